@@ -1,0 +1,93 @@
+SHELL := bash
+.SHELLFLAGS := -eu -o pipefail -c
+.DEFAULT_GOAL := policy.wasm
+.DELETE_ON_ERROR:
+.NOTPARALLEL:
+
+# What this file installs goes here: a toolchain that wins over PATH, and programs that do not.
+TOOLS := $(CURDIR)/.tools
+export PATH := $(TOOLS)/rust/bin:$(PATH):$(TOOLS)/cluster/bin
+
+WASM := wasm32-unknown-unknown
+FOR_WASM := --locked --target $(WASM) --profile module
+WASM_OUT := $(or $(CARGO_TARGET_DIR),target)/$(WASM)/module
+E2E := --locked -p field-guard-e2e
+FUZZ_SECONDS ?= 180
+
+HAS_WASM_TARGET = test -d "$$(rustc --print target-libdir --target $(WASM) 2>/dev/null)"
+CONDA = $(firstword $(shell command -v micromamba mamba conda))
+# $(call conda-forge,FOLDER,PACKAGES)
+conda-forge = { test -n "$(CONDA)" && "$(CONDA)" create --yes --quiet --prefix "$(TOOLS)/$(1)" \
+	--override-channels --channel conda-forge $(2); }
+needs = command -v $(1) >/dev/null || { echo "$@ needs $(1): $(2)" >&2; exit 1; }
+needs-kwctl = $(call needs,kwctl,see https://docs.kubewarden.io)
+
+.PHONY: help demo test lint fmt unit-tests e2e-tests cluster-tests bench fuzz schema clean \
+	wasm-target cluster-programs always
+
+help: ## List the targets
+	@sed -nE 's/^([a-z0-9.-]+):.*## /\1|/p' Makefile | awk -F'|' '{printf "%-23s%s\n", $$1, $$2}'
+
+policy.wasm: always wasm-target ## Build the module
+	cargo build $(FOR_WASM) -p field-guard-policy
+	@cmp -s "$(WASM_OUT)/field_guard_policy.wasm" $@ || cp "$(WASM_OUT)/field_guard_policy.wasm" $@
+
+annotated-policy.wasm: policy.wasm metadata.yml README.md ## Add the metadata that policy-server needs (kwctl)
+	@$(needs-kwctl)
+	kwctl annotate --metadata-path metadata.yml --usage-path README.md --output-path $@ policy.wasm
+
+artifacthub-pkg.yml: always ## Regenerate the Artifact Hub entry (kwctl)
+	@$(needs-kwctl)
+	kwctl scaffold artifacthub --metadata-path metadata.yml --questions-path questions-ui.yml --output $@
+
+schema: ## Regenerate settings.schema.json
+	UPDATE_SCHEMA=1 cargo test --locked --features schema --test schema
+
+demo: policy.wasm ## Show the module judging the stories' recorded requests
+	@cargo run $(E2E) --bin demo
+
+test: lint unit-tests e2e-tests cluster-tests ## Run the lints and all tests
+
+lint: wasm-target ## Check formatting, and run clippy for both targets
+	cargo fmt --all --check
+	cargo clippy --locked --workspace --all-targets --all-features -- -D warnings
+	cargo clippy --locked --target $(WASM) -p field-guard-policy --lib -- -D warnings
+	cargo clippy --locked --target $(WASM) -p field-guard-yardsticks --examples -- -D warnings
+
+fmt: ## Format the source
+	cargo fmt --all
+
+unit-tests: ## Test the library and the command natively
+	cargo test --locked --all-features -p field-guard-policy -p field-guard
+
+e2e-tests: policy.wasm ## Test the module under a waPC host, and under kwctl if it is on PATH
+	cargo test $(E2E) --test module --test kwctl
+
+cluster-tests: policy.wasm cluster-programs ## Test the module behind a real API server
+	cargo test $(E2E) --test cluster -- --test-threads 1
+
+bench: policy.wasm ## Measure the module; with policy-server and opa on PATH, also through the server
+	cargo build $(FOR_WASM) -p field-guard-yardsticks --examples
+	cargo run $(E2E) --release --bin bench -- "$(WASM_OUT)/examples"
+
+fuzz: ## Run each fuzzer for FUZZ_SECONDS (cargo-fuzz)
+	@$(call needs,cargo-fuzz,cargo install cargo-fuzz)
+	for target in $$(cargo fuzz list); do \
+		mkdir -p fuzz/corpus/$$target; \
+		cargo fuzz run --sanitizer none --debug-assertions $$target fuzz/corpus/$$target fuzz/seeds/$$target \
+			-- -dict=fuzz/words.dict -timeout=2 -max_total_time=$(FUZZ_SECONDS); \
+	done
+
+clean: ## Remove what was built; .tools stays
+	cargo clean
+	rm -f policy.wasm annotated-policy.wasm
+
+wasm-target:
+	@$(HAS_WASM_TARGET) || { rustup target add $(WASM) && $(HAS_WASM_TARGET); } \
+		|| $(call conda-forge,rust,rust=1.96.0 rust-std-$(WASM)=1.96.0) \
+		|| { echo "Cannot install Rust's $(WASM) target. Install rustup or micromamba, and run make again." >&2; exit 1; }
+
+# If this cannot install them, the tests say what is missing: they skip, or in CI fail.
+cluster-programs:
+	@{ command -v etcd && command -v kube-apiserver && command -v kubectl; } >/dev/null \
+		|| $(call conda-forge,cluster,etcd "kubernetes-server=1.34" "kubernetes-client=1.34") || true

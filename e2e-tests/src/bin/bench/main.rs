@@ -1,0 +1,154 @@
+//! `make bench`: prints the tables of `docs/performance.md`.
+
+mod server;
+mod timing;
+mod workload;
+
+use std::fs;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Error, Result, ensure};
+use field_guard_e2e::memory::MemoryGauge;
+use field_guard_e2e::module::{Module, POLICY, POLICY_WASM};
+use field_guard_testkit::engine::{outcome, payload};
+use field_guard_testkit::hostile;
+
+use timing::{Contestant, medians};
+
+/// How long each set of contestants runs.
+const BUDGET: Duration = Duration::from_secs(8);
+
+struct Yardsticks {
+    empty: Vec<u8>,
+    baseline: Vec<u8>,
+}
+
+fn main() -> Result<()> {
+    let folder = PathBuf::from(
+        std::env::args()
+            .nth(1)
+            .context("usage: bench YARDSTICKS_FOLDER")?,
+    );
+    let yardsticks = Yardsticks {
+        empty: fs::read(folder.join("empty.wasm"))?,
+        baseline: fs::read(folder.join("baseline.wasm"))?,
+    };
+    println!("The module is {} kB.", POLICY_WASM.len() / 1000);
+    costs(&yardsticks)?;
+    server::report(&yardsticks)?;
+    growth()
+}
+
+/// Checks the answer once, so that a wrong one is never what gets timed.
+fn contestant<'a>(module: &'a Module, payload: Vec<u8>, expect: &str) -> Result<Contestant<'a>> {
+    let call = move || module.call("validate", &payload, |lookup| Err(lookup.not_found()));
+    let response = serde_json::from_slice(&call()?)?;
+    ensure!(
+        outcome(&response) == expect,
+        "expected {expect}, got {}",
+        outcome(&response)
+    );
+    Ok(Box::new(move || call().map(drop)))
+}
+
+fn costs(yardsticks: &Yardsticks) -> Result<()> {
+    let (empty, baseline) = (
+        Module::compile(&yardsticks.empty)?,
+        Module::compile(&yardsticks.baseline)?,
+    );
+    let mut columns = Vec::new();
+    for env_entries in workload::ENV_ENTRIES {
+        let clean = workload::update(env_entries);
+        let violating = workload::violating(clean.clone());
+        let cases = [
+            (
+                "no guarded field changed",
+                workload::frozen("deny"),
+                &clean,
+                "allow",
+            ),
+            ("a denial", workload::frozen("deny"), &violating, "deny"),
+            (
+                "an ownership check that denies",
+                workload::ownership(),
+                &clean,
+                "deny",
+            ),
+            ("a revert", workload::frozen("revert"), &violating, "revert"),
+            (
+                "100 more rules, for other kinds",
+                workload::frozen_among_other_rules(100),
+                &clean,
+                "allow",
+            ),
+            (
+                "1,000 more rules",
+                workload::frozen_among_other_rules(1000),
+                &clean,
+                "allow",
+            ),
+        ];
+        let plain = payload(&workload::for_baseline(), &clean);
+        let mut column = vec![("request", format!("{} kB", plain.len() / 1000))];
+        let mut contestants = vec![
+            contestant(&empty, plain.clone(), "allow")?,
+            contestant(&baseline, plain, "allow")?,
+        ];
+        for (_, settings, request, expect) in &cases {
+            contestants.push(contestant(&POLICY, payload(settings, request), expect)?);
+        }
+        let times = medians(contestants, BUDGET)?;
+        let baseline_cost = times[1] - times[0];
+        column.push(("the empty policy's time", format!("{:.0}", times[0])));
+        column.push(("the baseline", format!("{baseline_cost:.0}")));
+        for ((name, ..), time) in cases.iter().zip(&times[2..]) {
+            let cost = time - times[0];
+            column.push((name, format!("{cost:.0} ({:.2})", cost / baseline_cost)));
+        }
+        columns.push(column);
+    }
+    println!("\nCost in µs, and as a share of the baseline's\n");
+    for (row, (name, _)) in columns[0].iter().enumerate() {
+        let cells: Vec<&str> = columns
+            .iter()
+            .map(|column| column[row].1.as_str())
+            .collect();
+        println!(
+            "| {name} | {} |{}",
+            cells.join(" | "),
+            if row == 0 { "\n|---|---|---|---|" } else { "" }
+        );
+    }
+    Ok(())
+}
+
+fn growth() -> Result<()> {
+    let gauge = MemoryGauge::new(&POLICY_WASM).map_err(Error::msg)?;
+    println!(
+        "\nHostile requests\n\n| request | count | kB | ms | against a tenth of it | MiB |\n|---|---|---|---|---|---|"
+    );
+    for case in hostile::all() {
+        let (tenth, full) = (
+            case.payload(case.full_count / 10),
+            case.payload(case.full_count),
+        );
+        let (size, memory) = (
+            full.len() / 1000,
+            gauge.peak(&full).map_err(Error::msg)? >> 20,
+        );
+        let contestants = [tenth, full]
+            .into_iter()
+            .map(|it| contestant(&POLICY, it, case.expect));
+        let times = medians(
+            contestants.collect::<Result<_>>().context(case.name)?,
+            BUDGET / 8,
+        )?;
+        let (time, factor) = (times[1] / 1000.0, times[1] / times[0]);
+        println!(
+            "| {} | {} | {size} | {time:.0} | {factor:.1}× | {memory} |",
+            case.name, case.full_count
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,130 @@
+//! Starts etcd and kube-apiserver in a temporary folder.
+
+use std::fs;
+use std::net::TcpStream;
+use std::path::Path;
+
+use anyhow::Result;
+use serde_json::json;
+use tempfile::TempDir;
+
+use super::Kubectl;
+use super::certificates::Certificates;
+use crate::programs::{Daemon, free_ports, isolated};
+
+pub const PROGRAMS: [&str; 3] = ["etcd", "kube-apiserver", "kubectl"];
+
+/// Each token is also the name of its kubeconfig. They open nothing but this server.
+pub(super) const POLICY_SERVER_TOKEN: &str = "policy-server";
+const ADMIN_TOKEN: &str = "admin";
+
+/// Fields drop in order: the servers stop before their folder goes.
+pub struct ApiServer {
+    _api_server: Daemon,
+    _etcd: Daemon,
+    pub(super) url: String,
+    pub(super) certificates: Certificates,
+    folder: TempDir,
+}
+
+impl ApiServer {
+    pub fn start() -> Result<ApiServer> {
+        let folder = TempDir::new()?;
+        let home = folder.path();
+        let [etcd_port, peer_port, port] = free_ports()?;
+        let url = format!("https://127.0.0.1:{port}");
+        let certificates = Certificates::generate()?;
+        write_credentials(home, &url, &certificates)?;
+
+        let [etcd_url, peer_url] =
+            [etcd_port, peer_port].map(|it| format!("http://127.0.0.1:{it}"));
+        let mut etcd = isolated("etcd", home)?;
+        etcd.args([
+            "--data-dir",
+            "etcd",
+            "--initial-cluster",
+            &format!("default={peer_url}"),
+        ])
+        .args([
+            "--listen-client-urls",
+            &etcd_url,
+            "--advertise-client-urls",
+            &etcd_url,
+        ])
+        .args([
+            "--listen-peer-urls",
+            &peer_url,
+            "--initial-advertise-peer-urls",
+            &peer_url,
+        ]);
+        let is_listening = || TcpStream::connect(("127.0.0.1", etcd_port)).is_ok();
+        let _etcd = Daemon::start(&mut etcd, home.join("etcd.log"), is_listening)?;
+
+        let mut server = isolated("kube-apiserver", home)?;
+        server
+            .args([
+                format!("--etcd-servers={etcd_url}"),
+                format!("--secure-port={port}"),
+            ])
+            .args([
+                "--bind-address=127.0.0.1",
+                "--advertise-address=127.0.0.1",
+                "--endpoint-reconciler-type=none",
+                "--service-cluster-ip-range=10.0.0.0/24",
+                "--authorization-mode=RBAC",
+                "--token-auth-file=tokens.csv",
+                "--tls-cert-file=server.crt",
+                "--tls-private-key-file=server.key",
+                "--service-account-key-file=server.crt",
+                "--service-account-signing-key-file=server.key",
+                "--service-account-issuer=https://127.0.0.1",
+            ]);
+        let admin = Kubectl::new(home, ADMIN_TOKEN);
+        let is_ready = || admin.run("get --raw /readyz").succeeded;
+        let _api_server = Daemon::start(&mut server, home.join("kube-apiserver.log"), is_ready)?;
+        Ok(ApiServer {
+            _api_server,
+            _etcd,
+            url,
+            certificates,
+            folder,
+        })
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.folder.path()
+    }
+
+    pub fn admin(&self) -> Kubectl {
+        Kubectl::new(self.folder(), ADMIN_TOKEN)
+    }
+
+    /// kubectl with no more rights than policy-server has.
+    pub fn policy_server_account(&self) -> Kubectl {
+        Kubectl::new(self.folder(), POLICY_SERVER_TOKEN)
+    }
+}
+
+fn write_credentials(home: &Path, url: &str, certificates: &Certificates) -> Result<()> {
+    fs::write(home.join("server.crt"), certificates.server.pem())?;
+    fs::write(
+        home.join("server.key"),
+        certificates.server_key.serialize_pem(),
+    )?;
+    let users = format!(
+        "{ADMIN_TOKEN},admin,1,system:masters\n{POLICY_SERVER_TOKEN},system:serviceaccount:kubewarden:policy-server,2\n"
+    );
+    fs::write(home.join("tokens.csv"), users)?;
+    for token in [ADMIN_TOKEN, POLICY_SERVER_TOKEN] {
+        let kubeconfig = json!({
+            "apiVersion": "v1",
+            "kind": "Config",
+            "current-context": "test",
+            "contexts": [{"name": "test", "context": {"cluster": "test", "user": "test", "namespace": "dev"}}],
+            "clusters": [{"name": "test", "cluster": {"server": url, "certificate-authority-data": certificates.bundle()}}],
+            "users": [{"name": "test", "user": {"token": token}}],
+        });
+        fs::write(home.join(token), kubeconfig.to_string())?;
+    }
+    Ok(())
+}

@@ -1,0 +1,8 @@
+//! Ways to run the built module: under a waPC host, in policy-server, and behind an API server.
+
+pub mod cluster;
+pub mod http;
+pub mod memory;
+pub mod module;
+pub mod policy_server;
+pub mod programs;

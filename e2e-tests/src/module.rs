@@ -1,0 +1,88 @@
+//! A policy module under the waPC host that Kubewarden uses.
+
+use std::process::Command;
+use std::sync::LazyLock;
+
+use anyhow::{Result, anyhow};
+use field_guard_testkit::cluster::{FakeCluster, Lookup};
+use field_guard_testkit::engine::Engine;
+use field_guard_testkit::files;
+use serde_json::{Value, json};
+use wapc::WapcHost;
+use wasmtime_provider::{EpochDeadlines, WasmtimeEngineProviderBuilder, WasmtimeEngineProviderPre};
+
+use crate::programs::output_of;
+
+/// policy-server has the compiled code check for time-outs, which costs time. Ours never fire.
+const DEADLINES: EpochDeadlines = EpochDeadlines {
+    wapc_init: 1,
+    wapc_func: 1,
+};
+
+/// The bytes of `policy.wasm`, brought up to date so that no test runs a stale one.
+pub static POLICY_WASM: LazyLock<Vec<u8>> = LazyLock::new(|| {
+    output_of(
+        Command::new("make")
+            .arg("policy.wasm")
+            .current_dir(files::root()),
+    )
+    .expect("the module builds");
+    std::fs::read(files::root().join("policy.wasm")).expect("make leaves the module at the root")
+});
+
+/// field-guard's module, compiled once.
+pub static POLICY: LazyLock<Module> =
+    LazyLock::new(|| Module::compile(&POLICY_WASM).expect("the module loads"));
+
+pub struct Module(WasmtimeEngineProviderPre);
+
+impl Module {
+    pub fn compile(wasm: &[u8]) -> Result<Module> {
+        let builder = WasmtimeEngineProviderBuilder::new().module_bytes(wasm);
+        Ok(Module(
+            builder.enable_epoch_interruptions(DEADLINES).build_pre()?,
+        ))
+    }
+
+    /// Calls a waPC function in a fresh instance, as policy-server does for each request.
+    pub fn call(
+        &self,
+        function: &str,
+        payload: &[u8],
+        get_resource: impl Fn(Lookup) -> Result<(), String> + Send + Sync + 'static,
+    ) -> Result<Vec<u8>> {
+        let callback = move |_, binding: &str, namespace: &str, operation: &str, body: &[u8]| {
+            if (binding, namespace, operation) != ("kubewarden", "kubernetes", "get_resource") {
+                return Err(
+                    format!("unexpected host call {binding}/{namespace}/{operation}").into(),
+                );
+            }
+            get_resource(serde_json::from_slice(body)?)
+                .map_err(|it| format!("Callback evaluation failure: {it}"))?;
+            Ok(json!({"metadata": {}}).to_string().into_bytes())
+        };
+        let host = WapcHost::new(
+            Box::new(self.0.rehydrate(Some(DEADLINES))?),
+            Some(Box::new(callback)),
+        )?;
+        host.call(function, payload)
+            .map_err(|error| anyhow!("{function} trapped or failed: {error}"))
+    }
+
+    fn answer(&self, function: &str, payload: &[u8], cluster: FakeCluster) -> Value {
+        let answer = self
+            .call(function, payload, move |lookup| cluster.get(lookup))
+            .unwrap();
+        serde_json::from_slice(&answer).expect("the answer is JSON")
+    }
+}
+
+impl Engine for Module {
+    fn validate(&self, payload: &[u8], cluster: &FakeCluster) -> Value {
+        self.answer("validate", payload, cluster.clone())
+    }
+
+    fn validate_settings(&self, settings: &[u8]) -> Value {
+        self.answer("validate_settings", settings, FakeCluster::default())
+    }
+}

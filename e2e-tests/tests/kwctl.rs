@@ -1,0 +1,189 @@
+//! The annotated module under the real kwctl, with each example file as the policy.
+
+use std::fs;
+use std::process::{Command, Output};
+
+use base64::prelude::{BASE64_STANDARD, Engine as _};
+use field_guard_e2e::module::POLICY_WASM;
+use field_guard_e2e::policy_server::offline_trust_config;
+use field_guard_e2e::programs::{announce, find, isolated};
+use field_guard_testkit::case::{Case, cases_in};
+use field_guard_testkit::cluster::{Exchange, Lookup};
+use field_guard_testkit::engine::{Engine, Native, payload};
+use field_guard_testkit::files;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+/// A folder that holds `annotated.wasm`.
+struct Kwctl(TempDir);
+
+impl Kwctl {
+    /// Annotates the module, which must draw no warning. `None` where kwctl is not installed.
+    fn annotate(test: &str) -> Option<Kwctl> {
+        if find("kwctl").is_none() {
+            announce(&format!("SKIPPED {test}: kwctl is not on PATH"));
+            return None;
+        }
+        let kwctl = Kwctl(TempDir::new().unwrap());
+        kwctl.write("policy.wasm", &*POLICY_WASM);
+        kwctl.write("metadata.yml", files::read("metadata.yml"));
+        let output = kwctl
+            .command("annotate -m metadata.yml -o annotated.wasm policy.wasm")
+            .output()
+            .unwrap();
+        assert!(
+            output.status.success() && output.stderr.is_empty(),
+            "{output:?}"
+        );
+        Some(kwctl)
+    }
+
+    fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        fs::write(self.0.path().join(name), content).unwrap();
+    }
+
+    fn command(&self, arguments: &str) -> Command {
+        let mut command = isolated("kwctl", self.0.path()).unwrap();
+        command.arg("--no-color").args(arguments.split(' '));
+        command
+    }
+
+    fn run(&self, policy: &str, request: &Value, lookups: &[Exchange]) -> Output {
+        self.write("request.json", request.to_string());
+        self.write(
+            "lookups.yml",
+            lookups.iter().map(recording).collect::<Value>().to_string(),
+        );
+        let arguments = "run -r request.json --allow-context-aware --replay-host-capabilities-interactions lookups.yml";
+        let mut command = self.command(&format!("{arguments} {policy}"));
+        command
+            .arg("--sigstore-trust-config")
+            .arg(offline_trust_config(self.0.path()).unwrap());
+        command.output().unwrap()
+    }
+
+    /// The example's policies with the local module. kwctl takes no RBAC documents among them.
+    fn write_example(&self, name: &str) -> Vec<Value> {
+        let mut policies = files::example_policies(name);
+        for policy in &mut policies {
+            policy["spec"]["module"] =
+                json!(format!("file://{}/annotated.wasm", self.0.path().display()));
+        }
+        self.write(
+            "policy.yaml",
+            policies
+                .iter()
+                .map(|it| format!("---\n{it}\n"))
+                .collect::<String>(),
+        );
+        policies
+    }
+}
+
+fn recording((lookup, answer): &Exchange) -> Value {
+    let Lookup {
+        api_version,
+        kind,
+        namespace,
+        name,
+    } = lookup;
+    let request = json!({
+        "api_version": api_version, "kind": kind, "name": name, "namespace": namespace,
+        "disable_cache": false, "field_masks": ["metadata"],
+    });
+    let response = match answer {
+        Ok(()) => json!({"type": "Success", "payload": r#"{"metadata":{}}"#}),
+        Err(message) => json!({"type": "Error", "message": message}),
+    };
+    json!({"type": "Exchange", "request": format!("!KubernetesGetResource {request}"), "response": response})
+}
+
+/// Compares kwctl's AdmissionResponse with the native answer, which the cases vouch for.
+fn assert_same(case: &Case, may_mutate: bool, response: &Value, expected: &Value) {
+    let context = format!("{}: {response}", case.name);
+    if expected.get("mutated_object").is_some() && !may_mutate {
+        // kwctl shows the validating twin the request as sent, not as the first policy left it.
+        return assert_eq!(response["allowed"], false, "{context}");
+    }
+    assert_eq!(response["allowed"], expected["accepted"], "{context}");
+    assert_eq!(
+        response["status"]["message"], expected["message"],
+        "{context}"
+    );
+    assert_eq!(response["status"]["code"], expected["code"], "{context}");
+    assert_eq!(response["warnings"], expected["warnings"], "{context}");
+    assert_eq!(
+        response["auditAnnotations"], expected["audit_annotations"],
+        "{context}"
+    );
+    let patched = response["patch"].as_str().map(|patch| {
+        let patch: json_patch::Patch =
+            serde_json::from_slice(&BASE64_STANDARD.decode(patch).unwrap()).unwrap();
+        let mut object = case.request()["object"].take();
+        json_patch::patch(&mut object, &patch).unwrap();
+        object
+    });
+    assert_eq!(
+        patched.as_ref(),
+        expected.get("mutated_object"),
+        "{context}"
+    );
+}
+
+#[test]
+fn each_example_gives_its_cases_answers() {
+    let Some(kwctl) = Kwctl::annotate("the examples under kwctl") else {
+        return;
+    };
+    for case in cases_in("examples") {
+        let policies = kwctl.write_example(case.example.as_ref().unwrap());
+        let expected = Native.validate(&payload(&case.settings(), &case.request()), &case.cluster);
+        let output = kwctl.run("policy.yaml", &case.request(), &case.cluster.take_lookups());
+        let responses = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<Value>();
+        let responses: Vec<Value> = responses.map(Result::unwrap).collect();
+        assert_eq!(responses.len(), policies.len(), "{}: {output:?}", case.name);
+        for (policy, response) in policies.iter().zip(&responses) {
+            assert_same(
+                &case,
+                policy["spec"]["mutating"] == true,
+                response,
+                &expected,
+            );
+        }
+    }
+}
+
+#[test]
+fn invalid_settings_are_refused_with_their_message() {
+    let Some(kwctl) = Kwctl::annotate("invalid settings under kwctl") else {
+        return;
+    };
+    let request = files::recorded("template-deleted.json");
+    for case in cases_in("invalid-settings") {
+        kwctl.write("settings.json", case.settings().to_string());
+        let output = kwctl.run("-s settings.json annotated.wasm", &request, &[]);
+        let message = case.run(&Native).unwrap()["message"].take();
+        let stderr = String::from_utf8_lossy(&output.stderr);
+        assert!(
+            !output.status.success() && stderr.contains(message.as_str().unwrap()),
+            "{}: {stderr}",
+            case.name
+        );
+    }
+}
+
+#[test]
+fn the_artifact_hub_entry_is_what_kwctl_makes_of_the_metadata() {
+    let Some(kwctl) = Kwctl::annotate("artifacthub-pkg.yml against kwctl") else {
+        return;
+    };
+    kwctl.write("questions-ui.yml", files::read("questions-ui.yml"));
+    let output = kwctl
+        .command("scaffold artifacthub -m metadata.yml -q questions-ui.yml")
+        .output()
+        .unwrap();
+    let mut fresh = files::yaml(&String::from_utf8_lossy(&output.stdout));
+    let committed = files::yaml(&files::read("artifacthub-pkg.yml"));
+    fresh["createdAt"] = committed["createdAt"].clone();
+    assert_eq!(committed, fresh, "run make artifacthub-pkg.yml");
+}

@@ -1,0 +1,61 @@
+//! The built module under the waPC host.
+
+use field_guard_e2e::memory::MemoryGauge;
+use field_guard_e2e::module::{POLICY, POLICY_WASM};
+use field_guard_testkit::cluster::FakeCluster;
+use field_guard_testkit::engine::{Engine, Native, outcome, words};
+use field_guard_testkit::request::{one_rule, update};
+use field_guard_testkit::{bad_input, case, generate, hostile};
+use proptest::prelude::*;
+
+#[test]
+fn every_case_gets_its_right_answer() {
+    case::assert_all_cases_pass(&*POLICY);
+}
+
+#[test]
+fn bad_input_is_refused_and_never_traps() {
+    bad_input::assert_all_is_refused(&*POLICY);
+}
+
+#[test]
+fn it_speaks_protocol_v1() {
+    assert_eq!(
+        POLICY.call("protocol_version", b"", |_| Ok(())).unwrap(),
+        br#""v1""#
+    );
+}
+
+#[test]
+fn it_is_at_most_750_kb() {
+    assert!(POLICY_WASM.len() <= 750_000, "{} bytes", POLICY_WASM.len());
+}
+
+#[test]
+fn hostile_requests_get_short_right_answers_within_64_mib() {
+    let gauge = MemoryGauge::new(&POLICY_WASM).unwrap();
+    for case in hostile::all() {
+        let payload = case.payload(case.full_count);
+        let response = POLICY.validate(&payload, &FakeCluster::default());
+        assert_eq!(
+            outcome(&response),
+            case.expect,
+            "{}: {}",
+            case.name,
+            words(&response)
+        );
+        assert!(words(&response).len() < 8000, "{}", case.name);
+        let memory = gauge.peak(&payload).unwrap();
+        assert!(memory <= 64 << 20, "{}: {} MiB", case.name, memory >> 20);
+    }
+}
+
+proptest! {
+    #![proptest_config(generate::seeded(500))]
+
+    #[test]
+    fn the_module_and_the_native_build_agree(rule in generate::rule(), (old, new) in generate::owned_update()) {
+        let (settings, request) = (one_rule(rule), update(old, new));
+        prop_assert_eq!(POLICY.judge(&settings, &request), Native.judge(&settings, &request));
+    }
+}

@@ -1,0 +1,28 @@
+# kwctl scaffolds a policy from these rules. `field-guard manifest` prints the narrowest ones instead.
+rules:
+  - apiGroups: ["*"]
+    apiVersions: ["*"]
+    resources: ["*"]
+    operations: [CREATE, UPDATE, DELETE]
+mutating: true
+# The kinds to look up come from the settings, so each installed policy lists its own.
+contextAwareResources: []
+hostCapabilities: [kubernetes/get_resource]
+executionMode: kubewarden-wapc
+policyType: kubernetes
+backgroundAudit: true
+annotations:
+  io.artifacthub.displayName: Field Guard
+  io.artifacthub.resources: "*"
+  io.artifacthub.keywords: immutable, create-only, references, ownership, dry-run, restore
+  io.kubewarden.policy.title: field-guard
+  io.kubewarden.policy.version: 0.1.0
+  io.kubewarden.policy.description: Guards how the fields of any Kubernetes object may change, and tolerates the dry-runs, restores and controllers that it should.
+  io.kubewarden.policy.author: field-guard maintainers <maintainers@example.com>
+  # Placeholders, which the release workflow replaces with the repository's own addresses.
+  io.kubewarden.policy.ociUrl: registry.example.com/field-guard
+  io.kubewarden.policy.url: https://example.com/field-guard
+  io.kubewarden.policy.source: https://example.com/field-guard
+  io.kubewarden.policy.license: Apache-2.0
+  io.kubewarden.policy.category: Resource validation
+  io.kubewarden.policy.severity: medium

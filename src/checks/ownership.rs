@@ -1,0 +1,254 @@
+//! `ownership`: fields that one field manager may not take from another.
+
+use std::collections::BTreeMap;
+
+use super::{Found, Problem, Violation, entry_of, start};
+use crate::glob::{Glob, selects};
+use crate::managed_fields::{self as fields, Claim, Entry, Finder, Malformed, ManagedFields, Name};
+use crate::request::{Operation, Request};
+use crate::settings::{Check, Ownership, Rule};
+use crate::value::Equivalence;
+use crate::walk::{Place, Reach, Role, Sides, Spot, are_equal};
+
+/// The names under which kubectl writes, which are one manager.
+const KUBECTL: [&str; 3] = [
+    "kubectl",
+    "kubectl-client-side-apply",
+    "kubectl-last-applied",
+];
+/// The API server's names for writers that it does not know.
+const NOBODY: [&str; 2] = ["ancient-changes", "before-first-apply"];
+
+pub fn check<'a>(request: &Request<'a>, rule: &'a Rule, found: &mut Found<'_, 'a>) {
+    if request.operation != Operation::Update || rule.ownership.is_empty() {
+        return;
+    }
+    let texts = fields::texts(request.objects);
+    if texts.old == texts.new {
+        return;
+    }
+    let root = start(request, request.objects, rule, Check::Ownership);
+    let place = root.place.at(&fields::KEYS);
+    match takeovers(&root, texts, &rule.ownership, found) {
+        Ok(Emptied(false)) => {}
+        Ok(Emptied(true)) => {
+            found(Violation::new(&place, Problem::ManagedFieldsEmptied).undone_at(&place))
+        }
+        // However odd it is, what a request does not change cannot stop it.
+        Err(Malformed) if ManagedFields::parse(texts).is_ok_and(|it| are_equal(it.lists())) => {}
+        Err(Malformed) => found(Violation::new(&place, Problem::ManagedFieldsMalformed)),
+    }
+}
+
+/// Whether the request empties `managedFields` while protected fields have owners.
+struct Emptied(bool);
+
+fn takeovers<'a>(
+    root: &Spot<'a>,
+    texts: Sides<&'a str>,
+    guards: &'a [Ownership],
+    found: &mut Found<'_, 'a>,
+) -> Result<Emptied, Malformed> {
+    let managed = ManagedFields::parse(texts)?;
+    let entries = managed.entries()?;
+    let claims = fields::root_claims(&entries);
+    let names_nothing = |claim: &Claim<'_>| {
+        claim
+            .fields
+            .new
+            .is_none_or(|it| it.is_map() && it.members().next().is_none())
+    };
+    let mut walk = Walk {
+        guards,
+        entries: &entries,
+        is_emptied: claims.iter().all(names_nothing),
+        orphans_a_field: false,
+        found,
+    };
+    walk.container(root, &Name::Itself, &claims, &[])?;
+    Ok(Emptied(walk.orphans_a_field))
+}
+
+struct Walk<'w, 'f, 'a> {
+    guards: &'a [Ownership],
+    entries: &'w [Entry<'w>],
+    is_emptied: bool,
+    orphans_a_field: bool,
+    found: &'w mut Found<'f, 'a>,
+}
+
+/// How the owners of one member change.
+struct Handover<'h, 'a> {
+    place: &'h Place<'a>,
+    is_unchanged: bool,
+    owners: Vec<&'h str>,
+    takers: Vec<&'h str>,
+    an_owner_lost_it: bool,
+}
+
+impl<'w, 'a> Walk<'w, '_, 'a> {
+    fn container(
+        &mut self,
+        spot: &Spot<'a>,
+        name: &Name<'_>,
+        claims: &[Claim<'_>],
+        guards: &[&'a Ownership],
+    ) -> Result<(), Malformed> {
+        if !self.may_be_taken(claims) {
+            return Ok(());
+        }
+        let values = spot.place.values();
+        let (mut old, mut new) = (Finder::new(values.old), Finder::new(values.new));
+        let reach = if guards.is_empty() {
+            Reach::Paths
+        } else {
+            Reach::Covered
+        };
+        for member in fields::members(claims)? {
+            if !self.may_be_taken(&member.claims) {
+                continue;
+            }
+            let found = Sides::of(old.find(&member.name)?, new.find(&member.name)?);
+            let child = match &member.name {
+                Name::Itself => None,
+                Name::Field(field) if name.is_key_field(field) => None,
+                Name::Field(field) => {
+                    let values = found.and_then(|(_, value)| Some(value));
+                    new.key(field)
+                        .and_then(|key| spot.field(reach, key, values))
+                }
+                item => {
+                    // The rule's own key names the item in messages, unless that means a position.
+                    let pairing = spot.pairing().unwrap_or_else(|| item.pairing());
+                    spot.item(reach, found, &pairing)
+                }
+            };
+            // Removing a field is no takeover.
+            let Some(child) = child.filter(|it| it.place.values().new.is_some()) else {
+                continue;
+            };
+            let guards = self.guards_at(&child, guards);
+            if guards.is_empty() && !child.leads_deeper() {
+                continue;
+            }
+            if fields::is_atomic(&member.claims) {
+                self.atom(&child, &member.claims, &guards);
+            } else {
+                self.container(&child, &member.name, &member.claims, &guards)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// False where no entry claims anything new, which is nearly everywhere.
+    fn may_be_taken(&self, claims: &[Claim<'_>]) -> bool {
+        self.is_emptied
+            || claims
+                .iter()
+                .any(|it| it.fields.new.is_some() && it.fields.new != it.fields.old)
+    }
+
+    /// The most specific entries at or above a spot. None under a mutable path.
+    fn guards_at(&self, spot: &Spot<'a>, above: &[&'a Ownership]) -> Vec<&'a Ownership> {
+        match spot.decisive().map(|it| it.role) {
+            Some(Role::Entry(_)) => {
+                let entries = spot
+                    .equally_decisive()
+                    .filter_map(|it| entry_of(self.guards, it));
+                entries.map(|(_, entry)| entry).collect()
+            }
+            None if !spot.needs_naming() => above.to_vec(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Judges a member whose owners own all that lies below it.
+    fn atom(&mut self, spot: &Spot<'a>, claims: &[Claim<'_>], guards: &[&'a Ownership]) {
+        let before = self.managers(claims.iter().filter(|it| it.fields.old.is_some()));
+        let now = self.managers(claims.iter().filter(|it| it.fields.new.is_some()));
+        let takers = now
+            .iter()
+            .filter(|(manager, _)| !before.contains_key(*manager));
+        let takers: Vec<&str> = takers.map(|(_, name)| *name).collect();
+        if before.is_empty() || (takers.is_empty() && !self.is_emptied) {
+            return;
+        }
+        let handover = Handover {
+            place: &spot.place,
+            is_unchanged: are_equal(spot.place.values()),
+            owners: before.values().copied().collect(),
+            takers,
+            an_owner_lost_it: before.keys().any(|manager| !now.contains_key(manager)),
+        };
+        self.part(spot, &handover, guards);
+    }
+
+    /// The managers behind some claims, each with the name that it used.
+    fn managers<'c>(
+        &self,
+        claims: impl Iterator<Item = &'c Claim<'c>>,
+    ) -> BTreeMap<&'w str, &'w str> {
+        let names = claims.filter_map(|claim| Some(self.entries.get(claim.entry)?.manager));
+        let manager = |name| {
+            if KUBECTL.contains(&name) {
+                "kubectl"
+            } else {
+                name
+            }
+        };
+        let mut managers = BTreeMap::new();
+        for name in names.filter(|name| !NOBODY.contains(name)) {
+            managers.entry(manager(name)).or_insert(name);
+        }
+        managers
+    }
+
+    /// Judges the part of an atom that `guards` protect, then the parts with guards of their own.
+    fn part(&mut self, spot: &Spot<'a>, handover: &Handover<'_, 'a>, guards: &[&'a Ownership]) {
+        let exact = Equivalence::default();
+        let parties = guards.iter().find_map(|guard| {
+            let owner = first_selected(&guard.owned_by, &handover.owners)?;
+            let taker = first_selected(&guard.taken_by, &handover.takers);
+            (taker.is_some() || self.is_emptied).then_some((owner, taker))
+        });
+        if let Some((owner, taker)) = parties
+            && spot.counts_as_set(spot.place.values().new, exact)
+        {
+            self.orphans_a_field |= self.is_emptied;
+            let mut report = |place: &Place<'a>, undo: &Place<'a>, changes_value| {
+                let problem = Problem::Takeover {
+                    owner,
+                    taker,
+                    changes_value,
+                };
+                (self.found)(Violation::new(place, problem).undone_at(undo));
+            };
+            if !spot.differs(exact) {
+                if !handover.an_owner_lost_it {
+                    let undo = if handover.is_unchanged {
+                        handover.place
+                    } else {
+                        &spot.place
+                    };
+                    report(&spot.place, undo, false);
+                }
+            } else if spot.leads_deeper() {
+                spot.differences(exact, |place, _| report(place, place, true));
+            } else {
+                report(&spot.place, &spot.place, true);
+            }
+        }
+        spot.follow_paths(&mut |child| {
+            let own_guards = self.guards_at(child, &[]);
+            self.part(child, handover, &own_guards);
+        });
+    }
+}
+
+fn first_selected<'n>(globs: &Option<Vec<Glob>>, managers: &[&'n str]) -> Option<&'n str> {
+    let is_selected = |name: &&str| match KUBECTL.contains(name) {
+        true => KUBECTL.iter().any(|alias| selects(globs, alias)),
+        false => selects(globs, name),
+    };
+    managers.iter().copied().find(is_selected)
+}

@@ -1,0 +1,52 @@
+//! The glue to Kubewarden: the only code that knows of its runtime.
+
+use kubewarden_policy_sdk::host_capabilities::kubernetes::{GetResourceRequest, get_resource};
+use kubewarden_policy_sdk::settings::SettingsValidationResponse;
+use kubewarden_policy_sdk::{Error, protocol_version_guest};
+use serde::de::IgnoredAny;
+use wapc_guest::{CallResult, register_function};
+
+use crate::{Cluster, ObjectRef};
+
+#[expect(unsafe_code, reason = "the waPC host finds this function by its name")]
+#[unsafe(no_mangle)]
+pub extern "C" fn wapc_init() {
+    register_function("validate", validate);
+    register_function("validate_settings", validate_settings);
+    register_function("protocol_version", protocol_version_guest);
+}
+
+fn validate(payload: &[u8]) -> CallResult {
+    Ok(serde_json::to_vec(&crate::validate(payload, &mut Host))?)
+}
+
+fn validate_settings(settings: &[u8]) -> CallResult {
+    let message = crate::validate_settings(settings)
+        .err()
+        .map(|error| error.to_string());
+    let valid = message.is_none();
+    Ok(serde_json::to_vec(&SettingsValidationResponse {
+        valid,
+        message,
+    })?)
+}
+
+struct Host;
+
+impl Cluster for Host {
+    fn get(&mut self, object: &ObjectRef) -> Result<(), String> {
+        let request = GetResourceRequest {
+            api_version: object.api_version.clone(),
+            kind: object.kind.clone(),
+            name: object.name.clone(),
+            namespace: object.namespace.clone(),
+            disable_cache: false,
+            field_masks: Some(["metadata".to_owned()].into()),
+        };
+        match get_resource::<IgnoredAny>(&request) {
+            Ok(_) => Ok(()),
+            Err(Error::HostCall { source, .. }) => Err(source.to_string()),
+            Err(other) => Err(other.to_string()),
+        }
+    }
+}

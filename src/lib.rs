@@ -1,0 +1,98 @@
+//! A Kubewarden policy that guards how the fields of any Kubernetes object may change.
+//!
+//! Built for `wasm32`, this crate is the policy module. Built natively, it gives the same answers
+//! through [`validate`] and [`validate_settings`].
+//!
+//! ```
+//! use field_guard_policy::{Cluster, ObjectRef, validate};
+//!
+//! struct Offline;
+//! impl Cluster for Offline {
+//!     fn get(&mut self, _: &ObjectRef) -> Result<(), String> {
+//!         Err("no cluster".to_owned())
+//!     }
+//! }
+//!
+//! let payload = br#"{
+//!   "settings": {"rules": [{"name": "r", "apiGroups": "", "kinds": "Pod", "createOnly": "spec.a"}]},
+//!   "request": {"operation": "UPDATE", "kind": {"group": "", "version": "v1", "kind": "Pod"},
+//!               "oldObject": {"spec": {"a": 1}}, "object": {"spec": {"a": 2}}}
+//! }"#;
+//! let message = validate(payload, &mut Offline).message;
+//! assert_eq!(message.unwrap(), "r: spec.a is create-only: cannot change 1 to 2.");
+//! ```
+
+// A trap is a denial with no explanation.
+#![deny(
+    clippy::expect_used,
+    clippy::indexing_slicing,
+    clippy::panic,
+    clippy::string_slice,
+    clippy::todo,
+    clippy::unimplemented,
+    clippy::unreachable,
+    clippy::unwrap_used
+)]
+
+mod checks;
+mod glob;
+#[cfg(target_arch = "wasm32")]
+mod host;
+mod json;
+mod lookup;
+mod managed_fields;
+mod names;
+mod path;
+mod payload;
+mod quote;
+mod report;
+mod request;
+mod response;
+mod revert;
+mod settings;
+mod value;
+mod verdict;
+mod walk;
+
+pub use lookup::{Cluster, ObjectRef};
+pub use response::Response;
+
+/// Judges what Kubewarden sends to `validate`: the JSON `{"request": …, "settings": …}`.
+///
+/// A payload that cannot be judged is denied.
+pub fn validate(payload: &[u8], cluster: &mut dyn Cluster) -> Response {
+    payload::evaluate(payload, None, cluster, report::Detail::Shown).response
+}
+
+/// Checks settings given as JSON.
+pub fn validate_settings(settings: &[u8]) -> Result<(), InvalidSettings> {
+    settings::Settings::parse(settings)
+        .map(drop)
+        .map_err(InvalidSettings)
+}
+
+/// Displays the place, the cause and, for a near miss, the right spelling.
+#[derive(Debug, thiserror::Error)]
+#[error(transparent)]
+pub struct InvalidSettings(settings::SettingsError);
+
+/// For this workspace's command, tests and fuzzers, which pin the exact version. Not public API.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::glob::{Glob, any_matches, selects};
+    pub use crate::json::{Document, Node};
+    pub use crate::names::{is_label, is_subdomain, split_api_version};
+    pub use crate::path::{Keys, Path, Step};
+    pub use crate::payload::evaluate;
+    pub use crate::quote::{nearest, printable, quoted};
+    pub use crate::report::{Detail, Effect, Finding};
+    #[cfg(feature = "schema")]
+    pub use crate::settings::schema::settings_schema;
+    pub use crate::settings::{
+        Action, Allow, Check, Condition, CreateOnly, Crumb, Location, Rule, RulePath, Settings,
+        SettingsError, Source, Target,
+    };
+    pub use crate::value::Compare;
+    pub use crate::verdict::Verdict;
+    pub use crate::walk::SERVER_WRITTEN;
+}

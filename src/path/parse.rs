@@ -1,0 +1,305 @@
+//! Text to [`Path`].
+
+use std::str::FromStr;
+
+use super::{Keys, Path, Step};
+use crate::glob::Glob;
+use crate::quote::quoted_within;
+
+/// The overlap search keeps one bit of a `u64` per step.
+pub(super) const MOST_STEPS: usize = 63;
+const MOST_BYTES: usize = 4096;
+const MOST_BYTES_SHOWN: usize = 200;
+
+#[derive(Debug, PartialEq, thiserror::Error)]
+#[error("{} is not a valid path: {fault}", quoted_within(.path, MOST_BYTES_SHOWN))]
+pub struct PathError {
+    path: String,
+    fault: Fault,
+}
+
+#[derive(Debug, PartialEq, thiserror::Error)]
+enum Fault {
+    #[error("it is empty")]
+    Empty,
+    #[error("it has over {MOST_STEPS} steps or {MOST_BYTES} bytes")]
+    TooLong,
+    #[error("JSON Pointers are not supported; write {0}")]
+    Pointer(Path),
+    #[error("JSONPath filters are not supported; write {0}")]
+    Filter(String),
+    #[error("\"..\" is not supported; spell out each step, with * for any one key")]
+    Descent,
+    #[error("a field name is missing")]
+    MissingName,
+    #[error("a {0} is never closed")]
+    Unclosed(&'static str),
+    #[error("{} is not allowed here; quote such a key in brackets: [\"a key\"]", quoted_within(&.0.to_string(), 16))]
+    Unexpected(char),
+    #[error(
+        "steps are joined by dots, and a key with a slash goes in brackets: [\"example.com/key\"]"
+    )]
+    Slash,
+    #[error("it has an unknown escape; write \\\\ for a backslash")]
+    Escape,
+    #[error("brackets hold *, a position, a quoted key, field=*, field=value or =*")]
+    Brackets,
+    #[error("an item's key is * or an exact text; quote a text that contains a star")]
+    KeyGlob,
+    #[error("the key field {0} is named twice")]
+    KeyTwice(String),
+}
+
+impl FromStr for Path {
+    type Err = PathError;
+
+    fn from_str(text: &str) -> Result<Path, PathError> {
+        parse(text).map_err(|fault| PathError {
+            path: text.to_owned(),
+            fault,
+        })
+    }
+}
+
+impl TryFrom<String> for Path {
+    type Error = PathError;
+
+    fn try_from(text: String) -> Result<Path, PathError> {
+        text.parse()
+    }
+}
+
+fn parse(text: &str) -> Result<Path, Fault> {
+    if text.len() > MOST_BYTES {
+        return Err(Fault::TooLong);
+    }
+    let text = without_jsonpath_wrapping(text.trim());
+    if let Some(pointer) = text.strip_prefix('/') {
+        return Err(Fault::Pointer(from_pointer(pointer)));
+    }
+    if text.is_empty() || text == "." {
+        return Err(Fault::Empty);
+    }
+    let mut scanner = Scanner(text);
+    let mut path = Path(Vec::new());
+    while let Some(next) = scanner.peek() {
+        if path.0.len() == MOST_STEPS {
+            return Err(Fault::TooLong);
+        }
+        let dotted = scanner.eat(".");
+        let step = if scanner.0.starts_with("[?") {
+            return Err(Fault::Filter(without_filter(&path, scanner.0)));
+        } else if scanner.eat("[") {
+            scanner.bracketed()?
+        } else if scanner.eat(".") {
+            return Err(Fault::Descent);
+        } else if dotted || path.0.is_empty() {
+            scanner.bare_key(path.is_label_key(path.0.len()))?
+        } else {
+            return Err(Fault::Unexpected(next));
+        };
+        path.0.push(step);
+    }
+    Ok(path)
+}
+
+fn without_jsonpath_wrapping(text: &str) -> &str {
+    let braced = text
+        .strip_prefix('{')
+        .and_then(|rest| rest.strip_suffix('}'));
+    let text = braced.map_or(text, str::trim);
+    let rooted = text.strip_prefix('$');
+    rooted
+        .filter(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+        .unwrap_or(text)
+}
+
+fn from_pointer(pointer: &str) -> Path {
+    let step = |token: &str| match token.parse() {
+        Ok(position) => Step::Position(position),
+        Err(_) => key_step(token.replace("~1", "/").replace("~0", "~").into()),
+    };
+    Path(pointer.split('/').map(step).collect())
+}
+
+/// The equivalent of `[?(@.name=="app")]rest`, or the general form if the filter is another kind.
+fn without_filter(before: &Path, filter: &str) -> String {
+    let equivalent = || {
+        let (test, after) = filter.strip_prefix("[?(@.")?.split_once(")]")?;
+        let (field, value) = test.split_once("==")?;
+        match parse(&format!("{before}[{field}={value}]{after}")) {
+            Ok(path) => Some(path.to_string()),
+            Err(Fault::Filter(equivalent)) => Some(equivalent),
+            Err(_) => None,
+        }
+    };
+    equivalent().unwrap_or_else(|| "[field=value] or [field=*]".to_owned())
+}
+
+fn key_step(key: Glob) -> Step {
+    if key.matches_everything() {
+        Step::Every
+    } else {
+        Step::Field(key)
+    }
+}
+
+/// The text that is still to be read.
+struct Scanner<'a>(&'a str);
+
+impl<'a> Scanner<'a> {
+    fn peek(&self) -> Option<char> {
+        self.0.chars().next()
+    }
+
+    fn next(&mut self) -> Option<char> {
+        let mut characters = self.0.chars();
+        let next = characters.next();
+        self.0 = characters.as_str();
+        next
+    }
+
+    fn eat(&mut self, prefix: &str) -> bool {
+        self.0
+            .strip_prefix(prefix)
+            .map(|rest| self.0 = rest)
+            .is_some()
+    }
+
+    fn eat_after_spaces(&mut self, prefix: &str) -> bool {
+        self.0 = self.0.trim_start();
+        self.eat(prefix)
+    }
+
+    fn take_until(&mut self, ends: &[char]) -> &'a str {
+        let split = self
+            .0
+            .find(ends)
+            .and_then(|end| self.0.split_at_checked(end));
+        let (taken, rest) = split.unwrap_or((self.0, ""));
+        self.0 = rest;
+        taken.trim()
+    }
+
+    fn bare_key(&mut self, is_label: bool) -> Result<Step, Fault> {
+        if is_label && self.0.contains("..") {
+            return Err(Fault::Descent);
+        }
+        let mut key = Glob::default();
+        let mut may_have_slash = is_label;
+        while let Some(character) = self.peek().filter(|c| is_label || !".[".contains(*c)) {
+            self.next();
+            match character {
+                '\\' => {
+                    key.push(self.next().ok_or(Fault::Escape)?);
+                    may_have_slash = true;
+                }
+                '*' => key.push_star(),
+                '/' if !may_have_slash => return Err(Fault::Slash),
+                '[' | ']' | '{' | '}' | '"' | '\'' | '=' | ',' => {
+                    return Err(Fault::Unexpected(character));
+                }
+                _ if character.is_whitespace() || character.is_control() => {
+                    return Err(Fault::Unexpected(character));
+                }
+                _ => key.push(character),
+            }
+        }
+        if key.literal() == Some("") {
+            return Err(Fault::MissingName);
+        }
+        Ok(key_step(key))
+    }
+
+    /// What follows an opening bracket, up to and with the closing one.
+    fn bracketed(&mut self) -> Result<Step, Fault> {
+        let step = if let Some(key) = self.quoted(Glob::push_star)? {
+            key_step(key)
+        } else if self.eat("*") {
+            Step::Every
+        } else if self.eat("=") {
+            let is_set = self.eat_after_spaces("*");
+            is_set.then_some(Step::Set).ok_or(Fault::Brackets)?
+        } else if !self.0.contains(']') {
+            return Err(Fault::Unclosed("bracket"));
+        } else if self.peek().is_some_and(|first| first.is_ascii_digit()) {
+            Step::Position(self.take_until(&[']']).parse().or(Err(Fault::Brackets))?)
+        } else {
+            Step::Keyed(self.keys()?)
+        };
+        match self.eat_after_spaces("]") {
+            true => Ok(step),
+            false if self.0.is_empty() => Err(Fault::Unclosed("bracket")),
+            false => Err(Fault::Brackets),
+        }
+    }
+
+    fn keys(&mut self) -> Result<Keys, Fault> {
+        let mut terms: Vec<(String, Option<String>)> = Vec::new();
+        loop {
+            let field = self.take_until(&['=', ']']);
+            if !self.eat("=") || !field.split('.').all(super::print::is_plain_key) {
+                return Err(Fault::Brackets);
+            }
+            let wanted = self.key_value()?;
+            // Sorted, so that the order in which they are written means nothing.
+            match terms.binary_search_by(|(other, _)| other.as_str().cmp(field)) {
+                Ok(_) => return Err(Fault::KeyTwice(field.to_owned())),
+                Err(index) => terms.insert(index, (field.to_owned(), wanted)),
+            }
+            if !self.eat_after_spaces(",") {
+                let (fields, wanted): (Vec<_>, _) = terms.into_iter().unzip();
+                let fields = fields.into();
+                return Ok(Keys { fields, wanted });
+            }
+        }
+    }
+
+    fn key_value(&mut self) -> Result<Option<String>, Fault> {
+        if let Some(text) = self.quoted(|text| text.push('*'))? {
+            return Ok(Some(text.to_string()));
+        }
+        match self.take_until(&[',', ']']) {
+            "*" => Ok(None),
+            text if text.contains('*') => Err(Fault::KeyGlob),
+            text if text.is_empty() || text.starts_with('=') || text.contains(['"', '\'', '[']) => {
+                Err(Fault::Brackets)
+            }
+            text => Ok(Some(text.to_owned())),
+        }
+    }
+
+    /// Text in either kind of quotes, if that comes next.
+    fn quoted(&mut self, on_star: fn(&mut Glob)) -> Result<Option<Glob>, Fault> {
+        let quote = if self.eat_after_spaces("\"") {
+            '"'
+        } else if self.eat("'") {
+            '\''
+        } else {
+            return Ok(None);
+        };
+        let mut text = Glob::default();
+        loop {
+            match self.next().ok_or(Fault::Unclosed("quote"))? {
+                '\\' => text.push(self.escape().ok_or(Fault::Escape)?),
+                '*' => on_star(&mut text),
+                end if end == quote => return Ok(Some(text)),
+                literal => text.push(literal),
+            }
+        }
+    }
+
+    fn escape(&mut self) -> Option<char> {
+        match self.next()? {
+            'n' => Some('\n'),
+            'r' => Some('\r'),
+            't' => Some('\t'),
+            'u' => {
+                let (digits, rest) = self.0.split_at_checked(4)?;
+                self.0 = rest;
+                char::from_u32(u32::from_str_radix(digits, 16).ok()?)
+            }
+            other => other.is_ascii_punctuation().then_some(other),
+        }
+    }
+}

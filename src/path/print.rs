@@ -1,0 +1,59 @@
+//! Paths in the form that the parser reads back.
+
+use std::fmt;
+
+use super::{Path, Step};
+use crate::quote::{escaped, quoted};
+
+/// Whether a key may stand without quotes.
+pub fn is_plain_key(key: &str) -> bool {
+    let plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-_".contains(&byte);
+    !key.is_empty() && key.bytes().all(plain)
+}
+
+fn is_plain_value(value: &str) -> bool {
+    let plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-_./:".contains(&byte);
+    !value.is_empty() && value.bytes().all(plain)
+}
+
+impl fmt::Display for Path {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (index, step) in self.0.iter().enumerate() {
+            match step {
+                Step::Field(glob) => match glob.literal().filter(|key| is_plain_key(key)) {
+                    Some(key) if index == 0 => f.write_str(key)?,
+                    Some(key) if index + 1 == self.0.len() || !self.is_label_key(index) => {
+                        write!(f, ".{key}")?
+                    }
+                    _ => {
+                        let runs = glob.runs().map(|run| escaped(run).replace('*', "\\*"));
+                        write!(f, "[\"{}\"]", runs.collect::<Vec<_>>().join("*"))?
+                    }
+                },
+                Step::Every => f.write_str("[*]")?,
+                Step::Position(position) => write!(f, "[{position}]")?,
+                Step::Set => f.write_str("[=*]")?,
+                Step::Keyed(keys) => {
+                    let terms = keys.fields.iter().zip(&keys.wanted);
+                    let terms = terms.map(|(field, wanted)| match wanted {
+                        None => format!("{field}=*"),
+                        Some(value) if is_plain_value(value) => format!("{field}={value}"),
+                        Some(value) => format!("{field}={}", quoted(value)),
+                    });
+                    write!(f, "[{}]", terms.collect::<Vec<_>>().join(","))?
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Path {
+    /// Whether the step at `index` follows `metadata.labels` or `metadata.annotations`, where
+    /// a dot no longer ends a key.
+    pub(super) fn is_label_key(&self, index: usize) -> bool {
+        matches!(self.0.get(..index), Some([.., metadata, map])
+            if metadata.literal_key() == Some("metadata")
+                && matches!(map.literal_key(), Some("labels" | "annotations")))
+    }
+}

@@ -1,0 +1,82 @@
+//! The answer to an admission request.
+
+use std::fmt::Display;
+
+use serde::ser::{Error, SerializeMap};
+use serde::{Serialize, Serializer};
+use serde_json::value::RawValue;
+
+/// The answer to an admission request. It serializes to what Kubewarden expects of `validate`.
+///
+/// The SDK's type would hold the mutated object as a tree, at up to fifty times its size.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Response {
+    /// Whether the request is admitted.
+    pub accepted: bool,
+    /// Why it is denied.
+    pub message: Option<String>,
+    /// The HTTP status of a denial.
+    pub code: Option<u16>,
+    /// What the client is told about an admitted request.
+    pub warnings: Vec<String>,
+    /// After a revert: the whole object, as JSON.
+    pub mutated_object: Option<String>,
+    /// The `rule/exception` pairs that matched, for the audit log.
+    pub exceptions: Vec<String>,
+}
+
+impl Response {
+    pub(crate) fn admit(warnings: Vec<String>, mutated_object: Option<String>) -> Self {
+        Response {
+            accepted: true,
+            warnings,
+            mutated_object,
+            ..Response::default()
+        }
+    }
+
+    pub(crate) fn deny(code: u16, message: String) -> Self {
+        Response {
+            code: Some(code),
+            message: Some(message),
+            ..Response::default()
+        }
+    }
+
+    /// What cannot be judged is denied.
+    pub(crate) fn unjudged(code: u16, cause: &dyn Display) -> Self {
+        Response::deny(
+            code,
+            format!("field-guard cannot judge this request: {cause}"),
+        )
+    }
+}
+
+impl Serialize for Response {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        struct AuditAnnotations {
+            exceptions: String,
+        }
+
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("accepted", &self.accepted)?;
+        if let (Some(message), Some(code)) = (&self.message, self.code) {
+            map.serialize_entry("message", message)?;
+            map.serialize_entry("code", &code)?;
+        }
+        if !self.warnings.is_empty() {
+            map.serialize_entry("warnings", &self.warnings)?;
+        }
+        if let Some(object) = &self.mutated_object {
+            let object: &RawValue = serde_json::from_str(object).map_err(S::Error::custom)?;
+            map.serialize_entry("mutated_object", object)?;
+        }
+        if !self.exceptions.is_empty() {
+            let exceptions = self.exceptions.join(",");
+            map.serialize_entry("audit_annotations", &AuditAnnotations { exceptions })?;
+        }
+        map.end()
+    }
+}

@@ -1,0 +1,161 @@
+//! The changes that a revert makes to the incoming object, and the object with them made.
+
+use std::collections::BTreeMap;
+
+use serde::{Serialize, Serializer};
+
+use crate::json::Node;
+use crate::value::is_unset;
+use crate::walk::{Place, Segment};
+
+/// Bounds a revert's memory. Past it, the request is denied instead.
+const MOST_EDITS: usize = 200_000;
+
+/// Values are known by their ids, so an edit costs the same at any depth.
+#[derive(Default)]
+pub struct Edits<'a> {
+    /// Incoming values that give way to another, or to nothing.
+    replaced: BTreeMap<usize, Option<Node<'a>>>,
+    /// Values that join an incoming container, by its id and their own.
+    inserted: BTreeMap<(usize, usize), (Slot<'a>, Node<'a>)>,
+    /// Containers that only the incoming object has, with the `null` or `[]` stored in their place.
+    created: BTreeMap<usize, (Node<'a>, Option<Node<'a>>)>,
+}
+
+#[derive(Clone, Copy)]
+enum Slot<'a> {
+    Key(&'a str),
+    Position(usize),
+}
+
+impl<'a> Edits<'a> {
+    pub fn is_empty(&self) -> bool {
+        self.replaced.is_empty() && self.inserted.is_empty()
+    }
+
+    pub fn has_room(&self) -> bool {
+        self.replaced.len() + self.inserted.len() + self.created.len() < MOST_EDITS
+    }
+
+    /// Puts back what the stored object has at a place.
+    pub fn restore(&mut self, place: &Place<'a>) {
+        let place = place.unit_of_revert();
+        self.put(place, place.written().old);
+        for parent in std::iter::successors(place.parent(), |it| it.parent()) {
+            let (None, Some(new)) = (parent.values().old, parent.values().new) else {
+                break;
+            };
+            if self
+                .created
+                .insert(new.id(), (new, parent.written().old))
+                .is_some()
+            {
+                break;
+            }
+        }
+    }
+
+    /// Makes a place hold a value, or nothing. Its parent must be in the incoming object.
+    pub fn put(&mut self, place: &Place<'a>, value: Option<Node<'a>>) {
+        if let Some(incoming) = place.written().new {
+            self.replaced.insert(incoming.id(), value);
+            return;
+        }
+        let slot = match place.segment() {
+            Segment::Key(key) => Some(Slot::Key(key)),
+            Segment::Item { positions, .. } => positions.old.map(Slot::Position),
+            Segment::Root => None,
+        };
+        let parent = place.parent().and_then(|it| it.written().new);
+        if let (Some(parent), Some(slot), Some(value)) = (parent, slot, value) {
+            self.inserted
+                .insert((parent.id(), value.id()), (slot, value));
+        }
+    }
+
+    pub fn replaces(&self, value: Node<'_>) -> bool {
+        self.replaced.contains_key(&value.id())
+    }
+
+    /// Whether the value or anything in it is edited.
+    pub fn touches(&self, value: Node<'_>) -> bool {
+        let ids = value.ids();
+        self.inserted
+            .range((ids.start, 0)..(ids.end, 0))
+            .next()
+            .is_some()
+            || self.replaced.range(ids).next().is_some()
+    }
+
+    /// The edited object as JSON.
+    pub fn write(&mut self, incoming: Option<Node<'a>>) -> serde_json::Result<String> {
+        self.drop_emptied_containers();
+        serde_json::to_string(&incoming.map(|value| Edited { value, edits: self }))
+    }
+
+    /// A container that came only to hold what is now reverted goes with it: `{}` is a value.
+    fn drop_emptied_containers(&mut self) {
+        // Inner containers have the larger ids.
+        while let Some((id, (container, stored))) = self.created.pop_last() {
+            let mut contents = container
+                .items()
+                .chain(container.members().map(|(_, it)| it));
+            if contents.all(|it| self.kept(it).is_none_or(is_unset)) {
+                self.replaced.insert(id, stored);
+            }
+        }
+    }
+
+    fn kept(&self, value: Node<'a>) -> Option<Node<'a>> {
+        self.replaced
+            .get(&value.id())
+            .copied()
+            .unwrap_or(Some(value))
+    }
+
+    /// In stored order, since that is the order of their ids.
+    fn inserted_in(&self, container: Node<'_>) -> impl Iterator<Item = (Slot<'a>, Node<'a>)> {
+        let id = container.id();
+        self.inserted
+            .range((id, 0)..=(id, usize::MAX))
+            .map(|(_, it)| *it)
+    }
+}
+
+struct Edited<'e, 'a> {
+    value: Node<'a>,
+    edits: &'e Edits<'a>,
+}
+
+impl Serialize for Edited<'_, '_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Edited { value, edits } = *self;
+        if !edits.touches(value) {
+            return value.serialize(serializer);
+        }
+        let edited = |value| Edited { value, edits };
+        if value.is_map() {
+            let kept = value.sorted_members().into_iter();
+            let kept = kept.filter_map(|(key, value)| Some((key, edits.kept(value)?)));
+            let inserted = edits
+                .inserted_in(value)
+                .filter_map(|(slot, value)| match slot {
+                    Slot::Key(key) => Some((key, value)),
+                    Slot::Position(_) => None,
+                });
+            return serializer.collect_map(kept.chain(inserted).map(|(key, it)| (key, edited(it))));
+        }
+        // A removed item returns at its stored position, or last.
+        let mut kept = value.items().filter_map(|item| edits.kept(item));
+        let mut inserted = edits.inserted_in(value).peekable();
+        let items = (0..).map_while(|position| {
+            let is_due =
+                |(slot, _): &(Slot<'_>, _)| matches!(slot, Slot::Position(at) if *at <= position);
+            match inserted.next_if(is_due) {
+                Some((_, item)) => Some(item),
+                None => kept.next().or_else(|| Some(inserted.next()?.1)),
+            }
+        });
+        serializer.collect_seq(items.map(edited))
+    }
+}

@@ -1,0 +1,142 @@
+//! The entries of each check.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use crate::glob::Glob;
+use crate::json::Document;
+use crate::path::Path;
+use crate::value::{Compare, Equivalence};
+
+/// Fields that an update may not change. Within a rule, the most specific path decides.
+#[derive(Debug, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct CreateOnly {
+    /// The fields that share these options.
+    pub path: Vec<Path>,
+    /// Changes that stay permitted. Default: none.
+    #[serde(default)]
+    pub allow: Vec<Allow>,
+    /// How every scalar at or under the path is compared. Default: exact.
+    #[serde(default)]
+    pub compare: Compare,
+    /// An unset value at the path counts as this one, on both sides.
+    pub default: Option<Document<'static>>,
+    /// "", 0, false, {} and maps that hold only such values count as unset.
+    #[serde(default)]
+    pub zero_is_unset: bool,
+}
+
+impl CreateOnly {
+    pub fn allows(&self, change: Allow) -> bool {
+        self.allow.contains(&change)
+    }
+
+    pub(crate) fn equivalence(&self) -> Equivalence {
+        Equivalence {
+            compare: self.compare,
+            zero_is_unset: self.zero_is_unset,
+        }
+    }
+}
+
+/// A change that stays permitted.
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub enum Allow {
+    /// From unset or "" to a value.
+    Set,
+    /// From a value to unset.
+    Unset,
+    /// From a value to another.
+    Change,
+    /// Each scalar may grow: numbers, or under compare quantity, duration or version.
+    Increase,
+    /// Each scalar may shrink: numbers, or under compare quantity, duration or version.
+    Decrease,
+    /// A member that a wildcard step matches may appear.
+    Add,
+    /// A member that a wildcard step matches may disappear.
+    Remove,
+}
+
+/// Fields that name other objects. Only new or changed references are looked up.
+#[derive(Debug, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct Reference {
+    /// Selects a name, a reference (name, with optional kind, apiVersion or apiGroup, namespace), or a list of either.
+    pub path: Vec<Path>,
+    /// The kinds that may be looked up. Each must be in the policy's contextAwareResources.
+    pub targets: Vec<Target>,
+    /// Look here, instead of in the request's namespace.
+    pub namespace: Option<String>,
+    /// Follow a reference's own namespace into another one.
+    #[serde(default)]
+    pub cross_namespace: bool,
+    /// Anything but "found" is a violation. By default it is only a warning.
+    #[serde(default)]
+    pub required: bool,
+}
+
+/// A kind that may be looked up.
+#[derive(Clone, Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct Target {
+    /// With its version: v1, apps/v1.
+    pub api_version: String,
+    /// Such as Secret.
+    pub kind: String,
+}
+
+impl Target {
+    pub fn group(&self) -> &str {
+        crate::names::split_api_version(&self.api_version).0
+    }
+}
+
+/// A free-form field that passes keys through to another system.
+#[derive(Debug, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct EscapeHatch {
+    /// Selects a map, a list of maps (with keyField), or a list of strings such as --flag=value.
+    pub path: Vec<Path>,
+    /// The field of each item that holds its key. A repeated key is then a violation.
+    pub key_field: Option<String>,
+    /// Globs for keys that may never be used.
+    #[serde(default)]
+    pub reserved: Vec<Glob>,
+    /// Keys that clash while a real field is set, with that field's path from the hatch's parent.
+    #[serde(default)]
+    pub shadows: BTreeMap<String, Path>,
+    /// Match keys in any letter case.
+    #[serde(default)]
+    pub ignore_case: bool,
+}
+
+/// Fields that may not be set or changed.
+#[derive(Debug, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Forbidden {
+    /// The fields.
+    pub path: Vec<Path>,
+}
+
+/// Fields that one field manager may not take from another.
+#[derive(Debug, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct Ownership {
+    /// The fields, with no positions.
+    pub path: Vec<Path>,
+    /// Globs: protect only what these managers own. Default: all.
+    pub owned_by: Option<Vec<Glob>>,
+    /// Globs: hold only these managers to the rule. Default: all.
+    pub taken_by: Option<Vec<Glob>>,
+}

@@ -1,0 +1,215 @@
+//! Why settings are refused, and where.
+
+use std::fmt;
+
+use crate::path::{Path, print::is_plain_key};
+use crate::quote::{nearest, quoted_within, shortened};
+
+const MOST_BYTES_QUOTED: usize = 100;
+const MOST_BYTES_OF_CAUSE: usize = 2000;
+
+/// A place in the settings, such as `rules[2].createOnly[0].allow[1]`.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Location(pub Vec<Crumb>);
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Crumb {
+    Key(String),
+    Index(usize),
+}
+
+impl Location {
+    pub fn key(mut self, key: &str) -> Self {
+        self.0.push(Crumb::Key(key.to_owned()));
+        self
+    }
+
+    pub fn index(mut self, index: usize) -> Self {
+        self.0.push(Crumb::Index(index));
+        self
+    }
+
+    pub fn then(mut self, inner: Location) -> Self {
+        self.0.extend(inner.0);
+        self
+    }
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.0.is_empty() {
+            return f.write_str("settings");
+        }
+        for (position, crumb) in self.0.iter().enumerate() {
+            match crumb {
+                Crumb::Index(index) => write!(f, "[{index}]")?,
+                Crumb::Key(key) if !is_plain_key(key) || key.len() > MOST_BYTES_QUOTED => {
+                    write!(f, "[{}]", quote(key))?
+                }
+                Crumb::Key(key) if position == 0 => f.write_str(key)?,
+                Crumb::Key(key) => write!(f, ".{key}")?,
+            }
+        }
+        Ok(())
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{location}: {}", shortened(.cause.to_string(), MOST_BYTES_OF_CAUSE))]
+pub struct SettingsError {
+    pub location: Location,
+    cause: Box<Cause>,
+}
+
+impl SettingsError {
+    /// The same error, seen from further out.
+    pub(super) fn within(mut self, outer: Location) -> Self {
+        self.location = outer.then(self.location);
+        self
+    }
+
+    pub(super) fn in_key(self, key: &str) -> Self {
+        self.within(Location::default().key(key))
+    }
+
+    pub(super) fn in_index(self, index: usize) -> Self {
+        self.within(Location::default().index(index))
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(super) enum Cause {
+    #[error("not valid JSON: {0}")]
+    NotJson(String),
+    #[error("over the limit of {0} {1}; split it up")]
+    TooLarge(usize, &'static str),
+    #[error("{0} is required")]
+    Missing(&'static str),
+    #[error("unknown key {}; {}", quote(.0), choices(.0, .1))]
+    UnknownKey(String, &'static [&'static str]),
+    #[error("unknown value {}; {}", quote(.0), choices(.0, .1))]
+    UnknownValue(String, &'static [&'static str]),
+    #[error("the key {} is given twice", quote(.0))]
+    KeyTwice(String),
+    #[error("expected {expected}, found {found}")]
+    WrongType {
+        expected: &'static str,
+        found: &'static str,
+    },
+    #[error("expected a string, found {0}; put it in quotes")]
+    Unquoted(&'static str),
+    /// A value that its own type refused, such as a path.
+    #[error("{0}")]
+    Malformed(String),
+    #[error("must not be empty")]
+    Empty,
+    #[error(
+        "the rule has no check; add createOnly, denyDelete, references, escapeHatches, forbidden or ownership"
+    )]
+    NoCheck,
+    #[error("duplicate rule name {}, already used by rules[{}]", quote(.0), .1)]
+    NameTwice(String, usize),
+    #[error("{} is not a kind; write it in the singular with a capital, as in {}", quote(.0), quote(&kind_for(.0)))]
+    LowerCaseKind(String),
+    #[error("{} has a version in it; write the group alone, {}, and the version under apiVersions", quote(.0), quote(.1))]
+    VersionInGroup(String, String),
+    #[error("the core group is written \"\"")]
+    CoreGroup,
+    #[error("{} has a group in it; write the version alone, and the group under apiGroups", quote(.0))]
+    GroupInVersion(String),
+    #[error("{} is not a resource; write the plural in lower case, as in \"deployments\"", quote(.0))]
+    NotAResource(String),
+    #[error("{} is not {}", quote(.0), .1)]
+    NotA(String, &'static str),
+    #[error("the path {0} is already in {1}; give it once")]
+    PathTwice(Path, Location),
+    #[error("the list {0} is paired in another way in {1}; use one pairing for a list in a rule")]
+    PairedTwoWays(Path, Location),
+    #[error("the mutable path {0} overlaps no createOnly or ownership path of this rule")]
+    StrayMutable(Path),
+    #[error("add and remove need a wildcard step in the path, as in {0}[*]")]
+    NoWildcard(Path),
+    #[error("increase and decrease need an order, and compare: ignoreCase has none")]
+    NoOrder,
+    #[error("default cannot be combined with {0}, since with a default no value is unset")]
+    DefaultWith(&'static str),
+    #[error("the action is allow and no exception is stricter, so the rule does nothing")]
+    AlwaysAllows,
+    #[error("revert needs createOnly or ownership in the rule; there is nothing to revert")]
+    NothingToRevert,
+    #[error(
+        "any client can claim this exception; add users, groups, dryRun: true or terminating: true, or users: [\"*\"] if anyone is meant"
+    )]
+    OpenException,
+    #[error("a condition needs exactly one of in, notIn and exists")]
+    NotOneTest,
+    #[error("a condition's path cannot have a wildcard: {0}")]
+    WildcardInCondition(Path),
+    #[error("scale and when cannot be combined, since a scale request does not carry the object")]
+    ScaleWithWhen,
+    #[error("{0} must consist of plain field names")]
+    NotPlain(Path),
+    #[error("ownership paths cannot have positions: {0}; select items by key, as in [name=*]")]
+    PositionInOwnership(Path),
+    #[error("the escape hatch checks nothing; add reserved, shadows or keyField")]
+    IdleHatch,
+}
+
+impl Cause {
+    pub(super) fn at(self, key: &str) -> SettingsError {
+        SettingsError::from(self).in_key(key)
+    }
+}
+
+impl From<Cause> for SettingsError {
+    fn from(cause: Cause) -> Self {
+        SettingsError {
+            location: Location::default(),
+            cause: Box::new(cause),
+        }
+    }
+}
+
+impl serde::de::Error for SettingsError {
+    fn custom<T: fmt::Display>(message: T) -> Self {
+        Cause::Malformed(message.to_string()).into()
+    }
+
+    fn unknown_field(key: &str, known: &'static [&'static str]) -> Self {
+        Cause::UnknownKey(key.to_owned(), known).into()
+    }
+
+    fn unknown_variant(value: &str, known: &'static [&'static str]) -> Self {
+        Cause::UnknownValue(value.to_owned(), known).into()
+    }
+
+    fn missing_field(key: &'static str) -> Self {
+        Cause::Missing(key).into()
+    }
+
+    fn duplicate_field(key: &'static str) -> Self {
+        Cause::KeyTwice(key.to_owned()).into()
+    }
+}
+
+fn quote(text: &str) -> String {
+    quoted_within(text, MOST_BYTES_QUOTED)
+}
+
+fn choices(word: &str, known: &[&str]) -> String {
+    match nearest(word, known.iter().copied()) {
+        Some(meant) => format!("did you mean \"{meant}\"?"),
+        None => format!("expected one of {}", known.join(", ")),
+    }
+}
+
+/// A guess at the kind behind a resource's name.
+fn kind_for(resource: &str) -> String {
+    let singular = [("ies", "y"), ("sses", "ss"), ("ss", "ss"), ("s", "")]
+        .iter()
+        .find_map(|(plural, ending)| Some([resource.strip_suffix(plural)?, ending].concat()))
+        .unwrap_or_else(|| resource.to_owned());
+    let mut letters = singular.chars();
+    let capital = letters.next().map(|first| first.to_ascii_uppercase());
+    capital.into_iter().chain(letters).collect()
+}

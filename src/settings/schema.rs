@@ -1,0 +1,83 @@
+//! Generates `settings.schema.json` from the settings types. Not part of the module.
+
+use std::borrow::Cow;
+
+use schemars::generate::SchemaSettings;
+use schemars::transform::RecursiveTransform;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde_json::{Value, json};
+
+use super::Settings;
+use crate::glob::Glob;
+use crate::json::Document;
+use crate::path::Path;
+
+/// The JSON Schema of the settings, as the file holds it.
+pub fn settings_schema() -> String {
+    let generator = SchemaSettings::draft07().into_generator();
+    let mut schema = generator.into_root_schema_for::<Settings>();
+    schemars::transform::Transform::transform(
+        &mut RecursiveTransform(add_short_forms),
+        &mut schema,
+    );
+    schema.insert("title".into(), "field-guard settings".into());
+    format!("{:#}\n", schema.as_value())
+}
+
+/// Mirrors what `reader.rs` accepts.
+fn add_short_forms(schema: &mut Schema) {
+    if schema.get("required") == Some(&json!(["path"]))
+        && schema.pointer("/properties/exists").is_none()
+    {
+        schema.insert("type".into(), json!(["object", "string"]));
+    }
+    let required = schema
+        .get("required")
+        .and_then(Value::as_array)
+        .cloned()
+        .unwrap_or_default();
+    let properties = schema.get_mut("properties").and_then(Value::as_object_mut);
+    for (key, property) in properties.into_iter().flatten() {
+        let Some(property) = property.as_object_mut() else {
+            continue;
+        };
+        let description = property.remove("description");
+        let mut forms = vec![Value::from(property.clone())];
+        if let Some(item) = property.get("items") {
+            forms.push(json!({"allOf": [item, {"type": ["string", "number", "boolean"]}]}));
+        }
+        if !required.contains(&json!(key)) {
+            forms.push(json!({"type": "null"}));
+        }
+        if forms.len() > 1 {
+            *property = [("anyOf".to_owned(), forms.into())].into_iter().collect();
+        }
+        property.extend(description.map(|text| ("description".to_owned(), text)));
+    }
+}
+
+macro_rules! described_as {
+    ($type:ty, $name:literal, $schema:tt) => {
+        impl JsonSchema for $type {
+            fn schema_name() -> Cow<'static, str> {
+                $name.into()
+            }
+
+            fn json_schema(_: &mut SchemaGenerator) -> Schema {
+                json_schema!($schema)
+            }
+        }
+    };
+}
+
+described_as!(Path, "Path", {
+    "description": "A path to fields.",
+    "type": "string",
+    "minLength": 1,
+    "examples": ["spec.imageName", "spec.containers[name=*].image", "metadata.labels[\"example.com/owner\"]"],
+});
+described_as!(Glob, "Glob", {
+    "description": "Text in which * stands for any run of characters. Case-sensitive.",
+    "type": "string",
+});
+described_as!(Document<'static>, "Value", {"description": "Any value."});

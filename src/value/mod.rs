@@ -1,0 +1,148 @@
+//! When a value is unset, when two are equal, and which is larger.
+
+mod decimal;
+mod duration;
+mod fingerprint;
+mod quantity;
+mod version;
+
+use std::borrow::Cow;
+use std::cmp::Ordering;
+
+use serde::Deserialize;
+
+use crate::json::{Node, Token};
+use decimal::Decimal;
+pub(crate) use fingerprint::push_text;
+
+/// Longer text is no quantity, duration or version.
+const MOST_BYTES_PARSED: usize = 128;
+
+/// How scalars are compared.
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub enum Compare {
+    /// Strings by their text, numbers by value.
+    #[default]
+    Exact,
+    /// As Kubernetes quantities: 1Gi equals 1024Mi.
+    Quantity,
+    /// As Go durations: 48h equals 48h0m0s.
+    Duration,
+    /// As semantic versions: the v is optional, missing parts are 0, build tags break ties.
+    Version,
+    /// Strings in any letter case.
+    IgnoreCase,
+}
+
+/// Which differences between two values do not count.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Equivalence {
+    pub compare: Compare,
+    pub zero_is_unset: bool,
+}
+
+/// A scalar that has an order among others of its sort.
+#[derive(PartialEq)]
+enum Measure {
+    Amount(Decimal),
+    Nanoseconds(i64),
+    Version(semver::Version),
+}
+
+impl Compare {
+    /// `None` where the two scalars differ and neither is the larger.
+    pub fn order(self, a: Node<'_>, b: Node<'_>) -> Option<Ordering> {
+        if a == b {
+            return Some(Ordering::Equal);
+        }
+        match (self, a.token(), b.token()) {
+            (Compare::IgnoreCase, Token::Text(a), Token::Text(b)) => {
+                folded(a).eq(folded(b)).then_some(Ordering::Equal)
+            }
+            (_, Token::Number(a), Token::Number(b)) if a.is_i64() && b.is_i64() => {
+                Some(a.as_i64().cmp(&b.as_i64()))
+            }
+            _ => match (self.measure(a)?, self.measure(b)?) {
+                (Measure::Amount(a), Measure::Amount(b)) => Some(a.cmp(&b)),
+                (Measure::Nanoseconds(a), Measure::Nanoseconds(b)) => Some(a.cmp(&b)),
+                (Measure::Version(a), Measure::Version(b)) => Some(a.cmp(&b)),
+                _ => None,
+            },
+        }
+    }
+
+    fn measure(self, scalar: Node<'_>) -> Option<Measure> {
+        match (self, scalar.token()) {
+            (_, Token::Number(number)) => Decimal::of_number(number).map(Measure::Amount),
+            (_, Token::Text(text)) if text.len() > MOST_BYTES_PARSED => None,
+            (Compare::Quantity, Token::Text(text)) => quantity::parse(text).map(Measure::Amount),
+            (Compare::Duration, Token::Text(text)) => {
+                duration::parse(text).map(Measure::Nanoseconds)
+            }
+            (Compare::Version, Token::Text(text)) => version::parse(text).map(Measure::Version),
+            _ => None,
+        }
+    }
+}
+
+/// The text with letter case taken out.
+pub fn folded(text: &str) -> impl Iterator<Item = char> {
+    text.chars().flat_map(char::to_lowercase)
+}
+
+/// `null`, or a list with nothing set in it.
+pub fn is_unset(value: Node<'_>) -> bool {
+    let is_nothing = |token: &Token<'_>| matches!(token, Token::Null | Token::List(_));
+    value.tokens().iter().all(is_nothing)
+}
+
+/// [`is_unset`] for the value at `parent.key`, which also knows that empty labels are none.
+pub fn is_unset_at(parent: Option<&str>, key: Option<&str>, value: Node<'_>) -> bool {
+    let is_labels = parent == Some("metadata") && matches!(key, Some("labels" | "annotations"));
+    is_unset(value) || (is_labels && value.is_map() && value.members().all(|(_, v)| is_unset(v)))
+}
+
+/// `""`, `0` or `false`.
+pub fn is_zero_scalar(value: Node<'_>) -> bool {
+    match value.token() {
+        Token::Bool(value) => !value,
+        Token::Number(number) => number.as_f64() == Some(0.0),
+        Token::Text(text) => text.is_empty(),
+        _ => false,
+    }
+}
+
+/// A scalar as it is written in `[port=80]`.
+pub fn scalar_text(value: Node<'_>) -> Option<Cow<'_, str>> {
+    match value.token() {
+        Token::Text(text) => Some(Cow::Borrowed(text)),
+        Token::Bool(value) => Some(Cow::Borrowed(if *value { "true" } else { "false" })),
+        Token::Number(number) => {
+            let text = number.to_string();
+            Some(Cow::Owned(
+                text.strip_suffix(".0").map_or(text.clone(), str::to_owned),
+            ))
+        }
+        _ => None,
+    }
+}
+
+/// Splits `-12.5rest` after its sign: whether it is negative, and what follows.
+fn split_sign(text: &str) -> (bool, &str) {
+    match text.strip_prefix('-') {
+        Some(rest) => (true, rest),
+        None => (false, text.strip_prefix('+').unwrap_or(text)),
+    }
+}
+
+/// Splits `12.5rest` into `12`, `5` and `rest`. One of the first two may be empty.
+fn split_digits(text: &str) -> Option<(&str, &str, &str)> {
+    fn digits(text: &str) -> Option<(&str, &str)> {
+        text.split_at_checked(text.bytes().take_while(u8::is_ascii_digit).count())
+    }
+    let (whole, rest) = digits(text)?;
+    let (fraction, rest) = rest.strip_prefix('.').map_or(Some(("", rest)), digits)?;
+    (!whole.is_empty() || !fraction.is_empty()).then_some((whole, fraction, rest))
+}

@@ -1,0 +1,236 @@
+//! Runs the files in `tests/cases`, whose README gives the format.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+use crate::cluster::FakeCluster;
+use crate::engine::{Engine, outcome, payload, words};
+use crate::{files, request};
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct Case {
+    pub name: String,
+    pub example: Option<String>,
+    settings: Option<Value>,
+    rule: Option<Value>,
+    rules: Option<Vec<Value>>,
+    file: Option<String>,
+    old: Option<Value>,
+    new: Option<Value>,
+    old_owners: Option<BTreeMap<String, Value>>,
+    new_owners: Option<BTreeMap<String, Value>>,
+    #[serde(default)]
+    request: Map<String, Value>,
+    #[serde(default)]
+    pub cluster: FakeCluster,
+    pub expect: String,
+    #[serde(default)]
+    names: Vec<String>,
+    #[serde(default)]
+    says: Vec<String>,
+    #[serde(default)]
+    hides: Vec<String>,
+    text: Option<String>,
+    code: Option<u16>,
+    lookups: Option<usize>,
+    audit: Option<String>,
+    #[serde(default)]
+    result: Map<String, Value>,
+    result_owners: Option<BTreeMap<String, Value>>,
+    writer: Option<String>,
+    #[serde(default)]
+    takes_nothing: Vec<String>,
+}
+
+/// The cases of one file, given without its extension.
+pub fn cases_in(file: &str) -> Vec<Case> {
+    let list = files::yaml(&files::read(format!("tests/cases/{file}.yaml")));
+    let cases: Vec<Case> =
+        serde_json::from_value(list).unwrap_or_else(|error| panic!("{file}: {error}"));
+    assert!(!cases.is_empty(), "{file} has no cases");
+    cases
+}
+
+/// Every case, with its file's name before its own.
+pub fn all_cases() -> Vec<Case> {
+    let in_file = |path: std::path::PathBuf| {
+        let file = files::stem(&path);
+        cases_in(&file).into_iter().map(move |case| Case {
+            name: format!("{file}: {}", case.name),
+            ..case
+        })
+    };
+    files::list("tests/cases", "yaml")
+        .into_iter()
+        .flat_map(in_file)
+        .collect()
+}
+
+/// Runs every case, and fails with all that are wrong.
+pub fn assert_all_cases_pass(engine: &dyn Engine) {
+    let cases = all_cases();
+    let failures = cases
+        .iter()
+        .filter_map(|case| Some(format!("{}\n  {}", case.name, case.run(engine).err()?)));
+    let failures: Vec<String> = failures.collect();
+    assert!(
+        failures.is_empty(),
+        "{} of {} cases failed:\n{}",
+        failures.len(),
+        cases.len(),
+        failures.join("\n")
+    );
+    println!("{} cases passed", cases.len());
+}
+
+fn require(holds: bool, fault: impl std::fmt::Display) -> Result<(), String> {
+    holds.then_some(()).ok_or_else(|| fault.to_string())
+}
+
+impl Case {
+    pub fn settings(&self) -> Value {
+        match (&self.settings, &self.rule, &self.rules, &self.example) {
+            (Some(settings), None, None, None) => settings.clone(),
+            (None, Some(rule), None, None) => request::one_rule(rule.clone()),
+            (None, None, Some(rules), None) => {
+                json!({"rules": rules.iter().cloned().map(request::widget_rule).collect::<Vec<_>>()})
+            }
+            (None, None, None, Some(example)) => files::example_settings(example),
+            _ => panic!(
+                "{}: give one of settings, rule, rules and example",
+                self.name
+            ),
+        }
+    }
+
+    pub fn request(&self) -> Value {
+        let object = |object: &Option<Value>, owners: &Option<BTreeMap<String, Value>>| {
+            let mut object = object.clone()?;
+            if let Some(owners) = owners {
+                let entries = owners
+                    .iter()
+                    .map(|(manager, set)| request::managed_by(manager, set.clone()));
+                object["metadata"]["managedFields"] = entries.collect();
+            }
+            Some(object)
+        };
+        let mut request = match &self.file {
+            Some(file) => files::recorded(file),
+            None => request::request(
+                object(&self.old, &self.old_owners),
+                object(&self.new, &self.new_owners),
+            ),
+        };
+        request
+            .as_object_mut()
+            .expect("a request is a map")
+            .extend(self.request.clone());
+        request
+    }
+
+    /// The engine's answer, or what is wrong with it.
+    pub fn run(&self, engine: &dyn Engine) -> Result<Value, String> {
+        let settings = self.settings();
+        let validity = engine.validate_settings(settings.to_string().as_bytes());
+        require(validity["valid"] == (self.expect != "invalid"), &validity)?;
+        if self.expect == "invalid" {
+            return self.check_words(&validity).map(|()| validity);
+        }
+        let request = self.request();
+        let response = engine.validate(&payload(&settings, &request), &self.cluster);
+        let checked = self.check(&request, &response);
+        checked
+            .map_err(|fault| format!("{fault}\n  got {response}"))
+            .map(|()| response)
+    }
+
+    fn check(&self, request: &Value, response: &Value) -> Result<(), String> {
+        require(
+            outcome(response) == self.expect,
+            format!("expected {}", self.expect),
+        )?;
+        self.check_words(response)?;
+        require(
+            self.code.is_none_or(|code| response["code"] == code),
+            "another code",
+        )?;
+        let lookups = self.cluster.take_lookups().len();
+        require(
+            self.lookups.is_none_or(|it| it == lookups),
+            format!("{lookups} look-ups"),
+        )?;
+        let audit = response["audit_annotations"]["exceptions"]
+            .as_str()
+            .unwrap_or_default();
+        require(
+            self.audit.as_ref().is_none_or(|it| it == audit),
+            "another audit annotation",
+        )?;
+
+        let object = &response["mutated_object"];
+        require(
+            self.expect != "deny" || object.is_null(),
+            "a denial with a mutation",
+        )?;
+        require(
+            self.expect != "revert" || !words(response).is_empty(),
+            "a silent revert",
+        )?;
+        for (key, expected) in &self.result {
+            require(
+                object[key] == *expected,
+                format!("expected {key} to be {expected}"),
+            )?;
+        }
+        if let Some(expected) = &self.result_owners {
+            let entries = object["metadata"]["managedFields"]
+                .as_array()
+                .into_iter()
+                .flatten();
+            let owners = entries.map(|it| {
+                (
+                    it["manager"].as_str().unwrap_or_default().to_owned(),
+                    it["fieldsV1"].clone(),
+                )
+            });
+            require(
+                owners.collect::<BTreeMap<_, _>>() == *expected,
+                "other owners",
+            )?;
+        }
+        if let Some(writer) = &self.writer {
+            let before = request::owned_by(&request["oldObject"], writer);
+            for field in request::owned_by(object, writer)
+                .iter()
+                .filter(|it| !before.contains(it))
+            {
+                let is_taken = self.takes_nothing.iter().any(|part| field.contains(part));
+                require(!is_taken, format!("{writer} took {field}"))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn check_words(&self, response: &Value) -> Result<(), String> {
+        let words = words(response);
+        for wanted in self.names.iter().chain(&self.says) {
+            require(
+                words.contains(wanted),
+                format!("{wanted:?} is not in {words:?}"),
+            )?;
+        }
+        for unwanted in &self.hides {
+            require(
+                !words.contains(unwanted),
+                format!("{unwanted:?} is in {words:?}"),
+            )?;
+        }
+        require(
+            self.text.as_ref().is_none_or(|it| *it == words),
+            format!("another text: {words}"),
+        )
+    }
+}

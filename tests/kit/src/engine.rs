@@ -1,0 +1,84 @@
+//! One interface to the policy, however it is run.
+
+use field_guard_policy::{Cluster, ObjectRef};
+use serde_json::{Value, json};
+
+use crate::cluster::{FakeCluster, Lookup};
+
+/// Both functions return the waPC call's JSON answer.
+pub trait Engine {
+    fn validate(&self, payload: &[u8], cluster: &FakeCluster) -> Value;
+    fn validate_settings(&self, settings: &[u8]) -> Value;
+
+    /// Judges a request in a cluster that has no objects.
+    fn judge(&self, settings: &Value, request: &Value) -> Value {
+        self.validate(&payload(settings, request), &FakeCluster::default())
+    }
+}
+
+/// As policy-server writes it: compact, with sorted keys.
+pub fn payload(settings: &Value, request: &Value) -> Vec<u8> {
+    json!({"request": request, "settings": settings})
+        .to_string()
+        .into_bytes()
+}
+
+/// A response's message and warnings, a line each.
+pub fn words(response: &Value) -> String {
+    let warnings = response["warnings"].as_array().into_iter().flatten();
+    let lines = warnings
+        .chain([&response["message"]])
+        .filter_map(Value::as_str);
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+/// `allow`, `warn`, `revert` or `deny`.
+pub fn outcome(response: &Value) -> &'static str {
+    match response["accepted"].as_bool() {
+        None => panic!("not a response: {response}"),
+        Some(false) => "deny",
+        Some(true) if !response["mutated_object"].is_null() => "revert",
+        Some(true) if words(response).is_empty() => "allow",
+        Some(true) => "warn",
+    }
+}
+
+/// The library, called directly.
+pub struct Native;
+
+impl Engine for Native {
+    fn validate(&self, payload: &[u8], cluster: &FakeCluster) -> Value {
+        let response = field_guard_policy::validate(payload, &mut cluster.clone());
+        let text = serde_json::to_string(&response).expect("a response serializes");
+        serde_json::from_str(&text).expect("a response is JSON")
+    }
+
+    fn validate_settings(&self, settings: &[u8]) -> Value {
+        let message = field_guard_policy::validate_settings(settings)
+            .err()
+            .map(|it| it.to_string());
+        json!({"valid": message.is_none(), "message": message})
+    }
+}
+
+impl Cluster for FakeCluster {
+    fn get(&mut self, object: &ObjectRef) -> Result<(), String> {
+        let ObjectRef {
+            api_version,
+            kind,
+            namespace,
+            name,
+            ..
+        } = object.clone();
+        let answer = FakeCluster::get(
+            self,
+            Lookup {
+                api_version,
+                kind,
+                namespace,
+                name,
+            },
+        );
+        answer.map_err(|text| format!("Host error: Callback evaluation failure: {text}"))
+    }
+}

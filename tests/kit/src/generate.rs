@@ -1,0 +1,217 @@
+//! Random rules and objects, from so few names that they keep meeting.
+
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::{Config, RngSeed};
+use serde_json::{Map, Value, json};
+
+use crate::engine::{Engine, Native};
+use crate::request::{managed_by, one_rule};
+
+/// The same cases on every run. `PROPTEST_CASES` and `PROPTEST_RNG_SEED` choose others.
+pub fn seeded(cases: u32) -> Config {
+    let chosen = Config::default();
+    let is_set = |name| std::env::var_os(name).is_some();
+    Config {
+        cases: if is_set("PROPTEST_CASES") {
+            chosen.cases
+        } else {
+            cases
+        },
+        rng_seed: if is_set("PROPTEST_RNG_SEED") {
+            chosen.rng_seed
+        } else {
+            RngSeed::Fixed(1)
+        },
+        failure_persistence: None,
+        max_local_rejects: u32::MAX,
+        max_global_rejects: u32::MAX,
+        ..chosen
+    }
+}
+
+const KEYS: [&str; 3] = ["a", "b", "name"];
+
+pub fn value() -> impl Strategy<Value = Value> {
+    let scalars = json!([
+        null, true, false, 0, 1, 2, 1.5, "", "x", "X", "y", "1Gi", "1024Mi", "2Gi"
+    ]);
+    let scalar = select(scalars.as_array().unwrap().clone());
+    scalar.prop_recursive(3, 24, 3, |inner| {
+        prop_oneof![
+            2 => map_of(inner.clone()),
+            1 => prop::collection::vec(inner.clone(), 0..4).prop_map(Value::from),
+            2 => prop::collection::vec(named_item(inner), 0..4).prop_map(Value::from),
+        ]
+    })
+}
+
+fn map_of(values: impl Strategy<Value = Value>) -> impl Strategy<Value = Value> {
+    let members = prop::collection::btree_map(select(&KEYS[..]), values, 0..=3);
+    members.prop_map(|members| json!(members))
+}
+
+fn named_item(values: impl Strategy<Value = Value>) -> impl Strategy<Value = Value> {
+    (map_of(values), select(&["x", "y", "z"][..])).prop_map(|(mut item, name)| {
+        item["name"] = name.into();
+        item
+    })
+}
+
+pub fn object() -> impl Strategy<Value = Value> {
+    map_of(value()).prop_map(|spec| json!({"spec": spec}))
+}
+
+/// A change somewhere in an object's `spec`.
+#[derive(Clone, Debug)]
+pub struct Change {
+    route: Vec<usize>,
+    kind: u8,
+    value: Value,
+}
+
+pub fn change() -> impl Strategy<Value = Change> {
+    let route = prop::collection::vec(0..12usize, 1..4);
+    (route, 0..4u8, value()).prop_map(|(route, kind, value)| Change { route, kind, value })
+}
+
+impl Change {
+    pub fn applied_to(&self, mut object: Value) -> Value {
+        self.apply(&mut object["spec"], &self.route);
+        object
+    }
+
+    fn apply(&self, target: &mut Value, route: &[usize]) {
+        match (target, route) {
+            (Value::Object(map), [last]) if self.kind == 0 => drop(map.remove(KEYS[last % 3])),
+            (Value::Object(map), [next, rest @ ..]) => {
+                self.apply(map.entry(KEYS[next % 3]).or_insert(Value::Null), rest)
+            }
+            (Value::Array(list), [next, rest @ ..]) if !list.is_empty() => {
+                let position = next % list.len();
+                match (self.kind, rest) {
+                    (0, []) => drop(list.remove(position)),
+                    (1, []) => list.insert(position, self.value.clone()),
+                    (2, []) => list.reverse(),
+                    _ => self.apply(&mut list[position], rest),
+                }
+            }
+            (target, _) => *target = self.value.clone(),
+        }
+    }
+}
+
+/// A stored object, and an incoming one a few changes away.
+pub fn update() -> impl Strategy<Value = (Value, Value)> {
+    (object(), prop::collection::vec(change(), 1..4)).prop_map(|(old, changes)| {
+        let new = changes
+            .iter()
+            .fold(old.clone(), |object, it| it.applied_to(object));
+        (old, new)
+    })
+}
+
+/// An update with `managedFields`: `first` owns all of the stored object, and `second` applies.
+pub fn owned_update() -> impl Strategy<Value = (Value, Value)> {
+    (update(), any::<bool>()).prop_map(|((mut old, mut new), shares)| {
+        let (stored, incoming) = (old["spec"].clone(), new["spec"].clone());
+        let entry = |manager, set: Option<Value>| {
+            set.map(|set| managed_by(manager, json!({"f:spec": set})))
+        };
+        let kept = entry("first", field_set(&stored, Some(&incoming), &|same| same));
+        let taken = entry(
+            "second",
+            field_set(&incoming, Some(&stored), &|same| shares || !same),
+        );
+        let all = entry("first", field_set(&stored, None, &|_| true));
+        old["metadata"] = json!({"managedFields": Vec::from_iter(all)});
+        new["metadata"] = json!({"managedFields": Vec::from_iter(kept.into_iter().chain(taken))});
+        (old, new)
+    })
+}
+
+/// The FieldsV1 of those leaves of `value` that `wanted` picks by whether `other` has the same.
+fn field_set(value: &Value, other: Option<&Value>, wanted: &dyn Fn(bool) -> bool) -> Option<Value> {
+    let Some(map) = value.as_object().filter(|map| !map.is_empty()) else {
+        return wanted(other == Some(value)).then(|| json!({}));
+    };
+    let members = map.iter().filter_map(|(key, value)| {
+        Some((
+            format!("f:{key}"),
+            field_set(value, other.and_then(|it| it.get(key)), wanted)?,
+        ))
+    });
+    Some(members.collect::<Map<_, _>>())
+        .filter(|it| !it.is_empty())
+        .map(Value::from)
+}
+
+pub fn path() -> impl Strategy<Value = String> {
+    let steps = [
+        ".a", ".a", ".b", ".b", ".*", "[name=*]", "[name=x]", "[=*]", "[0]",
+    ];
+    prop::collection::vec(select(steps.to_vec()), 0..4).prop_map(|steps| match steps.first() {
+        Some(first) if first.starts_with('[') => format!("spec.a{}", steps.concat()),
+        _ => format!("spec{}", steps.concat()),
+    })
+}
+
+fn create_only_entry() -> impl Strategy<Value = Value> {
+    let allow = [
+        "set", "unset", "change", "increase", "decrease", "add", "remove",
+    ];
+    let option = prop_oneof![
+        4 => Just(json!({})),
+        4 => prop::sample::subsequence(allow.to_vec(), 1..3).prop_map(|allow| json!({"allow": allow})),
+        1 => Just(json!({"compare": "quantity", "allow": ["increase"]})),
+        1 => Just(json!({"compare": "ignoreCase"})),
+        1 => Just(json!({"zeroIsUnset": true})),
+        1 => value().prop_map(|default| json!({"default": default})),
+    ];
+    (path(), option).prop_map(|(path, mut entry)| {
+        entry["path"] = path.into();
+        entry
+    })
+}
+
+fn is_valid(rule: &Value) -> bool {
+    Native.validate_settings(one_rule(rule.clone()).to_string().as_bytes())["valid"] == true
+}
+
+/// A valid rule with `createOnly`, and perhaps `mutable`.
+pub fn create_only_rule() -> impl Strategy<Value = Value> {
+    let entries = prop::collection::vec(create_only_entry(), 1..4);
+    (entries, prop::collection::vec(path(), 0..2))
+        .prop_map(|(entries, mutable)| json!({"createOnly": entries, "mutable": mutable}))
+        .prop_filter("a valid rule", is_valid)
+}
+
+/// A valid rule with `createOnly` or `ownership`: the checks that a revert serves.
+pub fn revertible_rule() -> impl Strategy<Value = Value> {
+    let ownership = (path(), prop::collection::vec(path(), 0..2))
+        .prop_map(|(path, mutable)| json!({"ownership": path, "mutable": mutable}))
+        .prop_filter("a valid rule", is_valid);
+    prop_oneof![2 => create_only_rule(), 1 => ownership]
+}
+
+/// A valid rule with any checks and any action.
+pub fn rule() -> impl Strategy<Value = Value> {
+    let other_check = (path(), 0..5).prop_map(|(path, which)| match which {
+        0 => ("forbidden", json!(path)),
+        1 => ("escapeHatches", json!([{"path": path, "reserved": "x", "shadows": {"a": "b"}}])),
+        2 => ("escapeHatches", json!([{"path": path, "keyField": "name"}])),
+        3 => ("references", json!([{"path": path, "required": true, "targets": [{"apiVersion": "v1", "kind": "Secret"}]}])),
+        _ => ("denyDelete", json!(true)),
+    });
+    (
+        revertible_rule(),
+        other_check,
+        select(&["deny", "warn", "revert"][..]),
+    )
+        .prop_map(|(mut rule, (key, entries), action)| {
+            rule[key] = entries;
+            rule["action"] = action.into();
+            rule
+        })
+        .prop_filter("a valid rule", is_valid)
+}
