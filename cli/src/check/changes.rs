@@ -1,0 +1,159 @@
+//! The admission requests that a change would cause.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use field_guard_policy::internal::split_api_version;
+use serde_json::{Value, json};
+
+use super::objects::{Identity, Object};
+use crate::args::{CheckArgs, DryRun};
+use crate::error::{Cause, Origin, Result};
+use crate::input::{self, Document};
+use crate::kinds::Catalog;
+
+pub enum Change {
+    Create(Object),
+    Update { old: Box<Object>, new: Object },
+    Delete(Object),
+    Recorded(Document),
+}
+
+/// The incoming objects in their order, then the stored ones that have no partner.
+pub fn between(old: Vec<Object>, new: Vec<Object>) -> Result<Vec<Change>> {
+    refuse_duplicates(&old)?;
+    refuse_duplicates(&new)?;
+    let named = old.into_iter().filter(|it| !it.identity.name.is_empty());
+    let mut stored: BTreeMap<Identity, Object> =
+        named.map(|it| (it.identity.clone(), it)).collect();
+    let mut changes = Vec::new();
+    for new in new {
+        changes.push(match stored.remove(&new.identity) {
+            Some(old) => Change::Update {
+                old: Box::new(old),
+                new,
+            },
+            None => Change::Create(new),
+        });
+    }
+    changes.extend(stored.into_values().map(Change::Delete));
+    Ok(changes)
+}
+
+fn refuse_duplicates(objects: &[Object]) -> Result<()> {
+    let mut seen = BTreeMap::new();
+    for Object { identity, document } in objects.iter().filter(|it| !it.identity.name.is_empty()) {
+        if let Some(first) = seen.insert(identity, &document.origin) {
+            return Err(document
+                .origin
+                .error(Cause::DuplicateObject(identity.to_string(), first.clone())));
+        }
+    }
+    Ok(())
+}
+
+/// Each document is an AdmissionReview, or its request alone as kwctl takes it.
+pub fn from_reviews(path: &Path) -> Result<Vec<Change>> {
+    let documents = input::read(path)?;
+    if documents.is_empty() {
+        return Err(input::origin(path).error(Cause::NotAReview));
+    }
+    let recorded = |review: Document| {
+        let request = review.get("request").unwrap_or(review);
+        match request.get("operation") {
+            Some(_) => Ok(Change::Recorded(request)),
+            None => Err(request.origin.error(Cause::NotAReview)),
+        }
+    };
+    documents.into_iter().map(recorded).collect()
+}
+
+impl Change {
+    pub fn origin(&self) -> &Origin {
+        match self {
+            Change::Create(object)
+            | Change::Update { new: object, .. }
+            | Change::Delete(object) => &object.document.origin,
+            Change::Recorded(document) => &document.origin,
+        }
+    }
+
+    pub fn request(&self, args: &CheckArgs, catalog: &Catalog) -> Value {
+        let mut request = match self {
+            Change::Create(new) => request("CREATE", new, Value::Null, new.to_json(), catalog),
+            Change::Delete(old) => request("DELETE", old, old.to_json(), Value::Null, catalog),
+            Change::Update { old, new } => {
+                let stored = old.to_json();
+                let incoming = with_server_parts(new.to_json(), &stored);
+                request("UPDATE", new, stored, incoming, catalog)
+            }
+            Change::Recorded(document) => document.tree.to_json(),
+        };
+        if args.user.is_some() || !args.groups.is_empty() {
+            let user = args
+                .user
+                .as_deref()
+                .or(request["userInfo"]["username"].as_str())
+                .unwrap_or_default();
+            request["userInfo"] = user_info(user, &args.groups);
+        }
+        if let Some(mode) = args.dry_run {
+            request["dryRun"] = (mode == DryRun::Server).into();
+        }
+        request
+    }
+}
+
+fn request(operation: &str, subject: &Object, old: Value, new: Value, catalog: &Catalog) -> Value {
+    let Identity {
+        group,
+        kind,
+        namespace,
+        name,
+    } = &subject.identity;
+    let version = split_api_version(subject.document.text("apiVersion").unwrap_or_default()).1;
+    let mut request = json!({
+        "operation": operation,
+        "kind": {"group": group, "version": version, "kind": kind},
+        "resource": {"group": group, "version": version, "resource": catalog.plural(group, kind).text},
+        "namespace": namespace,
+        "name": name,
+        "userInfo": user_info("", &[]),
+    });
+    (request["oldObject"], request["object"]) = (old, new);
+    request
+}
+
+/// The API server keeps these when a manifest leaves them out.
+fn with_server_parts(mut incoming: Value, stored: &Value) -> Value {
+    for (parent, key) in [("", "status"), ("/metadata", "managedFields")] {
+        let kept = stored.pointer(parent).and_then(|it| it.get(key));
+        if let (Some(kept), Some(Value::Object(parent))) = (kept, incoming.pointer_mut(parent)) {
+            parent.entry(key).or_insert_with(|| kept.clone());
+        }
+    }
+    incoming
+}
+
+/// The groups that the API server gives an impersonated user.
+fn user_info(user: &str, groups: &[String]) -> Value {
+    let mut groups = groups.to_vec();
+    let account = user
+        .strip_prefix("system:serviceaccount:")
+        .and_then(|it| it.split_once(':'));
+    if let Some((namespace, _)) = account.filter(|_| groups.is_empty()) {
+        groups = vec![
+            "system:serviceaccounts".into(),
+            format!("system:serviceaccounts:{namespace}"),
+        ];
+    }
+    groups.push(
+        if user == "system:anonymous" {
+            "system:unauthenticated"
+        } else {
+            "system:authenticated"
+        }
+        .into(),
+    );
+    json!({"username": user, "groups": groups})
+}

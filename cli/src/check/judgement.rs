@@ -1,0 +1,151 @@
+//! The cluster's answer to one request. Its JSON form is the command's output.
+
+use std::collections::HashSet;
+
+use field_guard_policy::internal::{Effect, Finding, Verdict};
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::error::Origin;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Judgement {
+    pub operation: String,
+    pub api_version: String,
+    pub kind: String,
+    pub namespace: Option<String>,
+    pub name: String,
+    pub source: Origin,
+    pub allowed: bool,
+    pub verdict: Outcome,
+    pub code: Option<u16>,
+    pub message: Option<String>,
+    pub warnings: Vec<String>,
+    pub violations: Vec<Violation>,
+    pub exceptions: Vec<String>,
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Outcome {
+    Allow,
+    Warn,
+    Revert,
+    Deny,
+}
+
+#[derive(Serialize)]
+pub struct Violation {
+    pub rule: String,
+    pub action: Outcome,
+    pub path: String,
+    pub text: String,
+    pub remedy: Option<String>,
+    pub restores: Option<Restores>,
+}
+
+#[derive(Serialize)]
+pub struct Restores {
+    pub path: String,
+    pub value: Option<String>,
+}
+
+impl From<Finding> for Violation {
+    fn from(
+        Finding {
+            rule,
+            effect,
+            path,
+            text,
+            remedy,
+            restores,
+        }: Finding,
+    ) -> Self {
+        let action = match effect {
+            Effect::Warn => Outcome::Warn,
+            Effect::Revert => Outcome::Revert,
+            Effect::Deny => Outcome::Deny,
+        };
+        let restores = restores.map(|it| Restores {
+            path: it.path,
+            value: it.value,
+        });
+        Violation {
+            rule,
+            action,
+            path,
+            text,
+            remedy,
+            restores,
+        }
+    }
+}
+
+impl Judgement {
+    pub fn of(request: &Value, origin: &Origin) -> Judgement {
+        let text = |pointer: &str| {
+            request
+                .pointer(pointer)
+                .and_then(Value::as_str)
+                .filter(|it| !it.is_empty())
+        };
+        let names = [
+            "/name",
+            "/oldObject/metadata/name",
+            "/object/metadata/name",
+            "/object/metadata/generateName",
+        ];
+        Judgement {
+            operation: text("/operation").unwrap_or_default().into(),
+            api_version: [text("/kind/group"), text("/kind/version")]
+                .into_iter()
+                .flatten()
+                .collect::<Vec<_>>()
+                .join("/"),
+            kind: text("/kind/kind").unwrap_or_default().into(),
+            namespace: text("/namespace").map(Into::into),
+            name: names.into_iter().find_map(text).unwrap_or_default().into(),
+            source: origin.clone(),
+            allowed: true,
+            verdict: Outcome::Allow,
+            code: None,
+            message: None,
+            warnings: Vec::new(),
+            violations: Vec::new(),
+            exceptions: Vec::new(),
+            notes: Vec::new(),
+        }
+    }
+
+    /// Adds one policy's answer, less what its twin has said already.
+    pub fn take(&mut self, Verdict { response, findings }: Verdict) {
+        if !response.accepted && self.allowed {
+            (self.allowed, self.code, self.message) = (false, response.code, response.message);
+        }
+        let said: HashSet<_> = self
+            .violations
+            .iter()
+            .map(|it| (it.rule.clone(), it.text.clone()))
+            .collect();
+        let fresh = findings
+            .into_iter()
+            .filter(|it| !response.accepted || !said.contains(&(it.rule.clone(), it.text.clone())));
+        self.violations.extend(fresh.map(Violation::from));
+        for (all, more) in [
+            (&mut self.warnings, response.warnings),
+            (&mut self.exceptions, response.exceptions),
+        ] {
+            let fresh: Vec<String> = more.into_iter().filter(|it| !all.contains(it)).collect();
+            all.extend(fresh);
+        }
+        let worst = self
+            .violations
+            .iter()
+            .map(|it| it.action)
+            .max()
+            .unwrap_or(Outcome::Allow);
+        self.verdict = if self.allowed { worst } else { Outcome::Deny };
+    }
+}

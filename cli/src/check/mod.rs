@@ -1,0 +1,44 @@
+//! `field-guard check`: the verdict that the cluster would give a change.
+
+mod admission;
+mod changes;
+mod judgement;
+mod objects;
+mod print;
+mod routing;
+
+use crate::args::{CheckArgs, Format};
+use crate::error::Result;
+use crate::kinds::Catalog;
+use crate::output::Output;
+use crate::policy;
+
+use admission::Admission;
+use objects::{Inventory, Loader};
+
+pub fn run(args: &CheckArgs, output: &mut Output) -> Result<bool> {
+    let policies = policy::read(&args.policy)?;
+    let catalog = &Catalog::load(&args.crds.paths)?;
+    let mut loader = Loader {
+        catalog,
+        namespace: args.namespace.as_deref(),
+        output,
+    };
+    let (old, new) = (loader.load(&args.old)?, loader.load(&args.new)?);
+    let others = loader.load(&args.objects)?;
+    let inventory = Inventory::of(others.iter().chain(&new));
+    let changes = match &args.request {
+        Some(file) => changes::from_reviews(file)?,
+        None => changes::between(old, new)?,
+    };
+
+    let admission = Admission::new(&policies, catalog, &inventory);
+    let judge =
+        |change: changes::Change| admission.judge(change.request(args, catalog), change.origin());
+    let results = changes.into_iter().map(judge).collect::<Result<Vec<_>>>()?;
+    match args.output {
+        Format::Text => print::text(&results, output),
+        Format::Json => print::json(&results, output),
+    }
+    Ok(results.iter().all(|it| it.allowed))
+}

@@ -1,0 +1,39 @@
+//! Bytes to text, in the encodings that editors and PowerShell write.
+
+use crate::error::{Cause, Origin, Result};
+
+pub fn text(bytes: Vec<u8>, origin: &Origin) -> Result<String> {
+    let bad_text_after = |good: &[u8]| {
+        let line = 1 + good.iter().filter(|byte| **byte == b'\n').count();
+        origin.at(line).error(Cause::Encoding)
+    };
+    // With no byte order mark, the zero half of a first ASCII character gives UTF-16 away.
+    let unit: Option<fn([u8; 2]) -> u16> = match bytes.as_slice() {
+        [0xff, 0xfe, ..] | [1..=0x7f, 0, ..] => Some(u16::from_le_bytes),
+        [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] => Some(u16::from_be_bytes),
+        _ => None,
+    };
+    let text = match unit {
+        None => String::from_utf8(bytes)
+            .map_err(|it| bad_text_after(&it.as_bytes()[..it.utf8_error().valid_up_to()]))?,
+        Some(unit) => {
+            let (pairs, odd_byte) = bytes.as_chunks();
+            let mut text = String::new();
+            for character in char::decode_utf16(pairs.iter().copied().map(unit)) {
+                text.push(character.map_err(|_| bad_text_after(text.as_bytes()))?);
+            }
+            if !odd_byte.is_empty() {
+                return Err(bad_text_after(text.as_bytes()));
+            }
+            text
+        }
+    };
+    // A YAML parser takes a NUL for the end, and would drop the rest unseen.
+    if let Some((good, _)) = text.split_once('\0') {
+        return Err(bad_text_after(good.as_bytes()));
+    }
+    // Files joined with `cat` keep a byte order mark each.
+    Ok(text
+        .trim_start_matches('\u{feff}')
+        .replace("\n\u{feff}", "\n"))
+}

@@ -1,0 +1,193 @@
+//! Reads files, folders and standard input into documents, as kubectl would.
+
+mod decode;
+mod json;
+mod scalar;
+mod tree;
+mod yaml;
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use field_guard_policy::internal::{Crumb, Location};
+
+use crate::error::{Cause, Origin, Result};
+pub use tree::Tree;
+
+pub const MOST_FILE_MIB: usize = 128;
+/// The policy reads 127 levels, a few of which the request takes.
+pub const MOST_NESTING: usize = 120;
+pub const MOST_ALIASED_MIB: usize = 32;
+
+/// A value, and the file that it stands in.
+#[derive(Clone)]
+pub struct Document {
+    pub origin: Origin,
+    pub tree: Rc<Tree>,
+    /// It was found in a folder, which may also hold files that are meant for other tools.
+    pub is_from_folder: bool,
+}
+
+impl Document {
+    fn holding(&self, tree: &Rc<Tree>) -> Document {
+        Document {
+            origin: self.origin.at(tree.line),
+            tree: tree.clone(),
+            is_from_folder: self.is_from_folder,
+        }
+    }
+
+    pub fn get(&self, key: &str) -> Option<Document> {
+        self.tree
+            .member(key)
+            .map(|member| self.holding(&member.value))
+    }
+
+    pub fn at(&self, keys: &[&str]) -> Option<Document> {
+        keys.iter()
+            .try_fold(self.clone(), |document, key| document.get(key))
+    }
+
+    /// The string under a key.
+    pub fn text(&self, key: &str) -> Option<&str> {
+        self.tree.member(key)?.value.text()
+    }
+
+    /// The line of a place, or of the nearest one above it that is written out.
+    pub fn origin_of(&self, location: &Location) -> Origin {
+        let (mut tree, mut line) = (&self.tree, self.tree.line);
+        for crumb in &location.0 {
+            let found = match crumb {
+                Crumb::Key(key) => tree.member(key).map(|it| (&it.value, it.line)),
+                Crumb::Index(index) => tree.items().get(*index).map(|it| (it, it.line)),
+            };
+            let Some(found) = found else { break };
+            (tree, line) = found;
+        }
+        self.origin.at(line)
+    }
+
+    /// `what` names the document in an error.
+    pub fn read_as<T: serde::de::DeserializeOwned>(&self, what: &'static str) -> Result<T> {
+        let value = serde_json::from_value(self.tree.to_json());
+        value.map_err(|error| self.origin.error(Cause::Malformed(what, error.to_string())))
+    }
+
+    /// The items of a `List` or an array, else the document itself. An empty one has none.
+    fn unpack_into(self, documents: &mut Vec<Document>) {
+        let is_list = self.text("kind").is_some_and(|kind| kind.ends_with("List"));
+        let items = self
+            .get("items")
+            .filter(|it| is_list && (it.tree.is_list() || it.tree.is_null()));
+        match items.unwrap_or(self) {
+            list if list.tree.is_list() => list
+                .tree
+                .items()
+                .iter()
+                .for_each(|item| list.holding(item).unpack_into(documents)),
+            empty if empty.tree.is_null() => {}
+            document => documents.push(document),
+        }
+    }
+}
+
+/// Every document under a path, in a stable order.
+pub fn read(path: &Path) -> Result<Vec<Document>> {
+    let is_from_folder = path.is_dir() && path != "-";
+    let mut documents = Vec::new();
+    for file in if is_from_folder {
+        files_in(path)?
+    } else {
+        vec![path.to_owned()]
+    } {
+        let origin = origin(&file);
+        let bytes = bytes_of(&file).map_err(|cause| origin.error(cause))?;
+        for tree in parse(&decode::text(bytes, &origin)?, &origin)? {
+            let origin = origin.at(tree.line);
+            Document {
+                origin,
+                tree,
+                is_from_folder,
+            }
+            .unpack_into(&mut documents);
+        }
+    }
+    Ok(documents)
+}
+
+pub fn origin(path: &Path) -> Origin {
+    if path == "-" {
+        Origin::of("standard input")
+    } else {
+        Origin::of(&path.to_string_lossy())
+    }
+}
+
+fn parse(text: &str, origin: &Origin) -> Result<Vec<Rc<Tree>>> {
+    if !text.trim_start().starts_with(['{', '[']) {
+        return yaml::parse(text, origin);
+    }
+    match json::parse(text, origin) {
+        Ok(trees) => Ok(trees),
+        Err(json::Failure::Refused(error)) => Err(error),
+        // YAML's flow style opens in the same way.
+        Err(json::Failure::NotJson(as_json)) => yaml::parse(text, origin).map_err(|as_yaml| {
+            if origin.file.ends_with(".json") {
+                as_json
+            } else {
+                as_yaml
+            }
+        }),
+    }
+}
+
+fn bytes_of(path: &Path) -> std::result::Result<Vec<u8>, Cause> {
+    static STDIN_IS_READ: AtomicBool = AtomicBool::new(false);
+    let source: Box<dyn Read> = if path != "-" {
+        Box::new(File::open(path).map_err(Cause::Io)?)
+    } else if STDIN_IS_READ.swap(true, Ordering::Relaxed) {
+        return Err(Cause::StdinTwice);
+    } else {
+        Box::new(io::stdin())
+    };
+    let (mut bytes, limit) = (Vec::new(), MOST_FILE_MIB << 20);
+    source
+        .take(limit as u64 + 1)
+        .read_to_end(&mut bytes)
+        .map_err(Cause::Io)?;
+    if bytes.len() > limit {
+        Err(Cause::TooLarge)
+    } else {
+        Ok(bytes)
+    }
+}
+
+/// The YAML and JSON files at any depth, less hidden ones such as `.git`.
+fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let is_visible = |entry: &walkdir::DirEntry| {
+        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
+    };
+    let mut files = Vec::new();
+    for entry in walkdir::WalkDir::new(folder)
+        .follow_links(true)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(is_visible)
+    {
+        let entry = entry.map_err(|error| {
+            origin(error.path().unwrap_or(folder)).error(Cause::Io(error.into()))
+        })?;
+        let extension = entry.path().extension().unwrap_or_default();
+        if entry.file_type().is_file()
+            && ["yaml", "yml", "json"]
+                .iter()
+                .any(|it| extension.eq_ignore_ascii_case(it))
+        {
+            files.push(entry.into_path());
+        }
+    }
+    Ok(files)
+}

@@ -1,0 +1,118 @@
+//! The kinds that every cluster has, from k8s-openapi.
+
+use std::any::TypeId;
+use std::sync::LazyLock;
+
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
+use k8s_openapi::{NamespaceResourceScope, Resource};
+use schemars::JsonSchema;
+use serde_json::Value;
+
+use super::{Kind, Schema};
+
+/// The schema of any object's `metadata`, which CRDs leave out.
+pub static METADATA: LazyLock<Value> = LazyLock::new(schema_of::<ObjectMeta>);
+
+const SCALABLE: [&str; 4] = [
+    "Deployment",
+    "ReplicaSet",
+    "ReplicationController",
+    "StatefulSet",
+];
+
+/// A kind, a subresource other than `status` that carries it, and what that can change.
+pub const SUBRESOURCES: [(&str, &str, &[&str]); 4] = [
+    (
+        "CertificateSigningRequest",
+        "approval",
+        &["status.conditions"],
+    ),
+    ("Namespace", "finalize", &["spec.finalizers", "metadata"]),
+    ("Pod", "ephemeralcontainers", &["spec.ephemeralContainers"]),
+    (
+        "Pod",
+        "resize",
+        &[
+            "spec.containers[*].resources",
+            "spec.initContainers[*].resources",
+            "spec.resources",
+        ],
+    ),
+];
+
+macro_rules! kinds {
+    ($($($module:ident)::+ => $names:tt,)*) => {
+        [$(kinds!(@in [$($module)::+] $names)),*].into_iter().flatten().collect()
+    };
+    (@in [$($module:tt)+] [$($name:ident),+]) => {{
+        use k8s_openapi::$($module)+ as module;
+        vec![$(kind::<module::$name>()),+]
+    }};
+}
+
+pub fn all() -> Vec<Kind> {
+    kinds! {
+        api::admissionregistration::v1 => [MutatingAdmissionPolicy,
+            MutatingAdmissionPolicyBinding, MutatingWebhookConfiguration, ValidatingAdmissionPolicy,
+            ValidatingAdmissionPolicyBinding, ValidatingWebhookConfiguration],
+        api::admissionregistration::v1alpha1 => [MutatingAdmissionPolicy,
+            MutatingAdmissionPolicyBinding],
+        api::admissionregistration::v1beta1 => [MutatingAdmissionPolicy,
+            MutatingAdmissionPolicyBinding],
+        api::apiserverinternal::v1alpha1 => [StorageVersion],
+        api::apps::v1 => [ControllerRevision, DaemonSet, Deployment, ReplicaSet, StatefulSet],
+        api::autoscaling::v1 => [HorizontalPodAutoscaler],
+        api::autoscaling::v2 => [HorizontalPodAutoscaler],
+        api::batch::v1 => [CronJob, Job],
+        api::certificates::v1 => [CertificateSigningRequest],
+        api::certificates::v1alpha1 => [ClusterTrustBundle],
+        api::certificates::v1beta1 => [ClusterTrustBundle, PodCertificateRequest],
+        api::coordination::v1 => [Lease],
+        api::coordination::v1alpha2 => [LeaseCandidate],
+        api::coordination::v1beta1 => [LeaseCandidate],
+        api::core::v1 => [Binding, ConfigMap, Endpoints, Event, LimitRange, Namespace, Node,
+            PersistentVolume, PersistentVolumeClaim, Pod, PodTemplate, ReplicationController,
+            ResourceQuota, Secret, Service, ServiceAccount],
+        api::discovery::v1 => [EndpointSlice],
+        api::events::v1 => [Event],
+        api::flowcontrol::v1 => [FlowSchema, PriorityLevelConfiguration],
+        api::networking::v1 => [Ingress, IngressClass, IPAddress, NetworkPolicy, ServiceCIDR],
+        api::networking::v1beta1 => [IPAddress, ServiceCIDR],
+        api::node::v1 => [RuntimeClass],
+        api::policy::v1 => [PodDisruptionBudget],
+        api::rbac::v1 => [ClusterRole, ClusterRoleBinding, Role, RoleBinding],
+        api::resource::v1 => [DeviceClass, ResourceClaim, ResourceClaimTemplate, ResourceSlice],
+        api::resource::v1alpha3 => [DeviceTaintRule, ResourcePoolStatusRequest],
+        api::resource::v1beta1 => [DeviceClass, ResourceClaim, ResourceClaimTemplate,
+            ResourceSlice],
+        api::resource::v1beta2 => [DeviceClass, DeviceTaintRule, ResourceClaim,
+            ResourceClaimTemplate, ResourceSlice],
+        api::scheduling::v1 => [PriorityClass],
+        api::scheduling::v1alpha2 => [PodGroup, Workload],
+        api::storage::v1 => [CSIDriver, CSINode, CSIStorageCapacity, StorageClass,
+            VolumeAttachment, VolumeAttributesClass],
+        api::storage::v1beta1 => [VolumeAttributesClass],
+        api::storagemigration::v1beta1 => [StorageVersionMigration],
+        apiextensions_apiserver::pkg::apis::apiextensions::v1 => [CustomResourceDefinition],
+        kube_aggregator::pkg::apis::apiregistration::v1 => [APIService],
+    }
+}
+
+fn kind<T: Resource<Scope: 'static> + JsonSchema>() -> Kind {
+    Kind {
+        group: T::GROUP.to_owned(),
+        version: T::VERSION.to_owned(),
+        name: T::KIND.to_owned(),
+        plural: T::URL_PATH_SEGMENT.to_owned(),
+        is_namespaced: TypeId::of::<T::Scope>() == TypeId::of::<NamespaceResourceScope>(),
+        replicas_path: SCALABLE
+            .contains(&T::KIND)
+            .then(|| "spec.replicas".parse().ok())
+            .flatten(),
+        schema: Schema::BuiltIn(LazyLock::new(schema_of::<T>)),
+    }
+}
+
+fn schema_of<T: JsonSchema>() -> Value {
+    schemars::schema_for!(T).into()
+}

@@ -1,0 +1,166 @@
+//! What is known about kinds: plurals, scopes, subresources and schemas.
+
+pub mod builtin;
+mod crd;
+mod shape;
+
+use std::path::PathBuf;
+use std::sync::LazyLock;
+
+use field_guard_policy::internal::{Path, Rule, any_matches, selects};
+use serde_json::Value;
+
+use crate::error::{Cause, Result};
+use crate::input::{self, Document};
+pub use shape::Shape;
+
+/// One version of one kind.
+pub struct Kind {
+    pub group: String,
+    pub version: String,
+    pub name: String,
+    pub plural: String,
+    pub is_namespaced: bool,
+    /// What its `scale` subresource changes, if it has one.
+    pub replicas_path: Option<Path>,
+    schema: Schema,
+}
+
+enum Schema {
+    BuiltIn(LazyLock<Value>),
+    Custom { schema: Value, has_status: bool },
+}
+
+impl Kind {
+    pub fn is_built_in(&self) -> bool {
+        matches!(self.schema, Schema::BuiltIn(_))
+    }
+
+    pub fn has_status_subresource(&self) -> bool {
+        match &self.schema {
+            Schema::BuiltIn(schema) => schema["properties"].get("status").is_some(),
+            Schema::Custom { has_status, .. } => *has_status,
+        }
+    }
+
+    pub fn shape(&self) -> Shape<'_> {
+        match &self.schema {
+            Schema::BuiltIn(schema) => Shape::of_object(schema),
+            Schema::Custom { schema, .. } => Shape::of_object(schema),
+        }
+    }
+}
+
+pub struct Catalog(Vec<Kind>);
+
+impl Catalog {
+    /// The built-in kinds, and those of the CRDs under these paths.
+    pub fn load(crd_paths: &[PathBuf]) -> Result<Catalog> {
+        let mut catalog = Catalog(builtin::all());
+        for path in crd_paths {
+            if catalog.add_crds(&input::read(path)?)? == 0 {
+                return Err(input::origin(path).error(Cause::NoCrd));
+            }
+        }
+        Ok(catalog)
+    }
+
+    /// Returns how many of the documents are CRDs.
+    fn add_crds(&mut self, documents: &[Document]) -> Result<usize> {
+        let crds = documents
+            .iter()
+            .filter(|it| it.text("kind") == Some("CustomResourceDefinition"));
+        for document in crds.clone() {
+            self.0.extend(crd::kinds(document)?);
+        }
+        Ok(crds.count())
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Kind> {
+        self.0.iter()
+    }
+
+    /// Any one version of a kind.
+    pub fn find(&self, group: &str, name: &str) -> Option<&Kind> {
+        self.all().find(|it| it.name == name && it.group == group)
+    }
+
+    pub fn selected_by(&self, rule: &Rule) -> Vec<&Kind> {
+        let is_selected = |kind: &&Kind| {
+            any_matches(&rule.kinds, &kind.name)
+                && any_matches(&rule.api_groups, &kind.group)
+                && selects(&rule.api_versions, &kind.version)
+        };
+        self.all().filter(is_selected).collect()
+    }
+
+    pub fn is_built_in_group(&self, group: &str) -> bool {
+        self.all().any(|it| it.group == group && it.is_built_in())
+    }
+
+    pub fn plural(&self, group: &str, name: &str) -> Plural {
+        match self.find(group, name) {
+            Some(kind) => Plural::known(&kind.plural),
+            None => Plural::guess(name),
+        }
+    }
+}
+
+/// A kind's resource name.
+#[derive(Clone)]
+pub struct Plural {
+    pub text: String,
+    /// The kind in lower case, where the plural is only a guess.
+    guessed_from: Option<String>,
+}
+
+impl Plural {
+    pub fn known(text: &str) -> Plural {
+        Plural {
+            text: text.to_owned(),
+            guessed_from: None,
+        }
+    }
+
+    fn guess(kind: &str) -> Plural {
+        let singular = kind.to_lowercase();
+        let text = match singular.strip_suffix('y') {
+            Some(stem) if !stem.ends_with(['a', 'e', 'i', 'o', 'u']) => format!("{stem}ies"),
+            _ if ["s", "x", "z", "ch", "sh"]
+                .iter()
+                .any(|it| singular.ends_with(it)) =>
+            {
+                format!("{singular}es")
+            }
+            _ => format!("{singular}s"),
+        };
+        Plural {
+            text,
+            guessed_from: Some(singular),
+        }
+    }
+
+    pub fn is_guess(&self) -> bool {
+        self.guessed_from.is_some()
+    }
+
+    /// A guess also fits the irregular forms that the real plural might have.
+    pub fn may_be(&self, resource: &str) -> bool {
+        const IRREGULAR: [(&str, &str); 6] = [
+            ("s", "s"),
+            ("ex", "ices"),
+            ("ix", "ices"),
+            ("is", "es"),
+            ("us", "i"),
+            ("um", "a"),
+        ];
+        resource == self.text
+            || self.guessed_from.as_ref().is_some_and(|singular| {
+                IRREGULAR.iter().any(|(one, many)| {
+                    singular
+                        .strip_suffix(one)
+                        .is_some_and(|stem| resource.strip_suffix(many) == Some(stem))
+                })
+            })
+    }
+}

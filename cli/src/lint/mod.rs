@@ -1,0 +1,96 @@
+//! `field-guard lint`: finds settings that are valid but would silently do nothing.
+
+mod installation;
+mod loopholes;
+mod nearest;
+mod schemas;
+
+use field_guard_policy::internal::{Location, Rule};
+
+use crate::args::LintArgs;
+use crate::error::{Origin, Result};
+use crate::kinds::Catalog;
+use crate::output::{BAD, GOOD, Output, PLAIN, counted};
+use crate::policy::{self, Policy};
+
+struct Finding {
+    origin: Origin,
+    problem: String,
+    fix: String,
+}
+
+/// One rule under review.
+struct Review<'a> {
+    policy: &'a Policy,
+    index: usize,
+    rule: &'a Rule,
+    catalog: &'a Catalog,
+    findings: &'a mut Vec<Finding>,
+    output: &'a mut Output,
+}
+
+impl Review<'_> {
+    /// Reports a place within the rule.
+    fn report(&mut self, place: Location, problem: String, fix: String) {
+        let location = Location::default()
+            .key("rules")
+            .index(self.index)
+            .then(place);
+        let origin = self.policy.source.origin_of(&location);
+        self.report_at(origin, format!("{location}: {problem}"), fix);
+    }
+
+    /// A policy and its twin would otherwise give each finding in their settings twice.
+    fn report_at(&mut self, origin: Origin, problem: String, fix: String) {
+        if !self
+            .findings
+            .iter()
+            .any(|it| it.problem == problem && it.origin.file == origin.file)
+        {
+            self.findings.push(Finding {
+                origin,
+                problem,
+                fix,
+            });
+        }
+    }
+}
+
+fn key(key: &str) -> Location {
+    Location::default().key(key)
+}
+
+pub fn run(args: &LintArgs, output: &mut Output) -> Result<bool> {
+    let policies = policy::read(&args.policy)?;
+    let catalog = &Catalog::load(&args.crds.paths)?;
+    let mut findings = Vec::new();
+    for policy in &policies {
+        for (index, rule) in policy.settings.rules.iter().enumerate() {
+            let review = &mut Review {
+                policy,
+                index,
+                rule,
+                catalog,
+                findings: &mut findings,
+                output,
+            };
+            schemas::review(review);
+            loopholes::review(review);
+            installation::review(review, &policies);
+        }
+    }
+    for Finding {
+        origin,
+        problem,
+        fix,
+    } in &findings
+    {
+        output.line(BAD, "finding: ", &format!("{origin}: {problem}"));
+        output.line(PLAIN, "    fix: ", fix);
+    }
+    match findings.len() {
+        0 => output.line(GOOD, "No findings.", ""),
+        count => output.line(PLAIN, &counted(count, "finding"), "."),
+    }
+    Ok(findings.is_empty())
+}

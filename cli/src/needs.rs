@@ -1,0 +1,148 @@
+//! Which requests the API server must send for a rule's checks to do their work.
+
+use field_guard_policy::internal::{Check, Glob, Path, Rule, any_matches};
+
+use crate::kinds::{Catalog, Kind, Plural, builtin};
+
+/// One resource or subresource, and one operation on it.
+pub struct Need {
+    pub group: Glob,
+    /// The kind, or for `scale` the resource, as the rule writes it.
+    pub subject: String,
+    /// `None` where a glob stands for any number of resources.
+    pub plural: Option<Plural>,
+    pub subresource: &'static str,
+    pub operation: &'static str,
+    /// False for a side door that few writers are allowed through, or that may not exist.
+    pub is_essential: bool,
+}
+
+impl Need {
+    /// As a webhook rule's `resources` lists it.
+    pub fn resource(&self) -> String {
+        let plural = self.plural.as_ref().map_or("*", |it| &it.text);
+        if self.subresource.is_empty() {
+            plural.to_owned()
+        } else {
+            format!("{plural}/{}", self.subresource)
+        }
+    }
+}
+
+pub fn of(rule: &Rule, catalog: &Catalog) -> Vec<Need> {
+    let mut needs = Vec::new();
+    for group in &rule.api_groups {
+        for kind in rule
+            .kinds
+            .iter()
+            .filter(|kind| !is_of_another_group(rule, group, kind, catalog))
+        {
+            let meant = || {
+                catalog
+                    .all()
+                    .filter(|it| kind.matches(&it.name) && group.matches(&it.group))
+            };
+            let known = meant().next().filter(|_| kind.literal().is_some());
+            let built_ins: Vec<&Kind> = meant().filter(|it| it.is_built_in()).collect();
+            let plural = kind
+                .literal()
+                .map(|name| catalog.plural(known.map_or("", |it| &it.group), name));
+            needs.extend(requests(rule, known, &built_ins).into_iter().map(
+                |(subresource, operation, is_essential)| Need {
+                    group: group.clone(),
+                    subject: kind.to_string(),
+                    plural: plural.clone(),
+                    subresource,
+                    operation,
+                    is_essential,
+                },
+            ));
+        }
+        let scaled = rule.scale.iter().flat_map(|scale| &scale.resources);
+        let is_elsewhere = |resource: &&Glob| {
+            let mut owners = catalog
+                .all()
+                .filter(|it| Some(it.plural.as_str()) == resource.literal())
+                .peekable();
+            owners.peek().is_some()
+                && !owners.any(|it| group.matches(&it.group))
+                && rule.api_groups.len() > 1
+        };
+        needs.extend(scaled.filter(|it| !is_elsewhere(it)).map(|resource| Need {
+            group: group.clone(),
+            subject: resource.to_string(),
+            plural: resource.literal().map(Plural::known),
+            subresource: "scale",
+            operation: "UPDATE",
+            is_essential: true,
+        }));
+    }
+    needs
+}
+
+/// A rule for Pods and Deployments in "" and apps does not mean Pods in apps.
+pub fn is_of_another_group(rule: &Rule, group: &Glob, kind: &Glob, catalog: &Catalog) -> bool {
+    let (Some(group), Some(kind)) = (group.literal(), kind.literal()) else {
+        return false;
+    };
+    let is_known_in_another = catalog
+        .all()
+        .any(|it| it.name == kind && any_matches(&rule.api_groups, &it.group));
+    // A built-in group has no kinds but the known ones, whereas a custom group may.
+    let is_custom = |group: &Glob| {
+        !group
+            .literal()
+            .is_some_and(|it| catalog.is_built_in_group(it))
+    };
+    let must_be_custom = catalog.is_built_in_group(group) && rule.api_groups.iter().any(is_custom);
+    catalog.find(group, kind).is_none() && (is_known_in_another || must_be_custom)
+}
+
+/// Whether a check of the rule reads something at or under a place.
+pub fn reads(rule: &Rule, place: &str) -> bool {
+    let place = place.parse::<Path>().ok();
+    let mut paths = rule.paths().filter(|it| it.check != Check::Mutable);
+    place.is_some_and(|place| paths.any(|it| it.path.overlaps(&place)))
+}
+
+/// Each as its subresource, its operation, and whether it is essential.
+fn requests(
+    rule: &Rule,
+    kind: Option<&Kind>,
+    built_ins: &[&Kind],
+) -> Vec<(&'static str, &'static str, bool)> {
+    let has_status = kind.map(Kind::has_status_subresource);
+    let mut requests = Vec::new();
+    for it in rule.paths().filter(|it| it.check != Check::Mutable) {
+        // Where there is a status subresource, a main write cannot change the status.
+        let is_in_status =
+            it.path.steps().first().and_then(|it| it.literal_key()) == Some("status");
+        if !is_in_status || has_status != Some(true) {
+            let is_essential = !is_in_status || has_status == Some(false);
+            requests.push(("", "UPDATE", is_essential));
+            if !matches!(it.check, Check::CreateOnly | Check::Ownership) {
+                requests.push(("", "CREATE", is_essential));
+            }
+        }
+    }
+    if rule.deny_delete {
+        requests.push(("", "DELETE", true));
+    }
+    if has_status != Some(false) && reads(rule, "status") {
+        requests.push(("status", "UPDATE", true));
+    }
+    // Unlike a custom resource's, many a built-in kind's status write can change its metadata.
+    if built_ins.iter().any(|it| it.has_status_subresource()) && reads(rule, "metadata") {
+        requests.push(("status", "UPDATE", false));
+    }
+    for (name, subresource, places) in builtin::SUBRESOURCES {
+        if built_ins.iter().any(|it| it.name == name)
+            && places.iter().any(|place| reads(rule, place))
+        {
+            requests.push((subresource, "UPDATE", false));
+        }
+    }
+    requests.sort_unstable();
+    requests.dedup();
+    requests
+}

@@ -1,0 +1,71 @@
+//! Collects what is to be printed, so that a failed run prints nothing but its error.
+
+use std::fmt::Write as _;
+use std::io::{self, ErrorKind, Write as _};
+
+use anstyle::{AnsiColor, Style};
+use field_guard_policy::internal::printable;
+
+use crate::error::{Cause, Error, Origin, Result};
+
+pub const PLAIN: Style = Style::new();
+pub const GOOD: Style = AnsiColor::Green.on_default().bold();
+pub const NOTABLE: Style = AnsiColor::Yellow.on_default().bold();
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
+
+#[derive(Default)]
+pub struct Output {
+    styled: String,
+    verbatim: String,
+    notes: Vec<String>,
+}
+
+impl Output {
+    /// A line that opens with a label. Nothing in `text` can break the line or steer a terminal.
+    pub fn line(&mut self, style: Style, label: &str, text: &str) {
+        let _ = writeln!(self.styled, "{style}{label}{style:#}{}", printable(text));
+    }
+
+    /// Text for another program.
+    pub fn verbatim(&mut self, text: &str) {
+        self.verbatim.push_str(text);
+    }
+
+    /// Goes to standard error, once.
+    pub fn note(&mut self, note: String) {
+        self.notes.push(note);
+    }
+
+    pub fn print(self) -> Result<()> {
+        let mut seen = std::collections::BTreeSet::new();
+        for note in self.notes.iter().filter(|note| seen.insert(*note)) {
+            print_to_stderr(NOTABLE, "note", note);
+        }
+        // anstream drops the colours unless the output is a terminal.
+        let written = anstream::stdout().write_all(self.styled.as_bytes());
+        let written = written.and_then(|()| io::stdout().write_all(self.verbatim.as_bytes()));
+        match written.and_then(|()| io::stdout().flush()) {
+            // A reader such as `head` has all that it wants.
+            Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+                Err(Origin::of("standard output").error(Cause::Io(error)))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+pub fn print_error(error: &Error) {
+    print_to_stderr(BAD, "error", &error.to_string());
+}
+
+fn print_to_stderr(style: Style, label: &str, text: &str) {
+    let _ = writeln!(
+        anstream::stderr(),
+        "{style}{label}:{style:#} {}",
+        printable(text)
+    );
+}
+
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

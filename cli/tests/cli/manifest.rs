@@ -1,0 +1,256 @@
+//! `field-guard manifest`.
+
+use field_guard_testkit::case::all_cases;
+use field_guard_testkit::files::{example_names, example_policies, yaml_documents};
+use field_guard_testkit::request::one_rule;
+use serde_json::{Value, json};
+
+use crate::Desk;
+
+fn manifest(rule: Value) -> (Vec<Value>, String) {
+    let run = Desk::with_rule(rule)
+        .run("manifest policy.yaml --module registry://r/m:v1 --crd @/tests/crds")
+        .gives(0, &[]);
+    (yaml_documents(&run.stdout), run.stderr)
+}
+
+/// Each webhook rule as `group version resources operations`.
+fn webhook_rules(rule: Value) -> Vec<String> {
+    let (documents, _) = manifest(rule);
+    let joined = |list: &Value| {
+        list.as_array()
+            .unwrap()
+            .iter()
+            .map(|it| it.as_str().unwrap())
+            .collect::<Vec<_>>()
+            .join(",")
+    };
+    let rules = documents[0]["spec"]["rules"].as_array().unwrap().iter();
+    rules
+        .map(|it| {
+            ["apiGroups", "apiVersions", "resources", "operations"]
+                .map(|key| joined(&it[key]))
+                .join(" ")
+        })
+        .collect()
+}
+
+#[test]
+fn the_webhook_rules_are_the_narrowest() {
+    assert_eq!(
+        webhook_rules(json!({"createOnly": "spec"})),
+        ["example.com * widgets UPDATE"]
+    );
+    assert_eq!(
+        webhook_rules(json!({"forbidden": "spec", "denyDelete": true, "apiVersions": "v1"})),
+        ["example.com v1 widgets CREATE,UPDATE,DELETE"]
+    );
+    assert_eq!(
+        webhook_rules(json!({"createOnly": "status.phase"})),
+        ["example.com * widgets/status UPDATE"]
+    );
+    assert_eq!(
+        webhook_rules(json!({"createOnly": "metadata.labels"})),
+        ["example.com * widgets UPDATE"]
+    );
+    assert_eq!(
+        webhook_rules(json!({"createOnly": "spec", "kinds": ["W*", "Gadget"]})),
+        ["example.com * * UPDATE"]
+    );
+    assert_eq!(
+        webhook_rules(
+            json!({"apiGroups": ["", "apps"], "kinds": ["Endpoints", "Deployment"], "createOnly": "spec", "scale": {"resources": "deployments"}})
+        ),
+        [
+            " * endpoints UPDATE",
+            "apps * deployments,deployments/scale UPDATE"
+        ]
+    );
+    assert_eq!(
+        webhook_rules(
+            json!({"apiGroups": "", "kinds": "Pod", "createOnly": ["metadata.labels", "spec.containers[name=*].resources"]})
+        ),
+        [" * pods,pods/resize,pods/status UPDATE"]
+    );
+}
+
+#[test]
+fn guesses_are_pointed_out() {
+    assert_eq!(manifest(json!({"createOnly": "spec"})).1, "");
+    assert!(
+        manifest(json!({"kinds": "GadgetPolicy", "createOnly": "spec"}))
+            .1
+            .contains("guessed the plural gadgetpolicies")
+    );
+    assert!(
+        manifest(json!({"apiGroups": "*.com", "createOnly": "spec"}))
+            .1
+            .contains("*.com became *")
+    );
+}
+
+#[test]
+fn a_revert_gets_a_twin_and_a_look_up_its_rights() {
+    let rule = json!({"createOnly": "spec", "action": "revert", "references": [{"path": "spec.a", "required": true, "targets": [{"apiVersion": "networking.k8s.io/v1", "kind": "Ingress"}]}]});
+    let (documents, _) = manifest(rule.clone());
+    let [first, twin, role, binding] = documents.as_slice() else {
+        panic!("{documents:?}")
+    };
+    for (policy, name, mutating) in [
+        (first, "field-guard", true),
+        (twin, "field-guard-validate", false),
+    ] {
+        let spec = &policy["spec"];
+        assert_eq!(
+            json!([
+                policy["metadata"]["name"],
+                spec["module"],
+                spec["mutating"],
+                spec["backgroundAudit"]
+            ]),
+            json!([name, "registry://r/m:v1", mutating, !mutating])
+        );
+        assert_eq!(spec["settings"], one_rule(rule.clone()));
+        assert_eq!(
+            spec["contextAwareResources"],
+            rule["references"][0]["targets"]
+        );
+    }
+    assert_eq!(
+        role["rules"],
+        json!([{"apiGroups": ["networking.k8s.io"], "resources": ["ingresses"], "verbs": ["get"]}])
+    );
+    assert_eq!(binding["roleRef"]["name"], role["metadata"]["name"]);
+    assert_eq!(
+        binding["subjects"],
+        json!([{"kind": "ServiceAccount", "name": "policy-server", "namespace": "kubewarden"}])
+    );
+}
+
+#[test]
+fn it_agrees_with_the_examples_and_lints_clean() {
+    let desk = Desk::empty();
+    for name in example_names() {
+        let run = desk
+            .run(&format!(
+                "manifest @/examples/{name}.yaml --name {name} --module m"
+            ))
+            .gives(0, &[]);
+        desk.run_with_input("lint -", &run.stdout)
+            .gives(0, &["No findings."]);
+        for (made, written) in yaml_documents(&run.stdout)
+            .iter()
+            .zip(example_policies(&name))
+        {
+            for key in ["mutating", "backgroundAudit", "settings"] {
+                assert_eq!(made["spec"][key], written["spec"][key], "{name}: {key}");
+            }
+        }
+    }
+}
+
+#[test]
+fn no_settings_give_a_manifest_that_fails_to_serve_them() {
+    let desk = Desk::empty();
+    let rules = all_cases()
+        .into_iter()
+        .filter(|it| it.expect != "invalid")
+        .flat_map(|it| it.settings()["rules"].as_array().unwrap().clone());
+    let renamed = rules
+        .enumerate()
+        .filter(|(_, rule)| rule["action"] != "allow")
+        .map(|(index, mut rule)| {
+            rule["name"] = format!("r{index}").into();
+            rule
+        });
+    desk.put(
+        "all.json",
+        json!({"rules": renamed.collect::<Value>()}).to_string(),
+    );
+    let run = desk.run_with_input(
+        "lint -",
+        &desk
+            .run("manifest all.json --module m")
+            .gives(0, &[])
+            .stdout,
+    );
+    for fault in ["never sent", "may not mutate", "may not look up", "error"] {
+        assert!(
+            !run.stdout.contains(fault) && !run.stderr.contains(fault),
+            "{fault}: {run:?}"
+        );
+    }
+}
+
+#[test]
+fn text_stays_text() {
+    let texts = [
+        "yes",
+        "No",
+        "on",
+        "y",
+        "n",
+        "~",
+        "null",
+        "",
+        "0777",
+        "0o17",
+        "0X1f",
+        "0b1",
+        "08",
+        "1_000",
+        "1_",
+        "1e3",
+        "1E3",
+        "+.5",
+        "1.",
+        ".inf",
+        "<<",
+        "=",
+        "*a",
+        "&a",
+        "!a",
+        "a: b",
+        "a #b",
+        "- a",
+        " a",
+        "a ",
+        "a\nb\n",
+        "a\n---\nkind: Evil",
+        "a\tb",
+        "\u{1b}",
+        "\u{85}",
+        "\u{2028}",
+        "\u{feff}",
+        "{a}",
+        "'",
+        "\"",
+        "\\",
+        "%a",
+        "@a",
+        "`a",
+    ];
+    let default: Value = texts.iter().map(|text| (*text, *text)).collect();
+    let desk = Desk::with_rule(json!({"createOnly": [{"path": "spec.a", "default": default}]}));
+    let run = desk
+        .run("manifest policy.yaml --module a:{b}#c")
+        .gives(0, &[]);
+    assert_eq!(yaml_documents(&run.stdout)[0]["spec"]["module"], "a:{b}#c");
+    // Read back as kubectl would, the default is still equal to the same value in an object.
+    desk.put("policy.yaml", run.stdout)
+        .change(json!({}), json!({"spec": {"a": default}}));
+    desk.check("").gives(0, &[]);
+    desk.change(json!({}), json!({"spec": {"a": 1}}))
+        .check("")
+        .gives(1, &[]);
+}
+
+#[test]
+fn bad_arguments_are_refused() {
+    let desk = Desk::with_rule(json!({"createOnly": "spec"}));
+    desk.run("manifest policy.yaml").gives(2, &["--module"]);
+    desk.run("manifest policy.yaml --module m --name Not_A_Name")
+        .gives(2, &["lower-case"]);
+    desk.run("manifest @/examples --module m")
+        .gives(2, &["give one set"]);
+}
