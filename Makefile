@@ -41,7 +41,7 @@ artifacthub-pkg.yml: always ## Regenerate the Artifact Hub entry (kwctl)
 	kwctl scaffold artifacthub --metadata-path metadata.yml --questions-path questions-ui.yml --output $@
 
 schema: ## Regenerate settings.schema.json
-	UPDATE_SCHEMA=1 cargo test --locked --features schema --test schema
+	UPDATE_SCHEMA=1 cargo test --locked --features schema --test schema the_file
 
 demo: policy.wasm ## Show the module judging the stories' recorded requests
 	@cargo run $(E2E) --bin demo

@@ -5,28 +5,21 @@ use wasmtime_provider::wasmtime::{Caller, Engine, Extern, Linker, Module, Result
 
 const FUNCTION: &[u8] = b"validate";
 
-pub struct MemoryGauge {
-    module: Module,
-    linker: Linker<Vec<u8>>,
-}
+pub struct MemoryGauge(Module);
 
 impl MemoryGauge {
     pub fn new(wasm: &[u8]) -> Result<Self> {
-        let module = Module::new(&Engine::default(), wasm)?;
-        let mut linker = Linker::new(module.engine());
-        linker.func_wrap("wapc", "__guest_request", hand_over_request)?;
-        // Every look-up fails, and the answer is dropped.
-        linker.define_unknown_imports_as_default_values(
-            &mut Store::new(module.engine(), Vec::new()),
-            &module,
-        )?;
-        Ok(MemoryGauge { module, linker })
+        Module::new(&Engine::default(), wasm).map(MemoryGauge)
     }
 
     /// The size in bytes of the instance's memory, which never shrinks, after judging a payload.
     pub fn peak(&self, payload: &[u8]) -> Result<usize> {
-        let mut store = Store::new(self.module.engine(), payload.to_vec());
-        let instance = self.linker.instantiate(&mut store, &self.module)?;
+        let mut store = Store::new(self.0.engine(), payload.to_vec());
+        let mut linker = Linker::new(self.0.engine());
+        linker.func_wrap("wapc", "__guest_request", hand_over_request)?;
+        // Every look-up fails, and the answer is dropped.
+        linker.define_unknown_imports_as_default_values(&mut store, &self.0)?;
+        let instance = linker.instantiate(&mut store, &self.0)?;
         instance
             .get_typed_func::<(), ()>(&mut store, "wapc_init")?
             .call(&mut store, ())?;

@@ -14,7 +14,6 @@ pub struct Kubectl {
 }
 
 #[derive(Debug)]
-#[must_use]
 pub struct Outcome {
     pub succeeded: bool,
     pub stdout: String,

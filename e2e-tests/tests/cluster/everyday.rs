@@ -1,0 +1,187 @@
+//! Subresources, conflicts, collections, and the everyday examples.
+
+use serde_json::{Value, json};
+
+use crate::stories::{Scenario, assert_writes_nothing};
+use crate::{Stage, object};
+
+pub const ALL: [Scenario; 5] = [
+    ("kubectl scale", scale),
+    (
+        "a status write, a stale PUT and deleting a collection",
+        widgets,
+    ),
+    ("frozen labels", frozen_labels),
+    ("grow-only storage", storage),
+    ("replicas that the autoscaler owns", autoscaled),
+];
+
+fn deployment(name: &str, image: &str) -> Value {
+    let labels = json!({"app": name});
+    let pod = json!({"metadata": {"labels": labels}, "spec": {"containers": [{"name": "app", "image": image}]}});
+    object(
+        "apps/v1",
+        "Deployment",
+        name,
+        json!({"replicas": 2, "selector": {"matchLabels": labels}, "template": pod}),
+    )
+}
+
+fn scale(stage: &Stage) {
+    // Applied, not created: even with no webhook, a scale that changes nothing makes the API server
+    // rewrite the entry of a manager that owns the count through an Update.
+    stage
+        .person
+        .send("apply --server-side", &deployment("fixed", "app:1"))
+        .succeeds();
+    stage.under("subresources", || {
+        let to = |count: u8| format!("scale deployment fixed --replicas={count}");
+        assert_writes_nothing(stage, "deployment fixed", || {
+            stage
+                .person
+                .run(&to(0))
+                .is_denied("spec.replicas is create-only: cannot change 2 to 0");
+            stage.person.run(&to(2)).succeeds_silently();
+            for count in [0, 5] {
+                stage
+                    .admin
+                    .as_user("scaler")
+                    .run(&to(count))
+                    .warns("(reverted)");
+            }
+        });
+    });
+}
+
+fn widgets(stage: &Stage) {
+    let person = &stage.person;
+    for name in ["kept-1", "spare-1"] {
+        person
+            .send(
+                "create",
+                &object(
+                    "example.com/v1",
+                    "Widget",
+                    name,
+                    json!({"size": 2, "disk": "a"}),
+                ),
+            )
+            .succeeds();
+    }
+    stage.under("subresources", || {
+        let mut stale = person.get("widget kept-1");
+        person
+            .run("scale widget kept-1 --replicas=3")
+            .succeeds_silently();
+        person
+            .run("scale widget kept-1 --replicas=1")
+            .is_denied("spec.size is create-only: cannot change 3 to 1");
+
+        let status = |patch: Value| person.patch("widget kept-1 --subresource=status", &patch);
+        status(json!({"status": {"address": "a"}, "spec": {"disk": "ignored"}}))
+            .succeeds_silently();
+        status(json!({"status": {"address": "b"}})).is_denied("status.address");
+        assert_eq!(
+            person.get("widget kept-1")["spec"],
+            json!({"size": 3, "disk": "a"})
+        );
+
+        stale["spec"]["disk"] = json!("b");
+        let outcome = person.send("replace --v=6", &stale);
+        assert!(
+            !outcome.succeeded && outcome.stderr.contains("409 Conflict"),
+            "{outcome:?}"
+        );
+
+        let collection = "delete --raw /apis/example.com/v1/namespaces/dev/widgets";
+        person
+            .run(&format!("{collection}?fieldSelector=metadata.name=spare-1"))
+            .succeeds_silently();
+        person
+            .run(collection)
+            .is_denied("kept-widgets: this object is protected");
+        assert_eq!(
+            person.run("get widgets --output=name").stdout,
+            "widget.example.com/kept-1\n"
+        );
+    });
+}
+
+fn frozen_labels(stage: &Stage) {
+    let owner = |owner: &str| json!({"metadata": {"labels": {"example.com/owner": owner}}});
+    stage.under("frozen-labels", || {
+        stage
+            .person
+            .patch("namespace dev", &owner("a"))
+            .succeeds_silently();
+        stage
+            .person
+            .patch("namespace dev", &owner("b"))
+            .is_denied("example.com/owner");
+        stage
+            .person
+            .patch("namespace dev --subresource=status", &owner("b"))
+            .is_denied("example.com/owner");
+        let mut glass = owner("b");
+        glass["metadata"]["annotations"] = json!({"example.com/break-glass": "INC-1"});
+        stage
+            .person
+            .patch("namespace dev", &glass)
+            .is_denied("example.com/owner");
+        stage
+            .person
+            .patch("namespace dev --as-group=sre", &glass)
+            .warns("(admitted)");
+    });
+}
+
+fn storage(stage: &Stage) {
+    // The API server lets only a bound claim change its size, and shrink to above its capacity.
+    let size = |size: &str| json!({"resources": {"requests": {"storage": size}}});
+    let class = json!({"apiVersion": "storage.k8s.io/v1", "kind": "StorageClass", "metadata": {"name": "c"}, "provisioner": "p", "allowVolumeExpansion": true});
+    let mut claim = object("v1", "PersistentVolumeClaim", "data", size("1Gi"));
+    claim["spec"]["accessModes"] = json!(["ReadWriteOnce"]);
+    claim["spec"]["storageClassName"] = json!("c");
+    stage.admin.send("create", &class).succeeds();
+    stage.admin.send("create", &claim).succeeds();
+    let bound = json!({"status": {"phase": "Bound", "capacity": {"storage": "1Gi"}}});
+    stage
+        .admin
+        .patch("pvc data --subresource=status", &bound)
+        .succeeds();
+    stage.under("grow-only-storage", || {
+        stage
+            .person
+            .patch("pvc data", &json!({"spec": size("10Gi")}))
+            .succeeds_silently();
+        stage
+            .person
+            .patch("pvc data", &json!({"spec": size("9Gi")}))
+            .is_denied("it may only increase");
+    });
+}
+
+fn autoscaled(stage: &Stage) {
+    stage.under("autoscaled-replicas", || {
+        let deploy = |image| stage.person.send("apply", &deployment("web", image));
+        deploy("app:1").succeeds_silently();
+        let as_autoscaler =
+            "deployment web --subresource=scale --field-manager=kube-controller-manager";
+        stage
+            .admin
+            .patch(as_autoscaler, &json!({"spec": {"replicas": 7}}))
+            .succeeds_silently();
+        deploy("app:2").warns(r#"spec.replicas is owned by "kube-controller-manager""#);
+        let spec = &stage.admin.get("deployment web")["spec"];
+        assert_eq!(
+            (
+                &spec["replicas"],
+                &spec["template"]["spec"]["containers"][0]["image"]
+            ),
+            (&json!(7), &json!("app:2"))
+        );
+        assert_writes_nothing(stage, "deployment web", || {
+            deploy("app:2").warns("(reverted)")
+        });
+    });
+}

@@ -1,0 +1,283 @@
+//! The five stories, driven with kubectl.
+
+use std::thread::sleep;
+use std::time::Duration;
+
+use field_guard_e2e::programs::wait_until;
+use field_guard_testkit::request::{managed_by, owned_by};
+use serde_json::{Value, json};
+
+use crate::{Stage, object};
+
+pub type Scenario = (&'static str, fn(&Stage));
+
+pub const ALL: [Scenario; 5] = [
+    (
+        "story 1, a controller patches a resolved field",
+        controller_patch,
+    ),
+    ("story 2, a restore in the wrong order", restore),
+    ("story 3, an escape hatch clashes", escape_hatch),
+    ("story 4, Cluster API's dry-run", dry_run),
+    ("story 5, a tool takes fields", takeover),
+];
+
+/// Asserts that repeating a write stores nothing, even once `managedFields` would get a new time.
+pub fn assert_writes_nothing(stage: &Stage, target: &str, write: impl Fn()) {
+    let before = stage.admin.get(target);
+    sleep(Duration::from_millis(1100));
+    write();
+    assert_eq!(stage.admin.get(target), before);
+}
+
+fn controller_patch(stage: &Stage) {
+    let spec =
+        json!({"imageName": "vmi-0a0044d7", "className": "small", "powerState": "poweredOff"});
+    let vm = object(
+        "vmoperator.vmware.com/v1alpha1",
+        "VirtualMachine",
+        "worker",
+        spec,
+    );
+    stage.admin.send("create", &vm).succeeds();
+    let target = "virtualmachine worker";
+    let controller = stage
+        .admin
+        .as_user("system:serviceaccount:capv-system:default");
+    let patch = json!({"spec": {"imageName": "ubuntu", "powerState": "poweredOn"}});
+    let repatch = || controller.patch(&format!("{target} --field-manager=capv"), &patch);
+
+    stage.under("strict-vm", || {
+        repatch().is_denied("strict: spec.imageName");
+        stage.under("vsphere-machines", || {
+            repatch().warns(r#"spec.imageName is create-only: cannot change "vmi-0a0044d7" to "ubuntu" (reverted)"#);
+            let stored = stage.admin.get(target);
+            assert_eq!(stored["spec"], json!({"imageName": "vmi-0a0044d7", "className": "small", "powerState": "poweredOn"}));
+            assert_eq!(owned_by(&stored, "capv"), ["/f:spec", "/f:spec/f:powerState"]);
+            assert!(owned_by(&stored, "kubectl-create").contains(&"/f:spec/f:imageName".into()));
+            assert_writes_nothing(stage, target, || repatch().warns("(reverted)"));
+            let change = json!({"spec": {"className": "large"}});
+            stage.person.patch(target, &change).is_denied("Create a new VirtualMachine instead.");
+        });
+    });
+}
+
+fn restore(stage: &Stage) {
+    const TANZU: &str = "run.tanzu.vmware.com/v1alpha3";
+    const SET: &str = "tanzu-bootstrap-required";
+    let bootstrap = |name, group: &str, kind: &str| {
+        let reference = json!({"apiGroup": group, "kind": kind, "name": name});
+        object(
+            TANZU,
+            "ClusterBootstrap",
+            name,
+            json!({"kapp": {"valuesFrom": {"providerRef": reference}}}),
+        )
+    };
+    let with_kapp = |name| bootstrap(name, "run.tanzu.vmware.com", "KappControllerConfig");
+    let Stage { admin, person, .. } = stage;
+
+    stage.under(SET, || {
+        let denial = person
+            .send("create", &with_kapp("typo"))
+            .is_denied(r#"needs the RBAC verb "get""#);
+        assert!(
+            denial.contains("look-up failed") && !denial.contains("not found"),
+            "{denial}"
+        );
+        for kind in ["ClusterRole", "ClusterRoleBinding"] {
+            admin
+                .send("create", &stage.policies.of_kind(SET, kind)[0])
+                .succeeds();
+        }
+        let may_get = || {
+            stage
+                .api
+                .policy_server_account()
+                .run("auth can-i get kappcontrollerconfigs")
+                .succeeded
+        };
+        wait_until("RBAC is in force", || Ok(may_get())).unwrap();
+
+        let velero = admin.as_user("system:serviceaccount:velero:velero");
+        let mut restored = with_kapp("restored");
+        restored["metadata"]["labels"] = json!({"velero.io/restore-name": "nightly"});
+        person.send("create", &restored).is_denied("not found");
+        velero
+            .send("create", &restored)
+            .warns(r#"KappControllerConfig "restored" not found"#);
+        let mut entry = managed_by("tanzu-addons", json!({"f:spec": {"f:kapp": {}}}));
+        entry["apiVersion"] = json!(TANZU);
+        let owners = json!({"metadata": {"managedFields": [entry]}});
+        velero
+            .patch("clusterbootstrap restored", &owners)
+            .succeeds_silently();
+        assert_eq!(
+            owned_by(&admin.get("clusterbootstrap restored"), "tanzu-addons").len(),
+            2
+        );
+
+        let mut own = with_kapp("own");
+        own["metadata"]["finalizers"] = json!(["example.com/hold"]);
+        person
+            .send("create", &own)
+            .is_denied(r#"KappControllerConfig "own" not found in namespace "dev""#);
+        person
+            .send(
+                "create",
+                &object(TANZU, "KappControllerConfig", "own", json!({})),
+            )
+            .succeeds();
+        person.send("create", &own).succeeds_silently();
+        person
+            .run("delete kappcontrollerconfig/own clusterbootstrap/own --wait=false")
+            .succeeds();
+        // Outlasts policy-server's cache, so that a needless look-up would fail.
+        sleep(Duration::from_millis(5500));
+        person
+            .patch(
+                "clusterbootstrap own",
+                &json!({"metadata": {"finalizers": null}}),
+            )
+            .succeeds_silently();
+        assert!(
+            admin
+                .run("get clusterbootstrap own")
+                .stderr
+                .contains("NotFound")
+        );
+
+        let uninstalled = bootstrap("cpi", "cpi.tanzu.vmware.com", "VSphereCPIConfig");
+        person
+            .send("create", &uninstalled)
+            .is_denied("not found: the kind is not installed");
+    });
+    stage.under("tanzu-bootstrap", || {
+        person
+            .send("create", &with_kapp("early"))
+            .warns("not found")
+    });
+}
+
+fn escape_hatch(stage: &Stage) {
+    let machine = |name, key: &str| {
+        let port = json!({"macAddress": "fa:16:3e:00:00:01", "valueSpecs": [{"name": "a", "key": key, "value": "x"}]});
+        object(
+            "infrastructure.cluster.x-k8s.io/v1beta1",
+            "OpenStackMachine",
+            name,
+            json!({"flavor": "s", "ports": [port]}),
+        )
+    };
+    let person = &stage.person;
+    person
+        .send("create", &machine("old", "mac_address"))
+        .succeeds();
+    stage.under("openstack-value-specs", || {
+        person
+            .send("create", &machine("new", "mac_address"))
+            .is_denied("clashes with the field macAddress");
+        person
+            .send("create", &machine("new", "acme:qos"))
+            .succeeds_silently();
+        person
+            .patch("openstackmachine old", &json!({"spec": {"flavor": "l"}}))
+            .succeeds_silently();
+    });
+    stage.under("openstack-value-specs-ignored", || {
+        person
+            .send("create", &machine("newer", "acme:qos"))
+            .warns("ignores valueSpecs");
+    });
+}
+
+fn dry_run(stage: &Stage) {
+    let template = |flavor: &str, annotations: Value| {
+        let spec = json!({"template": {"spec": {"flavor": flavor, "image": "kube"}}});
+        let mut template = object(
+            "infrastructure.cluster.x-k8s.io/v1beta2",
+            "CloudscaleMachineTemplate",
+            "md-0",
+            spec,
+        );
+        template["metadata"]["annotations"] = annotations;
+        template
+    };
+    let annotated = template(
+        "flex-16-8",
+        json!({"topology.cluster.x-k8s.io/dry-run": ""}),
+    );
+    let capi = stage
+        .admin
+        .as_user("system:serviceaccount:capi-system:capi-manager");
+    let (apply, try_out) = (
+        "apply --server-side",
+        "apply --server-side --dry-run=server",
+    );
+    stage.under("cluster-api-templates", || {
+        capi.send(apply, &template("flex-8-4", json!({})))
+            .succeeds_silently();
+        assert_writes_nothing(stage, "cloudscalemachinetemplate md-0", || {
+            assert!(
+                capi.send(&format!("{try_out} --output=json"), &annotated)
+                    .succeeds()
+                    .stdout
+                    .contains("flex-16-8")
+            );
+            capi.send(try_out, &template("flex-16-8", json!({})))
+                .is_denied("spec.template.spec.flavor");
+            capi.send(apply, &annotated)
+                .is_denied("spec.template.spec.flavor");
+        });
+    });
+}
+
+fn takeover(stage: &Stage) {
+    const PULUMI: &str = "pulumi-kubernetes-4f9c21ab";
+    let labels = json!({"k8s-app": "kube-proxy"});
+    let daemon_set = |image: &str| {
+        let pod = json!({"metadata": {"labels": labels}, "spec": {"containers": [{"name": "kube-proxy", "image": image}]}});
+        object(
+            "apps/v1",
+            "DaemonSet",
+            "kube-proxy",
+            json!({"template": pod}),
+        )
+    };
+    let apply = |manager: &str, manifest: &Value| {
+        let command = format!(
+            "apply -n kube-system --server-side --force-conflicts --field-manager={manager}"
+        );
+        stage.person.send(&command, manifest)
+    };
+    let mut installed = daemon_set("kube-proxy:v1");
+    installed["spec"]["selector"] = json!({"matchLabels": labels});
+    apply("eks", &installed).succeeds();
+
+    let (target, patch) = (
+        "daemonset kube-proxy -n kube-system",
+        daemon_set("kube-proxy:v2"),
+    );
+    stage.under("pulumi-refused", || {
+        apply(PULUMI, &patch)
+            .is_denied(r#"spec.template.metadata.labels.k8s-app is owned by "eks""#);
+    });
+    stage.under("pulumi-ownership", || {
+        apply(PULUMI, &patch).warns("(reverted)");
+        let stored = stage.admin.get(target);
+        assert_eq!(
+            stored["spec"]["template"]["spec"]["containers"][0]["image"],
+            "kube-proxy:v2"
+        );
+        let owns = |manager, part: &str| {
+            owned_by(&stored, manager)
+                .iter()
+                .any(|it| it.contains(part))
+        };
+        assert!(
+            owns(PULUMI, "f:image") && !owns(PULUMI, "f:labels") && owns("eks", "f:labels"),
+            "{stored}"
+        );
+        assert_writes_nothing(stage, target, || apply(PULUMI, &patch).warns("(reverted)"));
+    });
+}

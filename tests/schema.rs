@@ -1,0 +1,57 @@
+//! `settings.schema.json` is current, and agrees with the policy.
+
+use field_guard_testkit::case::all_cases;
+use field_guard_testkit::files;
+use field_guard_testkit::request::one_rule;
+use serde_json::json;
+
+const FILE: &str = "settings.schema.json";
+
+fn validator() -> jsonschema::Validator {
+    jsonschema::validator_for(&serde_json::from_str(&files::read(FILE)).unwrap()).unwrap()
+}
+
+#[test]
+#[cfg_attr(
+    not(feature = "schema"),
+    ignore = "needs --features schema, as make test gives it"
+)]
+fn the_file_is_what_the_types_generate() {
+    #[cfg(feature = "schema")]
+    {
+        let generated = field_guard_policy::internal::settings_schema();
+        if std::env::var_os("UPDATE_SCHEMA").is_some() {
+            std::fs::write(files::root().join(FILE), &generated).unwrap();
+        }
+        assert!(
+            files::read(FILE) == generated,
+            "{FILE} is out of date: run make schema"
+        );
+    }
+}
+
+#[test]
+fn it_takes_every_example_and_all_valid_settings_of_the_cases() {
+    let validator = validator();
+    for case in all_cases().iter().filter(|case| case.expect != "invalid") {
+        if let Err(error) = validator.validate(&case.settings()) {
+            panic!("{}: {error}", case.name);
+        }
+    }
+}
+
+#[test]
+fn it_catches_misspellings_and_wrong_types() {
+    let validator = validator();
+    for rule in [
+        json!({"createonly": "spec"}),
+        json!({"createOnly": [{"path": "spec", "allow": ["increse"]}]}),
+        json!({"createOnly": {"path": "spec"}}),
+        json!({"createOnly": [{"allow": "set"}]}),
+        json!({"references": ["spec.a"]}),
+        json!({"denyDelete": "yes"}),
+        json!({"denyDelete": true, "kinds": 5}),
+    ] {
+        assert!(!validator.is_valid(&one_rule(rule.clone())), "{rule}");
+    }
+}
