@@ -1,6 +1,6 @@
 //! The parts of an admission request that rules read.
 
-use crate::json::{Node, Token};
+use crate::json::{Node, SyntaxError, Token};
 use crate::value::is_unset;
 use crate::walk::{Scope, Sides};
 
@@ -9,9 +9,8 @@ use crate::walk::{Scope, Sides};
 pub enum PayloadError {
     #[error("the payload is not UTF-8")]
     NotText,
-    /// A syntax error of `serde_json` has only a fixed phrase, a line and a column.
-    #[error("the payload is not valid JSON, or is nested over 127 deep: {0}")]
-    NotJson(serde_json::Error),
+    #[error("the payload is not valid JSON: {0}")]
+    NotJson(SyntaxError),
     #[error("the payload has no request")]
     NoRequest,
     #[error("request.{} is not {}", .0.join("."), .1)]

@@ -2,9 +2,10 @@
 
 use std::fmt::Display;
 
-use serde::ser::{Error, SerializeMap};
+use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
-use serde_json::value::RawValue;
+
+use crate::json::Verbatim;
 
 /// The answer to an admission request. It serializes to what Kubewarden expects of `validate`.
 ///
@@ -70,8 +71,7 @@ impl Serialize for Response {
             map.serialize_entry("warnings", &self.warnings)?;
         }
         if let Some(object) = &self.mutated_object {
-            let object: &RawValue = serde_json::from_str(object).map_err(S::Error::custom)?;
-            map.serialize_entry("mutated_object", object)?;
+            map.serialize_entry("mutated_object", &Verbatim(object))?;
         }
         if !self.exceptions.is_empty() {
             let exceptions = self.exceptions.join(",");

@@ -25,7 +25,9 @@ fn visit<'a>(
     let is_covered = is_covered && !spot.needs_naming();
     let decisive = spot.decisive();
     // A list item that comes or goes is judged once, by the entry at or above it if there is one.
-    if (spot.is_lone_item && is_covered && decisive.is_none()) || spot.is_plainly_unchanged() {
+    if (spot.is_lone_item && is_covered && decisive.is_none())
+        || spot.place.values().are_spelt_alike()
+    {
         return;
     }
     if let Some(twin) = spot.twin {
@@ -78,7 +80,7 @@ fn judge<'a>(
     if values.latest().is_none() {
         return;
     }
-    let is_map_member = cursor.took_wildcard() && !spot.place.is_item();
+    let is_map_member = cursor.took_wildcard && !spot.place.is_item();
     let default = entry
         .default
         .as_ref()

@@ -17,7 +17,7 @@ pub fn check<'a>(request: &Request<'a>, rule: &'a Rule, found: &mut Found<'_, 'a
 
 fn visit<'a>(spot: &Spot<'a>, found: &mut Found<'_, 'a>) {
     let (exact, new) = (Equivalence::default(), spot.place.values().new);
-    if new.is_none() || spot.is_plainly_unchanged() {
+    if new.is_none() || spot.place.values().are_spelt_alike() {
         return;
     }
     if spot.decisive().is_some() && spot.counts_as_set(new, exact) && spot.differs(exact) {

@@ -145,7 +145,7 @@ impl<'w, 'a> Walk<'w, '_, 'a> {
         self.is_emptied
             || claims
                 .iter()
-                .any(|it| it.fields.new.is_some() && it.fields.new != it.fields.old)
+                .any(|it| it.fields.new.is_some() && !it.fields.are_spelt_alike())
     }
 
     /// The most specific entries at or above a spot. None under a mutable path.

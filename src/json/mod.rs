@@ -3,14 +3,16 @@
 //! A tree of `serde_json::Value` costs an allocation per key and container, and up to fifty times
 //! the text's size. Here a document is one allocation, and a value is a slice of it.
 
-mod read;
+mod scan;
 
 use std::borrow::Cow;
 use std::ops::Range;
 
-use serde::{Serialize, Serializer};
+use serde::{Serialize, Serializer, ser};
 use serde_json::Number;
 use serde_json::value::RawValue;
+
+pub use scan::SyntaxError;
 
 /// A scalar, a map's key, or the head of a container.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,21 +21,34 @@ pub enum Token<'a> {
     Bool(bool),
     Number(Number),
     Text(Cow<'a, str>),
-    /// Followed by this many tokens: the items.
-    List(usize),
-    /// Followed by this many tokens: keys and values in turn.
-    Map(usize),
+    /// Followed by the items.
+    List(Extent<'a>),
+    /// Followed by keys and values in turn.
+    Map(Extent<'a>),
     /// An object's `managedFields`: a third of most payloads, and rarely needed.
-    Unread(Unread<'a>),
+    Unread(&'a str),
 }
 
-/// Well-formed JSON text that has not been split into tokens.
+/// How far a container reaches.
 #[derive(Clone, Copy, Debug)]
-pub struct Unread<'a>(&'a RawValue);
+pub struct Extent<'a> {
+    tokens: usize,
+    /// `None` in a document that has outlived its text.
+    text: Option<&'a str>,
+}
 
-impl PartialEq for Unread<'_> {
+impl PartialEq for Extent<'_> {
     fn eq(&self, other: &Self) -> bool {
-        self.0.get() == other.0.get()
+        let (Some(a), Some(b)) = (self.text, other.text) else {
+            return false;
+        };
+        // In wasm, `==` on text goes byte by byte.
+        let ((a_words, a_rest), (b_words, b_rest)) =
+            (a.as_bytes().as_chunks(), b.as_bytes().as_chunks());
+        let word = |bytes: &[u8; 16]| u128::from_le_bytes(*bytes);
+        a.len() == b.len()
+            && a_words.iter().map(word).eq(b_words.iter().map(word))
+            && a_rest == b_rest
     }
 }
 
@@ -45,10 +60,23 @@ impl Document<'_> {
     pub fn root(&self) -> Node<'_> {
         Node(&self.0)
     }
+
+    /// A copy that outlives the text. It keeps nothing that is unread.
+    pub fn into_owned(self) -> Document<'static> {
+        let owned = self.0.into_iter().map(|token| match token {
+            Token::Null | Token::Unread(_) => Token::Null,
+            Token::Bool(value) => Token::Bool(value),
+            Token::Number(value) => Token::Number(value),
+            Token::Text(text) => Token::Text(Cow::Owned(text.into_owned())),
+            Token::List(Extent { tokens, .. }) => Token::List(Extent { tokens, text: None }),
+            Token::Map(Extent { tokens, .. }) => Token::Map(Extent { tokens, text: None }),
+        });
+        Document(owned.collect())
+    }
 }
 
-/// One value in a document. `==` compares spelling: `1` and `1.0` differ, and so do key orders.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// One value in a document.
+#[derive(Clone, Copy, Debug)]
 pub struct Node<'a>(&'a [Token<'a>]);
 
 impl<'a> Node<'a> {
@@ -59,6 +87,11 @@ impl<'a> Node<'a> {
     /// This value's token and those of everything in it.
     pub fn tokens(self) -> &'a [Token<'a>] {
         self.0
+    }
+
+    /// True proves that the two are equal. False proves nothing: `1` may be `1.0`.
+    pub fn is_spelt_like(self, other: Node<'_>) -> bool {
+        self.token() == other.token()
     }
 
     /// Tells this value from every other in memory.
@@ -101,7 +134,7 @@ impl<'a> Node<'a> {
 
     pub fn unread(self) -> Option<&'a str> {
         match self.token() {
-            Token::Unread(unread) => Some(unread.0.get()),
+            Token::Unread(text) => Some(text),
             _ => None,
         }
     }
@@ -142,7 +175,7 @@ impl<'a> Node<'a> {
         let mut rest = self.0.get(1..).filter(|_| wanted).unwrap_or_default();
         std::iter::from_fn(move || {
             let inside = match rest.first()? {
-                Token::List(inside) | Token::Map(inside) => *inside,
+                Token::List(extent) | Token::Map(extent) => extent.tokens,
                 _ => 0,
             };
             let (value, after) = rest.split_at_checked(1 + inside)?;
@@ -159,9 +192,19 @@ impl Serialize for Node<'_> {
             Token::Bool(value) => value.serialize(serializer),
             Token::Number(value) => value.serialize(serializer),
             Token::Text(value) => value.serialize(serializer),
-            Token::Unread(value) => value.0.serialize(serializer),
+            Token::Unread(text) => Verbatim(text).serialize(serializer),
             Token::List(_) => serializer.collect_seq(self.items()),
             Token::Map(_) => serializer.collect_map(self.sorted_members()),
         }
+    }
+}
+
+/// JSON text that is written out as it is.
+pub struct Verbatim<'a>(pub &'a str);
+
+impl Serialize for Verbatim<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let json: &RawValue = serde_json::from_str(self.0).map_err(ser::Error::custom)?;
+        json.serialize(serializer)
     }
 }

@@ -81,7 +81,7 @@ fn parse(text: &str) -> Result<Path, Fault> {
         return Err(Fault::Empty);
     }
     let mut scanner = Scanner(text);
-    let mut path = Path(Vec::new());
+    let mut path = Path(Vec::with_capacity(8));
     while let Some(next) = scanner.peek() {
         if path.0.len() == MOST_STEPS {
             return Err(Fault::TooLong);
@@ -185,9 +185,13 @@ impl<'a> Scanner<'a> {
         if is_label && self.0.contains("..") {
             return Err(Fault::Descent);
         }
-        let mut key = Glob::default();
+        // Most keys are one plain run.
+        let plain = self.0.bytes().take_while(u8::is_ascii_alphanumeric).count();
+        let (start, rest) = self.0.split_at_checked(plain).unwrap_or_default();
+        self.0 = rest;
+        let mut key = Glob::exactly(start.to_owned());
         let mut may_have_slash = is_label;
-        while let Some(character) = self.peek().filter(|c| is_label || !".[".contains(*c)) {
+        while let Some(character) = self.peek().filter(|c| is_label || !matches!(c, '.' | '[')) {
             self.next();
             match character {
                 '\\' => {

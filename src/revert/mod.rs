@@ -3,14 +3,22 @@
 mod edits;
 mod hand_back;
 
-use crate::json::{Document, Node};
+use crate::json::{Document, Node, SyntaxError};
 use crate::managed_fields;
 use crate::walk::{Place, Sides};
 
 pub use edits::Edits;
 
+#[derive(Debug, thiserror::Error)]
+pub enum RevertError {
+    #[error("the reverted object cannot be written: {0}")]
+    Write(#[from] serde_json::Error),
+    #[error("the reverted object cannot be read back: {0}")]
+    Read(#[from] SyntaxError),
+}
+
 /// The incoming object as JSON, with the edits made.
-pub fn reverted<'a>(objects: Sides<Node<'a>>, mut edits: Edits<'a>) -> serde_json::Result<String> {
+pub fn reverted<'a>(objects: Sides<Node<'a>>, mut edits: Edits<'a>) -> Result<String, RevertError> {
     let text = edits.write(objects.new)?;
     let document = Document::parse_object(&text)?;
     // With managedFields that the API server could not read either, there is nothing to hand back.
@@ -26,5 +34,5 @@ pub fn reverted<'a>(objects: Sides<Node<'a>>, mut edits: Edits<'a>) -> serde_jso
         &place,
         Some(managed.root()).filter(|list| list.items().next().is_some()),
     );
-    edits.write(Some(document.root()))
+    Ok(edits.write(Some(document.root()))?)
 }

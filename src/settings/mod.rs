@@ -12,15 +12,15 @@ mod validate;
 
 use serde::Deserialize;
 
-use crate::json::{Document, Node};
+use crate::json::{Document, Node, Token};
 use error::Cause;
 
 pub use entries::{Allow, CreateOnly, EscapeHatch, Forbidden, Ownership, Reference, Target};
 pub use error::{Crumb, Location, SettingsError};
 pub use rule::{Action, Check, Condition, Exception, Rule, RulePath, Scale, Source};
 
-/// Settings are read anew for every request. Measured as values, so that layout does not count.
-const MOST_VALUES: usize = 100_000;
+/// policy-server gets all policies' settings from one ConfigMap, which holds no more.
+const MOST_BYTES: usize = 1 << 20;
 
 /// Says how the fields of Kubernetes objects may change.
 #[derive(Debug, Deserialize)]
@@ -50,8 +50,16 @@ impl Settings {
         let settings = settings
             .filter(|it| !it.is_null())
             .ok_or(Cause::Missing("rules"))?;
-        if settings.tokens().len() > MOST_VALUES {
-            return Err(Cause::TooLarge(MOST_VALUES, "keys and values").into());
+        // About the size of compact JSON, so that layout does not count.
+        let size = |token: &Token<'_>| {
+            3 + if let Token::Text(text) = token {
+                text.len()
+            } else {
+                0
+            }
+        };
+        if settings.tokens().iter().map(size).sum::<usize>() > MOST_BYTES {
+            return Err(Cause::TooLarge(MOST_BYTES, "bytes").into());
         }
         let settings = Settings::deserialize(reader::Reader(settings))?;
         validate::settings(&settings)?;

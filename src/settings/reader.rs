@@ -4,11 +4,13 @@
 //! - a path where an entry belongs is an entry with only that `path`;
 //! - a key with a `null` value, as YAML makes of an empty one, is absent.
 
+use std::fmt;
+
 use serde::de::value::BorrowedStrDeserializer;
-use serde::de::{DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde::de::{Deserialize, DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 
 use super::error::{Cause, SettingsError};
-use crate::json::{Node, Token};
+use crate::json::{Document, Node, Token};
 
 type Result<T> = std::result::Result<T, SettingsError>;
 
@@ -46,7 +48,7 @@ impl<'a> Reader<'a> {
             return Err(self.wrong_type("a map"));
         }
         let mut members: Vec<_> = self.0.members().collect();
-        members.sort_by_key(|(key, _)| *key);
+        members.sort_unstable_by_key(|(key, _)| *key);
         let mut neighbours = members.iter().zip(members.iter().skip(1));
         if let Some(((key, _), _)) = neighbours.find(|(a, b)| a.0 == b.0) {
             return Err(Cause::KeyTwice((*key).to_owned()).into());
@@ -59,19 +61,9 @@ impl<'a> Reader<'a> {
 impl<'de> Deserializer<'de> for Reader<'de> {
     type Error = SettingsError;
 
+    /// Only a [`Document`] takes any value, and it takes it as JSON text.
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        match self.0.token() {
-            Token::Null | Token::Unread(_) => visitor.visit_unit(),
-            Token::Bool(value) => visitor.visit_bool(*value),
-            Token::Number(number) => match (number.as_u64(), number.as_i64()) {
-                (Some(value), _) => visitor.visit_u64(value),
-                (_, Some(value)) => visitor.visit_i64(value),
-                _ => visitor.visit_f64(number.as_f64().unwrap_or_default()),
-            },
-            Token::Text(text) => visitor.visit_borrowed_str(text),
-            Token::List(_) => self.deserialize_seq(visitor),
-            Token::Map(_) => self.deserialize_map(visitor),
-        }
+        visitor.visit_str(&serde_json::to_string(&self.0).map_err(SettingsError::custom)?)
     }
 
     fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
@@ -131,6 +123,28 @@ impl<'de> Deserializer<'de> for Reader<'de> {
     serde::forward_to_deserialize_any! {
         i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f32 f64 char str bytes byte_buf unit unit_struct
         newtype_struct tuple tuple_struct identifier ignored_any
+    }
+}
+
+impl<'de> Deserialize<'de> for Document<'static> {
+    fn deserialize<D: Deserializer<'de>>(source: D) -> std::result::Result<Self, D::Error> {
+        struct FromText;
+
+        impl Visitor<'_> for FromText {
+            type Value = Document<'static>;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("JSON text")
+            }
+
+            fn visit_str<E: Error>(self, text: &str) -> std::result::Result<Self::Value, E> {
+                Document::parse(text)
+                    .map(Document::into_owned)
+                    .map_err(E::custom)
+            }
+        }
+
+        source.deserialize_any(FromText)
     }
 }
 

@@ -102,6 +102,11 @@ impl fmt::Display for Decimal {
         for digit in self.digits.iter().rev() {
             f.write_char(char::from(b'0' + digit))?;
         }
-        write!(f, "e{}", self.exponent)
+        // Whatever fits in 64 bits is printed as an integer is.
+        match usize::try_from(self.exponent) {
+            _ if self.digits.is_empty() => f.write_char('0'),
+            Ok(zeros) if self.leading_power() <= 19 => f.write_str(&"0".repeat(zeros)),
+            _ => write!(f, "e{}", self.exponent),
+        }
     }
 }

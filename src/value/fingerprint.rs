@@ -63,6 +63,12 @@ impl Equivalence {
     }
 
     fn push_scalar(self, scalar: Node<'_>, out: &mut String) {
+        if let Token::Number(number) = scalar.token()
+            && let Some(integer) = number.as_i64()
+        {
+            // What a `Decimal` would print, without making one.
+            return out.extend(["#", itoa::Buffer::new().format(integer), ";"]);
+        }
         // Writing to a String cannot fail.
         let _ = match (self.compare.measure(scalar), scalar.token()) {
             (Some(Measure::Amount(amount)), _) => write!(out, "#{amount};"),

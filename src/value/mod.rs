@@ -54,7 +54,7 @@ enum Measure {
 impl Compare {
     /// `None` where the two scalars differ and neither is the larger.
     pub fn order(self, a: Node<'_>, b: Node<'_>) -> Option<Ordering> {
-        if a == b {
+        if a.is_spelt_like(b) {
             return Some(Ordering::Equal);
         }
         match (self, a.token(), b.token()) {

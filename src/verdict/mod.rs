@@ -9,7 +9,7 @@ use crate::lookup::{Cluster, Lookups};
 use crate::report::{Detail, Effect, Finding, Report};
 use crate::request::Request;
 use crate::response::Response;
-use crate::revert::{Edits, reverted};
+use crate::revert::{Edits, RevertError, reverted};
 use crate::settings::{Action, Rule, Settings};
 use crate::walk::{Place, Sides};
 
@@ -67,7 +67,7 @@ fn judge_again(
     lookups: &mut Lookups<'_>,
     first: Report,
     object: String,
-) -> serde_json::Result<Verdict> {
+) -> Result<Verdict, RevertError> {
     let document = Document::parse_object(&object)?;
     let request = request.with_objects(Sides::of(request.objects.old, Some(document.root())));
     let mut second = Pass::new(&request, first.detail());

@@ -23,6 +23,8 @@ pub struct Cursor<'a> {
     pub equivalence: Equivalence,
     /// A wildcard step on the way matched a member that only one of the objects has.
     pub in_lone_member: bool,
+    /// Whether the last step taken was a wildcard or a glob.
+    pub took_wildcard: bool,
     pub(super) steps: &'a [Step],
     /// The breadths of the steps taken, as digits: the smaller number is the more specific.
     pub(super) breadth: u128,
@@ -34,6 +36,7 @@ impl<'a> Cursor<'a> {
             role,
             equivalence,
             in_lone_member: false,
+            took_wildcard: false,
             steps: path.steps(),
             breadth: 0,
         }
@@ -41,11 +44,6 @@ impl<'a> Cursor<'a> {
 
     pub(super) fn is_judging(&self) -> bool {
         self.role != Role::Pairing
-    }
-
-    /// Whether the last step taken was a wildcard or a glob.
-    pub fn took_wildcard(&self) -> bool {
-        !self.breadth.is_multiple_of(3)
     }
 
     pub(super) fn into_field(self, key: &str) -> Option<Self> {
@@ -72,11 +70,11 @@ impl<'a> Cursor<'a> {
     }
 
     fn advanced(self, step: Breadth, steps: &'a [Step]) -> Self {
-        // Past 80 levels only the newest digits are kept; no real object nests so deep.
-        let earlier = self.breadth.checked_mul(3).filter(|it| *it < u128::MAX - 2);
         Cursor {
             steps,
-            breadth: earlier.unwrap_or(3) + step as u128,
+            took_wildcard: step != Breadth::Literal,
+            // Past 64 levels the oldest steps drop out; no real object nests so deep.
+            breadth: self.breadth << 2 | step as u128,
             ..self
         }
     }

@@ -34,7 +34,10 @@ impl<'a> Spot<'a> {
 
     /// Whether anything is left of a value here, once the more specific and unset parts are out.
     pub fn counts_as_set(&self, value: Option<Node<'a>>, equivalence: Equivalence) -> bool {
-        value.is_some() && self.holding(None, value).differs(equivalence)
+        value.is_some_and(|it| match it.is_scalar() {
+            true => !(equivalence.zero_is_unset && is_zero_scalar(it)),
+            false => self.holding(None, value).differs(equivalence),
+        })
     }
 }
 
@@ -60,7 +63,7 @@ impl<'v, 'a> Comparison<'v, 'a> {
 
     /// `drop_zero` says whether a zero is unset at this very spot: it is not in a list.
     fn compare(&mut self, spot: &Spot<'a>, drop_zero: bool) -> ControlFlow<()> {
-        if spot.is_plainly_unchanged() {
+        if spot.place.values().are_spelt_alike() {
             return ControlFlow::Continue(());
         }
         let counts = |value: &Node<'a>| !(drop_zero && is_zero_scalar(*value));

@@ -26,11 +26,6 @@ pub const SERVER_WRITTEN: [&str; 7] = [
     "uid",
 ];
 
-/// Below this depth, large values are not tried for being identical. A miss costs a scan, and one
-/// at every level of a deep object would add up.
-const DEEPEST_SHORTCUT: usize = 12;
-const SMALL_VALUE_TOKENS: usize = 64;
-
 /// Which parts of an object a walk can see.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Scope {
@@ -122,18 +117,6 @@ impl<'a> Spot<'a> {
                 .is_some_and(|it| self.is_own_metadata(it))
     }
 
-    /// True only if both sides are the same. False proves nothing.
-    pub fn is_plainly_unchanged(&self) -> bool {
-        let values = self.place.values();
-        let Some(new) = values.new else {
-            return values.old.is_none();
-        };
-        // A map that paths lead through is where changes are expected, and is cheap to enter.
-        let worth_trying = new.tokens().len() <= SMALL_VALUE_TOKENS
-            || (self.place.depth() <= DEEPEST_SHORTCUT && (new.is_list() || !self.leads_deeper()));
-        worth_trying && values.old == Some(new)
-    }
-
     /// Visits every spot at or under this one where a path ends and the incoming object has a value.
     pub fn select(&self, visit: &mut dyn FnMut(&Spot<'a>)) {
         if self.place.values().new.is_none() {
@@ -214,7 +197,7 @@ impl<'a> Spot<'a> {
         }
         let must_be_named = in_metadata && key == "finalizers";
         let cursors = (self.cursors.iter().filter_map(|it| it.into_field(key)))
-            .filter(|it| !(must_be_named && it.took_wildcard()));
+            .filter(|it| !(must_be_named && it.took_wildcard));
         self.child(reach, cursors.collect(), Segment::Key(key), values)
     }
 
@@ -247,7 +230,7 @@ impl<'a> Spot<'a> {
         let place = self.place.child(segment, values);
         let is_lone = place.values().is_one_sided();
         for cursor in &mut cursors {
-            cursor.in_lone_member |= is_lone && cursor.took_wildcard();
+            cursor.in_lone_member |= is_lone && cursor.took_wildcard;
         }
         Some(Spot {
             is_lone_item: is_lone && place.is_item(),

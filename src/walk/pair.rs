@@ -87,10 +87,18 @@ impl<'a> SortedItems<'a> {
             push_key(item, pairing, equivalence, &mut keys);
             items.push((start..keys.len(), (position, item)));
         }
-        let key = |range: &Range<usize>| keys.as_bytes().get(range.clone());
-        items.sort_unstable_by(|(a, (a_position, _)), (b, (b_position, _))| {
-            key(a).cmp(&key(b)).then(a_position.cmp(b_position))
-        });
+        // Keys are short, and in wasm a loop over bytes beats a call to `memcmp`.
+        let key = |range: &Range<usize>| {
+            keys.as_bytes()
+                .get(range.clone())
+                .unwrap_or_default()
+                .iter()
+        };
+        // A stable sort would need half as much memory again.
+        items.sort_unstable_by(|a, b| key(&a.0).cmp(key(&b.0)));
+        for run in items.chunk_by_mut(|a, b| key(&a.0).eq(key(&b.0))) {
+            run.sort_unstable_by_key(|(_, (position, _))| *position);
+        }
         SortedItems { keys, items }
     }
 

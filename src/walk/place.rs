@@ -32,6 +32,16 @@ impl<T> Sides<T> {
     }
 }
 
+impl Sides<Node<'_>> {
+    /// True proves that nothing differs. False proves nothing.
+    pub fn are_spelt_alike(self) -> bool {
+        match (self.old, self.new) {
+            (Some(old), Some(new)) => old.is_spelt_like(new),
+            (old, new) => old.is_none() && new.is_none(),
+        }
+    }
+}
+
 /// The last step to a place.
 #[derive(Clone)]
 pub enum Segment<'a> {

@@ -51,21 +51,18 @@ fn payloads() -> Vec<(Vec<u8>, &'static str)> {
     vec![
         (Vec::new(), "not valid JSON"),
         (whole[..whole.len() / 2].into(), "not valid JSON"),
-        (format!("{whole} {SECRET}").into(), "trailing characters"),
-        ([whole.as_bytes(), b"\xff"].concat(), "not UTF-8"),
         (
-            whole.replace("\"X\"", "1e999").into(),
-            "number out of range",
+            format!("{whole} {SECRET}").into(),
+            "unexpected character at byte",
         ),
+        ([whole.as_bytes(), b"\xff"].concat(), "not UTF-8"),
+        (whole.replace("\"X\"", "1e999").into(), "oversized number"),
         (
             whole.replace("\"X\"", r#""\ud800""#).into(),
             "not valid JSON",
         ),
         (whole.replace("\"X\"", &brackets(100_000)).into(), "nested"),
-        (
-            whole.replace("\"M\"", &brackets(100_000)).into(),
-            "managedFields is malformed",
-        ),
+        (whole.replace("\"M\"", &brackets(100_000)).into(), "nested"),
         (json!(SECRET).to_string().into(), "has no request"),
         (with("", json!([SECRET])), "has no request"),
         (with("/object", Value::Null), "request.object is missing"),
@@ -106,14 +103,14 @@ fn settings() -> Vec<(Vec<u8>, &'static str)> {
         (b"\xff".into(), "not valid JSON"),
         (b"null".into(), "rules is required"),
         (br#"{"rules": [], "rules": []}"#.into(), "given twice"),
-        (brackets(100_000).into(), "recursion limit"),
+        (brackets(100_000).into(), "nested over the limit of 128"),
         (
             rule(json!({"createOnly": paths(1001)})),
             "over the limit of 1000 paths",
         ),
         (
             rule(json!({"createOnly": paths(100_000)})),
-            "over the limit of 100000 keys and values",
+            "over the limit of 1048576 bytes",
         ),
         (
             rule(json!({"createOnly": "a.".repeat(100) + "a"})),

@@ -6,6 +6,7 @@ pub mod case;
 pub mod cluster;
 pub mod engine;
 pub mod files;
+pub mod fuzz;
 pub mod generate;
 pub mod hostile;
 pub mod request;

@@ -90,7 +90,7 @@ pub fn report(yardsticks: &Yardsticks) -> Result<()> {
                 Ok(())
             }) as Contestant<'_>)
         });
-        let times = medians(contestants.collect::<Result<_>>()?, 2 * BUDGET)?;
+        let times = medians(contestants.collect::<Result<_>>()?, 5 * BUDGET)?;
         let ratios: Vec<_> = times[1..]
             .iter()
             .map(|time| format!("{:.2}", time / times[0]))

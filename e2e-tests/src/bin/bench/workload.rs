@@ -11,7 +11,7 @@ const FROZEN: [&str; 4] = [
 ];
 
 /// How many env entries make about 7, 70 and 700 kB.
-pub const ENV_ENTRIES: [usize; 3] = [0, 240, 2620];
+pub const ENV_ENTRIES: [usize; 3] = [0, 255, 2775];
 
 const CONTAINER: &str = "/spec/template/spec/containers/0";
 const OWNED_ENV: &str = r#"/metadata/managedFields/0/fieldsV1/f:spec/f:template/f:spec/f:containers/k:{"name":"kube-proxy"}/f:env"#;

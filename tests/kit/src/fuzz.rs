@@ -1,0 +1,165 @@
+//! What each fuzzer asserts. The test suite replays `fuzz/seeds` through the same functions.
+
+use std::cmp::Ordering;
+
+use field_guard_policy::internal::{Compare, Document, Path};
+use serde_json::{Value, json};
+
+use crate::cluster::FakeCluster;
+use crate::engine::{Engine, Native, payload, words};
+use crate::request::{managed_by, one_rule, update};
+
+pub type Target = (&'static str, fn(&[u8]));
+
+pub const TARGETS: [Target; 7] = [
+    ("json", json),
+    ("path", path),
+    ("quantity", quantity),
+    ("duration", duration),
+    ("fields_v1", fields_v1),
+    ("validate", validate),
+    ("validate_settings", validate_settings),
+];
+
+/// The scanner and `serde_json` accept the same texts, and read the same values.
+pub fn json(data: &[u8]) {
+    let Ok(text) = str::from_utf8(data) else {
+        return;
+    };
+    let theirs = serde_json::from_str::<Value>(text);
+    // serde_json stops one level earlier, and gives one key a meaning of its own.
+    if theirs
+        .as_ref()
+        .is_err_and(|it| it.to_string().contains("recursion"))
+        || text.contains("$serde_json")
+    {
+        return drop(Document::parse(text));
+    }
+    let ours = Document::parse(text).map(|it| serde_json::to_value(it.root()).unwrap());
+    assert_eq!(ours.ok(), theirs.as_ref().ok().cloned(), "{text:?}");
+
+    // Left unread, valid text is still taken, and all that is taken can be written out.
+    let object = format!(r#"{{"metadata":{{"managedFields":{text}}}}}"#);
+    match Document::parse_object(&object) {
+        Ok(document) => drop(serde_json::to_string(&document.root()).unwrap()),
+        Err(error) => assert!(
+            theirs.is_err() || error.to_string().contains("nested"),
+            "{text:?}"
+        ),
+    }
+}
+
+/// What parses prints in a form that parses to the same.
+pub fn path(data: &[u8]) {
+    match String::from_utf8_lossy(data).parse::<Path>() {
+        Ok(path) => match path.to_string().parse::<Path>() {
+            Ok(again) => assert!(again == path && path.overlaps(&again), "{path}"),
+            Err(error) => assert!(error.to_string().contains("4096 bytes"), "{error}"),
+        },
+        Err(error) => assert!(!error.to_string().contains('\n'), "{error}"),
+    }
+}
+
+pub fn quantity(data: &[u8]) {
+    assert_is_an_order(Compare::Quantity, data);
+}
+
+pub fn duration(data: &[u8]) {
+    assert_is_an_order(Compare::Duration, data);
+}
+
+/// Among up to three values with spaces between; and a set pairs exactly those that are equal.
+fn assert_is_an_order(compare: Compare, data: &[u8]) {
+    let text = String::from_utf8_lossy(data);
+    let values: Vec<Value> = text.split(' ').take(3).map(Value::from).collect();
+    let list = json!(values).to_string();
+    let document = Document::parse(&list).unwrap();
+    let items = || document.root().items();
+    for (a, b) in items().flat_map(|a| items().map(move |b| (a, b))) {
+        let order = compare.order(a, b);
+        assert_eq!(order, compare.order(b, a).map(Ordering::reverse));
+        for c in items().filter(|c| order.is_some() && compare.order(b, *c) == order) {
+            assert_eq!(compare.order(a, c), order);
+        }
+    }
+    if let ([old, new, ..], Some((a, b))) = (values.as_slice(), items().zip(items().skip(1)).next())
+    {
+        let name = format!("{compare:?}").to_lowercase();
+        let settings = one_rule(json!({"createOnly": [{"path": "spec[=*]", "compare": name}]}));
+        let response = Native.judge(
+            &settings,
+            &update(json!({"spec": [old]}), json!({"spec": [new]})),
+        );
+        assert_eq!(
+            response["accepted"],
+            compare.order(a, b) == Some(Ordering::Equal)
+        );
+    }
+}
+
+/// The input is a list of FieldsV1 sets: two managers' before, and the same managers' after.
+pub fn fields_v1(data: &[u8]) {
+    let Ok(sets) = serde_json::from_slice::<[Value; 4]>(data) else {
+        return;
+    };
+    let object = |sets: &[Value], value: u8| {
+        let owners = [
+            managed_by("a", sets[0].clone()),
+            managed_by("b", sets[1].clone()),
+        ];
+        let spec = json!({"a": value, "m": {"a": 1, "b": value}, "c": [{"name": "x", "a": value}, {"name": "y"}], "z": [1, value]});
+        json!({"metadata": {"managedFields": owners}, "spec": spec})
+    };
+    let request = update(object(&sets[..2], 1), object(&sets[2..], 2));
+    for rule in [
+        json!({"ownership": "spec", "mutable": "spec.m.b", "action": "revert"}),
+        json!({"createOnly": ["spec.c[name=*].a", "spec.z[=*]", "spec.m.b"], "action": "revert"}),
+    ] {
+        validate(&payload(&one_rule(rule), &request));
+    }
+}
+
+/// Any payload gets a short, consistent answer, and a reverted object is not reverted again.
+pub fn validate(data: &[u8]) {
+    let response = field_guard_policy::validate(data, &mut FakeCluster::default());
+    serde_json::to_string(&response).unwrap();
+    assert_eq!(response.accepted, response.message.is_none());
+    assert!(response.accepted || response.mutated_object.is_none());
+    assert!(
+        response
+            .message
+            .as_ref()
+            .is_none_or(|it| it.len() < 8000 && !it.contains("the reverted object cannot"))
+    );
+    assert!(response.warnings.len() <= 11);
+    assert!(
+        response
+            .warnings
+            .iter()
+            .all(|it| it.len() <= 256 && !it.contains(char::is_control))
+    );
+
+    let reverted = response
+        .mutated_object
+        .and_then(|it| serde_json::from_str::<Value>(&it).ok());
+    if let (Some(object), Ok(mut payload)) = (reverted, serde_json::from_slice::<Value>(data)) {
+        payload["request"]["object"] = object;
+        let again = field_guard_policy::validate(
+            payload.to_string().as_bytes(),
+            &mut FakeCluster::default(),
+        );
+        assert!(
+            again.accepted && again.mutated_object.is_none(),
+            "{again:?}"
+        );
+    }
+}
+
+/// A refusal is one short line.
+pub fn validate_settings(data: &[u8]) {
+    let message = words(&Native.validate_settings(data));
+    assert!(
+        message.len() < 8000 && !message.contains(char::is_control),
+        "{message}"
+    );
+}
