@@ -10,9 +10,10 @@ use crate::args::ManifestArgs;
 use crate::error::{Cause, Result};
 use crate::input::Tree;
 use crate::kinds::{Catalog, Plural};
+use crate::lint::{self, Finding};
 use crate::needs;
 use crate::output::Output;
-use crate::policy::{self, Policy, WebhookRule};
+use crate::policy::{self, Installation, Policy, WebhookRule};
 
 const RBAC: &str = "rbac.authorization.k8s.io";
 
@@ -41,10 +42,29 @@ struct Spec<'a> {
 }
 
 pub fn run(args: &ManifestArgs, output: &mut Output) -> Result<()> {
+    let mut policy = only_settings(policy::read(&args.settings)?)?;
+    let catalog = Catalog::load(&args.crds.paths)?;
+    for key in policy
+        .installation
+        .take()
+        .iter()
+        .flat_map(Installation::tuning_keys)
+    {
+        output.note(format!(
+            "only the policy's settings are carried over; add its {key} again"
+        ));
+    }
+    for Finding {
+        origin,
+        problem,
+        fix,
+    } in lint::review(std::slice::from_ref(&policy), &catalog).0
+    {
+        output.note(format!("{origin}: {problem}; fix: {fix}"));
+    }
     let Policy {
         settings, source, ..
-    } = only_settings(policy::read(&args.settings)?)?;
-    let catalog = Catalog::load(&args.crds.paths)?;
+    } = policy;
     let entries = settings.rules.iter().flat_map(|rule| &rule.references);
     let targets: BTreeSet<&Target> = entries.flat_map(|entry| &entry.targets).collect();
     let granted: Vec<Value> = targets

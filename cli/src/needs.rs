@@ -31,71 +31,87 @@ impl Need {
 
 pub fn of(rule: &Rule, catalog: &Catalog) -> Vec<Need> {
     let mut needs = Vec::new();
-    for group in &rule.api_groups {
-        for kind in rule
-            .kinds
-            .iter()
-            .filter(|kind| !is_of_another_group(rule, group, kind, catalog))
-        {
-            let meant = || {
-                catalog
-                    .all()
-                    .filter(|it| kind.matches(&it.name) && group.matches(&it.group))
-            };
-            let known = meant().next().filter(|_| kind.literal().is_some());
-            let built_ins: Vec<&Kind> = meant().filter(|it| it.is_built_in()).collect();
-            let plural = kind
-                .literal()
-                .map(|name| catalog.plural(known.map_or("", |it| &it.group), name));
-            needs.extend(requests(rule, known, &built_ins).into_iter().map(
-                |(subresource, operation, is_essential)| Need {
-                    group: group.clone(),
-                    subject: kind.to_string(),
-                    plural: plural.clone(),
-                    subresource,
-                    operation,
-                    is_essential,
-                },
-            ));
-        }
-        let scaled = rule.scale.iter().flat_map(|scale| &scale.resources);
-        let is_elsewhere = |resource: &&Glob| {
-            let mut owners = catalog
+    for (group, kind) in pairs(rule, &rule.kinds, |it| &it.name, catalog) {
+        let meant = || {
+            catalog
                 .all()
-                .filter(|it| Some(it.plural.as_str()) == resource.literal())
-                .peekable();
-            owners.peek().is_some()
-                && !owners.any(|it| group.matches(&it.group))
-                && rule.api_groups.len() > 1
+                .filter(|it| kind.matches(&it.name) && group.matches(&it.group))
         };
-        needs.extend(scaled.filter(|it| !is_elsewhere(it)).map(|resource| Need {
+        let known = meant().next().filter(|_| kind.literal().is_some());
+        let built_ins: Vec<&Kind> = meant().filter(|it| it.is_built_in()).collect();
+        let plural = kind
+            .literal()
+            .map(|name| known.map_or_else(|| Plural::guess(name), |it| Plural::known(&it.plural)));
+        for (subresource, operation, is_essential) in requests(rule, known, &built_ins) {
+            let (group, subject, plural) = (group.clone(), kind.to_string(), plural.clone());
+            needs.push(Need {
+                group,
+                subject,
+                plural,
+                subresource,
+                operation,
+                is_essential,
+            });
+        }
+    }
+    let scaled = rule
+        .scale
+        .as_ref()
+        .map_or(&[][..], |scale| &scale.resources);
+    for (group, resource) in pairs(rule, scaled, |it| &it.plural, catalog) {
+        needs.push(Need {
             group: group.clone(),
             subject: resource.to_string(),
             plural: resource.literal().map(Plural::known),
             subresource: "scale",
             operation: "UPDATE",
             is_essential: true,
-        }));
+        });
     }
     needs
 }
 
-/// A rule for Pods and Deployments in "" and apps does not mean Pods in apps.
-pub fn is_of_another_group(rule: &Rule, group: &Glob, kind: &Glob, catalog: &Catalog) -> bool {
-    let (Some(group), Some(kind)) = (group.literal(), kind.literal()) else {
-        return false;
-    };
-    let is_known_in_another = catalog
-        .all()
-        .any(|it| it.name == kind && any_matches(&rule.api_groups, &it.group));
-    // A built-in group has no kinds but the known ones, whereas a custom group may.
-    let is_custom = |group: &Glob| {
-        !group
+/// Each of the rule's groups with each of the names that may be in it. A rule for Pods and
+/// Deployments in "" and apps does not mean Pods in apps, but a group with no CRD may have any kind.
+fn pairs<'r>(
+    rule: &'r Rule,
+    names: &[Glob],
+    name_of: fn(&Kind) -> &String,
+    catalog: &Catalog,
+) -> Vec<(&'r Glob, Glob)> {
+    let is_built_in = |group: &Glob| {
+        group
             .literal()
             .is_some_and(|it| catalog.is_built_in_group(it))
     };
-    let must_be_custom = catalog.is_built_in_group(group) && rule.api_groups.iter().any(is_custom);
-    catalog.find(group, kind).is_none() && (is_known_in_another || must_be_custom)
+    let has_custom_group = !rule.api_groups.iter().all(is_built_in);
+    let mut pairs = Vec::new();
+    for (group, name) in rule
+        .api_groups
+        .iter()
+        .flat_map(|group| names.iter().map(move |name| (group, name)))
+    {
+        let named = || catalog.all().filter(|it| name.matches(name_of(it)));
+        let here: Vec<&Kind> = named().filter(|it| group.matches(&it.group)).collect();
+        let is_known_elsewhere = named().any(|it| any_matches(&rule.api_groups, &it.group));
+        let is_ruled_out = here.is_empty()
+            && match group.literal() {
+                Some(_) if is_built_in(group) => is_known_elsewhere || has_custom_group,
+                Some(group) => {
+                    is_known_elsewhere && catalog.has_group(group) && name.literal().is_some()
+                }
+                None => false,
+            };
+        if is_built_in(group) && !here.is_empty() && !name.matches_everything() {
+            pairs.extend(
+                here.iter()
+                    .map(|it| (group, Glob::exactly(name_of(it).clone()))),
+            );
+        } else if !is_ruled_out {
+            pairs.push((group, name.clone()));
+        }
+    }
+    pairs
 }
 
 /// Whether a check of the rule reads something at or under a place.

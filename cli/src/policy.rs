@@ -37,8 +37,9 @@ pub struct Spec {
     pub mode: Option<String>,
     pub match_policy: Option<String>,
     pub match_conditions: Option<Vec<serde_json::Value>>,
-    pub namespace_selector: Option<LabelSelector>,
+    namespace_selector: Option<LabelSelector>,
     pub object_selector: Option<LabelSelector>,
+    allow_inside_admission_controller_namespace: Option<bool>,
     context_aware_resources: Option<Vec<Target>>,
 }
 
@@ -63,6 +64,15 @@ pub fn lists(list: &[String], value: &str) -> bool {
 }
 
 impl WebhookRule {
+    pub fn has_scope(&self, is_namespaced: bool) -> bool {
+        self.scope.as_deref()
+            != Some(if is_namespaced {
+                "Cluster"
+            } else {
+                "Namespaced"
+            })
+    }
+
     pub fn has_resource(&self, is_resource: impl Fn(&str) -> bool, subresource: &str) -> bool {
         self.resources.iter().any(|listed| {
             let (resource, listed_subresource) = listed.split_once('/').unwrap_or((listed, ""));
@@ -77,6 +87,37 @@ impl Installation {
     pub fn origin_of(&self, key: &str) -> Origin {
         self.document
             .origin_of(&Location::default().key("spec").key(key))
+    }
+
+    pub fn drops_match_labels(&self) -> bool {
+        self.spec.allow_inside_admission_controller_namespace != Some(true)
+            && self
+                .spec
+                .namespace_selector
+                .iter()
+                .any(|it| it.match_labels.as_ref().is_some_and(|it| !it.is_empty()))
+    }
+
+    /// As Kubewarden hands it to the API server.
+    pub fn namespace_selector(&self) -> Option<LabelSelector> {
+        let mut selector = self.spec.namespace_selector.clone()?;
+        selector.match_labels.take_if(|_| self.drops_match_labels());
+        Some(selector)
+    }
+
+    /// The keys of `spec` that narrow or soften the policy, beyond its webhook rules.
+    pub fn tuning_keys(&self) -> Vec<&'static str> {
+        let keys = [
+            "namespaceSelector",
+            "objectSelector",
+            "matchConditions",
+            "mode",
+            "policyServer",
+            "failurePolicy",
+        ];
+        keys.into_iter()
+            .filter(|key| self.document.at(&["spec", key]).is_some())
+            .collect()
     }
 
     pub fn may_look_up(&self, api_version: &str, kind: &str) -> bool {

@@ -10,7 +10,8 @@ use super::objects::{Identity, Object};
 use crate::args::{CheckArgs, DryRun};
 use crate::error::{Cause, Origin, Result};
 use crate::input::{self, Document};
-use crate::kinds::Catalog;
+use crate::kinds::{Catalog, Kind};
+use crate::output::Output;
 
 pub enum Change {
     Create(Object),
@@ -20,7 +21,7 @@ pub enum Change {
 }
 
 /// The incoming objects in their order, then the stored ones that have no partner.
-pub fn between(old: Vec<Object>, new: Vec<Object>) -> Result<Vec<Change>> {
+pub fn between(old: Vec<Object>, new: Vec<Object>, output: &mut Output) -> Result<Vec<Change>> {
     refuse_duplicates(&old)?;
     refuse_duplicates(&new)?;
     let named = old.into_iter().filter(|it| !it.identity.name.is_empty());
@@ -36,8 +37,34 @@ pub fn between(old: Vec<Object>, new: Vec<Object>) -> Result<Vec<Change>> {
             None => Change::Create(new),
         });
     }
+    note_lost_partners(&changes, stored.keys(), output);
     changes.extend(stored.into_values().map(Change::Delete));
     Ok(changes)
+}
+
+/// A manifest that leaves its namespace to kubectl would pass as a CREATE beside a DELETE.
+fn note_lost_partners<'i>(
+    changes: &[Change],
+    deleted: impl Iterator<Item = &'i Identity>,
+    output: &mut Output,
+) {
+    let deleted: BTreeMap<_, _> = deleted
+        .map(|it| ((&it.group, &it.kind, &it.name), &it.namespace))
+        .collect();
+    for change in changes {
+        if let Change::Create(Object {
+            identity: it,
+            document,
+        }) = change
+            && document.at(&["metadata", "namespace"]).is_none()
+            && let Some(namespace) = deleted.get(&(&it.group, &it.kind, &it.name))
+        {
+            output.note(format!(
+                "{}: {it} is taken to be new; if it is the one in {namespace}, give -n {namespace}",
+                document.origin
+            ));
+        }
+    }
 }
 
 fn refuse_duplicates(objects: &[Object]) -> Result<()> {
@@ -84,7 +111,16 @@ impl Change {
             Change::Delete(old) => request("DELETE", old, old.to_json(), Value::Null, catalog),
             Change::Update { old, new } => {
                 let stored = old.to_json();
-                let incoming = with_server_parts(new.to_json(), &stored);
+                let mut incoming = new.to_json();
+                let kind = catalog.find(&new.identity.group, &new.identity.kind);
+                if let Some(incoming) = incoming
+                    .as_object_mut()
+                    .filter(|_| kind.is_some_and(Kind::has_status_subresource))
+                {
+                    // Only a write to the subresource can change it.
+                    incoming.remove("status");
+                }
+                let incoming = with_server_parts(incoming, &stored);
                 request("UPDATE", new, stored, incoming, catalog)
             }
             Change::Recorded(document) => document.tree.to_json(),

@@ -24,12 +24,13 @@ pub fn run(args: &CheckArgs, output: &mut Output) -> Result<bool> {
         namespace: args.namespace.as_deref(),
         output,
     };
-    let (old, new) = (loader.load(&args.old)?, loader.load(&args.new)?);
-    let others = loader.load(&args.objects)?;
+    let (mut old, mut new) = (loader.load(&args.old)?, loader.load(&args.new)?);
+    let mut others = loader.load(&args.objects)?;
+    objects::infer_namespaces(old.iter_mut().chain(&mut new).chain(&mut others));
     let inventory = Inventory::of(others.iter().chain(&new));
     let changes = match &args.request {
         Some(file) => changes::from_reviews(file)?,
-        None => changes::between(old, new)?,
+        None => changes::between(old, new, output)?,
     };
 
     let admission = Admission::new(&policies, catalog, &inventory);

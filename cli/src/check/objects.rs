@@ -1,9 +1,10 @@
 //! The Kubernetes objects in users' files.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::PathBuf;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use field_guard_policy::ObjectRef;
 use field_guard_policy::internal::split_api_version;
 use serde_json::Value;
@@ -47,7 +48,38 @@ impl Object {
                 namespace => metadata.insert("namespace".into(), namespace.into()),
             };
         }
+        if self.identity.group.is_empty() && self.identity.kind == "Secret" {
+            fold_string_data(&mut object);
+        }
         object
+    }
+}
+
+/// The API server moves a Secret's `stringData` into `data` before admission.
+fn fold_string_data(secret: &mut Value) {
+    let texts = secret
+        .as_object_mut()
+        .and_then(|it| it.remove("stringData"));
+    for (key, text) in texts.iter().filter_map(Value::as_object).flatten() {
+        if secret["data"].is_object() || secret["data"].is_null() {
+            secret["data"][key] = text
+                .as_str()
+                .map_or(text.clone(), |it| BASE64_STANDARD.encode(it).into());
+        }
+    }
+}
+
+/// One object in a namespace shows that a kind with no CRD is namespaced.
+pub fn infer_namespaces<'o>(objects: impl Iterator<Item = &'o mut Object>) {
+    let (without, with): (Vec<_>, Vec<_>) = objects
+        .map(|it| &mut it.identity)
+        .partition(|it| it.namespace.is_empty());
+    let namespaced: BTreeSet<_> = with.iter().map(|it| (&it.group, &it.kind)).collect();
+    for identity in without
+        .into_iter()
+        .filter(|it| namespaced.contains(&(&it.group, &it.kind)))
+    {
+        identity.namespace = DEFAULT_NAMESPACE.to_owned();
     }
 }
 
@@ -64,7 +96,13 @@ impl Loader<'_> {
     ) -> Result<Vec<Object>> {
         let mut objects = Vec::new();
         for path in paths {
-            for document in input::read(path)? {
+            let documents = input::read(path)?;
+            if documents.is_empty() {
+                // Right for a first deployment, but also what a failed export leaves.
+                self.output
+                    .note(format!("{} holds no objects", input::origin(path)));
+            }
+            for document in documents {
                 if document.is_from_folder && is_for_another_tool(&document) {
                     self.output.note(format!(
                         "{}: passed over, since it is not a Kubernetes object",
@@ -128,7 +166,7 @@ fn is_for_another_tool(document: &Document) -> bool {
     let is_kustomize = document
         .text("apiVersion")
         .is_some_and(|it| it.starts_with("kustomize.config.k8s.io/"));
-    is_kustomize || (document.get("kind").is_none() && document.get("metadata").is_none())
+    is_kustomize || document.get("metadata").is_none()
 }
 
 /// The objects that exist once the change is made.

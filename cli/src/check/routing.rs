@@ -40,15 +40,10 @@ pub fn route(
         _ => Plural::known(text("/resource/resource")),
     };
     let is_for_it = |rule: &&WebhookRule| {
-        let other_scope = if namespace.is_empty() {
-            "Namespaced"
-        } else {
-            "Cluster"
-        };
         lists(&rule.operations, text("/operation"))
             && lists(&rule.api_groups, text("/resource/group"))
             && rule.has_resource(|it| plural.may_be(it), text("/subResource"))
-            && rule.scope.as_deref() != Some(other_scope)
+            && rule.has_scope(!namespace.is_empty())
     };
     let versions: Vec<String> = spec
         .rules
@@ -82,9 +77,8 @@ pub fn route(
     {
         return Route::NotSent("objectSelector");
     }
-    if let Some(selector) = spec
-        .namespace_selector
-        .as_ref()
+    if let Some(selector) = installation
+        .namespace_selector()
         .filter(|_| is_namespace || !namespace.is_empty())
     {
         const NAME_LABEL: &str = "kubernetes.io/metadata.name";
@@ -104,7 +98,7 @@ pub fn route(
             assumptions.push(format!(
                 "its namespaceSelector is taken to match; give the Namespace {name} with --objects"
             ));
-        } else if !selects(selector, &labels) {
+        } else if !selects(&selector, &labels) {
             return Route::NotSent("namespaceSelector");
         }
     }

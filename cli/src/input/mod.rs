@@ -13,6 +13,7 @@ use std::rc::Rc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use field_guard_policy::internal::{Crumb, Location};
+use serde_path_to_error::Segment;
 
 use crate::error::{Cause, Origin, Result};
 pub use tree::Tree;
@@ -72,8 +73,18 @@ impl Document {
 
     /// `what` names the document in an error.
     pub fn read_as<T: serde::de::DeserializeOwned>(&self, what: &'static str) -> Result<T> {
-        let value = serde_json::from_value(self.tree.to_json());
-        value.map_err(|error| self.origin.error(Cause::Malformed(what, error.to_string())))
+        serde_path_to_error::deserialize(self.tree.to_json()).map_err(|error| {
+            let location =
+                error
+                    .path()
+                    .iter()
+                    .fold(Location::default(), |location, step| match step {
+                        Segment::Seq { index } => location.index(*index),
+                        other => location.key(&other.to_string()),
+                    });
+            self.origin_of(&location)
+                .error(Cause::Malformed(what, error.to_string()))
+        })
     }
 
     /// The items of a `List` or an array, else the document itself. An empty one has none.

@@ -33,8 +33,8 @@ pub const SUBRESOURCES: [(&str, &str, &[&str]); 4] = [
         "Pod",
         "resize",
         &[
-            "spec.containers[*].resources",
-            "spec.initContainers[*].resources",
+            "spec.containers[name=*].resources",
+            "spec.initContainers[name=*].resources",
             "spec.resources",
         ],
     ),

@@ -94,6 +94,10 @@ impl Catalog {
         self.all().filter(is_selected).collect()
     }
 
+    pub fn has_group(&self, group: &str) -> bool {
+        self.all().any(|it| it.group == group)
+    }
+
     pub fn is_built_in_group(&self, group: &str) -> bool {
         self.all().any(|it| it.group == group && it.is_built_in())
     }
@@ -122,7 +126,7 @@ impl Plural {
         }
     }
 
-    fn guess(kind: &str) -> Plural {
+    pub fn guess(kind: &str) -> Plural {
         let singular = kind.to_lowercase();
         let text = match singular.strip_suffix('y') {
             Some(stem) if !stem.ends_with(['a', 'e', 'i', 'o', 'u']) => format!("{stem}ies"),

@@ -125,15 +125,25 @@ impl<'s> Shape<'s> {
         dotted.split('.').try_fold(self, step).is_some()
     }
 
-    /// Whether the values here, or all values of this map or list, are strings.
+    /// Whether every scalar at or under this place is known to be a string.
     pub fn holds_only_strings(self) -> bool {
-        let value = self.through_lists();
-        let value = if value.fields().is_empty() {
-            value.others().unwrap_or(value)
-        } else {
-            value
-        };
-        value.schema["type"] == "string" || value.is_quantity()
+        // Some schemas contain themselves.
+        const MOST_LEVELS: usize = 8;
+        let mut level = vec![self];
+        for _ in 0..MOST_LEVELS {
+            level.retain(|it| {
+                it.through_lists().schema["type"] != "string" && !it.through_lists().is_quantity()
+            });
+            let inside: Vec<Vec<Self>> = level
+                .iter()
+                .map(|it| it.field(&"*".to_owned().into()))
+                .collect();
+            if inside.iter().any(Vec::is_empty) {
+                return false;
+            }
+            level = inside.concat();
+        }
+        level.is_empty()
     }
 
     /// A quantity may be written as a number, but is stored as a string.

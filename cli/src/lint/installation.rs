@@ -1,14 +1,16 @@
 //! What a policy document fails to give a rule: requests, the right to mutate, look-ups.
 
-use field_guard_policy::internal::{Rule, selects};
+use field_guard_policy::internal::{any_matches, selects};
 
 use super::Review;
+use crate::kinds::Kind;
 use crate::needs::{self, Need};
 use crate::policy::{Installation, Policy, WebhookRule, lists};
 
 pub fn review(review: &mut Review<'_>, all: &[Policy]) {
     if let Some(installation) = &review.policy.installation {
         requests(review, installation);
+        namespaces(review, installation);
         reverts(review, installation, all);
         lookups(review, installation);
     }
@@ -21,7 +23,7 @@ fn requests(review: &mut Review<'_>, installation: &Installation) {
             .spec
             .rules
             .iter()
-            .any(|it| sends(it, rule, &need))
+            .any(|it| sends(it, review, &need))
         {
             continue;
         }
@@ -36,7 +38,7 @@ fn requests(review: &mut Review<'_>, installation: &Installation) {
         );
         if !need.is_essential {
             if !need.subresource.is_empty() {
-                review.output.note(format!(
+                review.notes.push(format!(
                     "{problem} to stop those who may write that subresource"
                 ));
             }
@@ -56,18 +58,60 @@ fn requests(review: &mut Review<'_>, installation: &Installation) {
 }
 
 /// Where the rule has a glob, sending any part of what it stands for will do.
-fn sends(webhook: &WebhookRule, rule: &Rule, need: &Need) -> bool {
+fn sends(webhook: &WebhookRule, review: &Review<'_>, need: &Need) -> bool {
+    let rule = review.rule;
+    let is_it = |it: &&Kind| it.name == need.subject && need.group.literal() == Some(&it.group);
+    let known: Vec<&Kind> = review.catalog.all().filter(is_it).collect();
+    // Nothing says which of several groups a kind with no schema is in.
+    let groups = if known.is_empty() {
+        &rule.api_groups[..]
+    } else {
+        std::slice::from_ref(&need.group)
+    };
+    let is_served = |kind: &&Kind| {
+        lists(&webhook.api_versions, &kind.version) && webhook.has_scope(kind.is_namespaced)
+    };
     let is_resource = |listed: &str| need.plural.as_ref().is_none_or(|it| it.may_be(listed));
     lists(&webhook.operations, need.operation)
         && webhook
             .api_groups
             .iter()
-            .any(|it| it == "*" || need.group.matches(it))
+            .any(|it| it == "*" || any_matches(groups, it))
         && webhook
             .api_versions
             .iter()
             .any(|it| it == "*" || selects(&rule.api_versions, it))
         && webhook.has_resource(is_resource, need.subresource)
+        && (known.is_empty() || known.iter().any(is_served))
+}
+
+fn namespaces(review: &mut Review<'_>, installation: &Installation) {
+    let (rule, name) = (review.rule, &installation.name);
+    if installation.drops_match_labels() {
+        let problem =
+            format!("Kubewarden 1.36 drops matchLabels from the namespaceSelector of {name}");
+        review.report_at(
+            installation.origin_of("namespaceSelector"),
+            problem,
+            "use matchExpressions".into(),
+        );
+    }
+    let Some(own) = &installation.namespace else {
+        return;
+    };
+    let kinds = review.catalog.selected_by(rule);
+    let is_cluster_scoped = !kinds.is_empty() && kinds.iter().all(|it| !it.is_namespaced);
+    if is_cluster_scoped || (!own.is_empty() && !selects(&rule.namespaces, own)) {
+        let problem = format!(
+            "{name} is sent only its own namespace's objects, and rule {} selects none of them",
+            rule.name
+        );
+        review.report_at(
+            installation.origin_of("settings"),
+            problem,
+            "make it a ClusterAdmissionPolicy".into(),
+        );
+    }
 }
 
 fn reverts(review: &mut Review<'_>, installation: &Installation, all: &[Policy]) {

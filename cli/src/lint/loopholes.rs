@@ -1,6 +1,6 @@
 //! Ways around a rule: the scale subresource, and a condition that a writer can lift.
 
-use field_guard_policy::internal::{Action, Condition, Path, Rule, Source, any_matches};
+use field_guard_policy::internal::{Action, Condition, Glob, Path, Rule, Source, any_matches};
 use field_guard_policy::{Cluster, ObjectRef, validate};
 use serde_json::{Value, json};
 
@@ -14,7 +14,26 @@ pub fn review(review: &mut Review<'_>) {
     }
 }
 
-/// Asks the policy itself whether a rule's `createOnly` stops a change at a path.
+/// Whether another rule judges all that this one selects, at least as strictly.
+fn stands_in(other: &Rule, rule: &Rule) -> bool {
+    let covers =
+        |theirs: &[Glob], ours: &[Glob]| ours.iter().all(|it| any_matches(theirs, &it.to_string()));
+    let covers_optional = |theirs: &Option<Vec<Glob>>, ours: &Option<Vec<Glob>>| {
+        let all = ["*".to_owned().into()];
+        covers(
+            theirs.as_deref().unwrap_or(&all),
+            ours.as_deref().unwrap_or(&all),
+        )
+    };
+    other.when.is_empty()
+        && (other.action == rule.action || matches!(other.action, Action::Deny | Action::Revert))
+        && covers(&other.api_groups, &rule.api_groups)
+        && covers_optional(&other.api_versions, &rule.api_versions)
+        && covers_optional(&other.namespaces, &rule.namespaces)
+        && covers_optional(&other.names, &rule.names)
+}
+
+/// Asks the policy itself whether a rule's checks stop a change at a path.
 fn stops(review: &Review<'_>, rule: usize, path: &Path, old: Value, new: Value) -> bool {
     struct NoCluster;
     impl Cluster for NoCluster {
@@ -35,7 +54,8 @@ fn stops(review: &Review<'_>, rule: usize, path: &Path, old: Value, new: Value) 
     let probe = json!({
         "settings": {"rules": [{
             "name": "probe", "apiGroups": "*", "kinds": "*", "denyDelete": true,
-            "createOnly": written["createOnly"], "ownership": written["ownership"], "mutable": written["mutable"],
+            "createOnly": written["createOnly"], "forbidden": written["forbidden"],
+            "ownership": written["ownership"], "mutable": written["mutable"],
         }]},
         "request": {"operation": "UPDATE", "kind": {"kind": "Probe"}, "oldObject": object(old), "object": object(new)},
     });
@@ -43,9 +63,15 @@ fn stops(review: &Review<'_>, rule: usize, path: &Path, old: Value, new: Value) 
 }
 
 fn freezes_count(review: &Review<'_>, rule: usize, path: &Path) -> bool {
-    [(1, 2), (2, 1)]
-        .into_iter()
-        .any(|(old, new)| stops(review, rule, path, json!(old), json!(new)))
+    // Scale requests meet no other check.
+    let mut frozen = review.policy.settings.rules[rule]
+        .create_only
+        .iter()
+        .flat_map(|it| &it.path);
+    frozen.any(|it| it.overlaps(path))
+        && [(1, 2), (2, 1)]
+            .into_iter()
+            .any(|(old, new)| stops(review, rule, path, json!(old), json!(new)))
 }
 
 fn scale(review: &mut Review<'_>) {
@@ -101,6 +127,7 @@ fn scale(review: &mut Review<'_>) {
                         .filter_map(|it| it.literal())
                         .any(is_named))
                     && scale.replicas_path() == path
+                    && (other_index == index || stands_in(other, rule))
                     && freezes_count(review, other_index, &path)
             })
         };
@@ -129,31 +156,26 @@ fn liftable_condition(review: &mut Review<'_>, index: usize, condition: &Conditi
     let Some(["metadata", "labels" | "annotations", _]) = path.plain_keys().as_deref() else {
         return;
     };
-    let (value, other) = (json!("a"), json!("b"));
+    let (set, unset, change) = (
+        (Value::Null, json!("a")),
+        (json!("a"), Value::Null),
+        (json!("a"), json!("b")),
+    );
     let (verb, ways_out) = match (&condition.one_of, condition.exists) {
-        (Some(_), _) => (
-            "remove or change",
-            vec![(value.clone(), Value::Null), (value, other)],
-        ),
-        (_, Some(true)) => ("remove", vec![(value, Value::Null)]),
-        _ => ("set", vec![(Value::Null, value)]),
+        (Some(_), _) => ("remove or change", vec![unset, change]),
+        (_, Some(true)) => ("remove", vec![unset]),
+        (_, Some(false)) => ("set", vec![set]),
+        (None, None) => ("set or change", vec![set, change]),
     };
     let protects = |(other_index, other): (usize, &Rule)| {
-        let this = review.rule;
-        let covers = |theirs, ours: &[_]| {
-            ours.iter()
-                .all(|it| any_matches(theirs, &ToString::to_string(it)))
-        };
+        let has_kind = |kind: &Glob| any_matches(&other.kinds, &kind.to_string());
         let is_in_force = match other_index == review.index {
             // Read from the incoming object, the condition is lifted before the rule could object.
             true => condition.from == Source::Stored,
-            false => {
-                matches!(other.action, Action::Deny | Action::Revert)
-                    && covers(&other.api_groups, &this.api_groups)
-                    && covers(&other.kinds, &this.kinds)
-            }
+            false => stands_in(other, review.rule) && review.rule.kinds.iter().all(has_kind),
         };
         is_in_force
+            && other.paths().any(|it| it.path.overlaps(path))
             && ways_out
                 .iter()
                 .all(|(old, new)| stops(review, other_index, path, old.clone(), new.clone()))

@@ -4,6 +4,7 @@ mod installation;
 mod loopholes;
 mod nearest;
 mod schemas;
+mod selectors;
 
 use field_guard_policy::internal::{Location, Rule};
 
@@ -13,10 +14,10 @@ use crate::kinds::Catalog;
 use crate::output::{BAD, GOOD, Output, PLAIN, counted};
 use crate::policy::{self, Policy};
 
-struct Finding {
-    origin: Origin,
-    problem: String,
-    fix: String,
+pub struct Finding {
+    pub origin: Origin,
+    pub problem: String,
+    pub fix: String,
 }
 
 /// One rule under review.
@@ -26,7 +27,7 @@ struct Review<'a> {
     rule: &'a Rule,
     catalog: &'a Catalog,
     findings: &'a mut Vec<Finding>,
-    output: &'a mut Output,
+    notes: &'a mut Vec<String>,
 }
 
 impl Review<'_> {
@@ -38,6 +39,13 @@ impl Review<'_> {
             .then(place);
         let origin = self.policy.source.origin_of(&location);
         self.report_at(origin, format!("{location}: {problem}"), fix);
+    }
+
+    fn note_no_schema(&mut self, kinds: &str) {
+        let rule = &self.rule.name;
+        self.notes.push(format!(
+            "no schema for {kinds}, so the paths of rule {rule} are not checked; --crd adds schemas"
+        ));
     }
 
     /// A policy and its twin would otherwise give each finding in their settings twice.
@@ -60,11 +68,10 @@ fn key(key: &str) -> Location {
     Location::default().key(key)
 }
 
-pub fn run(args: &LintArgs, output: &mut Output) -> Result<bool> {
-    let policies = policy::read(&args.policy)?;
-    let catalog = &Catalog::load(&args.crds.paths)?;
-    let mut findings = Vec::new();
-    for policy in &policies {
+/// The findings, and notes on what could not be checked.
+pub fn review(policies: &[Policy], catalog: &Catalog) -> (Vec<Finding>, Vec<String>) {
+    let (mut findings, mut notes) = (Vec::new(), Vec::new());
+    for policy in policies {
         for (index, rule) in policy.settings.rules.iter().enumerate() {
             let review = &mut Review {
                 policy,
@@ -72,13 +79,22 @@ pub fn run(args: &LintArgs, output: &mut Output) -> Result<bool> {
                 rule,
                 catalog,
                 findings: &mut findings,
-                output,
+                notes: &mut notes,
             };
             schemas::review(review);
             loopholes::review(review);
-            installation::review(review, &policies);
+            installation::review(review, policies);
         }
     }
+    (findings, notes)
+}
+
+pub fn run(args: &LintArgs, output: &mut Output) -> Result<bool> {
+    let (findings, notes) = review(
+        &policy::read(&args.policy)?,
+        &Catalog::load(&args.crds.paths)?,
+    );
+    notes.into_iter().for_each(|note| output.note(note));
     for Finding {
         origin,
         problem,

@@ -1,18 +1,19 @@
 //! What the kinds' schemas show to be wrong with a rule.
 
 use field_guard_policy::internal::{
-    Allow, Check, Compare, Location, Path, SERVER_WRITTEN, Step, any_matches, nearest,
+    Allow, Check, Compare, Location, Path, SERVER_WRITTEN, Step, nearest,
 };
 
 use super::nearest::{dead_end, field_names, follow};
-use super::{Review, key};
+use super::{Review, key, selectors};
 use crate::kinds::{Kind, Shape};
 
 pub fn review(review: &mut Review<'_>) {
     let kinds = review.catalog.selected_by(review.rule);
     server_written(review);
+    string_data(review, &kinds);
     // A path may be meant for any of the rule's kinds, so one without a schema leaves all in doubt.
-    if has_every_schema(review, &kinds) {
+    if selectors::review(review, &kinds) {
         let shapes: Vec<Shape<'_>> = kinds.iter().map(|it| it.shape()).collect();
         let mut names: Vec<&str> = kinds.iter().map(|it| it.name.as_str()).collect();
         names.dedup();
@@ -26,54 +27,6 @@ pub fn review(review: &mut Review<'_>) {
         schemas.orders();
     }
     untouched_kinds(review, &kinds);
-}
-
-fn has_every_schema(review: &mut Review<'_>, selected: &[&Kind]) -> bool {
-    let rule = review.rule;
-    let has_group_glob = rule.api_groups.iter().any(|it| it.literal().is_none());
-    let mut has_all = true;
-    for (index, kind) in rule.kinds.iter().enumerate() {
-        let is_open_ended = has_group_glob && kind.literal().is_none();
-        if !is_open_ended && selected.iter().any(|it| kind.matches(&it.name)) {
-            continue;
-        }
-        has_all = false;
-        match fix_for_kind(review, &kind.to_string()) {
-            Some(fix) => review.report(key("kinds").index(index), format!("the rule's groups and versions have no kind {kind}"), fix),
-            None => review.output.note(format!("no schema for {kind}, so the paths of rule {} are not checked; give its CRD with --crd", rule.name)),
-        }
-    }
-    has_all
-}
-
-/// `None` where the kind may well exist, in a CRD that was not given.
-fn fix_for_kind(review: &Review<'_>, name: &str) -> Option<String> {
-    let Review { rule, catalog, .. } = *review;
-    let in_groups = || {
-        catalog
-            .all()
-            .filter(|it| any_matches(&rule.api_groups, &it.group))
-    };
-    let is_mistyped = |it: &&Kind| {
-        it.name != name
-            && (it.name.eq_ignore_ascii_case(name) || it.plural.eq_ignore_ascii_case(name))
-    };
-    let only_built_in = rule
-        .api_groups
-        .iter()
-        .all(|it| it.literal().is_some_and(|it| catalog.is_built_in_group(it)));
-    if let Some(meant) = in_groups().find(is_mistyped) {
-        Some(format!("did you mean {}?", meant.name))
-    } else if !only_built_in {
-        None
-    } else if let Some(kind) = in_groups().find(|it| it.name == name) {
-        Some(format!("under apiVersions, write {}", kind.version))
-    } else if let Some(kind) = catalog.all().find(|it| it.name == name) {
-        Some(format!("under apiGroups, write \"{}\"", kind.group))
-    } else {
-        nearest(name, in_groups().map(|it| it.name.as_str()))
-            .map(|meant| format!("did you mean {meant}?"))
-    }
 }
 
 struct Schemas<'r, 'a> {
@@ -203,6 +156,16 @@ fn server_written(review: &mut Review<'_>) {
         {
             let problem = format!("the API server writes {}, so it is never judged", it.path);
             review.report(it.location(), problem, "remove the path".into());
+        }
+    }
+}
+
+fn string_data(review: &mut Review<'_>, kinds: &[&Kind]) {
+    let is_for_secrets = matches!(kinds, [kind] if kind.is_built_in() && kind.name == "Secret");
+    for it in review.rule.paths().filter(|_| is_for_secrets) {
+        if it.path.steps().first().and_then(Step::literal_key) == Some("stringData") {
+            let problem = "the API server moves stringData into data before admission".into();
+            review.report(it.location(), problem, "write data in its place".into());
         }
     }
 }

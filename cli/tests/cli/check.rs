@@ -153,6 +153,13 @@ fn objects_pair_across_folders_lists_and_standard_input() {
 }
 
 #[test]
+fn an_empty_side_is_pointed_out() {
+    let desk = Desk::with_rule(json!({"createOnly": "spec"}));
+    let run = desk.change(a(1), a(2)).put("old.yaml", "").check("");
+    run.gives(0, &["CREATE", "note: old.yaml holds no objects"]);
+}
+
+#[test]
 fn versions_pair_and_namespaces_do_not() {
     let desk = Desk::with_rule(json!({"createOnly": "spec"}));
     desk.change(
@@ -332,4 +339,35 @@ fn bad_objects_and_requests_are_bad_input() {
         .gives(2, &["no field-guard settings"]);
     desk.run("check policy.yaml --old - --new -")
         .gives(2, &["standard input: only one"]);
+}
+
+#[test]
+fn objects_are_judged_as_the_api_server_would_hold_them() {
+    let desk = Desk::with_rule(
+        json!({"apiGroups": "*", "kinds": "*", "createOnly": ["spec", "status", "data"]}),
+    );
+    let secret =
+        |key: &str, value: &str| json!({"apiVersion": "v1", "kind": "Secret", key: {"p": value}});
+    desk.change(secret("data", "YQ=="), secret("stringData", "a"))
+        .check("")
+        .gives(0, &[]);
+    desk.change(secret("stringData", "a"), secret("stringData", "b"))
+        .check("")
+        .gives(1, &["data.p"]);
+    desk.change(json!({"status": {"size": 3}}), json!({"status": {}}));
+    desk.check("--crd @/tests/crds").gives(0, &[]);
+    desk.check("").gives(1, &["status.size"]);
+
+    let in_namespace = |namespace: Value, value: u8| json!({"metadata": {"namespace": namespace}, "spec": {"a": value}});
+    desk.change(
+        in_namespace("default".into(), 1),
+        in_namespace(Value::Null, 2),
+    )
+    .check("")
+    .gives(1, &["UPDATE"]);
+    desk.change(a(1), a(2)).put(
+        "new.yaml",
+        "{apiVersion: example.com/v1, kind: Widget, metadata: {name: w}}",
+    );
+    desk.check("").gives(0, &["give -n dev"]);
 }

@@ -111,7 +111,7 @@ fn kinds_that_a_rule_cannot_touch_are_found() {
             "spec.jobTemplate.spec.template.spec.hostNetwork",
         ],
     );
-    lint_kind("", "Deployment".into(), frozen()).gives(1, &["write \"apps\""]);
+    lint_kind("", "Deployment".into(), frozen()).gives(1, &["its group is \"apps\""]);
     lint_kind("apps", "Deploymnet".into(), frozen()).gives(1, &["did you mean Deployment?"]);
     lint_kind("example.com", "Widgets".into(), frozen()).gives(1, &["did you mean Widget?"]);
     lint_kind("example.com", "Gadget".into(), frozen()).gives(0, &["note: no schema for Gadget"]);
@@ -128,7 +128,7 @@ fn an_order_on_strings_needs_compare() {
     lint(grows("spec.disk", "quantity")).gives(0, &[]);
     lint(grows("status.size", "exact")).gives(0, &[]);
     claim(grows("spec.resources.requests.storage", "exact")).gives(1, &["add compare"]);
-    claim(grows("spec.resources.requests", "exact")).gives(1, &["add compare"]);
+    claim(grows("spec.resources", "exact")).gives(1, &["add compare"]);
 }
 
 #[test]
@@ -211,4 +211,106 @@ fn a_policy_document_must_give_its_rules_what_they_need() {
         1,
         &["add {apiVersion: v1, kind: Secret} to spec.contextAwareResources"],
     );
+}
+
+#[test]
+fn misspelt_names_are_found() {
+    let target = |kind: &str| json!({"references": [{"path": "spec.disk", "targets": [{"apiVersion": "v1", "kind": kind}]}]});
+    lint(json!({"kinds": "Widgit", "denyDelete": true})).gives(1, &["did you mean Widget?"]);
+    lint(json!({"apiGroups": "exmaple.com", "denyDelete": true}))
+        .gives(1, &["did you mean \"example.com\"?"]);
+    lint_kind("networking", "Ingress".into(), json!({"denyDelete": true}))
+        .gives(1, &["\"networking.k8s.io\""]);
+    lint(target("ServiceAcount")).gives(1, &["targets[0]", "did you mean ServiceAccount?"]);
+    lint(target("PriorityClass")).gives(1, &["scheduling.k8s.io"]);
+    lint_deployment(
+        json!({"createOnly": "spec", "scale": {"resources": ["deployments", "statefulset"]}}),
+    )
+    .gives(1, &["did you mean statefulsets?"]);
+    lint_kind(
+        "",
+        "PersistentVolume".into(),
+        json!({"namespaces": "prod", "denyDelete": true}),
+    )
+    .gives(1, &["cluster-scoped"]);
+    lint_kind("", "Secret".into(), json!({"createOnly": "stringData"})).gives(1, &["write data"]);
+}
+
+#[test]
+fn a_group_with_no_crd_may_have_a_kind_of_a_built_in_name() {
+    let rule = json!({"apiGroups": ["", "serving.knative.dev"], "kinds": "Service", "createOnly": "spec.template"});
+    lint(rule).gives(0, &["no schema for Service in serving.knative.dev"]);
+}
+
+#[test]
+fn only_a_rule_as_wide_and_as_strict_closes_another_rules_loophole() {
+    let tier = "metadata.labels.tier";
+    let both = |first: &Value, mut second: Value, narrowing: &Value| {
+        second
+            .as_object_mut()
+            .unwrap()
+            .extend(narrowing.as_object().unwrap().clone());
+        let settings = json!({"rules": [widget_rule(first.clone()), widget_rule(second)]});
+        Desk::empty()
+            .put("s.yaml", settings.to_string())
+            .run("lint s.yaml")
+    };
+    let conditional = json!({"createOnly": "spec.a", "when": [{"path": tier, "notIn": "dev"}]});
+    let replicas = json!({"createOnly": "spec.replicas"});
+    for (narrowing, code) in [
+        (json!({}), 0),
+        (json!({"namespaces": "x"}), 1),
+        (json!({"action": "warn"}), 1),
+        (json!({"apiGroups": "a.io"}), 1),
+    ] {
+        both(
+            &conditional,
+            json!({"name": "b", "forbidden": tier}),
+            &narrowing,
+        )
+        .gives(code, &[]);
+        both(
+            &replicas,
+            json!({"name": "b", "createOnly": "spec", "scale": {"resources": "*"}}),
+            &narrowing,
+        )
+        .gives(code, &[]);
+    }
+    both(
+        &conditional,
+        json!({"name": "b", "createOnly": [{"path": tier, "allow": "change"}]}),
+        &json!({}),
+    )
+    .gives(1, &["set or change"]);
+}
+
+#[test]
+fn webhooks_that_can_never_fire_are_found() {
+    let frozen = || json!({"createOnly": "spec.disk"});
+    let webhook = |version: &str, scope: &str| json!({"rules": [{"apiGroups": ["*"], "apiVersions": [version], "resources": ["*"], "operations": ["*"], "scope": scope}]});
+    lint_installed(frozen(), webhook("v1", "Namespaced")).gives(0, &[]);
+    lint_installed(frozen(), webhook("v1", "Cluster")).gives(1, &["never sent"]);
+    lint_installed(frozen(), webhook("v2", "*")).gives(1, &["never sent"]);
+    lint_installed(
+        frozen(),
+        json!({"namespaceSelector": {"matchLabels": {"a": "b"}}}),
+    )
+    .gives(1, &["use matchExpressions"]);
+    let mut policy = installed(
+        json!({"namespaces": "prod", "createOnly": "spec.disk"}),
+        json!({}),
+    );
+    (policy["kind"], policy["metadata"]["namespace"]) = ("AdmissionPolicy".into(), "team".into());
+    Desk::empty()
+        .put("p.yaml", policy.to_string())
+        .run("lint p.yaml")
+        .gives(1, &["make it a ClusterAdmissionPolicy"]);
+    let mistyped = format!(
+        "{:#}",
+        installed(frozen(), json!({"rules": [{"resources": "widgets"}]}))
+    );
+    Desk::empty()
+        .put("p.yaml", mistyped)
+        .run("lint p.yaml")
+        .gives(2, &["p.yaml:12: ", "rules[0].resources"]);
 }

@@ -76,7 +76,12 @@ fn the_webhook_rules_are_the_narrowest() {
 
 #[test]
 fn guesses_are_pointed_out() {
-    assert_eq!(manifest(json!({"createOnly": "spec"})).1, "");
+    assert_eq!(manifest(json!({"createOnly": "spec.disk"})).1, "");
+    assert!(
+        manifest(json!({"createOnly": "spec.disc"}))
+            .1
+            .contains("did you mean spec.disk?")
+    );
     assert!(
         manifest(json!({"kinds": "GadgetPolicy", "createOnly": "spec"}))
             .1
@@ -253,4 +258,41 @@ fn bad_arguments_are_refused() {
         .gives(2, &["lower-case"]);
     desk.run("manifest @/examples --module m")
         .gives(2, &["give one set"]);
+}
+
+#[test]
+fn each_group_gets_the_kinds_that_it_may_have() {
+    let deleting = |groups: Value, kinds: &str| {
+        webhook_rules(json!({"apiGroups": groups, "kinds": kinds, "denyDelete": true}))
+    };
+    assert_eq!(
+        deleting(json!(["", "serving.knative.dev"]), "Service"),
+        [
+            " * services DELETE",
+            "serving.knative.dev * services DELETE"
+        ]
+    );
+    assert_eq!(
+        deleting(json!(["apps", "argoproj.io"]), "Rollout"),
+        ["argoproj.io * rollouts DELETE"]
+    );
+    assert_eq!(
+        deleting("apps".into(), "*Set"),
+        ["apps * daemonsets,replicasets,statefulsets DELETE"]
+    );
+    assert_eq!(
+        webhook_rules(
+            json!({"apiGroups": "", "kinds": "Pod", "createOnly": "spec.containers.image"})
+        ),
+        [" * pods UPDATE"]
+    );
+}
+
+#[test]
+fn what_a_policy_document_loses_is_pointed_out() {
+    let policy = crate::installed(json!({"denyDelete": true}), json!({"objectSelector": {}}));
+    Desk::empty()
+        .put("p.yaml", policy.to_string())
+        .run("manifest p.yaml --module m")
+        .gives(0, &["add its objectSelector again"]);
 }
