@@ -22,6 +22,7 @@ fn every_spelling_reads_as_the_plain_one() {
         ),
         ("spec.x[name='*']", r#"spec.x[name="*"]"#),
         ("spec.x[mountPath=/var/log]", "spec.x[mountPath=/var/log]"),
+        ("spec.x[a=*,2b=*]", "spec.x[2b=*,a=*]"),
         ("spec.$ref", r#"spec["$ref"]"#),
         ("spec.a\\.b.c", r#"spec["a.b"].c"#),
         (r#"spec["a\u0020b"]"#, r#"spec["a b"]"#),

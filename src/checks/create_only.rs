@@ -15,19 +15,18 @@ pub fn check<'a>(request: &Request<'a>, rule: &'a Rule, found: &mut Found<'_, 'a
     }
 }
 
-/// Finds the spots where an entry decides. `is_covered` says that one did so further up.
+/// Finds the spots where an entry decides. `is_covered` says that one covers this spot from above.
 fn visit<'a>(
     spot: &Spot<'a>,
     entries: &'a [CreateOnly],
     is_covered: bool,
     found: &mut Found<'_, 'a>,
 ) {
-    let is_covered = is_covered && !spot.needs_naming();
     let decisive = spot.decisive();
+    let entry = decisive.and_then(|cursor| Some((cursor, entry_of(entries, cursor)?.1)));
+    let is_covered = is_covered && decisive.is_none() && !spot.needs_naming();
     // A list item that comes or goes is judged once, by the entry at or above it if there is one.
-    if (spot.is_lone_item && is_covered && decisive.is_none())
-        || spot.place.values().are_spelt_alike()
-    {
+    if (spot.is_lone_item && is_covered) || spot.place.values().are_spelt_alike() {
         return;
     }
     if let Some(twin) = spot.twin {
@@ -36,25 +35,22 @@ fn visit<'a>(
         }
         return;
     }
-    if let Some(cursor) = decisive {
-        if let Some((_, entry)) = entry_of(entries, cursor) {
-            judge(spot, cursor, entry, found);
-        }
+    if let Some((cursor, entry)) = entry {
+        judge(spot, cursor, entry, found);
         if spot.is_lone_item {
             return;
         }
     }
-    let is_covered = is_covered || decisive.is_some();
+    let is_covered = is_covered || entry.is_some();
     spot.follow_paths(&mut |child| visit(child, entries, is_covered, found));
 }
 
 /// An item with a repeated key overrides its twin, so a guarded value in either one is at stake.
 fn is_guarded_repeat<'a>(spot: &Spot<'a>, twin: Node<'a>, entries: &[CreateOnly]) -> bool {
-    let refuses_change = |spot: &Spot<'a>| {
-        let entry = spot.decisive().and_then(|cursor| entry_of(entries, cursor));
-        entry.is_some_and(|(_, entry)| !entry.allows(Allow::Change))
-    };
-    if spot.decisive().is_some() {
+    let entry_at = |spot: &Spot<'a>| Some(entry_of(entries, spot.decisive()?)?.1);
+    let refuses_change =
+        |spot: &Spot<'a>| entry_at(spot).is_some_and(|it| !it.allows(Allow::Change));
+    if entry_at(spot).is_some() {
         return refuses_change(spot);
     }
     let mut is_guarded = false;
@@ -122,7 +118,7 @@ fn judge<'a>(
                 } else {
                     place
                 };
-                found(Violation::new(place, Problem::Changed(&entry.allow)).undone_at(undo));
+                found(Violation::new(place, Problem::Changed(&entry.allow, order)).undone_at(undo));
             }
         });
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Clash, Found, Problem, Violation, entry_of, start};
-use crate::glob::{Glob, any_matches};
+use crate::glob::Glob;
 use crate::json::Node;
 use crate::path::Path;
 use crate::request::Request;
@@ -75,6 +75,9 @@ struct Matcher<'a> {
     shadows: BTreeMap<String, &'a Path>,
     /// Whether a shadowed field is set in a parent, which may be large and asked about often.
     is_set: BTreeMap<(usize, &'a Path), bool>,
+    /// How often each key stands in the list that was last asked about.
+    key_counts: BTreeMap<String, usize>,
+    counted_list: Option<usize>,
 }
 
 impl<'a> Matcher<'a> {
@@ -93,51 +96,77 @@ impl<'a> Matcher<'a> {
                 .map(|(key, path)| (fold(key), path))
                 .collect(),
             is_set: BTreeMap::new(),
+            key_counts: BTreeMap::new(),
+            counted_list: None,
         }
     }
 
     fn clashes(&mut self, hatch: &Place<'a>, visit: &mut dyn FnMut(&Use<'a>, Clash<'a>)) {
-        let entry = self.entry;
-        let mut seen = BTreeSet::new();
-        let mut judge = |place, key: Option<Cow<'a, str>>, value, may_repeat: bool| {
-            let clash = key.as_ref().map_or(Some(Clash::Keyless), |key| {
-                let key = fold(entry, key);
-                let is_repeated = !may_repeat && !seen.insert(key.to_string());
-                self.clash(hatch, &key)
-                    .or(is_repeated.then_some(Clash::Repeated))
-            });
-            if let Some(clash) = clash {
-                let key = key.unwrap_or_default();
-                visit(&Use { place, key, value }, clash);
-            }
-        };
-        match (hatch.values().new, &entry.key_field) {
-            (Some(map), key_field) if map.is_map() && !(hatch.is_item() && key_field.is_some()) => {
+        let has_keyed_items = self.entry.key_field.is_some();
+        match hatch.values().new {
+            Some(map) if map.is_map() && !(hatch.is_item() && has_keyed_items) => {
                 for (key, value) in map.sorted_members() {
-                    let place = hatch.child(Segment::Key(key), Sides::of(None, Some(value)));
-                    if place.values().new.is_some() {
-                        judge(place, Some(key.into()), value, true);
+                    if let Some(clash) = self.clash(hatch, key) {
+                        let place = hatch.child(Segment::Key(key), Sides::of(None, Some(value)));
+                        visit(
+                            &Use {
+                                place,
+                                key: key.into(),
+                                value,
+                            },
+                            clash,
+                        );
                     }
                 }
             }
-            (_, key_field) => {
-                for (place, item) in hatch.incoming_items() {
-                    let key = match key_field.as_ref().filter(|_| item.is_map()) {
-                        None => flag_name(item),
-                        Some(field) => match item.get(field).filter(|it| !it.is_null()) {
-                            Some(key) => scalar_text(key),
-                            None => continue,
-                        },
+            _ => {
+                for (place, value) in hatch.incoming_items() {
+                    let (key, clash) = match item_key(self.entry, value) {
+                        ItemKey::Absent => continue,
+                        ItemKey::Unreadable => ("".into(), Some(Clash::Keyless)),
+                        ItemKey::Text(key) => {
+                            let clash = self
+                                .clash(hatch, &key)
+                                .or_else(|| self.repeat(&place, &key));
+                            (key, clash)
+                        }
                     };
-                    judge(place, key, item, key_field.is_none());
+                    if let Some(clash) = clash {
+                        visit(&Use { place, key, value }, clash);
+                    }
                 }
             }
         }
     }
 
+    /// Every item with a repeated key clashes, so that their order makes no difference.
+    fn repeat(&mut self, item: &Place<'a>, key: &str) -> Option<Clash<'a>> {
+        let entry = self.entry;
+        let list = item
+            .parent()?
+            .values()
+            .new
+            .filter(|_| entry.key_field.is_some())?;
+        if self.counted_list != Some(list.id()) {
+            self.counted_list = Some(list.id());
+            self.key_counts.clear();
+            for item in list.items() {
+                if let ItemKey::Text(key) = item_key(entry, item) {
+                    *self
+                        .key_counts
+                        .entry(fold(entry, &key).into_owned())
+                        .or_default() += 1;
+                }
+            }
+        }
+        (self.key_counts.get(fold(entry, key).as_ref()) > Some(&1)).then_some(Clash::Repeated)
+    }
+
     fn clash(&mut self, hatch: &Place<'a>, key: &str) -> Option<Clash<'a>> {
-        if any_matches(&self.reserved, key) {
-            return Some(Clash::Reserved);
+        let key = &*fold(self.entry, key);
+        let mut reserved = self.reserved.iter().zip(&self.entry.reserved);
+        if let Some((_, as_written)) = reserved.find(|(glob, _)| glob.matches(key)) {
+            return Some(Clash::Reserved(as_written));
         }
         let field = *self.shadows.get(key)?;
         // The parent is the map that holds the hatch, even where the path goes on into its items.
@@ -160,10 +189,28 @@ fn fold<'t>(entry: &EscapeHatch, text: &'t str) -> Cow<'t, str> {
     }
 }
 
-/// `--flag=value` counts as `--flag`.
-fn flag_name(item: Node<'_>) -> Option<Cow<'_, str>> {
-    match item.text().and_then(|text| text.split_once('=')) {
-        Some((name, _)) => Some(name.into()),
-        None => scalar_text(item),
-    }
+enum ItemKey<'a> {
+    Text(Cow<'a, str>),
+    /// The item has no key, and so passes nothing through.
+    Absent,
+    Unreadable,
+}
+
+fn item_key<'a>(entry: &EscapeHatch, item: Node<'a>) -> ItemKey<'a> {
+    let key = match (&entry.key_field, item.text()) {
+        // `--flag=value` counts as `--flag`.
+        (_, Some(text)) => Some(text.split_once('=').map_or(text, |(flag, _)| flag).into()),
+        (Some(field), _) if item.is_map() => {
+            match item
+                .get(field)
+                .or_else(|| item.at(field.split('.')))
+                .filter(|it| !it.is_null())
+            {
+                Some(key) => scalar_text(key),
+                None => return ItemKey::Absent,
+            }
+        }
+        _ => scalar_text(item),
+    };
+    key.map_or(ItemKey::Unreadable, ItemKey::Text)
 }

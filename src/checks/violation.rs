@@ -1,5 +1,8 @@
 //! What a check found, as data. Only the report turns it into words.
 
+use std::cmp::Ordering;
+
+use crate::glob::Glob;
 use crate::lookup::{Miss, ObjectRef};
 use crate::path::Path;
 use crate::settings::Allow;
@@ -14,8 +17,8 @@ pub struct Violation<'a, 'p> {
 }
 
 pub enum Problem<'p> {
-    /// A create-only field differs, in a way that is not among these.
-    Changed(&'p [Allow]),
+    /// A create-only field differs: what its entry allows, and the two values' order if they have one.
+    Changed(&'p [Allow], Option<Ordering>),
     /// A list gains or loses an item whose key another item has.
     RepeatedItem,
     Deleted,
@@ -54,7 +57,7 @@ pub enum Unchecked {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Clash<'p> {
-    Reserved,
+    Reserved(&'p Glob),
     Shadows(&'p Path),
     Repeated,
     /// The item's key cannot be told.

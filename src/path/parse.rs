@@ -226,8 +226,8 @@ impl<'a> Scanner<'a> {
             is_set.then_some(Step::Set).ok_or(Fault::Brackets)?
         } else if !self.0.contains(']') {
             return Err(Fault::Unclosed("bracket"));
-        } else if self.peek().is_some_and(|first| first.is_ascii_digit()) {
-            Step::Position(self.take_until(&[']']).parse().or(Err(Fault::Brackets))?)
+        } else if let Some(position) = self.position() {
+            Step::Position(position)
         } else {
             Step::Keyed(self.keys()?)
         };
@@ -236,6 +236,13 @@ impl<'a> Scanner<'a> {
             false if self.0.is_empty() => Err(Fault::Unclosed("bracket")),
             false => Err(Fault::Brackets),
         }
+    }
+
+    fn position(&mut self) -> Option<usize> {
+        let mut ahead = Scanner(self.0);
+        let position = ahead.take_until(&[']']).parse().ok()?;
+        *self = ahead;
+        Some(position)
     }
 
     fn keys(&mut self) -> Result<Keys, Fault> {

@@ -7,6 +7,7 @@ use crate::json::Node;
 use crate::lookup::{Failure, MOST_LOOKUPS, Miss, ObjectRef};
 use crate::quote::{printable, quoted_within, shortened};
 use crate::settings::Allow;
+use crate::value::scalar_text;
 use crate::walk::Place;
 
 const REDACTED: &str = "<redacted>";
@@ -50,11 +51,11 @@ impl Style {
     pub fn violation(&self, violation: &Violation<'_, '_>) -> String {
         let (place, path) = (&violation.place, self.path(&violation.place));
         harmless(match &violation.problem {
-            Problem::Changed(allowed) => {
+            Problem::Changed(allowed, order) => {
                 format!(
                     "{path} is create-only: cannot {}{}",
                     self.change(place),
-                    direction(allowed)
+                    direction(allowed, order.is_some() || place.values().is_one_sided())
                 )
             }
             Problem::RepeatedItem => {
@@ -76,7 +77,7 @@ impl Style {
                 };
                 format!("{path}: {name} not checked: {}", unchecked(*reason))
             }
-            Problem::Clash { key, clash } => format!("{path}: {}", self.clash(key, *clash)),
+            Problem::Clash { key, clash } => format!("{path}: {}", self.clash(place, key, *clash)),
             Problem::Takeover {
                 owner,
                 taker,
@@ -166,10 +167,20 @@ impl Style {
         }
     }
 
-    fn clash(&self, key: &str, clash: Clash<'_>) -> String {
-        let key = self.name(key);
+    fn clash(&self, place: &Place<'_>, key: &str, clash: Clash<'_>) -> String {
+        // Where a whole item stands as the key, redaction leaves only the settings' own text.
+        let whole_item = place
+            .values()
+            .new
+            .filter(|_| place.is_item())
+            .and_then(scalar_text);
+        let key = match clash {
+            _ if whole_item.as_deref() != Some(key) => self.name(key),
+            Clash::Reserved(glob) if self.redacts => self.name(&glob.to_string()),
+            _ => self.secret(key),
+        };
         match clash {
-            Clash::Reserved => format!("the key {key} is reserved"),
+            Clash::Reserved(_) => format!("the key {key} is reserved"),
             Clash::Shadows(field) => format!("the key {key} clashes with the field {field}, which is set"),
             Clash::Repeated => format!("the key {key} is repeated"),
             Clash::Keyless => "this item's key cannot be told; a list of maps needs a keyField that holds a scalar".to_owned(),
@@ -205,15 +216,23 @@ impl Style {
     }
 }
 
-fn direction(allowed: &[Allow]) -> &'static str {
-    match (
+/// `is_clear` is false for two values with no order, which may look as if they moved the right way.
+fn direction(allowed: &[Allow], is_clear: bool) -> String {
+    let direction = match (
         allowed.contains(&Allow::Increase),
         allowed.contains(&Allow::Decrease),
     ) {
-        (true, false) => " (it may only increase)",
-        (false, true) => " (it may only decrease)",
-        _ => "",
-    }
+        (false, false) => return String::new(),
+        (true, false) => "increase",
+        (false, true) => "decrease",
+        (true, true) => "increase or decrease",
+    };
+    let remark = if is_clear {
+        ""
+    } else {
+        ", and these have no order"
+    };
+    format!(" (it may only {direction}{remark})")
 }
 
 fn unchecked(reason: Unchecked) -> &'static str {

@@ -9,7 +9,7 @@ use super::Edits;
 use crate::json::Node;
 use crate::managed_fields::{self as fields, Claim, Finder, Malformed, ManagedFields, Name};
 use crate::value::Equivalence;
-use crate::walk::{Scope, Sides, Spot, are_equal};
+use crate::walk::{Scope, Sides, Spot};
 
 /// The `managedFields` that the reverted object should have, as JSON. `None` if it has them already.
 pub fn managed_fields<'a>(
@@ -69,10 +69,8 @@ fn sets<'a>(
     let goes_back = match (values.incoming, values.reverted) {
         (Some(incoming), Some(_)) if edits.replaces(incoming) => true,
         (Some(incoming), Some(_)) if !edits.touches(incoming) => false,
-        // An atom is the writer's for as long as any of its change survives.
-        (Some(_), Some(_)) if fields::is_atomic(claims) => {
-            are_equal(Sides::of(values.stored, values.reverted))
-        }
+        // An atom has one set of owners. Left with the writer, a retry would no longer be a takeover.
+        (Some(_), Some(_)) if fields::is_atomic(claims) => values.stored.is_some(),
         (Some(_), Some(_)) => return mixed(claims, values, edits),
         (incoming, reverted) => incoming.is_some() != reverted.is_some(),
     };

@@ -30,7 +30,10 @@ pub fn check<'a>(
             create_only::check(&request, rule, found);
         }
         // Only a count that is nested too deep to be a count gets here.
-        _ => found(&Violation::new(&replicas, Problem::Changed(&[])), &replicas),
+        _ => found(
+            &Violation::new(&replicas, Problem::Changed(&[], None)),
+            &replicas,
+        ),
     }
 }
 

@@ -100,7 +100,8 @@
   newOwners: {tool: *own-c}
   expect: revert
   resultOwners: {helm: *own-c}
-- {name: and stays with a writer whose change survives, rule: *in-atom, old: *cd, new: {spec: {c: {d: 2, e: 2}}}, oldOwners: {helm: *own-c}, newOwners: {tool: *own-c}, expect: revert, resultOwners: {tool: *own-c}}
+- {name: and also when a part of the change survives, rule: *in-atom, old: *cd, new: {spec: {c: {d: 2, e: 2}}}, oldOwners: {helm: *own-c}, newOwners: {tool: *own-c}, expect: revert, result: {spec: {c: {d: 1, e: 2}}}, resultOwners: {helm: *own-c}}
+- {name: a new atom stays its writer's, rule: *in-atom, old: {spec: {}}, new: *cd, newOwners: {tool: *own-c}, expect: revert, resultOwners: {tool: *own-c}}
 - {name: an owner returns to emptied managedFields, rule: *all, old: *cd, new: {spec: {}}, oldOwners: {helm: *own-c}, expect: revert, resultOwners: {helm: *own-c}}
 - name: a fully reverted update is the stored object, times and all
   rule: *all

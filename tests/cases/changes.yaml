@@ -70,5 +70,7 @@
 - {name: an empty map on the way to a carve-out is unset, rule: {createOnly: spec, mutable: spec.a.b}, old: {}, new: {spec: {a: {}}}, expect: allow}
 - {name: a new item is judged once, rule: {createOnly: [{path: "spec.c[name=*]", allow: add}, "spec.c[name=*].v"]}, old: {spec: {c: [*a]}}, new: {spec: {c: [*a, *b]}}, expect: allow}
 - {name: and denied once, rule: {createOnly: [spec, "spec.c[name=*].v"]}, old: {spec: {c: [*a]}}, new: {spec: {c: [*a, *b]}}, expect: deny, text: 'r: spec.c[name=b] is create-only: cannot add {"name":"b","v":2}.'}
-- {name: a mutable list frees its new items, rule: {createOnly: "spec.c[name=*].v", mutable: spec.c}, old: {spec: {c: [*a]}}, new: {spec: {c: [*a, *b]}}, expect: allow}
+- {name: a mutable list frees its other items, rule: &one-frozen {createOnly: [spec, "spec.c[name=a].v"], mutable: spec.c}, old: {spec: {c: [*a]}}, new: {spec: {c: [*a, *b]}}, expect: allow}
+- {name: but a deeper entry still keeps its own, rule: *one-frozen, old: {spec: {c: [*a, *b]}}, new: {spec: {c: [*b]}}, expect: deny}
+- {name: and lets nothing override it, rule: *one-frozen, old: {spec: {c: [*a]}}, new: {spec: {c: [*a, {name: a, v: 2}]}}, expect: deny}
 - {name: an item that is all carve-out is still an item, rule: {createOnly: spec, mutable: "spec.c[*].v"}, old: {spec: {c: [{v: 1}]}}, new: {spec: {c: [{v: 1}, {v: 2}]}}, expect: deny}

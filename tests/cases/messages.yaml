@@ -21,3 +21,5 @@
 - {name: and the names of references, rule: {redact: true, references: [{path: spec.s, targets: [{apiVersion: v1, kind: Secret}]}]}, new: {spec: {s: [hunter2, hunter/2]}}, expect: warn, says: [not found, not checked], hides: [hunter]}
 - {name: a Secret cannot opt out, rule: {apiGroups: "", kinds: "*", forbidden: data, redact: false}, new: {apiVersion: v1, kind: Secret, data: {a: hunter2}}, expect: deny, hides: [hunter2]}
 - {name: another group's Secret is not core, rule: {kinds: Secret, forbidden: data}, new: {kind: Secret, data: {a: visible}}, expect: deny, says: [visible]}
+- {name: a redacted hatch shows keys but no whole item, rule: {redact: true, escapeHatches: [{path: spec.l, reserved: "--token*", keyField: k}]}, new: {spec: {l: [--token hunter2, --token-file=hunter2, hunter2, hunter2]}}, expect: deny, says: ['"--token*" is reserved', --token-file, is repeated], hides: [hunter2]}
+- {name: values with no order say so, rule: {createOnly: [{path: spec.v, compare: version, allow: increase}]}, old: {spec: {v: "22.04"}}, new: {spec: {v: "24.04"}}, expect: deny, says: ["(it may only increase, and these have no order)"]}

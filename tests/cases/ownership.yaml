@@ -42,7 +42,7 @@
 
 - {name: a reverted takeover, rule: &undo {ownership: spec, action: revert}, old: *a1, new: {spec: {a: 2, b: 2}}, oldOwners: *helm, newOwners: {tool: {"f:spec": {"f:a": {}, "f:b": {}}}}, expect: revert, result: {spec: {a: 1, b: 2}}, resultOwners: {helm: *a, tool: {"f:spec": {"f:b": {}}}}}
 - {name: a reverted share of an atom, rule: {ownership: spec.a.b, action: revert}, old: *bc, new: *bc, oldOwners: *helm, newOwners: *shared, expect: revert, resultOwners: *helm}
-- {name: a revert in an atom keeps its mutable part, rule: {<<: *undo, mutable: spec.a.c}, old: *bc, new: {spec: {a: {b: 2, c: 2}}}, oldOwners: *helm, newOwners: *tool, expect: revert, result: *c2}
+- {name: a revert in an atom keeps its mutable part, rule: {<<: *undo, mutable: spec.a.c}, old: *bc, new: {spec: {a: {b: 2, c: 2}}}, oldOwners: *helm, newOwners: *tool, expect: revert, result: *c2, resultOwners: *helm}
 - {name: a reverted wipe cannot smuggle a change, rule: *undo, old: *a1, new: *a2, oldOwners: *helm, expect: revert, result: *a1, resultOwners: *helm}
 
 - {name: managedFields that is no list, rule: *spec, old: *a1, new: {metadata: {managedFields: x}}, expect: deny, says: [managedFields is malformed]}

@@ -10,6 +10,7 @@ use crate::kinds::Plural;
 pub fn review(review: &mut Review<'_>) {
     scale(review);
     for (index, condition) in review.rule.when.iter().enumerate() {
+        unquoted_values(review, index, condition);
         liftable_condition(review, index, condition);
     }
 }
@@ -151,11 +152,34 @@ fn scale(review: &mut Review<'_>) {
     }
 }
 
+/// An annotation counts too.
+fn is_label(path: &Path) -> bool {
+    matches!(
+        path.plain_keys().as_deref(),
+        Some(["metadata", "labels" | "annotations", _])
+    )
+}
+
+fn unquoted_values(review: &mut Review<'_>, index: usize, condition: &Condition) {
+    let mut values = condition.one_of.iter().chain(&condition.not_in).flatten();
+    if is_label(&condition.path) && values.any(|it| it.root().text().is_none()) {
+        let problem = format!(
+            "{} is always a string, and equals no boolean or number",
+            condition.path
+        );
+        review.report(
+            key("when").index(index),
+            problem,
+            "put the values in quotes".into(),
+        );
+    }
+}
+
 fn liftable_condition(review: &mut Review<'_>, index: usize, condition: &Condition) {
     let path = &condition.path;
-    let Some(["metadata", "labels" | "annotations", _]) = path.plain_keys().as_deref() else {
+    if !is_label(path) {
         return;
-    };
+    }
     let (set, unset, change) = (
         (Value::Null, json!("a")),
         (json!("a"), Value::Null),

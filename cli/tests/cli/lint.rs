@@ -158,6 +158,8 @@ fn a_condition_on_a_label_needs_the_label_frozen() {
     );
     lint(rule("stored", json!([{"path": tier, "allow": "set"}]))).gives(0, &[]);
     lint(rule("stored", json!([{"path": tier, "allow": "unset"}]))).gives(1, &[]);
+    lint(json!({"createOnly": tier, "when": [{"path": tier, "in": [true]}]}))
+        .gives(1, &["in quotes"]);
     lint(rule("incoming", json!(tier))).gives(1, &["another rule's"]);
     let rules = [
         rule("incoming", json!("spec.disk")),

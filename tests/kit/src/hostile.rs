@@ -212,6 +212,28 @@ pub fn all() -> Vec<Hostile> {
             )
         }),
         case(
+            "every item of a hatch has its own key",
+            "allow",
+            160_000,
+            |count| {
+                let entry = json!({"path": "spec.x", "keyField": "k"});
+                (
+                    json!({"escapeHatches": [entry]}),
+                    creating(list(count, |n| json!({"k": n}))),
+                )
+            },
+        ),
+        case("every item of a hatch clashes", "deny", 500_000, |count| {
+            let entry = json!({"path": "spec.x", "reserved": "*"});
+            (
+                json!({"escapeHatches": [entry]}),
+                changing(
+                    list(count / 3, Value::from),
+                    list(count * 9 / 10, |_| 0.into()),
+                ),
+            )
+        }),
+        case(
             "a huge key above many changed leaves",
             "deny",
             50_000,
