@@ -46,6 +46,7 @@ fn hostile_requests_get_short_right_answers_within_64_mib() {
         );
         assert!(words(&response).len() < 8000, "{}", case.name);
         let memory = gauge.peak(&payload).unwrap();
+        println!("{}: {} MiB", case.name, memory >> 20);
         assert!(memory <= 64 << 20, "{}: {} MiB", case.name, memory >> 20);
     }
 }

@@ -3,15 +3,16 @@
 //! A tree of `serde_json::Value` costs an allocation per key and container, and up to fifty times
 //! the text's size. Here a document is one allocation, and a value is a slice of it.
 
+mod number;
 mod scan;
 
 use std::borrow::Cow;
 use std::ops::Range;
 
 use serde::{Serialize, Serializer, ser};
-use serde_json::Number;
 use serde_json::value::RawValue;
 
+pub use number::Number;
 pub use scan::SyntaxError;
 
 /// A scalar, a map's key, or the head of a container.
@@ -28,6 +29,10 @@ pub enum Token<'a> {
     /// An object's `managedFields`: a third of most payloads, and rarely needed.
     Unread(&'a str),
 }
+
+// A request can hold a million tokens, and a revert a million more.
+#[cfg(target_arch = "wasm32")]
+const _: () = assert!(size_of::<Token<'_>>() == 16);
 
 /// How far a container reaches.
 #[derive(Clone, Copy, Debug)]

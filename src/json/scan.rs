@@ -6,7 +6,7 @@
 
 use std::borrow::Cow;
 
-use super::{Document, Extent, Token};
+use super::{Document, Extent, Number, Token};
 
 /// As deep as policy-server reads.
 const MOST_NESTING: usize = 128;
@@ -248,14 +248,12 @@ impl<'a> Scanner<'a> {
         let word = rest.get(..length)?;
         let token = match word.as_bytes() {
             [b'0'] => Token::Number(0.into()),
-            [b'1'..=b'9', ..] if let Ok(integer) = word.parse::<u64>() => {
+            [b'1'..=b'9', ..] if let Ok(integer) = word.parse::<i64>() => {
                 Token::Number(integer.into())
             }
-            [b'0'..=b'9' | b'-', ..] => Token::Number(
-                word.parse()
-                    .ok()
-                    .or_else(|| self.fail(Fault::Number, start))?,
-            ),
+            [b'0'..=b'9' | b'-', ..] => {
+                Token::Number(Number::parse(word).or_else(|| self.fail(Fault::Number, start))?)
+            }
             b"true" => Token::Bool(true),
             b"false" => Token::Bool(false),
             b"null" => Token::Null,

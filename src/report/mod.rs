@@ -105,10 +105,6 @@ impl Report {
         });
     }
 
-    pub fn detail(&self) -> Detail {
-        self.detail
-    }
-
     pub fn denies(&self) -> bool {
         self.denials > 0
     }

@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 use std::fmt::{self, Write};
 
 use super::{split_digits, split_sign};
+use crate::json::Number;
 
 /// `±digits × 10^exponent`, kept so that equal numbers have equal fields.
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -29,7 +30,7 @@ impl Decimal {
     }
 
     /// The number as JSON writes it, so that 0.1 is one tenth.
-    pub fn of_number(number: &serde_json::Number) -> Option<Decimal> {
+    pub fn of_number(number: &Number) -> Option<Decimal> {
         let text = number.to_string();
         let (decimal, rest) = Decimal::parse_prefix(&text)?;
         let exponent = rest.strip_prefix('e').map_or(Ok(0), str::parse).ok()?;

@@ -61,8 +61,10 @@ impl Compare {
             (Compare::IgnoreCase, Token::Text(a), Token::Text(b)) => {
                 folded(a).eq(folded(b)).then_some(Ordering::Equal)
             }
-            (_, Token::Number(a), Token::Number(b)) if a.is_i64() && b.is_i64() => {
-                Some(a.as_i64().cmp(&b.as_i64()))
+            (_, Token::Number(a), Token::Number(b))
+                if let Some((a, b)) = a.as_i64().zip(b.as_i64()) =>
+            {
+                Some(a.cmp(&b))
             }
             _ => match (self.measure(a)?, self.measure(b)?) {
                 (Measure::Amount(a), Measure::Amount(b)) => Some(a.cmp(&b)),
@@ -108,7 +110,7 @@ pub fn is_unset_at(parent: Option<&str>, key: Option<&str>, value: Node<'_>) -> 
 pub fn is_zero_scalar(value: Node<'_>) -> bool {
     match value.token() {
         Token::Bool(value) => !value,
-        Token::Number(number) => number.as_f64() == Some(0.0),
+        Token::Number(number) => number.as_f64() == 0.0,
         Token::Text(text) => text.is_empty(),
         _ => false,
     }
@@ -119,12 +121,10 @@ pub fn scalar_text(value: Node<'_>) -> Option<Cow<'_, str>> {
     match value.token() {
         Token::Text(text) => Some(Cow::Borrowed(text)),
         Token::Bool(value) => Some(Cow::Borrowed(if *value { "true" } else { "false" })),
-        Token::Number(number) => {
-            let text = number.to_string();
-            Some(Cow::Owned(
-                text.strip_suffix(".0").map_or(text.clone(), str::to_owned),
-            ))
-        }
+        Token::Number(number) => Some(Cow::Owned(match number.as_i64() {
+            Some(integer) => itoa::Buffer::new().format(integer).to_owned(),
+            None => number.to_string().trim_end_matches(".0").to_owned(),
+        })),
         _ => None,
     }
 }

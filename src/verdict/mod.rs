@@ -4,12 +4,12 @@ mod scale;
 mod select;
 
 use crate::checks::{self, Violation};
-use crate::json::Document;
+use crate::json::Node;
 use crate::lookup::{Cluster, Lookups};
 use crate::report::{Detail, Effect, Finding, Report};
 use crate::request::Request;
 use crate::response::Response;
-use crate::revert::{Edits, RevertError, reverted};
+use crate::revert::{Edits, reverted};
 use crate::settings::{Action, Rule, Settings};
 use crate::walk::{Place, Sides};
 
@@ -51,10 +51,13 @@ pub fn judge(
     } else if edits.is_empty() {
         admission(report, None)
     } else {
-        let result = reverted(request.objects, edits);
-        let verdict =
-            result.and_then(|object| judge_again(request, settings, &mut lookups, report, object));
-        verdict.unwrap_or_else(|error| Response::unjudged(INTERNAL_ERROR, &error).into())
+        match reverted(request.objects, edits, |object| {
+            judge_again(request, object, settings, &mut lookups, detail)
+        }) {
+            Ok((_, second)) if second.denies() => denial(request, second),
+            Ok((object, _)) => admission(report, Some(object)),
+            Err(error) => Response::unjudged(INTERNAL_ERROR, &error).into(),
+        }
     };
     verdict.response.exceptions = exceptions;
     verdict
@@ -63,22 +66,18 @@ pub fn judge(
 /// Putting one value back can break another rule, and a second revert might undo the first.
 fn judge_again(
     request: &Request<'_>,
+    reverted: Node<'_>,
     settings: &Settings,
     lookups: &mut Lookups<'_>,
-    first: Report,
-    object: String,
-) -> Result<Verdict, RevertError> {
-    let document = Document::parse_object(&object)?;
-    let request = request.with_objects(Sides::of(request.objects.old, Some(document.root())));
-    let mut second = Pass::new(&request, first.detail());
-    second.may_revert = false;
-    second.judge(settings, lookups);
-    let second = second.report;
-    if second.denies() {
-        return Ok(denial(&request, second));
-    }
-    drop(document);
-    Ok(admission(first, Some(object)))
+    detail: Detail,
+) -> Report {
+    let request = request.with_objects(Sides::of(request.objects.old, Some(reverted)));
+    let mut pass = Pass {
+        may_revert: false,
+        ..Pass::new(&request, detail)
+    };
+    pass.judge(settings, lookups);
+    pass.report
 }
 
 fn admission(report: Report, mutated_object: Option<String>) -> Verdict {

@@ -40,7 +40,7 @@ pub fn check<'a>(
 /// An absent or negative count is 0.
 fn count_as_json(count: Option<Node<'_>>) -> String {
     let is_negative =
-        |count: &Node<'_>| matches!(count.token(), Token::Number(it) if it.as_f64() < Some(0.0));
+        |count: &Node<'_>| matches!(count.token(), Token::Number(it) if it.as_f64() < 0.0);
     let json = count
         .filter(|it| !is_negative(it))
         .and_then(|it| serde_json::to_string(&it).ok());

@@ -234,6 +234,30 @@ pub fn all() -> Vec<Hostile> {
             )
         }),
         case(
+            "the most values that fit, beside a reverted takeover",
+            "revert",
+            1_040_000,
+            |count| {
+                let mut request = takeover(json!(0), json!(1), json!({}));
+                request["object"]["spec"]["y"] = list(count, |_| 0.into());
+                (json!({"ownership": "spec", "action": "revert"}), request)
+            },
+        ),
+        case(
+            "the most edits, among the most values",
+            "revert",
+            1_040_000,
+            |count| {
+                let zeros = |count| list(count, |_| 0.into());
+                let mut request = takeover(zeros(count * 19 / 100), json!([1]), json!({}));
+                request["object"]["spec"]["y"] = zeros(count * 81 / 100);
+                (
+                    json!({"createOnly": "spec.x[=*]", "action": "revert"}),
+                    request,
+                )
+            },
+        ),
+        case(
             "a huge key above many changed leaves",
             "deny",
             50_000,

@@ -1,0 +1,63 @@
+//! A JSON number with no alignment. `serde_json`'s would make every token half as large again.
+
+use std::fmt;
+
+use serde::{Serialize, Serializer};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Number {
+    Signed([u8; 8]),
+    /// Beyond `i64`.
+    Unsigned([u8; 8]),
+    Float([u8; 8]),
+}
+
+impl Number {
+    pub(super) fn parse(text: &str) -> Option<Number> {
+        let number: serde_json::Number = text.parse().ok()?;
+        Some(match (number.as_i64(), number.as_u64()) {
+            (Some(signed), _) => signed.into(),
+            (_, Some(unsigned)) => Number::Unsigned(unsigned.to_ne_bytes()),
+            _ => Number::Float(number.as_f64()?.to_ne_bytes()),
+        })
+    }
+
+    pub fn as_i64(self) -> Option<i64> {
+        match self {
+            Number::Signed(bytes) => Some(i64::from_ne_bytes(bytes)),
+            _ => None,
+        }
+    }
+
+    /// Rounded, where it must be.
+    pub fn as_f64(self) -> f64 {
+        match self {
+            Number::Signed(bytes) => i64::from_ne_bytes(bytes) as f64,
+            Number::Unsigned(bytes) => u64::from_ne_bytes(bytes) as f64,
+            Number::Float(bytes) => f64::from_ne_bytes(bytes),
+        }
+    }
+}
+
+impl From<i64> for Number {
+    fn from(signed: i64) -> Self {
+        Number::Signed(signed.to_ne_bytes())
+    }
+}
+
+impl Serialize for Number {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match *self {
+            Number::Signed(bytes) => serializer.serialize_i64(i64::from_ne_bytes(bytes)),
+            Number::Unsigned(bytes) => serializer.serialize_u64(u64::from_ne_bytes(bytes)),
+            Number::Float(bytes) => serializer.serialize_f64(f64::from_ne_bytes(bytes)),
+        }
+    }
+}
+
+/// As JSON writes it.
+impl fmt::Display for Number {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&serde_json::to_string(self).or(Err(fmt::Error))?)
+    }
+}
