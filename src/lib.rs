@@ -83,7 +83,7 @@ pub mod internal {
     pub use crate::json::{Document, Node};
     pub use crate::names::{is_label, is_subdomain, split_api_version};
     pub use crate::path::{Keys, Path, Step};
-    pub use crate::payload::evaluate;
+    pub use crate::payload::{BAD_REQUEST, evaluate};
     pub use crate::quote::{nearest, printable, quoted};
     pub use crate::report::{Detail, Effect, Finding};
     #[cfg(feature = "schema")]

@@ -8,7 +8,7 @@ use crate::response::Response;
 use crate::settings::Settings;
 use crate::verdict::{INTERNAL_ERROR, Verdict, judge};
 
-const BAD_REQUEST: u16 = 400;
+pub const BAD_REQUEST: u16 = 400;
 
 /// Judges the payload's `request` under `settings`, or else under the payload's own.
 pub fn evaluate(

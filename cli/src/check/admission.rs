@@ -1,6 +1,6 @@
 //! Passes one request through the policies in the API server's order: mutating, then validating.
 
-use field_guard_policy::internal::{Detail, Effect, Verdict, evaluate};
+use field_guard_policy::internal::{BAD_REQUEST, Detail, Effect, Verdict, evaluate};
 use field_guard_policy::{Cluster, ObjectRef};
 use serde_json::Value;
 
@@ -11,7 +11,6 @@ use crate::error::{Cause, Origin, Result};
 use crate::kinds::Catalog;
 use crate::policy::{Installation, Policy};
 
-const BAD_REQUEST: u16 = 400;
 const LARGEST_REQUEST: usize = 2 << 20;
 
 pub struct Admission<'a> {

@@ -19,12 +19,7 @@ pub fn review(review: &mut Review<'_>, all: &[Policy]) {
 fn requests(review: &mut Review<'_>, installation: &Installation) {
     let (rule, name) = (review.rule, &installation.name);
     for need in needs::of(rule, review.catalog) {
-        if installation
-            .spec
-            .rules
-            .iter()
-            .any(|it| sends(it, review, &need))
-        {
+        if is_sent(&need, &installation.spec.rules, review) {
             continue;
         }
         let (resource, operation, group) = (
@@ -58,7 +53,7 @@ fn requests(review: &mut Review<'_>, installation: &Installation) {
 }
 
 /// Where the rule has a glob, sending any part of what it stands for will do.
-fn sends(webhook: &WebhookRule, review: &Review<'_>, need: &Need) -> bool {
+fn is_sent(need: &Need, webhooks: &[WebhookRule], review: &Review<'_>) -> bool {
     let rule = review.rule;
     let is_it = |it: &&Kind| it.name == need.subject && need.group.literal() == Some(&it.group);
     let known: Vec<&Kind> = review.catalog.all().filter(is_it).collect();
@@ -68,21 +63,23 @@ fn sends(webhook: &WebhookRule, review: &Review<'_>, need: &Need) -> bool {
     } else {
         std::slice::from_ref(&need.group)
     };
-    let is_served = |kind: &&Kind| {
-        lists(&webhook.api_versions, &kind.version) && webhook.has_scope(kind.is_namespaced)
-    };
     let is_resource = |listed: &str| need.plural.as_ref().is_none_or(|it| it.may_be(listed));
-    lists(&webhook.operations, need.operation)
-        && webhook
-            .api_groups
-            .iter()
-            .any(|it| it == "*" || any_matches(groups, it))
-        && webhook
-            .api_versions
-            .iter()
-            .any(|it| it == "*" || selects(&rule.api_versions, it))
-        && webhook.has_resource(is_resource, need.subresource)
-        && (known.is_empty() || known.iter().any(is_served))
+    webhooks.iter().any(|webhook| {
+        let is_served = |kind: &&Kind| {
+            lists(&webhook.api_versions, &kind.version) && webhook.has_scope(kind.is_namespaced)
+        };
+        lists(&webhook.operations, need.operation)
+            && webhook
+                .api_groups
+                .iter()
+                .any(|it| it == "*" || any_matches(groups, it))
+            && webhook
+                .api_versions
+                .iter()
+                .any(|it| it == "*" || selects(&rule.api_versions, it))
+            && webhook.has_resource(is_resource, need.subresource)
+            && (known.is_empty() || known.iter().any(is_served))
+    })
 }
 
 fn namespaces(review: &mut Review<'_>, installation: &Installation) {

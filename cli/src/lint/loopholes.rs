@@ -152,8 +152,7 @@ fn scale(review: &mut Review<'_>) {
     }
 }
 
-/// An annotation counts too.
-fn is_label(path: &Path) -> bool {
+fn is_label_or_annotation(path: &Path) -> bool {
     matches!(
         path.plain_keys().as_deref(),
         Some(["metadata", "labels" | "annotations", _])
@@ -162,7 +161,7 @@ fn is_label(path: &Path) -> bool {
 
 fn unquoted_values(review: &mut Review<'_>, index: usize, condition: &Condition) {
     let mut values = condition.one_of.iter().chain(&condition.not_in).flatten();
-    if is_label(&condition.path) && values.any(|it| it.root().text().is_none()) {
+    if is_label_or_annotation(&condition.path) && values.any(|it| it.root().text().is_none()) {
         let problem = format!(
             "{} is always a string, and equals no boolean or number",
             condition.path
@@ -177,7 +176,7 @@ fn unquoted_values(review: &mut Review<'_>, index: usize, condition: &Condition)
 
 fn liftable_condition(review: &mut Review<'_>, index: usize, condition: &Condition) {
     let path = &condition.path;
-    if !is_label(path) {
+    if !is_label_or_annotation(path) {
         return;
     }
     let (set, unset, change) = (
