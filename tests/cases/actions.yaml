@@ -1,113 +1,418 @@
-- {name: a warning per violation, rule: {createOnly: spec, action: warn, message: Mind that.}, old: &ones {spec: {a: 1, b: 1}}, new: &twos {spec: {a: 2, b: 2}}, expect: warn, text: "r: spec.a is create-only: cannot change 1 to 2 (admitted). Mind that.\nr: spec.b is create-only: cannot change 1 to 2 (admitted). Mind that."}
-- {name: a denial wins, rules: [{name: a, createOnly: spec.a, action: revert}, {name: w, createOnly: spec.a, action: warn}, {name: b, createOnly: spec.b}], old: *ones, new: *twos, expect: deny, code: 403, text: "b: spec.b is create-only: cannot change 1 to 2."}
-- {name: no resourceVersion is not stale, rule: {createOnly: spec}, old: {metadata: {resourceVersion: "8"}, spec: {a: 1}}, new: *twos, expect: deny, code: 403}
-- {name: allow runs no look-up, rule: {references: [&secret {path: spec.s, required: true, targets: [{apiVersion: v1, kind: Secret}]}], exceptions: [{name: x, users: dev-user, action: allow}]}, new: {spec: {s: gone}}, expect: allow, lookups: 0, audit: r/x}
-- {name: an exception may be stricter, rule: {createOnly: spec, action: allow, exceptions: [{name: x, groups: "system:*", action: deny}]}, old: *ones, new: *twos, expect: deny, audit: r/x}
-- {name: the first exception wins, rule: {createOnly: spec, exceptions: [{name: other, users: root, action: allow}, {name: x, users: [root, "dev-*"], action: warn}, {name: z, users: "*", action: allow}]}, old: *ones, new: *twos, expect: warn, audit: r/x}
+- name: a warning per violation
+  rule: {createOnly: spec, action: warn, message: Mind that.}
+  old: {spec: {a: 1, b: 1}}
+  new: {spec: {a: 2, b: 2}}
+  expect: warn
+  text: |-
+    r: spec.a is create-only: cannot change 1 to 2 (admitted). Mind that.
+    r: spec.b is create-only: cannot change 1 to 2 (admitted). Mind that.
+
+- name: a denial wins
+  rules:
+    - {name: a, createOnly: spec.a, action: revert}
+    - {name: w, createOnly: spec.a, action: warn}
+    - {name: b, createOnly: spec.b}
+  old: {spec: {a: 1, b: 1}}
+  new: {spec: {a: 2, b: 2}}
+  expect: deny
+  code: 403
+  text: "b: spec.b is create-only: cannot change 1 to 2."
+
+- name: no resourceVersion is not stale
+  rule: {createOnly: spec}
+  old: {metadata: {resourceVersion: "8"}, spec: {a: 1}}
+  new: {spec: {a: 2, b: 2}}
+  expect: deny
+  code: 403
+  names: [spec.a, spec.b]
+
+- name: allow runs no look-up
+  rule:
+    references: [{path: spec.s, required: true, targets: [{apiVersion: v1, kind: Secret}]}]
+    exceptions: [{name: x, users: dev-user, action: allow}]
+  new: {spec: {s: gone}}
+  expect: allow
+  lookups: 0
+  audit: r/x
+
+- name: an exception may be stricter
+  rule: {createOnly: spec, action: allow, exceptions: [{name: x, groups: "system:*", action: deny}]}
+  old: {spec: {a: 1, b: 1}}
+  new: {spec: {a: 2, b: 2}}
+  expect: deny
+  names: [spec.a, spec.b]
+  audit: r/x
+
+- name: the first exception wins
+  rule:
+    createOnly: spec
+    exceptions:
+      - {name: other, users: root, action: allow}
+      - {name: x, users: [root, dev-*], action: warn}
+      - {name: z, users: "*", action: allow}
+  old: {spec: {a: 1, b: 1}}
+  new: {spec: {a: 2, b: 2}}
+  expect: warn
+  audit: r/x
+
 - name: a rule's own exceptions come before the top-level ones
   settings:
     description: Ignored.
     rules:
-      - {name: a, apiGroups: "*", kinds: "*", createOnly: spec.a, exceptions: [{name: own, users: "*", action: warn}]}
+      - name: a
+        apiGroups: "*"
+        kinds: "*"
+        createOnly: spec.a
+        exceptions: [{name: own, users: "*", action: warn}]
       - {name: b, apiGroups: "*", kinds: "*", createOnly: spec.b}
       - {name: c, apiGroups: "*", kinds: Other, createOnly: spec.b}
     exceptions: [{name: all, users: "*", action: allow}]
-  old: *ones
-  new: *twos
+  old: {spec: {a: 1, b: 1}}
+  new: {spec: {a: 2, b: 2}}
   expect: warn
   hides: [spec.b]
   audit: a/own,b/all
-- {name: no exception and no annotation, rule: {createOnly: spec, exceptions: [{name: x, dryRun: true, action: allow}]}, request: {dryRun: null}, old: *ones, new: *twos, expect: deny, audit: ""}
-- {name: dryRun false, rule: {createOnly: spec, exceptions: [{name: x, dryRun: false, users: "*", action: allow}]}, request: {dryRun: true}, old: *ones, new: *twos, expect: deny}
-- {name: terminating, rule: &ending {createOnly: spec, exceptions: [{name: x, terminating: true, action: allow}]}, old: {metadata: &stamp {deletionTimestamp: "2026-01-01T00:00:00Z"}, spec: {a: 1}}, new: *twos, expect: allow}
-- {name: a client cannot claim to be terminating, rule: *ending, old: *ones, new: {metadata: *stamp, spec: {}}, expect: deny}
-- {name: every label must match, rule: &labelled {createOnly: spec, denyDelete: true, exceptions: [{name: x, users: "*", labels: {a: "x*", b: "*"}, action: allow}]}, old: *ones, new: {metadata: {labels: {a: xy}}}, expect: deny}
-- {name: a stored label opens no update, rule: *labelled, old: &both {metadata: {labels: {a: xy, b: ""}}, spec: {a: 1}}, new: *twos, expect: deny}
-- {name: but it opens a delete, rule: *labelled, old: *both, expect: allow}
 
-- {name: a revert keeps the rest, rule: {createOnly: spec.a, action: revert}, old: *ones, new: *twos, expect: revert, result: {spec: {a: 1, b: 2}}, text: "r: spec.a is create-only: cannot change 1 to 2 (reverted)."}
-- {name: a revert unsets what was set, rule: &all {createOnly: spec, action: revert}, old: *ones, new: {spec: {a: 1, b: 1, c: {d: [1], e: null}}}, expect: revert, result: *ones}
-- {name: a revert leaves no empty parent, rule: {createOnly: spec.c.d.e, action: revert}, old: *ones, new: {spec: {c: {d: {e: 1}}}}, expect: revert, result: {spec: {}}}
-- {name: a new parent keeps its free fields, rule: {createOnly: spec, mutable: spec.c.tags, action: revert}, old: {spec: {}}, new: {spec: {c: {tags: [a], d: 1}}}, expect: revert, result: {spec: {c: {tags: [a]}}}}
-- {name: a permitted change survives, rule: {createOnly: [{path: spec, allow: increase}], action: revert}, old: *ones, new: {spec: {a: 0, b: 2}}, expect: revert, result: {spec: {a: 1, b: 2}}}
-- {name: a revert does not write the default, rule: {createOnly: [{path: spec.c, default: {d: 1, e: 1}}], action: revert}, old: *ones, new: {spec: {c: {d: 2, e: 1}}}, expect: revert, result: {spec: {}}}
-- {name: a parent that changed shape returns whole, rule: {createOnly: spec.c.d, action: revert}, old: &cd {spec: {c: {d: 1, e: 1}}}, new: {spec: {c: 5}}, expect: revert, result: *cd}
-- name: a removed item returns at its position, and an added one goes
-  rule: &keyed {createOnly: "spec.c[name=*].v", action: revert}
-  old: {spec: {c: [&a {name: a, v: 1}, &b {name: b, v: 1, x: 1}, &c {name: c, v: 1}]}}
-  new: {spec: {c: [{name: c, v: 2, x: 2}, {name: d, v: 1}, *a]}}
+- name: no exception and no annotation
+  rule: {createOnly: spec, exceptions: [{name: x, dryRun: true, action: allow}]}
+  request: {dryRun: null}
+  old: {spec: {a: 1, b: 1}}
+  new: {spec: {a: 2, b: 2}}
+  expect: deny
+  names: [spec.a, spec.b]
+  audit: ""
+
+- name: dryRun false
+  rule: {createOnly: spec, exceptions: [{name: x, dryRun: false, users: "*", action: allow}]}
+  request: {dryRun: true}
+  old: {spec: {a: 1, b: 1}}
+  new: {spec: {a: 2, b: 2}}
+  expect: deny
+  names: [spec.a, spec.b]
+
+- name: terminating
+  rule: {createOnly: spec, exceptions: [{name: x, terminating: true, action: allow}]}
+  old: {metadata: {deletionTimestamp: "2026-01-01T00:00:00Z"}, spec: {a: 1}}
+  new: {spec: {a: 2, b: 2}}
+  expect: allow
+
+- name: a client cannot claim to be terminating
+  rule: {createOnly: spec, exceptions: [{name: x, terminating: true, action: allow}]}
+  old: {spec: {a: 1, b: 1}}
+  new: {metadata: {deletionTimestamp: "2026-01-01T00:00:00Z"}, spec: {}}
+  expect: deny
+  names: [spec.a, spec.b]
+
+- name: every label must match
+  rule: &labelled
+    createOnly: spec
+    denyDelete: true
+    exceptions: [{name: x, users: "*", labels: {a: x*, b: "*"}, action: allow}]
+  old: {spec: {a: 1, b: 1}}
+  new: {metadata: {labels: {a: xy}}}
+  expect: deny
+  names: [spec.a, spec.b]
+
+- name: a stored label opens no update
+  rule: *labelled
+  old: {metadata: {labels: {a: xy, b: ""}}, spec: {a: 1}}
+  new: {spec: {a: 2, b: 2}}
+  expect: deny
+  names: [spec.a, spec.b]
+
+- name: but it opens a delete
+  rule: *labelled
+  old: {metadata: {labels: {a: xy, b: ""}}, spec: {a: 1}}
+  expect: allow
+
+- name: a revert keeps the rest
+  rule: {createOnly: spec.a, action: revert}
+  old: {spec: {a: 1, b: 1}}
+  new: {spec: {a: 2, b: 2}}
   expect: revert
-  result: {spec: {c: [{name: c, v: 1, x: 2}, *b, *a]}}
-- {name: or last, rule: {createOnly: "spec.c[name=c]", action: revert}, old: {spec: {c: [*a, *b, *c]}}, new: {spec: {c: [*b]}}, expect: revert, result: {spec: {c: [*b, *c]}}}
-- {name: a set gets its member back, rule: {createOnly: [{path: "spec.z[=*]", allow: add}], action: revert}, old: {spec: {z: [a, b]}}, new: {spec: {z: [c, b]}}, expect: revert, result: {spec: {z: [a, c, b]}}}
-- {name: two rules revert one place, rules: [{name: a, createOnly: "spec.c[name=*]", action: revert}, {name: b, createOnly: "spec.c[=*]", action: revert}], old: {spec: {c: [*a, *b]}}, new: {spec: {c: [*a]}}, expect: revert, result: {spec: {c: [*a, *b]}}}
-- {name: numbers pass through a revert untouched, rule: {createOnly: spec.a, action: revert}, old: *ones, new: {spec: {a: 2, f: 0.30000000000000004, i: 18446744073709551615}}, expect: revert, result: {spec: {a: 1, f: 0.30000000000000004, i: 18446744073709551615}}}
-- {name: what cannot be reverted is denied, rule: {createOnly: spec.a, forbidden: spec.b, action: revert}, old: *ones, new: *twos, expect: deny, names: [spec.b], hides: [spec.a]}
-- {name: or gets the rule's own action, rule: {createOnly: spec.a, forbidden: spec.b, action: warn, exceptions: [&revert {name: x, users: "*", action: revert}]}, old: *ones, new: *twos, expect: revert, names: [spec.a, spec.b], result: {spec: {a: 1, b: 2}}}
-- {name: even if that is allow, rule: {createOnly: spec.a, denyDelete: true, action: allow, exceptions: [*revert]}, old: *ones, expect: allow}
-- {name: a delete is not reverted, rule: {createOnly: spec.a, denyDelete: true, action: revert}, old: *ones, expect: deny}
+  text: "r: spec.a is create-only: cannot change 1 to 2 (reverted)."
+  result: {spec: {a: 1, b: 2}}
+
+- name: a revert unsets what was set
+  rule: {createOnly: spec, action: revert}
+  old: {spec: {a: 1, b: 1}}
+  new: {spec: {a: 1, b: 1, c: {d: [1], e: null}}}
+  expect: revert
+  result: {spec: {a: 1, b: 1}}
+
+- name: a revert leaves no empty parent
+  rule: {createOnly: spec.c.d.e, action: revert}
+  old: {spec: {a: 1, b: 1}}
+  new: {spec: {c: {d: {e: 1}}}}
+  expect: revert
+  result: {spec: {}}
+
+- name: a new parent keeps its free fields
+  rule: {createOnly: spec, mutable: spec.c.tags, action: revert}
+  old: {spec: {}}
+  new: {spec: {c: {tags: [a], d: 1}}}
+  expect: revert
+  result: {spec: {c: {tags: [a]}}}
+
+- name: a permitted change survives
+  rule: {createOnly: [{path: spec, allow: increase}], action: revert}
+  old: {spec: {a: 1, b: 1}}
+  new: {spec: {a: 0, b: 2}}
+  expect: revert
+  result: {spec: {a: 1, b: 2}}
+
+- name: a revert does not write the default
+  rule: {createOnly: [{path: spec.c, default: {d: 1, e: 1}}], action: revert}
+  old: {spec: {a: 1, b: 1}}
+  new: {spec: {c: {d: 2, e: 1}}}
+  expect: revert
+  result: {spec: {}}
+
+- name: a parent that changed shape returns whole
+  rule: {createOnly: spec.c.d, action: revert}
+  old: {spec: {c: {d: 1, e: 1}}}
+  new: {spec: {c: 5}}
+  expect: revert
+  result: {spec: {c: {d: 1, e: 1}}}
+
+- name: a removed item returns at its position, and an added one goes
+  rule: {createOnly: "spec.c[name=*].v", action: revert}
+  old: {spec: {c: [{name: a, v: 1}, {name: b, v: 1, x: 1}, {name: c, v: 1}]}}
+  new: {spec: {c: [{name: c, v: 2, x: 2}, {name: d, v: 1}, {name: a, v: 1}]}}
+  expect: revert
+  result: {spec: {c: [{name: c, v: 1, x: 2}, {name: b, v: 1, x: 1}, {name: a, v: 1}]}}
+
+- name: or last
+  rule: {createOnly: "spec.c[name=c]", action: revert}
+  old: {spec: {c: [{name: a, v: 1}, {name: b, v: 1, x: 1}, {name: c, v: 1}]}}
+  new: {spec: {c: [{name: b, v: 1, x: 1}]}}
+  expect: revert
+  result: {spec: {c: [{name: b, v: 1, x: 1}, {name: c, v: 1}]}}
+
+- name: a set gets its member back
+  rule: {createOnly: [{path: "spec.z[=*]", allow: add}], action: revert}
+  old: {spec: {z: [a, b]}}
+  new: {spec: {z: [c, b]}}
+  expect: revert
+  result: {spec: {z: [a, c, b]}}
+
+- name: two rules revert one place
+  rules:
+    - {name: a, createOnly: "spec.c[name=*]", action: revert}
+    - {name: b, createOnly: "spec.c[=*]", action: revert}
+  old: {spec: {c: [{name: a, v: 1}, {name: b, v: 1, x: 1}]}}
+  new: {spec: {c: [{name: a, v: 1}]}}
+  expect: revert
+  result: {spec: {c: [{name: a, v: 1}, {name: b, v: 1, x: 1}]}}
+
+- name: numbers pass through a revert untouched
+  rule: {createOnly: spec.a, action: revert}
+  old: {spec: {a: 1, b: 1}}
+  new: {spec: {a: 2, f: 0.30000000000000004, i: 18446744073709551615}}
+  expect: revert
+  result: {spec: {a: 1, f: 0.30000000000000004, i: 18446744073709551615}}
+
+- name: what cannot be reverted is denied
+  rule: {createOnly: spec.a, forbidden: spec.b, action: revert}
+  old: {spec: {a: 1, b: 1}}
+  new: {spec: {a: 2, b: 2}}
+  expect: deny
+  names: [spec.b]
+  hides: [spec.a]
+
+- name: or gets the rule's own action
+  rule:
+    createOnly: spec.a
+    forbidden: spec.b
+    action: warn
+    exceptions: [{name: x, users: "*", action: revert}]
+  old: {spec: {a: 1, b: 1}}
+  new: {spec: {a: 2, b: 2}}
+  expect: revert
+  names: [spec.a, spec.b]
+  result: {spec: {a: 1, b: 2}}
+
+- name: even if that is allow
+  rule:
+    createOnly: spec.a
+    denyDelete: true
+    action: allow
+    exceptions: [{name: x, users: "*", action: revert}]
+  old: {spec: {a: 1, b: 1}}
+  expect: allow
+
+- name: a delete is not reverted
+  rule: {createOnly: spec.a, denyDelete: true, action: revert}
+  old: {spec: {a: 1, b: 1}}
+  expect: deny
+  text: "r: this object is protected: cannot delete it."
+
 - name: the result is judged once more
-  rules: [{name: a, createOnly: spec.enabled, action: revert}, {name: b, escapeHatches: [{path: spec.extra, shadows: {up: enabled}}]}]
+  rules:
+    - {name: a, createOnly: spec.enabled, action: revert}
+    - {name: b, escapeHatches: [{path: spec.extra, shadows: {up: enabled}}]}
   old: {spec: {enabled: true}}
   new: {spec: {extra: {up: "1"}}}
   expect: deny
-  names: ["b: spec.extra.up"]
+  names: [spec.extra.up]
+  says: ["b: spec.extra.up"]
+
 - name: the second judging looks nothing up again
-  rule: {createOnly: spec.a, references: [*secret], action: revert}
-  old: *ones
-  new: {spec: {a: 2, s: db}}
+  rule:
+    createOnly: spec.a
+    references: [{path: spec.s, required: true, targets: [{apiVersion: v1, kind: Secret}]}]
+    action: revert
   cluster: {has: [v1/Secret dev/db]}
+  old: {spec: {a: 1, b: 1}}
+  new: {spec: {a: 2, s: db}}
   expect: revert
   lookups: 1
 
 - name: ownership goes back with the value
   rule: {createOnly: spec.a, action: revert}
-  old: *ones
-  new: *twos
-  oldOwners: {helm: &own-ab {"f:spec": {"f:a": {}, "f:b": {}}}}
-  newOwners: {tool: *own-ab}
+  old: {spec: {a: 1, b: 1}}
+  new: {spec: {a: 2, b: 2}}
+  oldOwners: {helm: {"f:spec": {"f:a": {}, "f:b": {}}}}
+  newOwners: {tool: {"f:spec": {"f:a": {}, "f:b": {}}}}
   expect: revert
   resultOwners: {helm: {"f:spec": {"f:a": {}}}, tool: {"f:spec": {"f:b": {}}}}
+
 - name: a writer left with nothing has no entry
-  rule: *all
-  old: *ones
+  rule: {createOnly: spec, action: revert}
+  old: {spec: {a: 1, b: 1}}
   new: {spec: {a: 1, b: 1, c: {d: 1}}}
-  oldOwners: {helm: *own-ab}
-  newOwners: {helm: *own-ab, tool: {"f:spec": {"f:c": {".": {}, "f:d": {}}}}}
+  oldOwners: {helm: {"f:spec": {"f:a": {}, "f:b": {}}}}
+  newOwners:
+    helm: {"f:spec": {"f:a": {}, "f:b": {}}}
+    tool: {"f:spec": {"f:c": {".": {}, "f:d": {}}}}
   expect: revert
-  resultOwners: {helm: *own-ab}
+  resultOwners: {helm: {"f:spec": {"f:a": {}, "f:b": {}}}}
+
 - name: a returned item has its owner again
-  rule: *keyed
-  old: {spec: {c: [*a, *c]}}
-  new: {spec: {c: [*a]}}
-  oldOwners: &items {helm: {"f:spec": {"f:c": {".": {}, 'k:{"name":"c"}': {".": {}, "f:name": {}, "f:v": {}}}}}}
+  rule: {createOnly: "spec.c[name=*].v", action: revert}
+  old: {spec: {c: [{name: a, v: 1}, {name: c, v: 1}]}}
+  new: {spec: {c: [{name: a, v: 1}]}}
+  oldOwners:
+    helm: {"f:spec": {"f:c": {".": {}, 'k:{"name":"c"}': {".": {}, "f:name": {}, "f:v": {}}}}}
   newOwners: {helm: {"f:spec": {"f:c": {}}}}
   expect: revert
-  resultOwners: *items
+  resultOwners:
+    helm: {"f:spec": {"f:c": {".": {}, 'k:{"name":"c"}': {".": {}, "f:name": {}, "f:v": {}}}}}
+
 - name: a reverted merge key takes its claims with it
   rule: {createOnly: "spec.c[name=*].v", action: revert}
-  old: {spec: {c: [*a]}}
+  old: {spec: {c: [{name: a, v: 1}]}}
   new: {spec: {c: [{name: a, v: 2}]}}
-  oldOwners: &by-v {helm: {"f:spec": {"f:c": {'k:{"v":1}': {".": {}, "f:name": {}, "f:v": {}}}}}}
+  oldOwners: {helm: {"f:spec": {"f:c": {'k:{"v":1}': {".": {}, "f:name": {}, "f:v": {}}}}}}
   newOwners: {tool: {"f:spec": {"f:c": {'k:{"v":2}': {".": {}, "f:name": {}, "f:v": {}}}}}}
   expect: revert
-  resultOwners: *by-v
+  resultOwners: {helm: {"f:spec": {"f:c": {'k:{"v":1}': {".": {}, "f:name": {}, "f:v": {}}}}}}
+
 - name: an atom goes back when all of it does
-  rule: &in-atom {createOnly: spec.c.d, action: revert}
-  old: *cd
+  rule: {createOnly: spec.c.d, action: revert}
+  old: {spec: {c: {d: 1, e: 1}}}
   new: {spec: {c: {d: 2, e: 1}}}
-  oldOwners: {helm: &own-c {"f:spec": {"f:c": {}}}}
-  newOwners: {tool: *own-c}
+  oldOwners: {helm: {"f:spec": {"f:c": {}}}}
+  newOwners: {tool: {"f:spec": {"f:c": {}}}}
   expect: revert
-  resultOwners: {helm: *own-c}
-- {name: and also when a part of the change survives, rule: *in-atom, old: *cd, new: {spec: {c: {d: 2, e: 2}}}, oldOwners: {helm: *own-c}, newOwners: {tool: *own-c}, expect: revert, result: {spec: {c: {d: 1, e: 2}}}, resultOwners: {helm: *own-c}}
-- {name: a new atom stays its writer's, rule: *in-atom, old: {spec: {}}, new: *cd, newOwners: {tool: *own-c}, expect: revert, resultOwners: {tool: *own-c}}
-- {name: an owner returns to emptied managedFields, rule: *all, old: *cd, new: {spec: {}}, oldOwners: {helm: *own-c}, expect: revert, resultOwners: {helm: *own-c}}
+  resultOwners: {helm: {"f:spec": {"f:c": {}}}}
+
+- name: and also when a part of the change survives
+  rule: {createOnly: spec.c.d, action: revert}
+  old: {spec: {c: {d: 1, e: 1}}}
+  new: {spec: {c: {d: 2, e: 2}}}
+  oldOwners: {helm: {"f:spec": {"f:c": {}}}}
+  newOwners: {tool: {"f:spec": {"f:c": {}}}}
+  expect: revert
+  result: {spec: {c: {d: 1, e: 2}}}
+  resultOwners: {helm: {"f:spec": {"f:c": {}}}}
+
+- name: a new atom stays its writer's
+  rule: {createOnly: spec.c.d, action: revert}
+  old: {spec: {}}
+  new: {spec: {c: {d: 1, e: 1}}}
+  newOwners: {tool: {"f:spec": {"f:c": {}}}}
+  expect: revert
+  resultOwners: {tool: {"f:spec": {"f:c": {}}}}
+
+- name: an owner returns to emptied managedFields
+  rule: {createOnly: spec, action: revert}
+  old: {spec: {c: {d: 1, e: 1}}}
+  new: {spec: {}}
+  oldOwners: {helm: {"f:spec": {"f:c": {}}}}
+  expect: revert
+  resultOwners: {helm: {"f:spec": {"f:c": {}}}}
+
 - name: a fully reverted update is the stored object, times and all
-  rule: *all
-  old: &stored {metadata: {name: w, namespace: dev, managedFields: [{manager: m, operation: Update, time: "2026-01-01T00:00:00Z", fieldsV1: *own-ab}]}, spec: {a: 1, b: 1}}
-  new: {metadata: &later {name: w, namespace: dev, managedFields: [{manager: m, operation: Update, time: "2026-02-02T00:00:00Z", fieldsV1: *own-ab}]}, spec: {a: 2, b: 2}}
+  rule: {createOnly: spec, action: revert}
+  old:
+    metadata:
+      name: w
+      namespace: dev
+      managedFields:
+        - manager: m
+          operation: Update
+          time: "2026-01-01T00:00:00Z"
+          fieldsV1: {"f:spec": {"f:a": {}, "f:b": {}}}
+    spec: {a: 1, b: 1}
+  new:
+    metadata:
+      name: w
+      namespace: dev
+      managedFields:
+        - manager: m
+          operation: Update
+          time: "2026-02-02T00:00:00Z"
+          fieldsV1: {"f:spec": {"f:a": {}, "f:b": {}}}
+    spec: {a: 2, b: 2}
   expect: revert
-  result: *stored
-- {name: a partly reverted one keeps its time, rule: {createOnly: spec.a, action: revert}, old: *stored, new: {metadata: *later, spec: {a: 2, b: 2}}, expect: revert, result: {metadata: *later}}
-- {name: unreadable managedFields do not stop a revert, rule: *all, old: *ones, new: {metadata: {managedFields: 5}, spec: {}}, expect: revert, result: *ones}
+  result:
+    metadata:
+      name: w
+      namespace: dev
+      managedFields:
+        - manager: m
+          operation: Update
+          time: "2026-01-01T00:00:00Z"
+          fieldsV1: {"f:spec": {"f:a": {}, "f:b": {}}}
+    spec: {a: 1, b: 1}
+
+- name: a partly reverted one keeps its time
+  rule: {createOnly: spec.a, action: revert}
+  old:
+    metadata:
+      name: w
+      namespace: dev
+      managedFields:
+        - manager: m
+          operation: Update
+          time: "2026-01-01T00:00:00Z"
+          fieldsV1: {"f:spec": {"f:a": {}, "f:b": {}}}
+    spec: {a: 1, b: 1}
+  new:
+    metadata:
+      name: w
+      namespace: dev
+      managedFields:
+        - manager: m
+          operation: Update
+          time: "2026-02-02T00:00:00Z"
+          fieldsV1: {"f:spec": {"f:a": {}, "f:b": {}}}
+    spec: {a: 2, b: 2}
+  expect: revert
+  result:
+    metadata:
+      name: w
+      namespace: dev
+      managedFields:
+        - manager: m
+          operation: Update
+          time: "2026-02-02T00:00:00Z"
+          fieldsV1: {"f:spec": {"f:a": {}, "f:b": {}}}
+
+- name: unreadable managedFields do not stop a revert
+  rule: {createOnly: spec, action: revert}
+  old: {spec: {a: 1, b: 1}}
+  new: {metadata: {managedFields: 5}, spec: {}}
+  expect: revert
+  result: {spec: {a: 1, b: 1}}

@@ -1,30 +1,83 @@
 # Each example's own settings. A test holds every example to an admitted and a refused request here.
-- {name: the controller's patch, example: vsphere-machines, file: vm-controller-repatches-image.json, expect: revert, audit: vm-identity/capv}
-- {name: a person's change, example: vsphere-machines, file: vm-user-changes-class.json, expect: deny}
+
+- name: the controller's patch
+  example: vsphere-machines
+  file: vm-controller-repatches-image.json
+  expect: revert
+  audit: vm-identity/capv
+
+- name: a person's change
+  example: vsphere-machines
+  file: vm-user-changes-class.json
+  expect: deny
+  names: [spec.className, spec.storageClass]
+
 - name: the policy name that the first fix forgot
   example: vsphere-machines
-  old: &vm1 {apiVersion: vmoperator.vmware.com/v1alpha1, kind: VirtualMachine, spec: {resourcePolicyName: a}}
-  new: {<<: *vm1, spec: {resourcePolicyName: b, minHardwareVersion: 19}}
+  old:
+    apiVersion: vmoperator.vmware.com/v1alpha1
+    kind: VirtualMachine
+    spec: {resourcePolicyName: a}
+  new:
+    apiVersion: vmoperator.vmware.com/v1alpha1
+    kind: VirtualMachine
+    spec: {resourcePolicyName: b, minHardwareVersion: 19}
   expect: deny
   names: [spec.resourcePolicyName, spec.minHardwareVersion]
+
 - name: a newer VM gets its UUIDs, and hardware while off
   example: vsphere-machines
-  old: &vm3 {apiVersion: vmoperator.vmware.com/v1alpha3, kind: VirtualMachine, spec: {powerState: PoweredOff, minHardwareVersion: 17}}
-  new: &vm3-on {<<: *vm3, spec: {powerState: PoweredOn, minHardwareVersion: 19, biosUUID: a, instanceUUID: b}}
+  old:
+    apiVersion: vmoperator.vmware.com/v1alpha3
+    kind: VirtualMachine
+    spec: {powerState: PoweredOff, minHardwareVersion: 17}
+  new:
+    apiVersion: vmoperator.vmware.com/v1alpha3
+    kind: VirtualMachine
+    spec: {powerState: PoweredOn, minHardwareVersion: 19, biosUUID: a, instanceUUID: b}
   expect: allow
+
 - name: but nothing else
   example: vsphere-machines
-  old: *vm3-on
-  new: {<<: *vm3, spec: {minHardwareVersion: 20, biosUUID: z, image: {name: a}, affinity: {a: 1}, reserved: {resourcePolicyName: a}}}
+  old:
+    apiVersion: vmoperator.vmware.com/v1alpha3
+    kind: VirtualMachine
+    spec: {powerState: PoweredOn, minHardwareVersion: 19, biosUUID: a, instanceUUID: b}
+  new:
+    apiVersion: vmoperator.vmware.com/v1alpha3
+    kind: VirtualMachine
+    spec:
+      minHardwareVersion: 20
+      biosUUID: z
+      image: {name: a}
+      affinity: {a: 1}
+      reserved: {resourcePolicyName: a}
   expect: deny
-  names: [spec.minHardwareVersion, spec.biosUUID, spec.instanceUUID, spec.image, spec.affinity, spec.reserved.resourcePolicyName]
+  names:
+    - spec.minHardwareVersion
+    - spec.biosUUID
+    - spec.instanceUUID
+    - spec.image
+    - spec.affinity
+    - spec.reserved.resourcePolicyName
+
 - name: a VSphereMachine's interfaces
   example: vsphere-machines
-  old: &machine {apiVersion: vmware.infrastructure.cluster.x-k8s.io/v1beta1, kind: VSphereMachine}
-  new: {<<: *machine, spec: {network: {interfaces: {primary: {mtu: 1}}}}}
+  old: {apiVersion: vmware.infrastructure.cluster.x-k8s.io/v1beta1, kind: VSphereMachine}
+  new:
+    apiVersion: vmware.infrastructure.cluster.x-k8s.io/v1beta1
+    kind: VSphereMachine
+    spec: {network: {interfaces: {primary: {mtu: 1}}}}
   expect: deny
+  names: [spec.network.interfaces.primary.mtu]
 
-- {name: a restore, example: tanzu-bootstrap, file: bootstrap-restored-first.json, expect: warn, lookups: 6, says: ['not found in namespace "tkg-system"']}
+- name: a restore
+  example: tanzu-bootstrap
+  file: bootstrap-restored-first.json
+  expect: warn
+  says: ['not found in namespace "tkg-system"']
+  lookups: 6
+
 - name: everything exists
   example: tanzu-bootstrap
   file: bootstrap-user-creates-dangling.json
@@ -35,51 +88,219 @@
       - v1/Secret dev/dev-02-metrics
       - data.packaging.carvel.dev/v1alpha1/Package tkg-system/metrics-server.tanzu.vmware.com.0.6.1
       - data.packaging.carvel.dev/v1alpha1/Package tkg-system/vsphere-cpi.tanzu.vmware.com.1.24.3
-      - data.packaging.carvel.dev/v1alpha1/Package tkg-system/kapp-controller.tanzu.vmware.com.0.41.5
+      - >-
+        data.packaging.carvel.dev/v1alpha1/Package
+        tkg-system/kapp-controller.tanzu.vmware.com.0.41.5
   expect: allow
-- {name: a restore under required references, example: tanzu-bootstrap-required, file: bootstrap-restored-first.json, expect: warn, audit: bootstrap/restore}
-- {name: Velero's label alone, example: tanzu-bootstrap-required, file: bootstrap-restored-first.json, request: {userInfo: {username: dev-user}}, expect: deny}
-- {name: every required reference exists, example: tanzu-bootstrap-required, file: bootstrap-user-creates-dangling.json, cluster: *everything, expect: allow}
 
-- {name: a clash, example: openstack-value-specs, file: port-value-specs-clash.json, expect: deny}
-- {name: a plugin's key, example: openstack-value-specs, file: port-value-specs-plugin-key.json, expect: allow}
+- name: a restore under required references
+  example: tanzu-bootstrap-required
+  file: bootstrap-restored-first.json
+  expect: warn
+  audit: bootstrap/restore
+
+- name: Velero's label alone
+  example: tanzu-bootstrap-required
+  file: bootstrap-restored-first.json
+  request: {userInfo: {username: dev-user}}
+  expect: deny
+  names:
+    - spec.additionalPackages[0].refName
+    - spec.additionalPackages[0].valuesFrom.secretRef
+    - spec.cpi.refName
+
+- name: every required reference exists
+  example: tanzu-bootstrap-required
+  file: bootstrap-user-creates-dangling.json
+  cluster: *everything
+  expect: allow
+
+- name: a clash
+  example: openstack-value-specs
+  file: port-value-specs-clash.json
+  expect: deny
+  names: ["spec.ports[0].valueSpecs[0]", "spec.ports[0].valueSpecs[1]"]
+
+- name: a plugin's key
+  example: openstack-value-specs
+  file: port-value-specs-plugin-key.json
+  expect: allow
+
 - name: a bastion's port security in v1beta2
   example: openstack-value-specs
-  new: {apiVersion: infrastructure.cluster.x-k8s.io/v1beta2, kind: OpenStackClusterTemplate, spec: {template: {spec: {bastion: {spec: {ports: [{enablePortSecurity: false, valueSpecs: [{key: port_security_enabled}]}]}}}}}}
+  new:
+    apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
+    kind: OpenStackClusterTemplate
+    spec:
+      template:
+        spec:
+          bastion:
+            spec: {ports: [{enablePortSecurity: false, valueSpecs: [{key: port_security_enabled}]}]}
   expect: deny
-- {name: ignored value specs, example: openstack-value-specs-ignored, file: port-value-specs-plugin-key.json, expect: warn}
-- {name: no value specs, example: openstack-value-specs-ignored, new: {apiVersion: infrastructure.cluster.x-k8s.io/v1beta1, kind: OpenStackMachine, spec: {ports: [{}]}}, expect: allow}
+  names: ["spec.template.spec.bastion.spec.ports[0].valueSpecs[0]"]
 
-- {name: the topology dry-run, example: cluster-api-templates, file: template-topology-dry-run.json, expect: allow}
-- {name: a real write, example: cluster-api-templates, file: template-real-write-with-annotation.json, expect: deny}
+- name: ignored value specs
+  example: openstack-value-specs-ignored
+  file: port-value-specs-plugin-key.json
+  expect: warn
+
+- name: no value specs
+  example: openstack-value-specs-ignored
+  new:
+    apiVersion: infrastructure.cluster.x-k8s.io/v1beta1
+    kind: OpenStackMachine
+    spec: {ports: [{}]}
+  expect: allow
+
+- name: the topology dry-run
+  example: cluster-api-templates
+  file: template-topology-dry-run.json
+  expect: allow
+
+- name: a real write
+  example: cluster-api-templates
+  file: template-real-write-with-annotation.json
+  expect: deny
+  names: [spec.template.spec.flavor]
+
 - name: AWS sets its metadata options once
   example: cluster-api-templates
-  old: &aws {apiVersion: infrastructure.cluster.x-k8s.io/v1beta2, kind: AWSMachineTemplate, spec: {template: {spec: {a: 1}}}}
-  new: {<<: *aws, spec: {template: {metadata: {labels: {a: b}}, spec: {a: 1, instanceMetadataOptions: {httpTokens: required}}}}}
+  old:
+    apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
+    kind: AWSMachineTemplate
+    spec: {template: {spec: {a: 1}}}
+  new:
+    apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
+    kind: AWSMachineTemplate
+    spec:
+      template:
+        metadata: {labels: {a: b}}
+        spec: {a: 1, instanceMetadataOptions: {httpTokens: required}}
   expect: allow
-- {name: Azure sets its key once, example: cluster-api-templates, old: {<<: *aws, kind: AzureMachineTemplate}, new: {<<: *aws, kind: AzureMachineTemplate, spec: {template: {spec: {a: 1, sshPublicKey: k}}}}, expect: allow}
+
+- name: Azure sets its key once
+  example: cluster-api-templates
+  old:
+    apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
+    kind: AzureMachineTemplate
+    spec: {template: {spec: {a: 1}}}
+  new:
+    apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
+    kind: AzureMachineTemplate
+    spec: {template: {spec: {a: 1, sshPublicKey: k}}}
+  expect: allow
+
 - name: OpenStack's address pairs are free
   example: cluster-api-templates
-  old: {<<: *aws, kind: OpenStackMachineTemplate, spec: {template: {spec: {ports: [{}]}}}}
-  new: {<<: *aws, kind: OpenStackMachineTemplate, spec: {template: {spec: {ports: [{allowedAddressPairs: [{ipAddress: a}]}]}}}}
+  old:
+    apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
+    kind: OpenStackMachineTemplate
+    spec: {template: {spec: {ports: [{}]}}}
+  new:
+    apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
+    kind: OpenStackMachineTemplate
+    spec: {template: {spec: {ports: [{allowedAddressPairs: [{ipAddress: a}]}]}}}
   expect: allow
-- {name: a machine gets its ID and tags but no flavor, example: cluster-api-templates, old: {<<: *aws, kind: CloudscaleMachine}, new: {<<: *aws, kind: CloudscaleMachine, spec: {providerID: p, tags: {a: b}, flavor: f}}, expect: deny, names: [spec.flavor], hides: [providerID, tags]}
 
-- {name: the intended patch, example: pulumi-ownership, file: daemonset-patch-takes-image.json, expect: allow}
-- {name: the claim on the labels, example: pulumi-ownership, file: daemonset-patch-claims-labels.json, expect: revert, writer: pulumi-kubernetes-4f9c21ab, takesNothing: ["f:labels"]}
+- name: a machine gets its ID and tags but no flavor
+  example: cluster-api-templates
+  old:
+    apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
+    kind: CloudscaleMachine
+    spec: {template: {spec: {a: 1}}}
+  new:
+    apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
+    kind: CloudscaleMachine
+    spec: {providerID: p, tags: {a: b}, flavor: f}
+  expect: deny
+  names: [spec.flavor]
+  hides: [providerID, tags]
+
+- name: the intended patch
+  example: pulumi-ownership
+  file: daemonset-patch-takes-image.json
+  expect: allow
+
+- name: the claim on the labels
+  example: pulumi-ownership
+  file: daemonset-patch-claims-labels.json
+  expect: revert
+  writer: pulumi-kubernetes-4f9c21ab
+  takesNothing: ["f:labels"]
+
 - name: the pipeline's image
   example: pulumi-ownership
-  old: &web {apiVersion: apps/v1, kind: Deployment, spec: {template: {spec: {containers: [{name: a, image: "a:2"}]}}}}
-  new: {<<: *web, spec: {template: {spec: {containers: [{name: a, image: "a:1"}]}}}}
-  oldOwners: {release-pipeline: &image {"f:spec": {"f:template": {"f:spec": {"f:containers": {'k:{"name":"a"}': {"f:image": {}}}}}}}}
-  newOwners: {pulumi-resource-kubernetes: *image}
+  old:
+    apiVersion: apps/v1
+    kind: Deployment
+    spec: {template: {spec: {containers: [{name: a, image: "a:2"}]}}}
+  new:
+    apiVersion: apps/v1
+    kind: Deployment
+    spec: {template: {spec: {containers: [{name: a, image: "a:1"}]}}}
+  oldOwners:
+    release-pipeline:
+      "f:spec": {"f:template": {"f:spec": {"f:containers": {'k:{"name":"a"}': {"f:image": {}}}}}}
+  newOwners:
+    pulumi-resource-kubernetes:
+      "f:spec": {"f:template": {"f:spec": {"f:containers": {'k:{"name":"a"}': {"f:image": {}}}}}}
   expect: revert
-  resultOwners: {release-pipeline: *image}
+  resultOwners:
+    release-pipeline:
+      "f:spec": {"f:template": {"f:spec": {"f:containers": {'k:{"name":"a"}': {"f:image": {}}}}}}
 
-- {name: a first label, example: frozen-labels, old: &ns {apiVersion: v1, kind: Namespace}, new: &owned {<<: *ns, metadata: {labels: {example.com/owner: a}}}, expect: allow}
-- {name: a removed label, example: frozen-labels, old: *owned, new: *ns, expect: deny}
-- {name: break-glass, example: frozen-labels, request: {userInfo: {username: a, groups: [sre]}}, old: *owned, new: {<<: *ns, metadata: {annotations: {example.com/break-glass: INC-1}}}, expect: warn}
-- {name: a claim grows, example: grow-only-storage, old: &small {apiVersion: v1, kind: PersistentVolumeClaim, spec: {resources: {requests: {storage: 900Mi}}}}, new: &large {<<: *small, spec: {resources: {requests: {storage: 1Gi}}}}, expect: allow}
-- {name: a claim shrinks, example: grow-only-storage, old: *large, new: *small, expect: deny}
-- {name: replicas before the autoscaler acts, example: autoscaled-replicas, old: &seven {<<: *web, spec: {replicas: 7}}, new: &two {<<: *web, spec: {replicas: 2}}, oldOwners: {kubectl-create: &replicas {"f:spec": {"f:replicas": {}}}}, newOwners: {helm: *replicas}, expect: allow}
-- {name: replicas that it owns, example: autoscaled-replicas, old: *seven, new: *two, oldOwners: {kube-controller-manager: *replicas}, newOwners: {helm: *replicas}, expect: revert, result: {spec: {replicas: 7}}}
+- name: a first label
+  example: frozen-labels
+  old: {apiVersion: v1, kind: Namespace}
+  new: {apiVersion: v1, kind: Namespace, metadata: {labels: {example.com/owner: a}}}
+  expect: allow
+
+- name: a removed label
+  example: frozen-labels
+  old: {apiVersion: v1, kind: Namespace, metadata: {labels: {example.com/owner: a}}}
+  new: {apiVersion: v1, kind: Namespace}
+  expect: deny
+  names: ['metadata.labels["example.com/owner"]']
+
+- name: break-glass
+  example: frozen-labels
+  request: {userInfo: {username: a, groups: [sre]}}
+  old: {apiVersion: v1, kind: Namespace, metadata: {labels: {example.com/owner: a}}}
+  new: {apiVersion: v1, kind: Namespace, metadata: {annotations: {example.com/break-glass: INC-1}}}
+  expect: warn
+
+- name: a claim grows
+  example: grow-only-storage
+  old:
+    apiVersion: v1
+    kind: PersistentVolumeClaim
+    spec: {resources: {requests: {storage: 900Mi}}}
+  new: {apiVersion: v1, kind: PersistentVolumeClaim, spec: {resources: {requests: {storage: 1Gi}}}}
+  expect: allow
+
+- name: a claim shrinks
+  example: grow-only-storage
+  old: {apiVersion: v1, kind: PersistentVolumeClaim, spec: {resources: {requests: {storage: 1Gi}}}}
+  new:
+    apiVersion: v1
+    kind: PersistentVolumeClaim
+    spec: {resources: {requests: {storage: 900Mi}}}
+  expect: deny
+  names: [spec.resources.requests.storage]
+
+- name: replicas before the autoscaler acts
+  example: autoscaled-replicas
+  old: {apiVersion: apps/v1, kind: Deployment, spec: {replicas: 7}}
+  new: {apiVersion: apps/v1, kind: Deployment, spec: {replicas: 2}}
+  oldOwners: {kubectl-create: {"f:spec": {"f:replicas": {}}}}
+  newOwners: {helm: {"f:spec": {"f:replicas": {}}}}
+  expect: allow
+
+- name: replicas that it owns
+  example: autoscaled-replicas
+  old: {apiVersion: apps/v1, kind: Deployment, spec: {replicas: 7}}
+  new: {apiVersion: apps/v1, kind: Deployment, spec: {replicas: 2}}
+  oldOwners: {kube-controller-manager: {"f:spec": {"f:replicas": {}}}}
+  newOwners: {helm: {"f:spec": {"f:replicas": {}}}}
+  expect: revert
+  result: {spec: {replicas: 7}}

@@ -4,14 +4,27 @@
       - name: vm-identity
         apiGroups: [vmoperator.vmware.com]
         kinds: [VirtualMachine]
-        createOnly: [spec.imageName, spec.className, spec.storageClass, spec.resourcePolicyName, spec.minHardwareVersion]
+        createOnly:
+          - spec.imageName
+          - spec.className
+          - spec.storageClass
+          - spec.resourcePolicyName
+          - spec.minHardwareVersion
         message: Create a new VirtualMachine instead.
         exceptions: [{name: capv, users: ["system:serviceaccount:capv-system:*"], action: revert}]
   file: vm-controller-repatches-image.json
   expect: revert
   names: [spec.imageName]
   result:
-    spec: {className: best-effort-small, imageName: vmi-0a0044d7c690bcbea, powerOffMode: hard, powerState: poweredOn, restartMode: hard, storageClass: gold, suspendMode: hard}
+    spec:
+      className: best-effort-small
+      imageName: vmi-0a0044d7c690bcbea
+      powerOffMode: hard
+      powerState: poweredOn
+      restartMode: hard
+      storageClass: gold
+      suspendMode: hard
+
 - name: a person is denied, and told of both fields
   settings: *vm
   file: vm-user-changes-class.json
@@ -28,13 +41,35 @@
         apiGroups: [infrastructure.cluster.x-k8s.io]
         kinds: [CloudscaleMachineTemplate]
         createOnly: [spec.template.spec]
-        exceptions: [{name: topology-dry-run, dryRun: true, annotations: {topology.cluster.x-k8s.io/dry-run: "*"}, action: allow}]
+        exceptions:
+          - name: topology-dry-run
+            dryRun: true
+            annotations: {topology.cluster.x-k8s.io/dry-run: "*"}
+            action: allow
   file: template-topology-dry-run.json
   expect: allow
-- {name: any other dry-run gets the real answer, settings: *template, file: template-plain-dry-run.json, expect: deny, names: [spec.template.spec.flavor]}
-- {name: the annotation alone opens nothing, settings: *template, file: template-real-write-with-annotation.json, expect: deny}
-- {name: the old template can be deleted, settings: *template, file: template-deleted.json, expect: allow}
-- {name: a rule leaves other kinds alone, settings: *template, file: vm-user-changes-class.json, expect: allow}
+
+- name: any other dry-run gets the real answer
+  settings: *template
+  file: template-plain-dry-run.json
+  expect: deny
+  names: [spec.template.spec.flavor]
+
+- name: the annotation alone opens nothing
+  settings: *template
+  file: template-real-write-with-annotation.json
+  expect: deny
+  names: [spec.template.spec.flavor]
+
+- name: the old template can be deleted
+  settings: *template
+  file: template-deleted.json
+  expect: allow
+
+- name: a rule leaves other kinds alone
+  settings: *template
+  file: vm-user-changes-class.json
+  expect: allow
 
 - name: by default a missing reference only warns
   settings:
@@ -43,30 +78,50 @@
         apiGroups: [run.tanzu.vmware.com]
         kinds: [ClusterBootstrap]
         references:
-          - &provider
-            path: spec.*.valuesFrom.providerRef
+          - path: spec.*.valuesFrom.providerRef
             targets:
               - {apiVersion: run.tanzu.vmware.com/v1alpha3, kind: KappControllerConfig}
               - {apiVersion: cpi.tanzu.vmware.com/v1alpha1, kind: VSphereCPIConfig}
-          - &secret {path: spec.*.valuesFrom.secretRef, targets: [{apiVersion: v1, kind: Secret}]}
+          - {path: spec.*.valuesFrom.secretRef, targets: [{apiVersion: v1, kind: Secret}]}
   file: bootstrap-restored-first.json
   expect: warn
+  names:
+    - spec.kapp.valuesFrom.providerRef
+    - spec.cpi.valuesFrom.providerRef
+    - spec.additionalPackages[0].valuesFrom.secretRef
+  says: [not found]
   lookups: 3
-  names: [spec.kapp.valuesFrom.providerRef, spec.cpi.valuesFrom.providerRef, "spec.additionalPackages[0].valuesFrom.secretRef", not found]
+
 - name: required references still let a restore through
   settings: &strict
     rules:
       - name: bootstrap
         apiGroups: [run.tanzu.vmware.com]
         kinds: [ClusterBootstrap]
-        references: [{<<: *provider, required: true}, {<<: *secret, required: true}]
-        exceptions: [{name: restore, users: ["system:serviceaccount:velero:velero"], labels: {velero.io/restore-name: "*"}, action: warn}]
+        references:
+          - path: spec.*.valuesFrom.providerRef
+            targets:
+              - {apiVersion: run.tanzu.vmware.com/v1alpha3, kind: KappControllerConfig}
+              - {apiVersion: cpi.tanzu.vmware.com/v1alpha1, kind: VSphereCPIConfig}
+            required: true
+          - path: spec.*.valuesFrom.secretRef
+            targets: [{apiVersion: v1, kind: Secret}]
+            required: true
+        exceptions:
+          - name: restore
+            users: ["system:serviceaccount:velero:velero"]
+            labels: {velero.io/restore-name: "*"}
+            action: warn
   file: bootstrap-restored-first.json
   expect: warn
+
 - name: required references catch a person's typo
   settings: *strict
   file: bootstrap-user-creates-dangling.json
-  cluster: {has: [run.tanzu.vmware.com/v1alpha3/KappControllerConfig dev/dev-02-kapp, v1/Secret dev/dev-02-metrics]}
+  cluster:
+    has:
+      - run.tanzu.vmware.com/v1alpha3/KappControllerConfig dev/dev-02-kapp
+      - v1/Secret dev/dev-02-metrics
   expect: deny
   code: 403
   names: [spec.cpi.valuesFrom.providerRef]
@@ -85,12 +140,22 @@
             shadows: {mac_address: macAddress, admin_state_up: adminStateUp}
   file: port-value-specs-clash.json
   expect: deny
-  names: ["spec.ports[0].valueSpecs", mac_address]
-  says: [macAddress]
+  names: ["spec.ports[0].valueSpecs"]
+  says: [macAddress, mac_address]
   hides: ["acme:qos"]
-- {name: a plugin's key and an unshadowed key pass, settings: *ports, file: port-value-specs-plugin-key.json, expect: allow}
+
+- name: a plugin's key and an unshadowed key pass
+  settings: *ports
+  file: port-value-specs-plugin-key.json
+  expect: allow
+
 - name: a field with no effect is pointed out
-  rule: {apiGroups: [infrastructure.cluster.x-k8s.io], kinds: [OpenStackMachine], forbidden: ["spec.ports[*].valueSpecs"], action: warn, message: This version ignores it.}
+  rule:
+    apiGroups: [infrastructure.cluster.x-k8s.io]
+    kinds: [OpenStackMachine]
+    forbidden: ["spec.ports[*].valueSpecs"]
+    action: warn
+    message: This version ignores it.
   file: port-value-specs-plugin-key.json
   expect: warn
   says: [This version ignores it.]
@@ -99,28 +164,45 @@
   rule: &proxy
     apiGroups: [apps]
     kinds: [DaemonSet]
-    ownership: [{path: spec, takenBy: ["pulumi-*"]}]
+    ownership: [{path: spec, takenBy: [pulumi-*]}]
     mutable: ["spec.template.spec.containers[name=*].image"]
   file: daemonset-patch-takes-image.json
   expect: allow
+
 - name: claiming the labels is refused, though no value changes
   rule: *proxy
   file: daemonset-patch-claims-labels.json
   expect: deny
-  names: [spec.template.metadata.labels, pulumi-kubernetes-4f9c21ab, eks]
+  names: [spec.template.metadata.labels]
+  says: [pulumi-kubernetes-4f9c21ab, eks]
+
 - name: or the claim is undone
-  rule: {<<: *proxy, action: revert}
+  rule:
+    apiGroups: [apps]
+    kinds: [DaemonSet]
+    ownership: [{path: spec, takenBy: [pulumi-*]}]
+    mutable: ["spec.template.spec.containers[name=*].image"]
+    action: revert
   file: daemonset-patch-claims-labels.json
   expect: revert
   writer: pulumi-kubernetes-4f9c21ab
   takesNothing: ["f:labels"]
+
 - name: an image that another manager owns is kept
-  rule: {apiGroups: [apps], kinds: [DaemonSet], ownership: ["spec.template.spec.containers[name=*].image"]}
+  rule:
+    apiGroups: [apps]
+    kinds: [DaemonSet]
+    ownership: ["spec.template.spec.containers[name=*].image"]
   file: daemonset-patch-takes-image.json
   expect: deny
   names: ["spec.template.spec.containers[name=kube-proxy].image"]
+
 - name: a reverted value is not owned by its writer
-  rule: {apiGroups: [apps], kinds: [DaemonSet], createOnly: ["spec.template.spec.containers[name=*].image"], action: revert}
+  rule:
+    apiGroups: [apps]
+    kinds: [DaemonSet]
+    createOnly: ["spec.template.spec.containers[name=*].image"]
+    action: revert
   file: daemonset-patch-takes-image.json
   expect: revert
   writer: pulumi-kubernetes-4f9c21ab

@@ -9,6 +9,8 @@ use crate::cluster::FakeCluster;
 use crate::engine::{Engine, outcome, payload, words};
 use crate::{files, request};
 
+const FORBIDDEN: u16 = 403;
+
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Case {
@@ -90,6 +92,15 @@ fn require(holds: bool, fault: impl std::fmt::Display) -> Result<(), String> {
     holds.then_some(()).ok_or_else(|| fault.to_string())
 }
 
+/// Whether a violation is at the path or under it. `spec.ab` and `x.spec.a` do not name `spec.a`.
+fn names_path(words: &str, path: &str) -> bool {
+    words.match_indices(path).any(|(start, _)| {
+        let (before, after) = (&words[..start], &words[start + path.len()..]);
+        let opens_a_violation = before.ends_with(": ") || before.ends_with("; ");
+        opens_a_violation && after.starts_with([' ', ':', '.', '['])
+    })
+}
+
 impl Case {
     pub fn settings(&self) -> Value {
         match (&self.settings, &self.rule, &self.rules, &self.example) {
@@ -153,10 +164,14 @@ impl Case {
             format!("expected {}", self.expect),
         )?;
         self.check_words(response)?;
-        require(
-            self.code.is_none_or(|code| response["code"] == code),
-            "another code",
-        )?;
+        if self.expect == "deny" {
+            require(
+                !self.names.is_empty() || self.text.is_some(),
+                "a denial's case needs names or text, or it would pass for any reason",
+            )?;
+            let code = self.code.unwrap_or(FORBIDDEN);
+            require(response["code"] == code, format!("expected code {code}"))?;
+        }
         let lookups = self.cluster.take_lookups().len();
         require(
             self.lookups.is_none_or(|it| it == lookups),
@@ -216,7 +231,13 @@ impl Case {
 
     fn check_words(&self, response: &Value) -> Result<(), String> {
         let words = words(response);
-        for wanted in self.names.iter().chain(&self.says) {
+        for path in &self.names {
+            require(
+                names_path(&words, path),
+                format!("no violation is at {path} in {words:?}"),
+            )?;
+        }
+        for wanted in &self.says {
             require(
                 words.contains(wanted),
                 format!("{wanted:?} is not in {words:?}"),
