@@ -30,19 +30,32 @@ pub fn printable(text: &str) -> String {
             '\n' => out.push_str("\\n"),
             '\r' => out.push_str("\\r"),
             '\t' => out.push_str("\\t"),
-            _ if is_invisible(character) => {
-                let _ = write!(out, "\\u{:04x}", u32::from(character));
-            }
+            _ if is_invisible(character) => push_escape(character, &mut out),
             _ => out.push(character),
         }
     }
     out
 }
 
-fn is_invisible(character: char) -> bool {
+/// As JSON writes it: beyond U+FFFF, as a surrogate pair.
+fn push_escape(character: char, out: &mut String) {
+    for unit in character.encode_utf16(&mut [0; 2]) {
+        let _ = write!(out, "\\u{unit:04x}");
+    }
+}
+
+/// Whether a character shows as nothing, breaks a line or changes the direction of text.
+///
+/// These are the controls, the line and paragraph separators, the annotation marks, and Unicode's
+/// `Default_Ignorable_Code_Point`s.
+pub fn is_invisible(character: char) -> bool {
     character.is_control()
-        || matches!(character, '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}')
-        || matches!(character, '\u{2066}'..='\u{2069}' | '\u{feff}')
+        || matches!(character,
+            '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{115f}'..='\u{1160}' | '\u{17b4}'..='\u{17b5}'
+            | '\u{180b}'..='\u{180f}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}'
+            | '\u{2060}'..='\u{206f}' | '\u{3164}' | '\u{fe00}'..='\u{fe0f}' | '\u{feff}'
+            | '\u{ffa0}' | '\u{fff0}'..='\u{fffb}' | '\u{1bca0}'..='\u{1bca3}'
+            | '\u{1d173}'..='\u{1d17a}' | '\u{e0000}'..='\u{e0fff}')
 }
 
 /// At most `limit` bytes of the text, ending in an ellipsis if any is missing.

@@ -26,6 +26,10 @@ fn every_spelling_reads_as_the_plain_one() {
         ("spec.$ref", r#"spec["$ref"]"#),
         ("spec.a\\.b.c", r#"spec["a.b"].c"#),
         (r#"spec["a\u0020b"]"#, r#"spec["a b"]"#),
+        (
+            "spec[\"a\u{ad}\u{e0041}\"]",
+            r#"spec["a\u00ad\udb40\udc41"]"#,
+        ),
         ("metadata.labels['example.com/owner']", owner),
         ("metadata.labels.example\\.com/owner", owner),
         ("metadata.labels.example.com/owner", owner),
@@ -76,6 +80,8 @@ fn a_malformed_path_is_refused_with_its_cause() {
         ("spec[0]a", "\"a\" is not allowed here"),
         ("spec.a, spec.b", "\",\" is not allowed here"),
         ("spec[\"\\q\"]", "unknown escape"),
+        (r#"spec["\udb40"]"#, "unknown escape"),
+        (r#"spec["\udb40\u0041"]"#, "unknown escape"),
     ] {
         let message = path.parse::<Path>().unwrap_err().to_string();
         assert!(message.contains(cause), "{path}: {message}");

@@ -306,11 +306,20 @@ impl<'a> Scanner<'a> {
             'r' => Some('\r'),
             't' => Some('\t'),
             'u' => {
-                let (digits, rest) = self.0.split_at_checked(4)?;
-                self.0 = rest;
-                char::from_u32(u32::from_str_radix(digits, 16).ok()?)
+                let first = self.code_unit()?;
+                // As in JSON, a character beyond U+FFFF is a pair of escapes.
+                char::from_u32(first.into()).or_else(|| {
+                    let second = self.eat("\\u").then(|| self.code_unit())??;
+                    char::decode_utf16([first, second]).next()?.ok()
+                })
             }
             other => other.is_ascii_punctuation().then_some(other),
         }
+    }
+
+    fn code_unit(&mut self) -> Option<u16> {
+        let (digits, rest) = self.0.split_at_checked(4)?;
+        self.0 = rest;
+        u16::from_str_radix(digits, 16).ok()
     }
 }

@@ -18,15 +18,26 @@ pub fn parse(text: &str) -> Option<i64> {
         } else {
             whole.parse().ok()?
         };
-        // From the last digit to the first, which rounds down exactly however many there are.
-        let digits = fraction.bytes().rev().map(|digit| u64::from(digit - b'0'));
-        let fraction = digits.fold(0, |below, digit| (below + digit * unit) / 10);
-        total += i128::from(whole) * i128::from(unit) + i128::from(fraction);
+        total += i128::from(whole) * i128::from(unit) + i128::from(fraction_of(unit, fraction));
         rest = after;
         if rest.is_empty() {
             return i64::try_from(if negative { -total } else { total }).ok();
         }
     }
+}
+
+/// The nanoseconds in `0.digits` of a unit, rounded as Go rounds them. It keeps the digits that fit
+/// in 63 bits and multiplies in floating point, so `0.3333333333333333333h` is exactly `20m`.
+fn fraction_of(unit: u64, digits: &str) -> u64 {
+    let (mut numerator, mut denominator) = (0u64, 1.0);
+    for digit in digits.bytes() {
+        let longer = u128::from(numerator) * 10 + u128::from(digit - b'0');
+        if longer > 1 << 63 {
+            break;
+        }
+        (numerator, denominator) = (longer as u64, denominator * 10.0);
+    }
+    (numerator as f64 * (unit as f64 / denominator)) as u64
 }
 
 fn nanoseconds_in(unit: &str) -> Option<u64> {

@@ -48,7 +48,7 @@ pub struct Equivalence {
 enum Measure {
     Amount(Decimal),
     Nanoseconds(i64),
-    Version(semver::Version),
+    Version(version::Version),
 }
 
 impl Compare {

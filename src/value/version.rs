@@ -1,12 +1,115 @@
-//! Semantic versions as Kubernetes projects write them: `v1.30`, `1.30.2+acme.1`.
+//! Semantic versions as Kubernetes projects write them: `v1.30`, `22.04`, `1.30.2+rke2r10`.
+//!
+//! They differ from semver's in three ways. Parts may be left out, numbers may have leading zeros,
+//! and the digits in a build tag compare as numbers.
 
-pub fn parse(text: &str) -> Option<semver::Version> {
+use std::cmp::Ordering;
+use std::fmt;
+
+/// Held without leading zeros, so that equal versions have equal text.
+#[derive(PartialEq, Eq)]
+pub struct Version(semver::Version);
+
+pub fn parse(text: &str) -> Option<Version> {
     let text = text.strip_prefix('v').unwrap_or(text);
-    let (numbers, tags) = text.split_at_checked(text.find(['-', '+']).unwrap_or(text.len()))?;
-    let padding = match numbers.matches('.').count() {
+    let (text, build) = split_off(text, '+');
+    let (numbers, pre_release) = split_off(text, '-');
+
+    let mut plain = with_plain_numbers(numbers);
+    plain.push_str(match numbers.matches('.').count() {
         0 => ".0.0",
         1 => ".0",
         _ => "",
-    };
-    [numbers, padding, tags].concat().parse().ok()
+    });
+    if let Some(tag) = pre_release {
+        plain.push('-');
+        plain.push_str(&with_plain_numbers(tag));
+    }
+    if let Some(tag) = build {
+        plain.push('+');
+        plain.extend(runs(tag).map(without_leading_zeros));
+    }
+    plain.parse().ok().map(Version)
+}
+
+fn split_off(text: &str, separator: char) -> (&str, Option<&str>) {
+    match text.split_once(separator) {
+        Some((before, after)) => (before, Some(after)),
+        None => (text, None),
+    }
+}
+
+/// Takes the leading zeros off those dotted parts that are numbers.
+fn with_plain_numbers(dotted: &str) -> String {
+    let parts: Vec<&str> = dotted.split('.').map(without_leading_zeros).collect();
+    parts.join(".")
+}
+
+/// Text that is not a number stays as it is.
+fn without_leading_zeros(text: &str) -> &str {
+    match text.trim_start_matches('0') {
+        _ if !is_number(text) => text,
+        "" => "0",
+        trimmed => trimmed,
+    }
+}
+
+fn is_number(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// Splits `rke2r10` into `rke`, `2`, `r` and `10`.
+fn runs(mut rest: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let is_digits = rest.chars().next()?.is_ascii_digit();
+        let end = rest.find(|it: char| it.is_ascii_digit() != is_digits);
+        let (run, after) = rest.split_at_checked(end.unwrap_or(rest.len()))?;
+        rest = after;
+        Some(run)
+    })
+}
+
+/// A piece of a build tag. As in semver, a number comes before any text.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Piece<'a> {
+    Dot,
+    /// Without leading zeros, the longer number is the larger, however long it is.
+    Number {
+        length: usize,
+        digits: &'a str,
+    },
+    Text(&'a str),
+}
+
+impl Version {
+    fn build_pieces(&self) -> impl Iterator<Item = Piece<'_>> {
+        let piece = |run| match is_number(run) {
+            true => Piece::Number {
+                length: run.len(),
+                digits: run,
+            },
+            false => Piece::Text(run),
+        };
+        let parts = self.0.build.as_str().split('.');
+        parts.flat_map(move |part| runs(part).map(piece).chain([Piece::Dot]))
+    }
+}
+
+impl Ord for Version {
+    fn cmp(&self, other: &Version) -> Ordering {
+        let by_build_tag = || self.build_pieces().cmp(other.build_pieces());
+        self.0.cmp_precedence(&other.0).then_with(by_build_tag)
+    }
+}
+
+impl PartialOrd for Version {
+    fn partial_cmp(&self, other: &Version) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl fmt::Display for Version {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
 }

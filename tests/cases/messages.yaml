@@ -109,8 +109,8 @@
 
 - name: values with no order say so
   rule: {createOnly: [{path: spec.v, compare: version, allow: increase}]}
-  old: {spec: {v: "22.04"}}
-  new: {spec: {v: "24.04"}}
+  old: {spec: {v: jammy}}
+  new: {spec: {v: noble}}
   expect: deny
   names: [spec.v]
   says: ["(it may only increase, and these have no order)"]
