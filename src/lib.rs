@@ -34,34 +34,42 @@
     clippy::unwrap_used
 )]
 
+mod budget;
 mod checks;
+mod cluster;
 mod glob;
 #[cfg(target_arch = "wasm32")]
 mod host;
+#[doc(hidden)]
+pub mod internal;
 mod json;
 mod lookup;
 mod managed_fields;
 mod names;
 mod path;
 mod payload;
+mod questions;
 mod quote;
 mod report;
 mod request;
 mod response;
 mod revert;
 mod settings;
+mod sorted;
 mod value;
 mod verdict;
 mod walk;
 
-pub use lookup::{Cluster, ObjectRef};
+pub use cluster::Cluster;
+pub use lookup::ObjectRef;
 pub use response::Response;
 
 /// Judges what Kubewarden sends to `validate`: the JSON `{"request": …, "settings": …}`.
 ///
-/// A payload that cannot be judged is denied.
+/// A payload that cannot be judged is denied. So are settings that cannot be read; whether they
+/// make sense is for [`validate_settings`] to say.
 pub fn validate(payload: &[u8], cluster: &mut dyn Cluster) -> Response {
-    payload::evaluate(payload, None, cluster, report::Detail::Shown).response
+    payload::answer(payload, &mut cluster::InHostWords(cluster))
 }
 
 /// Checks settings given as JSON.
@@ -75,24 +83,3 @@ pub fn validate_settings(settings: &[u8]) -> Result<(), InvalidSettings> {
 #[derive(Debug, thiserror::Error)]
 #[error(transparent)]
 pub struct InvalidSettings(settings::SettingsError);
-
-/// For this workspace's command, tests and fuzzers, which pin the exact version. Not public API.
-#[doc(hidden)]
-pub mod internal {
-    pub use crate::glob::{Glob, any_matches, selects};
-    pub use crate::json::{Document, Node};
-    pub use crate::names::{is_label, is_subdomain, split_api_version};
-    pub use crate::path::{Keys, Path, Step};
-    pub use crate::payload::{BAD_REQUEST, evaluate};
-    pub use crate::quote::{nearest, printable, quoted};
-    pub use crate::report::{Detail, Effect, Finding};
-    #[cfg(feature = "schema")]
-    pub use crate::settings::schema::settings_schema;
-    pub use crate::settings::{
-        Action, Allow, Check, Condition, CreateOnly, Crumb, Location, Rule, RulePath, Settings,
-        SettingsError, Source, Target,
-    };
-    pub use crate::value::Compare;
-    pub use crate::verdict::Verdict;
-    pub use crate::walk::SERVER_WRITTEN;
-}

@@ -1,6 +1,6 @@
 //! Asks the cluster whether objects exist: once for each, and a limited number of times.
 
-use std::collections::BTreeMap;
+use crate::budget::{self, Work};
 
 /// Each is a round trip to the API server, inside the policy's time-out.
 pub const MOST_LOOKUPS: usize = 32;
@@ -19,11 +19,10 @@ pub struct ObjectRef {
     pub name: String,
 }
 
-/// Where references are looked up.
-pub trait Cluster {
-    /// `Ok` if the object exists. Otherwise the error text of Kubewarden's `get_resource`, which is
-    /// all that tells a missing object from a failed look-up.
-    fn get(&mut self, object: &ObjectRef) -> Result<(), String>;
+/// The objects that references can name.
+pub trait Objects {
+    /// `Ok` if the object exists.
+    fn find(&mut self, object: &ObjectRef) -> Result<(), Miss>;
 }
 
 /// Why a look-up did not find its object.
@@ -36,6 +35,7 @@ pub enum Miss {
     Failed(Failure),
 }
 
+/// Why a look-up could not tell whether its object exists.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Failure {
     KindNotGranted,
@@ -45,66 +45,34 @@ pub enum Failure {
     Unknown,
 }
 
-impl Miss {
-    /// Only texts known to mean absence count as absence.
-    fn from_host_error(text: &str) -> Miss {
-        // Further lines are causes and a stack trace, which may say anything.
-        let line = text.trim_start().lines().next().unwrap_or_default();
-        let after = |opening: &str| {
-            let (before, rest) = line.split_once(opening)?;
-            (before.is_empty() || before.ends_with(": ")).then_some(rest)
-        };
-        let is_about_an_object = |rest: &str| {
-            rest.split_once(' ')
-                .is_some_and(|(_, rest)| rest.starts_with("named '"))
-        };
-        if line.contains("has not been granted access to Kubernetes") {
-            Miss::Failed(Failure::KindNotGranted)
-        } else if line.contains("has not been granted access") {
-            Miss::Failed(Failure::CapabilityNotGranted)
-        } else if line.contains(" is forbidden: ") || line.contains("code: 403") {
-            Miss::Failed(Failure::Rbac)
-        } else if line.contains("client error (Connect)") {
-            Miss::Failed(Failure::NoConnection)
-        } else if line.contains("is namespaced, but no namespace was provided") {
-            Miss::NamespaceNeeded
-        } else if after("Cannot find ").is_some_and(is_about_an_object) {
-            Miss::NoSuchObject
-        } else if after("Cannot find resource ").is_some()
-            || after("error finding resource ")
-                .is_some_and(|rest| rest.contains("ApiError: 404 ") || rest.contains("code: 404"))
-        {
-            Miss::NoSuchKind
-        } else {
-            Miss::Failed(Failure::Unknown)
-        }
-    }
-}
-
 /// The look-ups of one request.
-pub struct Lookups<'c> {
-    cluster: &'c mut dyn Cluster,
-    answers: BTreeMap<ObjectRef, Result<(), Miss>>,
+pub struct Lookups<'o> {
+    objects: &'o mut dyn Objects,
+    answers: Vec<(ObjectRef, Result<(), Miss>)>,
 }
 
-impl<'c> Lookups<'c> {
-    pub fn new(cluster: &'c mut dyn Cluster) -> Self {
-        let answers = BTreeMap::new();
-        Lookups { cluster, answers }
+impl<'o> Lookups<'o> {
+    pub fn new(objects: &'o mut dyn Objects) -> Self {
+        let answers = Vec::new();
+        Lookups { objects, answers }
     }
 
     pub fn find(&mut self, object: &ObjectRef) -> Result<(), Miss> {
-        if let Some(answer) = self.answers.get(object) {
+        let compared = self.answers.len() * (4 + object.name.len());
+        // With the budget spent, the name may have been read wrongly.
+        if !budget::affords(Work::Read(150 + compared)) {
+            return Err(Miss::OverLimit);
+        }
+        // The name is the part that differs soonest.
+        let is_it = |(it, _): &&(ObjectRef, _)| it.name == object.name && it == object;
+        if let Some((_, answer)) = self.answers.iter().find(is_it) {
             return *answer;
         }
         if self.answers.len() == MOST_LOOKUPS {
             return Err(Miss::OverLimit);
         }
-        let answer = self
-            .cluster
-            .get(object)
-            .map_err(|text| Miss::from_host_error(&text));
-        self.answers.insert(object.clone(), answer);
+        let answer = budget::free_of_charge(|| self.objects.find(object));
+        self.answers.push((object.clone(), answer));
         answer
     }
 }

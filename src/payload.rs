@@ -1,38 +1,46 @@
-//! Reads what the host sends, and denies what cannot be read.
+//! Reads what the host or the command sends, and denies what cannot be read.
 
-use crate::json::Document;
-use crate::lookup::Cluster;
+use crate::json::{Layout, Tokens};
+use crate::lookup::Objects;
 use crate::report::Detail;
-use crate::request::{PayloadError, Request};
-use crate::response::Response;
+use crate::request::{PayloadError, REQUEST, Request};
+use crate::response::{BAD_REQUEST, INTERNAL_ERROR, Response};
 use crate::settings::Settings;
-use crate::verdict::{INTERNAL_ERROR, Verdict, judge};
+use crate::verdict::{self, Verdict};
 
-pub const BAD_REQUEST: u16 = 400;
+const PAYLOAD: Layout = Layout::Map(&[("request", REQUEST)]);
 
-/// Judges the payload's `request` under `settings`, or else under the payload's own.
-pub fn evaluate(
-    payload: &[u8],
-    settings: Option<&Settings>,
-    cluster: &mut dyn Cluster,
-    detail: Detail,
-) -> Verdict {
-    let mut verdict = || {
+/// Judges `{"request": …, "settings": …}`.
+pub fn answer(payload: &[u8], objects: &mut dyn Objects) -> Response {
+    let mut answer = || {
         let text = str::from_utf8(payload).or(Err(PayloadError::NotText))?;
-        let document = Document::parse_payload(text).map_err(PayloadError::NotJson)?;
-        let Some(request) = Request::read(document.root().get("request"))? else {
-            return Ok(Response::admit(Vec::new(), None).into());
+        let tokens = Tokens::parse_with(&PAYLOAD, text)?;
+        let Some(request) = Request::read(tokens.root().get("request"))? else {
+            return Ok(Response::admit(Vec::new(), None));
         };
-        Ok(match settings {
-            Some(settings) => judge(&request, settings, cluster, detail),
-            None => match Settings::read(document.root().get("settings")) {
-                Ok(settings) => judge(&request, &settings, cluster, detail),
+        let settings = tokens.root().get("settings");
+        Ok(
+            match Settings::read(settings, |rule| rule.selects(request.subject())) {
+                Ok(settings) => {
+                    verdict::judge(&request, &settings, objects, Detail::Shown).response
+                }
                 Err(error) => {
                     Response::unjudged(INTERNAL_ERROR, &format_args!("invalid settings: {error}"))
-                        .into()
                 }
             },
-        })
+        )
     };
-    verdict().unwrap_or_else(|error: PayloadError| Response::unjudged(BAD_REQUEST, &error).into())
+    answer().unwrap_or_else(|error: PayloadError| Response::unjudged(BAD_REQUEST, &error))
+}
+
+impl Settings {
+    /// Judges an AdmissionReview's `request`, given as JSON, as the module would. Unlike the module,
+    /// it puts every violation into words.
+    pub fn judge(&self, request: &str, objects: &mut dyn Objects) -> Result<Verdict, PayloadError> {
+        let tokens = Tokens::parse_with(&REQUEST, request)?;
+        Ok(match Request::read(Some(tokens.root()))? {
+            Some(request) => verdict::judge(&request, self, objects, Detail::All),
+            None => Response::admit(Vec::new(), None).into(),
+        })
+    }
 }

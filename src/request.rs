@@ -1,6 +1,8 @@
 //! The parts of an admission request that rules read.
 
-use crate::json::{Node, SyntaxError, Token};
+use crate::json::{Layout, Node, SyntaxError, Token};
+use crate::managed_fields::{Alias, OBJECT};
+use crate::settings::{Operation, Scale, Subject, TypeName};
 use crate::value::is_unset;
 use crate::walk::{Scope, Sides};
 
@@ -10,7 +12,7 @@ pub enum PayloadError {
     #[error("the payload is not UTF-8")]
     NotText,
     #[error("the payload is not valid JSON: {0}")]
-    NotJson(SyntaxError),
+    NotJson(#[from] SyntaxError),
     #[error("the payload has no request")]
     NoRequest,
     #[error("request.{} is not {}", .0.join("."), .1)]
@@ -19,31 +21,25 @@ pub enum PayloadError {
     Missing(&'static str),
     #[error("request.operation is none of CREATE, UPDATE, DELETE and CONNECT")]
     UnknownOperation,
+    #[error("a Scale's spec.replicas is not a count")]
+    NotACount,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Operation {
-    Create,
-    Update,
-    Delete,
-}
+const SCALE: &str = "scale";
 
-/// A group and version, with a kind or a resource.
-#[derive(Clone, Copy)]
-pub struct TypeName<'a> {
-    pub group: &'a str,
-    pub version: &'a str,
-    pub name: &'a str,
-}
+/// How to scan a request.
+pub const REQUEST: Layout = Layout::Map(&[("object", OBJECT), ("oldObject", OBJECT)]);
 
 #[derive(Clone, Copy)]
 pub struct Request<'a> {
     pub operation: Operation,
-    pub kind: TypeName<'a>,
-    pub resource: TypeName<'a>,
     pub dry_run: bool,
     pub user: &'a str,
     pub objects: Sides<Node<'a>>,
+    /// How many bytes the request's tokens take.
+    pub memory: usize,
+    kind: TypeName<'a>,
+    resource: TypeName<'a>,
     groups: Option<Node<'a>>,
     subresource: &'a str,
     name: &'a str,
@@ -81,6 +77,11 @@ impl<'a> Request<'a> {
         if kind.name.is_empty() {
             return Err(PayloadError::Missing("kind.kind"));
         }
+        let subresource = fields.text(&["subResource"])?;
+        let is_a_count = |it: Node<'a>| it.at(Scale::REPLICAS).is_none_or(Node::is_scalar);
+        if subresource == SCALE && !objects.old.into_iter().chain(objects.new).all(is_a_count) {
+            return Err(PayloadError::NotACount);
+        }
         let dry_run = fields.typed(&["dryRun"], "true or false", |it| match it.token() {
             Token::Bool(value) => Some(*value),
             _ => None,
@@ -96,13 +97,36 @@ impl<'a> Request<'a> {
             dry_run: dry_run == Some(true),
             user: fields.text(&["userInfo", "username"])?,
             objects,
+            memory: request.memory(),
             groups: fields.typed(&["userInfo", "groups"], "a list", |it| {
                 it.is_list().then_some(it)
             })?,
-            subresource: fields.text(&["subResource"])?,
+            subresource,
             name: fields.text(&["name"])?,
             namespace: fields.text(&["namespace"])?,
         }))
+    }
+
+    /// An update of an object of no particular kind, for asking what a rule's checks would find.
+    pub fn update(objects: Sides<Node<'a>>) -> Self {
+        let unnamed = TypeName {
+            group: "",
+            version: "",
+            name: "",
+        };
+        Request {
+            operation: Operation::Update,
+            dry_run: false,
+            user: "",
+            objects,
+            memory: 0,
+            kind: unnamed,
+            resource: unnamed,
+            groups: None,
+            subresource: "",
+            name: "",
+            namespace: "",
+        }
     }
 
     pub fn with_objects(self, objects: Sides<Node<'a>>) -> Self {
@@ -128,8 +152,9 @@ impl<'a> Request<'a> {
             .unwrap_or(self.name)
     }
 
+    /// What a rule's `namespaces` are held against.
     pub fn namespace(&self) -> &'a str {
-        if self.is_core("Namespace") {
+        if is_its_own_namespace(self.kind.group, self.kind.name) {
             self.name()
         } else {
             self.namespace
@@ -137,15 +162,32 @@ impl<'a> Request<'a> {
     }
 
     pub fn is_cluster_scoped(&self) -> bool {
-        self.namespace.is_empty() || self.is_core("Namespace")
+        self.namespace.is_empty() || is_its_own_namespace(self.kind.group, self.kind.name)
     }
 
-    pub fn is_core(&self, kind: &str) -> bool {
-        self.kind.group.is_empty() && self.kind.name == kind
+    pub fn is_secret(&self) -> bool {
+        self.kind.group.is_empty() && self.kind.name == "Secret"
+    }
+
+    /// A field that `managedFields` may know by another name than the object does.
+    pub fn alias(&self) -> Option<Alias> {
+        self.is_secret().then_some(Alias::STRING_DATA)
     }
 
     pub fn is_scale(&self) -> bool {
-        self.subresource == "scale"
+        self.subresource == SCALE
+    }
+
+    pub fn subject(&self) -> Subject<'a> {
+        match self.is_scale() {
+            true => Subject::Scale(self.resource),
+            false => Subject::Object(self.kind),
+        }
+    }
+
+    /// True proves that the request is an update which changes nothing.
+    pub fn changes_nothing(&self) -> bool {
+        self.operation == Operation::Update && self.objects.are_spelt_alike()
     }
 
     pub fn scope(&self) -> Scope {
@@ -174,6 +216,11 @@ impl<'a> Request<'a> {
                 .new
                 .is_some_and(|new| !new.is_empty() && Some(new) != versions.old)
     }
+}
+
+/// A Namespace counts as being in itself. Any other cluster-scoped object is in `""`.
+pub fn is_its_own_namespace(group: &str, kind: &str) -> bool {
+    group.is_empty() && kind == "Namespace"
 }
 
 /// Reads a request's fields; an absent one and a `null` are the same.

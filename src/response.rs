@@ -7,6 +7,11 @@ use serde::{Serialize, Serializer};
 
 use crate::json::Verbatim;
 
+pub const BAD_REQUEST: u16 = 400;
+pub const FORBIDDEN: u16 = 403;
+pub const CONFLICT: u16 = 409;
+pub const INTERNAL_ERROR: u16 = 500;
+
 /// The answer to an admission request. It serializes to what Kubewarden expects of `validate`.
 ///
 /// The SDK's type would hold the mutated object as a tree, at up to fifty times its size.

@@ -2,16 +2,14 @@
 
 use std::cmp::Ordering::{self, Equal, Greater, Less};
 
-use field_guard_policy::internal::{Compare, Document};
+use field_guard_policy::internal::testing::{self, Compare};
 use field_guard_testkit::generate::seeded;
 use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::json;
 
 fn order(compare: Compare, a: &str, b: &str) -> Option<Ordering> {
-    let texts = [a, b].map(|text| json!(text).to_string());
-    let [a, b] = texts.each_ref().map(|text| Document::parse(text).unwrap());
-    compare.order(a.root(), b.root())
+    testing::order(compare, &json!(a).to_string(), &json!(b).to_string()).unwrap()
 }
 
 /// Each rung holds spellings of one value, and the rungs ascend.
@@ -184,7 +182,6 @@ fn numbers_order_by_value_under_every_compare() {
         ("9007199254740993", "9007199254740992.0", Greater),
         ("1e-300", "0", Greater),
     ] {
-        let [a, b] = [a, b].map(|text| Document::parse(text).unwrap());
         for compare in [
             Compare::Exact,
             Compare::Quantity,
@@ -192,7 +189,7 @@ fn numbers_order_by_value_under_every_compare() {
             Compare::Version,
         ] {
             assert_eq!(
-                compare.order(a.root(), b.root()),
+                testing::order(compare, a, b).unwrap(),
                 Some(expected),
                 "{a:?} and {b:?}"
             );

@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use field_guard_policy::internal::{Detail, Path, evaluate};
+use field_guard_policy::internal::Path;
 use field_guard_testkit::cluster::FakeCluster;
-use field_guard_testkit::engine::{Engine, Native, outcome, payload, words};
+use field_guard_testkit::engine::{
+    Engine, Native, outcome, payload, verdict_for_the_command, words,
+};
 use field_guard_testkit::generate::{self, seeded};
 use field_guard_testkit::request::{one_rule, update, widget};
 use proptest::prelude::*;
@@ -125,16 +127,9 @@ fn marked(value: &Value) -> Value {
 }
 
 fn violated_paths(path: &str, old: &Value, new: &Value) -> Vec<String> {
-    let payload = payload(
-        &one_rule(json!({"createOnly": path})),
-        &update(old.clone(), new.clone()),
-    );
-    let verdict = evaluate(&payload, None, &mut FakeCluster::default(), Detail::All);
-    verdict
-        .findings
-        .into_iter()
-        .map(|finding| finding.path)
-        .collect()
+    let settings = one_rule(json!({"createOnly": path}));
+    let verdict = verdict_for_the_command(&settings, &update(old.clone(), new.clone()));
+    verdict.objections.into_iter().map(|it| it.path).collect()
 }
 
 proptest! {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
-use field_guard_policy::internal::{is_label, is_subdomain};
+use field_guard_policy::internal::text::{is_label, is_subdomain};
 
 /// Try a change against field-guard settings, lint them, and generate their manifest.
 #[derive(Parser)]
@@ -126,9 +126,15 @@ pub struct ManifestArgs {
     pub name: String,
     /// policy-server's account, which is given the right to make the look-ups
     #[arg(long, value_name = "NAMESPACE/NAME", default_value = "kubewarden/policy-server", value_parser = account)]
-    pub service_account: (String, String),
+    pub service_account: Account,
     #[command(flatten)]
     pub crds: Crds,
+}
+
+#[derive(Clone)]
+pub struct Account {
+    pub namespace: String,
+    pub name: String,
 }
 
 fn module(url: &str) -> Result<String, &'static str> {
@@ -146,11 +152,14 @@ fn policy_name(name: &str) -> Result<String, &'static str> {
         .ok_or("a name has up to 200 lower-case letters, digits, dots and dashes")
 }
 
-fn account(account: &str) -> Result<(String, String), &'static str> {
+fn account(account: &str) -> Result<Account, &'static str> {
     let parts = account
         .split_once('/')
         .filter(|(namespace, name)| is_label(namespace) && is_subdomain(name));
     parts
-        .map(|(namespace, name)| (namespace.into(), name.into()))
+        .map(|(namespace, name)| Account {
+            namespace: namespace.into(),
+            name: name.into(),
+        })
         .ok_or("expected NAMESPACE/NAME")
 }

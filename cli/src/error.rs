@@ -105,6 +105,10 @@ pub enum Cause {
     BadRequest(String),
     #[error("no CustomResourceDefinition found")]
     NoCrd,
+    #[error(
+        "not a valid {0}: {1}; the operators are In and NotIn, with values, and Exists and DoesNotExist"
+    )]
+    Selector(String, String),
     #[error("not a valid {0}: {1}")]
     Malformed(&'static str, String),
 }

@@ -4,7 +4,7 @@ use std::fmt::Write as _;
 use std::io::{self, ErrorKind, Write as _};
 
 use anstyle::{AnsiColor, Style};
-use field_guard_policy::internal::printable;
+use field_guard_policy::internal::text::printable;
 
 use crate::error::{Cause, Error, Origin, Result};
 
@@ -29,6 +29,14 @@ impl Output {
     /// Text for another program.
     pub fn verbatim(&mut self, text: &str) {
         self.verbatim.push_str(text);
+    }
+
+    /// JSON for another program. A person may read it too, so it has no raw invisible character.
+    pub fn json(&mut self, value: &serde_json::Value) {
+        // Only in a string can such a character stand, and there its escape means the same.
+        for line in format!("{value:#}").split('\n') {
+            let _ = writeln!(self.verbatim, "{}", printable(line));
+        }
     }
 
     /// Goes to standard error, once.

@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use super::{Found, Problem, Violation, entry_of, start};
-use crate::glob::{Glob, selects};
-use crate::managed_fields::{self as fields, Claim, Entry, Finder, Malformed, ManagedFields, Name};
-use crate::request::{Operation, Request};
-use crate::settings::{Check, Ownership, Rule};
+use super::{Found, Problem, Task, Violation};
+use crate::budget::{self, Work};
+use crate::glob::{Globs, selects};
+use crate::managed_fields::{
+    self as fields, Alias, Claim, Entry, Finder, Malformed, ManagedFields, Members, Name,
+};
+use crate::settings::Ownership;
 use crate::value::Equivalence;
-use crate::walk::{Place, Reach, Role, Sides, Spot, are_equal};
+use crate::walk::{Place, Reach, Scope, Sides, Spot, are_equal};
 
 /// The names under which kubectl writes, which are one manager.
 const KUBECTL: [&str; 3] = [
@@ -19,61 +21,63 @@ const KUBECTL: [&str; 3] = [
 /// The API server's names for writers that it does not know.
 const NOBODY: [&str; 2] = ["ancient-changes", "before-first-apply"];
 
-pub fn check<'a>(request: &Request<'a>, rule: &'a Rule, found: &mut Found<'_, 'a>) {
-    if request.operation != Operation::Update || rule.ownership.is_empty() {
+pub fn check<'a>(task: &Task<'a>, entries: &'a [Ownership], found: &mut Found<'_, 'a>) {
+    let Some(texts) = fields::changed_texts(task.request.objects) else {
         return;
-    }
-    let texts = fields::texts(request.objects);
-    if texts.old == texts.new {
-        return;
-    }
-    let root = start(request, request.objects, rule, Check::Ownership);
+    };
+    let root = task.root();
     let place = root.place.at(&fields::KEYS);
-    match takeovers(&root, texts, &rule.ownership, found) {
-        Ok(Emptied(false)) => {}
-        Ok(Emptied(true)) => {
+    let is_only_respelt =
+        || ManagedFields::parse(texts).is_ok_and(|it| are_equal(it.lists(), Scope::Everything));
+    match takeovers(&root, texts, entries, task.request.alias(), found) {
+        Ok(Orphans::None) => {}
+        Ok(Orphans::Some) => {
             found(Violation::new(&place, Problem::ManagedFieldsEmptied).undone_at(&place))
         }
         // However odd it is, what a request does not change cannot stop it.
-        Err(Malformed) if ManagedFields::parse(texts).is_ok_and(|it| are_equal(it.lists())) => {}
+        Err(Malformed) if is_only_respelt() => {}
         Err(Malformed) => found(Violation::new(&place, Problem::ManagedFieldsMalformed)),
     }
 }
 
-/// Whether the request empties `managedFields` while protected fields have owners.
-struct Emptied(bool);
+/// Whether protected fields lose their owners because the request empties `managedFields`.
+enum Orphans {
+    None,
+    Some,
+}
 
 fn takeovers<'a>(
-    root: &Spot<'a>,
+    root: &Spot<'a, '_>,
     texts: Sides<&'a str>,
     guards: &'a [Ownership],
+    alias: Option<Alias>,
     found: &mut Found<'_, 'a>,
-) -> Result<Emptied, Malformed> {
+) -> Result<Orphans, Malformed> {
     let managed = ManagedFields::parse(texts)?;
     let entries = managed.entries()?;
     let claims = fields::root_claims(&entries);
-    let names_nothing = |claim: &Claim<'_>| {
-        claim
-            .fields
-            .new
-            .is_none_or(|it| it.is_map() && it.members().next().is_none())
+    let claims_nothing = |claim: &Claim<'_>| {
+        let incoming = claim.fields.new;
+        incoming.is_none_or(|set| set.is_map() && fields::names_nothing(set))
     };
     let mut walk = Walk {
         guards,
         entries: &entries,
-        is_emptied: claims.iter().all(names_nothing),
-        orphans_a_field: false,
+        alias,
+        is_emptied: claims.iter().all(claims_nothing),
+        orphans: Orphans::None,
         found,
     };
     walk.container(root, &Name::Itself, &claims, &[])?;
-    Ok(Emptied(walk.orphans_a_field))
+    Ok(walk.orphans)
 }
 
 struct Walk<'w, 'f, 'a> {
     guards: &'a [Ownership],
     entries: &'w [Entry<'w>],
+    alias: Option<Alias>,
     is_emptied: bool,
-    orphans_a_field: bool,
+    orphans: Orphans,
     found: &'w mut Found<'f, 'a>,
 }
 
@@ -89,7 +93,7 @@ struct Handover<'h, 'a> {
 impl<'w, 'a> Walk<'w, '_, 'a> {
     fn container(
         &mut self,
-        spot: &Spot<'a>,
+        spot: &Spot<'a, '_>,
         name: &Name<'_>,
         claims: &[Claim<'_>],
         guards: &[&'a Ownership],
@@ -104,16 +108,20 @@ impl<'w, 'a> Walk<'w, '_, 'a> {
         } else {
             Reach::Covered
         };
-        for member in fields::members(claims)? {
+        let mut members = Members::of(claims)?;
+        if let Some(alias) = self.alias.filter(|_| spot.place.depth() == 0) {
+            members.resolve(alias);
+        }
+        for member in members.iter() {
             if !self.may_be_taken(&member.claims) {
                 continue;
             }
             let found = Sides::of(old.find(&member.name)?, new.find(&member.name)?);
             let child = match &member.name {
-                Name::Itself => None,
+                Name::Itself | Name::Unknown(_) => None,
                 Name::Field(field) if name.is_key_field(field) => None,
                 Name::Field(field) => {
-                    let values = found.and_then(|(_, value)| Some(value));
+                    let values = found.map(|it| it.value);
                     new.key(field)
                         .and_then(|key| spot.field(reach, key, values))
                 }
@@ -142,6 +150,7 @@ impl<'w, 'a> Walk<'w, '_, 'a> {
 
     /// False where no entry claims anything new, which is nearly everywhere.
     fn may_be_taken(&self, claims: &[Claim<'_>]) -> bool {
+        budget::spend(Work::Values(claims.len()));
         self.is_emptied
             || claims
                 .iter()
@@ -149,21 +158,23 @@ impl<'w, 'a> Walk<'w, '_, 'a> {
     }
 
     /// The most specific entries at or above a spot. None under a mutable path.
-    fn guards_at(&self, spot: &Spot<'a>, above: &[&'a Ownership]) -> Vec<&'a Ownership> {
-        match spot.decisive().map(|it| it.role) {
-            Some(Role::Entry(_)) => {
-                let entries = spot
-                    .equally_decisive()
-                    .filter_map(|it| entry_of(self.guards, it));
-                entries.map(|(_, entry)| entry).collect()
+    fn guards_at(&self, spot: &Spot<'a, '_>, above: &[&'a Ownership]) -> Vec<&'a Ownership> {
+        budget::spend(Work::Values(10 + 2 * above.len()));
+        match spot.decisive() {
+            Some(best) if best.entry().is_some() => {
+                let tied = spot.arrivals().filter(|it| it.is_as_specific_as(&best));
+                let mut entries: Vec<usize> = tied.filter_map(|it| it.entry()).collect();
+                entries.sort_unstable();
+                let entries = entries.into_iter();
+                entries.filter_map(|index| self.guards.get(index)).collect()
             }
-            None if !spot.needs_naming() => above.to_vec(),
+            None if !spot.must_be_named => above.to_vec(),
             _ => Vec::new(),
         }
     }
 
     /// Judges a member whose owners own all that lies below it.
-    fn atom(&mut self, spot: &Spot<'a>, claims: &[Claim<'_>], guards: &[&'a Ownership]) {
+    fn atom(&mut self, spot: &Spot<'a, '_>, claims: &[Claim<'_>], guards: &[&'a Ownership]) {
         let before = self.managers(claims.iter().filter(|it| it.fields.old.is_some()));
         let now = self.managers(claims.iter().filter(|it| it.fields.new.is_some()));
         let takers = now
@@ -175,7 +186,7 @@ impl<'w, 'a> Walk<'w, '_, 'a> {
         }
         let handover = Handover {
             place: &spot.place,
-            is_unchanged: are_equal(spot.place.values()),
+            is_unchanged: are_equal(spot.place.values(), Scope::Everything),
             owners: before.values().copied().collect(),
             takers,
             an_owner_lost_it: before.keys().any(|manager| !now.contains_key(manager)),
@@ -198,13 +209,16 @@ impl<'w, 'a> Walk<'w, '_, 'a> {
         };
         let mut managers = BTreeMap::new();
         for name in names.filter(|name| !NOBODY.contains(name)) {
+            let (among, bytes) = (managers.len(), name.len());
+            budget::spend(Work::Searched { among, bytes });
+            budget::spend(Work::Number);
             managers.entry(manager(name)).or_insert(name);
         }
         managers
     }
 
     /// Judges the part of an atom that `guards` protect, then the parts with guards of their own.
-    fn part(&mut self, spot: &Spot<'a>, handover: &Handover<'_, 'a>, guards: &[&'a Ownership]) {
+    fn part(&mut self, spot: &Spot<'a, '_>, handover: &Handover<'_, 'a>, guards: &[&'a Ownership]) {
         let exact = Equivalence::default();
         let parties = guards.iter().find_map(|guard| {
             let owner = first_selected(&guard.owned_by, &handover.owners)?;
@@ -212,9 +226,12 @@ impl<'w, 'a> Walk<'w, '_, 'a> {
             (taker.is_some() || self.is_emptied).then_some((owner, taker))
         });
         if let Some((owner, taker)) = parties
-            && spot.counts_as_set(spot.place.values().new, exact)
+            && let Some(incoming) = spot.place.values().new
+            && spot.counts_as_set(incoming, exact)
         {
-            self.orphans_a_field |= self.is_emptied;
+            if self.is_emptied {
+                self.orphans = Orphans::Some;
+            }
             let mut report = |place: &Place<'a>, undo: &Place<'a>, changes_value| {
                 let problem = Problem::Takeover {
                     owner,
@@ -245,7 +262,7 @@ impl<'w, 'a> Walk<'w, '_, 'a> {
     }
 }
 
-fn first_selected<'n>(globs: &Option<Vec<Glob>>, managers: &[&'n str]) -> Option<&'n str> {
+fn first_selected<'n>(globs: &Option<Globs>, managers: &[&'n str]) -> Option<&'n str> {
     let is_selected = |name: &&str| match KUBECTL.contains(name) {
         true => KUBECTL.iter().any(|alias| selects(globs, alias)),
         false => selects(globs, name),

@@ -1,95 +1,160 @@
 //! `references`: fields that name other objects.
 
-use std::collections::BTreeSet;
-
-use super::{Found, Problem, Referent, Unchecked, Violation, entry_of, start};
+use super::{Found, Problem, Referent, Task, Unchecked, Violation, Weight};
+use crate::budget::{self, Work};
 use crate::json::Node;
 use crate::lookup::{Lookups, ObjectRef};
 use crate::names::{is_label, is_object_name, split_api_version};
 use crate::request::Request;
-use crate::settings::{Check, Reference, Rule, Target};
-use crate::value::{Equivalence, is_unset};
-use crate::walk::{Place, Sides};
+use crate::settings::{Reference, Target};
+use crate::sorted::{SortedTexts, Texts};
+use crate::value::{Equivalence, is_unset, push_text};
+use crate::walk::{IncomingItem, Place, Spot};
 
-/// Checks the entries whose `required` is as given.
 pub fn check<'a>(
-    request: &Request<'a>,
-    rule: &'a Rule,
-    required: bool,
+    task: &Task<'a>,
+    entries: &'a [Reference],
+    weight: Weight,
     lookups: &mut Lookups<'_>,
     found: &mut Found<'_, 'a>,
 ) {
-    if request.objects.new.is_none() || !rule.references.iter().any(|it| it.required == required) {
-        return;
-    }
-    let each_reference = |object, visit: &mut dyn FnMut(&Place<'a>, usize, Resolved<'a>)| {
-        start(request, Sides::of(None, object), rule, Check::References).select(&mut |spot| {
-            let entries = spot
-                .arrivals()
-                .filter_map(|it| entry_of(&rule.references, it));
-            let mut entries: Vec<_> = entries.filter(|(_, it)| it.required == required).collect();
-            entries.dedup_by_key(|(index, _)| *index);
-            for (index, entry) in entries {
-                for (place, value) in spot.place.incoming_items() {
-                    if let Some(resolved) = resolve(request, entry, value) {
-                        visit(&place, index, resolved);
-                    }
-                }
-            }
-        });
+    let search = Search {
+        request: &task.request,
+        entries,
+        weight,
     };
-
-    let mut already_held = BTreeSet::new();
-    each_reference(request.objects.old, &mut |_, entry, resolved| {
-        already_held.insert((entry, resolved));
-    });
-    each_reference(request.objects.new, &mut |place, entry, resolved| {
-        let reference = (entry, resolved);
-        if already_held.contains(&reference) {
-            return;
-        }
-        let mut report = |it| found(Violation::new(place, Problem::Reference(it)));
-        match reference.1 {
-            Resolved::Unchecked { name, reason, .. } => report(Referent::Unchecked(name, reason)),
-            Resolved::Object {
-                target,
-                namespace,
-                name,
-            } => {
-                let object = ObjectRef {
-                    api_version: target.api_version.clone(),
-                    kind: target.kind.clone(),
-                    namespace: namespace.map(str::to_owned),
-                    name: name.to_owned(),
-                };
-                if let Err(miss) = lookups.find(&object) {
-                    found(Violation::new(
-                        place,
-                        Problem::Reference(Referent::Missed(&object, miss)),
-                    ));
-                }
-            }
+    let mut already_held: Option<SortedTexts> = None;
+    let stored_references = || {
+        let mut held = Texts::default();
+        search.run(&task.stored(), &mut |it| {
+            held.push(|out| it.push_identity(out));
+        });
+        held.sorted()
+    };
+    let mut identity = String::new();
+    search.run(&task.incoming(), &mut |reference| {
+        identity.clear();
+        reference.push_identity(&mut identity);
+        let already_held = already_held.get_or_insert_with(stored_references);
+        if already_held.find(&identity).is_none() {
+            judge(reference, lookups, found);
         }
     });
 }
 
-/// What a reference means. Two that mean the same are equal, however they are spelt.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Resolved<'a> {
+fn judge<'a>(reference: &Mention<'_, 'a>, lookups: &mut Lookups<'_>, found: &mut Found<'_, 'a>) {
+    let mut report = |referent: Referent<'_>| {
+        let place = reference.holder.of_incoming(reference.item);
+        found(Violation::new(&place, Problem::Reference(referent)));
+    };
+    match reference.meaning {
+        Meaning::Unchecked(written, reason) => report(Referent::Unchecked(written.name, reason)),
+        Meaning::NotAReference => report(Referent::Unchecked("", Unchecked::NotAReference)),
+        Meaning::Object {
+            target,
+            namespace,
+            name,
+        } => {
+            let object = ObjectRef {
+                api_version: target.api_version.clone(),
+                kind: target.kind.clone(),
+                namespace: namespace.map(str::to_owned),
+                name: name.to_owned(),
+            };
+            if let Err(miss) = lookups.find(&object) {
+                report(Referent::Missed(&object, miss));
+            }
+        }
+    }
+}
+
+struct Search<'s, 'a> {
+    request: &'s Request<'a>,
+    entries: &'a [Reference],
+    weight: Weight,
+}
+
+impl<'a> Search<'_, 'a> {
+    /// Visits the references in one object.
+    fn run(&self, object: &Spot<'a, '_>, visit: &mut dyn FnMut(&Mention<'_, 'a>)) {
+        object.select(&mut |spot| {
+            for index in spot.entries() {
+                let entry = self.entries.get(index);
+                let Some(entry) = entry.filter(|it| Weight::of(&it.facts()) == self.weight) else {
+                    continue;
+                };
+                for item in spot.place.incoming_items() {
+                    if let Some(meaning) = meaning(self.request, entry, item.value) {
+                        visit(&Mention {
+                            entry: index,
+                            holder: &spot.place,
+                            item,
+                            meaning,
+                        });
+                    }
+                }
+            }
+        });
+    }
+}
+
+/// One reference in an object.
+struct Mention<'m, 'a> {
+    entry: usize,
+    /// Where the entry's path ends.
+    holder: &'m Place<'a>,
+    item: IncomingItem<'a>,
+    meaning: Meaning<'a>,
+}
+
+#[derive(Clone, Copy)]
+enum Meaning<'a> {
     Object {
         target: &'a Target,
         namespace: Option<&'a str>,
         name: &'a str,
     },
-    Unchecked {
-        name: &'a str,
-        reason: Unchecked,
-        identity: String,
-    },
+    Unchecked(Written<'a>, Unchecked),
+    NotAReference,
+}
+
+impl Mention<'_, '_> {
+    /// Writes the same for two references under one entry that mean the same, however they are spelt.
+    fn push_identity(&self, out: &mut String) {
+        out.push_str(itoa::Buffer::new().format(self.entry));
+        match self.meaning {
+            Meaning::Object {
+                target,
+                namespace,
+                name,
+            } => {
+                // None of these has a space.
+                let namespace = namespace.unwrap_or_default();
+                for part in [name, namespace, &target.kind, target.group()] {
+                    out.extend([" ", part]);
+                }
+            }
+            Meaning::Unchecked(written, reason) => {
+                out.extend(["?", itoa::Buffer::new().format(reason as u8)]);
+                for part in [
+                    Some(written.name),
+                    written.kind,
+                    written.group,
+                    written.namespace,
+                ] {
+                    push_text(part.unwrap_or_default(), out);
+                }
+            }
+            Meaning::NotAReference => {
+                out.push('!');
+                Equivalence::default().push_fingerprint(self.item.value, out);
+            }
+        }
+    }
 }
 
 /// A reference as the object gives it.
-#[derive(Debug, Default)]
+#[derive(Clone, Copy, Default)]
 struct Written<'a> {
     name: &'a str,
     kind: Option<&'a str>,
@@ -107,8 +172,13 @@ impl<'a> Written<'a> {
                 ..Written::default()
             });
         }
+        // The outer `None` is for a field that is no text, and the inner one for a field that is unset.
         let text = |key| match value.get(key).filter(|it| !is_unset(*it)) {
-            Some(field) => field.text().map(Some),
+            Some(field) => {
+                let text = field.text()?;
+                budget::spend(Work::Read(text.len()));
+                Some(Some(text))
+            }
             None => Some(None),
         };
         let filled = |key| Some(text(key)?.filter(|it| !it.is_empty()));
@@ -123,40 +193,29 @@ impl<'a> Written<'a> {
 }
 
 /// `None` where the name is empty, which is no reference.
-fn resolve<'a>(
+fn meaning<'a>(
     request: &Request<'a>,
     entry: &'a Reference,
     value: Node<'a>,
-) -> Option<Resolved<'a>> {
+) -> Option<Meaning<'a>> {
     let Some(written) = Written::read(value) else {
-        return Some(Resolved::Unchecked {
-            name: "",
-            reason: Unchecked::NotAReference,
-            identity: Equivalence::default().fingerprint(value),
-        });
+        return Some(Meaning::NotAReference);
     };
     let name = Some(written.name).filter(|name| !name.is_empty())?;
+    budget::spend(Work::Read(80 + 2 * name.len().min(256)));
     let object = || {
         let target = target(entry, &written)?;
         let namespace = namespace(request, entry, &written)?;
-        let object = Resolved::Object {
+        if !is_object_name(name) {
+            return Err(Unchecked::InvalidName);
+        }
+        Ok(Meaning::Object {
             target,
             namespace,
             name,
-        };
-        is_object_name(name)
-            .then_some(object)
-            .ok_or(Unchecked::InvalidName)
+        })
     };
-    Some(object().unwrap_or_else(|reason| {
-        let parts = [written.kind, written.group, written.namespace];
-        let identity = parts.map(Option::unwrap_or_default).join("\0");
-        Resolved::Unchecked {
-            name,
-            reason,
-            identity,
-        }
-    }))
+    Some(object().unwrap_or_else(|reason| Meaning::Unchecked(written, reason)))
 }
 
 fn target<'a>(entry: &'a Reference, written: &Written<'_>) -> Result<&'a Target, Unchecked> {
@@ -164,6 +223,9 @@ fn target<'a>(entry: &'a Reference, written: &Written<'_>) -> Result<&'a Target,
         return Err(Unchecked::AmbiguousKind);
     }
     let mut fitting = entry.targets.iter().filter(|target| {
+        budget::spend(Work::Read(
+            10 + target.kind.len() + target.api_version.len(),
+        ));
         written.kind.is_none_or(|kind| kind == target.kind)
             && written.group.is_none_or(|group| group == target.group())
     });
@@ -180,6 +242,7 @@ fn namespace<'a>(
 ) -> Result<Option<&'a str>, Unchecked> {
     let home = entry.namespace.as_deref().unwrap_or(request.namespace());
     let namespace = written.namespace.unwrap_or(home);
+    budget::spend(Work::Read(2 * namespace.len()));
     if namespace != home && !entry.cross_namespace && !request.is_cluster_scoped() {
         return Err(Unchecked::OtherNamespace);
     }

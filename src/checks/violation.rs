@@ -1,11 +1,10 @@
 //! What a check found, as data. Only the report turns it into words.
 
-use std::cmp::Ordering;
-
+use super::ClashingKey;
+use super::create_only::Reason;
 use crate::glob::Glob;
 use crate::lookup::{Miss, ObjectRef};
 use crate::path::Path;
-use crate::settings::Allow;
 use crate::walk::Place;
 
 /// `'a` is the objects' lifetime, and `'p` that of the details, which may be shorter.
@@ -17,15 +16,16 @@ pub struct Violation<'a, 'p> {
 }
 
 pub enum Problem<'p> {
-    /// A create-only field differs: what its entry allows, and the two values' order if they have one.
-    Changed(&'p [Allow], Option<Ordering>),
-    /// A list gains or loses an item whose key another item has.
-    RepeatedItem,
+    Changed {
+        reason: Reason,
+        /// The depth of the place, at or above the violation's, where the entry's path ends.
+        guarded_depth: usize,
+    },
     Deleted,
     Forbidden,
     Reference(Referent<'p>),
     Clash {
-        key: &'p str,
+        key: &'p ClashingKey<'p>,
         clash: Clash<'p>,
     },
     /// With no taker, the request changes the field and empties `managedFields` too.
@@ -45,7 +45,7 @@ pub enum Referent<'p> {
 }
 
 /// Why a reference is not looked up.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy)]
 pub enum Unchecked {
     NotAReference,
     NotATarget,
@@ -55,7 +55,7 @@ pub enum Unchecked {
     InvalidNamespace,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy)]
 pub enum Clash<'p> {
     Reserved(&'p Glob),
     Shadows(&'p Path),
@@ -76,6 +76,10 @@ impl<'a, 'p> Violation<'a, 'p> {
     pub fn undone_at(self, place: &Place<'a>) -> Self {
         let undo = Some(place.clone());
         Violation { undo, ..self }
+    }
+
+    pub fn is_of_a_plainly_frozen_field(&self) -> bool {
+        matches!(self.problem, Problem::Changed { reason, .. } if reason.is_plainly_frozen())
     }
 
     pub fn is_failed_lookup(&self) -> bool {

@@ -1,7 +1,7 @@
 //! JSON as one flat run of tokens that borrow from the payload.
 //!
 //! A tree of `serde_json::Value` costs an allocation per key and container, and up to fifty times
-//! the text's size. Here a document is one allocation, and a value is a slice of it.
+//! the text's size. Here a whole text is one allocation, and a value is a slice of it.
 
 mod number;
 mod scan;
@@ -12,11 +12,13 @@ use std::ops::Range;
 use serde::{Serialize, Serializer, ser};
 use serde_json::value::RawValue;
 
+use crate::budget::{self, Memory, Work};
+
 pub use number::Number;
-pub use scan::SyntaxError;
+pub use scan::{Layout, SyntaxError};
 
 /// A scalar, a map's key, or the head of a container.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub enum Token<'a> {
     Null,
     Bool(bool),
@@ -26,49 +28,38 @@ pub enum Token<'a> {
     List(Extent<'a>),
     /// Followed by keys and values in turn.
     Map(Extent<'a>),
-    /// An object's `managedFields`: a third of most payloads, and rarely needed.
+    /// Valid JSON that a [`Layout`] said to keep as text.
     Unread(&'a str),
 }
 
-// A request can hold a million tokens, and a revert a million more.
+/// A request can hold a million tokens, and a revert a million more.
+const BYTES_PER_TOKEN: usize = 16;
 #[cfg(target_arch = "wasm32")]
-const _: () = assert!(size_of::<Token<'_>>() == 16);
+const _: () = assert!(size_of::<Token<'_>>() == BYTES_PER_TOKEN);
 
 /// How far a container reaches.
 #[derive(Clone, Copy, Debug)]
 pub struct Extent<'a> {
     tokens: usize,
-    /// `None` in a document that has outlived its text.
+    /// `None` in tokens that have outlived their text.
     text: Option<&'a str>,
-}
-
-impl PartialEq for Extent<'_> {
-    fn eq(&self, other: &Self) -> bool {
-        let (Some(a), Some(b)) = (self.text, other.text) else {
-            return false;
-        };
-        // In wasm, `==` on text goes byte by byte.
-        let ((a_words, a_rest), (b_words, b_rest)) =
-            (a.as_bytes().as_chunks(), b.as_bytes().as_chunks());
-        let word = |bytes: &[u8; 16]| u128::from_le_bytes(*bytes);
-        a.len() == b.len()
-            && a_words.iter().map(word).eq(b_words.iter().map(word))
-            && a_rest == b_rest
-    }
 }
 
 /// The tokens of one JSON text.
 #[derive(Debug)]
-pub struct Document<'a>(Vec<Token<'a>>);
+pub struct Tokens<'a> {
+    all: Vec<Token<'a>>,
+    memory: Memory,
+}
 
-impl Document<'_> {
+impl Tokens<'_> {
     pub fn root(&self) -> Node<'_> {
-        Node(&self.0)
+        Node(&self.all)
     }
 
     /// A copy that outlives the text. It keeps nothing that is unread.
-    pub fn into_owned(self) -> Document<'static> {
-        let owned = self.0.into_iter().map(|token| match token {
+    pub fn into_owned(self) -> Tokens<'static> {
+        let owned = self.all.into_iter().map(|token| match token {
             Token::Null | Token::Unread(_) => Token::Null,
             Token::Bool(value) => Token::Bool(value),
             Token::Number(value) => Token::Number(value),
@@ -76,11 +67,14 @@ impl Document<'_> {
             Token::List(Extent { tokens, .. }) => Token::List(Extent { tokens, text: None }),
             Token::Map(Extent { tokens, .. }) => Token::Map(Extent { tokens, text: None }),
         });
-        Document(owned.collect())
+        Tokens {
+            all: owned.collect(),
+            memory: self.memory,
+        }
     }
 }
 
-/// One value in a document.
+/// One value among some tokens.
 #[derive(Clone, Copy, Debug)]
 pub struct Node<'a>(&'a [Token<'a>]);
 
@@ -89,14 +83,41 @@ impl<'a> Node<'a> {
         self.0.first().unwrap_or(&Token::Null)
     }
 
-    /// This value's token and those of everything in it.
-    pub fn tokens(self) -> &'a [Token<'a>] {
-        self.0
+    /// About how many bytes this value has as compact JSON, whatever its layout was.
+    pub fn size(self) -> usize {
+        let size = |token: &Token<'_>| match token {
+            Token::Text(text) => 3 + text.len(),
+            _ => 3,
+        };
+        self.0.iter().map(size).sum()
+    }
+
+    /// How many bytes this value's tokens take.
+    pub fn memory(self) -> usize {
+        self.0.len() * BYTES_PER_TOKEN
+    }
+
+    /// Whether there is nothing in it but `null` and lists, at any depth.
+    pub fn holds_nothing(self) -> bool {
+        let is_nothing = |token: &&Token<'_>| matches!(token, Token::Null | Token::List(_));
+        let passed = self.0.iter().take_while(is_nothing).count();
+        budget::spend(Work::Read(passed));
+        passed == self.0.len()
     }
 
     /// True proves that the two are equal. False proves nothing: `1` may be `1.0`.
     pub fn is_spelt_like(self, other: Node<'_>) -> bool {
-        self.token() == other.token()
+        match (self.token(), other.token()) {
+            (Token::Null, Token::Null) => true,
+            (Token::Bool(a), Token::Bool(b)) => a == b,
+            (Token::Number(a), Token::Number(b)) => a == b,
+            (Token::Text(a), Token::Text(b)) => is_same_text(a, b),
+            (Token::Unread(a), Token::Unread(b)) => is_same_text(a, b),
+            (Token::List(a), Token::List(b)) | (Token::Map(a), Token::Map(b)) => {
+                a.text.zip(b.text).is_some_and(|(a, b)| is_same_text(a, b))
+            }
+            _ => false,
+        }
     }
 
     /// Tells this value from every other in memory.
@@ -158,7 +179,15 @@ impl<'a> Node<'a> {
     /// A map's members by key. Of a repeated key the last counts, as in the API server.
     pub fn sorted_members(self) -> Vec<(&'a str, Node<'a>)> {
         let mut members: Vec<_> = self.members().collect();
+        let among = members.len();
+        budget::spend(Work::Read(
+            members.iter().map(|(key, _)| 8 + key.len()).sum(),
+        ));
         if !members.is_sorted_by(|a, b| a.0 < b.0) {
+            for (key, _) in &members {
+                let bytes = key.len();
+                budget::spend(Work::Searched { among, bytes });
+            }
             members.sort_unstable_by(|a, b| a.0.cmp(b.0).then(b.1.id().cmp(&a.1.id())));
             members.dedup_by_key(|member| member.0);
         }
@@ -167,7 +196,8 @@ impl<'a> Node<'a> {
 
     /// A map's member, found by a scan: for many keys, use `sorted_members`.
     pub fn get(self, key: &str) -> Option<Node<'a>> {
-        let found = self.members().filter(|(name, _)| *name == key).last();
+        let is_it = |(name, _): &(&str, _)| is_same_text(name, key);
+        let found = self.members().filter(is_it).last();
         found.map(|(_, value)| value)
     }
 
@@ -185,9 +215,25 @@ impl<'a> Node<'a> {
             };
             let (value, after) = rest.split_at_checked(1 + inside)?;
             rest = after;
-            Some(Node(value))
+            budget::affords(Work::Values(1)).then_some(Node(value))
         })
     }
+}
+
+/// In wasm, `==` on text goes byte by byte.
+#[inline]
+fn is_same_text(a: &str, b: &str) -> bool {
+    if a.len() != b.len() {
+        return false;
+    }
+    let (a_words, a_rest) = a.as_bytes().as_chunks::<16>();
+    let (b_words, b_rest) = b.as_bytes().as_chunks::<16>();
+    let are_same =
+        |(a, b): &(&[u8; 16], &[u8; 16])| u128::from_le_bytes(**a) == u128::from_le_bytes(**b);
+    let same_words = a_words.iter().zip(b_words).take_while(are_same).count();
+    budget::spend(Work::Compared(16 * same_words));
+    budget::spend(Work::Read(a_rest.len()));
+    same_words == a_words.len() && a_rest.iter().eq(b_rest)
 }
 
 impl Serialize for Node<'_> {
@@ -196,7 +242,10 @@ impl Serialize for Node<'_> {
             Token::Null => serializer.serialize_unit(),
             Token::Bool(value) => value.serialize(serializer),
             Token::Number(value) => value.serialize(serializer),
-            Token::Text(value) => value.serialize(serializer),
+            Token::Text(value) => {
+                budget::spend(Work::Read(value.len()));
+                value.serialize(serializer)
+            }
             Token::Unread(text) => Verbatim(text).serialize(serializer),
             Token::List(_) => serializer.collect_seq(self.items()),
             Token::Map(_) => serializer.collect_map(self.sorted_members()),

@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::{Serialize, Serializer};
 
+use crate::budget::{self, Work};
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Number {
     Signed([u8; 8]),
@@ -14,6 +16,7 @@ pub enum Number {
 
 impl Number {
     pub(super) fn parse(text: &str) -> Option<Number> {
+        budget::spend(Work::Read(40 + 2 * text.len()));
         let number: serde_json::Number = text.parse().ok()?;
         Some(match (number.as_i64(), number.as_u64()) {
             (Some(signed), _) => signed.into(),
@@ -58,6 +61,7 @@ impl Serialize for Number {
 /// As JSON writes it.
 impl fmt::Display for Number {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        budget::spend(Work::Number);
         f.write_str(&serde_json::to_string(self).or(Err(fmt::Error))?)
     }
 }

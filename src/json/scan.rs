@@ -6,10 +6,13 @@
 
 use std::borrow::Cow;
 
-use super::{Document, Extent, Number, Token};
+use super::{BYTES_PER_TOKEN, Extent, Number, Token, Tokens};
+use crate::budget::{self, Memory, Work};
 
 /// As deep as policy-server reads.
 const MOST_NESTING: usize = 128;
+/// Room for more tokens than this is worth giving back.
+const MOST_SPARE_TOKENS: usize = 1 << 16;
 
 /// It has no text of the input, and so is safe to show.
 #[derive(Debug, thiserror::Error)]
@@ -31,71 +34,51 @@ enum Fault {
     Number,
     #[error("nested over the limit of {MOST_NESTING} levels")]
     Nesting,
+    #[error("over the request's budget")]
+    Budget,
 }
 
-impl<'a> Document<'a> {
+/// Which values to keep as text instead of as tokens, since they are large and rarely needed.
+pub enum Layout {
+    Read,
+    Unread,
+    /// A map with layouts of their own under these keys. All else in it is read.
+    Map(&'static [(&'static str, Layout)]),
+}
+
+impl Layout {
+    #[inline(always)]
+    fn under(&self, key: Option<&Token<'_>>) -> &Layout {
+        let (Layout::Map(members), Some(Token::Text(key))) = (self, key) else {
+            return &Layout::Read;
+        };
+        let member = members.iter().find(|(name, _)| name == key);
+        member.map_or(&Layout::Read, |(_, layout)| layout)
+    }
+}
+
+impl<'a> Tokens<'a> {
     pub fn parse(text: &'a str) -> Result<Self, SyntaxError> {
-        Self::parse_as(Region::Other, text)
+        Self::parse_with(&Layout::Read, text)
     }
 
-    /// Parses a Kubernetes object, leaving its `managedFields` unread.
-    pub fn parse_object(text: &'a str) -> Result<Self, SyntaxError> {
-        Self::parse_as(Region::Object, text)
-    }
-
-    /// Parses `{"request": …}`, leaving both objects' `managedFields` unread.
-    pub fn parse_payload(text: &'a str) -> Result<Self, SyntaxError> {
-        Self::parse_as(Region::Payload, text)
-    }
-
-    fn parse_as(region: Region, text: &'a str) -> Result<Self, SyntaxError> {
-        // Enough for a usual object. `push` makes room for a denser one.
-        let tokens = Vec::with_capacity(text.len() / 8 + 4);
+    pub fn parse_with(layout: &Layout, text: &'a str) -> Result<Self, SyntaxError> {
         let mut scanner = Scanner {
             text,
-            tokens,
+            tokens: Vec::new(),
             depth: 0,
             error: None,
         };
-        let end = scanner
-            .value::<true>(0, region)
-            .map(|end| skip_spaces(text.as_bytes(), end));
-        match end {
-            Some((_, None)) => Ok(Document(scanner.tokens)),
-            _ => {
-                let at = end.map_or(0, |(at, _)| at);
-                Err(scanner.error.unwrap_or(SyntaxError {
-                    fault: Fault::Character,
-                    at,
-                }))
-            }
+        let result = scanner.whole_text(layout);
+        let Scanner { mut tokens, .. } = scanner;
+        if tokens.capacity() - tokens.len() > MOST_SPARE_TOKENS {
+            tokens.shrink_to_fit();
         }
-    }
-}
-
-/// How far the scanner has come on the way to a `managedFields`.
-#[derive(Clone, Copy, PartialEq)]
-enum Region {
-    Payload,
-    Request,
-    Object,
-    Metadata,
-    ManagedFields,
-    Other,
-}
-
-impl Region {
-    fn under(self, key: Option<&Token<'_>>) -> Region {
-        let Some(Token::Text(key)) = key else {
-            return Region::Other;
-        };
-        match (self, key.as_ref()) {
-            (Region::Payload, "request") => Region::Request,
-            (Region::Request, "object" | "oldObject") => Region::Object,
-            (Region::Object, "metadata") => Region::Metadata,
-            (Region::Metadata, "managedFields") => Region::ManagedFields,
-            _ => Region::Other,
-        }
+        budget::spend(Work::Values(3 * tokens.len()));
+        result.map(|()| Tokens {
+            memory: Memory::of(tokens.len() * BYTES_PER_TOKEN),
+            all: tokens,
+        })
     }
 }
 
@@ -109,8 +92,26 @@ struct Scanner<'a> {
 }
 
 impl<'a> Scanner<'a> {
+    fn whole_text(&mut self, layout: &Layout) -> Result<(), SyntaxError> {
+        let error = |fault, at| SyntaxError { fault, at };
+        // The densest text has a token for every two bytes.
+        let _room = Memory::of(self.text.len() / 2 * BYTES_PER_TOKEN);
+        if !budget::affords(Work::Read(40 + self.text.len())) {
+            return Err(error(Fault::Budget, 0));
+        }
+        // Enough for a usual object. `push` makes room for a denser one.
+        self.tokens.reserve_exact(self.text.len() / 8 + 4);
+        let Some(end) = self.value::<true>(0, layout) else {
+            return Err(self.error.take().unwrap_or(error(Fault::Character, 0)));
+        };
+        match skip_spaces(self.text.as_bytes(), end) {
+            (_, None) => Ok(()),
+            (at, Some(_)) => Err(error(Fault::Character, at)),
+        }
+    }
+
     #[inline(always)]
-    fn value<const KEEP: bool>(&mut self, at: usize, region: Region) -> Option<usize> {
+    fn value<const KEEP: bool>(&mut self, at: usize, layout: &Layout) -> Option<usize> {
         let bytes = self.text.as_bytes();
         match skip_spaces(bytes, at) {
             (at, Some(b'"')) => self.string::<KEEP>(at),
@@ -120,8 +121,8 @@ impl<'a> Scanner<'a> {
             {
                 Some(at + 2)
             }
-            (at, Some(b'{')) => self.container::<KEEP, true>(at, region),
-            (at, Some(b'[')) => self.container::<KEEP, false>(at, region),
+            (at, Some(b'{')) => self.container::<KEEP, true>(at, layout),
+            (at, Some(b'[')) => self.container::<KEEP, false>(at, layout),
             (at, _) => self.word(at, KEEP),
         }
     }
@@ -129,7 +130,7 @@ impl<'a> Scanner<'a> {
     fn container<const KEEP: bool, const IS_MAP: bool>(
         &mut self,
         start: usize,
-        region: Region,
+        layout: &Layout,
     ) -> Option<usize> {
         let (bytes, head) = (self.text.as_bytes(), self.tokens.len());
         let closing = Some(if IS_MAP { b'}' } else { b']' });
@@ -144,9 +145,9 @@ impl<'a> Scanner<'a> {
         let (mut at, mut next) = skip_spaces(bytes, start + 1);
         while next != closing {
             at = if IS_MAP {
-                self.member::<KEEP>(at, region)?
+                self.member::<KEEP>(at, layout)?
             } else {
-                self.value::<KEEP>(at, Region::Other)?
+                self.value::<KEEP>(at, &Layout::Read)?
             };
             (at, next) = skip_spaces(bytes, at);
             if next == Some(b',') {
@@ -171,7 +172,7 @@ impl<'a> Scanner<'a> {
     }
 
     #[inline(always)]
-    fn member<const KEEP: bool>(&mut self, at: usize, region: Region) -> Option<usize> {
+    fn member<const KEEP: bool>(&mut self, at: usize, layout: &Layout) -> Option<usize> {
         let bytes = self.text.as_bytes();
         let after_key = match skip_spaces(bytes, at) {
             (at, Some(b'"')) => self.string::<KEEP>(at)?,
@@ -181,19 +182,14 @@ impl<'a> Scanner<'a> {
             (at, Some(b':')) => at + 1,
             (at, _) => return self.fail(Fault::Character, at),
         };
-        let is_on_the_way = KEEP && region != Region::Other;
-        match if is_on_the_way {
-            region.under(self.tokens.last())
-        } else {
-            Region::Other
-        } {
-            Region::ManagedFields => self.unread(start),
-            region => self.value::<KEEP>(start, region),
+        match layout.under(self.tokens.last()) {
+            Layout::Unread => self.unread(start),
+            layout => self.value::<KEEP>(start, layout),
         }
     }
 
     fn unread(&mut self, start: usize) -> Option<usize> {
-        let end = self.value::<false>(start, Region::Other)?;
+        let end = self.value::<false>(start, &Layout::Read)?;
         self.push(Token::Unread(self.text.get(start..end)?.trim_start()), end);
         Some(end)
     }

@@ -1,14 +1,17 @@
-//! The members of a FieldsV1 set, and the values that they name in an object.
+//! The members of a FieldsV1 set.
+
+use std::ops::Deref;
 
 use super::{Claim, Malformed};
-use crate::json::{Document, Node};
+use crate::budget::{self, Memory, Work};
+use crate::json::{Node, Tokens};
 use crate::path::{KeyFields, Pairing};
 use crate::value::Equivalence;
 use crate::walk::Sides;
-use crate::walk::pair::{Item, SortedItems, push_key};
+use crate::walk::pair::push_key;
 
-/// A real list has one set of key fields, or a few where some are optional. Each costs a sort.
-const MOST_PAIRINGS_OF_A_LIST: usize = 8;
+/// A mention while it is sorted, and the member and the claim that it becomes.
+const BYTES_PER_MENTION: usize = 170;
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub enum Name<'a> {
@@ -20,6 +23,29 @@ pub enum Name<'a> {
     Item(Option<KeyFields>, String),
     /// `i:3`.
     Position(usize),
+    /// A type of member that Kubernetes may gain later. The API server passes over it too.
+    Unknown(&'a str),
+}
+
+/// A field at the top of an object that clients may write under another name.
+#[derive(Clone, Copy)]
+pub struct Alias {
+    written: &'static str,
+    stored: &'static str,
+}
+
+impl Alias {
+    /// The API server moves a Secret's `stringData` into `data`, but records an applier as its owner
+    /// under the name that it wrote.
+    pub const STRING_DATA: Alias = Alias {
+        written: "stringData",
+        stored: "data",
+    };
+
+    /// The name under which the object holds this member, if that is another.
+    pub fn stored_name(self, name: &Name<'_>) -> Option<Name<'static>> {
+        (*name == Name::Field(self.written)).then_some(Name::Field(self.stored))
+    }
 }
 
 pub struct Member<'a> {
@@ -33,14 +59,18 @@ pub struct Member<'a> {
 impl<'a> Name<'a> {
     /// `last_fields` lets the items of one list share their key fields.
     fn parse(spelling: &'a str, last_fields: &mut Option<KeyFields>) -> Option<Self> {
+        if is_of_unknown_type(spelling) {
+            return Some(Name::Unknown(spelling));
+        }
         let (prefix, rest) = match spelling.split_once(':') {
             None => return (spelling == ".").then_some(Name::Itself),
             Some(("f", field)) => return Some(Name::Field(field)),
             Some(("i", position)) => return position.parse().ok().map(Name::Position),
             Some(parts) => parts,
         };
-        let document = Document::parse(rest).ok()?;
-        let value = document.root();
+        budget::spend(Work::Number);
+        let tokens = Tokens::parse(rest).ok()?;
+        let value = tokens.root();
         let fields = match prefix {
             "v" => None,
             "k" if value.is_map() => {
@@ -83,105 +113,136 @@ fn pairing_by(fields: &Option<KeyFields>) -> Pairing {
     fields.clone().map_or(Pairing::Value, Pairing::Keys)
 }
 
-/// The members that any of the claims has, in order.
-pub fn members<'a>(claims: &[Claim<'a>]) -> Result<Vec<Member<'a>>, Malformed> {
+/// A type is one byte and a colon.
+fn is_of_unknown_type(spelling: &str) -> bool {
+    matches!(spelling.as_bytes(), [letter, b':', ..] if !b"fikv".contains(letter))
+}
+
+/// Whether a set has no member that can be understood.
+pub fn names_nothing(set: Node<'_>) -> bool {
+    set.members()
+        .all(|(spelling, _)| is_of_unknown_type(spelling))
+}
+
+/// One entry's word on one member, in one of the objects.
+struct Mention<'a> {
+    name: Name<'a>,
+    spelling: &'a str,
+    entry: usize,
+    fields: Sides<Node<'a>>,
+}
+
+impl Mention<'_> {
+    /// By member and then by entry. Of a name that a set repeats, the last counts.
+    fn order(&self) -> impl Ord {
+        (&self.name, self.entry, self.fields.latest().map(Node::id))
+    }
+}
+
+/// The members that any of some claims has, in order.
+pub struct Members<'a> {
+    all: Vec<Member<'a>>,
+    _memory: Memory,
+}
+
+impl<'a> Members<'a> {
+    pub fn of(claims: &[Claim<'a>]) -> Result<Self, Malformed> {
+        let mut memory = Memory::default();
+        let mut mentions = mentions(claims, &mut memory)?;
+        for mention in &mentions {
+            let (among, bytes) = (mentions.len(), mention.spelling.len());
+            if !budget::affords(Work::Searched { among, bytes }) {
+                return Err(Malformed);
+            }
+        }
+        mentions.sort_unstable_by(|a, b| a.order().cmp(&b.order()));
+
+        let mut all: Vec<Member<'a>> = Vec::new();
+        for Mention {
+            name,
+            spelling,
+            entry,
+            fields,
+        } in mentions
+        {
+            let claim = Claim { entry, fields };
+            match all.last_mut() {
+                Some(member) if member.name == name => member.add(claim),
+                _ => all.push(Member {
+                    name,
+                    spelling,
+                    claims: vec![claim],
+                }),
+            }
+        }
+        Ok(Members {
+            all,
+            _memory: memory,
+        })
+    }
+
+    /// Counts the claims on an alias as claims on the field that it stands for.
+    pub fn resolve(&mut self, alias: Alias) {
+        let is_alias = |member: &mut Member<'a>| alias.stored_name(&member.name).is_some();
+        let Some(written) = self.all.extract_if(.., is_alias).next() else {
+            return;
+        };
+        let name = Name::Field(alias.stored);
+        match self.all.iter_mut().find(|member| member.name == name) {
+            Some(stored) => stored.claims.extend(written.claims),
+            None => self.all.push(Member { name, ..written }),
+        }
+    }
+}
+
+impl<'a> Deref for Members<'a> {
+    type Target = [Member<'a>];
+
+    fn deref(&self) -> &[Member<'a>] {
+        &self.all
+    }
+}
+
+impl<'a> Member<'a> {
+    /// An entry's two sides come one after the other, and make one claim.
+    fn add(&mut self, claim: Claim<'a>) {
+        match self.claims.last_mut() {
+            Some(Claim { entry, fields }) if *entry == claim.entry => {
+                fields.old = claim.fields.old.or(fields.old);
+                fields.new = claim.fields.new.or(fields.new);
+            }
+            _ => self.claims.push(claim),
+        }
+    }
+}
+
+fn mentions<'a>(claims: &[Claim<'a>], memory: &mut Memory) -> Result<Vec<Mention<'a>>, Malformed> {
+    type OnSide<'a> = fn(Node<'a>) -> Sides<Node<'a>>;
+    let stored: OnSide<'a> = |set| Sides::of(Some(set), None);
+    let incoming: OnSide<'a> = |set| Sides::of(None, Some(set));
+
     let mut mentions = Vec::new();
     let mut last_fields = None;
     for claim in claims {
-        for (is_new, set) in [(false, claim.fields.old), (true, claim.fields.new)] {
+        for (set, on_side) in [(claim.fields.old, stored), (claim.fields.new, incoming)] {
             if set.is_some_and(|set| !set.is_map()) {
                 return Err(Malformed);
             }
-            for (spelling, set) in set.into_iter().flat_map(Node::members) {
-                let name = Name::parse(spelling, &mut last_fields).filter(|_| set.is_map());
-                mentions.push((name.ok_or(Malformed)?, claim.entry, is_new, spelling, set));
-            }
-        }
-    }
-    mentions.sort_unstable_by(|a, b| (&a.0, a.1, a.4.id()).cmp(&(&b.0, b.1, b.4.id())));
-
-    let mut members: Vec<Member<'a>> = Vec::new();
-    for (name, entry, is_new, spelling, set) in mentions {
-        if members.last().is_none_or(|last| last.name != name) {
-            let claims = Vec::with_capacity(1);
-            members.push(Member {
-                name,
-                spelling,
-                claims,
-            });
-        }
-        let Some(Member { claims, .. }) = members.last_mut() else {
-            continue;
-        };
-        let earlier = claims.pop_if(|last| last.entry == entry);
-        let mut fields = earlier.map_or(Sides::of(None, None), |it| it.fields);
-        *(if is_new {
-            &mut fields.new
-        } else {
-            &mut fields.old
-        }) = Some(set);
-        claims.push(Claim { entry, fields });
-    }
-    Ok(members)
-}
-
-/// Finds what names stand for in one value, without scanning it for each.
-pub struct Finder<'a> {
-    container: Option<Node<'a>>,
-    fields: Vec<(&'a str, Node<'a>)>,
-    positions: Option<Vec<Node<'a>>>,
-    items: Option<(Pairing, SortedItems<'a>)>,
-    sorts: usize,
-}
-
-impl<'a> Finder<'a> {
-    pub fn new(container: Option<Node<'a>>) -> Self {
-        Finder {
-            container,
-            fields: container.map(Node::sorted_members).unwrap_or_default(),
-            positions: None,
-            items: None,
-            sorts: 0,
-        }
-    }
-
-    /// A field's name as the object holds it, if it does.
-    pub fn key(&self, field: &str) -> Option<&'a str> {
-        self.field(field).map(|(key, _)| key)
-    }
-
-    fn field(&self, field: &str) -> Option<(&'a str, Node<'a>)> {
-        let index = self
-            .fields
-            .binary_search_by_key(&field, |(key, _)| key)
-            .ok()?;
-        self.fields.get(index).copied()
-    }
-
-    /// The value, with its position if it is a list item.
-    pub fn find(&mut self, name: &Name<'_>) -> Result<Option<Item<'a>>, Malformed> {
-        Ok(match name {
-            Name::Itself => self.container.map(|it| (0, it)),
-            Name::Field(field) => self.field(field).map(|(_, value)| (0, value)),
-            Name::Position(position) => {
-                let all = || self.container.into_iter().flat_map(Node::items).collect();
-                let item = self.positions.get_or_insert_with(all).get(*position);
-                item.map(|item| (*position, *item))
-            }
-            Name::Item(_, key) => {
-                // Names come sorted, so those of one pairing come together.
-                let pairing = name.pairing();
-                if self.items.as_ref().is_none_or(|(last, _)| *last != pairing) {
-                    self.sorts += 1;
-                    self.items = None;
-                    if self.sorts > MOST_PAIRINGS_OF_A_LIST {
-                        return Err(Malformed);
-                    }
-                    let sorted = SortedItems::new(self.container, &pairing, Equivalence::default());
-                    self.items = Some((pairing, sorted));
+            for (spelling, inner) in set.into_iter().flat_map(Node::members) {
+                memory.take(BYTES_PER_MENTION + spelling.len());
+                budget::spend(Work::Read(80 + spelling.len()));
+                let name = Name::parse(spelling, &mut last_fields).ok_or(Malformed)?;
+                if !inner.is_map() && !matches!(name, Name::Unknown(_)) {
+                    return Err(Malformed);
                 }
-                self.items.as_ref().and_then(|(_, sorted)| sorted.find(key))
+                mentions.push(Mention {
+                    name,
+                    spelling,
+                    entry: claim.entry,
+                    fields: on_side(inner),
+                });
             }
-        })
+        }
     }
+    Ok(mentions)
 }

@@ -1,22 +1,34 @@
 //! Reads `metadata.managedFields` of both objects as one tree: who claims each member, on each side.
 
+mod finder;
 mod member;
 
 use std::collections::BTreeMap;
 
-use crate::json::{Document, Node};
+use crate::budget::{self, Memory, Work};
+use crate::json::{Layout, Node, Tokens};
 use crate::walk::Sides;
 
-pub use member::{Finder, Name, members};
+pub use finder::Finder;
+pub use member::{Alias, Members, Name, names_nothing};
 
 pub const KEYS: [&str; 2] = ["metadata", "managedFields"];
+
+/// How to scan an object. Its `managedFields` is a third of most payloads, and rarely needed.
+pub const OBJECT: Layout = Layout::Map(&[(KEYS[0], Layout::Map(&[(KEYS[1], Layout::Unread)]))]);
+
+/// An entry, its claim on the object, and its place in the map that pairs entries.
+const BYTES_PER_ENTRY: usize = 160;
 
 /// `managedFields` is not what the API server writes.
 #[derive(Debug)]
 pub struct Malformed;
 
 /// The `managedFields` of both objects, tokenised.
-pub struct ManagedFields<'a>(Sides<Document<'a>>);
+pub struct ManagedFields<'a> {
+    tokens: Sides<Tokens<'a>>,
+    _memory_of_entries: Memory,
+}
 
 /// One manager's entry for one operation, in either or both objects.
 pub struct Entry<'a> {
@@ -31,23 +43,26 @@ pub struct Claim<'a> {
     pub fields: Sides<Node<'a>>,
 }
 
-/// The text of each object's `managedFields`.
-pub fn texts<'a>(objects: Sides<Node<'a>>) -> Sides<&'a str> {
-    objects.and_then(|object| object.at(KEYS)?.unread())
+/// The text of each object's `managedFields`, unless it is the same in both.
+pub fn changed_texts<'a>(objects: Sides<Node<'a>>) -> Option<Sides<&'a str>> {
+    let values = objects.and_then(|object| object.at(KEYS));
+    (!values.are_spelt_alike()).then(|| values.and_then(Node::unread))
 }
 
 impl<'a> ManagedFields<'a> {
     pub fn parse(texts: Sides<&'a str>) -> Result<Self, Malformed> {
-        let parse =
-            |text: Option<&'a str>| text.map(Document::parse).transpose().or(Err(Malformed));
-        Ok(ManagedFields(Sides::of(
-            parse(texts.old)?,
-            parse(texts.new)?,
-        )))
+        let parse = |text: Option<&'a str>| text.map(Tokens::parse).transpose().or(Err(Malformed));
+        let tokens = Sides::of(parse(texts.old)?, parse(texts.new)?);
+        let lists = tokens.old.iter().chain(&tokens.new);
+        let entries = lists.flat_map(|it| it.root().items()).count();
+        Ok(ManagedFields {
+            tokens,
+            _memory_of_entries: Memory::of(entries * BYTES_PER_ENTRY),
+        })
     }
 
     pub fn lists(&self) -> Sides<Node<'_>> {
-        Sides::of(self.0.old.as_ref(), self.0.new.as_ref()).and_then(|it| Some(it.root()))
+        Sides::of(self.tokens.old.as_ref(), self.tokens.new.as_ref()).map(Tokens::root)
     }
 
     /// The stored entries in their order, then those that only the incoming object has.
@@ -55,13 +70,13 @@ impl<'a> ManagedFields<'a> {
         let mut entries = Vec::new();
         let mut unpaired = BTreeMap::new();
         for entry in listed(self.lists().old)? {
-            let identity @ [manager, ..] = identity(entry)?;
+            let identity @ Identity { manager, .. } = Identity::of(entry, unpaired.len())?;
             unpaired.insert(identity, entries.len());
             let written = Sides::of(Some(entry), None);
             entries.push(Entry { manager, written });
         }
         for entry in listed(self.lists().new)? {
-            let identity @ [manager, ..] = identity(entry)?;
+            let identity @ Identity { manager, .. } = Identity::of(entry, unpaired.len())?;
             match unpaired
                 .remove(&identity)
                 .and_then(|index| entries.get_mut(index))
@@ -94,7 +109,7 @@ pub fn is_atomic(claims: &[Claim<'_>]) -> bool {
         .iter()
         .flat_map(|it| [it.fields.old, it.fields.new])
         .flatten();
-    sets.all(|set| set.members().next().is_none())
+    sets.all(names_nothing)
 }
 
 fn listed(list: Option<Node<'_>>) -> Result<impl Iterator<Item = Node<'_>>, Malformed> {
@@ -104,18 +119,42 @@ fn listed(list: Option<Node<'_>>) -> Result<impl Iterator<Item = Node<'_>>, Malf
     }
 }
 
-/// What the API server tells entries apart by. An applier has one entry for all API versions.
-fn identity(entry: Node<'_>) -> Result<[&str; 4], Malformed> {
-    let text = |key| match entry.get(key).filter(|it| !it.is_null()) {
-        Some(value) => value.text().ok_or(Malformed),
-        None if entry.is_map() => Ok(""),
-        None => Err(Malformed),
-    };
-    let operation = text("operation")?;
-    let version = if operation == "Apply" {
-        ""
-    } else {
-        text("apiVersion")?
-    };
-    Ok([text("manager")?, operation, text("subresource")?, version])
+/// What the API server tells entries apart by.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Identity<'a> {
+    manager: &'a str,
+    operation: &'a str,
+    subresource: &'a str,
+    /// Empty for an applier, which has one entry for all API versions.
+    api_version: &'a str,
+}
+
+impl<'a> Identity<'a> {
+    /// `among` is how many others it will be sorted among.
+    fn of(entry: Node<'a>, among: usize) -> Result<Self, Malformed> {
+        let text = |key| match entry.get(key).filter(|it| !it.is_null()) {
+            Some(value) => value.text().ok_or(Malformed),
+            None if entry.is_map() => Ok(""),
+            None => Err(Malformed),
+        };
+        let operation = text("operation")?;
+        let identity = Identity {
+            manager: text("manager")?,
+            operation,
+            subresource: text("subresource")?,
+            api_version: match operation {
+                "Apply" => "",
+                _ => text("apiVersion")?,
+            },
+        };
+        let parts = [
+            identity.manager,
+            operation,
+            identity.subresource,
+            identity.api_version,
+        ];
+        let bytes = parts.iter().map(|part| 4 + part.len()).sum();
+        budget::spend(Work::Searched { among, bytes });
+        Ok(identity)
+    }
 }

@@ -1,5 +1,6 @@
 //! The path language: which places of an object a setting speaks of.
 
+mod branch;
 mod overlap;
 mod parse;
 pub(crate) mod print;
@@ -10,11 +11,14 @@ use serde::Deserialize;
 
 use crate::glob::Glob;
 
+pub use branch::{Branch, Fork, PathTree, Tagged};
+
 /// A parsed path. All spellings of one path give equal values.
 #[derive(Clone, Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
-#[serde(try_from = "String")]
+#[serde(try_from = "&str")]
 pub struct Path(Vec<Step>);
 
+/// A [`PathTree`] relies on the order of these: fields first, and steps that pair alike together.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Step {
     /// `.name` or `["name"]`, possibly a glob.
@@ -56,20 +60,20 @@ pub enum Breadth {
 }
 
 impl Path {
-    pub fn steps(&self) -> &[Step] {
+    pub(crate) fn steps(&self) -> &[Step] {
         &self.0
     }
 
-    pub fn from_steps(steps: Vec<Step>) -> Path {
+    pub(crate) fn from_steps(steps: Vec<Step>) -> Path {
         Path(steps)
     }
 
-    pub fn has_wildcard(&self) -> bool {
+    pub(crate) fn has_wildcard(&self) -> bool {
         self.0.iter().any(Step::is_wildcard)
     }
 
     /// The path's keys, if it is made of plain field names alone.
-    pub fn plain_keys(&self) -> Option<Vec<&str>> {
+    pub(crate) fn plain_keys(&self) -> Option<Vec<&str>> {
         self.0.iter().map(Step::literal_key).collect()
     }
 
@@ -81,6 +85,11 @@ impl Path {
 }
 
 impl Step {
+    /// The step to the member with exactly this key.
+    pub fn field(key: &str) -> Step {
+        Step::Field(Glob::exactly(key))
+    }
+
     pub fn literal_key(&self) -> Option<&str> {
         match self {
             Step::Field(glob) => glob.literal(),
@@ -90,6 +99,19 @@ impl Step {
 
     pub fn is_wildcard(&self) -> bool {
         self.breadth() != Breadth::Literal
+    }
+
+    /// About how many bytes it takes to compare this step with another.
+    fn size(&self) -> usize {
+        let size = |text: &str| 4 + text.len();
+        match self {
+            Step::Field(glob) => glob.runs().map(size).sum(),
+            Step::Keyed(keys) => {
+                let texts = keys.fields.iter().chain(keys.wanted.iter().flatten());
+                texts.map(|text| size(text)).sum()
+            }
+            Step::Every | Step::Position(_) | Step::Set => 4,
+        }
     }
 
     pub(crate) fn breadth(&self) -> Breadth {

@@ -1,75 +1,125 @@
-//! What two paths have in common, without an object to try them on.
+//! What a path has in common with others, without an object to try them on.
 
-use super::parse::MOST_STEPS;
-use super::{Path, Step};
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+
+use super::{Branch, Fork, Pairing, Path, PathTree, Step, Tagged};
 
 impl Path {
     /// Whether one of the two may select a place at or under one that the other selects.
-    pub fn overlaps(&self, other: &Path) -> bool {
-        let ends = |mine: &[Step], theirs: &[Step]| mine.is_empty() || theirs.is_empty();
-        Meeting::new(true, &ends)
-            .search(&self.0, &other.0)
-            .is_some()
+    pub(crate) fn overlaps(&self, other: &Path) -> bool {
+        let steps = other.steps();
+        self.overlaps_any(&PathTree::new(vec![Tagged { steps, tag: () }]))
     }
 
-    /// A list that the two pair in different ways.
-    pub(crate) fn list_paired_otherwise(&self, other: &Path) -> Option<Path> {
-        let disagree = |mine: &[Step], theirs: &[Step]| {
-            let pairing = |steps: &[Step]| steps.first().and_then(Step::pairing);
-            matches!((pairing(mine), pairing(theirs)), (Some(a), Some(b)) if a != b)
+    pub(crate) fn overlaps_any<T>(&self, others: &PathTree<'_, T>) -> bool {
+        meetings(self, others, Star::MayBeAList)
+            .any(|it| it.my_steps.is_empty() || it.theirs.ends().next().is_some())
+    }
+
+    /// A list that one of the others pairs in another way, and that one's tag.
+    pub(crate) fn list_paired_otherwise<'t, T>(
+        &self,
+        others: &'t PathTree<'_, T>,
+    ) -> Option<(Path, &'t T)> {
+        meetings(self, others, Star::IsAMap).find_map(|Meeting { my_steps, theirs }| {
+            let my_pairing = my_steps.first()?.pairing()?;
+            let (_, other) = theirs
+                .before_items()
+                .find(|(pairing, _)| *pairing != my_pairing)?;
+            let list = self.0.get(..self.0.len() - my_steps.len())?;
+            Some((Path(list.to_vec()), other.tags().next()?))
+        })
+    }
+}
+
+/// What to suppose that a `*` stands for, where the other path names a field. A field step goes into
+/// a list's items without saying so.
+#[derive(Clone, Copy, PartialEq)]
+enum Star {
+    IsAMap,
+    MayBeAList,
+}
+
+/// A place that both one path and some of the others may come to, with what is left of each.
+struct Meeting<'p, 't, T> {
+    my_steps: &'p [Step],
+    theirs: Branch<'t, T>,
+}
+
+/// Every meeting, once each, from the top of an object down.
+fn meetings<'p, 't, T>(
+    path: &'p Path,
+    others: &'t PathTree<'_, T>,
+    star: Star,
+) -> impl Iterator<Item = Meeting<'p, 't, T>> {
+    let my_steps = path.steps();
+    let mut ahead = Vec::from_iter(others.trunk().map(|theirs| Meeting { my_steps, theirs }));
+    let mut seen = BTreeSet::new();
+    std::iter::from_fn(move || {
+        let meeting = ahead.pop()?;
+        meeting.ways_on(star, &mut |my_steps, theirs| {
+            let is_first_time = seen.insert((my_steps.len(), theirs.id()));
+            if is_first_time {
+                ahead.push(Meeting { my_steps, theirs });
+            }
+        });
+        Some(meeting)
+    })
+}
+
+impl<'p, 't, T> Meeting<'p, 't, T> {
+    fn ways_on(&self, star: Star, go: &mut dyn FnMut(&'p [Step], Branch<'t, T>)) {
+        let Some((my_step, my_rest)) = self.my_steps.split_first() else {
+            return;
         };
-        let steps_left = Meeting::new(false, &disagree).search(&self.0, &other.0)?;
-        Some(Path(self.0.get(..self.0.len() - steps_left)?.to_vec()))
-    }
-}
+        self.forks_like(my_step, &mut |fork| go(my_rest, fork.branch));
 
-/// Walks two paths side by side through every place that both may pass.
-struct Meeting<'g> {
-    /// Whether to suppose that a `*` stands for list items, which a field step passes unspoken.
-    star_may_be_list: bool,
-    goal: &'g dyn Fn(&[Step], &[Step]) -> bool,
-    seen: [u64; MOST_STEPS + 1],
-}
-
-impl<'g> Meeting<'g> {
-    fn new(star_may_be_list: bool, goal: &'g dyn Fn(&[Step], &[Step]) -> bool) -> Self {
-        let seen = [0; MOST_STEPS + 1];
-        Meeting {
-            star_may_be_list,
-            goal,
-            seen,
+        let enters_a_list = |step: &Step| match step {
+            Step::Field(_) => false,
+            Step::Every => star == Star::MayBeAList,
+            Step::Position(_) | Step::Set | Step::Keyed(_) => true,
+        };
+        if matches!(my_step, Step::Field(_)) {
+            let forks = self.theirs.before_items().flat_map(|(_, it)| it.forks());
+            for fork in forks.filter(|fork| enters_a_list(fork.step)) {
+                go(self.my_steps, fork.branch);
+            }
+        } else if let Some(waiting) = self.theirs.before_fields()
+            && enters_a_list(my_step)
+        {
+            go(my_rest, waiting);
         }
     }
 
-    /// How many steps of `mine` are left where the goal is met.
-    fn search(&mut self, mine: &[Step], theirs: &[Step]) -> Option<usize> {
-        if (self.goal)(mine, theirs) {
-            return Some(mine.len());
-        }
-        let bit = 1u64.checked_shl(u32::try_from(theirs.len()).ok()?)?;
-        let seen = self
-            .seen
-            .get_mut(mine.len())
-            .filter(|seen| **seen & bit == 0)?;
-        *seen |= bit;
-
-        let ((my_step, my_rest), (their_step, their_rest)) =
-            (mine.split_first()?, theirs.split_first()?);
-        let ways_on = [
-            (may_select_alike(my_step, their_step), my_rest, their_rest),
-            (self.passes_unspoken(my_step, their_step), mine, their_rest),
-            (self.passes_unspoken(their_step, my_step), my_rest, theirs),
-        ];
-        let mut open = ways_on.into_iter().filter(|(is_open, ..)| *is_open);
-        open.find_map(|(_, mine, theirs)| self.search(mine, theirs))
-    }
-
-    fn passes_unspoken(&self, field: &Step, list: &Step) -> bool {
-        match (field, list) {
-            (Step::Field(_), Step::Field(_)) => false,
-            (Step::Field(_), Step::Every) => self.star_may_be_list,
-            (Step::Field(_), _) => true,
-            _ => false,
+    /// Their steps that may select a member that mine selects. A step that names its member looks
+    /// them up, so that a rule's thousand paths are not each compared with all the others.
+    fn forks_like(&self, my_step: &Step, visit: &mut dyn FnMut(Fork<'t, T>)) {
+        let visit_alike = |branch: Branch<'t, T>, visit: &mut dyn FnMut(Fork<'t, T>)| {
+            let forks = branch.forks();
+            forks
+                .filter(|fork| may_select_alike(my_step, fork.step))
+                .for_each(visit);
+        };
+        match my_step {
+            Step::Field(glob) if let Some(key) = glob.literal() => {
+                self.theirs.forks_for_key(key, visit);
+            }
+            Step::Keyed(keys) if !my_step.is_wildcard() => {
+                let key_text = |field: &str| {
+                    let index = keys.fields.iter().position(|it| it == field)?;
+                    keys.wanted.get(index)?.as_deref().map(Cow::Borrowed)
+                };
+                for (pairing, branch) in self.theirs.before_items() {
+                    match pairing {
+                        Pairing::Keys(fields) if fields == keys.fields => {
+                            branch.forks_for_keys(&fields, &key_text, visit);
+                        }
+                        _ => visit_alike(branch, visit),
+                    }
+                }
+            }
+            _ => visit_alike(self.theirs, visit),
         }
     }
 }
@@ -84,6 +134,7 @@ fn may_select_alike(a: &Step, b: &Step) -> bool {
             let mut terms = a.wanted.iter().zip(&b.wanted);
             terms.all(|(a, b)| a.is_none() || b.is_none() || a == b)
         }
+        // Steps that pair a list differently may well select the same item.
         _ => true,
     }
 }

@@ -6,8 +6,7 @@ use super::{Keys, Path, Step};
 use crate::glob::Glob;
 use crate::quote::quoted_within;
 
-/// The overlap search keeps one bit of a `u64` per step.
-pub(super) const MOST_STEPS: usize = 63;
+const MOST_STEPS: usize = 63;
 const MOST_BYTES: usize = 4096;
 const MOST_BYTES_SHOWN: usize = 200;
 
@@ -61,10 +60,10 @@ impl FromStr for Path {
     }
 }
 
-impl TryFrom<String> for Path {
+impl TryFrom<&str> for Path {
     type Error = PathError;
 
-    fn try_from(text: String) -> Result<Path, PathError> {
+    fn try_from(text: &str) -> Result<Path, PathError> {
         text.parse()
     }
 }
@@ -81,7 +80,8 @@ fn parse(text: &str) -> Result<Path, Fault> {
         return Err(Fault::Empty);
     }
     let mut scanner = Scanner(text);
-    let mut path = Path(Vec::with_capacity(8));
+    let separators = text.bytes().filter(|byte| matches!(byte, b'.' | b'['));
+    let mut path = Path(Vec::with_capacity(MOST_STEPS.min(1 + separators.count())));
     while let Some(next) = scanner.peek() {
         if path.0.len() == MOST_STEPS {
             return Err(Fault::TooLong);
@@ -117,7 +117,7 @@ fn without_jsonpath_wrapping(text: &str) -> &str {
 fn from_pointer(pointer: &str) -> Path {
     let step = |token: &str| match token.parse() {
         Ok(position) => Step::Position(position),
-        Err(_) => key_step(token.replace("~1", "/").replace("~0", "~").into()),
+        Err(_) => key_step(token.replace("~1", "/").replace("~0", "~").as_str().into()),
     };
     Path(pointer.split('/').map(step).collect())
 }
@@ -189,7 +189,7 @@ impl<'a> Scanner<'a> {
         let plain = self.0.bytes().take_while(u8::is_ascii_alphanumeric).count();
         let (start, rest) = self.0.split_at_checked(plain).unwrap_or_default();
         self.0 = rest;
-        let mut key = Glob::exactly(start.to_owned());
+        let mut key = Glob::exactly(start);
         let mut may_have_slash = is_label;
         while let Some(character) = self.peek().filter(|c| is_label || !matches!(c, '.' | '[')) {
             self.next();

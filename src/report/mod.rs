@@ -1,20 +1,28 @@
 //! Violations to text: the only place that words, shortens or redacts.
 
+mod change;
 mod place;
+mod shown;
 mod wording;
 
+use crate::budget::{self, Overrun, Work};
 use crate::checks::Violation;
-use crate::quote::{printable, shortened};
-use crate::settings::Rule;
-use wording::Style;
+use crate::quote::{printable, quoted_within, shortened};
+use crate::revert::unit_of_revert;
+use crate::settings::{Exception, Rule};
+use change::Mood;
+use shown::Style;
 
 const MOST_SHOWN: usize = 10;
 /// Leaves room under 8 kB for what the API server puts in front.
 const MOST_BYTES_OF_DENIAL: usize = 7_800;
 const MOST_BYTES_OF_WARNING: usize = 256;
 const MOST_BYTES_OF_RULE_NAME: usize = 64;
+const MOST_BYTES_OF_EXCEPTION_NAME: usize = 40;
 /// Ten of these, with their rules' names, leave over 800 bytes for the rules' messages.
 const MOST_BYTES_OF_VIOLATION: usize = 620;
+/// With less room than this, a remedy would say nothing.
+const FEWEST_BYTES_OF_REMEDY: usize = 8;
 
 /// What a violation did to the request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,12 +37,13 @@ pub enum Effect {
 pub enum Detail {
     /// Those that the response shows.
     Shown,
+    /// All, for the command.
     All,
 }
 
 /// A violation in words.
 #[derive(Clone, Debug)]
-pub struct Finding {
+pub struct Objection {
     pub rule: String,
     pub effect: Effect,
     /// Empty where the whole object is meant.
@@ -47,148 +56,214 @@ pub struct Finding {
     pub restores: Option<Restored>,
 }
 
-#[derive(Clone, Debug)]
+/// What a revert puts back.
+#[derive(Clone, Debug, serde::Serialize)]
 pub struct Restored {
     pub path: String,
     /// The stored value, cut short or redacted. `None` if there is none.
     pub value: Option<String>,
 }
 
-pub struct Report {
-    detail: Detail,
-    always_redacts: bool,
-    findings: Vec<Finding>,
-    denials: usize,
-    failed_lookups: usize,
-    warnings: usize,
+/// What a violation leads to, and on whose word.
+#[derive(Clone, Copy)]
+pub struct Outcome<'s> {
+    pub effect: Effect,
+    pub rule: &'s Rule,
+    /// The exception that gave it this effect, if one did.
+    pub exception: Option<&'s Exception>,
 }
 
-impl Report {
+struct Line<'s> {
+    outcome: Outcome<'s>,
+    text: String,
+    /// Only with [`Detail::All`].
+    path: String,
+    restores: Option<Restored>,
+}
+
+/// The violations that had one effect. There may be more of them than lines.
+#[derive(Default)]
+struct Tally<'s> {
+    count: usize,
+    lines: Vec<Line<'s>>,
+}
+
+pub struct Report<'s> {
+    detail: Detail,
+    always_redacts: bool,
+    denials: Tally<'s>,
+    reverts: Tally<'s>,
+    warnings: Tally<'s>,
+    /// How many of the denials are for a failed look-up.
+    failed_lookups: usize,
+}
+
+impl<'s> Report<'s> {
     pub fn new(detail: Detail, always_redacts: bool) -> Self {
         Report {
             detail,
             always_redacts,
-            findings: Vec::new(),
-            denials: 0,
+            denials: Tally::default(),
+            reverts: Tally::default(),
+            warnings: Tally::default(),
             failed_lookups: 0,
-            warnings: 0,
         }
     }
 
-    pub fn add(&mut self, rule: &Rule, effect: Effect, violation: &Violation<'_, '_>) {
-        let is_denial = effect == Effect::Deny;
-        let count = if is_denial {
-            &mut self.denials
-        } else {
-            &mut self.warnings
+    pub fn add(&mut self, outcome: Outcome<'s>, violation: &Violation<'_, '_>) {
+        budget::spend(Work::Match);
+        let style = Style::new(outcome.effect, outcome.rule.redact || self.always_redacts);
+        let tally = match outcome.effect {
+            Effect::Deny => &mut self.denials,
+            Effect::Revert => &mut self.reverts,
+            Effect::Warn => &mut self.warnings,
         };
-        *count += 1;
-        self.failed_lookups += usize::from(is_denial && violation.is_failed_lookup());
-        if *count > MOST_SHOWN && self.detail == Detail::Shown {
-            return;
+        tally.count += 1;
+        if outcome.effect == Effect::Deny && violation.is_failed_lookup() {
+            self.failed_lookups += 1;
         }
-        let style = Style::new(effect, rule.redact || self.always_redacts);
-        let undo = violation.undo.as_ref().filter(|_| effect == Effect::Revert);
-        self.findings.push(Finding {
-            rule: rule.name.clone(),
-            effect,
-            path: style.path(&violation.place),
-            text: style.violation(violation),
-            remedy: rule
-                .message
-                .as_deref()
-                .map(one_line)
-                .filter(|it| !it.is_empty()),
-            restores: undo
-                .filter(|_| self.detail == Detail::All)
-                .map(|it| style.restored(it)),
-        });
+
+        let text = || wording::sentence(violation, &style, mood(outcome, violation));
+        let shown_text = (tally.count <= MOST_SHOWN).then(text);
+        match self.detail {
+            Detail::Shown => tally.lines.extend(shown_text.map(|text| Line {
+                outcome,
+                text,
+                path: String::new(),
+                restores: None,
+            })),
+            Detail::All => tally.lines.push(budget::free_of_charge(|| {
+                let undo = violation.undo.as_ref();
+                let unit = undo
+                    .filter(|_| outcome.effect == Effect::Revert)
+                    .map(unit_of_revert);
+                Line {
+                    outcome,
+                    text: shown_text.unwrap_or_else(text),
+                    path: style.path(&violation.place),
+                    restores: unit.map(|place| Restored {
+                        path: style.path(place),
+                        value: place.values().old.map(|value| style.value(value)),
+                    }),
+                }
+            })),
+        }
     }
 
     pub fn denies(&self) -> bool {
-        self.denials > 0
+        self.denials.count > 0
     }
 
     pub fn rests_on_failed_lookups(&self) -> bool {
-        self.failed_lookups == self.denials
+        self.failed_lookups == self.denials.count
     }
 
-    /// The denials if there are any, since they win; else the rest.
-    pub fn into_findings(mut self) -> Vec<Finding> {
-        let denies = self.denies();
-        self.findings
-            .retain(|it| (it.effect == Effect::Deny) == denies);
-        self.findings
+    /// This report's reverts, with the warnings about the reverted object. That is the object which
+    /// gets stored, so a warning about a value that went back would be false.
+    pub fn with_warnings_of(self, reverted: Report<'s>) -> Self {
+        let warnings = reverted.warnings;
+        Report { warnings, ..self }
+    }
+
+    /// The denials if there are any, since they win; else the rest. None without [`Detail::All`].
+    pub fn into_objections(self) -> Vec<Objection> {
+        let lines = match self.detail {
+            Detail::Shown => Vec::new(),
+            Detail::All if self.denies() => self.denials.lines,
+            Detail::All => (self.reverts.lines.into_iter().chain(self.warnings.lines)).collect(),
+        };
+        let objection = |line: Line<'_>| Objection {
+            rule: line.outcome.rule.name.clone(),
+            effect: line.outcome.effect,
+            path: line.path,
+            text: line.text,
+            remedy: remedy(line.outcome.rule, usize::MAX),
+            restores: line.restores,
+        };
+        lines.into_iter().map(objection).collect()
     }
 
     /// A sentence per rule, each followed by the rule's remedy.
     pub fn denial(&self) -> String {
-        let shown: Vec<&Finding> = self.shown(true).collect();
-        let sentences = shown
-            .chunk_by(|a, b| a.rule == b.rule)
-            .filter_map(|findings| {
-                let texts = findings
-                    .iter()
-                    .map(|it| shortened(it.text.clone(), MOST_BYTES_OF_VIOLATION));
-                let first = findings.first()?;
-                let sentence = format!(
-                    "{}: {}.",
-                    rule_name(first),
-                    texts.collect::<Vec<_>>().join("; ")
-                );
-                Some((sentence, first.remedy.clone()))
-            });
-        let sentences: Vec<_> = sentences.collect();
-        let used: usize = sentences.iter().map(|(sentence, _)| sentence.len()).sum();
-        let remedies = sentences
-            .iter()
-            .filter(|(_, remedy)| remedy.is_some())
-            .count();
-        let room = MOST_BYTES_OF_DENIAL.saturating_sub(used) / remedies.max(1);
-        let parts = sentences.into_iter().flat_map(|(sentence, remedy)| {
-            [Some(sentence), remedy.map(|remedy| shortened(remedy, room))]
-        });
-        parts
-            .chain([the_rest(self.denials)])
-            .flatten()
-            .collect::<Vec<_>>()
-            .join(" ")
+        let shown: Vec<&Line<'_>> = self.denials.lines.iter().take(MOST_SHOWN).collect();
+        let by_rule = shown.chunk_by(|a, b| std::ptr::eq(a.outcome.rule, b.outcome.rule));
+        let sentences: Vec<(&Rule, String)> = by_rule
+            .filter_map(|lines| {
+                let rule = lines.first()?.outcome.rule;
+                let cut = |it: &&Line<'_>| shortened(it.text.clone(), MOST_BYTES_OF_VIOLATION);
+                let texts: Vec<String> = lines.iter().map(cut).collect();
+                Some((rule, format!("{}: {}.", rule_name(rule), texts.join("; "))))
+            })
+            .collect();
+
+        // The remedies share the room that the sentences leave.
+        let used: usize = sentences.iter().map(|(_, sentence)| sentence.len()).sum();
+        let remedies = sentences.iter().filter(|(rule, _)| rule.message.is_some());
+        let room = MOST_BYTES_OF_DENIAL.saturating_sub(used) / remedies.count().max(1);
+        let mut parts = Vec::new();
+        for (rule, sentence) in sentences {
+            parts.push(sentence);
+            parts.extend(remedy(rule, room));
+        }
+        parts.extend(the_rest(self.denials.count));
+        parts.join(" ")
     }
 
+    /// Reverts come first, since they tell of a change that the client did not ask for.
     pub fn warnings(&self) -> Vec<String> {
-        self.shown(false)
-            .map(warning)
-            .chain(the_rest(self.warnings))
-            .collect()
+        let lines = self.reverts.lines.iter().chain(&self.warnings.lines);
+        let rest = the_rest(self.reverts.count + self.warnings.count);
+        lines.take(MOST_SHOWN).map(warning).chain(rest).collect()
     }
+}
 
-    fn shown(&self, denials: bool) -> impl Iterator<Item = &Finding> {
-        let findings = self.findings.iter();
-        findings
-            .filter(move |it| (it.effect == Effect::Deny) == denials)
-            .take(MOST_SHOWN)
+/// An admitted request did what it did. Only a frozen field under `action: warn` keeps its "cannot",
+/// so that trying a rule out shows the very text that it will deny with.
+fn mood(outcome: Outcome<'_>, violation: &Violation<'_, '_>) -> Mood {
+    let is_a_trial = outcome.exception.is_none() && violation.is_of_a_plainly_frozen_field();
+    match outcome.effect {
+        Effect::Warn if !is_a_trial => Mood::Admitted,
+        Effect::Warn | Effect::Deny | Effect::Revert => Mood::Refused,
     }
 }
 
 /// What happened comes first; the remedy gets the room that is left.
-fn warning(finding: &Finding) -> String {
-    let opening = format!("{}: ", rule_name(finding));
-    let outcome = if finding.effect == Effect::Revert {
-        " (reverted)."
-    } else {
-        " (admitted)."
-    };
-    let text = shortened(
-        finding.text.clone(),
-        MOST_BYTES_OF_WARNING - opening.len() - outcome.len(),
-    );
-    let line = format!("{opening}{text}{outcome}");
-    match &finding.remedy {
-        Some(remedy) if line.len() + 8 < MOST_BYTES_OF_WARNING => {
-            shortened(format!("{line} {remedy}"), MOST_BYTES_OF_WARNING)
-        }
-        _ => line,
+fn warning(line: &Line<'_>) -> String {
+    let Outcome {
+        effect,
+        rule,
+        exception,
+    } = line.outcome;
+    let opening = format!("{}: ", rule_name(rule));
+    let mut closing = String::from(match effect {
+        Effect::Revert => " (reverted).",
+        Effect::Warn | Effect::Deny => " (admitted).",
+    });
+    if let Some(exception) = exception {
+        let name = quoted_within(&exception.name, MOST_BYTES_OF_EXCEPTION_NAME);
+        closing.push_str(&format!(" The exception {name} applies."));
     }
+    let room = MOST_BYTES_OF_WARNING - opening.len() - closing.len();
+    let warning = [opening, shortened(line.text.clone(), room), closing].concat();
+
+    let room = MOST_BYTES_OF_WARNING.saturating_sub(warning.len() + 1);
+    match remedy(rule, room).filter(|_| room >= FEWEST_BYTES_OF_REMEDY) {
+        Some(remedy) => format!("{warning} {remedy}"),
+        None => warning,
+    }
+}
+
+/// Why a request that ran out of budget is denied, and what to do about it.
+pub fn overrun(overrun: Overrun, rule: Option<&Rule>) -> String {
+    let resource = match overrun {
+        Overrun::Work => "it is over the work budget for one request",
+        Overrun::Memory => "it is over the memory limit of the work budget for one request",
+    };
+    let place = rule.map(|rule| format!(", which ran out in the rule {}", rule_name(rule)));
+    format!(
+        "{resource}{}. Make the object smaller, or spread the rules for its kind over several policies.",
+        place.unwrap_or_default()
+    )
 }
 
 fn the_rest(count: usize) -> Option<String> {
@@ -199,12 +274,25 @@ fn the_rest(count: usize) -> Option<String> {
     }
 }
 
-fn rule_name(finding: &Finding) -> String {
-    shortened(one_line(&finding.rule), MOST_BYTES_OF_RULE_NAME)
+fn rule_name(rule: &Rule) -> String {
+    one_line(&rule.name, MOST_BYTES_OF_RULE_NAME)
+}
+
+fn remedy(rule: &Rule, limit: usize) -> Option<String> {
+    let remedy = one_line(rule.message.as_deref()?, limit);
+    Some(remedy).filter(|it| !it.is_empty())
 }
 
 /// The API server drops a warning with a line break in it, and YAML's block strings end in one.
-fn one_line(text: &str) -> String {
-    let lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
-    printable(&lines.collect::<Vec<_>>().join(" "))
+fn one_line(text: &str, limit: usize) -> String {
+    let mut joined = String::new();
+    for line in text.lines().map(str::trim).filter(|line| !line.is_empty()) {
+        if joined.len() > limit {
+            break;
+        }
+        joined.extend((!joined.is_empty()).then_some(' '));
+        let end = line.ceil_char_boundary(limit.saturating_add(1));
+        joined.push_str(line.get(..end).unwrap_or(line));
+    }
+    shortened(printable(&joined), limit)
 }

@@ -1,6 +1,5 @@
 //! A concrete place as the path that settings would select it by.
 
-use crate::glob::Glob;
 use crate::path::print::is_plain_key;
 use crate::path::{KeyFields, Keys, Pairing, Path, Step};
 use crate::quote::shortened;
@@ -15,8 +14,10 @@ pub fn path_of(place: &Place<'_>, key_limit: usize) -> Path {
             .unwrap_or(key);
         shortened(start.to_owned(), key_limit)
     };
-    let ancestors = std::iter::successors(Some(place), |it| it.parent());
-    let mut steps: Vec<Step> = ancestors.filter_map(|place| step_to(place, &cut)).collect();
+    let mut steps: Vec<Step> = place
+        .upwards()
+        .filter_map(|place| step_to(place, &cut))
+        .collect();
     steps.reverse();
     Path::from_steps(steps)
 }
@@ -24,7 +25,7 @@ pub fn path_of(place: &Place<'_>, key_limit: usize) -> Path {
 fn step_to(place: &Place<'_>, cut: &dyn Fn(&str) -> String) -> Option<Step> {
     match place.segment() {
         Segment::Root => None,
-        Segment::Key(key) => Some(Step::Field(Glob::exactly(cut(key)))),
+        Segment::Key(key) => Some(Step::field(&cut(key))),
         Segment::Item { positions, pairing } => {
             let by_key = match pairing {
                 Pairing::Keys(fields) => keys_of(place, fields, cut),

@@ -4,12 +4,38 @@ use std::collections::BTreeMap;
 
 use serde::{Serialize, Serializer};
 
+use crate::budget::{self, Memory, Work};
 use crate::json::Node;
+use crate::path::Pairing;
 use crate::value::is_unset;
 use crate::walk::{Place, Segment};
 
 /// Bounds a revert's memory. Past it, the request is denied instead.
 const MOST_EDITS: usize = 200_000;
+/// An entry in one of the maps, whose nodes may be half empty.
+const BYTES_PER_EDIT: usize = 50;
+
+/// What a revert of a place puts back: the place itself, or the outermost one above it that cannot
+/// be mended in part.
+pub fn unit_of_revert<'p, 'a>(place: &'p Place<'a>) -> &'p Place<'a> {
+    let whole_parents = place.upwards().filter_map(|child| {
+        let parent = child.parent()?;
+        // An item has no identity but its position, which its neighbours' changes shift.
+        let is_by_position =
+            matches!(child.segment(), Segment::Item { pairing, .. } if *pairing == Pairing::Position);
+        (is_by_position || is_restored_whole(parent)).then_some(parent)
+    });
+    whole_parents.last().unwrap_or(place)
+}
+
+/// A removed parent, an added item, or a value that changed its shape.
+fn is_restored_whole(place: &Place<'_>) -> bool {
+    match (place.values().old, place.values().new) {
+        (_, None) => true,
+        (None, Some(_)) => place.is_item(),
+        (Some(old), Some(new)) => !old.has_shape_of(new),
+    }
+}
 
 /// Values are known by their ids, so an edit costs the same at any depth.
 #[derive(Default)]
@@ -18,8 +44,15 @@ pub struct Edits<'a> {
     replaced: BTreeMap<usize, Option<Node<'a>>>,
     /// Values that join an incoming container, by its id and their own.
     inserted: BTreeMap<(usize, usize), (Slot<'a>, Node<'a>)>,
-    /// Containers that only the incoming object has, with the `null` or `[]` stored in their place.
-    created: BTreeMap<usize, (Node<'a>, Option<Node<'a>>)>,
+    /// Containers that only the incoming object has, by id.
+    created: BTreeMap<usize, Created<'a>>,
+    memory: Memory,
+}
+
+struct Created<'a> {
+    container: Node<'a>,
+    /// The `null` or `[]` that is stored in its place.
+    stored: Option<Node<'a>>,
 }
 
 #[derive(Clone, Copy)]
@@ -34,25 +67,38 @@ impl<'a> Edits<'a> {
     }
 
     pub fn has_room(&self) -> bool {
-        self.replaced.len() + self.inserted.len() + self.created.len() < MOST_EDITS
+        self.count() < MOST_EDITS
+    }
+
+    fn count(&self) -> usize {
+        self.replaced.len() + self.inserted.len() + self.created.len()
+    }
+
+    /// Counts one search of the maps.
+    fn spend_on_search(&self) {
+        let (among, bytes) = (self.count(), 0);
+        budget::spend(Work::Searched { among, bytes });
     }
 
     /// Puts back what the stored object has at a place.
     pub fn restore(&mut self, place: &Place<'a>) {
-        let place = place.unit_of_revert();
+        let count_before = self.count();
+        self.spend_on_search();
+        let place = unit_of_revert(place);
         self.put(place, place.written().old);
-        for parent in std::iter::successors(place.parent(), |it| it.parent()) {
-            let (None, Some(new)) = (parent.values().old, parent.values().new) else {
+        for parent in place.upwards().skip(1) {
+            let (None, Some(container)) = (parent.values().old, parent.values().new) else {
                 break;
             };
-            if self
-                .created
-                .insert(new.id(), (new, parent.written().old))
-                .is_some()
-            {
+            let stored = parent.written().old;
+            let created = Created { container, stored };
+            let is_known = self.created.insert(container.id(), created).is_some();
+            if is_known {
                 break;
             }
         }
+        self.memory
+            .take(BYTES_PER_EDIT * (self.count() - count_before));
     }
 
     /// Makes a place hold a value, or nothing. Its parent must be in the incoming object.
@@ -79,6 +125,7 @@ impl<'a> Edits<'a> {
 
     /// Whether the value or anything in it is edited.
     pub fn touches(&self, value: Node<'_>) -> bool {
+        self.spend_on_search();
         let ids = value.ids();
         self.inserted
             .range((ids.start, 0)..(ids.end, 0))
@@ -96,7 +143,7 @@ impl<'a> Edits<'a> {
     /// A container that came only to hold what is now reverted goes with it: `{}` is a value.
     fn drop_emptied_containers(&mut self) {
         // Inner containers have the larger ids.
-        while let Some((id, (container, stored))) = self.created.pop_last() {
+        while let Some((id, Created { container, stored })) = self.created.pop_last() {
             let mut contents = container
                 .items()
                 .chain(container.members().map(|(_, it)| it));
@@ -107,6 +154,7 @@ impl<'a> Edits<'a> {
     }
 
     fn kept(&self, value: Node<'a>) -> Option<Node<'a>> {
+        self.spend_on_search();
         self.replaced
             .get(&value.id())
             .copied()

@@ -7,33 +7,39 @@ use serde::{Serialize, Serializer};
 
 use super::Edits;
 use crate::json::Node;
-use crate::managed_fields::{self as fields, Claim, Finder, Malformed, ManagedFields, Name};
-use crate::value::Equivalence;
-use crate::walk::{Scope, Sides, Spot};
+use crate::managed_fields::{
+    self as fields, Alias, Claim, Finder, Malformed, ManagedFields, Members, Name,
+};
+use crate::request::Request;
+use crate::walk::{Scope, Sides, are_equal};
 
 /// The `managedFields` that the reverted object should have, as JSON. `None` if it has them already.
 pub fn managed_fields<'a>(
-    objects: Sides<Node<'a>>,
+    request: &Request<'a>,
     reverted: Node<'a>,
     edits: &Edits<'a>,
 ) -> Result<Option<String>, Malformed> {
+    let objects = request.objects;
     let result = Sides::of(objects.old, Some(reverted));
-    let texts = fields::texts(result);
-    if texts.old == texts.new {
+    let Some(texts) = fields::changed_texts(result) else {
         return Ok(None);
-    }
+    };
     let managed = ManagedFields::parse(texts)?;
     let entries = managed.entries()?;
-    let values = Values {
+    let values = Versions {
         stored: objects.old,
         incoming: objects.new,
         reverted: Some(reverted),
     };
-    let sets = mixed(&fields::root_claims(&entries), values, edits)?;
+    let sets = mixed(
+        &fields::root_claims(&entries),
+        values,
+        request.alias(),
+        edits,
+    )?;
 
     // An entry's new time alone would make the API server write an unchanged object again.
-    let is_unchanged =
-        !Spot::root(result, Scope::Judged, Vec::new()).differs(Equivalence::default());
+    let is_unchanged = are_equal(result, Scope::Content);
     let entries = sets.into_iter().filter_map(|(entry, fields)| {
         let written = entries.get(entry)?.written;
         let entry = written.old.filter(|_| is_unchanged).or(written.latest())?;
@@ -46,7 +52,7 @@ pub fn managed_fields<'a>(
 
 /// One member's value in each version of the object.
 #[derive(Clone, Copy)]
-struct Values<'a> {
+struct Versions<'a> {
     stored: Option<Node<'a>>,
     incoming: Option<Node<'a>>,
     reverted: Option<Node<'a>>,
@@ -63,7 +69,7 @@ type Sets<'a> = Vec<(usize, FieldSet<'a>)>;
 
 fn sets<'a>(
     claims: &[Claim<'a>],
-    values: Values<'_>,
+    values: Versions<'_>,
     edits: &Edits<'_>,
 ) -> Result<Sets<'a>, Malformed> {
     let goes_back = match (values.incoming, values.reverted) {
@@ -71,7 +77,7 @@ fn sets<'a>(
         (Some(incoming), Some(_)) if !edits.touches(incoming) => false,
         // An atom has one set of owners. Left with the writer, a retry would no longer be a takeover.
         (Some(_), Some(_)) if fields::is_atomic(claims) => values.stored.is_some(),
-        (Some(_), Some(_)) => return mixed(claims, values, edits),
+        (Some(_), Some(_)) => return mixed(claims, values, None, edits),
         (incoming, reverted) => incoming.is_some() != reverted.is_some(),
     };
     Ok(one_side(claims, goes_back))
@@ -94,7 +100,8 @@ fn one_side<'a>(claims: &[Claim<'a>], stored: bool) -> Sets<'a> {
 /// Decides member by member, for a container that is reverted in part.
 fn mixed<'a>(
     claims: &[Claim<'a>],
-    values: Values<'_>,
+    values: Versions<'_>,
+    alias: Option<Alias>,
     edits: &Edits<'_>,
 ) -> Result<Sets<'a>, Malformed> {
     let mut finders = [values.stored, values.incoming, values.reverted].map(Finder::new);
@@ -105,11 +112,13 @@ fn mixed<'a>(
             by_entry.insert(claim.entry, vec![(".", FieldSet::Whole(empty))]);
         }
     }
-    for member in fields::members(claims)? {
+    for member in Members::of(claims)?.iter() {
+        let stored_name = alias.and_then(|alias| alias.stored_name(&member.name));
+        let name = stored_name.as_ref().unwrap_or(&member.name);
         let [stored, incoming, reverted] = finders
             .each_mut()
-            .map(|it| Ok(it.find(&member.name)?.map(|(_, value)| value)));
-        let values = Values {
+            .map(|it| Ok(it.find(name)?.map(|item| item.value)));
+        let values = Versions {
             stored: stored?,
             incoming: incoming?,
             reverted: reverted?,

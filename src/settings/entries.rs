@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use crate::glob::Glob;
-use crate::json::Document;
+use crate::glob::Globs;
+use crate::json::Tokens;
 use crate::path::Path;
-use crate::value::{Compare, Equivalence};
+use crate::value::Compare;
 
 /// Fields that an update may not change. Within a rule, the most specific path decides.
 #[derive(Debug, Deserialize)]
@@ -23,21 +23,19 @@ pub struct CreateOnly {
     #[serde(default)]
     pub compare: Compare,
     /// An unset value at the path counts as this one, on both sides.
-    pub default: Option<Document<'static>>,
+    pub default: Option<Tokens<'static>>,
     /// "", 0, false, {} and maps that hold only such values count as unset.
     #[serde(default)]
     pub zero_is_unset: bool,
 }
 
 impl CreateOnly {
-    pub fn allows(&self, change: Allow) -> bool {
-        self.allow.contains(&change)
-    }
-
-    pub(crate) fn equivalence(&self) -> Equivalence {
-        Equivalence {
-            compare: self.compare,
-            zero_is_unset: self.zero_is_unset,
+    /// Whether the word could stand in `allow`, given the entry's other options.
+    pub fn could_allow(&self, word: Allow) -> bool {
+        match word {
+            Allow::Set | Allow::Unset => self.default.is_none(),
+            Allow::Increase | Allow::Decrease => self.compare != Compare::IgnoreCase,
+            Allow::Change | Allow::Add | Allow::Remove => true,
         }
     }
 }
@@ -61,6 +59,21 @@ pub enum Allow {
     Add,
     /// A member that a wildcard step matches may disappear.
     Remove,
+}
+
+impl Allow {
+    /// As the settings spell it.
+    pub fn word(self) -> &'static str {
+        match self {
+            Allow::Set => "set",
+            Allow::Unset => "unset",
+            Allow::Change => "change",
+            Allow::Increase => "increase",
+            Allow::Decrease => "decrease",
+            Allow::Add => "add",
+            Allow::Remove => "remove",
+        }
+    }
 }
 
 /// Fields that name other objects. Only new or changed references are looked up.
@@ -94,6 +107,7 @@ pub struct Target {
 }
 
 impl Target {
+    /// Empty for the core group.
     pub fn group(&self) -> &str {
         crate::names::split_api_version(&self.api_version).0
     }
@@ -110,7 +124,7 @@ pub struct EscapeHatch {
     pub key_field: Option<String>,
     /// Globs for keys that may never be used.
     #[serde(default)]
-    pub reserved: Vec<Glob>,
+    pub reserved: Globs,
     /// Keys that clash while a real field is set, with that field's path from the hatch's parent.
     #[serde(default)]
     pub shadows: BTreeMap<String, Path>,
@@ -136,7 +150,7 @@ pub struct Ownership {
     /// The fields, with no positions.
     pub path: Vec<Path>,
     /// Globs: protect only what these managers own. Default: all.
-    pub owned_by: Option<Vec<Glob>>,
+    pub owned_by: Option<Globs>,
     /// Globs: hold only these managers to the rule. Default: all.
-    pub taken_by: Option<Vec<Glob>>,
+    pub taken_by: Option<Globs>,
 }

@@ -6,12 +6,13 @@ use crate::path::{Path, print::is_plain_key};
 use crate::quote::{nearest, quoted_within, shortened};
 
 const MOST_BYTES_QUOTED: usize = 100;
-const MOST_BYTES_OF_CAUSE: usize = 2000;
+const MOST_BYTES_OF_FLAW: usize = 2000;
 
 /// A place in the settings, such as `rules[2].createOnly[0].allow[1]`.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Location(pub Vec<Crumb>);
 
+/// One step of a [`Location`].
 #[derive(Clone, Debug, PartialEq)]
 pub enum Crumb {
     Key(String),
@@ -54,11 +55,12 @@ impl fmt::Display for Location {
     }
 }
 
+/// Why settings are refused. It displays the place and the flaw.
 #[derive(Debug, thiserror::Error)]
-#[error("{location}: {}", shortened(.cause.to_string(), MOST_BYTES_OF_CAUSE))]
+#[error("{location}: {}", shortened(.flaw.to_string(), MOST_BYTES_OF_FLAW))]
 pub struct SettingsError {
     pub location: Location,
-    cause: Box<Cause>,
+    flaw: Box<Flaw>,
 }
 
 impl SettingsError {
@@ -77,8 +79,9 @@ impl SettingsError {
     }
 }
 
+/// What is wrong with the settings.
 #[derive(Debug, thiserror::Error)]
-pub(super) enum Cause {
+pub enum Flaw {
     #[error("not valid JSON: {0}")]
     NotJson(String),
     #[error("over the limit of {0} {1}; split it up")]
@@ -155,40 +158,40 @@ pub(super) enum Cause {
     IdleHatch,
 }
 
-impl Cause {
+impl Flaw {
     pub(super) fn at(self, key: &str) -> SettingsError {
         SettingsError::from(self).in_key(key)
     }
 }
 
-impl From<Cause> for SettingsError {
-    fn from(cause: Cause) -> Self {
+impl From<Flaw> for SettingsError {
+    fn from(flaw: Flaw) -> Self {
         SettingsError {
             location: Location::default(),
-            cause: Box::new(cause),
+            flaw: Box::new(flaw),
         }
     }
 }
 
 impl serde::de::Error for SettingsError {
     fn custom<T: fmt::Display>(message: T) -> Self {
-        Cause::Malformed(message.to_string()).into()
+        Flaw::Malformed(message.to_string()).into()
     }
 
     fn unknown_field(key: &str, known: &'static [&'static str]) -> Self {
-        Cause::UnknownKey(key.to_owned(), known).into()
+        Flaw::UnknownKey(key.to_owned(), known).into()
     }
 
     fn unknown_variant(value: &str, known: &'static [&'static str]) -> Self {
-        Cause::UnknownValue(value.to_owned(), known).into()
+        Flaw::UnknownValue(value.to_owned(), known).into()
     }
 
     fn missing_field(key: &'static str) -> Self {
-        Cause::Missing(key).into()
+        Flaw::Missing(key).into()
     }
 
     fn duplicate_field(key: &'static str) -> Self {
-        Cause::KeyTwice(key.to_owned()).into()
+        Flaw::KeyTwice(key.to_owned()).into()
     }
 }
 

@@ -1,9 +1,14 @@
-//! The settings language as types. A [`Settings`] that was read is valid.
+//! The settings language as types.
 //!
-//! Doc comments on these types become the descriptions in `settings.schema.json`.
+//! Settings are *read* for every request, which finds unknown keys, wrong types and malformed paths.
+//! They are *validated* once, when they are installed, which finds what contradicts itself.
+//!
+//! Doc comments on the types that are read become the descriptions in `settings.schema.json`.
 
+mod condition;
 mod entries;
 mod error;
+mod facts;
 mod reader;
 mod rule;
 #[cfg(feature = "schema")]
@@ -11,70 +16,109 @@ pub mod schema;
 mod validate;
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
-use crate::json::{Document, Node, Token};
-use error::Cause;
+use crate::json::{Node, Tokens};
+use error::Flaw;
+use reader::Reader;
 
+pub use condition::{Condition, Predicate, Source};
 pub use entries::{Allow, CreateOnly, EscapeHatch, Forbidden, Ownership, Reference, Target};
 pub use error::{Crumb, Location, SettingsError};
-pub use rule::{Action, Check, Condition, Exception, Rule, RulePath, Scale, Source};
+pub use facts::{Check, EntryFacts, Operation, RulePath};
+pub use rule::{Action, Exception, Rule, Scale, Subject, TypeName};
 
 /// policy-server gets all policies' settings from one ConfigMap, which holds no more.
 const MOST_BYTES: usize = 1 << 20;
 
+/// At most how many bytes of memory a byte of settings takes as text and tokens, and once it is read.
+const MEMORY_AS_TOKENS: usize = 6;
+const MEMORY_AS_TYPES: usize = 28;
+
+/// Rules, and the exceptions that they share.
+#[derive(Debug)]
+pub struct Settings {
+    pub(crate) rules: Vec<Rule>,
+    pub(crate) exceptions: Vec<Exception>,
+    /// About how many bytes all of it has as JSON, and how many the shared exceptions have.
+    size: usize,
+    size_of_exceptions: usize,
+}
+
 /// Says how the fields of Kubernetes objects may change.
-#[derive(Debug, Deserialize)]
+#[derive(Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-pub struct Settings {
+struct TopLevel {
     /// Each rule selects requests and checks them. Every rule that matches is evaluated.
-    #[cfg_attr(feature = "schema", schemars(length(min = 1)))]
-    pub rules: Vec<Rule>,
+    #[cfg_attr(feature = "schema", schemars(with = "Vec<Rule>", length(min = 1)))]
+    // They are read one by one afterwards, so that only those for the request are kept.
+    rules: Vec<IgnoredAny>,
     /// Exceptions for every rule, tried after the rule's own.
     #[serde(default)]
-    pub exceptions: Vec<Exception>,
+    exceptions: Vec<Exception>,
     /// Free text, ignored.
     #[serde(rename = "description")]
     _description: Option<String>,
 }
 
 impl Settings {
+    /// Reads and validates settings that are given as JSON.
     pub fn parse(json: &[u8]) -> Result<Settings, SettingsError> {
-        let text = str::from_utf8(json).map_err(|error| Cause::NotJson(error.to_string()))?;
+        let text = str::from_utf8(json).map_err(|error| Flaw::NotJson(error.to_string()))?;
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-        let document = Document::parse(text).map_err(|error| Cause::NotJson(error.to_string()))?;
-        Settings::read(Some(document.root()))
-    }
-
-    pub(crate) fn read(settings: Option<Node<'_>>) -> Result<Settings, SettingsError> {
-        let settings = settings
-            .filter(|it| !it.is_null())
-            .ok_or(Cause::Missing("rules"))?;
-        // About the size of compact JSON, so that layout does not count.
-        let size = |token: &Token<'_>| {
-            3 + if let Token::Text(text) = token {
-                text.len()
-            } else {
-                0
-            }
-        };
-        if settings.tokens().iter().map(size).sum::<usize>() > MOST_BYTES {
-            return Err(Cause::TooLarge(MOST_BYTES, "bytes").into());
-        }
-        let settings = Settings::deserialize(reader::Reader(settings))?;
+        let tokens = Tokens::parse(text).map_err(|error| Flaw::NotJson(error.to_string()))?;
+        let settings = Settings::read(Some(tokens.root()), |_| true)?;
         validate::settings(&settings)?;
         Ok(settings)
     }
 
+    /// Reads every rule, so that a misspelt one never goes unnoticed, and keeps those wanted.
+    pub(crate) fn read(
+        settings: Option<Node<'_>>,
+        is_wanted: impl Fn(&Rule) -> bool,
+    ) -> Result<Settings, SettingsError> {
+        let settings = settings
+            .filter(|it| !it.is_null())
+            .ok_or(Flaw::Missing("rules"))?;
+        let size = settings.size();
+        if size > MOST_BYTES {
+            return Err(Flaw::TooLarge(MOST_BYTES, "bytes").into());
+        }
+        let top_level = TopLevel::deserialize(Reader(settings))?;
+        if top_level.rules.is_empty() {
+            return Err(Flaw::Empty.at("rules"));
+        }
+
+        let mut rules = Vec::new();
+        let written = settings.get("rules").map(Reader);
+        for (index, written) in written.into_iter().flat_map(Reader::items).enumerate() {
+            let mut rule = Rule::deserialize(Reader(written))
+                .map_err(|error| error.in_index(index).in_key("rules"))?;
+            if is_wanted(&rule) {
+                rule.size = written.size();
+                rules.push(rule);
+            }
+        }
+        Ok(Settings {
+            rules,
+            exceptions: top_level.exceptions,
+            size,
+            size_of_exceptions: settings.get("exceptions").map_or(0, Node::size),
+        })
+    }
+
     /// The exceptions that apply to a rule, in the order in which they are tried.
-    pub fn exceptions_of<'s>(&'s self, rule: &'s Rule) -> impl Iterator<Item = &'s Exception> {
+    pub(crate) fn exceptions_of<'s>(
+        &'s self,
+        rule: &'s Rule,
+    ) -> impl Iterator<Item = &'s Exception> {
         rule.exceptions.iter().chain(&self.exceptions)
     }
 
-    /// Whether some request can make this rule put a value back.
-    pub fn may_revert(&self, rule: &Rule) -> bool {
-        let mut exceptions = self.exceptions_of(rule);
-        rule.has_something_to_revert()
-            && (rule.action == Action::Revert || exceptions.any(|it| it.action == Action::Revert))
+    /// At most how many bytes the module holds for the settings, if it keeps these rules.
+    pub(crate) fn memory_with(&self, rules: &[&Rule]) -> usize {
+        let kept = self.size_of_exceptions + rules.iter().map(|rule| rule.size).sum::<usize>();
+        MEMORY_AS_TOKENS * self.size + MEMORY_AS_TYPES * kept
     }
 }

@@ -6,13 +6,17 @@
 
 use std::fmt;
 
+use compact_str::CompactString;
 use serde::de::value::BorrowedStrDeserializer;
 use serde::de::{Deserialize, DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 
-use super::error::{Cause, SettingsError};
-use crate::json::{Document, Node, Token};
+use super::error::{Flaw, SettingsError};
+use crate::json::{Node, Token, Tokens};
+use crate::sorted::compare;
+use crate::value::Values;
 
 type Result<T> = std::result::Result<T, SettingsError>;
+type Member<'a> = (&'a str, Node<'a>);
 
 #[derive(Clone, Copy)]
 pub struct Reader<'a>(pub Node<'a>);
@@ -20,7 +24,7 @@ pub struct Reader<'a>(pub Node<'a>);
 impl<'a> Reader<'a> {
     fn wrong_type(self, expected: &'static str) -> SettingsError {
         let found = self.type_name();
-        Cause::WrongType { expected, found }.into()
+        Flaw::WrongType { expected, found }.into()
     }
 
     fn type_name(self) -> &'static str {
@@ -37,33 +41,48 @@ impl<'a> Reader<'a> {
     fn text(self) -> Result<&'a str> {
         match self.0.token() {
             Token::Text(text) => Ok(text),
-            Token::Bool(_) | Token::Number(_) => Err(Cause::Unquoted(self.type_name()).into()),
+            Token::Bool(_) | Token::Number(_) => Err(Flaw::Unquoted(self.type_name()).into()),
             _ => Err(self.wrong_type("a string")),
         }
     }
 
-    /// The members, less the null ones among `optional`.
-    fn members(self, optional: &[&str]) -> Result<Members<'a>> {
+    /// The members by key, less the null ones among `optional`.
+    fn visit_members<V: Visitor<'a>>(self, optional: &[&str], visitor: V) -> Result<V::Value> {
         if !self.0.is_map() {
             return Err(self.wrong_type("a map"));
         }
+        let is_given = |(key, value): &Member<'a>| !(value.is_null() && optional.contains(key));
+        let is_in_order =
+            |a: &Member<'a>, b: &Member<'a>| compare(a.0.as_bytes(), b.0.as_bytes()).is_lt();
+        // policy-server sends the keys sorted.
+        if self.0.members().is_sorted_by(is_in_order) {
+            return visitor.visit_map(Members::written(self.0.members().filter(is_given)));
+        }
         let mut members: Vec<_> = self.0.members().collect();
         members.sort_unstable_by_key(|(key, _)| *key);
-        let mut neighbours = members.iter().zip(members.iter().skip(1));
-        if let Some(((key, _), _)) = neighbours.find(|(a, b)| a.0 == b.0) {
-            return Err(Cause::KeyTwice((*key).to_owned()).into());
+        if let Some([(key, _), _]) = members.array_windows().find(|[a, b]| a.0 == b.0) {
+            return Err(Flaw::KeyTwice((*key).to_owned()).into());
         }
-        members.retain(|(key, value)| !(value.is_null() && optional.contains(key)));
-        Ok(Members::new(members, true))
+        visitor.visit_map(Members::written(members.into_iter().filter(is_given)))
+    }
+
+    /// A list's items. A scalar is a list of one.
+    pub fn items(self) -> impl Iterator<Item = Node<'a>> + Clone {
+        let only = self.0.is_scalar().then_some(self.0);
+        only.into_iter().chain(self.0.items())
     }
 }
 
 impl<'de> Deserializer<'de> for Reader<'de> {
     type Error = SettingsError;
 
-    /// Only a [`Document`] takes any value, and it takes it as JSON text.
+    /// Only a literal, such as a `default`, takes any value, and it takes it as JSON text.
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        visitor.visit_str(&serde_json::to_string(&self.0).map_err(SettingsError::custom)?)
+        visitor.visit_string(serde_json::to_string(&self.0).map_err(SettingsError::custom)?)
+    }
+
+    fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        visitor.visit_unit()
     }
 
     fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
@@ -77,6 +96,10 @@ impl<'de> Deserializer<'de> for Reader<'de> {
         visitor.visit_borrowed_str(self.text()?)
     }
 
+    fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        self.deserialize_string(visitor)
+    }
+
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
         visitor.visit_some(self)
     }
@@ -85,14 +108,11 @@ impl<'de> Deserializer<'de> for Reader<'de> {
         if self.0.is_map() {
             return Err(self.wrong_type("a list"));
         }
-        visitor.visit_seq(Items {
-            only: self.0.is_scalar().then_some(self.0),
-            listed: self.0.items().enumerate(),
-        })
+        visitor.visit_seq(Items(self.items().enumerate()))
     }
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        visitor.visit_map(self.members(&[])?)
+        self.visit_members(&[], visitor)
     }
 
     fn deserialize_struct<V: Visitor<'de>>(
@@ -101,13 +121,15 @@ impl<'de> Deserializer<'de> for Reader<'de> {
         keys: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value> {
-        let members = match self.0.token() {
-            Token::Map(_) => self.members(keys)?,
-            _ if !keys.contains(&"path") => return Err(self.wrong_type("a map")),
-            Token::Text(_) => Members::new(vec![("path", self.0)], false),
-            _ => return Err(self.wrong_type("a path or a map")),
-        };
-        visitor.visit_map(members)
+        match self.0.token() {
+            Token::Map(_) => self.visit_members(keys, visitor),
+            _ if !keys.contains(&"path") => Err(self.wrong_type("a map")),
+            Token::Text(_) => visitor.visit_map(Members {
+                members: std::iter::once(("path", self.0)).peekable(),
+                is_written: false,
+            }),
+            _ => Err(self.wrong_type("a path or a map")),
+        }
     }
 
     fn deserialize_enum<V: Visitor<'de>>(
@@ -121,26 +143,46 @@ impl<'de> Deserializer<'de> for Reader<'de> {
     }
 
     serde::forward_to_deserialize_any! {
-        i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f32 f64 char str bytes byte_buf unit unit_struct
-        newtype_struct tuple tuple_struct identifier ignored_any
+        i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f32 f64 char bytes byte_buf unit unit_struct
+        newtype_struct tuple tuple_struct identifier
     }
 }
 
-impl<'de> Deserialize<'de> for Document<'static> {
+impl<'de> Deserialize<'de> for Tokens<'static> {
+    fn deserialize<D: Deserializer<'de>>(source: D) -> std::result::Result<Self, D::Error> {
+        owned_tokens(&JsonText::deserialize(source)?.0)
+    }
+}
+
+impl<'de> Deserialize<'de> for Values {
+    fn deserialize<D: Deserializer<'de>>(source: D) -> std::result::Result<Self, D::Error> {
+        let items: Vec<JsonText> = Vec::deserialize(source)?;
+        let items: Vec<&str> = items.iter().map(|item| item.0.as_str()).collect();
+        owned_tokens(&format!("[{}]", items.join(","))).map(Values::new)
+    }
+}
+
+fn owned_tokens<E: Error>(json: &str) -> std::result::Result<Tokens<'static>, E> {
+    let tokens = Tokens::parse(json).map_err(E::custom)?;
+    Ok(tokens.into_owned())
+}
+
+/// Any value, as the reader writes it out.
+struct JsonText(CompactString);
+
+impl<'de> Deserialize<'de> for JsonText {
     fn deserialize<D: Deserializer<'de>>(source: D) -> std::result::Result<Self, D::Error> {
         struct FromText;
 
         impl Visitor<'_> for FromText {
-            type Value = Document<'static>;
+            type Value = JsonText;
 
             fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 f.write_str("JSON text")
             }
 
-            fn visit_str<E: Error>(self, text: &str) -> std::result::Result<Self::Value, E> {
-                Document::parse(text)
-                    .map(Document::into_owned)
-                    .map_err(E::custom)
+            fn visit_str<E: Error>(self, text: &str) -> std::result::Result<JsonText, E> {
+                Ok(JsonText(text.into()))
             }
         }
 
@@ -148,42 +190,41 @@ impl<'de> Deserialize<'de> for Document<'static> {
     }
 }
 
-struct Items<'a, I> {
-    only: Option<Node<'a>>,
-    listed: I,
-}
+struct Items<I>(I);
 
-impl<'de, I: Iterator<Item = (usize, Node<'de>)>> SeqAccess<'de> for Items<'de, I> {
+impl<'de, I: Iterator<Item = (usize, Node<'de>)> + Clone> SeqAccess<'de> for Items<I> {
     type Error = SettingsError;
 
     fn next_element_seed<T: DeserializeSeed<'de>>(&mut self, seed: T) -> Result<Option<T::Value>> {
-        let (index, item) = match (self.only.take(), self.listed.next()) {
-            (Some(only), _) => (0, only),
-            (None, Some(listed)) => listed,
-            (None, None) => return Ok(None),
+        let Some((index, item)) = self.0.next() else {
+            return Ok(None);
         };
         let value = seed.deserialize(Reader(item));
         value.map(Some).map_err(|error| error.in_index(index))
     }
+
+    /// Most lists hold one item, and a `Vec` left to itself makes room for four.
+    fn size_hint(&self) -> Option<usize> {
+        Some(self.0.clone().count())
+    }
 }
 
-struct Members<'a> {
-    members: std::iter::Peekable<std::vec::IntoIter<(&'a str, Node<'a>)>>,
+struct Members<I: Iterator> {
+    members: std::iter::Peekable<I>,
     /// False for a short form, whose key the user never wrote.
     is_written: bool,
 }
 
-impl<'a> Members<'a> {
-    fn new(members: Vec<(&'a str, Node<'a>)>, is_written: bool) -> Self {
-        let members = members.into_iter().peekable();
+impl<I: Iterator> Members<I> {
+    fn written(members: I) -> Self {
         Members {
-            members,
-            is_written,
+            members: members.peekable(),
+            is_written: true,
         }
     }
 }
 
-impl<'de> MapAccess<'de> for Members<'de> {
+impl<'de, I: Iterator<Item = Member<'de>>> MapAccess<'de> for Members<I> {
     type Error = SettingsError;
 
     fn next_key_seed<K: DeserializeSeed<'de>>(&mut self, seed: K) -> Result<Option<K::Value>> {
@@ -195,7 +236,7 @@ impl<'de> MapAccess<'de> for Members<'de> {
     }
 
     fn next_value_seed<V: DeserializeSeed<'de>>(&mut self, seed: V) -> Result<V::Value> {
-        let (key, value) = self.members.next().ok_or(Cause::Missing("a value"))?;
+        let (key, value) = self.members.next().ok_or(Flaw::Missing("a value"))?;
         seed.deserialize(Reader(value)).map_err(|mut error| {
             if value.is_scalar() {
                 // Whatever a short form made of it, the user wrote one value.

@@ -7,15 +7,17 @@ use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde_json::{Value, json};
 
-use super::Settings;
-use crate::glob::Glob;
-use crate::json::Document;
+use super::condition::WrittenCondition;
+use super::{Condition, TopLevel};
+use crate::glob::{Glob, Globs};
+use crate::json::Tokens;
 use crate::path::Path;
+use crate::value::Values;
 
 /// The JSON Schema of the settings, as the file holds it.
 pub fn settings_schema() -> String {
     let generator = SchemaSettings::draft07().into_generator();
-    let mut schema = generator.into_root_schema_for::<Settings>();
+    let mut schema = generator.into_root_schema_for::<TopLevel>();
     schemars::transform::Transform::transform(
         &mut RecursiveTransform(add_short_forms),
         &mut schema,
@@ -80,4 +82,26 @@ described_as!(Glob, "Glob", {
     "description": "Text in which * stands for any run of characters. Case-sensitive.",
     "type": "string",
 });
-described_as!(Document<'static>, "Value", {"description": "Any value."});
+described_as!(Tokens<'static>, "Value", {"description": "Any value."});
+
+macro_rules! written_as {
+    ($type:ty, $written:ty) => {
+        impl JsonSchema for $type {
+            fn inline_schema() -> bool {
+                <$written>::inline_schema()
+            }
+
+            fn schema_name() -> Cow<'static, str> {
+                <$written>::schema_name()
+            }
+
+            fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+                <$written>::json_schema(generator)
+            }
+        }
+    };
+}
+
+written_as!(Condition, WrittenCondition);
+written_as!(Globs, Vec<Glob>);
+written_as!(Values, Vec<Tokens<'static>>);

@@ -1,29 +1,28 @@
 //! Refuses settings that have the right types but contradict themselves or would do nothing.
+//!
+//! This runs when settings are installed, and not for a request.
 
 use std::collections::BTreeMap;
 
-use super::error::{Cause, SettingsError};
+use super::error::{Flaw, SettingsError};
 use super::{
     Action, Allow, Check, Condition, CreateOnly, EscapeHatch, Exception, Ownership, Reference,
     Rule, RulePath, Scale, Settings, Target,
 };
-use crate::glob::Glob;
+use crate::glob::{Glob, Globs};
 use crate::names::{is_label, is_subdomain, is_version, split_api_version};
-use crate::path::{Path, Step};
-use crate::value::Compare;
+use crate::path::{Path, PathTree, Step, Tagged};
 
-/// A rule's paths are compared with each other, for every request.
 const MOST_PATHS_IN_A_RULE: usize = 1000;
 
 type Checked = Result<(), SettingsError>;
 
 pub fn settings(settings: &Settings) -> Checked {
-    filled("rules", &settings.rules)?;
     each("exceptions", &settings.exceptions, exception)?;
     let mut names = BTreeMap::new();
     each("rules", &settings.rules, |it| {
         if let Some(first) = names.insert(it.name.as_str(), names.len()) {
-            return Err(Cause::NameTwice(it.name.clone(), first).at("name"));
+            return Err(Flaw::NameTwice(it.name.clone(), first).at("name"));
         }
         selectors(it)?;
         entries(it)?;
@@ -42,11 +41,11 @@ fn refuse_if(is_wrong: bool, error: impl FnOnce() -> SettingsError) -> Checked {
 }
 
 fn filled<T>(key: &str, list: &[T]) -> Checked {
-    refuse_if(list.is_empty(), || Cause::Empty.at(key))
+    refuse_if(list.is_empty(), || Flaw::Empty.at(key))
 }
 
 /// An absent list means "all", but an empty one would match nothing.
-fn filled_if_given<T>(key: &str, list: &Option<Vec<T>>) -> Checked {
+fn filled_if_given(key: &str, list: &Option<Globs>) -> Checked {
     list.as_ref().map_or(Ok(()), |list| filled(key, list))
 }
 
@@ -58,22 +57,19 @@ fn selectors(rule: &Rule) -> Checked {
     filled_if_given("namespaces", &rule.namespaces)?;
     filled_if_given("names", &rule.names)?;
     each("apiGroups", &rule.api_groups, group)?;
-    each("kinds", &rule.kinds, |it| match it.literal() {
-        Some(literal) => kind(literal),
-        None => kind(&it.to_string()),
-    })?;
+    each("kinds", &rule.kinds, |it| kind(&it.to_string()))?;
     each(
         "apiVersions",
         rule.api_versions.as_deref().unwrap_or_default(),
         |it| {
             refuse_if(has_slash(it), || {
-                Cause::GroupInVersion(it.to_string()).into()
+                Flaw::GroupInVersion(it.to_string()).into()
             })
         },
     )?;
     each("when", &rule.when, condition)?;
     rule.scale.as_ref().map_or(Ok(()), |it| {
-        refuse_if(!rule.when.is_empty(), || Cause::ScaleWithWhen.at("scale"))?;
+        refuse_if(!rule.when.is_empty(), || Flaw::ScaleWithWhen.at("scale"))?;
         scale(it).map_err(|error| error.in_key("scale"))
     })
 }
@@ -83,41 +79,31 @@ fn has_slash(glob: &Glob) -> bool {
 }
 
 fn group(group: &Glob) -> Checked {
-    refuse_if(group.literal() == Some("core"), || Cause::CoreGroup.into())?;
+    refuse_if(group.literal() == Some("core"), || Flaw::CoreGroup.into())?;
     refuse_if(
         has_slash(group) || group.literal().is_some_and(is_version),
         || {
             let written = group.to_string();
             let alone = split_api_version(&written).0.to_owned();
-            Cause::VersionInGroup(written, alone).into()
+            Flaw::VersionInGroup(written, alone).into()
         },
     )
 }
 
 fn kind(kind: &str) -> Checked {
-    refuse_if(kind.is_empty(), || Cause::Empty.into())?;
+    refuse_if(kind.is_empty(), || Flaw::Empty.into())?;
     refuse_if(
         kind.starts_with(|first: char| first.is_ascii_lowercase()),
-        || Cause::LowerCaseKind(kind.to_owned()).into(),
+        || Flaw::LowerCaseKind(kind.to_owned()).into(),
     )
 }
 
 fn condition(condition: &Condition) -> Checked {
-    let Condition {
-        path,
-        one_of,
-        not_in,
-        exists,
-        ..
-    } = condition;
-    let tests = [one_of.is_some(), not_in.is_some(), exists.is_some()];
-    refuse_if(tests.iter().filter(|it| **it).count() != 1, || {
-        Cause::NotOneTest.into()
-    })?;
-    filled_if_given("in", one_of)?;
-    filled_if_given("notIn", not_in)?;
-    refuse_if(path.has_wildcard(), || {
-        Cause::WildcardInCondition(path.clone()).at("path")
+    if let Some((key, values)) = condition.predicate.listed() {
+        refuse_if(values.iter().next().is_none(), || Flaw::Empty.at(key))?;
+    }
+    refuse_if(condition.path.has_wildcard(), || {
+        Flaw::WildcardInCondition(condition.path.clone()).at("path")
     })
 }
 
@@ -126,39 +112,43 @@ fn scale(scale: &Scale) -> Checked {
     each("resources", &scale.resources, |it| {
         let name = it.to_string();
         let is_odd = name.is_empty() || name.contains(|c: char| c.is_ascii_uppercase() || c == '/');
-        refuse_if(is_odd, || Cause::NotAResource(name).into())
+        refuse_if(is_odd, || Flaw::NotAResource(name).into())
     })?;
     let path = scale.replicas_path();
     refuse_if(path.plain_keys().is_none(), || {
-        Cause::NotPlain(path).at("replicasPath")
+        Flaw::NotPlain(path).at("replicasPath")
     })
 }
 
 fn entries(rule: &Rule) -> Checked {
-    each("createOnly", &rule.create_only, create_only)?;
-    each("references", &rule.references, reference)?;
-    each("escapeHatches", &rule.escape_hatches, escape_hatch)?;
-    each("forbidden", &rule.forbidden, |it| filled("path", &it.path))?;
-    each("ownership", &rule.ownership, ownership)
+    refuse_if(rule.checks().next().is_none(), || Flaw::NoCheck.into())?;
+    rule.checks().try_for_each(|check| {
+        let key = check.facts().key;
+        match check {
+            Check::CreateOnly(entries) => each(key, entries, create_only),
+            Check::DenyDelete => Ok(()),
+            Check::References(entries) => each(key, entries, reference),
+            Check::EscapeHatches(entries) => each(key, entries, escape_hatch),
+            Check::Forbidden(entries) => each(key, entries, |it| filled("path", &it.path)),
+            Check::Ownership(entries) => each(key, entries, ownership),
+        }
+    })
 }
 
 fn create_only(entry: &CreateOnly) -> Checked {
     filled("path", &entry.path)?;
     let without_wildcard = entry.path.iter().find(|path| !path.has_wildcard());
     each("allow", &entry.allow, |allow| {
-        let cause = match (allow, without_wildcard) {
-            (Allow::Add | Allow::Remove, Some(path)) => Cause::NoWildcard(path.clone()),
-            (Allow::Increase | Allow::Decrease, _) if entry.compare == Compare::IgnoreCase => {
-                Cause::NoOrder
-            }
-            (Allow::Set, _) if entry.default.is_some() => Cause::DefaultWith("set"),
-            (Allow::Unset, _) if entry.default.is_some() => Cause::DefaultWith("unset"),
-            _ => return Ok(()),
+        let flaw = match (allow, without_wildcard) {
+            (Allow::Add | Allow::Remove, Some(path)) => Flaw::NoWildcard(path.clone()),
+            _ if entry.could_allow(*allow) => return Ok(()),
+            (Allow::Increase | Allow::Decrease, _) => Flaw::NoOrder,
+            _ => Flaw::DefaultWith(allow.word()),
         };
-        Err(cause.into())
+        Err(flaw.into())
     })?;
     refuse_if(entry.default.is_some() && entry.zero_is_unset, || {
-        Cause::DefaultWith("zeroIsUnset").at("default")
+        Flaw::DefaultWith("zeroIsUnset").at("default")
     })
 }
 
@@ -168,7 +158,7 @@ fn reference(entry: &Reference) -> Checked {
     each("targets", &entry.targets, target)?;
     match &entry.namespace {
         Some(name) if !is_label(name) => {
-            Err(Cause::NotA(name.clone(), "a namespace's name").at("namespace"))
+            Err(Flaw::NotA(name.clone(), "a namespace's name").at("namespace"))
         }
         _ => Ok(()),
     }
@@ -180,7 +170,7 @@ fn target(target: &Target) -> Checked {
         None => is_version(&target.api_version),
     };
     refuse_if(!is_api_version, || {
-        Cause::NotA(
+        Flaw::NotA(
             target.api_version.clone(),
             "an API version such as v1 or apps/v1",
         )
@@ -188,18 +178,18 @@ fn target(target: &Target) -> Checked {
     })?;
     kind(&target.kind).map_err(|error| error.in_key("kind"))?;
     refuse_if(!is_label(&target.kind.to_ascii_lowercase()), || {
-        Cause::NotA(target.kind.clone(), "one exact kind, such as Secret").at("kind")
+        Flaw::NotA(target.kind.clone(), "one exact kind, such as Secret").at("kind")
     })
 }
 
 fn escape_hatch(entry: &EscapeHatch) -> Checked {
     filled("path", &entry.path)?;
     refuse_if(entry.key_field.as_deref() == Some(""), || {
-        Cause::Empty.at("keyField")
+        Flaw::Empty.at("keyField")
     })?;
     let is_idle =
         entry.reserved.is_empty() && entry.shadows.is_empty() && entry.key_field.is_none();
-    refuse_if(is_idle, || Cause::IdleHatch.into())
+    refuse_if(is_idle, || Flaw::IdleHatch.into())
 }
 
 fn ownership(entry: &Ownership) -> Checked {
@@ -213,41 +203,44 @@ fn ownership(entry: &Ownership) -> Checked {
     };
     let with_position = entry.path.iter().find(has_position);
     with_position.map_or(Ok(()), |path| {
-        Err(Cause::PositionInOwnership(path.clone()).into())
+        Err(Flaw::PositionInOwnership(path.clone()).into())
     })
 }
 
 /// What is wrong between a rule's paths.
 fn paths(rule: &Rule) -> Checked {
-    let paths: Vec<RulePath<'_>> = rule.paths().collect();
-    let has_check = rule.deny_delete || paths.iter().any(|it| it.check != Check::Mutable);
-    refuse_if(!has_check, || Cause::NoCheck.into())?;
+    let paths = rule.paths();
     refuse_if(paths.len() > MOST_PATHS_IN_A_RULE, || {
-        Cause::TooLarge(MOST_PATHS_IN_A_RULE, "paths in a rule").into()
+        Flaw::TooLarge(MOST_PATHS_IN_A_RULE, "paths in a rule").into()
     })?;
-    let refuse =
-        |at: &RulePath<'_>, cause: Cause| Err(SettingsError::from(cause).within(at.location()));
+    let tree_of = |is_wanted: fn(&RulePath<'_>) -> bool| {
+        let wanted = paths.iter().enumerate().filter(|(_, it)| is_wanted(it));
+        let tagged = wanted.map(|(tag, it)| {
+            let steps = it.path.steps();
+            Tagged { steps, tag }
+        });
+        PathTree::new(tagged.collect())
+    };
+    let all = tree_of(|_| true);
+    let yielding = tree_of(|it| it.check.is_some_and(|it| it.facts().yields_to_mutable));
 
     let mut seen = BTreeMap::new();
     for this in &paths {
-        if matches!(this.check, Check::CreateOnly | Check::Mutable)
-            && let Some(first) = seen.insert(this.path, this)
+        let refuse = |flaw: Flaw| Err(SettingsError::from(flaw).within(this.location()));
+        let must_be_unique = this
+            .check
+            .is_none_or(|check| check.facts().has_one_entry_per_path);
+        if must_be_unique && let Some(first) = seen.insert(this.path, this) {
+            return refuse(Flaw::PathTwice(this.path.clone(), first.location()));
+        }
+        if this.path.pairs_by_content()
+            && let Some((list, other)) = this.path.list_paired_otherwise(&all)
+            && let Some(other) = paths.get(*other)
         {
-            return refuse(this, Cause::PathTwice(this.path.clone(), first.location()));
+            return refuse(Flaw::PairedTwoWays(list, other.location()));
         }
-        if this.path.pairs_by_content() {
-            for other in &paths {
-                if let Some(list) = this.path.list_paired_otherwise(other.path) {
-                    return refuse(this, Cause::PairedTwoWays(list, other.location()));
-                }
-            }
-        }
-        let is_cut_into = |other: &RulePath<'_>| {
-            matches!(other.check, Check::CreateOnly | Check::Ownership)
-                && other.path.overlaps(this.path)
-        };
-        if this.check == Check::Mutable && !paths.iter().any(is_cut_into) {
-            return refuse(this, Cause::StrayMutable(this.path.clone()));
+        if this.check.is_none() && !this.path.overlaps_any(&yielding) {
+            return refuse(Flaw::StrayMutable(this.path.clone()));
         }
     }
     Ok(())
@@ -255,8 +248,8 @@ fn paths(rule: &Rule) -> Checked {
 
 fn actions(settings: &Settings, rule: &Rule) -> Checked {
     let revertible = |action: Action| {
-        let is_idle = action == Action::Revert && !rule.has_something_to_revert();
-        refuse_if(is_idle, || Cause::NothingToRevert.at("action"))
+        let is_idle = action == Action::Revert && !rule.can_be_reverted();
+        refuse_if(is_idle, || Flaw::NothingToRevert.at("action"))
     };
     revertible(rule.action)?;
     each("exceptions", &rule.exceptions, |it| {
@@ -266,7 +259,7 @@ fn actions(settings: &Settings, rule: &Rule) -> Checked {
         && settings
             .exceptions_of(rule)
             .all(|it| it.action == Action::Allow);
-    refuse_if(always_allows, || Cause::AlwaysAllows.at("action"))
+    refuse_if(always_allows, || Flaw::AlwaysAllows.at("action"))
 }
 
 fn exception(exception: &Exception) -> Checked {
@@ -277,5 +270,5 @@ fn exception(exception: &Exception) -> Checked {
         || exception.terminating == Some(true)
         || exception.users.is_some()
         || exception.groups.is_some();
-    refuse_if(!is_beyond_clients, || Cause::OpenException.into())
+    refuse_if(!is_beyond_clients, || Flaw::OpenException.into())
 }

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use super::{Compare, Equivalence, Measure, folded, is_unset, is_unset_at, is_zero_scalar};
+use crate::budget::{self, Work};
 use crate::json::{Node, Token};
 
 impl Equivalence {
@@ -20,6 +21,7 @@ impl Equivalence {
     }
 
     fn push(self, value: Node<'_>, key: Option<&str>, drop_zero: bool, out: &mut String) {
+        budget::spend(Work::Values(5));
         match value.token() {
             Token::Map(_) => self.push_map(value, key, drop_zero, out),
             Token::List(_) => self.push_list(value, out),
@@ -86,12 +88,13 @@ impl Equivalence {
 
 /// Delimits the text, so that no two runs of values share a fingerprint.
 pub fn push_text(text: &str, out: &mut String) {
+    budget::spend(Work::Read(text.len()));
     out.push('"');
-    for character in text.chars() {
-        if matches!(character, '"' | '\\') {
-            out.push('\\');
-        }
-        out.push(character);
+    if text.bytes().any(|byte| matches!(byte, b'"' | b'\\')) {
+        budget::spend(Work::Folded(text.len()));
+        out.push_str(&text.replace('\\', "\\\\").replace('"', "\\\""));
+    } else {
+        out.push_str(text);
     }
     out.push('"');
 }

@@ -4,6 +4,7 @@ mod decimal;
 mod duration;
 mod fingerprint;
 mod quantity;
+mod values;
 mod version;
 
 use std::borrow::Cow;
@@ -11,15 +12,17 @@ use std::cmp::Ordering;
 
 use serde::Deserialize;
 
+use crate::budget::{self, Work};
 use crate::json::{Node, Token};
 use decimal::Decimal;
-pub(crate) use fingerprint::push_text;
+pub use fingerprint::push_text;
+pub use values::Values;
 
 /// Longer text is no quantity, duration or version.
 const MOST_BYTES_PARSED: usize = 128;
 
 /// How scalars are compared.
-#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub enum Compare {
@@ -37,7 +40,7 @@ pub enum Compare {
 }
 
 /// Which differences between two values do not count.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Equivalence {
     pub compare: Compare,
     pub zero_is_unset: bool,
@@ -75,35 +78,51 @@ impl Compare {
         }
     }
 
+    /// Whether two texts can be in an order.
+    pub fn orders_text(self) -> bool {
+        match self {
+            Compare::Exact | Compare::IgnoreCase => false,
+            Compare::Quantity | Compare::Duration | Compare::Version => true,
+        }
+    }
+
     fn measure(self, scalar: Node<'_>) -> Option<Measure> {
-        match (self, scalar.token()) {
-            (_, Token::Number(number)) => Decimal::of_number(number).map(Measure::Amount),
-            (_, Token::Text(text)) if text.len() > MOST_BYTES_PARSED => None,
-            (Compare::Quantity, Token::Text(text)) => quantity::parse(text).map(Measure::Amount),
-            (Compare::Duration, Token::Text(text)) => {
-                duration::parse(text).map(Measure::Nanoseconds)
-            }
-            (Compare::Version, Token::Text(text)) => version::parse(text).map(Measure::Version),
-            _ => None,
+        let text = match scalar.token() {
+            Token::Number(number) => return Decimal::of_number(number).map(Measure::Amount),
+            Token::Text(text) if self.orders_text() && text.len() <= MOST_BYTES_PARSED => text,
+            _ => return None,
+        };
+        budget::spend(Work::Number);
+        budget::spend(Work::Folded(2 * text.len()));
+        match self {
+            Compare::Quantity => quantity::parse(text).map(Measure::Amount),
+            Compare::Duration => duration::parse(text).map(Measure::Nanoseconds),
+            Compare::Version => version::parse(text).map(Measure::Version),
+            Compare::Exact | Compare::IgnoreCase => None,
         }
     }
 }
 
 /// The text with letter case taken out.
 pub fn folded(text: &str) -> impl Iterator<Item = char> {
+    budget::spend(Work::Folded(4 + text.len()));
     text.chars().flat_map(char::to_lowercase)
 }
 
 /// `null`, or a list with nothing set in it.
 pub fn is_unset(value: Node<'_>) -> bool {
-    let is_nothing = |token: &Token<'_>| matches!(token, Token::Null | Token::List(_));
-    value.tokens().iter().all(is_nothing)
+    value.holds_nothing()
 }
 
 /// [`is_unset`] for the value at `parent.key`, which also knows that empty labels are none.
 pub fn is_unset_at(parent: Option<&str>, key: Option<&str>, value: Node<'_>) -> bool {
-    let is_labels = parent == Some("metadata") && matches!(key, Some("labels" | "annotations"));
-    is_unset(value) || (is_labels && value.is_map() && value.members().all(|(_, v)| is_unset(v)))
+    let is_empty_map = || value.is_map() && value.members().all(|(_, it)| is_unset(it));
+    is_unset(value) || (is_label_map(parent, key) && is_empty_map())
+}
+
+/// Whether `parent.key` holds labels or annotations, of which an empty map is as good as none.
+pub fn is_label_map(parent: Option<&str>, key: Option<&str>) -> bool {
+    parent == Some("metadata") && matches!(key, Some("labels" | "annotations"))
 }
 
 /// `""`, `0` or `false`.
@@ -122,7 +141,10 @@ pub fn scalar_text(value: Node<'_>) -> Option<Cow<'_, str>> {
         Token::Text(text) => Some(Cow::Borrowed(text)),
         Token::Bool(value) => Some(Cow::Borrowed(if *value { "true" } else { "false" })),
         Token::Number(number) => Some(Cow::Owned(match number.as_i64() {
-            Some(integer) => itoa::Buffer::new().format(integer).to_owned(),
+            Some(integer) => {
+                budget::spend(Work::Allocation);
+                itoa::Buffer::new().format(integer).to_owned()
+            }
             None => number.to_string().trim_end_matches(".0").to_owned(),
         })),
         _ => None,

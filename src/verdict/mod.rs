@@ -1,93 +1,117 @@
-//! From a request and settings to a response: rules, exceptions, actions and the revert.
+//! From a request and settings to a response, within one budget.
 
+mod pass;
 mod scale;
 mod select;
 
-use crate::checks::{self, Violation};
-use crate::json::Node;
-use crate::lookup::{Cluster, Lookups};
-use crate::report::{Detail, Effect, Finding, Report};
+use crate::budget::{self, Memory};
+use crate::lookup::{Lookups, Objects};
+use crate::report::{self, Detail, Objection, Report};
 use crate::request::Request;
-use crate::response::Response;
-use crate::revert::{Edits, reverted};
-use crate::settings::{Action, Rule, Settings};
-use crate::walk::{Place, Sides};
-
-const FORBIDDEN: u16 = 403;
-const CONFLICT: u16 = 409;
-pub const INTERNAL_ERROR: u16 = 500;
+use crate::response::{CONFLICT, FORBIDDEN, INTERNAL_ERROR, Response};
+use crate::revert::reverted;
+use crate::settings::{Exception, Rule, Settings};
+use crate::walk::Sides;
+use pass::{Pass, Reverts};
 
 /// The answer to a request, and the violations behind it.
 #[derive(Debug)]
 pub struct Verdict {
     pub response: Response,
-    pub findings: Vec<Finding>,
+    /// The denials if there are any, and otherwise the reverts and the warnings.
+    pub objections: Vec<Objection>,
 }
 
 impl From<Response> for Verdict {
     fn from(response: Response) -> Self {
-        let findings = Vec::new();
-        Verdict { response, findings }
+        let objections = Vec::new();
+        Verdict {
+            response,
+            objections,
+        }
     }
+}
+
+/// What the passes over one request share.
+struct Trial<'s, 'o> {
+    /// Those that select the request's subject.
+    rules: Vec<&'s Rule>,
+    shared_exceptions: &'s [Exception],
+    lookups: Lookups<'o>,
+    detail: Detail,
+    /// The one to name if the budget runs out.
+    current_rule: Option<&'s Rule>,
 }
 
 pub fn judge(
     request: &Request<'_>,
     settings: &Settings,
-    cluster: &mut dyn Cluster,
+    objects: &mut dyn Objects,
     detail: Detail,
 ) -> Verdict {
-    let mut lookups = Lookups::new(cluster);
-    let mut pass = Pass::new(request, detail);
-    pass.judge(settings, &mut lookups);
-    let Pass {
-        report,
-        edits,
-        exceptions,
-        ..
-    } = pass;
-    let mut verdict = if report.denies() {
-        denial(request, report)
-    } else if edits.is_empty() {
-        admission(report, None)
-    } else {
-        match reverted(request.objects, edits, |object| {
-            judge_again(request, object, settings, &mut lookups, detail)
-        }) {
-            Ok((_, second)) if second.denies() => denial(request, second),
-            Ok((object, _)) => admission(report, Some(object)),
-            Err(error) => Response::unjudged(INTERNAL_ERROR, &error).into(),
+    let rules = settings.rules.iter();
+    let mut trial = Trial {
+        rules: rules.filter(|it| it.selects(request.subject())).collect(),
+        shared_exceptions: &settings.exceptions,
+        lookups: Lookups::new(objects),
+        detail,
+        current_rule: None,
+    };
+    if trial.rules.is_empty() {
+        return Response::admit(Vec::new(), None).into();
+    }
+    let verdict = budget::within_budget(|| {
+        let _memory = Memory::of(request.memory + settings.memory_with(&trial.rules));
+        trial.verdict(request)
+    });
+    verdict.unwrap_or_else(|overrun| {
+        // No check can object to this, and denying it could lock an object for good.
+        if request.changes_nothing() {
+            return Response::admit(Vec::new(), None).into();
         }
-    };
-    verdict.response.exceptions = exceptions;
-    verdict
+        let cause = report::overrun(overrun, trial.current_rule);
+        Response::unjudged(INTERNAL_ERROR, &cause).into()
+    })
 }
 
-/// Putting one value back can break another rule, and a second revert might undo the first.
-fn judge_again(
-    request: &Request<'_>,
-    reverted: Node<'_>,
-    settings: &Settings,
-    lookups: &mut Lookups<'_>,
-    detail: Detail,
-) -> Report {
-    let request = request.with_objects(Sides::of(request.objects.old, Some(reverted)));
-    let mut pass = Pass {
-        may_revert: false,
-        ..Pass::new(&request, detail)
-    };
-    pass.judge(settings, lookups);
-    pass.report
-}
-
-fn admission(report: Report, mutated_object: Option<String>) -> Verdict {
-    Verdict {
-        response: Response::admit(report.warnings(), mutated_object),
-        findings: report.into_findings(),
+impl Trial<'_, '_> {
+    fn verdict(&mut self, request: &Request<'_>) -> Verdict {
+        let Pass {
+            report,
+            edits,
+            exceptions,
+            memory_of_exceptions: _held,
+            ..
+        } = Pass::run(self, request, Reverts::AreMade);
+        let mut verdict = if report.denies() {
+            denial(request, report)
+        } else if edits.is_empty() {
+            admission(report, None)
+        } else {
+            // Putting one value back can break another rule, so the result is judged again.
+            let judged = reverted(request, edits, |object| {
+                let request = request.with_objects(Sides::of(request.objects.old, Some(object)));
+                Pass::run(self, &request, Reverts::AreDenied).report
+            });
+            match judged {
+                Ok((_, again)) if again.denies() => denial(request, again),
+                Ok((object, again)) => admission(report.with_warnings_of(again), Some(object)),
+                Err(error) => Response::unjudged(INTERNAL_ERROR, &error).into(),
+            }
+        };
+        verdict.response.exceptions = exceptions;
+        verdict
     }
 }
 
-fn denial(request: &Request<'_>, report: Report) -> Verdict {
+fn admission(report: Report<'_>, mutated_object: Option<String>) -> Verdict {
+    Verdict {
+        response: Response::admit(report.warnings(), mutated_object),
+        objections: report.into_objections(),
+    }
+}
+
+fn denial(request: &Request<'_>, report: Report<'_>) -> Verdict {
     let code = if report.rests_on_failed_lookups() {
         INTERNAL_ERROR
     } else if request.is_stale() {
@@ -97,117 +121,6 @@ fn denial(request: &Request<'_>, report: Report) -> Verdict {
     };
     Verdict {
         response: Response::deny(code, report.denial()),
-        findings: report.into_findings(),
-    }
-}
-
-/// One evaluation of every rule.
-struct Pass<'a> {
-    request: Request<'a>,
-    may_revert: bool,
-    report: Report,
-    edits: Edits<'a>,
-    /// The `rule/exception` pairs that matched.
-    exceptions: Vec<String>,
-}
-
-impl<'a> Pass<'a> {
-    fn new(request: &Request<'a>, detail: Detail) -> Self {
-        Pass {
-            request: *request,
-            may_revert: true,
-            report: Report::new(detail, request.is_core("Secret")),
-            edits: Edits::default(),
-            exceptions: Vec::new(),
-        }
-    }
-
-    fn judge(&mut self, settings: &'a Settings, lookups: &mut Lookups<'_>) {
-        let request = &{ self.request };
-        let rules = self.rules_to_run(settings);
-        if request.is_scale() {
-            for (rule, action) in rules {
-                scale::check(request, rule, &mut |it, undo| {
-                    self.record(rule, action, it, Some(undo))
-                });
-            }
-            return;
-        }
-        // References that can deny are looked up first, so that no others use up the limit.
-        let mut later = Vec::new();
-        for (rule, action) in rules {
-            let found =
-                &mut |it: Violation<'a, '_>| self.record(rule, action, &it, it.undo.as_ref());
-            checks::create_only::check(request, rule, found);
-            checks::deletion::check(request, rule, found);
-            match without_revert(rule, action) {
-                Action::Allow => {}
-                Action::Warn => later.extend([(rule, true), (rule, false)]),
-                Action::Deny | Action::Revert => {
-                    checks::references::check(request, rule, true, lookups, found);
-                    later.push((rule, false));
-                }
-            }
-            checks::escape_hatches::check(request, rule, found);
-            checks::forbidden::check(request, rule, found);
-            checks::ownership::check(request, rule, found);
-        }
-        for (rule, required) in later {
-            let found = &mut |it: Violation<'a, '_>| self.record(rule, Action::Warn, &it, None);
-            checks::references::check(request, rule, required, lookups, found);
-        }
-    }
-
-    /// The matching rules with the action that each has for this request, less those that allow it.
-    fn rules_to_run(&mut self, settings: &'a Settings) -> Vec<(&'a Rule, Action)> {
-        let request = &self.request;
-        let matching = settings
-            .rules
-            .iter()
-            .filter(|rule| select::rule_matches(rule, request));
-        let with_actions = matching.map(|rule| {
-            let exception = settings
-                .exceptions_of(rule)
-                .find(|it| select::exception_matches(it, request));
-            self.exceptions
-                .extend(exception.map(|it| format!("{}/{}", rule.name, it.name)));
-            (rule, exception.map_or(rule.action, |it| it.action))
-        });
-        with_actions
-            .filter(|(_, action)| *action != Action::Allow)
-            .collect()
-    }
-
-    fn record(
-        &mut self,
-        rule: &Rule,
-        action: Action,
-        violation: &Violation<'_, '_>,
-        undo: Option<&Place<'a>>,
-    ) {
-        let action = if undo.is_some() {
-            action
-        } else {
-            without_revert(rule, action)
-        };
-        let effect = match (action, undo) {
-            (Action::Allow, _) => return,
-            (Action::Warn, _) => Effect::Warn,
-            (Action::Revert, Some(place)) if self.may_revert && self.edits.has_room() => {
-                self.edits.restore(place);
-                Effect::Revert
-            }
-            (Action::Deny | Action::Revert, _) => Effect::Deny,
-        };
-        self.report.add(rule, effect, violation);
-    }
-}
-
-/// The action for a violation that a revert cannot mend.
-fn without_revert(rule: &Rule, action: Action) -> Action {
-    match (action, rule.action) {
-        (Action::Revert, Action::Revert) => Action::Deny,
-        (Action::Revert, own) => own,
-        _ => action,
+        objections: report.into_objections(),
     }
 }

@@ -1,48 +1,63 @@
 //! Judges a `scale` request as the change that it would make to its parent.
 
-use crate::checks::{Found, Problem, Violation, create_only};
-use crate::json::{Document, Node, Token};
-use crate::quote::quoted;
+use crate::checks::Task;
+use crate::checks::create_only::tells_unset_from_zero;
+use crate::checks::stand_in::StandIn;
+use crate::json::{Node, Token};
 use crate::request::Request;
-use crate::settings::{Rule, Scale};
+use crate::settings::{Check, Rule, Scale};
 use crate::walk::{Place, Sides};
 
-/// `found` gets each violation in the stand-in parent, and the Scale's own place to revert.
-pub fn check<'a>(
-    request: &Request<'a>,
+/// Runs `judge` on the check's task for a parent that holds nothing but the count.
+pub fn on_parent(
+    request: &Request<'_>,
     rule: &Rule,
-    found: &mut dyn FnMut(&Violation<'_, '_>, &Place<'a>),
+    check: Check<'_>,
+    judge: impl FnOnce(&Task<'_>),
 ) {
+    let counts = Place::root(request.objects).at(&Scale::REPLICAS).values();
     let Some(path) = rule.scale.as_ref().map(Scale::replicas_path) else {
         return;
     };
-    let replicas = Place::root(request.objects).at(&Scale::REPLICAS);
     let keys = path.plain_keys().unwrap_or_default();
-    let parent = |count| {
-        let nest = |inner, key: &&str| format!("{{{}:{inner}}}", quoted(key));
-        keys.iter().rev().fold(count_as_json(count), nest)
+    let parent = |count| StandIn::new(&keys, Some(&count_as_json(count)));
+    let (old, new, unset) = (
+        parent(counts.old),
+        parent(counts.new),
+        StandIn::new(&keys, None),
+    );
+    // A count is a scalar, so these fail only once the budget is spent.
+    let (Ok(old), Ok(new), Ok(unset)) = (old.tokens(), new.tokens(), unset.tokens()) else {
+        return;
     };
-    let (old, new) = (parent(replicas.values().old), parent(replicas.values().new));
-    match (Document::parse(&old), Document::parse(&new)) {
-        (Ok(old), Ok(new)) => {
-            let request = request.with_objects(Sides::of(Some(old.root()), Some(new.root())));
-            let found: &mut Found<'_, '_> = &mut |violation| found(&violation, &replicas);
-            create_only::check(&request, rule, found);
-        }
-        // Only a count that is nested too deep to be a count gets here.
-        _ => found(
-            &Violation::new(&replicas, Problem::Changed(&[], None)),
-            &replicas,
-        ),
+    let task_from = |old| {
+        let objects = Sides::of(Some(old), Some(new.root()));
+        Task::new(&request.with_objects(objects), rule, check)
+    };
+
+    let from_count = task_from(old.root());
+    let gets_first_count = is_unset(counts.old) && !is_unset(counts.new);
+    if gets_first_count && tells_unset_from_zero(&from_count, keys.len()) {
+        judge(&task_from(unset.root()));
+    } else {
+        judge(&from_count);
     }
 }
 
-/// An absent or negative count is 0.
+/// The place to revert in the Scale itself.
+pub fn undo<'a>(request: &Request<'a>) -> Place<'a> {
+    Place::root(request.objects).at(&Scale::REPLICAS)
+}
+
+/// The API server gives a parent that has no count a negative one.
+fn is_unset(count: Option<Node<'_>>) -> bool {
+    count.is_some_and(|it| matches!(it.token(), Token::Number(number) if number.as_f64() < 0.0))
+}
+
+/// Go leaves a 0 out, and to most entries an unset count is 0 too.
 fn count_as_json(count: Option<Node<'_>>) -> String {
-    let is_negative =
-        |count: &Node<'_>| matches!(count.token(), Token::Number(it) if it.as_f64() < 0.0);
     let json = count
-        .filter(|it| !is_negative(it))
+        .filter(|_| !is_unset(count))
         .and_then(|it| serde_json::to_string(&it).ok());
     json.unwrap_or_else(|| "0".to_owned())
 }

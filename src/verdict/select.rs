@@ -1,67 +1,81 @@
-//! Which rules a request meets, and which exception.
+//! Which rules a request meets, and under which exception.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
-use crate::glob::{Glob, any_matches, selects};
-use crate::json::{Document, Node};
+use crate::budget::{self, Work};
+use crate::checks::condition;
+use crate::glob::{Glob, Globs, selects};
 use crate::request::Request;
-use crate::settings::{Condition, Exception, Rule, Source};
-use crate::value::Equivalence;
-use crate::walk::Spot;
+use crate::settings::{Action, Exception, Rule};
 
-pub fn rule_matches(rule: &Rule, request: &Request<'_>) -> bool {
-    let (subject, names) = match &rule.scale {
-        _ if !request.is_scale() => (request.kind, &rule.kinds),
-        Some(scale) => (request.resource, &scale.resources),
-        None => return false,
-    };
-    any_matches(names, subject.name)
-        && any_matches(&rule.api_groups, subject.group)
-        && selects(&rule.api_versions, subject.version)
-        && (rule.namespaces.is_none() || selects(&rule.namespaces, request.namespace()))
-        && (rule.names.is_none() || selects(&rule.names, request.name()))
-        && rule.when.iter().all(|condition| holds(condition, request))
+/// A rule that a request meets, and the exception that it meets with it.
+#[derive(Clone, Copy)]
+pub struct Ruling<'s> {
+    pub rule: &'s Rule,
+    pub exception: Option<&'s Exception>,
 }
 
-fn holds(condition: &Condition, request: &Request<'_>) -> bool {
-    let object = match condition.from {
-        Source::Stored => request.objects.old.or(request.objects.new),
-        Source::Incoming => request.objects.latest(),
-    };
-    if object.is_none() {
-        // A DELETE without its object: what cannot be ruled out is guarded.
-        return true;
-    }
-    let print = |value: Node<'_>| Equivalence::default().fingerprint(value);
-    let listed = condition.one_of.iter().chain(&condition.not_in).flatten();
-    let listed: Vec<String> = listed.map(Document::root).map(print).collect();
-    let (mut is_set, mut is_listed) = (false, false);
-    Spot::select_in(object, &condition.path, |value| {
-        is_set = true;
-        is_listed |= !listed.is_empty() && listed.contains(&print(value));
-    });
-    match condition.exists {
-        Some(wanted) => is_set == wanted,
-        None => is_listed == condition.one_of.is_some(),
+impl Ruling<'_> {
+    pub fn action(&self) -> Action {
+        self.exception.map_or(self.rule.action, |it| it.action)
     }
 }
 
-pub fn exception_matches(exception: &Exception, request: &Request<'_>) -> bool {
+pub struct Selection<'r, 's> {
+    request: &'r Request<'r>,
+    shared: &'s [Exception],
+    /// The first of the shared exceptions that matches is the same for every rule.
+    first_shared: OnceCell<Option<&'s Exception>>,
+}
+
+impl<'r, 's> Selection<'r, 's> {
+    pub fn new(request: &'r Request<'r>, shared: &'s [Exception]) -> Self {
+        Selection {
+            request,
+            shared,
+            first_shared: OnceCell::new(),
+        }
+    }
+
+    /// For a rule that selects the request's subject. `None` if the request does not meet it.
+    pub fn ruling(&self, rule: &'s Rule) -> Option<Ruling<'s>> {
+        let request = self.request;
+        let is_met = (rule.namespaces.as_ref()).is_none_or(|it| it.matches(request.namespace()))
+            && (rule.names.as_ref()).is_none_or(|it| it.matches(request.name()))
+            && (rule.when.iter()).all(|it| condition::holds(it, request.objects));
+        let first_of = |all: &'s [Exception]| all.iter().find(|it| matches(it, request));
+        let shared = || *self.first_shared.get_or_init(|| first_of(self.shared));
+        is_met.then(|| Ruling {
+            rule,
+            exception: first_of(&rule.exceptions).or_else(shared),
+        })
+    }
+}
+
+fn matches(exception: &Exception, request: &Request<'_>) -> bool {
+    let Exception {
+        dry_run,
+        users,
+        groups,
+        terminating,
+        labels,
+        annotations,
+        name: _,
+        action: _,
+    } = exception;
     let carries = |map: &str, wanted: &BTreeMap<String, Glob>| {
         wanted.iter().all(|(key, glob)| {
             let value = request.metadata(map).and_then(|map| map.get(key)?.text());
             value.is_some_and(|value| glob.matches(value))
         })
     };
-    let is_in = |groups: &Vec<Glob>| request.groups().any(|group| any_matches(groups, group));
-    exception
-        .dry_run
-        .is_none_or(|wanted| wanted == request.dry_run)
-        && selects(&exception.users, request.user)
-        && exception.groups.as_ref().is_none_or(is_in)
-        && exception
-            .terminating
-            .is_none_or(|wanted| wanted == request.is_terminating())
-        && carries("labels", &exception.labels)
-        && carries("annotations", &exception.annotations)
+    let is_in = |groups: &Globs| request.groups().any(|group| groups.matches(group));
+    budget::affords(Work::Match)
+        && dry_run.is_none_or(|wanted| wanted == request.dry_run)
+        && selects(users, request.user)
+        && groups.as_ref().is_none_or(is_in)
+        && terminating.is_none_or(|wanted| wanted == request.is_terminating())
+        && carries("labels", labels)
+        && carries("annotations", annotations)
 }

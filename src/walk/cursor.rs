@@ -1,88 +1,230 @@
-//! How far one path has come on the way to a place.
-
-use crate::json::Node;
-use crate::path::{Breadth, Keys, Path, Step};
-use crate::value::{Equivalence, scalar_text};
+//! The paths of a walk, and how far they have come on the way to a place.
 
 use super::Sides;
+use super::pair::Item;
+use crate::budget::{self, Work};
+use crate::path::{Branch, Breadth, Fork, Pairing, Path, PathTree, Tagged};
+use crate::value::{Equivalence, scalar_text};
 
-/// Why a path takes part in a walk. Where two are equally specific, the first decides.
+/// Why a path takes part in a walk. Where two are equally specific, the first of these decides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {
     /// It belongs to the entry with this index in the check that is running.
     Entry(usize),
-    Mutable,
+    /// It takes its part out of the entries.
+    CarveOut,
     /// It belongs to another check, and only says how lists pair.
-    Pairing,
+    PairingOnly,
 }
 
-#[derive(Clone, Copy)]
-pub struct Cursor<'a> {
-    pub role: Role,
-    /// How the path's entry compares values, and so the items of a set that it ends in.
-    pub equivalence: Equivalence,
-    /// A wildcard step on the way matched a member that only one of the objects has.
-    pub in_lone_member: bool,
-    /// Whether the last step taken was a wildcard or a glob.
-    pub took_wildcard: bool,
-    pub(super) steps: &'a [Step],
-    /// The breadths of the steps taken, as digits: the smaller number is the more specific.
-    pub(super) breadth: u128,
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Purpose {
+    role: Role,
+    /// How many paths were added before it.
+    order: usize,
+    /// How its entry compares values, and so the items of a set that it ends at.
+    equivalence: Equivalence,
 }
 
-impl<'a> Cursor<'a> {
-    pub fn new(path: &'a Path, role: Role, equivalence: Equivalence) -> Self {
-        Cursor {
+/// Collects the paths of a walk.
+#[derive(Default)]
+pub struct PathList<'p> {
+    judging: Vec<Tagged<'p, Purpose>>,
+    pairing_only: Vec<Tagged<'p, Purpose>>,
+}
+
+impl<'p> PathList<'p> {
+    pub fn add(&mut self, path: &'p Path, role: Role, equivalence: Equivalence) {
+        let order = self.judging.len() + self.pairing_only.len();
+        let list = match role {
+            Role::Entry(_) | Role::CarveOut => &mut self.judging,
+            Role::PairingOnly => &mut self.pairing_only,
+        };
+        let tag = Purpose {
             role,
+            order,
             equivalence,
-            in_lone_member: false,
-            took_wildcard: false,
-            steps: path.steps(),
-            breadth: 0,
-        }
-    }
-
-    pub(super) fn is_judging(&self) -> bool {
-        self.role != Role::Pairing
-    }
-
-    pub(super) fn into_field(self, key: &str) -> Option<Self> {
-        let (step, rest) = self.steps.split_first()?;
-        let matches = match step {
-            Step::Field(glob) => glob.matches(key),
-            Step::Every => true,
-            Step::Position(_) | Step::Set | Step::Keyed(_) => false,
         };
-        matches.then(|| self.advanced(step.breadth(), rest))
+        let steps = path.steps();
+        list.push(Tagged { steps, tag });
     }
 
-    pub(super) fn into_item(self, item: Sides<(usize, Node<'_>)>) -> Option<Self> {
-        let (step, rest) = self.steps.split_first()?;
-        let mut sides = item.old.iter().chain(&item.new);
-        let matches = match step {
-            // A field step waits for the item, as if a wildcard stood before it.
-            Step::Field(_) => return Some(self.advanced(Breadth::Wildcard, self.steps)),
-            Step::Every | Step::Set => true,
-            Step::Position(wanted) => sides.any(|(position, _)| position == wanted),
-            Step::Keyed(keys) => sides.any(|(_, item)| has_keys(*item, keys)),
-        };
-        matches.then(|| self.advanced(step.breadth(), rest))
-    }
-
-    fn advanced(self, step: Breadth, steps: &'a [Step]) -> Self {
-        Cursor {
-            steps,
-            took_wildcard: step != Breadth::Literal,
-            // Past 64 levels the oldest steps drop out; no real object nests so deep.
-            breadth: self.breadth << 2 | step as u128,
-            ..self
+    pub fn ready(self) -> Paths<'p> {
+        budget::spend(Work::Allocation);
+        Paths {
+            judging: PathTree::new(self.judging),
+            pairing_only: PathTree::new(self.pairing_only),
         }
     }
 }
 
-fn has_keys(item: Node<'_>, keys: &Keys) -> bool {
-    keys.fields.iter().zip(&keys.wanted).all(|(field, wanted)| {
-        let text = || item.at(field.split('.')).and_then(scalar_text);
-        wanted.is_none() || wanted.as_deref() == text().as_deref()
-    })
+/// The paths of a walk, ready to start.
+pub struct Paths<'p> {
+    judging: PathTree<'p, Purpose>,
+    pairing_only: PathTree<'p, Purpose>,
+}
+
+impl<'p> Paths<'p> {
+    pub fn none() -> Self {
+        PathList::default().ready()
+    }
+
+    pub fn only(path: &'p Path) -> Self {
+        let mut list = PathList::default();
+        list.add(path, Role::Entry(0), Equivalence::default());
+        list.ready()
+    }
+
+    pub(super) fn cursors(&self) -> Vec<Cursor<'_>> {
+        let trees = [(&self.judging, true), (&self.pairing_only, false)];
+        let cursors = trees.into_iter().filter_map(|(tree, is_judging)| {
+            Some(Cursor {
+                branch: tree.trunk()?,
+                is_judging,
+                breadths: Breadths(0),
+                wildcard_depth: None,
+            })
+        });
+        cursors.collect()
+    }
+}
+
+/// The breadths of the steps taken, as the digits of a number: the smaller is the more specific.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Breadths(u128);
+
+impl Breadths {
+    /// Past 64 levels the oldest steps drop out. No real object nests so deep.
+    fn then(self, step: Breadth) -> Self {
+        Breadths(self.0 << 2 | step as u128)
+    }
+}
+
+/// The paths that have come to a place by the same steps.
+#[derive(Clone, Copy)]
+pub(super) struct Cursor<'p> {
+    branch: Branch<'p, Purpose>,
+    is_judging: bool,
+    breadths: Breadths,
+    wildcard_depth: Option<usize>,
+}
+
+/// A path that ends at a spot. The most specific one is the least.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Arrival {
+    breadths: Breadths,
+    pub role: Role,
+    /// The depth of the place that the path's last wildcard step matched.
+    pub wildcard_depth: Option<usize>,
+}
+
+impl Arrival {
+    pub fn is_as_specific_as(&self, other: &Arrival) -> bool {
+        self.breadths == other.breadths
+    }
+
+    /// The index of its entry, unless it is a carve-out.
+    pub fn entry(&self) -> Option<usize> {
+        match self.role {
+            Role::Entry(index) => Some(index),
+            Role::CarveOut | Role::PairingOnly => None,
+        }
+    }
+}
+
+impl<'p> Cursor<'p> {
+    pub fn is_judging(&self) -> bool {
+        self.is_judging
+    }
+
+    pub fn goes_on(&self) -> bool {
+        self.branch.goes_on()
+    }
+
+    pub fn leads_deeper(&self) -> bool {
+        self.is_judging && self.branch.goes_on()
+    }
+
+    /// The most specific comes first.
+    pub fn arrivals(&self) -> impl Iterator<Item = Arrival> {
+        let ends = self.branch.ends().take_while(|_| self.is_judging);
+        ends.map(|purpose| Arrival {
+            breadths: self.breadths,
+            role: purpose.role,
+            wildcard_depth: self.wildcard_depth,
+        })
+    }
+
+    /// Adds the cursors for a map's member at `depth`. With `must_be_named`, no wildcard matches it.
+    pub fn enter_field(&self, key: &str, depth: usize, must_be_named: bool, out: &mut Vec<Self>) {
+        self.branch
+            .forks_for_key(key, &mut |Fork { step, branch }| {
+                if !(must_be_named && step.is_wildcard()) {
+                    out.push(self.advanced(branch, step.breadth(), depth));
+                }
+            });
+    }
+
+    /// Adds the cursors for a list's item at `depth`. A step may select it by either of its sides.
+    pub fn enter_item(&self, item: Sides<Item<'_>>, depth: usize, out: &mut Vec<Self>) {
+        // A field step waits for the item, as if a wildcard stood before it.
+        if let Some(waiting) = self.branch.before_fields() {
+            out.push(self.advanced(waiting, Breadth::Wildcard, depth));
+        }
+        let start = out.len();
+        for Item { position, value } in item.old.into_iter().chain(item.new) {
+            let key_text = |field: &str| value.at(field.split('.')).and_then(scalar_text);
+            let found_by_old = out.len() - start;
+            self.branch
+                .forks_for_item(position, &key_text, &mut |Fork { step, branch }| {
+                    budget::spend(Work::Values(found_by_old));
+                    let mut earlier = out.iter().skip(start).take(found_by_old);
+                    if !earlier.any(|it| it.branch.id() == branch.id()) {
+                        out.push(self.advanced(branch, step.breadth(), depth));
+                    }
+                });
+        }
+    }
+
+    fn advanced(&self, branch: Branch<'p, Purpose>, step: Breadth, depth: usize) -> Self {
+        budget::spend(Work::Match);
+        Cursor {
+            branch,
+            is_judging: self.is_judging,
+            breadths: self.breadths.then(step),
+            wildcard_depth: match step {
+                Breadth::Literal => self.wildcard_depth,
+                Breadth::Glob | Breadth::Wildcard => Some(depth),
+            },
+        }
+    }
+}
+
+/// How these paths pair the list that they have come to, unless by position.
+pub(super) fn pairing(cursors: &[Cursor<'_>]) -> Option<Pairing> {
+    let all = cursors.iter().flat_map(|it| it.branch.before_items());
+    let mut by_content = all.filter(|(pairing, _)| *pairing != Pairing::Position);
+    let first = by_content.next()?;
+    // Validation lets two pairings pass where a `*` might be a map's. The one written first wins.
+    let first_written = |branch: Branch<'_, Purpose>| {
+        let orders = branch.tags().map(|it| it.order);
+        orders.inspect(|_| budget::spend(Work::Values(1))).min()
+    };
+    let (pairing, _) = by_content.fold(first, |best, other| {
+        let is_earlier = other.0 != best.0 && first_written(other.1) < first_written(best.1);
+        if is_earlier { other } else { best }
+    });
+    Some(pairing)
+}
+
+/// How to compare the keys of the list's items: as the most specific path that ends at them does.
+pub(super) fn equivalence_of_items(cursors: &[Cursor<'_>]) -> Equivalence {
+    let judging = cursors.iter().filter(|it| it.is_judging);
+    let ending_at_items = judging.flat_map(|cursor| {
+        let forks = cursor.branch.before_items().flat_map(|(_, it)| it.forks());
+        let wildcards = forks.filter(|fork| fork.step.is_wildcard());
+        wildcards.filter_map(|fork| Some((cursor.breadths, fork.branch.ends().next()?)))
+    });
+    let most_specific = ending_at_items.min();
+    most_specific.map_or_else(Equivalence::default, |(_, purpose)| purpose.equivalence)
 }

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::ops::ControlFlow;
 
-use super::{Place, Reach, Scope, Sides, Spot};
+use super::{Paths, Place, Reach, Scope, Sides, Spot, Unchanged};
 use crate::json::Node;
 use crate::value::{Equivalence, is_zero_scalar};
 
@@ -11,11 +11,11 @@ use crate::value::{Equivalence, is_zero_scalar};
 type Visit<'v, 'a> = dyn FnMut(&Place<'a>, Option<Ordering>) -> ControlFlow<()> + 'v;
 
 /// Whether two values are equal as a whole, with no path to say how their lists pair.
-pub fn are_equal(values: Sides<Node<'_>>) -> bool {
-    !Spot::root(values, Scope::Everything, Vec::new()).differs(Equivalence::default())
+pub fn are_equal(values: Sides<Node<'_>>, scope: Scope) -> bool {
+    !Spot::root(values, scope, &Paths::none()).differs(Equivalence::default())
 }
 
-impl<'a> Spot<'a> {
+impl<'a> Spot<'a, '_> {
     /// Visits the deepest places that differ. A list item that comes or goes is one place.
     pub fn differences(
         &self,
@@ -33,11 +33,13 @@ impl<'a> Spot<'a> {
     }
 
     /// Whether anything is left of a value here, once the more specific and unset parts are out.
-    pub fn counts_as_set(&self, value: Option<Node<'a>>, equivalence: Equivalence) -> bool {
-        value.is_some_and(|it| match it.is_scalar() {
-            true => !(equivalence.zero_is_unset && is_zero_scalar(it)),
-            false => self.holding(None, value).differs(equivalence),
-        })
+    pub fn counts_as_set(&self, value: Node<'a>, equivalence: Equivalence) -> bool {
+        if value.is_scalar() {
+            !(equivalence.zero_is_unset && is_zero_scalar(value))
+        } else {
+            // What differs from nothing is something.
+            self.holding(None, Some(value)).differs(equivalence)
+        }
     }
 }
 
@@ -47,70 +49,107 @@ struct Comparison<'v, 'a> {
     found: usize,
 }
 
+/// What `""`, `0`, `false` and a map of only those are at one spot.
+#[derive(Clone, Copy, PartialEq)]
+enum Zero {
+    IsAValue,
+    IsUnset,
+}
+
 impl<'v, 'a> Comparison<'v, 'a> {
     fn run(
-        spot: &Spot<'a>,
+        spot: &Spot<'a, '_>,
         equivalence: Equivalence,
         visit: &'v mut Visit<'v, 'a>,
     ) -> ControlFlow<()> {
+        if spot.place.values().are_spelt_alike() {
+            return ControlFlow::Continue(());
+        }
         let mut comparison = Comparison {
             equivalence,
             visit,
             found: 0,
         };
-        comparison.compare(spot, equivalence.zero_is_unset)
+        comparison.compare(spot, comparison.usual_zero())
     }
 
-    /// `drop_zero` says whether a zero is unset at this very spot: it is not in a list.
-    fn compare(&mut self, spot: &Spot<'a>, drop_zero: bool) -> ControlFlow<()> {
-        if spot.place.values().are_spelt_alike() {
-            return ControlFlow::Continue(());
+    fn usual_zero(&self) -> Zero {
+        match self.equivalence.zero_is_unset {
+            true => Zero::IsUnset,
+            false => Zero::IsAValue,
         }
-        let counts = |value: &Node<'a>| !(drop_zero && is_zero_scalar(*value));
-        let values = spot
-            .place
-            .values()
-            .and_then(|value| Some(value).filter(counts));
-        let mut order = None;
-        let differs_here = match (values.old, values.new) {
-            (None, None) => false,
+    }
+
+    fn compare(&mut self, spot: &Spot<'a, '_>, zero: Zero) -> ControlFlow<()> {
+        let is_a_value = |it: &Node<'a>| zero == Zero::IsAValue || !is_zero_scalar(*it);
+        let Sides { old, new } = spot.place.values().filter(is_a_value);
+        match (old, new) {
+            (None, None) => ControlFlow::Continue(()),
             (Some(old), Some(new)) if old.is_scalar() && new.is_scalar() => {
-                order = self.equivalence.compare.order(old, new);
-                order != Some(Ordering::Equal)
+                let order = self.equivalence.compare.order(old, new);
+                self.report_if(order != Some(Ordering::Equal), spot, order)
             }
-            (Some(old), Some(new)) if old.has_shape_of(new) => return self.compare_children(spot),
+            (Some(old), Some(new)) if old.has_shape_of(new) => self.compare_children(spot),
             (Some(old), Some(new)) => {
-                self.is_set(spot, old, drop_zero) || self.is_set(spot, new, drop_zero)
+                let either_is_set = self.is_set(spot, old, zero) || self.is_set(spot, new, zero);
+                self.report_if(either_is_set, spot, None)
             }
-            (Some(only), None) | (None, Some(only)) if spot.is_lone_item || only.is_scalar() => {
-                !(drop_zero && self.equivalence.fingerprint(only).is_empty())
+            (Some(only), None) | (None, Some(only)) => self.compare_with_nothing(spot, only, zero),
+        }
+    }
+
+    /// For a value that only one of the objects has.
+    fn compare_with_nothing(
+        &mut self,
+        spot: &Spot<'a, '_>,
+        value: Node<'a>,
+        zero: Zero,
+    ) -> ControlFlow<()> {
+        if value.is_scalar() || spot.is_unpaired_item {
+            let is_all_zero =
+                zero == Zero::IsUnset && self.equivalence.fingerprint(value).is_empty();
+            return self.report_if(!is_all_zero, spot, None);
+        }
+        let found_before = self.found;
+        self.compare_children(spot)?;
+        let has_nothing_in_it = self.found == found_before;
+        // `emptyDir: {}` is a value. A map that is there for a more specific path's sake is not.
+        let is_a_value_when_empty = value.is_map()
+            && zero == Zero::IsAValue
+            && !spot.leads_deeper()
+            && !spot.place.is_label_map();
+        self.report_if(has_nothing_in_it && is_a_value_when_empty, spot, None)
+    }
+
+    fn compare_children(&mut self, spot: &Spot<'a, '_>) -> ControlFlow<()> {
+        spot.children(Reach::Covered, Unchanged::Skip, &mut |child| {
+            if child.decisive().is_some() {
+                // It belongs to a more specific path.
+                ControlFlow::Continue(())
+            } else if child.place.is_item() {
+                // A zero in a list holds a position.
+                self.compare(child, Zero::IsAValue)
+            } else {
+                self.compare(child, self.usual_zero())
             }
-            (Some(only), None) | (None, Some(only)) => {
-                let found_before = self.found;
-                self.compare_children(spot)?;
-                let is_left_empty = self.found == found_before;
-                is_left_empty && only.is_map() && !drop_zero && !spot.leads_deeper()
-            }
-        };
-        if !differs_here {
+        })
+    }
+
+    fn is_set(&self, spot: &Spot<'a, '_>, value: Node<'a>, zero: Zero) -> bool {
+        let holds_a_position = zero != self.usual_zero();
+        holds_a_position || spot.counts_as_set(value, self.equivalence)
+    }
+
+    fn report_if(
+        &mut self,
+        differs: bool,
+        spot: &Spot<'a, '_>,
+        order: Option<Ordering>,
+    ) -> ControlFlow<()> {
+        if !differs {
             return ControlFlow::Continue(());
         }
         self.found += 1;
         (self.visit)(&spot.place, order)
-    }
-
-    fn compare_children(&mut self, spot: &Spot<'a>) -> ControlFlow<()> {
-        spot.children(Reach::Covered, &mut |child| match child.decisive() {
-            Some(_) => ControlFlow::Continue(()),
-            None => self.compare(
-                child,
-                self.equivalence.zero_is_unset && !child.place.is_item(),
-            ),
-        })
-    }
-
-    fn is_set(&self, spot: &Spot<'a>, value: Node<'a>, drop_zero: bool) -> bool {
-        let zero_counts = self.equivalence.zero_is_unset && !drop_zero;
-        zero_counts || spot.counts_as_set(Some(value), self.equivalence)
     }
 }

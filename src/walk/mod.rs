@@ -1,42 +1,27 @@
-//! The one way to walk objects: both sides together, with all of a rule's paths at once.
+//! The one way to walk objects: both sides together, with all of a check's paths at once.
 
 mod cursor;
 mod difference;
 pub mod pair;
 mod place;
+mod scope;
+mod sides;
 
 use std::ops::ControlFlow;
 
+use crate::budget::{self, Work};
 use crate::json::Node;
 use crate::path::{Pairing, Path};
-use crate::value::Equivalence;
+use cursor::Cursor;
+use pair::{Item, Pair};
 
-pub use cursor::{Cursor, Role};
+pub use cursor::{Arrival, PathList, Paths, Role};
 pub use difference::are_equal;
-pub use place::{Place, Segment, Sides};
+pub use place::{IncomingItem, Place, Segment};
+pub use scope::{Area, Scope, Visibility};
+pub use sides::Sides;
 
-/// What the API server writes in an object's `metadata`.
-pub const SERVER_WRITTEN: [&str; 7] = [
-    "creationTimestamp",
-    "deletionGracePeriodSeconds",
-    "deletionTimestamp",
-    "generation",
-    "managedFields",
-    "resourceVersion",
-    "uid",
-];
-
-/// Which parts of an object a walk can see.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Scope {
-    Everything,
-    /// All but what the server writes.
-    Judged,
-    /// As `Judged`, but only `status` and `metadata`.
-    Status,
-}
-
-/// Which children of a spot to visit.
+/// Which children of a spot a walk goes into.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Reach {
     /// Those that a path leads into.
@@ -45,37 +30,50 @@ pub enum Reach {
     Covered,
 }
 
-/// A place, and the paths that have come to it.
-pub struct Spot<'a> {
-    pub place: Place<'a>,
-    /// It is a list item that only one of the objects has.
-    pub is_lone_item: bool,
-    /// For a lone item: an item of the same key that both objects have.
-    pub twin: Option<Node<'a>>,
-    cursors: Vec<Cursor<'a>>,
-    scope: Scope,
+/// Whether a walk goes into children that are spelt alike in both objects.
+#[derive(Clone, Copy, PartialEq)]
+enum Unchanged {
+    Visit,
+    Skip,
 }
 
-impl<'a> Spot<'a> {
-    pub fn root(objects: Sides<Node<'a>>, scope: Scope, cursors: Vec<Cursor<'a>>) -> Self {
+/// A place, and the paths that have come to it. `'a` is the objects' lifetime, and `'p` the paths'.
+pub struct Spot<'a, 'p> {
+    pub place: Place<'a>,
+    /// It is a list item that only one of the objects has.
+    pub is_unpaired_item: bool,
+    /// For such an item: one of the same key that both objects have.
+    pub namesake: Option<Node<'a>>,
+    /// An entry above has no say here: only a path that spells out the key does.
+    pub must_be_named: bool,
+    cursors: Vec<Cursor<'p>>,
+    scope: Scope,
+    area: Area,
+}
+
+/// Visits the values that one path selects under a value, whatever their place in it.
+pub fn select_values<'a>(from: Node<'a>, path: &Path, visit: &mut dyn FnMut(Node<'a>)) {
+    let paths = Paths::only(path);
+    let root = Spot::root(Sides::of(None, Some(from)), Scope::Everything, &paths);
+    root.select(&mut |spot| spot.place.values().new.into_iter().for_each(&mut *visit));
+}
+
+impl<'a, 'p> Spot<'a, 'p> {
+    pub fn root(objects: Sides<Node<'a>>, scope: Scope, paths: &'p Paths<'_>) -> Self {
         Spot {
             place: Place::root(objects),
-            is_lone_item: false,
-            twin: None,
-            cursors,
+            is_unpaired_item: false,
+            namesake: None,
+            must_be_named: false,
+            cursors: paths.cursors(),
             scope,
+            area: Area::Top,
         }
-    }
-
-    /// Visits the values that one path selects in an object, whatever their place in it.
-    pub fn select_in(object: Option<Node<'a>>, path: &'a Path, mut visit: impl FnMut(Node<'a>)) {
-        let cursor = Cursor::new(path, Role::Entry(0), Equivalence::default());
-        let root = Spot::root(Sides::of(None, object), Scope::Everything, vec![cursor]);
-        root.select(&mut |spot| spot.place.values().new.into_iter().for_each(&mut visit));
     }
 
     /// The same spot, as if it held other values.
     pub fn holding(&self, old: Option<Node<'a>>, new: Option<Node<'a>>) -> Self {
+        budget::spend(Work::Values(8 + self.cursors.len()));
         Spot {
             place: self.place.holding(Sides::of(old, new)),
             cursors: self.cursors.clone(),
@@ -84,41 +82,43 @@ impl<'a> Spot<'a> {
     }
 
     /// The paths that end here.
-    pub fn arrivals(&self) -> impl Iterator<Item = &Cursor<'a>> {
-        self.cursors
-            .iter()
-            .filter(|it| it.steps.is_empty() && it.is_judging())
+    pub fn arrivals(&self) -> impl Iterator<Item = Arrival> {
+        let arrivals = self.cursors.iter().flat_map(Cursor::arrivals);
+        arrivals.inspect(|_| budget::spend(Work::Values(2)))
+    }
+
+    /// The entries that have a path which ends here, in order.
+    pub fn entries(&self) -> Vec<usize> {
+        let mut entries: Vec<usize> = self.arrivals().filter_map(|it| it.entry()).collect();
+        budget::spend(Work::Allocation);
+        entries.sort_unstable();
+        entries.dedup();
+        entries
     }
 
     /// The most specific path that ends here.
-    pub fn decisive(&self) -> Option<&Cursor<'a>> {
-        self.arrivals().min_by_key(|it| (it.breadth, it.role))
-    }
-
-    /// The paths that end here and are as specific as the decisive one.
-    pub fn equally_decisive(&self) -> impl Iterator<Item = &Cursor<'a>> {
-        let best = self.decisive().map(|it| it.breadth);
-        self.arrivals().filter(move |it| Some(it.breadth) == best)
+    pub fn decisive(&self) -> Option<Arrival> {
+        let cursors = self.cursors.iter();
+        cursors.filter_map(|it| it.arrivals().next()).min()
     }
 
     /// Whether this is on the way to a more specific path.
     pub fn leads_deeper(&self) -> bool {
-        self.cursors
-            .iter()
-            .any(|it| !it.steps.is_empty() && it.is_judging())
+        self.cursors.iter().any(Cursor::leads_deeper)
     }
 
-    /// Whether an entry above has no say here: it judges `finalizers` only by naming them.
-    pub fn needs_naming(&self) -> bool {
-        self.place.key() == Some("finalizers")
-            && self
-                .place
-                .parent()
-                .is_some_and(|it| self.is_own_metadata(it))
+    /// How the rule pairs the list here, unless by position.
+    pub fn pairing(&self) -> Option<Pairing> {
+        cursor::pairing(&self.cursors)
+    }
+
+    /// Whether a member of the map here is in the walk's scope.
+    pub fn visibility_of(&self, key: &str) -> Visibility {
+        self.scope.visibility(self.area, key)
     }
 
     /// Visits every spot at or under this one where a path ends and the incoming object has a value.
-    pub fn select(&self, visit: &mut dyn FnMut(&Spot<'a>)) {
+    pub fn select(&self, visit: &mut dyn FnMut(&Spot<'a, 'p>)) {
         if self.place.values().new.is_none() {
             return;
         }
@@ -129,119 +129,123 @@ impl<'a> Spot<'a> {
     }
 
     /// Visits the children that a path leads into.
-    pub fn follow_paths(&self, visit: &mut dyn FnMut(&Spot<'a>)) {
+    pub fn follow_paths(&self, visit: &mut dyn FnMut(&Spot<'a, 'p>)) {
+        self.follow(Unchanged::Visit, visit);
+    }
+
+    /// Like [`Spot::follow_paths`], less the children in which nothing can have changed.
+    pub fn follow_changes(&self, visit: &mut dyn FnMut(&Spot<'a, 'p>)) {
+        self.follow(Unchanged::Skip, visit);
+    }
+
+    fn follow(&self, unchanged: Unchanged, visit: &mut dyn FnMut(&Spot<'a, 'p>)) {
         if self.leads_deeper() {
-            let _ = self.children(Reach::Paths, &mut |child| {
+            let _ = self.children(Reach::Paths, unchanged, &mut |child| {
                 visit(child);
                 ControlFlow::Continue(())
             });
         }
     }
 
-    /// Map members come in key order; list items by position, or by key where both sides have some.
+    /// Map members come in key order, and list items as [`pair::items`] gives them.
     fn children(
         &self,
         reach: Reach,
-        visit: &mut dyn FnMut(&Spot<'a>) -> ControlFlow<()>,
+        unchanged: Unchanged,
+        visit: &mut dyn FnMut(&Spot<'a, 'p>) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
+        let is_skipped =
+            |values: Sides<Node<'a>>| unchanged == Unchanged::Skip && values.are_spelt_alike();
+        let mut visit_if_set = |child: Option<Spot<'a, 'p>>| match child {
+            Some(child) if child.place.values().latest().is_some() => visit(&child),
+            _ => ControlFlow::Continue(()),
+        };
         let values = self.place.values();
-        for member in pair::members(values) {
-            let key = member.latest().map_or("", |(key, _)| key);
-            if let Some(child) = self.field(reach, key, member.and_then(|(_, value)| Some(value)))
-                && (reach == Reach::Paths || !child.needs_naming())
-            {
-                visit(&child)?;
+        for (key, member) in pair::members(values) {
+            // Comparing may take long, so the paths are asked first.
+            let cursors = self.cursors_for_field(reach, key);
+            if let Some(cursors) = cursors.filter(|_| !is_skipped(member)) {
+                let child = self.field_with(cursors, key, member);
+                visit_if_set(Some(child).filter(|it| reach == Reach::Paths || !it.must_be_named))?;
             }
         }
-        let lists = values.and_then(|value| value.is_list().then_some(value));
+        let lists = values.filter(|value| value.is_list());
         if lists.latest().is_none() {
             return ControlFlow::Continue(());
         }
         let pairing = self.pairing().unwrap_or(Pairing::Position);
-        let ends_at_items = |it: &&Cursor<'a>| match it.steps {
-            [last] => it.is_judging() && last.is_wildcard() && last.pairing().is_some(),
-            _ => false,
-        };
-        let item_entry = self
-            .cursors
-            .iter()
-            .filter(ends_at_items)
-            .min_by_key(|it| (it.breadth, it.role));
-        let equivalence = item_entry.map(|it| it.equivalence).unwrap_or_default();
-        pair::items(lists, &pairing, equivalence, |item, twin| {
-            match self.item(reach, item, &pairing) {
-                Some(child) => visit(&Spot { twin, ..child }),
-                None => ControlFlow::Continue(()),
+        let equivalence = || cursor::equivalence_of_items(&self.cursors);
+        pair::items(lists, &pairing, equivalence, |Pair { item, namesake }| {
+            if is_skipped(item.map(|it| it.value)) {
+                return ControlFlow::Continue(());
             }
+            let child = self.item(reach, item, &pairing);
+            visit_if_set(child.map(|child| Spot { namesake, ..child }))
         })
-    }
-
-    /// How the rule pairs the list here, unless by position.
-    pub fn pairing(&self) -> Option<Pairing> {
-        let pairings = self
-            .cursors
-            .iter()
-            .filter_map(|it| it.steps.first()?.pairing());
-        pairings.into_iter().find(|it| *it != Pairing::Position)
     }
 
     /// The spot under a map key, unless it is out of scope or out of reach.
-    pub fn field(&self, reach: Reach, key: &'a str, values: Sides<Node<'a>>) -> Option<Spot<'a>> {
-        let in_metadata = self.is_own_metadata(&self.place);
-        let is_hidden = match self.place.depth() {
-            0 => self.scope == Scope::Status && !matches!(key, "status" | "metadata"),
-            _ => in_metadata && SERVER_WRITTEN.contains(&key),
-        };
-        if is_hidden {
-            return None;
-        }
-        let must_be_named = in_metadata && key == "finalizers";
-        let cursors = (self.cursors.iter().filter_map(|it| it.into_field(key)))
-            .filter(|it| !(must_be_named && it.took_wildcard));
-        self.child(reach, cursors.collect(), Segment::Key(key), values)
+    pub fn field(&self, reach: Reach, key: &'a str, values: Sides<Node<'a>>) -> Option<Self> {
+        Some(self.field_with(self.cursors_for_field(reach, key)?, key, values))
     }
 
-    /// The spot of a list item, unless it is out of reach.
-    pub fn item(
-        &self,
-        reach: Reach,
-        item: Sides<pair::Item<'a>>,
-        pairing: &Pairing,
-    ) -> Option<Spot<'a>> {
-        let cursors = self.cursors.iter().filter_map(|it| it.into_item(item));
-        let segment = Segment::Item {
-            positions: item.and_then(|(position, _)| Some(position)),
-            pairing: pairing.clone(),
+    fn cursors_for_field(&self, reach: Reach, key: &str) -> Option<Vec<Cursor<'p>>> {
+        let must_be_named = match self.visibility_of(key) {
+            Visibility::Open => false,
+            Visibility::IfNamed => true,
+            Visibility::Hidden => return None,
         };
-        let values = item.and_then(|(_, value)| Some(value));
-        self.child(reach, cursors.collect(), segment, values)
-    }
-
-    fn child(
-        &self,
-        reach: Reach,
-        mut cursors: Vec<Cursor<'a>>,
-        segment: Segment<'a>,
-        values: Sides<Node<'a>>,
-    ) -> Option<Spot<'a>> {
-        if reach == Reach::Paths && !cursors.iter().any(Cursor::is_judging) {
-            return None;
-        }
-        let place = self.place.child(segment, values);
-        let is_lone = place.values().is_one_sided();
-        for cursor in &mut cursors {
-            cursor.in_lone_member |= is_lone && cursor.took_wildcard;
-        }
-        Some(Spot {
-            is_lone_item: is_lone && place.is_item(),
-            twin: None,
-            place,
-            cursors,
-            scope: self.scope,
+        let depth = self.place.depth() + 1;
+        self.next_cursors(reach, |cursor, out| {
+            cursor.enter_field(key, depth, must_be_named, out);
         })
     }
 
-    fn is_own_metadata(&self, place: &Place<'_>) -> bool {
-        self.scope != Scope::Everything && place.depth() == 1 && place.key() == Some("metadata")
+    fn field_with(&self, cursors: Vec<Cursor<'p>>, key: &'a str, values: Sides<Node<'a>>) -> Self {
+        Spot {
+            place: self.place.child(Segment::Key(key), values),
+            is_unpaired_item: false,
+            namesake: None,
+            must_be_named: self.visibility_of(key) == Visibility::IfNamed,
+            cursors,
+            scope: self.scope,
+            area: self.area.under(key),
+        }
+    }
+
+    /// The spot of a list item, unless it is out of reach.
+    pub fn item(&self, reach: Reach, item: Sides<Item<'a>>, pairing: &Pairing) -> Option<Self> {
+        let depth = self.place.depth() + 1;
+        let cursors =
+            self.next_cursors(reach, |cursor, out| cursor.enter_item(item, depth, out))?;
+        let segment = Segment::Item {
+            positions: item.map(|it| it.position),
+            pairing: pairing.clone(),
+        };
+        let place = self.place.child(segment, item.map(|it| it.value));
+        Some(Spot {
+            is_unpaired_item: place.values().is_one_sided(),
+            place,
+            namesake: None,
+            must_be_named: false,
+            cursors,
+            scope: self.scope,
+            area: Area::Elsewhere,
+        })
+    }
+
+    /// The cursors of a child, unless it is out of reach.
+    fn next_cursors(
+        &self,
+        reach: Reach,
+        enter: impl Fn(&Cursor<'p>, &mut Vec<Cursor<'p>>),
+    ) -> Option<Vec<Cursor<'p>>> {
+        let mut cursors = Vec::new();
+        for cursor in self.cursors.iter().filter(|it| it.goes_on()) {
+            budget::spend(Work::Match);
+            enter(cursor, &mut cursors);
+        }
+        budget::spend(Work::Values(1 + self.cursors.len()));
+        (reach == Reach::Covered || cursors.iter().any(Cursor::is_judging)).then_some(cursors)
     }
 }

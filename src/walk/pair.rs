@@ -1,53 +1,77 @@
 //! Matches the members of a stored container with those of the incoming one, by sorting.
 
 use std::cmp::Ordering;
-use std::ops::{ControlFlow, Range};
+use std::ops::ControlFlow;
 
 use super::Sides;
+use crate::budget::{self, Memory, Work};
 use crate::json::Node;
 use crate::path::Pairing;
-use crate::value::{Compare, Equivalence, push_text, scalar_text};
+use crate::sorted::{SortedTexts, Texts, compare};
+use crate::value::{Equivalence, push_text, scalar_text};
 
-/// A list item and its position.
-pub type Item<'a> = (usize, Node<'a>);
-
-/// The members of two maps, by key.
-pub fn members<'a>(maps: Sides<Node<'a>>) -> impl Iterator<Item = Sides<(&'a str, Node<'a>)>> {
-    let sorted = |map: Option<Node<'a>>| map.map(Node::sorted_members).unwrap_or_default();
-    merged(sorted(maps.old), sorted(maps.new), |a, b| a.0.cmp(b.0))
+#[derive(Clone, Copy)]
+pub struct Item<'a> {
+    pub position: usize,
+    pub value: Node<'a>,
 }
 
-/// Visits the items of two lists. An item with no partner comes with its twin, if it has one:
-/// an item of the same key that both lists hold.
+/// An item as each list has it.
+pub struct Pair<'a> {
+    pub item: Sides<Item<'a>>,
+    /// For an item with no partner: an item of the same key that both lists have.
+    pub namesake: Option<Node<'a>>,
+}
+
+/// The members of two maps, by key.
+pub fn members<'a>(maps: Sides<Node<'a>>) -> impl Iterator<Item = (&'a str, Sides<Node<'a>>)> {
+    let sorted = |map: Option<Node<'a>>| map.map(Node::sorted_members).unwrap_or_default();
+    let by_key = |(a, _): &(&str, _), (b, _): &(&str, _)| compare(a.as_bytes(), b.as_bytes());
+    merged(sorted(maps.old), sorted(maps.new), by_key).filter_map(|member| {
+        let (key, _) = member.latest()?;
+        Some((key, member.map(|(_, value)| value)))
+    })
+}
+
+/// Visits the items of two lists: by key if both have some and the pairing has keys, else by position.
 pub fn items<'a>(
     lists: Sides<Node<'a>>,
     pairing: &Pairing,
-    equivalence: Equivalence,
-    mut visit: impl FnMut(Sides<Item<'a>>, Option<Node<'a>>) -> ControlFlow<()>,
+    equivalence: impl FnOnce() -> Equivalence,
+    mut visit: impl FnMut(Pair<'a>) -> ControlFlow<()>,
 ) -> ControlFlow<()> {
-    let numbered = |list: Option<Node<'a>>| list.into_iter().flat_map(Node::items).enumerate();
     if *pairing == Pairing::Position || lists.is_one_sided() {
-        return merged(numbered(lists.old), numbered(lists.new), |_, _| {
-            Ordering::Equal
-        })
-        .try_for_each(|item| visit(item, None));
+        let in_step = |_: &Item<'a>, _: &Item<'a>| Ordering::Equal;
+        return merged(numbered(lists.old), numbered(lists.new), in_step).try_for_each(|item| {
+            let namesake = None;
+            visit(Pair { item, namesake })
+        });
     }
+    let equivalence = equivalence();
     let sorted = |list| SortedItems::new(list, pairing, equivalence);
     let (old, new) = (sorted(lists.old), sorted(lists.new));
-    let mut last_paired: Option<(&str, Node<'a>)> = None;
-    merged(old.iter(), new.iter(), |a, b| a.0.cmp(b.0)).try_for_each(|pair| {
-        let latest = pair.latest().map(|(key, (_, item))| (key, item));
-        let twin = if pair.is_one_sided() {
-            last_paired.filter(|(key, _)| Some(*key) == latest.map(|(key, _)| key))
+    // Items of one key pair in order, so those that are left over come right after the last pair.
+    let mut last_paired: Option<Keyed<'_, 'a>> = None;
+    for keyed in merged(old.iter(), new.iter(), |a, b| compare(a.key, b.key)) {
+        let latest = keyed.latest();
+        let namesake = if keyed.is_one_sided() {
+            let shares_key =
+                |it: &Keyed<'_, 'a>| latest.is_some_and(|own| compare(own.key, it.key).is_eq());
+            last_paired = last_paired.filter(shares_key);
+            last_paired.map(|it| it.item.value)
         } else {
             last_paired = latest;
             None
         };
-        visit(
-            pair.and_then(|(_, item)| Some(item)),
-            twin.map(|(_, item)| item),
-        )
-    })
+        let item = keyed.map(|it| it.item);
+        visit(Pair { item, namesake })?;
+    }
+    ControlFlow::Continue(())
+}
+
+fn numbered(list: Option<Node<'_>>) -> impl Iterator<Item = Item<'_>> {
+    let values = list.into_iter().flat_map(Node::items).enumerate();
+    values.map(|(position, value)| Item { position, value })
 }
 
 /// Joins two sorted runs, pairing what `order` calls equal.
@@ -63,62 +87,61 @@ fn merged<T>(
             (Some(old), Some(new)) => order(old, new),
             _ => Ordering::Equal,
         };
-        Some(Sides::of(
+        let next = Sides::of(
             old.next_if(|_| order.is_le()),
             new.next_if(|_| order.is_ge()),
-        ))
+        );
+        budget::affords(Work::Values(3)).then_some(next)
     })
+}
+
+#[derive(Clone, Copy)]
+struct Keyed<'k, 'a> {
+    key: &'k [u8],
+    item: Item<'a>,
 }
 
 /// A list's items by key, and those that share a key in order of appearance.
 pub struct SortedItems<'a> {
-    /// All keys in one allocation: a list may have a million.
-    keys: String,
-    items: Vec<(Range<usize>, Item<'a>)>,
+    keys: SortedTexts,
+    values: Vec<Node<'a>>,
+    _memory: Memory,
 }
 
 impl<'a> SortedItems<'a> {
+    const BYTES_PER_VALUE: usize = 8;
+
     pub fn new(list: Option<Node<'a>>, pairing: &Pairing, equivalence: Equivalence) -> Self {
         let all = list.into_iter().flat_map(Node::items);
-        let mut keys = String::new();
-        let mut items = Vec::with_capacity(all.clone().count());
-        for (position, item) in all.enumerate() {
-            let start = keys.len();
-            push_key(item, pairing, equivalence, &mut keys);
-            items.push((start..keys.len(), (position, item)));
+        let count = all.clone().count();
+        let _memory = Memory::of(count * Self::BYTES_PER_VALUE);
+        let (mut keys, mut values) = (Texts::default(), Vec::with_capacity(count));
+        for value in all {
+            keys.push(|out| push_key(value, pairing, equivalence, out));
+            values.push(value);
         }
-        // Keys are short, and in wasm a loop over bytes beats a call to `memcmp`.
-        let key = |range: &Range<usize>| {
-            keys.as_bytes()
-                .get(range.clone())
-                .unwrap_or_default()
-                .iter()
-        };
-        // A stable sort would need half as much memory again.
-        items.sort_unstable_by(|a, b| key(&a.0).cmp(key(&b.0)));
-        for run in items.chunk_by_mut(|a, b| key(&a.0).eq(key(&b.0))) {
-            run.sort_unstable_by_key(|(_, (position, _))| *position);
+        SortedItems {
+            keys: keys.sorted(),
+            values,
+            _memory,
         }
-        SortedItems { keys, items }
     }
 
     /// The first item with this key, as [`push_key`] writes it.
     pub fn find(&self, key: &str) -> Option<Item<'a>> {
-        let index = self
-            .items
-            .partition_point(|(range, _)| self.key(range) < key);
-        let (range, item) = self.items.get(index)?;
-        (self.key(range) == key).then_some(*item)
+        self.at(self.keys.find(key)?)
     }
 
-    fn iter(&self) -> impl Iterator<Item = (&str, Item<'a>)> {
-        self.items
-            .iter()
-            .map(|(range, item)| (self.key(range), *item))
+    fn iter(&self) -> impl Iterator<Item = Keyed<'_, 'a>> {
+        self.keys.iter().filter_map(|(key, position)| {
+            let item = self.at(position)?;
+            Some(Keyed { key, item })
+        })
     }
 
-    fn key(&self, range: &Range<usize>) -> &str {
-        self.keys.get(range.clone()).unwrap_or_default()
+    fn at(&self, position: usize) -> Option<Item<'a>> {
+        let value = *self.values.get(position)?;
+        Some(Item { position, value })
     }
 }
 
@@ -127,8 +150,10 @@ pub fn push_key(item: Node<'_>, pairing: &Pairing, equivalence: Equivalence, out
     let Pairing::Keys(fields) = pairing else {
         return equivalence.push_fingerprint(item, out);
     };
-    let by_text = equivalence.compare == Compare::Exact && !equivalence.zero_is_unset;
+    // `[port=80]` selects both 80 and "80", so they are one key.
+    let by_text = equivalence == Equivalence::default();
     for field in fields.iter() {
+        budget::spend(Work::Read(20 + field.len()));
         if let Some(value) = item.at(field.split('.')) {
             match scalar_text(value).filter(|_| by_text) {
                 Some(text) => push_text(&text, out),

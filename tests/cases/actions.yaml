@@ -416,3 +416,44 @@
   new: {metadata: {managedFields: 5}, spec: {}}
   expect: revert
   result: {spec: {a: 1, b: 1}}
+
+- name: warnings describe the object that is stored
+  settings:
+    rules:
+      - {name: watched, apiGroups: example.com, kinds: Widget, createOnly: spec, action: warn}
+      - {name: kept, apiGroups: example.com, kinds: Widget, createOnly: spec.a, action: revert}
+  old: {spec: {a: 1}}
+  new: {spec: {a: 2}}
+  expect: revert
+  says: [kept]
+  hides: [watched]
+
+- name: a warning that only the reverted object earns is given
+  rules:
+    - {name: kept, createOnly: spec.enabled, action: revert}
+    - {name: watched, action: warn, escapeHatches: [{path: spec.extra, shadows: {up: enabled}}]}
+  old: {spec: {enabled: true}}
+  new: {spec: {extra: {up: "1"}}}
+  expect: revert
+  names: [spec.enabled, spec.extra.up]
+
+- name: a warning about what stays is kept, after the reverts
+  rules:
+    - {name: watched, createOnly: spec, action: warn}
+    - {name: kept, createOnly: spec.a, action: revert}
+  old: {spec: {a: 1, b: 1}}
+  new: {spec: {a: 2, b: 2}}
+  expect: revert
+  text: |-
+    kept: spec.a is create-only: cannot change 1 to 2 (reverted).
+    watched: spec.b is create-only: cannot change 1 to 2 (admitted).
+
+- name: a reverted reference is not said to be missing
+  rule:
+    createOnly: spec.s
+    action: revert
+    references: [{path: spec.s, targets: [{apiVersion: v1, kind: Secret}]}]
+  old: {spec: {s: a}}
+  new: {spec: {s: gone}}
+  expect: revert
+  hides: [not found]

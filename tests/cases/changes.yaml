@@ -103,7 +103,8 @@
   old: {}
   new: {spec: {a: 1}}
   expect: deny
-  text: "r: spec.a is create-only: cannot set it to 1."
+  text: >-
+    r: spec.a is restricted: cannot set it to 1 (it may only be unset), which needs "set" in allow.
 
 - name: change allows another value
   rule: {createOnly: [{path: spec.a, allow: change}]}
@@ -116,7 +117,9 @@
   old: {spec: {a: 1}}
   new: {spec: {a: null}}
   expect: deny
-  text: "r: spec.a is create-only: cannot remove 1."
+  text: >-
+    r: spec.a is restricted: cannot remove 1 (it may only change its value), which needs "unset" in
+    allow.
 
 - name: set speaks of the whole value
   rule: {createOnly: [{path: spec.net, allow: set}]}
@@ -149,7 +152,9 @@
   old: {spec: {a: 1, b: 2}}
   new: {spec: {a: 2, b: 1}}
   expect: deny
-  text: "r: spec.b is create-only: cannot change 2 to 1 (it may only increase)."
+  text: >-
+    r: spec.b is restricted: cannot change 2 to 1 (spec may only increase), which needs "decrease"
+    or "change" in allow.
 
 - name: a new key is no increase
   rule: {createOnly: [{path: spec, allow: increase}]}
@@ -468,3 +473,42 @@
   new: {spec: {c: [{v: 1}, {v: 2}]}}
   expect: deny
   names: ["spec.c[1]"]
+
+- name: digits in a build tag compare as numbers
+  rule: {createOnly: [{path: spec.v, compare: version, allow: [increase]}]}
+  old: {spec: {v: v1.30.2+rke2r10}}
+  new: {spec: {v: v1.30.2+rke2r9}}
+  expect: deny
+  names: [spec.v]
+
+- name: a version may have leading zeros
+  rule: {createOnly: [{path: spec.v, compare: version, allow: [increase]}]}
+  old: {spec: {v: "22.04"}}
+  new: {spec: {v: "24.04"}}
+  expect: allow
+
+- name: a duration's fraction rounds as in Go
+  rule: {createOnly: [{path: spec.d, compare: duration}]}
+  old: {spec: {d: "0.3333333333333333333h"}}
+  new: {spec: {d: 20m}}
+  expect: allow
+
+- name: a build tag's number may rise past nine
+  rule: {createOnly: [{path: spec.v, compare: version, allow: increase}]}
+  old: {spec: {v: v1.30.2+k3s9}}
+  new: {spec: {v: v1.30.2+k3s10}}
+  expect: allow
+
+- name: a version with leading zeros cannot fall
+  rule: {createOnly: [{path: spec.v, compare: version, allow: increase}]}
+  old: {spec: {v: "22.10"}}
+  new: {spec: {v: "22.04"}}
+  expect: deny
+  names: [spec.v]
+  hides: [no order]
+
+- name: a set pairs versions however they are padded
+  rule: {createOnly: [{path: "spec.v[=*]", compare: version}]}
+  old: {spec: {v: ["22.04", "1.0+r01"]}}
+  new: {spec: {v: ["1+r1", v22.4]}}
+  expect: allow

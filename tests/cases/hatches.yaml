@@ -137,3 +137,47 @@
   rule: {forbidden: spec.a, exceptions: [{name: x, users: dev-user, action: allow}]}
   new: {spec: {a: 1}}
   expect: allow
+
+- name: a hatch on a Secret's value does not print it as a key
+  rule: {apiGroups: "", kinds: Secret, escapeHatches: [{path: data.pw, reserved: "*"}]}
+  request: {kind: {group: "", version: v1, kind: Secret}}
+  new: {data: {pw: aHVudGVyMg==}}
+  expect: deny
+  names: [data.pw]
+  hides: [aHVudGVyMg]
+
+- name: nor a redacted value that has no equals sign
+  rule: {redact: true, escapeHatches: [{path: spec.a, reserved: "*"}]}
+  new: {spec: {a: hunter2}}
+  expect: deny
+  names: [spec.a]
+  hides: [hunter2]
+
+- name: nor what only looks like a flag
+  rule: {redact: true, escapeHatches: [{path: spec.l, reserved: "*"}]}
+  new: {spec: {l: [hunter2=a, "-hunter2=="]}}
+  expect: deny
+  names: ["spec.l[0]", "spec.l[1]"]
+  hides: [hunter2]
+
+- name: what the server writes is no key of a hatch
+  rule: {escapeHatches: [{path: metadata, reserved: "*Version"}]}
+  old: {metadata: {resourceVersion: "1"}}
+  new: {metadata: {resourceVersion: "2"}}
+  expect: allow
+
+- name: an old clash with one entry excuses none with another
+  rule: {escapeHatches: [{path: spec.l, reserved: --a}, {path: spec.l, shadows: {--a: a}}]}
+  old: {spec: {l: [--a]}}
+  new: {spec: {l: [--a], a: 1}}
+  expect: deny
+  names: ["spec.l[0]"]
+  says: [clashes with the field a]
+  hides: [reserved]
+
+- name: among many globs the right one is found
+  rule: {escapeHatches: [{path: spec.m, reserved: [a, b*, "*c", "*d*", e*e, f, g, h, i, j]}]}
+  new: {spec: {m: {a: 1, ax: 1, bx: 1, xc: 1, xdx: 1, exe: 1, ex: 1}}}
+  expect: deny
+  names: [spec.m.a, spec.m.bx, spec.m.xc, spec.m.xdx, spec.m.exe]
+  hides: [ax, '"ex"']

@@ -114,3 +114,138 @@
   expect: deny
   names: [spec.v]
   says: ["(it may only increase, and these have no order)"]
+
+- name: a refusal names the word that would permit the change
+  rule: {createOnly: [{path: "spec.disks[name=*].size", allow: [set, increase]}]}
+  old: {spec: {disks: [{name: a, size: 1}]}}
+  new: {spec: {disks: [{name: a, size: 1}, {name: b, size: 1}]}}
+  expect: deny
+  names: ["spec.disks[name=b].size"]
+  says: [add]
+
+- name: a value in a new member needs add
+  rule: {createOnly: [{path: "spec.l[name=*].v", allow: [set, increase]}]}
+  old: {spec: {l: []}}
+  new: {spec: {l: [{name: b, v: 1}]}}
+  expect: deny
+  text: >-
+    r: spec.l[name=b].v is restricted: cannot set it to 1 in a new member (it may only increase or
+    be set once), which needs "add" in allow.
+
+- name: and one that goes with its member needs remove
+  rule: {createOnly: [{path: "spec.l[name=*].v", allow: unset}]}
+  old: {spec: {l: [{name: b, v: 1}]}}
+  new: {spec: {l: []}}
+  expect: deny
+  text: >-
+    r: spec.l[name=b].v is restricted: cannot remove 1 with its member (it may only be unset), which
+    needs "remove" in allow.
+
+- name: a new key has two words
+  rule: {createOnly: [{path: spec.m.*, allow: [change, remove]}]}
+  old: {spec: {}}
+  new: {spec: {m: {a: 1}}}
+  expect: deny
+  text: >-
+    r: spec.m.a is restricted: cannot set it to 1 (it may only change its value or be removed),
+    which needs "add" or "set" in allow.
+
+- name: a new key in a set-once map is a change of the map
+  rule: {createOnly: [{path: spec.m, allow: set}]}
+  old: {spec: {m: {a: 1}}}
+  new: {spec: {m: {a: 1, b: 2}}}
+  expect: deny
+  text: >-
+    r: spec.m.b is restricted: cannot set it to 2 (spec.m may only be set once), which needs
+    "change" in allow.
+
+- name: a repeated key needs change
+  rule: {createOnly: [{path: "spec.l[name=*]", allow: add}]}
+  old: {spec: {l: [{name: a}]}}
+  new: {spec: {l: [{name: a}, {name: a}]}}
+  expect: deny
+  text: >-
+    r: spec.l[name=a] is restricted: cannot add {"name":"a"} beside an item of the same key (it may
+    only be added), which needs "change" in allow.
+
+- name: a word that the entry cannot take is not offered
+  rule: {createOnly: [{path: spec.a, default: 1, allow: increase}]}
+  old: {spec: {a: ""}}
+  new: {spec: {a: b}}
+  expect: deny
+  text: >-
+    r: spec.a is restricted: cannot change "" to "b" (it may only increase, and these have no
+    order), which needs "change" in allow.
+
+- name: a warning under an exception names it
+  rule: {denyDelete: true, exceptions: [{name: break-glass, users: "*", action: warn}]}
+  old: {}
+  expect: warn
+  text: >-
+    r: this object is protected: this request deletes it (admitted). The exception "break-glass"
+    applies.
+
+- name: and says what the request does
+  rule:
+    createOnly: spec
+    forbidden: spec.b
+    message: Mind that.
+    exceptions: [{name: break-glass, users: "*", action: warn}]
+  old: {spec: {a: 1}}
+  new: {spec: {b: 2}}
+  expect: warn
+  says:
+    - >-
+      spec.a is create-only: this request removes 1 (admitted). The exception "break-glass" applies.
+      Mind that.
+    - "spec.b is forbidden: this request sets it to 2"
+  hides: [cannot]
+
+- name: also of a takeover
+  rule: {ownership: spec, exceptions: [{name: break-glass, users: "*", action: warn}]}
+  old: {spec: {a: 1}}
+  new: {spec: {a: 2}}
+  oldOwners: {helm: {"f:spec": {"f:a": {}}}}
+  newOwners: {tool: {"f:spec": {"f:a": {}}}}
+  expect: warn
+  says: ['spec.a is owned by "helm": "tool" takes it over and changes 1 to 2 (admitted).']
+
+- name: and of emptied managedFields
+  rule: {ownership: spec, exceptions: [{name: break-glass, users: "*", action: warn}]}
+  old: {spec: {a: 1}}
+  new: {spec: {a: 2}}
+  oldOwners: {helm: {"f:spec": {"f:a": {}}}}
+  expect: warn
+  says: [this request drops its owner and changes 1 to 2, managedFields is emptied]
+  hides: [cannot]
+
+- name: a revert under an exception names it
+  rule: {createOnly: spec, exceptions: [{name: capv, users: "*", action: revert}]}
+  old: {spec: {a: 1}}
+  new: {spec: {a: 2}}
+  expect: revert
+  text: 'r: spec.a is create-only: cannot change 1 to 2 (reverted). The exception "capv" applies.'
+
+- name: an exception that did not cause the warning is not named
+  rule:
+    createOnly: spec.a
+    forbidden: spec.b
+    action: warn
+    exceptions: [{name: capv, users: "*", action: revert}]
+  new: {spec: {b: 1}}
+  expect: warn
+  text: "r: spec.b is forbidden: this request sets it to 1 (admitted)."
+
+- name: a deletion that only warns is not said to be impossible
+  rule: {denyDelete: true, action: warn}
+  old: {}
+  expect: warn
+  text: "r: this object is protected: this request deletes it (admitted)."
+
+- name: invisible characters are escaped
+  rule: {name: "r\u061c", createOnly: spec, message: "a\u202eb"}
+  old: {}
+  new: {spec: {"k\u2060": "\u00ad\U000e0041\ufe0f"}}
+  expect: deny
+  text: >-
+    r\u061c: spec["k\u2060"] is create-only: cannot set it to "\u00ad\udb40\udc41\ufe0f". a\u202eb

@@ -389,3 +389,126 @@
   oldOwners: {tool: {"f:spec": {"f:c": {"k:{": {}}}}}
   newOwners: {tool: {"f:spec": {"f:c": {"k:{": {}}}}}
   expect: allow
+
+- name: a member type that managedFields may gain later is passed over
+  rule: {ownership: spec}
+  old:
+    metadata:
+      managedFields:
+        - {manager: a, operation: Apply, fieldsType: FieldsV1, fieldsV1: {"f:spec": {"f:x": {}}}}
+    spec: {x: 1}
+  new:
+    metadata:
+      managedFields:
+        - manager: a
+          operation: Apply
+          fieldsType: FieldsV1
+          fieldsV1: {"f:spec": {"f:x": {}, "r:later": {}}}
+    spec: {x: 1}
+  expect: allow
+
+- name: a Secret's stringData and data are one field to ownership
+  rule: {apiGroups: "", kinds: Secret, ownership: data}
+  request: {kind: {group: "", version: v1, kind: Secret}}
+  old:
+    metadata:
+      managedFields:
+        - manager: vault
+          operation: Apply
+          fieldsType: FieldsV1
+          fieldsV1: {"f:data": {"f:pw": {}}}
+    data: {pw: b2xk}
+  new:
+    metadata:
+      managedFields:
+        - manager: vault
+          operation: Apply
+          fieldsType: FieldsV1
+          fieldsV1: {"f:data": {"f:pw": {}}}
+        - manager: other
+          operation: Apply
+          fieldsType: FieldsV1
+          fieldsV1: {"f:stringData": {"f:pw": {}}}
+    data: {pw: bmV3}
+  expect: deny
+  names: [data.pw]
+  says: [vault, other]
+  hides: [b2xk, bmV3]
+
+- name: an unknown member hides no takeover
+  rule: {ownership: spec}
+  old: {spec: {x: 1}}
+  new: {spec: {x: 2}}
+  oldOwners: {a: {"f:spec": {"f:x": {}}}}
+  newOwners: {b: {"f:spec": {"f:x": {"r:later": 5}}}}
+  expect: deny
+  names: [spec.x]
+  says: [take it over]
+
+- name: nor that managedFields is emptied
+  rule: {ownership: spec}
+  old: {spec: {x: 1}}
+  new: {spec: {x: 1}}
+  oldOwners: {a: {"f:spec": {"f:x": {}}}}
+  newOwners: {a: {"r:later": {}}}
+  expect: deny
+  names: [metadata.managedFields]
+  says: [emptied]
+
+- name: a revert keeps an unknown member
+  rule: {ownership: spec, action: revert}
+  old: {spec: {x: 1}}
+  new: {spec: {x: 2}}
+  oldOwners: {a: {"f:spec": {"f:x": {}}}}
+  newOwners: {b: {"f:spec": {"f:x": {}, "r:later": {}}}}
+  expect: revert
+  resultOwners: {a: {"f:spec": {"f:x": {}}}, b: {"f:spec": {"r:later": {}}}}
+
+- name: an owner through stringData is protected too
+  rule: {apiGroups: "", kinds: Secret, ownership: data}
+  request: {kind: {group: "", version: v1, kind: Secret}}
+  old: {data: {pw: b2xk}}
+  new: {data: {pw: bmV3}}
+  oldOwners: {vault: {"f:stringData": {"f:pw": {}}}}
+  newOwners: {vault: {"f:stringData": {"f:pw": {}}}, other: {"f:data": {"f:pw": {}}}}
+  expect: deny
+  names: [data.pw]
+  says: [vault, other]
+
+- name: also from another writer of stringData
+  rule: {apiGroups: "", kinds: Secret, ownership: data}
+  request: {kind: {group: "", version: v1, kind: Secret}}
+  old: {data: {pw: b2xk}}
+  new: {data: {pw: bmV3}}
+  oldOwners: {vault: {"f:stringData": {"f:pw": {}}}}
+  newOwners: {other: {"f:stringData": {"f:pw": {}}}}
+  expect: deny
+  names: [data.pw]
+
+- name: an owner may change how it writes
+  rule: {apiGroups: "", kinds: Secret, ownership: data}
+  request: {kind: {group: "", version: v1, kind: Secret}}
+  old: {data: {pw: b2xk}}
+  new: {data: {pw: bmV3}}
+  oldOwners: {vault: {"f:stringData": {"f:pw": {}}}}
+  newOwners: {vault: {"f:data": {"f:pw": {}}}}
+  expect: allow
+
+- name: a revert takes the claim on stringData back
+  rule: {apiGroups: "", kinds: Secret, ownership: data, action: revert}
+  request: {kind: {group: "", version: v1, kind: Secret}}
+  old: {data: {pw: b2xk}}
+  new: {data: {pw: bmV3}}
+  oldOwners: {vault: {"f:data": {"f:pw": {}}}}
+  newOwners: {vault: {"f:data": {"f:pw": {}}}, other: {"f:stringData": {"f:pw": {}}}}
+  expect: revert
+  result: {data: {pw: b2xk}}
+  resultOwners: {vault: {"f:data": {"f:pw": {}}}}
+
+- name: in other kinds they are two fields
+  rule: {ownership: data}
+  old: {data: {pw: a}}
+  new: {data: {pw: a}, stringData: {pw: b}}
+  oldOwners: {vault: {"f:data": {"f:pw": {}}}}
+  newOwners: {vault: {"f:data": {"f:pw": {}}}, other: {"f:stringData": {"f:pw": {}}}}
+  expect: allow

@@ -301,3 +301,67 @@
   new: {spec: {}}
   expect: revert
   result: {spec: {replicas: 3}}
+
+- name: an unset count has the entry's default
+  rule:
+    createOnly: [{path: spec.size, default: 3, allow: [increase]}]
+    scale: {resources: widgets, replicasPath: spec.size}
+  request: {subResource: scale, kind: {group: autoscaling, version: v1, kind: Scale}}
+  old: {spec: {replicas: -2147483648}}
+  new: {spec: {replicas: 1}}
+  expect: deny
+  names: [spec.size]
+
+- name: and may rise from it
+  rule:
+    createOnly: [{path: spec.replicas, default: 3, allow: increase}]
+    scale: {resources: widgets}
+  request: {subResource: scale, kind: {group: autoscaling, version: v1, kind: Scale}}
+  old: {spec: {replicas: -2147483648}}
+  new: {spec: {replicas: 4}}
+  expect: allow
+
+- name: or be written out
+  rule: {createOnly: [{path: spec.replicas, default: 3}], scale: {resources: widgets}}
+  request: {subResource: scale, kind: {group: autoscaling, version: v1, kind: Scale}}
+  old: {spec: {replicas: -2147483648}}
+  new: {spec: {replicas: 3}}
+  expect: allow
+
+- name: a set-once count may be set by scaling
+  rule: {createOnly: [{path: spec.replicas, allow: set}], scale: {resources: widgets}}
+  request: {subResource: scale, kind: {group: autoscaling, version: v1, kind: Scale}}
+  old: {spec: {replicas: -2147483648}}
+  new: {spec: {replicas: 2}}
+  expect: allow
+
+- name: to any other entry an unset count is 0
+  rule: {createOnly: [{path: spec.replicas, allow: increase}], scale: {resources: widgets}}
+  request: {subResource: scale, kind: {group: autoscaling, version: v1, kind: Scale}}
+  old: {spec: {replicas: -2147483648}}
+  new: {spec: {replicas: 2}}
+  expect: allow
+
+- name: and so it is to an entry above
+  rule: {createOnly: [{path: spec, allow: set}], scale: {resources: widgets}}
+  request: {subResource: scale, kind: {group: autoscaling, version: v1, kind: Scale}}
+  old: {spec: {replicas: -2147483648}}
+  new: {spec: {replicas: 2}}
+  expect: deny
+  names: [spec.replicas]
+  says: [change 0 to 2]
+
+- name: a count that stays unset has not changed
+  rule: {createOnly: [{path: spec.replicas, default: 3}], scale: {resources: widgets}}
+  request: {subResource: scale, kind: {group: autoscaling, version: v1, kind: Scale}}
+  old: {spec: {replicas: -2147483648}}
+  new: {spec: {replicas: -2147483648}}
+  expect: allow
+
+- name: a stored 0 is not unset
+  rule: {createOnly: [{path: spec.replicas, allow: set}], scale: {resources: widgets}}
+  request: {subResource: scale, kind: {group: autoscaling, version: v1, kind: Scale}}
+  old: {spec: {}}
+  new: {spec: {replicas: 2}}
+  expect: deny
+  names: [spec.replicas]

@@ -1,7 +1,7 @@
 //! Passes one request through the policies in the API server's order: mutating, then validating.
 
-use field_guard_policy::internal::{BAD_REQUEST, Detail, Effect, Verdict, evaluate};
-use field_guard_policy::{Cluster, ObjectRef};
+use field_guard_policy::ObjectRef;
+use field_guard_policy::internal::{Effect, Failure, Miss, Objects, Verdict};
 use serde_json::Value;
 
 use super::judgement::Judgement;
@@ -23,10 +23,8 @@ impl<'a> Admission<'a> {
     pub fn new(policies: &'a [Policy], catalog: &'a Catalog, inventory: &'a Inventory) -> Self {
         let mut policies: Vec<&Policy> = policies.iter().collect();
         policies.sort_by_key(|policy| {
-            policy
-                .installation
-                .as_ref()
-                .map(|it| (!it.spec.mutating, &it.name))
+            let installation = policy.installation.as_ref();
+            installation.map(|it| (!it.spec.mutating, &it.name))
         });
         Admission {
             policies,
@@ -38,126 +36,125 @@ impl<'a> Admission<'a> {
     pub fn judge(&self, mut request: Value, origin: &Origin) -> Result<Judgement> {
         let mut judgement = Judgement::of(&request, origin);
         for policy in &self.policies {
-            let Some(verdict) = self.ask(policy, &request, &mut judgement.notes) else {
+            let asking = Asking {
+                policy,
+                inventory: self.inventory,
+                notes: &mut judgement.notes,
+            };
+            let answer = asking.answer(&request, self.catalog);
+            let Some(verdict) = answer.map_err(|cause| origin.error(cause))? else {
                 continue;
             };
-            if verdict.response.code == Some(BAD_REQUEST) {
-                return Err(origin.error(Cause::BadRequest(
-                    verdict.response.message.unwrap_or_default(),
-                )));
-            }
             if let Some(object) = &verdict.response.mutated_object {
                 request["object"] = serde_json::from_str(object)
                     .map_err(|it| origin.error(Cause::BadRequest(it.to_string())))?;
             }
             judgement.take(verdict);
-            let is_mutating = policy
-                .installation
-                .as_ref()
-                .is_some_and(|it| it.spec.mutating);
-            if is_mutating && !judgement.allowed {
+            if policy.is_mutating() && !judgement.allowed {
                 break;
             }
         }
         Ok(judgement)
     }
+}
 
-    /// A policy's answer, as policy-server would pass it on. `None` if it is not asked.
-    fn ask(&self, policy: &Policy, request: &Value, notes: &mut Vec<String>) -> Option<Verdict> {
-        let installation = policy.installation.as_ref();
-        let mut evaluate = |request: &Value| {
-            let payload = format!(r#"{{"request":{request}}}"#);
-            if payload.len() > LARGEST_REQUEST {
-                notes.push(
-                    "the request is over policy-server's limit of 2 MiB, and would fail there"
-                        .into(),
-                );
-            }
-            let cluster = &mut Offline {
-                inventory: self.inventory,
-                installation,
-            };
-            evaluate(
-                payload.as_bytes(),
-                Some(&policy.settings),
-                cluster,
-                Detail::All,
-            )
+/// One policy, as it is asked about one request.
+struct Asking<'a> {
+    policy: &'a Policy,
+    inventory: &'a Inventory,
+    notes: &'a mut Vec<String>,
+}
+
+impl Asking<'_> {
+    /// The policy's answer, as policy-server would pass it on. `None` if it is not sent the request.
+    fn answer(
+        mut self,
+        request: &Value,
+        catalog: &Catalog,
+    ) -> std::result::Result<Option<Verdict>, Cause> {
+        let Some(installation) = &self.policy.installation else {
+            return self.verdict(request).map(Some);
         };
-        let Some(installation @ Installation { name, spec, .. }) = installation else {
-            return Some(evaluate(request));
-        };
-        let mut verdict = match route(installation, request, self.catalog, self.inventory) {
-            Route::NotSent(key) => {
-                let verdict = evaluate(request);
-                if !verdict.findings.is_empty() {
-                    notes.push(format!(
-                        "{name} would object, but is not sent this request: see its {key}"
-                    ));
-                }
-                return Some(verdict).filter(|it| it.response.code == Some(BAD_REQUEST));
-            }
+        let name = &installation.name;
+        let (assumptions, version) = match route(installation, request, catalog, self.inventory) {
             Route::Sent {
                 assumptions,
                 version,
-            } => {
-                let converted = version
-                    .filter(|_| request["kind"].is_object())
-                    .map(|version| {
-                        let mut converted = request.clone();
-                        converted["kind"]["version"] = version.into();
-                        converted
-                    });
-                let verdict = evaluate(converted.as_ref().unwrap_or(request));
-                notes.extend(assumptions.iter().map(|it| format!("{name}: {it}")));
-                verdict
+            } => (assumptions, version),
+            Route::NotSent(key) => {
+                let verdict = self.verdict(request)?;
+                if !verdict.response.accepted || !verdict.objections.is_empty() {
+                    self.notes.push(format!(
+                        "{name} would object, but is not sent this request: see its {key}"
+                    ));
+                }
+                return Ok(None);
             }
         };
-        let response = &mut verdict.response;
-        if response.mutated_object.is_some() && !spec.mutating {
+        let mut verdict = match version.filter(|_| request["kind"].is_object()) {
+            Some(version) => {
+                let mut converted = request.clone();
+                converted["kind"]["version"] = version.into();
+                self.verdict(&converted)?
+            }
+            None => self.verdict(request)?,
+        };
+        (self.notes).extend(assumptions.iter().map(|it| format!("{name}: {it}")));
+        self.pass_on(&mut verdict, installation);
+        Ok(Some(verdict))
+    }
+
+    fn verdict(&mut self, request: &Value) -> std::result::Result<Verdict, Cause> {
+        let request = request.to_string();
+        if request.len() > LARGEST_REQUEST {
+            let note = "the request is over policy-server's limit of 2 MiB, and would fail there";
+            self.notes.push(note.into());
+        }
+        let objects = &mut Offline {
+            inventory: self.inventory,
+            installation: self.policy.installation.as_ref(),
+        };
+        let verdict = self.policy.settings.judge(&request, objects);
+        verdict.map_err(|it| Cause::BadRequest(format!("cannot judge this request: {it}")))
+    }
+
+    /// What policy-server makes of the module's answer.
+    fn pass_on(&mut self, verdict: &mut Verdict, installation: &Installation) {
+        let (name, response) = (&installation.name, &mut verdict.response);
+        if response.mutated_object.is_some() && !installation.spec.mutating {
             (response.accepted, response.mutated_object) = (false, None);
             response.message = Some(format!(
                 "{name} reverts, but may not mutate, so policy-server rejects the request"
             ));
         }
-        if spec.mode.as_deref() == Some("monitor") && response.code != Some(BAD_REQUEST) {
-            let would = response
-                .message
-                .take()
-                .or(response.mutated_object.take().map(|_| "a revert".into()));
-            notes.extend(would.map(|it| format!("{name} is in monitor mode, and only logs: {it}")));
+        if installation.only_monitors() {
+            let revert = response.mutated_object.take().map(|_| "a revert".into());
+            if let Some(logged) = response.message.take().or(revert) {
+                (self.notes).push(format!(
+                    "{name} is in monitor mode, and only logs: {logged}"
+                ));
+            }
             (response.accepted, response.code) = (true, None);
-            verdict.findings.retain(|it| it.effect == Effect::Warn);
+            verdict.objections.retain(|it| it.effect == Effect::Warn);
         }
-        Some(verdict)
     }
 }
 
-/// Answers look-ups from the given objects, in the host's words.
+/// Answers look-ups from the given objects.
 struct Offline<'a> {
     inventory: &'a Inventory,
     installation: Option<&'a Installation>,
 }
 
-impl Cluster for Offline<'_> {
-    fn get(&mut self, object: &ObjectRef) -> std::result::Result<(), String> {
-        let ObjectRef {
-            api_version,
-            kind,
-            name,
-            ..
-        } = object;
-        if self
-            .installation
-            .is_some_and(|it| !it.may_look_up(api_version, kind))
-        {
-            Err(format!(
-                "Policy has not been granted access to Kubernetes {api_version}/{kind} resources."
-            ))
+impl Objects for Offline<'_> {
+    fn find(&mut self, object: &ObjectRef) -> std::result::Result<(), Miss> {
+        let is_granted = |it: &Installation| it.may_look_up(&object.api_version, &object.kind);
+        if !self.installation.is_none_or(is_granted) {
+            Err(Miss::Failed(Failure::KindNotGranted))
         } else if self.inventory.has(object) {
             Ok(())
         } else {
-            Err(format!("Cannot find {api_version}/{kind} named '{name}'"))
+            Err(Miss::NoSuchObject)
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use field_guard_policy::internal::{Effect, Finding, Verdict};
+use field_guard_policy::internal::{Effect, Objection, Restored, Verdict};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -22,7 +22,7 @@ pub struct Judgement {
     pub code: Option<u16>,
     pub message: Option<String>,
     pub warnings: Vec<String>,
-    pub violations: Vec<Violation>,
+    pub violations: Vec<Complaint>,
     pub exceptions: Vec<String>,
     pub notes: Vec<String>,
 }
@@ -36,43 +36,34 @@ pub enum Outcome {
     Deny,
 }
 
+/// An objection, as the JSON output lists it under `violations`.
 #[derive(Serialize)]
-pub struct Violation {
+pub struct Complaint {
     pub rule: String,
     pub action: Outcome,
     pub path: String,
     pub text: String,
     pub remedy: Option<String>,
-    pub restores: Option<Restores>,
+    pub restores: Option<Restored>,
 }
 
-#[derive(Serialize)]
-pub struct Restores {
-    pub path: String,
-    pub value: Option<String>,
-}
-
-impl From<Finding> for Violation {
+impl From<Objection> for Complaint {
     fn from(
-        Finding {
+        Objection {
             rule,
             effect,
             path,
             text,
             remedy,
             restores,
-        }: Finding,
+        }: Objection,
     ) -> Self {
         let action = match effect {
             Effect::Warn => Outcome::Warn,
             Effect::Revert => Outcome::Revert,
             Effect::Deny => Outcome::Deny,
         };
-        let restores = restores.map(|it| Restores {
-            path: it.path,
-            value: it.value,
-        });
-        Violation {
+        Complaint {
             rule,
             action,
             path,
@@ -120,7 +111,13 @@ impl Judgement {
     }
 
     /// Adds one policy's answer, less what its twin has said already.
-    pub fn take(&mut self, Verdict { response, findings }: Verdict) {
+    pub fn take(
+        &mut self,
+        Verdict {
+            response,
+            objections,
+        }: Verdict,
+    ) {
         if !response.accepted && self.allowed {
             (self.allowed, self.code, self.message) = (false, response.code, response.message);
         }
@@ -129,10 +126,10 @@ impl Judgement {
             .iter()
             .map(|it| (it.rule.clone(), it.text.clone()))
             .collect();
-        let fresh = findings
+        let fresh = objections
             .into_iter()
             .filter(|it| !response.accepted || !said.contains(&(it.rule.clone(), it.text.clone())));
-        self.violations.extend(fresh.map(Violation::from));
+        self.violations.extend(fresh.map(Complaint::from));
         for (all, more) in [
             (&mut self.warnings, response.warnings),
             (&mut self.exceptions, response.exceptions),

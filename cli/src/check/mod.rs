@@ -1,11 +1,11 @@
 //! `field-guard check`: the verdict that the cluster would give a change.
 
 mod admission;
-mod changes;
 mod judgement;
 mod objects;
 mod print;
 mod routing;
+mod writes;
 
 use crate::args::{CheckArgs, Format};
 use crate::error::Result;
@@ -28,15 +28,15 @@ pub fn run(args: &CheckArgs, output: &mut Output) -> Result<bool> {
     let mut others = loader.load(&args.objects)?;
     objects::infer_namespaces(old.iter_mut().chain(&mut new).chain(&mut others));
     let inventory = Inventory::of(others.iter().chain(&new));
-    let changes = match &args.request {
-        Some(file) => changes::from_reviews(file)?,
-        None => changes::between(old, new, output)?,
+    let writes = match &args.request {
+        Some(file) => writes::from_reviews(file)?,
+        None => writes::between(old, new, output)?,
     };
 
     let admission = Admission::new(&policies, catalog, &inventory);
     let judge =
-        |change: changes::Change| admission.judge(change.request(args, catalog), change.origin());
-    let results = changes.into_iter().map(judge).collect::<Result<Vec<_>>>()?;
+        |write: writes::Write| admission.judge(write.request(args, catalog), write.origin());
+    let results = writes.into_iter().map(judge).collect::<Result<Vec<_>>>()?;
     match args.output {
         Format::Text => print::text(&results, output),
         Format::Json => print::json(&results, output),

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use field_guard_policy::ObjectRef;
-use field_guard_policy::internal::split_api_version;
+use field_guard_policy::internal::text::split_api_version;
 use serde_json::Value;
 
 use crate::error::{Cause, Result};

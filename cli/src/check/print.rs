@@ -3,15 +3,12 @@
 use anstyle::Style;
 use serde_json::json;
 
-use super::judgement::{Judgement, Outcome, Violation};
+use super::judgement::{Complaint, Judgement, Outcome};
 use crate::output::{BAD, GOOD, NOTABLE, Output, PLAIN, counted};
 
 pub fn json(results: &[Judgement], output: &mut Output) {
     let allowed = results.iter().all(|it| it.allowed);
-    output.verbatim(&format!(
-        "{:#}\n",
-        json!({"allowed": allowed, "results": results})
-    ));
+    output.json(&json!({"allowed": allowed, "results": results}));
 }
 
 pub fn text(results: &[Judgement], output: &mut Output) {
@@ -74,7 +71,7 @@ pub fn text(results: &[Judgement], output: &mut Output) {
     );
 }
 
-fn violation(violation: &Violation, output: &mut Output) {
+fn violation(violation: &Complaint, output: &mut Output) {
     let label = match violation.action {
         Outcome::Deny => "  deny: ",
         Outcome::Revert => "  revert: ",

@@ -2,11 +2,17 @@
 
 use std::collections::BTreeMap;
 
+use k8s_openapi::api::admissionregistration::v1::RuleWithOperations;
+use kube_core::{Expression, Selector, SelectorExt};
 use serde_json::Value;
 
 use super::objects::Inventory;
 use crate::kinds::{Catalog, Plural};
-use crate::policy::{Installation, WebhookRule, lists, selects};
+use crate::policy::Installation;
+use crate::policy::webhook::{has_resource, has_scope, lists};
+
+/// The API server gives every namespace this label, with its name.
+const NAME_LABEL: &str = "kubernetes.io/metadata.name";
 
 pub enum Route {
     /// Sent, with what could only be assumed, and in another version if it would be converted.
@@ -39,21 +45,19 @@ pub fn route(
         guess if guess.text == text("/resource/resource") => guess,
         _ => Plural::known(text("/resource/resource")),
     };
-    let is_for_it = |rule: &&WebhookRule| {
+    let is_for_it = |rule: &&RuleWithOperations| {
         lists(&rule.operations, text("/operation"))
             && lists(&rule.api_groups, text("/resource/group"))
-            && rule.has_resource(|it| plural.may_be(it), text("/subResource"))
-            && rule.has_scope(!namespace.is_empty())
+            && has_resource(rule, |it| plural.may_be(it), text("/subResource"))
+            && has_scope(rule, !namespace.is_empty())
     };
-    let versions: Vec<String> = spec
-        .rules
-        .iter()
-        .filter(is_for_it)
-        .flat_map(|it| it.api_versions.clone())
-        .collect();
-    let version = match versions.first() {
-        _ if lists(&versions, text("/resource/version")) => None,
-        Some(other) if spec.match_policy.as_deref() != Some("Exact") => {
+    let rules = || installation.webhook_rules().iter().filter(is_for_it);
+    let first_version = rules()
+        .flat_map(|it| it.api_versions.iter().flatten())
+        .next();
+    let version = match first_version {
+        _ if rules().any(|it| lists(&it.api_versions, text("/resource/version"))) => None,
+        Some(other) if installation.is_sent_other_versions() => {
             assumptions.push(format!(
                 "the cluster would convert the object to {other}; its fields were judged as written"
             ));
@@ -72,33 +76,25 @@ pub fn route(
     let mut objects = [&request["object"], &request["oldObject"]]
         .into_iter()
         .filter(|it| it.is_object());
-    if let Some(selector) = &spec.object_selector
-        && !objects.clone().any(|it| selects(selector, &labels(it)))
+    if let Some(selector) = &installation.object_selector
+        && !objects.clone().any(|it| selector.matches(&labels(it)))
     {
         return Route::NotSent("objectSelector");
     }
-    if let Some(selector) = installation
-        .namespace_selector()
-        .filter(|_| is_namespace || !namespace.is_empty())
+    if let Some(selector) =
+        (installation.namespace_selector.as_ref()).filter(|_| is_namespace || !namespace.is_empty())
     {
-        const NAME_LABEL: &str = "kubernetes.io/metadata.name";
         let (name, object) = match is_namespace {
             true => (text("/name"), objects.next().cloned()),
             false => (namespace, inventory.namespace(namespace)),
         };
         let mut labels = object.as_ref().map(labels).unwrap_or_default();
         labels.insert(NAME_LABEL.into(), name.into());
-        let expressions = selector
-            .match_expressions
-            .iter()
-            .flatten()
-            .map(|it| &it.key);
-        let mut keys = expressions.chain(selector.match_labels.iter().flat_map(BTreeMap::keys));
-        if object.is_none() && keys.any(|key| key != NAME_LABEL) {
+        if object.is_none() && reads_more_than_the_name(selector) {
             assumptions.push(format!(
                 "its namespaceSelector is taken to match; give the Namespace {name} with --objects"
             ));
-        } else if !selects(&selector, &labels) {
+        } else if !selector.matches(&labels) {
             return Route::NotSent("namespaceSelector");
         }
     }
@@ -113,6 +109,18 @@ pub fn route(
         assumptions,
         version,
     }
+}
+
+fn reads_more_than_the_name(selector: &Selector) -> bool {
+    selector.clone().into_iter().any(|expression| {
+        let (Expression::In(key, _)
+        | Expression::NotIn(key, _)
+        | Expression::Equal(key, _)
+        | Expression::NotEqual(key, _)
+        | Expression::Exists(key)
+        | Expression::DoesNotExist(key)) = expression;
+        key != NAME_LABEL
+    })
 }
 
 fn labels(object: &Value) -> BTreeMap<String, String> {

@@ -16,7 +16,7 @@ use field_guard_policy::internal::{Crumb, Location};
 use serde_path_to_error::Segment;
 
 use crate::error::{Cause, Origin, Result};
-pub use tree::Tree;
+pub use tree::{Content, Tree};
 
 pub const MOST_FILE_MIB: usize = 128;
 /// The policy reads 127 levels, a few of which the request takes.
@@ -73,7 +73,16 @@ impl Document {
 
     /// `what` names the document in an error.
     pub fn read_as<T: serde::de::DeserializeOwned>(&self, what: &'static str) -> Result<T> {
-        serde_path_to_error::deserialize(self.tree.to_json()).map_err(|error| {
+        self.read_value_as(self.tree.to_json(), what)
+    }
+
+    /// Like [`Document::read_as`], for a value that was made from this document.
+    pub fn read_value_as<T: serde::de::DeserializeOwned>(
+        &self,
+        value: serde_json::Value,
+        what: &'static str,
+    ) -> Result<T> {
+        serde_path_to_error::deserialize(value).map_err(|error| {
             let location =
                 error
                     .path()

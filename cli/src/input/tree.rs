@@ -3,8 +3,7 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use field_guard_policy::internal::quoted;
-use serde::{Serialize, Serializer};
+use field_guard_policy::internal::text::quoted;
 use serde_json::Value;
 
 use super::MOST_NESTING;
@@ -19,7 +18,7 @@ pub struct Tree {
     /// About how many bytes it takes with every alias expanded.
     pub weight: usize,
     depth: usize,
-    content: Content,
+    pub content: Content,
 }
 
 pub enum Content {
@@ -105,18 +104,6 @@ impl Tree {
                 .iter()
                 .map(|it| (it.key.clone(), it.value.to_json()))
                 .collect(),
-        }
-    }
-}
-
-impl Serialize for Tree {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match &self.content {
-            Content::Scalar(value) => value.serialize(serializer),
-            Content::List(items) => serializer.collect_seq(items.iter().map(Rc::as_ref)),
-            Content::Map(members) => {
-                serializer.collect_map(members.iter().map(|it| (&it.key, &*it.value)))
-            }
         }
     }
 }

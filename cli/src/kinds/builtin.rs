@@ -3,12 +3,13 @@
 use std::any::TypeId;
 use std::sync::LazyLock;
 
+use field_guard_policy::internal::Path;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use k8s_openapi::{NamespaceResourceScope, Resource};
 use schemars::JsonSchema;
 use serde_json::Value;
 
-use super::{Kind, Schema};
+use super::{Definition, Kind};
 
 /// The schema of any object's `metadata`, which CRDs leave out.
 pub static METADATA: LazyLock<Value> = LazyLock::new(schema_of::<ObjectMeta>);
@@ -20,25 +21,45 @@ const SCALABLE: [&str; 4] = [
     "StatefulSet",
 ];
 
-/// A kind, a subresource other than `status` that carries it, and what that can change.
-pub const SUBRESOURCES: [(&str, &str, &[&str]); 4] = [
-    (
-        "CertificateSigningRequest",
-        "approval",
-        &["status.conditions"],
-    ),
-    ("Namespace", "finalize", &["spec.finalizers", "metadata"]),
-    ("Pod", "ephemeralcontainers", &["spec.ephemeralContainers"]),
-    (
-        "Pod",
-        "resize",
-        &[
+/// A subresource other than `status` that carries its parent's kind.
+pub struct SideDoor {
+    pub kind: &'static str,
+    pub subresource: &'static str,
+    /// The places that a write to it can change.
+    pub changes: &'static [&'static str],
+}
+
+pub const SIDE_DOORS: [SideDoor; 4] = [
+    SideDoor {
+        kind: "CertificateSigningRequest",
+        subresource: "approval",
+        changes: &["status.conditions"],
+    },
+    SideDoor {
+        kind: "Namespace",
+        subresource: "finalize",
+        changes: &["spec.finalizers", "metadata"],
+    },
+    SideDoor {
+        kind: "Pod",
+        subresource: "ephemeralcontainers",
+        changes: &["spec.ephemeralContainers"],
+    },
+    SideDoor {
+        kind: "Pod",
+        subresource: "resize",
+        changes: &[
             "spec.containers[name=*].resources",
             "spec.initContainers[name=*].resources",
             "spec.resources",
         ],
-    ),
+    },
 ];
+
+/// Where the built-in kinds that scale keep their count, and most others too.
+pub fn usual_replicas_path() -> Option<Path> {
+    "spec.replicas".parse().ok()
+}
 
 macro_rules! kinds {
     ($($($module:ident)::+ => $names:tt,)*) => {
@@ -105,11 +126,8 @@ fn kind<T: Resource<Scope: 'static> + JsonSchema>() -> Kind {
         name: T::KIND.to_owned(),
         plural: T::URL_PATH_SEGMENT.to_owned(),
         is_namespaced: TypeId::of::<T::Scope>() == TypeId::of::<NamespaceResourceScope>(),
-        replicas_path: SCALABLE
-            .contains(&T::KIND)
-            .then(|| "spec.replicas".parse().ok())
-            .flatten(),
-        schema: Schema::BuiltIn(LazyLock::new(schema_of::<T>)),
+        replicas_path: usual_replicas_path().filter(|_| SCALABLE.contains(&T::KIND)),
+        definition: Definition::BuiltIn(LazyLock::new(schema_of::<T>)),
     }
 }
 

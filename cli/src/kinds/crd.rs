@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Kind, Schema};
+use super::{Definition, Kind};
 use crate::error::Result;
 use crate::input::Document;
 
@@ -46,7 +46,7 @@ pub fn kinds(document: &Document) -> Result<Vec<Kind>> {
         replicas_path: version.subresources["scale"]["specReplicasPath"]
             .as_str()
             .and_then(|it| it.parse().ok()),
-        schema: Schema::Custom {
+        definition: Definition::Custom {
             schema: version.schema["openAPIV3Schema"].clone(),
             has_status: version.subresources["status"].is_object(),
         },

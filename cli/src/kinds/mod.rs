@@ -2,17 +2,17 @@
 
 pub mod builtin;
 mod crd;
-mod shape;
+mod schema;
 
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
-use field_guard_policy::internal::{Path, Rule, any_matches, selects};
+use field_guard_policy::internal::{Path, Rule};
 use serde_json::Value;
 
 use crate::error::{Cause, Result};
 use crate::input::{self, Document};
-pub use shape::Shape;
+pub use schema::Schema;
 
 /// One version of one kind.
 pub struct Kind {
@@ -23,30 +23,30 @@ pub struct Kind {
     pub is_namespaced: bool,
     /// What its `scale` subresource changes, if it has one.
     pub replicas_path: Option<Path>,
-    schema: Schema,
+    definition: Definition,
 }
 
-enum Schema {
+enum Definition {
     BuiltIn(LazyLock<Value>),
     Custom { schema: Value, has_status: bool },
 }
 
 impl Kind {
     pub fn is_built_in(&self) -> bool {
-        matches!(self.schema, Schema::BuiltIn(_))
+        matches!(self.definition, Definition::BuiltIn(_))
     }
 
     pub fn has_status_subresource(&self) -> bool {
-        match &self.schema {
-            Schema::BuiltIn(schema) => schema["properties"].get("status").is_some(),
-            Schema::Custom { has_status, .. } => *has_status,
+        match &self.definition {
+            Definition::BuiltIn(schema) => schema["properties"].get("status").is_some(),
+            Definition::Custom { has_status, .. } => *has_status,
         }
     }
 
-    pub fn shape(&self) -> Shape<'_> {
-        match &self.schema {
-            Schema::BuiltIn(schema) => Shape::of_object(schema),
-            Schema::Custom { schema, .. } => Shape::of_object(schema),
+    pub fn schema(&self) -> Schema<'_> {
+        match &self.definition {
+            Definition::BuiltIn(schema) => Schema::of_object(schema),
+            Definition::Custom { schema, .. } => Schema::of_object(schema),
         }
     }
 }
@@ -86,11 +86,7 @@ impl Catalog {
     }
 
     pub fn selected_by(&self, rule: &Rule) -> Vec<&Kind> {
-        let is_selected = |kind: &&Kind| {
-            any_matches(&rule.kinds, &kind.name)
-                && any_matches(&rule.api_groups, &kind.group)
-                && selects(&rule.api_versions, &kind.version)
-        };
+        let is_selected = |it: &&Kind| rule.selects_kind(&it.group, &it.version, &it.name);
         self.all().filter(is_selected).collect()
     }
 

@@ -2,9 +2,12 @@
 
 mod installation;
 mod loopholes;
-mod nearest;
+mod problem;
 mod schemas;
 mod selectors;
+
+use std::collections::BTreeSet;
+use std::fmt;
 
 use field_guard_policy::internal::{Location, Rule};
 
@@ -13,11 +16,33 @@ use crate::error::{Origin, Result};
 use crate::kinds::Catalog;
 use crate::output::{BAD, GOOD, Output, PLAIN, counted};
 use crate::policy::{self, Policy};
+use problem::{Problem, Severity};
 
+/// A problem, and where it is.
 pub struct Finding {
-    pub origin: Origin,
-    pub problem: String,
-    pub fix: String,
+    origin: Origin,
+    /// `None` outside the settings.
+    location: Option<Location>,
+    pub problem: Problem,
+}
+
+impl Finding {
+    pub fn is_fault(&self) -> bool {
+        self.problem.severity() == Severity::Fault
+    }
+
+    fn without_line(&self) -> String {
+        match &self.location {
+            Some(location) => format!("{location}: {}", self.problem),
+            None => self.problem.to_string(),
+        }
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.origin, self.without_line())
+    }
 }
 
 /// One rule under review.
@@ -27,40 +52,26 @@ struct Review<'a> {
     rule: &'a Rule,
     catalog: &'a Catalog,
     findings: &'a mut Vec<Finding>,
-    notes: &'a mut Vec<String>,
 }
 
 impl Review<'_> {
     /// Reports a place within the rule.
-    fn report(&mut self, place: Location, problem: String, fix: String) {
-        let location = Location::default()
-            .key("rules")
-            .index(self.index)
-            .then(place);
-        let origin = self.policy.source.origin_of(&location);
-        self.report_at(origin, format!("{location}: {problem}"), fix);
+    fn report(&mut self, place: Location, problem: Problem) {
+        let location = key("rules").index(self.index).then(place);
+        self.findings.push(Finding {
+            origin: self.policy.source.origin_of(&location),
+            location: Some(location),
+            problem,
+        });
     }
 
-    fn note_no_schema(&mut self, kinds: &str) {
-        let rule = &self.rule.name;
-        self.notes.push(format!(
-            "no schema for {kinds}, so the paths of rule {rule} are not checked; --crd adds schemas"
-        ));
-    }
-
-    /// A policy and its twin would otherwise give each finding in their settings twice.
-    fn report_at(&mut self, origin: Origin, problem: String, fix: String) {
-        if !self
-            .findings
-            .iter()
-            .any(|it| it.problem == problem && it.origin.file == origin.file)
-        {
-            self.findings.push(Finding {
-                origin,
-                problem,
-                fix,
-            });
-        }
+    /// Reports a line of the policy document.
+    fn report_at(&mut self, origin: Origin, problem: Problem) {
+        self.findings.push(Finding {
+            origin,
+            location: None,
+            problem,
+        });
     }
 }
 
@@ -68,45 +79,46 @@ fn key(key: &str) -> Location {
     Location::default().key(key)
 }
 
-/// The findings, and notes on what could not be checked.
-pub fn review(policies: &[Policy], catalog: &Catalog) -> (Vec<Finding>, Vec<String>) {
-    let (mut findings, mut notes) = (Vec::new(), Vec::new());
+pub fn review(policies: &[Policy], catalog: &Catalog) -> Vec<Finding> {
+    let mut findings = Vec::new();
     for policy in policies {
-        for (index, rule) in policy.settings.rules.iter().enumerate() {
+        for (index, rule) in policy.settings.rules().iter().enumerate() {
             let review = &mut Review {
                 policy,
                 index,
                 rule,
                 catalog,
                 findings: &mut findings,
-                notes: &mut notes,
             };
             schemas::review(review);
             loopholes::review(review);
             installation::review(review, policies);
         }
     }
-    (findings, notes)
+    // A policy and its twin would otherwise give each finding in their settings twice.
+    let mut seen = BTreeSet::new();
+    findings.retain(|it| seen.insert((it.origin.file.clone(), it.without_line())));
+    findings
 }
 
 pub fn run(args: &LintArgs, output: &mut Output) -> Result<bool> {
-    let (findings, notes) = review(
-        &policy::read(&args.policy)?,
-        &Catalog::load(&args.crds.paths)?,
-    );
-    notes.into_iter().for_each(|note| output.note(note));
-    for Finding {
-        origin,
-        problem,
-        fix,
-    } in &findings
-    {
-        output.line(BAD, "finding: ", &format!("{origin}: {problem}"));
-        output.line(PLAIN, "    fix: ", fix);
+    let policies = policy::read(&args.policy)?;
+    let findings = review(&policies, &Catalog::load(&args.crds.paths)?);
+    let mut faults = 0;
+    for finding in &findings {
+        let Finding { problem, .. } = finding;
+        let (code, fix) = (problem.code(), problem.fix());
+        if finding.is_fault() {
+            faults += 1;
+            output.line(BAD, "finding: ", &format!("{finding} [{code}]"));
+            output.line(PLAIN, "    fix: ", &fix);
+        } else {
+            output.note(format!("{problem}; {fix} [{code}]"));
+        }
     }
-    match findings.len() {
+    match faults {
         0 => output.line(GOOD, "No findings.", ""),
         count => output.line(PLAIN, &counted(count, "finding"), "."),
     }
-    Ok(findings.is_empty())
+    Ok(faults == 0)
 }

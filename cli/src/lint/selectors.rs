@@ -1,8 +1,10 @@
 //! Names in a rule that no known kind has: groups, kinds, resources and targets.
 
-use field_guard_policy::internal::{Glob, any_matches, nearest, selects};
+use field_guard_policy::internal::Glob;
+use field_guard_policy::internal::text::nearest;
 
-use super::{Review, key};
+use super::problem::KindHint;
+use super::{Problem, Review, key};
 use crate::kinds::{Catalog, Kind};
 
 /// Returns whether every kind that the rule may mean has a schema.
@@ -10,14 +12,20 @@ pub fn review(review: &mut Review<'_>, selected: &[&Kind]) -> bool {
     namespaces(review, selected);
     scale_resources(review);
     targets(review);
-    // Both run, since each has its own findings.
-    groups(review) & kinds(review, selected)
+    let knows_groups = groups(review);
+    let knows_kinds = kinds(review, selected);
+    knows_groups && knows_kinds
+}
+
+fn report_no_schema(review: &mut Review<'_>, kinds: String) {
+    let rule = review.rule.name().to_owned();
+    review.report(key("kinds"), Problem::NoSchema { kinds, rule });
 }
 
 fn groups(review: &mut Review<'_>) -> bool {
     let Review { rule, catalog, .. } = *review;
     let mut knows_all = true;
-    for (index, group) in rule.api_groups.iter().enumerate() {
+    for (index, group) in rule.groups().iter().enumerate() {
         let Some(group) = group.literal().filter(|it| !catalog.has_group(it)) else {
             continue;
         };
@@ -25,23 +33,16 @@ fn groups(review: &mut Review<'_>) -> bool {
         // A custom group's name has a dot.
         let is_meant =
             |it: &&Kind| !group.contains('.') || strsim::osa_distance(&it.group, group) <= 1;
-        match catalog
-            .all()
-            .filter(|it| any_matches(&rule.kinds, &it.name))
-            .find(is_meant)
-        {
-            Some(kind) => {
-                let fix = format!("did you mean \"{}\"?", kind.group);
-                review.report(
-                    key("apiGroups").index(index),
-                    format!("there is no group {group}"),
-                    fix,
-                );
-            }
-            None => {
-                let kinds: Vec<String> = rule.kinds.iter().map(Glob::to_string).collect();
-                review.note_no_schema(&format!("{} in {group}", kinds.join(", ")));
-            }
+        let mut namesakes = catalog.all().filter(|it| rule.kinds().matches(&it.name));
+        if let Some(kind) = namesakes.find(is_meant) {
+            let problem = Problem::UnknownGroup {
+                group: group.to_owned(),
+                meant: kind.group.clone(),
+            };
+            review.report(key("apiGroups").index(index), problem);
+        } else {
+            let kinds: Vec<String> = rule.kinds().iter().map(Glob::to_string).collect();
+            report_no_schema(review, format!("{} in {group}", kinds.join(", ")));
         }
     }
     knows_all
@@ -49,121 +50,98 @@ fn groups(review: &mut Review<'_>) -> bool {
 
 fn kinds(review: &mut Review<'_>, selected: &[&Kind]) -> bool {
     let Review { rule, catalog, .. } = *review;
-    let has_group_glob = rule.api_groups.iter().any(|it| it.literal().is_none());
-    let has_unknown_group = rule
-        .api_groups
-        .iter()
-        .filter_map(Glob::literal)
-        .any(|it| !catalog.has_group(it));
+    let has_group_glob = rule.groups().iter().any(|it| it.literal().is_none());
+    let mut literal_groups = rule.groups().iter().filter_map(Glob::literal);
+    let has_unknown_group = literal_groups.any(|it| !catalog.has_group(it));
     let mut knows_all = true;
-    for (index, kind) in rule.kinds.iter().enumerate() {
+    for (index, kind) in rule.kinds().iter().enumerate() {
         let is_open_ended = has_group_glob && kind.literal().is_none();
         if !is_open_ended && selected.iter().any(|it| kind.matches(&it.name)) {
             continue;
         }
         knows_all = false;
-        let name = kind.to_string();
-        match fix_for_kind(catalog, &rule.api_groups, &name) {
+        let kind = kind.to_string();
+        match hint_for_kind(catalog, rule.groups(), &kind) {
+            // That has been reported already.
             _ if has_unknown_group => {}
-            Some(fix) => review.report(
+            Some(hint) => review.report(
                 key("kinds").index(index),
-                format!("the rule's groups and versions have no kind {name}"),
-                fix,
+                Problem::UnknownKind { kind, hint },
             ),
-            None if rule.api_versions.is_some() => {
-                review.note_no_schema(&format!("{name} in these versions"))
+            None if rule.versions().is_some() => {
+                report_no_schema(review, format!("{kind} in these versions"))
             }
-            None => review.note_no_schema(&name),
+            None => report_no_schema(review, kind),
         }
     }
     knows_all
 }
 
 /// `None` where the kind may well exist, in a CRD or a version that was not given.
-fn fix_for_kind(catalog: &Catalog, groups: &[Glob], name: &str) -> Option<String> {
-    let in_groups = || catalog.all().filter(|it| any_matches(groups, &it.group));
+fn hint_for_kind(catalog: &Catalog, groups: &[Glob], name: &str) -> Option<KindHint> {
+    let is_in_groups = |kind: &&Kind| groups.iter().any(|it| it.matches(&kind.group));
+    let in_groups = || catalog.all().filter(is_in_groups);
     let only_built_in = groups
         .iter()
         .all(|it| it.literal().is_some_and(|it| catalog.is_built_in_group(it)));
     if let Some(kind) = in_groups().find(|it| it.name == name) {
-        return only_built_in.then(|| format!("its version is {}", kind.version));
+        return only_built_in.then(|| KindHint::Version(kind.version.clone()));
     }
     if let Some(kind) = catalog.all().find(|it| only_built_in && it.name == name) {
-        return Some(format!("its group is \"{}\"", kind.group));
+        return Some(KindHint::Group(kind.group.clone()));
     }
     let lower = name.to_lowercase();
     let is_mistyped = |it: &&Kind| {
         it.plural == lower || strsim::osa_distance(&it.name.to_lowercase(), &lower) <= 1
     };
     let near = || nearest(name, in_groups().map(|it| it.name.as_str())).filter(|_| only_built_in);
-    let meant = in_groups()
-        .find(is_mistyped)
-        .map(|it| it.name.as_str())
-        .or_else(near)?;
-    Some(format!("did you mean {meant}?"))
+    let mistyped = in_groups().find(is_mistyped).map(|it| it.name.as_str());
+    Some(KindHint::Spelling(mistyped.or_else(near)?.to_owned()))
 }
 
 fn namespaces(review: &mut Review<'_>, selected: &[&Kind]) {
     let rule = review.rule;
-    let is_named = |kind: &Kind| rule.kinds.iter().any(|it| it.literal() == Some(&kind.name));
-    for kind in selected
-        .iter()
-        .filter(|it| !it.is_namespaced && it.name != "Namespace" && is_named(it))
-    {
-        if !selects(&rule.namespaces, "") {
-            let problem = format!(
-                "{} is cluster-scoped, so it is in none of these namespaces",
-                kind.name
-            );
-            review.report(key("namespaces"), problem, "add \"\" to namespaces".into());
+    for kind in selected.iter().filter(|it| !it.is_namespaced) {
+        let is_named = rule
+            .kinds()
+            .iter()
+            .any(|it| it.literal() == Some(&kind.name));
+        if is_named && !rule.selects_cluster_scoped(&kind.group, &kind.name) {
+            review.report(key("namespaces"), Problem::ClusterScoped(kind.name.clone()));
         }
     }
 }
 
 fn scale_resources(review: &mut Review<'_>) {
     let Review { rule, catalog, .. } = *review;
-    let in_groups = || {
-        catalog
-            .all()
-            .filter(|it| any_matches(&rule.api_groups, &it.group))
-    };
-    for (index, resource) in rule.scale.iter().flat_map(|it| &it.resources).enumerate() {
+    let in_groups = || catalog.all().filter(|it| rule.groups().matches(&it.group));
+    let resources = rule.scaled_resources().into_iter().flat_map(|it| it.iter());
+    for (index, resource) in resources.enumerate() {
         let is_mistyped = |it: &&Kind| {
-            resource
-                .literal()
-                .is_some_and(|name| strsim::osa_distance(&it.plural, name) <= 1)
+            let name = resource.literal();
+            name.is_some_and(|name| strsim::osa_distance(&it.plural, name) <= 1)
         };
         if !in_groups().any(|it| resource.matches(&it.plural))
             && let Some(meant) = in_groups().find(is_mistyped)
         {
-            let place = key("scale").key("resources").index(index);
-            review.report(
-                place,
-                format!("there is no resource {resource}"),
-                format!("did you mean {}?", meant.plural),
-            );
+            let problem = Problem::UnknownResource {
+                resource: resource.to_string(),
+                meant: meant.plural.clone(),
+            };
+            review.report(key("scale").key("resources").index(index), problem);
         }
     }
 }
 
 fn targets(review: &mut Review<'_>) {
     let Review { rule, catalog, .. } = *review;
-    for (entry_index, entry) in rule.references.iter().enumerate() {
-        for (index, target) in entry.targets.iter().enumerate() {
-            let group = [Glob::exactly(target.group().to_owned())];
-            if catalog.find(target.group(), &target.kind).is_none()
-                && let Some(fix) = fix_for_kind(catalog, &group, &target.kind)
-            {
-                let place = key("references")
-                    .index(entry_index)
-                    .key("targets")
-                    .index(index);
-                review.report(
-                    place,
-                    format!("{} has no kind {}", target.api_version, target.kind),
-                    fix,
-                );
-            }
+    for (place, target) in rule.targets() {
+        let group = [Glob::exactly(target.group())];
+        if catalog.find(target.group(), &target.kind).is_none()
+            && let Some(hint) = hint_for_kind(catalog, &group, &target.kind)
+        {
+            let target = target.clone();
+            review.report(place, Problem::UnknownTarget { target, hint });
         }
     }
 }

@@ -59,7 +59,7 @@ fn the_json_output_has_this_form() {
         "operation": "UPDATE", "apiVersion": "example.com/v1", "kind": "Widget", "namespace": "dev", "name": "w",
         "source": {"file": "new.yaml", "line": 1},
         "allowed": true, "verdict": "revert", "code": null, "message": null,
-        "warnings": [format!("r: {text} (reverted).")],
+        "warnings": [format!("r: {text} (reverted). The exception \"x\" applies.")],
         "violations": [{"rule": "r", "action": "revert", "path": "spec.a", "text": text, "remedy": null, "restores": {"path": "spec.a", "value": "1"}}],
         "exceptions": ["r/x"], "notes": [],
     }]});

@@ -1,5 +1,6 @@
 //! One interface to the policy, however it is run.
 
+use field_guard_policy::internal::{Miss, Objects, Settings, Verdict};
 use field_guard_policy::{Cluster, ObjectRef};
 use serde_json::{Value, json};
 
@@ -59,6 +60,19 @@ impl Engine for Native {
             .map(|it| it.to_string());
         json!({"valid": message.is_none(), "message": message})
     }
+}
+
+/// What the library tells the command of a request, in a cluster that has no objects.
+pub fn verdict_for_the_command(settings: &Value, request: &Value) -> Verdict {
+    struct Empty;
+    impl Objects for Empty {
+        fn find(&mut self, _: &ObjectRef) -> Result<(), Miss> {
+            Err(Miss::NoSuchObject)
+        }
+    }
+    let settings = Settings::parse(settings.to_string().as_bytes()).expect("valid settings");
+    let verdict = settings.judge(&request.to_string(), &mut Empty);
+    verdict.expect("a request that can be read")
 }
 
 impl Cluster for FakeCluster {

@@ -2,7 +2,8 @@
 
 use std::cmp::Ordering;
 
-use field_guard_policy::internal::{Compare, Document, Path};
+use field_guard_policy::internal::Path;
+use field_guard_policy::internal::testing::{Compare, order, rewritten, rewritten_object};
 use serde_json::{Value, json};
 
 use crate::cluster::FakeCluster;
@@ -33,15 +34,15 @@ pub fn json(data: &[u8]) {
         .is_err_and(|it| it.to_string().contains("recursion"))
         || text.contains("$serde_json")
     {
-        return drop(Document::parse(text));
+        return drop(rewritten(text));
     }
-    let ours = Document::parse(text).map(|it| serde_json::to_value(it.root()).unwrap());
+    let ours = rewritten(text).map(|it| serde_json::from_str::<Value>(&it.unwrap()).unwrap());
     assert_eq!(ours.ok(), theirs.as_ref().ok().cloned(), "{text:?}");
 
     // Left unread, valid text is still taken, and all that is taken can be written out.
     let object = format!(r#"{{"metadata":{{"managedFields":{text}}}}}"#);
-    match Document::parse_object(&object) {
-        Ok(document) => drop(serde_json::to_string(&document.root()).unwrap()),
+    match rewritten_object(&object) {
+        Ok(written) => drop(written.unwrap()),
         Err(error) => assert!(
             theirs.is_err() || error.to_string().contains("nested"),
             "{text:?}"
@@ -53,11 +54,18 @@ pub fn json(data: &[u8]) {
 pub fn path(data: &[u8]) {
     match String::from_utf8_lossy(data).parse::<Path>() {
         Ok(path) => match path.to_string().parse::<Path>() {
-            Ok(again) => assert!(again == path && path.overlaps(&again), "{path}"),
+            Ok(again) => assert!(again == path && overlaps_itself(&path), "{path}"),
             Err(error) => assert!(error.to_string().contains("4096 bytes"), "{error}"),
         },
         Err(error) => assert!(!error.to_string().contains('\n'), "{error}"),
     }
+}
+
+/// A `mutable` path is valid only if it overlaps a guarded one.
+fn overlaps_itself(path: &Path) -> bool {
+    let rule = json!({"ownership": path.to_string(), "mutable": path.to_string()});
+    let answer = Native.validate_settings(one_rule(rule).to_string().as_bytes());
+    !words(&answer).contains("overlaps no")
 }
 
 pub fn quantity(data: &[u8]) {
@@ -72,18 +80,16 @@ pub fn duration(data: &[u8]) {
 fn assert_is_an_order(compare: Compare, data: &[u8]) {
     let text = String::from_utf8_lossy(data);
     let values: Vec<Value> = text.split(' ').take(3).map(Value::from).collect();
-    let list = json!(values).to_string();
-    let document = Document::parse(&list).unwrap();
-    let items = || document.root().items();
+    let order_of = |a: &Value, b: &Value| order(compare, &a.to_string(), &b.to_string()).unwrap();
+    let items = || values.iter();
     for (a, b) in items().flat_map(|a| items().map(move |b| (a, b))) {
-        let order = compare.order(a, b);
-        assert_eq!(order, compare.order(b, a).map(Ordering::reverse));
-        for c in items().filter(|c| order.is_some() && compare.order(b, *c) == order) {
-            assert_eq!(compare.order(a, c), order);
+        let order = order_of(a, b);
+        assert_eq!(order, order_of(b, a).map(Ordering::reverse));
+        for c in items().filter(|c| order.is_some() && order_of(b, c) == order) {
+            assert_eq!(order_of(a, c), order);
         }
     }
-    if let ([old, new, ..], Some((a, b))) = (values.as_slice(), items().zip(items().skip(1)).next())
-    {
+    if let [old, new, ..] = values.as_slice() {
         let name = format!("{compare:?}").to_lowercase();
         let settings = one_rule(json!({"createOnly": [{"path": "spec[=*]", "compare": name}]}));
         let response = Native.judge(
@@ -92,7 +98,7 @@ fn assert_is_an_order(compare: Compare, data: &[u8]) {
         );
         assert_eq!(
             response["accepted"],
-            compare.order(a, b) == Some(Ordering::Equal)
+            order_of(old, new) == Some(Ordering::Equal)
         );
     }
 }

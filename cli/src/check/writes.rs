@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use field_guard_policy::internal::split_api_version;
+use field_guard_policy::internal::text::split_api_version;
 use serde_json::{Value, json};
 
 use super::objects::{Identity, Object};
@@ -13,7 +13,7 @@ use crate::input::{self, Document};
 use crate::kinds::{Catalog, Kind};
 use crate::output::Output;
 
-pub enum Change {
+pub enum Write {
     Create(Object),
     Update { old: Box<Object>, new: Object },
     Delete(Object),
@@ -21,41 +21,41 @@ pub enum Change {
 }
 
 /// The incoming objects in their order, then the stored ones that have no partner.
-pub fn between(old: Vec<Object>, new: Vec<Object>, output: &mut Output) -> Result<Vec<Change>> {
+pub fn between(old: Vec<Object>, new: Vec<Object>, output: &mut Output) -> Result<Vec<Write>> {
     refuse_duplicates(&old)?;
     refuse_duplicates(&new)?;
     let named = old.into_iter().filter(|it| !it.identity.name.is_empty());
     let mut stored: BTreeMap<Identity, Object> =
         named.map(|it| (it.identity.clone(), it)).collect();
-    let mut changes = Vec::new();
+    let mut writes = Vec::new();
     for new in new {
-        changes.push(match stored.remove(&new.identity) {
-            Some(old) => Change::Update {
+        writes.push(match stored.remove(&new.identity) {
+            Some(old) => Write::Update {
                 old: Box::new(old),
                 new,
             },
-            None => Change::Create(new),
+            None => Write::Create(new),
         });
     }
-    note_lost_partners(&changes, stored.keys(), output);
-    changes.extend(stored.into_values().map(Change::Delete));
-    Ok(changes)
+    note_lost_partners(&writes, stored.keys(), output);
+    writes.extend(stored.into_values().map(Write::Delete));
+    Ok(writes)
 }
 
 /// A manifest that leaves its namespace to kubectl would pass as a CREATE beside a DELETE.
 fn note_lost_partners<'i>(
-    changes: &[Change],
+    writes: &[Write],
     deleted: impl Iterator<Item = &'i Identity>,
     output: &mut Output,
 ) {
     let deleted: BTreeMap<_, _> = deleted
         .map(|it| ((&it.group, &it.kind, &it.name), &it.namespace))
         .collect();
-    for change in changes {
-        if let Change::Create(Object {
+    for write in writes {
+        if let Write::Create(Object {
             identity: it,
             document,
-        }) = change
+        }) = write
             && document.at(&["metadata", "namespace"]).is_none()
             && let Some(namespace) = deleted.get(&(&it.group, &it.kind, &it.name))
         {
@@ -80,7 +80,7 @@ fn refuse_duplicates(objects: &[Object]) -> Result<()> {
 }
 
 /// Each document is an AdmissionReview, or its request alone as kwctl takes it.
-pub fn from_reviews(path: &Path) -> Result<Vec<Change>> {
+pub fn from_reviews(path: &Path) -> Result<Vec<Write>> {
     let documents = input::read(path)?;
     if documents.is_empty() {
         return Err(input::origin(path).error(Cause::NotAReview));
@@ -88,28 +88,28 @@ pub fn from_reviews(path: &Path) -> Result<Vec<Change>> {
     let recorded = |review: Document| {
         let request = review.get("request").unwrap_or(review);
         match request.get("operation") {
-            Some(_) => Ok(Change::Recorded(request)),
+            Some(_) => Ok(Write::Recorded(request)),
             None => Err(request.origin.error(Cause::NotAReview)),
         }
     };
     documents.into_iter().map(recorded).collect()
 }
 
-impl Change {
+impl Write {
     pub fn origin(&self) -> &Origin {
         match self {
-            Change::Create(object)
-            | Change::Update { new: object, .. }
-            | Change::Delete(object) => &object.document.origin,
-            Change::Recorded(document) => &document.origin,
+            Write::Create(object) | Write::Update { new: object, .. } | Write::Delete(object) => {
+                &object.document.origin
+            }
+            Write::Recorded(document) => &document.origin,
         }
     }
 
     pub fn request(&self, args: &CheckArgs, catalog: &Catalog) -> Value {
         let mut request = match self {
-            Change::Create(new) => request("CREATE", new, Value::Null, new.to_json(), catalog),
-            Change::Delete(old) => request("DELETE", old, old.to_json(), Value::Null, catalog),
-            Change::Update { old, new } => {
+            Write::Create(new) => request("CREATE", new, Value::Null, new.to_json(), catalog),
+            Write::Delete(old) => request("DELETE", old, old.to_json(), Value::Null, catalog),
+            Write::Update { old, new } => {
                 let stored = old.to_json();
                 let mut incoming = new.to_json();
                 let kind = catalog.find(&new.identity.group, &new.identity.kind);
@@ -123,7 +123,7 @@ impl Change {
                 let incoming = with_server_parts(incoming, &stored);
                 request("UPDATE", new, stored, incoming, catalog)
             }
-            Change::Recorded(document) => document.tree.to_json(),
+            Write::Recorded(document) => document.tree.to_json(),
         };
         if args.user.is_some() || !args.groups.is_empty() {
             let user = args

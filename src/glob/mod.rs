@@ -1,22 +1,33 @@
 //! Patterns in which `*` stands for any run of characters.
 
-use std::fmt;
+mod index;
 
+use std::fmt;
+use std::ops::Deref;
+
+use compact_str::CompactString;
 use serde::Deserialize;
 
+use crate::budget::{self, Work};
+
+pub use index::GlobIndex;
+
 /// The literal runs around a pattern's stars.
+///
+/// Settings are read for every request, and most of their texts are short enough for a
+/// `CompactString` to hold without an allocation.
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
-#[serde(from = "String")]
+#[serde(from = "&str")]
 pub struct Glob {
-    head: String,
-    after_stars: Vec<String>,
+    head: CompactString,
+    after_stars: Vec<CompactString>,
 }
 
 impl Glob {
     /// Matches only this text, even if it has stars.
-    pub fn exactly(text: String) -> Glob {
+    pub fn exactly(text: &str) -> Glob {
         Glob {
-            head: text,
+            head: text.into(),
             after_stars: Vec::new(),
         }
     }
@@ -28,8 +39,8 @@ impl Glob {
     }
 
     pub(crate) fn push_star(&mut self) {
-        if !self.after_stars.last().is_some_and(String::is_empty) {
-            self.after_stars.push(String::new());
+        if !self.after_stars.last().is_some_and(|run| run.is_empty()) {
+            self.after_stars.push(CompactString::default());
         }
     }
 
@@ -42,24 +53,37 @@ impl Glob {
         self.head.is_empty() && self.after_stars == [""]
     }
 
+    /// What stands before the first star. Globs sort by this first.
+    pub(crate) fn head(&self) -> &str {
+        &self.head
+    }
+
     pub(crate) fn runs(&self) -> impl Iterator<Item = &str> {
         std::iter::once(&self.head)
             .chain(&self.after_stars)
-            .map(String::as_str)
+            .map(CompactString::as_str)
     }
 
     /// Takes linear time: the leftmost match of a run is always the best one.
     pub fn matches(&self, text: &str) -> bool {
         let Some((tail, middle)) = self.after_stars.split_last() else {
-            return text == self.head;
+            let compared = self.head.len().min(text.len());
+            return budget::affords(Work::Read(4 + compared)) && text == self.head;
         };
-        text.strip_prefix(&self.head)
-            .and_then(|rest| rest.strip_suffix(tail))
-            .and_then(|rest| {
-                let skip = |rest, run: &String| Some(str::split_once(rest, run.as_str())?.1);
-                middle.iter().try_fold(rest, skip)
-            })
-            .is_some()
+        let skip = |rest, run: &CompactString| {
+            // A search first studies the run, and then reads up to where it is.
+            let found = budget::affords(Work::Read(20 + 4 * run.len()))
+                .then(|| str::split_once(rest, run.as_str()))?;
+            let passed = found.map_or(rest, |(before, _)| before);
+            budget::spend(Work::Read(passed.len()));
+            Some(found?.1)
+        };
+        let compared = (self.head.len() + tail.len()).min(text.len());
+        budget::affords(Work::Read(8 + compared))
+            && (text.strip_prefix(self.head.as_str()))
+                .and_then(|rest| rest.strip_suffix(tail.as_str()))
+                .and_then(|rest| middle.iter().try_fold(rest, skip))
+                .is_some()
     }
 
     /// Whether some text matches both patterns.
@@ -68,16 +92,18 @@ impl Glob {
             (None, _) => other.matches(&self.head),
             (_, None) => self.matches(&other.head),
             (Some(tail), Some(other_tail)) => {
-                (self.head.starts_with(&other.head) || other.head.starts_with(&self.head))
+                let (head, other_head) = (self.head(), other.head());
+                let (tail, other_tail) = (tail.as_str(), other_tail.as_str());
+                (head.starts_with(other_head) || other_head.starts_with(head))
                     && (tail.ends_with(other_tail) || other_tail.ends_with(tail))
             }
         }
     }
 }
 
-impl From<String> for Glob {
-    fn from(pattern: String) -> Self {
-        if !pattern.contains('*') {
+impl From<&str> for Glob {
+    fn from(pattern: &str) -> Self {
+        if !pattern.bytes().any(|byte| byte == b'*') {
             return Glob::exactly(pattern);
         }
         let mut glob = Glob::default();
@@ -97,13 +123,34 @@ impl fmt::Display for Glob {
     }
 }
 
-pub fn any_matches(globs: &[Glob], text: &str) -> bool {
-    globs.iter().any(|glob| glob.matches(text))
+/// A list of globs, any one of which may match.
+#[derive(Debug, Default, Deserialize)]
+#[serde(transparent)]
+pub struct Globs(Vec<Glob>);
+
+impl Globs {
+    pub fn matches(&self, text: &str) -> bool {
+        self.0.iter().any(|glob| glob.matches(text))
+    }
+
+    /// Whether these match every text that `others` match. False may only mean that no single
+    /// glob shows it.
+    pub(crate) fn covers(&self, others: &Globs) -> bool {
+        others.iter().all(|other| self.matches(&other.to_string()))
+    }
 }
 
-/// Like [`any_matches`], for a list whose absence means "all".
-pub fn selects(globs: &Option<Vec<Glob>>, text: &str) -> bool {
-    globs.as_ref().is_none_or(|globs| any_matches(globs, text))
+impl Deref for Globs {
+    type Target = [Glob];
+
+    fn deref(&self) -> &[Glob] {
+        &self.0
+    }
+}
+
+/// Like [`Globs::matches`], for a list whose absence means "all".
+pub fn selects(globs: &Option<Globs>, text: &str) -> bool {
+    globs.as_ref().is_none_or(|globs| globs.matches(text))
 }
 
 #[cfg(test)]
@@ -111,7 +158,7 @@ mod tests {
     use super::*;
 
     fn glob(pattern: &str) -> Glob {
-        pattern.to_owned().into()
+        pattern.into()
     }
 
     #[test]

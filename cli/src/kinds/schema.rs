@@ -1,0 +1,103 @@
+//! What an OpenAPI schema says of one place in an object.
+
+use field_guard_policy::internal::Shape;
+use serde_json::Value;
+
+use super::builtin::METADATA;
+
+/// Allows anything, at any depth.
+static OPEN: Value = Value::Null;
+
+#[derive(Clone, Copy)]
+pub struct Schema<'s> {
+    /// Where `$ref`s point into.
+    root: &'s Value,
+    schema: &'s Value,
+    /// The object itself, which has `apiVersion`, `kind` and `metadata` whatever the schema says.
+    is_top: bool,
+}
+
+impl<'s> Schema<'s> {
+    pub(super) fn of_object(schema: &'s Value) -> Self {
+        Schema {
+            root: schema,
+            schema,
+            is_top: true,
+        }
+    }
+
+    fn inner(self, schema: &'s Value) -> Self {
+        let target = schema["$ref"]
+            .as_str()
+            .and_then(|it| self.root.pointer(it.strip_prefix('#')?));
+        Schema {
+            root: self.root,
+            schema: target.unwrap_or(schema),
+            is_top: false,
+        }
+    }
+
+    fn is_int_or_string(self) -> bool {
+        self.schema["x-kubernetes-int-or-string"] == true
+    }
+
+    /// A quantity may be written as a number, but is stored as a string.
+    fn is_quantity(self) -> bool {
+        let says = |key: &str, text: &str| {
+            self.schema[key]
+                .as_str()
+                .is_some_and(|it| it.contains(text))
+        };
+        self.is_int_or_string()
+            && (says("description", "Quantity is a") || says("pattern", "KMGTPE"))
+    }
+}
+
+impl<'s> Shape<'s> for Schema<'s> {
+    fn fields(self) -> Vec<(&'s str, Self)> {
+        let declared = self.schema["properties"].as_object().into_iter().flatten();
+        let mut fields: Vec<_> = declared
+            .map(|(name, schema)| (name.as_str(), self.inner(schema)))
+            .collect();
+        if self.is_top || self.schema["x-kubernetes-embedded-resource"] == true {
+            let metadata = Schema {
+                root: &METADATA,
+                schema: &METADATA,
+                is_top: false,
+            };
+            let standard = [
+                ("apiVersion", self.inner(&OPEN)),
+                ("kind", self.inner(&OPEN)),
+                ("metadata", metadata),
+            ];
+            fields.retain(|(name, _)| standard.iter().all(|(other, _)| name != other));
+            fields.extend(standard);
+        }
+        fields
+    }
+
+    fn other_fields(self) -> Option<Self> {
+        let is_free_form = self.is_open()
+            || self.schema["x-kubernetes-preserve-unknown-fields"] == true
+            || (self.schema["type"] == "object" && self.schema["properties"].is_null());
+        match &self.schema["additionalProperties"] {
+            schema @ (Value::Object(_) | Value::Bool(true)) => Some(self.inner(schema)),
+            _ => is_free_form.then(|| self.inner(&OPEN)),
+        }
+    }
+
+    fn items(self) -> Option<Self> {
+        (self.is_open() || self.schema["type"] == "array")
+            .then(|| self.inner(&self.schema["items"]))
+    }
+
+    fn is_open(self) -> bool {
+        self.schema["type"].is_null()
+            && !self.is_int_or_string()
+            && self.schema["properties"].is_null()
+    }
+
+    fn is_text(self) -> bool {
+        self.schema["type"] == "string" || self.is_quantity()
+    }
+}

@@ -1,0 +1,61 @@
+//! The role that lets policy-server make a policy's look-ups.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use field_guard_policy::internal::Target;
+use k8s_openapi::Resource;
+use k8s_openapi::api::core::v1::ServiceAccount;
+use k8s_openapi::api::rbac::v1::{ClusterRole, ClusterRoleBinding, PolicyRule, RoleRef, Subject};
+use serde_json::{Value, json};
+
+use super::{named, note_if_guessed};
+use crate::args::ManifestArgs;
+use crate::kinds::Catalog;
+use crate::output::Output;
+
+/// A ClusterRole, and its binding.
+pub fn for_look_ups(
+    args: &ManifestArgs,
+    targets: &BTreeSet<&Target>,
+    catalog: &Catalog,
+    output: &mut Output,
+) -> [Value; 2] {
+    let mut resources_by_group: BTreeMap<&str, BTreeSet<String>> = BTreeMap::new();
+    for target in targets {
+        let plural = catalog.plural(target.group(), &target.kind);
+        note_if_guessed(&plural, &target.kind, output);
+        let resources = resources_by_group.entry(target.group()).or_default();
+        resources.insert(plural.text);
+    }
+    let rules = resources_by_group
+        .into_iter()
+        .map(|(group, resources)| PolicyRule {
+            api_groups: Some(vec![group.to_owned()]),
+            resources: Some(resources.into_iter().collect()),
+            verbs: vec!["get".to_owned()],
+            ..PolicyRule::default()
+        });
+
+    let name = format!("{}-lookups", args.name);
+    let role = ClusterRole {
+        metadata: named(&name),
+        rules: Some(rules.collect()),
+        ..ClusterRole::default()
+    };
+    let account = Subject {
+        kind: ServiceAccount::KIND.to_owned(),
+        name: args.service_account.name.clone(),
+        namespace: Some(args.service_account.namespace.clone()),
+        ..Subject::default()
+    };
+    let binding = ClusterRoleBinding {
+        metadata: named(&name),
+        role_ref: RoleRef {
+            api_group: ClusterRole::GROUP.to_owned().into(),
+            kind: ClusterRole::KIND.to_owned(),
+            name,
+        },
+        subjects: Some(vec![account]),
+    };
+    [json!(role), json!(binding)]
+}

@@ -1,0 +1,125 @@
+//! How a ClusterAdmissionPolicy or an AdmissionPolicy installs its settings.
+
+use field_guard_policy::internal::Location;
+use k8s_openapi::api::admissionregistration::v1::RuleWithOperations;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
+use kube_core::Selector;
+use kubewarden_policy_sdk::crd::policies::cluster_admission_policy::ClusterAdmissionPolicySpec;
+use kubewarden_policy_sdk::crd::policies::common::{MatchPolicy, PolicyMode};
+use serde_json::{Value, json};
+
+use crate::error::{Cause, Origin, Result};
+use crate::input::Document;
+
+const POLICY: &str = "policy";
+/// The SDK's type does not have this key of Kubewarden 1.36.
+const ALLOW_INSIDE: &str = "allowInsideAdmissionControllerNamespace";
+
+pub struct Installation {
+    pub name: String,
+    /// An AdmissionPolicy's namespace, which is empty if the document leaves it to kubectl.
+    pub namespace: Option<String>,
+    /// An AdmissionPolicy's has a part of the same keys.
+    pub spec: ClusterAdmissionPolicySpec,
+    pub object_selector: Option<Selector>,
+    /// As Kubewarden hands it to the API server.
+    pub namespace_selector: Option<Selector>,
+    /// Whether that is without the `matchLabels` that the document has.
+    pub drops_match_labels: bool,
+    document: Document,
+}
+
+impl Installation {
+    pub fn read(document: Document, written_spec: &Document) -> Result<Installation> {
+        let spec: ClusterAdmissionPolicySpec =
+            written_spec.read_value_as(known_keys_of(written_spec), POLICY)?;
+        let is_allowed_inside: Option<bool> = match written_spec.get(ALLOW_INSIDE) {
+            Some(value) => value.read_as(POLICY)?,
+            None => None,
+        };
+
+        // Kubewarden adds an expression for its own namespace, and in 1.36 copies only expressions.
+        let mut namespace_selector = spec.namespace_selector.clone();
+        let dropped_labels = (namespace_selector.as_mut())
+            .filter(|_| is_allowed_inside != Some(true))
+            .and_then(|selector| selector.match_labels.take());
+
+        let selector = |key: &str, written: Option<LabelSelector>| {
+            written
+                .map(Selector::try_from)
+                .transpose()
+                .map_err(|error| {
+                    let origin = written_spec.origin_of(&Location::default().key(key));
+                    origin.error(Cause::Selector(key.to_owned(), error.0))
+                })
+        };
+        let metadata = |key| {
+            let value = document.at(&["metadata", key]);
+            value
+                .and_then(|it| it.tree.text().map(str::to_owned))
+                .unwrap_or_default()
+        };
+        let is_namespaced = document.text("kind") == Some("AdmissionPolicy");
+        Ok(Installation {
+            name: metadata("name"),
+            namespace: is_namespaced.then(|| metadata("namespace")),
+            object_selector: selector("objectSelector", spec.object_selector.clone())?,
+            namespace_selector: selector("namespaceSelector", namespace_selector)?,
+            drops_match_labels: dropped_labels.is_some_and(|it| !it.is_empty()),
+            spec,
+            document,
+        })
+    }
+
+    /// The line of a key of `spec`.
+    pub fn origin_of(&self, key: &str) -> Origin {
+        self.document
+            .origin_of(&Location::default().key("spec").key(key))
+    }
+
+    pub fn webhook_rules(&self) -> &[RuleWithOperations] {
+        self.spec.rules.as_deref().unwrap_or_default()
+    }
+
+    pub fn only_monitors(&self) -> bool {
+        self.spec.mode == Some(PolicyMode::Monitor)
+    }
+
+    /// Whether the API server converts a write in another version to one that a webhook rule lists.
+    pub fn is_sent_other_versions(&self) -> bool {
+        self.spec.match_policy != Some(MatchPolicy::Exact)
+    }
+
+    /// The keys of `spec` that narrow or soften the policy, beyond its webhook rules.
+    pub fn tuning_keys(&self) -> Vec<&'static str> {
+        let keys = [
+            "namespaceSelector",
+            "objectSelector",
+            "matchConditions",
+            "mode",
+            "policyServer",
+            "failurePolicy",
+        ];
+        keys.into_iter()
+            .filter(|key| self.document.at(&["spec", key]).is_some())
+            .collect()
+    }
+
+    pub fn may_look_up(&self, api_version: &str, kind: &str) -> bool {
+        let mut granted = self.spec.context_aware_resources.iter();
+        self.namespace.is_none()
+            && granted.any(|it| it.api_version == api_version && it.kind == kind)
+    }
+}
+
+/// The SDK's type refuses keys that it does not know, and each Kubewarden adds some. So this gives it
+/// only its own, with its defaults for those that are left out.
+fn known_keys_of(spec: &Document) -> Value {
+    let mut known = json!(ClusterAdmissionPolicySpec::default());
+    for (key, value) in known.as_object_mut().into_iter().flatten() {
+        if let Some(written) = spec.get(key).filter(|it| !it.tree.is_null()) {
+            *value = written.tree.to_json();
+        }
+    }
+    known
+}

@@ -1,0 +1,92 @@
+//! Finds field-guard settings in documents, with how they are installed.
+
+mod installation;
+pub mod webhook;
+
+use std::path::Path;
+
+use field_guard_policy::internal::Settings;
+
+use crate::error::{Cause, Result};
+use crate::input::{self, Document};
+pub use installation::Installation;
+
+pub struct Policy {
+    pub settings: Settings,
+    /// The settings as written.
+    pub source: Document,
+    /// `None` for bare settings.
+    pub installation: Option<Installation>,
+}
+
+impl Policy {
+    pub fn is_mutating(&self) -> bool {
+        let installation = self.installation.as_ref();
+        installation.is_some_and(|it| it.spec.mutating)
+    }
+}
+
+/// Every field-guard policy under a path. Other documents, such as its RBAC, are passed over.
+pub fn read(path: &Path) -> Result<Vec<Policy>> {
+    let documents = input::read(path)?;
+    let policies = documents
+        .into_iter()
+        .filter_map(|document| match document.text("kind") {
+            Some("ClusterAdmissionPolicy" | "AdmissionPolicy") if is_ours(&document) => {
+                Some(installed(document))
+            }
+            None if !document.is_from_folder || document.get("rules").is_some() => {
+                Some(policy(document, None))
+            }
+            _ => None,
+        });
+    let policies = policies.collect::<Result<Vec<_>>>()?;
+    if policies.is_empty() {
+        Err(input::origin(path).error(Cause::NoPolicy))
+    } else {
+        Ok(policies)
+    }
+}
+
+/// A module can be published under any name, so the settings' shape tells too.
+fn is_ours(document: &Document) -> bool {
+    let module = document.at(&["spec", "module"]);
+    let rules = document.at(&["spec", "settings", "rules"]);
+    module.is_some_and(|it| {
+        it.tree
+            .text()
+            .is_some_and(|url| url.contains("field-guard"))
+    }) || rules.is_some_and(|it| {
+        it.tree.items().iter().any(|rule| {
+            ["kinds", "apiGroups"]
+                .iter()
+                .any(|key| rule.member(key).is_some())
+        })
+    })
+}
+
+fn installed(document: Document) -> Result<Policy> {
+    let missing = |key: &str| {
+        document
+            .origin
+            .error(Cause::Malformed("policy", format!("{key} is missing")))
+    };
+    let settings = document
+        .at(&["spec", "settings"])
+        .ok_or_else(|| missing("spec.settings"))?;
+    let spec = document.get("spec").ok_or_else(|| missing("spec"))?;
+    policy(settings, Some(Installation::read(document, &spec)?))
+}
+
+fn policy(source: Document, installation: Option<Installation>) -> Result<Policy> {
+    match Settings::parse(source.tree.to_json().to_string().as_bytes()) {
+        Ok(settings) => Ok(Policy {
+            settings,
+            source,
+            installation,
+        }),
+        Err(error) => Err(source
+            .origin_of(&error.location)
+            .error(Cause::Settings(error))),
+    }
+}

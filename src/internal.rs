@@ -1,0 +1,54 @@
+//! The interface for this workspace's command, which pins the exact version. It is not public API.
+//!
+//! The command gets answers here, and none of the library's insides: a [`Rule`] has no public field,
+//! and a [`Path`] shows no step. If the command needs to know something new about settings, add a
+//! method in `src/questions`.
+//!
+//! | to | use |
+//! |---|---|
+//! | load settings | [`Settings::parse`], whose error has a [`Location`] |
+//! | judge a request | [`Settings::judge`], with [`Objects`] for its look-ups |
+//! | learn what a rule needs from its installation | the methods of [`Rule`] and [`Settings`] |
+//! | hold a rule against schemas | [`Rule::misfits`], with a [`Shape`] for each schema |
+//! | print foreign text as the policy does | [`text`] |
+
+pub use crate::glob::{Glob, Globs};
+pub use crate::lookup::{Failure, Miss, Objects};
+pub use crate::path::Path;
+pub use crate::questions::{DeadEnd, Lack, Lift, Misfit, Part, Shape, Switch};
+pub use crate::report::{Effect, Objection, Restored};
+pub use crate::settings::{Crumb, Location, Operation, Rule, Settings, SettingsError, Target};
+pub use crate::verdict::Verdict;
+
+/// Escaping, near misses, and the forms of Kubernetes names.
+pub mod text {
+    pub use crate::names::{is_label, is_subdomain, split_api_version};
+    pub use crate::quote::{is_invisible, nearest, printable, quoted};
+}
+
+/// For the tests and fuzzers of parts that a verdict shows too little of.
+pub mod testing {
+    use std::cmp::Ordering;
+
+    use crate::json::{SyntaxError, Tokens};
+    use crate::managed_fields::OBJECT;
+    #[cfg(feature = "schema")]
+    pub use crate::settings::schema::settings_schema;
+    pub use crate::value::Compare;
+
+    /// What the scanner makes of a JSON text, written out again.
+    pub fn rewritten(json: &str) -> Result<serde_json::Result<String>, SyntaxError> {
+        Ok(serde_json::to_string(&Tokens::parse(json)?.root()))
+    }
+
+    /// The same for a Kubernetes object, whose `managedFields` the scanner leaves unread.
+    pub fn rewritten_object(json: &str) -> Result<serde_json::Result<String>, SyntaxError> {
+        let tokens = Tokens::parse_with(&OBJECT, json)?;
+        Ok(serde_json::to_string(&tokens.root()))
+    }
+
+    /// The order of two scalars, given as JSON.
+    pub fn order(compare: Compare, a: &str, b: &str) -> Result<Option<Ordering>, SyntaxError> {
+        Ok(compare.order(Tokens::parse(a)?.root(), Tokens::parse(b)?.root()))
+    }
+}

@@ -1,0 +1,75 @@
+//! Which objects a rule is for.
+
+use crate::glob::{Globs, selects};
+use crate::request::is_its_own_namespace;
+use crate::settings::{Rule, Settings, Subject, TypeName};
+
+impl Settings {
+    /// In the order in which they are written.
+    pub fn rules(&self) -> &[Rule] {
+        &self.rules
+    }
+}
+
+impl Rule {
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Its `apiGroups`.
+    pub fn groups(&self) -> &Globs {
+        &self.api_groups
+    }
+
+    /// Its `kinds`.
+    pub fn kinds(&self) -> &Globs {
+        &self.kinds
+    }
+
+    /// Its `apiVersions`. `None` means all.
+    pub fn versions(&self) -> Option<&Globs> {
+        self.api_versions.as_ref()
+    }
+
+    /// The resources whose `scale` requests it meets.
+    pub fn scaled_resources(&self) -> Option<&Globs> {
+        self.scale.as_ref().map(|scale| &scale.resources)
+    }
+
+    pub fn selects_kind(&self, group: &str, version: &str, kind: &str) -> bool {
+        self.selects(Subject::Object(TypeName {
+            group,
+            version,
+            name: kind,
+        }))
+    }
+
+    pub fn selects_version(&self, version: &str) -> bool {
+        selects(&self.api_versions, version)
+    }
+
+    pub fn selects_namespace(&self, namespace: &str) -> bool {
+        selects(&self.namespaces, namespace)
+    }
+
+    /// Whether its `namespaces` let through any object of a cluster-scoped kind.
+    pub fn selects_cluster_scoped(&self, group: &str, kind: &str) -> bool {
+        is_its_own_namespace(group, kind) || self.selects_namespace("")
+    }
+
+    /// Whether this rule meets every request that the other one meets, their kinds aside, and treats
+    /// a violation at least as strictly.
+    pub(super) fn is_as_wide_and_strict_as(&self, other: &Rule) -> bool {
+        let covers = |mine: &Option<Globs>, theirs: &Option<Globs>| match (mine, theirs) {
+            (None, _) => true,
+            (Some(mine), None) => mine.iter().any(|glob| glob.matches_everything()),
+            (Some(mine), Some(theirs)) => mine.covers(theirs),
+        };
+        self.when.is_empty()
+            && (self.action == other.action || self.action.can_deny())
+            && self.api_groups.covers(&other.api_groups)
+            && covers(&self.api_versions, &other.api_versions)
+            && covers(&self.namespaces, &other.namespaces)
+            && covers(&self.names, &other.names)
+    }
+}

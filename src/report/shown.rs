@@ -1,0 +1,101 @@
+//! How paths, names and values from a request are shown: quoted, cut short, or redacted.
+
+use std::io;
+
+use super::Effect;
+use super::place::path_of;
+use crate::json::Node;
+use crate::quote::{printable, quoted_within, shortened};
+use crate::walk::Place;
+
+const REDACTED: &str = "<redacted>";
+/// Where a path is too long, keys of this length keep its end in sight.
+const BYTES_OF_BRIEF_KEY: usize = 40;
+
+/// Flux with `force` deletes and recreates an object whose denial has one of these in it.
+const RECREATE_PHRASES: [&str; 2] = ["is immutable", "immutable field"];
+
+pub struct Style {
+    pub redacts: bool,
+    key_bytes: usize,
+    path_bytes: usize,
+    value_bytes: usize,
+}
+
+impl Style {
+    pub fn new(effect: Effect, redacts: bool) -> Self {
+        match effect {
+            // A denial has room for the longest label key.
+            Effect::Deny => Style {
+                redacts,
+                key_bytes: 320,
+                path_bytes: 360,
+                value_bytes: 100,
+            },
+            // A warning has 256 bytes in all.
+            Effect::Warn | Effect::Revert => Style {
+                redacts,
+                key_bytes: 100,
+                path_bytes: 140,
+                value_bytes: 48,
+            },
+        }
+    }
+
+    pub fn path(&self, place: &Place<'_>) -> String {
+        let full = path_of(place, self.key_bytes).to_string();
+        harmless(if full.len() <= self.path_bytes {
+            full
+        } else {
+            let brief = path_of(place, BYTES_OF_BRIEF_KEY).to_string();
+            shortened(brief, self.path_bytes)
+        })
+    }
+
+    pub fn value(&self, value: Node<'_>) -> String {
+        match value.text() {
+            Some(text) => self.secret(text),
+            None if self.redacts => REDACTED.to_owned(),
+            None => {
+                let json = start_of_json(value, self.value_bytes);
+                shortened(printable(&json), self.value_bytes)
+            }
+        }
+    }
+
+    /// Text from the request that redaction hides.
+    pub fn secret(&self, text: &str) -> String {
+        if self.redacts {
+            REDACTED.to_owned()
+        } else {
+            self.name(text)
+        }
+    }
+
+    /// Text from the request that says where or who, and so is never hidden.
+    pub fn name(&self, text: &str) -> String {
+        quoted_within(text, self.value_bytes)
+    }
+}
+
+/// A value as JSON, cut short. A value may be a megabyte long, so the rest is never written.
+fn start_of_json(value: Node<'_>, limit: usize) -> String {
+    // Room for one more character shows whether anything is missing.
+    let mut buffer = io::Cursor::new(vec![0; limit + size_of::<char>()].into_boxed_slice());
+    // The one error is that the buffer is full.
+    let _ = serde_json::to_writer(&mut buffer, &value);
+    let written = buffer.get_ref().get(..buffer.position() as usize);
+    let text = String::from_utf8_lossy(written.unwrap_or_default());
+    shortened(text.into_owned(), limit)
+}
+
+/// The phrases can only come from the request, and so stand in quotes, where an escape is read.
+pub fn harmless(text: String) -> String {
+    RECREATE_PHRASES.iter().fold(text, |text, phrase| {
+        if text.contains(phrase) {
+            text.replace(phrase, &phrase.replace(' ', "\\u0020"))
+        } else {
+            text
+        }
+    })
+}
