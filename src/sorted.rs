@@ -1,6 +1,7 @@
 //! Finding and matching texts by sorting them, since hashing has no random seed in the module.
 
 use std::cmp::Ordering;
+use std::collections::BinaryHeap;
 
 use crate::budget::{self, Memory, Work};
 
@@ -39,7 +40,21 @@ pub fn prefixes_of<'s, 'b, T>(
     mut visit: impl FnMut(&'s [T]),
 ) {
     let mut length = 0;
-    while !sorted.is_empty() && budget::affords(Work::Values(2)) {
+    while let (Some(first), Some(last)) = (sorted.first(), sorted.last()) {
+        // What the first and the last have in common, all have. It needs no search.
+        let start = length;
+        let rest = |bytes: &'b [u8]| bytes.get(start..).unwrap_or_default();
+        let shared = rest(text_of(first)).iter().zip(rest(text_of(last)));
+        let shared = shared.take_while(|(a, b)| a == b);
+        for (byte, _) in shared {
+            if text.get(length) != Some(byte) {
+                return budget::spend(Work::Read(4 + length - start));
+            }
+            length += 1;
+        }
+        if !budget::affords(Work::Read(4 + length - start)) {
+            return;
+        }
         let (prefixes, longer) = split_while(sorted, |it| text_of(it).len() == length);
         if !prefixes.is_empty() {
             visit(prefixes);
@@ -48,6 +63,26 @@ pub fn prefixes_of<'s, 'b, T>(
         sorted = equal_range(longer, |it| text_of(it).get(length).cmp(&Some(next)));
         length += 1;
     }
+}
+
+/// For short lists. Each use of the standard sort adds about 7 kB to the module, and this far less.
+pub fn short_list_in_order<T: Ord>(items: Vec<T>) -> Vec<T> {
+    if items.is_sorted() {
+        return items;
+    }
+    budget::spend(Work::Sorted(3 * items.len()));
+    BinaryHeap::from(items).into_sorted_vec()
+}
+
+/// The items in the order of their texts, and those of one text as they were.
+pub fn in_order_of_text<T: Copy>(items: &[T], text_of: impl Fn(&T) -> &str) -> Vec<T> {
+    let mut texts = Texts::default();
+    for item in items {
+        texts.push(|out| out.push_str(text_of(item)));
+    }
+    let texts = texts.sorted();
+    let in_order = texts.iter().filter_map(|(_, number)| items.get(number));
+    in_order.copied().collect()
 }
 
 /// Texts in one allocation, numbered as they are added. A list may have a million keys.

@@ -162,10 +162,7 @@ impl<'w, 'a> Walk<'w, '_, 'a> {
         budget::spend(Work::Values(10 + 2 * above.len()));
         match spot.decisive() {
             Some(best) if best.entry().is_some() => {
-                let tied = spot.arrivals().filter(|it| it.is_as_specific_as(&best));
-                let mut entries: Vec<usize> = tied.filter_map(|it| it.entry()).collect();
-                entries.sort_unstable();
-                let entries = entries.into_iter();
+                let entries = spot.most_specific_entries().into_iter();
                 entries.filter_map(|index| self.guards.get(index)).collect()
             }
             None if !spot.must_be_named => above.to_vec(),

@@ -3,8 +3,7 @@
 use std::cmp::Reverse;
 
 use super::Glob;
-use crate::budget::{self, Work};
-use crate::sorted::{Texts, prefixes_of};
+use crate::sorted::{Texts, in_order_of_text, prefixes_of};
 
 /// Up to this many, trying each glob is the faster way.
 const MOST_TRIED_IN_TURN: usize = 8;
@@ -13,11 +12,11 @@ const MOST_TRIED_IN_TURN: usize = 8;
 /// the run that the fewest others share, and is tried only where a text contains that run.
 pub struct GlobIndex<'g> {
     globs: &'g [Glob],
-    /// By run. Empty for a short list.
+    /// By run, and then as listed. Empty for a short list.
     filed: Vec<Filed<'g>>,
 }
 
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy)]
 struct Filed<'g> {
     run: &'g str,
     glob: usize,
@@ -77,17 +76,12 @@ fn filed_by_rarest_run(globs: &[Glob]) -> Vec<Filed<'_>> {
         let rarest =
             counted.min_by_key(|(run, count)| (run.is_empty(), *count, Reverse(run.len())));
         let run = rarest.map_or("", |(run, _)| run);
-        budget::spend(Work::Searched {
-            among: globs.len(),
-            bytes: run.len(),
-        });
         filed.push(Filed {
             run,
             glob: position,
         });
     }
-    filed.sort_unstable();
-    filed
+    in_order_of_text(&filed, |it| it.run)
 }
 
 #[cfg(test)]

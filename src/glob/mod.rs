@@ -25,6 +25,7 @@ pub struct Glob {
 
 impl Glob {
     /// Matches only this text, even if it has stars.
+    #[inline]
     pub fn exactly(text: &str) -> Glob {
         Glob {
             head: text.into(),

@@ -13,6 +13,7 @@ use serde::{Serialize, Serializer, ser};
 use serde_json::value::RawValue;
 
 use crate::budget::{self, Memory, Work};
+use crate::sorted::{compare, in_order_of_text};
 
 pub use number::Number;
 pub use scan::{Layout, SyntaxError};
@@ -179,26 +180,31 @@ impl<'a> Node<'a> {
     /// A map's members by key. Of a repeated key the last counts, as in the API server.
     pub fn sorted_members(self) -> Vec<(&'a str, Node<'a>)> {
         let mut members: Vec<_> = self.members().collect();
-        let among = members.len();
         budget::spend(Work::Read(
             members.iter().map(|(key, _)| 8 + key.len()).sum(),
         ));
-        if !members.is_sorted_by(|a, b| a.0 < b.0) {
-            for (key, _) in &members {
-                let bytes = key.len();
-                budget::spend(Work::Searched { among, bytes });
-            }
-            members.sort_unstable_by(|a, b| a.0.cmp(b.0).then(b.1.id().cmp(&a.1.id())));
-            members.dedup_by_key(|member| member.0);
+        if !members.is_sorted_by(|a, b| compare(a.0.as_bytes(), b.0.as_bytes()).is_lt()) {
+            members.reverse();
+            members = in_order_of_text(&members, |(key, _)| key);
+            members.dedup_by_key(|(key, _)| *key);
         }
         members
     }
 
     /// A map's member, found by a scan: for many keys, use `sorted_members`.
     pub fn get(self, key: &str) -> Option<Node<'a>> {
-        let is_it = |(name, _): &(&str, _)| is_same_text(name, key);
-        let found = self.members().filter(is_it).last();
-        found.map(|(_, value)| value)
+        let mut rest = self.inside(self.is_map() && !budget::is_spent());
+        let (mut found, mut passed) = (None, 1);
+        while let [Token::Text(name), after_key @ ..] = rest
+            && let Some((value, after)) = first_value(after_key)
+        {
+            if is_same_text(name, key) {
+                found = Some(value);
+            }
+            (rest, passed) = (after, passed + 1);
+        }
+        budget::spend(Work::Values(passed));
+        found
     }
 
     /// The value under a run of map keys.
@@ -207,17 +213,29 @@ impl<'a> Node<'a> {
     }
 
     fn contents(self, wanted: bool) -> impl Iterator<Item = Node<'a>> + Clone {
-        let mut rest = self.0.get(1..).filter(|_| wanted).unwrap_or_default();
+        let mut rest = self.inside(wanted);
         std::iter::from_fn(move || {
-            let inside = match rest.first()? {
-                Token::List(extent) | Token::Map(extent) => extent.tokens,
-                _ => 0,
-            };
-            let (value, after) = rest.split_at_checked(1 + inside)?;
-            rest = after;
-            budget::affords(Work::Values(1)).then_some(Node(value))
+            let value;
+            (value, rest) = first_value(rest)?;
+            budget::affords(Work::Values(1)).then_some(value)
         })
     }
+
+    /// The tokens after a container's head.
+    fn inside(self, wanted: bool) -> &'a [Token<'a>] {
+        self.0.get(1..).filter(|_| wanted).unwrap_or_default()
+    }
+}
+
+/// The value that some tokens start with, and the tokens after it.
+#[inline]
+fn first_value<'a>(tokens: &'a [Token<'a>]) -> Option<(Node<'a>, &'a [Token<'a>])> {
+    let inside = match tokens.first()? {
+        Token::List(extent) | Token::Map(extent) => extent.tokens,
+        _ => 0,
+    };
+    let (value, after) = tokens.split_at_checked(1 + inside)?;
+    Some((Node(value), after))
 }
 
 /// In wasm, `==` on text goes byte by byte.

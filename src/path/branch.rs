@@ -7,7 +7,7 @@ use std::borrow::Cow;
 
 use super::{Keys, Pairing, Step};
 use crate::budget::{self, Work};
-use crate::sorted::{equal_range, prefixes_of, split_while};
+use crate::sorted::{equal_range, prefixes_of, short_list_in_order, split_while};
 
 /// A path's steps, and what its user wants to be told on reaching their end.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -20,14 +20,13 @@ pub struct Tagged<'p, T> {
 pub struct PathTree<'p, T>(Vec<Tagged<'p, T>>);
 
 impl<'p, T: Ord> PathTree<'p, T> {
-    pub fn new(mut paths: Vec<Tagged<'p, T>>) -> Self {
+    pub fn new(paths: Vec<Tagged<'p, T>>) -> Self {
         let among = paths.len();
         for path in &paths {
             let bytes = path.steps.iter().map(Step::size).sum();
             budget::spend(Work::Searched { among, bytes });
         }
-        paths.sort_unstable();
-        PathTree(paths)
+        PathTree(short_list_in_order(paths))
     }
 }
 
@@ -39,7 +38,7 @@ impl<T> PathTree<'_, T> {
     }
 }
 
-/// One or more paths whose first `taken` steps are the same.
+/// Paths whose first `taken` steps are the same.
 pub struct Branch<'t, T> {
     paths: &'t [Tagged<'t, T>],
     taken: usize,
@@ -98,8 +97,7 @@ impl<'t, T> Branch<'t, T> {
 
     /// The paths whose next step names a field, with that step still before them.
     pub fn before_fields(self) -> Option<Self> {
-        let is_field = |path: &Tagged<'t, T>| matches!(self.next(path), Some(Step::Field(_)));
-        self.part(split_while(self.unended(), is_field).0)
+        self.part(split_while(self.unended(), |path| self.is_before_field(path)).0)
     }
 
     /// The paths whose next step pairs a list, by how it does, with that step still before them.
@@ -108,8 +106,13 @@ impl<'t, T> Branch<'t, T> {
             (Step::Keyed(a), Step::Keyed(b)) => a.fields == b.fields,
             (a, b) => a.pairing() == b.pairing(),
         };
-        let by_pairing = self.split_by(pair_alike);
+        let by_pairing = self.without_fields().split_by(pair_alike);
         by_pairing.filter_map(|(step, branch)| Some((step.pairing()?, branch)))
+    }
+
+    /// Every way on whose step may go into a list's item.
+    pub fn forks_into_items(self) -> impl Iterator<Item = Fork<'t, T>> {
+        self.without_fields().forks()
     }
 
     /// The ways on into the member of a map that has this key.
@@ -128,7 +131,10 @@ impl<'t, T> Branch<'t, T> {
                 }
             }
         });
-        self.fork_at(&Step::Every).into_iter().for_each(visit);
+        // Fields come first, so if the last path is before one, no path is before a `*`.
+        if !self.paths.last().is_some_and(|it| self.is_before_field(it)) {
+            self.fork_at(&Step::Every).into_iter().for_each(visit);
+        }
     }
 
     /// The ways on into a list's item. A field step is not among them: it waits for the item.
@@ -205,6 +211,15 @@ impl<'t, T> Branch<'t, T> {
             (paths, rest) = rest.split_at_checked(1 + split_while(others, is_alike).0.len())?;
             budget::affords(Work::Match).then_some((step, Branch { paths, ..self }))
         })
+    }
+
+    fn without_fields(self) -> Self {
+        let (_, paths) = split_while(self.unended(), |path| self.is_before_field(path));
+        Branch { paths, ..self }
+    }
+
+    fn is_before_field(self, path: &Tagged<'t, T>) -> bool {
+        matches!(self.next(path), Some(Step::Field(_)))
     }
 
     fn unended(self) -> &'t [Tagged<'t, T>] {

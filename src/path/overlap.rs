@@ -81,7 +81,7 @@ impl<'p, 't, T> Meeting<'p, 't, T> {
             Step::Position(_) | Step::Set | Step::Keyed(_) => true,
         };
         if matches!(my_step, Step::Field(_)) {
-            let forks = self.theirs.before_items().flat_map(|(_, it)| it.forks());
+            let forks = self.theirs.forks_into_items();
             for fork in forks.filter(|fork| enters_a_list(fork.step)) {
                 go(self.my_steps, fork.branch);
             }

@@ -82,21 +82,25 @@ fn parse(text: &str) -> Result<Path, Fault> {
     let mut scanner = Scanner(text);
     let separators = text.bytes().filter(|byte| matches!(byte, b'.' | b'['));
     let mut path = Path(Vec::with_capacity(MOST_STEPS.min(1 + separators.count())));
-    while let Some(next) = scanner.peek() {
+    while !scanner.0.is_empty() {
         if path.0.len() == MOST_STEPS {
             return Err(Fault::TooLong);
         }
         let dotted = scanner.eat(".");
-        let step = if scanner.0.starts_with("[?") {
+        let may_be_bare = dotted || path.0.is_empty();
+        let is_label = path.is_label_key(path.0.len());
+        let step = if may_be_bare && let Some(name) = scanner.plain_name(is_label) {
+            Step::field(name)
+        } else if scanner.0.starts_with("[?") {
             return Err(Fault::Filter(without_filter(&path, scanner.0)));
         } else if scanner.eat("[") {
             scanner.bracketed()?
         } else if scanner.eat(".") {
             return Err(Fault::Descent);
-        } else if dotted || path.0.is_empty() {
-            scanner.bare_key(path.is_label_key(path.0.len()))?
+        } else if may_be_bare {
+            scanner.bare_key(is_label)?
         } else {
-            return Err(Fault::Unexpected(next));
+            return Err(Fault::Unexpected(scanner.peek().unwrap_or_default()));
         };
         path.0.push(step);
     }
@@ -181,15 +185,27 @@ impl<'a> Scanner<'a> {
         taken.trim()
     }
 
+    /// A whole key of letters and digits, if that comes next. Nearly every step is one, and settings
+    /// are read for every request.
+    fn plain_name(&mut self, is_label: bool) -> Option<&'a str> {
+        let length = self.0.bytes().take_while(u8::is_ascii_alphanumeric).count();
+        let (name, rest) = self.0.split_at_checked(length)?;
+        let is_whole = match rest.as_bytes() {
+            [] => true,
+            [b'.' | b'[', ..] => !is_label,
+            _ => false,
+        };
+        (is_whole && length > 0).then(|| {
+            self.0 = rest;
+            name
+        })
+    }
+
     fn bare_key(&mut self, is_label: bool) -> Result<Step, Fault> {
         if is_label && self.0.contains("..") {
             return Err(Fault::Descent);
         }
-        // Most keys are one plain run.
-        let plain = self.0.bytes().take_while(u8::is_ascii_alphanumeric).count();
-        let (start, rest) = self.0.split_at_checked(plain).unwrap_or_default();
-        self.0 = rest;
-        let mut key = Glob::exactly(start);
+        let mut key = Glob::default();
         let mut may_have_slash = is_label;
         while let Some(character) = self.peek().filter(|c| is_label || !matches!(c, '.' | '[')) {
             self.next();

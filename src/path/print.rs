@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::{Path, Step};
 use crate::quote::{escaped, quoted};
+use crate::value::is_label_map;
 
 /// Whether a key may stand without quotes.
 pub fn is_plain_key(key: &str) -> bool {
@@ -53,7 +54,6 @@ impl Path {
     /// a dot no longer ends a key.
     pub(super) fn is_label_key(&self, index: usize) -> bool {
         matches!(self.0.get(..index), Some([.., metadata, map])
-            if metadata.literal_key() == Some("metadata")
-                && matches!(map.literal_key(), Some("labels" | "annotations")))
+            if is_label_map(metadata.literal_key(), map.literal_key()))
     }
 }

@@ -5,6 +5,7 @@
 //! - a key with a `null` value, as YAML makes of an empty one, is absent.
 
 use std::fmt;
+use std::iter::Peekable;
 
 use compact_str::CompactString;
 use serde::de::value::BorrowedStrDeserializer;
@@ -12,7 +13,7 @@ use serde::de::{Deserialize, DeserializeSeed, Deserializer, Error, MapAccess, Se
 
 use super::error::{Flaw, SettingsError};
 use crate::json::{Node, Token, Tokens};
-use crate::sorted::compare;
+use crate::sorted::{compare, in_order_of_text};
 use crate::value::Values;
 
 type Result<T> = std::result::Result<T, SettingsError>;
@@ -56,14 +57,18 @@ impl<'a> Reader<'a> {
             |a: &Member<'a>, b: &Member<'a>| compare(a.0.as_bytes(), b.0.as_bytes()).is_lt();
         // policy-server sends the keys sorted.
         if self.0.members().is_sorted_by(is_in_order) {
-            return visitor.visit_map(Members::written(self.0.members().filter(is_given)));
+            return visitor.visit_map(Members::written(&mut self.0.members().filter(is_given)));
         }
-        let mut members: Vec<_> = self.0.members().collect();
-        members.sort_unstable_by_key(|(key, _)| *key);
-        if let Some([(key, _), _]) = members.array_windows().find(|[a, b]| a.0 == b.0) {
-            return Err(Flaw::KeyTwice((*key).to_owned()).into());
+        let members = self.members_sorted()?;
+        visitor.visit_map(Members::written(&mut members.into_iter().filter(is_given)))
+    }
+
+    fn members_sorted(self) -> Result<Vec<Member<'a>>> {
+        let members = in_order_of_text(&Vec::from_iter(self.0.members()), |(key, _)| key);
+        match members.array_windows().find(|[a, b]| a.0 == b.0) {
+            Some([(key, _), _]) => Err(Flaw::KeyTwice((*key).to_owned()).into()),
+            None => Ok(members),
         }
-        visitor.visit_map(Members::written(members.into_iter().filter(is_given)))
     }
 
     /// A list's items. A scalar is a list of one.
@@ -125,8 +130,8 @@ impl<'de> Deserializer<'de> for Reader<'de> {
             Token::Map(_) => self.visit_members(keys, visitor),
             _ if !keys.contains(&"path") => Err(self.wrong_type("a map")),
             Token::Text(_) => visitor.visit_map(Members {
-                members: std::iter::once(("path", self.0)).peekable(),
                 is_written: false,
+                ..Members::written(&mut std::iter::once(("path", self.0)))
             }),
             _ => Err(self.wrong_type("a path or a map")),
         }
@@ -209,14 +214,15 @@ impl<'de, I: Iterator<Item = (usize, Node<'de>)> + Clone> SeqAccess<'de> for Ite
     }
 }
 
-struct Members<I: Iterator> {
-    members: std::iter::Peekable<I>,
+/// One type for every source of members, since serde copies its code for each type.
+struct Members<'m, 'a> {
+    members: Peekable<&'m mut dyn Iterator<Item = Member<'a>>>,
     /// False for a short form, whose key the user never wrote.
     is_written: bool,
 }
 
-impl<I: Iterator> Members<I> {
-    fn written(members: I) -> Self {
+impl<'m, 'a> Members<'m, 'a> {
+    fn written(members: &'m mut dyn Iterator<Item = Member<'a>>) -> Self {
         Members {
             members: members.peekable(),
             is_written: true,
@@ -224,7 +230,7 @@ impl<I: Iterator> Members<I> {
     }
 }
 
-impl<'de, I: Iterator<Item = Member<'de>>> MapAccess<'de> for Members<I> {
+impl<'de> MapAccess<'de> for Members<'_, 'de> {
     type Error = SettingsError;
 
     fn next_key_seed<K: DeserializeSeed<'de>>(&mut self, seed: K) -> Result<Option<K::Value>> {

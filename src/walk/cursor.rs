@@ -145,6 +145,12 @@ impl<'p> Cursor<'p> {
         self.is_judging && self.branch.goes_on()
     }
 
+    /// Whether some next step selects some of a list's items and not others.
+    pub fn picks_items(&self) -> bool {
+        let mut forks = self.branch.forks_into_items();
+        forks.any(|fork| fork.step.breadth() != Breadth::Wildcard)
+    }
+
     /// The most specific comes first.
     pub fn arrivals(&self) -> impl Iterator<Item = Arrival> {
         let ends = self.branch.ends().take_while(|_| self.is_judging);
@@ -221,7 +227,7 @@ pub(super) fn pairing(cursors: &[Cursor<'_>]) -> Option<Pairing> {
 pub(super) fn equivalence_of_items(cursors: &[Cursor<'_>]) -> Equivalence {
     let judging = cursors.iter().filter(|it| it.is_judging);
     let ending_at_items = judging.flat_map(|cursor| {
-        let forks = cursor.branch.before_items().flat_map(|(_, it)| it.forks());
+        let forks = cursor.branch.forks_into_items();
         let wildcards = forks.filter(|fork| fork.step.is_wildcard());
         wildcards.filter_map(|fork| Some((cursor.breadths, fork.branch.ends().next()?)))
     });

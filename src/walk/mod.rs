@@ -12,6 +12,7 @@ use std::ops::ControlFlow;
 use crate::budget::{self, Work};
 use crate::json::Node;
 use crate::path::{Pairing, Path};
+use crate::sorted::short_list_in_order;
 use cursor::Cursor;
 use pair::{Item, Pair};
 
@@ -82,16 +83,26 @@ impl<'a, 'p> Spot<'a, 'p> {
     }
 
     /// The paths that end here.
-    pub fn arrivals(&self) -> impl Iterator<Item = Arrival> {
+    fn arrivals(&self) -> impl Iterator<Item = Arrival> {
         let arrivals = self.cursors.iter().flat_map(Cursor::arrivals);
         arrivals.inspect(|_| budget::spend(Work::Values(2)))
     }
 
     /// The entries that have a path which ends here, in order.
     pub fn entries(&self) -> Vec<usize> {
-        let mut entries: Vec<usize> = self.arrivals().filter_map(|it| it.entry()).collect();
+        self.entries_of(|_| true)
+    }
+
+    /// Those of [`Spot::entries`] whose path is as specific as any that ends here.
+    pub fn most_specific_entries(&self) -> Vec<usize> {
+        let best = self.decisive();
+        self.entries_of(|it| best.is_some_and(|best| it.is_as_specific_as(&best)))
+    }
+
+    fn entries_of(&self, is_wanted: impl FnMut(&Arrival) -> bool) -> Vec<usize> {
         budget::spend(Work::Allocation);
-        entries.sort_unstable();
+        let arrivals = self.arrivals().filter(is_wanted);
+        let mut entries = short_list_in_order(arrivals.filter_map(|it| it.entry()).collect());
         entries.dedup();
         entries
     }
@@ -175,11 +186,19 @@ impl<'a, 'p> Spot<'a, 'p> {
         }
         let pairing = self.pairing().unwrap_or(Pairing::Position);
         let equivalence = || cursor::equivalence_of_items(&self.cursors);
+        // Unless a step picks some items out, the paths go into every item alike.
+        let is_same_for_all = !self.cursors.iter().any(Cursor::picks_items);
+        let mut for_all = None;
         pair::items(lists, &pairing, equivalence, |Pair { item, namesake }| {
             if is_skipped(item.map(|it| it.value)) {
                 return ControlFlow::Continue(());
             }
-            let child = self.item(reach, item, &pairing);
+            let for_this = || self.cursors_for_item(reach, item);
+            let cursors = match is_same_for_all {
+                true => for_all.get_or_insert_with(for_this).clone(),
+                false => for_this(),
+            };
+            let child = cursors.map(|cursors| self.item_with(cursors, item, &pairing));
             visit_if_set(child.map(|child| Spot { namesake, ..child }))
         })
     }
@@ -215,15 +234,27 @@ impl<'a, 'p> Spot<'a, 'p> {
 
     /// The spot of a list item, unless it is out of reach.
     pub fn item(&self, reach: Reach, item: Sides<Item<'a>>, pairing: &Pairing) -> Option<Self> {
+        Some(self.item_with(self.cursors_for_item(reach, item)?, item, pairing))
+    }
+
+    fn cursors_for_item(&self, reach: Reach, item: Sides<Item<'a>>) -> Option<Vec<Cursor<'p>>> {
         let depth = self.place.depth() + 1;
-        let cursors =
-            self.next_cursors(reach, |cursor, out| cursor.enter_item(item, depth, out))?;
+        self.next_cursors(reach, |cursor, out| cursor.enter_item(item, depth, out))
+    }
+
+    fn item_with(
+        &self,
+        cursors: Vec<Cursor<'p>>,
+        item: Sides<Item<'a>>,
+        pairing: &Pairing,
+    ) -> Self {
+        budget::spend(Work::Values(4 + 2 * cursors.len()));
         let segment = Segment::Item {
             positions: item.map(|it| it.position),
             pairing: pairing.clone(),
         };
         let place = self.place.child(segment, item.map(|it| it.value));
-        Some(Spot {
+        Spot {
             is_unpaired_item: place.values().is_one_sided(),
             place,
             namesake: None,
@@ -231,7 +262,7 @@ impl<'a, 'p> Spot<'a, 'p> {
             cursors,
             scope: self.scope,
             area: Area::Elsewhere,
-        })
+        }
     }
 
     /// The cursors of a child, unless it is out of reach.

@@ -50,17 +50,17 @@ pub struct Memo<'a> {
 impl<'a: 'g, 'g> Matcher<'a, 'g> {
     pub fn new((entry, folded): (&'a EscapeHatch, &'g FoldedGlobs)) -> Self {
         let globs = folded.0.as_deref().unwrap_or(&entry.reserved);
-        let among = entry.shadows.len();
-        let shadows = entry.shadows.iter().map(|(key, path)| {
-            let bytes = key.len();
+        let mut shadows = BTreeMap::new();
+        for (key, path) in &entry.shadows {
+            let (among, bytes) = (shadows.len(), 20 + key.len());
             budget::spend(Work::Searched { among, bytes });
-            (fold(entry, key), path)
-        });
+            shadows.insert(fold(entry, key), path);
+        }
         Matcher {
             entry,
             globs,
             reserved: GlobIndex::new(globs),
-            shadows: shadows.collect(),
+            shadows,
         }
     }
 

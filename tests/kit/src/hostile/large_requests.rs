@@ -1,104 +1,12 @@
-//! Requests built to be expensive, each with its right answer.
+//! One small rule, and a request that is built to be expensive.
 
 use serde_json::{Map, Value, json};
 
-use crate::engine::payload;
-use crate::request::{managed_by, one_rule, request, update};
-
-/// policy-server refuses a larger request.
-pub const LARGEST_REQUEST: usize = 2 * 1024 * 1024;
-
-pub struct Hostile {
-    pub name: &'static str,
-    /// `allow`, `warn`, `revert` or `deny`.
-    pub expect: &'static str,
-    /// How many things make a request of up to 2 MiB.
-    pub full_count: usize,
-    build: fn(usize) -> (Value, Value),
-}
-
-impl Hostile {
-    pub fn payload(&self, count: usize) -> Vec<u8> {
-        let (rule, request) = (self.build)(count);
-        let payload = payload(&one_rule(rule), &request);
-        assert!(
-            payload.len() <= LARGEST_REQUEST,
-            "{}: {} bytes",
-            self.name,
-            payload.len()
-        );
-        payload
-    }
-}
-
-fn list(count: usize, item: impl Fn(usize) -> Value) -> Value {
-    (0..count).map(item).collect()
-}
-
-fn map(count: usize, prefix: &str, value: &Value) -> Value {
-    (0..count)
-        .map(|n| (format!("{prefix}{n:x}"), value.clone()))
-        .collect::<Map<_, _>>()
-        .into()
-}
-
-/// Spreads `0..count` so that sorting it is real work.
-fn scattered(n: usize, count: usize) -> usize {
-    n * 7919 % count
-}
-
-fn nested(depth: usize, inner: Value) -> Value {
-    (0..depth).fold(inner, |inner, _| {
-        Value::from(Map::from_iter([("a".to_owned(), inner)]))
-    })
-}
-
-fn changing(old: Value, new: Value) -> Value {
-    update(json!({"spec": {"x": old}}), json!({"spec": {"x": new}}))
-}
-
-fn creating(value: Value) -> Value {
-    request(None, Some(json!({"spec": {"x": value}})))
-}
-
-fn named(n: usize, value: u8) -> Value {
-    json!({"name": format!("item-{n}"), "v": value})
-}
-
-/// `second` changes every field of `first`, and takes it.
-fn takeover(old: Value, new: Value, fields: Value) -> Value {
-    let object = |value, manager| {
-        let entry = managed_by(manager, json!({"f:spec": {"f:x": fields}}));
-        json!({"metadata": {"managedFields": [entry]}, "spec": {"x": value}})
-    };
-    update(object(old, "first"), object(new, "second"))
-}
-
-fn every_field_taken(count: usize) -> Value {
-    takeover(
-        map(count, "", &json!(0)),
-        map(count, "", &json!(1)),
-        map(count, "f:", &json!({})),
-    )
-}
-
-fn every_item_taken(count: usize) -> Value {
-    let member = |n| (format!("k:{{\"name\":\"item-{n}\"}}"), json!({"f:v": {}}));
-    let fields = (0..count).map(member).collect::<Map<_, _>>().into();
-    takeover(
-        list(count, |n| named(n, 0)),
-        list(count, |n| named(n, 1)),
-        fields,
-    )
-}
+use super::build::*;
+use super::{Hostile, case};
+use crate::request::{managed_by, update};
 
 pub fn all() -> Vec<Hostile> {
-    let case = |name, expect, full_count, build| Hostile {
-        name,
-        expect,
-        full_count,
-        build,
-    };
     vec![
         case("keyed items reversed", "allow", 35_000, |count| {
             let (old, new) = (
@@ -108,11 +16,7 @@ pub fn all() -> Vec<Hostile> {
             (json!({"createOnly": "spec.x[name=*]"}), changing(old, new))
         }),
         case("a set shuffled", "allow", 160_000, |count| {
-            let (old, new) = (
-                list(count, Value::from),
-                list(count, |n| scattered(n, count).into()),
-            );
-            (json!({"createOnly": "spec.x[=*]"}), changing(old, new))
+            (json!({"createOnly": "spec.x[=*]"}), shuffling(count))
         }),
         case("one key repeated throughout", "deny", 55_000, |count| {
             let all = |count, value| list(count, |_| json!({"name": "a", "v": value}));
@@ -198,7 +102,7 @@ pub fn all() -> Vec<Hostile> {
         }),
         case("thousands of references", "deny", 115_000, |count| {
             let names = |prefix: &str| list(count, |n| format!("{prefix}{n:x}").into());
-            let entry = json!({"path": "spec.x", "required": true, "targets": [{"apiVersion": "v1", "kind": "Secret"}]});
+            let entry = secrets_at("spec.x");
             (
                 json!({"references": [entry]}),
                 changing(names("a"), names("b")),
@@ -248,12 +152,9 @@ pub fn all() -> Vec<Hostile> {
             "revert",
             1_040_000,
             |count| {
-                let zeros = |count| list(count, |_| 0.into());
-                let mut request = takeover(zeros(count * 19 / 100), json!([1]), json!({}));
-                request["object"]["spec"]["y"] = zeros(count * 81 / 100);
                 (
                     json!({"createOnly": "spec.x[=*]", "action": "revert"}),
-                    request,
+                    most_edits(count),
                 )
             },
         ),

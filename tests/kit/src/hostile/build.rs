@@ -1,0 +1,96 @@
+//! The parts that hostile requests are made of.
+
+use serde_json::{Map, Value, json};
+
+use crate::request::{managed_by, request, update, widget_rule};
+
+/// Settings with one rule for each number.
+pub fn rules(count: usize, rule: impl Fn(usize) -> Value) -> Value {
+    let named = |n| {
+        let mut rule = widget_rule(rule(n));
+        rule["name"] = format!("r{n}").into();
+        rule
+    };
+    json!({"rules": list(count, named)})
+}
+
+pub fn secrets_at(path: &str) -> Value {
+    json!({"path": path, "required": true, "targets": [{"apiVersion": "v1", "kind": "Secret"}]})
+}
+
+/// `0..count` in order, and then shuffled.
+pub fn shuffling(count: usize) -> Value {
+    changing(
+        list(count, Value::from),
+        list(count, |n| scattered(n, count).into()),
+    )
+}
+
+/// A revert of as many places as it may edit, in an object of as many values as fit.
+pub fn most_edits(count: usize) -> Value {
+    let zeros = |count| list(count, |_| 0.into());
+    let mut request = takeover(zeros(count * 19 / 100), json!([1]), json!({}));
+    request["object"]["spec"]["y"] = zeros(count * 81 / 100);
+    request
+}
+
+pub fn list(count: usize, item: impl Fn(usize) -> Value) -> Value {
+    (0..count).map(item).collect()
+}
+
+pub fn map(count: usize, prefix: &str, value: &Value) -> Value {
+    (0..count)
+        .map(|n| (format!("{prefix}{n:x}"), value.clone()))
+        .collect::<Map<_, _>>()
+        .into()
+}
+
+/// Spreads `0..count` so that sorting it is real work.
+pub fn scattered(n: usize, count: usize) -> usize {
+    n * 7919 % count
+}
+
+pub fn nested(depth: usize, inner: Value) -> Value {
+    (0..depth).fold(inner, |inner, _| {
+        Value::from(Map::from_iter([("a".to_owned(), inner)]))
+    })
+}
+
+pub fn changing(old: Value, new: Value) -> Value {
+    update(json!({"spec": {"x": old}}), json!({"spec": {"x": new}}))
+}
+
+pub fn creating(value: Value) -> Value {
+    request(None, Some(json!({"spec": {"x": value}})))
+}
+
+pub fn named(n: usize, value: u8) -> Value {
+    json!({"name": format!("item-{n}"), "v": value})
+}
+
+/// `second` changes every field of `first`, and takes it.
+pub fn takeover(old: Value, new: Value, fields: Value) -> Value {
+    let object = |value, manager| {
+        let entry = managed_by(manager, json!({"f:spec": {"f:x": fields}}));
+        json!({"metadata": {"managedFields": [entry]}, "spec": {"x": value}})
+    };
+    update(object(old, "first"), object(new, "second"))
+}
+
+pub fn every_field_taken(count: usize) -> Value {
+    takeover(
+        map(count, "", &json!(0)),
+        map(count, "", &json!(1)),
+        map(count, "f:", &json!({})),
+    )
+}
+
+pub fn every_item_taken(count: usize) -> Value {
+    let member = |n| (format!("k:{{\"name\":\"item-{n}\"}}"), json!({"f:v": {}}));
+    let fields = (0..count).map(member).collect::<Map<_, _>>().into();
+    takeover(
+        list(count, |n| named(n, 0)),
+        list(count, |n| named(n, 1)),
+        fields,
+    )
+}

@@ -1,0 +1,205 @@
+//! Each of these spends the whole budget on another kind of work, so their times show whether any
+//! kind is priced too low. Most are a hostile request under many copies of its rule.
+
+use serde_json::{Value, json};
+
+use super::build::*;
+use super::{Build, Hostile, OVER_BUDGET};
+use crate::request::{managed_by, update};
+
+/// Enough copies of any rule here to use the budget up.
+const COPIES: usize = 5_000;
+
+fn case(name: &'static str, count: usize, build: Build) -> Hostile {
+    super::case(name, OVER_BUDGET, count, build)
+}
+
+fn copies(rule: Value) -> Value {
+    rules(COPIES, |_| rule.clone())
+}
+
+fn frozen(path: &str, compare: &str) -> Value {
+    copies(json!({"createOnly": [{"path": path, "compare": compare}]}))
+}
+
+fn respelt(count: usize, old: fn(usize) -> Value, new: fn(usize) -> Value) -> Value {
+    changing(list(count, old), list(count, new))
+}
+
+/// Paths of the most steps, which take the most memory for their size.
+fn heavy_rules(count: usize, step: &str) -> Value {
+    let path = |n| format!("z{n}{}", step.repeat(62)).into();
+    rules(count, |_| json!({"forbidden": list(1_000, path)}))
+}
+
+fn with_rule(mut settings: Value, rule: Value) -> Value {
+    let all = settings["rules"].as_array_mut().expect("rules");
+    all.insert(0, crate::request::widget_rule(rule));
+    settings
+}
+
+pub fn all() -> Vec<Hostile> {
+    vec![
+        case("sets", 160_000, |count| {
+            (frozen("spec.x[=*]", "exact"), shuffling(count))
+        }),
+        case("keyed items", 35_000, |count| {
+            let all = |value| list(count, |n| named(scattered(n, count), value));
+            (
+                frozen("spec.x[name=*].v", "exact"),
+                changing(all(0), all(1)),
+            )
+        }),
+        case("changed items", 500_000, |count| {
+            (
+                frozen("spec.x[*]", "exact"),
+                respelt(count, |_| json!(0), |_| json!(1)),
+            )
+        }),
+        case("changed keys", 100_000, |count| {
+            let all = |value| map(count, "", &json!(value));
+            (frozen("spec.x.*", "exact"), changing(all(0), all(1)))
+        }),
+        case("long equal texts", 1_000_000, |count| {
+            let ending = |last: u8| nested(100, json!(["a".repeat(count), last]));
+            (frozen("spec", "exact"), changing(ending(0), ending(1)))
+        }),
+        case("deep empty lists", 600_000, |count| {
+            let mut inner = list(count, |_| json!([]));
+            inner[count - 1] = json!(1);
+            let deep = (0..100).fold(inner, |inner, _| json!([inner]));
+            (frozen("spec.x[=*]", "exact"), changing(deep, json!([1])))
+        }),
+        case("fractions", 110_000, |count| {
+            let (old, new) = (|n| json!(n as f64 + 0.5), |n| json!(n as f64 + 0.25));
+            (frozen("spec.x[=*]", "exact"), respelt(count, old, new))
+        }),
+        case("quantities", 100_000, |count| {
+            let (old, new) = (|n| json!(format!("{}Ei", n % 900)), |_| json!("1.5Ei"));
+            (frozen("spec.x[=*]", "quantity"), respelt(count, old, new))
+        }),
+        case("versions", 60_000, |count| {
+            let (old, new) = (|_| json!("1-a.b+c1d2.e3"), |_| json!("1-a.b+c1d2.e4"));
+            (frozen("spec.x", "version"), respelt(count, old, new))
+        }),
+        case("letter case", 500_000, |count| {
+            let (old, new) = (json!("Ж".repeat(count)), json!("ж".repeat(count)));
+            (frozen("spec.x", "ignoreCase"), changing(old, new))
+        }),
+        case("globs with many stars", 2_000, |count| {
+            let key = |n| (format!("{}{n}c", "a".repeat(1000)), json!(0));
+            let path = format!("spec.x[\"{}*b*c\"]", "*a".repeat(20));
+            (
+                copies(json!({"forbidden": path})),
+                creating((0..count).map(key).collect()),
+            )
+        }),
+        case("paths that all match", 100_000, |count| {
+            let stars = |n: usize| (0..10).map(move |bit| ["*a", "*"][n >> bit & 1]);
+            let path = |n| stars(n).fold("spec.x".to_owned(), |path, it| format!("{path}.{it}"));
+            let all = |value| nested(9, map(count, "", &json!(value)));
+            (
+                json!({"createOnly": list(1_000, |n| path(n).into())}),
+                changing(all(0), all(1)),
+            )
+        }),
+        case("conditions", 500_000, |count| {
+            let rule = json!({"when": [{"path": "spec.x.a", "in": [1]}], "createOnly": "spec"});
+            (
+                copies(rule),
+                changing(list(count / 2, |_| json!({"a": 0})), json!(1)),
+            )
+        }),
+        case("groups and their globs", 100_000, |count| {
+            let globs = list(count, |n| format!("*{n:x}*x").into());
+            let exception = json!({"name": "x", "groups": globs, "action": "allow"});
+            let mut request = changing(json!(0), json!(1));
+            request["userInfo"]["groups"] = list(count, |_| json!("sys:x"));
+            (
+                json!({"createOnly": "spec", "exceptions": [exception]}),
+                request,
+            )
+        }),
+        case("hatches", 80_000, |count| {
+            let entry = json!({"path": "spec.x", "keyField": "k", "ignoreCase": true});
+            let (old, new) = (|n| json!({"k": n / 2}), |n| json!({"k": n / 3}));
+            (
+                copies(json!({"escapeHatches": [entry]})),
+                respelt(count, old, new),
+            )
+        }),
+        case("references", 115_000, |count| {
+            let names = |prefix: &str| list(count, |n| format!("{prefix}{n:x}").into());
+            let rule = json!({"references": [secrets_at("spec.x")]});
+            (copies(rule), changing(names("a"), names("b")))
+        }),
+        case("fields taken over", 48_000, |count| {
+            (
+                copies(json!({"ownership": "spec"})),
+                every_field_taken(count),
+            )
+        }),
+        case("items taken over", 15_000, |count| {
+            (
+                copies(json!({"ownership": "spec"})),
+                every_item_taken(count),
+            )
+        }),
+        case("managers", 9_000, |count| {
+            let object = |prefix: &str, value: u8| {
+                let entry = |n| managed_by(&format!("{prefix}{n}"), json!({"f:spec": {}}));
+                json!({"metadata": {"managedFields": list(count, entry)}, "spec": value})
+            };
+            (
+                copies(json!({"ownership": "spec"})),
+                update(object("a", 0), object("b", 1)),
+            )
+        }),
+        case("reverts", 130_000, |count| {
+            let rule = json!({"createOnly": "spec.x[name=*].v", "action": "revert"});
+            (
+                copies(rule),
+                respelt(count, |_| json!({"v": 0}), |_| json!({"v": 1})),
+            )
+        }),
+        case("memory: sets within sets", 170_000, |count| {
+            let within = |last: Value| {
+                let mut inner = list(count, |_| json!(1e17));
+                inner[0] = last;
+                (0..50).fold(inner, |inner, _| json!([inner]))
+            };
+            let rule = json!({"createOnly": format!("spec.x{}", "[=*]".repeat(50))});
+            (rule, changing(within(json!(1)), within(json!(1.0))))
+        }),
+        case("memory: empty managedFields entries", 690_000, |count| {
+            let incoming = json!({"metadata": {"managedFields": list(count, |_| json!({}))}});
+            (json!({"ownership": "spec"}), update(json!({}), incoming))
+        }),
+        case(
+            "memory: a long exception's name for each rule",
+            500_000,
+            |count| {
+                let mut settings = copies(json!({"createOnly": "spec"}));
+                settings["exceptions"] =
+                    json!([{"name": "x".repeat(count), "users": "*", "action": "warn"}]);
+                (settings, changing(json!(0), json!(1)))
+            },
+        ),
+        case(
+            "memory: the most steps, and the most edits",
+            1_040_000,
+            |count| {
+                let rule = json!({"createOnly": "spec.x[=*]", "action": "revert"});
+                (with_rule(heavy_rules(7, ".a"), rule), most_edits(count))
+            },
+        ),
+        case(
+            "memory: the most globs in paths, and the most edits",
+            1_040_000,
+            |count| {
+                let rule = json!({"createOnly": "spec.x[=*]", "action": "revert"});
+                (with_rule(heavy_rules(5, ".a*"), rule), most_edits(count))
+            },
+        ),
+    ]
+}
