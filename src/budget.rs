@@ -10,7 +10,7 @@
 use std::cell::Cell;
 
 /// A unit is about a nanosecond in the module, on the machine of `docs/performance.md`.
-const WORK: i64 = 450_000_000;
+const WORK: i64 = 370_000_000;
 /// The rest of 64 MiB is for the payload's text, the answer, and gaps between allocations.
 const MEMORY: i64 = 48 << 20;
 const UNLIMITED: i64 = i64::MAX / 2;
@@ -38,9 +38,11 @@ pub enum Work {
     Searched { among: usize, bytes: usize },
     /// Trying a glob or a step of a path.
     Match,
-    /// Making or keeping something small: a place, a violation, an edit.
+    /// Making something small on the heap.
     Allocation,
-    /// Reading or printing a number that is not a small integer, a quantity or a version.
+    /// Coming to a place in the objects, and seeing what is there.
+    Place,
+    /// Printing a number that is not an integer, or parsing a version or an item's key.
     Number,
 }
 
@@ -50,14 +52,15 @@ impl Work {
         let halvings = |count: usize| i64::from(usize::BITS - count.leading_zeros());
         match self {
             Work::Values(count) => 5 * count as i64,
-            Work::Compared(bytes) => bytes as i64 / 8,
+            Work::Compared(bytes) => bytes as i64 / 12,
             Work::Read(bytes) => 2 * bytes as i64,
-            Work::Folded(bytes) => 12 * bytes as i64,
-            Work::Sorted(count) => 2 * count as i64 * halvings(count),
-            Work::Searched { among, bytes } => halvings(among) * (10 + bytes as i64),
+            Work::Folded(bytes) => 14 * bytes as i64,
+            Work::Sorted(count) => count as i64 * halvings(count),
+            Work::Searched { among, bytes } => halvings(among) * (4 + bytes as i64),
             Work::Match => 25,
-            Work::Allocation => 70,
-            Work::Number => 500,
+            Work::Allocation => 50,
+            Work::Place => 120,
+            Work::Number => 450,
         }
     }
 }
@@ -81,6 +84,11 @@ pub fn is_spent() -> bool {
     WORK_LEFT.get() < 0
 }
 
+/// For a loop over settings whose body may be slow without reading any JSON.
+pub fn while_it_lasts<I: IntoIterator>(items: I) -> impl Iterator<Item = I::Item> {
+    items.into_iter().take_while(|_| !is_spent())
+}
+
 /// Memory that counts against the budget until this is dropped. Whatever can grow with a request
 /// has one. Sizes are those in the module, so that a native build counts alike.
 #[derive(Debug, Default)]
@@ -96,6 +104,22 @@ impl Memory {
             RAN_OUT_OF_MEMORY.set(true);
             WORK_LEFT.set(-1);
         }
+    }
+
+    /// Makes room for more items, unless the budget cannot pay for that. A list that grows leaves a
+    /// gap where it stood, so each size that it has had stays counted.
+    #[must_use]
+    #[inline]
+    pub fn make_room<T>(&mut self, list: &mut Vec<T>, more: usize, bytes_each: usize) -> bool {
+        let needed = list.len() + more;
+        if needed > list.capacity() {
+            let capacity = needed.max(2 * list.capacity()).max(8);
+            self.take(capacity * bytes_each);
+            if !is_spent() {
+                list.reserve_exact(capacity - list.len());
+            }
+        }
+        !is_spent()
     }
 
     pub fn of(bytes: usize) -> Memory {
@@ -168,7 +192,7 @@ mod tests {
 
     #[test]
     fn work_adds_up_and_the_next_job_starts_afresh() {
-        let two_thirds = Work::Compared(WORK as usize / 3 * 2 * 8);
+        let two_thirds = Work::Read(WORK as usize / 3);
         assert_eq!(within_budget(|| affords(two_thirds)), Ok(true));
         let twice = || (affords(two_thirds), affords(two_thirds));
         assert_eq!(within_budget(twice), Err(Overrun::Work));

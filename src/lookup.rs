@@ -58,9 +58,9 @@ impl<'o> Lookups<'o> {
     }
 
     pub fn find(&mut self, object: &ObjectRef) -> Result<(), Miss> {
-        let compared = self.answers.len() * (4 + object.name.len());
+        let compared = self.answers.len() * (1 + object.name.len() / 4);
         // With the budget spent, the name may have been read wrongly.
-        if !budget::affords(Work::Read(150 + compared)) {
+        if !budget::affords(Work::Read(80 + compared)) {
             return Err(Miss::OverLimit);
         }
         // The name is the part that differs soonest.

@@ -1,5 +1,7 @@
 //! The forms of Kubernetes names.
 
+pub const MOST_BYTES_OF_NAME: usize = 253;
+
 /// `apps/v1` as `("apps", "v1")`, and `v1` as `("", "v1")`.
 pub fn split_api_version(api_version: &str) -> (&str, &str) {
     api_version.split_once('/').unwrap_or(("", api_version))
@@ -27,11 +29,13 @@ pub fn is_label(text: &str) -> bool {
 
 /// An RFC 1123 subdomain, as an API group is.
 pub fn is_subdomain(text: &str) -> bool {
-    text.len() <= 253 && text.split('.').all(is_label)
+    text.len() <= MOST_BYTES_OF_NAME && text.split('.').all(is_label)
 }
 
 /// A name that stays one segment of a URL. The host puts it there unescaped.
 pub fn is_object_name(text: &str) -> bool {
     let is_allowed = |it: u8| it.is_ascii_alphanumeric() || b"-._:@+=,~".contains(&it);
-    (1..=253).contains(&text.len()) && text.bytes().all(is_allowed) && !matches!(text, "." | "..")
+    (1..=MOST_BYTES_OF_NAME).contains(&text.len())
+        && text.bytes().all(is_allowed)
+        && !matches!(text, "." | "..")
 }

@@ -2,6 +2,7 @@
 
 use crate::json::{Layout, Node, SyntaxError, Token};
 use crate::managed_fields::{Alias, OBJECT};
+use crate::names::MOST_BYTES_OF_NAME;
 use crate::settings::{Operation, Scale, Subject, TypeName};
 use crate::value::is_unset;
 use crate::walk::{Scope, Sides};
@@ -70,9 +71,9 @@ impl<'a> Request<'a> {
             (Operation::Update, ..) => Sides::of(old, new),
         };
         let kind = TypeName {
-            group: fields.text(&["kind", "group"])?,
-            version: fields.text(&["kind", "version"])?,
-            name: fields.text(&["kind", "kind"])?,
+            group: fields.type_name(&["kind", "group"])?,
+            version: fields.type_name(&["kind", "version"])?,
+            name: fields.type_name(&["kind", "kind"])?,
         };
         if kind.name.is_empty() {
             return Err(PayloadError::Missing("kind.kind"));
@@ -90,9 +91,9 @@ impl<'a> Request<'a> {
             operation,
             kind,
             resource: TypeName {
-                group: fields.text(&["resource", "group"])?,
-                version: fields.text(&["resource", "version"])?,
-                name: fields.text(&["resource", "resource"])?,
+                group: fields.type_name(&["resource", "group"])?,
+                version: fields.type_name(&["resource", "version"])?,
+                name: fields.type_name(&["resource", "resource"])?,
             },
             dry_run: dry_run == Some(true),
             user: fields.text(&["userInfo", "username"])?,
@@ -236,6 +237,12 @@ impl<'a> Fields<'a> {
         let value = self.0.at(keys.iter().copied()).filter(|it| !it.is_null());
         let read = |value| read(value).ok_or(PayloadError::WrongType(keys, expected));
         value.map(read).transpose()
+    }
+
+    /// Every rule's globs are held against these before the budget starts.
+    fn type_name(&self, keys: &'static [&'static str]) -> Result<&'a str, PayloadError> {
+        let name = Some(self.text(keys)?).filter(|it| it.len() <= MOST_BYTES_OF_NAME);
+        name.ok_or(PayloadError::WrongType(keys, "a Kubernetes name"))
     }
 
     fn text(&self, keys: &'static [&'static str]) -> Result<&'a str, PayloadError> {

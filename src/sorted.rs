@@ -88,40 +88,54 @@ pub fn in_order_of_text<T: Copy>(items: &[T], text_of: impl Fn(&T) -> &str) -> V
 /// Texts in one allocation, numbered as they are added. A list may have a million keys.
 #[derive(Default)]
 pub struct Texts {
-    all: String,
+    all: Vec<u8>,
     ends: Vec<u32>,
+    /// The text that is being added.
+    draft: String,
     memory: Memory,
 }
 
 impl Texts {
-    /// A text's end, its place in the order, and the room that a growing `Vec` keeps spare.
-    const BYTES_PER_TEXT: usize = 16;
+    pub fn with_room_for(count: usize) -> Texts {
+        let mut texts = Texts::default();
+        // If the budget is spent, so is every push.
+        let _ = texts
+            .memory
+            .make_room(&mut texts.ends, count, size_of::<u32>());
+        texts
+    }
 
-    /// Adds what `write` appends, and returns its number.
+    /// Adds what `write` writes, and returns its number.
     pub fn push(&mut self, write: impl FnOnce(&mut String)) -> usize {
-        let start = self.all.len();
-        write(&mut self.all);
-        self.ends.push(self.all.len() as u32);
-        self.memory
-            .take(Self::BYTES_PER_TEXT + 2 * (self.all.len() - start));
-        budget::spend(Work::Values(4));
-        self.ends.len() - 1
+        let number = self.ends.len();
+        self.draft.clear();
+        write(&mut self.draft);
+        self.memory.take(size_of::<Rank>());
+        if budget::affords(Work::Values(4))
+            && self.memory.make_room(&mut self.all, self.draft.len(), 1)
+            && self.memory.make_room(&mut self.ends, 1, size_of::<u32>())
+        {
+            self.all.extend_from_slice(self.draft.as_bytes());
+            self.ends.push(self.all.len() as u32);
+        }
+        number
     }
 
     fn get(&self, number: usize) -> &[u8] {
         let end = |number: usize| self.ends.get(number).map_or(0, |end| *end as usize);
         let start = number.checked_sub(1).map_or(0, end);
-        let text = self.all.as_bytes().get(start..end(number));
+        let text = self.all.get(start..end(number));
         text.unwrap_or_default()
     }
 
     /// Sorts by the first four bytes, then each tie by the next four, and so on. Integers sort
     /// several times as fast as texts do.
-    pub fn sorted(self) -> SortedTexts {
+    pub fn sorted(mut self) -> SortedTexts {
+        self.draft = String::new();
         let mut order: Vec<Rank> = (0..self.ends.len() as u64).map(Rank).collect();
         let mut unsorted = vec![(0..order.len(), 0)];
         while let Some((range, offset)) = unsorted.pop()
-            && budget::affords(Work::Values(2 * range.len()))
+            && budget::affords(Work::Values(4 * range.len()))
         {
             let mut start = range.start;
             let ranks = order.get_mut(range).unwrap_or_default();

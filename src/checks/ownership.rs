@@ -208,7 +208,7 @@ impl<'w, 'a> Walk<'w, '_, 'a> {
         for name in names.filter(|name| !NOBODY.contains(name)) {
             let (among, bytes) = (managers.len(), name.len());
             budget::spend(Work::Searched { among, bytes });
-            budget::spend(Work::Number);
+            budget::spend(Work::Allocation);
             managers.entry(manager(name)).or_insert(name);
         }
         managers

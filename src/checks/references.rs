@@ -78,7 +78,7 @@ impl<'a> Search<'_, 'a> {
     /// Visits the references in one object.
     fn run(&self, object: &Spot<'a, '_>, visit: &mut dyn FnMut(&Mention<'_, 'a>)) {
         object.select(&mut |spot| {
-            for index in spot.entries() {
+            for index in budget::while_it_lasts(spot.entries()) {
                 let entry = self.entries.get(index);
                 let Some(entry) = entry.filter(|it| Weight::of(&it.facts()) == self.weight) else {
                     continue;

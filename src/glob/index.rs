@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use super::Glob;
+use crate::budget;
 use crate::sorted::{Texts, in_order_of_text, prefixes_of};
 
 /// Up to this many, trying each glob is the faster way.
@@ -47,7 +48,7 @@ impl<'g> GlobIndex<'g> {
             first = matching.next().or(first);
         };
         // An empty text has one place too, where the empty run of a lone star is found.
-        for start in 0..text.len().max(1) {
+        for start in budget::while_it_lasts(0..text.len().max(1)) {
             let rest = text.as_bytes().get(start..).unwrap_or_default();
             prefixes_of(rest, &self.filed, |it| it.run.as_bytes(), &mut try_all);
         }

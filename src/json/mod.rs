@@ -35,8 +35,10 @@ pub enum Token<'a> {
 
 /// A request can hold a million tokens, and a revert a million more.
 const BYTES_PER_TOKEN: usize = 16;
+pub const BYTES_PER_NODE: usize = 8;
 #[cfg(target_arch = "wasm32")]
-const _: () = assert!(size_of::<Token<'_>>() == BYTES_PER_TOKEN);
+const _: () =
+    assert!(size_of::<Token<'_>>() == BYTES_PER_TOKEN && size_of::<Node<'_>>() == BYTES_PER_NODE);
 
 /// How far a container reaches.
 #[derive(Clone, Copy, Debug)]
@@ -180,6 +182,7 @@ impl<'a> Node<'a> {
     /// A map's members by key. Of a repeated key the last counts, as in the API server.
     pub fn sorted_members(self) -> Vec<(&'a str, Node<'a>)> {
         let mut members: Vec<_> = self.members().collect();
+        budget::spend(Work::Allocation);
         budget::spend(Work::Read(
             members.iter().map(|(key, _)| 8 + key.len()).sum(),
         ));

@@ -74,7 +74,7 @@ impl<'a> Tokens<'a> {
         if tokens.capacity() - tokens.len() > MOST_SPARE_TOKENS {
             tokens.shrink_to_fit();
         }
-        budget::spend(Work::Values(3 * tokens.len()));
+        budget::spend(Work::Values(5 * tokens.len()));
         result.map(|()| Tokens {
             memory: Memory::of(tokens.len() * BYTES_PER_TOKEN),
             all: tokens,
@@ -96,7 +96,7 @@ impl<'a> Scanner<'a> {
         let error = |fault, at| SyntaxError { fault, at };
         // The densest text has a token for every two bytes.
         let _room = Memory::of(self.text.len() / 2 * BYTES_PER_TOKEN);
-        if !budget::affords(Work::Read(40 + self.text.len())) {
+        if !budget::affords(Work::Read(40 + self.text.len() / 2)) {
             return Err(error(Fault::Budget, 0));
         }
         // Enough for a usual object. `push` makes room for a denser one.

@@ -2,15 +2,13 @@
 
 use super::{Malformed, Name};
 use crate::budget::{self, Memory, Work};
-use crate::json::Node;
+use crate::json::{BYTES_PER_NODE, Node};
 use crate::path::Pairing;
 use crate::value::Equivalence;
 use crate::walk::pair::{Item, SortedItems};
 
 /// A real list has one set of key fields, or a few where some are optional. Each costs a sort.
 const MOST_PAIRINGS_OF_A_LIST: usize = 8;
-/// A value, and the room that a growing `Vec` keeps spare.
-const BYTES_PER_POSITION: usize = 16;
 
 /// Finds what names stand for in one value, without scanning it for each.
 pub struct Finder<'a> {
@@ -49,6 +47,17 @@ impl<'a> Finder<'a> {
         self.fields.get(index).copied()
     }
 
+    fn items_by_position(&mut self) -> &[Node<'a>] {
+        self.positions.get_or_insert_with(|| {
+            let items = self.container.into_iter().flat_map(Node::items);
+            let mut all = Vec::new();
+            if (self.memory).make_room(&mut all, items.clone().count(), BYTES_PER_NODE) {
+                all.extend(items);
+            }
+            all
+        })
+    }
+
     /// The value, with its position if it is a list item.
     pub fn find(&mut self, name: &Name<'_>) -> Result<Option<Item<'a>>, Malformed> {
         let unlisted = |value| Item { position: 0, value };
@@ -57,12 +66,7 @@ impl<'a> Finder<'a> {
             Name::Field(field) => self.field(field).map(|(_, value)| unlisted(value)),
             Name::Unknown(_) => None,
             &Name::Position(position) => {
-                let items = self.container.into_iter().flat_map(Node::items);
-                let items = items.inspect(|_| self.memory.take(BYTES_PER_POSITION));
-                let item = self
-                    .positions
-                    .get_or_insert_with(|| items.collect())
-                    .get(position);
+                let item = self.items_by_position().get(position);
                 item.map(|&value| Item { position, value })
             }
             Name::Item(_, key) => {

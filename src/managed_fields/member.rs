@@ -11,7 +11,7 @@ use crate::walk::Sides;
 use crate::walk::pair::push_key;
 
 /// A mention while it is sorted, and the member and the claim that it becomes.
-const BYTES_PER_MENTION: usize = 170;
+const BYTES_PER_MENTION: usize = 130;
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub enum Name<'a> {
@@ -157,7 +157,7 @@ impl<'a> Members<'a> {
         }
         mentions.sort_unstable_by(|a, b| a.order().cmp(&b.order()));
 
-        let mut all: Vec<Member<'a>> = Vec::new();
+        let mut all: Vec<Member<'a>> = Vec::with_capacity(mentions.len());
         for Mention {
             name,
             spelling,
@@ -221,7 +221,10 @@ fn mentions<'a>(claims: &[Claim<'a>], memory: &mut Memory) -> Result<Vec<Mention
     let stored: OnSide<'a> = |set| Sides::of(Some(set), None);
     let incoming: OnSide<'a> = |set| Sides::of(None, Some(set));
 
-    let mut mentions = Vec::new();
+    let sets = claims.iter().flat_map(|it| [it.fields.old, it.fields.new]);
+    let count = sets.flatten().flat_map(Node::members).count();
+    memory.take(count * BYTES_PER_MENTION);
+    let mut mentions = Vec::with_capacity(if budget::is_spent() { 0 } else { count });
     let mut last_fields = None;
     for claim in claims {
         for (set, on_side) in [(claim.fields.old, stored), (claim.fields.new, incoming)] {
@@ -229,8 +232,8 @@ fn mentions<'a>(claims: &[Claim<'a>], memory: &mut Memory) -> Result<Vec<Mention
                 return Err(Malformed);
             }
             for (spelling, inner) in set.into_iter().flat_map(Node::members) {
-                memory.take(BYTES_PER_MENTION + spelling.len());
-                budget::spend(Work::Read(80 + spelling.len()));
+                memory.take(spelling.len());
+                budget::spend(Work::Read(50 + spelling.len()));
                 let name = Name::parse(spelling, &mut last_fields).ok_or(Malformed)?;
                 if !inner.is_map() && !matches!(name, Name::Unknown(_)) {
                     return Err(Malformed);

@@ -12,6 +12,7 @@ use serde::Deserialize;
 use crate::glob::Glob;
 
 pub use branch::{Branch, Fork, PathTree, Tagged};
+pub use overlap::Pairings;
 
 /// A parsed path. All spellings of one path give equal values.
 #[derive(Clone, Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
@@ -44,7 +45,7 @@ pub struct Keys {
 pub type KeyFields = Arc<[String]>;
 
 /// How the stored and the incoming items of a list find each other.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Pairing {
     Position,
     Value,

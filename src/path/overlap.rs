@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use super::{Branch, Fork, Pairing, Path, PathTree, Step, Tagged};
+use crate::sorted::{equal_range, short_list_in_order};
 
 impl Path {
     /// Whether one of the two may select a place at or under one that the other selects.
@@ -31,6 +32,50 @@ impl Path {
             Some((Path(list.to_vec()), other.tags().next()?))
         })
     }
+}
+
+/// The ways in which some paths pair lists, by the lists' names. It spares most paths the search for
+/// a list that is paired in two ways.
+pub struct Pairings<'p>(Vec<NamedPairing<'p>>);
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct NamedPairing<'p> {
+    /// `None` where a wildcard or another list's step leads to the list.
+    name: Option<&'p str>,
+    pairing: Pairing,
+}
+
+impl<'p> Pairings<'p> {
+    pub fn of(paths: impl Iterator<Item = &'p Path>) -> Self {
+        let mut all = short_list_in_order(paths.flat_map(pairings_in).collect());
+        all.dedup();
+        Pairings(all)
+    }
+
+    /// False proves that none of the paths pairs one of this path's lists in another way.
+    pub fn may_disagree_with(&self, path: &Path) -> bool {
+        pairings_in(path).any(|mine| {
+            let named = |name| equal_range(&self.0, |it| it.name.cmp(&name));
+            let rivals = match mine.name {
+                Some(_) => [named(mine.name), named(None)],
+                None => [&self.0[..], &[]],
+            };
+            rivals
+                .into_iter()
+                .flatten()
+                .any(|it| it.pairing != mine.pairing)
+        })
+    }
+}
+
+fn pairings_in(path: &Path) -> impl Iterator<Item = NamedPairing<'_>> {
+    let names = [None]
+        .into_iter()
+        .chain(path.0.iter().map(Step::literal_key));
+    names.zip(&path.0).filter_map(|(name, step)| {
+        let pairing = step.pairing()?;
+        Some(NamedPairing { name, pairing })
+    })
 }
 
 /// What to suppose that a `*` stands for, where the other path names a field. A field step goes into

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::glob::{Glob, Globs};
 use crate::names::{is_label, is_subdomain, is_version, split_api_version};
-use crate::path::{Path, PathTree, Step, Tagged};
+use crate::path::{Pairings, Path, PathTree, Step, Tagged};
 
 const MOST_PATHS_IN_A_RULE: usize = 1000;
 
@@ -221,6 +221,7 @@ fn paths(rule: &Rule) -> Checked {
         });
         PathTree::new(tagged.collect())
     };
+    let pairings = Pairings::of(paths.iter().map(|it| it.path));
     let all = tree_of(|_| true);
     let yielding = tree_of(|it| it.check.is_some_and(|it| it.facts().yields_to_mutable));
 
@@ -234,6 +235,7 @@ fn paths(rule: &Rule) -> Checked {
             return refuse(Flaw::PathTwice(this.path.clone(), first.location()));
         }
         if this.path.pairs_by_content()
+            && pairings.may_disagree_with(this.path)
             && let Some((list, other)) = this.path.list_paired_otherwise(&all)
             && let Some(other) = paths.get(*other)
         {

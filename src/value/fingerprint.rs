@@ -88,7 +88,9 @@ impl Equivalence {
 
 /// Delimits the text, so that no two runs of values share a fingerprint.
 pub fn push_text(text: &str, out: &mut String) {
-    budget::spend(Work::Read(text.len()));
+    if !budget::affords(Work::Read(text.len())) {
+        return;
+    }
     out.push('"');
     if text.bytes().any(|byte| matches!(byte, b'"' | b'\\')) {
         budget::spend(Work::Folded(text.len()));

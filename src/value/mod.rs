@@ -57,6 +57,7 @@ enum Measure {
 impl Compare {
     /// `None` where the two scalars differ and neither is the larger.
     pub fn order(self, a: Node<'_>, b: Node<'_>) -> Option<Ordering> {
+        budget::spend(Work::Values(12));
         if a.is_spelt_like(b) {
             return Some(Ordering::Equal);
         }
@@ -92,8 +93,7 @@ impl Compare {
             Token::Text(text) if self.orders_text() && text.len() <= MOST_BYTES_PARSED => text,
             _ => return None,
         };
-        budget::spend(Work::Number);
-        budget::spend(Work::Folded(2 * text.len()));
+        budget::spend(Work::Folded(16 + 2 * text.len()));
         match self {
             Compare::Quantity => quantity::parse(text).map(Measure::Amount),
             Compare::Duration => duration::parse(text).map(Measure::Nanoseconds),
@@ -105,7 +105,8 @@ impl Compare {
 
 /// The text with letter case taken out.
 pub fn folded(text: &str) -> impl Iterator<Item = char> {
-    budget::spend(Work::Folded(4 + text.len()));
+    let is_paid_for = budget::affords(Work::Folded(4 + text.len()));
+    let text = if is_paid_for { text } else { "" };
     text.chars().flat_map(char::to_lowercase)
 }
 

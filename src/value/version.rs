@@ -6,11 +6,14 @@
 use std::cmp::Ordering;
 use std::fmt;
 
+use crate::budget::{self, Work};
+
 /// Held without leading zeros, so that equal versions have equal text.
 #[derive(PartialEq, Eq)]
 pub struct Version(semver::Version);
 
 pub fn parse(text: &str) -> Option<Version> {
+    budget::spend(Work::Number);
     let text = text.strip_prefix('v').unwrap_or(text);
     let (text, build) = split_off(text, '+');
     let (numbers, pre_release) = split_off(text, '-');

@@ -71,7 +71,7 @@ impl<'a, 's: 'a> Pass<'a, 's> {
         let request = self.request;
         let selection = Selection::new(&request, trial.shared_exceptions);
         let mut rulings = Vec::new();
-        for &rule in trial.rules.iter().take_while(|_| !budget::is_spent()) {
+        for &rule in budget::while_it_lasts(&trial.rules) {
             trial.current_rule = Some(rule);
             let ruling = selection.ruling(rule);
             if let Some(exception) = ruling.and_then(|it| it.exception) {

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 
 use super::Sides;
 use crate::budget::{self, Memory, Work};
-use crate::json::Node;
+use crate::json::{BYTES_PER_NODE, Node};
 use crate::path::Pairing;
 use crate::sorted::{SortedTexts, Texts, compare};
 use crate::value::{Equivalence, push_text, scalar_text};
@@ -109,13 +109,11 @@ pub struct SortedItems<'a> {
 }
 
 impl<'a> SortedItems<'a> {
-    const BYTES_PER_VALUE: usize = 8;
-
     pub fn new(list: Option<Node<'a>>, pairing: &Pairing, equivalence: Equivalence) -> Self {
         let all = list.into_iter().flat_map(Node::items);
         let count = all.clone().count();
-        let _memory = Memory::of(count * Self::BYTES_PER_VALUE);
-        let (mut keys, mut values) = (Texts::default(), Vec::with_capacity(count));
+        let _memory = Memory::of(count * BYTES_PER_NODE);
+        let (mut keys, mut values) = (Texts::with_room_for(count), Vec::with_capacity(count));
         for value in all {
             keys.push(|out| push_key(value, pairing, equivalence, out));
             values.push(value);
@@ -153,7 +151,7 @@ pub fn push_key(item: Node<'_>, pairing: &Pairing, equivalence: Equivalence, out
     // `[port=80]` selects both 80 and "80", so they are one key.
     let by_text = equivalence == Equivalence::default();
     for field in fields.iter() {
-        budget::spend(Work::Read(20 + field.len()));
+        budget::spend(Work::Read(40 + field.len()));
         if let Some(value) = item.at(field.split('.')) {
             match scalar_text(value).filter(|_| by_text) {
                 Some(text) => push_text(&text, out),

@@ -58,7 +58,7 @@ impl<'a> Place<'a> {
     }
 
     fn new(link: Link<'a>) -> Self {
-        budget::spend(Work::Allocation);
+        budget::spend(Work::Place);
         Place(Rc::new(link))
     }
 

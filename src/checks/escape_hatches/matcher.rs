@@ -146,10 +146,14 @@ fn holder_of<'a>(hatch: &Place<'a>) -> Option<Node<'a>> {
 }
 
 fn fold<'t>(entry: &EscapeHatch, text: &'t str) -> Cow<'t, str> {
-    if entry.ignore_case {
-        budget::spend(Work::Allocation);
-        folded(text).collect()
-    } else {
-        text.into()
+    let is_folded_already = || {
+        budget::spend(Work::Read(text.len() / 2));
+        text.bytes()
+            .all(|it| it.is_ascii() && !it.is_ascii_uppercase())
+    };
+    if !entry.ignore_case || is_folded_already() {
+        return text.into();
     }
+    budget::spend(Work::Allocation);
+    folded(text).collect()
 }

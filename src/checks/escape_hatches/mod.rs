@@ -5,6 +5,7 @@ mod matcher;
 mod tolerated;
 
 use super::{Clash, Found, Problem, Task, Violation};
+use crate::budget;
 use crate::json::Node;
 use crate::settings::EscapeHatch;
 use crate::value::{Equivalence, scalar_text};
@@ -140,7 +141,7 @@ impl<'s, 'a> Search<'s, 'a> {
         visit: &mut Visit<'_, 'a>,
     ) {
         self.clashes.clear();
-        for &entry in entries {
+        for &entry in budget::while_it_lasts(entries) {
             let (Some(matcher), Some(memo)) = (self.matchers.get(entry), self.memos.get_mut(entry))
             else {
                 continue;

@@ -7,9 +7,6 @@ use crate::budget::{self, Memory, Work};
 use crate::checks::Clash;
 use crate::sorted::{SortedTexts, Texts};
 
-/// A mark, and the room that a growing `Vec` keeps spare.
-const BYTES_PER_MARK: usize = 16;
-
 /// One stored clash. For one use and entry, the kind of clash tells all the rest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Mark {
@@ -47,8 +44,8 @@ pub struct Builder {
 impl Builder {
     pub fn add(&mut self, identity: impl FnOnce(&mut String), clashes: &[EntryClash<'_>]) {
         let used = self.uses.push(identity);
-        self.memory.take(BYTES_PER_MARK * clashes.len());
-        if budget::affords(Work::Values(2 * clashes.len())) {
+        budget::spend(Work::Values(2 * clashes.len()));
+        if (self.memory).make_room(&mut self.marks, clashes.len(), size_of::<Mark>()) {
             let marks = clashes.iter().map(|clash| Mark::free(used, clash));
             self.marks.extend(marks);
         }

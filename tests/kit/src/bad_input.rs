@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::cluster::FakeCluster;
 use crate::engine::{Engine, payload, words};
-use crate::request::{one_rule, update};
+use crate::request::{one_rule, update, widget_rule};
 
 const SECRET: &str = "hunter2";
 
@@ -48,6 +48,14 @@ fn payloads() -> Vec<(Vec<u8>, &'static str)> {
         *request.pointer_mut(pointer).unwrap() = value;
         payload(&settings, &request)
     };
+    // A rule for another kind is read too, lest a slip in it go unnoticed.
+    let beside_a_good_rule = |mut rule: Value| {
+        rule["kinds"] = json!("Other");
+        let rules = [settings["rules"][0].clone(), widget_rule(rule)];
+        payload(&json!({"rules": rules}), &request)
+    };
+    let mut scale = update(json!({}), json!({"spec": {"replicas": [SECRET]}}));
+    scale["subResource"] = json!("scale");
     vec![
         (Vec::new(), "not valid JSON"),
         (whole[..whole.len() / 2].into(), "not valid JSON"),
@@ -77,6 +85,10 @@ fn payloads() -> Vec<(Vec<u8>, &'static str)> {
         (with("/operation", json!(SECRET)), "request.operation"),
         (with("/kind", json!(SECRET)), "request.kind.kind is missing"),
         (
+            with("/kind/kind", json!("K".repeat(254))),
+            "request.kind.kind is not a Kubernetes name",
+        ),
+        (
             with("/dryRun", json!(SECRET)),
             "request.dryRun is not true or false",
         ),
@@ -87,6 +99,23 @@ fn payloads() -> Vec<(Vec<u8>, &'static str)> {
         (
             with("/namespace", json!([SECRET])),
             "request.namespace is not a string",
+        ),
+        (payload(&settings, &scale), "spec.replicas is not a count"),
+        (
+            payload(&json!({"rules": []}), &request),
+            "invalid settings: rules: must not be empty",
+        ),
+        (
+            beside_a_good_rule(json!({"createonly": "spec"})),
+            "invalid settings: rules[1].createonly: unknown key",
+        ),
+        (
+            beside_a_good_rule(json!({"createOnly": "spec..a"})),
+            "invalid settings: rules[1].createOnly: ",
+        ),
+        (
+            beside_a_good_rule(json!({"when": [{"path": "a"}]})),
+            "rules[1].when[0]: a condition needs exactly one",
         ),
         (
             payload(&json!({}), &request),

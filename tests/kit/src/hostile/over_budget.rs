@@ -171,6 +171,36 @@ pub fn all() -> Vec<Hostile> {
             let rule = json!({"createOnly": format!("spec.x{}", "[=*]".repeat(50))});
             (rule, changing(within(json!(1)), within(json!(1.0))))
         }),
+        case("references, all to one long name", 1_000_000, |count| {
+            let rule = json!({"references": list(1_000, |_| secrets_at("spec.x"))});
+            (
+                rule,
+                changing(json!("a".repeat(count)), json!("b".repeat(count))),
+            )
+        }),
+        case(
+            "memory: stored references, in a long namespace",
+            520_000,
+            |count| {
+                let mut entry = secrets_at("spec.x");
+                entry["namespace"] = "n".repeat(63).into();
+                (
+                    json!({"references": [entry]}),
+                    changing(list(count, |_| json!("a")), json!("b")),
+                )
+            },
+        ),
+        case(
+            "memory: stored clashes, with many entries",
+            100_000,
+            |count| {
+                let entries = list(23, |_| json!({"path": "spec.x", "reserved": "*"}));
+                (
+                    json!({"escapeHatches": entries}),
+                    changing(list(count, Value::from), json!([0])),
+                )
+            },
+        ),
         case("memory: empty managedFields entries", 690_000, |count| {
             let incoming = json!({"metadata": {"managedFields": list(count, |_| json!({}))}});
             (json!({"ownership": "spec"}), update(json!({}), incoming))
