@@ -3,8 +3,8 @@
 use field_guard_testkit::case::cases_in;
 use field_guard_testkit::engine::{Engine, Native};
 use field_guard_testkit::files::{self, example_names, example_policies};
-use field_guard_testkit::request::one_rule;
-use serde_json::{Map, Value};
+use field_guard_testkit::request::{one_rule, update};
+use serde_json::{Map, Value, json};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -56,6 +56,53 @@ fn an_example_that_mutates_has_a_validating_twin() {
         assert!(mutating == [false] || mutating == [true, false], "{name}");
         assert_eq!(specs.first(), specs.last(), "{name}");
     }
+}
+
+/// `tests/stored/format-1` holds the examples of commit fd37ac5. They never change.
+#[test]
+fn settings_that_were_stored_in_format_1_still_load() {
+    for file in files::list("tests/stored/format-1", "yaml") {
+        let documents = files::yaml_documents(&files::read(&file));
+        let policies: Vec<&Value> = documents
+            .iter()
+            .filter(|it| it["kind"] == "ClusterAdmissionPolicy")
+            .collect();
+        assert!(!policies.is_empty(), "{}", file.display());
+        for policy in policies {
+            assert_valid(&policy["spec"]["settings"], &file.display().to_string());
+        }
+    }
+}
+
+/// Such a table is about the snippet before it, and its first two columns hold a `spec`.
+#[test]
+fn every_table_of_verdicts_in_the_docs_is_true() {
+    let mut rows = 0;
+    for page in pages() {
+        for section in files::read(&page).split("```yaml\n").skip(1) {
+            let (snippet, after) = section.split_once("```").unwrap();
+            let table = after
+                .lines()
+                .skip_while(|it| !it.starts_with("| stored `spec` |"));
+            for row in table.take_while(|it| it.starts_with('|')).skip(2) {
+                let cells: Vec<&str> = row
+                    .split('|')
+                    .map(|it| it.trim().trim_matches('`'))
+                    .collect();
+                let object = |cell: &str| json!({"spec": files::yaml(cell)});
+                let request = update(object(cells[1]), object(cells[2]));
+                let response = Native.judge(&one_rule(files::yaml(snippet)), &request);
+                let verdict = match response["code"].as_u64() {
+                    None => "admitted",
+                    Some(403) => "denied",
+                    Some(_) => "not judged",
+                };
+                assert_eq!(verdict, cells[3], "{row}: {response}");
+                rows += 1;
+            }
+        }
+    }
+    assert!(rows >= 15, "only {rows} rows were found");
 }
 
 /// A snippet is a policy, settings, or the keys of one rule. Others open with a comment.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use field_guard_policy::internal::Path;
+use field_guard_policy::internal::{Objection, Path};
 use field_guard_testkit::cluster::FakeCluster;
 use field_guard_testkit::engine::{
     Engine, Native, outcome, payload, verdict_for_the_command, words,
@@ -149,6 +149,34 @@ proptest! {
         let (settings, request) = (one_rule(rule), update(old, new));
         let payload = respelt(&json!({"request": request, "settings": settings}));
         prop_assert_eq!(Native.validate(payload.as_bytes(), &FakeCluster::default()), Native.judge(&settings, &request));
+    }
+
+    #[test]
+    fn the_command_gets_the_modules_answer(rule in generate::rule(), (old, new) in generate::owned_update()) {
+        let (settings, request) = (one_rule(rule), update(old, new));
+        let response = verdict_for_the_command(&settings, &request).response;
+        let response: Value = serde_json::from_str(&serde_json::to_string(&response).unwrap()).unwrap();
+        prop_assert_eq!(response, Native.judge(&settings, &request));
+    }
+
+    #[test]
+    fn the_word_that_a_refusal_names_permits_the_change(entry in generate::create_only_entry(), (old, new) in generate::update()) {
+        let refusals = |entry: &Value| {
+            let settings = one_rule(json!({"createOnly": [entry]}));
+            let is_valid = Native.validate_settings(settings.to_string().as_bytes())["valid"] == true;
+            is_valid.then(|| verdict_for_the_command(&settings, &update(old.clone(), new.clone())).objections)
+        };
+        for refusal in refusals(&entry).into_iter().flatten() {
+            let Some((_, words)) = refusal.text.rsplit_once("which needs ") else { continue };
+            for word in words.split('"').skip(1).step_by(2) {
+                let mut wider = entry.clone();
+                wider["allow"].as_array_mut().unwrap().push(word.into());
+                let left = refusals(&wider).expect("the entry is still valid");
+                let act = |text: &str| text.split(" (").next().map(str::to_owned);
+                let count = |all: &[Objection]| all.iter().filter(|it| act(&it.text) == act(&refusal.text)).count();
+                prop_assert!(count(&left) < count(&refusals(&entry).unwrap()), "{} in {}: {}", word, entry, refusal.text);
+            }
+        }
     }
 
     #[test]

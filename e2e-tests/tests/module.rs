@@ -3,7 +3,7 @@
 use field_guard_e2e::memory::MemoryGauge;
 use field_guard_e2e::module::{POLICY, POLICY_WASM};
 use field_guard_testkit::cluster::FakeCluster;
-use field_guard_testkit::engine::{Engine, Native, outcome, words};
+use field_guard_testkit::engine::{Engine, Native, payload, words};
 use field_guard_testkit::request::{one_rule, update};
 use field_guard_testkit::{bad_input, case, generate, hostile};
 use proptest::prelude::*;
@@ -35,10 +35,13 @@ fn it_is_at_most_750_kb() {
 fn hostile_requests_get_short_right_answers_within_64_mib() {
     let gauge = MemoryGauge::new(&POLICY_WASM).unwrap();
     for case in hostile::all() {
-        let payload = case.payload(case.full_count);
+        let (settings, request) = case.parts(case.full_count);
+        let validity = POLICY.validate_settings(settings.to_string().as_bytes());
+        assert_eq!(validity["valid"], true, "{}: {validity}", case.name);
+        let payload = payload(&settings, &request);
         let response = POLICY.validate(&payload, &FakeCluster::default());
         assert_eq!(
-            outcome(&response),
+            hostile::answer_to(&response),
             case.expect,
             "{}: {}",
             case.name,
@@ -49,6 +52,16 @@ fn hostile_requests_get_short_right_answers_within_64_mib() {
         println!("{}: {} MiB", case.name, memory >> 20);
         assert!(memory <= 64 << 20, "{}: {} MiB", case.name, memory >> 20);
     }
+}
+
+/// The denial names the rule in which the budget ran out.
+#[test]
+fn the_module_and_the_native_build_count_work_alike() {
+    let case = hostile::named("letter case");
+    let (settings, request) = case.parts(case.full_count);
+    let response = POLICY.judge(&settings, &request);
+    assert_eq!(hostile::answer_to(&response), hostile::OVER_BUDGET);
+    assert_eq!(response, Native.judge(&settings, &request));
 }
 
 proptest! {

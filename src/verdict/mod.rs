@@ -76,19 +76,24 @@ pub fn judge(
 
 impl Trial<'_, '_> {
     fn verdict(&mut self, request: &Request<'_>) -> Verdict {
+        let reverts = match scale::has_no_count_to_go_back_to(request) {
+            true => Reverts::AreDenied,
+            false => Reverts::AreMade,
+        };
         let Pass {
             report,
             edits,
             exceptions,
             memory_of_exceptions: _held,
             ..
-        } = Pass::run(self, request, Reverts::AreMade);
+        } = Pass::run(self, request, reverts);
         let mut verdict = if report.denies() {
             denial(request, report)
         } else if edits.is_empty() {
             admission(report, None)
         } else {
-            // Putting one value back can break another rule, so the result is judged again.
+            // Putting one value back can break another rule, so the result is judged again. A second
+            // revert might undo the first.
             let judged = reverted(request, edits, |object| {
                 let request = request.with_objects(Sides::of(request.objects.old, Some(object)));
                 Pass::run(self, &request, Reverts::AreDenied).report

@@ -17,7 +17,6 @@ const MEMORY_PER_BYTE_OF_AUDIT: usize = 16;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Reverts {
     AreMade,
-    /// A second revert might undo the first.
     AreDenied,
 }
 
@@ -92,7 +91,7 @@ impl<'a, 's: 'a> Pass<'a, 's> {
         trial.current_rule = Some(rule);
         let lookups = &mut trial.lookups;
         if request.is_scale() {
-            let undo = scale::undo(&request);
+            let undo = scale::count_in(&request);
             scale::on_parent(&request, rule, job.check, |task| {
                 task.run(job.weight, lookups, &mut |it| {
                     self.record(job, &it, Some(&undo))

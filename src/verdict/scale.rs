@@ -15,7 +15,7 @@ pub fn on_parent(
     check: Check<'_>,
     judge: impl FnOnce(&Task<'_>),
 ) {
-    let counts = Place::root(request.objects).at(&Scale::REPLICAS).values();
+    let counts = count_in(request).values();
     let Some(path) = rule.scale.as_ref().map(Scale::replicas_path) else {
         return;
     };
@@ -44,9 +44,15 @@ pub fn on_parent(
     }
 }
 
-/// The place to revert in the Scale itself.
-pub fn undo<'a>(request: &Request<'a>) -> Place<'a> {
+/// Where the Scale itself has its count, which is what a revert puts back.
+pub fn count_in<'a>(request: &Request<'a>) -> Place<'a> {
     Place::root(request.objects).at(&Scale::REPLICAS)
+}
+
+/// Whether a revert would leave the Scale with no count, which the API server refuses with a message
+/// that names no rule.
+pub fn has_no_count_to_go_back_to(request: &Request<'_>) -> bool {
+    request.is_scale() && is_unset(count_in(request).values().old)
 }
 
 /// The API server gives a parent that has no count a negative one.

@@ -365,3 +365,11 @@
   new: {spec: {replicas: 2}}
   expect: deny
   names: [spec.replicas]
+
+- name: a revert to no count is a denial since the API server would refuse it
+  rule: {createOnly: spec.replicas, action: revert, scale: {resources: widgets}}
+  request: {subResource: scale, kind: {group: autoscaling, version: v1, kind: Scale}}
+  old: {spec: {replicas: -2147483648}}
+  new: {spec: {replicas: 2}}
+  expect: deny
+  names: [spec.replicas]

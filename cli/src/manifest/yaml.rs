@@ -4,7 +4,6 @@ use field_guard_policy::internal::text::is_invisible;
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
-use serde_saphyr::DoubleQuoted;
 
 use crate::input::{Content, Tree};
 
@@ -90,28 +89,45 @@ impl Serialize for Written<'_> {
     }
 }
 
-/// Text that stands in double quotes if it has an invisible character, since only there is an escape
-/// read.
+/// The YAML writer escapes what YAML forbids, but not the other characters that hide or reorder text
+/// for a reviewer.
+fn is_left_raw(character: char) -> bool {
+    let is_escaped =
+        character.is_control() || matches!(character, '\u{2028}' | '\u{2029}' | '\u{feff}');
+    is_invisible(character) && !is_escaped
+}
+
+/// Text with a NUL before each character that the writer leaves raw. Only in double quotes is an
+/// escape read, and a NUL is the one way to have a key put in those.
 struct Text<'a>(&'a str);
 
 impl Serialize for Text<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        if self.0.contains(is_invisible) {
-            DoubleQuoted(self.0).serialize(serializer)
-        } else {
-            self.0.serialize(serializer)
-        }
+        let marked = self
+            .0
+            .chars()
+            .flat_map(|it| [is_left_raw(it).then_some('\0'), Some(it)]);
+        serializer.serialize_str(&marked.flatten().collect::<String>())
     }
 }
 
-/// The YAML writer escapes control characters, but not those that hide or reorder text for a reviewer.
+/// Replaces each marked character, and the NUL before it, by the character's escape.
 fn with_invisible_escaped(yaml: &str) -> String {
+    const WRITTEN_NUL: &str = "\\0";
     let mut escaped = String::with_capacity(yaml.len());
     for character in yaml.chars() {
-        match u32::from(character) {
-            _ if character == '\n' || !is_invisible(character) => escaped.push(character),
-            code @ ..=0xffff => escaped.push_str(&format!("\\u{code:04X}")),
-            code => escaped.push_str(&format!("\\U{code:08X}")),
+        match escaped
+            .strip_suffix(WRITTEN_NUL)
+            .filter(|_| is_left_raw(character))
+        {
+            Some(before) => {
+                escaped.truncate(before.len());
+                escaped.push_str(&match u32::from(character) {
+                    code @ ..=0xffff => format!("\\u{code:04X}"),
+                    code => format!("\\U{code:08X}"),
+                });
+            }
+            None => escaped.push(character),
         }
     }
     escaped

@@ -371,3 +371,16 @@ fn objects_are_judged_as_the_api_server_would_hold_them() {
     );
     desk.check("").gives(0, &["give -n dev"]);
 }
+
+#[test]
+fn no_output_has_a_raw_invisible_character() {
+    let name = "w\u{202e}\u{e0041}";
+    let object = |value: &str| json!({"metadata": {"name": name}, "spec": {"a": value}});
+    let desk = Desk::with_rule(json!({"name": "r\u{2060}", "createOnly": "spec"}));
+    desk.change(object("a"), object("a\u{ad}"));
+    for flags in ["", "-o json"] {
+        let run = desk.check(flags).gives(1, &["w\\u202e\\udb40\\udc41"]);
+        assert!(run.stdout.is_ascii(), "{run:?}");
+    }
+    assert_eq!(desk.check("-o json").json()["results"][0]["name"], name);
+}

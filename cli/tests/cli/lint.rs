@@ -1,6 +1,6 @@
 //! `field-guard lint`.
 
-use field_guard_testkit::files::example_names;
+use field_guard_testkit::files::{self, example_names};
 use field_guard_testkit::request::widget_rule;
 use serde_json::{Value, json};
 
@@ -315,4 +315,62 @@ fn webhooks_that_can_never_fire_are_found() {
         .put("p.yaml", mistyped)
         .run("lint p.yaml")
         .gives(2, &["p.yaml:12: ", "rules[0].resources"]);
+}
+
+#[test]
+fn a_shadow_starts_at_the_map_that_holds_the_hatch() {
+    let hatch = |path: &str, field: &str| {
+        let entry = json!({"path": format!("spec.containers[name=*].{path}"), "shadows": {"--workdir": field}});
+        lint_kind("", "Pod".into(), json!({"escapeHatches": [entry]}))
+    };
+    for path in ["args", "args[*]", "args[=*]"] {
+        hatch(path, "workingDir").gives(0, &["No findings."]);
+        hatch(path, "workingDirr").gives(1, &["did you mean workingDir?"]);
+    }
+}
+
+#[test]
+fn a_label_that_is_frozen_with_its_listed_value_as_default_can_be_removed() {
+    let tier = "metadata.labels.tier";
+    let rule = |default: &str| json!({"createOnly": [{"path": tier, "default": default}], "when": [{"path": tier, "in": "prod"}]});
+    lint(rule("prod")).gives(1, &["[liftable-condition]"]);
+    lint(rule("dev")).gives(0, &[]);
+}
+
+#[test]
+fn only_what_judges_scale_requests_counts_as_guarding_them() {
+    let rule = json!({
+        "createOnly": [{"path": "spec.replicas", "allow": "change"}],
+        "forbidden": "spec.replicas",
+        "scale": {"resources": "deployments"},
+    });
+    lint_deployment(rule).gives(1, &["[idle-scale]"]);
+}
+
+#[test]
+fn a_policy_may_have_keys_of_a_later_kubewarden_but_no_unknown_operator() {
+    let frozen = || json!({"createOnly": "spec.disk"});
+    lint_installed(frozen(), json!({"newInTheNextRelease": 1, "mode": null})).gives(0, &[]);
+    let labels = json!({"matchLabels": {"a": "b"}});
+    let inside =
+        json!({"allowInsideAdmissionControllerNamespace": true, "namespaceSelector": labels});
+    lint_installed(frozen(), inside).gives(0, &[]);
+    for key in ["objectSelector", "namespaceSelector"] {
+        let selector = json!({"matchExpressions": [{"key": "a", "operator": "Equals"}]});
+        lint_installed(frozen(), json!({key: selector})).gives(2, &[key, "DoesNotExist"]);
+    }
+    lint_installed(frozen(), json!({"mode": "Monitor"})).gives(2, &["mode", "monitor"]);
+}
+
+#[test]
+fn the_manual_lists_every_code() {
+    let source = files::read("cli/src/lint/problem.rs");
+    let (_, codes) = source.split_once("pub fn code").unwrap();
+    let (codes, _) = codes.split_once("pub fn").unwrap();
+    let codes: Vec<&str> = codes.split('"').skip(1).step_by(2).collect();
+    assert!(codes.contains(&"unknown-path"));
+    let manual = files::read("docs/command.md");
+    for code in codes {
+        assert!(manual.contains(&format!("| `{code}` |")), "{code}");
+    }
 }

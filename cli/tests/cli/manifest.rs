@@ -296,3 +296,51 @@ fn what_a_policy_document_loses_is_pointed_out() {
         .run("manifest p.yaml --module m")
         .gives(0, &["add its objectSelector again"]);
 }
+
+#[test]
+fn a_subresource_that_can_set_a_shadowed_field_is_sent() {
+    let hatch = |field: &str| {
+        let entry =
+            json!({"path": "spec.containers[name=*].args[*]", "shadows": {"--cpus": field}});
+        json!({"apiGroups": "", "kinds": "Pod", "escapeHatches": [entry]})
+    };
+    let is_resize_sent = |rule| {
+        webhook_rules(rule)
+            .iter()
+            .any(|it| it.contains("pods/resize"))
+    };
+    assert!(is_resize_sent(hatch("resources.limits.cpu")));
+    assert!(!is_resize_sent(hatch("workingDir")));
+}
+
+#[test]
+fn no_audit_is_asked_for_where_a_creation_can_only_be_warned_of() {
+    let exception = json!({"name": "x", "users": "a", "action": "revert"});
+    let rule = json!({"createOnly": "spec.size", "forbidden": "spec.disk", "action": "warn", "exceptions": [exception]});
+    assert_eq!(manifest(rule).0[1]["spec"]["backgroundAudit"], false);
+}
+
+#[test]
+fn invisible_characters_are_escaped_and_read_back() {
+    for character in [
+        '\u{ad}',
+        '\u{61c}',
+        '\u{202e}',
+        '\u{2060}',
+        '\u{feff}',
+        '\u{e0041}',
+    ] {
+        let text = format!("a\\'{character}b\\0{character}\0{character}\u{2028}\u{85}");
+        let exception =
+            json!({"name": "x", "users": "a", "action": "warn", "labels": {&text: text}});
+        let rule = json!({"denyDelete": true, "message": text, "exceptions": [exception]});
+        let desk = Desk::with_rule(rule.clone());
+        let run = desk.run(&format!(
+            "manifest policy.yaml --module registry://r/{character}"
+        ));
+        assert!(run.stdout.is_ascii(), "{run:?}");
+        let spec = &yaml_documents(&run.stdout)[0]["spec"];
+        assert_eq!(spec["settings"], one_rule(rule));
+        assert_eq!(spec["module"], format!("registry://r/{character}"));
+    }
+}

@@ -75,7 +75,7 @@ fn widgets(stage: &Stage) {
             .succeeds_silently();
         person
             .run("scale widget kept-1 --replicas=1")
-            .is_denied("spec.size is create-only: cannot change 3 to 1");
+            .is_denied("spec.size is restricted: cannot change 3 to 1");
 
         let status = |patch: Value| person.patch("widget kept-1 --subresource=status", &patch);
         status(json!({"status": {"address": "a"}, "spec": {"disk": "ignored"}}))

@@ -2,6 +2,7 @@
 
 mod everyday;
 mod policies;
+mod quirks;
 mod stories;
 
 use field_guard_e2e::cluster::{ApiServer, Kubectl, PROGRAMS, Webhook};
@@ -76,7 +77,11 @@ fn run_scenarios(source: Source) {
         webhook,
         api,
     };
-    for (name, scenario) in stories::ALL.iter().chain(&everyday::ALL) {
+    for (name, scenario) in stories::ALL
+        .iter()
+        .chain(&everyday::ALL)
+        .chain(&quirks::ALL)
+    {
         scenario(&stage);
         announce(&format!("  ok: {name}"));
     }

@@ -42,12 +42,20 @@ impl Policies {
         sets.insert("pulumi-refused".into(), vec![refusing]);
 
         let strict = json!({"rules": [{"name": "strict", "apiGroups": "vmoperator.vmware.com", "kinds": "VirtualMachine", "createOnly": "spec.imageName"}]});
-        sets.insert("strict-vm".into(), manifest("strict-vm", &strict));
-        let subresources = files::yaml(include_str!("subresources.yaml"));
-        sets.insert(
-            "subresources".into(),
-            manifest("subresources", &subresources),
-        );
+        for (name, settings) in [
+            ("strict-vm", strict),
+            (
+                "subresources",
+                files::yaml(include_str!("subresources.yaml")),
+            ),
+            ("quirks", files::yaml(include_str!("quirks.yaml"))),
+            ("expensive", crate::quirks::expensive_settings()),
+        ] {
+            sets.insert(name.into(), manifest(name, &settings));
+        }
+        let mut validating = sets["quirks"][1].clone();
+        validating["metadata"]["name"] = json!("quirks-alone");
+        sets.insert("quirks-validating".into(), vec![validating]);
         Policies(sets)
     }
 

@@ -156,7 +156,7 @@ pub fn path() -> impl Strategy<Value = String> {
     })
 }
 
-fn create_only_entry() -> impl Strategy<Value = Value> {
+pub fn create_only_entry() -> impl Strategy<Value = Value> {
     let allow = [
         "set", "unset", "change", "increase", "decrease", "add", "remove",
     ];

@@ -11,13 +11,13 @@ use std::time::Duration;
 use anyhow::{Context, Error, Result, ensure};
 use field_guard_e2e::memory::MemoryGauge;
 use field_guard_e2e::module::{Module, POLICY, POLICY_WASM};
-use field_guard_testkit::engine::{outcome, payload};
-use field_guard_testkit::hostile;
+use field_guard_testkit::engine::payload;
+use field_guard_testkit::hostile::{self, Hostile, answer_to};
 
 use timing::{Contestant, medians};
 
 /// How long each set of contestants runs.
-const BUDGET: Duration = Duration::from_secs(8);
+const TIME_PER_SET: Duration = Duration::from_secs(8);
 
 struct Yardsticks {
     empty: Vec<u8>,
@@ -37,7 +37,10 @@ fn main() -> Result<()> {
     println!("The module is {} kB.", POLICY_WASM.len() / 1000);
     costs(&yardsticks)?;
     server::report(&yardsticks)?;
-    growth()
+    let gauge = MemoryGauge::new(&POLICY_WASM).map_err(Error::msg)?;
+    growth("Large requests", hostile::large_requests::all(), &gauge)?;
+    growth("Large settings", hostile::large_settings::all(), &gauge)?;
+    overruns(&gauge)
 }
 
 /// Checks the answer once, so that a wrong one is never what gets timed.
@@ -45,9 +48,9 @@ fn contestant<'a>(module: &'a Module, payload: Vec<u8>, expect: &str) -> Result<
     let call = move || module.call("validate", &payload, |lookup| Err(lookup.not_found()));
     let response = serde_json::from_slice(&call()?)?;
     ensure!(
-        outcome(&response) == expect,
+        answer_to(&response) == expect,
         "expected {expect}, got {}",
-        outcome(&response)
+        answer_to(&response)
     );
     Ok(Box::new(move || call().map(drop)))
 }
@@ -98,7 +101,7 @@ fn costs(yardsticks: &Yardsticks) -> Result<()> {
         for (_, settings, request, expect) in &cases {
             contestants.push(contestant(&POLICY, payload(settings, request), expect)?);
         }
-        let times = medians(contestants, BUDGET)?;
+        let times = medians(contestants, TIME_PER_SET)?;
         let baseline_cost = times[1] - times[0];
         column.push(("the empty policy's time", format!("{:.0}", times[0])));
         column.push(("the baseline", format!("{baseline_cost:.0}")));
@@ -123,12 +126,11 @@ fn costs(yardsticks: &Yardsticks) -> Result<()> {
     Ok(())
 }
 
-fn growth() -> Result<()> {
-    let gauge = MemoryGauge::new(&POLICY_WASM).map_err(Error::msg)?;
+fn growth(title: &str, cases: Vec<Hostile>, gauge: &MemoryGauge) -> Result<()> {
     println!(
-        "\nHostile requests\n\n| request | count | kB | ms | against a tenth of it | MiB |\n|---|---|---|---|---|---|"
+        "\n{title}\n\n| request | count | kB | ms | against a tenth of it | MiB |\n|---|---|---|---|---|---|"
     );
-    for case in hostile::all() {
+    for case in cases {
         let (tenth, full) = (
             case.payload(case.full_count / 10),
             case.payload(case.full_count),
@@ -142,13 +144,25 @@ fn growth() -> Result<()> {
             .map(|it| contestant(&POLICY, it, case.expect));
         let times = medians(
             contestants.collect::<Result<_>>().context(case.name)?,
-            BUDGET / 8,
+            TIME_PER_SET / 8,
         )?;
         let (time, factor) = (times[1] / 1000.0, times[1] / times[0]);
         println!(
             "| {} | {} | {size} | {time:.0} | {factor:.1}× | {memory} |",
             case.name, case.full_count
         );
+    }
+    Ok(())
+}
+
+fn overruns(gauge: &MemoryGauge) -> Result<()> {
+    println!("\nRequests over the budget\n\n| spent on | ms | MiB |\n|---|---|---|");
+    for case in hostile::over_budget::all() {
+        let payload = case.payload(case.full_count);
+        let memory = gauge.peak(&payload).map_err(Error::msg)? >> 20;
+        let contestant = contestant(&POLICY, payload, case.expect).context(case.name)?;
+        let time = medians(vec![contestant], TIME_PER_SET / 8)?[0] / 1000.0;
+        println!("| {} | {time:.0} | {memory} |", case.name);
     }
     Ok(())
 }

@@ -15,7 +15,7 @@ use field_guard_testkit::files;
 use serde_json::{Value, json};
 
 use crate::timing::{Contestant, medians};
-use crate::{BUDGET, Yardsticks, workload};
+use crate::{TIME_PER_SET, Yardsticks, workload};
 
 pub fn report(yardsticks: &Yardsticks) -> Result<()> {
     if find("policy-server").is_none() {
@@ -90,7 +90,7 @@ pub fn report(yardsticks: &Yardsticks) -> Result<()> {
                 Ok(())
             }) as Contestant<'_>)
         });
-        let times = medians(contestants.collect::<Result<_>>()?, 5 * BUDGET)?;
+        let times = medians(contestants.collect::<Result<_>>()?, 5 * TIME_PER_SET)?;
         let ratios: Vec<_> = times[1..]
             .iter()
             .map(|time| format!("{:.2}", time / times[0]))

@@ -9,12 +9,12 @@ pub type Contestant<'a> = Box<dyn FnMut() -> Result<()> + 'a>;
 const FEWEST_ROUNDS: usize = 5;
 
 /// Each contestant's median time in microseconds.
-pub fn medians(mut contestants: Vec<Contestant<'_>>, budget: Duration) -> Result<Vec<f64>> {
+pub fn medians(mut contestants: Vec<Contestant<'_>>, time: Duration) -> Result<Vec<f64>> {
     let mut samples = vec![Vec::new(); contestants.len()];
     let mut order: Vec<usize> = (0..contestants.len()).collect();
     let mut random = 1u64;
     let start = Instant::now();
-    while samples[0].len() < FEWEST_ROUNDS || start.elapsed() < budget {
+    while samples[0].len() < FEWEST_ROUNDS || start.elapsed() < time {
         // Shuffled, since a run is faster or slower for what ran just before it.
         for index in 1..order.len() {
             random = random

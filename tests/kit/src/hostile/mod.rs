@@ -47,6 +47,10 @@ pub fn all() -> Vec<Hostile> {
     groups.into_iter().flatten().collect()
 }
 
+pub fn named(name: &str) -> Hostile {
+    all().into_iter().find(|it| it.name == name).expect(name)
+}
+
 /// Like [`outcome`], but a request that could not be judged never passes for a real denial.
 pub fn answer_to(response: &Value) -> &'static str {
     match response["code"].as_u64() {

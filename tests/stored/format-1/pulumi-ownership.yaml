@@ -1,0 +1,78 @@
+# Pulumi can copy live values into its apply, and so come to own fields that it was told to ignore.
+# The takeover is undone and the intended patch goes through. To refuse it instead, delete the
+# "action: revert" lines and the second policy, and set "mutating: false".
+apiVersion: policies.kubewarden.io/v1
+kind: ClusterAdmissionPolicy
+metadata:
+  name: pulumi-ownership
+spec:
+  module: registry://registry.example.com/field-guard:v0.1.0 # replace with your copy's address
+  mutating: true
+  backgroundAudit: false
+  matchPolicy: Equivalent
+  rules:
+    - apiGroups: [apps]
+      apiVersions: ["*"]
+      resources: [daemonsets, deployments, statefulsets]
+      operations: [UPDATE]
+  settings:
+    rules:
+      - name: kube-proxy
+        apiGroups: [apps]
+        kinds: [DaemonSet]
+        namespaces: [kube-system]
+        names: [kube-proxy]
+        ownership:
+          - path: spec
+            takenBy: &pulumi [pulumi-kubernetes, "pulumi-kubernetes-*", pulumi-resource-kubernetes]
+        mutable: ["spec.template.spec.containers[name=*].image"]
+        action: revert
+        message: Patch only the image.
+      - name: released-images
+        apiGroups: [apps]
+        kinds: [DaemonSet, Deployment, StatefulSet]
+        ownership:
+          - path: spec.template.spec.containers[name=*].image
+            # The field manager that your release pipeline writes as.
+            ownedBy: [release-pipeline]
+            takenBy: *pulumi
+        action: revert
+        message: The release pipeline sets images.
+---
+# A later mutating webhook could change the fields again, so the same settings also validate.
+apiVersion: policies.kubewarden.io/v1
+kind: ClusterAdmissionPolicy
+metadata:
+  name: pulumi-ownership-validate
+spec:
+  module: registry://registry.example.com/field-guard:v0.1.0 # replace with your copy's address
+  mutating: false
+  backgroundAudit: false
+  matchPolicy: Equivalent
+  rules:
+    - apiGroups: [apps]
+      apiVersions: ["*"]
+      resources: [daemonsets, deployments, statefulsets]
+      operations: [UPDATE]
+  settings:
+    rules:
+      - name: kube-proxy
+        apiGroups: [apps]
+        kinds: [DaemonSet]
+        namespaces: [kube-system]
+        names: [kube-proxy]
+        ownership:
+          - path: spec
+            takenBy: &pulumi [pulumi-kubernetes, "pulumi-kubernetes-*", pulumi-resource-kubernetes]
+        mutable: ["spec.template.spec.containers[name=*].image"]
+        action: revert
+        message: Patch only the image.
+      - name: released-images
+        apiGroups: [apps]
+        kinds: [DaemonSet, Deployment, StatefulSet]
+        ownership:
+          - path: spec.template.spec.containers[name=*].image
+            ownedBy: [release-pipeline]
+            takenBy: *pulumi
+        action: revert
+        message: The release pipeline sets images.
