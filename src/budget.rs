@@ -96,7 +96,6 @@ pub struct Memory(i64);
 
 impl Memory {
     /// Counts more bytes. If there are not that many left, the whole budget is spent.
-    #[inline]
     pub fn take(&mut self, bytes: usize) {
         self.0 += bytes as i64;
         MEMORY_LEFT.set(MEMORY_LEFT.get() - bytes as i64);
@@ -109,7 +108,6 @@ impl Memory {
     /// Makes room for more items, unless the budget cannot pay for that. A list that grows leaves a
     /// gap where it stood, so each size that it has had stays counted.
     #[must_use]
-    #[inline]
     pub fn make_room<T>(&mut self, list: &mut Vec<T>, more: usize, bytes_each: usize) -> bool {
         let needed = list.len() + more;
         if needed > list.capacity() {

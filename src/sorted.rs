@@ -107,9 +107,13 @@ impl Texts {
 
     /// Adds what `write` writes, and returns its number.
     pub fn push(&mut self, write: impl FnOnce(&mut String)) -> usize {
-        let number = self.ends.len();
         self.draft.clear();
         write(&mut self.draft);
+        self.push_draft()
+    }
+
+    fn push_draft(&mut self) -> usize {
+        let number = self.ends.len();
         self.memory.take(size_of::<Rank>());
         if budget::affords(Work::Values(4))
             && self.memory.make_room(&mut self.all, self.draft.len(), 1)

@@ -95,10 +95,15 @@ pub fn refusal(
         true => ", and these have no order",
         false => "",
     };
-    let missing = one_of(reason.missing().map(|it| format!("\"{}\"", it.word())));
-    format!(
-        "is restricted: {act}{circumstance} ({subject} may only {permitted}{remark}), which needs {missing} in allow"
-    )
+    let sentence =
+        format!("is restricted: {act}{circumstance} ({subject} may only {permitted}{remark})");
+    match mood {
+        Mood::Admitted => sentence,
+        Mood::Refused => {
+            let missing = one_of(reason.missing().map(|it| format!("\"{}\"", it.word())));
+            format!("{sentence}, which needs {missing} in allow")
+        }
+    }
 }
 
 /// `increase or be set`.

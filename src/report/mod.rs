@@ -261,7 +261,7 @@ pub fn overrun(overrun: Overrun, rule: Option<&Rule>) -> String {
     };
     let place = rule.map(|rule| format!(", which ran out in the rule {}", rule_name(rule)));
     format!(
-        "{resource}{}. Make the object smaller, or spread the rules for its kind over several policies.",
+        "{resource}{}. Make the object smaller, give the rules for its kind fewer wildcards and globs, or spread them over several policies.",
         place.unwrap_or_default()
     )
 }

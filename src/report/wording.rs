@@ -81,7 +81,9 @@ fn clashing(key: &ClashingKey<'_>, clash: Clash<'_>, style: &Style) -> String {
     let key = match clash {
         _ if key.is_a_name => style.name(&key.text),
         // Where the key may be a value, redaction leaves only the settings' own text.
-        Clash::Reserved(glob) if style.redacts => style.name(&glob.to_string()),
+        Clash::Reserved(glob) if style.redacts => {
+            format!("that matches {}", style.name(&glob.to_string()))
+        }
         _ => style.secret(&key.text),
     };
     match clash {

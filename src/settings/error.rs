@@ -1,4 +1,6 @@
 //! Why settings are refused, and where.
+//!
+//! What makes an error is `#[cold]`, or the module would hold a copy of it for each caller.
 
 use std::fmt;
 
@@ -65,15 +67,18 @@ pub struct SettingsError {
 
 impl SettingsError {
     /// The same error, seen from further out.
+    #[cold]
     pub(super) fn within(mut self, outer: Location) -> Self {
         self.location = outer.then(self.location);
         self
     }
 
+    #[cold]
     pub(super) fn in_key(self, key: &str) -> Self {
         self.within(Location::default().key(key))
     }
 
+    #[cold]
     pub(super) fn in_index(self, index: usize) -> Self {
         self.within(Location::default().index(index))
     }
@@ -159,12 +164,14 @@ pub enum Flaw {
 }
 
 impl Flaw {
+    #[cold]
     pub(super) fn at(self, key: &str) -> SettingsError {
         SettingsError::from(self).in_key(key)
     }
 }
 
 impl From<Flaw> for SettingsError {
+    #[cold]
     fn from(flaw: Flaw) -> Self {
         SettingsError {
             location: Location::default(),
@@ -174,22 +181,27 @@ impl From<Flaw> for SettingsError {
 }
 
 impl serde::de::Error for SettingsError {
+    #[cold]
     fn custom<T: fmt::Display>(message: T) -> Self {
         Flaw::Malformed(message.to_string()).into()
     }
 
+    #[cold]
     fn unknown_field(key: &str, known: &'static [&'static str]) -> Self {
         Flaw::UnknownKey(key.to_owned(), known).into()
     }
 
+    #[cold]
     fn unknown_variant(value: &str, known: &'static [&'static str]) -> Self {
         Flaw::UnknownValue(value.to_owned(), known).into()
     }
 
+    #[cold]
     fn missing_field(key: &'static str) -> Self {
         Flaw::Missing(key).into()
     }
 
+    #[cold]
     fn duplicate_field(key: &'static str) -> Self {
         Flaw::KeyTwice(key.to_owned()).into()
     }

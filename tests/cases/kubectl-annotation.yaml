@@ -102,3 +102,9 @@
   new: {spec: {metadata: {annotations: {kubectl.kubernetes.io/last-applied-configuration: "1"}}}}
   expect: deny
   names: [spec.metadata.annotations]
+
+- name: a forbidden annotation is named and not hidden behind it
+  rule: {forbidden: metadata.annotations}
+  new: {metadata: {annotations: {kubectl.kubernetes.io/last-applied-configuration: "1", x: a}}}
+  expect: deny
+  text: 'r: metadata.annotations.x is forbidden: cannot set it to "a".'

@@ -249,3 +249,16 @@
   expect: deny
   text: >-
     r\u061c: spec["k\u2060"] is create-only: cannot set it to "\u00ad\udb40\udc41\ufe0f". a\u202eb
+
+- name: what is admitted needs no word in allow
+  rule: {createOnly: [{path: spec.a, allow: increase}], action: warn}
+  old: {spec: {a: 2}}
+  new: {spec: {a: 1}}
+  expect: warn
+  text: "r: spec.a is restricted: this request changes 2 to 1 (it may only increase) (admitted)."
+
+- name: a glob is not passed off as the redacted key
+  rule: {redact: true, escapeHatches: [{path: spec.l, reserved: "-p*"}]}
+  new: {spec: {l: ["-phunter2"]}}
+  expect: deny
+  text: 'r: spec.l[0]: the key that matches "-p*" is reserved.'
