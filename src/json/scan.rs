@@ -11,8 +11,8 @@ use crate::budget::{self, Memory, Work};
 
 /// As deep as policy-server reads.
 const MOST_NESTING: usize = 128;
-/// Room for more tokens than this is worth giving back.
-const MOST_SPARE_TOKENS: usize = 1 << 16;
+/// Room for more tokens than this is given back, so that what comes next needs no new page.
+const MOST_SPARE_TOKENS: usize = 64;
 
 /// It has no text of the input, and so is safe to show.
 #[derive(Debug, thiserror::Error)]

@@ -110,6 +110,8 @@ impl<'a> Walk<'_, '_, 'a> {
         self.guards.get(arrival?.entry()?).copied()
     }
 
+    // Kept apart from `visit`, whose frame is on the stack once for each level.
+    #[inline(never)]
     fn judge(&mut self, spot: &Spot<'a, '_>, arrival: Arrival, guard: Guard<'a>) {
         let is_set = |value: &Node<'a>| spot.counts_as_set(*value, guard.equivalence);
         let values = spot.place.values().filter(is_set);
@@ -146,6 +148,7 @@ impl<'a> Walk<'_, '_, 'a> {
     }
 
     /// An item with a repeated key overrides its namesake, so a guarded value in either is at stake.
+    #[inline(never)]
     fn judge_repeat(&mut self, spot: &Spot<'a, '_>, namesake: Node<'a>) {
         let refusal = match self.guard_of(spot.decisive()) {
             Some(guard) => refusal_of_repeat(guard),
