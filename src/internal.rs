@@ -11,8 +11,19 @@
 //! | learn what a rule needs from its installation | the methods of [`Rule`] and [`Settings`] |
 //! | hold a rule against schemas | [`Rule::misfits`], with a [`Shape`] for each schema |
 //! | print foreign text as the policy does | [`text`] |
+//!
+//! ```
+//! use field_guard_policy::internal::{Operation, Part, Settings};
+//!
+//! let json = br#"{"rules": [{"name": "r", "apiGroups": "", "kinds": "Pod", "forbidden": "spec.a"}]}"#;
+//! let settings = Settings::parse(json).unwrap();
+//! let rule = &settings.rules()[0];
+//! assert_eq!(rule.operations_for(Part::Main), [Operation::Create, Operation::Update].into());
+//! assert!(rule.minds_updates_of(&"spec".parse().unwrap()));
+//! assert!(!settings.may_revert(rule));
+//! ```
 
-pub use crate::glob::{Glob, Globs};
+pub use crate::glob::Glob;
 pub use crate::lookup::{Failure, Miss, Objects};
 pub use crate::path::Path;
 pub use crate::questions::{DeadEnd, Lack, Lift, Misfit, Part, Shape, Switch};

@@ -18,6 +18,7 @@ use timing::{Contestant, medians};
 
 /// How long each set of contestants runs.
 const TIME_PER_SET: Duration = Duration::from_secs(8);
+const TIME_PER_TABLE: Duration = Duration::from_secs(40);
 
 struct Yardsticks {
     empty: Vec<u8>,
@@ -126,30 +127,29 @@ fn costs(yardsticks: &Yardsticks) -> Result<()> {
     Ok(())
 }
 
+/// A table's requests all run in turn, so that a slow spell of the machine hits them alike.
 fn growth(title: &str, cases: Vec<Hostile>, gauge: &MemoryGauge) -> Result<()> {
     println!(
         "\n{title}\n\n| request | count | kB | ms | against a tenth of it | MiB |\n|---|---|---|---|---|---|"
     );
-    for case in cases {
-        let (tenth, full) = (
-            case.payload(case.full_count / 10),
-            case.payload(case.full_count),
-        );
-        let (size, memory) = (
-            full.len() / 1000,
-            gauge.peak(&full).map_err(Error::msg)? >> 20,
-        );
-        let contestants = [tenth, full]
-            .into_iter()
-            .map(|it| contestant(&POLICY, it, case.expect));
-        let times = medians(
-            contestants.collect::<Result<_>>().context(case.name)?,
-            TIME_PER_SET / 8,
-        )?;
-        let (time, factor) = (times[1] / 1000.0, times[1] / times[0]);
+    let mut contestants = Vec::new();
+    for case in &cases {
+        for count in [case.full_count / 10, case.full_count] {
+            let payload = case.payload(count);
+            contestants.push(contestant(&POLICY, payload, case.expect).context(case.name)?);
+        }
+    }
+    let times = medians(contestants, TIME_PER_TABLE)?;
+    for (case, [tenth, full]) in cases.iter().zip(times.as_chunks().0) {
+        let payload = case.payload(case.full_count);
         println!(
-            "| {} | {} | {size} | {time:.0} | {factor:.1}× | {memory} |",
-            case.name, case.full_count
+            "| {} | {} | {} | {:.0} | {:.1}× | {} |",
+            case.name,
+            case.full_count,
+            payload.len() / 1000,
+            full / 1000.0,
+            full / tenth,
+            mebibytes(gauge, &payload)?,
         );
     }
     Ok(())
@@ -157,12 +157,19 @@ fn growth(title: &str, cases: Vec<Hostile>, gauge: &MemoryGauge) -> Result<()> {
 
 fn overruns(gauge: &MemoryGauge) -> Result<()> {
     println!("\nRequests over the budget\n\n| spent on | ms | MiB |\n|---|---|---|");
-    for case in hostile::over_budget::all() {
-        let payload = case.payload(case.full_count);
-        let memory = gauge.peak(&payload).map_err(Error::msg)? >> 20;
-        let contestant = contestant(&POLICY, payload, case.expect).context(case.name)?;
-        let time = medians(vec![contestant], TIME_PER_SET / 8)?[0] / 1000.0;
-        println!("| {} | {time:.0} | {memory} |", case.name);
+    let cases = hostile::over_budget::all();
+    let payloads: Vec<_> = cases.iter().map(|it| it.payload(it.full_count)).collect();
+    let contestants = (cases.iter().zip(&payloads)).map(|(case, payload)| {
+        contestant(&POLICY, payload.clone(), case.expect).context(case.name)
+    });
+    let times = medians(contestants.collect::<Result<_>>()?, TIME_PER_TABLE)?;
+    for ((case, payload), time) in cases.iter().zip(&payloads).zip(times) {
+        let memory = mebibytes(gauge, payload)?;
+        println!("| {} | {:.0} | {memory} |", case.name, time / 1000.0);
     }
     Ok(())
+}
+
+fn mebibytes(gauge: &MemoryGauge, payload: &[u8]) -> Result<usize> {
+    Ok(gauge.peak(payload).map_err(Error::msg)? >> 20)
 }

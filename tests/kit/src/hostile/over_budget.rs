@@ -171,13 +171,17 @@ pub fn all() -> Vec<Hostile> {
             let rule = json!({"createOnly": format!("spec.x{}", "[=*]".repeat(50))});
             (rule, changing(within(json!(1)), within(json!(1.0))))
         }),
-        case("references, all to one long name", 1_000_000, |count| {
-            let rule = json!({"references": list(1_000, |_| secrets_at("spec.x"))});
-            (
-                rule,
-                changing(json!("a".repeat(count)), json!("b".repeat(count))),
-            )
-        }),
+        case(
+            "memory: references, all to one long name",
+            1_000_000,
+            |count| {
+                let rule = json!({"references": list(1_000, |_| secrets_at("spec.x"))});
+                (
+                    rule,
+                    changing(json!("a".repeat(count)), json!("b".repeat(count))),
+                )
+            },
+        ),
         case(
             "memory: stored references, in a long namespace",
             520_000,
