@@ -1,5 +1,6 @@
 //! The members of a FieldsV1 set.
 
+use std::cmp::Ordering;
 use std::ops::Deref;
 
 use super::{Claim, Malformed};
@@ -134,8 +135,10 @@ struct Mention<'a> {
 
 impl Mention<'_> {
     /// By member and then by entry. Of a name that a set repeats, the last counts.
-    fn order(&self) -> impl Ord {
-        (&self.name, self.entry, self.fields.latest().map(Node::id))
+    fn order(&self, other: &Self) -> Ordering {
+        let written = |it: &Self| (it.entry, it.fields.latest().map(Node::id));
+        let by_name = self.name.cmp(&other.name);
+        by_name.then_with(|| written(self).cmp(&written(other)))
     }
 }
 
@@ -155,7 +158,7 @@ impl<'a> Members<'a> {
                 return Err(Malformed);
             }
         }
-        mentions.sort_unstable_by(|a, b| a.order().cmp(&b.order()));
+        mentions.sort_unstable_by(Mention::order);
 
         let mut all: Vec<Member<'a>> = Vec::with_capacity(mentions.len());
         for Mention {

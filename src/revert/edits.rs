@@ -46,6 +46,8 @@ pub struct Edits<'a> {
     inserted: BTreeMap<(usize, usize), (Slot<'a>, Node<'a>)>,
     /// Containers that only the incoming object has, by id.
     created: BTreeMap<usize, Created<'a>>,
+    /// Each of a million items may ask for its list to be put back.
+    last_restored: Option<Place<'a>>,
     memory: Memory,
 }
 
@@ -82,9 +84,13 @@ impl<'a> Edits<'a> {
 
     /// Puts back what the stored object has at a place.
     pub fn restore(&mut self, place: &Place<'a>) {
+        let place = unit_of_revert(place);
+        if self.last_restored.as_ref().is_some_and(|it| it.is(place)) {
+            return;
+        }
+        self.last_restored = Some(place.clone());
         let count_before = self.count();
         self.spend_on_search();
-        let place = unit_of_revert(place);
         self.put(place, place.written().old);
         for parent in place.upwards().skip(1) {
             let (None, Some(container)) = (parent.values().old, parent.values().new) else {
@@ -178,7 +184,7 @@ struct Edited<'e, 'a> {
 impl Serialize for Edited<'_, '_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let Edited { value, edits } = *self;
-        if !edits.touches(value) {
+        if value.is_scalar() || !edits.touches(value) {
             return value.serialize(serializer);
         }
         let edited = |value| Edited { value, edits };

@@ -107,6 +107,11 @@ impl<'a> Place<'a> {
         })
     }
 
+    /// Whether the two are clones of one.
+    pub fn is(&self, other: &Place<'a>) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+
     pub fn parent(&self) -> Option<&Place<'a>> {
         self.0.parent.as_ref()
     }
