@@ -141,6 +141,10 @@ impl Texts {
         while let Some((range, offset)) = unsorted.pop()
             && budget::affords(Work::Values(4 * range.len()))
         {
+            if offset > 0 {
+                // After the first round the texts are read out of order, and miss the cache.
+                budget::spend(Work::Values(4 * range.len()));
+            }
             let mut start = range.start;
             let ranks = order.get_mut(range).unwrap_or_default();
             for rank in ranks.iter_mut() {

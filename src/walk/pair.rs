@@ -151,7 +151,7 @@ pub fn push_key(item: Node<'_>, pairing: &Pairing, equivalence: Equivalence, out
     // `[port=80]` selects both 80 and "80", so they are one key.
     let by_text = equivalence == Equivalence::default();
     for field in fields.iter() {
-        budget::spend(Work::Read(40 + field.len()));
+        budget::spend(Work::Read(60 + field.len()));
         if let Some(value) = item.at(field.split('.')) {
             match scalar_text(value).filter(|_| by_text) {
                 Some(text) => push_text(&text, out),

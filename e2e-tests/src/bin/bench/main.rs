@@ -14,7 +14,7 @@ use field_guard_e2e::module::{Module, POLICY, POLICY_WASM};
 use field_guard_testkit::engine::payload;
 use field_guard_testkit::hostile::{self, Hostile, answer_to};
 
-use timing::{Contestant, medians};
+use timing::{Contestant, medians, medians_over_first};
 
 /// How long each set of contestants runs.
 const TIME_PER_SET: Duration = Duration::from_secs(8);
@@ -102,12 +102,11 @@ fn costs(yardsticks: &Yardsticks) -> Result<()> {
         for (_, settings, request, expect) in &cases {
             contestants.push(contestant(&POLICY, payload(settings, request), expect)?);
         }
-        let times = medians(contestants, TIME_PER_SET)?;
-        let baseline_cost = times[1] - times[0];
+        let times = medians_over_first(contestants, TIME_PER_SET)?;
+        let baseline_cost = times[1];
         column.push(("the empty policy's time", format!("{:.0}", times[0])));
         column.push(("the baseline", format!("{baseline_cost:.0}")));
-        for ((name, ..), time) in cases.iter().zip(&times[2..]) {
-            let cost = time - times[0];
+        for ((name, ..), cost) in cases.iter().zip(&times[2..]) {
             column.push((name, format!("{cost:.0} ({:.2})", cost / baseline_cost)));
         }
         columns.push(column);

@@ -9,7 +9,33 @@ pub type Contestant<'a> = Box<dyn FnMut() -> Result<()> + 'a>;
 const FEWEST_ROUNDS: usize = 5;
 
 /// Each contestant's median time in microseconds.
-pub fn medians(mut contestants: Vec<Contestant<'_>>, time: Duration) -> Result<Vec<f64>> {
+pub fn medians(contestants: Vec<Contestant<'_>>, time: Duration) -> Result<Vec<f64>> {
+    Ok(samples(contestants, time)?
+        .into_iter()
+        .map(median)
+        .collect())
+}
+
+/// The first contestant's median time, and for each other how much longer it took in the same round.
+/// A difference of two medians would be far off where the machine changes its pace during a run.
+pub fn medians_over_first(contestants: Vec<Contestant<'_>>, time: Duration) -> Result<Vec<f64>> {
+    let samples = samples(contestants, time)?;
+    let over_first = |own: &Vec<f64>| own.iter().zip(&samples[0]).map(|(a, b)| a - b).collect();
+    let others = samples[1..].iter().map(over_first);
+    Ok([samples[0].clone()]
+        .into_iter()
+        .chain(others)
+        .map(median)
+        .collect())
+}
+
+fn median(mut times: Vec<f64>) -> f64 {
+    times.sort_by(f64::total_cmp);
+    times[times.len() / 2]
+}
+
+/// Each contestant's time in each round, in microseconds.
+fn samples(mut contestants: Vec<Contestant<'_>>, time: Duration) -> Result<Vec<Vec<f64>>> {
     let mut samples = vec![Vec::new(); contestants.len()];
     let mut order: Vec<usize> = (0..contestants.len()).collect();
     let mut random = 1u64;
@@ -25,12 +51,8 @@ pub fn medians(mut contestants: Vec<Contestant<'_>>, time: Duration) -> Result<V
         for &index in &order {
             let before = Instant::now();
             contestants[index]()?;
-            samples[index].push(before.elapsed());
+            samples[index].push(before.elapsed().as_secs_f64() * 1e6);
         }
     }
-    let median = |mut times: Vec<Duration>| {
-        times.sort();
-        times[times.len() / 2].as_secs_f64() * 1e6
-    };
-    Ok(samples.into_iter().map(median).collect())
+    Ok(samples)
 }
