@@ -21,6 +21,13 @@ const SCALABLE: [&str; 4] = [
     "StatefulSet",
 ];
 
+/// The API server calls no webhook for the six kinds of this group, so that a broken webhook can
+/// always be removed.
+pub const EXEMPT_GROUP: &str = "admissionregistration.k8s.io";
+
+/// Where Kubewarden's chart and Rancher install it. No policy is sent what happens in its namespace.
+pub const KUBEWARDEN_NAMESPACES: [&str; 2] = ["kubewarden", "cattle-kubewarden-system"];
+
 /// A subresource other than `status` that carries its parent's kind.
 pub struct SideDoor {
     pub kind: &'static str,

@@ -1,5 +1,6 @@
 //! `field-guard manifest`: all that is to be applied to install some settings.
 
+mod args;
 mod rbac;
 mod webhooks;
 mod yaml;
@@ -13,12 +14,12 @@ use kubewarden_policy_sdk::crd::policies::cluster_admission_policy::ClusterAdmis
 use kubewarden_policy_sdk::crd::policies::common::{ContextAwareResource, MatchPolicy};
 use serde_json::{Value, json};
 
-use crate::args::ManifestArgs;
 use crate::error::{Cause, Result};
 use crate::kinds::{Catalog, Plural};
 use crate::output::Output;
 use crate::policy::{self, Installation, Policy};
 use crate::{lint, needs};
+pub use args::ManifestArgs;
 
 pub fn run(args: &ManifestArgs, output: &mut Output) -> Result<()> {
     let mut policy = only_settings(policy::read(&args.settings)?)?;

@@ -8,8 +8,7 @@ use k8s_openapi::api::core::v1::ServiceAccount;
 use k8s_openapi::api::rbac::v1::{ClusterRole, ClusterRoleBinding, PolicyRule, RoleRef, Subject};
 use serde_json::{Value, json};
 
-use super::{named, note_if_guessed};
-use crate::args::ManifestArgs;
+use super::{ManifestArgs, named, note_if_guessed};
 use crate::kinds::Catalog;
 use crate::output::Output;
 

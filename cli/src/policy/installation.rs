@@ -11,6 +11,11 @@ use serde_json::{Value, json};
 use crate::error::{Cause, Origin, Result};
 use crate::input::Document;
 
+/// `manifest` puts this label on all that it prints, so that left-overs can be pruned.
+pub const LABEL: &str = "field-guard/installation";
+/// This annotation lists the findings that are accepted, as `--ignore` takes them, with commas between.
+pub const IGNORE: &str = "field-guard/ignore";
+
 const POLICY: &str = "policy";
 /// The SDK's type does not have this key of Kubewarden 1.36.
 const ALLOW_INSIDE: &str = "allowInsideAdmissionControllerNamespace";
@@ -75,6 +80,18 @@ impl Installation {
     pub fn origin_of(&self, key: &str) -> Origin {
         self.document
             .origin_of(&Location::default().key("spec").key(key))
+    }
+
+    /// The line of a key of `metadata.annotations`, and its text.
+    pub fn annotation(&self, key: &str) -> Option<(Origin, String)> {
+        let value = self.document.at(&["metadata", "annotations", key])?;
+        Some((value.origin.clone(), value.tree.text()?.to_owned()))
+    }
+
+    /// What it shares with the other policies that one run of `manifest` has printed.
+    pub fn label(&self) -> Option<String> {
+        let value = self.document.at(&["metadata", "labels", LABEL])?;
+        value.tree.text().map(str::to_owned)
     }
 
     pub fn webhook_rules(&self) -> &[RuleWithOperations] {

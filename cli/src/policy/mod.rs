@@ -9,7 +9,7 @@ use field_guard_policy::internal::Settings;
 
 use crate::error::{Cause, Result};
 use crate::input::{self, Document};
-pub use installation::Installation;
+pub use installation::{IGNORE, Installation, LABEL};
 
 pub struct Policy {
     pub settings: Settings,
@@ -28,9 +28,14 @@ impl Policy {
 
 /// Every field-guard policy under a path. Other documents, such as its RBAC, are passed over.
 pub fn read(path: &Path) -> Result<Vec<Policy>> {
-    let documents = input::read(path)?;
+    among(&input::read(path)?, path)
+}
+
+/// Like [`read`], for the documents that were read from a path.
+pub fn among(documents: &[Document], path: &Path) -> Result<Vec<Policy>> {
     let policies = documents
-        .into_iter()
+        .iter()
+        .cloned()
         .filter_map(|document| match document.text("kind") {
             Some("ClusterAdmissionPolicy" | "AdmissionPolicy") if is_ours(&document) => {
                 Some(installed(document))
