@@ -31,6 +31,14 @@ pub use crate::report::{Effect, Objection, Restored};
 pub use crate::settings::{Crumb, Location, Operation, Rule, Settings, SettingsError, Target};
 pub use crate::verdict::Verdict;
 
+/// Which requests a policy can do without, from [`Settings::interests`].
+pub mod interest {
+    pub use crate::questions::{
+        Expected, Interest, OtherFields, Parts, Precondition, Requester, Takeover, Triggers, Watch,
+    };
+    pub use crate::settings::{Bypass, PolicyRole, Source};
+}
+
 /// Escaping, near misses, and the forms of Kubernetes names.
 pub mod text {
     pub use crate::names::{is_label, is_subdomain, split_api_version};

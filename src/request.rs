@@ -192,7 +192,8 @@ impl<'a> Request<'a> {
     }
 
     pub fn scope(&self) -> Scope {
-        if self.subresource == "status" {
+        // A write to a Service's status creates the Service, whole, if there is none.
+        if self.subresource == "status" && self.operation == Operation::Update {
             Scope::Status
         } else {
             Scope::Judged

@@ -20,6 +20,7 @@ use crate::settings::{Check, EntryFacts, Rule};
 use crate::walk::{PathList, Paths, Role, Sides, Spot};
 
 pub use escape_hatches::ClashingKey;
+pub use ownership::KUBECTL;
 pub use violation::{Clash, Problem, Referent, Unchecked, Violation};
 
 pub type Found<'f, 'a> = dyn FnMut(Violation<'a, '_>) + 'f;

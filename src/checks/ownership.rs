@@ -13,7 +13,7 @@ use crate::value::Equivalence;
 use crate::walk::{Place, Reach, Scope, Sides, Spot, are_equal};
 
 /// The names under which kubectl writes, which are one manager.
-const KUBECTL: [&str; 3] = [
+pub const KUBECTL: [&str; 3] = [
     "kubectl",
     "kubectl-client-side-apply",
     "kubectl-last-applied",

@@ -59,7 +59,8 @@ impl Glob {
         &self.head
     }
 
-    pub(crate) fn runs(&self) -> impl Iterator<Item = &str> {
+    /// The literal text before, between and after the stars.
+    pub fn runs(&self) -> impl Iterator<Item = &str> {
         std::iter::once(&self.head)
             .chain(&self.after_stars)
             .map(CompactString::as_str)

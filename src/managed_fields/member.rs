@@ -43,6 +43,11 @@ impl Alias {
         stored: "data",
     };
 
+    /// The other name under which a client may write the field that the object holds under this one.
+    pub fn written_name(self, stored: &str) -> Option<&'static str> {
+        (stored == self.stored).then_some(self.written)
+    }
+
     /// The name under which the object holds this member, if that is another.
     pub fn stored_name(self, name: &Name<'_>) -> Option<Name<'static>> {
         (*name == Name::Field(self.written)).then_some(Name::Field(self.stored))

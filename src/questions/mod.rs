@@ -5,13 +5,19 @@
 
 mod dead_end;
 mod edits;
+mod interest;
 mod misfits;
 mod needs;
 mod selection;
 mod shape;
+mod versions;
+mod watch;
 
 pub use dead_end::{DeadEnd, Lack};
 pub use edits::{Lift, Switch};
 pub use misfits::Misfit;
 pub use needs::Part;
 pub use shape::Shape;
+pub use watch::{OtherFields, Parts, Watch};
+
+pub use interest::{Expected, Interest, Precondition, Requester, Takeover, Triggers};

@@ -77,7 +77,7 @@ impl Settings {
 }
 
 /// Every path that an entry reads, from the top of the object.
-fn paths_read(entry: &EntryFacts<'_>) -> Vec<Path> {
+pub(super) fn paths_read(entry: &EntryFacts<'_>) -> Vec<Path> {
     let mut paths = entry.paths.to_vec();
     for shadow in entry.shadows.into_iter().flat_map(|it| it.values()) {
         let holders = entry.paths.iter().flat_map(possible_holders);

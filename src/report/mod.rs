@@ -9,7 +9,7 @@ use crate::budget::{self, Overrun, Work};
 use crate::checks::Violation;
 use crate::quote::{printable, quoted_within, shortened};
 use crate::revert::unit_of_revert;
-use crate::settings::{Exception, Rule};
+use crate::settings::{Action, Exception, Rule};
 use change::Mood;
 use shown::Style;
 
@@ -23,6 +23,9 @@ const MOST_BYTES_OF_EXCEPTION_NAME: usize = 40;
 const MOST_BYTES_OF_VIOLATION: usize = 620;
 /// With less room than this, a remedy would say nothing.
 const FEWEST_BYTES_OF_REMEDY: usize = 8;
+
+pub const OVERRUN_IN_TRIAL: &str = "field-guard cannot judge this request: it is over the work budget \
+    for one request (admitted). Outside the trial, this is denied.";
 
 /// What a violation did to the request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,6 +74,8 @@ pub struct Outcome<'s> {
     pub rule: &'s Rule,
     /// The exception that gave it this effect, if one did.
     pub exception: Option<&'s Exception>,
+    /// The action that a trial has turned into a warning.
+    pub outside_the_trial: Option<Action>,
 }
 
 struct Line<'s> {
@@ -154,6 +159,10 @@ impl<'s> Report<'s> {
         self.denials.count > 0
     }
 
+    pub fn denials(&self) -> usize {
+        self.denials.count
+    }
+
     pub fn rests_on_failed_lookups(&self) -> bool {
         self.failed_lookups == self.denials.count
     }
@@ -163,6 +172,14 @@ impl<'s> Report<'s> {
     pub fn with_warnings_of(self, reverted: Report<'s>) -> Self {
         let warnings = reverted.warnings;
         Report { warnings, ..self }
+    }
+
+    pub fn with_reverts_alone(self) -> Self {
+        Report {
+            denials: Tally::default(),
+            warnings: Tally::default(),
+            ..self
+        }
     }
 
     /// The denials if there are any, since they win; else the rest. None without [`Detail::All`].
@@ -220,9 +237,9 @@ impl<'s> Report<'s> {
 /// An admitted request did what it did. Only a frozen field under `action: warn` keeps its "cannot",
 /// so that trying a rule out shows the very text that it will deny with.
 fn mood(outcome: Outcome<'_>, violation: &Violation<'_, '_>) -> Mood {
-    let is_a_trial = outcome.exception.is_none() && violation.is_of_a_plainly_frozen_field();
+    let keeps_its_denial = outcome.exception.is_none() && violation.is_of_a_plainly_frozen_field();
     match outcome.effect {
-        Effect::Warn if !is_a_trial => Mood::Admitted,
+        Effect::Warn if !keeps_its_denial => Mood::Admitted,
         Effect::Warn | Effect::Deny | Effect::Revert => Mood::Refused,
     }
 }
@@ -233,11 +250,17 @@ fn warning(line: &Line<'_>) -> String {
         effect,
         rule,
         exception,
+        outside_the_trial,
     } = line.outcome;
     let opening = format!("{}: ", rule_name(rule));
     let mut closing = String::from(match effect {
         Effect::Revert => " (reverted).",
         Effect::Warn | Effect::Deny => " (admitted).",
+    });
+    closing.push_str(match outside_the_trial {
+        Some(Action::Deny) => " Outside the trial, this is denied.",
+        Some(Action::Revert) => " Outside the trial, this is reverted.",
+        Some(Action::Warn | Action::Allow) | None => "",
     });
     if let Some(exception) = exception {
         let name = quoted_within(&exception.name, MOST_BYTES_OF_EXCEPTION_NAME);

@@ -9,6 +9,7 @@ mod condition;
 mod entries;
 mod error;
 mod facts;
+mod installation;
 mod reader;
 mod rule;
 #[cfg(feature = "schema")]
@@ -26,6 +27,7 @@ pub use condition::{Condition, Predicate, Source};
 pub use entries::{Allow, CreateOnly, EscapeHatch, Forbidden, Ownership, Reference, Target};
 pub use error::{Crumb, Location, SettingsError};
 pub use facts::{Check, EntryFacts, Operation, RulePath};
+pub use installation::{Bypass, PolicyRole};
 pub use rule::{Action, Exception, Rule, Scale, Subject, TypeName};
 
 /// policy-server gets all policies' settings from one ConfigMap, which holds no more.
@@ -40,6 +42,9 @@ const MEMORY_AS_TYPES: usize = 28;
 pub struct Settings {
     pub(crate) rules: Vec<Rule>,
     pub(crate) exceptions: Vec<Exception>,
+    pub(crate) role: Option<PolicyRole>,
+    pub(crate) is_trial: bool,
+    pub(crate) bypass: Bypass,
     /// About how many bytes all of it has as JSON, and how many the shared exceptions have.
     size: usize,
     size_of_exceptions: usize,
@@ -57,6 +62,14 @@ struct TopLevel {
     /// Exceptions for every rule, tried after the rule's own.
     #[serde(default)]
     exceptions: Vec<Exception>,
+    /// Every denial and revert becomes a warning.
+    #[serde(default)]
+    trial: bool,
+    /// Users and groups whose requests are admitted without being judged.
+    #[serde(default)]
+    bypass: Bypass,
+    /// Which of a revert's two policies this is. Default: one policy does all.
+    role: Option<PolicyRole>,
     /// Free text, ignored.
     #[serde(rename = "description")]
     _description: Option<String>,
@@ -103,6 +116,9 @@ impl Settings {
         Ok(Settings {
             rules,
             exceptions: top_level.exceptions,
+            role: top_level.role,
+            is_trial: top_level.trial,
+            bypass: top_level.bypass,
             size,
             size_of_exceptions: settings.get("exceptions").map_or(0, Node::size),
         })

@@ -6,19 +6,22 @@ use std::collections::BTreeMap;
 
 use super::error::{Flaw, SettingsError};
 use super::{
-    Action, Allow, Check, Condition, CreateOnly, EscapeHatch, Exception, Ownership, Reference,
-    Rule, RulePath, Scale, Settings, Target,
+    Action, Allow, Bypass, Check, Condition, CreateOnly, EscapeHatch, Exception, Ownership,
+    Reference, Rule, RulePath, Scale, Settings, Target,
 };
 use crate::glob::{Glob, Globs};
 use crate::names::{is_label, is_subdomain, is_version, split_api_version};
 use crate::path::{Pairings, Path, PathTree, Step, Tagged};
 
 const MOST_PATHS_IN_A_RULE: usize = 1000;
+/// The names also stand in a CEL expression, whose size the API server limits.
+const MOST_BYTES_OF_BYPASS: usize = 4096;
 
 type Checked = Result<(), SettingsError>;
 
 pub fn settings(settings: &Settings) -> Checked {
     each("exceptions", &settings.exceptions, exception)?;
+    bypass(&settings.bypass).map_err(|error| error.in_key("bypass"))?;
     let mut names = BTreeMap::new();
     each("rules", &settings.rules, |it| {
         if let Some(first) = names.insert(it.name.as_str(), names.len()) {
@@ -47,6 +50,17 @@ fn filled<T>(key: &str, list: &[T]) -> Checked {
 /// An absent list means "all", but an empty one would match nothing.
 fn filled_if_given(key: &str, list: &Option<Globs>) -> Checked {
     list.as_ref().map_or(Ok(()), |list| filled(key, list))
+}
+
+fn bypass(bypass: &Bypass) -> Checked {
+    let Bypass { users, groups } = bypass;
+    let named = |name: &String| refuse_if(name.is_empty(), || Flaw::Empty.into());
+    each("users", users, named)?;
+    each("groups", groups, named)?;
+    let bytes: usize = users.iter().chain(groups).map(String::len).sum();
+    refuse_if(bytes > MOST_BYTES_OF_BYPASS, || {
+        Flaw::TooLarge(MOST_BYTES_OF_BYPASS, "bytes").into()
+    })
 }
 
 fn selectors(rule: &Rule) -> Checked {

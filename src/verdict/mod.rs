@@ -5,12 +5,13 @@ mod scale;
 mod select;
 
 use crate::budget::{self, Memory};
+use crate::json::Node;
 use crate::lookup::{Lookups, Objects};
 use crate::report::{self, Detail, Objection, Report};
 use crate::request::Request;
 use crate::response::{CONFLICT, FORBIDDEN, INTERNAL_ERROR, Response};
 use crate::revert::reverted;
-use crate::settings::{Exception, Rule, Settings};
+use crate::settings::{PolicyRole, Rule, Settings};
 use crate::walk::Sides;
 use pass::{Pass, Reverts};
 
@@ -33,10 +34,10 @@ impl From<Response> for Verdict {
 }
 
 /// What the passes over one request share.
-struct Trial<'s, 'o> {
+struct Hearing<'s, 'o> {
     /// Those that select the request's subject.
     rules: Vec<&'s Rule>,
-    shared_exceptions: &'s [Exception],
+    settings: &'s Settings,
     lookups: Lookups<'o>,
     detail: Detail,
     /// The one to name if the budget runs out.
@@ -50,55 +51,56 @@ pub fn judge(
     detail: Detail,
 ) -> Verdict {
     let rules = settings.rules.iter();
-    let mut trial = Trial {
+    let mut hearing = Hearing {
         rules: rules.filter(|it| it.selects(request.subject())).collect(),
-        shared_exceptions: &settings.exceptions,
+        settings,
         lookups: Lookups::new(objects),
         detail,
         current_rule: None,
     };
-    if trial.rules.is_empty() {
-        return Response::admit(Vec::new(), None).into();
+    let only_reverts = settings.role == Some(PolicyRole::Revert);
+    if hearing.rules.is_empty() || (only_reverts && settings.is_trial) {
+        return silent_admission();
     }
     let verdict = budget::within_budget(|| {
-        let _memory = Memory::of(request.memory + settings.memory_with(&trial.rules));
-        trial.verdict(request)
+        let _memory = Memory::of(request.memory + settings.memory_with(&hearing.rules));
+        if select::is_bypassed(&settings.bypass, request) {
+            silent_admission()
+        } else if only_reverts {
+            hearing.reverts_alone(request)
+        } else {
+            hearing.verdict(request)
+        }
     });
     verdict.unwrap_or_else(|overrun| {
-        // No check can object to this, and denying it could lock an object for good.
-        if request.changes_nothing() {
-            return Response::admit(Vec::new(), None).into();
+        // No check can object to an update that changes nothing, and denying it could lock an object
+        // for good. What is not reverted still has to pass the validating policy.
+        if request.changes_nothing() || only_reverts {
+            return silent_admission();
         }
-        let cause = report::overrun(overrun, trial.current_rule);
+        if settings.is_trial {
+            return Response::admit(vec![report::OVERRUN_IN_TRIAL.to_owned()], None).into();
+        }
+        let cause = report::overrun(overrun, hearing.current_rule);
         Response::unjudged(INTERNAL_ERROR, &cause).into()
     })
 }
 
-impl Trial<'_, '_> {
+impl<'s> Hearing<'s, '_> {
     fn verdict(&mut self, request: &Request<'_>) -> Verdict {
-        let reverts = match scale::has_no_count_to_go_back_to(request) {
-            true => Reverts::AreDenied,
-            false => Reverts::AreMade,
-        };
         let Pass {
             report,
             edits,
             exceptions,
             memory_of_exceptions: _held,
             ..
-        } = Pass::run(self, request, reverts);
+        } = Pass::run(self, request, self.reverts_for(request));
         let mut verdict = if report.denies() {
             denial(request, report)
         } else if edits.is_empty() {
             admission(report, None)
         } else {
-            // Putting one value back can break another rule, so the result is judged again. A second
-            // revert might undo the first.
-            let judged = reverted(request, edits, |object| {
-                let request = request.with_objects(Sides::of(request.objects.old, Some(object)));
-                Pass::run(self, &request, Reverts::AreDenied).report
-            });
-            match judged {
+            match reverted(request, edits, |it| self.report_on_result(request, it)) {
                 Ok((_, again)) if again.denies() => denial(request, again),
                 Ok((object, again)) => admission(report.with_warnings_of(again), Some(object)),
                 Err(error) => Response::unjudged(INTERNAL_ERROR, &error).into(),
@@ -107,6 +109,49 @@ impl Trial<'_, '_> {
         verdict.response.exceptions = exceptions;
         verdict
     }
+
+    /// A mutating policy sees an object that the API server has yet to finish: a Service that is
+    /// replaced has no `clusterIP` yet. So what looks like a denial here may be none.
+    fn reverts_alone(&mut self, request: &Request<'_>) -> Verdict {
+        let Pass {
+            report,
+            edits,
+            exceptions,
+            memory_of_exceptions: _held,
+            ..
+        } = Pass::run(self, request, self.reverts_for(request));
+        if edits.is_empty() {
+            return silent_admission();
+        }
+        match reverted(request, edits, |it| self.report_on_result(request, it)) {
+            // A denial wins over a revert, so none may be hidden from the validating policy.
+            Ok((object, again)) if again.denials() >= report.denials() => {
+                let mut verdict = admission(report.with_reverts_alone(), Some(object));
+                verdict.response.exceptions = exceptions;
+                verdict
+            }
+            Ok(_) | Err(_) => silent_admission(),
+        }
+    }
+
+    fn reverts_for(&self, request: &Request<'_>) -> Reverts {
+        let may_not_mutate = self.settings.role == Some(PolicyRole::Validate);
+        match may_not_mutate || scale::has_no_count_to_go_back_to(request) {
+            true => Reverts::AreDenied,
+            false => Reverts::AreMade,
+        }
+    }
+
+    /// Putting one value back can break another rule, so the result is judged again. A second revert
+    /// might undo the first.
+    fn report_on_result(&mut self, request: &Request<'_>, result: Node<'_>) -> Report<'s> {
+        let request = request.with_objects(Sides::of(request.objects.old, Some(result)));
+        Pass::run(self, &request, Reverts::AreDenied).report
+    }
+}
+
+fn silent_admission() -> Verdict {
+    Response::admit(Vec::new(), None).into()
 }
 
 fn admission(report: Report<'_>, mutated_object: Option<String>) -> Verdict {

@@ -1,13 +1,13 @@
 //! One evaluation of every rule: runs the checks, and gives each violation its effect.
 
 use super::select::{Ruling, Selection};
-use super::{Trial, scale};
+use super::{Hearing, scale};
 use crate::budget::{self, Memory};
 use crate::checks::{Task, Violation, Weight};
 use crate::report::{Effect, Outcome, Report};
 use crate::request::Request;
 use crate::revert::Edits;
-use crate::settings::{Action, Check};
+use crate::settings::{Action, Check, PolicyRole};
 use crate::walk::Place;
 
 /// A name in the audit annotation is copied several times, and escaping may lengthen it.
@@ -29,6 +29,7 @@ pub struct Pass<'a, 's> {
     pub memory_of_exceptions: Memory,
     request: Request<'a>,
     reverts: Reverts,
+    is_trial: bool,
 }
 
 /// Some of the entries of one check.
@@ -40,38 +41,43 @@ struct Job<'s> {
 }
 
 impl<'a, 's: 'a> Pass<'a, 's> {
-    pub fn run(trial: &mut Trial<'s, '_>, request: &Request<'a>, reverts: Reverts) -> Self {
+    pub fn run(hearing: &mut Hearing<'s, '_>, request: &Request<'a>, reverts: Reverts) -> Self {
         let mut pass = Pass {
-            report: Report::new(trial.detail, request.is_secret()),
+            report: Report::new(hearing.detail, request.is_secret()),
             edits: Edits::default(),
             exceptions: Vec::new(),
             memory_of_exceptions: Memory::default(),
             request: *request,
             reverts,
+            is_trial: hearing.settings.is_trial,
         };
+        let only_reverts = hearing.settings.role == Some(PolicyRole::Revert);
         // A request has few look-ups, and those that can deny it must not find them used up.
         let mut postponed = Vec::new();
-        for ruling in pass.rulings(trial) {
+        for ruling in pass.rulings(hearing) {
             for job in jobs(ruling, request) {
+                if only_reverts && (job.looks_up() || !job.can_deny()) {
+                    continue;
+                }
                 if job.looks_up() && !job.can_deny() {
                     postponed.push(job);
                 } else {
-                    pass.work_on(job, trial);
+                    pass.work_on(job, hearing);
                 }
             }
         }
         for job in postponed {
-            pass.work_on(job, trial);
+            pass.work_on(job, hearing);
         }
         pass
     }
 
-    fn rulings(&mut self, trial: &mut Trial<'s, '_>) -> Vec<Ruling<'s>> {
+    fn rulings(&mut self, hearing: &mut Hearing<'s, '_>) -> Vec<Ruling<'s>> {
         let request = self.request;
-        let selection = Selection::new(&request, trial.shared_exceptions);
+        let selection = Selection::new(&request, &hearing.settings.exceptions);
         let mut rulings = Vec::new();
-        for &rule in budget::while_it_lasts(&trial.rules) {
-            trial.current_rule = Some(rule);
+        for &rule in budget::while_it_lasts(&hearing.rules) {
+            hearing.current_rule = Some(rule);
             let ruling = selection.ruling(rule);
             if let Some(exception) = ruling.and_then(|it| it.exception) {
                 let pair = format!("{}/{}", rule.name, exception.name);
@@ -83,13 +89,13 @@ impl<'a, 's: 'a> Pass<'a, 's> {
         rulings
     }
 
-    fn work_on(&mut self, job: Job<'s>, trial: &mut Trial<'s, '_>) {
+    fn work_on(&mut self, job: Job<'s>, hearing: &mut Hearing<'s, '_>) {
         if budget::is_spent() {
             return;
         }
         let (request, rule) = (self.request, job.ruling.rule);
-        trial.current_rule = Some(rule);
-        let lookups = &mut trial.lookups;
+        hearing.current_rule = Some(rule);
+        let lookups = &mut hearing.lookups;
         if request.is_scale() {
             let undo = scale::count_in(&request);
             scale::on_parent(&request, rule, job.check, |task| {
@@ -115,6 +121,7 @@ impl<'a, 's: 'a> Pass<'a, 's> {
         let effect = match (action, undo) {
             (Action::Allow, _) => return,
             (Action::Warn, _) => Effect::Warn,
+            (Action::Deny | Action::Revert, _) if self.is_trial => Effect::Warn,
             (Action::Revert, Some(place)) if can_revert => {
                 self.edits.restore(place);
                 Effect::Revert
@@ -125,6 +132,7 @@ impl<'a, 's: 'a> Pass<'a, 's> {
             effect,
             rule,
             exception: exception.filter(|it| it.action == action),
+            outside_the_trial: Some(action).filter(|it| self.is_trial && it.can_deny()),
         };
         self.report.add(outcome, violation);
     }

@@ -7,7 +7,7 @@ use crate::budget::{self, Work};
 use crate::checks::condition;
 use crate::glob::{Glob, Globs, selects};
 use crate::request::Request;
-use crate::settings::{Action, Exception, Rule};
+use crate::settings::{Action, Bypass, Exception, Rule};
 
 /// A rule that a request meets, and the exception that it meets with it.
 #[derive(Clone, Copy)]
@@ -51,6 +51,15 @@ impl<'r, 's> Selection<'r, 's> {
             exception: first_of(&rule.exceptions).or_else(shared),
         })
     }
+}
+
+pub fn is_bypassed(bypass: &Bypass, request: &Request<'_>) -> bool {
+    let is_among = |names: &[String], name: &str| {
+        let is_it = |it: &String| budget::affords(Work::Read(4 + it.len())) && it == name;
+        names.iter().any(is_it)
+    };
+    is_among(&bypass.users, request.user)
+        || (!bypass.groups.is_empty() && request.groups().any(|it| is_among(&bypass.groups, it)))
 }
 
 fn matches(exception: &Exception, request: &Request<'_>) -> bool {

@@ -51,6 +51,16 @@ impl Area {
             _ => Area::Elsewhere,
         }
     }
+
+    /// The keys of a map in this area that may not be open, or that lead to such keys.
+    pub fn keys_apart(self) -> Vec<&'static str> {
+        match self {
+            Area::Top => vec!["metadata"],
+            Area::Metadata => [&SERVER_WRITTEN[..], &["annotations", "finalizers"]].concat(),
+            Area::Annotations => vec![LAST_APPLIED],
+            Area::Elsewhere => Vec::new(),
+        }
+    }
 }
 
 impl Scope {

@@ -1,0 +1,99 @@
+//! Which of a kind's API versions have the fields that a rule is about.
+
+use std::collections::BTreeSet;
+
+use super::needs::paths_read;
+use super::shape::{Shape, shapes_at};
+use crate::path::Path;
+use crate::settings::{Check, Rule};
+
+/// Some schemas contain themselves.
+const MOST_LEVELS_COMPARED: usize = 12;
+
+/// Versions, by their places in the list that was given.
+pub type VersionSet = BTreeSet<usize>;
+
+impl Rule {
+    /// Sets of versions, such that the rule sees all that it guards if each write is judged in one
+    /// version of each set. `versions` has the schemas, with the one to trust most first.
+    pub fn versions_to_judge_in<'s, S: Shape<'s>>(&self, versions: &[S]) -> Vec<VersionSet> {
+        // Where a condition's or a mutable field is missing, the rule would mean something else.
+        let mut usable: VersionSet = (0..versions.len()).collect();
+        for path in self.when.iter().map(|it| &it.path).chain(&self.mutable) {
+            narrow(&mut usable, &versions_alike_at(versions, path));
+        }
+
+        let mut sets: Vec<VersionSet> = Vec::new();
+        let entries = self.checks().flat_map(|check| check.entries());
+        for path in entries.flat_map(|entry| paths_read(&entry)) {
+            let mut having = versions_alike_at(versions, &path);
+            narrow(&mut having, &usable);
+            let is_served = having.is_empty() || sets.iter_mut().any(|it| narrow(it, &having));
+            if !is_served {
+                sets.push(having);
+            }
+        }
+        if sets.is_empty() {
+            sets.push(usable);
+        }
+        sets
+    }
+
+    /// The first `ownership` path under which these versions do not all have the same fields.
+    pub fn ownership_that_differs<'s, S: Shape<'s>>(&self, versions: &[S]) -> Option<&Path> {
+        let paths = self.paths().into_iter();
+        let owned = paths.filter(|it| matches!(it.check, Some(Check::Ownership(_))));
+        owned.map(|it| it.path).find(|path| {
+            let alike = versions_alike_at(versions, path);
+            !alike.is_empty() && alike.len() < versions.len()
+        })
+    }
+}
+
+/// Keeps what both sets have, unless that is nothing. Returns whether they had any.
+fn narrow(set: &mut VersionSet, other: &VersionSet) -> bool {
+    let do_meet = !set.is_disjoint(other);
+    if do_meet {
+        set.retain(|it| other.contains(it));
+    }
+    do_meet
+}
+
+/// The first version that has the path, and those that have the same fields under it.
+fn versions_alike_at<'s, S: Shape<'s>>(versions: &[S], path: &Path) -> VersionSet {
+    let selected = versions.iter().map(|it| shapes_at(&[*it], path.steps()));
+    let having: Vec<(usize, Vec<S>)> = (selected.enumerate())
+        .filter(|(_, shapes)| !shapes.is_empty())
+        .collect();
+    let is_like_the_first = |(index, shapes): &&(usize, Vec<S>)| {
+        having.first().is_some_and(|(first_index, first)| {
+            let are_all_alike = || {
+                let mut pairs = first.iter().zip(shapes);
+                first.len() == shapes.len()
+                    && pairs.all(|(a, b)| are_alike(*a, *b, MOST_LEVELS_COMPARED))
+            };
+            index == first_index || are_all_alike()
+        })
+    };
+    let alike = having.iter().filter(is_like_the_first);
+    alike.map(|(index, _)| *index).collect()
+}
+
+fn are_alike<'s, S: Shape<'s>>(a: S, b: S, levels: usize) -> bool {
+    if levels == 0 {
+        return true;
+    }
+    if a.is_open() || b.is_open() {
+        return a.is_open() && b.is_open();
+    }
+    let are_both_alike = |a: Option<S>, b: Option<S>| match (a, b) {
+        (Some(a), Some(b)) => are_alike(a, b, levels - 1),
+        (a, b) => a.is_none() && b.is_none(),
+    };
+    let (fields, other_fields) = (a.fields(), b.fields());
+    let mut pairs = fields.iter().zip(&other_fields);
+    fields.len() == other_fields.len()
+        && pairs.all(|(a, b)| a.0 == b.0 && are_alike(a.1, b.1, levels - 1))
+        && are_both_alike(a.items(), b.items())
+        && are_both_alike(a.other_fields(), b.other_fields())
+}
