@@ -3,6 +3,7 @@
 mod args;
 mod check;
 mod error;
+mod filter;
 mod input;
 mod kinds;
 mod lint;

@@ -10,7 +10,7 @@ use super::objects::{Identity, Object};
 use crate::args::{CheckArgs, DryRun};
 use crate::error::{Cause, Origin, Result};
 use crate::input::{self, Document};
-use crate::kinds::{Catalog, Kind};
+use crate::kinds::Catalog;
 use crate::output::Output;
 
 pub enum Write {
@@ -115,7 +115,7 @@ impl Write {
                 let kind = catalog.find(&new.identity.group, &new.identity.kind);
                 if let Some(incoming) = incoming
                     .as_object_mut()
-                    .filter(|_| kind.is_some_and(Kind::has_status_subresource))
+                    .filter(|_| kind.is_some_and(|it| it.has_subresource("status")))
                 {
                     // Only a write to the subresource can change it.
                     incoming.remove("status");

@@ -16,7 +16,7 @@ use field_guard_policy::internal::{Crumb, Location};
 use serde_path_to_error::Segment;
 
 use crate::error::{Cause, Origin, Result};
-pub use tree::{Content, Tree};
+pub use tree::{Content, Member, Tree};
 
 pub const MOST_FILE_MIB: usize = 128;
 /// The policy reads 127 levels, a few of which the request takes.
@@ -50,6 +50,25 @@ impl Document {
     pub fn at(&self, keys: &[&str]) -> Option<Document> {
         keys.iter()
             .try_fold(self.clone(), |document, key| document.get(key))
+    }
+
+    /// The items of the list under a key. Any other value there is a list of one.
+    pub fn items_of(&self, key: &str) -> Vec<Document> {
+        match self.get(key) {
+            Some(list) if list.tree.is_list() => list
+                .tree
+                .items()
+                .iter()
+                .map(|it| list.holding(it))
+                .collect(),
+            other => Vec::from_iter(other),
+        }
+    }
+
+    /// Another value, as if it stood in this one's place.
+    pub fn with_content(&self, content: Content) -> Result<Document> {
+        let tree = Tree::new(self.tree.line, content).map_err(|cause| self.origin.error(cause))?;
+        Ok(self.holding(&tree))
     }
 
     /// The string under a key.

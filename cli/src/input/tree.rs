@@ -59,6 +59,25 @@ impl Tree {
         }))
     }
 
+    /// A value that no file holds, all on one line.
+    pub fn of(line: usize, value: &Value) -> Result<Rc<Tree>, Cause> {
+        let member = |(key, value): (&String, &Value)| {
+            let (key, value) = (key.clone(), Tree::of(line, value)?);
+            Ok(Member { key, line, value })
+        };
+        let content = match value {
+            Value::Array(items) => {
+                let items = items.iter().map(|it| Tree::of(line, it));
+                Content::List(items.collect::<Result<_, _>>()?)
+            }
+            Value::Object(members) => {
+                Content::Map(members.iter().map(member).collect::<Result<_, _>>()?)
+            }
+            scalar => Content::Scalar(scalar.clone()),
+        };
+        Tree::new(line, content)
+    }
+
     pub fn scalar(&self) -> Option<&Value> {
         match &self.content {
             Content::Scalar(value) => Some(value),

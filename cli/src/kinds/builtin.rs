@@ -28,41 +28,6 @@ pub const EXEMPT_GROUP: &str = "admissionregistration.k8s.io";
 /// Where Kubewarden's chart and Rancher install it. No policy is sent what happens in its namespace.
 pub const KUBEWARDEN_NAMESPACES: [&str; 2] = ["kubewarden", "cattle-kubewarden-system"];
 
-/// A subresource other than `status` that carries its parent's kind.
-pub struct SideDoor {
-    pub kind: &'static str,
-    pub subresource: &'static str,
-    /// The places that a write to it can change.
-    pub changes: &'static [&'static str],
-}
-
-pub const SIDE_DOORS: [SideDoor; 4] = [
-    SideDoor {
-        kind: "CertificateSigningRequest",
-        subresource: "approval",
-        changes: &["status.conditions"],
-    },
-    SideDoor {
-        kind: "Namespace",
-        subresource: "finalize",
-        changes: &["spec.finalizers", "metadata"],
-    },
-    SideDoor {
-        kind: "Pod",
-        subresource: "ephemeralcontainers",
-        changes: &["spec.ephemeralContainers"],
-    },
-    SideDoor {
-        kind: "Pod",
-        subresource: "resize",
-        changes: &[
-            "spec.containers[name=*].resources",
-            "spec.initContainers[name=*].resources",
-            "spec.resources",
-        ],
-    },
-];
-
 /// Where the built-in kinds that scale keep their count, and most others too.
 pub fn usual_replicas_path() -> Option<Path> {
     "spec.replicas".parse().ok()
@@ -134,6 +99,8 @@ fn kind<T: Resource<Scope: 'static> + JsonSchema>() -> Kind {
         plural: T::URL_PATH_SEGMENT.to_owned(),
         is_namespaced: TypeId::of::<T::Scope>() == TypeId::of::<NamespaceResourceScope>(),
         replicas_path: usual_replicas_path().filter(|_| SCALABLE.contains(&T::KIND)),
+        is_served: true,
+        is_stored: false,
         definition: Definition::BuiltIn(LazyLock::new(schema_of::<T>)),
     }
 }

@@ -29,6 +29,8 @@ struct Names {
 #[derive(Deserialize)]
 struct Version {
     name: String,
+    served: Option<bool>,
+    storage: Option<bool>,
     #[serde(default)]
     schema: Value,
     #[serde(default)]
@@ -46,6 +48,8 @@ pub fn kinds(document: &Document) -> Result<Vec<Kind>> {
         replicas_path: version.subresources["scale"]["specReplicasPath"]
             .as_str()
             .and_then(|it| it.parse().ok()),
+        is_served: version.served != Some(false),
+        is_stored: version.storage == Some(true),
         definition: Definition::Custom {
             schema: version.schema["openAPIV3Schema"].clone(),
             has_status: version.subresources["status"].is_object(),

@@ -3,11 +3,15 @@
 pub mod builtin;
 mod crd;
 mod schema;
+pub mod side_doors;
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use field_guard_policy::internal::{Path, Rule};
+use kube_core::Version;
 use serde_json::Value;
 
 use crate::error::{Cause, Result};
@@ -23,6 +27,10 @@ pub struct Kind {
     pub is_namespaced: bool,
     /// What its `scale` subresource changes, if it has one.
     pub replicas_path: Option<Path>,
+    /// Whether clients can write it. The API server converts to a version that is not served, too.
+    pub is_served: bool,
+    /// Whether it is a CRD's storage version.
+    is_stored: bool,
     definition: Definition,
 }
 
@@ -36,10 +44,19 @@ impl Kind {
         matches!(self.definition, Definition::BuiltIn(_))
     }
 
-    pub fn has_status_subresource(&self) -> bool {
-        match &self.definition {
-            Definition::BuiltIn(schema) => schema["properties"].get("status").is_some(),
-            Definition::Custom { has_status, .. } => *has_status,
+    /// Most clusters do not serve the alpha and beta versions of built-in kinds.
+    pub fn is_surely_served(&self) -> bool {
+        let is_stable = matches!(Version::parse(&self.version), Version::Stable(_));
+        self.is_served && (is_stable || !self.is_built_in())
+    }
+
+    /// Any but `status` and `scale` is in all versions of its kind, and so is `""`, the resource itself.
+    pub fn has_subresource(&self, subresource: &str) -> bool {
+        match (subresource, &self.definition) {
+            ("status", Definition::BuiltIn(schema)) => schema["properties"].get("status").is_some(),
+            ("status", Definition::Custom { has_status, .. }) => *has_status,
+            ("scale", _) => self.replicas_path.is_some(),
+            _ => true,
         }
     }
 
@@ -83,6 +100,23 @@ impl Catalog {
     /// Any one version of a kind.
     pub fn find(&self, group: &str, name: &str) -> Option<&Kind> {
         self.all().find(|it| it.name == name && it.group == group)
+    }
+
+    /// The versions of each kind that passes a test. The first of each is the one that is likeliest
+    /// to hold all that is stored: the storage version, and then in Kubernetes' order of maturity.
+    pub fn versions_by_kind(&self, is_wanted: impl Fn(&Kind) -> bool) -> Vec<Vec<&Kind>> {
+        let mut kinds: BTreeMap<_, Vec<&Kind>> = BTreeMap::new();
+        for kind in self.all().filter(|it| is_wanted(it)) {
+            let versions = kinds.entry((&kind.group, &kind.name)).or_default();
+            if versions.iter().all(|it| it.version != kind.version) {
+                versions.push(kind);
+            }
+        }
+        for versions in kinds.values_mut() {
+            versions
+                .sort_by_key(|it| Reverse((it.is_stored, Version::parse(&it.version).priority())));
+        }
+        kinds.into_values().collect()
     }
 
     pub fn selected_by(&self, rule: &Rule) -> Vec<&Kind> {

@@ -1,134 +1,153 @@
 //! `field-guard manifest`: all that is to be applied to install some settings.
 
 mod args;
+mod audit;
+mod notes;
+mod options;
+mod plan;
 mod rbac;
+mod routes;
+mod selector;
+mod settings;
 mod webhooks;
 mod yaml;
 
 use std::collections::BTreeSet;
 
-use field_guard_policy::internal::{Operation, Target};
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
+use field_guard_policy::internal::interest::PolicyRole;
+use field_guard_policy::internal::{Operation, Settings, Target};
 use kubewarden_policy_sdk::crd::policies::ClusterAdmissionPolicy;
 use kubewarden_policy_sdk::crd::policies::cluster_admission_policy::ClusterAdmissionPolicySpec;
-use kubewarden_policy_sdk::crd::policies::common::{ContextAwareResource, MatchPolicy};
+use kubewarden_policy_sdk::crd::policies::common::ContextAwareResource;
 use serde_json::{Value, json};
 
 use crate::error::{Cause, Result};
-use crate::kinds::{Catalog, Plural};
+use crate::kinds::Catalog;
 use crate::output::Output;
-use crate::policy::{self, Installation, Policy};
-use crate::{lint, needs};
+use crate::policy::{self, Policy};
+use crate::{filter, input, lint};
 pub use args::ManifestArgs;
+use options::Options;
+use plan::Instance;
+use routes::Routes;
+use settings::Switches;
+use yaml::Printed;
 
 pub fn run(args: &ManifestArgs, output: &mut Output) -> Result<()> {
-    let mut policy = only_settings(policy::read(&args.settings)?)?;
+    let documents = input::read(&args.settings)?;
+    let given = policy::among(&documents, &args.settings)?;
+    let all = Policy::bare(settings::gathered(&given[0], &given)?)?;
     let catalog = Catalog::load(&args.crds.paths)?;
-    let installation = policy.installation.take();
-    for key in installation.iter().flat_map(Installation::tuning_keys) {
-        output.note(format!(
-            "only the policy's settings are carried over; add its {key} again"
-        ));
-    }
-    let findings = lint::review(std::slice::from_ref(&policy), &catalog);
+    let installations = || given.iter().filter_map(|it| it.installation.as_ref());
+    let earlier = installations().rfind(|it| it.label().is_some());
+    let options = Options::new(args, &all.settings, earlier, &documents);
+    let instances = plan::instances(&options.name, &all.settings, &catalog);
+
+    installations().for_each(|it| notes::on_given(it, &options, &instances, output));
+    notes::on_options(&options, output);
+    notes::on_needs(&all.settings, &catalog, output);
+    let findings = lint::review(std::slice::from_ref(&all), &catalog);
     for finding in findings.iter().filter(|it| it.is_fault()) {
         output.note(format!("{finding}; fix: {}", finding.problem.fix()));
     }
 
-    let rules = policy.settings.rules().iter();
-    let targets: BTreeSet<&Target> = rules
-        .flat_map(|it| it.targets())
-        .map(|(_, it)| it)
-        .collect();
-    let mut objects = policies(args, &policy, &targets, &catalog, output);
-    if !targets.is_empty() {
-        objects.extend(rbac::for_look_ups(args, &targets, &catalog, output));
+    let mut printed = Vec::new();
+    for instance in &instances {
+        let switches = Switches {
+            role: instance.role,
+            is_trial: options.is_trial,
+            bypass: &options.bypass,
+        };
+        let own = Policy::bare(settings::dealt(&all.source, &instance.rules, &switches)?)?;
+        printed.push(Printed {
+            object: policy(instance, &own.settings, &options, &catalog, output),
+            settings: Some(own.source.tree),
+        });
     }
-    let text = yaml::documents(&objects, &policy.source.tree).map_err(|error| {
+    let targets = targets_of(&all.settings);
+    if !targets.is_empty() {
+        let objects = rbac::for_look_ups(&options, &targets, &catalog, output);
+        printed.extend(objects.map(Printed::without_settings));
+    }
+    let text = yaml::documents(&printed).map_err(|error| {
         let cause = Cause::Malformed("manifest", error.to_string());
-        policy.source.origin.error(cause)
+        all.source.origin.error(cause)
     })?;
     output.verbatim(&text);
     Ok(())
 }
 
-/// A policy and its twin hold one set of settings between them.
-fn only_settings(mut policies: Vec<Policy>) -> Result<Policy> {
-    let first = policies.remove(0);
-    match policies
-        .iter()
-        .find(|it| it.source.tree.to_json() != first.source.tree.to_json())
-    {
-        Some(other) => Err(other
-            .source
-            .origin
-            .error(Cause::SeveralSettings(first.source.origin))),
-        None => Ok(first),
-    }
+fn targets_of(settings: &Settings) -> BTreeSet<&Target> {
+    let targets = settings.rules().iter().flat_map(|it| it.targets());
+    targets.map(|(_, it)| it).collect()
 }
 
-/// One validating policy, after a mutating one if a rule can revert.
-fn policies(
-    args: &ManifestArgs,
-    policy: &Policy,
-    targets: &BTreeSet<&Target>,
+/// `settings` are the instance's own.
+fn policy(
+    instance: &Instance,
+    settings: &Settings,
+    options: &Options,
     catalog: &Catalog,
     output: &mut Output,
-) -> Vec<Value> {
-    let (settings, rules) = (&policy.settings, policy.settings.rules());
-    let granted = targets.iter().map(|it| ContextAwareResource {
+) -> Value {
+    let mutating = instance.role == Some(PolicyRole::Revert);
+    let looked_up = targets_of(settings).into_iter().filter(|_| !mutating);
+    let granted = looked_up.map(|it| ContextAwareResource {
         api_version: it.api_version.clone(),
         kind: it.kind.clone(),
     });
-    let shared = ClusterAdmissionPolicySpec {
-        module: args.module.clone(),
-        match_policy: Some(MatchPolicy::Equivalent),
-        rules: Some(webhooks::rules(settings, catalog, output)),
+
+    let mut conditions = options.shared.match_conditions.clone().unwrap_or_default();
+    conditions.extend(filter::bypass(settings));
+    if options.has_filter {
+        let filter = filter::of(settings);
+        if filter.is_coarse {
+            output.note(format!(
+                "an exact filter for {} would be over the API server's limits, so it sends more; install fewer rules under each --name to have less sent",
+                instance.name
+            ));
+        }
+        conditions.push(filter.condition);
+    }
+
+    let audited = routes_for_audit(instance, settings, catalog, output);
+    let spec = ClusterAdmissionPolicySpec {
+        mutating,
+        // The SDK has no other way to make one that is false.
+        background_audit: serde_json::from_value(audited.is_some().into()).ok(),
+        rules: Some(webhooks::rules(
+            audited.as_ref().unwrap_or(&instance.routes),
+        )),
         context_aware_resources: granted.collect(),
-        ..ClusterAdmissionPolicySpec::default()
+        match_conditions: Some(conditions),
+        ..options.shared.clone()
     };
-    let instance = |name: &str, mutating: bool| {
-        // The audit scanner replays objects as CREATE, and reports only denials.
-        let is_audited = !mutating
-            && rules
-                .iter()
-                .any(|it| settings.may_deny(it, Operation::Create));
-        let spec = ClusterAdmissionPolicySpec {
-            mutating,
-            // The SDK has no other way to make one that is false.
-            background_audit: serde_json::from_value(is_audited.into()).ok(),
-            ..shared.clone()
-        };
-        json!(ClusterAdmissionPolicy {
-            metadata: named(name),
-            spec: Some(spec),
-            ..ClusterAdmissionPolicy::default()
-        })
-    };
-
-    if !rules.iter().any(|rule| settings.may_revert(rule)) {
-        return vec![instance(&args.name, false)];
-    }
-    if rules.iter().any(|rule| needs::minds(rule, "status")) {
-        output.note("a mutating policy sees a status that the API server then drops; install the rules on status from settings of their own, with no revert".into());
-    }
-    // A later mutating webhook could change the fields again, so the same settings also validate.
-    let twin = format!("{}-validate", args.name);
-    vec![instance(&args.name, true), instance(&twin, false)]
+    json!(ClusterAdmissionPolicy {
+        metadata: options.metadata(&instance.name),
+        spec: Some(spec),
+        ..ClusterAdmissionPolicy::default()
+    })
 }
 
-fn named(name: &str) -> ObjectMeta {
-    ObjectMeta {
-        name: Some(name.to_owned()),
-        ..ObjectMeta::default()
+/// `None` if the audit scanner could find nothing. It replays objects as CREATE, and reports only denials.
+fn routes_for_audit(
+    instance: &Instance,
+    settings: &Settings,
+    catalog: &Catalog,
+    output: &mut Output,
+) -> Option<Routes> {
+    let mut rules = settings.rules().iter();
+    let can_deny = instance.role != Some(PolicyRole::Revert) && !settings.is_trial();
+    if !(can_deny && rules.any(|it| settings.may_deny(it, Operation::Create))) {
+        return None;
     }
-}
-
-fn note_if_guessed(plural: &Plural, kind: &str, output: &mut Output) {
-    if plural.is_guess() {
-        output.note(format!(
-            "guessed the plural {} for {kind}; give its CRD with --crd to be sure",
-            plural.text
-        ));
-    }
+    let (name, routes) = (&instance.name, audit::spelt_out(&instance.routes, catalog));
+    output.note(match routes {
+        Ok(_) => format!("to audit {name}, the audit scanner's account needs list on its resources"),
+        Err(address) => format!(
+            "{name} is not audited, since it is not known in which versions {} exist; name the kinds, and give --crd or one of apiVersions",
+            address.resource
+        ),
+    });
+    routes.ok()
 }

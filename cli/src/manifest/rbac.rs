@@ -8,13 +8,17 @@ use k8s_openapi::api::core::v1::ServiceAccount;
 use k8s_openapi::api::rbac::v1::{ClusterRole, ClusterRoleBinding, PolicyRule, RoleRef, Subject};
 use serde_json::{Value, json};
 
-use super::{ManifestArgs, named, note_if_guessed};
+use super::args::Account;
+use super::notes;
+use super::options::Options;
+use crate::input::Document;
 use crate::kinds::Catalog;
 use crate::output::Output;
+use crate::policy::LABEL;
 
 /// A ClusterRole, and its binding.
 pub fn for_look_ups(
-    args: &ManifestArgs,
+    options: &Options,
     targets: &BTreeSet<&Target>,
     catalog: &Catalog,
     output: &mut Output,
@@ -22,7 +26,7 @@ pub fn for_look_ups(
     let mut resources_by_group: BTreeMap<&str, BTreeSet<String>> = BTreeMap::new();
     for target in targets {
         let plural = catalog.plural(target.group(), &target.kind);
-        note_if_guessed(&plural, &target.kind, output);
+        notes::if_guessed(&plural, &target.kind, output);
         let resources = resources_by_group.entry(target.group()).or_default();
         resources.insert(plural.text);
     }
@@ -35,20 +39,20 @@ pub fn for_look_ups(
             ..PolicyRule::default()
         });
 
-    let name = format!("{}-lookups", args.name);
+    let name = format!("{}-lookups", options.name);
     let role = ClusterRole {
-        metadata: named(&name),
+        metadata: options.metadata(&name),
         rules: Some(rules.collect()),
         ..ClusterRole::default()
     };
     let account = Subject {
         kind: ServiceAccount::KIND.to_owned(),
-        name: args.service_account.name.clone(),
-        namespace: Some(args.service_account.namespace.clone()),
+        name: options.account.name.clone(),
+        namespace: Some(options.account.namespace.clone()),
         ..Subject::default()
     };
     let binding = ClusterRoleBinding {
-        metadata: named(&name),
+        metadata: options.metadata(&name),
         role_ref: RoleRef {
             api_group: ClusterRole::GROUP.to_owned().into(),
             kind: ClusterRole::KIND.to_owned(),
@@ -57,4 +61,17 @@ pub fn for_look_ups(
         subjects: Some(vec![account]),
     };
     [json!(role), json!(binding)]
+}
+
+/// The account of a binding that [`for_look_ups`] has made.
+pub fn account_in(documents: &[Document]) -> Option<Account> {
+    let binding = documents.iter().find(|it| {
+        it.text("kind") == Some(ClusterRoleBinding::KIND)
+            && it.at(&["metadata", "labels", LABEL]).is_some()
+    })?;
+    let subject = binding.items_of("subjects").into_iter().next()?;
+    Some(Account {
+        namespace: subject.text("namespace")?.to_owned(),
+        name: subject.text("name")?.to_owned(),
+    })
 }

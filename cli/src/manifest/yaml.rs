@@ -1,22 +1,31 @@
 //! Prints objects as a person would have written them.
 
+use std::rc::Rc;
+
 use field_guard_policy::internal::text::is_invisible;
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
+use serde_saphyr::LitStr;
 
 use crate::input::{Content, Tree};
 
 /// Keys in the order in which people expect them. Any others follow, by name.
-const FIRST_KEYS: [&str; 15] = [
+const FIRST_KEYS: [&str; 22] = [
     "apiVersion",
     "apiGroup",
     "kind",
     "metadata",
+    "name",
     "module",
+    "policyServer",
+    "mode",
     "mutating",
     "backgroundAudit",
+    "failurePolicy",
+    "timeoutSeconds",
     "matchPolicy",
+    "namespaceSelector",
     "apiGroups",
     "apiVersions",
     "resources",
@@ -24,14 +33,29 @@ const FIRST_KEYS: [&str; 15] = [
     "rules",
     "contextAwareResources",
     SETTINGS,
+    "matchConditions",
 ];
 const SETTINGS: &str = "settings";
 
-/// The objects as one stream, with `settings` as each policy's settings.
-pub fn documents(objects: &[Value], settings: &Tree) -> Result<String, serde_saphyr::ser::Error> {
-    let documents = objects.iter().map(|value| {
+/// An object, and the settings that are to stand in it if it is a policy.
+pub struct Printed {
+    pub object: Value,
+    pub settings: Option<Rc<Tree>>,
+}
+
+impl Printed {
+    pub fn without_settings(object: Value) -> Printed {
+        let settings = None;
+        Printed { object, settings }
+    }
+}
+
+/// The objects as one stream.
+pub fn documents(objects: &[Printed]) -> Result<String, serde_saphyr::ser::Error> {
+    let documents = objects.iter().map(|it| {
         // Block scalars are where YAML readers disagree the most.
         let options = serde_saphyr::ser_options! { prefer_block_scalars: false };
+        let (value, settings) = (&it.object, it.settings.as_deref());
         serde_saphyr::to_string_with_options(&Generated { value, settings }, options)
     });
     let documents = documents.collect::<Result<Vec<_>, _>>()?;
@@ -41,7 +65,7 @@ pub fn documents(objects: &[Value], settings: &Tree) -> Result<String, serde_sap
 /// A value from Kubernetes' or Kubewarden's types, which also give what nobody has set.
 struct Generated<'a> {
     value: &'a Value,
-    settings: &'a Tree,
+    settings: Option<&'a Tree>,
 }
 
 impl Serialize for Generated<'_> {
@@ -55,10 +79,15 @@ impl Serialize for Generated<'_> {
                     .sort_by_key(|(key, _)| FIRST_KEYS.iter().take_while(|it| it != key).count());
                 let mut map = serializer.serialize_map(None)?;
                 for (key, value) in members {
-                    if key == SETTINGS {
-                        map.serialize_entry(key, &Written(self.settings))?;
-                    } else if !is_unset(value) {
-                        map.serialize_entry(key, &inner(value))?;
+                    match (key.as_str(), value, self.settings) {
+                        (SETTINGS, _, Some(settings)) => {
+                            map.serialize_entry(key, &Written(settings))?
+                        }
+                        ("expression", Value::String(text), _) if is_safe_as_a_block(text) => {
+                            map.serialize_entry(key, &LitStr(text))?;
+                        }
+                        _ if is_unset(value) => {}
+                        _ => map.serialize_entry(key, &inner(value))?,
                     }
                 }
                 map.end()
@@ -67,6 +96,11 @@ impl Serialize for Generated<'_> {
             scalar => scalar.serialize(serializer),
         }
     }
+}
+
+/// Readers agree on lines of printable ASCII with no white space at the start or the end of the whole.
+fn is_safe_as_a_block(text: &str) -> bool {
+    text.trim() == text && text.bytes().all(|it| matches!(it, b'\n' | b' '..=b'~'))
 }
 
 fn is_unset(value: &Value) -> bool {

@@ -1,13 +1,16 @@
 //! Which requests the API server must send for a rule to do its work.
 //!
-//! The library says which operations and which parts of an object a rule judges. This file knows
-//! through which resources and subresources the API server lets those be written.
+//! The library says which operations and which parts of an object a rule judges. This module knows
+//! through which resources, subresources and versions the API server lets those be written.
 
-use std::collections::BTreeSet;
+mod doors;
+mod versions;
 
-use field_guard_policy::internal::{Glob, Operation, Part, Rule};
+use field_guard_policy::internal::{Glob, Rule};
 
-use crate::kinds::{Catalog, Kind, Plural, builtin};
+use crate::kinds::{Catalog, Kind, Plural};
+pub use doors::Door;
+pub use versions::{ANY as ANY_VERSION, Versions};
 
 /// One resource or subresource, and one operation on it.
 pub struct Need {
@@ -17,26 +20,8 @@ pub struct Need {
     /// `None` where a glob stands for any number of resources.
     pub plural: Option<Plural>,
     pub door: Door,
-}
-
-/// A way to write to an object.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Door {
-    /// Empty for the resource itself.
-    pub subresource: &'static str,
-    pub operation: Operation,
-    /// False for a side door that few writers are allowed through, or that may not exist.
-    pub is_essential: bool,
-}
-
-impl Door {
-    fn update_of(subresource: &'static str, is_essential: bool) -> Door {
-        Door {
-            subresource,
-            operation: Operation::Update,
-            is_essential,
-        }
-    }
+    /// Every such request must be judged in one of these.
+    pub versions: Versions,
 }
 
 impl Need {
@@ -53,30 +38,80 @@ impl Need {
 pub fn of(rule: &Rule, catalog: &Catalog) -> Vec<Need> {
     let mut needs = Vec::new();
     for Named { group, name } in named(rule, rule.kinds(), |kind| &kind.name, catalog) {
-        let is_meant = |it: &&Kind| name.matches(&it.name) && group.matches(&it.group);
-        let meant: Vec<&Kind> = catalog.all().filter(is_meant).collect();
-        let known = meant.first().copied().filter(|_| name.literal().is_some());
-        let plural = name.literal().map(|name| match known {
-            Some(kind) => Plural::known(&kind.plural),
+        let meant =
+            catalog.versions_by_kind(|it| name.matches(&it.name) && group.matches(&it.group));
+        let is_one_kind = name.literal().is_some() && group.literal().is_some();
+        let known = meant
+            .first()
+            .filter(|_| is_one_kind)
+            .map_or(&[][..], |it| it);
+        let plural = name.literal().map(|name| match meant.first() {
+            Some(versions) => Plural::known(&versions[0].plural),
             None => Plural::guess(name),
         });
-        needs.extend(doors(rule, known, &meant).into_iter().map(|door| Need {
-            group: group.clone(),
-            subject: name.clone(),
-            plural: plural.clone(),
-            door,
-        }));
+        let subject = Subject {
+            group,
+            name: &name,
+            plural,
+            known,
+        };
+        needs.extend(subject.needs(rule, doors::of(rule, known, &meant.concat())));
+        for kind in meant.iter().filter(|it| !is_one_kind && it.len() > 1) {
+            needs.extend(beyond_a_glob(rule, kind));
+        }
     }
     let scaled = rule.scaled_resources().map_or(&[][..], |globs| globs);
     for Named { group, name } in named(rule, scaled, |kind| &kind.plural, catalog) {
-        needs.push(Need {
-            group: group.clone(),
+        let is_it =
+            |it: &Kind| name.literal() == Some(&it.plural) && group.literal() == Some(&it.group);
+        let subject = Subject {
+            group,
+            name: &name,
             plural: name.literal().map(Plural::known),
-            subject: name,
-            door: Door::update_of("scale", true),
-        });
+            known: &catalog.versions_by_kind(is_it).concat(),
+        };
+        needs.extend(subject.needs(rule, [Door::SCALE]));
     }
     needs
+}
+
+/// A kind that a glob stands for is sent as it is written, which is not enough if some of its
+/// versions lack the rule's fields.
+fn beyond_a_glob(rule: &Rule, kind: &[&Kind]) -> Vec<Need> {
+    let subject = Subject {
+        group: &Glob::exactly(&kind[0].group),
+        name: &Glob::exactly(&kind[0].name),
+        plural: Some(Plural::known(&kind[0].plural)),
+        known: kind,
+    };
+    let mut needs = subject.needs(rule, doors::of(rule, kind, kind));
+    needs.retain(|it| it.versions.listed != Versions::as_written(rule).listed);
+    needs
+}
+
+/// What a [`Need`] is about.
+struct Subject<'a> {
+    group: &'a Glob,
+    name: &'a Glob,
+    plural: Option<Plural>,
+    /// Its versions, if it is one kind and has a schema.
+    known: &'a [&'a Kind],
+}
+
+impl Subject<'_> {
+    fn needs(&self, rule: &Rule, doors: impl IntoIterator<Item = Door>) -> Vec<Need> {
+        let through = |door: Door| {
+            let all = versions::of(rule, self.known, door.subresource).into_iter();
+            all.map(move |versions| Need {
+                group: self.group.clone(),
+                subject: self.name.clone(),
+                plural: self.plural.clone(),
+                door,
+                versions,
+            })
+        };
+        doors.into_iter().flat_map(through).collect()
+    }
 }
 
 /// A kind or a resource in a group.
@@ -127,46 +162,4 @@ fn named<'r>(
         }
     }
     all
-}
-
-/// Whether an update at or under a place could violate the rule.
-pub fn minds(rule: &Rule, place: &str) -> bool {
-    place.parse().is_ok_and(|path| rule.minds_updates_of(&path))
-}
-
-/// `known` is the one kind that is named, if it has a schema. `meant` are all that may be.
-fn doors(rule: &Rule, known: Option<&Kind>, meant: &[&Kind]) -> BTreeSet<Door> {
-    let mut doors = BTreeSet::new();
-    let mut add_main = |part, is_essential| {
-        doors.extend(rule.operations_for(part).into_iter().map(|operation| Door {
-            subresource: "",
-            operation,
-            is_essential,
-        }));
-    };
-    add_main(Part::Main, true);
-    let has_status_subresource = known.map(Kind::has_status_subresource);
-    match has_status_subresource {
-        // Then a main write cannot change the status.
-        Some(true) => {}
-        Some(false) => add_main(Part::Status, true),
-        None => add_main(Part::Status, false),
-    }
-    if has_status_subresource != Some(false) && minds(rule, "status") {
-        doors.insert(Door::update_of("status", true));
-    }
-
-    let built_ins = || meant.iter().filter(|it| it.is_built_in());
-    // Unlike a custom resource's, many a built-in kind's status write can change its metadata.
-    if built_ins().any(|it| it.has_status_subresource()) && minds(rule, "metadata") {
-        doors.insert(Door::update_of("status", false));
-    }
-    for side_door in builtin::SIDE_DOORS {
-        if built_ins().any(|it| it.name == side_door.kind)
-            && side_door.changes.iter().any(|place| minds(rule, place))
-        {
-            doors.insert(Door::update_of(side_door.subresource, false));
-        }
-    }
-    doors
 }

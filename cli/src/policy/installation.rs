@@ -1,7 +1,7 @@
 //! How a ClusterAdmissionPolicy or an AdmissionPolicy installs its settings.
 
 use field_guard_policy::internal::Location;
-use k8s_openapi::api::admissionregistration::v1::RuleWithOperations;
+use k8s_openapi::api::admissionregistration::v1::{MatchCondition, RuleWithOperations};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use kube_core::Selector;
 use kubewarden_policy_sdk::crd::policies::cluster_admission_policy::ClusterAdmissionPolicySpec;
@@ -31,6 +31,8 @@ pub struct Installation {
     pub namespace_selector: Option<Selector>,
     /// Whether that is without the `matchLabels` that the document has.
     pub drops_match_labels: bool,
+    /// Whether it asks to be sent what happens in Kubewarden's own namespace too.
+    pub is_allowed_inside: bool,
     document: Document,
 }
 
@@ -71,6 +73,7 @@ impl Installation {
             object_selector: selector("objectSelector", spec.object_selector.clone())?,
             namespace_selector: selector("namespaceSelector", namespace_selector)?,
             drops_match_labels: dropped_labels.is_some_and(|it| !it.is_empty()),
+            is_allowed_inside: is_allowed_inside == Some(true),
             spec,
             document,
         })
@@ -107,19 +110,27 @@ impl Installation {
         self.spec.match_policy != Some(MatchPolicy::Exact)
     }
 
-    /// The keys of `spec` that narrow or soften the policy, beyond its webhook rules.
-    pub fn tuning_keys(&self) -> Vec<&'static str> {
-        let keys = [
-            "namespaceSelector",
-            "objectSelector",
-            "matchConditions",
-            "mode",
-            "policyServer",
-            "failurePolicy",
-        ];
-        keys.into_iter()
-            .filter(|key| self.document.at(&["spec", key]).is_some())
-            .collect()
+    pub fn condition(&self, name: &str) -> Option<&MatchCondition> {
+        let mut conditions = self.spec.match_conditions.iter().flatten();
+        conditions.find(|it| it.name == name)
+    }
+
+    /// The keys of `spec` that narrow or soften the policy, and that `manifest` does not print again.
+    pub fn keys_not_carried_over(&self) -> Vec<&'static str> {
+        let mut keys = vec![ALLOW_INSIDE];
+        if self.label().is_none() {
+            keys.extend([
+                "namespaceSelector",
+                "objectSelector",
+                "matchConditions",
+                "mode",
+                "policyServer",
+                "failurePolicy",
+                "timeoutSeconds",
+            ]);
+        }
+        keys.retain(|key| self.document.at(&["spec", key]).is_some());
+        keys
     }
 
     pub fn may_look_up(&self, api_version: &str, kind: &str) -> bool {

@@ -1,5 +1,6 @@
 //! Finds field-guard settings in documents, with how they are installed.
 
+pub mod conditions;
 mod installation;
 pub mod webhook;
 
@@ -20,6 +21,10 @@ pub struct Policy {
 }
 
 impl Policy {
+    pub fn bare(settings: Document) -> Result<Policy> {
+        policy(settings, None)
+    }
+
     pub fn is_mutating(&self) -> bool {
         let installation = self.installation.as_ref();
         installation.is_some_and(|it| it.spec.mutating)

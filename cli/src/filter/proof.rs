@@ -1,0 +1,274 @@
+//! If the policy does anything but admit a request in silence, the filter sends it.
+//!
+//! This runs on a CEL library. The cluster tests do the same on the API server, which is stricter.
+
+use std::cell::Cell;
+
+use field_guard_policy::internal::Settings;
+use field_guard_testkit::case::all_cases;
+use field_guard_testkit::engine::{Engine, Native, outcome, payload};
+use field_guard_testkit::generate::{self, seeded};
+use field_guard_testkit::request::{one_rule, request, widget_rule};
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::TestRunner;
+use serde_json::{Value, json};
+
+use super::{FILTER, LEVELS, condition, for_all_rules_at_once};
+use crate::policy::conditions::{Answer, Conditions};
+
+fn parsed(settings: &Value) -> Settings {
+    Settings::parse(settings.to_string().as_bytes()).unwrap()
+}
+
+/// The filter of some settings, and then the one that they would get if they were far larger.
+fn filters(settings: &Value) -> Conditions {
+    let settings = parsed(settings);
+    let coarse = condition(FILTER, &for_all_rules_at_once(&settings.interests()));
+    Conditions::compile(&[super::of(&settings).condition, coarse])
+}
+
+/// Whether the exact filter sends it. Panics if either fails, or keeps back what it must not.
+#[track_caller]
+fn is_sent(
+    filters: &Conditions,
+    request: &Value,
+    must_be: bool,
+    what: &dyn Fn() -> String,
+) -> bool {
+    let answers = filters.answers(request);
+    for (_, answer) in &answers {
+        let is_right = *answer == Answer::Holds || (*answer == Answer::DoesNotHold && !must_be);
+        assert!(is_right, "{answer:?} for {}", what());
+    }
+    answers[0].1 == Answer::Holds
+}
+
+fn in_role(mut settings: Value, role: Option<&str>) -> Value {
+    settings["role"] = role.into();
+    settings
+}
+
+#[test]
+fn every_case_that_is_objected_to_is_sent() {
+    const UNREADABLE: u16 = 400;
+    let (mut sent, mut kept_back) = (0, 0);
+    for case in all_cases().iter().filter(|it| it.expect != "invalid") {
+        // The manual's limit: CEL rounds an integer to compare it with a float.
+        if case.name == "changes: an integer is not its nearest float" {
+            continue;
+        }
+        for role in [None, Some("revert")] {
+            let (settings, request) = (in_role(case.settings(), role), case.request());
+            let response = Native.validate(&payload(&settings, &request), &case.cluster);
+            // The API server makes no such request.
+            if response["code"] == UNREADABLE {
+                continue;
+            }
+            let must_be_sent = outcome(&response) != "allow";
+            match is_sent(&filters(&settings), &request, must_be_sent, &|| {
+                case.name.clone()
+            }) {
+                true => sent += 1,
+                false => kept_back += 1,
+            }
+        }
+    }
+    assert!(sent > 400 && kept_back > 400, "{sent} and {kept_back}");
+}
+
+/// What a rule may select by, for the requests that [`requests`] makes.
+fn selectors() -> impl Strategy<Value = Value> {
+    let to = |action| json!([{"name": "x", "users": "dev-*", "action": action}]);
+    let when = |key: &str, value: Value| json!({"when": [{"path": "spec.a.b", key: value}]});
+    let selectors = [
+        json!({"names": "w*", "namespaces": ["dev", "*o*"]}),
+        json!({"action": "allow", "exceptions": to("warn")}),
+        json!({"exceptions": to("revert")}),
+        when("in", json!(["x", "y"])),
+        when("notIn", json!([true])),
+        when("exists", json!(true)),
+        when("exists", json!(false)),
+    ];
+    prop_oneof![2 => Just(json!({})), 1 => select(selectors.to_vec())]
+}
+
+fn settings() -> impl Strategy<Value = Value> {
+    let rule = prop_oneof![generate::rule(), generate::revertible_rule()];
+    let rules = prop::collection::vec((rule, selectors()), 1..3);
+    let role = select(&[None, None, Some("validate"), Some("revert")][..]);
+    (rules, role).prop_map(|(rules, role)| {
+        let named = rules
+            .into_iter()
+            .enumerate()
+            .map(|(index, (mut rule, selector))| {
+                let keys = selector.as_object().unwrap().clone();
+                rule.as_object_mut().unwrap().extend(keys);
+                rule["name"] = format!("r{index}").into();
+                widget_rule(rule)
+            });
+        in_role(json!({"rules": named.collect::<Value>()}), role)
+    })
+}
+
+fn requests() -> impl Strategy<Value = Value> {
+    prop_oneof![
+        5 => generate::update().prop_map(|(old, new)| request(Some(old), Some(new))),
+        3 => generate::owned_update().prop_map(|(old, new)| request(Some(old), Some(new))),
+        2 => generate::object().prop_map(|new| request(None, Some(new))),
+        1 => generate::object().prop_map(|old| request(Some(old), None)),
+    ]
+}
+
+#[test]
+fn every_random_request_that_is_objected_to_is_sent() {
+    let [objected, kept_back, all] = [const { Cell::new(0) }; 3];
+    let count = |counter: &Cell<u32>, does: bool| counter.set(counter.get() + u32::from(does));
+    // To compile a filter takes far longer than to run it.
+    let cases = (settings(), prop::collection::vec(requests(), 40));
+    let config = ProptestConfig {
+        max_shrink_iters: 0,
+        ..seeded(400)
+    };
+    let result = TestRunner::new(config).run(&cases, |(settings, requests)| {
+        let filters = filters(&settings);
+        for request in requests {
+            let is_objected_to = outcome(&Native.judge(&settings, &request)) != "allow";
+            let what = || format!("{settings}\n{request}");
+            count(
+                &kept_back,
+                !is_sent(&filters, &request, is_objected_to, &what),
+            );
+            count(&objected, is_objected_to);
+            count(&all, true);
+        }
+        Ok(())
+    });
+    result
+        .map_err(|it| it.to_string().chars().take(3000).collect::<String>())
+        .unwrap();
+    let [objected, kept_back, all] = [objected, kept_back, all].map(Cell::into_inner);
+    println!("of {all} requests, {objected} were objected to and {kept_back} kept back");
+    assert!(objected > all / 6 && kept_back > all / 6);
+}
+
+#[test]
+fn a_write_that_touches_nothing_guarded_is_kept_back() {
+    let app = |image: &str, cpu: u8| json!({"spec": {"containers": [{"name": "app", "image": image, "cpu": cpu}]}});
+    let labels = |labels: Value| json!({"metadata": {"labels": labels}});
+    let noted = |applied: &str, owner: &str| {
+        let annotations =
+            json!({"kubectl.kubernetes.io/last-applied-configuration": applied, "owner": owner});
+        json!({"metadata": {"resourceVersion": applied, "annotations": annotations}})
+    };
+    let owned = |by_second: &str| {
+        let entry = |manager, field: &str| {
+            field_guard_testkit::request::managed_by(manager, json!({"f:spec": {field: {}}}))
+        };
+        let entries = [entry("first", "f:a"), entry("second", by_second)];
+        json!({"metadata": {"managedFields": entries}, "spec": {"a": 1, "b": 1, "c": 1}})
+    };
+    let cpu = "spec.containers[name=*].cpu";
+    let image = "spec.containers[name=*].image";
+    // The rule, the stored object, a harmless write, and one that violates.
+    let rows = [
+        (
+            json!({"createOnly": cpu}),
+            Some(app("a", 1)),
+            app("b", 1),
+            app("a", 2),
+        ),
+        (
+            json!({"createOnly": "spec", "mutable": image}),
+            Some(app("a", 1)),
+            app("b", 1),
+            app("a", 2),
+        ),
+        (
+            json!({"createOnly": "metadata.labels[\"a/*\"]"}),
+            Some(json!({})),
+            labels(json!({"b": "x"})),
+            labels(json!({"a/b": "x"})),
+        ),
+        (
+            json!({"createOnly": "metadata.labels", "mutable": "metadata.labels[\"a/*\"]"}),
+            Some(labels(json!({}))),
+            labels(json!({"a/b": "x"})),
+            labels(json!({"b": "x"})),
+        ),
+        (
+            json!({"createOnly": "metadata"}),
+            Some(noted("1", "a")),
+            noted("2", "a"),
+            noted("1", "b"),
+        ),
+        (
+            json!({"ownership": "spec.a"}),
+            Some(owned("f:b")),
+            owned("f:c"),
+            owned("f:a"),
+        ),
+        (
+            json!({"forbidden": "spec.containers[name=*].root"}),
+            None,
+            app("a", 1),
+            json!({"spec": {"containers": [{"root": true}]}}),
+        ),
+        (
+            json!({"forbidden": "metadata.labels", "names": "kept-*"}),
+            None,
+            labels(json!({"a": "x"})),
+            json!({"metadata": {"name": "kept-1", "labels": {"a": "x"}}}),
+        ),
+        (
+            json!({"forbidden": "metadata.labels.a", "when": [{"path": "metadata.labels.tier", "in": ["top"]}]}),
+            None,
+            labels(json!({"a": "x"})),
+            labels(json!({"a": "x", "tier": "top"})),
+        ),
+    ];
+    for (rule, stored, harmless, violating) in rows {
+        let (settings, what) = (one_rule(rule.clone()), || rule.to_string());
+        for (incoming, violates) in [(harmless, false), (violating, true)] {
+            let request = request(stored.clone(), Some(incoming));
+            let is_denied = outcome(&Native.judge(&settings, &request)) == "deny";
+            let is_sent = is_sent(&filters(&settings), &request, violates, &what);
+            assert_eq!((is_denied, is_sent), (violates, violates), "{rule}");
+        }
+    }
+}
+
+#[test]
+fn the_filter_of_any_settings_is_within_the_limits() {
+    let deep = vec!["a"; 3 * LEVELS[0]].join("[name=*].");
+    let shapes = [
+        (3_000, json!({"createOnly": "spec.NUMBER"})),
+        (3_000, json!({"kinds": "KNUMBER", "createOnly": "spec.a"})),
+        (50, json!({"ownership": "spec.a.b.NUMBER"})),
+        (
+            50,
+            json!({"createOnly": "spec", "mutable": "spec.*.*.*.NUMBER"}),
+        ),
+        (50, json!({"forbidden": format!("NUMBER.{deep}")})),
+        (
+            2,
+            json!({"createOnly": format!("spec.{}", "é".repeat(300)), "names": "é".repeat(100_000)}),
+        ),
+    ];
+    for (count, rule) in shapes {
+        let rules = (0..count).map(|number| {
+            let text = rule.to_string().replace("NUMBER", &format!("n{number}"));
+            let mut rule: Value = serde_json::from_str(&text).unwrap();
+            rule["name"] = format!("r{number}").into();
+            widget_rule(rule)
+        });
+        let filter = super::of(&parsed(&json!({"rules": rules.collect::<Value>()})));
+        let size = filter.condition.expression.len();
+        assert!(filter.is_coarse && size <= super::MOST_CHARACTERS, "{size}");
+
+        // Even then, a write that touches no rule's top-level field is kept back.
+        let unrelated = request(Some(json!({})), Some(json!({"status": 1})));
+        let conditions = Conditions::compile(&[filter.condition]);
+        assert!(!is_sent(&conditions, &unrelated, false, &|| rule.to_string()));
+    }
+}

@@ -1,0 +1,246 @@
+//! Tests on the watched parts of a request's objects, which may have any shape.
+//!
+//! A step to a key fails on a list, and CEL cannot catch that. So no step is taken until the value
+//! is known to be no list, and no loop is entered until its length is known.
+
+use field_guard_policy::internal::interest::{OtherFields, Parts, Watch};
+
+use super::test::{Test, all, any, choice, exists, plain};
+use super::text::{is_one_of, may_match, step, surely_matches};
+
+/// A longer list that differs is sent, without a look at its items.
+const MOST_ITEMS_COMPARED: u64 = 16;
+/// The same for a map's keys, and for the items of a new object's list.
+const MOST_MEMBERS_SEARCHED: u64 = 64;
+
+/// A place in one object, as CEL.
+#[derive(Clone)]
+pub struct Place {
+    text: String,
+    is_optional: bool,
+    /// It makes the names of loops' variables unique.
+    depth: usize,
+}
+
+impl Place {
+    /// A variable that holds a map, or null.
+    pub fn top(variable: &str) -> Place {
+        Place {
+            text: variable.to_owned(),
+            is_optional: false,
+            depth: 0,
+        }
+    }
+
+    pub fn field(&self, key: &str) -> Place {
+        self.then(&step(key))
+    }
+
+    /// The member whose key or position a variable holds.
+    fn member(&self, variable: &str) -> Place {
+        self.then(&format!("[?{variable}]"))
+    }
+
+    fn then(&self, step: &str) -> Place {
+        Place {
+            text: format!("{}{step}", self.text),
+            is_optional: true,
+            depth: self.depth + 1,
+        }
+    }
+
+    /// The value, which is null if there is none.
+    pub fn value(&self) -> String {
+        // After a step in brackets, the API server's type checker would take the value to be null.
+        match (self.is_optional, self.text.contains('[')) {
+            (true, true) => format!("dyn({}.orValue(null))", self.text),
+            (true, false) => format!("{}.orValue(null)", self.text),
+            (false, _) => self.text.clone(),
+        }
+    }
+
+    pub fn is(&self, type_name: &str) -> Test {
+        plain!("type({}) == {type_name}", self.value())
+    }
+
+    pub fn is_not(&self, type_name: &str) -> Test {
+        plain!("type({}) != {type_name}", self.value())
+    }
+
+    /// Passes if a list stands on the way to some keys, or if what they lead to passes.
+    pub fn unsure_or(&self, keys: &[&str], test: impl FnOnce(&Place) -> Test) -> Test {
+        let mut place = self.clone();
+        let mut lists = Vec::new();
+        for key in keys {
+            lists.extend(place.is_optional.then(|| place.is("list")));
+            place = place.field(key);
+        }
+        any([any(lists), test(&place)])
+    }
+}
+
+/// A place in the stored and in the incoming object.
+pub struct Pair {
+    pub old: Place,
+    pub new: Place,
+}
+
+impl Pair {
+    pub fn of_objects() -> Pair {
+        Pair {
+            old: Place::top("oldObject"),
+            new: Place::top("object"),
+        }
+    }
+
+    pub fn field(&self, key: &str) -> Pair {
+        self.map(|it| it.field(key))
+    }
+
+    fn map(&self, change: impl Fn(&Place) -> Place) -> Pair {
+        Pair {
+            old: change(&self.old),
+            new: change(&self.new),
+        }
+    }
+
+    /// Inside lists, two values of any size are compared for a fixed cost.
+    pub fn differs(&self) -> Test {
+        plain!("[{}] != [{}]", self.old.text, self.new.text)
+    }
+
+    pub fn either_is(&self, type_name: &str) -> Test {
+        any([self.old.is(type_name), self.new.is(type_name)])
+    }
+
+    fn either_is_not(&self, type_name: &str) -> Test {
+        any([self.old.is_not(type_name), self.new.is_not(type_name)])
+    }
+
+    /// Passes if a watched part differs.
+    pub fn differs_in(&self, watch: &Watch) -> Test {
+        let parts = match watch {
+            Watch::Nothing => return Test::Never,
+            Watch::Whole => return self.differs(),
+            Watch::Parts(parts) => parts,
+        };
+        let as_maps = self.maps_differ_in(parts);
+        if !self.new.is_optional {
+            return as_maps;
+        }
+        let as_others = match &parts.items {
+            Some(item) => self.lists_differ_in(item),
+            None => Test::Always,
+        };
+        match parts.is_guarded {
+            true => all([
+                self.differs(),
+                choice(self.either_is_not("map"), as_others, as_maps),
+            ]),
+            false => choice(
+                self.either_is("list"),
+                all([self.differs(), as_others]),
+                as_maps,
+            ),
+        }
+    }
+
+    fn maps_differ_in(&self, parts: &Parts) -> Test {
+        let named = (parts.fields.iter()).map(|(key, watch)| self.field(key).differs_in(watch));
+        let others = parts.other_fields.iter().map(|others| {
+            let map = format!("map{}", self.new.depth);
+            let in_either =
+                some_other_field(&Place::top(&map), self.new.depth, parts, others, |key| {
+                    self.map(|it| it.member(key)).differs_in(&others.watch)
+                });
+            let both = format!("[{}, {}]", self.old.value(), self.new.value());
+            exists(&both, &map, 2, in_either)
+        });
+        // A large map is not searched, so it must be known to differ.
+        let others = match parts.is_guarded && self.new.is_optional {
+            true => any(others),
+            false => all([self.differs(), any(others)]),
+        };
+        any(named.chain([others]))
+    }
+
+    /// For two values that differ.
+    fn lists_differ_in(&self, item: &Watch) -> Test {
+        let Watch::Parts(parts) = item else {
+            return Test::Always;
+        };
+        let position = format!("i{}", self.new.depth);
+        let items = self.map(|it| it.member(&position));
+        let item_differs = all([
+            items.differs(),
+            any([items.either_is_not("map"), items.maps_differ_in(parts)]),
+        ]);
+        let positions = format!("{:?}", Vec::from_iter(0..MOST_ITEMS_COMPARED));
+        let (old, new) = (self.old.value(), self.new.value());
+        any([
+            self.either_is_not("list"),
+            plain!("size({old}) != size({new})"),
+            plain!("size({new}) > {MOST_ITEMS_COMPARED}"),
+            exists(&positions, &position, MOST_ITEMS_COMPARED, item_differs),
+        ])
+    }
+}
+
+impl Place {
+    /// Passes if there is anything in a watched part.
+    pub fn has_any_of(&self, watch: &Watch) -> Test {
+        let parts = match watch {
+            Watch::Nothing => return Test::Never,
+            Watch::Parts(parts) if !parts.is_guarded => parts,
+            Watch::Parts(_) | Watch::Whole => return plain!("{} != null", self.value()),
+        };
+        let named = (parts.fields.iter()).map(|(key, watch)| self.field(key).has_any_of(watch));
+        let others = parts.other_fields.iter().map(|others| {
+            some_other_field(self, self.depth, parts, others, |key| {
+                self.member(key).has_any_of(&others.watch)
+            })
+        });
+        let as_map = any(named.chain(others));
+        if !self.is_optional {
+            return as_map;
+        }
+        let as_list = parts.items.as_ref().map_or(Test::Always, |watch| {
+            let name = format!("item{}", self.depth);
+            let item = Place {
+                depth: self.depth + 1,
+                ..Place::top(&name)
+            };
+            let has_it = any([item.is("list"), item.has_any_of(watch)]);
+            self.some_member(&name, has_it)
+        });
+        choice(self.is("list"), as_list, as_map)
+    }
+
+    /// For a list or a map. Passes also if it has too many members to try.
+    fn some_member(&self, name: &str, test: Test) -> Test {
+        let members = self.value();
+        any([
+            plain!("size({members}) > {MOST_MEMBERS_SEARCHED}"),
+            exists(&members, name, MOST_MEMBERS_SEARCHED, test),
+        ])
+    }
+}
+
+/// Passes if `map` has a watched key that no path names, and that passes. `test` gets the key's variable.
+fn some_other_field(
+    map: &Place,
+    depth: usize,
+    parts: &Parts,
+    others: &OtherFields,
+    test: impl FnOnce(&str) -> Test,
+) -> Test {
+    let key = format!("key{depth}");
+    let named: Vec<&str> = parts.fields.keys().map(String::as_str).collect();
+    let passes = all([
+        is_one_of(&key, &named).negated(),
+        may_match(&key, &others.among),
+        surely_matches(&key, &others.except).negated(),
+        test(&key),
+    ]);
+    all([map.is("map"), map.some_member(&key, passes)])
+}

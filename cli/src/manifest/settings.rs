@@ -1,0 +1,125 @@
+//! The user's settings as they are written: gathered from policies, and dealt out to them again.
+
+use std::collections::{BTreeSet, VecDeque};
+use std::rc::Rc;
+
+use field_guard_policy::internal::interest::{Bypass, PolicyRole};
+use serde_json::{Value, json};
+
+use crate::error::{Cause, Result};
+use crate::input::{Content, Document, Member, Tree};
+use crate::policy::{Installation, Policy};
+
+const RULES: &str = "rules";
+const ROLE: &str = "role";
+/// What `manifest` writes itself, before all other keys.
+const SWITCHES: [&str; 3] = [ROLE, "trial", "bypass"];
+
+/// What the top of a policy's settings says of how it is installed.
+pub struct Switches<'a> {
+    pub role: Option<PolicyRole>,
+    pub is_trial: bool,
+    pub bypass: &'a Bypass,
+}
+
+/// The one set of settings that these policies hold between them. Only policies that `manifest` has
+/// printed together may each have a part of the rules.
+pub fn gathered(first: &Policy, all: &[Policy]) -> Result<Document> {
+    let label = |policy: &Policy| policy.installation.as_ref().and_then(Installation::label);
+    for other in all {
+        let is_a_part = label(first).is_some() && label(first) == label(other);
+        let apart: &[&str] = if is_a_part { &[ROLE, RULES] } else { &[ROLE] };
+        if without(&other.source, apart) != without(&first.source, apart) {
+            return Err(differs(&other.source, &first.source));
+        }
+    }
+    let rules = in_order(
+        all.iter()
+            .map(|it| it.source.items_of(RULES).into())
+            .collect(),
+    )?;
+    with_rules(&first.source, rules.into_iter().map(|it| it.tree).collect())
+}
+
+fn without(settings: &Document, keys: &[&str]) -> Value {
+    let mut value = settings.tree.to_json();
+    if let Some(members) = value.as_object_mut() {
+        members.retain(|key, _| !keys.contains(&key.as_str()));
+    }
+    value
+}
+
+fn differs(one: &Document, other: &Document) -> crate::error::Error {
+    (one.origin).error(Cause::SeveralSettings(other.origin.clone()))
+}
+
+/// Each rule once, in an order that agrees with every list, if there is one.
+fn in_order(mut lists: Vec<VecDeque<Document>>) -> Result<Vec<Document>> {
+    let mut rules = Vec::new();
+    loop {
+        let is_namesake = |a: &Document, b: &Document| a.text("name") == b.text("name");
+        let must_wait = |rule: &Document| {
+            let others = lists
+                .iter()
+                .filter(|it| !it.front().is_some_and(|it| is_namesake(it, rule)));
+            others.flatten().any(|it| is_namesake(it, rule))
+        };
+        let mut heads = lists.iter().filter_map(VecDeque::front);
+        let next = heads.clone().find(|it| !must_wait(it)).or(heads.next());
+        let Some(next) = next.cloned() else {
+            return Ok(rules);
+        };
+        for list in &mut lists {
+            let position = list.iter().position(|it| is_namesake(it, &next));
+            let copy = position.and_then(|it| list.remove(it));
+            if let Some(copy) = copy.filter(|it| it.tree.to_json() != next.tree.to_json()) {
+                return Err(differs(&copy, &next));
+            }
+        }
+        rules.push(next);
+    }
+}
+
+/// One policy's settings: some of the rules, under its switches.
+pub fn dealt(all: &Document, rules: &BTreeSet<usize>, switches: &Switches<'_>) -> Result<Document> {
+    let written = all.items_of(RULES).into_iter().enumerate();
+    let kept = written.filter(|(index, _)| rules.contains(index));
+    let settings = with_rules(all, kept.map(|(_, it)| it.tree).collect())?;
+
+    let role = switches.role.map(|role| match role {
+        PolicyRole::Revert => json!("revert"),
+        PolicyRole::Validate => json!("validate"),
+    });
+    let Bypass { users, groups } = switches.bypass;
+    let names = [("groups", groups), ("users", users)].into_iter();
+    let bypass: Value = (names.filter(|(_, it)| !it.is_empty()))
+        .map(|(key, it)| (key, json!(it)))
+        .collect();
+    let values = [
+        role,
+        switches.is_trial.then_some(json!(true)),
+        (bypass != json!({})).then_some(bypass),
+    ];
+
+    let line = all.tree.line;
+    let mut members = Vec::new();
+    for (key, value) in SWITCHES.into_iter().zip(values) {
+        if let Some(value) = value {
+            let value = Tree::of(line, &value).map_err(|cause| all.origin.error(cause))?;
+            let key = key.to_owned();
+            members.push(Member { key, line, value });
+        }
+    }
+    let others = settings.tree.members().into_iter().flatten();
+    members.extend(others.filter(|it| !SWITCHES.contains(&&*it.key)).cloned());
+    all.with_content(Content::Map(members))
+}
+
+fn with_rules(settings: &Document, rules: Vec<Rc<Tree>>) -> Result<Document> {
+    let list = settings.with_content(Content::List(rules))?.tree;
+    let mut members = settings.tree.members().unwrap_or_default().to_vec();
+    for member in members.iter_mut().filter(|it| it.key == RULES) {
+        member.value = list.clone();
+    }
+    settings.with_content(Content::Map(members))
+}
