@@ -1,6 +1,6 @@
 //! What the library tells the command about a rule is what the rule then does.
 
-use field_guard_policy::internal::{Misfit, Operation, Part, Settings, Shape};
+use field_guard_policy::internal::{Misfit, Operation, Part, Settings, Shape, Sort};
 use field_guard_testkit::engine::{Engine, Native, outcome, words};
 use field_guard_testkit::generate::{self, seeded};
 use field_guard_testkit::request::{one_rule, request, widget};
@@ -49,6 +49,23 @@ impl<'v> Shape<'v> for Like<'v> {
     fn is_text(self) -> bool {
         self.0.iter().all(|it| it.is_string())
     }
+
+    fn sort(self) -> Option<Sort> {
+        let sort_of = |value: &&Value| match value {
+            Value::Null => None,
+            Value::Bool(_) => Some(Sort::Boolean),
+            Value::Number(_) => Some(Sort::Number),
+            Value::String(_) => Some(Sort::Text),
+            Value::Array(_) => Some(Sort::List),
+            Value::Object(_) => Some(Sort::Map),
+        };
+        let mut sorts = self.0.iter().filter_map(sort_of);
+        sorts.next().filter(|first| sorts.all(|it| it == *first))
+    }
+
+    fn always_has(self, field: &str) -> bool {
+        self.0.iter().all(|it| it.get(field).is_some())
+    }
 }
 
 fn has_dead_end(rule: &Value, object: &Value) -> bool {
@@ -68,6 +85,25 @@ proptest! {
         let response = Native.judge(&one_rule(rule.clone()), &request(None, Some(object.clone())));
         prop_assume!(outcome(&response) == "deny");
         prop_assert!(!has_dead_end(&rule, &object));
+    }
+
+    #[test]
+    fn a_guard_is_named_exactly_where_an_edit_is_refused(
+        allow in proptest::sample::subsequence(vec!["set", "unset", "change", "increase"], 0..3),
+        path in proptest::sample::select(vec!["spec", "spec.a", "spec.*", "spec.b"]),
+        is_forbidden: bool,
+        old in proptest::option::of(0..3),
+        new in proptest::option::of(0..3),
+    ) {
+        let rule = match is_forbidden {
+            true => json!({"forbidden": path}),
+            false => json!({"createOnly": [{"path": path, "allow": allow}]}),
+        };
+        let object = |value: Option<i32>| Some(widget(json!({"spec": value.map_or(json!({}), |it| json!({"a": it}))})));
+        let response = Native.judge(&one_rule(rule.clone()), &request(object(old), object(new)));
+        let [old, new] = [old, new].map(|value| value.map(|it| it.to_string()));
+        let guard = parsed(&rule).rules()[0].guard_against(&"spec.a".parse().unwrap(), old.as_deref(), new.as_deref());
+        prop_assert_eq!(guard.is_some(), outcome(&response) == "deny");
     }
 
     #[test]

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
 
+use crate::lint::Ignore;
 use crate::manifest::ManifestArgs;
 
 /// Try a change against field-guard settings, lint them, and generate their manifest.
@@ -28,7 +29,7 @@ pub struct Cli {
 pub enum Command {
     /// Print the verdict that the cluster would give a change
     Check(CheckArgs),
-    /// Validate settings, and find what would silently do nothing
+    /// Validate settings, and find what can be got round or would silently do nothing
     Lint(LintArgs),
     /// Print the policies and RBAC that install some settings
     Manifest(ManifestArgs),
@@ -103,10 +104,17 @@ pub struct Crds {
 #[command(after_help = "\
 Examples:
   field-guard lint policy.yaml
-  kubectl get crds -o yaml | field-guard lint policy.yaml --crd -")]
+  kubectl get crds -o yaml | field-guard lint policy.yaml --crd -
+  field-guard lint policy.yaml --ignore open-scale:autoscaled-replicas -o json")]
 pub struct LintArgs {
     /// Settings, or ClusterAdmissionPolicy or AdmissionPolicy documents, in YAML or JSON
     pub policy: PathBuf,
     #[command(flatten)]
     pub crds: Crds,
+    /// Accept the findings with this code, in every rule or in one; may be repeated
+    #[arg(long = "ignore", value_name = "CODE[:RULE]")]
+    pub ignored: Vec<Ignore>,
+    /// The form of the output
+    #[arg(short, long, value_name = "FORMAT", default_value = "text")]
+    pub output: Format,
 }

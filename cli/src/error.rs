@@ -6,6 +6,8 @@ use std::rc::Rc;
 use field_guard_policy::internal::SettingsError;
 
 use crate::input::{MOST_ALIASED_MIB, MOST_FILE_MIB, MOST_NESTING};
+use crate::lint::BadIgnore;
+use crate::policy::IGNORE;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -103,6 +105,8 @@ pub enum Cause {
     NotAReview,
     #[error("{0}")]
     BadRequest(String),
+    #[error("in the annotation {IGNORE}: {0}")]
+    Ignore(BadIgnore),
     #[error("no CustomResourceDefinition found")]
     NoCrd,
     #[error(

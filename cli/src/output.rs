@@ -17,7 +17,13 @@ pub const BAD: Style = AnsiColor::Red.on_default().bold();
 pub struct Output {
     styled: String,
     verbatim: String,
-    notes: Vec<String>,
+    notes: Vec<Note>,
+}
+
+struct Note {
+    text: String,
+    /// A line to show under it.
+    excerpt: Option<String>,
 }
 
 impl Output {
@@ -41,13 +47,21 @@ impl Output {
 
     /// Goes to standard error, once.
     pub fn note(&mut self, note: String) {
-        self.notes.push(note);
+        self.note_above(note, None);
+    }
+
+    /// A note, and under it the line of a file that it is about.
+    pub fn note_above(&mut self, text: String, excerpt: Option<String>) {
+        self.notes.push(Note { text, excerpt });
     }
 
     pub fn print(self) -> Result<()> {
         let mut seen = std::collections::BTreeSet::new();
-        for note in self.notes.iter().filter(|note| seen.insert(*note)) {
-            print_to_stderr(NOTABLE, "note", note);
+        for note in self.notes.iter().filter(|note| seen.insert(&note.text)) {
+            print_to_stderr(NOTABLE, "note", &note.text);
+            if let Some(excerpt) = &note.excerpt {
+                let _ = writeln!(io::stderr(), "{}", printable(excerpt));
+            }
         }
         // anstream drops the colours unless the output is a terminal.
         let written = anstream::stdout().write_all(self.styled.as_bytes());

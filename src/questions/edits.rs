@@ -1,125 +1,125 @@
 //! Whether a rule stops an edit of one field. The rule's own checks answer, on objects that hold
 //! nothing else.
 
+use serde_json::{Value, json};
+
 use crate::checks::stand_in::StandIn;
 use crate::checks::{Task, Weight};
-use crate::json::Node;
+use crate::glob::Glob;
+use crate::json::{Node, Tokens};
 use crate::lookup::{Lookups, Miss, ObjectRef, Objects};
-use crate::path::Path;
+use crate::managed_fields::OBJECT;
+use crate::path::{Path, Step};
 use crate::quote::quoted;
 use crate::request::Request;
-use crate::settings::{Check, Condition, Location, Operation, Predicate, Rule, Settings, Source};
+use crate::settings::{Check, Location, Operation, Rule, RulePath};
 use crate::value::is_label_map;
 use crate::walk::Sides;
 
-/// A label or an annotation in a rule's `when` that a writer can edit to turn the rule off.
-#[derive(Debug)]
-pub struct Switch {
-    /// Of the condition, within its rule.
-    pub location: Location,
-    pub path: Path,
-    pub lift: Lift,
-    /// Whether the rule could guard it itself. Read from the incoming object, a condition is lifted
-    /// before its own rule could object.
-    pub can_guard_itself: bool,
-}
-
-/// What makes a condition that holds stop holding.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Lift {
-    Remove,
-    RemoveOrChange,
-    Set,
-    SetOrChange,
-}
+/// A key, a value or a manager that no settings name by chance.
+pub(super) const ANY_OTHER: &str = "field-guard-any-other";
 
 /// A value before and after, as JSON. `None` is unset.
-type Edit = Sides<String>;
-
-impl Settings {
-    /// The conditions of one of these settings' rules that no rule keeps from being lifted.
-    pub fn switches_of(&self, rule: &Rule) -> Vec<Switch> {
-        let switch = |(index, condition): (usize, &Condition)| {
-            let keys = label_keys(&condition.path)?;
-            let can_guard_itself = condition.from == Source::Stored;
-            let is_in_force = |other: &&Rule| match std::ptr::eq(*other, rule) {
-                true => can_guard_itself,
-                false => other.is_as_wide_and_strict_as(rule) && other.kinds.covers(&rule.kinds),
-            };
-            let (lift, edits) = ways_to_lift(&condition.predicate);
-            let stops_all = |other: &Rule| edits.iter().all(|it| other.stops(&keys, it, |_| true));
-            let is_kept = self.rules.iter().filter(is_in_force).any(stops_all);
-            (!is_kept).then(|| Switch {
-                location: Location::default().key("when").index(index),
-                path: condition.path.clone(),
-                lift,
-                can_guard_itself,
-            })
-        };
-        rule.when.iter().enumerate().filter_map(switch).collect()
-    }
-
-    /// Whether some rule guards a count in scale requests wherever `rule` applies. `is_for_it` says
-    /// whether a rule's `scale.resources` has the resource.
-    pub fn guards_scale_for(
-        &self,
-        rule: &Rule,
-        count: &Path,
-        is_for_it: impl Fn(&Rule) -> bool,
-    ) -> bool {
-        self.rules.iter().any(|other| {
-            (std::ptr::eq(other, rule) || other.is_as_wide_and_strict_as(rule))
-                && other.replicas_path().as_ref() == Some(count)
-                && is_for_it(other)
-                && other.would_guard_scale_of(count)
-        })
-    }
-}
+pub(super) type Edit = Sides<String>;
 
 impl Rule {
-    /// The place whose change its scale requests are judged as. `None` if it meets none.
-    pub fn replicas_path(&self) -> Option<Path> {
-        self.scale.as_ref().map(|scale| scale.replicas_path())
+    /// The place in the rule that objects when a field goes from one JSON value to another. `None`
+    /// stands for unset.
+    pub fn guard_against(
+        &self,
+        field: &Path,
+        old: Option<&str>,
+        new: Option<&str>,
+    ) -> Option<Location> {
+        let edit = Sides::of(old, new).map(str::to_owned);
+        let check = self.objector(&field.plain_keys()?, &edit, |_| true)?;
+        self.entry_for(check, field)
     }
 
-    /// Whether the checks that judge scale requests refuse to raise a count, or to lower it.
-    pub fn would_guard_scale_of(&self, count: &Path) -> bool {
-        let keys = count.plain_keys().unwrap_or_default();
-        [edit("1", "2"), edit("2", "1")]
-            .iter()
-            .any(|it| self.stops(&keys, it, |check| check.facts().judges_scale))
+    /// The place in the rule that objects when some key of a map of strings is set or overwritten.
+    pub fn guard_against_writing_into(&self, map: &Path) -> Option<Location> {
+        let depth = map.steps().len();
+        let paths = self.paths();
+        let into_it = paths.iter().filter(|it| it.path.overlaps(map));
+        let named = into_it.filter_map(|it| match it.path.steps().get(depth) {
+            Some(Step::Field(key)) => Some(key),
+            _ => None,
+        });
+        let reserved = self.escape_hatches.iter().flat_map(|it| it.reserved.iter());
+        let keys = named.chain(reserved).map(example_of);
+
+        let (one, another) = (quoted("a"), quoted("b"));
+        keys.chain([ANY_OTHER.to_owned()]).find_map(|key| {
+            let member = Path::from_steps([map.steps(), &[Step::field(&key)]].concat());
+            (self.guard_against(&member, None, Some(&one)))
+                .or_else(|| self.guard_against(&member, Some(&one), Some(&another)))
+                .or_else(|| self.guard_against_takeover(&member, ANY_OTHER))
+        })
     }
 
-    /// Whether a check that judges scale requests has exactly this path.
-    pub fn names_count(&self, count: &Path) -> bool {
-        let checks = self.checks().filter(|it| it.facts().judges_scale);
-        let mut entries = checks.flat_map(|check| check.entries());
-        entries.any(|entry| entry.paths.contains(count))
+    /// The place in the rule that objects when a manager changes a field that some other one owns.
+    pub(super) fn guard_against_takeover(&self, field: &Path, taker: &str) -> Option<Location> {
+        let keys = field.plain_keys()?;
+        let listed = self.ownership.iter().filter_map(|it| it.owned_by.as_ref());
+        let owners = listed.flat_map(|it| it.iter()).map(example_of);
+        let check = owners.chain(["owner".to_owned()]).find_map(|owner| {
+            let (old, new) = (owned(&keys, 1, &owner), owned(&keys, 2, taker));
+            let old = Tokens::parse_with(&OBJECT, &old).ok()?;
+            let new = Tokens::parse_with(&OBJECT, &new).ok()?;
+            let is_ownership = |check: &Check<'_>| matches!(check, Check::Ownership(_));
+            self.first_to_object(old.root(), new.root(), is_ownership)
+        })?;
+        self.entry_for(check, field)
     }
 
-    /// Whether it may have `scale`. A scale request does not carry what a condition reads.
-    pub fn could_meet_scale(&self) -> bool {
-        self.when.is_empty()
+    pub(super) fn stops(
+        &self,
+        keys: &[&str],
+        edit: &Edit,
+        is_asked: fn(&Check<'_>) -> bool,
+    ) -> bool {
+        self.objector(keys, edit, is_asked).is_some()
     }
 
-    fn stops(&self, keys: &[&str], edit: &Edit, is_asked: fn(&Check<'_>) -> bool) -> bool {
+    /// The first of the checks asked that stops an edit.
+    pub(super) fn objector(
+        &self,
+        keys: &[&str],
+        edit: &Edit,
+        is_asked: fn(&Check<'_>) -> bool,
+    ) -> Option<Check<'_>> {
         let old = StandIn::new(keys, edit.old.as_deref());
         let new = StandIn::new(keys, edit.new.as_deref());
-        let (Ok(old), Ok(new)) = (old.tokens(), new.tokens()) else {
-            return false;
+        let (old, new) = (old.tokens().ok()?, new.tokens().ok()?);
+        self.first_to_object(old.root(), new.root(), is_asked)
+    }
+
+    /// The entry of a check whose path comes nearest to a field.
+    pub(super) fn entry_for(&self, check: Check<'_>, field: &Path) -> Option<Location> {
+        let is_about_it = |it: &RulePath<'_>| {
+            it.check.is_some_and(|own| own.is(check)) && it.path.overlaps(field)
         };
-        let request = Request::update(Sides::of(Some(old.root()), Some(new.root())));
+        let candidates = self.paths().into_iter().filter(is_about_it);
+        let deepest = candidates.max_by_key(|it| it.path.steps().len());
+        deepest.map(|it| it.location())
+    }
+
+    fn first_to_object(
+        &self,
+        old: Node<'_>,
+        new: Node<'_>,
+        is_asked: fn(&Check<'_>) -> bool,
+    ) -> Option<Check<'_>> {
+        let request = Request::update(Sides::of(Some(old), Some(new)));
         let mut objects = AllExist;
         let lookups = &mut Lookups::new(&mut objects);
-        let mut is_violated = false;
-        for check in self
-            .checks()
-            .filter(|it| it.judges(Operation::Update) && is_asked(it))
-        {
-            let task = Task::new(&request, self, check);
+        let mut asked = (self.checks()).filter(|it| it.judges(Operation::Update) && is_asked(it));
+        asked.find(|check| {
+            let mut is_violated = false;
+            let task = Task::new(&request, self, *check);
             task.run(Weight::Binding, lookups, &mut |_| is_violated = true);
-        }
-        is_violated
+            is_violated
+        })
     }
 }
 
@@ -132,30 +132,31 @@ impl Objects for AllExist {
     }
 }
 
+/// The JSON of an object with one value, which one manager owns.
+fn owned(keys: &[&str], value: u8, manager: &str) -> String {
+    let inside_out = || keys.iter().rev();
+    let mut object = inside_out().fold(json!(value), |inner, key| json!({*key: inner}));
+    let fields = inside_out().fold(json!({}), |inner, key| json!({format!("f:{key}"): inner}));
+    let entries = json!([{"manager": manager, "operation": "Update", "fieldsV1": fields}]);
+    if let Value::Object(top) = &mut object
+        && let Value::Object(metadata) = top.entry("metadata").or_insert(json!({}))
+    {
+        metadata.insert("managedFields".to_owned(), entries);
+    }
+    object.to_string()
+}
+
+/// A text that a glob matches, and that a narrower glob is unlikely to.
+fn example_of(glob: &Glob) -> String {
+    glob.runs().collect::<Vec<_>>().join(ANY_OTHER)
+}
+
 /// The keys of a path to one of the object's own labels or annotations.
 pub(super) fn label_keys(path: &Path) -> Option<Vec<&str>> {
     let is_label = |keys: &Vec<&str>| matches!(keys[..], [parent, map, _] if is_label_map(Some(parent), Some(map)));
     path.plain_keys().filter(is_label)
 }
 
-fn ways_to_lift(predicate: &Predicate) -> (Lift, Vec<Edit>) {
-    // No settings list this by chance.
-    let other = || Some(quoted("field-guard-any-other-value"));
-    let json = |value: Node<'_>| serde_json::to_string(&value).ok();
-    match predicate {
-        Predicate::In(listed) => {
-            let from = |it| [Edit::of(json(it), None), Edit::of(json(it), other())];
-            (Lift::RemoveOrChange, listed.iter().flat_map(from).collect())
-        }
-        Predicate::NotIn(listed) => {
-            let to = |it| [Edit::of(None, json(it)), Edit::of(other(), json(it))];
-            (Lift::SetOrChange, listed.iter().flat_map(to).collect())
-        }
-        Predicate::Exists(true) => (Lift::Remove, vec![Edit::of(other(), None)]),
-        Predicate::Exists(false) => (Lift::Set, vec![Edit::of(None, other())]),
-    }
-}
-
-fn edit(old: &str, new: &str) -> Edit {
+pub(super) fn edit(old: &str, new: &str) -> Edit {
     Edit::of(Some(old.to_owned()), Some(new.to_owned()))
 }

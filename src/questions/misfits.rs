@@ -1,10 +1,11 @@
 //! The parts of a rule that can never do what they say.
 
+use super::conditions::{self, WrongSort};
 use super::dead_end::{DeadEnd, dead_end, field_names};
-use super::edits::label_keys;
 use super::shape::{Shape, follow, has_key, holds_only_text, shapes_at, through_lists};
 use crate::path::{Path, Step};
-use crate::settings::{EntryFacts, Location, Rule};
+use crate::settings::{EntryFacts, Location, Rule, RulePath};
+use crate::value::Compare;
 use crate::walk::{Area, Scope, Visibility};
 
 /// Why a part of a rule is in vain.
@@ -18,8 +19,14 @@ pub enum Misfit {
     NoOrder(Path),
     /// The API server writes this, so no check judges it.
     ServerWritten(Path),
-    /// A condition holds this label or annotation against a value that is not text.
-    NotText(Path),
+    /// The entry compares this image reference as a version, which it never parses as.
+    ImageAsVersion(Path),
+    /// A condition lists a value of another type than its path holds.
+    WrongSort(WrongSort),
+    /// A condition lists what looks like a glob, and compares it as it stands.
+    GlobValue { path: Path, value: String },
+    /// Any one item of this list makes a negative condition fail.
+    AnyItem { list: Path, in_first_item: Path },
 }
 
 impl Rule {
@@ -29,15 +36,15 @@ impl Rule {
         for it in self.paths().iter().filter(|it| is_hidden(it.path)) {
             misfits.push((it.location(), Misfit::ServerWritten(it.path.clone())));
         }
-        for (index, condition) in self.when.iter().enumerate() {
-            let mut listed = condition
-                .predicate
-                .listed()
-                .into_iter()
-                .flat_map(|(_, it)| it.iter());
-            if label_keys(&condition.path).is_some() && listed.any(|it| it.text().is_none()) {
-                misfits.push((of_condition(index), Misfit::NotText(condition.path.clone())));
+        let is_versioned = |it: &&RulePath<'_>| it.equivalence.compare == Compare::Version;
+        for it in self.paths().iter().filter(is_versioned) {
+            if is_container_image(it.path) {
+                misfits.push((it.location(), Misfit::ImageAsVersion(it.path.clone())));
             }
+        }
+        for (index, condition) in self.when.iter().enumerate() {
+            let found = conditions::misfits_in_any_kind(condition).into_iter();
+            misfits.extend(found.map(|it| (of_condition(index), it)));
         }
         misfits
     }
@@ -51,6 +58,10 @@ impl Rule {
         let mut misfits: Vec<_> = (paths.chain(conditions))
             .filter_map(|(place, path)| Some((place, Misfit::DeadEnd(dead_end(kinds, path)?))))
             .collect();
+        for (index, condition) in self.when.iter().enumerate() {
+            let found = conditions::misfits(condition, kinds).into_iter();
+            misfits.extend(found.map(|it| (of_condition(index), it)));
+        }
         for check in self.checks() {
             for (index, entry) in check.entries().enumerate() {
                 misfits.extend(of_options(&entry, check.location(index), kinds));
@@ -81,8 +92,20 @@ impl Rule {
     }
 }
 
-fn of_condition(index: usize) -> Location {
+pub(super) fn of_condition(index: usize) -> Location {
     Location::default().key("when").index(index)
+}
+
+fn is_container_image(path: &Path) -> bool {
+    let keys: Vec<&str> = path.steps().iter().filter_map(Step::literal_key).collect();
+    matches!(
+        keys[..],
+        [
+            ..,
+            "containers" | "initContainers" | "ephemeralContainers",
+            "image"
+        ]
+    )
 }
 
 fn is_hidden(path: &Path) -> bool {

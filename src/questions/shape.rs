@@ -15,6 +15,21 @@ pub trait Shape<'s>: Copy {
     fn is_open(self) -> bool;
     /// Whether the value is stored as a string.
     fn is_text(self) -> bool;
+    /// The value's type, if it can have only one.
+    fn sort(self) -> Option<Sort>;
+    /// Whether it requires a field, or gives it a default.
+    fn always_has(self, field: &str) -> bool;
+}
+
+/// A JSON type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sort {
+    Null,
+    Text,
+    Number,
+    Boolean,
+    List,
+    Map,
 }
 
 /// A place in a schema that a path selects.

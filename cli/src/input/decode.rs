@@ -32,6 +32,12 @@ pub fn text(bytes: Vec<u8>, origin: &Origin) -> Result<String> {
     if let Some((good, _)) = text.split_once('\0') {
         return Err(bad_text_after(good.as_bytes()));
     }
+    // YAML ends a line at a lone CR too. As LF, it counts alike for YAML, JSON and quoted lines.
+    let has_lone_cr = text.split('\r').skip(1).any(|it| !it.starts_with('\n'));
+    let text = match has_lone_cr {
+        true => text.replace("\r\n", "\n").replace('\r', "\n"),
+        false => text,
+    };
     // Files joined with `cat` keep a byte order mark each.
     Ok(text
         .trim_start_matches('\u{feff}')

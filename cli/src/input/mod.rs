@@ -3,6 +3,7 @@
 mod decode;
 mod json;
 mod scalar;
+mod texts;
 mod tree;
 mod yaml;
 
@@ -16,6 +17,7 @@ use field_guard_policy::internal::{Crumb, Location};
 use serde_path_to_error::Segment;
 
 use crate::error::{Cause, Origin, Result};
+pub use texts::Texts;
 pub use tree::{Content, Member, Tree};
 
 pub const MOST_FILE_MIB: usize = 128;
@@ -135,6 +137,17 @@ impl Document {
 
 /// Every document under a path, in a stable order.
 pub fn read(path: &Path) -> Result<Vec<Document>> {
+    read_each(path, |_, _| {})
+}
+
+/// Like [`read`], for a caller that will quote lines. Standard input cannot be read a second time.
+pub fn read_with_texts(path: &Path) -> Result<(Vec<Document>, Texts)> {
+    let mut texts = Texts::default();
+    let documents = read_each(path, |origin, text| texts.insert(origin, text))?;
+    Ok((documents, texts))
+}
+
+fn read_each(path: &Path, mut take_text: impl FnMut(&Origin, String)) -> Result<Vec<Document>> {
     let is_from_folder = path.is_dir() && path != "-";
     let mut documents = Vec::new();
     for file in if is_from_folder {
@@ -144,7 +157,8 @@ pub fn read(path: &Path) -> Result<Vec<Document>> {
     } {
         let origin = origin(&file);
         let bytes = bytes_of(&file).map_err(|cause| origin.error(cause))?;
-        for tree in parse(&decode::text(bytes, &origin)?, &origin)? {
+        let text = decode::text(bytes, &origin)?;
+        for tree in parse(&text, &origin)? {
             let origin = origin.at(tree.line);
             Document {
                 origin,
@@ -153,6 +167,7 @@ pub fn read(path: &Path) -> Result<Vec<Document>> {
             }
             .unpack_into(&mut documents);
         }
+        take_text(&origin, text);
     }
     Ok(documents)
 }

@@ -1,6 +1,6 @@
 //! What an OpenAPI schema says of one place in an object.
 
-use field_guard_policy::internal::Shape;
+use field_guard_policy::internal::{Shape, Sort};
 use serde_json::Value;
 
 use super::builtin::METADATA;
@@ -39,6 +39,10 @@ impl<'s> Schema<'s> {
 
     fn is_int_or_string(self) -> bool {
         self.schema["x-kubernetes-int-or-string"] == true
+    }
+
+    fn has_declared_members(self) -> bool {
+        self.schema["properties"].is_object() || !self.schema["additionalProperties"].is_null()
     }
 
     /// A quantity may be written as a number, but is stored as a string.
@@ -99,5 +103,27 @@ impl<'s> Shape<'s> for Schema<'s> {
 
     fn is_text(self) -> bool {
         self.schema["type"] == "string" || self.is_quantity()
+    }
+
+    fn sort(self) -> Option<Sort> {
+        if self.is_int_or_string() {
+            // A CRD's quantity has a pattern, and is stored as it was written.
+            let is_always_text = self.is_quantity() && self.schema["pattern"].is_null();
+            return is_always_text.then_some(Sort::Text);
+        }
+        match self.schema["type"].as_str()? {
+            "string" => Some(Sort::Text),
+            "integer" | "number" => Some(Sort::Number),
+            "boolean" => Some(Sort::Boolean),
+            "array" => Some(Sort::List),
+            // The built-in schemas call free-form JSON an object, and say no more of it.
+            "object" if self.has_declared_members() => Some(Sort::Map),
+            _ => None,
+        }
+    }
+
+    fn always_has(self, field: &str) -> bool {
+        let mut required = self.schema["required"].as_array().into_iter().flatten();
+        required.any(|it| it == field) || !self.schema["properties"][field]["default"].is_null()
     }
 }

@@ -3,8 +3,8 @@
 use field_guard_policy::internal::Glob;
 use k8s_openapi::api::admissionregistration::v1::RuleWithOperations;
 
-use super::problem::Unsent;
-use super::{Problem, Review};
+use super::Review;
+use super::problem::{InstallationProblem as Problem, Unsent};
 use crate::kinds::Kind;
 use crate::needs::{self, Need};
 use crate::policy::webhook::{has_resource, has_scope, lists, lists_any, operation_name};
@@ -72,11 +72,6 @@ fn is_sent(need: &Need, webhooks: &[RuleWithOperations], review: &Review<'_>) ->
 
 fn namespaces(review: &mut Review<'_>, installation: &Installation) {
     let rule = review.rule;
-    if installation.drops_match_labels {
-        let policy = installation.name.clone();
-        let problem = Problem::DroppedMatchLabels { policy };
-        review.report_at(installation.origin_of("namespaceSelector"), problem);
-    }
     let Some(own) = &installation.namespace else {
         return;
     };

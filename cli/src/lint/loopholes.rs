@@ -2,14 +2,16 @@
 
 use field_guard_policy::internal::{Glob, Path, Rule};
 
-use super::{Problem, Review, key};
-use crate::kinds::{Catalog, Plural, builtin};
+use super::problem::{ConditionProblem, ScaleProblem};
+use super::{Review, key};
+use crate::kinds::{Catalog, Kind, Plural, builtin};
 
 pub fn review(review: &mut Review<'_>) {
     idle_scale(review);
     open_scale(review);
-    for switch in review.policy.settings.switches_of(review.rule) {
-        review.report(switch.location.clone(), Problem::LiftableCondition(switch));
+    unset_count(review);
+    for (place, switch) in review.peers.switches_of(review.rule) {
+        review.report(place, ConditionProblem::Liftable(switch));
     }
 }
 
@@ -18,7 +20,7 @@ fn idle_scale(review: &mut Review<'_>) {
     if let Some(count) = rule.replicas_path()
         && !rule.would_guard_scale_of(&count)
     {
-        review.report(key("scale"), Problem::IdleScale(count));
+        review.report(key("scale"), ScaleProblem::Idle(count));
     }
 }
 
@@ -30,31 +32,69 @@ struct Scalable {
 }
 
 fn open_scale(review: &mut Review<'_>) {
-    let (rule, settings) = (review.rule, &review.policy.settings);
+    let Review {
+        rule,
+        peers,
+        catalog,
+        ..
+    } = *review;
     for Scalable {
         kind,
         plural,
         count,
-    } in scalable_kinds(rule, review.catalog)
+    } in scalable_kinds(rule, catalog)
     {
-        let is_the_resource = |glob: &Glob| {
-            glob.matches(&plural.text) || glob.literal().is_some_and(|it| plural.may_be(it))
+        let Some(open) = peers.open_count(rule, &count, |it| meets_scale_of(it, &plural)) else {
+            continue;
         };
-        let is_for_it = |other: &Rule| {
-            let resources = other.scaled_resources();
-            resources.is_some_and(|globs| globs.iter().any(is_the_resource))
-        };
-        if rule.would_guard_scale_of(&count) && !settings.guards_scale_for(rule, &count, is_for_it)
-        {
-            let problem = Problem::OpenScale {
+        let plural = plural.text;
+        let problem = match open.could_judge_scale {
+            true => ScaleProblem::Open {
                 kind,
-                plural: plural.text,
+                plural,
                 count,
                 needs_another_rule: !rule.could_meet_scale(),
-            };
-            review.report(key("createOnly"), problem);
+            },
+            false => ScaleProblem::Unjudged {
+                kind,
+                plural,
+                count,
+            },
+        };
+        review.report(open.location, problem);
+    }
+}
+
+/// A built-in kind's count always has a default.
+fn unset_count(review: &mut Review<'_>) {
+    let Review { rule, catalog, .. } = *review;
+    let Some(count) = rule.replicas_path() else {
+        return;
+    };
+    let is_scaled = |kind: &&Kind| {
+        rule.groups().matches(&kind.group)
+            && rule.selects_version(&kind.version)
+            && meets_scale_of(rule, &Plural::known(&kind.plural))
+            && kind.replicas_path.as_ref() == Some(&count)
+    };
+    for kind in catalog
+        .all()
+        .filter(|it| !it.is_built_in())
+        .filter(is_scaled)
+    {
+        if let Some(place) = rule.entry_misled_by_zero(kind.schema()) {
+            let (kind, count) = (kind.name.clone(), count.clone());
+            review.report(place, ScaleProblem::UnsetCount { kind, count });
         }
     }
+}
+
+fn meets_scale_of(rule: &Rule, plural: &Plural) -> bool {
+    let is_the_resource = |glob: &Glob| {
+        glob.matches(&plural.text) || glob.literal().is_some_and(|it| plural.may_be(it))
+    };
+    let resources = rule.scaled_resources();
+    resources.is_some_and(|globs| globs.iter().any(is_the_resource))
 }
 
 fn scalable_kinds(rule: &Rule, catalog: &Catalog) -> Vec<Scalable> {

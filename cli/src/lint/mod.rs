@@ -1,53 +1,92 @@
-//! `field-guard lint`: finds settings that are valid but would silently do nothing.
+//! `field-guard lint`: finds valid settings that can be got round, or would silently do nothing.
+//!
+//! To add a finding, give it a line in `code.rs`, a variant under `problem/` and a row in the manual,
+//! and report it from the file for its topic.
 
+mod code;
+mod deletion;
+mod finding;
+mod ignore;
 mod installation;
 mod loopholes;
+mod patterns;
+mod print;
 mod problem;
 mod schemas;
 mod selectors;
+mod server;
+mod whole_policy;
 
-use std::collections::BTreeSet;
-use std::fmt;
+use field_guard_policy::internal::{Location, Peers, Rule};
 
-use field_guard_policy::internal::{Location, Rule};
-
-use crate::args::LintArgs;
+use crate::args::{Format, LintArgs};
 use crate::error::{Origin, Result};
 use crate::kinds::Catalog;
-use crate::output::{BAD, GOOD, Output, PLAIN, counted};
-use crate::policy::{self, Policy};
-use problem::{Problem, Severity};
+use crate::output::Output;
+use crate::policy::{self, Installation, Policy};
+pub use finding::Finding;
+use finding::RuleName;
+pub use ignore::{BadIgnore, Ignore};
+use problem::Problem;
 
-/// A problem, and where it is.
-pub struct Finding {
-    origin: Origin,
-    /// `None` outside the settings.
-    location: Option<Location>,
-    pub problem: Problem,
+/// Every finding, once each. Annotations that accept some are not looked at.
+pub fn review(policies: &[Policy], catalog: &Catalog) -> Vec<Finding> {
+    finding::once_each(findings_of_each(policies, catalog), policies)
 }
 
-impl Finding {
-    pub fn is_fault(&self) -> bool {
-        self.problem.severity() == Severity::Fault
+pub fn run(args: &LintArgs, output: &mut Output) -> Result<bool> {
+    let (policies, texts) = policy::read_with_texts(&args.policy)?;
+    let mut findings = findings_of_each(&policies, &Catalog::load(&args.crds.paths)?);
+    ignore::mark(&mut findings, &args.ignored, &policies, output)?;
+    let findings = finding::once_each(findings, &policies);
+    let passed = findings.iter().all(|it| it.is_ignored || !it.is_fault());
+    match args.output {
+        Format::Text => print::text(&findings, &texts, output),
+        Format::Json => print::json(&findings, passed, &texts, output),
     }
+    Ok(passed)
+}
 
-    fn without_line(&self) -> String {
-        match &self.location {
-            Some(location) => format!("{location}: {}", self.problem),
-            None => self.problem.to_string(),
+fn findings_of_each(policies: &[Policy], catalog: &Catalog) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for (policy_index, policy) in policies.iter().enumerate() {
+        let peers = &peers_of(policy, policies);
+        for (index, rule) in policy.settings.rules().iter().enumerate() {
+            let review = &mut Review {
+                policy,
+                policy_index,
+                peers,
+                index,
+                rule,
+                catalog,
+                findings: &mut findings,
+            };
+            patterns::review(review);
+            schemas::review(review);
+            loopholes::review(review);
+            deletion::review(review);
+            server::review(review);
+            installation::review(review, policies);
+        }
+        if let Some(installation) = &policy.installation {
+            let review = &mut PolicyReview {
+                policy,
+                policy_index,
+                peers,
+                installation,
+                findings: &mut findings,
+            };
+            whole_policy::review(review, policies);
         }
     }
-}
-
-impl fmt::Display for Finding {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.origin, self.without_line())
-    }
+    findings
 }
 
 /// One rule under review.
 struct Review<'a> {
     policy: &'a Policy,
+    policy_index: usize,
+    peers: &'a Peers<'a>,
     index: usize,
     rule: &'a Rule,
     catalog: &'a Catalog,
@@ -56,21 +95,54 @@ struct Review<'a> {
 
 impl Review<'_> {
     /// Reports a place within the rule.
-    fn report(&mut self, place: Location, problem: Problem) {
-        let location = key("rules").index(self.index).then(place);
-        self.findings.push(Finding {
-            origin: self.policy.source.origin_of(&location),
-            location: Some(location),
+    fn report(&mut self, place: Location, problem: impl Problem) {
+        let location = key("rules").index(self.index).then(place.clone());
+        self.add(
+            self.policy.source.origin_of(&location),
+            Some(place),
             problem,
-        });
+        );
     }
 
     /// Reports a line of the policy document.
-    fn report_at(&mut self, origin: Origin, problem: Problem) {
+    fn report_at(&mut self, origin: Origin, problem: impl Problem) {
+        self.add(origin, None, problem);
+    }
+
+    fn add(&mut self, origin: Origin, place_in_rule: Option<Location>, problem: impl Problem) {
         self.findings.push(Finding {
+            problem: Box::new(problem),
             origin,
-            location: None,
-            problem,
+            policy: self.policy_index,
+            rule: Some(RuleName {
+                name: self.rule.name().to_owned(),
+                index: self.index,
+            }),
+            place_in_rule,
+            is_ignored: false,
+        });
+    }
+}
+
+/// One policy document under review, for what concerns no rule in particular.
+struct PolicyReview<'a> {
+    policy: &'a Policy,
+    policy_index: usize,
+    peers: &'a Peers<'a>,
+    installation: &'a Installation,
+    findings: &'a mut Vec<Finding>,
+}
+
+impl PolicyReview<'_> {
+    /// Reports a key of the policy's `spec`.
+    fn report(&mut self, key: &str, problem: impl Problem) {
+        self.findings.push(Finding {
+            problem: Box::new(problem),
+            origin: self.installation.origin_of(key),
+            policy: self.policy_index,
+            rule: None,
+            place_in_rule: None,
+            is_ignored: false,
         });
     }
 }
@@ -79,46 +151,34 @@ fn key(key: &str) -> Location {
     Location::default().key(key)
 }
 
-pub fn review(policies: &[Policy], catalog: &Catalog) -> Vec<Finding> {
-    let mut findings = Vec::new();
-    for policy in policies {
-        for (index, rule) in policy.settings.rules().iter().enumerate() {
-            let review = &mut Review {
-                policy,
-                index,
-                rule,
-                catalog,
-                findings: &mut findings,
-            };
-            schemas::review(review);
-            loopholes::review(review);
-            installation::review(review, policies);
-        }
-    }
-    // A policy and its twin would otherwise give each finding in their settings twice.
-    let mut seen = BTreeSet::new();
-    findings.retain(|it| seen.insert((it.origin.file.clone(), it.without_line())));
-    findings
+/// Whether two policies have the same label from `manifest`.
+fn are_installed_together(one: &Policy, other: &Policy) -> bool {
+    let label = |policy: &Policy| policy.installation.as_ref()?.label();
+    label(one).is_some_and(|it| Some(it) == label(other))
 }
 
-pub fn run(args: &LintArgs, output: &mut Output) -> Result<bool> {
-    let policies = policy::read(&args.policy)?;
-    let findings = review(&policies, &Catalog::load(&args.crds.paths)?);
-    let mut faults = 0;
-    for finding in &findings {
-        let Finding { problem, .. } = finding;
-        let (code, fix) = (problem.code(), problem.fix());
-        if finding.is_fault() {
-            faults += 1;
-            output.line(BAD, "finding: ", &format!("{finding} [{code}]"));
-            output.line(PLAIN, "    fix: ", &fix);
-        } else {
-            output.note(format!("{problem}; {fix} [{code}]"));
-        }
+/// A mutating policy guarantees nothing, since a later webhook may undo its work.
+fn peers_of<'p>(policy: &'p Policy, all: &'p [Policy]) -> Peers<'p> {
+    let is_peer = |other: &&Policy| {
+        let installations = other
+            .installation
+            .as_ref()
+            .zip(policy.installation.as_ref());
+        !std::ptr::eq(*other, policy)
+            && !other.is_mutating()
+            && are_installed_together(policy, other)
+            && installations.is_some_and(|(theirs, own)| is_in_force_wherever(theirs, own))
+    };
+    let others = all.iter().filter(is_peer).map(|it| &it.settings);
+    Peers::new(&policy.settings, others.collect())
+}
+
+fn is_in_force_wherever(one: &Installation, other: &Installation) -> bool {
+    fn narrows_no_more<T: PartialEq>(one: &Option<T>, other: &Option<T>) -> bool {
+        one.is_none() || one == other
     }
-    match faults {
-        0 => output.line(GOOD, "No findings.", ""),
-        count => output.line(PLAIN, &counted(count, "finding"), "."),
-    }
-    Ok(faults == 0)
+    narrows_no_more(&one.namespace, &other.namespace)
+        && narrows_no_more(&one.spec.namespace_selector, &other.spec.namespace_selector)
+        && narrows_no_more(&one.spec.object_selector, &other.spec.object_selector)
+        && (!one.only_monitors() || other.only_monitors())
 }

@@ -2,7 +2,8 @@
 
 use field_guard_policy::internal::{Location, Misfit};
 
-use super::{Problem, Review, key, selectors};
+use super::problem::{ConditionProblem, PathProblem};
+use super::{Review, key, selectors};
 use crate::kinds::{Kind, Schema};
 
 pub fn review(review: &mut Review<'_>) {
@@ -26,17 +27,32 @@ fn report_misfits(review: &mut Review<'_>, misfits: Vec<(Location, Misfit)>, kin
     let mut names: Vec<&str> = kinds.iter().map(|it| it.name.as_str()).collect();
     names.dedup();
     for (place, misfit) in misfits {
-        let problem = match misfit {
+        match misfit {
             Misfit::DeadEnd(end) => {
                 let kinds = names.join(", ");
-                Problem::UnknownPath { kinds, end }
+                review.report(place, PathProblem::UnknownPath { kinds, end });
             }
-            Misfit::NoKeyField { field, fields } => Problem::UnknownKeyField { field, fields },
-            Misfit::NoOrder(path) => Problem::NoOrder(path),
-            Misfit::ServerWritten(path) => Problem::ServerWritten(path),
-            Misfit::NotText(path) => Problem::UnquotedValue(path),
-        };
-        review.report(place, problem);
+            Misfit::NoKeyField { field, fields } => {
+                review.report(place, PathProblem::UnknownKeyField { field, fields })
+            }
+            Misfit::NoOrder(path) => review.report(place, PathProblem::NoOrder(path)),
+            Misfit::ImageAsVersion(path) => review.report(place, PathProblem::ImageVersion(path)),
+            Misfit::ServerWritten(path) => review.report(place, PathProblem::ServerWritten(path)),
+            Misfit::WrongSort(wrong) => review.report(place, ConditionProblem::WrongSort(wrong)),
+            Misfit::GlobValue { path, value } => {
+                review.report(place, ConditionProblem::GlobValue { path, value })
+            }
+            Misfit::AnyItem {
+                list,
+                in_first_item,
+            } => review.report(
+                place,
+                ConditionProblem::AnyItem {
+                    list,
+                    in_first_item,
+                },
+            ),
+        }
     }
 }
 
@@ -57,7 +73,7 @@ fn untouched_kinds(review: &mut Review<'_>, kinds: &[&Kind]) {
             let kind = name.to_string();
             review.report(
                 key("kinds").index(index),
-                Problem::UntouchedKind { kind, end },
+                PathProblem::UntouchedKind { kind, end },
             );
         }
     }
@@ -66,7 +82,7 @@ fn untouched_kinds(review: &mut Review<'_>, kinds: &[&Kind]) {
 fn string_data(review: &mut Review<'_>, kinds: &[&Kind]) {
     if matches!(kinds, [kind] if kind.is_built_in() && kind.name == "Secret") {
         for place in review.rule.places_that_name("stringData") {
-            review.report(place, Problem::StringData);
+            review.report(place, PathProblem::StringData);
         }
     }
 }

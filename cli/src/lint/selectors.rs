@@ -3,8 +3,8 @@
 use field_guard_policy::internal::Glob;
 use field_guard_policy::internal::text::nearest;
 
-use super::problem::KindHint;
-use super::{Problem, Review, key};
+use super::problem::{KindHint, NameProblem};
+use super::{Review, key};
 use crate::kinds::{Catalog, Kind};
 
 /// Returns whether every kind that the rule may mean has a schema.
@@ -19,7 +19,7 @@ pub fn review(review: &mut Review<'_>, selected: &[&Kind]) -> bool {
 
 fn report_no_schema(review: &mut Review<'_>, kinds: String) {
     let rule = review.rule.name().to_owned();
-    review.report(key("kinds"), Problem::NoSchema { kinds, rule });
+    review.report(key("kinds"), NameProblem::NoSchema { kinds, rule });
 }
 
 fn groups(review: &mut Review<'_>) -> bool {
@@ -35,7 +35,7 @@ fn groups(review: &mut Review<'_>) -> bool {
             |it: &&Kind| !group.contains('.') || strsim::osa_distance(&it.group, group) <= 1;
         let mut namesakes = catalog.all().filter(|it| rule.kinds().matches(&it.name));
         if let Some(kind) = namesakes.find(is_meant) {
-            let problem = Problem::UnknownGroup {
+            let problem = NameProblem::UnknownGroup {
                 group: group.to_owned(),
                 meant: kind.group.clone(),
             };
@@ -66,7 +66,7 @@ fn kinds(review: &mut Review<'_>, selected: &[&Kind]) -> bool {
             _ if has_unknown_group => {}
             Some(hint) => review.report(
                 key("kinds").index(index),
-                Problem::UnknownKind { kind, hint },
+                NameProblem::UnknownKind { kind, hint },
             ),
             None if rule.versions().is_some() => {
                 report_no_schema(review, format!("{kind} in these versions"))
@@ -107,7 +107,10 @@ fn namespaces(review: &mut Review<'_>, selected: &[&Kind]) {
             .iter()
             .any(|it| it.literal() == Some(&kind.name));
         if is_named && !rule.selects_cluster_scoped(&kind.group, &kind.name) {
-            review.report(key("namespaces"), Problem::ClusterScoped(kind.name.clone()));
+            review.report(
+                key("namespaces"),
+                NameProblem::ClusterScoped(kind.name.clone()),
+            );
         }
     }
 }
@@ -124,7 +127,7 @@ fn scale_resources(review: &mut Review<'_>) {
         if !in_groups().any(|it| resource.matches(&it.plural))
             && let Some(meant) = in_groups().find(is_mistyped)
         {
-            let problem = Problem::UnknownResource {
+            let problem = NameProblem::UnknownResource {
                 resource: resource.to_string(),
                 meant: meant.plural.clone(),
             };
@@ -141,7 +144,7 @@ fn targets(review: &mut Review<'_>) {
             && let Some(hint) = hint_for_kind(catalog, &group, &target.kind)
         {
             let target = target.clone();
-            review.report(place, Problem::UnknownTarget { target, hint });
+            review.report(place, NameProblem::UnknownTarget { target, hint });
         }
     }
 }

@@ -9,7 +9,7 @@ use std::path::Path;
 use field_guard_policy::internal::Settings;
 
 use crate::error::{Cause, Result};
-use crate::input::{self, Document};
+use crate::input::{self, Document, Texts};
 pub use installation::{IGNORE, Installation, LABEL};
 
 pub struct Policy {
@@ -34,6 +34,14 @@ impl Policy {
 /// Every field-guard policy under a path. Other documents, such as its RBAC, are passed over.
 pub fn read(path: &Path) -> Result<Vec<Policy>> {
     among(&input::read(path)?, path)
+}
+
+/// Like [`read`], with the text of each file that has a policy.
+pub fn read_with_texts(path: &Path) -> Result<(Vec<Policy>, Texts)> {
+    let (documents, mut texts) = input::read_with_texts(path)?;
+    let policies = among(&documents, path)?;
+    texts.keep_only(|file| policies.iter().any(|it| *it.source.origin.file == *file));
+    Ok((policies, texts))
 }
 
 /// Like [`read`], for the documents that were read from a path.

@@ -1,0 +1,36 @@
+//! What `lint` can find: an enum for each topic, with each problem's words, code and fix.
+
+mod condition;
+mod deletion;
+mod installation;
+mod name;
+mod path;
+mod policy;
+mod scale;
+mod server;
+
+use std::fmt::Display;
+
+use field_guard_policy::internal::text::quoted;
+
+use super::code::Code;
+pub use condition::ConditionProblem;
+pub use deletion::DeletionProblem;
+pub use installation::{InstallationProblem, Unsent};
+pub use name::{KindHint, NameHint, NameProblem};
+pub use path::PathProblem;
+pub use policy::PolicyProblem;
+pub use scale::ScaleProblem;
+pub use server::ServerProblem;
+
+/// It displays what is wrong.
+pub trait Problem: Display + 'static {
+    fn code(&self) -> Code;
+    fn fix(&self) -> String;
+}
+
+/// Texts as a YAML list.
+fn quoted_list<'t>(texts: impl IntoIterator<Item = &'t String>) -> String {
+    let items: Vec<String> = texts.into_iter().map(|it| quoted(it)).collect();
+    format!("[{}]", items.join(", "))
+}

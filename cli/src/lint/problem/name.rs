@@ -1,0 +1,109 @@
+//! Names and globs that select nothing.
+
+use field_guard_policy::internal::text::quoted;
+use field_guard_policy::internal::{NAMESPACE_NAME_LABEL, NameOf, Target};
+
+use super::{Code, Problem, quoted_list};
+
+#[derive(Debug, thiserror::Error)]
+pub enum NameProblem {
+    #[error("there is no group {group}")]
+    UnknownGroup { group: String, meant: String },
+    #[error("the rule's groups and versions have no kind {kind}")]
+    UnknownKind { kind: String, hint: KindHint },
+    #[error("there is no resource {resource}")]
+    UnknownResource { resource: String, meant: String },
+    #[error("{} has no kind {}", .target.api_version, .target.kind)]
+    UnknownTarget { target: Target, hint: KindHint },
+    #[error("no {} can match {}, in which only * is special", noun(*.name_of), quoted(.written))]
+    Impossible {
+        name_of: NameOf,
+        written: String,
+        hint: NameHint,
+    },
+    #[error("{0} is cluster-scoped, so it is in none of these namespaces")]
+    ClusterScoped(String),
+    #[error("no schema for {kinds}, so the paths of rule {rule} are not checked")]
+    NoSchema { kinds: String, rule: String },
+}
+
+/// What is known of a kind that is not where a rule looks for it.
+#[derive(Debug)]
+pub enum KindHint {
+    Version(String),
+    Group(String),
+    Spelling(String),
+}
+
+/// What a glob that can match nothing was probably meant to say.
+#[derive(Debug)]
+pub enum NameHint {
+    Negation,
+    Globs(Vec<String>),
+    None,
+}
+
+impl Problem for NameProblem {
+    fn code(&self) -> Code {
+        match self {
+            Self::UnknownGroup { .. } => Code::UnknownGroup,
+            Self::UnknownKind { .. } => Code::UnknownKind,
+            Self::UnknownResource { .. } => Code::UnknownResource,
+            Self::UnknownTarget { .. } => Code::UnknownTarget,
+            Self::Impossible { .. } => Code::ImpossibleName,
+            Self::ClusterScoped(_) => Code::ClusterScoped,
+            Self::NoSchema { .. } => Code::NoSchema,
+        }
+    }
+
+    fn fix(&self) -> String {
+        match self {
+            Self::UnknownGroup { meant, .. } => format!("did you mean \"{meant}\"?"),
+            Self::UnknownKind { hint, .. } | Self::UnknownTarget { hint, .. } => match hint {
+                KindHint::Version(version) => format!("its version is {version}"),
+                KindHint::Group(group) => format!("its group is \"{group}\""),
+                KindHint::Spelling(meant) => format!("did you mean {meant}?"),
+            },
+            Self::UnknownResource { meant, .. } => format!("did you mean {meant}?"),
+            Self::Impossible { name_of, hint, .. } => match hint {
+                NameHint::Negation => way_to_leave_out(*name_of),
+                NameHint::Globs(globs) => format!("write {}", quoted_list(globs)),
+                NameHint::None => {
+                    format!(
+                        "list each {} that is meant, with * for any run of characters",
+                        noun(*name_of)
+                    )
+                }
+            },
+            Self::ClusterScoped(_) => "add \"\" to namespaces".into(),
+            Self::NoSchema { .. } => "--crd adds schemas".into(),
+        }
+    }
+}
+
+fn noun(name_of: NameOf) -> &'static str {
+    match name_of {
+        NameOf::Group => "API group",
+        NameOf::Version => "API version",
+        NameOf::Kind => "kind",
+        NameOf::Namespace => "namespace",
+        NameOf::Object => "name",
+    }
+}
+
+fn way_to_leave_out(name_of: NameOf) -> String {
+    let condition = |field| format!("when: [{{path: metadata.{field}, notIn: [A, B]}}]");
+    match name_of {
+        NameOf::Namespace => format!(
+            "name each namespace to leave out, in manifest --namespace-selector '{NAMESPACE_NAME_LABEL} notin (A,B)' or in {}",
+            condition("namespace")
+        ),
+        NameOf::Object => format!("name each object to leave out, in {}", condition("name")),
+        NameOf::Group | NameOf::Version | NameOf::Kind => {
+            format!(
+                "nothing can be left out here: list each {} that is meant",
+                noun(name_of)
+            )
+        }
+    }
+}

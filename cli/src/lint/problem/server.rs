@@ -1,0 +1,94 @@
+//! Writes that no policy is sent, and what the API server does after a policy has answered.
+
+use field_guard_policy::internal::{AliasGap, Harm};
+
+use super::{Code, Problem};
+use crate::kinds::builtin::EXEMPT_GROUP;
+
+#[derive(Debug, thiserror::Error)]
+pub enum ServerProblem {
+    #[error("pods/binding writes a Pod's {field}, and its request carries a Binding, not the Pod")]
+    Binding { field: &'static str },
+    #[error(
+        "from Kubernetes 1.35 on, pods/binding copies a Binding's labels to the Pod, unseen by this rule"
+    )]
+    BindingLabels,
+    #[error("the API server sends no webhook a request for {}", .0.join(", "))]
+    ExemptKinds(Vec<String>),
+    #[error(
+        "the rule's globs also match kinds of {EXEMPT_GROUP}, which the API server sends to no webhook"
+    )]
+    ExemptByWildcard,
+    #[error(
+        "Kubewarden usually runs in {0}, and by default no policy is sent what happens in its namespace"
+    )]
+    KubewardenNamespace(&'static str),
+    #[error("{}", harm(.0))]
+    ServiceAccountAlias(AliasGap),
+    #[error(
+        "kubectl apply --server-side takes what kubectl-client-side-apply owns by a hand-over, which is no takeover"
+    )]
+    ClientSideOwner,
+}
+
+impl Problem for ServerProblem {
+    fn code(&self) -> Code {
+        match self {
+            Self::Binding { .. } => Code::OpenBinding,
+            Self::BindingLabels => Code::BindingLabels,
+            Self::ExemptKinds(_) => Code::ExemptKind,
+            Self::ExemptByWildcard => Code::ExemptByWildcard,
+            Self::KubewardenNamespace(_) => Code::KubewardenNamespace,
+            Self::ServiceAccountAlias(_) => Code::ServiceAccountAlias,
+            Self::ClientSideOwner => Code::ClientSideOwner,
+        }
+    }
+
+    fn fix(&self) -> String {
+        match self {
+            Self::Binding { .. } | Self::BindingLabels => format!(
+                "let only schedulers create pods/binding and bindings in RBAC, and then use --ignore {}",
+                self.code()
+            ),
+            Self::ExemptKinds(_) => {
+                "take them out of the rule, and limit who may write them in RBAC".into()
+            }
+            Self::ExemptByWildcard => "limit who may write them in RBAC".into(),
+            Self::KubewardenNamespace(_) => "set allowInsideAdmissionControllerNamespace: true in \
+                the policy, or limit who may write there in RBAC"
+                .into(),
+            Self::ServiceAccountAlias(AliasGap {
+                guarded,
+                free,
+                harm,
+            }) => match harm {
+                Harm::Refills => format!("add {free} to the same entry"),
+                Harm::FreesInVain => format!("free {guarded} in the same way"),
+            },
+            Self::ClientSideOwner => "have the fields' owner apply them with --server-side and a \
+                --field-manager of its own, and put that name in ownedBy"
+                .into(),
+        }
+    }
+}
+
+fn harm(
+    AliasGap {
+        guarded,
+        free,
+        harm,
+    }: &AliasGap,
+) -> String {
+    match harm {
+        Harm::Refills => {
+            format!(
+                "after a revert the API server fills {guarded} again from {free}, so the write is denied"
+            )
+        }
+        Harm::FreesInVain => {
+            format!(
+                "{free} cannot change, since the API server keeps it equal to {guarded}, which is guarded"
+            )
+        }
+    }
+}

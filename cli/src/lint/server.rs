@@ -1,0 +1,158 @@
+//! What the API server and Kubewarden do that a policy is not told of, or cannot undo.
+
+use std::collections::BTreeSet;
+
+use field_guard_policy::internal::{Glob, NameOf, Path};
+
+use super::problem::ServerProblem;
+use super::{Review, key};
+use crate::kinds::{Kind, builtin};
+
+const CLIENT_SIDE_MANAGER: &str = "kubectl-client-side-apply";
+
+/// What a binding does to one field of a Pod, with the values as JSON.
+struct BindingWrite {
+    field: &'static str,
+    old: Option<&'static str>,
+    new: Option<&'static str>,
+}
+
+const SCHEDULED: &str =
+    r#"[{"type": "PodScheduled", "status": "True", "lastTransitionTime": "b"}]"#;
+const UNSCHEDULABLE: &str = r#"[{"type": "PodScheduled", "status": "False", "lastTransitionTime": "a",
+    "reason": "Unschedulable", "message": "no node fits"}]"#;
+
+const BINDING_WRITES: [BindingWrite; 4] = [
+    BindingWrite {
+        field: "spec.nodeName",
+        old: None,
+        new: Some(r#""node""#),
+    },
+    BindingWrite {
+        field: "status.conditions",
+        old: None,
+        new: Some(SCHEDULED),
+    },
+    BindingWrite {
+        field: "status.conditions",
+        old: Some(UNSCHEDULABLE),
+        new: Some(SCHEDULED),
+    },
+    BindingWrite {
+        field: "status.nominatedNodeName",
+        old: Some(r#""node""#),
+        new: None,
+    },
+];
+
+pub fn review(review: &mut Review<'_>) {
+    let kinds = review.catalog.selected_by(review.rule);
+    if review.rule.selects_kind("", "v1", "Pod") {
+        bindings(review);
+    }
+    exempt_kinds(review, &kinds);
+    kubewardens_namespace(review);
+    service_account_alias(review, &kinds);
+    for place in review.rule.places_that_protect_manager(CLIENT_SIDE_MANAGER) {
+        review.report(place, ServerProblem::ClientSideOwner);
+    }
+}
+
+fn bindings(review: &mut Review<'_>) {
+    let rule = review.rule;
+    // Only a Pod with no node can be bound.
+    if path("spec.nodeName").is_some_and(|it| rule.needs_stored_value_at(&it)) {
+        return;
+    }
+    for BindingWrite { field, old, new } in BINDING_WRITES {
+        if let Some(place) = path(field).and_then(|it| rule.guard_against(&it, old, new)) {
+            review.report(place, ServerProblem::Binding { field });
+        }
+    }
+    let guard_of = |map| rule.guard_against_writing_into(&path(map)?);
+    let field = "metadata.annotations";
+    if let Some(place) = guard_of(field) {
+        review.report(place, ServerProblem::Binding { field });
+    }
+    if let Some(place) = guard_of("metadata.labels") {
+        review.report(place, ServerProblem::BindingLabels);
+    }
+}
+
+fn exempt_kinds(review: &mut Review<'_>, selected: &[&Kind]) {
+    let Review { rule, catalog, .. } = *review;
+    let is_exempt = |kind: &Kind| kind.group == builtin::EXEMPT_GROUP;
+    let exempt = || selected.iter().filter(|it| is_exempt(it));
+    if exempt().next().is_none() {
+        return;
+    }
+    // A glob that matches nothing else is as good as a name.
+    let names_it = |globs: &[Glob], name: &str, name_of: fn(&Kind) -> &str| {
+        let mut matching = globs.iter().filter(|glob| glob.matches(name));
+        matching.any(|glob| {
+            catalog
+                .all()
+                .filter(|it| glob.matches(name_of(it)))
+                .all(is_exempt)
+        })
+    };
+    let named = exempt().filter(|kind| {
+        names_it(rule.groups(), &kind.group, |it| &it.group)
+            || names_it(rule.kinds(), &kind.name, |it| &it.name)
+    });
+    let kinds: BTreeSet<String> = named.map(|it| it.name.clone()).collect();
+    let problem = match kinds.is_empty() {
+        true => ServerProblem::ExemptByWildcard,
+        false => ServerProblem::ExemptKinds(Vec::from_iter(kinds)),
+    };
+    review.report(key("kinds"), problem);
+}
+
+fn kubewardens_namespace(review: &mut Review<'_>) {
+    let patterns = review.rule.patterns().into_iter();
+    for pattern in patterns.filter(|it| it.name_of == NameOf::Namespace) {
+        let mut usual = builtin::KUBEWARDEN_NAMESPACES.into_iter();
+        if let Some(namespace) = usual.find(|it| pattern.glob.literal() == Some(it)) {
+            review.report(
+                pattern.location,
+                ServerProblem::KubewardenNamespace(namespace),
+            );
+        }
+    }
+}
+
+fn service_account_alias(review: &mut Review<'_>, selected: &[&Kind]) {
+    let Review { peers, rule, .. } = *review;
+    let built_in = selected.iter().filter(|it| it.is_built_in());
+    let specs: BTreeSet<&str> = built_in
+        .filter_map(|it| pod_template_spec(&it.name))
+        .collect();
+    for spec in specs {
+        let field = path(&format!("{spec}.serviceAccountName"));
+        let alias = path(&format!("{spec}.serviceAccount"));
+        if let Some((field, alias)) = field.zip(alias)
+            && let Some((place, gap)) = peers.alias_gap(rule, &field, &alias)
+        {
+            review.report(place, ServerProblem::ServiceAccountAlias(gap));
+        }
+    }
+}
+
+/// A Pod is not among these: it gets its account when it is created, and can never change it.
+fn pod_template_spec(kind: &str) -> Option<&'static str> {
+    match kind {
+        "DaemonSet"
+        | "Deployment"
+        | "Job"
+        | "ReplicaSet"
+        | "ReplicationController"
+        | "StatefulSet" => Some("spec.template.spec"),
+        "CronJob" => Some("spec.jobTemplate.spec.template.spec"),
+        "PodTemplate" => Some("template.spec"),
+        _ => None,
+    }
+}
+
+fn path(text: &str) -> Option<Path> {
+    text.parse().ok()
+}

@@ -1,0 +1,134 @@
+//! `field-guard lint`.
+
+mod conditions;
+mod deletion;
+mod ignore;
+mod names;
+mod output;
+mod paths;
+mod policies;
+mod scale;
+mod server;
+
+use std::collections::BTreeSet;
+
+use field_guard_testkit::files::{self, example_names};
+use field_guard_testkit::request::widget_rule;
+use serde_json::{Value, json};
+
+use crate::{Desk, Run, installed};
+
+fn lint(rule: Value) -> Run {
+    Desk::with_rule(rule).run("lint policy.yaml --crd @/tests/crds")
+}
+
+fn lint_kind(group: &str, kinds: Value, mut rule: Value) -> Run {
+    (rule["apiGroups"], rule["kinds"]) = (group.into(), kinds);
+    lint(rule)
+}
+
+fn lint_deployment(rule: Value) -> Run {
+    lint_kind("apps", "Deployment".into(), rule)
+}
+
+fn lint_installed(rule: Value, spec: Value) -> Run {
+    Desk::empty()
+        .put("p.yaml", installed(rule, spec).to_string())
+        .run("lint p.yaml --crd @/tests/crds")
+}
+
+fn for_kind(group: &str, kind: &str, mut rule: Value) -> Value {
+    (rule["apiGroups"], rule["kinds"]) = (group.into(), kind.into());
+    rule
+}
+
+/// The rules are for Widgets unless they say otherwise.
+fn settings(rules: &[Value]) -> Value {
+    json!({"rules": rules.iter().cloned().map(widget_rule).collect::<Value>()})
+}
+
+/// A policy that is sent everything, as a part of an installation.
+fn labelled(name: &str, label: Option<&str>, rules: &[Value]) -> Value {
+    let everything = json!({"apiGroups": ["*"], "apiVersions": ["*"], "resources": ["*/*"], "operations": ["*"]});
+    let mut policy = installed(
+        json!({}),
+        json!({"rules": [everything], "settings": settings(rules)}),
+    );
+    policy["metadata"] = json!({"name": name, "labels": {"field-guard/installation": label}});
+    policy
+}
+
+#[track_caller]
+fn finds(rule: Value, exit_code: i32, codes: &[&str]) -> Run {
+    finds_in(settings(&[rule]), exit_code, codes)
+}
+
+/// Asserts the exit code, and the code of every finding in order. Returns the run that prints text.
+#[track_caller]
+fn finds_in(policy: Value, exit_code: i32, codes: &[&str]) -> Run {
+    let desk = Desk::empty();
+    desk.put("p.yaml", policy.to_string());
+    let command = "lint p.yaml --crd @/tests/crds";
+    let report = desk.run(&format!("{command} -o json")).json();
+    assert_eq!(codes_of(&report), codes, "{policy}: {report:#}");
+    desk.run(command).gives(exit_code, &[])
+}
+
+fn codes_of(report: &Value) -> Vec<&str> {
+    let findings = report["findings"].as_array().unwrap().iter();
+    findings.map(|it| it["code"].as_str().unwrap()).collect()
+}
+
+#[test]
+fn the_examples_are_clean() {
+    for name in example_names() {
+        for flags in ["", "--crd @/tests/crds"] {
+            Desk::empty()
+                .run(&format!("lint @/examples/{name}.yaml {flags}"))
+                .gives(0, &["No findings."]);
+        }
+    }
+}
+
+#[test]
+fn the_manual_lists_every_code_with_its_severity() {
+    let source = files::read("cli/src/lint/code.rs");
+    let (_, table) = source.split_once("\ncodes! {").unwrap();
+    let (table, _) = table.split_once('}').unwrap();
+    let in_source: BTreeSet<String> = (table.lines())
+        .filter_map(|line| line.split_once('"')?.1.split_once("\", "))
+        .map(|(code, severity)| {
+            format!("`{code}` {}", severity.trim_end_matches(';').to_lowercase())
+        })
+        .collect();
+    assert!(in_source.contains("`unknown-path` fault"));
+
+    let manual = files::read("docs/lint.md");
+    let in_manual: BTreeSet<String> = (manual.lines())
+        .filter_map(
+            |line| match line.split('|').map(str::trim).collect::<Vec<_>>()[..] {
+                ["", code, severity @ ("fault" | "advice"), ..] => {
+                    Some(format!("{code} {severity}"))
+                }
+                _ => None,
+            },
+        )
+        .collect();
+    assert_eq!(in_manual, in_source);
+}
+
+#[test]
+fn released_codes_keep_their_names() {
+    let codes = "unknown-path unknown-key-field server-written string-data no-order untouched-kind \
+        unknown-group unknown-kind unknown-target unknown-resource cluster-scoped open-scale idle-scale \
+        liftable-condition unquoted-value never-sent outside-namespace cannot-mutate not-granted \
+        dropped-match-labels no-schema open-subresource";
+    let flags: Vec<String> = codes
+        .split(' ')
+        .map(|it| format!("--ignore {it}"))
+        .collect();
+    assert_eq!(flags.len(), 22);
+    Desk::with_rule(json!({"createOnly": "spec.disk"}))
+        .run(&format!("lint policy.yaml {}", flags.join(" ")))
+        .gives(0, &[]);
+}

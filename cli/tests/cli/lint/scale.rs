@@ -1,0 +1,123 @@
+//! Replica counts.
+
+use field_guard_testkit::files;
+use serde_json::{Value, json};
+
+use super::{finds, finds_in, for_kind, lint, lint_deployment, settings};
+use crate::Desk;
+
+#[test]
+fn frozen_replicas_need_scale() {
+    lint_deployment(json!({"createOnly": "spec"}))
+        .gives(1, &["kubectl scale", "resources: [deployments]"]);
+    lint_deployment(json!({"createOnly": "spec", "mutable": "spec.replicas"})).gives(0, &[]);
+    lint_deployment(json!({"createOnly": "spec", "scale": {"resources": "deployments"}}))
+        .gives(0, &[]);
+    lint_deployment(json!({"createOnly": "spec", "scale": {"resources": "deployment"}}))
+        .gives(1, &["kubectl scale"]);
+    lint_deployment(json!({"createOnly": "spec.selector", "scale": {"resources": "deployments"}}))
+        .gives(1, &["lets through"]);
+    lint(json!({"createOnly": "spec", "scale": {"resources": "widgets"}}))
+        .gives(1, &["replicasPath: spec.size"]);
+    lint(json!({"kinds": "Gadget", "createOnly": "spec.replicas"}))
+        .gives(1, &["resources: [gadgets]"]);
+}
+
+#[test]
+fn only_what_judges_scale_requests_counts_as_guarding_them() {
+    let rule = json!({
+        "createOnly": [{"path": "spec.replicas", "allow": "change"}],
+        "forbidden": "spec.replicas",
+        "scale": {"resources": "deployments"},
+    });
+    lint_deployment(rule).gives(1, &["[idle-scale]"]);
+}
+
+fn deployment(rule: Value) -> Value {
+    for_kind("apps", "Deployment", rule)
+}
+
+#[test]
+fn forbidden_and_ownership_do_not_stop_kubectl_scale() {
+    let closing = |entry: Value| {
+        let autoscaler = json!({"name": "hpa", "users": "system:serviceaccount:kube-system:horizontal-pod-autoscaler", "action": "allow"});
+        deployment(
+            json!({"name": "count", "createOnly": [entry], "scale": {"resources": "deployments"}, "exceptions": [autoscaler]}),
+        )
+    };
+    for rule in [
+        json!({"forbidden": "spec.replicas"}),
+        json!({"ownership": "spec"}),
+        json!({"ownership": [{"path": "spec.replicas", "ownedBy": "kube-*"}]}),
+        json!({"ownership": [{"path": "spec.replicas", "takenBy": "kubectl-client-side-apply"}]}),
+    ] {
+        let rule = deployment(rule);
+        finds(rule.clone(), 1, &["open-scale"])
+            .gives(1, &["add a rule with createOnly: [spec.replicas]"]);
+        finds_in(settings(&[rule, closing(json!("spec.replicas"))]), 0, &[]);
+    }
+    let only_grows = closing(json!({"path": "spec.replicas", "allow": "increase"}));
+    finds_in(
+        settings(&[
+            deployment(json!({"forbidden": "spec.replicas"})),
+            only_grows,
+        ]),
+        1,
+        &["open-scale"],
+    );
+    finds(json!({"forbidden": "spec.size"}), 1, &["open-scale"]);
+}
+
+#[test]
+fn ownership_that_kubectl_scale_cannot_violate_is_clean() {
+    for rule in [
+        json!({"ownership": [{"path": "spec", "takenBy": "pulumi-*"}]}),
+        json!({"ownership": [{"path": "spec", "ownedBy": "kubectl"}]}),
+        json!({"ownership": "spec", "mutable": "spec.replicas"}),
+        json!({"ownership": "spec.template"}),
+    ] {
+        finds(deployment(rule), 0, &[]);
+    }
+    finds(
+        for_kind("apps", "DaemonSet", json!({"ownership": "spec"})),
+        0,
+        &[],
+    );
+}
+
+#[test]
+fn a_count_that_may_be_unset_is_told_as_zero() {
+    let rule = |mut options: Value| {
+        options["path"] = "spec.size".into();
+        json!({"createOnly": [options], "scale": {"resources": "widgets", "replicasPath": "spec.size"}})
+    };
+    for options in [
+        json!({"allow": "set"}),
+        json!({"default": 1}),
+        json!({"default": 3, "allow": "decrease"}),
+    ] {
+        finds(rule(options), 1, &["unset-count"]).gives(1, &["a default in the CRD"]);
+    }
+    // These give a first scale the same verdict from 0 as from unset.
+    for options in [
+        json!({}),
+        json!({"default": 0}),
+        json!({"allow": ["set", "increase"]}),
+    ] {
+        finds(rule(options), 0, &[]);
+    }
+
+    let crd = files::yaml(&files::read("tests/crds/widget.yaml"));
+    let spec = "/spec/versions/0/schema/openAPIV3Schema/properties/spec";
+    let (mut defaulted, mut required) = (crd.clone(), crd);
+    defaulted.pointer_mut(spec).unwrap()["properties"]["size"]["default"] = 1.into();
+    required.pointer_mut(spec).unwrap()["required"] = json!(["size"]);
+    for crd in [defaulted, required] {
+        Desk::with_rule(rule(json!({"allow": "set"})))
+            .put("crd.json", crd.to_string())
+            .run("lint policy.yaml --crd crd.json")
+            .gives(0, &["No findings."]);
+    }
+    let built_in = json!({"createOnly": [{"path": "spec.replicas", "allow": "set"}], "scale": {"resources": "deployments"}});
+    finds(deployment(built_in), 0, &[]);
+}

@@ -1,0 +1,63 @@
+//! The globs that a rule holds against names, as they are written.
+
+use crate::glob::Glob;
+use crate::settings::{Location, Rule};
+
+/// What a glob that selects objects is held against.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NameOf {
+    Group,
+    Version,
+    Kind,
+    Namespace,
+    Object,
+}
+
+/// One of the globs by which a rule selects objects.
+pub struct Pattern<'r> {
+    pub name_of: NameOf,
+    pub glob: &'r Glob,
+    /// Within the rule.
+    pub location: Location,
+}
+
+impl Rule {
+    pub fn patterns(&self) -> Vec<Pattern<'_>> {
+        let lists = [
+            (NameOf::Group, "apiGroups", Some(&self.api_groups)),
+            (NameOf::Version, "apiVersions", self.api_versions.as_ref()),
+            (NameOf::Kind, "kinds", Some(&self.kinds)),
+            (NameOf::Namespace, "namespaces", self.namespaces.as_ref()),
+            (NameOf::Object, "names", self.names.as_ref()),
+        ];
+        let mut patterns = Vec::new();
+        for (name_of, key, globs) in lists {
+            let globs = globs.into_iter().flat_map(|it| it.iter()).enumerate();
+            patterns.extend(globs.map(|(index, glob)| Pattern {
+                name_of,
+                glob,
+                location: Location::default().key(key).index(index),
+            }));
+        }
+        patterns
+    }
+
+    /// The places of the `ownedBy` lists that name a manager, by anything narrower than `*`.
+    pub fn places_that_protect_manager(&self, manager: &str) -> Vec<Location> {
+        let names_it = |glob: &Glob| glob.matches(manager) && !glob.matches_everything();
+        let entries = self.ownership.iter().enumerate();
+        entries
+            .filter(|(_, it)| {
+                it.owned_by
+                    .as_ref()
+                    .is_some_and(|it| it.iter().any(names_it))
+            })
+            .map(|(index, _)| {
+                Location::default()
+                    .key("ownership")
+                    .index(index)
+                    .key("ownedBy")
+            })
+            .collect()
+    }
+}
