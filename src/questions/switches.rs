@@ -7,6 +7,7 @@ use crate::json::Node;
 use crate::path::{Path, Step};
 use crate::quote::quoted;
 use crate::settings::{Condition, Location, Predicate, Rule, RulePath, Settings, Source};
+use crate::value::is_unset;
 
 /// The API server keeps this label of a Namespace equal to its name.
 pub const NAMESPACE_NAME_LABEL: &str = "kubernetes.io/metadata.name";
@@ -131,7 +132,12 @@ impl Settings {
 
 impl Lifting {
     fn of_predicate(predicate: &Predicate) -> Lifting {
-        let json = |value: Node<'_>| serde_json::to_string(&value).ok();
+        // An unset value is in no list, so listing one changes nothing.
+        let json = |value: Node<'_>| {
+            serde_json::to_string(&value)
+                .ok()
+                .filter(|_| !is_unset(value))
+        };
         match predicate {
             Predicate::In(listed) => Lifting::leaving(listed.iter().filter_map(json)),
             Predicate::NotIn(listed) => Lifting::entering(listed.iter().filter_map(json)),
