@@ -81,6 +81,7 @@ pub fn nearest<'c>(word: &str, candidates: impl IntoIterator<Item = &'c str>) ->
         .into_iter()
         .map(|candidate| (distance(candidate), candidate))
         .filter(|(distance, candidate)| *distance <= (word.len().max(candidate.len()) / 3).max(1))
-        .min()
+        // Of two that are as near, the one that goes on from the word: `rule` is `rules`, not `role`.
+        .min_by_key(|&(distance, candidate)| (distance, !candidate.starts_with(&word), candidate))
         .map(|(_, candidate)| candidate)
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::needs::paths_read;
 use super::shape::{Shape, shapes_at};
 use crate::path::Path;
-use crate::settings::{Check, Rule};
+use crate::settings::{Check, Location, Rule};
 
 /// Some schemas contain themselves.
 const MOST_LEVELS_COMPARED: usize = 12;
@@ -39,14 +39,19 @@ impl Rule {
         sets
     }
 
-    /// The first `ownership` path under which these versions do not all have the same fields.
-    pub fn ownership_that_differs<'s, S: Shape<'s>>(&self, versions: &[S]) -> Option<&Path> {
+    /// The first `ownership` path under which these versions do not all have the same fields, with its
+    /// place in the rule.
+    pub fn ownership_that_differs<'s, S: Shape<'s>>(
+        &self,
+        versions: &[S],
+    ) -> Option<(Location, &Path)> {
         let paths = self.paths().into_iter();
-        let owned = paths.filter(|it| matches!(it.check, Some(Check::Ownership(_))));
-        owned.map(|it| it.path).find(|path| {
-            let alike = versions_alike_at(versions, path);
+        let mut owned = paths.filter(|it| matches!(it.check, Some(Check::Ownership(_))));
+        let differing = owned.find(|it| {
+            let alike = versions_alike_at(versions, it.path);
             !alike.is_empty() && alike.len() < versions.len()
-        })
+        });
+        differing.map(|it| (it.location(), it.path))
     }
 }
 

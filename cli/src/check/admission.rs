@@ -1,20 +1,22 @@
 //! Passes one request through the policies in the API server's order: mutating, then validating.
 
-use field_guard_policy::ObjectRef;
 use field_guard_policy::internal::{Effect, Failure, Miss, Objects, Verdict};
+use field_guard_policy::{ObjectRef, Response};
 use serde_json::Value;
 
 use super::judgement::Judgement;
-use super::objects::Inventory;
-use super::routing::{Route, route};
+use super::objects::{Identity, Inventory};
+use super::routing::{Route, Router, is_exempt};
 use crate::error::{Cause, Origin, Result};
 use crate::kinds::Catalog;
+use crate::policy::conditions::Conditions;
 use crate::policy::{Installation, Policy};
 
 const LARGEST_REQUEST: usize = 2 << 20;
+const FORBIDDEN: u16 = 403;
 
 pub struct Admission<'a> {
-    policies: Vec<&'a Policy>,
+    policies: Vec<(&'a Policy, Conditions)>,
     catalog: &'a Catalog,
     inventory: &'a Inventory,
 }
@@ -26,8 +28,13 @@ impl<'a> Admission<'a> {
             let installation = policy.installation.as_ref();
             installation.map(|it| (!it.spec.mutating, &it.name))
         });
+        let with_conditions = policies.into_iter().map(|policy| {
+            let installation = policy.installation.as_ref();
+            let written = installation.and_then(|it| it.spec.match_conditions.as_deref());
+            (policy, Conditions::compile(written.unwrap_or_default()))
+        });
         Admission {
-            policies,
+            policies: with_conditions.collect(),
             catalog,
             inventory,
         }
@@ -35,13 +42,15 @@ impl<'a> Admission<'a> {
 
     pub fn judge(&self, mut request: Value, origin: &Origin) -> Result<Judgement> {
         let mut judgement = Judgement::of(&request, origin);
-        for policy in &self.policies {
+        for (policy, conditions) in &self.policies {
             let asking = Asking {
                 policy,
+                conditions,
+                catalog: self.catalog,
                 inventory: self.inventory,
                 notes: &mut judgement.notes,
             };
-            let answer = asking.answer(&request, self.catalog);
+            let answer = asking.answer(&request);
             let Some(verdict) = answer.map_err(|cause| origin.error(cause))? else {
                 continue;
             };
@@ -61,60 +70,82 @@ impl<'a> Admission<'a> {
 /// One policy, as it is asked about one request.
 struct Asking<'a> {
     policy: &'a Policy,
+    conditions: &'a Conditions,
+    catalog: &'a Catalog,
     inventory: &'a Inventory,
     notes: &'a mut Vec<String>,
 }
 
 impl Asking<'_> {
     /// The policy's answer, as policy-server would pass it on. `None` if it is not sent the request.
-    fn answer(
-        mut self,
-        request: &Value,
-        catalog: &Catalog,
-    ) -> std::result::Result<Option<Verdict>, Cause> {
+    fn answer(mut self, request: &Value) -> std::result::Result<Option<Verdict>, Cause> {
+        if is_exempt(request) {
+            if self.would_object(request)? {
+                let note =
+                    "a rule would object, but the API server never sends this kind to a webhook";
+                self.notes.push(note.into());
+            }
+            return Ok(None);
+        }
         let Some(installation) = &self.policy.installation else {
             return self.verdict(request).map(Some);
         };
-        let name = &installation.name;
-        let (assumptions, version) = match route(installation, request, catalog, self.inventory) {
-            Route::Sent {
-                assumptions,
-                version,
-            } => (assumptions, version),
+        let (name, mut assumptions) = (&installation.name, Vec::new());
+        let router = Router {
+            installation,
+            conditions: self.conditions,
+            request,
+            catalog: self.catalog,
+            inventory: self.inventory,
+            assumptions: &mut assumptions,
+        };
+        let route = router.route();
+        (self.notes).extend(assumptions.iter().map(|it| format!("{name}: {it}")));
+        match route {
+            Route::Sent(request) => {
+                let mut verdict = self.verdict(&request)?;
+                self.pass_on(&mut verdict, installation);
+                Ok(Some(verdict))
+            }
             Route::NotSent(key) => {
-                let verdict = self.verdict(request)?;
-                if !verdict.response.accepted || !verdict.objections.is_empty() {
+                if self.would_object(request)? {
                     self.notes.push(format!(
                         "{name} would object, but is not sent this request: see its {key}"
                     ));
                 }
-                return Ok(None);
+                Ok(None)
             }
-        };
-        let mut verdict = match version.filter(|_| request["kind"].is_object()) {
-            Some(version) => {
-                let mut converted = request.clone();
-                converted["kind"]["version"] = version.into();
-                self.verdict(&converted)?
+            Route::Refused(message) => {
+                let mut response = Response::default();
+                (response.code, response.message) = (Some(FORBIDDEN), Some(message));
+                Ok(Some(response.into()))
             }
-            None => self.verdict(request)?,
-        };
-        (self.notes).extend(assumptions.iter().map(|it| format!("{name}: {it}")));
-        self.pass_on(&mut verdict, installation);
-        Ok(Some(verdict))
+        }
+    }
+
+    fn would_object(&self, request: &Value) -> std::result::Result<bool, Cause> {
+        let verdict = self.judged(request, &request.to_string())?;
+        Ok(!verdict.response.accepted || !verdict.objections.is_empty())
     }
 
     fn verdict(&mut self, request: &Value) -> std::result::Result<Verdict, Cause> {
-        let request = request.to_string();
-        if request.len() > LARGEST_REQUEST {
+        let text = request.to_string();
+        if text.len() > LARGEST_REQUEST {
             let note = "the request is over policy-server's limit of 2 MiB, and would fail there";
             self.notes.push(note.into());
         }
+        self.judged(request, &text)
+    }
+
+    /// `text` is the request as JSON.
+    fn judged(&self, request: &Value, text: &str) -> std::result::Result<Verdict, Cause> {
         let objects = &mut Offline {
             inventory: self.inventory,
+            catalog: self.catalog,
             installation: self.policy.installation.as_ref(),
+            not_yet_stored: Identity::created_by(request),
         };
-        let verdict = self.policy.settings.judge(&request, objects);
+        let verdict = self.policy.settings.judge(text, objects);
         verdict.map_err(|it| Cause::BadRequest(format!("cannot judge this request: {it}")))
     }
 
@@ -143,18 +174,21 @@ impl Asking<'_> {
 /// Answers look-ups from the given objects.
 struct Offline<'a> {
     inventory: &'a Inventory,
+    catalog: &'a Catalog,
     installation: Option<&'a Installation>,
+    /// An object cannot refer to itself while it is being created.
+    not_yet_stored: Option<Identity>,
 }
 
 impl Objects for Offline<'_> {
     fn find(&mut self, object: &ObjectRef) -> std::result::Result<(), Miss> {
         let is_granted = |it: &Installation| it.may_look_up(&object.api_version, &object.kind);
         if !self.installation.is_none_or(is_granted) {
-            Err(Miss::Failed(Failure::KindNotGranted))
-        } else if self.inventory.has(object) {
-            Ok(())
-        } else {
-            Err(Miss::NoSuchObject)
+            return Err(Miss::Failed(Failure::KindNotGranted));
+        }
+        match self.inventory.find(object, self.catalog)? {
+            found if Some(found) == self.not_yet_stored.as_ref() => Err(Miss::NoSuchObject),
+            _ => Ok(()),
         }
     }
 }

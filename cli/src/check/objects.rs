@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use field_guard_policy::ObjectRef;
+use field_guard_policy::internal::Miss;
 use field_guard_policy::internal::text::split_api_version;
 use serde_json::Value;
 
@@ -24,6 +25,19 @@ pub struct Identity {
     pub namespace: String,
     /// Empty for an object with only a `generateName`.
     pub name: String,
+}
+
+impl Identity {
+    /// That of a request's object, if the request creates it.
+    pub fn created_by(request: &Value) -> Option<Identity> {
+        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+        (request["operation"] == "CREATE").then(|| Identity {
+            group: text(&request["kind"]["group"]),
+            kind: text(&request["kind"]["kind"]),
+            namespace: text(&request["namespace"]),
+            name: text(&request["object"]["metadata"]["name"]),
+        })
+    }
 }
 
 impl fmt::Display for Identity {
@@ -182,23 +196,41 @@ impl Inventory {
     }
 
     /// An object with no namespace is found from any, as a cluster-scoped one is.
-    pub fn has(&self, object: &ObjectRef) -> bool {
-        let group = split_api_version(&object.api_version).0;
-        let namespaces = [object.namespace.as_deref().unwrap_or(DEFAULT_NAMESPACE), ""];
-        namespaces.iter().any(|namespace| {
-            self.get(group, &object.kind, namespace, &object.name)
-                .is_some()
-        })
+    pub fn find(
+        &self,
+        object: &ObjectRef,
+        catalog: &Catalog,
+    ) -> std::result::Result<&Identity, Miss> {
+        let (group, kind) = (split_api_version(&object.api_version).0, &object.kind);
+        let is_namespaced = || match catalog.find(group, kind) {
+            Some(known) => known.is_namespaced,
+            None => (self.0.keys())
+                .any(|it| it.group == group && it.kind == *kind && !it.namespace.is_empty()),
+        };
+        if object.namespace.is_none() && is_namespaced() {
+            return Err(Miss::NamespaceNeeded);
+        }
+        let mut namespaces = object.namespace.as_deref().into_iter().chain([""]);
+        let found = namespaces.find_map(|it| self.get(group, kind, it, &object.name));
+        found
+            .map(|(identity, _)| identity)
+            .ok_or(Miss::NoSuchObject)
     }
 
     pub fn namespace(&self, name: &str) -> Option<Value> {
         self.get("", "Namespace", "", name)
-            .map(|it| it.tree.to_json())
+            .map(|(_, it)| it.tree.to_json())
     }
 
-    fn get(&self, group: &str, kind: &str, namespace: &str, name: &str) -> Option<&Document> {
+    fn get(
+        &self,
+        group: &str,
+        kind: &str,
+        namespace: &str,
+        name: &str,
+    ) -> Option<(&Identity, &Document)> {
         let [group, kind, namespace, name] = [group, kind, namespace, name].map(str::to_owned);
-        self.0.get(&Identity {
+        self.0.get_key_value(&Identity {
             group,
             kind,
             namespace,

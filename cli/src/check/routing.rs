@@ -1,113 +1,210 @@
-//! Whether the API server would send a request to an installed policy.
+//! Whether the API server would send a request to an installed policy, and in which version.
 
 use std::collections::BTreeMap;
 
-use k8s_openapi::api::admissionregistration::v1::RuleWithOperations;
+use field_guard_policy::internal::NAMESPACE_NAME_LABEL;
 use kube_core::{Expression, Selector, SelectorExt};
+use kubewarden_policy_sdk::crd::policies::common::FailurePolicy;
 use serde_json::Value;
 
 use super::objects::Inventory;
-use crate::kinds::{Catalog, Plural};
+use crate::kinds::{Catalog, Kind, Plural, builtin};
 use crate::policy::Installation;
+use crate::policy::conditions::{Answer, Conditions};
 use crate::policy::webhook::{has_resource, has_scope, lists};
 
-/// The API server gives every namespace this label, with its name.
-const NAME_LABEL: &str = "kubernetes.io/metadata.name";
-
 pub enum Route {
-    /// Sent, with what could only be assumed, and in another version if it would be converted.
-    Sent {
-        assumptions: Vec<String>,
-        version: Option<String>,
-    },
+    /// With the request as the policy gets it.
+    Sent(Value),
     /// With the key of the policy that keeps it away.
     NotSent(&'static str),
+    /// The API server denies it by itself, with this message.
+    Refused(String),
 }
 
-pub fn route(
-    installation: &Installation,
-    request: &Value,
-    catalog: &Catalog,
-    inventory: &Inventory,
-) -> Route {
-    let spec = &installation.spec;
-    let text = |pointer: &str| {
-        request
-            .pointer(pointer)
-            .and_then(Value::as_str)
-            .unwrap_or_default()
-    };
-    let is_namespace = text("/kind/group").is_empty() && text("/kind/kind") == "Namespace";
-    let namespace = if is_namespace { "" } else { text("/namespace") };
-    let mut assumptions = Vec::new();
+/// One request on its way to one policy.
+pub struct Router<'a> {
+    pub installation: &'a Installation,
+    pub conditions: &'a Conditions,
+    pub request: &'a Value,
+    pub catalog: &'a Catalog,
+    pub inventory: &'a Inventory,
+    /// What can only be assumed offline.
+    pub assumptions: &'a mut Vec<String>,
+}
 
-    let plural = match catalog.plural(text("/kind/group"), text("/kind/kind")) {
-        guess if guess.text == text("/resource/resource") => guess,
-        _ => Plural::known(text("/resource/resource")),
-    };
-    let is_for_it = |rule: &&RuleWithOperations| {
-        lists(&rule.operations, text("/operation"))
-            && lists(&rule.api_groups, text("/resource/group"))
-            && has_resource(rule, |it| plural.may_be(it), text("/subResource"))
-            && has_scope(rule, !namespace.is_empty())
-    };
-    let rules = || installation.webhook_rules().iter().filter(is_for_it);
-    let first_version = rules()
-        .flat_map(|it| it.api_versions.iter().flatten())
-        .next();
-    let version = match first_version {
-        _ if rules().any(|it| lists(&it.api_versions, text("/resource/version"))) => None,
-        Some(other) if installation.is_sent_other_versions() => {
-            assumptions.push(format!(
-                "the cluster would convert the object to {other}; its fields were judged as written"
-            ));
-            Some(other.clone())
-        }
-        _ => return Route::NotSent("rules"),
-    };
+/// Whether the API server sends a request to no webhook at all.
+pub fn is_exempt(request: &Value) -> bool {
+    request["kind"]["group"] == builtin::EXEMPT_GROUP
+}
 
-    if installation
-        .namespace
-        .as_ref()
-        .is_some_and(|own| !own.is_empty() && own != namespace)
-    {
-        return Route::NotSent("namespace");
-    }
-    let mut objects = [&request["object"], &request["oldObject"]]
-        .into_iter()
-        .filter(|it| it.is_object());
-    if let Some(selector) = &installation.object_selector
-        && !objects.clone().any(|it| selector.matches(&labels(it)))
-    {
-        return Route::NotSent("objectSelector");
-    }
-    if let Some(selector) =
-        (installation.namespace_selector.as_ref()).filter(|_| is_namespace || !namespace.is_empty())
-    {
-        let (name, object) = match is_namespace {
-            true => (text("/name"), objects.next().cloned()),
-            false => (namespace, inventory.namespace(namespace)),
+impl<'a> Router<'a> {
+    pub fn route(mut self) -> Route {
+        let Some(version) = self.version_sent() else {
+            return Route::NotSent("rules");
         };
-        let mut labels = object.as_ref().map(labels).unwrap_or_default();
-        labels.insert(NAME_LABEL.into(), name.into());
-        if object.is_none() && reads_more_than_the_name(selector) {
-            assumptions.push(format!(
-                "its namespaceSelector is taken to match; give the Namespace {name} with --objects"
-            ));
-        } else if !selector.matches(&labels) {
+        let own = self.installation.namespace.as_deref().unwrap_or_default();
+        if !own.is_empty() && own != self.namespace() {
+            return Route::NotSent("namespace");
+        }
+        if let Some(selector) = &self.installation.object_selector
+            && !self.objects().any(|it| selector.matches(&labels(it)))
+        {
+            return Route::NotSent("objectSelector");
+        }
+        if !self.is_namespace_selected() {
             return Route::NotSent("namespaceSelector");
         }
+
+        let mut request = self.request.clone();
+        let is_converted = version != self.text("/resource/version");
+        if is_converted {
+            self.assumptions.push(format!(
+                "the cluster would convert the object to {version}; its fields were judged as written"
+            ));
+            // A Scale is of one version, whatever its parent's is.
+            if self.text("/subResource") != "scale" {
+                set_version(&mut request["kind"], &version);
+            }
+        }
+        // Conditions are told the resource as it was written, and the policy as it is converted.
+        if let Some(route) = self.stopped_by_conditions(&request) {
+            return route;
+        }
+        if is_converted {
+            set_version(&mut request["resource"], &version);
+        }
+        self.note_kubewardens_namespace();
+        Route::Sent(request)
     }
-    if spec
-        .match_conditions
-        .as_ref()
-        .is_some_and(|it| !it.is_empty())
-    {
-        assumptions.push("its matchConditions are taken to hold".into());
+
+    fn text(&self, pointer: &str) -> &'a str {
+        let value = self.request.pointer(pointer);
+        value.and_then(Value::as_str).unwrap_or_default()
     }
-    Route::Sent {
-        assumptions,
-        version,
+
+    fn is_for_a_namespace(&self) -> bool {
+        self.text("/kind/group").is_empty() && self.text("/kind/kind") == "Namespace"
+    }
+
+    /// Empty for a cluster-scoped object.
+    fn namespace(&self) -> &'a str {
+        match self.is_for_a_namespace() {
+            true => "",
+            false => self.text("/namespace"),
+        }
+    }
+
+    /// The namespace whose labels a selector is held against. Empty if there is none.
+    fn selected_namespace(&self) -> &'a str {
+        match self.is_for_a_namespace() {
+            true => self.text("/name"),
+            false => self.text("/namespace"),
+        }
+    }
+
+    fn objects(&self) -> impl Iterator<Item = &'a Value> + use<'a> {
+        let both = [&self.request["object"], &self.request["oldObject"]];
+        both.into_iter().filter(|it| it.is_object())
+    }
+
+    fn version_sent(&self) -> Option<String> {
+        let (group, resource) = (
+            self.text("/resource/group"),
+            self.text("/resource/resource"),
+        );
+        let subresource = self.text("/subResource");
+        let plural = match (self.catalog).plural(self.text("/kind/group"), self.text("/kind/kind"))
+        {
+            guess if guess.text == resource => guess,
+            _ => Plural::known(resource),
+        };
+        let rules = self.installation.webhook_rules().iter().filter(|rule| {
+            lists(&rule.operations, self.text("/operation"))
+                && lists(&rule.api_groups, group)
+                && has_resource(rule, |it| plural.may_be(it), subresource)
+                && has_scope(rule, !self.namespace().is_empty())
+        });
+        let is_it = |kind: &Kind| kind.group == group && kind.plural == resource;
+        let targets = self.catalog.conversion_order(is_it, subresource);
+        let written = self.text("/resource/version");
+        (self.installation).version_sent(&Vec::from_iter(rules), written, targets.as_deref())
+    }
+
+    fn is_namespace_selected(&mut self) -> bool {
+        let name = self.selected_namespace();
+        let Some(selector) =
+            (self.installation.namespace_selector.as_ref()).filter(|_| !name.is_empty())
+        else {
+            return true;
+        };
+        let object = match self.is_for_a_namespace() {
+            true => self.objects().next().cloned(),
+            false => self.inventory.namespace(name),
+        };
+        if object.is_none() && reads_more_than_the_name(selector) {
+            self.assumptions.push(format!(
+                "its namespaceSelector is taken to match; give the Namespace {name} with --objects"
+            ));
+            return true;
+        }
+        let mut labels = object.as_ref().map(labels).unwrap_or_default();
+        labels.insert(NAMESPACE_NAME_LABEL.into(), name.into());
+        let is_selected = selector.matches(&labels);
+
+        let written = self.installation.spec.namespace_selector.iter();
+        let mut wanted = written.flat_map(|it| it.match_labels.iter().flatten());
+        if is_selected && wanted.any(|(key, value)| labels.get(key) != Some(value)) {
+            self.assumptions.push(
+                "Kubewarden 1.36 drops the matchLabels of its namespaceSelector; 1.37 keeps them, and may not send this request".into(),
+            );
+        }
+        is_selected
+    }
+
+    /// One condition that does not hold keeps the request away, even if another fails.
+    fn stopped_by_conditions(&mut self, request: &Value) -> Option<Route> {
+        let answers = self.conditions.answers(request);
+        if answers.iter().any(|(_, it)| *it == Answer::DoesNotHold) {
+            return Some(Route::NotSent("matchConditions"));
+        }
+        for (name, answer) in answers {
+            match answer {
+                Answer::Holds | Answer::DoesNotHold => {}
+                Answer::Unknown(cause) => self.assumptions.push(format!(
+                    "its matchCondition {name} is taken to hold, since {cause}"
+                )),
+                Answer::Fails(_)
+                    if self.installation.spec.failure_policy == Some(FailurePolicy::Ignore) =>
+                {
+                    return Some(Route::NotSent("matchConditions, of which one fails"));
+                }
+                Answer::Fails(cause) => {
+                    return Some(Route::Refused(format!(
+                        "the matchCondition {name} of {} fails, so the API server refuses the request: {cause}",
+                        self.installation.name
+                    )));
+                }
+            }
+        }
+        None
+    }
+
+    /// The files do not say where Kubewarden runs, so the request is judged all the same.
+    fn note_kubewardens_namespace(&mut self) {
+        let (namespace, installation) = (self.selected_namespace(), self.installation);
+        let is_left_out = installation.namespace.is_none() && !installation.is_allowed_inside;
+        if is_left_out && builtin::KUBEWARDEN_NAMESPACES.contains(&namespace) {
+            self.assumptions.push(format!(
+                "if Kubewarden runs in the namespace {namespace}, this request is never sent, and is admitted"
+            ));
+        }
+    }
+}
+
+fn set_version(type_name: &mut Value, version: &str) {
+    if let Some(members) = type_name.as_object_mut() {
+        members.insert("version".into(), version.into());
     }
 }
 
@@ -119,7 +216,7 @@ fn reads_more_than_the_name(selector: &Selector) -> bool {
         | Expression::NotEqual(key, _)
         | Expression::Exists(key)
         | Expression::DoesNotExist(key)) = expression;
-        key != NAME_LABEL
+        key != NAMESPACE_NAME_LABEL
     })
 }
 

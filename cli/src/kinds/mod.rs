@@ -119,6 +119,21 @@ impl Catalog {
         kinds.into_values().collect()
     }
 
+    /// The versions of one kind that have a subresource, in the order in which the API server tries
+    /// to convert to them: a CRD's own order. `None` if no kind passes the test.
+    pub fn conversion_order(
+        &self,
+        is_it: impl Fn(&Kind) -> bool,
+        subresource: &str,
+    ) -> Option<Vec<&str>> {
+        let mut versions: Vec<&Kind> = self.all().filter(|it| is_it(it)).collect();
+        if versions.first()?.is_built_in() {
+            versions.sort_by_key(|it| Reverse(Version::parse(&it.version).priority()));
+        }
+        versions.retain(|it| it.has_subresource(subresource));
+        Some(versions.iter().map(|it| it.version.as_str()).collect())
+    }
+
     pub fn selected_by(&self, rule: &Rule) -> Vec<&Kind> {
         let is_selected = |it: &&Kind| rule.selects_kind(&it.group, &it.version, &it.name);
         self.all().filter(is_selected).collect()

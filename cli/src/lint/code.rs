@@ -81,17 +81,25 @@ codes! {
     ServiceAccountAlias = "service-account-alias", Fault;
     ClientSideOwner = "client-side-owner", Advice;
 
+    OpenVersion = "open-version", Fault;
+    OwnershipAcrossVersions = "ownership-across-versions", Fault;
+
     NeverSent = "never-sent", Fault;
     OpenSubresource = "open-subresource", Fault;
     OutsideNamespace = "outside-namespace", Fault;
     CannotMutate = "cannot-mutate", Fault;
     NotGranted = "not-granted", Fault;
 
+    StaleFilter = "stale-filter", Fault;
+    NoValidator = "no-validator", Fault;
+    JudgesTooEarly = "judges-too-early", Advice;
+    NotAudited = "not-audited", Advice;
     LiftableObjectSelector = "liftable-object-selector", Fault;
     LiftableNamespaceSelector = "liftable-namespace-selector", Advice;
     DroppedMatchLabels = "dropped-match-labels", Advice;
     FailsOpen = "fails-open", Advice;
     MonitorMode = "monitor-mode", Advice;
+    Trial = "trial", Advice;
 }
 
 #[derive(Debug, thiserror::Error)]

@@ -6,15 +6,18 @@
 mod code;
 mod deletion;
 mod finding;
+mod generated;
 mod ignore;
 mod installation;
 mod loopholes;
 mod patterns;
 mod print;
 mod problem;
+mod requests;
 mod schemas;
 mod selectors;
 mod server;
+mod versions;
 mod whole_policy;
 
 use field_guard_policy::internal::{Location, Peers, Rule};
@@ -66,6 +69,7 @@ fn findings_of_each(policies: &[Policy], catalog: &Catalog) -> Vec<Finding> {
             loopholes::review(review);
             deletion::review(review);
             server::review(review);
+            versions::review(review);
             installation::review(review, policies);
         }
         if let Some(installation) = &policy.installation {
@@ -77,6 +81,7 @@ fn findings_of_each(policies: &[Policy], catalog: &Catalog) -> Vec<Finding> {
                 findings: &mut findings,
             };
             whole_policy::review(review, policies);
+            generated::review(review, policies, catalog);
         }
     }
     findings

@@ -109,6 +109,9 @@ fn exempt_kinds(review: &mut Review<'_>, selected: &[&Kind]) {
 }
 
 fn kubewardens_namespace(review: &mut Review<'_>) {
+    if (review.policy.installation.as_ref()).is_some_and(|it| it.is_allowed_inside) {
+        return;
+    }
     let patterns = review.rule.patterns().into_iter();
     for pattern in patterns.filter(|it| it.name_of == NameOf::Namespace) {
         let mut usual = builtin::KUBEWARDEN_NAMESPACES.into_iter();

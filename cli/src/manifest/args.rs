@@ -8,6 +8,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 
 use super::selector;
 use crate::args::Crds;
+use crate::lint::{BadIgnore, Ignore};
 
 #[derive(Args)]
 #[command(after_help = "\
@@ -54,6 +55,9 @@ pub struct ManifestArgs {
     /// The PolicyServer that runs the policies [default: default]
     #[arg(long, value_name = "NAME", value_parser = policy_name)]
     pub policy_server: Option<String>,
+    /// A finding that lint is to accept in the output; may be repeated
+    #[arg(long = "ignore", value_name = "CODE[:RULE]", value_parser = ignored)]
+    pub ignored: Vec<Ignore>,
     /// Send every write of the rules' kinds, and not only those that could violate one
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     pub no_filter: Option<bool>,
@@ -91,6 +95,21 @@ fn bypassed(name: &str) -> Result<String, &'static str> {
     (!name.is_empty())
         .then(|| name.to_owned())
         .ok_or("a name is not empty")
+}
+
+#[derive(Debug, thiserror::Error)]
+enum IgnoreError {
+    #[error(transparent)]
+    Bad(#[from] BadIgnore),
+    #[error("a comma ends an item of the annotation; repeat --ignore, or give the code alone")]
+    Comma,
+}
+
+fn ignored(text: &str) -> Result<Ignore, IgnoreError> {
+    match text.contains(',') {
+        true => Err(IgnoreError::Comma),
+        false => Ok(text.parse()?),
+    }
 }
 
 fn seconds(text: &str) -> Result<i32, &'static str> {

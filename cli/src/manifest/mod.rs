@@ -25,7 +25,7 @@ use crate::error::{Cause, Result};
 use crate::kinds::Catalog;
 use crate::output::Output;
 use crate::policy::{self, Policy};
-use crate::{filter, input, lint};
+use crate::{filter, input};
 pub use args::ManifestArgs;
 use options::Options;
 use plan::Instance;
@@ -38,18 +38,16 @@ pub fn run(args: &ManifestArgs, output: &mut Output) -> Result<()> {
     let given = policy::among(&documents, &args.settings)?;
     let all = Policy::bare(settings::gathered(&given[0], &given)?)?;
     let catalog = Catalog::load(&args.crds.paths)?;
-    let installations = || given.iter().filter_map(|it| it.installation.as_ref());
-    let earlier = installations().rfind(|it| it.label().is_some());
-    let options = Options::new(args, &all.settings, earlier, &documents);
+    let installations: Vec<_> = given.iter().flat_map(|it| &it.installation).collect();
+    let options = Options::new(args, &all.settings, &installations, &documents)?;
     let instances = plan::instances(&options.name, &all.settings, &catalog);
 
-    installations().for_each(|it| notes::on_given(it, &options, &instances, output));
+    for installation in installations {
+        notes::on_given(installation, &options, &instances, output);
+    }
     notes::on_options(&options, output);
     notes::on_needs(&all.settings, &catalog, output);
-    let findings = lint::review(std::slice::from_ref(&all), &catalog);
-    for finding in findings.iter().filter(|it| it.is_fault()) {
-        output.note(format!("{finding}; fix: {}", finding.problem.fix()));
-    }
+    notes::on_findings(&all, &options, &catalog, output);
 
     let mut printed = Vec::new();
     for instance in &instances {
@@ -123,7 +121,7 @@ fn policy(
         ..options.shared.clone()
     };
     json!(ClusterAdmissionPolicy {
-        metadata: options.metadata(&instance.name),
+        metadata: options.metadata_of_policy(&instance.name),
         spec: Some(spec),
         ..ClusterAdmissionPolicy::default()
     })

@@ -4,11 +4,12 @@ use field_guard_policy::internal::interest::PolicyRole;
 use field_guard_policy::internal::{Glob, Settings};
 
 use super::options::Options;
-use super::plan::{Instance, OF_MUTATING};
+use super::plan::{Instance, OF_MUTATING, possible_names};
 use crate::kinds::{Catalog, Plural};
+use crate::lint;
 use crate::needs::{self, Versions};
 use crate::output::Output;
-use crate::policy::Installation;
+use crate::policy::{Installation, Policy};
 
 pub fn on_needs(settings: &Settings, catalog: &Catalog, output: &mut Output) {
     for rule in settings.rules() {
@@ -47,6 +48,15 @@ fn if_widened(glob: &Glob, output: &mut Output) {
     }
 }
 
+pub fn on_findings(settings: &Policy, options: &Options, catalog: &Catalog, output: &mut Output) {
+    for finding in lint::review(std::slice::from_ref(settings), catalog) {
+        if finding.is_fault() && !options.ignored.iter().any(|it| it.covers(&finding)) {
+            let (code, fix) = (finding.problem.code(), finding.problem.fix());
+            output.note(format!("{finding}; fix: {fix} [{code}]"));
+        }
+    }
+}
+
 pub fn on_options(options: &Options, output: &mut Output) {
     let mut bypassed = options.bypass.users.iter().chain(&options.bypass.groups);
     if let Some(name) = bypassed.find(|it| it.contains('*')) {
@@ -76,7 +86,7 @@ pub fn on_given(
         ));
     }
     let is_mutating = |it: &Instance| it.role == Some(PolicyRole::Revert);
-    let is_replaced = super::plan::possible_names(name).any(|it| it == options.name);
+    let is_replaced = possible_names(name).any(|it| it == options.name);
     match instances.iter().find(|it| it.name == *name) {
         Some(new) if is_mutating(new) != given.spec.mutating => output.note(format!(
             "delete the policy {name} before you apply this: it would change between mutating and validating, and Kubewarden would leave its old webhook behind"

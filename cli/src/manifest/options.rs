@@ -1,5 +1,7 @@
 //! How the settings are to be installed: as the flags say, or else as earlier output that is given back.
 
+use std::collections::BTreeSet;
+
 use field_guard_policy::internal::Settings;
 use field_guard_policy::internal::interest::Bypass;
 use k8s_openapi::api::admissionregistration::v1::MatchCondition;
@@ -9,9 +11,11 @@ use kubewarden_policy_sdk::crd::policies::common::{self, MatchPolicy, PolicyMode
 
 use super::args::{Account, FailurePolicy, ManifestArgs, Mode};
 use super::{plan, rbac};
+use crate::error::Result;
 use crate::filter;
 use crate::input::Document;
-use crate::policy::{Installation, LABEL};
+use crate::lint::Ignore;
+use crate::policy::{IGNORE, Installation, LABEL};
 
 const DEFAULT_NAME: &str = "field-guard";
 const MOST_BYTES_OF_LABEL: usize = 63;
@@ -22,24 +26,35 @@ pub struct Options {
     pub has_filter: bool,
     pub is_trial: bool,
     pub bypass: Bypass,
+    pub ignored: BTreeSet<Ignore>,
     /// What all the policies have in common. Its `matchConditions` are those that the user has added.
     pub shared: ClusterAdmissionPolicySpec,
 }
 
 impl Options {
-    /// `earlier` is a policy that `manifest` has printed, and `documents` all that came with it.
+    /// `given` are the policies among the `documents` that hold the settings.
     pub fn new(
         args: &ManifestArgs,
         settings: &Settings,
-        earlier: Option<&Installation>,
+        given: &[&Installation],
         documents: &[Document],
-    ) -> Options {
+    ) -> Result<Options> {
+        let earlier = given.iter().copied().rfind(|it| it.label().is_some());
+        let mut ignored = BTreeSet::from_iter(args.ignored.iter().cloned());
+        for installation in given {
+            ignored.extend(
+                Ignore::listed_by(installation)?
+                    .into_iter()
+                    .map(|(_, it)| it),
+            );
+        }
         let name = args.name.clone().or_else(|| earlier.and_then(name_of));
         let account = args.service_account.clone();
         let earlier_account = || earlier.and_then(|_| rbac::account_in(documents));
         let had_filter = earlier.is_none_or(|it| it.condition(filter::FILTER).is_some());
         let written = settings.bypass();
-        Options {
+        Ok(Options {
+            ignored,
             name: name.unwrap_or_else(|| DEFAULT_NAME.to_owned()),
             account: account.or_else(earlier_account).unwrap_or_default(),
             has_filter: args.no_filter.map_or(had_filter, |it| !it),
@@ -49,6 +64,15 @@ impl Options {
                 groups: joined(&written.groups, &args.bypass_groups),
             },
             shared: shared_spec(args, earlier.map(|it| it.spec.clone()).unwrap_or_default()),
+        })
+    }
+
+    pub fn metadata_of_policy(&self, name: &str) -> ObjectMeta {
+        let ignored: Vec<String> = self.ignored.iter().map(Ignore::to_string).collect();
+        let annotation = (IGNORE.to_owned(), ignored.join(", "));
+        ObjectMeta {
+            annotations: (!ignored.is_empty()).then(|| [annotation].into()),
+            ..self.metadata(name)
         }
     }
 

@@ -25,6 +25,15 @@ pub struct Need {
 }
 
 impl Need {
+    /// Whether it is for a version of this very kind, and not only through a glob.
+    pub fn is_for(&self, kind: &Kind) -> bool {
+        self.group.literal() == Some(&kind.group)
+            && self
+                .plural
+                .as_ref()
+                .is_some_and(|it| it.text == kind.plural)
+    }
+
     /// As a webhook rule's `resources` lists it.
     pub fn resource(&self) -> String {
         let plural = self.plural.as_ref().map_or("*", |it| &it.text);

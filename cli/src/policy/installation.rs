@@ -8,6 +8,7 @@ use kubewarden_policy_sdk::crd::policies::cluster_admission_policy::ClusterAdmis
 use kubewarden_policy_sdk::crd::policies::common::{MatchPolicy, PolicyMode};
 use serde_json::{Value, json};
 
+use super::webhook::lists;
 use crate::error::{Cause, Origin, Result};
 use crate::input::Document;
 
@@ -105,9 +106,33 @@ impl Installation {
         self.spec.mode == Some(PolicyMode::Monitor)
     }
 
-    /// Whether the API server converts a write in another version to one that a webhook rule lists.
-    pub fn is_sent_other_versions(&self) -> bool {
-        self.spec.match_policy != Some(MatchPolicy::Exact)
+    /// Kubewarden takes a missing `backgroundAudit` to be true.
+    pub fn asks_for_audit(&self) -> bool {
+        json!(self.spec.background_audit) != false
+    }
+
+    /// The version in which it is sent a write, given those of its webhook rules that match in all
+    /// else. `targets` are the versions to which the write can be converted, if they are known.
+    pub fn version_sent(
+        &self,
+        rules: &[&RuleWithOperations],
+        written: &str,
+        targets: Option<&[&str]>,
+    ) -> Option<String> {
+        if rules.iter().any(|it| lists(&it.api_versions, written)) {
+            return Some(written.to_owned());
+        }
+        if self.spec.match_policy == Some(MatchPolicy::Exact) {
+            return None;
+        }
+        // The first rule decides, and within it the kind's own order of versions.
+        rules.iter().find_map(|rule| match targets {
+            Some(targets) => {
+                let listed = targets.iter().find(|it| lists(&rule.api_versions, it));
+                listed.map(|it| (*it).to_owned())
+            }
+            None => rule.api_versions.as_ref()?.first().cloned(),
+        })
     }
 
     pub fn condition(&self, name: &str) -> Option<&MatchCondition> {

@@ -25,6 +25,10 @@ impl Policy {
         policy(settings, None)
     }
 
+    pub fn has_rule(&self, name: &str) -> bool {
+        self.settings.rules().iter().any(|it| it.name() == name)
+    }
+
     pub fn is_mutating(&self) -> bool {
         let installation = self.installation.as_ref();
         installation.is_some_and(|it| it.spec.mutating)

@@ -64,7 +64,7 @@ impl Problem for InstallationProblem {
             }
             Self::OutsideNamespace { .. } => "make it a ClusterAdmissionPolicy".into(),
             Self::CannotMutate { .. } => {
-                "set mutating: true, and keep a second policy with mutating: false".into()
+                "let field-guard manifest print both policies, or set mutating: true and keep a second policy with mutating: false".into()
             }
             Self::NotGranted {
                 target: Target { api_version, kind },

@@ -8,6 +8,7 @@ mod path;
 mod policy;
 mod scale;
 mod server;
+mod version;
 
 use std::fmt::Display;
 
@@ -22,6 +23,7 @@ pub use path::PathProblem;
 pub use policy::PolicyProblem;
 pub use scale::ScaleProblem;
 pub use server::ServerProblem;
+pub use version::VersionProblem;
 
 /// It displays what is wrong.
 pub trait Problem: Display + 'static {

@@ -1,0 +1,50 @@
+//! Ways round a rule through another API version.
+
+use field_guard_policy::internal::Path;
+
+use super::{Code, Problem, quoted_list};
+
+#[derive(Debug, thiserror::Error)]
+pub enum VersionProblem {
+    #[error("a write of {resource} in {written} passes rule {rule}, which has to see it as {}", .needed.join(" or "))]
+    NotConverted {
+        rule: String,
+        resource: String,
+        written: String,
+        needed: Vec<String>,
+    },
+    #[error(
+        "a write of {resource} in {written} passes, since no version that the rule is judged in has that subresource"
+    )]
+    NoSuchSubresource { resource: String, written: String },
+    #[error("{path} is not the same in each version of {kind} ({}), so a manager that wrote it in another version is not seen to own it", .versions.join(", "))]
+    OwnersInOtherVersions {
+        path: Path,
+        kind: String,
+        versions: Vec<String>,
+    },
+}
+
+impl Problem for VersionProblem {
+    fn code(&self) -> Code {
+        match self {
+            Self::NotConverted { .. } | Self::NoSuchSubresource { .. } => Code::OpenVersion,
+            Self::OwnersInOtherVersions { .. } => Code::OwnershipAcrossVersions,
+        }
+    }
+
+    fn fix(&self) -> String {
+        match self {
+            Self::NotConverted { needed, .. } => format!(
+                "let field-guard manifest --crd print the policies, or give the rule one whose webhook rules list only {} with matchPolicy: Equivalent",
+                quoted_list(needed)
+            ),
+            Self::NoSuchSubresource { written, .. } => format!(
+                "add a rule for {written}, or give the rule's version that subresource in the CRD"
+            ),
+            Self::OwnersInOtherVersions { .. } => {
+                "guard it with createOnly and except its owner, or have all its writers use one version and accept the finding".into()
+            }
+        }
+    }
+}
