@@ -22,7 +22,7 @@ conda-forge = { test -n "$(CONDA)" && "$(CONDA)" create --yes --quiet --prefix "
 needs = command -v $(1) >/dev/null || { echo "$@ needs $(1): $(2)" >&2; exit 1; }
 needs-kwctl = $(call needs,kwctl,see https://docs.kubewarden.io)
 
-.PHONY: help demo test lint fmt unit-tests e2e-tests cluster-tests bench fuzz schema clean \
+.PHONY: help demo test lint fmt unit-tests e2e-tests cluster-tests bench fuzz schema examples clean \
 	wasm-target cluster-programs always
 
 help: ## List the targets
@@ -42,6 +42,9 @@ artifacthub-pkg.yml: always ## Regenerate the Artifact Hub entry (kwctl)
 
 schema: ## Regenerate settings.schema.json
 	UPDATE_SCHEMA=1 cargo test --locked --features schema --test schema the_file
+
+examples: ## Regenerate the examples from examples/settings
+	UPDATE_EXAMPLES=1 cargo test --locked -p field-guard --test cli examples::each_is
 
 demo: policy.wasm ## Show the module judging the stories' recorded requests
 	@cargo run $(E2E) --bin demo

@@ -42,22 +42,6 @@ fn every_example_has_an_admitted_and_a_refused_case() {
     }
 }
 
-#[test]
-fn an_example_that_mutates_has_a_validating_twin() {
-    for name in example_names() {
-        let mut specs: Vec<Value> = example_policies(&name)
-            .iter()
-            .map(|it| it["spec"].clone())
-            .collect();
-        let mutating: Vec<Value> = specs
-            .iter_mut()
-            .map(|spec| spec["mutating"].take())
-            .collect();
-        assert!(mutating == [false] || mutating == [true, false], "{name}");
-        assert_eq!(specs.first(), specs.last(), "{name}");
-    }
-}
-
 /// `tests/stored/format-1` holds the examples of commit fd37ac5. They never change.
 #[test]
 fn settings_that_were_stored_in_format_1_still_load() {

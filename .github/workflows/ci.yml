@@ -16,7 +16,9 @@ jobs:
       - run: rustup toolchain install 1.95.0 --profile minimal --component clippy,rustfmt && rustup default 1.95.0
       # The Makefile gets etcd and kube-apiserver with it.
       - uses: mamba-org/setup-micromamba@v2
+      # The installer's default version was signed under its repository's former name, and fails its check.
       - uses: kubewarden/github-actions/kwctl-installer@v7.0.1
+        with: {kwctl-version: v1.36.0}
       - run: .ci/run
 
   release:
@@ -31,6 +33,7 @@ jobs:
       - uses: actions/checkout@v6
       - run: rustup toolchain install 1.95.0 --profile minimal && rustup default 1.95.0
       - uses: kubewarden/github-actions/kwctl-installer@v7.0.1
+        with: {kwctl-version: v1.36.0}
       - uses: sigstore/cosign-installer@v4.1.2
       - name: Check that the tag is the module's version
         run: |

@@ -19,7 +19,7 @@ pub struct Rule {
     pub(crate) api_groups: Globs,
     /// Globs for the kind, such as Deployment.
     pub(crate) kinds: Globs,
-    /// Globs for the version that the webhook is sent. Default: all.
+    /// Globs for the version that the rule is written for. Default: all.
     pub(crate) api_versions: Option<Globs>,
     /// Globs for the namespace. A cluster-scoped object's is "", a Namespace's its own name. Default: all.
     pub(crate) namespaces: Option<Globs>,
@@ -124,7 +124,7 @@ pub enum Action {
     Deny,
     /// Admit it unchanged, with a warning per violation.
     Warn,
-    /// Admit it with the stored values put back. Needs mutating: true.
+    /// Admit it with the stored values put back. Needs a mutating policy.
     Revert,
     /// Admit it silently, without running the checks.
     Allow,

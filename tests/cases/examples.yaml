@@ -61,6 +61,25 @@
     - spec.affinity
     - spec.reserved.resourcePolicyName
 
+- name: the storage version's UUID
+  example: vsphere-machines
+  old: {apiVersion: vmoperator.vmware.com/v1alpha6, kind: VirtualMachine, spec: {biosUUID: a}}
+  new: {apiVersion: vmoperator.vmware.com/v1alpha6, kind: VirtualMachine, spec: {biosUUID: b}}
+  expect: deny
+  names: [spec.biosUUID]
+
+- name: hardware while off passes as v1alpha1 too
+  example: vsphere-machines
+  old:
+    apiVersion: vmoperator.vmware.com/v1alpha1
+    kind: VirtualMachine
+    spec: {powerState: poweredOff, minHardwareVersion: 17}
+  new:
+    apiVersion: vmoperator.vmware.com/v1alpha1
+    kind: VirtualMachine
+    spec: {powerState: poweredOff, minHardwareVersion: 19}
+  expect: allow
+
 - name: a VSphereMachine's interfaces
   example: vsphere-machines
   old: {apiVersion: vmware.infrastructure.cluster.x-k8s.io/v1beta1, kind: VSphereMachine}
@@ -138,6 +157,15 @@
             spec: {ports: [{enablePortSecurity: false, valueSpecs: [{key: port_security_enabled}]}]}
   expect: deny
   names: ["spec.template.spec.bastion.spec.ports[0].valueSpecs[0]"]
+
+- name: a server's port security under its new name
+  example: openstack-value-specs
+  new:
+    apiVersion: infrastructure.cluster.x-k8s.io/v1alpha1
+    kind: OpenStackServer
+    spec: {ports: [{enablePortSecurity: true, valueSpecs: [{key: port_security_enabled}]}]}
+  expect: deny
+  names: ["spec.ports[0].valueSpecs[0]"]
 
 - name: ignored value specs
   example: openstack-value-specs-ignored

@@ -103,7 +103,7 @@ impl<'a> Wanted<'a> {
         self.webhook_rules(installation).iter().any(|webhook| {
             let is_listed = |kind: &&Kind| lists(&webhook.api_versions, &kind.version);
             lists_any(&webhook.api_versions, |it| self.rule.selects_version(it))
-                && (self.known.is_empty() || self.known.iter().any(is_listed))
+                && (self.need.versions.known.is_empty() || self.known.iter().any(is_listed))
         })
     }
 

@@ -35,17 +35,14 @@ fn existing_versions(
     catalog: &Catalog,
 ) -> Option<BTreeSet<String>> {
     let versions = &route.versions;
-    if versions.known.is_empty() {
+    let known =
+        || (catalog.all()).filter(|it| it.group == address.group && it.plural == address.resource);
+    if known().next().is_none() {
         // With no schema, one version that the user has named is taken at their word.
         let is_named = address.is_literal() && !versions.is_any() && versions.listed.len() == 1;
         return is_named.then(|| versions.listed.clone());
     }
-    let served = catalog.all().filter(|kind| {
-        kind.group == address.group
-            && kind.plural == address.resource
-            && versions.known.contains(&kind.version)
-            && kind.is_surely_served()
-    });
+    let served = known().filter(|it| versions.known.contains(&it.version) && it.is_surely_served());
     let served: BTreeSet<String> = served.map(|it| it.version.clone()).collect();
     (!served.is_empty()).then_some(served)
 }

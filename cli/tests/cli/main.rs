@@ -1,9 +1,12 @@
 //! The command, run as users run it.
 
 mod check;
+mod examples;
 mod files;
+mod installation;
 mod lint;
 mod manifest;
+mod routing;
 mod shell;
 
 use std::fs;

@@ -64,8 +64,9 @@ pub fn example_policies(name: &str) -> Vec<Value> {
     documents
 }
 
+/// The settings from which an example's policies are generated.
 pub fn example_settings(name: &str) -> Value {
-    example_policies(name)[0]["spec"]["settings"].clone()
+    yaml(&read(format!("examples/settings/{name}.yaml")))
 }
 
 pub fn example_names() -> Vec<String> {

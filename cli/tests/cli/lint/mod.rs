@@ -2,6 +2,7 @@
 
 mod conditions;
 mod deletion;
+mod generated;
 mod ignore;
 mod names;
 mod output;
@@ -12,7 +13,7 @@ mod server;
 
 use std::collections::BTreeSet;
 
-use field_guard_testkit::files::{self, example_names};
+use field_guard_testkit::files;
 use field_guard_testkit::request::widget_rule;
 use serde_json::{Value, json};
 
@@ -52,7 +53,7 @@ fn labelled(name: &str, label: Option<&str>, rules: &[Value]) -> Value {
     let everything = json!({"apiGroups": ["*"], "apiVersions": ["*"], "resources": ["*/*"], "operations": ["*"]});
     let mut policy = installed(
         json!({}),
-        json!({"rules": [everything], "settings": settings(rules)}),
+        json!({"rules": [everything], "settings": settings(rules), "backgroundAudit": false}),
     );
     policy["metadata"] = json!({"name": name, "labels": {"field-guard/installation": label}});
     policy
@@ -77,17 +78,6 @@ fn finds_in(policy: Value, exit_code: i32, codes: &[&str]) -> Run {
 fn codes_of(report: &Value) -> Vec<&str> {
     let findings = report["findings"].as_array().unwrap().iter();
     findings.map(|it| it["code"].as_str().unwrap()).collect()
-}
-
-#[test]
-fn the_examples_are_clean() {
-    for name in example_names() {
-        for flags in ["", "--crd @/tests/crds"] {
-            Desk::empty()
-                .run(&format!("lint @/examples/{name}.yaml {flags}"))
-                .gives(0, &["No findings."]);
-        }
-    }
 }
 
 #[test]

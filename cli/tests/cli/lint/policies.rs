@@ -209,7 +209,11 @@ fn a_rule_in_another_policy_of_the_installation_closes_a_loophole() {
         finds_in(json!([first(ours), second(theirs)]), exit_code, &[code]);
         finds_in(json!([first(None), second(None)]), exit_code, &[code]);
         let mutating = with_spec(second(ours), "mutating", true.into());
-        finds_in(json!([first(ours), mutating]), exit_code, &[code]);
+        finds_in(
+            json!([first(ours), mutating]),
+            exit_code,
+            &[code, "judges-too-early"],
+        );
         let monitoring = with_spec(second(ours), "mode", "monitor".into());
         finds_in(
             json!([first(ours), monitoring]),

@@ -1,0 +1,152 @@
+//! Findings about API versions, and about policies that `manifest` would have printed otherwise.
+
+use field_guard_testkit::files::yaml_documents;
+use serde_json::{Value, json};
+
+use super::{codes_of, for_kind, settings};
+use crate::installation::{CRD, manifest, printed};
+use crate::{Desk, installed};
+
+#[track_caller]
+fn finds(policy: &Value, flags: &str, exit_code: i32, codes: &[&str]) {
+    let run = Desk::empty().run_with_input(&format!("lint - -o json {flags}"), &policy.to_string());
+    let report = run.gives(exit_code, &[]).json();
+    let mut found = codes_of(&report);
+    found.retain(|it| *it != "no-schema");
+    assert_eq!(found, codes, "{report:#}");
+}
+
+fn sent(group: &str, resource: &str, versions: Value, operation: &str) -> Value {
+    json!({"rules": [{"apiGroups": [group], "apiVersions": versions, "resources": [resource], "operations": [operation]}]})
+}
+
+#[test]
+fn a_version_that_is_not_converted_is_a_way_round() {
+    let widgets = |versions| sent("example.com", "widgets", versions, "UPDATE");
+    let pinned = json!({"apiVersions": "v1", "createOnly": "spec.zone"});
+    for flags in [CRD, ""] {
+        for versions in [json!(["*"]), json!(["v1", "v1beta1"])] {
+            finds(
+                &installed(pinned.clone(), widgets(versions)),
+                flags,
+                1,
+                &["open-version"],
+            );
+        }
+        finds(
+            &installed(pinned.clone(), widgets(json!(["v1"]))),
+            flags,
+            0,
+            &[],
+        );
+    }
+    let mut exact = widgets(json!(["v1"]));
+    exact["matchPolicy"] = "Exact".into();
+    finds(&installed(pinned, exact), CRD, 1, &["open-version"]);
+
+    let metrics = for_kind(
+        "autoscaling",
+        "HorizontalPodAutoscaler",
+        json!({"createOnly": "spec.metrics"}),
+    );
+    let autoscalers = |version| {
+        sent(
+            "autoscaling",
+            "horizontalpodautoscalers",
+            json!([version]),
+            "UPDATE",
+        )
+    };
+    finds(
+        &installed(metrics.clone(), autoscalers("*")),
+        "",
+        1,
+        &["open-version"],
+    );
+    finds(&installed(metrics, autoscalers("v2")), "", 0, &[]);
+}
+
+#[test]
+fn a_subresource_that_only_another_version_has_is_a_way_round() {
+    let rule = json!({"apiVersions": "v1beta1", "createOnly": "status.id"});
+    finds(&settings(&[rule]), CRD, 1, &["open-version"]);
+}
+
+#[test]
+fn ownership_needs_the_same_fields_in_every_version() {
+    let owned = |path| settings(&[json!({"ownership": path})]);
+    finds(&owned("spec.zone"), CRD, 1, &["ownership-across-versions"]);
+    finds(&owned("status.id"), CRD, 0, &[]);
+}
+
+#[test]
+fn a_filter_goes_stale_when_the_settings_beside_it_change() {
+    let policy = printed(
+        json!([{"createOnly": "spec.zone"}]),
+        &format!("--bypass-user u {CRD}"),
+    )
+    .remove(0);
+    let edited = |pointer: &str, value: Value| {
+        let mut policy = policy.clone();
+        *policy["spec"].pointer_mut(pointer).unwrap() = value;
+        policy
+    };
+    finds(&policy, CRD, 0, &[]);
+    let entry = "/settings/rules/0/createOnly";
+    finds(
+        &edited(entry, json!([{"path": "spec.zone", "allow": ["set"]}])),
+        CRD,
+        0,
+        &[],
+    );
+    finds(
+        &edited(entry, json!(["spec.zone", "metadata.labels"])),
+        CRD,
+        1,
+        &["stale-filter"],
+    );
+    finds(
+        &edited("/settings/bypass", json!({})),
+        CRD,
+        1,
+        &["stale-filter"],
+    );
+    finds(
+        &edited("/matchConditions/1/expression", json!("false")),
+        CRD,
+        1,
+        &["stale-filter"],
+    );
+    finds(
+        &edited("/matchConditions/1/name", json!("my-own")),
+        CRD,
+        0,
+        &[],
+    );
+}
+
+#[test]
+fn each_role_needs_the_other() {
+    let rules = json!([{"createOnly": "spec.zone", "action": "revert"}]);
+    let both = printed(rules.clone(), CRD);
+    finds(&json!(both), CRD, 0, &[]);
+    finds(&both[0], CRD, 1, &["no-validator"]);
+    finds(&both[1], CRD, 1, &["cannot-mutate"]);
+    let trial = yaml_documents(&manifest(rules, &format!("--trial {CRD}")).stdout);
+    finds(&json!(trial), CRD, 0, &["trial"]);
+}
+
+#[test]
+fn webhook_rules_that_the_audit_scanner_passes_over_get_advice() {
+    let audited = |versions| {
+        let mut spec = sent("example.com", "widgets", versions, "CREATE");
+        spec["rules"][0]["operations"] = json!(["CREATE", "UPDATE"]);
+        installed(json!({"forbidden": "metadata.labels.a"}), spec)
+    };
+    finds(&audited(json!(["v1"])), CRD, 0, &[]);
+    finds(&audited(json!(["*"])), CRD, 0, &["not-audited"]);
+    finds(&audited(json!(["v1", "v2"])), CRD, 0, &["not-audited"]);
+    let mut unasked = audited(json!(["*"]));
+    unasked["spec"]["backgroundAudit"] = false.into();
+    finds(&unasked, CRD, 0, &[]);
+}
