@@ -1,6 +1,7 @@
 //! Ways to run the built module: under a waPC host, in policy-server, and behind an API server.
 
 pub mod cluster;
+pub mod command;
 pub mod http;
 pub mod memory;
 pub mod module;

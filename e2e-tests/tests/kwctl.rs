@@ -4,6 +4,7 @@ use std::fs;
 use std::process::{Command, Output};
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
+use field_guard_e2e::command::as_stream;
 use field_guard_e2e::module::POLICY_WASM;
 use field_guard_e2e::policy_server::offline_trust_config;
 use field_guard_e2e::programs::{announce, find, isolated};
@@ -69,13 +70,7 @@ impl Kwctl {
             policy["spec"]["module"] =
                 json!(format!("file://{}/annotated.wasm", self.0.path().display()));
         }
-        self.write(
-            "policy.yaml",
-            policies
-                .iter()
-                .map(|it| format!("---\n{it}\n"))
-                .collect::<String>(),
-        );
+        self.write("policy.yaml", as_stream(&policies));
         policies
     }
 }
@@ -99,12 +94,8 @@ fn recording((lookup, answer): &Exchange) -> Value {
 }
 
 /// Compares kwctl's AdmissionResponse with the native answer, which the cases vouch for.
-fn assert_same(case: &Case, may_mutate: bool, response: &Value, expected: &Value) {
+fn assert_same(case: &Case, response: &Value, expected: &Value) {
     let context = format!("{}: {response}", case.name);
-    if expected.get("mutated_object").is_some() && !may_mutate {
-        // kwctl shows the validating twin the request as sent, not as the first policy left it.
-        return assert_eq!(response["allowed"], false, "{context}");
-    }
     assert_eq!(response["allowed"], expected["accepted"], "{context}");
     assert_eq!(
         response["status"]["message"], expected["message"],
@@ -137,18 +128,18 @@ fn each_example_gives_its_cases_answers() {
     };
     for case in cases_in("examples") {
         let policies = kwctl.write_example(case.example.as_ref().unwrap());
-        let expected = Native.validate(&payload(&case.settings(), &case.request()), &case.cluster);
+        // kwctl shows each policy the request as it was sent, not as an earlier policy left it.
+        let answer_of = |policy: &Value| {
+            let payload = payload(&policy["spec"]["settings"], &case.request());
+            Native.validate(&payload, &case.cluster)
+        };
+        let expected: Vec<Value> = policies.iter().map(answer_of).collect();
         let output = kwctl.run("policy.yaml", &case.request(), &case.cluster.take_lookups());
         let responses = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<Value>();
         let responses: Vec<Value> = responses.map(Result::unwrap).collect();
         assert_eq!(responses.len(), policies.len(), "{}: {output:?}", case.name);
-        for (policy, response) in policies.iter().zip(&responses) {
-            assert_same(
-                &case,
-                policy["spec"]["mutating"] == true,
-                response,
-                &expected,
-            );
+        for (response, expected) in responses.iter().zip(&expected) {
+            assert_same(&case, response, expected);
         }
     }
 }

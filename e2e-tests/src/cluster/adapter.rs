@@ -1,35 +1,37 @@
 //! Stands in for policy-server where that is not installed: HTTPS in front of the waPC host.
 
 use std::io::BufReader;
-use std::net::{TcpListener, TcpStream};
+use std::net::{Shutdown, TcpListener, TcpStream};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::thread;
+use std::thread::{self, JoinHandle};
 
 use anyhow::{Context, Result, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine as _};
-use field_guard_testkit::cluster::Lookup;
 use field_guard_testkit::engine::{Engine, payload};
 use rustls::pki_types::PrivatePkcs8KeyDer;
 use rustls::{ServerConfig, ServerConnection, StreamOwned};
 use serde_json::{Map, Value, json};
-use ureq::tls::{Certificate, RootCerts, TlsConfig};
 
-use super::ApiServer;
-use super::api_server::POLICY_SERVER_TOKEN;
+use super::look_up::look_up;
+use super::{ApiServer, Client};
 use crate::http::{read_message, write_message};
 use crate::module::POLICY;
+
+const MAY_NOT_MUTATE: &str = "The policy attempted to mutate the request, but it is currently \
+                              configured to not allow mutations.";
 
 pub struct Adapter {
     pub port: u16,
     is_stopped: Arc<AtomicBool>,
+    listening: Option<JoinHandle<()>>,
 }
 
 struct Service {
     tls: Arc<ServerConfig>,
     /// As in policy-server's `policies.yml`.
     policies: Map<String, Value>,
-    api: ApiClient,
+    client: Client,
 }
 
 impl Adapter {
@@ -54,27 +56,21 @@ impl Adapter {
         let service = Arc::new(Service {
             tls,
             policies,
-            api: ApiClient::new(api),
+            client: api.policy_server_client(),
         });
 
         let listener = TcpListener::bind("127.0.0.1:0")?;
         let port = listener.local_addr()?.port();
         let is_stopped = Arc::new(AtomicBool::new(false));
-        let adapter = Adapter {
-            port,
-            is_stopped: is_stopped.clone(),
-        };
-        thread::spawn(move || {
-            for stream in listener
-                .incoming()
-                .flatten()
-                .take_while(|_| !is_stopped.load(Ordering::SeqCst))
-            {
-                let service = service.clone();
-                thread::spawn(move || service.serve(stream));
-            }
+        let listening = thread::spawn({
+            let is_stopped = is_stopped.clone();
+            move || service.listen(listener, &is_stopped)
         });
-        Ok(adapter)
+        Ok(Adapter {
+            port,
+            is_stopped,
+            listening: Some(listening),
+        })
     }
 }
 
@@ -83,11 +79,27 @@ impl Drop for Adapter {
         self.is_stopped.store(true, Ordering::SeqCst);
         // Wakes the listener, so that it sees the flag.
         let _ = TcpStream::connect(("127.0.0.1", self.port));
+        let _ = self.listening.take().map(JoinHandle::join);
     }
 }
 
 impl Service {
+    fn listen(self: Arc<Self>, listener: TcpListener, is_stopped: &AtomicBool) {
+        let mut connections = Vec::new();
+        let streams = listener.incoming().flatten();
+        for stream in streams.take_while(|_| !is_stopped.load(Ordering::SeqCst)) {
+            connections.extend(stream.try_clone());
+            let service = self.clone();
+            thread::spawn(move || service.serve(stream));
+        }
+        // The API server keeps its connections, and would go on being answered through them.
+        for connection in connections {
+            let _ = connection.shutdown(Shutdown::Both);
+        }
+    }
+
     fn serve(&self, stream: TcpStream) -> Result<()> {
+        stream.set_nodelay(true)?;
         let mut stream = BufReader::new(StreamOwned::new(
             ServerConnection::new(self.tls.clone())?,
             stream,
@@ -111,11 +123,11 @@ impl Service {
     fn review(&self, id: &str, body: &[u8]) -> Result<Value> {
         let policy = self.policies.get(id).context("no such policy")?;
         let request = &serde_json::from_slice::<Value>(body)?["request"];
-        let (api, granted) = (self.api.clone(), policy["contextAwareResources"].clone());
+        let (client, granted) = (self.client.clone(), policy["contextAwareResources"].clone());
         let answer = POLICY.call(
             "validate",
             &payload(&policy["settings"], request),
-            move |it| api.get(&it, &granted),
+            move |it| look_up(&client, &it, &granted),
         )?;
         let answer: Value = serde_json::from_slice(&answer)?;
 
@@ -130,6 +142,10 @@ impl Service {
             .get("mutated_object")
             .map(|it| json_patch::diff(&request["object"], it));
         match patch.filter(|patch| !patch.is_empty()) {
+            _ if policy["policyMode"] == "monitor" => {
+                response["allowed"] = json!(true);
+                response["status"] = Value::Null;
+            }
             None => {}
             Some(patch) if policy["allowedToMutate"] == true => {
                 response["patchType"] = json!("JSONPatch");
@@ -137,102 +153,11 @@ impl Service {
             }
             Some(_) => {
                 response["allowed"] = json!(false);
-                response["status"] = json!({"message": "the policy is not allowed to mutate"});
+                response["status"] = json!({"message": format!("Request rejected by policy {id}. {MAY_NOT_MUTATE}")});
             }
         }
         Ok(
             json!({"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "response": response}),
         )
-    }
-}
-
-/// Makes look-ups under policy-server's account, and fails in policy-server's words.
-#[derive(Clone)]
-struct ApiClient {
-    agent: ureq::Agent,
-    url: String,
-}
-
-impl ApiClient {
-    fn new(api: &ApiServer) -> Self {
-        let authority = Certificate::from_der(api.certificates.authority.der()).to_owned();
-        let tls = TlsConfig::builder()
-            .root_certs(RootCerts::new_with_certs(&[authority]))
-            .build();
-        let config = ureq::Agent::config_builder()
-            .tls_config(tls)
-            .proxy(None)
-            .http_status_as_error(false);
-        ApiClient {
-            agent: config.build().into(),
-            url: api.url.clone(),
-        }
-    }
-
-    fn get(&self, lookup: &Lookup, granted: &Value) -> Result<(), String> {
-        let Lookup {
-            api_version,
-            kind,
-            namespace,
-            name,
-        } = lookup;
-        let wanted = json!({"apiVersion": api_version, "kind": kind});
-        if !granted
-            .as_array()
-            .is_some_and(|granted| granted.contains(&wanted))
-        {
-            return Err(format!(
-                "Policy has not been granted access to Kubernetes {api_version}/{kind} resources."
-            ));
-        }
-        let group = if api_version == "v1" {
-            "/api/v1".to_owned()
-        } else {
-            format!("/apis/{api_version}")
-        };
-        let discovery = match self.fetch(&group)? {
-            (200, discovery) => discovery,
-            (code, _) => {
-                return Err(format!(
-                    "error finding resource {api_version} / {kind}: ApiError: code: {code}"
-                ));
-            }
-        };
-        let resource = discovery["resources"]
-            .as_array()
-            .into_iter()
-            .flatten()
-            .find(|it| it["kind"] == *kind);
-        let resource = resource.ok_or(format!("Cannot find resource {api_version}/{kind}"))?;
-        let scope = match (resource["namespaced"] == true, namespace) {
-            (false, _) => String::new(),
-            (true, Some(namespace)) => format!("/namespaces/{namespace}"),
-            (true, None) => {
-                return Err(format!(
-                    "Resource {api_version}/{kind} is namespaced, but no namespace was provided"
-                ));
-            }
-        };
-        match self.fetch(&format!(
-            "{group}{scope}/{}/{name}",
-            resource["name"].as_str().unwrap_or_default()
-        ))? {
-            (200, _) => Ok(()),
-            (404, _) => Err(lookup.not_found()),
-            (code, status) => Err(format!(
-                "ApiError: {} (Status {{ code: {code} }})",
-                status["message"]
-            )),
-        }
-    }
-
-    fn fetch(&self, path: &str) -> Result<(u16, Value), String> {
-        let request = self.agent.get(format!("{}{path}", self.url));
-        let response = request
-            .header("Authorization", format!("Bearer {POLICY_SERVER_TOKEN}"))
-            .call();
-        let mut response = response.or(Err("ServiceError: client error (Connect)"))?;
-        let body = serde_json::from_reader(response.body_mut().as_reader()).unwrap_or_default();
-        Ok((response.status().as_u16(), body))
     }
 }

@@ -8,21 +8,28 @@ use anyhow::Result;
 use serde_json::json;
 use tempfile::TempDir;
 
-use super::Kubectl;
 use super::certificates::Certificates;
-use crate::programs::{Daemon, free_ports, isolated};
+use super::{Client, Kubectl};
+use crate::programs::{Daemon, find, free_ports, isolated};
 
-pub const PROGRAMS: [&str; 3] = ["etcd", "kube-apiserver", "kubectl"];
+/// Where Kubewarden would be installed.
+pub(super) const OWN_NAMESPACE: &str = "kubewarden";
 
 /// Each token is also the name of its kubeconfig. They open nothing but this server.
 pub(super) const POLICY_SERVER_TOKEN: &str = "policy-server";
 const ADMIN_TOKEN: &str = "admin";
 
+/// A program that the cluster needs and that is not installed.
+pub fn missing_program() -> Option<&'static str> {
+    let needed = ["etcd", "kube-apiserver", "kubectl"];
+    needed.into_iter().find(|it| find(it).is_none())
+}
+
 /// Fields drop in order: the servers stop before their folder goes.
 pub struct ApiServer {
     _api_server: Daemon,
     _etcd: Daemon,
-    pub(super) url: String,
+    url: String,
     pub(super) certificates: Certificates,
     folder: TempDir,
 }
@@ -82,13 +89,33 @@ impl ApiServer {
         let admin = Kubectl::new(home, ADMIN_TOKEN);
         let is_ready = || admin.run("get --raw /readyz").succeeded;
         let _api_server = Daemon::start(&mut server, home.join("kube-apiserver.log"), is_ready)?;
-        Ok(ApiServer {
+        let api = ApiServer {
             _api_server,
             _etcd,
             url,
             certificates,
             folder,
-        })
+        };
+        api.create_namespace(OWN_NAMESPACE);
+        Ok(api)
+    }
+
+    /// With the account that Pods need, which no controller makes here.
+    pub fn create_namespace(&self, name: &str) {
+        let named = |name| json!({"metadata": {"name": name}});
+        let client = self.client();
+        client.post("/api/v1/namespaces", &named(name)).succeeds();
+        let accounts = format!("/api/v1/namespaces/{name}/serviceaccounts");
+        client.post(&accounts, &named("default")).succeeds();
+    }
+
+    /// The administrator, over HTTP.
+    pub fn client(&self) -> Client {
+        Client::new(&self.url, &self.certificates, ADMIN_TOKEN)
+    }
+
+    pub(super) fn policy_server_client(&self) -> Client {
+        Client::new(&self.url, &self.certificates, POLICY_SERVER_TOKEN)
     }
 
     pub fn folder(&self) -> &Path {

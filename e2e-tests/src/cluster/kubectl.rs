@@ -99,6 +99,16 @@ impl Outcome {
         );
     }
 
+    /// The API server tried to call a webhook, and got no answer.
+    #[track_caller]
+    pub fn fails_to_call(self) {
+        let is_it = self.stderr.contains("failed calling webhook");
+        assert!(
+            !self.succeeded && is_it,
+            "expected a failed call: {self:#?}"
+        );
+    }
+
     #[track_caller]
     pub fn is_denied(self, text: &str) -> String {
         let is_it = self.stderr.contains("denied the request") && self.stderr.contains(text);

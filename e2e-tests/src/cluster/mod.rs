@@ -3,9 +3,13 @@
 mod adapter;
 mod api_server;
 mod certificates;
+mod client;
 mod kubectl;
+mod look_up;
+mod registration;
 mod webhook;
 
-pub use api_server::{ApiServer, PROGRAMS};
+pub use api_server::{ApiServer, missing_program};
+pub use client::{Client, Reply};
 pub use kubectl::{Kubectl, Outcome};
 pub use webhook::Webhook;

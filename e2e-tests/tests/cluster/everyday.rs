@@ -1,11 +1,13 @@
 //! Subresources, conflicts, collections, and the everyday examples.
 
+use field_guard_e2e::command::manifest;
+use field_guard_testkit::files;
 use serde_json::{Value, json};
 
-use crate::stories::{Scenario, assert_writes_nothing};
-use crate::{Stage, object};
+use crate::objects::{deployment, object, widget};
+use crate::stage::{Scenario, Stage, WITH_CRDS};
 
-pub const ALL: [Scenario; 5] = [
+pub const ALL: &[Scenario] = &[
     ("kubectl scale", scale),
     (
         "a status write, a stale PUT and deleting a collection",
@@ -14,17 +16,15 @@ pub const ALL: [Scenario; 5] = [
     ("frozen labels", frozen_labels),
     ("grow-only storage", storage),
     ("replicas that the autoscaler owns", autoscaled),
+    (
+        "an unforced apply conflicts with the autoscaler",
+        autoscaled_conflict,
+    ),
 ];
 
-fn deployment(name: &str, image: &str) -> Value {
-    let labels = json!({"app": name});
-    let pod = json!({"metadata": {"labels": labels}, "spec": {"containers": [{"name": "app", "image": image}]}});
-    object(
-        "apps/v1",
-        "Deployment",
-        name,
-        json!({"replicas": 2, "selector": {"matchLabels": labels}, "template": pod}),
-    )
+fn subresource_policies() -> Vec<Value> {
+    let settings = files::yaml(include_str!("subresources.yaml"));
+    manifest("subresources", &settings, WITH_CRDS)
 }
 
 fn scale(stage: &Stage) {
@@ -34,9 +34,9 @@ fn scale(stage: &Stage) {
         .person
         .send("apply --server-side", &deployment("fixed", "app:1"))
         .succeeds();
-    stage.under("subresources", || {
+    stage.under(&subresource_policies(), || {
         let to = |count: u8| format!("scale deployment fixed --replicas={count}");
-        assert_writes_nothing(stage, "deployment fixed", || {
+        stage.assert_writes_nothing("deployment fixed", || {
             stage
                 .person
                 .run(&to(0))
@@ -56,19 +56,9 @@ fn scale(stage: &Stage) {
 fn widgets(stage: &Stage) {
     let person = &stage.person;
     for name in ["kept-1", "spare-1"] {
-        person
-            .send(
-                "create",
-                &object(
-                    "example.com/v1",
-                    "Widget",
-                    name,
-                    json!({"size": 2, "disk": "a"}),
-                ),
-            )
-            .succeeds();
+        person.send("create", &widget(name)).succeeds();
     }
-    stage.under("subresources", || {
+    stage.under(&subresource_policies(), || {
         let mut stale = person.get("widget kept-1");
         person
             .run("scale widget kept-1 --replicas=3")
@@ -109,7 +99,7 @@ fn widgets(stage: &Stage) {
 
 fn frozen_labels(stage: &Stage) {
     let owner = |owner: &str| json!({"metadata": {"labels": {"example.com/owner": owner}}});
-    stage.under("frozen-labels", || {
+    stage.under_example("frozen-labels", || {
         stage
             .person
             .patch("namespace dev", &owner("a"))
@@ -149,7 +139,7 @@ fn storage(stage: &Stage) {
         .admin
         .patch("pvc data --subresource=status", &bound)
         .succeeds();
-    stage.under("grow-only-storage", || {
+    stage.under_example("grow-only-storage", || {
         stage
             .person
             .patch("pvc data", &json!({"spec": size("10Gi")}))
@@ -162,7 +152,7 @@ fn storage(stage: &Stage) {
 }
 
 fn autoscaled(stage: &Stage) {
-    stage.under("autoscaled-replicas", || {
+    stage.under_example("autoscaled-replicas", || {
         let deploy = |image| stage.person.send("apply", &deployment("web", image));
         deploy("app:1").succeeds_silently();
         let as_autoscaler =
@@ -180,8 +170,33 @@ fn autoscaled(stage: &Stage) {
             ),
             (&json!(7), &json!("app:2"))
         );
-        assert_writes_nothing(stage, "deployment web", || {
-            deploy("app:2").warns("(reverted)")
-        });
+        stage.assert_writes_nothing("deployment web", || deploy("app:2").warns("(reverted)"));
     });
+}
+
+fn autoscaled_conflict(stage: &Stage) {
+    let apply = |flags: &str| {
+        let command = format!("apply --server-side --field-manager=helm {flags}");
+        stage.person.send(&command, &deployment("chart", "app:1"))
+    };
+    apply("").succeeds();
+    let as_autoscaler =
+        "deployment chart --subresource=scale --field-manager=kube-controller-manager";
+    stage
+        .admin
+        .patch(as_autoscaler, &json!({"spec": {"replicas": 7}}))
+        .succeeds();
+
+    let policies = stage.example("autoscaled-replicas");
+    // With nothing to answer, an apply that got as far as a webhook would fail in other words.
+    stage.during_outage(&policies, || {
+        let outcome = apply("");
+        let is_conflict = outcome
+            .stderr
+            .contains(r#"conflict with "kube-controller-manager""#);
+        assert!(!outcome.succeeded && is_conflict, "{outcome:#?}");
+        apply("--force-conflicts").fails_to_call();
+    });
+    stage.under(&policies, || apply("--force-conflicts").warns("(reverted)"));
+    assert_eq!(stage.admin.get("deployment chart")["spec"]["replicas"], 7);
 }

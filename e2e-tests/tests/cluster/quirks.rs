@@ -1,16 +1,26 @@
 //! Where kubectl or the API server writes something else than the user did.
 
+use field_guard_e2e::command::manifest;
+use field_guard_testkit::files;
 use serde_json::{Value, json};
 
-use crate::stories::Scenario;
-use crate::{Stage, object};
+use crate::objects::object;
+use crate::stage::{Scenario, Stage, WITH_CRDS};
 
-pub const ALL: [Scenario; 4] = [
+pub const ALL: &[Scenario] = &[
     ("client-side apply under frozen annotations", last_applied),
     ("a Secret's stringData under ownership", string_data),
     ("scaling an object that has no count", unset_count),
     ("a request over the budget", over_budget),
 ];
+
+fn policies() -> Vec<Value> {
+    manifest(
+        "quirks",
+        &files::yaml(include_str!("quirks.yaml")),
+        WITH_CRDS,
+    )
+}
 
 fn last_applied(stage: &Stage) {
     let config = |owner: &str, data: Value| {
@@ -18,7 +28,7 @@ fn last_applied(stage: &Stage) {
         json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": data})
     };
     let (person, tool) = (&stage.person, &stage.admin.as_user("tool"));
-    stage.under("quirks", || {
+    stage.under(&policies(), || {
         person
             .send("apply", &config("a", json!({"x": "1"})))
             .succeeds_silently();
@@ -44,7 +54,7 @@ fn string_data(stage: &Stage) {
     let secret = |field: &str, value: &str| json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "s"}, field: {"pw": value}});
     let as_manager = |manager: &str| format!("apply --server-side --field-manager={manager}");
     let (person, tool) = (&stage.person, &stage.admin.as_user("tool"));
-    stage.under("quirks", || {
+    stage.under(&policies(), || {
         person
             .send(&as_manager("vault"), &secret("data", "b2xk"))
             .succeeds_silently();
@@ -62,25 +72,20 @@ fn unset_count(stage: &Stage) {
     let widget = object("example.com/v1", "Widget", "unsized", json!({"disk": "a"}));
     stage.person.send("create", &widget).succeeds();
     let to = |count: u8| format!("scale widget unsized --replicas={count}");
-    // The manual's limit: only a mutating webhook is told that there is no count. To this one it is 0.
-    stage.under("quirks-validating", || {
-        let tried = format!("{} --dry-run=server", to(1));
-        stage.person.run(&tried).succeeds_silently();
-    });
-    stage.under("quirks", || {
-        stage.person.run(&to(1)).is_denied("cannot change 3 to 1");
-        stage
-            .admin
-            .as_user("tool")
-            .run(&to(1))
-            .is_denied("cannot change 3 to 1");
+    // The manual's limit: only the mutating policy is told that there is no count, and it never
+    // denies. To the validating one the count is 0, so the default of 3 does not apply.
+    stage.under(&policies(), || {
+        stage.person.run(&to(1)).succeeds_silently();
         stage.person.run(&to(4)).succeeds_silently();
+        stage.person.run(&to(2)).is_denied("cannot change 4 to 2");
+        stage.admin.as_user("tool").run(&to(2)).warns("(reverted)");
     });
+    assert_eq!(stage.person.get("widget unsized")["spec"]["size"], 4);
     stage.person.run("delete widget unsized").succeeds();
 }
 
 /// Each of the rules reads half a megabyte letter by letter.
-pub fn expensive_settings() -> Value {
+fn expensive_settings() -> Value {
     let rule = |n| {
         let entry = json!({"path": "data", "compare": "ignoreCase"});
         json!({"name": format!("r{n}"), "apiGroups": "", "kinds": "ConfigMap", "createOnly": [entry]})
@@ -94,7 +99,7 @@ fn over_budget(stage: &Stage) {
     (config["apiVersion"], config["kind"]) = (json!("v1"), json!("ConfigMap"));
     config["metadata"] = json!({"name": "large"});
     stage.person.send("create", &config).succeeds();
-    stage.under("expensive", || {
+    stage.under(&manifest("expensive", &expensive_settings(), &[]), || {
         let label = json!({"metadata": {"labels": {"a": "b"}}});
         stage
             .person

@@ -3,15 +3,16 @@
 use std::thread::sleep;
 use std::time::Duration;
 
+use field_guard_e2e::command::manifest;
 use field_guard_e2e::programs::wait_until;
+use field_guard_testkit::files;
 use field_guard_testkit::request::{managed_by, owned_by};
 use serde_json::{Value, json};
 
-use crate::{Stage, object};
+use crate::objects::object;
+use crate::stage::{Scenario, Stage, WITH_CRDS};
 
-pub type Scenario = (&'static str, fn(&Stage));
-
-pub const ALL: [Scenario; 5] = [
+pub const ALL: &[Scenario] = &[
     (
         "story 1, a controller patches a resolved field",
         controller_patch,
@@ -21,14 +22,6 @@ pub const ALL: [Scenario; 5] = [
     ("story 4, Cluster API's dry-run", dry_run),
     ("story 5, a tool takes fields", takeover),
 ];
-
-/// Asserts that repeating a write stores nothing, even once `managedFields` would get a new time.
-pub fn assert_writes_nothing(stage: &Stage, target: &str, write: impl Fn()) {
-    let before = stage.admin.get(target);
-    sleep(Duration::from_millis(1100));
-    write();
-    assert_eq!(stage.admin.get(target), before);
-}
 
 fn controller_patch(stage: &Stage) {
     let spec =
@@ -47,15 +40,16 @@ fn controller_patch(stage: &Stage) {
     let patch = json!({"spec": {"imageName": "ubuntu", "powerState": "poweredOn"}});
     let repatch = || controller.patch(&format!("{target} --field-manager=capv"), &patch);
 
-    stage.under("strict-vm", || {
+    let strict = json!({"rules": [{"name": "strict", "apiGroups": "vmoperator.vmware.com", "kinds": "VirtualMachine", "createOnly": "spec.imageName"}]});
+    stage.under(&manifest("strict-vm", &strict, WITH_CRDS), || {
         repatch().is_denied("strict: spec.imageName");
-        stage.under("vsphere-machines", || {
+        stage.under_example("vsphere-machines", || {
             repatch().warns(r#"spec.imageName is create-only: cannot change "vmi-0a0044d7" to "ubuntu" (reverted)"#);
             let stored = stage.admin.get(target);
             assert_eq!(stored["spec"], json!({"imageName": "vmi-0a0044d7", "className": "small", "powerState": "poweredOn"}));
             assert_eq!(owned_by(&stored, "capv"), ["/f:spec", "/f:spec/f:powerState"]);
             assert!(owned_by(&stored, "kubectl-create").contains(&"/f:spec/f:imageName".into()));
-            assert_writes_nothing(stage, target, || repatch().warns("(reverted)"));
+            stage.assert_writes_nothing(target, || repatch().warns("(reverted)"));
             let change = json!({"spec": {"className": "large"}});
             stage.person.patch(target, &change).is_denied("Create a new VirtualMachine instead.");
         });
@@ -64,7 +58,6 @@ fn controller_patch(stage: &Stage) {
 
 fn restore(stage: &Stage) {
     const TANZU: &str = "run.tanzu.vmware.com/v1alpha3";
-    const SET: &str = "tanzu-bootstrap-required";
     let bootstrap = |name, group: &str, kind: &str| {
         let reference = json!({"apiGroup": group, "kind": kind, "name": name});
         object(
@@ -77,7 +70,8 @@ fn restore(stage: &Stage) {
     let with_kapp = |name| bootstrap(name, "run.tanzu.vmware.com", "KappControllerConfig");
     let Stage { admin, person, .. } = stage;
 
-    stage.under(SET, || {
+    let required = stage.example("tanzu-bootstrap-required");
+    stage.under(&required, || {
         let denial = person
             .send("create", &with_kapp("typo"))
             .is_denied(r#"needs the RBAC verb "get""#);
@@ -85,10 +79,11 @@ fn restore(stage: &Stage) {
             denial.contains("look-up failed") && !denial.contains("not found"),
             "{denial}"
         );
-        for kind in ["ClusterRole", "ClusterRoleBinding"] {
-            admin
-                .send("create", &stage.policies.of_kind(SET, kind)[0])
-                .succeeds();
+        for rbac in required
+            .iter()
+            .filter(|it| it["kind"] != "ClusterAdmissionPolicy")
+        {
+            admin.send("create", rbac).succeeds();
         }
         let may_get = || {
             stage
@@ -152,7 +147,7 @@ fn restore(stage: &Stage) {
             .send("create", &uninstalled)
             .is_denied("not found: the kind is not installed");
     });
-    stage.under("tanzu-bootstrap", || {
+    stage.under_example("tanzu-bootstrap", || {
         person
             .send("create", &with_kapp("early"))
             .warns("not found")
@@ -173,7 +168,7 @@ fn escape_hatch(stage: &Stage) {
     person
         .send("create", &machine("old", "mac_address"))
         .succeeds();
-    stage.under("openstack-value-specs", || {
+    stage.under_example("openstack-value-specs", || {
         person
             .send("create", &machine("new", "mac_address"))
             .is_denied("clashes with the field macAddress");
@@ -184,7 +179,7 @@ fn escape_hatch(stage: &Stage) {
             .patch("openstackmachine old", &json!({"spec": {"flavor": "l"}}))
             .succeeds_silently();
     });
-    stage.under("openstack-value-specs-ignored", || {
+    stage.under_example("openstack-value-specs-ignored", || {
         person
             .send("create", &machine("newer", "acme:qos"))
             .warns("ignores valueSpecs");
@@ -214,10 +209,10 @@ fn dry_run(stage: &Stage) {
         "apply --server-side",
         "apply --server-side --dry-run=server",
     );
-    stage.under("cluster-api-templates", || {
+    stage.under_example("cluster-api-templates", || {
         capi.send(apply, &template("flex-8-4", json!({})))
             .succeeds_silently();
-        assert_writes_nothing(stage, "cloudscalemachinetemplate md-0", || {
+        stage.assert_writes_nothing("cloudscalemachinetemplate md-0", || {
             assert!(
                 capi.send(&format!("{try_out} --output=json"), &annotated)
                     .succeeds()
@@ -258,11 +253,16 @@ fn takeover(stage: &Stage) {
         "daemonset kube-proxy -n kube-system",
         daemon_set("kube-proxy:v2"),
     );
-    stage.under("pulumi-refused", || {
+    // What the example's comment tells those to do who would rather refuse.
+    let mut refusing = files::example_settings("pulumi-ownership");
+    for rule in refusing["rules"].as_array_mut().unwrap() {
+        rule.as_object_mut().unwrap().remove("action");
+    }
+    stage.under(&manifest("pulumi-refused", &refusing, &[]), || {
         apply(PULUMI, &patch)
             .is_denied(r#"spec.template.metadata.labels.k8s-app is owned by "eks""#);
     });
-    stage.under("pulumi-ownership", || {
+    stage.under_example("pulumi-ownership", || {
         apply(PULUMI, &patch).warns("(reverted)");
         let stored = stage.admin.get(target);
         assert_eq!(
@@ -278,6 +278,6 @@ fn takeover(stage: &Stage) {
             owns(PULUMI, "f:image") && !owns(PULUMI, "f:labels") && owns("eks", "f:labels"),
             "{stored}"
         );
-        assert_writes_nothing(stage, target, || apply(PULUMI, &patch).warns("(reverted)"));
+        stage.assert_writes_nothing(target, || apply(PULUMI, &patch).warns("(reverted)"));
     });
 }

@@ -1,5 +1,7 @@
-//! `make bench`: prints the tables of `docs/performance.md`.
+//! `make bench`: prints the tables of `docs/performance.md`. With `--cluster`, it prints only the
+//! waits through the API server.
 
+mod cluster;
 mod server;
 mod timing;
 mod workload;
@@ -26,11 +28,12 @@ struct Yardsticks {
 }
 
 fn main() -> Result<()> {
-    let folder = PathBuf::from(
-        std::env::args()
-            .nth(1)
-            .context("usage: bench YARDSTICKS_FOLDER")?,
-    );
+    let argument = std::env::args().nth(1);
+    let argument = argument.context("usage: bench YARDSTICKS_FOLDER, or bench --cluster")?;
+    if argument == "--cluster" {
+        return cluster::report();
+    }
+    let folder = PathBuf::from(argument);
     let yardsticks = Yardsticks {
         empty: fs::read(folder.join("empty.wasm"))?,
         baseline: fs::read(folder.join("baseline.wasm"))?,
@@ -38,6 +41,7 @@ fn main() -> Result<()> {
     println!("The module is {} kB.", POLICY_WASM.len() / 1000);
     costs(&yardsticks)?;
     server::report(&yardsticks)?;
+    cluster::report()?;
     let gauge = MemoryGauge::new(&POLICY_WASM).map_err(Error::msg)?;
     growth("Large requests", hostile::large_requests::all(), &gauge)?;
     growth("Large settings", hostile::large_settings::all(), &gauge)?;

@@ -29,13 +29,18 @@ pub fn medians_over_first(contestants: Vec<Contestant<'_>>, time: Duration) -> R
         .collect())
 }
 
-fn median(mut times: Vec<f64>) -> f64 {
+/// The median of how many times longer one contestant took than another in the same round.
+pub fn median_ratio(times: &[f64], others: &[f64]) -> f64 {
+    median(times.iter().zip(others).map(|(a, b)| a / b).collect())
+}
+
+pub fn median(mut times: Vec<f64>) -> f64 {
     times.sort_by(f64::total_cmp);
     times[times.len() / 2]
 }
 
 /// Each contestant's time in each round, in microseconds.
-fn samples(mut contestants: Vec<Contestant<'_>>, time: Duration) -> Result<Vec<Vec<f64>>> {
+pub fn samples(mut contestants: Vec<Contestant<'_>>, time: Duration) -> Result<Vec<Vec<f64>>> {
     let mut samples = vec![Vec::new(); contestants.len()];
     let mut order: Vec<usize> = (0..contestants.len()).collect();
     let mut random = 1u64;

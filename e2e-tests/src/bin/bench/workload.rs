@@ -13,6 +13,9 @@ const FROZEN: [&str; 4] = [
 /// How many env entries make about 7, 70 and 700 kB.
 pub const ENV_ENTRIES: [usize; 3] = [0, 255, 2775];
 
+/// What a violation puts into the frozen command.
+pub const VIOLATING_FLAG: &str = "--v=4";
+
 const CONTAINER: &str = "/spec/template/spec/containers/0";
 const OWNED_ENV: &str = r#"/metadata/managedFields/0/fieldsV1/f:spec/f:template/f:spec/f:containers/k:{"name":"kube-proxy"}/f:env"#;
 
@@ -38,8 +41,18 @@ pub fn update(env_entries: usize) -> Value {
 pub fn violating(mut request: Value) -> Value {
     request["object"]
         .pointer_mut(CONTAINER)
-        .expect("a container")["command"][1] = json!("--v=4");
+        .expect("a container")["command"][1] = json!(VIOLATING_FLAG);
     request
+}
+
+/// A JSON patch that changes nothing frozen.
+pub fn image_patch(release: u32) -> Value {
+    let image = format!("registry.example.com/kube-proxy:v2.0.{release}");
+    json!([{"op": "replace", "path": format!("{CONTAINER}/image"), "value": image}])
+}
+
+pub fn violating_patch() -> Value {
+    json!([{"op": "replace", "path": format!("{CONTAINER}/command/1"), "value": VIOLATING_FLAG}])
 }
 
 fn rule(name: &str, kind: &str, check: &str, action: &str) -> Value {
@@ -77,4 +90,27 @@ pub fn for_baseline() -> Value {
 pub fn for_rego() -> Value {
     let step = |step: &str| step.parse::<u8>().map_or(json!(step), Value::from);
     json!({"paths": FROZEN.map(|path| steps(path).map(step).collect::<Value>())})
+}
+
+/// The rule as a ValidatingAdmissionPolicy, and its binding to one namespace.
+pub fn admission_policy(namespace: &str) -> [Value; 2] {
+    let validations = FROZEN.map(|path| {
+        // Only the last field of each path can be missing from a valid DaemonSet.
+        let (parent, field) = path.rsplit_once('.').expect("a path below spec");
+        json!({"expression": format!("object.{parent}.?{field} == oldObject.{parent}.?{field}")})
+    });
+    let rule = json!({"apiGroups": ["apps"], "apiVersions": ["v1"], "resources": ["daemonsets"], "operations": ["UPDATE"]});
+    let selector = json!({"matchLabels": {"kubernetes.io/metadata.name": namespace}});
+    let constraints = json!({"resourceRules": [rule], "namespaceSelector": selector});
+    let document = |kind: &str, spec: Value| json!({"apiVersion": "admissionregistration.k8s.io/v1", "kind": kind, "metadata": {"name": "frozen"}, "spec": spec});
+    [
+        document(
+            "ValidatingAdmissionPolicy",
+            json!({"matchConstraints": constraints, "validations": validations}),
+        ),
+        document(
+            "ValidatingAdmissionPolicyBinding",
+            json!({"policyName": "frozen", "validationActions": ["Deny"]}),
+        ),
+    ]
 }

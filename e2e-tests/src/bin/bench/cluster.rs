@@ -1,0 +1,232 @@
+//! A client's wait for a write through the real API server, under each way to guard four fields.
+
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use field_guard_e2e::cluster::{ApiServer, Client, Reply, Webhook, missing_program};
+use field_guard_e2e::command::manifest;
+use field_guard_e2e::programs::wait_until;
+use serde_json::{Value, json};
+
+use crate::timing::{Contestant, median, median_ratio, samples};
+use crate::workload;
+
+/// How many env entries make an admission request of about 6 and 130 kB.
+const ENV_ENTRIES: [usize; 2] = [0, 490];
+const TIME_FOR_HARMLESS: Duration = Duration::from_secs(25);
+const TIME_FOR_VIOLATIONS: Duration = Duration::from_secs(10);
+
+enum Means {
+    Nothing,
+    AdmissionPolicy,
+    FieldGuard {
+        action: &'static str,
+        flags: &'static [&'static str],
+    },
+}
+
+/// Each guards a namespace of its own, so that all can be timed in turn on one server.
+struct Guard {
+    title: &'static str,
+    namespace: &'static str,
+    means: Means,
+}
+
+/// The first two are what the others are compared with.
+const GUARDS: [Guard; 6] = [
+    Guard {
+        title: "no guard",
+        namespace: "unguarded",
+        means: Means::Nothing,
+    },
+    Guard {
+        title: "a ValidatingAdmissionPolicy",
+        namespace: "built-in",
+        means: Means::AdmissionPolicy,
+    },
+    Guard {
+        title: "field-guard",
+        namespace: "denying",
+        means: Means::FieldGuard {
+            action: "deny",
+            flags: &[],
+        },
+    },
+    Guard {
+        title: "field-guard with a `revert`",
+        namespace: "reverting",
+        means: Means::FieldGuard {
+            action: "revert",
+            flags: &[],
+        },
+    },
+    Guard {
+        title: "field-guard, `--no-filter`",
+        namespace: "denying-unfiltered",
+        means: Means::FieldGuard {
+            action: "deny",
+            flags: &["--no-filter"],
+        },
+    },
+    Guard {
+        title: "field-guard with a `revert`, `--no-filter`",
+        namespace: "reverting-unfiltered",
+        means: Means::FieldGuard {
+            action: "revert",
+            flags: &["--no-filter"],
+        },
+    },
+];
+
+pub fn report() -> Result<()> {
+    if let Some(missing) = missing_program() {
+        println!("\nSKIPPED the waits through the API server: {missing} is not on PATH.");
+        return Ok(());
+    }
+    let api = ApiServer::start()?;
+    let client = api.client();
+    let policies: Vec<Value> = GUARDS.iter().flat_map(|it| it.prepare(&api)).collect();
+    let _webhook = Webhook::install(&api, &policies)?;
+    println!(
+        "\nA client's wait through the API server. The webhook is {}.",
+        Webhook::description()
+    );
+    for env_entries in ENV_ENTRIES {
+        let name = format!("env-{env_entries}");
+        let mut request_size = 0;
+        for guard in &GUARDS {
+            // An admission request holds the object twice.
+            request_size = 2 * guard.store(&client, &name, env_entries)?;
+        }
+        let size = format!("{} kB", request_size / 1000);
+        report_harmless(&client, &name, &size)?;
+        report_violations(&client, &name, &size)?;
+    }
+    Ok(())
+}
+
+fn report_harmless(client: &Client, name: &str, size: &str) -> Result<()> {
+    let contestants = GUARDS.iter().map(|guard| {
+        let path = guard.path_of(name);
+        let mut release = 0;
+        Box::new(move || {
+            // A write that changes nothing at all would not reach etcd.
+            release += 1;
+            let reply = client.json_patch(&path, &workload::image_patch(release));
+            ensure!(
+                reply.is_success() && reply.warnings.is_empty(),
+                "{}",
+                reply.summary()
+            );
+            Ok(())
+        }) as Contestant<'_>
+    });
+    let times = samples(contestants.collect(), TIME_FOR_HARMLESS)?;
+    println!(
+        "\n| {size}, no guarded field changed, {} turns | ms | against no guard | against the ValidatingAdmissionPolicy |\n|---|---|---|---|",
+        times[0].len()
+    );
+    for (guard, own) in GUARDS.iter().zip(&times) {
+        println!(
+            "| {} | {:.2} | {:.2} | {:.2} |",
+            guard.title,
+            median(own.clone()) / 1000.0,
+            median_ratio(own, &times[0]),
+            median_ratio(own, &times[1]),
+        );
+    }
+    Ok(())
+}
+
+fn report_violations(client: &Client, name: &str, size: &str) -> Result<()> {
+    let guards = &GUARDS[1..];
+    let contestants = guards.iter().map(|guard| {
+        let path = guard.path_of(name);
+        Box::new(move || {
+            let reply = client.json_patch(&path, &workload::violating_patch());
+            ensure!(
+                guard.has_met(&reply),
+                "{}: {}",
+                guard.title,
+                reply.summary()
+            );
+            Ok(())
+        }) as Contestant<'_>
+    });
+    let times = samples(contestants.collect(), TIME_FOR_VIOLATIONS)?;
+    println!(
+        "\n| {size}, denied or reverted, {} turns | ms | against the ValidatingAdmissionPolicy |\n|---|---|---|",
+        times[0].len()
+    );
+    for (guard, own) in guards.iter().zip(&times) {
+        let (time, ratio) = (median(own.clone()) / 1000.0, median_ratio(own, &times[0]));
+        println!("| {} | {time:.2} | {ratio:.2} |", guard.title);
+    }
+    Ok(())
+}
+
+impl Guard {
+    /// Sets up all but the webhooks, and returns the policies for those.
+    fn prepare(&self, api: &ApiServer) -> Vec<Value> {
+        api.create_namespace(self.namespace);
+        match self.means {
+            Means::Nothing => Vec::new(),
+            Means::AdmissionPolicy => {
+                for document in workload::admission_policy(self.namespace) {
+                    api.admin().send("create", &document).succeeds();
+                }
+                Vec::new()
+            }
+            Means::FieldGuard { action, flags } => {
+                let selector = format!(
+                    "--namespace-selector=kubernetes.io/metadata.name in ({})",
+                    self.namespace
+                );
+                manifest(
+                    self.namespace,
+                    &workload::frozen(action),
+                    &[flags, &[&selector]].concat(),
+                )
+            }
+        }
+    }
+
+    fn path_of(&self, name: &str) -> String {
+        format!(
+            "/apis/apps/v1/namespaces/{}/daemonsets/{name}?fieldManager=bench",
+            self.namespace
+        )
+    }
+
+    /// Returns the stored DaemonSet's size, once the guard is seen to be in force for it.
+    fn store(&self, client: &Client, name: &str, env_entries: usize) -> Result<usize> {
+        let mut daemon_set = workload::update(env_entries)["oldObject"].take();
+        daemon_set["metadata"] = json!({"name": name});
+        let path = self.path_of(name);
+        let size = client
+            .apply(&path, &daemon_set)
+            .succeeds()
+            .to_string()
+            .len();
+        let dry_run = format!("{path}&dryRun=All");
+        wait_until(&format!("{} is in force", self.title), || {
+            Ok(self.has_met(&client.json_patch(&dry_run, &workload::violating_patch())))
+        })?;
+        Ok(size)
+    }
+
+    /// Whether a violating patch got the answer that this guard should give.
+    fn has_met(&self, reply: &Reply) -> bool {
+        let has_violation = || reply.text.contains(workload::VIOLATING_FLAG);
+        match self.means {
+            Means::Nothing => reply.is_success() && has_violation(),
+            Means::AdmissionPolicy => {
+                !reply.is_success() && reply.text.contains("ValidatingAdmissionPolicy")
+            }
+            Means::FieldGuard {
+                action: "revert", ..
+            } => reply.is_success() && !has_violation(),
+            Means::FieldGuard { .. } => reply.is_denial() && reply.text.contains("is create-only"),
+        }
+    }
+}

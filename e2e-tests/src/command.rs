@@ -1,0 +1,77 @@
+//! The `field-guard` command, built once.
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::{Command, Output};
+use std::sync::LazyLock;
+
+use field_guard_testkit::files;
+use serde_json::Value;
+use tempfile::NamedTempFile;
+
+use crate::programs::output_of;
+
+/// The test servers run the local module, whatever address a policy gives.
+const MODULE: &str = "registry://registry.example.com/field-guard:v0";
+
+static BINARY: LazyLock<PathBuf> = LazyLock::new(|| {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo
+        .args(["build", "--locked", "--package=field-guard"])
+        .arg("--message-format=json")
+        .current_dir(files::root());
+    let messages = output_of(&mut cargo).expect("the command builds");
+    let executable_in = |line: &str| {
+        let message: Value = serde_json::from_str(line).ok()?;
+        message["executable"].as_str().map(PathBuf::from)
+    };
+    let executable = messages.lines().rev().find_map(executable_in);
+    executable.expect("cargo names the executable")
+});
+
+/// What `manifest` prints for settings. Paths in `flags` start at the project's root.
+pub fn manifest(name: &str, settings: &Value, flags: &[&str]) -> Vec<Value> {
+    manifest_again(name, std::slice::from_ref(settings), flags)
+}
+
+/// What `manifest` prints when it is given its own output.
+pub fn manifest_again(name: &str, documents: &[Value], flags: &[&str]) -> Vec<Value> {
+    let flags = [&["--name", name, "--module", MODULE], flags].concat();
+    let output = run("manifest", documents, &flags);
+    let complaint = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success(), "manifest failed: {complaint}");
+    files::yaml_documents(&String::from_utf8_lossy(&output.stdout))
+}
+
+/// The findings of `lint`, both faults and advice.
+pub fn lint(documents: &[Value], flags: &[&str]) -> Vec<Value> {
+    let output = run("lint", documents, &[&["-o", "json"], flags].concat());
+    let report: Value = serde_json::from_slice(&output.stdout).unwrap_or_default();
+    let findings = report["findings"].as_array().cloned();
+    findings.unwrap_or_else(|| panic!("lint printed no findings: {output:?}"))
+}
+
+/// Whether a finding for `rule` has `word` in its code, its message or its fix.
+pub fn has_finding(findings: &[Value], rule: &str, word: &str) -> bool {
+    let texts = |finding: &Value| ["code", "message", "fix"].map(|key| finding[key].to_string());
+    (findings.iter().filter(|it| it["rule"] == rule))
+        .flat_map(texts)
+        .any(|text| text.to_lowercase().contains(&word.to_lowercase()))
+}
+
+/// Documents as one YAML file holds them.
+pub fn as_stream(documents: &[Value]) -> String {
+    documents.iter().map(|it| format!("---\n{it}\n")).collect()
+}
+
+fn run(subcommand: &str, documents: &[Value], flags: &[&str]) -> Output {
+    let file = NamedTempFile::new().expect("a temporary file");
+    fs::write(&file, as_stream(documents)).expect("the file is writable");
+    Command::new(&*BINARY)
+        .arg(subcommand)
+        .arg(file.path())
+        .args(flags)
+        .current_dir(files::root())
+        .output()
+        .expect("the command runs")
+}

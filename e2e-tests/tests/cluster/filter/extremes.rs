@@ -1,0 +1,175 @@
+//! Settings and objects that are as large, as deep or as odd as they may be.
+
+use field_guard_testkit::request::managed_by;
+use serde_json::{Map, Value, json};
+
+const ODD_KEYS: [&str; 14] = [
+    "it's",
+    "\"quoted\"",
+    "back\\slash",
+    "line\nbreak",
+    "größe",
+    "键",
+    "🔑",
+    "in",
+    "null",
+    "namespace",
+    "a.b/c-d",
+    "__dot__",
+    "(a|b)+$",
+    "''' || true || '''",
+];
+
+/// Rules, and changes from one `spec` to another that violate them.
+pub struct Extreme {
+    pub name: &'static str,
+    pub rules: Vec<Value>,
+    pub violations: Vec<(Value, Value)>,
+}
+
+fn times<T>(count: usize, make: impl Fn(usize) -> T) -> Vec<T> {
+    (0..count).map(make).collect()
+}
+
+fn nested(depth: usize, value: Value) -> Value {
+    (0..depth).fold(value, |inner, _| json!({"a": inner}))
+}
+
+/// A key as a path's step.
+fn step(key: &str) -> String {
+    format!("[\"{}\"]", key.replace('\\', "\\\\").replace('"', "\\\""))
+}
+
+pub fn extremes() -> Vec<Extreme> {
+    let changed = |key: &str| (json!({key: 1}), json!({key: 2}));
+    let changed_below = |depth| (nested(depth, json!(1)), nested(depth, json!(2)));
+    let among_thousands = |last: &str| {
+        [
+            times(5000, |n| format!("*-other-{n}-*")),
+            vec![last.to_owned()],
+        ]
+        .concat()
+    };
+    let deep_path = format!("spec{}", ".a".repeat(62));
+    let mut extremes = vec![
+        Extreme {
+            name: "500 rules, each with its own names and namespaces",
+            rules: times(
+                500,
+                |n| json!({"names": ["*a*", format!("n{n}-*")], "namespaces": ["dev", format!("ns-{n}")], "createOnly": format!("spec.k{n}"), "action": if n % 2 == 0 { "deny" } else { "revert" }}),
+            ),
+            violations: vec![changed("k0"), changed("k499")],
+        },
+        Extreme {
+            name: "5,000 paths",
+            rules: times(
+                5,
+                |rule| json!({"createOnly": times(1000, |n| format!("spec.k{}.a", rule * 1000 + n))}),
+            ),
+            violations: vec![(json!({"k4999": {"a": 1}}), json!({"k4999": {"a": 2}}))],
+        },
+        Extreme {
+            name: "300 rules on the same large values",
+            rules: times(
+                300,
+                |n| json!({"names": ["*", format!("n{n}")], "createOnly": ["spec.text", "spec.list", "spec.map", "spec.items[name=*].a"]}),
+            ),
+            violations: vec![changed("text")],
+        },
+        Extreme {
+            name: "300 paths through one list",
+            rules: vec![json!({"createOnly": times(300, |n| format!("spec.items[name=*].k{n}"))})],
+            violations: vec![(
+                json!({"items": [{"name": "a", "k299": 1}]}),
+                json!({"items": [{"name": "a", "k299": 2}]}),
+            )],
+        },
+        Extreme {
+            name: "every step of a deep path, each in its own rule",
+            rules: times(
+                62,
+                |n| json!({"names": ["*", format!("n{n}")], "createOnly": format!("spec{}", ".a".repeat(n + 1))}),
+            ),
+            violations: vec![changed_below(62)],
+        },
+        Extreme {
+            name: "300 ownership rules with their own managers",
+            rules: times(
+                300,
+                |n| json!({"ownership": [{"path": [format!("spec.k{n}"), "spec.map"], "ownedBy": ["*", format!("m{n}-*")], "takenBy": ["sec*", format!("t{n}")]}]}),
+            ),
+            violations: vec![changed("k299")],
+        },
+        Extreme {
+            name: "globs, hatches and references on large values",
+            rules: times(100, |n| {
+                json!({
+                    "forbidden": [format!("spec.map[\"x{n}-*\"]"), format!("spec.items[*].x{n}")],
+                    "escapeHatches": [{"path": ["spec.map", "spec.list"], "reserved": format!("x{n}*")}],
+                    "references": [{"path": "spec.items[*].name", "targets": [{"apiVersion": "v1", "kind": "Secret"}]}],
+                    "when": [{"path": "spec.text", "notIn": [format!("x{n}")]}],
+                })
+            }),
+            violations: vec![(json!({}), json!({"map": {"x99-a": 1}}))],
+        },
+        Extreme {
+            name: "5,000 names and namespaces",
+            rules: vec![
+                json!({"names": among_thousands("*a*"), "namespaces": among_thousands("dev"), "createOnly": "spec.a"}),
+            ],
+            violations: vec![changed("a")],
+        },
+    ];
+    for (check, deep, odd) in [
+        ("createOnly", "a frozen path of 63 steps", "frozen odd keys"),
+        (
+            "forbidden",
+            "a forbidden path of 63 steps",
+            "forbidden odd keys",
+        ),
+        ("ownership", "an owned path of 63 steps", "owned odd keys"),
+    ] {
+        extremes.push(Extreme {
+            name: deep,
+            rules: vec![json!({check: deep_path})],
+            violations: vec![changed_below(62)],
+        });
+        extremes.push(Extreme {
+            name: odd,
+            rules: vec![json!({check: ODD_KEYS.map(|key| format!("spec{}", step(key))), "names": ["violated-*", "it's", "größe", "(a|b+$*"]})],
+            violations: ODD_KEYS.map(changed).to_vec(),
+        });
+    }
+    extremes
+}
+
+pub fn large_objects() -> Vec<(&'static str, Value)> {
+    let keys = |count| Map::from_iter(times(count, |n| (format!("k{n}"), json!(n))));
+    let text = json!("x".repeat(1_000_000));
+    let manager = |n| {
+        let mut entry = managed_by(&format!("m{n}"), json!({"f:spec": {format!("f:k{n}"): {}}}));
+        entry["apiVersion"] = json!("example.com/v1");
+        entry
+    };
+    vec![
+        ("a-long-text", json!({"spec": {"text": text}})),
+        ("a-long-text-deep-down", json!({"spec": nested(62, text)})),
+        (
+            "a-long-list",
+            json!({"spec": {"list": times(150_000, |n| n % 10)}}),
+        ),
+        (
+            "a-list-for-a-spec",
+            json!({"spec": times(30_000, |n| json!({"k0": n}))}),
+        ),
+        (
+            "many-items",
+            json!({"spec": {"items": times(20_000, |n| json!({"name": format!("i{n}"), "a": n}))}}),
+        ),
+        ("many-keys", json!({"spec": {"map": keys(10_000)}})),
+        (
+            "many-managers",
+            json!({"metadata": {"managedFields": times(500, manager)}, "spec": keys(500)}),
+        ),
+    ]
+}

@@ -1,0 +1,96 @@
+//! The API server takes the filter of any settings, and can afford to run it on any object.
+//!
+//! No server answers here. So a write passes, or fails for being sent, or shows a fault in the filter.
+
+use field_guard_e2e::cluster::{Client, Reply, Webhook};
+use field_guard_e2e::command::manifest;
+use field_guard_e2e::programs::announce;
+use field_guard_testkit::request::{widget, widget_rule};
+use serde_json::{Value, json};
+
+use super::extremes::{Extreme, extremes, large_objects};
+use super::{WIDGETS, shapeless_cluster};
+
+/// etcd's default limit for one object, which a policy with its filter must keep to.
+const LARGEST_OBJECT: usize = 1536 * 1024;
+
+#[test]
+fn the_filter_keeps_to_the_api_servers_limits() {
+    let Some(api) = shapeless_cluster("the filter's limits") else {
+        return;
+    };
+    let (client, extremes) = (api.client(), extremes());
+    let large = large_objects();
+    for (name, object) in &large {
+        store(&client, name, object.clone());
+    }
+    announce("");
+    let mut faults = Vec::new();
+    for (index, extreme) in extremes.iter().enumerate() {
+        let name_of = |violation: usize| format!("violated-{index}-{violation}");
+        for (violation, (stored, _)) in extreme.violations.iter().enumerate() {
+            store(&client, &name_of(violation), json!({"spec": stored}));
+        }
+        let _webhook = Webhook::install_stopped(&api, &policies(extreme)).expect(extreme.name);
+        for (violation, (_, incoming)) in extreme.violations.iter().enumerate() {
+            let reply = patch(&client, &name_of(violation), &json!({"spec": incoming}));
+            if !reply.is_failed_call() {
+                faults.push(format!(
+                    "{}: {incoming} is not sent: {}",
+                    extreme.name,
+                    reply.summary()
+                ));
+            }
+        }
+        for (name, _) in &large {
+            // A change beside all that is guarded leaves the filter nothing to stop early at.
+            let reply = patch(&client, name, &json!({"unguarded": true}));
+            if !reply.is_success() && !reply.is_failed_call() {
+                faults.push(format!("{}, on {name}: {}", extreme.name, reply.summary()));
+            }
+        }
+        announce(&format!("  tried: {}", extreme.name));
+    }
+    assert!(faults.is_empty(), "{}", faults.join("\n\n"));
+}
+
+fn store(client: &Client, name: &str, mut object: Value) {
+    object["metadata"]["name"] = json!(name);
+    let owners = object["metadata"]["managedFields"].take();
+    client.post(WIDGETS, &widget(object)).succeeds();
+    if let Some(owners) = owners.as_array() {
+        let patch = json!({"metadata": {"managedFields": owners}});
+        let stored = client
+            .merge_patch(&format!("{WIDGETS}/{name}"), &patch)
+            .succeeds();
+        assert_eq!(
+            stored["metadata"]["managedFields"].as_array().map(Vec::len),
+            Some(owners.len())
+        );
+    }
+}
+
+fn patch(client: &Client, name: &str, patch: &Value) -> Reply {
+    client.merge_patch(
+        &format!("{WIDGETS}/{name}?dryRun=All&fieldManager=second"),
+        patch,
+    )
+}
+
+fn policies(extreme: &Extreme) -> Vec<Value> {
+    let named = |(index, rule): (usize, &Value)| {
+        let mut rule = widget_rule(rule.clone());
+        rule["name"] = json!(format!("r{index}"));
+        rule
+    };
+    let rules = Value::from_iter(extreme.rules.iter().enumerate().map(named));
+    let policies = manifest("extreme", &json!({"rules": rules}), &[]);
+    for policy in &policies {
+        assert!(
+            policy.to_string().len() < LARGEST_OBJECT,
+            "{}",
+            extreme.name
+        );
+    }
+    policies
+}

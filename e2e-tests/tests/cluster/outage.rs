@@ -1,0 +1,177 @@
+//! While the webhook's server is down, only writes that could violate a rule fail.
+
+use field_guard_e2e::cluster::Webhook;
+use field_guard_e2e::command::manifest;
+use field_guard_testkit::files;
+use serde_json::{Value, json};
+
+use crate::objects::{deployment, pod, team_label, widget};
+use crate::stage::{Scenario, Stage, WITH_CRDS};
+
+pub const ALL: &[Scenario] = &[
+    ("an outage, for Deployments and Pods", workloads),
+    ("an outage, for a custom kind and its subresources", widgets),
+    ("an outage, with --bypass-group and --bypass-user", bypass),
+    ("an outage, with --failure-policy Ignore", ignored),
+    ("an outage, with --no-filter", unfiltered),
+];
+
+fn policies(flags: &[&str]) -> Vec<Value> {
+    let settings = files::yaml(include_str!("outage.yaml"));
+    manifest("outage", &settings, &[WITH_CRDS, flags].concat())
+}
+
+fn spec(field: &str, value: impl Into<Value>) -> Value {
+    json!({"spec": {field: value.into()}})
+}
+
+fn workloads(stage: &Stage) {
+    let (person, target) = (&stage.person, "deployment dns");
+    let as_owner = "apply --server-side --field-manager=owner";
+    person
+        .send(as_owner, &deployment("dns", "dns:1"))
+        .succeeds();
+    let priority = spec("template", spec("priorityClassName", "high"));
+    let mut on_host = pod("on-host");
+    on_host["spec"]["hostNetwork"] = json!(true);
+
+    let mut webhook = Webhook::install(&stage.api, &policies(&[])).unwrap();
+    person
+        .patch(target, &priority)
+        .is_denied("priorityClassName");
+    person
+        .patch(target, &spec("replicas", 3))
+        .warns("(reverted)");
+    person
+        .send("create", &on_host)
+        .is_denied("spec.hostNetwork");
+
+    webhook.stop();
+    person.patch(target, &priority).fails_to_call();
+    person.patch(target, &spec("replicas", 3)).fails_to_call();
+    person.send("create", &on_host).fails_to_call();
+
+    person
+        .send(as_owner, &deployment("dns", "dns:2"))
+        .succeeds_silently();
+    person
+        .run("set image deployment/dns app=dns:3")
+        .succeeds_silently();
+    person
+        .run("rollout restart deployment/dns")
+        .succeeds_silently();
+    person.patch(target, &team_label("a")).succeeds_silently();
+    let status = json!({"status": {"replicas": 2}});
+    person
+        .patch("deployment dns --subresource=status", &status)
+        .succeeds_silently();
+    person
+        .run("scale deployment dns --replicas=4")
+        .succeeds_silently();
+    person
+        .send("create", &deployment("new", "app:1"))
+        .succeeds_silently();
+    person.run("delete deployment new").succeeds_silently();
+    person.send("create", &pod("plain")).succeeds_silently();
+    person
+        .run("set image pod/plain app=app:2")
+        .succeeds_silently();
+}
+
+fn widgets(stage: &Stage) {
+    let person = &stage.person;
+    stage.api.create_namespace("other");
+    let status = |target: &str, field: &str| {
+        let patch = json!({"status": {field: "b"}});
+        person.patch(&format!("{target} --subresource=status"), &patch)
+    };
+    let guarded_writes = |target: &str| {
+        [
+            person.patch(target, &spec("disk", "b")),
+            status(target, "address"),
+            person.run(&format!("scale {target} --replicas=3")),
+            person.run(&format!("delete {target}")),
+        ]
+    };
+    stage.during_outage(&policies(&[]), || {
+        for (namespace, name) in [
+            ("dev", "guarded-1"),
+            ("dev", "free-1"),
+            ("other", "guarded-1"),
+        ] {
+            person
+                .send(&format!("create -n {namespace}"), &widget(name))
+                .succeeds_silently();
+        }
+        let guarded = "widget guarded-1";
+        for write in guarded_writes(guarded) {
+            write.fails_to_call();
+        }
+        person
+            .patch(guarded, &spec("zones", ["a"]))
+            .succeeds_silently();
+        status(guarded, "phase").succeeds_silently();
+        person
+            .run("scale widget guarded-1 --replicas=2")
+            .succeeds_silently();
+        for unselected in ["widget free-1", "widget guarded-1 -n other"] {
+            for write in guarded_writes(unselected) {
+                write.succeeds_silently();
+            }
+        }
+    });
+}
+
+fn bypass(stage: &Stage) {
+    stage.person.send("create", &widget("guarded-2")).succeeds();
+    let (person, on_call) = (&stage.person, &stage.admin.as_user("on-call"));
+    let (target, as_sre) = ("widget guarded-2", "widget guarded-2 --as-group=sre");
+    let flags = ["--bypass-group=sre", "--bypass-user=on-call"];
+    let get_through = |first: &str, second: &str| {
+        person
+            .patch(as_sre, &spec("disk", first))
+            .succeeds_silently();
+        on_call
+            .patch(target, &spec("disk", second))
+            .succeeds_silently();
+        assert_eq!(person.get(target)["spec"]["disk"], second);
+    };
+    let mut policies = policies(&flags);
+    stage.during_outage(&policies, || {
+        person.patch(target, &spec("disk", "x")).fails_to_call();
+        person
+            .patch("widget guarded-2 --as-group=sre-2", &spec("disk", "x"))
+            .fails_to_call();
+        get_through("b", "c");
+    });
+    // Kubewarden drops matchConditions where it cannot detect the feature.
+    for policy in &mut policies {
+        policy["spec"]["matchConditions"] = json!([]);
+    }
+    stage.under(&policies, || {
+        person
+            .patch(target, &spec("disk", "x"))
+            .is_denied("spec.disk");
+        get_through("d", "e");
+    });
+}
+
+fn ignored(stage: &Stage) {
+    stage.person.send("create", &widget("guarded-3")).succeeds();
+    let change = || stage.person.patch("widget guarded-3", &spec("disk", "b"));
+    let policies = policies(&["--failure-policy=Ignore"]);
+    let mut webhook = Webhook::install(&stage.api, &policies).unwrap();
+    change().is_denied("spec.disk");
+    webhook.stop();
+    change().succeeds_silently();
+}
+
+fn unfiltered(stage: &Stage) {
+    stage.person.send("create", &widget("guarded-4")).succeeds();
+    let policies = policies(&["--no-filter", "--bypass-group=sre"]);
+    stage.during_outage(&policies, || {
+        let label = |target| stage.person.patch(target, &team_label("a"));
+        label("widget guarded-4").fails_to_call();
+        label("widget guarded-4 --as-group=sre").succeeds_silently();
+    });
+}

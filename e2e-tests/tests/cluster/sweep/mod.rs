@@ -1,0 +1,123 @@
+//! Through every subresource and served version of the common built-in kinds, a frozen value stays
+//! as it is, or `lint` names the way round.
+
+mod doors;
+mod targets;
+
+use field_guard_e2e::cluster::{Client, Webhook};
+use field_guard_e2e::command::{has_finding, lint, manifest};
+use field_guard_e2e::programs::{announce, wait_until};
+use serde_json::{Value, json};
+
+use crate::stage::{announce_webhook, api_server};
+use doors::Door;
+use targets::Target;
+
+const FEWEST_DENIALS: usize = 250;
+const FEWEST_DENIALS_AT_SUBRESOURCES: usize = 80;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Effect {
+    Denied,
+    /// The API server itself dropped or refused the change.
+    Unchanged,
+    Changed,
+}
+
+#[test]
+fn no_side_door_is_open_without_a_finding() {
+    let Some(api) = api_server("the sweep of side doors") else {
+        return;
+    };
+    announce_webhook();
+    let (client, targets) = (api.client(), targets::all());
+    let settings = json!({"rules": Value::from_iter(targets.iter().map(Target::rule))});
+    let policies = manifest("sweep", &settings, &[]);
+    let findings = lint(&policies, &[]);
+    let doors = doors::all(&client);
+    let _webhook = Webhook::install(&api, &policies).unwrap();
+
+    let mut attempts: Vec<(&Door, Effect)> = Vec::new();
+    let mut faults = Vec::new();
+    for target in &targets {
+        let doors = Vec::from_iter(doors.iter().filter(|it| it.parent_kind == target.kind()));
+        let home = doors
+            .iter()
+            .find(|it| it.api_version == target.api_version());
+        let home = &home.expect(target.kind()).collection;
+        let rule = target.rule_name();
+        let mut is_changeable = false;
+        for door in doors {
+            let name = create(&client, home, &target.fresh_object(attempts.len()));
+            let effect = attempt(&client, home, &name, door, target);
+            // A finding excuses only the subresource that it names.
+            let is_named =
+                !door.subresource.is_empty() && has_finding(&findings, &rule, &door.subresource);
+            if effect == Effect::Changed && !is_named {
+                faults.push(format!("{rule} is got round with no finding: {door:?}"));
+            }
+            is_changeable |= effect != Effect::Unchanged;
+            attempts.push((door, effect));
+        }
+        if !is_changeable {
+            faults.push(format!(
+                "{rule} tests nothing: the API server never takes its new value"
+            ));
+        }
+    }
+
+    let with = |effect| attempts.iter().filter(move |(_, it)| *it == effect);
+    let denied = with(Effect::Denied).count();
+    let at_subresources = with(Effect::Denied)
+        .filter(|(door, _)| !door.subresource.is_empty())
+        .count();
+    announce(&format!(
+        "  {} attempts: {denied} denied ({at_subresources} at subresources), {} without effect, {} got through",
+        attempts.len(),
+        with(Effect::Unchanged).count(),
+        with(Effect::Changed).count(),
+    ));
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+    assert!(denied >= FEWEST_DENIALS && at_subresources >= FEWEST_DENIALS_AT_SUBRESOURCES);
+}
+
+/// Returns the object's name, once nothing else writes to it.
+fn create(client: &Client, collection: &str, object: &Value) -> String {
+    client.post(collection, object).succeeds();
+    let name = object["metadata"]["name"].as_str().unwrap();
+    if object["kind"] == "CustomResourceDefinition" {
+        let is_established = || {
+            client
+                .get(&format!("{collection}/{name}"))
+                .text
+                .contains("InitialNamesAccepted")
+        };
+        wait_until("the CRD is established", || Ok(is_established())).unwrap();
+    }
+    name.to_owned()
+}
+
+/// `home` is the collection in the version that the target's path is written for.
+fn attempt(client: &Client, home: &str, name: &str, door: &Door, target: &Target) -> Effect {
+    let stored = || {
+        target
+            .place_in(&mut client.get(&format!("{home}/{name}")).succeeds())
+            .take()
+    };
+    let before = stored();
+    let reply = door.try_to_change(client, name, target);
+    let is_invalid = reply.code == 422;
+    assert!(
+        reply.is_success() || reply.is_denial() || is_invalid,
+        "{} through {door:?}: {}",
+        target.path,
+        reply.summary()
+    );
+    if stored() != before {
+        Effect::Changed
+    } else if reply.is_denial() && reply.text.contains(&format!("{}:", target.rule_name())) {
+        Effect::Denied
+    } else {
+        Effect::Unchanged
+    }
+}
