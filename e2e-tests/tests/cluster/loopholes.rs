@@ -61,7 +61,7 @@ fn account_alias(stage: &Stage) {
         .send("create", &deployment("aliased", "app:1"))
         .succeeds();
     let patch = json!({"spec": {"template": {"spec": {"serviceAccountName": "other"}}}});
-    stage.under(&with_findings(&[rule], "serviceAccount"), || {
+    stage.under(&with_findings(&[rule], "service-account-alias"), || {
         stage
             .person
             .patch("deployment aliased", &patch)
@@ -73,7 +73,7 @@ fn eviction(stage: &Stage) {
     let rule = json!({"name": "kept", "apiGroups": "", "kinds": "Pod", "denyDelete": true});
     let person = &stage.person;
     person.send("create", &pod("evicted")).succeeds();
-    stage.under(&with_findings(&[rule], "PodDisruptionBudget"), || {
+    stage.under(&with_findings(&[rule], "open-eviction"), || {
         person
             .run("delete pod evicted")
             .is_denied("this object is protected");
@@ -97,7 +97,7 @@ fn binding(stage: &Stage) {
     let person = &stage.person;
     let mut placed = pod("bound");
     placed["spec"]["nodeName"] = json!("node-1");
-    stage.under(&with_findings(&rules, "binding"), || {
+    stage.under(&with_findings(&rules, "open-binding"), || {
         person.send("create", &placed).is_denied("spec.nodeName");
         person.send("create", &pod("bound")).succeeds_silently();
         person.run("annotate pod bound note=a").is_denied("metadata.annotations");
@@ -121,7 +121,7 @@ fn crd_deletion(stage: &Stage) {
             &object("example.com/v1", "Relic", "kept", json!({})),
         )
         .succeeds();
-    stage.under(&with_findings(&[rule], "CustomResourceDefinition"), || {
+    stage.under(&with_findings(&[rule], "crd-deletion"), || {
         person
             .run("delete relic kept")
             .is_denied("this object is protected");
@@ -140,7 +140,7 @@ fn exempt_kinds(stage: &Stage) {
         "ValidatingWebhookConfiguration",
     ];
     let rule = json!({"name": "team", "apiGroups": GROUP, "kinds": kinds, "createOnly": "metadata.labels.team"});
-    let mut policies = with_findings(&[rule], "never");
+    let mut policies = with_findings(&[rule], "exempt-kind");
     // The policy asks for all of the group, so that only the API server keeps the writes from it.
     for policy in &mut policies {
         policy["spec"]["rules"] = json!([{"apiGroups": [GROUP], "apiVersions": ["*"], "resources": ["*"], "operations": ["*"]}]);
@@ -166,7 +166,7 @@ fn scale(stage: &Stage) {
                 &deployment(check, "app:1"),
             )
             .succeeds();
-        stage.under(&with_findings(&[rule], "scale"), || {
+        stage.under(&with_findings(&[rule], "open-scale"), || {
             person
                 .patch(&target, &json!({"spec": {"replicas": 5}}))
                 .is_denied("spec.replicas");

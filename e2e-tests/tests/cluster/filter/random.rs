@@ -33,15 +33,18 @@ fn the_filter_changes_no_answer() {
     let pairs = pairs_of(&cases);
     pairs.iter().for_each(|pair| pair.store(&client));
     let try_all = || Vec::from_iter(pairs.iter().map(|pair| pair.try_out(&client)));
-
-    let webhook = Webhook::install(&api, &policies(&cases, &crd_flag, &["--no-filter"])).unwrap();
-    let unfiltered = try_all();
-    drop(webhook);
-    let mut webhook = Webhook::install(&api, &policies(&cases, &crd_flag, &[])).unwrap();
-    let filtered = try_all();
-    // With nothing to answer, just those writes fail that the filter sends.
-    webhook.stop();
-    let in_outage = try_all();
+    let replies_and_calls = |flags: &[&str]| {
+        let mut webhook = Webhook::install(&api, &policies(&cases, &crd_flag, flags)).unwrap();
+        let replies = try_all();
+        // With nothing to answer, just those writes fail that are sent.
+        webhook.stop();
+        (
+            replies,
+            try_all().iter().filter(|it| it.is_failed_call()).count(),
+        )
+    };
+    let (unfiltered, all_calls) = replies_and_calls(&["--no-filter"]);
+    let (filtered, calls) = replies_and_calls(&[]);
 
     for ((pair, unfiltered), filtered) in pairs.iter().zip(&unfiltered).zip(&filtered) {
         let Pair { case, write, .. } = pair;
@@ -53,23 +56,26 @@ fn the_filter_changes_no_answer() {
         assert!(is_answered, "{context}\n{}", unfiltered.summary());
         assert_eq!(answer_in(filtered), answer_in(unfiltered), "{context}");
     }
-    assert_fair_shares(&unfiltered, &in_outage);
+    // Equal answers prove nothing if the policy never objects, or if the filter sends everything.
+    assert_many_objections(&unfiltered);
+    announce(&format!(
+        "  {all_calls} are sent without the filter, and {calls} with it"
+    ));
+    assert!(calls < all_calls * 4 / 5);
 }
 
-/// Equal answers prove nothing if the policy never objects, or if the filter sends everything.
-fn assert_fair_shares(unfiltered: &[Reply], in_outage: &[Reply]) {
+fn assert_many_objections(unfiltered: &[Reply]) {
     let count = |is_it: &dyn Fn(&Reply) -> bool| unfiltered.iter().filter(|it| is_it(it)).count();
     let warning_of = |word: &str| count(&|it| it.warnings.concat().contains(word));
     let (denied, reverted) = (count(&Reply::is_denial), warning_of("(reverted)"));
     let warned = count(&|it| it.is_success() && !it.warnings.is_empty()) - reverted;
     let takeovers = count(&|it| it.summary().contains("is owned by"));
-    let unsent = in_outage.iter().filter(|it| it.is_success()).count();
     let all = unfiltered.len();
     announce(&format!(
         "  {all} writes: {denied} denied, {warned} warned of, {reverted} reverted, \
-         {takeovers} takeovers among those; {unsent} not sent"
+         {takeovers} takeovers among those"
     ));
-    assert!(denied + warned + reverted > all / 8 && unsent > all / 4);
+    assert!(denied + warned + reverted > all / 8);
     assert!(
         [denied, warned, reverted, takeovers]
             .iter()

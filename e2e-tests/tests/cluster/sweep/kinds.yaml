@@ -15,7 +15,7 @@
     status.message: changed
 - object: {apiVersion: v1, kind: Service, spec: {clusterIP: None, ports: [{port: 80}]}}
   fields:
-    spec.selector: {app: other}
+    spec.publishNotReadyAddresses: true
     status.conditions:
       - &condition {type: Changed, status: "True", reason: Changed, message: "", lastTransitionTime: "2026-01-01T00:00:00Z"}
 - object: {apiVersion: v1, kind: Node}

@@ -31,15 +31,21 @@ fn no_side_door_is_open_without_a_finding() {
     };
     announce_webhook();
     let (client, targets) = (api.client(), targets::all());
-    let settings = json!({"rules": Value::from_iter(targets.iter().map(Target::rule))});
-    let policies = manifest("sweep", &settings, &[]);
-    let findings = lint(&policies, &[]);
+    // Each rule is installed alone, or it could profit from a subresource that another asked for.
+    let policies_of = |(index, target): (usize, &Target)| {
+        manifest(
+            &format!("sweep-{index}"),
+            &json!({"rules": [target.rule()]}),
+            &[],
+        )
+    };
+    let installations = Vec::from_iter(targets.iter().enumerate().map(policies_of));
     let doors = doors::all(&client);
-    let _webhook = Webhook::install(&api, &policies).unwrap();
+    let _webhook = Webhook::install(&api, &installations.concat()).unwrap();
 
     let mut attempts: Vec<(&Door, Effect)> = Vec::new();
     let mut faults = Vec::new();
-    for target in &targets {
+    for (target, policies) in targets.iter().zip(&installations) {
         let doors = Vec::from_iter(doors.iter().filter(|it| it.parent_kind == target.kind()));
         let home = doors
             .iter()
@@ -51,9 +57,11 @@ fn no_side_door_is_open_without_a_finding() {
             let name = create(&client, home, &target.fresh_object(attempts.len()));
             let effect = attempt(&client, home, &name, door, target);
             // A finding excuses only the subresource that it names.
-            let is_named =
-                !door.subresource.is_empty() && has_finding(&findings, &rule, &door.subresource);
-            if effect == Effect::Changed && !is_named {
+            let is_named = || {
+                !door.subresource.is_empty()
+                    && has_finding(&lint(policies, &[]), &rule, &door.subresource)
+            };
+            if effect == Effect::Changed && !is_named() {
                 faults.push(format!("{rule} is got round with no finding: {door:?}"));
             }
             is_changeable |= effect != Effect::Unchanged;
