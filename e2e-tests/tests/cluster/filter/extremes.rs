@@ -20,7 +20,8 @@ const ODD_KEYS: [&str; 14] = [
     "''' || true || '''",
 ];
 
-/// Rules, and changes from one `spec` to another that violate them.
+/// Rules, and changes from one `spec` to another that violate them. One from null creates
+/// the object.
 pub struct Extreme {
     pub name: &'static str,
     pub rules: Vec<Value>,
@@ -140,7 +141,66 @@ pub fn extremes() -> Vec<Extreme> {
             violations: ODD_KEYS.map(changed).to_vec(),
         });
     }
+    extremes.push(Extreme {
+        name: "15 rules that each compare a long text",
+        rules: times(15, |n| json!({"names": ["*", format!("n{n}")], "createOnly": "spec.text", "when": [{"path": "spec.text", "notIn": [format!("x{n}")]}]})),
+        violations: vec![changed("text")],
+    });
+    extremes.extend([
+        full_loops("loops that run to their end, in 1 rule", 1),
+        full_loops("loops that run to their end, in 6 rules", 6),
+        full_loops("loops that run to their end, in 30 rules", 30),
+    ]);
     extremes
+}
+
+/// Lists and maps as long as the filter will search, with the violation at their very end. The more
+/// rules there are, the sooner the filter must give up its loops to stay within the cost limit.
+fn full_loops(name: &'static str, rules: usize) -> Extreme {
+    let guarded = format!("k{}", rules - 1);
+    let leaf = |free: u8, is_last: bool| {
+        let mut leaf = json!({"free": free});
+        if is_last && free > 0 {
+            leaf[&guarded] = json!(1);
+        }
+        leaf
+    };
+    let lists = |length: usize, free: u8| {
+        let leaves = |outer| {
+            times(length, |inner| {
+                leaf(free, outer + inner == 2 * (length - 1))
+            })
+        };
+        json!({"items": times(length, |outer| json!({"items": leaves(outer)}))})
+    };
+    let maps = |free: u8| {
+        let key = |n: usize| format!("{}{n:02}", "x".repeat(60));
+        let leaves = |outer| {
+            Map::from_iter(times(64, |inner| {
+                (key(inner), leaf(free, outer + inner == 126))
+            }))
+        };
+        json!({"map": Map::from_iter(times(64, |outer| (key(outer), json!(leaves(outer)))))})
+    };
+    let long_key = |value: u8| json!({"map": {"x".repeat(200_000): {"x": {&guarded: value}}}});
+    let rule = |n| {
+        let paths = [
+            format!("spec.items[*].items[*].k{n}"),
+            format!(r#"spec.map["*x*"]["x*"].k{n}"#),
+        ];
+        json!({"forbidden": paths})
+    };
+    Extreme {
+        name,
+        rules: times(rules, rule),
+        violations: vec![
+            (lists(16, 0), lists(16, 1)),
+            (maps(0), maps(1)),
+            (long_key(1), long_key(2)),
+            (Value::Null, lists(64, 1)),
+            (Value::Null, maps(1)),
+        ],
+    }
 }
 
 pub fn large_objects() -> Vec<(&'static str, Value)> {

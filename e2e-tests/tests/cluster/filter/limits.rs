@@ -29,14 +29,20 @@ fn the_filter_keeps_to_the_api_servers_limits() {
     for (index, extreme) in extremes.iter().enumerate() {
         let name_of = |violation: usize| format!("violated-{index}-{violation}");
         for (violation, (stored, _)) in extreme.violations.iter().enumerate() {
-            store(&client, &name_of(violation), json!({"spec": stored}));
+            if !stored.is_null() {
+                store(&client, &name_of(violation), json!({"spec": stored}));
+            }
         }
         let _webhook = Webhook::install_stopped(&api, &policies(extreme)).expect(extreme.name);
-        for (violation, (_, incoming)) in extreme.violations.iter().enumerate() {
-            let reply = patch(&client, &name_of(violation), &json!({"spec": incoming}));
+        for (violation, (stored, incoming)) in extreme.violations.iter().enumerate() {
+            let (name, change) = (name_of(violation), json!({"spec": incoming}));
+            let reply = match stored {
+                Value::Null => client.post(WIDGETS, &named(&name, change)),
+                _ => patch(&client, &name, &change),
+            };
             if !reply.is_failed_call() {
                 faults.push(format!(
-                    "{}: {incoming} is not sent: {}",
+                    "{}: violation {violation} is not sent: {}",
                     extreme.name,
                     reply.summary()
                 ));
@@ -54,10 +60,15 @@ fn the_filter_keeps_to_the_api_servers_limits() {
     assert!(faults.is_empty(), "{}", faults.join("\n\n"));
 }
 
-fn store(client: &Client, name: &str, mut object: Value) {
+fn named(name: &str, mut object: Value) -> Value {
     object["metadata"]["name"] = json!(name);
+    widget(object)
+}
+
+fn store(client: &Client, name: &str, object: Value) {
+    let mut object = named(name, object);
     let owners = object["metadata"]["managedFields"].take();
-    client.post(WIDGETS, &widget(object)).succeeds();
+    client.post(WIDGETS, &object).succeeds();
     if let Some(owners) = owners.as_array() {
         let patch = json!({"metadata": {"managedFields": owners}});
         let stored = client
@@ -78,12 +89,12 @@ fn patch(client: &Client, name: &str, patch: &Value) -> Reply {
 }
 
 fn policies(extreme: &Extreme) -> Vec<Value> {
-    let named = |(index, rule): (usize, &Value)| {
+    let with_name = |(index, rule): (usize, &Value)| {
         let mut rule = widget_rule(rule.clone());
         rule["name"] = json!(format!("r{index}"));
         rule
     };
-    let rules = Value::from_iter(extreme.rules.iter().enumerate().map(named));
+    let rules = Value::from_iter(extreme.rules.iter().enumerate().map(with_name));
     let policies = manifest("extreme", &json!({"rules": rules}), &[]);
     for policy in &policies {
         assert!(

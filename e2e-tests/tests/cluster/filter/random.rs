@@ -54,7 +54,11 @@ fn the_filter_changes_no_answer() {
         );
         let is_answered = unfiltered.is_success() || unfiltered.is_denial();
         assert!(is_answered, "{context}\n{}", unfiltered.summary());
-        assert_eq!(answer_in(filtered), answer_in(unfiltered), "{context}");
+        // Validating policies are called at once, and the client hears only the first that denies.
+        let deniers = [filtered, unfiltered].map(denier_of);
+        if !matches!(deniers, [Some(one), Some(other)] if one != other) {
+            assert_eq!(answer_in(filtered), answer_in(unfiltered), "{context}");
+        }
     }
     // Equal answers prove nothing if the policy never objects, or if the filter sends everything.
     assert_many_objections(&unfiltered);
@@ -145,6 +149,11 @@ impl Pair<'_> {
             Verb::Delete => client.delete(&format!("{path}?dryRun=All")),
         }
     }
+}
+
+fn denier_of(reply: &Reply) -> Option<&str> {
+    let (start, _) = reply.text.split_once(" denied the request")?;
+    start.rsplit(' ').next()
 }
 
 /// All that a client learns from a reply, less the times and the order that follows from them.
