@@ -46,7 +46,7 @@ fn other_version(stage: &Stage) {
         object("autoscaling/v2", "HorizontalPodAutoscaler", "owned", spec)
     };
     apply("first", &old_autoscaler("owned", 50)).succeeds();
-    stage.under(&with_findings(&[rule], "version"), || {
+    stage.under(&with_findings(&[rule], "ownership-across-versions"), || {
         apply("second", &in_v2(60)).succeeds_silently();
         apply("third", &in_v2(70)).is_denied(r#"spec.metrics is owned by "second""#);
     });
