@@ -50,7 +50,9 @@ fn no_side_door_is_open_without_a_finding() {
         let home = doors
             .iter()
             .find(|it| it.api_version == target.api_version());
-        let home = &home.expect(target.kind()).collection;
+        let home = &home
+            .unwrap_or_else(|| panic!("{} is not served", target.kind()))
+            .collection;
         let rule = target.rule_name();
         let mut is_changeable = false;
         for door in doors {
