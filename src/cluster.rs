@@ -2,11 +2,23 @@
 
 use crate::lookup::{Failure, Miss, ObjectRef, Objects};
 
-/// Where references are looked up.
+/// What a cluster that has no [`Cluster::read`] of its own says of an object that exists.
+const NO_CONTENT: &str = "this cluster does not give the content of objects";
+
+/// Where references, and the objects that conditions read, are looked up.
 pub trait Cluster {
     /// `Ok` if the object exists. Otherwise the error text of Kubewarden's `get_resource`, which is
     /// all that tells a missing object from a failed look-up.
     fn get(&mut self, object: &ObjectRef) -> Result<(), String>;
+
+    /// The object as JSON, or an error as for [`Cluster::get`]. `fields` are dotted field masks, such
+    /// as `metadata.labels`, and what they do not lead to may be left out. With none, nothing may.
+    ///
+    /// Without this method, a condition on an object that exists is undecided.
+    fn read(&mut self, object: &ObjectRef, fields: &[String]) -> Result<String, String> {
+        let _ = fields;
+        self.get(object).and(Err(NO_CONTENT.to_owned()))
+    }
 }
 
 /// Gives a cluster's answers their types.
@@ -15,6 +27,10 @@ pub struct InHostWords<'c>(pub &'c mut dyn Cluster);
 impl Objects for InHostWords<'_> {
     fn find(&mut self, object: &ObjectRef) -> Result<(), Miss> {
         self.0.get(object).map_err(|text| miss_in(&text))
+    }
+
+    fn read(&mut self, object: &ObjectRef, fields: &[String]) -> Result<String, Miss> {
+        self.0.read(object, fields).map_err(|text| miss_in(&text))
     }
 }
 
@@ -30,7 +46,9 @@ fn miss_in(text: &str) -> Miss {
         rest.split_once(' ')
             .is_some_and(|(_, rest)| rest.starts_with("named '"))
     };
-    if line.contains("has not been granted access to Kubernetes") {
+    if text == NO_CONTENT {
+        Miss::Failed(Failure::NoContent)
+    } else if line.contains("has not been granted access to Kubernetes") {
         Miss::Failed(Failure::KindNotGranted)
     } else if line.contains("has not been granted access") {
         Miss::Failed(Failure::CapabilityNotGranted)

@@ -3,7 +3,7 @@
 use kubewarden_policy_sdk::host_capabilities::kubernetes::{GetResourceRequest, get_resource};
 use kubewarden_policy_sdk::settings::SettingsValidationResponse;
 use kubewarden_policy_sdk::{Error, protocol_version_guest};
-use serde::de::IgnoredAny;
+use serde_json::value::RawValue;
 use wapc_guest::{CallResult, register_function};
 
 use crate::{Cluster, ObjectRef};
@@ -35,16 +35,20 @@ struct Host;
 
 impl Cluster for Host {
     fn get(&mut self, object: &ObjectRef) -> Result<(), String> {
+        self.read(object, &["metadata".to_owned()]).map(drop)
+    }
+
+    fn read(&mut self, object: &ObjectRef, fields: &[String]) -> Result<String, String> {
         let request = GetResourceRequest {
             api_version: object.api_version.clone(),
             kind: object.kind.clone(),
             name: object.name.clone(),
             namespace: object.namespace.clone(),
             disable_cache: false,
-            field_masks: Some(["metadata".to_owned()].into()),
+            field_masks: (!fields.is_empty()).then(|| fields.iter().cloned().collect()),
         };
-        match get_resource::<IgnoredAny>(&request) {
-            Ok(_) => Ok(()),
+        match get_resource::<Box<RawValue>>(&request) {
+            Ok(json) => Ok(Box::<str>::from(json).into()),
             Err(Error::HostCall { source, .. }) => Err(source.to_string()),
             Err(other) => Err(other.to_string()),
         }

@@ -70,6 +70,7 @@ pub mod testing {
 
     /// The order of two scalars, given as JSON.
     pub fn order(compare: Compare, a: &str, b: &str) -> Result<Option<Ordering>, SyntaxError> {
-        Ok(compare.order(Tokens::parse(a)?.root(), Tokens::parse(b)?.root()))
+        Ok(crate::value::Equivalence::of(compare)
+            .order(Tokens::parse(a)?.root(), Tokens::parse(b)?.root()))
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Found, Problem, Task, Violation};
 
-pub fn check<'a>(task: &Task<'a>, found: &mut Found<'_, 'a>) {
+pub fn check<'a>(task: &Task<'a, '_>, found: &mut Found<'_, 'a>) {
     if !task.request.is_terminating() {
         found(Violation::new(&task.root().place, Problem::Deleted));
     }

@@ -14,11 +14,15 @@ pub mod stand_in;
 mod violation;
 
 use crate::budget::{self, Work};
-use crate::lookup::Lookups;
+use crate::json::Node;
+use crate::lookup::Ask;
 use crate::request::Request;
 use crate::settings::{Check, EntryFacts, Rule};
-use crate::walk::{PathList, Paths, Role, Sides, Spot};
+use crate::walk::{Errand, PathList, Paths, Role, Sides, Spot, Usage};
 
+use condition::Conditions;
+
+pub use condition::{Asking, Obstacle, Undecided};
 pub use escape_hatches::ClashingKey;
 pub use ownership::KUBECTL;
 pub use violation::{Clash, Problem, Referent, Unchecked, Violation};
@@ -44,14 +48,23 @@ impl Weight {
 }
 
 /// One check of one rule on one request, with the rule's paths as that check sees them.
-pub struct Task<'a> {
+pub struct Task<'a, 'l> {
     request: Request<'a>,
     check: Check<'a>,
     paths: Paths<'a>,
+    lookups: &'l dyn Ask,
+    pub conditions: Conditions<'a, 'l>,
 }
 
-impl<'a> Task<'a> {
-    pub fn new(request: &Request<'a>, rule: &'a Rule, check: Check<'a>) -> Self {
+impl<'a, 'l> Task<'a, 'l> {
+    pub fn new(
+        request: &Request<'a>,
+        rule: &'a Rule,
+        check: Check<'a>,
+        lookups: &'l dyn Ask,
+        asking: Asking,
+    ) -> Self {
+        let mut conditions = Conditions::new(request, lookups, asking);
         let mut paths = PathList::default();
         rule.for_each_path(|it| {
             budget::spend(Work::Values(2 + it.path.steps().len()));
@@ -61,20 +74,26 @@ impl<'a> Task<'a> {
                 _ if it.path.pairs_by_content() => Role::PairingOnly,
                 _ => return,
             };
-            paths.add(it.path, role, it.equivalence);
+            let mut usage = Usage::plain(role, it.equivalence);
+            if role != Role::PairingOnly {
+                (usage.gate, usage.judges_unset) = (conditions.gate_for(it.when), it.judges_unset);
+            }
+            paths.add(it.path, usage);
         });
         Task {
             request: *request,
             check,
             paths: paths.ready(),
+            lookups,
+            conditions,
         }
     }
 
-    pub fn run(&self, weight: Weight, lookups: &mut Lookups<'_>, found: &mut Found<'_, 'a>) {
+    pub fn run(&self, weight: Weight, found: &mut Found<'_, 'a>) {
         match self.check {
             Check::CreateOnly(entries) => create_only::check(self, entries, found),
             Check::DenyDelete => deletion::check(self, found),
-            Check::References(entries) => references::check(self, entries, weight, lookups, found),
+            Check::References(entries) => references::check(self, entries, weight, found),
             Check::EscapeHatches(entries) => escape_hatches::check(self, entries, found),
             Check::Forbidden(_) => forbidden::check(self, found),
             Check::Ownership(entries) => ownership::check(self, entries, found),
@@ -83,18 +102,30 @@ impl<'a> Task<'a> {
 
     /// The top of both objects.
     fn root(&self) -> Spot<'a, '_> {
-        Spot::root(self.request.objects, self.request.scope(), &self.paths)
+        self.top_of(self.request.objects, Errand::Violations)
     }
 
     /// The top of the incoming object alone.
     fn incoming(&self) -> Spot<'a, '_> {
-        let objects = Sides::of(None, self.request.objects.new);
-        Spot::root(objects, self.request.scope(), &self.paths)
+        self.top_of(
+            Sides::of(None, self.request.objects.new),
+            Errand::Violations,
+        )
     }
 
     /// The top of the stored object, as if it were the incoming one.
     fn stored(&self) -> Spot<'a, '_> {
-        let objects = Sides::of(None, self.request.objects.old);
-        Spot::root(objects, self.request.scope(), &self.paths)
+        self.top_of(
+            Sides::of(None, self.request.objects.old),
+            Errand::Precedents,
+        )
+    }
+
+    fn top_of(&self, objects: Sides<Node<'a>>, errand: Errand) -> Spot<'a, '_> {
+        let root = Spot::root(objects, self.request.scope(), &self.paths);
+        match self.conditions.has_gates() {
+            true => root.gated_by(&self.conditions, errand),
+            false => root,
+        }
     }
 }

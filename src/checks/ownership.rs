@@ -10,7 +10,7 @@ use crate::managed_fields::{
 };
 use crate::settings::Ownership;
 use crate::value::Equivalence;
-use crate::walk::{Place, Reach, Scope, Sides, Spot, are_equal};
+use crate::walk::{Doubt, Place, Reach, Scope, Sides, Spot, are_equal};
 
 /// The names under which kubectl writes, which are one manager.
 pub const KUBECTL: [&str; 3] = [
@@ -21,7 +21,7 @@ pub const KUBECTL: [&str; 3] = [
 /// The API server's names for writers that it does not know.
 const NOBODY: [&str; 2] = ["ancient-changes", "before-first-apply"];
 
-pub fn check<'a>(task: &Task<'a>, entries: &'a [Ownership], found: &mut Found<'_, 'a>) {
+pub fn check<'a>(task: &Task<'a, '_>, entries: &'a [Ownership], found: &mut Found<'_, 'a>) {
     let Some(texts) = fields::changed_texts(task.request.objects) else {
         return;
     };
@@ -31,8 +31,9 @@ pub fn check<'a>(task: &Task<'a>, entries: &'a [Ownership], found: &mut Found<'_
         || ManagedFields::parse(texts).is_ok_and(|it| are_equal(it.lists(), Scope::Everything));
     match takeovers(&root, texts, entries, task.request.alias(), found) {
         Ok(Orphans::None) => {}
-        Ok(Orphans::Some) => {
-            found(Violation::new(&place, Problem::ManagedFieldsEmptied).undone_at(&place))
+        Ok(Orphans::Some(doubt)) => {
+            let violation = Violation::new(&place, Problem::ManagedFieldsEmptied);
+            found(violation.undone_at(&place).resting_on(doubt));
         }
         // However odd it is, what a request does not change cannot stop it.
         Err(Malformed) if is_only_respelt() => {}
@@ -43,7 +44,8 @@ pub fn check<'a>(task: &Task<'a>, entries: &'a [Ownership], found: &mut Found<'_
 /// Whether protected fields lose their owners because the request empties `managedFields`.
 enum Orphans {
     None,
-    Some,
+    /// With a doubt, unless one of the fields is surely protected.
+    Some(Option<Doubt>),
 }
 
 fn takeovers<'a>(
@@ -160,14 +162,15 @@ impl<'w, 'a> Walk<'w, '_, 'a> {
     /// The most specific entries at or above a spot. None under a mutable path.
     fn guards_at(&self, spot: &Spot<'a, '_>, above: &[&'a Ownership]) -> Vec<&'a Ownership> {
         budget::spend(Work::Values(10 + 2 * above.len()));
-        match spot.decisive() {
-            Some(best) if best.entry().is_some() => {
-                let entries = spot.most_specific_entries().into_iter();
-                entries.filter_map(|index| self.guards.get(index)).collect()
-            }
-            None if !spot.must_be_named => above.to_vec(),
-            _ => Vec::new(),
+        let mut guards = Vec::new();
+        if spot.in_line().next().is_some() {
+            let entries = spot.most_specific_entries().into_iter();
+            guards.extend(entries.filter_map(|index| self.guards.get(index)));
         }
+        if spot.decisive().is_none() && !spot.must_be_named {
+            guards.extend(above);
+        }
+        guards
     }
 
     /// Judges a member whose owners own all that lies below it.
@@ -226,16 +229,17 @@ impl<'w, 'a> Walk<'w, '_, 'a> {
             && let Some(incoming) = spot.place.values().new
             && spot.counts_as_set(incoming, exact)
         {
-            if self.is_emptied {
-                self.orphans = Orphans::Some;
+            if self.is_emptied && !matches!(self.orphans, Orphans::Some(None)) {
+                self.orphans = Orphans::Some(spot.doubt());
             }
-            let mut report = |place: &Place<'a>, undo: &Place<'a>, changes_value| {
+            let mut report = |part: &Spot<'a, '_>, undo: &Place<'a>, changes_value| {
                 let problem = Problem::Takeover {
                     owner,
                     taker,
                     changes_value,
                 };
-                (self.found)(Violation::new(place, problem).undone_at(undo));
+                let violation = Violation::new(&part.place, problem).undone_at(undo);
+                (self.found)(violation.resting_on(part.doubt()));
             };
             if !spot.differs(exact) {
                 if !handover.an_owner_lost_it {
@@ -244,12 +248,12 @@ impl<'w, 'a> Walk<'w, '_, 'a> {
                     } else {
                         &spot.place
                     };
-                    report(&spot.place, undo, false);
+                    report(spot, undo, false);
                 }
             } else if spot.leads_deeper() {
-                spot.differences(exact, |place, _| report(place, place, true));
+                spot.differences(exact, |part, _| report(part, &part.place, true));
             } else {
-                report(&spot.place, &spot.place, true);
+                report(spot, &spot.place, true);
             }
         }
         spot.follow_paths(&mut |child| {

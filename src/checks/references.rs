@@ -3,19 +3,18 @@
 use super::{Found, Problem, Referent, Task, Unchecked, Violation, Weight};
 use crate::budget::{self, Work};
 use crate::json::Node;
-use crate::lookup::{Lookups, ObjectRef};
+use crate::lookup::{Ask, ObjectRef};
 use crate::names::{is_label, is_object_name, split_api_version};
 use crate::request::Request;
 use crate::settings::{Reference, Target};
 use crate::sorted::{SortedTexts, Texts};
 use crate::value::{Equivalence, is_unset, push_text};
-use crate::walk::{IncomingItem, Place, Spot};
+use crate::walk::{Doubt, IncomingItem, Place, Spot};
 
 pub fn check<'a>(
-    task: &Task<'a>,
+    task: &Task<'a, '_>,
     entries: &'a [Reference],
     weight: Weight,
-    lookups: &mut Lookups<'_>,
     found: &mut Found<'_, 'a>,
 ) {
     let search = Search {
@@ -37,15 +36,15 @@ pub fn check<'a>(
         reference.push_identity(&mut identity);
         let already_held = already_held.get_or_insert_with(stored_references);
         if already_held.find(&identity).is_none() {
-            judge(reference, lookups, found);
+            judge(reference, task.lookups, found);
         }
     });
 }
 
-fn judge<'a>(reference: &Mention<'_, 'a>, lookups: &mut Lookups<'_>, found: &mut Found<'_, 'a>) {
+fn judge<'a>(reference: &Mention<'_, 'a>, lookups: &dyn Ask, found: &mut Found<'_, 'a>) {
     let mut report = |referent: Referent<'_>| {
         let place = reference.holder.of_incoming(reference.item);
-        found(Violation::new(&place, Problem::Reference(referent)));
+        found(Violation::new(&place, Problem::Reference(referent)).resting_on(reference.doubt));
     };
     match reference.meaning {
         Meaning::Unchecked(written, reason) => report(Referent::Unchecked(written.name, reason)),
@@ -90,6 +89,7 @@ impl<'a> Search<'_, 'a> {
                             holder: &spot.place,
                             item,
                             meaning,
+                            doubt: spot.doubt_about(index),
                         });
                     }
                 }
@@ -105,6 +105,7 @@ struct Mention<'m, 'a> {
     holder: &'m Place<'a>,
     item: IncomingItem<'a>,
     meaning: Meaning<'a>,
+    doubt: Option<Doubt>,
 }
 
 #[derive(Clone, Copy)]

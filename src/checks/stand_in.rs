@@ -16,6 +16,20 @@ impl StandIn {
         StandIn(json.unwrap_or_default())
     }
 
+    /// The same, with the name and the namespace of another object.
+    pub fn named(self, name: &str, namespace: &str) -> StandIn {
+        let members = self.0.strip_prefix('{').filter(|it| *it != "}");
+        let namespace = match namespace {
+            "" => String::new(),
+            namespace => format!(",\"namespace\":{}", quoted(namespace)),
+        };
+        let rest = members.map_or_else(|| "}".to_owned(), |it| format!(",{it}"));
+        StandIn(format!(
+            "{{\"metadata\":{{\"name\":{}{namespace}}}{rest}",
+            quoted(name)
+        ))
+    }
+
     /// It fails only for a value that is nested too deep.
     pub fn tokens(&self) -> Result<Tokens<'_>, SyntaxError> {
         Tokens::parse(&self.0)

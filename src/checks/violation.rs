@@ -5,7 +5,8 @@ use super::create_only::Reason;
 use crate::glob::Glob;
 use crate::lookup::{Miss, ObjectRef};
 use crate::path::Path;
-use crate::walk::Place;
+use crate::settings::CreateOnly;
+use crate::walk::{Doubt, Place};
 
 /// `'a` is the objects' lifetime, and `'p` that of the details, which may be shorter.
 pub struct Violation<'a, 'p> {
@@ -13,10 +14,13 @@ pub struct Violation<'a, 'p> {
     pub problem: Problem<'p>,
     /// Where putting the stored value back would mend it. `None` if a revert cannot.
     pub undo: Option<Place<'a>>,
+    /// An undecided condition, without which it might be no violation.
+    pub doubt: Option<Doubt>,
 }
 
 pub enum Problem<'p> {
     Changed {
+        entry: &'p CreateOnly,
         reason: Reason,
         /// The depth of the place, at or above the violation's, where the entry's path ends.
         guarded_depth: usize,
@@ -70,6 +74,7 @@ impl<'a, 'p> Violation<'a, 'p> {
             place: place.clone(),
             problem,
             undo: None,
+            doubt: None,
         }
     }
 
@@ -78,14 +83,20 @@ impl<'a, 'p> Violation<'a, 'p> {
         Violation { undo, ..self }
     }
 
+    pub fn resting_on(self, doubt: Option<Doubt>) -> Self {
+        let doubt = Doubt::graver(self.doubt, doubt);
+        Violation { doubt, ..self }
+    }
+
     pub fn is_of_a_plainly_frozen_field(&self) -> bool {
         matches!(self.problem, Problem::Changed { reason, .. } if reason.is_plainly_frozen())
     }
 
-    pub fn is_failed_lookup(&self) -> bool {
-        matches!(
-            self.problem,
-            Problem::Reference(Referent::Missed(_, Miss::Failed(_)))
-        )
+    pub fn rests_on_failed_lookup(&self) -> bool {
+        self.doubt.is_some_and(|it| it.is_failed_lookup)
+            || matches!(
+                self.problem,
+                Problem::Reference(Referent::Missed(_, Miss::Failed(_)))
+            )
     }
 }

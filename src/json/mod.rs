@@ -137,6 +137,10 @@ impl<'a> Node<'a> {
         matches!(self.token(), Token::Null)
     }
 
+    pub fn is_number(self) -> bool {
+        matches!(self.token(), Token::Number(_))
+    }
+
     pub fn is_list(self) -> bool {
         matches!(self.token(), Token::List(_))
     }

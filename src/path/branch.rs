@@ -61,6 +61,9 @@ pub struct Fork<'t, T> {
 /// The text of an item's key field, if it has one.
 pub type KeyText<'k, 'a> = dyn Fn(&str) -> Option<Cow<'a, str>> + 'k;
 
+/// The text of an item, if it is a scalar.
+pub type OwnText<'k, 'a> = dyn Fn() -> Option<Cow<'a, str>> + 'k;
+
 impl<'t, T> Branch<'t, T> {
     /// Tells this branch from every other of its tree.
     pub fn id(self) -> impl Ord + use<T> {
@@ -141,13 +144,17 @@ impl<'t, T> Branch<'t, T> {
     pub fn forks_for_item(
         self,
         position: usize,
+        own_text: &OwnText<'_, '_>,
         key_text: &KeyText<'_, '_>,
         visit: &mut dyn FnMut(Fork<'t, T>),
     ) {
         for (pairing, branch) in self.before_items() {
             let steps: &[Step] = match pairing {
                 Pairing::Position => &[Step::Every, Step::Position(position)],
-                Pairing::Value => &[Step::Set],
+                Pairing::Value => {
+                    branch.forks_for_scalar(own_text, visit);
+                    &[Step::Set]
+                }
                 Pairing::Keys(fields) => {
                     branch.forks_for_keys(&fields, key_text, visit);
                     continue;
@@ -156,6 +163,27 @@ impl<'t, T> Branch<'t, T> {
             let forks = steps.iter().filter_map(|step| branch.fork_at(step));
             forks.for_each(&mut *visit);
         }
+    }
+
+    /// For paths whose next steps pair by value. Of those, `[=*]` comes first.
+    fn forks_for_scalar(self, own_text: &OwnText<'_, '_>, visit: &mut dyn FnMut(Fork<'t, T>)) {
+        let head = |path: &Tagged<'t, T>| -> &'t [u8] {
+            match self.next(path) {
+                Some(Step::Scalars(glob)) => glob.head().as_bytes(),
+                _ => &[],
+            }
+        };
+        let (_, with_text) = split_while(self.paths, |path| self.next(path) == Some(&Step::Set));
+        let Some(text) = (!with_text.is_empty()).then(own_text).flatten() else {
+            return;
+        };
+        prefixes_of(text.as_bytes(), with_text, head, |paths| {
+            for fork in (Branch { paths, ..self }).forks() {
+                if matches!(fork.step, Step::Scalars(glob) if glob.matches(&text)) {
+                    visit(fork);
+                }
+            }
+        });
     }
 
     /// Narrows keyed steps down, one key field at a time. `fields` are those still to be tested.

@@ -30,6 +30,8 @@ pub enum Step {
     Position(usize),
     /// `[=*]`.
     Set,
+    /// `[=text]`: the scalars of a set whose text a glob matches.
+    Scalars(Glob),
     /// `[port=*,protocol=TCP]`.
     Keyed(Keys),
 }
@@ -80,7 +82,8 @@ impl Path {
 
     /// Whether it pairs some list by something other than position.
     pub(crate) fn pairs_by_content(&self) -> bool {
-        let by_content = |step: &Step| matches!(step, Step::Set | Step::Keyed(_));
+        let by_content =
+            |step: &Step| matches!(step, Step::Set | Step::Scalars(_) | Step::Keyed(_));
         self.0.iter().any(by_content)
     }
 }
@@ -99,14 +102,14 @@ impl Step {
     }
 
     pub fn is_wildcard(&self) -> bool {
-        self.breadth() != Breadth::Literal
+        self.breadth() != Breadth::Literal || matches!(self, Step::Scalars(_))
     }
 
     /// About how many bytes it takes to compare this step with another.
     fn size(&self) -> usize {
         let size = |text: &str| 4 + text.len();
         match self {
-            Step::Field(glob) => glob.runs().map(size).sum(),
+            Step::Field(glob) | Step::Scalars(glob) => glob.runs().map(size).sum(),
             Step::Keyed(keys) => {
                 let texts = keys.fields.iter().chain(keys.wanted.iter().flatten());
                 texts.map(|text| size(text)).sum()
@@ -117,8 +120,8 @@ impl Step {
 
     pub(crate) fn breadth(&self) -> Breadth {
         match self {
-            Step::Field(glob) if glob.literal().is_none() => Breadth::Glob,
-            Step::Field(_) | Step::Position(_) => Breadth::Literal,
+            Step::Field(glob) | Step::Scalars(glob) if glob.literal().is_none() => Breadth::Glob,
+            Step::Field(_) | Step::Scalars(_) | Step::Position(_) => Breadth::Literal,
             Step::Every | Step::Set => Breadth::Wildcard,
             Step::Keyed(keys) if keys.wanted.iter().all(Option::is_some) => Breadth::Literal,
             Step::Keyed(keys) if keys.wanted.iter().all(Option::is_none) => Breadth::Wildcard,
@@ -131,7 +134,7 @@ impl Step {
         match self {
             Step::Field(_) => None,
             Step::Every | Step::Position(_) => Some(Pairing::Position),
-            Step::Set => Some(Pairing::Value),
+            Step::Set | Step::Scalars(_) => Some(Pairing::Value),
             Step::Keyed(keys) => Some(Pairing::Keys(keys.fields.clone())),
         }
     }

@@ -123,7 +123,7 @@ impl<'p, 't, T> Meeting<'p, 't, T> {
         let enters_a_list = |step: &Step| match step {
             Step::Field(_) => false,
             Step::Every => star == Star::MayBeAList,
-            Step::Position(_) | Step::Set | Step::Keyed(_) => true,
+            Step::Position(_) | Step::Set | Step::Scalars(_) | Step::Keyed(_) => true,
         };
         if matches!(my_step, Step::Field(_)) {
             let forks = self.theirs.forks_into_items();
@@ -172,7 +172,7 @@ impl<'p, 't, T> Meeting<'p, 't, T> {
 fn may_select_alike(a: &Step, b: &Step) -> bool {
     match (a, b) {
         (Step::Every, _) | (_, Step::Every) => true,
-        (Step::Field(a), Step::Field(b)) => a.overlaps(b),
+        (Step::Field(a), Step::Field(b)) | (Step::Scalars(a), Step::Scalars(b)) => a.overlaps(b),
         (Step::Field(_), _) | (_, Step::Field(_)) => false,
         (Step::Position(a), Step::Position(b)) => a == b,
         (Step::Keyed(a), Step::Keyed(b)) if a.fields == b.fields => {

@@ -41,7 +41,7 @@ enum Fault {
     Slash,
     #[error("it has an unknown escape; write \\\\ for a backslash")]
     Escape,
-    #[error("brackets hold *, a position, a quoted key, field=*, field=value or =*")]
+    #[error("brackets hold *, a position, a quoted key, field=*, field=value, =* or =text")]
     Brackets,
     #[error("an item's key is * or an exact text; quote a text that contains a star")]
     KeyGlob,
@@ -238,8 +238,10 @@ impl<'a> Scanner<'a> {
         } else if self.eat("*") {
             Step::Every
         } else if self.eat("=") {
-            let is_set = self.eat_after_spaces("*");
-            is_set.then_some(Step::Set).ok_or(Fault::Brackets)?
+            match self.glob_of_scalars()? {
+                glob if glob.matches_everything() => Step::Set,
+                glob => Step::Scalars(glob),
+            }
         } else if !self.0.contains(']') {
             return Err(Fault::Unclosed("bracket"));
         } else if let Some(position) = self.position() {
@@ -252,6 +254,26 @@ impl<'a> Scanner<'a> {
             false if self.0.is_empty() => Err(Fault::Unclosed("bracket")),
             false => Err(Fault::Brackets),
         }
+    }
+
+    /// What follows `[=`.
+    fn glob_of_scalars(&mut self) -> Result<Glob, Fault> {
+        if let Some(glob) = self.quoted(Glob::push_star)? {
+            return Ok(glob);
+        }
+        let mut text = Scanner(self.take_until(&[']']));
+        if text.0.is_empty() || text.0.starts_with('=') || text.0.contains(['"', '\'', '[']) {
+            return Err(Fault::Brackets);
+        }
+        let mut glob = Glob::default();
+        while let Some(character) = text.next() {
+            match character {
+                '\\' => glob.push(text.escape().ok_or(Fault::Escape)?),
+                '*' => glob.push_star(),
+                literal => glob.push(literal),
+            }
+        }
+        Ok(glob)
     }
 
     fn position(&mut self) -> Option<usize> {

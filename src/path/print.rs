@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::{Path, Step};
+use crate::glob::Glob;
 use crate::quote::{escaped, quoted};
 use crate::value::is_label_map;
 
@@ -17,6 +18,11 @@ fn is_plain_value(value: &str) -> bool {
     !value.is_empty() && value.bytes().all(plain)
 }
 
+fn quoted_glob(glob: &Glob) -> String {
+    let runs = glob.runs().map(|run| escaped(run).replace('*', "\\*"));
+    format!("\"{}\"", runs.collect::<Vec<_>>().join("*"))
+}
+
 impl fmt::Display for Path {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (index, step) in self.0.iter().enumerate() {
@@ -26,14 +32,19 @@ impl fmt::Display for Path {
                     Some(key) if index + 1 == self.0.len() || !self.is_label_key(index) => {
                         write!(f, ".{key}")?
                     }
-                    _ => {
-                        let runs = glob.runs().map(|run| escaped(run).replace('*', "\\*"));
-                        write!(f, "[\"{}\"]", runs.collect::<Vec<_>>().join("*"))?
-                    }
+                    _ => write!(f, "[{}]", quoted_glob(glob))?,
                 },
                 Step::Every => f.write_str("[*]")?,
                 Step::Position(position) => write!(f, "[{position}]")?,
                 Step::Set => f.write_str("[=*]")?,
+                Step::Scalars(glob) => {
+                    match glob.runs().all(|it| it.is_empty() || is_plain_value(it))
+                        && glob.literal() != Some("")
+                    {
+                        true => write!(f, "[={glob}]")?,
+                        false => write!(f, "[={}]", quoted_glob(glob))?,
+                    }
+                }
                 Step::Keyed(keys) => {
                     let terms = keys.fields.iter().zip(&keys.wanted);
                     let terms = terms.map(|(field, wanted)| match wanted {

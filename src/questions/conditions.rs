@@ -40,16 +40,20 @@ pub struct WrongSort {
 impl Rule {
     /// Whether its `when` lets through only updates of objects that already have a value at a path.
     pub fn needs_stored_value_at(&self, path: &Path) -> bool {
-        let mut stored = self.when.iter().filter(|it| it.from == Source::Stored);
-        stored.any(|it| {
-            it.path == *path && matches!(it.predicate, Predicate::In(_) | Predicate::Exists(true))
+        self.when.iter().any(|it| {
+            let needs_a_value =
+                matches!(it.predicate, Predicate::In(_) | Predicate::Exists) && !it.is_negated;
+            it.object.is_none()
+                && it.subject.source() == Source::Stored
+                && it.subject.path == *path
+                && needs_a_value
         })
     }
 }
 
 /// What is wrong with a condition whatever the kind.
 pub fn misfits_in_any_kind(condition: &Condition) -> Vec<Misfit> {
-    let path = &condition.path;
+    let path = &condition.subject.path;
     let not_text = label_keys(path).and_then(|_| wrong_sort(condition, &[Sort::Text], Vec::new()));
     let mut texts = listed(condition).filter_map(Node::text);
     let glob = texts.find(|it| looks_like_a_glob(it, path));
@@ -62,9 +66,9 @@ pub fn misfits_in_any_kind(condition: &Condition) -> Vec<Misfit> {
 
 /// What is wrong with a condition in each of these kinds that has its path.
 pub fn misfits<'s, S: Shape<'s>>(condition: &Condition, kinds: &[S]) -> Vec<Misfit> {
-    let shapes = shapes_at(kinds, condition.path.steps());
+    let shapes = shapes_at(kinds, condition.subject.path.steps());
     // A path that leads nowhere has been reported, and so has a label's value.
-    if shapes.is_empty() || label_keys(&condition.path).is_some() {
+    if shapes.is_empty() || label_keys(&condition.subject.path).is_some() {
         return Vec::new();
     }
     let sorts: Option<Vec<Sort>> = shapes.iter().map(|it| it.sort()).collect();
@@ -77,15 +81,18 @@ pub fn misfits<'s, S: Shape<'s>>(condition: &Condition, kinds: &[S]) -> Vec<Misf
 }
 
 fn listed(condition: &Condition) -> impl Iterator<Item = Node<'_>> {
-    let lists = condition.predicate.listed().into_iter();
-    lists.flat_map(|(_, values)| values.iter())
+    let listed = match &condition.predicate {
+        Predicate::In(values) => Some(values),
+        _ => None,
+    };
+    listed.into_iter().flat_map(|values| values.iter())
 }
 
 fn wrong_sort(condition: &Condition, held: &[Sort], fields: Vec<String>) -> Option<Misfit> {
     let mut sorted = listed(condition).filter_map(|value| Some((value, sort_of(value)?)));
     let (value, listed) = sorted.find(|(_, sort)| !held.contains(sort))?;
     Some(Misfit::WrongSort(WrongSort {
-        path: condition.path.clone(),
+        path: condition.subject.path.clone(),
         held: *held.first()?,
         listed,
         value: serde_json::to_string(&value).ok()?,
@@ -123,13 +130,12 @@ fn looks_like_a_glob(value: &str, path: &Path) -> bool {
 
 /// A negative test fails as soon as one value does, and a field step selects one in every item.
 fn any_item<'s, S: Shape<'s>>(condition: &Condition, kinds: &[S]) -> Option<Misfit> {
-    match condition.predicate {
-        Predicate::NotIn(_) | Predicate::Exists(false) => {}
-        Predicate::In(_) | Predicate::Exists(true) => return None,
+    if !condition.is_negated {
+        return None;
     }
     let mut here = kinds.to_vec();
     let (mut first_list, mut steps) = (None, Vec::new());
-    for step in condition.path.steps() {
+    for step in condition.subject.path.steps() {
         let is_a_list = here.iter().any(|it| it.sort() == Some(Sort::List));
         if is_a_list && matches!(step, Step::Field(_)) {
             first_list.get_or_insert_with(|| Path::from_steps(steps.clone()));

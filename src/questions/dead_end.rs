@@ -48,7 +48,9 @@ pub fn dead_end<'s, S: Shape<'s>>(from: &[S], path: &Path) -> Option<DeadEnd> {
                     Step::Field(key) => Lack::Field(key.clone()),
                     Step::Keyed(keys) if is_list => Lack::Keys(keys.fields.to_vec()),
                     Step::Every => Lack::Members,
-                    Step::Keyed(_) | Step::Position(_) | Step::Set => Lack::Items,
+                    Step::Keyed(_) | Step::Position(_) | Step::Set | Step::Scalars(_) => {
+                        Lack::Items
+                    }
                 },
                 fields: field_names(&here).into_iter().map(Into::into).collect(),
                 meant: repaired(from, path.steps()).map(Path::from_steps),

@@ -4,7 +4,7 @@
 use serde_json::{Value, json};
 
 use crate::checks::stand_in::StandIn;
-use crate::checks::{Task, Weight};
+use crate::checks::{Asking, Task, Weight};
 use crate::glob::Glob;
 use crate::json::{Node, Tokens};
 use crate::lookup::{Lookups, Miss, ObjectRef, Objects};
@@ -112,23 +112,27 @@ impl Rule {
     ) -> Option<Check<'_>> {
         let request = Request::update(Sides::of(Some(old), Some(new)));
         let mut objects = AllExist;
-        let lookups = &mut Lookups::new(&mut objects);
+        let lookups = &Lookups::new(&mut objects, &[]);
         let mut asked = (self.checks()).filter(|it| it.judges(Operation::Update) && is_asked(it));
         asked.find(|check| {
             let mut is_violated = false;
-            let task = Task::new(&request, self, *check);
-            task.run(Weight::Binding, lookups, &mut |_| is_violated = true);
+            let task = Task::new(&request, self, *check, lookups, Asking::NotYet);
+            task.run(Weight::Binding, &mut |_| is_violated = true);
             is_violated
         })
     }
 }
 
 /// A writer may create whatever a reference needs.
-struct AllExist;
+pub(super) struct AllExist;
 
 impl Objects for AllExist {
     fn find(&mut self, _: &ObjectRef) -> Result<(), Miss> {
         Ok(())
+    }
+
+    fn read(&mut self, _: &ObjectRef, _: &[String]) -> Result<String, Miss> {
+        Ok("{}".to_owned())
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::needs::paths_read;
+use super::needs::{from_the_top, paths_read};
 use super::watch::{Watch, Watcher};
 use crate::checks::KUBECTL;
 use crate::glob::{Glob, Globs};
@@ -12,6 +12,7 @@ use crate::settings::{
     Action, Bypass, Check, Condition, Operation, Ownership, PolicyRole, Predicate, Rule, Scale,
     Settings, Source,
 };
+use crate::value::{Compare, Values};
 use crate::walk::Scope;
 
 /// All that a request must be for a rule to object to it, besides being for the rule's kinds. It may
@@ -111,7 +112,10 @@ impl Settings {
             namespaces: rule.namespaces.as_ref(),
             names: rule.names.as_ref(),
             requesters: (!is_heard(rule.action)).then(|| requesters.collect()),
-            conditions: rule.when.iter().filter_map(precondition).collect(),
+            // A Scale keeps its count in another place than its parent may.
+            conditions: (rule.when.iter().filter(|_| rule.scale.is_none()))
+                .filter_map(precondition)
+                .collect(),
             triggers: triggers(rule, checks),
         }
     }
@@ -132,13 +136,25 @@ fn triggers<'r>(rule: &'r Rule, checks: impl Iterator<Item = Check<'r>>) -> Trig
         match check {
             Check::CreateOnly(_) => {
                 let watcher = Watcher::new(Scope::Judged, pairing());
-                let watch = watcher.watch(&Vec::from_iter(paths()), &rule.mutable);
+                let always_mutable = rule.mutable.iter().filter(|it| it.when.is_empty());
+                let freed = Vec::from_iter(always_mutable.flat_map(|it| it.path.clone()));
+                let watch = watcher.watch(&Vec::from_iter(paths()), &freed);
+                for entry in check.entries() {
+                    let fallbacks = entry.default_from.map(|it| from_the_top(it, entry.paths));
+                    updated.extend(fallbacks.into_iter().flatten());
+                }
                 triggers.update.push(watch);
             }
             Check::DenyDelete => triggers.deletion = true,
             // Each of these tolerates what the stored object has already.
             Check::References(_) | Check::EscapeHatches(_) | Check::Forbidden(_) => {
-                updated.extend(check.entries().flat_map(|it| paths_read(&it)));
+                for entry in check.entries() {
+                    updated.extend(paths_read(&entry));
+                    // What it has counts as held only where its item met the conditions.
+                    if entry.when.iter().any(Condition::reads_item) {
+                        updated.extend(entry.paths.iter().map(before_its_wildcards));
+                    }
+                }
             }
             Check::Ownership(entries) => {
                 let takeovers = entries.iter().map(|it| takeover(rule, it));
@@ -157,6 +173,11 @@ fn triggers<'r>(rule: &'r Rule, checks: impl Iterator<Item = Check<'r>>) -> Trig
     let watch = Watcher::new(Scope::Everything, pairing()).watch(&updated, &[]);
     triggers.update.push(watch);
     triggers
+}
+
+fn before_its_wildcards(path: &Path) -> Path {
+    let first_wildcard = path.steps().iter().take_while(|it| !it.is_wildcard());
+    Path::from_steps(first_wildcard.cloned().collect())
 }
 
 fn takeover(rule: &Rule, entry: &Ownership) -> Takeover {
@@ -191,21 +212,29 @@ fn with_all_names_of_kubectl(managers: &Globs) -> Vec<Glob> {
 
 /// `None` for a condition that is too hard to restate, which is then taken to hold.
 fn precondition(condition: &Condition) -> Option<Precondition<'_>> {
-    let listed = || {
-        let (_, values) = condition.predicate.listed()?;
+    let listed = |values: &Values| {
         let values = values.iter().map(|it| serde_json::to_value(it).ok());
         let values: Vec<Value> = values.collect::<Option<_>>()?;
         let are_alike = values.iter().all(Value::is_string) || values.iter().all(Value::is_boolean);
-        are_alike.then_some(values)
+        (are_alike && condition.compare.unwrap_or_default() == Compare::Exact).then_some(values)
     };
+    let subject = Some(&condition.subject).filter(|_| condition.object.is_none())?;
     Some(Precondition {
-        keys: condition.path.plain_keys()?,
-        from: condition.from,
-        expected: match condition.predicate {
-            Predicate::In(_) => Expected::OneOf(listed()?),
-            Predicate::NotIn(_) => Expected::NoneOf(listed()?),
-            Predicate::Exists(true) => Expected::Set,
-            Predicate::Exists(false) => Expected::Unset,
+        keys: subject.path.plain_keys()?,
+        from: subject.source(),
+        expected: match (&condition.predicate, condition.is_negated) {
+            (Predicate::In(values), false) => Expected::OneOf(listed(values)?),
+            (Predicate::In(values), true) => Expected::NoneOf(listed(values)?),
+            (Predicate::Exists, true) => Expected::Unset,
+            // Each of these needs a value to pass.
+            (
+                Predicate::Exists
+                | Predicate::Matches(_)
+                | Predicate::SameAs(_)
+                | Predicate::Ordered(..),
+                false,
+            ) => Expected::Set,
+            (Predicate::Changed, _) | (_, true) => return None,
         },
     })
 }

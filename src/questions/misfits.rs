@@ -54,11 +54,18 @@ impl Rule {
         let paths = self.paths().into_iter().map(|it| (it.location(), it.path));
         let conditions = (0..)
             .map(of_condition)
-            .zip(self.when.iter().map(|it| &it.path));
+            .zip(&self.when)
+            .filter(|(_, it)| it.object.is_none())
+            .map(|(place, it)| (place, &it.subject.path));
         let mut misfits: Vec<_> = (paths.chain(conditions))
             .filter_map(|(place, path)| Some((place, Misfit::DeadEnd(dead_end(kinds, path)?))))
             .collect();
-        for (index, condition) in self.when.iter().enumerate() {
+        for (index, condition) in self
+            .when
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| it.object.is_none())
+        {
             let found = conditions::misfits(condition, kinds).into_iter();
             misfits.extend(found.map(|it| (of_condition(index), it)));
         }

@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use crate::path::{Path, Step};
-use crate::settings::{Action, EntryFacts, Location, Operation, Rule, Settings, Target};
+use crate::settings::{
+    Action, EntryFacts, Location, Operand, Operation, Rule, Settings, Start, Target,
+};
 
 /// The two parts of an object that the API server may take different requests for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,11 +45,23 @@ impl Rule {
 
     /// The kinds that it looks up, each with its place in the rule.
     pub fn targets(&self) -> Vec<(Location, &Target)> {
-        let mut targets = Vec::new();
+        let mut targets = self.targets_of_conditions();
         for check in self.checks() {
             for (entry, facts) in check.entries().enumerate() {
                 let place = |index| check.location(entry).key("targets").index(index);
                 targets.extend((0..).map(place).zip(facts.targets));
+            }
+        }
+        targets
+    }
+
+    /// Those of [`Rule::targets`] that a policy which only reverts looks up too.
+    pub fn targets_of_conditions(&self) -> Vec<(Location, &Target)> {
+        let mut targets = Vec::new();
+        for when in self.whens() {
+            for (index, condition) in when.conditions.iter().enumerate() {
+                let place = || when.location(index).key("object");
+                targets.extend(condition.object.as_ref().map(|it| (place(), &it.target)));
             }
         }
         targets
@@ -83,7 +97,23 @@ pub(super) fn paths_read(entry: &EntryFacts<'_>) -> Vec<Path> {
         let holders = entry.paths.iter().flat_map(possible_holders);
         paths.extend(holders.map(|it| Path::from_steps([it, shadow.steps()].concat())));
     }
+    if let Some(operand) = entry.default_from {
+        paths.extend(from_the_top(operand, entry.paths));
+    }
     paths
+}
+
+/// The paths that an operand reads, from the top of the object, beside an entry with these paths.
+pub(super) fn from_the_top(operand: &Operand, paths: &[Path]) -> Vec<Path> {
+    let from_member = |path: &Path| {
+        let member = path.steps().iter().rposition(Step::is_wildcard)?;
+        let to_member = path.steps().get(..=member)?;
+        Some(Path::from_steps([to_member, operand.path.steps()].concat()))
+    };
+    match operand.start {
+        Start::Top => vec![operand.path.clone()],
+        Start::Item => paths.iter().filter_map(from_member).collect(),
+    }
 }
 
 /// The steps to the map that holds what a path selects. A `*` may go into a map or a list, so there

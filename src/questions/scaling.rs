@@ -1,11 +1,12 @@
 //! What a rule does to a replica count, and how much of that holds for `scale` requests.
 
-use super::edits::{Edit, edit};
+use super::edits::{AllExist, Edit, edit};
 use super::peers::{Peer, Peers};
 use super::shape::{Shape, shapes_at};
-use crate::checks::Task;
 use crate::checks::create_only::tells_unset_from_zero;
 use crate::checks::stand_in::StandIn;
+use crate::checks::{Asking, Task};
+use crate::lookup::Lookups;
 use crate::path::Path;
 use crate::request::Request;
 use crate::settings::{Check, Location, Rule};
@@ -95,7 +96,10 @@ impl Rule {
         let parent = StandIn::new(&keys, Some("1"));
         let parent = parent.tokens().ok()?;
         let request = Request::update(Sides::of(Some(parent.root()), Some(parent.root())));
-        let minds_unset = tells_unset_from_zero(&Task::new(&request, self, check), keys.len());
+        let mut objects = AllExist;
+        let lookups = Lookups::new(&mut objects, &[]);
+        let task = Task::new(&request, self, check, &lookups, Asking::NotYet);
+        let minds_unset = tells_unset_from_zero(&task, keys.len());
         let is_misjudged = |first: &str| {
             let from_unset = Edit::of(None, Some(first.to_owned()));
             self.stops(&keys, &from_unset, judges_scale)

@@ -65,11 +65,14 @@ fn take<'s, S: Shape<'s>>(place: Selected<S>, step: &Step) -> Vec<Selected<S>> {
     match (step, place.shape.items()) {
         (Step::Field(key), _) => members(key),
         (Step::Every, None) => members(&"*".into()),
-        (Step::Position(_) | Step::Set | Step::Keyed(_), None) => Vec::new(),
+        (Step::Position(_) | Step::Set | Step::Scalars(_) | Step::Keyed(_), None) => Vec::new(),
         (Step::Keyed(keys), Some(item)) if !keys.fields.iter().all(|it| has_key(item, it)) => {
             Vec::new()
         }
-        (Step::Every | Step::Position(_) | Step::Set | Step::Keyed(_), Some(shape)) => {
+        (
+            Step::Every | Step::Position(_) | Step::Set | Step::Scalars(_) | Step::Keyed(_),
+            Some(shape),
+        ) => {
             // Where anything may stand, the value may as well be a map that holds its members.
             let holder = if place.shape.is_open() {
                 Some(place.shape)

@@ -60,9 +60,9 @@ impl Peers<'_> {
     /// The conditions of a rule that a writer can lift, each with its place in the rule.
     pub fn switches_of(&self, rule: &Rule) -> Vec<(Location, Switch)> {
         let switch = |(index, condition): (usize, &Condition)| {
-            let lifting = Lifting::of_predicate(&condition.predicate);
-            let can_guard_itself = condition.from == Source::Stored;
-            let switch = self.switch(rule, &condition.path, &lifting, can_guard_itself)?;
+            let lifting = Lifting::of_condition(condition)?;
+            let can_guard_itself = condition.subject.source() == Source::Stored;
+            let switch = self.switch(rule, &condition.subject.path, &lifting, can_guard_itself)?;
             Some((of_condition(index), switch))
         };
         rule.when.iter().enumerate().filter_map(switch).collect()
@@ -131,17 +131,25 @@ impl Settings {
 }
 
 impl Lifting {
-    fn of_predicate(predicate: &Predicate) -> Lifting {
+    fn of_condition(condition: &Condition) -> Option<Lifting> {
         // An unset value is in no list, so listing one changes nothing.
         let json = |value: Node<'_>| {
             serde_json::to_string(&value)
                 .ok()
                 .filter(|_| !is_unset(value))
         };
-        match predicate {
-            Predicate::In(listed) => Lifting::leaving(listed.iter().filter_map(json)),
-            Predicate::NotIn(listed) => Lifting::entering(listed.iter().filter_map(json)),
-            Predicate::Exists(wanted) => Lifting::of_test(&LabelTest::Exists(*wanted)),
+        match (&condition.predicate, condition.is_negated) {
+            _ if condition.object.is_some() => None,
+            (Predicate::In(listed), false) => {
+                Some(Lifting::leaving(listed.iter().filter_map(json)))
+            }
+            (Predicate::In(listed), true) => {
+                Some(Lifting::entering(listed.iter().filter_map(json)))
+            }
+            (Predicate::Exists, is_negated) => {
+                Some(Lifting::of_test(&LabelTest::Exists(!is_negated)))
+            }
+            _ => None,
         }
     }
 

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::needs::paths_read;
+use super::needs::{from_the_top, paths_read};
 use super::shape::{Shape, shapes_at};
 use crate::path::Path;
-use crate::settings::{Check, Location, Rule};
+use crate::settings::{Check, Location, Rule, When};
 
 /// Some schemas contain themselves.
 const MOST_LEVELS_COMPARED: usize = 12;
@@ -19,8 +19,9 @@ impl Rule {
     pub fn versions_to_judge_in<'s, S: Shape<'s>>(&self, versions: &[S]) -> Vec<VersionSet> {
         // Where a condition's or a mutable field is missing, the rule would mean something else.
         let mut usable: VersionSet = (0..versions.len()).collect();
-        for path in self.when.iter().map(|it| &it.path).chain(&self.mutable) {
-            narrow(&mut usable, &versions_alike_at(versions, path));
+        let freed = self.mutable.iter().flat_map(|it| it.path.clone());
+        for path in self.paths_of_conditions().into_iter().chain(freed) {
+            narrow(&mut usable, &versions_alike_at(versions, &path));
         }
 
         let mut sets: Vec<VersionSet> = Vec::new();
@@ -37,6 +38,17 @@ impl Rule {
             sets.push(usable);
         }
         sets
+    }
+
+    /// All that its conditions read of the request's own object, from the top.
+    fn paths_of_conditions(&self) -> Vec<Path> {
+        let of_when = |when: When<'_>| -> Vec<Path> {
+            let readings = when.conditions.iter().flat_map(|it| it.own_readings());
+            readings
+                .flat_map(|(_, it)| from_the_top(it, when.paths.unwrap_or_default()))
+                .collect()
+        };
+        self.whens().flat_map(of_when).collect()
     }
 
     /// The first `ownership` path under which these versions do not all have the same fields, with its

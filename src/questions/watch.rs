@@ -73,7 +73,7 @@ impl<'p> Watcher<'p> {
         let mut key_fields = Some(BTreeSet::new());
         for step in pairing.into_iter().flat_map(Path::steps) {
             match (step, &mut key_fields) {
-                (Step::Set, _) => key_fields = None,
+                (Step::Set | Step::Scalars(_), _) => key_fields = None,
                 (Step::Keyed(keys), Some(fields)) => {
                     fields.extend(keys.fields.iter().filter_map(|it| it.split('.').next()));
                 }
@@ -159,7 +159,7 @@ impl<'p> Watcher<'p> {
         let inside = past(trails, |step, _| match step {
             Step::Field(glob) => glob.matches(key) && (is_open || glob.literal().is_some()),
             Step::Every => is_open,
-            Step::Position(_) | Step::Set | Step::Keyed(_) => false,
+            Step::Position(_) | Step::Set | Step::Scalars(_) | Step::Keyed(_) => false,
         });
         let position = Position {
             is_guarded: map.is_guarded && is_open,
@@ -193,7 +193,7 @@ impl<'p> Watcher<'p> {
         let inside = past(trails, |step, frees| match step {
             Step::Field(glob) => glob.literal().is_none() && !frees,
             Step::Every => true,
-            Step::Position(_) | Step::Set | Step::Keyed(_) => false,
+            Step::Position(_) | Step::Set | Step::Scalars(_) | Step::Keyed(_) => false,
         });
         let watch = self.at(&inside, map.inside());
         (watch != Watch::Nothing).then_some(OtherFields {

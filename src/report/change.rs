@@ -2,7 +2,9 @@
 
 use super::shown::Style;
 use crate::checks::create_only::{Change, Member, Modification, Reason};
-use crate::settings::Allow;
+use crate::json::Node;
+use crate::settings::{Allow, CreateOnly};
+use crate::value::MaxStep;
 use crate::walk::Place;
 
 /// Whether what a request does is kept out of the cluster.
@@ -65,6 +67,7 @@ impl Act {
 pub fn refusal(
     place: &Place<'_>,
     guarded: &Place<'_>,
+    entry: &CreateOnly,
     reason: Reason,
     style: &Style,
     mood: Mood,
@@ -80,50 +83,115 @@ pub fn refusal(
         return format!("is create-only: {act}{why}");
     }
 
+    let is_at_the_path = guarded.depth() == place.depth();
+    let scalars = place
+        .values()
+        .filter(|it| it.is_scalar() && is_at_the_path && !is_a_repeat);
+    if let (Some(_), Some(old), Some(new)) = (&entry.transitions, scalars.old, scalars.new) {
+        return refused_transition(old, new, entry, reason, style, mood);
+    }
+
     let circumstance = match reason.change {
         Change::Added(Member::Holder) => " in a new member",
         Change::Removed(Member::Holder) => " with its member",
         _ if is_a_repeat => " beside an item of the same key",
         _ => "",
     };
-    let subject = match guarded.depth() == place.depth() {
+    let subject = match is_at_the_path {
         true => "it".to_owned(),
         false => style.path(guarded),
     };
-    let permitted = permitted(reason);
+    let follows = entry
+        .transitions
+        .iter()
+        .map(|_| "follow its transitions".to_owned());
+    let permitted = one_of(follows.chain(permitted(reason.allowed(), entry, style)));
     let remark = match has_no_order(place, reason) {
         true => ", and these have no order",
         false => "",
     };
     let sentence =
         format!("is restricted: {act}{circumstance} ({subject} may only {permitted}{remark})");
-    match mood {
-        Mood::Admitted => sentence,
-        Mood::Refused => {
-            let missing = one_of(reason.missing().map(|it| format!("\"{}\"", it.word())));
-            format!("{sentence}, which needs {missing} in allow")
-        }
+    let missing = one_of(reason.missing().map(|it| format!("\"{}\"", it.word())));
+    match mood == Mood::Refused && !missing.is_empty() {
+        true => format!("{sentence}, which needs {missing} in allow"),
+        false => sentence,
     }
 }
 
-/// `increase or be set`.
-fn permitted(reason: Reason) -> String {
-    let can_start_again = reason
+/// `cannot go from "Draft" to "Live"; it may go to "Review" or "Dropped"`.
+fn refused_transition(
+    old: Node<'_>,
+    new: Node<'_>,
+    entry: &CreateOnly,
+    reason: Reason,
+    style: &Style,
+    mood: Mood,
+) -> String {
+    const MOST_LISTED: usize = 8;
+    let (from, to) = (style.value(old), style.value(new));
+    let act = match mood {
+        Mood::Refused => format!("cannot go from {from} to {to}"),
+        Mood::Admitted => format!("goes from {from} to {to} in this request"),
+    };
+    // Where it may go would tell where it is.
+    if style.redacts {
+        return format!("{act}, which is none of its transitions");
+    }
+    let mut open: Vec<String> = Vec::new();
+    for value in entry.transitions_from(old).flat_map(|it| it.to.iter()) {
+        let shown = style.literal(value);
+        if open.len() == MOST_LISTED {
+            open.push("others".to_owned());
+            break;
+        } else if !open.contains(&shown) {
+            open.push(shown);
+        }
+    }
+    let goes = (!open.is_empty()).then(|| format!("go to {}", one_of(open.into_iter())));
+    let moves = reason
         .allowed()
-        .any(|it| matches!(it, Allow::Unset | Allow::Change));
-    one_of(reason.allowed().map(|word| {
-        let phrase = match word {
-            Allow::Increase => "increase",
-            Allow::Decrease => "decrease",
-            Allow::Change => "change its value",
-            Allow::Set if can_start_again => "be set",
-            Allow::Set => "be set once",
-            Allow::Unset => "be unset",
-            Allow::Add => "be added",
-            Allow::Remove => "be removed",
+        .filter(|it| matches!(it, Allow::Increase | Allow::Decrease));
+    let ways: Vec<String> = goes
+        .into_iter()
+        .chain(permitted(moves, entry, style))
+        .collect();
+    match ways.is_empty() {
+        true => format!("{act}; no transition starts at {from}"),
+        false => format!("{act}; it may {}", ways.join(", or ")),
+    }
+}
+
+/// `increase`, `be set` and so on.
+fn permitted(
+    words: impl Iterator<Item = Allow>,
+    entry: &CreateOnly,
+    style: &Style,
+) -> impl Iterator<Item = String> {
+    let can_start_again = (entry.allow.iter()).any(|it| matches!(it, Allow::Unset | Allow::Change))
+        || entry.transitions.is_some();
+    words.map(move |word| {
+        let phrase = match (word, &entry.max_step) {
+            (Allow::Increase, Some(step)) => return limited_increase(step.root(), entry, style),
+            (Allow::Increase, None) => "increase",
+            (Allow::Decrease, _) => "decrease",
+            (Allow::Change, _) => "change its value",
+            (Allow::Set, _) if can_start_again => "be set",
+            (Allow::Set, _) => "be set once",
+            (Allow::Unset, _) => "be unset",
+            (Allow::Add, _) => "be added",
+            (Allow::Remove, _) => "be removed",
         };
         phrase.to_owned()
-    }))
+    })
+}
+
+fn limited_increase(step: Node<'_>, entry: &CreateOnly, style: &Style) -> String {
+    match MaxStep::read(step, entry.compare) {
+        Some(MaxStep::Major) => "increase as far as the next major version".to_owned(),
+        Some(MaxStep::Minor) => "increase as far as the next minor version".to_owned(),
+        _ => format!("increase by at most {} at a time", style.literal(step)),
+    }
 }
 
 /// Two values with no order may look as if they had moved the right way.

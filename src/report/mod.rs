@@ -6,7 +6,7 @@ mod shown;
 mod wording;
 
 use crate::budget::{self, Overrun, Work};
-use crate::checks::Violation;
+use crate::checks::{Undecided, Violation};
 use crate::quote::{printable, quoted_within, shortened};
 use crate::revert::unit_of_revert;
 use crate::settings::{Action, Exception, Rule};
@@ -115,7 +115,12 @@ impl<'s> Report<'s> {
         }
     }
 
-    pub fn add(&mut self, outcome: Outcome<'s>, violation: &Violation<'_, '_>) {
+    pub fn add(
+        &mut self,
+        outcome: Outcome<'s>,
+        violation: &Violation<'_, '_>,
+        undecided: Option<Undecided<'_>>,
+    ) {
         budget::spend(Work::Match);
         let style = Style::new(outcome.effect, outcome.rule.redact || self.always_redacts);
         let tally = match outcome.effect {
@@ -124,11 +129,18 @@ impl<'s> Report<'s> {
             Effect::Warn => &mut self.warnings,
         };
         tally.count += 1;
-        if outcome.effect == Effect::Deny && violation.is_failed_lookup() {
+        if outcome.effect == Effect::Deny && violation.rests_on_failed_lookup() {
             self.failed_lookups += 1;
         }
 
-        let text = || wording::sentence(violation, &style, mood(outcome, violation));
+        let text = || {
+            wording::sentence(
+                violation,
+                undecided.as_ref(),
+                &style,
+                mood(outcome, violation),
+            )
+        };
         let shown_text = (tally.count <= MOST_SHOWN).then(text);
         match self.detail {
             Detail::Shown => tally.lines.extend(shown_text.map(|text| Line {

@@ -5,6 +5,7 @@ use std::io;
 use super::Effect;
 use super::place::path_of;
 use crate::json::Node;
+use crate::path::Path;
 use crate::quote::{printable, quoted_within, shortened};
 use crate::walk::Place;
 
@@ -50,6 +51,20 @@ impl Style {
             let brief = path_of(place, BYTES_OF_BRIEF_KEY).to_string();
             shortened(brief, self.path_bytes)
         })
+    }
+
+    /// A path from the settings.
+    pub fn setting(&self, path: &Path) -> String {
+        shortened(path.to_string(), self.value_bytes)
+    }
+
+    /// A value from the settings, which is never hidden.
+    pub fn literal(&self, value: Node<'_>) -> String {
+        let open = Style {
+            redacts: false,
+            ..*self
+        };
+        open.value(value)
     }
 
     pub fn value(&self, value: Node<'_>) -> String {

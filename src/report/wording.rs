@@ -2,20 +2,56 @@
 
 use super::change::{Act, Mood, refusal};
 use super::shown::{Style, harmless};
-use crate::checks::{Clash, ClashingKey, Problem, Referent, Unchecked, Violation};
+use crate::checks::{
+    Clash, ClashingKey, Obstacle, Problem, Referent, Unchecked, Undecided, Violation,
+};
 use crate::lookup::{Failure, MOST_LOOKUPS, Miss, ObjectRef};
 use crate::walk::Place;
 
-pub fn sentence(violation: &Violation<'_, '_>, style: &Style, mood: Mood) -> String {
+pub fn sentence(
+    violation: &Violation<'_, '_>,
+    undecided: Option<&Undecided<'_>>,
+    style: &Style,
+    mood: Mood,
+) -> String {
+    let sentence = what_happened(violation, style, mood);
+    harmless(match undecided {
+        None => sentence,
+        Some(Undecided { path, obstacle }) => {
+            let (path, why) = (style.setting(path), why_undecided(obstacle, style));
+            format!("{sentence} (the condition on {path} could not be decided: {why})")
+        }
+    })
+}
+
+/// No value is shown, since it may be another object's.
+fn why_undecided(obstacle: &Obstacle, style: &Style) -> String {
+    let why = match obstacle {
+        Obstacle::Missed(object, miss) => return missed(object, *miss, style),
+        Obstacle::NoOrder => "its values have no order",
+        Obstacle::NotAskedYet => "its object was not looked up",
+        Obstacle::SeveralNames => "its object's name selects several values",
+        Obstacle::InvalidName => "its object's name is not a valid name",
+        Obstacle::InvalidNamespace => "its object's namespace is not a valid name",
+        Obstacle::NoObject => "the request lacks the object that has its object's name",
+    };
+    why.to_owned()
+}
+
+fn what_happened(violation: &Violation<'_, '_>, style: &Style, mood: Mood) -> String {
     let place = &violation.place;
     let path = style.path(place);
-    harmless(match violation.problem {
+    match violation.problem {
         Problem::Changed {
+            entry,
             reason,
             guarded_depth,
         } => {
             let guarded = place.at_depth(guarded_depth).unwrap_or(place);
-            format!("{path} {}", refusal(place, guarded, reason, style, mood))
+            format!(
+                "{path} {}",
+                refusal(place, guarded, entry, reason, style, mood)
+            )
         }
         Problem::Deleted => {
             let act = Act::new("delete", "it").of_the_request(mood);
@@ -54,7 +90,7 @@ pub fn sentence(violation: &Violation<'_, '_>, style: &Style, mood: Mood) -> Str
         Problem::ManagedFieldsMalformed => {
             format!("{path} is malformed, so ownership cannot be judged")
         }
-    })
+    }
 }
 
 fn takeover(
@@ -136,6 +172,7 @@ fn missed(object: &ObjectRef, miss: Miss, style: &Style) -> String {
                 Failure::NoConnection => {
                     "policy-server has no connection to the API server; try again".to_owned()
                 }
+                Failure::NoContent => "the cluster does not give the content of objects".to_owned(),
                 Failure::Unknown => "policy-server's log has the cause".to_owned(),
             };
             format!("look-up failed: {remedy} (for {named})")

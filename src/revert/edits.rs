@@ -64,8 +64,10 @@ enum Slot<'a> {
 }
 
 impl<'a> Edits<'a> {
+    /// Whether nothing is to be put back. To put back what neither object has is an edit too, since
+    /// only a second judging shows that it mends nothing.
     pub fn is_empty(&self) -> bool {
-        self.replaced.is_empty() && self.inserted.is_empty()
+        self.last_restored.is_none() && self.replaced.is_empty() && self.inserted.is_empty()
     }
 
     pub fn has_room(&self) -> bool {

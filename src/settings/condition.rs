@@ -1,70 +1,121 @@
 //! The conditions of a `when`.
 
+use std::cmp::Ordering;
+
 use serde::Deserialize;
 
+use super::Target;
 use super::error::Flaw;
-use crate::json::Node;
+use super::operand::{Operand, OrOperand, Source, Start};
+use crate::glob::Globs;
+use crate::json::Tokens;
 use crate::path::Path;
-use crate::value::Values;
+use crate::value::{Compare, Values};
 
-/// A test of the values that a path selects in one of a request's objects.
+/// A test of the values that a path selects.
 #[derive(Debug, Deserialize)]
 #[serde(try_from = "WrittenCondition")]
 pub struct Condition {
-    pub path: Path,
-    pub from: Source,
+    pub subject: Operand,
+    /// Where the subject is read, if not in the request's own object.
+    pub object: Option<Box<OtherObject>>,
     pub predicate: Predicate,
+    /// The condition holds where its predicate does not.
+    pub is_negated: bool,
+    /// As it is written.
+    pub compare: Option<Compare>,
 }
 
-/// What must be true of the selected values. Unset values are never among them.
+/// What some selected value must be. Unset values are never selected.
 #[derive(Debug)]
 pub enum Predicate {
-    /// Some value is listed.
     In(Values),
-    /// No value is listed.
-    NotIn(Values),
-    /// There is a value, or there is none.
-    Exists(bool),
+    Matches(Globs),
+    SameAs(Operand),
+    Exists,
+    Changed,
+    Ordered(Relation, Box<OrOperand<Tokens<'static>>>),
 }
 
-impl Predicate {
-    /// `select` visits the selected values.
-    pub fn holds<'a>(&self, select: impl FnOnce(&mut dyn FnMut(Node<'a>))) -> bool {
-        let some_value = |test: &mut dyn FnMut(Node<'a>) -> bool| {
-            let mut is_found = false;
-            select(&mut |value| is_found = is_found || test(value));
-            is_found
+#[derive(Clone, Copy, Debug)]
+pub enum Relation {
+    Below,
+    AtMost,
+    AtLeast,
+    Above,
+}
+
+impl Relation {
+    pub fn holds_for(self, order: Ordering) -> bool {
+        match self {
+            Relation::Below => order.is_lt(),
+            Relation::AtMost => order.is_le(),
+            Relation::AtLeast => order.is_ge(),
+            Relation::Above => order.is_gt(),
+        }
+    }
+}
+
+/// An object that a condition reads instead of the request's own. Its kind must be in the policy's contextAwareResources.
+#[derive(Debug, Deserialize)]
+#[serde(from = "WrittenObject")]
+pub struct OtherObject {
+    pub target: Target,
+    pub name: OrOperand<String>,
+    pub namespace: Option<String>,
+}
+
+impl Condition {
+    /// The key that the settings write its operator with.
+    pub fn operator(&self) -> &'static str {
+        match (&self.predicate, self.is_negated) {
+            (Predicate::In(_), false) => "in",
+            (Predicate::In(_), true) => "notIn",
+            (Predicate::Matches(_), false) => "matches",
+            (Predicate::Matches(_), true) => "notMatches",
+            (Predicate::SameAs(_), false) => "sameAs",
+            (Predicate::SameAs(_), true) => "notSameAs",
+            (Predicate::Exists, _) => "exists",
+            (Predicate::Changed, _) => "changed",
+            (Predicate::Ordered(Relation::Below, _), _) => "below",
+            (Predicate::Ordered(Relation::AtMost, _), _) => "atMost",
+            (Predicate::Ordered(Relation::AtLeast, _), _) => "atLeast",
+            (Predicate::Ordered(Relation::Above, _), _) => "above",
+        }
+    }
+
+    /// What the subject is held against, unless that is a literal.
+    pub fn operand(&self) -> Option<&Operand> {
+        match &self.predicate {
+            Predicate::SameAs(operand) => Some(operand),
+            Predicate::Ordered(_, bound) => bound.operand(),
+            Predicate::In(_) | Predicate::Matches(_) | Predicate::Exists | Predicate::Changed => {
+                None
+            }
+        }
+    }
+
+    /// All that it reads of the request's own object, each with the keys that lead to it in the condition.
+    pub fn own_readings(&self) -> impl Iterator<Item = (Vec<&'static str>, &Operand)> {
+        let first = match &self.object {
+            Some(object) => (object.name.operand()).map(|it| (vec!["object", "name"], it)),
+            None => Some((Vec::new(), &self.subject)),
         };
-        match self {
-            Predicate::In(listed) => some_value(&mut listed.membership()),
-            Predicate::NotIn(listed) => !some_value(&mut listed.membership()),
-            Predicate::Exists(wanted) => some_value(&mut |_| true) == *wanted,
-        }
+        let second = self.operand().map(|it| (vec![self.operator()], it));
+        first.into_iter().chain(second)
     }
 
-    /// The key that the settings write it with, and the values that it lists.
-    pub fn listed(&self) -> Option<(&'static str, &Values)> {
-        match self {
-            Predicate::In(values) => Some(("in", values)),
-            Predicate::NotIn(values) => Some(("notIn", values)),
-            Predicate::Exists(_) => None,
-        }
+    /// Whether it can differ from one member to the next.
+    pub fn reads_item(&self) -> bool {
+        let name = self.object.as_ref().and_then(|it| it.name.operand());
+        let mut operands = [Some(&self.subject), self.operand(), name]
+            .into_iter()
+            .flatten();
+        operands.any(|it| it.start == Start::Item)
     }
 }
 
-/// One of an update's two objects.
-#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(rename_all = "camelCase")]
-pub enum Source {
-    /// The object as it is, so that one request cannot both lift a condition and use that.
-    #[default]
-    Stored,
-    /// The object as the request would have it.
-    Incoming,
-}
-
-/// Tests one field, with exactly one of in, notIn and exists.
+/// Tests a path or an item, with exactly one operator.
 #[derive(Deserialize)]
 #[cfg_attr(
     feature = "schema",
@@ -73,18 +124,41 @@ pub enum Source {
 )]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct WrittenCondition {
-    /// The field, with no wildcard. It is not protected unless it is create-only too.
-    path: Path,
-    /// The value is one of these. An unset value is in no list.
+    /// The field, from the top of the object. It is not protected unless it is create-only too.
+    path: Option<Path>,
+    /// The field, from the member that the entry's last wildcard step matches. Only in an entry's when.
+    item: Option<Path>,
+    /// Some value is one of these. An unset value is in no list.
     #[serde(rename = "in")]
     one_of: Option<Values>,
-    /// The value is none of these.
+    /// No value is one of these.
     not_in: Option<Values>,
+    /// Some value is text that one of these globs matches.
+    matches: Option<Globs>,
+    /// No value is text that one of these globs matches.
+    not_matches: Option<Globs>,
+    /// Some value equals some value of this other field. Two paths that end in [=*] are compared as whole sets.
+    same_as: Option<Operand>,
+    /// The opposite of sameAs.
+    not_same_as: Option<Operand>,
     /// Whether the field is set.
     exists: Option<bool>,
+    /// Whether the request is an update that changes the field.
+    changed: Option<bool>,
+    /// Some value is less than this, or than some value of this other field.
+    below: Option<Box<OrOperand<Tokens<'static>>>>,
+    /// Some value is no more than this, or than some value of this other field.
+    at_most: Option<Box<OrOperand<Tokens<'static>>>>,
+    /// Some value is no less than this, or than some value of this other field.
+    at_least: Option<Box<OrOperand<Tokens<'static>>>>,
+    /// Some value is more than this, or than some value of this other field.
+    above: Option<Box<OrOperand<Tokens<'static>>>>,
     /// Which object an update is tested on. Default: stored.
-    #[serde(default)]
-    from: Source,
+    from: Option<Source>,
+    /// How values are compared. Default: exact.
+    compare: Option<Compare>,
+    /// Read the path in this other object.
+    object: Option<Box<OtherObject>>,
 }
 
 impl TryFrom<WrittenCondition> for Condition {
@@ -93,24 +167,85 @@ impl TryFrom<WrittenCondition> for Condition {
     fn try_from(written: WrittenCondition) -> Result<Self, Self::Error> {
         let WrittenCondition {
             path,
+            item,
             one_of,
             not_in,
+            matches,
+            not_matches,
+            same_as,
+            not_same_as,
             exists,
+            changed,
+            below,
+            at_most,
+            at_least,
+            above,
             from,
+            compare,
+            object,
         } = written;
+        let ordered =
+            |relation, bound: Option<_>| Some((Predicate::Ordered(relation, bound?), false));
         let given = [
-            one_of.map(Predicate::In),
-            not_in.map(Predicate::NotIn),
-            exists.map(Predicate::Exists),
+            one_of.map(|it| (Predicate::In(it), false)),
+            not_in.map(|it| (Predicate::In(it), true)),
+            matches.map(|it| (Predicate::Matches(it), false)),
+            not_matches.map(|it| (Predicate::Matches(it), true)),
+            same_as.map(|it| (Predicate::SameAs(it), false)),
+            not_same_as.map(|it| (Predicate::SameAs(it), true)),
+            exists.map(|wanted| (Predicate::Exists, !wanted)),
+            changed.map(|wanted| (Predicate::Changed, !wanted)),
+            ordered(Relation::Below, below),
+            ordered(Relation::AtMost, at_most),
+            ordered(Relation::AtLeast, at_least),
+            ordered(Relation::Above, above),
         ];
+        let subject = Operand::of(path, item, from)?;
         let mut given = given.into_iter().flatten();
         match (given.next(), given.next()) {
-            (Some(predicate), None) => Ok(Condition {
-                path,
-                from,
+            (Some((predicate, is_negated)), None) => Ok(Condition {
+                subject,
+                object,
                 predicate,
+                is_negated,
+                compare,
             }),
             _ => Err(Flaw::NotOneTest),
+        }
+    }
+}
+
+/// Another object. Its kind must be in the policy's contextAwareResources. If it does not exist, every path in it is unset.
+#[derive(Deserialize)]
+#[cfg_attr(
+    feature = "schema",
+    derive(schemars::JsonSchema),
+    schemars(rename = "OtherObject")
+)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct WrittenObject {
+    /// With its version: v1, apps/v1.
+    api_version: String,
+    /// Such as Namespace.
+    kind: String,
+    /// Its name, or the field of the request's own object that holds it.
+    name: OrOperand<String>,
+    /// Default: the request's. Ignored for a cluster-scoped kind.
+    namespace: Option<String>,
+}
+
+impl From<WrittenObject> for OtherObject {
+    fn from(written: WrittenObject) -> Self {
+        let WrittenObject {
+            api_version,
+            kind,
+            name,
+            namespace,
+        } = written;
+        OtherObject {
+            target: Target { api_version, kind },
+            name,
+            namespace,
         }
     }
 }

@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+use super::{Condition, Operand};
 use crate::glob::Globs;
-use crate::json::Tokens;
+use crate::json::{Node, Tokens};
 use crate::path::Path;
-use crate::value::Compare;
+use crate::value::{Compare, Equivalence, Precision, Values};
 
 /// Fields that an update may not change. Within a rule, the most specific path decides.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Default, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct CreateOnly {
@@ -27,6 +28,43 @@ pub struct CreateOnly {
     /// "", 0, false, {} and maps that hold only such values count as unset.
     #[serde(default)]
     pub zero_is_unset: bool,
+    /// "" and [] at the path are values like any other.
+    #[serde(default)]
+    pub empty_is_value: bool,
+    /// In each object, an unset value at the path counts as that object's value in this other field.
+    pub default_from: Option<Box<Operand>>,
+    /// Changes of the whole value that are permitted, besides those in allow.
+    pub transitions: Option<Vec<Transition>>,
+    /// The most that increase permits at once: a number, quantity or duration, or for versions minor or major.
+    pub max_step: Option<Box<Tokens<'static>>>,
+    /// For versions: what is finer than this is ignored.
+    pub precision: Option<Precision>,
+    /// Conditions that must all hold at a place, or the entry is not there.
+    #[serde(default)]
+    pub when: Vec<Condition>,
+}
+
+/// A change from one of some values to one of others. Text with a star is a glob, and "*" is any scalar.
+#[derive(Debug, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Transition {
+    /// The stored value is one of these.
+    pub from: Values,
+    /// The incoming value is one of these.
+    pub to: Values,
+}
+
+/// Fields that the rule's createOnly and ownership leave alone.
+#[derive(Debug, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Mutable {
+    /// The fields.
+    pub path: Vec<Path>,
+    /// Conditions that must all hold at a place, or the entry is not there.
+    #[serde(default)]
+    pub when: Vec<Condition>,
 }
 
 impl CreateOnly {
@@ -35,8 +73,27 @@ impl CreateOnly {
         match word {
             Allow::Set | Allow::Unset => self.default.is_none(),
             Allow::Increase | Allow::Decrease => self.compare != Compare::IgnoreCase,
-            Allow::Change | Allow::Add | Allow::Remove => true,
+            Allow::Change => self.transitions.is_none() && self.max_step.is_none(),
+            Allow::Add | Allow::Remove => true,
         }
+    }
+
+    pub fn equivalence(&self) -> Equivalence {
+        Equivalence {
+            compare: self.compare,
+            precision: self.precision,
+            zero_is_unset: self.zero_is_unset,
+        }
+    }
+
+    /// Whether it can find a change at a place where both objects are unset.
+    pub fn judges_unset(&self) -> bool {
+        self.empty_is_value || self.default_from.is_some()
+    }
+
+    pub fn transitions_from(&self, stored: Node<'_>) -> impl Iterator<Item = &Transition> {
+        let all = self.transitions.iter().flatten();
+        all.filter(move |it| it.from.has_match_for(stored, self.equivalence()))
     }
 }
 
@@ -93,6 +150,9 @@ pub struct Reference {
     /// Anything but "found" is a violation. By default it is only a warning.
     #[serde(default)]
     pub required: bool,
+    /// Conditions that must all hold at a place, or the entry is not there.
+    #[serde(default)]
+    pub when: Vec<Condition>,
 }
 
 /// A kind that may be looked up.
@@ -131,6 +191,9 @@ pub struct EscapeHatch {
     /// Match keys in any letter case.
     #[serde(default)]
     pub ignore_case: bool,
+    /// Conditions that must all hold at a place, or the entry is not there.
+    #[serde(default)]
+    pub when: Vec<Condition>,
 }
 
 /// Fields that may not be set or changed.
@@ -140,6 +203,9 @@ pub struct EscapeHatch {
 pub struct Forbidden {
     /// The fields.
     pub path: Vec<Path>,
+    /// Conditions that must all hold at a place, or the entry is not there.
+    #[serde(default)]
+    pub when: Vec<Condition>,
 }
 
 /// Fields that one field manager may not take from another.
@@ -153,4 +219,7 @@ pub struct Ownership {
     pub owned_by: Option<Globs>,
     /// Globs: hold only these managers to the rule. Default: all.
     pub taken_by: Option<Globs>,
+    /// Conditions that must all hold at a place, or the entry is not there.
+    #[serde(default)]
+    pub when: Vec<Condition>,
 }

@@ -6,6 +6,7 @@ use std::fmt;
 
 use crate::path::{Path, print::is_plain_key};
 use crate::quote::{nearest, quoted_within, shortened};
+use crate::value::Compare;
 
 const MOST_BYTES_QUOTED: usize = 100;
 const MOST_BYTES_OF_FLAW: usize = 2000;
@@ -129,7 +130,7 @@ pub enum Flaw {
     NotAResource(String),
     #[error("{} is not {}", quote(.0), .1)]
     NotA(String, &'static str),
-    #[error("the path {0} is already in {1}; give it once")]
+    #[error("the path {0} is already in {1}; give it once, or give one of the two a when")]
     PathTwice(Path, Location),
     #[error("the list {0} is paired in another way in {1}; use one pairing for a list in a rule")]
     PairedTwoWays(Path, Location),
@@ -149,12 +150,64 @@ pub enum Flaw {
         "any client can claim this exception; add users, groups, dryRun: true or terminating: true, or users: [\"*\"] if anyone is meant"
     )]
     OpenException,
-    #[error("a condition needs exactly one of in, notIn and exists")]
+    #[error(
+        "a condition needs exactly one of in, notIn, matches, notMatches, sameAs, notSameAs, exists, changed, below, atMost, atLeast and above"
+    )]
     NotOneTest,
-    #[error("a condition's path cannot have a wildcard: {0}")]
-    WildcardInCondition(Path),
-    #[error("scale and when cannot be combined, since a scale request does not carry the object")]
-    ScaleWithWhen,
+    #[error("give exactly one of path and item")]
+    NotOneSubject,
+    #[error("item is only for an entry's when; use path here, or move the condition into an entry")]
+    ItemOutsideEntry,
+    #[error(
+        "item needs a wildcard step in the entry's path, and {0} has none; add one such as [name=*], or use path"
+    )]
+    ItemWithoutWildcard(Path),
+    #[error("in {1}, item reads only the incoming member; take {0} out")]
+    ItemHasOneSide(&'static str, &'static str),
+    #[error("{0} must select one value, so it cannot have a wildcard; name one key or item")]
+    WildcardInOperand(Path),
+    #[error("changed reads both objects; take from out")]
+    FromWithChanged,
+    #[error("{0} compares no values; take compare out")]
+    IdleCompare(&'static str),
+    #[error("{0} needs an order, and compare: ignoreCase has none; use another compare")]
+    NoOrderFor(&'static str),
+    #[error("this value has no order; write {}", what_has_an_order(*.0))]
+    UnorderedLiteral(Compare),
+    #[error("a version must be text, since YAML reads 1.30 as 1.3; put it in quotes")]
+    VersionAsNumber,
+    #[error(
+        "object cannot be combined with {0}, since another object is read only as it is stored, by path; take {0} out"
+    )]
+    ObjectWith(&'static str),
+    #[error(
+        "{0} could reach a Secret's data; read only type, immutable, or a part of metadata that leaves out the last-applied annotation"
+    )]
+    SecretData(Path),
+    #[error(
+        "a scale request does not carry {0}; with scale, read only {1}, metadata.name, metadata.namespace or another object, which may be the parent itself"
+    )]
+    NotInScale(Path, Path),
+    #[error("change permits any new value, so {0} would do nothing; take change out")]
+    ChangeWith(&'static str),
+    #[error("a transition is between scalars; for an unset value, use allow or default")]
+    NotAState,
+    #[error(
+        "under zeroIsUnset this value is unset, which no transition matches; use set or unset in allow"
+    )]
+    ZeroState,
+    #[error("maxStep limits increase; add increase to allow")]
+    StepWithoutIncrease,
+    #[error("not a step for this compare; write {}", what_is_a_step(*.0))]
+    NotAStep(Compare),
+    #[error("maxStep: minor is finer than precision: major; make one of them the other")]
+    StepFinerThanPrecision,
+    #[error("precision is for versions; add compare: version or imageVersion")]
+    IdlePrecision,
+    #[error("defaultFrom reads each object for itself; take from out")]
+    FromInDefault,
+    #[error("emptyIsValue and zeroIsUnset contradict each other; keep one")]
+    EmptyWithZero,
     #[error("{0} must consist of plain field names")]
     NotPlain(Path),
     #[error("ownership paths cannot have positions: {0}; select items by key, as in [name=*]")]
@@ -215,6 +268,29 @@ fn choices(word: &str, known: &[&str]) -> String {
     match nearest(word, known.iter().copied()) {
         Some(meant) => format!("did you mean \"{meant}\"?"),
         None => format!("expected one of {}", known.join(", ")),
+    }
+}
+
+fn what_has_an_order(compare: Compare) -> &'static str {
+    match compare {
+        Compare::Exact | Compare::IgnoreCase => {
+            "a number, or add a compare such as quantity or version"
+        }
+        Compare::Quantity => "a quantity such as 10Gi",
+        Compare::Duration => "a duration such as 1h30m",
+        Compare::Version => "a version such as \"1.30\"",
+        Compare::ImageVersion => "an image with a version in its tag, such as \"db:16.4\"",
+    }
+}
+
+fn what_is_a_step(compare: Compare) -> &'static str {
+    match compare {
+        Compare::Exact | Compare::IgnoreCase => {
+            "a positive number, or add a compare such as quantity or version"
+        }
+        Compare::Quantity => "a positive quantity such as 10Gi",
+        Compare::Duration => "a positive duration such as 1h",
+        Compare::Version | Compare::ImageVersion => "minor or major",
     }
 }
 

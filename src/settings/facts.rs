@@ -7,7 +7,8 @@
 use std::collections::BTreeMap;
 
 use super::{
-    Allow, CreateOnly, EscapeHatch, Forbidden, Location, Ownership, Reference, Rule, Target,
+    Allow, Condition, CreateOnly, EscapeHatch, Forbidden, Location, Operand, Ownership, Reference,
+    Rule, Target,
 };
 use crate::path::Path;
 use crate::value::Equivalence;
@@ -61,6 +62,12 @@ pub struct EntryFacts<'r> {
     pub targets: &'r [Target],
     /// Whether what it finds is only a warning, whatever the action.
     pub only_warns: bool,
+    /// It is there only at the places where these hold.
+    pub when: &'r [Condition],
+    /// What it reads in place of an unset value.
+    pub default_from: Option<&'r Operand>,
+    /// Whether it can find something where neither object has a value.
+    pub judges_unset: bool,
 }
 
 impl<'r> Check<'r> {
@@ -121,7 +128,7 @@ impl<'r> Check<'r> {
     pub fn entries(self) -> impl Iterator<Item = EntryFacts<'r>> {
         (0..).map_while(move |index| match self {
             Check::CreateOnly(entries) => entries.get(index).map(CreateOnly::facts),
-            Check::DenyDelete => (index == 0).then(|| EntryFacts::of(&[])),
+            Check::DenyDelete => (index == 0).then(|| EntryFacts::of(&[], &[])),
             Check::References(entries) => entries.get(index).map(Reference::facts),
             Check::EscapeHatches(entries) => entries.get(index).map(EscapeHatch::facts),
             Check::Forbidden(entries) => entries.get(index).map(Forbidden::facts),
@@ -144,8 +151,8 @@ impl<'r> Check<'r> {
 }
 
 impl<'r> EntryFacts<'r> {
-    /// The facts of an entry that has nothing but paths.
-    fn of(paths: &'r [Path]) -> Self {
+    /// The facts of an entry that has no options.
+    fn of(paths: &'r [Path], when: &'r [Condition]) -> Self {
         EntryFacts {
             paths,
             equivalence: Equivalence::default(),
@@ -154,6 +161,9 @@ impl<'r> EntryFacts<'r> {
             shadows: None,
             targets: &[],
             only_warns: false,
+            when,
+            default_from: None,
+            judges_unset: false,
         }
     }
 }
@@ -163,22 +173,28 @@ impl CreateOnly {
         let CreateOnly {
             path,
             allow,
-            compare,
-            // A literal, so it reads nothing.
+            default_from,
+            when,
+            // These make up its equivalence.
+            compare: _,
+            precision: _,
+            zero_is_unset: _,
+            // These are about the value at the path, and read nothing else.
             default: _,
-            zero_is_unset,
+            empty_is_value: _,
+            transitions: _,
+            max_step: _,
         } = self;
         let is_about_order = |word: &Allow| match word {
             Allow::Increase | Allow::Decrease => true,
             Allow::Set | Allow::Unset | Allow::Change | Allow::Add | Allow::Remove => false,
         };
         EntryFacts {
-            equivalence: Equivalence {
-                compare: *compare,
-                zero_is_unset: *zero_is_unset,
-            },
+            equivalence: self.equivalence(),
+            default_from: default_from.as_deref(),
+            judges_unset: self.judges_unset(),
             needs_order: allow.iter().any(is_about_order),
-            ..EntryFacts::of(path)
+            ..EntryFacts::of(path, when)
         }
     }
 }
@@ -192,11 +208,12 @@ impl Reference {
             namespace: _,
             cross_namespace: _,
             required,
+            when,
         } = self;
         EntryFacts {
             targets,
             only_warns: !required,
-            ..EntryFacts::of(path)
+            ..EntryFacts::of(path, when)
         }
     }
 }
@@ -207,6 +224,7 @@ impl EscapeHatch {
             path,
             key_field,
             shadows,
+            when,
             // These are about the keys under the path.
             reserved: _,
             ignore_case: _,
@@ -214,15 +232,15 @@ impl EscapeHatch {
         EntryFacts {
             key_field: key_field.as_deref(),
             shadows: Some(shadows),
-            ..EntryFacts::of(path)
+            ..EntryFacts::of(path, when)
         }
     }
 }
 
 impl Forbidden {
     fn facts(&self) -> EntryFacts<'_> {
-        let Forbidden { path } = self;
-        EntryFacts::of(path)
+        let Forbidden { path, when } = self;
+        EntryFacts::of(path, when)
     }
 }
 
@@ -230,11 +248,12 @@ impl Ownership {
     fn facts(&self) -> EntryFacts<'_> {
         let Ownership {
             path,
+            when,
             // These are about `managedFields`, which every write carries.
             owned_by: _,
             taken_by: _,
         } = self;
-        EntryFacts::of(path)
+        EntryFacts::of(path, when)
     }
 }
 
@@ -246,14 +265,46 @@ pub struct RulePath<'r> {
     pub check: Option<Check<'r>>,
     pub entry: usize,
     pub equivalence: Equivalence,
+    pub when: &'r [Condition],
+    pub judges_unset: bool,
 }
 
 impl RulePath<'_> {
     pub fn location(&self) -> Location {
-        match self.check {
-            Some(check) => check.location(self.entry),
-            None => Location::default().key("mutable").index(self.entry),
+        location_of(self.check, self.entry)
+    }
+}
+
+/// `check` is `None` for `mutable`.
+fn location_of(check: Option<Check<'_>>, entry: usize) -> Location {
+    match check {
+        Some(check) => check.location(entry),
+        None => Location::default().key("mutable").index(entry),
+    }
+}
+
+/// The conditions of a rule or of one of its entries.
+pub struct When<'r> {
+    pub conditions: &'r [Condition],
+    /// The entry's. `None` for the rule's own conditions.
+    pub paths: Option<&'r [Path]>,
+    /// `None` also for a `mutable` entry.
+    pub check: Option<Check<'r>>,
+    entry: usize,
+}
+
+impl When<'_> {
+    /// The place in the rule that has the key `when`.
+    pub fn owner(&self) -> Location {
+        match self.paths {
+            Some(_) => location_of(self.check, self.entry),
+            None => Location::default(),
         }
+    }
+
+    /// The place in the rule of one of its conditions.
+    pub fn location(&self, condition: usize) -> Location {
+        self.owner().key("when").index(condition)
     }
 }
 
@@ -309,18 +360,56 @@ impl Rule {
                         check: Some(check),
                         entry,
                         equivalence: facts.equivalence,
+                        when: facts.when,
+                        judges_unset: facts.judges_unset,
                     });
                 }
             }
         }
-        for (entry, path) in self.mutable.iter().enumerate() {
-            visit(RulePath {
-                path,
-                check: None,
-                entry,
-                equivalence: Equivalence::default(),
-            });
+        for (entry, mutable) in self.mutable.iter().enumerate() {
+            for path in &mutable.path {
+                visit(RulePath {
+                    path,
+                    check: None,
+                    entry,
+                    equivalence: Equivalence::default(),
+                    when: &mutable.when,
+                    judges_unset: false,
+                });
+            }
         }
+    }
+
+    /// The rule's own `when`, and then each entry's, less those that are empty.
+    pub(crate) fn whens(&self) -> impl Iterator<Item = When<'_>> {
+        let own = When {
+            conditions: &self.when,
+            paths: None,
+            check: None,
+            entry: 0,
+        };
+        let of_checks = self.checks().flat_map(|check| {
+            check.entries().enumerate().map(move |(entry, facts)| When {
+                conditions: facts.when,
+                paths: Some(facts.paths),
+                check: Some(check),
+                entry,
+            })
+        });
+        let of_mutable = self.mutable.iter().enumerate().map(|(entry, it)| When {
+            conditions: &it.when,
+            paths: Some(&it.path),
+            check: None,
+            entry,
+        });
+        let all = [own].into_iter().chain(of_checks).chain(of_mutable);
+        all.filter(|it| !it.conditions.is_empty())
+    }
+
+    /// Its conditions on other objects.
+    pub(crate) fn conditions_on_others(&self) -> impl Iterator<Item = &Condition> {
+        let all = self.whens().flat_map(|it| it.conditions);
+        all.filter(|it| it.object.is_some())
     }
 
     pub(crate) fn paths(&self) -> Vec<RulePath<'_>> {

@@ -10,6 +10,7 @@ mod entries;
 mod error;
 mod facts;
 mod installation;
+mod operand;
 mod reader;
 mod rule;
 #[cfg(feature = "schema")]
@@ -23,11 +24,14 @@ use crate::json::{Node, Tokens};
 use error::Flaw;
 use reader::Reader;
 
-pub use condition::{Condition, Predicate, Source};
-pub use entries::{Allow, CreateOnly, EscapeHatch, Forbidden, Ownership, Reference, Target};
+pub use condition::{Condition, OtherObject, Predicate, Relation};
+pub use entries::{
+    Allow, CreateOnly, EscapeHatch, Forbidden, Mutable, Ownership, Reference, Target, Transition,
+};
 pub use error::{Crumb, Location, SettingsError};
-pub use facts::{Check, EntryFacts, Operation, RulePath};
+pub use facts::{Check, EntryFacts, Operation, RulePath, When};
 pub use installation::{Bypass, PolicyRole};
+pub use operand::{Operand, OrOperand, Source, Start};
 pub use rule::{Action, Exception, Rule, Scale, Subject, TypeName};
 
 /// policy-server gets all policies' settings from one ConfigMap, which holds no more.

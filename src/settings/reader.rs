@@ -12,6 +12,7 @@ use serde::de::value::BorrowedStrDeserializer;
 use serde::de::{Deserialize, DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 
 use super::error::{Flaw, SettingsError};
+use super::operand::OPERAND_KEYS;
 use crate::json::{Node, Token, Tokens};
 use crate::sorted::{compare, in_order_of_text};
 use crate::value::Values;
@@ -128,12 +129,26 @@ impl<'de> Deserializer<'de> for Reader<'de> {
     ) -> Result<V::Value> {
         match self.0.token() {
             Token::Map(_) => self.visit_members(keys, visitor),
+            // A bare text would not say whether it is a path, an item or a value.
+            _ if keys.contains(&"item") => Err(self.wrong_type("a map with path or item")),
             _ if !keys.contains(&"path") => Err(self.wrong_type("a map")),
             Token::Text(_) => visitor.visit_map(Members {
                 is_written: false,
                 ..Members::written(&mut std::iter::once(("path", self.0)))
             }),
             _ => Err(self.wrong_type("a path or a map")),
+        }
+    }
+
+    /// For a literal or an operand.
+    fn deserialize_newtype_struct<V: Visitor<'de>>(
+        self,
+        _name: &'static str,
+        visitor: V,
+    ) -> Result<V::Value> {
+        match self.0.is_map() {
+            true => self.visit_members(&OPERAND_KEYS, visitor),
+            false => visitor.visit_newtype_struct(self),
         }
     }
 
@@ -149,7 +164,7 @@ impl<'de> Deserializer<'de> for Reader<'de> {
 
     serde::forward_to_deserialize_any! {
         i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f32 f64 char bytes byte_buf unit unit_struct
-        newtype_struct tuple tuple_struct identifier
+        tuple tuple_struct identifier
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::{Check, Condition, CreateOnly, EscapeHatch, Forbidden, Ownership, Reference};
+use super::{Check, Condition, CreateOnly, EscapeHatch, Forbidden, Mutable, Ownership, Reference};
 use crate::glob::{Glob, Globs, selects};
 use crate::path::{Path, Step};
 
@@ -48,7 +48,7 @@ pub struct Rule {
     pub(crate) ownership: Vec<Ownership>,
     /// Paths taken out of this rule's createOnly and ownership.
     #[serde(default)]
-    pub(crate) mutable: Vec<Path>,
+    pub(crate) mutable: Vec<Mutable>,
     /// Also judge requests to the scale subresource, by createOnly.
     pub(crate) scale: Option<Scale>,
     /// What a violation leads to. Default: deny.
@@ -85,6 +85,11 @@ pub enum Subject<'a> {
 }
 
 impl Rule {
+    /// About how many bytes it has as JSON.
+    pub(crate) fn size(&self) -> usize {
+        self.size
+    }
+
     pub(crate) fn selects(&self, subject: Subject<'_>) -> bool {
         let (names, subject) = match (subject, &self.scale) {
             (Subject::Object(kind), _) => (&self.kinds, kind),

@@ -7,8 +7,9 @@ use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde_json::{Value, json};
 
-use super::condition::WrittenCondition;
-use super::{Condition, TopLevel};
+use super::condition::{WrittenCondition, WrittenObject};
+use super::operand::WrittenOperand;
+use super::{Condition, Operand, OtherObject, TopLevel};
 use crate::glob::{Glob, Globs};
 use crate::json::Tokens;
 use crate::path::Path;
@@ -28,9 +29,7 @@ pub fn settings_schema() -> String {
 
 /// Mirrors what `reader.rs` accepts.
 fn add_short_forms(schema: &mut Schema) {
-    if schema.get("required") == Some(&json!(["path"]))
-        && schema.pointer("/properties/exists").is_none()
-    {
+    if schema.get("required") == Some(&json!(["path"])) {
         schema.insert("type".into(), json!(["object", "string"]));
     }
     let required = schema
@@ -103,5 +102,7 @@ macro_rules! written_as {
 }
 
 written_as!(Condition, WrittenCondition);
+written_as!(Operand, WrittenOperand);
+written_as!(OtherObject, WrittenObject);
 written_as!(Globs, Vec<Glob>);
 written_as!(Values, Vec<Tokens<'static>>);

@@ -4,10 +4,11 @@ use std::cmp::Ordering;
 use std::fmt::{self, Write};
 
 use super::{split_digits, split_sign};
+use crate::budget::{self, Work};
 use crate::json::Number;
 
 /// `±digits × 10^exponent`, kept so that equal numbers have equal fields.
-#[derive(Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Decimal {
     negative: bool,
     /// Least significant first, with no zero at either end. Empty for zero.
@@ -55,6 +56,27 @@ impl Decimal {
             carry /= 10;
         }
         self.trimmed()
+    }
+
+    /// Whether it is more than `a + b`, exactly.
+    pub fn exceeds_sum_of(&self, a: &Decimal, b: &Decimal) -> bool {
+        let terms = [(self, 1), (a, -1), (b, -1)];
+        let lowest = self.exponent.min(a.exponent).min(b.exponent);
+        let highest = (self.leading_power().max(a.leading_power())).max(b.leading_power());
+        // As on paper, from the last digit to the first. What is carried at the end is the sign.
+        let (mut carry, mut has_a_digit) = (0i64, false);
+        for power in lowest..highest {
+            budget::spend(Work::Values(3));
+            for (term, factor) in terms {
+                let digit = usize::try_from(power - term.exponent)
+                    .ok()
+                    .and_then(|it| term.digits.get(it));
+                carry += i64::from(factor * term.sign()) * i64::from(digit.copied().unwrap_or(0));
+            }
+            has_a_digit |= carry.rem_euclid(10) != 0;
+            carry = carry.div_euclid(10);
+        }
+        carry > 0 || (carry == 0 && has_a_digit)
     }
 
     fn trimmed(mut self) -> Decimal {

@@ -72,7 +72,7 @@ impl Equivalence {
             return out.extend(["#", itoa::Buffer::new().format(integer), ";"]);
         }
         // Writing to a String cannot fail.
-        let _ = match (self.compare.measure(scalar), scalar.token()) {
+        let _ = match (self.measure(scalar), scalar.token()) {
             (Some(Measure::Amount(amount)), _) => write!(out, "#{amount};"),
             (Some(Measure::Nanoseconds(count)), _) => write!(out, "d{count};"),
             (Some(Measure::Version(version)), _) => write!(out, "v{version};"),

@@ -3,7 +3,9 @@
 mod decimal;
 mod duration;
 mod fingerprint;
+mod image;
 mod quantity;
+mod step;
 mod values;
 mod version;
 
@@ -16,6 +18,7 @@ use crate::budget::{self, Work};
 use crate::json::{Node, Token};
 use decimal::Decimal;
 pub use fingerprint::push_text;
+pub use step::MaxStep;
 pub use values::Values;
 
 /// Longer text is no quantity, duration or version.
@@ -37,31 +40,80 @@ pub enum Compare {
     Version,
     /// Strings in any letter case.
     IgnoreCase,
+    /// As the version that a container image's tag starts with: registry/db:16.4-alpine is 16.4.0.
+    ImageVersion,
+}
+
+/// The finest part of a version that counts.
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub enum Precision {
+    Major,
+    Minor,
+    /// Pre-release and build tags are ignored.
+    Patch,
 }
 
 /// Which differences between two values do not count.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Equivalence {
     pub compare: Compare,
+    pub precision: Option<Precision>,
     pub zero_is_unset: bool,
 }
 
 /// A scalar that has an order among others of its sort.
-#[derive(PartialEq)]
-enum Measure {
+#[derive(Clone)]
+pub enum Measure {
     Amount(Decimal),
     Nanoseconds(i64),
     Version(version::Version),
 }
 
+impl Measure {
+    /// `None` for two of different sorts.
+    pub fn order(&self, other: &Measure) -> Option<Ordering> {
+        match (self, other) {
+            (Measure::Amount(a), Measure::Amount(b)) => Some(a.cmp(b)),
+            (Measure::Nanoseconds(a), Measure::Nanoseconds(b)) => Some(a.cmp(b)),
+            (Measure::Version(a), Measure::Version(b)) => Some(a.cmp(b)),
+            _ => None,
+        }
+    }
+}
+
 impl Compare {
+    /// Whether two texts can be in an order.
+    pub fn orders_text(self) -> bool {
+        match self {
+            Compare::Exact | Compare::IgnoreCase => false,
+            Compare::Quantity | Compare::Duration | Compare::Version | Compare::ImageVersion => {
+                true
+            }
+        }
+    }
+
+    pub fn is_for_versions(self) -> bool {
+        matches!(self, Compare::Version | Compare::ImageVersion)
+    }
+}
+
+impl Equivalence {
+    pub fn of(compare: Compare) -> Equivalence {
+        Equivalence {
+            compare,
+            ..Equivalence::default()
+        }
+    }
+
     /// `None` where the two scalars differ and neither is the larger.
     pub fn order(self, a: Node<'_>, b: Node<'_>) -> Option<Ordering> {
         budget::spend(Work::Values(12));
         if a.is_spelt_like(b) {
             return Some(Ordering::Equal);
         }
-        match (self, a.token(), b.token()) {
+        match (self.compare, a.token(), b.token()) {
             (Compare::IgnoreCase, Token::Text(a), Token::Text(b)) => {
                 folded(a).eq(folded(b)).then_some(Ordering::Equal)
             }
@@ -70,34 +122,28 @@ impl Compare {
             {
                 Some(a.cmp(&b))
             }
-            _ => match (self.measure(a)?, self.measure(b)?) {
-                (Measure::Amount(a), Measure::Amount(b)) => Some(a.cmp(&b)),
-                (Measure::Nanoseconds(a), Measure::Nanoseconds(b)) => Some(a.cmp(&b)),
-                (Measure::Version(a), Measure::Version(b)) => Some(a.cmp(&b)),
-                _ => None,
-            },
+            _ => self.measure(a)?.order(&self.measure(b)?),
         }
     }
 
-    /// Whether two texts can be in an order.
-    pub fn orders_text(self) -> bool {
-        match self {
-            Compare::Exact | Compare::IgnoreCase => false,
-            Compare::Quantity | Compare::Duration | Compare::Version => true,
-        }
-    }
-
-    fn measure(self, scalar: Node<'_>) -> Option<Measure> {
+    /// `None` for a value that has no order.
+    pub fn measure(self, scalar: Node<'_>) -> Option<Measure> {
         let text = match scalar.token() {
             Token::Number(number) => return Decimal::of_number(number).map(Measure::Amount),
-            Token::Text(text) if self.orders_text() && text.len() <= MOST_BYTES_PARSED => text,
+            Token::Text(text) if self.compare.orders_text() => text,
             _ => return None,
         };
-        budget::spend(Work::Folded(16 + 2 * text.len()));
-        match self {
-            Compare::Quantity => quantity::parse(text).map(Measure::Amount),
-            Compare::Duration => duration::parse(text).map(Measure::Nanoseconds),
-            Compare::Version => version::parse(text).map(Measure::Version),
+        let short = || {
+            let text = Some(&**text).filter(|it| it.len() <= MOST_BYTES_PARSED)?;
+            budget::spend(Work::Folded(16 + 2 * text.len()));
+            Some(text)
+        };
+        let cut = |version: version::Version| Measure::Version(version.cut_to(self.precision));
+        match self.compare {
+            Compare::Quantity => quantity::parse(short()?).map(Measure::Amount),
+            Compare::Duration => duration::parse(short()?).map(Measure::Nanoseconds),
+            Compare::Version => version::parse(short()?).map(cut),
+            Compare::ImageVersion => image::parse(text).map(cut),
             Compare::Exact | Compare::IgnoreCase => None,
         }
     }

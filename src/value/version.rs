@@ -6,10 +6,11 @@
 use std::cmp::Ordering;
 use std::fmt;
 
+use super::Precision;
 use crate::budget::{self, Work};
 
 /// Held without leading zeros, so that equal versions have equal text.
-#[derive(PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct Version(semver::Version);
 
 pub fn parse(text: &str) -> Option<Version> {
@@ -85,6 +86,25 @@ enum Piece<'a> {
 }
 
 impl Version {
+    pub fn major(&self) -> u64 {
+        self.0.major
+    }
+
+    pub fn minor(&self) -> u64 {
+        self.0.minor
+    }
+
+    /// Without what is finer than a precision.
+    pub fn cut_to(self, precision: Option<Precision>) -> Version {
+        let (minor, patch) = match precision {
+            None => return self,
+            Some(Precision::Major) => (0, 0),
+            Some(Precision::Minor) => (self.0.minor, 0),
+            Some(Precision::Patch) => (self.0.minor, self.0.patch),
+        };
+        Version(semver::Version::new(self.0.major, minor, patch))
+    }
+
     fn build_pieces(&self) -> impl Iterator<Item = Piece<'_>> {
         let piece = |run| match is_number(run) {
             true => Piece::Number {

@@ -1,5 +1,6 @@
 //! From a request and settings to a response, within one budget.
 
+mod job;
 mod pass;
 mod scale;
 mod select;
@@ -36,7 +37,7 @@ impl From<Response> for Verdict {
 /// What the passes over one request share.
 struct Hearing<'s, 'o> {
     /// Those that select the request's subject.
-    rules: Vec<&'s Rule>,
+    rules: &'s [&'s Rule],
     settings: &'s Settings,
     lookups: Lookups<'o>,
     detail: Detail,
@@ -51,10 +52,11 @@ pub fn judge(
     detail: Detail,
 ) -> Verdict {
     let rules = settings.rules.iter();
+    let rules: Vec<&Rule> = rules.filter(|it| it.selects(request.subject())).collect();
     let mut hearing = Hearing {
-        rules: rules.filter(|it| it.selects(request.subject())).collect(),
+        rules: &rules,
         settings,
-        lookups: Lookups::new(objects),
+        lookups: Lookups::new(objects, &rules),
         detail,
         current_rule: None,
     };
@@ -63,7 +65,7 @@ pub fn judge(
         return silent_admission();
     }
     let verdict = budget::within_budget(|| {
-        let _memory = Memory::of(request.memory + settings.memory_with(&hearing.rules));
+        let _memory = Memory::of(request.memory + settings.memory_with(hearing.rules));
         if select::is_bypassed(&settings.bypass, request) {
             silent_admission()
         } else if only_reverts {

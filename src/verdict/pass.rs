@@ -1,13 +1,14 @@
 //! One evaluation of every rule: runs the checks, and gives each violation its effect.
 
+use super::Hearing;
+use super::job::{Job, jobs};
 use super::select::{Ruling, Selection};
-use super::{Hearing, scale};
-use crate::budget::{self, Memory};
-use crate::checks::{Task, Violation, Weight};
+use crate::budget::{self, Memory, Work};
+use crate::checks::{Asking, Undecided, Violation};
 use crate::report::{Effect, Outcome, Report};
 use crate::request::Request;
 use crate::revert::Edits;
-use crate::settings::{Action, Check, PolicyRole};
+use crate::settings::{Action, PolicyRole};
 use crate::walk::Place;
 
 /// A name in the audit annotation is copied several times, and escaping may lengthen it.
@@ -32,14 +33,6 @@ pub struct Pass<'a, 's> {
     is_trial: bool,
 }
 
-/// Some of the entries of one check.
-#[derive(Clone, Copy)]
-struct Job<'s> {
-    ruling: Ruling<'s>,
-    check: Check<'s>,
-    weight: Weight,
-}
-
 impl<'a, 's: 'a> Pass<'a, 's> {
     pub fn run(hearing: &mut Hearing<'s, '_>, request: &Request<'a>, reverts: Reverts) -> Self {
         let mut pass = Pass {
@@ -56,10 +49,10 @@ impl<'a, 's: 'a> Pass<'a, 's> {
         let mut postponed = Vec::new();
         for ruling in pass.rulings(hearing) {
             for job in jobs(ruling, request) {
-                if only_reverts && (job.looks_up() || !job.can_deny()) {
+                if only_reverts && (job.follows_references() || !job.can_deny()) {
                     continue;
                 }
-                if job.looks_up() && !job.can_deny() {
+                if !job.can_deny() && (job.follows_references() || job.reads_other_objects()) {
                     postponed.push(job);
                 } else {
                     pass.work_on(job, hearing);
@@ -76,11 +69,10 @@ impl<'a, 's: 'a> Pass<'a, 's> {
         let request = self.request;
         let selection = Selection::new(&request, &hearing.settings.exceptions);
         let mut rulings = Vec::new();
-        for &rule in budget::while_it_lasts(&hearing.rules) {
+        for &rule in budget::while_it_lasts(hearing.rules) {
             hearing.current_rule = Some(rule);
-            let ruling = selection.ruling(rule);
-            if let Some(exception) = ruling.and_then(|it| it.exception) {
-                let pair = format!("{}/{}", rule.name, exception.name);
+            let ruling = selection.ruling(rule, &hearing.lookups);
+            if let Some(pair) = ruling.and_then(name_in_audit) {
                 (self.memory_of_exceptions).take(MEMORY_PER_BYTE_OF_AUDIT * pair.len());
                 self.exceptions.push(pair);
             }
@@ -93,27 +85,48 @@ impl<'a, 's: 'a> Pass<'a, 's> {
         if budget::is_spent() {
             return;
         }
-        let (request, rule) = (self.request, job.ruling.rule);
-        hearing.current_rule = Some(rule);
-        let lookups = &mut hearing.lookups;
-        if request.is_scale() {
-            let undo = scale::count_in(&request);
-            scale::on_parent(&request, rule, job.check, |task| {
-                task.run(job.weight, lookups, &mut |it| {
-                    self.record(job, &it, Some(&undo))
-                });
+        hearing.current_rule = Some(job.ruling.rule);
+        let (request, lookups) = (self.request, &hearing.lookups);
+        // An undecided condition guards. So if nothing is found without look-ups, none can matter.
+        if job.reads_other_objects() {
+            let mut may_be_violated = false;
+            job.run(&request, lookups, Asking::NotYet, &mut |_, _, _| {
+                may_be_violated = true
             });
-        } else {
-            Task::new(&request, rule, job.check).run(job.weight, lookups, &mut |it| {
-                self.record(job, &it, it.undo.as_ref());
-            });
+            if !may_be_violated {
+                return;
+            }
+        }
+        let is_met = job.run(
+            &request,
+            lookups,
+            Asking::Allowed,
+            &mut |violation, undo, undecided| {
+                self.record(job, violation, undo, undecided);
+            },
+        );
+        if let Some(pair) = name_in_audit(job.ruling).filter(|_| !is_met) {
+            budget::spend(Work::Values(self.exceptions.len()));
+            self.exceptions.retain(|it| *it != pair);
         }
     }
 
     /// `undo` is where in the request's objects a revert would mend the violation.
-    fn record(&mut self, job: Job<'s>, violation: &Violation<'_, '_>, undo: Option<&Place<'a>>) {
-        let Ruling { rule, exception } = job.ruling;
+    fn record(
+        &mut self,
+        job: Job<'s>,
+        violation: &Violation<'_, '_>,
+        undo: Option<&Place<'a>>,
+        undecided: Option<Undecided<'_>>,
+    ) {
+        let Ruling {
+            rule, exception, ..
+        } = job.ruling;
         let action = match undo {
+            // Nobody would notice a value that is put back for want of an answer.
+            Some(_) if job.action() == Action::Revert && violation.rests_on_failed_lookup() => {
+                Action::Deny
+            }
             Some(_) => job.action(),
             None => rule.short_of_reverting(job.action()),
         };
@@ -134,46 +147,10 @@ impl<'a, 's: 'a> Pass<'a, 's> {
             exception: exception.filter(|it| it.action == action),
             outside_the_trial: Some(action).filter(|it| self.is_trial && it.can_deny()),
         };
-        self.report.add(outcome, violation);
+        self.report.add(outcome, violation, undecided);
     }
 }
 
-/// What a rule has to do for a request, less what would be allowed anyway.
-fn jobs<'s>(ruling: Ruling<'s>, request: &Request<'_>) -> impl Iterator<Item = Job<'s>> {
-    let checks = ruling.rule.checks().filter(|check| {
-        check.judges(request.operation) && (check.facts().judges_scale || !request.is_scale())
-    });
-    let jobs = checks.flat_map(move |check| {
-        let is_used = move |weight: &Weight| check.entries().any(|it| Weight::of(&it) == *weight);
-        let weights = [Weight::Binding, Weight::Advisory]
-            .into_iter()
-            .filter(is_used);
-        weights.map(move |weight| Job {
-            ruling,
-            check,
-            weight,
-        })
-    });
-    jobs.filter(|job| job.action() != Action::Allow)
-}
-
-impl Job<'_> {
-    fn action(&self) -> Action {
-        let action = self
-            .ruling
-            .rule
-            .action_for(self.check, self.ruling.action());
-        match self.weight {
-            Weight::Advisory if action != Action::Allow => Action::Warn,
-            Weight::Advisory | Weight::Binding => action,
-        }
-    }
-
-    fn can_deny(&self) -> bool {
-        self.action().can_deny()
-    }
-
-    fn looks_up(&self) -> bool {
-        self.check.entries().any(|entry| !entry.targets.is_empty())
-    }
+fn name_in_audit(ruling: Ruling<'_>) -> Option<String> {
+    Some(format!("{}/{}", ruling.rule.name, ruling.exception?.name))
 }

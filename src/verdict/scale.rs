@@ -1,30 +1,34 @@
 //! Judges a `scale` request as the change that it would make to its parent.
 
-use crate::checks::Task;
 use crate::checks::create_only::tells_unset_from_zero;
 use crate::checks::stand_in::StandIn;
+use crate::checks::{Asking, Task};
 use crate::json::{Node, Token};
+use crate::lookup::Ask;
 use crate::request::Request;
 use crate::settings::{Check, Rule, Scale};
 use crate::walk::{Place, Sides};
 
-/// Runs `judge` on the check's task for a parent that holds nothing but the count.
+/// Runs `judge` on the check's task for a parent that holds nothing but its name and the count.
 pub fn on_parent(
     request: &Request<'_>,
     rule: &Rule,
     check: Check<'_>,
-    judge: impl FnOnce(&Task<'_>),
+    lookups: &dyn Ask,
+    asking: Asking,
+    judge: impl for<'p> FnOnce(&Task<'p, '_>, &'p Rule),
 ) {
     let counts = count_in(request).values();
     let Some(path) = rule.scale.as_ref().map(Scale::replicas_path) else {
         return;
     };
     let keys = path.plain_keys().unwrap_or_default();
-    let parent = |count| StandIn::new(&keys, Some(&count_as_json(count)));
+    let parent =
+        |count: Option<&str>| StandIn::new(&keys, count).named(request.name(), request.namespace());
     let (old, new, unset) = (
-        parent(counts.old),
-        parent(counts.new),
-        StandIn::new(&keys, None),
+        parent(Some(&count_as_json(counts.old))),
+        parent(Some(&count_as_json(counts.new))),
+        parent(None),
     );
     // A count is a scalar, so these fail only once the budget is spent.
     let (Ok(old), Ok(new), Ok(unset)) = (old.tokens(), new.tokens(), unset.tokens()) else {
@@ -32,15 +36,15 @@ pub fn on_parent(
     };
     let task_from = |old| {
         let objects = Sides::of(Some(old), Some(new.root()));
-        Task::new(&request.with_objects(objects), rule, check)
+        Task::new(&request.with_objects(objects), rule, check, lookups, asking)
     };
 
     let from_count = task_from(old.root());
     let gets_first_count = is_unset(counts.old) && !is_unset(counts.new);
     if gets_first_count && tells_unset_from_zero(&from_count, keys.len()) {
-        judge(&task_from(unset.root()));
+        judge(&task_from(unset.root()), rule);
     } else {
-        judge(&from_count);
+        judge(&from_count, rule);
     }
 }
 

@@ -4,16 +4,21 @@ use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 use crate::budget::{self, Work};
-use crate::checks::condition;
+use crate::checks::Asking;
+use crate::checks::condition::Conditions;
 use crate::glob::{Glob, Globs, selects};
+use crate::lookup::Ask;
 use crate::request::Request;
 use crate::settings::{Action, Bypass, Exception, Rule};
+use crate::walk::Truth;
 
 /// A rule that a request meets, and the exception that it meets with it.
 #[derive(Clone, Copy)]
 pub struct Ruling<'s> {
     pub rule: &'s Rule,
     pub exception: Option<&'s Exception>,
+    /// Whether its `when` is known to hold. If not, that is tried again with each of its checks.
+    pub is_sure: bool,
 }
 
 impl Ruling<'_> {
@@ -39,15 +44,22 @@ impl<'r, 's> Selection<'r, 's> {
     }
 
     /// For a rule that selects the request's subject. `None` if the request does not meet it.
-    pub fn ruling(&self, rule: &'s Rule) -> Option<Ruling<'s>> {
+    pub fn ruling(&self, rule: &'s Rule, lookups: &dyn Ask) -> Option<Ruling<'s>> {
         let request = self.request;
         let is_met = (rule.namespaces.as_ref()).is_none_or(|it| it.matches(request.namespace()))
-            && (rule.names.as_ref()).is_none_or(|it| it.matches(request.name()))
-            && (rule.when.iter()).all(|it| condition::holds(it, request.objects));
+            && (rule.names.as_ref()).is_none_or(|it| it.matches(request.name()));
+        let truth = match &rule.when[..] {
+            _ if !is_met => Some(Truth::Fails),
+            [] => Some(Truth::Holds),
+            // Its conditions are about the parent, which only a check's task has.
+            _ if request.is_scale() => None,
+            when => Some(Conditions::new(request, lookups, Asking::NotYet).try_all(when)),
+        };
         let first_of = |all: &'s [Exception]| all.iter().find(|it| matches(it, request));
         let shared = || *self.first_shared.get_or_init(|| first_of(self.shared));
-        is_met.then(|| Ruling {
+        (truth != Some(Truth::Fails)).then(|| Ruling {
             rule,
+            is_sure: truth == Some(Truth::Holds),
             exception: first_of(&rule.exceptions).or_else(shared),
         })
     }

@@ -23,6 +23,8 @@ pub enum Reach {
 pub(super) enum Unchanged {
     Visit,
     Skip,
+    /// Also those that are written as `null` or `[]`.
+    VisitEvenUnset,
 }
 
 impl Unchanged {
@@ -68,7 +70,7 @@ impl<'a, 'p> Spot<'a, 'p> {
             };
             let child = self.field_with(cursors, key, values);
             let is_reached = reach == Reach::Paths || !child.must_be_named;
-            if is_reached && child.is_set_somewhere() {
+            if is_reached && child.is_to_be_visited(unchanged) {
                 visit(&child)?;
             }
         }
@@ -99,15 +101,16 @@ impl<'a, 'p> Spot<'a, 'p> {
                 true => for_all.get_or_insert_with(for_this).clone(),
                 false => for_this(),
             };
-            match cursors.map(|cursors| self.item_with(cursors, item, &pairing)) {
-                Some(child) if child.is_set_somewhere() => visit(&Spot { namesake, ..child }),
+            match cursors.map(|cursors| self.item_with(cursors, Pair { item, namesake }, &pairing))
+            {
+                Some(child) if child.is_to_be_visited(unchanged) => visit(&child),
                 _ => ControlFlow::Continue(()),
             }
         })
     }
 
-    fn is_set_somewhere(&self) -> bool {
-        self.place.values().latest().is_some()
+    fn is_to_be_visited(&self, unchanged: Unchanged) -> bool {
+        self.place.values().latest().is_some() || unchanged == Unchanged::VisitEvenUnset
     }
 
     /// The spot under a map key, unless it is out of scope or out of reach.
@@ -128,8 +131,10 @@ impl<'a, 'p> Spot<'a, 'p> {
     }
 
     fn field_with(&self, cursors: Vec<Cursor<'p>>, key: &'a str, values: Sides<Node<'a>>) -> Self {
+        let place = self.place.child(Segment::Key(key), values);
         Spot {
-            place: self.place.child(Segment::Key(key), values),
+            gating: (self.gating.as_ref()).map(|it| it.of_child(&place, &cursors, None)),
+            place,
             is_unpaired_item: false,
             namesake: None,
             must_be_named: self.visibility_of(key) == Visibility::IfNamed,
@@ -141,7 +146,8 @@ impl<'a, 'p> Spot<'a, 'p> {
 
     /// The spot of a list item, unless it is out of reach.
     pub fn item(&self, reach: Reach, item: Sides<Item<'a>>, pairing: &Pairing) -> Option<Self> {
-        Some(self.item_with(self.cursors_for_item(reach, item)?, item, pairing))
+        let (cursors, namesake) = (self.cursors_for_item(reach, item)?, None);
+        Some(self.item_with(cursors, Pair { item, namesake }, pairing))
     }
 
     fn cursors_for_item(&self, reach: Reach, item: Sides<Item<'a>>) -> Option<Vec<Cursor<'p>>> {
@@ -152,7 +158,7 @@ impl<'a, 'p> Spot<'a, 'p> {
     fn item_with(
         &self,
         cursors: Vec<Cursor<'p>>,
-        item: Sides<Item<'a>>,
+        Pair { item, namesake }: Pair<'a>,
         pairing: &Pairing,
     ) -> Self {
         budget::spend(Work::Values(4 + 2 * cursors.len()));
@@ -163,8 +169,9 @@ impl<'a, 'p> Spot<'a, 'p> {
         let place = self.place.child(segment, item.map(|it| it.value));
         Spot {
             is_unpaired_item: place.values().is_one_sided(),
+            gating: (self.gating.as_ref()).map(|it| it.of_child(&place, &cursors, namesake)),
             place,
-            namesake: None,
+            namesake: namesake.and_then(Sides::latest),
             must_be_named: false,
             cursors,
             scope: self.scope,

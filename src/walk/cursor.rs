@@ -3,7 +3,7 @@
 use super::Sides;
 use super::pair::Item;
 use crate::budget::{self, Work};
-use crate::path::{Branch, Breadth, Fork, Pairing, Path, PathTree, Tagged};
+use crate::path::{Branch, Breadth, Fork, Pairing, Path, PathTree, Step, Tagged};
 use crate::value::{Equivalence, scalar_text};
 
 /// Why a path takes part in a walk. Where two are equally specific, the first of these decides.
@@ -17,13 +17,37 @@ pub enum Role {
     PairingOnly,
 }
 
+/// What a walk has to know of a path, besides its steps.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Usage {
+    pub role: Role,
+    /// How its entry compares values, and so the items of a set that it ends at.
+    pub equivalence: Equivalence,
+    /// It counts only where this gate is open.
+    pub gate: Option<usize>,
+    /// Its entry has something to judge even where neither object has a value.
+    pub judges_unset: bool,
+}
+
+impl Usage {
+    pub fn plain(role: Role, equivalence: Equivalence) -> Usage {
+        Usage {
+            role,
+            equivalence,
+            gate: None,
+            judges_unset: false,
+        }
+    }
+}
+
+/// Of equally specific paths, the least decides.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Purpose {
+    is_ungated: bool,
     role: Role,
     /// How many paths were added before it.
     order: usize,
-    /// How its entry compares values, and so the items of a set that it ends at.
-    equivalence: Equivalence,
+    usage: Usage,
 }
 
 /// Collects the paths of a walk.
@@ -31,19 +55,23 @@ struct Purpose {
 pub struct PathList<'p> {
     judging: Vec<Tagged<'p, Purpose>>,
     pairing_only: Vec<Tagged<'p, Purpose>>,
+    judges_unset: bool,
 }
 
 impl<'p> PathList<'p> {
-    pub fn add(&mut self, path: &'p Path, role: Role, equivalence: Equivalence) {
+    pub fn add(&mut self, path: &'p Path, usage: Usage) {
+        let role = usage.role;
+        self.judges_unset |= usage.judges_unset;
         let order = self.judging.len() + self.pairing_only.len();
         let list = match role {
             Role::Entry(_) | Role::CarveOut => &mut self.judging,
             Role::PairingOnly => &mut self.pairing_only,
         };
         let tag = Purpose {
+            is_ungated: usage.gate.is_none(),
             role,
             order,
-            equivalence,
+            usage,
         };
         let steps = path.steps();
         list.push(Tagged { steps, tag });
@@ -54,6 +82,7 @@ impl<'p> PathList<'p> {
         Paths {
             judging: PathTree::new(self.judging),
             pairing_only: PathTree::new(self.pairing_only),
+            judges_unset: self.judges_unset,
         }
     }
 }
@@ -62,6 +91,8 @@ impl<'p> PathList<'p> {
 pub struct Paths<'p> {
     judging: PathTree<'p, Purpose>,
     pairing_only: PathTree<'p, Purpose>,
+    /// Whether any of them does.
+    judges_unset: bool,
 }
 
 impl<'p> Paths<'p> {
@@ -69,9 +100,9 @@ impl<'p> Paths<'p> {
         PathList::default().ready()
     }
 
-    pub fn only(path: &'p Path) -> Self {
+    pub fn only(path: &'p Path, equivalence: Equivalence) -> Self {
         let mut list = PathList::default();
-        list.add(path, Role::Entry(0), Equivalence::default());
+        list.add(path, Usage::plain(Role::Entry(0), equivalence));
         list.ready()
     }
 
@@ -81,6 +112,7 @@ impl<'p> Paths<'p> {
             Some(Cursor {
                 branch: tree.trunk()?,
                 is_judging,
+                may_judge_unset: is_judging && self.judges_unset,
                 breadths: Breadths(0),
                 wildcard_depth: None,
             })
@@ -105,6 +137,8 @@ impl Breadths {
 pub(super) struct Cursor<'p> {
     branch: Branch<'p, Purpose>,
     is_judging: bool,
+    /// False spares a look at each path.
+    may_judge_unset: bool,
     breadths: Breadths,
     wildcard_depth: Option<usize>,
 }
@@ -113,9 +147,11 @@ pub(super) struct Cursor<'p> {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Arrival {
     breadths: Breadths,
+    is_ungated: bool,
     pub role: Role,
     /// The depth of the place that the path's last wildcard step matched.
     pub wildcard_depth: Option<usize>,
+    pub(super) gate: Option<usize>,
 }
 
 impl Arrival {
@@ -145,6 +181,15 @@ impl<'p> Cursor<'p> {
         self.is_judging && self.branch.goes_on()
     }
 
+    /// Whether one of its paths is judged even where neither object has a value.
+    pub fn judges_unset(&self) -> bool {
+        let mut purposes = self
+            .branch
+            .tags()
+            .inspect(|_| budget::spend(Work::Values(1)));
+        self.may_judge_unset && purposes.any(|it| it.usage.judges_unset)
+    }
+
     /// Whether some next step selects some of a list's items and not others.
     pub fn picks_items(&self) -> bool {
         let mut forks = self.branch.forks_into_items();
@@ -156,8 +201,10 @@ impl<'p> Cursor<'p> {
         let ends = self.branch.ends().take_while(|_| self.is_judging);
         ends.map(|purpose| Arrival {
             breadths: self.breadths,
+            is_ungated: purpose.is_ungated,
             role: purpose.role,
             wildcard_depth: self.wildcard_depth,
+            gate: purpose.usage.gate,
         })
     }
 
@@ -166,7 +213,7 @@ impl<'p> Cursor<'p> {
         self.branch
             .forks_for_key(key, &mut |Fork { step, branch }| {
                 if !(must_be_named && step.is_wildcard()) {
-                    out.push(self.advanced(branch, step.breadth(), depth));
+                    out.push(self.advanced(branch, step, depth));
                 }
             });
     }
@@ -175,33 +222,37 @@ impl<'p> Cursor<'p> {
     pub fn enter_item(&self, item: Sides<Item<'_>>, depth: usize, out: &mut Vec<Self>) {
         // A field step waits for the item, as if a wildcard stood before it.
         if let Some(waiting) = self.branch.before_fields() {
-            out.push(self.advanced(waiting, Breadth::Wildcard, depth));
+            out.push(self.advanced(waiting, &Step::Every, depth));
         }
         let start = out.len();
         for Item { position, value } in item.old.into_iter().chain(item.new) {
             let key_text = |field: &str| value.at(field.split('.')).and_then(scalar_text);
             let found_by_old = out.len() - start;
-            self.branch
-                .forks_for_item(position, &key_text, &mut |Fork { step, branch }| {
+            self.branch.forks_for_item(
+                position,
+                &|| scalar_text(value),
+                &key_text,
+                &mut |Fork { step, branch }| {
                     budget::spend(Work::Values(found_by_old));
                     let mut earlier = out.iter().skip(start).take(found_by_old);
                     if !earlier.any(|it| it.branch.id() == branch.id()) {
-                        out.push(self.advanced(branch, step.breadth(), depth));
+                        out.push(self.advanced(branch, step, depth));
                     }
-                });
+                },
+            );
         }
     }
 
-    fn advanced(&self, branch: Branch<'p, Purpose>, step: Breadth, depth: usize) -> Self {
+    fn advanced(&self, branch: Branch<'p, Purpose>, step: &Step, depth: usize) -> Self {
         budget::spend(Work::Match);
         Cursor {
             branch,
-            is_judging: self.is_judging,
-            breadths: self.breadths.then(step),
-            wildcard_depth: match step {
-                Breadth::Literal => self.wildcard_depth,
-                Breadth::Glob | Breadth::Wildcard => Some(depth),
+            breadths: self.breadths.then(step.breadth()),
+            wildcard_depth: match step.is_wildcard() {
+                true => Some(depth),
+                false => self.wildcard_depth,
             },
+            ..*self
         }
     }
 }
@@ -232,5 +283,7 @@ pub(super) fn equivalence_of_items(cursors: &[Cursor<'_>]) -> Equivalence {
         wildcards.filter_map(|fork| Some((cursor.breadths, fork.branch.ends().next()?)))
     });
     let most_specific = ending_at_items.min();
-    most_specific.map_or_else(Equivalence::default, |(_, purpose)| purpose.equivalence)
+    most_specific.map_or_else(Equivalence::default, |(_, purpose)| {
+        purpose.usage.equivalence
+    })
 }

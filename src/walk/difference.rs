@@ -3,12 +3,12 @@
 use std::cmp::Ordering;
 use std::ops::ControlFlow;
 
-use super::{Paths, Place, Reach, Scope, Sides, Spot, Unchanged};
+use super::{Paths, Reach, Scope, Sides, Spot, Unchanged};
 use crate::json::Node;
 use crate::value::{Equivalence, is_zero_scalar};
 
-/// Gets each place that differs and, for two scalars with an order, how the old compares to the new.
-type Visit<'v, 'a> = dyn FnMut(&Place<'a>, Option<Ordering>) -> ControlFlow<()> + 'v;
+/// Gets each spot that differs and, for two scalars with an order, how the old compares to the new.
+type Visit<'v, 'a> = dyn FnMut(&Spot<'a, '_>, Option<Ordering>) -> ControlFlow<()> + 'v;
 
 /// Whether two values are equal as a whole, with no path to say how their lists pair.
 pub fn are_equal(values: Sides<Node<'_>>, scope: Scope) -> bool {
@@ -20,10 +20,10 @@ impl<'a> Spot<'a, '_> {
     pub fn differences(
         &self,
         equivalence: Equivalence,
-        mut visit: impl FnMut(&Place<'a>, Option<Ordering>),
+        mut visit: impl FnMut(&Spot<'a, '_>, Option<Ordering>),
     ) {
-        let _ = Comparison::run(self, equivalence, &mut |place, order| {
-            visit(place, order);
+        let _ = Comparison::run(self, equivalence, &mut |spot, order| {
+            visit(spot, order);
             ControlFlow::Continue(())
         });
     }
@@ -36,10 +36,44 @@ impl<'a> Spot<'a, '_> {
     pub fn counts_as_set(&self, value: Node<'a>, equivalence: Equivalence) -> bool {
         if value.is_scalar() {
             !(equivalence.zero_is_unset && is_zero_scalar(value))
+        } else if self.has_gates() && self.side_of(value).latest().is_some() {
+            self.has_something_left_in(value, equivalence)
         } else {
             // What differs from nothing is something.
             self.holding(None, Some(value)).differs(equivalence)
         }
+    }
+
+    /// The values here that count as set.
+    pub fn set_values(&self, equivalence: Equivalence) -> Sides<Node<'a>> {
+        let values = self.place.values();
+        values.filter(|value| self.counts_as_set(*value, equivalence))
+    }
+
+    /// The value, on the side or sides that have this very one here.
+    fn side_of(&self, value: Node<'a>) -> Sides<Node<'a>> {
+        self.place.values().filter(|it| it.id() == value.id())
+    }
+
+    /// As a comparison with nothing would find. That would hide the other object from the gates on
+    /// the way, which may read both.
+    fn has_something_left_in(&self, container: Node<'a>, equivalence: Equivalence) -> bool {
+        let side = self.side_of(container);
+        let found = self.children(Reach::Covered, Unchanged::Visit, &mut |child| {
+            let values = child.place.values();
+            let value = side.old.and(values.old).or(side.new.and(values.new));
+            let is_left = |it| child.place.is_item() || child.counts_as_set(it, equivalence);
+            match child.decisive().is_none() && value.is_some_and(is_left) {
+                true => ControlFlow::Break(()),
+                false => ControlFlow::Continue(()),
+            }
+        });
+        found.is_break() || (!equivalence.zero_is_unset && self.is_a_value_when_empty(container))
+    }
+
+    /// `emptyDir: {}` is a value. A map that is there for a more specific path's sake is not.
+    fn is_a_value_when_empty(&self, value: Node<'a>) -> bool {
+        value.is_map() && !self.leads_deeper() && !self.place.is_label_map()
     }
 }
 
@@ -86,7 +120,7 @@ impl<'v, 'a> Comparison<'v, 'a> {
         match (old, new) {
             (None, None) => ControlFlow::Continue(()),
             (Some(old), Some(new)) if old.is_scalar() && new.is_scalar() => {
-                let order = self.equivalence.compare.order(old, new);
+                let order = self.equivalence.order(old, new);
                 self.report_if(order != Some(Ordering::Equal), spot, order)
             }
             (Some(old), Some(new)) if old.has_shape_of(new) => self.compare_children(spot),
@@ -113,11 +147,7 @@ impl<'v, 'a> Comparison<'v, 'a> {
         let found_before = self.found;
         self.compare_children(spot)?;
         let has_nothing_in_it = self.found == found_before;
-        // `emptyDir: {}` is a value. A map that is there for a more specific path's sake is not.
-        let is_a_value_when_empty = value.is_map()
-            && zero == Zero::IsAValue
-            && !spot.leads_deeper()
-            && !spot.place.is_label_map();
+        let is_a_value_when_empty = zero == Zero::IsAValue && spot.is_a_value_when_empty(value);
         self.report_if(has_nothing_in_it && is_a_value_when_empty, spot, None)
     }
 
@@ -150,6 +180,6 @@ impl<'v, 'a> Comparison<'v, 'a> {
             return ControlFlow::Continue(());
         }
         self.found += 1;
-        (self.visit)(&spot.place, order)
+        (self.visit)(spot, order)
     }
 }

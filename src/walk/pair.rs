@@ -20,7 +20,7 @@ pub struct Item<'a> {
 pub struct Pair<'a> {
     pub item: Sides<Item<'a>>,
     /// For an item with no partner: an item of the same key that both lists have.
-    pub namesake: Option<Node<'a>>,
+    pub namesake: Option<Sides<Node<'a>>>,
 }
 
 /// The members of two maps, by key.
@@ -51,16 +51,17 @@ pub fn items<'a>(
     let sorted = |list| SortedItems::new(list, pairing, equivalence);
     let (old, new) = (sorted(lists.old), sorted(lists.new));
     // Items of one key pair in order, so those that are left over come right after the last pair.
-    let mut last_paired: Option<Keyed<'_, 'a>> = None;
+    let mut last_paired: Option<Sides<Keyed<'_, 'a>>> = None;
     for keyed in merged(old.iter(), new.iter(), |a, b| compare(a.key, b.key)) {
-        let latest = keyed.latest();
         let namesake = if keyed.is_one_sided() {
-            let shares_key =
-                |it: &Keyed<'_, 'a>| latest.is_some_and(|own| compare(own.key, it.key).is_eq());
+            let shares_key = |pair: &Sides<Keyed<'_, 'a>>| {
+                let both = keyed.latest().zip(pair.latest());
+                both.is_some_and(|(own, other)| compare(own.key, other.key).is_eq())
+            };
             last_paired = last_paired.filter(shares_key);
-            last_paired.map(|it| it.item.value)
+            last_paired.map(|pair| pair.map(|it| it.item.value))
         } else {
-            last_paired = latest;
+            last_paired = Some(keyed);
             None
         };
         let item = keyed.map(|it| it.item);

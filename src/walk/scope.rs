@@ -12,7 +12,7 @@ const SERVER_WRITTEN: [&str; 7] = [
 ];
 
 /// kubectl rewrites it on every client-side apply, and prunes by it.
-const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Scope {
@@ -23,6 +23,10 @@ pub enum Scope {
     Judged,
     /// As `Judged`, but only `status` and `metadata`.
     Status,
+    /// For `changed`: as `Judged`, and what the server writes too.
+    Changes,
+    /// As `Changes`, but only `status` and `metadata`.
+    ChangesOfStatus,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -67,8 +71,13 @@ impl Scope {
     pub fn visibility(self, map: Area, key: &str) -> Visibility {
         match (self, map, key) {
             (Scope::Everything, ..) | (_, Area::Elsewhere, _) => Visibility::Open,
-            (Scope::Status, Area::Top, "status" | "metadata") => Visibility::Open,
-            (Scope::Status, Area::Top, _) => Visibility::Hidden,
+            (Scope::Status | Scope::ChangesOfStatus, Area::Top, "status" | "metadata") => {
+                Visibility::Open
+            }
+            (Scope::Status | Scope::ChangesOfStatus, Area::Top, _) => Visibility::Hidden,
+            (Scope::Changes | Scope::ChangesOfStatus, Area::Metadata, _) if key != "finalizers" => {
+                Visibility::Open
+            }
             (_, Area::Metadata, _) if SERVER_WRITTEN.contains(&key) => Visibility::Hidden,
             (Scope::Content, ..) => Visibility::Open,
             (_, Area::Metadata, "finalizers") | (_, Area::Annotations, LAST_APPLIED) => {

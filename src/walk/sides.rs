@@ -25,6 +25,11 @@ impl<T> Sides<T> {
         self.and_then(|it| Some(it).filter(&mut keep))
     }
 
+    /// Each side that is missing, from the other pair.
+    pub fn or(self, other: Sides<T>) -> Self {
+        Sides::of(self.old.or(other.old), self.new.or(other.new))
+    }
+
     /// The incoming one, else the stored one.
     pub fn latest(self) -> Option<T> {
         self.new.or(self.old)

@@ -5,7 +5,7 @@ use field_guard_policy::{ObjectRef, Response};
 use serde_json::Value;
 
 use super::judgement::Judgement;
-use super::objects::{Identity, Inventory};
+use super::objects::{Identity, Inventory, Object};
 use super::routing::{Route, Router, is_exempt};
 use crate::error::{Cause, Origin, Result};
 use crate::kinds::Catalog;
@@ -180,15 +180,27 @@ struct Offline<'a> {
     not_yet_stored: Option<Identity>,
 }
 
-impl Objects for Offline<'_> {
-    fn find(&mut self, object: &ObjectRef) -> std::result::Result<(), Miss> {
+impl Offline<'_> {
+    fn look_up(&self, object: &ObjectRef) -> std::result::Result<&Object, Miss> {
         let is_granted = |it: &Installation| it.may_look_up(&object.api_version, &object.kind);
         if !self.installation.is_none_or(is_granted) {
             return Err(Miss::Failed(Failure::KindNotGranted));
         }
         match self.inventory.find(object, self.catalog)? {
-            found if Some(found) == self.not_yet_stored.as_ref() => Err(Miss::NoSuchObject),
-            _ => Ok(()),
+            found if Some(&found.identity) == self.not_yet_stored.as_ref() => {
+                Err(Miss::NoSuchObject)
+            }
+            found => Ok(found),
         }
+    }
+}
+
+impl Objects for Offline<'_> {
+    fn find(&mut self, object: &ObjectRef) -> std::result::Result<(), Miss> {
+        self.look_up(object).map(drop)
+    }
+
+    fn read(&mut self, object: &ObjectRef, _: &[String]) -> std::result::Result<String, Miss> {
+        Ok(self.look_up(object)?.to_json().to_string())
     }
 }

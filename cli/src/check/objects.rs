@@ -47,6 +47,7 @@ impl fmt::Display for Identity {
     }
 }
 
+#[derive(Clone)]
 pub struct Object {
     pub identity: Identity,
     pub document: Document,
@@ -184,13 +185,13 @@ fn is_for_another_tool(document: &Document) -> bool {
 }
 
 /// The objects that exist once the change is made.
-pub struct Inventory(BTreeMap<Identity, Document>);
+pub struct Inventory(BTreeMap<Identity, Object>);
 
 impl Inventory {
     pub fn of<'o>(objects: impl Iterator<Item = &'o Object>) -> Self {
         Inventory(
             objects
-                .map(|it| (it.identity.clone(), it.document.clone()))
+                .map(|it| (it.identity.clone(), it.clone()))
                 .collect(),
         )
     }
@@ -200,7 +201,7 @@ impl Inventory {
         &self,
         object: &ObjectRef,
         catalog: &Catalog,
-    ) -> std::result::Result<&Identity, Miss> {
+    ) -> std::result::Result<&Object, Miss> {
         let (group, kind) = (split_api_version(&object.api_version).0, &object.kind);
         let is_namespaced = || match catalog.find(group, kind) {
             Some(known) => known.is_namespaced,
@@ -212,25 +213,16 @@ impl Inventory {
         }
         let mut namespaces = object.namespace.as_deref().into_iter().chain([""]);
         let found = namespaces.find_map(|it| self.get(group, kind, it, &object.name));
-        found
-            .map(|(identity, _)| identity)
-            .ok_or(Miss::NoSuchObject)
+        found.ok_or(Miss::NoSuchObject)
     }
 
     pub fn namespace(&self, name: &str) -> Option<Value> {
-        self.get("", "Namespace", "", name)
-            .map(|(_, it)| it.tree.to_json())
+        self.get("", "Namespace", "", name).map(Object::to_json)
     }
 
-    fn get(
-        &self,
-        group: &str,
-        kind: &str,
-        namespace: &str,
-        name: &str,
-    ) -> Option<(&Identity, &Document)> {
+    fn get(&self, group: &str, kind: &str, namespace: &str, name: &str) -> Option<&Object> {
         let [group, kind, namespace, name] = [group, kind, namespace, name].map(str::to_owned);
-        self.0.get_key_value(&Identity {
+        self.0.get(&Identity {
             group,
             kind,
             namespace,

@@ -55,10 +55,11 @@ fn reverts(review: &mut Review<'_>, installation: &Installation, all: &[Policy])
 }
 
 fn lookups(review: &mut Review<'_>, installation: &Installation) {
-    if review.policy.settings.role() == Some(PolicyRole::Revert) {
-        return;
-    }
-    for (_, target) in review.rule.targets() {
+    let targets = match review.policy.settings.role() {
+        Some(PolicyRole::Revert) => review.rule.targets_of_conditions(),
+        Some(PolicyRole::Validate) | None => review.rule.targets(),
+    };
+    for (_, target) in targets {
         if !installation.may_look_up(&target.api_version, &target.kind) {
             let problem = Problem::NotGranted {
                 policy: installation.name.clone(),

@@ -89,8 +89,12 @@ fn policy(
     output: &mut Output,
 ) -> Value {
     let mutating = instance.role == Some(PolicyRole::Revert);
-    let looked_up = targets_of(settings).into_iter().filter(|_| !mutating);
-    let granted = looked_up.map(|it| ContextAwareResource {
+    let looked_up = settings.rules().iter().flat_map(|rule| match mutating {
+        true => rule.targets_of_conditions(),
+        false => rule.targets(),
+    });
+    let looked_up = BTreeSet::from_iter(looked_up.map(|(_, it)| it));
+    let granted = looked_up.into_iter().map(|it| ContextAwareResource {
         api_version: it.api_version.clone(),
         kind: it.kind.clone(),
     });

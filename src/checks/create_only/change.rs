@@ -36,6 +36,8 @@ pub enum Modification {
     Filled,
     /// A scalar at or under the path grows.
     Increased,
+    /// It grows by more than the entry's `maxStep`.
+    Leapt,
     /// A scalar at or under the path shrinks.
     Decreased,
     /// The list gains or loses an item whose key another has. One of the two overrides the other.
@@ -57,7 +59,7 @@ impl Modification {
 impl Change {
     /// Any one of these words permits it.
     fn permitted_by(self) -> &'static [Allow] {
-        use Modification::{Decreased, Filled, Increased, Other, Repeated};
+        use Modification::{Decreased, Filled, Increased, Leapt, Other, Repeated};
         match self {
             Change::Added(Member::MapValue) => &[Allow::Add, Allow::Set],
             Change::Added(Member::Item | Member::Holder) => &[Allow::Add],
@@ -68,7 +70,7 @@ impl Change {
             Change::Modified(Filled) => &[Allow::Set, Allow::Change],
             Change::Modified(Increased) => &[Allow::Increase, Allow::Change],
             Change::Modified(Decreased) => &[Allow::Decrease, Allow::Change],
-            Change::Modified(Repeated | Other) => &[Allow::Change],
+            Change::Modified(Leapt | Repeated | Other) => &[Allow::Change],
         }
     }
 }
@@ -79,6 +81,7 @@ pub struct Permissions {
     allowed: Words,
     /// The words that the entry's other options leave room for.
     possible: Words,
+    has_transitions: bool,
 }
 
 impl Permissions {
@@ -87,10 +90,11 @@ impl Permissions {
         Permissions {
             allowed: entry.allow.iter().copied().collect(),
             possible: possible.collect(),
+            has_transitions: entry.transitions.is_some(),
         }
     }
 
-    /// The one place that decides whether a change is a violation.
+    /// Whether the entry's `allow` permits a change.
     pub fn permits(self, change: Change) -> Result<(), Reason> {
         let mut words = change.permitted_by().iter();
         if words.any(|word| self.allowed.contains(*word)) {
@@ -126,7 +130,7 @@ impl Reason {
     }
 
     pub fn is_plainly_frozen(self) -> bool {
-        self.allowed().next().is_none()
+        self.allowed().next().is_none() && !self.permissions.has_transitions
     }
 }
 

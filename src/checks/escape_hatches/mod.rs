@@ -9,14 +9,14 @@ use crate::budget;
 use crate::json::Node;
 use crate::settings::EscapeHatch;
 use crate::value::{Equivalence, scalar_text};
-use crate::walk::{IncomingItem, Place, Segment, Sides, Spot, Visibility};
+use crate::walk::{Doubt, IncomingItem, Place, Segment, Sides, Spot, Visibility};
 use key::{ItemKey, item_key};
 use matcher::{FoldedGlobs, Matcher, Memo};
 use tolerated::Tolerated;
 
 pub use key::ClashingKey;
 
-pub fn check<'a>(task: &Task<'a>, entries: &'a [EscapeHatch], found: &mut Found<'_, 'a>) {
+pub fn check<'a>(task: &Task<'a, '_>, entries: &'a [EscapeHatch], found: &mut Found<'_, 'a>) {
     let folded: Vec<FoldedGlobs> = entries.iter().map(FoldedGlobs::of).collect();
     let matchers: Vec<Matcher<'a, '_>> = entries.iter().zip(&folded).map(Matcher::new).collect();
 
@@ -38,7 +38,7 @@ pub fn check<'a>(task: &Task<'a>, entries: &'a [EscapeHatch], found: &mut Found<
                     key: &clash.key,
                     clash: clash.clash,
                 };
-                found(Violation::new(&used.place(), problem));
+                found(Violation::new(&used.place(), problem).resting_on(clash.doubt));
             }
         }
     });
@@ -85,6 +85,7 @@ struct EntryClash<'a> {
     entry: usize,
     key: ClashingKey<'a>,
     clash: Clash<'a>,
+    doubt: Option<Doubt>,
 }
 
 /// Gets each use that clashes, once, with all that the entries have against it.
@@ -147,7 +148,13 @@ impl<'s, 'a> Search<'s, 'a> {
                 continue;
             };
             if let Some((key, clash)) = clash_of(matcher, memo, hatch, member) {
-                self.clashes.push(EntryClash { entry, key, clash });
+                let doubt = hatch.doubt_about(entry);
+                self.clashes.push(EntryClash {
+                    entry,
+                    key,
+                    clash,
+                    doubt,
+                });
             }
         }
         if !self.clashes.is_empty() {

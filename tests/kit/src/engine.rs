@@ -69,6 +69,10 @@ pub fn verdict_for_the_command(settings: &Value, request: &Value) -> Verdict {
         fn find(&mut self, _: &ObjectRef) -> Result<(), Miss> {
             Err(Miss::NoSuchObject)
         }
+
+        fn read(&mut self, _: &ObjectRef, _: &[String]) -> Result<String, Miss> {
+            Err(Miss::NoSuchObject)
+        }
     }
     let settings = Settings::parse(settings.to_string().as_bytes()).expect("valid settings");
     let verdict = settings.judge(&request.to_string(), &mut Empty);

@@ -2,12 +2,15 @@
 //!
 //! This runs when settings are installed, and not for a request.
 
+mod conditions;
+mod create_only;
+
 use std::collections::BTreeMap;
 
 use super::error::{Flaw, SettingsError};
 use super::{
-    Action, Allow, Bypass, Check, Condition, CreateOnly, EscapeHatch, Exception, Ownership,
-    Reference, Rule, RulePath, Scale, Settings, Target,
+    Action, Bypass, Check, EscapeHatch, Exception, Ownership, Reference, Rule, RulePath, Scale,
+    Settings, Target,
 };
 use crate::glob::{Glob, Globs};
 use crate::names::{is_label, is_subdomain, is_version, split_api_version};
@@ -29,6 +32,7 @@ pub fn settings(settings: &Settings) -> Checked {
         }
         selectors(it)?;
         entries(it)?;
+        conditions::of_rule(it)?;
         paths(it)?;
         actions(settings, it)
     })
@@ -81,9 +85,7 @@ fn selectors(rule: &Rule) -> Checked {
             })
         },
     )?;
-    each("when", &rule.when, condition)?;
     rule.scale.as_ref().map_or(Ok(()), |it| {
-        refuse_if(!rule.when.is_empty(), || Flaw::ScaleWithWhen.at("scale"))?;
         scale(it).map_err(|error| error.in_key("scale"))
     })
 }
@@ -112,15 +114,6 @@ fn kind(kind: &str) -> Checked {
     )
 }
 
-fn condition(condition: &Condition) -> Checked {
-    if let Some((key, values)) = condition.predicate.listed() {
-        refuse_if(values.iter().next().is_none(), || Flaw::Empty.at(key))?;
-    }
-    refuse_if(condition.path.has_wildcard(), || {
-        Flaw::WildcardInCondition(condition.path.clone()).at("path")
-    })
-}
-
 fn scale(scale: &Scale) -> Checked {
     filled("resources", &scale.resources)?;
     each("resources", &scale.resources, |it| {
@@ -136,10 +129,11 @@ fn scale(scale: &Scale) -> Checked {
 
 fn entries(rule: &Rule) -> Checked {
     refuse_if(rule.checks().next().is_none(), || Flaw::NoCheck.into())?;
+    each("mutable", &rule.mutable, |it| filled("path", &it.path))?;
     rule.checks().try_for_each(|check| {
         let key = check.facts().key;
         match check {
-            Check::CreateOnly(entries) => each(key, entries, create_only),
+            Check::CreateOnly(entries) => each(key, entries, |it| create_only::entry(rule, it)),
             Check::DenyDelete => Ok(()),
             Check::References(entries) => each(key, entries, reference),
             Check::EscapeHatches(entries) => each(key, entries, escape_hatch),
@@ -149,28 +143,15 @@ fn entries(rule: &Rule) -> Checked {
     })
 }
 
-fn create_only(entry: &CreateOnly) -> Checked {
-    filled("path", &entry.path)?;
-    let without_wildcard = entry.path.iter().find(|path| !path.has_wildcard());
-    each("allow", &entry.allow, |allow| {
-        let flaw = match (allow, without_wildcard) {
-            (Allow::Add | Allow::Remove, Some(path)) => Flaw::NoWildcard(path.clone()),
-            _ if entry.could_allow(*allow) => return Ok(()),
-            (Allow::Increase | Allow::Decrease, _) => Flaw::NoOrder,
-            _ => Flaw::DefaultWith(allow.word()),
-        };
-        Err(flaw.into())
-    })?;
-    refuse_if(entry.default.is_some() && entry.zero_is_unset, || {
-        Flaw::DefaultWith("zeroIsUnset").at("default")
-    })
-}
-
 fn reference(entry: &Reference) -> Checked {
     filled("path", &entry.path)?;
     filled("targets", &entry.targets)?;
     each("targets", &entry.targets, target)?;
-    match &entry.namespace {
+    namespace(&entry.namespace)
+}
+
+fn namespace(namespace: &Option<String>) -> Checked {
+    match namespace {
         Some(name) if !is_label(name) => {
             Err(Flaw::NotA(name.clone(), "a namespace's name").at("namespace"))
         }
@@ -242,9 +223,8 @@ fn paths(rule: &Rule) -> Checked {
     let mut seen = BTreeMap::new();
     for this in &paths {
         let refuse = |flaw: Flaw| Err(SettingsError::from(flaw).within(this.location()));
-        let must_be_unique = this
-            .check
-            .is_none_or(|check| check.facts().has_one_entry_per_path);
+        let must_be_unique = this.when.is_empty()
+            && (this.check).is_none_or(|check| check.facts().has_one_entry_per_path);
         if must_be_unique && let Some(first) = seen.insert(this.path, this) {
             return refuse(Flaw::PathTwice(this.path.clone(), first.location()));
         }
