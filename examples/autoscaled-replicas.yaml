@@ -97,17 +97,16 @@ spec:
                   )
                 )
               )
-              || (
-                before.exists(owner,
-                  owner.?manager.orValue("") in ["kube-controller-manager", "k3s"]
+              || after.exists(taker,
+                taker.?fieldsV1[?"f:spec"][?"f:replicas"].hasValue()
+                && before.exists(owner,
+                  [owner.?manager] != [taker.?manager]
+                  && owner.?manager.orValue("") in ["kube-controller-manager", "k3s"]
                   && owner.?fieldsV1[?"f:spec"][?"f:replicas"].hasValue()
                 )
-                && after.exists(taker,
-                  taker.?fieldsV1[?"f:spec"][?"f:replicas"].hasValue()
-                  && !(
-                    before.exists(stored,
-                      [stored.?manager, stored.?operation, stored.?subresource, stored.?apiVersion, stored.?fieldsV1[?"f:spec"][?"f:replicas"]] == [taker.?manager, taker.?operation, taker.?subresource, taker.?apiVersion, taker.?fieldsV1[?"f:spec"][?"f:replicas"]]
-                    )
+                && !(
+                  before.exists(stored,
+                    [stored.?manager, stored.?operation, stored.?subresource, stored.?apiVersion, stored.?fieldsV1[?"f:spec"][?"f:replicas"]] == [taker.?manager, taker.?operation, taker.?subresource, taker.?apiVersion, taker.?fieldsV1[?"f:spec"][?"f:replicas"]]
                   )
                 )
               )
@@ -204,17 +203,16 @@ spec:
                   )
                 )
               )
-              || (
-                before.exists(owner,
-                  owner.?manager.orValue("") in ["kube-controller-manager", "k3s"]
+              || after.exists(taker,
+                taker.?fieldsV1[?"f:spec"][?"f:replicas"].hasValue()
+                && before.exists(owner,
+                  [owner.?manager] != [taker.?manager]
+                  && owner.?manager.orValue("") in ["kube-controller-manager", "k3s"]
                   && owner.?fieldsV1[?"f:spec"][?"f:replicas"].hasValue()
                 )
-                && after.exists(taker,
-                  taker.?fieldsV1[?"f:spec"][?"f:replicas"].hasValue()
-                  && !(
-                    before.exists(stored,
-                      [stored.?manager, stored.?operation, stored.?subresource, stored.?apiVersion, stored.?fieldsV1[?"f:spec"][?"f:replicas"]] == [taker.?manager, taker.?operation, taker.?subresource, taker.?apiVersion, taker.?fieldsV1[?"f:spec"][?"f:replicas"]]
-                    )
+                && !(
+                  before.exists(stored,
+                    [stored.?manager, stored.?operation, stored.?subresource, stored.?apiVersion, stored.?fieldsV1[?"f:spec"][?"f:replicas"]] == [taker.?manager, taker.?operation, taker.?subresource, taker.?apiVersion, taker.?fieldsV1[?"f:spec"][?"f:replicas"]]
                   )
                 )
               )

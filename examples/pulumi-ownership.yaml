@@ -112,19 +112,20 @@ spec:
                     )
                   )
                 )
-                || (
-                  before.exists(owner, owner.?fieldsV1[?"f:spec"].hasValue())
-                  && after.exists(taker,
-                    (
-                      taker.?manager.orValue("") in ["pulumi-kubernetes", "pulumi-resource-kubernetes"]
-                      || size(taker.?manager.orValue("")) > 320
-                      || taker.?manager.orValue("").startsWith("pulumi-kubernetes-")
-                    )
-                    && taker.?fieldsV1[?"f:spec"].hasValue()
-                    && !(
-                      before.exists(stored,
-                        [stored.?manager, stored.?operation, stored.?subresource, stored.?apiVersion, stored.?fieldsV1[?"f:spec"]] == [taker.?manager, taker.?operation, taker.?subresource, taker.?apiVersion, taker.?fieldsV1[?"f:spec"]]
-                      )
+                || after.exists(taker,
+                  (
+                    taker.?manager.orValue("") in ["pulumi-kubernetes", "pulumi-resource-kubernetes"]
+                    || size(taker.?manager.orValue("")) > 320
+                    || taker.?manager.orValue("").startsWith("pulumi-kubernetes-")
+                  )
+                  && taker.?fieldsV1[?"f:spec"].hasValue()
+                  && before.exists(owner,
+                    [owner.?manager] != [taker.?manager]
+                    && owner.?fieldsV1[?"f:spec"].hasValue()
+                  )
+                  && !(
+                    before.exists(stored,
+                      [stored.?manager, stored.?operation, stored.?subresource, stored.?apiVersion, stored.?fieldsV1[?"f:spec"]] == [taker.?manager, taker.?operation, taker.?subresource, taker.?apiVersion, taker.?fieldsV1[?"f:spec"]]
                     )
                   )
                 )
@@ -204,22 +205,21 @@ spec:
                     )
                   )
                 )
-                || (
-                  before.exists(owner,
-                    owner.?manager.orValue("") == "release-pipeline"
+                || after.exists(taker,
+                  (
+                    taker.?manager.orValue("") in ["pulumi-kubernetes", "pulumi-resource-kubernetes"]
+                    || size(taker.?manager.orValue("")) > 320
+                    || taker.?manager.orValue("").startsWith("pulumi-kubernetes-")
+                  )
+                  && taker.?fieldsV1[?"f:spec"][?"f:template"][?"f:spec"][?"f:containers"].hasValue()
+                  && before.exists(owner,
+                    [owner.?manager] != [taker.?manager]
+                    && owner.?manager.orValue("") == "release-pipeline"
                     && owner.?fieldsV1[?"f:spec"][?"f:template"][?"f:spec"][?"f:containers"].hasValue()
                   )
-                  && after.exists(taker,
-                    (
-                      taker.?manager.orValue("") in ["pulumi-kubernetes", "pulumi-resource-kubernetes"]
-                      || size(taker.?manager.orValue("")) > 320
-                      || taker.?manager.orValue("").startsWith("pulumi-kubernetes-")
-                    )
-                    && taker.?fieldsV1[?"f:spec"][?"f:template"][?"f:spec"][?"f:containers"].hasValue()
-                    && !(
-                      before.exists(stored,
-                        [stored.?manager, stored.?operation, stored.?subresource, stored.?apiVersion, stored.?fieldsV1[?"f:spec"][?"f:template"][?"f:spec"][?"f:containers"]] == [taker.?manager, taker.?operation, taker.?subresource, taker.?apiVersion, taker.?fieldsV1[?"f:spec"][?"f:template"][?"f:spec"][?"f:containers"]]
-                      )
+                  && !(
+                    before.exists(stored,
+                      [stored.?manager, stored.?operation, stored.?subresource, stored.?apiVersion, stored.?fieldsV1[?"f:spec"][?"f:template"][?"f:spec"][?"f:containers"]] == [taker.?manager, taker.?operation, taker.?subresource, taker.?apiVersion, taker.?fieldsV1[?"f:spec"][?"f:template"][?"f:spec"][?"f:containers"]]
                     )
                   )
                 )
@@ -336,19 +336,20 @@ spec:
                     )
                   )
                 )
-                || (
-                  before.exists(owner, owner.?fieldsV1[?"f:spec"].hasValue())
-                  && after.exists(taker,
-                    (
-                      taker.?manager.orValue("") in ["pulumi-kubernetes", "pulumi-resource-kubernetes"]
-                      || size(taker.?manager.orValue("")) > 320
-                      || taker.?manager.orValue("").startsWith("pulumi-kubernetes-")
-                    )
-                    && taker.?fieldsV1[?"f:spec"].hasValue()
-                    && !(
-                      before.exists(stored,
-                        [stored.?manager, stored.?operation, stored.?subresource, stored.?apiVersion, stored.?fieldsV1[?"f:spec"]] == [taker.?manager, taker.?operation, taker.?subresource, taker.?apiVersion, taker.?fieldsV1[?"f:spec"]]
-                      )
+                || after.exists(taker,
+                  (
+                    taker.?manager.orValue("") in ["pulumi-kubernetes", "pulumi-resource-kubernetes"]
+                    || size(taker.?manager.orValue("")) > 320
+                    || taker.?manager.orValue("").startsWith("pulumi-kubernetes-")
+                  )
+                  && taker.?fieldsV1[?"f:spec"].hasValue()
+                  && before.exists(owner,
+                    [owner.?manager] != [taker.?manager]
+                    && owner.?fieldsV1[?"f:spec"].hasValue()
+                  )
+                  && !(
+                    before.exists(stored,
+                      [stored.?manager, stored.?operation, stored.?subresource, stored.?apiVersion, stored.?fieldsV1[?"f:spec"]] == [taker.?manager, taker.?operation, taker.?subresource, taker.?apiVersion, taker.?fieldsV1[?"f:spec"]]
                     )
                   )
                 )
@@ -428,22 +429,21 @@ spec:
                     )
                   )
                 )
-                || (
-                  before.exists(owner,
-                    owner.?manager.orValue("") == "release-pipeline"
+                || after.exists(taker,
+                  (
+                    taker.?manager.orValue("") in ["pulumi-kubernetes", "pulumi-resource-kubernetes"]
+                    || size(taker.?manager.orValue("")) > 320
+                    || taker.?manager.orValue("").startsWith("pulumi-kubernetes-")
+                  )
+                  && taker.?fieldsV1[?"f:spec"][?"f:template"][?"f:spec"][?"f:containers"].hasValue()
+                  && before.exists(owner,
+                    [owner.?manager] != [taker.?manager]
+                    && owner.?manager.orValue("") == "release-pipeline"
                     && owner.?fieldsV1[?"f:spec"][?"f:template"][?"f:spec"][?"f:containers"].hasValue()
                   )
-                  && after.exists(taker,
-                    (
-                      taker.?manager.orValue("") in ["pulumi-kubernetes", "pulumi-resource-kubernetes"]
-                      || size(taker.?manager.orValue("")) > 320
-                      || taker.?manager.orValue("").startsWith("pulumi-kubernetes-")
-                    )
-                    && taker.?fieldsV1[?"f:spec"][?"f:template"][?"f:spec"][?"f:containers"].hasValue()
-                    && !(
-                      before.exists(stored,
-                        [stored.?manager, stored.?operation, stored.?subresource, stored.?apiVersion, stored.?fieldsV1[?"f:spec"][?"f:template"][?"f:spec"][?"f:containers"]] == [taker.?manager, taker.?operation, taker.?subresource, taker.?apiVersion, taker.?fieldsV1[?"f:spec"][?"f:template"][?"f:spec"][?"f:containers"]]
-                      )
+                  && !(
+                    before.exists(stored,
+                      [stored.?manager, stored.?operation, stored.?subresource, stored.?apiVersion, stored.?fieldsV1[?"f:spec"][?"f:template"][?"f:spec"][?"f:containers"]] == [taker.?manager, taker.?operation, taker.?subresource, taker.?apiVersion, taker.?fieldsV1[?"f:spec"][?"f:template"][?"f:spec"][?"f:containers"]]
                     )
                   )
                 )

@@ -36,7 +36,8 @@ pub use crate::verdict::Verdict;
 /// Which requests a policy can do without, from [`Settings::interests`].
 pub mod interest {
     pub use crate::questions::{
-        Expected, Interest, OtherFields, Parts, Precondition, Requester, Takeover, Triggers, Watch,
+        Expected, Interest, Items, OtherFields, Parts, Precondition, Requester, Takeover, Triggers,
+        Watch,
     };
     pub use crate::settings::{Bypass, PolicyRole, Source};
 }

@@ -32,4 +32,4 @@ pub use peers::Peers;
 pub use scaling::OpenCount;
 pub use shape::{Shape, Sort};
 pub use switches::{Gap, LabelTest, Lift, NAMESPACE_NAME_LABEL, Switch};
-pub use watch::{OtherFields, Parts, Watch};
+pub use watch::{Items, OtherFields, Parts, Watch};

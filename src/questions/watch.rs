@@ -26,13 +26,30 @@ pub enum Watch {
 pub struct Parts {
     /// Whether a value that is no map and no list counts too. Otherwise the paths find nothing in it.
     pub is_guarded: bool,
+    /// Whether a map with nothing watched in it is as good as none, even if it is guarded.
+    pub is_unset_when_empty: bool,
     /// Of a map: the keys that some path names.
     pub fields: BTreeMap<String, Watch>,
     /// Of a map: the keys that none names.
     pub other_fields: Option<OtherFields>,
-    /// Of a list: its length, and this in each item that is a map, by position. Any other item is
-    /// watched whole. `None` if the list is.
-    pub items: Option<Watch>,
+    /// Of a list. `None` if it is watched whole.
+    pub items: Option<Items>,
+}
+
+/// A list's length, and its items by position. An item that is no map is watched whole.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Items {
+    pub each: Box<Parts>,
+    /// While each position keeps these fields, pairing by key is pairing by position.
+    pub key_fields: Vec<String>,
+    /// If given, only the items that have one of some texts in a field.
+    pub only: Option<Wanted>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Wanted {
+    pub field: String,
+    pub texts: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -47,8 +64,17 @@ pub struct OtherFields {
 #[derive(Clone, Copy)]
 struct Trail<'p> {
     steps: &'p [Step],
-    /// It is a `mutable` path. Such a one goes on only where it is sure to match.
-    frees: bool,
+    effect: Effect,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Effect {
+    /// Such a path goes on wherever it may match.
+    Guards,
+    /// A `mutable` one goes on only where it is sure to.
+    Frees,
+    /// This one only says how lists pair, wherever it may match.
+    Pairs,
 }
 
 #[derive(Clone, Copy)]
@@ -62,40 +88,33 @@ struct Position {
 /// Works out a watch from paths.
 pub(super) struct Watcher<'p> {
     scope: Scope,
-    /// The fields by which items may pair. `None` if they may pair by their whole value.
-    key_fields: Option<BTreeSet<&'p str>>,
+    pairing: Vec<&'p Path>,
     places_left: usize,
 }
 
 impl<'p> Watcher<'p> {
     /// `pairing` are the paths that say how lists pair.
     pub fn new(scope: Scope, pairing: impl IntoIterator<Item = &'p Path>) -> Self {
-        let mut key_fields = Some(BTreeSet::new());
-        for step in pairing.into_iter().flat_map(Path::steps) {
-            match (step, &mut key_fields) {
-                (Step::Set | Step::Scalars(_), _) => key_fields = None,
-                (Step::Keyed(keys), Some(fields)) => {
-                    fields.extend(keys.fields.iter().filter_map(|it| it.split('.').next()));
-                }
-                _ => {}
-            }
-        }
         Watcher {
             scope,
-            key_fields,
+            pairing: pairing
+                .into_iter()
+                .filter(|it| it.pairs_by_content())
+                .collect(),
             places_left: MOST_PLACES,
         }
     }
 
     pub fn watch(mut self, guarded: &[Path], freed: &[Path]) -> Watch {
-        let trail = |frees| {
+        let trail = |effect| {
             move |path| Trail {
                 steps: Path::steps(path),
-                frees,
+                effect,
             }
         };
-        let trails = guarded.iter().map(trail(false));
-        let trails: Vec<Trail<'_>> = trails.chain(freed.iter().map(trail(true))).collect();
+        let mut trails: Vec<Trail<'_>> = guarded.iter().map(trail(Effect::Guards)).collect();
+        trails.extend(freed.iter().map(trail(Effect::Frees)));
+        trails.extend(self.pairing.iter().copied().map(trail(Effect::Pairs)));
         let top = Position {
             is_guarded: false,
             area: Area::Top,
@@ -107,15 +126,15 @@ impl<'p> Watcher<'p> {
     fn at(&mut self, trails: &[Trail<'_>], mut position: Position) -> Watch {
         let (ended, going_on): (Vec<Trail<'_>>, Vec<Trail<'_>>) =
             trails.iter().partition(|it| it.steps.is_empty());
-        if !ended.is_empty() {
-            position.is_guarded = ended.iter().any(|it| !it.frees);
-        }
-        if !position.is_guarded && going_on.iter().all(|it| it.frees) {
+        let has = |trails: &[Trail<'_>], effect| trails.iter().any(|it| it.effect == effect);
+        position.is_guarded =
+            has(&ended, Effect::Guards) || (position.is_guarded && !has(&ended, Effect::Frees));
+        if !position.is_guarded && !has(&going_on, Effect::Guards) {
             return Watch::Nothing;
         }
 
         let keys = self.named_keys(&going_on, position);
-        let has_nothing_left_out = keys.is_empty() && going_on.iter().all(|it| !it.frees);
+        let has_nothing_left_out = keys.is_empty() && !has(&going_on, Effect::Frees);
         let is_too_large = position.depth >= MOST_LEVELS
             || keys.len() > MOST_FIELDS_OF_A_MAP.min(self.places_left)
             || self.places_left == 0;
@@ -130,6 +149,8 @@ impl<'p> Watcher<'p> {
         });
         let parts = Parts {
             is_guarded: position.is_guarded,
+            is_unset_when_empty: has(&going_on, Effect::Frees)
+                || position.area == Area::Annotations,
             fields: fields.collect(),
             other_fields: self.other_fields(&going_on, position),
             items: self.items(&going_on, position),
@@ -141,7 +162,8 @@ impl<'p> Watcher<'p> {
     }
 
     fn named_keys<'t>(&self, trails: &[Trail<'t>], position: Position) -> BTreeSet<&'t str> {
-        let first_steps = trails.iter().filter_map(|it| it.steps.first());
+        let judging = trails.iter().filter(|it| it.effect != Effect::Pairs);
+        let first_steps = judging.filter_map(|it| it.steps.first());
         let mut keys: BTreeSet<&str> = first_steps.clone().filter_map(Step::literal_key).collect();
         let reaches_any_key = position.is_guarded || first_steps.clone().any(Step::is_wildcard);
         if reaches_any_key && self.scope != Scope::Everything {
@@ -176,12 +198,12 @@ impl<'p> Watcher<'p> {
             Step::Every => Some(everything.clone()),
             _ => None,
         };
-        let mut among: Vec<Glob> = (trails.iter().filter(|it| !it.frees))
+        let mut among: Vec<Glob> = (trails.iter().filter(|it| it.effect == Effect::Guards))
             .filter_map(pattern)
             .collect();
         let mut except = Vec::new();
         if among.is_empty() {
-            let frees_members = |it: &&Trail<'_>| it.frees && it.steps.len() == 1;
+            let frees_members = |it: &&Trail<'_>| it.effect == Effect::Frees && it.steps.len() == 1;
             except.extend(trails.iter().filter(frees_members).filter_map(pattern));
         }
         if map.is_guarded {
@@ -190,8 +212,11 @@ impl<'p> Watcher<'p> {
         among.sort();
         among.dedup();
 
-        let inside = past(trails, |step, frees| match step {
-            Step::Field(glob) => glob.literal().is_none() && !frees,
+        let inside = past(trails, |step, effect| match step {
+            // A path that only pairs may name a key that is not among the named ones.
+            Step::Field(glob) => {
+                effect == Effect::Pairs || (glob.literal().is_none() && effect == Effect::Guards)
+            }
             Step::Every => true,
             Step::Position(_) | Step::Set | Step::Scalars(_) | Step::Keyed(_) => false,
         });
@@ -203,28 +228,67 @@ impl<'p> Watcher<'p> {
         })
     }
 
-    fn items(&mut self, trails: &[Trail<'_>], list: Position) -> Option<Watch> {
+    fn items(&mut self, trails: &[Trail<'_>], list: Position) -> Option<Items> {
         // A field step enters a list too, but any place might be one, and following that everywhere
         // would double the watch at each level.
         let is_field = |step: &Step| matches!(step, Step::Field(_));
         let (waiting, entering): (Vec<Trail<'_>>, Vec<Trail<'_>>) =
             (trails.iter()).partition(|it| it.steps.first().is_some_and(is_field));
-        if entering.is_empty() {
+        if entering.iter().all(|it| it.effect == Effect::Pairs) {
             return None;
         }
-        let key_fields = self.key_fields.clone()?;
-        let mut inside = past(&entering, |step, frees| {
-            !frees || step.breadth() == Breadth::Wildcard
+        let key_fields = key_fields(&entering)?;
+        let mut inside = past(&entering, |step, effect| {
+            effect != Effect::Frees || step.breadth() == Breadth::Wildcard
         });
         inside.extend(waiting);
-        let Watch::Parts(mut item) = self.at(&inside, list.inside()) else {
+        let Watch::Parts(each) = self.at(&inside, list.inside()) else {
             return None;
         };
-        // While each position keeps its keys, pairing by key is pairing by position.
-        let keys = key_fields.iter().map(|it| (it.to_string(), Watch::Whole));
-        item.fields.extend(keys);
-        Some(Watch::Parts(item))
+        let key_fields: Vec<String> = key_fields.into_iter().map(str::to_owned).collect();
+        let only =
+            wanted_by_all(trails).filter(|it| !list.is_guarded && key_fields == [&*it.field]);
+        Some(Items {
+            each,
+            key_fields,
+            only,
+        })
     }
+}
+
+/// The fields by which these paths pair a list's items. `None` if one pairs them by their whole value.
+fn key_fields<'p>(entering: &[Trail<'p>]) -> Option<BTreeSet<&'p str>> {
+    let mut fields = BTreeSet::new();
+    for step in entering.iter().filter_map(|it| it.steps.first()) {
+        match step {
+            Step::Set | Step::Scalars(_) => return None,
+            Step::Keyed(keys) => {
+                fields.extend(keys.fields.iter().filter_map(|it| it.split('.').next()))
+            }
+            Step::Field(_) | Step::Every | Step::Position(_) => {}
+        }
+    }
+    Some(fields)
+}
+
+/// The items that the guarding paths name, if each does so as `[name=app]` does, by the same field.
+fn wanted_by_all(trails: &[Trail<'_>]) -> Option<Wanted> {
+    let (mut fields, mut texts) = (BTreeSet::new(), BTreeSet::new());
+    for trail in trails.iter().filter(|it| it.effect == Effect::Guards) {
+        let Some(Step::Keyed(keys)) = trail.steps.first() else {
+            return None;
+        };
+        let ([field], [Some(text)]) = (&keys.fields[..], &keys.wanted[..]) else {
+            return None;
+        };
+        fields.insert(field);
+        texts.insert(text.clone());
+    }
+    let field = fields.first().filter(|_| fields.len() == 1)?;
+    Some(Wanted {
+        field: field.to_string(),
+        texts: texts.into_iter().collect(),
+    })
 }
 
 impl Position {
@@ -238,11 +302,11 @@ impl Position {
     }
 }
 
-/// The trails whose next step passes a test, each moved past it. The test is told whether the path frees.
-fn past<'p>(trails: &[Trail<'p>], passes: impl Fn(&Step, bool) -> bool) -> Vec<Trail<'p>> {
+/// The trails whose next step passes a test, each moved past it.
+fn past<'p>(trails: &[Trail<'p>], passes: impl Fn(&Step, Effect) -> bool) -> Vec<Trail<'p>> {
     let moved = |trail: &Trail<'p>| {
         let (step, steps) = trail.steps.split_first()?;
-        passes(step, trail.frees).then_some(Trail { steps, ..*trail })
+        passes(step, trail.effect).then_some(Trail { steps, ..*trail })
     };
     trails.iter().filter_map(moved).collect()
 }

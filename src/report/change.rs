@@ -83,10 +83,11 @@ pub fn refusal(
         return format!("is create-only: {act}{why}");
     }
 
+    let is_modified = matches!(reason.change, Change::Modified(_)) && !is_a_repeat;
     let is_at_the_path = guarded.depth() == place.depth();
     let scalars = place
         .values()
-        .filter(|it| it.is_scalar() && is_at_the_path && !is_a_repeat);
+        .filter(|it| it.is_scalar() && is_at_the_path && is_modified);
     if let (Some(_), Some(old), Some(new)) = (&entry.transitions, scalars.old, scalars.new) {
         return refused_transition(old, new, entry, reason, style, mood);
     }
@@ -116,6 +117,21 @@ pub fn refusal(
     match mood == Mood::Refused && !missing.is_empty() {
         true => format!("{sentence}, which needs {missing} in allow"),
         false => sentence,
+    }
+}
+
+/// What follows the path where one of its values is a `defaultFrom`'s, which the user never wrote there.
+pub fn origin_of_value(guarded: &Place<'_>, entry: &CreateOnly, style: &Style) -> String {
+    let id = |value: Option<Node<'_>>| value.map(Node::id);
+    let (values, written) = (guarded.values(), guarded.written());
+    let is_supplied = |value, written| id(value).is_some() && id(value) != id(written);
+    match &entry.default_from {
+        Some(operand)
+            if is_supplied(values.old, written.old) || is_supplied(values.new, written.new) =>
+        {
+            format!(" (or else {})", style.setting(&operand.path))
+        }
+        _ => String::new(),
     }
 }
 

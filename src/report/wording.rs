@@ -1,6 +1,6 @@
 //! The sentence for each kind of violation.
 
-use super::change::{Act, Mood, refusal};
+use super::change::{Act, Mood, origin_of_value, refusal};
 use super::shown::{Style, harmless};
 use crate::checks::{
     Clash, ClashingKey, Obstacle, Problem, Referent, Unchecked, Undecided, Violation,
@@ -48,10 +48,9 @@ fn what_happened(violation: &Violation<'_, '_>, style: &Style, mood: Mood) -> St
             guarded_depth,
         } => {
             let guarded = place.at_depth(guarded_depth).unwrap_or(place);
-            format!(
-                "{path} {}",
-                refusal(place, guarded, entry, reason, style, mood)
-            )
+            let origin = origin_of_value(guarded, entry, style);
+            let refusal = refusal(place, guarded, entry, reason, style, mood);
+            format!("{path}{origin} {refusal}")
         }
         Problem::Deleted => {
             let act = Act::new("delete", "it").of_the_request(mood);

@@ -74,7 +74,7 @@ impl CreateOnly {
             Allow::Set | Allow::Unset => self.default.is_none(),
             Allow::Increase | Allow::Decrease => self.compare != Compare::IgnoreCase,
             Allow::Change => self.transitions.is_none() && self.max_step.is_none(),
-            Allow::Add | Allow::Remove => true,
+            Allow::Add | Allow::Remove => self.path.iter().all(Path::has_wildcard),
         }
     }
 

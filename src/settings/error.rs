@@ -140,7 +140,9 @@ pub enum Flaw {
     NoWildcard(Path),
     #[error("increase and decrease need an order, and compare: ignoreCase has none")]
     NoOrder,
-    #[error("default cannot be combined with {0}, since with a default no value is unset")]
+    #[error(
+        "default cannot be combined with {0}, since with a default no value is unset; keep one"
+    )]
     DefaultWith(&'static str),
     #[error("the action is allow and no exception is stricter, so the rule does nothing")]
     AlwaysAllows,
@@ -151,7 +153,7 @@ pub enum Flaw {
     )]
     OpenException,
     #[error(
-        "a condition needs exactly one of in, notIn, matches, notMatches, sameAs, notSameAs, exists, changed, below, atMost, atLeast and above"
+        "a condition needs exactly one of in, notIn, matches, notMatches, sameAs, notSameAs, exists, changed, below, atMost, atLeast and above; for two tests, write two conditions"
     )]
     NotOneTest,
     #[error("give exactly one of path and item")]
@@ -200,7 +202,9 @@ pub enum Flaw {
     StepWithoutIncrease,
     #[error("not a step for this compare; write {}", what_is_a_step(*.0))]
     NotAStep(Compare),
-    #[error("maxStep: minor is finer than precision: major; make one of them the other")]
+    #[error(
+        "maxStep: minor is finer than precision: major; write maxStep: major, or precision: minor"
+    )]
     StepFinerThanPrecision,
     #[error("precision is for versions; add compare: version or imageVersion")]
     IdlePrecision,

@@ -1,5 +1,6 @@
 //! The step from a spot to the members or items under it.
 
+use std::cell::LazyCell;
 use std::ops::ControlFlow;
 
 use super::cursor::{self, Cursor};
@@ -8,6 +9,7 @@ use super::{Area, Segment, Sides, Spot, Visibility};
 use crate::budget::{self, Work};
 use crate::json::Node;
 use crate::path::Pairing;
+use crate::value::Equivalence;
 
 /// Which children of a spot a walk goes into.
 #[derive(Clone, Copy, PartialEq)]
@@ -88,11 +90,23 @@ impl<'a, 'p> Spot<'a, 'p> {
         visit: &mut Visit<'_, 'a, 'p>,
     ) -> ControlFlow<()> {
         let pairing = self.pairing().unwrap_or(Pairing::Position);
-        let equivalence = || cursor::equivalence_of_items(&self.cursors);
         // Unless a step picks some items out, the paths go into every item alike.
         let is_same_for_all = !self.cursors.iter().any(Cursor::picks_items);
+        let equivalence = LazyCell::new(|| cursor::equivalence_of_items(&self.cursors));
+        let push_key = |item, out: &mut String| {
+            pair::push_key(item, &pairing, *equivalence, out);
+            // To spell an item otherwise must not take it out of a `[=text]` unnoticed.
+            if !is_same_for_all
+                && pairing == Pairing::Value
+                && *equivalence != Equivalence::default()
+            {
+                self.cursors
+                    .iter()
+                    .for_each(|it| it.push_globs_for(item, out));
+            }
+        };
         let mut for_all = None;
-        pair::items(lists, &pairing, equivalence, |Pair { item, namesake }| {
+        pair::items(lists, &pairing, &push_key, |Pair { item, namesake }| {
             if unchanged.skips(item.map(|it| it.value)) {
                 return ControlFlow::Continue(());
             }

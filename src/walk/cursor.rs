@@ -3,8 +3,9 @@
 use super::Sides;
 use super::pair::Item;
 use crate::budget::{self, Work};
+use crate::json::Node;
 use crate::path::{Branch, Breadth, Fork, Pairing, Path, PathTree, Step, Tagged};
-use crate::value::{Equivalence, scalar_text};
+use crate::value::{Equivalence, push_text, scalar_text};
 
 /// Why a path takes part in a walk. Where two are equally specific, the first of these decides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -241,6 +242,28 @@ impl<'p> Cursor<'p> {
                 },
             );
         }
+    }
+
+    /// Writes which of its `[=text]` steps select an item.
+    pub fn push_globs_for(&self, item: Node<'_>, out: &mut String) {
+        let own_text = || scalar_text(item);
+        (self.branch).forks_for_item(0, &own_text, &|_| None, &mut |fork| {
+            if let Step::Scalars(glob) = fork.step {
+                glob.runs().for_each(|run| push_text(run, out));
+                out.push(';');
+            }
+        });
+    }
+
+    /// The gate, or none, of each path that goes on from here.
+    pub fn gates_ahead(&self) -> impl Iterator<Item = Option<usize>> {
+        let ended = self.branch.ends().count();
+        let ahead = self
+            .branch
+            .tags()
+            .skip(ended)
+            .take_while(|_| self.is_judging);
+        ahead.map(|it| it.usage.gate)
     }
 
     fn advanced(&self, branch: Branch<'p, Purpose>, step: &Step, depth: usize) -> Self {

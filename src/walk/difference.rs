@@ -73,7 +73,11 @@ impl<'a> Spot<'a, '_> {
 
     /// `emptyDir: {}` is a value. A map that is there for a more specific path's sake is not.
     fn is_a_value_when_empty(&self, value: Node<'a>) -> bool {
-        value.is_map() && !self.leads_deeper() && !self.place.is_label_map()
+        let has_path_ahead = || match &self.gating {
+            Some(gating) => gating.has_path_ahead(&self.cursors),
+            None => self.leads_deeper(),
+        };
+        value.is_map() && !self.place.is_label_map() && !has_path_ahead()
     }
 }
 
@@ -147,8 +151,9 @@ impl<'v, 'a> Comparison<'v, 'a> {
         let found_before = self.found;
         self.compare_children(spot)?;
         let has_nothing_in_it = self.found == found_before;
-        let is_a_value_when_empty = zero == Zero::IsAValue && spot.is_a_value_when_empty(value);
-        self.report_if(has_nothing_in_it && is_a_value_when_empty, spot, None)
+        let is_a_value =
+            has_nothing_in_it && zero == Zero::IsAValue && spot.is_a_value_when_empty(value);
+        self.report_if(is_a_value, spot, None)
     }
 
     fn compare_children(&mut self, spot: &Spot<'a, '_>) -> ControlFlow<()> {

@@ -79,6 +79,9 @@ pub enum Errand {
 pub trait Gates<'a> {
     /// `member` is what the last wildcard step of the gate's path has matched.
     fn try_gate(&self, gate: usize, member: Option<&Place<'a>>, errand: Errand) -> Truth;
+
+    /// Whether those of a gate's conditions hold that are the same at every place.
+    fn is_open_somewhere(&self, gate: usize) -> bool;
 }
 
 /// An item that comes or goes, and one of the same key that stays. Either may override the other.
@@ -160,6 +163,12 @@ impl<'a, 'p> Gating<'a, 'p> {
             }
             _ => self.gates.try_gate(gate, member, self.errand),
         }
+    }
+
+    /// Whether a path that goes on from a spot is there at all.
+    pub fn has_path_ahead(&self, cursors: &[Cursor<'p>]) -> bool {
+        let mut gates = budget::while_it_lasts(cursors.iter().flat_map(Cursor::gates_ahead));
+        gates.any(|gate| gate.is_none_or(|it| self.gates.is_open_somewhere(it)))
     }
 
     pub fn decisive(&self) -> Option<Arrival> {

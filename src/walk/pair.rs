@@ -37,7 +37,7 @@ pub fn members<'a>(maps: Sides<Node<'a>>) -> impl Iterator<Item = (&'a str, Side
 pub fn items<'a>(
     lists: Sides<Node<'a>>,
     pairing: &Pairing,
-    equivalence: impl FnOnce() -> Equivalence,
+    push_key: &dyn Fn(Node<'a>, &mut String),
     mut visit: impl FnMut(Pair<'a>) -> ControlFlow<()>,
 ) -> ControlFlow<()> {
     if *pairing == Pairing::Position || lists.is_one_sided() {
@@ -47,8 +47,7 @@ pub fn items<'a>(
             visit(Pair { item, namesake })
         });
     }
-    let equivalence = equivalence();
-    let sorted = |list| SortedItems::new(list, pairing, equivalence);
+    let sorted = |list| SortedItems::by(list, push_key);
     let (old, new) = (sorted(lists.old), sorted(lists.new));
     // Items of one key pair in order, so those that are left over come right after the last pair.
     let mut last_paired: Option<Sides<Keyed<'_, 'a>>> = None;
@@ -111,12 +110,16 @@ pub struct SortedItems<'a> {
 
 impl<'a> SortedItems<'a> {
     pub fn new(list: Option<Node<'a>>, pairing: &Pairing, equivalence: Equivalence) -> Self {
+        SortedItems::by(list, &|item, out| push_key(item, pairing, equivalence, out))
+    }
+
+    fn by(list: Option<Node<'a>>, push_key: &dyn Fn(Node<'a>, &mut String)) -> Self {
         let all = list.into_iter().flat_map(Node::items);
         let count = all.clone().count();
         let _memory = Memory::of(count * BYTES_PER_NODE);
         let (mut keys, mut values) = (Texts::with_room_for(count), Vec::with_capacity(count));
         for value in all {
-            keys.push(|out| push_key(value, pairing, equivalence, out));
+            keys.push(|out| push_key(value, out));
             values.push(value);
         }
         SortedItems {

@@ -4,6 +4,7 @@ use field_guard_policy::internal::{Effect, Failure, Miss, Objects, Verdict};
 use field_guard_policy::{ObjectRef, Response};
 use serde_json::Value;
 
+use super::conversions::Conversions;
 use super::judgement::Judgement;
 use super::objects::{Identity, Inventory, Object};
 use super::routing::{Route, Router, is_exempt};
@@ -16,7 +17,7 @@ const LARGEST_REQUEST: usize = 2 << 20;
 const FORBIDDEN: u16 = 403;
 
 pub struct Admission<'a> {
-    policies: Vec<(&'a Policy, Conditions)>,
+    policies: Vec<(&'a Policy, Conditions, Conversions<'a>)>,
     catalog: &'a Catalog,
     inventory: &'a Inventory,
 }
@@ -28,13 +29,18 @@ impl<'a> Admission<'a> {
             let installation = policy.installation.as_ref();
             installation.map(|it| (!it.spec.mutating, &it.name))
         });
-        let with_conditions = policies.into_iter().map(|policy| {
+        let prepared = policies.into_iter().map(|policy| {
             let installation = policy.installation.as_ref();
             let written = installation.and_then(|it| it.spec.match_conditions.as_deref());
-            (policy, Conditions::compile(written.unwrap_or_default()))
+            let conditions = Conditions::compile(written.unwrap_or_default());
+            (
+                policy,
+                conditions,
+                Conversions::of(&policy.settings, catalog),
+            )
         });
         Admission {
-            policies: with_conditions.collect(),
+            policies: prepared.collect(),
             catalog,
             inventory,
         }
@@ -42,10 +48,11 @@ impl<'a> Admission<'a> {
 
     pub fn judge(&self, mut request: Value, origin: &Origin) -> Result<Judgement> {
         let mut judgement = Judgement::of(&request, origin);
-        for (policy, conditions) in &self.policies {
+        for (policy, conditions, conversions) in &self.policies {
             let asking = Asking {
                 policy,
                 conditions,
+                conversions,
                 catalog: self.catalog,
                 inventory: self.inventory,
                 notes: &mut judgement.notes,
@@ -71,6 +78,7 @@ impl<'a> Admission<'a> {
 struct Asking<'a> {
     policy: &'a Policy,
     conditions: &'a Conditions,
+    conversions: &'a Conversions<'a>,
     catalog: &'a Catalog,
     inventory: &'a Inventory,
     notes: &'a mut Vec<String>,
@@ -88,6 +96,7 @@ impl Asking<'_> {
             return Ok(None);
         }
         let Some(installation) = &self.policy.installation else {
+            self.notes.extend(self.conversions.notes_on(request));
             return self.verdict(request).map(Some);
         };
         let (name, mut assumptions) = (&installation.name, Vec::new());

@@ -1,6 +1,7 @@
 //! `field-guard check`: the verdict that the cluster would give a change.
 
 mod admission;
+mod conversions;
 mod judgement;
 mod objects;
 mod print;

@@ -102,7 +102,7 @@ fn may_hold(condition: &Precondition<'_>) -> Test {
         match &condition.expected {
             Expected::OneOf(listed) => is_among(listed),
             Expected::NoneOf(listed) => is_among(listed).negated(),
-            Expected::Set => plain!("{} != null", place.value()),
+            Expected::Set => place.has_value(),
             // Any list or map may hold nothing, and so count as unset.
             Expected::Unset => all([place.is_not("string"), place.is_not("bool")]),
         }

@@ -95,16 +95,14 @@ fn is_claimed_anew(takeover: &Takeover) -> Test {
         fields_of("taker", sets("taker"))
     );
     let is_new = exists("before", "stored", MOST_ENTRIES, is_the_same).negated();
-    let takes = all([claims("taker", &takeover.takers), is_new]);
-    all([
-        exists(
-            "before",
-            "owner",
-            MOST_ENTRIES,
-            claims("owner", &takeover.owners),
-        ),
-        exists("after", "taker", MOST_ENTRIES, takes),
-    ])
+    let is_another = plain!("[owner.?manager] != [taker.?manager]");
+    let owns = all([is_another, claims("owner", &takeover.owners)]);
+    let takes = all([
+        claims("taker", &takeover.takers),
+        exists("before", "owner", MOST_ENTRIES, owns),
+        is_new,
+    ]);
+    exists("after", "taker", MOST_ENTRIES, takes)
 }
 
 /// A list of an entry's identity, and then of some more.

@@ -3,7 +3,7 @@
 //! A step to a key fails on a list, and CEL cannot catch that. So no step is taken until the value
 //! is known to be no list, and no loop is entered until its length is known.
 
-use field_guard_policy::internal::interest::{OtherFields, Parts, Watch};
+use field_guard_policy::internal::interest::{Items, OtherFields, Parts, Watch};
 
 use super::test::{Test, all, any, choice, exists, plain};
 use super::text::{is_one_of, may_match, step, surely_matches};
@@ -132,11 +132,13 @@ impl Pair {
             Some(item) => self.lists_differ_in(item),
             None => Test::Always,
         };
+        let is_no_map = |it: &Place| match parts.is_unset_when_empty {
+            true => all([it.is_not("map"), it.has_value()]),
+            false => it.is_not("map"),
+        };
+        let either_is_no_map = any([is_no_map(&self.old), is_no_map(&self.new)]);
         match parts.is_guarded {
-            true => all([
-                self.differs(),
-                choice(self.either_is_not("map"), as_others, as_maps),
-            ]),
+            true => all([self.differs(), choice(either_is_no_map, as_others, as_maps)]),
             false => choice(
                 self.either_is("list"),
                 all([self.differs(), as_others]),
@@ -165,15 +167,24 @@ impl Pair {
     }
 
     /// For two values that differ.
-    fn lists_differ_in(&self, item: &Watch) -> Test {
-        let Watch::Parts(parts) = item else {
-            return Test::Always;
-        };
+    fn lists_differ_in(&self, watched: &Items) -> Test {
         let position = format!("i{}", self.new.depth);
         let items = self.map(|it| it.member(&position));
+        let is_watched = any([
+            items.old.may_be_among(watched),
+            items.new.may_be_among(watched),
+        ]);
+        let keys_differ = any(watched
+            .key_fields
+            .iter()
+            .map(|it| items.field(it).differs()));
+        let maps_differ = all([
+            is_watched,
+            any([keys_differ, items.maps_differ_in(&watched.each)]),
+        ]);
         let item_differs = all([
             items.differs(),
-            any([items.either_is_not("map"), items.maps_differ_in(parts)]),
+            any([items.either_is_not("map"), maps_differ]),
         ]);
         let positions = format!("{:?}", Vec::from_iter(0..MOST_ITEMS_COMPARED));
         let (old, new) = (self.old.value(), self.new.value());
@@ -189,11 +200,30 @@ impl Pair {
 impl Place {
     /// Passes if there is anything in a watched part.
     pub fn has_any_of(&self, watch: &Watch) -> Test {
-        let parts = match watch {
-            Watch::Nothing => return Test::Never,
-            Watch::Parts(parts) if !parts.is_guarded => parts,
-            Watch::Parts(_) | Watch::Whole => return plain!("{} != null", self.value()),
-        };
+        match watch {
+            Watch::Nothing => Test::Never,
+            Watch::Whole => self.has_value(),
+            Watch::Parts(parts) => self.has_any_in(parts),
+        }
+    }
+
+    pub fn has_value(&self) -> Test {
+        plain!("{} != null", self.value())
+    }
+
+    /// For an item that is no list. A key that is no text may still be spelt as one that is wanted.
+    fn may_be_among(&self, items: &Items) -> Test {
+        items.only.as_ref().map_or(Test::Always, |wanted| {
+            let key = self.field(&wanted.field);
+            let texts: Vec<&str> = wanted.texts.iter().map(String::as_str).collect();
+            any([key.is_not("string"), is_one_of(&key.value(), &texts)])
+        })
+    }
+
+    fn has_any_in(&self, parts: &Parts) -> Test {
+        if parts.is_guarded {
+            return self.has_value();
+        }
         let named = (parts.fields.iter()).map(|(key, watch)| self.field(key).has_any_of(watch));
         let others = parts.other_fields.iter().map(|others| {
             some_other_field(self, self.depth, parts, others, |key| {
@@ -204,13 +234,16 @@ impl Place {
         if !self.is_optional {
             return as_map;
         }
-        let as_list = parts.items.as_ref().map_or(Test::Always, |watch| {
+        let as_list = parts.items.as_ref().map_or(Test::Always, |items| {
             let name = format!("item{}", self.depth);
             let item = Place {
                 depth: self.depth + 1,
                 ..Place::top(&name)
             };
-            let has_it = any([item.is("list"), item.has_any_of(watch)]);
+            let has_it = any([
+                item.is("list"),
+                all([item.may_be_among(items), item.has_any_in(&items.each)]),
+            ]);
             self.some_member(&name, has_it)
         });
         choice(self.is("list"), as_list, as_map)

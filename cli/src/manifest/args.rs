@@ -131,7 +131,7 @@ fn policy_name(name: &str) -> Result<String, &'static str> {
     let is_name = is_subdomain(name) && name.len() <= 200;
     is_name
         .then(|| name.to_owned())
-        .ok_or("a name has up to 200 lower-case letters, digits, dots and dashes")
+        .ok_or("a name has up to 200 lower-case letters, digits, dots and dashes, with at most 63 between dots")
 }
 
 fn account(account: &str) -> Result<Account, &'static str> {

@@ -4,7 +4,7 @@ use field_guard_policy::internal::interest::PolicyRole;
 use field_guard_policy::internal::{Glob, Settings};
 
 use super::options::Options;
-use super::plan::{Instance, OF_MUTATING, possible_names};
+use super::plan::{Instance, OF_MUTATING, OF_VALIDATING, possible_names};
 use crate::kinds::{Catalog, Plural};
 use crate::lint;
 use crate::needs::{self, Versions};
@@ -93,6 +93,10 @@ pub fn on_given(
         )),
         None if is_replaced => output.note(format!(
             "the policy {name} is no longer needed; delete it once these are active"
+        )),
+        None if given.label().is_none() && !name.ends_with(OF_VALIDATING) => output.note(format!(
+            "the output is named {}, and would stand beside the policy {name}; to replace that, give --name {name}",
+            options.name
         )),
         Some(_) | None => {}
     }

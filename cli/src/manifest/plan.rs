@@ -9,7 +9,7 @@ use super::routes::Routes;
 use crate::kinds::Catalog;
 use crate::needs;
 
-const OF_VALIDATING: &str = "-validate";
+pub const OF_VALIDATING: &str = "-validate";
 pub const OF_MUTATING: &str = "-revert";
 
 /// One ClusterAdmissionPolicy.

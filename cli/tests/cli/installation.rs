@@ -231,6 +231,9 @@ fn an_upgrade_from_the_first_release_says_what_to_delete() {
         ],
     );
 
+    desk.run(&format!("manifest {stored} --module m"))
+        .gives(0, &["to replace that, give --name pulumi-ownership"]);
+
     let was_mutating = crate::installed(json!({"denyDelete": true}), json!({"mutating": true}));
     desk.put("p.yaml", was_mutating.to_string())
         .run("manifest p.yaml --name p --module m")

@@ -209,3 +209,40 @@ fn a_reference_finds_only_what_the_cluster_would() {
         .gives(1, &["not found"]);
     desk.check("").gives(0, &[]);
 }
+
+#[test]
+fn a_write_that_would_be_converted_gets_a_note_even_if_it_passes() {
+    let rule = json!({"apiGroups": "autoscaling", "kinds": "HorizontalPodAutoscaler", "createOnly": "spec.metrics"});
+    let installed = manifest(json!([rule]), "").stdout;
+    let desk = Desk::with_rule(rule);
+    let in_version = |version: &str| {
+        let object = json!({"apiVersion": format!("autoscaling/{version}"), "kind": "HorizontalPodAutoscaler"});
+        desk.change(object.clone(), object)
+            .check("")
+            .gives(0, &[])
+            .stdout
+    };
+    assert!(in_version("v1").contains("convert the object to v2 for rule r"));
+    assert!(!in_version("v2").contains("note"));
+    desk.put("policy.yaml", installed);
+    assert!(in_version("v1").contains("convert the object to v2"));
+}
+
+#[test]
+fn a_condition_reads_another_object_among_those_given_if_it_is_granted() {
+    let namespace =
+        json!({"apiVersion": "v1", "kind": "Namespace", "name": {"path": "metadata.namespace"}});
+    let when = json!([{"object": namespace, "path": "metadata.labels.env", "in": ["prod"]}]);
+    let rule = json!({"when": when, "createOnly": "spec.size", "action": "revert"});
+    let desk = resized_under(json!({}));
+    let check = |env: &str| {
+        let namespace = json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "dev", "labels": {"env": env}}});
+        desk.put("ns.yaml", namespace.to_string())
+            .check("--objects ns.yaml")
+    };
+    desk.put("policy.yaml", manifest(json!([rule]), "").stdout);
+    check("prod").gives(0, &["1 reverted"]);
+    check("test").gives(0, &["1 admitted"]);
+    desk.put("policy.yaml", installed(rule, json!({})).to_string());
+    check("test").gives(1, &["could not be decided", "contextAwareResources"]);
+}

@@ -56,9 +56,11 @@ pub struct Conditions<'a, 'l> {
 /// The `when` of one entry.
 struct Gate<'a> {
     conditions: &'a [Condition],
-    /// What has come of each one that is the same at every place.
-    known: Vec<Cell<Option<Truth>>>,
+    known: Vec<Known>,
 }
+
+/// What has come of a condition that is the same at every place.
+type Known = Cell<Option<Truth>>;
 
 impl<'a, 'l> Conditions<'a, 'l> {
     pub fn new(request: &Request<'a>, lookups: &'l dyn Ask, asking: Asking) -> Self {
@@ -89,11 +91,25 @@ impl<'a, 'l> Conditions<'a, 'l> {
 
     /// For a rule's own `when`.
     pub fn try_all(&self, conditions: &'a [Condition]) -> Truth {
-        all_of(conditions, |_, condition| self.try_one(condition, None))
+        all_of(conditions, &|_, condition| self.try_one(condition, None))
     }
 
     pub fn explain(&self, doubt: Doubt) -> Option<Undecided<'a>> {
         self.doubts.borrow().0.get(doubt.number).cloned()
+    }
+
+    fn try_each(&self, gate: usize, try_one: &dyn Fn(&'a Condition, &Known) -> Truth) -> Truth {
+        self.gates.get(gate).map_or(Truth::Holds, |gate| {
+            all_of(gate.conditions, &|index, condition| {
+                (gate.known.get(index)).map_or(Truth::Holds, |known| try_one(condition, known))
+            })
+        })
+    }
+
+    fn try_once(&self, condition: &'a Condition, known: &Known) -> Truth {
+        let truth = known.get().unwrap_or_else(|| self.try_one(condition, None));
+        known.set(Some(truth));
+        truth
     }
 
     fn try_one(&self, condition: &'a Condition, member: Option<Sides<Node<'a>>>) -> Truth {
@@ -158,21 +174,15 @@ impl<'a, 'l> Conditions<'a, 'l> {
 
 impl<'a> Gates<'a> for Conditions<'a, '_> {
     fn try_gate(&self, gate: usize, member: Option<&Place<'a>>, errand: Errand) -> Truth {
-        let Some(Gate { conditions, known }) = self.gates.get(gate) else {
-            return Truth::Holds;
-        };
-        let truth = all_of(conditions, |index, condition| {
-            match (known.get(index).filter(|_| !condition.reads_item()), errand) {
-                (None, _) => self.try_one(condition, member.map(Place::values)),
+        let truth = self.try_each(
+            gate,
+            &|condition, known| match (condition.reads_item(), errand) {
+                (true, _) => self.try_one(condition, member.map(Place::values)),
                 // Whether something is held already depends only on what it is.
-                (Some(_), Errand::Precedents) => Truth::Holds,
-                (Some(known), Errand::Violations) => {
-                    let truth = known.get().unwrap_or_else(|| self.try_one(condition, None));
-                    known.set(Some(truth));
-                    truth
-                }
-            }
-        });
+                (false, Errand::Precedents) => Truth::Holds,
+                (false, Errand::Violations) => self.try_once(condition, known),
+            },
+        );
         match (truth, errand) {
             // In doubt nothing counts as held, but what a request leaves alone must not stop it.
             (Truth::Undecided(_), Errand::Precedents) => {
@@ -181,12 +191,20 @@ impl<'a> Gates<'a> for Conditions<'a, '_> {
             _ => truth,
         }
     }
+
+    fn is_open_somewhere(&self, gate: usize) -> bool {
+        let truth = self.try_each(gate, &|condition, known| match condition.reads_item() {
+            true => Truth::Holds,
+            false => self.try_once(condition, known),
+        });
+        truth == Truth::Holds
+    }
 }
 
 /// Those that need a look-up come last, since any that fails spares it.
 fn all_of<'c>(
     conditions: &'c [Condition],
-    mut try_one: impl FnMut(usize, &'c Condition) -> Truth,
+    try_one: &dyn Fn(usize, &'c Condition) -> Truth,
 ) -> Truth {
     let mut truth = Truth::Holds;
     for looks_up in [false, true] {
