@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow};
 use field_guard_testkit::cluster::{FakeCluster, Lookup};
 use field_guard_testkit::engine::Engine;
 use field_guard_testkit::files;
-use serde_json::{Value, json};
+use serde_json::Value;
 use wapc::WapcHost;
 use wasmtime_provider::{EpochDeadlines, WasmtimeEngineProviderBuilder, WasmtimeEngineProviderPre};
 
@@ -49,7 +49,7 @@ impl Module {
         &self,
         function: &str,
         payload: &[u8],
-        get_resource: impl Fn(Lookup) -> Result<(), String> + Send + Sync + 'static,
+        get_resource: impl Fn(Lookup) -> Result<String, String> + Send + Sync + 'static,
     ) -> Result<Vec<u8>> {
         let callback = move |_, binding: &str, namespace: &str, operation: &str, body: &[u8]| {
             if (binding, namespace, operation) != ("kubewarden", "kubernetes", "get_resource") {
@@ -57,9 +57,9 @@ impl Module {
                     format!("unexpected host call {binding}/{namespace}/{operation}").into(),
                 );
             }
-            get_resource(serde_json::from_slice(body)?)
+            let object = get_resource(serde_json::from_slice(body)?)
                 .map_err(|it| format!("Callback evaluation failure: {it}"))?;
-            Ok(json!({"metadata": {}}).to_string().into_bytes())
+            Ok(object.into_bytes())
         };
         let host = WapcHost::new(
             Box::new(self.0.rehydrate(Some(DEADLINES))?),

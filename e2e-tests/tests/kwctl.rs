@@ -81,13 +81,14 @@ fn recording((lookup, answer): &Exchange) -> Value {
         kind,
         namespace,
         name,
+        field_masks,
     } = lookup;
     let request = json!({
         "api_version": api_version, "kind": kind, "name": name, "namespace": namespace,
-        "disable_cache": false, "field_masks": ["metadata"],
+        "disable_cache": false, "field_masks": field_masks,
     });
     let response = match answer {
-        Ok(()) => json!({"type": "Success", "payload": r#"{"metadata":{}}"#}),
+        Ok(object) => json!({"type": "Success", "payload": object}),
         Err(message) => json!({"type": "Error", "message": message}),
     };
     json!({"type": "Exchange", "request": format!("!KubernetesGetResource {request}"), "response": response})

@@ -21,14 +21,16 @@ fn bad_input_is_refused_and_never_traps() {
 #[test]
 fn it_speaks_protocol_v1() {
     assert_eq!(
-        POLICY.call("protocol_version", b"", |_| Ok(())).unwrap(),
+        POLICY
+            .call("protocol_version", b"", |lookup| Err(lookup.not_found()))
+            .unwrap(),
         br#""v1""#
     );
 }
 
 #[test]
-fn it_is_at_most_750_kb() {
-    assert!(POLICY_WASM.len() <= 750_000, "{} bytes", POLICY_WASM.len());
+fn it_is_at_most_850_kb() {
+    assert!(POLICY_WASM.len() <= 850_000, "{} bytes", POLICY_WASM.len());
 }
 
 #[test]

@@ -6,12 +6,13 @@ use serde_json::{Value, json};
 use super::Client;
 
 /// `granted` is the policy's `contextAwareResources`.
-pub fn look_up(client: &Client, lookup: &Lookup, granted: &Value) -> Result<(), String> {
+pub fn look_up(client: &Client, lookup: &Lookup, granted: &Value) -> Result<String, String> {
     let Lookup {
         api_version,
         kind,
         namespace,
         name,
+        ..
     } = lookup;
     let fetch = |path: &str| {
         let reply = client.try_get(path);
@@ -59,7 +60,7 @@ pub fn look_up(client: &Client, lookup: &Lookup, granted: &Value) -> Result<(), 
         "{group}{scope}/{}/{name}",
         resource["name"].as_str().unwrap_or_default()
     ))? {
-        (200, _) => Ok(()),
+        (200, object) => Ok(lookup.found(&object)),
         (404, _) => Err(lookup.not_found()),
         (code, status) => Err(format!(
             "ApiError: {} (Status {{ code: {code} }})",

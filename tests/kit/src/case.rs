@@ -1,11 +1,11 @@
 //! Runs the files in `tests/cases`, whose README gives the format.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use crate::cluster::FakeCluster;
+use crate::cluster::{FakeCluster, Lookup};
 use crate::engine::{Engine, outcome, payload, words};
 use crate::{files, request};
 
@@ -38,6 +38,7 @@ pub struct Case {
     text: Option<String>,
     code: Option<u16>,
     lookups: Option<usize>,
+    masks: Option<BTreeSet<String>>,
     audit: Option<String>,
     #[serde(default)]
     result: Map<String, Value>,
@@ -172,11 +173,7 @@ impl Case {
             let code = self.code.unwrap_or(FORBIDDEN);
             require(response["code"] == code, format!("expected code {code}"))?;
         }
-        let lookups = self.cluster.take_lookups().len();
-        require(
-            self.lookups.is_none_or(|it| it == lookups),
-            format!("{lookups} look-ups"),
-        )?;
+        self.check_lookups()?;
         let audit = response["audit_annotations"]["exceptions"]
             .as_str()
             .unwrap_or_default();
@@ -227,6 +224,26 @@ impl Case {
             }
         }
         Ok(())
+    }
+
+    fn check_lookups(&self) -> Result<(), String> {
+        let exchanges = self.cluster.take_lookups();
+        let lookups = || exchanges.iter().map(|(lookup, _)| lookup);
+        let addresses = Vec::from_iter(lookups().map(Lookup::address));
+        require(
+            self.lookups.is_none_or(|it| it == addresses.len()),
+            format!("{} look-ups: {addresses:?}", addresses.len()),
+        )?;
+        require(
+            BTreeSet::from_iter(&addresses).len() == addresses.len(),
+            format!("an object is looked up twice: {addresses:?}"),
+        )?;
+        let masks = lookups().flat_map(Lookup::effective_masks);
+        let masks = BTreeSet::from_iter(masks.map(str::to_owned));
+        require(
+            self.masks.as_ref().is_none_or(|it| *it == masks),
+            format!("other masks: {masks:?}"),
+        )
     }
 
     fn check_words(&self, response: &Value) -> Result<(), String> {

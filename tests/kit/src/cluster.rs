@@ -4,6 +4,10 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
 use serde::Deserialize;
+use serde_json::{Value, json};
+
+/// What the host sends of every object, whatever the masks say.
+const NEVER_PRUNED: [&str; 3] = ["apiVersion", "kind", "metadata"];
 
 /// The body of a `get_resource` call.
 #[derive(Clone, Debug, Deserialize, PartialEq)]
@@ -12,6 +16,7 @@ pub struct Lookup {
     pub kind: String,
     pub namespace: Option<String>,
     pub name: String,
+    pub field_masks: Vec<String>,
 }
 
 impl Lookup {
@@ -22,15 +27,73 @@ impl Lookup {
             kind,
             namespace,
             name,
+            ..
         } = self;
         format!(
             "Cannot find {api_version}/{kind} named '{name}' inside of namespace '{namespace:?}'"
         )
     }
+
+    /// What the host sends of an object that it has found.
+    pub fn found(&self, object: &Value) -> String {
+        let masks = self.field_masks.iter().map(|it| it.split('.').collect());
+        let masks: Vec<Vec<&str>> = masks.collect();
+        let mut sent = pruned(object, &Vec::from_iter(masks.iter().map(Vec::as_slice)));
+        for key in NEVER_PRUNED {
+            sent[key] = object[key].clone();
+        }
+        sent.to_string()
+    }
+
+    /// The masks that decide what is sent. With none at all, everything is, which reads as `*`.
+    pub fn effective_masks(&self) -> Vec<&str> {
+        if self.field_masks.is_empty() {
+            return vec!["*"];
+        }
+        let is_idle = |mask: &str| NEVER_PRUNED.contains(&mask.split('.').next().unwrap_or(mask));
+        let masks = self.field_masks.iter().map(String::as_str);
+        masks.filter(|mask| !is_idle(mask)).collect()
+    }
+
+    /// As `apiVersion/Kind namespace/name`.
+    pub fn address(&self) -> String {
+        let namespace = self.namespace.as_deref().unwrap_or_default();
+        format!(
+            "{}/{} {namespace}/{}",
+            self.api_version, self.kind, self.name
+        )
+    }
+
+    /// An object with no namespace is cluster-scoped, and the host ignores the one it is given.
+    fn names(&self, object: &Value) -> bool {
+        let metadata = &object["metadata"];
+        let namespace = metadata["namespace"].as_str();
+        object["apiVersion"] == self.api_version
+            && object["kind"] == self.kind
+            && metadata["name"] == self.name
+            && (namespace.is_none() || namespace == self.namespace.as_deref())
+    }
 }
 
-/// A look-up and its answer.
-pub type Exchange = (Lookup, Result<(), String>);
+/// As in the host, a mask passes through lists, and one that goes on narrows one that ends here.
+fn pruned(value: &Value, masks: &[&[&str]]) -> Value {
+    let steps = Vec::from_iter(masks.iter().filter_map(|mask| mask.split_first()));
+    match value {
+        Value::Object(map) if !steps.is_empty() => {
+            let kept = map.iter().filter_map(|(key, member)| {
+                let leading_here = steps.iter().filter(|(first, _)| *first == key);
+                let rests = Vec::from_iter(leading_here.map(|(_, rest)| *rest));
+                (!rests.is_empty()).then(|| (key.clone(), pruned(member, &rests)))
+            });
+            Value::Object(kept.collect())
+        }
+        Value::Array(list) => list.iter().map(|item| pruned(item, masks)).collect(),
+        whole => whole.clone(),
+    }
+}
+
+/// A look-up, and the JSON or the error that answered it.
+pub type Exchange = (Lookup, Result<String, String>);
 
 /// Clones share the record of look-ups.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -38,6 +101,8 @@ pub type Exchange = (Lookup, Result<(), String>);
 pub struct FakeCluster {
     /// As `apiVersion/Kind namespace/name`; with no `namespace/`, a cluster-scoped object.
     has: Vec<String>,
+    /// Whole objects, for conditions to read.
+    objects: Vec<Value>,
     /// From `apiVersion/Kind` to the host's error text.
     fails: BTreeMap<String, String>,
     #[serde(skip)]
@@ -45,17 +110,32 @@ pub struct FakeCluster {
 }
 
 impl FakeCluster {
-    pub fn get(&self, lookup: Lookup) -> Result<(), String> {
+    pub fn holding(objects: Vec<Value>) -> FakeCluster {
+        FakeCluster {
+            objects,
+            ..FakeCluster::default()
+        }
+    }
+
+    /// The same cluster, in which look-ups of `apiVersion/Kind` get the host's error text.
+    pub fn failing(mut self, kind: &str, error: &str) -> FakeCluster {
+        self.fails.insert(kind.to_owned(), error.to_owned());
+        self
+    }
+
+    pub fn get(&self, lookup: Lookup) -> Result<String, String> {
         let kind = format!("{}/{}", lookup.api_version, lookup.kind);
-        let namespace = lookup.namespace.as_deref().unwrap_or_default();
-        let spellings = [
-            format!("{kind} {namespace}/{}", lookup.name),
-            format!("{kind} {}", lookup.name),
-        ];
-        let answer = match self.fails.get(&kind) {
-            Some(error) => Err(error.clone()),
-            None if spellings.iter().any(|it| self.has.contains(it)) => Ok(()),
-            None => Err(lookup.not_found()),
+        let spellings = [lookup.address(), format!("{kind} {}", lookup.name)];
+        let object = self.objects.iter().find(|it| lookup.names(it));
+        let answer = match (self.fails.get(&kind), object) {
+            (Some(error), _) => Err(error.clone()),
+            (None, Some(object)) => Ok(lookup.found(object)),
+            (None, None) if spellings.iter().any(|it| self.has.contains(it)) => {
+                let metadata = json!({"name": lookup.name});
+                let bare = json!({"apiVersion": lookup.api_version, "kind": lookup.kind, "metadata": metadata});
+                Ok(bare.to_string())
+            }
+            (None, None) => Err(lookup.not_found()),
         };
         self.asked.lock().unwrap().push((lookup, answer.clone()));
         answer

@@ -79,24 +79,21 @@ pub fn verdict_for_the_command(settings: &Value, request: &Value) -> Verdict {
     verdict.expect("a request that can be read")
 }
 
+/// Asks as the module does, so that a native run records what the module would send.
 impl Cluster for FakeCluster {
     fn get(&mut self, object: &ObjectRef) -> Result<(), String> {
-        let ObjectRef {
-            api_version,
-            kind,
-            namespace,
-            name,
-            ..
-        } = object.clone();
-        let answer = FakeCluster::get(
-            self,
-            Lookup {
-                api_version,
-                kind,
-                namespace,
-                name,
-            },
-        );
+        self.read(object, &["metadata".to_owned()]).map(drop)
+    }
+
+    fn read(&mut self, object: &ObjectRef, fields: &[String]) -> Result<String, String> {
+        let lookup = Lookup {
+            api_version: object.api_version.clone(),
+            kind: object.kind.clone(),
+            namespace: object.namespace.clone(),
+            name: object.name.clone(),
+            field_masks: fields.to_vec(),
+        };
+        let answer = FakeCluster::get(self, lookup);
         answer.map_err(|text| format!("Host error: Callback evaluation failure: {text}"))
     }
 }
