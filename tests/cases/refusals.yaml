@@ -208,16 +208,6 @@
   rule: {denyDelete: true, when: [{path: spec.a, in: [a], exists: true}]}
   expect: invalid
 
-- name: a wildcard in a condition
-  rule: {denyDelete: true, when: [{path: 'spec["a*"]', exists: true}]}
-  expect: invalid
-  says: [wildcard]
-
-- name: scale with when
-  rule: {createOnly: spec, scale: {resources: a}, when: [{path: spec.a, exists: true}]}
-  expect: invalid
-  says: [scale and when]
-
 - name: a kind for a scale resource
   rule: {createOnly: spec, scale: {resources: Deployment}}
   expect: invalid

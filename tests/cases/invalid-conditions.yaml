@@ -1,0 +1,450 @@
+- name: no subject
+  rule: {denyDelete: true, when: [{in: [a]}]}
+  expect: invalid
+  says: ["rules[0].when[0]", path, item]
+
+- name: two subjects
+  rule: {createOnly: [{path: "spec.c.*", when: [{path: spec.a, item: a, in: [a]}]}]}
+  expect: invalid
+  says: ["rules[0].createOnly[0].when[0]", path, item]
+
+- name: no operator
+  rule: {denyDelete: true, when: [{path: spec.a}]}
+  expect: invalid
+  says: ["rules[0].when[0]", matches, sameAs, changed]
+
+- name: two bounds in one condition
+  rule: {denyDelete: true, when: [{path: spec.a, above: 1, below: 5}]}
+  expect: invalid
+  says: ["rules[0].when[0]", one]
+
+- name: a misspelt operator
+  rule: {denyDelete: true, when: [{path: spec.a, atleast: 1}]}
+  expect: invalid
+  says: ["rules[0].when[0]", 'did you mean "atLeast"']
+
+- name: no globs
+  rule: {denyDelete: true, when: [{path: spec.a, matches: []}]}
+  expect: invalid
+  says: ["rules[0].when[0].matches", empty]
+
+- name: a number for a glob
+  rule: {denyDelete: true, when: [{path: spec.a, notMatches: [1]}]}
+  expect: invalid
+  says: ["rules[0].when[0].notMatches", quotes]
+
+- name: a literal for sameAs
+  rule: {denyDelete: true, when: [{path: spec.a, sameAs: spec.b}]}
+  expect: invalid
+  says: ["rules[0].when[0].sameAs"]
+
+- name: an operand with no subject
+  rule: {denyDelete: true, when: [{path: spec.a, sameAs: {from: stored}}]}
+  expect: invalid
+  says: ["rules[0].when[0].sameAs", path]
+
+- name: an operand with two subjects
+  rule: {createOnly: [{path: "spec.c.*", when: [{item: a, sameAs: {path: spec.a, item: b}}]}]}
+  expect: invalid
+  says: ["rules[0].createOnly[0].when[0]", path, item]
+
+- name: an operand in another object
+  rule:
+    denyDelete: true
+    when:
+      - {path: spec.a, sameAs: {path: data.a, object: {apiVersion: v1, kind: ConfigMap, name: c}}}
+  expect: invalid
+  says: ["rules[0].when[0].sameAs", object]
+
+- name: item in a rule's when
+  rule: {denyDelete: true, when: [{item: a, exists: true}]}
+  expect: invalid
+  says: ["rules[0].when[0]", item, entry]
+
+- name: an item operand in a rule's when
+  rule: {denyDelete: true, when: [{path: spec.a, above: {item: a}}]}
+  expect: invalid
+  says: ["rules[0].when[0]", item, entry]
+
+- name: an item name in a rule's when
+  rule:
+    denyDelete: true
+    when: [{object: {apiVersion: v1, kind: Pod, name: {item: a}}, path: spec, exists: true}]
+  expect: invalid
+  says: ["rules[0].when[0]", item, entry]
+
+- name: item after a key with a text
+  rule: {createOnly: [{path: "spec.c[name=a].v", when: [{item: a, exists: true}]}]}
+  expect: invalid
+  says: ["rules[0].createOnly[0]", wildcard]
+
+- name: item after a position
+  rule: {forbidden: [{path: "spec.c[0].v", when: [{item: a, exists: true}]}]}
+  expect: invalid
+  says: ["rules[0].forbidden[0]", wildcard]
+
+- name: item where one of the paths has no wildcard
+  rule: {createOnly: [{path: ["spec.c.*", spec.d], when: [{item: a, exists: true}]}]}
+  expect: invalid
+  says: ["rules[0].createOnly[0]", wildcard, spec.d]
+
+- name: an item operand with no wildcard
+  rule: {createOnly: spec, mutable: [{path: spec.a, when: [{path: spec.b, sameAs: {item: a}}]}]}
+  expect: invalid
+  says: ["rules[0].mutable[0]", wildcard]
+
+- name: from on a reference's item
+  rule:
+    references:
+      - path: "spec.c.*"
+        targets: [{apiVersion: v1, kind: Secret}]
+        required: true
+        when: [{item: a, from: stored, exists: true}]
+  expect: invalid
+  says: ["rules[0].references[0].when[0]", from, incoming]
+
+- name: from on a hatch's item
+  rule:
+    escapeHatches:
+      - {path: "spec.c.*", reserved: a, when: [{item: a, from: incoming, exists: true}]}
+  expect: invalid
+  says: ["rules[0].escapeHatches[0].when[0]", from, incoming]
+
+- name: from on a hatch's item operand
+  rule:
+    escapeHatches:
+      - {path: "spec.c.*", reserved: a, when: [{path: spec.a, sameAs: {item: a, from: stored}}]}
+  expect: invalid
+  says: ["rules[0].escapeHatches[0].when[0]", from]
+
+- name: from with changed
+  rule: {denyDelete: true, when: [{path: spec.a, from: stored, changed: true}]}
+  expect: invalid
+  says: ["rules[0].when[0]", from, changed]
+
+- name: compare with exists
+  rule: {denyDelete: true, when: [{path: spec.a, compare: quantity, exists: true}]}
+  expect: invalid
+  says: ["rules[0].when[0]", compare, exists]
+
+- name: compare with matches
+  rule: {denyDelete: true, when: [{path: spec.a, compare: ignoreCase, matches: [a]}]}
+  expect: invalid
+  says: ["rules[0].when[0]", compare, matches]
+
+- name: compare with notMatches
+  rule: {denyDelete: true, when: [{path: spec.a, compare: ignoreCase, notMatches: [a]}]}
+  expect: invalid
+  says: ["rules[0].when[0]", compare]
+
+- name: text as a bound with no compare
+  rule: {denyDelete: true, when: [{path: spec.a, above: 1Gi}]}
+  expect: invalid
+  says: ["rules[0].when[0]", compare]
+
+- name: a boolean as a bound
+  rule: {denyDelete: true, when: [{path: spec.a, above: true}]}
+  expect: invalid
+  says: ["rules[0].when[0]"]
+
+- name: a list as a bound
+  rule: {denyDelete: true, when: [{path: spec.a, above: [1, 2]}]}
+  expect: invalid
+  says: ["rules[0].when[0]"]
+
+- name: a bound that is no quantity
+  rule: {denyDelete: true, when: [{path: spec.a, compare: quantity, below: lots}]}
+  expect: invalid
+  says: ["rules[0].when[0]", quantity]
+
+- name: a bound that is no duration
+  rule: {denyDelete: true, when: [{path: spec.a, compare: duration, atMost: "1d"}]}
+  expect: invalid
+  says: ["rules[0].when[0]", duration]
+
+- name: a bound that is no version
+  rule: {denyDelete: true, when: [{path: spec.a, compare: version, atLeast: latest}]}
+  expect: invalid
+  says: ["rules[0].when[0]", version]
+
+- name: a version that is not text
+  rule: {denyDelete: true, when: [{path: spec.a, compare: version, atLeast: 1.3}]}
+  expect: invalid
+  says: ["rules[0].when[0]", quotes]
+
+- name: an order in any letter case
+  rule: {denyDelete: true, when: [{path: spec.a, compare: ignoreCase, above: {path: spec.b}}]}
+  expect: invalid
+  says: ["rules[0].when[0]", ignoreCase]
+
+- name: a path twice with no when
+  rule:
+    createOnly: [spec.a, {path: spec.a, when: [{path: spec.b, exists: true}]}]
+    mutable: spec.a
+  expect: invalid
+  says: ["rules[0].mutable[0]", spec.a, when]
+
+- name: a path twice with an empty when
+  rule: {createOnly: [spec.a, {path: spec.a, when: []}]}
+  expect: invalid
+  says: ["rules[0].createOnly[1]"]
+
+- name: an entry with a when pairs its list like any other
+  rule: {createOnly: ["spec.c[*].a", {path: "spec.c[name=*].b", when: [{item: a, exists: true}]}]}
+  expect: invalid
+  says: ["rules[0].createOnly[1]", paired]
+
+- name: a mutable with a when must overlap too
+  rule: {createOnly: spec.a, mutable: [{path: spec.b, when: [{path: spec.c, exists: true}]}]}
+  expect: invalid
+  says: ["rules[0].mutable[0]", "overlaps no"]
+
+- name: a mutable entry has no allow
+  rule: {createOnly: spec, mutable: [{path: spec.b, allow: [set]}]}
+  expect: invalid
+  says: ["rules[0].mutable[0].allow", "unknown key"]
+
+- name: from with object
+  rule:
+    denyDelete: true
+    when:
+      - object: {apiVersion: v1, kind: ConfigMap, name: c}
+        path: data.a
+        from: stored
+        exists: true
+  expect: invalid
+  says: ["rules[0].when[0]", from, object]
+
+- name: changed with object
+  rule:
+    denyDelete: true
+    when: [{object: {apiVersion: v1, kind: ConfigMap, name: c}, path: data.a, changed: true}]
+  expect: invalid
+  says: ["rules[0].when[0]", changed, object]
+
+- name: item with object
+  rule:
+    createOnly:
+      - path: "spec.c.*"
+        when: [{object: {apiVersion: v1, kind: ConfigMap, name: c}, item: a, exists: true}]
+  expect: invalid
+  says: ["rules[0].createOnly[0].when[0]", item, object]
+
+- name: an object with no name
+  rule: {denyDelete: true, when: [{object: {apiVersion: v1, kind: Pod}, path: spec, exists: true}]}
+  expect: invalid
+  says: ["rules[0].when[0].object", "name is required"]
+
+- name: an object with no apiVersion
+  rule: {denyDelete: true, when: [{object: {kind: Pod, name: a}, path: spec, exists: true}]}
+  expect: invalid
+  says: ["rules[0].when[0].object", "apiVersion is required"]
+
+- name: a resource for an object's kind
+  rule:
+    denyDelete: true
+    when: [{object: {apiVersion: v1, kind: pods, name: a}, path: spec, exists: true}]
+  expect: invalid
+  says: ["rules[0].when[0].object", '"Pod"']
+
+- name: a malformed apiVersion
+  rule:
+    denyDelete: true
+    when: [{object: {apiVersion: a/b/c, kind: Pod, name: a}, path: spec, exists: true}]
+  expect: invalid
+  says: ["rules[0].when[0].object", a/b/c]
+
+- name: a name that no object can have
+  rule:
+    denyDelete: true
+    when: [{object: {apiVersion: v1, kind: Pod, name: a/b}, path: spec, exists: true}]
+  expect: invalid
+  says: ["rules[0].when[0].object", a/b]
+
+- name: a namespace that none can have
+  rule:
+    denyDelete: true
+    when: [{object: {apiVersion: v1, kind: Pod, name: a, namespace: a/b}, path: spec, exists: true}]
+  expect: invalid
+  says: ["rules[0].when[0].object", a/b]
+
+- name: an operand for a namespace
+  rule:
+    denyDelete: true
+    when:
+      - object: {apiVersion: v1, kind: Pod, name: a, namespace: {path: spec.n}}
+        path: spec
+        exists: true
+  expect: invalid
+  says: ["rules[0].when[0].object.namespace"]
+
+- name: a wildcard in a name
+  rule:
+    denyDelete: true
+    when:
+      - {object: {apiVersion: v1, kind: Pod, name: {path: "spec.z[*]"}}, path: spec, exists: true}
+  expect: invalid
+  says: ["rules[0].when[0].object", wildcard]
+
+- name: a Secret's data
+  rule:
+    denyDelete: true
+    when: [{object: {apiVersion: v1, kind: Secret, name: s}, exists: true, path: data}]
+  expect: invalid
+  says: ["rules[0].when[0]", Secret]
+
+- name: a Secret's stringData
+  rule:
+    denyDelete: true
+    when: [{object: {apiVersion: v1, kind: Secret, name: s}, exists: true, path: stringData.pw}]
+  expect: invalid
+  says: ["rules[0].when[0]", Secret]
+
+- name: a wildcard at the top of a Secret
+  rule:
+    denyDelete: true
+    when: [{object: {apiVersion: v1, kind: Secret, name: s}, exists: true, path: "*.pw"}]
+  expect: invalid
+  says: ["rules[0].when[0]", Secret]
+
+- name: a glob at the top of a Secret
+  rule:
+    denyDelete: true
+    when: [{object: {apiVersion: v1, kind: Secret, name: s}, exists: true, path: '["d*"]'}]
+  expect: invalid
+  says: ["rules[0].when[0]", Secret]
+
+- name: a Secret's last-applied annotation
+  rule:
+    denyDelete: true
+    when:
+      - object: {apiVersion: v1, kind: Secret, name: s}
+        exists: true
+        path: 'metadata.annotations["kubectl.kubernetes.io/last-applied-configuration"]'
+  expect: invalid
+  says: ["rules[0].when[0]", Secret]
+
+- name: a glob that matches that annotation
+  rule:
+    denyDelete: true
+    when:
+      - object: {apiVersion: v1, kind: Secret, name: s}
+        exists: true
+        path: 'metadata.annotations["kubectl*"]'
+  expect: invalid
+  says: ["rules[0].when[0]", Secret]
+
+- name: every annotation of a Secret
+  rule:
+    denyDelete: true
+    when:
+      - object: {apiVersion: v1, kind: Secret, name: s}
+        exists: true
+        path: "metadata.annotations.*"
+  expect: invalid
+  says: ["rules[0].when[0]", Secret]
+
+- name: a Secret's annotations as one value
+  rule:
+    denyDelete: true
+    when:
+      - {object: {apiVersion: v1, kind: Secret, name: s}, exists: true, path: metadata.annotations}
+  expect: invalid
+  says: ["rules[0].when[0]", Secret]
+
+- name: a Secret's metadata as one value
+  rule:
+    denyDelete: true
+    when: [{object: {apiVersion: v1, kind: Secret, name: s}, exists: true, path: metadata}]
+  expect: invalid
+  says: ["rules[0].when[0]", Secret]
+
+- name: a wildcard that reaches a Secret's annotations
+  rule:
+    denyDelete: true
+    when: [{object: {apiVersion: v1, kind: Secret, name: s}, exists: true, path: "metadata.*.*"}]
+  expect: invalid
+  says: ["rules[0].when[0]", Secret]
+
+- name: a key that tests a Secret's annotation
+  rule:
+    denyDelete: true
+    when:
+      - object: {apiVersion: v1, kind: Secret, name: s}
+        exists: true
+        path: "metadata[annotations=*]"
+  expect: invalid
+  says: ["rules[0].when[0]", Secret]
+
+- name: a Secret's data in an entry's when
+  rule:
+    forbidden:
+      - path: spec.a
+        when: [{object: {apiVersion: v1, kind: Secret, name: s}, path: data.pw, exists: true}]
+  expect: invalid
+  says: ["rules[0].forbidden[0].when[0]", Secret]
+
+- name: scale with a condition on a label
+  rule:
+    createOnly: spec.replicas
+    scale: {resources: widgets}
+    when: [{path: metadata.labels.a, exists: true}]
+  expect: invalid
+  says: ["rules[0].when[0]", scale, object]
+
+- name: scale with an entry's condition on another field
+  rule:
+    createOnly: [{path: spec.replicas, when: [{path: spec.a, exists: true}]}]
+    scale: {resources: widgets}
+  expect: invalid
+  says: ["rules[0].createOnly[0].when[0]", scale]
+
+- name: scale with a mutable's condition on another field
+  rule:
+    createOnly: spec
+    mutable: [{path: spec.replicas, when: [{path: spec.a, exists: true}]}]
+    scale: {resources: widgets}
+  expect: invalid
+  says: ["rules[0].mutable[0].when[0]", scale]
+
+- name: scale with an operand in status
+  rule:
+    createOnly: spec.replicas
+    scale: {resources: widgets}
+    when: [{path: spec.replicas, above: {path: status.replicas}}]
+  expect: invalid
+  says: ["rules[0].when[0]", scale]
+
+- name: scale with a name from another field
+  rule:
+    createOnly: spec.replicas
+    scale: {resources: widgets}
+    when:
+      - object: {apiVersion: v1, kind: ConfigMap, name: {path: spec.ref}}
+        path: data.a
+        exists: true
+  expect: invalid
+  says: ["rules[0].when[0]", scale]
+
+- name: scale with a fallback in another field
+  rule:
+    createOnly: [{path: spec.replicas, defaultFrom: {path: spec.min}}]
+    scale: {resources: widgets}
+  expect: invalid
+  says: ["rules[0].createOnly[0]", scale]
+
+- name: scale with the count at another path
+  rule:
+    createOnly: spec.size
+    scale: {resources: widgets, replicasPath: spec.size}
+    when: [{path: spec.replicas, above: 1}]
+  expect: invalid
+  says: ["rules[0].when[0]", scale]
+
+- name: scale with a condition on what holds the count
+  rule:
+    createOnly: spec.replicas
+    scale: {resources: widgets}
+    when: [{path: spec, changed: true}]
+  expect: invalid
+  says: ["rules[0].when[0]", scale]
