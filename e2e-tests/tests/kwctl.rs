@@ -145,6 +145,30 @@ fn each_example_gives_its_cases_answers() {
     }
 }
 
+/// The replay is strict, so this holds the module's calls against the kit's, masks and all.
+#[test]
+fn conditions_read_other_objects_through_the_real_host_call() {
+    let Some(kwctl) = Kwctl::annotate("other objects under kwctl") else {
+        return;
+    };
+    let mut cases = cases_in("other-objects");
+    cases.retain(|it| it.name.contains("mask") || it.name.contains("missing object"));
+    assert!(cases.len() > 4);
+    for case in cases {
+        let expected = Native.validate(&payload(&case.settings(), &case.request()), &case.cluster);
+        let lookups = case.cluster.take_lookups();
+        let grant = |(it, _): &Exchange| json!({"apiVersion": it.api_version, "kind": it.kind});
+        let mut policy = kwctl.write_example("frozen-labels").remove(0);
+        policy["spec"]["settings"] = case.settings();
+        policy["spec"]["contextAwareResources"] = lookups.iter().map(grant).collect();
+        kwctl.write("policy.yaml", as_stream(&[policy]));
+        let output = kwctl.run("policy.yaml", &case.request(), &lookups);
+        let response = serde_json::from_slice(&output.stdout);
+        let response = response.unwrap_or_else(|_| panic!("{}: {output:?}", case.name));
+        assert_same(&case, &response, &expected);
+    }
+}
+
 #[test]
 fn invalid_settings_are_refused_with_their_message() {
     let Some(kwctl) = Kwctl::annotate("invalid settings under kwctl") else {

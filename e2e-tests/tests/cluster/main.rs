@@ -9,6 +9,7 @@ mod flags;
 mod kubewarden_crd;
 mod loopholes;
 mod objects;
+mod other_objects;
 mod outage;
 mod quirks;
 mod routing;
@@ -36,6 +37,7 @@ fn installations_do_what_their_settings_say() {
         loopholes::ALL,
         outage::ALL,
         flags::ALL,
+        other_objects::ALL,
     ];
     play(Examples::AsWritten, &scenarios);
 }
