@@ -1,6 +1,8 @@
 //! The path language's spellings and refusals.
 
 use field_guard_policy::internal::Path;
+use field_guard_testkit::{fuzz, generate};
+use proptest::prelude::*;
 
 #[test]
 fn every_spelling_reads_as_the_plain_one() {
@@ -15,6 +17,11 @@ fn every_spelling_reads_as_the_plain_one() {
         ("spec.x[\"*\"]", "spec.x[*]"),
         ("spec.x.[0]", "spec.x[0]"),
         ("spec.x[ = * ]", "spec.x[=*]"),
+        ("spec.x[=a]", "spec.x[=a]"),
+        ("spec.x[ = 'a' ]", "spec.x[=a]"),
+        ("spec.x[=\"*\"]", "spec.x[=*]"),
+        ("spec.x[=\"example.com/*\"]", "spec.x[=example.com/*]"),
+        ("spec.x[='a, b]']", r#"spec.x[="a, b]"]"#),
         ("spec.x[name='app']", "spec.x[name=app]"),
         (
             "spec.x[protocol=*, port=\"80\"]",
@@ -73,7 +80,9 @@ fn a_malformed_path_is_refused_with_its_cause() {
         ("spec[0:2]", "brackets hold"),
         ("spec[name]", "brackets hold"),
         ("spec[name==a]", "brackets hold"),
-        ("spec[=a]", "brackets hold"),
+        ("spec[=]", "brackets hold"),
+        ("spec[=a", "a bracket is never closed"),
+        ("spec[=\"a]", "a quote is never closed"),
         ("spec[99999999999999999999999]", "brackets hold"),
         ("spec[name=a*]", "quote a text that contains a star"),
         ("spec[a=*,a=*]", "named twice"),
@@ -85,5 +94,16 @@ fn a_malformed_path_is_refused_with_its_cause() {
     ] {
         let message = path.parse::<Path>().unwrap_err().to_string();
         assert!(message.contains(cause), "{path}: {message}");
+    }
+}
+
+proptest! {
+    #![proptest_config(generate::seeded(2000))]
+
+    #[test]
+    fn any_text_of_a_set_prints_in_a_form_that_parses_back(text in r#"([a*=, .\]\['é]|\\\*|\\\\|\\"|\\n){0,6}"#) {
+        let path = format!("spec.x[=\"{text}\"]");
+        prop_assert!(path.parse::<Path>().is_ok(), "{}", path);
+        fuzz::path(path.as_bytes());
     }
 }

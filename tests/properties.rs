@@ -170,7 +170,8 @@ proptest! {
             let Some((_, words)) = refusal.text.rsplit_once("which needs ") else { continue };
             for word in words.split('"').skip(1).step_by(2) {
                 let mut wider = entry.clone();
-                wider["allow"].as_array_mut().unwrap().push(word.into());
+                let allowed = entry["allow"].as_array().into_iter().flatten().cloned();
+                wider["allow"] = allowed.chain([word.into()]).collect();
                 let left = refusals(&wider).expect("the entry is still valid");
                 let act = |text: &str| text.split(" (").next().map(str::to_owned);
                 let count = |all: &[Objection]| all.iter().filter(|it| act(&it.text) == act(&refusal.text)).count();

@@ -1,8 +1,10 @@
 //! `settings.schema.json` is current, and agrees with the policy.
 
 use field_guard_testkit::case::all_cases;
-use field_guard_testkit::files;
 use field_guard_testkit::request::one_rule;
+use field_guard_testkit::{files, generate};
+use proptest::prelude::*;
+use proptest::test_runner::TestRunner;
 use serde_json::json;
 
 const FILE: &str = "settings.schema.json";
@@ -41,6 +43,16 @@ fn it_takes_every_example_and_all_valid_settings_of_the_cases() {
 }
 
 #[test]
+fn it_takes_any_valid_rule() {
+    let validator = validator();
+    let result = TestRunner::new(generate::seeded(1000)).run(&generate::rule(), |rule| {
+        prop_assert!(validator.is_valid(&one_rule(rule)));
+        Ok(())
+    });
+    result.unwrap();
+}
+
+#[test]
 fn it_catches_misspellings_and_wrong_types() {
     let validator = validator();
     for rule in [
@@ -49,6 +61,13 @@ fn it_catches_misspellings_and_wrong_types() {
         json!({"createOnly": {"path": "spec"}}),
         json!({"createOnly": [{"allow": "set"}]}),
         json!({"references": ["spec.a"]}),
+        json!({"createOnly": [{"path": "spec", "transitions": [{"from": "a"}]}]}),
+        json!({"createOnly": [{"path": "spec", "precision": "tiny"}]}),
+        json!({"createOnly": [{"path": "spec", "defaultFrom": "spec.a"}]}),
+        json!({"createOnly": "spec", "mutable": [{"path": "spec.a", "allow": "set"}]}),
+        json!({"denyDelete": true, "when": [{"path": "spec", "sameAs": "spec.a"}]}),
+        json!({"denyDelete": true, "when": [{"path": "spec", "atleast": 1}]}),
+        json!({"denyDelete": true, "when": [{"object": {"kind": "Pod"}, "path": "spec", "exists": true}]}),
         json!({"denyDelete": "yes"}),
         json!({"denyDelete": true, "kinds": 5}),
     ] {

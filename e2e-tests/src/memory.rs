@@ -1,23 +1,49 @@
 //! How much memory the module takes. The waPC host hides that, so this drives wasmtime itself.
 
+use field_guard_testkit::cluster::FakeCluster;
 use wasmtime_provider::wasmtime::error::Context;
-use wasmtime_provider::wasmtime::{Caller, Engine, Extern, Linker, Module, Result, Store, ensure};
+use wasmtime_provider::wasmtime::{
+    Caller, Engine, Extern, Linker, Memory, Module, Result, Store, ensure,
+};
 
 const FUNCTION: &[u8] = b"validate";
 
 pub struct MemoryGauge(Module);
+
+/// The host's side of one call.
+struct Call {
+    payload: Vec<u8>,
+    cluster: FakeCluster,
+    /// What the last look-up gave: the object, or the error.
+    answer: String,
+}
 
 impl MemoryGauge {
     pub fn new(wasm: &[u8]) -> Result<Self> {
         Module::new(&Engine::default(), wasm).map(MemoryGauge)
     }
 
-    /// The size in bytes of the instance's memory, which never shrinks, after judging a payload.
+    /// The size in bytes of the instance's memory, which never shrinks, after judging a payload in
+    /// a cluster that has no objects.
     pub fn peak(&self, payload: &[u8]) -> Result<usize> {
-        let mut store = Store::new(self.0.engine(), payload.to_vec());
+        self.peak_in(&FakeCluster::default(), payload)
+    }
+
+    pub fn peak_in(&self, cluster: &FakeCluster, payload: &[u8]) -> Result<usize> {
+        let call = Call {
+            payload: payload.to_vec(),
+            cluster: cluster.clone(),
+            answer: String::new(),
+        };
+        let mut store = Store::new(self.0.engine(), call);
         let mut linker = Linker::new(self.0.engine());
         linker.func_wrap("wapc", "__guest_request", hand_over_request)?;
-        // Every look-up fails, and the answer is dropped.
+        linker.func_wrap("wapc", "__host_call", look_up)?;
+        for function in ["__host_response", "__host_error"] {
+            linker.func_wrap("wapc", function, hand_over_answer)?;
+            linker.func_wrap("wapc", &format!("{function}_len"), answer_length)?;
+        }
+        // The module's own answer is dropped.
         linker.define_unknown_imports_as_default_values(&mut store, &self.0)?;
         let instance = linker.instantiate(&mut store, &self.0)?;
         instance
@@ -36,16 +62,48 @@ impl MemoryGauge {
     }
 }
 
+fn memory_of(caller: &mut Caller<'_, Call>) -> Memory {
+    let export = caller.get_export("memory");
+    export.and_then(Extern::into_memory).expect("a memory")
+}
+
 fn hand_over_request(
-    mut caller: Caller<'_, Vec<u8>>,
+    mut caller: Caller<'_, Call>,
     function_at: u32,
     payload_at: u32,
 ) -> Result<()> {
-    let payload = std::mem::take(caller.data_mut());
-    let memory = caller
-        .get_export("memory")
-        .and_then(Extern::into_memory)
-        .expect("a memory");
+    let payload = std::mem::take(&mut caller.data_mut().payload);
+    let memory = memory_of(&mut caller);
     memory.write(&mut caller, function_at as usize, FUNCTION)?;
     Ok(memory.write(&mut caller, payload_at as usize, &payload)?)
+}
+
+/// The module makes no other call than `get_resource`, so only the body matters.
+#[expect(clippy::too_many_arguments, reason = "waPC gives the signature")]
+fn look_up(
+    mut caller: Caller<'_, Call>,
+    _binding_at: u32,
+    _binding_length: u32,
+    _namespace_at: u32,
+    _namespace_length: u32,
+    _operation_at: u32,
+    _operation_length: u32,
+    body_at: u32,
+    body_length: u32,
+) -> Result<u32> {
+    let mut body = vec![0; body_length as usize];
+    memory_of(&mut caller).read(&caller, body_at as usize, &mut body)?;
+    let answer = caller.data().cluster.get(serde_json::from_slice(&body)?);
+    let is_found = answer.is_ok();
+    caller.data_mut().answer = answer.unwrap_or_else(|error| error);
+    Ok(is_found.into())
+}
+
+fn answer_length(caller: Caller<'_, Call>) -> Result<u32> {
+    Ok(caller.data().answer.len().try_into()?)
+}
+
+fn hand_over_answer(mut caller: Caller<'_, Call>, answer_at: u32) -> Result<()> {
+    let answer = std::mem::take(&mut caller.data_mut().answer);
+    Ok(memory_of(&mut caller).write(&mut caller, answer_at as usize, answer.as_bytes())?)
 }

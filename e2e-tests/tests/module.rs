@@ -56,6 +56,22 @@ fn hostile_requests_get_short_right_answers_within_64_mib() {
     }
 }
 
+#[test]
+fn large_looked_up_objects_are_read_or_refused_within_64_mib() {
+    let gauge = MemoryGauge::new(&POLICY_WASM).unwrap();
+    for (count, answers) in [(1, &["allow"][..]), (32, &["allow", hostile::OVER_BUDGET])] {
+        let (settings, request, objects) = hostile::conditions::reading_large_objects(count);
+        let (payload, cluster) = (payload(&settings, &request), FakeCluster::holding(objects));
+        let response = POLICY.validate(&payload, &cluster);
+        assert!(
+            answers.contains(&hostile::answer_to(&response)),
+            "{count}: {response}"
+        );
+        let memory = gauge.peak_in(&cluster, &payload).unwrap();
+        assert!(memory <= 64 << 20, "{count}: {} MiB", memory >> 20);
+    }
+}
+
 /// The denial names the rule in which the budget ran out.
 #[test]
 fn the_module_and_the_native_build_count_work_alike() {
@@ -70,8 +86,9 @@ proptest! {
     #![proptest_config(generate::seeded(500))]
 
     #[test]
-    fn the_module_and_the_native_build_agree(rule in generate::rule(), (old, new) in generate::owned_update()) {
-        let (settings, request) = (one_rule(rule), update(old, new));
-        prop_assert_eq!(POLICY.judge(&settings, &request), Native.judge(&settings, &request));
+    fn the_module_and_the_native_build_agree(rule in generate::rule(), (old, new) in generate::owned_update(), cluster in generate::cluster()) {
+        let payload = payload(&one_rule(rule), &update(old, new));
+        let run = |engine: &dyn Engine| (engine.validate(&payload, &cluster), cluster.take_lookups());
+        prop_assert_eq!(run(&*POLICY), run(&Native));
     }
 }

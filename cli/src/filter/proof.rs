@@ -89,6 +89,9 @@ fn selectors() -> impl Strategy<Value = Value> {
         when("notIn", json!([true])),
         when("exists", json!(true)),
         when("exists", json!(false)),
+        when("changed", json!(true)),
+        when("notMatches", json!(["x*"])),
+        when("above", json!(1)),
     ];
     prop_oneof![2 => Just(json!({})), 1 => select(selectors.to_vec())]
 }
@@ -125,15 +128,23 @@ fn every_random_request_that_is_objected_to_is_sent() {
     let [objected, kept_back, all] = [const { Cell::new(0) }; 3];
     let count = |counter: &Cell<u32>, does: bool| counter.set(counter.get() + u32::from(does));
     // To compile a filter takes far longer than to run it.
-    let cases = (settings(), prop::collection::vec(requests(), 40));
+    let cases = (
+        settings(),
+        generate::cluster(),
+        prop::collection::vec(requests(), 40),
+    );
     let config = ProptestConfig {
         max_shrink_iters: 0,
         ..seeded(400)
     };
-    let result = TestRunner::new(config).run(&cases, |(settings, requests)| {
+    let result = TestRunner::new(config).run(&cases, |(settings, cluster, requests)| {
         let filters = filters(&settings);
+        let down = generate::unreachable(&cluster, &generate::OTHER_KINDS);
         for request in requests {
-            let is_objected_to = outcome(&Native.judge(&settings, &request)) != "allow";
+            // The filter cannot know what a look-up finds, or whether it fails.
+            let is_objected_to = [&cluster, &down].into_iter().any(|cluster| {
+                outcome(&Native.validate(&payload(&settings, &request), cluster)) != "allow"
+            });
             let what = || format!("{settings}\n{request}");
             count(
                 &kept_back,
@@ -201,6 +212,30 @@ fn a_write_that_touches_nothing_guarded_is_kept_back() {
             Some(noted("1", "a")),
             noted("2", "a"),
             noted("1", "b"),
+        ),
+        (
+            json!({"createOnly": [{"path": "spec.a", "defaultFrom": {"path": "spec.b"}}]}),
+            Some(json!({"spec": {"b": 1}})),
+            json!({"spec": {"b": 1, "c": 1}}),
+            json!({"spec": {"b": 2}}),
+        ),
+        (
+            json!({"createOnly": [{"path": "spec.a", "emptyIsValue": true}]}),
+            Some(json!({"spec": {}})),
+            json!({"spec": {"b": []}}),
+            json!({"spec": {"a": []}}),
+        ),
+        (
+            json!({"createOnly": "metadata.finalizers[=a/*]"}),
+            Some(json!({"metadata": {"finalizers": ["a/b"]}})),
+            json!({"metadata": {"finalizers": ["a/b"]}, "spec": 1}),
+            json!({}),
+        ),
+        (
+            json!({"createOnly": "spec", "mutable": [{"path": "spec.a", "when": [{"path": "spec.open", "exists": true}]}]}),
+            Some(json!({"spec": {"a": 1}})),
+            json!({"spec": {"a": 1}, "status": 1}),
+            json!({"spec": {"a": 2}}),
         ),
         (
             json!({"ownership": "spec.a"}),

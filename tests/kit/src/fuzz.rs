@@ -125,10 +125,25 @@ pub fn fields_v1(data: &[u8]) {
     }
 }
 
-/// Any payload gets a short, consistent answer, and a reverted object is not reverted again.
+/// A value of a looked-up object. It is made as it runs, so a fuzzer is unlikely to spell it.
+fn looked_up_value() -> String {
+    "qz".repeat(8)
+}
+
+/// The Pool `x`, which the seeds' conditions read. Look-ups of Zones fail.
+fn cluster() -> FakeCluster {
+    let spec =
+        json!({"a": 1, "b": looked_up_value(), "c": [{"name": "x", "a": "1Gi"}], "z": [1, 2]});
+    let pool = json!({"apiVersion": "v1", "kind": "Pool", "metadata": {"name": "x"}, "spec": spec});
+    FakeCluster::holding(vec![pool]).failing("v1/Zone", "ServiceError: client error (Connect)")
+}
+
+/// Any payload gets a short, consistent answer that shows no looked-up value, and a reverted object
+/// is not reverted again.
 pub fn validate(data: &[u8]) {
-    let response = field_guard_policy::validate(data, &mut FakeCluster::default());
-    serde_json::to_string(&response).unwrap();
+    let response = field_guard_policy::validate(data, &mut cluster());
+    let (answer, secret) = (serde_json::to_string(&response).unwrap(), looked_up_value());
+    assert!(!answer.contains(&secret) || String::from_utf8_lossy(data).contains(&secret));
     assert_eq!(response.accepted, response.message.is_none());
     assert!(response.accepted || response.mutated_object.is_none());
     assert!(
@@ -150,10 +165,7 @@ pub fn validate(data: &[u8]) {
         .and_then(|it| serde_json::from_str::<Value>(&it).ok());
     if let (Some(object), Ok(mut payload)) = (reverted, serde_json::from_slice::<Value>(data)) {
         payload["request"]["object"] = object;
-        let again = field_guard_policy::validate(
-            payload.to_string().as_bytes(),
-            &mut FakeCluster::default(),
-        );
+        let again = field_guard_policy::validate(payload.to_string().as_bytes(), &mut cluster());
         assert!(
             again.accepted && again.mutated_object.is_none(),
             "{again:?}"

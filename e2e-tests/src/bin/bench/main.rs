@@ -45,6 +45,7 @@ fn main() -> Result<()> {
     let gauge = MemoryGauge::new(&POLICY_WASM).map_err(Error::msg)?;
     growth("Large requests", hostile::large_requests::all(), &gauge)?;
     growth("Large settings", hostile::large_settings::all(), &gauge)?;
+    growth("Conditions", hostile::conditions::all(), &gauge)?;
     overruns(&gauge)
 }
 

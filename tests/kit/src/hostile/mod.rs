@@ -1,6 +1,7 @@
 //! Settings and requests built to be expensive, each with its right answer.
 
 mod build;
+pub mod conditions;
 pub mod large_requests;
 pub mod large_settings;
 pub mod over_budget;
@@ -42,6 +43,7 @@ pub fn all() -> Vec<Hostile> {
     let groups = [
         large_requests::all(),
         large_settings::all(),
+        conditions::all(),
         over_budget::all(),
     ];
     groups.into_iter().flatten().collect()

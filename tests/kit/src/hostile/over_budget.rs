@@ -110,6 +110,53 @@ pub fn all() -> Vec<Hostile> {
                 changing(list(count / 2, |_| json!({"a": 0})), json!(1)),
             )
         }),
+        case("conditions on items", 35_000, |count| {
+            let when = json!([{"item": "v", "in": [1]}]);
+            let all = |value| list(count, |n| named(n, value));
+            (
+                copies(json!({"createOnly": [{"path": "spec.x[*].v", "when": when}]})),
+                changing(all(0), all(1)),
+            )
+        }),
+        case("operands", 250_000, |count| {
+            let when =
+                json!([{"path": "spec.x[*]", "sameAs": {"path": "spec.x[*]", "from": "incoming"}}]);
+            (
+                copies(json!({"when": when, "createOnly": "spec"})),
+                respelt(count / 2, |n| json!(2 * n), |n| json!(2 * n + 1)),
+            )
+        }),
+        case("globs of conditions", 50_000, |count| {
+            let globs = list(count, |n| format!("*{n:x}*x*").into());
+            let when = json!([{"path": "spec.x[*]", "matches": globs}]);
+            (
+                json!({"when": when, "createOnly": "spec"}),
+                respelt(count, |n| json!(format!("text-{n}")), |_| json!(0)),
+            )
+        }),
+        case("transitions", 25_000, |count| {
+            let pairs = list(count, |n| json!({"from": format!("*{n:x}*x*"), "to": 1}));
+            (
+                json!({"createOnly": [{"path": "spec.x[*]", "transitions": pairs}]}),
+                respelt(count, |n| json!(format!("text-{n}")), |_| json!(1)),
+            )
+        }),
+        case("steps", 100_000, |count| {
+            let entry = json!({"path": "spec.x", "compare": "quantity", "allow": "increase", "maxStep": "1Ei"});
+            let (old, new) = (|_| json!("1e-60"), |_| json!("0.5Ei"));
+            (
+                copies(json!({"createOnly": [entry]})),
+                respelt(count, old, new),
+            )
+        }),
+        case("globs of a set", 60_000, |count| {
+            let paths = list(1_000, |n| format!("spec.x[=*{n}*x*]").into());
+            let (old, new) = (|n| json!(format!("a{n}")), |n| json!(format!("b{n}")));
+            (
+                rules(20, |_| json!({"createOnly": paths})),
+                respelt(count, old, new),
+            )
+        }),
         case("groups and their globs", 100_000, |count| {
             let globs = list(count, |n| format!("*{n:x}*x").into());
             let exception = json!({"name": "x", "groups": globs, "action": "allow"});

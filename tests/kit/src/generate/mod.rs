@@ -1,5 +1,7 @@
 //! Random rules and objects, from so few names that they keep meeting.
 
+mod conditions;
+
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
@@ -7,6 +9,9 @@ use serde_json::{Map, Value, json};
 
 use crate::engine::{Engine, Native};
 use crate::request::{managed_by, one_rule};
+
+pub use conditions::{OTHER_KINDS, cluster, other_objects, unreachable};
+pub use conditions::{condition, conditional_rule, portable_condition};
 
 /// The same cases on every run. `PROPTEST_CASES` and `PROPTEST_RNG_SEED` choose others.
 pub fn seeded(cases: u32) -> Config {
@@ -32,11 +37,15 @@ pub fn seeded(cases: u32) -> Config {
 
 const KEYS: [&str; 3] = ["a", "b", "name"];
 
+fn one_of(list: Value) -> impl Strategy<Value = Value> {
+    select(list.as_array().expect("a list").clone())
+}
+
 pub fn value() -> impl Strategy<Value = Value> {
-    let scalars = json!([
-        null, true, false, 0, 1, 2, 1.5, "", "x", "X", "y", "1Gi", "1024Mi", "2Gi"
-    ]);
-    let scalar = select(scalars.as_array().unwrap().clone());
+    let scalar = one_of(json!([
+        null, true, false, 0, 1, 2, 1.5, "", "x", "X", "y", "1Gi", "1024Mi", "2Gi", "1.2", "1.4.1",
+        "x:1.2", "y:2"
+    ]));
     scalar.prop_recursive(3, 24, 3, |inner| {
         prop_oneof![
             2 => map_of(inner.clone()),
@@ -148,7 +157,8 @@ fn field_set(value: &Value, other: Option<&Value>, wanted: &dyn Fn(bool) -> bool
 
 pub fn path() -> impl Strategy<Value = String> {
     let steps = [
-        ".a", ".a", ".b", ".b", ".*", "[name=*]", "[name=x]", "[=*]", "[0]",
+        ".a", ".a", ".a", ".b", ".b", ".b", ".*", ".*", "[name=*]", "[name=*]", "[name=x]", "[=*]",
+        "[=x]", "[=*i]", "[0]",
     ];
     prop::collection::vec(select(steps.to_vec()), 0..4).prop_map(|steps| match steps.first() {
         Some(first) if first.starts_with('[') => format!("spec.a{}", steps.concat()),
@@ -167,6 +177,17 @@ pub fn create_only_entry() -> impl Strategy<Value = Value> {
         1 => Just(json!({"compare": "ignoreCase"})),
         1 => Just(json!({"zeroIsUnset": true})),
         1 => value().prop_map(|default| json!({"default": default})),
+        4 => one_of(json!([
+            {"transitions": [{"from": ["x", 0, false], "to": "*"}]},
+            {"transitions": [{"from": "*", "to": ["*Gi", 1]}], "allow": ["set"]},
+            {"allow": ["increase"], "maxStep": 1},
+            {"allow": ["increase", "unset"], "compare": "quantity", "maxStep": "1Gi"},
+            {"allow": ["increase"], "compare": "version", "maxStep": "minor"},
+            {"allow": ["increase"], "compare": "imageVersion", "maxStep": "major"},
+            {"compare": "version", "precision": "major"},
+            {"emptyIsValue": true},
+            {"emptyIsValue": true, "allow": ["set"]},
+        ])),
     ];
     (path(), option).prop_map(|(path, mut entry)| {
         entry["path"] = path.into();
@@ -174,7 +195,7 @@ pub fn create_only_entry() -> impl Strategy<Value = Value> {
     })
 }
 
-fn is_valid(rule: &Value) -> bool {
+pub fn is_valid(rule: &Value) -> bool {
     Native.validate_settings(one_rule(rule.clone()).to_string().as_bytes())["valid"] == true
 }
 
@@ -194,8 +215,12 @@ pub fn revertible_rule() -> impl Strategy<Value = Value> {
     prop_oneof![2 => create_only_rule(), 1 => ownership]
 }
 
-/// A valid rule with any checks and any action.
+/// A valid rule with any checks and any action, and perhaps conditions.
 pub fn rule() -> impl Strategy<Value = Value> {
+    prop_oneof![unconditional_rule(), conditional_rule()]
+}
+
+fn unconditional_rule() -> impl Strategy<Value = Value> {
     let other_check = (path(), 0..5).prop_map(|(path, which)| match which {
         0 => ("forbidden", json!(path)),
         1 => ("escapeHatches", json!([{"path": path, "reserved": "x", "shadows": {"a": "b"}}])),

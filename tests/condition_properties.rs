@@ -1,0 +1,171 @@
+//! What must hold for any conditions, and whatever the cluster answers.
+
+use field_guard_testkit::cluster::FakeCluster;
+use field_guard_testkit::engine::{Engine, Native, outcome, payload, words};
+use field_guard_testkit::generate::{self, OTHER_KINDS, seeded};
+use field_guard_testkit::request::{one_rule, request, update, widget};
+use proptest::prelude::*;
+use serde_json::{Value, json};
+
+const UNDECIDED: &str = "could not be decided";
+
+fn judge(rule: &Value, request: &Value, cluster: &FakeCluster) -> Value {
+    Native.validate(&payload(&one_rule(rule.clone()), request), cluster)
+}
+
+fn with_action(rule: &Value, action: &str) -> Value {
+    let mut rule = rule.clone();
+    rule["action"] = action.into();
+    rule
+}
+
+/// Whether a rule's condition holds for an update, or `None` if it is undecided.
+fn truth(condition: &Value, old: &Value, new: &Value, cluster: &FakeCluster) -> Option<bool> {
+    let mut new = new.clone();
+    new["probe"] = true.into();
+    let rule = json!({"when": [condition], "createOnly": "probe"});
+    let response = judge(&rule, &update(old.clone(), new), cluster);
+    assert_ne!(response["code"], 500, "{response}");
+    (!words(&response).contains(UNDECIDED)).then(|| outcome(&response) == "deny")
+}
+
+/// Gives every text and number a mark that nothing else has.
+fn marked(value: &Value) -> Value {
+    match value {
+        Value::String(text) => format!("{text}hunter2").into(),
+        Value::Number(number) => json!(number.as_f64().unwrap() + 987_654.0),
+        Value::Array(list) => list.iter().map(marked).collect(),
+        Value::Object(map) => map.iter().map(|(key, it)| (key, marked(it))).collect(),
+        other => other.clone(),
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(2000))]
+
+    #[test]
+    fn an_update_that_changes_nothing_looks_nothing_up(rule in generate::conditional_rule(), (_, object) in generate::owned_update(), cluster in generate::cluster()) {
+        let response = judge(&rule, &update(object.clone(), object), &cluster);
+        prop_assert_eq!(response, json!({"accepted": true}));
+        prop_assert_eq!(cluster.take_lookups(), []);
+    }
+
+    #[test]
+    fn a_request_with_no_violation_either_way_looks_nothing_up(rule in generate::conditional_rule(), (old, new) in generate::owned_update()) {
+        // A failure guards both ways, so what passes in spite of it passes with any answer.
+        let down = generate::unreachable(&FakeCluster::default(), &OTHER_KINDS);
+        if outcome(&judge(&rule, &update(old, new), &down)) == "allow" {
+            prop_assert_eq!(down.take_lookups(), []);
+        }
+    }
+
+    #[test]
+    fn a_failed_look_up_stores_nothing_that_a_successful_one_would_deny(
+        rule in generate::conditional_rule(),
+        (old, new) in generate::owned_update(),
+        cluster in generate::cluster(),
+        kinds in prop::sample::subsequence(&OTHER_KINDS[..], 1..=2),
+    ) {
+        prop_assume!(rule["action"] != "warn");
+        let response = judge(&rule, &update(old.clone(), new.clone()), &generate::unreachable(&cluster, &kinds));
+        if response["accepted"] == true {
+            let stored = response.get("mutated_object").cloned().unwrap_or(new);
+            let truly = judge(&with_action(&rule, "deny"), &update(old, stored), &cluster);
+            prop_assert_eq!(outcome(&truly), "allow", "{}", truly);
+        }
+    }
+
+    #[test]
+    fn a_reverted_object_violates_nothing(rule in generate::conditional_rule(), (old, new) in generate::owned_update(), cluster in generate::cluster()) {
+        let response = judge(&with_action(&rule, "revert"), &update(old.clone(), new), &cluster);
+        if let Some(stored) = response.get("mutated_object") {
+            let again = judge(&with_action(&rule, "deny"), &update(old, stored.clone()), &cluster);
+            prop_assert_eq!(outcome(&again), "allow", "{}", again);
+        }
+    }
+
+    #[test]
+    fn each_object_is_looked_up_once(rule in generate::conditional_rule(), (old, new) in generate::owned_update(), cluster in generate::cluster()) {
+        judge(&rule, &update(old, new), &cluster);
+        let mut addresses = Vec::from_iter(cluster.take_lookups().iter().map(|(it, _)| it.address()));
+        addresses.sort();
+        prop_assert!(addresses.windows(2).all(|pair| pair[0] != pair[1]), "{:?}", addresses);
+    }
+
+    #[test]
+    fn no_looked_up_value_appears_in_any_output(rule in generate::conditional_rule(), (old, new) in generate::owned_update(), mut objects in generate::other_objects()) {
+        for object in &mut objects {
+            object["spec"] = marked(&object["spec"]);
+        }
+        let output = judge(&rule, &update(old, new), &FakeCluster::holding(objects)).to_string();
+        prop_assert!(!output.contains("hunter2") && !output.contains("98765"), "{}", output);
+    }
+
+    #[test]
+    fn the_masks_leave_all_that_conditions_read(conditions in prop::array::uniform2(generate::portable_condition()), object in generate::object()) {
+        let cluster = FakeCluster::holding(vec![widget(object.clone())]);
+        let denies = |conditions: &[Value]| {
+            let rule = json!({"when": conditions, "denyDelete": true});
+            outcome(&judge(&rule, &request(Some(object.clone()), None), &cluster))
+        };
+        let looking_itself_up = conditions.clone().map(|mut condition| {
+            condition["object"] = json!({"apiVersion": "example.com/v1", "kind": "Widget", "name": "w"});
+            condition
+        });
+        prop_assert_eq!(denies(&looking_itself_up), denies(&conditions));
+    }
+
+    #[test]
+    fn each_negation_is_the_opposite(condition in generate::condition(false), (old, new) in generate::update(), cluster in generate::cluster()) {
+        let mut opposite = condition.clone();
+        let keys = opposite.as_object_mut().unwrap();
+        for (one, other) in [("in", "notIn"), ("matches", "notMatches"), ("sameAs", "notSameAs")] {
+            let (first, second) = (keys.remove(one), keys.remove(other));
+            keys.extend(first.map(|it| (other.to_owned(), it)));
+            keys.extend(second.map(|it| (one.to_owned(), it)));
+        }
+        for key in ["exists", "changed"] {
+            keys.entry(key).and_modify(|it| *it = (*it == false).into());
+        }
+        prop_assume!(opposite != condition);
+        let truth = |condition| truth(condition, &old, &new, &cluster);
+        prop_assert_eq!(truth(&opposite), truth(&condition).map(|holds| !holds));
+    }
+
+    #[test]
+    fn changed_is_what_a_bare_create_only_finds(path in generate::path(), (old, new) in generate::update()) {
+        let cluster = FakeCluster::default();
+        let response = judge(&json!({"createOnly": path}), &update(old.clone(), new.clone()), &cluster);
+        let has_changed = truth(&json!({"path": path, "changed": true}), &old, &new, &cluster);
+        prop_assert_eq!(has_changed, Some(outcome(&response) == "deny"));
+    }
+
+    #[test]
+    fn a_when_means_the_same_on_a_rule_and_on_its_only_entry(
+        mut entry in generate::create_only_entry(),
+        condition in generate::condition(false),
+        (old, new) in generate::update(),
+        cluster in generate::cluster(),
+    ) {
+        let on_the_rule = json!({"when": [condition], "createOnly": [entry]});
+        prop_assume!(generate::is_valid(&on_the_rule));
+        entry["when"] = json!([condition]);
+        let request = update(old, new);
+        let [first, second] = [on_the_rule, json!({"createOnly": [entry]})].map(|it| judge(&it, &request, &cluster));
+        prop_assert_eq!(outcome(&first), outcome(&second), "{} and {}", first, second);
+    }
+
+    #[test]
+    fn a_mutable_entry_that_holds_is_a_plain_one(rule in generate::create_only_rule(), (old, new) in generate::update()) {
+        let mut conditional = rule.clone();
+        for entry in conditional["mutable"].as_array_mut().unwrap() {
+            *entry = json!({"path": entry, "when": [{"path": "kind", "exists": true}]});
+        }
+        // Such an entry wins a tie that a plain one loses, so the paths must differ in depth.
+        let depth = |path: &Value| path.as_str().unwrap().matches(['.', '[']).count();
+        let deepest = rule["createOnly"].as_array().unwrap().iter().map(|it| depth(&it["path"])).max();
+        prop_assume!(rule["mutable"].get(0).map(depth) > deepest);
+        let (request, cluster) = (update(old, new), FakeCluster::default());
+        prop_assert_eq!(judge(&conditional, &request, &cluster), judge(&rule, &request, &cluster));
+    }
+}
