@@ -1,5 +1,7 @@
 //! The glue to Kubewarden: the only code that knows of its runtime.
 
+use std::collections::BTreeSet;
+
 use kubewarden_policy_sdk::host_capabilities::kubernetes::{GetResourceRequest, get_resource};
 use kubewarden_policy_sdk::settings::SettingsValidationResponse;
 use kubewarden_policy_sdk::{Error, protocol_version_guest};
@@ -39,13 +41,16 @@ impl Cluster for Host {
     }
 
     fn read(&mut self, object: &ObjectRef, fields: &[String]) -> Result<String, String> {
+        // To collect them would link a whole sorting algorithm into the module.
+        let mut masks = BTreeSet::new();
+        masks.extend(fields.iter().cloned());
         let request = GetResourceRequest {
             api_version: object.api_version.clone(),
             kind: object.kind.clone(),
             name: object.name.clone(),
             namespace: object.namespace.clone(),
             disable_cache: false,
-            field_masks: (!fields.is_empty()).then(|| fields.iter().cloned().collect()),
+            field_masks: (!masks.is_empty()).then_some(masks),
         };
         match get_resource::<Box<RawValue>>(&request) {
             Ok(json) => Ok(Box::<str>::from(json).into()),

@@ -225,7 +225,7 @@ impl<'t, T> Branch<'t, T> {
     /// The paths that go on, in runs whose next steps are alike, each with the first of those.
     fn split_by(
         self,
-        are_alike: impl Fn(&Step, &Step) -> bool,
+        are_alike: fn(&Step, &Step) -> bool,
     ) -> impl Iterator<Item = (&'t Step, Self)> {
         let mut rest = self.unended();
         std::iter::from_fn(move || {

@@ -10,7 +10,9 @@ impl Path {
     /// Whether one of the two may select a place at or under one that the other selects.
     pub(crate) fn overlaps(&self, other: &Path) -> bool {
         let steps = other.steps();
-        self.overlaps_any(&PathTree::new(vec![Tagged { steps, tag: () }]))
+        // Validation tags its trees with numbers, and each other type would double this code in the module.
+        let tag = 0usize;
+        self.overlaps_any(&PathTree::new(vec![Tagged { steps, tag }]))
     }
 
     pub(crate) fn overlaps_any<T>(&self, others: &PathTree<'_, T>) -> bool {

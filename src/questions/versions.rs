@@ -48,7 +48,7 @@ impl Rule {
                 .flat_map(|(_, it)| from_the_top(it, when.paths.unwrap_or_default()))
                 .collect()
         };
-        self.whens().flat_map(of_when).collect()
+        self.whens().into_iter().flat_map(of_when).collect()
     }
 
     /// The first `ownership` path under which these versions do not all have the same fields, with its

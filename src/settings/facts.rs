@@ -126,14 +126,20 @@ impl<'r> Check<'r> {
     }
 
     pub fn entries(self) -> impl Iterator<Item = EntryFacts<'r>> {
-        (0..).map_while(move |index| match self {
+        (0..).map_while(move |index| self.entry(index))
+    }
+
+    // Every loop over entries would otherwise hold a copy of this.
+    #[inline(never)]
+    fn entry(self, index: usize) -> Option<EntryFacts<'r>> {
+        match self {
             Check::CreateOnly(entries) => entries.get(index).map(CreateOnly::facts),
             Check::DenyDelete => (index == 0).then(|| EntryFacts::of(&[], &[])),
             Check::References(entries) => entries.get(index).map(Reference::facts),
             Check::EscapeHatches(entries) => entries.get(index).map(EscapeHatch::facts),
             Check::Forbidden(entries) => entries.get(index).map(Forbidden::facts),
             Check::Ownership(entries) => entries.get(index).map(Ownership::facts),
-        })
+        }
     }
 
     pub fn judges(self, operation: Operation) -> bool {
@@ -381,34 +387,33 @@ impl Rule {
     }
 
     /// The rule's own `when`, and then each entry's, less those that are empty.
-    pub(crate) fn whens(&self) -> impl Iterator<Item = When<'_>> {
-        let own = When {
-            conditions: &self.when,
-            paths: None,
-            check: None,
-            entry: 0,
+    pub(crate) fn whens<'r>(&'r self) -> Vec<When<'r>> {
+        let mut whens = Vec::new();
+        let mut add = |conditions: &'r [Condition], paths, check, entry| {
+            if !conditions.is_empty() {
+                whens.push(When {
+                    conditions,
+                    paths,
+                    check,
+                    entry,
+                });
+            }
         };
-        let of_checks = self.checks().flat_map(|check| {
-            check.entries().enumerate().map(move |(entry, facts)| When {
-                conditions: facts.when,
-                paths: Some(facts.paths),
-                check: Some(check),
-                entry,
-            })
-        });
-        let of_mutable = self.mutable.iter().enumerate().map(|(entry, it)| When {
-            conditions: &it.when,
-            paths: Some(&it.path),
-            check: None,
-            entry,
-        });
-        let all = [own].into_iter().chain(of_checks).chain(of_mutable);
-        all.filter(|it| !it.conditions.is_empty())
+        add(&self.when, None, None, 0);
+        for check in self.checks() {
+            for (entry, facts) in check.entries().enumerate() {
+                add(facts.when, Some(facts.paths), Some(check), entry);
+            }
+        }
+        for (entry, mutable) in self.mutable.iter().enumerate() {
+            add(&mutable.when, Some(&mutable.path), None, entry);
+        }
+        whens
     }
 
     /// Its conditions on other objects.
     pub(crate) fn conditions_on_others(&self) -> impl Iterator<Item = &Condition> {
-        let all = self.whens().flat_map(|it| it.conditions);
+        let all = self.whens().into_iter().flat_map(|it| it.conditions);
         all.filter(|it| it.object.is_some())
     }
 

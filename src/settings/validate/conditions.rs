@@ -12,7 +12,7 @@ use crate::value::{Compare, Equivalence};
 use crate::walk::LAST_APPLIED;
 
 pub fn of_rule(rule: &Rule) -> Checked {
-    rule.whens().try_for_each(|when| {
+    rule.whens().into_iter().try_for_each(|when| {
         each("when", when.conditions, |it| condition(rule, &when, it))
             .map_err(|error| error.within(when.owner()))
     })
