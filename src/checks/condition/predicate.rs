@@ -170,7 +170,7 @@ pub fn has_changed(condition: &Condition, own: &Own<'_>, request: &Request<'_>) 
             } else {
                 Scope::Everything
             };
-            has_changed = create_only::finds_a_change(sides, scope, path, compare);
+            has_changed |= create_only::finds_a_change(sides, scope, path, compare);
         });
     }
     has_changed

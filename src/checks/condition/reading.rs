@@ -45,20 +45,24 @@ pub fn select(start: Option<Node<'_>>, path: &Path, visit: &mut dyn FnMut(Node<'
     });
 }
 
-/// Gives `read` the same path and values, unless the path goes into a `managedFields` that the scanner
-/// has left unread. Then it gets that, read, and the rest of the path.
+/// Gives `read` the values and the path. The scanner leaves `managedFields` unread, so where the path
+/// goes into that, `read` gets it too, read, with the rest of the path.
 pub fn readable(sides: Sides<Node<'_>>, path: &Path, read: &mut dyn FnMut(Sides<Node<'_>>, &Path)) {
-    let rest = match path.steps() {
-        [first, second, rest @ ..]
-            if [first, second].map(Step::literal_key) == managed_fields::KEYS.map(Some) =>
-        {
-            rest
-        }
-        _ => return read(sides, path),
-    };
-    let texts = sides.and_then(|it| it.at(managed_fields::KEYS)?.unread());
-    if texts.latest().is_none() {
+    let Some((start, rest)) = path.steps().split_at_checked(managed_fields::KEYS.len()) else {
         return read(sides, path);
+    };
+    let may_be = |(step, key): (&Step, &str)| match step {
+        Step::Field(glob) => glob.matches(key),
+        other => *other == Step::Every,
+    };
+    let goes_into_it = start.iter().zip(managed_fields::KEYS).all(may_be);
+    let texts =
+        (sides.filter(|_| goes_into_it)).and_then(|it| it.at(managed_fields::KEYS)?.unread());
+    if texts.latest().is_none() || start.iter().any(Step::is_wildcard) {
+        read(sides, path);
+    }
+    if texts.latest().is_none() {
+        return;
     }
     // Under a key, since a path needs a step.
     let wrapped = texts.map(|text| {

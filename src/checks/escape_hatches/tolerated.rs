@@ -7,30 +7,35 @@ use crate::budget::{self, Memory, Work};
 use crate::checks::Clash;
 use crate::sorted::{SortedTexts, Texts};
 
-/// One stored clash. For one use and entry, the kind of clash tells all the rest.
+/// One stored clash: the use, the entry, the kind of clash, and whether it is free. For one use and
+/// entry, the kind tells all the rest.
+///
+/// They are packed into one integer, in that order, so that marks share the module's code for sorting
+/// integers.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Mark {
-    used: u32,
-    entry: u16,
-    kind: u8,
-    /// No incoming clash has been set against it yet. Those that are free sort last.
-    is_free: bool,
-}
+struct Mark(u64);
 
 impl Mark {
+    /// No incoming clash has been set against it yet. Those that are free sort last.
+    const FREE: u64 = 1;
+
     fn free(used: usize, clash: &EntryClash<'_>) -> Mark {
-        Mark {
-            used: used as u32,
-            // A rule has at most a thousand paths.
-            entry: clash.entry as u16,
-            kind: match clash.clash {
-                Clash::Reserved(_) => 0,
-                Clash::Shadows(_) => 1,
-                Clash::Repeated => 2,
-                Clash::Keyless => 3,
-            },
-            is_free: true,
-        }
+        let kind = match clash.clash {
+            Clash::Reserved(_) => 0,
+            Clash::Shadows(_) => 1,
+            Clash::Repeated => 2,
+            Clash::Keyless => 3,
+        };
+        // A rule has at most a thousand paths.
+        Mark((clash.entry as u64) << 16 | kind << 8 | Mark::FREE).of_use(used as u32)
+    }
+
+    fn used(self) -> usize {
+        (self.0 >> 32) as usize
+    }
+
+    fn of_use(self, used: u32) -> Mark {
+        Mark(u64::from(used) << 32 | u64::from(self.0 as u32))
     }
 }
 
@@ -55,7 +60,9 @@ impl Builder {
         let uses = self.uses.sorted();
         let firsts = uses.firsts();
         for mark in &mut self.marks {
-            mark.used = firsts.get(mark.used as usize).copied().unwrap_or(mark.used);
+            if let Some(first) = firsts.get(mark.used()) {
+                *mark = mark.of_use(*first);
+            }
         }
         if !self.marks.is_sorted() && budget::affords(Work::Sorted(2 * self.marks.len())) {
             self.marks.sort_unstable();
@@ -99,7 +106,7 @@ impl Tolerated {
         let number = self.uses.find(&self.identity)?;
         let (among, bytes) = (self.marks.len(), 0);
         budget::spend(Work::Searched { among, bytes });
-        let end_of = |used: usize| self.marks.partition_point(|it| (it.used as usize) < used);
+        let end_of = |used: usize| self.marks.partition_point(|it| it.used() < used);
         let first_mark = end_of(number);
         Some(StoredUse {
             number,
@@ -117,6 +124,6 @@ impl Tolerated {
         let wanted = Mark::free(used.number, clash);
         let first_free = marks.partition_point(|mark| *mark < wanted);
         let mark = marks.get_mut(first_free).filter(|mark| **mark == wanted);
-        mark.map(|mark| mark.is_free = false).is_some()
+        mark.map(|mark| mark.0 &= !Mark::FREE).is_some()
     }
 }
