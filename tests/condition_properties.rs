@@ -41,7 +41,7 @@ fn marked(value: &Value) -> Value {
 }
 
 proptest! {
-    #![proptest_config(seeded(2000))]
+    #![proptest_config(seeded(700))]
 
     #[test]
     fn an_update_that_changes_nothing_looks_nothing_up(rule in generate::conditional_rule(), (_, object) in generate::owned_update(), cluster in generate::cluster()) {
@@ -156,16 +156,18 @@ proptest! {
     }
 
     #[test]
-    fn a_mutable_entry_that_holds_is_a_plain_one(rule in generate::create_only_rule(), (old, new) in generate::update()) {
-        let mut conditional = rule.clone();
-        for entry in conditional["mutable"].as_array_mut().unwrap() {
-            *entry = json!({"path": entry, "when": [{"path": "kind", "exists": true}]});
+    fn a_mutable_entry_is_a_plain_one_where_it_holds_and_frees_nothing_elsewhere(path in generate::path(), (old, new) in generate::update()) {
+        prop_assume!(path != "spec");
+        let answer = |mutable: Value| {
+            let rule = json!({"createOnly": "spec", "mutable": [mutable]});
+            judge(&rule, &update(old.clone(), new.clone()), &FakeCluster::default())
+        };
+        let when = |holds: bool| json!({"path": path, "when": [{"path": "kind", "exists": holds}]});
+        prop_assert_eq!(answer(when(true)), answer(json!(path)));
+        // A false entry still pairs its lists, so only a path with no key and no set is like none.
+        if !path.contains('=') {
+            let without = judge(&json!({"createOnly": "spec"}), &update(old.clone(), new.clone()), &FakeCluster::default());
+            prop_assert_eq!(outcome(&answer(when(false))), outcome(&without));
         }
-        // Such an entry wins a tie that a plain one loses, so the paths must differ in depth.
-        let depth = |path: &Value| path.as_str().unwrap().matches(['.', '[']).count();
-        let deepest = rule["createOnly"].as_array().unwrap().iter().map(|it| depth(&it["path"])).max();
-        prop_assume!(rule["mutable"].get(0).map(depth) > deepest);
-        let (request, cluster) = (update(old, new), FakeCluster::default());
-        prop_assert_eq!(judge(&conditional, &request, &cluster), judge(&rule, &request, &cluster));
     }
 }

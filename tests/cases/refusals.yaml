@@ -18,7 +18,7 @@
   expect: invalid
   text: >-
     rules[0].createOnly[0].frozen: unknown key "frozen"; expected one of path, allow, compare,
-    default, zeroIsUnset
+    default, zeroIsUnset, emptyIsValue, defaultFrom, transitions, maxStep, precision, when
 
 - name: an unknown key with no value
   rule: {createOnly: spec, mutabel: null}
@@ -79,7 +79,9 @@
 - name: one path twice
   rule: {createOnly: [spec.a, "$.spec['a']"]}
   expect: invalid
-  text: "rules[0].createOnly[1]: the path spec.a is already in createOnly[0]; give it once"
+  text: >-
+    rules[0].createOnly[1]: the path spec.a is already in createOnly[0]; give it once, or give one
+    of the two a when
 
 - name: one path frozen and mutable
   rule: {createOnly: spec.a.*, mutable: "spec.a[*]"}

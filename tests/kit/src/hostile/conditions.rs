@@ -88,7 +88,7 @@ pub fn all() -> Vec<Hostile> {
             )
         }),
         case("an operand of many values", "allow", 120_000, |count| {
-            let every_other = |first| list(count, |n| (2 * scattered(n, count) + first).into());
+            let every_other = |first: usize| list(count, |n| (2 * scattered(n, count) + first).into());
             let condition = json!({"path": "spec.x[*]", "sameAs": {"path": "spec.y[*]"}});
             (
                 frozen_when(condition),
@@ -96,7 +96,7 @@ pub fn all() -> Vec<Hostile> {
             )
         }),
         case("an order between many values", "allow", 120_000, |count| {
-            let from = |first| list(count, |n| (scattered(n, count) + first).into());
+            let from = |first: usize| list(count, |n| (scattered(n, count) + first).into());
             let condition = json!({"path": "spec.x[*]", "above": {"path": "spec.y[*]"}});
             (frozen_when(condition), two_lists(from(0), from(count)))
         }),
@@ -125,7 +125,7 @@ pub fn all() -> Vec<Hostile> {
         }),
         case("many texts of a set", "deny", 60_000, |count| {
             let paths = list(1_000, |n| format!("spec.x[=t{n}]").into());
-            let texts = |first| {
+            let texts = |first: usize| {
                 list(count, |n| {
                     format!("t{}", scattered(n, count) + first).into()
                 })
