@@ -29,6 +29,20 @@ fn truth(condition: &Value, old: &Value, new: &Value, cluster: &FakeCluster) -> 
     (!words(&response).contains(UNDECIDED)).then(|| outcome(&response) == "deny")
 }
 
+/// A contested rule whose conditions come out as in the cluster, but need no look-up. The policy
+/// skips look-ups where it can, so only this shows what an answer would have meant.
+fn in_the_object_itself(rule: &Value, cluster: &FakeCluster) -> Value {
+    let mut rule = rule.clone();
+    let lists = rule.as_object_mut().unwrap().values_mut();
+    for entry in lists.filter_map(Value::as_array_mut).flatten() {
+        if let Some(when) = entry.get_mut("when") {
+            let holds = truth(&when[0], &json!({}), &json!({}), cluster).unwrap();
+            *when = json!([{"path": "kind", "exists": holds}]);
+        }
+    }
+    rule
+}
+
 /// Gives every text and number a mark that nothing else has.
 fn marked(value: &Value) -> Value {
     match value {
@@ -73,6 +87,28 @@ proptest! {
             let truly = judge(&with_action(&rule, "deny"), &update(old, stored), &cluster);
             prop_assert_eq!(outcome(&truly), "allow", "{}", truly);
         }
+    }
+
+    #[test]
+    fn what_passes_undecided_passes_however_the_conditions_come_out(rule in generate::contested_rule(), (old, new) in generate::owned_update()) {
+        let request = update(old, new);
+        let down = generate::unreachable(&FakeCluster::default(), &OTHER_KINDS);
+        if outcome(&judge(&rule, &request, &down)) == "allow" {
+            for cluster in generate::every_contest() {
+                let known = in_the_object_itself(&rule, &cluster);
+                let response = judge(&known, &request, &cluster);
+                prop_assert_eq!(outcome(&response), "allow", "{} for {}", response, known);
+            }
+        }
+    }
+
+    #[test]
+    fn a_look_up_that_is_spared_changes_no_answer(rule in generate::contested_rule(), (old, new) in generate::owned_update(), action in prop::sample::select(&["deny", "revert"][..]), contest in any::<prop::sample::Index>()) {
+        let (rule, request) = (with_action(&rule, action), update(old, new));
+        let clusters = Vec::from_iter(generate::every_contest());
+        let cluster = contest.get(&clusters);
+        let known = in_the_object_itself(&rule, cluster);
+        prop_assert_eq!(judge(&rule, &request, cluster), judge(&known, &request, cluster), "{}", known);
     }
 
     #[test]

@@ -83,6 +83,7 @@ fn recording((lookup, answer): &Exchange) -> Value {
         name,
         field_masks,
     } = lookup;
+    let field_masks = Some(field_masks).filter(|it| !it.is_empty());
     let request = json!({
         "api_version": api_version, "kind": kind, "name": name, "namespace": namespace,
         "disable_cache": false, "field_masks": field_masks,
@@ -152,7 +153,8 @@ fn conditions_read_other_objects_through_the_real_host_call() {
         return;
     };
     let mut cases = cases_in("other-objects");
-    cases.retain(|it| it.name.contains("mask") || it.name.contains("missing object"));
+    let topics = ["mask", "every field", "missing object"];
+    cases.retain(|it| topics.iter().any(|topic| it.name.contains(topic)));
     assert!(cases.len() > 4);
     for case in cases {
         let expected = Native.validate(&payload(&case.settings(), &case.request()), &case.cluster);

@@ -36,24 +36,29 @@ fn it_is_at_most_850_kb() {
 #[test]
 fn hostile_requests_get_short_right_answers_within_64_mib() {
     let gauge = MemoryGauge::new(&POLICY_WASM).unwrap();
+    let mut faults = Vec::new();
     for case in hostile::all() {
         let (settings, request) = case.parts(case.full_count);
         let validity = POLICY.validate_settings(settings.to_string().as_bytes());
         assert_eq!(validity["valid"], true, "{}: {validity}", case.name);
         let payload = payload(&settings, &request);
         let response = POLICY.validate(&payload, &FakeCluster::default());
-        assert_eq!(
-            hostile::answer_to(&response),
-            case.expect,
-            "{}: {}",
-            case.name,
-            words(&response)
-        );
+        if hostile::answer_to(&response) != case.expect {
+            faults.push(format!(
+                "{}: not {}: {}",
+                case.name,
+                case.expect,
+                words(&response)
+            ));
+        }
         assert!(words(&response).len() < 8000, "{}", case.name);
         let memory = gauge.peak(&payload).unwrap();
         println!("{}: {} MiB", case.name, memory >> 20);
-        assert!(memory <= 64 << 20, "{}: {} MiB", case.name, memory >> 20);
+        if memory > 64 << 20 {
+            faults.push(format!("{}: {} MiB", case.name, memory >> 20));
+        }
     }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
 
 #[test]

@@ -208,6 +208,32 @@
   expect: deny
   names: [spec.x]
 
+- name: so does a path above it
+  rule: {when: [{path: metadata, changed: true}], createOnly: spec.x}
+  old: {metadata: {generation: 1}, spec: {x: 1}}
+  new: {metadata: {generation: 2}, spec: {x: 2}}
+  expect: deny
+  names: [spec.x]
+
+- name: changed sees managedFields
+  rule: &owners
+    when: [{path: metadata.managedFields, changed: true}]
+    createOnly: spec.x
+  old: {spec: {x: 1}}
+  new: {spec: {x: 2}}
+  oldOwners: {helm: {"f:spec": {}}}
+  newOwners: {tool: {"f:spec": {}}}
+  expect: deny
+  names: [spec.x]
+
+- name: and sees that they stay
+  rule: *owners
+  old: {spec: {x: 1}}
+  new: {spec: {x: 2}}
+  oldOwners: {helm: {"f:spec": {}}}
+  newOwners: {helm: {"f:spec": {}}}
+  expect: allow
+
 - name: an item's own change counts
   rule: &item
     createOnly: [{path: "spec.c[name=*].size", when: [{item: class, changed: true}]}]

@@ -482,6 +482,30 @@
   expect: deny
   text: "r: this object is protected: cannot delete it."
 
+- name: a wildcard sees into managedFields
+  rule: {when: [{path: "metadata.*[*].manager", in: [helm]}], denyDelete: true}
+  old: {metadata: {managedFields: [{manager: helm}]}}
+  expect: deny
+  text: "r: this object is protected: cannot delete it."
+
+- name: empty managedFields are unset
+  rule: {when: [{path: metadata.managedFields, exists: false}], denyDelete: true}
+  old: {metadata: {managedFields: []}}
+  expect: deny
+  text: "r: this object is protected: cannot delete it."
+
+- name: empty labels are unset
+  rule: {when: [{path: metadata.labels, exists: false}], denyDelete: true}
+  old: {metadata: {labels: {}}}
+  expect: deny
+  text: "r: this object is protected: cannot delete it."
+
+- name: a wildcard sees the annotation of kubectl
+  rule: {when: [{path: "metadata.annotations.*", exists: true}], denyDelete: true}
+  old: {metadata: {annotations: {kubectl.kubernetes.io/last-applied-configuration: a}}}
+  expect: deny
+  text: "r: this object is protected: cannot delete it."
+
 - name: a deletion has one object, whatever from says
   rule:
     when: [{path: spec.a, from: incoming, sameAs: {path: spec.b, from: incoming}}]

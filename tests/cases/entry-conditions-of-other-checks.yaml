@@ -130,6 +130,24 @@
   new: {spec: {c: [{name: a, managed: true, args: ["--x", "--z"]}]}}
   expect: allow
 
+- name: an undecided stored reference does not lock its object
+  rule: &unordered
+    references:
+      - path: "spec.c[*].ref"
+        targets: [{apiVersion: v1, kind: Secret}]
+        required: true
+        when: [{item: v, above: 1}]
+  old: {spec: {c: [{ref: a, v: q}], z: 1}}
+  new: {spec: {c: [{ref: a, v: q}], z: 2}}
+  expect: allow
+
+- name: nor does it count as held for an item that needs it
+  rule: *unordered
+  old: {spec: {c: [{ref: a, v: q}]}}
+  new: {spec: {c: [{ref: a, v: 2}]}}
+  expect: deny
+  names: ["spec.c[0].ref"]
+
 - name: hatches apply together
   rule: &hatches
     escapeHatches:

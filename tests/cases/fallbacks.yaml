@@ -198,6 +198,35 @@
   new: {spec: {a: 2}}
   expect: allow
 
+- name: a fallback may go through a key with a text
+  rule: {createOnly: [{path: "spec.c[name=*].a", defaultFrom: {item: "env[name=e].v"}}]}
+  old: {spec: {c: [{name: i, env: [{name: e, v: 1}]}]}}
+  new: {spec: {c: [{name: i, env: [{name: f}, {name: e, v: 2}]}]}}
+  expect: deny
+  names: ["spec.c[name=i].a"]
+
+- name: a fallback outside the wider entry still counts
+  rule: {createOnly: [spec, {path: spec.a, defaultFrom: {path: status.a}}]}
+  old: {spec: {}, status: {a: 1}}
+  new: {spec: {}, status: {a: 2}}
+  expect: deny
+  names: [spec.a]
+
+- name: a fallback counts only where the entry is there
+  rule:
+    createOnly:
+      - {path: spec.a, defaultFrom: {path: spec.b}, when: [{path: spec.locked, exists: true}]}
+  old: {spec: {b: 1}}
+  new: {spec: {b: 2}}
+  expect: allow
+
+- name: a status request does not judge the fallback of spec
+  rule: {createOnly: [{path: spec.a, defaultFrom: {path: spec.b}}]}
+  request: {subResource: status}
+  old: {spec: {b: 1}}
+  new: {spec: {b: 2}}
+  expect: allow
+
 - name: a zero that is unset falls back
   rule: {createOnly: [{path: spec.a, defaultFrom: {path: spec.b}, zeroIsUnset: true}]}
   old: {spec: {a: 0, b: 1}}

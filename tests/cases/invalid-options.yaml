@@ -148,7 +148,7 @@
 - name: a set's text pairs its list by value
   rule: {createOnly: ["spec.z[=a]", "spec.z[name=*].v"]}
   expect: invalid
-  says: ["rules[0].createOnly[1]", paired]
+  says: ["rules[0].createOnly", paired]
 
 - name: a mutable text that no guarded text overlaps
   rule: {createOnly: "spec.z[=a/*]", mutable: "spec.z[=b/*]"}

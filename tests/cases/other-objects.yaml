@@ -438,6 +438,59 @@
   expect: allow
   lookups: 1
 
+- name: another object's managedFields can be read
+  rule:
+    when:
+      - object: {apiVersion: example.com/v1, kind: Pool, name: p}
+        path: "metadata.managedFields[*].manager"
+        in: [helm]
+    denyDelete: true
+  cluster:
+    objects:
+      - apiVersion: example.com/v1
+        kind: Pool
+        metadata: {name: p, managedFields: [{manager: helm}]}
+  old: {spec: {}}
+  expect: deny
+  text: "r: this object is protected: cannot delete it."
+
+- name: a mask does not empty a map that is read whole
+  rule:
+    when:
+      - {object: {apiVersion: example.com/v1, kind: Pool, name: p}, path: spec.limit, exists: true}
+      - object: {apiVersion: example.com/v1, kind: Pool, name: p}
+        path: spec
+        sameAs: {path: spec}
+    denyDelete: true
+  cluster: *cluster
+  old: {spec: {zones: [a, b], limit: 5}}
+  expect: deny
+  text: "r: this object is protected: cannot delete it."
+
+- name: a cluster-scoped request reads a cluster-scoped object
+  rule:
+    when:
+      - object: {apiVersion: v1, kind: Namespace, name: dev}
+        path: metadata.labels.env
+        in: [prod]
+    denyDelete: true
+  cluster: *cluster
+  old: {metadata: {namespace: ""}}
+  expect: deny
+  text: "r: this object is protected: cannot delete it."
+
+- name: a cluster-scoped object has no namespace to look up
+  rule:
+    when:
+      - object: {apiVersion: v1, kind: Namespace, name: {path: metadata.namespace}}
+        path: metadata.labels.env
+        in: [prod]
+    denyDelete: true
+  cluster: *cluster
+  old: {metadata: {namespace: null}}
+  expect: allow
+  lookups: 0
+
 - name: the name is the stored one
   rule:
     when:

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
 
 /// What the host sends of every object, whatever the masks say.
@@ -16,7 +16,12 @@ pub struct Lookup {
     pub kind: String,
     pub namespace: Option<String>,
     pub name: String,
+    #[serde(default, deserialize_with = "none_for_null")]
     pub field_masks: Vec<String>,
+}
+
+fn none_for_null<'de, D: Deserializer<'de>>(masks: D) -> Result<Vec<String>, D::Error> {
+    Option::deserialize(masks).map(Option::unwrap_or_default)
 }
 
 impl Lookup {

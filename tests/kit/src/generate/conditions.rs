@@ -4,12 +4,15 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::{Value, json};
 
-use super::{is_valid, object, one_of, path, unconditional_rule};
+use super::{create_only_entry, is_valid, object, one_of, path, unconditional_rule};
 use crate::cluster::FakeCluster;
 
 /// The kinds that conditions read. With two, one may fail while the other answers.
 pub const OTHER_KINDS: [&str; 2] = ["Pool", "Zone"];
 const OTHER_VERSION: &str = "other.example.com/v1";
+
+/// The most entries of a contested rule.
+const CONTESTANTS: usize = 4;
 
 /// The checks whose entries may have a `when`.
 const WITH_ENTRIES: [&str; 6] = [
@@ -196,6 +199,62 @@ impl Addition {
         }
         is_valid(&rule).then_some(rule)
     }
+}
+
+/// A valid rule whose entries contest the same few places. Each may hang on whether its own Pool
+/// exists: the first on `p0`, the second on `p1`, and so on.
+pub fn contested_rule() -> impl Strategy<Value = Value> {
+    let paths = [
+        "spec",
+        "spec.*",
+        "spec.a",
+        "spec.a",
+        "spec.a.*",
+        "spec.a.b",
+        "spec.*.b",
+        "spec.a[name=*]",
+        "spec.a[name=x]",
+        "spec.a[name=*].b",
+        "spec.*[=*]",
+        "spec.*[=x]",
+    ];
+    let keys = [
+        "createOnly",
+        "createOnly",
+        "createOnly",
+        "mutable",
+        "mutable",
+        "ownership",
+    ];
+    let entry = (
+        select(keys.to_vec()),
+        select(paths.to_vec()),
+        create_only_entry(),
+        prop::bool::weighted(0.7),
+    );
+    let rule = prop::collection::vec(entry, 2..=CONTESTANTS).prop_map(|entries| {
+        let mut rule = json!({"createOnly": [], "mutable": [], "ownership": []});
+        for (number, (key, path, options, has_when)) in entries.into_iter().enumerate() {
+            let mut entry = if key == "createOnly" { options } else { json!({}) };
+            entry["path"] = path.into();
+            if has_when {
+                let pool = json!({"apiVersion": OTHER_VERSION, "kind": "Pool", "name": format!("p{number}")});
+                entry["when"] = json!([{"object": pool, "path": "metadata.name", "exists": true}]);
+            }
+            rule[key].as_array_mut().expect("a list").push(entry);
+        }
+        rule
+    });
+    rule.prop_filter("a valid rule", is_valid)
+}
+
+/// A cluster for each way in which a contested rule's conditions can come out.
+pub fn every_contest() -> impl Iterator<Item = FakeCluster> {
+    (0..1 << CONTESTANTS).map(|bits: usize| {
+        let pool = |number| json!({"apiVersion": OTHER_VERSION, "kind": "Pool", "metadata": {"name": format!("p{number}")}});
+        let existing = (0..CONTESTANTS).filter(|number| bits >> number & 1 == 1);
+        FakeCluster::holding(existing.map(pool).collect())
+    })
 }
 
 /// A valid rule with any checks and any action, and with a `when` or a `defaultFrom` somewhere.

@@ -11,7 +11,9 @@ use crate::engine::{Engine, Native};
 use crate::request::{managed_by, one_rule};
 
 pub use conditions::{OTHER_KINDS, cluster, other_objects, unreachable};
-pub use conditions::{condition, conditional_rule, portable_condition};
+pub use conditions::{
+    condition, conditional_rule, contested_rule, every_contest, portable_condition,
+};
 
 /// The same cases on every run. `PROPTEST_CASES` and `PROPTEST_RNG_SEED` choose others.
 pub fn seeded(cases: u32) -> Config {

@@ -59,18 +59,6 @@ pub fn all() -> Vec<Hostile> {
             },
         ),
         case(
-            "every item held against a long list",
-            "allow",
-            20_000,
-            |count| {
-                let rule = each_item_when(json!({"item": "name", "sameAs": {"path": "spec.y[*]"}}));
-                (
-                    rule,
-                    items_beside(count, list(count, |n| format!("other-{n}").into())),
-                )
-            },
-        ),
-        case(
             "a condition on one key, repeated throughout",
             "allow",
             50_000,
@@ -88,7 +76,8 @@ pub fn all() -> Vec<Hostile> {
             )
         }),
         case("an operand of many values", "allow", 120_000, |count| {
-            let every_other = |first: usize| list(count, |n| (2 * scattered(n, count) + first).into());
+            let every_other =
+                |first: usize| list(count, |n| (2 * scattered(n, count) + first).into());
             let condition = json!({"path": "spec.x[*]", "sameAs": {"path": "spec.y[*]"}});
             (
                 frozen_when(condition),

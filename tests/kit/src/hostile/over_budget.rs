@@ -118,6 +118,14 @@ pub fn all() -> Vec<Hostile> {
                 changing(all(0), all(1)),
             )
         }),
+        case("a long operand for every item", 20_000, |count| {
+            let when = json!([{"item": "name", "sameAs": {"path": "spec.x[*].v"}}]);
+            let all = |value| list(count, |n| named(n, value));
+            (
+                json!({"createOnly": [{"path": "spec.x[*].v", "when": when}]}),
+                changing(all(0), all(1)),
+            )
+        }),
         case("operands", 250_000, |count| {
             let when =
                 json!([{"path": "spec.x[*]", "sameAs": {"path": "spec.x[*]", "from": "incoming"}}]);
@@ -127,7 +135,7 @@ pub fn all() -> Vec<Hostile> {
             )
         }),
         case("globs of conditions", 50_000, |count| {
-            let globs = list(count, |n| format!("*{n:x}*x*").into());
+            let globs = list(count, |n| format!("*{n:x}*q*").into());
             let when = json!([{"path": "spec.x[*]", "matches": globs}]);
             (
                 json!({"when": when, "createOnly": "spec"}),
@@ -135,7 +143,7 @@ pub fn all() -> Vec<Hostile> {
             )
         }),
         case("transitions", 25_000, |count| {
-            let pairs = list(count, |n| json!({"from": format!("*{n:x}*x*"), "to": 1}));
+            let pairs = list(count, |n| json!({"from": format!("*{n:x}*q*"), "to": 1}));
             (
                 json!({"createOnly": [{"path": "spec.x[*]", "transitions": pairs}]}),
                 respelt(count, |n| json!(format!("text-{n}")), |_| json!(1)),
