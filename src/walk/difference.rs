@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::ops::ControlFlow;
 
-use super::{Paths, Reach, Scope, Sides, Spot, Unchanged};
+use super::{Paths, Reach, Scope, Sides, Spot, Truth, Unchanged};
 use crate::json::Node;
 use crate::value::{Equivalence, is_zero_scalar};
 
@@ -32,22 +32,22 @@ impl<'a> Spot<'a, '_> {
         Comparison::run(self, equivalence, &mut |_, _| ControlFlow::Break(())).is_break()
     }
 
-    /// Whether anything is left of a value here, once the more specific and unset parts are out.
+    /// Whether anything is left of a value here, once the more specific and unset parts are out. A part
+    /// whose path is undecided is not taken out.
     pub fn counts_as_set(&self, value: Node<'a>, equivalence: Equivalence) -> bool {
+        self.is_set(value, equivalence) != Truth::Fails
+    }
+
+    /// Like [`Spot::counts_as_set`], but undecided where only such parts are left.
+    pub fn is_set(&self, value: Node<'a>, equivalence: Equivalence) -> Truth {
         if value.is_scalar() {
-            !(equivalence.zero_is_unset && is_zero_scalar(value))
+            Truth::of(!(equivalence.zero_is_unset && is_zero_scalar(value)))
         } else if self.has_gates() && self.side_of(value).latest().is_some() {
             self.has_something_left_in(value, equivalence)
         } else {
             // What differs from nothing is something.
-            self.holding(None, Some(value)).differs(equivalence)
+            Truth::of(self.holding(None, Some(value)).differs(equivalence))
         }
-    }
-
-    /// The values here that count as set.
-    pub fn set_values(&self, equivalence: Equivalence) -> Sides<Node<'a>> {
-        let values = self.place.values();
-        values.filter(|value| self.counts_as_set(*value, equivalence))
     }
 
     /// The value, on the side or sides that have this very one here.
@@ -57,27 +57,41 @@ impl<'a> Spot<'a, '_> {
 
     /// As a comparison with nothing would find. That would hide the other object from the gates on
     /// the way, which may read both.
-    fn has_something_left_in(&self, container: Node<'a>, equivalence: Equivalence) -> bool {
+    fn has_something_left_in(&self, container: Node<'a>, equivalence: Equivalence) -> Truth {
         let side = self.side_of(container);
-        let found = self.children(Reach::Covered, Unchanged::Visit, &mut |child| {
+        let mut found = Truth::Fails;
+        let _ = self.children(Reach::Covered, Unchanged::Visit, &mut |child| {
             let values = child.place.values();
             let value = side.old.and(values.old).or(side.new.and(values.new));
-            let is_left = |it| child.place.is_item() || child.counts_as_set(it, equivalence);
-            match child.decisive().is_none() && value.is_some_and(is_left) {
-                true => ControlFlow::Break(()),
-                false => ControlFlow::Continue(()),
+            if let Some(value) = value.filter(|_| child.decisive().is_none()) {
+                let stays = match child.in_line().next().and(child.doubt()) {
+                    Some(doubt) => Truth::Undecided(doubt),
+                    None => Truth::Holds,
+                };
+                let is_set = match child.place.is_item() {
+                    true => Truth::Holds,
+                    false => child.is_set(value, equivalence),
+                };
+                found = found.or(stays.and(is_set));
+            }
+            match found {
+                Truth::Holds => ControlFlow::Break(()),
+                _ => ControlFlow::Continue(()),
             }
         });
-        found.is_break() || (!equivalence.zero_is_unset && self.is_a_value_when_empty(container))
+        match found == Truth::Holds || equivalence.zero_is_unset {
+            true => found,
+            false => found.or(self.is_a_value_when_empty(container)),
+        }
     }
 
     /// `emptyDir: {}` is a value. A map that is there for a more specific path's sake is not.
-    fn is_a_value_when_empty(&self, value: Node<'a>) -> bool {
-        let has_path_ahead = || match &self.gating {
-            Some(gating) => gating.has_path_ahead(&self.cursors),
-            None => self.leads_deeper(),
-        };
-        value.is_map() && !self.place.is_label_map() && !has_path_ahead()
+    fn is_a_value_when_empty(&self, value: Node<'a>) -> Truth {
+        match &self.gating {
+            _ if !value.is_map() || self.place.is_label_map() => Truth::Fails,
+            Some(gating) => gating.has_path_ahead(&self.cursors).negated(),
+            None => Truth::of(!self.leads_deeper()),
+        }
     }
 }
 
@@ -151,8 +165,9 @@ impl<'v, 'a> Comparison<'v, 'a> {
         let found_before = self.found;
         self.compare_children(spot)?;
         let has_nothing_in_it = self.found == found_before;
-        let is_a_value =
-            has_nothing_in_it && zero == Zero::IsAValue && spot.is_a_value_when_empty(value);
+        let is_a_value = has_nothing_in_it
+            && zero == Zero::IsAValue
+            && spot.is_a_value_when_empty(value) != Truth::Fails;
         self.report_if(is_a_value, spot, None)
     }
 

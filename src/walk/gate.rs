@@ -81,7 +81,7 @@ pub trait Gates<'a> {
     fn try_gate(&self, gate: usize, member: Option<&Place<'a>>, errand: Errand) -> Truth;
 
     /// Whether those of a gate's conditions hold that are the same at every place.
-    fn is_open_somewhere(&self, gate: usize) -> bool;
+    fn is_open_somewhere(&self, gate: usize) -> Truth;
 }
 
 /// An item that comes or goes, and one of the same key that stays. Either may override the other.
@@ -166,9 +166,15 @@ impl<'a, 'p> Gating<'a, 'p> {
     }
 
     /// Whether a path that goes on from a spot is there at all.
-    pub fn has_path_ahead(&self, cursors: &[Cursor<'p>]) -> bool {
-        let mut gates = budget::while_it_lasts(cursors.iter().flat_map(Cursor::gates_ahead));
-        gates.any(|gate| gate.is_none_or(|it| self.gates.is_open_somewhere(it)))
+    pub fn has_path_ahead(&self, cursors: &[Cursor<'p>]) -> Truth {
+        let mut truth = Truth::Fails;
+        for gate in budget::while_it_lasts(cursors.iter().flat_map(Cursor::gates_ahead)) {
+            truth = truth.or(gate.map_or(Truth::Holds, |it| self.gates.is_open_somewhere(it)));
+            if truth == Truth::Holds {
+                break;
+            }
+        }
+        truth
     }
 
     pub fn decisive(&self) -> Option<Arrival> {

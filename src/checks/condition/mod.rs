@@ -192,12 +192,11 @@ impl<'a> Gates<'a> for Conditions<'a, '_> {
         }
     }
 
-    fn is_open_somewhere(&self, gate: usize) -> bool {
-        let truth = self.try_each(gate, &|condition, known| match condition.reads_item() {
+    fn is_open_somewhere(&self, gate: usize) -> Truth {
+        self.try_each(gate, &|condition, known| match condition.reads_item() {
             true => Truth::Holds,
             false => self.try_once(condition, known),
-        });
-        truth == Truth::Holds
+        })
     }
 }
 

@@ -5,7 +5,7 @@ use crate::checks::condition::reading::Own;
 use crate::json::Node;
 use crate::settings::{CreateOnly, Operand};
 use crate::value::{Equivalence, MaxStep, is_unset};
-use crate::walk::{Arrival, Place, Sides, Spot, select_values};
+use crate::walk::{Arrival, Doubt, Place, Sides, Spot, Truth, select_values};
 
 /// An entry, ready to judge.
 #[derive(Clone, Copy)]
@@ -15,8 +15,8 @@ pub struct Guard<'a> {
     equivalence: Equivalence,
 }
 
-/// Gets the spot of a difference that is refused, and the place where a revert would mend it.
-pub type Refuse<'r, 'a> = dyn FnMut(&Spot<'a, '_>, Reason, &Place<'a>) + 'r;
+/// Gets the place of a difference that is refused, why, on what doubt, and where a revert would mend it.
+pub type Refuse<'r, 'a> = dyn FnMut(&Place<'a>, Reason, Option<Doubt>, &Place<'a>) + 'r;
 
 /// The two values at a path, as an entry's options read them.
 struct Compared<'a> {
@@ -39,7 +39,49 @@ impl<'a> Guard<'a> {
     // Kept apart from the walk, whose frame is on the stack once for each level.
     #[inline(never)]
     pub fn judge(&self, spot: &Spot<'a, '_>, arrival: Arrival, refuse: &mut Refuse<'_, 'a>) {
-        let compared = self.compared(spot, arrival);
+        let values = spot.place.values();
+        let truths = values.map(|it| spot.is_set(it, self.equivalence));
+        let kept = |value: Option<Node<'a>>, truth, is_dropped: bool| {
+            value.filter(|_| truth != Some(Truth::Fails) && !is_dropped)
+        };
+        let doubts = truths.and_then(Truth::doubt);
+
+        // A value may be unset if an undecided path takes all that is in it. To set a value needs other
+        // words than to change one, so each way that this could come out has to be permitted.
+        let mut is_refused = false;
+        for (drops_old, drops_new) in [(false, false), (true, true), (true, false), (false, true)] {
+            let dropped = Sides::of(
+                doubts.old.filter(|_| drops_old),
+                doubts.new.filter(|_| drops_new),
+            );
+            let has_doubts_to_drop =
+                (dropped.old.is_some(), dropped.new.is_some()) == (drops_old, drops_new);
+            let can_part = drops_old == drops_new || doubts.old != doubts.new;
+            if is_refused || !has_doubts_to_drop || !can_part {
+                continue;
+            }
+            let own = Sides::of(
+                kept(values.old, truths.old, drops_old),
+                kept(values.new, truths.new, drops_new),
+            );
+            let doubt = Doubt::graver(doubts.old, doubts.new);
+            self.judge_values(
+                spot,
+                self.compared(spot, arrival, own),
+                &mut |place, reason, own_doubt, undo| {
+                    is_refused = true;
+                    refuse(place, reason, Doubt::graver(own_doubt, doubt), undo);
+                },
+            );
+        }
+    }
+
+    fn judge_values(
+        &self,
+        spot: &Spot<'a, '_>,
+        compared: Compared<'a>,
+        refuse: &mut Refuse<'_, 'a>,
+    ) {
         let Some(change) = self.change_in(&compared) else {
             return;
         };
@@ -54,7 +96,7 @@ impl<'a> Guard<'a> {
         let whole = supplied.as_ref().unwrap_or(spot);
         if compared.values.is_one_sided() && compared.values.latest().is_some_and(is_unset) {
             // To a comparison, an empty list is no more than nothing.
-            return refuse(whole, reason, &spot.place);
+            return refuse(&whole.place, reason, whole.doubt(), &spot.place);
         }
         whole.differences(self.equivalence, |part, order| {
             let difference = match change {
@@ -64,17 +106,22 @@ impl<'a> Guard<'a> {
             if let Err(reason) = self.permissions.permits(difference) {
                 // A place inside a default is in neither object.
                 let undo = if compared.is_supplied { spot } else { part };
-                refuse(part, reason, &undo.place);
+                refuse(&part.place, reason, part.doubt(), &undo.place);
             }
         });
     }
 
-    fn compared(&self, spot: &Spot<'a, '_>, arrival: Arrival) -> Compared<'a> {
+    /// `own` are the values at the spot that count as set.
+    fn compared(
+        &self,
+        spot: &Spot<'a, '_>,
+        arrival: Arrival,
+        own: Sides<Node<'a>>,
+    ) -> Compared<'a> {
         let place = &spot.place;
         let is_kept_empty =
             |it: &Node<'a>| self.entry.empty_is_value && it.is_list() && is_unset(*it);
         let empty_lists = place.written().filter(is_kept_empty);
-        let own = spot.set_values(self.equivalence);
         let values = own.or(empty_lists);
 
         let holder = arrival.wildcard_depth.and_then(|it| place.at_depth(it));

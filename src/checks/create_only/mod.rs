@@ -154,13 +154,13 @@ impl<'w, 'f, 'a> Walk<'w, 'f, 'a> {
         let Some(guard) = self.guard_of(arrival) else {
             return;
         };
-        guard.judge(spot, arrival, &mut |part, reason, undo| {
+        guard.judge(spot, arrival, &mut |place, reason, doubt, undo| {
             let refusal = Refusal {
                 entry: guard.entry,
                 reason,
-                doubt: part.doubt(),
+                doubt,
             };
-            self.report(&part.place, &spot.place, refusal, undo);
+            self.report(place, &spot.place, refusal, undo);
         });
     }
 
