@@ -652,6 +652,22 @@
   expect: deny
   names: [spec.z]
 
+- name: an answer that turns a change into a first value is asked for
+  rule:
+    createOnly: [{path: spec.m, allow: [change]}]
+    mutable:
+      - path: spec.m.a
+        when:
+          - object: {apiVersion: v1, kind: Namespace, name: {path: metadata.namespace}}
+            path: metadata.labels.env
+            in: [prod]
+  cluster: *cluster
+  old: {spec: {m: {a: 1}}}
+  new: {spec: {m: {a: 1, b: 1}}}
+  expect: deny
+  names: [spec.m]
+  lookups: 1
+
 - name: other checks look nothing up without a violation
   rule:
     forbidden:

@@ -124,6 +124,28 @@
   names: [spec.z]
   hides: ["could not be decided"]
 
+- name: where an entry takes its part, what is left may be unset
+  rule: &part
+    createOnly: [{path: spec.m, allow: [change]}]
+    mutable: [{path: spec.m.a, when: [{path: spec.v, above: 5}]}]
+  old: {spec: {v: 6, m: {a: 1}}}
+  new: {spec: {v: 6, m: {a: 1, b: 1}}}
+  expect: deny
+  names: [spec.m]
+
+- name: where it is not there, the map only changes
+  rule: *part
+  old: {spec: {v: 5, m: {a: 1}}}
+  new: {spec: {v: 5, m: {a: 1, b: 1}}}
+  expect: allow
+
+- name: undecided, the wider entry must permit both readings
+  rule: *part
+  old: {spec: {v: q, m: {a: 1}}}
+  new: {spec: {v: q, m: {a: 1, b: 1}}}
+  expect: deny
+  names: [spec.m]
+
 - name: an undecided entry judges as written
   rule: &line
     createOnly:
