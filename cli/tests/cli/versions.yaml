@@ -6,6 +6,11 @@ spec:
   group: example.com
   scope: Namespaced
   names: {kind: Widget, plural: widgets}
+  conversion:
+    strategy: Webhook
+    webhook:
+      conversionReviewVersions: [v1]
+      clientConfig: {service: {namespace: widgets, name: converter}}
   versions:
     - name: v1alpha1
       served: false
