@@ -28,7 +28,7 @@ pub use crate::lookup::{Failure, Miss, Objects};
 pub use crate::path::Path;
 pub use crate::questions::{AliasGap, Gap, Harm, LabelTest, NAMESPACE_NAME_LABEL, NameOf};
 pub use crate::questions::{DeadEnd, Lack, Lift, Misfit, Part, Shape, Switch};
-pub use crate::questions::{OpenCount, Pattern, Peers, Sort, WrongSort};
+pub use crate::questions::{OpenCount, Pattern, Peers, Sort, Switched, Wanted, WrongSort};
 pub use crate::report::{Effect, Objection, Restored};
 pub use crate::settings::{Crumb, Location, Operation, Rule, Settings, SettingsError, Target};
 pub use crate::verdict::Verdict;

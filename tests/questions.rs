@@ -102,7 +102,7 @@ proptest! {
         let object = |value: Option<i32>| Some(widget(json!({"spec": value.map_or(json!({}), |it| json!({"a": it}))})));
         let response = Native.judge(&one_rule(rule.clone()), &request(object(old), object(new)));
         let [old, new] = [old, new].map(|value| value.map(|it| it.to_string()));
-        let guard = parsed(&rule).rules()[0].guard_against(&"spec.a".parse().unwrap(), old.as_deref(), new.as_deref());
+        let guard = parsed(&rule).rules()[0].guard_against(&"spec.a".parse().unwrap(), old.as_deref(), new.as_deref(), &[]);
         prop_assert_eq!(guard.is_some(), outcome(&response) == "deny");
     }
 

@@ -1,9 +1,10 @@
-//! Two fields that the API server keeps equal, and a rule that treats them differently.
+//! Fields that the API server fills from one another, and a rule that treats them differently.
 
+use super::cases::Case;
 use super::edits::{Edit, edit};
-use super::peers::{Peer, Peers};
+use super::peers::Peers;
 use crate::path::Path;
-use crate::settings::{Check, Location, Rule};
+use crate::settings::{Check, Condition, Location, Rule};
 
 /// One of the two fields is guarded against an edit that the other is not.
 #[derive(Debug)]
@@ -36,24 +37,25 @@ impl Peers<'_> {
             edit(one, another),
             Edit::of(Some(one.to_owned()), None),
         ];
-        let gap = |guarded: &Path, free: &Path, edit: &Edit| {
-            let check = rule.objector(&guarded.plain_keys()?, edit, can_be_reverted)?;
-            let free_keys = free.plain_keys()?;
-            let stops_it = |rule: &Rule| rule.stops(&free_keys, edit, can_be_reverted);
-            if stops_it(rule) {
+        // Two entries may each have a `when` of its own that comes to the same.
+        let has_a_when =
+            |field: &Path| (rule.paths().iter()).any(|it| it.path == field && !it.when.is_empty());
+        if has_a_when(field) && has_a_when(alias) {
+            return None;
+        }
+        let gap = |case: &Case<'_>, guarded: &Path, free: &Path, edit: &Edit| {
+            let check = case.objector(guarded, edit, can_be_reverted)?;
+            if case.stops(free, edit, can_be_reverted) {
                 return None;
             }
-            let reverts_it = |peer: Peer<'_>| {
-                peer.backs(rule) && peer.settings.may_revert(peer.rule) && stops_it(peer.rule)
-            };
             let is_copied_over = guarded == alias || edit.old.is_none();
             let (place, harm) = match rule.place_that_could_free(free) {
                 Some(place) => (place, Harm::FreesInVain),
                 None if is_copied_over
                     && self.own.may_revert(rule)
-                    && !self.all().any(reverts_it) =>
+                    && !self.another_reverts(case, free, edit) =>
                 {
-                    (rule.entry_for(check, guarded)?, Harm::Refills)
+                    (case.entry_for(check, guarded)?, Harm::Refills)
                 }
                 None => return None,
             };
@@ -67,7 +69,55 @@ impl Peers<'_> {
                 },
             ))
         };
-        (edits.iter()).find_map(|edit| gap(field, alias, edit).or_else(|| gap(alias, field, edit)))
+        rule.cases(&[field, alias], &|_| None)
+            .iter()
+            .find_map(|case| {
+                (edits.iter()).find_map(|it| {
+                    gap(case, field, alias, it).or_else(|| gap(case, alias, field, it))
+                })
+            })
+    }
+
+    /// The entry that may revert a field from one JSON value to another, and those of some defaults
+    /// that then stay behind. Each is a field that the API server sets for the new value, with its JSON.
+    pub fn defaults_left_behind(
+        &self,
+        rule: &Rule,
+        field: &Path,
+        [old, new]: [&str; 2],
+        defaults: &[(Path, &str)],
+    ) -> Option<(Location, Vec<Path>)> {
+        let change = edit(old, new);
+        let unset: Vec<Path> = defaults.iter().map(|(path, _)| path.clone()).collect();
+        let known = |it: &Condition| {
+            it.truth_in(field, &change)
+                .or_else(|| it.truth_without(&unset))
+        };
+        if !self.own.may_revert(rule) || !rule.may_run(&known) {
+            return None;
+        }
+        rule.cases(&[field], &known).iter().find_map(|case| {
+            let place = case.entry_for(case.objector(field, &change, can_be_reverted)?, field)?;
+            let stays = |(path, value): &&(Path, &str)| {
+                let filling = Edit::of(None, Some((*value).to_owned()));
+                // An entry with a `when` of its own may well be there whenever it is needed.
+                rule.possible_objector(path, &filling, can_be_reverted, &known)
+                    .is_none()
+                    && !self.another_reverts(case, path, &filling)
+            };
+            let left = Vec::from_iter(defaults.iter().filter(stays).map(|(it, _)| it.clone()));
+            (!left.is_empty()).then_some((place, left))
+        })
+    }
+
+    fn another_reverts(&self, case: &Case<'_>, field: &Path, edit: &Edit) -> bool {
+        let known = |theirs: &Condition| case.truth_of(|own| own.asks_the_same_as(theirs));
+        self.all().any(|peer| {
+            peer.backs(case.rule)
+                && peer.settings.may_revert(peer.rule)
+                && peer.rule.surely_runs(&known)
+                && peer.rule.always_stops(field, edit, can_be_reverted, &known)
+        })
     }
 }
 

@@ -14,6 +14,8 @@ const MOST_STEPS_ADDED: usize = 4;
 #[derive(Debug)]
 pub struct DeadEnd {
     pub path: Path,
+    /// The members that it starts from, if it is an `item`.
+    pub start: Option<Path>,
     /// As much of it as does select something. `None` if even its first step does not.
     pub reached: Option<Path>,
     pub lack: Lack,
@@ -43,6 +45,7 @@ pub fn dead_end<'s, S: Shape<'s>>(from: &[S], path: &Path) -> Option<DeadEnd> {
             let is_list = here.iter().any(|it| it.items().is_some());
             return Some(DeadEnd {
                 path: path.clone(),
+                start: None,
                 reached: reached.map(|steps| Path::from_steps(steps.to_vec())),
                 lack: match step {
                     Step::Field(key) => Lack::Field(key.clone()),

@@ -3,18 +3,20 @@
 
 use serde_json::{Value, json};
 
+use super::cases::{Case, Known};
+use crate::checks::condition::Conditions;
 use crate::checks::stand_in::StandIn;
 use crate::checks::{Asking, Task, Weight};
 use crate::glob::Glob;
-use crate::json::{Node, Tokens};
+use crate::json::Tokens;
 use crate::lookup::{Lookups, Miss, ObjectRef, Objects};
 use crate::managed_fields::OBJECT;
 use crate::path::{Path, Step};
 use crate::quote::quoted;
 use crate::request::Request;
-use crate::settings::{Check, Location, Operation, Rule, RulePath};
+use crate::settings::{Check, Condition, Location, Operation, Rule, Start};
 use crate::value::is_label_map;
-use crate::walk::Sides;
+use crate::walk::{Sides, Truth};
 
 /// A key, a value or a manager that no settings name by chance.
 pub(super) const ANY_OTHER: &str = "field-guard-any-other";
@@ -22,105 +24,167 @@ pub(super) const ANY_OTHER: &str = "field-guard-any-other";
 /// A value before and after, as JSON. `None` is unset.
 pub(super) type Edit = Sides<String>;
 
+/// Which of a rule's checks a question is about.
+pub(super) type IsAsked = fn(&Check<'_>) -> bool;
+
 impl Rule {
-    /// The place in the rule that objects when a field goes from one JSON value to another. `None`
-    /// stands for unset.
+    /// The place in the rule that may object when a field goes from one JSON value to another. `None`
+    /// stands for unset. The stored object has nothing at the paths in `unset`.
     pub fn guard_against(
         &self,
         field: &Path,
         old: Option<&str>,
         new: Option<&str>,
+        unset: &[Path],
     ) -> Option<Location> {
         let edit = Sides::of(old, new).map(str::to_owned);
-        let check = self.objector(&field.plain_keys()?, &edit, |_| true)?;
-        self.entry_for(check, field)
+        let known = |it: &Condition| {
+            it.truth_in(field, &edit)
+                .or_else(|| it.truth_without(unset))
+        };
+        self.possible_objector(field, &edit, |_| true, &known)
     }
 
-    /// The place in the rule that objects when some key of a map of strings is set or overwritten.
-    pub fn guard_against_writing_into(&self, map: &Path) -> Option<Location> {
-        let depth = map.steps().len();
-        let paths = self.paths();
-        let into_it = paths.iter().filter(|it| it.path.overlaps(map));
-        let named = into_it.filter_map(|it| match it.path.steps().get(depth) {
-            Some(Step::Field(key)) => Some(key),
-            _ => None,
-        });
+    /// The place in the rule that may object when some key of a map of strings is set or overwritten.
+    pub fn guard_against_writing_into(&self, map: &Path, unset: &[Path]) -> Option<Location> {
         let reserved = self.escape_hatches.iter().flat_map(|it| it.reserved.iter());
-        let keys = named.chain(reserved).map(example_of);
+        let keys = self
+            .keys_named_in(map)
+            .into_iter()
+            .chain(reserved.map(example_of));
 
         let (one, another) = (quoted("a"), quoted("b"));
+        let known = |it: &Condition| it.truth_without(unset);
         keys.chain([ANY_OTHER.to_owned()]).find_map(|key| {
-            let member = Path::from_steps([map.steps(), &[Step::field(&key)]].concat());
-            (self.guard_against(&member, None, Some(&one)))
-                .or_else(|| self.guard_against(&member, Some(&one), Some(&another)))
-                .or_else(|| self.guard_against_takeover(&member, ANY_OTHER))
+            let member = member_of(map, &key);
+            let against_takeover = || {
+                let cases = self.cases(&[&member], &known);
+                let mut running = cases.iter().filter(|_| self.may_run(&known));
+                running.find_map(|it| it.guard_against_takeover(&member, ANY_OTHER))
+            };
+            (self.guard_against(&member, None, Some(&one), unset))
+                .or_else(|| self.guard_against(&member, Some(&one), Some(&another), unset))
+                .or_else(against_takeover)
         })
     }
 
+    /// A key for each step by which one of its paths goes into a map.
+    pub(super) fn keys_named_in(&self, map: &Path) -> Vec<String> {
+        let into_it = self.paths().into_iter().filter(|it| it.path.overlaps(map));
+        let keys = into_it.filter_map(|it| match it.path.steps().get(map.steps().len()) {
+            Some(Step::Field(key)) => Some(example_of(key)),
+            _ => None,
+        });
+        keys.collect()
+    }
+
+    /// The entry that stops an edit in some case.
+    pub(super) fn possible_objector(
+        &self,
+        field: &Path,
+        edit: &Edit,
+        is_asked: IsAsked,
+        known: &Known<'_>,
+    ) -> Option<Location> {
+        let cases = self.cases(&[field], known);
+        let mut running = cases.iter().filter(|_| self.may_run(known));
+        running.find_map(|it| it.entry_for(it.objector(field, edit, is_asked)?, field))
+    }
+
+    /// Whether it stops an edit whenever it runs, whichever of its entries are there.
+    pub(super) fn always_stops(
+        &self,
+        field: &Path,
+        edit: &Edit,
+        is_asked: IsAsked,
+        known: &Known<'_>,
+    ) -> bool {
+        (self.cases(&[field], known).iter()).all(|it| it.stops(field, edit, is_asked))
+    }
+}
+
+impl<'r> Case<'r> {
     /// The place in the rule that objects when a manager changes a field that some other one owns.
-    pub(super) fn guard_against_takeover(&self, field: &Path, taker: &str) -> Option<Location> {
+    pub fn guard_against_takeover(&self, field: &Path, taker: &str) -> Option<Location> {
         let keys = field.plain_keys()?;
-        let listed = self.ownership.iter().filter_map(|it| it.owned_by.as_ref());
+        let listed = (self.rule.ownership.iter()).filter_map(|it| it.owned_by.as_ref());
         let owners = listed.flat_map(|it| it.iter()).map(example_of);
         let check = owners.chain(["owner".to_owned()]).find_map(|owner| {
             let (old, new) = (owned(&keys, 1, &owner), owned(&keys, 2, taker));
             let old = Tokens::parse_with(&OBJECT, &old).ok()?;
             let new = Tokens::parse_with(&OBJECT, &new).ok()?;
-            let is_ownership = |check: &Check<'_>| matches!(check, Check::Ownership(_));
-            self.first_to_object(old.root(), new.root(), is_ownership)
+            let request = Request::update(Sides::of(Some(old.root()), Some(new.root())));
+            self.first_to_object(&request, |it| matches!(it, Check::Ownership(_)))
         })?;
         self.entry_for(check, field)
     }
 
-    pub(super) fn stops(
-        &self,
-        keys: &[&str],
-        edit: &Edit,
-        is_asked: fn(&Check<'_>) -> bool,
-    ) -> bool {
-        self.objector(keys, edit, is_asked).is_some()
+    pub fn stops(&self, field: &Path, edit: &Edit, is_asked: IsAsked) -> bool {
+        self.objector(field, edit, is_asked).is_some()
     }
 
     /// The first of the checks asked that stops an edit.
-    pub(super) fn objector(
-        &self,
-        keys: &[&str],
-        edit: &Edit,
-        is_asked: fn(&Check<'_>) -> bool,
-    ) -> Option<Check<'_>> {
-        let old = StandIn::new(keys, edit.old.as_deref());
-        let new = StandIn::new(keys, edit.new.as_deref());
-        let (old, new) = (old.tokens().ok()?, new.tokens().ok()?);
-        self.first_to_object(old.root(), new.root(), is_asked)
+    pub fn objector(&self, field: &Path, edit: &Edit, is_asked: IsAsked) -> Option<Check<'r>> {
+        as_request(field, edit, |it| self.first_to_object(it, is_asked))
     }
 
-    /// The entry of a check whose path comes nearest to a field.
-    pub(super) fn entry_for(&self, check: Check<'_>, field: &Path) -> Option<Location> {
-        let is_about_it = |it: &RulePath<'_>| {
-            it.check.is_some_and(|own| own.is(check)) && it.path.overlaps(field)
-        };
-        let candidates = self.paths().into_iter().filter(is_about_it);
-        let deepest = candidates.max_by_key(|it| it.path.steps().len());
-        deepest.map(|it| it.location())
-    }
-
-    fn first_to_object(
-        &self,
-        old: Node<'_>,
-        new: Node<'_>,
-        is_asked: fn(&Check<'_>) -> bool,
-    ) -> Option<Check<'_>> {
-        let request = Request::update(Sides::of(Some(old), Some(new)));
+    fn first_to_object(&self, request: &Request<'_>, is_asked: IsAsked) -> Option<Check<'r>> {
         let mut objects = AllExist;
         let lookups = &Lookups::new(&mut objects, &[]);
-        let mut asked = (self.checks()).filter(|it| it.judges(Operation::Update) && is_asked(it));
+        let mut asked =
+            (self.rule.checks()).filter(|it| it.judges(Operation::Update) && is_asked(it));
         asked.find(|check| {
             let mut is_violated = false;
-            let task = Task::new(&request, self, *check, lookups, Asking::NotYet);
+            let task = Task::new(request, self.outline(), *check, lookups, Asking::NotYet);
             task.run(Weight::Binding, &mut |_| is_violated = true);
             is_violated
         })
     }
+}
+
+impl Condition {
+    /// Whether it holds in an update that makes an edit, if it reads nothing but that field.
+    pub(super) fn truth_in(&self, field: &Path, edit: &Edit) -> Option<bool> {
+        let reads_nothing_else =
+            (self.own_readings()).all(|(_, it)| it.start == Start::Top && it.path == *field);
+        (self.object.is_none() && reads_nothing_else).then(|| self.tried_on(field, edit))?
+    }
+
+    /// Whether it holds of a stored object that has nothing at some paths, if it reads one of those.
+    pub(super) fn truth_without(&self, unset: &[Path]) -> Option<bool> {
+        let mut paths = unset.iter().filter(|_| self.reads_only_what_is_stored());
+        paths.find_map(|it| self.truth_in(it, &Edit::of(None, None)))
+    }
+
+    /// Whether it holds in an update that makes an edit, of objects that hold nothing else. `None` if
+    /// it is undecided.
+    fn tried_on(&self, field: &Path, edit: &Edit) -> Option<bool> {
+        as_request(field, edit, |request| {
+            let mut objects = AllExist;
+            let lookups = Lookups::new(&mut objects, &[]);
+            let conditions = Conditions::new(request, &lookups, Asking::NotYet);
+            match conditions.try_all(std::slice::from_ref(self)) {
+                Truth::Undecided(_) => None,
+                truth => Some(truth == Truth::Holds),
+            }
+        })
+    }
+}
+
+/// Asks something about the update that makes an edit.
+pub(super) fn as_request<T>(
+    field: &Path,
+    edit: &Edit,
+    ask: impl FnOnce(&Request<'_>) -> Option<T>,
+) -> Option<T> {
+    let keys = field.plain_keys()?;
+    let old = StandIn::new(&keys, edit.old.as_deref());
+    let new = StandIn::new(&keys, edit.new.as_deref());
+    let (old, new) = (old.tokens().ok()?, new.tokens().ok()?);
+    ask(&Request::update(Sides::of(
+        Some(old.root()),
+        Some(new.root()),
+    )))
 }
 
 /// A writer may create whatever a reference needs.
@@ -151,14 +215,26 @@ fn owned(keys: &[&str], value: u8, manager: &str) -> String {
 }
 
 /// A text that a glob matches, and that a narrower glob is unlikely to.
-fn example_of(glob: &Glob) -> String {
+pub(super) fn example_of(glob: &Glob) -> String {
     glob.runs().collect::<Vec<_>>().join(ANY_OTHER)
 }
 
-/// The keys of a path to one of the object's own labels or annotations.
-pub(super) fn label_keys(path: &Path) -> Option<Vec<&str>> {
-    let is_label = |keys: &Vec<&str>| matches!(keys[..], [parent, map, _] if is_label_map(Some(parent), Some(map)));
-    path.plain_keys().filter(is_label)
+pub(super) fn member_of(map: &Path, key: &str) -> Path {
+    Path::from_steps([map.steps(), &[Step::field(key)]].concat())
+}
+
+/// For a path to some of the object's own labels or annotations: their map, and a glob for their keys.
+pub(super) fn labels_at(path: &Path) -> Option<(Path, Glob)> {
+    let [parent, map, key] = path.steps() else {
+        return None;
+    };
+    let keys = match key {
+        Step::Field(glob) => glob.clone(),
+        Step::Every => Glob::from("*"),
+        _ => return None,
+    };
+    is_label_map(parent.literal_key(), map.literal_key())
+        .then(|| (Path::from_steps(vec![parent.clone(), map.clone()]), keys))
 }
 
 pub(super) fn edit(old: &str, new: &str) -> Edit {

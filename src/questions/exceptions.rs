@@ -25,6 +25,15 @@ impl Settings {
         special.map(|it| it.name.as_str())
     }
 
+    /// Whether anybody at all gets a violation past a rule, on an object that is being deleted.
+    pub(super) fn admits_someone_while_terminating(&self, rule: &Rule) -> bool {
+        let admits = |it: &Exception| {
+            !it.action.can_deny() && it.dry_run != Some(true) && it.terminating != Some(false)
+        };
+        let has_a_bypass = !self.bypass.users.is_empty() || !self.bypass.groups.is_empty();
+        !rule.action.can_deny() || has_a_bypass || self.exceptions_of(rule).any(admits)
+    }
+
     /// A rule's exceptions that admit a violation, and that any writer can meet.
     pub(super) fn open_exceptions_of<'s>(&'s self, rule: &'s Rule) -> Vec<&'s Exception> {
         self.admitting_exceptions(rule, Exception::is_for_anyone)

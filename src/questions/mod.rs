@@ -4,32 +4,41 @@
 //! calls none of this, so none of it is linked into it.
 
 mod aliases;
+mod cases;
 mod conditions;
+mod cover;
 mod dead_end;
 mod deletion;
 mod edits;
 mod exceptions;
+mod finalizers;
 mod interest;
+mod lifting;
+mod likeness;
 mod misfits;
 mod needs;
+mod other_objects;
 mod patterns;
 mod peers;
+mod pruning;
 mod scaling;
 mod selection;
 mod shape;
+mod sorts;
 mod switches;
 mod versions;
 mod watch;
 
 pub use aliases::{AliasGap, Harm};
-pub use conditions::WrongSort;
 pub use dead_end::{DeadEnd, Lack};
 pub use interest::{Expected, Interest, Precondition, Requester, Takeover, Triggers};
+pub use lifting::{LabelTest, Lift};
 pub use misfits::Misfit;
 pub use needs::Part;
 pub use patterns::{NameOf, Pattern};
 pub use peers::Peers;
 pub use scaling::OpenCount;
 pub use shape::{Shape, Sort};
-pub use switches::{Gap, LabelTest, Lift, NAMESPACE_NAME_LABEL, Switch};
 pub use watch::{Items, OtherFields, Parts, Watch};
+pub use sorts::{Wanted, WrongSort};
+pub use switches::{Gap, NAMESPACE_NAME_LABEL, Switch, Switched};

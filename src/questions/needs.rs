@@ -106,14 +106,19 @@ pub(super) fn paths_read(entry: &EntryFacts<'_>) -> Vec<Path> {
 /// The paths that an operand reads, from the top of the object, beside an entry with these paths.
 pub(super) fn from_the_top(operand: &Operand, paths: &[Path]) -> Vec<Path> {
     let from_member = |path: &Path| {
-        let member = path.steps().iter().rposition(Step::is_wildcard)?;
-        let to_member = path.steps().get(..=member)?;
-        Some(Path::from_steps([to_member, operand.path.steps()].concat()))
+        let member = to_member(path)?;
+        Some(Path::from_steps([member, operand.path.steps()].concat()))
     };
     match operand.start {
         Start::Top => vec![operand.path.clone()],
         Start::Item => paths.iter().filter_map(from_member).collect(),
     }
+}
+
+/// The steps to where an `item` starts.
+pub(super) fn to_member(path: &Path) -> Option<&[Step]> {
+    let last_wildcard = path.steps().iter().rposition(Step::is_wildcard)?;
+    path.steps().get(..=last_wildcard)
 }
 
 /// The steps to the map that holds what a path selects. A `*` may go into a map or a list, so there

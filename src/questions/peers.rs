@@ -42,7 +42,8 @@ impl Peer<'_> {
         self.rule.name == rule.name
     }
 
-    /// Whether it is another rule, which meets every request that `rule` meets and is no more lenient.
+    /// Whether it is another rule, which selects every request that `rule` does and is no more lenient.
+    /// Its `when` is not looked at.
     pub fn backs(self, rule: &Rule) -> bool {
         !self.is(rule)
             && self.rule.is_as_wide_and_strict_as(rule)

@@ -1,16 +1,17 @@
 //! What a rule does to a replica count, and how much of that holds for `scale` requests.
 
-use super::edits::{AllExist, Edit, edit};
+use super::cases::Case;
+use super::edits::{AllExist, Edit, as_request, edit};
 use super::peers::{Peer, Peers};
 use super::shape::{Shape, shapes_at};
 use crate::checks::create_only::tells_unset_from_zero;
-use crate::checks::stand_in::StandIn;
 use crate::checks::{Asking, Task};
 use crate::lookup::Lookups;
 use crate::path::Path;
-use crate::request::Request;
-use crate::settings::{Check, Location, Rule};
-use crate::walk::Sides;
+use crate::settings::{Check, Condition, Location, Operand, Rule, Start};
+
+/// Near ones, and far ones that no `maxStep` reaches and no transition lists.
+const COUNTS_TRIED: [&str; 5] = ["1", "2", "0", "1000003", "2000000011"];
 
 /// The field manager of `kubectl scale`.
 const SCALER: &str = "kubectl";
@@ -31,7 +32,6 @@ impl Peers<'_> {
         count: &Path,
         is_for_it: impl Fn(&Rule) -> bool,
     ) -> Option<OpenCount> {
-        let keys = count.plain_keys()?;
         let is_in_force = |peer: &Peer<'_>| {
             // A Scale has no labels or annotations for an exception to match.
             let is_open =
@@ -42,19 +42,35 @@ impl Peers<'_> {
                 && !is_open()
         };
         let guards: Vec<Peer<'_>> = self.all().filter(is_in_force).collect();
-        let passes =
-            |edit: &Edit| !(guards.iter()).any(|it| it.rule.stops(&keys, edit, judges_scale));
-        up_and_down().into_iter().filter(passes).find_map(|edit| {
-            let check = rule.objector(&keys, &edit, |_| true);
+        let is_closed = |case: &Case<'_>, edit: &Edit| {
+            // A scale request gets at its parent's fields by looking the parent up.
+            let known = |theirs: &Condition| {
+                case.truth_of(|own| {
+                    theirs.asks_the_same_as(own)
+                        || (theirs.is_on_own_object_of(rule) && theirs.mirrors(own))
+                })
+            };
+            guards.iter().any(|peer| match peer.is(rule) {
+                true => case.stops(count, edit, judges_scale),
+                false => {
+                    peer.rule.surely_runs(&known)
+                        && peer.rule.always_stops(count, edit, judges_scale, &known)
+                }
+            })
+        };
+        let open_in = |case: &Case<'_>, edit: &Edit| {
+            let check = case.objector(count, edit, |_| true);
             let location = match check {
-                Some(check) => rule.entry_for(check, count),
-                None => rule.guard_against_takeover(count, SCALER),
+                Some(check) => case.entry_for(check, count),
+                None => case.guard_against_takeover(count, SCALER),
             };
             Some(OpenCount {
-                location: location?,
+                location: location.filter(|_| !is_closed(case, edit))?,
                 could_judge_scale: check.as_ref().is_some_and(judges_scale),
             })
-        })
+        };
+        let cases = rule.cases(&[count], &|it| it.is_among(&rule.when).then_some(true));
+        (cases.iter()).find_map(|case| changes_of_count().find_map(|it| open_in(case, &it)))
     }
 }
 
@@ -64,10 +80,10 @@ impl Rule {
         self.scale.as_ref().map(|scale| scale.replicas_path())
     }
 
-    /// Whether the checks that judge scale requests refuse to raise a count, or to lower it.
+    /// Whether the checks that judge scale requests may refuse some change of a count.
     pub fn would_guard_scale_of(&self, count: &Path) -> bool {
-        let keys = count.plain_keys().unwrap_or_default();
-        (up_and_down().iter()).any(|it| self.stops(&keys, it, judges_scale))
+        let cases = self.cases(&[count], &|_| None);
+        changes_of_count().any(|edit| cases.iter().any(|it| it.stops(count, &edit, judges_scale)))
     }
 
     /// Whether a check has exactly this path.
@@ -76,16 +92,20 @@ impl Rule {
         entries.any(|entry| entry.paths.contains(count))
     }
 
-    /// Whether it may have `scale`. A scale request does not carry what a condition reads.
-    pub fn could_meet_scale(&self) -> bool {
-        self.when.is_empty()
+    /// Whether it may have `scale` for a count. A scale request carries only that, a name and a namespace.
+    pub fn could_meet_scale(&self, count: &Path) -> bool {
+        let is_carried =
+            |it: &Operand| it.is_identity() || (it.start == Start::Top && it.path == *count);
+        let conditions = self.whens().flat_map(|it| it.conditions);
+        let read = conditions.flat_map(|it| it.own_readings().map(|(_, operand)| operand));
+        let fallbacks = (self.create_only.iter()).filter_map(|it| it.default_from.as_deref());
+        read.chain(fallbacks).all(is_carried)
     }
 
     /// The entry that would judge a first scale otherwise if it knew that the count was unset, where
     /// the schema lets it be. A validating policy is told that such a count is 0.
     pub fn entry_misled_by_zero<'s, S: Shape<'s>>(&self, kind: S) -> Option<Location> {
         let count = self.replicas_path()?;
-        let keys = count.plain_keys()?;
         let (field, holder) = count.steps().split_last()?;
         let field = field.literal_key()?;
         if (shapes_at(&[kind], holder).iter()).any(|it| it.always_has(field)) {
@@ -93,20 +113,24 @@ impl Rule {
         }
 
         let check = self.checks().find(judges_scale)?;
-        let parent = StandIn::new(&keys, Some("1"));
-        let parent = parent.tokens().ok()?;
-        let request = Request::update(Sides::of(Some(parent.root()), Some(parent.root())));
-        let mut objects = AllExist;
-        let lookups = Lookups::new(&mut objects, &[]);
-        let task = Task::new(&request, self, check, &lookups, Asking::NotYet);
-        let minds_unset = tells_unset_from_zero(&task, keys.len());
-        let is_misjudged = |first: &str| {
-            let from_unset = Edit::of(None, Some(first.to_owned()));
-            self.stops(&keys, &from_unset, judges_scale)
-                != self.stops(&keys, &edit("0", first), judges_scale)
+        let minds_unset = |case: &Case<'_>| {
+            as_request(&count, &edit("1", "1"), |request| {
+                let mut objects = AllExist;
+                let lookups = Lookups::new(&mut objects, &[]);
+                let task = Task::new(request, case.outline(), check, &lookups, Asking::NotYet);
+                Some(tells_unset_from_zero(&task, count.steps().len()))
+            })
         };
-        let is_misled = minds_unset && ["0", "1"].into_iter().any(is_misjudged);
-        is_misled.then(|| self.entry_for(check, &count))?
+        let is_misled = |case: &&Case<'_>| {
+            let is_misjudged = |first: &str| {
+                let from_unset = Edit::of(None, Some(first.to_owned()));
+                case.stops(&count, &from_unset, judges_scale)
+                    != case.stops(&count, &edit("0", first), judges_scale)
+            };
+            minds_unset(case) == Some(true) && COUNTS_TRIED.into_iter().any(is_misjudged)
+        };
+        let cases = self.cases(&[&count], &|_| None);
+        cases.iter().find(is_misled)?.entry_for(check, &count)
     }
 }
 
@@ -114,6 +138,9 @@ fn judges_scale(check: &Check<'_>) -> bool {
     check.facts().judges_scale
 }
 
-fn up_and_down() -> [Edit; 2] {
-    [edit("1", "2"), edit("2", "1")]
+fn changes_of_count() -> impl Iterator<Item = Edit> {
+    COUNTS_TRIED.into_iter().flat_map(|old| {
+        let others = COUNTS_TRIED.into_iter().filter(move |new| *new != old);
+        others.map(move |new| edit(old, new))
+    })
 }

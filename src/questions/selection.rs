@@ -57,16 +57,15 @@ impl Rule {
         is_its_own_namespace(group, kind) || self.selects_namespace("")
     }
 
-    /// Whether this rule meets every request that the other one meets, their kinds aside, and treats
-    /// a violation at least as strictly.
+    /// Whether this rule meets every request that the other one meets, their kinds and conditions
+    /// aside, and treats a violation at least as strictly.
     pub(super) fn is_as_wide_and_strict_as(&self, other: &Rule) -> bool {
         let covers = |mine: &Option<Globs>, theirs: &Option<Globs>| match (mine, theirs) {
             (None, _) => true,
             (Some(mine), None) => mine.iter().any(|glob| glob.matches_everything()),
             (Some(mine), Some(theirs)) => mine.covers(theirs),
         };
-        self.when.is_empty()
-            && (self.action == other.action || self.action.can_deny())
+        (self.action == other.action || self.action.can_deny())
             && self.api_groups.covers(&other.api_groups)
             && covers(&self.api_versions, &other.api_versions)
             && covers(&self.namespaces, &other.namespaces)

@@ -1,13 +1,13 @@
 //! Labels and annotations that a writer can edit to turn a rule off.
 
-use super::edits::{ANY_OTHER, Edit, label_keys};
-use super::misfits::of_condition;
+use super::edits::{example_of, labels_at, member_of};
+use super::lifting::{LabelTest, Lift, Lifting};
+use super::misfits::under;
 use super::peers::{Peer, Peers};
-use crate::json::Node;
 use crate::path::{Path, Step};
-use crate::quote::quoted;
-use crate::settings::{Condition, Location, Predicate, Rule, RulePath, Settings, Source};
-use crate::value::is_unset;
+use crate::settings::{
+    Condition, Location, Operand, Predicate, Rule, RulePath, Settings, Source, Start, When,
+};
 
 /// The API server keeps this label of a Namespace equal to its name.
 pub const NAMESPACE_NAME_LABEL: &str = "kubernetes.io/metadata.name";
@@ -17,16 +17,17 @@ pub const NAMESPACE_NAME_LABEL: &str = "kubernetes.io/metadata.name";
 pub struct Switch {
     pub path: Path,
     pub lift: Lift,
+    pub switched: Switched,
     pub gap: Gap,
 }
 
-/// What makes a condition that holds stop holding.
+/// What a writer gains by a switch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Lift {
-    Remove,
-    RemoveOrChange,
-    Set,
-    SetOrChange,
+pub enum Switched {
+    RuleOff,
+    EntryOff,
+    /// A `mutable` entry comes to apply.
+    MutableOn,
 }
 
 /// Why no rule stops that.
@@ -43,62 +44,186 @@ pub enum Gap {
     OpenException { rule: String, exception: String },
 }
 
-/// What a label selector asks of one label.
-pub enum LabelTest {
-    In(Vec<String>),
-    NotIn(Vec<String>),
-    Exists(bool),
-}
-
-/// The edits that make a test stop holding.
-struct Lifting {
-    lift: Lift,
-    edits: Vec<Edit>,
+/// How a rule depends on the labels or annotations at a path.
+struct Dependence<'d> {
+    rule: &'d Rule,
+    path: &'d Path,
+    switched: Switched,
+    can_guard_itself: bool,
+    /// The conditions that hold of the object before it is edited.
+    holding: Vec<&'d Condition>,
 }
 
 impl Peers<'_> {
     /// The conditions of a rule that a writer can lift, each with its place in the rule.
     pub fn switches_of(&self, rule: &Rule) -> Vec<(Location, Switch)> {
-        let switch = |(index, condition): (usize, &Condition)| {
-            let lifting = Lifting::of_condition(condition)?;
-            let can_guard_itself = condition.subject.source() == Source::Stored;
-            let switch = self.switch(rule, &condition.subject.path, &lifting, can_guard_itself)?;
-            Some((of_condition(index), switch))
-        };
-        rule.when.iter().enumerate().filter_map(switch).collect()
+        let mut switches = Vec::new();
+        for when in rule.whens() {
+            let Some(switched) = rule.switched_by(&when) else {
+                continue;
+            };
+            let own = when
+                .conditions
+                .iter()
+                .filter(|_| switched == Switched::EntryOff);
+            let mut holding: Vec<&Condition> = rule.when.iter().chain(own).collect();
+            holding.retain(|it| it.reads_only_what_is_stored() && !it.reads_item());
+
+            for (index, condition) in when.conditions.iter().enumerate() {
+                for (keys, operand) in condition.own_readings() {
+                    if operand.start == Start::Item
+                        || rule.tests_new_value(&when, condition, operand)
+                    {
+                        continue;
+                    }
+                    let dependence = Dependence {
+                        rule,
+                        path: &operand.path,
+                        switched,
+                        can_guard_itself: operand.source() == Source::Stored
+                            || when.paths.is_some(),
+                        holding: holding.clone(),
+                    };
+                    let switch = self.switch(&dependence, |label| {
+                        let lifting = Lifting::of_reading(condition, operand, label, self.rules())?;
+                        Some(match switched {
+                            Switched::MutableOn => lifting.reversed(),
+                            Switched::RuleOff | Switched::EntryOff => lifting,
+                        })
+                    });
+                    switches.extend(switch.map(|it| (under(when.location(index), &keys), it)));
+                }
+            }
+        }
+        switches
     }
 
     /// Whether a writer can take an object out of a rule's reach, where its policy is sent only the
     /// objects whose label passes a test. The edit itself is sent, since the stored object passes.
     pub fn switch_in_selector(&self, rule: &Rule, label: &str, test: &LabelTest) -> Option<Switch> {
-        let path = Path::from_steps(["metadata", "labels", label].map(Step::field).into());
-        self.switch(rule, &path, &Lifting::of_test(test), true)
+        let holding = rule.when.iter().filter(|it| it.reads_only_what_is_stored());
+        let dependence = Dependence {
+            rule,
+            path: &label_path(label),
+            switched: Switched::RuleOff,
+            can_guard_itself: true,
+            holding: holding.collect(),
+        };
+        self.switch(&dependence, |it| {
+            Some(Lifting::of_test(test, it, self.rules()))
+        })
+    }
+
+    /// The labels and annotations of the request's Namespace that a rule depends on, and that no rule
+    /// keeps as they are, each with its place in the rule.
+    pub fn namespace_switches_of(&self, rule: &Rule) -> Vec<(Location, Path)> {
+        let guards = Vec::from_iter(self.all().filter(|peer| {
+            peer.rule
+                .selects_every_namespace_in(rule.namespaces.as_ref())
+                && (peer.rule.action == rule.action || peer.rule.action.can_deny())
+                && self.openings_in(*peer, rule).is_empty()
+        }));
+        let mut switches = Vec::new();
+        for when in rule.whens() {
+            let is_mutable = when.paths.is_some() && when.check.is_none();
+            let conditions = when.conditions.iter().enumerate();
+            for (index, condition) in conditions.filter(|(_, it)| it.is_on_own_namespace()) {
+                let Operand { path, .. } = &condition.subject;
+                let known = |it: &Condition| condition.mirrors(it).then_some(!is_mutable);
+                let is_open = |label: &Path| {
+                    let lifting =
+                        Lifting::of_reading(condition, &condition.subject, label, self.rules());
+                    let lifting = lifting.map(|it| if is_mutable { it.reversed() } else { it });
+                    lifting.is_some_and(|lifting| {
+                        !guards.iter().any(|peer| {
+                            lifting.is_met_by(peer.rule, label, &known)
+                                && lifting.is_stopped_by(peer.rule, label, &known)
+                        })
+                    })
+                };
+                if *path != label_path(NAMESPACE_NAME_LABEL)
+                    && self.examples_of(path).iter().any(is_open)
+                {
+                    switches.push((when.location(index), path.clone()));
+                }
+            }
+        }
+        switches
+    }
+
+    fn rules(&self) -> impl Iterator<Item = &Rule> {
+        self.all().map(|peer| peer.rule)
+    }
+
+    /// Labels that a path selects: any one, and each that some rule may treat in a way of its own.
+    fn examples_of(&self, path: &Path) -> Vec<Path> {
+        let Some((map, glob)) = labels_at(path) else {
+            return Vec::new();
+        };
+        let mut keys = vec![example_of(&glob)];
+        if glob.literal().is_none() {
+            let named = self.rules().flat_map(|it| it.keys_named_in(&map));
+            keys.extend(named.filter(|it| glob.matches(it)));
+        }
+        keys.iter().map(|key| member_of(&map, key)).collect()
     }
 
     fn switch(
         &self,
-        rule: &Rule,
-        path: &Path,
-        lifting: &Lifting,
-        can_guard_itself: bool,
+        dependence: &Dependence<'_>,
+        lifting_of: impl Fn(&Path) -> Option<Lifting>,
     ) -> Option<Switch> {
-        let keys = label_keys(path)?;
+        let Dependence {
+            rule,
+            path,
+            switched,
+            ..
+        } = *dependence;
         let is_for_namespaces = (rule.kinds.iter()).all(|it| it.literal() == Some("Namespace"));
-        if is_for_namespaces && keys == ["metadata", "labels", NAMESPACE_NAME_LABEL] {
+        if is_for_namespaces && *path == label_path(NAMESPACE_NAME_LABEL) {
             return None;
         }
+        self.examples_of(path).iter().find_map(|label| {
+            let lifting = lifting_of(label)?;
+            Some(Switch {
+                path: path.clone(),
+                lift: lifting.lift()?,
+                switched,
+                gap: self.gap(dependence, label, &lifting)?,
+            })
+        })
+    }
 
+    /// `None` if some rule keeps the label as it is.
+    fn gap(&self, dependence: &Dependence<'_>, label: &Path, lifting: &Lifting) -> Option<Gap> {
+        let Dependence {
+            rule,
+            path,
+            can_guard_itself,
+            ..
+        } = *dependence;
+        let known = |condition: &Condition| {
+            (dependence
+                .holding
+                .iter()
+                .any(|it| it.asks_the_same_as(condition)))
+            .then_some(true)
+        };
+        let is_in_force = |peer: &Peer<'_>| match peer.is(rule) {
+            true => can_guard_itself,
+            false => peer.backs(rule) && lifting.is_met_by(peer.rule, label, &known),
+        };
+        let is_its_entry = |it: &RulePath<'_>| {
+            (it.path == path || it.path == label)
+                && (it.check).is_none_or(|it| it.facts().has_one_entry_per_path)
+        };
         let mut gap = match can_guard_itself {
             true => Gap::Unguarded,
             false => Gap::NeedsAnotherRule,
         };
-        let is_in_force = |peer: &Peer<'_>| peer.backs(rule) || (peer.is(rule) && can_guard_itself);
-        let is_its_entry = |it: &RulePath<'_>| {
-            it.path == path && (it.check).is_none_or(|it| it.facts().has_one_entry_per_path)
-        };
         for peer in self.all().filter(is_in_force) {
             let name = peer.rule.name.clone();
-            if lifting.is_stopped_by(peer.rule, &keys) {
+            if lifting.is_stopped_by(peer.rule, label, &known) {
                 // With no opening, this peer keeps the label as it is.
                 let opening = *self.openings_in(peer, rule).first()?;
                 gap = Gap::OpenException {
@@ -109,86 +234,58 @@ impl Peers<'_> {
                 gap = Gap::LaxEntry { rule: name };
             }
         }
-        Some(Switch {
-            path: path.clone(),
-            lift: lifting.lift,
-            gap,
-        })
+        Some(gap)
+    }
+}
+
+impl Rule {
+    /// What a writer is sure to gain by turning a `when` round. Where an entry is not there, the next
+    /// in line decides, and that may be the stricter one.
+    fn switched_by(&self, when: &When<'_>) -> Option<Switched> {
+        let Some(paths) = when.paths else {
+            return Some(Switched::RuleOff);
+        };
+        let mut others = self.paths();
+        others.retain(|it| it.check.is_some() && !std::ptr::eq(it.when, when.conditions));
+        let is_shared = |path: &Path| others.iter().any(|it| it.path.overlaps(path));
+        match (when.check, when.conditions) {
+            (Some(_), _) => (!paths.iter().all(is_shared)).then_some(Switched::EntryOff),
+            (None, [_]) => paths.iter().any(is_shared).then_some(Switched::MutableOn),
+            // A writer would have to meet the other conditions too.
+            (None, _) => None,
+        }
+    }
+
+    /// Whether a condition says which new values the one guarded field may take, which is no switch.
+    fn tests_new_value(&self, when: &When<'_>, condition: &Condition, operand: &Operand) -> bool {
+        let is_all_that_is_guarded = match when.paths {
+            Some(paths) => paths.iter().all(|it| *it == operand.path),
+            // `in` and `exists` select objects, so they count even then.
+            None => {
+                !matches!(condition.predicate, Predicate::In(_) | Predicate::Exists)
+                    && !self.judges_deletion()
+                    && self.paths().iter().all(|it| *it.path == operand.path)
+            }
+        };
+        operand.source() == Source::Incoming && is_all_that_is_guarded
     }
 }
 
 impl Settings {
     /// Whether some rule keeps every Namespace whose label passes a test from ceasing to.
     pub fn keeps_namespace_label(&self, label: &str, test: &LabelTest) -> bool {
-        let lifting = Lifting::of_test(test);
+        let label = &label_path(label);
+        let lifting = Lifting::of_test(test, label, self.rules.iter());
         self.rules.iter().any(|rule| {
-            rule.meets_every_namespace_in(None)
+            rule.selects_every_namespace_in(None)
                 && rule.action.can_deny()
                 && self.open_exceptions_of(rule).is_empty()
-                && lifting.is_stopped_by(rule, &["metadata", "labels", label])
+                && lifting.is_met_by(rule, label, &|_| None)
+                && lifting.is_stopped_by(rule, label, &|_| None)
         })
     }
 }
 
-impl Lifting {
-    fn of_condition(condition: &Condition) -> Option<Lifting> {
-        // An unset value is in no list, so listing one changes nothing.
-        let json = |value: Node<'_>| {
-            serde_json::to_string(&value)
-                .ok()
-                .filter(|_| !is_unset(value))
-        };
-        match (&condition.predicate, condition.is_negated) {
-            _ if condition.object.is_some() => None,
-            (Predicate::In(listed), false) => {
-                Some(Lifting::leaving(listed.iter().filter_map(json)))
-            }
-            (Predicate::In(listed), true) => {
-                Some(Lifting::entering(listed.iter().filter_map(json)))
-            }
-            (Predicate::Exists, is_negated) => {
-                Some(Lifting::of_test(&LabelTest::Exists(!is_negated)))
-            }
-            _ => None,
-        }
-    }
-
-    fn of_test(test: &LabelTest) -> Lifting {
-        match test {
-            LabelTest::In(listed) => Lifting::leaving(listed.iter().map(|it| quoted(it))),
-            LabelTest::NotIn(listed) => Lifting::entering(listed.iter().map(|it| quoted(it))),
-            LabelTest::Exists(true) => Lifting {
-                lift: Lift::Remove,
-                edits: vec![Edit::of(other_value(), None)],
-            },
-            LabelTest::Exists(false) => Lifting {
-                lift: Lift::Set,
-                edits: vec![Edit::of(None, other_value())],
-            },
-        }
-    }
-
-    fn leaving(listed: impl Iterator<Item = String>) -> Lifting {
-        let from = |it: String| [None, other_value()].map(|new| Edit::of(Some(it.clone()), new));
-        Lifting {
-            lift: Lift::RemoveOrChange,
-            edits: listed.flat_map(from).collect(),
-        }
-    }
-
-    fn entering(listed: impl Iterator<Item = String>) -> Lifting {
-        let to = |it: String| [None, other_value()].map(|old| Edit::of(old, Some(it.clone())));
-        Lifting {
-            lift: Lift::SetOrChange,
-            edits: listed.flat_map(to).collect(),
-        }
-    }
-
-    fn is_stopped_by(&self, rule: &Rule, keys: &[&str]) -> bool {
-        self.edits.iter().all(|it| rule.stops(keys, it, |_| true))
-    }
-}
-
-fn other_value() -> Option<String> {
-    Some(quoted(ANY_OTHER))
+fn label_path(label: &str) -> Path {
+    Path::from_steps(["metadata", "labels", label].map(Step::field).into())
 }

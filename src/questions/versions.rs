@@ -8,7 +8,7 @@ use crate::path::Path;
 use crate::settings::{Check, Location, Rule, When};
 
 /// Some schemas contain themselves.
-const MOST_LEVELS_COMPARED: usize = 12;
+pub(super) const MOST_LEVELS_COMPARED: usize = 12;
 
 /// Versions, by their places in the list that was given.
 pub type VersionSet = BTreeSet<usize>;

@@ -28,6 +28,21 @@ pub const EXEMPT_GROUP: &str = "admissionregistration.k8s.io";
 /// Where Kubewarden's chart and Rancher install it. No policy is sent what happens in its namespace.
 pub const KUBEWARDEN_NAMESPACES: [&str; 2] = ["kubewarden", "cattle-kubewarden-system"];
 
+/// The fields that objects are often told apart by, and that the API server lets no update change.
+pub fn immutable_fields(kind: &Kind) -> &'static [&'static str] {
+    match (kind.group.as_str(), kind.name.as_str()) {
+        ("", "Secret") => &["type"],
+        ("", "PersistentVolumeClaim") => &[
+            "spec.accessModes",
+            "spec.storageClassName",
+            "spec.volumeMode",
+        ],
+        ("storage.k8s.io", "StorageClass") => &["parameters", "provisioner", "reclaimPolicy"],
+        ("apiextensions.k8s.io", "CustomResourceDefinition") => &["spec.group", "spec.scope"],
+        _ => &[],
+    }
+}
+
 /// Where the built-in kinds that scale keep their count, and most others too.
 pub fn usual_replicas_path() -> Option<Path> {
     "spec.replicas".parse().ok()

@@ -18,6 +18,10 @@ struct Spec {
     names: Names,
     scope: Option<String>,
     versions: Vec<Version>,
+    #[serde(default)]
+    conversion: Value,
+    #[serde(rename = "preserveUnknownFields")]
+    keeps_unknown_fields: Option<bool>,
 }
 
 #[derive(Deserialize)]
@@ -53,6 +57,8 @@ pub fn kinds(document: &Document) -> Result<Vec<Kind>> {
         definition: Definition::Custom {
             schema: version.schema["openAPIV3Schema"].clone(),
             has_status: version.subresources["status"].is_object(),
+            is_only_pruned: spec.conversion["strategy"] != "Webhook"
+                && spec.keeps_unknown_fields != Some(true),
         },
     };
     Ok(spec.versions.iter().map(kind).collect())

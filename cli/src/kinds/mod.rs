@@ -36,7 +36,12 @@ pub struct Kind {
 
 enum Definition {
     BuiltIn(LazyLock<Value>),
-    Custom { schema: Value, has_status: bool },
+    Custom {
+        schema: Value,
+        has_status: bool,
+        /// Whether an object comes into this version just by losing the fields that it lacks.
+        is_only_pruned: bool,
+    },
 }
 
 impl Kind {
@@ -65,6 +70,18 @@ impl Kind {
             Definition::BuiltIn(schema) => Schema::of_object(schema),
             Definition::Custom { schema, .. } => Schema::of_object(schema),
         }
+    }
+
+    /// What is left of an object in this version, if no webhook carries the other fields over.
+    pub fn pruning_schema(&self) -> Option<Schema<'_>> {
+        let is_pruned = matches!(
+            self.definition,
+            Definition::Custom {
+                is_only_pruned: true,
+                ..
+            }
+        );
+        is_pruned.then(|| self.schema().pruning())
     }
 }
 

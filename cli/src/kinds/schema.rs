@@ -15,6 +15,8 @@ pub struct Schema<'s> {
     schema: &'s Value,
     /// The object itself, which has `apiVersion`, `kind` and `metadata` whatever the schema says.
     is_top: bool,
+    /// Whether a map that declares no members keeps none. Otherwise it is taken for free-form.
+    prunes: bool,
 }
 
 impl<'s> Schema<'s> {
@@ -23,7 +25,19 @@ impl<'s> Schema<'s> {
             root: schema,
             schema,
             is_top: true,
+            prunes: false,
         }
+    }
+
+    pub(super) fn pruning(self) -> Self {
+        Schema {
+            prunes: true,
+            ..self
+        }
+    }
+
+    fn keeps_unknown_fields(self) -> bool {
+        self.schema["x-kubernetes-preserve-unknown-fields"] == true
     }
 
     fn inner(self, schema: &'s Value) -> Self {
@@ -34,6 +48,7 @@ impl<'s> Schema<'s> {
             root: self.root,
             schema: target.unwrap_or(schema),
             is_top: false,
+            prunes: self.prunes,
         }
     }
 
@@ -68,6 +83,7 @@ impl<'s> Shape<'s> for Schema<'s> {
                 root: &METADATA,
                 schema: &METADATA,
                 is_top: false,
+                prunes: false,
             };
             let standard = [
                 ("apiVersion", self.inner(&OPEN)),
@@ -82,8 +98,10 @@ impl<'s> Shape<'s> for Schema<'s> {
 
     fn other_fields(self) -> Option<Self> {
         let is_free_form = self.is_open()
-            || self.schema["x-kubernetes-preserve-unknown-fields"] == true
-            || (self.schema["type"] == "object" && self.schema["properties"].is_null());
+            || self.keeps_unknown_fields()
+            || (!self.prunes
+                && self.schema["type"] == "object"
+                && self.schema["properties"].is_null());
         match &self.schema["additionalProperties"] {
             schema @ (Value::Object(_) | Value::Bool(true)) => Some(self.inner(schema)),
             _ => is_free_form.then(|| self.inner(&OPEN)),
@@ -91,8 +109,12 @@ impl<'s> Shape<'s> for Schema<'s> {
     }
 
     fn items(self) -> Option<Self> {
-        (self.is_open() || self.schema["type"] == "array")
-            .then(|| self.inner(&self.schema["items"]))
+        // A list that keeps unknown fields keeps those of its items.
+        let items = match self.prunes && self.keeps_unknown_fields() {
+            true => &OPEN,
+            false => &self.schema["items"],
+        };
+        (self.is_open() || self.schema["type"] == "array").then(|| self.inner(items))
     }
 
     fn is_open(self) -> bool {

@@ -55,6 +55,11 @@ codes! {
     GlobValue = "glob-value", Fault;
     AnyItem = "any-item", Fault;
     LiftableCondition = "liftable-condition", Fault;
+    ItemByPosition = "item-by-position", Advice;
+
+    LiftableNamespaceLabel = "liftable-namespace-label", Advice;
+    StoredName = "stored-name", Advice;
+    OpenLookup = "open-lookup", Advice;
 
     UnknownGroup = "unknown-group", Fault;
     UnknownKind = "unknown-kind", Fault;
@@ -72,6 +77,8 @@ codes! {
     CrdDeletion = "crd-deletion", Advice;
     NamespaceDeletion = "namespace-deletion", Advice;
     OwnerDeletion = "owner-deletion", Advice;
+    EditThenDelete = "edit-then-delete", Advice;
+    StuckFinalizer = "stuck-finalizer", Fault;
 
     OpenBinding = "open-binding", Fault;
     BindingLabels = "binding-labels", Advice;
@@ -79,9 +86,11 @@ codes! {
     ExemptByWildcard = "exempt-by-wildcard", Advice;
     KubewardenNamespace = "kubewarden-namespace", Advice;
     ServiceAccountAlias = "service-account-alias", Fault;
+    ServiceTypeDefaults = "service-type-defaults", Fault;
     ClientSideOwner = "client-side-owner", Advice;
 
     OpenVersion = "open-version", Fault;
+    PrunedField = "pruned-field", Fault;
     OwnershipAcrossVersions = "ownership-across-versions", Fault;
 
     NeverSent = "never-sent", Fault;

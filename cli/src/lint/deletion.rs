@@ -1,4 +1,4 @@
-//! Ways to be rid of an object that `denyDelete` protects.
+//! Ways to be rid of an object that `denyDelete` protects, and objects that can never go.
 
 use std::collections::BTreeSet;
 
@@ -6,7 +6,7 @@ use field_guard_policy::internal::{Glob, Rule};
 
 use super::problem::DeletionProblem;
 use super::{Review, key};
-use crate::kinds::{Catalog, Kind, Plural};
+use crate::kinds::{Catalog, Kind, Plural, builtin};
 
 const NAMESPACE_CONTROLLER: &str = "system:serviceaccount:kube-system:namespace-controller";
 const GARBAGE_COLLECTOR: &str = "system:serviceaccount:kube-system:generic-garbage-collector";
@@ -17,6 +17,9 @@ const GROUPS_OF_CONTROLLERS: [&str; 3] = [
 ];
 
 pub fn review(review: &mut Review<'_>) {
+    if let Some(place) = (review.policy.settings).entry_that_strands_objects(review.rule) {
+        review.report(place, DeletionProblem::StuckFinalizer);
+    }
     if !review.rule.judges_deletion() {
         return;
     }
@@ -25,6 +28,20 @@ pub fn review(review: &mut Review<'_>) {
     }
     definitions(review);
     controllers(review);
+    edits(review);
+}
+
+fn edits(review: &mut Review<'_>) {
+    let kinds = review.catalog.selected_by(review.rule);
+    for (place, field) in review.peers.fields_that_lift_protection(review.rule) {
+        let is_immutable_in = |kind: &&Kind| {
+            let mut immutable = builtin::immutable_fields(kind).iter();
+            immutable.any(|it| it.parse().is_ok_and(|it| field.is_within(&it)))
+        };
+        if kinds.is_empty() || !kinds.iter().all(is_immutable_in) {
+            review.report(place, DeletionProblem::AfterEdit(field));
+        }
+    }
 }
 
 fn controllers(review: &mut Review<'_>) {

@@ -52,8 +52,8 @@ fn open_scale(review: &mut Review<'_>) {
             true => ScaleProblem::Open {
                 kind,
                 plural,
+                needs_another_rule: !rule.could_meet_scale(&count),
                 count,
-                needs_another_rule: !rule.could_meet_scale(),
             },
             false => ScaleProblem::Unjudged {
                 kind,

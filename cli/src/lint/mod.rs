@@ -10,6 +10,7 @@ mod generated;
 mod ignore;
 mod installation;
 mod loopholes;
+mod other_objects;
 mod patterns;
 mod print;
 mod problem;
@@ -67,6 +68,7 @@ fn findings_of_each(policies: &[Policy], catalog: &Catalog) -> Vec<Finding> {
             patterns::review(review);
             schemas::review(review);
             loopholes::review(review);
+            other_objects::review(review);
             deletion::review(review);
             server::review(review);
             versions::review(review);

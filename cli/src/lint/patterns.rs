@@ -61,6 +61,7 @@ pub fn review(review: &mut Review<'_>) {
                 name_of: pattern.name_of,
                 hint: hint(&written, form),
                 written,
+                is_for_namespaces: rule.selects_kind("", "v1", "Namespace"),
             };
             review.report(pattern.location, problem);
         }

@@ -1,6 +1,7 @@
 //! What the kinds' schemas show to be wrong with a rule.
 
-use field_guard_policy::internal::{Location, Misfit};
+use field_guard_policy::internal::text::split_api_version;
+use field_guard_policy::internal::{Location, Misfit, Target};
 
 use super::problem::{ConditionProblem, PathProblem};
 use super::{Review, key, selectors};
@@ -9,13 +10,15 @@ use crate::kinds::{Kind, Schema};
 pub fn review(review: &mut Review<'_>) {
     let rule = review.rule;
     let kinds = review.catalog.selected_by(rule);
-    report_misfits(review, rule.misfits_in_any_kind(), &kinds);
+    let names = names_of(&kinds);
+    report_misfits(review, rule.misfits_in_any_kind(), &names);
     string_data(review, &kinds);
     // A path may be meant for any of the rule's kinds, so one without a schema leaves all in doubt.
     let knows_every_kind = selectors::review(review, &kinds);
     if knows_every_kind {
-        report_misfits(review, rule.misfits(&schemas_of(&kinds)), &kinds);
+        report_misfits(review, rule.misfits(&schemas_of(&kinds)), &names);
     }
+    other_objects(review);
     untouched_kinds(review, &kinds);
 }
 
@@ -23,33 +26,69 @@ fn schemas_of<'k>(kinds: &[&'k Kind]) -> Vec<Schema<'k>> {
     kinds.iter().map(|kind| kind.schema()).collect()
 }
 
-fn report_misfits(review: &mut Review<'_>, misfits: Vec<(Location, Misfit)>, kinds: &[&Kind]) {
+fn names_of(kinds: &[&Kind]) -> String {
     let mut names: Vec<&str> = kinds.iter().map(|it| it.name.as_str()).collect();
     names.dedup();
+    names.join(", ")
+}
+
+fn other_objects(review: &mut Review<'_>) {
+    let Review { rule, catalog, .. } = *review;
+    let schema_of = |target: &Target| {
+        let (group, version) = split_api_version(&target.api_version);
+        let is_it =
+            |it: &&Kind| it.group == group && it.version == version && it.name == target.kind;
+        catalog.all().find(is_it).map(Kind::schema)
+    };
+    for (place, target, misfit) in rule.misfits_in_other_objects(schema_of) {
+        report_misfits(review, vec![(place, misfit)], &target.kind);
+    }
+}
+
+fn report_misfits(review: &mut Review<'_>, misfits: Vec<(Location, Misfit)>, kinds: &str) {
     for (place, misfit) in misfits {
         match misfit {
             Misfit::DeadEnd(end) => {
-                let kinds = names.join(", ");
+                let kinds = kinds.to_owned();
                 review.report(place, PathProblem::UnknownPath { kinds, end });
             }
             Misfit::NoKeyField { field, fields } => {
                 review.report(place, PathProblem::UnknownKeyField { field, fields })
             }
             Misfit::NoOrder(path) => review.report(place, PathProblem::NoOrder(path)),
-            Misfit::ImageAsVersion(path) => review.report(place, PathProblem::ImageVersion(path)),
+            Misfit::NoOrderInCondition(path) => {
+                review.report(place, ConditionProblem::NoOrder(path))
+            }
+            Misfit::ImageAsVersion { path, has_literals } => {
+                review.report(place, PathProblem::ImageVersion { path, has_literals })
+            }
+            Misfit::ItemByPosition { list, fields } => {
+                review.report(place, ConditionProblem::ItemByPosition { list, fields })
+            }
             Misfit::ServerWritten(path) => review.report(place, PathProblem::ServerWritten(path)),
             Misfit::WrongSort(wrong) => review.report(place, ConditionProblem::WrongSort(wrong)),
-            Misfit::GlobValue { path, value } => {
-                review.report(place, ConditionProblem::GlobValue { path, value })
-            }
+            Misfit::GlobValue {
+                path,
+                value,
+                is_negated,
+            } => review.report(
+                place,
+                ConditionProblem::GlobValue {
+                    path,
+                    value,
+                    is_negated,
+                },
+            ),
             Misfit::AnyItem {
                 list,
                 in_first_item,
+                in_every_item,
             } => review.report(
                 place,
                 ConditionProblem::AnyItem {
                     list,
                     in_first_item,
+                    in_every_item,
                 },
             ),
         }

@@ -45,6 +45,38 @@ const BINDING_WRITES: [BindingWrite; 4] = [
     },
 ];
 
+/// A change of a Service's type, and the fields that the API server then sets, all with values as JSON.
+struct TypeChange {
+    types: [&'static str; 2],
+    defaults: &'static [(&'static str, &'static str)],
+}
+
+const TRAFFIC_POLICY: (&str, &str) = ("spec.externalTrafficPolicy", r#""Cluster""#);
+const NODE_PORTS: (&str, &str) = ("spec.allocateLoadBalancerNodePorts", "true");
+
+const TYPE_CHANGES: [TypeChange; 5] = [
+    TypeChange {
+        types: [r#""ClusterIP""#, r#""LoadBalancer""#],
+        defaults: &[TRAFFIC_POLICY, NODE_PORTS],
+    },
+    TypeChange {
+        types: [r#""ExternalName""#, r#""LoadBalancer""#],
+        defaults: &[TRAFFIC_POLICY, NODE_PORTS],
+    },
+    TypeChange {
+        types: [r#""ClusterIP""#, r#""NodePort""#],
+        defaults: &[TRAFFIC_POLICY],
+    },
+    TypeChange {
+        types: [r#""ExternalName""#, r#""NodePort""#],
+        defaults: &[TRAFFIC_POLICY],
+    },
+    TypeChange {
+        types: [r#""NodePort""#, r#""LoadBalancer""#],
+        defaults: &[NODE_PORTS],
+    },
+];
+
 pub fn review(review: &mut Review<'_>) {
     let kinds = review.catalog.selected_by(review.rule);
     if review.rule.selects_kind("", "v1", "Pod") {
@@ -53,6 +85,9 @@ pub fn review(review: &mut Review<'_>) {
     exempt_kinds(review, &kinds);
     kubewardens_namespace(review);
     service_account_alias(review, &kinds);
+    if review.rule.selects_kind("", "v1", "Service") {
+        service_type(review);
+    }
     for place in review.rule.places_that_protect_manager(CLIENT_SIDE_MANAGER) {
         review.report(place, ServerProblem::ClientSideOwner);
     }
@@ -61,15 +96,13 @@ pub fn review(review: &mut Review<'_>) {
 fn bindings(review: &mut Review<'_>) {
     let rule = review.rule;
     // Only a Pod with no node can be bound.
-    if path("spec.nodeName").is_some_and(|it| rule.needs_stored_value_at(&it)) {
-        return;
-    }
+    let unset = &Vec::from_iter(path("spec.nodeName"));
     for BindingWrite { field, old, new } in BINDING_WRITES {
-        if let Some(place) = path(field).and_then(|it| rule.guard_against(&it, old, new)) {
+        if let Some(place) = path(field).and_then(|it| rule.guard_against(&it, old, new, unset)) {
             review.report(place, ServerProblem::Binding { field });
         }
     }
-    let guard_of = |map| rule.guard_against_writing_into(&path(map)?);
+    let guard_of = |map| rule.guard_against_writing_into(&path(map)?, unset);
     let field = "metadata.annotations";
     if let Some(place) = guard_of(field) {
         review.report(place, ServerProblem::Binding { field });
@@ -138,6 +171,21 @@ fn service_account_alias(review: &mut Review<'_>, selected: &[&Kind]) {
         {
             review.report(place, ServerProblem::ServiceAccountAlias(gap));
         }
+    }
+}
+
+fn service_type(review: &mut Review<'_>) {
+    let Review { peers, rule, .. } = *review;
+    let left_by = |TypeChange { types, defaults }: &TypeChange| {
+        let defaults = defaults
+            .iter()
+            .filter_map(|(field, value)| Some((path(field)?, *value)));
+        peers.defaults_left_behind(rule, &path("spec.type")?, *types, &Vec::from_iter(defaults))
+    };
+    let (places, fields): (Vec<_>, Vec<_>) = TYPE_CHANGES.iter().filter_map(left_by).unzip();
+    if let Some(place) = places.into_iter().next() {
+        let fields = fields.into_iter().flatten().collect();
+        review.report(place, ServerProblem::ServiceTypeDefaults(fields));
     }
 }
 

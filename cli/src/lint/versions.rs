@@ -7,6 +7,7 @@ use crate::needs;
 
 pub fn review(review: &mut Review<'_>) {
     subresources(review);
+    pruning(review);
     ownership(review);
 }
 
@@ -26,6 +27,32 @@ fn subresources(review: &mut Review<'_>) {
                 written: open.version.clone(),
             };
             review.report(key("apiVersions"), problem);
+        }
+    }
+}
+
+/// The API server prunes both objects to the version that a client uses, before it converts them for
+/// a policy. So it does not matter which versions the rule selects.
+fn pruning(review: &mut Review<'_>) {
+    let Review { rule, catalog, .. } = *review;
+    let is_meant = |it: &Kind| rule.groups().matches(&it.group) && rule.kinds().matches(&it.name);
+    for versions in catalog.versions_by_kind(is_meant) {
+        let schemas: Vec<_> = versions
+            .iter()
+            .filter_map(|it| it.pruning_schema())
+            .collect();
+        if !versions.iter().any(|it| rule.selects_version(&it.version)) {
+            continue;
+        }
+        for (version, schema) in versions.iter().zip(&schemas).filter(|(it, _)| it.is_served) {
+            for (place, field) in rule.fields_pruned_by(*schema, &schemas) {
+                let problem = VersionProblem::Pruned {
+                    field,
+                    kind: version.name.clone(),
+                    written: version.version.clone(),
+                };
+                review.report(place, problem);
+            }
         }
     }
 }

@@ -1,19 +1,36 @@
 //! Conditions that never hold, or that a writer can lift.
 
 use field_guard_policy::internal::text::quoted;
-use field_guard_policy::internal::{Gap, Lift, Path, Sort, Switch, WrongSort};
+use field_guard_policy::internal::{Gap, Lift, Path, Sort, Switch, Switched, Wanted, WrongSort};
 
 use super::{Code, Problem};
 
+/// The fields that lists are most often keyed by.
+const USUAL_KEYS: [&str; 4] = ["name", "id", "key", "type"];
+
 #[derive(Debug, thiserror::Error)]
 pub enum ConditionProblem {
-    #[error("{} is always {}, and never equals {}", .0.path, noun(.0.held), .0.value)]
+    #[error("{} is always {}, and {}", .0.path, noun(.0.held), shortfall(&.0.wanted))]
     WrongSort(WrongSort),
-    #[error("conditions have no globs, so {path} would have to be {} itself", quoted(.value))]
-    GlobValue { path: Path, value: String },
-    #[error("{list} is a list, so any one item of it can turn the rule off")]
-    AnyItem { list: Path, in_first_item: Path },
-    #[error("anyone who may update the object can {}, and so turn the rule off", lifting(.0))]
+    #[error("{0} is a string, so without compare it has no order, and the condition is undecided")]
+    NoOrder(Path),
+    #[error("in and notIn have no globs, so {path} would have to be {} itself", quoted(.value))]
+    GlobValue {
+        path: Path,
+        value: String,
+        is_negated: bool,
+    },
+    #[error("{list} is a list, so any one item of it can make the condition fail")]
+    AnyItem {
+        list: Path,
+        in_first_item: Path,
+        in_every_item: Path,
+    },
+    #[error(
+        "{list} is paired by position, so removing an item shifts the rest, and item then reads another"
+    )]
+    ItemByPosition { list: Path, fields: Vec<String> },
+    #[error("anyone who may update the object can {}, and so {}", lifting(.0), gain(.0.switched))]
     Liftable(Switch),
 }
 
@@ -22,8 +39,10 @@ impl Problem for ConditionProblem {
         match self {
             Self::WrongSort(wrong) if lacks_quotes(wrong) => Code::UnquotedValue,
             Self::WrongSort(_) => Code::WrongType,
+            Self::NoOrder(_) => Code::NoOrder,
             Self::GlobValue { .. } => Code::GlobValue,
             Self::AnyItem { .. } => Code::AnyItem,
+            Self::ItemByPosition { .. } => Code::ItemByPosition,
             Self::Liftable(_) => Code::LiftableCondition,
         }
     }
@@ -31,12 +50,46 @@ impl Problem for ConditionProblem {
     fn fix(&self) -> String {
         match self {
             Self::WrongSort(wrong) => respelling(wrong),
-            Self::GlobValue { .. } => "list each value in full".into(),
-            Self::AnyItem { in_first_item, .. } => format!(
-                "name one item, by a key or as in {in_first_item}; or list under in the values that turn the rule on"
+            Self::NoOrder(_) => "add compare: quantity, duration, version or imageVersion".into(),
+            Self::GlobValue { is_negated, .. } => match is_negated {
+                true => "write notMatches in place of notIn".into(),
+                false => "write matches in place of in".into(),
+            },
+            Self::AnyItem {
+                in_first_item,
+                in_every_item,
+                ..
+            } => format!(
+                "name one item, by a key or as in {in_first_item}; test each on its own, with item in an entry's when; or write {in_every_item} if this is meant"
             ),
+            Self::ItemByPosition { list, fields } => {
+                let usual = USUAL_KEYS
+                    .into_iter()
+                    .find(|key| fields.iter().any(|it| it == key));
+                format!(
+                    "pair the items by a key, as in {list}[{}=*]",
+                    usual.unwrap_or("KEY")
+                )
+            }
             Self::Liftable(switch) => way_to_keep(switch, "this rule's"),
         }
+    }
+}
+
+fn gain(switched: Switched) -> &'static str {
+    match switched {
+        Switched::RuleOff => "turn the rule off",
+        Switched::EntryOff => "turn the entry off",
+        Switched::MutableOn => "make these paths mutable",
+    }
+}
+
+fn shortfall(wanted: &Wanted) -> String {
+    match wanted {
+        Wanted::Value(_, value) => format!("never equals {value}"),
+        Wanted::Text => "a glob matches only a string".into(),
+        Wanted::Order => "has no order".into(),
+        Wanted::Same(sort, other) => format!("never equals {other}, which is {}", noun(*sort)),
     }
 }
 
@@ -52,24 +105,22 @@ fn noun(sort: Sort) -> &'static str {
 }
 
 fn lacks_quotes(wrong: &WrongSort) -> bool {
-    wrong.held == Sort::Text && matches!(wrong.listed, Sort::Null | Sort::Boolean | Sort::Number)
+    wrong.held == Sort::Text
+        && matches!(
+            wrong.wanted,
+            Wanted::Value(Sort::Null | Sort::Boolean | Sort::Number, _)
+        )
 }
 
 fn respelling(wrong: &WrongSort) -> String {
     let WrongSort {
         path,
-        value,
+        held,
+        wanted,
         fields,
-        ..
     } = wrong;
-    let bare = value.trim_matches('"').to_lowercase();
-    let is_only_quoted = match wrong.held {
-        Sort::Boolean => bare.parse::<bool>().is_ok(),
-        Sort::Number => bare.parse::<serde_json::Number>().is_ok(),
-        Sort::Null | Sort::Text | Sort::List | Sort::Map => false,
-    };
-    match (wrong.held, fields.first()) {
-        _ if wrong.listed == Sort::Null => {
+    match (held, wanted, fields.first()) {
+        (_, Wanted::Value(Sort::Null, _), _) => {
             "put it in quotes if it is text; for an unset field, use exists".into()
         }
         // YAML has made `true` of True and of yes, and 1.3 of 1.30, so the spelling is lost here.
@@ -77,16 +128,28 @@ fn respelling(wrong: &WrongSort) -> String {
             "put the values in quotes, spelt as the object has them, as in \"True\" or \"1.30\""
                 .into()
         }
-        _ if is_only_quoted => format!("write {bare} without quotes"),
-        (Sort::List | Sort::Map, Some(field)) => {
-            format!("go on to one of its fields, as in {path}.{field}")
+        (Sort::List, _, Some(field)) => {
+            format!("go on to a field of its items, as in {path}[*].{field}")
         }
-        (Sort::Map, None) => format!("go on to one of its keys, as in {path}[\"KEY\"]"),
-        (Sort::List, None) => {
-            format!("name one item, as in {path}[0], or list whole lists, as in [[{value}]]")
-        }
-        (held, _) => format!("list {} in its place", noun(held)),
+        (Sort::List, _, None) => format!("a list is one value: write {path}[*] for its items"),
+        (Sort::Map, _, Some(field)) => format!("go on to one of its fields, as in {path}.{field}"),
+        (Sort::Map, _, None) => format!("go on to one of its keys, as in {path}[\"KEY\"]"),
+        (_, Wanted::Value(_, value), _) => match without_quotes(value, *held) {
+            Some(bare) => format!("write {bare} without quotes"),
+            None => format!("list {} in its place", noun(*held)),
+        },
+        (_, Wanted::Text | Wanted::Order, _) => "list each value that is meant, without quotes, and with in or notIn if this is a condition".into(),
+        (_, Wanted::Same(..), _) => "compare two fields of the same type".into(),
     }
+}
+
+/// A value that would be of the right type but for its quotes.
+fn without_quotes(value: &str, held: Sort) -> Option<String> {
+    Some(value.trim_matches('"').to_lowercase()).filter(|bare| match held {
+        Sort::Boolean => bare.parse::<bool>().is_ok(),
+        Sort::Number => bare.parse::<serde_json::Number>().is_ok(),
+        Sort::Null | Sort::Text | Sort::List | Sort::Map => false,
+    })
 }
 
 /// What a writer does to a switch, as in "remove metadata.labels.tier".
@@ -107,7 +170,7 @@ pub(super) fn way_to_keep(switch: &Switch, whose: &str) -> String {
         Gap::Unguarded => format!("add {path} to {whose} createOnly"),
         Gap::NeedsAnotherRule => format!("add {path} to another rule's createOnly"),
         Gap::LaxEntry { rule } => format!(
-            "in rule {rule}, have {path} in createOnly with no default or allow, and not in mutable"
+            "in rule {rule}, have {path} in createOnly with no default or allow, no transitions or when, and not in mutable"
         ),
         Gap::OpenException { rule, exception } => format!(
             "anyone can meet the exception {exception} of rule {rule}, which guards it: narrow that to some users or groups"

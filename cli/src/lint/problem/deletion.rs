@@ -1,6 +1,8 @@
-//! Deletions that `denyDelete` does not stop.
+//! Deletions that `denyDelete` does not stop, and those that never end.
 
 use std::collections::BTreeSet;
+
+use field_guard_policy::internal::Path;
 
 use super::{Code, Problem, quoted_list};
 
@@ -20,6 +22,10 @@ pub enum DeletionProblem {
         "the exception {exception} admits the garbage collector, so deleting an object's owner deletes it"
     )]
     WithOwner { exception: String },
+    #[error("no rule guards {0}, so one request can change it and the next delete the object")]
+    AfterEdit(Path),
+    #[error("nobody may remove a finalizer that this entry guards, so a deleted object never goes")]
+    StuckFinalizer,
 }
 
 impl Problem for DeletionProblem {
@@ -29,6 +35,8 @@ impl Problem for DeletionProblem {
             Self::WithCrd { .. } => Code::CrdDeletion,
             Self::WithNamespace { .. } => Code::NamespaceDeletion,
             Self::WithOwner { .. } => Code::OwnerDeletion,
+            Self::AfterEdit(_) => Code::EditThenDelete,
+            Self::StuckFinalizer => Code::StuckFinalizer,
         }
     }
 
@@ -47,6 +55,13 @@ impl Problem for DeletionProblem {
                 .into(),
             Self::WithOwner { .. } => "leave the garbage collector out of the exception, since \
                 whoever may update the object can give it an owner"
+                .into(),
+            Self::AfterEdit(field) => format!(
+                "add {field} to createOnly, in a rule whose when reads only stored values, or use --ignore {} if two steps are meant",
+                self.code()
+            ),
+            Self::StuckFinalizer => "add an exception with action: allow for the user or group of \
+                the finalizer's controller"
                 .into(),
         }
     }

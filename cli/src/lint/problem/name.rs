@@ -20,6 +20,8 @@ pub enum NameProblem {
         name_of: NameOf,
         written: String,
         hint: NameHint,
+        /// Whether the rule selects Namespaces, which have their own name where others have a namespace.
+        is_for_namespaces: bool,
     },
     #[error("{0} is cluster-scoped, so it is in none of these namespaces")]
     ClusterScoped(String),
@@ -65,8 +67,13 @@ impl Problem for NameProblem {
                 KindHint::Spelling(meant) => format!("did you mean {meant}?"),
             },
             Self::UnknownResource { meant, .. } => format!("did you mean {meant}?"),
-            Self::Impossible { name_of, hint, .. } => match hint {
-                NameHint::Negation => way_to_leave_out(*name_of),
+            Self::Impossible {
+                name_of,
+                hint,
+                is_for_namespaces,
+                ..
+            } => match hint {
+                NameHint::Negation => way_to_leave_out(*name_of, *is_for_namespaces),
                 NameHint::Globs(globs) => format!("write {}", quoted_list(globs)),
                 NameHint::None => {
                     format!(
@@ -91,14 +98,18 @@ fn noun(name_of: NameOf) -> &'static str {
     }
 }
 
-fn way_to_leave_out(name_of: NameOf) -> String {
-    let condition = |field| format!("when: [{{path: metadata.{field}, notIn: [A, B]}}]");
+fn way_to_leave_out(name_of: NameOf, is_for_namespaces: bool) -> String {
+    let condition = |field| format!("when: [{{path: metadata.{field}, notMatches: [A, B-*]}}]");
     match name_of {
+        NameOf::Namespace if is_for_namespaces => format!(
+            "leave Namespaces out with {}, in a rule for that kind alone",
+            condition("name")
+        ),
         NameOf::Namespace => format!(
-            "name each namespace to leave out, in manifest --namespace-selector '{NAMESPACE_NAME_LABEL} notin (A,B)' or in {}",
+            "leave namespaces out with {}, or with manifest --namespace-selector '{NAMESPACE_NAME_LABEL} notin (A,B)'",
             condition("namespace")
         ),
-        NameOf::Object => format!("name each object to leave out, in {}", condition("name")),
+        NameOf::Object => format!("leave objects out with {}", condition("name")),
         NameOf::Group | NameOf::Version | NameOf::Kind => {
             format!(
                 "nothing can be left out here: list each {} that is meant",

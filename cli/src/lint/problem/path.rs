@@ -15,8 +15,8 @@ pub enum PathProblem {
     UnknownKeyField { field: String, fields: Vec<String> },
     #[error("{0} is a string, so without compare it can neither increase nor decrease")]
     NoOrder(Path),
-    #[error("{0} is an image reference and no version, so no two values of it have an order")]
-    ImageVersion(Path),
+    #[error("{path} is an image reference and no version, so no two values of it have an order")]
+    ImageVersion { path: Path, has_literals: bool },
     #[error("the API server writes {0}, so it is never judged")]
     ServerWritten(Path),
     #[error("the API server moves stringData into data before admission")]
@@ -31,7 +31,7 @@ impl Problem for PathProblem {
             Self::UnknownPath { .. } => Code::UnknownPath,
             Self::UnknownKeyField { .. } => Code::UnknownKeyField,
             Self::NoOrder(_) => Code::NoOrder,
-            Self::ImageVersion(_) => Code::ImageVersion,
+            Self::ImageVersion { .. } => Code::ImageVersion,
             Self::ServerWritten(_) => Code::ServerWritten,
             Self::StringData => Code::StringData,
             Self::UntouchedKind { .. } => Code::UntouchedKind,
@@ -48,9 +48,13 @@ impl Problem for PathProblem {
                 }
             }
             Self::NoOrder(_) => "add compare: quantity, duration or version".into(),
-            Self::ImageVersion(_) => "point the entry at a field that holds the version alone, \
-                such as metadata.labels[\"app.kubernetes.io/version\"]"
-                .into(),
+            Self::ImageVersion { has_literals, .. } => match has_literals {
+                true => {
+                    "write compare: imageVersion, and each version as an image, as in \"app:1.2\""
+                        .into()
+                }
+                false => "write compare: imageVersion".into(),
+            },
             Self::ServerWritten(_) => "remove the path".into(),
             Self::StringData => "write data in its place".into(),
         }
@@ -58,8 +62,10 @@ impl Problem for PathProblem {
 }
 
 fn place_reached(end: &DeadEnd) -> String {
-    let path = end.reached.as_ref();
-    path.map_or_else(|| "the top".to_owned(), Path::to_string)
+    match (&end.reached, &end.start) {
+        (Some(path), _) | (None, Some(path)) => path.to_string(),
+        (None, None) => "the top".to_owned(),
+    }
 }
 
 fn reason(end: &DeadEnd) -> String {
@@ -75,6 +81,9 @@ fn reason(end: &DeadEnd) -> String {
 fn way_on(end: &DeadEnd) -> String {
     match (&end.meant, end.fields.split_at_checked(MOST_FIELDS_LISTED)) {
         (Some(meant), _) => format!("did you mean {meant}?"),
+        (None, _) if end.fields.is_empty() && end.reached.is_none() && end.start.is_some() => {
+            "these members have no fields: select them in the entry's path, as in [=GLOB]".into()
+        }
         (None, _) if end.fields.is_empty() => format!("end the path at {}", place_reached(end)),
         (None, Some((listed, [_, ..]))) => {
             format!("use one of the fields there: {}, …", listed.join(", "))

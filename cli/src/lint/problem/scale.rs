@@ -50,8 +50,8 @@ impl Problem for ScaleProblem {
                 ..
             } => {
                 let opening = match needs_another_rule {
-                    true => "add a rule with no when and",
-                    false => "write",
+                    true => format!("add a rule with createOnly: [{count}] and"),
+                    false => "write".to_owned(),
                 };
                 format!(
                     "{opening} {}, or make {count} mutable",

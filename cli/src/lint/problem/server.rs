@@ -1,6 +1,8 @@
 //! Writes that no policy is sent, and what the API server does after a policy has answered.
 
-use field_guard_policy::internal::{AliasGap, Harm};
+use std::collections::BTreeSet;
+
+use field_guard_policy::internal::{AliasGap, Harm, Path};
 
 use super::{Code, Problem};
 use crate::kinds::builtin::EXEMPT_GROUP;
@@ -26,6 +28,10 @@ pub enum ServerProblem {
     #[error("{}", harm(.0))]
     ServiceAccountAlias(AliasGap),
     #[error(
+        "a revert of spec.type leaves {} as the API server set it for the new type, so the write is refused with 422", joined(.0)
+    )]
+    ServiceTypeDefaults(BTreeSet<Path>),
+    #[error(
         "kubectl apply --server-side takes what kubectl-client-side-apply owns by a hand-over, which is no takeover"
     )]
     ClientSideOwner,
@@ -40,6 +46,7 @@ impl Problem for ServerProblem {
             Self::ExemptByWildcard => Code::ExemptByWildcard,
             Self::KubewardenNamespace(_) => Code::KubewardenNamespace,
             Self::ServiceAccountAlias(_) => Code::ServiceAccountAlias,
+            Self::ServiceTypeDefaults(_) => Code::ServiceTypeDefaults,
             Self::ClientSideOwner => Code::ClientSideOwner,
         }
     }
@@ -65,11 +72,19 @@ impl Problem for ServerProblem {
                 Harm::Refills => format!("add {free} to the same entry"),
                 Harm::FreesInVain => format!("free {guarded} in the same way"),
             },
+            Self::ServiceTypeDefaults(fields) => format!(
+                "add {} to createOnly, in an entry that does not allow set",
+                joined(fields)
+            ),
             Self::ClientSideOwner => "have the fields' owner apply them with --server-side and a \
                 --field-manager of its own, and put that name in ownedBy"
                 .into(),
         }
     }
+}
+
+fn joined(fields: &BTreeSet<Path>) -> String {
+    Vec::from_iter(fields.iter().map(Path::to_string)).join(" and ")
 }
 
 fn harm(

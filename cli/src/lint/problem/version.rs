@@ -17,6 +17,14 @@ pub enum VersionProblem {
         "a write of {resource} in {written} passes, since no version that the rule is judged in has that subresource"
     )]
     NoSuchSubresource { resource: String, written: String },
+    #[error(
+        "{written} of {kind} lacks {field}, and no webhook converts it, so a write or delete through {written} drops the field before any policy sees it"
+    )]
+    Pruned {
+        field: Path,
+        kind: String,
+        written: String,
+    },
     #[error("{path} is not the same in each version of {kind} ({}), so a manager that wrote it in another version is not seen to own it", .versions.join(", "))]
     OwnersInOtherVersions {
         path: Path,
@@ -29,6 +37,7 @@ impl Problem for VersionProblem {
     fn code(&self) -> Code {
         match self {
             Self::NotConverted { .. } | Self::NoSuchSubresource { .. } => Code::OpenVersion,
+            Self::Pruned { .. } => Code::PrunedField,
             Self::OwnersInOtherVersions { .. } => Code::OwnershipAcrossVersions,
         }
     }
@@ -41,6 +50,9 @@ impl Problem for VersionProblem {
             ),
             Self::NoSuchSubresource { written, .. } => format!(
                 "add a rule for {written}, or give the rule's version that subresource in the CRD"
+            ),
+            Self::Pruned { field, written, .. } => format!(
+                "add {field} to {written}, use a conversion webhook, or stop serving and storing {written}"
             ),
             Self::OwnersInOtherVersions { .. } => {
                 "guard it with createOnly and except its owner, or have all its writers use one version and accept the finding".into()

@@ -115,13 +115,13 @@ fn a_value_of_another_type_gets_the_right_spelling() {
             "spec.zones",
             json!("a"),
             "wrong-type",
-            r#"spec.zones[0], or list whole lists, as in [["a"]]"#,
+            "write spec.zones[*]",
         ),
         (
             "spec.parts",
             json!("a"),
             "wrong-type",
-            "as in spec.parts.colour",
+            "as in spec.parts[*].colour",
         ),
         (
             "spec.options",
@@ -179,7 +179,7 @@ fn a_condition_has_no_globs() {
             1,
             &["glob-value"],
         )
-        .gives(1, &["list each value in full"]);
+        .gives(1, &[&format!("atches in place of {test}")]);
     }
     for (group, kind, path, value) in [
         (
@@ -213,6 +213,7 @@ fn any_one_item_lifts_a_negative_condition() {
             .gives(1, &["spec.parts is a list", "spec.parts[0].colour"]);
         for path in [
             "spec.parts[0].colour",
+            "spec.parts[*].colour",
             "spec.parts[id=lid].colour",
             "spec.options.a",
         ] {
@@ -292,4 +293,79 @@ fn a_namespace_cannot_lose_the_label_with_its_name() {
     let rule = json!({"denyDelete": true, "when": [condition]});
     finds(for_kind("", "Namespace", rule.clone()), 0, &[]);
     finds(for_kind("", "Secret", rule), 1, &["liftable-condition"]);
+}
+
+#[test]
+fn each_operator_needs_a_type_that_it_can_test() {
+    for (condition, code, words) in [
+        (
+            json!({"path": "spec.size", "matches": "1*"}),
+            "wrong-type",
+            "a glob matches only a string",
+        ),
+        (
+            json!({"path": "spec.zones", "matches": "a*"}),
+            "wrong-type",
+            "write spec.zones[*]",
+        ),
+        (
+            json!({"path": "spec.zones", "above": 1}),
+            "wrong-type",
+            "has no order",
+        ),
+        (
+            json!({"path": "spec.disk", "sameAs": {"path": "spec.zones"}}),
+            "wrong-type",
+            "write spec.zones[*]",
+        ),
+        (
+            json!({"path": "spec.disk", "sameAs": {"path": "spec.size"}}),
+            "wrong-type",
+            "of the same type",
+        ),
+        (
+            json!({"path": "spec.disk", "above": 1}),
+            "no-order",
+            "add compare",
+        ),
+        (json!({"path": TIER, "above": 1}), "no-order", "add compare"),
+        (
+            json!({"path": "spec.size", "above": {"path": "spec.disk"}}),
+            "no-order",
+            "spec.disk is a string",
+        ),
+        (
+            json!({"path": "spec.zones[*]", "in": 1}),
+            "unquoted-value",
+            "in quotes",
+        ),
+    ] {
+        finds(when_widget(condition), 1, &[code]).gives(1, &[words]);
+    }
+    for condition in [
+        json!({"path": "spec.zones[*]", "matches": "a*"}),
+        json!({"path": "spec.size", "above": {"path": "status.size"}}),
+        json!({"path": "spec.disk", "sameAs": {"path": "spec.zones[*]"}}),
+        json!({"path": "spec.disk", "above": 1, "compare": "quantity"}),
+        json!({"path": "spec.disk", "in": 1024, "compare": "quantity"}),
+        json!({"path": "spec.size", "in": "1Ki", "compare": "quantity"}),
+        json!({"path": TIER, "in": 1, "compare": "quantity"}),
+        json!({"path": "spec.parts.colour", "changed": false}),
+    ] {
+        finds(when_widget(condition), 0, &[]);
+    }
+}
+
+#[test]
+fn a_condition_orders_images_by_their_tags() {
+    let since = |compare: &str, bound: &str| {
+        let image = "spec.template.spec.containers[name=app].image";
+        when(
+            "apps",
+            "Deployment",
+            json!({"path": image, "atLeast": bound, "compare": compare}),
+        )
+    };
+    finds(since("version", "1.2"), 1, &["image-version"]).gives(1, &["imageVersion", "app:1.2"]);
+    finds(since("imageVersion", "app:1.2"), 0, &[]);
 }

@@ -126,3 +126,71 @@ fn protecting_the_namespaces_too_stops_the_cascade() {
         &["namespace-deletion"],
     );
 }
+
+#[test]
+fn a_field_that_turns_protection_off_wants_a_guard() {
+    let on = |path: &str| {
+        for_kind(
+            "",
+            "Service",
+            json!({"denyDelete": true, "when": [{"path": path, "exists": true}]}),
+        )
+    };
+    let class = "spec.loadBalancerClass";
+    finds(on(class), 0, &["edit-then-delete"]).gives(0, &["add spec.loadBalancerClass to"]);
+    for (key, value, codes) in [
+        ("createOnly", json!(class), &[][..]),
+        ("createOnly", json!("spec"), &[]),
+        (
+            "createOnly",
+            json!([{"path": class, "allow": "change"}]),
+            &["edit-then-delete"],
+        ),
+    ] {
+        let mut rule = on(class);
+        rule[key] = value.clone();
+        finds(rule, 0, codes);
+        let guard = for_kind("", "Service", json!({"name": "guard", key: value}));
+        finds_in(settings(&[on(class), guard]), 0, codes);
+    }
+    for path in [
+        "status.loadBalancer",
+        "metadata.name",
+        "metadata.uid",
+        "metadata.labels",
+    ] {
+        finds(on(path), 0, &[]);
+    }
+    let by_type = json!({"denyDelete": true, "when": [{"path": "type", "in": "Opaque"}]});
+    finds(for_kind("", "Secret", by_type), 0, &[]);
+}
+
+#[test]
+fn a_guarded_finalizer_needs_someone_who_may_remove_it() {
+    let own = "metadata.finalizers[=example.com/*]";
+    let controller = json!([{"name": "controller", "users": "controller", "action": "allow"}]);
+    for entry in [
+        json!("metadata.finalizers"),
+        json!(own),
+        json!({"path": "metadata.finalizers[=*]", "allow": "add"}),
+    ] {
+        finds(json!({"createOnly": [entry]}), 1, &["stuck-finalizer"]);
+        finds(
+            json!({"createOnly": [entry], "exceptions": controller}),
+            0,
+            &[],
+        );
+    }
+    let while_alive = json!([{"path": "metadata.deletionTimestamp", "exists": false}]);
+    for rule in [
+        json!({"createOnly": "metadata"}),
+        json!({"createOnly": own, "action": "warn"}),
+        json!({"createOnly": own, "when": while_alive}),
+        json!({"createOnly": [{"path": own, "allow": "remove"}]}),
+        json!({"createOnly": [{"path": own, "when": [{"path": "status.phase", "notIn": "Done"}]}]}),
+        json!({"createOnly": own, "exceptions": [{"name": "e", "terminating": true, "action": "allow"}]}),
+        json!({"forbidden": "metadata.finalizers"}),
+    ] {
+        finds(rule, 0, &[]);
+    }
+}

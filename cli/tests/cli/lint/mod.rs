@@ -2,14 +2,18 @@
 
 mod conditions;
 mod deletion;
+mod entries;
 mod generated;
 mod ignore;
 mod names;
+mod other_objects;
 mod output;
 mod paths;
 mod policies;
+mod pruning;
 mod scale;
 mod server;
+mod switches;
 
 use std::collections::BTreeSet;
 

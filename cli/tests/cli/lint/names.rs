@@ -44,7 +44,7 @@ fn a_pattern_that_no_name_can_match_gets_the_right_spelling() {
         (
             "namespaces",
             "!dev",
-            "{path: metadata.namespace, notIn: [A, B]}",
+            "{path: metadata.namespace, notMatches: [A, B-*]}",
         ),
         ("namespaces", "^dev-.*$", r#"write ["dev-*"]"#),
         ("namespaces", "team-(a|b)", r#"write ["team-a", "team-b"]"#),
@@ -55,7 +55,11 @@ fn a_pattern_that_no_name_can_match_gets_the_right_spelling() {
             "dev-[0-9]",
             "list each namespace that is meant",
         ),
-        ("names", "!web", "{path: metadata.name, notIn: [A, B]}"),
+        (
+            "names",
+            "!web",
+            "{path: metadata.name, notMatches: [A, B-*]}",
+        ),
         ("names", "web-.*", r#"write ["web-*"]"#),
     ] {
         finds(
@@ -127,4 +131,17 @@ fn patterns_that_some_name_can_match_are_clean() {
         1,
         &["impossible-name", "no-schema"],
     );
+}
+
+#[test]
+fn a_namespace_is_left_out_by_its_name() {
+    let of_namespaces = |key: &str, value| json!({"apiGroups": "", "kinds": "Namespace", "denyDelete": true, key: value});
+    finds(
+        of_namespaces("namespaces", json!("!dev-*")),
+        1,
+        &["impossible-name"],
+    )
+    .gives(1, &["{path: metadata.name, notMatches"]);
+    let mended = json!([{"path": "metadata.name", "notMatches": "dev-*"}]);
+    finds(of_namespaces("when", mended), 0, &[]);
 }

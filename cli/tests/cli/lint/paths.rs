@@ -127,7 +127,7 @@ fn an_image_is_no_version() {
             1,
             &["image-version"],
         )
-        .gives(1, &["app.kubernetes.io/version"]);
+        .gives(1, &["write compare: imageVersion"]);
     }
     finds(
         grows("metadata.labels[\"app.kubernetes.io/version\"]"),

@@ -121,3 +121,54 @@ fn a_count_that_may_be_unset_is_told_as_zero() {
     let built_in = json!({"createOnly": [{"path": "spec.replicas", "allow": "set"}], "scale": {"resources": "deployments"}});
     finds(deployment(built_in), 0, &[]);
 }
+
+fn scaled(entry: Value) -> Value {
+    deployment(json!({"createOnly": [entry], "scale": {"resources": "deployments"}}))
+}
+
+#[test]
+fn a_count_that_is_guarded_only_in_part_is_not_idle() {
+    for mut entry in [
+        json!({"allow": ["increase", "decrease"], "maxStep": 5}),
+        json!({"transitions": [{"from": [1, 2], "to": [1, 2]}]}),
+        json!({"when": [{"path": "metadata.namespace", "in": "prod"}]}),
+        json!({"when": [{"path": "spec.replicas", "from": "incoming", "in": 7}]}),
+    ] {
+        entry["path"] = "spec.replicas".into();
+        finds(scaled(entry.clone()), 0, &[]);
+        finds(
+            deployment(json!({"createOnly": [entry]})),
+            1,
+            &["open-scale"],
+        )
+        .gives(1, &["write scale: "]);
+    }
+    let any = json!({"path": "spec.replicas", "transitions": [{"from": "*", "to": "*"}]});
+    finds(scaled(any), 1, &["idle-scale"]);
+}
+
+#[test]
+fn another_rule_closes_scale_only_where_it_is_sure_to_judge() {
+    let paused = json!({"path": "spec.paused", "in": true});
+    let rule = deployment(json!({"createOnly": "spec.replicas", "when": [paused]}));
+    finds(rule.clone(), 1, &["open-scale"]).gives(
+        1,
+        &["add a rule with createOnly: [spec.replicas] and scale"],
+    );
+
+    let beside = |when: Value| {
+        let mut guard = scaled(json!({"path": "spec.replicas", "when": when}));
+        guard["name"] = "count".into();
+        settings(&[rule.clone(), guard])
+    };
+    let mut of_parent = paused;
+    of_parent["object"] =
+        json!({"apiVersion": "apps/v1", "kind": "Deployment", "name": {"path": "metadata.name"}});
+    finds_in(beside(json!([])), 0, &[]);
+    finds_in(beside(json!([of_parent])), 0, &[]);
+    finds_in(
+        beside(json!([{"path": "metadata.name", "notIn": "web"}])),
+        1,
+        &["open-scale"],
+    );
+}

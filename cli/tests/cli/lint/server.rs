@@ -182,3 +182,51 @@ fn what_was_applied_client_side_is_handed_over() {
         finds(owned_by(manager), 0, &[]);
     }
 }
+
+#[test]
+fn a_services_type_is_reverted_with_its_defaults() {
+    let (policy, ports) = (
+        "spec.externalTrafficPolicy",
+        "spec.allocateLoadBalancerNodePorts",
+    );
+    let service = |action: &str, frozen| {
+        for_kind(
+            "",
+            "Service",
+            json!({"createOnly": frozen, "action": action}),
+        )
+    };
+    let fault = &["service-type-defaults"];
+    finds(service("revert", json!("spec.type")), 1, fault)
+        .gives(1, &[&format!("add {ports} and {policy} to")]);
+    finds(service("revert", json!(["spec.type", policy])), 1, fault)
+        .gives(1, &[&format!("add {ports} to")]);
+    finds(
+        service("revert", json!(["spec.type", policy, ports])),
+        0,
+        &[],
+    );
+    finds(service("revert", json!("spec")), 0, &[]);
+    finds(service("deny", json!("spec.type")), 0, &[]);
+    let stays_balanced =
+        json!([{"path": "spec.type", "when": [{"path": "spec.type", "in": "LoadBalancer"}]}]);
+    finds(service("revert", stays_balanced), 0, &[]);
+}
+
+#[test]
+fn an_entry_for_bound_pods_meets_no_binding() {
+    let when = |condition| {
+        let entry = json!({"path": "metadata.annotations", "when": [condition]});
+        for_kind("", "Pod", json!({"createOnly": [entry]}))
+    };
+    finds(
+        when(json!({"path": "spec.nodeName", "matches": "gpu-*"})),
+        0,
+        &[],
+    );
+    finds(
+        when(json!({"path": "spec.hostNetwork", "in": true})),
+        1,
+        &["open-binding"],
+    );
+}
