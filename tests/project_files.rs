@@ -1,10 +1,12 @@
 //! The examples, the docs and the publishing files stay true.
 
+mod manual;
+
 use field_guard_testkit::case::cases_in;
 use field_guard_testkit::engine::{Engine, Native};
 use field_guard_testkit::files::{self, example_names, example_policies};
-use field_guard_testkit::request::{one_rule, update};
-use serde_json::{Map, Value, json};
+use field_guard_testkit::request::one_rule;
+use serde_json::{Map, Value};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -12,14 +14,6 @@ const VERSION: &str = env!("CARGO_PKG_VERSION");
 fn assert_valid(settings: &Value, origin: &str) {
     let answer = Native.validate_settings(settings.to_string().as_bytes());
     assert_eq!(answer["valid"], true, "{origin}: {answer}");
-}
-
-fn pages() -> Vec<std::path::PathBuf> {
-    [
-        files::list("docs", "md"),
-        vec![files::root().join("README.md")],
-    ]
-    .concat()
 }
 
 #[test]
@@ -54,79 +48,6 @@ fn settings_that_were_stored_in_format_1_still_load() {
         assert!(!policies.is_empty(), "{}", file.display());
         for policy in policies {
             assert_valid(&policy["spec"]["settings"], &file.display().to_string());
-        }
-    }
-}
-
-/// Such a table is about the snippet before it, and its first two columns hold a `spec`.
-#[test]
-fn every_table_of_verdicts_in_the_docs_is_true() {
-    let mut rows = 0;
-    for page in pages() {
-        for section in files::read(&page).split("```yaml\n").skip(1) {
-            let (snippet, after) = section.split_once("```").unwrap();
-            let table = after
-                .lines()
-                .skip_while(|it| !it.starts_with("| stored `spec` |"));
-            for row in table.take_while(|it| it.starts_with('|')).skip(2) {
-                let cells: Vec<&str> = row
-                    .split('|')
-                    .map(|it| it.trim().trim_matches('`'))
-                    .collect();
-                let object = |cell: &str| json!({"spec": files::yaml(cell)});
-                let request = update(object(cells[1]), object(cells[2]));
-                let response = Native.judge(&one_rule(files::yaml(snippet)), &request);
-                let verdict = match response["code"].as_u64() {
-                    None => "admitted",
-                    Some(403) => "denied",
-                    Some(_) => "not judged",
-                };
-                assert_eq!(verdict, cells[3], "{row}: {response}");
-                rows += 1;
-            }
-        }
-    }
-    assert!(rows >= 15, "only {rows} rows were found");
-}
-
-/// A snippet is a policy, settings, or the keys of one rule. Others open with a comment.
-#[test]
-fn every_settings_snippet_in_the_docs_loads() {
-    let mut loaded = 0;
-    for page in pages() {
-        let text = files::read(&page);
-        let snippets = text
-            .split("```yaml\n")
-            .skip(1)
-            .map(|rest| rest.split("```").next().unwrap());
-        for snippet in snippets.filter(|it| !it.starts_with("# .github/")) {
-            let value = files::yaml(snippet);
-            let settings = match (value.get("spec"), value.get("rules")) {
-                (Some(spec), _) => spec["settings"].clone(),
-                (None, Some(_)) => value,
-                (None, None) => one_rule(value),
-            };
-            assert_valid(&settings, snippet);
-            loaded += 1;
-        }
-    }
-    assert!(loaded >= 10, "only {loaded} snippets were found");
-}
-
-#[test]
-fn every_relative_link_in_the_docs_leads_to_a_file() {
-    for page in pages() {
-        let text = files::read(&page);
-        let targets = text
-            .split("](")
-            .skip(1)
-            .map(|rest| rest.split([')', '#']).next().unwrap());
-        for target in targets.filter(|it| !it.starts_with("https://")) {
-            assert!(
-                page.parent().unwrap().join(target).exists(),
-                "{}: {target}",
-                page.display()
-            );
         }
     }
 }
