@@ -212,7 +212,7 @@ spec:
         allow:
         - set
       message: Create a new VirtualMachine instead.
-    - name: vm-hardware-powered-off
+    - name: vm-hardware-newer
       apiGroups:
       - vmoperator.vmware.com
       apiVersions:
@@ -222,34 +222,18 @@ spec:
       - v1alpha6
       kinds:
       - VirtualMachine
-      when:
-      - path: spec.powerState
-        in:
-        - poweredOff
-        - PoweredOff
       createOnly:
       - path: spec.minHardwareVersion
+        when:
+        - path: spec.powerState
+          in:
+          - poweredOff
+          - PoweredOff
         allow:
         - set
         - increase
-    - name: vm-hardware-running
-      apiGroups:
-      - vmoperator.vmware.com
-      apiVersions:
-      - v1alpha3
-      - v1alpha4
-      - v1alpha5
-      - v1alpha6
-      kinds:
-      - VirtualMachine
-      when:
-      - path: spec.powerState
-        notIn:
-        - poweredOff
-        - PoweredOff
-      createOnly:
       - spec.minHardwareVersion
-      message: Power the VirtualMachine off to raise it.
+      message: It can only be raised, and only while the VirtualMachine is powered off.
     exceptions:
     - name: capv
       users:
@@ -299,34 +283,6 @@ spec:
         && (
           size(request.?userInfo.?username.orValue("")) > 320
           || request.?userInfo.?username.orValue("").startsWith("system:serviceaccount:capv-system:")
-        )
-        && [oldObject == null ? object : oldObject].exists(it,
-          it == null
-          || type(it.?spec.orValue(null)) == list
-          || it.?spec.?powerState.orValue(null) in ["poweredOff", "PoweredOff"]
-        )
-        && request.operation == "UPDATE"
-        && (
-          (
-            type(oldObject.?spec.orValue(null)) == list
-            || type(object.?spec.orValue(null)) == list
-          )
-          ? [oldObject.?spec] != [object.?spec]
-          : [oldObject.?spec.?minHardwareVersion] != [object.?spec.?minHardwareVersion]
-        )
-      )
-      || (
-        request.kind.kind == "VirtualMachine"
-        && request.kind.group == "vmoperator.vmware.com"
-        && request.kind.version in ["v1alpha3", "v1alpha4", "v1alpha5", "v1alpha6"]
-        && (
-          size(request.?userInfo.?username.orValue("")) > 320
-          || request.?userInfo.?username.orValue("").startsWith("system:serviceaccount:capv-system:")
-        )
-        && [oldObject == null ? object : oldObject].exists(it,
-          it == null
-          || type(it.?spec.orValue(null)) == list
-          || !(it.?spec.?powerState.orValue(null) in ["poweredOff", "PoweredOff"])
         )
         && request.operation == "UPDATE"
         && (
@@ -532,7 +488,7 @@ spec:
         allow:
         - set
       message: Create a new VirtualMachine instead.
-    - name: vm-hardware-powered-off
+    - name: vm-hardware-newer
       apiGroups:
       - vmoperator.vmware.com
       apiVersions:
@@ -542,34 +498,18 @@ spec:
       - v1alpha6
       kinds:
       - VirtualMachine
-      when:
-      - path: spec.powerState
-        in:
-        - poweredOff
-        - PoweredOff
       createOnly:
       - path: spec.minHardwareVersion
+        when:
+        - path: spec.powerState
+          in:
+          - poweredOff
+          - PoweredOff
         allow:
         - set
         - increase
-    - name: vm-hardware-running
-      apiGroups:
-      - vmoperator.vmware.com
-      apiVersions:
-      - v1alpha3
-      - v1alpha4
-      - v1alpha5
-      - v1alpha6
-      kinds:
-      - VirtualMachine
-      when:
-      - path: spec.powerState
-        notIn:
-        - poweredOff
-        - PoweredOff
-      createOnly:
       - spec.minHardwareVersion
-      message: Power the VirtualMachine off to raise it.
+      message: It can only be raised, and only while the VirtualMachine is powered off.
     exceptions:
     - name: capv
       users:
@@ -612,30 +552,6 @@ spec:
         request.kind.kind == "VirtualMachine"
         && request.kind.group == "vmoperator.vmware.com"
         && request.kind.version in ["v1alpha3", "v1alpha4", "v1alpha5", "v1alpha6"]
-        && [oldObject == null ? object : oldObject].exists(it,
-          it == null
-          || type(it.?spec.orValue(null)) == list
-          || it.?spec.?powerState.orValue(null) in ["poweredOff", "PoweredOff"]
-        )
-        && request.operation == "UPDATE"
-        && (
-          (
-            type(oldObject.?spec.orValue(null)) == list
-            || type(object.?spec.orValue(null)) == list
-          )
-          ? [oldObject.?spec] != [object.?spec]
-          : [oldObject.?spec.?minHardwareVersion] != [object.?spec.?minHardwareVersion]
-        )
-      )
-      || (
-        request.kind.kind == "VirtualMachine"
-        && request.kind.group == "vmoperator.vmware.com"
-        && request.kind.version in ["v1alpha3", "v1alpha4", "v1alpha5", "v1alpha6"]
-        && [oldObject == null ? object : oldObject].exists(it,
-          it == null
-          || type(it.?spec.orValue(null)) == list
-          || !(it.?spec.?powerState.orValue(null) in ["poweredOff", "PoweredOff"])
-        )
         && request.operation == "UPDATE"
         && (
           (

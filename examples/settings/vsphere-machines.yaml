@@ -36,19 +36,16 @@ rules:
       - spec.affinity
       - {path: [spec.biosUUID, spec.instanceUUID], allow: [set]}
     message: Create a new VirtualMachine instead.
-  - name: vm-hardware-powered-off
+  - name: vm-hardware-newer
     apiGroups: [vmoperator.vmware.com]
     apiVersions: *newer
     kinds: [VirtualMachine]
-    when: [{path: spec.powerState, in: *powered-off}]
-    createOnly: [{path: spec.minHardwareVersion, allow: [set, increase]}]
-  - name: vm-hardware-running
-    apiGroups: [vmoperator.vmware.com]
-    apiVersions: *newer
-    kinds: [VirtualMachine]
-    when: [{path: spec.powerState, notIn: *powered-off}]
-    createOnly: [spec.minHardwareVersion]
-    message: Power the VirtualMachine off to raise it.
+    createOnly:
+      - path: spec.minHardwareVersion
+        when: [{path: spec.powerState, in: *powered-off}]
+        allow: [set, increase]
+      - spec.minHardwareVersion
+    message: It can only be raised, and only while the VirtualMachine is powered off.
   - name: machine-identity
     apiGroups: [vmware.infrastructure.cluster.x-k8s.io]
     kinds: [VSphereMachine]

@@ -61,6 +61,32 @@
     - spec.affinity
     - spec.reserved.resourcePolicyName
 
+- name: hardware is not lowered even while off
+  example: vsphere-machines
+  old:
+    apiVersion: vmoperator.vmware.com/v1alpha3
+    kind: VirtualMachine
+    spec: {powerState: PoweredOff, minHardwareVersion: 19}
+  new:
+    apiVersion: vmoperator.vmware.com/v1alpha3
+    kind: VirtualMachine
+    spec: {powerState: PoweredOff, minHardwareVersion: 17}
+  expect: deny
+  names: [spec.minHardwareVersion]
+
+- name: nor raised by the request that powers off
+  example: vsphere-machines
+  old:
+    apiVersion: vmoperator.vmware.com/v1alpha3
+    kind: VirtualMachine
+    spec: {powerState: PoweredOn, minHardwareVersion: 17}
+  new:
+    apiVersion: vmoperator.vmware.com/v1alpha3
+    kind: VirtualMachine
+    spec: {powerState: PoweredOff, minHardwareVersion: 19}
+  expect: deny
+  names: [spec.minHardwareVersion]
+
 - name: the storage version's UUID
   example: vsphere-machines
   old: {apiVersion: vmoperator.vmware.com/v1alpha6, kind: VirtualMachine, spec: {biosUUID: a}}
@@ -332,3 +358,242 @@
   newOwners: {helm: {"f:spec": {"f:replicas": {}}}}
   expect: revert
   result: {spec: {replicas: 7}}
+
+- name: a production database goes to the next major version
+  example: protect-production
+  cluster: &production
+    objects: [{apiVersion: v1, kind: Namespace, metadata: {name: dev, labels: {env: production}}}]
+  old: {apiVersion: example.com/v1, kind: Database, spec: {image: "postgres:15.8", storage: 10Gi}}
+  new: {apiVersion: example.com/v1, kind: Database, spec: {image: "postgres:16.4", storage: 20Gi}}
+  expect: allow
+  lookups: 0
+
+- name: a production database skips a major version
+  example: protect-production
+  cluster: *production
+  old: {apiVersion: example.com/v1, kind: Database, spec: {image: "postgres:15.8"}}
+  new: {apiVersion: example.com/v1, kind: Database, spec: {image: "postgres:17.2"}}
+  expect: deny
+  names: [spec.image]
+  lookups: 1
+
+- name: a production database is rolled back
+  example: protect-production
+  cluster: *production
+  old: {apiVersion: example.com/v1, kind: Database, spec: {image: "postgres:16.4", storage: 20Gi}}
+  new: {apiVersion: example.com/v1, kind: Database, spec: {image: "postgres:15.8", storage: 10Gi}}
+  expect: deny
+  names: [spec.image, spec.storage]
+
+- name: a production database is deleted
+  example: protect-production
+  cluster: *production
+  old: {apiVersion: example.com/v1, kind: Database}
+  expect: deny
+  text: >-
+    production-databases: this object is protected: cannot delete it.
+    This is production. If it has to be, ask sre to break the glass.
+
+- name: a database is deleted in a sandbox
+  example: protect-production
+  cluster: &sandbox
+    objects: [{apiVersion: v1, kind: Namespace, metadata: {name: dev, labels: {env: sandbox}}}]
+  old: {apiVersion: example.com/v1, kind: Database}
+  expect: allow
+  lookups: 1
+
+- name: a database is rolled back in a sandbox
+  example: protect-production
+  cluster: *sandbox
+  old:
+    apiVersion: example.com/v1
+    kind: Database
+    metadata: {finalizers: [example.com/backup]}
+    spec: {image: "postgres:16.4", storage: 20Gi}
+  new: {apiVersion: example.com/v1, kind: Database, spec: {image: "postgres:15.8", storage: 10Gi}}
+  expect: allow
+  lookups: 1
+
+- name: a database is rolled back while its namespace cannot be read
+  example: protect-production
+  cluster: {fails: {v1/Namespace: "ServiceError: client error (Connect)"}}
+  old: {apiVersion: example.com/v1, kind: Database, spec: {image: "postgres:16.4"}}
+  new: {apiVersion: example.com/v1, kind: Database, spec: {image: "postgres:15.8"}}
+  expect: deny
+  code: 500
+  names: [spec.image]
+
+- name: sre breaks the glass on a database
+  example: protect-production
+  cluster: *production
+  request: {userInfo: {username: a, groups: [sre]}}
+  old:
+    apiVersion: example.com/v1
+    kind: Database
+    metadata: {annotations: {example.com/break-glass: INC-1}}
+  expect: warn
+  says: [break-glass]
+
+- name: someone else sets the same annotation
+  example: protect-production
+  cluster: *production
+  old:
+    apiVersion: example.com/v1
+    kind: Database
+    metadata: {annotations: {example.com/break-glass: INC-1}}
+  expect: deny
+  text: >-
+    production-databases: this object is protected: cannot delete it.
+    This is production. If it has to be, ask sre to break the glass.
+
+- name: a person removes the operator's finalizer
+  example: protect-production
+  cluster: *production
+  old: {apiVersion: example.com/v1, kind: Database, metadata: {finalizers: [example.com/backup]}}
+  new: {apiVersion: example.com/v1, kind: Database}
+  expect: deny
+  names: [metadata.finalizers]
+
+- name: the operator removes it
+  example: protect-production
+  cluster: *production
+  request: {userInfo: {username: "system:serviceaccount:database-system:operator"}}
+  old: {apiVersion: example.com/v1, kind: Database, metadata: {finalizers: [example.com/backup]}}
+  new: {apiVersion: example.com/v1, kind: Database}
+  expect: allow
+  audit: database-finalizers/operator
+
+- name: the operator's exception opens nothing else
+  example: protect-production
+  cluster: *production
+  request: {userInfo: {username: "system:serviceaccount:database-system:operator"}}
+  old: {apiVersion: example.com/v1, kind: Database}
+  expect: deny
+  text: >-
+    production-databases: this object is protected: cannot delete it.
+    This is production. If it has to be, ask sre to break the glass.
+
+- name: a production claim is deleted
+  example: protect-production
+  cluster: *production
+  old: {apiVersion: v1, kind: PersistentVolumeClaim}
+  expect: deny
+  text: >-
+    production-claims: this object is protected: cannot delete it.
+    This is production. If it has to be, ask sre to break the glass.
+
+- name: a production claim shrinks and loses its finalizer
+  example: protect-production
+  cluster: *production
+  old:
+    apiVersion: v1
+    kind: PersistentVolumeClaim
+    metadata: {finalizers: [kubernetes.io/pvc-protection]}
+    spec: {resources: {requests: {storage: 2Gi}}}
+  new: {apiVersion: v1, kind: PersistentVolumeClaim, spec: {resources: {requests: {storage: 1Gi}}}}
+  expect: deny
+  names: [spec.resources.requests.storage, metadata.finalizers]
+
+- name: Kubernetes releases a claim
+  example: protect-production
+  cluster: *production
+  request: {userInfo: {username: "system:serviceaccount:kube-system:pvc-protection-controller"}}
+  old:
+    apiVersion: v1
+    kind: PersistentVolumeClaim
+    metadata: {finalizers: [kubernetes.io/pvc-protection]}
+  new: {apiVersion: v1, kind: PersistentVolumeClaim}
+  expect: allow
+
+- name: a production namespace is deleted
+  example: protect-production
+  old: {apiVersion: v1, kind: Namespace, metadata: {labels: {env: production}}}
+  expect: deny
+  text: >-
+    production-namespaces: this object is protected: cannot delete it.
+    This is production. If it has to be, ask sre to break the glass.
+
+- name: its label is taken off
+  example: protect-production
+  old: {apiVersion: v1, kind: Namespace, metadata: {labels: {env: production}}}
+  new: {apiVersion: v1, kind: Namespace}
+  expect: deny
+  names: [metadata.labels.env]
+
+- name: a namespace becomes production
+  example: protect-production
+  old: {apiVersion: v1, kind: Namespace, metadata: {labels: {env: sandbox}}}
+  new: {apiVersion: v1, kind: Namespace, metadata: {labels: {env: production}}}
+  expect: allow
+
+- name: a sandbox is deleted
+  example: protect-production
+  old: {apiVersion: v1, kind: Namespace, metadata: {labels: {env: sandbox}}}
+  expect: allow
+
+- name: the databases' CRD is deleted
+  example: protect-production
+  old:
+    apiVersion: apiextensions.k8s.io/v1
+    kind: CustomResourceDefinition
+    metadata: {name: databases.example.com}
+  expect: deny
+  text: >-
+    database-crd: this object is protected: cannot delete it.
+    Every database would go with it, also those in production.
+
+- name: a draft is created
+  example: change-requests
+  new: {apiVersion: example.com/v1, kind: ChangeRequest, spec: {phase: Draft}}
+  expect: allow
+
+- name: a change request is created as approved
+  example: change-requests
+  new: {apiVersion: example.com/v1, kind: ChangeRequest, spec: {phase: Approved}}
+  expect: deny
+  names: [spec.phase]
+  says: [Create it as a Draft.]
+
+- name: a draft goes to review
+  example: change-requests
+  old: {apiVersion: example.com/v1, kind: ChangeRequest, spec: {phase: Draft, plan: a}}
+  new: {apiVersion: example.com/v1, kind: ChangeRequest, spec: {phase: Review, plan: b}}
+  expect: allow
+
+- name: a draft jumps to done
+  example: change-requests
+  old: {apiVersion: example.com/v1, kind: ChangeRequest, spec: {phase: Draft}}
+  new: {apiVersion: example.com/v1, kind: ChangeRequest, spec: {phase: Done}}
+  expect: deny
+  names: [spec.phase]
+  says: ['it may go to "Review" or "Dropped"']
+
+- name: a plan changes in review
+  example: change-requests
+  old: {apiVersion: example.com/v1, kind: ChangeRequest, spec: {phase: Review, plan: a}}
+  new: {apiVersion: example.com/v1, kind: ChangeRequest, spec: {phase: Review, plan: b}}
+  expect: deny
+  names: [spec.plan]
+
+- name: its author approves it
+  example: change-requests
+  old: {apiVersion: example.com/v1, kind: ChangeRequest, spec: {phase: Review}}
+  new: {apiVersion: example.com/v1, kind: ChangeRequest, spec: {phase: Approved}}
+  expect: deny
+  names: [spec.phase]
+  says: [Only approvers can approve.]
+
+- name: an approver does
+  example: change-requests
+  request: {userInfo: {username: a, groups: [approvers]}}
+  old: {apiVersion: example.com/v1, kind: ChangeRequest, spec: {phase: Review}}
+  new: {apiVersion: example.com/v1, kind: ChangeRequest, spec: {phase: Approved}}
+  expect: allow
+
+- name: an approver cannot skip the review
+  example: change-requests
+  request: {userInfo: {username: a, groups: [approvers]}}
+  old: {apiVersion: example.com/v1, kind: ChangeRequest, spec: {phase: Draft}}
+  new: {apiVersion: example.com/v1, kind: ChangeRequest, spec: {phase: Approved}}
+  expect: deny
+  names: [spec.phase]

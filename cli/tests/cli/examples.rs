@@ -1,6 +1,8 @@
-//! The examples are what `manifest` makes of `examples/settings`.
+//! The examples are what `manifest` makes of `examples/settings`, and `check` agrees with their cases.
 
+use field_guard_testkit::case::cases_in;
 use field_guard_testkit::files::{self, example_names};
+use serde_json::{Value, json};
 
 use crate::Desk;
 
@@ -65,5 +67,43 @@ fn each_lints_clean_and_reads_back_as_itself() {
             files::read(format!("examples/{name}.yaml")).ends_with(&printed),
             "{name}"
         );
+    }
+}
+
+/// The objects of a case's `cluster`. Those under `has` read `apiVersion/Kind namespace/name`.
+fn objects_of(cluster: &Value) -> Vec<Value> {
+    let listed = |key: &str| cluster[key].as_array().cloned().unwrap_or_default();
+    let bare = |address: Value| {
+        let (kind, name) = address.as_str()?.split_once(' ')?;
+        let (api_version, kind) = kind.rsplit_once('/')?;
+        let (namespace, name) = name.split_once('/')?;
+        let metadata = json!({"namespace": namespace, "name": name});
+        Some(json!({"apiVersion": api_version, "kind": kind, "metadata": metadata}))
+    };
+    let bare_objects = listed("has").into_iter().map(|it| bare(it).unwrap());
+    bare_objects.chain(listed("objects")).collect()
+}
+
+#[test]
+fn check_gives_each_case_its_answer() {
+    let desk = Desk::empty();
+    let as_written = files::yaml(&files::read("tests/cases/examples.yaml"));
+    for (index, case) in cases_in("examples").iter().enumerate() {
+        let cluster = &as_written[index]["cluster"];
+        // No look-up fails offline.
+        if cluster.get("fails").is_some() {
+            continue;
+        }
+        let review = json!({"kind": "AdmissionReview", "request": case.request()});
+        let objects = json!({"kind": "List", "items": objects_of(cluster)});
+        desk.put("review.json", review.to_string());
+        desk.put("objects.json", objects.to_string());
+        let run = desk.run(&format!(
+            "check @/examples/{}.yaml --request review.json --objects objects.json -o json",
+            case.example.as_ref().unwrap()
+        ));
+        let verdict = &run.json()["results"][0]["verdict"];
+        assert_eq!(*verdict, case.expect, "{}: {run:?}", case.name);
+        assert_eq!(run.code, i32::from(case.expect == "deny"));
     }
 }

@@ -1,5 +1,7 @@
 //! Subresources, conflicts, collections, and the everyday examples.
 
+mod production;
+
 use field_guard_e2e::command::manifest;
 use field_guard_testkit::files;
 use serde_json::{Value, json};
@@ -15,6 +17,8 @@ pub const ALL: &[Scenario] = &[
     ),
     ("frozen labels", frozen_labels),
     ("grow-only storage", storage),
+    ("protect production", production::scenario),
+    ("a state machine", change_requests),
     ("replicas that the autoscaler owns", autoscaled),
     (
         "an unforced apply conflicts with the autoscaler",
@@ -148,6 +152,36 @@ fn storage(stage: &Stage) {
             .person
             .patch("pvc data", &json!({"spec": size("9Gi")}))
             .is_denied("it may only increase");
+    });
+}
+
+fn change_requests(stage: &Stage) {
+    let person = &stage.person;
+    let create = |spec: Value| {
+        let request = object("example.com/v1", "ChangeRequest", "move", spec);
+        person.send("create", &request)
+    };
+    let change_with = |flags: &str, spec: Value| {
+        person.patch(
+            &format!("changerequest move {flags}"),
+            &json!({"spec": spec}),
+        )
+    };
+    let change = |spec| change_with("", spec);
+    let change_as_approver = |spec| change_with("--as-group=approvers", spec);
+    stage.under_example("change-requests", || {
+        create(json!({"phase": "Approved"})).is_denied("Create it as a Draft.");
+        create(json!({"plan": "a"})).succeeds_silently();
+        change(json!({"phase": "Done"})).is_denied(r#"it may go to "Review" or "Dropped""#);
+        change(json!({"phase": "Review", "plan": "b"})).succeeds_silently();
+        change(json!({"phase": "Approved"})).is_denied("Only approvers can approve.");
+        change_as_approver(json!({"phase": "Approved", "plan": "c"})).is_denied("spec.plan");
+        change_as_approver(json!({"phase": "Approved"})).succeeds_silently();
+        change(json!({"phase": "Done"})).succeeds_silently();
+        change(json!({"phase": null})).is_denied("spec.phase");
+        person
+            .run("label changerequest move archived=true")
+            .succeeds_silently();
     });
 }
 

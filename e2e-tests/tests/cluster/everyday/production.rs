@@ -1,0 +1,204 @@
+//! `protect-production.yaml`, with a namespace that is labelled as production and one that is not.
+
+use field_guard_e2e::cluster::Kubectl;
+use field_guard_e2e::programs::wait_until;
+use serde_json::{Value, json};
+
+use crate::objects::object;
+use crate::stage::Stage;
+
+const PRODUCTION: &str = "shop";
+const SANDBOX: &str = "sandbox";
+
+const OPERATOR: &str = "system:serviceaccount:database-system:operator";
+const CLAIM_CONTROLLER: &str = "system:serviceaccount:kube-system:pvc-protection-controller";
+const NAMESPACE_CONTROLLER: &str = "system:serviceaccount:kube-system:namespace-controller";
+
+const AS_SRE: &str = "--as-group=sre";
+const PROTECTED: &str = "this object is protected";
+
+pub fn scenario(stage: &Stage) {
+    let class = json!({"apiVersion": "storage.k8s.io/v1", "kind": "StorageClass", "metadata": {"name": "growing"}, "provisioner": "p", "allowVolumeExpansion": true});
+    stage.admin.send("create", &class).succeeds();
+    for namespace in [PRODUCTION, SANDBOX] {
+        stage.api.create_namespace(namespace);
+        create_database_and_claim(&stage.admin, namespace);
+    }
+    let label = format!("label namespace {PRODUCTION} env=production");
+    stage.admin.run(&label).succeeds();
+
+    let documents = stage.example("protect-production");
+    stage.under(&documents, || {
+        // Until the role is there, production cannot be told from the rest, and all is guarded.
+        let deletion = format!("delete database db -n {SANDBOX} --dry-run=server");
+        stage.person.run(&deletion).is_denied("look-up failed");
+        grant_look_ups(stage, &documents);
+
+        nothing_can_be_deleted(stage);
+        storage_and_versions_only_rise(stage);
+        finalizers_are_for_their_controllers(stage);
+        the_sandbox_is_free(stage);
+        sre_deletes_a_database(stage);
+        sre_retires_the_namespace(stage);
+    });
+}
+
+fn create_database_and_claim(admin: &Kubectl, namespace: &str) {
+    let create = format!("create -n {namespace}");
+    let spec = json!({"image": "postgres:15.8", "storage": "10Gi"});
+    let mut database = object("example.com/v1", "Database", "db", spec);
+    database["metadata"]["finalizers"] = json!(["example.com/backup"]);
+    admin.send(&create, &database).succeeds();
+
+    let spec = json!({"accessModes": ["ReadWriteOnce"], "storageClassName": "growing", "resources": {"requests": {"storage": "1Gi"}}});
+    let claim = object("v1", "PersistentVolumeClaim", "data", spec);
+    admin.send(&create, &claim).succeeds();
+    // The API server lets only a bound claim change its size, and shrink to above its capacity.
+    let bound = json!({"status": {"phase": "Bound", "capacity": {"storage": "1Gi"}}});
+    let status = format!("pvc data -n {namespace} --subresource=status");
+    admin.patch(&status, &bound).succeeds();
+}
+
+fn grant_look_ups(stage: &Stage, documents: &[Value]) {
+    let is_rbac = |it: &&Value| it["kind"] != "ClusterAdmissionPolicy";
+    for document in documents.iter().filter(is_rbac) {
+        stage.admin.send("create", document).succeeds();
+    }
+    let account = stage.api.policy_server_account();
+    let may_get = || Ok(account.run("auth can-i get namespaces").succeeded);
+    wait_until("RBAC is in force", may_get).unwrap();
+}
+
+fn database_in(namespace: &str) -> String {
+    format!("database db -n {namespace}")
+}
+
+fn claim_in(namespace: &str) -> String {
+    format!("pvc data -n {namespace}")
+}
+
+/// No controller runs here to take finalizers off, so kubectl must not wait for one.
+fn deletion_of(target: &str) -> String {
+    format!("delete {target} --wait=false")
+}
+
+fn no_finalizers() -> Value {
+    json!({"metadata": {"finalizers": null}})
+}
+
+fn broken_glass() -> Value {
+    json!({"metadata": {"annotations": {"example.com/break-glass": "INC-1"}}})
+}
+
+fn nothing_can_be_deleted(stage: &Stage) {
+    let Stage { person, admin, .. } = stage;
+    let namespace = format!("namespace {PRODUCTION}");
+    for target in [
+        &database_in(PRODUCTION),
+        &claim_in(PRODUCTION),
+        &namespace,
+        "crd databases.example.com",
+    ] {
+        person.run(&deletion_of(target)).is_denied(PROTECTED);
+    }
+    let controller = admin.as_user(NAMESPACE_CONTROLLER);
+    let claim = deletion_of(&claim_in(PRODUCTION));
+    controller.run(&claim).is_denied(PROTECTED);
+    let operator = admin.as_user(OPERATOR);
+    let database = deletion_of(&database_in(PRODUCTION));
+    operator.run(&database).is_denied(PROTECTED);
+
+    for door in ["", "--subresource=status"] {
+        for label in [Value::Null, json!("test")] {
+            let patch = json!({"metadata": {"labels": {"env": label}}});
+            let outcome = person.patch(&format!("{namespace} {door}"), &patch);
+            outcome.is_denied("metadata.labels.env is create-only");
+        }
+    }
+}
+
+fn storage_and_versions_only_rise(stage: &Stage) {
+    let database = database_in(PRODUCTION);
+    let change = |spec: Value| stage.person.patch(&database, &json!({"spec": spec}));
+    change(json!({"storage": "20Gi"})).succeeds_silently();
+    change(json!({"storage": "15Gi"})).is_denied("spec.storage");
+    for refused in ["postgres:17.2", "postgres:15.7", "postgres:latest"] {
+        change(json!({"image": refused})).is_denied("spec.image");
+    }
+    for next in ["postgres:16.4-alpine", "postgres:17.2"] {
+        change(json!({"image": next})).succeeds_silently();
+    }
+
+    let resize = |size: &str| {
+        let patch = json!({"spec": {"resources": {"requests": {"storage": size}}}});
+        stage.person.patch(&claim_in(PRODUCTION), &patch)
+    };
+    resize("10Gi").succeeds_silently();
+    resize("9Gi").is_denied("it may only increase");
+}
+
+fn finalizers_are_for_their_controllers(stage: &Stage) {
+    let (database, claim) = (database_in(PRODUCTION), claim_in(PRODUCTION));
+    for target in [&database, &claim, &format!("{claim} --subresource=status")] {
+        let outcome = stage.person.patch(target, &no_finalizers());
+        outcome.is_denied("metadata.finalizers");
+    }
+    for (controller, target) in [(OPERATOR, database), (CLAIM_CONTROLLER, claim)] {
+        let target = format!("{target} --dry-run=server");
+        let controller = stage.admin.as_user(controller);
+        let outcome = controller.patch(&target, &no_finalizers());
+        outcome.succeeds_silently();
+    }
+}
+
+fn the_sandbox_is_free(stage: &Stage) {
+    let person = &stage.person;
+    let rollback = json!({"spec": {"image": "postgres:13", "storage": "1Gi"}});
+    let outcome = person.patch(&database_in(SANDBOX), &rollback);
+    outcome.succeeds_silently();
+
+    let namespace = deletion_of(&format!("namespace {SANDBOX}"));
+    person.run(&namespace).succeeds_silently();
+    let controller = stage.admin.as_user(NAMESPACE_CONTROLLER);
+    for target in [database_in(SANDBOX), claim_in(SANDBOX)] {
+        controller.run(&deletion_of(&target)).succeeds_silently();
+        person.patch(&target, &no_finalizers()).succeeds_silently();
+        assert_is_gone(stage, &target);
+    }
+}
+
+fn sre_deletes_a_database(stage: &Stage) {
+    let (person, database) = (&stage.person, database_in(PRODUCTION));
+    let by_sre = deletion_of(&format!("{database} {AS_SRE}"));
+    person.run(&by_sre).is_denied(PROTECTED);
+    person.patch(&database, &broken_glass()).succeeds_silently();
+    person.run(&deletion_of(&database)).is_denied(PROTECTED);
+    person.run(&by_sre).warns("break-glass");
+
+    let outcome = person.patch(&database, &no_finalizers());
+    outcome.is_denied("The operator removes it");
+    let operator = stage.admin.as_user(OPERATOR);
+    let outcome = operator.patch(&database, &no_finalizers());
+    outcome.succeeds_silently();
+    assert_is_gone(stage, &database);
+}
+
+fn sre_retires_the_namespace(stage: &Stage) {
+    let (person, namespace) = (&stage.person, format!("namespace {PRODUCTION}"));
+    let mut patch = broken_glass();
+    patch["metadata"]["labels"] = json!({"env": null});
+    let outcome = person.patch(&format!("{namespace} {AS_SRE}"), &patch);
+    outcome.warns("break-glass");
+    person.run(&deletion_of(&namespace)).succeeds_silently();
+
+    // policy-server remembers the label for a few seconds, and the controller tries again.
+    let controller = stage.admin.as_user(NAMESPACE_CONTROLLER);
+    let claim = deletion_of(&claim_in(PRODUCTION));
+    let is_admitted = || Ok(controller.run(&claim).succeeded);
+    wait_until("the claim can be deleted", is_admitted).unwrap();
+}
+
+fn assert_is_gone(stage: &Stage, target: &str) {
+    let outcome = stage.admin.run(&format!("get {target} --ignore-not-found"));
+    assert_eq!(outcome.succeeds().stdout, "");
+}
