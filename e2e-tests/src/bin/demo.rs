@@ -1,7 +1,8 @@
-//! Shows the built module judging the stories' recorded requests under the examples' settings.
+//! Shows the built module judging recorded requests and test cases under the examples' settings.
 
 use field_guard_e2e::module::POLICY;
-use field_guard_testkit::engine::{Engine, outcome, words};
+use field_guard_testkit::case::cases_in;
+use field_guard_testkit::engine::{Engine, outcome, payload, words};
 use field_guard_testkit::files::{example_settings, recorded};
 use serde_json::Value;
 
@@ -101,25 +102,57 @@ const STORIES: [(&str, &[Scene]); 5] = [
     ),
 ];
 
+/// Stories whose scenes are cases in `tests/cases/examples.yaml`, by their names.
+const STORIES_FROM_CASES: [(&str, &[&str]); 2] = [
+    (
+        "Production is protected, and the rest is not",
+        &[
+            "a production database goes to the next major version",
+            "a production database skips a major version",
+            "a production database is deleted",
+            "a database is deleted in a sandbox",
+        ],
+    ),
+    (
+        "A change request takes its phases in order",
+        &["a draft goes to review", "a draft jumps to done"],
+    ),
+];
+
 fn main() {
     for (number, (title, scenes)) in (1..).zip(STORIES) {
         println!("\nStory {number}: {title}");
         for (scene, example, file) in scenes {
             let request = recorded(&format!("{file}.json"));
             let response = POLICY.judge(&example_settings(example), &request);
-            println!(
-                "\n  {scene} (examples/{example}.yaml)\n    => {}",
-                verdict(&response)
-            );
-            for line in words(&response).lines() {
-                println!("       {}", line.replace("; ", ";\n       "));
-            }
-            if let Some(object) = response.get("mutated_object") {
-                let paths = json_patch::diff(&request["object"], object).0;
-                let paths: Vec<_> = paths.iter().map(|it| it.path().as_str()).collect();
-                println!("       patched: {}", paths.join(", "));
-            }
+            show(scene, example, &request, &response);
         }
+    }
+
+    let cases = cases_in("examples");
+    for (number, (title, names)) in (STORIES.len() + 1..).zip(STORIES_FROM_CASES) {
+        println!("\nStory {number}: {title}");
+        for name in names {
+            let case = cases.iter().find(|it| it.name == *name).expect(name);
+            let example = case.example.as_ref().expect("a case of an example");
+            let request = case.request();
+            let response = POLICY.validate(&payload(&case.settings(), &request), &case.cluster);
+            let scene = name[..1].to_uppercase() + &name[1..];
+            show(&scene, example, &request, &response);
+        }
+    }
+}
+
+fn show(scene: &str, example: &str, request: &Value, response: &Value) {
+    println!("\n  {scene} (examples/{example}.yaml)");
+    println!("    => {}", verdict(response));
+    for line in words(response).lines() {
+        println!("       {}", line.replace("; ", ";\n       "));
+    }
+    if let Some(object) = response.get("mutated_object") {
+        let paths = json_patch::diff(&request["object"], object).0;
+        let paths: Vec<_> = paths.iter().map(|it| it.path().as_str()).collect();
+        println!("       patched: {}", paths.join(", "));
     }
 }
 
