@@ -7,7 +7,7 @@
 version: 0.1.0
 name: field-guard
 displayName: Field Guard
-createdAt: 2026-12-25T04:03:47.717113901Z
+createdAt: 2026-12-25T16:37:21.36551643Z
 description: Guards how the fields of any Kubernetes object may change, and tolerates the dry-runs, restores and controllers that it should.
 license: Apache-2.0
 homeURL: https://example.com/field-guard
@@ -43,11 +43,11 @@ recommendations:
 annotations:
   kubewarden/mutation: 'true'
   kubewarden/questions-ui: |
-    # The form covers the usual rule. Other checks, entry options and exceptions are edited as YAML.
+    # The form covers the usual rule. Other checks, entry options, conditions and exceptions are edited as YAML.
     questions:
       - variable: rules
         label: Rules
-        description: Each rule selects kinds and says which of their fields are guarded. Edit as YAML for references, escape hatches, conditions and exceptions.
+        description: Each rule selects kinds and says which of their fields are guarded. Edit as YAML for set-once and grow-only fields, transitions, version steps, defaults, conditions (also on another object), references, escape hatches and exceptions. docs/guide.md in the policy's source has the lines for each.
         group: Settings
         type: sequence[
         required: true
@@ -77,7 +77,7 @@ annotations:
             default: []
           - variable: createOnly
             label: Create-only fields
-            tooltip: Paths that an update may not change, such as spec.containers[name=*].image.
+            tooltip: Paths that an update may not change, such as spec.containers[name=*].image, or spec.zones[=eu-*] for some items of a set. To permit some changes (allow, transitions, maxStep), edit as YAML.
             group: Settings
             type: array[
             default: []
@@ -89,7 +89,7 @@ annotations:
             default: []
           - variable: mutable
             label: Mutable fields
-            tooltip: Paths taken out of the create-only and owned ones.
+            tooltip: Paths taken out of the create-only and owned ones, such as spec.features[=beta-*]. To free one only under a condition (when), edit as YAML.
             group: Settings
             type: array[
             default: []
@@ -101,7 +101,7 @@ annotations:
             default: []
           - variable: denyDelete
             label: Deny deletion
-            tooltip: This stops controllers too.
+            tooltip: This stops controllers too. To protect only some objects, such as those in labelled namespaces, add a condition (when) as YAML.
             group: Settings
             type: boolean
             default: false

@@ -1,8 +1,8 @@
-# The form covers the usual rule. Other checks, entry options and exceptions are edited as YAML.
+# The form covers the usual rule. Other checks, entry options, conditions and exceptions are edited as YAML.
 questions:
   - variable: rules
     label: Rules
-    description: Each rule selects kinds and says which of their fields are guarded. Edit as YAML for references, escape hatches, conditions and exceptions.
+    description: Each rule selects kinds and says which of their fields are guarded. Edit as YAML for set-once and grow-only fields, transitions, version steps, defaults, conditions (also on another object), references, escape hatches and exceptions. docs/guide.md in the policy's source has the lines for each.
     group: Settings
     type: sequence[
     required: true
@@ -32,7 +32,7 @@ questions:
         default: []
       - variable: createOnly
         label: Create-only fields
-        tooltip: Paths that an update may not change, such as spec.containers[name=*].image.
+        tooltip: Paths that an update may not change, such as spec.containers[name=*].image, or spec.zones[=eu-*] for some items of a set. To permit some changes (allow, transitions, maxStep), edit as YAML.
         group: Settings
         type: array[
         default: []
@@ -44,7 +44,7 @@ questions:
         default: []
       - variable: mutable
         label: Mutable fields
-        tooltip: Paths taken out of the create-only and owned ones.
+        tooltip: Paths taken out of the create-only and owned ones, such as spec.features[=beta-*]. To free one only under a condition (when), edit as YAML.
         group: Settings
         type: array[
         default: []
@@ -56,7 +56,7 @@ questions:
         default: []
       - variable: denyDelete
         label: Deny deletion
-        tooltip: This stops controllers too.
+        tooltip: This stops controllers too. To protect only some objects, such as those in labelled namespaces, add a condition (when) as YAML.
         group: Settings
         type: boolean
         default: false
