@@ -35,7 +35,7 @@ impl Rule {
             when.iter().all(|it| known(it) != Some(false))
                 && when.iter().any(|it| known(it).is_none())
         };
-        let open = (self.whens())
+        let open = (self.whens().into_iter())
             .filter(|it| it.paths.is_some_and(|it| it.iter().any(is_about_a_field)))
             .map(|it| it.conditions)
             .filter(is_open)
@@ -65,7 +65,7 @@ impl<'r> Case<'r> {
     ) -> Self {
         let holds = |it: &Condition| known(it).unwrap_or_else(|| it.is_among(supposed));
         let fails = |when: &&[Condition]| !when.iter().all(holds);
-        let of_entries = || rule.whens().filter(|it| it.paths.is_some());
+        let of_entries = || rule.whens().into_iter().filter(|it| it.paths.is_some());
         let whens = of_entries().map(|it| it.conditions);
         let mut case = Case {
             rule,

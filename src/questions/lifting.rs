@@ -186,7 +186,7 @@ fn texts_named_for<'r>(label: &Path, rules: impl Iterator<Item = &'r Rule>) -> B
                 .map(|it| example_of(&Glob::from(&*it))),
         );
 
-        let conditions = rule.whens().flat_map(|it| it.conditions);
+        let conditions = rule.whens().into_iter().flat_map(|it| it.conditions);
         let on_it = conditions.filter(|it| it.object.is_none() && it.subject.path == *label);
         texts.extend(on_it.flat_map(texts_of));
     }

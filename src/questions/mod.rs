@@ -39,6 +39,6 @@ pub use patterns::{NameOf, Pattern};
 pub use peers::Peers;
 pub use scaling::OpenCount;
 pub use shape::{Shape, Sort};
-pub use watch::{Items, OtherFields, Parts, Watch};
 pub use sorts::{Wanted, WrongSort};
 pub use switches::{Gap, NAMESPACE_NAME_LABEL, Switch, Switched};
+pub use watch::{Items, OtherFields, Parts, Watch};

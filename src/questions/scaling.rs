@@ -96,7 +96,7 @@ impl Rule {
     pub fn could_meet_scale(&self, count: &Path) -> bool {
         let is_carried =
             |it: &Operand| it.is_identity() || (it.start == Start::Top && it.path == *count);
-        let conditions = self.whens().flat_map(|it| it.conditions);
+        let conditions = self.whens().into_iter().flat_map(|it| it.conditions);
         let read = conditions.flat_map(|it| it.own_readings().map(|(_, operand)| operand));
         let fallbacks = (self.create_only.iter()).filter_map(|it| it.default_from.as_deref());
         read.chain(fallbacks).all(is_carried)
