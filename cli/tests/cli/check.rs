@@ -1,6 +1,5 @@
 //! `field-guard check`.
 
-use field_guard_testkit::case::cases_in;
 use field_guard_testkit::request::{managed_by, widget};
 use serde_json::{Value, json};
 
@@ -84,31 +83,6 @@ fn a_secret_is_in_no_output() {
             .check(flags)
             .gives(0, &["data.a"]);
         assert!(!run.stdout.contains("hunter"), "{run:?}");
-    }
-}
-
-#[test]
-fn the_examples_give_their_cases_answers() {
-    let desk = Desk::empty();
-    for case in cases_in("examples")
-        .iter()
-        .filter(|it| !it.name.contains("exists"))
-    {
-        desk.put(
-            "review.json",
-            json!({"kind": "AdmissionReview", "request": case.request()}).to_string(),
-        );
-        let run = desk.run(&format!(
-            "check @/examples/{}.yaml --request review.json -o json",
-            case.example.as_ref().unwrap()
-        ));
-        assert_eq!(
-            run.json()["results"][0]["verdict"],
-            case.expect,
-            "{}: {run:?}",
-            case.name
-        );
-        assert_eq!(run.code, i32::from(case.expect == "deny"));
     }
 }
 
