@@ -90,13 +90,8 @@ pub fn judge(
 
 impl<'s> Hearing<'s, '_> {
     fn verdict(&mut self, request: &Request<'_>) -> Verdict {
-        let Pass {
-            report,
-            edits,
-            exceptions,
-            memory_of_exceptions: _held,
-            ..
-        } = Pass::run(self, request, self.reverts_for(request));
+        let pass = Pass::run(self, request, self.reverts_for(request));
+        let (report, edits) = (pass.report, pass.edits);
         let mut verdict = if report.denies() {
             denial(request, report)
         } else if edits.is_empty() {
@@ -108,20 +103,15 @@ impl<'s> Hearing<'s, '_> {
                 Err(error) => Response::unjudged(INTERNAL_ERROR, &error).into(),
             }
         };
-        verdict.response.exceptions = exceptions;
+        verdict.response.exceptions = pass.exceptions;
         verdict
     }
 
     /// A mutating policy sees an object that the API server has yet to finish: a Service that is
     /// replaced has no `clusterIP` yet. So what looks like a denial here may be none.
     fn reverts_alone(&mut self, request: &Request<'_>) -> Verdict {
-        let Pass {
-            report,
-            edits,
-            exceptions,
-            memory_of_exceptions: _held,
-            ..
-        } = Pass::run(self, request, self.reverts_for(request));
+        let pass = Pass::run(self, request, self.reverts_for(request));
+        let (report, edits) = (pass.report, pass.edits);
         if edits.is_empty() {
             return silent_admission();
         }
@@ -129,7 +119,7 @@ impl<'s> Hearing<'s, '_> {
             // A denial wins over a revert, so none may be hidden from the validating policy.
             Ok((object, again)) if again.denials() >= report.denials() => {
                 let mut verdict = admission(report.with_reverts_alone(), Some(object));
-                verdict.response.exceptions = exceptions;
+                verdict.response.exceptions = pass.exceptions;
                 verdict
             }
             Ok(_) | Err(_) => silent_admission(),

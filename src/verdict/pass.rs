@@ -27,7 +27,7 @@ pub struct Pass<'a, 's> {
     pub edits: Edits<'a>,
     /// The `rule/exception` pairs that matched.
     pub exceptions: Vec<String>,
-    pub memory_of_exceptions: Memory,
+    memory_of_exceptions: Memory,
     request: Request<'a>,
     reverts: Reverts,
     is_trial: bool,

@@ -39,40 +39,35 @@ impl<'a> Guard<'a> {
     // Kept apart from the walk, whose frame is on the stack once for each level.
     #[inline(never)]
     pub fn judge(&self, spot: &Spot<'a, '_>, arrival: Arrival, refuse: &mut Refuse<'_, 'a>) {
-        let values = spot.place.values();
-        let truths = values.map(|it| spot.is_set(it, self.equivalence));
-        let kept = |value: Option<Node<'a>>, truth, is_dropped: bool| {
-            value.filter(|_| truth != Some(Truth::Fails) && !is_dropped)
-        };
-        let doubts = truths.and_then(Truth::doubt);
+        let with_truths = (spot.place.values()).map(|it| (it, spot.is_set(it, self.equivalence)));
+        let doubts = with_truths.and_then(|(_, truth)| truth.doubt());
+        let maybe_set = with_truths.and_then(|(it, truth)| (truth != Truth::Fails).then_some(it));
+        let surely_set = with_truths.and_then(|(it, truth)| (truth == Truth::Holds).then_some(it));
 
-        // A value may be unset if an undecided path takes all that is in it. To set a value needs other
+        // A value is unset if an undecided path takes all that is in it. To set a value needs other
         // words than to change one, so each way that this could come out has to be permitted.
+        let outcomes = [
+            maybe_set,
+            surely_set,
+            Sides::of(surely_set.old, maybe_set.new),
+            Sides::of(maybe_set.old, surely_set.new),
+        ];
+        let possible = match (doubts.old, doubts.new) {
+            (None, None) => 1,
+            (Some(old), Some(new)) if old != new => 4,
+            _ => 2,
+        };
         let mut is_refused = false;
-        for (drops_old, drops_new) in [(false, false), (true, true), (true, false), (false, true)] {
-            let dropped = Sides::of(
-                doubts.old.filter(|_| drops_old),
-                doubts.new.filter(|_| drops_new),
-            );
-            let has_doubts_to_drop =
-                (dropped.old.is_some(), dropped.new.is_some()) == (drops_old, drops_new);
-            let can_part = drops_old == drops_new || doubts.old != doubts.new;
-            if is_refused || !has_doubts_to_drop || !can_part {
-                continue;
+        for own in outcomes.into_iter().take(possible) {
+            let compared = self.compared(spot, arrival, own);
+            self.judge_values(spot, compared, &mut |place, reason, doubt, undo| {
+                is_refused = true;
+                let doubt = Doubt::graver(doubt, Doubt::graver(doubts.old, doubts.new));
+                refuse(place, reason, doubt, undo);
+            });
+            if is_refused {
+                break;
             }
-            let own = Sides::of(
-                kept(values.old, truths.old, drops_old),
-                kept(values.new, truths.new, drops_new),
-            );
-            let doubt = Doubt::graver(doubts.old, doubts.new);
-            self.judge_values(
-                spot,
-                self.compared(spot, arrival, own),
-                &mut |place, reason, own_doubt, undo| {
-                    is_refused = true;
-                    refuse(place, reason, Doubt::graver(own_doubt, doubt), undo);
-                },
-            );
         }
     }
 
