@@ -1,12 +1,13 @@
 //! Passes one request through the policies in the API server's order: mutating, then validating.
 
-use field_guard_policy::internal::{Effect, Failure, Miss, Objects, Verdict};
-use field_guard_policy::{ObjectRef, Response};
+use field_guard_policy::Response;
+use field_guard_policy::internal::{Effect, Verdict};
 use serde_json::Value;
 
 use super::conversions::Conversions;
 use super::judgement::Judgement;
-use super::objects::{Identity, Inventory, Object};
+use super::objects::Inventory;
+use super::offline::Offline;
 use super::routing::{Route, Router, is_exempt};
 use crate::error::{Cause, Origin, Result};
 use crate::kinds::Catalog;
@@ -132,7 +133,7 @@ impl Asking<'_> {
         }
     }
 
-    fn would_object(&self, request: &Value) -> std::result::Result<bool, Cause> {
+    fn would_object(&mut self, request: &Value) -> std::result::Result<bool, Cause> {
         let verdict = self.judged(request, &request.to_string())?;
         Ok(!verdict.response.accepted || !verdict.objections.is_empty())
     }
@@ -147,14 +148,15 @@ impl Asking<'_> {
     }
 
     /// `text` is the request as JSON.
-    fn judged(&self, request: &Value, text: &str) -> std::result::Result<Verdict, Cause> {
-        let objects = &mut Offline {
-            inventory: self.inventory,
-            catalog: self.catalog,
-            installation: self.policy.installation.as_ref(),
-            not_yet_stored: Identity::created_by(request),
-        };
-        let verdict = self.policy.settings.judge(text, objects);
+    fn judged(&mut self, request: &Value, text: &str) -> std::result::Result<Verdict, Cause> {
+        let installation = self.policy.installation.as_ref();
+        let mut objects = Offline::new(request, self.inventory, self.catalog, installation);
+        let verdict = self.policy.settings.judge(text, &mut objects);
+        for note in objects.notes {
+            if !self.notes.contains(&note) {
+                self.notes.push(note);
+            }
+        }
         verdict.map_err(|it| Cause::BadRequest(format!("cannot judge this request: {it}")))
     }
 
@@ -177,39 +179,5 @@ impl Asking<'_> {
             (response.accepted, response.code) = (true, None);
             verdict.objections.retain(|it| it.effect == Effect::Warn);
         }
-    }
-}
-
-/// Answers look-ups from the given objects.
-struct Offline<'a> {
-    inventory: &'a Inventory,
-    catalog: &'a Catalog,
-    installation: Option<&'a Installation>,
-    /// An object cannot refer to itself while it is being created.
-    not_yet_stored: Option<Identity>,
-}
-
-impl Offline<'_> {
-    fn look_up(&self, object: &ObjectRef) -> std::result::Result<&Object, Miss> {
-        let is_granted = |it: &Installation| it.may_look_up(&object.api_version, &object.kind);
-        if !self.installation.is_none_or(is_granted) {
-            return Err(Miss::Failed(Failure::KindNotGranted));
-        }
-        match self.inventory.find(object, self.catalog)? {
-            found if Some(&found.identity) == self.not_yet_stored.as_ref() => {
-                Err(Miss::NoSuchObject)
-            }
-            found => Ok(found),
-        }
-    }
-}
-
-impl Objects for Offline<'_> {
-    fn find(&mut self, object: &ObjectRef) -> std::result::Result<(), Miss> {
-        self.look_up(object).map(drop)
-    }
-
-    fn read(&mut self, object: &ObjectRef, _: &[String]) -> std::result::Result<String, Miss> {
-        Ok(self.look_up(object)?.to_json().to_string())
     }
 }

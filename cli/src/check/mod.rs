@@ -4,6 +4,7 @@ mod admission;
 mod conversions;
 mod judgement;
 mod objects;
+mod offline;
 mod print;
 mod routing;
 mod writes;

@@ -27,19 +27,6 @@ pub struct Identity {
     pub name: String,
 }
 
-impl Identity {
-    /// That of a request's object, if the request creates it.
-    pub fn created_by(request: &Value) -> Option<Identity> {
-        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
-        (request["operation"] == "CREATE").then(|| Identity {
-            group: text(&request["kind"]["group"]),
-            kind: text(&request["kind"]["kind"]),
-            namespace: text(&request["namespace"]),
-            name: text(&request["object"]["metadata"]["name"]),
-        })
-    }
-}
-
 impl fmt::Display for Identity {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let slash = if self.namespace.is_empty() { "" } else { "/" };

@@ -242,7 +242,28 @@ fn a_condition_reads_another_object_among_those_given_if_it_is_granted() {
     };
     desk.put("policy.yaml", manifest(json!([rule]), "").stdout);
     check("prod").gives(0, &["1 reverted"]);
-    check("test").gives(0, &["1 admitted"]);
+    assert!(
+        !check("test")
+            .gives(0, &["1 admitted"])
+            .stdout
+            .contains("note")
+    );
+    desk.check("")
+        .gives(0, &["a condition reads a Namespace that was not given"]);
     desk.put("policy.yaml", installed(rule, json!({})).to_string());
     check("test").gives(1, &["could not be decided", "contextAwareResources"]);
+}
+
+#[test]
+fn a_condition_finds_the_requests_own_object_as_it_is_stored() {
+    let itself = json!({"apiVersion": "example.com/v1", "kind": "Widget", "name": {"path": "metadata.name"}});
+    let when = json!([{"object": itself, "path": "spec.locked", "in": [true]}]);
+    let desk = Desk::with_rule(json!({"when": when, "createOnly": "spec.size"}));
+    let widget = |locked: bool, size: u8| json!({"spec": {"locked": locked, "size": size}});
+    desk.change(widget(true, 1), widget(false, 2))
+        .check("")
+        .gives(1, &[]);
+    desk.change(widget(false, 1), widget(true, 2))
+        .check("")
+        .gives(0, &[]);
 }
