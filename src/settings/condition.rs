@@ -184,33 +184,57 @@ impl TryFrom<WrittenCondition> for Condition {
             compare,
             object,
         } = written;
-        let ordered =
-            |relation, bound: Option<_>| Some((Predicate::Ordered(relation, bound?), false));
-        let given = [
-            one_of.map(|it| (Predicate::In(it), false)),
-            not_in.map(|it| (Predicate::In(it), true)),
-            matches.map(|it| (Predicate::Matches(it), false)),
-            not_matches.map(|it| (Predicate::Matches(it), true)),
-            same_as.map(|it| (Predicate::SameAs(it), false)),
-            not_same_as.map(|it| (Predicate::SameAs(it), true)),
-            exists.map(|wanted| (Predicate::Exists, !wanted)),
-            changed.map(|wanted| (Predicate::Changed, !wanted)),
-            ordered(Relation::Below, below),
-            ordered(Relation::AtMost, at_most),
-            ordered(Relation::AtLeast, at_least),
-            ordered(Relation::Above, above),
-        ];
         let subject = Operand::of(path, item, from)?;
-        let mut given = given.into_iter().flatten();
-        match (given.next(), given.next()) {
-            (Some((predicate, is_negated)), None) => Ok(Condition {
-                subject,
-                object,
-                predicate,
-                is_negated,
-                compare,
-            }),
-            _ => Err(Flaw::NotOneTest),
+        let mut given = Operators::default();
+        given.add(one_of.map(Predicate::In), false);
+        given.add(not_in.map(Predicate::In), true);
+        given.add(matches.map(Predicate::Matches), false);
+        given.add(not_matches.map(Predicate::Matches), true);
+        given.add(same_as.map(Predicate::SameAs), false);
+        given.add(not_same_as.map(Predicate::SameAs), true);
+        given.add(exists.map(|_| Predicate::Exists), exists == Some(false));
+        given.add(changed.map(|_| Predicate::Changed), changed == Some(false));
+        given.add(
+            below.map(|it| Predicate::Ordered(Relation::Below, it)),
+            false,
+        );
+        given.add(
+            at_most.map(|it| Predicate::Ordered(Relation::AtMost, it)),
+            false,
+        );
+        given.add(
+            at_least.map(|it| Predicate::Ordered(Relation::AtLeast, it)),
+            false,
+        );
+        given.add(
+            above.map(|it| Predicate::Ordered(Relation::Above, it)),
+            false,
+        );
+        let (predicate, is_negated) =
+            (given.last.filter(|_| given.count == 1)).ok_or(Flaw::NotOneTest)?;
+        Ok(Condition {
+            subject,
+            object,
+            predicate,
+            is_negated,
+            compare,
+        })
+    }
+}
+
+/// The operators that are written in one condition.
+#[derive(Default)]
+struct Operators {
+    count: usize,
+    /// With whether it is negated.
+    last: Option<(Predicate, bool)>,
+}
+
+impl Operators {
+    fn add(&mut self, predicate: Option<Predicate>, is_negated: bool) {
+        if let Some(predicate) = predicate {
+            self.count += 1;
+            self.last = Some((predicate, is_negated));
         }
     }
 }
