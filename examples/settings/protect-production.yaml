@@ -19,7 +19,7 @@ rules:
     createOnly:
       - {path: spec.storage, compare: quantity, allow: [increase]}
       - {path: spec.image, compare: imageVersion, allow: [increase], maxStep: major}
-    message: &remedy This is production. If it has to be, ask sre to break the glass.
+    message: &remedy In production, only sre may do this, by breaking the glass.
   - name: production-claims
     apiGroups: [""]
     kinds: [PersistentVolumeClaim]

@@ -168,6 +168,8 @@ pub enum Flaw {
     ItemHasOneSide(&'static str, &'static str),
     #[error("{0} must select one value, so it cannot have a wildcard; name one key or item")]
     WildcardInOperand(Path),
+    #[error("{} is taken as the name itself; to read the name from that field, write {{path: {}}}", quote(.0), .0)]
+    PathAsName(String),
     #[error("changed reads both objects; take from out")]
     FromWithChanged,
     #[error("{0} compares no values; take compare out")]

@@ -392,7 +392,7 @@
   expect: deny
   text: >-
     production-databases: this object is protected: cannot delete it.
-    This is production. If it has to be, ask sre to break the glass.
+    In production, only sre may do this, by breaking the glass.
 
 - name: a database is deleted in a sandbox
   example: protect-production
@@ -444,7 +444,7 @@
   expect: deny
   text: >-
     production-databases: this object is protected: cannot delete it.
-    This is production. If it has to be, ask sre to break the glass.
+    In production, only sre may do this, by breaking the glass.
 
 - name: a person removes the operator's finalizer
   example: protect-production
@@ -471,7 +471,7 @@
   expect: deny
   text: >-
     production-databases: this object is protected: cannot delete it.
-    This is production. If it has to be, ask sre to break the glass.
+    In production, only sre may do this, by breaking the glass.
 
 - name: a production claim is deleted
   example: protect-production
@@ -480,7 +480,7 @@
   expect: deny
   text: >-
     production-claims: this object is protected: cannot delete it.
-    This is production. If it has to be, ask sre to break the glass.
+    In production, only sre may do this, by breaking the glass.
 
 - name: a production claim shrinks and loses its finalizer
   example: protect-production
@@ -511,7 +511,7 @@
   expect: deny
   text: >-
     production-namespaces: this object is protected: cannot delete it.
-    This is production. If it has to be, ask sre to break the glass.
+    In production, only sre may do this, by breaking the glass.
 
 - name: its label is taken off
   example: protect-production

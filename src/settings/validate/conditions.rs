@@ -138,11 +138,21 @@ fn other_object(object: &OtherObject) -> Checked {
     target(&object.target)?;
     namespace(&object.namespace)?;
     match &object.name {
+        OrOperand::Literal(name) if is_surely_a_path(name, object) => {
+            Err(Flaw::PathAsName(name.clone()).at("name"))
+        }
         OrOperand::Literal(name) => refuse_if(!is_object_name(name), || {
             Flaw::NotA(name.clone(), "an object's name").at("name")
         }),
         OrOperand::Operand(operand) => one_value(operand).map_err(|it| it.in_key("name")),
     }
+}
+
+/// Such an object would never be found, and the condition would be decided all the same.
+fn is_surely_a_path(name: &str, object: &OtherObject) -> bool {
+    let is_a_namespace = object.target.group().is_empty() && object.target.kind == "Namespace";
+    matches!(name, "metadata.name" | "metadata.namespace")
+        || (is_a_namespace && name.contains('.') && is_object_name(name))
 }
 
 pub fn one_value(operand: &Operand) -> Result<(), SettingsError> {
