@@ -1,7 +1,7 @@
 - name: no subject
   rule: {denyDelete: true, when: [{in: [a]}]}
   expect: invalid
-  says: ["rules[0].when[0]", path, item]
+  text: "rules[0].when[0]: give exactly one of path and item"
 
 - name: two subjects
   rule: {createOnly: [{path: "spec.c.*", when: [{path: spec.a, item: a, in: [a]}]}]}
@@ -11,7 +11,10 @@
 - name: no operator
   rule: {denyDelete: true, when: [{path: spec.a}]}
   expect: invalid
-  says: ["rules[0].when[0]", matches, sameAs, changed]
+  text: >-
+    rules[0].when[0]: a condition needs exactly one of in, notIn, matches, notMatches, sameAs,
+    notSameAs, exists, changed, below, atMost, atLeast and above; for two tests, write two
+    conditions
 
 - name: two bounds in one condition
   rule: {denyDelete: true, when: [{path: spec.a, above: 1, below: 5}]}
@@ -21,22 +24,22 @@
 - name: a misspelt operator
   rule: {denyDelete: true, when: [{path: spec.a, atleast: 1}]}
   expect: invalid
-  says: ["rules[0].when[0]", 'did you mean "atLeast"']
+  text: 'rules[0].when[0].atleast: unknown key "atleast"; did you mean "atLeast"?'
 
 - name: no globs
   rule: {denyDelete: true, when: [{path: spec.a, matches: []}]}
   expect: invalid
-  says: ["rules[0].when[0].matches", empty]
+  text: "rules[0].when[0].matches: must not be empty"
 
 - name: a number for a glob
   rule: {denyDelete: true, when: [{path: spec.a, notMatches: [1]}]}
   expect: invalid
-  says: ["rules[0].when[0].notMatches", quotes]
+  text: "rules[0].when[0].notMatches[0]: expected a string, found a number; put it in quotes"
 
 - name: a literal for sameAs
   rule: {denyDelete: true, when: [{path: spec.a, sameAs: spec.b}]}
   expect: invalid
-  says: ["rules[0].when[0].sameAs"]
+  text: "rules[0].when[0].sameAs: expected a map with path or item, found a string"
 
 - name: an operand with no subject
   rule: {denyDelete: true, when: [{path: spec.a, sameAs: {from: stored}}]}
@@ -59,7 +62,9 @@
 - name: item in a rule's when
   rule: {denyDelete: true, when: [{item: a, exists: true}]}
   expect: invalid
-  says: ["rules[0].when[0]", item, entry]
+  text: >-
+    rules[0].when[0].item: item is only for an entry's when; use path here, or move the condition
+    into an entry
 
 - name: an item operand in a rule's when
   rule: {denyDelete: true, when: [{path: spec.a, above: {item: a}}]}
@@ -76,7 +81,9 @@
 - name: item after a key with a text
   rule: {createOnly: [{path: "spec.c[name=a].v", when: [{item: a, exists: true}]}]}
   expect: invalid
-  says: ["rules[0].createOnly[0]", wildcard]
+  text: >-
+    rules[0].createOnly[0].when[0].item: item needs a wildcard step in the entry's path, and
+    spec.c[name=a].v has none; add one such as [name=*], or use path
 
 - name: item after a position
   rule: {forbidden: [{path: "spec.c[0].v", when: [{item: a, exists: true}]}]}
@@ -101,7 +108,9 @@
         required: true
         when: [{item: a, from: stored, exists: true}]
   expect: invalid
-  says: ["rules[0].references[0].when[0]", from, incoming]
+  text: >-
+    rules[0].references[0].when[0].from: in references, item reads only the incoming member; take
+    from out
 
 - name: from on a hatch's item
   rule:
@@ -120,12 +129,12 @@
 - name: from with changed
   rule: {denyDelete: true, when: [{path: spec.a, from: stored, changed: true}]}
   expect: invalid
-  says: ["rules[0].when[0]", from, changed]
+  text: "rules[0].when[0].from: changed reads both objects; take from out"
 
 - name: compare with exists
   rule: {denyDelete: true, when: [{path: spec.a, compare: quantity, exists: true}]}
   expect: invalid
-  says: ["rules[0].when[0]", compare, exists]
+  text: "rules[0].when[0].compare: exists compares no values; take compare out"
 
 - name: compare with matches
   rule: {denyDelete: true, when: [{path: spec.a, compare: ignoreCase, matches: [a]}]}
@@ -140,7 +149,9 @@
 - name: text as a bound with no compare
   rule: {denyDelete: true, when: [{path: spec.a, above: 1Gi}]}
   expect: invalid
-  says: ["rules[0].when[0]", compare]
+  text: >-
+    rules[0].when[0].above: this value has no order; write a number, or add a compare such as
+    quantity or version
 
 - name: a boolean as a bound
   rule: {denyDelete: true, when: [{path: spec.a, above: true}]}
@@ -155,34 +166,39 @@
 - name: a bound that is no quantity
   rule: {denyDelete: true, when: [{path: spec.a, compare: quantity, below: lots}]}
   expect: invalid
-  says: ["rules[0].when[0]", quantity]
+  text: "rules[0].when[0].below: this value has no order; write a quantity such as 10Gi"
 
 - name: a bound that is no duration
   rule: {denyDelete: true, when: [{path: spec.a, compare: duration, atMost: "1d"}]}
   expect: invalid
-  says: ["rules[0].when[0]", duration]
+  text: "rules[0].when[0].atMost: this value has no order; write a duration such as 1h30m"
 
 - name: a bound that is no version
   rule: {denyDelete: true, when: [{path: spec.a, compare: version, atLeast: latest}]}
   expect: invalid
-  says: ["rules[0].when[0]", version]
+  text: 'rules[0].when[0].atLeast: this value has no order; write a version such as "1.30"'
 
 - name: a version that is not text
   rule: {denyDelete: true, when: [{path: spec.a, compare: version, atLeast: 1.3}]}
   expect: invalid
-  says: ["rules[0].when[0]", quotes]
+  text: >-
+    rules[0].when[0].atLeast: a version must be text, since YAML reads 1.30 as 1.3; put it in quotes
 
 - name: an order in any letter case
   rule: {denyDelete: true, when: [{path: spec.a, compare: ignoreCase, above: {path: spec.b}}]}
   expect: invalid
-  says: ["rules[0].when[0]", ignoreCase]
+  text: >-
+    rules[0].when[0].compare: above needs an order, and compare: ignoreCase has none; use another
+    compare
 
 - name: a path twice with no when
   rule:
     createOnly: [spec.a, {path: spec.a, when: [{path: spec.b, exists: true}]}]
     mutable: spec.a
   expect: invalid
-  says: ["rules[0].mutable[0]", spec.a, when]
+  text: >-
+    rules[0].mutable[0]: the path spec.a is already in createOnly[0]; give it once, or give one of
+    the two a when
 
 - name: a path twice with an empty when
   rule: {createOnly: [spec.a, {path: spec.a, when: []}]}
@@ -192,12 +208,16 @@
 - name: an entry with a when pairs its list like any other
   rule: {createOnly: ["spec.c[*].a", {path: "spec.c[name=*].b", when: [{item: a, exists: true}]}]}
   expect: invalid
-  says: ["rules[0].createOnly[1]", paired]
+  text: >-
+    rules[0].createOnly[1]: the list spec.c is paired in another way in createOnly[0]; use one
+    pairing for a list in a rule
 
 - name: a mutable with a when must overlap too
   rule: {createOnly: spec.a, mutable: [{path: spec.b, when: [{path: spec.c, exists: true}]}]}
   expect: invalid
-  says: ["rules[0].mutable[0]", "overlaps no"]
+  text: >-
+    rules[0].mutable[0]: the mutable path spec.b overlaps no createOnly or ownership path of this
+    rule
 
 - name: a mutable entry has no allow
   rule: {createOnly: spec, mutable: [{path: spec.b, allow: [set]}]}
@@ -213,14 +233,18 @@
         from: stored
         exists: true
   expect: invalid
-  says: ["rules[0].when[0]", from, object]
+  text: >-
+    rules[0].when[0].from: object cannot be combined with from, since another object is read only as
+    it is stored, by path; take from out
 
 - name: changed with object
   rule:
     denyDelete: true
     when: [{object: {apiVersion: v1, kind: ConfigMap, name: c}, path: data.a, changed: true}]
   expect: invalid
-  says: ["rules[0].when[0]", changed, object]
+  text: >-
+    rules[0].when[0].changed: object cannot be combined with changed, since another object is read
+    only as it is stored, by path; take changed out
 
 - name: item with object
   rule:
@@ -228,45 +252,49 @@
       - path: "spec.c.*"
         when: [{object: {apiVersion: v1, kind: ConfigMap, name: c}, item: a, exists: true}]
   expect: invalid
-  says: ["rules[0].createOnly[0].when[0]", item, object]
+  text: >-
+    rules[0].createOnly[0].when[0].item: object cannot be combined with item, since another object
+    is read only as it is stored, by path; take item out
 
 - name: an object with no name
   rule: {denyDelete: true, when: [{object: {apiVersion: v1, kind: Pod}, path: spec, exists: true}]}
   expect: invalid
-  says: ["rules[0].when[0].object", "name is required"]
+  text: "rules[0].when[0].object: name is required"
 
 - name: an object with no apiVersion
   rule: {denyDelete: true, when: [{object: {kind: Pod, name: a}, path: spec, exists: true}]}
   expect: invalid
-  says: ["rules[0].when[0].object", "apiVersion is required"]
+  text: "rules[0].when[0].object: apiVersion is required"
 
 - name: a resource for an object's kind
   rule:
     denyDelete: true
     when: [{object: {apiVersion: v1, kind: pods, name: a}, path: spec, exists: true}]
   expect: invalid
-  says: ["rules[0].when[0].object", '"Pod"']
+  text: >-
+    rules[0].when[0].object.kind: "pods" is not a kind; write it in the singular with a capital, as
+    in "Pod"
 
 - name: a malformed apiVersion
   rule:
     denyDelete: true
     when: [{object: {apiVersion: a/b/c, kind: Pod, name: a}, path: spec, exists: true}]
   expect: invalid
-  says: ["rules[0].when[0].object", a/b/c]
+  text: 'rules[0].when[0].object.apiVersion: "a/b/c" is not an API version such as v1 or apps/v1'
 
 - name: a name that no object can have
   rule:
     denyDelete: true
     when: [{object: {apiVersion: v1, kind: Pod, name: a/b}, path: spec, exists: true}]
   expect: invalid
-  says: ["rules[0].when[0].object", a/b]
+  text: "rules[0].when[0].object.name: \"a/b\" is not an object's name"
 
 - name: a namespace that none can have
   rule:
     denyDelete: true
     when: [{object: {apiVersion: v1, kind: Pod, name: a, namespace: a/b}, path: spec, exists: true}]
   expect: invalid
-  says: ["rules[0].when[0].object", a/b]
+  text: "rules[0].when[0].object.namespace: \"a/b\" is not a namespace's name"
 
 - name: an operand for a namespace
   rule:
@@ -276,7 +304,7 @@
         path: spec
         exists: true
   expect: invalid
-  says: ["rules[0].when[0].object.namespace"]
+  text: "rules[0].when[0].object.namespace: expected a string, found a map"
 
 - name: a wildcard in a name
   rule:
@@ -284,14 +312,18 @@
     when:
       - {object: {apiVersion: v1, kind: Pod, name: {path: "spec.z[*]"}}, path: spec, exists: true}
   expect: invalid
-  says: ["rules[0].when[0].object", wildcard]
+  text: >-
+    rules[0].when[0].object.name.path: spec.z[*] must select one value, so it cannot have a
+    wildcard; name one key or item
 
 - name: a Secret's data
   rule:
     denyDelete: true
     when: [{object: {apiVersion: v1, kind: Secret, name: s}, exists: true, path: data}]
   expect: invalid
-  says: ["rules[0].when[0]", Secret]
+  text: >-
+    rules[0].when[0].path: data could reach a Secret's data; read only type, immutable, or a part of
+    metadata that leaves out the last-applied annotation
 
 - name: a Secret's stringData
   rule:
@@ -390,7 +422,10 @@
     scale: {resources: widgets}
     when: [{path: metadata.labels.a, exists: true}]
   expect: invalid
-  says: ["rules[0].when[0]", scale, object]
+  text: >-
+    rules[0].when[0].path: a scale request does not carry metadata.labels.a; with scale, read only
+    spec.replicas, metadata.name, metadata.namespace or another object, which may be the parent
+    itself
 
 - name: scale with an entry's condition on another field
   rule:

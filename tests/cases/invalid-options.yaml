@@ -1,37 +1,43 @@
 - name: transitions with change
   rule: {createOnly: [{path: spec.a, allow: [change], transitions: [{from: a, to: b}]}]}
   expect: invalid
-  says: ["rules[0].createOnly[0]", transitions, change]
+  text: >-
+    rules[0].createOnly[0].allow[0]: change permits any new value, so transitions would do nothing;
+    take change out
 
 - name: no transitions
   rule: {createOnly: [{path: spec.a, transitions: []}]}
   expect: invalid
-  says: ["rules[0].createOnly[0].transitions", empty]
+  text: "rules[0].createOnly[0].transitions: must not be empty"
 
 - name: a transition with no to
   rule: {createOnly: [{path: spec.a, transitions: [{from: a}]}]}
   expect: invalid
-  says: ["rules[0].createOnly[0].transitions[0]", "to is required"]
+  text: "rules[0].createOnly[0].transitions[0]: to is required"
 
 - name: a transition from nothing
   rule: {createOnly: [{path: spec.a, transitions: [{from: [], to: b}]}]}
   expect: invalid
-  says: ["rules[0].createOnly[0].transitions[0]", from]
+  text: "rules[0].createOnly[0].transitions[0].from: must not be empty"
 
 - name: a transition to a map
   rule: {createOnly: [{path: spec.a, transitions: [{from: a, to: {b: 1}}]}]}
   expect: invalid
-  says: ["rules[0].createOnly[0].transitions[0].to"]
+  text: "rules[0].createOnly[0].transitions[0].to: expected a list, found a map"
 
 - name: a transition from null
   rule: {createOnly: [{path: spec.a, transitions: [{from: [a, null], to: b}]}]}
   expect: invalid
-  says: ["rules[0].createOnly[0].transitions[0].from"]
+  text: >-
+    rules[0].createOnly[0].transitions[0].from: a transition is between scalars; for an unset value,
+    use allow or default
 
 - name: a transition from false under zeroIsUnset
   rule: {createOnly: [{path: spec.a, zeroIsUnset: true, transitions: [{from: false, to: true}]}]}
   expect: invalid
-  says: ["rules[0].createOnly[0]", zeroIsUnset]
+  text: >-
+    rules[0].createOnly[0].transitions[0].from: under zeroIsUnset this value is unset, which no
+    transition matches; use set or unset in allow
 
 - name: a transition to 0 under zeroIsUnset
   rule: {createOnly: [{path: spec.a, zeroIsUnset: true, transitions: [{from: 1, to: [2, 0]}]}]}
@@ -46,7 +52,7 @@
 - name: maxStep with no increase
   rule: {createOnly: [{path: spec.a, allow: [decrease], maxStep: 1}]}
   expect: invalid
-  says: ["rules[0].createOnly[0]", maxStep, increase]
+  text: "rules[0].createOnly[0].maxStep: maxStep limits increase; add increase to allow"
 
 - name: maxStep with change
   rule: {createOnly: [{path: spec.a, allow: [increase, change], maxStep: 1}]}
@@ -61,12 +67,16 @@
 - name: a negative step
   rule: {createOnly: [{path: spec.a, compare: quantity, allow: [increase], maxStep: "-1Gi"}]}
   expect: invalid
-  says: ["rules[0].createOnly[0].maxStep", positive]
+  text: >-
+    rules[0].createOnly[0].maxStep: not a step for this compare; write a positive quantity such as
+    10Gi
 
 - name: a step of no time
   rule: {createOnly: [{path: spec.a, compare: duration, allow: [increase], maxStep: 0s}]}
   expect: invalid
-  says: ["rules[0].createOnly[0].maxStep", positive]
+  text: >-
+    rules[0].createOnly[0].maxStep: not a step for this compare; write a positive duration such as
+    1h
 
 - name: a quantity as the step of a number
   rule: {createOnly: [{path: spec.a, allow: [increase], maxStep: 1Gi}]}
@@ -81,7 +91,7 @@
 - name: a number as the step of a version
   rule: {createOnly: [{path: spec.a, compare: version, allow: [increase], maxStep: 1}]}
   expect: invalid
-  says: ["rules[0].createOnly[0].maxStep", minor, major]
+  text: "rules[0].createOnly[0].maxStep: not a step for this compare; write minor or major"
 
 - name: patch as a step
   rule: {createOnly: [{path: spec.a, compare: imageVersion, allow: [increase], maxStep: patch}]}
@@ -93,27 +103,33 @@
     createOnly:
       - {path: spec.a, compare: version, precision: major, allow: [increase], maxStep: minor}
   expect: invalid
-  says: ["rules[0].createOnly[0]", maxStep, precision]
+  text: >-
+    rules[0].createOnly[0].maxStep: maxStep: minor is finer than precision: major; write maxStep:
+    major, or precision: minor
 
 - name: precision with no version
   rule: {createOnly: [{path: spec.a, compare: quantity, precision: minor}]}
   expect: invalid
-  says: ["rules[0].createOnly[0]", precision, version]
+  text: >-
+    rules[0].createOnly[0].precision: precision is for versions; add compare: version or
+    imageVersion
 
 - name: a misspelt precision
   rule: {createOnly: [{path: spec.a, compare: version, precision: Minor}]}
   expect: invalid
-  says: ["rules[0].createOnly[0].precision", 'did you mean "minor"']
+  text: 'rules[0].createOnly[0].precision: unknown value "Minor"; did you mean "minor"?'
 
 - name: a misspelt imageVersion
   rule: {createOnly: [{path: spec.a, compare: imageversion}]}
   expect: invalid
-  says: ["rules[0].createOnly[0].compare", 'did you mean "imageVersion"']
+  text: 'rules[0].createOnly[0].compare: unknown value "imageversion"; did you mean "imageVersion"?'
 
 - name: defaultFrom with default
   rule: {createOnly: [{path: spec.a, default: 1, defaultFrom: {path: spec.b}}]}
   expect: invalid
-  says: ["rules[0].createOnly[0]", defaultFrom]
+  text: >-
+    rules[0].createOnly[0].defaultFrom: default cannot be combined with defaultFrom, since with a
+    default no value is unset; keep one
 
 - name: defaultFrom with a wildcard
   rule: {createOnly: [{path: spec.a, defaultFrom: {path: "spec.b[*]"}}]}
@@ -128,7 +144,8 @@
 - name: defaultFrom with from
   rule: {createOnly: [{path: spec.a, defaultFrom: {path: spec.b, from: stored}}]}
   expect: invalid
-  says: ["rules[0].createOnly[0].defaultFrom", from]
+  text: >-
+    rules[0].createOnly[0].defaultFrom.from: defaultFrom reads each object for itself; take from out
 
 - name: defaultFrom as a bare path
   rule: {createOnly: [{path: spec.a, defaultFrom: spec.b}]}
@@ -143,7 +160,9 @@
 - name: emptyIsValue with zeroIsUnset
   rule: {createOnly: [{path: spec.a, emptyIsValue: true, zeroIsUnset: true}]}
   expect: invalid
-  says: ["rules[0].createOnly[0]", emptyIsValue, zeroIsUnset]
+  text: >-
+    rules[0].createOnly[0].emptyIsValue: emptyIsValue and zeroIsUnset contradict each other; keep
+    one
 
 - name: a set's text pairs its list by value
   rule: {createOnly: ["spec.z[=a]", "spec.z[name=*].v"]}
