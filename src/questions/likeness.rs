@@ -79,6 +79,15 @@ impl Condition {
                 && rule.kinds.matches(&it.target.kind)
         })
     }
+
+    /// What it reads of a rule's own object by looking that up. A field that is held against itself
+    /// does not count, since that says what a request does to it.
+    pub(super) fn subject_in_own_object_of(&self, rule: &Rule) -> Option<&Operand> {
+        let is_its_operand = self
+            .operand()
+            .is_some_and(|it| it.path == self.subject.path);
+        (self.is_on_own_object_of(rule) && !is_its_operand).then_some(&self.subject)
+    }
 }
 
 impl OtherObject {

@@ -70,18 +70,26 @@ impl Peers<'_> {
             holding.retain(|it| it.reads_only_what_is_stored() && !it.reads_item());
 
             for (index, condition) in when.conditions.iter().enumerate() {
-                for (keys, operand) in condition.own_readings() {
+                let in_parent = condition.subject_in_own_object_of(rule);
+                let in_parent = in_parent.map(|it| (Vec::new(), it));
+                for (keys, operand) in condition.own_readings().chain(in_parent) {
                     if operand.start == Start::Item
                         || rule.tests_new_value(&when, condition, operand)
                     {
                         continue;
                     }
+                    let is_looked_up =
+                        condition.object.is_some() && std::ptr::eq(operand, &condition.subject);
+                    let can_guard_itself = match is_looked_up {
+                        // A rule that asks for a new count does not run when only a label is edited.
+                        true => rule.when.iter().all(|it| it.reads_only_what_is_stored()),
+                        false => operand.source() == Source::Stored || when.paths.is_some(),
+                    };
                     let dependence = Dependence {
                         rule,
                         path: &operand.path,
                         switched,
-                        can_guard_itself: operand.source() == Source::Stored
-                            || when.paths.is_some(),
+                        can_guard_itself,
                         holding: holding.clone(),
                     };
                     let switch = self.switch(&dependence, |label| {
@@ -203,11 +211,11 @@ impl Peers<'_> {
             ..
         } = *dependence;
         let known = |condition: &Condition| {
-            (dependence
-                .holding
-                .iter()
-                .any(|it| it.asks_the_same_as(condition)))
-            .then_some(true)
+            let is_alike = |it: &&Condition| {
+                it.asks_the_same_as(condition)
+                    || (it.is_on_own_object_of(rule) && it.mirrors(condition))
+            };
+            dependence.holding.iter().any(is_alike).then_some(true)
         };
         let is_in_force = |peer: &Peer<'_>| match peer.is(rule) {
             true => can_guard_itself,

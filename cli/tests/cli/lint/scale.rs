@@ -172,3 +172,38 @@ fn another_rule_closes_scale_only_where_it_is_sure_to_judge() {
         &["open-scale"],
     );
 }
+
+const TIER: &str = "metadata.labels.tier";
+
+fn in_parent(mut condition: Value) -> Value {
+    condition["object"] =
+        json!({"apiVersion": "apps/v1", "kind": "Deployment", "name": {"path": "metadata.name"}});
+    condition
+}
+
+#[test]
+fn a_label_that_is_looked_up_in_the_parent_needs_freezing() {
+    let gold = in_parent(json!({"path": TIER, "in": "gold"}));
+    let to_zero = json!({"path": "spec.replicas", "from": "incoming", "below": 1});
+    let rule = |when: Value, frozen: Value| {
+        deployment(
+            json!({"when": when, "createOnly": frozen, "scale": {"resources": "deployments"}}),
+        )
+    };
+    let liftable = &["liftable-condition"];
+    finds(rule(json!([gold]), json!("spec.replicas")), 1, liftable).gives(1, &["this rule's"]);
+    finds(rule(json!([gold]), json!(["spec.replicas", TIER])), 0, &[]);
+
+    let only_at_zero = rule(json!([to_zero, gold]), json!(["spec.replicas", TIER]));
+    finds(only_at_zero.clone(), 1, liftable).gives(1, &["another rule's"]);
+    let labels = deployment(json!({"name": "labels", "createOnly": TIER}));
+    finds_in(settings(&[only_at_zero, labels]), 0, &[]);
+
+    let entry = json!({"path": "spec.replicas", "when": [to_zero, gold]});
+    finds(rule(json!([]), json!([entry])), 1, liftable);
+    finds(rule(json!([]), json!([entry, TIER])), 0, &[]);
+
+    let mut of_another = gold;
+    of_another["object"]["name"] = "main".into();
+    finds(rule(json!([of_another]), json!("spec.replicas")), 0, &[]);
+}
