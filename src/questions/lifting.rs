@@ -5,6 +5,7 @@ use std::ptr;
 
 use super::cases::Known;
 use super::edits::{ANY_OTHER, Edit, example_of};
+use super::respelling::respellings;
 use crate::glob::Glob;
 use crate::json::{Node, Tokens};
 use crate::path::Path;
@@ -58,8 +59,7 @@ impl Lifting {
         }
         let compare = condition.compare.unwrap_or_default();
         let equivalence = Equivalence::of(compare);
-        let mut texts = texts_named_for(label, rules);
-        texts.extend(texts_of(condition));
+        let texts = texts_to_try(label, texts_of(condition), compare, rules);
         let lifting = match &condition.predicate {
             Predicate::Changed => return None,
             Predicate::Exists => Lifting::of_texts(texts, |_| Some(true)),
@@ -102,13 +102,14 @@ impl Lifting {
         label: &Path,
         rules: impl Iterator<Item = &'r Rule>,
     ) -> Lifting {
-        let mut texts = texts_named_for(label, rules);
         let lifting = match test {
             LabelTest::In(listed) | LabelTest::NotIn(listed) => {
-                texts.extend(listed.iter().cloned());
+                let texts = texts_to_try(label, listed.clone(), Compare::Exact, rules);
                 Lifting::of_texts(texts, |text| Some(listed.iter().any(|it| it == text)))
             }
-            LabelTest::Exists(_) => Lifting::of_texts(texts, |_| Some(true)),
+            LabelTest::Exists(_) => {
+                Lifting::of_texts(texts_named_for(label, rules), |_| Some(true))
+            }
         };
         match test {
             LabelTest::In(_) | LabelTest::Exists(true) => lifting,
@@ -170,6 +171,29 @@ impl Lifting {
         (self.before.iter())
             .flat_map(|old| (self.after.iter()).map(|new| Edit::of(old.clone(), new.clone())))
     }
+}
+
+/// A test's own texts and those that the rules name, also as each entry that compares the label
+/// otherwise than the test might let them be respelt.
+fn texts_to_try<'r>(
+    label: &Path,
+    own: Vec<String>,
+    compare: Compare,
+    rules: impl Iterator<Item = &'r Rule>,
+) -> BTreeSet<String> {
+    let rules = Vec::from_iter(rules);
+    let mut texts = texts_named_for(label, rules.iter().copied());
+    texts.extend(own);
+    let others: BTreeSet<Equivalence> = (rules.iter().flat_map(|it| it.paths()))
+        .filter(|it| it.path.overlaps(label))
+        .map(|it| it.equivalence)
+        .filter(|it| it.compare != compare || it.precision.is_some())
+        .collect();
+    let respelt =
+        (others.iter()).flat_map(|other| texts.iter().flat_map(|it| respellings(it, *other)));
+    let respelt = Vec::from_iter(respelt);
+    texts.extend(respelt);
+    texts
 }
 
 /// Any value, and each that some rule's transitions or conditions may treat in a way of their own.

@@ -21,6 +21,7 @@ mod other_objects;
 mod patterns;
 mod peers;
 mod pruning;
+mod respelling;
 mod scaling;
 mod selection;
 mod shape;

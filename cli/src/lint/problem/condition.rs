@@ -170,7 +170,7 @@ pub(super) fn way_to_keep(switch: &Switch, whose: &str) -> String {
         Gap::Unguarded => format!("add {path} to {whose} createOnly"),
         Gap::NeedsAnotherRule => format!("add {path} to another rule's createOnly"),
         Gap::LaxEntry { rule } => format!(
-            "in rule {rule}, have {path} in createOnly with no default or allow, no transitions or when, and not in mutable"
+            "in rule {rule}, have {path} in createOnly with no default or allow, no compare, precision, transitions or when, and not in mutable"
         ),
         Gap::OpenException { rule, exception } => format!(
             "anyone can meet the exception {exception} of rule {rule}, which guards it: narrow that to some users or groups"

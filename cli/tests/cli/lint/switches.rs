@@ -163,3 +163,34 @@ fn a_condition_on_a_labels_new_value_is_no_switch() {
         );
     }
 }
+
+#[test]
+fn a_label_must_be_frozen_as_finely_as_it_is_tested() {
+    let rule = |mut condition: Value, mut entry: Value| {
+        (condition["path"], entry["path"]) = (TIER.into(), TIER.into());
+        depending(&condition, entry)
+    };
+    let any_case = json!({"compare": "ignoreCase"});
+    let major = json!({"compare": "version", "precision": "major"});
+    for (condition, entry) in [
+        (json!({"in": "gold"}), &any_case),
+        (json!({"notIn": "gold"}), &any_case),
+        (json!({"matches": "gold-*"}), &any_case),
+        (json!({"in": "1Gi"}), &json!({"compare": "quantity"})),
+        (json!({"in": "1h"}), &json!({"compare": "duration"})),
+        (json!({"in": "1.2"}), &json!({"compare": "version"})),
+        (json!({"in": "1.2", "compare": "version"}), &major),
+        (json!({"atLeast": "1.2", "compare": "version"}), &major),
+    ] {
+        finds(rule(condition.clone(), entry.clone()), 1, LIFTABLE).gives(1, &["no compare"]);
+        finds(rule(condition, json!({})), 0, &[]);
+    }
+    for (condition, entry) in [
+        (json!({"in": "gold", "compare": "ignoreCase"}), &any_case),
+        (json!({"in": "42"}), &any_case),
+        (json!({"exists": true}), &major),
+        (json!({"in": "gold"}), &major),
+    ] {
+        finds(rule(condition, entry.clone()), 0, &[]);
+    }
+}

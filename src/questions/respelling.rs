@@ -1,0 +1,33 @@
+//! Other spellings of a text, which a loose comparison may take for the same value.
+
+use crate::value::{Compare, Equivalence};
+
+/// Candidates only: the checks themselves say which of them an entry lets through.
+pub(super) fn respellings(text: &str, equivalence: Equivalence) -> Vec<String> {
+    let mut texts = match equivalence.compare {
+        Compare::Exact => Vec::new(),
+        Compare::IgnoreCase => vec![text.to_uppercase(), text.to_lowercase()],
+        Compare::Quantity | Compare::Duration => vec![format!("0{text}")],
+        Compare::Version => vec![match text.strip_prefix('v') {
+            Some(bare) => bare.to_owned(),
+            None => format!("v{text}"),
+        }],
+        Compare::ImageVersion => vec![format!("mirror/{text}")],
+    };
+    if equivalence.precision.is_some() {
+        texts.extend([format!("{text}.1"), format!("{text}-rc1")]);
+        texts.extend(with_last_number_moved(text));
+    }
+    texts
+}
+
+fn with_last_number_moved(version: &str) -> Vec<String> {
+    let start = version.trim_end_matches(|it: char| it.is_ascii_digit());
+    let last = version
+        .strip_prefix(start)
+        .and_then(|it| it.parse::<u64>().ok());
+    let moved = last
+        .into_iter()
+        .flat_map(|it| [it.checked_sub(1), it.checked_add(1)]);
+    moved.flatten().map(|it| format!("{start}{it}")).collect()
+}
