@@ -7,7 +7,7 @@ use super::sorts::Held;
 use crate::json::Node;
 use crate::path::{Path, Step};
 use crate::settings::{Condition, Operand, Predicate, Start};
-use crate::value::Compare;
+use crate::value::{Compare, Equivalence};
 
 /// A field whose name has one of these words often holds a star that stands for itself.
 const WORDS_OF_STARRED_FIELDS: [&str; 12] = [
@@ -49,7 +49,51 @@ pub fn misfits_in_any_kind(condition: &Condition, paths: &[Path]) -> Vec<Misfit>
         path,
         has_literals: condition.literals().next().is_some(),
     });
-    not_text.into_iter().chain(glob).chain(image).collect()
+    let found = [
+        not_text,
+        glob,
+        image,
+        regex_as_glob(condition),
+        bare_version(condition),
+    ];
+    found.into_iter().flatten().collect()
+}
+
+fn regex_as_glob(condition: &Condition) -> Option<Misfit> {
+    let Predicate::Matches(globs) = &condition.predicate else {
+        return None;
+    };
+    let path = &condition.subject.path;
+    let mut written = globs.iter().map(ToString::to_string);
+    Some(Misfit::RegexAsGlob {
+        value: written.find(|it| looks_like_a_regex(it, path))?,
+        path: path.clone(),
+    })
+}
+
+/// Some fields hold regular expressions, and a range of versions such as `^1.2` starts like one.
+fn looks_like_a_regex(glob: &str, path: &Path) -> bool {
+    if holds_only_names(path) {
+        return glob.contains(['^', '$', '|', '?', '+', '(', '[', '{']);
+    }
+    let is_anchored = glob.strip_prefix('^').is_some_and(|rest| {
+        rest.ends_with('$') || rest.starts_with(|it: char| it.is_alphabetic() || it == '(')
+    });
+    (is_anchored || glob.ends_with(".*$")) && !may_hold_patterns(path)
+}
+
+/// Text that is no image equals only itself. A label has no colon, so it holds no image to miss.
+fn bare_version(condition: &Condition) -> Option<Misfit> {
+    let path = &condition.subject.path;
+    if condition.compare != Some(Compare::ImageVersion) || holds_only_names(path) {
+        return None;
+    }
+    let versions = (condition.literals())
+        .filter(|it| Equivalence::of(Compare::Version).measure(*it).is_some());
+    Some(Misfit::BareVersion {
+        value: versions.filter_map(Node::text).next()?.to_owned(),
+        path: path.clone(),
+    })
 }
 
 /// What is wrong with what a condition reads of the request's own object, in each of these kinds.
@@ -121,18 +165,26 @@ fn unordered(path: &Path, held: &Held, compare: Compare) -> Option<Misfit> {
 
 /// Real values have stars too: RBAC's `*`, a wildcard host name, a cron schedule.
 fn looks_like_a_glob(value: &str, path: &Path) -> bool {
-    let keys = path.plain_keys().unwrap_or_default();
-    let never_has_a_star = matches!(
-        keys[..],
-        ["metadata", "labels", _] | ["metadata", "namespace"]
-    );
-    let last_key = path.steps().iter().rev().find_map(Step::literal_key);
-    let field = last_key.unwrap_or_default().to_lowercase();
     let may_be_meant = value == "*"
         || value.starts_with("*.")
         || value.contains(char::is_whitespace)
-        || WORDS_OF_STARRED_FIELDS.iter().any(|it| field.contains(it));
-    value.contains('*') && (never_has_a_star || !may_be_meant)
+        || may_hold_patterns(path);
+    value.contains('*') && (holds_only_names(path) || !may_be_meant)
+}
+
+/// The API server lets these hold only letters, digits, `-`, `_` and `.`.
+fn holds_only_names(path: &Path) -> bool {
+    let keys = path.plain_keys().unwrap_or_default();
+    matches!(
+        keys[..],
+        ["metadata", "labels", _] | ["metadata", "namespace"]
+    )
+}
+
+fn may_hold_patterns(path: &Path) -> bool {
+    let last_key = path.steps().iter().rev().find_map(Step::literal_key);
+    let field = last_key.unwrap_or_default().to_lowercase();
+    WORDS_OF_STARRED_FIELDS.iter().any(|it| field.contains(it))
 }
 
 /// A negative test fails as soon as one value does, and a field step selects one in every item.

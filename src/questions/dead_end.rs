@@ -32,6 +32,8 @@ pub enum Lack {
     /// These key fields in its items.
     Keys(Vec<String>),
     Members,
+    /// Its items are maps.
+    Scalars,
     /// It is no list.
     Items,
 }
@@ -50,6 +52,7 @@ pub fn dead_end<'s, S: Shape<'s>>(from: &[S], path: &Path) -> Option<DeadEnd> {
                 lack: match step {
                     Step::Field(key) => Lack::Field(key.clone()),
                     Step::Keyed(keys) if is_list => Lack::Keys(keys.fields.to_vec()),
+                    Step::Scalars(_) if is_list => Lack::Scalars,
                     Step::Every => Lack::Members,
                     Step::Keyed(_) | Step::Position(_) | Step::Set | Step::Scalars(_) => {
                         Lack::Items

@@ -35,6 +35,14 @@ pub enum Misfit {
         value: String,
         is_negated: bool,
     },
+    /// A condition has a regular expression where a glob belongs.
+    RegexAsGlob { path: Path, value: String },
+    /// A condition on an image lists a version, which no image equals.
+    BareVersion { path: Path, value: String },
+    /// A condition asks for a change of this, in a rule that judges only deletions.
+    ChangedInDeletion(Path),
+    /// A rule for Namespaces names an object by `metadata.namespace`, perhaps to read the Namespace itself.
+    NamespaceOfNamespace { reads_itself: bool },
     /// Any one item of this list makes a negative condition fail.
     AnyItem {
         list: Path,
@@ -64,7 +72,9 @@ impl Rule {
         }
         for when in self.whens() {
             for (index, condition) in when.conditions.iter().enumerate() {
-                let found = conditions::misfits_in_any_kind(condition, paths_of(&when));
+                let mut found = conditions::misfits_in_any_kind(condition, paths_of(&when));
+                found.extend(self.change_without_update(condition));
+                found.extend(self.lookup_without_namespace(&when, condition));
                 misfits.extend(found.into_iter().map(|it| (when.location(index), it)));
             }
         }

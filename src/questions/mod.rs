@@ -3,6 +3,7 @@
 //! Each answer comes from the facts that the evaluator acts on, or from running the checks. The module
 //! calls none of this, so none of it is linked into it.
 
+mod absent;
 mod aliases;
 mod cases;
 mod conditions;

@@ -66,6 +66,7 @@ fn take<'s, S: Shape<'s>>(place: Selected<S>, step: &Step) -> Vec<Selected<S>> {
         (Step::Field(key), _) => members(key),
         (Step::Every, None) => members(&"*".into()),
         (Step::Position(_) | Step::Set | Step::Scalars(_) | Step::Keyed(_), None) => Vec::new(),
+        (Step::Scalars(_), Some(item)) if item.sort() == Some(Sort::Map) => Vec::new(),
         (Step::Keyed(keys), Some(item)) if !keys.fields.iter().all(|it| has_key(item, it)) => {
             Vec::new()
         }

@@ -53,10 +53,13 @@ codes! {
     UnquotedValue = "unquoted-value", Fault;
     WrongType = "wrong-type", Fault;
     GlobValue = "glob-value", Fault;
+    RegexGlob = "regex-glob", Fault;
+    NeverChanged = "never-changed", Fault;
     AnyItem = "any-item", Fault;
     LiftableCondition = "liftable-condition", Fault;
     ItemByPosition = "item-by-position", Advice;
 
+    NoNamespace = "no-namespace", Fault;
     LiftableNamespaceLabel = "liftable-namespace-label", Advice;
     StoredName = "stored-name", Advice;
     OpenLookup = "open-lookup", Advice;

@@ -65,6 +65,19 @@ fn report_misfits(review: &mut Review<'_>, misfits: Vec<(Location, Misfit)>, kin
             Misfit::ItemByPosition { list, fields } => {
                 review.report(place, ConditionProblem::ItemByPosition { list, fields })
             }
+            Misfit::RegexAsGlob { path, value } => {
+                review.report(place, ConditionProblem::RegexAsGlob { path, value })
+            }
+            Misfit::BareVersion { path, value } => {
+                review.report(place, ConditionProblem::BareVersion { path, value })
+            }
+            Misfit::ChangedInDeletion(path) => {
+                review.report(place, ConditionProblem::ChangedInDeletion(path))
+            }
+            Misfit::NamespaceOfNamespace { reads_itself } => review.report(
+                place,
+                ConditionProblem::NamespaceOfNamespace { reads_itself },
+            ),
             Misfit::ServerWritten(path) => review.report(place, PathProblem::ServerWritten(path)),
             Misfit::WrongSort(wrong) => review.report(place, ConditionProblem::WrongSort(wrong)),
             Misfit::GlobValue {

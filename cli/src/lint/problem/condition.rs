@@ -20,6 +20,16 @@ pub enum ConditionProblem {
         value: String,
         is_negated: bool,
     },
+    #[error("{} is read as a glob, in which only * is special, so it does not match {path} as a regular expression would", quoted(.value))]
+    RegexAsGlob { path: Path, value: String },
+    #[error("{} is a version and no image, so no image at {path} equals it", quoted(.value))]
+    BareVersion { path: Path, value: String },
+    #[error("the rule judges only deletions, in which {0} never counts as changed")]
+    ChangedInDeletion(Path),
+    #[error(
+        "a Namespace has no metadata.namespace, so for that kind nothing is looked up, and the path is always unset"
+    )]
+    NamespaceOfNamespace { reads_itself: bool },
     #[error("{list} is a list, so any one item of it can make the condition fail")]
     AnyItem {
         list: Path,
@@ -41,6 +51,10 @@ impl Problem for ConditionProblem {
             Self::WrongSort(_) => Code::WrongType,
             Self::NoOrder(_) => Code::NoOrder,
             Self::GlobValue { .. } => Code::GlobValue,
+            Self::RegexAsGlob { .. } => Code::RegexGlob,
+            Self::BareVersion { .. } => Code::ImageVersion,
+            Self::ChangedInDeletion(_) => Code::NeverChanged,
+            Self::NamespaceOfNamespace { .. } => Code::NoNamespace,
             Self::AnyItem { .. } => Code::AnyItem,
             Self::ItemByPosition { .. } => Code::ItemByPosition,
             Self::Liftable(_) => Code::LiftableCondition,
@@ -54,6 +68,13 @@ impl Problem for ConditionProblem {
             Self::GlobValue { is_negated, .. } => match is_negated {
                 true => "write notMatches in place of notIn".into(),
                 false => "write matches in place of in".into(),
+            },
+            Self::RegexAsGlob { .. } => "write a glob for the whole value, as in \"pg:*\" for ^pg:.*$, and list each alternative".into(),
+            Self::BareVersion { value, .. } => format!("write it as an image, as in \"app:{value}\"; the name is not compared"),
+            Self::ChangedInDeletion(path) => format!("remove the condition; to refuse a change, add {path} to createOnly"),
+            Self::NamespaceOfNamespace { reads_itself } => match reads_itself {
+                true => "give Namespaces a rule of their own, whose condition has no object".into(),
+                false => "give Namespaces a rule of their own, with name: {path: metadata.name}".into(),
             },
             Self::AnyItem {
                 in_first_item,

@@ -74,12 +74,19 @@ fn reason(end: &DeadEnd) -> String {
         Lack::Field(name) => format!("{place} has no field {name}"),
         Lack::Keys(fields) => format!("the items of {place} have no key {}", fields.join(",")),
         Lack::Members => format!("{place} has no members"),
+        Lack::Scalars => format!("the items of {place} are maps, and [=text] selects only scalars"),
         Lack::Items => format!("{place} is not a list"),
     }
 }
 
 fn way_on(end: &DeadEnd) -> String {
     match (&end.meant, end.fields.split_at_checked(MOST_FIELDS_LISTED)) {
+        _ if matches!(end.lack, Lack::Scalars) => {
+            format!(
+                "select an item by one of its fields, as in {}[KEY=text]",
+                place_reached(end)
+            )
+        }
         (Some(meant), _) => format!("did you mean {meant}?"),
         (None, _) if end.fields.is_empty() && end.reached.is_none() && end.start.is_some() => {
             "these members have no fields: select them in the entry's path, as in [=GLOB]".into()

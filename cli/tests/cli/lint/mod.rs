@@ -6,6 +6,7 @@ mod entries;
 mod generated;
 mod ignore;
 mod names;
+mod never_applies;
 mod other_objects;
 mod output;
 mod paths;

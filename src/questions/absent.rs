@@ -1,0 +1,38 @@
+//! Conditions that ask for something which the rule's requests never have.
+
+use super::misfits::Misfit;
+use crate::path::{Path, Step};
+use crate::request::is_its_own_namespace;
+use crate::settings::{Condition, Operation, Predicate, Rule, When};
+
+impl Rule {
+    /// Only an update changes anything.
+    pub(super) fn change_without_update(&self, condition: &Condition) -> Option<Misfit> {
+        let needs_change =
+            matches!(condition.predicate, Predicate::Changed) && !condition.is_negated;
+        let judges_updates = self.checks().any(|it| it.judges(Operation::Update));
+        (needs_change && !judges_updates)
+            .then(|| Misfit::ChangedInDeletion(condition.subject.path.clone()))
+    }
+
+    /// A Namespace has no `metadata.namespace` to name another object with.
+    pub(super) fn lookup_without_namespace(
+        &self,
+        when: &When<'_>,
+        condition: &Condition,
+    ) -> Option<Misfit> {
+        let object = condition.object.as_ref()?;
+        let kinds = || self.kinds.iter().map(|it| it.literal());
+        let names_the_kind =
+            self.api_groups.matches("") && kinds().any(|it| it == Some("Namespace"));
+        // Beside other kinds, an entry outside `metadata` may be meant for those alone.
+        let is_in_metadata = |it: &Path| it.steps().first() == Some(&Step::field("metadata"));
+        let is_for_it = kinds().all(|it| it == Some("Namespace"))
+            || when.paths.is_none_or(|it| it.iter().any(is_in_metadata));
+        (names_the_kind && is_for_it && object.name.operand()?.is_metadata("namespace")).then(
+            || Misfit::NamespaceOfNamespace {
+                reads_itself: is_its_own_namespace(object.target.group(), &object.target.kind),
+            },
+        )
+    }
+}
