@@ -21,6 +21,8 @@ pub enum Misfit {
     NoKeyField { field: String, fields: Vec<String> },
     /// The entry asks for an order, and there is only text at the path, which it gives none.
     NoOrder(Path),
+    /// The same where the path may hold a number too.
+    OrderOnlyOfNumbers(Path),
     /// The API server writes this, so no check judges it.
     ServerWritten(Path),
     /// A condition asks for an order, and there is only text at the path, which it gives none.
@@ -301,8 +303,10 @@ fn of_options<'s, S: Shape<'s>>(
     if entry.needs_order && !entry.equivalence.compare.orders_text() {
         for path in entry.paths {
             let shapes = shapes_at(kinds, path.steps());
-            if !shapes.is_empty() && shapes.into_iter().all(holds_only_text) {
+            if !shapes.is_empty() && shapes.iter().copied().all(holds_only_text) {
                 misfits.push((place.clone(), Misfit::NoOrder(path.clone())));
+            } else if shapes.iter().any(|it| it.is_number_or_text()) {
+                misfits.push((place.clone(), Misfit::OrderOnlyOfNumbers(path.clone())));
             }
         }
     }

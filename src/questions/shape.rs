@@ -15,6 +15,10 @@ pub trait Shape<'s>: Copy {
     fn is_open(self) -> bool;
     /// Whether the value is stored as a string.
     fn is_text(self) -> bool;
+    /// Whether it is declared to be a whole number or a string, and nothing says which.
+    fn is_number_or_text(self) -> bool {
+        false
+    }
     /// The value's type, if it can have only one.
     fn sort(self) -> Option<Sort>;
     /// Whether it requires a field, or gives it a default.

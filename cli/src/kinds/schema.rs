@@ -127,6 +127,10 @@ impl<'s> Shape<'s> for Schema<'s> {
         self.schema["type"] == "string" || self.is_quantity()
     }
 
+    fn is_number_or_text(self) -> bool {
+        self.is_int_or_string() && !self.is_quantity()
+    }
+
     fn sort(self) -> Option<Sort> {
         if self.is_int_or_string() {
             // A CRD's quantity has a pattern, and is stored as it was written.

@@ -47,6 +47,7 @@ codes! {
     ServerWritten = "server-written", Fault;
     StringData = "string-data", Fault;
     NoOrder = "no-order", Fault;
+    IntOrStringOrder = "int-or-string-order", Advice;
     ImageVersion = "image-version", Fault;
     UntouchedKind = "untouched-kind", Fault;
 

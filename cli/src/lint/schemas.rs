@@ -56,6 +56,9 @@ fn report_misfits(review: &mut Review<'_>, misfits: Vec<(Location, Misfit)>, kin
                 review.report(place, PathProblem::UnknownKeyField { field, fields })
             }
             Misfit::NoOrder(path) => review.report(place, PathProblem::NoOrder(path)),
+            Misfit::OrderOnlyOfNumbers(path) => {
+                review.report(place, PathProblem::OrderOnlyOfNumbers(path))
+            }
             Misfit::NoOrderInCondition(path) => {
                 review.report(place, ConditionProblem::NoOrder(path))
             }

@@ -15,6 +15,10 @@ pub enum PathProblem {
     UnknownKeyField { field: String, fields: Vec<String> },
     #[error("{0} is a string, so without compare it can neither increase nor decrease")]
     NoOrder(Path),
+    #[error(
+        "{0} may be a string such as \"10Gi\", which without compare can neither increase nor decrease"
+    )]
+    OrderOnlyOfNumbers(Path),
     #[error("{path} is an image reference and no version, so no two values of it have an order")]
     ImageVersion { path: Path, has_literals: bool },
     #[error("the API server writes {0}, so it is never judged")]
@@ -31,6 +35,7 @@ impl Problem for PathProblem {
             Self::UnknownPath { .. } => Code::UnknownPath,
             Self::UnknownKeyField { .. } => Code::UnknownKeyField,
             Self::NoOrder(_) => Code::NoOrder,
+            Self::OrderOnlyOfNumbers(_) => Code::IntOrStringOrder,
             Self::ImageVersion { .. } => Code::ImageVersion,
             Self::ServerWritten(_) => Code::ServerWritten,
             Self::StringData => Code::StringData,
@@ -48,6 +53,10 @@ impl Problem for PathProblem {
                 }
             }
             Self::NoOrder(_) => "add compare: quantity, duration or version".into(),
+            Self::OrderOnlyOfNumbers(_) => {
+                "if it holds quantities, add compare: quantity, which orders plain numbers too"
+                    .into()
+            }
             Self::ImageVersion { has_literals, .. } => match has_literals {
                 true => {
                     "write compare: imageVersion, and each version as an image, as in \"app:1.2\""

@@ -1,8 +1,9 @@
 //! Paths and options that do not fit the kinds.
 
+use field_guard_testkit::files;
 use serde_json::json;
 
-use super::{finds, for_kind, lint, lint_deployment, lint_kind};
+use super::{codes_of, finds, for_kind, lint, lint_deployment, lint_kind};
 use crate::Desk;
 
 #[test]
@@ -137,4 +138,30 @@ fn an_image_is_no_version() {
     finds(grows("metadata.labels.image"), 0, &[]);
     let frozen = json!({"createOnly": "spec.template.spec.containers[name=*].image"});
     finds(for_kind("apps", "Deployment", frozen), 0, &[]);
+}
+
+#[test]
+fn an_int_or_string_has_an_order_only_while_it_is_a_number() {
+    let mut crd = files::yaml(&files::read("tests/crds/widget.yaml"));
+    let disk = "/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties/disk";
+    *crd.pointer_mut(disk).unwrap() = json!({"x-kubernetes-int-or-string": true});
+    for (entry, codes) in [
+        (
+            json!({"path": "spec.disk", "allow": "increase"}),
+            &["int-or-string-order"][..],
+        ),
+        (
+            json!({"path": "spec.disk", "allow": "increase", "compare": "quantity"}),
+            &[],
+        ),
+        (json!({"path": "spec.disk"}), &[]),
+        (json!({"path": "status.size", "allow": "increase"}), &[]),
+    ] {
+        let report = Desk::with_rule(json!({"createOnly": [entry]}))
+            .put("crd.json", crd.to_string())
+            .run("lint policy.yaml --crd crd.json -o json")
+            .gives(0, &[])
+            .json();
+        assert_eq!(codes_of(&report), codes);
+    }
 }
