@@ -21,6 +21,8 @@ pub struct OpenCount {
     pub location: Location,
     /// Whether its check could judge scale requests, if the rule had `scale`.
     pub could_judge_scale: bool,
+    /// Whether it refuses every change, and not only some.
+    pub is_frozen: bool,
 }
 
 impl Peers<'_> {
@@ -67,6 +69,7 @@ impl Peers<'_> {
             Some(OpenCount {
                 location: location.filter(|_| !is_closed(case, edit))?,
                 could_judge_scale: check.as_ref().is_some_and(judges_scale),
+                is_frozen: changes_of_count().all(|it| case.stops(count, &it, |_| true)),
             })
         };
         let cases = rule.cases(&[count], &|it| it.is_among(&rule.when).then_some(true));
@@ -94,12 +97,36 @@ impl Rule {
 
     /// Whether it may have `scale` for a count. A scale request carries only that, a name and a namespace.
     pub fn could_meet_scale(&self, count: &Path) -> bool {
-        let is_carried =
-            |it: &Operand| it.is_identity() || (it.start == Start::Top && it.path == *count);
         let conditions = self.whens().into_iter().flat_map(|it| it.conditions);
         let read = conditions.flat_map(|it| it.own_readings().map(|(_, operand)| operand));
         let fallbacks = (self.create_only.iter()).filter_map(|it| it.default_from.as_deref());
-        read.chain(fallbacks).all(is_carried)
+        read.chain(fallbacks).all(|it| is_carried(it, count))
+    }
+
+    /// The fields that its conditions read and a scale request lacks. `None` unless there are some,
+    /// and a look-up of the parent could stand in for each.
+    pub fn fields_to_read_in_parent(&self, count: &Path) -> Option<Vec<Path>> {
+        let is_about_count = |paths: &[Path]| paths.iter().any(|it| it.overlaps(count));
+        let whens = self
+            .whens()
+            .into_iter()
+            .filter(|it| it.paths.is_none_or(is_about_count));
+        let lacking = (whens.flat_map(|it| it.conditions))
+            .filter(|it| !it.own_readings().all(|(_, it)| is_carried(it, count)));
+        let mut fields = Vec::new();
+        for condition in lacking {
+            let can_be_looked_up = condition.object.is_none()
+                && condition.operand().is_none()
+                && condition.reads_only_what_is_stored()
+                && !condition.reads_item();
+            if !can_be_looked_up {
+                return None;
+            }
+            if !fields.contains(&condition.subject.path) {
+                fields.push(condition.subject.path.clone());
+            }
+        }
+        (!fields.is_empty()).then_some(fields)
     }
 
     /// The entry that would judge a first scale otherwise if it knew that the count was unset, where
@@ -132,6 +159,10 @@ impl Rule {
         let cases = self.cases(&[&count], &|_| None);
         cases.iter().find(is_misled)?.entry_for(check, &count)
     }
+}
+
+fn is_carried(operand: &Operand, count: &Path) -> bool {
+    operand.is_identity() || (operand.start == Start::Top && operand.path == *count)
 }
 
 fn judges_scale(check: &Check<'_>) -> bool {

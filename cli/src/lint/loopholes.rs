@@ -2,7 +2,7 @@
 
 use field_guard_policy::internal::{Glob, Path, Rule};
 
-use super::problem::{ConditionProblem, ScaleProblem};
+use super::problem::{ConditionProblem, ScaleProblem, ScaleRemedy};
 use super::{Review, key};
 use crate::kinds::{Catalog, Kind, Plural, builtin};
 
@@ -26,6 +26,8 @@ fn idle_scale(review: &mut Review<'_>) {
 
 /// A kind that has a `scale` subresource.
 struct Scalable {
+    /// `None` for a kind with no schema.
+    api_version: Option<String>,
     kind: String,
     plural: Plural,
     count: Path,
@@ -39,6 +41,7 @@ fn open_scale(review: &mut Review<'_>) {
         ..
     } = *review;
     for Scalable {
+        api_version,
         kind,
         plural,
         count,
@@ -52,7 +55,15 @@ fn open_scale(review: &mut Review<'_>) {
             true => ScaleProblem::Open {
                 kind,
                 plural,
-                needs_another_rule: !rule.could_meet_scale(&count),
+                is_frozen: open.is_frozen,
+                remedy: match rule.fields_to_read_in_parent(&count) {
+                    _ if rule.could_meet_scale(&count) => ScaleRemedy::SameRule,
+                    Some(fields) => ScaleRemedy::LookUpParent {
+                        api_version,
+                        fields,
+                    },
+                    None => ScaleRemedy::AnotherRule,
+                },
                 count,
             },
             false => ScaleProblem::Unjudged {
@@ -101,6 +112,10 @@ fn scalable_kinds(rule: &Rule, catalog: &Catalog) -> Vec<Scalable> {
     let selected = catalog.selected_by(rule);
     let known = selected.iter().filter_map(|kind| {
         Some(Scalable {
+            api_version: Some(match kind.group.is_empty() {
+                true => kind.version.clone(),
+                false => format!("{}/{}", kind.group, kind.version),
+            }),
             kind: kind.name.clone(),
             plural: Plural::known(&kind.plural),
             count: kind.replicas_path.clone()?,
@@ -112,6 +127,7 @@ fn scalable_kinds(rule: &Rule, catalog: &Catalog) -> Vec<Scalable> {
     let without_schema = names.filter(|name| selected.iter().all(|it| it.name != *name));
     let guessed = without_schema.filter_map(|name| {
         Some(Scalable {
+            api_version: None,
             kind: name.to_owned(),
             plural: catalog.plural("", name),
             count: usual_count.clone()?,

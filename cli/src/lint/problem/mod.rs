@@ -23,7 +23,7 @@ pub use name::{KindHint, NameHint, NameProblem};
 pub use other_object::OtherObjectProblem;
 pub use path::PathProblem;
 pub use policy::PolicyProblem;
-pub use scale::ScaleProblem;
+pub use scale::{ScaleProblem, ScaleRemedy};
 pub use server::ServerProblem;
 pub use version::VersionProblem;
 

@@ -8,12 +8,13 @@ use super::{Code, Problem};
 pub enum ScaleProblem {
     #[error("scale requests are judged as a change at {0}, which createOnly lets through")]
     Idle(Path),
-    #[error("{count} of {kind} is frozen, but kubectl scale can still change it")]
+    #[error("{count} of {kind} is {}, but kubectl scale can still change it", if *.is_frozen { "frozen" } else { "restricted" })]
     Open {
         kind: String,
         plural: String,
         count: Path,
-        needs_another_rule: bool,
+        is_frozen: bool,
+        remedy: ScaleRemedy,
     },
     #[error(
         "kubectl scale can still change {count} of {kind}, since only createOnly judges scale requests"
@@ -27,6 +28,18 @@ pub enum ScaleProblem {
         "{count} of {kind} may be unset, and a validating policy is then told 0, so default and set do not apply to a first scale"
     )]
     UnsetCount { kind: String, count: Path },
+}
+
+/// Where `scale` can be written.
+#[derive(Debug)]
+pub enum ScaleRemedy {
+    SameRule,
+    /// In another rule, whose conditions read these fields in the object that is scaled.
+    LookUpParent {
+        api_version: Option<String>,
+        fields: Vec<Path>,
+    },
+    AnotherRule,
 }
 
 impl Problem for ScaleProblem {
@@ -44,19 +57,35 @@ impl Problem for ScaleProblem {
         match self {
             Self::Idle(count) => format!("add {count} to createOnly, or correct replicasPath"),
             Self::Open {
+                kind,
                 plural,
                 count,
-                needs_another_rule,
-                ..
+                is_frozen,
+                remedy,
             } => {
-                let opening = match needs_another_rule {
-                    true => format!("add a rule with createOnly: [{count}] and"),
-                    false => "write".to_owned(),
+                let scale = scale(plural, count);
+                let entry = match is_frozen {
+                    true => format!("createOnly: [{count}]"),
+                    false => format!("the same createOnly entry for {count}"),
                 };
-                format!(
-                    "{opening} {}, or make {count} mutable",
-                    scale(plural, count)
-                )
+                let way = match remedy {
+                    ScaleRemedy::SameRule => format!("write {scale}"),
+                    ScaleRemedy::AnotherRule => format!(
+                        "add a rule with {entry} and {scale}, leaving out what a scale request cannot tell, which guards more than this rule does"
+                    ),
+                    ScaleRemedy::LookUpParent {
+                        api_version,
+                        fields,
+                    } => {
+                        let api_version = api_version.as_deref().unwrap_or("GROUP/VERSION");
+                        let fields =
+                            Vec::from_iter(fields.iter().map(Path::to_string)).join(" or ");
+                        format!(
+                            "add a rule with {entry} and {scale}, and the same conditions, giving each on {fields} object: {{apiVersion: {api_version}, kind: {kind}, name: {{path: metadata.name}}}} and no from"
+                        )
+                    }
+                };
+                format!("{way}, or make {count} mutable")
             }
             Self::Unjudged { plural, count, .. } => format!(
                 "add a rule with createOnly: [{count}] and {}, and an exception for those who may scale",

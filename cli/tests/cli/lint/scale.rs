@@ -207,3 +207,26 @@ fn a_label_that_is_looked_up_in_the_parent_needs_freezing() {
     of_another["object"]["name"] = "main".into();
     finds(rule(json!([of_another]), json!("spec.replicas")), 0, &[]);
 }
+
+#[test]
+fn the_fix_for_a_labelled_count_looks_the_parent_up() {
+    let gold = json!({"path": TIER, "in": "gold"});
+    let grows = json!({"path": "spec.replicas", "allow": "increase"});
+    let rule = deployment(json!({"createOnly": [grows, TIER], "when": [gold]}));
+    finds(rule.clone(), 1, &["open-scale"]).gives(
+        1,
+        &[
+            "is restricted",
+            "the same createOnly entry",
+            "metadata.labels.tier object: {apiVersion: apps/v1, kind: Deployment, name: {path: metadata.name}}",
+        ],
+    );
+    let mut guard = scaled(grows);
+    (guard["name"], guard["when"]) = ("count".into(), json!([in_parent(gold)]));
+    finds_in(settings(&[rule, guard]), 0, &[]);
+
+    // A looked-up object has only one state.
+    let changed = json!([{"path": "spec.paused", "changed": true}]);
+    let rule = deployment(json!({"createOnly": "spec.replicas", "when": changed}));
+    finds(rule, 1, &["open-scale"]).gives(1, &["is frozen", "guards more than this rule"]);
+}
