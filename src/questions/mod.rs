@@ -12,6 +12,7 @@ mod dead_end;
 mod deletion;
 mod edits;
 mod exceptions;
+mod exemptions;
 mod finalizers;
 mod interest;
 mod lifting;

@@ -58,6 +58,7 @@ codes! {
     NeverChanged = "never-changed", Fault;
     AnyItem = "any-item", Fault;
     LiftableCondition = "liftable-condition", Fault;
+    ClaimableExemption = "claimable-exemption", Advice;
     ItemByPosition = "item-by-position", Advice;
 
     NoNamespace = "no-namespace", Fault;

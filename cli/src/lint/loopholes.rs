@@ -13,6 +13,9 @@ pub fn review(review: &mut Review<'_>) {
     for (place, switch) in review.peers.switches_of(review.rule) {
         review.report(place, ConditionProblem::Liftable(switch));
     }
+    for (place, field) in review.peers.claimable_exemptions_of(review.rule) {
+        review.report(place, ConditionProblem::Claimable(field));
+    }
 }
 
 fn idle_scale(review: &mut Review<'_>) {

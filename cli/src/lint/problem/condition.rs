@@ -42,6 +42,10 @@ pub enum ConditionProblem {
     ItemByPosition { list: Path, fields: Vec<String> },
     #[error("anyone who may update the object can {}, and so {}", lifting(.0), gain(.0.switched))]
     Liftable(Switch),
+    #[error(
+        "the entry frees {0} and tests only its new value, so one request can set it and claim the exemption"
+    )]
+    Claimable(Path),
 }
 
 impl Problem for ConditionProblem {
@@ -58,6 +62,7 @@ impl Problem for ConditionProblem {
             Self::AnyItem { .. } => Code::AnyItem,
             Self::ItemByPosition { .. } => Code::ItemByPosition,
             Self::Liftable(_) => Code::LiftableCondition,
+            Self::Claimable(_) => Code::ClaimableExemption,
         }
     }
 
@@ -93,6 +98,7 @@ impl Problem for ConditionProblem {
                 )
             }
             Self::Liftable(switch) => way_to_keep(switch, "this rule's"),
+            Self::Claimable(_) => "remove from: incoming, so that the stored item is tested".into(),
         }
     }
 }

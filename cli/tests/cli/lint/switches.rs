@@ -194,3 +194,24 @@ fn a_label_must_be_frozen_as_finely_as_it_is_tested() {
         finds(rule(condition, entry.clone()), 0, &[]);
     }
 }
+
+#[test]
+fn an_incoming_item_can_claim_its_own_exemption() {
+    let (parts, colour) = ("spec.parts[id=*]", "spec.parts[id=*].colour");
+    let red = |from: &str| json!({"item": "colour", "from": from, "in": "red"});
+    let rule = |frozen: Value, freed: &str, when: Value| json!({"createOnly": frozen, "mutable": [{"path": freed, "when": when}]});
+    let (all, claimed) = (json!("spec.parts"), json!([red("incoming")]));
+    finds(
+        rule(all.clone(), parts, claimed.clone()),
+        0,
+        &["claimable-exemption"],
+    );
+    for near_miss in [
+        rule(all.clone(), parts, json!([red("stored")])),
+        rule(all.clone(), parts, json!([red("incoming"), red("stored")])),
+        rule(all, colour, claimed.clone()),
+        rule(json!(["spec.parts", colour]), parts, claimed),
+    ] {
+        finds(near_miss, 0, &[]);
+    }
+}
