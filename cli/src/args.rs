@@ -48,8 +48,12 @@ Examples:
   kubectl get deployment web -o yaml | field-guard check policy.yaml --old - --new web.yaml --as alice
   field-guard check policy.yaml --request review.json -o json")]
 pub struct CheckArgs {
-    /// Settings, or ClusterAdmissionPolicy or AdmissionPolicy documents, in YAML or JSON
-    pub policy: PathBuf,
+    /// Settings, or ClusterAdmissionPolicy or AdmissionPolicy documents, in YAML or JSON. With none,
+    /// the verdict is the API server's own
+    pub policy: Option<PathBuf>,
+    /// Add what the API server itself refuses to POLICY's verdict
+    #[arg(long)]
+    pub server_rules: bool,
     /// The stored objects
     #[arg(long, value_name = "PATH")]
     pub old: Option<PathBuf>,

@@ -11,6 +11,8 @@ mod manifest;
 mod needs;
 mod output;
 mod policy;
+mod server;
+mod stored;
 
 use std::process::ExitCode;
 

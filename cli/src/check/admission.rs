@@ -13,18 +13,25 @@ use crate::error::{Cause, Origin, Result};
 use crate::kinds::Catalog;
 use crate::policy::conditions::Conditions;
 use crate::policy::{Installation, Policy};
+use crate::server::ServerRules;
 
 const LARGEST_REQUEST: usize = 2 << 20;
 const FORBIDDEN: u16 = 403;
 
 pub struct Admission<'a> {
     policies: Vec<(&'a Policy, Conditions, Conversions<'a>)>,
+    server: Option<ServerRules<'a>>,
     catalog: &'a Catalog,
     inventory: &'a Inventory,
 }
 
 impl<'a> Admission<'a> {
-    pub fn new(policies: &'a [Policy], catalog: &'a Catalog, inventory: &'a Inventory) -> Self {
+    pub fn new(
+        policies: &'a [Policy],
+        server: Option<ServerRules<'a>>,
+        catalog: &'a Catalog,
+        inventory: &'a Inventory,
+    ) -> Self {
         let mut policies: Vec<&Policy> = policies.iter().collect();
         policies.sort_by_key(|policy| {
             let installation = policy.installation.as_ref();
@@ -42,13 +49,20 @@ impl<'a> Admission<'a> {
         });
         Admission {
             policies: prepared.collect(),
+            server,
             catalog,
             inventory,
         }
     }
 
-    pub fn judge(&self, mut request: Value, origin: &Origin) -> Result<Judgement> {
+    pub fn judge(
+        &self,
+        mut request: Value,
+        origin: &Origin,
+        notes: Vec<String>,
+    ) -> Result<Judgement> {
         let mut judgement = Judgement::of(&request, origin);
+        judgement.notes = notes;
         for (policy, conditions, conversions) in &self.policies {
             let asking = Asking {
                 policy,
@@ -68,8 +82,11 @@ impl<'a> Admission<'a> {
             }
             judgement.take(verdict);
             if policy.is_mutating() && !judgement.allowed {
-                break;
+                return Ok(judgement);
             }
+        }
+        if let Some(server) = &self.server {
+            judgement.take_the_servers(server.judge(&request, origin)?);
         }
         Ok(judgement)
     }

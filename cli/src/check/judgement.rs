@@ -7,6 +7,9 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::error::Origin;
+use crate::server;
+
+const INVALID: u16 = 422;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -108,6 +111,20 @@ impl Judgement {
             exceptions: Vec::new(),
             notes: Vec::new(),
         }
+    }
+
+    /// Adds what the API server itself refuses. It validates before it asks a validating policy, so
+    /// that is what the client is told.
+    pub fn take_the_servers(&mut self, answer: server::Answer) {
+        self.notes.extend(answer.notes);
+        if answer.refusals.is_empty() {
+            return;
+        }
+        let texts = Vec::from_iter(answer.refusals.iter().map(|it| it.text.as_str()));
+        self.message = Some(format!("the API server refuses this: {}", texts.join("; ")));
+        (self.allowed, self.verdict, self.code) = (false, Outcome::Deny, Some(INVALID));
+        let refusals = answer.refusals.into_iter().map(Complaint::from);
+        self.violations.splice(..0, refusals);
     }
 
     /// Adds one policy's answer, less what its twin has said already.

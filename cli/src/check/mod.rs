@@ -14,12 +14,15 @@ use crate::error::Result;
 use crate::kinds::Catalog;
 use crate::output::Output;
 use crate::policy;
+use crate::server::ServerRules;
 
 use admission::Admission;
 use objects::{Inventory, Loader};
 
 pub fn run(args: &CheckArgs, output: &mut Output) -> Result<bool> {
-    let policies = policy::read(&args.policy)?;
+    let policies = args.policy.as_deref().map(policy::read).transpose()?;
+    let asks_the_server = args.server_rules || policies.is_none();
+    let policies = policies.unwrap_or_default();
     let catalog = &Catalog::load(&args.crds.paths)?;
     let mut loader = Loader {
         catalog,
@@ -35,9 +38,15 @@ pub fn run(args: &CheckArgs, output: &mut Output) -> Result<bool> {
         None => writes::between(old, new, output)?,
     };
 
-    let admission = Admission::new(&policies, catalog, &inventory);
-    let judge =
-        |write: writes::Write| admission.judge(write.request(args, catalog), write.origin());
+    let server = asks_the_server
+        .then(|| ServerRules::new(catalog))
+        .transpose()?;
+    let admission = Admission::new(&policies, server, catalog, &inventory);
+    let judge = |write: writes::Write| {
+        let mut notes = Vec::new();
+        let request = write.request(args, catalog, &mut notes);
+        admission.judge(request, write.origin(), notes)
+    };
     let results = writes.into_iter().map(judge).collect::<Result<Vec<_>>>()?;
     match args.output {
         Format::Text => print::text(&results, output),

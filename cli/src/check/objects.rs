@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::PathBuf;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use field_guard_policy::ObjectRef;
 use field_guard_policy::internal::Miss;
 use field_guard_policy::internal::text::split_api_version;
@@ -12,8 +11,9 @@ use serde_json::Value;
 
 use crate::error::{Cause, Result};
 use crate::input::{self, Document};
-use crate::kinds::Catalog;
+use crate::kinds::{Catalog, Kind};
 use crate::output::Output;
+use crate::stored;
 
 const DEFAULT_NAMESPACE: &str = "default";
 
@@ -41,7 +41,7 @@ pub struct Object {
 }
 
 impl Object {
-    /// As the API server would hold it: with its namespace, or without one.
+    /// As it is written, but with the namespace that it would get, or without one.
     pub fn to_json(&self) -> Value {
         let mut object = self.document.tree.to_json();
         if let Some(metadata) = object["metadata"].as_object_mut() {
@@ -50,24 +50,19 @@ impl Object {
                 namespace => metadata.insert("namespace".into(), namespace.into()),
             };
         }
-        if self.identity.group.is_empty() && self.identity.kind == "Secret" {
-            fold_string_data(&mut object);
-        }
         object
     }
-}
 
-/// The API server moves a Secret's `stringData` into `data` before admission.
-fn fold_string_data(secret: &mut Value) {
-    let texts = secret
-        .as_object_mut()
-        .and_then(|it| it.remove("stringData"));
-    for (key, text) in texts.iter().filter_map(Value::as_object).flatten() {
-        if secret["data"].is_object() || secret["data"].is_null() {
-            secret["data"][key] = text
-                .as_str()
-                .map_or(text.clone(), |it| BASE64_STANDARD.encode(it).into());
-        }
+    pub fn version(&self) -> &str {
+        split_api_version(self.document.text("apiVersion").unwrap_or_default()).1
+    }
+
+    pub fn kind_in<'c>(&self, catalog: &'c Catalog) -> Option<&'c Kind> {
+        catalog.version(&self.identity.group, self.version(), &self.identity.kind)
+    }
+
+    pub fn as_stored(&self, catalog: &Catalog, notes: &mut Vec<String>) -> Value {
+        stored::created(self.to_json(), self.kind_in(catalog), notes)
     }
 }
 

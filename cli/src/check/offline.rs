@@ -46,7 +46,9 @@ impl<'a> Offline<'a> {
         }
         if !self.is_being_written(object) {
             let found = self.inventory.find(object, self.catalog)?;
-            return Ok(answer(&|| found.to_json().to_string()));
+            return Ok(answer(&|| {
+                found.as_stored(self.catalog, &mut Vec::new()).to_string()
+            }));
         }
         // The cluster has the request's own object as it is stored, and one that is being created not at all.
         match &self.request["oldObject"] {

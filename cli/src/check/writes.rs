@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use field_guard_policy::internal::text::split_api_version;
 use serde_json::{Value, json};
 
 use super::objects::{Identity, Object};
@@ -12,6 +11,7 @@ use crate::error::{Cause, Origin, Result};
 use crate::input::{self, Document};
 use crate::kinds::Catalog;
 use crate::output::Output;
+use crate::stored::{self, Update};
 
 pub enum Write {
     Create(Object),
@@ -105,22 +105,23 @@ impl Write {
         }
     }
 
-    pub fn request(&self, args: &CheckArgs, catalog: &Catalog) -> Value {
+    pub fn request(&self, args: &CheckArgs, catalog: &Catalog, notes: &mut Vec<String>) -> Value {
         let mut request = match self {
-            Write::Create(new) => request("CREATE", new, Value::Null, new.to_json(), catalog),
-            Write::Delete(old) => request("DELETE", old, old.to_json(), Value::Null, catalog),
+            Write::Create(new) => {
+                let incoming = new.as_stored(catalog, notes);
+                request("CREATE", new, Value::Null, incoming, catalog)
+            }
+            Write::Delete(old) => {
+                let stored = old.as_stored(catalog, &mut Vec::new());
+                request("DELETE", old, stored, Value::Null, catalog)
+            }
             Write::Update { old, new } => {
-                let stored = old.to_json();
-                let mut incoming = new.to_json();
-                let kind = catalog.find(&new.identity.group, &new.identity.kind);
-                if let Some(incoming) = incoming
-                    .as_object_mut()
-                    .filter(|_| kind.is_some_and(|it| it.has_subresource("status")))
-                {
-                    // Only a write to the subresource can change it.
-                    incoming.remove("status");
-                }
-                let incoming = with_server_parts(incoming, &stored);
+                let written = Update {
+                    stored: old.to_json(),
+                    incoming: new.to_json(),
+                };
+                let Update { stored, incoming } =
+                    stored::updated(written, new.kind_in(catalog), notes);
                 request("UPDATE", new, stored, incoming, catalog)
             }
             Write::Recorded(document) => document.tree.to_json(),
@@ -147,7 +148,7 @@ fn request(operation: &str, subject: &Object, old: Value, new: Value, catalog: &
         namespace,
         name,
     } = &subject.identity;
-    let version = split_api_version(subject.document.text("apiVersion").unwrap_or_default()).1;
+    let version = subject.version();
     let mut request = json!({
         "operation": operation,
         "kind": {"group": group, "version": version, "kind": kind},
@@ -158,17 +159,6 @@ fn request(operation: &str, subject: &Object, old: Value, new: Value, catalog: &
     });
     (request["oldObject"], request["object"]) = (old, new);
     request
-}
-
-/// The API server keeps these when a manifest leaves them out.
-fn with_server_parts(mut incoming: Value, stored: &Value) -> Value {
-    for (parent, key) in [("", "status"), ("/metadata", "managedFields")] {
-        let kept = stored.pointer(parent).and_then(|it| it.get(key));
-        if let (Some(kept), Some(Value::Object(parent))) = (kept, incoming.pointer_mut(parent)) {
-            parent.entry(key).or_insert_with(|| kept.clone());
-        }
-    }
-    incoming
 }
 
 /// The groups that the API server gives an impersonated user.

@@ -158,16 +158,26 @@ fn read_each(path: &Path, mut take_text: impl FnMut(&Origin, String)) -> Result<
         let origin = origin(&file);
         let bytes = bytes_of(&file).map_err(|cause| origin.error(cause))?;
         let text = decode::text(bytes, &origin)?;
-        for tree in parse(&text, &origin)? {
-            let origin = origin.at(tree.line);
-            Document {
-                origin,
-                tree,
-                is_from_folder,
-            }
-            .unpack_into(&mut documents);
-        }
+        documents.extend(documents_in(&text, &origin, is_from_folder)?);
         take_text(&origin, text);
+    }
+    Ok(documents)
+}
+
+/// The documents of a text that is in no file.
+pub fn read_text(text: &str, origin: &Origin) -> Result<Vec<Document>> {
+    documents_in(text, origin, false)
+}
+
+fn documents_in(text: &str, origin: &Origin, is_from_folder: bool) -> Result<Vec<Document>> {
+    let mut documents = Vec::new();
+    for tree in parse(text, origin)? {
+        let document = Document {
+            origin: origin.at(tree.line),
+            tree,
+            is_from_folder,
+        };
+        document.unpack_into(&mut documents);
     }
     Ok(documents)
 }

@@ -72,6 +72,14 @@ impl Kind {
         }
     }
 
+    /// A custom kind's `openAPIV3Schema`, as its CRD has it.
+    pub fn custom_schema(&self) -> Option<&Value> {
+        match &self.definition {
+            Definition::BuiltIn(_) => None,
+            Definition::Custom { schema, .. } => Some(schema),
+        }
+    }
+
     /// What is left of an object in this version, if no webhook carries the other fields over.
     pub fn pruning_schema(&self) -> Option<Schema<'_>> {
         let is_pruned = matches!(
@@ -117,6 +125,10 @@ impl Catalog {
     /// Any one version of a kind.
     pub fn find(&self, group: &str, name: &str) -> Option<&Kind> {
         self.all().find(|it| it.name == name && it.group == group)
+    }
+
+    pub fn version(&self, group: &str, version: &str, name: &str) -> Option<&Kind> {
+        (self.all()).find(|it| it.name == name && it.group == group && it.version == version)
     }
 
     /// The versions of each kind that passes a test. The first of each is the one that is likeliest

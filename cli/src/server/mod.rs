@@ -1,0 +1,63 @@
+//! What the API server itself refuses in an update, with no policy installed.
+
+pub mod builtin;
+pub mod transitions;
+
+use field_guard_policy::internal::Objection;
+use serde_json::Value;
+
+use crate::error::{Origin, Result};
+use crate::kinds::Catalog;
+use builtin::BuiltInRules;
+use transitions::Transitions;
+
+/// What the API server says to one request.
+#[derive(Default)]
+pub struct Answer {
+    pub refusals: Vec<Objection>,
+    /// What had to be assumed, or could not be judged.
+    pub notes: Vec<String>,
+}
+
+pub struct ServerRules<'c> {
+    catalog: &'c Catalog,
+    built_in: BuiltInRules,
+    transitions: Transitions,
+}
+
+impl<'c> ServerRules<'c> {
+    pub fn new(catalog: &'c Catalog) -> Result<Self> {
+        Ok(ServerRules {
+            catalog,
+            built_in: BuiltInRules::load()?,
+            transitions: Transitions::default(),
+        })
+    }
+
+    /// `request` is an AdmissionReview's, and stands at `origin`.
+    pub fn judge(&self, request: &Value, origin: &Origin) -> Result<Answer> {
+        let text = |key: &str| request["kind"][key].as_str().unwrap_or_default();
+        let (group, version, name) = (text("group"), text("version"), text("kind"));
+        match self.catalog.version(group, version, name) {
+            Some(kind) if !kind.is_built_in() => self.transitions.judge(kind, request),
+            _ if request["operation"] != "UPDATE" => Ok(Answer::default()),
+            Some(_) => (self.built_in.judge(request)).map_err(|cause| origin.error(cause)),
+            None => Ok(self.not_judged(request, group, name)),
+        }
+    }
+
+    fn not_judged(&self, request: &Value, group: &str, name: &str) -> Answer {
+        let why = match self.catalog.find(group, name) {
+            Some(_) => "this version of the kind is not known",
+            None if self.catalog.is_built_in_group(group) => "Kubernetes has no such kind",
+            None => "give its CRD with --crd",
+        };
+        let is_changed = request["object"] != request["oldObject"];
+        let note =
+            is_changed.then(|| format!("the API server's own rules were not checked: {why}"));
+        Answer {
+            refusals: Vec::new(),
+            notes: Vec::from_iter(note),
+        }
+    }
+}

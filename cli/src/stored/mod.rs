@@ -1,0 +1,53 @@
+//! What the API server makes of a manifest before it judges or stores it.
+
+mod builtin;
+mod custom;
+
+use serde_json::Value;
+
+use crate::kinds::Kind;
+
+/// The two objects of an update.
+pub struct Update {
+    pub stored: Value,
+    pub incoming: Value,
+}
+
+/// An object as it is once created. One of a kind or version that is not known stays as it is.
+pub fn created(written: Value, kind: Option<&Kind>, notes: &mut Vec<String>) -> Value {
+    match kind {
+        Some(kind) if kind.is_built_in() => builtin::created(written, kind, notes),
+        Some(kind) => custom::created(written, kind, notes),
+        None => written,
+    }
+}
+
+/// What the API server compares when `new` is applied after `old`.
+pub fn updated(written: Update, kind: Option<&Kind>, notes: &mut Vec<String>) -> Update {
+    let written = with_server_parts(written, kind);
+    match kind {
+        Some(kind) if kind.is_built_in() => builtin::updated(written, kind, notes),
+        Some(kind) => custom::updated(written, kind, notes),
+        None => written,
+    }
+}
+
+/// The API server keeps these when a manifest leaves them out.
+fn with_server_parts(written: Update, kind: Option<&Kind>) -> Update {
+    let Update {
+        stored,
+        mut incoming,
+    } = written;
+    let has_status_subresource = kind.is_some_and(|it| it.has_subresource("status"));
+    if let Some(incoming) = incoming.as_object_mut().filter(|_| has_status_subresource) {
+        // Only a write to the subresource can change it.
+        incoming.remove("status");
+    }
+    for (parent, key) in [("", "status"), ("/metadata", "managedFields")] {
+        let kept = stored.pointer(parent).and_then(|it| it.get(key));
+        if let (Some(kept), Some(Value::Object(parent))) = (kept, incoming.pointer_mut(parent)) {
+            parent.entry(key).or_insert_with(|| kept.clone());
+        }
+    }
+    Update { stored, incoming }
+}
