@@ -5,11 +5,32 @@ rules:
     apiGroups: [apps]
     kinds: [Deployment, DaemonSet, ReplicaSet]
     createOnly: [spec.selector]
-    message: Keep the stored selector, or delete the workload and apply it again.
+    message: >-
+      Keep the stored selector. Or delete the workload and apply it again, which replaces its Pods.
 
-  # Only these fields of a StatefulSet can be updated.
-  - name: statefulset-spec
+  # The Pods' names, addresses and claims follow from these.
+  - name: statefulset-identity
     apiGroups: [apps]
     kinds: [StatefulSet]
-    createOnly: [spec.selector, spec.serviceName, spec.podManagementPolicy, spec.volumeClaimTemplates]
-    message: Delete the StatefulSet with --cascade=orphan, and apply it again.
+    createOnly: [spec.selector, spec.serviceName, spec.podManagementPolicy]
+    message: >-
+      Delete the StatefulSet with --cascade=orphan, and apply it again. It adopts the Pods that its
+      selector matches, so relabel or delete the others.
+
+  # Even the labels of a claim template are fixed.
+  - name: statefulset-claim-templates
+    apiGroups: [apps]
+    kinds: [StatefulSet]
+    createOnly:
+      - spec.volumeClaimTemplates
+      - {path: "spec.volumeClaimTemplates[*].spec.resources", compare: quantity}
+    message: >-
+      Delete the StatefulSet with --cascade=orphan, and apply it again. Its Pods and claims stay as
+      they are, so change each claim too.
+
+  # A revision is a snapshot.
+  - name: controller-revision-data
+    apiGroups: [apps]
+    kinds: [ControllerRevision]
+    createOnly: [data]
+    message: Create a new ControllerRevision.

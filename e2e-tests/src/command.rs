@@ -51,6 +51,37 @@ pub fn lint(documents: &[Value], flags: &[&str]) -> Vec<Value> {
     findings.unwrap_or_else(|| panic!("lint printed no findings: {output:?}"))
 }
 
+/// The JSON output of `check` with these arguments. Paths start at the project's root.
+pub fn check(arguments: &[&str]) -> Value {
+    let output = command("check")
+        .args(arguments)
+        .args(["-o", "json"])
+        .output();
+    let output = output.expect("the command runs");
+    let complaint = String::from_utf8_lossy(&output.stderr);
+    serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("check failed: {complaint}"))
+}
+
+/// The result of `check` for each pair of a stored and an incoming object, from one run. Each pair
+/// gets a name of its own, so that many can be of one object.
+pub fn check_pairs(
+    pairs: impl IntoIterator<Item = (Value, Value)>,
+    arguments: &[&str],
+) -> Vec<Value> {
+    let (mut old, mut new): (Vec<_>, Vec<_>) = pairs.into_iter().unzip();
+    for (index, object) in old.iter_mut().enumerate().chain(new.iter_mut().enumerate()) {
+        object["metadata"]["name"] = format!("pair-{index}").into();
+    }
+    let files = [&old, &new].map(|objects| file_of(&Value::from(objects.clone()).to_string()));
+    let [old_path, new_path] = files
+        .each_ref()
+        .map(|it| it.path().to_str().expect("a plain path"));
+    let mut report = check(&[arguments, &["--old", old_path, "--new", new_path]].concat());
+    let results: Vec<Value> = serde_json::from_value(report["results"].take()).expect("results");
+    assert_eq!(results.len(), new.len());
+    results
+}
+
 /// Whether a finding for `rule` has `word` in its code, its message or its fix.
 pub fn has_finding(findings: &[Value], rule: &str, word: &str) -> bool {
     let texts = |finding: &Value| ["code", "message", "fix"].map(|key| finding[key].to_string());
@@ -65,13 +96,19 @@ pub fn as_stream(documents: &[Value]) -> String {
 }
 
 fn run(subcommand: &str, documents: &[Value], flags: &[&str]) -> Output {
+    let file = file_of(&as_stream(documents));
+    let output = command(subcommand).arg(file.path()).args(flags).output();
+    output.expect("the command runs")
+}
+
+fn command(subcommand: &str) -> Command {
+    let mut command = Command::new(&*BINARY);
+    command.arg(subcommand).current_dir(files::root());
+    command
+}
+
+pub fn file_of(text: &str) -> NamedTempFile {
     let file = NamedTempFile::new().expect("a temporary file");
-    fs::write(&file, as_stream(documents)).expect("the file is writable");
-    Command::new(&*BINARY)
-        .arg(subcommand)
-        .arg(file.path())
-        .args(flags)
-        .current_dir(files::root())
-        .output()
-        .expect("the command runs")
+    fs::write(&file, text).expect("the file is writable");
+    file
 }

@@ -115,9 +115,19 @@ pub fn refusal(
         format!("is restricted: {act}{circumstance} ({subject} may only {permitted}{remark})");
     let missing = one_of(reason.missing().map(|it| format!("\"{}\"", it.word())));
     match mood == Mood::Refused && !missing.is_empty() {
-        true => format!("{sentence}, which needs {missing} in allow"),
+        true => format!("{sentence}{HINT_START}{missing}{HINT_END}"),
         false => sentence,
     }
+}
+
+const HINT_START: &str = ", which needs ";
+const HINT_END: &str = " in allow";
+
+pub fn without_hint(sentence: &str) -> &str {
+    let parts = sentence
+        .strip_suffix(HINT_END)
+        .and_then(|it| it.rsplit_once(HINT_START));
+    parts.map_or(sentence, |(before, _)| before)
 }
 
 /// What follows the path where one of its values is a `defaultFrom`'s, which the user never wrote there.

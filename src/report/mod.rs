@@ -59,6 +59,14 @@ pub struct Objection {
     pub restores: Option<Restored>,
 }
 
+impl Objection {
+    /// Without the ending that says what the entry would need in `allow`.
+    pub fn without_hint(mut self) -> Objection {
+        self.text.truncate(change::without_hint(&self.text).len());
+        self
+    }
+}
+
 /// What a revert puts back.
 #[derive(Clone, Debug, serde::Serialize)]
 pub struct Restored {

@@ -86,7 +86,8 @@ impl<'a> Admission<'a> {
             }
         }
         if let Some(server) = &self.server {
-            judgement.take_the_servers(server.judge(&request, origin)?);
+            let objects = &mut Offline::new(&request, self.inventory, self.catalog, None);
+            judgement.take_the_servers(server.judge(&request, origin, objects)?);
         }
         Ok(judgement)
     }

@@ -1,8 +1,8 @@
 //! Kubernetes' own rules, which are ordinary settings in `cli/rules`.
 
-use field_guard_policy::ObjectRef;
-use field_guard_policy::internal::{Miss, Objects, Settings};
-use serde_json::Value;
+use field_guard_policy::internal::text::quoted;
+use field_guard_policy::internal::{Objection, Objects, Settings, Verdict};
+use serde_json::{Value, json};
 
 use super::Answer;
 use crate::error::{Cause, Origin, Result};
@@ -25,7 +25,20 @@ macro_rules! rule_files {
     };
 }
 
-pub const FILES: &[RuleFile] = rule_files!["workloads.yaml"];
+pub const FILES: &[RuleFile] = rule_files![
+    "workloads.yaml",
+    "jobs.yaml",
+    "pods.yaml",
+    "network.yaml",
+    "volumes.yaml",
+    "storage.yaml",
+    "configuration.yaml",
+    "scheduling.yaml",
+    "control-plane.yaml",
+];
+
+/// The rules that are not for installing, and the assumptions.
+const OFFLINE_FILES: &[RuleFile] = rule_files!["offline.yaml"];
 
 impl RuleFile {
     pub fn policy(&self) -> Result<Policy> {
@@ -35,35 +48,62 @@ impl RuleFile {
     }
 }
 
-pub struct BuiltInRules(Vec<Settings>);
+pub struct BuiltInRules {
+    refusals: Settings,
+    /// Apart from the others, since a verdict that denies leaves its warnings out.
+    assumptions: Settings,
+}
 
 impl BuiltInRules {
     pub fn load() -> Result<Self> {
-        let settings = FILES.iter().map(|file| Ok(file.policy()?.settings));
-        settings.collect::<Result<_>>().map(BuiltInRules)
-    }
-
-    pub fn judge(&self, request: &Value) -> std::result::Result<Answer, Cause> {
-        let text = request.to_string();
-        let mut answer = Answer::default();
-        for settings in &self.0 {
-            let verdict = settings.judge(&text, &mut NoObjects);
-            let verdict = verdict.map_err(|it| Cause::BadRequest(it.to_string()))?;
-            answer.refusals.extend(verdict.objections);
+        let mut rules = Vec::new();
+        for file in FILES.iter().chain(OFFLINE_FILES) {
+            let written = file.policy()?.source.items_of("rules");
+            rules.extend(written.iter().map(|it| it.tree.to_json()));
         }
-        Ok(answer)
+        let (assumptions, refusals) = rules.into_iter().partition(|it| it["action"] == "warn");
+        let settings = |rules: Vec<Value>| {
+            Settings::parse(json!({"rules": rules}).to_string().as_bytes())
+                .map_err(|error| Origin::of("the built-in rules").error(Cause::Settings(error)))
+        };
+        Ok(BuiltInRules {
+            refusals: settings(refusals)?,
+            assumptions: settings(assumptions)?,
+        })
     }
-}
 
-/// Validation reads no other object.
-struct NoObjects;
-
-impl Objects for NoObjects {
-    fn find(&mut self, _: &ObjectRef) -> std::result::Result<(), Miss> {
-        Err(Miss::NoSuchObject)
-    }
-
-    fn read(&mut self, _: &ObjectRef, _: &[String]) -> std::result::Result<String, Miss> {
-        Err(Miss::NoSuchObject)
+    /// `request` is an UPDATE.
+    pub fn judge(
+        &self,
+        request: &Value,
+        objects: &mut dyn Objects,
+    ) -> std::result::Result<Answer, Cause> {
+        if let Some(subresource) = request["subResource"].as_str().filter(|it| !it.is_empty()) {
+            let subresource = quoted(subresource);
+            return Ok(Answer::unchecked(&format!(
+                "those of the subresource {subresource} are not known"
+            )));
+        }
+        let text = request.to_string();
+        let mut judge = |settings: &Settings| {
+            let verdict = settings.judge(&text, objects);
+            verdict.map_err(|it| Cause::BadRequest(format!("cannot judge this request: {it}")))
+        };
+        let Verdict {
+            response,
+            objections,
+        } = judge(&self.refusals)?;
+        if let Some(message) = response.message.filter(|_| objections.is_empty()) {
+            return Err(Cause::BadRequest(message));
+        }
+        let assumed = judge(&self.assumptions)?.objections;
+        let mut notes = Vec::from_iter(assumed.into_iter().filter_map(|it| it.remedy));
+        notes.dedup();
+        // Nobody can edit these settings, so it is no help to say what they lack.
+        let refusals = objections
+            .into_iter()
+            .map(Objection::without_hint)
+            .collect();
+        Ok(Answer { refusals, notes })
     }
 }

@@ -1,9 +1,10 @@
 //! What the API server itself refuses in an update, with no policy installed.
 
 pub mod builtin;
+pub mod replaced;
 pub mod transitions;
 
-use field_guard_policy::internal::Objection;
+use field_guard_policy::internal::{Objection, Objects};
 use serde_json::Value;
 
 use crate::error::{Origin, Result};
@@ -17,6 +18,17 @@ pub struct Answer {
     pub refusals: Vec<Objection>,
     /// What had to be assumed, or could not be judged.
     pub notes: Vec<String>,
+}
+
+impl Answer {
+    fn unchecked(why: &str) -> Answer {
+        Answer {
+            refusals: Vec::new(),
+            notes: vec![format!(
+                "the API server's own rules were not checked: {why}"
+            )],
+        }
+    }
 }
 
 pub struct ServerRules<'c> {
@@ -35,13 +47,18 @@ impl<'c> ServerRules<'c> {
     }
 
     /// `request` is an AdmissionReview's, and stands at `origin`.
-    pub fn judge(&self, request: &Value, origin: &Origin) -> Result<Answer> {
+    pub fn judge(
+        &self,
+        request: &Value,
+        origin: &Origin,
+        objects: &mut dyn Objects,
+    ) -> Result<Answer> {
         let text = |key: &str| request["kind"][key].as_str().unwrap_or_default();
         let (group, version, name) = (text("group"), text("version"), text("kind"));
         match self.catalog.version(group, version, name) {
             Some(kind) if !kind.is_built_in() => self.transitions.judge(kind, request),
             _ if request["operation"] != "UPDATE" => Ok(Answer::default()),
-            Some(_) => (self.built_in.judge(request)).map_err(|cause| origin.error(cause)),
+            Some(_) => (self.built_in.judge(request, objects)).map_err(|cause| origin.error(cause)),
             None => Ok(self.not_judged(request, group, name)),
         }
     }
@@ -52,12 +69,9 @@ impl<'c> ServerRules<'c> {
             None if self.catalog.is_built_in_group(group) => "Kubernetes has no such kind",
             None => "give its CRD with --crd",
         };
-        let is_changed = request["object"] != request["oldObject"];
-        let note =
-            is_changed.then(|| format!("the API server's own rules were not checked: {why}"));
-        Answer {
-            refusals: Vec::new(),
-            notes: Vec::from_iter(note),
+        match request["object"] == request["oldObject"] {
+            true => Answer::default(),
+            false => Answer::unchecked(why),
         }
     }
 }

@@ -8,6 +8,7 @@ use ureq::tls::{Certificate, RootCerts, TlsConfig};
 use super::certificates::Certificates;
 
 const JSON: &str = "application/json";
+const APPLY: &str = "application/apply-patch+yaml";
 
 #[derive(Clone)]
 pub struct Client {
@@ -59,7 +60,12 @@ impl Client {
 
     /// A server-side apply. `path` must name the `fieldManager`.
     pub fn apply(&self, path: &str, object: &Value) -> Reply {
-        self.send("PATCH", path, "application/apply-patch+yaml", Some(object))
+        self.send("PATCH", path, APPLY, Some(object))
+    }
+
+    /// Fails where the API server drops the connection, as it does when a request makes it panic.
+    pub fn try_apply(&self, path: &str, object: &Value) -> Result<Reply> {
+        self.try_send("PATCH", path, APPLY, Some(object))
     }
 
     pub fn merge_patch(&self, path: &str, patch: &Value) -> Reply {

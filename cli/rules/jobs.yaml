@@ -1,0 +1,47 @@
+# What the API server refuses to change in Jobs.
+rules:
+  # A Job's Pods are fixed. Until a suspended Job first starts, a queue may still steer them.
+  - name: job-template
+    apiGroups: [batch]
+    kinds: [Job]
+    createOnly:
+      - spec.template
+      - path:
+          - spec.template.spec.containers[*].resources
+          - spec.template.spec.initContainers[*].resources
+          - spec.template.spec.resources
+          - spec.template.spec.volumes[*].emptyDir.sizeLimit
+        compare: quantity
+    mutable:
+      - path:
+          - spec.template.metadata.labels
+          - spec.template.metadata.annotations
+          - spec.template.spec.nodeSelector
+          - spec.template.spec.affinity.nodeAffinity
+          - spec.template.spec.tolerations
+          - spec.template.spec.schedulingGates
+        when:
+          - {path: spec.suspend, in: [true]}
+          - {path: status.startTime, exists: false}
+    message: >-
+      Delete the Job and apply it again, or give each version a name of its own. In a chart, make it
+      a hook.
+
+  # So is what counts as done. An Indexed Job may resize, if completions and parallelism stay equal.
+  - name: job-outcome
+    apiGroups: [batch]
+    kinds: [Job]
+    createOnly:
+      - spec.selector
+      - spec.completions
+      - spec.completionMode
+      - spec.backoffLimitPerIndex
+      - spec.podFailurePolicy
+      - spec.successPolicy
+      - spec.managedBy
+    mutable:
+      - path: spec.completions
+        when:
+          - {path: spec.completionMode, in: [Indexed]}
+          - {path: spec.completions, from: incoming, sameAs: {path: spec.parallelism, from: incoming}}
+    message: Delete the Job and apply it again, or give each version a name of its own.

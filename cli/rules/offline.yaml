@@ -1,0 +1,130 @@
+# What only `check` judges, since a policy in the cluster should not.
+#
+# A rule with `action: warn` is an assumption about what the files do not show. Its message is
+# printed as a note whenever the verdict rests on it.
+rules:
+  # A policy is sent pods/resize and pods/ephemeralcontainers as updates too, and must admit those.
+  - name: pod-subresources
+    apiGroups: [""]
+    kinds: [Pod]
+    createOnly:
+      - spec.nodeName
+      - spec.ephemeralContainers
+      - spec.containers[name=*].resizePolicy
+      - spec.initContainers[name=*].resizePolicy
+      - path: [spec.resources, "spec.containers[name=*].resources", "spec.initContainers[name=*].resources"]
+        compare: quantity
+    message: >-
+      Delete the Pod and apply it again. To resize one that runs, use kubectl patch --subresource=resize;
+      for an ephemeral container, kubectl debug.
+
+  # A binding writes annotations too, so a policy could not keep these.
+  - name: pod-annotations
+    apiGroups: [""]
+    kinds: [Pod]
+    createOnly:
+      - metadata.annotations["container.apparmor.security.beta.kubernetes.io/*"]
+      - metadata.annotations["kubernetes.io/config.mirror"]
+    message: Delete the Pod and apply it again.
+
+  # An admission plugin refuses this, before any validating policy is asked.
+  - name: claim-expansion
+    apiGroups: [""]
+    kinds: [PersistentVolumeClaim]
+    createOnly:
+      - path: spec.resources.requests.storage
+        compare: quantity
+        allow: [decrease]
+        when: [{path: spec.storageClassName, in: [""]}]
+      - path: spec.resources.requests.storage
+        compare: quantity
+        allow: [decrease]
+        when:
+          - object: &class {apiVersion: storage.k8s.io/v1, kind: StorageClass, name: {path: spec.storageClassName}}
+            path: provisioner
+            exists: true
+          - {object: *class, path: allowVolumeExpansion, notIn: [true]}
+    message: A claim grows only if it has a StorageClass with allowVolumeExpansion. Set that first, if the driver can do it.
+
+  - name: finalizers-while-terminating
+    apiGroups: ["*"]
+    kinds: ["*"]
+    when: [{path: metadata.deletionTimestamp, exists: true}]
+    createOnly: [{path: "metadata.finalizers[=*]", allow: [remove]}]
+    message: The object is being deleted. Wait until it is gone, and apply it again.
+
+  - name: claim-is-bound
+    apiGroups: [""]
+    kinds: [PersistentVolumeClaim]
+    when: [{path: status.capacity, exists: false}, {path: status.phase, notIn: [Bound, Lost]}, {path: metadata.uid, exists: false}]
+    createOnly: [{path: spec.resources.requests.storage, compare: quantity}, spec.volumeAttributesClassName]
+    action: warn
+    message: the claim is taken to be bound, and to have the size and attributes that it asked for
+
+  - name: class-can-expand
+    apiGroups: [""]
+    kinds: [PersistentVolumeClaim]
+    when: [{path: spec.storageClassName, notIn: [""]}, {object: *class, path: provisioner, exists: false}]
+    createOnly: [{path: spec.resources.requests.storage, compare: quantity, allow: [decrease]}]
+    action: warn
+    message: the claim's StorageClass is taken to allow expansion; to be sure, give it with --objects
+
+  - name: claim-is-given-what-it-has
+    apiGroups: [""]
+    kinds: [PersistentVolumeClaim]
+    when: [{path: metadata.uid, exists: false}]
+    createOnly: [{path: [spec.volumeName, spec.storageClassName], allow: [change, unset], emptyIsValue: true}]
+    action: warn
+    message: >-
+      the volume or class that the claim now names is taken to be the one that the cluster gave it;
+      any other is refused
+
+  - name: service-is-given-what-it-has
+    apiGroups: [""]
+    kinds: [Service]
+    when: [{path: spec.type, notIn: [ExternalName]}]
+    createOnly:
+      - path: spec.clusterIP
+        allow: [change, unset]
+        zeroIsUnset: true
+        when: [{path: spec.clusterIP, from: incoming, notIn: [None]}]
+      - path: spec.healthCheckNodePort
+        allow: [change, unset]
+        zeroIsUnset: true
+        when: [{path: spec.type, in: [LoadBalancer]}, {path: spec.externalTrafficPolicy, in: [Local]}]
+    action: warn
+    message: >-
+      the address or health check port that the Service now names is taken to be the one that it was
+      allocated; any other is refused
+
+  - name: job-has-not-started
+    apiGroups: [batch]
+    kinds: [Job]
+    when: [{path: spec.suspend, in: [true]}, {path: metadata.uid, exists: false}]
+    createOnly:
+      - spec.template.metadata.labels
+      - spec.template.metadata.annotations
+      - spec.template.spec.nodeSelector
+      - spec.template.spec.affinity.nodeAffinity
+      - spec.template.spec.tolerations
+      - spec.template.spec.schedulingGates
+    action: warn
+    message: the suspended Job is taken never to have started; otherwise its template cannot change
+
+  - name: crd-is-established
+    apiGroups: [apiextensions.k8s.io]
+    kinds: [CustomResourceDefinition]
+    when: [{path: status.conditions, exists: false}]
+    createOnly: [spec.scope, spec.names.kind]
+    action: warn
+    message: the CRD is taken to be established
+
+  - name: crd-has-one-stored-version
+    apiGroups: [apiextensions.k8s.io]
+    kinds: [CustomResourceDefinition]
+    when: [{path: metadata.uid, exists: false}]
+    createOnly: [{path: "spec.versions[name=*].name", allow: [add]}]
+    action: warn
+    message: >-
+      only the old storage version is taken to be in the CRD's status.storedVersions; no version that
+      is listed there can be removed

@@ -1,0 +1,39 @@
+# What the API server refuses to change in Pods.
+rules:
+  # Little of a Pod's spec can change. Its node, resources and ephemeral containers are left out
+  # here, since subresources change them.
+  - name: pod-spec
+    apiGroups: [""]
+    kinds: [Pod]
+    createOnly:
+      - spec
+      - {path: spec.activeDeadlineSeconds, allow: [set, decrease]}
+      - {path: "spec.tolerations[key=*,operator=*,value=*,effect=*]", allow: [add, change]}
+      - {path: "spec.schedulingGates[name=*]", allow: [remove]}
+      - {path: "spec.volumes[*].emptyDir.sizeLimit", compare: quantity}
+      # While a Pod has a scheduling gate, its choice of nodes may be narrowed.
+      - path:
+          - spec.nodeSelector.*
+          - spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms[*].matchExpressions[*]
+          - spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms[*].matchFields[*]
+        allow: [add]
+        when: [{path: spec.schedulingGates, exists: true}]
+    mutable:
+      - spec.containers[*].image
+      - spec.initContainers[*].image
+      - spec.nodeName
+      - spec.resources
+      - spec.containers[*].resources
+      - spec.initContainers[*].resources
+      - spec.containers[*].resizePolicy
+      - spec.initContainers[*].resizePolicy
+      - spec.ephemeralContainers
+      - path: spec.terminationGracePeriodSeconds
+        when: [{path: spec.terminationGracePeriodSeconds, below: 0}]
+      - path: spec.affinity.nodeAffinity.preferredDuringSchedulingIgnoredDuringExecution
+        when: [{path: spec.schedulingGates, exists: true}]
+      - path: spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution
+        when:
+          - {path: spec.schedulingGates, exists: true}
+          - {path: spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution, exists: false}
+    message: Delete the Pod and apply it again, or let a Deployment replace it for you.

@@ -1,0 +1,178 @@
+//! `check` with no policy, held against the API server's own answer to thousands of small edits.
+
+use std::collections::BTreeSet;
+
+use field_guard_e2e::cluster::{Client, Reply};
+use field_guard_e2e::command::check_pairs;
+use field_guard_e2e::programs::announce;
+use serde_json::json;
+
+use crate::mutations::{self, Edit, Mutation};
+use crate::samples::{self, Sample};
+use crate::stage::api_server;
+
+const MOST_MISSED_PERCENT: usize = 2;
+
+/// One update, with the server's answer.
+struct Trial {
+    description: String,
+    old: Sample,
+    new: Sample,
+    refusal: Option<String>,
+}
+
+#[test]
+fn the_built_in_rules_are_the_api_servers() {
+    let Some(api) = api_server("the built-in rules") else {
+        return;
+    };
+    let client = &api.client();
+    let trials = Vec::from_iter(
+        samples::all(client)
+            .iter()
+            .flat_map(|it| trials_of(client, it)),
+    );
+    let pairs = trials
+        .iter()
+        .map(|it| (it.old.manifest.clone(), it.new.manifest.clone()));
+    let results = check_pairs(pairs, &[]);
+
+    let (mut false_denials, mut missed, mut refusing_rules) =
+        (Vec::new(), Vec::new(), BTreeSet::new());
+    for (trial, result) in trials.iter().zip(&results) {
+        match (&trial.refusal, result["allowed"] == true) {
+            (None, false) => {
+                false_denials.push(format!("{}: {}", trial.description, result["message"]))
+            }
+            (Some(refusal), true) => missed.push(format!("{}: {refusal}", trial.description)),
+            _ => {}
+        }
+        let violations = result["violations"].as_array().unwrap();
+        refusing_rules.extend(violations.iter().map(|it| it["rule"].as_str().unwrap()));
+    }
+    let refused = trials.iter().filter(|it| it.refusal.is_some()).count();
+    missed
+        .iter()
+        .for_each(|it| announce(&format!("  missed: {it}")));
+    announce(&format!(
+        "  {} updates, of which the server refused {refused}: {} missed, {} false denials, by {} rules",
+        trials.len(),
+        missed.len(),
+        false_denials.len(),
+        refusing_rules.len(),
+    ));
+    assert!(refused > 0, "the server refused nothing");
+    assert!(
+        false_denials.is_empty(),
+        "false denials:\n{}",
+        false_denials.join("\n")
+    );
+    assert!(missed.len() * 100 <= refused * MOST_MISSED_PERCENT);
+}
+
+/// A manifest that could not even be created is no question of what may change, and is left out.
+fn trials_of(client: &Client, sample: &Sample) -> Vec<Trial> {
+    let mut mutations = mutations::of(client, &sample.manifest);
+    mutations.retain(|it| sample.with(it.manifest.clone()).can_be_created(client));
+    let mut trials = Vec::new();
+    let mut try_update =
+        |old: Sample, new: Sample, Mutation { edit, place, .. }: &Mutation, direction| {
+            trials.push(Trial {
+                description: format!(
+                    "{} {}, {place}: {edit:?}{direction}",
+                    sample.kind(),
+                    sample.name()
+                ),
+                refusal: refusal(&new.dry_run(client)),
+                old,
+                new,
+            });
+        };
+
+    assert!(
+        create(client, sample),
+        "{}",
+        sample.dry_run(client).summary()
+    );
+    for mutation in &mutations {
+        try_update(
+            sample.clone(),
+            sample.with(mutation.manifest.clone()),
+            mutation,
+            "",
+        );
+    }
+    // To take a removal back adds a real value, where the made-up ones are often invalid.
+    for (index, removal) in mutations
+        .iter()
+        .filter(|it| it.edit == Edit::Remove)
+        .enumerate()
+    {
+        let name = format!("{}-{index}", sample.name());
+        let old = sample.with(removal.manifest.clone()).named(&name);
+        let new = sample.named(&name);
+        if new.can_be_created(client) && create(client, &old) {
+            try_update(old, new, removal, ", taken back");
+        }
+    }
+    trials
+}
+
+/// Creates the object, and brings it into the state that the rules assume.
+fn create(client: &Client, sample: &Sample) -> bool {
+    let reply = sample.apply(client);
+    if reply.is_success() && sample.kind() == "PersistentVolumeClaim" {
+        bind_claim(client, sample, &reply);
+    }
+    if reply.is_success() && sample.kind() == "CustomResourceDefinition" {
+        wait_until_established(client, sample);
+    }
+    reply.is_success()
+}
+
+/// As the volume controller would.
+fn bind_claim(client: &Client, claim: &Sample, created: &Reply) {
+    let spec = &created.json()["spec"];
+    if spec["volumeName"].is_null() {
+        client
+            .merge_patch(
+                &claim.path(),
+                &json!({"spec": {"volumeName": "provisioned"}}),
+            )
+            .succeeds();
+    }
+    let status = json!({"status": {
+        "phase": "Bound",
+        "capacity": spec["resources"]["requests"],
+        "currentVolumeAttributesClassName": spec["volumeAttributesClassName"],
+    }});
+    client
+        .merge_patch(&format!("{}/status", claim.path()), &status)
+        .succeeds();
+}
+
+fn wait_until_established(client: &Client, crd: &Sample) {
+    let is_established = || {
+        let stored = client.get(&crd.path()).succeeds();
+        let mut conditions = stored["status"]["conditions"]
+            .as_array()
+            .into_iter()
+            .flatten();
+        conditions.any(|it| it["type"] == "Established" && it["status"] == "True")
+    };
+    let pause = || std::thread::sleep(std::time::Duration::from_millis(50));
+    assert!((0..200).any(|_| is_established() || {
+        pause();
+        false
+    }));
+}
+
+fn refusal(reply: &Reply) -> Option<String> {
+    let message = || {
+        reply.json()["message"]
+            .as_str()
+            .unwrap_or_default()
+            .replace('\n', " ")
+    };
+    (!reply.is_success()).then(|| message().chars().take(300).collect())
+}
