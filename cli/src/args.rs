@@ -14,6 +14,7 @@ use crate::manifest::ManifestArgs;
     version,
     after_help = "\
 Examples:
+  field-guard check --old release-1.yaml --new release-2.yaml
   field-guard check policy.yaml --old live.yaml --new edited.yaml
   field-guard lint policy.yaml --crd crds/
   field-guard manifest settings.yaml --module registry://registry.example.com/field-guard:v0.1.0
@@ -44,6 +45,7 @@ A PATH is a file, a folder or - for standard input. Objects pair by group, kind,
 name; an unpaired one is a CREATE or a DELETE.
 
 Examples:
+  field-guard check --old <(helm get manifest shop) --new <(helm template shop ./chart)
   field-guard check policy.yaml --old base/ --new pull-request/
   kubectl get deployment web -o yaml | field-guard check policy.yaml --old - --new web.yaml --as alice
   field-guard check policy.yaml --request review.json -o json")]

@@ -18,9 +18,16 @@ use crate::server::ServerRules;
 const LARGEST_REQUEST: usize = 2 << 20;
 const FORBIDDEN: u16 = 403;
 
+/// Whose verdicts count.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Judges {
+    Policies,
+    PoliciesAndServer,
+}
+
 pub struct Admission<'a> {
     policies: Vec<(&'a Policy, Conditions, Conversions<'a>)>,
-    server: Option<ServerRules<'a>>,
+    server: ServerRules<'a>,
     catalog: &'a Catalog,
     inventory: &'a Inventory,
 }
@@ -28,7 +35,7 @@ pub struct Admission<'a> {
 impl<'a> Admission<'a> {
     pub fn new(
         policies: &'a [Policy],
-        server: Option<ServerRules<'a>>,
+        server: ServerRules<'a>,
         catalog: &'a Catalog,
         inventory: &'a Inventory,
     ) -> Self {
@@ -55,14 +62,8 @@ impl<'a> Admission<'a> {
         }
     }
 
-    pub fn judge(
-        &self,
-        mut request: Value,
-        origin: &Origin,
-        notes: Vec<String>,
-    ) -> Result<Judgement> {
+    pub fn judge(&self, mut request: Value, origin: &Origin, judges: Judges) -> Result<Judgement> {
         let mut judgement = Judgement::of(&request, origin);
-        judgement.notes = notes;
         for (policy, conditions, conversions) in &self.policies {
             let asking = Asking {
                 policy,
@@ -85,9 +86,9 @@ impl<'a> Admission<'a> {
                 return Ok(judgement);
             }
         }
-        if let Some(server) = &self.server {
+        if judges == Judges::PoliciesAndServer {
             let objects = &mut Offline::new(&request, self.inventory, self.catalog, None);
-            judgement.take_the_servers(server.judge(&request, origin, objects)?);
+            judgement.take_the_servers(self.server.judge(&request, origin, objects)?);
         }
         Ok(judgement)
     }

@@ -127,6 +127,11 @@ impl Judgement {
         self.violations.splice(..0, refusals);
     }
 
+    /// No policy answers with the API server's code.
+    pub fn is_refused_by_the_server(&self) -> bool {
+        self.code == Some(INVALID)
+    }
+
     /// Adds one policy's answer, less what its twin has said already.
     pub fn take(
         &mut self,

@@ -3,9 +3,11 @@
 mod admission;
 mod conversions;
 mod judgement;
+mod marks;
 mod objects;
 mod offline;
 mod print;
+mod replacement;
 mod routing;
 mod writes;
 
@@ -16,12 +18,16 @@ use crate::output::Output;
 use crate::policy;
 use crate::server::ServerRules;
 
-use admission::Admission;
+use admission::{Admission, Judges};
 use objects::{Inventory, Loader};
+use replacement::Deployer;
 
 pub fn run(args: &CheckArgs, output: &mut Output) -> Result<bool> {
     let policies = args.policy.as_deref().map(policy::read).transpose()?;
-    let asks_the_server = args.server_rules || policies.is_none();
+    let judges = match args.server_rules || policies.is_none() {
+        true => Judges::PoliciesAndServer,
+        false => Judges::Policies,
+    };
     let policies = policies.unwrap_or_default();
     let catalog = &Catalog::load(&args.crds.paths)?;
     let mut loader = Loader {
@@ -38,16 +44,17 @@ pub fn run(args: &CheckArgs, output: &mut Output) -> Result<bool> {
         None => writes::between(old, new, output)?,
     };
 
-    let server = asks_the_server
-        .then(|| ServerRules::new(catalog))
-        .transpose()?;
-    let admission = Admission::new(&policies, server, catalog, &inventory);
-    let judge = |write: writes::Write| {
-        let mut notes = Vec::new();
-        let request = write.request(args, catalog, &mut notes);
-        admission.judge(request, write.origin(), notes)
+    let admission = &Admission::new(&policies, ServerRules::new(catalog)?, catalog, &inventory);
+    let deployer = Deployer {
+        admission,
+        judges,
+        args,
+        catalog,
     };
-    let results = writes.into_iter().map(judge).collect::<Result<Vec<_>>>()?;
+    let mut results = Vec::new();
+    for write in writes {
+        results.extend(deployer.judge(&write)?);
+    }
     match args.output {
         Format::Text => print::text(&results, output),
         Format::Json => print::json(&results, output),

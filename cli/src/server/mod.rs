@@ -1,7 +1,6 @@
 //! What the API server itself refuses in an update, with no policy installed.
 
 pub mod builtin;
-pub mod replaced;
 pub mod transitions;
 
 use field_guard_policy::internal::{Objection, Objects};

@@ -6,7 +6,9 @@ mod files;
 mod installation;
 mod lint;
 mod manifest;
+mod replaced;
 mod routing;
+mod server_rules;
 mod shell;
 
 use std::fs;
