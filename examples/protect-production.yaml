@@ -90,7 +90,7 @@ spec:
         allow:
         - increase
         maxStep: major
-      message: This is production. If it has to be, ask sre to break the glass.
+      message: In production, only sre may do this, by breaking the glass.
     - name: production-claims
       apiGroups:
       - ""
@@ -111,7 +111,7 @@ spec:
         compare: quantity
         allow:
         - increase
-      message: This is production. If it has to be, ask sre to break the glass.
+      message: In production, only sre may do this, by breaking the glass.
     - name: database-finalizers
       apiGroups:
       - example.com
@@ -173,7 +173,7 @@ spec:
       denyDelete: true
       createOnly:
       - metadata.labels.env
-      message: This is production. If it has to be, ask sre to break the glass.
+      message: In production, only sre may do this, by breaking the glass.
     - name: database-crd
       apiGroups:
       - apiextensions.k8s.io

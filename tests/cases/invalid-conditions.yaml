@@ -289,6 +289,22 @@
   expect: invalid
   text: "rules[0].when[0].object.name: \"a/b\" is not an object's name"
 
+- name: a path written as a name
+  rule:
+    denyDelete: true
+    when: [{object: {apiVersion: v1, kind: Pod, name: metadata.name}, path: spec, exists: true}]
+  expect: invalid
+  text: >-
+    rules[0].when[0].object.name: "metadata.name" is taken as the name itself;
+    to read the name from that field, write {path: metadata.name}
+
+- name: a name with a dot, which no Namespace can have
+  rule:
+    denyDelete: true
+    when: [{object: {apiVersion: v1, kind: Namespace, name: spec.target}, path: spec, exists: true}]
+  expect: invalid
+  says: ["rules[0].when[0].object.name", "{path: spec.target}"]
+
 - name: a namespace that none can have
   rule:
     denyDelete: true
