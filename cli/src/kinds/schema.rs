@@ -36,6 +36,10 @@ impl<'s> Schema<'s> {
         }
     }
 
+    pub fn as_json(self) -> &'s Value {
+        self.schema
+    }
+
     fn keeps_unknown_fields(self) -> bool {
         self.schema["x-kubernetes-preserve-unknown-fields"] == true
     }

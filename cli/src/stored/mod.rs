@@ -2,10 +2,24 @@
 
 mod builtin;
 mod custom;
+mod edit;
 
 use serde_json::Value;
 
 use crate::kinds::Kind;
+use edit::Edit;
+
+/// The fields of any object's metadata that the API server writes, and keeps in an update.
+const SYSTEM_METADATA: &[&str] = &[
+    "creationTimestamp",
+    "deletionGracePeriodSeconds",
+    "deletionTimestamp",
+    "generation",
+    "managedFields",
+    "resourceVersion",
+    "selfLink",
+    "uid",
+];
 
 /// The two objects of an update.
 pub struct Update {
@@ -16,7 +30,7 @@ pub struct Update {
 /// An object as it is once created. One of a kind or version that is not known stays as it is.
 pub fn created(written: Value, kind: Option<&Kind>, notes: &mut Vec<String>) -> Value {
     match kind {
-        Some(kind) if kind.is_built_in() => builtin::created(written, kind, notes),
+        Some(kind) if kind.is_built_in() => builtin::created(written, kind),
         Some(kind) => custom::created(written, kind, notes),
         None => written,
     }
@@ -25,11 +39,16 @@ pub fn created(written: Value, kind: Option<&Kind>, notes: &mut Vec<String>) -> 
 /// What the API server compares when `new` is applied after `old`.
 pub fn updated(written: Update, kind: Option<&Kind>, notes: &mut Vec<String>) -> Update {
     let written = with_server_parts(written, kind);
-    match kind {
+    let mut update = match kind {
         Some(kind) if kind.is_built_in() => builtin::updated(written, kind, notes),
         Some(kind) => custom::updated(written, kind, notes),
         None => written,
+    };
+    // This comes last, since these fields are how an export is told from a manifest.
+    for field in SYSTEM_METADATA {
+        (update.incoming).fill_from(&update.stored, &format!("metadata.{field}"));
     }
+    update
 }
 
 /// The API server keeps these when a manifest leaves them out.

@@ -1,35 +1,138 @@
 //! The stored form of the built-in kinds.
+//!
+//! A manifest is decoded into Go's types, which gives it its defaults, and then passes the registry.
+//! An update first merges it into the stored object, as an apply does.
 
-use base64::prelude::{BASE64_STANDARD, Engine};
+mod apply;
+mod decode;
+mod defaults;
+mod field_set;
+mod last_applied;
+mod quantity;
+mod registry;
+mod server_written;
+mod service;
+mod types;
+mod versions;
+
 use serde_json::Value;
 
 use super::Update;
+use super::edit::Edit;
 use crate::kinds::Kind;
+use apply::apply;
+use decode::decode;
+use field_set::FieldSet;
+use types::Types;
 
-pub fn created(mut written: Value, kind: &Kind, _notes: &mut Vec<String>) -> Value {
-    if kind.group.is_empty() && kind.name == "Secret" {
-        fold_string_data(&mut written);
+const NO_RECORD: &str = "the stored object does not say which fields were applied, so those that \
+    the manifest lacks are taken as removed; export it with --show-managed-fields";
+const OTHER_VERSION: &str =
+    "the stored object is in another API version, and was compared without being converted";
+
+pub fn created(mut written: Value, kind: &Kind) -> Value {
+    let types = &Types::of(kind);
+    match is_live(&written) {
+        true => decode(&mut written, types),
+        false => registry::create(&mut written, kind, types),
     }
     written
 }
 
 pub fn updated(written: Update, kind: &Kind, notes: &mut Vec<String>) -> Update {
-    Update {
-        stored: created(written.stored, kind, notes),
-        incoming: created(written.incoming, kind, notes),
+    let Update {
+        stored: mut old,
+        incoming: new,
+    } = written;
+    if old == new {
+        let stored = created(old, kind);
+        let incoming = stored.clone();
+        return Update { stored, incoming };
+    }
+    let is_same_version = versions::convert(&mut old, &new["apiVersion"]);
+    if !is_same_version {
+        notes.push(OTHER_VERSION.to_owned());
+    }
+    let server = Server {
+        kind,
+        types: &Types::of(kind),
+    };
+    match (is_live(&old), is_export(&new)) {
+        (false, false) => server.apply_after_manifest(old, &new),
+        (true, false) => server.apply_to_live(old, &new, is_same_version, notes),
+        (true, true) => server.replace(created(old, kind), new),
+        (false, true) => server.replace_manifest(&old, new),
     }
 }
 
-/// The API server moves a Secret's `stringData` into `data` before admission.
-fn fold_string_data(secret: &mut Value) {
-    let texts = secret
-        .as_object_mut()
-        .and_then(|it| it.remove("stringData"));
-    for (key, text) in texts.iter().filter_map(Value::as_object).flatten() {
-        if secret["data"].is_object() || secret["data"].is_null() {
-            secret["data"][key] = text
-                .as_str()
-                .map_or(text.clone(), |it| BASE64_STANDARD.encode(it).into());
+/// Whether an object has come from a cluster, even if some of the signs were taken out.
+fn is_live(object: &Value) -> bool {
+    is_export(object) || has_metadata(object, ["creationTimestamp", "managedFields"])
+}
+
+fn is_export(object: &Value) -> bool {
+    has_metadata(object, ["uid", "resourceVersion"])
+}
+
+fn has_metadata(object: &Value, fields: [&str; 2]) -> bool {
+    let mut values = fields.iter().map(|it| &object.at("metadata")[it]);
+    values.any(|it| !it.is_null() && it != "")
+}
+
+struct Server<'k> {
+    kind: &'k Kind,
+    types: &'k Types,
+}
+
+impl Server<'_> {
+    fn apply_after_manifest(&self, old: Value, manifest: &Value) -> Update {
+        let named_before = FieldSet::of_object(&old, self.types);
+        let stored = created(old, self.kind);
+        let incoming = self.applied(&stored, &named_before, manifest);
+        Update { stored, incoming }
+    }
+
+    fn apply_to_live(
+        &self,
+        live: Value,
+        manifest: &Value,
+        is_same_version: bool,
+        notes: &mut Vec<String>,
+    ) -> Update {
+        let stored = created(live, self.kind);
+        // A record names the fields of the version that was applied.
+        let recorded = last_applied::recorded(&stored, manifest, self.kind, self.types);
+        if let Some(named_before) = recorded.filter(|_| is_same_version) {
+            let incoming = self.applied(&stored, &named_before, manifest);
+            return Update { stored, incoming };
         }
+        let guessed = last_applied::guessed(&stored, self.kind, self.types);
+        let incoming = self.applied(&stored, &guessed, manifest);
+        let rests_on_the_guess =
+            incoming != stored && incoming != self.applied(&stored, &FieldSet::default(), manifest);
+        if rests_on_the_guess && is_same_version {
+            notes.push(NO_RECORD.to_owned());
+        }
+        Update { stored, incoming }
+    }
+
+    fn applied(&self, stored: &Value, named_before: &FieldSet, manifest: &Value) -> Value {
+        let mut incoming = apply(stored, named_before, manifest, self.types);
+        registry::update(&mut incoming, stored, self.kind, self.types);
+        incoming
+    }
+
+    fn replace(&self, stored: Value, mut incoming: Value) -> Update {
+        registry::update(&mut incoming, &stored, self.kind, self.types);
+        Update { stored, incoming }
+    }
+
+    /// What the cluster wrote into the export is taken to have been in the stored object too.
+    fn replace_manifest(&self, manifest: &Value, export: Value) -> Update {
+        let export = created(export, self.kind);
+        let authored = last_applied::guessed(&export, self.kind, self.types);
+        let mut stored = apply(&export, &authored, manifest, self.types);
+        registry::create(&mut stored, self.kind, self.types);
+        self.replace(stored, export)
     }
 }

@@ -1,0 +1,138 @@
+//! What the API server's storage and its usual admission plug-ins do to an object.
+//!
+//! What they choose at random or from the cluster's state, such as an address, is left out.
+
+use serde_json::{Value, json};
+
+use super::decode::decode;
+use super::service;
+use super::types::Types;
+use crate::kinds::Kind;
+use crate::stored::edit::Edit;
+
+pub const TEMPLATE_GENERATION: &str = "deprecated.daemonset.template.generation";
+
+/// The taints that every Pod tolerates for a while.
+const NODE_TROUBLES: [&str; 2] = [
+    "node.kubernetes.io/not-ready",
+    "node.kubernetes.io/unreachable",
+];
+
+/// Decodes a manifest, and creates it.
+pub fn create(object: &mut Value, kind: &Kind, types: &Types) {
+    let labels = object.at("metadata.labels").as_object();
+    let has_own_labels = labels.is_some_and(|it| !it.is_empty());
+    decode(object, types);
+    match kind.name.as_str() {
+        "Job" => label_pods(object, has_own_labels),
+        "Namespace" => object.include("spec.finalizers", "kubernetes"),
+        "PersistentVolume" => object.include("metadata.finalizers", "kubernetes.io/pv-protection"),
+        "PersistentVolumeClaim" => {
+            object.include("metadata.finalizers", "kubernetes.io/pvc-protection");
+            match_data_sources(object);
+        }
+        "Pod" => {
+            object.fill("spec.serviceAccountName", "default");
+            object.fill("spec.serviceAccount", "default");
+            if object.at("spec.priorityClassName").is_null() {
+                object.fill("spec.priority", 0);
+                object.fill("spec.preemptionPolicy", "PreemptLowerPriority");
+            }
+            tolerate_node_troubles(object, &Value::Null);
+        }
+        "Service" => object.get_mut("spec").into_iter().for_each(service::create),
+        "ServiceAccount" => name_secrets(object),
+        _ => {}
+    }
+}
+
+/// Decodes a whole object, and puts it in the place of the stored one.
+pub fn update(object: &mut Value, stored: &Value, kind: &Kind, types: &Types) {
+    decode(object, types);
+    match kind.name.as_str() {
+        "CertificateSigningRequest" => object.copy_from(stored, "spec"),
+        "DaemonSet" => {
+            if let Some(generation) = stored.at("metadata.annotations").get(TEMPLATE_GENERATION) {
+                let kept = json!({TEMPLATE_GENERATION: generation});
+                object.fill_members("metadata.annotations", kept);
+            }
+        }
+        "Namespace" => object.copy_from(stored, "spec.finalizers"),
+        "PersistentVolumeClaim" => match_data_sources(object),
+        "Pod" => {
+            object.fill_from(stored, "spec.priority");
+            object.fill_from(stored, "spec.preemptionPolicy");
+            tolerate_node_troubles(object, stored);
+        }
+        "Service" => {
+            if let Some(spec) = object.get_mut("spec") {
+                service::update(spec, &stored["spec"]);
+            }
+        }
+        "ServiceAccount" => name_secrets(object),
+        _ => {}
+    }
+}
+
+/// A Job that had no labels of its own shares those of its Pods.
+fn label_pods(job: &mut Value, has_own_labels: bool) {
+    const POD_LABELS: &str = "spec.template.metadata.labels";
+    let name = job.at("metadata.name");
+    if name.is_string() && job.at("spec.manualSelector") == false {
+        let labels = json!({"batch.kubernetes.io/job-name": name, "job-name": name});
+        job.fill_members(POD_LABELS, labels);
+        if !has_own_labels {
+            job.set("metadata.labels", job.at(POD_LABELS).clone());
+        }
+    }
+}
+
+/// Each of the two fields is filled from the other. The older one alone can name only two kinds.
+fn match_data_sources(claim: &mut Value) {
+    let (source, reference) = (claim.at("spec.dataSource"), claim.at("spec.dataSourceRef"));
+    let group = source["apiGroup"].as_str().unwrap_or_default();
+    let is_supported = matches!(
+        (group, source["kind"].as_str()),
+        ("", Some("PersistentVolumeClaim")) | ("snapshot.storage.k8s.io", Some("VolumeSnapshot"))
+    );
+    if reference.is_null() && is_supported {
+        claim.set("spec.dataSourceRef", source.clone());
+    } else if reference.is_null() && source.is_object() {
+        claim.unset("spec.dataSource");
+    } else if reference["namespace"].as_str().is_none_or(str::is_empty) {
+        let mut source = reference.clone();
+        source.unset("namespace");
+        claim.fill("spec.dataSource", source);
+    }
+}
+
+/// The cluster's own time limit shows in a stored Pod, and is otherwise taken to be the usual one.
+fn tolerate_node_troubles(pod: &mut Value, stored: &Value) {
+    for taint in NODE_TROUBLES {
+        let is_for_it = |it: &Value| {
+            (it["key"] == taint || it["key"].is_null())
+                && (it["effect"] == "NoExecute" || it["effect"].is_null())
+        };
+        if pod.items("spec.tolerations").iter().any(is_for_it) {
+            continue;
+        }
+        let mut tolerations = stored.items("spec.tolerations").iter();
+        let limit =
+            tolerations.find_map(|it| it.get("tolerationSeconds").filter(|_| is_for_it(it)));
+        let toleration = json!({
+            "key": taint,
+            "operator": "Exists",
+            "effect": "NoExecute",
+            "tolerationSeconds": limit.unwrap_or(&300.into()),
+        });
+        pod.include("spec.tolerations", toleration);
+    }
+}
+
+/// Only the name of each reference is stored.
+fn name_secrets(account: &mut Value) {
+    let secrets = account.items_mut("secrets").iter_mut();
+    for reference in secrets.filter_map(Value::as_object_mut) {
+        reference.retain(|key, _| key == "name");
+    }
+}
