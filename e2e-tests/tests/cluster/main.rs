@@ -17,6 +17,7 @@ mod routing;
 mod samples;
 mod server_rules;
 mod stage;
+mod stored_form;
 mod stories;
 mod sweep;
 

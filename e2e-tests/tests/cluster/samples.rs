@@ -96,8 +96,13 @@ impl Sample {
 
     /// Ask this before the object exists. Some invalid Jobs get no reply at all.
     pub fn can_be_created(&self, client: &Client) -> bool {
-        let reply = client.try_apply(&self.dry_run_path(), &self.manifest);
-        reply.is_ok_and(|it| it.is_success())
+        self.try_dry_run(client).is_some()
+    }
+
+    /// The object that the server would store, if it accepts the manifest.
+    pub fn try_dry_run(&self, client: &Client) -> Option<Value> {
+        let reply = client.try_apply(&self.dry_run_path(), &self.manifest).ok()?;
+        reply.is_success().then(|| reply.json())
     }
 
     fn dry_run_path(&self) -> String {

@@ -1,0 +1,185 @@
+//! What `check` makes of manifests, held against what the API server stores for them.
+//!
+//! Under a policy that freezes everything, the violations are the differences between two objects.
+
+use std::collections::BTreeSet;
+
+use field_guard_e2e::cluster::{ApiServer, Client};
+use field_guard_e2e::command::{check_pairs, file_of};
+use field_guard_e2e::programs::announce;
+use field_guard_testkit::files;
+use serde_json::{Value, json};
+
+use crate::mutations::{self, Mutation};
+use crate::samples::{self, Sample};
+use crate::stage::api_server;
+
+/// Two inputs of the command.
+struct Trial {
+    description: String,
+    old: Value,
+    new: Value,
+}
+
+/// An edit of a sample that the server accepts, with the object before and after it.
+struct Accepted {
+    description: String,
+    manifests: [Value; 2],
+    stored: [Value; 2],
+}
+
+#[test]
+fn manifests_are_compared_as_the_api_server_stores_them() {
+    let Some(api) = api_server("the stored form") else {
+        return;
+    };
+    let client = &api.client();
+    let minimal = files::yaml_documents(include_str!("minimal.yaml"));
+    let mut samples = samples::all(client);
+    samples.extend(minimal.into_iter().map(|it| Sample::new(client, it)));
+
+    let mut unchanged = applied_by_kubectl(&api, &samples);
+    let mut accepted = Vec::new();
+    for sample in &samples {
+        let mutations = mutations::of(client, &sample.manifest);
+        unchanged.extend(creations(client, sample, &mutations));
+        accepted.extend(updates(client, sample, mutations));
+    }
+    let mut faults = differences_from_own_manifests(&unchanged);
+    faults.extend(differences_from_the_server(&accepted));
+    announce(&format!(
+        "  {} samples: {} comparisons of an object with its own manifest, and {} updates",
+        samples.len(),
+        unchanged.len(),
+        accepted.len(),
+    ));
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+fn describe(sample: &Sample, Mutation { edit, place, .. }: &Mutation) -> String {
+    format!("{} {}, {place}: {edit:?}", sample.kind(), sample.name())
+}
+
+/// A client-side apply leaves its annotation, and `managedFields` that own the defaults too.
+fn applied_by_kubectl(api: &ApiServer, samples: &[Sample]) -> Vec<Trial> {
+    let manifests = Vec::from_iter(samples.iter().map(|it| &it.manifest));
+    let list = json!({"apiVersion": "v1", "kind": "List", "items": manifests});
+    let apply = "apply --dry-run=server --validate=false --show-managed-fields -o json";
+    let outcome = api.admin().send(apply, &list).succeeds();
+    let created: Value = serde_json::from_str(&outcome.stdout).unwrap();
+    let created = created["items"].as_array().unwrap();
+    assert_eq!(created.len(), samples.len());
+    let mut trials = Vec::new();
+    for (sample, annotated) in samples.iter().zip(created) {
+        let mut managed = annotated.clone();
+        let annotations = managed["metadata"]["annotations"].as_object_mut().unwrap();
+        annotations.remove("kubectl.kubernetes.io/last-applied-configuration");
+        for (record, live) in [("annotation", annotated.clone()), ("manager", managed)] {
+            trials.push(Trial {
+                description: format!("{} {}, by kubectl's {record}", sample.kind(), sample.name()),
+                old: live,
+                new: sample.manifest.clone(),
+            });
+        }
+    }
+    trials
+}
+
+/// Each manifest beside the object that it would create.
+fn creations(client: &Client, sample: &Sample, mutations: &[Mutation]) -> Vec<Trial> {
+    let mut trials = Vec::new();
+    for mutation in mutations {
+        let manifest = &mutation.manifest;
+        let Some(live) = sample.with(manifest.clone()).try_dry_run(client) else {
+            continue;
+        };
+        let bare = without_managed_fields(&live);
+        for (form, old, new) in [
+            ("managed", &live, manifest),
+            ("bare", &bare, manifest),
+            ("as --new", manifest, &bare),
+        ] {
+            trials.push(Trial {
+                description: format!("{}, {form}", describe(sample, mutation)),
+                old: old.clone(),
+                new: new.clone(),
+            });
+        }
+    }
+    trials
+}
+
+fn updates(client: &Client, sample: &Sample, mutations: Vec<Mutation>) -> Vec<Accepted> {
+    sample.apply(client).succeeds();
+    let before = client.get(&sample.path()).succeeds();
+    let try_it = |mutation: Mutation| {
+        let after = sample.with(mutation.manifest.clone()).try_dry_run(client)?;
+        Some(Accepted {
+            description: describe(sample, &mutation),
+            manifests: [sample.manifest.clone(), mutation.manifest],
+            stored: [before.clone(), after],
+        })
+    };
+    mutations.into_iter().filter_map(try_it).collect()
+}
+
+fn without_managed_fields(live: &Value) -> Value {
+    let mut bare = live.clone();
+    let metadata = bare["metadata"].as_object_mut().unwrap();
+    metadata.remove("managedFields");
+    bare
+}
+
+fn differences_from_own_manifests(trials: &[Trial]) -> Vec<String> {
+    let found = differences(trials.iter().map(|it| (it.old.clone(), it.new.clone())));
+    let faulty = trials.iter().zip(found).filter(|(_, it)| !it.is_empty());
+    let faults = faulty.map(|(trial, found)| format!("{}: {found:?}", trial.description));
+    faults.collect()
+}
+
+fn differences_from_the_server(updates: &[Accepted]) -> Vec<String> {
+    let of_each = |pair: fn(&Accepted) -> (Value, Value)| differences(updates.iter().map(pair));
+    let expected = of_each(|it| (disguised(&it.stored[0]), disguised(&it.stored[1])));
+    assert!(expected.iter().any(BTreeSet::is_empty));
+    assert!(expected.iter().any(|it| !it.is_empty()));
+    let from_manifest = of_each(|it| (it.manifests[0].clone(), it.manifests[1].clone()));
+    let from_live = of_each(|it| (it.stored[0].clone(), it.manifests[1].clone()));
+    let mut faults = Vec::new();
+    for (old, found) in [("manifest", from_manifest), ("live object", from_live)] {
+        for ((update, expected), found) in updates.iter().zip(&expected).zip(found) {
+            if found != *expected {
+                faults.push(format!(
+                    "{}, from the {old}: missed {:?}, made up {:?}",
+                    update.description,
+                    Vec::from_iter(expected.difference(&found)),
+                    Vec::from_iter(found.difference(expected)),
+                ));
+            }
+        }
+    }
+    faults
+}
+
+/// In a version that it does not know, the command takes an object as it is.
+fn disguised(object: &Value) -> Value {
+    let mut object = without_managed_fields(object);
+    object["apiVersion"] = format!("{}0", object["apiVersion"].as_str().unwrap()).into();
+    object.as_object_mut().unwrap().remove("status");
+    object
+}
+
+fn differences(pairs: impl Iterator<Item = (Value, Value)>) -> Vec<BTreeSet<String>> {
+    let rule = json!({
+        "name": "frozen",
+        "apiGroups": "*",
+        "kinds": "*",
+        "createOnly": ["*", "metadata.finalizers"],
+    });
+    let policy = file_of(&json!({"rules": [rule]}).to_string());
+    let texts = |result: &Value| {
+        let violations = result["violations"].as_array().unwrap().iter();
+        (violations.map(|it| it["text"].as_str().unwrap().to_owned())).collect()
+    };
+    let results = check_pairs(pairs, &[policy.path().to_str().unwrap()]);
+    results.iter().map(texts).collect()
+}
