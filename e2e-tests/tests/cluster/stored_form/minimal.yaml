@@ -219,21 +219,23 @@ spec:
   limits: [{type: Container, max: {example.com/a: 2}, min: {example.com/b: 0}}]
 ---
 apiVersion: v1
-kind: ResourceQuota
-metadata: {name: spellings}
-spec:
-  hard:
-    requests.storage: 1000000Gi
-    a.storageclass.storage.k8s.io/requests.storage: "0.0001"
-    b.storageclass.storage.k8s.io/requests.storage: "12e4"
-    c.storageclass.storage.k8s.io/requests.storage: "1.500"
-    d.storageclass.storage.k8s.io/requests.storage: 0.1Mi
-    e.storageclass.storage.k8s.io/requests.storage: 0.5Ki
-    f.storageclass.storage.k8s.io/requests.storage: 2000000
-    g.storageclass.storage.k8s.io/requests.storage: 1500u
-    h.storageclass.storage.k8s.io/requests.storage: "+03Ki"
-    i.storageclass.storage.k8s.io/requests.storage: 0Gi
-    j.storageclass.storage.k8s.io/requests.storage: 16Ei
+kind: PodTemplate
+metadata: {name: quantities}
+template:
+  spec:
+    containers: [{name: app, image: app, resources: {limits: {cpu: "0.0001", memory: 1500u}}}]
+    volumes:
+      - {name: a, emptyDir: {sizeLimit: 1000000Gi}}
+      - {name: b, emptyDir: {sizeLimit: 0.0001}}
+      - {name: c, emptyDir: {sizeLimit: "12e4"}}
+      - {name: d, emptyDir: {sizeLimit: "1.500"}}
+      - {name: e, emptyDir: {sizeLimit: 0.1Mi}}
+      - {name: f, emptyDir: {sizeLimit: 0.5Ki}}
+      - {name: g, emptyDir: {sizeLimit: 2000000}}
+      - {name: h, emptyDir: {sizeLimit: 0.1n}}
+      - {name: i, emptyDir: {sizeLimit: "+03Ki"}}
+      - {name: j, emptyDir: {sizeLimit: 0Gi}}
+      - {name: k, emptyDir: {sizeLimit: 16Ei}}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
