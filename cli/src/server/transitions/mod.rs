@@ -1,5 +1,8 @@
 //! Evaluates the rules of a CRD that read `oldSelf`.
 
+pub mod names;
+pub mod parse;
+
 use serde_json::Value;
 
 use super::Answer;

@@ -1,0 +1,56 @@
+//! How a rule spells a property whose name is not a CEL identifier.
+
+const RESERVED_WORDS: [&str; 21] = [
+    "as",
+    "break",
+    "const",
+    "continue",
+    "else",
+    "false",
+    "for",
+    "function",
+    "if",
+    "import",
+    "in",
+    "let",
+    "loop",
+    "namespace",
+    "null",
+    "package",
+    "return",
+    "true",
+    "var",
+    "void",
+    "while",
+];
+
+const ESCAPES: [(&str, &str); 4] = [
+    ("__underscores__", "__"),
+    ("__dot__", "."),
+    ("__dash__", "-"),
+    ("__slash__", "/"),
+];
+
+/// The property that `self.NAME` selects. The keys of a map with `additionalProperties` are not
+/// escaped, so this is only for an object with `properties`.
+pub fn unescape(name: &str) -> String {
+    let word = name.strip_prefix("__").and_then(|it| it.strip_suffix("__"));
+    if let Some(word) = word.filter(|it| RESERVED_WORDS.contains(it)) {
+        return word.to_owned();
+    }
+    let mut property = String::new();
+    let mut rest = name;
+    while let Some(first) = rest.chars().next() {
+        match ESCAPES.iter().find(|(escape, _)| rest.starts_with(escape)) {
+            Some((escape, meaning)) => {
+                property.push_str(meaning);
+                rest = &rest[escape.len()..];
+            }
+            None => {
+                property.push(first);
+                rest = &rest[first.len_utf8()..];
+            }
+        }
+    }
+    property
+}
