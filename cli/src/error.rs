@@ -8,6 +8,7 @@ use field_guard_policy::internal::SettingsError;
 use crate::input::{MOST_ALIASED_MIB, MOST_FILE_MIB, MOST_NESTING};
 use crate::lint::BadIgnore;
 use crate::policy::IGNORE;
+use crate::server::transitions::CostlyCrd;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -113,6 +114,8 @@ pub enum Cause {
         "not a valid {0}: {1}; the operators are In and NotIn, with values, and Exists and DoesNotExist"
     )]
     Selector(String, String),
+    #[error("{0}")]
+    CostlyCrd(Box<CostlyCrd>),
     #[error("not a valid {0}: {1}")]
     Malformed(&'static str, String),
 }

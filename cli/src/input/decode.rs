@@ -38,6 +38,9 @@ pub fn text(bytes: Vec<u8>, origin: &Origin) -> Result<String> {
         true => text.replace("\r\n", "\n").replace('\r', "\n"),
         false => text,
     };
+    if !text.contains('\u{feff}') {
+        return Ok(text);
+    }
     // Files joined with `cat` keep a byte order mark each.
     Ok(text
         .trim_start_matches('\u{feff}')

@@ -17,7 +17,11 @@ pub enum Failure {
     Refused(Error),
 }
 
-pub fn parse(text: &str, origin: &Origin) -> Result<Vec<Rc<Tree>>, Failure> {
+pub fn parse(
+    text: &str,
+    origin: &Origin,
+    packed_key: Option<&str>,
+) -> Result<Vec<Rc<Tree>>, Failure> {
     let state = State::default();
     let mut json = serde_json::Deserializer::from_reader(LineCounter(text.as_bytes(), &state));
     let mut trees = Vec::new();
@@ -25,6 +29,7 @@ pub fn parse(text: &str, origin: &Origin) -> Result<Vec<Rc<Tree>>, Failure> {
         let tree = Reader {
             state: &state,
             depth: 0,
+            packed_key,
         }
         .deserialize(&mut json);
         trees.push(tree.map_err(|error| {
@@ -71,6 +76,8 @@ impl Read for LineCounter<'_> {
 struct Reader<'s> {
     state: &'s State,
     depth: usize,
+    /// `None` inside a value that will be packed.
+    packed_key: Option<&'s str>,
 }
 
 impl Reader<'_> {
@@ -145,9 +152,19 @@ impl<'de> Visitor<'de> for Reader<'_> {
     fn visit_map<A: MapAccess<'de>>(self, mut source: A) -> Result<Rc<Tree>, A::Error> {
         let (line, inner) = self.enter()?;
         let mut map = MapBuilder::default();
-        while let Some(key) = source.next_key()? {
+        while let Some(key) = source.next_key::<String>()? {
             let line = self.state.line.get();
-            let value = source.next_value_seed(inner)?;
+            let value = if self.packed_key == Some(&key) {
+                let packed_key = None;
+                source
+                    .next_value_seed(Reader {
+                        packed_key,
+                        ..inner
+                    })?
+                    .packed()
+            } else {
+                source.next_value_seed(inner)?
+            };
             map.insert(Member { key, line, value })
                 .map_err(|cause| self.refuse(line, cause))?;
         }

@@ -137,19 +137,43 @@ impl Document {
 
 /// Every document under a path, in a stable order.
 pub fn read(path: &Path) -> Result<Vec<Document>> {
-    read_each(path, |_, _| {})
+    let mut all = Vec::new();
+    read_each(path, None, |_, _, documents| {
+        all.extend(documents);
+        Ok(())
+    })?;
+    Ok(all)
+}
+
+/// Like [`read`], for more than fits in memory as trees: `take` gets one file's documents at a time,
+/// and each outermost value under `packed_key` comes as a string that holds its JSON.
+pub fn read_packed(
+    path: &Path,
+    packed_key: &str,
+    mut take: impl FnMut(Document) -> Result<()>,
+) -> Result<()> {
+    read_each(path, Some(packed_key), |_, _, documents| {
+        documents.into_iter().try_for_each(&mut take)
+    })
 }
 
 /// Like [`read`], for a caller that will quote lines. Standard input cannot be read a second time.
 pub fn read_with_texts(path: &Path) -> Result<(Vec<Document>, Texts)> {
-    let mut texts = Texts::default();
-    let documents = read_each(path, |origin, text| texts.insert(origin, text))?;
-    Ok((documents, texts))
+    let (mut all, mut texts) = (Vec::new(), Texts::default());
+    read_each(path, None, |origin, text, documents| {
+        texts.insert(origin, text);
+        all.extend(documents);
+        Ok(())
+    })?;
+    Ok((all, texts))
 }
 
-fn read_each(path: &Path, mut take_text: impl FnMut(&Origin, String)) -> Result<Vec<Document>> {
+fn read_each(
+    path: &Path,
+    packed_key: Option<&str>,
+    mut take_file: impl FnMut(&Origin, String, Vec<Document>) -> Result<()>,
+) -> Result<()> {
     let is_from_folder = path.is_dir() && path != "-";
-    let mut documents = Vec::new();
     for file in if is_from_folder {
         files_in(path)?
     } else {
@@ -158,20 +182,20 @@ fn read_each(path: &Path, mut take_text: impl FnMut(&Origin, String)) -> Result<
         let origin = origin(&file);
         let bytes = bytes_of(&file).map_err(|cause| origin.error(cause))?;
         let text = decode::text(bytes, &origin)?;
-        documents.extend(documents_in(&text, &origin, is_from_folder)?);
-        take_text(&origin, text);
+        let trees = parse(&text, &origin, packed_key)?;
+        take_file(&origin, text, documents_of(trees, &origin, is_from_folder))?;
     }
-    Ok(documents)
+    Ok(())
 }
 
 /// The documents of a text that is in no file.
 pub fn read_text(text: &str, origin: &Origin) -> Result<Vec<Document>> {
-    documents_in(text, origin, false)
+    Ok(documents_of(parse(text, origin, None)?, origin, false))
 }
 
-fn documents_in(text: &str, origin: &Origin, is_from_folder: bool) -> Result<Vec<Document>> {
+fn documents_of(trees: Vec<Rc<Tree>>, origin: &Origin, is_from_folder: bool) -> Vec<Document> {
     let mut documents = Vec::new();
-    for tree in parse(text, origin)? {
+    for tree in trees {
         let document = Document {
             origin: origin.at(tree.line),
             tree,
@@ -179,7 +203,7 @@ fn documents_in(text: &str, origin: &Origin, is_from_folder: bool) -> Result<Vec
         };
         document.unpack_into(&mut documents);
     }
-    Ok(documents)
+    documents
 }
 
 pub fn origin(path: &Path) -> Origin {
@@ -190,21 +214,23 @@ pub fn origin(path: &Path) -> Origin {
     }
 }
 
-fn parse(text: &str, origin: &Origin) -> Result<Vec<Rc<Tree>>> {
+fn parse(text: &str, origin: &Origin, packed_key: Option<&str>) -> Result<Vec<Rc<Tree>>> {
     if !text.trim_start().starts_with(['{', '[']) {
-        return yaml::parse(text, origin);
+        return yaml::parse(text, origin, packed_key);
     }
-    match json::parse(text, origin) {
+    match json::parse(text, origin, packed_key) {
         Ok(trees) => Ok(trees),
         Err(json::Failure::Refused(error)) => Err(error),
         // YAML's flow style opens in the same way.
-        Err(json::Failure::NotJson(as_json)) => yaml::parse(text, origin).map_err(|as_yaml| {
-            if origin.file.ends_with(".json") {
-                as_json
-            } else {
-                as_yaml
-            }
-        }),
+        Err(json::Failure::NotJson(as_json)) => {
+            yaml::parse(text, origin, packed_key).map_err(|as_yaml| {
+                if origin.file.ends_with(".json") {
+                    as_json
+                } else {
+                    as_yaml
+                }
+            })
+        }
     }
 }
 

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use field_guard_policy::internal::text::quoted;
+use serde::{Serialize, Serializer};
 use serde_json::Value;
 
 use super::MOST_NESTING;
@@ -123,6 +124,29 @@ impl Tree {
                 .iter()
                 .map(|it| (it.key.clone(), it.value.to_json()))
                 .collect(),
+        }
+    }
+
+    /// A string that holds this value's JSON, and takes a fraction of its memory.
+    pub(super) fn packed(&self) -> Rc<Tree> {
+        let mut json = serde_json::to_string(self).expect("every key is a string");
+        json.shrink_to_fit();
+        Rc::new(Tree {
+            depth: 0,
+            content: Content::Scalar(json.into()),
+            ..*self
+        })
+    }
+}
+
+impl Serialize for Tree {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match &self.content {
+            Content::Scalar(value) => value.serialize(serializer),
+            Content::List(items) => serializer.collect_seq(items.iter().map(|it| &**it)),
+            Content::Map(members) => {
+                serializer.collect_map(members.iter().map(|it| (&it.key, &*it.value)))
+            }
         }
     }
 }

@@ -10,14 +10,17 @@ use super::tree::{Content, MapBuilder, Member, Tree};
 use super::{MOST_ALIASED_MIB, MOST_NESTING, scalar};
 use crate::error::{Cause, Origin, Result};
 
-pub fn parse(text: &str, origin: &Origin) -> Result<Vec<Rc<Tree>>> {
+pub fn parse(text: &str, origin: &Origin, packed_key: Option<&str>) -> Result<Vec<Rc<Tree>>> {
     let options = granit_parser::options! {
         emit_comments: false,
         strict_indentation: false,
         flow_nesting_limit: MOST_NESTING + 1,
         block_nesting_limit: MOST_NESTING + 1,
     };
-    let mut builder = Builder::default();
+    let mut builder = Builder {
+        packed_key,
+        ..Builder::default()
+    };
     for event in Parser::new_from_str_with_options(text, options) {
         let (event, span) = event.map_err(|error| {
             let cause = match error.info() {
@@ -35,7 +38,8 @@ pub fn parse(text: &str, origin: &Origin) -> Result<Vec<Rc<Tree>>> {
 }
 
 #[derive(Default)]
-struct Builder {
+struct Builder<'k> {
+    packed_key: Option<&'k str>,
     /// Where an error would be.
     line: usize,
     documents: Vec<Rc<Tree>>,
@@ -62,7 +66,7 @@ enum Key {
     Named(String, usize),
 }
 
-impl Builder {
+impl Builder<'_> {
     fn take(&mut self, event: Event<'_>) -> std::result::Result<(), Cause> {
         let line = self.line;
         let mut open = |anchor, filling| {
@@ -123,6 +127,13 @@ impl Builder {
         Ok(())
     }
 
+    /// Whether the value that comes next stands under the packed key, and in no other that does.
+    fn is_next_packed(&self) -> bool {
+        let is_at_the_key = |open: &Open| matches!(&open.filling, Filling::Map(_, Some(Key::Named(key, _))) if self.packed_key == Some(key));
+        (self.open.split_last())
+            .is_some_and(|(last, outer)| is_at_the_key(last) && !outer.iter().any(is_at_the_key))
+    }
+
     /// The parser numbers anchors from 1.
     fn add(
         &mut self,
@@ -133,6 +144,11 @@ impl Builder {
         if anchor > 0 {
             self.anchors.insert(anchor, tree.clone());
         }
+        let tree = if self.is_next_packed() {
+            tree.packed()
+        } else {
+            tree
+        };
         match self.open.last_mut().map(|open| &mut open.filling) {
             None => self.documents.push(tree),
             Some(Filling::List(items)) => items.push(tree),

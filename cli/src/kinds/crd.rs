@@ -1,11 +1,37 @@
 //! The kinds that a CustomResourceDefinition serves.
 
+use std::cell::OnceCell;
+
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Definition, Kind};
-use crate::error::Result;
+use crate::error::{Origin, Result};
 use crate::input::Document;
+
+/// The key of a version's schema, which is read packed.
+pub const SCHEMA_KEY: &str = "openAPIV3Schema";
+
+/// What a CRD says of one of its versions.
+pub struct Custom {
+    /// Where the CRD stands.
+    pub origin: Origin,
+    pub has_status: bool,
+    pub is_converted_by_webhook: bool,
+    /// The old switch for the whole kind, which turns pruning off.
+    pub keeps_unknown_fields: bool,
+    /// Most runs need a few schemas of thousands, so each stays JSON text until it is asked for.
+    packed_schema: String,
+    schema: OnceCell<Value>,
+}
+
+impl Custom {
+    /// Null if the version has none.
+    pub fn schema(&self) -> &Value {
+        let unpack = || serde_json::from_str(&self.packed_schema).unwrap_or_default();
+        self.schema.get_or_init(unpack)
+    }
+}
 
 #[derive(Deserialize)]
 struct Crd {
@@ -54,12 +80,17 @@ pub fn kinds(document: &Document) -> Result<Vec<Kind>> {
             .and_then(|it| it.parse().ok()),
         is_served: version.served != Some(false),
         is_stored: version.storage == Some(true),
-        definition: Definition::Custom {
-            schema: version.schema["openAPIV3Schema"].clone(),
+        definition: Definition::Custom(Custom {
+            origin: document.origin.clone(),
             has_status: version.subresources["status"].is_object(),
-            is_only_pruned: spec.conversion["strategy"] != "Webhook"
-                && spec.keeps_unknown_fields != Some(true),
-        },
+            is_converted_by_webhook: spec.conversion["strategy"] == "Webhook",
+            keeps_unknown_fields: spec.keeps_unknown_fields == Some(true),
+            packed_schema: version.schema[SCHEMA_KEY]
+                .as_str()
+                .unwrap_or_default()
+                .to_owned(),
+            schema: OnceCell::new(),
+        }),
     };
     Ok(spec.versions.iter().map(kind).collect())
 }

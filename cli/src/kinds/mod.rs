@@ -4,6 +4,7 @@ pub mod builtin;
 mod crd;
 mod schema;
 pub mod side_doors;
+pub mod structural;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -15,7 +16,8 @@ use kube_core::Version;
 use serde_json::Value;
 
 use crate::error::{Cause, Result};
-use crate::input::{self, Document};
+use crate::input;
+pub use crd::Custom;
 pub use schema::Schema;
 
 /// One version of one kind.
@@ -36,12 +38,7 @@ pub struct Kind {
 
 enum Definition {
     BuiltIn(LazyLock<Value>),
-    Custom {
-        schema: Value,
-        has_status: bool,
-        /// Whether an object comes into this version just by losing the fields that it lacks.
-        is_only_pruned: bool,
-    },
+    Custom(Custom),
 }
 
 impl Kind {
@@ -59,7 +56,7 @@ impl Kind {
     pub fn has_subresource(&self, subresource: &str) -> bool {
         match (subresource, &self.definition) {
             ("status", Definition::BuiltIn(schema)) => schema["properties"].get("status").is_some(),
-            ("status", Definition::Custom { has_status, .. }) => *has_status,
+            ("status", Definition::Custom(custom)) => custom.has_status,
             ("scale", _) => self.replicas_path.is_some(),
             _ => true,
         }
@@ -68,67 +65,84 @@ impl Kind {
     pub fn schema(&self) -> Schema<'_> {
         match &self.definition {
             Definition::BuiltIn(schema) => Schema::of_object(schema),
-            Definition::Custom { schema, .. } => Schema::of_object(schema),
+            Definition::Custom(custom) => Schema::of_object(custom.schema()),
+        }
+    }
+
+    /// What the CRD of a custom kind says of this version.
+    pub fn custom(&self) -> Option<&Custom> {
+        match &self.definition {
+            Definition::BuiltIn(_) => None,
+            Definition::Custom(custom) => Some(custom),
         }
     }
 
     /// A custom kind's `openAPIV3Schema`, as its CRD has it.
     pub fn custom_schema(&self) -> Option<&Value> {
-        match &self.definition {
-            Definition::BuiltIn(_) => None,
-            Definition::Custom { schema, .. } => Some(schema),
-        }
+        self.custom().map(Custom::schema)
     }
 
     /// What is left of an object in this version, if no webhook carries the other fields over.
     pub fn pruning_schema(&self) -> Option<Schema<'_>> {
-        let is_pruned = matches!(
-            self.definition,
-            Definition::Custom {
-                is_only_pruned: true,
-                ..
-            }
-        );
-        is_pruned.then(|| self.schema().pruning())
+        let custom = self.custom()?;
+        let is_only_pruned = !custom.is_converted_by_webhook && !custom.keeps_unknown_fields;
+        is_only_pruned.then(|| self.schema().pruning())
     }
 }
 
-pub struct Catalog(Vec<Kind>);
+#[derive(Default)]
+pub struct Catalog {
+    kinds: Vec<Kind>,
+    /// By group and then by name, where the versions of each kind stand in `kinds`.
+    positions: BTreeMap<String, BTreeMap<String, Vec<usize>>>,
+}
 
 impl Catalog {
     /// The built-in kinds, and those of the CRDs under these paths.
     pub fn load(crd_paths: &[PathBuf]) -> Result<Catalog> {
-        let mut catalog = Catalog(builtin::all());
+        let mut catalog = Catalog::default();
+        catalog.add(builtin::all());
         for path in crd_paths {
-            if catalog.add_crds(&input::read(path)?)? == 0 {
+            let mut has_crd = false;
+            input::read_packed(path, crd::SCHEMA_KEY, |document| {
+                if document.text("kind") == Some("CustomResourceDefinition") {
+                    has_crd = true;
+                    catalog.add(crd::kinds(&document)?);
+                }
+                Ok(())
+            })?;
+            if !has_crd {
                 return Err(input::origin(path).error(Cause::NoCrd));
             }
         }
         Ok(catalog)
     }
 
-    /// Returns how many of the documents are CRDs.
-    fn add_crds(&mut self, documents: &[Document]) -> Result<usize> {
-        let crds = documents
-            .iter()
-            .filter(|it| it.text("kind") == Some("CustomResourceDefinition"));
-        for document in crds.clone() {
-            self.0.extend(crd::kinds(document)?);
+    fn add(&mut self, kinds: Vec<Kind>) {
+        for kind in kinds {
+            let group = self.positions.entry(kind.group.clone()).or_default();
+            let versions = group.entry(kind.name.clone()).or_default();
+            versions.push(self.kinds.len());
+            self.kinds.push(kind);
         }
-        Ok(crds.count())
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Kind> {
-        self.0.iter()
+        self.kinds.iter()
+    }
+
+    fn versions(&self, group: &str, name: &str) -> impl Iterator<Item = &Kind> + use<'_> {
+        let positions = self.positions.get(group).and_then(|it| it.get(name));
+        positions.into_iter().flatten().map(|it| &self.kinds[*it])
     }
 
     /// Any one version of a kind.
     pub fn find(&self, group: &str, name: &str) -> Option<&Kind> {
-        self.all().find(|it| it.name == name && it.group == group)
+        self.versions(group, name).next()
     }
 
     pub fn version(&self, group: &str, version: &str, name: &str) -> Option<&Kind> {
-        (self.all()).find(|it| it.name == name && it.group == group && it.version == version)
+        self.versions(group, name).find(|it| it.version == version)
     }
 
     /// The versions of each kind that passes a test. The first of each is the one that is likeliest
@@ -169,11 +183,13 @@ impl Catalog {
     }
 
     pub fn has_group(&self, group: &str) -> bool {
-        self.all().any(|it| it.group == group)
+        self.positions.contains_key(group)
     }
 
     pub fn is_built_in_group(&self, group: &str) -> bool {
-        self.all().any(|it| it.group == group && it.is_built_in())
+        // The built-in kinds come first.
+        let mut built_in = self.all().take_while(|it| it.is_built_in());
+        built_in.any(|it| it.group == group)
     }
 
     pub fn plural(&self, group: &str, name: &str) -> Plural {

@@ -1,14 +1,177 @@
 //! A CRD's pruning and defaults.
 
-use serde_json::Value;
+use field_guard_policy::internal::text::{printable, split_api_version};
+use serde_json::{Map, Value};
 
 use super::Update;
-use crate::kinds::Kind;
+use crate::kinds::structural::{self, Structural, is_live, with_status_of};
+use crate::kinds::{Custom, Kind};
 
-pub fn created(written: Value, _kind: &Kind, _notes: &mut Vec<String>) -> Value {
+const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+
+pub fn created(mut written: Value, kind: &Kind, notes: &mut Vec<String>) -> Value {
+    let Some(custom) = kind.custom() else {
+        return written;
+    };
+    prune_with_note(&mut written, custom, notes);
+    fill_in_defaults(&mut written, custom, notes);
+    if custom.has_status && !is_live(&written) {
+        return with_status_of(&Value::Null, written);
+    }
     written
 }
 
-pub fn updated(written: Update, _kind: &Kind, _notes: &mut Vec<String>) -> Update {
-    written
+pub fn updated(written: Update, kind: &Kind, notes: &mut Vec<String>) -> Update {
+    let Some(custom) = kind.custom() else {
+        return written;
+    };
+    let Update {
+        mut stored,
+        mut incoming,
+    } = written;
+    let keeps_status = custom.has_status || incoming.get("status") == stored.get("status");
+    if keeps_status {
+        // What is pruned from the stored status is no slip of the manifest's.
+        incoming = with_status_of(&Value::Null, incoming);
+    }
+    let lost = structural::prune(&mut stored, custom).names();
+    convert(&mut stored, &incoming, lost, custom, notes);
+    let earlier_manifest = manifest_of(&stored);
+    fill_in_defaults(&mut stored, custom, notes);
+
+    let schema = Structural::root(custom.schema());
+    keep_unwritten(
+        &mut incoming,
+        &stored,
+        schema,
+        Writing::of(earlier_manifest.as_ref()),
+    );
+    prune_with_note(&mut incoming, custom, notes);
+    fill_in_defaults(&mut incoming, custom, notes);
+    if keeps_status {
+        incoming = with_status_of(&stored, incoming);
+    }
+    Update { stored, incoming }
+}
+
+fn prune_with_note(object: &mut Value, custom: &Custom, notes: &mut Vec<String>) {
+    let pruned = structural::prune(object, custom).names();
+    notes.extend(pruned.map(|names| {
+        format!("the CRD does not declare {names}: the API server drops such fields, and kubectl refuses them")
+    }));
+}
+
+fn fill_in_defaults(object: &mut Value, custom: &Custom, notes: &mut Vec<String>) {
+    if let Err(cause) = structural::fill_in_defaults(object, custom.schema()) {
+        let note = format!(
+            "the CRD at {} was applied without defaults: {cause}",
+            custom.origin
+        );
+        if !notes.contains(&note) {
+            notes.push(note);
+        }
+    }
+}
+
+/// Puts the stored object into the incoming one's version. `lost` names what pruning took from it.
+fn convert(
+    stored: &mut Value,
+    incoming: &Value,
+    lost: Option<String>,
+    custom: &Custom,
+    notes: &mut Vec<String>,
+) {
+    let version =
+        |it: &Value| printable(split_api_version(it["apiVersion"].as_str().unwrap_or_default()).1);
+    let (old, new) = (version(stored), version(incoming));
+    if old == new {
+        return;
+    }
+    stored["apiVersion"] = incoming["apiVersion"].clone();
+    if custom.is_converted_by_webhook {
+        notes.push(format!(
+            "the stored object is in {old}, and only the CRD's webhook can convert it; its fields were read as those of {new}"
+        ));
+    } else if let Some(lost) = lost {
+        notes.push(format!(
+            "the stored object is in {old}, and was read as {new}, which lacks {lost}"
+        ));
+    }
+}
+
+/// What was last applied to get the stored object, if that is known.
+fn manifest_of(stored: &Value) -> Option<Value> {
+    if !is_live(stored) {
+        return Some(stored.clone());
+    }
+    serde_json::from_str(stored["metadata"]["annotations"][LAST_APPLIED].as_str()?).ok()
+}
+
+/// How to tell, at one place, which stored fields an earlier manifest wrote.
+#[derive(Clone, Copy)]
+enum Writing<'v> {
+    /// What that manifest has here.
+    Known(&'v Value),
+    /// It is taken to have written all but what a default of this place, or of one above, has here.
+    Guessed { default: &'v Value },
+}
+
+impl<'v> Writing<'v> {
+    fn of(manifest: Option<&'v Value>) -> Self {
+        manifest.map_or(
+            Writing::Guessed {
+                default: &Value::Null,
+            },
+            Writing::Known,
+        )
+    }
+
+    fn at(self, key: &str, schema: Structural<'v>) -> Self {
+        match self {
+            Writing::Known(manifest) => Writing::Known(&manifest[key]),
+            Writing::Guessed { default } => Writing::Guessed {
+                default: default
+                    .get(key)
+                    .or(schema.default())
+                    .unwrap_or(&Value::Null),
+            },
+        }
+    }
+
+    fn has_written(self, key: &str, stored: &Value) -> bool {
+        match self {
+            Writing::Known(manifest) => manifest.get(key).is_some(),
+            Writing::Guessed { default } => default.get(key) != Some(stored),
+        }
+    }
+}
+
+/// An apply removes only what an earlier one wrote. So a default stays, even where the API server
+/// would not write it again: one that came with its parent's default, or that the CRD has changed.
+fn keep_unwritten(incoming: &mut Value, stored: &Value, schema: Structural, writing: Writing) {
+    let (Some(incoming), Some(stored)) = (incoming.as_object_mut(), stored.as_object()) else {
+        return;
+    };
+    for (key, kept) in merged_members(stored, schema) {
+        match (incoming.get_mut(key), schema.member(key)) {
+            (Some(member), Some(inner)) => {
+                keep_unwritten(member, kept, inner, writing.at(key, inner))
+            }
+            (None, _) if !writing.has_written(key, kept) => {
+                incoming.insert(key.clone(), kept.clone());
+            }
+            _ => {}
+        }
+    }
+}
+
+/// An object's own metadata and status have rules of their own.
+fn merged_members<'v>(
+    members: &'v Map<String, Value>,
+    schema: Structural,
+) -> impl Iterator<Item = (&'v String, &'v Value)> {
+    let is_root = schema.is_root();
+    members
+        .iter()
+        .filter(move |(key, _)| !is_root || !["metadata", "status"].contains(&key.as_str()))
 }

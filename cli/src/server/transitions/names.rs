@@ -54,3 +54,8 @@ pub fn unescape(name: &str) -> String {
     }
     property
 }
+
+/// Whether a rule has to spell this property otherwise than the object does.
+pub fn needs_escape(property: &str) -> bool {
+    RESERVED_WORDS.contains(&property) || ESCAPES.iter().any(|(_, it)| property.contains(it))
+}

@@ -1,0 +1,65 @@
+//! Builds the parts of an expression. A name that starts with `@` cannot clash with a rule's own.
+
+use cel::IdedExpr;
+use cel::common::ast::{CallExpr, ComprehensionExpr, Expr, ListExpr, LiteralValue, operators};
+
+/// The variable in which the crate's macros gather their result.
+pub const RESULT: &str = "@result";
+
+pub fn node(expr: Expr) -> IdedExpr {
+    IdedExpr { id: 0, expr }
+}
+
+pub fn variable(name: &str) -> IdedExpr {
+    node(Expr::Ident(name.to_owned()))
+}
+
+pub fn boolean(value: bool) -> IdedExpr {
+    node(Expr::Literal(LiteralValue::Boolean(value.into())))
+}
+
+pub fn integer(value: usize) -> IdedExpr {
+    node(Expr::Literal(LiteralValue::Int((value as i64).into())))
+}
+
+pub fn text(value: &str) -> IdedExpr {
+    node(Expr::Literal(LiteralValue::String(value.to_owned().into())))
+}
+
+pub fn list(items: Vec<IdedExpr>) -> IdedExpr {
+    node(Expr::List(ListExpr::new(items)))
+}
+
+pub fn call(function: &str, args: impl Into<Vec<IdedExpr>>) -> IdedExpr {
+    node(Expr::Call(CallExpr {
+        func_name: function.to_owned(),
+        target: None,
+        args: args.into(),
+    }))
+}
+
+pub fn method(target: IdedExpr, function: &str, args: impl Into<Vec<IdedExpr>>) -> IdedExpr {
+    node(Expr::Call(CallExpr {
+        func_name: function.to_owned(),
+        target: Some(Box::new(target)),
+        args: args.into(),
+    }))
+}
+
+pub fn index(container: IdedExpr, key: IdedExpr) -> IdedExpr {
+    call(operators::INDEX, [container, key])
+}
+
+/// `body`, with `name` standing for `value`. CEL has no other way to say it than an empty loop.
+pub fn bind(name: &str, value: IdedExpr, body: IdedExpr) -> IdedExpr {
+    node(Expr::Comprehension(Box::new(ComprehensionExpr {
+        iter_range: list(Vec::new()),
+        iter_var: "@unused".to_owned(),
+        iter_var2: None,
+        accu_var: name.to_owned(),
+        accu_init: value,
+        loop_cond: boolean(false),
+        loop_step: variable(name),
+        result: body,
+    })))
+}

@@ -1,0 +1,110 @@
+//! Turns the macros with two variables, which the crate lacks, into loops with one.
+
+use cel::IdedExpr;
+use cel::common::ast::operators::{
+    ADD, CONDITIONAL, EQUALS, LOGICAL_AND, LOGICAL_NOT, LOGICAL_OR, NOT_STRICTLY_FALSE,
+};
+use cel::common::ast::{CallExpr, ComprehensionExpr, EntryExpr, Expr};
+use cel::common::ast::{IdedEntryExpr, MapEntryExpr, MapExpr};
+
+use super::library::{KEYS, MERGE};
+use super::nodes::{RESULT, bind, boolean, call, index, integer, list, node, variable};
+
+const RANGE: &str = "@range";
+
+/// `None` if the call is no such macro.
+pub fn expand(macro_call: &CallExpr) -> Option<IdedExpr> {
+    let [first, second, rest @ ..] = macro_call.args.as_slice() else {
+        return None;
+    };
+    let (Expr::Ident(key), Expr::Ident(value)) = (&first.expr, &second.expr) else {
+        return None;
+    };
+    let over = Loop { key, value };
+    let name = macro_call.func_name.as_str();
+    let expansion = match (name, rest) {
+        ("all", [test]) => over.fold(true, LOGICAL_AND, variable(RESULT), test),
+        ("exists", [test]) => over.fold(
+            false,
+            LOGICAL_OR,
+            call(LOGICAL_NOT, [variable(RESULT)]),
+            test,
+        ),
+        ("exists_one" | "existsOne", [test]) => {
+            let count = call("size", [over.gather(Some(test), &boolean(true))]);
+            call(EQUALS, [count, integer(1)])
+        }
+        (_, [item] | [_, item]) => {
+            let filter = rest.first().filter(|_| rest.len() == 2);
+            match name {
+                "transformList" => over.gather(filter, item),
+                "transformMap" => call(MERGE, [over.gather(filter, &entry(key, item))]),
+                "transformMapEntry" => call(MERGE, [over.gather(filter, item)]),
+                _ => return None,
+            }
+        }
+        _ => return None,
+    };
+    Some(bind(
+        RANGE,
+        macro_call.target.as_deref()?.clone(),
+        expansion,
+    ))
+}
+
+/// A loop over the keys of a map, or the positions of a list.
+struct Loop<'a> {
+    key: &'a str,
+    value: &'a str,
+}
+
+impl Loop<'_> {
+    fn fold(&self, start: bool, operator: &str, goes_on: IdedExpr, test: &IdedExpr) -> IdedExpr {
+        let step = call(operator, [variable(RESULT), self.with_value(test)]);
+        self.run(boolean(start), call(NOT_STRICTLY_FALSE, [goes_on]), step)
+    }
+
+    fn gather(&self, filter: Option<&IdedExpr>, item: &IdedExpr) -> IdedExpr {
+        let append = call(ADD, [variable(RESULT), list(vec![self.with_value(item)])]);
+        let step = match filter {
+            Some(filter) => call(
+                CONDITIONAL,
+                [self.with_value(filter), append, variable(RESULT)],
+            ),
+            None => append,
+        };
+        self.run(list(Vec::new()), boolean(true), step)
+    }
+
+    fn with_value(&self, body: &IdedExpr) -> IdedExpr {
+        bind(
+            self.value,
+            index(variable(RANGE), variable(self.key)),
+            body.clone(),
+        )
+    }
+
+    fn run(&self, accu_init: IdedExpr, loop_cond: IdedExpr, loop_step: IdedExpr) -> IdedExpr {
+        node(Expr::Comprehension(Box::new(ComprehensionExpr {
+            iter_range: call(KEYS, [variable(RANGE)]),
+            iter_var: self.key.to_owned(),
+            iter_var2: None,
+            accu_var: RESULT.to_owned(),
+            accu_init,
+            loop_cond,
+            loop_step,
+            result: variable(RESULT),
+        })))
+    }
+}
+
+fn entry(key: &str, value: &IdedExpr) -> IdedExpr {
+    let expr = EntryExpr::MapEntry(MapEntryExpr {
+        key: variable(key),
+        value: value.clone(),
+        optional: false,
+    });
+    node(Expr::Map(MapExpr {
+        entries: vec![IdedEntryExpr { id: 0, expr }],
+    }))
+}
