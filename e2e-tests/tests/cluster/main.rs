@@ -3,6 +3,7 @@
 //! Each test starts a cluster of its own. `SCENARIO=text` runs only those of a test's scenarios
 //! that have the text in their name.
 
+mod crd_rules;
 mod everyday;
 mod filter;
 mod flags;

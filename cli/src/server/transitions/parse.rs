@@ -2,9 +2,13 @@
 
 use std::sync::LazyLock;
 
-use cel::{Env, Program, extensions};
+use cel::common::ast::{EntryExpr, Expr, IdedEntryExpr};
+use cel::{Env, IdedExpr, Program, extensions};
 
+/// The API server's own limit.
 const MOST_BYTES: usize = 100_000;
+/// The crate's parser has this limit too, but counts only some kinds of nesting.
+const MOST_DEPTH: usize = 96;
 
 static ENVIRONMENT: LazyLock<Env> = LazyLock::new(environment);
 
@@ -12,6 +16,8 @@ static ENVIRONMENT: LazyLock<Env> = LazyLock::new(environment);
 pub enum Unparsed {
     #[error("it is longer than the limit of {MOST_BYTES} bytes")]
     TooLong,
+    #[error("it is nested over the limit of {MOST_DEPTH} levels")]
+    TooDeep,
     #[error("it is not valid CEL: {0}")]
     Syntax(String),
 }
@@ -39,8 +45,49 @@ pub fn parse(text: &str) -> Result<Program, Unparsed> {
     if text.len() > MOST_BYTES {
         return Err(Unparsed::TooLong);
     }
-    ENVIRONMENT.compile(text).map_err(|errors| {
-        let first = errors.errors.into_iter().next();
-        Unparsed::Syntax(first.map(|it| it.msg).unwrap_or_default())
-    })
+    let program = ENVIRONMENT.compile(text).map_err(|errors| {
+        let mut causes = errors.errors.into_iter().map(|it| it.msg);
+        let first = causes.next().unwrap_or_default();
+        let is_depth = |cause: &str| cause.contains("Recursion limit");
+        match is_depth(&first) || causes.any(|it| is_depth(&it)) {
+            true => Unparsed::TooDeep,
+            false => Unparsed::Syntax(first),
+        }
+    })?;
+    match is_deeper_than(MOST_DEPTH, program.expression()) {
+        true => Err(Unparsed::TooDeep),
+        false => Ok(program),
+    }
+}
+
+fn is_deeper_than(levels: usize, part: &IdedExpr) -> bool {
+    levels == 0
+        || parts_of(part)
+            .into_iter()
+            .any(|it| is_deeper_than(levels - 1, it))
+}
+
+/// The expressions that stand directly in one.
+pub fn parts_of(whole: &IdedExpr) -> Vec<&IdedExpr> {
+    fn of_entry(entry: &IdedEntryExpr) -> Vec<&IdedExpr> {
+        match &entry.expr {
+            EntryExpr::MapEntry(it) => vec![&it.key, &it.value],
+            EntryExpr::StructField(it) => vec![&it.value],
+        }
+    }
+    match &whole.expr {
+        Expr::Select(it) => vec![&it.operand],
+        Expr::Call(it) => it.target.as_deref().into_iter().chain(&it.args).collect(),
+        Expr::List(it) => it.elements.iter().collect(),
+        Expr::Map(it) => it.entries.iter().flat_map(of_entry).collect(),
+        Expr::Struct(it) => it.entries.iter().flat_map(of_entry).collect(),
+        Expr::Comprehension(it) => vec![
+            &it.iter_range,
+            &it.accu_init,
+            &it.loop_cond,
+            &it.loop_step,
+            &it.result,
+        ],
+        Expr::Ident(_) | Expr::Literal(_) | Expr::Unspecified => Vec::new(),
+    }
 }

@@ -1,10 +1,11 @@
 //! Which parts of its value a rule reads, so that a refusal names no field that it does not mind.
 
 use cel::IdedExpr;
-use cel::common::ast::{EntryExpr, Expr, LiteralValue, operators};
+use cel::common::ast::{Expr, LiteralValue, operators};
 
 use super::evaluator::{OLD_SELF, SELF};
 use super::names::unescape;
+use super::parse::parts_of;
 
 /// The fields that lead from the rule's value to a part that it uses as a whole.
 pub type Chain = Vec<String>;
@@ -30,38 +31,21 @@ impl Reads {
         if let Some(chain) = self.chain(part) {
             return self.chains.push(chain);
         }
-        match &part.expr {
-            Expr::Select(select) => self.gather(&select.operand),
-            Expr::Call(call) => {
-                self.has_dyn |= call.func_name == "dyn";
-                let target = call.target.as_deref();
-                // Asking whether there is a stored value reads nothing in it.
-                if call.func_name == "hasValue"
-                    && target.and_then(|it| self.chain(it)) == Some(Vec::new())
-                {
-                    return;
-                }
-                target
-                    .into_iter()
-                    .chain(&call.args)
-                    .for_each(|it| self.gather(it));
+        if let Expr::Call(call) = &part.expr {
+            self.has_dyn |= call.func_name == "dyn";
+            // Asking whether there is a stored value reads nothing in it.
+            let asked = call
+                .target
+                .as_ref()
+                .filter(|_| call.func_name == "hasValue");
+            if asked
+                .and_then(|it| self.chain(it))
+                .is_some_and(|it| it.is_empty())
+            {
+                return;
             }
-            Expr::List(list) => list.elements.iter().for_each(|it| self.gather(it)),
-            Expr::Map(map) => {
-                for entry in &map.entries {
-                    if let EntryExpr::MapEntry(entry) = &entry.expr {
-                        self.gather(&entry.key);
-                        self.gather(&entry.value);
-                    }
-                }
-            }
-            Expr::Comprehension(it) => {
-                for inner in [&it.iter_range, &it.accu_init, &it.loop_step, &it.result] {
-                    self.gather(inner);
-                }
-            }
-            _ => {}
         }
+        parts_of(part).into_iter().for_each(|it| self.gather(it));
     }
 
     /// `None` unless the part only selects fields of `self` or `oldSelf`.

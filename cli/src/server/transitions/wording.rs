@@ -53,7 +53,10 @@ impl Refused<'_> {
             rule: format!("{}.{}", kind.plural, kind.group),
             effect: Effect::Deny,
             path: field.to_string(),
-            text: format!("{}: {what} ({})", field.name(), self.why()),
+            text: match field.is_root() && is_changed {
+                true => format!("{what} ({})", self.why()),
+                false => format!("{}: {what} ({})", field.name(), self.why()),
+            },
             remedy: Some(self.remedy(is_changed)),
             restores: None,
         }

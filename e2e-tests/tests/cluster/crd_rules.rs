@@ -1,0 +1,186 @@
+//! The cases that the command's own tests hold it to, on a real API server.
+
+use std::fs;
+
+use field_guard_e2e::cluster::{ApiServer, Client, Reply};
+use field_guard_e2e::command::{as_stream, check};
+use field_guard_testkit::crd_cases::{self, sample};
+use serde_json::{Value, json};
+
+use crate::stage::{api_server, install_crds};
+
+const SAMPLES: &str = "/apis/example.com/v1/namespaces/dev/samples";
+
+#[test]
+fn transition_rules_get_the_api_servers_verdict() {
+    let Some(api) = api_server("a CRD's transition rules") else {
+        return;
+    };
+    let (crd, writes) = crd_cases::transitions();
+    install_crds(&api.admin(), &crd.to_string());
+    let client = api.client();
+    let (mut old, mut replies) = (Vec::new(), Vec::new());
+    for write in &writes {
+        replies.push(match &write.stored {
+            None => client.post(&format!("{SAMPLES}?dryRun=All"), &write.incoming),
+            Some(stored) => {
+                old.push(client.post(SAMPLES, stored).succeeds());
+                replace(&client, old.last().unwrap(), &write.incoming)
+            }
+        });
+    }
+    let new = Vec::from_iter(writes.iter().map(|it| it.incoming.clone()));
+    let results = results_of(&api, &crd, &old, &new);
+    assert_eq!(results.len(), writes.len());
+
+    let mut disagreements = Vec::new();
+    for ((write, reply), result) in writes.iter().zip(replies).zip(results) {
+        let is_as_expected =
+            reply.is_success() == write.is_admitted && (reply.is_success() || reply.code == 422);
+        if !is_as_expected || result["allowed"] != write.is_admitted {
+            let (what, ours) = (&write.description, &result["message"]);
+            disagreements.push(format!(
+                "{what}\n  server: {}\n  check: {ours}",
+                reply.summary()
+            ));
+        }
+    }
+    assert!(disagreements.is_empty(), "{}", disagreements.join("\n"));
+}
+
+#[test]
+fn pruning_and_defaults_are_the_api_servers() {
+    let Some(api) = api_server("a CRD's pruning and defaults") else {
+        return;
+    };
+    let (mut crd, cases) = crd_cases::storing();
+    install_crds(&api.admin(), &crd.to_string());
+    let mut live = Vec::new();
+    for case in &cases {
+        let object = match &case.earlier {
+            None => api.client().post(SAMPLES, &case.manifest).succeeds(),
+            Some(earlier) => {
+                api.admin().send("apply", earlier).succeeds();
+                api.admin().send("apply", &case.manifest).succeeds();
+                api.client().get(&address(earlier)).succeeds()
+            }
+        };
+        assert_eq!(object["spec"], case.stored_spec, "{}", case.manifest);
+        live.push(object);
+    }
+
+    // Under this rule, any difference between an object and its own manifest is a refusal.
+    let spec = &mut crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["spec"];
+    spec["x-kubernetes-validations"] = json!([{"rule": "self == oldSelf"}]);
+    let manifests = Vec::from_iter(cases.into_iter().map(|it| it.manifest));
+    let results = results_of(&api, &crd, &live, &manifests);
+    assert_eq!(results.len(), manifests.len());
+    for result in results {
+        assert!(
+            result["operation"] == "UPDATE" && result["allowed"] == true,
+            "{result}"
+        );
+    }
+}
+
+#[test]
+fn status_writes_and_messages_are_the_api_servers() {
+    let Some(api) = api_server("a CRD's rules for status") else {
+        return;
+    };
+    let counter = json!({"type": "object", "properties": {"count": {"type": "integer"}}});
+    let mut schema = json!({"type": "object", "properties": {"spec": counter, "status": counter}});
+    schema["x-kubernetes-validations"] = json!([{
+        "rule": "self.spec.count >= oldSelf.spec.count",
+        "messageExpression": "' %s of %s had %d '.format([self.kind, self.apiVersion, oldSelf.spec.count])",
+        "fieldPath": ".spec['count']",
+    }, {
+        "rule": "self.?status.count.orValue(0) <= oldSelf.?spec.count.orValue(0)",
+        "optionalOldSelf": true,
+        "messageExpression": "self.metadata.name + '\\n is on two lines'",
+        "message": "ahead of its spec",
+        "fieldPath": ".status.count",
+    }]);
+    let crd = crd_cases::crd(schema);
+    install_crds(&api.admin(), &crd.to_string());
+    let client = api.client();
+    let mut manifest = sample("s", json!({"count": 5}));
+    manifest["status"] = json!({"count": 9});
+    let stored = client.post(SAMPLES, &manifest).succeeds();
+    assert_eq!(results_of(&api, &crd, &[], &[manifest])[0]["allowed"], true);
+
+    for (subresource, spec, status, refusal) in [
+        ("", 6, 9, None),
+        (
+            "",
+            4,
+            1,
+            Some(("spec.count", "Sample of example.com/v1 had 5")),
+        ),
+        ("status", 4, 1, None),
+        ("status", 9, 9, Some(("status.count", "ahead of its spec"))),
+    ] {
+        let mut object = stored.clone();
+        (object["spec"], object["status"]) = (json!({"count": spec}), json!({"count": status}));
+        let path = format!("{}/{subresource}", address(&object));
+        let reply = client.put(
+            &format!("{}?dryRun=All", path.trim_end_matches('/')),
+            &object,
+        );
+        let request = json!({
+            "operation": "UPDATE",
+            "kind": {"group": "example.com", "version": "v1", "kind": "Sample"},
+            "subResource": subresource,
+            "oldObject": stored,
+            "object": object,
+        });
+        let (crd, request) = (
+            file(&api, "crd", std::slice::from_ref(&crd)),
+            file(&api, "request", &[request]),
+        );
+        let result = &check(&["--crd", &crd, "--request", &request])["results"][0];
+        assert_eq!(reply.is_success(), refusal.is_none(), "{}", reply.summary());
+        assert_eq!(result["allowed"], refusal.is_none(), "{result}");
+        if let Some((field, message)) = refusal {
+            let (theirs, ours) = (
+                &reply.json()["details"]["causes"][0],
+                &result["violations"][0],
+            );
+            assert_eq!([&theirs["field"], &ours["path"]], [field, field]);
+            assert!(
+                theirs["message"].as_str().unwrap().ends_with(message),
+                "{theirs}"
+            );
+            assert!(
+                ours["text"]
+                    .as_str()
+                    .unwrap()
+                    .ends_with(&format!(": {message})")),
+                "{ours}"
+            );
+        }
+    }
+}
+
+fn address(object: &Value) -> String {
+    format!("{SAMPLES}/{}", object["metadata"]["name"].as_str().unwrap())
+}
+
+fn replace(client: &Client, stored: &Value, manifest: &Value) -> Reply {
+    let mut object = stored.clone();
+    object["spec"] = manifest["spec"].clone();
+    client.put(&format!("{}?dryRun=All", address(stored)), &object)
+}
+
+fn results_of(api: &ApiServer, crd: &Value, old: &[Value], new: &[Value]) -> Vec<Value> {
+    let crd = file(api, "crd", std::slice::from_ref(crd));
+    let (old, new) = (file(api, "old", old), file(api, "new", new));
+    let mut report = check(&["--crd", &crd, "--old", &old, "--new", &new]);
+    serde_json::from_value(report["results"].take()).unwrap()
+}
+
+fn file(api: &ApiServer, name: &str, documents: &[Value]) -> String {
+    let path = api.folder().join(format!("{name}.yaml"));
+    fs::write(&path, as_stream(documents)).unwrap();
+    path.to_str().unwrap().to_owned()
+}

@@ -1,0 +1,150 @@
+//! The cases in `tests/crd-rules`, which the command and a real API server must judge alike.
+
+use serde_json::{Map, Value, json};
+
+use crate::files;
+
+/// A write to one field of a `Sample`. A missing side is an object without that field.
+pub struct Write {
+    pub description: String,
+    /// `None` for a CREATE.
+    pub stored: Option<Value>,
+    pub incoming: Value,
+    pub is_admitted: bool,
+}
+
+/// A CRD for `example.com/v1` and `Sample`, with a status subresource.
+pub fn crd(schema: Value) -> Value {
+    json!({
+        "apiVersion": "apiextensions.k8s.io/v1",
+        "kind": "CustomResourceDefinition",
+        "metadata": {"name": "samples.example.com"},
+        "spec": {
+            "group": "example.com",
+            "scope": "Namespaced",
+            "names": {"kind": "Sample", "plural": "samples"},
+            "versions": [{
+                "name": "v1",
+                "served": true,
+                "storage": true,
+                "subresources": {"status": {}},
+                "schema": {"openAPIV3Schema": schema},
+            }],
+        },
+    })
+}
+
+pub fn crd_with_spec(spec: Value) -> Value {
+    crd(json!({"type": "object", "properties": {"spec": spec}}))
+}
+
+pub fn sample(name: &str, spec: Value) -> Value {
+    json!({
+        "apiVersion": "example.com/v1",
+        "kind": "Sample",
+        "metadata": {"name": name, "namespace": "dev"},
+        "spec": spec,
+    })
+}
+
+/// One CRD with a field for each rule, and the writes that try them.
+pub fn transitions() -> (Value, Vec<Write>) {
+    let mut cases = list_in("transitions.yaml");
+    let expressions = files::yaml(&files::read("tests/crd-rules/expressions.yaml"));
+    for (key, verdict) in [("hold", "admits"), ("fail", "refuses")] {
+        cases.extend(items(&expressions[key]).iter().map(|expression| {
+            let rule = format!("self == oldSelf || ({})", expression.as_str().unwrap());
+            json!({"rule": rule, "type": "string", verdict: [{"old": "a", "new": "b"}]})
+        }));
+    }
+    let (mut fields, mut writes) = (Map::new(), Vec::new());
+    for (number, mut schema) in cases.into_iter().enumerate() {
+        let field = format!("f{number}");
+        let mut take = |key: &str| schema.as_object_mut().unwrap().remove(key);
+        let verdicts = [(take("admits"), true), (take("refuses"), false)];
+        if let Some(rule) = take("rule") {
+            schema["x-kubernetes-validations"] = json!([{"rule": rule}]);
+        }
+        for (changes, is_admitted) in verdicts {
+            for change in changes.iter().flat_map(items) {
+                let name = format!("s{}", writes.len());
+                let side = |key: &str| {
+                    let spec =
+                        Map::from_iter(change.get(key).map(|it| (field.clone(), it.clone())));
+                    sample(&name, spec.into())
+                };
+                let is_create = change.get("create").is_some();
+                writes.push(Write {
+                    description: format!("{change} under {schema}"),
+                    stored: (!is_create).then(|| side("old")),
+                    incoming: side(if is_create { "create" } else { "new" }),
+                    is_admitted,
+                });
+            }
+        }
+        bound(&mut schema);
+        fields.insert(field, schema);
+    }
+    (
+        crd_with_spec(json!({"type": "object", "properties": fields})),
+        writes,
+    )
+}
+
+/// A manifest, perhaps applied after an earlier one, and the `spec` that is then stored.
+pub struct Storing {
+    pub earlier: Option<Value>,
+    pub manifest: Value,
+    pub stored_spec: Value,
+}
+
+/// One CRD with a field for each schema, and what becomes of manifests under it.
+pub fn storing() -> (Value, Vec<Storing>) {
+    let (mut fields, mut cases) = (Map::new(), Vec::new());
+    for (number, case) in list_in("storing.yaml").into_iter().enumerate() {
+        let field = format!("f{number}");
+        for row in items(&case["rows"]) {
+            let name = format!("s{}", cases.len());
+            let manifest = |value: &Value| sample(&name, json!({&field: value}));
+            cases.push(Storing {
+                earlier: row.get("after").map(manifest),
+                manifest: manifest(&row["written"]),
+                stored_spec: json!({&field: row["stored"]}),
+            });
+        }
+        fields.insert(field, case["schema"].clone());
+    }
+    (
+        crd_with_spec(json!({"type": "object", "properties": fields})),
+        cases,
+    )
+}
+
+fn list_in(file: &str) -> Vec<Value> {
+    items(&files::yaml(&files::read(format!(
+        "tests/crd-rules/{file}"
+    ))))
+    .clone()
+}
+
+fn items(list: &Value) -> &Vec<Value> {
+    list.as_array().expect("a list")
+}
+
+/// The API server refuses a rule whose cost has no bound.
+fn bound(schema: &mut Value) {
+    let limit = match schema["type"].as_str() {
+        Some("string") => "maxLength",
+        Some("array") => "maxItems",
+        Some("object") => "maxProperties",
+        _ => return,
+    };
+    schema[limit] = 40.into();
+    for (key, inner) in schema.as_object_mut().unwrap() {
+        match (key.as_str(), inner) {
+            ("properties", Value::Object(properties)) => properties.values_mut().for_each(bound),
+            ("items" | "additionalProperties", inner) => bound(inner),
+            _ => {}
+        }
+    }
+}
