@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
 
+use crate::derive::DeriveArgs;
 use crate::lint::Ignore;
 use crate::manifest::ManifestArgs;
 
@@ -30,6 +31,8 @@ pub struct Cli {
 pub enum Command {
     /// Print the verdict that the cluster would give a change
     Check(CheckArgs),
+    /// Print Kubernetes' own immutability rules, or those of CRDs, as settings
+    Derive(DeriveArgs),
     /// Validate settings, and find what can be got round or would silently do nothing
     Lint(LintArgs),
     /// Print the policies and RBAC that install some settings

@@ -107,6 +107,10 @@ pub enum Cause {
     BadRequest(String),
     #[error("in the annotation {IGNORE}: {0}")]
     Ignore(BadIgnore),
+    #[error("there is no such kind; {0}")]
+    UnknownKind(String),
+    #[error("several kinds have this name; write {}", .0.join(" or "))]
+    AmbiguousKind(Vec<String>),
     #[error("no CustomResourceDefinition found")]
     NoCrd,
     #[error(

@@ -2,6 +2,7 @@
 
 mod args;
 mod check;
+mod derive;
 mod error;
 mod filter;
 mod input;
@@ -13,6 +14,7 @@ mod output;
 mod policy;
 mod server;
 mod stored;
+mod translation;
 
 use std::process::ExitCode;
 
@@ -43,6 +45,7 @@ fn main() -> ExitCode {
 fn run(command: Command, output: &mut Output) -> Result<bool> {
     match command {
         Command::Check(args) => check::run(&args, output),
+        Command::Derive(args) => derive::run(&args, output),
         Command::Lint(args) => lint::run(&args, output),
         Command::Manifest(args) => manifest::run(&args, output).map(|()| true),
         Command::Completions { shell } => {

@@ -1,0 +1,58 @@
+//! The settings that `derive` prints, and their parts.
+
+use std::collections::BTreeMap;
+
+use crate::error::{Cause, Origin, Result};
+use crate::input;
+use crate::policy::Policy;
+
+/// Items of `rules`, and comments among them. A blank line stands before each.
+#[derive(Default)]
+pub struct Section {
+    pub text: String,
+    pub rules: usize,
+    /// How many of a CRD's rules it lacks, in whole or in part.
+    pub omissions: usize,
+}
+
+impl Section {
+    pub fn append(&mut self, other: Section) {
+        self.text += &other.text;
+        self.rules += other.rules;
+        self.omissions += other.omissions;
+    }
+
+    /// With no rule, only the comments: an empty `rules` would pass for settings.
+    pub fn as_document(&self) -> String {
+        let text = self.text.trim_start_matches('\n');
+        match self.rules {
+            0 => text.to_owned(),
+            _ => format!("rules:\n{text}"),
+        }
+    }
+
+    /// Reads the text back, as any other command will.
+    pub fn as_policy(&self) -> Result<Policy> {
+        let origin = Origin::of("the output");
+        let document = input::read_text(&self.as_document(), &origin)?.pop();
+        Policy::bare(document.ok_or_else(|| origin.error(Cause::NoPolicy))?)
+    }
+}
+
+/// The names that rules have been given, each with the last number that was put after it.
+#[derive(Default)]
+pub struct Names(BTreeMap<String, usize>);
+
+impl Names {
+    /// The name itself, or else the name with a number.
+    pub fn unused(&mut self, name: &str) -> String {
+        let mut candidate = name.to_owned();
+        while self.0.contains_key(&candidate) {
+            let number = self.0.entry(name.to_owned()).or_default();
+            *number += 1;
+            candidate = format!("{name}-{number}");
+        }
+        self.0.insert(candidate.clone(), 1);
+        candidate
+    }
+}

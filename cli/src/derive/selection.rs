@@ -1,0 +1,77 @@
+//! Finds the kinds that the command line names.
+
+use field_guard_policy::internal::text::{nearest, quoted};
+
+use crate::error::{Cause, Origin, Result};
+use crate::kinds::{Catalog, Kind};
+
+/// Stands for the core group, whose own name is empty.
+const CORE: &str = "core";
+
+/// The versions of each kind that is named, in the catalog's order. With no name, all custom kinds.
+pub fn kinds<'c>(names: &[String], catalog: &'c Catalog) -> Result<Vec<Vec<&'c Kind>>> {
+    let mut all = catalog.versions_by_kind(|it| !names.is_empty() || !it.is_built_in());
+    if !names.is_empty() {
+        let kinds = Vec::from_iter(all.iter().map(|versions| versions[0]));
+        let named = names.iter().map(|name| find(name, &kinds));
+        let named = named.collect::<Result<Vec<_>>>()?;
+        all.retain(|versions| named.iter().any(|it| std::ptr::eq(*it, versions[0])));
+    }
+    Ok(all)
+}
+
+pub fn full_name(kind: &Kind) -> String {
+    format!("{}.{}", kind.name, group_of(kind))
+}
+
+fn group_of(kind: &Kind) -> &str {
+    match kind.group.as_str() {
+        "" => CORE,
+        group => group,
+    }
+}
+
+fn spellings(kind: &Kind) -> [String; 4] {
+    let plural = format!("{}.{}", kind.plural, group_of(kind));
+    [
+        kind.name.clone(),
+        kind.plural.clone(),
+        full_name(kind),
+        plural,
+    ]
+}
+
+fn find<'c>(name: &str, kinds: &[&'c Kind]) -> Result<&'c Kind> {
+    let is_named = |kind: &&Kind| {
+        spellings(kind)
+            .iter()
+            .any(|it| it.eq_ignore_ascii_case(name))
+    };
+    let cause = match Vec::from_iter(kinds.iter().copied().filter(is_named))[..] {
+        [kind] => return Ok(kind),
+        [] => Cause::UnknownKind(match suggestion(name, kinds) {
+            Some(meant) => format!("did you mean {meant}? A custom kind needs its CRD, with --crd"),
+            None => "a custom kind needs its CRD, with --crd".to_owned(),
+        }),
+        ref several => Cause::AmbiguousKind(several.iter().map(|it| full_name(it)).collect()),
+    };
+    Err(Origin::of(&quoted(name)).error(cause))
+}
+
+/// The same kind in another group, or else a near miss.
+fn suggestion(name: &str, kinds: &[&Kind]) -> Option<String> {
+    let (bare, _) = name.split_once('.').unwrap_or((name, ""));
+    let has_bare_name = |kind: &&&Kind| {
+        spellings(kind)
+            .iter()
+            .any(|it| it.eq_ignore_ascii_case(bare))
+    };
+    kinds
+        .iter()
+        .find(has_bare_name)
+        .map(|it| full_name(it))
+        .or_else(|| {
+            let all = Vec::from_iter(kinds.iter().flat_map(|it| spellings(it)));
+            nearest(name, all.iter().map(String::as_str)).map(str::to_owned)
+        })
+}
