@@ -1,14 +1,7 @@
-//! Bad input, with its file, line and cause.
+//! Bad input, with its file, line and cause. Each folder has its own type for the causes that it finds.
 
 use std::fmt;
 use std::rc::Rc;
-
-use field_guard_policy::internal::SettingsError;
-
-use crate::input::{MOST_ALIASED_MIB, MOST_FILE_MIB, MOST_NESTING};
-use crate::lint::BadIgnore;
-use crate::policy::IGNORE;
-use crate::server::transitions::CostlyCrd;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -42,10 +35,10 @@ impl Origin {
         }
     }
 
-    pub fn error(&self, cause: Cause) -> Error {
+    pub fn error(&self, cause: impl std::error::Error + 'static) -> Error {
         Error {
             origin: self.clone(),
-            cause,
+            cause: Box::new(cause),
         }
     }
 }
@@ -63,63 +56,5 @@ impl fmt::Display for Origin {
 #[error("{origin}: {cause}")]
 pub struct Error {
     origin: Origin,
-    cause: Cause,
-}
-
-#[derive(Debug, thiserror::Error)]
-pub enum Cause {
-    #[error(transparent)]
-    Io(std::io::Error),
-    #[error("only one argument can read it")]
-    StdinTwice,
-    #[error("over the limit of {MOST_FILE_MIB} MiB a file")]
-    TooLarge,
-    #[error("not UTF-8 or UTF-16 text")]
-    Encoding,
-    #[error("not valid {0}: {1}")]
-    Syntax(&'static str, String),
-    #[error("nested over the limit of {MOST_NESTING} levels")]
-    TooDeep,
-    #[error("aliases expand to over the limit of {MOST_ALIASED_MIB} MiB")]
-    TooAliased,
-    #[error("an alias stands inside the value that it names")]
-    AliasInItself,
-    #[error("duplicate key {0}, first given on line {1}")]
-    DuplicateKey(String, usize),
-    #[error("a key must be a string, a number or a boolean")]
-    OddKey,
-    #[error("<< merges a map, or a list of maps")]
-    OddMerge,
-    #[error("JSON has no form for this value; put it in quotes")]
-    NoJsonForm,
-    #[error("invalid settings: {0}")]
-    Settings(SettingsError),
-    #[error("no field-guard settings, ClusterAdmissionPolicy or AdmissionPolicy found")]
-    NoPolicy,
-    #[error("these settings differ from those at {0}; give one set")]
-    SeveralSettings(Origin),
-    #[error("not a Kubernetes object: {0} is missing or not a string")]
-    NotAnObject(&'static str),
-    #[error("{0} is also at {1}")]
-    DuplicateObject(String, Origin),
-    #[error("not an AdmissionReview with a request")]
-    NotAReview,
-    #[error("{0}")]
-    BadRequest(String),
-    #[error("in the annotation {IGNORE}: {0}")]
-    Ignore(BadIgnore),
-    #[error("there is no such kind; {0}")]
-    UnknownKind(String),
-    #[error("several kinds have this name; write {}", .0.join(" or "))]
-    AmbiguousKind(Vec<String>),
-    #[error("no CustomResourceDefinition found")]
-    NoCrd,
-    #[error(
-        "not a valid {0}: {1}; the operators are In and NotIn, with values, and Exists and DoesNotExist"
-    )]
-    Selector(String, String),
-    #[error("{0}")]
-    CostlyCrd(Box<CostlyCrd>),
-    #[error("not a valid {0}: {1}")]
-    Malformed(&'static str, String),
+    cause: Box<dyn std::error::Error>,
 }

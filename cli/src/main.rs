@@ -1,15 +1,18 @@
 //! The `field-guard` command: try a change, lint settings, and generate the manifest.
 
-mod args;
+mod admission;
 mod check;
+mod command_line;
 mod derive;
 mod error;
 mod filter;
+mod flags;
 mod input;
 mod kinds;
 mod lint;
 mod manifest;
 mod needs;
+mod objects;
 mod output;
 mod policy;
 mod server;
@@ -20,7 +23,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
-use args::{Cli, Command};
+use command_line::{Cli, Command};
 use error::Result;
 use output::Output;
 

@@ -6,7 +6,7 @@ use std::io::{self, ErrorKind, Write as _};
 use anstyle::{AnsiColor, Style};
 use field_guard_policy::internal::text::printable;
 
-use crate::error::{Cause, Error, Origin, Result};
+use crate::error::{Error, Origin, Result};
 
 pub const PLAIN: Style = Style::new();
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
@@ -69,7 +69,7 @@ impl Output {
         match written.and_then(|()| io::stdout().flush()) {
             // A reader such as `head` has all that it wants.
             Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-                Err(Origin::of("standard output").error(Cause::Io(error)))
+                Err(Origin::of("standard output").error(error))
             }
             _ => Ok(()),
         }

@@ -1,25 +1,20 @@
 //! `field-guard check`: the verdict that the cluster would give a change.
 
-mod admission;
-mod conversions;
-mod judgement;
+mod args;
 mod marks;
-mod objects;
-mod offline;
 mod print;
 mod replacement;
-mod routing;
 mod writes;
 
-use crate::args::{CheckArgs, Format};
+use crate::admission::{Admission, Judges};
 use crate::error::Result;
+use crate::flags::Format;
 use crate::kinds::Catalog;
+use crate::objects::{self, Inventory, Loader};
 use crate::output::Output;
 use crate::policy;
 use crate::server::ServerRules;
-
-use admission::{Admission, Judges};
-use objects::{Inventory, Loader};
+pub use args::CheckArgs;
 use replacement::Deployer;
 
 pub fn run(args: &CheckArgs, output: &mut Output) -> Result<bool> {

@@ -3,7 +3,7 @@
 use anstyle::Style;
 use serde_json::json;
 
-use super::judgement::{Complaint, Judgement, Outcome};
+use crate::admission::{Complaint, Judgement, Outcome};
 use crate::output::{BAD, GOOD, NOTABLE, Output, PLAIN, counted};
 
 pub fn json(results: &[Judgement], output: &mut Output) {

@@ -1,10 +1,9 @@
 //! Judges a write as its deployment tool would make it, which may be to delete and create instead.
 
-use super::admission::{Admission, Judges};
-use super::judgement::{Judgement, Outcome};
+use super::args::CheckArgs;
 use super::marks::Replacement;
 use super::writes::Write;
-use crate::args::CheckArgs;
+use crate::admission::{Admission, Judgement, Judges, Outcome};
 use crate::error::Result;
 use crate::kinds::Catalog;
 

@@ -3,15 +3,24 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::objects::{Identity, Object};
-use crate::args::{CheckArgs, DryRun};
-use crate::error::{Cause, Origin, Result};
+use super::args::{CheckArgs, DryRun};
+use crate::admission::request;
+use crate::error::{Origin, Result};
 use crate::input::{self, Document};
 use crate::kinds::Catalog;
+use crate::objects::{Identity, Object};
 use crate::output::Output;
 use crate::stored::{self, Update};
+
+#[derive(Debug, thiserror::Error)]
+enum BadChange {
+    #[error("{0} is also at {1}")]
+    DuplicateObject(String, Origin),
+    #[error("not an AdmissionReview with a request")]
+    NotAReview,
+}
 
 pub enum Write {
     Create(Object),
@@ -71,9 +80,10 @@ fn refuse_duplicates(objects: &[Object]) -> Result<()> {
     let mut seen = BTreeMap::new();
     for Object { identity, document } in objects.iter().filter(|it| !it.identity.name.is_empty()) {
         if let Some(first) = seen.insert(identity, &document.origin) {
-            return Err(document
-                .origin
-                .error(Cause::DuplicateObject(identity.to_string(), first.clone())));
+            return Err(document.origin.error(BadChange::DuplicateObject(
+                identity.to_string(),
+                first.clone(),
+            )));
         }
     }
     Ok(())
@@ -83,13 +93,13 @@ fn refuse_duplicates(objects: &[Object]) -> Result<()> {
 pub fn from_reviews(path: &Path) -> Result<Vec<Write>> {
     let documents = input::read(path)?;
     if documents.is_empty() {
-        return Err(input::origin(path).error(Cause::NotAReview));
+        return Err(input::origin(path).error(BadChange::NotAReview));
     }
     let recorded = |review: Document| {
         let request = review.get("request").unwrap_or(review);
         match request.get("operation") {
             Some(_) => Ok(Write::Recorded(request)),
-            None => Err(request.origin.error(Cause::NotAReview)),
+            None => Err(request.origin.error(BadChange::NotAReview)),
         }
     };
     documents.into_iter().map(recorded).collect()
@@ -109,11 +119,11 @@ impl Write {
         let mut request = match self {
             Write::Create(new) => {
                 let incoming = new.as_stored(catalog, notes);
-                request("CREATE", new, Value::Null, incoming, catalog)
+                request::about("CREATE", new, Value::Null, incoming, catalog)
             }
             Write::Delete(old) => {
                 let stored = old.as_stored(catalog, &mut Vec::new());
-                request("DELETE", old, stored, Value::Null, catalog)
+                request::about("DELETE", old, stored, Value::Null, catalog)
             }
             Write::Update { old, new } => {
                 let written = Update {
@@ -122,7 +132,7 @@ impl Write {
                 };
                 let Update { stored, incoming } =
                     stored::updated(written, new.kind_in(catalog), notes);
-                request("UPDATE", new, stored, incoming, catalog)
+                request::about("UPDATE", new, stored, incoming, catalog)
             }
             Write::Recorded(document) => document.tree.to_json(),
         };
@@ -132,54 +142,11 @@ impl Write {
                 .as_deref()
                 .or(request["userInfo"]["username"].as_str())
                 .unwrap_or_default();
-            request["userInfo"] = user_info(user, &args.groups);
+            request["userInfo"] = request::user_info(user, &args.groups);
         }
         if let Some(mode) = args.dry_run {
             request["dryRun"] = (mode == DryRun::Server).into();
         }
         request
     }
-}
-
-fn request(operation: &str, subject: &Object, old: Value, new: Value, catalog: &Catalog) -> Value {
-    let Identity {
-        group,
-        kind,
-        namespace,
-        name,
-    } = &subject.identity;
-    let version = subject.version();
-    let mut request = json!({
-        "operation": operation,
-        "kind": {"group": group, "version": version, "kind": kind},
-        "resource": {"group": group, "version": version, "resource": catalog.plural(group, kind).text},
-        "namespace": namespace,
-        "name": name,
-        "userInfo": user_info("", &[]),
-    });
-    (request["oldObject"], request["object"]) = (old, new);
-    request
-}
-
-/// The groups that the API server gives an impersonated user.
-fn user_info(user: &str, groups: &[String]) -> Value {
-    let mut groups = groups.to_vec();
-    let account = user
-        .strip_prefix("system:serviceaccount:")
-        .and_then(|it| it.split_once(':'));
-    if let Some((namespace, _)) = account.filter(|_| groups.is_empty()) {
-        groups = vec![
-            "system:serviceaccounts".into(),
-            format!("system:serviceaccounts:{namespace}"),
-        ];
-    }
-    groups.push(
-        if user == "system:anonymous" {
-            "system:unauthenticated"
-        } else {
-            "system:authenticated"
-        }
-        .into(),
-    );
-    json!({"username": user, "groups": groups})
 }

@@ -2,7 +2,7 @@
 
 use clap::Args;
 
-use crate::args::Crds;
+use crate::flags::Crds;
 
 #[derive(Args)]
 #[command(after_help = "\

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::error::{Cause, Origin, Result};
+use crate::error::{Origin, Result};
 use crate::input;
-use crate::policy::Policy;
+use crate::policy::{BadPolicy, Policy};
 
 /// Items of `rules`, and comments among them. A blank line stands before each.
 #[derive(Default)]
@@ -35,7 +35,7 @@ impl Section {
     pub fn as_policy(&self) -> Result<Policy> {
         let origin = Origin::of("the output");
         let document = input::read_text(&self.as_document(), &origin)?.pop();
-        Policy::bare(document.ok_or_else(|| origin.error(Cause::NoPolicy))?)
+        Policy::bare(document.ok_or_else(|| origin.error(BadPolicy::NotFound))?)
     }
 }
 

@@ -2,8 +2,16 @@
 
 use field_guard_policy::internal::text::{nearest, quoted};
 
-use crate::error::{Cause, Origin, Result};
+use crate::error::{Origin, Result};
 use crate::kinds::{Catalog, Kind};
+
+#[derive(Debug, thiserror::Error)]
+enum BadKind {
+    #[error("there is no such kind; {0}")]
+    Unknown(String),
+    #[error("several kinds have this name; write {}", .0.join(" or "))]
+    Ambiguous(Vec<String>),
+}
 
 /// Stands for the core group, whose own name is empty.
 const CORE: &str = "core";
@@ -49,11 +57,11 @@ fn find<'c>(name: &str, kinds: &[&'c Kind]) -> Result<&'c Kind> {
     };
     let cause = match Vec::from_iter(kinds.iter().copied().filter(is_named))[..] {
         [kind] => return Ok(kind),
-        [] => Cause::UnknownKind(match suggestion(name, kinds) {
+        [] => BadKind::Unknown(match suggestion(name, kinds) {
             Some(meant) => format!("did you mean {meant}? A custom kind needs its CRD, with --crd"),
             None => "a custom kind needs its CRD, with --crd".to_owned(),
         }),
-        ref several => Cause::AmbiguousKind(several.iter().map(|it| full_name(it)).collect()),
+        ref several => BadKind::Ambiguous(several.iter().map(|it| full_name(it)).collect()),
     };
     Err(Origin::of(&quoted(name)).error(cause))
 }

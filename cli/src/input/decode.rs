@@ -1,6 +1,7 @@
 //! Bytes to text, in the encodings that editors and PowerShell write.
 
-use crate::error::{Cause, Origin, Result};
+use super::cause::Cause;
+use crate::error::{Origin, Result};
 
 pub fn text(bytes: Vec<u8>, origin: &Origin) -> Result<String> {
     let bad_text_after = |good: &[u8]| {

@@ -9,8 +9,9 @@ use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visit
 use serde_json::Value;
 
 use super::MOST_NESTING;
+use super::cause::Cause;
 use super::tree::{Content, MapBuilder, Member, Tree};
-use crate::error::{Cause, Error, Origin};
+use crate::error::{Error, Origin};
 
 pub enum Failure {
     NotJson(Error),

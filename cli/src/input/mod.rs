@@ -1,5 +1,6 @@
 //! Reads files, folders and standard input into documents, as kubectl would.
 
+mod cause;
 mod decode;
 mod json;
 mod scalar;
@@ -16,7 +17,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use field_guard_policy::internal::{Crumb, Location};
 use serde_path_to_error::Segment;
 
-use crate::error::{Cause, Origin, Result};
+use crate::error::{Origin, Result};
+use cause::Cause;
 pub use texts::Texts;
 pub use tree::{Content, Member, Tree};
 

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::error::Cause;
+use super::cause::Cause;
 
 pub fn resolve(text: &str) -> Result<Value, Cause> {
     Ok(match text {

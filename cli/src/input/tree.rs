@@ -8,7 +8,7 @@ use serde::{Serialize, Serializer};
 use serde_json::Value;
 
 use super::MOST_NESTING;
-use crate::error::Cause;
+use super::cause::Cause;
 
 /// What any value counts for in [`Tree::weight`], beside its text.
 const WEIGHT_OF_A_VALUE: usize = 16;

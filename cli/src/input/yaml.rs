@@ -6,9 +6,10 @@ use std::rc::Rc;
 use granit_parser::{Event, Parser, ScalarStyle, Tag};
 use serde_json::Value;
 
+use super::cause::Cause;
 use super::tree::{Content, MapBuilder, Member, Tree};
 use super::{MOST_ALIASED_MIB, MOST_NESTING, scalar};
-use crate::error::{Cause, Origin, Result};
+use crate::error::{Origin, Result};
 
 pub fn parse(text: &str, origin: &Origin, packed_key: Option<&str>) -> Result<Vec<Rc<Tree>>> {
     let options = granit_parser::options! {

@@ -15,10 +15,14 @@ use field_guard_policy::internal::{Path, Rule};
 use kube_core::Version;
 use serde_json::Value;
 
-use crate::error::{Cause, Result};
+use crate::error::Result;
 use crate::input;
 pub use crd::Custom;
 pub use schema::Schema;
+
+#[derive(Debug, thiserror::Error)]
+#[error("no CustomResourceDefinition found")]
+struct NoCrd;
 
 /// One version of one kind.
 pub struct Kind {
@@ -112,7 +116,7 @@ impl Catalog {
                 Ok(())
             })?;
             if !has_crd {
-                return Err(input::origin(path).error(Cause::NoCrd));
+                return Err(input::origin(path).error(NoCrd));
             }
         }
         Ok(catalog)

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use super::code::{Code, UnknownCode};
 use super::{Finding, are_installed_together};
-use crate::error::{Cause, Origin, Result};
+use crate::error::{Origin, Result};
 use crate::output::Output;
 use crate::policy::{IGNORE, Installation, Policy};
 
@@ -23,6 +23,10 @@ pub enum BadIgnore {
     #[error("no rule follows the colon after {0}")]
     NoRule(Code),
 }
+
+#[derive(Debug, thiserror::Error)]
+#[error("in the annotation {IGNORE}: {0}")]
+struct BadAnnotation(BadIgnore);
 
 impl Ignore {
     pub fn covers(&self, finding: &Finding) -> bool {
@@ -46,7 +50,7 @@ impl Ignore {
         let items = text.split(',').map(str::trim).filter(|it| !it.is_empty());
         let parsed = items.map(|item| match item.parse() {
             Ok(ignore) => Ok((origin.clone(), ignore)),
-            Err(error) => Err(origin.error(Cause::Ignore(error))),
+            Err(error) => Err(origin.error(BadAnnotation(error))),
         });
         parsed.collect()
     }

@@ -3,6 +3,7 @@
 //! To add a finding, give it a line in `code.rs`, a variant under `problem/` and a row in the manual,
 //! and report it from the file for its topic.
 
+mod args;
 mod code;
 mod deletion;
 mod finding;
@@ -23,11 +24,12 @@ mod whole_policy;
 
 use field_guard_policy::internal::{Location, Peers, Rule};
 
-use crate::args::{Format, LintArgs};
 use crate::error::{Origin, Result};
+use crate::flags::Format;
 use crate::kinds::Catalog;
 use crate::output::Output;
 use crate::policy::{self, Installation, Policy};
+pub use args::LintArgs;
 pub use finding::Finding;
 use finding::RuleName;
 pub use ignore::{BadIgnore, Ignore};

@@ -7,7 +7,7 @@ use field_guard_policy::internal::text::{is_label, is_subdomain};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 
 use super::selector;
-use crate::args::Crds;
+use crate::flags::Crds;
 use crate::lint::{BadIgnore, Ignore};
 
 #[derive(Args)]

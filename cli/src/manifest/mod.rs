@@ -21,7 +21,7 @@ use kubewarden_policy_sdk::crd::policies::cluster_admission_policy::ClusterAdmis
 use kubewarden_policy_sdk::crd::policies::common::ContextAwareResource;
 use serde_json::{Value, json};
 
-use crate::error::{Cause, Result};
+use crate::error::Result;
 use crate::kinds::Catalog;
 use crate::output::Output;
 use crate::policy::{self, Policy};
@@ -67,10 +67,7 @@ pub fn run(args: &ManifestArgs, output: &mut Output) -> Result<()> {
         let objects = rbac::for_look_ups(&options, &targets, &catalog, output);
         printed.extend(objects.map(Printed::without_settings));
     }
-    let text = yaml::documents(&printed).map_err(|error| {
-        let cause = Cause::Malformed("manifest", error.to_string());
-        all.source.origin.error(cause)
-    })?;
+    let text = yaml::documents(&printed).map_err(|error| all.source.origin.error(error))?;
     output.verbatim(&text);
     Ok(())
 }

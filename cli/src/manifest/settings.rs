@@ -6,7 +6,7 @@ use std::rc::Rc;
 use field_guard_policy::internal::interest::{Bypass, PolicyRole};
 use serde_json::{Value, json};
 
-use crate::error::{Cause, Result};
+use crate::error::{Origin, Result};
 use crate::input::{Content, Document, Member, Tree};
 use crate::policy::{Installation, Policy};
 
@@ -14,6 +14,10 @@ const RULES: &str = "rules";
 const ROLE: &str = "role";
 /// What `manifest` writes itself, before all other keys.
 const SWITCHES: [&str; 3] = [ROLE, "trial", "bypass"];
+
+#[derive(Debug, thiserror::Error)]
+#[error("these settings differ from those at {0}; give one set")]
+struct SeveralSettings(Origin);
 
 /// What the top of a policy's settings says of how it is installed.
 pub struct Switches<'a> {
@@ -50,7 +54,7 @@ fn without(settings: &Document, keys: &[&str]) -> Value {
 }
 
 fn differs(one: &Document, other: &Document) -> crate::error::Error {
-    (one.origin).error(Cause::SeveralSettings(other.origin.clone()))
+    (one.origin).error(SeveralSettings(other.origin.clone()))
 }
 
 /// Each rule once, in an order that agrees with every list, if there is one.

@@ -8,8 +8,9 @@ use kubewarden_policy_sdk::crd::policies::cluster_admission_policy::ClusterAdmis
 use kubewarden_policy_sdk::crd::policies::common::{MatchPolicy, PolicyMode};
 use serde_json::{Value, json};
 
+use super::BadPolicy;
 use super::webhook::lists;
-use crate::error::{Cause, Origin, Result};
+use crate::error::{Origin, Result};
 use crate::input::Document;
 
 /// `manifest` puts this label on all that it prints, so that left-overs can be pruned.
@@ -58,7 +59,7 @@ impl Installation {
                 .transpose()
                 .map_err(|error| {
                     let origin = written_spec.origin_of(&Location::default().key(key));
-                    origin.error(Cause::Selector(key.to_owned(), error.0))
+                    origin.error(BadPolicy::Selector(key.to_owned(), error.0))
                 })
         };
         let metadata = |key| {

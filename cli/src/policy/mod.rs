@@ -1,6 +1,7 @@
 //! Finds field-guard settings in documents, with how they are installed.
 
 pub mod conditions;
+mod error;
 mod installation;
 pub mod webhook;
 
@@ -8,8 +9,9 @@ use std::path::Path;
 
 use field_guard_policy::internal::Settings;
 
-use crate::error::{Cause, Result};
+use crate::error::Result;
 use crate::input::{self, Document, Texts};
+pub use error::{BadPolicy, BadRequest};
 pub use installation::{IGNORE, Installation, LABEL};
 
 pub struct Policy {
@@ -64,7 +66,7 @@ pub fn among(documents: &[Document], path: &Path) -> Result<Vec<Policy>> {
         });
     let policies = policies.collect::<Result<Vec<_>>>()?;
     if policies.is_empty() {
-        Err(input::origin(path).error(Cause::NoPolicy))
+        Err(input::origin(path).error(BadPolicy::NotFound))
     } else {
         Ok(policies)
     }
@@ -88,11 +90,7 @@ fn is_ours(document: &Document) -> bool {
 }
 
 fn installed(document: Document) -> Result<Policy> {
-    let missing = |key: &str| {
-        document
-            .origin
-            .error(Cause::Malformed("policy", format!("{key} is missing")))
-    };
+    let missing = |key: &str| document.origin.error(BadPolicy::Missing(key.to_string()));
     let settings = document
         .at(&["spec", "settings"])
         .ok_or_else(|| missing("spec.settings"))?;
@@ -109,6 +107,6 @@ fn policy(source: Document, installation: Option<Installation>) -> Result<Policy
         }),
         Err(error) => Err(source
             .origin_of(&error.location)
-            .error(Cause::Settings(error))),
+            .error(BadPolicy::Settings(error))),
     }
 }

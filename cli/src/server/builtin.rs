@@ -5,9 +5,9 @@ use field_guard_policy::internal::{Objection, Objects, Settings, Verdict};
 use serde_json::{Value, json};
 
 use super::Answer;
-use crate::error::{Cause, Origin, Result};
+use crate::error::{Origin, Result};
 use crate::input::{self, Document};
-use crate::policy::Policy;
+use crate::policy::{BadPolicy, BadRequest, Policy};
 
 /// The release whose validation the rules describe.
 pub const KUBERNETES_VERSION: &str = "1.34";
@@ -44,7 +44,7 @@ impl RuleFile {
     pub fn policy(&self) -> Result<Policy> {
         let origin = Origin::of(self.name);
         let document: Option<Document> = input::read_text(self.text, &origin)?.pop();
-        Policy::bare(document.ok_or_else(|| origin.error(Cause::NoPolicy))?)
+        Policy::bare(document.ok_or_else(|| origin.error(BadPolicy::NotFound))?)
     }
 }
 
@@ -64,7 +64,7 @@ impl BuiltInRules {
         let (assumptions, refusals) = rules.into_iter().partition(|it| it["action"] == "warn");
         let settings = |rules: Vec<Value>| {
             Settings::parse(json!({"rules": rules}).to_string().as_bytes())
-                .map_err(|error| Origin::of("the built-in rules").error(Cause::Settings(error)))
+                .map_err(|error| Origin::of("the built-in rules").error(BadPolicy::Settings(error)))
         };
         Ok(BuiltInRules {
             refusals: settings(refusals)?,
@@ -77,7 +77,7 @@ impl BuiltInRules {
         &self,
         request: &Value,
         objects: &mut dyn Objects,
-    ) -> std::result::Result<Answer, Cause> {
+    ) -> std::result::Result<Answer, BadRequest> {
         if let Some(subresource) = request["subResource"].as_str().filter(|it| !it.is_empty()) {
             let subresource = quoted(subresource);
             return Ok(Answer::unchecked(&format!(
@@ -87,14 +87,14 @@ impl BuiltInRules {
         let text = request.to_string();
         let mut judge = |settings: &Settings| {
             let verdict = settings.judge(&text, objects);
-            verdict.map_err(|it| Cause::BadRequest(format!("cannot judge this request: {it}")))
+            verdict.map_err(BadRequest::because)
         };
         let Verdict {
             response,
             objections,
         } = judge(&self.refusals)?;
         if let Some(message) = response.message.filter(|_| objections.is_empty()) {
-            return Err(Cause::BadRequest(message));
+            return Err(BadRequest::because(message));
         }
         let assumed = judge(&self.assumptions)?.objections;
         let mut notes = Vec::from_iter(assumed.into_iter().filter_map(|it| it.remedy));

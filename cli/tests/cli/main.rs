@@ -5,6 +5,7 @@ mod crd_rules;
 mod examples;
 mod files;
 mod installation;
+mod layers;
 mod lint;
 mod manifest;
 mod replaced;

@@ -15,7 +15,7 @@ use std::cell::RefCell;
 use serde_json::Value;
 
 use super::Answer;
-use crate::error::{Cause, Result};
+use crate::error::Result;
 use crate::kinds::structural::{self, Place, Structural, TooManyDefaults};
 use crate::kinds::{Custom, Kind};
 use evaluator::budget::Exhausted;
@@ -71,9 +71,7 @@ impl Transitions {
         };
         self.answer(kind, custom, request).map_err(|excess| {
             let kind = kind.name.clone();
-            custom
-                .origin
-                .error(Cause::CostlyCrd(Box::new(CostlyCrd { kind, excess })))
+            custom.origin.error(CostlyCrd { kind, excess })
         })
     }
 

@@ -7,8 +7,8 @@ use kube_core::{Expression, Selector, SelectorExt};
 use kubewarden_policy_sdk::crd::policies::common::FailurePolicy;
 use serde_json::Value;
 
-use super::objects::Inventory;
 use crate::kinds::{Catalog, Kind, Plural, builtin};
+use crate::objects::Inventory;
 use crate::policy::Installation;
 use crate::policy::conditions::{Answer, Conditions};
 use crate::policy::webhook::{has_resource, has_scope, lists};

@@ -1,19 +1,25 @@
 //! Passes one request through the policies in the API server's order: mutating, then validating.
 
+mod conversions;
+mod judgement;
+mod offline;
+pub mod request;
+mod routing;
+
 use field_guard_policy::Response;
 use field_guard_policy::internal::{Effect, Verdict};
 use serde_json::Value;
 
-use super::conversions::Conversions;
-use super::judgement::Judgement;
-use super::objects::Inventory;
-use super::offline::Offline;
-use super::routing::{Route, Router, is_exempt};
-use crate::error::{Cause, Origin, Result};
+use crate::error::{Origin, Result};
 use crate::kinds::Catalog;
+use crate::objects::Inventory;
 use crate::policy::conditions::Conditions;
-use crate::policy::{Installation, Policy};
+use crate::policy::{BadRequest, Installation, Policy};
 use crate::server::ServerRules;
+use conversions::Conversions;
+pub use judgement::{Complaint, Judgement, Outcome};
+use offline::Offline;
+use routing::{Route, Router, is_exempt};
 
 const LARGEST_REQUEST: usize = 2 << 20;
 const FORBIDDEN: u16 = 403;
@@ -79,7 +85,7 @@ impl<'a> Admission<'a> {
             };
             if let Some(object) = &verdict.response.mutated_object {
                 request["object"] = serde_json::from_str(object)
-                    .map_err(|it| origin.error(Cause::BadRequest(it.to_string())))?;
+                    .map_err(|it| origin.error(BadRequest::because(it)))?;
             }
             judgement.take(verdict);
             if policy.is_mutating() && !judgement.allowed {
@@ -106,7 +112,7 @@ struct Asking<'a> {
 
 impl Asking<'_> {
     /// The policy's answer, as policy-server would pass it on. `None` if it is not sent the request.
-    fn answer(mut self, request: &Value) -> std::result::Result<Option<Verdict>, Cause> {
+    fn answer(mut self, request: &Value) -> std::result::Result<Option<Verdict>, BadRequest> {
         if is_exempt(request) {
             if self.would_object(request)? {
                 let note =
@@ -152,12 +158,12 @@ impl Asking<'_> {
         }
     }
 
-    fn would_object(&mut self, request: &Value) -> std::result::Result<bool, Cause> {
+    fn would_object(&mut self, request: &Value) -> std::result::Result<bool, BadRequest> {
         let verdict = self.judged(request, &request.to_string())?;
         Ok(!verdict.response.accepted || !verdict.objections.is_empty())
     }
 
-    fn verdict(&mut self, request: &Value) -> std::result::Result<Verdict, Cause> {
+    fn verdict(&mut self, request: &Value) -> std::result::Result<Verdict, BadRequest> {
         let text = request.to_string();
         if text.len() > LARGEST_REQUEST {
             let note = "the request is over policy-server's limit of 2 MiB, and would fail there";
@@ -167,7 +173,7 @@ impl Asking<'_> {
     }
 
     /// `text` is the request as JSON.
-    fn judged(&mut self, request: &Value, text: &str) -> std::result::Result<Verdict, Cause> {
+    fn judged(&mut self, request: &Value, text: &str) -> std::result::Result<Verdict, BadRequest> {
         let installation = self.policy.installation.as_ref();
         let mut objects = Offline::new(request, self.inventory, self.catalog, installation);
         let verdict = self.policy.settings.judge(text, &mut objects);
@@ -176,7 +182,7 @@ impl Asking<'_> {
                 self.notes.push(note);
             }
         }
-        verdict.map_err(|it| Cause::BadRequest(format!("cannot judge this request: {it}")))
+        verdict.map_err(BadRequest::because)
     }
 
     /// What policy-server makes of the module's answer.

@@ -5,8 +5,8 @@ use field_guard_policy::internal::text::split_api_version;
 use field_guard_policy::internal::{Failure, Miss, Objects};
 use serde_json::Value;
 
-use super::objects::Inventory;
 use crate::kinds::Catalog;
+use crate::objects::Inventory;
 use crate::policy::Installation;
 
 pub struct Offline<'a> {

@@ -1,70 +1,21 @@
-//! The Kubernetes objects in users' files.
+//! Finds the objects among documents, and gives each its identity.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use field_guard_policy::ObjectRef;
-use field_guard_policy::internal::Miss;
 use field_guard_policy::internal::text::split_api_version;
-use serde_json::Value;
 
-use crate::error::{Cause, Result};
+use super::{Identity, Object};
+use crate::error::Result;
 use crate::input::{self, Document};
-use crate::kinds::{Catalog, Kind};
+use crate::kinds::Catalog;
 use crate::output::Output;
-use crate::stored;
 
 const DEFAULT_NAMESPACE: &str = "default";
 
-/// What makes two documents the same object. An empty namespace is none.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Identity {
-    pub group: String,
-    pub kind: String,
-    pub namespace: String,
-    /// Empty for an object with only a `generateName`.
-    pub name: String,
-}
-
-impl fmt::Display for Identity {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let slash = if self.namespace.is_empty() { "" } else { "/" };
-        write!(f, "{} {}{slash}{}", self.kind, self.namespace, self.name)
-    }
-}
-
-#[derive(Clone)]
-pub struct Object {
-    pub identity: Identity,
-    pub document: Document,
-}
-
-impl Object {
-    /// As it is written, but with the namespace that it would get, or without one.
-    pub fn to_json(&self) -> Value {
-        let mut object = self.document.tree.to_json();
-        if let Some(metadata) = object["metadata"].as_object_mut() {
-            match self.identity.namespace.as_str() {
-                "" => metadata.remove("namespace"),
-                namespace => metadata.insert("namespace".into(), namespace.into()),
-            };
-        }
-        object
-    }
-
-    pub fn version(&self) -> &str {
-        split_api_version(self.document.text("apiVersion").unwrap_or_default()).1
-    }
-
-    pub fn kind_in<'c>(&self, catalog: &'c Catalog) -> Option<&'c Kind> {
-        catalog.version(&self.identity.group, self.version(), &self.identity.kind)
-    }
-
-    pub fn as_stored(&self, catalog: &Catalog, notes: &mut Vec<String>) -> Value {
-        stored::created(self.to_json(), self.kind_in(catalog), notes)
-    }
-}
+#[derive(Debug, thiserror::Error)]
+#[error("not a Kubernetes object: {0} is missing or not a string")]
+struct NotAnObject(&'static str);
 
 /// One object in a namespace shows that a kind with no CRD is namespaced.
 pub fn infer_namespaces<'o>(objects: impl Iterator<Item = &'o mut Object>) {
@@ -125,7 +76,7 @@ impl Loader<'_> {
                 .tree
                 .text()
                 .map(str::to_owned)
-                .ok_or_else(|| value.origin.error(Cause::NotAnObject(name))),
+                .ok_or_else(|| value.origin.error(NotAnObject(name))),
             None => Ok(String::new()),
         };
         let api_version = text(&["apiVersion"], "apiVersion")?;
@@ -138,7 +89,7 @@ impl Loader<'_> {
             (&any_name, "metadata.name"),
         ] {
             if value.is_empty() {
-                return Err(document.origin.error(Cause::NotAnObject(key)));
+                return Err(document.origin.error(NotAnObject(key)));
             }
         }
         let group = split_api_version(&api_version).0.to_owned();
@@ -164,51 +115,4 @@ fn is_for_another_tool(document: &Document) -> bool {
         .text("apiVersion")
         .is_some_and(|it| it.starts_with("kustomize.config.k8s.io/"));
     is_kustomize || document.get("metadata").is_none()
-}
-
-/// The objects that exist once the change is made.
-pub struct Inventory(BTreeMap<Identity, Object>);
-
-impl Inventory {
-    pub fn of<'o>(objects: impl Iterator<Item = &'o Object>) -> Self {
-        Inventory(
-            objects
-                .map(|it| (it.identity.clone(), it.clone()))
-                .collect(),
-        )
-    }
-
-    /// An object with no namespace is found from any, as a cluster-scoped one is.
-    pub fn find(
-        &self,
-        object: &ObjectRef,
-        catalog: &Catalog,
-    ) -> std::result::Result<&Object, Miss> {
-        let (group, kind) = (split_api_version(&object.api_version).0, &object.kind);
-        let is_namespaced = || match catalog.find(group, kind) {
-            Some(known) => known.is_namespaced,
-            None => (self.0.keys())
-                .any(|it| it.group == group && it.kind == *kind && !it.namespace.is_empty()),
-        };
-        if object.namespace.is_none() && is_namespaced() {
-            return Err(Miss::NamespaceNeeded);
-        }
-        let mut namespaces = object.namespace.as_deref().into_iter().chain([""]);
-        let found = namespaces.find_map(|it| self.get(group, kind, it, &object.name));
-        found.ok_or(Miss::NoSuchObject)
-    }
-
-    pub fn namespace(&self, name: &str) -> Option<Value> {
-        self.get("", "Namespace", "", name).map(Object::to_json)
-    }
-
-    fn get(&self, group: &str, kind: &str, namespace: &str, name: &str) -> Option<&Object> {
-        let [group, kind, namespace, name] = [group, kind, namespace, name].map(str::to_owned);
-        self.0.get(&Identity {
-            group,
-            kind,
-            namespace,
-            name,
-        })
-    }
 }

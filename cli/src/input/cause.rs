@@ -1,0 +1,33 @@
+//! Why a file cannot be read.
+
+use super::{MOST_ALIASED_MIB, MOST_FILE_MIB, MOST_NESTING};
+
+#[derive(Debug, thiserror::Error)]
+pub enum Cause {
+    #[error(transparent)]
+    Io(std::io::Error),
+    #[error("only one argument can read it")]
+    StdinTwice,
+    #[error("over the limit of {MOST_FILE_MIB} MiB a file")]
+    TooLarge,
+    #[error("not UTF-8 or UTF-16 text")]
+    Encoding,
+    #[error("not valid {0}: {1}")]
+    Syntax(&'static str, String),
+    #[error("nested over the limit of {MOST_NESTING} levels")]
+    TooDeep,
+    #[error("aliases expand to over the limit of {MOST_ALIASED_MIB} MiB")]
+    TooAliased,
+    #[error("an alias stands inside the value that it names")]
+    AliasInItself,
+    #[error("duplicate key {0}, first given on line {1}")]
+    DuplicateKey(String, usize),
+    #[error("a key must be a string, a number or a boolean")]
+    OddKey,
+    #[error("<< merges a map, or a list of maps")]
+    OddMerge,
+    #[error("JSON has no form for this value; put it in quotes")]
+    NoJsonForm,
+    #[error("not a valid {0}: {1}")]
+    Malformed(&'static str, String),
+}

@@ -1,0 +1,64 @@
+//! The Kubernetes objects in users' files.
+
+mod inventory;
+mod loader;
+
+use std::fmt;
+
+use field_guard_policy::internal::text::split_api_version;
+use serde_json::Value;
+
+use crate::input::Document;
+use crate::kinds::{Catalog, Kind};
+use crate::stored;
+pub use inventory::Inventory;
+pub use loader::{Loader, infer_namespaces};
+
+/// What makes two documents the same object. An empty namespace is none.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Identity {
+    pub group: String,
+    pub kind: String,
+    pub namespace: String,
+    /// Empty for an object with only a `generateName`.
+    pub name: String,
+}
+
+impl fmt::Display for Identity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let slash = if self.namespace.is_empty() { "" } else { "/" };
+        write!(f, "{} {}{slash}{}", self.kind, self.namespace, self.name)
+    }
+}
+
+#[derive(Clone)]
+pub struct Object {
+    pub identity: Identity,
+    pub document: Document,
+}
+
+impl Object {
+    /// As it is written, but with the namespace that it would get, or without one.
+    pub fn to_json(&self) -> Value {
+        let mut object = self.document.tree.to_json();
+        if let Some(metadata) = object["metadata"].as_object_mut() {
+            match self.identity.namespace.as_str() {
+                "" => metadata.remove("namespace"),
+                namespace => metadata.insert("namespace".into(), namespace.into()),
+            };
+        }
+        object
+    }
+
+    pub fn version(&self) -> &str {
+        split_api_version(self.document.text("apiVersion").unwrap_or_default()).1
+    }
+
+    pub fn kind_in<'c>(&self, catalog: &'c Catalog) -> Option<&'c Kind> {
+        catalog.version(&self.identity.group, self.version(), &self.identity.kind)
+    }
+
+    pub fn as_stored(&self, catalog: &Catalog, notes: &mut Vec<String>) -> Value {
+        stored::created(self.to_json(), self.kind_in(catalog), notes)
+    }
+}

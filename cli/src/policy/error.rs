@@ -1,0 +1,27 @@
+//! Why a document is no policy that can be used, or a request none that it can judge.
+
+use field_guard_policy::internal::SettingsError;
+
+#[derive(Debug, thiserror::Error)]
+pub enum BadPolicy {
+    #[error("invalid settings: {0}")]
+    Settings(SettingsError),
+    #[error("no field-guard settings, ClusterAdmissionPolicy or AdmissionPolicy found")]
+    NotFound,
+    #[error("not a valid policy: {0} is missing")]
+    Missing(String),
+    #[error(
+        "not a valid {0}: {1}; the operators are In and NotIn, with values, and Exists and DoesNotExist"
+    )]
+    Selector(String, String),
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("cannot judge this request: {0}")]
+pub struct BadRequest(String);
+
+impl BadRequest {
+    pub fn because(cause: impl std::fmt::Display) -> Self {
+        BadRequest(cause.to_string())
+    }
+}
