@@ -60,3 +60,60 @@ jobs:
           path: |
             annotated-policy.wasm
             artifacthub-pkg.yml
+
+  command:
+    if: startsWith(github.ref, 'refs/tags/v')
+    needs: test
+    strategy:
+      matrix:
+        include:
+          # musl, so that one binary runs on every distribution and in a bare container.
+          - {os: ubuntu-24.04, target: x86_64-unknown-linux-musl}
+          - {os: ubuntu-24.04-arm, target: aarch64-unknown-linux-musl}
+          - {os: macos-15, target: aarch64-apple-darwin}
+          - {os: macos-15, target: x86_64-apple-darwin}
+          - {os: windows-2025, target: x86_64-pc-windows-msvc, suffix: .exe}
+    runs-on: ${{ matrix.os }}
+    defaults:
+      run: {shell: bash}
+    env:
+      TARGET: ${{ matrix.target }}
+      PROGRAM: field-guard${{ matrix.suffix }}
+    steps:
+      - uses: actions/checkout@v6
+      - run: rustup toolchain install 1.95.0 --profile minimal --target "$TARGET" && rustup default 1.95.0
+      - if: runner.os == 'Linux'
+        run: sudo apt-get update && sudo apt-get install --yes musl-tools
+      - name: Build
+        env:
+          CARGO_PROFILE_RELEASE_STRIP: symbols
+          CC_aarch64_unknown_linux_musl: musl-gcc
+        run: cargo build --locked --release --target "$TARGET" -p field-guard
+      - name: Try it on a harmless upgrade
+        run: |
+          "target/$TARGET/release/$PROGRAM" check \
+            --old examples/upgrade/shop-1.0.yaml --new examples/upgrade/shop-1.1.yaml
+      - name: Pack
+        run: |
+          cp "target/$TARGET/release/$PROGRAM" .
+          tar --create --gzip --file "field-guard-$TARGET.tar.gz" "$PROGRAM" LICENSE
+      - uses: actions/upload-artifact@v4
+        with:
+          name: command-${{ matrix.target }}
+          path: field-guard-*.tar.gz
+
+  publish:
+    needs: [release, command]
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v4
+        with: {path: files, merge-multiple: true}
+      - name: Attach the files to a release
+        working-directory: files
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          sha256sum -- * > ../SHA256SUMS
+          gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --verify-tag --generate-notes ./* ../SHA256SUMS

@@ -6,8 +6,14 @@ use clap::{Args, ValueEnum};
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Format {
+    /// For people
     Text,
+    /// For scripts
     Json,
+    /// Annotations for a pull request, from a GitHub Actions step
+    Github,
+    /// For code scanning
+    Sarif,
 }
 
 #[derive(Args)]

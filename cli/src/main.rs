@@ -1,6 +1,7 @@
 //! The `field-guard` command: try a change, lint settings, and generate the manifest.
 
 mod admission;
+mod annotations;
 mod check;
 mod command_line;
 mod derive;

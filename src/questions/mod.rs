@@ -17,6 +17,7 @@ mod finalizers;
 mod interest;
 mod lifting;
 mod likeness;
+mod locating;
 mod misfits;
 mod needs;
 mod other_objects;

@@ -113,6 +113,26 @@ impl Judgement {
         }
     }
 
+    /// Such as `UPDATE Deployment shop/web`.
+    pub fn request(&self) -> String {
+        let (operation, kind, name) = (&self.operation, &self.kind, &self.name);
+        match &self.namespace {
+            Some(namespace) => format!("{operation} {kind} {namespace}/{name}"),
+            None => format!("{operation} {kind} {name}"),
+        }
+    }
+
+    /// It is admitted, and there is nothing to say about it.
+    pub fn is_silent(&self) -> bool {
+        self.verdict == Outcome::Allow && self.notes.is_empty()
+    }
+
+    /// The message of a denial that no violation stands behind.
+    pub fn unexplained_denial(&self) -> Option<&String> {
+        let is_explained = self.violations.iter().any(|it| it.action == Outcome::Deny);
+        self.message.as_ref().filter(|_| !is_explained)
+    }
+
     /// Adds what the API server itself refuses. It validates before it asks a validating policy, so
     /// that is what the client is told.
     pub fn take_the_servers(&mut self, answer: server::Answer) {

@@ -49,6 +49,9 @@ pub struct CheckArgs {
     pub namespace: Option<String>,
     #[command(flatten)]
     pub crds: Crds,
+    /// Leave out what is admitted with no warning and no note
+    #[arg(short, long)]
+    pub quiet: bool,
     /// The form of the output
     #[arg(short, long, value_name = "FORMAT", default_value = "text")]
     pub output: Format,

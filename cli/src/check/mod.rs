@@ -1,14 +1,15 @@
 //! `field-guard check`: the verdict that the cluster would give a change.
 
+mod annotate;
 mod args;
 mod marks;
 mod print;
 mod replacement;
+mod report;
 mod writes;
 
 use crate::admission::{Admission, Judges};
 use crate::error::Result;
-use crate::flags::Format;
 use crate::kinds::Catalog;
 use crate::objects::{self, Inventory, Loader};
 use crate::output::Output;
@@ -16,6 +17,7 @@ use crate::policy;
 use crate::server::ServerRules;
 pub use args::CheckArgs;
 use replacement::Deployer;
+use report::Report;
 
 pub fn run(args: &CheckArgs, output: &mut Output) -> Result<bool> {
     let policies = args.policy.as_deref().map(policy::read).transpose()?;
@@ -46,13 +48,11 @@ pub fn run(args: &CheckArgs, output: &mut Output) -> Result<bool> {
         args,
         catalog,
     };
-    let mut results = Vec::new();
+    let mut report = Report::new(args);
     for write in writes {
-        results.extend(deployer.judge(&write)?);
+        for judgement in deployer.judge(&write)? {
+            report.add(judgement, &write, output);
+        }
     }
-    match args.output {
-        Format::Text => print::text(&results, output),
-        Format::Json => print::json(&results, output),
-    }
-    Ok(results.iter().all(|it| it.allowed))
+    Ok(report.finish(output))
 }

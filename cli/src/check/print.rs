@@ -1,74 +1,29 @@
-//! Judgements as text for people, and as JSON for scripts.
+//! Judgements as text for people.
 
 use anstyle::Style;
-use serde_json::json;
 
 use crate::admission::{Complaint, Judgement, Outcome};
-use crate::output::{BAD, GOOD, NOTABLE, Output, PLAIN, counted};
+use crate::output::{BAD, GOOD, NOTABLE, Output, PLAIN};
 
-pub fn json(results: &[Judgement], output: &mut Output) {
-    let allowed = results.iter().all(|it| it.allowed);
-    output.json(&json!({"allowed": allowed, "results": results}));
-}
-
-pub fn text(results: &[Judgement], output: &mut Output) {
-    for result in results {
-        let Judgement {
-            operation,
-            kind,
-            namespace,
-            name,
-            source,
-            ..
-        } = result;
-        let (style, word) = appearance(result.verdict);
-        let namespace = namespace
-            .as_ref()
-            .map(|it| format!("{it}/"))
-            .unwrap_or_default();
-        output.line(
-            style,
-            &format!("{word:<9}"),
-            &format!("{operation} {kind} {namespace}{name} ({source})"),
-        );
-        for violations in result.violations.chunk_by(|a, b| a.rule == b.rule) {
-            violations.iter().for_each(|it| violation(it, output));
-            if let Some(remedy) = &violations[0].remedy {
-                output.line(PLAIN, "  remedy: ", remedy);
-            }
+pub fn judgement(judgement: &Judgement, output: &mut Output) {
+    let (style, word) = appearance(judgement.verdict);
+    let heading = format!("{} ({})", judgement.request(), judgement.source);
+    output.line(style, &format!("{word:<9}"), &heading);
+    for violations in judgement.violations.chunk_by(|a, b| a.rule == b.rule) {
+        violations.iter().for_each(|it| violation(it, output));
+        if let Some(remedy) = &violations[0].remedy {
+            output.line(PLAIN, "  remedy: ", remedy);
         }
-        let is_explained = result
-            .violations
-            .iter()
-            .any(|it| it.action == Outcome::Deny);
-        for message in result.message.iter().filter(|_| !is_explained) {
-            output.line(BAD, "  deny: ", message);
-        }
-        result
-            .exceptions
-            .iter()
-            .for_each(|it| output.line(PLAIN, "  exception: ", it));
-        result
-            .notes
-            .iter()
-            .for_each(|it| output.line(NOTABLE, "  note: ", it));
     }
-    let tally = [
-        Outcome::Allow,
-        Outcome::Warn,
-        Outcome::Revert,
-        Outcome::Deny,
-    ]
-    .into_iter()
-    .filter_map(|outcome| {
-        let count = results.iter().filter(|it| it.verdict == outcome).count();
-        (count > 0).then(|| format!(", {count} {}", appearance(outcome).1))
-    });
-    output.line(
-        PLAIN,
-        &counted(results.len(), "request"),
-        &tally.collect::<String>().replacen(',', ":", 1),
-    );
+    if let Some(message) = judgement.unexplained_denial() {
+        output.line(BAD, "  deny: ", message);
+    }
+    for exception in &judgement.exceptions {
+        output.line(PLAIN, "  exception: ", exception);
+    }
+    for note in &judgement.notes {
+        output.line(NOTABLE, "  note: ", note);
+    }
 }
 
 fn violation(violation: &Complaint, output: &mut Output) {
@@ -94,7 +49,7 @@ fn violation(violation: &Complaint, output: &mut Output) {
     }
 }
 
-fn appearance(outcome: Outcome) -> (Style, &'static str) {
+pub fn appearance(outcome: Outcome) -> (Style, &'static str) {
     match outcome {
         Outcome::Allow => (GOOD, "admitted"),
         Outcome::Warn => (NOTABLE, "warned"),

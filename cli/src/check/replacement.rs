@@ -3,7 +3,7 @@
 use super::args::CheckArgs;
 use super::marks::Replacement;
 use super::writes::Write;
-use crate::admission::{Admission, Judgement, Judges, Outcome};
+use crate::admission::{Admission, Judgement, Judges};
 use crate::error::Result;
 use crate::kinds::Catalog;
 
@@ -35,8 +35,7 @@ impl Deployer<'_> {
         let delete = self.send(&Write::Delete((**old).clone()), self.judges)?;
         let create = self.send(&Write::Create(new.clone()), self.judges)?;
         // A deletion that nothing minds is not worth a line of its own.
-        let is_silent = delete.verdict == Outcome::Allow && delete.notes.is_empty();
-        let mut judgements = Vec::from_iter((!is_silent).then_some(delete));
+        let mut judgements = Vec::from_iter((!delete.is_silent()).then_some(delete));
         judgements.push(create);
         for judgement in &mut judgements {
             let note = format!(

@@ -115,6 +115,15 @@ impl Write {
         }
     }
 
+    /// The incoming object, as it is written.
+    pub fn incoming(&self) -> Option<Document> {
+        match self {
+            Write::Create(new) | Write::Update { new, .. } => Some(new.document.clone()),
+            Write::Delete(_) => None,
+            Write::Recorded(request) => request.get("object"),
+        }
+    }
+
     pub fn request(&self, args: &CheckArgs, catalog: &Catalog, notes: &mut Vec<String>) -> Value {
         let mut request = match self {
             Write::Create(new) => {

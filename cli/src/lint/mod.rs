@@ -24,6 +24,7 @@ mod whole_policy;
 
 use field_guard_policy::internal::{Location, Peers, Rule};
 
+use crate::annotations::{github, sarif};
 use crate::error::{Origin, Result};
 use crate::flags::Format;
 use crate::kinds::Catalog;
@@ -49,6 +50,8 @@ pub fn run(args: &LintArgs, output: &mut Output) -> Result<bool> {
     match args.output {
         Format::Text => print::text(&findings, &texts, output),
         Format::Json => print::json(&findings, passed, &texts, output),
+        Format::Github => github::print(&print::annotations(&findings), output),
+        Format::Sarif => sarif::print(&print::annotations(&findings), output),
     }
     Ok(passed)
 }

@@ -1,10 +1,11 @@
-//! Findings as text, and as JSON.
+//! Findings as text, as JSON, and as remarks on lines.
 
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
 use super::{Finding, Ignore};
+use crate::annotations::{Annotation, Level};
 use crate::input::Texts;
 use crate::output::{BAD, GOOD, Output, PLAIN, counted};
 
@@ -62,6 +63,25 @@ pub fn json(findings: &[Finding], passed: bool, texts: &Texts, output: &mut Outp
     };
     let findings: Value = findings.iter().map(entry).collect();
     output.json(&json!({"passed": passed, "findings": findings}));
+}
+
+/// Those that are accepted are left out.
+pub fn annotations(findings: &[Finding]) -> Vec<Annotation> {
+    let annotation = |finding: &Finding| {
+        let place = finding.place().map(|it| format!("{it}: "));
+        let (problem, place) = (&finding.problem, place.unwrap_or_default());
+        Annotation {
+            level: match finding.is_fault() {
+                true => Level::Error,
+                false => Level::Note,
+            },
+            origin: finding.origin.clone(),
+            category: problem.code().name().to_owned(),
+            text: format!("{place}{problem}; {}", problem.fix()),
+        }
+    };
+    let open = findings.iter().filter(|it| !it.is_ignored);
+    open.map(annotation).collect()
 }
 
 fn excerpt(finding: &Finding, texts: &Texts) -> Option<String> {

@@ -25,6 +25,7 @@ const LAYERS: &[&str] = &[
     "policy",
     "kinds",
     "input",
+    "annotations",
     "output",
     "error",
 ];
