@@ -5,7 +5,9 @@ use std::rc::Rc;
 
 use field_guard_policy::internal::SettingsError;
 
+use crate::evaluator::budget::Exhausted;
 use crate::input::{MOST_ALIASED_MIB, MOST_FILE_MIB, MOST_NESTING};
+use crate::kinds::structural::TooManyDefaults;
 use crate::lint::BadIgnore;
 use crate::policy::IGNORE;
 use crate::server::transitions::CostlyCrd;
@@ -120,6 +122,10 @@ pub enum Cause {
     Selector(String, String),
     #[error("{0}")]
     CostlyCrd(Box<CostlyCrd>),
+    #[error("the CRD is too costly to check: {0}")]
+    CostlyDefaults(TooManyDefaults),
+    #[error("the matchCondition {0} is too costly to check: {1}")]
+    CostlyCondition(String, Exhausted),
     #[error("not a valid {0}: {1}")]
     Malformed(&'static str, String),
 }

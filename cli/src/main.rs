@@ -4,6 +4,7 @@ mod args;
 mod check;
 mod derive;
 mod error;
+mod evaluator;
 mod filter;
 mod input;
 mod kinds;
@@ -16,7 +17,9 @@ mod server;
 mod stored;
 mod translation;
 
+use std::panic::resume_unwind;
 use std::process::ExitCode;
+use std::thread;
 
 use clap::{CommandFactory, Parser};
 
@@ -27,7 +30,19 @@ use output::Output;
 const FAULT_FOUND: u8 = 1;
 const BAD_INPUT: u8 = 2;
 
+/// A CEL expression within the limits can nest a value 50,000 deep. Only what is used takes memory.
+const STACK_BYTES: usize = 256 << 20;
+
 fn main() -> ExitCode {
+    let worker = thread::Builder::new().stack_size(STACK_BYTES);
+    match worker.spawn(run_and_print) {
+        Ok(worker) => worker.join().unwrap_or_else(|panic| resume_unwind(panic)),
+        // Where address space is scarce, the usual stack does for all but a hostile expression.
+        Err(_) => run_and_print(),
+    }
+}
+
+fn run_and_print() -> ExitCode {
     let mut output = Output::default();
     let result =
         run(Cli::parse().command, &mut output).and_then(|passed| output.print().map(|()| passed));

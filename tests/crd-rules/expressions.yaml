@@ -32,6 +32,8 @@ hold:
   - "[1, 2, 1].indexOf(1) == 0 && [1, 2, 1].lastIndexOf(1) == 2 && [1].indexOf(2) == -1"
   - "sets.contains([1, 2], [2, 2]) && sets.equivalent([1, 2], [2, 1, 1]) && sets.intersects([self], ['c', 'b'])"
   - "!sets.contains([1], [1, 2]) && !sets.equivalent([1, 2], [1]) && !sets.intersects([1], [2])"
+  - "[2, 1, 2].distinct().sort() == [1, 2] && [[1], [2]].flatten().reverse() == [2, 1] && lists.range(3).slice(1, 2) == [1]"
+  - "['bb', oldSelf].sortBy(x, size(x)) == ['a', 'bb']"
   # Two variables
   - "[5, 6].exists(i, x, i == 1 && x == 6) && {'a': 1, 'b': 1}.existsOne(k, v, k == self && v == 1)"
   - "[5, 6].transformList(i, x, i + x) == [5, 7] && [5, 6].transformList(i, x, i > 0, x) == [6]"

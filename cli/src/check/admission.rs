@@ -144,6 +144,7 @@ impl Asking<'_> {
                 }
                 Ok(None)
             }
+            Route::Undecided(cause) => Err(cause),
             Route::Refused(message) => {
                 let mut response = Response::default();
                 (response.code, response.message) = (Some(FORBIDDEN), Some(message));

@@ -61,7 +61,7 @@ impl Object {
         catalog.version(&self.identity.group, self.version(), &self.identity.kind)
     }
 
-    pub fn as_stored(&self, catalog: &Catalog, notes: &mut Vec<String>) -> Value {
+    pub fn as_stored(&self, catalog: &Catalog, notes: &mut Vec<String>) -> Result<Value> {
         stored::created(self.to_json(), self.kind_in(catalog), notes)
     }
 }

@@ -6,6 +6,7 @@ use field_guard_policy::internal::{Failure, Miss, Objects};
 use serde_json::Value;
 
 use super::objects::Inventory;
+use crate::error;
 use crate::kinds::Catalog;
 use crate::policy::Installation;
 
@@ -38,7 +39,7 @@ impl<'a> Offline<'a> {
     fn look_up<T>(
         &self,
         object: &ObjectRef,
-        answer: impl FnOnce(&dyn Fn() -> String) -> T,
+        answer: impl FnOnce(&dyn Fn() -> error::Result<String>) -> T,
     ) -> Result<T, Miss> {
         let is_granted = |it: &Installation| it.may_look_up(&object.api_version, &object.kind);
         if !self.installation.is_none_or(is_granted) {
@@ -47,13 +48,13 @@ impl<'a> Offline<'a> {
         if !self.is_being_written(object) {
             let found = self.inventory.find(object, self.catalog)?;
             return Ok(answer(&|| {
-                found.as_stored(self.catalog, &mut Vec::new()).to_string()
+                Ok(found.as_stored(self.catalog, &mut Vec::new())?.to_string())
             }));
         }
         // The cluster has the request's own object as it is stored, and one that is being created not at all.
         match &self.request["oldObject"] {
             Value::Null => Err(Miss::NoSuchObject),
-            stored => Ok(answer(&|| stored.to_string())),
+            stored => Ok(answer(&|| Ok(stored.to_string()))),
         }
     }
 
@@ -78,7 +79,14 @@ impl Objects for Offline<'_> {
     }
 
     fn read(&mut self, object: &ObjectRef, _: &[String]) -> Result<String, Miss> {
-        let answer = self.look_up(object, |content| content());
+        let answer = self
+            .look_up(object, |content| content())
+            .and_then(|content| {
+                content.map_err(|cause| {
+                    self.notes.push(format!("a look-up failed: {cause}"));
+                    Miss::Failed(Failure::Unknown)
+                })
+            });
         // A missing reference is in the verdict, but this may turn a rule off in silence. The name is
         // left out, since a rule may redact it.
         if answer == Err(Miss::NoSuchObject) && !self.is_being_written(object) {

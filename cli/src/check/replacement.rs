@@ -57,7 +57,7 @@ impl Deployer<'_> {
 
     fn send(&self, write: &Write, judges: Judges) -> Result<Judgement> {
         let mut notes = Vec::new();
-        let request = write.request(self.args, self.catalog, &mut notes);
+        let request = write.request(self.args, self.catalog, &mut notes)?;
         let mut judgement = self.admission.judge(request, write.origin(), judges)?;
         judgement.notes.splice(..0, notes);
         Ok(judgement)

@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 
 use field_guard_policy::internal::NAMESPACE_NAME_LABEL;
+use field_guard_policy::internal::text::printable;
 use kube_core::{Expression, Selector, SelectorExt};
 use kubewarden_policy_sdk::crd::policies::common::FailurePolicy;
 use serde_json::Value;
 
 use super::objects::Inventory;
+use crate::error::Cause;
 use crate::kinds::{Catalog, Kind, Plural, builtin};
 use crate::policy::Installation;
 use crate::policy::conditions::{Answer, Conditions};
@@ -20,6 +22,8 @@ pub enum Route {
     NotSent(&'static str),
     /// The API server denies it by itself, with this message.
     Refused(String),
+    /// It takes too much work to tell.
+    Undecided(Cause),
 }
 
 /// One request on its way to one policy.
@@ -174,6 +178,10 @@ impl<'a> Router<'a> {
                 Answer::Unknown(cause) => self.assumptions.push(format!(
                     "its matchCondition {name} is taken to hold, since {cause}"
                 )),
+                Answer::TooCostly(cause) => {
+                    let what = printable(&format!("{name} of {}", self.installation.name));
+                    return Some(Route::Undecided(Cause::CostlyCondition(what, cause)));
+                }
                 Answer::Fails(_)
                     if self.installation.spec.failure_policy == Some(FailurePolicy::Ignore) =>
                 {

@@ -105,14 +105,19 @@ impl Write {
         }
     }
 
-    pub fn request(&self, args: &CheckArgs, catalog: &Catalog, notes: &mut Vec<String>) -> Value {
+    pub fn request(
+        &self,
+        args: &CheckArgs,
+        catalog: &Catalog,
+        notes: &mut Vec<String>,
+    ) -> Result<Value> {
         let mut request = match self {
             Write::Create(new) => {
-                let incoming = new.as_stored(catalog, notes);
+                let incoming = new.as_stored(catalog, notes)?;
                 request("CREATE", new, Value::Null, incoming, catalog)
             }
             Write::Delete(old) => {
-                let stored = old.as_stored(catalog, &mut Vec::new());
+                let stored = old.as_stored(catalog, &mut Vec::new())?;
                 request("DELETE", old, stored, Value::Null, catalog)
             }
             Write::Update { old, new } => {
@@ -121,7 +126,7 @@ impl Write {
                     incoming: new.to_json(),
                 };
                 let Update { stored, incoming } =
-                    stored::updated(written, new.kind_in(catalog), notes);
+                    stored::updated(written, new.kind_in(catalog), notes)?;
                 request("UPDATE", new, stored, incoming, catalog)
             }
             Write::Recorded(document) => document.tree.to_json(),
@@ -137,7 +142,7 @@ impl Write {
         if let Some(mode) = args.dry_run {
             request["dryRun"] = (mode == DryRun::Server).into();
         }
-        request
+        Ok(request)
     }
 }
 

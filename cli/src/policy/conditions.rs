@@ -1,28 +1,20 @@
 //! Evaluates a policy's `matchConditions`, as the API server would.
 
-use std::collections::HashMap;
-use std::sync::{Arc, LazyLock};
-
-use cel::{Context, Env, ExecutionError, Program, extensions};
 use k8s_openapi::api::admissionregistration::v1::MatchCondition;
 use serde_json::Value;
 
-const OBJECTS: [&str; 2] = ["object", "oldObject"];
+use crate::evaluator::budget::Exhausted;
+use crate::evaluator::parse::{Unparsed, parse};
+use crate::evaluator::{self, Expression, Failure, OldSelf, Variables};
 
-static ENVIRONMENT: LazyLock<Arc<Env>> = LazyLock::new(|| {
-    let mut environment = Env::stdlib().with_optional_support(true);
-    // If one cannot be added, its functions are reported as unknown where they are used.
-    let _ = environment.add_extension(extensions::strings);
-    let _ = environment.add_extension(extensions::lists);
-    Arc::new(environment)
-});
+const OBJECTS: [&str; 2] = ["object", "oldObject"];
+const VARIABLES: [&str; 3] = [OBJECTS[0], OBJECTS[1], "request"];
 
 pub struct Conditions(Vec<Compiled>);
 
 struct Compiled {
     name: String,
-    /// Or why it cannot be read.
-    program: Result<Program, String>,
+    expression: Result<Expression, Unparsed>,
 }
 
 /// What one condition makes of a request.
@@ -34,18 +26,14 @@ pub enum Answer {
     Fails(String),
     /// It needs something that only the API server has.
     Unknown(String),
+    TooCostly(Exhausted),
 }
 
 impl Conditions {
     pub fn compile(conditions: &[MatchCondition]) -> Conditions {
         let compiled = conditions.iter().map(|condition| Compiled {
             name: condition.name.clone(),
-            program: ENVIRONMENT
-                .compile(&condition.expression)
-                .map_err(|errors| {
-                    let first = errors.errors.first();
-                    first.map_or_else(String::new, |it| it.msg.clone())
-                }),
+            expression: parse(&condition.expression).map(|it| Expression::new(&it, &VARIABLES)),
         });
         Conditions(compiled.collect())
     }
@@ -55,32 +43,41 @@ impl Conditions {
         if self.0.is_empty() {
             return Vec::new();
         }
-        let mut context = Context::with_env(ENVIRONMENT.clone());
-        for name in OBJECTS {
-            context.add_variable_from_value(name, as_cel(&request[name]));
-        }
-        context.add_variable_from_value("request", as_cel(&as_the_server_gives_it(request)));
+        evaluator::begin_request();
+        let given = as_the_server_gives_it(request);
+        let variables = Variables::dynamic(&VARIABLES.map(|name| match OBJECTS.contains(&name) {
+            true => (name, &request[name]),
+            false => (name, &given),
+        }));
         let answers = self.0.iter();
-        answers.map(|it| (&*it.name, it.answer(&context))).collect()
+        answers
+            .map(|it| (&*it.name, it.answer(&variables)))
+            .collect()
     }
 }
 
 impl Compiled {
-    fn answer(&self, context: &Context<'_, '_>) -> Answer {
-        match self.program.as_ref().map(|it| it.execute(context)) {
-            Ok(Ok(cel::Value::Bool(true))) => Answer::Holds,
-            Ok(Ok(cel::Value::Bool(false))) => Answer::DoesNotHold,
-            Ok(Ok(_)) => Answer::Fails("its result is not true or false".to_owned()),
-            Ok(Err(ExecutionError::NoSuchKey(key))) => Answer::Fails(format!("no such key: {key}")),
-            Ok(Err(ExecutionError::IndexOutOfBounds(_))) => {
-                Answer::Fails("index out of bounds".to_owned())
+    /// No answer quotes a value, which might be a Secret's.
+    fn answer(&self, variables: &Variables) -> Answer {
+        let expression = match &self.expression {
+            Ok(expression) => expression,
+            Err(cause) => return Answer::Unknown(cause.to_string()),
+        };
+        match expression.holds(variables, OldSelf::Plain) {
+            Ok(true) => Answer::Holds,
+            Ok(false) => Answer::DoesNotHold,
+            Err(cause @ (Failure::Fails(_) | Failure::NotABoolean)) => {
+                Answer::Fails(cause.to_string())
             }
-            Ok(Err(ExecutionError::UndeclaredReference(name))) => {
-                Answer::Unknown(format!("{name} cannot be evaluated offline"))
+            Err(Failure::InFunction(_)) => {
+                Answer::Fails("a function cannot take the value that it is given".to_owned())
             }
-            // Kubernetes has more overloads than this library. And its errors may quote a Secret.
-            Ok(Err(_)) => Answer::Unknown("it cannot be evaluated offline".to_owned()),
-            Err(cause) => Answer::Unknown(format!("it cannot be read: {cause}")),
+            Err(cause @ Failure::Needs(_)) => Answer::Unknown(cause.to_string()),
+            // Kubernetes has more overloads than this evaluator.
+            Err(Failure::WrongType(_) | Failure::Unsupported(_)) => {
+                Answer::Unknown("it cannot be evaluated offline".to_owned())
+            }
+            Err(Failure::Exhausted(cause)) => Answer::TooCostly(cause),
         }
     }
 }
@@ -98,23 +95,4 @@ fn as_the_server_gives_it(request: &Value) -> Value {
     }
     given["dryRun"] = (request["dryRun"] == true).into();
     given
-}
-
-/// The library's own conversion makes every positive number unsigned, and the API server does not.
-fn as_cel(value: &Value) -> cel::Value {
-    match value {
-        Value::Null => cel::Value::Null,
-        Value::Bool(value) => (*value).into(),
-        Value::Number(number) => match (number.as_i64(), number.as_u64()) {
-            (Some(whole), _) => whole.into(),
-            (None, Some(huge)) => huge.into(),
-            (None, None) => number.as_f64().unwrap_or_default().into(),
-        },
-        Value::String(text) => text.as_str().into(),
-        Value::Array(items) => Vec::from_iter(items.iter().map(as_cel)).into(),
-        Value::Object(members) => {
-            let members = members.iter().map(|(key, it)| (key.clone(), as_cel(it)));
-            HashMap::<String, cel::Value>::from_iter(members).into()
-        }
-    }
 }

@@ -4,26 +4,27 @@ use field_guard_policy::internal::text::{printable, split_api_version};
 use serde_json::{Map, Value};
 
 use super::Update;
-use crate::kinds::structural::{self, Structural, is_live, with_status_of};
+use crate::error::Result;
+use crate::kinds::structural::{self, Structural, fill_in_defaults, is_live, with_status_of};
 use crate::kinds::{Custom, Kind};
 
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
-pub fn created(mut written: Value, kind: &Kind, notes: &mut Vec<String>) -> Value {
+pub fn created(mut written: Value, kind: &Kind, notes: &mut Vec<String>) -> Result<Value> {
     let Some(custom) = kind.custom() else {
-        return written;
+        return Ok(written);
     };
     prune_with_note(&mut written, custom, notes);
-    fill_in_defaults(&mut written, custom, notes);
+    fill_in_defaults(&mut written, custom)?;
     if custom.has_status && !is_live(&written) {
-        return with_status_of(&Value::Null, written);
+        return Ok(with_status_of(&Value::Null, written));
     }
-    written
+    Ok(written)
 }
 
-pub fn updated(written: Update, kind: &Kind, notes: &mut Vec<String>) -> Update {
+pub fn updated(written: Update, kind: &Kind, notes: &mut Vec<String>) -> Result<Update> {
     let Some(custom) = kind.custom() else {
-        return written;
+        return Ok(written);
     };
     let Update {
         mut stored,
@@ -37,7 +38,7 @@ pub fn updated(written: Update, kind: &Kind, notes: &mut Vec<String>) -> Update 
     let lost = structural::prune(&mut stored, custom).names();
     convert(&mut stored, &incoming, lost, custom, notes);
     let earlier_manifest = manifest_of(&stored);
-    fill_in_defaults(&mut stored, custom, notes);
+    fill_in_defaults(&mut stored, custom)?;
 
     let schema = Structural::root(custom.schema());
     keep_unwritten(
@@ -47,11 +48,11 @@ pub fn updated(written: Update, kind: &Kind, notes: &mut Vec<String>) -> Update 
         Writing::of(earlier_manifest.as_ref()),
     );
     prune_with_note(&mut incoming, custom, notes);
-    fill_in_defaults(&mut incoming, custom, notes);
+    fill_in_defaults(&mut incoming, custom)?;
     if keeps_status {
         incoming = with_status_of(&stored, incoming);
     }
-    Update { stored, incoming }
+    Ok(Update { stored, incoming })
 }
 
 fn prune_with_note(object: &mut Value, custom: &Custom, notes: &mut Vec<String>) {
@@ -59,18 +60,6 @@ fn prune_with_note(object: &mut Value, custom: &Custom, notes: &mut Vec<String>)
     notes.extend(pruned.map(|names| {
         format!("the CRD does not declare {names}: the API server drops such fields, and kubectl refuses them")
     }));
-}
-
-fn fill_in_defaults(object: &mut Value, custom: &Custom, notes: &mut Vec<String>) {
-    if let Err(cause) = structural::fill_in_defaults(object, custom.schema()) {
-        let note = format!(
-            "the CRD at {} was applied without defaults: {cause}",
-            custom.origin
-        );
-        if !notes.contains(&note) {
-            notes.push(note);
-        }
-    }
 }
 
 /// Puts the stored object into the incoming one's version. `lost` names what pruning took from it.

@@ -6,6 +6,7 @@ mod edit;
 
 use serde_json::Value;
 
+use crate::error::Result;
 use crate::kinds::Kind;
 use edit::Edit;
 
@@ -28,27 +29,27 @@ pub struct Update {
 }
 
 /// An object as it is once created. One of a kind or version that is not known stays as it is.
-pub fn created(written: Value, kind: Option<&Kind>, notes: &mut Vec<String>) -> Value {
+pub fn created(written: Value, kind: Option<&Kind>, notes: &mut Vec<String>) -> Result<Value> {
     match kind {
-        Some(kind) if kind.is_built_in() => builtin::created(written, kind),
+        Some(kind) if kind.is_built_in() => Ok(builtin::created(written, kind)),
         Some(kind) => custom::created(written, kind, notes),
-        None => written,
+        None => Ok(written),
     }
 }
 
 /// What the API server compares when `new` is applied after `old`.
-pub fn updated(written: Update, kind: Option<&Kind>, notes: &mut Vec<String>) -> Update {
+pub fn updated(written: Update, kind: Option<&Kind>, notes: &mut Vec<String>) -> Result<Update> {
     let written = with_server_parts(written, kind);
     let mut update = match kind {
         Some(kind) if kind.is_built_in() => builtin::updated(written, kind, notes),
-        Some(kind) => custom::updated(written, kind, notes),
+        Some(kind) => custom::updated(written, kind, notes)?,
         None => written,
     };
     // This comes last, since these fields are how an export is told from a manifest.
     for field in SYSTEM_METADATA {
         (update.incoming).fill_from(&update.stored, &format!("metadata.{field}"));
     }
-    update
+    Ok(update)
 }
 
 /// The API server keeps these when a manifest leaves them out.

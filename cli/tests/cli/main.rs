@@ -1,6 +1,7 @@
 //! The command, run as users run it.
 
 mod check;
+mod costly_cel;
 mod crd_rules;
 mod examples;
 mod files;

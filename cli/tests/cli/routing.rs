@@ -42,6 +42,9 @@ fn match_conditions_are_evaluated() {
         1,
         &["a is taken to hold, since authorizer cannot be evaluated offline"],
     );
+    check(&["quantity('1Gi').isLessThan(quantity('1G'))"]).gives(0, &["see its matchConditions"]);
+    let failed = check(&["int(request.userInfo.username) == 1"]).gives(1, &["a of p fails"]);
+    assert!(!failed.stdout.contains("alice"), "{failed:?}");
     for hostile in [
         "(".repeat(50_000),
         format!("{}true", "!".repeat(50_000)),

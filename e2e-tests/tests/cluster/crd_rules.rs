@@ -4,7 +4,7 @@ use std::fs;
 
 use field_guard_e2e::cluster::{ApiServer, Client, Reply};
 use field_guard_e2e::command::{as_stream, check};
-use field_guard_testkit::crd_cases::{self, sample};
+use field_guard_testkit::crd_cases;
 use serde_json::{Value, json};
 
 use crate::stage::{api_server, install_crds};
@@ -88,77 +88,31 @@ fn status_writes_and_messages_are_the_api_servers() {
     let Some(api) = api_server("a CRD's rules for status") else {
         return;
     };
-    let counter = json!({"type": "object", "properties": {"count": {"type": "integer"}}});
-    let mut schema = json!({"type": "object", "properties": {"spec": counter, "status": counter}});
-    schema["x-kubernetes-validations"] = json!([{
-        "rule": "self.spec.count >= oldSelf.spec.count",
-        "messageExpression": "' %s of %s had %d '.format([self.kind, self.apiVersion, oldSelf.spec.count])",
-        "fieldPath": ".spec['count']",
-    }, {
-        "rule": "self.?status.count.orValue(0) <= oldSelf.?spec.count.orValue(0)",
-        "optionalOldSelf": true,
-        "messageExpression": "self.metadata.name + '\\n is on two lines'",
-        "message": "ahead of its spec",
-        "fieldPath": ".status.count",
-    }]);
-    let crd = crd_cases::crd(schema);
+    let (crd, manifest, writes) = crd_cases::status_writes();
     install_crds(&api.admin(), &crd.to_string());
     let client = api.client();
-    let mut manifest = sample("s", json!({"count": 5}));
-    manifest["status"] = json!({"count": 9});
     let stored = client.post(SAMPLES, &manifest).succeeds();
     assert_eq!(results_of(&api, &crd, &[], &[manifest])[0]["allowed"], true);
 
-    for (subresource, spec, status, refusal) in [
-        ("", 6, 9, None),
-        (
-            "",
-            4,
-            1,
-            Some(("spec.count", "Sample of example.com/v1 had 5")),
-        ),
-        ("status", 4, 1, None),
-        ("status", 9, 9, Some(("status.count", "ahead of its spec"))),
-    ] {
-        let mut object = stored.clone();
-        (object["spec"], object["status"]) = (json!({"count": spec}), json!({"count": status}));
-        let path = format!("{}/{subresource}", address(&object));
-        let reply = client.put(
-            &format!("{}?dryRun=All", path.trim_end_matches('/')),
-            &object,
+    let crd = file(&api, "crd", &[crd]);
+    for write in writes {
+        let request = write.request(&stored);
+        let path = format!("{}/{}", address(&stored), write.subresource);
+        let path = format!("{}?dryRun=All", path.trim_end_matches('/'));
+        let reply = client.put(&path, &request["object"]);
+        assert_eq!(
+            reply.is_success(),
+            write.refusal.is_none(),
+            "{}",
+            reply.summary()
         );
-        let request = json!({
-            "operation": "UPDATE",
-            "kind": {"group": "example.com", "version": "v1", "kind": "Sample"},
-            "subResource": subresource,
-            "oldObject": stored,
-            "object": object,
-        });
-        let (crd, request) = (
-            file(&api, "crd", std::slice::from_ref(&crd)),
-            file(&api, "request", &[request]),
-        );
-        let result = &check(&["--crd", &crd, "--request", &request])["results"][0];
-        assert_eq!(reply.is_success(), refusal.is_none(), "{}", reply.summary());
-        assert_eq!(result["allowed"], refusal.is_none(), "{result}");
-        if let Some((field, message)) = refusal {
-            let (theirs, ours) = (
-                &reply.json()["details"]["causes"][0],
-                &result["violations"][0],
-            );
-            assert_eq!([&theirs["field"], &ours["path"]], [field, field]);
-            assert!(
-                theirs["message"].as_str().unwrap().ends_with(message),
-                "{theirs}"
-            );
-            assert!(
-                ours["text"]
-                    .as_str()
-                    .unwrap()
-                    .ends_with(&format!(": {message})")),
-                "{ours}"
-            );
+        if let Some((field, message)) = write.refusal {
+            let cause = &reply.json()["details"]["causes"][0];
+            let has_message = cause["message"].as_str().unwrap().ends_with(message);
+            assert!(cause["field"] == field && has_message, "{cause}");
         }
+        let request = file(&api, "request", &[request]);
+        write.assert_is_answered_by(&check(&["--crd", &crd, "--request", &request])["results"][0]);
     }
 }
 

@@ -120,6 +120,80 @@ pub fn storing() -> (Value, Vec<Storing>) {
     )
 }
 
+/// A write of `spec.count` and `status.count` to a Sample whose `spec.count` is 5.
+pub struct StatusWrite {
+    pub subresource: &'static str,
+    counts: (i64, i64),
+    /// The field that the refusal names, and its message.
+    pub refusal: Option<(&'static str, &'static str)>,
+}
+
+/// A CRD with rules at its root, the manifest that creates the Sample, and the writes to it.
+pub fn status_writes() -> (Value, Value, Vec<StatusWrite>) {
+    let counter = json!({"type": "object", "properties": {"count": {"type": "integer"}}});
+    let mut schema = json!({"type": "object", "properties": {"spec": counter, "status": counter}});
+    schema["x-kubernetes-validations"] = json!([{
+        "rule": "self.spec.count >= oldSelf.spec.count",
+        "messageExpression": "' %s of %s had %d '.format([self.kind, self.apiVersion, oldSelf.spec.count])",
+        "fieldPath": ".spec['count']",
+    }, {
+        "rule": "self.?status.count.orValue(0) <= oldSelf.?spec.count.orValue(0)",
+        "optionalOldSelf": true,
+        "messageExpression": "self.metadata.name + '\\n is on two lines'",
+        "message": "ahead of its spec",
+        "fieldPath": ".status.count",
+    }]);
+    let mut manifest = sample("s", json!({"count": 5}));
+    manifest["status"] = json!({"count": 9});
+    let writes = [
+        ("", (6, 9), None),
+        (
+            "",
+            (4, 1),
+            Some(("spec.count", "Sample of example.com/v1 had 5")),
+        ),
+        ("status", (4, 1), None),
+        (
+            "status",
+            (9, 9),
+            Some(("status.count", "ahead of its spec")),
+        ),
+    ];
+    let writes = writes.map(|(subresource, counts, refusal)| StatusWrite {
+        subresource,
+        counts,
+        refusal,
+    });
+    (crd(schema), manifest, writes.into())
+}
+
+impl StatusWrite {
+    pub fn request(&self, stored: &Value) -> Value {
+        let mut object = stored.clone();
+        object["spec"] = json!({"count": self.counts.0});
+        object["status"] = json!({"count": self.counts.1});
+        json!({
+            "operation": "UPDATE",
+            "kind": {"group": "example.com", "version": "v1", "kind": "Sample"},
+            "subResource": self.subresource,
+            "oldObject": stored,
+            "object": object,
+        })
+    }
+
+    /// `result` is one of `check -o json`.
+    #[track_caller]
+    pub fn assert_is_answered_by(&self, result: &Value) {
+        assert_eq!(result["allowed"], self.refusal.is_none(), "{result}");
+        if let Some((field, message)) = self.refusal {
+            let violation = &result["violations"][0];
+            let text = violation["text"].as_str().unwrap();
+            let has_message = text.ends_with(&format!(": {message})"));
+            assert!(violation["path"] == field && has_message, "{violation}");
+        }
+    }
+}
+
 fn list_in(file: &str) -> Vec<Value> {
     items(&files::yaml(&files::read(format!(
         "tests/crd-rules/{file}"

@@ -3,6 +3,8 @@
 use serde_json::Value;
 
 use super::Structural;
+use crate::error::{self, Cause};
+use crate::kinds::Custom;
 
 /// A byte that is added is a step, and so is each field that is looked for. The API server stores no
 /// object of half this size.
@@ -13,15 +15,12 @@ const STEPS_OF_A_VALUE: usize = 16;
 #[error("its defaults take over the limit of {MOST_STEPS} steps to fill in")]
 pub struct TooManyDefaults;
 
-/// If it fails, the object is as it was.
-pub fn fill_in_defaults(object: &mut Value, schema: &Value) -> Result<(), TooManyDefaults> {
-    let mut filled = object.clone();
+pub fn fill_in_defaults(object: &mut Value, custom: &Custom) -> error::Result<()> {
     let mut filler = Filler {
         steps_left: MOST_STEPS,
     };
-    filler.value(&mut filled, Structural::root(schema))?;
-    *object = filled;
-    Ok(())
+    let filled = filler.value(object, Structural::root(custom.schema()));
+    filled.map_err(|cause| custom.origin.error(Cause::CostlyDefaults(cause)))
 }
 
 struct Filler {

@@ -1,10 +1,7 @@
 //! Evaluates the rules of a CRD that read `oldSelf`.
 
 mod difference;
-mod evaluator;
 mod field_path;
-pub mod names;
-pub mod parse;
 mod reads;
 mod rules;
 mod walk;
@@ -12,15 +9,17 @@ mod wording;
 
 use std::cell::RefCell;
 
+use field_guard_policy::internal::text::printable;
 use serde_json::Value;
 
 use super::Answer;
 use crate::error::{Cause, Result};
-use crate::kinds::structural::{self, Place, Structural, TooManyDefaults};
+use crate::evaluator::{self, budget::Exhausted};
+pub use crate::evaluator::{names, parse};
+use crate::kinds::structural::{self, Place, Structural};
 use crate::kinds::{Custom, Kind};
-use evaluator::budget::Exhausted;
 use parse::Unparsed;
-use rules::{Compiler, MOST_RULE_BYTES};
+use rules::{Compiler, MOST_LIST_KEYS, MOST_RULE_BYTES};
 use walk::Walk;
 
 /// A CRD that would take too much work to act on.
@@ -35,8 +34,8 @@ pub struct CostlyCrd {
 enum Excess {
     #[error("{rule}: {cause}")]
     Rule { rule: String, cause: RuleExcess },
-    #[error(transparent)]
-    Defaults(#[from] TooManyDefaults),
+    #[error("the list at {0} has over the limit of {MOST_LIST_KEYS} keys")]
+    ListKeys(String),
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -69,23 +68,12 @@ impl Transitions {
         let Some(custom) = kind.custom() else {
             return Ok(Answer::default());
         };
-        self.answer(kind, custom, request).map_err(|excess| {
-            let kind = kind.name.clone();
-            custom
-                .origin
-                .error(Cause::CostlyCrd(Box::new(CostlyCrd { kind, excess })))
-        })
-    }
-
-    fn answer(
-        &self,
-        kind: &Kind,
-        custom: &Custom,
-        request: &Value,
-    ) -> std::result::Result<Answer, Excess> {
         let is_update = request["operation"] == "UPDATE";
         if !(is_update || request["operation"] == "CREATE") || !request["object"].is_object() {
             return Ok(Answer::default());
+        }
+        if is_update && !custom.schema().is_object() {
+            return Ok(Answer::unchecked("its CRD has no schema for this version"));
         }
         let stored = Some(&request["oldObject"]).filter(|it| is_update && it.is_object());
         let stored = stored.map(|it| as_read(it, custom)).transpose()?;
@@ -93,24 +81,26 @@ impl Transitions {
         let is_status_write = request["subResource"] == "status";
         let incoming = with_status_rules(incoming, stored.as_ref(), custom, is_status_write);
 
-        let rules = self.compiler.borrow_mut().rules_of(kind, custom)?;
+        let too_costly = |excess| {
+            let kind = printable(&kind.name);
+            let cause = Cause::CostlyCrd(Box::new(CostlyCrd { kind, excess }));
+            custom.origin.error(cause)
+        };
+        let rules = self.compiler.borrow_mut().rules_of(kind, custom);
+        let rules = rules.map_err(too_costly)?;
         evaluator::begin_request();
         let mut walk = Walk::new(kind, is_update);
-        walk.visit(
-            &rules,
-            Structural::root(custom.schema()),
-            &incoming,
-            stored.as_ref(),
-        )?;
+        let schema = Structural::root(custom.schema());
+        (walk.visit(&rules, schema, &incoming, stored.as_ref())).map_err(too_costly)?;
         Ok(walk.finish())
     }
 }
 
 /// A request may be written by hand, or changed by a policy, so it is pruned and filled in again.
-fn as_read(object: &Value, custom: &Custom) -> std::result::Result<Value, TooManyDefaults> {
+fn as_read(object: &Value, custom: &Custom) -> Result<Value> {
     let mut object = object.clone();
     structural::prune(&mut object, custom);
-    structural::fill_in_defaults(&mut object, custom.schema())?;
+    structural::fill_in_defaults(&mut object, custom)?;
     Ok(object)
 }
 

@@ -3,9 +3,9 @@
 use cel::IdedExpr;
 use cel::common::ast::{Expr, LiteralValue, operators};
 
-use super::evaluator::{OLD_SELF, SELF};
-use super::names::unescape;
-use super::parse::parts_of;
+use crate::evaluator::names::unescape;
+use crate::evaluator::parse::parts_of;
+use crate::evaluator::{OLD_SELF, SELF};
 
 /// The fields that lead from the rule's value to a part that it uses as a whole.
 pub type Chain = Vec<String>;

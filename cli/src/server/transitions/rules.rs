@@ -5,15 +5,17 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-use super::evaluator::{Expression, OLD_SELF, OldSelf};
-use super::parse::parse;
 use super::reads::Reads;
 use super::{Excess, RuleExcess, field_path};
-use crate::kinds::structural::{Place, Step, Structural};
+use crate::evaluator::parse::parse;
+use crate::evaluator::{Expression, OLD_SELF, OldSelf, SELF};
+use crate::kinds::structural::{ListType, Place, Step, Structural};
 use crate::kinds::{Custom, Kind};
 
 /// For the texts of one version's rules, each counted once.
 pub const MOST_RULE_BYTES: usize = 200_000;
+/// Each list that an object holds goes through them, before any step is counted.
+pub const MOST_LIST_KEYS: usize = 64;
 
 /// The rules of one place in a schema, and the places below it that lead to more.
 #[derive(Default)]
@@ -84,6 +86,9 @@ struct Pass<'c, 's> {
 
 impl<'s> Pass<'_, 's> {
     fn rules(&mut self, schema: Structural<'s>) -> Result<Rules, Excess> {
+        if matches!(schema.list_type(), ListType::Map(keys) if keys.len() > MOST_LIST_KEYS) {
+            return Err(Excess::ListKeys(self.place.to_string()));
+        }
         let mut rules = Rules {
             has_int_or_string: schema.is_int_or_string(),
             ..Rules::default()
@@ -157,18 +162,18 @@ impl<'s> Pass<'_, 's> {
     }
 
     fn compile(&mut self, text: &'s str) -> Result<Rc<Compiled>, RuleExcess> {
-        if self.bytes > MOST_RULE_BYTES {
-            return Err(RuleExcess::Total);
-        }
         if self.texts.insert(text) {
             self.bytes += text.len();
+        }
+        if self.bytes > MOST_RULE_BYTES {
+            return Err(RuleExcess::Total);
         }
         if let Some(known) = self.expressions.get(text) {
             return Ok(known.clone());
         }
         let compiled = Rc::new(match parse(text) {
             Ok(program) => Compiled {
-                expression: Ok(Expression::new(&program)),
+                expression: Ok(Expression::new(&program, &[SELF, OLD_SELF])),
                 reads: Reads::of(program.expression()),
             },
             Err(cause) if cause.is_over_a_limit() => return Err(cause.into()),

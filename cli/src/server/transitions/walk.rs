@@ -5,11 +5,11 @@ use std::collections::{HashMap, HashSet};
 use serde_json::Value;
 
 use super::difference::Sides;
-use super::evaluator::budget::{self, Exhausted};
-use super::evaluator::{Failure, OldSelf, Variables};
 use super::rules::{Rule, Rules};
 use super::wording::{self, Reason, Refused};
 use super::{Answer, Excess, RuleExcess};
+use crate::evaluator::budget::{self, Exhausted};
+use crate::evaluator::{Failure, OldSelf, Variables};
 use crate::kinds::Kind;
 use crate::kinds::structural::{ListType, Place, Step, Structural};
 
@@ -168,17 +168,19 @@ impl<'k> Walk<'k> {
         Ok(match outcome {
             Ok(true) => None,
             Ok(false) => Some(Reason::DoesNotHold(worked_out_message(rule, variables)?)),
-            Err(Failure::Fails(cause)) => Some(Reason::Fails(cause)),
+            Err(Failure::Fails(cause) | Failure::InFunction(cause)) => Some(Reason::Fails(cause)),
             Err(Failure::WrongType(cause)) if types_may_vary => Some(Reason::Fails(cause)),
-            Err(Failure::WrongType(cause) | Failure::Unsupported(cause)) => {
+            Err(Failure::Exhausted(cause)) => return Err(cause),
+            Err(cause) => {
                 if self.unevaluated.insert(rule) && self.unevaluated.len() <= MOST_NOTES {
-                    self.answer
-                        .notes
-                        .push(wording::not_checked(rule, &self.place, &cause));
+                    self.answer.notes.push(wording::not_checked(
+                        rule,
+                        &self.place,
+                        &cause.to_string(),
+                    ));
                 }
                 None
             }
-            Err(Failure::Exhausted(cause)) => return Err(cause),
         })
     }
 }

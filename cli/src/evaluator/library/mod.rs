@@ -157,6 +157,6 @@ fn fails(cause: impl ToString) -> Refusal {
 }
 
 fn unsupported(what: &str) -> Refusal {
-    UNSUPPORTED.set(Some(format!("{what} cannot be evaluated offline")));
+    UNSUPPORTED.set(Some(what.to_owned()));
     fails(what)
 }

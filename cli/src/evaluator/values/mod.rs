@@ -17,7 +17,7 @@ use cel::common::value::Val;
 
 use super::budget::{self, Exhausted};
 pub use formats::Format;
-pub use json::from_json;
+pub use json::{dynamic, from_json};
 pub use list::List;
 pub use map::Map;
 pub use opaque::{CIDR_TYPE, IP_TYPE, Opaque};

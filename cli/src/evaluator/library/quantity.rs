@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use cel::common::types::CelDouble;
 
 use super::{Outcome, Part, Refusal, fails, opaque, unsupported};
-use crate::server::transitions::evaluator::values::{Opaque, View, boolean, integer};
+use crate::evaluator::values::{Opaque, View, boolean, integer};
 
 const NANOS: i128 = 1_000_000_000;
 

@@ -6,7 +6,9 @@
 pub mod budget;
 mod hooks;
 mod library;
+pub mod names;
 mod nodes;
+pub mod parse;
 mod rewrite;
 mod two_variables;
 mod values;
@@ -18,7 +20,6 @@ use cel::common::value::Val;
 use cel::{Context, Env, ExecutionError, IdedExpr, Program};
 use serde_json::Value;
 
-use super::parse;
 use crate::kinds::structural::Structural;
 use budget::Exhausted;
 use rewrite::Rewriter;
@@ -34,21 +35,28 @@ static ENVIRONMENT: LazyLock<Arc<Env>> = LazyLock::new(|| {
 });
 
 /// Why an expression has no value.
+#[derive(Debug, thiserror::Error)]
 pub enum Failure {
     /// It fails in the API server too.
+    #[error("{0}")]
     Fails(String),
+    /// The same, in a function's own words, which may quote a value.
+    #[error("{0}")]
+    InFunction(String),
     /// A value has a type that its use does not allow. Where the schema fixes the type, the API
     /// server has ruled that out, and so it is this evaluator that lacks something.
+    #[error("{0}")]
     WrongType(String),
-    /// The API server can evaluate it, or would not have accepted it.
+    /// It needs this, which only the API server has.
+    #[error("{0} cannot be evaluated offline")]
+    Needs(String),
+    /// The API server can evaluate it, or would not have accepted it. The cause may quote a value.
+    #[error("{0}")]
     Unsupported(String),
-    Exhausted(Exhausted),
-}
-
-impl From<Exhausted> for Failure {
-    fn from(cause: Exhausted) -> Self {
-        Failure::Exhausted(cause)
-    }
+    #[error("its result is not true or false")]
+    NotABoolean,
+    #[error(transparent)]
+    Exhausted(#[from] Exhausted),
 }
 
 /// Starts the count for a request.
@@ -57,17 +65,28 @@ pub fn begin_request() {
     library::forget_patterns();
 }
 
-/// `self` and `oldSelf` at one place.
+/// What the names in an expression stand for.
 pub struct Variables {
     context: Context<'static, 'static>,
     stored: Option<Box<dyn Val>>,
 }
 
 impl Variables {
+    /// `self` and `oldSelf` at one place.
     pub fn new(incoming: &Value, stored: Option<&Value>, schema: Structural) -> Self {
         let mut context = Context::with_env(ENVIRONMENT.clone());
         context.add_variable_as_val(SELF, values::from_json(incoming, Some(schema)));
         let stored = stored.map(|it| values::from_json(it, Some(schema)));
+        Variables { context, stored }
+    }
+
+    /// Values that have no schema, and take their types from JSON.
+    pub fn dynamic(named: &[(&str, &Value)]) -> Self {
+        let mut context = Context::with_env(ENVIRONMENT.clone());
+        for (name, value) in named {
+            context.add_variable_as_val(*name, values::dynamic(value));
+        }
+        let stored = None;
         Variables { context, stored }
     }
 }
@@ -88,8 +107,8 @@ pub struct Expression {
 }
 
 impl Expression {
-    pub fn new(program: &Program) -> Self {
-        let mut rewriter = Rewriter::new(&[SELF, OLD_SELF]);
+    pub fn new(program: &Program, variables: &[&str]) -> Self {
+        let mut rewriter = Rewriter::new(variables);
         let rewritten = rewriter.metered(program.expression().clone());
         Expression {
             rewritten,
@@ -101,7 +120,7 @@ impl Expression {
     pub fn holds(&self, variables: &Variables, old_self: OldSelf) -> Result<bool, Failure> {
         let as_bool = |it: &dyn Val| it.downcast_ref::<CelBool>().map(|it| *it.inner());
         let result = self.evaluate(variables, old_self, as_bool)?;
-        result.ok_or_else(|| Failure::Unsupported("its result is not true or false".to_owned()))
+        result.ok_or(Failure::NotABoolean)
     }
 
     /// `None` if the result is not a string.
@@ -140,16 +159,12 @@ impl Expression {
         // A loop that runs out of steps just ends, so its result says nothing.
         budget::spend(0)?;
         // CEL reports one error of several, and what is not known here might have outweighed it.
-        let unknown = self
-            .unknown
-            .as_ref()
-            .map(|it| format!("{it} is not known offline"));
-        result
-            .map(|it| read(it.as_ref()))
-            .map_err(|error| match unknown.or(beyond_us) {
-                Some(why) => Failure::Unsupported(why),
+        result.map(|it| read(it.as_ref())).map_err(|error| {
+            match self.unknown.clone().or(beyond_us) {
+                Some(what) => Failure::Needs(what),
                 None => failure(error),
-            })
+            }
+        })
     }
 }
 
@@ -162,7 +177,7 @@ fn failure(error: ExecutionError) -> Failure {
             fails("division by zero")
         }
         ExecutionError::Overflow(..) => fails("overflow"),
-        ExecutionError::FunctionError { message, .. } => Failure::Fails(message),
+        ExecutionError::FunctionError { message, .. } => Failure::InFunction(message),
         ExecutionError::NoSuchOverload(cause) => Failure::WrongType(cause.to_string()),
         ExecutionError::UnsupportedBinaryOperator(..)
         | ExecutionError::ValuesNotComparable(..)

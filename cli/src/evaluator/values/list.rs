@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use cel::ExecutionError;
 use cel::common::traits::{self, Adder, Container, Indexer, Iterable, Sizer, Zeroer};
-use cel::common::types::{CelDouble, CelInt, LIST_TYPE, Type};
+use cel::common::types::{CelDouble, CelInt, CelOptional, LIST_TYPE, Type};
 use cel::common::value::{CowVal, StaticVal, Val};
 use serde_json::Value;
 
@@ -50,6 +50,10 @@ impl Scalar {
             (View::Int(it), _) => Scalar::Int(it),
             (View::Text(it), _) => Scalar::Text(it.to_owned()),
             (View::Other, Some(it)) => Scalar::Double(it.inner().to_bits()),
+            // Printing an optional would go through all that it holds, with no step counted.
+            (View::Other, None) if value.downcast_ref::<CelOptional>().is_some() => {
+                Scalar::Container
+            }
             (View::Other, None) => Scalar::Formatted(format!("{value:?}")),
             (View::List(_) | View::Map(_) | View::Opaque(_), _) => Scalar::Container,
         }

@@ -3,7 +3,7 @@
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
 use super::{Outcome, Part, Refusal, fails, opaque};
-use crate::server::transitions::evaluator::values::{Opaque, View, boolean, integer};
+use crate::evaluator::values::{Opaque, View, boolean, integer};
 
 pub const PART: Part = Part {
     names: "cidr containsCIDR containsIP family ip ip.isCanonical isCIDR isGlobalUnicast isIP \

@@ -10,7 +10,7 @@ use cel::common::types::{CelInt, CelMapKey, MAP_TYPE, Type};
 use cel::common::value::{CowVal, StaticVal, Val};
 
 use super::{Boxed, Counted, View, are_equal, budget, spend_on, view, wrong_types};
-use crate::server::transitions::names::unescape;
+use crate::evaluator::names::unescape;
 
 pub type Key = CelMapKey<'static>;
 

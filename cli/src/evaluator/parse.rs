@@ -1,4 +1,4 @@
-//! Parses a CRD's rule, within limits that a hostile one cannot get round.
+//! Parses an expression, within limits that a hostile one cannot get round.
 
 use std::sync::LazyLock;
 

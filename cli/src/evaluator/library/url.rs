@@ -4,10 +4,8 @@
 use std::collections::BTreeMap;
 
 use super::{Outcome, Part, Refusal, fails, opaque};
-use crate::server::transitions::evaluator::budget;
-use crate::server::transitions::evaluator::values::{
-    Boxed, List, Map, Opaque, View, boolean, text,
-};
+use crate::evaluator::budget;
+use crate::evaluator::values::{Boxed, List, Map, Opaque, View, boolean, text};
 
 pub const PART: Part = Part {
     names: "getEscapedPath getHost getHostname getPort getQuery getScheme isURL url",

@@ -1,4 +1,4 @@
-//! Counts the work that one request's rules take.
+//! Counts the work that one request's rules or conditions take.
 //!
 //! The CEL crate calls plain functions and hands them no state, so the count lives in the thread.
 
@@ -15,7 +15,7 @@ thread_local! {
     static STEPS_LEFT: Cell<Option<usize>> = const { Cell::new(None) };
 }
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Debug, PartialEq, thiserror::Error)]
 #[error("evaluating it goes over the limit of {MOST_STEPS} steps for one request")]
 pub struct Exhausted;
 

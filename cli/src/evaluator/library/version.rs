@@ -3,7 +3,7 @@
 use semver::{BuildMetadata, Version};
 
 use super::{Outcome, Part, Refusal, fails, opaque};
-use crate::server::transitions::evaluator::values::{Opaque, View, boolean, integer};
+use crate::evaluator::values::{Opaque, View, boolean, integer};
 
 pub const PART: Part = Part {
     names: "isSemver major minor patch semver",

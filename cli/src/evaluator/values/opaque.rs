@@ -8,7 +8,7 @@ use cel::common::types::{Type, UNKNOWN_TYPE};
 use cel::common::value::{StaticVal, Val};
 
 use super::COMPARED_MALFORMED;
-use crate::server::transitions::evaluator::library::{Cidr, NamedFormat, Quantity, Url};
+use crate::evaluator::library::{Cidr, NamedFormat, Quantity, Url};
 
 pub const IP_TYPE: &str = "net.IP";
 pub const CIDR_TYPE: &str = "net.CIDR";

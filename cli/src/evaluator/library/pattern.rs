@@ -7,8 +7,8 @@ use std::rc::Rc;
 use regex_automata::meta::Regex;
 
 use super::{Outcome, Part, Refusal, unsupported};
-use crate::server::transitions::evaluator::budget::{self, MOST_STEPS};
-use crate::server::transitions::evaluator::values::{List, STEPS_OF_AN_ITEM, View, boolean, text};
+use crate::evaluator::budget::{self, MOST_STEPS};
+use crate::evaluator::values::{List, STEPS_OF_AN_ITEM, View, boolean, text};
 
 /// One Unicode class, of four bytes, takes as long to read as thousands of steps.
 const STEPS_OF_A_CLASS: usize = 20_000;

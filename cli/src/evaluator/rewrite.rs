@@ -19,6 +19,9 @@ const FUNCTIONS_OF_THE_CRATE: &str = "bool bytes charAt contains distinct double
     slice sort split startsWith string strings.quote substring timestamp trim type uint \
     upperAscii value";
 
+/// What stands before the dot in a function's name.
+const NAMESPACES: [&str; 6] = ["format", "ip", "lists", "optional", "sets", "strings"];
+
 const TYPE_NAMES: &str = "bool bytes double int list map null_type optional_type string type uint \
     google.protobuf.Duration google.protobuf.Timestamp net.CIDR net.IP";
 
@@ -85,7 +88,8 @@ impl Rewriter {
         if let Some(expansion) = two_variables::expand(&it) {
             return self.metered(expansion);
         }
-        if let Some(namespace) = it.target.as_ref().and_then(|it| self.global_name(it)) {
+        let namespace = it.target.as_ref().and_then(|it| self.global_name(it));
+        if let Some(namespace) = namespace.filter(|it| NAMESPACES.contains(&it.as_str())) {
             (it.func_name, it.target) = (format!("{namespace}.{}", it.func_name), None);
         }
         let name = it.func_name;

@@ -8,8 +8,8 @@ use cel::common::types::CelOptional;
 use cel::common::value::Val;
 
 use super::{Outcome, Part, Refusal, fails};
-use crate::server::transitions::evaluator::budget;
-use crate::server::transitions::evaluator::values::{
+use crate::evaluator::budget;
+use crate::evaluator::values::{
     Boxed, List, Map, STEPS_OF_AN_ITEM, View, are_equal, boolean, integer, item, refuse_malformed,
     spend_on, view,
 };

@@ -5,7 +5,7 @@ use cel::common::types::CelOptional;
 use field_guard_policy::internal::text::{is_label, is_subdomain};
 
 use super::{Outcome, Part, Refusal, opaque, url};
-use crate::server::transitions::evaluator::values::{Boxed, Format, List, Opaque, View, text};
+use crate::evaluator::values::{Boxed, Format, List, Opaque, View, text};
 
 pub const PART: Part = Part {
     names: "format.byte format.date format.datetime format.dns1035Label format.dns1035LabelPrefix \
