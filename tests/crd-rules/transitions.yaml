@@ -22,7 +22,7 @@
 - type: object
   properties: {a: {type: string}}
   x-kubernetes-validations:
-    - {rule: "oldSelf.?a.orValue('x') == self.?a.orValue('x')", optionalOldSelf: true}
+    - {rule: "(oldSelf.?a.orValue('x') == 'x') == (self.?a.orValue('x') == 'x')", optionalOldSelf: true}
   admits: [{create: {}}, {old: {}, new: {a: x}}]
   refuses: [{create: {a: z}}, {old: {}, new: {a: z}}]
 
@@ -105,6 +105,12 @@
   items: {type: object, properties: {a: {type: string}}}
   admits: [{old: [{a: x}], new: [{a: z}, {a: x}]}]
   refuses: [{old: [{a: x}], new: [{a: z}, {}]}]
+
+- rule: self.join('-').startsWith(oldSelf[0] + '-') && self.max() == 'c'
+  type: array
+  items: {type: string}
+  admits: [{old: [a], new: [a, c, b]}]
+  refuses: [{old: [a], new: [b, c]}, {old: [a], new: [a, b]}]
 
 # The schema gives a value its type.
 - rule: self / oldSelf > 1.0 && type(self) == double

@@ -23,6 +23,7 @@ use serde_json::Value;
 use crate::kinds::structural::Structural;
 use budget::Exhausted;
 use rewrite::Rewriter;
+use values::Twin;
 
 pub const SELF: &str = "self";
 pub const OLD_SELF: &str = "oldSelf";
@@ -80,11 +81,18 @@ impl Variables {
         Variables { context, stored }
     }
 
-    /// Values that have no schema, and take their types from JSON.
+    /// Values that have no schema. Each shares what it has in common with the one before it.
     pub fn dynamic(named: &[(&str, &Value)]) -> Self {
         let mut context = Context::with_env(ENVIRONMENT.clone());
-        for (name, value) in named {
-            context.add_variable_as_val(*name, values::dynamic(value));
+        let mut previous: Option<(&Value, Box<dyn Val>)> = None;
+        for (name, json) in named {
+            let twin = previous.as_ref().map(|(json, value)| Twin {
+                json,
+                value: value.as_ref(),
+            });
+            let value = values::dynamic(json, twin);
+            context.add_variable_as_val(*name, value.clone());
+            previous = Some((json, value));
         }
         let stored = None;
         Variables { context, stored }

@@ -134,6 +134,26 @@ fn a_value_that_is_nested_far_deeper_than_its_expression_fits_the_stack() {
 }
 
 #[test]
+fn a_condition_may_compare_a_large_unchanged_part_many_times() {
+    let comparisons = ["[object.?spec.items] != [oldObject.?spec.items]"; 200].join(" || ");
+    let conditions = json!({"matchConditions": [{"name": "c", "expression": comparisons}]});
+    let policy = installed(json!({"createOnly": "spec.size"}), conditions);
+    let desk = Desk::empty();
+    desk.put("policy.yaml", policy.to_string());
+    let spec = |size: u8, last: u8| {
+        let mut items = vec![json!({"a": 1}); 30_000];
+        items.push(json!({"a": last}));
+        json!({"spec": {"size": size, "items": items}})
+    };
+    desk.change(spec(1, 1), spec(2, 1))
+        .check("")
+        .gives(0, &["see its matchConditions"]);
+    desk.change(spec(1, 1), spec(2, 2))
+        .check("")
+        .gives(1, &["cannot change 1 to 2"]);
+}
+
+#[test]
 fn thousands_of_rules_are_refused() {
     let under = |rules: Vec<String>, size: usize| {
         let item = json!({"type": "string"});

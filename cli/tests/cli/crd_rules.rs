@@ -138,6 +138,18 @@ fn a_refusal_names_the_field_with_both_values_and_says_what_to_do() {
     );
 }
 
+/// The API server evaluates these in a stored CRD, but 1.34 admits no new rule that has them.
+#[test]
+fn the_newer_functions_of_lists_are_evaluated() {
+    for expression in [
+        "[self, oldSelf, self].distinct().sort() == ['a', 'b']",
+        "[[oldSelf], [self]].flatten().reverse().slice(0, 1) == ['b']",
+        "['bb', oldSelf].sortBy(x, size(x)) == ['a', 'bb']",
+    ] {
+        under_rule(&format!("!({expression})")).gives(1, &["the CRD requires"]);
+    }
+}
+
 #[test]
 fn a_rule_that_cannot_be_evaluated_gets_a_note() {
     for (rule, cause) in [

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use cel::common::types::{CelDouble, CelNull, CelUInt};
+use cel::common::types::{CelDouble, CelNull};
 use serde_json::{Number, Value, json};
 
 use super::map::Members;
@@ -53,27 +53,6 @@ pub fn from_json(value: &Value, schema: Option<Structural>) -> Boxed {
         },
         ("", _) => untyped(value),
         _ => malformed("of the type in the schema"),
-    }
-}
-
-/// As a `matchCondition` sees it: all of it, with no schema.
-pub fn dynamic(value: &Value) -> Boxed {
-    match value {
-        Value::Null => Box::new(CelNull),
-        Value::Bool(it) => boolean(*it),
-        Value::Number(it) => match (it.as_i64(), it.as_u64()) {
-            (Some(whole), _) => integer(whole),
-            (None, Some(huge)) => Box::new(CelUInt::from(huge)),
-            (None, None) => Box::new(CelDouble::from(it.as_f64().unwrap_or_default())),
-        },
-        Value::String(it) => text(it),
-        Value::Array(items) => Box::new(List::of(items.iter().map(dynamic).collect())),
-        Value::Object(members) => {
-            let entries = members
-                .iter()
-                .map(|(key, it)| (key.clone().into(), dynamic(it)));
-            Box::new(Map::of(entries.collect()))
-        }
     }
 }
 

@@ -6,11 +6,12 @@ use std::sync::Arc;
 
 use cel::ExecutionError;
 use cel::common::traits::{self, Adder, Container, Indexer, Iterable, Sizer, Zeroer};
-use cel::common::types::{CelDouble, CelInt, CelOptional, LIST_TYPE, Type};
+use cel::common::types::{CelInt, LIST_TYPE, Type};
 use cel::common::value::{CowVal, StaticVal, Val};
 use serde_json::Value;
 
-use super::{Boxed, Counted, View, are_equal, budget, item, own_bytes, spend_on, view};
+use super::index::{Index, Scalar};
+use super::{Boxed, Counted, View, are_equal, budget, item, own_bytes, view};
 
 #[derive(Clone, Debug)]
 pub struct List(Arc<Items>);
@@ -20,81 +21,30 @@ struct Items {
     items: Vec<Boxed>,
     /// `None` where the order counts.
     index: Option<Index>,
-}
-
-#[derive(Clone, Debug)]
-struct Index {
-    /// The fields that identify an item of a list of type map. `None` for a set.
-    keys: Option<Arc<[String]>>,
-    positions: HashMap<Identity, usize>,
-}
-
-type Identity = Vec<Scalar>;
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-enum Scalar {
-    Missing,
-    Bool(bool),
-    Int(i64),
-    Double(u64),
-    Text(String),
-    /// A time, a duration or bytes.
-    Formatted(String),
-    Container,
-}
-
-impl Scalar {
-    fn of(value: &dyn Val) -> Scalar {
-        match (view(value), value.downcast_ref::<CelDouble>()) {
-            (View::Bool(it), _) => Scalar::Bool(it),
-            (View::Int(it), _) => Scalar::Int(it),
-            (View::Text(it), _) => Scalar::Text(it.to_owned()),
-            (View::Other, Some(it)) => Scalar::Double(it.inner().to_bits()),
-            // Printing an optional would go through all that it holds, with no step counted.
-            (View::Other, None) if value.downcast_ref::<CelOptional>().is_some() => {
-                Scalar::Container
-            }
-            (View::Other, None) => Scalar::Formatted(format!("{value:?}")),
-            (View::List(_) | View::Map(_) | View::Opaque(_), _) => Scalar::Container,
-        }
-    }
-
-    fn as_written(value: &Value) -> Option<Scalar> {
-        match value {
-            Value::Bool(it) => Some(Scalar::Bool(*it)),
-            Value::String(it) => Some(Scalar::Text(it.clone())),
-            Value::Number(it) => (it.as_i64().map(Scalar::Int))
-                .or_else(|| Some(Scalar::Double(it.as_f64()?.to_bits()))),
-            _ => None,
-        }
-    }
-}
-
-impl Index {
-    fn identity(&self, item: &dyn Val) -> Identity {
-        // Whoever asks finds out at its next step if this was too much.
-        let counted = |it: &dyn Val| match budget::spend(2).and_then(|()| spend_on(it)) {
-            Ok(()) => Scalar::of(it),
-            Err(_) => Scalar::Missing,
-        };
-        match (&self.keys, view(item)) {
-            (Some(keys), View::Map(map)) => {
-                let field = |key: &String| map.field(key).map_or(Scalar::Missing, counted);
-                let _ = budget::spend(keys.len());
-                keys.iter().map(field).collect()
-            }
-            _ => vec![counted(item)],
-        }
-    }
-
-    fn position(&self, item: &dyn Val) -> Option<usize> {
-        self.positions.get(&self.identity(item)).copied()
-    }
+    /// Whether that is certain. It is not for a list that holds NaN, or a set of times.
+    equals_itself: bool,
 }
 
 impl List {
+    fn with(items: Vec<Boxed>, index: Option<Index>) -> List {
+        List(Arc::new(Items {
+            items,
+            index,
+            equals_itself: false,
+        }))
+    }
+
+    /// For items that came from JSON, and have no schema.
+    pub fn of_json(items: Vec<Boxed>) -> List {
+        List(Arc::new(Items {
+            items,
+            index: None,
+            equals_itself: true,
+        }))
+    }
+
     pub fn of(items: Vec<Boxed>) -> List {
-        List(Arc::new(Items { items, index: None }))
+        List::with(items, None)
     }
 
     /// The API server looks for a typed value among the items as they are `written`. So it finds no
@@ -106,7 +56,7 @@ impl List {
             keys: None,
             positions,
         });
-        List(Arc::new(Items { items, index }))
+        List::with(items, index)
     }
 
     pub fn keyed(items: Vec<Boxed>, keys: Vec<String>) -> List {
@@ -123,11 +73,15 @@ impl List {
                 .insert(index.identity(item.as_ref()), position);
         }
         let index = Some(index);
-        List(Arc::new(Items { items, index }))
+        List::with(items, index)
     }
 
     pub fn len(&self) -> usize {
         self.0.items.len()
+    }
+
+    pub fn item(&self, position: usize) -> Option<&(dyn Val + 'static)> {
+        self.0.items.get(position).map(Box::as_ref)
     }
 
     pub fn items(
@@ -173,7 +127,7 @@ impl List {
                 }
             }
         }
-        Ok(List(Arc::new(Items { items, index })))
+        Ok(List::with(items, index))
     }
 }
 
@@ -196,6 +150,9 @@ impl Val for List {
         else {
             return false;
         };
+        if self.0.equals_itself && Arc::ptr_eq(&self.0, &other.0) {
+            return true;
+        }
         let Some(index) = &self.0.index else {
             return self
                 .items()

@@ -27,6 +27,8 @@ pub struct Members {
     pub null_fields: Vec<Key>,
     /// Whether a rule spells the keys with escapes.
     pub is_object: bool,
+    /// Whether that is certain. It is not for a map that holds NaN, or a set of times.
+    pub equals_itself: bool,
 }
 
 impl From<Members> for Map {
@@ -89,6 +91,9 @@ impl Val for Map {
         else {
             return false;
         };
+        if self.0.equals_itself && Arc::ptr_eq(&self.0, other) {
+            return true;
+        }
         let agrees = |ours: &BTreeMap<Key, Boxed>, theirs: &BTreeMap<Key, Boxed>, if_missing| {
             ours.iter().all(|(key, value)| {
                 budget::spend(1)

@@ -1,7 +1,9 @@
 //! The values that rules work on. Lists and maps are our own: copies of one share its items, and
 //! going through them is counted.
 
+mod dynamic;
 mod formats;
+mod index;
 mod json;
 mod list;
 mod map;
@@ -16,8 +18,9 @@ use cel::common::types::{CelNull, CelOptional, CelString, CelTimestamp, CelType,
 use cel::common::value::Val;
 
 use super::budget::{self, Exhausted};
+pub use dynamic::{Twin, dynamic};
 pub use formats::Format;
-pub use json::{dynamic, from_json};
+pub use json::from_json;
 pub use list::List;
 pub use map::Map;
 pub use opaque::{CIDR_TYPE, IP_TYPE, Opaque};

@@ -72,7 +72,7 @@ impl Transitions {
         if !(is_update || request["operation"] == "CREATE") || !request["object"].is_object() {
             return Ok(Answer::default());
         }
-        if is_update && !custom.schema().is_object() {
+        if is_update && !custom.schema().is_object() && request["object"] != request["oldObject"] {
             return Ok(Answer::unchecked("its CRD has no schema for this version"));
         }
         let stored = Some(&request["oldObject"]).filter(|it| is_update && it.is_object());
