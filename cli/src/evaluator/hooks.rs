@@ -27,6 +27,7 @@ pub fn is_costly(function: &str) -> bool {
     matches!(
         function,
         "distinct"
+            | "format"
             | "indexOf"
             | "join"
             | "lastIndexOf"
@@ -74,6 +75,7 @@ fn pay_for(function: &str, operands: &[View]) -> Result<(), budget::Exhausted> {
     let times = usize::saturating_mul;
     match (function, operands) {
         ("distinct", [List(list)]) => budget::spend(times(list.len(), list.steps_to_read())),
+        ("format", [_, List(list)]) => values::spend_on_printing(*list, 0),
         ("sort", [List(list)]) => budget::spend(times(
             list.steps_to_read(),
             list.len().max(1).ilog2() as usize,

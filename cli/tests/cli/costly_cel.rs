@@ -44,7 +44,7 @@ fn grown(start: &str, step: &str, times: usize) -> String {
 fn nested_comprehensions_are_refused() {
     for opening in ["all(x, ", "all(i, x, "] {
         let opening = format!("lists.range(1000).{opening}").repeat(5);
-        let test = ["true"; 200].join(" && ");
+        let test = ["true"; 200].join(" || ");
         assert_runs_out_of_steps(&format!("{opening}{test}{}", ")".repeat(5)));
     }
 }
@@ -80,6 +80,15 @@ fn going_through_a_list_that_holds_itself_twice_is_refused() {
     change(set, json!(["a"]), json!(["a"]))
         .run(CHECK)
         .gives(1, &[]);
+}
+
+#[test]
+fn printing_a_map_that_holds_itself_twice_is_refused() {
+    let long = format!("{}[0]", grown("'ab'", "x + x", 19));
+    let shared = grown(&long, "{'a': x, 'b': x}", 30);
+    assert_runs_out_of_steps(&format!("'%s'.format({shared}) == ''"));
+    // The crate copies the operands into its error.
+    assert_runs_out_of_steps(&format!("1 - {shared}[0] == 0"));
 }
 
 #[test]

@@ -91,7 +91,7 @@ pub fn index_of(
 
 fn list_of<'a>(items: impl Iterator<Item = &'a (dyn Val + 'static)>) -> Outcome {
     Ok(Box::new(List::of(
-        items.map(|it| item(it)).collect::<Result<_, _>>()?,
+        items.map(item).collect::<Result<_, _>>()?,
     )))
 }
 

@@ -107,10 +107,7 @@ impl List {
 
     /// A set gains only what it lacks. In a list of type map, an item replaces its namesake.
     fn joined(&self, other: &List) -> Result<List, ExecutionError> {
-        let mut items = self
-            .items()
-            .map(|it| item(it))
-            .collect::<Result<Vec<_>, _>>()?;
+        let mut items = self.items().map(item).collect::<Result<Vec<_>, _>>()?;
         let mut index = self.0.index.clone();
         for added in other.items() {
             let copy = item(added)?;

@@ -157,7 +157,11 @@ impl Indexer for Map {
         Self: 'v,
     {
         match (self.find(key)?, view(key)) {
-            (Some(value), _) => Ok(CowVal::Borrowed(value)),
+            (Some(value), _) => {
+                // The crate copies a map's values this way too, with no meter after it.
+                spend_on(value)?;
+                Ok(CowVal::Borrowed(value))
+            }
             (None, View::Text(name)) => Err(ExecutionError::no_such_key(name)),
             (None, View::Int(number)) => Err(ExecutionError::no_such_key(&number.to_string())),
             (None, _) => Err(ExecutionError::no_such_key(key.get_type().name())),

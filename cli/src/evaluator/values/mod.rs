@@ -87,6 +87,21 @@ pub fn spend_on(value: &dyn Val) -> Result<(), Exhausted> {
     budget::spend_on_bytes(own_bytes(value))
 }
 
+/// The crate prints a list or map from the inside out, and copies the text at each level.
+pub fn spend_on_printing(value: &dyn Val, depth: usize) -> Result<(), Exhausted> {
+    const BYTES_OF_A_NUMBER: usize = 16;
+    budget::spend_on_bytes((BYTES_OF_A_NUMBER + own_bytes(value)).saturating_mul(depth))?;
+    let inside = |it: &dyn Val| spend_on_printing(it, depth + 1);
+    match view(value) {
+        View::List(list) => list
+            .items()
+            .try_for_each(|it| spend_on_printing(it, depth + 1)),
+        View::Map(map) => (map.entries().iter())
+            .try_for_each(|(key, it)| inside(key.inner()).and_then(|()| inside(it.as_ref()))),
+        _ => Ok(()),
+    }
+}
+
 /// Fails if the value, or one that was compared to get it, is not what its schema says.
 pub fn refuse_malformed(value: &dyn Val) -> Result<(), ExecutionError> {
     match COMPARED_MALFORMED
@@ -135,7 +150,7 @@ pub fn shared(value: &dyn Val) -> Result<Option<Boxed>, ExecutionError> {
 }
 
 /// A copy that borrows nothing, to go into a new list or map.
-pub fn item(value: &dyn Val) -> Result<Boxed, ExecutionError> {
+pub fn item(value: &(dyn Val + '_)) -> Result<Boxed, ExecutionError> {
     budget::spend(STEPS_OF_AN_ITEM)?;
     spend_on(value)?;
     macro_rules! copy_if_one_of {
