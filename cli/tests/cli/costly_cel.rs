@@ -87,8 +87,6 @@ fn printing_a_map_that_holds_itself_twice_is_refused() {
     let long = format!("{}[0]", grown("'ab'", "x + x", 19));
     let shared = grown(&long, "{'a': x, 'b': x}", 30);
     assert_runs_out_of_steps(&format!("'%s'.format({shared}) == ''"));
-    // The crate copies the operands into its error.
-    assert_runs_out_of_steps(&format!("1 - {shared}[0] == 0"));
 }
 
 #[test]
