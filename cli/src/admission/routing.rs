@@ -3,15 +3,16 @@
 use std::collections::BTreeMap;
 
 use field_guard_policy::internal::NAMESPACE_NAME_LABEL;
+use field_guard_policy::internal::text::printable;
 use kube_core::{Expression, Selector, SelectorExt};
 use kubewarden_policy_sdk::crd::policies::common::FailurePolicy;
 use serde_json::Value;
 
 use crate::kinds::{Catalog, Kind, Plural, builtin};
 use crate::objects::Inventory;
-use crate::policy::Installation;
 use crate::policy::conditions::{Answer, Conditions};
 use crate::policy::webhook::{has_resource, has_scope, lists};
+use crate::policy::{BadRequest, Installation};
 
 pub enum Route {
     /// With the request as the policy gets it.
@@ -20,6 +21,8 @@ pub enum Route {
     NotSent(&'static str),
     /// The API server denies it by itself, with this message.
     Refused(String),
+    /// It takes too much work to tell.
+    Undecided(BadRequest),
 }
 
 /// One request on its way to one policy.
@@ -35,7 +38,7 @@ pub struct Router<'a> {
 
 /// Whether the API server sends a request to no webhook at all.
 pub fn is_exempt(request: &Value) -> bool {
-    request["kind"]["group"] == builtin::EXEMPT_GROUP && false
+    request["kind"]["group"] == builtin::EXEMPT_GROUP
 }
 
 impl<'a> Router<'a> {
@@ -174,6 +177,10 @@ impl<'a> Router<'a> {
                 Answer::Unknown(cause) => self.assumptions.push(format!(
                     "its matchCondition {name} is taken to hold, since {cause}"
                 )),
+                Answer::TooCostly(cause) => {
+                    let what = printable(&format!("{name} of {}", self.installation.name));
+                    return Some(Route::Undecided(BadRequest::CostlyCondition(what, cause)));
+                }
                 Answer::Fails(_)
                     if self.installation.spec.failure_policy == Some(FailurePolicy::Ignore) =>
                 {

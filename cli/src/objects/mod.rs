@@ -8,6 +8,7 @@ use std::fmt;
 use field_guard_policy::internal::text::split_api_version;
 use serde_json::Value;
 
+use crate::error::Result;
 use crate::input::Document;
 use crate::kinds::{Catalog, Kind};
 use crate::stored;
@@ -58,7 +59,7 @@ impl Object {
         catalog.version(&self.identity.group, self.version(), &self.identity.kind)
     }
 
-    pub fn as_stored(&self, catalog: &Catalog, notes: &mut Vec<String>) -> Value {
+    pub fn as_stored(&self, catalog: &Catalog, notes: &mut Vec<String>) -> Result<Value> {
         stored::created(self.to_json(), self.kind_in(catalog), notes)
     }
 }

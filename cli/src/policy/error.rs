@@ -2,6 +2,8 @@
 
 use field_guard_policy::internal::SettingsError;
 
+use crate::evaluator::budget::Exhausted;
+
 #[derive(Debug, thiserror::Error)]
 pub enum BadPolicy {
     #[error("invalid settings: {0}")]
@@ -17,11 +19,15 @@ pub enum BadPolicy {
 }
 
 #[derive(Debug, thiserror::Error)]
-#[error("cannot judge this request: {0}")]
-pub struct BadRequest(String);
+pub enum BadRequest {
+    #[error("cannot judge this request: {0}")]
+    Unreadable(String),
+    #[error("the matchCondition {0} is too costly to check: {1}")]
+    CostlyCondition(String, Exhausted),
+}
 
 impl BadRequest {
     pub fn because(cause: impl std::fmt::Display) -> Self {
-        BadRequest(cause.to_string())
+        BadRequest::Unreadable(cause.to_string())
     }
 }

@@ -23,6 +23,7 @@ const LAYERS: &[&str] = &[
     "filter",
     "needs",
     "policy",
+    "evaluator",
     "kinds",
     "input",
     "annotations",

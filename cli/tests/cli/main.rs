@@ -2,6 +2,7 @@
 
 mod check;
 mod ci_output;
+mod costly_cel;
 mod crd_rules;
 mod examples;
 mod files;

@@ -7,7 +7,7 @@ mod prune;
 
 use serde_json::Value;
 
-pub use defaults::{TooManyDefaults, fill_in_defaults};
+pub use defaults::fill_in_defaults;
 pub use place::{Place, Step, cut_short};
 pub use prune::prune;
 
