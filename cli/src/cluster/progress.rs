@@ -1,0 +1,21 @@
+//! A line on standard error that shows how far a long task has come. It is drawn only on a terminal.
+
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+/// The line is cleared when the bar is dropped.
+pub fn start(task: &'static str, total: Option<usize>) -> ProgressBar {
+    let (bar, template) = match total {
+        Some(total) => (ProgressBar::new(total as u64), "{spinner} {msg}: {pos}/{len}"),
+        None => (ProgressBar::new_spinner(), "{spinner} {msg}: {pos}"),
+    };
+    let bar = bar
+        .with_style(ProgressStyle::with_template(template).expect("the template is valid"))
+        .with_message(task)
+        .with_finish(ProgressFinish::AndClear);
+    if !bar.is_hidden() {
+        bar.enable_steady_tick(Duration::from_millis(120));
+    }
+    bar
+}
