@@ -30,7 +30,8 @@ pub use crate::questions::{AliasGap, Gap, Harm, LabelTest, NAMESPACE_NAME_LABEL,
 pub use crate::questions::{DeadEnd, Lack, Lift, Misfit, Part, Shape, Switch};
 pub use crate::questions::{OpenCount, Pattern, Peers, Sort, Switched, Wanted, WrongSort};
 pub use crate::report::{Effect, Objection, Restored};
-pub use crate::settings::{Crumb, Location, Operation, Rule, Settings, SettingsError, Target};
+pub use crate::settings::{Allow, Crumb, Location, Operation};
+pub use crate::settings::{Rule, Settings, SettingsError, Target};
 pub use crate::verdict::Verdict;
 
 /// Which requests a policy can do without, from [`Settings::interests`].

@@ -43,6 +43,11 @@ pub fn manifest_again(name: &str, documents: &[Value], flags: &[&str]) -> Vec<Va
     files::yaml_documents(&String::from_utf8_lossy(&output.stdout))
 }
 
+/// The settings that `derive` prints.
+pub fn derive(arguments: &[&str]) -> Value {
+    files::yaml(&output_of(command("derive").args(arguments)).expect("derive prints settings"))
+}
+
 /// The findings of `lint`, both faults and advice.
 pub fn lint(documents: &[Value], flags: &[&str]) -> Vec<Value> {
     let output = run("lint", documents, &[&["-o", "json"], flags].concat());

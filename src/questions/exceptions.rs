@@ -25,6 +25,13 @@ impl Settings {
         special.map(|it| it.name.as_str())
     }
 
+    /// The name of the first exception that admits what the rule would otherwise deny or revert.
+    pub fn exception_that_relaxes<'s>(&'s self, rule: &'s Rule) -> Option<&'s str> {
+        let mut exceptions = self.exceptions_of(rule).filter(|_| rule.action.can_deny());
+        let relaxing = exceptions.find(|it| !it.action.can_deny());
+        relaxing.map(|it| it.name.as_str())
+    }
+
     /// Whether anybody at all gets a violation past a rule, on an object that is being deleted.
     pub(super) fn admits_someone_while_terminating(&self, rule: &Rule) -> bool {
         let admits = |it: &Exception| {

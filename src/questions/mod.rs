@@ -23,6 +23,7 @@ mod other_objects;
 mod patterns;
 mod peers;
 mod pruning;
+mod refusing;
 mod respelling;
 mod scaling;
 mod selection;

@@ -10,40 +10,25 @@ use crate::server::builtin::{FILES, KUBERNETES_VERSION};
 
 const KINDS: &str = "    kinds: ";
 
-/// The rules for some kinds, or for all. Also returns those of the kinds that have none.
-pub fn section<'c>(
-    kinds: Option<&[&'c Kind]>,
-    names: &mut Names,
-) -> Result<(Section, Vec<&'c Kind>)> {
-    let (mut section, mut without_rules) = (Section::default(), kinds.unwrap_or_default().to_vec());
+/// The rules for some kinds. Also returns those of the kinds that have none.
+pub fn section<'c>(kinds: &[&'c Kind], names: &mut Names) -> Result<(Section, Vec<&'c Kind>)> {
+    let (mut section, mut without_rules) = (Section::default(), kinds.to_vec());
     for file in FILES {
         let policy = file.policy()?;
         let (_, body) = file.text.split_once("\nrules:\n").unwrap_or_default();
         for (text, rule) in body.trim_end().split("\n\n").zip(policy.settings.rules()) {
-            let selected =
-                kinds.map(|all| Vec::from_iter(all.iter().copied().filter(|it| selects(rule, it))));
-            if selected.as_ref().is_some_and(Vec::is_empty) {
-                continue;
-            }
-            without_rules.retain(|it| !selects(rule, it));
-            names.unused(rule.name());
-            section.rules += 1;
-            section.text.push('\n');
-            for line in text.lines() {
-                section.text += &match selected.as_ref().filter(|_| line.starts_with(KINDS)) {
-                    Some(kinds) => kinds_line(kinds),
-                    None => line.to_owned(),
-                };
-                section.text.push('\n');
+            if let Some(text) = narrowed(text, rule, kinds) {
+                without_rules.retain(|it| !selects(rule, it));
+                names.claim(rule.name());
+                section.rules += 1;
+                section.text += &format!("\n{text}\n");
             }
         }
     }
     if section.rules > 0 {
         let heading =
             format!("What the API server of Kubernetes {KUBERNETES_VERSION} refuses to change.");
-        section
-            .text
-            .insert_str(0, &format!("\n{}", yaml::comment("  ", &heading)));
+        section.text = format!("\n{}{}", yaml::comment("  ", &heading), section.text);
     }
     Ok((section, without_rules))
 }
@@ -52,9 +37,15 @@ fn selects(rule: &Rule, kind: &Kind) -> bool {
     rule.groups().matches(&kind.group) && rule.kinds().matches(&kind.name)
 }
 
-fn kinds_line(kinds: &[&Kind]) -> String {
-    let mut names = Vec::from_iter(kinds.iter().map(|it| it.name.clone()));
-    names.sort();
-    names.dedup();
-    format!("{KINDS}{}", yaml::list(names))
+/// A rule's text, less the kinds that are not wanted. `None` if it is for none that is.
+fn narrowed(text: &str, rule: &Rule, wanted: &[&Kind]) -> Option<String> {
+    let is_wanted = |name: &str| wanted.iter().any(|it| it.name == name && selects(rule, it));
+    let written = rule.kinds().iter().map(ToString::to_string);
+    let kinds = Vec::from_iter(written.filter(|it| is_wanted(it)));
+    let kinds_line = (!kinds.is_empty()).then(|| format!("{KINDS}{}", yaml::list(kinds)))?;
+    let lines = text.lines().map(|line| match line.starts_with(KINDS) {
+        true => &kinds_line,
+        false => line,
+    });
+    Some(Vec::from_iter(lines).join("\n"))
 }

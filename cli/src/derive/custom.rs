@@ -1,44 +1,41 @@
 //! The rules for one custom kind.
 
-use std::fmt::Write;
-
 use super::document::{Names, Section};
-use super::packing::packs;
+use super::packing::{Pack, packs};
 use super::scale::Count;
 use super::{DeriveArgs, checks, descriptions, merging, strict, yaml};
 use crate::kinds::{Kind, builtin};
-use crate::translation::{Node, Refusal, Translation, Translator};
+use crate::translation::{Budget, Node, Refusal, Translation, Translator};
 
 const FURTHER: &str = "These overlap paths above, or could not share their rule. Within a rule, only one \
     entry decides each place.";
 const DESCRIBED: &str =
     "The CRD only describes these as immutable. A description can be wrong, so they warn.";
+const SOME_DESCRIPTIONS: &str =
+    "Not translated: some descriptions, since the CRD is over the limit of the work for one.";
 
 /// What one version of a kind comes to.
 #[derive(PartialEq)]
 struct Derived {
-    rules: Vec<Body>,
+    /// The checks of each rule, as YAML.
+    enforced: Vec<String>,
+    /// The same, for the rules that come from descriptions.
+    described: Vec<String>,
     /// Comment lines, for each of the CRD's rules that the translation lacks in whole or in part.
     omissions: Vec<String>,
 }
 
-/// A rule, less its name and what it selects.
-#[derive(PartialEq)]
-struct Body {
-    is_from_descriptions: bool,
-    text: String,
-}
-
 /// `None` if no version has a transition rule, or a description that is asked for.
-pub fn section<'c>(
-    versions: &[&'c Kind],
+pub fn section(
+    versions: &[&Kind],
     args: &DeriveArgs,
-    translator: &mut Translator<'c>,
+    translator: &mut Translator,
     names: &mut Names,
 ) -> Option<Section> {
+    let budget = Budget::for_a_crd();
     let mut alike: Vec<(Derived, Vec<&str>)> = Vec::new();
     for kind in versions.iter().filter(|it| it.is_served) {
-        let derived = Derived::of(kind, args, translator)?;
+        let derived = Derived::of(kind, args, translator, &budget)?;
         match alike.iter_mut().find(|(it, _)| *it == derived) {
             Some((_, versions)) => versions.push(&kind.version),
             None => alike.push((derived, vec![&kind.version])),
@@ -46,128 +43,135 @@ pub fn section<'c>(
     }
     let mut section = Section::default();
     for (derived, own_versions) in &alike {
-        let own_versions = (alike.len() > 1).then_some(&own_versions[..]);
-        derived.write(versions[0], own_versions, names, &mut section);
+        let scope = Scope {
+            kind: versions[0],
+            versions: (alike.len() > 1).then_some(own_versions),
+        };
+        section.append(derived.as_section(&scope, names));
     }
     (!section.text.is_empty()).then_some(section)
 }
 
 impl Derived {
-    fn of<'c>(
-        kind: &'c Kind,
+    fn of(
+        kind: &Kind,
         args: &DeriveArgs,
-        translator: &mut Translator<'c>,
+        translator: &mut Translator,
+        budget: &Budget,
     ) -> Option<Derived> {
         let (root, count) = (Node(kind.custom_schema()?), Count::of(kind));
-        let mut translations = translator.translate(root.0);
+        let mut translations = translator.translate(root, budget);
         if let Some(count) = &count {
-            translations
-                .iter_mut()
-                .for_each(|it| count.admit_first_scale(it, root));
+            for translation in &mut translations {
+                count.admit_first_scale(translation, root);
+            }
         }
-        let bodies = |refusals: Vec<(Refusal, Option<&str>)>, is_from_descriptions: bool| {
-            let refusals = refusals.into_iter().flat_map(|(refusal, remark)| {
-                let all = match args.strict {
-                    true => strict::closed(refusal),
-                    false => vec![refusal],
-                };
-                all.into_iter().map(move |it| (it, remark))
-            });
-            let entries = merging::entries(refusals, count.as_ref());
-            Vec::from_iter(packs(entries, count.as_ref()).iter().map(|pack| {
-                let scale = count.as_ref().filter(|_| pack.judges_scale).map(scale_line);
-                Body {
-                    is_from_descriptions,
-                    text: checks::write(&pack.entries, root) + &scale.unwrap_or_default(),
-                }
-            }))
-        };
-        let translated = (translations.iter()).flat_map(|it| {
-            it.refusals
-                .iter()
-                .map(|refusal| (refusal.clone(), it.message))
-        });
+        let bodies = |refusals| bodies(refusals, root, count.as_ref(), args.strict);
+        let mut translated = Vec::new();
+        for Translation {
+            refusals, message, ..
+        } in &translations
+        {
+            translated.extend(refusals.iter().map(|it| (it.clone(), *message)));
+        }
         let mut derived = Derived {
-            rules: bodies(translated.collect(), false),
+            enforced: bodies(translated),
+            described: Vec::new(),
             omissions: translations.iter().filter_map(omission).collect(),
         };
         if args.from_descriptions {
-            let (described, is_complete) = descriptions::refusals(root, &translations);
-            derived.rules.extend(bodies(
-                described.into_iter().map(|it| (it, None)).collect(),
-                true,
-            ));
-            let rest = "Not translated: some descriptions, since the schema is over the limit of the work for one.";
-            derived
-                .omissions
-                .extend((!is_complete).then(|| yaml::comment("  ", rest)));
+            let (described, is_complete) = descriptions::refusals(root, &translations, budget);
+            derived.described = bodies(described.into_iter().map(|it| (it, None)).collect());
+            if !is_complete {
+                derived
+                    .omissions
+                    .push(yaml::comment("  ", SOME_DESCRIPTIONS));
+            }
         }
         Some(derived)
     }
 
-    /// `versions` is `None` if all that are served agree.
-    fn write(
-        &self,
-        kind: &Kind,
-        versions: Option<&[&str]>,
-        names: &mut Names,
-        section: &mut Section,
-    ) {
-        if self.rules.is_empty() && self.omissions.is_empty() {
-            return;
+    fn as_section(&self, scope: &Scope<'_>, names: &mut Names) -> Section {
+        let mut rules = Vec::new();
+        for (index, body) in self.enforced.iter().enumerate() {
+            let comment = (index > 0).then(|| yaml::comment("  ", FURTHER));
+            rules.push(comment.unwrap_or_default() + &scope.opening_of_rule("", names) + body);
         }
-        let text = &mut section.text;
-        let scope = versions.map_or(String::new(), |it| {
-            format!(", as {} has it", it.join(" and "))
-        });
-        text.push('\n');
-        *text += &yaml::comment(
-            "  ",
-            &format!("From the CRD {}.{}{scope}.", kind.plural, kind.group),
-        );
-        text.extend(self.omissions.iter().cloned());
-        for (index, rule) in self.rules.iter().enumerate() {
-            if index > 0 {
-                text.push('\n');
-            }
-            if rule.is_from_descriptions || index > 0 {
-                *text += &yaml::comment(
-                    "  ",
-                    if rule.is_from_descriptions {
-                        DESCRIBED
-                    } else {
-                        FURTHER
-                    },
-                );
-            }
-            let parts = [
-                Some(kind.name.as_str()),
-                versions.map(|it| it[0]),
-                rule.is_from_descriptions.then_some("described"),
-            ];
-            let name = names.unused(
-                &Vec::from_iter(parts.into_iter().flatten())
-                    .join("-")
-                    .to_lowercase(),
-            );
-            let _ = writeln!(text, "  - name: {}", yaml::text(&name));
-            let _ = writeln!(text, "    apiGroups: [{}]", yaml::text(&kind.group));
-            if let Some(versions) = versions {
-                let _ = writeln!(
-                    text,
-                    "    apiVersions: {}",
-                    yaml::list(versions.iter().map(|it| yaml::text(it)))
-                );
-            }
-            let _ = writeln!(text, "    kinds: [{}]", yaml::text(&kind.name));
-            *text += &rule.text;
-            if rule.is_from_descriptions {
-                *text += "    action: warn\n";
-            }
+        for body in &self.described {
+            let opening = scope.opening_of_rule("-described", names);
+            rules.push(yaml::comment("  ", DESCRIBED) + &opening + body + "    action: warn\n");
         }
-        section.rules += self.rules.len();
-        section.omissions += self.omissions.len();
+        if rules.is_empty() && self.omissions.is_empty() {
+            return Section::default();
+        }
+        Section {
+            text: format!(
+                "\n{}{}{}",
+                scope.heading(),
+                self.omissions.concat(),
+                rules.join("\n")
+            ),
+            rules: rules.len(),
+            omissions: self.omissions.len(),
+        }
     }
+}
+
+/// What some rules are for.
+struct Scope<'k> {
+    kind: &'k Kind,
+    /// `None` if all that are served agree.
+    versions: Option<&'k [&'k str]>,
+}
+
+impl Scope<'_> {
+    fn heading(&self) -> String {
+        let Kind { plural, group, .. } = self.kind;
+        let versions = self.versions.map(|it| format!(", in {}", it.join(" and ")));
+        let versions = versions.unwrap_or_default();
+        yaml::comment("  ", &format!("From the CRD {plural}.{group}{versions}."))
+    }
+
+    /// Its name, and what it selects.
+    fn opening_of_rule(&self, suffix: &str, names: &mut Names) -> String {
+        let Kind { name, group, .. } = self.kind;
+        let version = self.versions.map(|it| format!("-{}", it[0]));
+        let wanted = format!("{name}{}{suffix}", version.unwrap_or_default());
+        let mut text = format!(
+            "  - name: {}\n",
+            yaml::text(&names.claim(&wanted.to_lowercase()))
+        );
+        text += &format!("    apiGroups: [{}]\n", yaml::text(group));
+        if let Some(versions) = self.versions {
+            let versions = yaml::list(versions.iter().map(|it| yaml::text(it)));
+            text += &format!("    apiVersions: {versions}\n");
+        }
+        text + &format!("    kinds: [{}]\n", yaml::text(name))
+    }
+}
+
+/// The checks of as few rules as make all the refusals. Each refusal comes with the CRD's message.
+fn bodies(
+    refusals: Vec<(Refusal, Option<&str>)>,
+    root: Node<'_>,
+    count: Option<&Count<'_>>,
+    is_strict: bool,
+) -> Vec<String> {
+    let refusals = refusals.into_iter().flat_map(|(refusal, message)| {
+        let all = match is_strict {
+            true => strict::closed(refusal, root),
+            false => vec![refusal],
+        };
+        all.into_iter().map(move |it| (it, message))
+    });
+    let body = |pack: &Pack| {
+        let scale = count.filter(|_| pack.judges_scale).map(scale_line);
+        checks::write(&pack.entries, root) + &scale.unwrap_or_default()
+    };
+    packs(merging::entries(refusals, count), count)
+        .iter()
+        .map(body)
+        .collect()
 }
 
 fn scale_line(count: &Count<'_>) -> String {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::translation::{
-    Budget, Case, Change, Fact, MOST_STEPS_FOR_A_SCHEMA, Node, Place, Refusal, Refusals, Step,
+    Budget, Case, Change, Fact, Node, Place, Refusal, Refusals, STEPS_FOR_A_REFUSAL, Step,
     Translation,
 };
 
@@ -67,14 +67,18 @@ const ONCE: [&str; 5] = [
 ];
 
 /// The refusals that would freeze each such field. The second value says whether that is all of them.
-pub fn refusals(root: Node<'_>, translations: &[Translation<'_>]) -> (Vec<Refusal>, bool) {
+pub fn refusals(
+    root: Node<'_>,
+    translations: &[Translation<'_>],
+    budget: &Budget,
+) -> (Vec<Refusal>, bool) {
     let all = translations.iter().flat_map(|it| &it.refusals);
     let guarded = all
         .filter(|it| it.change == Change::Modified)
         .map(|it| it.place.steps());
     let guarded = BTreeSet::from_iter(guarded);
     let with_a_rule = BTreeSet::from_iter(translations.iter().map(|it| it.place.steps()));
-    let (mut refusals, budget) = (Vec::new(), Budget::of(MOST_STEPS_FOR_A_SCHEMA));
+    let mut refusals = Vec::new();
     root.walk(&mut Vec::new(), &mut |way, node| {
         let is_the_servers = matches!(way, [Step::Field(name)]
             if ["apiVersion", "kind", "metadata", "status"].contains(&&**name));
@@ -83,9 +87,9 @@ pub fn refusals(root: Node<'_>, translations: &[Translation<'_>]) -> (Vec<Refusa
         }
         let is_described = !with_a_rule.contains(way)
             && matches!(way.last(), Some(Step::Field(name)) if says_immutable(name, node.description()));
-        if is_described && budget.affords(1_000) {
+        if is_described && budget.affords(STEPS_FOR_A_REFUSAL) {
             let differs = Case::of([Fact::Differs(Place::of(way)).holds()]);
-            refusals.extend(Refusals::of(&differs, root, &budget).all);
+            refusals.extend(Refusals::of(&differs, root, budget).all);
         }
         !is_described
     });

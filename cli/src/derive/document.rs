@@ -44,8 +44,8 @@ impl Section {
 pub struct Names(BTreeMap<String, usize>);
 
 impl Names {
-    /// The name itself, or else the name with a number.
-    pub fn unused(&mut self, name: &str) -> String {
+    /// Takes the name itself, or else the name with a number.
+    pub fn claim(&mut self, name: &str) -> String {
         let mut candidate = name.to_owned();
         while self.0.contains_key(&candidate) {
             let number = self.0.entry(name.to_owned()).or_default();

@@ -27,102 +27,136 @@ use crate::output::{Output, counted};
 use crate::translation::Translator;
 pub use args::DeriveArgs;
 use document::{Names, Section};
-use selection::full_name;
+use selection::{Selection, full_name};
 
 const MOST_KINDS_LISTED: usize = 10;
 
 /// Whether what is printed is valid settings.
 pub fn run(args: &DeriveArgs, output: &mut Output) -> Result<bool> {
     let catalog = Catalog::load(&args.crds.paths)?;
-    let kinds = selection::kinds(&args.kinds, &catalog)?;
-    let (built_in, custom): (Vec<_>, Vec<_>) = kinds.iter().partition(|it| it[0].is_built_in());
-    let built_in = Vec::from_iter(built_in.iter().map(|it| it[0]));
-    let wants_all_built_in = args.kinds.is_empty() && args.crds.paths.is_empty();
-
-    let mut names = Names::default();
-    let (mut all, mut without_rules) =
-        builtin::section((!wants_all_built_in).then_some(&built_in), &mut names)?;
-    if (args.strict || args.from_descriptions) && (wants_all_built_in || !built_in.is_empty()) {
-        output.note("--strict and --from-descriptions are for CRDs; Kubernetes' own rules are printed as they are".into());
-    }
-    let mut translator = Translator::default();
-    for versions in custom {
-        match custom::section(versions, args, &mut translator, &mut names) {
-            Some(section) => all.append(reviewed(section, versions[0], &catalog, output)),
-            None => without_rules.push(versions[0]),
-        }
-    }
-
-    note_kinds_without_rules(&without_rules, args, output);
-    if all.omissions > 0 {
-        let rules = counted(all.omissions, "rule");
-        output.note(format!(
-            "{rules} of the CRDs could not be translated, or only in part; comments list each"
-        ));
-    }
-    output.verbatim(&all.as_document());
-    let flaw = match all.rules {
-        0 => Some("there is no rule to print, so the output is not settings".to_owned()),
-        _ => all.as_policy().err().map(|error| {
-            format!("{error}. Name fewer kinds in each run, and install each output as a policy of its own")
-        }),
+    let selection = Selection::of(args, &catalog)?;
+    let mut derivation = Derivation {
+        args,
+        output,
+        translator: Translator::default(),
+        names: Names::default(),
+        settings: Section::default(),
     };
-    let is_valid = flaw.is_none();
-    flaw.into_iter().for_each(|it| output.note(it));
-    Ok(is_valid)
+    derivation.add_built_in_kinds(&selection, &catalog)?;
+    // With a catalog for each kind, one schema at a time is in memory, and lint searches only that.
+    let custom = catalog.into_custom_kinds();
+    derivation.add_custom_kinds(custom.filter(|own| own.all().any(|it| selection.has(it))));
+    Ok(derivation.print())
 }
 
-/// One odd CRD must not spoil the settings for the others, and a way round its rules must be known.
-fn reviewed(section: Section, kind: &Kind, catalog: &Catalog, output: &mut Output) -> Section {
-    if section.rules == 0 {
-        return section;
-    }
-    match section.as_policy() {
-        Ok(policy) => {
-            for finding in lint::review(&[policy], catalog)
-                .iter()
-                .filter(|it| it.is_fault())
-            {
-                let problem = &finding.problem;
-                output.note(format!(
-                    "lint will report {} for {}: {problem}",
-                    problem.code(),
-                    full_name(kind)
-                ));
-            }
-            section
-        }
-        Err(error) => {
-            let why = format!(
-                "Not translated: all of {}, which gives no valid settings ({error}).",
-                full_name(kind)
-            );
-            Section {
-                text: format!("\n{}", yaml::comment("  ", &why)),
-                rules: 0,
-                omissions: section.omissions.max(1),
-            }
-        }
-    }
+struct Derivation<'a> {
+    args: &'a DeriveArgs,
+    output: &'a mut Output,
+    translator: Translator,
+    names: Names,
+    settings: Section,
 }
 
-fn note_kinds_without_rules(kinds: &[&Kind], args: &DeriveArgs, output: &mut Output) {
-    let shown = if args.kinds.is_empty() {
-        MOST_KINDS_LISTED
-    } else {
-        kinds.len()
-    };
-    let mut listed = Vec::from_iter(kinds.iter().take(shown).map(|it| full_name(it))).join(", ");
-    if kinds.len() > shown {
-        listed += &format!(" and {} more", kinds.len() - shown);
+impl Derivation<'_> {
+    fn add_built_in_kinds(&mut self, selection: &Selection, catalog: &Catalog) -> Result<()> {
+        let versions = catalog.versions_by_kind(|it| it.is_built_in() && selection.has(it));
+        let kinds = Vec::from_iter(versions.iter().map(|it| it[0]));
+        if kinds.is_empty() {
+            return Ok(());
+        }
+        if self.args.strict || self.args.from_descriptions {
+            let note = "--strict and --from-descriptions are for CRDs; Kubernetes' own rules are printed as they are";
+            self.output.note(note.into());
+        }
+        let (section, without_rules) = builtin::section(&kinds, &mut self.names)?;
+        self.settings.append(section);
+        if !self.args.kinds.is_empty() {
+            let names = Vec::from_iter(without_rules.into_iter().map(full_name));
+            self.note_kinds_without_rules(&names, "");
+        }
+        Ok(())
     }
-    let hint = match !args.from_descriptions && kinds.iter().any(|it| !it.is_built_in()) {
-        true => "; --from-descriptions may find fields that are only described as immutable",
-        false => "",
-    };
-    if !kinds.is_empty() {
-        output.note(format!(
+
+    /// Each catalog has the versions of one kind.
+    fn add_custom_kinds(&mut self, catalogs: impl Iterator<Item = Catalog>) {
+        let mut without_rules = Vec::new();
+        for catalog in catalogs {
+            for versions in catalog.versions_by_kind(|_| true) {
+                match custom::section(&versions, self.args, &mut self.translator, &mut self.names) {
+                    Some(section) => self.add_if_valid(section, versions[0], &catalog),
+                    None => without_rules.push(full_name(versions[0])),
+                }
+            }
+        }
+        let hint = match self.args.from_descriptions {
+            true => "",
+            false => "; --from-descriptions may find fields that are only described as immutable",
+        };
+        self.note_kinds_without_rules(&without_rules, hint);
+    }
+
+    /// One odd CRD must not spoil the settings for the others, and a way round its rules must be known.
+    fn add_if_valid(&mut self, section: Section, kind: &Kind, catalog: &Catalog) {
+        let kind = full_name(kind);
+        match (section.rules > 0).then(|| section.as_policy()) {
+            None => {}
+            Some(Ok(policy)) => {
+                let findings = lint::review(&[policy], catalog);
+                for finding in findings.iter().filter(|it| it.is_fault()) {
+                    let (code, problem) = (finding.problem.code(), &finding.problem);
+                    (self.output).note(format!("lint will report {code} for {kind}: {problem}"));
+                }
+            }
+            Some(Err(error)) => {
+                let why = format!(
+                    "Not translated: all of {kind}, which gives no valid settings ({error})."
+                );
+                return self.settings.append(Section {
+                    text: format!("\n{}", yaml::comment("  ", &why)),
+                    rules: 0,
+                    omissions: section.omissions.max(1),
+                });
+            }
+        }
+        self.settings.append(section);
+    }
+
+    fn note_kinds_without_rules(&mut self, kinds: &[String], hint: &str) {
+        let listed = match kinds.split_at_checked(MOST_KINDS_LISTED) {
+            _ if kinds.is_empty() => return,
+            Some((first, rest)) if self.args.kinds.is_empty() && !rest.is_empty() => {
+                format!("{} and {} more", first.join(", "), rest.len())
+            }
+            _ => kinds.join(", "),
+        };
+        (self.output).note(format!(
             "nothing to derive for {listed}: no rule limits an update{hint}"
         ));
+    }
+
+    /// Whether it is valid settings.
+    fn print(self) -> bool {
+        let Derivation {
+            settings, output, ..
+        } = self;
+        if settings.omissions > 0 {
+            let rules = counted(settings.omissions, "rule");
+            output.note(format!(
+                "{rules} of the CRDs could not be translated, or only in part; comments list each"
+            ));
+        }
+        output.verbatim(&settings.as_document());
+        if settings.rules == 0 {
+            output.note("there is no rule to print, so the output is not settings".into());
+            return false;
+        }
+        // Each kind's rules are valid by themselves, so only their number can be at fault.
+        let Err(error) = settings.as_policy() else {
+            return true;
+        };
+        output.note(format!(
+            "{error}. Name fewer kinds in each run, and install each output as a policy of its own"
+        ));
+        false
     }
 }

@@ -1,23 +1,45 @@
 //! Finds the kinds that the command line names.
 
+use std::collections::BTreeSet;
+
 use field_guard_policy::internal::text::{nearest, quoted};
 
+use super::DeriveArgs;
 use crate::error::{Cause, Origin, Result};
 use crate::kinds::{Catalog, Kind};
 
 /// Stands for the core group, whose own name is empty.
 const CORE: &str = "core";
 
-/// The versions of each kind that is named, in the catalog's order. With no name, all custom kinds.
-pub fn kinds<'c>(names: &[String], catalog: &'c Catalog) -> Result<Vec<Vec<&'c Kind>>> {
-    let mut all = catalog.versions_by_kind(|it| !names.is_empty() || !it.is_built_in());
-    if !names.is_empty() {
-        let kinds = Vec::from_iter(all.iter().map(|versions| versions[0]));
-        let named = names.iter().map(|name| find(name, &kinds));
-        let named = named.collect::<Result<Vec<_>>>()?;
-        all.retain(|versions| named.iter().any(|it| std::ptr::eq(*it, versions[0])));
+/// The kinds whose rules are to be printed.
+pub enum Selection {
+    AllBuiltIn,
+    AllCustom,
+    /// By their full names.
+    Named(BTreeSet<String>),
+}
+
+impl Selection {
+    pub fn of(args: &DeriveArgs, catalog: &Catalog) -> Result<Selection> {
+        if args.kinds.is_empty() {
+            return Ok(match args.crds.paths.is_empty() {
+                true => Selection::AllBuiltIn,
+                false => Selection::AllCustom,
+            });
+        }
+        let versions = catalog.versions_by_kind(|_| true);
+        let kinds = Vec::from_iter(versions.iter().map(|it| it[0]));
+        let named = args.kinds.iter().map(|it| find(it, &kinds).map(full_name));
+        named.collect::<Result<_>>().map(Selection::Named)
     }
-    Ok(all)
+
+    pub fn has(&self, kind: &Kind) -> bool {
+        match self {
+            Selection::AllBuiltIn => kind.is_built_in(),
+            Selection::AllCustom => !kind.is_built_in(),
+            Selection::Named(names) => names.contains(&full_name(kind)),
+        }
+    }
 }
 
 pub fn full_name(kind: &Kind) -> String {

@@ -127,6 +127,16 @@ impl Catalog {
         }
     }
 
+    /// A catalog for each custom kind, in the order of their groups and names.
+    pub fn into_custom_kinds(self) -> impl Iterator<Item = Catalog> {
+        let mut catalogs: BTreeMap<_, Catalog> = BTreeMap::new();
+        for kind in self.kinds.into_iter().filter(|it| !it.is_built_in()) {
+            let name = (kind.group.clone(), kind.name.clone());
+            catalogs.entry(name).or_default().add(vec![kind]);
+        }
+        catalogs.into_values()
+    }
+
     pub fn all(&self) -> impl Iterator<Item = &Kind> {
         self.kinds.iter()
     }

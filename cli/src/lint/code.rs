@@ -93,6 +93,7 @@ codes! {
     ServiceAccountAlias = "service-account-alias", Fault;
     ServiceTypeDefaults = "service-type-defaults", Fault;
     ClientSideOwner = "client-side-owner", Advice;
+    CrdRefuses = "crd-refuses", Advice;
 
     OpenVersion = "open-version", Fault;
     PrunedField = "pruned-field", Fault;

@@ -4,6 +4,7 @@
 //! and report it from the file for its topic.
 
 mod code;
+mod crd_rules;
 mod deletion;
 mod finding;
 mod generated;
@@ -28,6 +29,7 @@ use crate::error::{Origin, Result};
 use crate::kinds::Catalog;
 use crate::output::Output;
 use crate::policy::{self, Installation, Policy};
+use crd_rules::CrdRules;
 pub use finding::Finding;
 use finding::RuleName;
 pub use ignore::{BadIgnore, Ignore};
@@ -52,7 +54,7 @@ pub fn run(args: &LintArgs, output: &mut Output) -> Result<bool> {
 }
 
 fn findings_of_each(policies: &[Policy], catalog: &Catalog) -> Vec<Finding> {
-    let mut findings = Vec::new();
+    let (mut findings, mut crd_rules) = (Vec::new(), CrdRules::default());
     for (policy_index, policy) in policies.iter().enumerate() {
         let peers = &peers_of(policy, policies);
         for (index, rule) in policy.settings.rules().iter().enumerate() {
@@ -71,6 +73,7 @@ fn findings_of_each(policies: &[Policy], catalog: &Catalog) -> Vec<Finding> {
             other_objects::review(review);
             deletion::review(review);
             server::review(review);
+            crd_rules::review(review, &mut crd_rules);
             versions::review(review);
             installation::review(review, policies);
         }

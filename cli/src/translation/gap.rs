@@ -6,7 +6,7 @@ use std::rc::Rc;
 pub enum Gap {
     #[error("{0}")]
     Unparsed(Rc<str>),
-    #[error("it is over the limit of the work that is spent on a rule, or on one schema's rules")]
+    #[error("it is over the limit of the work that is spent on a rule, or on one CRD")]
     TooComplex,
     #[error("the settings have nothing like its {0}")]
     Function(Rc<str>),

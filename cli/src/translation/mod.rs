@@ -31,9 +31,9 @@ pub use refusal::{Change, Direction, Refusal, Refusals};
 
 /// The costliest real rules take a few percent of these.
 const MOST_STEPS_FOR_A_RULE: usize = 1_000_000;
-pub const MOST_STEPS_FOR_A_SCHEMA: usize = 5_000_000;
+const MOST_STEPS_FOR_A_CRD: usize = 5_000_000;
 /// What it costs to make an entry of a refusal, and to find it a rule.
-const STEPS_FOR_A_REFUSAL: usize = 1_000;
+pub const STEPS_FOR_A_REFUSAL: usize = 1_000;
 const STEPS_FOR_PARSING_A_BYTE: usize = 5;
 
 /// One transition rule of a CRD, and what it comes to.
@@ -48,27 +48,33 @@ pub struct Translation<'s> {
 
 /// Keeps each rule's syntax tree, since most rules are one of a few texts.
 #[derive(Default)]
-pub struct Translator<'s> {
+pub struct Translator {
     /// `None` if it does not read `oldSelf`.
-    parsed: HashMap<&'s str, Result<Option<Program>, Gap>>,
+    parsed: HashMap<String, Result<Option<Program>, Gap>>,
 }
 
-impl<'s> Translator<'s> {
+impl Budget {
+    /// All versions of a CRD share it, so that having many buys no more work.
+    pub fn for_a_crd() -> Budget {
+        Budget::of(MOST_STEPS_FOR_A_CRD)
+    }
+}
+
+impl Translator {
     /// The transition rules in one version's `openAPIV3Schema`.
-    pub fn translate(&mut self, schema: &'s Value) -> Vec<Translation<'s>> {
-        let (root, budget) = (Node(schema), Budget::of(MOST_STEPS_FOR_A_SCHEMA));
+    pub fn translate<'s>(&mut self, root: Node<'s>, budget: &Budget) -> Vec<Translation<'s>> {
         let mut translations = Vec::new();
         root.walk(&mut Vec::new(), &mut |way, node| {
             let validations = node.0["x-kubernetes-validations"].as_array();
             for validation in validations.into_iter().flatten() {
-                translations.extend(self.translation(validation, way, root, &budget));
+                translations.extend(self.translation(validation, way, root, budget));
             }
             true
         });
         translations
     }
 
-    fn translation(
+    fn translation<'s>(
         &mut self,
         validation: &'s Value,
         way: &[Step],
@@ -89,7 +95,11 @@ impl<'s> Translator<'s> {
             translation.gap = Some(Gap::TooComplex);
             return Some(translation);
         }
-        match self.parsed.entry(rule).or_insert_with(|| parsed(rule)) {
+        match self
+            .parsed
+            .entry(rule.to_owned())
+            .or_insert_with(|| parsed(rule))
+        {
             Ok(None) => return None,
             Err(gap) => translation.gap = Some(gap.clone()),
             Ok(_) if !way.iter().all(Step::has_identity) => translation.gap = Some(Gap::Unpaired),

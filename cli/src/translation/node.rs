@@ -104,6 +104,18 @@ impl<'s> Node<'s> {
         self.has_default_for(name) || (!is_nullable && required.any(|it| it == name))
     }
 
+    /// Whether every valid object has all the fields on the way to a place.
+    pub fn surely_has(self, place: &Place) -> bool {
+        let end = place
+            .steps()
+            .iter()
+            .try_fold(self, |node, step| match step {
+                Step::Field(name) if node.always_has(name) => node.child(step),
+                _ => None,
+            });
+        end.is_some()
+    }
+
     pub fn child(self, step: &Step) -> Option<Node<'s>> {
         let child = match step {
             Step::Field(name) if !self.is_map() => &self.0["properties"][&**name],

@@ -69,6 +69,10 @@ impl Place {
         self.0.len() > other.0.len() && self.is_within(other)
     }
 
+    pub fn overlaps(&self, other: &Place) -> bool {
+        self.is_within(other) || other.is_within(self)
+    }
+
     /// Whether the two could select one value, or would pair one list in two ways.
     pub fn interferes_with(&self, other: &Place) -> bool {
         let mut pairs = self.0.iter().zip(other.steps());

@@ -2,6 +2,7 @@
 
 mod check;
 mod crd_rules;
+mod derive;
 mod examples;
 mod files;
 mod installation;

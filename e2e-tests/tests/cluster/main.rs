@@ -4,6 +4,7 @@
 //! that have the text in their name.
 
 mod crd_rules;
+mod derived;
 mod everyday;
 mod filter;
 mod flags;

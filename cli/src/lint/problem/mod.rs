@@ -1,6 +1,7 @@
 //! What `lint` can find: an enum for each topic, with each problem's words, code and fix.
 
 mod condition;
+mod crd;
 mod deletion;
 mod installation;
 mod name;
@@ -17,6 +18,7 @@ use field_guard_policy::internal::text::quoted;
 
 use super::code::Code;
 pub use condition::ConditionProblem;
+pub use crd::CrdProblem;
 pub use deletion::DeletionProblem;
 pub use installation::{InstallationProblem, Unsent};
 pub use name::{KindHint, NameHint, NameProblem};

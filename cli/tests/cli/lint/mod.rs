@@ -1,6 +1,7 @@
 //! `field-guard lint`.
 
 mod conditions;
+mod crd_rules;
 mod deletion;
 mod entries;
 mod generated;

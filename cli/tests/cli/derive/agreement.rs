@@ -1,0 +1,164 @@
+//! Derived settings against the evaluator that runs a CRD's rules as they are written.
+
+use field_guard_testkit::crd_cases::sample;
+use serde_json::{Value, json};
+
+use super::updates::Dice;
+use super::{Derived, crd, shapes};
+
+/// How often the evaluator admitted and refused, among updates that were judged as they should be.
+#[derive(Default)]
+struct Tally {
+    admitted: usize,
+    refused: usize,
+    is_exact: bool,
+}
+
+/// Settings may admit what the CRD refuses only if a comment says that something is missing.
+fn compare(crd: &Value, updates: usize, dice: &mut Dice) -> Tally {
+    let derived = Derived::from(crd, "");
+    let settings = &derived.run.stdout;
+    assert!(
+        derived.run.code < 2 && !settings.contains("no valid settings"),
+        "{crd}\n{:?}",
+        derived.run
+    );
+    let schema = &crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"];
+    let (mut old, mut new) = (Vec::new(), Vec::new());
+    for index in 0..updates {
+        let mut object = dice.value(schema);
+        let named = |object: &Value| {
+            let mut named = sample(&format!("s{index:04}"), object["spec"].clone());
+            named["status"] = object.get("status").cloned().unwrap_or(json!({}));
+            named
+        };
+        old.push(named(&object));
+        for _ in 0..=dice.below(3) {
+            object["spec"] = dice.edited(&object["spec"], &schema["properties"]["spec"]);
+        }
+        new.push(named(&object));
+    }
+    let desk = &derived.desk;
+    desk.put("old.json", json!(old).to_string())
+        .put("new.json", json!(new).to_string());
+    let results = |policy: &str| {
+        let arguments =
+            format!("check {policy} --old old.json --new new.json --crd crd.json -o json");
+        desk.run(&arguments).json()["results"].take()
+    };
+    let theirs = results("");
+    let ours = (derived.run.code == 0).then(|| results("policy.yaml"));
+
+    let is_exact =
+        !settings.contains("# Not translated") && !settings.contains("# Translated in part");
+    let mut tally = Tally {
+        is_exact,
+        ..Tally::default()
+    };
+    for index in 0..updates {
+        let is_admitted = theirs[index]["allowed"].as_bool().unwrap();
+        let we_admit = ours.as_ref().is_none_or(|it| it[index]["allowed"] == true);
+        assert!(
+            we_admit == is_admitted || (we_admit && !is_exact),
+            "the CRD admits: {is_admitted}\n{schema}\n{settings}\nold: {}\nnew: {}\n{}",
+            old[index],
+            new[index],
+            theirs[index],
+        );
+        tally.admitted += usize::from(is_admitted);
+        tally.refused += usize::from(!is_admitted);
+    }
+    tally
+}
+
+#[test]
+fn every_shape_is_judged_exactly_as_its_crd_judges_it() {
+    let dice = &mut Dice::seeded();
+    for shape in shapes() {
+        let tally = compare(&crd(&shape), 200, dice);
+        assert!(
+            tally.is_exact && tally.admitted > 0 && tally.refused > 0,
+            "{}",
+            shape["name"]
+        );
+    }
+}
+
+/// `$` stands for `self` or `oldSelf`.
+const TESTS: [&str; 24] = [
+    "has($.text)",
+    "has($.count)",
+    "has($.tags)",
+    "has($.inner)",
+    "$.text == 'x'",
+    "$.text in ['', 'y']",
+    "$.?flag.orValue(false)",
+    "$.count > 0",
+    "$.?inner.size.hasValue()",
+    "size($.tags) == 0",
+    "'x' in $.tags",
+    "self.text == oldSelf.text",
+    "self.?text == oldSelf.?text",
+    "self.?count.orValue(1) >= oldSelf.?count.orValue(1)",
+    "self.count <= oldSelf.count",
+    "self.flag == oldSelf.flag",
+    "self.inner == oldSelf.inner",
+    "self.?inner.size == oldSelf.?inner.size",
+    "self.count == oldSelf.inner.size",
+    "has(self.inner) == has(oldSelf.inner)",
+    "self.tags == oldSelf.tags",
+    "oldSelf.tags.all(t, t in self.tags)",
+    "oldSelf.disks.all(d, self.disks.exists(e, e.name == d.name))",
+    "oldSelf.disks.all(d, self.disks.all(e, e.name != d.name || e.?size == d.?size))",
+];
+
+fn random_test(depth: usize, dice: &mut Dice) -> String {
+    if depth == 0 || dice.below(4) == 0 {
+        let test = dice
+            .pick(&TESTS)
+            .replace('$', dice.pick(&["self", "oldSelf"]));
+        return format!("{}({test})", dice.pick(&["", "", "!"]));
+    }
+    let [a, b, c] = [(); 3].map(|()| random_test(depth - 1, dice));
+    match dice.below(6) {
+        0 => format!("({a} ? {b} : {c})"),
+        1 | 2 => format!("({a} && {b})"),
+        _ => format!("({a} || {b})"),
+    }
+}
+
+/// Two rules for `spec`, and some on its fields, so that their entries overlap.
+fn random_crd(dice: &mut Dice) -> Value {
+    let disk = json!({"required": ["name"], "properties": {"name": "string", "size": "integer"}});
+    let mut fields = json!({
+        "text": {"type": "string"},
+        "count": {"type": "integer"},
+        "flag": {"type": "boolean"},
+        "inner": {"properties": {"size": "integer", "text": "string"}},
+        "tags": {"type": "array", "items": "string", "x-kubernetes-list-type": dice.pick(&["set", "atomic"])},
+        "disks": {"type": "array", "items": disk, "x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["name"]},
+    });
+    let mut required = Vec::new();
+    for (name, field) in fields.as_object_mut().unwrap() {
+        if dice.below(6) == 0 {
+            field["rule"] = "self == oldSelf".into();
+        }
+        required.extend((dice.below(3) == 0).then(|| name.clone()));
+    }
+    let rule = |dice: &mut Dice| json!({"rule": format!("{}{}", dice.pick(&["", "", "self == oldSelf || "]), random_test(2, dice))});
+    let rules = Vec::from_iter((0..=dice.below(2)).map(|_| rule(dice)));
+    crd(
+        &json!({"spec": {"properties": fields, "required": required, "x-kubernetes-validations": rules}}),
+    )
+}
+
+#[test]
+fn random_rules_never_give_a_false_denial_or_a_silent_gap() {
+    let dice = &mut Dice::seeded();
+    let crds = field_guard_testkit::generate::seeded(60).cases;
+    let tallies = Vec::from_iter((0..crds).map(|_| compare(&random_crd(dice), 100, dice)));
+    let is_telling = |it: &&Tally| it.is_exact && it.admitted > 0 && it.refused > 0;
+    let telling = tallies.iter().filter(is_telling).count();
+    println!("{telling} of {crds} CRDs were translated exactly, and both admitted and refused");
+    assert!(telling * 10 >= tallies.len(), "only {telling}");
+}

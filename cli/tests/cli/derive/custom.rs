@@ -1,0 +1,166 @@
+//! What is printed for a CRD.
+
+use serde_json::{Value, json};
+
+use super::{Derived, crd, shapes};
+
+fn frozen() -> Value {
+    json!({"type": "integer", "rule": "self == oldSelf"})
+}
+
+#[test]
+fn each_shape_gives_one_lint_clean_rule() {
+    let mut failures = Vec::new();
+    for shape in shapes() {
+        let derived = Derived::from(&crd(&shape), "");
+        let is_right = derived.run.code == 0 && derived.checks() == [shape["gives"].clone()];
+        if !is_right || !derived.run.stderr.is_empty() || derived.findings() != json!([]) {
+            let (name, run) = (&shape["name"], &derived.run);
+            failures.push(format!("{name}:\n{}{}", run.stdout, run.stderr));
+        }
+    }
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+#[test]
+fn the_manuals_example_is_what_is_printed() {
+    let manual = field_guard_testkit::files::read("docs/derive.md");
+    let size = json!({"type": "integer", "rule": {"rule": "self >= oldSelf", "message": "size may only grow"}});
+    let zone = json!({"type": "string", "minLength": 1, "rule": {"rule": "self == oldSelf", "message": "zone is immutable"}});
+    let image = json!({"type": "string", "rule": "self.startsWith(oldSelf)"});
+    let printed = Derived::from_spec(
+        json!({"properties": {"size": size, "zone": zone, "image": image}}),
+        "",
+    )
+    .run;
+    let printed = printed
+        .gives(0, &["1 rule of the CRDs could not be translated"])
+        .stdout;
+    assert!(
+        manual.contains(&format!("```yaml\n{printed}```")),
+        "{printed}"
+    );
+}
+
+#[test]
+fn a_rule_that_is_left_out_is_listed_with_the_cause() {
+    for (mut field, rule, cause) in [
+        (
+            json!({"type": "integer"}),
+            "self <= oldSelf + 1",
+            "operator +",
+        ),
+        (
+            json!({"type": "integer"}),
+            "self == oldSelf &&",
+            "not valid CEL",
+        ),
+        (
+            json!({"type": "string", "format": "duration"}),
+            "self == oldSelf",
+            "several spellings",
+        ),
+        (
+            json!({"properties": {}}),
+            "self.b == oldSelf.b",
+            "does not declare",
+        ),
+    ] {
+        field["rule"] = rule.into();
+        let derived = Derived::from_spec(json!({"properties": {"a": field}}), "");
+        let text = derived
+            .run
+            .gives(1, &["Not translated, at spec.a", &format!("#   {rule}\n")])
+            .stdout;
+        assert!(text.replace("\n  #", "").contains(cause), "{text}");
+    }
+}
+
+#[test]
+fn the_rest_of_a_rule_is_kept_where_a_part_is_left_out() {
+    let rule = "self.?a == oldSelf.?a && self.b.startsWith(oldSelf.b)";
+    let derived = Derived::from_spec(
+        json!({"properties": {"a": "string", "b": "string"}, "rule": rule}),
+        "",
+    );
+    assert_eq!(
+        derived.verdict(json!({"a": "x", "b": "x"}), json!({"a": "y", "b": "x"})),
+        "deny"
+    );
+    derived.run.gives(0, &["Translated in part, at spec", rule]);
+}
+
+#[test]
+fn a_crd_with_no_transition_rule_gets_a_hint() {
+    let derived = Derived::from_spec(
+        json!({"properties": {"a": {"type": "string", "rule": "self != 'oldSelf'"}}}),
+        "",
+    );
+    derived.run.gives(
+        1,
+        &[
+            "nothing to derive for Sample.example.com",
+            "--from-descriptions",
+        ],
+    );
+}
+
+#[test]
+fn only_versions_that_differ_get_rules_of_their_own() {
+    let with_v2 = |field: Value| {
+        let mut both = crd(&json!({"spec": {"properties": {"a": frozen()}}}));
+        let mut v2 =
+            crd(&json!({"spec": {"properties": {"a": field}}}))["spec"]["versions"][0].take();
+        (v2["name"], v2["storage"]) = ("v2".into(), false.into());
+        both["spec"]["versions"].as_array_mut().unwrap().push(v2);
+        let rules = Derived::from(&both, "").rules();
+        Value::from_iter(
+            rules
+                .iter()
+                .map(|it| json!([it["name"], it["apiVersions"]])),
+        )
+    };
+    assert_eq!(with_v2(frozen()), json!([["sample", null]]));
+    assert_eq!(
+        with_v2(json!({"type": "integer", "rule": "self >= oldSelf"})),
+        json!([["sample-v1", ["v1"]], ["sample-v2", ["v2"]]])
+    );
+}
+
+#[test]
+fn a_guarded_count_is_guarded_in_scale_requests_too() {
+    let size = json!({"type": "integer", "default": 1, "rule": "self >= oldSelf"});
+    let mut crd = crd(&json!({"spec": {"properties": {"size": size}}}));
+    crd["spec"]["versions"][0]["subresources"]["scale"] =
+        json!({"specReplicasPath": ".spec.size", "statusReplicasPath": ".status.size"});
+    let derived = Derived::from(&crd, "");
+    assert_eq!(
+        derived.rules()[0]["scale"],
+        json!({"resources": ["samples"], "replicasPath": "spec.size"})
+    );
+    assert_eq!(derived.findings(), json!([]));
+}
+
+#[test]
+fn kinds_are_chosen_by_name_and_namesakes_get_distinct_rules() {
+    let one = crd(&json!({"spec": {"properties": {"a": frozen()}}}));
+    let mut other = one.clone();
+    other["spec"]["group"] = "other.example".into();
+    let both = json!([one, other]);
+    let printed = |kinds: &str| {
+        let rules = Derived::from(&both, kinds).rules();
+        Value::from_iter(
+            rules
+                .iter()
+                .map(|it| json!([it["name"], it["apiGroups"][0]])),
+        )
+    };
+    assert_eq!(
+        printed(""),
+        json!([["sample", "example.com"], ["sample-2", "other.example"]])
+    );
+    assert_eq!(
+        printed("samples.other.example Deployment"),
+        json!([["workload-selector", "apps"], ["sample", "other.example"]])
+    );
+}
