@@ -11,6 +11,7 @@ use crate::translation::{Node, Place};
 
 const PAIRING: &str = "The CRD ignores the order of these lists. The condition never holds, so this \
     frees nothing: it only says how their items pair.";
+const INNER_LISTS: &str = "Unlike the CRD, this takes an empty list within a value for none.";
 const RESPELLABLE: &str = "The CRD admits another spelling of the same time or duration.";
 
 /// One entry as it is written.
@@ -26,7 +27,11 @@ struct Remarked<'e> {
 }
 
 pub fn write(entries: &[Entry], root: Node<'_>) -> String {
-    let mut text = "    createOnly:\n".to_owned();
+    let mut text = String::new();
+    if entries.iter().any(|it| it.leniency.has_inner_list) {
+        text += &yaml::comment("    ", INNER_LISTS);
+    }
+    text += "    createOnly:\n";
     let singles = entries.iter().map(|entry| Group {
         paths: vec![Remarked {
             place: &entry.place,

@@ -127,9 +127,15 @@ struct Scope<'k> {
 impl Scope<'_> {
     fn heading(&self) -> String {
         let Kind { plural, group, .. } = self.kind;
-        let versions = self.versions.map(|it| format!(", in {}", it.join(" and ")));
-        let versions = versions.unwrap_or_default();
-        yaml::comment("  ", &format!("From the CRD {plural}.{group}{versions}."))
+        let heading = match self.versions {
+            None => format!("From the CRD {plural}.{group}."),
+            Some(versions) => format!(
+                "From the CRD {plural}.{group}, in {}. Its other versions have other rules, but \
+                 once installed, these judge writes in those too.",
+                versions.join(" and ")
+            ),
+        };
+        yaml::comment("  ", &heading)
     }
 
     /// Its name, and what it selects.

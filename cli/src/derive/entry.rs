@@ -94,7 +94,7 @@ impl Entry {
 
     /// One that also refuses what another for its path does, wherever its own conditions hold.
     pub fn tightened_by(&self, other: &Entry) -> Option<Entry> {
-        let leniency = match self.leniency.is_none() {
+        let leniency = match self.leniency == Leniency::default() {
             true => &other.leniency,
             false => &self.leniency,
         };

@@ -28,6 +28,8 @@ pub enum Gap {
     OutOfReach,
     #[error("a scale request shows an unset count as 0, so a change from 0 is admitted")]
     UnsetCount,
+    #[error("it also refuses some updates in which one of the objects has no spec")]
+    NoSpec,
     #[error("no path of the settings can name one of its fields")]
     NoPath,
 }

@@ -14,6 +14,8 @@ pub struct Leniency {
     pub unordered: Vec<Place>,
     /// Times and durations, which have several spellings.
     pub respellable: Vec<Place>,
+    /// Here the policy is the lenient one: below an entry's path, an empty list is the same as none.
+    pub has_inner_list: bool,
 }
 
 impl Leniency {
@@ -26,6 +28,7 @@ impl Leniency {
             let below = &way[start..];
             let is_unordered = matches!(below.last(), Some(Step::ByKey(_) | Step::ByValue));
             let is_respellable = matches!(node.value_type(), Type::Time | Type::Duration);
+            found.has_inner_list |= !below.is_empty() && node.is_list() && !node.is_never_empty();
             // A set's items pair by their whole text, whatever the paths into them say.
             let is_in_a_set = below.contains(&Step::ByValue);
             if is_respellable && is_in_a_set {

@@ -6,6 +6,7 @@
 
 mod case;
 mod cases;
+mod change;
 mod fact;
 mod gap;
 mod leniency;
@@ -22,12 +23,13 @@ use serde_json::Value;
 use crate::server::transitions::parse::parse;
 pub use case::Case;
 pub use cases::Budget;
+pub use change::{Change, Direction};
 pub use fact::{Claim, Compare, Fact, Field, Operand, Relation, Scalar, Side, Test};
 pub use gap::Gap;
 pub use leniency::Leniency;
 pub use node::Node;
 pub use place::{Place, Step, is_plain};
-pub use refusal::{Change, Direction, Refusal, Refusals};
+pub use refusal::{Refusal, Refusals};
 
 /// The costliest real rules take a few percent of these.
 const MOST_STEPS_FOR_A_RULE: usize = 1_000_000;

@@ -40,6 +40,10 @@ impl Place {
         Place(steps.into())
     }
 
+    pub fn spec() -> Place {
+        Place::default().field("spec")
+    }
+
     pub fn steps(&self) -> &[Step] {
         &self.0
     }

@@ -2,68 +2,12 @@
 
 use super::case::Case;
 use super::cases::Budget;
+use super::change::{Change, Direction};
 use super::fact::{Claim, Compare, Fact, Field, Operand, Relation, Side, Test};
 use super::gap::Gap;
 use super::leniency::Leniency;
 use super::node::{Node, Type};
 use super::place::{Place, Step};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Change {
-    /// Both objects have a value, and they differ.
-    Modified,
-    Unset,
-    Set,
-    /// The value goes with the member that the place's last wildcard step matches.
-    Removed,
-    Added,
-}
-
-impl Change {
-    pub const ALL: [Change; 5] = [
-        Change::Modified,
-        Change::Unset,
-        Change::Set,
-        Change::Removed,
-        Change::Added,
-    ];
-
-    /// The updates that make it at a place. `None` if the place has no such change.
-    pub fn at(self, place: &Place) -> Option<Case> {
-        let member = place.member();
-        let only_in = |side: Side, has_member: bool| {
-            let other_member = member.iter().map(|it| Claim {
-                holds: has_member,
-                ..side.other().at(it).is(Test::Present)
-            });
-            let own = side.at(place);
-            let values = [
-                own.is(Test::Present),
-                own.counterpart().is_not(Test::Present),
-            ];
-            Case::of(other_member.chain(values))
-        };
-        let is_in_both = place.steps().iter().all(Step::has_identity);
-        match self {
-            Change::Modified if is_in_both => {
-                Some(Case::of([Fact::Differs(place.clone()).holds()]))
-            }
-            Change::Unset if is_in_both && !place.is_member() => Some(only_in(Side::Stored, true)),
-            Change::Set if is_in_both && !place.is_member() => Some(only_in(Side::Incoming, true)),
-            Change::Removed if member.is_some() => Some(only_in(Side::Stored, false)),
-            Change::Added if member.is_some() => Some(only_in(Side::Incoming, false)),
-            _ => None,
-        }
-    }
-}
-
-/// Which of the modifications of a value are meant.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Direction {
-    Any,
-    Down,
-    Up,
-}
 
 #[derive(Clone)]
 pub struct Refusal {
@@ -95,8 +39,14 @@ impl Refusals {
         if let Some(gap) = case.gap() {
             return failed(gap.clone());
         }
+        let subjects = subjects_in(case);
+        // Entries for these would be on fields that the rule only reads, and would puzzle a reader.
+        let lacks_spec = |side: &Side| case.has(&side.at(&Place::spec()).is_not(Test::Present));
+        if Side::BOTH.iter().any(lacks_spec) && subjects.len() > 1 {
+            return failed(Gap::NoSpec);
+        }
         let mut best: Option<Refusals> = None;
-        for place in subjects_in(case) {
+        for place in subjects {
             if !(0..10 + 5 * case.size()).all(|_| budget.affords_testing(case)) {
                 return failed(Gap::TooComplex);
             }
@@ -256,7 +206,7 @@ impl Subject<'_> {
     }
 
     /// Whether it says that a field is there which the object must have. A stored object may be older
-    /// than a `required`, so there only a default counts.
+    /// than a `required`, so there only a default counts, and a required `spec`.
     fn follows_from_schema(&self, claim: &Claim, known: &Case) -> bool {
         let Some((field, Test::Present)) = claim.test().filter(|_| claim.holds) else {
             return false;
@@ -265,8 +215,8 @@ impl Subject<'_> {
         let mut place = field.place.clone();
         while let (Some(Step::Field(name)), Some(parent)) = (place.steps().last(), place.parent()) {
             let is_sure = self.root.at(&parent).is_some_and(|it| match field.side {
-                Side::Stored => it.has_default_for(name),
-                Side::Incoming => it.always_has(name),
+                Side::Stored if place != Place::spec() => it.has_default_for(name),
+                _ => it.always_has(name),
             });
             // Another claim that the parent is there may be dropped too, but only if that is sure.
             if !is_sure || rest.implies(&field.side.at(&parent).is(Test::Present)) {

@@ -26,9 +26,7 @@ impl Problem for CrdProblem {
     }
 
     fn fix(&self) -> String {
-        "take the rule out of the CRD, so that the policy alone decides; or accept the finding, if \
-            the exception is meant for other fields"
-            .into()
+        "take that rule out of the CRD, so that the policy alone decides".into()
     }
 }
 

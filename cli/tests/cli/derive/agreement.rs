@@ -58,8 +58,10 @@ fn compare(crd: &Value, updates: usize, dice: &mut Dice) -> Tally {
     for index in 0..updates {
         let is_admitted = theirs[index]["allowed"].as_bool().unwrap();
         let we_admit = ours.as_ref().is_none_or(|it| it[index]["allowed"] == true);
+        let has_empty_list = json!([old[index], new[index]]).to_string().contains("[]");
+        let may_miss = !is_exact || (has_empty_list && settings.contains("takes an empty list"));
         assert!(
-            we_admit == is_admitted || (we_admit && !is_exact),
+            we_admit == is_admitted || (we_admit && may_miss),
             "the CRD admits: {is_admitted}\n{schema}\n{settings}\nold: {}\nnew: {}\n{}",
             old[index],
             new[index],

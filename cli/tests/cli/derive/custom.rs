@@ -91,6 +91,18 @@ fn the_rest_of_a_rule_is_kept_where_a_part_is_left_out() {
 }
 
 #[test]
+fn a_rule_that_fails_without_a_spec_guards_only_its_own_field() {
+    let rule = "!has(oldSelf.status) || !oldSelf.status.?done.orValue(false) || self.spec.?a == oldSelf.spec.?a";
+    let shape = json!({"spec": {"properties": {"a": "integer"}}, "status": {"properties": {"done": "boolean"}}, "rule": rule});
+    let mut crd = crd(&shape);
+    crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["required"] = json!([]);
+    let derived = Derived::from(&crd, "");
+    let entry = json!({"path": "spec.a", "when": [{"path": "status.done", "in": [true]}]});
+    assert_eq!(derived.checks(), [json!({"createOnly": [entry]})]);
+    derived.run.gives(0, &["Translated in part", "has no spec"]);
+}
+
+#[test]
 fn a_crd_with_no_transition_rule_gets_a_hint() {
     let derived = Derived::from_spec(
         json!({"properties": {"a": {"type": "string", "rule": "self != 'oldSelf'"}}}),

@@ -109,19 +109,28 @@
 
 - name: a last value
   spec: {properties: {a: {enum: [New, Running, Done], rule: "oldSelf != 'Done' || self == 'Done'"}}}
-  gives: {createOnly: [{path: spec.a, allow: [set, unset], when: [{path: spec.a, in: [Done]}]}]}
+  gives: {createOnly: [{path: spec.a, allow: [unset], when: [{path: spec.a, in: [Done]}]}]}
 
 - name: items may not be removed
   spec: {properties: {a: {type: array, x-kubernetes-list-type: set, items: string, rule: "oldSelf.all(x, x in self)"}}}
-  gives: {}
+  gives:
+    createOnly:
+      - {path: spec.a, allow: [set, unset], emptyIsValue: true, when: [{path: spec.a, from: incoming, exists: false}]}
+      - {path: "spec.a[=*]", allow: [add], when: [{path: spec.a, from: incoming, exists: true}]}
 
 - name: items may not be added
   spec: {properties: {a: {type: array, x-kubernetes-list-type: set, items: string, rule: "self.all(x, x in oldSelf)"}}}
-  gives: {}
+  gives:
+    createOnly:
+      - {path: spec.a, allow: [set, unset], emptyIsValue: true, when: [{path: spec.a, exists: false}]}
+      - {path: "spec.a[=*]", allow: [remove], when: [{path: spec.a, exists: true}]}
 
 - name: items may not be removed from a plain list
   spec: {properties: {a: {type: array, items: string, rule: "oldSelf.all(x, x in self)"}}}
-  gives: {}
+  gives:
+    createOnly:
+      - {path: spec.a, allow: [set, unset], emptyIsValue: true, when: [{path: spec.a, from: incoming, exists: false}]}
+      - {path: "spec.a[=*]", allow: [change, add], when: [{path: spec.a, from: incoming, exists: true}]}
 
 - name: items may not be removed or edited
   spec:
@@ -133,11 +142,13 @@
         x-kubernetes-list-map-keys: [name]
         items: {required: [name], properties: {name: string, size: integer}}
         rule: "oldSelf.all(x, self.exists(y, x == y))"
-  gives: {}
+  gives:
+    createOnly: [{path: "spec.a[name=*]", allow: [add], when: [{path: spec.a, from: incoming, exists: true}]}]
 
 - name: keys may not be removed or edited
   spec: {properties: {a: {additionalProperties: integer, rule: "oldSelf.all(k, k in self && self[k] == oldSelf[k])"}}}
-  gives: {}
+  gives:
+    createOnly: [{path: "spec.a.*", allow: [add], when: [{path: spec.a, from: incoming, exists: true}]}]
 
 - name: depends on another field
   spec:

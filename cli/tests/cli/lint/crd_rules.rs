@@ -42,8 +42,8 @@ fn is_found(settings: &Value) -> bool {
 #[test]
 fn it_names_the_entry_the_exception_and_the_crds_rule() {
     let settings = excepting(json!({"createOnly": ["spec.free", "spec.zone"]}), "allow");
-    let text = r#"rules[0].createOnly[1]: the exception "admin" admits changes of spec.zone that the CRD of Sample still refuses, by its rule "self == oldSelf" [crd-refuses]"#;
-    lint(&settings, "").gives(0, &[text, "take the rule out of the CRD"]);
+    let text = r#"rules[0].createOnly[1]: the exception "admin" admits changes of spec.zone that the CRD of Sample still refuses, by its rule "self == oldSelf"; take that rule out of the CRD"#;
+    lint(&settings, "").gives(0, &[text, "[crd-refuses]"]);
 }
 
 #[test]
@@ -64,15 +64,15 @@ fn both_must_refuse_the_same_change() {
         (json!({"createOnly": "spec.disks"}), true),
         (json!({"forbidden": "spec.zone"}), true),
         (
-            json!({"createOnly": {"path": "spec.size", "allow": ["increase"]}}),
+            json!({"createOnly": [{"path": "spec.size", "allow": ["increase"]}]}),
             true,
         ),
         (
-            json!({"createOnly": {"path": "spec.size", "allow": ["decrease"]}}),
+            json!({"createOnly": [{"path": "spec.size", "allow": ["decrease"]}]}),
             false,
         ),
         (
-            json!({"createOnly": {"path": "spec.zone", "allow": ["change"]}}),
+            json!({"createOnly": [{"path": "spec.zone", "allow": ["change"]}]}),
             false,
         ),
         (json!({"createOnly": "spec.free"}), false),
