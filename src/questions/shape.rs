@@ -7,6 +7,11 @@ use crate::path::Step;
 pub trait Shape<'s>: Copy {
     /// The fields that it names, if it is a map.
     fn fields(self) -> Vec<(&'s str, Self)>;
+    /// One of those fields. A schema that can find it without listing them all should do so.
+    fn field(self, name: &str) -> Option<Self> {
+        let mut fields = self.fields().into_iter();
+        fields.find(|(it, _)| *it == name).map(|(_, shape)| shape)
+    }
     /// What keys that it does not name may hold, if it may have any.
     fn other_fields(self) -> Option<Self>;
     /// What its items hold, if it may be a list.
@@ -90,12 +95,12 @@ fn take<'s, S: Shape<'s>>(place: Selected<S>, step: &Step) -> Vec<Selected<S>> {
 }
 
 fn fields_matching<'s, S: Shape<'s>>(map: S, key: &Glob) -> Vec<S> {
-    let named = map.fields().into_iter().filter(|(it, _)| key.matches(it));
-    let mut found: Vec<S> = named.map(|(_, shape)| shape).collect();
-    if found.is_empty() || key.literal().is_none() {
-        found.extend(map.other_fields());
+    if let Some(name) = key.literal() {
+        return Vec::from_iter(map.field(name).or_else(|| map.other_fields()));
     }
-    found
+    let named = map.fields().into_iter().filter(|(it, _)| key.matches(it));
+    let named = named.map(|(_, shape)| shape);
+    named.chain(map.other_fields()).collect()
 }
 
 /// The innermost items if this is a list, which is where a field step goes.

@@ -2,8 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use super::selection::full_name;
+use super::yaml;
 use crate::error::{Cause, Origin, Result};
 use crate::input;
+use crate::kinds::Kind;
 use crate::policy::Policy;
 
 /// Items of `rules`, and comments among them. A blank line stands before each.
@@ -16,6 +19,16 @@ pub struct Section {
 }
 
 impl Section {
+    /// A comment that says why a kind is left out. `why` follows "which".
+    pub fn in_place_of(kind: &Kind, why: &str) -> Section {
+        let comment = format!("Not translated: all of {}, which {why}.", full_name(kind));
+        Section {
+            text: format!("\n{}", yaml::comment("  ", &comment)),
+            rules: 0,
+            omissions: 1,
+        }
+    }
+
     pub fn append(&mut self, other: Section) {
         self.text += &other.text;
         self.rules += other.rules;

@@ -26,7 +26,8 @@ pub fn entries<'r>(
         if entries.len() <= MOST_ENTRIES_MERGED {
             entries.sort_by(|a, b| a.options.refused.cmp(&b.options.refused));
             entries = transitions::folded(entries);
-            while merge_two(&mut entries, count) || merge_three(&mut entries, count) {}
+            // Three are tried first, since merging two of them would hide their fallback.
+            while merge_three(&mut entries, count) || merge_two(&mut entries, count) {}
         }
         entries
     });

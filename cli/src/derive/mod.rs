@@ -30,6 +30,8 @@ use document::{Names, Section};
 use selection::{Selection, full_name};
 
 const MOST_KINDS_LISTED: usize = 10;
+/// Lint holds the rules of each version against all the others.
+const MOST_VERSIONS: usize = 64;
 
 /// Whether what is printed is valid settings.
 pub fn run(args: &DeriveArgs, output: &mut Output) -> Result<bool> {
@@ -82,6 +84,12 @@ impl Derivation<'_> {
         let mut without_rules = Vec::new();
         for catalog in catalogs {
             for versions in catalog.versions_by_kind(|_| true) {
+                if versions.len() > MOST_VERSIONS {
+                    let why = format!("has over the limit of {MOST_VERSIONS} versions");
+                    self.settings
+                        .append(Section::in_place_of(versions[0], &why));
+                    continue;
+                }
                 match custom::section(&versions, self.args, &mut self.translator, &mut self.names) {
                     Some(section) => self.add_if_valid(section, versions[0], &catalog),
                     None => without_rules.push(full_name(versions[0])),
@@ -97,26 +105,20 @@ impl Derivation<'_> {
 
     /// One odd CRD must not spoil the settings for the others, and a way round its rules must be known.
     fn add_if_valid(&mut self, section: Section, kind: &Kind, catalog: &Catalog) {
-        let kind = full_name(kind);
-        match (section.rules > 0).then(|| section.as_policy()) {
-            None => {}
-            Some(Ok(policy)) => {
-                let findings = lint::review(&[policy], catalog);
-                for finding in findings.iter().filter(|it| it.is_fault()) {
-                    let (code, problem) = (finding.problem.code(), &finding.problem);
-                    (self.output).note(format!("lint will report {code} for {kind}: {problem}"));
-                }
+        if section.rules == 0 {
+            return self.settings.append(section);
+        }
+        let policy = match section.as_policy() {
+            Ok(policy) => policy,
+            Err(error) => {
+                let why = format!("gives no valid settings ({error})");
+                return self.settings.append(Section::in_place_of(kind, &why));
             }
-            Some(Err(error)) => {
-                let why = format!(
-                    "Not translated: all of {kind}, which gives no valid settings ({error})."
-                );
-                return self.settings.append(Section {
-                    text: format!("\n{}", yaml::comment("  ", &why)),
-                    rules: 0,
-                    omissions: section.omissions.max(1),
-                });
-            }
+        };
+        let (findings, kind) = (lint::review(&[policy], catalog), full_name(kind));
+        for finding in findings.iter().filter(|it| it.is_fault()) {
+            let (code, problem) = (finding.problem.code(), &finding.problem);
+            (self.output).note(format!("lint will report {code} for {kind}: {problem}"));
         }
         self.settings.append(section);
     }

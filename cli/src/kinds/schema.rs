@@ -56,6 +56,24 @@ impl<'s> Schema<'s> {
         }
     }
 
+    /// What every Kubernetes object has, whatever its schema declares.
+    fn standard_fields(self) -> Vec<(&'s str, Self)> {
+        if !self.is_top && self.schema["x-kubernetes-embedded-resource"] != true {
+            return Vec::new();
+        }
+        let metadata = Schema {
+            root: &METADATA,
+            schema: &METADATA,
+            is_top: false,
+            prunes: false,
+        };
+        vec![
+            ("apiVersion", self.inner(&OPEN)),
+            ("kind", self.inner(&OPEN)),
+            ("metadata", metadata),
+        ]
+    }
+
     fn is_int_or_string(self) -> bool {
         self.schema["x-kubernetes-int-or-string"] == true
     }
@@ -82,22 +100,16 @@ impl<'s> Shape<'s> for Schema<'s> {
         let mut fields: Vec<_> = declared
             .map(|(name, schema)| (name.as_str(), self.inner(schema)))
             .collect();
-        if self.is_top || self.schema["x-kubernetes-embedded-resource"] == true {
-            let metadata = Schema {
-                root: &METADATA,
-                schema: &METADATA,
-                is_top: false,
-                prunes: false,
-            };
-            let standard = [
-                ("apiVersion", self.inner(&OPEN)),
-                ("kind", self.inner(&OPEN)),
-                ("metadata", metadata),
-            ];
-            fields.retain(|(name, _)| standard.iter().all(|(other, _)| name != other));
-            fields.extend(standard);
-        }
+        let standard = self.standard_fields();
+        fields.retain(|(name, _)| standard.iter().all(|(other, _)| name != other));
+        fields.extend(standard);
         fields
+    }
+
+    fn field(self, name: &str) -> Option<Self> {
+        let standard = self.standard_fields().into_iter().find(|it| it.0 == name);
+        let declared = || Some(self.inner(self.schema["properties"].get(name)?));
+        standard.map(|it| it.1).or_else(declared)
     }
 
     fn other_fields(self) -> Option<Self> {

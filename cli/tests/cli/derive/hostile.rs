@@ -107,3 +107,16 @@ fn more_fields_than_a_rule_can_have_are_spread_over_several() {
         [1000, 500]
     );
 }
+
+#[test]
+fn a_crd_with_too_many_versions_is_listed() {
+    let mut crd = crd(&json!({"spec": {"rule": "self == oldSelf"}}));
+    let version = |number: usize| {
+        let mut version = crd["spec"]["versions"][0].clone();
+        version["name"] = format!("v{number}").into();
+        version
+    };
+    crd["spec"]["versions"] = (1..=65).map(version).collect();
+    let text = "Not translated: all of Sample.example.com, which has over the limit of 64 versions";
+    Derived::from(&crd, "").run.gives(1, &[text]);
+}
