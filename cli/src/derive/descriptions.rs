@@ -66,6 +66,14 @@ const ONCE: [&str; 5] = [
     "when specified",
 ];
 
+/// Fields that mark a Pod's spec, a container and its resources. CRDs copy those with Kubernetes'
+/// descriptions, which speak of a running Pod and not of a template for one.
+const PARTS_OF_A_POD: [[&str; 2]; 3] = [
+    ["containers", "hostNetwork"],
+    ["image", "terminationMessagePath"],
+    ["claims", "limits"],
+];
+
 /// The refusals that would freeze each such field. The second value says whether that is all of them.
 pub fn refusals(
     root: Node<'_>,
@@ -82,7 +90,8 @@ pub fn refusals(
     root.walk(&mut Vec::new(), &mut |way, node| {
         let is_the_servers = matches!(way, [Step::Field(name)]
             if ["apiVersion", "kind", "metadata", "status"].contains(&&**name));
-        if is_the_servers || guarded.contains(way) || way.last().is_some_and(|it| !it.has_identity()) {
+        let is_unpaired = way.last().is_some_and(|it| !it.has_identity());
+        if is_the_servers || is_unpaired || guarded.contains(way) || is_part_of_a_pod(node) {
             return false;
         }
         let is_described = !with_a_rule.contains(way)
@@ -94,6 +103,11 @@ pub fn refusals(
         !is_described
     });
     (refusals, budget.left() > 0)
+}
+
+fn is_part_of_a_pod(node: Node<'_>) -> bool {
+    let has = |field: &&str| node.0["properties"][field].is_object();
+    PARTS_OF_A_POD.iter().any(|marks| marks.iter().all(has))
 }
 
 fn says_immutable(name: &str, description: &str) -> bool {

@@ -160,9 +160,7 @@ impl Entry {
             .merged_with(&without(unset, old.is(test.clone()))?)?;
         merged.options.fallback = Some(fallback);
         // The conditions would not see the fallback.
-        let mut read = merged.when.claims().flat_map(|it| it.fact.fields());
-        let reads_itself = read.any(|it| it.place == self.place);
-        drop(read);
+        let reads_itself = merged.when.fields().any(|it| it.place == self.place);
         (!reads_itself).then_some(merged)
     }
 }

@@ -22,7 +22,7 @@ impl<'k> Count<'k> {
 
     /// Whether an entry may stand in a rule with `scale`. A scale request carries only the count.
     pub fn can_answer(&self, entry: &Entry) -> bool {
-        let mut read = entry.when.claims().flat_map(|it| it.fact.fields());
+        let mut read = entry.when.fields();
         read.all(|it| it.place.as_path().as_ref() == Some(self.path))
     }
 

@@ -49,9 +49,13 @@ impl Case {
         })
     }
 
+    /// All that its claims speak of.
+    pub fn fields(&self) -> impl Iterator<Item = Field> {
+        self.claims().flat_map(|it| it.fact.fields())
+    }
+
     pub fn reads_a_member(&self) -> bool {
-        let mut fields = self.claims().flat_map(|it| it.fact.fields());
-        fields.any(|it| it.place.member().is_some())
+        self.fields().any(|it| it.place.member().is_some())
     }
 
     pub fn and(&self, other: &Case) -> Case {

@@ -1,6 +1,6 @@
 //! Works out which changes the transition rules of a CRD refuse, in the terms of the settings.
 //!
-//! `reading/` turns a rule into the cases in which it fails, and `refusal.rs` puts each case as a
+//! `reading/` turns a rule into the cases in which it fails, and `refusal/` puts each case as a
 //! change of one place. Whatever cannot be said is left out and leaves a [`Gap`], so a translation
 //! may refuse less than its rule, but never more.
 

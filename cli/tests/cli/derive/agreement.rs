@@ -129,7 +129,7 @@ fn random_test(depth: usize, dice: &mut Dice) -> String {
     }
 }
 
-/// Two rules for `spec`, and some on its fields, so that their entries overlap.
+/// One or two rules for `spec`, and some on its fields, so that their entries overlap.
 fn random_crd(dice: &mut Dice) -> Value {
     let disk = json!({"required": ["name"], "properties": {"name": "string", "size": "integer"}});
     let mut fields = json!({
@@ -144,6 +144,13 @@ fn random_crd(dice: &mut Dice) -> Value {
     for (name, field) in fields.as_object_mut().unwrap() {
         if dice.below(6) == 0 {
             field["rule"] = "self == oldSelf".into();
+        }
+        if dice.below(8) == 0 {
+            let rule = "!oldSelf.hasValue() || self == oldSelf.value()";
+            field["rule"] = json!({"rule": rule, "optionalOldSelf": true});
+        }
+        if field["type"] == "integer" && dice.below(3) == 0 {
+            field["default"] = 1.into();
         }
         required.extend((dice.below(3) == 0).then(|| name.clone()));
     }

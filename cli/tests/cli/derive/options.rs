@@ -84,6 +84,7 @@ fn fields_that_are_only_described_as_immutable_warn() {
         "hedged": described("This field is immutable if the disk is attached."),
         "negated": described("This field is not immutable."),
         "other": described("Names a snapshot. Snapshots are immutable."),
+        "pod": {"properties": {"containers": described("Cannot be updated."), "hostNetwork": "boolean"}},
         "ruled": ruled,
     }});
     assert_eq!(Derived::from_spec(spec.clone(), "").rules().len(), 1);
