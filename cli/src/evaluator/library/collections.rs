@@ -8,8 +8,8 @@ use cel::common::types::CelOptional;
 use cel::common::value::Val;
 
 use super::{Outcome, Part, Refusal, fails};
-use crate::server::transitions::evaluator::budget;
-use crate::server::transitions::evaluator::values::{
+use crate::evaluator::budget;
+use crate::evaluator::values::{
     Boxed, List, Map, STEPS_OF_AN_ITEM, View, are_equal, boolean, integer, item, refuse_malformed,
     spend_on, view,
 };
@@ -91,7 +91,7 @@ pub fn index_of(
 
 fn list_of<'a>(items: impl Iterator<Item = &'a (dyn Val + 'static)>) -> Outcome {
     Ok(Box::new(List::of(
-        items.map(|it| item(it)).collect::<Result<_, _>>()?,
+        items.map(item).collect::<Result<_, _>>()?,
     )))
 }
 
