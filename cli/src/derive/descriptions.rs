@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::translation::{
-    Budget, Case, Change, Fact, MOST_STEPS_FOR_A_SCHEMA, Node, Place, Refusal, Refusals, Step,
+    Budget, Case, Change, Fact, Node, Place, Refusal, Refusals, STEPS_FOR_A_REFUSAL, Step,
     Translation,
 };
 
@@ -66,30 +66,48 @@ const ONCE: [&str; 5] = [
     "when specified",
 ];
 
+/// Fields that mark a Pod's spec, a container and its resources. CRDs copy those with Kubernetes'
+/// descriptions, which speak of a running Pod and not of a template for one.
+const PARTS_OF_A_POD: [[&str; 2]; 3] = [
+    ["containers", "hostNetwork"],
+    ["image", "terminationMessagePath"],
+    ["claims", "limits"],
+];
+
 /// The refusals that would freeze each such field. The second value says whether that is all of them.
-pub fn refusals(root: Node<'_>, translations: &[Translation<'_>]) -> (Vec<Refusal>, bool) {
+pub fn refusals(
+    root: Node<'_>,
+    translations: &[Translation<'_>],
+    budget: &Budget,
+) -> (Vec<Refusal>, bool) {
     let all = translations.iter().flat_map(|it| &it.refusals);
     let guarded = all
         .filter(|it| it.change == Change::Modified)
         .map(|it| it.place.steps());
     let guarded = BTreeSet::from_iter(guarded);
     let with_a_rule = BTreeSet::from_iter(translations.iter().map(|it| it.place.steps()));
-    let (mut refusals, budget) = (Vec::new(), Budget::of(MOST_STEPS_FOR_A_SCHEMA));
+    let mut refusals = Vec::new();
     root.walk(&mut Vec::new(), &mut |way, node| {
         let is_the_servers = matches!(way, [Step::Field(name)]
             if ["apiVersion", "kind", "metadata", "status"].contains(&&**name));
-        if is_the_servers || guarded.contains(way) || way.last().is_some_and(|it| !it.has_identity()) {
+        let is_unpaired = way.last().is_some_and(|it| !it.has_identity());
+        if is_the_servers || is_unpaired || guarded.contains(way) || is_part_of_a_pod(node) {
             return false;
         }
         let is_described = !with_a_rule.contains(way)
             && matches!(way.last(), Some(Step::Field(name)) if says_immutable(name, node.description()));
-        if is_described && budget.affords(1_000) {
+        if is_described && budget.affords(STEPS_FOR_A_REFUSAL) {
             let differs = Case::of([Fact::Differs(Place::of(way)).holds()]);
-            refusals.extend(Refusals::of(&differs, root, &budget).all);
+            refusals.extend(Refusals::of(&differs, root, budget).all);
         }
         !is_described
     });
     (refusals, budget.left() > 0)
+}
+
+fn is_part_of_a_pod(node: Node<'_>) -> bool {
+    let has = |field: &&str| node.0["properties"][field].is_object();
+    PARTS_OF_A_POD.iter().any(|marks| marks.iter().all(has))
 }
 
 fn says_immutable(name: &str, description: &str) -> bool {

@@ -40,6 +40,10 @@ impl Place {
         Place(steps.into())
     }
 
+    pub fn spec() -> Place {
+        Place::default().field("spec")
+    }
+
     pub fn steps(&self) -> &[Step] {
         &self.0
     }
@@ -67,6 +71,10 @@ impl Place {
 
     pub fn is_under(&self, other: &Place) -> bool {
         self.0.len() > other.0.len() && self.is_within(other)
+    }
+
+    pub fn overlaps(&self, other: &Place) -> bool {
+        self.is_within(other) || other.is_within(self)
     }
 
     /// Whether the two could select one value, or would pair one list in two ways.

@@ -4,6 +4,7 @@ mod check;
 mod ci_output;
 mod costly_cel;
 mod crd_rules;
+mod derive;
 mod examples;
 mod files;
 mod installation;

@@ -14,8 +14,7 @@ use serde_json::Value;
 
 use super::Answer;
 use crate::error::Result;
-use crate::evaluator::{self, budget::Exhausted};
-pub use crate::evaluator::{names, parse};
+use crate::evaluator::{self, budget::Exhausted, parse};
 use crate::kinds::structural::{self, Place, Structural};
 use crate::kinds::{Custom, Kind};
 use parse::Unparsed;

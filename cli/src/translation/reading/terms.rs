@@ -3,7 +3,7 @@
 use cel::common::ast::{CallExpr, Expr, IdedExpr, LiteralValue, operators};
 
 use super::{Reader, is_a_test};
-use crate::server::transitions::names::unescape;
+use crate::evaluator::names::unescape;
 use crate::translation::case::Case;
 use crate::translation::fact::{Compare, Field, Scalar, Test};
 use crate::translation::gap::Gap;
