@@ -5,6 +5,7 @@ use field_guard_policy::internal::{Objection, Objects, Settings, Verdict};
 use serde_json::{Value, json};
 
 use super::Answer;
+use super::feature_gates::without_gated_fields;
 use crate::error::{Cause, Origin, Result};
 use crate::input::{self, Document};
 use crate::policy::Policy;
@@ -84,7 +85,10 @@ impl BuiltInRules {
                 "those of the subresource {subresource} are not known"
             )));
         }
-        let text = request.to_string();
+        let (text, gates) = match without_gated_fields(request) {
+            Some((request, gates)) => (request.to_string(), gates),
+            None => (request.to_string(), Vec::new()),
+        };
         let mut judge = |settings: &Settings| {
             let verdict = settings.judge(&text, objects);
             verdict.map_err(|it| Cause::BadRequest(format!("cannot judge this request: {it}")))
@@ -99,6 +103,11 @@ impl BuiltInRules {
         let assumed = judge(&self.assumptions)?.objections;
         let mut notes = Vec::from_iter(assumed.into_iter().filter_map(|it| it.remedy));
         notes.dedup();
+        notes.extend(gates.iter().map(|gate| {
+            format!(
+                "the feature gate {gate} is taken to be off, as in Kubernetes {KUBERNETES_VERSION}, so that its fields are dropped; with it on, they cannot change"
+            )
+        }));
         // Nobody can edit these settings, so it is no help to say what they lack.
         let refusals = objections
             .into_iter()

@@ -1,6 +1,7 @@
 //! What the API server itself refuses in an update, with no policy installed.
 
 pub mod builtin;
+mod feature_gates;
 pub mod transitions;
 
 use field_guard_policy::internal::{Objection, Objects};

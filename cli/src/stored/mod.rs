@@ -38,7 +38,7 @@ pub fn created(written: Value, kind: Option<&Kind>, notes: &mut Vec<String>) -> 
 
 /// What the API server compares when `new` is applied after `old`.
 pub fn updated(written: Update, kind: Option<&Kind>, notes: &mut Vec<String>) -> Update {
-    let written = with_server_parts(written, kind);
+    let written = with_stored_status(written, kind);
     let mut update = match kind {
         Some(kind) if kind.is_built_in() => builtin::updated(written, kind, notes),
         Some(kind) => custom::updated(written, kind, notes),
@@ -51,8 +51,8 @@ pub fn updated(written: Update, kind: Option<&Kind>, notes: &mut Vec<String>) ->
     update
 }
 
-/// The API server keeps these when a manifest leaves them out.
-fn with_server_parts(written: Update, kind: Option<&Kind>) -> Update {
+/// The API server keeps the status when a manifest leaves it out.
+fn with_stored_status(written: Update, kind: Option<&Kind>) -> Update {
     let Update {
         stored,
         mut incoming,
@@ -62,11 +62,8 @@ fn with_server_parts(written: Update, kind: Option<&Kind>) -> Update {
         // Only a write to the subresource can change it.
         incoming.remove("status");
     }
-    for (parent, key) in [("", "status"), ("/metadata", "managedFields")] {
-        let kept = stored.pointer(parent).and_then(|it| it.get(key));
-        if let (Some(kept), Some(Value::Object(parent))) = (kept, incoming.pointer_mut(parent)) {
-            parent.entry(key).or_insert_with(|| kept.clone());
-        }
+    if let (Some(kept), Some(incoming)) = (stored.get("status"), incoming.as_object_mut()) {
+        incoming.entry("status").or_insert_with(|| kept.clone());
     }
     Update { stored, incoming }
 }

@@ -11,6 +11,7 @@ mod replaced;
 mod routing;
 mod server_rules;
 mod shell;
+mod stored;
 
 use std::fs;
 use std::io::Write;

@@ -101,7 +101,9 @@ impl Sample {
 
     /// The object that the server would store, if it accepts the manifest.
     pub fn try_dry_run(&self, client: &Client) -> Option<Value> {
-        let reply = client.try_apply(&self.dry_run_path(), &self.manifest).ok()?;
+        let reply = client
+            .try_apply(&self.dry_run_path(), &self.manifest)
+            .ok()?;
         reply.is_success().then(|| reply.json())
     }
 

@@ -138,6 +138,12 @@ impl FieldSet {
         self.forget_where(path, |it| names.contains(&it));
     }
 
+    pub fn forget_if_empty(&mut self, name: &str) {
+        if self.inside(name).members.is_empty() {
+            self.members.remove(name);
+        }
+    }
+
     /// The items of a merged list, each with the fields that are its key.
     pub fn items(&mut self, path: &str) -> impl Iterator<Item = (Value, &mut FieldSet)> {
         let items = self.at(path).into_iter().flat_map(|it| &mut it.members);

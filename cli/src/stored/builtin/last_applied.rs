@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use super::field_set::FieldSet;
-use super::server_written;
 use super::types::Types;
+use super::{server_written, tool_marks};
 use crate::kinds::Kind;
 use crate::stored::edit::Edit;
 
@@ -51,6 +51,7 @@ pub fn guessed(live: &Value, kind: &Kind, types: &Types) -> FieldSet {
     let mut named = FieldSet::of_object(live, types);
     server_written::forget_defaults(&mut named, live, kind);
     server_written::forget_additions(&mut named, live, kind);
+    tool_marks::forget(&mut named, live);
     named
 }
 

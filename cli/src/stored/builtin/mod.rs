@@ -8,10 +8,12 @@ mod decode;
 mod defaults;
 mod field_set;
 mod last_applied;
+mod pod;
 mod quantity;
 mod registry;
 mod server_written;
 mod service;
+mod tool_marks;
 mod types;
 mod versions;
 
@@ -57,11 +59,13 @@ pub fn updated(written: Update, kind: &Kind, notes: &mut Vec<String>) -> Update 
         kind,
         types: &Types::of(kind),
     };
-    match (is_live(&old), is_export(&new)) {
+    // Manifests that began as exports keep their `creationTimestamp` from one revision to the next.
+    let is_old_live = is_export(&old) || (is_live(&old) && !is_live(&new));
+    match (is_old_live, is_export(&new)) {
         (false, false) => server.apply_after_manifest(old, &new),
         (true, false) => server.apply_to_live(old, &new, is_same_version, notes),
-        (true, true) => server.replace(created(old, kind), new),
-        (false, true) => server.replace_manifest(&old, new),
+        (_, true) if is_live(&old) => server.replace(created(old, kind), new),
+        (_, true) => server.replace_manifest(&old, new),
     }
 }
 
@@ -102,7 +106,8 @@ impl Server<'_> {
         let stored = created(live, self.kind);
         // A record names the fields of the version that was applied.
         let recorded = last_applied::recorded(&stored, manifest, self.kind, self.types);
-        if let Some(named_before) = recorded.filter(|_| is_same_version) {
+        if let Some(mut named_before) = recorded.filter(|_| is_same_version) {
+            tool_marks::forget(&mut named_before, &stored);
             let incoming = self.applied(&stored, &named_before, manifest);
             return Update { stored, incoming };
         }

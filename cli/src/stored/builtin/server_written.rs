@@ -6,12 +6,13 @@ use serde_json::{Value, json};
 
 use super::defaults::{CONTAINER_LISTS, policy_types, pull_policy};
 use super::field_set::FieldSet;
+use super::pod::annotated_profile;
 use super::{last_applied, registry};
 use crate::kinds::Kind;
 use crate::stored::SYSTEM_METADATA;
 use crate::stored::edit::Edit;
 
-/// How the annotations, labels and finalizers start that Kubernetes' own components add.
+/// How the annotations and labels start that Kubernetes' own components add.
 const KEY_PREFIXES: &[&str] = &[
     last_applied::ANNOTATION,
     registry::TEMPLATE_GENERATION,
@@ -20,42 +21,58 @@ const KEY_PREFIXES: &[&str] = &[
     "batch.kubernetes.io/",
     "deployment.kubernetes.io/",
     "endpoints.kubernetes.io/",
-    "external-attacher/",
-    "external-provisioner.volume.kubernetes.io/",
     "kubectl.kubernetes.io/restartedAt",
     "kubernetes.io/legacy-token-",
-    "kubernetes.io/limit-ranger",
-    "kubernetes.io/pv-",
-    "kubernetes.io/pvc-protection",
+    LIMIT_RANGER,
     "kubernetes.io/service-account.uid",
-    "kubernetes.io/vac-protection",
-    "networking.k8s.io/service-cidr-finalizer",
     "pv.kubernetes.io/",
-    "resource.kubernetes.io/delete-protection",
-    "service.kubernetes.io/load-balancer-cleanup",
     "volume.beta.kubernetes.io/storage-provisioner",
     "volume.kubernetes.io/",
 ];
 
-/// Helm adds these to all that it installs, and `helm template` does not print them.
-const HELM_ANNOTATIONS: &[&str] = &[
-    "meta.helm.sh/release-name",
-    "meta.helm.sh/release-namespace",
+/// The same for a Node, which its kubelet describes.
+const NODE_KEY_PREFIXES: &[&str] = &[
+    "beta.kubernetes.io/",
+    "csi.volume.kubernetes.io/",
+    "kubernetes.io/",
+    "node.alpha.kubernetes.io/",
+    "node.kubernetes.io/",
+    "topology.kubernetes.io/",
+    "volumes.kubernetes.io/",
 ];
-const HELM_LABEL: &str = "app.kubernetes.io/managed-by";
 
 /// By kind, the fields of its spec that are allocated, or written by admission or a controller.
 const SPEC_FIELDS: &[(&str, &[&str])] = &[
     ("Ingress", &["ingressClassName"]),
-    ("Node", &["podCIDR", "podCIDRs", "providerID"]),
+    (
+        "Node",
+        &[
+            "podCIDR",
+            "podCIDRs",
+            "providerID",
+            "taints",
+            "unschedulable",
+        ],
+    ),
     ("PersistentVolumeClaim", &["storageClassName", "volumeName"]),
-    ("Pod", &["ephemeralContainers", "nodeName", "overhead"]),
+    (
+        "Pod",
+        &[
+            "ephemeralContainers",
+            "imagePullSecrets",
+            "nodeName",
+            "overhead",
+            "priorityClassName",
+            "tolerations",
+        ],
+    ),
     (
         "Service",
         &["clusterIP", "clusterIPs", "healthCheckNodePort"],
     ),
 ];
 
+const LIMIT_RANGER: &str = "kubernetes.io/limit-ranger";
 const JOB_LABELS: &[&str] = &["controller-uid", "job-name"];
 const TOKEN_VOLUME_PREFIX: &str = "kube-api-access-";
 const TOKEN_PATH: &str = "/var/run/secrets/kubernetes.io/serviceaccount";
@@ -98,26 +115,17 @@ pub fn forget_defaults(named: &mut FieldSet, live: &Value, kind: &Kind) {
             }
         }
     }
-    if live
-        .at("metadata.annotations")
-        .get(HELM_ANNOTATIONS[0])
-        .is_some()
-    {
-        named.forget("metadata.annotations", HELM_ANNOTATIONS);
-        named.forget("metadata.labels", &[HELM_LABEL]);
-    }
 }
 
 /// What is added after a manifest is decoded, which `managedFields` never puts down to its applier.
 pub fn forget_additions(named: &mut FieldSet, live: &Value, kind: &Kind) {
     named.forget("metadata", SYSTEM_METADATA);
-    // A finalizer's key is its JSON.
-    let is_added =
-        |key: &str| (KEY_PREFIXES.iter()).any(|it| key.trim_start_matches('"').starts_with(it));
-    for metadata in ["metadata", "spec.template.metadata"] {
-        for map in ["annotations", "finalizers", "labels"] {
-            named.forget_where(&format!("{metadata}.{map}"), is_added);
-        }
+    named.forget("metadata", &["finalizers", "ownerReferences"]);
+    forget_keys(named, "metadata", KEY_PREFIXES);
+    forget_keys(named, "spec.template.metadata", KEY_PREFIXES);
+    if kind.replicas_path.is_some() {
+        // A manifest usually leaves the count out for the sake of an autoscaler.
+        named.forget("spec", &["replicas"]);
     }
     for (_, fields) in SPEC_FIELDS.iter().filter(|(name, _)| kind.name == *name) {
         named.forget("spec", fields);
@@ -129,6 +137,7 @@ pub fn forget_additions(named: &mut FieldSet, live: &Value, kind: &Kind) {
             named.forget("metadata.labels", JOB_LABELS);
             named.forget("spec.template.metadata.labels", JOB_LABELS);
         }
+        "Node" => forget_keys(named, "metadata", NODE_KEY_PREFIXES),
         "PersistentVolume" => {
             named.forget(
                 "spec.claimRef",
@@ -138,7 +147,10 @@ pub fn forget_additions(named: &mut FieldSet, live: &Value, kind: &Kind) {
                 named.forget("spec", &["claimRef"]);
             }
         }
-        "Pod" => forget_service_account(named, live),
+        "Pod" => {
+            forget_service_account(named, live);
+            forget_pod_admission(named, live);
+        }
         "Secret" if live["type"] == "kubernetes.io/service-account-token" => {
             named.forget("data", &["ca.crt", "namespace", "token"]);
         }
@@ -148,6 +160,33 @@ pub fn forget_additions(named: &mut FieldSet, live: &Value, kind: &Kind) {
             }
         }
         _ => {}
+    }
+}
+
+fn forget_keys(named: &mut FieldSet, metadata: &str, prefixes: &[&str]) {
+    let is_added = |key: &str| prefixes.iter().any(|it| key.starts_with(it));
+    for map in ["annotations", "labels"] {
+        named.forget_where(&format!("{metadata}.{map}"), is_added);
+    }
+}
+
+/// What a RuntimeClass, a LimitRange, the Pod's node or its AppArmor annotations have given it.
+fn forget_pod_admission(named: &mut FieldSet, pod: &Value) {
+    let annotations = pod.at("metadata.annotations");
+    if pod.at("spec.runtimeClassName").is_string() {
+        named.forget("spec", &["nodeSelector"]);
+    }
+    forget_keys(named, "metadata", &["topology.kubernetes.io/"]);
+    for list in CONTAINER_LISTS {
+        for (key, container) in named.items(&format!("spec.{list}")) {
+            if annotations[LIMIT_RANGER].is_string() {
+                container.forget("", &["resources"]);
+            }
+            if annotated_profile(annotations, &key).is_some() {
+                container.forget("securityContext", &["appArmorProfile"]);
+                container.forget_if_empty("securityContext");
+            }
+        }
     }
 }
 

@@ -1,0 +1,34 @@
+//! What deployment tools add to a manifest on its way to the cluster.
+//!
+//! They are recorded as applied, but no rendering shows them, and the next apply has them again.
+
+use serde_json::Value;
+
+use super::field_set::FieldSet;
+use crate::stored::edit::Edit;
+
+const HELM_RELEASE: &str = "meta.helm.sh/release-name";
+
+const ANNOTATIONS: &[&str] = &[
+    HELM_RELEASE,
+    "meta.helm.sh/release-namespace",
+    "argocd.argoproj.io/installation-id",
+    "argocd.argoproj.io/tracking-id",
+];
+
+const LABELS: &[&str] = &[
+    "applyset.kubernetes.io/part-of",
+    "argocd.argoproj.io/instance",
+    "helm.toolkit.fluxcd.io/name",
+    "helm.toolkit.fluxcd.io/namespace",
+    "kustomize.toolkit.fluxcd.io/name",
+    "kustomize.toolkit.fluxcd.io/namespace",
+];
+
+pub fn forget(named: &mut FieldSet, live: &Value) {
+    named.forget("metadata.annotations", ANNOTATIONS);
+    named.forget("metadata.labels", LABELS);
+    if live.at("metadata.annotations")[HELM_RELEASE].is_string() {
+        named.forget("metadata.labels", &["app.kubernetes.io/managed-by"]);
+    }
+}
