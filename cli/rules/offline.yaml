@@ -46,6 +46,17 @@ rules:
           - {object: *class, path: allowVolumeExpansion, notIn: [true]}
     message: A claim grows only if it has a StorageClass with allowVolumeExpansion. Set that first, if the driver can do it.
 
+  # An apply keeps the default that came with the old type, and the two do not go together.
+  - name: statefulset-strategy
+    apiGroups: [apps]
+    kinds: [StatefulSet]
+    when:
+      - {path: spec.updateStrategy.type, from: incoming, in: [OnDelete]}
+      - {path: spec.updateStrategy.rollingUpdate, from: incoming, exists: true}
+    createOnly: [spec.updateStrategy.type]
+    message: "The stored rollingUpdate stays, and OnDelete allows none. Write rollingUpdate: null beside the type."
+
+  # The garbage collector must come to an end.
   - name: finalizers-while-terminating
     apiGroups: ["*"]
     kinds: ["*"]

@@ -9,6 +9,10 @@ type Gate = (&'static str, &'static [&'static str]);
 
 const OF_PODS: &[Gate] = &[
     (
+        "ClusterTrustBundleProjection",
+        &["volumes.*.projected.sources.*.clusterTrustBundle"],
+    ),
+    (
         "ContainerRestartRules",
         &[
             "containers.*.restartPolicy",
@@ -24,6 +28,14 @@ const OF_PODS: &[Gate] = &[
             "initContainers.*.lifecycle.stopSignal",
         ],
     ),
+    (
+        "EnvFiles",
+        &[
+            "containers.*.env.*.valueFrom.fileKeyRef",
+            "initContainers.*.env.*.valueFrom.fileKeyRef",
+        ],
+    ),
+    ("ImageVolume", &["volumes.*.image"]),
     ("HostnameOverride", &["hostnameOverride"]),
     (
         "PodCertificateRequest",
@@ -31,23 +43,13 @@ const OF_PODS: &[Gate] = &[
     ),
 ];
 
-const OF_DEVICE_CLAIMS: &[Gate] = &[
-    (
-        "DRAConsumableCapacity",
-        &[
-            "constraints.*.distinctAttribute",
-            "requests.*.exactly.capacity",
-            "requests.*.firstAvailable.*.capacity",
-        ],
-    ),
-    (
-        "DRADeviceTaints",
-        &[
-            "requests.*.exactly.tolerations",
-            "requests.*.firstAvailable.*.tolerations",
-        ],
-    ),
-];
+const OF_DEVICE_CLAIMS: &[Gate] = &[(
+    "DRAConsumableCapacity",
+    &[
+        "requests.*.exactly.capacity",
+        "requests.*.firstAvailable.*.capacity",
+    ],
+)];
 
 /// A request without such fields, and the gates of those that it would have changed. `None` if it
 /// changes none.

@@ -243,6 +243,26 @@ fn a_field_behind_a_feature_gate_is_for_policies_alone_until_a_live_object_has_i
 }
 
 #[test]
+fn a_default_that_an_apply_keeps_can_get_in_the_way() {
+    let other_field = || json!({"createOnly": "spec.replicas"});
+    let plain = workload("StatefulSet", json!({}));
+    let mut manual = with(
+        &plain,
+        json!({"spec": {"updateStrategy": {"type": "OnDelete"}}}),
+    );
+    under(other_field(), &plain, &manual).gives(1, &["statefulset-strategy"]);
+    manual["spec"]["updateStrategy"]["rollingUpdate"] = Value::Null;
+    under(other_field(), &plain, &manual).gives(0, &[]);
+}
+
+#[test]
+fn a_claims_source_comes_back_from_its_alias() {
+    let claim = |spec| object("v1", "PersistentVolumeClaim", json!({"spec": spec}));
+    let source = json!({"apiGroup": "example.com", "kind": "Seed", "name": "a"});
+    assert_same(&claim(json!({"dataSourceRef": source})), &claim(json!({})));
+}
+
+#[test]
 fn a_value_of_the_wrong_type_is_compared_as_it_is_written() {
     for (manifest, _) in exports() {
         for odd in [

@@ -34,6 +34,10 @@ impl Merge<'_> {
         }
         for (name, value) in named {
             match (self.types.field(of, name), members.get_mut(name)) {
+                // That is how a manifest gets rid of this default. Any other null is a blank.
+                (Some(_), _) if value.is_null() && name == "rollingUpdate" => {
+                    drop(members.remove(name))
+                }
                 (Some(_), _) if value.is_null() => {}
                 (Some(field), Some(member)) => {
                     self.field(member, before.inside(name), value, field)

@@ -26,7 +26,7 @@ pub fn create(object: &mut Value, kind: &Kind, types: &Types) {
         "PersistentVolume" => object.include("metadata.finalizers", "kubernetes.io/pv-protection"),
         "PersistentVolumeClaim" => {
             object.include("metadata.finalizers", "kubernetes.io/pvc-protection");
-            match_data_sources(object);
+            match_data_sources(object, &Value::Null);
         }
         "Pod" => pod::create(object),
         "Service" => object.get_mut("spec").into_iter().for_each(service::create),
@@ -42,7 +42,7 @@ pub fn update(object: &mut Value, stored: &Value, kind: &Kind, types: &Types) {
         "CertificateSigningRequest" => object.copy_from(stored, "spec"),
         "DaemonSet" => count_templates(object, stored),
         "Namespace" => object.copy_from(stored, "spec.finalizers"),
-        "PersistentVolumeClaim" => match_data_sources(object),
+        "PersistentVolumeClaim" => match_data_sources(object, stored),
         "Pod" => pod::update(object, stored),
         "Service" => {
             if let Some(spec) = object.get_mut("spec") {
@@ -81,14 +81,17 @@ fn label_pods(job: &mut Value, has_own_labels: bool) {
     }
 }
 
-/// Each of the two fields is filled from the other. The older one alone can name only two kinds.
-fn match_data_sources(claim: &mut Value) {
+/// Each of the two fields is filled from the other. The older one alone can name only two kinds,
+/// unless the stored claim has a source.
+fn match_data_sources(claim: &mut Value, stored: &Value) {
     let (source, reference) = (claim.at("spec.dataSource"), claim.at("spec.dataSourceRef"));
     let group = source["apiGroup"].as_str().unwrap_or_default();
-    let is_supported = matches!(
-        (group, source["kind"].as_str()),
-        ("", Some("PersistentVolumeClaim")) | ("snapshot.storage.k8s.io", Some("VolumeSnapshot"))
-    );
+    let is_supported = stored.at("spec.dataSource").is_object()
+        || matches!(
+            (group, source["kind"].as_str()),
+            ("", Some("PersistentVolumeClaim"))
+                | ("snapshot.storage.k8s.io", Some("VolumeSnapshot"))
+        );
     if reference.is_null() && is_supported {
         claim.set("spec.dataSourceRef", source.clone());
     } else if reference.is_null() && source.is_object() {
