@@ -7,6 +7,9 @@ use serde_json::{Map, Value};
 /// A gate, and the paths of its fields. `*` is every item of a list.
 type Gate = (&'static str, &'static [&'static str]);
 
+/// This gate takes whole volumes, with their mounts.
+const IMAGE_VOLUME: &str = "ImageVolume";
+
 const OF_PODS: &[Gate] = &[
     (
         "ClusterTrustBundleProjection",
@@ -35,7 +38,7 @@ const OF_PODS: &[Gate] = &[
             "initContainers.*.env.*.valueFrom.fileKeyRef",
         ],
     ),
-    ("ImageVolume", &["volumes.*.image"]),
+    (IMAGE_VOLUME, &[]),
     ("HostnameOverride", &["hostnameOverride"]),
     (
         "PodCertificateRequest",
@@ -72,6 +75,9 @@ pub fn without_gated_fields(request: &Value) -> Option<(Value, Vec<&'static str>
         let take_all = |part: &mut Value| {
             let mut taken = Vec::new();
             paths.iter().for_each(|it| take(part, it, &mut taken));
+            if *gate == IMAGE_VOLUME {
+                take_image_volumes(part, &mut taken);
+            }
             taken
         };
         let mut stripped = old.clone();
@@ -112,4 +118,23 @@ fn take(value: &mut Value, path: &str, taken: &mut Vec<Value>) {
         (None, Value::Object(members)) => taken.extend(members.remove(path)),
         _ => {}
     }
+}
+
+fn take_image_volumes(pod: &mut Value, taken: &mut Vec<Value>) {
+    let volumes = take_items(pod, "volumes", |it| it["image"].is_object());
+    let is_of_one = |mount: &Value| volumes.iter().any(|it| it["name"] == mount["name"]);
+    for list in ["containers", "initContainers"] {
+        let containers = pod.get_mut(list).and_then(Value::as_array_mut);
+        for container in containers.into_iter().flatten() {
+            taken.extend(take_items(container, "volumeMounts", is_of_one));
+        }
+    }
+    taken.extend(volumes);
+}
+
+fn take_items(parent: &mut Value, list: &str, is_taken: impl Fn(&Value) -> bool) -> Vec<Value> {
+    let items = parent.get_mut(list).and_then(Value::as_array_mut);
+    items.map_or_else(Vec::new, |it| {
+        it.extract_if(.., |it| is_taken(it)).collect()
+    })
 }

@@ -240,6 +240,9 @@ fn a_field_behind_a_feature_gate_is_for_policies_alone_until_a_live_object_has_i
     frozen(&named("a"), &named("b")).gives(1, &["ours: spec.template.spec.hostnameOverride"]);
     let live = with(&named("a"), json!({"metadata": {"uid": "u"}}));
     under(other_field(), &live, &named("b")).gives(1, &["job-template"]);
+
+    let volumes = json!({"volumes": [{"name": "v", "image": {"reference": "b:1"}}]});
+    under(other_field(), &job("a:1"), &with_pod(&job("a:1"), volumes)).gives(0, &["ImageVolume"]);
 }
 
 #[test]

@@ -136,7 +136,7 @@ impl Server<'_> {
     fn replace_manifest(&self, manifest: &Value, export: Value) -> Update {
         let export = created(export, self.kind);
         let authored = last_applied::guessed(&export, self.kind, self.types);
-        let mut stored = apply(&export, &authored, manifest, self.types);
+        let mut stored = self.applied(&export, &authored, manifest);
         registry::create(&mut stored, self.kind, self.types);
         self.replace(stored, export)
     }

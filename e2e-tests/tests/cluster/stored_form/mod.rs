@@ -2,6 +2,8 @@
 //!
 //! Under a policy that freezes everything, the violations are the differences between two objects.
 
+mod left_out;
+
 use std::collections::BTreeSet;
 
 use field_guard_e2e::cluster::{ApiServer, Client};
@@ -41,7 +43,8 @@ fn manifests_are_compared_as_the_api_server_stores_them() {
     let mut unchanged = applied_by_kubectl(&api, &samples);
     let mut accepted = Vec::new();
     for sample in &samples {
-        let mutations = mutations::of(client, &sample.manifest);
+        let mut mutations = mutations::of(client, &sample.manifest);
+        mutations.retain(|it| !left_out::has_one(&it.manifest));
         unchanged.extend(creations(client, sample, &mutations));
         accepted.extend(updates(client, sample, mutations));
     }
@@ -71,10 +74,11 @@ fn applied_by_kubectl(api: &ApiServer, samples: &[Sample]) -> Vec<Trial> {
     assert_eq!(created.len(), samples.len());
     let mut trials = Vec::new();
     for (sample, annotated) in samples.iter().zip(created) {
+        let annotated = once_ready(annotated.clone());
         let mut managed = annotated.clone();
         let annotations = managed["metadata"]["annotations"].as_object_mut().unwrap();
         annotations.remove("kubectl.kubernetes.io/last-applied-configuration");
-        for (record, live) in [("annotation", annotated.clone()), ("manager", managed)] {
+        for (record, live) in [("annotation", annotated), ("manager", managed)] {
             trials.push(Trial {
                 description: format!("{} {}, by kubectl's {record}", sample.kind(), sample.name()),
                 old: live,
@@ -93,6 +97,7 @@ fn creations(client: &Client, sample: &Sample, mutations: &[Mutation]) -> Vec<Tr
         let Some(live) = sample.with(manifest.clone()).try_dry_run(client) else {
             continue;
         };
+        let live = once_ready(live);
         let bare = without_managed_fields(&live);
         for (form, old, new) in [
             ("managed", &live, manifest),
@@ -117,10 +122,18 @@ fn updates(client: &Client, sample: &Sample, mutations: Vec<Mutation>) -> Vec<Ac
         Some(Accepted {
             description: describe(sample, &mutation),
             manifests: [sample.manifest.clone(), mutation.manifest],
-            stored: [before.clone(), after],
+            stored: [before.clone(), after].map(once_ready),
         })
     };
     mutations.into_iter().filter_map(try_it).collect()
+}
+
+/// Admission taints a new Node, and there is no controller here to take that back.
+fn once_ready(mut live: Value) -> Value {
+    if let Some(Value::Array(taints)) = live.pointer_mut("/spec/taints") {
+        taints.retain(|it| it["key"] != "node.kubernetes.io/not-ready");
+    }
+    live
 }
 
 fn without_managed_fields(live: &Value) -> Value {
