@@ -35,7 +35,7 @@ pub struct Router<'a> {
 
 /// Whether the API server sends a request to no webhook at all.
 pub fn is_exempt(request: &Value) -> bool {
-    request["kind"]["group"] == builtin::EXEMPT_GROUP && false
+    request["kind"]["group"] == builtin::EXEMPT_GROUP
 }
 
 impl<'a> Router<'a> {

@@ -12,7 +12,7 @@ use field_guard_e2e::programs::announce;
 use field_guard_testkit::files;
 use serde_json::{Value, json};
 
-use crate::mutations::{self, Mutation};
+use crate::mutations::{self, Edit, Mutation};
 use crate::samples::{self, Sample};
 use crate::stage::api_server;
 
@@ -119,6 +119,9 @@ fn updates(client: &Client, sample: &Sample, mutations: Vec<Mutation>) -> Vec<Ac
     let before = client.get(&sample.path()).succeeds();
     let try_it = |mutation: Mutation| {
         let after = sample.with(mutation.manifest.clone()).try_dry_run(client)?;
+        if loses_an_emptied_parent(&mutation, &after) {
+            return None;
+        }
         Some(Accepted {
             description: describe(sample, &mutation),
             manifests: [sample.manifest.clone(), mutation.manifest],
@@ -126,6 +129,14 @@ fn updates(client: &Client, sample: &Sample, mutations: Vec<Mutation>) -> Vec<Ac
         })
     };
     mutations.into_iter().filter_map(try_it).collect()
+}
+
+/// A server-side apply removes a map with its last member, even if the manifest still has it as `{}`.
+/// Other tools do not, and neither does the command.
+fn loses_an_emptied_parent(mutation: &Mutation, after: &Value) -> bool {
+    let (parent, _) = mutation.place.rsplit_once('/').unwrap();
+    let is_emptied = mutation.manifest.pointer(parent) == Some(&json!({}));
+    mutation.edit == Edit::Remove && is_emptied && after.pointer(parent).is_none()
 }
 
 /// Admission taints a new Node, and there is no controller here to take that back.
@@ -160,12 +171,15 @@ fn differences_from_the_server(updates: &[Accepted]) -> Vec<String> {
     let mut faults = Vec::new();
     for (old, found) in [("manifest", from_manifest), ("live object", from_live)] {
         for ((update, expected), found) in updates.iter().zip(&expected).zip(found) {
-            if found != *expected {
+            let (allocated, missed): (Vec<_>, Vec<_>) = expected
+                .difference(&found)
+                .partition(|it| names_an_allocation(it));
+            let mut made_up = Vec::from_iter(found.difference(expected));
+            made_up.retain(|it| allocated.iter().all(|other| path_of(other) != path_of(it)));
+            if !missed.is_empty() || !made_up.is_empty() {
+                let description = &update.description;
                 faults.push(format!(
-                    "{}, from the {old}: missed {:?}, made up {:?}",
-                    update.description,
-                    Vec::from_iter(expected.difference(&found)),
-                    Vec::from_iter(found.difference(expected)),
+                    "{description}, from the {old}: missed {missed:?}, made up {made_up:?}"
                 ));
             }
         }
@@ -173,11 +187,34 @@ fn differences_from_the_server(updates: &[Accepted]) -> Vec<String> {
     faults
 }
 
+/// The command cannot know which address or port the server picks, but must make none up.
+fn names_an_allocation(difference: &str) -> bool {
+    let fields = ["clusterIP", "healthCheckNodePort", "nodePort"];
+    fields.iter().any(|it| difference.contains(it))
+}
+
+fn path_of(difference: &str) -> Option<&str> {
+    difference.split(' ').next()
+}
+
+/// Go writes `null` for some unset fields.
+fn remove_nulls(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(remove_nulls),
+        Value::Object(members) => {
+            members.retain(|_, it| !it.is_null());
+            members.values_mut().for_each(remove_nulls);
+        }
+        _ => {}
+    }
+}
+
 /// In a version that it does not know, the command takes an object as it is.
 fn disguised(object: &Value) -> Value {
     let mut object = without_managed_fields(object);
     object["apiVersion"] = format!("{}0", object["apiVersion"].as_str().unwrap()).into();
     object.as_object_mut().unwrap().remove("status");
+    remove_nulls(&mut object);
     object
 }
 
