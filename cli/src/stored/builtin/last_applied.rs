@@ -43,6 +43,10 @@ pub fn recorded(live: &Value, manifest: &Value, kind: &Kind, types: &Types) -> O
         }
         named.add(owned);
     }
+    if kind.name == "Job" && live.at("spec.manualSelector") != true {
+        // Whoever wrote an empty selector owns all that the server put in it.
+        named.forget("spec", &["selector"]);
+    }
     Some(named)
 }
 
