@@ -49,6 +49,11 @@ impl Merge<'_> {
 
     /// Labels, finalizers and the like lose only what the manifest had put there.
     fn withdraw(&self, members: &mut Map<String, Value>, name: &str, before: &FieldSet, of: &Type) {
+        // Go writes such a struct as `{}`, so to have named that says nothing of what is in it now.
+        let filling = self.types.as_struct(of).and_then(|it| it.filling(name));
+        if filling.is_some_and(Value::is_object) && before.names().next().is_none() {
+            return;
+        }
         let field = self.types.field(of, name);
         let emptied = field.and_then(|field| match &field.of {
             Type::List(_) if field.merge_keys.is_some() => Some(Value::Array(Vec::new())),
