@@ -10,7 +10,7 @@ use cel::common::types::{CelInt, CelMapKey, MAP_TYPE, Type};
 use cel::common::value::{CowVal, StaticVal, Val};
 
 use super::{Boxed, Counted, View, are_equal, budget, spend_on, view, wrong_types};
-use crate::server::transitions::names::unescape;
+use crate::evaluator::names::unescape;
 
 pub type Key = CelMapKey<'static>;
 
@@ -27,6 +27,8 @@ pub struct Members {
     pub null_fields: Vec<Key>,
     /// Whether a rule spells the keys with escapes.
     pub is_object: bool,
+    /// Whether that is certain. It is not for a map that holds NaN, or a set of times.
+    pub equals_itself: bool,
 }
 
 impl From<Members> for Map {
@@ -89,6 +91,9 @@ impl Val for Map {
         else {
             return false;
         };
+        if self.0.equals_itself && Arc::ptr_eq(&self.0, other) {
+            return true;
+        }
         let agrees = |ours: &BTreeMap<Key, Boxed>, theirs: &BTreeMap<Key, Boxed>, if_missing| {
             ours.iter().all(|(key, value)| {
                 budget::spend(1)
@@ -152,7 +157,11 @@ impl Indexer for Map {
         Self: 'v,
     {
         match (self.find(key)?, view(key)) {
-            (Some(value), _) => Ok(CowVal::Borrowed(value)),
+            (Some(value), _) => {
+                // The crate copies a map's values this way too, with no meter after it.
+                spend_on(value)?;
+                Ok(CowVal::Borrowed(value))
+            }
             (None, View::Text(name)) => Err(ExecutionError::no_such_key(name)),
             (None, View::Int(number)) => Err(ExecutionError::no_such_key(&number.to_string())),
             (None, _) => Err(ExecutionError::no_such_key(key.get_type().name())),

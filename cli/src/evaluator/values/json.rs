@@ -7,8 +7,8 @@ use serde_json::{Number, Value, json};
 
 use super::map::Members;
 use super::{Boxed, Format, List, Map, Opaque, boolean, integer, text};
+use crate::evaluator::names::needs_escape;
 use crate::kinds::structural::{ListType, Structural};
-use crate::server::transitions::names::needs_escape;
 
 /// All that a rule can select in a resource's `metadata`.
 static METADATA: LazyLock<Value> = LazyLock::new(|| {
