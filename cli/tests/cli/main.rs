@@ -13,6 +13,7 @@ mod replaced;
 mod routing;
 mod server_rules;
 mod shell;
+mod stored;
 
 use std::fs;
 use std::io::Write;

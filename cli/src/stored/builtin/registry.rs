@@ -5,18 +5,12 @@
 use serde_json::{Value, json};
 
 use super::decode::decode;
-use super::service;
 use super::types::Types;
+use super::{pod, service};
 use crate::kinds::Kind;
 use crate::stored::edit::Edit;
 
 pub const TEMPLATE_GENERATION: &str = "deprecated.daemonset.template.generation";
-
-/// The taints that every Pod tolerates for a while.
-const NODE_TROUBLES: [&str; 2] = [
-    "node.kubernetes.io/not-ready",
-    "node.kubernetes.io/unreachable",
-];
 
 /// Decodes a manifest, and creates it.
 pub fn create(object: &mut Value, kind: &Kind, types: &Types) {
@@ -24,22 +18,17 @@ pub fn create(object: &mut Value, kind: &Kind, types: &Types) {
     let has_own_labels = labels.is_some_and(|it| !it.is_empty());
     decode(object, types);
     match kind.name.as_str() {
+        "DaemonSet" => {
+            object.fill_members("metadata.annotations", json!({TEMPLATE_GENERATION: "1"}))
+        }
         "Job" => label_pods(object, has_own_labels),
         "Namespace" => object.include("spec.finalizers", "kubernetes"),
         "PersistentVolume" => object.include("metadata.finalizers", "kubernetes.io/pv-protection"),
         "PersistentVolumeClaim" => {
             object.include("metadata.finalizers", "kubernetes.io/pvc-protection");
-            match_data_sources(object);
+            match_data_sources(object, &Value::Null);
         }
-        "Pod" => {
-            object.fill("spec.serviceAccountName", "default");
-            object.fill("spec.serviceAccount", "default");
-            if object.at("spec.priorityClassName").is_null() {
-                object.fill("spec.priority", 0);
-                object.fill("spec.preemptionPolicy", "PreemptLowerPriority");
-            }
-            tolerate_node_troubles(object, &Value::Null);
-        }
+        "Pod" => pod::create(object),
         "Service" => object.get_mut("spec").into_iter().for_each(service::create),
         "ServiceAccount" => name_secrets(object),
         _ => {}
@@ -51,19 +40,10 @@ pub fn update(object: &mut Value, stored: &Value, kind: &Kind, types: &Types) {
     decode(object, types);
     match kind.name.as_str() {
         "CertificateSigningRequest" => object.copy_from(stored, "spec"),
-        "DaemonSet" => {
-            if let Some(generation) = stored.at("metadata.annotations").get(TEMPLATE_GENERATION) {
-                let kept = json!({TEMPLATE_GENERATION: generation});
-                object.fill_members("metadata.annotations", kept);
-            }
-        }
+        "DaemonSet" => count_templates(object, stored),
         "Namespace" => object.copy_from(stored, "spec.finalizers"),
-        "PersistentVolumeClaim" => match_data_sources(object),
-        "Pod" => {
-            object.fill_from(stored, "spec.priority");
-            object.fill_from(stored, "spec.preemptionPolicy");
-            tolerate_node_troubles(object, stored);
-        }
+        "PersistentVolumeClaim" => match_data_sources(object, stored),
+        "Pod" => pod::update(object, stored),
         "Service" => {
             if let Some(spec) = object.get_mut("spec") {
                 service::update(spec, &stored["spec"]);
@@ -71,6 +51,20 @@ pub fn update(object: &mut Value, stored: &Value, kind: &Kind, types: &Types) {
         }
         "ServiceAccount" => name_secrets(object),
         _ => {}
+    }
+}
+
+/// The server keeps this count, whatever a manifest says of it.
+fn count_templates(set: &mut Value, stored: &Value) {
+    let count = stored.at("metadata.annotations")[TEMPLATE_GENERATION].as_str();
+    let Some(count) = count.and_then(|it| it.parse::<u64>().ok()) else {
+        return;
+    };
+    let is_new = set.at("spec.template") != stored.at("spec.template");
+    set.fill("metadata.annotations", json!({}));
+    if let Some(Value::Object(annotations)) = set.place("metadata.annotations") {
+        let count = count.saturating_add(is_new.into()).to_string();
+        annotations.insert(TEMPLATE_GENERATION.into(), count.into());
     }
 }
 
@@ -87,14 +81,17 @@ fn label_pods(job: &mut Value, has_own_labels: bool) {
     }
 }
 
-/// Each of the two fields is filled from the other. The older one alone can name only two kinds.
-fn match_data_sources(claim: &mut Value) {
+/// Each of the two fields is filled from the other. The older one alone can name only two kinds,
+/// unless the stored claim has a source.
+fn match_data_sources(claim: &mut Value, stored: &Value) {
     let (source, reference) = (claim.at("spec.dataSource"), claim.at("spec.dataSourceRef"));
     let group = source["apiGroup"].as_str().unwrap_or_default();
-    let is_supported = matches!(
-        (group, source["kind"].as_str()),
-        ("", Some("PersistentVolumeClaim")) | ("snapshot.storage.k8s.io", Some("VolumeSnapshot"))
-    );
+    let is_supported = stored.at("spec.dataSource").is_object()
+        || matches!(
+            (group, source["kind"].as_str()),
+            ("", Some("PersistentVolumeClaim"))
+                | ("snapshot.storage.k8s.io", Some("VolumeSnapshot"))
+        );
     if reference.is_null() && is_supported {
         claim.set("spec.dataSourceRef", source.clone());
     } else if reference.is_null() && source.is_object() {
@@ -103,29 +100,6 @@ fn match_data_sources(claim: &mut Value) {
         let mut source = reference.clone();
         source.unset("namespace");
         claim.fill("spec.dataSource", source);
-    }
-}
-
-/// The cluster's own time limit shows in a stored Pod, and is otherwise taken to be the usual one.
-fn tolerate_node_troubles(pod: &mut Value, stored: &Value) {
-    for taint in NODE_TROUBLES {
-        let is_for_it = |it: &Value| {
-            (it["key"] == taint || it["key"].is_null())
-                && (it["effect"] == "NoExecute" || it["effect"].is_null())
-        };
-        if pod.items("spec.tolerations").iter().any(is_for_it) {
-            continue;
-        }
-        let mut tolerations = stored.items("spec.tolerations").iter();
-        let limit =
-            tolerations.find_map(|it| it.get("tolerationSeconds").filter(|_| is_for_it(it)));
-        let toleration = json!({
-            "key": taint,
-            "operator": "Exists",
-            "effect": "NoExecute",
-            "tolerationSeconds": limit.unwrap_or(&300.into()),
-        });
-        pod.include("spec.tolerations", toleration);
     }
 }
 

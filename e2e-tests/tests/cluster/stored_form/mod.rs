@@ -2,6 +2,8 @@
 //!
 //! Under a policy that freezes everything, the violations are the differences between two objects.
 
+mod left_out;
+
 use std::collections::BTreeSet;
 
 use field_guard_e2e::cluster::{ApiServer, Client};
@@ -10,7 +12,7 @@ use field_guard_e2e::programs::announce;
 use field_guard_testkit::files;
 use serde_json::{Value, json};
 
-use crate::mutations::{self, Mutation};
+use crate::mutations::{self, Edit, Mutation};
 use crate::samples::{self, Sample};
 use crate::stage::api_server;
 
@@ -41,7 +43,8 @@ fn manifests_are_compared_as_the_api_server_stores_them() {
     let mut unchanged = applied_by_kubectl(&api, &samples);
     let mut accepted = Vec::new();
     for sample in &samples {
-        let mutations = mutations::of(client, &sample.manifest);
+        let mut mutations = mutations::of(client, &sample.manifest);
+        mutations.retain(|it| !left_out::has_one(&it.manifest));
         unchanged.extend(creations(client, sample, &mutations));
         accepted.extend(updates(client, sample, mutations));
     }
@@ -71,10 +74,11 @@ fn applied_by_kubectl(api: &ApiServer, samples: &[Sample]) -> Vec<Trial> {
     assert_eq!(created.len(), samples.len());
     let mut trials = Vec::new();
     for (sample, annotated) in samples.iter().zip(created) {
+        let annotated = once_ready(annotated.clone());
         let mut managed = annotated.clone();
         let annotations = managed["metadata"]["annotations"].as_object_mut().unwrap();
         annotations.remove("kubectl.kubernetes.io/last-applied-configuration");
-        for (record, live) in [("annotation", annotated.clone()), ("manager", managed)] {
+        for (record, live) in [("annotation", annotated), ("manager", managed)] {
             trials.push(Trial {
                 description: format!("{} {}, by kubectl's {record}", sample.kind(), sample.name()),
                 old: live,
@@ -93,6 +97,7 @@ fn creations(client: &Client, sample: &Sample, mutations: &[Mutation]) -> Vec<Tr
         let Some(live) = sample.with(manifest.clone()).try_dry_run(client) else {
             continue;
         };
+        let live = once_ready(live);
         let bare = without_managed_fields(&live);
         for (form, old, new) in [
             ("managed", &live, manifest),
@@ -114,13 +119,32 @@ fn updates(client: &Client, sample: &Sample, mutations: Vec<Mutation>) -> Vec<Ac
     let before = client.get(&sample.path()).succeeds();
     let try_it = |mutation: Mutation| {
         let after = sample.with(mutation.manifest.clone()).try_dry_run(client)?;
+        if loses_an_emptied_parent(&mutation, &after) {
+            return None;
+        }
         Some(Accepted {
             description: describe(sample, &mutation),
             manifests: [sample.manifest.clone(), mutation.manifest],
-            stored: [before.clone(), after],
+            stored: [before.clone(), after].map(once_ready),
         })
     };
     mutations.into_iter().filter_map(try_it).collect()
+}
+
+/// A server-side apply removes a map with its last member, even if the manifest still has it as `{}`.
+/// Other tools do not, and neither does the command.
+fn loses_an_emptied_parent(mutation: &Mutation, after: &Value) -> bool {
+    let (parent, _) = mutation.place.rsplit_once('/').unwrap();
+    let is_emptied = mutation.manifest.pointer(parent) == Some(&json!({}));
+    mutation.edit == Edit::Remove && is_emptied && after.pointer(parent).is_none()
+}
+
+/// Admission taints a new Node, and there is no controller here to take that back.
+fn once_ready(mut live: Value) -> Value {
+    if let Some(Value::Array(taints)) = live.pointer_mut("/spec/taints") {
+        taints.retain(|it| it["key"] != "node.kubernetes.io/not-ready");
+    }
+    live
 }
 
 fn without_managed_fields(live: &Value) -> Value {
@@ -147,12 +171,15 @@ fn differences_from_the_server(updates: &[Accepted]) -> Vec<String> {
     let mut faults = Vec::new();
     for (old, found) in [("manifest", from_manifest), ("live object", from_live)] {
         for ((update, expected), found) in updates.iter().zip(&expected).zip(found) {
-            if found != *expected {
+            let (allocated, missed): (Vec<_>, Vec<_>) = expected
+                .difference(&found)
+                .partition(|it| names_an_allocation(it));
+            let mut made_up = Vec::from_iter(found.difference(expected));
+            made_up.retain(|it| allocated.iter().all(|other| path_of(other) != path_of(it)));
+            if !missed.is_empty() || !made_up.is_empty() {
+                let description = &update.description;
                 faults.push(format!(
-                    "{}, from the {old}: missed {:?}, made up {:?}",
-                    update.description,
-                    Vec::from_iter(expected.difference(&found)),
-                    Vec::from_iter(found.difference(expected)),
+                    "{description}, from the {old}: missed {missed:?}, made up {made_up:?}"
                 ));
             }
         }
@@ -160,11 +187,34 @@ fn differences_from_the_server(updates: &[Accepted]) -> Vec<String> {
     faults
 }
 
+/// The command cannot know which address or port the server picks, but must make none up.
+fn names_an_allocation(difference: &str) -> bool {
+    let fields = ["clusterIP", "healthCheckNodePort", "nodePort"];
+    fields.iter().any(|it| difference.contains(it))
+}
+
+fn path_of(difference: &str) -> Option<&str> {
+    difference.split(' ').next()
+}
+
+/// Go writes `null` for some unset fields.
+fn remove_nulls(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(remove_nulls),
+        Value::Object(members) => {
+            members.retain(|_, it| !it.is_null());
+            members.values_mut().for_each(remove_nulls);
+        }
+        _ => {}
+    }
+}
+
 /// In a version that it does not know, the command takes an object as it is.
 fn disguised(object: &Value) -> Value {
     let mut object = without_managed_fields(object);
     object["apiVersion"] = format!("{}0", object["apiVersion"].as_str().unwrap()).into();
     object.as_object_mut().unwrap().remove("status");
+    remove_nulls(&mut object);
     object
 }
 
