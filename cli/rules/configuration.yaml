@@ -1,7 +1,7 @@
 # What the API server refuses to change in configuration, access and quotas.
 rules:
   # Nodes stop watching a ConfigMap that is marked as immutable.
-  - name: sealed-config-map
+  - name: immutable-config-map
     apiGroups: [""]
     kinds: [ConfigMap]
     when: [{path: immutable, in: [true]}]
@@ -9,7 +9,7 @@ rules:
     message: Give the new ConfigMap another name. Or delete this one, apply it again, and restart its Pods.
 
   # Nodes stop watching a Secret that is marked as immutable.
-  - name: sealed-secret
+  - name: immutable-secret
     apiGroups: [""]
     kinds: [Secret]
     when: [{path: immutable, in: [true]}]
