@@ -94,7 +94,7 @@ impl Entry {
 
     /// One that also refuses what another for its path does, wherever its own conditions hold.
     pub fn tightened_by(&self, other: &Entry) -> Option<Entry> {
-        let leniency = match self.leniency.is_none() {
+        let leniency = match self.leniency == Leniency::default() {
             true => &other.leniency,
             false => &self.leniency,
         };
@@ -160,9 +160,7 @@ impl Entry {
             .merged_with(&without(unset, old.is(test.clone()))?)?;
         merged.options.fallback = Some(fallback);
         // The conditions would not see the fallback.
-        let mut read = merged.when.claims().flat_map(|it| it.fact.fields());
-        let reads_itself = read.any(|it| it.place == self.place);
-        drop(read);
+        let reads_itself = merged.when.fields().any(|it| it.place == self.place);
         (!reads_itself).then_some(merged)
     }
 }

@@ -5,6 +5,7 @@
 
 mod args;
 mod code;
+mod crd_rules;
 mod deletion;
 mod finding;
 mod generated;
@@ -31,6 +32,7 @@ use crate::kinds::Catalog;
 use crate::output::Output;
 use crate::policy::{self, Installation, Policy};
 pub use args::LintArgs;
+use crd_rules::CrdRules;
 pub use finding::Finding;
 use finding::RuleName;
 pub use ignore::{BadIgnore, Ignore};
@@ -57,7 +59,7 @@ pub fn run(args: &LintArgs, output: &mut Output) -> Result<bool> {
 }
 
 fn findings_of_each(policies: &[Policy], catalog: &Catalog) -> Vec<Finding> {
-    let mut findings = Vec::new();
+    let (mut findings, mut crd_rules) = (Vec::new(), CrdRules::default());
     for (policy_index, policy) in policies.iter().enumerate() {
         let peers = &peers_of(policy, policies);
         for (index, rule) in policy.settings.rules().iter().enumerate() {
@@ -76,6 +78,7 @@ fn findings_of_each(policies: &[Policy], catalog: &Catalog) -> Vec<Finding> {
             other_objects::review(review);
             deletion::review(review);
             server::review(review);
+            crd_rules::review(review, &mut crd_rules);
             versions::review(review);
             installation::review(review, policies);
         }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 pub enum Gap {
     #[error("{0}")]
     Unparsed(Rc<str>),
-    #[error("it is over the limit of the work that is spent on a rule, or on one schema's rules")]
+    #[error("it is over the limit of the work that is spent on a rule, or on one CRD")]
     TooComplex,
     #[error("the settings have nothing like its {0}")]
     Function(Rc<str>),
@@ -28,6 +28,8 @@ pub enum Gap {
     OutOfReach,
     #[error("a scale request shows an unset count as 0, so a change from 0 is admitted")]
     UnsetCount,
+    #[error("it also refuses some updates in which one of the objects has no spec")]
+    NoSpec,
     #[error("no path of the settings can name one of its fields")]
     NoPath,
 }

@@ -4,6 +4,7 @@ mod check;
 mod ci_output;
 mod costly_cel;
 mod crd_rules;
+mod derive;
 mod examples;
 mod files;
 mod installation;
@@ -14,6 +15,7 @@ mod replaced;
 mod routing;
 mod server_rules;
 mod shell;
+mod stored;
 
 use std::fs;
 use std::io::Write;

@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use super::field_set::FieldSet;
-use super::server_written;
 use super::types::Types;
+use super::{server_written, tool_marks};
 use crate::kinds::Kind;
 use crate::stored::edit::Edit;
 
@@ -43,6 +43,10 @@ pub fn recorded(live: &Value, manifest: &Value, kind: &Kind, types: &Types) -> O
         }
         named.add(owned);
     }
+    if kind.name == "Job" && live.at("spec.manualSelector") != true {
+        // Whoever wrote an empty selector owns all that the server put in it.
+        named.forget("spec", &["selector"]);
+    }
     Some(named)
 }
 
@@ -51,6 +55,7 @@ pub fn guessed(live: &Value, kind: &Kind, types: &Types) -> FieldSet {
     let mut named = FieldSet::of_object(live, types);
     server_written::forget_defaults(&mut named, live, kind);
     server_written::forget_additions(&mut named, live, kind);
+    tool_marks::forget(&mut named, live);
     named
 }
 

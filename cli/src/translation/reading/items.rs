@@ -5,7 +5,7 @@ use cel::common::ast::{ComprehensionExpr, Expr, IdedExpr, operators};
 use super::comparing::can_hold;
 use super::terms::{Term, literal};
 use super::{Reader, either};
-use crate::server::transitions::names::unescape;
+use crate::evaluator::names::unescape;
 use crate::translation::cases::Cases;
 use crate::translation::fact::{Fact, Field, Scalar, Test};
 use crate::translation::gap::Gap;

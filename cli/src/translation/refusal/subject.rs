@@ -1,161 +1,30 @@
-//! A case, put as the settings put it: one change of one place, under conditions.
+//! Puts a case as changes of one chosen place, and the rest of it as conditions.
 
-use super::case::Case;
-use super::cases::Budget;
-use super::fact::{Claim, Compare, Fact, Field, Operand, Relation, Side, Test};
-use super::gap::Gap;
-use super::leniency::Leniency;
-use super::node::{Node, Type};
-use super::place::{Place, Step};
+use super::{Refusal, Refusals};
+use crate::translation::case::Case;
+use crate::translation::cases::Budget;
+use crate::translation::change::{Change, Direction};
+use crate::translation::fact::{Claim, Compare, Fact, Operand, Relation, Side, Test};
+use crate::translation::gap::Gap;
+use crate::translation::leniency::Leniency;
+use crate::translation::node::{Node, Type};
+use crate::translation::place::{Place, Step};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Change {
-    /// Both objects have a value, and they differ.
-    Modified,
-    Unset,
-    Set,
-    /// The value goes with the member that the place's last wildcard step matches.
-    Removed,
-    Added,
-}
-
-impl Change {
-    pub const ALL: [Change; 5] = [
-        Change::Modified,
-        Change::Unset,
-        Change::Set,
-        Change::Removed,
-        Change::Added,
-    ];
-
-    /// The updates that make it at a place. `None` if the place has no such change.
-    pub fn at(self, place: &Place) -> Option<Case> {
-        let member = place.member();
-        let only_in = |side: Side, has_member: bool| {
-            let other_member = member.iter().map(|it| Claim {
-                holds: has_member,
-                ..side.other().at(it).is(Test::Present)
-            });
-            let own = side.at(place);
-            let values = [
-                own.is(Test::Present),
-                own.counterpart().is_not(Test::Present),
-            ];
-            Case::of(other_member.chain(values))
-        };
-        let is_in_both = place.steps().iter().all(Step::has_identity);
-        match self {
-            Change::Modified if is_in_both => {
-                Some(Case::of([Fact::Differs(place.clone()).holds()]))
-            }
-            Change::Unset if is_in_both && !place.is_member() => Some(only_in(Side::Stored, true)),
-            Change::Set if is_in_both && !place.is_member() => Some(only_in(Side::Incoming, true)),
-            Change::Removed if member.is_some() => Some(only_in(Side::Stored, false)),
-            Change::Added if member.is_some() => Some(only_in(Side::Incoming, false)),
-            _ => None,
-        }
-    }
-}
-
-/// Which of the modifications of a value are meant.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Direction {
-    Any,
-    Down,
-    Up,
-}
-
-#[derive(Clone)]
-pub struct Refusal {
-    pub place: Place,
-    pub change: Change,
-    pub direction: Direction,
-    pub compare: Compare,
-    /// A condition of the settings can say each of these, except that the list of a member that comes
-    /// or goes is there.
-    pub when: Case,
-    /// What must not count as a modification.
-    pub leniency: Leniency,
-}
-
-/// What a case comes to.
-#[derive(Default)]
-pub struct Refusals {
-    pub all: Vec<Refusal>,
-    /// Why they are not the whole of it.
-    pub gap: Option<Gap>,
-}
-
-impl Refusals {
-    pub fn of(case: &Case, root: Node<'_>, budget: &Budget) -> Refusals {
-        let failed = |gap: Gap| Refusals {
-            all: Vec::new(),
-            gap: Some(gap),
-        };
-        if let Some(gap) = case.gap() {
-            return failed(gap.clone());
-        }
-        let mut best: Option<Refusals> = None;
-        for place in subjects_in(case) {
-            if !(0..10 + 5 * case.size()).all(|_| budget.affords_testing(case)) {
-                return failed(Gap::TooComplex);
-            }
-            let refusals = Subject {
-                root,
-                budget,
-                place,
-            }
-            .refusals(case);
-            if refusals.gap.is_none() {
-                return refusals;
-            }
-            if best
-                .as_ref()
-                .is_none_or(|it| it.all.is_empty() && !refusals.all.is_empty())
-            {
-                best = Some(refusals);
-            }
-        }
-        best.unwrap_or_else(|| failed(Gap::NoPath))
-    }
-}
-
-/// The places whose change a case may be about, the likeliest first.
-fn subjects_in(case: &Case) -> Vec<Place> {
-    let mut fields = Vec::from_iter(case.claims().flat_map(|it| it.fact.fields()));
-    let is_at_a_position = |it: &Field| it.place.steps().iter().any(|it| matches!(it, Step::At(_)));
-    fields.retain(|it| !it.place.is_root() && !is_at_a_position(it));
-    let is_compared = |place: &Place| {
-        let own = Side::BOTH.map(|it| it.at(place));
-        (case.claims()).any(|claim| own.iter().all(|it| claim.fact.fields().contains(it)))
-    };
-    fields.sort_by_cached_key(|Field { place, side }| {
-        let is_changed = !may_stay(case, place);
-        std::cmp::Reverse((is_changed, is_compared(place), place.steps().len(), *side))
-    });
-    let mut places: Vec<Place> = Vec::new();
-    for field in fields {
-        if !places.contains(&field.place) {
-            places.push(field.place);
-        }
-    }
-    places
-}
-
-fn may_stay(case: &Case, place: &Place) -> bool {
+/// Whether some update of a case leaves a place as it is.
+pub fn may_stay(case: &Case, place: &Place) -> bool {
     let absent = Case::of(Side::BOTH.map(|it| it.at(place).is_not(Test::Present)));
     case.and(&absent).is_possible() || case.with(Fact::Stays(place.clone()).holds()).is_possible()
 }
 
 /// The place that an entry is to have.
-struct Subject<'a> {
-    root: Node<'a>,
-    budget: &'a Budget,
-    place: Place,
+pub struct Subject<'a> {
+    pub root: Node<'a>,
+    pub budget: &'a Budget,
+    pub place: Place,
 }
 
 impl Subject<'_> {
-    fn refusals(&self, case: &Case) -> Refusals {
+    pub fn refusals(&self, case: &Case) -> Refusals {
         let mut refusals = Refusals {
             all: Vec::new(),
             gap: may_stay(case, &self.place).then_some(Gap::NoChange),
@@ -256,7 +125,7 @@ impl Subject<'_> {
     }
 
     /// Whether it says that a field is there which the object must have. A stored object may be older
-    /// than a `required`, so there only a default counts.
+    /// than a `required`, so there only a default counts, and a required `spec`.
     fn follows_from_schema(&self, claim: &Claim, known: &Case) -> bool {
         let Some((field, Test::Present)) = claim.test().filter(|_| claim.holds) else {
             return false;
@@ -265,8 +134,8 @@ impl Subject<'_> {
         let mut place = field.place.clone();
         while let (Some(Step::Field(name)), Some(parent)) = (place.steps().last(), place.parent()) {
             let is_sure = self.root.at(&parent).is_some_and(|it| match field.side {
-                Side::Stored => it.has_default_for(name),
-                Side::Incoming => it.always_has(name),
+                Side::Stored if place != Place::spec() => it.has_default_for(name),
+                _ => it.always_has(name),
             });
             // Another claim that the parent is there may be dropped too, but only if that is sure.
             if !is_sure || rest.implies(&field.side.at(&parent).is(Test::Present)) {
