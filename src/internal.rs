@@ -10,6 +10,7 @@
 //! | judge a request | [`Settings::judge`], with [`Objects`] for its look-ups |
 //! | learn what a rule needs from its installation | the methods of [`Rule`] and [`Settings`] |
 //! | hold a rule against schemas | [`Rule::misfits`], with a [`Shape`] for each schema |
+//! | learn who owns an object's fields | [`Holding::all_in`] |
 //! | print foreign text as the policy does | [`text`] |
 //!
 //! ```
@@ -28,6 +29,7 @@ pub use crate::lookup::{Failure, Miss, Objects};
 pub use crate::path::Path;
 pub use crate::questions::{AliasGap, Gap, Harm, LabelTest, NAMESPACE_NAME_LABEL, NameOf};
 pub use crate::questions::{DeadEnd, Lack, Lift, Misfit, Part, Shape, Switch};
+pub use crate::questions::{Holding, Owner, UnreadableOwners};
 pub use crate::questions::{OpenCount, Pattern, Peers, Sort, Switched, Wanted, WrongSort};
 pub use crate::report::{Effect, Objection, Restored};
 pub use crate::settings::{Allow, Crumb, Location, Operation};

@@ -4,6 +4,10 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 
+use crate::cluster::{Cluster, ClusterArgs};
+use crate::error::Result;
+use crate::kinds::Catalog;
+
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Format {
     /// For people
@@ -17,8 +21,29 @@ pub enum Format {
 }
 
 #[derive(Args)]
+#[command(mut_group("cluster", |it| it.requires("live")))]
 pub struct Crds {
     /// CustomResourceDefinitions, in a file, a folder or -; may be repeated
     #[arg(long = "crd", value_name = "PATH")]
     pub paths: Vec<PathBuf>,
+    /// Read the cluster's CustomResourceDefinitions; those of --crd win
+    #[arg(long)]
+    pub live: bool,
+    #[command(flatten)]
+    pub cluster: ClusterArgs,
+}
+
+impl Crds {
+    pub fn are_given(&self) -> bool {
+        self.live || !self.paths.is_empty()
+    }
+
+    /// The built-in kinds, and those of all CRDs that the flags lead to.
+    pub fn catalog(&self) -> Result<Catalog> {
+        let mut catalog = Catalog::load(&self.paths)?;
+        if self.live {
+            Cluster::connect(&self.cluster, None)?.add_all_crds(&mut catalog)?;
+        }
+        Ok(catalog)
+    }
 }

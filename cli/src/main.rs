@@ -3,6 +3,7 @@
 mod admission;
 mod annotations;
 mod check;
+mod cluster;
 mod command_line;
 mod derive;
 mod error;
@@ -16,6 +17,7 @@ mod manifest;
 mod needs;
 mod objects;
 mod output;
+mod owners;
 mod policy;
 mod server;
 mod stored;
@@ -67,6 +69,7 @@ fn run(command: Command, output: &mut Output) -> Result<bool> {
         Command::Derive(args) => derive::run(&args, output),
         Command::Lint(args) => lint::run(&args, output),
         Command::Manifest(args) => manifest::run(&args, output).map(|()| true),
+        Command::Owners(args) => owners::run(&args, output).map(|()| true),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "field-guard", &mut script);

@@ -9,6 +9,7 @@ use field_guard_testkit::files;
 use serde_json::Value;
 use tempfile::NamedTempFile;
 
+use crate::cluster::ApiServer;
 use crate::programs::output_of;
 
 /// The test servers run the local module, whatever address a policy gives.
@@ -100,6 +101,15 @@ pub fn as_stream(documents: &[Value]) -> String {
     documents.iter().map(|it| format!("---\n{it}\n")).collect()
 }
 
+/// Runs the command in a test cluster's folder, as its administrator. `arguments` are split at white space.
+pub fn in_cluster(api: &ApiServer, arguments: &str) -> Output {
+    let mut words = arguments.split_whitespace();
+    let mut command = command(words.next().expect("a subcommand"));
+    command.args(words).current_dir(api.folder());
+    let output = command.env("KUBECONFIG", api.admin_kubeconfig()).output();
+    output.expect("the command runs")
+}
+
 fn run(subcommand: &str, documents: &[Value], flags: &[&str]) -> Output {
     let file = file_of(&as_stream(documents));
     let output = command(subcommand).arg(file.path()).args(flags).output();
@@ -109,6 +119,10 @@ fn run(subcommand: &str, documents: &[Value], flags: &[&str]) -> Output {
 fn command(subcommand: &str) -> Command {
     let mut command = Command::new(&*BINARY);
     command.arg(subcommand).current_dir(files::root());
+    // No run may find the user's own cluster.
+    let nowhere = files::root().join("target/no-home");
+    command.env("KUBECONFIG", nowhere.join("kubeconfig"));
+    command.env("HOME", nowhere);
     command
 }
 

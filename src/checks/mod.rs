@@ -24,7 +24,7 @@ use condition::Conditions;
 
 pub use condition::{Asking, Obstacle, Undecided};
 pub use escape_hatches::ClashingKey;
-pub use ownership::KUBECTL;
+pub use ownership::{KUBECTL, NOBODY};
 pub use violation::{Clash, Problem, Referent, Unchecked, Violation};
 
 pub type Found<'f, 'a> = dyn FnMut(Violation<'a, '_>) + 'f;

@@ -19,7 +19,7 @@ pub const KUBECTL: [&str; 3] = [
     "kubectl-last-applied",
 ];
 /// The API server's names for writers that it does not know.
-const NOBODY: [&str; 2] = ["ancient-changes", "before-first-apply"];
+pub const NOBODY: [&str; 2] = ["ancient-changes", "before-first-apply"];
 
 pub fn check<'a>(task: &Task<'a, '_>, entries: &'a [Ownership], found: &mut Found<'_, 'a>) {
     let Some(texts) = fields::changed_texts(task.request.objects) else {

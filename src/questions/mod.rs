@@ -21,6 +21,7 @@ mod locating;
 mod misfits;
 mod needs;
 mod other_objects;
+mod owners;
 mod patterns;
 mod peers;
 mod pruning;
@@ -40,6 +41,7 @@ pub use interest::{Expected, Interest, Precondition, Requester, Takeover, Trigge
 pub use lifting::{LabelTest, Lift};
 pub use misfits::Misfit;
 pub use needs::Part;
+pub use owners::{Holding, Owner, UnreadableOwners};
 pub use patterns::{NameOf, Pattern};
 pub use peers::Peers;
 pub use scaling::OpenCount;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::checks::ownership::{KUBECTL, NOBODY};
+use crate::checks::{KUBECTL, NOBODY};
 use crate::json::Tokens;
 use crate::managed_fields::{self as fields, Alias, Claim, Entry, Malformed};
 use crate::managed_fields::{ManagedFields, Members, Name};

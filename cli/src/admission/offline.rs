@@ -46,7 +46,14 @@ impl<'a> Offline<'a> {
             return Err(Miss::Failed(Failure::KindNotGranted));
         }
         if !self.is_being_written(object) {
-            let found = self.inventory.find(object, self.catalog)?;
+            let found = self.inventory.find(object, self.catalog);
+            if let (Err(Miss::NoSuchObject), Some(cluster)) = (&found, &self.inventory.elsewhere) {
+                let namespace = object.namespace.as_deref();
+                let found =
+                    cluster.find(&object.api_version, &object.kind, namespace, &object.name)?;
+                return Ok(answer(&|| Ok(found.to_string())));
+            }
+            let found = found?;
             return Ok(answer(&|| {
                 Ok(found.as_stored(self.catalog, &mut Vec::new())?.to_string())
             }));
@@ -89,7 +96,8 @@ impl Objects for Offline<'_> {
             });
         // A missing reference is in the verdict, but this may turn a rule off in silence. The name is
         // left out, since a rule may redact it.
-        if answer == Err(Miss::NoSuchObject) && !self.is_being_written(object) {
+        let is_a_guess = answer == Err(Miss::NoSuchObject) && self.inventory.elsewhere.is_none();
+        if is_a_guess && !self.is_being_written(object) {
             self.notes.push(format!(
                 "a condition reads a {} that was not given, so it is taken not to exist; give it with --objects",
                 object.kind

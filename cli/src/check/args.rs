@@ -15,7 +15,13 @@ Examples:
   field-guard check --old <(helm get manifest shop) --new <(helm template shop ./chart)
   field-guard check policy.yaml --old base/ --new pull-request/
   kubectl get deployment web -o yaml | field-guard check policy.yaml --old - --new web.yaml --as alice
+  field-guard check policy.yaml --live --new manifests/ --field-manager argocd-controller
   field-guard check policy.yaml --request review.json -o json")]
+#[command(
+    mut_arg("live", |it| it.requires("new").conflicts_with_all(["old", "request"])
+        .help("Take the stored objects from the cluster, and have it dry-run --new; nothing is written")),
+    mut_group("cluster", |it| it.conflicts_with_all(["old", "request"]))
+)]
 pub struct CheckArgs {
     /// Settings, or ClusterAdmissionPolicy or AdmissionPolicy documents, in YAML or JSON. With none,
     /// the verdict is the API server's own
@@ -49,6 +55,10 @@ pub struct CheckArgs {
     pub namespace: Option<String>,
     #[command(flatten)]
     pub crds: Crds,
+    /// With --live, the manager that applies the change [default: kubectl]
+    #[arg(long, value_name = "NAME", requires = "live", conflicts_with_all = ["old", "request"],
+        value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    pub field_manager: Option<String>,
     /// Leave out what is admitted with no warning and no note
     #[arg(short, long)]
     pub quiet: bool,

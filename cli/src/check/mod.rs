@@ -2,6 +2,7 @@
 
 mod annotate;
 mod args;
+mod live;
 mod marks;
 mod print;
 mod replacement;
@@ -26,6 +27,9 @@ pub fn run(args: &CheckArgs, output: &mut Output) -> Result<bool> {
         false => Judges::Policies,
     };
     let policies = policies.unwrap_or_default();
+    if args.crds.live {
+        return live::run(args, &policies, output);
+    }
     let catalog = &Catalog::load(&args.crds.paths)?;
     let mut loader = Loader {
         catalog,

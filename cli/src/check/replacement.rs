@@ -23,34 +23,12 @@ impl Deployer<'_> {
         let Some(replacement) = metadata.as_ref().and_then(Replacement::asked_by) else {
             return Ok(vec![self.send(write, self.judges)?]);
         };
-        if replacement.tries_the_update() && !self.sets_off(replacement, write)? {
-            let mut update = self.send(write, self.judges)?;
-            if !update.allowed {
-                let note =
-                    format!("it is {replacement}, but a policy's denial does not set that off");
-                update.notes.push(note);
-            }
-            return Ok(vec![update]);
-        }
-        let delete = self.send(&Write::Delete((**old).clone()), self.judges)?;
-        let create = self.send(&Write::Create(new.clone()), self.judges)?;
-        // A deletion that nothing minds is not worth a line of its own.
-        let mut judgements = Vec::from_iter((!delete.is_silent()).then_some(delete));
-        judgements.push(create);
-        for judgement in &mut judgements {
-            let note = format!(
-                "it is {replacement}, so it is deleted and created again, and not judged as an update"
-            );
-            judgement.notes.insert(0, note);
-        }
-        Ok(judgements)
-    }
-
-    /// The API server refuses what it refuses, whether or not its verdict was asked for.
-    fn sets_off(&self, replacement: Replacement, update: &Write) -> Result<bool> {
-        let tried = self.send(update, Judges::PoliciesAndServer)?;
-        let denial = tried.message.as_deref().unwrap_or_default();
-        Ok(tried.is_refused_by_the_server() || replacement.is_set_off_by(denial))
+        judge(replacement, |step| match step {
+            Step::TryToUpdate => self.send(write, Judges::PoliciesAndServer),
+            Step::Update => self.send(write, self.judges),
+            Step::Delete => self.send(&Write::Delete((**old).clone()), self.judges),
+            Step::Create => self.send(&Write::Create(new.clone()), self.judges),
+        })
     }
 
     fn send(&self, write: &Write, judges: Judges) -> Result<Judgement> {
@@ -60,4 +38,43 @@ impl Deployer<'_> {
         judgement.notes.splice(..0, notes);
         Ok(judgement)
     }
+}
+
+/// A request that a tool may make for a stored object with a mark.
+pub enum Step {
+    /// The update with what the API server refuses, whether or not its verdict was asked for.
+    TryToUpdate,
+    Update,
+    Delete,
+    Create,
+}
+
+pub fn judge(
+    replacement: Replacement,
+    send: impl Fn(Step) -> Result<Judgement>,
+) -> Result<Vec<Judgement>> {
+    if replacement.tries_the_update() && !sets_off(replacement, &send(Step::TryToUpdate)?) {
+        let mut update = send(Step::Update)?;
+        if !update.allowed {
+            let note = format!("it is {replacement}, but a policy's denial does not set that off");
+            update.notes.push(note);
+        }
+        return Ok(vec![update]);
+    }
+    let (delete, create) = (send(Step::Delete)?, send(Step::Create)?);
+    // A deletion that nothing minds is not worth a line of its own.
+    let mut judgements = Vec::from_iter((!delete.is_silent()).then_some(delete));
+    judgements.push(create);
+    for judgement in &mut judgements {
+        let note = format!(
+            "it is {replacement}, so it is deleted and created again, and not judged as an update"
+        );
+        judgement.notes.insert(0, note);
+    }
+    Ok(judgements)
+}
+
+fn sets_off(replacement: Replacement, tried: &Judgement) -> bool {
+    let denial = tried.message.as_deref().unwrap_or_default();
+    tried.is_refused_by_the_server() || replacement.is_set_off_by(denial)
 }

@@ -76,7 +76,7 @@ fn note_lost_partners<'i>(
     }
 }
 
-fn refuse_duplicates(objects: &[Object]) -> Result<()> {
+pub fn refuse_duplicates(objects: &[Object]) -> Result<()> {
     let mut seen = BTreeMap::new();
     for Object { identity, document } in objects.iter().filter(|it| !it.identity.name.is_empty()) {
         if let Some(first) = seen.insert(identity, &document.origin) {

@@ -86,7 +86,8 @@ impl Cluster {
             NOT_FOUND => Ok(Value::Null),
             _ => reply.into_object(),
         });
-        let list = list.map_err(|it| self.failure(format!("list the kinds of {api_version}"), it))?;
+        let list =
+            list.map_err(|it| self.failure(format!("list the kinds of {api_version}"), it))?;
         let found: Rc<[Resource]> = items(&list["resources"])
             .filter_map(|it| Resource::listed_as(it, api_version))
             .collect();

@@ -10,11 +10,17 @@ use super::{Cluster, Refusal, Resource};
 use crate::error::Result;
 
 /// What an export has in `metadata`, and an apply refuses or takes for a precondition.
-const SERVER_WRITTEN: [&str; 4] = ["managedFields", "resourceVersion", "uid", "creationTimestamp"];
+const SERVER_WRITTEN: [&str; 4] = [
+    "managedFields",
+    "resourceVersion",
+    "uid",
+    "creationTimestamp",
+];
 /// How an installed field-guard marks a warning about a value that it has put back.
 const REVERTED: &str = "(reverted)";
 
 /// A write to try.
+#[derive(Clone, Copy)]
 pub struct DryRun<'a> {
     pub resource: &'a Resource,
     /// As it is written, with its namespace.
@@ -83,7 +89,8 @@ impl Cluster {
 
     pub async fn try_to_create(&self, write: &DryRun<'_>) -> Result<Fate> {
         let (address, body) = (write.collection(), write.body());
-        self.dry_run(write, Call::TryToCreate(&body), &address).await
+        self.dry_run(write, Call::TryToCreate(&body), &address)
+            .await
     }
 
     async fn dry_run(&self, write: &DryRun<'_>, call: Call<'_>, to: &Address) -> Result<Fate> {

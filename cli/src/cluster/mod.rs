@@ -53,7 +53,8 @@ impl Cluster {
         let (origin, namespace) = (config::origin(&config), config.default_namespace.clone());
         let runtime = Builder::new_current_thread().enable_all().build();
         let runtime = runtime.map_err(|cause| origin.error(cause))?;
-        let connection = runtime.block_on(async { Connection::new(config, args.timeout(), writer) });
+        let connection =
+            runtime.block_on(async { Connection::new(config, args.timeout(), writer) });
         Ok(Cluster {
             runtime: ManuallyDrop::new(runtime),
             connection: connection.map_err(|cause| origin.error(cause))?,

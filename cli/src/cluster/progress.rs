@@ -7,7 +7,10 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 /// The line is cleared when the bar is dropped.
 pub fn start(task: &'static str, total: Option<usize>) -> ProgressBar {
     let (bar, template) = match total {
-        Some(total) => (ProgressBar::new(total as u64), "{spinner} {msg}: {pos}/{len}"),
+        Some(total) => (
+            ProgressBar::new(total as u64),
+            "{spinner} {msg}: {pos}/{len}",
+        ),
         None => (ProgressBar::new_spinner(), "{spinner} {msg}: {pos}"),
     };
     let bar = bar

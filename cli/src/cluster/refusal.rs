@@ -57,8 +57,8 @@ impl Refusal {
         wordings.iter().any(|it| self.raw_message.contains(it))
     }
 
-    pub fn is_for_lack_of_something(&self) -> bool {
-        (["not found", "was found"].iter()).any(|it| self.raw_message.contains(it))
+    pub fn mentions(&self, name: &str) -> bool {
+        self.raw_message.contains(name)
     }
 
     /// Whether a creation might pass once the stored object of that name is deleted.

@@ -88,7 +88,11 @@ impl Call<'_> {
     ) -> Result<Request<Vec<u8>>, Trouble> {
         let (method, media_type, body) = match self {
             Call::Read(_) => (Method::GET, JSON, String::new()),
-            Call::TryToApply(it) => (Method::PATCH, "application/apply-patch+yaml", it.to_string()),
+            Call::TryToApply(it) => (
+                Method::PATCH,
+                "application/apply-patch+yaml",
+                it.to_string(),
+            ),
             Call::TryToCreate(it) => (Method::POST, JSON, it.to_string()),
         };
         let address = match method {
@@ -100,7 +104,10 @@ impl Call<'_> {
             .uri(address)
             .header(ACCEPT, self.accepted())
             .header(CONTENT_TYPE, media_type)
-            .header(USER_AGENT, concat!("field-guard/", env!("CARGO_PKG_VERSION")));
+            .header(
+                USER_AGENT,
+                concat!("field-guard/", env!("CARGO_PKG_VERSION")),
+            );
         if let Some(Impersonation { user, groups }) = acting_as {
             request = request.header("Impersonate-User", user);
             for group in groups {

@@ -8,7 +8,7 @@ use crate::flags::Crds;
 #[command(after_help = "\
 Examples:
   field-guard derive StatefulSet jobs > settings.yaml
-  kubectl get crds -o yaml | field-guard derive widgets.example.com --crd -
+  field-guard derive widgets.example.com --live
   field-guard derive --crd crds/ --strict --from-descriptions
 
 Exit codes: 0 settings were printed, 1 there is no rule or there are too many, 2 bad input.")]

@@ -35,7 +35,7 @@ const MOST_VERSIONS: usize = 64;
 
 /// Whether what is printed is valid settings.
 pub fn run(args: &DeriveArgs, output: &mut Output) -> Result<bool> {
-    let catalog = Catalog::load(&args.crds.paths)?;
+    let catalog = args.crds.catalog()?;
     let selection = Selection::of(args, &catalog)?;
     let mut derivation = Derivation {
         args,

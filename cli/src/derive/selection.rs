@@ -30,9 +30,9 @@ pub enum Selection {
 impl Selection {
     pub fn of(args: &DeriveArgs, catalog: &Catalog) -> Result<Selection> {
         if args.kinds.is_empty() {
-            return Ok(match args.crds.paths.is_empty() {
-                true => Selection::AllBuiltIn,
-                false => Selection::AllCustom,
+            return Ok(match args.crds.are_given() {
+                true => Selection::AllCustom,
+                false => Selection::AllBuiltIn,
             });
         }
         let versions = catalog.versions_by_kind(|_| true);

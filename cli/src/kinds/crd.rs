@@ -33,6 +33,10 @@ impl Custom {
     }
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("not a valid CustomResourceDefinition: {0}")]
+struct Malformed(serde_json::Error);
+
 #[derive(Deserialize)]
 struct Crd {
     spec: Spec,
@@ -69,6 +73,20 @@ struct Version {
 
 pub fn kinds(document: &Document) -> Result<Vec<Kind>> {
     let Crd { spec } = document.read_as("CustomResourceDefinition")?;
+    Ok(kinds_of(&spec, &document.origin))
+}
+
+/// For a CRD that is at hand as JSON, with its schemas not packed.
+pub fn kinds_in(crd: &Value, origin: &Origin) -> Result<Vec<Kind>> {
+    let Crd { mut spec } = Crd::deserialize(crd).map_err(|it| origin.error(Malformed(it)))?;
+    let schemas = spec.versions.iter_mut().map(|it| &mut it.schema);
+    for schema in schemas.filter_map(|it| it.get_mut(SCHEMA_KEY)) {
+        *schema = schema.to_string().into();
+    }
+    Ok(kinds_of(&spec, origin))
+}
+
+fn kinds_of(spec: &Spec, origin: &Origin) -> Vec<Kind> {
     let kind = |version: &Version| Kind {
         group: spec.group.clone(),
         version: version.name.clone(),
@@ -81,7 +99,7 @@ pub fn kinds(document: &Document) -> Result<Vec<Kind>> {
         is_served: version.served != Some(false),
         is_stored: version.storage == Some(true),
         definition: Definition::Custom(Custom {
-            origin: document.origin.clone(),
+            origin: origin.clone(),
             has_status: version.subresources["status"].is_object(),
             is_converted_by_webhook: spec.conversion["strategy"] == "Webhook",
             keeps_unknown_fields: spec.keeps_unknown_fields == Some(true),
@@ -92,5 +110,5 @@ pub fn kinds(document: &Document) -> Result<Vec<Kind>> {
             schema: OnceCell::new(),
         }),
     };
-    Ok(spec.versions.iter().map(kind).collect())
+    spec.versions.iter().map(kind).collect()
 }

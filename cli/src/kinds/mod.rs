@@ -15,7 +15,7 @@ use field_guard_policy::internal::{Path, Rule};
 use kube_core::Version;
 use serde_json::Value;
 
-use crate::error::Result;
+use crate::error::{Origin, Result};
 use crate::input;
 pub use crd::Custom;
 pub use schema::Schema;
@@ -120,6 +120,14 @@ impl Catalog {
             }
         }
         Ok(catalog)
+    }
+
+    /// Adds a CRD's kind, unless an earlier source has defined it.
+    pub fn add_unless_known(&mut self, crd: &Value, origin: &Origin) -> Result<()> {
+        let mut kinds = crd::kinds_in(crd, origin)?;
+        kinds.retain(|it| self.find(&it.group, &it.name).is_none());
+        self.add(kinds);
+        Ok(())
     }
 
     fn add(&mut self, kinds: Vec<Kind>) {

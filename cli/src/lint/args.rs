@@ -11,7 +11,7 @@ use crate::flags::{Crds, Format};
 #[command(after_help = "\
 Examples:
   field-guard lint policy.yaml
-  kubectl get crds -o yaml | field-guard lint policy.yaml --crd -
+  field-guard lint policy.yaml --live
   field-guard lint policy.yaml --ignore open-scale:autoscaled-replicas -o json")]
 pub struct LintArgs {
     /// Settings, or ClusterAdmissionPolicy or AdmissionPolicy documents, in YAML or JSON

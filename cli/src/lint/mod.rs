@@ -45,7 +45,7 @@ pub fn review(policies: &[Policy], catalog: &Catalog) -> Vec<Finding> {
 
 pub fn run(args: &LintArgs, output: &mut Output) -> Result<bool> {
     let (policies, texts) = policy::read_with_texts(&args.policy)?;
-    let mut findings = findings_of_each(&policies, &Catalog::load(&args.crds.paths)?);
+    let mut findings = findings_of_each(&policies, &args.crds.catalog()?);
     ignore::mark(&mut findings, &args.ignored, &policies, output)?;
     let findings = finding::once_each(findings, &policies);
     let passed = findings.iter().all(|it| it.is_ignored || !it.is_fault());

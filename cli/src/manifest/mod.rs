@@ -37,7 +37,7 @@ pub fn run(args: &ManifestArgs, output: &mut Output) -> Result<()> {
     let documents = input::read(&args.settings)?;
     let given = policy::among(&documents, &args.settings)?;
     let all = Policy::bare(settings::gathered(&given[0], &given)?)?;
-    let catalog = Catalog::load(&args.crds.paths)?;
+    let catalog = args.crds.catalog()?;
     let installations: Vec<_> = given.iter().flat_map(|it| &it.installation).collect();
     let options = Options::new(args, &all.settings, &installations, &documents)?;
     let instances = plan::instances(&options.name, &all.settings, &catalog);

@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::input::Document;
 use crate::kinds::{Catalog, Kind};
 use crate::stored;
-pub use inventory::Inventory;
+pub use inventory::{Elsewhere, Inventory};
 pub use loader::{Loader, infer_namespaces};
 
 /// What makes two documents the same object. An empty namespace is none.

@@ -28,7 +28,12 @@ pub struct OwnersArgs {
     #[arg(short = 'A', long, conflicts_with = "namespace")]
     pub all_namespaces: bool,
     /// Saved objects instead of a cluster's, in a file, a folder or -; may be repeated
-    #[arg(short, long = "filename", value_name = "PATH", conflicts_with = "cluster")]
+    #[arg(
+        short,
+        long = "filename",
+        value_name = "PATH",
+        conflicts_with = "cluster"
+    )]
     pub files: Vec<PathBuf>,
     #[command(flatten)]
     pub cluster: ClusterArgs,

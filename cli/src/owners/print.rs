@@ -23,7 +23,12 @@ pub fn kind(owners: &OwnersOfKind, output: &mut Output) {
         output.line(GOOD, &label, &details(manager, count_width.is_some()));
         for field in &manager.fields {
             let count = count_width.map(|width| format!("{:>width$}  ", field.objects));
-            let text = format!("{}{}{}", count.unwrap_or_default(), field.path, marks(field));
+            let text = format!(
+                "{}{}{}",
+                count.unwrap_or_default(),
+                field.path,
+                marks(field)
+            );
             output.line(PLAIN, "    ", &text);
         }
     }

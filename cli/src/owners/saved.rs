@@ -37,7 +37,12 @@ const SHORT_NAMES: [(&str, &str); 23] = [
     ("StorageClass", "sc"),
 ];
 
-pub fn add(paths: &[PathBuf], choice: &Choice, tally: &mut Tally, output: &mut Output) -> Result<()> {
+pub fn add(
+    paths: &[PathBuf],
+    choice: &Choice,
+    tally: &mut Tally,
+    output: &mut Output,
+) -> Result<()> {
     let catalog = &Catalog::load(&[])?;
     let mut loader = Loader {
         catalog,

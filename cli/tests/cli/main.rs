@@ -10,7 +10,11 @@ mod files;
 mod installation;
 mod layers;
 mod lint;
+mod live;
+mod live_access;
 mod manifest;
+mod mock_cluster;
+mod owners;
 mod replaced;
 mod routing;
 mod server_rules;
@@ -70,7 +74,11 @@ impl Desk {
         );
         command
             .current_dir(self.0.path())
-            .env_remove("CLICOLOR_FORCE");
+            .env_remove("CLICOLOR_FORCE")
+            // No run may find the user's own cluster.
+            .env("HOME", self.0.path())
+            .env("USERPROFILE", self.0.path())
+            .env("KUBECONFIG", "kubeconfig");
         command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())

@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::net::TcpStream;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde_json::json;
@@ -120,6 +120,10 @@ impl ApiServer {
 
     pub fn folder(&self) -> &Path {
         self.folder.path()
+    }
+
+    pub(crate) fn admin_kubeconfig(&self) -> PathBuf {
+        self.folder().join(ADMIN_TOKEN)
     }
 
     pub fn admin(&self) -> Kubectl {

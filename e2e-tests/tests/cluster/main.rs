@@ -9,6 +9,7 @@ mod everyday;
 mod filter;
 mod flags;
 mod kubewarden_crd;
+mod live;
 mod loopholes;
 mod mutations;
 mod objects;
@@ -46,4 +47,9 @@ fn installations_do_what_their_settings_say() {
         other_objects::ALL,
     ];
     play(Examples::AsWritten, &scenarios);
+}
+
+#[test]
+fn the_command_works_on_a_live_cluster() {
+    play(Examples::AsWritten, &[live::ALL]);
 }

@@ -1,0 +1,52 @@
+//! Adds what the cluster said to a dry-run to a judgement.
+
+use crate::admission::{Complaint, Judgement, Outcome};
+use crate::cluster::{Refusal, Warning};
+
+/// Stands where a rule's name would.
+const CLUSTER: &str = "cluster";
+
+fn complaint(action: Outcome, path: &str, text: String) -> Complaint {
+    Complaint {
+        rule: CLUSTER.to_owned(),
+        action,
+        path: path.to_owned(),
+        text,
+        remedy: None,
+        restores: None,
+    }
+}
+
+pub fn add_refusal(judgement: &mut Judgement, refusal: &Refusal) {
+    let of_a_field = |(field, text): &(String, String)| {
+        complaint(Outcome::Deny, field, format!("{field}: {text}"))
+    };
+    let complaints = match &refusal.causes[..] {
+        [] => vec![complaint(Outcome::Deny, "", refusal.message.clone())],
+        causes => causes.iter().map(of_a_field).collect(),
+    };
+    judgement.violations.splice(..0, complaints);
+    (judgement.allowed, judgement.verdict) = (false, Outcome::Deny);
+    (judgement.code, judgement.message) = (Some(refusal.code), Some(refusal.message.clone()));
+}
+
+pub fn add_warnings(judgement: &mut Judgement, warnings: &[Warning]) {
+    for warning in warnings {
+        // POLICY may be installed already, and then says the same.
+        if judgement.warnings.contains(&warning.text) {
+            continue;
+        }
+        let action = match warning.tells_of_a_revert {
+            true => Outcome::Revert,
+            false => Outcome::Warn,
+        };
+        (judgement.violations).push(complaint(action, "", warning.text.clone()));
+        judgement.warnings.push(warning.text.clone());
+        judgement.verdict = judgement.verdict.max(action);
+    }
+    if warnings.iter().any(|it| it.tells_of_a_revert) {
+        let note =
+            "a policy that is installed reverts part of this, and only what it leaves was judged";
+        judgement.notes.push(note.into());
+    }
+}
