@@ -109,6 +109,7 @@ struct Trail {
 type Owners<'o> = BTreeSet<&'o Owner>;
 
 /// A member whose fields all have the same owners.
+#[derive(Clone)]
 struct Part<'o> {
     trail: Trail,
     owners: Owners<'o>,
@@ -163,26 +164,26 @@ impl<'o> Fold<'o> {
         name: &Name<'_>,
         claims: &[Claim<'_>],
     ) -> Result<Vec<Part<'o>>, Malformed> {
-        let whole = |owners| {
-            let trail = trail.clone();
-            vec![Part { trail, owners }]
+        let all = self.owners;
+        let whole = Part {
+            trail: trail.clone(),
+            owners: claims.iter().filter_map(|it| all.get(it.entry)).collect(),
         };
-        let parts = if fields::is_atomic(claims) {
-            let all = self.owners;
-            whole(claims.iter().filter_map(|it| all.get(it.entry)).collect())
-        } else {
-            self.container(trail, name, claims)?
+        let parts = match fields::is_atomic(claims) {
+            true => vec![whole.clone()],
+            false => self.container(trail, name, claims)?,
         };
-        let mut distinct = BTreeSet::from_iter(parts.iter().map(|it| it.owners.clone()));
+        let distinct = BTreeSet::from_iter(parts.iter().map(|it| it.owners.clone()));
         if trail.shown.iter().any(|it| it.literal_key().is_none()) {
             for steps in [&trail.shown, &trail.with_any_keys] {
                 let known = self.owners_under.entry(steps.clone()).or_default();
                 known.extend(distinct.iter().cloned());
             }
         }
-        // Nobody owns all of `metadata`, which has the name and what the server writes.
-        let is_one_part = distinct.len() == 1 && trail.area != Area::Metadata;
-        Ok((distinct.pop_first().filter(|_| is_one_part)).map_or(parts, whole))
+        // It is not theirs if another has any claim in it, if only on an item as such. And nobody
+        // owns all of `metadata`, which has the name and what the server writes.
+        let is_one_part = distinct.iter().eq([&whole.owners]) && trail.area != Area::Metadata;
+        Ok(if is_one_part { vec![whole] } else { parts })
     }
 
     fn holdings_of(&self, Part { trail, owners }: &Part<'o>) -> Vec<Holding> {

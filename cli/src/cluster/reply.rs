@@ -12,6 +12,13 @@ pub const UNAUTHORIZED: u16 = 401;
 pub const FORBIDDEN: u16 = 403;
 pub const NOT_FOUND: u16 = 404;
 
+/// An apply of an object with an unknown field or a malformed value gets these words, and the code
+/// 500, as if the fault were the server's.
+const AGAINST_THE_SCHEMA: [&str; 2] = [
+    "failed to create typed patch object",
+    "failed to convert new object",
+];
+
 pub struct Reply {
     pub code: u16,
     /// Null if it is not JSON.
@@ -54,9 +61,9 @@ impl Reply {
         })
     }
 
-    /// The server gives this fault of the object the code of a fault of its own.
     pub fn is_against_the_schema(&self) -> bool {
-        (self.message()).is_some_and(|it| it.starts_with("failed to create typed patch object"))
+        let text = self.message().unwrap_or_default();
+        AGAINST_THE_SCHEMA.iter().any(|it| text.starts_with(it))
     }
 
     pub fn may_be_better_later(&self) -> bool {

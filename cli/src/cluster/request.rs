@@ -88,11 +88,7 @@ impl Call<'_> {
     ) -> Result<Request<Vec<u8>>, Trouble> {
         let (method, media_type, body) = match self {
             Call::Read(_) => (Method::GET, JSON, String::new()),
-            Call::TryToApply(it) => (
-                Method::PATCH,
-                "application/apply-patch+yaml",
-                it.to_string(),
-            ),
+            Call::TryToApply(it) => (Method::PATCH, "application/apply-patch+yaml", as_yaml(it)),
             Call::TryToCreate(it) => (Method::POST, JSON, it.to_string()),
         };
         let address = match method {
@@ -125,4 +121,18 @@ impl Call<'_> {
             _ => JSON.to_owned(),
         }
     }
+}
+
+/// JSON is YAML, but for a few characters that YAML refuses or takes for line breaks.
+fn as_yaml(object: &Value) -> String {
+    let mut text = String::new();
+    for character in object.to_string().chars() {
+        match u32::from(character) {
+            code @ (0x7f..=0x9f | 0x2028 | 0x2029 | 0xfeff | 0xfffe | 0xffff) => {
+                text += &format!("\\u{code:04x}")
+            }
+            _ => text.push(character),
+        }
+    }
+    text
 }

@@ -85,6 +85,18 @@ Widget.example.com (3 objects)
 }
 
 #[test]
+fn a_path_is_not_folded_over_an_item_that_another_has_made() {
+    let in_app = |fields: Value| json!({"f:spec": {"f:parts": {item("app"): fields}}});
+    let maker = managed_by("helm", in_app(json!({".": {}, "f:name": {}})));
+    let editor = managed_by("editor", in_app(json!({"f:image": {}})));
+    let text = printed(&[owned("w", &[maker, editor])], "");
+    assert!(
+        text.ends_with("editor (Apply)\n    spec.parts[name=app].image\n"),
+        "{text}"
+    );
+}
+
+#[test]
 fn no_value_is_printed() {
     let fields = |secret: &str| {
         let (member, key) = (

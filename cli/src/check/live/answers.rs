@@ -6,6 +6,22 @@ use crate::cluster::{Refusal, Warning};
 /// Stands where a rule's name would.
 const CLUSTER: &str = "cluster";
 
+/// How many characters are kept at each end of a long cause.
+const KEPT_AT_EACH_END: usize = 200;
+
+/// The server quotes a whole pod template before it says what is wrong with it.
+fn without_middle(text: &str) -> String {
+    let mut characters = text.chars();
+    let start = String::from_iter(characters.by_ref().take(KEPT_AT_EACH_END));
+    match characters.nth_back(KEPT_AT_EACH_END) {
+        Some(_) => {
+            let end = text.chars().skip(text.chars().count() - KEPT_AT_EACH_END);
+            format!("{start} … {}", String::from_iter(end))
+        }
+        None => text.to_owned(),
+    }
+}
+
 fn complaint(action: Outcome, path: &str, text: String) -> Complaint {
     Complaint {
         rule: CLUSTER.to_owned(),
@@ -19,7 +35,11 @@ fn complaint(action: Outcome, path: &str, text: String) -> Complaint {
 
 pub fn add_refusal(judgement: &mut Judgement, refusal: &Refusal) {
     let of_a_field = |(field, text): &(String, String)| {
-        complaint(Outcome::Deny, field, format!("{field}: {text}"))
+        complaint(
+            Outcome::Deny,
+            field,
+            format!("{field}: {}", without_middle(text)),
+        )
     };
     let complaints = match &refusal.causes[..] {
         [] => vec![complaint(Outcome::Deny, "", refusal.message.clone())],

@@ -11,7 +11,7 @@ use crate::check::args::{CheckArgs, DryRun};
 use crate::check::replacement::{self, Step};
 use crate::cluster::Refusal;
 use crate::error::Result;
-use crate::kinds::Catalog;
+use crate::kinds::{Catalog, Kind};
 use crate::objects::{Identity, Object};
 use crate::stored::{self, Update};
 
@@ -78,8 +78,13 @@ impl Judge<'_> {
     fn refused(&self, trial: &Trial, refusal: &Refusal) -> Result<Judgement> {
         let mut incoming = trial.stored.clone().unwrap_or_default();
         json_patch::merge(&mut incoming, &trial.object.to_json());
-        let mut judgement =
-            self.estimate(trial, trial.stored.as_ref(), incoming, Judges::Policies)?;
+        // Our copy of Kubernetes' own rules names the very field and a remedy, which the server does not.
+        let is_built_in = (trial.object.kind_in(self.catalog)).is_some_and(Kind::is_built_in);
+        let judges = match is_built_in && !refusal.causes.is_empty() {
+            true => Judges::PoliciesAndServer,
+            false => Judges::Policies,
+        };
+        let mut judgement = self.estimate(trial, trial.stored.as_ref(), incoming, judges)?;
         add_refusal(&mut judgement, refusal);
         if self.has_policies && trial.stored.is_some() {
             let note = "POLICY judged the file laid over the stored object, which shows no removed field and no takeover";

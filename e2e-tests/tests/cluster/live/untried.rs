@@ -1,0 +1,167 @@
+//! Writes that one dry-run apply cannot show.
+
+use serde_json::{Value, json};
+
+use super::{apply, check, policy, with};
+use crate::objects::{object, pod, shapeless_crd, widget};
+use crate::stage::Stage;
+
+pub fn first_deployment(stage: &Stage) {
+    policy(
+        stage,
+        "example.com",
+        "Novelty",
+        json!({"forbidden": "spec.bad"}),
+    );
+    let bare = |kind, name| json!({"apiVersion": "v1", "kind": kind, "metadata": {"name": name}});
+    let mut incoming = vec![
+        with(widget("w"), json!({"metadata": {"namespace": "fresh"}})),
+        bare("Namespace", "fresh"),
+        bare("ServiceAccount", "fresh"),
+        with(pod("p"), json!({"spec": {"serviceAccountName": "fresh"}})),
+        shapeless_crd("Novelty"),
+        object("example.com/v1", "Novelty", "good", json!({})),
+    ];
+    let notes = [
+        "does not have the Namespace fresh yet",
+        "does not have the ServiceAccount dev/fresh yet",
+        "does not serve this version of the kind yet",
+        "6 admitted",
+    ];
+    check(stage, &incoming, "policy.yaml", 0, &notes);
+    incoming.push(object(
+        "example.com/v1",
+        "Novelty",
+        "bad",
+        json!({"bad": 1}),
+    ));
+    check(
+        stage,
+        &incoming,
+        "policy.yaml",
+        1,
+        &["6 admitted, 1 denied"],
+    );
+    assert!(!stage.admin.run("get namespace fresh").succeeded);
+}
+
+pub fn changed_crd(stage: &Stage) {
+    apply(stage, "kubectl", &widget("grown"));
+    let mut crd = stage.admin.get("crd widgets.example.com");
+    policy(
+        stage,
+        "example.com",
+        "Widget",
+        json!({"createOnly": "spec.disk"}),
+    );
+    let same = check(
+        stage,
+        &[crd.clone(), widget("grown")],
+        "policy.yaml",
+        0,
+        &[],
+    );
+    assert!(!same.contains("its CRD changes"), "{same}");
+
+    let versions = crd["spec"]["versions"].as_array_mut().unwrap();
+    let spec = &mut versions[0]["schema"]["openAPIV3Schema"]["properties"]["spec"];
+    spec["properties"]["colour"] = json!({"type": "string"});
+    versions.push(with(
+        versions[0].clone(),
+        json!({"name": "v2", "storage": false}),
+    ));
+    for (change, code, text) in [
+        (json!({}), 0, "tried under the one that the cluster has now"),
+        (
+            json!({"spec": {"colour": "red"}}),
+            0,
+            "judged offline, since its CRD changes",
+        ),
+        (
+            json!({"spec": {"colour": "red", "disk": "b"}}),
+            1,
+            "deny: r: spec.disk",
+        ),
+        (
+            json!({"apiVersion": "example.com/v2", "spec": {"disk": "b"}}),
+            1,
+            "deny: r: spec.disk",
+        ),
+    ] {
+        check(
+            stage,
+            &[crd.clone(), with(widget("grown"), change)],
+            "policy.yaml",
+            code,
+            &[text],
+        );
+    }
+}
+
+pub fn replaced(stage: &Stage) {
+    let job = |image: &str, annotations: Value| {
+        let pod = json!({"restartPolicy": "Never", "containers": [{"name": "a", "image": image}]});
+        let job = object(
+            "batch/v1",
+            "Job",
+            "migrate",
+            json!({"template": {"spec": pod}}),
+        );
+        with(job, json!({"metadata": {"annotations": annotations}}))
+    };
+    apply(stage, "kubectl", &job("app:1", json!({})));
+    check(
+        stage,
+        &[job("app:2", json!({}))],
+        "",
+        1,
+        &["field is immutable"],
+    );
+    let hook = json!({"helm.sh/hook": "pre-upgrade"});
+    let forced = json!({"kustomize.toolkit.fluxcd.io/force": "enabled"});
+    for mark in [&hook, &forced] {
+        check(
+            stage,
+            &[job("app:2", mark.clone())],
+            "",
+            0,
+            &["admitted CREATE Job"],
+        );
+        check(
+            stage,
+            &[job("", mark.clone())],
+            "",
+            1,
+            &["image: Required value"],
+        );
+    }
+    check(
+        stage,
+        &[job("app:1", forced)],
+        "",
+        0,
+        &["admitted UPDATE Job"],
+    );
+    policy(stage, "batch", "Job", json!({"denyDelete": true}));
+    check(
+        stage,
+        &[job("app:2", hook)],
+        "policy.yaml",
+        1,
+        &["denied   DELETE Job"],
+    );
+
+    let mut nameless = job("app:1", json!({}));
+    nameless["metadata"] = json!({"generateName": "once-"});
+    check(
+        stage,
+        &[nameless],
+        "",
+        0,
+        &["admitted CREATE Job dev/once- "],
+    );
+    assert_eq!(
+        stage.admin.get("jobs")["items"].as_array().unwrap().len(),
+        1
+    );
+}

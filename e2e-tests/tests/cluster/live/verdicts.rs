@@ -1,0 +1,191 @@
+//! The verdicts of `check --live`, before and after a policy is installed.
+
+use std::fs;
+
+use field_guard_e2e::command::manifest;
+use serde_json::{Value, json};
+
+use super::{apply, check, policy, run, with};
+use crate::objects::{deployment, object, pod, widget};
+use crate::stage::{Stage, WITH_CRDS};
+
+pub fn ownership(stage: &Stage) {
+    apply(stage, "helm", &deployment("web", "app:1"));
+    stage
+        .admin
+        .run("scale deployment web --replicas=3")
+        .succeeds();
+    stage
+        .admin
+        .run("set image deployment/web app=app:2")
+        .succeeds();
+    let before = stage.admin.get("deployment web");
+    let image = "spec.template.spec.containers[name=app]";
+    let of_scale = "(Update, through scale)\n    spec.replicas\n";
+    let of_set = format!("kubectl-set (Update)\n    {image}.image\n");
+    run(
+        stage,
+        "owners deploy/web",
+        0,
+        &["helm (Apply)\n    spec.selector\n", of_scale, &of_set],
+    );
+
+    let rule =
+        json!({"ownership": [{"path": format!("{image}.image"), "ownedBy": ["kubectl-set"]}]});
+    let settings = policy(stage, "apps", "Deployment", rule);
+    let takeover = deployment("web", "app:3");
+    let harmless = json!({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "web", "labels": {"a": "b"}}});
+    let verdicts = |denials: &[&str]| {
+        let flags = "policy.yaml --field-manager helm";
+        check(stage, std::slice::from_ref(&takeover), flags, 1, denials);
+        check(
+            stage,
+            std::slice::from_ref(&harmless),
+            "policy.yaml",
+            0,
+            &["admitted UPDATE"],
+        );
+    };
+    verdicts(&[&format!("deny: r: {image}.image")]);
+    stage.under(&manifest("live", &settings, &[]), || {
+        verdicts(&[
+            "deny: cluster: admission webhook",
+            &format!("r: {image}.image"),
+        ]);
+        let for_real = "apply --server-side --force-conflicts --field-manager=helm";
+        stage.admin.send(for_real, &takeover).is_denied(image);
+    });
+    assert_eq!(stage.admin.get("deployment web"), before);
+}
+
+pub fn refusals(stage: &Stage) {
+    let stored = deployment("refused", "app:1");
+    apply(stage, "kubectl", &stored);
+    policy(stage, "apps", "Deployment", json!({"createOnly": "spec"}));
+    // Every default is the server's own.
+    let same = check(stage, std::slice::from_ref(&stored), "policy.yaml", 0, &[]);
+    assert!(!same.contains("note"), "{same}");
+    let export = stage.admin.get("deployment refused");
+    check(stage, &[export], "policy.yaml", 0, &[]);
+
+    let labels = json!({"app": "other"});
+    let moved = json!({"spec": {"selector": {"matchLabels": labels}, "template": {"metadata": {"labels": labels}}}});
+    let texts = [
+        "deny: cluster: spec.selector: Invalid value",
+        "deny: r: spec.selector",
+    ];
+    check(
+        stage,
+        &[with(stored.clone(), moved)],
+        "policy.yaml",
+        1,
+        &texts,
+    );
+    let misspelt = with(stored, json!({"spec": {"replica": 1}}));
+    check(
+        stage,
+        &[misspelt],
+        "",
+        1,
+        &["deny: cluster: spec.replica: field not declared"],
+    );
+    let mut greedy = pod("greedy");
+    greedy["spec"]["containers"][0]["resources"] = json!({"limits": {"cpu": "lots"}});
+    check(stage, &[greedy], "", 1, &["quantities must match"]);
+    let homeless = with(widget("w"), json!({"metadata": {"namespace": "lost"}}));
+    check(
+        stage,
+        &[homeless],
+        "",
+        1,
+        &["namespaces \"lost\" not found"],
+    );
+    let old = json!({"apiVersion": "v1", "kind": "Endpoints", "metadata": {"name": "e"}});
+    check(
+        stage,
+        &[old],
+        "",
+        0,
+        &["warned", "warn: cluster: v1 Endpoints is deprecated"],
+    );
+    let unknown = object("example.com/v1", "Gizmo", "g", json!({}));
+    check(stage, &[unknown], "", 2, &["serves no Gizmo"]);
+}
+
+pub fn odd_text(stage: &Stage) {
+    // YAML's escapes, since the file is YAML.
+    let map = r#"{apiVersion: v1, kind: ConfigMap, metadata: {name: odd}, data: {a: "\x7f \x85 \u2028 \U000E0041"}}"#;
+    stage
+        .admin
+        .send("create", &format!("---\n{map}"))
+        .succeeds();
+    policy(stage, "", "ConfigMap", json!({"createOnly": "data"}));
+    fs::write(stage.api.folder().join("odd.yaml"), format!("---\n{map}")).unwrap();
+    run(
+        stage,
+        "check policy.yaml --live --new odd.yaml",
+        0,
+        &["admitted UPDATE"],
+    );
+}
+
+pub fn installed_revert(stage: &Stage) {
+    apply(stage, "kubectl", &widget("kept"));
+    let rule = json!({"createOnly": "spec.disk", "action": "revert"});
+    let settings = policy(stage, "example.com", "Widget", rule);
+    let incoming = [with(widget("kept"), json!({"spec": {"disk": "b"}}))];
+    check(
+        stage,
+        &incoming,
+        "policy.yaml",
+        0,
+        &["1 reverted", "revert: r: spec.disk"],
+    );
+    stage.under(&manifest("live", &settings, WITH_CRDS), || {
+        let texts = [
+            "1 reverted",
+            "revert: cluster: r: spec.disk",
+            "a policy that is installed reverts",
+        ];
+        check(stage, &incoming, "policy.yaml", 0, &texts);
+    });
+}
+
+pub fn secrets(stage: &Stage) {
+    let secret = |value: Value| json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "s"}, "immutable": true, "stringData": {"key": value}});
+    stage
+        .admin
+        .send("apply", &secret("hunter2".into()))
+        .succeeds();
+    policy(
+        stage,
+        "",
+        "Secret",
+        json!({"createOnly": ["data", "metadata"]}),
+    );
+    let texts = [
+        check(
+            stage,
+            &[secret("hunter3".into())],
+            "policy.yaml -o json",
+            1,
+            &["field is immutable"],
+        ),
+        check(
+            stage,
+            &[secret(998_877.into())],
+            "policy.yaml",
+            1,
+            &["stringData.key: expected string"],
+        ),
+        run(
+            stage,
+            "owners secrets -o json",
+            0,
+            &["kubectl-client-side-apply"],
+        ),
+    ];
+    for value in ["hunter", "aHVudGVy", "998877"] {
+        assert!(!texts.concat().contains(value), "{texts:#?}");
+    }
+}
