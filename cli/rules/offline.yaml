@@ -46,7 +46,7 @@ rules:
           - {object: *class, path: allowVolumeExpansion, notIn: [true]}
     message: A claim grows only if it has a StorageClass with allowVolumeExpansion. Set that first, if the driver can do it.
 
-  # An apply keeps the default that came with the old type, and the two do not go together.
+  # An apply can keep the default that came with the old type, and the two do not go together.
   - name: statefulset-strategy
     apiGroups: [apps]
     kinds: [StatefulSet]
@@ -54,7 +54,29 @@ rules:
       - {path: spec.updateStrategy.type, from: incoming, in: [OnDelete]}
       - {path: spec.updateStrategy.rollingUpdate, from: incoming, exists: true}
     createOnly: [spec.updateStrategy.type]
-    message: "The stored rollingUpdate stays, and OnDelete allows none. Write rollingUpdate: null beside the type."
+    message: &two-steps >-
+      The stored rollingUpdate stays, and the new type allows none. First apply a manifest that names it,
+      and then the new type without it.
+
+  - name: deployment-strategy
+    apiGroups: [apps]
+    kinds: [Deployment]
+    when:
+      - {path: spec.strategy.type, from: incoming, in: [Recreate]}
+      - {path: spec.strategy.rollingUpdate, from: incoming, exists: true}
+    createOnly: [spec.strategy.type]
+    message: *two-steps
+
+  # The server puts "None" back, and these types need an address.
+  - name: headless-service-type
+    apiGroups: [""]
+    kinds: [Service]
+    when:
+      - {path: spec.clusterIP, in: [None]}
+      - {path: spec.clusterIP, from: incoming, in: [None]}
+      - {path: spec.type, from: incoming, in: [NodePort, LoadBalancer]}
+    createOnly: [spec.type]
+    message: A headless Service stays headless. Delete it and apply it again, or add a second Service.
 
   # The garbage collector must come to an end.
   - name: finalizers-while-terminating

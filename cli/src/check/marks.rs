@@ -28,6 +28,46 @@ const FLUX_FORCE: &str = "kustomize.toolkit.fluxcd.io/force";
 /// Flux takes a denial with these words for one of the API server's own.
 const FLUX_TRIGGERS: [&str; 2] = ["is immutable", "immutable field"];
 
+/// The words in which a hook says when it is to be deleted.
+struct Deletion {
+    annotation: &'static str,
+    before_it_runs: &'static str,
+    once_it_succeeds: &'static str,
+}
+
+const HELM_DELETION: Deletion = Deletion {
+    annotation: "helm.sh/hook-delete-policy",
+    before_it_runs: "before-hook-creation",
+    once_it_succeeds: "hook-succeeded",
+};
+const ARGO_DELETION: Deletion = Deletion {
+    annotation: "argocd.argoproj.io/hook-delete-policy",
+    before_it_runs: "BeforeHookCreation",
+    once_it_succeeds: "HookSucceeded",
+};
+
+impl Deletion {
+    /// Whether the stored object is gone by the time that the hook is created.
+    fn clears_the_way(&self, incoming: &Value, stored: &Value) -> bool {
+        let has_the_default = incoming["annotations"][self.annotation].is_null();
+        let is_still_there = stored["uid"].is_string();
+        has_the_default
+            || lists(incoming, self.annotation, &[self.before_it_runs])
+            || (lists(stored, self.annotation, &[self.once_it_succeeds]) && !is_still_there)
+    }
+}
+
+/// Whether an annotation has one of these words between its commas.
+fn lists(metadata: &Value, annotation: &str, words: &[&str]) -> bool {
+    let text = metadata["annotations"][annotation].as_str();
+    let mut listed = text.unwrap_or_default().split(',');
+    listed.any(|it| {
+        words
+            .iter()
+            .any(|word| word.eq_ignore_ascii_case(it.trim()))
+    })
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Replacement {
     HelmHook,
@@ -40,26 +80,18 @@ pub enum Replacement {
 }
 
 impl Replacement {
-    /// `metadata` is the incoming object's.
-    pub fn asked_by(metadata: &Value) -> Option<Replacement> {
-        let lists = |annotation: &str, words: &[&str]| {
-            let text = metadata["annotations"][annotation].as_str();
-            let mut listed = text.unwrap_or_default().split(',');
-            listed.any(|it| {
-                words
-                    .iter()
-                    .any(|word| word.eq_ignore_ascii_case(it.trim()))
-            })
-        };
+    /// Each argument is an object's `metadata`.
+    pub fn asked_by(metadata: &Value, stored: &Value) -> Option<Replacement> {
+        let lists = |annotation, words: &[&str]| lists(metadata, annotation, words);
         let has_sync_option = |option| lists("argocd.argoproj.io/sync-options", &[option]);
         let has_flux_mark = |part: &&str| {
             let mark = metadata[part][FLUX_FORCE].as_str();
             mark.is_some_and(|it| it.eq_ignore_ascii_case("enabled"))
         };
         if lists("helm.sh/hook", &HELM_HOOKS) {
-            Some(Replacement::HelmHook)
+            (HELM_DELETION.clears_the_way(metadata, stored)).then_some(Replacement::HelmHook)
         } else if lists("argocd.argoproj.io/hook", &ARGO_HOOKS) {
-            Some(Replacement::ArgoHook)
+            (ARGO_DELETION.clears_the_way(metadata, stored)).then_some(Replacement::ArgoHook)
         } else if has_sync_option("Force=true") && has_sync_option("Replace=true") {
             Some(Replacement::ArgoForcedReplace)
         } else if has_sync_option("Force=true") {

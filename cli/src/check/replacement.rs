@@ -6,6 +6,7 @@ use super::writes::Write;
 use crate::admission::{Admission, Judgement, Judges};
 use crate::error::Result;
 use crate::kinds::Catalog;
+use crate::objects::Object;
 
 pub struct Deployer<'a> {
     pub admission: &'a Admission<'a>,
@@ -19,8 +20,11 @@ impl Deployer<'_> {
         let Write::Update { old, new } = write else {
             return Ok(vec![self.send(write, self.judges)?]);
         };
-        let metadata = new.document.get("metadata").map(|it| it.tree.to_json());
-        let Some(replacement) = metadata.as_ref().and_then(Replacement::asked_by) else {
+        let metadata = |of: &Object| {
+            let written = of.document.get("metadata");
+            written.map(|it| it.tree.to_json()).unwrap_or_default()
+        };
+        let Some(replacement) = Replacement::asked_by(&metadata(new), &metadata(old)) else {
             return Ok(vec![self.send(write, self.judges)?]);
         };
         if replacement.tries_the_update() && !self.sets_off(replacement, write)? {
@@ -39,7 +43,7 @@ impl Deployer<'_> {
         judgements.push(create);
         for judgement in &mut judgements {
             let note = format!(
-                "it is {replacement}, so it is deleted and created again, and not judged as an update"
+                "it is {replacement}, which that tool deletes and creates again, so it is not judged as an update"
             );
             judgement.notes.insert(0, note);
         }

@@ -3,6 +3,7 @@
 mod builtin;
 mod custom;
 mod edit;
+mod tool_marks;
 
 use serde_json::Value;
 
@@ -21,6 +22,10 @@ const SYSTEM_METADATA: &[&str] = &[
     "selfLink",
     "uid",
 ];
+
+const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+const NO_RECORD: &str = "the stored object does not say which fields were applied, so those that \
+    the manifest lacks are taken as removed; export it with --show-managed-fields";
 
 /// The two objects of an update.
 pub struct Update {

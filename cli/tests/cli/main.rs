@@ -16,6 +16,7 @@ mod routing;
 mod server_rules;
 mod shell;
 mod stored;
+mod stored_custom;
 
 use std::fs;
 use std::io::Write;

@@ -109,3 +109,43 @@ fn force_gets_nothing_past_a_policy_unless_its_message_asks_flux_to_replace() {
     );
     desk.check("").gives(0, &["admitted CREATE Job"]);
 }
+
+#[test]
+fn a_hook_is_an_update_if_nothing_deletes_the_stored_object_first() {
+    for (tool, hook, before, succeeded) in [
+        (
+            "helm.sh",
+            "pre-upgrade",
+            "before-hook-creation",
+            "hook-succeeded",
+        ),
+        (
+            "argocd.argoproj.io",
+            "PreSync",
+            "BeforeHookCreation",
+            "HookSucceeded",
+        ),
+    ] {
+        let hook = |image: &str, policy: &str| {
+            let mut job = job(image);
+            job["metadata"]["annotations"] =
+                json!({format!("{tool}/hook"): hook, format!("{tool}/hook-delete-policy"): policy});
+            job
+        };
+        let mut left_over = hook("a:1", succeeded);
+        left_over["metadata"]["uid"] = "1".into();
+        let both = format!("{before},{succeeded}");
+        for (old, policy, expected) in [
+            (job("a:1"), &*both, "admitted CREATE"),
+            (hook("a:1", succeeded), succeeded, "admitted CREATE"),
+            (job("a:1"), succeeded, "denied   UPDATE"),
+            (left_over, succeeded, "denied   UPDATE"),
+        ] {
+            let desk = Desk::empty();
+            desk.put("old.yaml", old.to_string())
+                .put("new.yaml", hook("a:2", policy).to_string());
+            let run = desk.run(BARE);
+            assert!(run.stdout.starts_with(expected), "{tool} {policy}: {run:?}");
+        }
+    }
+}

@@ -34,7 +34,7 @@ fn assert_same(old: &Value, new: &Value) {
 }
 
 /// Applies a JSON merge patch.
-fn with(object: &Value, patch: Value) -> Value {
+pub fn with(object: &Value, patch: Value) -> Value {
     let Value::Object(members) = patch else {
         return patch;
     };
@@ -255,7 +255,47 @@ fn a_default_that_an_apply_keeps_can_get_in_the_way() {
     );
     under(other_field(), &plain, &manual).gives(1, &["statefulset-strategy"]);
     manual["spec"]["updateStrategy"]["rollingUpdate"] = Value::Null;
-    under(other_field(), &plain, &manual).gives(0, &[]);
+    under(other_field(), &plain, &manual).gives(0, &["a server-side apply"]);
+}
+
+#[test]
+fn only_a_server_side_apply_is_refused_for_recreate() {
+    let other_field = || json!({"createOnly": "spec.replicas"});
+    let with_strategy = |strategy: Value| {
+        let plain = workload("Deployment", json!({}));
+        with(&plain, json!({"spec": {"strategy": strategy}}))
+    };
+    let (plain, recreate) = (
+        with_strategy(Value::Null),
+        with_strategy(json!({"type": "Recreate"})),
+    );
+    under(other_field(), &plain, &recreate).gives(0, &["a server-side apply"]);
+
+    let named = with_strategy(json!({"rollingUpdate": {"maxSurge": 1}}));
+    let run = under(other_field(), &named, &recreate).gives(0, &[]);
+    assert!(!run.stdout.contains("note"), "{run:?}");
+
+    let applied = json!({"manager": "flux", "operation": "Apply", "fieldsV1": {"f:spec": {"f:selector": {}}}});
+    let live = with(
+        &plain,
+        json!({"metadata": {"uid": "u", "managedFields": [applied]}}),
+    );
+    under(other_field(), &live, &recreate).gives(1, &["deployment-strategy"]);
+}
+
+#[test]
+fn a_headless_service_cannot_become_a_load_balancer() {
+    let service = |spec| {
+        let plain = json!({"spec": {"selector": {"app": "a"}, "ports": [{"port": 80}]}});
+        with(&object("v1", "Service", plain), json!({"spec": spec}))
+    };
+    let (headless, balanced) = (
+        service(json!({"clusterIP": "None"})),
+        service(json!({"type": "LoadBalancer"})),
+    );
+    let other_field = || json!({"createOnly": "spec.selector"});
+    under(other_field(), &headless, &balanced).gives(1, &["headless-service-type"]);
+    under(other_field(), &service(json!({})), &balanced).gives(0, &[]);
 }
 
 #[test]

@@ -3,12 +3,12 @@
 use serde_json::Value;
 
 use super::field_set::FieldSet;
+use super::server_written;
+use super::strategy::Applying;
 use super::types::Types;
-use super::{server_written, tool_marks};
 use crate::kinds::Kind;
 use crate::stored::edit::Edit;
-
-pub const ANNOTATION: &str = "kubectl.kubernetes.io/last-applied-configuration";
+use crate::stored::{LAST_APPLIED, tool_marks};
 
 /// These managers apply no manifests, although they may own a field that one names.
 const CONTROL_PLANE: [&str; 3] = ["kube-controller-manager", "kube-scheduler", "kubelet"];
@@ -22,8 +22,13 @@ struct Manager {
 
 /// The fields that were last applied, by kubectl's annotation and by `managedFields`. `None` if the
 /// object has neither.
-pub fn recorded(live: &Value, manifest: &Value, kind: &Kind, types: &Types) -> Option<FieldSet> {
-    let annotated = (live.at("metadata.annotations")[ANNOTATION].as_str())
+pub fn recorded(
+    live: &Value,
+    manifest: &Value,
+    kind: &Kind,
+    types: &Types,
+) -> Option<(FieldSet, Applying)> {
+    let annotated = (live.at("metadata.annotations")[LAST_APPLIED].as_str())
         .and_then(|it| serde_json::from_str(it).ok())
         .filter(Value::is_object)
         .map(|it| FieldSet::of_object(&it, types));
@@ -31,9 +36,13 @@ pub fn recorded(live: &Value, manifest: &Value, kind: &Kind, types: &Types) -> O
     if annotated.is_some() {
         appliers.retain(|it| it.has_applied);
     }
-    if appliers.is_empty() {
-        return annotated;
+    if appliers.is_empty() && annotated.is_none() {
+        return None;
     }
+    let applying = match appliers.iter().any(|it| it.has_applied) {
+        true => Applying::ServerSide,
+        false => Applying::AnyWay,
+    };
     let all = FieldSet::of_object(live, types);
     let mut named = annotated.unwrap_or_default();
     for applier in appliers {
@@ -47,7 +56,8 @@ pub fn recorded(live: &Value, manifest: &Value, kind: &Kind, types: &Types) -> O
         // Whoever wrote an empty selector owns all that the server put in it.
         named.forget("spec", &["selector"]);
     }
-    Some(named)
+    forget_tool_marks(&mut named, live);
+    Some((named, applying))
 }
 
 /// With no record, the manifest is taken to have named all that the cluster is not known to write.
@@ -55,8 +65,13 @@ pub fn guessed(live: &Value, kind: &Kind, types: &Types) -> FieldSet {
     let mut named = FieldSet::of_object(live, types);
     server_written::forget_defaults(&mut named, live, kind);
     server_written::forget_additions(&mut named, live, kind);
-    tool_marks::forget(&mut named, live);
+    forget_tool_marks(&mut named, live);
     named
+}
+
+fn forget_tool_marks(named: &mut FieldSet, live: &Value) {
+    named.forget("metadata.annotations", tool_marks::ANNOTATIONS);
+    named.forget("metadata.labels", &tool_marks::labels_of(live));
 }
 
 /// Nothing says under which name the manifest is applied. So it may be any manager that owns one of

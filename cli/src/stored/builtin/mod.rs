@@ -13,22 +13,21 @@ mod quantity;
 mod registry;
 mod server_written;
 mod service;
-mod tool_marks;
+mod strategy;
 mod types;
 mod versions;
 
 use serde_json::Value;
 
-use super::Update;
 use super::edit::Edit;
+use super::{NO_RECORD, Update};
 use crate::kinds::Kind;
 use apply::apply;
 use decode::decode;
 use field_set::FieldSet;
+use strategy::Applying;
 use types::Types;
 
-const NO_RECORD: &str = "the stored object does not say which fields were applied, so those that \
-    the manifest lacks are taken as removed; export it with --show-managed-fields";
 const OTHER_VERSION: &str =
     "the stored object is in another API version, and was compared without being converted";
 
@@ -62,7 +61,7 @@ pub fn updated(written: Update, kind: &Kind, notes: &mut Vec<String>) -> Update 
     // Manifests that began as exports keep their `creationTimestamp` from one revision to the next.
     let is_old_live = is_export(&old) || (is_live(&old) && !is_live(&new));
     match (is_old_live, is_export(&new)) {
-        (false, false) => server.apply_after_manifest(old, &new),
+        (false, false) => server.apply_after_manifest(old, &new, notes),
         (true, false) => server.apply_to_live(old, &new, is_same_version, notes),
         (_, true) if is_live(&old) => server.replace(created(old, kind), new),
         (_, true) => server.replace_manifest(&old, new),
@@ -89,11 +88,24 @@ struct Server<'k> {
 }
 
 impl Server<'_> {
-    fn apply_after_manifest(&self, old: Value, manifest: &Value) -> Update {
+    fn apply_after_manifest(
+        &self,
+        old: Value,
+        manifest: &Value,
+        notes: &mut Vec<String>,
+    ) -> Update {
         let named_before = FieldSet::of_object(&old, self.types);
         let stored = created(old, self.kind);
         let incoming = self.applied(&stored, &named_before, manifest);
-        Update { stored, incoming }
+        let mut update = Update { stored, incoming };
+        strategy::settle(
+            &mut update,
+            self.kind,
+            &named_before,
+            Applying::AnyWay,
+            notes,
+        );
+        update
     }
 
     fn apply_to_live(
@@ -106,19 +118,20 @@ impl Server<'_> {
         let stored = created(live, self.kind);
         // A record names the fields of the version that was applied.
         let recorded = last_applied::recorded(&stored, manifest, self.kind, self.types);
-        if let Some(mut named_before) = recorded.filter(|_| is_same_version) {
-            tool_marks::forget(&mut named_before, &stored);
-            let incoming = self.applied(&stored, &named_before, manifest);
-            return Update { stored, incoming };
-        }
-        let guessed = last_applied::guessed(&stored, self.kind, self.types);
-        let incoming = self.applied(&stored, &guessed, manifest);
-        let rests_on_the_guess =
-            incoming != stored && incoming != self.applied(&stored, &FieldSet::default(), manifest);
-        if rests_on_the_guess && is_same_version {
+        let (named_before, applying) = recorded.filter(|_| is_same_version).unwrap_or_else(|| {
+            let guessed = last_applied::guessed(&stored, self.kind, self.types);
+            (guessed, Applying::Unrecorded)
+        });
+        let incoming = self.applied(&stored, &named_before, manifest);
+        let rests_on_a_guess = applying == Applying::Unrecorded
+            && incoming != stored
+            && incoming != self.applied(&stored, &FieldSet::default(), manifest);
+        if rests_on_a_guess && is_same_version {
             notes.push(NO_RECORD.to_owned());
         }
-        Update { stored, incoming }
+        let mut update = Update { stored, incoming };
+        strategy::settle(&mut update, self.kind, &named_before, applying, notes);
+        update
     }
 
     fn applied(&self, stored: &Value, named_before: &FieldSet, manifest: &Value) -> Value {

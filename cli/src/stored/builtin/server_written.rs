@@ -7,14 +7,14 @@ use serde_json::{Value, json};
 use super::defaults::{CONTAINER_LISTS, policy_types, pull_policy};
 use super::field_set::FieldSet;
 use super::pod::annotated_profile;
-use super::{last_applied, registry};
+use super::registry;
 use crate::kinds::Kind;
-use crate::stored::SYSTEM_METADATA;
 use crate::stored::edit::Edit;
+use crate::stored::{LAST_APPLIED, SYSTEM_METADATA};
 
 /// How the annotations and labels start that Kubernetes' own components add.
 const KEY_PREFIXES: &[&str] = &[
-    last_applied::ANNOTATION,
+    LAST_APPLIED,
     registry::TEMPLATE_GENERATION,
     "autoscaling.alpha.kubernetes.io/conditions",
     "autoscaling.alpha.kubernetes.io/current-metrics",

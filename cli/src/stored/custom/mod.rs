@@ -1,14 +1,19 @@
 //! A CRD's pruning and defaults.
 
+mod managers;
+mod metadata;
+
 use field_guard_policy::internal::text::{printable, split_api_version};
 use serde_json::{Map, Value};
 
-use super::Update;
+use super::{LAST_APPLIED, NO_RECORD, Update};
 use crate::error::Result;
 use crate::kinds::structural::{self, Structural, fill_in_defaults, is_live, with_status_of};
 use crate::kinds::{Custom, Kind};
+use managers::Managers;
 
-const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+/// An object's own metadata and status are not merged as its other fields are.
+const OWN_RULES: [&str; 2] = ["metadata", "status"];
 
 pub fn created(mut written: Value, kind: &Kind, notes: &mut Vec<String>) -> Result<Value> {
     let Some(custom) = kind.custom() else {
@@ -40,19 +45,58 @@ pub fn updated(written: Update, kind: &Kind, notes: &mut Vec<String>) -> Result<
     let earlier_manifest = manifest_of(&stored);
     fill_in_defaults(&mut stored, custom)?;
 
-    let schema = Structural::root(custom.schema());
-    keep_unwritten(
-        &mut incoming,
-        &stored,
-        schema,
-        Writing::of(earlier_manifest.as_ref()),
-    );
+    // An export that is written back is a PUT, and keeps nothing.
+    if !(is_live(&stored) && is_live(&incoming)) {
+        apply(
+            &mut incoming,
+            &stored,
+            earlier_manifest.as_ref(),
+            custom,
+            notes,
+        );
+    }
     prune_with_note(&mut incoming, custom, notes);
     fill_in_defaults(&mut incoming, custom)?;
     if keeps_status {
         incoming = with_status_of(&stored, incoming);
     }
     Ok(Update { stored, incoming })
+}
+
+/// Adds to a manifest what an apply of it would leave in the stored object.
+fn apply(
+    manifest: &mut Value,
+    stored: &Value,
+    earlier: Option<&Value>,
+    custom: &Custom,
+    notes: &mut Vec<String>,
+) {
+    let managers = Managers::of(stored, manifest).filter(|_| is_live(stored));
+    let schema = Structural::root(custom.schema());
+    keep_unwritten(manifest, stored, schema, Writing::of(earlier));
+    if !is_live(stored) {
+        return;
+    }
+    match managers {
+        Some(managers) if managers.is_server_side || earlier.is_none() => {
+            managers.keep_what_stays(manifest, stored, Some(schema))
+        }
+        None if earlier.is_none() && lacks_a_field_of(stored, manifest) => {
+            notes.push(NO_RECORD.to_owned())
+        }
+        _ => {}
+    }
+    metadata::keep_unwritten(manifest, stored, earlier);
+}
+
+fn lacks_a_field_of(stored: &Value, manifest: &Value) -> bool {
+    fn lacks(stored: &Value, manifest: Option<&Value>) -> bool {
+        let mut members = stored.as_object().into_iter().flatten();
+        manifest.is_none_or(|it| members.any(|(key, inner)| lacks(inner, it.get(key))))
+    }
+    let members = stored.as_object().into_iter().flatten();
+    let mut content = members.filter(|(key, _)| !OWN_RULES.contains(&key.as_str()));
+    content.any(|(key, inner)| lacks(inner, manifest.get(key)))
 }
 
 fn prune_with_note(object: &mut Value, custom: &Custom, notes: &mut Vec<String>) {
@@ -154,7 +198,6 @@ fn keep_unwritten(incoming: &mut Value, stored: &Value, schema: Structural, writ
     }
 }
 
-/// An object's own metadata and status have rules of their own.
 fn merged_members<'v>(
     members: &'v Map<String, Value>,
     schema: Structural,
@@ -162,5 +205,5 @@ fn merged_members<'v>(
     let is_root = schema.is_root();
     members
         .iter()
-        .filter(move |(key, _)| !is_root || !["metadata", "status"].contains(&key.as_str()))
+        .filter(move |(key, _)| !is_root || !OWN_RULES.contains(&key.as_str()))
 }

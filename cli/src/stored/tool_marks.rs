@@ -4,12 +4,11 @@
 
 use serde_json::Value;
 
-use super::field_set::FieldSet;
-use crate::stored::edit::Edit;
+use super::edit::Edit;
 
 const HELM_RELEASE: &str = "meta.helm.sh/release-name";
 
-const ANNOTATIONS: &[&str] = &[
+pub const ANNOTATIONS: &[&str] = &[
     HELM_RELEASE,
     "meta.helm.sh/release-namespace",
     "argocd.argoproj.io/installation-id",
@@ -25,10 +24,8 @@ const LABELS: &[&str] = &[
     "kustomize.toolkit.fluxcd.io/namespace",
 ];
 
-pub fn forget(named: &mut FieldSet, live: &Value) {
-    named.forget("metadata.annotations", ANNOTATIONS);
-    named.forget("metadata.labels", LABELS);
-    if live.at("metadata.annotations")[HELM_RELEASE].is_string() {
-        named.forget("metadata.labels", &["app.kubernetes.io/managed-by"]);
-    }
+pub fn labels_of(live: &Value) -> Vec<&'static str> {
+    let is_helms = live.at("metadata.annotations")[HELM_RELEASE].is_string();
+    let managed_by = is_helms.then_some("app.kubernetes.io/managed-by");
+    LABELS.iter().copied().chain(managed_by).collect()
 }
