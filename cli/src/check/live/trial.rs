@@ -13,6 +13,7 @@ const MOST_ATTEMPTS: usize = 5;
 
 pub struct Trial {
     pub object: Object,
+    /// `None` too if there is no stored object to replace.
     pub replacement: Option<Replacement>,
     /// `None` if the cluster does not serve the object's version yet.
     pub resource: Option<Resource>,
@@ -32,7 +33,7 @@ impl Trial {
     ) -> Result<Trial> {
         let written = object.to_json();
         let mut trial = Trial {
-            replacement: Replacement::asked_by(&written["metadata"]),
+            replacement: None,
             resource: resource_of(&object, cluster).await?,
             object,
             stored: None,
@@ -42,6 +43,7 @@ impl Trial {
         let identity = &trial.object.identity;
         let Some(resource) = &trial.resource else {
             trial.stored = in_any_version(identity, cluster, catalog).await?;
+            trial.replacement = trial.replacement_asked_by(&written);
             return Ok(trial);
         };
         let write = DryRun {
@@ -62,11 +64,16 @@ impl Trial {
                 break;
             }
         }
-        if trial.replacement.is_some() && trial.stored.is_some() {
+        trial.replacement = trial.replacement_asked_by(&written);
+        if trial.replacement.is_some() {
             let stored = trial.stored.as_ref();
             trial.created_again = Some(cluster.try_to_create(&DryRun { stored, ..write }).await?);
         }
         Ok(trial)
+    }
+
+    fn replacement_asked_by(&self, written: &Value) -> Option<Replacement> {
+        Replacement::asked_by(&written["metadata"], &self.stored.as_ref()?["metadata"])
     }
 
     /// The object that the apply would store.
