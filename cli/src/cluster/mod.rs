@@ -77,10 +77,10 @@ impl Cluster {
     ) -> Result<Vec<T>> {
         let items = Vec::from_iter(items);
         let progress = progress::start(task, Some(items.len()));
+        let counted = async |item| work(item).await.inspect(|_| progress.inc(1));
         let results = stream::iter(items)
-            .map(|item| work(item))
-            .buffered(MOST_REQUESTS_AT_ONCE)
-            .inspect(|_| progress.inc(1));
+            .map(counted)
+            .buffered(MOST_REQUESTS_AT_ONCE);
         self.wait_for(results.try_collect())
     }
 

@@ -113,7 +113,7 @@ fn no_value_is_printed() {
         ],
     );
     object["spec"] = json!({"set": ["hunter2", "hunter3"]});
-    let text = printed(&[object.clone()], "");
+    let text = printed(std::slice::from_ref(&object), "");
     assert!(
         text.contains("spec.set[=*]  # partly")
             && text.contains("spec.list[name=n,token=*]  # partly"),
