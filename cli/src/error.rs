@@ -39,6 +39,7 @@ impl Origin {
         Error {
             origin: self.clone(),
             cause: Box::new(cause),
+            others: Vec::new(),
         }
     }
 }
@@ -57,4 +58,40 @@ impl fmt::Display for Origin {
 pub struct Error {
     origin: Origin,
     cause: Box<dyn std::error::Error>,
+    /// Those found in the same run, which are printed after it.
+    others: Vec<Error>,
+}
+
+impl Error {
+    pub fn with_others(&self) -> impl Iterator<Item = &Error> {
+        std::iter::once(self).chain(&self.others)
+    }
+}
+
+/// Gathers errors, so that one run shows all that must be mended.
+#[derive(Default)]
+pub struct Errors(Vec<Error>);
+
+impl Errors {
+    pub fn push(&mut self, mut error: Error) {
+        let others = std::mem::take(&mut error.others);
+        self.0.push(error);
+        self.0.extend(others);
+    }
+
+    /// The value, if the result is no error.
+    pub fn sift<T>(&mut self, result: Result<T>) -> Option<T> {
+        result.map_err(|error| self.push(error)).ok()
+    }
+
+    pub fn into_result(self) -> Result<()> {
+        let mut errors = self.0.into_iter();
+        match errors.next() {
+            Some(first) => Err(Error {
+                others: errors.collect(),
+                ..first
+            }),
+            None => Ok(()),
+        }
+    }
 }

@@ -37,6 +37,12 @@ impl Output {
         self.verbatim.push_str(text);
     }
 
+    /// Like [`Output::verbatim`], for a text that is too long to copy.
+    pub fn verbatim_owned(&mut self, mut text: String) {
+        text.insert_str(0, &self.verbatim);
+        self.verbatim = text;
+    }
+
     /// JSON for another program. A person may read it too, so it has no raw invisible character.
     pub fn json(&mut self, value: &serde_json::Value) {
         // Only in a string can such a character stand, and there its escape means the same.
@@ -77,7 +83,13 @@ impl Output {
 }
 
 pub fn print_error(error: &Error) {
-    print_to_stderr(BAD, "error", &error.to_string());
+    let mut seen = std::collections::BTreeSet::new();
+    for text in error.with_others().map(Error::to_string) {
+        // One path can be given for both sides.
+        if seen.insert(text.clone()) {
+            print_to_stderr(BAD, "error", &text);
+        }
+    }
 }
 
 fn print_to_stderr(style: Style, label: &str, text: &str) {

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::{ArgGroup, Args, ValueEnum};
 
 use crate::flags::{Crds, Format};
+use crate::objects::Exclude;
 
 #[derive(Args)]
 #[command(group(ArgGroup::new("change").required(true).multiple(true).args(["old", "new", "request"])), after_help = "\
@@ -44,6 +45,12 @@ pub struct CheckArgs {
     /// More objects that references can find, beside the incoming ones; may be repeated
     #[arg(long, value_name = "PATH")]
     pub objects: Vec<PathBuf>,
+    /// Leave out the files and folders that match, in a folder of objects; may be repeated
+    #[arg(long = "exclude", value_name = "GLOB")]
+    pub excludes: Vec<Exclude>,
+    /// Succeed although neither side has an object
+    #[arg(long)]
+    pub allow_empty: bool,
     /// The namespace of objects that name none [default: "default", for kinds known to have one]
     #[arg(short, long)]
     pub namespace: Option<String>,

@@ -3,21 +3,26 @@
 mod annotate;
 mod args;
 mod marks;
+mod ownership;
 mod print;
 mod replacement;
 mod report;
+mod sides;
+mod spelling;
 mod writes;
 
 use crate::admission::{Admission, Judges};
 use crate::error::Result;
 use crate::kinds::Catalog;
-use crate::objects::{self, Inventory, Loader};
+use crate::objects::{Inventory, Loader};
 use crate::output::Output;
 use crate::policy;
 use crate::server::ServerRules;
 pub use args::CheckArgs;
+use ownership::OwnershipRules;
 use replacement::Deployer;
 use report::Report;
+use sides::Sides;
 
 pub fn run(args: &CheckArgs, output: &mut Output) -> Result<bool> {
     let policies = args.policy.as_deref().map(policy::read).transpose()?;
@@ -32,9 +37,7 @@ pub fn run(args: &CheckArgs, output: &mut Output) -> Result<bool> {
         namespace: args.namespace.as_deref(),
         output,
     };
-    let (mut old, mut new) = (loader.load(&args.old)?, loader.load(&args.new)?);
-    let mut others = loader.load(&args.objects)?;
-    objects::infer_namespaces(old.iter_mut().chain(&mut new).chain(&mut others));
+    let Sides { old, new, others } = Sides::load(args, &policies, &mut loader)?;
     let inventory = Inventory::of(others.iter().chain(&new));
     let writes = match &args.request {
         Some(file) => writes::from_reviews(file)?,
@@ -49,8 +52,11 @@ pub fn run(args: &CheckArgs, output: &mut Output) -> Result<bool> {
         catalog,
     };
     let mut report = Report::new(args);
+    let ownership_rules = OwnershipRules::of(&policies);
     for write in writes {
-        for judgement in deployer.judge(&write)? {
+        let write = write.unpacked();
+        for mut judgement in deployer.judge(&write)? {
+            ownership_rules.note_missing_owners(&write, &mut judgement, output);
             report.add(judgement, &write, output);
         }
     }

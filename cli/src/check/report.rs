@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use field_guard_policy::internal::text::printable;
 use serde_json::json;
 
 use super::args::CheckArgs;
@@ -16,8 +17,8 @@ pub struct Report {
     format: Format,
     is_quiet: bool,
     counts: BTreeMap<Outcome, usize>,
-    /// For JSON.
-    results: Vec<Judgement>,
+    /// For JSON: the items of `results`, as text, which takes a fraction of their memory.
+    results: String,
     /// For GitHub and SARIF.
     annotations: Vec<Annotation>,
 }
@@ -28,7 +29,7 @@ impl Report {
             format: args.output,
             is_quiet: args.quiet,
             counts: BTreeMap::new(),
-            results: Vec::new(),
+            results: String::new(),
             annotations: Vec::new(),
         }
     }
@@ -41,10 +42,20 @@ impl Report {
         }
         match self.format {
             Format::Text => print::judgement(&judgement, output),
-            Format::Json => self.results.push(judgement),
+            Format::Json => self.add_result(&judgement),
             Format::Github | Format::Sarif => {
                 (self.annotations).extend(annotate::annotations(&judgement, write))
             }
+        }
+    }
+
+    fn add_result(&mut self, judgement: &Judgement) {
+        if !self.results.is_empty() {
+            self.results.push(',');
+        }
+        for line in format!("{:#}", json!(judgement)).split('\n') {
+            self.results.push_str("\n    ");
+            self.results.push_str(&printable(line));
         }
     }
 
@@ -53,7 +64,7 @@ impl Report {
         let allowed = !self.counts.contains_key(&Outcome::Deny);
         match self.format {
             Format::Text => output.line(PLAIN, "", &self.tally()),
-            Format::Json => output.json(&json!({"allowed": allowed, "results": self.results})),
+            Format::Json => output.verbatim_owned(json_around(self.results, allowed)),
             Format::Github => {
                 github::print(&self.annotations, output);
                 output.verbatim(&format!("{}\n", self.tally()));
@@ -74,4 +85,14 @@ impl Report {
             parts => format!("{total}: {}", parts.join(", ")),
         }
     }
+}
+
+/// What [`Output::json`] would print for the whole.
+fn json_around(mut results: String, allowed: bool) -> String {
+    let end = if results.is_empty() { "" } else { "\n  " };
+    results.insert_str(
+        0,
+        &format!("{{\n  \"allowed\": {allowed},\n  \"results\": ["),
+    );
+    results + end + "]\n}\n"
 }

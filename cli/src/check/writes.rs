@@ -7,16 +7,18 @@ use serde_json::Value;
 
 use super::args::{CheckArgs, DryRun};
 use crate::admission::request;
-use crate::error::{Origin, Result};
+use crate::error::{Errors, Origin, Result};
 use crate::input::{self, Document};
 use crate::kinds::Catalog;
-use crate::objects::{Identity, Object};
+use crate::objects::{Identity, Object, sops};
 use crate::output::Output;
 use crate::stored::{self, Update};
 
 #[derive(Debug, thiserror::Error)]
 enum BadChange {
-    #[error("{0} is also at {1}")]
+    #[error(
+        "{0} is also at {1}, and the two differ; check one environment at a time, or leave one out with --exclude"
+    )]
     DuplicateObject(String, Origin),
     #[error("not an AdmissionReview with a request")]
     NotAReview,
@@ -31,14 +33,16 @@ pub enum Write {
 
 /// The incoming objects in their order, then the stored ones that have no partner.
 pub fn between(old: Vec<Object>, new: Vec<Object>, output: &mut Output) -> Result<Vec<Write>> {
-    refuse_duplicates(&old)?;
-    refuse_duplicates(&new)?;
+    let mut errors = Errors::default();
+    let [old, new] = [old, new].map(|side| without_copies(side, &mut errors));
+    errors.into_result()?;
     let named = old.into_iter().filter(|it| !it.identity.name.is_empty());
-    let mut stored: BTreeMap<Identity, Object> =
-        named.map(|it| (it.identity.clone(), it)).collect();
-    let mut writes = Vec::new();
+    let mut stored: BTreeMap<Identity, Document> =
+        named.map(|it| (it.identity, it.document)).collect();
+    let object = |(identity, document)| Object { identity, document };
+    let mut writes = Vec::with_capacity(new.len());
     for new in new {
-        writes.push(match stored.remove(&new.identity) {
+        writes.push(match stored.remove_entry(&new.identity).map(object) {
             Some(old) => Write::Update {
                 old: Box::new(old),
                 new,
@@ -47,7 +51,7 @@ pub fn between(old: Vec<Object>, new: Vec<Object>, output: &mut Output) -> Resul
         });
     }
     note_lost_partners(&writes, stored.keys(), output);
-    writes.extend(stored.into_values().map(Write::Delete));
+    writes.extend(stored.into_iter().map(object).map(Write::Delete));
     Ok(writes)
 }
 
@@ -65,8 +69,8 @@ fn note_lost_partners<'i>(
             identity: it,
             document,
         }) = write
-            && document.at(&["metadata", "namespace"]).is_none()
             && let Some(namespace) = deleted.get(&(&it.group, &it.kind, &it.name))
+            && document.unpacked().at(&["metadata", "namespace"]).is_none()
         {
             output.note(format!(
                 "{}: {it} is taken to be new; if it is the one in {namespace}, give -n {namespace}",
@@ -76,17 +80,24 @@ fn note_lost_partners<'i>(
     }
 }
 
-fn refuse_duplicates(objects: &[Object]) -> Result<()> {
-    let mut seen = BTreeMap::new();
-    for Object { identity, document } in objects.iter().filter(|it| !it.identity.name.is_empty()) {
-        if let Some(first) = seen.insert(identity, &document.origin) {
-            return Err(document.origin.error(BadChange::DuplicateObject(
-                identity.to_string(),
-                first.clone(),
-            )));
+/// Applying an equal copy changes nothing. Of copies that differ, the tools do not agree which wins.
+fn without_copies(mut objects: Vec<Object>, errors: &mut Errors) -> Vec<Object> {
+    let mut firsts: BTreeMap<&Identity, &Object> = BTreeMap::new();
+    let mut is_copy = Vec::with_capacity(objects.len());
+    for object in &objects {
+        let Object { identity, document } = object;
+        let first = *firsts.entry(identity).or_insert(object);
+        let has_namesake = !std::ptr::eq(first, object) && !identity.name.is_empty();
+        if has_namesake && first.unpacked().to_json() != object.unpacked().to_json() {
+            let first = first.document.origin.clone();
+            let cause = BadChange::DuplicateObject(identity.to_string(), first);
+            errors.push(document.origin.error(cause));
         }
+        is_copy.push(has_namesake);
     }
-    Ok(())
+    let mut is_copy = is_copy.into_iter();
+    objects.retain(|_| is_copy.next() == Some(false));
+    objects
 }
 
 /// Each document is an AdmissionReview, or its request alone as kwctl takes it.
@@ -106,6 +117,19 @@ pub fn from_reviews(path: &Path) -> Result<Vec<Write>> {
 }
 
 impl Write {
+    /// A copy to judge, whose memory is free again once it is dropped.
+    pub fn unpacked(&self) -> Write {
+        match self {
+            Write::Create(new) => Write::Create(new.unpacked()),
+            Write::Update { old, new } => Write::Update {
+                old: Box::new(old.unpacked()),
+                new: new.unpacked(),
+            },
+            Write::Delete(old) => Write::Delete(old.unpacked()),
+            Write::Recorded(request) => Write::Recorded(request.unpacked()),
+        }
+    }
+
     pub fn origin(&self) -> &Origin {
         match self {
             Write::Create(object) | Write::Update { new: object, .. } | Write::Delete(object) => {
@@ -140,10 +164,13 @@ impl Write {
                 request::about("DELETE", old, stored, Value::Null, catalog)
             }
             Write::Update { old, new } => {
-                let written = Update {
+                let mut written = Update {
                     stored: old.to_json(),
                     incoming: new.to_json(),
                 };
+                if sops::is_encrypted(&old.document) || sops::is_encrypted(&new.document) {
+                    notes.extend(sops::take_as_unchanged(&mut written));
+                }
                 let Update { stored, incoming } =
                     stored::updated(written, new.kind_in(catalog), notes)?;
                 request::about("UPDATE", new, stored, incoming, catalog)

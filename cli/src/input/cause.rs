@@ -1,6 +1,6 @@
 //! Why a file cannot be read.
 
-use super::{MOST_ALIASED_MIB, MOST_FILE_MIB, MOST_NESTING};
+use super::{MOST_ALIASED_MIB, MOST_ALIASED_PER_WRITTEN, MOST_FILE_MIB, MOST_NESTING};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Cause {
@@ -10,6 +10,10 @@ pub enum Cause {
     StdinTwice,
     #[error("over the limit of {MOST_FILE_MIB} MiB a file")]
     TooLarge,
+    #[error(
+        "the document is over the limit of {0} MiB by this line, which is more than an API server accepts"
+    )]
+    DocumentTooLarge(usize),
     #[error("not UTF-8 or UTF-16 text")]
     Encoding,
     #[error("not valid {0}: {1}")]
@@ -18,6 +22,10 @@ pub enum Cause {
     TooDeep,
     #[error("aliases expand to over the limit of {MOST_ALIASED_MIB} MiB")]
     TooAliased,
+    #[error("aliases expand to over the limit of {MOST_ALIASED_PER_WRITTEN} times what is written")]
+    MostlyAliases,
+    #[error("!!binary needs base64")]
+    NotBase64,
     #[error("an alias stands inside the value that it names")]
     AliasInItself,
     #[error("duplicate key {0}, first given on line {1}")]

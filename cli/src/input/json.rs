@@ -1,174 +1,150 @@
-//! JSON to trees. A YAML parser would refuse some of it: values in a row, tabs, very long keys.
+//! JSON to documents. A YAML parser would refuse some of it: values in a row, tabs, very long keys.
 
 use std::cell::Cell;
 use std::fmt;
 use std::io::{self, Read};
-use std::rc::Rc;
 
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 
-use super::MOST_NESTING;
+use super::builder::{Builder, NO_ANCHOR};
 use super::cause::Cause;
-use super::tree::{Content, MapBuilder, Member, Tree};
-use crate::error::{Error, Origin};
+use super::document::Document;
+use super::reading::Reading;
+use super::scalar;
+use crate::error::{self, Error};
 
 pub enum Failure {
     NotJson(Error),
     Refused(Error),
 }
 
-pub fn parse(
-    text: &str,
-    origin: &Origin,
-    packed_key: Option<&str>,
-) -> Result<Vec<Rc<Tree>>, Failure> {
-    let state = State::default();
-    let mut json = serde_json::Deserializer::from_reader(LineCounter(text.as_bytes(), &state));
-    let mut trees = Vec::new();
+pub fn parse(text: &str, reading: &mut Reading<'_>) -> Result<Vec<Document>, Failure> {
+    let line = Cell::new(1);
+    let mut json = serde_json::Deserializer::from_reader(LineCounter {
+        rest: text.as_bytes(),
+        line_breaks: 0,
+        line: &line,
+    });
+    let mut reader = Reader {
+        builder: Builder::new(reading),
+        line: &line,
+        refusal: None,
+    };
     while json.end().is_err() {
-        let tree = Reader {
-            state: &state,
-            depth: 0,
-            packed_key,
+        if let Err(error) = (&mut reader).deserialize(&mut json) {
+            reader.builder.line = error.line();
+            let cause = Cause::Syntax("JSON", error.to_string());
+            return Err(match reader.refusal {
+                Some(refusal) => Failure::Refused(refusal),
+                None => Failure::NotJson(reader.builder.error(cause)),
+            });
         }
-        .deserialize(&mut json);
-        trees.push(tree.map_err(|error| {
-            match state.refusal.take() {
-                Some((line, cause)) => Failure::Refused(origin.at(line).error(cause)),
-                None => Failure::NotJson(
-                    origin
-                        .at(error.line())
-                        .error(Cause::Syntax("JSON", error.to_string())),
-                ),
-            }
-        })?);
     }
-    Ok(trees)
-}
-
-#[derive(Default)]
-struct State {
-    line_breaks: Cell<usize>,
-    /// The line of the last byte read that is not white space.
-    line: Cell<usize>,
-    /// serde's own error cannot carry a cause of ours.
-    refusal: Cell<Option<(usize, Cause)>>,
+    Ok(reader.builder.finish())
 }
 
 /// `serde_json` reads byte by byte and tells no positions, so this counts lines as it goes.
-struct LineCounter<'a>(&'a [u8], &'a State);
+struct LineCounter<'a> {
+    rest: &'a [u8],
+    line_breaks: usize,
+    /// The line of the last byte read that is not white space.
+    line: &'a Cell<usize>,
+}
 
 impl Read for LineCounter<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.0.read(buffer)?;
-        for byte in &buffer[..count] {
-            if *byte == b'\n' {
-                self.1.line_breaks.update(|it| it + 1);
-            } else if !byte.is_ascii_whitespace() {
-                self.1.line.set(self.1.line_breaks.get() + 1);
-            }
+        let ([byte, rest @ ..], [first, ..]) = (self.rest, buffer) else {
+            return Ok(0);
+        };
+        match byte {
+            b'\n' => self.line_breaks += 1,
+            b' ' | b'\t' | b'\r' => {}
+            _ => self.line.set(self.line_breaks + 1),
         }
-        Ok(count)
+        (*first, self.rest) = (*byte, rest);
+        Ok(1)
     }
 }
 
-#[derive(Clone, Copy)]
-struct Reader<'s> {
-    state: &'s State,
-    depth: usize,
-    /// `None` inside a value that will be packed.
-    packed_key: Option<&'s str>,
+struct Reader<'r, 'k> {
+    builder: Builder<'r, 'k>,
+    line: &'r Cell<usize>,
+    /// serde's own error cannot carry one of ours.
+    refusal: Option<Error>,
 }
 
-impl Reader<'_> {
-    fn refuse<E: de::Error>(self, line: usize, cause: Cause) -> E {
-        self.state.refusal.set(Some((line, cause)));
-        E::custom("refused")
+impl<'r, 'k> Reader<'r, 'k> {
+    fn build<E: de::Error>(
+        &mut self,
+        step: impl FnOnce(&mut Builder<'r, 'k>) -> error::Result<()>,
+    ) -> Result<(), E> {
+        self.builder.line = self.line.get();
+        step(&mut self.builder).map_err(|error| {
+            self.refusal = Some(error);
+            E::custom("refused")
+        })
     }
 
-    fn tree<E: de::Error>(self, line: usize, content: Content) -> Result<Rc<Tree>, E> {
-        Tree::new(line, content).map_err(|cause| self.refuse(line, cause))
-    }
-
-    fn scalar<E: de::Error>(self, value: impl Into<Value>) -> Result<Rc<Tree>, E> {
-        self.tree(self.state.line.get(), Content::Scalar(value.into()))
-    }
-
-    /// The container's line, and the reader of what is in it.
-    fn enter<E: de::Error>(self) -> Result<(usize, Self), E> {
-        let (line, depth) = (self.state.line.get(), self.depth + 1);
-        if depth > MOST_NESTING {
-            return Err(self.refuse(line, Cause::TooDeep));
-        }
-        Ok((line, Reader { depth, ..self }))
+    /// `text` is what it weighs. A key is a scalar too.
+    fn scalar<E: de::Error>(&mut self, text: &str, value: impl Into<Value>) -> Result<(), E> {
+        self.build(|builder| {
+            builder.weigh(text)?;
+            builder.scalar(value.into(), NO_ANCHOR)
+        })
     }
 }
 
-impl<'de> DeserializeSeed<'de> for Reader<'_> {
-    type Value = Rc<Tree>;
+impl<'de> DeserializeSeed<'de> for &mut Reader<'_, '_> {
+    type Value = ();
 
-    fn deserialize<D: Deserializer<'de>>(self, source: D) -> Result<Rc<Tree>, D::Error> {
+    fn deserialize<D: Deserializer<'de>>(self, source: D) -> Result<(), D::Error> {
         source.deserialize_any(self)
     }
 }
 
-impl<'de> Visitor<'de> for Reader<'_> {
-    type Value = Rc<Tree>;
+impl<'de> Visitor<'de> for &mut Reader<'_, '_> {
+    type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("a JSON value")
     }
 
-    fn visit_unit<E: de::Error>(self) -> Result<Rc<Tree>, E> {
-        self.scalar(())
+    fn visit_unit<E: de::Error>(self) -> Result<(), E> {
+        self.scalar("", ())
     }
 
-    fn visit_bool<E: de::Error>(self, value: bool) -> Result<Rc<Tree>, E> {
-        self.scalar(value)
+    fn visit_bool<E: de::Error>(self, value: bool) -> Result<(), E> {
+        self.scalar("", value)
     }
 
-    fn visit_i64<E: de::Error>(self, value: i64) -> Result<Rc<Tree>, E> {
-        self.scalar(value)
+    fn visit_i64<E: de::Error>(self, value: i64) -> Result<(), E> {
+        self.scalar("", value)
     }
 
-    fn visit_u64<E: de::Error>(self, value: u64) -> Result<Rc<Tree>, E> {
-        self.scalar(value)
+    fn visit_u64<E: de::Error>(self, value: u64) -> Result<(), E> {
+        self.scalar("", scalar::of_unsigned(value))
     }
 
-    fn visit_f64<E: de::Error>(self, value: f64) -> Result<Rc<Tree>, E> {
-        self.scalar(value)
+    fn visit_f64<E: de::Error>(self, value: f64) -> Result<(), E> {
+        self.scalar("", value)
     }
 
-    fn visit_str<E: de::Error>(self, value: &str) -> Result<Rc<Tree>, E> {
-        self.scalar(value)
+    fn visit_str<E: de::Error>(self, value: &str) -> Result<(), E> {
+        self.scalar(value, value)
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut source: A) -> Result<Rc<Tree>, A::Error> {
-        let (line, inner) = self.enter()?;
-        let items = std::iter::from_fn(|| source.next_element_seed(inner).transpose());
-        self.tree(line, Content::List(items.collect::<Result<_, _>>()?))
+    fn visit_seq<A: SeqAccess<'de>>(self, mut source: A) -> Result<(), A::Error> {
+        self.build(|builder| builder.open_list(NO_ANCHOR))?;
+        while source.next_element_seed(&mut *self)?.is_some() {}
+        self.build(Builder::close)
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, mut source: A) -> Result<Rc<Tree>, A::Error> {
-        let (line, inner) = self.enter()?;
-        let mut map = MapBuilder::default();
-        while let Some(key) = source.next_key::<String>()? {
-            let line = self.state.line.get();
-            let value = if self.packed_key == Some(&key) {
-                let packed_key = None;
-                source
-                    .next_value_seed(Reader {
-                        packed_key,
-                        ..inner
-                    })?
-                    .packed()
-            } else {
-                source.next_value_seed(inner)?
-            };
-            map.insert(Member { key, line, value })
-                .map_err(|cause| self.refuse(line, cause))?;
+    fn visit_map<A: MapAccess<'de>>(self, mut source: A) -> Result<(), A::Error> {
+        self.build(|builder| builder.open_map(NO_ANCHOR))?;
+        while source.next_key_seed(&mut *self)?.is_some() {
+            source.next_value_seed(&mut *self)?;
         }
-        self.tree(line, map.finish())
+        self.build(Builder::close)
     }
 }

@@ -19,15 +19,50 @@ pub fn resolve(text: &str) -> Result<Value, Cause> {
     })
 }
 
+/// A key is always a string. kubectl writes a float as Go does, at single precision.
+pub fn resolve_key(text: &str) -> Result<String, Cause> {
+    match resolve(text) {
+        Ok(Value::String(text)) => Ok(text),
+        Ok(Value::Null) => Err(Cause::OddKey),
+        Ok(Value::Number(number)) if integer(&bare_number(text)).is_none() => {
+            Ok(float_key(number.as_f64().unwrap_or_default() as f32))
+        }
+        Ok(other) => Ok(other.to_string()),
+        Err(_) => Ok(text.trim_start_matches('+').to_ascii_lowercase()),
+    }
+}
+
+fn float_key(float: f32) -> String {
+    let scientific = format!("{float:e}");
+    let parts = scientific.split_once('e');
+    match parts.and_then(|(digits, exponent)| Some((digits, exponent.parse::<i32>().ok()?))) {
+        Some((digits, exponent)) if !(-4..6).contains(&exponent) => {
+            format!("{digits}e{exponent:+03}")
+        }
+        _ => float.to_string(),
+    }
+}
+
+/// Kubernetes has no unsigned integers, so a larger one is a float.
+pub fn of_unsigned(number: u64) -> Value {
+    i64::try_from(number).map_or((number as f64).into(), Value::from)
+}
+
+fn bare_number(text: &str) -> String {
+    text.replace('_', "").to_ascii_lowercase()
+}
+
 fn unsigned(text: &str) -> &str {
     text.strip_prefix(['+', '-']).unwrap_or(text)
 }
 
 fn number(text: &str) -> Option<Value> {
-    if !text.starts_with(|first: char| first.is_ascii_digit() || "+-.".contains(first)) {
+    if !text.starts_with(|first: char| first.is_ascii_digit() || "+-.".contains(first))
+        || text.starts_with("._")
+    {
         return None;
     }
-    let text = text.replace('_', "").to_ascii_lowercase();
+    let text = bare_number(text);
     integer(&text).or_else(|| {
         // Rust also reads "+inf" and "-nan", which are strings here.
         let float: f64 = text.parse().ok().filter(|it: &f64| it.is_finite())?;
@@ -51,6 +86,6 @@ fn integer(text: &str) -> Option<Value> {
         .filter(|_| !digits.starts_with('+'))?;
     match text.starts_with('-') {
         true => 0i64.checked_sub_unsigned(size).map(Value::from),
-        false => Some(size.into()),
+        false => Some(of_unsigned(size)),
     }
 }

@@ -1,25 +1,32 @@
 //! A JSON value that remembers its lines and the order of its keys.
 
-use std::collections::HashMap;
+use std::cell::OnceCell;
 use std::rc::Rc;
 
-use field_guard_policy::internal::text::quoted;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
-use super::MOST_NESTING;
 use super::cause::Cause;
+use super::{MOST_NESTING, packing};
 
-/// What any value counts for in [`Tree::weight`], beside its text.
-const WEIGHT_OF_A_VALUE: usize = 16;
+/// What any value or key counts for in [`Tree::weight`], beside its text: quotes and a comma.
+pub(super) const WEIGHT_OF_A_VALUE: usize = 3;
 
 /// Aliases share their value, so a tree stays small however far it would expand.
 pub struct Tree {
     pub line: usize,
-    /// About how many bytes it takes with every alias expanded.
-    pub weight: usize,
+    /// About how many bytes its JSON takes, with every alias expanded.
+    pub(super) weight: usize,
+    /// How many values it has then, itself included.
+    pub(super) values: usize,
     depth: usize,
-    pub content: Content,
+    form: Form,
+}
+
+enum Form {
+    Open(Content),
+    /// With the open tree, once something has looked inside.
+    Packed(Box<[u8]>, OnceCell<Rc<Tree>>),
 }
 
 pub enum Content {
@@ -37,26 +44,31 @@ pub struct Member {
 
 impl Tree {
     pub fn new(line: usize, content: Content) -> Result<Rc<Tree>, Cause> {
-        let add = |(weight, depth): (usize, usize), (own, tree): (usize, &Rc<Tree>)| {
-            (weight + own + tree.weight, depth.max(1 + tree.depth))
+        let (mut weight, mut values, mut depth) = (WEIGHT_OF_A_VALUE, 1, 1);
+        let mut add = |key_weight: usize, child: &Tree| {
+            weight += key_weight + child.weight;
+            values += child.values;
+            depth = depth.max(1 + child.depth);
         };
-        let (weight, depth) = match &content {
-            Content::Scalar(value) => (value.as_str().map_or(0, str::len), 0),
-            Content::List(items) => items.iter().map(|it| (0, it)).fold((0, 1), add),
-            Content::Map(members) => members
-                .iter()
-                .map(|it| (it.key.len(), &it.value))
-                .fold((0, 1), add),
-        };
+        match &content {
+            Content::List(items) => items.iter().for_each(|it| add(0, it)),
+            Content::Map(members) => {
+                (members.iter()).for_each(|it| add(it.key.len() + WEIGHT_OF_A_VALUE, &it.value))
+            }
+            Content::Scalar(value) => {
+                weight += value.as_str().map_or(1, str::len);
+                depth = 0;
+            }
+        }
         if depth > MOST_NESTING {
             return Err(Cause::TooDeep);
         }
-        let weight = weight + WEIGHT_OF_A_VALUE;
         Ok(Rc::new(Tree {
             line,
             weight,
+            values,
             depth,
-            content,
+            form: Form::Open(content),
         }))
     }
 
@@ -79,8 +91,38 @@ impl Tree {
         Tree::new(line, content)
     }
 
+    pub fn content(&self) -> &Content {
+        match &self.form {
+            Form::Open(content) => content,
+            Form::Packed(bytes, open) => open.get_or_init(|| packing::unpack(bytes)).content(),
+        }
+    }
+
+    /// The same value in a twentieth of the memory, until something looks inside. To look and
+    /// keep it small, look at [`Tree::unpacked`].
+    pub(super) fn packed(self: &Rc<Tree>) -> Rc<Tree> {
+        match self.form {
+            Form::Packed(..) => self.clone(),
+            Form::Open(_) => Rc::new(Tree {
+                form: Form::Packed(packing::pack(self), OnceCell::new()),
+                ..**self
+            }),
+        }
+    }
+
+    pub(super) fn is_packed(&self) -> bool {
+        matches!(self.form, Form::Packed(..))
+    }
+
+    pub(super) fn unpacked(self: &Rc<Tree>) -> Rc<Tree> {
+        match &self.form {
+            Form::Packed(bytes, _) => packing::unpack(bytes),
+            Form::Open(_) => self.clone(),
+        }
+    }
+
     pub fn scalar(&self) -> Option<&Value> {
-        match &self.content {
+        match self.content() {
             Content::Scalar(value) => Some(value),
             _ => None,
         }
@@ -95,18 +137,18 @@ impl Tree {
     }
 
     pub fn is_list(&self) -> bool {
-        matches!(self.content, Content::List(_))
+        matches!(self.content(), Content::List(_))
     }
 
     pub fn items(&self) -> &[Rc<Tree>] {
-        match &self.content {
+        match self.content() {
             Content::List(items) => items,
             _ => &[],
         }
     }
 
     pub fn members(&self) -> Option<&[Member]> {
-        match &self.content {
+        match self.content() {
             Content::Map(members) => Some(members),
             _ => None,
         }
@@ -117,7 +159,7 @@ impl Tree {
     }
 
     pub fn to_json(&self) -> Value {
-        match &self.content {
+        match self.content() {
             Content::Scalar(value) => value.clone(),
             Content::List(items) => items.iter().map(|it| it.to_json()).collect(),
             Content::Map(members) => members
@@ -128,12 +170,12 @@ impl Tree {
     }
 
     /// A string that holds this value's JSON, and takes a fraction of its memory.
-    pub(super) fn packed(&self) -> Rc<Tree> {
+    pub(super) fn as_json_text(&self) -> Rc<Tree> {
         let mut json = serde_json::to_string(self).expect("every key is a string");
         json.shrink_to_fit();
         Rc::new(Tree {
             depth: 0,
-            content: Content::Scalar(json.into()),
+            form: Form::Open(Content::Scalar(json.into())),
             ..*self
         })
     }
@@ -141,55 +183,12 @@ impl Tree {
 
 impl Serialize for Tree {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match &self.content {
+        match self.content() {
             Content::Scalar(value) => value.serialize(serializer),
             Content::List(items) => serializer.collect_seq(items.iter().map(|it| &**it)),
             Content::Map(members) => {
                 serializer.collect_map(members.iter().map(|it| (&it.key, &*it.value)))
             }
         }
-    }
-}
-
-/// A map that is being read.
-#[derive(Default)]
-pub struct MapBuilder {
-    members: Vec<Member>,
-    /// Each key's index, and the line on which the map itself gives it.
-    keys: HashMap<String, (usize, Option<usize>)>,
-}
-
-impl MapBuilder {
-    pub fn insert(&mut self, member: Member) -> Result<(), Cause> {
-        let line = member.line;
-        let key = member.key.clone();
-        match self.put(member).replace(line) {
-            Some(first) => Err(Cause::DuplicateKey(quoted(&key), first)),
-            None => Ok(()),
-        }
-    }
-
-    /// Takes in another map's members. As in kubectl, they replace even the keys written earlier.
-    pub fn merge(&mut self, other: &Tree) -> Result<(), Cause> {
-        for member in other.members().ok_or(Cause::OddMerge)? {
-            self.put(member.clone());
-        }
-        Ok(())
-    }
-
-    fn put(&mut self, member: Member) -> &mut Option<usize> {
-        let (index, own_line) = self
-            .keys
-            .entry(member.key.clone())
-            .or_insert((self.members.len(), None));
-        match self.members.get_mut(*index) {
-            Some(earlier) => *earlier = member,
-            None => self.members.push(member),
-        }
-        own_line
-    }
-
-    pub fn finish(self) -> Content {
-        Content::Map(self.members)
     }
 }

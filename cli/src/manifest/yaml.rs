@@ -112,7 +112,7 @@ struct Written<'a>(&'a Tree);
 
 impl Serialize for Written<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match &self.0.content {
+        match self.0.content() {
             Content::Scalar(Value::String(text)) => Text(text).serialize(serializer),
             Content::Scalar(value) => value.serialize(serializer),
             Content::List(items) => serializer.collect_seq(items.iter().map(|it| Written(it))),

@@ -1,12 +1,14 @@
 //! Finds the objects among documents, and gives each its identity.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use field_guard_policy::internal::text::split_api_version;
+use field_guard_policy::internal::text::{quoted, split_api_version};
 
-use super::{Identity, Object};
-use crate::error::Result;
+use super::other_tools::{self, Unjudged};
+use super::search::{self, Found};
+use super::{Excludes, Identity, Object};
+use crate::error::{Errors, Result};
 use crate::input::{self, Document};
 use crate::kinds::Catalog;
 use crate::output::Output;
@@ -16,6 +18,10 @@ const DEFAULT_NAMESPACE: &str = "default";
 #[derive(Debug, thiserror::Error)]
 #[error("not a Kubernetes object: {0} is missing or not a string")]
 struct NotAnObject(&'static str);
+
+#[derive(Debug, thiserror::Error)]
+#[error("apiVersion {0} is neither VERSION nor GROUP/VERSION")]
+struct OddApiVersion(String);
 
 /// One object in a namespace shows that a kind with no CRD is namespaced.
 pub fn infer_namespaces<'o>(objects: impl Iterator<Item = &'o mut Object>) {
@@ -42,29 +48,63 @@ impl Loader<'_> {
         &mut self,
         paths: impl IntoIterator<Item = &'p PathBuf>,
     ) -> Result<Vec<Object>> {
-        let mut objects = Vec::new();
+        self.load_except(paths, &Excludes::default())
+    }
+
+    /// The objects come packed: see [`Object::unpacked`]. An error names every bad file.
+    pub fn load_except<'p>(
+        &mut self,
+        paths: impl IntoIterator<Item = &'p PathBuf>,
+        excludes: &Excludes<'_>,
+    ) -> Result<Vec<Object>> {
+        let (mut objects, mut errors) = (Vec::new(), Errors::default());
         for path in paths {
-            let documents = input::read(path)?;
-            if documents.is_empty() {
+            let (count_before, mut unjudged) = (objects.len(), Unjudged::default());
+            let Found { files, notes } = search::manifests(path, excludes, &mut errors);
+            notes.into_iter().for_each(|it| self.output.note(it));
+            for file in files {
+                let loaded = self.load_file(&file, file != *path, &mut unjudged, &mut objects);
+                errors.sift(loaded);
+            }
+            unjudged.note(self.output);
+            if objects.len() == count_before {
                 // Right for a first deployment, but also what a failed export leaves.
                 self.output
                     .note(format!("{} holds no objects", input::origin(path)));
             }
-            for document in documents {
-                if document.is_from_folder && is_for_another_tool(&document) {
-                    self.output.note(format!(
-                        "{}: passed over, since it is not a Kubernetes object",
-                        document.origin
-                    ));
-                } else {
-                    objects.push(Object {
-                        identity: self.identify(&document)?,
-                        document,
-                    });
+        }
+        errors.into_result().map(|()| objects)
+    }
+
+    fn load_file(
+        &mut self,
+        file: &Path,
+        is_from_folder: bool,
+        unjudged: &mut Unjudged,
+        objects: &mut Vec<Object>,
+    ) -> Result<()> {
+        let (documents, notes) = input::read_objects(file, is_from_folder)?;
+        notes.into_iter().for_each(|it| self.output.note(it));
+        objects.reserve(documents.len());
+        let mut last_reason = None;
+        for document in documents {
+            let open = document.unpacked();
+            let reason = other_tools::reason_to_pass_over(&open, self.catalog)?;
+            match reason {
+                // A list that is meant for another tool would get a note for each item.
+                Some(_) if reason == last_reason => {}
+                Some(reason) => {
+                    (self.output).note(format!("{}: passed over, since {reason}", open.origin))
+                }
+                None => {
+                    unjudged.add(&open);
+                    let identity = self.identify(&open)?;
+                    objects.push(Object { identity, document });
                 }
             }
+            last_reason = reason;
         }
-        Ok(objects)
+        Ok(())
     }
 
     fn identify(&self, document: &Document) -> Result<Identity> {
@@ -92,6 +132,9 @@ impl Loader<'_> {
                 return Err(document.origin.error(NotAnObject(key)));
             }
         }
+        if api_version.matches('/').count() > 1 {
+            return Err(document.origin.error(OddApiVersion(quoted(&api_version))));
+        }
         let group = split_api_version(&api_version).0.to_owned();
         let written = text(&["metadata", "namespace"], "metadata.namespace")?;
         let namespace = match self.catalog.find(&group, &kind).map(|it| it.is_namespaced) {
@@ -107,12 +150,4 @@ impl Loader<'_> {
             name,
         })
     }
-}
-
-/// Helm's values and Kustomize's own files live among the manifests.
-fn is_for_another_tool(document: &Document) -> bool {
-    let is_kustomize = document
-        .text("apiVersion")
-        .is_some_and(|it| it.starts_with("kustomize.config.k8s.io/"));
-    is_kustomize || document.get("metadata").is_none()
 }

@@ -1,7 +1,12 @@
 //! The Kubernetes objects in users' files.
 
+mod excludes;
 mod inventory;
+mod kustomization;
 mod loader;
+mod other_tools;
+mod search;
+pub mod sops;
 
 use std::fmt;
 
@@ -12,6 +17,7 @@ use crate::error::Result;
 use crate::input::Document;
 use crate::kinds::{Catalog, Kind};
 use crate::stored;
+pub use excludes::{Exclude, Excludes};
 pub use inventory::Inventory;
 pub use loader::{Loader, infer_namespaces};
 
@@ -39,9 +45,20 @@ pub struct Object {
 }
 
 impl Object {
+    /// A copy to look into. Objects are loaded packed, and one that is looked into stays large.
+    pub fn unpacked(&self) -> Object {
+        Object {
+            identity: self.identity.clone(),
+            document: self.document.unpacked(),
+        }
+    }
+
     /// As it is written, but with the namespace that it would get, or without one.
     pub fn to_json(&self) -> Value {
         let mut object = self.document.tree.to_json();
+        if sops::is_encrypted(&self.document) {
+            sops::take_out_its_own(&mut object);
+        }
         if let Some(metadata) = object["metadata"].as_object_mut() {
             match self.identity.namespace.as_str() {
                 "" => metadata.remove("namespace"),

@@ -1,0 +1,45 @@
+//! The objects that a run is given.
+
+use super::args::CheckArgs;
+use super::spelling;
+use crate::error::{Errors, Result};
+use crate::input;
+use crate::objects::{self, Excludes, Loader, Object};
+use crate::policy::Policy;
+
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "neither side has an object to judge, as when rendering has failed; if that is right, give --allow-empty"
+)]
+struct NoObjects;
+
+pub struct Sides {
+    pub old: Vec<Object>,
+    pub new: Vec<Object>,
+    /// Those of `--objects`.
+    pub others: Vec<Object>,
+}
+
+impl Sides {
+    /// An error names the bad files of all three.
+    pub fn load(args: &CheckArgs, policies: &[Policy], loader: &mut Loader<'_>) -> Result<Sides> {
+        let (excludes, mut errors) = (Excludes(&args.excludes), Errors::default());
+        let paths = [args.old.as_slice(), args.new.as_slice(), &args.objects[..]];
+        let [mut old, mut new, mut others] =
+            paths.map(|it| (errors.sift(loader.load_except(it, &excludes))).unwrap_or_default());
+        let all = old.iter().chain(&new).chain(&others);
+        errors.sift(spelling::check_kinds(
+            all,
+            policies,
+            loader.catalog,
+            loader.output,
+        ));
+        errors.into_result()?;
+        let is_empty = old.is_empty() && new.is_empty() && !args.allow_empty;
+        if let Some(path) = args.new.as_ref().or(args.old.as_ref()).filter(|_| is_empty) {
+            return Err(input::origin(path).error(NoObjects));
+        }
+        objects::infer_namespaces(old.iter_mut().chain(&mut new).chain(&mut others));
+        Ok(Sides { old, new, others })
+    }
+}
