@@ -30,7 +30,9 @@ pub enum Cause {
     AliasInItself,
     #[error("duplicate key {0}, first given on line {1}")]
     DuplicateKey(String, usize),
-    #[error("a key must be a string, a number or a boolean")]
+    #[error(
+        "a key must be a string, a number or a boolean; if this is a template, render it first"
+    )]
     OddKey,
     #[error("<< merges a map, or a list of maps")]
     OddMerge,

@@ -18,6 +18,13 @@ pub fn mended(text: &str, error: &ScanError) -> Option<String> {
         }
         // "it\'s"
         ErrorKind::UnknownQuotedScalarEscape => Some(format!("{before}{}", without_escape(rest)?)),
+        // *name: value
+        ErrorKind::UnknownAnchor | ErrorKind::SimpleKeyExpected => {
+            let is_of_a_name = |it: char| it.is_ascii_alphanumeric() || "-_".contains(it);
+            let after = rest.strip_prefix('*')?.trim_start_matches(is_of_a_name);
+            let through_the_name = &text[..text.len() - after.len()];
+            (after.starts_with(':')).then(|| format!("{through_the_name} {after}"))
+        }
         ErrorKind::TabInBlockIndentation | ErrorKind::TabInIndentation => {
             let (lines_before, indentation) = before.rsplit_once('\n')?;
             let is_mendable = indentation.contains('\t') && ends_inside_brackets(lines_before);

@@ -299,7 +299,7 @@ fn bad_objects_and_requests_are_bad_input() {
     )
     .check("")
     .gives(2, &["new.yaml:4", "metadata.name"]);
-    desk.put("new.yaml", format!("{0}\n{0}", named("w", 1)))
+    desk.put("new.yaml", format!("{}\n{}", named("w", 1), named("w", 2)))
         .check("")
         .gives(2, &["new.yaml:2: Widget dev/w is also at new.yaml:1"]);
     desk.run("check policy.yaml --request old.yaml")

@@ -1,12 +1,10 @@
-//! Files as people save them.
+//! Encodings and YAML, as people save them.
 
 use field_guard_testkit::request::widget;
 use serde_json::{Value, json};
 
+use super::HEAD;
 use crate::Desk;
-
-const HEAD: &str =
-    "apiVersion: example.com/v1\nkind: Widget\nmetadata: {name: w, namespace: dev}\n";
 
 /// Asserts that the YAML `spec` reads as the JSON one, by freezing it.
 #[track_caller]
@@ -99,6 +97,96 @@ fn scalars_and_merges_mean_what_they_mean_to_kubectl() {
     assert_reads_as("spec:\n  a: [1,\n  2]\n", json!({"a": [1, 2]}));
 }
 
+/// The expected values are what kubectl 1.34 makes of the same text.
+#[test]
+fn what_only_kubectl_takes_for_yaml_is_read_alike() {
+    let cases = [
+        (
+            r#"spec: ["it\'s \\'", 'a\', "\'"]"#,
+            json!(["it's \\'", "a\\", "'"]),
+        ),
+        (
+            "spec: [é, -, {a: -}, [-]]",
+            json!(["é", "-", {"a": "-"}, ["-"]]),
+        ),
+        (
+            "spec:\n  a: \"é\"# c\n  b: [x,#c\n    z]#c\n  c: |#c\n    x#y",
+            json!({"a": "é", "b": ["x", "z"], "c": "x#y\n"}),
+        ),
+        (
+            "spec:\n- {\n\t\"a\": [\n\t\t\"x\"\n\t]\n  }",
+            json!([{"a": ["x"]}]),
+        ),
+        (
+            "spec:\n- !!binary aGk=\n- !!binary |\n  aG\n  k=\n- !!binary /w==",
+            json!(["hi", "hi", "\u{fffd}"]),
+        ),
+        (
+            "spec:\n  a: &k b\n  *k: 1\n  c:\n    *k: 2",
+            json!({"a": "b", "b": 1, "c": {"b": 2}}),
+        ),
+        (
+            "spec: {1e10: a, 0.00001: b, 3.14159265358979: c, .inf: d, !!str <<: e}",
+            json!({"1e+10": "a", "1e-05": "b", "3.1415927": "c", ".inf": "d", "<<": "e"}),
+        ),
+        (
+            "spec: [._1, 18446744073709551615]",
+            json!(["._1", 1.8446744073709552e19]),
+        ),
+        ("spec: |+\n  a\n  ", json!("a\n\n")),
+        ("spec: 1\n---# c\n", json!(1)),
+    ];
+    for (yaml, spec) in cases {
+        assert_reads_as(yaml, spec);
+    }
+}
+
+#[test]
+fn a_likely_mistake_is_a_note_in_an_object_and_an_error_in_settings() {
+    let keys = String::from_iter((0..40).map(|n| format!("  k{n}: 1\n")));
+    let mut wide = Value::from_iter((0..40).map(|n| (format!("k{n}"), 1)));
+    wide["k30"] = 2.into();
+    let json = r#"{"apiVersion": "example.com/v1", "kind": "Widget", "metadata": {"name": "w", "namespace": "dev"},"#;
+    let cases: [(Vec<u8>, Value, &str); 5] = [
+        (
+            format!("{HEAD}spec:\n  c: {{a: 1}}\n  c: {{b: 2}}\n").into(),
+            json!({"c": {"b": 2}}),
+            ":6: duplicate key \"c\", first given on line 5",
+        ),
+        (
+            format!("{HEAD}spec:\n{keys}  k30: 2\n").into(),
+            wide,
+            ":45: duplicate key \"k30\", first given on line 35",
+        ),
+        (
+            format!("{HEAD}spec: {{yes: 1, \"true\": 1}}\n").into(),
+            json!({"true": 1}),
+            ":4: duplicate key",
+        ),
+        (
+            format!("{json}\n\"spec\": 1,\n\"spec\": 2\n}}").into(),
+            json!(2),
+            ":3: duplicate key \"spec\", first given on line 2",
+        ),
+        (
+            [HEAD.as_bytes(), b"spec: caf\xe9\n"].concat(),
+            json!("caf\u{fffd}"),
+            "not UTF-8",
+        ),
+    ];
+    let desk = Desk::with_rule(json!({"createOnly": "spec"}));
+    for (content, spec, cause) in cases {
+        desk.put("old.yaml", widget(json!({"spec": spec})).to_string())
+            .put("new.yaml", content);
+        desk.check("").gives(
+            0,
+            &["admitted UPDATE", "note: new.yaml:", cause, "as in kubectl"],
+        );
+        desk.run("lint new.yaml")
+            .gives(2, &["error: new.yaml:", cause]);
+    }
+}
+
 #[test]
 fn what_cannot_be_read_is_refused_with_its_line() {
     let bomb = (1..12).fold("a0: &a0 [x, x, x]\n".to_owned(), |text, n| {
@@ -110,22 +198,17 @@ fn what_cannot_be_read_is_refused_with_its_line() {
     let chain = (1..200).fold("a0: &a0 x\n".to_owned(), |text, n| {
         format!("{text}a{n}: &a{n} [*a{}]\n", n - 1)
     });
-    let cases: [(Vec<u8>, &str); 15] = [
-        (
-            "a: 1\nb:\n  c: 1\n  c: 2\n".into(),
-            ":4: duplicate key \"c\", first given on line 3",
-        ),
-        ("yes: 1\n\"true\": 2\n".into(), ":2: duplicate key"),
-        (
-            "{\n\"a\": 1,\n\"a\": 2\n}".into(),
-            ":3: duplicate key \"a\", first given on line 2",
-        ),
+    let cases: [(Vec<u8>, &str); 16] = [
         ("a: 1\nb: c: d\n".into(), ":2: not valid YAML"),
         ("a: *nowhere\n".into(), ":1: not valid YAML"),
         ("a: &a [*a]\n".into(), ":1: an alias stands inside"),
         ("a: 1\n<<: 5\n".into(), ":2: << merges a map"),
         ("a: .inf\n".into(), ":1: JSON has no form"),
-        (b"a: 1\nb: caf\xe9\n".into(), ":2: not UTF-8 or UTF-16"),
+        ("a: !!binary x\n".into(), ":1: !!binary needs base64"),
+        ("a: {{ .b }}\n".into(), "if this is a template, render it"),
+        ("a: \"\\'\\q\"\n".into(), ":1: not valid YAML"),
+        ("a:\n  b: [1]\n\tc: 2\n".into(), ":3: not valid YAML"),
+        ("---\n---\n# c\n---\na: [\n".into(), ":5: not valid YAML"),
         ("a: 1\n\0b: 2\n".into(), ":2: not UTF-8 or UTF-16"),
         (bomb.into(), "aliases expand to over the limit"),
         (chain.into(), "nested over the limit of 120"),
