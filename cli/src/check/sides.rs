@@ -9,7 +9,7 @@ use crate::policy::Policy;
 
 #[derive(Debug, thiserror::Error)]
 #[error(
-    "neither side has an object to judge, as when rendering has failed; if that is right, give --allow-empty"
+    "neither side has an object to judge, as when rendering has failed or every file is passed over; if that is right, give --allow-empty"
 )]
 struct NoObjects;
 

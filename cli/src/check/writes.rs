@@ -34,7 +34,7 @@ pub enum Write {
 /// The incoming objects in their order, then the stored ones that have no partner.
 pub fn between(old: Vec<Object>, new: Vec<Object>, output: &mut Output) -> Result<Vec<Write>> {
     let mut errors = Errors::default();
-    let [old, new] = [old, new].map(|side| without_copies(side, &mut errors));
+    let [old, new] = [old, new].map(|side| errors.sift(without_copies(side)).unwrap_or_default());
     errors.into_result()?;
     let named = old.into_iter().filter(|it| !it.identity.name.is_empty());
     let mut stored: BTreeMap<Identity, Document> =
@@ -81,7 +81,8 @@ fn note_lost_partners<'i>(
 }
 
 /// Applying an equal copy changes nothing. Of copies that differ, the tools do not agree which wins.
-fn without_copies(mut objects: Vec<Object>, errors: &mut Errors) -> Vec<Object> {
+pub fn without_copies(mut objects: Vec<Object>) -> Result<Vec<Object>> {
+    let mut errors = Errors::default();
     let mut firsts: BTreeMap<&Identity, &Object> = BTreeMap::new();
     let mut is_copy = Vec::with_capacity(objects.len());
     for object in &objects {
@@ -97,7 +98,7 @@ fn without_copies(mut objects: Vec<Object>, errors: &mut Errors) -> Vec<Object> 
     }
     let mut is_copy = is_copy.into_iter();
     objects.retain(|_| is_copy.next() == Some(false));
-    objects
+    errors.into_result().map(|()| objects)
 }
 
 /// Each document is an AdmissionReview, or its request alone as kwctl takes it.

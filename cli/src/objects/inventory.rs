@@ -49,7 +49,7 @@ impl Inventory {
         self.get("", "Namespace", "", name).map(|it| it.to_json())
     }
 
-    /// Still packed, since most look-ups ask only whether it exists. What is unpacked of it stays so.
+    /// Still packed, since most look-ups ask only whether it exists.
     fn get(&self, group: &str, kind: &str, namespace: &str, name: &str) -> Option<Object> {
         let shelf = [group, kind, namespace].map(str::to_owned);
         let document = self.0.get(&shelf)?.get(name)?.clone();

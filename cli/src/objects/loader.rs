@@ -19,9 +19,31 @@ const DEFAULT_NAMESPACE: &str = "default";
 #[error("not a Kubernetes object: {0} is missing or not a string")]
 struct NotAnObject(&'static str);
 
+/// No rule would meet such an object, so it would pass.
 #[derive(Debug, thiserror::Error)]
-#[error("apiVersion {0} is neither VERSION nor GROUP/VERSION")]
-struct OddApiVersion(String);
+enum OddType {
+    #[error("apiVersion {0} is neither VERSION nor GROUP/VERSION")]
+    ApiVersion(String),
+    #[error("the kind {0} has more than letters, digits and hyphens")]
+    Kind(String),
+}
+
+fn refuse_odd_type(api_version: &str, kind: &str) -> std::result::Result<(), OddType> {
+    let is_word = |text: &str| {
+        !text.is_empty()
+            && text
+                .bytes()
+                .all(|it| it.is_ascii_alphanumeric() || it == b'-')
+    };
+    let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
+    if !is_word(version) || !(group.is_empty() || group.split('.').all(is_word)) {
+        Err(OddType::ApiVersion(quoted(api_version)))
+    } else if !is_word(kind) {
+        Err(OddType::Kind(quoted(kind)))
+    } else {
+        Ok(())
+    }
+}
 
 /// One object in a namespace shows that a kind with no CRD is namespaced.
 pub fn infer_namespaces<'o>(objects: impl Iterator<Item = &'o mut Object>) {
@@ -132,9 +154,7 @@ impl Loader<'_> {
                 return Err(document.origin.error(NotAnObject(key)));
             }
         }
-        if api_version.matches('/').count() > 1 {
-            return Err(document.origin.error(OddApiVersion(quoted(&api_version))));
-        }
+        refuse_odd_type(&api_version, &kind).map_err(|cause| document.origin.error(cause))?;
         let group = split_api_version(&api_version).0.to_owned();
         let written = text(&["metadata", "namespace"], "metadata.namespace")?;
         let namespace = match self.catalog.find(&group, &kind).map(|it| it.is_namespaced) {

@@ -77,6 +77,7 @@ impl Object {
     }
 
     pub fn as_stored(&self, catalog: &Catalog, notes: &mut Vec<String>) -> Result<Value> {
-        stored::created(self.to_json(), self.kind_in(catalog), notes)
+        let open = self.unpacked();
+        stored::created(open.to_json(), open.kind_in(catalog), notes)
     }
 }

@@ -109,7 +109,7 @@ fn a_field_keeps_its_line_in_a_list_and_through_an_alias() {
 }
 
 #[test]
-fn a_kind_in_the_wrong_case_is_bad_input() {
+fn a_kind_that_is_nearly_right_is_bad_input() {
     let object = |api_version: &str, kind: &str| {
         format!("---\napiVersion: {api_version}\nkind: {kind}\nmetadata: {{name: a}}\n")
     };
@@ -137,6 +137,14 @@ fn a_kind_in_the_wrong_case_is_bad_input() {
         (
             object("apps/v1/", "Deployment"),
             "neither VERSION nor GROUP/VERSION",
+        ),
+        (
+            object("'apps/v1 '", "Deployment"),
+            "neither VERSION nor GROUP/VERSION",
+        ),
+        (
+            object("apps/v1", "Deployment."),
+            "more than letters, digits and hyphens",
         ),
     ];
     let desk = desk();
