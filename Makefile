@@ -40,8 +40,9 @@ artifacthub-pkg.yml: always ## Regenerate the Artifact Hub entry (kwctl)
 	@$(needs-kwctl)
 	kwctl scaffold artifacthub --metadata-path metadata.yml --questions-path questions-ui.yml --output $@
 
-schema: ## Regenerate settings.schema.json
+schema: ## Regenerate settings.schema.json and test.schema.json
 	UPDATE_SCHEMA=1 cargo test --locked --features schema --test schema the_file
+	UPDATE_SCHEMA=1 cargo test --locked -p field-guard --test cli test_files::the_schema
 
 examples: ## Regenerate the examples from examples/settings
 	UPDATE_EXAMPLES=1 cargo test --locked -p field-guard --test cli examples::each_is
@@ -60,7 +61,7 @@ lint: wasm-target ## Check formatting, and run clippy for both targets
 fmt: ## Format the source
 	cargo fmt --all
 
-unit-tests: ## Test the library and the command natively
+unit-tests: ## Test the library and the command natively, and run the examples' test files
 	cargo test --locked --all-features -p field-guard-policy -p field-guard
 
 e2e-tests: policy.wasm ## Test the module under a waPC host, and under kwctl if it is on PATH

@@ -6,6 +6,7 @@ use crate::check::CheckArgs;
 use crate::derive::DeriveArgs;
 use crate::lint::LintArgs;
 use crate::manifest::ManifestArgs;
+use crate::testing::TestArgs;
 
 /// Try a change against field-guard settings, lint them, and generate their manifest.
 #[derive(Parser)]
@@ -36,6 +37,8 @@ pub enum Command {
     Lint(LintArgs),
     /// Print the policies and RBAC that install some settings
     Manifest(ManifestArgs),
+    /// Run test files, which say what verdicts some settings should give
+    Test(TestArgs),
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  source <(field-guard completions bash)")]
     Completions { shell: clap_complete::Shell },

@@ -19,6 +19,7 @@ mod output;
 mod policy;
 mod server;
 mod stored;
+mod testing;
 mod translation;
 
 use std::panic::resume_unwind;
@@ -67,6 +68,7 @@ fn run(command: Command, output: &mut Output) -> Result<bool> {
         Command::Derive(args) => derive::run(&args, output),
         Command::Lint(args) => lint::run(&args, output),
         Command::Manifest(args) => manifest::run(&args, output).map(|()| true),
+        Command::Test(args) => testing::run(&args, output),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "field-guard", &mut script);

@@ -1,4 +1,4 @@
-//! Where in an object a violation's path leads.
+//! Where in an object a path leads.
 
 use serde_json::Value;
 
@@ -17,6 +17,45 @@ impl Path {
             value = child;
         }
         location
+    }
+
+    /// Every place that the path selects and the object has, with its value.
+    pub fn places_in<'v>(&self, object: &'v Value) -> Vec<(Location, &'v Value)> {
+        let mut places = Vec::new();
+        collect_places(object, self.steps(), Location::default(), &mut places);
+        places
+    }
+}
+
+fn collect_places<'v>(
+    value: &'v Value,
+    steps: &[Step],
+    at: Location,
+    places: &mut Vec<(Location, &'v Value)>,
+) {
+    let Some((step, rest)) = steps.split_first() else {
+        return places.push((at, value));
+    };
+    for (key, member) in value.as_object().into_iter().flatten() {
+        if *step == Step::Every || matches!(step, Step::Field(glob) if glob.matches(key)) {
+            collect_places(member, rest, at.clone().key(key), places);
+        }
+    }
+    for (index, item) in value.as_array().into_iter().flatten().enumerate() {
+        let steps_left = match step {
+            // A field's step goes through a list.
+            Step::Field(_) => Some(steps),
+            Step::Every | Step::Set => Some(rest),
+            Step::Position(position) => (index == *position).then_some(rest),
+            Step::Scalars(glob) => glob.matches(&text_of(item)).then_some(rest),
+            Step::Keyed(keys) => {
+                let is_written = |field: &String| key_of(item, field).is_some();
+                (keys.fields.iter().all(is_written) && has_keys(item, keys)).then_some(rest)
+            }
+        };
+        if let Some(steps) = steps_left {
+            collect_places(item, steps, at.clone().index(index), places);
+        }
     }
 }
 
@@ -42,9 +81,15 @@ fn first_child<'v>(value: &'v Value, step: &Step) -> Option<(Crumb, &'v Value)> 
 /// An item that leaves a key out may get the wanted value as a default.
 fn has_keys(item: &Value, keys: &Keys) -> bool {
     keys.fields.iter().zip(&keys.wanted).all(|(field, wanted)| {
-        let written = field.split('.').try_fold(item, |value, key| value.get(key));
+        let written = key_of(item, field);
         (written.zip(wanted.as_ref())).is_none_or(|(value, wanted)| text_of(value) == *wanted)
     })
+}
+
+fn key_of<'v>(item: &'v Value, dotted: &str) -> Option<&'v Value> {
+    dotted
+        .split('.')
+        .try_fold(item, |value, key| value.get(key))
 }
 
 fn text_of(value: &Value) -> String {

@@ -96,9 +96,10 @@ fn collect_pages(folder: &Path, pages: &mut Vec<PathBuf>) {
     }
 }
 
-/// YAML is a policy, settings, or the keys of one rule. A workflow opens with its file's name.
+/// YAML is a policy, settings, or the keys of one rule. A workflow or a test file opens with its name.
 fn snippet(language: &str, code: &str) -> Block<'static> {
-    if language != "yaml" || code.starts_with("# .github/") {
+    let is_a_test_file = (code.lines().next()).is_some_and(|it| it.ends_with(".guard-test.yaml"));
+    if language != "yaml" || code.starts_with("# .github/") || is_a_test_file {
         return Block::Prose;
     }
     let value = files::yaml(code);

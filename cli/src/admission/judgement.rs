@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 
 use field_guard_policy::internal::{Effect, Objection, Restored, Verdict};
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::error::Origin;
@@ -30,7 +31,7 @@ pub struct Judgement {
     pub notes: Vec<String>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Outcome {
     Allow,
@@ -73,6 +74,18 @@ impl From<Objection> for Complaint {
             text,
             remedy,
             restores,
+        }
+    }
+}
+
+impl Outcome {
+    /// As the JSON output spells it.
+    pub fn word(self) -> &'static str {
+        match self {
+            Outcome::Allow => "allow",
+            Outcome::Warn => "warn",
+            Outcome::Revert => "revert",
+            Outcome::Deny => "deny",
         }
     }
 }

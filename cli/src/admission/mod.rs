@@ -1,10 +1,12 @@
 //! Passes one request through the policies in the API server's order: mutating, then validating.
 
 mod conversions;
+mod exceptions;
 mod judgement;
 mod offline;
 pub mod request;
 mod routing;
+pub mod scale;
 
 use field_guard_policy::Response;
 use field_guard_policy::internal::{Effect, Verdict};
@@ -17,6 +19,7 @@ use crate::policy::conditions::Conditions;
 use crate::policy::{BadRequest, Installation, Policy};
 use crate::server::ServerRules;
 use conversions::Conversions;
+pub use exceptions::Exemption;
 pub use judgement::{Complaint, Judgement, Outcome};
 use offline::Offline;
 use routing::{Route, Router, is_exempt};
@@ -33,7 +36,7 @@ pub enum Judges {
 
 pub struct Admission<'a> {
     policies: Vec<(&'a Policy, Conditions, Conversions<'a>)>,
-    server: ServerRules<'a>,
+    server: &'a ServerRules<'a>,
     catalog: &'a Catalog,
     inventory: &'a Inventory,
 }
@@ -41,7 +44,7 @@ pub struct Admission<'a> {
 impl<'a> Admission<'a> {
     pub fn new(
         policies: &'a [Policy],
-        server: ServerRules<'a>,
+        server: &'a ServerRules<'a>,
         catalog: &'a Catalog,
         inventory: &'a Inventory,
     ) -> Self {
@@ -69,8 +72,16 @@ impl<'a> Admission<'a> {
     }
 
     pub fn judge(&self, mut request: Value, origin: &Origin, judges: Judges) -> Result<Judgement> {
-        let mut judgement = Judgement::of(&request, origin);
+        self.admit(&mut request, origin, judges)
+    }
+
+    /// Like [`Admission::judge`], and leaves the request as the mutating policies have made it.
+    pub fn admit(&self, request: &mut Value, origin: &Origin, judges: Judges) -> Result<Judgement> {
+        let mut judgement = Judgement::of(request, origin);
         for (policy, conditions, conversions) in &self.policies {
+            if policy.installation.is_some() && !policy.is_mutating() {
+                scale::take_no_count_as_zero(request);
+            }
             let asking = Asking {
                 policy,
                 conditions,
@@ -79,7 +90,7 @@ impl<'a> Admission<'a> {
                 inventory: self.inventory,
                 notes: &mut judgement.notes,
             };
-            let answer = asking.answer(&request);
+            let answer = asking.answer(request);
             let Some(verdict) = answer.map_err(|cause| origin.error(cause))? else {
                 continue;
             };
@@ -93,8 +104,8 @@ impl<'a> Admission<'a> {
             }
         }
         if judges == Judges::PoliciesAndServer {
-            let objects = &mut Offline::new(&request, self.inventory, self.catalog, None);
-            judgement.take_the_servers(self.server.judge(&request, origin, objects)?);
+            let objects = &mut Offline::new(request, self.inventory, self.catalog, None);
+            judgement.take_the_servers(self.server.judge(request, origin, objects)?);
         }
         Ok(judgement)
     }

@@ -41,7 +41,8 @@ pub fn run(args: &CheckArgs, output: &mut Output) -> Result<bool> {
         None => writes::between(old, new, output)?,
     };
 
-    let admission = &Admission::new(&policies, ServerRules::new(catalog)?, catalog, &inventory);
+    let server = &ServerRules::new(catalog)?;
+    let admission = &Admission::new(&policies, server, catalog, &inventory);
     let deployer = Deployer {
         admission,
         judges,

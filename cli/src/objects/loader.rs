@@ -67,6 +67,12 @@ impl Loader<'_> {
         Ok(objects)
     }
 
+    /// For a document that is a part of another.
+    pub fn object(&self, document: Document) -> Result<Object> {
+        let identity = self.identify(&document)?;
+        Ok(Object { identity, document })
+    }
+
     fn identify(&self, document: &Document) -> Result<Identity> {
         let text = |keys: &[&str], name: &'static str| match document
             .at(keys)

@@ -3,15 +3,17 @@
 mod builtin;
 mod custom;
 mod edit;
+mod layout;
 
 use serde_json::Value;
 
 use crate::error::Result;
 use crate::kinds::Kind;
 use edit::Edit;
+pub use layout::Layout;
 
 /// The fields of any object's metadata that the API server writes, and keeps in an update.
-const SYSTEM_METADATA: &[&str] = &[
+pub const SYSTEM_METADATA: &[&str] = &[
     "creationTimestamp",
     "deletionGracePeriodSeconds",
     "deletionTimestamp",

@@ -11,6 +11,7 @@ const LAYERS: &[&str] = &[
     "main",
     "command_line",
     "check",
+    "testing",
     "derive",
     "manifest",
     "lint",

@@ -16,6 +16,9 @@ mod routing;
 mod server_rules;
 mod shell;
 mod stored;
+mod test_files;
+mod test_files_errors;
+mod test_files_requests;
 
 use std::fs;
 use std::io::Write;

@@ -8,6 +8,7 @@ mod decode;
 mod defaults;
 mod field_set;
 mod last_applied;
+pub mod layout;
 mod pod;
 mod quantity;
 mod registry;

@@ -1,0 +1,88 @@
+//! Which exceptions a request makes use of.
+//!
+//! A judgement does not tell. It lists an exception that matched although its rule found nothing,
+//! and lacks one that a generated filter has acted on in the policy's place.
+
+use field_guard_policy::internal::{Settings, Verdict};
+use serde_json::{Value, json};
+
+use super::Admission;
+use super::offline::Offline;
+use super::routing::{Route, Router, is_exempt};
+use crate::error::{Origin, Result};
+use crate::input::Document;
+use crate::policy::conditions::Conditions;
+use crate::policy::{BadPolicy, BadRequest, Policy};
+
+/// An exception that decided what became of a rule's violation.
+#[derive(PartialEq)]
+pub struct Exemption {
+    pub rule: String,
+    pub exception: String,
+}
+
+impl Admission<'_> {
+    pub fn exemptions(&self, request: &Value, origin: &Origin) -> Result<Vec<Exemption>> {
+        let mut exemptions = Vec::new();
+        for (policy, ..) in &self.policies {
+            let Some(request) = self.unfiltered(policy, request) else {
+                continue;
+            };
+            let judge = |settings: &Settings| -> Result<Verdict> {
+                let installation = policy.installation.as_ref();
+                let objects =
+                    &mut Offline::new(&request, self.inventory, self.catalog, installation);
+                let verdict = settings.judge(&request.to_string(), objects);
+                verdict.map_err(|cause| origin.error(BadRequest::because(cause)))
+            };
+            let matched = judge(&policy.settings)?.response.exceptions;
+            for rule in policy.source.items_of("rules") {
+                let name = rule.text("name").unwrap_or_default();
+                let pair_of_rule = |pair: &String| {
+                    let exception = pair.strip_prefix(name)?.strip_prefix('/')?.to_owned();
+                    let rule = name.to_owned();
+                    Some(Exemption { rule, exception })
+                };
+                if let Some(exemption) = matched.iter().find_map(pair_of_rule)
+                    && !exemptions.contains(&exemption)
+                    && !judge(&with_no_way_out(&rule)?)?.objections.is_empty()
+                {
+                    exemptions.push(exemption);
+                }
+            }
+        }
+        Ok(exemptions)
+    }
+
+    /// The request as a policy would get it, if it had no `matchConditions`.
+    fn unfiltered(&self, policy: &Policy, request: &Value) -> Option<Value> {
+        if is_exempt(request) {
+            return None;
+        }
+        let Some(installation) = &policy.installation else {
+            return Some(request.clone());
+        };
+        let router = Router {
+            installation,
+            conditions: &Conditions::compile(&[]),
+            request,
+            catalog: self.catalog,
+            inventory: self.inventory,
+            assumptions: &mut Vec::new(),
+        };
+        match router.route() {
+            Route::Sent(request) => Some(request),
+            Route::NotSent(_) | Route::Refused(_) | Route::Undecided(_) => None,
+        }
+    }
+}
+
+/// Settings of one rule, which denies whatever violates it.
+fn with_no_way_out(rule: &Document) -> Result<Settings> {
+    let mut strict = rule.tree.to_json();
+    if let Some(members) = strict.as_object_mut() {
+        members.retain(|key, _| key != "exceptions" && key != "action");
+    }
+    Settings::parse(json!({"rules": [strict]}).to_string().as_bytes())
+        .map_err(|error| rule.origin.error(BadPolicy::Settings(error)))
+}
