@@ -74,3 +74,30 @@ fn it_catches_misspellings_and_wrong_types() {
         assert!(!validator.is_valid(&one_rule(rule.clone())), "{rule}");
     }
 }
+
+#[test]
+fn the_schema_of_test_files_takes_the_examples_and_catches_slips() {
+    let schema = serde_json::from_str(&files::read("test.schema.json")).unwrap();
+    let validator = jsonschema::validator_for(&schema).unwrap();
+    for file in files::list("examples/tests", "yaml") {
+        if let Err(error) = validator.validate(&files::yaml(&files::read(&file))) {
+            panic!("{}: {error}", file.display());
+        }
+    }
+    let with_case = |case| json!({"policy": "p.yaml", "cases": [case]});
+    assert!(validator.is_valid(&with_case(
+        json!({"name": "a", "delete": true, "expect": "deny"})
+    )));
+    for case in [
+        json!({"name": "a", "delete": true, "expect": "denied"}),
+        json!({"name": "a", "delete": true, "expect": {"verdict": "deny", "rules": "r"}}),
+        json!({"name": "a", "delete": true, "expect": "deny", "usr": "ann"}),
+        json!({"name": "a", "delete": true, "expect": "deny", "stored": {"flie": "a.yaml"}}),
+        json!({"name": "a", "delete": true, "scale": 1, "expect": "deny"}),
+        json!({"name": "a", "delete": false, "expect": "deny"}),
+        json!({"name": "a", "delete": true}),
+        json!({"name": "a", "expect": "deny"}),
+    ] {
+        assert!(!validator.is_valid(&with_case(case.clone())), "{case}");
+    }
+}

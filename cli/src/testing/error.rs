@@ -70,8 +70,10 @@ pub enum BadSource {
 
 #[derive(Debug, thiserror::Error)]
 pub enum BadWrite {
-    #[error("the patch does not apply: {0}")]
-    Patch(json_patch::PatchError),
+    #[error("operation {0} of the patch fails at {1}: {2}")]
+    Patch(usize, String, json_patch::PatchErrorKind),
+    #[error("the patch copies over the limit of {0} MiB")]
+    CopiesTooMuch(usize),
     #[error("the change has another {0} than the stored object")]
     OtherObject(&'static str),
     #[error("the change is to {0}, but the stored object is {1}")]

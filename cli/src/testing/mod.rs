@@ -9,6 +9,7 @@ mod expectation;
 mod format;
 mod junit;
 mod ownership;
+mod patches;
 mod report;
 mod runner;
 mod scene;

@@ -4,9 +4,10 @@ use serde_json::Value;
 
 use super::change::Change;
 use super::error::BadTest;
+use super::patches::{differing_identity, merged};
 use super::sources::Library;
 use super::suite::Case;
-use super::write::{Write, differing_identity, merged};
+use super::write::Write;
 use crate::admission::request;
 use crate::error::Result;
 use crate::input::{Document, Tree};
@@ -69,6 +70,10 @@ pub fn scene(
 
 /// The stored object, with the case's `storedWith`.
 fn varied(object: Object, case: &Case) -> Result<Object> {
+    if object.identity.name.is_empty() {
+        let cause = BadTest::Needs("a stored object", "metadata.name");
+        return Err(object.document.origin.error(cause));
+    }
     let Some(patch) = &case.stored_with else {
         return Ok(object);
     };

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use super::change::{Edit, PATCH_MANAGER};
 use super::error::BadWrite;
 use super::ownership::{self, Writer};
+use super::patches::{self, differing_identity, merged};
 use super::sources::{Library, Source};
 use super::suite::Case;
 use crate::admission::{request, scale};
@@ -14,20 +15,6 @@ use crate::kinds::structural::{is_live, with_status_of};
 use crate::kinds::{Catalog, Kind};
 use crate::objects::Object;
 use crate::stored::{self, Update};
-
-pub fn merged(object: &Value, patch: &Value) -> Value {
-    let mut object = object.clone();
-    json_patch::merge(&mut object, patch);
-    object
-}
-
-pub fn differing_identity(one: &Value, other: &Value) -> Option<&'static str> {
-    let fields = ["apiVersion", "kind", "metadata.name", "metadata.namespace"];
-    fields.into_iter().find(|field| {
-        let pointer = format!("/{}", field.replace('.', "/"));
-        one.pointer(&pointer) != other.pointer(&pointer)
-    })
-}
 
 /// Marks an object as one that has come from a cluster.
 fn as_live(mut object: Value) -> Value {
@@ -107,9 +94,7 @@ impl Write<'_> {
                 self.replaced(stored, incoming)?
             }
             Edit::JsonPatch(patch) => {
-                let mut incoming = stored.clone();
-                json_patch::patch(&mut incoming, patch)
-                    .map_err(|cause| self.error(BadWrite::Patch(cause)))?;
+                let incoming = patches::patched(&stored, patch).map_err(|it| self.error(it))?;
                 self.replaced(stored, incoming)?
             }
         };

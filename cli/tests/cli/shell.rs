@@ -7,7 +7,7 @@ use crate::Desk;
 #[test]
 fn help_version_and_completions() {
     let desk = Desk::empty();
-    for command in ["", "check", "lint", "manifest", "completions"] {
+    for command in ["", "check", "lint", "manifest", "test", "completions"] {
         desk.run(&format!("{command} --help"))
             .gives(0, &["Example"]);
     }

@@ -1,0 +1,24 @@
+# yaml-language-server: $schema=../../test.schema.json
+policy: ../settings/grow-only-storage.yaml
+defaults:
+  # It has 20Gi.
+  stored: {file: objects/shop.yaml, kind: PersistentVolumeClaim}
+cases:
+  - name: a claim can grow
+    mergePatch: {spec: {resources: {requests: {storage: 1Ti}}}}
+    expect: allow
+
+  - name: a claim cannot shrink
+    mergePatch: {spec: {resources: {requests: {storage: 10Gi}}}}
+    expect:
+      verdict: deny
+      rule: grow-only-storage
+      path: spec.resources.requests.storage
+
+  - name: 21G is less than 20Gi
+    mergePatch: {spec: {resources: {requests: {storage: 21G}}}}
+    expect: deny
+
+  - name: a claim can be deleted
+    delete: true
+    expect: allow

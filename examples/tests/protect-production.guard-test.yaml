@@ -1,0 +1,80 @@
+# yaml-language-server: $schema=../../test.schema.json
+policy: ../settings/protect-production.yaml
+defaults:
+  user: ann
+  # The rules read the label of the Namespace.
+  objects: [&namespace {file: objects/shop.yaml, kind: Namespace}]
+  stored: {file: objects/shop.yaml, kind: Database}
+cases:
+  - name: a database cannot be deleted
+    delete: true
+    expect: {verdict: deny, rule: production-databases}
+
+  - name: outside production it can
+    objects:
+      - {apiVersion: v1, kind: Namespace, metadata: {name: shop, labels: {env: test}}}
+    delete: true
+    expect: allow
+
+  - name: sre can break the glass
+    groups: [sre]
+    storedWith: {metadata: {annotations: {example.com/break-glass: INC-42}}}
+    delete: true
+    expect: {verdict: warn, exception: break-glass}
+
+  - name: a database can grow, and go to the next major version
+    mergePatch: {spec: {image: "postgres:16.1", storage: 200Gi}}
+    expect: allow
+
+  - name: it cannot skip a major version
+    mergePatch: {spec: {image: "postgres:17.0"}}
+    expect: {verdict: deny, rule: production-databases, path: spec.image}
+
+  - name: a person cannot remove its finalizer
+    mergePatch: &no-finalizers {metadata: {finalizers: null}}
+    expect: {verdict: deny, rule: database-finalizers}
+
+  - name: its operator can
+    user: system:serviceaccount:database-system:operator
+    mergePatch: *no-finalizers
+    expect: {verdict: allow, exception: operator}
+
+  - name: the operator's exception opens nothing else
+    user: system:serviceaccount:database-system:operator
+    delete: true
+    expect: deny
+
+  - name: a claim cannot shrink
+    stored: &claim {file: objects/shop.yaml, kind: PersistentVolumeClaim}
+    mergePatch: {spec: {resources: {requests: {storage: 10Gi}}}}
+    expect: {verdict: deny, rule: production-claims}
+
+  # Every stored claim has this finalizer, although no manifest does.
+  - name: a person cannot remove a claim's protection
+    stored: *claim
+    mergePatch: *no-finalizers
+    expect: {verdict: deny, rule: claim-finalizers}
+
+  - name: Kubernetes can
+    stored: *claim
+    user: system:serviceaccount:kube-system:pvc-protection-controller
+    mergePatch: *no-finalizers
+    expect: {verdict: allow, exception: controller}
+
+  - name: the namespace keeps its label
+    stored: *namespace
+    mergePatch: {metadata: {labels: {env: null}}}
+    expect: {verdict: deny, rule: production-namespaces}
+
+  - name: the namespace cannot be deleted
+    stored: *namespace
+    delete: true
+    expect: {verdict: deny, rule: production-namespaces}
+
+  - name: nor can the databases' CRD
+    stored:
+      apiVersion: apiextensions.k8s.io/v1
+      kind: CustomResourceDefinition
+      metadata: {name: databases.example.com}
+    delete: true
+    expect: {verdict: deny, rule: database-crd}
