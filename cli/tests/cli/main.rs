@@ -16,6 +16,7 @@ mod routing;
 mod server_rules;
 mod shell;
 mod stored;
+mod stored_custom;
 mod test_files;
 mod test_files_errors;
 mod test_files_requests;
