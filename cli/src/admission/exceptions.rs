@@ -38,12 +38,14 @@ impl Admission<'_> {
             let matched = judge(&policy.settings)?.response.exceptions;
             for rule in policy.source.items_of("rules") {
                 let name = rule.text("name").unwrap_or_default();
-                let pair_of_rule = |pair: &String| {
-                    let exception = pair.strip_prefix(name)?.strip_prefix('/')?.to_owned();
-                    let rule = name.to_owned();
-                    Some(Exemption { rule, exception })
-                };
-                if let Some(exemption) = matched.iter().find_map(pair_of_rule)
+                let exceptions = [&rule, &policy.source].map(|it| it.items_of("exceptions"));
+                let mut names = exceptions.iter().flatten().filter_map(|it| it.text("name"));
+                let exception = names.find(|it| matched.contains(&format!("{name}/{it}")));
+                let exemption = exception.map(|it| Exemption {
+                    rule: name.to_owned(),
+                    exception: it.to_owned(),
+                });
+                if let Some(exemption) = exemption
                     && !exemptions.contains(&exemption)
                     && !judge(&with_no_way_out(&rule)?)?.objections.is_empty()
                 {

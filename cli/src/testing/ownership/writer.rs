@@ -37,9 +37,8 @@ impl Writer<'_> {
     /// `managedFields` that the change itself has written are left as they are.
     pub fn record(&self, Update { stored, incoming }: &mut Update) {
         let mut entries = Entry::all_of(stored);
-        let is_written =
-            incoming["metadata"]["managedFields"] != stored["metadata"]["managedFields"];
-        if entries.is_empty() || is_written {
+        let is_given = incoming["metadata"]["managedFields"] != stored["metadata"]["managedFields"];
+        if entries.is_empty() || is_given {
             return;
         }
         let operation = if self.applied.is_some() {
@@ -50,15 +49,14 @@ impl Writer<'_> {
         let (mut lost, mut taken) = (BTreeSet::new(), BTreeSet::new());
         for field in entries.iter().flat_map(|it| &it.fields) {
             let (old, new) = (value_at(stored, field), value_at(incoming, field));
-            let is_changed =
-                old != new && (new.is_none() || !self.is_container(field, old, &entries));
+            let applied = self.applied.as_ref().map(|it| value_at(it, field));
+            // An apply is compared as it is spelt, so `0.5` takes a field that has `500m`.
+            let differs = old != new || applied.flatten().is_some_and(|it| Some(it) != old);
+            let is_changed = differs && (new.is_none() || !self.is_container(field, old, &entries));
             if is_changed {
                 lost.insert(field.clone());
             }
-            let is_written = match &self.applied {
-                Some(manifest) => value_at(manifest, field).is_some(),
-                None => is_changed,
-            };
+            let is_written = applied.map_or(is_changed, |it| it.is_some());
             if is_written && new.is_some() {
                 taken.insert(field.clone());
             }
