@@ -87,6 +87,14 @@ pub fn check_pairs(
     results
 }
 
+/// What `test` prints for a test file, whether or not its cases pass.
+pub fn test(file: &Value) -> String {
+    let output = run("test", std::slice::from_ref(file), &[]);
+    let complaint = String::from_utf8_lossy(&output.stderr);
+    assert!(!output.stdout.is_empty(), "test failed: {complaint}");
+    String::from_utf8_lossy(&output.stdout).into_owned()
+}
+
 /// Whether a finding for `rule` has `word` in its code, its message or its fix.
 pub fn has_finding(findings: &[Value], rule: &str, word: &str) -> bool {
     let texts = |finding: &Value| ["code", "message", "fix"].map(|key| finding[key].to_string());
