@@ -103,7 +103,7 @@ impl<'a> Library<'a> {
 
     pub fn one(&mut self, source: &Source, namespace: Option<&str>) -> Result<Object> {
         match <[Object; 1]>::try_from(self.all(source, namespace)?) {
-            Ok([object]) => Ok(object),
+            Ok([object]) => Ok(object.unpacked()),
             Err(several) => Err(source.origin().error(BadSource::Ambiguous(named(&several)))),
         }
     }
