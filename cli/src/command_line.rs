@@ -7,6 +7,7 @@ use crate::derive::DeriveArgs;
 use crate::lint::LintArgs;
 use crate::manifest::ManifestArgs;
 use crate::owners::OwnersArgs;
+use crate::testing::TestArgs;
 
 /// Try a change against field-guard settings, lint them, and generate their manifest.
 #[derive(Parser)]
@@ -39,6 +40,8 @@ pub enum Command {
     Manifest(ManifestArgs),
     /// Show which field manager owns which fields, in a cluster or in saved objects
     Owners(OwnersArgs),
+    /// Run test files, which say what verdicts some settings should give
+    Test(TestArgs),
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  source <(field-guard completions bash)")]
     Completions { shell: clap_complete::Shell },

@@ -21,6 +21,7 @@ mod owners;
 mod policy;
 mod server;
 mod stored;
+mod testing;
 mod translation;
 
 use std::panic::resume_unwind;
@@ -70,6 +71,7 @@ fn run(command: Command, output: &mut Output) -> Result<bool> {
         Command::Lint(args) => lint::run(&args, output),
         Command::Manifest(args) => manifest::run(&args, output).map(|()| true),
         Command::Owners(args) => owners::run(&args, output).map(|()| true),
+        Command::Test(args) => testing::run(&args, output),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "field-guard", &mut script);

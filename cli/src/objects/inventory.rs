@@ -9,6 +9,7 @@ use field_guard_policy::internal::text::split_api_version;
 use serde_json::Value;
 
 use super::{Identity, Object};
+use crate::input::Document;
 use crate::kinds::Catalog;
 
 /// Where to find an object that was not given: a running cluster.
@@ -24,16 +25,23 @@ pub trait Elsewhere {
 
 /// The objects that exist once the change is made.
 pub struct Inventory {
-    given: BTreeMap<Identity, Object>,
+    shelves: BTreeMap<Shelf, BTreeMap<Box<str>, Document>>,
     pub elsewhere: Option<Rc<dyn Elsewhere>>,
 }
 
+/// A group, a kind and a namespace, which many names share.
+type Shelf = [String; 3];
+
 impl Inventory {
     pub fn of<'o>(objects: impl Iterator<Item = &'o Object>) -> Self {
+        let mut shelves: BTreeMap<Shelf, BTreeMap<_, _>> = BTreeMap::new();
+        for Object { identity, document } in objects {
+            let shelf = [&identity.group, &identity.kind, &identity.namespace].map(String::clone);
+            let names = shelves.entry(shelf).or_default();
+            names.insert(identity.name.as_str().into(), document.clone());
+        }
         Inventory {
-            given: objects
-                .map(|it| (it.identity.clone(), it.clone()))
-                .collect(),
+            shelves,
             elsewhere: None,
         }
     }
@@ -44,16 +52,13 @@ impl Inventory {
     }
 
     /// An object with no namespace is found from any, as a cluster-scoped one is.
-    pub fn find(
-        &self,
-        object: &ObjectRef,
-        catalog: &Catalog,
-    ) -> std::result::Result<&Object, Miss> {
+    pub fn find(&self, object: &ObjectRef, catalog: &Catalog) -> std::result::Result<Object, Miss> {
         let (group, kind) = (split_api_version(&object.api_version).0, &object.kind);
         let is_namespaced = || match catalog.find(group, kind) {
             Some(known) => known.is_namespaced,
-            None => (self.given.keys())
-                .any(|it| it.group == group && it.kind == *kind && !it.namespace.is_empty()),
+            None => (self.shelves.keys()).any(|[its_group, its_kind, namespace]| {
+                its_group == group && its_kind == kind && !namespace.is_empty()
+            }),
         };
         if object.namespace.is_none() && is_namespaced() {
             return Err(Miss::NamespaceNeeded);
@@ -64,20 +69,24 @@ impl Inventory {
     }
 
     pub fn namespace(&self, name: &str) -> Option<Value> {
-        let given = self.get("", "Namespace", "", name).map(Object::to_json);
+        let given = self.get("", "Namespace", "", name).map(|it| it.to_json());
         given.or_else(|| {
             let found = self.elsewhere.as_ref()?.find("v1", "Namespace", None, name);
             found.ok().map(Rc::unwrap_or_clone)
         })
     }
 
-    fn get(&self, group: &str, kind: &str, namespace: &str, name: &str) -> Option<&Object> {
-        let [group, kind, namespace, name] = [group, kind, namespace, name].map(str::to_owned);
-        self.given.get(&Identity {
+    /// Still packed, since most look-ups ask only whether it exists.
+    fn get(&self, group: &str, kind: &str, namespace: &str, name: &str) -> Option<Object> {
+        let shelf = [group, kind, namespace].map(str::to_owned);
+        let document = self.shelves.get(&shelf)?.get(name)?.clone();
+        let ([group, kind, namespace], name) = (shelf, name.to_owned());
+        let identity = Identity {
             group,
             kind,
             namespace,
             name,
-        })
+        };
+        Some(Object { identity, document })
     }
 }

@@ -50,6 +50,7 @@ pub fn add(
         output,
     };
     for object in loader.load(paths)? {
+        let object = object.unpacked();
         let resource = resource_of(&object.identity, object.version(), catalog);
         if is_chosen(choice, &resource, &object.identity) {
             let origin = &object.document.origin;

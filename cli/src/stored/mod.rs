@@ -3,6 +3,7 @@
 mod builtin;
 mod custom;
 mod edit;
+mod layout;
 mod tool_marks;
 
 use serde_json::Value;
@@ -10,9 +11,10 @@ use serde_json::Value;
 use crate::error::Result;
 use crate::kinds::Kind;
 use edit::Edit;
+pub use layout::Layout;
 
 /// The fields of any object's metadata that the API server writes, and keeps in an update.
-const SYSTEM_METADATA: &[&str] = &[
+pub const SYSTEM_METADATA: &[&str] = &[
     "creationTimestamp",
     "deletionGracePeriodSeconds",
     "deletionTimestamp",

@@ -199,3 +199,17 @@ fn a_generated_name_is_created() {
         .gives(1, &["CREATE Widget dev/w- ", "2 denied"]);
     assert_eq!(cluster.requests_for(WIDGETS).len(), 2);
 }
+
+#[test]
+fn ciphertext_is_not_sent_and_nothing_to_judge_is_an_error() {
+    let encrypted =
+        json!({"spec": {"a": "ENC[AES256_GCM,data:AA==,type:int]"}, "sops": {"version": "3"}});
+    let desk = desk_with(json!({"createOnly": "spec"}), &[widget(encrypted)]);
+    let cluster = MockCluster::start(&desk, &[(W, with_a(1))], |_| None);
+    desk.run(LIVE)
+        .gives(0, &["admitted UPDATE", "since it is encrypted with SOPS"]);
+    assert!(!cluster.requests().iter().any(|it| it.is_apply()));
+    desk.put("new.yaml", "")
+        .run(LIVE)
+        .gives(2, &["--allow-empty"]);
+}

@@ -21,6 +21,9 @@ mod server_rules;
 mod shell;
 mod stored;
 mod stored_custom;
+mod test_files;
+mod test_files_errors;
+mod test_files_requests;
 
 use std::fs;
 use std::io::Write;

@@ -23,6 +23,7 @@ mod stage;
 mod stored_form;
 mod stories;
 mod sweep;
+mod test_files;
 
 use stage::{Examples, play};
 

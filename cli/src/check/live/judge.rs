@@ -12,7 +12,7 @@ use crate::check::replacement::{self, Step};
 use crate::cluster::Refusal;
 use crate::error::Result;
 use crate::kinds::{Catalog, Kind};
-use crate::objects::{Identity, Object};
+use crate::objects::{Identity, Object, sops};
 use crate::stored::{self, Update};
 
 pub struct Judge<'a> {
@@ -42,10 +42,11 @@ impl Judge<'_> {
 
     fn apply(&self, trial: &Trial) -> Result<Judgement> {
         let Some(fate) = &trial.applied else {
-            return self.offline(
-                trial,
-                "the cluster does not serve this version of the kind yet",
-            );
+            let cause = match trial.is_encrypted() {
+                true => "it is encrypted with SOPS",
+                false => "the cluster does not serve this version of the kind yet",
+            };
+            return self.offline(trial, cause);
         };
         let mut judgement = match &fate.outcome {
             Ok(incoming) => self.accepted(trial, incoming)?,
@@ -158,7 +159,11 @@ impl Judge<'_> {
             Some(mut stored) => {
                 // It was read in another version if its own is not served yet.
                 stored["apiVersion"] = incoming["apiVersion"].clone();
-                let update = stored::updated(Update { stored, incoming }, kind, &mut notes)?;
+                let mut written = Update { stored, incoming };
+                if trial.is_encrypted() {
+                    notes.extend(sops::take_as_unchanged(&mut written));
+                }
+                let update = stored::updated(written, kind, &mut notes)?;
                 (update.stored, update.incoming)
             }
         };

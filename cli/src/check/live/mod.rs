@@ -13,6 +13,7 @@ use serde_json::Value;
 
 use super::args::CheckArgs;
 use super::report::Report;
+use super::sides::Sides;
 use super::writes::{self, Write};
 use crate::admission::{Admission, request};
 use crate::cluster::{Cluster, Impersonation};
@@ -41,9 +42,13 @@ pub fn run(args: &CheckArgs, policies: &[Policy], output: &mut Output) -> Result
         namespace: args.namespace.as_deref().or(Some(&cluster.namespace)),
         output,
     };
-    let (mut new, mut others) = (loader.load(&args.new)?, loader.load(&args.objects)?);
+    let Sides {
+        mut new,
+        mut others,
+        ..
+    } = Sides::load(args, policies, &mut loader)?;
     kinds::learn(&cluster, &mut new, &mut others, &mut catalog)?;
-    writes::refuse_duplicates(&new)?;
+    let new = writes::without_copies(new)?;
 
     let user = match policies.is_empty() {
         true => request::user_info("", &[]),
@@ -59,8 +64,9 @@ pub fn run(args: &CheckArgs, policies: &[Policy], output: &mut Output) -> Result
     let given = others.iter().chain(trials.iter().map(|it| &it.object));
     let inventory = Inventory::of(given.filter(|it| !look_ups.has_result_for(&it.identity)))
         .backed_by(look_ups.clone());
+    let server = ServerRules::new(&catalog)?;
     let judge = Judge {
-        admission: &Admission::new(policies, ServerRules::new(&catalog)?, &catalog, &inventory),
+        admission: &Admission::new(policies, &server, &catalog, &inventory),
         has_policies: !policies.is_empty(),
         catalog: &catalog,
         args,

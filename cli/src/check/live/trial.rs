@@ -7,7 +7,7 @@ use crate::check::marks::Replacement;
 use crate::cluster::{Cluster, DryRun, Fate, Resource};
 use crate::error::Result;
 use crate::kinds::Catalog;
-use crate::objects::{Identity, Object};
+use crate::objects::{Identity, Object, sops};
 
 const MOST_ATTEMPTS: usize = 5;
 
@@ -18,7 +18,7 @@ pub struct Trial {
     /// `None` if the cluster does not serve the object's version yet.
     pub resource: Option<Resource>,
     pub stored: Option<Value>,
-    /// What becomes of the apply, if the version is served.
+    /// What becomes of the apply, if it can be tried.
     pub applied: Option<Fate>,
     /// What becomes of creating an object that is to replace the stored one.
     pub created_again: Option<Fate>,
@@ -41,8 +41,12 @@ impl Trial {
             created_again: None,
         };
         let identity = &trial.object.identity;
-        let Some(resource) = &trial.resource else {
-            trial.stored = in_any_version(identity, cluster, catalog).await?;
+        let Some(resource) = trial.resource.as_ref().filter(|_| !trial.is_encrypted()) else {
+            trial.stored = match &trial.resource {
+                _ if identity.name.is_empty() => None,
+                Some(it) => cluster.get(it, &identity.namespace, &identity.name).await?,
+                None => in_any_version(identity, cluster, catalog).await?,
+            };
             trial.replacement = trial.replacement_asked_by(&written);
             return Ok(trial);
         };
@@ -72,6 +76,11 @@ impl Trial {
         Ok(trial)
     }
 
+    /// The server would take the ciphertext for the values.
+    pub fn is_encrypted(&self) -> bool {
+        sops::is_encrypted(&self.object.document)
+    }
+
     fn replacement_asked_by(&self, written: &Value) -> Option<Replacement> {
         Replacement::asked_by(&written["metadata"], &self.stored.as_ref()?["metadata"])
     }
@@ -91,7 +100,9 @@ impl Trial {
     }
 
     pub fn is_surely_an_update(&self) -> bool {
-        self.stored.is_some() && self.replacement.is_none_or(Replacement::tries_the_update)
+        self.applied.is_some()
+            && self.stored.is_some()
+            && self.replacement.is_none_or(Replacement::tries_the_update)
     }
 
     /// The managers that have applied the stored object server-side.
@@ -119,9 +130,7 @@ async fn in_any_version(
     let is_its_kind = |group: &str, kind: &str| group == of.group && kind == of.kind;
     for kind in catalog.all().filter(|it| is_its_kind(&it.group, &it.name)) {
         let api_version = api_version(&kind.group, &kind.version);
-        if let Some(resource) = cluster.resource(&api_version, &kind.name).await?
-            && !of.name.is_empty()
-        {
+        if let Some(resource) = cluster.resource(&api_version, &kind.name).await? {
             return cluster.get(&resource, &of.namespace, &of.name).await;
         }
     }
