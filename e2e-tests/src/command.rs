@@ -21,6 +21,13 @@ static BINARY: LazyLock<PathBuf> = LazyLock::new(|| {
         .args(["build", "--locked", "--package=field-guard"])
         .arg("--message-format=json")
         .current_dir(files::root());
+    // Cargo tells a test of its own package, and `ring` is built again whenever those variables change.
+    for (name, _) in std::env::vars_os() {
+        let starts_with = |start: &str| name.to_string_lossy().starts_with(start);
+        if starts_with("CARGO_PKG_") || starts_with("CARGO_MANIFEST_") {
+            cargo.env_remove(name);
+        }
+    }
     let messages = output_of(&mut cargo).expect("the command builds");
     let executable_in = |line: &str| {
         let message: Value = serde_json::from_str(line).ok()?;
