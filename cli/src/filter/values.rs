@@ -5,7 +5,7 @@
 
 use field_guard_policy::internal::interest::{Items, OtherFields, Parts, Watch};
 
-use super::test::{Test, all, any, choice, exists, plain};
+use super::test::{Test, all, any, choice, exists, plain, with};
 use super::text::{is_one_of, may_match, step, surely_matches};
 
 /// A longer list that differs is sent, without a look at its items.
@@ -182,17 +182,23 @@ impl Pair {
             is_watched,
             any([keys_differ, items.maps_differ_in(&watched.each)]),
         ]);
+        let length = format!("length{}", self.new.depth);
         let item_differs = all([
+            // Most positions lie beyond the end, and this spares them the walk along both paths.
+            plain!("{position} < {length}"),
             items.differs(),
             any([items.either_is_not("map"), maps_differ]),
         ]);
         let positions = format!("{:?}", Vec::from_iter(0..MOST_ITEMS_COMPARED));
         let (old, new) = (self.old.value(), self.new.value());
+        let lists_differ = any([
+            plain!("{length} != size({old})"),
+            plain!("{length} > {MOST_ITEMS_COMPARED}"),
+            exists(&positions, &position, MOST_ITEMS_COMPARED, item_differs),
+        ]);
         any([
             self.either_is_not("list"),
-            plain!("size({old}) != size({new})"),
-            plain!("size({new}) > {MOST_ITEMS_COMPARED}"),
-            exists(&positions, &position, MOST_ITEMS_COMPARED, item_differs),
+            with(&length, &format!("size({new})"), lists_differ),
         ])
     }
 }

@@ -94,6 +94,14 @@ pub fn extremes() -> Vec<Extreme> {
             violations: vec![changed_below(62)],
         },
         Extreme {
+            name: "two lists, as deep down as the filter looks",
+            rules: vec![json!({"createOnly": "spec.a.a.a.a.a[*].a[*].k"})],
+            violations: vec![(
+                nested(5, json!([{"a": [{"k": 1}]}])),
+                nested(5, json!([{"a": [{"k": 2}]}])),
+            )],
+        },
+        Extreme {
             name: "300 ownership rules with their own managers",
             rules: times(
                 300,
