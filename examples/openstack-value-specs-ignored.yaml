@@ -172,14 +172,17 @@ spec:
                       && (
                         type(oldObject.?spec.?bastion.?spec.?ports.orValue(null)) != list
                         || type(object.?spec.?bastion.?spec.?ports.orValue(null)) != list
-                        || size(oldObject.?spec.?bastion.?spec.?ports.orValue(null)) != size(object.?spec.?bastion.?spec.?ports.orValue(null))
-                        || size(object.?spec.?bastion.?spec.?ports.orValue(null)) > 16
-                        || [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].exists(i4,
-                          [oldObject.?spec.?bastion.?spec.?ports[?i4]] != [object.?spec.?bastion.?spec.?ports[?i4]]
-                          && (
-                            type(dyn(oldObject.?spec.?bastion.?spec.?ports[?i4].orValue(null))) != map
-                            || type(dyn(object.?spec.?bastion.?spec.?ports[?i4].orValue(null))) != map
-                            || [oldObject.?spec.?bastion.?spec.?ports[?i4].?valueSpecs] != [object.?spec.?bastion.?spec.?ports[?i4].?valueSpecs]
+                        || [size(object.?spec.?bastion.?spec.?ports.orValue(null))].exists(length4,
+                          length4 != size(oldObject.?spec.?bastion.?spec.?ports.orValue(null))
+                          || length4 > 16
+                          || [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].exists(i4,
+                            i4 < length4
+                            && [oldObject.?spec.?bastion.?spec.?ports[?i4]] != [object.?spec.?bastion.?spec.?ports[?i4]]
+                            && (
+                              type(dyn(oldObject.?spec.?bastion.?spec.?ports[?i4].orValue(null))) != map
+                              || type(dyn(object.?spec.?bastion.?spec.?ports[?i4].orValue(null))) != map
+                              || [oldObject.?spec.?bastion.?spec.?ports[?i4].?valueSpecs] != [object.?spec.?bastion.?spec.?ports[?i4].?valueSpecs]
+                            )
                           )
                         )
                       )
@@ -214,14 +217,17 @@ spec:
                   && (
                     type(oldObject.?spec.?ports.orValue(null)) != list
                     || type(object.?spec.?ports.orValue(null)) != list
-                    || size(oldObject.?spec.?ports.orValue(null)) != size(object.?spec.?ports.orValue(null))
-                    || size(object.?spec.?ports.orValue(null)) > 16
-                    || [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].exists(i2,
-                      [oldObject.?spec.?ports[?i2]] != [object.?spec.?ports[?i2]]
-                      && (
-                        type(dyn(oldObject.?spec.?ports[?i2].orValue(null))) != map
-                        || type(dyn(object.?spec.?ports[?i2].orValue(null))) != map
-                        || [oldObject.?spec.?ports[?i2].?valueSpecs] != [object.?spec.?ports[?i2].?valueSpecs]
+                    || [size(object.?spec.?ports.orValue(null))].exists(length2,
+                      length2 != size(oldObject.?spec.?ports.orValue(null))
+                      || length2 > 16
+                      || [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].exists(i2,
+                        i2 < length2
+                        && [oldObject.?spec.?ports[?i2]] != [object.?spec.?ports[?i2]]
+                        && (
+                          type(dyn(oldObject.?spec.?ports[?i2].orValue(null))) != map
+                          || type(dyn(object.?spec.?ports[?i2].orValue(null))) != map
+                          || [oldObject.?spec.?ports[?i2].?valueSpecs] != [object.?spec.?ports[?i2].?valueSpecs]
+                        )
                       )
                     )
                   )
@@ -279,14 +285,17 @@ spec:
                             && (
                               type(oldObject.?spec.?template.?spec.?bastion.?spec.?ports.orValue(null)) != list
                               || type(object.?spec.?template.?spec.?bastion.?spec.?ports.orValue(null)) != list
-                              || size(oldObject.?spec.?template.?spec.?bastion.?spec.?ports.orValue(null)) != size(object.?spec.?template.?spec.?bastion.?spec.?ports.orValue(null))
-                              || size(object.?spec.?template.?spec.?bastion.?spec.?ports.orValue(null)) > 16
-                              || [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].exists(i6,
-                                [oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6]] != [object.?spec.?template.?spec.?bastion.?spec.?ports[?i6]]
-                                && (
-                                  type(dyn(oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6].orValue(null))) != map
-                                  || type(dyn(object.?spec.?template.?spec.?bastion.?spec.?ports[?i6].orValue(null))) != map
-                                  || [oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?valueSpecs] != [object.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?valueSpecs]
+                              || [size(object.?spec.?template.?spec.?bastion.?spec.?ports.orValue(null))].exists(length6,
+                                length6 != size(oldObject.?spec.?template.?spec.?bastion.?spec.?ports.orValue(null))
+                                || length6 > 16
+                                || [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].exists(i6,
+                                  i6 < length6
+                                  && [oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6]] != [object.?spec.?template.?spec.?bastion.?spec.?ports[?i6]]
+                                  && (
+                                    type(dyn(oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6].orValue(null))) != map
+                                    || type(dyn(object.?spec.?template.?spec.?bastion.?spec.?ports[?i6].orValue(null))) != map
+                                    || [oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?valueSpecs] != [object.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?valueSpecs]
+                                  )
                                 )
                               )
                             )
@@ -321,14 +330,17 @@ spec:
                         && (
                           type(oldObject.?spec.?template.?spec.?ports.orValue(null)) != list
                           || type(object.?spec.?template.?spec.?ports.orValue(null)) != list
-                          || size(oldObject.?spec.?template.?spec.?ports.orValue(null)) != size(object.?spec.?template.?spec.?ports.orValue(null))
-                          || size(object.?spec.?template.?spec.?ports.orValue(null)) > 16
-                          || [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].exists(i4,
-                            [oldObject.?spec.?template.?spec.?ports[?i4]] != [object.?spec.?template.?spec.?ports[?i4]]
-                            && (
-                              type(dyn(oldObject.?spec.?template.?spec.?ports[?i4].orValue(null))) != map
-                              || type(dyn(object.?spec.?template.?spec.?ports[?i4].orValue(null))) != map
-                              || [oldObject.?spec.?template.?spec.?ports[?i4].?valueSpecs] != [object.?spec.?template.?spec.?ports[?i4].?valueSpecs]
+                          || [size(object.?spec.?template.?spec.?ports.orValue(null))].exists(length4,
+                            length4 != size(oldObject.?spec.?template.?spec.?ports.orValue(null))
+                            || length4 > 16
+                            || [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].exists(i4,
+                              i4 < length4
+                              && [oldObject.?spec.?template.?spec.?ports[?i4]] != [object.?spec.?template.?spec.?ports[?i4]]
+                              && (
+                                type(dyn(oldObject.?spec.?template.?spec.?ports[?i4].orValue(null))) != map
+                                || type(dyn(object.?spec.?template.?spec.?ports[?i4].orValue(null))) != map
+                                || [oldObject.?spec.?template.?spec.?ports[?i4].?valueSpecs] != [object.?spec.?template.?spec.?ports[?i4].?valueSpecs]
+                              )
                             )
                           )
                         )

@@ -235,24 +235,27 @@ spec:
                         && (
                           type(oldObject.?spec.?bastion.?spec.?ports.orValue(null)) != list
                           || type(object.?spec.?bastion.?spec.?ports.orValue(null)) != list
-                          || size(oldObject.?spec.?bastion.?spec.?ports.orValue(null)) != size(object.?spec.?bastion.?spec.?ports.orValue(null))
-                          || size(object.?spec.?bastion.?spec.?ports.orValue(null)) > 16
-                          || [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].exists(i4,
-                            [oldObject.?spec.?bastion.?spec.?ports[?i4]] != [object.?spec.?bastion.?spec.?ports[?i4]]
-                            && (
-                              type(dyn(oldObject.?spec.?bastion.?spec.?ports[?i4].orValue(null))) != map
-                              || type(dyn(object.?spec.?bastion.?spec.?ports[?i4].orValue(null))) != map
-                              || [oldObject.?spec.?bastion.?spec.?ports[?i4].?adminStateUp] != [object.?spec.?bastion.?spec.?ports[?i4].?adminStateUp]
-                              || [oldObject.?spec.?bastion.?spec.?ports[?i4].?allowedAddressPairs] != [object.?spec.?bastion.?spec.?ports[?i4].?allowedAddressPairs]
-                              || [oldObject.?spec.?bastion.?spec.?ports[?i4].?disablePortSecurity] != [object.?spec.?bastion.?spec.?ports[?i4].?disablePortSecurity]
-                              || [oldObject.?spec.?bastion.?spec.?ports[?i4].?fixedIPs] != [object.?spec.?bastion.?spec.?ports[?i4].?fixedIPs]
-                              || [oldObject.?spec.?bastion.?spec.?ports[?i4].?hostID] != [object.?spec.?bastion.?spec.?ports[?i4].?hostID]
-                              || [oldObject.?spec.?bastion.?spec.?ports[?i4].?macAddress] != [object.?spec.?bastion.?spec.?ports[?i4].?macAddress]
-                              || [oldObject.?spec.?bastion.?spec.?ports[?i4].?profile] != [object.?spec.?bastion.?spec.?ports[?i4].?profile]
-                              || [oldObject.?spec.?bastion.?spec.?ports[?i4].?propagateUplinkStatus] != [object.?spec.?bastion.?spec.?ports[?i4].?propagateUplinkStatus]
-                              || [oldObject.?spec.?bastion.?spec.?ports[?i4].?securityGroups] != [object.?spec.?bastion.?spec.?ports[?i4].?securityGroups]
-                              || [oldObject.?spec.?bastion.?spec.?ports[?i4].?valueSpecs] != [object.?spec.?bastion.?spec.?ports[?i4].?valueSpecs]
-                              || [oldObject.?spec.?bastion.?spec.?ports[?i4].?vnicType] != [object.?spec.?bastion.?spec.?ports[?i4].?vnicType]
+                          || [size(object.?spec.?bastion.?spec.?ports.orValue(null))].exists(length4,
+                            length4 != size(oldObject.?spec.?bastion.?spec.?ports.orValue(null))
+                            || length4 > 16
+                            || [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].exists(i4,
+                              i4 < length4
+                              && [oldObject.?spec.?bastion.?spec.?ports[?i4]] != [object.?spec.?bastion.?spec.?ports[?i4]]
+                              && (
+                                type(dyn(oldObject.?spec.?bastion.?spec.?ports[?i4].orValue(null))) != map
+                                || type(dyn(object.?spec.?bastion.?spec.?ports[?i4].orValue(null))) != map
+                                || [oldObject.?spec.?bastion.?spec.?ports[?i4].?adminStateUp] != [object.?spec.?bastion.?spec.?ports[?i4].?adminStateUp]
+                                || [oldObject.?spec.?bastion.?spec.?ports[?i4].?allowedAddressPairs] != [object.?spec.?bastion.?spec.?ports[?i4].?allowedAddressPairs]
+                                || [oldObject.?spec.?bastion.?spec.?ports[?i4].?disablePortSecurity] != [object.?spec.?bastion.?spec.?ports[?i4].?disablePortSecurity]
+                                || [oldObject.?spec.?bastion.?spec.?ports[?i4].?fixedIPs] != [object.?spec.?bastion.?spec.?ports[?i4].?fixedIPs]
+                                || [oldObject.?spec.?bastion.?spec.?ports[?i4].?hostID] != [object.?spec.?bastion.?spec.?ports[?i4].?hostID]
+                                || [oldObject.?spec.?bastion.?spec.?ports[?i4].?macAddress] != [object.?spec.?bastion.?spec.?ports[?i4].?macAddress]
+                                || [oldObject.?spec.?bastion.?spec.?ports[?i4].?profile] != [object.?spec.?bastion.?spec.?ports[?i4].?profile]
+                                || [oldObject.?spec.?bastion.?spec.?ports[?i4].?propagateUplinkStatus] != [object.?spec.?bastion.?spec.?ports[?i4].?propagateUplinkStatus]
+                                || [oldObject.?spec.?bastion.?spec.?ports[?i4].?securityGroups] != [object.?spec.?bastion.?spec.?ports[?i4].?securityGroups]
+                                || [oldObject.?spec.?bastion.?spec.?ports[?i4].?valueSpecs] != [object.?spec.?bastion.?spec.?ports[?i4].?valueSpecs]
+                                || [oldObject.?spec.?bastion.?spec.?ports[?i4].?vnicType] != [object.?spec.?bastion.?spec.?ports[?i4].?vnicType]
+                              )
                             )
                           )
                         )
@@ -299,24 +302,27 @@ spec:
                     && (
                       type(oldObject.?spec.?ports.orValue(null)) != list
                       || type(object.?spec.?ports.orValue(null)) != list
-                      || size(oldObject.?spec.?ports.orValue(null)) != size(object.?spec.?ports.orValue(null))
-                      || size(object.?spec.?ports.orValue(null)) > 16
-                      || [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].exists(i2,
-                        [oldObject.?spec.?ports[?i2]] != [object.?spec.?ports[?i2]]
-                        && (
-                          type(dyn(oldObject.?spec.?ports[?i2].orValue(null))) != map
-                          || type(dyn(object.?spec.?ports[?i2].orValue(null))) != map
-                          || [oldObject.?spec.?ports[?i2].?adminStateUp] != [object.?spec.?ports[?i2].?adminStateUp]
-                          || [oldObject.?spec.?ports[?i2].?allowedAddressPairs] != [object.?spec.?ports[?i2].?allowedAddressPairs]
-                          || [oldObject.?spec.?ports[?i2].?disablePortSecurity] != [object.?spec.?ports[?i2].?disablePortSecurity]
-                          || [oldObject.?spec.?ports[?i2].?fixedIPs] != [object.?spec.?ports[?i2].?fixedIPs]
-                          || [oldObject.?spec.?ports[?i2].?hostID] != [object.?spec.?ports[?i2].?hostID]
-                          || [oldObject.?spec.?ports[?i2].?macAddress] != [object.?spec.?ports[?i2].?macAddress]
-                          || [oldObject.?spec.?ports[?i2].?profile] != [object.?spec.?ports[?i2].?profile]
-                          || [oldObject.?spec.?ports[?i2].?propagateUplinkStatus] != [object.?spec.?ports[?i2].?propagateUplinkStatus]
-                          || [oldObject.?spec.?ports[?i2].?securityGroups] != [object.?spec.?ports[?i2].?securityGroups]
-                          || [oldObject.?spec.?ports[?i2].?valueSpecs] != [object.?spec.?ports[?i2].?valueSpecs]
-                          || [oldObject.?spec.?ports[?i2].?vnicType] != [object.?spec.?ports[?i2].?vnicType]
+                      || [size(object.?spec.?ports.orValue(null))].exists(length2,
+                        length2 != size(oldObject.?spec.?ports.orValue(null))
+                        || length2 > 16
+                        || [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].exists(i2,
+                          i2 < length2
+                          && [oldObject.?spec.?ports[?i2]] != [object.?spec.?ports[?i2]]
+                          && (
+                            type(dyn(oldObject.?spec.?ports[?i2].orValue(null))) != map
+                            || type(dyn(object.?spec.?ports[?i2].orValue(null))) != map
+                            || [oldObject.?spec.?ports[?i2].?adminStateUp] != [object.?spec.?ports[?i2].?adminStateUp]
+                            || [oldObject.?spec.?ports[?i2].?allowedAddressPairs] != [object.?spec.?ports[?i2].?allowedAddressPairs]
+                            || [oldObject.?spec.?ports[?i2].?disablePortSecurity] != [object.?spec.?ports[?i2].?disablePortSecurity]
+                            || [oldObject.?spec.?ports[?i2].?fixedIPs] != [object.?spec.?ports[?i2].?fixedIPs]
+                            || [oldObject.?spec.?ports[?i2].?hostID] != [object.?spec.?ports[?i2].?hostID]
+                            || [oldObject.?spec.?ports[?i2].?macAddress] != [object.?spec.?ports[?i2].?macAddress]
+                            || [oldObject.?spec.?ports[?i2].?profile] != [object.?spec.?ports[?i2].?profile]
+                            || [oldObject.?spec.?ports[?i2].?propagateUplinkStatus] != [object.?spec.?ports[?i2].?propagateUplinkStatus]
+                            || [oldObject.?spec.?ports[?i2].?securityGroups] != [object.?spec.?ports[?i2].?securityGroups]
+                            || [oldObject.?spec.?ports[?i2].?valueSpecs] != [object.?spec.?ports[?i2].?valueSpecs]
+                            || [oldObject.?spec.?ports[?i2].?vnicType] != [object.?spec.?ports[?i2].?vnicType]
+                          )
                         )
                       )
                     )
@@ -386,24 +392,27 @@ spec:
                               && (
                                 type(oldObject.?spec.?template.?spec.?bastion.?spec.?ports.orValue(null)) != list
                                 || type(object.?spec.?template.?spec.?bastion.?spec.?ports.orValue(null)) != list
-                                || size(oldObject.?spec.?template.?spec.?bastion.?spec.?ports.orValue(null)) != size(object.?spec.?template.?spec.?bastion.?spec.?ports.orValue(null))
-                                || size(object.?spec.?template.?spec.?bastion.?spec.?ports.orValue(null)) > 16
-                                || [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].exists(i6,
-                                  [oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6]] != [object.?spec.?template.?spec.?bastion.?spec.?ports[?i6]]
-                                  && (
-                                    type(dyn(oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6].orValue(null))) != map
-                                    || type(dyn(object.?spec.?template.?spec.?bastion.?spec.?ports[?i6].orValue(null))) != map
-                                    || [oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?adminStateUp] != [object.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?adminStateUp]
-                                    || [oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?allowedAddressPairs] != [object.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?allowedAddressPairs]
-                                    || [oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?disablePortSecurity] != [object.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?disablePortSecurity]
-                                    || [oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?fixedIPs] != [object.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?fixedIPs]
-                                    || [oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?hostID] != [object.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?hostID]
-                                    || [oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?macAddress] != [object.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?macAddress]
-                                    || [oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?profile] != [object.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?profile]
-                                    || [oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?propagateUplinkStatus] != [object.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?propagateUplinkStatus]
-                                    || [oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?securityGroups] != [object.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?securityGroups]
-                                    || [oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?valueSpecs] != [object.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?valueSpecs]
-                                    || [oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?vnicType] != [object.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?vnicType]
+                                || [size(object.?spec.?template.?spec.?bastion.?spec.?ports.orValue(null))].exists(length6,
+                                  length6 != size(oldObject.?spec.?template.?spec.?bastion.?spec.?ports.orValue(null))
+                                  || length6 > 16
+                                  || [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].exists(i6,
+                                    i6 < length6
+                                    && [oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6]] != [object.?spec.?template.?spec.?bastion.?spec.?ports[?i6]]
+                                    && (
+                                      type(dyn(oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6].orValue(null))) != map
+                                      || type(dyn(object.?spec.?template.?spec.?bastion.?spec.?ports[?i6].orValue(null))) != map
+                                      || [oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?adminStateUp] != [object.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?adminStateUp]
+                                      || [oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?allowedAddressPairs] != [object.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?allowedAddressPairs]
+                                      || [oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?disablePortSecurity] != [object.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?disablePortSecurity]
+                                      || [oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?fixedIPs] != [object.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?fixedIPs]
+                                      || [oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?hostID] != [object.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?hostID]
+                                      || [oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?macAddress] != [object.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?macAddress]
+                                      || [oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?profile] != [object.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?profile]
+                                      || [oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?propagateUplinkStatus] != [object.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?propagateUplinkStatus]
+                                      || [oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?securityGroups] != [object.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?securityGroups]
+                                      || [oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?valueSpecs] != [object.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?valueSpecs]
+                                      || [oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?vnicType] != [object.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?vnicType]
+                                    )
                                   )
                                 )
                               )
@@ -450,24 +459,27 @@ spec:
                           && (
                             type(oldObject.?spec.?template.?spec.?ports.orValue(null)) != list
                             || type(object.?spec.?template.?spec.?ports.orValue(null)) != list
-                            || size(oldObject.?spec.?template.?spec.?ports.orValue(null)) != size(object.?spec.?template.?spec.?ports.orValue(null))
-                            || size(object.?spec.?template.?spec.?ports.orValue(null)) > 16
-                            || [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].exists(i4,
-                              [oldObject.?spec.?template.?spec.?ports[?i4]] != [object.?spec.?template.?spec.?ports[?i4]]
-                              && (
-                                type(dyn(oldObject.?spec.?template.?spec.?ports[?i4].orValue(null))) != map
-                                || type(dyn(object.?spec.?template.?spec.?ports[?i4].orValue(null))) != map
-                                || [oldObject.?spec.?template.?spec.?ports[?i4].?adminStateUp] != [object.?spec.?template.?spec.?ports[?i4].?adminStateUp]
-                                || [oldObject.?spec.?template.?spec.?ports[?i4].?allowedAddressPairs] != [object.?spec.?template.?spec.?ports[?i4].?allowedAddressPairs]
-                                || [oldObject.?spec.?template.?spec.?ports[?i4].?disablePortSecurity] != [object.?spec.?template.?spec.?ports[?i4].?disablePortSecurity]
-                                || [oldObject.?spec.?template.?spec.?ports[?i4].?fixedIPs] != [object.?spec.?template.?spec.?ports[?i4].?fixedIPs]
-                                || [oldObject.?spec.?template.?spec.?ports[?i4].?hostID] != [object.?spec.?template.?spec.?ports[?i4].?hostID]
-                                || [oldObject.?spec.?template.?spec.?ports[?i4].?macAddress] != [object.?spec.?template.?spec.?ports[?i4].?macAddress]
-                                || [oldObject.?spec.?template.?spec.?ports[?i4].?profile] != [object.?spec.?template.?spec.?ports[?i4].?profile]
-                                || [oldObject.?spec.?template.?spec.?ports[?i4].?propagateUplinkStatus] != [object.?spec.?template.?spec.?ports[?i4].?propagateUplinkStatus]
-                                || [oldObject.?spec.?template.?spec.?ports[?i4].?securityGroups] != [object.?spec.?template.?spec.?ports[?i4].?securityGroups]
-                                || [oldObject.?spec.?template.?spec.?ports[?i4].?valueSpecs] != [object.?spec.?template.?spec.?ports[?i4].?valueSpecs]
-                                || [oldObject.?spec.?template.?spec.?ports[?i4].?vnicType] != [object.?spec.?template.?spec.?ports[?i4].?vnicType]
+                            || [size(object.?spec.?template.?spec.?ports.orValue(null))].exists(length4,
+                              length4 != size(oldObject.?spec.?template.?spec.?ports.orValue(null))
+                              || length4 > 16
+                              || [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].exists(i4,
+                                i4 < length4
+                                && [oldObject.?spec.?template.?spec.?ports[?i4]] != [object.?spec.?template.?spec.?ports[?i4]]
+                                && (
+                                  type(dyn(oldObject.?spec.?template.?spec.?ports[?i4].orValue(null))) != map
+                                  || type(dyn(object.?spec.?template.?spec.?ports[?i4].orValue(null))) != map
+                                  || [oldObject.?spec.?template.?spec.?ports[?i4].?adminStateUp] != [object.?spec.?template.?spec.?ports[?i4].?adminStateUp]
+                                  || [oldObject.?spec.?template.?spec.?ports[?i4].?allowedAddressPairs] != [object.?spec.?template.?spec.?ports[?i4].?allowedAddressPairs]
+                                  || [oldObject.?spec.?template.?spec.?ports[?i4].?disablePortSecurity] != [object.?spec.?template.?spec.?ports[?i4].?disablePortSecurity]
+                                  || [oldObject.?spec.?template.?spec.?ports[?i4].?fixedIPs] != [object.?spec.?template.?spec.?ports[?i4].?fixedIPs]
+                                  || [oldObject.?spec.?template.?spec.?ports[?i4].?hostID] != [object.?spec.?template.?spec.?ports[?i4].?hostID]
+                                  || [oldObject.?spec.?template.?spec.?ports[?i4].?macAddress] != [object.?spec.?template.?spec.?ports[?i4].?macAddress]
+                                  || [oldObject.?spec.?template.?spec.?ports[?i4].?profile] != [object.?spec.?template.?spec.?ports[?i4].?profile]
+                                  || [oldObject.?spec.?template.?spec.?ports[?i4].?propagateUplinkStatus] != [object.?spec.?template.?spec.?ports[?i4].?propagateUplinkStatus]
+                                  || [oldObject.?spec.?template.?spec.?ports[?i4].?securityGroups] != [object.?spec.?template.?spec.?ports[?i4].?securityGroups]
+                                  || [oldObject.?spec.?template.?spec.?ports[?i4].?valueSpecs] != [object.?spec.?template.?spec.?ports[?i4].?valueSpecs]
+                                  || [oldObject.?spec.?template.?spec.?ports[?i4].?vnicType] != [object.?spec.?template.?spec.?ports[?i4].?vnicType]
+                                )
                               )
                             )
                           )
@@ -558,25 +570,28 @@ spec:
                   && (
                     type(oldObject.?spec.?ports.orValue(null)) != list
                     || type(object.?spec.?ports.orValue(null)) != list
-                    || size(oldObject.?spec.?ports.orValue(null)) != size(object.?spec.?ports.orValue(null))
-                    || size(object.?spec.?ports.orValue(null)) > 16
-                    || [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].exists(i2,
-                      [oldObject.?spec.?ports[?i2]] != [object.?spec.?ports[?i2]]
-                      && (
-                        type(dyn(oldObject.?spec.?ports[?i2].orValue(null))) != map
-                        || type(dyn(object.?spec.?ports[?i2].orValue(null))) != map
-                        || [oldObject.?spec.?ports[?i2].?adminStateUp] != [object.?spec.?ports[?i2].?adminStateUp]
-                        || [oldObject.?spec.?ports[?i2].?allowedAddressPairs] != [object.?spec.?ports[?i2].?allowedAddressPairs]
-                        || [oldObject.?spec.?ports[?i2].?disablePortSecurity] != [object.?spec.?ports[?i2].?disablePortSecurity]
-                        || [oldObject.?spec.?ports[?i2].?enablePortSecurity] != [object.?spec.?ports[?i2].?enablePortSecurity]
-                        || [oldObject.?spec.?ports[?i2].?fixedIPs] != [object.?spec.?ports[?i2].?fixedIPs]
-                        || [oldObject.?spec.?ports[?i2].?hostID] != [object.?spec.?ports[?i2].?hostID]
-                        || [oldObject.?spec.?ports[?i2].?macAddress] != [object.?spec.?ports[?i2].?macAddress]
-                        || [oldObject.?spec.?ports[?i2].?profile] != [object.?spec.?ports[?i2].?profile]
-                        || [oldObject.?spec.?ports[?i2].?propagateUplinkStatus] != [object.?spec.?ports[?i2].?propagateUplinkStatus]
-                        || [oldObject.?spec.?ports[?i2].?securityGroups] != [object.?spec.?ports[?i2].?securityGroups]
-                        || [oldObject.?spec.?ports[?i2].?valueSpecs] != [object.?spec.?ports[?i2].?valueSpecs]
-                        || [oldObject.?spec.?ports[?i2].?vnicType] != [object.?spec.?ports[?i2].?vnicType]
+                    || [size(object.?spec.?ports.orValue(null))].exists(length2,
+                      length2 != size(oldObject.?spec.?ports.orValue(null))
+                      || length2 > 16
+                      || [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].exists(i2,
+                        i2 < length2
+                        && [oldObject.?spec.?ports[?i2]] != [object.?spec.?ports[?i2]]
+                        && (
+                          type(dyn(oldObject.?spec.?ports[?i2].orValue(null))) != map
+                          || type(dyn(object.?spec.?ports[?i2].orValue(null))) != map
+                          || [oldObject.?spec.?ports[?i2].?adminStateUp] != [object.?spec.?ports[?i2].?adminStateUp]
+                          || [oldObject.?spec.?ports[?i2].?allowedAddressPairs] != [object.?spec.?ports[?i2].?allowedAddressPairs]
+                          || [oldObject.?spec.?ports[?i2].?disablePortSecurity] != [object.?spec.?ports[?i2].?disablePortSecurity]
+                          || [oldObject.?spec.?ports[?i2].?enablePortSecurity] != [object.?spec.?ports[?i2].?enablePortSecurity]
+                          || [oldObject.?spec.?ports[?i2].?fixedIPs] != [object.?spec.?ports[?i2].?fixedIPs]
+                          || [oldObject.?spec.?ports[?i2].?hostID] != [object.?spec.?ports[?i2].?hostID]
+                          || [oldObject.?spec.?ports[?i2].?macAddress] != [object.?spec.?ports[?i2].?macAddress]
+                          || [oldObject.?spec.?ports[?i2].?profile] != [object.?spec.?ports[?i2].?profile]
+                          || [oldObject.?spec.?ports[?i2].?propagateUplinkStatus] != [object.?spec.?ports[?i2].?propagateUplinkStatus]
+                          || [oldObject.?spec.?ports[?i2].?securityGroups] != [object.?spec.?ports[?i2].?securityGroups]
+                          || [oldObject.?spec.?ports[?i2].?valueSpecs] != [object.?spec.?ports[?i2].?valueSpecs]
+                          || [oldObject.?spec.?ports[?i2].?vnicType] != [object.?spec.?ports[?i2].?vnicType]
+                        )
                       )
                     )
                   )
@@ -804,24 +819,27 @@ spec:
                       && (
                         type(oldObject.?spec.?bastion.?spec.?ports.orValue(null)) != list
                         || type(object.?spec.?bastion.?spec.?ports.orValue(null)) != list
-                        || size(oldObject.?spec.?bastion.?spec.?ports.orValue(null)) != size(object.?spec.?bastion.?spec.?ports.orValue(null))
-                        || size(object.?spec.?bastion.?spec.?ports.orValue(null)) > 16
-                        || [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].exists(i4,
-                          [oldObject.?spec.?bastion.?spec.?ports[?i4]] != [object.?spec.?bastion.?spec.?ports[?i4]]
-                          && (
-                            type(dyn(oldObject.?spec.?bastion.?spec.?ports[?i4].orValue(null))) != map
-                            || type(dyn(object.?spec.?bastion.?spec.?ports[?i4].orValue(null))) != map
-                            || [oldObject.?spec.?bastion.?spec.?ports[?i4].?adminStateUp] != [object.?spec.?bastion.?spec.?ports[?i4].?adminStateUp]
-                            || [oldObject.?spec.?bastion.?spec.?ports[?i4].?allowedAddressPairs] != [object.?spec.?bastion.?spec.?ports[?i4].?allowedAddressPairs]
-                            || [oldObject.?spec.?bastion.?spec.?ports[?i4].?enablePortSecurity] != [object.?spec.?bastion.?spec.?ports[?i4].?enablePortSecurity]
-                            || [oldObject.?spec.?bastion.?spec.?ports[?i4].?fixedIPs] != [object.?spec.?bastion.?spec.?ports[?i4].?fixedIPs]
-                            || [oldObject.?spec.?bastion.?spec.?ports[?i4].?hostID] != [object.?spec.?bastion.?spec.?ports[?i4].?hostID]
-                            || [oldObject.?spec.?bastion.?spec.?ports[?i4].?macAddress] != [object.?spec.?bastion.?spec.?ports[?i4].?macAddress]
-                            || [oldObject.?spec.?bastion.?spec.?ports[?i4].?profile] != [object.?spec.?bastion.?spec.?ports[?i4].?profile]
-                            || [oldObject.?spec.?bastion.?spec.?ports[?i4].?propagateUplinkStatus] != [object.?spec.?bastion.?spec.?ports[?i4].?propagateUplinkStatus]
-                            || [oldObject.?spec.?bastion.?spec.?ports[?i4].?securityGroups] != [object.?spec.?bastion.?spec.?ports[?i4].?securityGroups]
-                            || [oldObject.?spec.?bastion.?spec.?ports[?i4].?valueSpecs] != [object.?spec.?bastion.?spec.?ports[?i4].?valueSpecs]
-                            || [oldObject.?spec.?bastion.?spec.?ports[?i4].?vnicType] != [object.?spec.?bastion.?spec.?ports[?i4].?vnicType]
+                        || [size(object.?spec.?bastion.?spec.?ports.orValue(null))].exists(length4,
+                          length4 != size(oldObject.?spec.?bastion.?spec.?ports.orValue(null))
+                          || length4 > 16
+                          || [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].exists(i4,
+                            i4 < length4
+                            && [oldObject.?spec.?bastion.?spec.?ports[?i4]] != [object.?spec.?bastion.?spec.?ports[?i4]]
+                            && (
+                              type(dyn(oldObject.?spec.?bastion.?spec.?ports[?i4].orValue(null))) != map
+                              || type(dyn(object.?spec.?bastion.?spec.?ports[?i4].orValue(null))) != map
+                              || [oldObject.?spec.?bastion.?spec.?ports[?i4].?adminStateUp] != [object.?spec.?bastion.?spec.?ports[?i4].?adminStateUp]
+                              || [oldObject.?spec.?bastion.?spec.?ports[?i4].?allowedAddressPairs] != [object.?spec.?bastion.?spec.?ports[?i4].?allowedAddressPairs]
+                              || [oldObject.?spec.?bastion.?spec.?ports[?i4].?enablePortSecurity] != [object.?spec.?bastion.?spec.?ports[?i4].?enablePortSecurity]
+                              || [oldObject.?spec.?bastion.?spec.?ports[?i4].?fixedIPs] != [object.?spec.?bastion.?spec.?ports[?i4].?fixedIPs]
+                              || [oldObject.?spec.?bastion.?spec.?ports[?i4].?hostID] != [object.?spec.?bastion.?spec.?ports[?i4].?hostID]
+                              || [oldObject.?spec.?bastion.?spec.?ports[?i4].?macAddress] != [object.?spec.?bastion.?spec.?ports[?i4].?macAddress]
+                              || [oldObject.?spec.?bastion.?spec.?ports[?i4].?profile] != [object.?spec.?bastion.?spec.?ports[?i4].?profile]
+                              || [oldObject.?spec.?bastion.?spec.?ports[?i4].?propagateUplinkStatus] != [object.?spec.?bastion.?spec.?ports[?i4].?propagateUplinkStatus]
+                              || [oldObject.?spec.?bastion.?spec.?ports[?i4].?securityGroups] != [object.?spec.?bastion.?spec.?ports[?i4].?securityGroups]
+                              || [oldObject.?spec.?bastion.?spec.?ports[?i4].?valueSpecs] != [object.?spec.?bastion.?spec.?ports[?i4].?valueSpecs]
+                              || [oldObject.?spec.?bastion.?spec.?ports[?i4].?vnicType] != [object.?spec.?bastion.?spec.?ports[?i4].?vnicType]
+                            )
                           )
                         )
                       )
@@ -868,24 +886,27 @@ spec:
                   && (
                     type(oldObject.?spec.?ports.orValue(null)) != list
                     || type(object.?spec.?ports.orValue(null)) != list
-                    || size(oldObject.?spec.?ports.orValue(null)) != size(object.?spec.?ports.orValue(null))
-                    || size(object.?spec.?ports.orValue(null)) > 16
-                    || [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].exists(i2,
-                      [oldObject.?spec.?ports[?i2]] != [object.?spec.?ports[?i2]]
-                      && (
-                        type(dyn(oldObject.?spec.?ports[?i2].orValue(null))) != map
-                        || type(dyn(object.?spec.?ports[?i2].orValue(null))) != map
-                        || [oldObject.?spec.?ports[?i2].?adminStateUp] != [object.?spec.?ports[?i2].?adminStateUp]
-                        || [oldObject.?spec.?ports[?i2].?allowedAddressPairs] != [object.?spec.?ports[?i2].?allowedAddressPairs]
-                        || [oldObject.?spec.?ports[?i2].?enablePortSecurity] != [object.?spec.?ports[?i2].?enablePortSecurity]
-                        || [oldObject.?spec.?ports[?i2].?fixedIPs] != [object.?spec.?ports[?i2].?fixedIPs]
-                        || [oldObject.?spec.?ports[?i2].?hostID] != [object.?spec.?ports[?i2].?hostID]
-                        || [oldObject.?spec.?ports[?i2].?macAddress] != [object.?spec.?ports[?i2].?macAddress]
-                        || [oldObject.?spec.?ports[?i2].?profile] != [object.?spec.?ports[?i2].?profile]
-                        || [oldObject.?spec.?ports[?i2].?propagateUplinkStatus] != [object.?spec.?ports[?i2].?propagateUplinkStatus]
-                        || [oldObject.?spec.?ports[?i2].?securityGroups] != [object.?spec.?ports[?i2].?securityGroups]
-                        || [oldObject.?spec.?ports[?i2].?valueSpecs] != [object.?spec.?ports[?i2].?valueSpecs]
-                        || [oldObject.?spec.?ports[?i2].?vnicType] != [object.?spec.?ports[?i2].?vnicType]
+                    || [size(object.?spec.?ports.orValue(null))].exists(length2,
+                      length2 != size(oldObject.?spec.?ports.orValue(null))
+                      || length2 > 16
+                      || [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].exists(i2,
+                        i2 < length2
+                        && [oldObject.?spec.?ports[?i2]] != [object.?spec.?ports[?i2]]
+                        && (
+                          type(dyn(oldObject.?spec.?ports[?i2].orValue(null))) != map
+                          || type(dyn(object.?spec.?ports[?i2].orValue(null))) != map
+                          || [oldObject.?spec.?ports[?i2].?adminStateUp] != [object.?spec.?ports[?i2].?adminStateUp]
+                          || [oldObject.?spec.?ports[?i2].?allowedAddressPairs] != [object.?spec.?ports[?i2].?allowedAddressPairs]
+                          || [oldObject.?spec.?ports[?i2].?enablePortSecurity] != [object.?spec.?ports[?i2].?enablePortSecurity]
+                          || [oldObject.?spec.?ports[?i2].?fixedIPs] != [object.?spec.?ports[?i2].?fixedIPs]
+                          || [oldObject.?spec.?ports[?i2].?hostID] != [object.?spec.?ports[?i2].?hostID]
+                          || [oldObject.?spec.?ports[?i2].?macAddress] != [object.?spec.?ports[?i2].?macAddress]
+                          || [oldObject.?spec.?ports[?i2].?profile] != [object.?spec.?ports[?i2].?profile]
+                          || [oldObject.?spec.?ports[?i2].?propagateUplinkStatus] != [object.?spec.?ports[?i2].?propagateUplinkStatus]
+                          || [oldObject.?spec.?ports[?i2].?securityGroups] != [object.?spec.?ports[?i2].?securityGroups]
+                          || [oldObject.?spec.?ports[?i2].?valueSpecs] != [object.?spec.?ports[?i2].?valueSpecs]
+                          || [oldObject.?spec.?ports[?i2].?vnicType] != [object.?spec.?ports[?i2].?vnicType]
+                        )
                       )
                     )
                   )
@@ -955,24 +976,27 @@ spec:
                             && (
                               type(oldObject.?spec.?template.?spec.?bastion.?spec.?ports.orValue(null)) != list
                               || type(object.?spec.?template.?spec.?bastion.?spec.?ports.orValue(null)) != list
-                              || size(oldObject.?spec.?template.?spec.?bastion.?spec.?ports.orValue(null)) != size(object.?spec.?template.?spec.?bastion.?spec.?ports.orValue(null))
-                              || size(object.?spec.?template.?spec.?bastion.?spec.?ports.orValue(null)) > 16
-                              || [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].exists(i6,
-                                [oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6]] != [object.?spec.?template.?spec.?bastion.?spec.?ports[?i6]]
-                                && (
-                                  type(dyn(oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6].orValue(null))) != map
-                                  || type(dyn(object.?spec.?template.?spec.?bastion.?spec.?ports[?i6].orValue(null))) != map
-                                  || [oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?adminStateUp] != [object.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?adminStateUp]
-                                  || [oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?allowedAddressPairs] != [object.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?allowedAddressPairs]
-                                  || [oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?enablePortSecurity] != [object.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?enablePortSecurity]
-                                  || [oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?fixedIPs] != [object.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?fixedIPs]
-                                  || [oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?hostID] != [object.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?hostID]
-                                  || [oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?macAddress] != [object.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?macAddress]
-                                  || [oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?profile] != [object.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?profile]
-                                  || [oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?propagateUplinkStatus] != [object.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?propagateUplinkStatus]
-                                  || [oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?securityGroups] != [object.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?securityGroups]
-                                  || [oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?valueSpecs] != [object.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?valueSpecs]
-                                  || [oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?vnicType] != [object.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?vnicType]
+                              || [size(object.?spec.?template.?spec.?bastion.?spec.?ports.orValue(null))].exists(length6,
+                                length6 != size(oldObject.?spec.?template.?spec.?bastion.?spec.?ports.orValue(null))
+                                || length6 > 16
+                                || [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].exists(i6,
+                                  i6 < length6
+                                  && [oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6]] != [object.?spec.?template.?spec.?bastion.?spec.?ports[?i6]]
+                                  && (
+                                    type(dyn(oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6].orValue(null))) != map
+                                    || type(dyn(object.?spec.?template.?spec.?bastion.?spec.?ports[?i6].orValue(null))) != map
+                                    || [oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?adminStateUp] != [object.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?adminStateUp]
+                                    || [oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?allowedAddressPairs] != [object.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?allowedAddressPairs]
+                                    || [oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?enablePortSecurity] != [object.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?enablePortSecurity]
+                                    || [oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?fixedIPs] != [object.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?fixedIPs]
+                                    || [oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?hostID] != [object.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?hostID]
+                                    || [oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?macAddress] != [object.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?macAddress]
+                                    || [oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?profile] != [object.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?profile]
+                                    || [oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?propagateUplinkStatus] != [object.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?propagateUplinkStatus]
+                                    || [oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?securityGroups] != [object.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?securityGroups]
+                                    || [oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?valueSpecs] != [object.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?valueSpecs]
+                                    || [oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?vnicType] != [object.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?vnicType]
+                                  )
                                 )
                               )
                             )
@@ -1019,24 +1043,27 @@ spec:
                         && (
                           type(oldObject.?spec.?template.?spec.?ports.orValue(null)) != list
                           || type(object.?spec.?template.?spec.?ports.orValue(null)) != list
-                          || size(oldObject.?spec.?template.?spec.?ports.orValue(null)) != size(object.?spec.?template.?spec.?ports.orValue(null))
-                          || size(object.?spec.?template.?spec.?ports.orValue(null)) > 16
-                          || [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].exists(i4,
-                            [oldObject.?spec.?template.?spec.?ports[?i4]] != [object.?spec.?template.?spec.?ports[?i4]]
-                            && (
-                              type(dyn(oldObject.?spec.?template.?spec.?ports[?i4].orValue(null))) != map
-                              || type(dyn(object.?spec.?template.?spec.?ports[?i4].orValue(null))) != map
-                              || [oldObject.?spec.?template.?spec.?ports[?i4].?adminStateUp] != [object.?spec.?template.?spec.?ports[?i4].?adminStateUp]
-                              || [oldObject.?spec.?template.?spec.?ports[?i4].?allowedAddressPairs] != [object.?spec.?template.?spec.?ports[?i4].?allowedAddressPairs]
-                              || [oldObject.?spec.?template.?spec.?ports[?i4].?enablePortSecurity] != [object.?spec.?template.?spec.?ports[?i4].?enablePortSecurity]
-                              || [oldObject.?spec.?template.?spec.?ports[?i4].?fixedIPs] != [object.?spec.?template.?spec.?ports[?i4].?fixedIPs]
-                              || [oldObject.?spec.?template.?spec.?ports[?i4].?hostID] != [object.?spec.?template.?spec.?ports[?i4].?hostID]
-                              || [oldObject.?spec.?template.?spec.?ports[?i4].?macAddress] != [object.?spec.?template.?spec.?ports[?i4].?macAddress]
-                              || [oldObject.?spec.?template.?spec.?ports[?i4].?profile] != [object.?spec.?template.?spec.?ports[?i4].?profile]
-                              || [oldObject.?spec.?template.?spec.?ports[?i4].?propagateUplinkStatus] != [object.?spec.?template.?spec.?ports[?i4].?propagateUplinkStatus]
-                              || [oldObject.?spec.?template.?spec.?ports[?i4].?securityGroups] != [object.?spec.?template.?spec.?ports[?i4].?securityGroups]
-                              || [oldObject.?spec.?template.?spec.?ports[?i4].?valueSpecs] != [object.?spec.?template.?spec.?ports[?i4].?valueSpecs]
-                              || [oldObject.?spec.?template.?spec.?ports[?i4].?vnicType] != [object.?spec.?template.?spec.?ports[?i4].?vnicType]
+                          || [size(object.?spec.?template.?spec.?ports.orValue(null))].exists(length4,
+                            length4 != size(oldObject.?spec.?template.?spec.?ports.orValue(null))
+                            || length4 > 16
+                            || [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].exists(i4,
+                              i4 < length4
+                              && [oldObject.?spec.?template.?spec.?ports[?i4]] != [object.?spec.?template.?spec.?ports[?i4]]
+                              && (
+                                type(dyn(oldObject.?spec.?template.?spec.?ports[?i4].orValue(null))) != map
+                                || type(dyn(object.?spec.?template.?spec.?ports[?i4].orValue(null))) != map
+                                || [oldObject.?spec.?template.?spec.?ports[?i4].?adminStateUp] != [object.?spec.?template.?spec.?ports[?i4].?adminStateUp]
+                                || [oldObject.?spec.?template.?spec.?ports[?i4].?allowedAddressPairs] != [object.?spec.?template.?spec.?ports[?i4].?allowedAddressPairs]
+                                || [oldObject.?spec.?template.?spec.?ports[?i4].?enablePortSecurity] != [object.?spec.?template.?spec.?ports[?i4].?enablePortSecurity]
+                                || [oldObject.?spec.?template.?spec.?ports[?i4].?fixedIPs] != [object.?spec.?template.?spec.?ports[?i4].?fixedIPs]
+                                || [oldObject.?spec.?template.?spec.?ports[?i4].?hostID] != [object.?spec.?template.?spec.?ports[?i4].?hostID]
+                                || [oldObject.?spec.?template.?spec.?ports[?i4].?macAddress] != [object.?spec.?template.?spec.?ports[?i4].?macAddress]
+                                || [oldObject.?spec.?template.?spec.?ports[?i4].?profile] != [object.?spec.?template.?spec.?ports[?i4].?profile]
+                                || [oldObject.?spec.?template.?spec.?ports[?i4].?propagateUplinkStatus] != [object.?spec.?template.?spec.?ports[?i4].?propagateUplinkStatus]
+                                || [oldObject.?spec.?template.?spec.?ports[?i4].?securityGroups] != [object.?spec.?template.?spec.?ports[?i4].?securityGroups]
+                                || [oldObject.?spec.?template.?spec.?ports[?i4].?valueSpecs] != [object.?spec.?template.?spec.?ports[?i4].?valueSpecs]
+                                || [oldObject.?spec.?template.?spec.?ports[?i4].?vnicType] != [object.?spec.?template.?spec.?ports[?i4].?vnicType]
+                              )
                             )
                           )
                         )

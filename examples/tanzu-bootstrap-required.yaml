@@ -133,23 +133,26 @@ spec:
               && (
                 type(oldObject.?spec.orValue(null)) != list
                 || type(object.?spec.orValue(null)) != list
-                || size(oldObject.?spec.orValue(null)) != size(object.?spec.orValue(null))
-                || size(object.?spec.orValue(null)) > 16
-                || [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].exists(i1,
-                  [oldObject.?spec[?i1]] != [object.?spec[?i1]]
-                  && (
-                    type(dyn(oldObject.?spec[?i1].orValue(null))) != map
-                    || type(dyn(object.?spec[?i1].orValue(null))) != map
-                    || [oldObject.?spec[?i1].?refName] != [object.?spec[?i1].?refName]
-                    || (
-                      (
-                        type(dyn(oldObject.?spec[?i1].?valuesFrom.orValue(null))) == list
-                        || type(dyn(object.?spec[?i1].?valuesFrom.orValue(null))) == list
-                      )
-                      ? [oldObject.?spec[?i1].?valuesFrom] != [object.?spec[?i1].?valuesFrom]
-                      : (
-                        [oldObject.?spec[?i1].?valuesFrom.?providerRef] != [object.?spec[?i1].?valuesFrom.?providerRef]
-                        || [oldObject.?spec[?i1].?valuesFrom.?secretRef] != [object.?spec[?i1].?valuesFrom.?secretRef]
+                || [size(object.?spec.orValue(null))].exists(length1,
+                  length1 != size(oldObject.?spec.orValue(null))
+                  || length1 > 16
+                  || [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].exists(i1,
+                    i1 < length1
+                    && [oldObject.?spec[?i1]] != [object.?spec[?i1]]
+                    && (
+                      type(dyn(oldObject.?spec[?i1].orValue(null))) != map
+                      || type(dyn(object.?spec[?i1].orValue(null))) != map
+                      || [oldObject.?spec[?i1].?refName] != [object.?spec[?i1].?refName]
+                      || (
+                        (
+                          type(dyn(oldObject.?spec[?i1].?valuesFrom.orValue(null))) == list
+                          || type(dyn(object.?spec[?i1].?valuesFrom.orValue(null))) == list
+                        )
+                        ? [oldObject.?spec[?i1].?valuesFrom] != [object.?spec[?i1].?valuesFrom]
+                        : (
+                          [oldObject.?spec[?i1].?valuesFrom.?providerRef] != [object.?spec[?i1].?valuesFrom.?providerRef]
+                          || [oldObject.?spec[?i1].?valuesFrom.?secretRef] != [object.?spec[?i1].?valuesFrom.?secretRef]
+                        )
                       )
                     )
                   )
