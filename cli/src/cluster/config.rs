@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use http::Uri;
 use kube::Config;
-use kube::config::{Kubeconfig, KubeconfigError};
+use kube::config::{Context, Kubeconfig, KubeconfigError};
 
 use super::ClusterArgs;
 use super::error::BadConfig;
@@ -28,6 +28,9 @@ pub fn load(args: &ClusterArgs) -> Result<Config> {
         merged = merged.merge(read(file)?).map_err(bad)?;
     }
     merged.current_context = args.context.clone().or(merged.current_context);
+    if let Some(user) = undefined_user(&merged) {
+        return Err(origin.error(BadConfig::NoSuchUser(user.to_owned())));
+    }
     let names_a_proxy = names_a_proxy(&merged);
 
     let mut config = Config::try_from(merged).map_err(bad)?;
@@ -66,11 +69,22 @@ fn read(file: &Path) -> Result<Kubeconfig> {
     Ok(config)
 }
 
+fn current_context(config: &Kubeconfig) -> Option<&Context> {
+    let current = config.current_context.as_ref()?;
+    let named = config.contexts.iter().find(|it| it.name == *current)?;
+    named.context.as_ref()
+}
+
+/// kube would go on with no credentials.
+fn undefined_user(config: &Kubeconfig) -> Option<&str> {
+    let user = current_context(config)?.user.as_deref()?;
+    let is_defined = config.auth_infos.iter().any(|it| it.name == user);
+    (!user.is_empty() && !is_defined).then_some(user)
+}
+
 fn names_a_proxy(config: &Kubeconfig) -> bool {
     let proxy = || {
-        let current = config.current_context.as_ref()?;
-        let context = config.contexts.iter().find(|it| it.name == *current)?;
-        let name = &context.context.as_ref()?.cluster;
+        let name = &current_context(config)?.cluster;
         let cluster = config.clusters.iter().find(|it| it.name == *name)?;
         cluster.cluster.as_ref()?.proxy_url.as_ref()
     };

@@ -54,7 +54,7 @@ impl Connection {
     pub async fn send(&self, call: Call<'_>, address: &Address) -> Result<Reply, Trouble> {
         let acting_as = match call {
             Call::Read(_) => &self.reader,
-            Call::TryToApply(_) | Call::TryToCreate(_) => &self.writer,
+            Call::TryToApply(_) | Call::TryToCreate(_) | Call::TryToPatch(_) => &self.writer,
         };
         let request = call.request(address, acting_as.as_ref())?;
         let answer = timeout(self.timeout, self.insist(&request)).await;

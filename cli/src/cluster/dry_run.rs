@@ -93,6 +93,12 @@ impl Cluster {
             .await
     }
 
+    /// Changes the stored object by a JSON merge patch, in place of the apply.
+    pub async fn try_to_patch(&self, write: &DryRun<'_>, patch: &Value) -> Result<Fate> {
+        let address = write.collection().join(write.metadata("name"));
+        self.dry_run(write, Call::TryToPatch(patch), &address).await
+    }
+
     async fn dry_run(&self, write: &DryRun<'_>, call: Call<'_>, to: &Address) -> Result<Fate> {
         let reply = self.connection.send(call, to).await;
         reply.and_then(|it| write.fate_in(it)).map_err(|trouble| {

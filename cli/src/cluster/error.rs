@@ -20,6 +20,8 @@ pub enum BadConfig {
     NoCurrentContext,
     #[error("there is no context {}", quoted(.0))]
     NoSuchContext(String),
+    #[error("the context names the user {}, which is not defined", quoted(.0))]
+    NoSuchUser(String),
     #[error("the context's server must be a URL that starts with https:// or http://")]
     NotAUrl,
     #[error("{0}")]
@@ -88,7 +90,9 @@ impl From<kube::Error> for Trouble {
 /// Most of these errors quote a plugin's arguments, environment or output.
 fn without_secrets(error: &AuthError) -> String {
     match error {
-        AuthError::AuthExecStart(cause) => format!("its plugin cannot be started: {cause}"),
+        AuthError::AuthExecStart(cause) => {
+            format!("the plugin under exec.command cannot be started: {cause}")
+        }
         AuthError::AuthExecRun { status, .. } => format!("its plugin failed ({status})"),
         AuthError::AuthExecParse(_) | AuthError::ExecPluginFailed => {
             "its plugin printed no ExecCredential".into()

@@ -21,6 +21,8 @@ pub struct Refusal {
     pub causes: Vec<(String, String)>,
     /// It comes from a webhook or a ValidatingAdmissionPolicy.
     pub is_from_admission: bool,
+    /// The object cannot even be read, so no webhook gets to see it.
+    pub is_against_the_schema: bool,
     /// Only for matching: it may quote a Secret.
     raw_message: String,
 }
@@ -40,6 +42,7 @@ impl Refusal {
             message: secrets.masked(message),
             causes: causes.into_iter().flatten().map(masked).collect(),
             is_from_admission,
+            is_against_the_schema: reply.is_against_the_schema(),
             raw_message: message.to_owned(),
         })
     }

@@ -14,6 +14,8 @@ pub enum Call<'a> {
     Read(Detail),
     TryToApply(&'a Value),
     TryToCreate(&'a Value),
+    /// A JSON merge patch.
+    TryToPatch(&'a Value),
 }
 
 /// How much of each object is wanted.
@@ -90,6 +92,11 @@ impl Call<'_> {
             Call::Read(_) => (Method::GET, JSON, String::new()),
             Call::TryToApply(it) => (Method::PATCH, "application/apply-patch+yaml", as_yaml(it)),
             Call::TryToCreate(it) => (Method::POST, JSON, it.to_string()),
+            Call::TryToPatch(it) => (
+                Method::PATCH,
+                "application/merge-patch+json",
+                it.to_string(),
+            ),
         };
         let address = match method {
             Method::GET => address.escaped()?,

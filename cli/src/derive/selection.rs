@@ -80,8 +80,13 @@ fn find<'c>(name: &str, kinds: &[&'c Kind]) -> Result<&'c Kind> {
     let cause = match Vec::from_iter(kinds.iter().copied().filter(is_named))[..] {
         [kind] => return Ok(kind),
         [] => BadKind::Unknown(match suggestion(name, kinds) {
-            Some(meant) => format!("did you mean {meant}? A custom kind needs its CRD, with --crd"),
-            None => "a custom kind needs its CRD, with --crd".to_owned(),
+            Some(meant) => {
+                format!("did you mean {meant}? A custom kind needs its CRD, with --crd or --live")
+            }
+            None => {
+                "short names are not known, and a custom kind needs its CRD, with --crd or --live"
+                    .to_owned()
+            }
         }),
         ref several => BadKind::Ambiguous(several.iter().map(|it| full_name(it)).collect()),
     };

@@ -4,12 +4,13 @@ mod builtin;
 mod custom;
 mod edit;
 mod layout;
-mod tool_marks;
+pub mod tool_marks;
 
 use serde_json::Value;
 
 use crate::error::Result;
 use crate::kinds::Kind;
+pub use builtin::unknown_fields;
 use edit::Edit;
 pub use layout::Layout;
 
@@ -25,7 +26,7 @@ pub const SYSTEM_METADATA: &[&str] = &[
     "uid",
 ];
 
-const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 const NO_RECORD: &str = "the stored object does not say which fields were applied, so those that \
     the manifest lacks are taken as removed; export it with --show-managed-fields";
 

@@ -48,6 +48,7 @@ impl Write<'_> {
 
     pub fn creation(&mut self) -> Result<Value> {
         let incoming = self.subject.as_stored(self.catalog, &mut self.notes)?;
+        self.note_unknown_fields(&Value::Null, &incoming);
         Ok(self.about("CREATE", Value::Null, incoming))
     }
 
@@ -107,6 +108,7 @@ impl Write<'_> {
             let note = "the change leaves the stored object as it is, so no rule can object";
             self.notes.push(note.to_owned());
         }
+        self.note_unknown_fields(&stored, &incoming);
         let mut request = self.about("UPDATE", stored, incoming);
         // An apply may be in another version than the stored object was written in.
         let api_version = request["object"]["apiVersion"].as_str().unwrap_or_default();
@@ -114,6 +116,20 @@ impl Write<'_> {
         request["kind"]["version"] = version.clone();
         request["resource"]["version"] = version;
         request
+    }
+
+    /// A misspelt field meets no rule. Those of a custom kind get their note when they are pruned.
+    fn note_unknown_fields(&mut self, stored: &Value, incoming: &Value) {
+        let Some(kind) = self.kind.filter(|it| it.is_built_in()) else {
+            return;
+        };
+        let known_to_the_cluster = stored::unknown_fields(stored, kind);
+        for field in stored::unknown_fields(incoming, kind) {
+            if !known_to_the_cluster.contains(&field) {
+                let note = format!("a {} has no field {field}; is it misspelt?", kind.name);
+                self.notes.push(note);
+            }
+        }
     }
 
     /// It is in the stored object's namespace, unless it names another.

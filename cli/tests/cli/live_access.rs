@@ -62,7 +62,8 @@ fn the_kubeconfig_is_found_as_kubectl_finds_it() {
     let cluster = MockCluster::start(&desk, &[], |_| None);
     let whole = kubeconfig(&cluster.url, json!({"token": TOKEN}));
     let other = json!({"name": "other", "context": {"cluster": "test", "namespace": "shop"}});
-    let first = json!({"current-context": "", "contexts": [other]});
+    let stale = json!({"name": "stale", "context": {"cluster": "test", "user": "gone"}});
+    let first = json!({"current-context": "", "contexts": [other, stale]});
     desk.put("first", first.to_string())
         .put(".kube/config", whole.to_string());
     desk.put(
@@ -75,6 +76,11 @@ fn the_kubeconfig_is_found_as_kubectl_finds_it() {
         ("", "", "Secret dev/s"),
         (list, "", "Secret dev/s"),
         (list, "--context other", "Secret shop/s"),
+        (
+            list,
+            "--context stale",
+            "the user \"gone\", which is not defined",
+        ),
         (list, "--context other -n mine", "Secret mine/s"),
         (list, "--context none", "there is no context \"none\""),
         ("first", "", "no context is current"),

@@ -296,3 +296,15 @@ fn no_test_file_is_passed_over_in_silence() {
     }
     desk.run("test . b_test.yaml").gives(0, &["2 cases: "]);
 }
+
+#[test]
+fn a_misspelt_field_of_a_built_in_kind_gets_a_note() {
+    let desk =
+        Desk::with_rule(json!({"apiGroups": "", "kinds": "Pod", "createOnly": "spec.hostname"}));
+    let pod = "{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {newer: 1}}";
+    let case =
+        format!("name: a, stored: {pod}, mergePatch: {{spec: {{hostnmae: a}}}}, expect: allow");
+    let run = desk.cases(&[&case]).test("");
+    let run = run.gives(0, &["note: a Pod has no field spec.hostnmae"]);
+    assert!(!run.stdout.contains("newer"), "{}", run.stdout);
+}

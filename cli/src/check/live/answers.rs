@@ -35,6 +35,8 @@ fn complaint(action: Outcome, path: &str, text: String) -> Complaint {
 
 pub fn add_refusal(judgement: &mut Judgement, refusal: &Refusal) {
     let of_a_field = |(field, text): &(String, String)| {
+        // Some causes end in a diff of many lines.
+        let text = &Vec::from_iter(text.lines().map(str::trim)).join(" ");
         complaint(
             Outcome::Deny,
             field,

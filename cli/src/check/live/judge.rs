@@ -1,18 +1,19 @@
 //! Judges each write on the cluster's own objects, or offline where the cluster cannot try it yet.
 
-use std::collections::BTreeSet;
-
 use serde_json::Value;
 
 use super::answers::{add_refusal, add_warnings};
+use super::difference::merge_patch;
+use super::excuses::{Excuses, lacking_role};
+use super::managers;
 use super::trial::Trial;
-use crate::admission::{Admission, Judgement, Judges, request};
-use crate::check::args::{CheckArgs, DryRun};
+use crate::admission::{Admission, Judgement, Judges, Outcome, request};
+use crate::check::args::{self, CheckArgs};
 use crate::check::replacement::{self, Step};
-use crate::cluster::Refusal;
+use crate::cluster::{Cluster, DryRun, Refusal};
 use crate::error::Result;
 use crate::kinds::{Catalog, Kind};
-use crate::objects::{Identity, Object, sops};
+use crate::objects::sops;
 use crate::stored::{self, Update};
 
 pub struct Judge<'a> {
@@ -21,10 +22,9 @@ pub struct Judge<'a> {
     pub catalog: &'a Catalog,
     pub args: &'a CheckArgs,
     pub user: Value,
-    /// The objects that were given, and that the cluster may not have yet.
-    pub to_be_created: Vec<&'a Object>,
-    /// By group and kind.
-    pub changed_crds: BTreeSet<(&'a str, &'a str)>,
+    pub cluster: &'a Cluster,
+    pub manager: &'a str,
+    pub excuses: Excuses<'a>,
 }
 
 impl Judge<'_> {
@@ -50,19 +50,30 @@ impl Judge<'_> {
         };
         let mut judgement = match &fate.outcome {
             Ok(incoming) => self.accepted(trial, incoming)?,
-            Err(refusal) => match self.excuse_for(refusal, trial) {
+            Err(refusal) => match self.excuses.find(refusal, trial) {
                 Some(excuse) => self.offline(trial, &excuse)?,
                 None => self.refused(trial, refusal)?,
             },
         };
         add_warnings(&mut judgement, &fate.warnings);
+        if trial.was_patched && judgement.verdict != Outcome::Allow {
+            let note = "it was written client-side, so what was applied before and is now left out is taken as removed";
+            judgement.notes.push(note.into());
+        }
         Ok(judgement)
     }
 
     fn accepted(&self, trial: &Trial, incoming: &Value) -> Result<Judgement> {
         let stored = trial.stored.clone().unwrap_or_default();
+        let owners = Vec::from_iter(managers::in_conflict(&stored, incoming, self.manager));
+        let owners = owners.join(" and ");
         let mut judgement = self.send(trial, stored, incoming.clone(), Judges::Policies)?;
-        if self.has_changed_crd(trial) {
+        if !owners.is_empty() {
+            judgement.notes.push(format!(
+                "it takes fields from {owners}, so without --force-conflicts the apply fails before any policy is asked"
+            ));
+        }
+        if self.excuses.has_changed_crd(trial) {
             let note =
                 "its CRD changes too, but it was tried under the one that the cluster has now";
             judgement.notes.push(note.into());
@@ -85,8 +96,21 @@ impl Judge<'_> {
             true => Judges::PoliciesAndServer,
             false => Judges::Policies,
         };
-        let mut judgement = self.estimate(trial, trial.stored.as_ref(), incoming, judges)?;
-        add_refusal(&mut judgement, refusal);
+        let (mut judgement, sent) =
+            self.estimate(trial, trial.stored.as_ref(), incoming, judges)?;
+        if judgement.verdict == Outcome::Revert
+            && !refusal.is_against_the_schema
+            && self.takes_the_reverted(trial, &sent)?
+        {
+            let note =
+                "the cluster refuses this today, and takes it once POLICY is there to revert it";
+            judgement.notes.push(note.into());
+        } else {
+            add_refusal(&mut judgement, refusal);
+        }
+        if let Some(role) = lacking_role(refusal, &trial.object) {
+            (judgement.notes).push(format!("what the cluster does not find is the {role}"));
+        }
         if self.has_policies && trial.stored.is_some() {
             let note = "POLICY judged the file laid over the stored object, which shows no removed field and no takeover";
             judgement.notes.push(note.into());
@@ -94,9 +118,26 @@ impl Judge<'_> {
         Ok(judgement)
     }
 
+    /// A revert comes before the server's validation, so it can rescue a write.
+    fn takes_the_reverted(&self, trial: &Trial, request: &Value) -> Result<bool> {
+        let Some(resource) = &trial.resource else {
+            return Ok(false);
+        };
+        let write = DryRun {
+            resource,
+            object: &trial.object.to_json(),
+            stored: trial.stored.as_ref(),
+            field_manager: self.manager,
+        };
+        let patch = merge_patch(&request["oldObject"], &request["object"]);
+        let fate = (self.cluster).wait_for(self.cluster.try_to_patch(&write, &patch))?;
+        Ok(fate.outcome.is_ok())
+    }
+
     fn offline(&self, trial: &Trial, cause: &str) -> Result<Judgement> {
         let (stored, written) = (trial.stored.as_ref(), trial.object.to_json());
-        let mut judgement = self.estimate(trial, stored, written, Judges::PoliciesAndServer)?;
+        let (mut judgement, _) =
+            self.estimate(trial, stored, written, Judges::PoliciesAndServer)?;
         judgement
             .notes
             .insert(0, format!("judged offline, since {cause}"));
@@ -105,12 +146,13 @@ impl Judge<'_> {
 
     /// The server validates the new object before it finds that the stored one is in the way.
     fn create_again(&self, trial: &Trial) -> Result<Judgement> {
-        let mut judgement = self.estimate(trial, None, trial.object.to_json(), Judges::Policies)?;
+        let (mut judgement, _) =
+            self.estimate(trial, None, trial.object.to_json(), Judges::Policies)?;
         if let Some(fate) = &trial.created_again {
             if let Err(refusal) = &fate.outcome
                 && !refusal.is_caused_by_its_namesake()
             {
-                match self.excuse_for(refusal, trial) {
+                match self.excuses.find(refusal, trial) {
                     Some(cause) => (judgement.notes).push(format!("judged offline, since {cause}")),
                     None => add_refusal(&mut judgement, refusal),
                 }
@@ -120,39 +162,14 @@ impl Judge<'_> {
         Ok(judgement)
     }
 
-    /// Why a refusal may be gone once the rest of the change is made.
-    fn excuse_for(&self, refusal: &Refusal, trial: &Trial) -> Option<String> {
-        let is_lacking = |it: &&Identity| {
-            let plural = || self.catalog.plural(&it.group, &it.kind).text;
-            ["", &trial.object.identity.namespace].contains(&it.namespace.as_str())
-                && refusal.mentions(&it.name)
-                && refusal.is_for_lack_of(&it.group, &it.kind, &plural(), &it.name)
-        };
-        let mut awaited = self.to_be_created.iter().map(|it| &it.identity);
-        if let Some(lacking) = awaited.find(is_lacking) {
-            return Some(format!("the cluster does not have the {lacking} yet"));
-        }
-        (self.has_changed_crd(trial) && !refusal.is_from_admission).then(|| {
-            let message = &refusal.message;
-            format!(
-                "its CRD changes too; under the one that it has now, the cluster says: {message}"
-            )
-        })
-    }
-
-    fn has_changed_crd(&self, trial: &Trial) -> bool {
-        let Identity { group, kind, .. } = &trial.object.identity;
-        self.changed_crds.contains(&(group, kind))
-    }
-
-    /// Works out the incoming object as `--old` and `--new` do.
+    /// Works out the incoming object as `--old` and `--new` do. Gives the request too, after any revert.
     fn estimate(
         &self,
         trial: &Trial,
         stored: Option<&Value>,
         incoming: Value,
         judges: Judges,
-    ) -> Result<Judgement> {
+    ) -> Result<(Judgement, Value)> {
         let (kind, mut notes) = (trial.object.kind_in(self.catalog), Vec::new());
         let (stored, incoming) = match stored.cloned() {
             None => (Value::Null, stored::created(incoming, kind, &mut notes)?),
@@ -167,29 +184,38 @@ impl Judge<'_> {
                 (update.stored, update.incoming)
             }
         };
-        let mut judgement = self.send(trial, stored, incoming, judges)?;
+        let mut request = self.request(trial, stored, incoming);
+        let mut judgement = self.admit(trial, &mut request, judges)?;
         judgement.notes.splice(..0, notes);
-        Ok(judgement)
+        Ok((judgement, request))
     }
 
     fn send(&self, trial: &Trial, old: Value, new: Value, judges: Judges) -> Result<Judgement> {
+        self.admit(trial, &mut self.request(trial, old, new), judges)
+    }
+
+    fn request(&self, trial: &Trial, old: Value, new: Value) -> Value {
         let operation = match (&old, &new) {
             (Value::Null, _) => "CREATE",
             (_, Value::Null) => "DELETE",
             _ => "UPDATE",
         };
-        let prefix = new["metadata"]["generateName"].as_str().map(str::to_owned);
-        let object = &trial.object;
-        let mut request = request::about(operation, object, old, new, self.catalog);
+        let mut request = request::about(operation, &trial.object, old, new, self.catalog);
         request["userInfo"] = self.user.clone();
-        request["dryRun"] = (self.args.dry_run == Some(DryRun::Server)).into();
+        request["dryRun"] = (self.args.dry_run == Some(args::DryRun::Server)).into();
         if let Some(resource) = &trial.resource {
             request["resource"]["resource"] = resource.plural.as_str().into();
         }
-        let mut judgement = (self.admission).judge(request, &object.document.origin, judges)?;
+        request
+    }
+
+    fn admit(&self, trial: &Trial, request: &mut Value, judges: Judges) -> Result<Judgement> {
+        let object = &trial.object;
+        let mut judgement = (self.admission).admit(request, &object.document.origin, judges)?;
         // The name that the server made up would differ from run to run.
         if object.identity.name.is_empty() {
-            judgement.name = prefix.unwrap_or_default();
+            let prefix = request["object"]["metadata"]["generateName"].as_str();
+            judgement.name = prefix.unwrap_or_default().to_owned();
         }
         Ok(judgement)
     }

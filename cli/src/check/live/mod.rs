@@ -1,9 +1,12 @@
 //! `check --live`: the cluster gives the stored objects, and works out the incoming ones.
 
 mod answers;
+mod difference;
+mod excuses;
 mod judge;
 mod kinds;
 mod look_ups;
+mod managers;
 mod trial;
 
 use std::collections::BTreeSet;
@@ -19,10 +22,11 @@ use crate::admission::{Admission, request};
 use crate::cluster::{Cluster, Impersonation};
 use crate::error::{Origin, Result};
 use crate::kinds::Catalog;
-use crate::objects::{Inventory, Loader, Object};
+use crate::objects::{Inventory, Loader};
 use crate::output::{Output, counted};
 use crate::policy::Policy;
 use crate::server::ServerRules;
+use excuses::Excuses;
 use judge::Judge;
 use look_ups::LookUps;
 use trial::Trial;
@@ -60,7 +64,7 @@ pub fn run(args: &CheckArgs, policies: &[Policy], output: &mut Output) -> Result
     })?;
     note_what_stays(&trials, manager, output);
 
-    let look_ups = Rc::new(LookUps::new(cluster, &trials));
+    let look_ups = Rc::new(LookUps::new(cluster.clone(), &trials));
     let given = others.iter().chain(trials.iter().map(|it| &it.object));
     let inventory = Inventory::of(given.filter(|it| !look_ups.has_result_for(&it.identity)))
         .backed_by(look_ups.clone());
@@ -71,8 +75,9 @@ pub fn run(args: &CheckArgs, policies: &[Policy], output: &mut Output) -> Result
         catalog: &catalog,
         args,
         user,
-        to_be_created: to_be_created(&trials, &others),
-        changed_crds: trials.iter().filter_map(Trial::changed_crd).collect(),
+        cluster: &cluster,
+        manager,
+        excuses: Excuses::new(&trials, &others, &catalog),
     };
     let mut report = Report::new(args);
     for trial in &trials {
@@ -110,21 +115,20 @@ fn user(cluster: &Cluster, args: &CheckArgs, output: &mut Output) -> Result<Valu
     }))
 }
 
-fn to_be_created<'o>(trials: &'o [Trial], others: &'o [Object]) -> Vec<&'o Object> {
-    let absent = trials.iter().filter(|it| it.stored.is_none());
-    absent.map(|it| &it.object).chain(others).collect()
-}
-
 /// An apply removes only what the same manager has applied, so the wrong name hides every removal.
 fn note_what_stays(trials: &[Trial], manager: &str, output: &mut Output) {
     let updates = trials.iter().filter(|it| it.is_surely_an_update());
-    let foreign = Vec::from_iter(updates.filter(|it| !it.appliers().any(|it| it == manager)));
+    let is_foreign = |it: &&Value| {
+        !managers::has_applied(it, manager) && !managers::is_written_client_side(it, manager)
+    };
+    let stored = updates.filter_map(|it| it.stored.as_ref());
+    let foreign = Vec::from_iter(stored.filter(is_foreign));
     if foreign.is_empty() {
         return;
     }
-    let appliers = BTreeSet::from_iter(foreign.iter().flat_map(|it| it.appliers()));
+    let appliers = BTreeSet::from_iter(foreign.iter().flat_map(|it| managers::appliers(it)));
     let remedy = match Vec::from_iter(appliers).join(" or ") {
-        none if none.is_empty() => "to judge removals, use --old".to_owned(),
+        none if none.is_empty() => "give the --field-manager that writes them".to_owned(),
         names => format!("try --field-manager {names}"),
     };
     output.note(format!(

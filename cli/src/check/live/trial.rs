@@ -2,12 +2,15 @@
 
 use serde_json::Value;
 
+use super::difference::{loses_something, merge_patch};
 use super::kinds::{api_version, is_crd, resource_of};
+use super::managers;
 use crate::check::marks::Replacement;
 use crate::cluster::{Cluster, DryRun, Fate, Resource};
 use crate::error::Result;
-use crate::kinds::Catalog;
+use crate::kinds::{Catalog, Kind};
 use crate::objects::{Identity, Object, sops};
+use crate::stored::{self, Update};
 
 const MOST_ATTEMPTS: usize = 5;
 
@@ -20,6 +23,8 @@ pub struct Trial {
     pub stored: Option<Value>,
     /// What becomes of the apply, if it can be tried.
     pub applied: Option<Fate>,
+    /// It was tried as a patch, which removes what was written client-side.
+    pub was_patched: bool,
     /// What becomes of creating an object that is to replace the stored one.
     pub created_again: Option<Fate>,
 }
@@ -38,6 +43,7 @@ impl Trial {
             object,
             stored: None,
             applied: None,
+            was_patched: false,
             created_again: None,
         };
         let identity = &trial.object.identity;
@@ -63,7 +69,9 @@ impl Trial {
         for _ in 0..MOST_ATTEMPTS {
             trial.stored = (cluster.get(resource, &identity.namespace, &identity.name)).await?;
             let stored = trial.stored.as_ref();
-            trial.applied = Some(cluster.try_to_apply(&DryRun { stored, ..write }).await?);
+            let kind = trial.object.kind_in(catalog);
+            let (fate, was_patched) = deploy(DryRun { stored, ..write }, kind, cluster).await?;
+            (trial.applied, trial.was_patched) = (Some(fate), was_patched);
             if !trial.was_overtaken() {
                 break;
             }
@@ -105,20 +113,48 @@ impl Trial {
             && self.replacement.is_none_or(Replacement::tries_the_update)
     }
 
-    /// The managers that have applied the stored object server-side.
-    pub fn appliers(&self) -> impl Iterator<Item = &str> {
-        let lists =
-            (self.stored.iter()).filter_map(|it| it["metadata"]["managedFields"].as_array());
-        let is_an_apply = |it: &&Value| it["operation"] == "Apply" && it["subresource"].is_null();
-        (lists.flatten().filter(is_an_apply)).filter_map(|it| it["manager"].as_str())
-    }
-
     /// If this changes a stored CRD, the group and the kind that it defines.
     pub fn changed_crd(&self) -> Option<(&str, &str)> {
         let stored = (self.stored.as_ref()).filter(|_| is_crd(&self.object.identity))?;
         let spec = Some(&self.result()?["spec"]).filter(|it| **it != stored["spec"])?;
         spec["group"].as_str().zip(spec["names"]["kind"].as_str())
     }
+}
+
+/// Tries the write as the deployment tool would make it, and says whether that took a patch.
+async fn deploy(write: DryRun<'_>, kind: Option<&Kind>, cluster: &Cluster) -> Result<(Fate, bool)> {
+    let Some(stored) = write.stored else {
+        return Ok((cluster.try_to_apply(&write).await?, false));
+    };
+    let object = &managers::with_tool_marks(write.object.clone(), stored, write.field_manager);
+    let applied = cluster.try_to_apply(&DryRun { object, ..write }).await?;
+    let before_removals = match &applied.outcome {
+        Ok(result) => result,
+        Err(refusal) if refusal.is_against_the_schema => return Ok((applied, false)),
+        // What the apply leaves behind may be the cause, as with a probe's earlier handler.
+        Err(_) => stored,
+    };
+    // With no schema, nothing tells the server's own fields from those that were applied.
+    if kind.is_some() && managers::is_written_client_side(stored, write.field_manager) {
+        let written = Update {
+            stored: stored.clone(),
+            incoming: without_system_metadata(write.object),
+        };
+        let update = stored::updated(written, kind, &mut Vec::new())?;
+        if loses_something(&without_system_metadata(before_removals), &update.incoming) {
+            let patch = merge_patch(&update.stored, &update.incoming);
+            return Ok((cluster.try_to_patch(&write, &patch).await?, true));
+        }
+    }
+    Ok((applied, false))
+}
+
+fn without_system_metadata(object: &Value) -> Value {
+    let mut object = object.clone();
+    if let Some(metadata) = object["metadata"].as_object_mut() {
+        metadata.retain(|key, _| !stored::SYSTEM_METADATA.contains(&key.as_str()));
+    }
+    object
 }
 
 /// A CRD that gains a version may have objects in its others.

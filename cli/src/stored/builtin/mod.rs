@@ -16,6 +16,7 @@ mod server_written;
 mod service;
 mod strategy;
 mod types;
+mod unknown;
 mod versions;
 
 use serde_json::Value;
@@ -28,6 +29,7 @@ use decode::decode;
 use field_set::FieldSet;
 use strategy::Applying;
 use types::Types;
+pub use unknown::unknown_fields;
 
 const OTHER_VERSION: &str =
     "the stored object is in another API version, and was compared without being converted";

@@ -1,6 +1,7 @@
 //! `--live` and `owners`, against a real API server.
 
 mod access;
+mod tools;
 mod untried;
 mod verdicts;
 
@@ -37,6 +38,25 @@ pub const ALL: &[Scenario] = &[
         "live: characters that YAML and JSON read differently",
         verdicts::odd_text,
     ),
+    ("live: a revert that rescues a write", verdicts::rescue),
+    (
+        "live: a binding whose role is missing",
+        untried::missing_role,
+    ),
+    (
+        "live: what kubectl has applied client-side",
+        tools::client_side,
+    ),
+    (
+        "live: what Helm has written client-side",
+        tools::without_a_record,
+    ),
+    ("live: the marks that a tool adds", tools::marks),
+    (
+        "live: a probe's handler, changed client-side",
+        tools::another_handler,
+    ),
+    ("live: conflicts", tools::conflicts),
     ("live: a Secret's values", verdicts::secrets),
     ("live: users and their rights", access::users),
     ("live: CRDs, short names and long lists", access::kinds),

@@ -45,6 +45,27 @@ pub fn first_deployment(stage: &Stage) {
     assert!(!stage.admin.run("get namespace fresh").succeeded);
 }
 
+/// The server looks for the role only if the user may not bind every role.
+pub fn missing_role(stage: &Stage) {
+    for arguments in [
+        "create role binder --verb=create,patch --resource=roles,rolebindings",
+        "create rolebinding binder --role=binder --user=ann",
+    ] {
+        stage.admin.run(arguments).succeeds();
+    }
+    let rbac = |kind| json!({"apiVersion": "rbac.authorization.k8s.io/v1", "kind": kind, "metadata": {"name": "reader"}});
+    let reference =
+        json!({"apiGroup": "rbac.authorization.k8s.io", "kind": "Role", "name": "reader"});
+    let binding = with(rbac("RoleBinding"), json!({"roleRef": reference}));
+    let texts = [
+        "denied",
+        "what the cluster does not find is the Role dev/reader",
+    ];
+    check(stage, std::slice::from_ref(&binding), "--as ann", 1, &texts);
+    let texts = ["2 admitted", "does not have the Role dev/reader yet"];
+    check(stage, &[binding, rbac("Role")], "--as ann", 0, &texts);
+}
+
 pub fn changed_crd(stage: &Stage) {
     apply(stage, "kubectl", &widget("grown"));
     let mut crd = stage.admin.get("crd widgets.example.com");

@@ -6,7 +6,7 @@ use field_guard_e2e::command::manifest;
 use serde_json::{Value, json};
 
 use super::{apply, check, policy, run, with};
-use crate::objects::{deployment, object, pod, widget};
+use crate::objects::{deployment, object, pod, service, widget};
 use crate::stage::{Stage, WITH_CRDS};
 
 pub fn ownership(stage: &Stage) {
@@ -148,6 +148,36 @@ pub fn installed_revert(stage: &Stage) {
             "a policy that is installed reverts",
         ];
         check(stage, &incoming, "policy.yaml", 0, &texts);
+    });
+}
+
+pub fn rescue(stage: &Stage) {
+    let stored = with(service("rescued"), json!({"spec": {"clusterIP": "None"}}));
+    apply(stage, "kubectl", &stored);
+    let rule = json!({"createOnly": "spec.clusterIP", "action": "revert"});
+    let settings = policy(stage, "", "Service", rule);
+    let moved = with(stored, json!({"spec": {"clusterIP": "10.0.0.77"}}));
+    check(stage, std::slice::from_ref(&moved), "", 1, &["denied"]);
+    let texts = ["1 reverted", "the cluster refuses this today"];
+    check(
+        stage,
+        std::slice::from_ref(&moved),
+        "policy.yaml",
+        0,
+        &texts,
+    );
+    for beyond_rescue in [json!({"ports": [{"port": 0}]}), json!({"prots": []})] {
+        let incoming = with(moved.clone(), json!({"spec": beyond_rescue}));
+        check(
+            stage,
+            &[incoming],
+            "policy.yaml",
+            1,
+            &["deny: cluster: spec.p"],
+        );
+    }
+    stage.under(&manifest("live", &settings, &[]), || {
+        apply(stage, "kubectl", &moved);
     });
 }
 
