@@ -1,6 +1,7 @@
 //! `--live` and `owners`, against a real API server.
 
 mod access;
+mod adopting;
 mod tools;
 mod untried;
 mod verdicts;
@@ -60,6 +61,10 @@ pub const ALL: &[Scenario] = &[
     ("live: a Secret's values", verdicts::secrets),
     ("live: users and their rights", access::users),
     ("live: CRDs, short names and long lists", access::kinds),
+    (
+        "live: the manual's way to enforcement",
+        adopting::every_step,
+    ),
 ];
 
 /// Asserts the exit code and some texts, and gives both streams.
