@@ -1,6 +1,7 @@
 //! How a rule spells a property whose name is not a CEL identifier.
 
-const RESERVED_WORDS: [&str; 21] = [
+/// These cannot follow a dot.
+pub const RESERVED_WORDS: [&str; 21] = [
     "as",
     "break",
     "const",

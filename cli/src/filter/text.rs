@@ -5,36 +5,12 @@ use std::fmt::Write;
 use field_guard_policy::internal::Glob;
 
 use super::test::{Test, all, any, plain};
+use crate::evaluator::names::RESERVED_WORDS;
 
 /// A longer text is not searched, which would cost by its length. A label's key has up to 317.
 const MOST_CHARACTERS_SEARCHED: usize = 320;
 /// A search costs by the length of what it looks for, too.
 const MOST_CHARACTERS_SOUGHT: usize = 10;
-
-/// These cannot follow a dot.
-const KEYWORDS: [&str; 21] = [
-    "as",
-    "break",
-    "const",
-    "continue",
-    "else",
-    "false",
-    "for",
-    "function",
-    "if",
-    "import",
-    "in",
-    "let",
-    "loop",
-    "namespace",
-    "null",
-    "package",
-    "return",
-    "true",
-    "var",
-    "void",
-    "while",
-];
 
 /// A string literal in printable ASCII, so that no YAML reader and no reviewer can mistake it.
 pub fn literal(text: &str) -> String {
@@ -59,7 +35,7 @@ pub fn list<'t>(texts: impl IntoIterator<Item = &'t str>) -> String {
 pub fn step(key: &str) -> String {
     let is_a_name = key.starts_with(|it: char| it.is_ascii_alphabetic())
         && key.chars().all(|it| it.is_ascii_alphanumeric())
-        && !KEYWORDS.contains(&key);
+        && !RESERVED_WORDS.contains(&key);
     match is_a_name {
         true => format!(".?{key}"),
         false => format!("[?{}]", literal(key)),
