@@ -67,7 +67,7 @@ fmt: ## Format the source
 	cargo fmt --all
 
 unit-tests: ## Test the library and the command natively, and run the examples' test files
-	cargo test --locked --all-features -p field-guard-policy -p field-guard
+	cargo test --locked --all-features --workspace --exclude field-guard-e2e --exclude field-guard-fuzz
 
 e2e-tests: policy.wasm ## Test the module under a waPC host, and under kwctl if it is on PATH
 	cargo test $(E2E) --test module --test kwctl

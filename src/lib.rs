@@ -34,31 +34,48 @@
     clippy::unwrap_used
 )]
 
-mod budget;
-mod checks;
+#[doc(hidden)]
+pub mod budget;
+#[doc(hidden)]
+pub mod checks;
 mod cluster;
-mod glob;
+#[doc(hidden)]
+pub mod glob;
 #[cfg(target_arch = "wasm32")]
 mod host;
 #[doc(hidden)]
-pub mod internal;
-mod json;
-mod lookup;
-mod managed_fields;
-mod names;
-mod path;
+pub mod json;
+#[doc(hidden)]
+pub mod lookup;
+#[doc(hidden)]
+pub mod managed_fields;
+#[doc(hidden)]
+pub mod names;
+#[doc(hidden)]
+pub mod path;
 mod payload;
-mod questions;
-mod quote;
-mod report;
-mod request;
-mod response;
-mod revert;
-mod settings;
-mod sorted;
-mod value;
-mod verdict;
-mod walk;
+#[doc(hidden)]
+pub mod quote;
+#[doc(hidden)]
+pub mod report;
+#[doc(hidden)]
+pub mod request;
+#[doc(hidden)]
+pub mod response;
+#[doc(hidden)]
+pub mod revert;
+#[doc(hidden)]
+pub mod settings;
+#[doc(hidden)]
+pub mod sorted;
+#[doc(hidden)]
+pub mod testing;
+#[doc(hidden)]
+pub mod value;
+#[doc(hidden)]
+pub mod verdict;
+#[doc(hidden)]
+pub mod walk;
 
 pub use cluster::Cluster;
 pub use lookup::ObjectRef;

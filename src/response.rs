@@ -33,7 +33,7 @@ pub struct Response {
 }
 
 impl Response {
-    pub(crate) fn admit(warnings: Vec<String>, mutated_object: Option<String>) -> Self {
+    pub fn admit(warnings: Vec<String>, mutated_object: Option<String>) -> Self {
         Response {
             accepted: true,
             warnings,
@@ -42,7 +42,7 @@ impl Response {
         }
     }
 
-    pub(crate) fn deny(code: u16, message: String) -> Self {
+    pub fn deny(code: u16, message: String) -> Self {
         Response {
             code: Some(code),
             message: Some(message),
@@ -51,7 +51,7 @@ impl Response {
     }
 
     /// What cannot be judged is denied.
-    pub(crate) fn unjudged(code: u16, cause: &dyn Display) -> Self {
+    pub fn unjudged(code: u16, cause: &dyn Display) -> Self {
         Response::deny(
             code,
             format!("field-guard cannot judge this request: {cause}"),
@@ -59,7 +59,7 @@ impl Response {
     }
 
     /// A trial refuses nothing, so it only warns of what it cannot judge.
-    pub(crate) fn unjudged_in_trial(cause: &dyn Display) -> Self {
+    pub fn unjudged_in_trial(cause: &dyn Display) -> Self {
         let warning = format!(
             "field-guard cannot judge this request: {cause} (admitted). Outside the trial, this is denied."
         );

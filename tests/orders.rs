@@ -2,7 +2,8 @@
 
 use std::cmp::Ordering::{self, Equal, Greater, Less};
 
-use field_guard_policy::internal::testing::{self, Compare};
+use field_guard_policy::testing;
+use field_guard_policy::testing::Compare;
 use field_guard_testkit::generate::seeded;
 use proptest::prelude::*;
 use proptest::sample::select;

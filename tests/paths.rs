@@ -1,6 +1,6 @@
 //! The path language's spellings and refusals.
 
-use field_guard_policy::internal::Path;
+use field_guard_policy::path::Path;
 use field_guard_testkit::{fuzz, generate};
 use proptest::prelude::*;
 

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use field_guard_policy::internal::{Objection, Path};
+use field_guard_policy::path::Path;
+use field_guard_policy::report::Objection;
 use field_guard_testkit::cluster::FakeCluster;
 use field_guard_testkit::engine::{
     Engine, Native, outcome, payload, verdict_for_the_command, words,

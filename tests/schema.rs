@@ -21,7 +21,7 @@ fn validator() -> jsonschema::Validator {
 fn the_file_is_what_the_types_generate() {
     #[cfg(feature = "schema")]
     {
-        let generated = field_guard_policy::internal::testing::settings_schema();
+        let generated = field_guard_policy::testing::settings_schema();
         if std::env::var_os("UPDATE_SCHEMA").is_some() {
             std::fs::write(files::root().join(FILE), &generated).unwrap();
         }

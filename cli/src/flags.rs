@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 
-use crate::cluster::{Cluster, ClusterArgs};
-use crate::error::Result;
-use crate::kinds::Catalog;
+use field_guard_apiserver::kinds::Catalog;
+use field_guard_client::cluster::{Cluster, ClusterArgs};
+use field_guard_manifests::error::Result;
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Format {

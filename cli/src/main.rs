@@ -1,28 +1,15 @@
 //! The `field-guard` command: try a change, lint settings, and generate the manifest.
 
-mod admission;
 mod annotations;
 mod check;
-mod cluster;
 mod command_line;
 mod derive;
-mod error;
-mod evaluator;
-mod filter;
 mod flags;
-mod input;
-mod kinds;
 mod lint;
 mod manifest;
-mod needs;
-mod objects;
 mod output;
 mod owners;
-mod policy;
-mod server;
-mod stored;
 mod testing;
-mod translation;
 
 use std::panic::resume_unwind;
 use std::process::ExitCode;
@@ -31,7 +18,7 @@ use std::thread;
 use clap::{CommandFactory, Parser};
 
 use command_line::{Cli, Command};
-use error::Result;
+use field_guard_manifests::error::Result;
 use output::Output;
 
 const FAULT_FOUND: u8 = 1;

@@ -4,9 +4,10 @@ use std::fmt::Write as _;
 use std::io::{self, ErrorKind, Write as _};
 
 use anstyle::{AnsiColor, Style};
-use field_guard_policy::internal::text::printable;
+use field_guard_policy::quote::printable;
 
-use crate::error::{Error, Origin, Result};
+use field_guard_manifests::error::{Error, Origin, Result};
+use field_guard_manifests::notes::Notes;
 
 pub const PLAIN: Style = Style::new();
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
@@ -17,13 +18,7 @@ pub const BAD: Style = AnsiColor::Red.on_default().bold();
 pub struct Output {
     styled: String,
     verbatim: String,
-    notes: Vec<Note>,
-}
-
-struct Note {
-    text: String,
-    /// A line to show under it.
-    excerpt: Option<String>,
+    pub notes: Notes,
 }
 
 impl Output {
@@ -58,7 +53,7 @@ impl Output {
 
     /// A note, and under it the line of a file that it is about.
     pub fn note_above(&mut self, text: String, excerpt: Option<String>) {
-        self.notes.push(Note { text, excerpt });
+        self.notes.note_above(text, excerpt);
     }
 
     pub fn print(self) -> Result<()> {

@@ -34,12 +34,12 @@ impl Glob {
     }
 
     /// Appends a character that stands for itself, even a star.
-    pub(crate) fn push(&mut self, literal: char) {
+    pub fn push(&mut self, literal: char) {
         let last = self.after_stars.last_mut().unwrap_or(&mut self.head);
         last.push(literal);
     }
 
-    pub(crate) fn push_star(&mut self) {
+    pub fn push_star(&mut self) {
         if !self.after_stars.last().is_some_and(|run| run.is_empty()) {
             self.after_stars.push(CompactString::default());
         }
@@ -55,7 +55,7 @@ impl Glob {
     }
 
     /// What stands before the first star. Globs sort by this first.
-    pub(crate) fn head(&self) -> &str {
+    pub fn head(&self) -> &str {
         &self.head
     }
 
@@ -89,7 +89,7 @@ impl Glob {
     }
 
     /// Whether some text matches both patterns.
-    pub(crate) fn overlaps(&self, other: &Glob) -> bool {
+    pub fn overlaps(&self, other: &Glob) -> bool {
         match (self.after_stars.last(), other.after_stars.last()) {
             (None, _) => other.matches(&self.head),
             (_, None) => self.matches(&other.head),
@@ -137,7 +137,7 @@ impl Globs {
 
     /// Whether these match every text that `others` match. False may only mean that no single
     /// glob shows it.
-    pub(crate) fn covers(&self, others: &Globs) -> bool {
+    pub fn covers(&self, others: &Globs) -> bool {
         others.iter().all(|other| self.matches(&other.to_string()))
     }
 }

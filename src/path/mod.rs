@@ -3,7 +3,7 @@
 mod branch;
 mod overlap;
 mod parse;
-pub(crate) mod print;
+pub mod print;
 
 use std::sync::Arc;
 
@@ -64,33 +64,33 @@ pub enum Breadth {
 
 impl Path {
     /// The path to the object itself, which settings cannot write.
-    pub(crate) const ROOT: Path = Path(Vec::new());
+    pub const ROOT: Path = Path(Vec::new());
 
-    pub(crate) fn steps(&self) -> &[Step] {
+    pub fn steps(&self) -> &[Step] {
         &self.0
     }
 
-    pub(crate) fn from_steps(steps: Vec<Step>) -> Path {
+    pub fn from_steps(steps: Vec<Step>) -> Path {
         Path(steps)
     }
 
-    pub(crate) fn has_wildcard(&self) -> bool {
+    pub fn has_wildcard(&self) -> bool {
         self.0.iter().any(Step::is_wildcard)
     }
 
     /// The steps up to the last wildcard, which lead to the member where an `item` starts.
-    pub(crate) fn steps_to_member(&self) -> Option<&[Step]> {
+    pub fn steps_to_member(&self) -> Option<&[Step]> {
         let last_wildcard = self.0.iter().rposition(Step::is_wildcard)?;
         self.0.get(..=last_wildcard)
     }
 
     /// The path's keys, if it is made of plain field names alone.
-    pub(crate) fn plain_keys(&self) -> Option<Vec<&str>> {
+    pub fn plain_keys(&self) -> Option<Vec<&str>> {
         self.0.iter().map(Step::literal_key).collect()
     }
 
     /// Whether it pairs some list by something other than position.
-    pub(crate) fn pairs_by_content(&self) -> bool {
+    pub fn pairs_by_content(&self) -> bool {
         let by_content =
             |step: &Step| matches!(step, Step::Set | Step::Scalars(_) | Step::Keyed(_));
         self.0.iter().any(by_content)
@@ -127,7 +127,7 @@ impl Step {
         }
     }
 
-    pub(crate) fn breadth(&self) -> Breadth {
+    pub fn breadth(&self) -> Breadth {
         match self {
             Step::Field(glob) | Step::Scalars(glob) if glob.literal().is_none() => Breadth::Glob,
             Step::Field(_) | Step::Scalars(_) | Step::Position(_) => Breadth::Literal,
@@ -139,7 +139,7 @@ impl Step {
     }
 
     /// How this step pairs a list that it meets. A field step has no say.
-    pub(crate) fn pairing(&self) -> Option<Pairing> {
+    pub fn pairing(&self) -> Option<Pairing> {
         match self {
             Step::Field(_) => None,
             Step::Every | Step::Position(_) => Some(Pairing::Position),

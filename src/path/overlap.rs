@@ -8,20 +8,20 @@ use crate::sorted::{equal_range, short_list_in_order};
 
 impl Path {
     /// Whether one of the two may select a place at or under one that the other selects.
-    pub(crate) fn overlaps(&self, other: &Path) -> bool {
+    pub fn overlaps(&self, other: &Path) -> bool {
         let steps = other.steps();
         // Validation tags its trees with numbers, and each other type would double this code in the module.
         let tag = 0usize;
         self.overlaps_any(&PathTree::new(vec![Tagged { steps, tag }]))
     }
 
-    pub(crate) fn overlaps_any<T>(&self, others: &PathTree<'_, T>) -> bool {
+    pub fn overlaps_any<T>(&self, others: &PathTree<'_, T>) -> bool {
         meetings(self, others, Star::MayBeAList)
             .any(|it| it.my_steps.is_empty() || it.theirs.ends().next().is_some())
     }
 
     /// A list that one of the others pairs in another way, and that one's tag.
-    pub(crate) fn list_paired_otherwise<'t, T>(
+    pub fn list_paired_otherwise<'t, T>(
         &self,
         others: &'t PathTree<'_, T>,
     ) -> Option<(Path, &'t T)> {

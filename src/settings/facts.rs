@@ -316,7 +316,7 @@ impl When<'_> {
 
 impl Rule {
     /// The checks that the rule has, in the order in which they run.
-    pub(crate) fn checks(&self) -> impl Iterator<Item = Check<'_>> {
+    pub fn checks(&self) -> impl Iterator<Item = Check<'_>> {
         let Rule {
             create_only,
             deny_delete,
@@ -358,7 +358,7 @@ impl Rule {
     }
 
     /// Visits every path of every check, and then the mutable ones.
-    pub(crate) fn for_each_path<'r>(&'r self, mut visit: impl FnMut(RulePath<'r>)) {
+    pub fn for_each_path<'r>(&'r self, mut visit: impl FnMut(RulePath<'r>)) {
         for check in self.checks() {
             for (entry, facts) in check.entries().enumerate() {
                 for path in facts.paths {
@@ -388,7 +388,7 @@ impl Rule {
     }
 
     /// The rule's own `when`, and then each entry's, less those that are empty.
-    pub(crate) fn whens<'r>(&'r self) -> Vec<When<'r>> {
+    pub fn whens<'r>(&'r self) -> Vec<When<'r>> {
         let mut whens = Vec::new();
         let mut add = |conditions: &'r [Condition], paths, check, entry| {
             if !conditions.is_empty() {
@@ -413,7 +413,7 @@ impl Rule {
     }
 
     /// All that its conditions read of the request's own object, from the top.
-    pub(crate) fn paths_of_conditions(&self) -> Vec<Path> {
+    pub fn paths_of_conditions(&self) -> Vec<Path> {
         let mut paths = Vec::new();
         for when in self.whens() {
             for (_, operand) in when.conditions.iter().flat_map(Condition::own_readings) {
@@ -424,18 +424,18 @@ impl Rule {
     }
 
     /// Its conditions on other objects.
-    pub(crate) fn conditions_on_others(&self) -> impl Iterator<Item = &Condition> {
+    pub fn conditions_on_others(&self) -> impl Iterator<Item = &Condition> {
         let all = self.whens().into_iter().flat_map(|it| it.conditions);
         all.filter(|it| it.object.is_some())
     }
 
-    pub(crate) fn paths(&self) -> Vec<RulePath<'_>> {
+    pub fn paths(&self) -> Vec<RulePath<'_>> {
         let mut paths = Vec::new();
         self.for_each_path(|path| paths.push(path));
         paths
     }
 
-    pub(crate) fn can_be_reverted(&self) -> bool {
+    pub fn can_be_reverted(&self) -> bool {
         self.checks().any(|check| check.facts().can_be_reverted)
     }
 }

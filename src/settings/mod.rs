@@ -16,6 +16,7 @@ mod redaction;
 mod rule;
 #[cfg(feature = "schema")]
 pub mod schema;
+mod selection;
 mod validate;
 
 use serde::Deserialize;
@@ -46,13 +47,13 @@ const MEMORY_AS_TYPES: usize = 28;
 /// Rules, and the exceptions that they share.
 #[derive(Debug)]
 pub struct Settings {
-    pub(crate) rules: Vec<Rule>,
-    pub(crate) exceptions: Vec<Exception>,
-    pub(crate) role: Option<PolicyRole>,
-    pub(crate) is_trial: bool,
-    pub(crate) bypass: Bypass,
+    pub rules: Vec<Rule>,
+    pub exceptions: Vec<Exception>,
+    pub role: Option<PolicyRole>,
+    pub is_trial: bool,
+    pub bypass: Bypass,
     /// Those that are written at the top level, and then those of the rules.
-    pub(crate) redactions: Vec<Redaction>,
+    pub redactions: Vec<Redaction>,
     /// About how many bytes all of it has as JSON, and how many of those all rules share.
     size: usize,
     shared_size: usize,
@@ -99,7 +100,7 @@ impl Settings {
 
     /// Reads every rule, so that a misspelt one never goes unnoticed, and keeps those for the subject.
     /// With no subject, it keeps all.
-    pub(crate) fn read(
+    pub fn read(
         settings: Option<Node<'_>>,
         subject: Option<Subject<'_>>,
     ) -> Result<Settings, SettingsError> {
@@ -146,15 +147,12 @@ impl Settings {
     }
 
     /// The exceptions that apply to a rule, in the order in which they are tried.
-    pub(crate) fn exceptions_of<'s>(
-        &'s self,
-        rule: &'s Rule,
-    ) -> impl Iterator<Item = &'s Exception> {
+    pub fn exceptions_of<'s>(&'s self, rule: &'s Rule) -> impl Iterator<Item = &'s Exception> {
         rule.exceptions.iter().chain(&self.exceptions)
     }
 
     /// At most how many bytes the module holds for the settings, if it keeps these rules.
-    pub(crate) fn memory_with(&self, rules: &[&Rule]) -> usize {
+    pub fn memory_with(&self, rules: &[&Rule]) -> usize {
         let kept = self.shared_size + rules.iter().map(|rule| rule.size).sum::<usize>();
         MEMORY_AS_TOKENS * self.size + MEMORY_AS_TYPES * kept
     }

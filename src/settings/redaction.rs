@@ -31,7 +31,7 @@ static WHOLE_OBJECT: [Path; 1] = [Path::ROOT];
 
 impl Redaction {
     /// The paths that it hides in one object.
-    pub(crate) fn paths_in(&self, subject: Subject<'_>, namespace: &str, name: &str) -> &[Path] {
+    pub fn paths_in(&self, subject: Subject<'_>, namespace: &str, name: &str) -> &[Path] {
         let (Subject::Object(type_name) | Subject::Scale(type_name)) = subject;
         let is_selected = subject.may_be_among(&self.api_groups, &self.kinds)
             && selects(&self.namespaces, namespace)

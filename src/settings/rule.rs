@@ -14,57 +14,57 @@ use crate::path::{Path, Step};
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Rule {
     /// Unique among the rules, and shown in every message.
-    pub(crate) name: String,
+    pub name: String,
     /// Globs for the API group. "" is the core group.
-    pub(crate) api_groups: Globs,
+    pub api_groups: Globs,
     /// Globs for the kind, such as Deployment.
-    pub(crate) kinds: Globs,
+    pub kinds: Globs,
     /// Globs for the version that the rule is written for. Default: all.
-    pub(crate) api_versions: Option<Globs>,
+    pub api_versions: Option<Globs>,
     /// Globs for the namespace. A cluster-scoped object's is "", a Namespace's its own name. Default: all.
-    pub(crate) namespaces: Option<Globs>,
+    pub namespaces: Option<Globs>,
     /// Globs for metadata.name, else generateName. Default: all.
-    pub(crate) names: Option<Globs>,
+    pub names: Option<Globs>,
     /// Conditions that must all hold.
     #[serde(default)]
-    pub(crate) when: Vec<Condition>,
+    pub when: Vec<Condition>,
     /// Fields that an update may not change, or only in the ways allowed.
     #[serde(default)]
-    pub(crate) create_only: Vec<CreateOnly>,
+    pub create_only: Vec<CreateOnly>,
     /// Deleting is a violation, unless the object is already terminating. Controllers are not exempt.
     #[serde(default)]
-    pub(crate) deny_delete: bool,
+    pub deny_delete: bool,
     /// Fields that name other objects, which should exist.
     #[serde(default)]
-    pub(crate) references: Vec<Reference>,
+    pub references: Vec<Reference>,
     /// Free-form fields whose keys must not clash with real fields.
     #[serde(default)]
-    pub(crate) escape_hatches: Vec<EscapeHatch>,
+    pub escape_hatches: Vec<EscapeHatch>,
     /// Fields that may not be set or changed. Leaving or removing one is fine.
     #[serde(default)]
-    pub(crate) forbidden: Vec<Forbidden>,
+    pub forbidden: Vec<Forbidden>,
     /// Fields that one field manager may not take from another.
     #[serde(default)]
-    pub(crate) ownership: Vec<Ownership>,
+    pub ownership: Vec<Ownership>,
     /// Paths taken out of this rule's createOnly and ownership.
     #[serde(default)]
-    pub(crate) mutable: Vec<Mutable>,
+    pub mutable: Vec<Mutable>,
     /// Also judge requests to the scale subresource, by createOnly.
-    pub(crate) scale: Option<Scale>,
+    pub scale: Option<Scale>,
     /// What a violation leads to. Default: deny.
     #[serde(default)]
-    pub(crate) action: Action,
+    pub action: Action,
     /// The first one that matches a request gives the action instead.
     #[serde(default)]
-    pub(crate) exceptions: Vec<Exception>,
+    pub exceptions: Vec<Exception>,
     /// The remedy, added to the policy's own text.
-    pub(crate) message: Option<String>,
+    pub message: Option<String>,
     /// Hide the values that this rule reads, in the messages of every rule. Always on for core Secrets.
     #[serde(default)]
-    pub(crate) redact: bool,
+    pub redact: bool,
     /// Fields whose values are hidden in messages, where redact would hide too much.
     #[serde(default)]
-    pub(crate) redact_paths: Vec<Path>,
+    pub redact_paths: Vec<Path>,
     /// About how many bytes the rule has as JSON.
     #[serde(skip)]
     pub(super) size: usize,
@@ -89,11 +89,11 @@ pub enum Subject<'a> {
 
 impl Rule {
     /// About how many bytes it has as JSON.
-    pub(crate) fn size(&self) -> usize {
+    pub fn size(&self) -> usize {
         self.size
     }
 
-    pub(crate) fn selects(&self, subject: Subject<'_>) -> bool {
+    pub fn selects(&self, subject: Subject<'_>) -> bool {
         let (names, subject) = match (subject, &self.scale) {
             (Subject::Object(kind), _) => (&self.kinds, kind),
             (Subject::Scale(resource), Some(scale)) => (&scale.resources, resource),
@@ -105,7 +105,7 @@ impl Rule {
     }
 
     /// What a check's violations lead to, where `action` holds for the request.
-    pub(crate) fn action_for(&self, check: Check<'_>, action: Action) -> Action {
+    pub fn action_for(&self, check: Check<'_>, action: Action) -> Action {
         match check.facts().can_be_reverted {
             true => action,
             false => self.short_of_reverting(action),
@@ -113,7 +113,7 @@ impl Rule {
     }
 
     /// What becomes of a violation that a revert cannot mend, where `action` holds for the request.
-    pub(crate) fn short_of_reverting(&self, action: Action) -> Action {
+    pub fn short_of_reverting(&self, action: Action) -> Action {
         match (action, self.action) {
             (Action::Revert, Action::Revert) => Action::Deny,
             (Action::Revert, own) => own,

@@ -1,6 +1,6 @@
 //! GitHub Actions' workflow commands, which annotate a pull request.
 
-use field_guard_policy::internal::text::printable;
+use field_guard_policy::quote::printable;
 
 use super::{Annotation, Level, repository};
 use crate::output::Output;

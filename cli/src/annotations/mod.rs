@@ -4,7 +4,7 @@ pub mod github;
 mod repository;
 pub mod sarif;
 
-use crate::error::Origin;
+use field_guard_manifests::error::Origin;
 
 pub struct Annotation {
     pub level: Level,

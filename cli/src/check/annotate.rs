@@ -1,13 +1,15 @@
 //! Judgements as remarks on the lines that caused them.
 
-use field_guard_policy::internal::{Crumb, Location, Path};
+use field_guard_apiserver::secrets::PathLocating;
+use field_guard_policy::path::Path;
+use field_guard_policy::settings::{Crumb, Location};
 use serde_json::Value;
 
 use super::writes::Write;
-use crate::admission::{Complaint, Judgement, Outcome};
 use crate::annotations::{Annotation, Level};
-use crate::error::Origin;
-use crate::input::Document;
+use field_guard_deploy::admission::{Complaint, Judgement, Outcome};
+use field_guard_manifests::error::Origin;
+use field_guard_manifests::input::Document;
 
 /// `judgement` is one of those that `write` got.
 pub fn annotations(judgement: &Judgement, write: &Write) -> Vec<Annotation> {

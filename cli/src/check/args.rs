@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{ArgGroup, Args, ValueEnum};
 
 use crate::flags::{Crds, Format};
-use crate::objects::Exclude;
+use field_guard_deploy::objects::Exclude;
 
 #[derive(Args)]
 #[command(group(ArgGroup::new("change").required(true).multiple(true).args(["old", "new", "request"])), after_help = "\

@@ -13,14 +13,14 @@ mod spelling;
 mod update;
 mod writes;
 
-use crate::admission::{Admission, Judges};
-use crate::error::Result;
-use crate::kinds::Catalog;
-use crate::objects::{Inventory, Loader, Object};
 use crate::output::Output;
-use crate::policy;
-use crate::server::ServerRules;
 pub use args::CheckArgs;
+use field_guard_analysis::policy;
+use field_guard_apiserver::kinds::Catalog;
+use field_guard_apiserver::server::ServerRules;
+use field_guard_deploy::admission::{Admission, Judges};
+use field_guard_deploy::objects::{Inventory, Loader, Object};
+use field_guard_manifests::error::Result;
 use ownership::OwnershipRules;
 use replacement::Deployer;
 use report::Report;
@@ -40,7 +40,7 @@ pub fn run(args: &CheckArgs, output: &mut Output) -> Result<bool> {
     let mut loader = Loader {
         catalog,
         namespace: args.namespace.as_deref(),
-        output,
+        notes: &mut output.notes,
     };
     let Sides { old, new, others } = Sides::load(args, &policies, &mut loader)?;
     let inventory = inventory(&old, &new, &others);

@@ -1,11 +1,12 @@
 //! Says when `ownership` had no owners to judge, since it then admits anything.
 
-use field_guard_policy::internal::Rule;
+use field_guard_analysis::questions::prelude::*;
+use field_guard_policy::settings::Rule;
 
 use super::writes::Write;
-use crate::admission::Judgement;
 use crate::output::Output;
-use crate::policy::Policy;
+use field_guard_analysis::policy::Policy;
+use field_guard_deploy::admission::Judgement;
 
 pub struct OwnershipRules<'p>(Vec<&'p Rule>);
 

@@ -2,8 +2,8 @@
 
 use anstyle::Style;
 
-use crate::admission::{Complaint, Judgement, Outcome};
 use crate::output::{BAD, GOOD, NOTABLE, Output, PLAIN};
+use field_guard_deploy::admission::{Complaint, Judgement, Outcome};
 
 pub fn judgement(judgement: &Judgement, output: &mut Output) {
     let (style, word) = appearance(judgement.verdict);

@@ -6,11 +6,11 @@ use super::args::CheckArgs;
 use super::marks::Replacement;
 use super::update::OfflineUpdate;
 use super::writes::{Write, as_asked};
-use crate::admission::{Admission, Judgement, Judges, request};
-use crate::error::Result;
-use crate::kinds::Catalog;
-use crate::objects::{Object, sops};
-use crate::stored::Update;
+use field_guard_apiserver::kinds::Catalog;
+use field_guard_apiserver::stored::Update;
+use field_guard_deploy::admission::{Admission, Judgement, Judges, request};
+use field_guard_deploy::objects::{Object, sops};
+use field_guard_manifests::error::Result;
 
 pub struct Deployer<'a> {
     pub admission: &'a Admission<'a>,

@@ -2,16 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use field_guard_policy::internal::text::printable;
+use field_guard_policy::quote::printable;
 use serde_json::json;
 
 use super::args::CheckArgs;
 use super::writes::Write;
 use super::{annotate, print};
-use crate::admission::{Judgement, Outcome};
 use crate::annotations::{Annotation, github, sarif};
 use crate::flags::Format;
 use crate::output::{Output, PLAIN, counted};
+use field_guard_deploy::admission::{Judgement, Outcome};
 
 pub struct Report {
     format: Format,

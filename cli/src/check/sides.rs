@@ -2,10 +2,10 @@
 
 use super::args::CheckArgs;
 use super::spelling;
-use crate::error::{Errors, Result};
-use crate::input;
-use crate::objects::{self, Excludes, Loader, Object};
-use crate::policy::Policy;
+use field_guard_analysis::policy::Policy;
+use field_guard_deploy::objects::{self, Excludes, Loader, Object};
+use field_guard_manifests::error::{Errors, Result};
+use field_guard_manifests::input;
 
 /// A shell hides a failure inside `<(…)`, and leaves an empty file.
 #[derive(Debug, thiserror::Error)]
@@ -39,7 +39,7 @@ impl Sides {
             all,
             policies,
             loader.catalog,
-            loader.output,
+            loader.notes,
         ));
         errors.into_result()?;
         if new.is_empty() && !args.allow_empty {

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use field_guard_policy::internal::text::quoted;
+use field_guard_policy::quote::quoted;
 
-use crate::error::{Errors, Result};
-use crate::kinds::Catalog;
-use crate::objects::Object;
-use crate::output::Output;
-use crate::policy::Policy;
+use field_guard_analysis::policy::Policy;
+use field_guard_apiserver::kinds::Catalog;
+use field_guard_deploy::objects::Object;
+use field_guard_manifests::error::{Errors, Result};
+use field_guard_manifests::notes::Notes;
 
 #[derive(Debug, thiserror::Error)]
 #[error(
@@ -27,7 +27,7 @@ pub fn check_kinds<'o>(
     objects: impl Iterator<Item = &'o Object>,
     policies: &[Policy],
     catalog: &Catalog,
-    output: &mut Output,
+    notes: &mut Notes,
 ) -> Result<()> {
     let mut unknown: BTreeMap<Name<'_>, &Object> = BTreeMap::new();
     for object in objects {
@@ -51,7 +51,7 @@ pub fn check_kinds<'o>(
             })),
             None => {
                 if let Some(right) = in_another_group(name, catalog) {
-                    output.note(format!(
+                    notes.note(format!(
                         "{origin}: Kubernetes has no kind {}, so no rule for {} meets it; see its apiVersion",
                         quoted(&full(name)),
                         quoted(&right)

@@ -2,11 +2,11 @@
 
 use serde_json::Value;
 
-use crate::admission::{Admission, Judgement, Judges, Outcome};
-use crate::error::{Origin, Result};
-use crate::kinds::Kind;
-use crate::objects::sops;
-use crate::stored::{self, Storing, Update};
+use field_guard_apiserver::kinds::Kind;
+use field_guard_apiserver::stored::{self, Storing, Update};
+use field_guard_deploy::admission::{Admission, Judgement, Judges, Outcome};
+use field_guard_deploy::objects::sops;
+use field_guard_manifests::error::{Origin, Result};
 
 /// All that an offline update is judged with, besides its two objects.
 pub struct OfflineUpdate<'a> {

@@ -6,11 +6,11 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::args::{CheckArgs, DryRun};
-use crate::admission::request;
-use crate::error::{Errors, Origin, Result};
-use crate::input::{self, Document};
-use crate::objects::{Identity, Object};
 use crate::output::Output;
+use field_guard_deploy::admission::request;
+use field_guard_deploy::objects::{Identity, Object};
+use field_guard_manifests::error::{Errors, Origin, Result};
+use field_guard_manifests::input::{self, Document};
 
 #[derive(Debug, thiserror::Error)]
 enum BadChange {

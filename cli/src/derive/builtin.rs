@@ -1,12 +1,12 @@
 //! Kubernetes' own rules, cut out of the files that ship with the command.
 
-use field_guard_policy::internal::Rule;
+use field_guard_policy::settings::Rule;
 
 use super::document::{Names, Section};
 use super::yaml;
-use crate::error::Result;
-use crate::kinds::Kind;
-use crate::server::builtin::{FILES, KUBERNETES_VERSION};
+use field_guard_apiserver::kinds::Kind;
+use field_guard_apiserver::server::builtin::{FILES, KUBERNETES_VERSION};
+use field_guard_manifests::error::Result;
 
 const KINDS: &str = "    kinds: ";
 
@@ -14,7 +14,7 @@ const KINDS: &str = "    kinds: ";
 pub fn section<'c>(kinds: &[&'c Kind], names: &mut Names) -> Result<(Section, Vec<&'c Kind>)> {
     let (mut section, mut without_rules) = (Section::default(), kinds.to_vec());
     for file in FILES {
-        let policy = file.policy()?;
+        let policy = field_guard_analysis::policy::Policy::bare(file.document()?)?;
         let (_, body) = file.text.split_once("\nrules:\n").unwrap_or_default();
         for (text, rule) in body.trim_end().split("\n\n").zip(policy.settings.rules()) {
             if let Some(text) = narrowed(text, rule, kinds) {

@@ -7,7 +7,7 @@ use super::conditions::{self, Condition};
 use super::entry::Entry;
 use super::options::{self, Empty};
 use super::yaml;
-use crate::translation::{Node, Place};
+use field_guard_analysis::translation::{Node, Place};
 
 const PAIRING: &str = "The CRD ignores the order of these lists. The condition never holds, so this \
     frees nothing: it only says how their items pair.";

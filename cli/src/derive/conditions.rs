@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use field_guard_policy::internal::text::quoted;
+use field_guard_policy::quote::quoted;
 
 use super::entry::Entry;
 use super::yaml;
-use crate::translation::{
+use field_guard_analysis::translation::{
     Case, Claim, Compare, Fact, Field, Operand, Place, Relation, Scalar, Side, Step, Test, is_plain,
 };
 

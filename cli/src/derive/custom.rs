@@ -7,8 +7,8 @@ use super::packing::{Pack, packs};
 use super::scale::Count;
 use super::versions::{self, Version};
 use super::{DeriveArgs, checks, descriptions, merging, strict, yaml};
-use crate::kinds::{Kind, builtin};
-use crate::translation::{Budget, Node, Refusal, Translation, Translator};
+use field_guard_analysis::translation::{Budget, Node, Refusal, Translation, Translator};
+use field_guard_apiserver::kinds::{Kind, builtin};
 
 const FURTHER: &str = "These overlap paths above, or could not share their rule. Within a rule, only one \
     entry decides each place.";

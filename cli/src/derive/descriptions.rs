@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::translation::{
+use field_guard_analysis::translation::{
     Budget, Case, Change, Fact, Node, Place, Refusal, Refusals, STEPS_FOR_A_REFUSAL, Step,
     Translation,
 };

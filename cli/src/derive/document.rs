@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use super::selection::full_name;
 use super::yaml;
-use crate::error::{Origin, Result};
-use crate::input;
-use crate::kinds::Kind;
-use crate::policy::{BadPolicy, Policy};
+use field_guard_analysis::policy::{BadPolicy, Policy};
+use field_guard_apiserver::kinds::Kind;
+use field_guard_manifests::error::{Origin, Result};
+use field_guard_manifests::input;
 
 /// Items of `rules`, and comments among them. A blank line stands before each.
 #[derive(Default)]

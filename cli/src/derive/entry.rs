@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::transitions::Pair;
-use crate::translation::{
+use field_guard_analysis::translation::{
     Case, Change, Claim, Compare, Direction, Leniency, Place, Refusal, Scalar, Side, Test,
 };
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::entry::Entry;
 use super::scale::Count;
 use super::transitions;
-use crate::translation::{Change, Place, Refusal, Test};
+use field_guard_analysis::translation::{Change, Place, Refusal, Test};
 
 /// Beyond this, a path's entries are left as they are, since each is tried with every other.
 const MOST_ENTRIES_MERGED: usize = 40;

@@ -1,6 +1,6 @@
 //! `field-guard derive`: prints what the API server refuses to change, as settings.
 //!
-//! For a custom kind, `crate::translation` gives the refusals. They are merged into entries, the
+//! For a custom kind, `field_guard_analysis::translation` gives the refusals. They are merged into entries, the
 //! entries are packed into rules, and those are written as YAML with comments.
 
 mod args;
@@ -21,13 +21,13 @@ mod transitions;
 mod versions;
 mod yaml;
 
-use crate::error::Result;
-use crate::kinds::{Catalog, Kind};
 use crate::lint;
 use crate::output::{Output, counted};
-use crate::translation::Translator;
 pub use args::DeriveArgs;
 use document::{Names, Section};
+use field_guard_analysis::translation::Translator;
+use field_guard_apiserver::kinds::{Catalog, Kind};
+use field_guard_manifests::error::Result;
 use selection::{Selection, full_name};
 
 const MOST_KINDS_LISTED: usize = 10;

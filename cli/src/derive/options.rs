@@ -4,7 +4,7 @@ use super::conditions::compare_name;
 use super::entry::{Entry, Fallback, Limit};
 use super::transitions::Pair;
 use super::yaml;
-use crate::translation::{Change, Direction, Node, Scalar, Step};
+use field_guard_analysis::translation::{Change, Direction, Node, Scalar, Step};
 
 /// Whether an entry has `emptyIsValue`.
 #[derive(Clone, Copy, PartialEq)]

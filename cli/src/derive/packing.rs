@@ -6,7 +6,7 @@
 
 use super::entry::Entry;
 use super::scale::Count;
-use crate::translation::{Side, Test};
+use field_guard_analysis::translation::{Side, Test};
 
 const MOST_PATHS_IN_A_RULE: usize = 1000;
 

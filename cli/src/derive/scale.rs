@@ -1,10 +1,13 @@
 //! The count that a kind's `scale` subresource changes, which the CRD's rules guard there too.
 
-use field_guard_policy::internal::Path;
+use field_guard_analysis::questions::prelude::*;
+use field_guard_policy::path::Path;
 
 use super::entry::Entry;
-use crate::kinds::Kind;
-use crate::translation::{Change, Direction, Gap, Node, Scalar, Side, Step, Test, Translation};
+use field_guard_analysis::translation::{
+    Change, Direction, Gap, Node, Scalar, Side, Step, Test, Translation,
+};
+use field_guard_apiserver::kinds::Kind;
 
 #[derive(Clone, PartialEq)]
 pub struct Count<'k> {

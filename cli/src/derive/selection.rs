@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use field_guard_policy::internal::text::{nearest, quoted};
+use field_guard_policy::quote::{nearest, quoted};
 
 use super::DeriveArgs;
-use crate::error::{Origin, Result};
-use crate::kinds::{Catalog, Kind};
+use field_guard_apiserver::kinds::{Catalog, Kind};
+use field_guard_manifests::error::{Origin, Result};
 
 #[derive(Debug, thiserror::Error)]
 enum BadKind {

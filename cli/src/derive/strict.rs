@@ -1,6 +1,6 @@
 //! `--strict`: what is guarded cannot be removed, to be set anew by the next request.
 
-use crate::translation::{
+use field_guard_analysis::translation::{
     Case, Change, Claim, Compare, Direction, Leniency, Node, Place, Refusal, Side, Test,
 };
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::entry::{Entry, Limit};
-use crate::translation::{Claim, Place, Scalar, Side, Test};
+use field_guard_analysis::translation::{Claim, Place, Scalar, Side, Test};
 
 const MOST_VALUES: usize = 50;
 

@@ -5,11 +5,11 @@
 
 use std::collections::BTreeMap;
 
-use crate::kinds::Kind;
-use crate::translation::{
+use field_guard_analysis::translation::{
     Budget, Case, Change, Compare, Direction, Gap, Node, Place, Refusal, Side, Step, Test,
     Translation,
 };
+use field_guard_apiserver::kinds::Kind;
 
 /// One served version, and what its rules come to.
 pub struct Version<'s> {

@@ -2,9 +2,9 @@
 
 use std::fmt::Write;
 
-use field_guard_policy::internal::text::is_invisible;
+use field_guard_policy::quote::is_invisible;
 
-use crate::translation::Scalar;
+use field_guard_analysis::translation::Scalar;
 
 pub const WIDTH: usize = 100;
 const MOST_CHARACTERS_OF_A_REMARK: usize = 1000;

@@ -3,8 +3,9 @@
 
 use super::Review;
 use super::problem::ActionProblem;
-use crate::kinds::Kind;
-use crate::stored::Layout;
+use field_guard_analysis::questions::prelude::*;
+use field_guard_apiserver::kinds::Kind;
+use field_guard_apiserver::stored::Layout;
 
 pub fn review(review: &mut Review<'_>) {
     if review.policy.settings.may_revert(review.rule) {

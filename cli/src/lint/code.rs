@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use field_guard_policy::internal::text::{nearest, quoted};
+use field_guard_policy::quote::{nearest, quoted};
 
 #[derive(Clone, Copy, PartialEq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]

@@ -1,14 +1,16 @@
 //! What an exception admits in vain, since a CRD's own rule refuses it after the policy has answered.
 
+use field_guard_analysis::questions::prelude::*;
 use std::collections::{BTreeSet, HashMap};
 
-use field_guard_policy::internal::{Allow, Location, Path};
+use field_guard_policy::path::Path;
+use field_guard_policy::settings::{Allow, Location};
 
 use super::Review;
 use super::problem::CrdProblem;
-use crate::kinds::Kind;
-use crate::kinds::structural::cut_short;
-use crate::translation::{Budget, Change, Direction, Node, Refusal, Translator};
+use field_guard_analysis::translation::{Budget, Change, Direction, Node, Refusal, Translator};
+use field_guard_apiserver::kinds::Kind;
+use field_guard_apiserver::kinds::structural::cut_short;
 
 const MOST_RULE_BYTES_SHOWN: usize = 160;
 

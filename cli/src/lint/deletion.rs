@@ -1,12 +1,14 @@
 //! Ways to be rid of an object that `denyDelete` protects, and objects that can never go.
 
+use field_guard_analysis::questions::prelude::*;
 use std::collections::BTreeSet;
 
-use field_guard_policy::internal::{Glob, Rule};
+use field_guard_policy::glob::Glob;
+use field_guard_policy::settings::Rule;
 
 use super::problem::DeletionProblem;
 use super::{Review, key};
-use crate::kinds::{Catalog, Kind, Plural, builtin};
+use field_guard_apiserver::kinds::{Catalog, Kind, Plural, builtin};
 
 const NAMESPACE_CONTROLLER: &str = "system:serviceaccount:kube-system:namespace-controller";
 const GARBAGE_COLLECTOR: &str = "system:serviceaccount:kube-system:generic-garbage-collector";

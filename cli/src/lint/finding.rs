@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::fmt;
 
-use field_guard_policy::internal::Location;
+use field_guard_policy::settings::Location;
 
 use super::code::{Code, Severity};
 use super::problem::Problem;
-use crate::error::Origin;
-use crate::policy::{Installation, Policy};
+use field_guard_analysis::policy::{Installation, Policy};
+use field_guard_manifests::error::Origin;
 
 pub struct Finding {
     pub problem: Box<dyn Problem>,

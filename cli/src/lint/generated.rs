@@ -1,15 +1,17 @@
 //! What `manifest` would have written otherwise: filters, roles and webhook rules for the audit.
 
-use field_guard_policy::internal::interest::PolicyRole;
-use field_guard_policy::internal::{Glob, Operation};
+use field_guard_analysis::questions::prelude::*;
+use field_guard_policy::glob::Glob;
+use field_guard_policy::settings::Operation;
+use field_guard_policy::settings::PolicyRole;
 use k8s_openapi::api::admissionregistration::v1::{MatchCondition, RuleWithOperations};
 
 use super::PolicyReview;
 use super::policies::Policies;
 use super::problem::PolicyProblem;
-use crate::evaluator::parse::parse;
-use crate::filter;
-use crate::kinds::Catalog;
+use field_guard_analysis::filter;
+use field_guard_apiserver::cel::parse::parse;
+use field_guard_apiserver::kinds::Catalog;
 
 pub fn review(review: &mut PolicyReview<'_>, all: &Policies<'_>, catalog: &Catalog) {
     conditions(review);
@@ -58,9 +60,9 @@ fn roles(review: &mut PolicyReview<'_>, all: &Policies<'_>) {
     if let Some(rule) = settings.rules().iter().find(|rule| !all.is_validated(rule)) {
         let rule = rule.name().to_owned();
         review.report("settings", PolicyProblem::NoValidator { policy, rule });
-    } else if review.policy.is_mutating() && settings.role() != Some(PolicyRole::Revert) {
+    } else if review.policy.is_mutating() && settings.role != Some(PolicyRole::Revert) {
         review.report("mutating", PolicyProblem::JudgesTooEarly { policy });
-    } else if settings.is_trial() && !review.policy.is_mutating() {
+    } else if settings.is_trial && !review.policy.is_mutating() {
         review.report("settings", PolicyProblem::Trial { policy });
     }
 }

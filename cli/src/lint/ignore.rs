@@ -7,9 +7,9 @@ use std::str::FromStr;
 use super::Finding;
 use super::code::{Code, UnknownCode};
 use super::policies::Policies;
-use crate::error::{Origin, Result};
 use crate::output::Output;
-use crate::policy::{IGNORE, Installation};
+use field_guard_analysis::policy::{IGNORE, Installation};
+use field_guard_manifests::error::{Origin, Result};
 
 /// `CODE` or `CODE:RULE`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,11 +1,12 @@
 //! What a policy document fails to give a rule: its namespaces, the right to mutate, look-ups.
 
-use field_guard_policy::internal::interest::PolicyRole;
+use field_guard_analysis::questions::prelude::*;
+use field_guard_policy::settings::PolicyRole;
 
 use super::policies::Policies;
 use super::problem::InstallationProblem as Problem;
 use super::{Review, requests};
-use crate::policy::Installation;
+use field_guard_analysis::policy::Installation;
 
 pub fn review(review: &mut Review<'_>, all: &Policies<'_>) {
     if let Some(installation) = &review.policy.installation {
@@ -45,7 +46,7 @@ fn reverts(review: &mut Review<'_>, installation: &Installation, all: &Policies<
 }
 
 fn lookups(review: &mut Review<'_>, installation: &Installation) {
-    let targets = match review.policy.settings.role() {
+    let targets = match review.policy.settings.role {
         Some(PolicyRole::Revert) => review.rule.targets_of_conditions(),
         Some(PolicyRole::Validate) | None => review.rule.targets(),
     };

@@ -1,10 +1,13 @@
 //! Ways around a rule: the scale subresource, and a condition that a writer can lift.
 
-use field_guard_policy::internal::{Glob, Path, Rule};
+use field_guard_analysis::questions::prelude::*;
+use field_guard_policy::glob::Glob;
+use field_guard_policy::path::Path;
+use field_guard_policy::settings::Rule;
 
 use super::problem::{ConditionProblem, ScaleProblem, ScaleRemedy};
 use super::{Review, key};
-use crate::kinds::{Catalog, Kind, Plural, builtin};
+use field_guard_apiserver::kinds::{Catalog, Kind, Plural, builtin};
 
 pub fn review(review: &mut Review<'_>) {
     idle_scale(review);

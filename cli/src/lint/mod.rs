@@ -27,16 +27,18 @@ mod versions;
 mod webhook_index;
 mod whole_policy;
 
-use field_guard_policy::internal::{Location, Peers, Rule};
+use field_guard_analysis::questions::Peers;
+use field_guard_analysis::questions::prelude::*;
+use field_guard_policy::settings::{Location, Rule};
 
 use crate::annotations::{github, sarif};
-use crate::error::{Origin, Result};
 use crate::flags::Format;
-use crate::kinds::Catalog;
 use crate::output::Output;
-use crate::policy::{self, Installation, Policy};
 pub use args::LintArgs;
 use crd_rules::CrdRules;
+use field_guard_analysis::policy::{self, Installation, Policy};
+use field_guard_apiserver::kinds::Catalog;
+use field_guard_manifests::error::{Origin, Result};
 pub use finding::Finding;
 use finding::RuleName;
 pub use ignore::{BadIgnore, Ignore};

@@ -1,6 +1,7 @@
 //! Conditions that read another object than the request's own.
 
-use field_guard_policy::internal::Target;
+use field_guard_analysis::questions::prelude::*;
+use field_guard_policy::settings::Target;
 
 use super::Review;
 use super::problem::OtherObjectProblem as Problem;

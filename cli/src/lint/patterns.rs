@@ -1,11 +1,13 @@
 //! Globs that no name of their sort can match, such as a negation or a regular expression.
 
-use field_guard_policy::internal::text::is_label;
-use field_guard_policy::internal::{NameOf, Rule};
+use field_guard_analysis::questions::NameOf;
+use field_guard_analysis::questions::prelude::*;
+use field_guard_policy::names::is_label;
+use field_guard_policy::settings::Rule;
 
 use super::Review;
 use super::problem::{NameHint, NameProblem};
-use crate::kinds::{Catalog, Kind};
+use field_guard_apiserver::kinds::{Catalog, Kind};
 
 const RBAC_GROUP: &str = "rbac.authorization.k8s.io";
 

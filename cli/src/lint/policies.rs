@@ -1,12 +1,14 @@
 //! What the policies under review hold between them, worked out once for all of their rules.
 
+use field_guard_analysis::questions::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
 
-use field_guard_policy::internal::interest::PolicyRole;
-use field_guard_policy::internal::{Rule, RuleIndex};
+use field_guard_analysis::questions::RuleIndex;
+use field_guard_policy::settings::PolicyRole;
+use field_guard_policy::settings::Rule;
 
 use super::webhook_index::WebhookIndex;
-use crate::policy::{Installation, Policy};
+use field_guard_analysis::policy::{Installation, Policy};
 
 /// All policies under review. Each is known by its position in the input.
 pub struct Policies<'p> {
@@ -58,12 +60,12 @@ impl<'p> Policies<'p> {
                 .map(|policy| policy.installation.as_ref().map(WebhookIndex::new))
                 .collect(),
             validated: rule_names(all, |policy, _| {
-                policy.settings.role() != Some(PolicyRole::Revert)
+                policy.settings.role != Some(PolicyRole::Revert)
             }),
             // A validating twin is meant to refuse what its mutating policy did not put back.
             reverted: rule_names(all, |policy, rule| {
                 policy.is_mutating()
-                    && policy.settings.role() != Some(PolicyRole::Validate)
+                    && policy.settings.role != Some(PolicyRole::Validate)
                     && policy.settings.may_revert(rule)
             }),
             namespace_guards: all

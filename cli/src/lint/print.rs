@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 
 use super::{Finding, Ignore};
 use crate::annotations::{Annotation, Level};
-use crate::input::Texts;
 use crate::output::{BAD, GOOD, Output, PLAIN, counted};
+use field_guard_manifests::input::Texts;
 
 /// Generated JSON may have a whole policy on one line.
 const MOST_CHARACTERS_OF_A_LINE: usize = 160;

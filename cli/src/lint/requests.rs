@@ -1,7 +1,9 @@
 //! The requests that a rule needs, and that its policies are not sent, or not in a version that will do.
 
-use field_guard_policy::internal::interest::PolicyRole;
-use field_guard_policy::internal::{Glob, Operation, Rule};
+use field_guard_analysis::questions::prelude::*;
+use field_guard_policy::glob::Glob;
+use field_guard_policy::settings::PolicyRole;
+use field_guard_policy::settings::{Operation, Rule};
 use k8s_openapi::api::admissionregistration::v1::RuleWithOperations;
 use kubewarden_policy_sdk::crd::policies::common::MatchPolicy;
 
@@ -9,10 +11,10 @@ use super::Review;
 use super::policies::Policies;
 use super::problem::{InstallationProblem, Unsent, VersionProblem};
 use super::webhook_index::WebhookIndex;
-use crate::kinds::{Catalog, Kind, Schema};
-use crate::needs::{self, ANY_VERSION, Need};
-use crate::policy::Installation;
-use crate::policy::webhook::{has_scope, lists, lists_any, operation_name};
+use field_guard_analysis::needs::{self, ANY_VERSION, Need};
+use field_guard_analysis::policy::Installation;
+use field_guard_analysis::policy::webhook::{has_scope, lists, lists_any, operation_name};
+use field_guard_apiserver::kinds::{Catalog, Kind, Schema};
 
 pub fn review(review: &mut Review<'_>, installation: &Installation, all: &Policies<'_>) {
     let Review {
@@ -21,7 +23,7 @@ pub fn review(review: &mut Review<'_>, installation: &Installation, all: &Polici
         catalog,
         ..
     } = *review;
-    let only_reverts = policy.settings.role() == Some(PolicyRole::Revert);
+    let only_reverts = policy.settings.role == Some(PolicyRole::Revert);
     if only_reverts && !policy.settings.may_revert(rule) {
         return;
     }

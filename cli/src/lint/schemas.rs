@@ -1,11 +1,13 @@
 //! What the kinds' schemas show to be wrong with a rule.
 
-use field_guard_policy::internal::text::split_api_version;
-use field_guard_policy::internal::{Location, Misfit, Target};
+use field_guard_analysis::questions::Misfit;
+use field_guard_analysis::questions::prelude::*;
+use field_guard_policy::names::split_api_version;
+use field_guard_policy::settings::{Location, Target};
 
 use super::problem::{ConditionProblem, PathProblem};
 use super::{Review, key, selectors};
-use crate::kinds::{Kind, Schema};
+use field_guard_apiserver::kinds::{Kind, Schema};
 
 pub fn review(review: &mut Review<'_>) {
     let rule = review.rule;

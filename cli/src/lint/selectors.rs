@@ -1,13 +1,14 @@
 //! Names in a rule that no known kind has: groups, kinds, resources and targets.
 
+use field_guard_analysis::questions::prelude::*;
 use std::collections::BTreeSet;
 
-use field_guard_policy::internal::Glob;
-use field_guard_policy::internal::text::nearest;
+use field_guard_policy::glob::Glob;
+use field_guard_policy::quote::nearest;
 
 use super::problem::{KindHint, NameProblem};
 use super::{Review, key, served_versions};
-use crate::kinds::{Catalog, Kind};
+use field_guard_apiserver::kinds::{Catalog, Kind};
 
 /// Returns whether every kind that the rule may mean has a schema.
 pub fn review(review: &mut Review<'_>, selected: &[&Kind]) -> bool {

@@ -1,14 +1,15 @@
 //! API versions that a rule names, and that its kinds or its targets are not served in.
 
+use field_guard_analysis::questions::prelude::*;
 use std::collections::BTreeSet;
 use std::slice;
 
-use field_guard_policy::internal::Glob;
-use field_guard_policy::internal::text::{is_label, split_api_version};
+use field_guard_policy::glob::Glob;
+use field_guard_policy::names::{is_label, split_api_version};
 
 use super::problem::{KindHint, NameProblem};
 use super::{Review, key};
-use crate::kinds::Kind;
+use field_guard_apiserver::kinds::Kind;
 
 /// Reports each of the rule's kinds that is served in none of its `apiVersions`, and returns their
 /// positions in `kinds`.

@@ -1,12 +1,15 @@
 //! What the API server and Kubewarden do that a policy is not told of, or cannot undo.
 
+use field_guard_analysis::questions::prelude::*;
 use std::collections::BTreeSet;
 
-use field_guard_policy::internal::{Glob, NameOf, Path};
+use field_guard_analysis::questions::NameOf;
+use field_guard_policy::glob::Glob;
+use field_guard_policy::path::Path;
 
 use super::problem::ServerProblem;
 use super::{Review, key};
-use crate::kinds::{Kind, builtin};
+use field_guard_apiserver::kinds::{Kind, builtin};
 
 /// What a binding does to one field of a Pod, with the values as JSON.
 struct BindingWrite {

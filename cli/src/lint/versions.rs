@@ -2,8 +2,9 @@
 
 use super::problem::VersionProblem;
 use super::{Review, key};
-use crate::kinds::Kind;
-use crate::needs;
+use field_guard_analysis::needs;
+use field_guard_analysis::questions::prelude::*;
+use field_guard_apiserver::kinds::Kind;
 
 pub fn review(review: &mut Review<'_>) {
     subresources(review);

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use field_guard_policy::internal::Glob;
+use field_guard_policy::glob::Glob;
 use k8s_openapi::api::admissionregistration::v1::RuleWithOperations;
 
-use crate::policy::Installation;
+use field_guard_analysis::policy::Installation;
 
 /// The subresource that a webhook rule lists for a resource, and the position of that rule.
 type Entry<'p> = (&'p str, usize);

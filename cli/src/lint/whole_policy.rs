@@ -1,6 +1,7 @@
 //! What a policy document does to all of its rules: its selectors, its mode and its failure policy.
 
-use field_guard_policy::internal::{LabelTest, NAMESPACE_NAME_LABEL};
+use field_guard_analysis::questions::prelude::*;
+use field_guard_analysis::questions::{LabelTest, NAMESPACE_NAME_LABEL};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use kube_core::{Expression, Selector};
 use kubewarden_policy_sdk::crd::policies::common::FailurePolicy;
@@ -8,7 +9,7 @@ use kubewarden_policy_sdk::crd::policies::common::FailurePolicy;
 use super::PolicyReview;
 use super::policies::Policies;
 use super::problem::PolicyProblem;
-use crate::policy::Installation;
+use field_guard_analysis::policy::Installation;
 
 pub fn review(review: &mut PolicyReview<'_>, all: &Policies<'_>) {
     object_selector(review);
@@ -23,7 +24,7 @@ pub fn review(review: &mut PolicyReview<'_>, all: &Policies<'_>) {
         );
     }
     // A policy that is only being tried admits every write anyway, and should not refuse any in an outage.
-    let is_enforced = !review.policy.settings.is_trial() && !installation.only_monitors();
+    let is_enforced = !review.policy.settings.is_trial && !installation.only_monitors();
     if is_enforced && installation.spec.failure_policy == Some(FailurePolicy::Ignore) {
         review.report(
             "failurePolicy",

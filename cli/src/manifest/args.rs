@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use field_guard_policy::internal::text::{is_label, is_subdomain};
+use field_guard_policy::names::{is_label, is_subdomain};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 
 use super::selector;

@@ -8,12 +8,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use field_guard_policy::internal::Operation;
+use field_guard_policy::settings::Operation;
 use kube_core::Version;
 
 use super::routes::{Address, Route, Routes};
-use crate::kinds::Catalog;
-use crate::needs::ANY_VERSION;
+use field_guard_analysis::needs::ANY_VERSION;
+use field_guard_apiserver::kinds::Catalog;
 
 /// Why a policy is not audited.
 #[derive(Debug, thiserror::Error)]

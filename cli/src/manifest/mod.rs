@@ -17,17 +17,18 @@ mod size;
 mod webhooks;
 mod yaml;
 
+use field_guard_analysis::questions::prelude::*;
 use std::collections::BTreeSet;
 
-use field_guard_policy::internal::{Operation, Settings, Target};
+use field_guard_policy::settings::{Operation, Settings, Target};
 
-use crate::error::Result;
-use crate::input;
 use crate::output::Output;
-use crate::policy::Policy;
 pub use args::ManifestArgs;
 use audit::Audit;
 use documents::Printed;
+use field_guard_analysis::policy::Policy;
+use field_guard_manifests::error::Result;
+use field_guard_manifests::input;
 use options::Options;
 use plan::Instance;
 use policy::Parts;
@@ -36,7 +37,7 @@ use settings::Switches;
 
 pub fn run(args: &ManifestArgs, output: &mut Output) -> Result<()> {
     let documents = input::read(&args.settings)?;
-    let given = crate::policy::among(&documents, &args.settings)?;
+    let given = field_guard_analysis::policy::among(&documents, &args.settings)?;
     let all = Policy::bare(settings::gathered(&given)?)?;
     let catalog = args.crds.catalog()?;
     let installations: Vec<_> = given.iter().flat_map(|it| &it.installation).collect();

@@ -7,10 +7,10 @@
 
 use std::collections::BTreeSet;
 
-use field_guard_policy::internal::interest::PolicyRole;
+use field_guard_policy::settings::PolicyRole;
 
 use super::plan::Scope;
-use crate::needs::ANY_VERSION;
+use field_guard_analysis::needs::ANY_VERSION;
 
 const VALIDATE: &str = "-validate";
 const REVERT: &str = "-revert";

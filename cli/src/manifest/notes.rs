@@ -2,17 +2,18 @@
 
 use std::collections::BTreeSet;
 
-use field_guard_policy::internal::{Glob, Settings};
+use field_guard_policy::glob::Glob;
+use field_guard_policy::settings::Settings;
 use serde_json::{Value, json};
 
 use super::names::possible_installations;
 use super::options::{Options, added_conditions, added_keys};
 use super::plan::Instance;
-use crate::kinds::{Catalog, Plural};
 use crate::lint;
-use crate::needs::{self, Versions};
 use crate::output::Output;
-use crate::policy::{Installation, Policy};
+use field_guard_analysis::needs::{self, Versions};
+use field_guard_analysis::policy::{Installation, Policy};
+use field_guard_apiserver::kinds::{Catalog, Plural};
 
 pub fn on_needs(settings: &Settings, catalog: &Catalog, output: &mut Output) {
     for rule in settings.rules() {

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use field_guard_policy::internal::Settings;
-use field_guard_policy::internal::interest::Bypass;
+use field_guard_policy::settings::Bypass;
+use field_guard_policy::settings::Settings;
 use k8s_openapi::api::admissionregistration::v1::MatchCondition;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use kubewarden_policy_sdk::crd::policies::common::{FailurePolicy, PolicyMode};
@@ -11,12 +11,12 @@ use kubewarden_policy_sdk::crd::policies::common::{FailurePolicy, PolicyMode};
 use super::args::{self, Account, ManifestArgs};
 use super::documents::OWN_KEYS;
 use super::{names, rbac};
-use crate::error::Result;
-use crate::filter;
-use crate::input::{Document, Member};
 use crate::lint::Ignore;
-use crate::policy::Installation;
-use crate::policy::chosen::DEFAULT_TIMEOUT;
+use field_guard_analysis::filter;
+use field_guard_analysis::policy::Installation;
+use field_guard_analysis::policy::chosen::DEFAULT_TIMEOUT;
+use field_guard_manifests::error::Result;
+use field_guard_manifests::input::{Document, Member};
 
 const DEFAULT_NAME: &str = "field-guard";
 
@@ -73,7 +73,7 @@ impl Options {
         let account = args.service_account.clone();
         let earlier_account = || earlier.and_then(|_| rbac::account_in(documents));
         let had_filter = earlier.is_none_or(|it| it.condition(filter::FILTER).is_some());
-        let written = settings.bypass();
+        let written = &settings.bypass;
 
         let spec = earlier
             .map(|policy| policy.spec.clone())
@@ -95,7 +95,7 @@ impl Options {
             module: args.module.clone(),
             account: account.or_else(earlier_account).unwrap_or_default(),
             has_filter: args.no_filter.map_or(had_filter, |it| !it),
-            is_trial: args.trial.unwrap_or(settings.is_trial()),
+            is_trial: args.trial.unwrap_or(settings.is_trial),
             bypass: Bypass {
                 users: joined(&written.users, &args.bypass_users),
                 groups: joined(&written.groups, &args.bypass_groups),

@@ -1,15 +1,16 @@
 //! Which policies install some settings, with the rules and the requests of each.
 
+use field_guard_analysis::questions::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
 
-use field_guard_policy::internal::interest::PolicyRole;
-use field_guard_policy::internal::{Operation, Rule, Settings};
+use field_guard_policy::settings::PolicyRole;
+use field_guard_policy::settings::{Operation, Rule, Settings};
 
 use super::names;
 use super::options::Options;
 use super::routes::Routes;
-use crate::kinds::Catalog;
-use crate::needs::{self, Need, Versions};
+use field_guard_analysis::needs::{self, Need, Versions};
+use field_guard_apiserver::kinds::Catalog;
 
 /// One ClusterAdmissionPolicy.
 pub struct Instance {

@@ -1,8 +1,9 @@
 //! One ClusterAdmissionPolicy of an installation, as it is printed.
 
+use field_guard_analysis::questions::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
 
-use field_guard_policy::internal::Settings;
+use field_guard_policy::settings::Settings;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use kubewarden_policy_sdk::crd::policies::common::{FailurePolicy, MatchPolicy};
 use serde_json::json;
@@ -15,13 +16,13 @@ use super::plan::{Instance, Scope};
 use super::routes::{Address, Route};
 use super::yaml::{Block, Json, Text, Written};
 use super::{names, webhooks};
-use crate::filter;
 use crate::lint::Ignore;
 use crate::output::Output;
-use crate::policy::chosen::{
+use field_guard_analysis::filter;
+use field_guard_analysis::policy::chosen::{
     EVALUATES_UNTIL_TIMEOUT, FAILS_OPEN_UNTIL_ENFORCED, NAMESPACE_SELECTOR, requirements_of,
 };
-use crate::policy::{IGNORE, Installation, LABEL, Policy};
+use field_guard_analysis::policy::{IGNORE, Installation, LABEL, Policy};
 
 /// kubectl writes this annotation anew on each apply.
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use field_guard_policy::internal::Target;
+use field_guard_policy::settings::Target;
 use k8s_openapi::Resource;
 use k8s_openapi::api::core::v1::ServiceAccount;
 use k8s_openapi::api::rbac::v1::{ClusterRole, ClusterRoleBinding, PolicyRule, RoleRef, Subject};
@@ -12,10 +12,10 @@ use super::args::Account;
 use super::documents::Printed;
 use super::options::Options;
 use super::{names, notes};
-use crate::input::Document;
-use crate::kinds::Catalog;
 use crate::output::Output;
-use crate::policy::LABEL;
+use field_guard_analysis::policy::LABEL;
+use field_guard_apiserver::kinds::Catalog;
+use field_guard_manifests::input::Document;
 
 /// A ClusterRole, and its binding.
 pub fn for_look_ups(

@@ -1,18 +1,20 @@
 //! What a policy must hide for the sake of rules that are in other policies.
 
+use field_guard_apiserver::secrets::RedactionRedaction;
 use std::collections::BTreeSet;
 
-use field_guard_policy::internal::{Glob, Redaction, Settings};
+use field_guard_policy::glob::Glob;
+use field_guard_policy::settings::{Redaction, Settings};
 use serde_json::{Value, json};
 
 use super::plan::Instance;
-use crate::needs::ANY_VERSION;
+use field_guard_analysis::needs::ANY_VERSION;
 
 /// The entries for one policy's `redactions`.
 pub fn for_instance(instance: &Instance, all: &[Instance], settings: &Settings) -> Vec<Value> {
     let rules = settings.rules();
     let own_rules = || instance.rules.iter().map(|index| &rules[*index]);
-    let needed = settings.redactions().iter().filter_map(|redaction| {
+    let needed = settings.redactions.iter().filter_map(|redaction| {
         let name = redaction.rule.as_deref()?;
         let index = rules.iter().position(|rule| rule.name() == name)?;
         let is_needed =

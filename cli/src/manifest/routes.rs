@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use field_guard_policy::internal::Operation;
+use field_guard_policy::settings::Operation;
 
-use crate::needs::{Need, Versions};
+use field_guard_analysis::needs::{Need, Versions};
 
 /// As a webhook rule lists it. The group or the resource may be `*`.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]

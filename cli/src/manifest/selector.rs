@@ -1,6 +1,6 @@
 //! Reads a label selector as kubectl's `--selector` does: `env in (prod,stage),team!=a,!legacy`.
 
-use field_guard_policy::internal::text::is_subdomain;
+use field_guard_policy::names::is_subdomain;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, LabelSelectorRequirement};
 
 #[derive(Debug, thiserror::Error)]

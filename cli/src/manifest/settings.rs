@@ -3,12 +3,12 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::rc::Rc;
 
-use field_guard_policy::internal::interest::{Bypass, PolicyRole};
+use field_guard_policy::settings::{Bypass, PolicyRole};
 use serde_json::{Value, json};
 
-use crate::error::{Origin, Result};
-use crate::input::{Content, Document, Member, Tree};
-use crate::policy::{Installation, Policy};
+use field_guard_analysis::policy::{Installation, Policy};
+use field_guard_manifests::error::{Origin, Result};
+use field_guard_manifests::input::{Content, Document, Member, Tree};
 
 const RULES: &str = "rules";
 const ROLE: &str = "role";
@@ -33,7 +33,7 @@ pub struct Switches<'a> {
 /// The one set of settings that these policies hold between them. Only policies that `manifest` has
 /// printed together may each have a part of the rules.
 pub fn gathered(all: &[Policy]) -> Result<Document> {
-    let only_reverts = |policy: &Policy| policy.settings.role() == Some(PolicyRole::Revert);
+    let only_reverts = |policy: &Policy| policy.settings.role == Some(PolicyRole::Revert);
     let first = all.iter().find(|policy| !only_reverts(policy));
     let first = first.unwrap_or(&all[0]);
     let shared = without_generated_redactions(&first.source)?;
@@ -80,7 +80,7 @@ fn without(settings: &Document, keys: &[&str]) -> Value {
     value
 }
 
-fn differs(one: &Document, other: &Document) -> crate::error::Error {
+fn differs(one: &Document, other: &Document) -> field_guard_manifests::error::Error {
     (one.origin).error(SeveralSettings(other.origin.clone()))
 }
 

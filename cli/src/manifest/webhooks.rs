@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::documents::WebhookRule;
 use super::routes::{Address, Route};
 use super::yaml::Text;
-use crate::policy::webhook::operation_name;
+use field_guard_analysis::policy::webhook::operation_name;
 
 pub fn rules(routes: &[(Address, Route)]) -> Vec<WebhookRule> {
     let mut wanted_alike: BTreeMap<_, Vec<String>> = BTreeMap::new();

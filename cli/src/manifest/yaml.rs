@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use field_guard_policy::internal::text::is_invisible;
+use field_guard_policy::quote::is_invisible;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 use serde_saphyr::LitStr;
 
-use crate::input::{Content, Tree};
+use field_guard_manifests::input::{Content, Tree};
 
 /// The objects as one stream.
 pub fn documents(objects: &[impl Serialize]) -> Result<String, serde_saphyr::ser::Error> {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 
-use crate::cluster::ClusterArgs;
+use field_guard_client::cluster::ClusterArgs;
 
 #[derive(Args)]
 #[command(after_help = "\

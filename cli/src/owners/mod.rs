@@ -5,11 +5,11 @@ mod print;
 mod saved;
 mod tally;
 
-use crate::cluster::{Cluster, KindName};
-use crate::error::{Origin, Result};
 use crate::output::{Output, counted};
 use args::Format;
 pub use args::OwnersArgs;
+use field_guard_client::cluster::{Cluster, KindName};
+use field_guard_manifests::error::{Origin, Result};
 use tally::Tally;
 
 #[derive(Debug, thiserror::Error)]
@@ -82,7 +82,7 @@ fn add_from_cluster(
     output: &mut Output,
 ) -> Result<()> {
     let cluster = Cluster::connect(&args.cluster, None)?;
-    let resource = cluster.resource_called(kind, output)?;
+    let resource = cluster.resource_called(kind, &mut output.notes)?;
     let (namespace, place) = match choice.namespace.unwrap_or(&cluster.namespace) {
         _ if args.all_namespaces || !resource.is_namespaced => ("", String::new()),
         namespace => (namespace, format!(" in the namespace {namespace}")),

@@ -1,7 +1,7 @@
 //! Owners as text for people.
 
 use anstyle::Style;
-use field_guard_policy::internal::text::printable;
+use field_guard_policy::quote::printable;
 
 use super::tally::{Field, Manager, OwnersOfKind};
 use crate::output::{GOOD, Output, PLAIN, counted};

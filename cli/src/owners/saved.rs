@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use super::tally::Tally;
 use super::{BadChoice, Choice};
-use crate::cluster::Resource;
-use crate::error::Result;
-use crate::input;
-use crate::kinds::Catalog;
-use crate::objects::{Identity, Loader};
 use crate::output::Output;
+use field_guard_apiserver::kinds::Catalog;
+use field_guard_client::cluster::Resource;
+use field_guard_deploy::objects::{Identity, Loader};
+use field_guard_manifests::error::Result;
+use field_guard_manifests::input;
 
 const SHORT_NAMES: [(&str, &str); 23] = [
     ("CertificateSigningRequest", "csr"),
@@ -47,7 +47,7 @@ pub fn add(
     let mut loader = Loader {
         catalog,
         namespace: choice.namespace,
-        output,
+        notes: &mut output.notes,
     };
     for object in loader.load(paths)? {
         let object = object.unpacked();

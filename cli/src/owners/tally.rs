@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use field_guard_policy::internal::{Holding, Owner, Path};
+use field_guard_analysis::questions::{Holding, Owner};
+use field_guard_policy::path::Path;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::cluster::Resource;
-use crate::error::{Origin, Result};
+use field_guard_client::cluster::Resource;
+use field_guard_manifests::error::{Origin, Result};
 
 #[derive(Serialize)]
 pub struct OwnersOfKind {

@@ -5,8 +5,8 @@ use serde_json::Value;
 use super::error::BadTest;
 use super::format::{self, CHANGES, origin_of_key};
 use super::sources::{Folder, Source};
-use crate::error::Result;
-use crate::input::Document;
+use field_guard_manifests::error::Result;
+use field_guard_manifests::input::Document;
 
 pub enum Change {
     Create(Source),

@@ -5,10 +5,10 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use super::discovery::canonical;
-use crate::admission::{Complaint, Exemption};
-use crate::error::Origin;
-use crate::input::Document;
-use crate::policy::Policy;
+use field_guard_analysis::policy::Policy;
+use field_guard_deploy::admission::{Complaint, Exemption};
+use field_guard_manifests::error::Origin;
+use field_guard_manifests::input::Document;
 
 /// By the path of the policy.
 #[derive(Default)]

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::error::BadRun;
-use crate::error::Result;
-use crate::input::{self, Document};
 use crate::output::Output;
+use field_guard_manifests::error::Result;
+use field_guard_manifests::input::{self, Document};
 
 /// `NAME.test.yaml` would also fit Helm's values for a test environment.
 const MARK: &str = "guard-test";

@@ -1,8 +1,8 @@
 //! Why tests cannot be run.
 
-use field_guard_policy::internal::text::{nearest, quoted};
+use field_guard_policy::quote::{nearest, quoted};
 
-use crate::error::Origin;
+use field_guard_manifests::error::Origin;
 
 #[derive(Debug, thiserror::Error)]
 pub enum BadRun {

@@ -1,15 +1,18 @@
 //! What a case expects, and where an answer differs from that.
 
-use field_guard_policy::internal::text::quoted;
-use field_guard_policy::internal::{Location, Path, Redaction};
+use field_guard_analysis::questions::prelude::*;
+use field_guard_apiserver::secrets::PathLocating;
+use field_guard_policy::path::Path;
+use field_guard_policy::quote::quoted;
+use field_guard_policy::settings::{Location, Redaction};
 use serde_json::{Value, json};
 
 use super::error::BadTest;
 use super::format::{self, check_keys, keys_of, origin_of_key};
-use crate::admission::{Complaint, Exemption, Judgement, Outcome};
-use crate::error::Result;
-use crate::input::Document;
-use crate::policy::secrets::{REDACTED, secret_places};
+use field_guard_apiserver::secrets::{REDACTED, secret_places};
+use field_guard_deploy::admission::{Complaint, Exemption, Judgement, Outcome};
+use field_guard_manifests::error::Result;
+use field_guard_manifests::input::Document;
 
 pub struct Expectation {
     verdict: Outcome,

@@ -4,7 +4,8 @@
 
 use std::collections::BTreeMap;
 
-use field_guard_policy::internal::{Location, Path};
+use field_guard_policy::path::Path;
+use field_guard_policy::settings::Location;
 use schemars::generate::SchemaSettings;
 use schemars::transform::{RecursiveTransform, Transform};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
@@ -13,9 +14,9 @@ use serde::de::IgnoredAny;
 use serde_json::{Map, Value, json};
 
 use super::error::BadTest;
-use crate::admission::Outcome;
-use crate::error::{Origin, Result};
-use crate::input::Document;
+use field_guard_deploy::admission::Outcome;
+use field_guard_manifests::error::{Origin, Result};
+use field_guard_manifests::input::Document;
 
 /// The keys that give a case's change. It has one of them.
 pub const CHANGES: [&str; 9] = [

@@ -3,12 +3,12 @@
 use std::fs;
 use std::path::Path;
 
-use field_guard_policy::internal::text::printable;
+use field_guard_policy::quote::printable;
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use super::coverage::Target;
 use super::report::{CaseResult, Report};
-use crate::error::{Origin, Result};
+use field_guard_manifests::error::{Origin, Result};
 
 const UNREACHED: &str = "not reached";
 

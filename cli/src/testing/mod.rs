@@ -3,12 +3,12 @@
 mod args;
 mod change;
 mod coverage;
+mod declared_owners;
 mod discovery;
 mod error;
 mod expectation;
 mod format;
 mod junit;
-mod ownership;
 mod patches;
 mod report;
 mod runner;
@@ -17,13 +17,13 @@ mod sources;
 mod suite;
 mod write;
 
-use field_guard_policy::internal::text::quoted;
+use field_guard_policy::quote::quoted;
 
-use crate::error::{Origin, Result};
 use crate::output::Output;
 pub use args::TestArgs;
 use coverage::Coverage;
 use error::BadRun;
+use field_guard_manifests::error::{Origin, Result};
 use report::Report;
 use suite::Suite;
 

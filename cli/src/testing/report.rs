@@ -2,9 +2,9 @@
 
 use super::coverage::Target;
 use super::expectation::Mismatch;
-use crate::admission::{Exemption, Judgement};
-use crate::error::Origin;
 use crate::output::{BAD, GOOD, NOTABLE, Output, PLAIN, counted};
+use field_guard_deploy::admission::{Exemption, Judgement};
+use field_guard_manifests::error::Origin;
 
 pub struct Report {
     pub suites: Vec<SuiteResult>,

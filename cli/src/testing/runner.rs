@@ -9,12 +9,12 @@ use super::report::{CaseResult, SuiteResult};
 use super::scene::{Scene, scene};
 use super::sources::Library;
 use super::suite::{Case, Suite};
-use crate::admission::{Admission, Judges};
-use crate::error::Result;
-use crate::kinds::Catalog;
 use crate::output::Output;
-use crate::policy::{self, Policy};
-use crate::server::ServerRules;
+use field_guard_analysis::policy::{self, Policy};
+use field_guard_apiserver::kinds::Catalog;
+use field_guard_apiserver::server::ServerRules;
+use field_guard_deploy::admission::{Admission, Judges};
+use field_guard_manifests::error::Result;
 
 /// How a note ends for `check`, and how for a test file.
 const REMEDIES: [(&str, &str); 2] = [

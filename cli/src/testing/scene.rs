@@ -8,12 +8,12 @@ use super::patches::{differing_identity, merged};
 use super::sources::Library;
 use super::suite::Case;
 use super::write::Write;
-use crate::admission::request;
-use crate::error::Result;
-use crate::input::{Document, Tree};
-use crate::kinds::Catalog;
-use crate::objects::{self, Inventory, Object};
-use crate::stored::Storing;
+use field_guard_apiserver::kinds::Catalog;
+use field_guard_apiserver::stored::Storing;
+use field_guard_deploy::admission::request;
+use field_guard_deploy::objects::{self, Inventory, Object};
+use field_guard_manifests::error::Result;
+use field_guard_manifests::input::{Document, Tree};
 
 /// A case's request, and the cluster around it.
 pub struct Scene {

@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 
 use super::error::{BadSource, BadTest};
 use super::format::{Choice, check_keys, keys_of};
-use crate::error::{Origin, Result};
-use crate::input::Document;
-use crate::kinds::Catalog;
-use crate::objects::{Loader, Object};
 use crate::output::Output;
+use field_guard_apiserver::kinds::Catalog;
+use field_guard_deploy::objects::{Loader, Object};
+use field_guard_manifests::error::{Origin, Result};
+use field_guard_manifests::input::Document;
 
 const MOST_OBJECTS_NAMED: usize = 5;
 
@@ -129,7 +129,7 @@ impl<'a> Library<'a> {
         let mut loader = Loader {
             catalog: self.catalog,
             namespace,
-            output: self.output,
+            notes: &mut self.output.notes,
         };
         let (path, choice) = match source {
             Source::Inline(document) => return Ok(vec![loader.object(document.clone())?]),

@@ -3,17 +3,17 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use field_guard_policy::internal::Location;
-use field_guard_policy::internal::text::quoted;
+use field_guard_policy::quote::quoted;
+use field_guard_policy::settings::Location;
 
 use super::change::Change;
+use super::declared_owners::Claim;
 use super::error::BadTest;
 use super::expectation::Expectation;
 use super::format::{self, Shared, TestFile, check_keys, keys_of, origin_of_key};
-use super::ownership::Claim;
 use super::sources::{Folder, Source};
-use crate::error::{Origin, Result};
-use crate::input::{self, Document};
+use field_guard_manifests::error::{Origin, Result};
+use field_guard_manifests::input::{self, Document};
 
 pub struct Suite {
     pub origin: Origin,

@@ -1,20 +1,22 @@
 //! The request that the API server would send for each kind of change.
 
-use field_guard_policy::internal::text::split_api_version;
+use field_guard_apiserver::secrets::PathLocating;
+use field_guard_policy::names::split_api_version;
 use serde_json::{Value, json};
 
 use super::change::{Edit, PATCH_MANAGER};
+use super::declared_owners;
 use super::error::BadWrite;
-use super::ownership::{self, Writer};
 use super::patches::{self, differing_identity, merged};
 use super::sources::{Library, Source};
 use super::suite::Case;
-use crate::admission::{request, scale};
-use crate::error::{Error, Result};
-use crate::kinds::structural::{is_live, with_status_of};
-use crate::kinds::{Catalog, Kind};
-use crate::objects::Object;
-use crate::stored::{self, Storing, Update};
+use field_guard_apiserver::kinds::structural::{is_live, with_status_of};
+use field_guard_apiserver::kinds::{Catalog, Kind};
+use field_guard_apiserver::ownership::Writer;
+use field_guard_apiserver::stored::{self, Storing, Update};
+use field_guard_deploy::admission::{request, scale};
+use field_guard_deploy::objects::Object;
+use field_guard_manifests::error::{Error, Result};
 
 /// Marks an object as one that has come from a cluster.
 fn as_live(mut object: Value) -> Value {
@@ -66,7 +68,7 @@ impl Write<'_> {
             false => as_live(written),
         };
         let mut stored = as_live(stored::created(written, self.kind, &mut Vec::new())?);
-        ownership::declare(&mut stored, &self.case.given.owners, self.kind)?;
+        declared_owners::declare(&mut stored, &self.case.given.owners, self.kind)?;
         Ok(stored)
     }
 

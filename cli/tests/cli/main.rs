@@ -9,7 +9,6 @@ mod derive;
 mod examples;
 mod files;
 mod installation;
-mod layers;
 mod lint;
 mod live;
 mod live_access;

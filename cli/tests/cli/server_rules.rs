@@ -242,7 +242,7 @@ fn a_recorded_write_to_a_subresource_is_not_held_to_the_objects_rules() {
 
 #[test]
 fn every_rule_file_that_can_be_installed_lints_clean() {
-    let mut installable = files::list("cli/rules", "yaml");
+    let mut installable = files::list("crates/apiserver/rules", "yaml");
     installable.retain(|it| !it.ends_with("offline.yaml"));
     assert!(!installable.is_empty());
     for file in installable {

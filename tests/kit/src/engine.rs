@@ -1,6 +1,8 @@
 //! One interface to the policy, however it is run.
 
-use field_guard_policy::internal::{Miss, Objects, Settings, Verdict};
+use field_guard_policy::lookup::{Miss, Objects};
+use field_guard_policy::settings::Settings;
+use field_guard_policy::verdict::Verdict;
 use field_guard_policy::{Cluster, ObjectRef};
 use serde_json::{Value, json};
 

@@ -2,8 +2,8 @@
 
 use std::cmp::Ordering;
 
-use field_guard_policy::internal::Path;
-use field_guard_policy::internal::testing::{Compare, order, rewritten, rewritten_object};
+use field_guard_policy::path::Path;
+use field_guard_policy::testing::{Compare, order, rewritten, rewritten_object};
 use serde_json::{Value, json};
 
 use crate::cluster::FakeCluster;

@@ -1,7 +1,7 @@
 //! Adds what the cluster said to a dry-run to a judgement.
 
-use crate::admission::{Complaint, Judgement, Outcome};
-use crate::cluster::{Refusal, Warning};
+use field_guard_client::cluster::{Refusal, Warning};
+use field_guard_deploy::admission::{Complaint, Judgement, Outcome};
 
 /// Stands where a rule's name would.
 const CLUSTER: &str = "cluster";

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::trial::Trial;
-use crate::cluster::Refusal;
-use crate::kinds::Catalog;
-use crate::objects::{Identity, Object};
+use field_guard_apiserver::kinds::Catalog;
+use field_guard_client::cluster::Refusal;
+use field_guard_deploy::objects::{Identity, Object};
 
 const RBAC: &str = "rbac.authorization.k8s.io";
 

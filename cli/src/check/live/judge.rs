@@ -7,14 +7,14 @@ use super::difference::merge_patch;
 use super::excuses::{Excuses, lacking_role};
 use super::managers;
 use super::trial::Trial;
-use crate::admission::{Admission, Judgement, Judges, Outcome, request};
 use crate::check::args::{self, CheckArgs};
 use crate::check::replacement::{self, Step};
 use crate::check::update::OfflineUpdate;
-use crate::cluster::{Cluster, DryRun, Fate, Refusal};
-use crate::error::Result;
-use crate::kinds::{Catalog, Kind};
-use crate::stored::{self, Storing, Update};
+use field_guard_apiserver::kinds::{Catalog, Kind};
+use field_guard_apiserver::stored::{self, Storing, Update};
+use field_guard_client::cluster::{Cluster, DryRun, Fate, Refusal};
+use field_guard_deploy::admission::{Admission, Judgement, Judges, Outcome, request};
+use field_guard_manifests::error::Result;
 
 pub struct Judge<'a> {
     pub admission: &'a Admission<'a>,

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::cluster::{Cluster, Resource};
-use crate::error::Result;
-use crate::kinds::Catalog;
-use crate::objects::{Identity, Object};
+use field_guard_apiserver::kinds::Catalog;
+use field_guard_client::cluster::{Cluster, Resource};
+use field_guard_deploy::objects::{Identity, Object};
+use field_guard_manifests::error::Result;
 
 #[derive(Debug, thiserror::Error)]
 #[error("the cluster serves no {kind} in {api_version}, and no CRD that was given defines one")]

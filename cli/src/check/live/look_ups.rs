@@ -4,13 +4,13 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use field_guard_policy::internal::{Failure, Miss};
+use field_guard_policy::lookup::{Failure, Miss};
 use serde_json::Value;
 
 use super::trial::Trial;
-use crate::cluster::Cluster;
-use crate::error::{Error, Result};
-use crate::objects::{Elsewhere, Identity};
+use field_guard_client::cluster::Cluster;
+use field_guard_deploy::objects::{Elsewhere, Identity};
+use field_guard_manifests::error::{Error, Result};
 
 type Found = std::result::Result<Rc<Value>, Miss>;
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use super::difference::loses_something;
-use crate::stored::{LAST_APPLIED, tool_marks};
+use field_guard_apiserver::stored::{LAST_APPLIED, tool_marks};
 
 /// Flux and Argo CD force every apply.
 const ALWAYS_FORCING: [&str; 3] = [

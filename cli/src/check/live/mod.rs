@@ -18,15 +18,15 @@ use super::args::CheckArgs;
 use super::report::Report;
 use super::sides::Sides;
 use super::writes::{self, Write};
-use crate::admission::{Admission, request};
-use crate::cluster::{Cluster, Impersonation};
-use crate::error::{Origin, Result};
-use crate::kinds::Catalog;
-use crate::objects::{Inventory, Loader};
 use crate::output::{Output, counted};
-use crate::policy::{self, Policy};
-use crate::server::ServerRules;
 use excuses::Excuses;
+use field_guard_analysis::policy::{self, Policy};
+use field_guard_apiserver::kinds::Catalog;
+use field_guard_apiserver::server::ServerRules;
+use field_guard_client::cluster::{Cluster, Impersonation};
+use field_guard_deploy::admission::{Admission, request};
+use field_guard_deploy::objects::{Inventory, Loader};
+use field_guard_manifests::error::{Origin, Result};
 use judge::Judge;
 use look_ups::LookUps;
 use trial::Trial;
@@ -46,7 +46,7 @@ pub fn run(args: &CheckArgs, policies: &[Policy], output: &mut Output) -> Result
     let mut loader = Loader {
         catalog: &catalog,
         namespace: args.namespace.as_deref().or(Some(&cluster.namespace)),
-        output,
+        notes: &mut output.notes,
     };
     let Sides {
         mut new,

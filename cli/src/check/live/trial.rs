@@ -6,11 +6,11 @@ use super::difference::{loses_something, merge_patch};
 use super::kinds::{api_version, is_crd, resource_of};
 use super::managers;
 use crate::check::marks::Replacement;
-use crate::cluster::{Cluster, DryRun, Fate, Resource};
-use crate::error::Result;
-use crate::kinds::{Catalog, Kind};
-use crate::objects::{Identity, Object, sops};
-use crate::stored::{self, Update};
+use field_guard_apiserver::kinds::{Catalog, Kind};
+use field_guard_apiserver::stored::{self, Update};
+use field_guard_client::cluster::{Cluster, DryRun, Fate, Resource};
+use field_guard_deploy::objects::{Identity, Object, sops};
+use field_guard_manifests::error::Result;
 
 const MOST_ATTEMPTS: usize = 5;
 

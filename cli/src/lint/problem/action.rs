@@ -1,7 +1,7 @@
 //! Actions and exceptions that cannot do their work.
 
-use field_guard_policy::internal::text::quoted;
-use field_guard_policy::internal::{Bypassed, HiddenException, PositionalList};
+use field_guard_analysis::questions::{Bypassed, HiddenException, PositionalList};
+use field_guard_policy::quote::quoted;
 
 use super::{Code, Problem};
 

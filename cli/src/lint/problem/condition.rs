@@ -1,9 +1,9 @@
 //! Conditions that never hold, or that a writer can lift.
 
-use field_guard_policy::internal::text::quoted;
-use field_guard_policy::internal::{
-    Gap, Lift, Path, Sort, Switch, Switched, USUAL_KEYS, Wanted, WrongSort,
-};
+use field_guard_analysis::questions::{Gap, Lift, Switch, Switched, USUAL_KEYS, Wanted, WrongSort};
+use field_guard_apiserver::kinds::Sort;
+use field_guard_policy::path::Path;
+use field_guard_policy::quote::quoted;
 
 use super::{Code, Problem};
 

@@ -1,7 +1,7 @@
 //! A CRD's own rule, which no exception lifts.
 
-use field_guard_policy::internal::Path;
-use field_guard_policy::internal::text::quoted;
+use field_guard_policy::path::Path;
+use field_guard_policy::quote::quoted;
 
 use super::{Code, Problem};
 use crate::output::counted;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use field_guard_policy::internal::Path;
+use field_guard_policy::path::Path;
 
 use super::{Code, Problem, quoted_list};
 

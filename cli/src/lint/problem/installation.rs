@@ -1,6 +1,6 @@
 //! What a policy document fails to give one of its rules.
 
-use field_guard_policy::internal::Target;
+use field_guard_policy::settings::Target;
 
 use super::{Code, Problem};
 

@@ -15,7 +15,7 @@ mod version;
 
 use std::fmt::Display;
 
-use field_guard_policy::internal::text::quoted;
+use field_guard_policy::quote::quoted;
 
 use super::code::Code;
 pub use action::ActionProblem;

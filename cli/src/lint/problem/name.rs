@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use field_guard_policy::internal::text::quoted;
-use field_guard_policy::internal::{NAMESPACE_NAME_LABEL, NameOf, Target};
+use field_guard_analysis::questions::{NAMESPACE_NAME_LABEL, NameOf};
+use field_guard_policy::quote::quoted;
+use field_guard_policy::settings::Target;
 
 use super::{Code, Problem, quoted_list};
 

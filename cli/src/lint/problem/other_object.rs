@@ -1,6 +1,6 @@
 //! Conditions on other objects that do more, or less, than they seem to.
 
-use field_guard_policy::internal::Path;
+use field_guard_policy::path::Path;
 
 use super::{Code, Problem};
 

@@ -1,7 +1,8 @@
 //! Paths and options that do not fit the kinds.
 
-use field_guard_policy::internal::text::nearest;
-use field_guard_policy::internal::{DeadEnd, Lack, Path};
+use field_guard_analysis::questions::{DeadEnd, Lack};
+use field_guard_policy::path::Path;
+use field_guard_policy::quote::nearest;
 
 use super::{Code, Problem};
 

@@ -1,6 +1,6 @@
 //! What weakens all the rules of a policy document.
 
-use field_guard_policy::internal::{NAMESPACE_NAME_LABEL, Switch};
+use field_guard_analysis::questions::{NAMESPACE_NAME_LABEL, Switch};
 
 use super::condition::{lifting, way_to_keep};
 use super::{Code, Problem};

@@ -1,6 +1,6 @@
 //! Replica counts that the `scale` subresource changes otherwise than a rule says.
 
-use field_guard_policy::internal::Path;
+use field_guard_policy::path::Path;
 
 use super::{Code, Problem};
 

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use field_guard_policy::internal::{AliasGap, Harm, Path};
+use field_guard_analysis::questions::{AliasGap, Harm};
+use field_guard_policy::path::Path;
 
 use super::{Code, Problem};
-use crate::kinds::builtin::EXEMPT_GROUP;
+use field_guard_apiserver::kinds::builtin::EXEMPT_GROUP;
 
 #[derive(Debug, thiserror::Error)]
 pub enum ServerProblem {

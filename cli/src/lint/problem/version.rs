@@ -1,6 +1,6 @@
 //! Ways round a rule through another API version.
 
-use field_guard_policy::internal::Path;
+use field_guard_policy::path::Path;
 
 use super::{Code, Problem, quoted_list};
 

@@ -12,7 +12,7 @@ fn rules_in(text: &str) -> Vec<Value> {
 }
 
 fn shipped_rules() -> Vec<Value> {
-    let mut paths = files::list("cli/rules", "yaml");
+    let mut paths = files::list("crates/apiserver/rules", "yaml");
     paths.retain(|it| files::stem(it) != "offline");
     paths
         .iter()

@@ -1,0 +1,369 @@
+//! If the policy does anything but admit a request in silence, the filter sends it.
+//!
+//! Each filter runs on the command's own evaluator, and on a model of cel-go with the values that
+//! Kubernetes gives it before and since 1.37. The cluster tests do the same on a real API server.
+
+use crate::questions::prelude::*;
+use std::cell::Cell;
+
+use cel::Program;
+use field_guard_policy::settings::Settings;
+use field_guard_testkit::case::all_cases;
+use field_guard_testkit::engine::{Engine, Native, outcome, payload};
+use field_guard_testkit::generate::{self, seeded};
+use field_guard_testkit::request::{one_rule, request, widget_rule};
+use k8s_openapi::api::admissionregistration::v1::MatchCondition;
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::TestRunner;
+use serde_json::{Value, json};
+
+use super::go_values::FORMS;
+use super::{FILTER, LEVELS, condition, for_all_rules_at_once, go_interpreter};
+use crate::policy::conditions::{Answer, Conditions};
+use field_guard_apiserver::cel::parse::parse;
+
+fn parsed(settings: &Value) -> Settings {
+    Settings::parse(settings.to_string().as_bytes()).unwrap()
+}
+
+/// Some filters, compiled for the command's evaluator and for the model.
+struct Filters {
+    conditions: Conditions,
+    programs: Vec<Program>,
+}
+
+impl Filters {
+    fn compile(filters: &[MatchCondition]) -> Filters {
+        let programs = filters.iter().map(|filter| parse(&filter.expression));
+        let programs: Vec<Program> = programs.map(Result::unwrap).collect();
+        Filters {
+            conditions: Conditions::of_programs(&programs),
+            programs,
+        }
+    }
+}
+
+/// The filter of some settings, and then the one that they would get if they were far larger.
+fn filters(settings: &Value) -> Filters {
+    let settings = parsed(settings);
+    let coarse = condition(FILTER, &for_all_rules_at_once(&settings.interests()));
+    Filters::compile(&[super::of(&settings).condition, coarse])
+}
+
+/// Whether the exact filter sends it. Panics if either fails, or keeps back what it must not.
+#[track_caller]
+fn is_sent(filters: &Filters, request: &Value, must_be: bool, what: &dyn Fn() -> String) -> bool {
+    for (program, form) in
+        (filters.programs.iter()).flat_map(|program| FORMS.map(|form| (program, form)))
+    {
+        let answer = go_interpreter::holds(program.expression(), request, form);
+        let is_right = answer == Ok(true) || (answer == Ok(false) && !must_be);
+        assert!(is_right, "{answer:?} as {form:?} for {}", what());
+    }
+    let answers = filters.conditions.answers(request);
+    for (_, answer) in &answers {
+        let is_right = *answer == Answer::Holds || (*answer == Answer::DoesNotHold && !must_be);
+        assert!(is_right, "{answer:?} for {}", what());
+    }
+    answers[0].1 == Answer::Holds
+}
+
+fn in_role(mut settings: Value, role: Option<&str>) -> Value {
+    settings["role"] = role.into();
+    settings
+}
+
+#[test]
+fn every_case_that_is_objected_to_is_sent() {
+    const UNREADABLE: u16 = 400;
+    let (mut sent, mut kept_back) = (0, 0);
+    for case in all_cases().iter().filter(|it| it.expect != "invalid") {
+        for role in [None, Some("revert")] {
+            let (settings, request) = (in_role(case.settings(), role), case.request());
+            let response = Native.validate(&payload(&settings, &request), &case.cluster);
+            // The API server makes no such request. A trial only warns of one.
+            let mut enforcing = settings.clone();
+            enforcing["trial"] = false.into();
+            let enforced = Native.validate(&payload(&enforcing, &request), &case.cluster);
+            if enforced["code"] == UNREADABLE {
+                continue;
+            }
+            let must_be_sent = outcome(&response) != "allow";
+            match is_sent(&filters(&settings), &request, must_be_sent, &|| {
+                case.name.clone()
+            }) {
+                true => sent += 1,
+                false => kept_back += 1,
+            }
+        }
+    }
+    assert!(sent > 400 && kept_back > 400, "{sent} and {kept_back}");
+}
+
+/// What a rule may select by, for the requests that [`requests`] makes.
+fn selectors() -> impl Strategy<Value = Value> {
+    let to = |action| json!([{"name": "x", "users": "dev-*", "action": action}]);
+    let when = |key: &str, value: Value| json!({"when": [{"path": "spec.a.b", key: value}]});
+    let selectors = [
+        json!({"names": "w*", "namespaces": ["dev", "*o*"]}),
+        json!({"action": "allow", "exceptions": to("warn")}),
+        json!({"exceptions": to("revert")}),
+        when("in", json!(["x", "y"])),
+        when("notIn", json!([true])),
+        when("exists", json!(true)),
+        when("exists", json!(false)),
+        when("changed", json!(true)),
+        when("notMatches", json!(["x*"])),
+        when("above", json!(1)),
+    ];
+    prop_oneof![2 => Just(json!({})), 1 => select(selectors.to_vec())]
+}
+
+fn settings() -> impl Strategy<Value = Value> {
+    let rule = prop_oneof![generate::rule(), generate::revertible_rule()];
+    let rules = prop::collection::vec((rule, selectors()), 1..3);
+    let role = select(&[None, None, Some("validate"), Some("revert")][..]);
+    (rules, role).prop_map(|(rules, role)| {
+        let named = rules
+            .into_iter()
+            .enumerate()
+            .map(|(index, (mut rule, selector))| {
+                let keys = selector.as_object().unwrap().clone();
+                rule.as_object_mut().unwrap().extend(keys);
+                rule["name"] = format!("r{index}").into();
+                widget_rule(rule)
+            });
+        in_role(json!({"rules": named.collect::<Value>()}), role)
+    })
+}
+
+fn requests() -> impl Strategy<Value = Value> {
+    prop_oneof![
+        5 => generate::update().prop_map(|(old, new)| request(Some(old), Some(new))),
+        3 => generate::look_alike_update().prop_map(|(old, new)| request(Some(old), Some(new))),
+        3 => generate::owned_update().prop_map(|(old, new)| request(Some(old), Some(new))),
+        2 => generate::object().prop_map(|new| request(None, Some(new))),
+        1 => generate::object().prop_map(|old| request(Some(old), None)),
+    ]
+}
+
+#[test]
+fn every_random_request_that_is_objected_to_is_sent() {
+    let [objected, kept_back, all] = [const { Cell::new(0) }; 3];
+    let count = |counter: &Cell<u32>, does: bool| counter.set(counter.get() + u32::from(does));
+    // To compile a filter takes far longer than to run it.
+    let cases = (
+        settings(),
+        generate::cluster(),
+        prop::collection::vec(requests(), 40),
+    );
+    let config = ProptestConfig {
+        max_shrink_iters: 0,
+        ..seeded(400)
+    };
+    let result = TestRunner::new(config).run(&cases, |(settings, cluster, requests)| {
+        let filters = filters(&settings);
+        let down = generate::unreachable(&cluster, &generate::OTHER_KINDS);
+        for request in requests {
+            // The filter cannot know what a look-up finds, or whether it fails.
+            let is_objected_to = [&cluster, &down].into_iter().any(|cluster| {
+                outcome(&Native.validate(&payload(&settings, &request), cluster)) != "allow"
+            });
+            let what = || format!("{settings}\n{request}");
+            count(
+                &kept_back,
+                !is_sent(&filters, &request, is_objected_to, &what),
+            );
+            count(&objected, is_objected_to);
+            count(&all, true);
+        }
+        Ok(())
+    });
+    result
+        .map_err(|it| it.to_string().chars().take(3000).collect::<String>())
+        .unwrap();
+    let [objected, kept_back, all] = [objected, kept_back, all].map(Cell::into_inner);
+    println!("of {all} requests, {objected} were objected to and {kept_back} kept back");
+    assert!(objected > all / 6 && kept_back > all / 6);
+}
+
+#[test]
+fn a_change_that_equality_in_cel_misses_is_sent() {
+    let changes = [
+        (json!([{"verbs": ["get"]}]), json!(null)),
+        (json!({"a": "x"}), json!(null)),
+        (json!("1Gi"), json!("1073741824")),
+        (
+            json!(9_007_199_254_740_993_i64),
+            json!(9_007_199_254_740_992.0),
+        ),
+        // Printed, these two are the same.
+        (json!(1e-9), json!(2e-9)),
+    ];
+    let rules = [
+        json!({"createOnly": "spec"}),
+        json!({"createOnly": "spec.items[name=*].limit"}),
+        json!({"createOnly": ["spec.items[name=*].limit", "spec.items[name=*].other"]}),
+        json!({"createOnly": "spec.*[name=a].*"}),
+        json!({"createOnly": "spec", "mutable": "spec.items[name=*].other"}),
+    ];
+    let in_an_item = |limit: &Value| json!({"spec": {"items": [{"name": "a", "limit": limit}]}});
+    for rule in rules {
+        let settings = one_rule(rule);
+        let filters = filters(&settings);
+        for (stored, incoming) in &changes {
+            let what = || format!("{settings}: {stored} to {incoming}");
+            let changing = request(Some(in_an_item(stored)), Some(in_an_item(incoming)));
+            assert_eq!(outcome(&Native.judge(&settings, &changing)), "deny");
+            assert!(is_sent(&filters, &changing, true, &what));
+            let keeping = request(Some(in_an_item(stored)), Some(in_an_item(stored)));
+            assert!(!is_sent(&filters, &keeping, false, &what), "{}", what());
+        }
+    }
+}
+
+#[test]
+fn a_write_that_touches_nothing_guarded_is_kept_back() {
+    let app = |image: &str, cpu: u8| json!({"spec": {"containers": [{"name": "app", "image": image, "cpu": cpu}]}});
+    let labels = |labels: Value| json!({"metadata": {"labels": labels}});
+    let noted = |applied: &str, owner: &str| {
+        let annotations =
+            json!({"kubectl.kubernetes.io/last-applied-configuration": applied, "owner": owner});
+        json!({"metadata": {"resourceVersion": applied, "annotations": annotations}})
+    };
+    let owned = |by_second: &str| {
+        let entry = |manager, field: &str| {
+            field_guard_testkit::request::managed_by(manager, json!({"f:spec": {field: {}}}))
+        };
+        let entries = [entry("first", "f:a"), entry("second", by_second)];
+        json!({"metadata": {"managedFields": entries}, "spec": {"a": 1, "b": 1, "c": 1}})
+    };
+    let cpu = "spec.containers[name=*].cpu";
+    let image = "spec.containers[name=*].image";
+    // The rule, the stored object, a harmless write, and one that violates.
+    let rows = [
+        (
+            json!({"createOnly": cpu}),
+            Some(app("a", 1)),
+            app("b", 1),
+            app("a", 2),
+        ),
+        (
+            json!({"createOnly": "spec", "mutable": image}),
+            Some(app("a", 1)),
+            app("b", 1),
+            app("a", 2),
+        ),
+        (
+            json!({"createOnly": "metadata.labels[\"a/*\"]"}),
+            Some(json!({})),
+            labels(json!({"b": "x"})),
+            labels(json!({"a/b": "x"})),
+        ),
+        (
+            json!({"createOnly": "metadata.labels", "mutable": "metadata.labels[\"a/*\"]"}),
+            Some(labels(json!({}))),
+            labels(json!({"a/b": "x"})),
+            labels(json!({"b": "x"})),
+        ),
+        (
+            json!({"createOnly": "metadata"}),
+            Some(noted("1", "a")),
+            noted("2", "a"),
+            noted("1", "b"),
+        ),
+        (
+            json!({"createOnly": [{"path": "spec.a", "defaultFrom": {"path": "spec.b"}}]}),
+            Some(json!({"spec": {"b": 1}})),
+            json!({"spec": {"b": 1, "c": 1}}),
+            json!({"spec": {"b": 2}}),
+        ),
+        (
+            json!({"createOnly": [{"path": "spec.a", "emptyIsValue": true}]}),
+            Some(json!({"spec": {}})),
+            json!({"spec": {"b": []}}),
+            json!({"spec": {"a": []}}),
+        ),
+        (
+            json!({"createOnly": "metadata.finalizers[=a/*]"}),
+            Some(json!({"metadata": {"finalizers": ["a/b"]}})),
+            json!({"metadata": {"finalizers": ["a/b"]}, "spec": 1}),
+            json!({}),
+        ),
+        (
+            json!({"createOnly": "spec", "mutable": [{"path": "spec.a", "when": [{"path": "spec.open", "exists": true}]}]}),
+            Some(json!({"spec": {"a": 1}})),
+            json!({"spec": {"a": 1}, "status": 1}),
+            json!({"spec": {"a": 2}}),
+        ),
+        (
+            json!({"ownership": "spec.a"}),
+            Some(owned("f:b")),
+            owned("f:c"),
+            owned("f:a"),
+        ),
+        (
+            json!({"forbidden": "spec.containers[name=*].root"}),
+            None,
+            app("a", 1),
+            json!({"spec": {"containers": [{"root": true}]}}),
+        ),
+        (
+            json!({"forbidden": "metadata.labels", "names": "kept-*"}),
+            None,
+            labels(json!({"a": "x"})),
+            json!({"metadata": {"name": "kept-1", "labels": {"a": "x"}}}),
+        ),
+        (
+            json!({"forbidden": "metadata.labels.a", "when": [{"path": "metadata.labels.tier", "in": ["top"]}]}),
+            None,
+            labels(json!({"a": "x"})),
+            labels(json!({"a": "x", "tier": "top"})),
+        ),
+    ];
+    for (rule, stored, harmless, violating) in rows {
+        let (settings, what) = (one_rule(rule.clone()), || rule.to_string());
+        for (incoming, violates) in [(harmless, false), (violating, true)] {
+            let request = request(stored.clone(), Some(incoming));
+            let is_denied = outcome(&Native.judge(&settings, &request)) == "deny";
+            let is_sent = is_sent(&filters(&settings), &request, violates, &what);
+            assert_eq!((is_denied, is_sent), (violates, violates), "{rule}");
+        }
+    }
+}
+
+#[test]
+fn the_filter_of_any_settings_is_within_the_limits() {
+    let deep = vec!["a"; 3 * LEVELS[0]].join("[name=*].");
+    let shapes = [
+        (3_000, json!({"createOnly": "spec.NUMBER"})),
+        (3_000, json!({"kinds": "KNUMBER", "createOnly": "spec.a"})),
+        (50, json!({"ownership": "spec.a.b.NUMBER"})),
+        (
+            50,
+            json!({"createOnly": "spec", "mutable": "spec.*.*.*.NUMBER"}),
+        ),
+        (50, json!({"forbidden": format!("NUMBER.{deep}")})),
+        (
+            2,
+            json!({"createOnly": format!("spec.{}", "é".repeat(300)), "names": "é".repeat(100_000)}),
+        ),
+    ];
+    for (count, rule) in shapes {
+        let rules = (0..count).map(|number| {
+            let text = rule.to_string().replace("NUMBER", &format!("n{number}"));
+            let mut rule: Value = serde_json::from_str(&text).unwrap();
+            rule["name"] = format!("r{number}").into();
+            widget_rule(rule)
+        });
+        let filter = super::of(&parsed(&json!({"rules": rules.collect::<Value>()})));
+        let size = filter.condition.expression.len();
+        assert!(filter.is_coarse && size <= super::MOST_CHARACTERS, "{size}");
+
+        // Even then, a write that touches no rule's top-level field is kept back.
+        let unrelated = request(Some(json!({})), Some(json!({"status": 1})));
+        let filters = Filters::compile(&[filter.condition]);
+        assert!(!is_sent(&filters, &unrelated, false, &|| rule.to_string()));
+    }
+}

@@ -1,0 +1,85 @@
+//! Values that a rule can only compare, or hand to a function.
+
+use std::any::Any;
+use std::net::IpAddr;
+use std::sync::{Arc, LazyLock};
+
+use cel::common::types::{Type, UNKNOWN_TYPE};
+use cel::common::value::{StaticVal, Val};
+
+use super::COMPARED_MALFORMED;
+use crate::cel::library::{Cidr, NamedFormat, Quantity, Url};
+
+pub const IP_TYPE: &str = "net.IP";
+pub const CIDR_TYPE: &str = "net.CIDR";
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Opaque {
+    Quantity(Quantity),
+    Ip(IpAddr),
+    Cidr(Cidr),
+    Url(Arc<Url>),
+    /// Without its build metadata, which does not count.
+    Semver(Arc<semver::Version>),
+    Format(NamedFormat),
+    /// The JSON of a value that has no type in the schema.
+    Untyped(Arc<str>),
+    /// It is not what its schema says, which is an error once a rule reads it.
+    Malformed {
+        wanted: &'static str,
+    },
+}
+
+impl Opaque {
+    /// How much text a comparison or a function has to read.
+    pub(super) fn bytes(&self) -> usize {
+        match self {
+            Opaque::Url(url) => url.bytes(),
+            Opaque::Semver(version) => version.pre.len(),
+            Opaque::Untyped(json) => json.len(),
+            _ => 0,
+        }
+    }
+}
+
+impl StaticVal for Opaque {}
+
+impl Val for Opaque {
+    fn get_type(&self) -> &Type {
+        macro_rules! named {
+            ($name:expr) => {{
+                static TYPE: LazyLock<Type> = LazyLock::new(|| Type::new_opaque_type($name));
+                &TYPE
+            }};
+        }
+        match self {
+            Opaque::Quantity(_) => named!("kubernetes.Quantity"),
+            Opaque::Ip(_) => named!(IP_TYPE),
+            Opaque::Cidr(_) => named!(CIDR_TYPE),
+            Opaque::Url(_) => named!("kubernetes.URL"),
+            Opaque::Semver(_) => named!("kubernetes.Semver"),
+            Opaque::Format(_) => named!("kubernetes.NamedFormat"),
+            Opaque::Untyped(_) | Opaque::Malformed { .. } => Self::cel_type(),
+        }
+    }
+
+    fn cel_type() -> &'static Type {
+        static TYPE: Type = UNKNOWN_TYPE;
+        &TYPE
+    }
+
+    fn equals(&self, other: &dyn Val) -> bool {
+        if let Opaque::Malformed { wanted } = self {
+            COMPARED_MALFORMED.set(Some(wanted));
+        }
+        other.downcast_ref() == Some(self)
+    }
+
+    fn clone_as_boxed<'v>(&self) -> Box<dyn Val + 'v> {
+        Box::new(self.clone())
+    }
+
+    fn as_any(&self) -> Option<&dyn Any> {
+        Some(self)
+    }
+}

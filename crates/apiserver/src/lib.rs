@@ -1,0 +1,8 @@
+//! An offline kube-apiserver: what it would store, and what it would refuse.
+
+pub mod cel;
+pub mod kinds;
+pub mod ownership;
+pub mod secrets;
+pub mod server;
+pub mod stored;

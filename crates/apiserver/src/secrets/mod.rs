@@ -1,0 +1,199 @@
+//! Keeps secret values out of text that no policy has worded, such as the API server's refusals.
+
+mod locating;
+mod redaction;
+
+pub use locating::PathLocating;
+pub use redaction::RedactionRedaction;
+
+use std::collections::HashMap;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use field_guard_policy::settings::{Crumb, Location, Redaction};
+use serde_json::{Value, json};
+
+const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+pub const REDACTED: &str = "<redacted>";
+/// Any run of this many bytes of a value is hidden, since a message may cut a value short.
+const RUN: usize = 8;
+/// A value shorter than this is hidden only where it stands as a word.
+const WORD: usize = 4;
+
+/// The lists of containers in a Pod's spec.
+const CONTAINERS: [&str; 3] = ["containers", "initContainers", "ephemeralContainers"];
+
+/// Where the built-in kinds, and the custom kinds that follow them, keep a Pod's spec.
+const POD_SPECS: [&str; 5] = [
+    "spec",
+    "spec.template.spec",
+    "spec.jobTemplate.spec.template.spec",
+    "template.spec",
+    "data.spec.template.spec",
+];
+
+/// Makes a policy's messages hide the values of containers' environment variables, in any kind.
+pub fn environment_values() -> Redaction {
+    let paths = POD_SPECS.map(|pod| CONTAINERS.map(|list| format!("{pod}.{list}.env.value")));
+    let written = json!({"apiGroups": ["*"], "kinds": ["*"], "paths": paths.concat()});
+    serde_json::from_str(&written.to_string()).expect("these globs and paths are valid")
+}
+
+/// The places in an object whose values no output may show: a Secret's data, the values of
+/// containers' environment variables, what a rule redacts, and kubectl's copy of those.
+pub fn secret_places<'v>(
+    object: &'v Value,
+    redactions: &[Redaction],
+) -> Vec<(Location, &'v Value)> {
+    let mut places = Vec::new();
+    if object["apiVersion"] == "v1" && object["kind"] == "Secret" {
+        let at_top = |key: &str| Some((Location::default().key(key), object.get(key)?));
+        places.extend(["data", "stringData"].into_iter().filter_map(at_top));
+    }
+    for path in redactions
+        .iter()
+        .flat_map(|redaction| redaction.paths_in_object(object))
+    {
+        places.extend(path.places_in(object));
+    }
+    find_environment_values(object, &mut Vec::new(), &mut places);
+    let copy = object["metadata"]["annotations"].get(LAST_APPLIED);
+    if let Some(copy) = copy.filter(|_| !places.is_empty()) {
+        places.push((location_of_copy(), copy));
+    }
+    places
+}
+
+fn location_of_copy() -> Location {
+    let annotations = Location::default().key("metadata").key("annotations");
+    annotations.key(LAST_APPLIED)
+}
+
+/// Searches at any depth, since many kinds embed a Pod template.
+fn find_environment_values<'v>(
+    value: &'v Value,
+    at: &mut Vec<Crumb>,
+    places: &mut Vec<(Location, &'v Value)>,
+) {
+    if let [
+        ..,
+        Crumb::Key(list),
+        Crumb::Index(_),
+        Crumb::Key(env),
+        Crumb::Index(_),
+        Crumb::Key(key),
+    ] = &at[..]
+        && CONTAINERS.contains(&list.as_str())
+        && (env.as_str(), key.as_str()) == ("env", "value")
+    {
+        return places.push((Location(at.clone()), value));
+    }
+    let members = value.as_object().into_iter().flatten();
+    let members = members.map(|(key, member)| (Crumb::Key(key.clone()), member));
+    let items = value.as_array().into_iter().flatten().enumerate();
+    for (crumb, child) in members.chain(items.map(|(index, item)| (Crumb::Index(index), item))) {
+        at.push(crumb);
+        find_environment_values(child, at, places);
+        at.pop();
+    }
+}
+
+/// Each secret value of some objects, in every spelling that a message is likely to use.
+pub struct Secrets(Vec<String>);
+
+impl Secrets {
+    pub fn of<'v>(
+        objects: impl IntoIterator<Item = &'v Value>,
+        redactions: &[Redaction],
+    ) -> Secrets {
+        let mut secrets = Secrets(Vec::new());
+        for object in objects {
+            let annotation = object["metadata"]["annotations"][LAST_APPLIED].as_str();
+            let applied = annotation.and_then(|text| serde_json::from_str::<Value>(text).ok());
+            for version in applied.iter().chain([object]) {
+                for (place, value) in secret_places(version, redactions) {
+                    if place.0.is_empty() {
+                        secrets.add_content_of(value);
+                    } else if place.0 != location_of_copy().0 {
+                        secrets.add(value);
+                    }
+                }
+            }
+        }
+        secrets
+    }
+
+    /// Adds the values of a whole object, except those that say which object it is.
+    fn add_content_of(&mut self, object: &Value) {
+        for (key, value) in object.as_object().into_iter().flatten() {
+            if !["apiVersion", "kind", "metadata"].contains(&key.as_str()) {
+                self.add(value);
+            }
+        }
+    }
+
+    /// A manifest may hold a number or a map where a string belongs.
+    fn add(&mut self, value: &Value) {
+        match value {
+            Value::Null => {}
+            Value::Object(members) => members.values().for_each(|it| self.add(it)),
+            Value::Array(items) => items.iter().for_each(|it| self.add(it)),
+            Value::String(text) => {
+                let decoded = BASE64_STANDARD.decode(text).ok();
+                let decoded = decoded.and_then(|it| String::from_utf8(it).ok());
+                for text in decoded.iter().chain([text]) {
+                    let in_json = Value::from(text.as_str()).to_string();
+                    self.0.push(in_json[1..in_json.len() - 1].to_owned());
+                    self.0.push(text.trim().to_owned());
+                }
+                self.0.push(BASE64_STANDARD.encode(text));
+            }
+            scalar => self.0.push(scalar.to_string()),
+        }
+    }
+
+    pub fn masked(&self, text: &str) -> String {
+        let is_hidden = self.hidden_bytes(text);
+        let mut masked = String::new();
+        let mut was_hidden = false;
+        for (index, character) in text.char_indices() {
+            match (was_hidden, is_hidden[index]) {
+                (_, false) => masked.push(character),
+                (false, true) => masked.push_str(REDACTED),
+                (true, true) => {}
+            }
+            was_hidden = is_hidden[index];
+        }
+        masked
+    }
+
+    fn hidden_bytes(&self, text: &str) -> Vec<bool> {
+        let mut is_hidden = vec![false; text.len()];
+        let mut starts_of_runs: HashMap<&[u8], Vec<usize>> = HashMap::new();
+        for (start, run) in text.as_bytes().windows(RUN).enumerate() {
+            starts_of_runs.entry(run).or_default().push(start);
+        }
+        for value in self.0.iter().filter(|it| !it.is_empty()) {
+            for run in value.as_bytes().windows(RUN) {
+                for start in starts_of_runs.remove(run).unwrap_or_default() {
+                    is_hidden[start..start + RUN].fill(true);
+                }
+            }
+            // A value that is cut short may have less than a run left.
+            for (end, _) in text.match_indices('…') {
+                let start = text[..end].rfind('"').map_or(end, |quote| quote + 1);
+                if value.starts_with(&text[start..end]) {
+                    is_hidden[start..end].fill(true);
+                }
+            }
+            for (start, _) in text.match_indices(value.as_str()) {
+                let end = start + value.len();
+                let is_in_a_word = text[..start].ends_with(char::is_alphanumeric)
+                    || text[end..].starts_with(char::is_alphanumeric);
+                if value.len() >= WORD || !is_in_a_word {
+                    is_hidden[start..end].fill(true);
+                }
+            }
+        }
+        is_hidden
+    }
+}

@@ -1,0 +1,97 @@
+//! What the API server itself refuses in an update, with no policy installed.
+
+pub mod builtin;
+mod feature_gates;
+pub mod transitions;
+
+use field_guard_policy::lookup::Objects;
+use field_guard_policy::report::Objection;
+use field_guard_policy::settings::Redaction;
+use serde_json::Value;
+
+use crate::kinds::Catalog;
+use crate::secrets::Secrets;
+use builtin::BuiltInRules;
+use field_guard_manifests::error::{Origin, Result};
+use transitions::Transitions;
+
+/// What the API server says to one request.
+#[derive(Default)]
+pub struct Answer {
+    pub refusals: Vec<Objection>,
+    /// What had to be assumed, or could not be judged.
+    pub notes: Vec<String>,
+}
+
+impl Answer {
+    fn unchecked(why: &str) -> Answer {
+        Answer {
+            refusals: Vec::new(),
+            notes: vec![format!(
+                "the API server's own rules were not checked: {why}"
+            )],
+        }
+    }
+}
+
+pub struct ServerRules<'c> {
+    catalog: &'c Catalog,
+    built_in: BuiltInRules,
+    transitions: Transitions,
+    redactions: &'c [Redaction],
+}
+
+impl<'c> ServerRules<'c> {
+    /// `redactions` are those of the user's policies, which hold for these rules' messages too.
+    pub fn new(catalog: &'c Catalog, redactions: &'c [Redaction]) -> Result<Self> {
+        Ok(ServerRules {
+            catalog,
+            built_in: BuiltInRules::load(redactions)?,
+            redactions,
+            transitions: Transitions::default(),
+        })
+    }
+
+    /// `request` is an AdmissionReview's, and stands at `origin`.
+    pub fn judge(
+        &self,
+        request: &Value,
+        origin: &Origin,
+        objects: &mut dyn Objects,
+    ) -> Result<Answer> {
+        let text = |key: &str| request["kind"][key].as_str().unwrap_or_default();
+        let (group, version, name) = (text("group"), text("version"), text("kind"));
+        match self.catalog.version(group, version, name) {
+            Some(kind) if !kind.is_built_in() => {
+                let answer = self.transitions.judge(kind, request)?;
+                Ok(self.without_secrets(answer, request))
+            }
+            _ if request["operation"] != "UPDATE" => Ok(Answer::default()),
+            Some(_) => (self.built_in.judge(request, objects)).map_err(|cause| origin.error(cause)),
+            None => Ok(self.not_judged(request, group, name)),
+        }
+    }
+
+    /// A CRD's `messageExpression` can quote any value, so the finished text is searched.
+    fn without_secrets(&self, mut answer: Answer, request: &Value) -> Answer {
+        if !answer.refusals.is_empty() {
+            let secrets = Secrets::of([&request["oldObject"], &request["object"]], self.redactions);
+            for refusal in &mut answer.refusals {
+                refusal.text = secrets.masked(&refusal.text);
+            }
+        }
+        answer
+    }
+
+    fn not_judged(&self, request: &Value, group: &str, name: &str) -> Answer {
+        let why = match self.catalog.find(group, name) {
+            Some(_) => "this version of the kind is not known",
+            None if self.catalog.is_built_in_group(group) => "Kubernetes has no such kind",
+            None => "give its CRD with --crd",
+        };
+        match request["object"] == request["oldObject"] {
+            true => Answer::default(),
+            false => Answer::unchecked(why),
+        }
+    }
+}

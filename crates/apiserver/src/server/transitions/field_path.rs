@@ -1,0 +1,43 @@
+//! Reads a rule's `fieldPath`, such as `.limits['example.com/gpu']`.
+
+use field_guard_manifests::input::MOST_NESTING;
+
+/// The keys that lead from the rule's value to the field. `None` if the API server would refuse it.
+pub fn keys(field_path: &str) -> Option<Vec<String>> {
+    let mut keys = Vec::new();
+    let mut rest = field_path;
+    while !rest.is_empty() {
+        let key;
+        (key, rest) = match rest.strip_prefix('.') {
+            Some(plain) => {
+                let (key, rest) = plain.split_at(plain.find(['.', '[']).unwrap_or(plain.len()));
+                (key.to_owned(), rest)
+            }
+            None => quoted_key(rest.strip_prefix("['")?)?,
+        };
+        keys.push(key);
+    }
+    (keys.len() <= MOST_NESTING).then_some(keys)
+}
+
+/// The key, and what follows its closing bracket.
+fn quoted_key(text: &str) -> Option<(String, &str)> {
+    let mut key = String::new();
+    let mut characters = text.chars();
+    loop {
+        key.push(match characters.next()? {
+            '\'' => return Some((key, characters.as_str().strip_prefix(']')?)),
+            '\\' => match characters.next()? {
+                'a' => '\x07',
+                'b' => '\x08',
+                'f' => '\x0c',
+                'n' => '\n',
+                'r' => '\r',
+                't' => '\t',
+                'v' => '\x0b',
+                other => other,
+            },
+            other => other,
+        });
+    }
+}

@@ -1,0 +1,67 @@
+//! Which objects a rule is for.
+
+use crate::glob::{Globs, selects};
+use crate::request::is_its_own_namespace;
+use crate::settings::{Rule, Settings, Subject, TypeName};
+
+impl Settings {
+    /// In the order in which they are written.
+    pub fn rules(&self) -> &[Rule] {
+        &self.rules
+    }
+}
+
+impl Rule {
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Its `apiGroups`.
+    pub fn groups(&self) -> &Globs {
+        &self.api_groups
+    }
+
+    /// Its `kinds`.
+    pub fn kinds(&self) -> &Globs {
+        &self.kinds
+    }
+
+    /// Its `apiVersions`. `None` means all.
+    pub fn versions(&self) -> Option<&Globs> {
+        self.api_versions.as_ref()
+    }
+
+    /// The resources whose `scale` requests it meets.
+    pub fn scaled_resources(&self) -> Option<&Globs> {
+        self.scale.as_ref().map(|scale| &scale.resources)
+    }
+
+    pub fn selects_kind(&self, group: &str, version: &str, kind: &str) -> bool {
+        self.selects(Subject::Object(TypeName {
+            group,
+            version,
+            name: kind,
+        }))
+    }
+
+    pub fn selects_version(&self, version: &str) -> bool {
+        selects(&self.api_versions, version)
+    }
+
+    pub fn selects_namespace(&self, namespace: &str) -> bool {
+        selects(&self.namespaces, namespace)
+    }
+
+    pub fn selects_name(&self, name: &str) -> bool {
+        selects(&self.names, name)
+    }
+
+    pub fn judges_ownership(&self) -> bool {
+        !self.ownership.is_empty()
+    }
+
+    /// Whether its `namespaces` let through any object of a cluster-scoped kind.
+    pub fn selects_cluster_scoped(&self, group: &str, kind: &str) -> bool {
+        is_its_own_namespace(group, kind) || self.selects_namespace("")
+    }
+}
