@@ -210,6 +210,7 @@ fn texts(globs: Option<&Globs>) -> Vec<String> {
 
 #[cfg(test)]
 mod tests {
+    use crate::questions::prelude::*;
     use proptest::prelude::*;
     use serde_json::{Value, json};
 
