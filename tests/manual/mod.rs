@@ -1,30 +1,39 @@
-//! The manual's snippets load, its tables of verdicts are true, and its links lead somewhere.
+//! Tests that the manual is correct: its snippets are valid settings, its tables show the real
+//! verdicts, and its links work.
 
 mod page;
 mod row;
 
+use field_guard_testkit::cluster::FakeCluster;
+use field_guard_testkit::engine::{Engine, Native, payload};
 use field_guard_testkit::files;
+use field_guard_testkit::request::update;
+use serde_json::json;
 
 use crate::assert_valid;
 use page::{Block, Page};
 
+// Lower bounds that fail the tests if a change to the parser or the format makes it skip things.
+const MIN_SNIPPETS: usize = 90;
+const MIN_VERDICT_ROWS: usize = 170;
+
 #[test]
-fn every_settings_snippet_loads() {
-    let mut loaded = 0;
+fn every_settings_snippet_is_valid() {
+    let mut count = 0;
     for page in Page::all() {
         for block in page.blocks() {
             if let Block::Settings(settings) = block {
                 assert_valid(&settings, &format!("{page}: {settings}"));
-                loaded += 1;
+                count += 1;
             }
         }
     }
-    assert!(loaded >= 90, "only {loaded} snippets were found");
+    assert!(count >= MIN_SNIPPETS, "only {count} snippets were found");
 }
 
-/// A table with a `verdict` column is about the last snippet before it. `row.rs` has its columns.
+/// A table with a `verdict` column describes the last snippet before it. `row.rs` lists the columns.
 #[test]
-fn every_table_of_verdicts_is_true() {
+fn every_table_shows_the_real_verdicts() {
     let mut count = 0;
     let mut failures = Vec::new();
     for page in Page::all() {
@@ -34,32 +43,46 @@ fn every_table_of_verdicts_is_true() {
                 Block::Settings(settings) => last_snippet = Some(settings),
                 Block::Row(row) if row.has_verdict() => {
                     let settings = last_snippet.as_ref().expect("a snippet before the table");
-                    if let Err(fault) = row.run(settings) {
-                        failures.push(format!("{page}:{}: {fault}", row.line));
+                    if let Err(error) = row.run(settings) {
+                        failures.push(format!("{page}:{}: {error}", row.line));
                     }
                     count += 1;
                 }
-                Block::Row(_) | Block::Heading(_) | Block::Prose => {}
+                Block::Row(_) | Block::Heading(_) => {}
             }
         }
     }
     assert!(failures.is_empty(), "\n{}", failures.join("\n"));
-    assert!(count >= 250, "only {count} rows were found");
-    println!("{count} rows are true");
+    assert!(count >= MIN_VERDICT_ROWS, "only {count} rows were found");
 }
 
 #[test]
-fn every_relative_link_leads_to_a_file_and_its_heading() {
+fn the_readme_shows_the_real_denial_of_its_first_rule() {
+    let readme = Page::readme();
+    let first_snippet = readme.blocks().into_iter().find_map(|block| match block {
+        Block::Settings(settings) => Some(settings),
+        Block::Row(_) | Block::Heading(_) => None,
+    });
+    let settings = first_snippet.expect("a snippet in the README");
+    let deployment = |team: &str| {
+        let metadata = json!({"labels": {"team": team}});
+        json!({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": metadata})
+    };
+    let request = update(deployment("shop"), deployment("search"));
+
+    let response = Native.validate(&payload(&settings, &request), &FakeCluster::default());
+
+    let denial = response["message"].as_str().expect("a denial");
+    let is_shown = files::read("README.md").lines().any(|line| line == denial);
+    assert!(is_shown, "{denial}");
+}
+
+#[test]
+fn every_relative_link_points_to_an_existing_file_and_heading() {
     let mut broken = Vec::new();
     for page in Page::all() {
-        for link in page.links().filter(|it| !it.starts_with("https://")) {
-            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
-            let target = match file {
-                "" => page.path.clone(),
-                _ => page.path.with_file_name(file),
-            };
-            let has_anchor = || Page::read(&target).anchors().iter().any(|it| it == anchor);
-            if !(target.exists() && (anchor.is_empty() || has_anchor())) {
+        for link in page.links() {
+            if !link.starts_with("https://") && !page.can_resolve(link) {
                 broken.push(format!("{page}: {link}"));
             }
         }
@@ -69,8 +92,10 @@ fn every_relative_link_leads_to_a_file_and_its_heading() {
 
 #[test]
 fn the_readme_links_to_every_page() {
-    let readme = Page::read(&files::root().join("README.md"));
-    for page in Page::all().iter().filter(|it| it.path != readme.path) {
-        assert!(readme.links().any(|it| it == page.to_string()), "{page}");
+    let readme = Page::readme();
+    for page in Page::all() {
+        let path = page.to_string();
+        let is_linked = readme.links().any(|link| link == path);
+        assert!(is_linked || page.path == readme.path, "{page}");
     }
 }

@@ -1,16 +1,16 @@
-//! Runs one row of a table of verdicts. A column that is not listed here fails the test.
+//! Runs one row of a verdict table. A column that is not listed here fails the test.
 //!
 //! | column | cell |
 //! |---|---|
 //! | stored, incoming | the object as YAML, or "no object" |
-//! | stored `a.b`, incoming `a.b` | the value there as YAML, "unset" or "no object" |
-//! | stored owners, incoming owners | the managers that own each field of that object's `spec` |
+//! | stored `a.b`, incoming `a.b` | the value at that path as YAML, "unset" or "no object" |
+//! | stored owners, incoming owners | the managers that own every field of that object's `spec` |
 //! | user, subresource | its name |
-//! | in the cluster | Kind `name`, perhaps with `YAML`; "nothing", "no such kind" or "no connection" |
+//! | in the cluster | Kind `name`, optionally with `YAML`; "nothing" or "no connection" |
 //! | verdict | "admitted", "warned", "denied", "denied (500)", or reverted to `YAML` |
-//! | look-ups | their number |
-//! | the message has | a part of the message or of the warnings |
-//! | why | prose |
+//! | lookups | the number of lookups |
+//! | message contains | a part of the denial or of the warnings |
+//! | why | an explanation, which is not tested |
 
 use field_guard_testkit::cluster::FakeCluster;
 use field_guard_testkit::engine::{Engine, Native, outcome, payload, words};
@@ -24,8 +24,8 @@ const USER: &str = "user";
 const SUBRESOURCE: &str = "subresource";
 const CLUSTER: &str = "in the cluster";
 const VERDICT: &str = "verdict";
-const LOOK_UPS: &str = "look-ups";
-const MESSAGE: &str = "the message has";
+const LOOKUPS: &str = "lookups";
+const MESSAGE: &str = "message contains";
 const NAMED_COLUMNS: [&str; 9] = [
     STORED_OWNERS,
     INCOMING_OWNERS,
@@ -33,56 +33,62 @@ const NAMED_COLUMNS: [&str; 9] = [
     SUBRESOURCE,
     CLUSTER,
     VERDICT,
-    LOOK_UPS,
+    LOOKUPS,
     MESSAGE,
     "why",
 ];
 
-pub struct Row<'p> {
+/// One row of a Markdown table.
+pub struct Row<'page> {
+    /// The row's line number in its page.
     pub line: usize,
-    cells: Vec<Cell<'p>>,
+    cells: Vec<Cell<'page>>,
 }
 
-struct Cell<'p> {
-    column: &'p str,
-    text: &'p str,
+/// One cell of a row, with the heading of its column.
+struct Cell<'page> {
+    column: &'page str,
+    text: &'page str,
 }
 
-impl<'p> Row<'p> {
-    /// Each cell comes after its column's heading.
-    pub fn new(line: usize, cells: impl Iterator<Item = (&'p str, &'p str)>) -> Self {
+impl<'page> Row<'page> {
+    /// Builds a row from pairs of a column's heading and a cell's text.
+    pub fn new(line: usize, cells: impl Iterator<Item = (&'page str, &'page str)>) -> Self {
         let cells = cells.map(|(column, text)| Cell { column, text }).collect();
         Row { line, cells }
     }
 
+    /// Whether the row belongs to a verdict table.
     pub fn has_verdict(&self) -> bool {
         self.text(VERDICT).is_some()
     }
 
-    /// Says what is wrong with the row, if anything is.
+    /// Sends the row's request to the policy. The error says how the response differs from the row.
     pub fn run(&self, settings: &Value) -> Result<(), String> {
-        if let Some(cell) = self.cells.iter().find(|it| !it.is_understood()) {
+        if let Some(cell) = self.cells.iter().find(|cell| !cell.has_known_column()) {
             return Err(format!("unknown column {:?}", cell.column));
         }
-        let cluster = cluster(self.text(CLUSTER).unwrap_or("nothing"), settings);
+        let cluster = fake_cluster(self.text(CLUSTER).unwrap_or("nothing"), settings);
         let response = Native.validate(&payload(settings, &self.request()), &cluster);
-        let look_ups = cluster.take_lookups().len().to_string();
 
-        let is_said = |text| words(&response).contains(code_in(text)[0]);
-        if !self.has_verdict_of(&response) {
-            Err(format!("another verdict: {response}"))
-        } else if !self.text(MESSAGE).is_none_or(is_said) {
-            Err(format!("another message: {response}"))
-        } else if self.text(LOOK_UPS).is_some_and(|it| it != look_ups) {
-            Err(format!("{look_ups} look-ups"))
-        } else {
-            Ok(())
+        if !self.matches_verdict(&response) {
+            return Err(format!("wrong verdict: {response}"));
+        }
+        if let Some(expected) = self.text(MESSAGE)
+            && !words(&response).contains(code_spans(expected)[0])
+        {
+            return Err(format!("wrong message: {response}"));
+        }
+        let lookups = cluster.take_lookups().len().to_string();
+        match self.text(LOOKUPS) {
+            Some(expected) if expected != lookups => Err(format!("{lookups} lookups were made")),
+            _ => Ok(()),
         }
     }
 
-    fn text(&self, column: &str) -> Option<&'p str> {
-        let cell = self.cells.iter().find(|it| it.column == column);
-        cell.map(|it| it.text)
+    fn text(&self, column: &str) -> Option<&'page str> {
+        let cell = self.cells.iter().find(|cell| cell.column == column)?;
+        Some(cell.text)
     }
 
     fn request(&self) -> Value {
@@ -91,10 +97,10 @@ impl<'p> Row<'p> {
             self.object("incoming", INCOMING_OWNERS),
         );
         if let Some(user) = self.text(USER) {
-            request["userInfo"]["username"] = json!(code_in(user)[0]);
+            request["userInfo"]["username"] = json!(code_spans(user)[0]);
         }
         if let Some(subresource) = self.text(SUBRESOURCE) {
-            request["subResource"] = json!(code_in(subresource)[0]);
+            request["subResource"] = json!(code_spans(subresource)[0]);
         }
         if request["subResource"] == "scale" {
             request["kind"] = json!({"group": "autoscaling", "version": "v1", "kind": "Scale"});
@@ -102,106 +108,119 @@ impl<'p> Row<'p> {
         request
     }
 
+    /// The stored or the incoming object, built from the columns that start with `side`.
     fn object(&self, side: &str, owners_column: &str) -> Option<Value> {
         let mut object = json!({});
         for cell in &self.cells {
-            match (cell.keys_in(side), cell.text) {
-                (None, _) | (_, "unset") => {}
-                (Some(_), "no object") => return None,
-                (Some(keys), text) => *place(&mut object, &keys) = files::yaml(code_in(text)[0]),
+            let Some(path) = cell.path_in(side) else {
+                continue;
+            };
+            match cell.text {
+                "no object" => return None,
+                "unset" => {}
+                text => *value_at(&mut object, &path) = files::yaml(code_spans(text)[0]),
             }
         }
         if let Some(owners) = self.text(owners_column) {
             let keys = object["spec"].as_object().expect("a spec to own").keys();
-            let fields = Map::from_iter(keys.map(|key| (format!("f:{key}"), json!({}))));
-            let entry = |manager| managed_by(manager, json!({"f:spec": fields}));
-            object["metadata"]["managedFields"] = code_in(owners).into_iter().map(entry).collect();
+            let fields: Map<_, _> = keys.map(|key| (format!("f:{key}"), json!({}))).collect();
+            object["metadata"]["managedFields"] = code_spans(owners)
+                .into_iter()
+                .map(|manager| managed_by(manager, json!({"f:spec": fields})))
+                .collect();
         }
         Some(object)
     }
 
-    /// What a revert leaves is given for the place of the first incoming column.
-    fn has_verdict_of(&self, response: &Value) -> bool {
+    fn matches_verdict(&self, response: &Value) -> bool {
         let verdict = self.text(VERDICT).expect("a verdict");
         match outcome(response) {
             "allow" => verdict == "admitted",
             "warn" => verdict == "warned",
             "deny" if response["code"] == 403 => verdict == "denied",
             "deny" => verdict == format!("denied ({})", response["code"]),
-            _ => verdict.strip_prefix("reverted to ").is_some_and(|result| {
-                let keys = self.cells.iter().find_map(|it| it.keys_in("incoming"));
-                let mut reverted = response["mutated_object"].clone();
-                *place(&mut reverted, &keys.unwrap()) == files::yaml(code_in(result)[0])
+            _ => verdict.strip_prefix("reverted to ").is_some_and(|value| {
+                self.reverted_value(response) == files::yaml(code_spans(value)[0])
             }),
         }
     }
+
+    /// The reverted object's value at the path of the first incoming column.
+    fn reverted_value(&self, response: &Value) -> Value {
+        let path = self.cells.iter().find_map(|cell| cell.path_in("incoming"));
+        let mut reverted = response["mutated_object"].clone();
+        value_at(&mut reverted, &path.expect("an incoming column")).take()
+    }
 }
 
-impl<'p> Cell<'p> {
-    /// The way to the cell's value from the top of the stored or the incoming object.
-    fn keys_in(&self, side: &str) -> Option<Vec<&'p str>> {
+impl<'page> Cell<'page> {
+    /// The path of the cell's value in the stored or the incoming object, if the column is for
+    /// that `side`.
+    fn path_in(&self, side: &str) -> Option<Vec<&'page str>> {
         match self.column.strip_prefix(side)? {
             "" => Some(Vec::new()),
-            path => Some(code_in(path).first()?.split('.').collect()),
+            path => Some(code_spans(path).first()?.split('.').collect()),
         }
     }
 
-    fn is_understood(&self) -> bool {
+    fn has_known_column(&self) -> bool {
         NAMED_COLUMNS.contains(&self.column)
-            || self.keys_in("stored").is_some()
-            || self.keys_in("incoming").is_some()
+            || self.path_in("stored").is_some()
+            || self.path_in("incoming").is_some()
     }
 }
 
-/// The parts of a text that stand in backticks.
-fn code_in(text: &str) -> Vec<&str> {
+/// The parts of `text` that are between backticks.
+fn code_spans(text: &str) -> Vec<&str> {
     text.split('`').skip(1).step_by(2).collect()
 }
 
-fn place<'v>(object: &'v mut Value, keys: &[&str]) -> &'v mut Value {
-    keys.iter().fold(object, |value, key| &mut value[*key])
+/// The value at `path`. Missing maps on the way to it are created.
+fn value_at<'v>(object: &'v mut Value, path: &[&str]) -> &'v mut Value {
+    path.iter().fold(object, |value, key| &mut value[*key])
 }
 
-/// The cluster that a cell describes. It takes API versions from the settings.
-fn cluster(text: &str, settings: &Value) -> FakeCluster {
-    let targets = targets_in(settings);
-    let failing = |error: fn(&str) -> String| {
-        targets.iter().fold(FakeCluster::default(), |cluster, it| {
-            let kind = format!("{}/{}", it.api_version, it.kind);
-            cluster.failing(&kind, &error(&kind))
-        })
-    };
-    match text {
+/// The cluster that a cell describes. API versions are taken from the settings.
+fn fake_cluster(description: &str, settings: &Value) -> FakeCluster {
+    let kinds = looked_up_kinds(settings);
+    match description {
         "nothing" => FakeCluster::default(),
-        "no such kind" => failing(|kind| format!("Cannot find resource {kind}")),
-        "no connection" => failing(|_| "ServiceError: client error (Connect)".to_owned()),
+        "no connection" => {
+            let mut cluster = FakeCluster::default();
+            for LookedUpKind { api_version, kind } in kinds {
+                let error = "ServiceError: client error (Connect)";
+                cluster = cluster.failing(&format!("{api_version}/{kind}"), error);
+            }
+            cluster
+        }
         _ => {
-            let (kind, _) = text.split_once(' ').expect("a kind and a name");
-            let target = targets.iter().find(|it| it.kind == kind).expect(kind);
-            let code = code_in(text);
-            let mut object = code.get(1).map_or(json!({}), |it| files::yaml(it));
+            let (kind, _) = description.split_once(' ').expect("a kind and a name");
+            let target = kinds.iter().find(|target| target.kind == kind).expect(kind);
+            let spans = code_spans(description);
+            let mut object = spans.get(1).map_or(json!({}), |yaml| files::yaml(yaml));
             object["apiVersion"] = json!(target.api_version);
             object["kind"] = json!(kind);
-            object["metadata"]["name"] = json!(code[0]);
+            object["metadata"]["name"] = json!(spans[0]);
             FakeCluster::holding(vec![object])
         }
     }
 }
 
 /// A kind that the settings may look up.
-struct Target<'s> {
-    api_version: &'s str,
-    kind: &'s str,
+struct LookedUpKind<'settings> {
+    api_version: &'settings str,
+    kind: &'settings str,
 }
 
-fn targets_in(value: &Value) -> Vec<Target<'_>> {
+/// Every map with `apiVersion` and `kind`, at any depth of the settings.
+fn looked_up_kinds(value: &Value) -> Vec<LookedUpKind<'_>> {
     if let (Some(api_version), Some(kind)) = (value["apiVersion"].as_str(), value["kind"].as_str())
     {
-        return vec![Target { api_version, kind }];
+        return vec![LookedUpKind { api_version, kind }];
     }
     match value {
-        Value::Object(map) => map.values().flat_map(targets_in).collect(),
-        Value::Array(list) => list.iter().flat_map(targets_in).collect(),
+        Value::Object(map) => map.values().flat_map(looked_up_kinds).collect(),
+        Value::Array(list) => list.iter().flat_map(looked_up_kinds).collect(),
         _ => Vec::new(),
     }
 }
