@@ -1,4 +1,4 @@
-//! The subcommands. Each has its own flags in its folder.
+//! The list of subcommands.
 
 use clap::{Parser, Subcommand};
 
@@ -9,7 +9,7 @@ use crate::manifest::ManifestArgs;
 use crate::owners::OwnersArgs;
 use crate::testing::TestArgs;
 
-/// Try a change against field-guard settings, lint them, and generate their manifest.
+/// Lint, test and install field-guard settings, and predict whether a deployment will be refused.
 #[derive(Parser)]
 #[command(
     name = "field-guard",
@@ -21,26 +21,27 @@ Examples:
   field-guard lint policy.yaml --crd crds/
   field-guard manifest settings.yaml --module registry://registry.example.com/field-guard:v0.1.0
 
-Exit codes: 0 all is admitted or clean, 1 a denial or a finding, 2 bad input."
+Exit codes: 0 on success; 1 for a denial, a lint error or a failed test; 2 for bad input."
 )]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
 }
 
+/// A subcommand, with its flags.
 #[derive(Subcommand)]
 pub enum Command {
-    /// Print the verdict that the cluster would give a change
+    /// Predict whether the cluster would admit a change
     Check(CheckArgs),
-    /// Print Kubernetes' own immutability rules, or those of CRDs, as settings
+    /// Print the immutability rules of Kubernetes or of CRDs as settings
     Derive(DeriveArgs),
-    /// Validate settings, and find what can be got round or would silently do nothing
+    /// Validate settings, and find rules that can be bypassed or that never apply
     Lint(LintArgs),
-    /// Print the policies and RBAC that install some settings
+    /// Print the policies and RBAC that install your settings
     Manifest(ManifestArgs),
     /// Show which field manager owns which fields, in a cluster or in saved objects
     Owners(OwnersArgs),
-    /// Run test files, which say what verdicts some settings should give
+    /// Run test files, which list the verdicts that you expect of your settings
     Test(TestArgs),
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  source <(field-guard completions bash)")]

@@ -8,6 +8,7 @@ use field_guard_apiserver::kinds::Catalog;
 use field_guard_client::cluster::{Cluster, ClusterArgs};
 use field_guard_manifests::error::Result;
 
+/// An output format of `check` and `lint`.
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Format {
     /// For people
@@ -20,15 +21,16 @@ pub enum Format {
     Sarif,
 }
 
+/// The flags that say where CRDs come from.
 #[derive(Args)]
-#[command(mut_group("cluster", |it| it.requires("live")))]
+#[command(mut_group("cluster", |group| group.requires("live")))]
 pub struct Crds {
-    /// CustomResourceDefinitions as they are installed, in a file, a folder or -; may be repeated.
-    /// Kubebuilder's config/crd/bases lacks the conversion webhooks, so give the output of
+    /// CustomResourceDefinitions as they are installed: a file, a folder or -. May be repeated.
+    /// Kubebuilder's config/crd/bases lacks the conversion webhooks, so pass the output of
     /// `kustomize build config/crd` instead
     #[arg(long = "crd", value_name = "PATH")]
     pub paths: Vec<PathBuf>,
-    /// Read the cluster's CustomResourceDefinitions; those of --crd win
+    /// Read the cluster's CustomResourceDefinitions; those given with --crd take precedence
     #[arg(long)]
     pub live: bool,
     #[command(flatten)]
@@ -36,11 +38,12 @@ pub struct Crds {
 }
 
 impl Crds {
+    /// Whether any source of CRDs is given.
     pub fn are_given(&self) -> bool {
         self.live || !self.paths.is_empty()
     }
 
-    /// The built-in kinds, and those of all CRDs that the flags lead to.
+    /// The built-in kinds, and the custom kinds from all those sources.
     pub fn catalog(&self) -> Result<Catalog> {
         let mut catalog = Catalog::load(&self.paths)?;
         if self.live {

@@ -1,4 +1,4 @@
-//! The `field-guard` command: try a change, lint settings, and generate the manifest.
+//! The `field-guard` command. Each subcommand's flags and output are in a module of its own.
 
 mod annotations;
 mod check;
@@ -21,19 +21,22 @@ use command_line::{Cli, Command};
 use field_guard_manifests::error::Result;
 use output::Output;
 
-const FAULT_FOUND: u8 = 1;
-const BAD_INPUT: u8 = 2;
+/// The exit code for a denial, a lint error or a failed test.
+const EXIT_FAILED: u8 = 1;
+/// The exit code for input that cannot be read or judged.
+const EXIT_BAD_INPUT: u8 = 2;
 
-/// A CEL expression within the limits can nest a value 50,000 deep. Only what is used takes memory.
+/// The stack size of the thread that does the work. A CEL expression within the limits can nest a
+/// value 50,000 deep. Only the part that is used takes memory.
 const STACK_BYTES: usize = 256 << 20;
 
 fn main() -> ExitCode {
-    let worker = thread::Builder::new().stack_size(STACK_BYTES);
-    match worker.spawn(run_and_print) {
-        Ok(worker) => worker.join().unwrap_or_else(|panic| resume_unwind(panic)),
-        // Where address space is scarce, the usual stack does for all but a hostile expression.
-        Err(_) => run_and_print(),
-    }
+    thread::Builder::new()
+        .stack_size(STACK_BYTES)
+        .spawn(run_and_print)
+        .expect("the system can start a thread")
+        .join()
+        .unwrap_or_else(|panic| resume_unwind(panic))
 }
 
 fn run_and_print() -> ExitCode {
@@ -42,15 +45,15 @@ fn run_and_print() -> ExitCode {
         run(Cli::parse().command, &mut output).and_then(|passed| output.print().map(|()| passed));
     match result {
         Ok(true) => ExitCode::SUCCESS,
-        Ok(false) => ExitCode::from(FAULT_FOUND),
+        Ok(false) => ExitCode::from(EXIT_FAILED),
         Err(error) => {
             output::print_error(&error);
-            ExitCode::from(BAD_INPUT)
+            ExitCode::from(EXIT_BAD_INPUT)
         }
     }
 }
 
-/// Whether all is admitted or clean.
+/// Runs a subcommand, and returns whether it passed.
 fn run(command: Command, output: &mut Output) -> Result<bool> {
     match command {
         Command::Check(args) => check::run(&args, output),

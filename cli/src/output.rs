@@ -1,4 +1,4 @@
-//! Collects what is to be printed, so that a failed run prints nothing but its error.
+//! Buffers what a run prints, so that a run that fails prints nothing but its error.
 
 use std::fmt::Write as _;
 use std::io::{self, ErrorKind, Write as _};
@@ -9,53 +9,61 @@ use field_guard_policy::quote::printable;
 use field_guard_manifests::error::{Error, Origin, Result};
 use field_guard_manifests::notes::Notes;
 
+/// The style of ordinary text.
 pub const PLAIN: Style = Style::new();
+/// The style of a label such as `admitted`.
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
+/// The style of a warning's or a note's label.
 pub const NOTABLE: Style = AnsiColor::Yellow.on_default().bold();
+/// The style of a label such as `denied` or `error`.
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
 
+/// Everything that a run will print.
 #[derive(Default)]
 pub struct Output {
     styled: String,
     verbatim: String,
+    /// The notes, for standard error.
     pub notes: Notes,
 }
 
 impl Output {
-    /// A line that opens with a label. Nothing in `text` can break the line or steer a terminal.
+    /// Adds a line that starts with a styled label. Control characters in `text` are escaped, so
+    /// that it cannot break the line or control the terminal.
     pub fn line(&mut self, style: Style, label: &str, text: &str) {
         let _ = writeln!(self.styled, "{style}{label}{style:#}{}", printable(text));
     }
 
-    /// Text for another program.
+    /// Adds text for another program, unchanged.
     pub fn verbatim(&mut self, text: &str) {
         self.verbatim.push_str(text);
     }
 
-    /// Like [`Output::verbatim`], for a text that is too long to copy.
+    /// Like [`Output::verbatim`], but without copying a long text.
     pub fn verbatim_owned(&mut self, mut text: String) {
         text.insert_str(0, &self.verbatim);
         self.verbatim = text;
     }
 
-    /// JSON for another program. A person may read it too, so it has no raw invisible character.
+    /// Adds pretty-printed JSON. People read it too, so invisible characters are escaped.
     pub fn json(&mut self, value: &serde_json::Value) {
-        // Only in a string can such a character stand, and there its escape means the same.
+        // Such a character can only be in a string, where its escape means the same.
         for line in format!("{value:#}").split('\n') {
             let _ = writeln!(self.verbatim, "{}", printable(line));
         }
     }
 
-    /// Goes to standard error, once.
+    /// Adds a note. One that is repeated is printed once.
     pub fn note(&mut self, note: String) {
         self.note_above(note, None);
     }
 
-    /// A note, and under it the line of a file that it is about.
+    /// Adds a note, with the line of a file to show under it.
     pub fn note_above(&mut self, text: String, excerpt: Option<String>) {
         self.notes.note_above(text, excerpt);
     }
 
+    /// Prints the notes to standard error, and the rest to standard output.
     pub fn print(self) -> Result<()> {
         let mut seen = std::collections::BTreeSet::new();
         for note in self.notes.iter().filter(|note| seen.insert(&note.text)) {
@@ -77,10 +85,11 @@ impl Output {
     }
 }
 
+/// Prints an error, and the others of the same run.
 pub fn print_error(error: &Error) {
     let mut seen = std::collections::BTreeSet::new();
     for text in error.with_others().map(Error::to_string) {
-        // One path can be given for both sides.
+        // The same path may be given for `--old` and `--new`.
         if seen.insert(text.clone()) {
             print_to_stderr(BAD, "error", &text);
         }
@@ -95,6 +104,7 @@ fn print_to_stderr(style: Style, label: &str, text: &str) {
     );
 }
 
+/// A count with its noun, such as `1 rule` or `2 rules`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

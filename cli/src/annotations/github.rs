@@ -5,7 +5,8 @@ use field_guard_policy::quote::printable;
 use super::{Annotation, Level, repository};
 use crate::output::Output;
 
-/// GitHub shows only the first ten of each level, so the log must say where each one is too.
+/// Prints a workflow command for each annotation. GitHub displays only the first ten of each level,
+/// so each message also names its file and line for the log.
 pub fn print(annotations: &[Annotation], output: &mut Output) {
     for annotation in annotations {
         let Annotation { origin, text, .. } = annotation;
@@ -16,12 +17,12 @@ pub fn print(annotations: &[Annotation], output: &mut Output) {
         };
         let mut properties = Vec::new();
         if let Some(path) = repository::path_of(&origin.file) {
-            properties.push(format!("file={}", property(&path)));
+            properties.push(format!("file={}", escape_property(&path)));
             properties.extend(origin.line.map(|line| format!("line={line}")));
         }
         let title = format!("field-guard: {}", printable(&annotation.category));
-        properties.push(format!("title={}", property(&title)));
-        let message = data(&printable(&format!("{text} ({origin})")));
+        properties.push(format!("title={}", escape_property(&title)));
+        let message = escape_data(&printable(&format!("{text} ({origin})")));
         output.verbatim(&format!(
             "::{command} {}::{message}\n",
             properties.join(",")
@@ -29,11 +30,11 @@ pub fn print(annotations: &[Annotation], output: &mut Output) {
     }
 }
 
-fn data(text: &str) -> String {
+fn escape_data(text: &str) -> String {
     let text = text.replace('%', "%25");
     text.replace('\r', "%0D").replace('\n', "%0A")
 }
 
-fn property(text: &str) -> String {
-    data(text).replace(':', "%3A").replace(',', "%2C")
+fn escape_property(text: &str) -> String {
+    escape_data(text).replace(':', "%3A").replace(',', "%2C")
 }

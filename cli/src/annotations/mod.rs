@@ -1,4 +1,4 @@
-//! Remarks on lines of files, in the forms that CI services read.
+//! Annotations on lines of files, in the formats that CI services read.
 
 pub mod github;
 mod repository;
@@ -6,18 +6,25 @@ pub mod sarif;
 
 use field_guard_manifests::error::Origin;
 
+/// A message about one line of a file.
 pub struct Annotation {
+    /// How serious it is.
     pub level: Level,
+    /// The file and line.
     pub origin: Origin,
-    /// What a service groups by: a rule's name, or a finding's code.
+    /// What a service groups annotations by: a rule's name, or a lint code.
     pub category: String,
+    /// The message.
     pub text: String,
 }
 
+/// How serious an annotation is.
 #[derive(Clone, Copy)]
 pub enum Level {
-    /// It makes the command fail.
+    /// A problem that makes the command fail.
     Error,
+    /// A problem that does not.
     Warning,
+    /// Information.
     Note,
 }

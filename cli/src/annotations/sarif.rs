@@ -10,17 +10,21 @@ use super::{Annotation, Level, repository};
 use crate::output::Output;
 use field_guard_manifests::error::Origin;
 
-const ESCAPED_IN_A_PATH: &AsciiSet = &NON_ALPHANUMERIC
+const ESCAPED_IN_URI: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'/')
     .remove(b'.')
     .remove(b'-')
     .remove(b'_');
 
+/// Prints a SARIF log with one run.
 pub fn print(annotations: &[Annotation], output: &mut Output) {
-    let categories = BTreeSet::from_iter(annotations.iter().map(|it| &it.category));
+    let categories: BTreeSet<_> = annotations
+        .iter()
+        .map(|annotation| &annotation.category)
+        .collect();
     let rules = categories
         .iter()
-        .map(|it| json!({"id": it, "shortDescription": message(it)}));
+        .map(|category| json!({"id": category, "shortDescription": message(category)}));
     output.json(&json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
@@ -28,9 +32,9 @@ pub fn print(annotations: &[Annotation], output: &mut Output) {
             "tool": {"driver": {
                 "name": "field-guard",
                 "version": env!("CARGO_PKG_VERSION"),
-                "rules": Vec::from_iter(rules),
+                "rules": rules.collect::<Vec<_>>(),
             }},
-            "results": Vec::from_iter(annotations.iter().map(result)),
+            "results": annotations.iter().map(result).collect::<Vec<_>>(),
         }],
     }));
 }
@@ -49,24 +53,25 @@ fn result(annotation: &Annotation) -> Value {
     })
 }
 
-/// Code scanning refuses a result with no location, so even a pipe gets one.
+/// A result's location. Code scanning refuses a result without one, so even a pipe gets one.
 fn location(origin: &Origin) -> Value {
     let path = repository::path_of(&origin.file).unwrap_or_else(|| origin.file.to_string());
-    let uri = utf8_percent_encode(&path, ESCAPED_IN_A_PATH).to_string();
+    let uri = utf8_percent_encode(&path, ESCAPED_IN_URI).to_string();
     json!({"physicalLocation": {
         "artifactLocation": {"uri": uri},
         "region": {"startLine": origin.line.unwrap_or(1)},
     }})
 }
 
-/// In a message, `{0}` would be a placeholder and `[text](target)` a link.
+/// A SARIF message, escaped so that `{0}` is not a placeholder and `[text](target)` is not a link.
 fn message(text: &str) -> Value {
     let text = printable(text).replace('{', "{{").replace('}', "}}");
-    let text = match text.contains("](") {
-        true => (text.replace('\\', "\\\\"))
+    let text = if text.contains("](") {
+        text.replace('\\', "\\\\")
             .replace('[', "\\[")
-            .replace(']', "\\]"),
-        false => text,
+            .replace(']', "\\]")
+    } else {
+        text
     };
     json!({"text": text})
 }

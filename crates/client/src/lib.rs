@@ -1,3 +1,16 @@
 //! Reads from a live cluster, and makes dry-run writes to it.
+//!
+//! No request that this crate can build changes the cluster. It finds the server and the
+//! credentials as kubectl does, and keeps secret values out of the server's messages.
+//!
+//! ```no_run
+//! use field_guard_client::cluster::{Cluster, ClusterArgs};
+//!
+//! let cluster = Cluster::connect(&ClusterArgs::default(), None)?;
+//! let deployments = cluster.wait_for(cluster.resource("apps/v1", "Deployment"))?.unwrap();
+//! let web = cluster.wait_for(cluster.get(&deployments, "shop", "web"))?;
+//! println!("{:?}", web.map(|object| object["spec"]["replicas"].clone()));
+//! # Ok::<(), field_guard_manifests::error::Error>(())
+//! ```
 
 pub mod cluster;

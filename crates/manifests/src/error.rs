@@ -1,19 +1,24 @@
-//! Bad input, with its file, line and cause. Each folder has its own type for the causes that it finds.
+//! The error type for bad input, which names the file, the line and the cause.
+//!
+//! Each module has its own type for the causes that it finds.
 
 use std::fmt;
 use std::rc::Rc;
 
+/// The result of reading or judging users' input.
 pub type Result<T> = std::result::Result<T, Error>;
 
-/// A file, and a line in it if one is meant.
+/// Where some input comes from: a file, and a line in it.
 #[derive(Clone, Debug, serde::Serialize)]
 pub struct Origin {
-    #[serde(serialize_with = "as_text")]
+    /// The file's name, or a description of another source, such as `standard input`.
+    #[serde(serialize_with = "serialize_file")]
     pub file: Rc<str>,
+    /// The line, counted from 1.
     pub line: Option<usize>,
 }
 
-fn as_text<S: serde::Serializer>(
+fn serialize_file<S: serde::Serializer>(
     file: &Rc<str>,
     serializer: S,
 ) -> std::result::Result<S::Ok, S::Error> {
@@ -21,6 +26,7 @@ fn as_text<S: serde::Serializer>(
 }
 
 impl Origin {
+    /// The origin of a whole file.
     pub fn of(file: &str) -> Self {
         Origin {
             file: file.into(),
@@ -28,6 +34,7 @@ impl Origin {
         }
     }
 
+    /// A line of the same file.
     pub fn at(&self, line: usize) -> Self {
         Origin {
             file: self.file.clone(),
@@ -35,6 +42,7 @@ impl Origin {
         }
     }
 
+    /// An error at this place.
     pub fn error(&self, cause: impl std::error::Error + 'static) -> Error {
         Error {
             origin: self.clone(),
@@ -53,37 +61,41 @@ impl fmt::Display for Origin {
     }
 }
 
+/// An error in users' input.
 #[derive(Debug, thiserror::Error)]
 #[error("{origin}: {cause}")]
 pub struct Error {
     origin: Origin,
     cause: Box<dyn std::error::Error>,
-    /// Those found in the same run, which are printed after it.
+    /// Further errors of the same run, which are printed after this one.
     others: Vec<Error>,
 }
 
 impl Error {
+    /// This error, and the others of the same run.
     pub fn with_others(&self) -> impl Iterator<Item = &Error> {
         std::iter::once(self).chain(&self.others)
     }
 }
 
-/// Gathers errors, so that one run shows all that must be mended.
+/// Collects errors, so that one run reports everything that must be fixed.
 #[derive(Default)]
 pub struct Errors(Vec<Error>);
 
 impl Errors {
+    /// Adds an error.
     pub fn push(&mut self, mut error: Error) {
         let others = std::mem::take(&mut error.others);
         self.0.push(error);
         self.0.extend(others);
     }
 
-    /// The value, if the result is no error.
+    /// Returns a result's value, or else adds its error.
     pub fn sift<T>(&mut self, result: Result<T>) -> Option<T> {
         result.map_err(|error| self.push(error)).ok()
     }
 
+    /// Fails with all the errors, if there are any.
     pub fn into_result(self) -> Result<()> {
         let mut errors = self.0.into_iter();
         match errors.next() {

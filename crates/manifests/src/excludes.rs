@@ -5,11 +5,11 @@ use std::str::FromStr;
 
 use globset::{GlobBuilder, GlobMatcher};
 
-/// As in `.gitignore`, a glob with no slash matches a name at any depth.
+/// One `--exclude` glob. As in `.gitignore`, a glob without a slash matches a name at any depth.
 #[derive(Clone)]
 pub struct Exclude {
     glob: GlobMatcher,
-    is_for_names: bool,
+    matches_names: bool,
 }
 
 impl FromStr for Exclude {
@@ -21,24 +21,32 @@ impl FromStr for Exclude {
         let glob = GlobBuilder::new(pattern).literal_separator(true).build()?;
         Ok(Exclude {
             glob: glob.compile_matcher(),
-            is_for_names: !text.contains('/'),
+            matches_names: !text.contains('/'),
         })
     }
 }
 
+/// All the `--exclude` globs of a run.
 #[derive(Default)]
 pub struct Excludes<'e>(pub &'e [Exclude]);
 
 impl Excludes<'_> {
-    /// Whether a glob matches this path in the given folder, or a folder that the path is in. A glob
-    /// may start with the folder's own path, but then it is for one side only.
-    pub(super) fn cover(&self, folder: &Path, inner: &Path) -> bool {
+    /// Whether a glob matches a path that is `relative` to `folder`, or one of its ancestors.
+    ///
+    /// A glob may also start with the folder's own path, and then applies to that folder only.
+    pub(super) fn matches(&self, folder: &Path, relative: &Path) -> bool {
         let folder = (folder.strip_prefix(".").or(folder.strip_prefix("/"))).unwrap_or(folder);
-        let mut paths = inner.ancestors().filter(|it| it.file_name().is_some());
+        let mut paths = relative
+            .ancestors()
+            .filter(|ancestor| ancestor.file_name().is_some());
         paths.any(|path| {
-            self.0.iter().any(|it| match it.is_for_names {
-                true => path.file_name().is_some_and(|name| it.glob.is_match(name)),
-                false => it.glob.is_match(path) || it.glob.is_match(folder.join(path)),
+            self.0.iter().any(|exclude| {
+                if exclude.matches_names {
+                    path.file_name()
+                        .is_some_and(|name| exclude.glob.is_match(name))
+                } else {
+                    exclude.glob.is_match(path) || exclude.glob.is_match(folder.join(path))
+                }
             })
         })
     }

@@ -1,4 +1,4 @@
-//! What a kustomization says of the files around it. Only Kustomize can render one.
+//! Reads what a kustomization says about the files around it. Only Kustomize can render one.
 
 use std::path::{Path, PathBuf};
 
@@ -11,10 +11,10 @@ use crate::input::{self, Document, Tree};
 const GROUP: &str = "kustomize.config.k8s.io";
 const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
-/// The keys that name more files and folders. A component is a kustomization itself.
-const LISTING_KEYS: [&str; 3] = ["resources", "bases", "components"];
-/// The keys that change no object, unless another key does. Any key that is not known may.
-const IDLE_KEYS: [&str; 9] = [
+/// The keys that list more files and folders. A component is itself a kustomization.
+const RESOURCE_KEYS: [&str; 3] = ["resources", "bases", "components"];
+/// The keys that change no object by themselves. Any unknown key is assumed to change objects.
+const HARMLESS_KEYS: [&str; 9] = [
     "apiVersion",
     "kind",
     "metadata",
@@ -27,51 +27,55 @@ const IDLE_KEYS: [&str; 9] = [
 ];
 
 #[derive(Debug, thiserror::Error)]
-enum BadKustomization {
+enum KustomizationError {
     #[error(
-        "with {key}, the files are not what gets applied; give <(kubectl kustomize {folder}) instead, or leave the folder out with --exclude"
+        "with {key}, the files are not what gets applied; pass <(kubectl kustomize {folder}) instead, or leave the folder out with --exclude"
     )]
     ChangesObjects { key: String, folder: String },
     #[error(
-        "with {0}, this component changes the objects of the overlays that use it; give <(kubectl kustomize OVERLAY) instead, or leave the folder out with --exclude"
+        "with {0}, this component changes the objects of the overlays that use it; pass <(kubectl kustomize OVERLAY) instead, or leave the folder out with --exclude"
     )]
     ChangesOverlays(String),
     #[error(
-        "the component {0} is remote, and may change the objects; give <(kubectl kustomize {1}) instead"
+        "the component {0} is remote, and may change the objects; pass <(kubectl kustomize {1}) instead"
     )]
     RemoteComponent(String, String),
     #[error("it lists {0}, which does not exist")]
     Missing(String),
     #[error("a kustomization is a map, whose resources are a list of paths")]
     Malformed,
-    #[error("a kustomization is not an object; give its folder, or <(kubectl kustomize {0})")]
+    #[error("a kustomization is not an object; pass its folder, or <(kubectl kustomize {0})")]
     GivenAsObjects(String),
 }
 
-pub fn is_named_so(file: &Path) -> bool {
-    FILE_NAMES.iter().any(|it| file.ends_with(it))
+/// Whether Kustomize would read a file of this name.
+pub(crate) fn has_kustomization_name(file: &Path) -> bool {
+    FILE_NAMES.iter().any(|name| file.ends_with(name))
 }
 
-/// Kustomize needs no `apiVersion`. Flux's kind of the same name is an object like any other.
+/// Whether a document is Kustomize's kustomization, which needs no `apiVersion`. Flux's kind of the
+/// same name is an ordinary object.
 pub fn is_one(document: &Document) -> bool {
     match document.text("apiVersion") {
         Some(api_version) => api_version.split('/').next() == Some(GROUP),
-        None => is_named_so(Path::new(&*document.origin.file)),
+        None => has_kustomization_name(Path::new(&*document.origin.file)),
     }
 }
 
+/// The error for a kustomization that is passed as if it were a manifest.
 pub fn given_as_objects(origin: &Origin) -> Error {
     let folder = Path::new(&*origin.file).parent().unwrap_or(Path::new(""));
-    origin.error(BadKustomization::GivenAsObjects(shell_word(folder)))
+    origin.error(KustomizationError::GivenAsObjects(shell_quote(folder)))
 }
 
-pub struct Kustomization {
+/// A kustomization file, and the folder that its paths are relative to.
+pub(crate) struct Kustomization {
     folder: PathBuf,
     document: Document,
 }
 
 impl Kustomization {
-    /// `None` if the file holds something else, or nothing.
+    /// Reads a kustomization. Returns `None` if the file is empty or holds something else.
     pub fn read(folder: &Path, file: &Path) -> Result<Option<Kustomization>> {
         let (documents, _) = input::read_objects(file, true)?;
         let document = documents.into_iter().next().filter(is_one);
@@ -79,30 +83,31 @@ impl Kustomization {
         Ok(document.map(|document| Kustomization { folder, document }))
     }
 
-    pub fn refuse_changes(&self) -> Result<()> {
+    /// Fails if Kustomize would change the objects, so that the files are not what gets applied.
+    pub fn check_changes_nothing(&self) -> Result<()> {
         let origin = &self.document.origin;
         let members = self.document.tree.members();
-        let members = members.ok_or_else(|| origin.error(BadKustomization::Malformed))?;
-        let changing = members.iter().find(|it| {
-            let mut harmless = LISTING_KEYS.iter().chain(&IDLE_KEYS);
-            !harmless.any(|key| *key == it.key) && !is_empty(&it.value)
+        let members = members.ok_or_else(|| origin.error(KustomizationError::Malformed))?;
+        let changing = members.iter().find(|member| {
+            let mut harmless = RESOURCE_KEYS.iter().chain(&HARMLESS_KEYS);
+            !harmless.any(|key| *key == member.key) && !is_empty(&member.value)
         });
         let Some(member) = changing else {
             return Ok(());
         };
-        let (key, folder) = (quoted(&member.key), shell_word(&self.folder));
+        let (key, folder) = (quoted(&member.key), shell_quote(&self.folder));
         Err(origin
             .at(member.line)
             .error(match self.document.text("kind") {
-                Some("Component") => BadKustomization::ChangesOverlays(key),
-                _ => BadKustomization::ChangesObjects { key, folder },
+                Some("Component") => KustomizationError::ChangesOverlays(key),
+                _ => KustomizationError::ChangesObjects { key, folder },
             }))
     }
 
-    /// The files and folders that it lists. What is remote gets a note instead.
-    pub fn listed(&self, notes: &mut Vec<String>) -> Vec<Result<PathBuf>> {
+    /// The files and folders that it lists. A remote resource gets a note instead.
+    pub fn resource_paths(&self, notes: &mut Vec<String>) -> Vec<Result<PathBuf>> {
         let mut paths = Vec::new();
-        for key in LISTING_KEYS {
+        for key in RESOURCE_KEYS {
             for item in self.document.items_of(key) {
                 paths.extend(self.path_of(key, &item, notes).transpose());
             }
@@ -110,15 +115,17 @@ impl Kustomization {
         paths
     }
 
-    pub fn lists_anything(&self) -> bool {
-        let mut lists = LISTING_KEYS.iter().filter_map(|it| self.document.get(it));
-        lists.any(|it| !is_empty(&it.tree))
+    pub fn has_resources(&self) -> bool {
+        let mut lists = RESOURCE_KEYS
+            .iter()
+            .filter_map(|key| self.document.get(key));
+        lists.any(|list| !is_empty(&list.tree))
     }
 
-    /// The files that its patches are in, which look like objects and are not.
+    /// The files of its patches, which look like objects but are not.
     pub fn patch_files(&self) -> Vec<PathBuf> {
         let keys = ["patches", "patchesStrategicMerge", "patchesJson6902"];
-        let patches = keys.iter().flat_map(|it| self.document.items_of(it));
+        let patches = keys.iter().flat_map(|key| self.document.items_of(key));
         let path_of = |patch: Document| {
             let path = patch.text("path").or(patch.tree.text())?;
             Some(self.folder.join(path))
@@ -134,19 +141,19 @@ impl Kustomization {
     ) -> Result<Option<PathBuf>> {
         let cause = match item.tree.text() {
             None if item.tree.is_null() => return Ok(None),
-            None => BadKustomization::Malformed,
+            None => KustomizationError::Malformed,
             Some(text) if self.folder.join(text).exists() => {
                 return Ok(Some(self.folder.join(text).components().collect()));
             }
-            Some(text) if !is_remote(text) => BadKustomization::Missing(quoted(text)),
+            Some(text) if !is_remote(text) => KustomizationError::Missing(quoted(text)),
             Some(text) if key == "components" => {
-                BadKustomization::RemoteComponent(quoted(text), shell_word(&self.folder))
+                KustomizationError::RemoteComponent(quoted(text), shell_quote(&self.folder))
             }
             Some(_) => {
                 notes.push(format!(
-                    "{}: a remote resource is not fetched, so its objects are not judged; to judge them, give <(kubectl kustomize {})",
+                    "{}: a remote resource is not fetched, so its objects are not judged; to judge them, pass <(kubectl kustomize {})",
                     item.origin,
-                    shell_word(&self.folder)
+                    shell_quote(&self.folder)
                 ));
                 return Ok(None);
             }
@@ -155,6 +162,7 @@ impl Kustomization {
     }
 }
 
+/// Whether a value is null, or an empty string, list or map.
 pub fn is_empty(tree: &Tree) -> bool {
     match tree.scalar() {
         Some(value) => matches!(value, Value::Null) || value == "",
@@ -162,20 +170,23 @@ pub fn is_empty(tree: &Tree) -> bool {
     }
 }
 
-/// A URL, or one of Git's shorter forms, such as `git@host:repo` and `host.example/repo`.
+/// Whether a path is a URL, or one of Git's shorter forms, such as `git@host:repo` and
+/// `host.example/repo`.
 fn is_remote(path: &str) -> bool {
     let starts_with_a_host = (path.split_once('/'))
         .is_some_and(|(first, _)| first.contains('.') && !first.starts_with('.'));
     path.contains(':') || starts_with_a_host
 }
 
-/// A folder, as it can be pasted into a command.
-pub fn shell_word(folder: &Path) -> String {
+/// Quotes a folder's path so that it can be pasted into a shell command.
+pub(crate) fn shell_quote(folder: &Path) -> String {
     let text = folder.to_string_lossy();
-    let is_plain = |it: char| it.is_alphanumeric() || "/._-+@".contains(it);
-    match text.chars().all(is_plain) {
-        true if text.is_empty() => ".".to_owned(),
-        true => text.into_owned(),
-        false => format!("'{}'", text.replace('\'', r"'\''")),
+    let is_plain = |c: char| c.is_alphanumeric() || "/._-+@".contains(c);
+    if text.is_empty() {
+        ".".to_owned()
+    } else if text.chars().all(is_plain) {
+        text.into_owned()
+    } else {
+        format!("'{}'", text.replace('\'', r"'\''"))
     }
 }

@@ -1,24 +1,27 @@
-//! Which of a folder's files are manifests: not a chart's, and not one that Kustomize leaves out.
+//! Finds the manifests in a folder, skipping Helm charts and the files that Kustomize leaves out.
 
 use std::path::{Component, Path, PathBuf};
 
-use super::kustomization::{self, Kustomization, shell_word};
+use super::kustomization::{self, Kustomization, shell_quote};
 use crate::error::Errors;
 use crate::excludes::Excludes;
-use crate::input::folder::{self, Places};
+use crate::input::folder::{self, PathSet};
 use crate::input::{self, origin};
 
 #[derive(Debug, thiserror::Error)]
-#[error("a Helm chart holds templates, not objects; give <(helm template NAME {0}) instead")]
-struct Chart(String);
+#[error("a Helm chart holds templates, not objects; pass <(helm template NAME {0}) instead")]
+struct UnrenderedChart(String);
 
+/// The result of a search.
 #[derive(Default)]
 pub struct Found {
+    /// The manifest files, each once.
     pub files: Vec<PathBuf>,
+    /// What was skipped, and why.
     pub notes: Vec<String>,
 }
 
-/// Any path but a folder is taken as it is given.
+/// Finds the manifests under a folder. Any other path is returned as it is.
 pub fn manifests(path: &Path, excludes: &Excludes<'_>, errors: &mut Errors) -> Found {
     if !input::is_folder(path) {
         let (files, notes) = (vec![path.to_owned()], Vec::new());
@@ -31,9 +34,9 @@ pub fn manifests(path: &Path, excludes: &Excludes<'_>, errors: &mut Errors) -> F
         notes: Vec::new(),
         candidates: Vec::new(),
         to_follow: Vec::new(),
-        folders: Places::default(),
-        listed: Places::default(),
-        patches: Places::default(),
+        folders: PathSet::default(),
+        listed: PathSet::default(),
+        patches: PathSet::default(),
     };
     search.enter(path);
     while let Some(listed) = search.to_follow.pop() {
@@ -48,17 +51,18 @@ struct Search<'a> {
     errors: &'a mut Errors,
     notes: Vec<String>,
     candidates: Vec<Candidate>,
-    /// What kustomizations list. It waits, so that a file in the root keeps its plainest path.
+    /// The paths that kustomizations list. They are followed last, so that a file under the root is
+    /// reported by its simplest path.
     to_follow: Vec<PathBuf>,
-    folders: Places,
-    listed: Places,
-    patches: Places,
+    folders: PathSet,
+    listed: PathSet,
+    patches: PathSet,
 }
 
 struct Candidate {
     file: PathBuf,
-    /// It stands beside a kustomization, so it is applied only if one lists it.
-    needs_listing: bool,
+    /// Whether it is next to a kustomization, and so is applied only if one lists it.
+    must_be_listed: bool,
 }
 
 impl Search<'_> {
@@ -67,64 +71,73 @@ impl Search<'_> {
             return;
         }
         let mut entries = folder::entries(path, self.errors);
-        entries.retain(|it| !self.is_excluded(it));
-        if entries.iter().any(|it| it.ends_with("Chart.yaml")) {
-            return self.pass_over_chart(path);
+        entries.retain(|entry| !self.is_excluded(entry));
+        if entries.iter().any(|entry| entry.ends_with("Chart.yaml")) {
+            return self.skip_chart(path);
         }
-        let needs_listing = self.take_kustomization(path, &mut entries);
+        let must_be_listed = self.take_kustomization(path, &mut entries);
         for entry in entries {
-            let is_named_as_manifest = folder::is_named_as_yaml_or_json(&entry);
+            let is_named_as_manifest = folder::has_manifest_extension(&entry);
             if entry.is_dir() {
                 self.enter(&entry);
             } else if is_named_as_manifest && folder::may_be_a_file(&entry) {
                 self.candidates.push(Candidate {
                     file: entry,
-                    needs_listing,
+                    must_be_listed,
                 });
             } else if is_named_as_manifest {
-                self.pass_over(&entry, "it leads to no file");
+                self.skip(&entry, "it leads to no file");
             }
         }
     }
 
-    /// Its subcharts go with it.
-    fn pass_over_chart(&mut self, path: &Path) {
-        let word = shell_word(path);
+    /// Skips a Helm chart with its subcharts. It is an error if the chart is the folder that was
+    /// asked for.
+    fn skip_chart(&mut self, path: &Path) {
+        let quoted_path = shell_quote(path);
         if path == self.root {
-            return self.errors.push(origin(path).error(Chart(word)));
+            return self
+                .errors
+                .push(origin(path).error(UnrenderedChart(quoted_path)));
         }
         let reason = format!(
-            "it is a Helm chart, which is not rendered; to judge it, give <(helm template NAME {word})"
+            "it is a Helm chart, which is not rendered; to judge it, pass <(helm template NAME {quoted_path})"
         );
-        self.pass_over(path, &reason);
+        self.skip(path, &reason);
     }
 
-    /// Takes a kustomization out of the entries. Whether it decides which of the others are applied.
+    /// Removes the kustomization from a folder's entries, and applies it. Returns whether it
+    /// decides which of the other files count.
     fn take_kustomization(&mut self, path: &Path, entries: &mut Vec<PathBuf>) -> bool {
-        let mut decides = false;
+        let mut selects_files = false;
         entries.retain(|file| {
-            if !kustomization::is_named_so(file) || !file.is_file() {
+            if !kustomization::has_kustomization_name(file) || !file.is_file() {
                 return true;
             }
             match self.errors.sift(Kustomization::read(path, file)) {
                 Some(None) => return true,
-                Some(Some(kustomization)) => decides |= self.obey(&kustomization),
-                None => decides = true,
+                Some(Some(kustomization)) => {
+                    selects_files |= self.apply_kustomization(&kustomization)
+                }
+                None => selects_files = true,
             }
             false
         });
-        decides
+        selects_files
     }
 
-    fn obey(&mut self, kustomization: &Kustomization) -> bool {
-        let changes_objects = self.errors.sift(kustomization.refuse_changes()).is_none();
+    fn apply_kustomization(&mut self, kustomization: &Kustomization) -> bool {
+        let changes_objects = self
+            .errors
+            .sift(kustomization.check_changes_nothing())
+            .is_none();
         for file in kustomization.patch_files() {
             self.patches.insert(&file);
         }
-        for listed in kustomization.listed(&mut self.notes) {
+        for listed in kustomization.resource_paths(&mut self.notes) {
             self.to_follow.extend(self.errors.sift(listed));
         }
-        changes_objects || kustomization.lists_anything()
+        changes_objects || kustomization.has_resources()
     }
 
     fn follow(&mut self, listed: PathBuf) {
@@ -136,38 +149,46 @@ impl Search<'_> {
         } else if self.listed.insert(&listed) {
             self.candidates.push(Candidate {
                 file: listed,
-                needs_listing: false,
+                must_be_listed: false,
             });
         }
     }
 
-    /// A link or a kustomization's path may lead elsewhere, so where it ends counts too.
+    /// Whether `--exclude` matches a path. A symbolic link or a kustomization may lead elsewhere,
+    /// so the path's target is matched too.
     fn is_excluded(&self, path: &Path) -> bool {
         if self.excludes.0.is_empty() {
             return false;
         }
-        let real = folder::real(path);
-        let name = Path::new(real.file_name().unwrap_or_default());
-        let at_its_end = real.strip_prefix(folder::real(self.root)).unwrap_or(name);
+        let canonical = folder::canonical(path);
+        let name = Path::new(canonical.file_name().unwrap_or_default());
+        let link_target = canonical
+            .strip_prefix(folder::canonical(self.root))
+            .unwrap_or(name);
         let as_written = path.strip_prefix(self.root).ok();
-        let goes_down = |it: &&Path| it.components().all(|step| step != Component::ParentDir);
-        let mut paths = as_written.filter(goes_down).into_iter().chain([at_its_end]);
-        paths.any(|it| self.excludes.cover(self.root, it))
+        let stays_inside =
+            |path: &&Path| path.components().all(|step| step != Component::ParentDir);
+        let mut paths = as_written
+            .filter(stays_inside)
+            .into_iter()
+            .chain([link_target]);
+        paths.any(|path| self.excludes.matches(self.root, path))
     }
 
-    fn pass_over(&mut self, path: &Path, reason: &str) {
-        (self.notes).push(format!("{}: passed over, since {reason}", origin(path)));
+    fn skip(&mut self, path: &Path, reason: &str) {
+        self.notes
+            .push(format!("{}: skipped, since {reason}", origin(path)));
     }
 
     fn finish(mut self) -> Found {
-        let (mut files, mut seen) = (Vec::new(), Places::default());
+        let (mut files, mut seen) = (Vec::new(), PathSet::default());
         for Candidate {
             file,
-            needs_listing,
+            must_be_listed,
         } in std::mem::take(&mut self.candidates)
         {
-            if needs_listing && !self.listed.contains(&file) {
-                self.pass_over(&file, "no kustomization lists it");
+            if must_be_listed && !self.listed.contains(&file) {
+                self.skip(&file, "no kustomization lists it");
             } else if !self.patches.contains(&file) && seen.insert(&file) {
                 files.push(file);
             }

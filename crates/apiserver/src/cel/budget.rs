@@ -1,22 +1,24 @@
-//! Counts the work that one request's rules or conditions take.
+//! Limits the work that one request's CEL rules or conditions take.
 //!
-//! The CEL crate calls plain functions and hands them no state, so the count lives in the thread.
+//! The `cel` crate calls plain functions and passes them no state, so the count is thread-local.
 
 use std::cell::Cell;
 
 use cel::ExecutionError;
 
-/// The API server allows a tenth of this to one rule, in steps of about the same size.
-pub const MOST_STEPS: usize = 10_000_000;
-const BYTES_A_STEP: usize = 16;
+/// The budget of one request. The API server allows a tenth of this to one rule, in steps of about
+/// the same size.
+pub const MAX_STEPS: usize = 10_000_000;
+const BYTES_PER_STEP: usize = 16;
 
 thread_local! {
-    /// `None` once more was asked for than was left.
+    /// The remaining budget, or `None` once it has been exceeded.
     static STEPS_LEFT: Cell<Option<usize>> = const { Cell::new(None) };
 }
 
+/// The error for an evaluation that exceeds the budget.
 #[derive(Debug, PartialEq, thiserror::Error)]
-#[error("evaluating it goes over the limit of {MOST_STEPS} steps for one request")]
+#[error("evaluating it exceeds the limit of {MAX_STEPS} steps for one request")]
 pub struct Exhausted;
 
 impl From<Exhausted> for ExecutionError {
@@ -25,18 +27,20 @@ impl From<Exhausted> for ExecutionError {
     }
 }
 
-pub fn refill() {
-    STEPS_LEFT.set(Some(MOST_STEPS));
+/// Starts a new budget.
+pub fn reset() {
+    STEPS_LEFT.set(Some(MAX_STEPS));
 }
 
-/// Once it has failed it always does, so a rule gains nothing by passing over the error.
+/// Takes steps from the budget. After one failure every call fails, so a rule gains nothing by
+/// ignoring the error.
 pub fn spend(steps: usize) -> Result<(), Exhausted> {
-    let left = STEPS_LEFT.get().and_then(|it| it.checked_sub(steps));
+    let left = STEPS_LEFT.get().and_then(|left| left.checked_sub(steps));
     STEPS_LEFT.set(left);
     left.map(drop).ok_or(Exhausted)
 }
 
-/// For reading or copying text.
+/// Takes the steps for reading or copying this many bytes.
 pub fn spend_on_bytes(bytes: usize) -> Result<(), Exhausted> {
-    spend(bytes / BYTES_A_STEP)
+    spend(bytes / BYTES_PER_STEP)
 }

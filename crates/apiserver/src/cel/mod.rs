@@ -1,17 +1,18 @@
 //! Evaluates CEL as the API server does, on the `cel` crate's interpreter.
 //!
-//! The crate knows neither schemas nor a limit on work. So an object is given to it as `values` of
-//! our own, and `rewrite` makes an expression call `hooks` that count, and Kubernetes' `library`.
+//! That crate has neither schemas nor a limit on work. So objects are passed to it as the types in
+//! `values`, and `rewrite` makes each expression call the `metering` functions and Kubernetes'
+//! `library`.
 
+mod ast;
 pub mod budget;
-mod hooks;
+mod format_comparison;
 mod library;
+mod metering;
 pub mod names;
-mod nodes;
 pub mod parse;
-mod printing;
 mod rewrite;
-mod two_variables;
+mod two_variable_macros;
 mod values;
 
 use std::sync::{Arc, LazyLock};
@@ -24,14 +25,17 @@ use serde_json::Value;
 use crate::kinds::structural::Structural;
 use budget::Exhausted;
 use rewrite::Rewriter;
-use values::Twin;
+use values::Converted;
 
+/// The variable for the incoming value in a CRD's rule.
 pub const SELF: &str = "self";
+/// The variable for the stored value in a CRD's rule.
 pub const OLD_SELF: &str = "oldSelf";
 
 static ENVIRONMENT: LazyLock<Arc<Env>> = LazyLock::new(|| {
     let mut environment = parse::environment();
-    let added = hooks::declare(&mut environment).and_then(|()| library::declare(&mut environment));
+    let added =
+        metering::declare(&mut environment).and_then(|()| library::declare(&mut environment));
     added.expect("no two declarations are alike");
     Arc::new(environment)
 });
@@ -39,59 +43,64 @@ static ENVIRONMENT: LazyLock<Arc<Env>> = LazyLock::new(|| {
 /// Why an expression has no value.
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
-    /// It fails in the API server too.
+    /// An error that the API server would have too.
     #[error("{0}")]
     Fails(String),
-    /// The same, in a function's own words, which may quote a value.
+    /// An error inside a function, which the API server would have too. The message may quote a
+    /// value.
     #[error("{0}")]
     InFunction(String),
-    /// A value has a type that its use does not allow. Where the schema fixes the type, the API
-    /// server has ruled that out, and so it is this evaluator that lacks something.
+    /// An operand has the wrong type. Where the schema fixes the type, the API server has ruled
+    /// that out, so this evaluator is the one that lacks something.
     #[error("{0}")]
     WrongType(String),
-    /// It needs this, which only the API server has.
+    /// The expression needs this function or feature, which only the API server has.
     #[error("{0} cannot be evaluated offline")]
     Needs(String),
-    /// The API server can evaluate it, or would not have accepted it. The cause may quote a value.
+    /// The API server can evaluate it, or would have rejected the CRD, but this evaluator cannot.
+    /// The message may quote a value.
     #[error("{0}")]
     Unsupported(String),
+    /// A rule or condition did not return a boolean.
     #[error("its result is not true or false")]
     NotABoolean,
+    /// The request's budget is used up.
     #[error(transparent)]
     Exhausted(#[from] Exhausted),
 }
 
-/// Starts the count for a request.
+/// Resets the budget. Call this before evaluating anything for a new request.
 pub fn begin_request() {
-    budget::refill();
-    library::forget_patterns();
+    budget::reset();
+    library::clear_pattern_cache();
 }
 
-/// What the names in an expression stand for.
+/// The values of an expression's variables.
 pub struct Variables {
     context: Context<'static, 'static>,
     stored: Option<Box<dyn Val>>,
 }
 
 impl Variables {
-    /// `self` and `oldSelf` at one place.
+    /// `self` and `oldSelf` for the rules at one field of an object.
     pub fn new(incoming: &Value, stored: Option<&Value>, schema: Structural) -> Self {
         let mut context = Context::with_env(ENVIRONMENT.clone());
         context.add_variable_as_val(SELF, values::from_json(incoming, Some(schema)));
-        let stored = stored.map(|it| values::from_json(it, Some(schema)));
+        let stored = stored.map(|stored| values::from_json(stored, Some(schema)));
         Variables { context, stored }
     }
 
-    /// Values that have no schema. Each shares what it has in common with the one before it.
+    /// Variables without a schema, as a `matchCondition` has them. Each shares its unchanged parts
+    /// with the one before it.
     pub fn dynamic(named: &[(&str, &Value)]) -> Self {
         let mut context = Context::with_env(ENVIRONMENT.clone());
         let mut previous: Option<(&Value, Box<dyn Val>)> = None;
         for (name, json) in named {
-            let twin = previous.as_ref().map(|(json, value)| Twin {
+            let converted = previous.as_ref().map(|(json, value)| Converted {
                 json,
                 value: value.as_ref(),
             });
-            let value = values::dynamic(json, twin);
+            let value = values::dynamic(json, converted);
             context.add_variable_as_val(*name, value.clone());
             previous = Some((json, value));
         }
@@ -100,22 +109,26 @@ impl Variables {
     }
 }
 
-/// How an expression sees the stored value.
+/// The type of `oldSelf`, which a rule's `optionalOldSelf` chooses.
 #[derive(Clone, Copy, PartialEq)]
 pub enum OldSelf {
+    /// The stored value itself.
     Plain,
+    /// An optional, which is empty if there is no stored value.
     Optional,
 }
 
+/// A parsed expression that is ready to be evaluated within the budget.
 pub struct Expression {
     rewritten: IdedExpr,
-    /// What one pass over it costs, apart from its loops and its values' sizes.
+    /// The cost of one evaluation, without its loops and the sizes of its values.
     steps: usize,
-    /// The first function or name in it that is not known here.
+    /// The first function or name in it that this evaluator does not know.
     unknown: Option<String>,
 }
 
 impl Expression {
+    /// Prepares an expression that may use these variables.
     pub fn new(program: &Program, variables: &[&str]) -> Self {
         let mut rewriter = Rewriter::new(variables);
         let rewritten = rewriter.metered(program.expression().clone());
@@ -126,23 +139,29 @@ impl Expression {
         }
     }
 
+    /// Evaluates an expression that returns a boolean.
     pub fn holds(&self, variables: &Variables, old_self: OldSelf) -> Result<bool, Failure> {
-        let as_bool = |it: &dyn Val| it.downcast_ref::<CelBool>().map(|it| *it.inner());
+        let as_bool = |value: &dyn Val| {
+            value
+                .downcast_ref::<CelBool>()
+                .map(|boolean| *boolean.inner())
+        };
         let result = self.evaluate(variables, old_self, as_bool)?;
         result.ok_or(Failure::NotABoolean)
     }
 
-    /// `None` if the result is not a string.
+    /// Evaluates a `messageExpression`. Returns `None` if the result is not a string.
     pub fn text(
         &self,
         variables: &Variables,
         old_self: OldSelf,
     ) -> Result<Option<String>, Failure> {
-        let as_text = |it: &dyn Val| {
-            it.downcast_ref::<CelString>()
-                .map(|it| it.inner().to_owned())
+        let as_string = |value: &dyn Val| {
+            value
+                .downcast_ref::<CelString>()
+                .map(|string| string.inner().to_owned())
         };
-        self.evaluate(variables, old_self, as_text)
+        self.evaluate(variables, old_self, as_string)
     }
 
     fn evaluate<T>(
@@ -164,20 +183,21 @@ impl Expression {
             (OldSelf::Plain, None) => {}
         }
         let result = cel::Value::resolve_val(&self.rewritten, &context);
-        let beyond_us = library::take_unsupported();
-        // A loop that runs out of steps just ends, so its result says nothing.
+        let unsupported = library::take_unsupported();
+        // A loop that runs out of steps simply ends, so its result cannot be trusted.
         budget::spend(0)?;
-        // CEL reports one error of several, and what is not known here might have outweighed it.
-        result.map(|it| read(it.as_ref())).map_err(|error| {
-            match self.unknown.clone().or(beyond_us) {
+        // CEL reports only one of several errors, and what is not supported here might have made
+        // the others irrelevant.
+        result.map(|value| read(value.as_ref())).map_err(|error| {
+            match self.unknown.clone().or(unsupported) {
                 Some(what) => Failure::Needs(what),
-                None => failure(error),
+                None => classify(error),
             }
         })
     }
 }
 
-fn failure(error: ExecutionError) -> Failure {
+fn classify(error: ExecutionError) -> Failure {
     let fails = |cause: &str| Failure::Fails(cause.to_owned());
     match error {
         ExecutionError::NoSuchKey(key) => Failure::Fails(format!("no such key: {key}")),

@@ -1,6 +1,6 @@
-//! How a rule spells a property whose name is not a CEL identifier.
+//! How a rule escapes a property whose name is not a CEL identifier.
 
-/// These cannot follow a dot.
+/// CEL's reserved words, which cannot follow a dot.
 pub const RESERVED_WORDS: [&str; 21] = [
     "as",
     "break",
@@ -35,16 +35,18 @@ const ESCAPES: [(&str, &str); 4] = [
 /// The property that `self.NAME` selects. The keys of a map with `additionalProperties` are not
 /// escaped, so this is only for an object with `properties`.
 pub fn unescape(name: &str) -> String {
-    let word = name.strip_prefix("__").and_then(|it| it.strip_suffix("__"));
-    if let Some(word) = word.filter(|it| RESERVED_WORDS.contains(it)) {
+    let word = name
+        .strip_prefix("__")
+        .and_then(|rest| rest.strip_suffix("__"));
+    if let Some(word) = word.filter(|word| RESERVED_WORDS.contains(word)) {
         return word.to_owned();
     }
     let mut property = String::new();
     let mut rest = name;
     while let Some(first) = rest.chars().next() {
         match ESCAPES.iter().find(|(escape, _)| rest.starts_with(escape)) {
-            Some((escape, meaning)) => {
-                property.push_str(meaning);
+            Some((escape, unescaped)) => {
+                property.push_str(unescaped);
                 rest = &rest[escape.len()..];
             }
             None => {
@@ -56,7 +58,10 @@ pub fn unescape(name: &str) -> String {
     property
 }
 
-/// Whether a rule has to spell this property otherwise than the object does.
+/// Whether a rule has to escape this property's name.
 pub fn needs_escape(property: &str) -> bool {
-    RESERVED_WORDS.contains(&property) || ESCAPES.iter().any(|(_, it)| property.contains(it))
+    RESERVED_WORDS.contains(&property)
+        || ESCAPES
+            .iter()
+            .any(|(_, unescaped)| property.contains(unescaped))
 }

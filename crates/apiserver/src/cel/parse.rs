@@ -1,35 +1,39 @@
-//! Parses an expression, within limits that a hostile one cannot get round.
+//! Parses an expression, with limits on its length and depth.
 
 use std::sync::LazyLock;
 
 use cel::common::ast::{EntryExpr, Expr, IdedEntryExpr};
 use cel::{Env, IdedExpr, Program, extensions};
 
-/// The API server's own limit.
-const MOST_BYTES: usize = 100_000;
-/// The crate's parser has this limit too, but counts only some kinds of nesting.
-const MOST_DEPTH: usize = 96;
+/// The length limit, which is the API server's.
+const MAX_BYTES: usize = 100_000;
+/// The nesting limit. The `cel` crate's parser has it too, but counts only some kinds of nesting.
+const MAX_DEPTH: usize = 96;
 
 static ENVIRONMENT: LazyLock<Env> = LazyLock::new(environment);
 
+/// Why an expression could not be parsed.
 #[derive(Debug, thiserror::Error)]
 pub enum Unparsed {
-    #[error("it is longer than the limit of {MOST_BYTES} bytes")]
+    /// It is over the length limit.
+    #[error("it is longer than the limit of {MAX_BYTES} bytes")]
     TooLong,
-    #[error("it is nested over the limit of {MOST_DEPTH} levels")]
+    /// It is over the nesting limit.
+    #[error("it is nested over the limit of {MAX_DEPTH} levels")]
     TooDeep,
+    /// It has this syntax error.
     #[error("it is not valid CEL: {0}")]
     Syntax(String),
 }
 
 impl Unparsed {
-    /// Whether it is refused for the work that it would take, whatever it means.
+    /// Whether the expression was refused for its size, and may well be valid.
     pub fn is_over_a_limit(&self) -> bool {
         !matches!(self, Unparsed::Syntax(_))
     }
 }
 
-/// What the crate has of the API server's macros and functions.
+/// An environment with those of the API server's macros and functions that the `cel` crate has.
 pub(super) fn environment() -> Env {
     let mut environment = Env::stdlib();
     // As in the API server, a key that is given twice keeps its last value.
@@ -40,53 +44,61 @@ pub(super) fn environment() -> Env {
     environment
 }
 
-/// Macros such as `has` and `all` come out expanded. Those with two variables stay calls.
+/// Parses an expression. Macros such as `has` and `all` are expanded, except those with two
+/// variables.
 pub fn parse(text: &str) -> Result<Program, Unparsed> {
-    if text.len() > MOST_BYTES {
+    if text.len() > MAX_BYTES {
         return Err(Unparsed::TooLong);
     }
     let program = ENVIRONMENT.compile(text).map_err(|errors| {
-        let mut causes = errors.errors.into_iter().map(|it| it.msg);
+        let mut causes = errors.errors.into_iter().map(|error| error.msg);
         let first = causes.next().unwrap_or_default();
-        let is_depth = |cause: &str| cause.contains("Recursion limit");
-        match is_depth(&first) || causes.any(|it| is_depth(&it)) {
-            true => Unparsed::TooDeep,
-            false => Unparsed::Syntax(first),
+        let is_depth_error = |cause: &str| cause.contains("Recursion limit");
+        if is_depth_error(&first) || causes.any(|cause| is_depth_error(&cause)) {
+            Unparsed::TooDeep
+        } else {
+            Unparsed::Syntax(first)
         }
     })?;
-    match is_deeper_than(MOST_DEPTH, program.expression()) {
-        true => Err(Unparsed::TooDeep),
-        false => Ok(program),
+    if is_deeper_than(MAX_DEPTH, program.expression()) {
+        Err(Unparsed::TooDeep)
+    } else {
+        Ok(program)
     }
 }
 
-fn is_deeper_than(levels: usize, part: &IdedExpr) -> bool {
+fn is_deeper_than(levels: usize, expression: &IdedExpr) -> bool {
     levels == 0
-        || parts_of(part)
+        || parts_of(expression)
             .into_iter()
-            .any(|it| is_deeper_than(levels - 1, it))
+            .any(|child| is_deeper_than(levels - 1, child))
 }
 
-/// The expressions that stand directly in one.
-pub fn parts_of(whole: &IdedExpr) -> Vec<&IdedExpr> {
-    fn of_entry(entry: &IdedEntryExpr) -> Vec<&IdedExpr> {
+/// The direct subexpressions of an expression.
+pub fn parts_of(parent: &IdedExpr) -> Vec<&IdedExpr> {
+    fn entry_children(entry: &IdedEntryExpr) -> Vec<&IdedExpr> {
         match &entry.expr {
-            EntryExpr::MapEntry(it) => vec![&it.key, &it.value],
-            EntryExpr::StructField(it) => vec![&it.value],
+            EntryExpr::MapEntry(entry) => vec![&entry.key, &entry.value],
+            EntryExpr::StructField(field) => vec![&field.value],
         }
     }
-    match &whole.expr {
-        Expr::Select(it) => vec![&it.operand],
-        Expr::Call(it) => it.target.as_deref().into_iter().chain(&it.args).collect(),
-        Expr::List(it) => it.elements.iter().collect(),
-        Expr::Map(it) => it.entries.iter().flat_map(of_entry).collect(),
-        Expr::Struct(it) => it.entries.iter().flat_map(of_entry).collect(),
-        Expr::Comprehension(it) => vec![
-            &it.iter_range,
-            &it.accu_init,
-            &it.loop_cond,
-            &it.loop_step,
-            &it.result,
+    match &parent.expr {
+        Expr::Select(select) => vec![&select.operand],
+        Expr::Call(call) => call
+            .target
+            .as_deref()
+            .into_iter()
+            .chain(&call.args)
+            .collect(),
+        Expr::List(list) => list.elements.iter().collect(),
+        Expr::Map(map) => map.entries.iter().flat_map(entry_children).collect(),
+        Expr::Struct(literal) => literal.entries.iter().flat_map(entry_children).collect(),
+        Expr::Comprehension(comprehension) => vec![
+            &comprehension.iter_range,
+            &comprehension.accu_init,
+            &comprehension.loop_cond,
+            &comprehension.loop_step,
+            &comprehension.result,
         ],
         Expr::Ident(_) | Expr::Literal(_) | Expr::Unspecified => Vec::new(),
     }

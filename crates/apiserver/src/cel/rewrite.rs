@@ -1,52 +1,55 @@
-//! Rewrites an expression so that it counts its own work, and finds Kubernetes' functions.
+//! Rewrites an expression so that it spends the budget as it runs, and calls Kubernetes' functions.
 
 use std::mem::{replace, take};
 
 use cel::IdedExpr;
 use cel::common::ast::{CallExpr, ComprehensionExpr, EntryExpr, Expr, LiteralValue, operators};
 
-use super::hooks::{AFFORD, LOOP, METER, is_costly};
-use super::nodes::{RESULT, bind, call, index, integer, list, method, text, variable};
-use super::{library, printing, two_variables};
+use super::ast::{RESULT, bind, call, index, integer, list, method, text, variable};
+use super::metering::{LOOP, METER, PREPAY, needs_prepayment};
+use super::{format_comparison, library, two_variable_macros};
 
-const BYTES_OF_NAME_A_STEP: usize = 32;
+const NAME_BYTES_PER_STEP: usize = 32;
 
-/// What the crate evaluates as the API server does, apart from operators.
-const FUNCTIONS_OF_THE_CRATE: &str = "bool bytes charAt contains distinct double duration dyn \
+/// The functions that the `cel` crate evaluates as the API server does.
+const CEL_CRATE_FUNCTIONS: &str = "bool bytes charAt contains distinct double duration dyn \
     endsWith flatten format getDate getDayOfMonth getDayOfWeek getDayOfYear getFullYear getHours \
     getMilliseconds getMinutes getMonth getSeconds hasValue indexOf int join lastIndexOf \
     lists.range lowerAscii optional.none optional.of optional.ofNonZeroValue replace reverse size \
     slice sort split startsWith string strings.quote substring timestamp trim type uint \
     upperAscii value";
 
-/// What stands before the dot in a function's name.
+/// The prefixes of qualified function names, such as `sets` in `sets.contains`.
 const NAMESPACES: [&str; 6] = ["format", "ip", "lists", "optional", "sets", "strings"];
 
 const TYPE_NAMES: &str = "bool bytes double int list map null_type optional_type string type uint \
     google.protobuf.Duration google.protobuf.Timestamp net.CIDR net.IP";
 
+/// The state of rewriting one expression.
 pub struct Rewriter {
-    /// The variables that the present part can see.
+    /// The variables that are in scope.
     scope: Vec<String>,
-    /// What one pass costs over the parts so far, without the bodies of their loops.
+    /// The cost of one evaluation of what has been rewritten so far, without the bodies of its
+    /// loops.
     pub steps: usize,
+    /// The first function or name that this evaluator does not know.
     pub unknown: Option<String>,
 }
 
 impl Rewriter {
     pub fn new(variables: &[&str]) -> Self {
         Rewriter {
-            scope: variables.iter().map(|it| it.to_string()).collect(),
+            scope: variables.iter().map(|name| name.to_string()).collect(),
             steps: 0,
             unknown: None,
         }
     }
 
-    /// The same expression, with each value in it passing the meter.
+    /// Returns the same expression, with each value in it passed through `@meter`.
     pub fn metered(&mut self, mut part: IdedExpr) -> IdedExpr {
         self.steps += 1;
         if let Some(name) = self.global_name(&part) {
-            self.expect_among(TYPE_NAMES, &name);
+            self.check_known(TYPE_NAMES, &name);
             return part;
         }
         match &mut part.expr {
@@ -60,7 +63,9 @@ impl Rewriter {
             Expr::List(list) => {
                 // The crate searches the optional items' positions for each item.
                 self.steps += list.elements.len() * list.optional_indices.len() / 16;
-                list.elements.iter_mut().for_each(|it| self.meter(it))
+                list.elements
+                    .iter_mut()
+                    .for_each(|element| self.meter(element))
             }
             Expr::Map(map) => {
                 for entry in &mut map.entries {
@@ -74,8 +79,8 @@ impl Rewriter {
                 self.note_unknown(&literal.type_name);
                 literal.entries.clear();
             }
-            Expr::Call(it) => part = self.call(take(it)),
-            Expr::Comprehension(it) => self.comprehension(it),
+            Expr::Call(call_expr) => part = self.call(take(call_expr)),
+            Expr::Comprehension(comprehension) => self.comprehension(comprehension),
         }
         call(METER, [part])
     }
@@ -84,21 +89,30 @@ impl Rewriter {
         *part = self.metered(take(part));
     }
 
-    fn call(&mut self, mut it: CallExpr) -> IdedExpr {
-        if let Some(expansion) = two_variables::expand(&it) {
+    fn call(&mut self, mut expr: CallExpr) -> IdedExpr {
+        if let Some(expansion) = two_variable_macros::expand(&expr) {
             return self.metered(expansion);
         }
-        if let Some(values) = printing::take_values(&mut it) {
-            return self.comparison_of_printed(values, it.args);
+        if let Some(values) = format_comparison::take_values(&mut expr) {
+            return self.format_comparison(values, expr.args);
         }
-        let namespace = it.target.as_ref().and_then(|it| self.global_name(it));
-        if let Some(namespace) = namespace.filter(|it| NAMESPACES.contains(&it.as_str())) {
-            (it.func_name, it.target) = (format!("{namespace}.{}", it.func_name), None);
+        let namespace = expr
+            .target
+            .as_ref()
+            .and_then(|target| self.global_name(target));
+        if let Some(namespace) =
+            namespace.filter(|namespace| NAMESPACES.contains(&namespace.as_str()))
+        {
+            (expr.func_name, expr.target) = (format!("{namespace}.{}", expr.func_name), None);
         }
-        let name = it.func_name;
-        let is_method = it.target.is_some();
-        let operands = it.target.map(|it| *it).into_iter().chain(it.args);
-        let mut operands = Vec::from_iter(operands.map(|it| self.metered(it)));
+        let name = expr.func_name;
+        let is_method = expr.target.is_some();
+        let operands = expr
+            .target
+            .map(|target| *target)
+            .into_iter()
+            .chain(expr.args);
+        let mut operands: Vec<_> = operands.map(|operand| self.metered(operand)).collect();
         if is_method && operands.len() == 2 && matches!(name.as_str(), "or" | "orValue") {
             return lazy_alternative(&name, operands.remove(0), operands.remove(0));
         }
@@ -107,65 +121,74 @@ impl Rewriter {
         }
         // Operators, and what macros expand to, have names that a rule cannot write.
         if !name.starts_with(['@', '!', '-']) && !is_binary_operator(&name) {
-            self.expect_among(FUNCTIONS_OF_THE_CRATE, &name);
+            self.check_known(CEL_CRATE_FUNCTIONS, &name);
         }
-        let call_with = |mut operands: Vec<IdedExpr>| match is_method {
-            true => method(operands.remove(0), &name, operands),
-            false => call(&name, operands),
+        let call_with = |mut operands: Vec<IdedExpr>| {
+            if is_method {
+                method(operands.remove(0), &name, operands)
+            } else {
+                call(&name, operands)
+            }
         };
-        if !is_costly(&name) {
+        if !needs_prepayment(&name) {
             return call_with(operands);
         }
-        let paid = (0..operands.len()).map(|it| index(variable("@operands"), integer(it)));
+        let paid =
+            (0..operands.len()).map(|position| index(variable("@operands"), integer(position)));
         let body = call_with(paid.collect());
         bind(
             "@operands",
-            call(AFFORD, [text(&name), list(operands)]),
+            call(PREPAY, [text(&name), list(operands)]),
             body,
         )
     }
 
-    /// `sides` are the operands of `!=`, from which the `values` have been taken.
-    fn comparison_of_printed(&mut self, values: [IdedExpr; 2], sides: Vec<IdedExpr>) -> IdedExpr {
+    /// Rewrites a comparison of formatted values. `sides` are the operands of `!=`, from which the
+    /// `values` have been taken.
+    fn format_comparison(&mut self, values: [IdedExpr; 2], sides: Vec<IdedExpr>) -> IdedExpr {
         let values = values.map(|value| self.metered(value));
         let outside = self.scope.len();
-        self.scope.extend(printing::NAMES.map(str::to_owned));
+        self.scope
+            .extend(format_comparison::NAMES.map(str::to_owned));
         let sides: Vec<IdedExpr> = sides.into_iter().map(|side| self.metered(side)).collect();
         self.scope.truncate(outside);
-        printing::unless_identical(values, call(operators::NOT_EQUALS, sides))
+        format_comparison::unless_identical(values, call(operators::NOT_EQUALS, sides))
     }
 
-    /// The crate knows a loop that builds a list by its shape, so its frame stays as it is.
-    fn comprehension(&mut self, it: &mut ComprehensionExpr) {
-        if it.accu_var != RESULT {
-            // This is no loop: it only gives a name to a value.
-            self.meter(&mut it.accu_init);
-            self.scope.push(it.accu_var.clone());
-            self.meter(&mut it.result);
+    /// Meters a loop. The `cel` crate recognises a loop that builds a list by its form, so the
+    /// accumulation is left as it is.
+    fn comprehension(&mut self, expr: &mut ComprehensionExpr) {
+        if expr.accu_var != RESULT {
+            // This is not a loop, but a variable binding.
+            self.meter(&mut expr.accu_init);
+            self.scope.push(expr.accu_var.clone());
+            self.meter(&mut expr.result);
             self.scope.pop();
             return;
         }
-        let range = self.metered(take(&mut it.iter_range));
+        let range = self.metered(take(&mut expr.iter_range));
         let steps_outside = replace(&mut self.steps, 1);
-        self.count_name(&it.iter_var);
-        self.scope.push(it.iter_var.clone());
-        self.loop_step(&mut it.loop_step);
+        self.count_name(&expr.iter_var);
+        self.scope.push(expr.iter_var.clone());
+        self.loop_step(&mut expr.loop_step);
         self.scope.pop();
-        let steps_a_round = replace(&mut self.steps, steps_outside);
-        it.iter_range = call(LOOP, [range, integer(steps_a_round)]);
+        let steps_per_iteration = replace(&mut self.steps, steps_outside);
+        expr.iter_range = call(LOOP, [range, integer(steps_per_iteration)]);
     }
 
     fn loop_step(&mut self, part: &mut IdedExpr) {
-        let is_result = |it: &IdedExpr| matches!(&it.expr, Expr::Ident(name) if name == RESULT);
+        let is_result =
+            |operand: &IdedExpr| matches!(&operand.expr, Expr::Ident(name) if name == RESULT);
         match &mut part.expr {
             Expr::Ident(name) if name == RESULT => {}
-            Expr::Call(frame) if frame.args.iter().any(is_result) => {
-                let appends = frame.func_name == operators::ADD;
-                for operand in &mut frame.args {
+            Expr::Call(accumulation) if accumulation.args.iter().any(is_result) => {
+                let appends = accumulation.func_name == operators::ADD;
+                for operand in &mut accumulation.args {
                     match &mut operand.expr {
-                        Expr::List(new) if appends => {
-                            new.elements.iter_mut().for_each(|it| self.meter(it))
-                        }
+                        Expr::List(new) if appends => new
+                            .elements
+                            .iter_mut()
+                            .for_each(|element| self.meter(element)),
                         _ => self.loop_step(operand),
                     }
                 }
@@ -174,23 +197,29 @@ impl Rewriter {
         }
     }
 
-    /// A name such as `sets` or `net.IP`, which starts with no variable.
+    /// The dotted name that an expression is, such as `sets` or `net.IP`, unless it starts with a
+    /// variable.
     fn global_name(&self, part: &IdedExpr) -> Option<String> {
         match &part.expr {
             Expr::Ident(name) if !self.scope.contains(name) => Some(name.clone()),
-            Expr::Select(it) if !it.test => {
-                Some(format!("{}.{}", self.global_name(&it.operand)?, it.field))
-            }
+            Expr::Select(select) if !select.test => Some(format!(
+                "{}.{}",
+                self.global_name(&select.operand)?,
+                select.field
+            )),
             _ => None,
         }
     }
 
     fn count_name(&mut self, name: &str) {
-        self.steps += name.len() / BYTES_OF_NAME_A_STEP;
+        self.steps += name.len() / NAME_BYTES_PER_STEP;
     }
 
-    fn expect_among(&mut self, known: &str, name: &str) {
-        if !known.split_whitespace().any(|it| it == name) {
+    fn check_known(&mut self, known: &str, name: &str) {
+        if !known
+            .split_whitespace()
+            .any(|known_name| known_name == name)
+        {
             self.note_unknown(name);
         }
     }
@@ -201,12 +230,12 @@ impl Rewriter {
     }
 }
 
-/// Such as `_==_` and `_[_]`.
+/// Whether a function name is an operator's, such as `_==_` or `_[_]`.
 fn is_binary_operator(name: &str) -> bool {
-    name.starts_with('_') && name.contains(|it: char| it != '_' && it.is_ascii_punctuation())
+    name.starts_with('_') && name.contains(|c: char| c != '_' && c.is_ascii_punctuation())
 }
 
-/// The API server evaluates the alternative of an optional only if it is needed.
+/// Rewrites `or` and `orValue`, whose argument the API server evaluates only if it is needed.
 fn lazy_alternative(name: &str, optional: IdedExpr, alternative: IdedExpr) -> IdedExpr {
     let first = || variable("@first");
     let present = match name {

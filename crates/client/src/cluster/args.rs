@@ -4,11 +4,12 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
+use field_guard_apiserver::duration;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
-const SECONDS_IN: [(&str, f64); 4] = [("ms", 0.001), ("s", 1.0), ("m", 60.0), ("h", 3600.0)];
 
-#[derive(Args)]
+/// The flags that choose a cluster.
+#[derive(Args, Default)]
 #[group(id = "cluster")]
 pub struct ClusterArgs {
     /// The kubeconfig [default: the files in KUBECONFIG, or ~/.kube/config]
@@ -17,8 +18,8 @@ pub struct ClusterArgs {
     /// The kubeconfig's context [default: its current one]
     #[arg(long, value_name = "NAME")]
     pub context: Option<String>,
-    /// How long to wait for each answer of the cluster; 0 is for ever [default: 30s]
-    #[arg(long, value_name = "DURATION", value_parser = duration)]
+    /// How long to wait for each response from the cluster; 0 means no limit [default: 30s]
+    #[arg(long, value_name = "DURATION", value_parser = parse_timeout)]
     request_timeout: Option<Duration>,
 }
 
@@ -36,18 +37,12 @@ impl ClusterArgs {
 #[error("write a duration such as 500ms, 10s or 1m30s")]
 struct NotADuration;
 
-fn duration(text: &str) -> Result<Duration, NotADuration> {
-    let bare_seconds = text.parse().ok().map(Duration::from_secs);
-    (bare_seconds.or_else(|| with_units(text))).ok_or(NotADuration)
-}
-
-fn with_units(text: &str) -> Option<Duration> {
-    let (number, rest) = text.split_at(text.find(|it: char| it.is_ascii_alphabetic())?);
-    let after_unit = |(unit, seconds): &(&str, f64)| Some((*seconds, rest.strip_prefix(unit)?));
-    let (seconds, rest) = SECONDS_IN.iter().find_map(after_unit)?;
-    let first = Duration::try_from_secs_f64(number.parse::<f64>().ok()? * seconds).ok()?;
-    match rest {
-        "" => Some(first),
-        more => first.checked_add(with_units(more)?),
+/// Reads a Go duration, or a bare number of seconds, as kubectl does.
+fn parse_timeout(text: &str) -> Result<Duration, NotADuration> {
+    if let Ok(seconds) = text.parse() {
+        return Ok(Duration::from_secs(seconds));
     }
+    let nanoseconds = duration::parse_go(text).ok_or(NotADuration)?;
+    let nanoseconds = u64::try_from(nanoseconds).map_err(|_| NotADuration)?;
+    Ok(Duration::from_nanos(nanoseconds))
 }

@@ -1,4 +1,4 @@
-//! Finds the cluster and the credentials as kubectl does, but with no default address.
+//! Loads the kubeconfig as kubectl does, except that there is no default server address.
 
 use std::env;
 use std::net::IpAddr;
@@ -9,36 +9,39 @@ use kube::Config;
 use kube::config::{Context, Kubeconfig, KubeconfigError};
 
 use super::ClusterArgs;
-use super::error::BadConfig;
+use super::error::ConfigError;
 use field_guard_manifests::error::{Origin, Result};
 
+/// Merges the kubeconfig files, and returns the chosen context's server and credentials.
 pub fn load(args: &ClusterArgs) -> Result<Config> {
-    let mut files = candidates(args);
-    let origin = match Vec::from_iter(files.iter().map(|it| it.to_string_lossy())).join(", ") {
-        none if none.is_empty() => Origin::of("~/.kube/config"),
-        names => Origin::of(&names),
+    let mut files = kubeconfig_files(args);
+    let origin = if files.is_empty() {
+        Origin::of("~/.kube/config")
+    } else {
+        let names: Vec<_> = files.iter().map(|file| file.to_string_lossy()).collect();
+        Origin::of(&names.join(", "))
     };
-    files.retain(|it| args.kubeconfig.is_some() || it.exists());
+    files.retain(|file| args.kubeconfig.is_some() || file.exists());
     if files.is_empty() {
-        return Err(origin.error(BadConfig::Missing));
+        return Err(origin.error(ConfigError::Missing));
     }
-    let bad = |cause: KubeconfigError| origin.error(BadConfig::from(cause));
+    let config_error = |cause: KubeconfigError| origin.error(ConfigError::from(cause));
     let mut merged = Kubeconfig::default();
     for file in &files {
-        merged = merged.merge(read(file)?).map_err(bad)?;
+        merged = merged.merge(read_kubeconfig(file)?).map_err(config_error)?;
     }
     merged.current_context = args.context.clone().or(merged.current_context);
     if let Some(user) = undefined_user(&merged) {
-        return Err(origin.error(BadConfig::NoSuchUser(user.to_owned())));
+        return Err(origin.error(ConfigError::NoSuchUser(user.to_owned())));
     }
-    let names_a_proxy = names_a_proxy(&merged);
+    let has_proxy_url = has_proxy_url(&merged);
 
-    let mut config = Config::try_from(merged).map_err(bad)?;
+    let mut config = Config::try_from(merged).map_err(config_error)?;
     if !matches!(config.cluster_url.scheme_str(), Some("https" | "http")) {
-        return Err(origin.error(BadConfig::NotAUrl));
+        return Err(origin.error(ConfigError::NotAUrl));
     }
-    // kube takes HTTPS_PROXY for every address.
-    if !names_a_proxy && is_reached_directly(&config.cluster_url) {
+    // kube would use HTTPS_PROXY for every address, whereas kubectl honours NO_PROXY.
+    if !has_proxy_url && is_reached_directly(&config.cluster_url) {
         config.proxy_url = None;
     }
     if config.default_namespace.is_empty() {
@@ -47,58 +50,73 @@ pub fn load(args: &ClusterArgs) -> Result<Config> {
     Ok(config)
 }
 
-fn candidates(args: &ClusterArgs) -> Vec<PathBuf> {
-    let listed = env::var_os("KUBECONFIG").filter(|it| !it.is_empty());
+fn kubeconfig_files(args: &ClusterArgs) -> Vec<PathBuf> {
+    let listed = env::var_os("KUBECONFIG").filter(|list| !list.is_empty());
     match (&args.kubeconfig, listed) {
         (Some(file), _) => vec![file.clone()],
         (None, Some(list)) => env::split_paths(&list).collect(),
-        (None, None) => Vec::from_iter(env::home_dir().map(|it| it.join(".kube").join("config"))),
+        (None, None) => env::home_dir()
+            .iter()
+            .map(|home| home.join(".kube").join("config"))
+            .collect(),
     }
 }
 
-fn read(file: &Path) -> Result<Kubeconfig> {
+fn read_kubeconfig(file: &Path) -> Result<Kubeconfig> {
     let mut config = Kubeconfig::read_from(file).map_err(|cause| {
         let mut origin = Origin::of(&file.to_string_lossy());
-        if let KubeconfigError::Parse(fault) = &cause {
-            origin.line = fault.location().map(|it| it.line() as usize);
+        if let KubeconfigError::Parse(parse_error) = &cause {
+            origin.line = parse_error
+                .location()
+                .map(|location| location.line() as usize);
         }
-        origin.error(BadConfig::from(cause))
+        origin.error(ConfigError::from(cause))
     })?;
-    // kubectl writes an empty one, which must not hide that of a later file.
-    config.current_context.take_if(|it| it.is_empty());
+    // kubectl writes an empty `current-context`, which must not override that of a later file.
+    config.current_context.take_if(|context| context.is_empty());
     Ok(config)
 }
 
 fn current_context(config: &Kubeconfig) -> Option<&Context> {
     let current = config.current_context.as_ref()?;
-    let named = config.contexts.iter().find(|it| it.name == *current)?;
+    let named = config
+        .contexts
+        .iter()
+        .find(|named_context| named_context.name == *current)?;
     named.context.as_ref()
 }
 
-/// kube would go on with no credentials.
+/// The context's user, if the kubeconfig does not define it. kube would continue without
+/// credentials.
 fn undefined_user(config: &Kubeconfig) -> Option<&str> {
     let user = current_context(config)?.user.as_deref()?;
-    let is_defined = config.auth_infos.iter().any(|it| it.name == user);
+    let is_defined = config
+        .auth_infos
+        .iter()
+        .any(|auth_info| auth_info.name == user);
     (!user.is_empty() && !is_defined).then_some(user)
 }
 
-fn names_a_proxy(config: &Kubeconfig) -> bool {
+fn has_proxy_url(config: &Kubeconfig) -> bool {
     let proxy = || {
         let name = &current_context(config)?.cluster;
-        let cluster = config.clusters.iter().find(|it| it.name == *name)?;
+        let cluster = config
+            .clusters
+            .iter()
+            .find(|cluster| cluster.name == *name)?;
         cluster.cluster.as_ref()?.proxy_url.as_ref()
     };
-    proxy().is_some_and(|it| !it.is_empty())
+    proxy().is_some_and(|url| !url.is_empty())
 }
 
 fn is_reached_directly(server: &Uri) -> bool {
     let mut lists = ["NO_PROXY", "no_proxy"].into_iter().flat_map(env::var);
-    let no_proxy = lists.find(|it| !it.is_empty()).unwrap_or_default();
-    server.scheme_str() != Some("https") || is_exempt(server, &no_proxy)
+    let no_proxy = lists.find(|list| !list.is_empty()).unwrap_or_default();
+    server.scheme_str() != Some("https") || matches_no_proxy(server, &no_proxy)
 }
 
-/// Go's reading of `NO_PROXY`.
-fn is_exempt(server: &Uri, no_proxy: &str) -> bool {
+/// Whether `NO_PROXY` exempts a server, by Go's rules.
+fn matches_no_proxy(server: &Uri, no_proxy: &str) -> bool {
     let host = server.host().unwrap_or_default().to_lowercase();
     let address = host.trim_matches(['[', ']']).parse::<IpAddr>().ok();
     let port = format!(":{}", server.port_u16().unwrap_or(443));
@@ -113,10 +131,12 @@ fn is_exempt(server: &Uri, no_proxy: &str) -> bool {
     let no_proxy = no_proxy.to_lowercase();
     let mut entries = no_proxy.split(',').map(str::trim);
     host == "localhost"
-        || address.is_some_and(|it| it.is_loopback())
-        || entries.any(|it| covers(it.strip_suffix(&port).unwrap_or(it)))
+        || address.is_some_and(|address| address.is_loopback())
+        || entries.any(|entry| covers(entry.strip_suffix(&port).unwrap_or(entry)))
 }
 
+/// Whether an address is in a CIDR range, or equals a single address. Returns `None` if `network`
+/// is neither, or is of the other IP family.
 fn is_in_network(address: IpAddr, network: &str) -> Option<bool> {
     let Some((start, length)) = network.split_once('/') else {
         return Some(network.parse() == Ok(address));
@@ -129,10 +149,13 @@ fn is_in_network(address: IpAddr, network: &str) -> Option<bool> {
     Some(same_bits >= length.parse().ok()?)
 }
 
-/// The server's address, without any user name and password that its URL has.
+/// The server's address for error messages, without any user name and password in its URL.
 pub fn origin(config: &Config) -> Origin {
     let url = &config.cluster_url;
-    let authority = url.authority().map(|it| it.as_str()).unwrap_or_default();
+    let authority = url
+        .authority()
+        .map(|authority| authority.as_str())
+        .unwrap_or_default();
     let host = authority.rsplit('@').next().unwrap_or_default();
     Origin::of(&format!("{}://{host}", url.scheme_str().unwrap_or("https")))
 }
@@ -141,7 +164,7 @@ pub fn origin(config: &Config) -> Origin {
 mod tests {
     #[test]
     fn no_proxy_is_read_as_go_reads_it() {
-        for (server, no_proxy, is_exempt) in [
+        for (server, no_proxy, matches_no_proxy) in [
             ("https://127.0.0.1:6443", "", true),
             ("https://[::1]:6443", "", true),
             ("https://api.example.com", "", false),
@@ -155,8 +178,8 @@ mod tests {
             ("https://192.0.2.7:6443", "192.0.2.8/29", false),
             ("https://[2001:db8::1]", "2001:db8::1", true),
         ] {
-            let got = super::is_exempt(&server.parse().unwrap(), no_proxy);
-            assert_eq!(got, is_exempt, "{server} under {no_proxy:?}");
+            let got = super::matches_no_proxy(&server.parse().unwrap(), no_proxy);
+            assert_eq!(got, matches_no_proxy, "{server} under {no_proxy:?}");
         }
     }
 }

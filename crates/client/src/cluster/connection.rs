@@ -1,4 +1,4 @@
-//! Sends one request: within the time-out, and again if the server is busy.
+//! Sends one request within the time-out, and retries it if the server is busy.
 
 use std::time::Duration;
 
@@ -7,82 +7,98 @@ use kube::client::Body;
 use kube::{Client, Config};
 use tokio::time::{Instant, sleep, timeout};
 
-use super::error::Trouble;
-use super::reply::Reply;
-use super::request::{Address, Call, Impersonation};
+use super::error::RequestError;
+use super::request::{ApiCall, ApiPath, Impersonation};
+use super::response::ApiResponse;
 
-/// The waits before each further attempt, unless the server names one.
-const WAITS: [Duration; 4] = [
+/// The delay before each retry, unless the server sends `Retry-After`.
+const RETRY_DELAYS: [Duration; 4] = [
     Duration::from_millis(100),
     Duration::from_millis(300),
     Duration::from_millis(900),
     Duration::from_millis(1500),
 ];
 
+/// An authenticated client for one API server.
 pub struct Connection {
     client: Client,
     timeout: Duration,
-    /// Whom the kubeconfig itself says to act as.
-    reader: Option<Impersonation>,
-    writer: Option<Impersonation>,
+    /// Whom to impersonate in reads: the kubeconfig's own `as`, if it has one.
+    read_as: Option<Impersonation>,
+    /// Whom to impersonate in dry-runs.
+    write_as: Option<Impersonation>,
 }
 
 impl Connection {
-    /// Runs the credential plugin, if there is one, but sends nothing.
+    /// Prepares the client. This runs the credential plugin, if there is one, but sends nothing.
     pub fn new(
         mut config: Config,
         timeout: Duration,
-        writer: Option<Impersonation>,
-    ) -> Result<Connection, Trouble> {
+        write_as: Option<Impersonation>,
+    ) -> Result<Connection, RequestError> {
         let groups = config.auth_info.impersonate_groups.take();
         let user = config.auth_info.impersonate.take();
-        let reader = user.filter(|it| !it.is_empty()).map(|user| Impersonation {
-            user,
-            groups: groups.unwrap_or_default(),
-        });
+        let read_as = user
+            .filter(|user| !user.is_empty())
+            .map(|user| Impersonation {
+                user,
+                groups: groups.unwrap_or_default(),
+            });
         // kube's own retries go on for minutes, and its time-outs do not cover a whole request.
         config.default_retry = false;
         (config.connect_timeout, config.write_timeout) = (None, None);
         Ok(Connection {
             client: Client::try_from(config)?,
             timeout,
-            writer: writer.or_else(|| reader.clone()),
-            reader,
+            write_as: write_as.or_else(|| read_as.clone()),
+            read_as,
         })
     }
 
-    pub async fn send(&self, call: Call<'_>, address: &Address) -> Result<Reply, Trouble> {
+    /// Sends a request, and returns the response whatever its status code.
+    pub async fn send(
+        &self,
+        call: ApiCall<'_>,
+        path: &ApiPath,
+    ) -> Result<ApiResponse, RequestError> {
         let acting_as = match call {
-            Call::Read(_) => &self.reader,
-            Call::TryToApply(_) | Call::TryToCreate(_) | Call::TryToPatch(_) => &self.writer,
-        };
-        let request = call.request(address, acting_as.as_ref())?;
-        let answer = timeout(self.timeout, self.insist(&request)).await;
-        answer.unwrap_or(Err(Trouble::TimedOut(self.timeout)))
-    }
-
-    /// No request changes anything, so each is safe to repeat.
-    async fn insist(&self, request: &Request<Vec<u8>>) -> Result<Reply, Trouble> {
-        let start = Instant::now();
-        for (attempt, usual_wait) in WAITS.into_iter().enumerate() {
-            let answer = self.attempt(request).await;
-            let wait = match &answer {
-                Ok(reply) if reply.may_be_better_later() => reply.retry_after.unwrap_or(usual_wait),
-                // The server may just have closed a connection that was kept open.
-                Err(Trouble::Unreachable(_)) if attempt == 0 => Duration::ZERO,
-                _ => return answer,
-            };
-            if start.elapsed().saturating_add(wait) >= self.timeout {
-                return answer;
+            ApiCall::Read(_) => &self.read_as,
+            ApiCall::DryRunApply(_) | ApiCall::DryRunCreate(_) | ApiCall::DryRunPatch(_) => {
+                &self.write_as
             }
-            sleep(wait).await;
-        }
-        self.attempt(request).await
+        };
+        let request = call.request(path, acting_as.as_ref())?;
+        let result = timeout(self.timeout, self.send_with_retries(&request)).await;
+        result.unwrap_or(Err(RequestError::TimedOut(self.timeout)))
     }
 
-    async fn attempt(&self, request: &Request<Vec<u8>>) -> Result<Reply, Trouble> {
+    /// Retries while the server is busy. No request changes anything, so each is safe to repeat.
+    async fn send_with_retries(
+        &self,
+        request: &Request<Vec<u8>>,
+    ) -> Result<ApiResponse, RequestError> {
+        let start = Instant::now();
+        for (attempt, default_delay) in RETRY_DELAYS.into_iter().enumerate() {
+            let result = self.send_once(request).await;
+            let delay = match &result {
+                Ok(response) if response.is_retryable() => {
+                    response.retry_after.unwrap_or(default_delay)
+                }
+                // The server may just have closed a connection that was kept open.
+                Err(RequestError::Unreachable(_)) if attempt == 0 => Duration::ZERO,
+                _ => return result,
+            };
+            if start.elapsed().saturating_add(delay) >= self.timeout {
+                return result;
+            }
+            sleep(delay).await;
+        }
+        self.send_once(request).await
+    }
+
+    async fn send_once(&self, request: &Request<Vec<u8>>) -> Result<ApiResponse, RequestError> {
         let response = self.client.send(request.clone().map(Body::from)).await?;
         let (head, body) = response.into_parts();
-        Ok(Reply::new(&head, &body.collect_bytes().await?))
+        Ok(ApiResponse::new(&head, &body.collect_bytes().await?))
     }
 }

@@ -1,14 +1,14 @@
-//! The kinds that a cluster serves.
+//! API discovery: the kinds that a cluster serves.
 
 use std::rc::Rc;
 
-use field_guard_policy::names::split_api_version;
 use field_guard_policy::quote::{nearest, quoted};
 use serde_json::Value;
 
-use super::reply::{NOT_FOUND, Reply};
-use super::request::{Address, Call, Detail};
-use super::{Cluster, KindName};
+use super::Cluster;
+use super::request::{ApiCall, ApiPath, Projection};
+use super::response::{ApiResponse, NOT_FOUND};
+use field_guard_apiserver::discovery::{KindName, Resource};
 use field_guard_manifests::error::{Error, Result};
 use field_guard_manifests::notes::Notes;
 
@@ -19,51 +19,17 @@ struct UnknownKind {
     hints: Vec<String>,
 }
 
-/// One version of one kind.
-#[derive(Clone, Default)]
-pub struct Resource {
-    pub api_version: String,
-    pub kind: String,
-    pub plural: String,
-    pub singular: String,
-    pub short_names: Vec<String>,
-    pub is_namespaced: bool,
-}
-
-impl Resource {
-    pub fn group(&self) -> &str {
-        split_api_version(&self.api_version).0
-    }
-
-    /// With no namespace, the objects of all.
-    pub(super) fn collection(&self, namespace: &str) -> Address {
-        let api = Address::of_api(&self.api_version);
-        match self.is_namespaced && !namespace.is_empty() {
-            true => api.join("namespaces").join(namespace).join(&self.plural),
-            false => api.join(&self.plural),
-        }
-    }
-
-    /// Such as `Deployment shop/web`.
-    pub(super) fn describe(&self, namespace: &str, name: &str) -> String {
-        match self.is_namespaced {
-            true => format!("{} {namespace}/{name}", self.kind),
-            false => format!("{} {name}", self.kind),
-        }
-    }
-
-    /// `None` for a subresource.
-    fn listed_as(entry: &Value, api_version: &str) -> Option<Resource> {
-        let text = |value: &Value| value.as_str().map(str::to_owned);
-        Some(Resource {
-            api_version: api_version.to_owned(),
-            kind: text(&entry["kind"])?,
-            plural: text(&entry["name"]).filter(|it| !it.contains('/'))?,
-            singular: text(&entry["singularName"]).unwrap_or_default(),
-            short_names: items(&entry["shortNames"]).filter_map(text).collect(),
-            is_namespaced: entry["namespaced"] == true,
-        })
-    }
+/// Reads one entry of an `APIResourceList`. Returns `None` for a subresource.
+fn parse_resource(entry: &Value, api_version: &str) -> Option<Resource> {
+    let string = |value: &Value| value.as_str().map(str::to_owned);
+    Some(Resource {
+        api_version: api_version.to_owned(),
+        kind: string(&entry["kind"])?,
+        plural: string(&entry["name"]).filter(|name| !name.contains('/'))?,
+        singular: string(&entry["singularName"]).unwrap_or_default(),
+        short_names: items(&entry["shortNames"]).filter_map(string).collect(),
+        is_namespaced: entry["namespaced"] == true,
+    })
 }
 
 fn items(list: &Value) -> impl Iterator<Item = &Value> {
@@ -71,50 +37,58 @@ fn items(list: &Value) -> impl Iterator<Item = &Value> {
 }
 
 impl Cluster {
-    /// Asks about this API version alone, so that no other can be in the way.
+    /// Finds a kind in one API version. No other version is asked for, so a broken aggregated API
+    /// cannot get in the way.
     pub async fn resource(&self, api_version: &str, kind: &str) -> Result<Option<Resource>> {
         let all = self.resources(api_version).await?;
-        Ok(all.iter().find(|it| it.kind == kind).cloned())
+        Ok(all.iter().find(|resource| resource.kind == kind).cloned())
     }
 
+    /// The resources of one API version, which are cached. There are none if it is not served.
     pub async fn resources(&self, api_version: &str) -> Result<Rc<[Resource]>> {
-        if let Some(known) = self.served.borrow().get(api_version) {
+        if let Some(known) = self.discovered.borrow().get(api_version) {
             return Ok(known.clone());
         }
-        let address = Address::of_api(api_version);
-        let reply = self.connection.send(Call::Read(Detail::Whole), &address);
-        let list = reply.await.and_then(|reply| match reply.code {
+        let path = ApiPath::for_api_version(api_version);
+        let response = self.connection.send(ApiCall::Read(Projection::Full), &path);
+        let list = response.await.and_then(|response| match response.code {
             NOT_FOUND => Ok(Value::Null),
-            _ => reply.into_object(),
+            _ => response.into_object(),
         });
         let list =
-            list.map_err(|it| self.failure(format!("list the kinds of {api_version}"), it))?;
+            list.map_err(|error| self.failure(format!("list the kinds of {api_version}"), error))?;
         let found: Rc<[Resource]> = items(&list["resources"])
-            .filter_map(|it| Resource::listed_as(it, api_version))
+            .filter_map(|entry| parse_resource(entry, api_version))
             .collect();
-        (self.served.borrow_mut()).insert(api_version.to_owned(), found.clone());
+        self.discovered
+            .borrow_mut()
+            .insert(api_version.to_owned(), found.clone());
         Ok(found)
     }
 
-    /// The kind that kubectl would take a name for.
+    /// Resolves a KIND argument as kubectl would, with a note if several groups have that name.
     pub fn resource_called(&self, name: &KindName, notes: &mut Notes) -> Result<Resource> {
         let mut api_versions = self.wait_for(self.api_versions())?;
-        api_versions.retain(|it| name.may_be_in(it));
-        let tolerantly = async |it: &String| Ok(self.resources(it).await);
+        api_versions.retain(|api_version| name.may_be_in(api_version));
+        // One broken aggregated API must not hide the kinds of the other groups.
+        let discover = async |api_version: &String| Ok(self.resources(api_version).await);
         let (mut all, mut failures) = (Vec::new(), Vec::new());
-        for answer in self.for_each("Finding the kind", &api_versions, tolerantly)? {
+        for answer in self.for_each("Finding the kind", &api_versions, discover)? {
             match answer {
                 Ok(resources) => all.extend_from_slice(&resources),
                 Err(failure) => failures.push(failure),
             }
         }
-        let meant = name.best_among(&all);
-        let Some(first) = meant.first() else {
+        let matches = name.best_among(&all);
+        let Some(first) = matches.first() else {
             return Err(self.unknown_kind(name, &all, &failures));
         };
-        if let Some(other) = meant.iter().find(|it| it.group() != first.group()) {
+        if let Some(other) = matches
+            .iter()
+            .find(|resource| resource.group() != first.group())
+        {
             notes.note(format!(
-                "{name} is taken to be the {} of {}; for the other one, write {}.{}",
+                "{name} is assumed to be the {} of {}; for the other one, write {}.{}",
                 first.kind,
                 first.api_version,
                 other.plural,
@@ -124,23 +98,27 @@ impl Cluster {
         Ok((*first).clone())
     }
 
-    /// In the server's order of priority.
+    /// Every API version that is served, in the server's order of priority.
     async fn api_versions(&self) -> Result<Vec<String>> {
-        let address = Address::at("apis");
-        let reply = self.connection.send(Call::Read(Detail::Whole), &address);
-        let list = reply.await.and_then(Reply::into_object);
-        let list = list.map_err(|it| self.failure("list the API groups".into(), it))?;
+        let path = ApiPath::at("apis");
+        let response = self.connection.send(ApiCall::Read(Projection::Full), &path);
+        let list = response.await.and_then(ApiResponse::into_object);
+        let list = list.map_err(|error| self.failure("list the API groups".into(), error))?;
         let versions = items(&list["groups"]).flat_map(|group| items(&group["versions"]));
-        let named = versions.filter_map(|it| it["groupVersion"].as_str());
+        let named = versions.filter_map(|version| version["groupVersion"].as_str());
         Ok(["v1"].into_iter().chain(named).map(Into::into).collect())
     }
 
     fn unknown_kind(&self, name: &KindName, all: &[Resource], failures: &[Error]) -> Error {
-        let spellings = all.iter().flat_map(|it| [&*it.kind, &*it.plural]);
+        let spellings = all
+            .iter()
+            .flat_map(|resource| [&*resource.kind, &*resource.plural]);
         let near_miss = nearest(name.without_group(), spellings);
-        let mut hints = Vec::from_iter(near_miss.map(|it| format!("; did you mean {it}?")));
-        let unseen = |it: &Error| format!(" (it may be in a group that gave no answer: {it})");
-        hints.extend(failures.first().map(unseen));
+        let mut hints = Vec::new();
+        hints.extend(near_miss.map(|spelling| format!("; did you mean {spelling}?")));
+        let failure_hint =
+            |error: &Error| format!(" (it may be in a group that did not respond: {error})");
+        hints.extend(failures.first().map(failure_hint));
         let name = name.to_string();
         self.origin.error(UnknownKind { name, hints })
     }

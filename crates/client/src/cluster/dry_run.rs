@@ -1,43 +1,53 @@
-//! Has the server work out what a write would store.
+//! Dry-run writes, with which the API server works out what it would store.
 
 use field_guard_policy::settings::Redaction;
 use serde_json::{Value, json};
 
-use super::error::Trouble;
-use super::reply::{FORBIDDEN, NOT_FOUND, Reply};
-use super::request::{Address, Call};
-use super::{Cluster, Refusal, Resource};
+use super::error::RequestError;
+use super::request::{ApiCall, ApiPath};
+use super::response::{ApiResponse, FORBIDDEN, NOT_FOUND};
+use super::{Cluster, Refusal, describe};
+use field_guard_apiserver::discovery::Resource;
 use field_guard_apiserver::secrets::Secrets;
 use field_guard_manifests::error::Result;
 
-/// What an export has in `metadata`, and an apply refuses or takes for a precondition.
-const SERVER_WRITTEN: [&str; 4] = [
+/// The `metadata` fields of an exported object that an apply would refuse, or treat as a
+/// precondition.
+const SYSTEM_METADATA: [&str; 4] = [
     "managedFields",
     "resourceVersion",
     "uid",
     "creationTimestamp",
 ];
-/// How an installed field-guard marks a warning about a value that it has put back.
+/// How an installed field-guard policy marks a warning about a value that it has reverted.
 const REVERTED: &str = "(reverted)";
 
-/// A write to try.
+/// A write to send with `dryRun=All`.
 #[derive(Clone, Copy)]
 pub struct DryRun<'a> {
+    /// The object's kind, as the cluster serves it.
     pub resource: &'a Resource,
-    /// As it is written, with its namespace.
+    /// The object as it is written in the manifest, with its namespace.
     pub object: &'a Value,
+    /// The stored object, if there is one. Its secret values are redacted from the response.
     pub stored: Option<&'a Value>,
+    /// The name to record in `managedFields`.
     pub field_manager: &'a str,
 }
 
-/// What would become of it.
+/// The API server's response to a dry-run.
 pub struct Fate {
+    /// The object that would be stored, or why the write would be refused.
     pub outcome: std::result::Result<Value, Refusal>,
+    /// The warnings of the API server and of admission webhooks.
     pub warnings: Vec<Warning>,
 }
 
+/// A `Warning` header of a response.
 pub struct Warning {
+    /// The message, with secret values redacted.
     pub text: String,
+    /// Whether an installed field-guard policy says in it that it reverted a value.
     pub tells_of_a_revert: bool,
 }
 
@@ -46,8 +56,8 @@ impl DryRun<'_> {
         self.object["metadata"][key].as_str().unwrap_or_default()
     }
 
-    fn collection(&self) -> Address {
-        (self.resource.collection(self.metadata("namespace")))
+    fn collection(&self) -> ApiPath {
+        ApiPath::collection(self.resource, self.metadata("namespace"))
             .with("fieldManager", self.field_manager)
             .with("fieldValidation", "Strict")
     }
@@ -55,29 +65,29 @@ impl DryRun<'_> {
     fn body(&self) -> Value {
         let mut body = self.object.clone();
         if let Some(metadata) = body["metadata"].as_object_mut() {
-            metadata.retain(|key, _| !SERVER_WRITTEN.contains(&key.as_str()));
+            metadata.retain(|key, _| !SYSTEM_METADATA.contains(&key.as_str()));
         }
         body
     }
 
-    fn fate_in(
+    fn read_response(
         &self,
-        reply: Reply,
+        response: ApiResponse,
         redactions: &[Redaction],
-    ) -> std::result::Result<Fate, Trouble> {
+    ) -> std::result::Result<Fate, RequestError> {
         let secrets = Secrets::of(self.stored.into_iter().chain([self.object]), redactions);
-        let warnings = reply.warnings.iter().map(|it| Warning {
-            text: secrets.masked(it),
-            tells_of_a_revert: it.contains(REVERTED),
+        let warnings = response.warnings.iter().map(|warning| Warning {
+            text: secrets.masked(warning),
+            tells_of_a_revert: warning.contains(REVERTED),
         });
         let warnings = warnings.collect();
-        let outcome = match Refusal::in_reply(&reply, &secrets) {
+        let outcome = match Refusal::from_response(&response, &secrets) {
             Some(refusal) => Err(refusal),
-            None => Ok(reply.into_object().map_err(|mut trouble| {
-                if let Trouble::Status { message, .. } = &mut trouble {
+            None => Ok(response.into_object().map_err(|mut error| {
+                if let RequestError::Status { message, .. } = &mut error {
                     *message = secrets.masked(message);
                 }
-                trouble
+                error
             })?),
         };
         Ok(Fate { outcome, warnings })
@@ -85,50 +95,53 @@ impl DryRun<'_> {
 }
 
 impl Cluster {
-    /// A forced server-side apply.
+    /// Dry-runs a forced server-side apply.
     pub async fn try_to_apply(&self, write: &DryRun<'_>) -> Result<Fate> {
-        let address = write.collection().join(write.metadata("name"));
-        let (address, body) = (address.with("force", "true"), write.body());
-        self.dry_run(write, Call::TryToApply(&body), &address).await
-    }
-
-    pub async fn try_to_create(&self, write: &DryRun<'_>) -> Result<Fate> {
-        let (address, body) = (write.collection(), write.body());
-        self.dry_run(write, Call::TryToCreate(&body), &address)
+        let path = write.collection().join(write.metadata("name"));
+        let (path, body) = (path.with("force", "true"), write.body());
+        self.dry_run(write, ApiCall::DryRunApply(&body), &path)
             .await
     }
 
-    /// Changes the stored object by a JSON merge patch, in place of the apply.
-    pub async fn try_to_patch(&self, write: &DryRun<'_>, patch: &Value) -> Result<Fate> {
-        let address = write.collection().join(write.metadata("name"));
-        self.dry_run(write, Call::TryToPatch(patch), &address).await
+    /// Dry-runs the creation of the object.
+    pub async fn try_to_create(&self, write: &DryRun<'_>) -> Result<Fate> {
+        let (path, body) = (write.collection(), write.body());
+        self.dry_run(write, ApiCall::DryRunCreate(&body), &path)
+            .await
     }
 
-    async fn dry_run(&self, write: &DryRun<'_>, call: Call<'_>, to: &Address) -> Result<Fate> {
-        let reply = self.connection.send(call, to).await;
-        reply
-            .and_then(|it| write.fate_in(it, &self.redactions))
-            .map_err(|trouble| {
+    /// Dry-runs a JSON merge patch of the stored object.
+    pub async fn try_to_patch(&self, write: &DryRun<'_>, patch: &Value) -> Result<Fate> {
+        let path = write.collection().join(write.metadata("name"));
+        self.dry_run(write, ApiCall::DryRunPatch(patch), &path)
+            .await
+    }
+
+    async fn dry_run(&self, write: &DryRun<'_>, call: ApiCall<'_>, path: &ApiPath) -> Result<Fate> {
+        let response = self.connection.send(call, path).await;
+        response
+            .and_then(|response| write.read_response(response, &self.redactions))
+            .map_err(|error| {
                 let name = match write.metadata("name") {
                     "" => write.metadata("generateName"),
                     name => name,
                 };
-                let object = write.resource.describe(write.metadata("namespace"), name);
-                self.failure(format!("dry-run {object}"), trouble)
+                let object = describe(write.resource, write.metadata("namespace"), name);
+                self.failure(format!("dry-run {object}"), error)
             })
     }
 
-    /// The `userInfo` that the dry-runs have. `None` if the cluster does not tell.
+    /// The `userInfo` that dry-runs are made with. Returns `None` if the cluster does not say.
     pub fn writer(&self) -> Result<Option<Value>> {
         let api_version = "authentication.k8s.io/v1";
         let review = json!({"apiVersion": api_version, "kind": "SelfSubjectReview"});
-        let address = Address::of_api(api_version).join("selfsubjectreviews");
-        let reply = self.wait_for(self.connection.send(Call::TryToCreate(&review), &address));
-        let answer = reply.and_then(|reply| match reply.code {
+        let path = ApiPath::for_api_version(api_version).join("selfsubjectreviews");
+        let response = self.wait_for(self.connection.send(ApiCall::DryRunCreate(&review), &path));
+        let answer = response.and_then(|response| match response.code {
             FORBIDDEN | NOT_FOUND => Ok(Value::Null),
-            _ => reply.into_object(),
+            _ => response.into_object(),
         });
-        let answer = answer.map_err(|it| self.failure("ask who the user is".into(), it))?;
+        let answer = answer.map_err(|error| self.failure("ask who the user is".into(), error))?;
         Ok(answer.pointer("/status/userInfo").cloned())
     }
 }

@@ -1,4 +1,4 @@
-//! Why the cluster gave no answer. No text here can hold a credential.
+//! Why the cluster could not be asked. No message here can contain a credential.
 
 use std::error::Error;
 use std::iter::successors;
@@ -8,8 +8,9 @@ use field_guard_policy::quote::quoted;
 use kube::client::AuthError;
 use kube::config::{KubeconfigError, LoadDataError};
 
+/// Why a kubeconfig cannot be used.
 #[derive(Debug, thiserror::Error)]
-pub enum BadConfig {
+pub enum ConfigError {
     #[error("there is no kubeconfig; give one with --kubeconfig or KUBECONFIG")]
     Missing,
     #[error("cannot be read: {0}")]
@@ -28,66 +29,74 @@ pub enum BadConfig {
     Other(String),
 }
 
-impl From<KubeconfigError> for BadConfig {
+impl From<KubeconfigError> for ConfigError {
     fn from(error: KubeconfigError) -> Self {
         match error {
-            KubeconfigError::ReadConfig(cause, _) => BadConfig::Unreadable(cause),
-            // The parser's own text quotes the lines around the fault.
-            KubeconfigError::Parse(_) => BadConfig::Malformed,
-            KubeconfigError::CurrentContextNotSet => BadConfig::NoCurrentContext,
-            KubeconfigError::LoadContext(name) => BadConfig::NoSuchContext(name),
+            KubeconfigError::ReadConfig(cause, _) => ConfigError::Unreadable(cause),
+            // The parser's own message quotes the lines around the error, which may hold
+            // credentials.
+            KubeconfigError::Parse(_) => ConfigError::Malformed,
+            KubeconfigError::CurrentContextNotSet => ConfigError::NoCurrentContext,
+            KubeconfigError::LoadContext(name) => ConfigError::NoSuchContext(name),
             KubeconfigError::LoadClientKey(LoadDataError::DecodeBase64(_)) => {
-                BadConfig::Other("client-key-data is not base64".into())
+                ConfigError::Other("client-key-data is not base64".into())
             }
-            other => BadConfig::Other(other.to_string()),
+            other => ConfigError::Other(other.to_string()),
         }
     }
 }
 
+/// Why a request got no usable response.
 #[derive(Debug, thiserror::Error)]
-pub enum Trouble {
+pub enum RequestError {
     #[error("the cluster cannot be reached: {0}")]
     Unreachable(String),
-    #[error("the cluster gave no answer within {0:?}; --request-timeout allows more")]
+    #[error("the cluster did not respond within {0:?}; raise --request-timeout to wait longer")]
     TimedOut(Duration),
     #[error("the kubeconfig's credentials cannot be used: {0}")]
     NoCredentials(String),
     #[error("the cluster does not accept the kubeconfig's credentials (401); log in again")]
     Unauthorized,
-    #[error("the cluster answers {code}: {message}")]
+    #[error("the cluster responded with {code}: {message}")]
     Status { code: u16, message: String },
-    /// Its body is not shown, since a proxy's error page may repeat the request's headers.
-    #[error("the answer, with the code {0}, is not that of a Kubernetes API server")]
-    Foreign(u16),
-    #[error("{} cannot be part of an object's address", quoted(.0))]
+    /// The response is not a Kubernetes `Status`. Its body is not shown, since a proxy's error page
+    /// may repeat the request's headers.
+    #[error("the response (status {0}) is not from a Kubernetes API server")]
+    NotKubernetes(u16),
+    #[error("{} cannot be part of an object's URL", quoted(.0))]
     BadSegment(String),
-    #[error("the user, a group or the address has a character that a request cannot carry")]
-    Unsendable,
+    #[error("the user, a group or the URL has a character that is not allowed in an HTTP request")]
+    InvalidCharacter,
 }
 
-impl From<kube::Error> for Trouble {
+impl From<kube::Error> for RequestError {
     fn from(error: kube::Error) -> Self {
-        let causes = || successors(Some(&error as &(dyn Error + 'static)), |it| (*it).source());
-        if let Some(auth) = causes().find_map(|it| it.downcast_ref()) {
-            return Trouble::NoCredentials(without_secrets(auth));
+        let causes = || {
+            successors(Some(&error as &(dyn Error + 'static)), |cause| {
+                (*cause).source()
+            })
+        };
+        if let Some(auth) = causes().find_map(|cause| cause.downcast_ref()) {
+            return RequestError::NoCredentials(without_secrets(auth));
         }
         let root_cause = causes().last().map(ToString::to_string).unwrap_or_default();
         match &error {
             kube::Error::ProxyProtocolUnsupported { .. }
-            | kube::Error::ProxyProtocolDisabled { .. } => {
-                Trouble::Unreachable("a proxy's URL must start with http, https or socks5".into())
-            }
+            | kube::Error::ProxyProtocolDisabled { .. } => RequestError::Unreachable(
+                "a proxy's URL must start with http, https or socks5".into(),
+            ),
             kube::Error::InferKubeconfig(KubeconfigError::LoadClientKey(
                 LoadDataError::DecodeBase64(_),
-            )) => Trouble::NoCredentials("client-key-data is not base64".into()),
-            kube::Error::InferKubeconfig(cause) => Trouble::NoCredentials(cause.to_string()),
-            kube::Error::RustlsTls(cause) => Trouble::NoCredentials(cause.to_string()),
-            _ => Trouble::Unreachable(root_cause),
+            )) => RequestError::NoCredentials("client-key-data is not base64".into()),
+            kube::Error::InferKubeconfig(cause) => RequestError::NoCredentials(cause.to_string()),
+            kube::Error::RustlsTls(cause) => RequestError::NoCredentials(cause.to_string()),
+            _ => RequestError::Unreachable(root_cause),
         }
     }
 }
 
-/// Most of these errors quote a plugin's arguments, environment or output.
+/// Describes an authentication error. kube's own messages quote a plugin's arguments, environment
+/// or output.
 fn without_secrets(error: &AuthError) -> String {
     match error {
         AuthError::AuthExecStart(cause) => {
@@ -103,9 +112,12 @@ fn without_secrets(error: &AuthError) -> String {
     }
 }
 
+/// A failed request, and what it was for.
 #[derive(Debug, thiserror::Error)]
-#[error("cannot {task}: {trouble}")]
-pub struct Failed {
+#[error("cannot {task}: {error}")]
+pub struct TaskError {
+    /// The words that complete "cannot …".
     pub task: String,
-    pub trouble: Trouble,
+    /// The cause.
+    pub error: RequestError,
 }

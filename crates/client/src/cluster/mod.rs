@@ -1,4 +1,4 @@
-//! A running cluster: its kinds, its objects, and what it would make of a write. Nothing is written.
+//! The client for a running cluster.
 
 mod args;
 mod config;
@@ -6,12 +6,12 @@ mod connection;
 mod discovery;
 mod dry_run;
 mod error;
-mod kind_name;
+
 mod progress;
 mod reads;
 mod refusal;
-mod reply;
 mod request;
+mod response;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -24,32 +24,36 @@ use tokio::runtime::{Builder, Runtime};
 
 pub use args::ClusterArgs;
 use connection::Connection;
-pub use discovery::Resource;
+
 pub use dry_run::{DryRun, Fate, Warning};
-use error::{Failed, Trouble};
+use error::{RequestError, TaskError};
+pub use field_guard_apiserver::discovery::{KindName, Resource};
 use field_guard_manifests::error::{Error, Origin, Result};
-pub use kind_name::KindName;
 pub use refusal::Refusal;
 pub use request::Impersonation;
 
-const MOST_REQUESTS_AT_ONCE: usize = 8;
+const MAX_CONCURRENT_REQUESTS: usize = 8;
 
+/// A connection to a cluster, which can only read and make dry-run writes.
 pub struct Cluster {
-    /// Never dropped, since that would wait for a name look-up that has already timed out.
+    /// The async runtime. It is never dropped, since that would wait for a DNS look-up that has
+    /// already timed out.
     runtime: ManuallyDrop<Runtime>,
     connection: Connection,
     /// The server's address, which errors start with.
     pub origin: Origin,
-    /// The context's namespace.
+    /// The default namespace of the kubeconfig's context.
     pub namespace: String,
-    /// The values to take out of what the server says, besides those that are always secret.
+    /// The values to redact from the server's messages, in addition to those that are always
+    /// secret.
     pub redactions: Vec<Redaction>,
-    /// By API version, the kinds that it was found to have.
-    served: RefCell<BTreeMap<String, Rc<[Resource]>>>,
+    /// The resources discovered so far, by API version.
+    discovered: RefCell<BTreeMap<String, Rc<[Resource]>>>,
 }
 
 impl Cluster {
-    /// Dry-runs are made as `writer`, if there is one, and reads as the kubeconfig's user.
+    /// Loads the kubeconfig and its credentials. Dry-runs impersonate `writer`, if there is one;
+    /// reads are made as the kubeconfig's user.
     pub fn connect(args: &ClusterArgs, writer: Option<Impersonation>) -> Result<Cluster> {
         let config = config::load(args)?;
         let (origin, namespace) = (config::origin(&config), config.default_namespace.clone());
@@ -63,32 +67,43 @@ impl Cluster {
             origin,
             namespace,
             redactions: Vec::new(),
-            served: RefCell::default(),
+            discovered: RefCell::default(),
         })
     }
 
+    /// Blocks until one of the async methods has finished.
     pub fn wait_for<T>(&self, work: impl Future<Output = T>) -> T {
         self.runtime.block_on(work)
     }
 
-    /// Works on a few items at a time, and stops at the first error. The results keep their order.
+    /// Runs `work` on a few items at a time, under a progress bar named `task`. It stops at the
+    /// first error, and the results keep the items' order.
     pub fn for_each<I, T>(
         &self,
         task: &'static str,
         items: impl IntoIterator<Item = I>,
         work: impl AsyncFn(I) -> Result<T>,
     ) -> Result<Vec<T>> {
-        let items = Vec::from_iter(items);
+        let items: Vec<I> = items.into_iter().collect();
         let progress = progress::start(task, Some(items.len()));
-        let counted = async |item| work(item).await.inspect(|_| progress.inc(1));
+        let work_with_progress = async |item| work(item).await.inspect(|_| progress.inc(1));
         let results = stream::iter(items)
-            .map(counted)
-            .buffered(MOST_REQUESTS_AT_ONCE);
+            .map(work_with_progress)
+            .buffered(MAX_CONCURRENT_REQUESTS);
         self.wait_for(results.try_collect())
     }
 
-    /// `task` completes "cannot …".
-    fn failure(&self, task: String, trouble: Trouble) -> Error {
-        self.origin.error(Failed { task, trouble })
+    /// The error for a failed request. `task` completes "cannot …".
+    fn failure(&self, task: String, error: RequestError) -> Error {
+        self.origin.error(TaskError { task, error })
+    }
+}
+
+/// Names an object in a message, such as `Deployment shop/web`.
+fn describe(resource: &Resource, namespace: &str, name: &str) -> String {
+    if resource.is_namespaced {
+        format!("{} {namespace}/{name}", resource.kind)
+    } else {
+        format!("{} {name}", resource.kind)
     }
 }

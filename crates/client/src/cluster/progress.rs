@@ -1,10 +1,10 @@
-//! A line on standard error that shows how far a long task has come. It is drawn only on a terminal.
+//! A progress bar on standard error, which is drawn only on a terminal.
 
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-/// The line is cleared when the bar is dropped.
+/// Starts a progress bar. Its line is cleared when it is dropped.
 pub fn start(task: &'static str, total: Option<usize>) -> ProgressBar {
     let (bar, template) = match total {
         Some(total) => (

@@ -2,16 +2,17 @@
 
 use serde_json::Value;
 
-use super::reply::{NOT_FOUND, Reply};
-use super::request::{Address, Call, Detail};
-use super::{Cluster, Resource, progress};
+use super::request::{ApiCall, ApiPath, Projection};
+use super::response::{ApiResponse, NOT_FOUND};
+use super::{Cluster, describe, progress};
+use field_guard_apiserver::discovery::Resource;
 use field_guard_apiserver::kinds::Catalog;
 use field_guard_manifests::error::{Origin, Result};
 
-/// As kubectl asks for.
-const OBJECTS_IN_A_PAGE: usize = 500;
-/// One CRD can have a megabyte.
-const CRDS_IN_A_PAGE: usize = 25;
+/// How many objects to list at a time, which is kubectl's default too.
+const OBJECT_PAGE_SIZE: usize = 500;
+/// How many CRDs to list at a time. One CRD can take a megabyte.
+const CRD_PAGE_SIZE: usize = 25;
 
 fn crds() -> Resource {
     Resource {
@@ -23,42 +24,55 @@ fn crds() -> Resource {
 }
 
 impl Cluster {
-    /// `None` if there is no such object.
-    pub async fn get(&self, of: &Resource, namespace: &str, name: &str) -> Result<Option<Value>> {
-        self.read(of, namespace, name, Detail::Whole).await
+    /// Reads an object. Returns `None` if it does not exist.
+    pub async fn get(
+        &self,
+        resource: &Resource,
+        namespace: &str,
+        name: &str,
+    ) -> Result<Option<Value>> {
+        self.read(resource, namespace, name, Projection::Full).await
     }
 
-    pub fn metadata(&self, of: &Resource, namespace: &str, name: &str) -> Result<Option<Value>> {
-        self.wait_for(self.read(of, namespace, name, Detail::MetadataOfOne))
+    /// Reads only an object's `metadata`. Returns `None` if it does not exist.
+    pub fn metadata(
+        &self,
+        resource: &Resource,
+        namespace: &str,
+        name: &str,
+    ) -> Result<Option<Value>> {
+        self.wait_for(self.read(resource, namespace, name, Projection::ObjectMetadata))
     }
 
-    /// `take` gets each object, with only its `metadata`. With no namespace, those of all.
+    /// Calls `visit` with each object, of which only the `metadata` is read. An empty `namespace`
+    /// means all namespaces.
     pub fn list_metadata(
         &self,
-        of: &Resource,
+        resource: &Resource,
         namespace: &str,
-        take: impl FnMut(&Value) -> Result<()>,
+        visit: impl FnMut(&Value) -> Result<()>,
     ) -> Result<()> {
-        let address = of.collection(namespace);
-        let address = address.with("limit", &OBJECTS_IN_A_PAGE.to_string());
-        self.list(of, &address, Detail::MetadataOfList, take)
+        let path = ApiPath::collection(resource, namespace);
+        let path = path.with("limit", &OBJECT_PAGE_SIZE.to_string());
+        self.list(resource, &path, Projection::ListMetadata, visit)
     }
 
-    /// `None` for a kind that no CRD defines, such as one of an aggregated API.
+    /// Reads a resource's CRD. Returns `None` if no CRD defines it, as for an aggregated API.
     pub async fn crd_of(&self, resource: &Resource) -> Result<Option<Value>> {
         let name = format!("{}.{}", resource.plural, resource.group());
         self.get(&crds(), "", &name).await
     }
 
-    /// Adds the kinds that the catalog does not have yet.
+    /// Adds the cluster's custom kinds to a catalog, except those that it already has.
     pub fn add_all_crds(&self, catalog: &mut Catalog) -> Result<()> {
-        let address = crds().collection("");
-        let address = address.with("limit", &CRDS_IN_A_PAGE.to_string());
-        self.list(&crds(), &address, Detail::Whole, |crd| {
+        let path = ApiPath::collection(&crds(), "");
+        let path = path.with("limit", &CRD_PAGE_SIZE.to_string());
+        self.list(&crds(), &path, Projection::Full, |crd| {
             catalog.add_unless_known(crd, &Cluster::origin_of_crd(crd))
         })
     }
 
+    /// Names one of the cluster's CRDs, for error messages.
     pub fn origin_of_crd(crd: &Value) -> Origin {
         let name = crd["metadata"]["name"].as_str().unwrap_or_default();
         Origin::of(&format!("the cluster's CRD {name}"))
@@ -69,39 +83,40 @@ impl Cluster {
         resource: &Resource,
         namespace: &str,
         name: &str,
-        detail: Detail,
+        projection: Projection,
     ) -> Result<Option<Value>> {
-        let address = resource.collection(namespace).join(name);
-        let reply = self.connection.send(Call::Read(detail), &address).await;
-        let object = reply.and_then(|reply| match (reply.code, reply.message()) {
+        let path = ApiPath::collection(resource, namespace).join(name);
+        let response = self.connection.send(ApiCall::Read(projection), &path).await;
+        let object = response.and_then(|response| match (response.code, response.message()) {
             (NOT_FOUND, Some(_)) => Ok(None),
-            _ => reply.into_object().map(Some),
+            _ => response.into_object().map(Some),
         });
-        let task = || format!("read {}", resource.describe(namespace, name));
-        object.map_err(|trouble| self.failure(task(), trouble))
+        let task = || format!("read {}", describe(resource, namespace, name));
+        object.map_err(|error| self.failure(task(), error))
     }
 
-    /// Only one page is held at a time.
+    /// Lists objects page by page, so that only one page is in memory.
     fn list(
         &self,
         resource: &Resource,
-        first_page: &Address,
-        detail: Detail,
-        mut take: impl FnMut(&Value) -> Result<()>,
+        first_page: &ApiPath,
+        projection: Projection,
+        mut visit: impl FnMut(&Value) -> Result<()>,
     ) -> Result<()> {
         let progress = progress::start("Reading from the cluster", None);
-        let mut address = first_page.clone();
+        let mut path = first_page.clone();
         loop {
-            let reply = self.wait_for(self.connection.send(Call::Read(detail), &address));
-            let page = reply.and_then(Reply::into_object);
-            let page = page.map_err(|it| self.failure(format!("list {}", resource.plural), it))?;
+            let response = self.wait_for(self.connection.send(ApiCall::Read(projection), &path));
+            let page = response.and_then(ApiResponse::into_object);
+            let page =
+                page.map_err(|error| self.failure(format!("list {}", resource.plural), error))?;
             for item in page["items"].as_array().into_iter().flatten() {
-                take(item)?;
+                visit(item)?;
                 progress.inc(1);
             }
             match page["metadata"]["continue"].as_str() {
                 None | Some("") => return Ok(()),
-                Some(token) => address = first_page.clone().with("continue", token),
+                Some(token) => path = first_page.clone().with("continue", token),
             }
         }
     }

@@ -1,53 +1,60 @@
-//! Tells the server's verdict on an object from its failure to give one.
+//! Distinguishes the API server's refusal of an object from its failure to judge it.
 
 use serde_json::Value;
 
-use super::reply::{FORBIDDEN, NOT_FOUND, Reply};
+use super::response::{ApiResponse, FORBIDDEN, NOT_FOUND};
 use field_guard_apiserver::secrets::Secrets;
 
-/// The words of a refusal that is about who asks, or about dry-runs, and not about the object.
-const NOT_ABOUT_THE_OBJECT: [&str; 3] = [
+/// Phrases of errors that are about the user's permissions or about dry-runs, and not about the
+/// object.
+const PERMISSION_ERRORS: [&str; 3] = [
     "is forbidden: User \"",
     "is attempting to grant RBAC permissions not currently held",
     "does not support dry run",
 ];
-/// The words of a refusal that the stored object causes by being there.
-const CAUSED_BY_ITS_NAMESAKE: [&str; 3] = ["already exists", "already allocated", "exceeded quota"];
+/// Phrases of refusals that an existing object of the same name can cause.
+const EXISTING_OBJECT_ERRORS: [&str; 3] = ["already exists", "already allocated", "exceeded quota"];
 
+/// The API server's refusal of a write.
 pub struct Refusal {
+    /// The HTTP status code.
     pub code: u16,
+    /// The server's message, with secret values redacted.
     pub message: String,
-    /// The fields that it names, each with what is wrong. Empty if it names none.
+    /// The fields that the server names, each with what is wrong with it.
     pub causes: Vec<(String, String)>,
-    /// It comes from a webhook or a ValidatingAdmissionPolicy.
+    /// Whether a webhook or a ValidatingAdmissionPolicy denied the write.
     pub is_from_admission: bool,
-    /// The object cannot even be read, so no webhook gets to see it.
+    /// Whether the object does not fit its schema, in which case no webhook has seen it.
     pub is_against_the_schema: bool,
-    /// Only for matching: it may quote a Secret.
+    /// The unredacted message. It is only for matching, since it may quote a Secret.
     raw_message: String,
 }
 
 impl Refusal {
-    /// `None` if the reply is no verdict.
-    pub(super) fn in_reply(reply: &Reply, secrets: &Secrets) -> Option<Refusal> {
-        let message = reply.message().filter(|it| is_verdict(reply, it))?;
-        let is_from_admission = reply.is_denied_in_admission();
-        let causes = match is_from_admission {
-            true => None,
-            false => listed_causes(&reply.body).or_else(|| cause_against_the_schema(reply)),
+    /// Reads a refusal. Returns `None` for a success, or for an error that is not about the object.
+    pub(super) fn from_response(response: &ApiResponse, secrets: &Secrets) -> Option<Refusal> {
+        let message = response
+            .message()
+            .filter(|message| is_refusal(response, message))?;
+        let is_from_admission = response.is_denied_in_admission();
+        let causes = if is_from_admission {
+            None
+        } else {
+            listed_causes(&response.body).or_else(|| schema_error_causes(response))
         };
         let masked = |(field, text): (&str, &str)| (field.to_owned(), secrets.masked(text));
         Some(Refusal {
-            code: reply.code,
+            code: response.code,
             message: secrets.masked(message),
             causes: causes.into_iter().flatten().map(masked).collect(),
             is_from_admission,
-            is_against_the_schema: reply.is_against_the_schema(),
+            is_against_the_schema: response.is_schema_error(),
             raw_message: message.to_owned(),
         })
     }
 
-    /// Whether the server says that this other object is missing. Its admission plugins word that
+    /// Whether the refusal is because this other object is missing. The admission plugins say that
     /// in several ways.
     pub fn is_for_lack_of(&self, group: &str, kind: &str, plural: &str, name: &str) -> bool {
         let wordings = [
@@ -57,51 +64,59 @@ impl Refusal {
             format!("{} \"{name}\" not found", kind.to_lowercase()),
             format!("no {kind} with name {name} was found"),
         ];
-        wordings.iter().any(|it| self.raw_message.contains(it))
+        wordings
+            .iter()
+            .any(|wording| self.raw_message.contains(wording))
     }
 
+    /// Whether the server's message contains this name.
     pub fn mentions(&self, name: &str) -> bool {
         self.raw_message.contains(name)
     }
 
-    /// Whether a creation might pass once the stored object of that name is deleted.
+    /// Whether a creation might succeed once the existing object of the same name is deleted.
     pub fn is_caused_by_its_namesake(&self) -> bool {
-        let has = |words: &&str| self.raw_message.contains(words);
-        !self.is_from_admission && CAUSED_BY_ITS_NAMESAKE.iter().any(has)
+        let has = |phrase: &&str| self.raw_message.contains(phrase);
+        !self.is_from_admission && EXISTING_OBJECT_ERRORS.iter().any(has)
     }
 }
 
-fn is_verdict(reply: &Reply, message: &str) -> bool {
-    if reply.is_denied_in_admission() || reply.is_against_the_schema() {
+fn is_refusal(response: &ApiResponse, message: &str) -> bool {
+    if response.is_denied_in_admission() || response.is_schema_error() {
         return true;
     }
-    if NOT_ABOUT_THE_OBJECT.iter().any(|it| message.contains(it)) {
+    if PERMISSION_ERRORS
+        .iter()
+        .any(|phrase| message.contains(phrase))
+    {
         return false;
     }
-    match reply.code {
+    match response.code {
         400 | 413 | 422 => true,
         // Older servers give no cause where RBAC lets an apply patch but not create.
         FORBIDDEN => !message.trim_end().ends_with("is forbidden:"),
         // It names what the object needs, such as its namespace.
-        NOT_FOUND => reply.body["details"]["name"].is_string(),
-        409 => reply.body["reason"] == "AlreadyExists",
+        NOT_FOUND => response.body["details"]["name"].is_string(),
+        409 => response.body["reason"] == "AlreadyExists",
         _ => false,
     }
 }
 
+/// The fields and messages in a `Status`. Returns `None` unless every cause names a field.
 fn listed_causes(status: &Value) -> Option<Vec<(&str, &str)>> {
     let causes = status["details"]["causes"].as_array()?.iter();
     causes
-        .map(|it| it["field"].as_str().zip(it["message"].as_str()))
-        .map(|it| it.filter(|(field, _)| !["", "<nil>"].contains(field)))
+        .map(|cause| cause["field"].as_str().zip(cause["message"].as_str()))
+        .map(|cause| cause.filter(|(field, _)| !["", "<nil>"].contains(field)))
         .collect()
 }
 
-/// From `failed to create typed patch object (…): .spec.x: field not declared in schema`.
-fn cause_against_the_schema(reply: &Reply) -> Option<Vec<(&str, &str)>> {
-    let message = reply.message().filter(|_| reply.is_against_the_schema())?;
-    let faults = message.split_once("): ")?.1.trim_start_matches("errors:\n");
-    (faults.lines())
-        .map(|it| it.trim().strip_prefix('.')?.split_once(": "))
+/// The fields and messages in a schema error, such as `failed to create typed patch object (…):
+/// .spec.x: field not declared in schema`.
+fn schema_error_causes(response: &ApiResponse) -> Option<Vec<(&str, &str)>> {
+    let message = response.message().filter(|_| response.is_schema_error())?;
+    let errors = message.split_once("): ")?.1.trim_start_matches("errors:\n");
+    (errors.lines())
+        .map(|line| line.trim().strip_prefix('.')?.split_once(": "))
         .collect()
 }

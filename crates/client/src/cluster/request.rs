@@ -1,76 +1,97 @@
-//! The only requests that can be made: reads, and dry-runs. Nothing else builds one.
+//! Builds HTTP requests. Only reads and dry-runs can be expressed, so nothing is ever written.
 
 use http::header::{ACCEPT, CONTENT_TYPE, USER_AGENT};
 use http::{Method, Request};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 
-use super::error::Trouble;
+use field_guard_apiserver::discovery::Resource;
+
+use super::error::RequestError;
 
 const JSON: &str = "application/json";
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
 
-pub enum Call<'a> {
-    Read(Detail),
-    TryToApply(&'a Value),
-    TryToCreate(&'a Value),
+/// What a request does.
+pub enum ApiCall<'a> {
+    Read(Projection),
+    DryRunApply(&'a Value),
+    DryRunCreate(&'a Value),
     /// A JSON merge patch.
-    TryToPatch(&'a Value),
+    DryRunPatch(&'a Value),
 }
 
-/// How much of each object is wanted.
+/// How much of each object a read returns.
 #[derive(Clone, Copy)]
-pub enum Detail {
-    Whole,
-    MetadataOfOne,
-    MetadataOfList,
+pub enum Projection {
+    Full,
+    ObjectMetadata,
+    ListMetadata,
 }
 
-/// Someone to act as.
+/// A user to impersonate, as with kubectl's `--as`.
 #[derive(Clone)]
 pub struct Impersonation {
+    /// The user name.
     pub user: String,
+    /// The groups, as with `--as-group`.
     pub groups: Vec<String>,
 }
 
-/// A path and a query, not yet escaped.
+/// The path and query of a URL, not yet escaped.
 #[derive(Clone)]
-pub struct Address {
+pub struct ApiPath {
     segments: Vec<String>,
     query: Vec<(&'static str, String)>,
 }
 
-impl Address {
-    pub fn at(root: &str) -> Address {
-        Address {
+impl ApiPath {
+    /// A path of one segment.
+    pub fn at(root: &str) -> ApiPath {
+        ApiPath {
             segments: vec![root.to_owned()],
             query: Vec::new(),
         }
     }
 
-    pub fn of_api(api_version: &str) -> Address {
+    /// The path of an API version: `/api/v1`, or `/apis/GROUP/VERSION`.
+    pub fn for_api_version(api_version: &str) -> ApiPath {
         match api_version.split_once('/') {
-            Some((group, version)) => Address::at("apis").join(group).join(version),
-            None => Address::at("api").join(api_version),
+            Some((group, version)) => ApiPath::at("apis").join(group).join(version),
+            None => ApiPath::at("api").join(api_version),
         }
     }
 
-    pub fn join(mut self, segment: &str) -> Address {
+    /// The path of a resource's objects. An empty `namespace` means all namespaces.
+    pub fn collection(resource: &Resource, namespace: &str) -> ApiPath {
+        let api = ApiPath::for_api_version(&resource.api_version);
+        if resource.is_namespaced && !namespace.is_empty() {
+            api.join("namespaces")
+                .join(namespace)
+                .join(&resource.plural)
+        } else {
+            api.join(&resource.plural)
+        }
+    }
+
+    /// Appends a path segment.
+    pub fn join(mut self, segment: &str) -> ApiPath {
         self.segments.push(segment.to_owned());
         self
     }
 
-    pub fn with(mut self, key: &'static str, value: &str) -> Address {
+    /// Appends a query parameter.
+    pub fn with(mut self, key: &'static str, value: &str) -> ApiPath {
         self.query.push((key, value.to_owned()));
         self
     }
 
-    fn escaped(&self) -> Result<String, Trouble> {
+    fn escaped(&self) -> Result<String, RequestError> {
         let mut text = String::new();
         for segment in &self.segments {
             // The server unescapes a path before it splits it, so these would lead somewhere else.
             if ["", ".", ".."].contains(&segment.as_str()) || segment.contains(['/', '%']) {
-                return Err(Trouble::BadSegment(segment.clone()));
+                return Err(RequestError::BadSegment(segment.clone()));
             }
             text += &format!("/{}", utf8_percent_encode(segment, RESERVED));
         }
@@ -82,29 +103,34 @@ impl Address {
     }
 }
 
-impl Call<'_> {
+impl ApiCall<'_> {
+    /// Builds the HTTP request. Every method but GET is given `dryRun=All`.
     pub fn request(
         &self,
-        address: &Address,
+        path: &ApiPath,
         acting_as: Option<&Impersonation>,
-    ) -> Result<Request<Vec<u8>>, Trouble> {
+    ) -> Result<Request<Vec<u8>>, RequestError> {
         let (method, media_type, body) = match self {
-            Call::Read(_) => (Method::GET, JSON, String::new()),
-            Call::TryToApply(it) => (Method::PATCH, "application/apply-patch+yaml", as_yaml(it)),
-            Call::TryToCreate(it) => (Method::POST, JSON, it.to_string()),
-            Call::TryToPatch(it) => (
+            ApiCall::Read(_) => (Method::GET, JSON, String::new()),
+            ApiCall::DryRunApply(object) => (
+                Method::PATCH,
+                "application/apply-patch+yaml",
+                as_yaml(object),
+            ),
+            ApiCall::DryRunCreate(object) => (Method::POST, JSON, object.to_string()),
+            ApiCall::DryRunPatch(patch) => (
                 Method::PATCH,
                 "application/merge-patch+json",
-                it.to_string(),
+                patch.to_string(),
             ),
         };
-        let address = match method {
-            Method::GET => address.escaped()?,
-            _ => address.clone().with("dryRun", "All").escaped()?,
+        let path = match method {
+            Method::GET => path.escaped()?,
+            _ => path.clone().with("dryRun", "All").escaped()?,
         };
         let mut request = Request::builder()
             .method(method)
-            .uri(address)
+            .uri(path)
             .header(ACCEPT, self.accepted())
             .header(CONTENT_TYPE, media_type)
             .header(
@@ -117,20 +143,23 @@ impl Call<'_> {
                 request = request.header("Impersonate-Group", group);
             }
         }
-        request.body(body.into_bytes()).or(Err(Trouble::Unsendable))
+        request
+            .body(body.into_bytes())
+            .or(Err(RequestError::InvalidCharacter))
     }
 
     fn accepted(&self) -> String {
         let as_kind = |kind| format!("{JSON};as={kind};g=meta.k8s.io;v=v1,{JSON}");
         match self {
-            Call::Read(Detail::MetadataOfOne) => as_kind("PartialObjectMetadata"),
-            Call::Read(Detail::MetadataOfList) => as_kind("PartialObjectMetadataList"),
+            ApiCall::Read(Projection::ObjectMetadata) => as_kind("PartialObjectMetadata"),
+            ApiCall::Read(Projection::ListMetadata) => as_kind("PartialObjectMetadataList"),
             _ => JSON.to_owned(),
         }
     }
 }
 
-/// JSON is YAML, but for a few characters that YAML refuses or takes for line breaks.
+/// Writes an object as JSON that is also valid YAML. The few characters that YAML refuses, or reads
+/// as line breaks, are escaped.
 fn as_yaml(object: &Value) -> String {
     let mut text = String::new();
     for character in object.to_string().chars() {

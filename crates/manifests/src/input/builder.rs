@@ -1,4 +1,4 @@
-//! Makes documents of the values that a parser finds, within the limits.
+//! Builds documents from a parser's events, and enforces the limits on size and aliases.
 
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -6,224 +6,238 @@ use std::rc::Rc;
 use field_guard_policy::quote::quoted;
 use serde_json::Value;
 
-use super::cause::Cause;
+use super::context::{FileContext, Purpose};
 use super::document::Document;
+use super::error::ReadError;
 use super::map::MapBuilder;
-use super::reading::{Purpose, Reading};
-use super::tree::{Content, Member, Tree, WEIGHT_OF_A_VALUE};
-use super::{MOST_ALIASED_MIB, MOST_ALIASED_PER_WRITTEN, MOST_NESTING, lists};
+use super::tree::{Content, Member, Tree, VALUE_OVERHEAD_BYTES};
+use super::{MAX_ALIAS_RATIO, MAX_ALIASED_MIB, MOST_NESTING, lists};
 use crate::error::{Error, Result};
 
-/// kubectl lets this many values come from aliases, however few are written.
-const FREE_ALIASED_VALUES: usize = 1000;
-/// A map of less weight has no room for a name.
-const LEAST_WEIGHT_OF_AN_OBJECT: usize = 24;
-/// The parser numbers anchors from 1.
+/// How many values may come from aliases, however few are written out. This is kubectl's limit.
+const ALWAYS_ALLOWED_ALIASED_VALUES: usize = 1000;
+/// The size of the smallest map that could be an object with a name.
+const MIN_OBJECT_BYTES: usize = 24;
+/// The anchor ID of a value without an anchor. The parser numbers anchors from 1.
 pub const NO_ANCHOR: usize = 0;
 
+/// Collects the values of one text into documents.
 pub struct Builder<'r, 'k> {
-    reading: &'r mut Reading<'k>,
-    /// Of the value that comes next.
+    file: &'r mut FileContext<'k>,
+    /// The line of the next value.
     pub line: usize,
     documents: Vec<Document>,
     notes: Vec<String>,
-    open: Vec<Open>,
+    /// The lists and maps that have been started and not finished, outermost first.
+    open: Vec<OpenContainer>,
     anchors: HashMap<usize, Rc<Tree>>,
-    /// Of the document so far, less the finished items of a `List`.
-    weight: usize,
+    /// The approximate JSON size of the current document, without the finished items of a `List`.
+    size: usize,
     written_values: usize,
     aliased_values: usize,
-    aliased_weight: usize,
+    aliased_size: usize,
 }
 
-/// A container whose end is still to come.
-struct Open {
+/// A list or map whose end has not been read yet.
+struct OpenContainer {
     line: usize,
     anchor: usize,
-    weight_before: usize,
-    filling: Filling,
+    size_before: usize,
+    content: PartialContent,
 }
 
-enum Filling {
+enum PartialContent {
     List(Vec<Rc<Tree>>),
-    /// With the key whose value comes next, and its line.
+    /// A map, with the key whose value comes next and that key's line.
     Map(MapBuilder, Option<(Key, usize)>),
 }
 
+/// A key of a YAML map.
 pub enum Key {
+    /// The merge key, `<<`.
     Merge,
     Named(String),
 }
 
-impl Open {
-    fn is_at(&self, wanted: &str) -> bool {
-        matches!(&self.filling, Filling::Map(_, Some((Key::Named(key), _))) if key == wanted)
+impl OpenContainer {
+    fn is_at_key(&self, wanted: &str) -> bool {
+        matches!(&self.content, PartialContent::Map(_, Some((Key::Named(key), _))) if key == wanted)
     }
 }
 
 impl<'r, 'k> Builder<'r, 'k> {
-    pub fn new(reading: &'r mut Reading<'k>) -> Self {
+    pub fn new(file: &'r mut FileContext<'k>) -> Self {
         Builder {
-            aliased_weight: reading.aliased_weight,
-            reading,
+            aliased_size: file.aliased_size,
+            file,
             line: 1,
             documents: Vec::new(),
             notes: Vec::new(),
             open: Vec::new(),
             anchors: HashMap::new(),
-            weight: 0,
+            size: 0,
             written_values: 0,
             aliased_values: 0,
         }
     }
 
-    /// Only now is the reading told what was found, since a text that fails may be tried again.
+    /// Returns the documents, and hands the notes to the file's context. That waits until the end,
+    /// since a text that fails may be parsed again.
     pub fn finish(self) -> Vec<Document> {
-        self.reading.notes.extend(self.notes);
-        self.reading.aliased_weight = self.aliased_weight;
+        self.file.notes.extend(self.notes);
+        self.file.aliased_size = self.aliased_size;
         self.documents
     }
 
-    pub fn error(&self, cause: Cause) -> Error {
-        self.reading.origin.at(self.line).error(cause)
+    pub fn error(&self, cause: ReadError) -> Error {
+        self.file.origin.at(self.line).error(cause)
     }
 
-    pub fn wants_a_key(&self) -> bool {
-        (self.open.last()).is_some_and(|it| matches!(it.filling, Filling::Map(_, None)))
+    pub fn expects_key(&self) -> bool {
+        self.open
+            .last()
+            .is_some_and(|container| matches!(container.content, PartialContent::Map(_, None)))
     }
 
-    /// Call this before a text is copied, which may be as large as the file.
-    pub fn weigh(&mut self, text: &str) -> Result<()> {
+    /// Counts a value towards the size limit. Call this before copying a string, which may be as
+    /// large as the file.
+    pub fn count_value(&mut self, text: &str) -> Result<()> {
         self.written_values += 1;
-        self.grow(text.len().max(1) + WEIGHT_OF_A_VALUE)
+        self.grow(text.len().max(1) + VALUE_OVERHEAD_BYTES)
     }
 
     pub fn key(&mut self, key: Key) {
-        if let Some(Filling::Map(_, next)) = self.open.last_mut().map(|it| &mut it.filling) {
+        if let Some(PartialContent::Map(_, next)) =
+            self.open.last_mut().map(|container| &mut container.content)
+        {
             *next = Some((key, self.line));
         }
     }
 
     pub fn scalar(&mut self, value: Value, anchor: usize) -> Result<()> {
-        let tree = Tree::new(self.line, Content::Scalar(value)).map_err(|it| self.error(it))?;
-        self.remember(anchor, &tree);
+        let tree =
+            Tree::new(self.line, Content::Scalar(value)).map_err(|cause| self.error(cause))?;
+        self.define_anchor(anchor, &tree);
         self.add(tree)
     }
 
     pub fn open_list(&mut self, anchor: usize) -> Result<()> {
-        self.open(anchor, Filling::List(Vec::new()))
+        self.open(anchor, PartialContent::List(Vec::new()))
     }
 
     pub fn open_map(&mut self, anchor: usize) -> Result<()> {
-        self.open(anchor, Filling::Map(MapBuilder::default(), None))
+        self.open(anchor, PartialContent::Map(MapBuilder::default(), None))
     }
 
     pub fn close(&mut self) -> Result<()> {
         let Some(open) = self.open.pop() else {
             return Ok(());
         };
-        let content = match open.filling {
-            Filling::List(items) => Content::List(items),
-            Filling::Map(map, _) => map.finish(),
+        let content = match open.content {
+            PartialContent::List(items) => Content::List(items),
+            PartialContent::Map(map, _) => map.finish(),
         };
-        let tree = Tree::new(open.line, content).map_err(|it| self.error(it))?;
-        self.remember(open.anchor, &tree);
-        let may_be_an_object = tree.members().is_some() && tree.weight >= LEAST_WEIGHT_OF_AN_OBJECT;
+        let tree = Tree::new(open.line, content).map_err(|cause| self.error(cause))?;
+        self.define_anchor(open.anchor, &tree);
+        let may_be_an_object = tree.members().is_some() && tree.size >= MIN_OBJECT_BYTES;
         if may_be_an_object && self.is_in_a_list_of_objects() {
-            self.weight = open.weight_before;
-            return self.add(self.kept(&tree));
+            self.size = open.size_before;
+            return self.add(self.retained(&tree));
         }
         self.add(tree)
     }
 
     pub fn alias(&mut self, anchor: usize) -> Result<()> {
         let tree = self.anchors.get(&anchor).cloned();
-        let tree = tree.ok_or_else(|| self.error(Cause::AliasInItself))?;
-        self.aliased_weight += tree.weight;
+        let tree = tree.ok_or_else(|| self.error(ReadError::RecursiveAlias))?;
+        self.aliased_size += tree.size;
         self.aliased_values += tree.values;
-        let most_values = FREE_ALIASED_VALUES.max(MOST_ALIASED_PER_WRITTEN * self.written_values);
-        if self.aliased_values > most_values {
-            return Err(self.error(Cause::MostlyAliases));
+        let max_values = ALWAYS_ALLOWED_ALIASED_VALUES.max(MAX_ALIAS_RATIO * self.written_values);
+        if self.aliased_values > max_values {
+            return Err(self.error(ReadError::TooManyAliases));
         }
-        if self.aliased_weight > MOST_ALIASED_MIB << 20 {
-            return Err(self.error(Cause::TooAliased));
+        if self.aliased_size > MAX_ALIASED_MIB << 20 {
+            return Err(self.error(ReadError::AliasesTooLarge));
         }
-        self.grow(tree.weight)?;
+        self.grow(tree.size)?;
         self.add(tree)
     }
 
-    fn remember(&mut self, anchor: usize, tree: &Rc<Tree>) {
+    fn define_anchor(&mut self, anchor: usize, tree: &Rc<Tree>) {
         if anchor != NO_ANCHOR {
             self.anchors.insert(anchor, tree.clone());
         }
     }
 
-    fn open(&mut self, anchor: usize, filling: Filling) -> Result<()> {
+    fn open(&mut self, anchor: usize, content: PartialContent) -> Result<()> {
         if self.open.len() == MOST_NESTING {
-            return Err(self.error(Cause::TooDeep));
+            return Err(self.error(ReadError::TooDeep));
         }
-        self.open.push(Open {
+        self.open.push(OpenContainer {
             line: self.line,
             anchor,
-            weight_before: self.weight,
-            filling,
+            size_before: self.size,
+            content,
         });
-        self.weigh("")
+        self.count_value("")
     }
 
-    fn grow(&mut self, weight: usize) -> Result<()> {
-        self.weight += weight;
-        self.refuse_over_the_limit(self.weight)
+    fn grow(&mut self, size: usize) -> Result<()> {
+        self.size += size;
+        self.check_size(self.size)
     }
 
-    fn refuse_over_the_limit(&mut self, weight: usize) -> Result<()> {
-        let most_mib = self.reading.purpose.most_mib();
-        if weight <= most_mib << 20 {
+    fn check_size(&mut self, size: usize) -> Result<()> {
+        let max_mib = self.file.purpose.max_mib();
+        if size <= max_mib << 20 {
             return Ok(());
         }
-        self.reading.is_too_large = true;
-        Err(self.error(Cause::DocumentTooLarge(most_mib)))
+        self.file.is_too_large = true;
+        Err(self.error(ReadError::DocumentTooLarge(max_mib)))
     }
 
-    /// The `kind` of a `List` may come after its items, so this goes by their place.
+    /// Whether the next value is an item of a top-level array or of `items`. The `kind` of a `List`
+    /// may come after its items, so only their position can tell.
     fn is_in_a_list_of_objects(&self) -> bool {
-        let is_list = |open: &Open| matches!(open.filling, Filling::List(_));
+        let is_list = |open: &OpenContainer| matches!(open.content, PartialContent::List(_));
         match &self.open[..] {
             [array] => is_list(array),
-            [document, items] => document.is_at("items") && is_list(items),
+            [document, items] => document.is_at_key("items") && is_list(items),
             _ => false,
         }
     }
 
-    /// Whether the value that comes next stands under the schemas' key, and in no other that does.
-    fn is_next_a_schema(&self) -> bool {
-        let Purpose::Schemas(key) = self.reading.purpose else {
+    /// Whether the next value is an outermost one under the key of [`Purpose::Schemas`].
+    fn next_is_schema(&self) -> bool {
+        let Purpose::Schemas(key) = self.file.purpose else {
             return false;
         };
-        (self.open.split_last())
-            .is_some_and(|(last, outer)| last.is_at(key) && !outer.iter().any(|it| it.is_at(key)))
+        self.open.split_last().is_some_and(|(last, outer)| {
+            last.is_at_key(key) && !outer.iter().any(|container| container.is_at_key(key))
+        })
     }
 
-    /// The form in which a finished document waits for the rest of its file.
-    fn kept(&self, tree: &Rc<Tree>) -> Rc<Tree> {
-        match self.reading.purpose {
+    /// The form in which a finished document is kept in memory.
+    fn retained(&self, tree: &Rc<Tree>) -> Rc<Tree> {
+        match self.file.purpose {
             Purpose::Objects => tree.packed(),
             Purpose::Settings | Purpose::Schemas(_) => tree.clone(),
         }
     }
 
     fn add(&mut self, tree: Rc<Tree>) -> Result<()> {
-        let value = match self.is_next_a_schema() {
-            true => tree.as_json_text(),
-            false => tree,
+        let value = if self.next_is_schema() {
+            tree.to_json_string()
+        } else {
+            tree
         };
-        let (map, next) = match self.open.last_mut().map(|it| &mut it.filling) {
+        let (map, next) = match self.open.last_mut().map(|container| &mut container.content) {
             None => return self.add_document(value),
-            Some(Filling::List(items)) => {
+            Some(PartialContent::List(items)) => {
                 items.push(value);
                 return Ok(());
             }
-            Some(Filling::Map(map, next)) => (map, next),
+            Some(PartialContent::Map(map, next)) => (map, next),
         };
         let added = match next.take() {
             None => key_text(&value).map(|key| *next = Some((Key::Named(key), self.line))),
@@ -231,52 +245,54 @@ impl<'r, 'k> Builder<'r, 'k> {
                 let Some((key, first)) = map.insert(Member { key, line, value }) else {
                     return Ok(());
                 };
-                let cause = Cause::DuplicateKey(quoted(key), first);
-                return self.take_duplicate(line, cause);
+                let cause = ReadError::DuplicateKey(quoted(key), first);
+                return self.report_duplicate(line, cause);
             }
             // Of several maps, the first wins.
-            Some((Key::Merge, _)) if value.is_list() => {
-                value.items().iter().rev().try_for_each(|it| map.merge(it))
-            }
+            Some((Key::Merge, _)) if value.is_list() => value
+                .items()
+                .iter()
+                .rev()
+                .try_for_each(|item| map.merge(item)),
             Some((Key::Merge, _)) => map.merge(&value),
         };
-        added.map_err(|it| self.error(it))
+        added.map_err(|cause| self.error(cause))
     }
 
-    fn take_duplicate(&mut self, line: usize, cause: Cause) -> Result<()> {
-        let error = self.reading.origin.at(line).error(cause);
-        if self.reading.purpose.is_strict() {
+    fn report_duplicate(&mut self, line: usize, cause: ReadError) -> Result<()> {
+        let error = self.file.origin.at(line).error(cause);
+        if self.file.purpose.is_strict() {
             return Err(error);
         }
         self.notes
-            .push(format!("{error}; the last one counts, as in kubectl"));
+            .push(format!("{error}; the last one is used, as in kubectl"));
         Ok(())
     }
 
     fn add_document(&mut self, tree: Rc<Tree>) -> Result<()> {
         let whole = Document {
-            origin: self.reading.origin.at(tree.line),
+            origin: self.file.origin.at(tree.line),
             tree,
-            is_from_folder: self.reading.is_from_folder,
+            is_from_folder: self.file.is_from_folder,
         };
         let first = self.documents.len();
         lists::flatten_into(whole, &mut self.documents)?;
         for position in first..self.documents.len() {
             // What seemed to be the items of a `List` may have been part of one object.
-            self.refuse_over_the_limit(self.documents[position].tree.weight)?;
-            self.documents[position].tree = self.kept(&self.documents[position].tree);
+            self.check_size(self.documents[position].tree.size)?;
+            self.documents[position].tree = self.retained(&self.documents[position].tree);
         }
         self.anchors.clear();
-        (self.weight, self.written_values, self.aliased_values) = (0, 0, 0);
+        (self.size, self.written_values, self.aliased_values) = (0, 0, 0);
         Ok(())
     }
 }
 
-/// A key that an alias gives, or that has a tag.
-fn key_text(key: &Tree) -> std::result::Result<String, Cause> {
+/// The string for a key that comes from an alias, or that has a tag.
+fn key_text(key: &Tree) -> std::result::Result<String, ReadError> {
     match key.scalar() {
         Some(Value::String(text)) => Ok(text.clone()),
-        Some(Value::Null) | None => Err(Cause::OddKey),
+        Some(Value::Null) | None => Err(ReadError::InvalidKey),
         Some(other) => Ok(other.to_string()),
     }
 }

@@ -1,79 +1,51 @@
-//! Bytes to text, in the encodings that editors and PowerShell write.
+//! Turns a file's bytes into the text that the parsers read.
 
-use super::cause::Cause;
-use super::reading::Reading;
+use std::borrow::Cow;
+
+use super::context::FileContext;
+use super::error::ReadError;
 use crate::error::{Origin, Result};
 
-/// The text ends in a line break, as kubectl has it.
-pub fn text(bytes: Vec<u8>, reading: &mut Reading<'_>) -> Result<String> {
-    let mut text = normalized(characters(bytes, reading)?, &reading.origin)?;
-    if !text.ends_with('\n') {
-        text.reserve_exact(1);
-        text.push('\n');
+const BYTE_ORDER_MARK: char = '\u{feff}';
+
+/// Decodes UTF-8, or UTF-16 with a byte order mark, as kubectl does.
+///
+/// The text ends in a line break, which kubectl adds too.
+pub fn decode<'b>(bytes: &'b [u8], file: &mut FileContext<'_>) -> Result<Cow<'b, str>> {
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    // The YAML parser would stop at a NUL, and silently drop the rest.
+    if text.contains('\0') {
+        return Err(first_line_with('\0', &text, &file.origin).error(ReadError::Encoding));
     }
-    Ok(text)
-}
-
-fn place_after(good: &[u8], origin: &Origin) -> Origin {
-    origin.at(1 + good.iter().filter(|byte| **byte == b'\n').count())
-}
-
-fn characters(bytes: Vec<u8>, reading: &mut Reading<'_>) -> Result<String> {
-    let bad_text_after = |good: &[u8]| place_after(good, &reading.origin).error(Cause::Encoding);
-    // With no byte order mark, the zero half of a first ASCII character gives UTF-16 away.
-    let unit: Option<fn([u8; 2]) -> u16> = match bytes.as_slice() {
-        [0xff, 0xfe, ..] | [1..=0x7f, 0, ..] => Some(u16::from_le_bytes),
-        [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] => Some(u16::from_be_bytes),
-        _ => None,
-    };
-    Ok(match unit {
-        None => match String::from_utf8(bytes) {
-            Ok(text) => text,
-            Err(bad) => {
-                let good = &bad.as_bytes()[..bad.utf8_error().valid_up_to()];
-                if reading.purpose.is_strict() {
-                    return Err(bad_text_after(good));
-                }
-                reading.notes.push(format!(
-                    "{}: bytes that are not UTF-8 are read as U+FFFD, as in kubectl",
-                    place_after(good, &reading.origin)
-                ));
-                String::from_utf8_lossy(bad.as_bytes()).into_owned()
-            }
-        },
-        Some(unit) => {
-            let (pairs, odd_byte) = bytes.as_chunks();
-            let mut text = String::new();
-            for character in char::decode_utf16(pairs.iter().copied().map(unit)) {
-                text.push(character.map_err(|_| bad_text_after(text.as_bytes()))?);
-            }
-            if !odd_byte.is_empty() {
-                return Err(bad_text_after(text.as_bytes()));
-            }
-            text
+    if is_malformed {
+        let origin = first_line_with(char::REPLACEMENT_CHARACTER, &text, &file.origin);
+        if file.purpose.is_strict() {
+            return Err(origin.error(ReadError::Encoding));
         }
-    })
+        file.notes.push(format!(
+            "{origin}: bytes that are not UTF-8 are read as U+FFFD, as in kubectl"
+        ));
+    }
+    Ok(normalize_lines(text))
 }
 
-fn normalized(mut text: String, origin: &Origin) -> Result<String> {
-    // A YAML parser takes a NUL for the end, and would drop the rest unseen.
-    if let Some((good, _)) = text.split_once('\0') {
-        return Err(place_after(good.as_bytes(), origin).error(Cause::Encoding));
-    }
-    if text.starts_with('\u{feff}') {
-        text.remove(0);
-    }
-    // YAML ends a line at a lone CR too. As LF, it counts alike for YAML, JSON and quoted lines.
-    let has_lone_cr = text.split('\r').skip(1).any(|it| !it.starts_with('\n'));
-    let text = match has_lone_cr {
-        true => text.replace("\r\n", "\n").replace('\r', "\n"),
-        false => text,
-    };
-    if !text.contains('\u{feff}') {
-        return Ok(text);
+fn first_line_with(character: char, text: &str, file: &Origin) -> Origin {
+    let index = text.lines().position(|line| line.contains(character));
+    file.at(index.unwrap_or_default() + 1)
+}
+
+fn normalize_lines(mut text: Cow<'_, str>) -> Cow<'_, str> {
+    // YAML also ends a line at a lone CR. As an LF, it is counted alike in YAML and JSON.
+    if text.split('\r').skip(1).any(|rest| !rest.starts_with('\n')) {
+        text = text.replace("\r\n", "\n").replace('\r', "\n").into();
     }
     // Files joined with `cat` keep a byte order mark each.
-    Ok(text
-        .trim_start_matches('\u{feff}')
-        .replace("\n\u{feff}", "\n"))
+    if text.contains(BYTE_ORDER_MARK) {
+        let without_first = text.trim_start_matches(BYTE_ORDER_MARK);
+        text = without_first.replace("\n\u{feff}", "\n").into();
+    }
+    if !text.ends_with('\n') {
+        text = [&text, "\n"].concat().into();
+    }
+    text
 }

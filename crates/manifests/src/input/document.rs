@@ -1,25 +1,27 @@
-//! A value in a file, and the ways to look into it.
+//! A value in a file, with accessors that keep track of its line.
 
 use std::rc::Rc;
 
 use field_guard_policy::settings::{Crumb, Location};
 use serde_path_to_error::Segment;
 
-use super::cause::Cause;
+use super::error::ReadError;
 use super::tree::{Content, Tree};
 use crate::error::{Origin, Result};
 
-/// A value, and the file that it stands in.
+/// A YAML or JSON value, and where it is written.
 #[derive(Clone)]
 pub struct Document {
+    /// The file, and the value's first line.
     pub origin: Origin,
+    /// The value.
     pub tree: Rc<Tree>,
-    /// It was found in a folder, which may also hold files that are meant for other tools.
+    /// Whether the file was found in a folder, which may also hold files for other tools.
     pub is_from_folder: bool,
 }
 
 impl Document {
-    pub(super) fn holding(&self, tree: &Rc<Tree>) -> Document {
+    pub(super) fn with_tree(&self, tree: &Rc<Tree>) -> Document {
         Document {
             origin: self.origin.at(tree.line),
             tree: tree.clone(),
@@ -27,39 +29,42 @@ impl Document {
         }
     }
 
-    /// A copy to look into, which leaves a packed document as small as it is.
+    /// An unpacked copy to read from. Reading a packed document itself would leave it unpacked in
+    /// memory.
     pub fn unpacked(&self) -> Document {
-        self.holding(&self.tree.unpacked())
+        self.with_tree(&self.tree.unpacked())
     }
 
+    /// The value under a key.
     pub fn get(&self, key: &str) -> Option<Document> {
         self.tree
             .member(key)
-            .map(|member| self.holding(&member.value))
+            .map(|member| self.with_tree(&member.value))
     }
 
+    /// The value under a sequence of keys.
     pub fn at(&self, keys: &[&str]) -> Option<Document> {
         keys.iter()
             .try_fold(self.clone(), |document, key| document.get(key))
     }
 
-    /// The items of the list under a key. Any other value there is a list of one.
+    /// The items of the list under a key. Any other value is treated as a list of one.
     pub fn items_of(&self, key: &str) -> Vec<Document> {
         match self.get(key) {
             Some(list) if list.tree.is_list() => list
                 .tree
                 .items()
                 .iter()
-                .map(|it| list.holding(it))
+                .map(|item| list.with_tree(item))
                 .collect(),
-            other => Vec::from_iter(other),
+            other => other.into_iter().collect(),
         }
     }
 
-    /// Another value, as if it stood in this one's place.
+    /// A different value with this one's file and line.
     pub fn with_content(&self, content: Content) -> Result<Document> {
         let tree = Tree::new(self.tree.line, content).map_err(|cause| self.origin.error(cause))?;
-        Ok(self.holding(&tree))
+        Ok(self.with_tree(&tree))
     }
 
     /// The string under a key.
@@ -67,13 +72,13 @@ impl Document {
         self.tree.member(key)?.value.text()
     }
 
-    /// The line of a place, or of the nearest one above it that is written out.
+    /// The line of a field, or of its nearest ancestor that is written in the file.
     pub fn origin_of(&self, location: &Location) -> Origin {
         let (mut tree, mut line) = (&self.tree, self.tree.line);
-        for crumb in &location.0 {
-            let found = match crumb {
-                Crumb::Key(key) => tree.member(key).map(|it| (&it.value, it.line)),
-                Crumb::Index(index) => tree.items().get(*index).map(|it| (it, it.line)),
+        for step in &location.0 {
+            let found = match step {
+                Crumb::Key(key) => tree.member(key).map(|member| (&member.value, member.line)),
+                Crumb::Index(index) => tree.items().get(*index).map(|item| (item, item.line)),
             };
             let Some(found) = found else { break };
             (tree, line) = found;
@@ -81,7 +86,7 @@ impl Document {
         self.origin.at(line)
     }
 
-    /// `what` names the document in an error.
+    /// Deserializes the document. An error says that it is not a valid `what`, and names the line.
     pub fn read_as<T: serde::de::DeserializeOwned>(&self, what: &'static str) -> Result<T> {
         self.read_value_as(self.tree.to_json(), what)
     }
@@ -102,7 +107,7 @@ impl Document {
                         other => location.key(&other.to_string()),
                     });
             self.origin_of(&location)
-                .error(Cause::Malformed(what, error.to_string()))
+                .error(ReadError::Malformed(what, error.to_string()))
         })
     }
 }

@@ -1,15 +1,15 @@
-//! What a folder holds, whatever links there are in it.
+//! Lists folders, following symbolic links without reading anything twice.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::cause::Cause;
+use super::error::ReadError;
 use super::origin;
 use crate::error::Errors;
 
-/// What is in the folder itself, by name, less what is hidden, such as `.git`.
+/// The direct entries of a folder, sorted by name. Hidden ones, such as `.git`, are skipped.
 pub fn entries(folder: &Path, errors: &mut Errors) -> Vec<PathBuf> {
     let listing = WalkDir::new(folder).min_depth(1).max_depth(1);
     let mut paths = Vec::new();
@@ -17,18 +17,22 @@ pub fn entries(folder: &Path, errors: &mut Errors) -> Vec<PathBuf> {
         match entry {
             Ok(hidden) if hidden.file_name().as_encoded_bytes().starts_with(b".") => {}
             Ok(entry) => paths.push(entry.into_path()),
-            Err(error) => errors.push(origin(folder).error(Cause::Io(error.into()))),
+            Err(error) => errors.push(origin(folder).error(ReadError::Io(error.into()))),
         }
     }
     paths
 }
 
-pub fn is_named_as_yaml_or_json(path: &Path) -> bool {
+/// Whether a path ends in `.yaml`, `.yml` or `.json`.
+pub fn has_manifest_extension(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
-    (["yaml", "yml", "json"].iter()).any(|it| extension.eq_ignore_ascii_case(it))
+    ["yaml", "yml", "json"]
+        .iter()
+        .any(|wanted| extension.eq_ignore_ascii_case(wanted))
 }
 
-/// Whether a file may be behind it. If that cannot be found out, reading it will say why.
+/// Whether a path leads to a file. This is also true if permission is denied, so that reading it
+/// reports that error.
 pub fn may_be_a_file(path: &Path) -> bool {
     match path.metadata() {
         Ok(metadata) => metadata.is_file(),
@@ -36,35 +40,37 @@ pub fn may_be_a_file(path: &Path) -> bool {
     }
 }
 
-/// Files and folders, each of which is the same through any link.
+/// A set of files and folders, in which a symbolic link equals its target.
 #[derive(Default)]
-pub struct Places(BTreeSet<PathBuf>);
+pub struct PathSet(BTreeSet<PathBuf>);
 
-impl Places {
-    /// Whether it is new.
+impl PathSet {
+    /// Adds a path, and returns whether it was new.
     pub fn insert(&mut self, path: &Path) -> bool {
-        self.0.insert(real(path))
+        self.0.insert(canonical(path))
     }
 
+    /// Whether the set has the file or folder that a path leads to.
     pub fn contains(&self, path: &Path) -> bool {
-        self.0.contains(&real(path))
+        self.0.contains(&canonical(path))
     }
 }
 
-pub fn real(path: &Path) -> PathBuf {
+/// The path with symbolic links resolved, or as it is if that fails.
+pub fn canonical(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
-/// The YAML and JSON files at any depth, each once.
+/// The YAML and JSON files under a folder, at any depth, each once.
 pub(super) fn files_under(folder: &Path, errors: &mut Errors) -> Vec<PathBuf> {
-    let (mut files, mut seen) = (Vec::new(), Places::default());
-    let mut waiting = vec![folder.to_owned()];
-    while let Some(path) = waiting.pop() {
+    let (mut files, mut seen) = (Vec::new(), PathSet::default());
+    let mut pending = vec![folder.to_owned()];
+    while let Some(path) = pending.pop() {
         if path.is_dir() {
             if seen.insert(&path) {
-                waiting.extend(entries(&path, errors).into_iter().rev());
+                pending.extend(entries(&path, errors).into_iter().rev());
             }
-        } else if is_named_as_yaml_or_json(&path) && may_be_a_file(&path) && seen.insert(&path) {
+        } else if has_manifest_extension(&path) && may_be_a_file(&path) && seen.insert(&path) {
             files.push(path);
         }
     }

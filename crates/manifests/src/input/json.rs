@@ -1,4 +1,6 @@
-//! JSON to documents. A YAML parser would refuse some of it: values in a row, tabs, very long keys.
+//! Parses JSON into documents.
+//!
+//! A YAML parser would refuse some valid JSON input: concatenated values, tabs and very long keys.
 
 use std::cell::Cell;
 use std::fmt;
@@ -8,43 +10,48 @@ use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visit
 use serde_json::Value;
 
 use super::builder::{Builder, NO_ANCHOR};
-use super::cause::Cause;
+use super::context::FileContext;
 use super::document::Document;
-use super::reading::Reading;
+use super::error::ReadError;
 use super::scalar;
 use crate::error::{self, Error};
 
-pub enum Failure {
+/// Why a text could not be read as JSON.
+pub enum JsonError {
+    /// It is not JSON, but may be YAML.
     NotJson(Error),
-    Refused(Error),
+    /// It is JSON, but is over a limit or has a duplicate key.
+    Invalid(Error),
 }
 
-pub fn parse(text: &str, reading: &mut Reading<'_>) -> Result<Vec<Document>, Failure> {
+/// Parses any number of concatenated JSON values.
+pub fn parse(text: &str, file: &mut FileContext<'_>) -> Result<Vec<Document>, JsonError> {
     let line = Cell::new(1);
     let mut json = serde_json::Deserializer::from_reader(LineCounter {
         rest: text.as_bytes(),
         line_breaks: 0,
         line: &line,
     });
-    let mut reader = Reader {
-        builder: Builder::new(reading),
+    let mut visitor = JsonVisitor {
+        builder: Builder::new(file),
         line: &line,
-        refusal: None,
+        builder_error: None,
     };
     while json.end().is_err() {
-        if let Err(error) = (&mut reader).deserialize(&mut json) {
-            reader.builder.line = error.line();
-            let cause = Cause::Syntax("JSON", error.to_string());
-            return Err(match reader.refusal {
-                Some(refusal) => Failure::Refused(refusal),
-                None => Failure::NotJson(reader.builder.error(cause)),
+        if let Err(error) = (&mut visitor).deserialize(&mut json) {
+            visitor.builder.line = error.line();
+            let cause = ReadError::Syntax("JSON", error.to_string());
+            return Err(match visitor.builder_error {
+                Some(builder_error) => JsonError::Invalid(builder_error),
+                None => JsonError::NotJson(visitor.builder.error(cause)),
             });
         }
     }
-    Ok(reader.builder.finish())
+    Ok(visitor.builder.finish())
 }
 
-/// `serde_json` reads byte by byte and tells no positions, so this counts lines as it goes.
+/// A reader that tracks the current line. `serde_json` reads it byte by byte, and reports no
+/// positions of its own.
 struct LineCounter<'a> {
     rest: &'a [u8],
     line_breaks: usize,
@@ -67,35 +74,36 @@ impl Read for LineCounter<'_> {
     }
 }
 
-struct Reader<'r, 'k> {
+/// Passes what `serde_json` finds to the [`Builder`].
+struct JsonVisitor<'r, 'k> {
     builder: Builder<'r, 'k>,
     line: &'r Cell<usize>,
-    /// serde's own error cannot carry one of ours.
-    refusal: Option<Error>,
+    /// The error that stopped the builder, which serde's error type cannot carry.
+    builder_error: Option<Error>,
 }
 
-impl<'r, 'k> Reader<'r, 'k> {
+impl<'r, 'k> JsonVisitor<'r, 'k> {
     fn build<E: de::Error>(
         &mut self,
         step: impl FnOnce(&mut Builder<'r, 'k>) -> error::Result<()>,
     ) -> Result<(), E> {
         self.builder.line = self.line.get();
         step(&mut self.builder).map_err(|error| {
-            self.refusal = Some(error);
+            self.builder_error = Some(error);
             E::custom("refused")
         })
     }
 
-    /// `text` is what it weighs. A key is a scalar too.
+    /// Adds a scalar or a key. `text` is what counts towards the size limit.
     fn scalar<E: de::Error>(&mut self, text: &str, value: impl Into<Value>) -> Result<(), E> {
         self.build(|builder| {
-            builder.weigh(text)?;
+            builder.count_value(text)?;
             builder.scalar(value.into(), NO_ANCHOR)
         })
     }
 }
 
-impl<'de> DeserializeSeed<'de> for &mut Reader<'_, '_> {
+impl<'de> DeserializeSeed<'de> for &mut JsonVisitor<'_, '_> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, source: D) -> Result<(), D::Error> {
@@ -103,7 +111,7 @@ impl<'de> DeserializeSeed<'de> for &mut Reader<'_, '_> {
     }
 }
 
-impl<'de> Visitor<'de> for &mut Reader<'_, '_> {
+impl<'de> Visitor<'de> for &mut JsonVisitor<'_, '_> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -123,7 +131,7 @@ impl<'de> Visitor<'de> for &mut Reader<'_, '_> {
     }
 
     fn visit_u64<E: de::Error>(self, value: u64) -> Result<(), E> {
-        self.scalar("", scalar::of_unsigned(value))
+        self.scalar("", scalar::from_unsigned(value))
     }
 
     fn visit_f64<E: de::Error>(self, value: f64) -> Result<(), E> {

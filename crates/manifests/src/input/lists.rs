@@ -1,24 +1,27 @@
-//! Lists of objects, taken apart.
+//! Unpacks `List`s and arrays into their items.
 
 use super::document::Document;
 use super::tree::{Content, Member, Tree};
 use crate::error::Result;
 
-/// The items of a `List` or an array, else the document itself. An empty one has none.
+/// Appends the items of a `List` or an array, or else the document itself. An empty document adds
+/// nothing.
 pub fn flatten_into(document: Document, documents: &mut Vec<Document>) -> Result<()> {
-    let open = document.unpacked();
-    let list = items_of(&open).unwrap_or_else(|| open.clone());
+    let unpacked = document.unpacked();
+    let list = items_of(&unpacked).unwrap_or_else(|| unpacked.clone());
     if !list.tree.is_list() {
         documents.extend((!list.tree.is_null()).then_some(document));
         return Ok(());
     }
-    let item_kind = open.text("kind").and_then(|it| it.strip_suffix("List"));
-    let item_type = open
+    let item_kind = unpacked
+        .text("kind")
+        .and_then(|kind| kind.strip_suffix("List"));
+    let item_type = unpacked
         .text("apiVersion")
-        .zip(item_kind.filter(|it| !it.is_empty()));
-    for item in list.tree.items().iter().map(|it| list.holding(it)) {
+        .zip(item_kind.filter(|kind| !kind.is_empty()));
+    for item in list.tree.items().iter().map(|item| list.with_tree(item)) {
         let item = match item_type {
-            Some((api_version, kind)) => typed(item, api_version, kind)?,
+            Some((api_version, kind)) => with_item_type(item, api_version, kind)?,
             None => item,
         };
         flatten_into(item, documents)?;
@@ -26,23 +29,26 @@ pub fn flatten_into(document: Document, documents: &mut Vec<Document>) -> Result
     Ok(())
 }
 
-/// kubectl takes whatever has `items` for a list, and refuses it unless they are objects.
+/// The `items` of a document that is a list of objects. kubectl treats anything with `items` as a
+/// list, and refuses it unless they are objects.
 fn items_of(document: &Document) -> Option<Document> {
     let items = document.get("items")?;
     let kind = document.text("kind")?;
     let first = items.tree.items().first();
-    let is_list = match kind.ends_with("List") {
-        true => items.tree.is_list() || items.tree.is_null(),
-        false => first.is_some_and(|it| it.unpacked().member("metadata").is_some()),
+    let is_list = if kind.ends_with("List") {
+        items.tree.is_list() || items.tree.is_null()
+    } else {
+        first.is_some_and(|item| item.unpacked().member("metadata").is_some())
     };
     is_list.then_some(items)
 }
 
-/// In the API's own lists, only the list says what its items are.
-fn typed(item: Document, api_version: &str, kind: &str) -> Result<Document> {
-    let open = item.unpacked();
-    let is_untyped = open.get("apiVersion").is_none() && open.get("kind").is_none();
-    let Some(written) = open.tree.members().filter(|_| is_untyped) else {
+/// Gives an item the `apiVersion` and `kind` that it lacks. In the API server's own lists, only the
+/// list has them.
+fn with_item_type(item: Document, api_version: &str, kind: &str) -> Result<Document> {
+    let unpacked = item.unpacked();
+    let is_untyped = unpacked.get("apiVersion").is_none() && unpacked.get("kind").is_none();
+    let Some(written) = unpacked.tree.members().filter(|_| is_untyped) else {
         return Ok(item);
     };
     let (line, mut members) = (item.tree.line, written.to_vec());
@@ -51,9 +57,10 @@ fn typed(item: Document, api_version: &str, kind: &str) -> Result<Document> {
         let key = key.to_owned();
         members.push(Member { key, line, value });
     }
-    let whole = item.with_content(Content::Map(members))?;
-    Ok(match item.tree.is_packed() {
-        true => whole.holding(&whole.tree.packed()),
-        false => whole,
+    let typed_item = item.with_content(Content::Map(members))?;
+    Ok(if item.tree.is_packed() {
+        typed_item.with_tree(&typed_item.tree.packed())
+    } else {
+        typed_item
     })
 }

@@ -1,53 +1,56 @@
-//! A map that is being read.
+//! Builds a map, with kubectl's handling of duplicate keys and merges.
 
 use std::collections::HashMap;
 
-use super::cause::Cause;
+use super::error::ReadError;
 use super::tree::{Content, Member, Tree};
 
-/// Up to this many keys, a search is faster than an index.
-const MOST_KEYS_SEARCHED: usize = 16;
+/// How many keys are found by a linear search, which is faster than an index for so few.
+const MAX_UNINDEXED_KEYS: usize = 16;
 
+/// A map whose members are still being read.
 #[derive(Default)]
 pub struct MapBuilder {
     members: Vec<Member>,
-    /// For each member, the line on which the map itself first gives its key, and not a merge.
-    own_lines: Vec<Option<usize>>,
-    /// Where each key stands that is not searched for.
+    /// For each member, the line on which its key is first written in this map. It is `None` for a
+    /// key that only comes from a merge.
+    first_lines: Vec<Option<usize>>,
+    /// The position of each key after the first [`MAX_UNINDEXED_KEYS`].
     index: HashMap<String, usize>,
 }
 
 impl MapBuilder {
-    /// The last value of a key wins. For a duplicate, this gives the key and its first line.
+    /// Adds a member; the last value of a key wins. For a duplicate, returns the key and the line
+    /// of its first use.
     pub fn insert(&mut self, member: Member) -> Option<(&str, usize)> {
         let line = member.line;
         let position = self.put(member);
-        let first = self.own_lines[position];
-        self.own_lines[position] = first.or(Some(line));
+        let first = self.first_lines[position];
+        self.first_lines[position] = first.or(Some(line));
         Some((&self.members[position].key, first?))
     }
 
-    /// Takes in another map's members. As in kubectl, they replace even the keys written earlier.
-    pub fn merge(&mut self, other: &Tree) -> Result<(), Cause> {
-        for member in other.members().ok_or(Cause::OddMerge)? {
+    /// Merges another map in. As in kubectl, its members replace even the keys written earlier.
+    pub fn merge(&mut self, other: &Tree) -> Result<(), ReadError> {
+        for member in other.members().ok_or(ReadError::InvalidMerge)? {
             self.put(member.clone());
         }
         Ok(())
     }
 
     fn put(&mut self, member: Member) -> usize {
-        let mut searched = self.members.iter().take(MOST_KEYS_SEARCHED);
-        let found = searched.position(|it| it.key == member.key);
+        let mut searched = self.members.iter().take(MAX_UNINDEXED_KEYS);
+        let found = searched.position(|other| other.key == member.key);
         if let Some(position) = found.or_else(|| self.index.get(&member.key).copied()) {
             self.members[position] = member;
             return position;
         }
         let position = self.members.len();
-        if position >= MOST_KEYS_SEARCHED {
+        if position >= MAX_UNINDEXED_KEYS {
             self.index.insert(member.key.clone(), position);
         }
         self.members.push(member);
-        self.own_lines.push(None);
+        self.first_lines.push(None);
         position
     }
 

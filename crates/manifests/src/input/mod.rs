@@ -1,18 +1,18 @@
 //! Reads files, folders and standard input into documents, as kubectl would.
 
 mod builder;
-mod cause;
+mod context;
 mod decode;
 mod document;
+mod error;
 pub mod folder;
 mod json;
+mod lenient;
 mod lists;
 mod map;
 mod packing;
-mod reading;
-mod respell;
 mod scalar;
-mod texts;
+mod source_texts;
 mod tree;
 mod yaml;
 
@@ -22,20 +22,25 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::error::{Errors, Origin, Result};
-use cause::Cause;
+use context::{FileContext, Purpose};
+use decode::decode;
 pub use document::Document;
-use reading::{Purpose, Reading};
-pub use texts::Texts;
+use error::ReadError;
+pub use source_texts::Texts;
 pub use tree::{Content, Member, Tree};
 
-pub const MOST_FILE_MIB: usize = 128;
-/// The policy reads 127 levels, a few of which the request takes.
+/// The size limit of one file.
+const MAX_FILE_MIB: usize = 128;
+/// The nesting limit of a document. The policy reads 127 levels, of which the admission request
+/// takes a few.
 pub const MOST_NESTING: usize = 120;
-pub const MOST_ALIASED_MIB: usize = 32;
-/// kubectl refuses a document once over 99% of its values come from aliases.
-pub const MOST_ALIASED_PER_WRITTEN: usize = 99;
+/// How much the aliases of one file may expand to.
+const MAX_ALIASED_MIB: usize = 32;
+/// How many values may come from aliases for each one that is written. kubectl refuses a document
+/// once over 99% of its values come from aliases.
+const MAX_ALIAS_RATIO: usize = 99;
 
-/// Every document under a path, in a stable order. A duplicate key is an error.
+/// Reads every document under a path, in a stable order. A duplicate key is an error.
 pub fn read(path: &Path) -> Result<Vec<Document>> {
     let mut all = Vec::new();
     read_each(path, Purpose::Settings, |_, _, documents| {
@@ -45,19 +50,22 @@ pub fn read(path: &Path) -> Result<Vec<Document>> {
     Ok(all)
 }
 
-/// Like [`read`], for more objects than fit in memory as trees: `take` gets one file's documents at
-/// a time, and each outermost value under `packed_key` comes as a string that holds its JSON.
+/// Reads documents with large schemas in little memory.
+///
+/// `visit` is called after each file, and each outermost value under `packed_key` is replaced by a
+/// string of its JSON.
 pub fn read_packed(
     path: &Path,
     packed_key: &str,
-    mut take: impl FnMut(Document) -> Result<()>,
+    mut visit: impl FnMut(Document) -> Result<()>,
 ) -> Result<()> {
     read_each(path, Purpose::Schemas(packed_key), |_, _, documents| {
-        documents.into_iter().try_for_each(&mut take)
+        documents.into_iter().try_for_each(&mut visit)
     })
 }
 
-/// Like [`read`], for a caller that will quote lines. Standard input cannot be read a second time.
+/// Like [`read`], but also returns the files' text for quoting lines. Standard input could not be
+/// read a second time.
 pub fn read_with_texts(path: &Path) -> Result<(Vec<Document>, Texts)> {
     let (mut all, mut texts) = (Vec::new(), Texts::default());
     read_each(path, Purpose::Settings, |origin, text, documents| {
@@ -68,30 +76,33 @@ pub fn read_with_texts(path: &Path) -> Result<(Vec<Document>, Texts)> {
     Ok((all, texts))
 }
 
-/// The documents of one file, packed, and notes on what kubectl reads but is likely a mistake.
+/// Reads the documents of one file, packed. Also returns notes on what kubectl accepts but is
+/// probably a mistake.
 pub fn read_objects(file: &Path, is_from_folder: bool) -> Result<(Vec<Document>, Vec<String>)> {
-    let mut reading = Reading::new(origin(file), Purpose::Objects, is_from_folder);
-    let text = text_of(file, &mut reading)?;
-    let documents = match parse(&text, &mut reading) {
-        // Such as a dashboard or a lock file.
-        Err(_) if is_from_folder && reading.is_too_large && !text.contains("apiVersion") => {
-            let note = "passed over, since it is not a Kubernetes object";
-            reading.notes = vec![format!("{}: {note}", reading.origin)];
+    let mut context = FileContext::new(origin(file), Purpose::Objects, is_from_folder);
+    let bytes = read_bytes(file).map_err(|cause| context.origin.error(cause))?;
+    let text = decode(&bytes, &mut context)?;
+    let documents = match parse(&text, &mut context) {
+        // A folder of manifests may also hold a large dashboard or lock file.
+        Err(_) if is_from_folder && context.is_too_large && !text.contains("apiVersion") => {
+            let note = "skipped, since it is not a Kubernetes object";
+            context.notes = vec![format!("{}: {note}", context.origin)];
             Vec::new()
         }
         other => other?,
     };
-    Ok((documents, reading.notes))
+    Ok((documents, context.notes))
 }
 
-/// The documents of a text that is in no file.
+/// Parses a text that is not in a file.
 pub fn read_text(text: &str, origin: &Origin) -> Result<Vec<Document>> {
     parse(
         text,
-        &mut Reading::new(origin.clone(), Purpose::Settings, false),
+        &mut FileContext::new(origin.clone(), Purpose::Settings, false),
     )
 }
 
+/// How a path is named in messages. `-` is standard input.
 pub fn origin(path: &Path) -> Origin {
     if path == "-" {
         Origin::of("standard input")
@@ -100,41 +111,45 @@ pub fn origin(path: &Path) -> Origin {
     }
 }
 
+/// Whether a path is a folder, and not a file or `-`.
 pub fn is_folder(path: &Path) -> bool {
     path.is_dir() && path != "-"
 }
 
-/// An error names every bad file.
+/// Calls `visit_file` for each file under a path. The error names every bad file.
 fn read_each(
     path: &Path,
     purpose: Purpose<'_>,
-    mut take_file: impl FnMut(&Origin, String, Vec<Document>) -> Result<()>,
+    mut visit_file: impl FnMut(&Origin, &str, Vec<Document>) -> Result<()>,
 ) -> Result<()> {
     let (is_from_folder, mut errors) = (is_folder(path), Errors::default());
-    let files = match is_from_folder {
-        true => folder::files_under(path, &mut errors),
-        false => vec![path.to_owned()],
+    let files = if is_from_folder {
+        folder::files_under(path, &mut errors)
+    } else {
+        vec![path.to_owned()]
     };
     for file in files {
-        let mut reading = Reading::new(origin(&file), purpose, is_from_folder);
-        errors.sift(text_of(&file, &mut reading).and_then(|text| {
-            let documents = parse(&text, &mut reading)?;
-            take_file(&reading.origin, text, documents)
+        let mut context = FileContext::new(origin(&file), purpose, is_from_folder);
+        let bytes = read_bytes(&file).map_err(|cause| context.origin.error(cause));
+        errors.sift(bytes.and_then(|bytes| {
+            let text = decode(&bytes, &mut context)?;
+            let documents = parse(&text, &mut context)?;
+            visit_file(&context.origin, &text, documents)
         }));
     }
     errors.into_result()
 }
 
-fn parse(text: &str, reading: &mut Reading<'_>) -> Result<Vec<Document>> {
+fn parse(text: &str, context: &mut FileContext<'_>) -> Result<Vec<Document>> {
     if !text.trim_start().starts_with(['{', '[']) {
-        return yaml::parse(text, reading);
+        return yaml::parse(text, context);
     }
-    match json::parse(text, reading) {
+    match json::parse(text, context) {
         Ok(documents) => Ok(documents),
-        Err(json::Failure::Refused(error)) => Err(error),
-        // YAML's flow style opens in the same way.
-        Err(json::Failure::NotJson(as_json)) => yaml::parse(text, reading).map_err(|as_yaml| {
-            if reading.origin.file.ends_with(".json") {
+        Err(json::JsonError::Invalid(error)) => Err(error),
+        // YAML's flow style also starts with a bracket.
+        Err(json::JsonError::NotJson(as_json)) => yaml::parse(text, context).map_err(|as_yaml| {
+            if context.origin.file.ends_with(".json") {
                 as_json
             } else {
                 as_yaml
@@ -143,27 +158,22 @@ fn parse(text: &str, reading: &mut Reading<'_>) -> Result<Vec<Document>> {
     }
 }
 
-fn text_of(file: &Path, reading: &mut Reading<'_>) -> Result<String> {
-    let bytes = bytes_of(file).map_err(|cause| reading.origin.error(cause))?;
-    decode::text(bytes, reading)
-}
-
-fn bytes_of(path: &Path) -> std::result::Result<Vec<u8>, Cause> {
+fn read_bytes(path: &Path) -> std::result::Result<Vec<u8>, ReadError> {
     static STDIN_IS_READ: AtomicBool = AtomicBool::new(false);
     let source: Box<dyn Read> = if path != "-" {
-        Box::new(File::open(path).map_err(Cause::Io)?)
+        Box::new(File::open(path).map_err(ReadError::Io)?)
     } else if STDIN_IS_READ.swap(true, Ordering::Relaxed) {
-        return Err(Cause::StdinTwice);
+        return Err(ReadError::StdinTwice);
     } else {
         Box::new(io::stdin())
     };
-    let (mut bytes, limit) = (Vec::new(), MOST_FILE_MIB << 20);
+    let (mut bytes, limit) = (Vec::new(), MAX_FILE_MIB << 20);
     // Unlike `read_to_end`, this touches no more memory than it fills.
     let mut source = io::BufReader::new(source.take(limit as u64 + 1));
     loop {
-        let block = source.fill_buf().map_err(Cause::Io)?;
+        let block = source.fill_buf().map_err(ReadError::Io)?;
         match block.len() {
-            0 if bytes.len() > limit => return Err(Cause::TooLarge),
+            0 if bytes.len() > limit => return Err(ReadError::TooLarge),
             0 => return Ok(bytes),
             count => {
                 bytes.extend_from_slice(block);

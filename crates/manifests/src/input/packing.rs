@@ -1,6 +1,7 @@
-//! A tree as bytes, lines and all, in less room than its text.
+//! A compact binary form of a [`Tree`], so that 100,000 objects fit in memory.
 //!
-//! A value is its line, its form, and what the form holds. The bytes never leave the process.
+//! Each value is written as its line, a tag for its type, and its content. The bytes never leave
+//! the process, so the format can change freely.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -15,27 +16,27 @@ const OTHER_SCALAR: u8 = 1;
 const LIST: u8 = 2;
 const MAP: u8 = 3;
 
-/// Stands for the number of a key that has none, and is spelt out.
-const UNNUMBERED: usize = 0;
-const MOST_NUMBERED_KEYS: usize = 16_000;
+/// The key number which means that the key itself follows.
+const NOT_INTERNED: usize = 0;
+const MAX_INTERNED_KEYS: usize = 16_000;
 
-/// The keys that came first, numbered from 1. Objects have most of their keys in common.
+/// The first keys seen, numbered from 1. Objects have most of their keys in common.
 #[derive(Default)]
-struct Keys {
+struct KeyInterner {
     numbers: HashMap<String, usize>,
     texts: Vec<String>,
 }
 
 thread_local! {
     // A tree cannot leave its thread, so it is unpacked with the keys that it was packed with.
-    static KEYS: RefCell<Keys> = RefCell::default();
+    static KEYS: RefCell<KeyInterner> = RefCell::default();
 }
 
-impl Keys {
-    fn number_of(&mut self, key: &str) -> usize {
+impl KeyInterner {
+    fn intern(&mut self, key: &str) -> usize {
         match self.numbers.get(key) {
             Some(number) => *number,
-            None if self.texts.len() == MOST_NUMBERED_KEYS => UNNUMBERED,
+            None if self.texts.len() == MAX_INTERNED_KEYS => NOT_INTERNED,
             None => {
                 self.texts.push(key.to_owned());
                 self.numbers.insert(key.to_owned(), self.texts.len());
@@ -45,12 +46,14 @@ impl Keys {
     }
 }
 
+/// Encodes a tree.
 pub fn pack(tree: &Tree) -> Box<[u8]> {
     let mut packer = Packer::default();
     packer.tree(tree);
     packer.bytes.as_slice().into()
 }
 
+/// Decodes what [`pack`] returned on this thread.
 pub fn unpack(bytes: &[u8]) -> Rc<Tree> {
     Unpacker { bytes, line: 0 }.tree()
 }
@@ -76,27 +79,28 @@ impl Packer {
             Content::List(items) => {
                 self.bytes.push(LIST);
                 self.number(items.len());
-                items.iter().for_each(|it| self.tree(it));
+                items.iter().for_each(|item| self.tree(item));
             }
             Content::Map(members) => {
                 self.bytes.push(MAP);
                 self.number(members.len());
-                members.iter().for_each(|it| self.member(it));
+                members.iter().for_each(|member| self.member(member));
             }
         }
     }
 
     fn member(&mut self, member: &Member) {
-        let number = KEYS.with_borrow_mut(|keys| keys.number_of(&member.key));
+        let number = KEYS.with_borrow_mut(|keys| keys.intern(&member.key));
         self.number(number);
-        if number == UNNUMBERED {
+        if number == NOT_INTERNED {
             self.text(&member.key);
         }
         self.line(member.line);
         self.tree(&member.value);
     }
 
-    /// The distance from the last one, doubled. An odd number goes back, as an alias does.
+    /// Writes a line as twice its distance from the previous one, plus one if it is earlier, as for
+    /// an alias.
     fn line(&mut self, line: usize) {
         self.number(2 * line.abs_diff(self.line) + usize::from(line < self.line));
         self.line = line;
@@ -107,7 +111,7 @@ impl Packer {
         self.bytes.extend_from_slice(text.as_bytes());
     }
 
-    /// Seven bits a byte, the lowest first. The eighth says that more follow.
+    /// Writes a varint: seven bits a byte, lowest first, with the top bit set if more follow.
     fn number(&mut self, mut number: usize) {
         while number >= 0x80 {
             self.bytes.push(number as u8 | 0x80);
@@ -136,7 +140,7 @@ impl<'b> Unpacker<'b> {
 
     fn member(&mut self) -> Member {
         let key = match self.number() {
-            UNNUMBERED => self.text().to_owned(),
+            NOT_INTERNED => self.text().to_owned(),
             number => KEYS.with_borrow(|keys| keys.texts[number - 1].clone()),
         };
         let (line, value) = (self.line(), self.tree());

@@ -1,10 +1,11 @@
-//! What an unquoted YAML scalar means to kubectl, which reads YAML 1.1.
+//! Resolves unquoted YAML scalars as kubectl does, by the rules of YAML 1.1.
 
 use serde_json::Value;
 
-use super::cause::Cause;
+use super::error::ReadError;
 
-pub fn resolve(text: &str) -> Result<Value, Cause> {
+/// The value of an unquoted scalar: null, a boolean, a number or a string.
+pub fn resolve(text: &str) -> Result<Value, ReadError> {
     Ok(match text {
         "" | "~" | "null" | "Null" | "NULL" => Value::Null,
         "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => {
@@ -13,18 +14,20 @@ pub fn resolve(text: &str) -> Result<Value, Cause> {
         "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False" | "FALSE" => {
             false.into()
         }
-        ".nan" | ".NaN" | ".NAN" => return Err(Cause::NoJsonForm),
-        _ if matches!(unsigned(text), ".inf" | ".Inf" | ".INF") => return Err(Cause::NoJsonForm),
+        ".nan" | ".NaN" | ".NAN" => return Err(ReadError::NoJsonForm),
+        _ if matches!(without_sign(text), ".inf" | ".Inf" | ".INF") => {
+            return Err(ReadError::NoJsonForm);
+        }
         _ => number(text).unwrap_or_else(|| text.into()),
     })
 }
 
-/// A key is always a string. kubectl writes a float as Go does, at single precision.
-pub fn resolve_key(text: &str) -> Result<String, Cause> {
+/// The string for an unquoted key. kubectl formats a float as Go does, at single precision.
+pub fn resolve_key(text: &str) -> Result<String, ReadError> {
     match resolve(text) {
         Ok(Value::String(text)) => Ok(text),
-        Ok(Value::Null) => Err(Cause::OddKey),
-        Ok(Value::Number(number)) if integer(&bare_number(text)).is_none() => {
+        Ok(Value::Null) => Err(ReadError::InvalidKey),
+        Ok(Value::Number(number)) if integer(&normalized_number(text)).is_none() => {
             Ok(float_key(number.as_f64().unwrap_or_default() as f32))
         }
         Ok(other) => Ok(other.to_string()),
@@ -43,16 +46,16 @@ fn float_key(float: f32) -> String {
     }
 }
 
-/// Kubernetes has no unsigned integers, so a larger one is a float.
-pub fn of_unsigned(number: u64) -> Value {
+/// The value of an unsigned integer. Kubernetes only has `int64`, so a larger one becomes a float.
+pub fn from_unsigned(number: u64) -> Value {
     i64::try_from(number).map_or((number as f64).into(), Value::from)
 }
 
-fn bare_number(text: &str) -> String {
+fn normalized_number(text: &str) -> String {
     text.replace('_', "").to_ascii_lowercase()
 }
 
-fn unsigned(text: &str) -> &str {
+fn without_sign(text: &str) -> &str {
     text.strip_prefix(['+', '-']).unwrap_or(text)
 }
 
@@ -62,10 +65,10 @@ fn number(text: &str) -> Option<Value> {
     {
         return None;
     }
-    let text = bare_number(text);
+    let text = normalized_number(text);
     integer(&text).or_else(|| {
         // Rust also reads "+inf" and "-nan", which are strings here.
-        let float: f64 = text.parse().ok().filter(|it: &f64| it.is_finite())?;
+        let float: f64 = text.parse().ok().filter(|float: &f64| float.is_finite())?;
         let is_whole = float.fract() == 0.0 && float.abs() < 2f64.powi(63);
         Some(if is_whole {
             (float as i64).into()
@@ -76,7 +79,7 @@ fn number(text: &str) -> Option<Value> {
 }
 
 fn integer(text: &str) -> Option<Value> {
-    let digits = unsigned(text);
+    let digits = without_sign(text);
     let prefixes = [("0x", 16), ("0o", 8), ("0b", 2), ("0", 8), ("", 10)];
     let (digits, radix) = prefixes
         .iter()
@@ -84,8 +87,9 @@ fn integer(text: &str) -> Option<Value> {
     let size = u64::from_str_radix(digits, radix)
         .ok()
         .filter(|_| !digits.starts_with('+'))?;
-    match text.starts_with('-') {
-        true => 0i64.checked_sub_unsigned(size).map(Value::from),
-        false => Some(of_unsigned(size)),
+    if text.starts_with('-') {
+        0i64.checked_sub_unsigned(size).map(Value::from)
+    } else {
+        Some(from_unsigned(size))
     }
 }

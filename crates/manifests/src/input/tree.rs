@@ -6,81 +6,92 @@ use std::rc::Rc;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
-use super::cause::Cause;
+use super::error::ReadError;
 use super::{MOST_NESTING, packing};
 
-/// What any value or key counts for in [`Tree::weight`], beside its text: quotes and a comma.
-pub(super) const WEIGHT_OF_A_VALUE: usize = 3;
+/// What each value or key adds to [`Tree::size`] besides its text: two quotes and a comma.
+pub(super) const VALUE_OVERHEAD_BYTES: usize = 3;
 
-/// Aliases share their value, so a tree stays small however far it would expand.
+/// A JSON value with line numbers. Aliases share their value, so a tree stays small however far it
+/// would expand.
 pub struct Tree {
+    /// The line on which the value starts.
     pub line: usize,
-    /// About how many bytes its JSON takes, with every alias expanded.
-    pub(super) weight: usize,
-    /// How many values it has then, itself included.
+    /// The approximate size of its JSON in bytes, with every alias expanded.
+    pub(super) size: usize,
+    /// The number of values in it, itself included, with every alias expanded.
     pub(super) values: usize,
     depth: usize,
-    form: Form,
+    storage: Storage,
 }
 
-enum Form {
-    Open(Content),
-    /// With the open tree, once something has looked inside.
+enum Storage {
+    Unpacked(Content),
+    /// The packed bytes, and the unpacked tree once it has been read.
     Packed(Box<[u8]>, OnceCell<Rc<Tree>>),
 }
 
+/// What a [`Tree`] holds.
 pub enum Content {
+    /// Null, a boolean, a number or a string.
     Scalar(Value),
+    /// The items of a list.
     List(Vec<Rc<Tree>>),
+    /// The members of a map, in the order in which they are written.
     Map(Vec<Member>),
 }
 
+/// A key and its value.
 #[derive(Clone)]
 pub struct Member {
+    /// The key.
     pub key: String,
+    /// The line of the key, which may come before that of the value.
     pub line: usize,
+    /// The value.
     pub value: Rc<Tree>,
 }
 
 impl Tree {
-    pub fn new(line: usize, content: Content) -> Result<Rc<Tree>, Cause> {
-        let (mut weight, mut values, mut depth) = (WEIGHT_OF_A_VALUE, 1, 1);
-        let mut add = |key_weight: usize, child: &Tree| {
-            weight += key_weight + child.weight;
+    /// Makes a tree, unless it would be nested too deeply.
+    pub fn new(line: usize, content: Content) -> Result<Rc<Tree>, ReadError> {
+        let (mut size, mut values, mut depth) = (VALUE_OVERHEAD_BYTES, 1, 1);
+        let mut add = |key_size: usize, child: &Tree| {
+            size += key_size + child.size;
             values += child.values;
             depth = depth.max(1 + child.depth);
         };
         match &content {
-            Content::List(items) => items.iter().for_each(|it| add(0, it)),
-            Content::Map(members) => {
-                (members.iter()).for_each(|it| add(it.key.len() + WEIGHT_OF_A_VALUE, &it.value))
-            }
+            Content::List(items) => items.iter().for_each(|item| add(0, item)),
+            Content::Map(members) => members
+                .iter()
+                .for_each(|member| add(member.key.len() + VALUE_OVERHEAD_BYTES, &member.value)),
             Content::Scalar(value) => {
-                weight += value.as_str().map_or(1, str::len);
+                size += value.as_str().map_or(1, str::len);
                 depth = 0;
             }
         }
         if depth > MOST_NESTING {
-            return Err(Cause::TooDeep);
+            return Err(ReadError::TooDeep);
         }
         Ok(Rc::new(Tree {
             line,
-            weight,
+            size,
             values,
             depth,
-            form: Form::Open(content),
+            storage: Storage::Unpacked(content),
         }))
     }
 
-    /// A value that no file holds, all on one line.
-    pub fn of(line: usize, value: &Value) -> Result<Rc<Tree>, Cause> {
+    /// Makes a tree of a value that is not in a file, with all of it on one line.
+    pub fn of(line: usize, value: &Value) -> Result<Rc<Tree>, ReadError> {
         let member = |(key, value): (&String, &Value)| {
             let (key, value) = (key.clone(), Tree::of(line, value)?);
             Ok(Member { key, line, value })
         };
         let content = match value {
             Value::Array(items) => {
-                let items = items.iter().map(|it| Tree::of(line, it));
+                let items = items.iter().map(|item| Tree::of(line, item));
                 Content::List(items.collect::<Result<_, _>>()?)
             }
             Value::Object(members) => {
@@ -91,36 +102,40 @@ impl Tree {
         Tree::new(line, content)
     }
 
+    /// The content. A packed tree stays unpacked in memory after this.
     pub fn content(&self) -> &Content {
-        match &self.form {
-            Form::Open(content) => content,
-            Form::Packed(bytes, open) => open.get_or_init(|| packing::unpack(bytes)).content(),
+        match &self.storage {
+            Storage::Unpacked(content) => content,
+            Storage::Packed(bytes, unpacked) => {
+                unpacked.get_or_init(|| packing::unpack(bytes)).content()
+            }
         }
     }
 
-    /// The same value in a twentieth of the memory, until something looks inside. To look and
-    /// keep it small, look at [`Tree::unpacked`].
+    /// The same value in about a twentieth of the memory. To read it and keep it small, read
+    /// [`Tree::unpacked`].
     pub(super) fn packed(self: &Rc<Tree>) -> Rc<Tree> {
-        match self.form {
-            Form::Packed(..) => self.clone(),
-            Form::Open(_) => Rc::new(Tree {
-                form: Form::Packed(packing::pack(self), OnceCell::new()),
+        match self.storage {
+            Storage::Packed(..) => self.clone(),
+            Storage::Unpacked(_) => Rc::new(Tree {
+                storage: Storage::Packed(packing::pack(self), OnceCell::new()),
                 ..**self
             }),
         }
     }
 
     pub(super) fn is_packed(&self) -> bool {
-        matches!(self.form, Form::Packed(..))
+        matches!(self.storage, Storage::Packed(..))
     }
 
     pub(super) fn unpacked(self: &Rc<Tree>) -> Rc<Tree> {
-        match &self.form {
-            Form::Packed(bytes, _) => packing::unpack(bytes),
-            Form::Open(_) => self.clone(),
+        match &self.storage {
+            Storage::Packed(bytes, _) => packing::unpack(bytes),
+            Storage::Unpacked(_) => self.clone(),
         }
     }
 
+    /// The value, unless it is a list or a map.
     pub fn scalar(&self) -> Option<&Value> {
         match self.content() {
             Content::Scalar(value) => Some(value),
@@ -128,18 +143,22 @@ impl Tree {
         }
     }
 
+    /// The value, if it is a string.
     pub fn text(&self) -> Option<&str> {
         self.scalar()?.as_str()
     }
 
+    /// Whether the value is null.
     pub fn is_null(&self) -> bool {
         self.scalar().is_some_and(Value::is_null)
     }
 
+    /// Whether the value is a list.
     pub fn is_list(&self) -> bool {
         matches!(self.content(), Content::List(_))
     }
 
+    /// The items of a list. Any other value has none.
     pub fn items(&self) -> &[Rc<Tree>] {
         match self.content() {
             Content::List(items) => items,
@@ -147,6 +166,7 @@ impl Tree {
         }
     }
 
+    /// The members, if the value is a map.
     pub fn members(&self) -> Option<&[Member]> {
         match self.content() {
             Content::Map(members) => Some(members),
@@ -154,28 +174,30 @@ impl Tree {
         }
     }
 
+    /// The member of a map with this key.
     pub fn member(&self, key: &str) -> Option<&Member> {
-        self.members()?.iter().find(|it| it.key == key)
+        self.members()?.iter().find(|member| member.key == key)
     }
 
+    /// The value without its line numbers.
     pub fn to_json(&self) -> Value {
         match self.content() {
             Content::Scalar(value) => value.clone(),
-            Content::List(items) => items.iter().map(|it| it.to_json()).collect(),
+            Content::List(items) => items.iter().map(|item| item.to_json()).collect(),
             Content::Map(members) => members
                 .iter()
-                .map(|it| (it.key.clone(), it.value.to_json()))
+                .map(|member| (member.key.clone(), member.value.to_json()))
                 .collect(),
         }
     }
 
-    /// A string that holds this value's JSON, and takes a fraction of its memory.
-    pub(super) fn as_json_text(&self) -> Rc<Tree> {
+    /// A string that holds this value's JSON, which takes a fraction of the memory.
+    pub(super) fn to_json_string(&self) -> Rc<Tree> {
         let mut json = serde_json::to_string(self).expect("every key is a string");
         json.shrink_to_fit();
         Rc::new(Tree {
             depth: 0,
-            form: Form::Open(Content::Scalar(json.into())),
+            storage: Storage::Unpacked(Content::Scalar(json.into())),
             ..*self
         })
     }
@@ -185,9 +207,9 @@ impl Serialize for Tree {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self.content() {
             Content::Scalar(value) => value.serialize(serializer),
-            Content::List(items) => serializer.collect_seq(items.iter().map(|it| &**it)),
+            Content::List(items) => serializer.collect_seq(items.iter().map(|item| &**item)),
             Content::Map(members) => {
-                serializer.collect_map(members.iter().map(|it| (&it.key, &*it.value)))
+                serializer.collect_map(members.iter().map(|member| (&member.key, &*member.value)))
             }
         }
     }

@@ -1,4 +1,4 @@
-//! YAML to documents.
+//! Parses YAML into documents.
 
 use std::borrow::Cow;
 
@@ -8,32 +8,37 @@ use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, Tag};
 use serde_json::Value;
 
 use super::builder::{Builder, Key, NO_ANCHOR};
-use super::cause::Cause;
+use super::context::FileContext;
 use super::document::Document;
-use super::reading::Reading;
-use super::{MOST_NESTING, respell, scalar};
+use super::error::ReadError;
+use super::{MOST_NESTING, lenient, scalar};
 use crate::error::Result;
 
-/// Each respelling has its document read again, so there must be an end to them.
-const MOST_BYTES_READ_AGAIN: usize = 32 << 20;
+/// The limit on text that is parsed again. Each repair by [`lenient`] has its document parsed from
+/// the start.
+const MAX_REPARSED_BYTES: usize = 32 << 20;
 
-pub fn parse(text: &str, reading: &mut Reading<'_>) -> Result<Vec<Document>> {
-    let (mut documents, mut bytes_read_again) = (Vec::new(), 0);
-    for Piece { lines_before, text } in pieces(text) {
+/// Parses a stream of YAML documents.
+pub fn parse(text: &str, file: &mut FileContext<'_>) -> Result<Vec<Document>> {
+    let (mut documents, mut reparsed_bytes) = (Vec::new(), 0);
+    for RawDocument { lines_before, text } in split_documents(text) {
         let mut text = Cow::Borrowed(text);
         loop {
-            let mut builder = Builder::new(reading);
+            let mut builder = Builder::new(file);
             let Some(error) = build(&text, lines_before, &mut builder)? else {
                 documents.append(&mut builder.finish());
                 break;
             };
-            bytes_read_again += text.len();
-            let may_go_on = bytes_read_again <= MOST_BYTES_READ_AGAIN;
-            match may_go_on.then(|| respell::mended(&text, &error)).flatten() {
-                Some(mended) => text = Cow::Owned(mended),
+            reparsed_bytes += text.len();
+            let is_within_limit = reparsed_bytes <= MAX_REPARSED_BYTES;
+            match is_within_limit
+                .then(|| lenient::repaired(&text, &error))
+                .flatten()
+            {
+                Some(repaired) => text = Cow::Owned(repaired),
                 None => {
                     builder.line = lines_before + error.marker().line();
-                    return Err(builder.error(cause_of(&error)));
+                    return Err(builder.error(read_error(&error)));
                 }
             }
         }
@@ -41,47 +46,49 @@ pub fn parse(text: &str, reading: &mut Reading<'_>) -> Result<Vec<Document>> {
     Ok(documents)
 }
 
-fn cause_of(error: &ScanError) -> Cause {
+fn read_error(error: &ScanError) -> ReadError {
     match error.kind() {
-        ErrorKind::RecursionLimitExceeded => Cause::TooDeep,
-        _ => Cause::Syntax("YAML", error.info()),
+        ErrorKind::RecursionLimitExceeded => ReadError::TooDeep,
+        _ => ReadError::Syntax("YAML", error.info()),
     }
 }
 
-struct Piece<'t> {
+/// The text between two `---` separators.
+struct RawDocument<'t> {
     lines_before: usize,
     text: &'t str,
 }
 
-/// Like kubectl, this cuts at the separators before it parses.
-fn pieces(text: &str) -> Vec<Piece<'_>> {
-    let (mut pieces, mut start, mut lines_before) = (Vec::new(), 0, 0);
+/// Splits a stream at its separators before it is parsed, as kubectl does.
+fn split_documents(text: &str) -> Vec<RawDocument<'_>> {
+    let (mut documents, mut start, mut lines_before) = (Vec::new(), 0, 0);
     let (mut end, mut follows_a_directive) = (0, false);
     for (index, line) in text.split_inclusive('\n').enumerate() {
         let line_start = end;
         end += line.len();
         match line.as_bytes() {
             [b'%', ..] => follows_a_directive = true,
-            // A directive is of no use without the separator after it.
+            // The separator after a directive belongs to the same document.
             _ if follows_a_directive => follows_a_directive = line.starts_with(['#', '\r', '\n']),
             [b'-', b'-', b'-', ..] if is_blank_or_comment(&line[3..]) => {
                 let text = &text[start..line_start];
-                pieces.push(Piece { lines_before, text });
+                documents.push(RawDocument { lines_before, text });
                 (start, lines_before) = (end, index + 1);
             }
             _ => {}
         }
     }
     let text = &text[start..];
-    pieces.push(Piece { lines_before, text });
-    pieces
+    documents.push(RawDocument { lines_before, text });
+    documents
 }
 
 fn is_blank_or_comment(text: &str) -> bool {
     matches!(text.trim_start().chars().next(), None | Some('#'))
 }
 
-/// Gives the parser's error, if it has one. It may be about a spelling that kubectl reads.
+/// Feeds one document to the builder. Returns the parser's syntax error, if any, since it may be
+/// about a spelling that kubectl accepts.
 fn build(
     text: &str,
     lines_before: usize,
@@ -111,12 +118,18 @@ fn build(
                 tag,
                 ..
             } => {
-                builder.weigh(&value)?;
-                let meaning = Meaning::of(style, tag.as_deref());
-                if builder.wants_a_key() && anchor_id == NO_ANCHOR {
-                    builder.key(meaning.key(&value).map_err(|it| builder.error(it))?);
+                builder.count_value(&value)?;
+                let scalar_type = ScalarType::of(style, tag.as_deref());
+                if builder.expects_key() && anchor_id == NO_ANCHOR {
+                    builder.key(
+                        scalar_type
+                            .key(&value)
+                            .map_err(|cause| builder.error(cause))?,
+                    );
                 } else {
-                    let value = meaning.value(&value).map_err(|it| builder.error(it))?;
+                    let value = scalar_type
+                        .value(&value)
+                        .map_err(|cause| builder.error(cause))?;
                     builder.scalar(value, anchor_id)?;
                 }
             }
@@ -126,51 +139,51 @@ fn build(
     Ok(None)
 }
 
-/// How a scalar's text is to be taken.
+/// The type of a scalar, as its style and tag determine it.
 #[derive(Clone, Copy)]
-enum Meaning {
-    ByItsLooks,
-    Text,
+enum ScalarType {
+    Inferred,
+    String,
     Base64,
 }
 
-impl Meaning {
-    fn of(style: ScalarStyle, tag: Option<&Tag>) -> Meaning {
-        let name = tag.map(|it| {
-            it.suffix_in_namespace("tag:yaml.org,2002:")
+impl ScalarType {
+    fn of(style: ScalarStyle, tag: Option<&Tag>) -> ScalarType {
+        let name = tag.map(|tag| {
+            tag.suffix_in_namespace("tag:yaml.org,2002:")
                 .unwrap_or_default()
         });
         match name.as_deref() {
-            None if matches!(style, ScalarStyle::Plain { .. }) => Meaning::ByItsLooks,
-            Some("int" | "float" | "bool" | "null" | "merge") => Meaning::ByItsLooks,
-            Some("binary") => Meaning::Base64,
-            _ => Meaning::Text,
+            None if matches!(style, ScalarStyle::Plain { .. }) => ScalarType::Inferred,
+            Some("int" | "float" | "bool" | "null" | "merge") => ScalarType::Inferred,
+            Some("binary") => ScalarType::Base64,
+            _ => ScalarType::String,
         }
     }
 
-    fn value(self, text: &str) -> std::result::Result<Value, Cause> {
+    fn value(self, text: &str) -> std::result::Result<Value, ReadError> {
         match self {
-            Meaning::ByItsLooks => scalar::resolve(text),
-            Meaning::Text => Ok(text.into()),
-            Meaning::Base64 => decoded(text).map(Value::from),
+            ScalarType::Inferred => scalar::resolve(text),
+            ScalarType::String => Ok(text.into()),
+            ScalarType::Base64 => decode_binary(text).map(Value::from),
         }
     }
 
-    fn key(self, text: &str) -> std::result::Result<Key, Cause> {
+    fn key(self, text: &str) -> std::result::Result<Key, ReadError> {
         match self {
-            Meaning::ByItsLooks if text == "<<" => Ok(Key::Merge),
-            Meaning::ByItsLooks => scalar::resolve_key(text).map(Key::Named),
-            Meaning::Text => Ok(Key::Named(text.to_owned())),
-            Meaning::Base64 => decoded(text).map(Key::Named),
+            ScalarType::Inferred if text == "<<" => Ok(Key::Merge),
+            ScalarType::Inferred => scalar::resolve_key(text).map(Key::Named),
+            ScalarType::String => Ok(Key::Named(text.to_owned())),
+            ScalarType::Base64 => decode_binary(text).map(Key::Named),
         }
     }
 }
 
-/// As in Go's JSON, each byte that is not UTF-8 becomes U+FFFD.
-fn decoded(base64: &str) -> std::result::Result<String, Cause> {
+/// Decodes a `!!binary` scalar. As in Go's JSON, each byte that is not UTF-8 becomes U+FFFD.
+fn decode_binary(base64: &str) -> std::result::Result<String, ReadError> {
     let bytes = BASE64_STANDARD.decode(base64.replace(['\r', '\n'], ""));
     let mut text = String::new();
-    for chunk in bytes.map_err(|_| Cause::NotBase64)?.utf8_chunks() {
+    for chunk in bytes.map_err(|_| ReadError::NotBase64)?.utf8_chunks() {
         text.push_str(chunk.valid());
         text.extend(chunk.invalid().iter().map(|_| char::REPLACEMENT_CHARACTER));
     }

@@ -1,4 +1,4 @@
-//! Functions of lists, sets and maps.
+//! CEL functions on lists, sets and maps.
 
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
@@ -7,47 +7,49 @@ use cel::ExecutionError;
 use cel::common::types::CelOptional;
 use cel::common::value::Val;
 
-use super::{Outcome, Part, Refusal, fails};
+use super::{CallError, CallResult, FunctionGroup, evaluation_error};
 use crate::cel::budget;
 use crate::cel::values::{
-    Boxed, List, Map, STEPS_OF_AN_ITEM, View, are_equal, boolean, integer, item, refuse_malformed,
-    spend_on, view,
+    BoxedVal, List, Map, STEPS_PER_ITEM, ValueRef, are_equal, boolean, check_well_formed, integer,
+    item, spend_on, value_ref,
 };
 
-/// The keys of a map, or the positions of a list.
+/// `@keys(range)` returns the keys of a map, or the indexes of a list.
 pub const KEYS: &str = "@keys";
-/// One map with the entries of a list of maps.
+/// `@merge(maps)` returns one map with the entries of a list of maps.
 pub const MERGE: &str = "@merge";
 
-pub const PART: Part = Part {
+pub const FUNCTIONS: FunctionGroup = FunctionGroup {
     names: "@keys @merge first isSorted last max min optional.unwrap sets.contains \
         sets.equivalent sets.intersects sum unwrapOpt",
     call,
 };
 
-fn call(function: &str, operands: &[View]) -> Outcome {
+fn call(function: &str, operands: &[ValueRef]) -> CallResult {
     Ok(match (function, operands) {
-        (KEYS, [View::Map(map)]) => list_of(map.entries().keys().map(|it| it.inner()))?,
-        (_, [View::List(list)]) => {
+        (KEYS, [ValueRef::Map(map)]) => list_of(map.entries().keys().map(|key| key.inner()))?,
+        (_, [ValueRef::List(list)]) => {
             budget::spend(list.steps_to_read())?;
-            of_one_list(function, list)?
+            call_on_list(function, list)?
         }
-        ("sets.contains", [View::List(a), View::List(b)]) => boolean(has_all(a, b)?),
-        ("sets.equivalent", [View::List(a), View::List(b)]) => {
+        ("sets.contains", [ValueRef::List(a), ValueRef::List(b)]) => boolean(has_all(a, b)?),
+        ("sets.equivalent", [ValueRef::List(a), ValueRef::List(b)]) => {
             boolean(has_all(a, b)? && has_all(b, a)?)
         }
-        ("sets.intersects", [View::List(a), View::List(b)]) => boolean(has_any(a, b, true)?),
-        _ => return Err(Refusal::WrongTypes),
+        ("sets.intersects", [ValueRef::List(a), ValueRef::List(b)]) => {
+            boolean(has_any(a, b, true)?)
+        }
+        _ => return Err(CallError::WrongTypes),
     })
 }
 
-fn of_one_list(function: &str, list: &List) -> Outcome {
-    let optional = |found: Option<&dyn Val>| -> Outcome {
+fn call_on_list(function: &str, list: &List) -> CallResult {
+    let optional = |found: Option<&dyn Val>| -> CallResult {
         Ok(Box::new(CelOptional::from(found.map(item).transpose()?)))
     };
     match function {
         KEYS => {
-            budget::spend(list.len() * STEPS_OF_AN_ITEM)?;
+            budget::spend(list.len() * STEPS_PER_ITEM)?;
             Ok(Box::new(List::of(
                 (0..list.len() as i64).map(integer).collect(),
             )))
@@ -63,95 +65,97 @@ fn of_one_list(function: &str, list: &List) -> Outcome {
             }
             Ok(boolean(true))
         }
-        "min" => extreme(list, Ordering::Less),
-        "max" => extreme(list, Ordering::Greater),
+        "min" => min_or_max(list, Ordering::Less),
+        "max" => min_or_max(list, Ordering::Greater),
         "sum" => sum(list),
         "optional.unwrap" | "unwrapOpt" => list_of(
             list.items()
-                .filter_map(|it| it.downcast_ref::<CelOptional>()?.inner()),
+                .filter_map(|element| element.downcast_ref::<CelOptional>()?.inner()),
         ),
-        _ => Err(Refusal::WrongTypes),
+        _ => Err(CallError::WrongTypes),
     }
 }
 
-/// `choose` picks one of the positions at which the list has the value. It is -1 if there is none.
+/// The index of a value in a list, or -1. `choose` picks the first or the last match.
 pub fn index_of(
     list: &dyn Val,
     value: &dyn Val,
     choose: fn(std::vec::IntoIter<i64>) -> Option<i64>,
-) -> Boxed {
+) -> BoxedVal {
     let items = list
         .downcast_ref::<List>()
         .into_iter()
         .flat_map(List::items);
-    let found = (0..).zip(items).filter(|(_, it)| are_equal(*it, value));
-    let positions = Vec::from_iter(found.map(|(position, _)| position));
+    let found = (0..)
+        .zip(items)
+        .filter(|(_, element)| are_equal(*element, value));
+    let positions: Vec<_> = found.map(|(position, _)| position).collect();
     integer(choose(positions.into_iter()).unwrap_or(-1))
 }
 
-fn list_of<'a>(items: impl Iterator<Item = &'a (dyn Val + 'static)>) -> Outcome {
+fn list_of<'a>(items: impl Iterator<Item = &'a (dyn Val + 'static)>) -> CallResult {
     Ok(Box::new(List::of(
         items.map(item).collect::<Result<_, _>>()?,
     )))
 }
 
-fn has_all(list: &List, wanted: &List) -> Result<bool, ExecutionError> {
-    has_any(list, wanted, false).map(|is_any_missing| !is_any_missing)
+fn has_all(list: &List, values: &List) -> Result<bool, ExecutionError> {
+    has_any(list, values, false).map(|is_any_missing| !is_any_missing)
 }
 
-/// Whether any of `wanted` is in the list, or with `is_present` false, is missing from it.
-fn has_any(list: &List, wanted: &List, is_present: bool) -> Result<bool, ExecutionError> {
-    for value in wanted.items() {
+/// Whether any of `values` is in the list or, if `is_present` is false, missing from it.
+fn has_any(list: &List, values: &List, is_present: bool) -> Result<bool, ExecutionError> {
+    for value in values.items() {
         budget::spend(1)?;
-        if list.has(value)? == is_present {
+        if list.contains_value(value)? == is_present {
             return Ok(true);
         }
     }
     Ok(false)
 }
 
-fn order(left: &dyn Val, right: &dyn Val) -> Result<Ordering, Refusal> {
-    refuse_malformed(left).and_then(|()| refuse_malformed(right))?;
+fn order(left: &dyn Val, right: &dyn Val) -> Result<Ordering, CallError> {
+    check_well_formed(left).and_then(|()| check_well_formed(right))?;
     Ok(left
         .as_comparer()
-        .ok_or(Refusal::WrongTypes)?
+        .ok_or(CallError::WrongTypes)?
         .compare(right)?)
 }
 
-fn extreme(list: &List, better: Ordering) -> Outcome {
+fn min_or_max(list: &List, preferred: Ordering) -> CallResult {
     let mut items = list.items();
     let mut best = items
         .next()
-        .ok_or_else(|| fails("an empty list has no min or max"))?;
+        .ok_or_else(|| evaluation_error("an empty list has no min or max"))?;
     for next in items {
-        if order(next, best)? == better {
+        if order(next, best)? == preferred {
             best = next;
         }
     }
     Ok(item(best)?)
 }
 
-fn sum(list: &List) -> Outcome {
+fn sum(list: &List) -> CallResult {
     let mut items = list.items();
     let mut total = items.next().map_or(Ok(integer(0)), item)?;
     for next in items {
-        let sum = total.as_adder().ok_or(Refusal::WrongTypes)?.add(next)?;
+        let sum = total.as_adder().ok_or(CallError::WrongTypes)?.add(next)?;
         let sum = item(sum.as_ref())?;
         total = sum;
     }
     Ok(total)
 }
 
-fn merge(maps: &List) -> Outcome {
+fn merge(maps: &List) -> CallResult {
     let mut merged = BTreeMap::new();
     for map in maps.items() {
-        let View::Map(map) = view(map) else {
-            return Err(Refusal::WrongTypes);
+        let ValueRef::Map(map) = value_ref(map) else {
+            return Err(CallError::WrongTypes);
         };
         for (key, value) in map.entries() {
             spend_on(key.inner())?;
             if merged.insert(key.clone(), item(value.as_ref())?).is_some() {
-                return Err(fails("two entries have the same key"));
+                return Err(evaluation_error("two entries have the same key"));
             }
         }
     }

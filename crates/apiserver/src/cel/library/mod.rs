@@ -1,4 +1,4 @@
-//! The functions that Kubernetes adds to CEL, and those that the crate lacks.
+//! The functions that Kubernetes adds to CEL, and the standard ones that the `cel` crate lacks.
 
 mod collections;
 mod named_format;
@@ -15,130 +15,138 @@ use cel::common::types::{CelList, DYN_TYPE, LIST_TYPE, STRING_TYPE, Type};
 use cel::common::value::CowVal;
 use cel::{DeclarationError, Env, ExecutionError};
 
-use super::values::{self, Boxed, CIDR_TYPE, IP_TYPE, Opaque, View, boolean, integer, view};
+use super::values::{
+    self, BoxedVal, CIDR_TYPE, IP_TYPE, Opaque, ValueRef, boolean, integer, value_ref,
+};
 pub use collections::{KEYS, MERGE};
 pub use named_format::NamedFormat;
 pub use network::Cidr;
-pub use pattern::forget_patterns;
+pub use pattern::clear_pattern_cache;
 pub use quantity::Quantity;
 pub use url::Url;
 
-/// `@library(function, operands)` stands for each call of a function here. A method's receiver is
-/// its first operand.
+/// `@library(function, operands)` replaces each call of a function in this module. A method's
+/// receiver is its first operand.
 pub const CALL: &str = "@library";
 
-type Outcome = Result<Boxed, Refusal>;
+type CallResult = Result<BoxedVal, CallError>;
 
-enum Refusal {
+/// Why a function has no result.
+enum CallError {
     WrongTypes,
     Error(ExecutionError),
 }
 
-impl<E: Into<ExecutionError>> From<E> for Refusal {
+impl<E: Into<ExecutionError>> From<E> for CallError {
     fn from(error: E) -> Self {
-        Refusal::Error(error.into())
+        CallError::Error(error.into())
     }
 }
 
-/// Some functions' names, with spaces between them, and what evaluates them.
-struct Part {
+/// Related functions: their names, separated by spaces, and the Rust function that evaluates them.
+struct FunctionGroup {
     names: &'static str,
-    call: fn(&str, &[View]) -> Outcome,
+    call: fn(&str, &[ValueRef]) -> CallResult,
 }
 
-const COMPARISONS: Part = Part {
+const COMPARISONS: FunctionGroup = FunctionGroup {
     names: "compareTo isGreaterThan isLessThan",
     call: compare,
 };
 
-const PARTS: [Part; 8] = [
+const GROUPS: [FunctionGroup; 8] = [
     COMPARISONS,
-    collections::PART,
-    named_format::PART,
-    network::PART,
-    pattern::PART,
-    quantity::PART,
-    url::PART,
-    version::PART,
+    collections::FUNCTIONS,
+    named_format::FUNCTIONS,
+    network::FUNCTIONS,
+    pattern::FUNCTIONS,
+    quantity::FUNCTIONS,
+    url::FUNCTIONS,
+    version::FUNCTIONS,
 ];
 
 thread_local! {
-    /// A rule may pass over an error or report another, so the cause is kept apart from it.
+    /// The unsupported feature that an evaluation needed. It is kept apart from the error, which a
+    /// rule may ignore or replace.
     static UNSUPPORTED: Cell<Option<String>> = const { Cell::new(None) };
 }
 
+/// Whether this module implements a function.
 pub fn has(function: &str) -> bool {
-    part_with(function).is_some()
+    group_of(function).is_some()
 }
 
-/// What the last evaluation met that the API server can do and this library cannot.
+/// Takes the feature that the last evaluation needed, and that only the API server has.
 pub fn take_unsupported() -> Option<String> {
     UNSUPPORTED.take()
 }
 
+/// Adds this module's functions and types to an environment.
 pub fn declare(environment: &mut Env) -> Result<(), DeclarationError> {
     environment.add_overload(CALL, CALL, vec![STRING_TYPE, LIST_TYPE], dispatch)?;
     // The crate has functions of these names for other types.
     let item = || vec![DYN_TYPE];
-    environment.add_member_overload("indexOf", "@first", LIST_TYPE, item(), |it| {
+    environment.add_member_overload("indexOf", "@first", LIST_TYPE, item(), |args| {
         Ok(CowVal::Owned(collections::index_of(
-            it[0].as_ref(),
-            it[1].as_ref(),
+            args[0].as_ref(),
+            args[1].as_ref(),
             Iterator::min,
         )))
     })?;
-    environment.add_member_overload("lastIndexOf", "@last", LIST_TYPE, item(), |it| {
+    environment.add_member_overload("lastIndexOf", "@last", LIST_TYPE, item(), |args| {
         Ok(CowVal::Owned(collections::index_of(
-            it[0].as_ref(),
-            it[1].as_ref(),
+            args[0].as_ref(),
+            args[1].as_ref(),
             Iterator::max,
         )))
     })?;
     for name in [IP_TYPE, CIDR_TYPE] {
         environment.add_type(Type::new_opaque_type(name))?;
-        environment.add_overload("string", name, vec![Type::new_opaque_type(name)], |it| {
-            let text = network::as_text(view(it[0].as_ref()));
-            let wrong_type = || values::wrong_types("string", [it[0].as_ref()]);
-            text.map(|it| CowVal::Owned(values::text(it)))
+        environment.add_overload("string", name, vec![Type::new_opaque_type(name)], |args| {
+            let text = network::to_string(value_ref(args[0].as_ref()));
+            let wrong_type = || values::wrong_types("string", [args[0].as_ref()]);
+            text.map(|string| CowVal::Owned(values::text(string)))
                 .ok_or_else(wrong_type)
         })?;
     }
     Ok(())
 }
 
-fn part_with(function: &str) -> Option<Part> {
-    PARTS
+fn group_of(function: &str) -> Option<FunctionGroup> {
+    GROUPS
         .into_iter()
-        .find(|part| part.names.split(' ').any(|it| it == function))
+        .find(|group| group.names.split(' ').any(|name| name == function))
 }
 
 fn dispatch<'b, 'v>(arguments: Vec<CowVal<'b, 'v>>) -> Result<CowVal<'b, 'v>, ExecutionError> {
-    let (View::Text(function), Some(operands)) = (
-        view(arguments[0].as_ref()),
+    let (ValueRef::Text(function), Some(operands)) = (
+        value_ref(arguments[0].as_ref()),
         arguments[1].downcast_ref::<CelList>(),
     ) else {
         return Err(ExecutionError::MissingArgumentOrTarget);
     };
     let operands = || operands.iter().map(Box::as_ref);
-    let part = part_with(function).ok_or(Refusal::WrongTypes);
-    match part.and_then(|it| (it.call)(function, &Vec::from_iter(operands().map(view)))) {
+    let group = group_of(function).ok_or(CallError::WrongTypes);
+    match group
+        .and_then(|group| (group.call)(function, &operands().map(value_ref).collect::<Vec<_>>()))
+    {
         Ok(value) => Ok(CowVal::Owned(value)),
-        Err(Refusal::WrongTypes) => Err(values::wrong_types(function, operands())),
-        Err(Refusal::Error(error)) => Err(error),
+        Err(CallError::WrongTypes) => Err(values::wrong_types(function, operands())),
+        Err(CallError::Error(error)) => Err(error),
     }
 }
 
-fn compare(function: &str, operands: &[View]) -> Outcome {
+fn compare(function: &str, operands: &[ValueRef]) -> CallResult {
     let order = match operands {
         [
-            View::Opaque(Opaque::Quantity(a)),
-            View::Opaque(Opaque::Quantity(b)),
+            ValueRef::Opaque(Opaque::Quantity(a)),
+            ValueRef::Opaque(Opaque::Quantity(b)),
         ] => a.order(b),
         [
-            View::Opaque(Opaque::Semver(a)),
-            View::Opaque(Opaque::Semver(b)),
+            ValueRef::Opaque(Opaque::Semver(a)),
+            ValueRef::Opaque(Opaque::Semver(b)),
         ] => a.cmp(b),
-        _ => return Err(Refusal::WrongTypes),
+        _ => return Err(CallError::WrongTypes),
     };
     Ok(match function {
         "isGreaterThan" => boolean(order == Ordering::Greater),
@@ -147,16 +155,16 @@ fn compare(function: &str, operands: &[View]) -> Outcome {
     })
 }
 
-fn opaque(value: Opaque) -> Outcome {
+fn opaque(value: Opaque) -> CallResult {
     Ok(Box::new(value))
 }
 
-/// An error that the API server has too.
-fn fails(cause: impl ToString) -> Refusal {
+/// An error that the API server would have too.
+fn evaluation_error(cause: impl ToString) -> CallError {
     ExecutionError::function_error(CALL, cause).into()
 }
 
-fn unsupported(what: &str) -> Refusal {
+fn unsupported(what: &str) -> CallError {
     UNSUPPORTED.set(Some(what.to_owned()));
-    fails(what)
+    evaluation_error(what)
 }

@@ -1,13 +1,13 @@
-//! The formats that a rule can hold a string against, such as `format.dns1123Label()`.
+//! The named formats that a rule can validate a string against, such as `format.dns1123Label()`.
 
 use base64::Engine;
 use cel::common::types::CelOptional;
 use field_guard_policy::names::{is_label, is_subdomain};
 
-use super::{Outcome, Part, Refusal, opaque, url};
-use crate::cel::values::{Boxed, Format, List, Opaque, View, text};
+use super::{CallError, CallResult, FunctionGroup, opaque, url};
+use crate::cel::values::{BoxedVal, List, Opaque, StringFormat, ValueRef, text};
 
-pub const PART: Part = Part {
+pub const FUNCTIONS: FunctionGroup = FunctionGroup {
     names: "format.byte format.date format.datetime format.dns1035Label format.dns1035LabelPrefix \
         format.dns1123Label format.dns1123LabelPrefix format.dns1123Subdomain \
         format.dns1123SubdomainPrefix format.labelValue format.named format.qualifiedName \
@@ -15,55 +15,69 @@ pub const PART: Part = Part {
     call,
 };
 
-type Test = fn(&str) -> bool;
+type Validator = fn(&str) -> bool;
 
-const FORMATS: [(&str, Test); 13] = [
+const FORMATS: [(&str, Validator); 13] = [
     ("byte", is_base64),
-    ("date", |it| Format::Date.read(it).is_some()),
+    ("date", |value| StringFormat::Date.parse(value).is_some()),
     ("datetime", is_date_time),
     ("dns1035Label", is_1035_label),
-    ("dns1035LabelPrefix", |it| is_1035_label(&completed(it))),
+    ("dns1035LabelPrefix", |value| {
+        is_1035_label(&complete_prefix(value))
+    }),
     ("dns1123Label", is_label),
-    ("dns1123LabelPrefix", |it| is_label(&completed(it))),
+    ("dns1123LabelPrefix", |value| {
+        is_label(&complete_prefix(value))
+    }),
     ("dns1123Subdomain", is_subdomain),
-    ("dns1123SubdomainPrefix", |it| is_subdomain(&completed(it))),
-    ("labelValue", |it| it.is_empty() || is_name(it)),
+    ("dns1123SubdomainPrefix", |value| {
+        is_subdomain(&complete_prefix(value))
+    }),
+    ("labelValue", |value| value.is_empty() || is_name(value)),
     ("qualifiedName", is_qualified_name),
     ("uri", url::is_url),
     ("uuid", is_uuid),
 ];
 
-/// A position in the table of formats.
+/// One of the formats, as its index in [`FORMATS`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct NamedFormat(usize);
 
-fn call(function: &str, operands: &[View]) -> Outcome {
+fn call(function: &str, operands: &[ValueRef]) -> CallResult {
     let named = |name: &str| {
-        let position = FORMATS.iter().position(|(it, _)| *it == name)?;
+        let position = FORMATS.iter().position(|(known, _)| *known == name)?;
         Some(Opaque::Format(NamedFormat(position)))
     };
-    let found: Option<Boxed> = match (function, operands) {
-        ("format.named", [View::Text(name)]) => named(name).map(|it| Box::new(it) as Boxed),
-        ("validate", [View::Opaque(Opaque::Format(format)), View::Text(value)]) => {
+    let found: Option<BoxedVal> = match (function, operands) {
+        ("format.named", [ValueRef::Text(name)]) => {
+            named(name).map(|format| Box::new(format) as BoxedVal)
+        }
+        (
+            "validate",
+            [
+                ValueRef::Opaque(Opaque::Format(format)),
+                ValueRef::Text(value),
+            ],
+        ) => {
             let (name, is_valid) = FORMATS[format.0];
-            let complaints = || List::of(vec![text(format!("not a valid {name}"))]);
-            (!is_valid(value)).then(|| Box::new(complaints()) as Boxed)
+            let errors = || List::of(vec![text(format!("not a valid {name}"))]);
+            (!is_valid(value)).then(|| Box::new(errors()) as BoxedVal)
         }
         (_, []) => {
             return opaque(
                 function
                     .strip_prefix("format.")
                     .and_then(named)
-                    .ok_or(Refusal::WrongTypes)?,
+                    .ok_or(CallError::WrongTypes)?,
             );
         }
-        _ => return Err(Refusal::WrongTypes),
+        _ => return Err(CallError::WrongTypes),
     };
     Ok(Box::new(CelOptional::from(found)))
 }
 
-/// A prefix may end in a dash, since something will follow it.
-fn completed(prefix: &str) -> String {
+/// Turns a prefix into a whole name. A prefix may end in a dash, since something will follow it.
+fn complete_prefix(prefix: &str) -> String {
     match prefix.strip_suffix('-') {
         Some(start) if !start.is_empty() => format!("{start}a"),
         _ => prefix.to_owned(),
@@ -71,17 +85,17 @@ fn completed(prefix: &str) -> String {
 }
 
 fn is_1035_label(text: &str) -> bool {
-    is_label(text) && text.starts_with(|it: char| it.is_ascii_lowercase())
+    is_label(text) && text.starts_with(|c: char| c.is_ascii_lowercase())
 }
 
 fn is_name(text: &str) -> bool {
-    let is_alphanumeric = |it: char| it.is_ascii_alphanumeric();
+    let is_alphanumeric = |c: char| c.is_ascii_alphanumeric();
     text.len() <= 63
         && text.starts_with(is_alphanumeric)
         && text.ends_with(is_alphanumeric)
         && text
             .chars()
-            .all(|it| is_alphanumeric(it) || "-_.".contains(it))
+            .all(|c| is_alphanumeric(c) || "-_.".contains(c))
 }
 
 fn is_qualified_name(text: &str) -> bool {
@@ -102,7 +116,7 @@ fn is_date_time(text: &str) -> bool {
     !text.contains(' ') && chrono::DateTime::parse_from_rfc3339(text).is_ok()
 }
 
-/// Each dash may be left out.
+/// Whether a string is a UUID, in which each dash is optional.
 fn is_uuid(text: &str) -> bool {
     let mut rest = text;
     for (position, length) in [8, 4, 4, 4, 12].into_iter().enumerate() {
@@ -111,7 +125,9 @@ fn is_uuid(text: &str) -> bool {
             .filter(|_| position > 0)
             .unwrap_or(rest);
         match start.split_at_checked(length) {
-            Some((group, after)) if group.bytes().all(|it| it.is_ascii_hexdigit()) => rest = after,
+            Some((group, after)) if group.bytes().all(|byte| byte.is_ascii_hexdigit()) => {
+                rest = after
+            }
             _ => return false,
         }
     }

@@ -1,75 +1,83 @@
-//! IP addresses and CIDR ranges.
+//! CEL functions on IP addresses and CIDR ranges.
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
-use super::{Outcome, Part, Refusal, fails, opaque};
-use crate::cel::values::{Opaque, View, boolean, integer};
+use super::{CallError, CallResult, FunctionGroup, evaluation_error, opaque};
+use crate::cel::values::{Opaque, ValueRef, boolean, integer};
 
-pub const PART: Part = Part {
+pub const FUNCTIONS: FunctionGroup = FunctionGroup {
     names: "cidr containsCIDR containsIP family ip ip.isCanonical isCIDR isGlobalUnicast isIP \
         isLinkLocalMulticast isLinkLocalUnicast isLoopback isUnspecified masked prefixLength",
     call,
 };
 
+/// A CIDR range.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Cidr {
-    /// It may have bits set beyond the prefix.
+    /// The address as written, which may have bits set beyond the prefix.
     address: IpAddr,
     prefix: u32,
 }
 
-pub fn as_text(value: View) -> Option<String> {
+/// The result of `string(value)` for an address or a range.
+pub fn to_string(value: ValueRef) -> Option<String> {
     match value {
-        View::Opaque(Opaque::Ip(address)) => Some(address.to_string()),
-        View::Opaque(Opaque::Cidr(it)) => Some(format!("{}/{}", it.address, it.prefix)),
+        ValueRef::Opaque(Opaque::Ip(address)) => Some(address.to_string()),
+        ValueRef::Opaque(Opaque::Cidr(range)) => {
+            Some(format!("{}/{}", range.address, range.prefix))
+        }
         _ => None,
     }
 }
 
-fn call(function: &str, operands: &[View]) -> Outcome {
+fn call(function: &str, operands: &[ValueRef]) -> CallResult {
     match (function, operands) {
-        ("isIP", [View::Text(text)]) => Ok(boolean(read_address(text).is_some())),
-        ("isCIDR", [View::Text(text)]) => Ok(boolean(Cidr::read(text).is_some())),
-        ("ip", [text @ View::Text(_)]) => opaque(Opaque::Ip(address(text)?)),
-        ("cidr", [text @ View::Text(_)]) => opaque(Opaque::Cidr(cidr(text)?)),
-        ("ip.isCanonical", [operand @ View::Text(text)]) => {
+        ("isIP", [ValueRef::Text(text)]) => Ok(boolean(parse_address(text).is_some())),
+        ("isCIDR", [ValueRef::Text(text)]) => Ok(boolean(Cidr::parse(text).is_some())),
+        ("ip", [text @ ValueRef::Text(_)]) => opaque(Opaque::Ip(address(text)?)),
+        ("cidr", [text @ ValueRef::Text(_)]) => opaque(Opaque::Cidr(cidr(text)?)),
+        ("ip.isCanonical", [operand @ ValueRef::Text(text)]) => {
             Ok(boolean(address(operand)?.to_string() == *text))
         }
-        (_, [View::Opaque(Opaque::Ip(address))]) => of_an_address(function, *address),
-        (_, [View::Opaque(Opaque::Cidr(range)), rest @ ..]) => range.call(function, rest),
-        _ => Err(Refusal::WrongTypes),
+        (_, [ValueRef::Opaque(Opaque::Ip(address))]) => call_on_address(function, *address),
+        (_, [ValueRef::Opaque(Opaque::Cidr(range)), rest @ ..]) => range.call(function, rest),
+        _ => Err(CallError::WrongTypes),
     }
 }
 
-fn address(operand: &View) -> Result<IpAddr, Refusal> {
+fn address(operand: &ValueRef) -> Result<IpAddr, CallError> {
     match operand {
-        View::Opaque(Opaque::Ip(address)) => Ok(*address),
-        View::Text(text) => read_address(text).ok_or_else(|| fails("a value is not an IP address")),
-        _ => Err(Refusal::WrongTypes),
+        ValueRef::Opaque(Opaque::Ip(address)) => Ok(*address),
+        ValueRef::Text(text) => {
+            parse_address(text).ok_or_else(|| evaluation_error("a value is not an IP address"))
+        }
+        _ => Err(CallError::WrongTypes),
     }
 }
 
-fn cidr(operand: &View) -> Result<Cidr, Refusal> {
+fn cidr(operand: &ValueRef) -> Result<Cidr, CallError> {
     match operand {
-        View::Opaque(Opaque::Cidr(range)) => Ok(*range),
-        View::Text(text) => Cidr::read(text).ok_or_else(|| fails("a value is not a CIDR range")),
-        _ => Err(Refusal::WrongTypes),
+        ValueRef::Opaque(Opaque::Cidr(range)) => Ok(*range),
+        ValueRef::Text(text) => {
+            Cidr::parse(text).ok_or_else(|| evaluation_error("a value is not a CIDR range"))
+        }
+        _ => Err(CallError::WrongTypes),
     }
 }
 
-/// The API server takes no IPv4 address in IPv6 form.
-fn read_address(text: &str) -> Option<IpAddr> {
+/// Parses an IP address. The API server refuses an IPv4 address in IPv6 form.
+fn parse_address(text: &str) -> Option<IpAddr> {
     text.parse()
         .ok()
-        .filter(|it: &IpAddr| it.to_canonical() == *it)
+        .filter(|address: &IpAddr| address.to_canonical() == *address)
 }
 
-fn of_an_address(function: &str, address: IpAddr) -> Outcome {
+fn call_on_address(function: &str, address: IpAddr) -> CallResult {
     let (is_link_local, is_link_local_multicast) = match address {
-        IpAddr::V4(it) => (it.is_link_local(), it.octets().starts_with(&[224, 0, 0])),
-        IpAddr::V6(it) => (
-            it.is_unicast_link_local(),
-            it.segments()[0] & 0xff0f == 0xff02,
+        IpAddr::V4(v4) => (v4.is_link_local(), v4.octets().starts_with(&[224, 0, 0])),
+        IpAddr::V6(v6) => (
+            v6.is_unicast_link_local(),
+            v6.segments()[0] & 0xff0f == 0xff02,
         ),
     };
     let is_special = address.is_unspecified()
@@ -83,19 +91,19 @@ fn of_an_address(function: &str, address: IpAddr) -> Outcome {
         "isLinkLocalUnicast" => boolean(is_link_local),
         "isLinkLocalMulticast" => boolean(is_link_local_multicast),
         "isGlobalUnicast" => boolean(!is_special && !is_link_local),
-        _ => return Err(Refusal::WrongTypes),
+        _ => return Err(CallError::WrongTypes),
     })
 }
 
 impl Cidr {
-    fn read(text: &str) -> Option<Cidr> {
+    fn parse(text: &str) -> Option<Cidr> {
         let (address, length) = text.split_once('/')?;
-        let (address, prefix) = (read_address(address)?, length.parse::<u32>().ok()?);
+        let (address, prefix) = (parse_address(address)?, length.parse::<u32>().ok()?);
         let bits = if address.is_ipv4() { 32 } else { 128 };
         (prefix <= bits && prefix.to_string() == length).then_some(Cidr { address, prefix })
     }
 
-    fn call(self, function: &str, operands: &[View]) -> Outcome {
+    fn call(self, function: &str, operands: &[ValueRef]) -> CallResult {
         match (function, operands) {
             ("ip", []) => opaque(Opaque::Ip(self.address)),
             ("prefixLength", []) => Ok(integer(self.prefix.into())),
@@ -110,7 +118,7 @@ impl Cidr {
                     self.prefix <= other.prefix && self.contains(other.address),
                 ))
             }
-            _ => Err(Refusal::WrongTypes),
+            _ => Err(CallError::WrongTypes),
         }
     }
 
@@ -122,8 +130,8 @@ impl Cidr {
     fn mask(self, address: IpAddr) -> IpAddr {
         let mask = !u128::MAX.checked_shr(self.prefix).unwrap_or(0);
         match address {
-            IpAddr::V4(it) => (it & Ipv4Addr::from_bits((mask >> 96) as u32)).into(),
-            IpAddr::V6(it) => (it & Ipv6Addr::from_bits(mask)).into(),
+            IpAddr::V4(v4) => (v4 & Ipv4Addr::from_bits((mask >> 96) as u32)).into(),
+            IpAddr::V6(v6) => (v6 & Ipv6Addr::from_bits(mask)).into(),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Regular expressions, in Go's syntax.
+//! CEL functions on regular expressions, which have Go's syntax.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -6,18 +6,19 @@ use std::rc::Rc;
 
 use regex_automata::meta::Regex;
 
-use super::{Outcome, Part, Refusal, unsupported};
-use crate::cel::budget::{self, MOST_STEPS};
-use crate::cel::values::{List, STEPS_OF_AN_ITEM, View, boolean, text};
+use super::{CallError, CallResult, FunctionGroup, unsupported};
+use crate::cel::budget::{self, MAX_STEPS};
+use crate::cel::values::{List, STEPS_PER_ITEM, ValueRef, boolean, text};
 
-/// One Unicode class, of four bytes, takes as long to read as thousands of steps.
-const STEPS_OF_A_CLASS: usize = 20_000;
-const STEPS_OF_A_BYTE: usize = 20;
-const MOST_COMPILED_BYTES: usize = 8 << 20;
-/// At worst, each byte that is searched visits each state of the compiled pattern.
-const COMPILED_BYTES_A_STEP: usize = 1024;
+/// The cost of compiling one Unicode class, which takes only four bytes to write.
+const STEPS_PER_UNICODE_CLASS: usize = 20_000;
+const STEPS_PER_PATTERN_BYTE: usize = 20;
+const MAX_COMPILED_BYTES: usize = 8 << 20;
+/// Scales the cost of a search. At worst, each byte that is searched visits each state of the
+/// compiled pattern.
+const COMPILED_BYTES_PER_STEP: usize = 1024;
 
-pub const PART: Part = Part {
+pub const FUNCTIONS: FunctionGroup = FunctionGroup {
     names: "find findAll matches",
     call,
 };
@@ -26,69 +27,71 @@ thread_local! {
     static COMPILED: RefCell<HashMap<String, Rc<Regex>>> = RefCell::default();
 }
 
-/// Each request pays for the patterns that it uses, so that its verdict depends on no other.
-pub fn forget_patterns() {
+/// Drops the compiled patterns. Each request pays for those that it uses, so that its verdict does
+/// not depend on earlier requests.
+pub fn clear_pattern_cache() {
     COMPILED.take();
 }
 
-fn call(function: &str, operands: &[View]) -> Outcome {
-    let [View::Text(searched), View::Text(pattern), rest @ ..] = operands else {
-        return Err(Refusal::WrongTypes);
+fn call(function: &str, operands: &[ValueRef]) -> CallResult {
+    let [ValueRef::Text(haystack), ValueRef::Text(pattern), rest @ ..] = operands else {
+        return Err(CallError::WrongTypes);
     };
     let pattern = compiled(pattern)?;
     budget::spend(
-        searched
+        haystack
             .len()
-            .saturating_mul(1 + pattern.memory_usage() / COMPILED_BYTES_A_STEP),
+            .saturating_mul(1 + pattern.memory_usage() / COMPILED_BYTES_PER_STEP),
     )?;
-    let most = match (function, rest) {
-        ("matches", []) => return Ok(boolean(pattern.is_match(searched))),
+    let limit = match (function, rest) {
+        ("matches", []) => return Ok(boolean(pattern.is_match(haystack))),
         ("find", []) => {
             return Ok(text(
                 pattern
-                    .find(searched)
-                    .map_or("", |it| &searched[it.range()]),
+                    .find(haystack)
+                    .map_or("", |found| &haystack[found.range()]),
             ));
         }
         ("findAll", []) => usize::MAX,
-        ("findAll", [View::Int(most)]) => usize::try_from(*most).unwrap_or(usize::MAX),
-        _ => return Err(Refusal::WrongTypes),
+        ("findAll", [ValueRef::Int(limit)]) => usize::try_from(*limit).unwrap_or(usize::MAX),
+        _ => return Err(CallError::WrongTypes),
     };
     let mut all = Vec::new();
-    for found in pattern.find_iter(searched).take(most) {
+    for found in pattern.find_iter(haystack).take(limit) {
         // Each search may read to the end before it settles for a short match.
-        budget::spend(STEPS_OF_AN_ITEM)?;
-        budget::spend_on_bytes(searched.len() - found.start())?;
-        all.push(text(&searched[found.range()]));
+        budget::spend(STEPS_PER_ITEM)?;
+        budget::spend_on_bytes(haystack.len() - found.start())?;
+        all.push(text(&haystack[found.range()]));
     }
     Ok(Box::new(List::of(all)))
 }
 
-fn compiled(pattern: &str) -> Result<Rc<Regex>, Refusal> {
-    if let Some(known) = COMPILED.with_borrow(|it| it.get(pattern).cloned()) {
+fn compiled(pattern: &str) -> Result<Rc<Regex>, CallError> {
+    if let Some(known) = COMPILED.with_borrow(|cache| cache.get(pattern).cloned()) {
         return Ok(known);
     }
     let classes = pattern.matches("\\p").count() + pattern.matches("\\P").count();
-    // Ignoring case goes through every letter of each class.
+    // Case-insensitive matching visits every letter of each class.
     let folded = if pattern.contains("(?") {
         pattern.matches(['[', '\\']).count()
     } else {
         0
     };
     budget::spend(
-        1000 + pattern.len() * STEPS_OF_A_BYTE + (classes + folded / 4) * STEPS_OF_A_CLASS,
+        1000 + pattern.len() * STEPS_PER_PATTERN_BYTE
+            + (classes + folded / 4) * STEPS_PER_UNICODE_CLASS,
     )?;
     let limits = Regex::config()
-        .nfa_size_limit(Some(MOST_COMPILED_BYTES))
+        .nfa_size_limit(Some(MAX_COMPILED_BYTES))
         .hybrid_cache_capacity(1 << 16);
     let regex = match Regex::builder()
         .configure(limits)
-        .build(&in_rust_syntax(pattern))
+        .build(&to_rust_syntax(pattern))
     {
         Ok(regex) => Rc::new(regex),
         Err(error) => {
             budget::spend(if error.size_limit().is_some() {
-                MOST_STEPS
+                MAX_STEPS
             } else {
                 0
             })?;
@@ -96,12 +99,13 @@ fn compiled(pattern: &str) -> Result<Rc<Regex>, Refusal> {
         }
     };
     budget::spend(regex.memory_usage() / 4)?;
-    COMPILED.with_borrow_mut(|it| it.insert(pattern.to_owned(), regex.clone()));
+    COMPILED.with_borrow_mut(|cache| cache.insert(pattern.to_owned(), regex.clone()));
     Ok(regex)
 }
 
-/// In Go, `\d`, `\s`, `\w` and `\b` know only ASCII, classes do not nest, and more is literal.
-fn in_rust_syntax(pattern: &str) -> String {
+/// Translates a Go pattern for the `regex` crate. In Go, `\d`, `\s`, `\w` and `\b` match only
+/// ASCII, classes do not nest, and more characters are literal.
+fn to_rust_syntax(pattern: &str) -> String {
     let mut rust = String::new();
     let mut rest = pattern;
     let mut is_in_class = false;
@@ -118,7 +122,7 @@ fn in_rust_syntax(pattern: &str) -> String {
                 // A bracket that comes first does not close the class.
                 ["[^]", "[]", "[^", "["]
                     .into_iter()
-                    .find(|it| rest.starts_with(it))
+                    .find(|opening| rest.starts_with(opening))
             }
             ']' if is_in_class => {
                 is_in_class = false;
@@ -138,12 +142,12 @@ fn in_rust_syntax(pattern: &str) -> String {
     rust
 }
 
-/// Whether a dash in a class makes no range.
+/// Whether a dash in a class is a literal, and not a range.
 fn is_literal_dash(before: &str, after: &str) -> bool {
     let is_after = |end: &str| {
         before
             .strip_suffix(end)
-            .is_some_and(|it| !it.ends_with('\\'))
+            .is_some_and(|before| !before.ends_with('\\'))
     };
     ["[", "[^", "]", "-"].into_iter().any(is_after) || after.starts_with(']')
 }
@@ -167,11 +171,13 @@ fn escape<'p>(escaped: &'p str, rust: &mut String) -> &'p str {
         'B' => rust.push_str(r"(?-u:\B)"),
         'Q' => {
             let (quoted, rest) = rest.split_once(r"\E").unwrap_or((rest, ""));
-            quoted.chars().for_each(|it| push_literal(it, rust));
+            quoted
+                .chars()
+                .for_each(|character| push_literal(character, rust));
             return rest;
         }
         'p' | 'P' | 'x' if rest.starts_with('{') => {
-            let end = escaped.find('}').map_or(escaped.len(), |it| it + 1);
+            let end = escaped.find('}').map_or(escaped.len(), |index| index + 1);
             rust.extend(["\\", &escaped[..end]]);
             return &escaped[end..];
         }
@@ -185,16 +191,16 @@ fn push_literal(character: char, rust: &mut String) {
     rust.push_str(&format!("\\x{{{:x}}}", u32::from(character)));
 }
 
-/// Such as `[:alpha:]`, if the text starts with one.
+/// The POSIX class that the text starts with, such as `[:alpha:]`.
 fn posix_class(text: &str) -> Option<&str> {
     let name = text.strip_prefix("[:")?;
-    let after = name.trim_start_matches(|it: char| it.is_ascii_lowercase() || it == '^');
+    let after = name.trim_start_matches(|c: char| c.is_ascii_lowercase() || c == '^');
     Some(&text[..text.len() - after.strip_prefix(":]")?.len()])
 }
 
-/// Such as `{2,5}`, if the text starts with one.
+/// The repetition that the text starts with, such as `{2,5}`.
 fn repetition(text: &str) -> Option<&str> {
-    let counts = text[1..].strip_prefix(|it: char| it.is_ascii_digit())?;
-    let after = counts.trim_start_matches(|it: char| it.is_ascii_digit() || it == ',');
+    let counts = text[1..].strip_prefix(|c: char| c.is_ascii_digit())?;
+    let after = counts.trim_start_matches(|c: char| c.is_ascii_digit() || c == ',');
     Some(&text[..text.len() - after.strip_prefix('}')?.len()])
 }

@@ -4,12 +4,12 @@ use std::cmp::Ordering;
 
 use cel::common::types::CelDouble;
 
-use super::{Outcome, Part, Refusal, fails, opaque, unsupported};
-use crate::cel::values::{Opaque, View, boolean, integer};
+use super::{CallError, CallResult, FunctionGroup, evaluation_error, opaque, unsupported};
+use crate::cel::values::{Opaque, ValueRef, boolean, integer};
 
 const NANOS: i128 = 1_000_000_000;
 
-pub const PART: Part = Part {
+pub const FUNCTIONS: FunctionGroup = FunctionGroup {
     names: "add asApproximateFloat asInteger isInteger isQuantity quantity sign sub",
     call,
 };
@@ -28,19 +28,20 @@ impl PartialEq for Quantity {
     }
 }
 
-fn call(function: &str, operands: &[View]) -> Outcome {
+fn call(function: &str, operands: &[ValueRef]) -> CallResult {
     match (function, operands) {
-        ("isQuantity", [View::Text(text)]) => Ok(boolean(Written::read(text).is_some())),
-        ("quantity", [View::Text(text)]) => {
-            let written = Written::read(text).ok_or_else(|| fails("a value is not a quantity"))?;
+        ("isQuantity", [ValueRef::Text(text)]) => Ok(boolean(Written::read(text).is_some())),
+        ("quantity", [ValueRef::Text(text)]) => {
+            let written =
+                Written::read(text).ok_or_else(|| evaluation_error("a value is not a quantity"))?;
             opaque(Opaque::Quantity(written.value().ok_or_else(too_large)?))
         }
-        (_, [View::Opaque(Opaque::Quantity(it)), rest @ ..]) => it.call(function, rest),
-        _ => Err(Refusal::WrongTypes),
+        (_, [ValueRef::Opaque(Opaque::Quantity(it)), rest @ ..]) => it.call(function, rest),
+        _ => Err(CallError::WrongTypes),
     }
 }
 
-fn too_large() -> Refusal {
+fn too_large() -> CallError {
     unsupported("a quantity of so many digits")
 }
 
@@ -49,7 +50,7 @@ impl Quantity {
         self.nanos.cmp(&other.nanos)
     }
 
-    fn call(self, function: &str, operands: &[View]) -> Outcome {
+    fn call(self, function: &str, operands: &[ValueRef]) -> CallResult {
         let whole = i64::try_from(self.nanos / NANOS)
             .ok()
             .filter(|_| self.is_written_whole);
@@ -59,17 +60,17 @@ impl Quantity {
             ("asInteger", []) => {
                 return whole
                     .map(integer)
-                    .ok_or_else(|| fails("a quantity is not an integer"));
+                    .ok_or_else(|| evaluation_error("a quantity is not an integer"));
             }
             ("asApproximateFloat", []) => {
                 return Ok(Box::new(CelDouble::from(self.nanos as f64 / NANOS as f64)));
             }
-            ("add" | "sub", [View::Opaque(Opaque::Quantity(other))]) => *other,
-            ("add" | "sub", [View::Int(other)]) => Quantity {
+            ("add" | "sub", [ValueRef::Opaque(Opaque::Quantity(other))]) => *other,
+            ("add" | "sub", [ValueRef::Int(other)]) => Quantity {
                 nanos: i128::from(*other) * NANOS,
                 is_written_whole: true,
             },
-            _ => return Err(Refusal::WrongTypes),
+            _ => return Err(CallError::WrongTypes),
         };
         let nanos = match function {
             "add" => self.nanos.checked_add(other.nanos),

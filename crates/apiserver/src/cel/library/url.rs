@@ -1,22 +1,25 @@
-//! URLs, as Go reads them. A browser's parser, such as the `url` crate, would change the case of a
-//! host, drop a default port and add a slash.
+//! CEL functions on URLs, which are parsed as Go parses them.
+//!
+//! A browser's parser, such as the `url` crate, would change the case of a host, drop a default
+//! port and add a slash.
 
 use std::collections::BTreeMap;
 
-use super::{Outcome, Part, Refusal, fails, opaque};
+use super::{CallError, CallResult, FunctionGroup, evaluation_error, opaque};
 use crate::cel::budget;
-use crate::cel::values::{Boxed, List, Map, Opaque, View, boolean, text};
+use crate::cel::values::{BoxedVal, List, Map, Opaque, ValueRef, boolean, text};
 
-pub const PART: Part = Part {
+pub const FUNCTIONS: FunctionGroup = FunctionGroup {
     names: "getEscapedPath getHost getHostname getPort getQuery getScheme isURL url",
     call,
 };
 
+/// A parsed URL.
 #[derive(Debug, Default, PartialEq)]
 pub struct Url {
     scheme: String,
     user: String,
-    /// With its port.
+    /// The host, with its port.
     host: String,
     path: String,
     /// What follows a scheme with no slash after it, as in `mailto:`.
@@ -25,27 +28,28 @@ pub struct Url {
     fragment: String,
 }
 
-fn call(function: &str, operands: &[View]) -> Outcome {
+fn call(function: &str, operands: &[ValueRef]) -> CallResult {
     match (function, operands) {
-        ("isURL", [View::Text(text)]) => Ok(boolean(is_url(text))),
-        ("url", [View::Text(text)]) => {
+        ("isURL", [ValueRef::Text(text)]) => Ok(boolean(is_url(text))),
+        ("url", [ValueRef::Text(text)]) => {
             let (before, fragment) = text.split_once('#').unwrap_or((text, ""));
-            let url = Url::read(before).filter(|_| is_url(text));
-            let url = url.ok_or_else(|| fails("a value is not a URL"))?;
+            let url = Url::parse(before).filter(|_| is_url(text));
+            let url = url.ok_or_else(|| evaluation_error("a value is not a URL"))?;
             let fragment = fragment.to_owned();
             opaque(Opaque::Url(Url { fragment, ..url }.into()))
         }
-        (_, [View::Opaque(Opaque::Url(url))]) => url.part(function),
-        _ => Err(Refusal::WrongTypes),
+        (_, [ValueRef::Opaque(Opaque::Url(url))]) => url.component(function),
+        _ => Err(CallError::WrongTypes),
     }
 }
 
-/// An absolute URL, or an absolute path.
+/// Whether a string is an absolute URL or an absolute path.
 pub fn is_url(text: &str) -> bool {
-    Url::read(text).is_some()
+    Url::parse(text).is_some()
 }
 
 impl Url {
+    /// The total length of its components.
     pub fn bytes(&self) -> usize {
         let Url {
             scheme,
@@ -62,15 +66,16 @@ impl Url {
             .sum()
     }
 
-    fn read(text: &str) -> Option<Url> {
-        if text.contains(|it: char| it.is_ascii_control()) {
+    fn parse(text: &str) -> Option<Url> {
+        if text.contains(|c: char| c.is_ascii_control()) {
             return None;
         }
-        let is_scheme =
-            |it: &str| it.starts_with(|it: char| it.is_ascii_alphabetic()) && has_only(it, "+-.");
+        let is_scheme = |scheme: &str| {
+            scheme.starts_with(|c: char| c.is_ascii_alphabetic()) && has_only(scheme, "+-.")
+        };
         let (scheme, rest) = text
             .split_once(':')
-            .filter(|it| is_scheme(it.0))
+            .filter(|(scheme, _)| is_scheme(scheme))
             .unwrap_or(("", text));
         let (rest, query) = rest.split_once('?').unwrap_or((rest, ""));
         let mut url = Url {
@@ -100,13 +105,15 @@ impl Url {
         Some(url)
     }
 
-    fn part(&self, function: &str) -> Outcome {
+    fn component(&self, function: &str) -> CallResult {
         let (name, port) = self
             .host
             .rsplit_once(':')
-            .filter(|it| is_port(it.1))
+            .filter(|(_, port)| is_port(port))
             .unwrap_or((&self.host, ""));
-        let in_brackets = name.strip_prefix('[').and_then(|it| it.strip_suffix(']'));
+        let in_brackets = name
+            .strip_prefix('[')
+            .and_then(|rest| rest.strip_suffix(']'));
         Ok(match function {
             "getScheme" => text(&self.scheme),
             "getHost" => text(&self.host),
@@ -117,17 +124,17 @@ impl Url {
                 budget::spend(4 * self.query.len())?;
                 Box::new(self.parameters())
             }
-            _ => return Err(Refusal::WrongTypes),
+            _ => return Err(CallError::WrongTypes),
         })
     }
 
-    /// A parameter that cannot be read is left out.
+    /// The query parameters, without those that cannot be decoded.
     fn parameters(&self) -> Map {
-        let mut parameters: BTreeMap<String, Vec<Boxed>> = BTreeMap::new();
+        let mut parameters: BTreeMap<String, Vec<BoxedVal>> = BTreeMap::new();
         let query = self.query.replace('+', " ");
         for pair in query
             .split('&')
-            .filter(|it| !it.is_empty() && !it.contains(';'))
+            .filter(|pair| !pair.is_empty() && !pair.contains(';'))
         {
             let (name, value) = pair.split_once('=').unwrap_or((pair, ""));
             if let (Some(name), Some(value)) = (decode_text(name), decode_text(value)) {
@@ -135,18 +142,18 @@ impl Url {
             }
         }
         let entry =
-            |(name, values): (String, _)| (name.into(), Box::new(List::of(values)) as Boxed);
+            |(name, values): (String, _)| (name.into(), Box::new(List::of(values)) as BoxedVal);
         Map::of(parameters.into_iter().map(entry).collect())
     }
 }
 
 fn has_only(text: &str, punctuation: &str) -> bool {
     text.chars()
-        .all(|it| it.is_ascii_alphanumeric() || punctuation.contains(it))
+        .all(|c| c.is_ascii_alphanumeric() || punctuation.contains(c))
 }
 
 fn is_port(text: &str) -> bool {
-    text.bytes().all(|it| it.is_ascii_digit())
+    text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 fn is_host(host: &str) -> bool {
@@ -156,8 +163,9 @@ fn is_host(host: &str) -> bool {
         (false, _) => host.rsplit_once(':').is_none_or(|(_, port)| is_port(port)),
     };
     // Only the percent sign and what is not ASCII may be escaped.
-    let is_valid_escape = |it: &str| it.starts_with("25") || it.starts_with(|first| first >= '8');
-    let ascii = String::from_iter(host.chars().filter(char::is_ascii));
+    let is_valid_escape =
+        |escape: &str| escape.starts_with("25") || escape.starts_with(|first| first >= '8');
+    let ascii: String = host.chars().filter(char::is_ascii).collect();
     has_valid_port
         && has_only(&ascii, "-_.~!$&'()*+,;=:[]<>\"%")
         && host.split('%').skip(1).all(is_valid_escape)
@@ -166,10 +174,10 @@ fn is_host(host: &str) -> bool {
 fn decode(text: &str) -> Option<Vec<u8>> {
     let mut parts = text.split('%');
     let mut bytes = Vec::from(parts.next()?);
-    for part in parts {
-        let (code, rest) = part
+    for component in parts {
+        let (code, rest) = component
             .split_at_checked(2)
-            .filter(|_| !part.starts_with('+'))?;
+            .filter(|_| !component.starts_with('+'))?;
         bytes.push(u8::from_str_radix(code, 16).ok()?);
         bytes.extend(rest.bytes());
     }
@@ -177,7 +185,7 @@ fn decode(text: &str) -> Option<Vec<u8>> {
 }
 
 fn decode_text(text: &str) -> Option<String> {
-    decode(text).map(|it| String::from_utf8_lossy(&it).into_owned())
+    decode(text).map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
 }
 
 fn encode(byte: u8) -> String {

@@ -1,45 +1,54 @@
-//! Semantic versions.
+//! CEL functions on semantic versions.
 
 use semver::{BuildMetadata, Version};
 
-use super::{Outcome, Part, Refusal, fails, opaque};
-use crate::cel::values::{Opaque, View, boolean, integer};
+use super::{CallError, CallResult, FunctionGroup, evaluation_error, opaque};
+use crate::cel::values::{Opaque, ValueRef, boolean, integer};
 
-pub const PART: Part = Part {
+pub const FUNCTIONS: FunctionGroup = FunctionGroup {
     names: "isSemver major minor patch semver",
     call,
 };
 
-fn call(function: &str, operands: &[View]) -> Outcome {
+fn call(function: &str, operands: &[ValueRef]) -> CallResult {
     let version = match (function, operands) {
-        ("major", [View::Opaque(Opaque::Semver(it))]) => return Ok(integer(it.major as i64)),
-        ("minor", [View::Opaque(Opaque::Semver(it))]) => return Ok(integer(it.minor as i64)),
-        ("patch", [View::Opaque(Opaque::Semver(it))]) => return Ok(integer(it.patch as i64)),
-        (_, [View::Text(text)] | [View::Text(text), View::Bool(false)]) => text.parse().ok(),
-        (_, [View::Text(text), View::Bool(true)]) => read_loosely(text),
-        _ => return Err(Refusal::WrongTypes),
+        ("major", [ValueRef::Opaque(Opaque::Semver(version))]) => {
+            return Ok(integer(version.major as i64));
+        }
+        ("minor", [ValueRef::Opaque(Opaque::Semver(version))]) => {
+            return Ok(integer(version.minor as i64));
+        }
+        ("patch", [ValueRef::Opaque(Opaque::Semver(version))]) => {
+            return Ok(integer(version.patch as i64));
+        }
+        (_, [ValueRef::Text(text)] | [ValueRef::Text(text), ValueRef::Bool(false)]) => {
+            text.parse().ok()
+        }
+        (_, [ValueRef::Text(text), ValueRef::Bool(true)]) => parse_lenient(text),
+        _ => return Err(CallError::WrongTypes),
     };
     match function {
         "isSemver" => Ok(boolean(version.is_some())),
         "semver" => {
-            let version = version.ok_or_else(|| fails("a value is not a semantic version"))?;
+            let version =
+                version.ok_or_else(|| evaluation_error("a value is not a semantic version"))?;
             let build = BuildMetadata::EMPTY;
             opaque(Opaque::Semver(Version { build, ..version }.into()))
         }
-        _ => Err(Refusal::WrongTypes),
+        _ => Err(CallError::WrongTypes),
     }
 }
 
-/// Allows a leading `v`, leading zeros, and a missing minor or patch number.
-fn read_loosely(text: &str) -> Option<Version> {
+/// Parses a version that may have a leading `v`, leading zeros, or no minor or patch number.
+fn parse_lenient(text: &str) -> Option<Version> {
     let without_zeros = |part: &str| match part.trim_start_matches('0') {
-        rest if part.is_empty() || rest.starts_with(|it: char| it.is_ascii_digit()) => {
+        rest if part.is_empty() || rest.starts_with(|c: char| c.is_ascii_digit()) => {
             rest.to_owned()
         }
         rest => format!("0{rest}"),
     };
     let text = text.strip_prefix('v').unwrap_or(text);
-    let mut parts = Vec::from_iter(text.splitn(3, '.').map(without_zeros));
+    let mut parts: Vec<_> = text.splitn(3, '.').map(without_zeros).collect();
     if parts.len() < 3 && parts.last()?.contains(['+', '-']) {
         return None;
     }

@@ -7,19 +7,21 @@ use cel::common::types::{CelDouble, CelOptional};
 use cel::common::value::Val;
 use serde_json::Value;
 
-use super::{View, budget, spend_on, view};
+use super::{ValueRef, budget, spend_on, value_ref};
 
+/// The position of each item of a set, or of a list of type map.
 #[derive(Clone, Debug)]
-pub struct Index {
+pub struct ListIndex {
     /// The fields that identify an item of a list of type map. `None` for a set.
     pub keys: Option<Arc<[String]>>,
-    pub positions: HashMap<Identity, usize>,
+    pub positions: HashMap<ItemKey, usize>,
 }
 
-type Identity = Vec<Scalar>;
+type ItemKey = Vec<KeyValue>;
 
+/// A hashable form of a set's item, or of one key field.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Scalar {
+pub enum KeyValue {
     Missing,
     Bool(bool),
     Int(i64),
@@ -30,50 +32,56 @@ pub enum Scalar {
     Container,
 }
 
-impl Scalar {
-    fn of(value: &dyn Val) -> Scalar {
-        match (view(value), value.downcast_ref::<CelDouble>()) {
-            (View::Bool(it), _) => Scalar::Bool(it),
-            (View::Int(it), _) => Scalar::Int(it),
-            (View::Text(it), _) => Scalar::Text(it.to_owned()),
-            (View::Other, Some(it)) => Scalar::Double(it.inner().to_bits()),
-            // Printing an optional would go through all that it holds, with no step counted.
-            (View::Other, None) if value.downcast_ref::<CelOptional>().is_some() => {
-                Scalar::Container
+impl KeyValue {
+    fn of(value: &dyn Val) -> KeyValue {
+        match (value_ref(value), value.downcast_ref::<CelDouble>()) {
+            (ValueRef::Bool(boolean), _) => KeyValue::Bool(boolean),
+            (ValueRef::Int(integer), _) => KeyValue::Int(integer),
+            (ValueRef::Text(text), _) => KeyValue::Text(text.to_owned()),
+            (ValueRef::Other, Some(double)) => KeyValue::Double(double.inner().to_bits()),
+            // Printing an optional would go through all that it holds, without spending the budget.
+            (ValueRef::Other, None) if value.downcast_ref::<CelOptional>().is_some() => {
+                KeyValue::Container
             }
-            (View::Other, None) => Scalar::Formatted(format!("{value:?}")),
-            (View::List(_) | View::Map(_) | View::Opaque(_), _) => Scalar::Container,
+            (ValueRef::Other, None) => KeyValue::Formatted(format!("{value:?}")),
+            (ValueRef::List(_) | ValueRef::Map(_) | ValueRef::Opaque(_), _) => KeyValue::Container,
         }
     }
 
-    pub fn as_written(value: &Value) -> Option<Scalar> {
+    /// The key for a scalar as it is written, whatever its format. Returns `None` for any other
+    /// value.
+    pub fn from_json(value: &Value) -> Option<KeyValue> {
         match value {
-            Value::Bool(it) => Some(Scalar::Bool(*it)),
-            Value::String(it) => Some(Scalar::Text(it.clone())),
-            Value::Number(it) => (it.as_i64().map(Scalar::Int))
-                .or_else(|| Some(Scalar::Double(it.as_f64()?.to_bits()))),
+            Value::Bool(boolean) => Some(KeyValue::Bool(*boolean)),
+            Value::String(text) => Some(KeyValue::Text(text.clone())),
+            Value::Number(number) => number
+                .as_i64()
+                .map(KeyValue::Int)
+                .or_else(|| Some(KeyValue::Double(number.as_f64()?.to_bits()))),
             _ => None,
         }
     }
 }
 
-impl Index {
-    pub fn identity(&self, item: &dyn Val) -> Identity {
-        // Whoever asks finds out at its next step if this was too much.
-        let counted = |it: &dyn Val| match budget::spend(2).and_then(|()| spend_on(it)) {
-            Ok(()) => Scalar::of(it),
-            Err(_) => Scalar::Missing,
+impl ListIndex {
+    /// The key of an item.
+    pub fn identity(&self, item: &dyn Val) -> ItemKey {
+        // If this exceeds the budget, the caller finds out at its next step.
+        let key_value = |value: &dyn Val| match budget::spend(2).and_then(|()| spend_on(value)) {
+            Ok(()) => KeyValue::of(value),
+            Err(_) => KeyValue::Missing,
         };
-        match (&self.keys, view(item)) {
-            (Some(keys), View::Map(map)) => {
-                let field = |key: &String| map.field(key).map_or(Scalar::Missing, counted);
+        match (&self.keys, value_ref(item)) {
+            (Some(keys), ValueRef::Map(map)) => {
+                let field = |key: &String| map.field(key).map_or(KeyValue::Missing, key_value);
                 let _ = budget::spend(keys.len());
                 keys.iter().map(field).collect()
             }
-            _ => vec![counted(item)],
+            _ => vec![key_value(item)],
         }
     }
 
+    /// The position of the item that has the same key.
     pub fn position(&self, item: &dyn Val) -> Option<usize> {
         self.positions.get(&self.identity(item)).copied()
     }

@@ -1,22 +1,23 @@
-//! A part of an object as a rule sees it, which its schema decides.
+//! Converts JSON to the CEL values that a CRD's rule sees, which depend on the schema.
 
 use std::sync::LazyLock;
 
 use cel::common::types::{CelDouble, CelNull};
 use serde_json::{Number, Value, json};
 
-use super::map::Members;
-use super::{Boxed, Format, List, Map, Opaque, boolean, integer, text};
+use super::map::MapEntries;
+use super::{BoxedVal, List, Map, Opaque, StringFormat, boolean, integer, text};
 use crate::cel::names::needs_escape;
 use crate::kinds::structural::{ListType, Structural};
 
-/// All that a rule can select in a resource's `metadata`.
+/// The schema of what a rule can select in a resource's `metadata`.
 static METADATA: LazyLock<Value> = LazyLock::new(|| {
     let text = json!({"type": "string"});
     json!({"type": "object", "properties": {"name": text, "generateName": text}})
 });
 
-/// The API server gives these to both objects of an update, whatever the manifest says.
+/// The `metadata` fields that the API server sets in both objects of an update, whatever the
+/// manifest says.
 const SERVER_METADATA: [&str; 5] = [
     "creationTimestamp",
     "generation",
@@ -25,11 +26,12 @@ const SERVER_METADATA: [&str; 5] = [
     "uid",
 ];
 
-pub fn from_json(value: &Value, schema: Option<Structural>) -> Boxed {
+/// Converts a value. One that does not fit its schema becomes an error only if a rule reads it.
+pub fn from_json(value: &Value, schema: Option<Structural>) -> BoxedVal {
     let Some(schema) = schema else {
         return untyped(value);
     };
-    let malformed = |wanted| Box::new(Opaque::Malformed { wanted }) as Boxed;
+    let malformed = |expected| Box::new(Opaque::Malformed { expected }) as BoxedVal;
     let declared = match schema.keyword("type").as_str() {
         _ if schema.is_int_or_string() => "int-or-string",
         None if schema.is_resource() => "object",
@@ -39,61 +41,69 @@ pub fn from_json(value: &Value, schema: Option<Structural>) -> Boxed {
         (_, Value::Null) if schema.is_nullable() => Box::new(CelNull),
         ("object", Value::Object(members)) => Box::new(map(members, schema)),
         ("array", Value::Array(items)) => Box::new(list(items, schema)),
-        ("boolean", Value::Bool(it)) => boolean(*it),
-        ("number", Value::Number(it)) => Box::new(CelDouble::from(it.as_f64().unwrap_or_default())),
-        ("integer" | "int-or-string", Value::Number(it)) => {
-            whole(it).map_or_else(|| malformed("an integer"), integer)
+        ("boolean", Value::Bool(value)) => boolean(*value),
+        ("number", Value::Number(number)) => {
+            Box::new(CelDouble::from(number.as_f64().unwrap_or_default()))
         }
-        ("int-or-string", Value::String(it)) => text(it),
-        ("string", Value::String(it)) => match Format::of(schema.keyword("format")) {
-            Some(format) => format
-                .read(it)
-                .unwrap_or_else(|| malformed(format.description())),
-            None => text(it),
-        },
+        ("integer" | "int-or-string", Value::Number(number)) => {
+            as_integer(number).map_or_else(|| malformed("an integer"), integer)
+        }
+        ("int-or-string", Value::String(string)) => text(string),
+        ("string", Value::String(string)) => {
+            match StringFormat::from_keyword(schema.keyword("format")) {
+                Some(format) => format
+                    .parse(string)
+                    .unwrap_or_else(|| malformed(format.description())),
+                None => text(string),
+            }
+        }
         ("", _) => untyped(value),
         _ => malformed("of the type in the schema"),
     }
 }
 
-fn untyped(value: &Value) -> Boxed {
+fn untyped(value: &Value) -> BoxedVal {
     Box::new(Opaque::Untyped(value.to_string().into()))
 }
 
-/// kubectl sends `1.0` as `1`.
-fn whole(number: &Number) -> Option<i64> {
-    let is_whole = |it: &f64| it.fract() == 0.0 && it.abs() < 2f64.powi(63);
+/// A number as an integer, if it is whole. kubectl sends `1.0` as `1`.
+fn as_integer(number: &Number) -> Option<i64> {
+    let is_whole = |float: &f64| float.fract() == 0.0 && float.abs() < 2f64.powi(63);
     number
         .as_i64()
-        .or_else(|| number.as_f64().filter(is_whole).map(|it| it as i64))
+        .or_else(|| number.as_f64().filter(is_whole).map(|float| float as i64))
 }
 
 fn list(written: &[Value], schema: Structural) -> List {
     let items = written
         .iter()
-        .map(|it| from_json(it, schema.items()))
+        .map(|item| from_json(item, schema.items()))
         .collect();
     match schema.list_type() {
         ListType::Atomic => List::of(items),
         ListType::Set => List::set(items, written),
         ListType::Map(keys) => {
             // The API server looks for a key under its escaped name, and so never finds such a one.
-            let found = keys.into_iter().filter(|it| !needs_escape(it));
+            let found = keys.into_iter().filter(|key| !needs_escape(key));
             List::keyed(items, found.map(str::to_owned).collect())
         }
     }
 }
 
 fn map(written: &serde_json::Map<String, Value>, schema: Structural) -> Map {
-    let mut members = Members {
+    let mut members = MapEntries {
         is_object: schema.map_values().is_none(),
-        ..Members::default()
+        ..MapEntries::default()
     };
     for (name, value) in written {
         let key = name.clone().into();
-        let seen = match (name.as_str(), value, schema.member(name)) {
-            ("apiVersion" | "kind", Value::String(it), _) if schema.is_resource() => text(it),
-            ("metadata", Value::Object(it), _) if schema.is_resource() => metadata(it, schema),
+        let converted = match (name.as_str(), value, schema.member(name)) {
+            ("apiVersion" | "kind", Value::String(string), _) if schema.is_resource() => {
+                text(string)
+            }
+            ("metadata", Value::Object(fields), _) if schema.is_resource() => {
+                metadata(fields, schema)
+            }
             (_, _, None) => {
                 members.undeclared.insert(key, untyped(value));
                 continue;
@@ -104,18 +114,21 @@ fn map(written: &serde_json::Map<String, Value>, schema: Structural) -> Map {
             }
             (_, _, declared) => from_json(value, declared),
         };
-        members.visible.insert(key, seen);
+        members.visible.insert(key, converted);
     }
     members.into()
 }
 
-/// A schema that declares all that a resource has anyway is taken at its word, and may declare more.
-fn metadata(written: &serde_json::Map<String, Value>, resource: Structural) -> Boxed {
-    let has =
-        |schema: Structural, names: [&str; 2]| names.iter().all(|it| schema.property(it).is_some());
+/// Converts a resource's `metadata`. Its declared schema is used only if it declares everything
+/// that a resource has anyway.
+fn metadata(written: &serde_json::Map<String, Value>, resource: Structural) -> BoxedVal {
+    let has = |schema: Structural, names: [&str; 2]| {
+        names.iter().all(|name| schema.property(name).is_some())
+    };
     let declared = resource.property("metadata");
-    let declared = declared
-        .filter(|it| has(resource, ["apiVersion", "kind"]) && has(*it, ["name", "generateName"]));
+    let declared = declared.filter(|metadata| {
+        has(resource, ["apiVersion", "kind"]) && has(*metadata, ["name", "generateName"])
+    });
     let mut written = written.clone();
     written.retain(|name, _| !resource.is_root() || !SERVER_METADATA.contains(&name.as_str()));
     from_json(&written.into(), declared.or(Structural::inner(&METADATA)))

@@ -10,57 +10,62 @@ use cel::common::types::{CelInt, LIST_TYPE, Type};
 use cel::common::value::{CowVal, StaticVal, Val};
 use serde_json::Value;
 
-use super::index::{Index, Scalar};
-use super::{Boxed, Counted, View, are_equal, budget, item, own_bytes, view};
+use super::index::{KeyValue, ListIndex};
+use super::{BoxedVal, MeteredIter, ValueRef, are_equal, budget, item, shallow_size, value_ref};
 
+/// A CEL list. Its clones share their items.
 #[derive(Clone, Debug)]
-pub struct List(Arc<Items>);
+pub struct List(Arc<ListItems>);
 
 #[derive(Debug)]
-struct Items {
-    items: Vec<Boxed>,
-    /// `None` where the order counts.
-    index: Option<Index>,
-    /// Whether that is certain. It is not for a list that holds NaN, or a set of times.
+struct ListItems {
+    items: Vec<BoxedVal>,
+    /// The items' keys, or `None` for an atomic list, whose order matters.
+    index: Option<ListIndex>,
+    /// Whether the list is known to equal itself. One that holds NaN, or a set of times, does not.
     equals_itself: bool,
 }
 
 impl List {
-    fn with(items: Vec<Boxed>, index: Option<Index>) -> List {
-        List(Arc::new(Items {
+    fn with(items: Vec<BoxedVal>, index: Option<ListIndex>) -> List {
+        List(Arc::new(ListItems {
             items,
             index,
             equals_itself: false,
         }))
     }
 
-    /// For items that came from JSON, and have no schema.
-    pub fn of_json(items: Vec<Boxed>) -> List {
-        List(Arc::new(Items {
+    /// An atomic list of items that came from JSON without a schema.
+    pub fn from_schemaless_json(items: Vec<BoxedVal>) -> List {
+        List(Arc::new(ListItems {
             items,
             index: None,
             equals_itself: true,
         }))
     }
 
-    pub fn of(items: Vec<Boxed>) -> List {
+    /// An atomic list.
+    pub fn of(items: Vec<BoxedVal>) -> List {
         List::with(items, None)
     }
 
-    /// The API server looks for a typed value among the items as they are `written`. So it finds no
-    /// time and no map in a set, even in the set itself, and this does the same.
-    pub fn set(items: Vec<Boxed>, written: &[Value]) -> List {
-        let entry = |(position, it)| Some((vec![Scalar::as_written(it)?], position));
+    /// A list of type set.
+    ///
+    /// The API server looks up a typed value among the items as they are `written`. So it never
+    /// finds a time or a map in a set, even in the set itself, and neither does this.
+    pub fn set(items: Vec<BoxedVal>, written: &[Value]) -> List {
+        let entry = |(position, item)| Some((vec![KeyValue::from_json(item)?], position));
         let positions = written.iter().enumerate().filter_map(entry).collect();
-        let index = Some(Index {
+        let index = Some(ListIndex {
             keys: None,
             positions,
         });
         List::with(items, index)
     }
 
-    pub fn keyed(items: Vec<Boxed>, keys: Vec<String>) -> List {
-        let mut index = Index {
+    /// A list of type map, with these key fields.
+    pub fn keyed(items: Vec<BoxedVal>, keys: Vec<String>) -> List {
+        let mut index = ListIndex {
             keys: Some(keys.into()),
             positions: HashMap::new(),
         };
@@ -80,8 +85,8 @@ impl List {
         self.0.items.len()
     }
 
-    /// Whether the two share their items.
-    pub fn is_copy_of(&self, other: &List) -> bool {
+    /// Whether two lists share their items.
+    pub fn ptr_eq(&self, other: &List) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
     }
 
@@ -95,12 +100,12 @@ impl List {
         self.0.items.iter().map(Box::as_ref)
     }
 
-    /// What it costs to look at each item once.
+    /// The cost of reading each item once.
     pub fn steps_to_read(&self) -> usize {
-        self.items().map(|it| 1 + own_bytes(it) / 64).sum()
+        self.items().map(|item| 1 + shallow_size(item) / 64).sum()
     }
 
-    pub fn has(&self, value: &dyn Val) -> Result<bool, ExecutionError> {
+    pub fn contains_value(&self, value: &dyn Val) -> Result<bool, ExecutionError> {
         for item in self.items() {
             if are_equal(item, value) {
                 return Ok(true);
@@ -110,8 +115,9 @@ impl List {
         Ok(false)
     }
 
-    /// A set gains only what it lacks. In a list of type map, an item replaces its namesake.
-    fn joined(&self, other: &List) -> Result<List, ExecutionError> {
+    /// Concatenates two lists. A set gains only the items that it lacks, and in a list of type map
+    /// an item replaces the one with the same key.
+    fn concat(&self, other: &List) -> Result<List, ExecutionError> {
         let mut items = self.items().map(item).collect::<Result<Vec<_>, _>>()?;
         let mut index = self.0.index.clone();
         for added in other.items() {
@@ -144,11 +150,11 @@ impl Val for List {
         &LIST_TYPE
     }
 
-    /// Only the left side's type counts.
+    /// Compares two lists as the left one's list type says.
     fn equals(&self, other: &dyn Val) -> bool {
         let Some(other) = other
             .downcast_ref::<List>()
-            .filter(|it| it.len() == self.len())
+            .filter(|other| other.len() == self.len())
         else {
             return false;
         };
@@ -161,9 +167,10 @@ impl Val for List {
                 .zip(other.items())
                 .all(|(a, b)| are_equal(a, b));
         };
-        other.items().all(|theirs| {
-            let is_alike = |position: usize| are_equal(self.0.items[position].as_ref(), theirs);
-            index.position(theirs).is_some_and(is_alike)
+        other.items().all(|other_item| {
+            let is_equal_at =
+                |position: usize| are_equal(self.0.items[position].as_ref(), other_item);
+            index.position(other_item).is_some_and(is_equal_at)
         })
     }
 
@@ -216,14 +223,14 @@ impl Adder for List {
     {
         let wrong_type = || super::wrong_types("_+_", [self as &dyn Val, other]);
         Ok(CowVal::owned(
-            self.joined(other.downcast_ref().ok_or_else(wrong_type)?)?,
+            self.concat(other.downcast_ref().ok_or_else(wrong_type)?)?,
         ))
     }
 }
 
 impl Container for List {
     fn contains(&self, value: &dyn Val) -> Result<bool, ExecutionError> {
-        self.has(value)
+        self.contains_value(value)
     }
 }
 
@@ -232,12 +239,12 @@ impl Indexer for List {
     where
         Self: 'v,
     {
-        let View::Int(position) = view(position) else {
+        let ValueRef::Int(position) = value_ref(position) else {
             return Err(super::wrong_types("_[_]", [self as &dyn Val, position]));
         };
         let found = usize::try_from(position)
             .ok()
-            .and_then(|it| self.0.items.get(it));
+            .and_then(|index| self.0.items.get(index));
         let found = found.ok_or(ExecutionError::IndexOutOfBounds(position.into()))?;
         Ok(CowVal::Borrowed(found.as_ref()))
     }
@@ -255,7 +262,7 @@ impl Iterable for List {
     where
         Self: 'v,
     {
-        Box::new(Counted(self.items()))
+        Box::new(MeteredIter(self.items()))
     }
 }
 

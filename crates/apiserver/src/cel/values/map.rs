@@ -9,47 +9,49 @@ use cel::common::traits::{self, Container, Indexer, Iterable, Sizer, Zeroer};
 use cel::common::types::{CelInt, CelMapKey, MAP_TYPE, Type};
 use cel::common::value::{CowVal, StaticVal, Val};
 
-use super::{Boxed, Counted, View, are_equal, budget, spend_on, view, wrong_types};
+use super::{BoxedVal, MeteredIter, ValueRef, are_equal, budget, spend_on, value_ref, wrong_types};
 use crate::cel::names::unescape;
 
 pub type Key = CelMapKey<'static>;
 
+/// A CEL map. Its clones share their entries.
 #[derive(Clone, Debug)]
-pub struct Map(Arc<Members>);
+pub struct Map(Arc<MapEntries>);
 
+/// The content of a [`Map`].
 #[derive(Debug, Default)]
-pub struct Members {
-    /// What a rule can select.
-    pub visible: BTreeMap<Key, Boxed>,
-    /// Fields that are kept though not declared. They count in comparisons only.
-    pub undeclared: BTreeMap<Key, Boxed>,
-    /// A declared field that is null is absent, but counts in the size.
+pub struct MapEntries {
+    /// The entries that a rule can select.
+    pub visible: BTreeMap<Key, BoxedVal>,
+    /// The fields that are preserved without being declared. They count only in comparisons.
+    pub undeclared: BTreeMap<Key, BoxedVal>,
+    /// The declared fields that are null. They are absent, but count in the size.
     pub null_fields: Vec<Key>,
-    /// Whether a rule spells the keys with escapes.
+    /// Whether this is an object with declared properties, whose names a rule escapes.
     pub is_object: bool,
-    /// Whether that is certain. It is not for a map that holds NaN, or a set of times.
+    /// Whether the map is known to equal itself. One that holds NaN, or a set of times, does not.
     pub equals_itself: bool,
 }
 
-impl From<Members> for Map {
-    fn from(members: Members) -> Self {
+impl From<MapEntries> for Map {
+    fn from(members: MapEntries) -> Self {
         Map(Arc::new(members))
     }
 }
 
 impl Map {
-    pub fn of(visible: BTreeMap<Key, Boxed>) -> Map {
-        Map::from(Members {
+    pub fn of(visible: BTreeMap<Key, BoxedVal>) -> Map {
+        Map::from(MapEntries {
             visible,
-            ..Members::default()
+            ..MapEntries::default()
         })
     }
 
-    pub fn entries(&self) -> &BTreeMap<Key, Boxed> {
+    pub fn entries(&self) -> &BTreeMap<Key, BoxedVal> {
         &self.0.visible
     }
 
-    /// By its name in the object, which has no escapes.
+    /// The value of a field, by its unescaped name.
     pub fn field(&self, name: &str) -> Option<&(dyn Val + 'static)> {
         self.0
             .visible
@@ -57,8 +59,8 @@ impl Map {
             .map(Box::as_ref)
     }
 
-    /// Whether the two share their members.
-    pub fn is_copy_of(&self, other: &Map) -> bool {
+    /// Whether two maps share their entries.
+    pub fn ptr_eq(&self, other: &Map) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
     }
 
@@ -67,11 +69,13 @@ impl Map {
     }
 
     fn find(&self, key: &dyn Val) -> Result<Option<&(dyn Val + 'static)>, ExecutionError> {
-        let key = match view(key) {
-            View::Text(name) if self.0.is_object && name.contains("__") => unescape(name).into(),
+        let key = match value_ref(key) {
+            ValueRef::Text(name) if self.0.is_object && name.contains("__") => {
+                unescape(name).into()
+            }
             _ => CelMapKey::try_from(CowVal::Borrowed(key))
                 .map_err(|_| wrong_types("_[_]", [self as &dyn Val, key]))
-                .map(|it| it.into_static())?,
+                .map(|key| key.into_static())?,
         };
         Ok(self.0.visible.get(&key).map(Box::as_ref))
     }
@@ -88,29 +92,31 @@ impl Val for Map {
         &MAP_TYPE
     }
 
-    /// The API server compares an undeclared field only if both sides have it.
+    /// Compares two maps. The API server compares an undeclared field only if both have it.
     fn equals(&self, other: &dyn Val) -> bool {
         let Some(Map(other)) = other
             .downcast_ref::<Map>()
-            .filter(|it| it.len() == self.len())
+            .filter(|other| other.len() == self.len())
         else {
             return false;
         };
         if self.0.equals_itself && Arc::ptr_eq(&self.0, other) {
             return true;
         }
-        let agrees = |ours: &BTreeMap<Key, Boxed>, theirs: &BTreeMap<Key, Boxed>, if_missing| {
-            ours.iter().all(|(key, value)| {
-                budget::spend(1)
-                    .and_then(|()| spend_on(key.inner()))
-                    .is_ok()
-                    && (theirs.get(key))
-                        .map_or(if_missing, |it| are_equal(value.as_ref(), it.as_ref()))
-            })
-        };
+        let entries_match =
+            |ours: &BTreeMap<Key, BoxedVal>, theirs: &BTreeMap<Key, BoxedVal>, if_missing| {
+                ours.iter().all(|(key, value)| {
+                    budget::spend(1)
+                        .and_then(|()| spend_on(key.inner()))
+                        .is_ok()
+                        && theirs.get(key).map_or(if_missing, |other_value| {
+                            are_equal(value.as_ref(), other_value.as_ref())
+                        })
+                })
+            };
         let is_now_set = |name: &Key| other.visible.contains_key(name);
-        agrees(&self.0.visible, &other.visible, false)
-            && agrees(&self.0.undeclared, &other.undeclared, true)
+        entries_match(&self.0.visible, &other.visible, false)
+            && entries_match(&self.0.undeclared, &other.undeclared, true)
             && budget::spend(self.0.null_fields.len()).is_ok()
             && !self.0.null_fields.iter().any(is_now_set)
     }
@@ -161,14 +167,15 @@ impl Indexer for Map {
     where
         Self: 'v,
     {
-        match (self.find(key)?, view(key)) {
+        match (self.find(key)?, value_ref(key)) {
             (Some(value), _) => {
-                // The crate copies a map's values this way too, with no meter after it.
+                // The `cel` crate also copies a map's values through here, with no `@meter`
+                // afterwards.
                 spend_on(value)?;
                 Ok(CowVal::Borrowed(value))
             }
-            (None, View::Text(name)) => Err(ExecutionError::no_such_key(name)),
-            (None, View::Int(number)) => Err(ExecutionError::no_such_key(&number.to_string())),
+            (None, ValueRef::Text(name)) => Err(ExecutionError::no_such_key(name)),
+            (None, ValueRef::Int(number)) => Err(ExecutionError::no_such_key(&number.to_string())),
             (None, _) => Err(ExecutionError::no_such_key(key.get_type().name())),
         }
     }
@@ -186,7 +193,7 @@ impl Iterable for Map {
     where
         Self: 'v,
     {
-        Box::new(Counted(self.0.visible.keys().map(Key::inner)))
+        Box::new(MeteredIter(self.0.visible.keys().map(Key::inner)))
     }
 }
 

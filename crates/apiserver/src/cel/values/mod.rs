@@ -1,5 +1,7 @@
-//! The values that rules work on. Lists and maps are our own: copies of one share its items, and
-//! going through them is counted.
+//! The values that rules work on.
+//!
+//! Lists and maps have types of their own here, so that a copy shares its items and iterating
+//! spends the budget.
 
 mod dynamic;
 mod formats;
@@ -18,26 +20,27 @@ use cel::common::types::{CelNull, CelOptional, CelString, CelTimestamp, CelType,
 use cel::common::value::Val;
 
 use super::budget::{self, Exhausted};
-pub use dynamic::{Twin, dynamic};
-pub use formats::Format;
+pub use dynamic::{Converted, dynamic};
+pub use formats::StringFormat;
 pub use json::from_json;
 pub use list::List;
 pub use map::Map;
 pub use opaque::{CIDR_TYPE, IP_TYPE, Opaque};
 
-/// Making an item takes memory, so it costs more than reading one.
-pub const STEPS_OF_AN_ITEM: usize = 4;
+/// The cost of making a list item. That takes memory, so it costs more than reading one.
+pub const STEPS_PER_ITEM: usize = 4;
 
-pub type Boxed = Box<dyn Val>;
+pub type BoxedVal = Box<dyn Val>;
 
 thread_local! {
-    /// The crate's equality cannot fail, so a comparison leaves here the malformed value that it met.
+    /// What a malformed value in the last comparison should have been. The `cel` crate's equality
+    /// cannot return an error.
     static COMPARED_MALFORMED: Cell<Option<&'static str>> = const { Cell::new(None) };
 }
 
-/// A value in a form that can be matched.
+/// A borrowed CEL value that can be pattern-matched.
 #[derive(Clone, Copy)]
-pub enum View<'a> {
+pub enum ValueRef<'a> {
     Bool(bool),
     Int(i64),
     Text(&'a str),
@@ -47,108 +50,119 @@ pub enum View<'a> {
     Other,
 }
 
-pub fn view<'a>(value: &'a (dyn Val + '_)) -> View<'a> {
-    None.or_else(|| Some(View::Text(value.downcast_ref::<CelString>()?.inner())))
-        .or_else(|| Some(View::Bool(*value.downcast_ref::<CelBool>()?.inner())))
-        .or_else(|| Some(View::Int(*value.downcast_ref::<CelInt>()?.inner())))
-        .or_else(|| value.downcast_ref().map(View::List))
-        .or_else(|| value.downcast_ref().map(View::Map))
-        .or_else(|| value.downcast_ref().map(View::Opaque))
-        .unwrap_or(View::Other)
+/// Borrows a value for pattern matching.
+pub fn value_ref<'a>(value: &'a (dyn Val + '_)) -> ValueRef<'a> {
+    None.or_else(|| Some(ValueRef::Text(value.downcast_ref::<CelString>()?.inner())))
+        .or_else(|| Some(ValueRef::Bool(*value.downcast_ref::<CelBool>()?.inner())))
+        .or_else(|| Some(ValueRef::Int(*value.downcast_ref::<CelInt>()?.inner())))
+        .or_else(|| value.downcast_ref().map(ValueRef::List))
+        .or_else(|| value.downcast_ref().map(ValueRef::Map))
+        .or_else(|| value.downcast_ref().map(ValueRef::Opaque))
+        .unwrap_or(ValueRef::Other)
 }
 
-pub fn text(text: impl Into<String>) -> Boxed {
+pub fn text(text: impl Into<String>) -> BoxedVal {
     Box::new(CelString::from(text.into()))
 }
 
-pub fn boolean(value: bool) -> Boxed {
+pub fn boolean(value: bool) -> BoxedVal {
     Box::new(CelBool::from(value))
 }
 
-pub fn integer(value: i64) -> Boxed {
+pub fn integer(value: i64) -> BoxedVal {
     Box::new(CelInt::from(value))
 }
 
-/// How much a copy of the value has to copy.
-fn own_bytes(value: &dyn Val) -> usize {
+/// How many bytes a copy of the value takes. Lists and maps share their content, and so take none.
+fn shallow_size(value: &dyn Val) -> usize {
     if let Some(optional) = value.downcast_ref::<CelOptional>() {
         return optional
             .inner()
-            .map_or(0, |it| size_of::<Boxed>() + own_bytes(it));
+            .map_or(0, |inner| size_of::<BoxedVal>() + shallow_size(inner));
     }
-    let text = value.downcast_ref::<CelString>().map(|it| it.len());
-    text.or_else(|| value.downcast_ref::<CelBytes>().map(|it| it.inner().len()))
-        .or_else(|| value.downcast_ref().map(Opaque::bytes))
-        .unwrap_or(0)
+    let text = value.downcast_ref::<CelString>().map(|string| string.len());
+    text.or_else(|| {
+        value
+            .downcast_ref::<CelBytes>()
+            .map(|bytes| bytes.inner().len())
+    })
+    .or_else(|| value.downcast_ref().map(Opaque::bytes))
+    .unwrap_or(0)
 }
 
-/// Pays for reading or copying a value once.
+/// Spends the cost of reading or copying a value once.
 pub fn spend_on(value: &dyn Val) -> Result<(), Exhausted> {
-    budget::spend_on_bytes(own_bytes(value))
+    budget::spend_on_bytes(shallow_size(value))
 }
 
-/// The crate prints a list or map from the inside out, and copies the text at each level.
+/// Spends the cost of formatting a value. The `cel` crate formats a list or map from the inside
+/// out, and copies the text at each level.
 pub fn spend_on_printing(value: &dyn Val, depth: usize) -> Result<(), Exhausted> {
-    const BYTES_OF_A_NUMBER: usize = 16;
-    budget::spend_on_bytes((BYTES_OF_A_NUMBER + own_bytes(value)).saturating_mul(depth))?;
-    let inside = |it: &dyn Val| spend_on_printing(it, depth + 1);
-    match view(value) {
-        View::List(list) => list
+    const BYTES_PER_NUMBER: usize = 16;
+    budget::spend_on_bytes((BYTES_PER_NUMBER + shallow_size(value)).saturating_mul(depth))?;
+    let spend_on_child = |child: &dyn Val| spend_on_printing(child, depth + 1);
+    match value_ref(value) {
+        ValueRef::List(list) => list
             .items()
-            .try_for_each(|it| spend_on_printing(it, depth + 1)),
-        View::Map(map) => (map.entries().iter())
-            .try_for_each(|(key, it)| inside(key.inner()).and_then(|()| inside(it.as_ref()))),
+            .try_for_each(|child| spend_on_printing(child, depth + 1)),
+        ValueRef::Map(map) => map.entries().iter().try_for_each(|(key, child)| {
+            spend_on_child(key.inner()).and_then(|()| spend_on_child(child.as_ref()))
+        }),
         _ => Ok(()),
     }
 }
 
-/// Fails if the value, or one that was compared to get it, is not what its schema says.
-pub fn refuse_malformed(value: &dyn Val) -> Result<(), ExecutionError> {
+/// Fails if the value, or one that was compared to get it, does not fit its schema.
+pub fn check_well_formed(value: &dyn Val) -> Result<(), ExecutionError> {
     match COMPARED_MALFORMED
         .take()
-        .or_else(|| wanted_instead_of(value))
+        .or_else(|| expected_type_if_malformed(value))
     {
-        Some(wanted) => Err(ExecutionError::function_error(
+        Some(expected) => Err(ExecutionError::function_error(
             "",
-            format!("a value is not {wanted}"),
+            format!("a value is not {expected}"),
         )),
         None => Ok(()),
     }
 }
 
-fn wanted_instead_of(value: &dyn Val) -> Option<&'static str> {
+fn expected_type_if_malformed(value: &dyn Val) -> Option<&'static str> {
     match value.downcast_ref() {
-        Some(Opaque::Malformed { wanted }) => Some(wanted),
+        Some(Opaque::Malformed { expected }) => Some(expected),
         _ => None,
     }
 }
 
-/// Equality that is counted. With no steps left nothing is equal, which ends every comparison.
+/// Compares two values, and spends the cost. Once the budget is exceeded nothing is equal, which
+/// ends every comparison.
 pub fn are_equal(left: &dyn Val, right: &dyn Val) -> bool {
-    if let Some(wanted) = wanted_instead_of(left).or_else(|| wanted_instead_of(right)) {
-        COMPARED_MALFORMED.set(Some(wanted));
+    if let Some(expected) =
+        expected_type_if_malformed(left).or_else(|| expected_type_if_malformed(right))
+    {
+        COMPARED_MALFORMED.set(Some(expected));
         return false;
     }
     budget::spend(1).and_then(|()| spend_on(left)).is_ok() && left.equals(right)
 }
 
-/// Whether two values are surely the same, and also of the same types throughout. This is quick for
-/// what two objects share, and may be false for other values that are the same.
+/// Whether two values are certainly equal, with the same types throughout. This is fast for what
+/// two objects share, and may be false for other equal values.
 pub fn are_identical(left: &dyn Val, right: &dyn Val) -> bool {
-    match (view(left), view(right)) {
-        (View::Map(left), View::Map(right)) => left.is_copy_of(right),
-        (View::List(left), View::List(right)) => left.is_copy_of(right),
-        (View::Text(_), View::Text(_))
-        | (View::Int(_), View::Int(_))
-        | (View::Bool(_), View::Bool(_)) => are_equal(left, right),
+    match (value_ref(left), value_ref(right)) {
+        (ValueRef::Map(left), ValueRef::Map(right)) => left.ptr_eq(right),
+        (ValueRef::List(left), ValueRef::List(right)) => left.ptr_eq(right),
+        (ValueRef::Text(_), ValueRef::Text(_))
+        | (ValueRef::Int(_), ValueRef::Int(_))
+        | (ValueRef::Bool(_), ValueRef::Bool(_)) => are_equal(left, right),
         _ => false,
     }
 }
 
-/// Our form of a list or map that the crate has made. `None` for any other value.
-pub fn shared(value: &dyn Val) -> Result<Option<Boxed>, ExecutionError> {
+/// Converts a list or map that the `cel` crate has made into a [`List`] or [`Map`]. Returns `None`
+/// for any other value.
+pub fn shared(value: &dyn Val) -> Result<Option<BoxedVal>, ExecutionError> {
     if let Some(list) = value.downcast_ref::<CelList>() {
-        let items = list.iter().map(|it| item(it.as_ref()));
+        let items = list.iter().map(|child| item(child.as_ref()));
         return Ok(Some(Box::new(List::of(items.collect::<Result<_, _>>()?))));
     }
     let Some(map) = value.downcast_ref::<CelMap>() else {
@@ -156,34 +170,33 @@ pub fn shared(value: &dyn Val) -> Result<Option<Boxed>, ExecutionError> {
     };
     let entries = map
         .iter()
-        .map(|(key, it)| Ok((key.clone().into_static(), item(it.as_ref())?)));
+        .map(|(key, child)| Ok((key.clone().into_static(), item(child.as_ref())?)));
     Ok(Some(Box::new(Map::of(
         entries.collect::<Result<_, ExecutionError>>()?,
     ))))
 }
 
-/// A copy that borrows nothing, to go into a new list or map.
-pub fn item(value: &(dyn Val + '_)) -> Result<Boxed, ExecutionError> {
-    budget::spend(STEPS_OF_AN_ITEM)?;
+/// An owned copy of a value, for a new list or map.
+pub fn item(value: &(dyn Val + '_)) -> Result<BoxedVal, ExecutionError> {
+    budget::spend(STEPS_PER_ITEM)?;
     spend_on(value)?;
     macro_rules! copy_if_one_of {
         ($($kind:ty),+) => {$(
-            if let Some(it) = value.downcast_ref::<$kind>() {
-                return Ok(Box::new(<$kind>::clone(it)));
+            if let Some(typed) = value.downcast_ref::<$kind>() { return Ok(Box::new(<$kind>::clone(typed)));
             }
         )+};
     }
-    if let Some(it) = value.downcast_ref::<CelString>() {
-        return Ok(text(it.inner()));
+    if let Some(string) = value.downcast_ref::<CelString>() {
+        return Ok(text(string.inner()));
     }
     copy_if_one_of!(CelInt, Map, List, CelBool, CelDouble, CelUInt, CelNull);
     copy_if_one_of!(CelDuration, CelTimestamp, CelType, Opaque);
-    if let Some(it) = value.downcast_ref::<CelBytes>() {
-        return Ok(Box::new(CelBytes::from(it.inner().to_vec())));
+    if let Some(bytes) = value.downcast_ref::<CelBytes>() {
+        return Ok(Box::new(CelBytes::from(bytes.inner().to_vec())));
     }
-    if let Some(it) = value.downcast_ref::<CelOptional>() {
+    if let Some(optional) = value.downcast_ref::<CelOptional>() {
         return Ok(Box::new(CelOptional::from(
-            it.inner().map(item).transpose()?,
+            optional.inner().map(item).transpose()?,
         )));
     }
     let unknown =
@@ -191,10 +204,10 @@ pub fn item(value: &(dyn Val + '_)) -> Result<Boxed, ExecutionError> {
     shared(value)?.ok_or_else(unknown)
 }
 
-/// Pays for each value that it yields, and ends when it cannot.
-struct Counted<I>(I);
+/// An iterator that spends the cost of each value, and ends when the budget does.
+struct MeteredIter<I>(I);
 
-impl<'b, 'v, I> traits::Iterator<'b, 'v> for Counted<I>
+impl<'b, 'v, I> traits::Iterator<'b, 'v> for MeteredIter<I>
 where
     I: Iterator<Item = &'b (dyn Val + 'static)>,
 {
@@ -205,12 +218,13 @@ where
     }
 }
 
+/// The error for a function that has no overload for these operands.
 pub fn wrong_types<'a>(
     function: &str,
     operands: impl IntoIterator<Item = &'a (dyn Val + 'a)>,
 ) -> ExecutionError {
     let types = operands
         .into_iter()
-        .map(|it| it.get_type().name().to_owned());
+        .map(|operand| operand.get_type().name().to_owned());
     ExecutionError::no_such_overload(function, types.collect())
 }

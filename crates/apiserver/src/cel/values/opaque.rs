@@ -13,25 +13,26 @@ use crate::cel::library::{Cidr, NamedFormat, Quantity, Url};
 pub const IP_TYPE: &str = "net.IP";
 pub const CIDR_TYPE: &str = "net.CIDR";
 
+/// A value that has no fields or items that a rule could select.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Opaque {
     Quantity(Quantity),
     Ip(IpAddr),
     Cidr(Cidr),
     Url(Arc<Url>),
-    /// Without its build metadata, which does not count.
+    /// A version without its build metadata, which does not affect comparisons.
     Semver(Arc<semver::Version>),
     Format(NamedFormat),
     /// The JSON of a value that has no type in the schema.
     Untyped(Arc<str>),
-    /// It is not what its schema says, which is an error once a rule reads it.
+    /// A value that does not fit its schema. Reading it is an error.
     Malformed {
-        wanted: &'static str,
+        expected: &'static str,
     },
 }
 
 impl Opaque {
-    /// How much text a comparison or a function has to read.
+    /// How many bytes a comparison or a function has to read.
     pub(super) fn bytes(&self) -> usize {
         match self {
             Opaque::Url(url) => url.bytes(),
@@ -69,8 +70,8 @@ impl Val for Opaque {
     }
 
     fn equals(&self, other: &dyn Val) -> bool {
-        if let Opaque::Malformed { wanted } = self {
-            COMPARED_MALFORMED.set(Some(wanted));
+        if let Opaque::Malformed { expected } = self {
+            COMPARED_MALFORMED.set(Some(expected));
         }
         other.downcast_ref() == Some(self)
     }

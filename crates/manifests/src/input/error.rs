@@ -1,41 +1,42 @@
 //! Why a file cannot be read.
 
-use super::{MOST_ALIASED_MIB, MOST_ALIASED_PER_WRITTEN, MOST_FILE_MIB, MOST_NESTING};
+use super::{MAX_ALIAS_RATIO, MAX_ALIASED_MIB, MAX_FILE_MIB, MOST_NESTING};
 
+/// The cause of an error in a file.
 #[derive(Debug, thiserror::Error)]
-pub enum Cause {
+pub enum ReadError {
     #[error(transparent)]
     Io(std::io::Error),
     #[error("only one argument can read it")]
     StdinTwice,
-    #[error("over the limit of {MOST_FILE_MIB} MiB a file")]
+    #[error("over the limit of {MAX_FILE_MIB} MiB a file")]
     TooLarge,
     #[error(
         "the document is over the limit of {0} MiB by this line, which is more than an API server accepts"
     )]
     DocumentTooLarge(usize),
-    #[error("not UTF-8 or UTF-16 text")]
+    #[error("not UTF-8, or UTF-16 with a byte order mark")]
     Encoding,
     #[error("not valid {0}: {1}")]
     Syntax(&'static str, String),
     #[error("nested over the limit of {MOST_NESTING} levels")]
     TooDeep,
-    #[error("aliases expand to over the limit of {MOST_ALIASED_MIB} MiB")]
-    TooAliased,
-    #[error("aliases expand to over the limit of {MOST_ALIASED_PER_WRITTEN} times what is written")]
-    MostlyAliases,
+    #[error("aliases expand to over the limit of {MAX_ALIASED_MIB} MiB")]
+    AliasesTooLarge,
+    #[error("aliases expand to over the limit of {MAX_ALIAS_RATIO} times what is written")]
+    TooManyAliases,
     #[error("!!binary needs base64")]
     NotBase64,
-    #[error("an alias stands inside the value that it names")]
-    AliasInItself,
+    #[error("an alias refers to a value that contains it")]
+    RecursiveAlias,
     #[error("duplicate key {0}, first given on line {1}")]
     DuplicateKey(String, usize),
     #[error(
         "a key must be a string, a number or a boolean; if this is a template, render it first"
     )]
-    OddKey,
+    InvalidKey,
     #[error("<< merges a map, or a list of maps")]
-    OddMerge,
+    InvalidMerge,
     #[error("JSON has no form for this value; put it in quotes")]
     NoJsonForm,
     #[error("not a valid {0}: {1}")]

@@ -1,9 +1,11 @@
-//! Builds the parts of an expression. A name that starts with `@` cannot clash with a rule's own.
+//! Constructors for CEL syntax trees.
+//!
+//! Generated names start with `@`, so they cannot clash with a rule's own.
 
 use cel::IdedExpr;
 use cel::common::ast::{CallExpr, ComprehensionExpr, Expr, ListExpr, LiteralValue, operators};
 
-/// The variable in which the crate's macros gather their result.
+/// The accumulator variable of the `cel` crate's macros.
 pub const RESULT: &str = "@result";
 
 pub fn node(expr: Expr) -> IdedExpr {
@@ -50,7 +52,8 @@ pub fn index(container: IdedExpr, key: IdedExpr) -> IdedExpr {
     call(operators::INDEX, [container, key])
 }
 
-/// `body`, with `name` standing for `value`. CEL has no other way to say it than an empty loop.
+/// Evaluates `body` with `name` bound to `value`. CEL can only express that as a loop over an empty
+/// list.
 pub fn bind(name: &str, value: IdedExpr, body: IdedExpr) -> IdedExpr {
     node(Expr::Comprehension(Box::new(ComprehensionExpr {
         iter_range: list(Vec::new()),

@@ -1,17 +1,17 @@
-//! A shortcut for `["%s".format([a])] != ["%s".format([b])]`.
+//! A fast path for `["%s".format([a])] != ["%s".format([b])]`.
 //!
-//! A generated filter makes that comparison of each guarded value that has not changed, once for each
-//! rule. The API server charges next to nothing for it. Here it would use up a request's budget.
+//! Generated `matchConditions` make that comparison for each unchanged guarded value, once for each
+//! rule. The API server charges almost nothing for it, but here it would use up a request's budget.
 
 use std::mem::replace;
 
 use cel::IdedExpr;
 use cel::common::ast::{CallExpr, Expr, LiteralValue, operators};
 
-use super::hooks::IDENTICAL;
-use super::nodes::{bind, call, variable};
+use super::ast::{bind, call, variable};
+use super::metering::IDENTICAL;
 
-/// The variables that stand for the two values.
+/// The variables that the two values are bound to.
 pub const NAMES: [&str; 2] = ["@left", "@right"];
 
 /// If the call is such a comparison, takes out its two values and puts [`NAMES`] in their places.
@@ -28,7 +28,7 @@ pub fn take_values(comparison: &mut CallExpr) -> Option<[IdedExpr; 2]> {
     ])
 }
 
-/// The comparison, which is false at once where the two values are identical.
+/// Wraps the comparison, so that it is false at once if the two values are identical.
 pub fn unless_identical([left, right]: [IdedExpr; 2], comparison: IdedExpr) -> IdedExpr {
     let are_identical = call(IDENTICAL, NAMES.map(variable));
     let may_differ = call(operators::LOGICAL_NOT, [are_identical]);

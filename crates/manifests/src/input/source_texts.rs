@@ -6,29 +6,32 @@ use std::rc::Rc;
 
 use crate::error::Origin;
 
+/// The text of each file, by file name.
 #[derive(Default)]
-pub struct Texts(BTreeMap<Rc<str>, Text>);
+pub struct Texts(BTreeMap<Rc<str>, SourceText>);
 
-struct Text {
+struct SourceText {
     whole: String,
-    /// Split once, when the first line is quoted. A large file can have thousands of findings.
+    /// The lines, split when the first is quoted. A large file can have thousands of diagnostics.
     lines: OnceCell<Vec<String>>,
 }
 
 impl Texts {
-    pub(super) fn insert(&mut self, origin: &Origin, text: String) {
-        let (whole, lines) = (text, OnceCell::new());
-        self.0.insert(origin.file.clone(), Text { whole, lines });
+    pub(super) fn insert(&mut self, origin: &Origin, text: &str) {
+        let (whole, lines) = (text.to_owned(), OnceCell::new());
+        self.0
+            .insert(origin.file.clone(), SourceText { whole, lines });
     }
 
+    /// Drops the text of the files that are not wanted.
     pub fn keep_only(&mut self, is_wanted: impl Fn(&str) -> bool) {
         self.0.retain(|file, _| is_wanted(file));
     }
 
-    /// Without its line break.
+    /// The line that an origin refers to, without its line break.
     pub fn line(&self, origin: &Origin) -> Option<&str> {
         let index = origin.line?.checked_sub(1)?;
-        let Text { whole, lines } = self.0.get(&origin.file)?;
+        let SourceText { whole, lines } = self.0.get(&origin.file)?;
         let lines = lines.get_or_init(|| whole.lines().map(str::to_owned).collect());
         lines.get(index).map(String::as_str)
     }

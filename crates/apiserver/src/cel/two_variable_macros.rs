@@ -1,4 +1,4 @@
-//! Turns the macros with two variables, which the crate lacks, into loops with one.
+//! Expands the macros with two variables, which the `cel` crate lacks, into loops with one.
 
 use cel::IdedExpr;
 use cel::common::ast::operators::{
@@ -7,12 +7,13 @@ use cel::common::ast::operators::{
 use cel::common::ast::{CallExpr, ComprehensionExpr, EntryExpr, Expr};
 use cel::common::ast::{IdedEntryExpr, MapEntryExpr, MapExpr};
 
+use super::ast::{RESULT, bind, boolean, call, index, integer, list, node, variable};
 use super::library::{KEYS, MERGE};
-use super::nodes::{RESULT, bind, boolean, call, index, integer, list, node, variable};
 
 const RANGE: &str = "@range";
 
-/// `None` if the call is no such macro.
+/// Expands a call such as `list.all(index, item, test)`. Returns `None` if the call is not such a
+/// macro.
 pub fn expand(macro_call: &CallExpr) -> Option<IdedExpr> {
     let [first, second, rest @ ..] = macro_call.args.as_slice() else {
         return None;
@@ -20,26 +21,26 @@ pub fn expand(macro_call: &CallExpr) -> Option<IdedExpr> {
     let (Expr::Ident(key), Expr::Ident(value)) = (&first.expr, &second.expr) else {
         return None;
     };
-    let over = Loop { key, value };
+    let range_loop = Loop { key, value };
     let name = macro_call.func_name.as_str();
     let expansion = match (name, rest) {
-        ("all", [test]) => over.fold(true, LOGICAL_AND, variable(RESULT), test),
-        ("exists", [test]) => over.fold(
+        ("all", [test]) => range_loop.fold(true, LOGICAL_AND, variable(RESULT), test),
+        ("exists", [test]) => range_loop.fold(
             false,
             LOGICAL_OR,
             call(LOGICAL_NOT, [variable(RESULT)]),
             test,
         ),
         ("exists_one" | "existsOne", [test]) => {
-            let count = call("size", [over.gather(Some(test), &boolean(true))]);
+            let count = call("size", [range_loop.collect(Some(test), &boolean(true))]);
             call(EQUALS, [count, integer(1)])
         }
         (_, [item] | [_, item]) => {
             let filter = rest.first().filter(|_| rest.len() == 2);
             match name {
-                "transformList" => over.gather(filter, item),
-                "transformMap" => call(MERGE, [over.gather(filter, &entry(key, item))]),
-                "transformMapEntry" => call(MERGE, [over.gather(filter, item)]),
+                "transformList" => range_loop.collect(filter, item),
+                "transformMap" => call(MERGE, [range_loop.collect(filter, &entry(key, item))]),
+                "transformMapEntry" => call(MERGE, [range_loop.collect(filter, item)]),
                 _ => return None,
             }
         }
@@ -59,12 +60,12 @@ struct Loop<'a> {
 }
 
 impl Loop<'_> {
-    fn fold(&self, start: bool, operator: &str, goes_on: IdedExpr, test: &IdedExpr) -> IdedExpr {
+    fn fold(&self, start: bool, operator: &str, condition: IdedExpr, test: &IdedExpr) -> IdedExpr {
         let step = call(operator, [variable(RESULT), self.with_value(test)]);
-        self.run(boolean(start), call(NOT_STRICTLY_FALSE, [goes_on]), step)
+        self.run(boolean(start), call(NOT_STRICTLY_FALSE, [condition]), step)
     }
 
-    fn gather(&self, filter: Option<&IdedExpr>, item: &IdedExpr) -> IdedExpr {
+    fn collect(&self, filter: Option<&IdedExpr>, item: &IdedExpr) -> IdedExpr {
         let append = call(ADD, [variable(RESULT), list(vec![self.with_value(item)])]);
         let step = match filter {
             Some(filter) => call(

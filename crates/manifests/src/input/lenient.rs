@@ -1,12 +1,13 @@
-//! YAML that kubectl reads and the standard forbids, spelt as the standard has it.
+//! Rewrites YAML that kubectl accepts, and the standard forbids, into standard YAML.
 //!
-//! The parser's own error says where, so nothing here needs to know a string from a comment.
+//! The parser's own error gives the position, so nothing here needs to tell a string from a
+//! comment.
 
 use granit_parser::{ErrorKind, Parser, ScanError};
 
-/// The text with the error's cause spelt another way, on the same lines. `None` if kubectl would
-/// refuse it too.
-pub fn mended(text: &str, error: &ScanError) -> Option<String> {
+/// Returns the text with the cause of `error` rewritten, keeping all line numbers. Returns `None`
+/// if kubectl would refuse it too.
+pub fn repaired(text: &str, error: &ScanError) -> Option<String> {
     let (position, _) = text.char_indices().nth(error.marker().index())?;
     let (before, rest) = text.split_at(position);
     match error.kind() {
@@ -20,46 +21,49 @@ pub fn mended(text: &str, error: &ScanError) -> Option<String> {
         ErrorKind::UnknownQuotedScalarEscape => Some(format!("{before}{}", without_escape(rest)?)),
         // *name: value
         ErrorKind::UnknownAnchor | ErrorKind::SimpleKeyExpected => {
-            let is_of_a_name = |it: char| it.is_ascii_alphanumeric() || "-_".contains(it);
-            let after = rest.strip_prefix('*')?.trim_start_matches(is_of_a_name);
-            let through_the_name = &text[..text.len() - after.len()];
-            (after.starts_with(':')).then(|| format!("{through_the_name} {after}"))
+            let is_name_character = |c: char| c.is_ascii_alphanumeric() || "-_".contains(c);
+            let after = rest
+                .strip_prefix('*')?
+                .trim_start_matches(is_name_character);
+            let up_to_name_end = &text[..text.len() - after.len()];
+            (after.starts_with(':')).then(|| format!("{up_to_name_end} {after}"))
         }
         ErrorKind::TabInBlockIndentation | ErrorKind::TabInIndentation => {
             let (lines_before, indentation) = before.rsplit_once('\n')?;
-            let is_mendable = indentation.contains('\t') && ends_inside_brackets(lines_before);
+            let is_repairable = indentation.contains('\t') && ends_inside_brackets(lines_before);
             let spaces = indentation.replace('\t', " ");
-            is_mendable.then(|| format!("{lines_before}\n{spaces}{rest}"))
+            is_repairable.then(|| format!("{lines_before}\n{spaces}{rest}"))
         }
         _ => None,
     }
 }
 
-/// Makes each `\'` a `'`, in the double-quoted scalar that `text` starts with.
+/// Replaces each `\'` by `'` in the double-quoted scalar that `text` starts with.
 fn without_escape(text: &str) -> Option<String> {
     let mut characters = text.strip_prefix('"')?.chars();
-    let mut mended = String::from('"');
+    let mut repaired = String::from('"');
     loop {
         match characters.next()? {
             '"' => break,
             '\\' => match characters.next()? {
-                '\'' => mended.push('\''),
-                other => mended.extend(['\\', other]),
+                '\'' => repaired.push('\''),
+                other => repaired.extend(['\\', other]),
             },
-            other => mended.push(other),
+            other => repaired.push(other),
         }
     }
-    mended.push('"');
-    mended.push_str(characters.as_str());
-    (mended.len() < text.len()).then_some(mended)
+    repaired.push('"');
+    repaired.push_str(characters.as_str());
+    (repaired.len() < text.len()).then_some(repaired)
 }
 
-/// Indentation means nothing there, so kubectl lets it be tabs.
+/// Whether the text ends inside `[…]` or `{…}`. Indentation has no meaning there, so kubectl allows
+/// tabs.
 fn ends_inside_brackets(text: &str) -> bool {
     let error = Parser::new_from_str(text).find_map(Result::err);
-    error.is_some_and(|it| {
+    error.is_some_and(|error| {
         matches!(
-            it.kind(),
+            error.kind(),
             ErrorKind::UnclosedFlowCollection { .. }
                 | ErrorKind::UnexpectedEofFlowSequence
                 | ErrorKind::UnexpectedEofFlowMapping
