@@ -98,9 +98,10 @@ impl Url {
             (url.user, url.host) = (user.to_owned(), decode_text(host)?);
         }
         let decoded = decode(path)?;
-        url.path = match has_only(path, "-_.~!$&'()*+,;=:@[]%/") {
-            true => path.to_owned(),
-            false => decoded.into_iter().map(encode).collect(),
+        url.path = if has_only(path, "-_.~!$&'()*+,;=:@[]%/") {
+            path.to_owned()
+        } else {
+            decoded.into_iter().map(encode).collect()
         };
         Some(url)
     }
@@ -189,8 +190,9 @@ fn decode_text(text: &str) -> Option<String> {
 }
 
 fn encode(byte: u8) -> String {
-    match byte.is_ascii_alphanumeric() || b"-_.~$&+,/:;=@".contains(&byte) {
-        true => char::from(byte).to_string(),
-        false => format!("%{byte:02X}"),
+    if byte.is_ascii_alphanumeric() || b"-_.~$&+,/:;=@".contains(&byte) {
+        char::from(byte).to_string()
+    } else {
+        format!("%{byte:02X}")
     }
 }
