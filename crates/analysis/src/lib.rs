@@ -1,7 +1,11 @@
 //! Reasons about field-guard settings: lints, webhook rules and matchConditions.
 
+pub mod api_versions;
 pub mod filter;
+pub mod match_conditions;
 pub mod needs;
 pub mod policy;
 pub mod questions;
+pub mod rule_facts;
 pub mod translation;
+pub mod webhook_rules;

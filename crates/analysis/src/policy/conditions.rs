@@ -54,7 +54,7 @@ impl Conditions {
             return Vec::new();
         }
         evaluator::begin_request();
-        let given = as_the_server_gives_it(request);
+        let given = request_variable(request);
         let variables = Variables::dynamic(&VARIABLES.map(|name| match OBJECTS.contains(&name) {
             true => (name, &request[name]),
             false => (name, &given),
@@ -93,7 +93,7 @@ impl Compiled {
 }
 
 /// Without its objects and empty fields, and with all three names of its kind and resource.
-pub fn as_the_server_gives_it(request: &Value) -> Value {
+pub fn request_variable(request: &Value) -> Value {
     let is_given = |(key, value): &(&String, &Value)| {
         !OBJECTS.contains(&key.as_str()) && !value.is_null() && *value != ""
     };

@@ -1,12 +1,15 @@
-//! If the policy does anything but admit a request in silence, the filter sends it.
+//! Tests that the filter sends every request that the policy would not allow silently.
 //!
 //! Each filter runs on the command's own evaluator, and on a model of cel-go with the values that
 //! Kubernetes gives it before and since 1.37. The cluster tests do the same on a real API server.
 
-use crate::questions::prelude::*;
+mod go_interpreter;
+mod go_values;
+
 use std::cell::Cell;
 
 use cel::Program;
+use field_guard_apiserver::cel::parse::parse;
 use field_guard_policy::settings::Settings;
 use field_guard_testkit::case::all_cases;
 use field_guard_testkit::engine::{Engine, Native, outcome, payload};
@@ -18,71 +21,82 @@ use proptest::sample::select;
 use proptest::test_runner::TestRunner;
 use serde_json::{Value, json};
 
-use super::go_values::FORMS;
-use super::{FILTER, LEVELS, condition, for_all_rules_at_once, go_interpreter};
+use super::criteria::match_criteria;
+use super::{DEPTHS, FILTER, condition, merged_filter};
 use crate::policy::conditions::{Answer, Conditions};
-use field_guard_apiserver::cel::parse::parse;
+use go_values::REPRESENTATIONS;
 
 fn parsed(settings: &Value) -> Settings {
     Settings::parse(settings.to_string().as_bytes()).unwrap()
 }
 
 /// Some filters, compiled for the command's evaluator and for the model.
-struct Filters {
+struct CompiledFilters {
     conditions: Conditions,
     programs: Vec<Program>,
 }
 
-impl Filters {
-    fn compile(filters: &[MatchCondition]) -> Filters {
+impl CompiledFilters {
+    fn compile(filters: &[MatchCondition]) -> CompiledFilters {
         let programs = filters.iter().map(|filter| parse(&filter.expression));
         let programs: Vec<Program> = programs.map(Result::unwrap).collect();
-        Filters {
+        CompiledFilters {
             conditions: Conditions::of_programs(&programs),
             programs,
         }
     }
 }
 
-/// The filter of some settings, and then the one that they would get if they were far larger.
-fn filters(settings: &Value) -> Filters {
+/// Compiles the filter for some settings, and the coarse one that far larger settings would get.
+fn filters(settings: &Value) -> CompiledFilters {
     let settings = parsed(settings);
-    let coarse = condition(FILTER, &for_all_rules_at_once(&settings.interests()));
-    Filters::compile(&[super::of(&settings).condition, coarse])
+    let coarse = condition(FILTER, &merged_filter(&match_criteria(&settings)));
+    CompiledFilters::compile(&[super::filter(&settings).condition, coarse])
 }
 
-/// Whether the exact filter sends it. Panics if either fails, or keeps back what it must not.
+/// Returns whether the exact filter sends a request. Panics if either filter fails, or skips a request
+/// that must be sent.
 #[track_caller]
-fn is_sent(filters: &Filters, request: &Value, must_be: bool, what: &dyn Fn() -> String) -> bool {
-    for (program, form) in
-        (filters.programs.iter()).flat_map(|program| FORMS.map(|form| (program, form)))
+fn is_sent(
+    filters: &CompiledFilters,
+    request: &Value,
+    must_be_sent: bool,
+    describe: &dyn Fn() -> String,
+) -> bool {
+    for (program, representation) in (filters.programs.iter())
+        .flat_map(|program| REPRESENTATIONS.map(|representation| (program, representation)))
     {
-        let answer = go_interpreter::holds(program.expression(), request, form);
-        let is_right = answer == Ok(true) || (answer == Ok(false) && !must_be);
-        assert!(is_right, "{answer:?} as {form:?} for {}", what());
+        let answer = go_interpreter::holds(program.expression(), request, representation);
+        let is_correct = answer == Ok(true) || (answer == Ok(false) && !must_be_sent);
+        assert!(
+            is_correct,
+            "{answer:?} as {representation:?} for {}",
+            describe()
+        );
     }
     let answers = filters.conditions.answers(request);
     for (_, answer) in &answers {
-        let is_right = *answer == Answer::Holds || (*answer == Answer::DoesNotHold && !must_be);
-        assert!(is_right, "{answer:?} for {}", what());
+        let is_correct =
+            *answer == Answer::Holds || (*answer == Answer::DoesNotHold && !must_be_sent);
+        assert!(is_correct, "{answer:?} for {}", describe());
     }
     answers[0].1 == Answer::Holds
 }
 
-fn in_role(mut settings: Value, role: Option<&str>) -> Value {
+fn with_role(mut settings: Value, role: Option<&str>) -> Value {
     settings["role"] = role.into();
     settings
 }
 
 #[test]
-fn every_case_that_is_objected_to_is_sent() {
+fn every_case_with_a_violation_is_sent() {
     const UNREADABLE: u16 = 400;
-    let (mut sent, mut kept_back) = (0, 0);
-    for case in all_cases().iter().filter(|it| it.expect != "invalid") {
+    let (mut sent, mut skipped) = (0, 0);
+    for case in all_cases().iter().filter(|case| case.expect != "invalid") {
         for role in [None, Some("revert")] {
-            let (settings, request) = (in_role(case.settings(), role), case.request());
+            let (settings, request) = (with_role(case.settings(), role), case.request());
             let response = Native.validate(&payload(&settings, &request), &case.cluster);
-            // The API server makes no such request. A trial only warns of one.
+            // The API server never sends an unreadable request. A trial would only warn about it.
             let mut enforcing = settings.clone();
             enforcing["trial"] = false.into();
             let enforced = Native.validate(&payload(&enforcing, &request), &case.cluster);
@@ -90,25 +104,26 @@ fn every_case_that_is_objected_to_is_sent() {
                 continue;
             }
             let must_be_sent = outcome(&response) != "allow";
-            match is_sent(&filters(&settings), &request, must_be_sent, &|| {
+            if is_sent(&filters(&settings), &request, must_be_sent, &|| {
                 case.name.clone()
             }) {
-                true => sent += 1,
-                false => kept_back += 1,
+                sent += 1;
+            } else {
+                skipped += 1;
             }
         }
     }
-    assert!(sent > 400 && kept_back > 400, "{sent} and {kept_back}");
+    assert!(sent > 400 && skipped > 400, "{sent} and {skipped}");
 }
 
-/// What a rule may select by, for the requests that [`requests`] makes.
+/// Generates the keys by which a rule selects among the requests that [`requests`] generates.
 fn selectors() -> impl Strategy<Value = Value> {
-    let to = |action| json!([{"name": "x", "users": "dev-*", "action": action}]);
+    let exceptions = |action| json!([{"name": "x", "users": "dev-*", "action": action}]);
     let when = |key: &str, value: Value| json!({"when": [{"path": "spec.a.b", key: value}]});
     let selectors = [
         json!({"names": "w*", "namespaces": ["dev", "*o*"]}),
-        json!({"action": "allow", "exceptions": to("warn")}),
-        json!({"exceptions": to("revert")}),
+        json!({"action": "allow", "exceptions": exceptions("warn")}),
+        json!({"exceptions": exceptions("revert")}),
         when("in", json!(["x", "y"])),
         when("notIn", json!([true])),
         when("exists", json!(true)),
@@ -134,7 +149,7 @@ fn settings() -> impl Strategy<Value = Value> {
                 rule["name"] = format!("r{index}").into();
                 widget_rule(rule)
             });
-        in_role(json!({"rules": named.collect::<Value>()}), role)
+        with_role(json!({"rules": named.collect::<Value>()}), role)
     })
 }
 
@@ -149,10 +164,11 @@ fn requests() -> impl Strategy<Value = Value> {
 }
 
 #[test]
-fn every_random_request_that_is_objected_to_is_sent() {
-    let [objected, kept_back, all] = [const { Cell::new(0) }; 3];
-    let count = |counter: &Cell<u32>, does: bool| counter.set(counter.get() + u32::from(does));
-    // To compile a filter takes far longer than to run it.
+fn every_random_request_with_a_violation_is_sent() {
+    let [violating, skipped, all] = [const { Cell::new(0) }; 3];
+    let count =
+        |counter: &Cell<u32>, is_counted: bool| counter.set(counter.get() + u32::from(is_counted));
+    // Compiling a filter takes far longer than running it, so each gets many requests.
     let cases = (
         settings(),
         generate::cluster(),
@@ -166,26 +182,26 @@ fn every_random_request_that_is_objected_to_is_sent() {
         let filters = filters(&settings);
         let down = generate::unreachable(&cluster, &generate::OTHER_KINDS);
         for request in requests {
-            // The filter cannot know what a look-up finds, or whether it fails.
-            let is_objected_to = [&cluster, &down].into_iter().any(|cluster| {
+            // The filter cannot know what a lookup finds, or whether it fails.
+            let is_violating = [&cluster, &down].into_iter().any(|cluster| {
                 outcome(&Native.validate(&payload(&settings, &request), cluster)) != "allow"
             });
-            let what = || format!("{settings}\n{request}");
+            let describe = || format!("{settings}\n{request}");
             count(
-                &kept_back,
-                !is_sent(&filters, &request, is_objected_to, &what),
+                &skipped,
+                !is_sent(&filters, &request, is_violating, &describe),
             );
-            count(&objected, is_objected_to);
+            count(&violating, is_violating);
             count(&all, true);
         }
         Ok(())
     });
     result
-        .map_err(|it| it.to_string().chars().take(3000).collect::<String>())
+        .map_err(|error| error.to_string().chars().take(3000).collect::<String>())
         .unwrap();
-    let [objected, kept_back, all] = [objected, kept_back, all].map(Cell::into_inner);
-    println!("of {all} requests, {objected} were objected to and {kept_back} kept back");
-    assert!(objected > all / 6 && kept_back > all / 6);
+    let [violating, skipped, all] = [violating, skipped, all].map(Cell::into_inner);
+    println!("of {all} requests, {violating} had a violation and {skipped} were not sent");
+    assert!(violating > all / 6 && skipped > all / 6);
 }
 
 #[test]
@@ -208,26 +224,30 @@ fn a_change_that_equality_in_cel_misses_is_sent() {
         json!({"createOnly": "spec.*[name=a].*"}),
         json!({"createOnly": "spec", "mutable": "spec.items[name=*].other"}),
     ];
-    let in_an_item = |limit: &Value| json!({"spec": {"items": [{"name": "a", "limit": limit}]}});
+    let with_limit = |limit: &Value| json!({"spec": {"items": [{"name": "a", "limit": limit}]}});
     for rule in rules {
         let settings = one_rule(rule);
         let filters = filters(&settings);
         for (stored, incoming) in &changes {
-            let what = || format!("{settings}: {stored} to {incoming}");
-            let changing = request(Some(in_an_item(stored)), Some(in_an_item(incoming)));
+            let describe = || format!("{settings}: {stored} to {incoming}");
+            let changing = request(Some(with_limit(stored)), Some(with_limit(incoming)));
             assert_eq!(outcome(&Native.judge(&settings, &changing)), "deny");
-            assert!(is_sent(&filters, &changing, true, &what));
-            let keeping = request(Some(in_an_item(stored)), Some(in_an_item(stored)));
-            assert!(!is_sent(&filters, &keeping, false, &what), "{}", what());
+            assert!(is_sent(&filters, &changing, true, &describe));
+            let keeping = request(Some(with_limit(stored)), Some(with_limit(stored)));
+            assert!(
+                !is_sent(&filters, &keeping, false, &describe),
+                "{}",
+                describe()
+            );
         }
     }
 }
 
 #[test]
-fn a_write_that_touches_nothing_guarded_is_kept_back() {
+fn a_write_that_touches_no_guarded_field_is_not_sent() {
     let app = |image: &str, cpu: u8| json!({"spec": {"containers": [{"name": "app", "image": image, "cpu": cpu}]}});
     let labels = |labels: Value| json!({"metadata": {"labels": labels}});
-    let noted = |applied: &str, owner: &str| {
+    let annotated = |applied: &str, owner: &str| {
         let annotations =
             json!({"kubectl.kubernetes.io/last-applied-configuration": applied, "owner": owner});
         json!({"metadata": {"resourceVersion": applied, "annotations": annotations}})
@@ -269,9 +289,9 @@ fn a_write_that_touches_nothing_guarded_is_kept_back() {
         ),
         (
             json!({"createOnly": "metadata"}),
-            Some(noted("1", "a")),
-            noted("2", "a"),
-            noted("1", "b"),
+            Some(annotated("1", "a")),
+            annotated("2", "a"),
+            annotated("1", "b"),
         ),
         (
             json!({"createOnly": [{"path": "spec.a", "defaultFrom": {"path": "spec.b"}}]}),
@@ -323,11 +343,11 @@ fn a_write_that_touches_nothing_guarded_is_kept_back() {
         ),
     ];
     for (rule, stored, harmless, violating) in rows {
-        let (settings, what) = (one_rule(rule.clone()), || rule.to_string());
+        let (settings, describe) = (one_rule(rule.clone()), || rule.to_string());
         for (incoming, violates) in [(harmless, false), (violating, true)] {
             let request = request(stored.clone(), Some(incoming));
             let is_denied = outcome(&Native.judge(&settings, &request)) == "deny";
-            let is_sent = is_sent(&filters(&settings), &request, violates, &what);
+            let is_sent = is_sent(&filters(&settings), &request, violates, &describe);
             assert_eq!((is_denied, is_sent), (violates, violates), "{rule}");
         }
     }
@@ -335,7 +355,7 @@ fn a_write_that_touches_nothing_guarded_is_kept_back() {
 
 #[test]
 fn the_filter_of_any_settings_is_within_the_limits() {
-    let deep = vec!["a"; 3 * LEVELS[0]].join("[name=*].");
+    let deep = vec!["a"; 3 * DEPTHS[0]].join("[name=*].");
     let shapes = [
         (3_000, json!({"createOnly": "spec.NUMBER"})),
         (3_000, json!({"kinds": "KNUMBER", "createOnly": "spec.a"})),
@@ -357,13 +377,13 @@ fn the_filter_of_any_settings_is_within_the_limits() {
             rule["name"] = format!("r{number}").into();
             widget_rule(rule)
         });
-        let filter = super::of(&parsed(&json!({"rules": rules.collect::<Value>()})));
+        let filter = super::filter(&parsed(&json!({"rules": rules.collect::<Value>()})));
         let size = filter.condition.expression.len();
-        assert!(filter.is_coarse && size <= super::MOST_CHARACTERS, "{size}");
+        assert!(filter.is_coarse && size <= super::MAX_CHARACTERS, "{size}");
 
-        // Even then, a write that touches no rule's top-level field is kept back.
+        // Even then, a write that touches no rule's top-level field is not sent.
         let unrelated = request(Some(json!({})), Some(json!({"status": 1})));
-        let filters = Filters::compile(&[filter.condition]);
+        let filters = CompiledFilters::compile(&[filter.condition]);
         assert!(!is_sent(&filters, &unrelated, false, &|| rule.to_string()));
     }
 }

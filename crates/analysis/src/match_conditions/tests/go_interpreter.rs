@@ -1,4 +1,4 @@
-//! Evaluates a filter on [`GoValue`]s as cel-go would, for tests. It knows only what filters use.
+//! Evaluates a filter on [`GoValue`]s as cel-go would. It supports only what filters use.
 
 use std::rc::Rc;
 
@@ -6,44 +6,49 @@ use cel::IdedExpr;
 use cel::common::ast::{CallExpr, ComprehensionExpr, Expr, ListExpr, LiteralValue, operators};
 use serde_json::Value;
 
-use super::go_values::Form;
-use super::go_values::GoValue::{self, Bool, Int, List, Map, Null, Optional, Text, Type};
-use crate::policy::conditions::as_the_server_gives_it;
+use super::go_values::GoRepresentation;
+use super::go_values::GoValue::{self, Bool, Int, List, Map, Null, Optional, Str, Type};
+use crate::policy::conditions::request_variable;
 
-/// An error is the cause of a failed evaluation.
-type Outcome = Result<GoValue, String>;
+/// A value, or the reason why the evaluation failed.
+type GoResult = Result<GoValue, String>;
 
-/// The variables in sight, the innermost last.
-struct Scope<'e>(Vec<(&'e str, Outcome)>);
+/// An interpreter. It holds the variables in scope, the innermost last.
+struct Interpreter<'e>(Vec<(&'e str, GoResult)>);
 
-/// Whether the expression holds for an AdmissionReview's `request`, or why it fails.
-pub fn holds(expression: &IdedExpr, request: &Value, form: Form) -> Result<bool, String> {
+/// Evaluates a boolean expression for an AdmissionReview's `request`.
+pub fn holds(
+    expression: &IdedExpr,
+    request: &Value,
+    representation: GoRepresentation,
+) -> Result<bool, String> {
     let variables = [
         ("object", &request["object"]),
         ("oldObject", &request["oldObject"]),
-        ("request", &as_the_server_gives_it(request)),
+        ("request", &request_variable(request)),
     ];
-    let variables = variables.map(|(name, json)| (name, Ok(GoValue::from_json(json, form))));
-    truth(Scope(variables.into()).evaluate(expression))
+    let variables =
+        variables.map(|(name, json)| (name, Ok(GoValue::from_json(json, representation))));
+    as_bool(Interpreter(variables.into()).evaluate(expression))
 }
 
-fn truth(outcome: Outcome) -> Result<bool, String> {
-    match outcome? {
+fn as_bool(result: GoResult) -> Result<bool, String> {
+    match result? {
         Bool(value) => Ok(value),
-        other => Err(format!("a {} is no bool", other.type_name())),
+        other => Err(format!("a {} is not a bool", other.type_name())),
     }
 }
 
-impl<'e> Scope<'e> {
-    fn evaluate(&mut self, expression: &'e IdedExpr) -> Outcome {
+impl<'e> Interpreter<'e> {
+    fn evaluate(&mut self, expression: &'e IdedExpr) -> GoResult {
         match &expression.expr {
             Expr::Literal(LiteralValue::Null) => Ok(Null),
             Expr::Literal(LiteralValue::Boolean(value)) => Ok(Bool(*value.inner())),
             Expr::Literal(LiteralValue::Int(value)) => Ok(Int(*value.inner())),
-            Expr::Literal(LiteralValue::String(text)) => Ok(Text(text.inner().into())),
+            Expr::Literal(LiteralValue::String(text)) => Ok(Str(text.inner().into())),
             Expr::Ident(name) => self.variable(name),
             Expr::Select(select) => {
-                let key = Text(select.field.as_str().into());
+                let key = Str(select.field.as_str().into());
                 let found = member(&self.evaluate(&select.operand)?, &key)?;
                 if select.test {
                     return Ok(Bool(found.is_some()));
@@ -57,7 +62,7 @@ impl<'e> Scope<'e> {
         }
     }
 
-    fn variable(&self, name: &str) -> Outcome {
+    fn variable(&self, name: &str) -> GoResult {
         if let Some((_, value)) = self.0.iter().rfind(|(known, _)| *known == name) {
             return value.clone();
         }
@@ -66,23 +71,26 @@ impl<'e> Scope<'e> {
         known.map(Type).ok_or(format!("no such variable: {name}"))
     }
 
-    fn list(&mut self, list: &'e ListExpr) -> Outcome {
+    fn list(&mut self, list: &'e ListExpr) -> GoResult {
         // cel-go's checker refuses some optional items, and panics on others.
         assert!(list.optional_indices.is_empty());
         let items = list.elements.iter().map(|item| self.evaluate(item));
-        Ok(List(items.collect::<Result<_, _>>()?, Form::Unstructured))
+        Ok(List(
+            items.collect::<Result<_, _>>()?,
+            GoRepresentation::Unstructured,
+        ))
     }
 
-    fn call(&mut self, call: &'e CallExpr) -> Outcome {
+    fn call(&mut self, call: &'e CallExpr) -> GoResult {
         match (call.func_name.as_str(), &call.args[..]) {
-            (operators::LOGICAL_OR, [left, right]) => self.unless_one_is(true, left, right),
-            (operators::LOGICAL_AND, [left, right]) => self.unless_one_is(false, left, right),
+            (operators::LOGICAL_OR, [left, right]) => self.logical_operator(true, left, right),
+            (operators::LOGICAL_AND, [left, right]) => self.logical_operator(false, left, right),
             (operators::CONDITIONAL, [condition, then, otherwise]) => {
-                let holds = truth(self.evaluate(condition))?;
+                let holds = as_bool(self.evaluate(condition))?;
                 self.evaluate(if holds { then } else { otherwise })
             }
             (operators::NOT_STRICTLY_FALSE, [operand]) => {
-                Ok(Bool(truth(self.evaluate(operand)) != Ok(false)))
+                Ok(Bool(as_bool(self.evaluate(operand)) != Ok(false)))
             }
             (function, arguments) => {
                 let operands: Result<Vec<GoValue>, String> = (call.target.as_deref().into_iter())
@@ -94,38 +102,35 @@ impl<'e> Scope<'e> {
         }
     }
 
-    /// `||` or `&&`. An operand that is `decisive` outweighs an error in the other.
-    fn unless_one_is(
+    /// Evaluates `||` or `&&`. An operand that equals `decisive` overrides an error in the other.
+    fn logical_operator(
         &mut self,
         decisive: bool,
         left: &'e IdedExpr,
         right: &'e IdedExpr,
-    ) -> Outcome {
-        let left = truth(self.evaluate(left));
+    ) -> GoResult {
+        let left = as_bool(self.evaluate(left));
         if left == Ok(decisive) {
             return Ok(Bool(decisive));
         }
-        let right = truth(self.evaluate(right));
+        let right = as_bool(self.evaluate(right));
         if right == Ok(decisive) {
             return Ok(Bool(decisive));
         }
         left.and(right).map(Bool)
     }
 
-    fn comprehension(&mut self, comprehension: &'e ComprehensionExpr) -> Outcome {
+    fn comprehension(&mut self, comprehension: &'e ComprehensionExpr) -> GoResult {
         let range: Vec<GoValue> = match self.evaluate(&comprehension.iter_range)? {
             List(items, _) => items.to_vec(),
-            Map(members, _) => members
-                .keys()
-                .map(|key| Text(key.as_str().into()))
-                .collect(),
+            Map(members, _) => members.keys().map(|key| Str(key.as_str().into())).collect(),
             other => return Err(format!("a {} has no members", other.type_name())),
         };
         let outside = self.0.len();
         let start = self.evaluate(&comprehension.accu_init);
         self.0.push((&comprehension.accu_var, start));
         for item in range {
-            if truth(self.evaluate(&comprehension.loop_cond)) == Ok(false) {
+            if as_bool(self.evaluate(&comprehension.loop_cond)) == Ok(false) {
                 break;
             }
             self.0.push((&comprehension.iter_var, Ok(item)));
@@ -138,7 +143,7 @@ impl<'e> Scope<'e> {
     }
 }
 
-fn apply(function: &str, operands: &[GoValue]) -> Outcome {
+fn apply(function: &str, operands: &[GoValue]) -> GoResult {
     let no_overload = || {
         let types: Vec<&str> = operands.iter().map(GoValue::type_name).collect();
         format!("no overload of {function} takes {types:?}")
@@ -151,13 +156,14 @@ fn apply(function: &str, operands: &[GoValue]) -> Outcome {
         }
         (operators::LOGICAL_NOT, [Bool(value)]) => Bool(!value),
         (operators::LESS, [Int(a), Int(b)]) => Bool(a < b),
-        (operators::LESS, [Text(a), Text(b)]) => Bool(a < b),
+        (operators::LESS, [Str(a), Str(b)]) => Bool(a < b),
         (operators::LESS_EQUALS, [Int(a), Int(b)]) => Bool(a <= b),
         (operators::GREATER, [Int(a), Int(b)]) => Bool(a > b),
-        (operators::GREATER_EQUALS, [Text(a), Text(b)]) => Bool(a >= b),
-        (operators::ADD, [List(a, _), List(b, _)]) => {
-            List([&a[..], &b[..]].concat().into(), Form::Unstructured)
-        }
+        (operators::GREATER_EQUALS, [Str(a), Str(b)]) => Bool(a >= b),
+        (operators::ADD, [List(a, _), List(b, _)]) => List(
+            [&a[..], &b[..]].concat().into(),
+            GoRepresentation::Unstructured,
+        ),
         (operators::INDEX, [container, key]) => member(container, key)?.ok_or("no such key")?,
         (operators::OPT_SELECT | operators::OPT_INDEX, [container, key]) => {
             Optional(member(container, key)?.map(Rc::new))
@@ -167,16 +173,16 @@ fn apply(function: &str, operands: &[GoValue]) -> Outcome {
         ("orValue", [Optional(value), other]) => value.as_deref().unwrap_or(other).clone(),
         ("dyn", [value]) => value.clone(),
         ("type", [value]) => Type(value.type_name()),
-        ("size", [Text(text)]) => Int(text.chars().count() as i64),
+        ("size", [Str(text)]) => Int(text.chars().count() as i64),
         ("size", [List(items, _)]) => Int(items.len() as i64),
         ("size", [Map(members, _)]) => Int(members.len() as i64),
-        ("startsWith", [Text(text), Text(part)]) => Bool(text.starts_with(&**part)),
-        ("endsWith", [Text(text), Text(part)]) => Bool(text.ends_with(&**part)),
-        ("contains", [Text(text), Text(part)]) => Bool(text.contains(&**part)),
-        ("format", [Text(pattern), List(arguments, _)]) if &**pattern == "%s" => {
+        ("startsWith", [Str(text), Str(part)]) => Bool(text.starts_with(&**part)),
+        ("endsWith", [Str(text), Str(part)]) => Bool(text.ends_with(&**part)),
+        ("contains", [Str(text), Str(part)]) => Bool(text.contains(&**part)),
+        ("format", [Str(pattern), List(arguments, _)]) if &**pattern == "%s" => {
             match &arguments[..] {
-                [text @ Text(_)] => text.clone(),
-                [other] => Text(other.printed().ok_or_else(no_overload)?.into()),
+                [text @ Str(_)] => text.clone(),
+                [other] => Str(other.formatted().ok_or_else(no_overload)?.into()),
                 _ => return Err(no_overload()),
             }
         }
@@ -184,17 +190,19 @@ fn apply(function: &str, operands: &[GoValue]) -> Outcome {
     })
 }
 
-/// One step into a value. A scalar has no members, but a key of the wrong type may be an error.
+/// Selects a member. A scalar has none, and a key of the wrong type may be an error.
 fn member(container: &GoValue, key: &GoValue) -> Result<Option<GoValue>, String> {
     match (container, key) {
         (Optional(Some(inner)), _) => member(inner, key),
-        (Map(members, _), Text(key)) => Ok(members.get(&**key).cloned()),
+        (Map(members, _), Str(key)) => Ok(members.get(&**key).cloned()),
         (List(items, _), Int(position)) => Ok(items.get(*position as usize).cloned()),
-        (List(..) | Map(_, Form::GoMaps | Form::GoStructs), _) => Err(format!(
-            "a {} is no key of a {}",
-            key.type_name(),
-            container.type_name()
-        )),
+        (List(..) | Map(_, GoRepresentation::GoMaps | GoRepresentation::GoStructs), _) => {
+            Err(format!(
+                "a {} is not a key of a {}",
+                key.type_name(),
+                container.type_name()
+            ))
+        }
         _ => Ok(None),
     }
 }
