@@ -1,4 +1,4 @@
-# What the API server refuses to change in CRDs, Events and its own records.
+# What the API server refuses to change in CRDs, Events and control-plane objects.
 rules:
   # Stored objects are kept under these names.
   - name: crd-identity
@@ -22,7 +22,7 @@ rules:
       Keep the version, with served: false if you like. It can go once every object has been written in
       another, and it is out of status.storedVersions.
 
-  # Only an Event's series goes on. The core group's Events can change in any way.
+  # Only an Event's series can change. The core group's Events can change in any way.
   - name: event-facts
     apiGroups: [events.k8s.io]
     kinds: [Event]
@@ -42,14 +42,14 @@ rules:
       - deprecatedSource
     message: Create another Event.
 
-  # A candidate stands for one Lease.
+  # A LeaseCandidate is for one Lease.
   - name: lease-candidate
     apiGroups: [coordination.k8s.io]
     kinds: [LeaseCandidate]
     createOnly: [spec.leaseName]
     message: Create another LeaseCandidate.
 
-  # A migration is of one resource.
+  # A migration is for one resource.
   - name: storage-version-migration
     apiGroups: [storagemigration.k8s.io]
     kinds: [StorageVersionMigration]

@@ -1,6 +1,6 @@
 # What the API server refuses to change in Jobs.
 rules:
-  # A Job's Pods are fixed. Until a suspended Job first starts, a queue may still steer them.
+  # A Job's Pod template is immutable, except for scheduling fields until a suspended Job first starts.
   - name: job-template
     apiGroups: [batch]
     kinds: [Job]
@@ -31,7 +31,7 @@ rules:
       Delete the Job and apply it again, or give each version a name of its own. In a chart, make it
       a hook.
 
-  # So is what counts as done. An Indexed Job may resize, if completions and parallelism stay equal.
+  # The completion criteria are immutable. An Indexed Job may resize if completions equals parallelism.
   - name: job-outcome
     apiGroups: [batch]
     kinds: [Job]

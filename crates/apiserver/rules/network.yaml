@@ -15,7 +15,7 @@ rules:
       - {path: "spec.ipFamilies[*]", allow: [add, remove], when: [{path: spec.clusterIP, notIn: [None]}]}
     message: Delete the Service and apply it again. It gets a new address, and a new load balancer if it has one.
 
-  # These hold for as long as the Service stays a load balancer.
+  # These are immutable while the Service is a load balancer.
   - name: service-load-balancer
     apiGroups: [""]
     kinds: [Service]
@@ -30,28 +30,28 @@ rules:
         when: [{path: spec.externalTrafficPolicy, from: incoming, in: [Local]}]
     message: Change the Service to ClusterIP and back, or delete it and apply it again. It gets a new load balancer.
 
-  # A slice holds addresses of one type.
+  # An EndpointSlice holds addresses of one type.
   - name: endpoint-slice-type
     apiGroups: [discovery.k8s.io]
     kinds: [EndpointSlice]
     createOnly: [addressType]
     message: Create another EndpointSlice.
 
-  # A class stays with its controller.
+  # An IngressClass keeps its controller.
   - name: ingress-class-controller
     apiGroups: [networking.k8s.io]
     kinds: [IngressClass]
     createOnly: [spec.controller]
     message: Delete the IngressClass and apply it again. Its Ingresses stay.
 
-  # An address stays with the object that it was given to.
+  # An IPAddress keeps the object that it was allocated to.
   - name: ip-address-parent
     apiGroups: [networking.k8s.io]
     kinds: [IPAddress]
     createOnly: [spec.parentRef]
     message: Delete the IPAddress and apply it again.
 
-  # A range may only gain a second IP family.
+  # A ServiceCIDR may only gain a second IP family.
   - name: service-cidr-ranges
     apiGroups: [networking.k8s.io]
     kinds: [ServiceCIDR]

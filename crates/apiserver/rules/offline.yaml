@@ -1,7 +1,7 @@
-# What only `check` judges, since a policy in the cluster should not.
+# Rules that only `check` evaluates. They must not be installed in a cluster.
 #
 # A rule with `action: warn` is an assumption about what the files do not show. Its message is
-# printed as a note whenever the verdict rests on it.
+# printed as a note whenever the verdict depends on it.
 rules:
   # A policy is sent pods/resize and pods/ephemeralcontainers as updates too, and must admit those.
   - name: pod-subresources
@@ -67,7 +67,7 @@ rules:
     createOnly: [spec.strategy.type]
     message: *two-steps
 
-  # The server puts "None" back, and these types need an address.
+  # The API server restores "None", and these types need an address.
   - name: headless-service-type
     apiGroups: [""]
     kinds: [Service]
@@ -78,7 +78,7 @@ rules:
     createOnly: [spec.type]
     message: A headless Service stays headless. Delete it and apply it again, or add a second Service.
 
-  # The garbage collector must come to an end.
+  # No finalizer can be added to an object that is being deleted.
   - name: finalizers-while-terminating
     apiGroups: ["*"]
     kinds: ["*"]
@@ -92,7 +92,7 @@ rules:
     when: [{path: status.capacity, exists: false}, {path: status.phase, notIn: [Bound, Lost]}, {path: metadata.uid, exists: false}]
     createOnly: [{path: spec.resources.requests.storage, compare: quantity}, spec.volumeAttributesClassName]
     action: warn
-    message: the claim is taken to be bound, and to have the size and attributes that it asked for
+    message: the claim is assumed to be bound, and to have the size and attributes that it asked for
 
   - name: class-can-expand
     apiGroups: [""]
@@ -100,7 +100,7 @@ rules:
     when: [{path: spec.storageClassName, notIn: [""]}, {object: *class, path: provisioner, exists: false}]
     createOnly: [{path: spec.resources.requests.storage, compare: quantity, allow: [decrease]}]
     action: warn
-    message: the claim's StorageClass is taken to allow expansion; to be sure, give it with --objects
+    message: the claim's StorageClass is assumed to allow expansion; to be sure, pass it with --objects
 
   - name: claim-is-given-what-it-has
     apiGroups: [""]
@@ -109,7 +109,7 @@ rules:
     createOnly: [{path: [spec.volumeName, spec.storageClassName], allow: [change, unset], emptyIsValue: true}]
     action: warn
     message: >-
-      the volume or class that the claim now names is taken to be the one that the cluster gave it;
+      the volume or class that the claim now names is assumed to be the one that the cluster gave it;
       any other is refused
 
   - name: service-is-given-what-it-has
@@ -127,7 +127,7 @@ rules:
         when: [{path: spec.type, in: [LoadBalancer]}, {path: spec.externalTrafficPolicy, in: [Local]}]
     action: warn
     message: >-
-      the address or health check port that the Service now names is taken to be the one that it was
+      the address or health check port that the Service now names is assumed to be the one that it was
       allocated; any other is refused
 
   - name: job-has-not-started
@@ -142,7 +142,7 @@ rules:
       - spec.template.spec.tolerations
       - spec.template.spec.schedulingGates
     action: warn
-    message: the suspended Job is taken never to have started; otherwise its template cannot change
+    message: the suspended Job is assumed never to have started; otherwise its template cannot change
 
   - name: crd-is-established
     apiGroups: [apiextensions.k8s.io]
@@ -150,7 +150,7 @@ rules:
     when: [{path: status.conditions, exists: false}]
     createOnly: [spec.scope, spec.names.kind]
     action: warn
-    message: the CRD is taken to be established
+    message: the CRD is assumed to be established
 
   - name: crd-has-one-stored-version
     apiGroups: [apiextensions.k8s.io]
@@ -159,5 +159,5 @@ rules:
     createOnly: [{path: "spec.versions[name=*].name", allow: [add]}]
     action: warn
     message: >-
-      only the old storage version is taken to be in the CRD's status.storedVersions; no version that
+      only the old storage version is assumed to be in the CRD's status.storedVersions; no version that
       is listed there can be removed

@@ -1,4 +1,4 @@
-# What the API server refuses to change in nodes, classes of Pods, and devices.
+# What the API server refuses to change in Nodes, PriorityClasses, RuntimeClasses and devices.
 rules:
   # These are filled in once, when the node joins.
   - name: node-identity
@@ -16,21 +16,21 @@ rules:
     createOnly: [value, preemptionPolicy]
     message: Delete the PriorityClass and apply it again. Running Pods keep their priority.
 
-  # A class stays with its runtime.
+  # A RuntimeClass keeps its handler.
   - name: runtime-class-handler
     apiGroups: [node.k8s.io]
     kinds: [RuntimeClass]
     createOnly: [handler]
     message: Delete the RuntimeClass and apply it again.
 
-  # Devices are allocated for what a claim asked at first.
+  # Devices are allocated for a claim's original request.
   - name: resource-claim
     apiGroups: [resource.k8s.io]
     kinds: [ResourceClaim, ResourceClaimTemplate]
     createOnly: [spec]
     message: Give the new one another name, or delete this one and apply it again.
 
-  # A slice stays in one driver's pool, on one node.
+  # A ResourceSlice stays in one driver's pool, on one node.
   - name: resource-slice
     apiGroups: [resource.k8s.io]
     kinds: [ResourceSlice]

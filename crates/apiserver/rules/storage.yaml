@@ -1,13 +1,13 @@
 # What the API server refuses to change in storage classes and drivers.
 rules:
-  # All volumes of a class are made alike.
+  # All volumes of a StorageClass are provisioned in the same way.
   - name: storage-class
     apiGroups: [storage.k8s.io]
     kinds: [StorageClass]
     createOnly: [provisioner, parameters, reclaimPolicy, volumeBindingMode]
     message: Delete the StorageClass and apply it again. Its volumes stay as they are.
 
-  # So are all volumes with one class of attributes.
+  # All volumes of a VolumeAttributesClass have the same attributes.
   - name: volume-attributes-class
     apiGroups: [storage.k8s.io]
     kinds: [VolumeAttributesClass]
@@ -21,7 +21,7 @@ rules:
     createOnly: [spec.attachRequired, spec.volumeLifecycleModes]
     message: Delete the CSIDriver and apply it again. Its volumes stay.
 
-  # A node's drivers may come and go, but not change.
+  # A node's drivers can be added and removed, but not changed.
   - name: csi-node-drivers
     apiGroups: [storage.k8s.io]
     kinds: [CSINode]
@@ -35,7 +35,7 @@ rules:
     createOnly: [nodeTopology, storageClassName]
     message: Create another CSIStorageCapacity.
 
-  # An attachment is of one volume to one node.
+  # A VolumeAttachment attaches one volume to one node.
   - name: volume-attachment
     apiGroups: [storage.k8s.io]
     kinds: [VolumeAttachment]

@@ -1,6 +1,6 @@
 # What the API server refuses to change in volumes and their claims.
 rules:
-  # A claim is fixed, but for its size and attributes. The control plane fills in its volume and class.
+  # A claim is immutable, except for its size and attributes. The control plane fills in its volume and class.
   - name: claim-spec
     apiGroups: [""]
     kinds: [PersistentVolumeClaim]
@@ -46,7 +46,7 @@ rules:
           - {path: status.currentVolumeAttributesClassName, exists: false}
     message: Wait until the claim is bound, and name another VolumeAttributesClass rather than none.
 
-  # A volume's source is fixed, whichever of the many kinds it is.
+  # A volume's source is immutable, whatever its type.
   - name: volume-source
     apiGroups: [""]
     kinds: [PersistentVolume]
@@ -66,7 +66,7 @@ rules:
       Set the volume's reclaim policy to Retain, so that its data stays. Then delete it and its claim,
       and apply them again.
 
-  # Once a volume is tied to nodes, only the old names of well-known labels may be brought up to date.
+  # Once a volume is tied to nodes, only the old names of well-known labels may be updated.
   - name: volume-node-affinity
     apiGroups: [""]
     kinds: [PersistentVolume]

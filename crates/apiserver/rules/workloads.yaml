@@ -17,7 +17,7 @@ rules:
       Delete the StatefulSet with --cascade=orphan, and apply it again. It adopts the Pods that its
       selector matches, so relabel or delete the others.
 
-  # Even the labels of a claim template are fixed.
+  # Even the labels of a claim template are immutable.
   - name: statefulset-claim-templates
     apiGroups: [apps]
     kinds: [StatefulSet]

@@ -1,4 +1,4 @@
-//! Keeps secret values out of text that no policy has worded, such as the API server's refusals.
+//! Redacts secret values from text that no policy has written, such as the API server's errors.
 
 mod locating;
 mod redaction;
@@ -13,11 +13,12 @@ use field_guard_policy::settings::{Crumb, Location, Redaction};
 use serde_json::{Value, json};
 
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+/// What is shown in place of a secret value.
 pub const REDACTED: &str = "<redacted>";
-/// Any run of this many bytes of a value is hidden, since a message may cut a value short.
-const RUN: usize = 8;
-/// A value shorter than this is hidden only where it stands as a word.
-const WORD: usize = 4;
+/// Any fragment of a value that is this long is redacted, since a message may truncate the value.
+const MIN_FRAGMENT_BYTES: usize = 8;
+/// A value shorter than this is redacted only where it is a whole word.
+const MIN_SUBSTRING_BYTES: usize = 4;
 
 /// The lists of containers in a Pod's spec.
 const CONTAINERS: [&str; 3] = ["containers", "initContainers", "ephemeralContainers"];
@@ -31,23 +32,24 @@ const POD_SPECS: [&str; 5] = [
     "data.spec.template.spec",
 ];
 
-/// Makes a policy's messages hide the values of containers' environment variables, in any kind.
+/// The redaction that hides the values of containers' environment variables, in any kind.
 pub fn environment_values() -> Redaction {
     let paths = POD_SPECS.map(|pod| CONTAINERS.map(|list| format!("{pod}.{list}.env.value")));
     let written = json!({"apiGroups": ["*"], "kinds": ["*"], "paths": paths.concat()});
     serde_json::from_str(&written.to_string()).expect("these globs and paths are valid")
 }
 
-/// The places in an object whose values no output may show: a Secret's data, the values of
-/// containers' environment variables, what a rule redacts, and kubectl's copy of those.
+/// The fields of an object whose values no output may show: a Secret's data, the values of
+/// containers' environment variables, what a rule redacts, and kubectl's last-applied copy of
+/// those.
 pub fn secret_places<'v>(
     object: &'v Value,
     redactions: &[Redaction],
 ) -> Vec<(Location, &'v Value)> {
     let mut places = Vec::new();
     if object["apiVersion"] == "v1" && object["kind"] == "Secret" {
-        let at_top = |key: &str| Some((Location::default().key(key), object.get(key)?));
-        places.extend(["data", "stringData"].into_iter().filter_map(at_top));
+        let top_level = |key: &str| Some((Location::default().key(key), object.get(key)?));
+        places.extend(["data", "stringData"].into_iter().filter_map(top_level));
     }
     for path in redactions
         .iter()
@@ -58,17 +60,18 @@ pub fn secret_places<'v>(
     find_environment_values(object, &mut Vec::new(), &mut places);
     let copy = object["metadata"]["annotations"].get(LAST_APPLIED);
     if let Some(copy) = copy.filter(|_| !places.is_empty()) {
-        places.push((location_of_copy(), copy));
+        places.push((last_applied_location(), copy));
     }
     places
 }
 
-fn location_of_copy() -> Location {
+fn last_applied_location() -> Location {
     let annotations = Location::default().key("metadata").key("annotations");
     annotations.key(LAST_APPLIED)
 }
 
-/// Searches at any depth, since many kinds embed a Pod template.
+/// Collects the values of environment variables at any depth, since many kinds embed a Pod
+/// template.
 fn find_environment_values<'v>(
     value: &'v Value,
     at: &mut Vec<Crumb>,
@@ -97,10 +100,11 @@ fn find_environment_values<'v>(
     }
 }
 
-/// Each secret value of some objects, in every spelling that a message is likely to use.
+/// The secret values of some objects, in every spelling that a message is likely to use.
 pub struct Secrets(Vec<String>);
 
 impl Secrets {
+    /// Collects the secret values of objects, and of their last-applied annotations.
     pub fn of<'v>(
         objects: impl IntoIterator<Item = &'v Value>,
         redactions: &[Redaction],
@@ -113,7 +117,7 @@ impl Secrets {
                 for (place, value) in secret_places(version, redactions) {
                     if place.0.is_empty() {
                         secrets.add_content_of(value);
-                    } else if place.0 != location_of_copy().0 {
+                    } else if place.0 != last_applied_location().0 {
                         secrets.add(value);
                     }
                 }
@@ -131,15 +135,15 @@ impl Secrets {
         }
     }
 
-    /// A manifest may hold a number or a map where a string belongs.
+    /// Adds every scalar in a value. A manifest may have a number or a map where a string belongs.
     fn add(&mut self, value: &Value) {
         match value {
             Value::Null => {}
-            Value::Object(members) => members.values().for_each(|it| self.add(it)),
-            Value::Array(items) => items.iter().for_each(|it| self.add(it)),
+            Value::Object(members) => members.values().for_each(|member| self.add(member)),
+            Value::Array(items) => items.iter().for_each(|item| self.add(item)),
             Value::String(text) => {
                 let decoded = BASE64_STANDARD.decode(text).ok();
-                let decoded = decoded.and_then(|it| String::from_utf8(it).ok());
+                let decoded = decoded.and_then(|bytes| String::from_utf8(bytes).ok());
                 for text in decoded.iter().chain([text]) {
                     let in_json = Value::from(text.as_str()).to_string();
                     self.0.push(in_json[1..in_json.len() - 1].to_owned());
@@ -151,6 +155,7 @@ impl Secrets {
         }
     }
 
+    /// The text with each secret value replaced by [`REDACTED`].
     pub fn masked(&self, text: &str) -> String {
         let is_hidden = self.hidden_bytes(text);
         let mut masked = String::new();
@@ -168,17 +173,17 @@ impl Secrets {
 
     fn hidden_bytes(&self, text: &str) -> Vec<bool> {
         let mut is_hidden = vec![false; text.len()];
-        let mut starts_of_runs: HashMap<&[u8], Vec<usize>> = HashMap::new();
-        for (start, run) in text.as_bytes().windows(RUN).enumerate() {
-            starts_of_runs.entry(run).or_default().push(start);
+        let mut fragment_starts: HashMap<&[u8], Vec<usize>> = HashMap::new();
+        for (start, fragment) in text.as_bytes().windows(MIN_FRAGMENT_BYTES).enumerate() {
+            fragment_starts.entry(fragment).or_default().push(start);
         }
-        for value in self.0.iter().filter(|it| !it.is_empty()) {
-            for run in value.as_bytes().windows(RUN) {
-                for start in starts_of_runs.remove(run).unwrap_or_default() {
-                    is_hidden[start..start + RUN].fill(true);
+        for value in self.0.iter().filter(|value| !value.is_empty()) {
+            for fragment in value.as_bytes().windows(MIN_FRAGMENT_BYTES) {
+                for start in fragment_starts.remove(fragment).unwrap_or_default() {
+                    is_hidden[start..start + MIN_FRAGMENT_BYTES].fill(true);
                 }
             }
-            // A value that is cut short may have less than a run left.
+            // A value that is cut short may have less than a fragment left.
             for (end, _) in text.match_indices('…') {
                 let start = text[..end].rfind('"').map_or(end, |quote| quote + 1);
                 if value.starts_with(&text[start..end]) {
@@ -189,7 +194,7 @@ impl Secrets {
                 let end = start + value.len();
                 let is_in_a_word = text[..start].ends_with(char::is_alphanumeric)
                     || text[end..].starts_with(char::is_alphanumeric);
-                if value.len() >= WORD || !is_in_a_word {
+                if value.len() >= MIN_SUBSTRING_BYTES || !is_in_a_word {
                     is_hidden[start..end].fill(true);
                 }
             }
