@@ -51,7 +51,9 @@ fn denials() -> Vec<Denial> {
         Denial { case, response }
     });
     // A request that cannot be judged is denied whatever the action.
-    let denials = Vec::from_iter(judged.filter(|it| words(&it.response).starts_with("r: ")));
+    let denials: Vec<_> = judged
+        .filter(|it| words(&it.response).starts_with("r: "))
+        .collect();
     assert!(denials.len() > 400, "{}", denials.len());
     denials
 }
@@ -64,7 +66,7 @@ fn warn_admits_it_with_a_warning() {
 }
 
 #[test]
-fn allow_admits_it_without_a_look_up() {
+fn allow_admits_it_without_a_lookup() {
     let exceptions = json!([{"name": "e", "users": "*", "action": "allow"}]);
     for denial in denials() {
         let response = denial.under(json!({"exceptions": exceptions}), json!({}));

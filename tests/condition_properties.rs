@@ -74,7 +74,7 @@ proptest! {
     }
 
     #[test]
-    fn a_failed_look_up_stores_nothing_that_a_successful_one_would_deny(
+    fn a_failed_lookup_stores_nothing_that_a_successful_one_would_deny(
         rule in generate::conditional_rule(),
         (old, new) in generate::owned_update(),
         cluster in generate::cluster(),
@@ -103,9 +103,9 @@ proptest! {
     }
 
     #[test]
-    fn a_look_up_that_is_spared_changes_no_answer(rule in generate::contested_rule(), (old, new) in generate::owned_update(), action in prop::sample::select(&["deny", "revert"][..]), contest in any::<prop::sample::Index>()) {
+    fn a_lookup_that_is_spared_changes_no_answer(rule in generate::contested_rule(), (old, new) in generate::owned_update(), action in prop::sample::select(&["deny", "revert"][..]), contest in any::<prop::sample::Index>()) {
         let (rule, request) = (with_action(&rule, action), update(old, new));
-        let clusters = Vec::from_iter(generate::every_contest());
+        let clusters: Vec<_> = generate::every_contest().collect();
         let cluster = contest.get(&clusters);
         let known = in_the_object_itself(&rule, cluster);
         prop_assert_eq!(judge(&rule, &request, cluster), judge(&known, &request, cluster), "{}", known);
@@ -123,7 +123,7 @@ proptest! {
     #[test]
     fn each_object_is_looked_up_once(rule in generate::conditional_rule(), (old, new) in generate::owned_update(), cluster in generate::cluster()) {
         judge(&rule, &update(old, new), &cluster);
-        let mut addresses = Vec::from_iter(cluster.take_lookups().iter().map(|(it, _)| it.address()));
+        let mut addresses: Vec<_> = cluster.take_lookups().iter().map(|(it, _)| it.address()).collect();
         addresses.sort();
         prop_assert!(addresses.windows(2).all(|pair| pair[0] != pair[1]), "{:?}", addresses);
     }

@@ -6,7 +6,7 @@ use field_guard_testkit::engine::{Engine, Native, outcome, payload, words};
 use field_guard_testkit::request::{one_rule, request};
 use serde_json::{Value, json};
 
-const MOST_LOOKUPS: usize = 32;
+const MAX_LOOKUPS: usize = 32;
 const UNDECIDED: &str = "could not be decided";
 
 fn has_a_flag(name: Value) -> Value {
@@ -24,8 +24,10 @@ fn answer_and_lookups(references: usize, conditions: usize) -> (Value, usize) {
     let names = |count| (0..count).map(|n| format!("n{n}"));
     let secret = |name| json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": name}});
     let cluster = FakeCluster::holding(names(references).map(secret).collect());
-    let items = Value::from_iter(names(conditions).map(|name| json!({"name": name})));
-    let spec = json!({"secrets": Value::from_iter(names(references)), "items": items});
+    let items: Value = names(conditions)
+        .map(|name| json!({"name": name}))
+        .collect();
+    let spec = json!({"secrets": names(references).collect::<Value>(), "items": items});
     let request = request(None, Some(json!({"spec": spec})));
     let response = Native.validate(&payload(&one_rule(rule), &request), &cluster);
     (response, cluster.take_lookups().len())
@@ -34,11 +36,11 @@ fn answer_and_lookups(references: usize, conditions: usize) -> (Value, usize) {
 #[test]
 fn conditions_and_references_share_one_limit() {
     for references in [0, 20] {
-        let (response, lookups) = answer_and_lookups(references, MOST_LOOKUPS - references);
-        assert_eq!((outcome(&response), lookups), ("allow", MOST_LOOKUPS));
+        let (response, lookups) = answer_and_lookups(references, MAX_LOOKUPS - references);
+        assert_eq!((outcome(&response), lookups), ("allow", MAX_LOOKUPS));
 
-        let (response, lookups) = answer_and_lookups(references, MOST_LOOKUPS - references + 1);
-        assert_eq!((&response["code"], lookups), (&json!(403), MOST_LOOKUPS));
+        let (response, lookups) = answer_and_lookups(references, MAX_LOOKUPS - references + 1);
+        assert_eq!((&response["code"], lookups), (&json!(403), MAX_LOOKUPS));
         assert!(words(&response).contains("over the limit"), "{response}");
     }
 }
@@ -50,7 +52,7 @@ fn references_that_only_warn_do_not_use_up_what_a_condition_needs() {
         "references": [{"path": "spec.secrets", "targets": targets}],
         "forbidden": [{"path": "spec.x", "when": has_a_flag(json!("c"))}],
     });
-    let secrets = Value::from_iter((0..2 * MOST_LOOKUPS).map(|n| format!("n{n}")));
+    let secrets: Value = (0..2 * MAX_LOOKUPS).map(|n| format!("n{n}")).collect();
     let request = request(None, Some(json!({"spec": {"secrets": secrets, "x": 1}})));
     assert_eq!(outcome(&Native.judge(&one_rule(rule), &request)), "warn");
 }

@@ -129,9 +129,9 @@ fn rule() -> impl Strategy<Value = Value> {
 fn scalars(object: &Value) -> Scalars {
     fn collect(value: &Value, path: String, all: &mut Scalars) {
         match value {
-            Value::Object(map) => {
-                (map.iter()).for_each(|(key, member)| collect(member, format!("{path}.{key}"), all))
-            }
+            Value::Object(map) => map
+                .iter()
+                .for_each(|(key, member)| collect(member, format!("{path}.{key}"), all)),
             Value::Array(items) => {
                 for (position, item) in items.iter().enumerate() {
                     let by_name = item["name"].as_str().map(|name| format!("name={name}"));

@@ -1,9 +1,9 @@
 //! The `field-guard` command, built once.
 
-use std::fs;
 use std::path::PathBuf;
 use std::process::{Command, Output};
 use std::sync::LazyLock;
+use std::{env, fs};
 
 use field_guard_testkit::files;
 use serde_json::Value;
@@ -15,39 +15,39 @@ use crate::programs::output_of;
 /// The test servers run the local module, whatever address a policy gives.
 const MODULE: &str = "registry://registry.example.com/field-guard:v0";
 
-static BINARY: LazyLock<PathBuf> = LazyLock::new(|| {
-    let mut cargo = Command::new(env!("CARGO"));
-    cargo
-        .args(["build", "--locked", "--package=field-guard"])
-        .arg("--message-format=json")
-        .current_dir(files::root());
-    // Cargo tells a test of its own package, and `ring` is built again whenever those variables change.
-    for (name, _) in std::env::vars_os() {
-        let starts_with = |start: &str| name.to_string_lossy().starts_with(start);
-        if starts_with("CARGO_PKG_") || starts_with("CARGO_MANIFEST_") {
-            cargo.env_remove(name);
-        }
-    }
-    let messages = output_of(&mut cargo).expect("the command builds");
-    let executable_in = |line: &str| {
-        let message: Value = serde_json::from_str(line).ok()?;
-        message["executable"].as_str().map(PathBuf::from)
-    };
-    let executable = messages.lines().rev().find_map(executable_in);
-    executable.expect("cargo names the executable")
+/// The command's executable: the one that `FIELD_GUARD` names, or else the one that cargo has built
+/// with the same profile as the running test or benchmark.
+pub static BINARY: LazyLock<PathBuf> = LazyLock::new(|| {
+    let path = env::var_os("FIELD_GUARD").map_or_else(built_binary, PathBuf::from);
+    assert!(
+        path.is_file(),
+        "{} is missing. Run this through make, or build it with `cargo build -p field-guard`.",
+        path.display()
+    );
+    path
 });
+
+fn built_binary() -> PathBuf {
+    let mut folder = env::current_exe().expect("the running program has a path");
+    folder.pop();
+    // Cargo keeps test executables one level below the binaries.
+    if folder.ends_with("deps") {
+        folder.pop();
+    }
+    folder.join(format!("field-guard{}", env::consts::EXE_SUFFIX))
+}
 
 /// What `manifest` prints for settings. Paths in `flags` start at the project's root.
 pub fn manifest(name: &str, settings: &Value, flags: &[&str]) -> Vec<Value> {
-    manifest_again(name, std::slice::from_ref(settings), flags)
+    regenerate_manifest(name, std::slice::from_ref(settings), flags)
 }
 
 /// What `manifest` prints when it is given its own output.
-pub fn manifest_again(name: &str, documents: &[Value], flags: &[&str]) -> Vec<Value> {
+pub fn regenerate_manifest(name: &str, documents: &[Value], flags: &[&str]) -> Vec<Value> {
     let flags = [&["--name", name, "--module", MODULE], flags].concat();
     let output = run("manifest", documents, &flags);
-    let complaint = String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.success(), "manifest failed: {complaint}");
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success(), "manifest failed: {stderr}");
     files::yaml_documents(&String::from_utf8_lossy(&output.stdout))
 }
 
@@ -71,8 +71,8 @@ pub fn check(arguments: &[&str]) -> Value {
         .args(["-o", "json"])
         .output();
     let output = output.expect("the command runs");
-    let complaint = String::from_utf8_lossy(&output.stderr);
-    serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("check failed: {complaint}"))
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("check failed: {stderr}"))
 }
 
 /// The result of `check` for each pair of a stored and an incoming object, from one run. Each pair
@@ -98,15 +98,17 @@ pub fn check_pairs(
 /// What `test` prints for a test file, whether or not its cases pass.
 pub fn test(file: &Value) -> String {
     let output = run("test", std::slice::from_ref(file), &[]);
-    let complaint = String::from_utf8_lossy(&output.stderr);
-    assert!(!output.stdout.is_empty(), "test failed: {complaint}");
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    assert!(!output.stdout.is_empty(), "test failed: {stderr}");
     String::from_utf8_lossy(&output.stdout).into_owned()
 }
 
 /// Whether a finding for `rule` has `word` in its code, its message or its fix.
 pub fn has_finding(findings: &[Value], rule: &str, word: &str) -> bool {
     let texts = |finding: &Value| ["code", "message", "fix"].map(|key| finding[key].to_string());
-    (findings.iter().filter(|it| it["rule"] == rule))
+    findings
+        .iter()
+        .filter(|it| it["rule"] == rule)
         .flat_map(texts)
         .any(|text| text.to_lowercase().contains(&word.to_lowercase()))
 }

@@ -38,7 +38,7 @@ impl MemoryGauge {
         let mut store = Store::new(self.0.engine(), call);
         let mut linker = Linker::new(self.0.engine());
         linker.func_wrap("wapc", "__guest_request", hand_over_request)?;
-        linker.func_wrap("wapc", "__host_call", look_up)?;
+        linker.func_wrap("wapc", "__host_call", lookup)?;
         for function in ["__host_response", "__host_error"] {
             linker.func_wrap("wapc", function, hand_over_answer)?;
             linker.func_wrap("wapc", &format!("{function}_len"), answer_length)?;
@@ -80,7 +80,7 @@ fn hand_over_request(
 
 /// The module makes no other call than `get_resource`, so only the body matters.
 #[expect(clippy::too_many_arguments, reason = "waPC gives the signature")]
-fn look_up(
+fn lookup(
     mut caller: Caller<'_, Call>,
     _binding_at: u32,
     _binding_length: u32,

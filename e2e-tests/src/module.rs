@@ -1,6 +1,5 @@
 //! A policy module under the waPC host that Kubewarden uses.
 
-use std::process::Command;
 use std::sync::LazyLock;
 
 use anyhow::{Result, anyhow};
@@ -11,8 +10,6 @@ use serde_json::Value;
 use wapc::WapcHost;
 use wasmtime_provider::{EpochDeadlines, WasmtimeEngineProviderBuilder, WasmtimeEngineProviderPre};
 
-use crate::programs::output_of;
-
 /// policy-server has the compiled code check for time-outs, which costs time. Ours never fire.
 const DEADLINES: EpochDeadlines = EpochDeadlines {
     wapc_init: 1,
@@ -21,13 +18,13 @@ const DEADLINES: EpochDeadlines = EpochDeadlines {
 
 /// The bytes of `policy.wasm`, brought up to date so that no test runs a stale one.
 pub static POLICY_WASM: LazyLock<Vec<u8>> = LazyLock::new(|| {
-    output_of(
-        Command::new("make")
-            .arg("policy.wasm")
-            .current_dir(files::root()),
-    )
-    .expect("the module builds");
-    std::fs::read(files::root().join("policy.wasm")).expect("make leaves the module at the root")
+    let path = files::root().join("policy.wasm");
+    std::fs::read(&path).unwrap_or_else(|error| {
+        panic!(
+            "cannot read {}: {error}. Run `make policy.wasm`.",
+            path.display()
+        )
+    })
 });
 
 /// field-guard's module, compiled once.

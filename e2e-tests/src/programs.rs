@@ -1,7 +1,6 @@
 //! Finds, runs and stops other programs.
 
 use std::fs::{self, File};
-use std::io::Write;
 use std::net::TcpListener;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
@@ -10,14 +9,19 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail, ensure};
 use field_guard_testkit::files;
 
-const PATIENCE: Duration = Duration::from_secs(120);
+/// How long [`wait_until`] waits in all.
+const MAX_WAIT: Duration = Duration::from_secs(120);
+/// The longest that [`wait_until`] sleeps between two checks.
+const MAX_PAUSE: Duration = Duration::from_millis(100);
 
 /// A program on PATH, or else where the Makefile installs it.
 pub fn find(name: &str) -> Option<PathBuf> {
-    let installed = files::root().join(".tools/cluster/bin").join(name);
-    which::which(name)
-        .ok()
-        .or(installed.is_file().then_some(installed))
+    let installed = || {
+        let folders = [".tools/cluster/bin", ".tools/helm/bin"];
+        let paths = folders.map(|folder| files::root().join(folder).join(name));
+        paths.into_iter().find(|path| path.is_file())
+    };
+    which::which(name).ok().or_else(installed)
 }
 
 /// A command that sees none of the user's environment, and so neither a kubeconfig nor a proxy.
@@ -26,6 +30,8 @@ pub fn isolated(name: &str, home: &Path) -> Result<Command> {
     command
         .env_clear()
         .env("HOME", home)
+        // The Go programs collect garbage less often, which trades memory for processor time.
+        .env("GOGC", "400")
         .current_dir(home)
         .stdin(Stdio::null());
     Ok(command)
@@ -44,11 +50,6 @@ pub fn output_of(command: &mut Command) -> Result<String> {
     Ok(String::from_utf8(output.stdout)?)
 }
 
-/// Prints past the test runner's capture, which hides what passing tests print.
-pub fn announce(line: &str) {
-    let _ = writeln!(std::io::stderr(), "{line}");
-}
-
 pub fn free_ports<const N: usize>() -> Result<[u16; N]> {
     // All are held at once, so that no two are the same.
     let listeners = (0..N)
@@ -63,9 +64,11 @@ pub fn free_ports<const N: usize>() -> Result<[u16; N]> {
 
 pub fn wait_until(what: &str, mut is_done: impl FnMut() -> Result<bool>) -> Result<()> {
     let start = Instant::now();
+    let mut pause = Duration::from_millis(5);
     while !is_done()? {
-        ensure!(start.elapsed() < PATIENCE, "timed out waiting until {what}");
-        std::thread::sleep(Duration::from_millis(100));
+        ensure!(start.elapsed() < MAX_WAIT, "timed out waiting until {what}");
+        std::thread::sleep(pause);
+        pause = MAX_PAUSE.min(pause * 2);
     }
     Ok(())
 }

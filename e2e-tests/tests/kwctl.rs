@@ -1,30 +1,53 @@
 //! The annotated module under the real kwctl, with each example file as the policy.
 
 use std::fs;
-use std::process::{Command, Output};
+use std::process::{Command, ExitCode, Output};
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use field_guard_e2e::command::as_stream;
 use field_guard_e2e::module::POLICY_WASM;
 use field_guard_e2e::policy_server::offline_trust_config;
-use field_guard_e2e::programs::{announce, find, isolated, output_of};
+use field_guard_e2e::programs::{find, isolated, output_of};
 use field_guard_testkit::case::{Case, cases_in};
 use field_guard_testkit::cluster::{Exchange, Lookup};
 use field_guard_testkit::engine::{Engine, Native, payload};
-use field_guard_testkit::files;
+use field_guard_testkit::{files, runner};
+use libtest_mimic::Arguments;
 use serde_json::{Value, json};
 use tempfile::TempDir;
+
+fn main() -> ExitCode {
+    let test = |name: &str, body: fn(&Kwctl)| match find("kwctl") {
+        Some(_) => runner::test(name, move || body(&Kwctl::annotate())),
+        None => runner::ignored(name, "kwctl is not on PATH".to_owned()),
+    };
+    let tests = vec![
+        test(
+            "the examples give their cases' answers",
+            each_example_gives_its_cases_answers,
+        ),
+        test(
+            "conditions read other objects",
+            conditions_read_other_objects_through_the_real_host_call,
+        ),
+        test(
+            "invalid settings are refused",
+            invalid_settings_are_refused_with_their_message,
+        ),
+        test(
+            "artifacthub-pkg.yml is up to date",
+            the_artifact_hub_entry_is_what_make_regenerates,
+        ),
+    ];
+    runner::run(&Arguments::from_args(), tests)
+}
 
 /// A folder that holds `annotated.wasm`.
 struct Kwctl(TempDir);
 
 impl Kwctl {
     /// Annotates the module, which must draw no warning. `None` where kwctl is not installed.
-    fn annotate(test: &str) -> Option<Kwctl> {
-        if find("kwctl").is_none() {
-            announce(&format!("SKIPPED {test}: kwctl is not on PATH"));
-            return None;
-        }
+    fn annotate() -> Kwctl {
         let kwctl = Kwctl(TempDir::new().unwrap());
         kwctl.write("policy.wasm", &*POLICY_WASM);
         kwctl.write("metadata.yml", files::read("metadata.yml"));
@@ -36,7 +59,7 @@ impl Kwctl {
             output.status.success() && output.stderr.is_empty(),
             "{output:?}"
         );
-        Some(kwctl)
+        kwctl
     }
 
     fn write(&self, name: &str, content: impl AsRef<[u8]>) {
@@ -123,11 +146,7 @@ fn assert_same(case: &Case, response: &Value, expected: &Value) {
     );
 }
 
-#[test]
-fn each_example_gives_its_cases_answers() {
-    let Some(kwctl) = Kwctl::annotate("the examples under kwctl") else {
-        return;
-    };
+fn each_example_gives_its_cases_answers(kwctl: &Kwctl) {
     for case in cases_in("examples") {
         let policies = kwctl.write_example(case.example.as_ref().unwrap());
         // kwctl shows each policy the request as it was sent, not as an earlier policy left it.
@@ -147,11 +166,7 @@ fn each_example_gives_its_cases_answers() {
 }
 
 /// The replay is strict, so this holds the module's calls against the kit's, masks and all.
-#[test]
-fn conditions_read_other_objects_through_the_real_host_call() {
-    let Some(kwctl) = Kwctl::annotate("other objects under kwctl") else {
-        return;
-    };
+fn conditions_read_other_objects_through_the_real_host_call(kwctl: &Kwctl) {
     let mut cases = cases_in("other-objects");
     let topics = ["mask", "every field", "missing object"];
     cases.retain(|it| topics.iter().any(|topic| it.name.contains(topic)));
@@ -171,11 +186,7 @@ fn conditions_read_other_objects_through_the_real_host_call() {
     }
 }
 
-#[test]
-fn invalid_settings_are_refused_with_their_message() {
-    let Some(kwctl) = Kwctl::annotate("invalid settings under kwctl") else {
-        return;
-    };
+fn invalid_settings_are_refused_with_their_message(kwctl: &Kwctl) {
     let request = files::recorded("template-deleted.json");
     for case in cases_in("invalid-settings") {
         kwctl.write("settings.json", case.settings().to_string());
@@ -190,11 +201,7 @@ fn invalid_settings_are_refused_with_their_message() {
     }
 }
 
-#[test]
-fn the_artifact_hub_entry_is_what_make_regenerates() {
-    let Some(kwctl) = Kwctl::annotate("artifacthub-pkg.yml against kwctl") else {
-        return;
-    };
+fn the_artifact_hub_entry_is_what_make_regenerates(kwctl: &Kwctl) {
     kwctl.write("questions-ui.yml", files::read("questions-ui.yml"));
     kwctl.write("Makefile", files::read("Makefile"));
     let mut make = isolated("make", kwctl.0.path()).unwrap();

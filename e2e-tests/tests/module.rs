@@ -1,24 +1,52 @@
-//! The built module under the waPC host.
+//! Tests of the built module under the waPC host. Each case in `tests/cases` is a test here too.
+
+use std::process::ExitCode;
+use std::sync::LazyLock;
 
 use field_guard_e2e::memory::MemoryGauge;
 use field_guard_e2e::module::{POLICY, POLICY_WASM};
 use field_guard_testkit::cluster::FakeCluster;
 use field_guard_testkit::engine::{Engine, Native, payload, words};
+use field_guard_testkit::hostile::{self, HostileCase};
 use field_guard_testkit::request::{one_rule, update};
-use field_guard_testkit::{bad_input, case, generate, hostile};
+use field_guard_testkit::{bad_input, generate, runner};
+use libtest_mimic::Arguments;
 use proptest::prelude::*;
 
-#[test]
-fn every_case_gets_its_right_answer() {
-    case::assert_all_cases_pass(&*POLICY);
+const MAX_MEMORY_MIB: usize = 64;
+
+static GAUGE: LazyLock<MemoryGauge> = LazyLock::new(|| MemoryGauge::new(&POLICY_WASM).unwrap());
+
+fn main() -> ExitCode {
+    let mut tests = vec![
+        runner::test("it speaks protocol v1", it_speaks_protocol_v1),
+        runner::test("it is at most 850 kB", it_is_at_most_850_kb),
+        runner::test("bad input is refused and never traps", || {
+            bad_input::assert_all_is_refused(&*POLICY)
+        }),
+        runner::test(
+            "large looked-up objects fit in memory",
+            large_looked_up_objects_fit_in_memory,
+        ),
+        runner::test(
+            "it counts work as the native build does",
+            it_counts_work_as_the_native_build_does,
+        ),
+        runner::test(
+            "it agrees with the native build on random requests",
+            it_agrees_with_the_native_build,
+        ),
+    ];
+    for case in hostile::all() {
+        let name = format!("hostile::{}", case.name);
+        tests.push(runner::test(name, move || {
+            answer_is_right_short_and_fits_in_memory(&case)
+        }));
+    }
+    tests.extend(runner::case_tests(|| &*POLICY));
+    runner::run(&Arguments::from_args(), tests)
 }
 
-#[test]
-fn bad_input_is_refused_and_never_traps() {
-    bad_input::assert_all_is_refused(&*POLICY);
-}
-
-#[test]
 fn it_speaks_protocol_v1() {
     assert_eq!(
         POLICY
@@ -28,42 +56,29 @@ fn it_speaks_protocol_v1() {
     );
 }
 
-#[test]
 fn it_is_at_most_850_kb() {
     assert!(POLICY_WASM.len() <= 850_000, "{} bytes", POLICY_WASM.len());
 }
 
-#[test]
-fn hostile_requests_get_short_right_answers_within_64_mib() {
-    let gauge = MemoryGauge::new(&POLICY_WASM).unwrap();
-    let mut faults = Vec::new();
-    for case in hostile::all() {
-        let (settings, request) = case.parts(case.full_count);
-        let validity = POLICY.validate_settings(settings.to_string().as_bytes());
-        assert_eq!(validity["valid"], true, "{}: {validity}", case.name);
-        let payload = payload(&settings, &request);
-        let response = POLICY.validate(&payload, &FakeCluster::default());
-        if hostile::answer_to(&response) != case.expect {
-            faults.push(format!(
-                "{}: not {}: {}",
-                case.name,
-                case.expect,
-                words(&response)
-            ));
-        }
-        assert!(words(&response).len() < 8000, "{}", case.name);
-        let memory = gauge.peak(&payload).unwrap();
-        println!("{}: {} MiB", case.name, memory >> 20);
-        if memory > 64 << 20 {
-            faults.push(format!("{}: {} MiB", case.name, memory >> 20));
-        }
-    }
-    assert!(faults.is_empty(), "{}", faults.join("\n"));
+fn answer_is_right_short_and_fits_in_memory(case: &HostileCase) {
+    let (settings, request) = case.parts(case.full_count);
+    let validity = POLICY.validate_settings(settings.to_string().as_bytes());
+    assert_eq!(validity["valid"], true, "{validity}");
+    let (payload, cluster) = (payload(&settings, &request), FakeCluster::default());
+    let response = POLICY.validate(&payload, &cluster);
+    let text = words(&response);
+    assert_eq!(hostile::answer_to(&response), case.expect, "{text}");
+    assert!(text.len() < 8000, "{} bytes", text.len());
+    assert_fits_in_memory(&cluster, &payload);
 }
 
-#[test]
-fn large_looked_up_objects_are_read_or_refused_within_64_mib() {
-    let gauge = MemoryGauge::new(&POLICY_WASM).unwrap();
+#[track_caller]
+fn assert_fits_in_memory(cluster: &FakeCluster, payload: &[u8]) {
+    let bytes = GAUGE.peak_in(cluster, payload).unwrap();
+    assert!(bytes <= MAX_MEMORY_MIB << 20, "{} MiB", bytes >> 20);
+}
+
+fn large_looked_up_objects_fit_in_memory() {
     for (count, answers) in [(1, &["allow"][..]), (32, &["allow", hostile::OVER_BUDGET])] {
         let (settings, request, objects) = hostile::conditions::reading_large_objects(count);
         let (payload, cluster) = (payload(&settings, &request), FakeCluster::holding(objects));
@@ -72,14 +87,12 @@ fn large_looked_up_objects_are_read_or_refused_within_64_mib() {
             answers.contains(&hostile::answer_to(&response)),
             "{count}: {response}"
         );
-        let memory = gauge.peak_in(&cluster, &payload).unwrap();
-        assert!(memory <= 64 << 20, "{count}: {} MiB", memory >> 20);
+        assert_fits_in_memory(&cluster, &payload);
     }
 }
 
-/// The denial names the rule in which the budget ran out.
-#[test]
-fn the_module_and_the_native_build_count_work_alike() {
+/// The denial names the rule in which the budget ran out, so equal answers mean equal counts.
+fn it_counts_work_as_the_native_build_does() {
     let case = hostile::named("letter case");
     let (settings, request) = case.parts(case.full_count);
     let response = POLICY.judge(&settings, &request);
@@ -90,8 +103,7 @@ fn the_module_and_the_native_build_count_work_alike() {
 proptest! {
     #![proptest_config(generate::seeded(500))]
 
-    #[test]
-    fn the_module_and_the_native_build_agree(rule in generate::rule(), (old, new) in generate::owned_update(), cluster in generate::cluster()) {
+        fn it_agrees_with_the_native_build(rule in generate::rule(), (old, new) in generate::owned_update(), cluster in generate::cluster()) {
         let payload = payload(&one_rule(rule), &update(old, new));
         let run = |engine: &dyn Engine| (engine.validate(&payload, &cluster), cluster.take_lookups());
         prop_assert_eq!(run(&*POLICY), run(&Native));

@@ -13,7 +13,7 @@ use rustls::pki_types::PrivatePkcs8KeyDer;
 use rustls::{ServerConfig, ServerConnection, StreamOwned};
 use serde_json::{Map, Value, json};
 
-use super::look_up::look_up;
+use super::lookup::lookup;
 use super::{ApiServer, Client};
 use crate::http::{read_message, write_message};
 use crate::module::POLICY;
@@ -127,7 +127,7 @@ impl Service {
         let answer = POLICY.call(
             "validate",
             &payload(&policy["settings"], request),
-            move |it| look_up(&client, &it, &granted),
+            move |it| lookup(&client, &it, &granted),
         )?;
         let answer: Value = serde_json::from_slice(&answer)?;
 

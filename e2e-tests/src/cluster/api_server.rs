@@ -47,6 +47,7 @@ impl ApiServer {
             [etcd_port, peer_port].map(|it| format!("http://127.0.0.1:{it}"));
         let mut etcd = isolated("etcd", home)?;
         etcd.args([
+            "--unsafe-no-fsync",
             "--data-dir",
             "etcd",
             "--initial-cluster",
@@ -86,8 +87,12 @@ impl ApiServer {
                 "--service-account-signing-key-file=server.key",
                 "--service-account-issuer=https://127.0.0.1",
             ]);
-        let admin = Kubectl::new(home, ADMIN_TOKEN);
-        let is_ready = || admin.run("get --raw /readyz").succeeded;
+        let admin = Client::new(&url, &certificates, ADMIN_TOKEN);
+        let is_ready = || {
+            admin
+                .try_get("/readyz")
+                .is_ok_and(|reply| reply.is_success())
+        };
         let _api_server = Daemon::start(&mut server, home.join("kube-apiserver.log"), is_ready)?;
         let api = ApiServer {
             _api_server,

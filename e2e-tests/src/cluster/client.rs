@@ -102,7 +102,10 @@ impl Client {
             Some(body) => self.agent.run(request.body(body.to_string())?)?,
             None => self.agent.run(request.body(())?)?,
         };
-        let warnings = (response.headers().get_all("Warning").iter())
+        let warnings = response
+            .headers()
+            .get_all("Warning")
+            .iter()
             .map(|it| String::from_utf8_lossy(it.as_bytes()).into_owned())
             .collect();
         Ok(Reply {
@@ -136,7 +139,11 @@ impl Reply {
     pub fn summary(&self) -> String {
         let length = self.text.chars().count();
         let start: String = self.text.chars().take(500).collect();
-        let end: String = (self.text.chars().skip(length.saturating_sub(500).max(500))).collect();
+        let end: String = self
+            .text
+            .chars()
+            .skip(length.saturating_sub(500).max(500))
+            .collect();
         let gap = if length > 1000 { " … " } else { "" };
         format!("{} {start}{gap}{end} {:?}", self.code, self.warnings)
     }

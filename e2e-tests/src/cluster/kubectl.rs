@@ -14,7 +14,7 @@ pub struct Kubectl {
 }
 
 #[derive(Debug)]
-pub struct Outcome {
+pub struct CommandOutput {
     pub succeeded: bool,
     pub stdout: String,
     pub stderr: String,
@@ -39,14 +39,14 @@ impl Kubectl {
     }
 
     /// `arguments` are split at white space.
-    pub fn run(&self, arguments: &str) -> Outcome {
+    pub fn run(&self, arguments: &str) -> CommandOutput {
         let mut command = isolated("kubectl", &self.home).expect("kubectl");
         let output = command
             .args(&self.flags)
             .args(arguments.split_whitespace())
             .output()
             .expect("kubectl runs");
-        Outcome {
+        CommandOutput {
             succeeded: output.status.success(),
             stdout: String::from_utf8_lossy(&output.stdout).into_owned(),
             stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
@@ -54,12 +54,12 @@ impl Kubectl {
     }
 
     /// Runs a command such as `create` on a manifest.
-    pub fn send(&self, arguments: &str, manifest: &impl ToString) -> Outcome {
+    pub fn send(&self, arguments: &str, manifest: &impl ToString) -> CommandOutput {
         self.run_on_file(arguments, "--filename", &manifest.to_string())
     }
 
     /// Sends a merge patch to the object that `target` names.
-    pub fn patch(&self, target: &str, patch: &Value) -> Outcome {
+    pub fn patch(&self, target: &str, patch: &Value) -> CommandOutput {
         self.run_on_file(
             &format!("patch {target} --type=merge"),
             "--patch-file",
@@ -72,13 +72,13 @@ impl Kubectl {
         serde_json::from_str(&outcome.succeeds().stdout).expect("kubectl prints JSON")
     }
 
-    fn run_on_file(&self, arguments: &str, flag: &str, content: &str) -> Outcome {
+    fn run_on_file(&self, arguments: &str, flag: &str, content: &str) -> CommandOutput {
         fs::write(self.home.join("input"), content).expect("the folder is writable");
         self.run(&format!("{arguments} {flag}=input"))
     }
 }
 
-impl Outcome {
+impl CommandOutput {
     #[track_caller]
     pub fn succeeds(self) -> Self {
         assert!(self.succeeded, "{self:#?}");

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::Client;
 
 /// `granted` is the policy's `contextAwareResources`.
-pub fn look_up(client: &Client, lookup: &Lookup, granted: &Value) -> Result<String, String> {
+pub fn lookup(client: &Client, lookup: &Lookup, granted: &Value) -> Result<String, String> {
     let Lookup {
         api_version,
         kind,

@@ -5,13 +5,13 @@ mod api_server;
 mod certificates;
 mod client;
 mod kubectl;
-mod look_up;
+mod lookup;
 mod registration;
 mod relay;
 mod webhook;
 
 pub use api_server::{ApiServer, missing_program};
 pub use client::{Client, Reply};
-pub use kubectl::{Kubectl, Outcome};
+pub use kubectl::{CommandOutput, Kubectl};
 pub use relay::Relay;
 pub use webhook::Webhook;

@@ -57,7 +57,9 @@ impl Registration {
             let configuration = json!({"metadata": {"name": id}, "webhooks": webhooks});
             let reply = registration.client.post(collection, &configuration);
             ensure!(reply.is_success(), "{id} is refused: {}", reply.summary());
-            (registration.configurations).push(Configuration { collection, id });
+            registration
+                .configurations
+                .push(Configuration { collection, id });
         }
         registration.wait_for_canaries(true)?;
         Ok(registration)

@@ -2,23 +2,36 @@
 
 use std::fs;
 
-use field_guard_e2e::cluster::{ApiServer, Client, Reply};
+use field_guard_e2e::cluster::{Client, Reply};
 use field_guard_e2e::command::{as_stream, check};
 use field_guard_testkit::crd_cases;
 use serde_json::{Value, json};
 
-use crate::stage::{api_server, install_crds};
+use crate::harness::Scenario;
+use crate::test_cluster::TestCluster;
+
+/// The scenarios of this module.
+pub const SCENARIOS: &[Scenario] = &[
+    Scenario::new(
+        "a CRD's transition rules",
+        transition_rules_get_the_api_servers_verdict,
+    ),
+    Scenario::new(
+        "a CRD's pruning and defaults",
+        pruning_and_defaults_are_the_api_servers,
+    ),
+    Scenario::new(
+        "a CRD's rules for status",
+        status_writes_and_messages_are_the_api_servers,
+    ),
+];
 
 const SAMPLES: &str = "/apis/example.com/v1/namespaces/dev/samples";
 
-#[test]
-fn transition_rules_get_the_api_servers_verdict() {
-    let Some(api) = api_server("a CRD's transition rules") else {
-        return;
-    };
+fn transition_rules_get_the_api_servers_verdict(cluster: &TestCluster) {
     let (crd, writes) = crd_cases::transitions();
-    install_crds(&api.admin(), &crd.to_string());
-    let client = api.client();
+    cluster.install_crds(&crd.to_string());
+    let client = cluster.api.client();
     let (mut old, mut replies) = (Vec::new(), Vec::new());
     for write in &writes {
         replies.push(match &write.stored {
@@ -29,8 +42,8 @@ fn transition_rules_get_the_api_servers_verdict() {
             }
         });
     }
-    let new = Vec::from_iter(writes.iter().map(|it| it.incoming.clone()));
-    let results = results_of(&api, &crd, &old, &new);
+    let new: Vec<_> = writes.iter().map(|it| it.incoming.clone()).collect();
+    let results = results_of(cluster, &crd, &old, &new);
     assert_eq!(results.len(), writes.len());
 
     let mut disagreements = Vec::new();
@@ -48,21 +61,21 @@ fn transition_rules_get_the_api_servers_verdict() {
     assert!(disagreements.is_empty(), "{}", disagreements.join("\n"));
 }
 
-#[test]
-fn pruning_and_defaults_are_the_api_servers() {
-    let Some(api) = api_server("a CRD's pruning and defaults") else {
-        return;
-    };
+fn pruning_and_defaults_are_the_api_servers(cluster: &TestCluster) {
     let (mut crd, cases) = crd_cases::storing();
-    install_crds(&api.admin(), &crd.to_string());
+    cluster.install_crds(&crd.to_string());
     let mut live = Vec::new();
     for case in &cases {
         let object = match &case.earlier {
-            None => api.client().post(SAMPLES, &case.manifest).succeeds(),
+            None => cluster
+                .api
+                .client()
+                .post(SAMPLES, &case.manifest)
+                .succeeds(),
             Some(earlier) => {
-                api.admin().send("apply", earlier).succeeds();
-                api.admin().send("apply", &case.manifest).succeeds();
-                api.client().get(&address(earlier)).succeeds()
+                cluster.admin.send("apply", earlier).succeeds();
+                cluster.admin.send("apply", &case.manifest).succeeds();
+                cluster.api.client().get(&address(earlier)).succeeds()
             }
         };
         assert_eq!(object["spec"], case.stored_spec, "{}", case.manifest);
@@ -72,8 +85,8 @@ fn pruning_and_defaults_are_the_api_servers() {
     // Under this rule, any difference between an object and its own manifest is a refusal.
     let spec = &mut crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["spec"];
     spec["x-kubernetes-validations"] = json!([{"rule": "self == oldSelf"}]);
-    let manifests = Vec::from_iter(cases.into_iter().map(|it| it.manifest));
-    let results = results_of(&api, &crd, &live, &manifests);
+    let manifests: Vec<_> = cases.into_iter().map(|it| it.manifest).collect();
+    let results = results_of(cluster, &crd, &live, &manifests);
     assert_eq!(results.len(), manifests.len());
     for result in results {
         assert!(
@@ -83,18 +96,17 @@ fn pruning_and_defaults_are_the_api_servers() {
     }
 }
 
-#[test]
-fn status_writes_and_messages_are_the_api_servers() {
-    let Some(api) = api_server("a CRD's rules for status") else {
-        return;
-    };
+fn status_writes_and_messages_are_the_api_servers(cluster: &TestCluster) {
     let (crd, manifest, writes) = crd_cases::status_writes();
-    install_crds(&api.admin(), &crd.to_string());
-    let client = api.client();
+    cluster.install_crds(&crd.to_string());
+    let client = cluster.api.client();
     let stored = client.post(SAMPLES, &manifest).succeeds();
-    assert_eq!(results_of(&api, &crd, &[], &[manifest])[0]["allowed"], true);
+    assert_eq!(
+        results_of(cluster, &crd, &[], &[manifest])[0]["allowed"],
+        true
+    );
 
-    let crd = file(&api, "crd", &[crd]);
+    let crd = file(cluster, "crd", &[crd]);
     for write in writes {
         let request = write.request(&stored);
         let path = format!("{}/{}", address(&stored), write.subresource);
@@ -111,7 +123,7 @@ fn status_writes_and_messages_are_the_api_servers() {
             let has_message = cause["message"].as_str().unwrap().ends_with(message);
             assert!(cause["field"] == field && has_message, "{cause}");
         }
-        let request = file(&api, "request", &[request]);
+        let request = file(cluster, "request", &[request]);
         write.assert_is_answered_by(&check(&["--crd", &crd, "--request", &request])["results"][0]);
     }
 }
@@ -126,15 +138,15 @@ fn replace(client: &Client, stored: &Value, manifest: &Value) -> Reply {
     client.put(&format!("{}?dryRun=All", address(stored)), &object)
 }
 
-fn results_of(api: &ApiServer, crd: &Value, old: &[Value], new: &[Value]) -> Vec<Value> {
-    let crd = file(api, "crd", std::slice::from_ref(crd));
-    let (old, new) = (file(api, "old", old), file(api, "new", new));
+fn results_of(cluster: &TestCluster, crd: &Value, old: &[Value], new: &[Value]) -> Vec<Value> {
+    let crd = file(cluster, "crd", std::slice::from_ref(crd));
+    let (old, new) = (file(cluster, "old", old), file(cluster, "new", new));
     let mut report = check(&["--crd", &crd, "--old", &old, "--new", &new]);
     serde_json::from_value(report["results"].take()).unwrap()
 }
 
-fn file(api: &ApiServer, name: &str, documents: &[Value]) -> String {
-    let path = api.folder().join(format!("{name}.yaml"));
+fn file(cluster: &TestCluster, name: &str, documents: &[Value]) -> String {
+    let path = cluster.api.folder().join(format!("{name}.yaml"));
     fs::write(&path, as_stream(documents)).unwrap();
     path.to_str().unwrap().to_owned()
 }

@@ -1,12 +1,25 @@
 //! What `derive` prints, with `revert`, in front of the API server's own rules.
 
-use field_guard_e2e::cluster::{Kubectl, Outcome, Webhook};
+use field_guard_e2e::cluster::{CommandOutput, Kubectl, Webhook};
 use field_guard_e2e::command::{derive, file_of, manifest};
 use field_guard_testkit::crd_cases::{crd_with_spec, sample};
 use serde_json::{Value, json};
 
+use crate::harness::Scenario;
 use crate::objects::deployment;
-use crate::stage::{announce_webhook, api_server, install_crds};
+use crate::test_cluster::TestCluster;
+
+/// The scenarios of this module.
+pub const SCENARIOS: &[Scenario] = &[
+    Scenario::new(
+        "derived settings",
+        an_update_that_the_server_would_refuse_is_stored_with_the_field_put_back,
+    ),
+    Scenario::new(
+        "derived settings in two versions",
+        installed_settings_deny_nothing_that_a_served_version_admits,
+    ),
+];
 
 fn stateful_set() -> Value {
     let mut set = deployment("db", "db:1");
@@ -36,19 +49,15 @@ struct Update {
 }
 
 impl Update {
-    fn send(&self, kubectl: &Kubectl, replicas: usize) -> Outcome {
+    fn send(&self, kubectl: &Kubectl, replicas: usize) -> CommandOutput {
         let patch = json!({"spec": {self.field: self.value, "replicas": replicas}});
         kubectl.patch(self.target, &patch)
     }
 }
 
-#[test]
-fn an_update_that_the_server_would_refuse_is_stored_with_the_field_put_back() {
-    let Some(api) = api_server("derived settings") else {
-        return;
-    };
-    let admin = api.admin();
-    install_crds(&admin, &crd().to_string());
+fn an_update_that_the_server_would_refuse_is_stored_with_the_field_put_back(cluster: &TestCluster) {
+    let admin = &cluster.admin;
+    cluster.install_crds(&crd().to_string());
     for object in [
         deployment("web", "web:1"),
         stateful_set(),
@@ -76,7 +85,7 @@ fn an_update_that_the_server_would_refuse_is_stored_with_the_field_put_back() {
         value,
     });
     for update in &updates {
-        let outcome = update.send(&admin, 9);
+        let outcome = update.send(admin, 9);
         assert!(
             !outcome.succeeded && outcome.stderr.contains("is invalid"),
             "{outcome:#?}"
@@ -87,12 +96,12 @@ fn an_update_that_the_server_would_refuse_is_stored_with_the_field_put_back() {
     let with_crd = format!("--crd={}", crd_file.path().display());
     let mut settings = derive(&["Deployment", "StatefulSet", "Sample", &with_crd]);
     settings["exceptions"] = json!([{"name": "put-back", "users": ["*"], "action": "revert"}]);
-    announce_webhook();
-    let _webhook = Webhook::install(&api, &manifest("derived", &settings, &[&with_crd])).unwrap();
+    let _webhook =
+        Webhook::install(&cluster.api, &manifest("derived", &settings, &[&with_crd])).unwrap();
     for (replicas, update) in (3..).zip(&updates) {
         let mut expected = admin.get(update.target)["spec"].take();
         expected["replicas"] = replicas.into();
-        update.send(&admin, replicas).warns("(reverted)");
+        update.send(admin, replicas).warns("(reverted)");
         assert_eq!(admin.get(update.target)["spec"], expected);
     }
     admin
@@ -122,13 +131,9 @@ fn crd_in_two_versions() -> Value {
     crd
 }
 
-#[test]
-fn installed_settings_deny_nothing_that_a_served_version_admits() {
-    let Some(api) = api_server("derived settings in two versions") else {
-        return;
-    };
-    let (admin, crd) = (api.admin(), crd_in_two_versions().to_string());
-    install_crds(&admin, &crd);
+fn installed_settings_deny_nothing_that_a_served_version_admits(cluster: &TestCluster) {
+    let (admin, crd) = (&cluster.admin, crd_in_two_versions().to_string());
+    cluster.install_crds(&crd);
     let stored = sample("s", json!({"zone": 1, "size": 2, "config": {"a": 1}}));
     admin.send("create", &stored).succeeds();
     let crd_file = file_of(&crd);
@@ -136,8 +141,8 @@ fn installed_settings_deny_nothing_that_a_served_version_admits() {
     // A revert shows what the policy objects to, since it comes before the CRD's rules.
     let mut settings = derive(&[&with_crd]);
     settings["exceptions"] = json!([{"name": "put-back", "users": ["*"], "action": "revert"}]);
-    announce_webhook();
-    let _webhook = Webhook::install(&api, &manifest("derived", &settings, &[&with_crd])).unwrap();
+    let _webhook =
+        Webhook::install(&cluster.api, &manifest("derived", &settings, &[&with_crd])).unwrap();
     let patch = |version: &str, spec: Value| {
         let target = format!("samples.{version}.example.com s --dry-run=server");
         admin.patch(&target, &json!({"spec": spec}))

@@ -3,17 +3,19 @@
 use field_guard_e2e::command::{has_finding, lint, manifest};
 use serde_json::{Value, json};
 
-use crate::objects::{deployment, object, old_autoscaler, pod, shapeless_crd, team_label};
-use crate::stage::{Scenario, Stage, install_crds};
+use crate::harness::Scenario;
+use crate::objects::{autoscaler_v1, deployment, object, pod, schemaless_crd, team_label};
+use crate::test_cluster::TestCluster;
 
-pub const ALL: &[Scenario] = &[
-    ("a takeover from an owner in another version", other_version),
-    ("reverting a first serviceAccountName", account_alias),
-    ("an eviction deletes a protected Pod", eviction),
-    ("a binding writes a Pod's node and annotations", binding),
-    ("deleting a CRD deletes its protected objects", crd_deletion),
-    ("webhook configurations are never sent", exempt_kinds),
-    ("kubectl scale under forbidden and ownership", scale),
+/// The scenarios of this module.
+pub const SCENARIOS: &[Scenario] = &[
+    Scenario::new("a takeover from an owner in another version", other_version),
+    Scenario::new("reverting a first serviceAccountName", account_alias),
+    Scenario::new("an eviction deletes a protected Pod", eviction),
+    Scenario::new("a binding writes a Pod's node and annotations", binding),
+    Scenario::new("deleting a CRD deletes its protected objects", crd_deletion),
+    Scenario::new("webhook configurations are never sent", exempt_kinds),
+    Scenario::new("kubectl scale under forbidden and ownership", scale),
 ];
 
 /// The rules' policies, after asserting that `lint` has a finding with `word` for each rule, both
@@ -34,106 +36,101 @@ fn with_findings(rules: &[Value], word: &str) -> Vec<Value> {
     policies
 }
 
-fn other_version(stage: &Stage) {
+fn other_version(cluster: &TestCluster) {
     let rule = json!({"name": "owned", "apiGroups": "autoscaling", "kinds": "HorizontalPodAutoscaler", "ownership": "spec.metrics"});
     let apply = |manager: &str, autoscaler: &Value| {
         let command = format!("apply --server-side --force-conflicts --field-manager={manager}");
-        stage.person.send(&command, autoscaler)
+        cluster.user.send(&command, autoscaler)
     };
     let in_v2 = |utilization: u8| {
         let target = json!({"type": "Utilization", "averageUtilization": utilization});
         let spec = json!({"metrics": [{"type": "Resource", "resource": {"name": "cpu", "target": target}}]});
         object("autoscaling/v2", "HorizontalPodAutoscaler", "owned", spec)
     };
-    apply("first", &old_autoscaler("owned", 50)).succeeds();
-    stage.under(&with_findings(&[rule], "ownership-across-versions"), || {
+    apply("first", &autoscaler_v1("owned", 50)).succeeds();
+    cluster.with_policies(&with_findings(&[rule], "ownership-across-versions"), || {
         apply("second", &in_v2(60)).succeeds_silently();
         apply("third", &in_v2(70)).is_denied(r#"spec.metrics is owned by "second""#);
     });
 }
 
 /// The API server fills the reverted field again from its old name, `serviceAccount`.
-fn account_alias(stage: &Stage) {
+fn account_alias(cluster: &TestCluster) {
     let path = "spec.template.spec.serviceAccountName";
     let rule = json!({"name": "account", "apiGroups": "apps", "kinds": "Deployment", "createOnly": path, "action": "revert"});
-    stage
-        .person
+    cluster
+        .user
         .send("create", &deployment("aliased", "app:1"))
         .succeeds();
     let patch = json!({"spec": {"template": {"spec": {"serviceAccountName": "other"}}}});
-    stage.under(&with_findings(&[rule], "service-account-alias"), || {
-        stage
-            .person
+    cluster.with_policies(&with_findings(&[rule], "service-account-alias"), || {
+        cluster
+            .user
             .patch("deployment aliased", &patch)
             .is_denied(&format!("account: {path}"));
     });
 }
 
-fn eviction(stage: &Stage) {
+fn eviction(cluster: &TestCluster) {
     let rule = json!({"name": "kept", "apiGroups": "", "kinds": "Pod", "denyDelete": true});
-    let person = &stage.person;
-    person.send("create", &pod("evicted")).succeeds();
-    stage.under(&with_findings(&[rule], "open-eviction"), || {
-        person
-            .run("delete pod evicted")
+    let user = &cluster.user;
+    user.send("create", &pod("evicted")).succeeds();
+    cluster.with_policies(&with_findings(&[rule], "open-eviction"), || {
+        user.run("delete pod evicted")
             .is_denied("this object is protected");
         let eviction =
             json!({"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": "evicted"}});
-        person
-            .send(
-                "create --raw /api/v1/namespaces/dev/pods/evicted/eviction",
-                &eviction,
-            )
-            .succeeds_silently();
+        user.send(
+            "create --raw /api/v1/namespaces/dev/pods/evicted/eviction",
+            &eviction,
+        )
+        .succeeds_silently();
     });
-    assert!(person.run("get pod evicted").stderr.contains("NotFound"));
+    assert!(user.run("get pod evicted").stderr.contains("NotFound"));
 }
 
-fn binding(stage: &Stage) {
+fn binding(cluster: &TestCluster) {
     let rules = [
         json!({"name": "node", "apiGroups": "", "kinds": "Pod", "forbidden": "spec.nodeName"}),
         json!({"name": "notes", "apiGroups": "", "kinds": "Pod", "createOnly": "metadata.annotations"}),
     ];
-    let person = &stage.person;
+    let user = &cluster.user;
     let mut placed = pod("bound");
     placed["spec"]["nodeName"] = json!("node-1");
-    stage.under(&with_findings(&rules, "open-binding"), || {
-        person.send("create", &placed).is_denied("spec.nodeName");
-        person.send("create", &pod("bound")).succeeds_silently();
-        person.run("annotate pod bound note=a").is_denied("metadata.annotations");
+    cluster.with_policies(&with_findings(&rules, "open-binding"), || {
+        user.send("create", &placed).is_denied("spec.nodeName");
+        user.send("create", &pod("bound")).succeeds_silently();
+        user.run("annotate pod bound note=a").is_denied("metadata.annotations");
         let metadata = json!({"name": "bound", "annotations": {"note": "a"}});
         let binding = json!({"apiVersion": "v1", "kind": "Binding", "metadata": metadata, "target": {"name": "node-1"}});
-        person.send("create --raw /api/v1/namespaces/dev/pods/bound/binding", &binding).succeeds_silently();
+        user.send("create --raw /api/v1/namespaces/dev/pods/bound/binding", &binding).succeeds_silently();
     });
-    let stored = person.get("pod bound");
+    let stored = user.get("pod bound");
     assert_eq!(stored["spec"]["nodeName"], "node-1");
     assert_eq!(stored["metadata"]["annotations"]["note"], "a");
 }
 
-fn crd_deletion(stage: &Stage) {
+fn crd_deletion(cluster: &TestCluster) {
     let rule =
         json!({"name": "kept", "apiGroups": "example.com", "kinds": "Relic", "denyDelete": true});
-    let (person, crd) = (&stage.person, shapeless_crd("Relic").to_string());
-    install_crds(&stage.admin, &crd);
-    person
-        .send(
-            "create",
-            &object("example.com/v1", "Relic", "kept", json!({})),
-        )
-        .succeeds();
-    stage.under(&with_findings(&[rule], "crd-deletion"), || {
-        person
-            .run("delete relic kept")
+    let (user, crd) = (&cluster.user, schemaless_crd("Relic").to_string());
+    cluster.install_crds(&crd);
+    user.send(
+        "create",
+        &object("example.com/v1", "Relic", "kept", json!({})),
+    )
+    .succeeds();
+    cluster.with_policies(&with_findings(&[rule], "crd-deletion"), || {
+        user.run("delete relic kept")
             .is_denied("this object is protected");
-        person
-            .run("delete crd relics.example.com")
+        user.run("delete crd relics.example.com")
             .succeeds_silently();
     });
-    install_crds(&stage.admin, &crd);
-    assert_eq!(person.run("get relics --output=name").succeeds().stdout, "");
+    cluster.install_crds(&crd);
+    assert_eq!(user.run("get relics --output=name").succeeds().stdout, "");
 }
 
-fn exempt_kinds(stage: &Stage) {
+fn exempt_kinds(cluster: &TestCluster) {
     const GROUP: &str = "admissionregistration.k8s.io";
     let kinds = [
         "MutatingWebhookConfiguration",
@@ -146,34 +143,31 @@ fn exempt_kinds(stage: &Stage) {
         policy["spec"]["rules"] = json!([{"apiGroups": [GROUP], "apiVersions": ["*"], "resources": ["*"], "operations": ["*"]}]);
         policy["spec"]["matchConditions"] = json!([]);
     }
-    stage.during_outage(&policies, || {
+    cluster.during_outage(&policies, || {
         for kind in kinds {
             let empty = json!({"apiVersion": format!("{GROUP}/v1"), "kind": kind, "metadata": {"name": "exempt"}});
-            stage.person.send("create", &empty).succeeds_silently();
-            stage.person.patch(&format!("{kind} exempt"), &team_label("a")).succeeds_silently();
+            cluster.user.send("create", &empty).succeeds_silently();
+            cluster.user.patch(&format!("{kind} exempt"), &team_label("a")).succeeds_silently();
         }
     });
 }
 
-fn scale(stage: &Stage) {
-    let person = &stage.person;
+fn scale(cluster: &TestCluster) {
+    let user = &cluster.user;
     for check in ["forbidden", "ownership"] {
         let rule = json!({"name": "count", "apiGroups": "apps", "kinds": "Deployment", check: "spec.replicas"});
         let target = format!("deployment {check}");
-        person
-            .send(
-                "apply --server-side --field-manager=owner",
-                &deployment(check, "app:1"),
-            )
-            .succeeds();
-        stage.under(&with_findings(&[rule], "open-scale"), || {
-            person
-                .patch(&target, &json!({"spec": {"replicas": 5}}))
+        user.send(
+            "apply --server-side --field-manager=owner",
+            &deployment(check, "app:1"),
+        )
+        .succeeds();
+        cluster.with_policies(&with_findings(&[rule], "open-scale"), || {
+            user.patch(&target, &json!({"spec": {"replicas": 5}}))
                 .is_denied("spec.replicas");
-            person
-                .run(&format!("scale {target} --replicas=5"))
+            user.run(&format!("scale {target} --replicas=5"))
                 .succeeds_silently();
         });
-        assert_eq!(person.get(&target)["spec"]["replicas"], 5);
+        assert_eq!(user.get(&target)["spec"]["replicas"], 5);
     }
 }

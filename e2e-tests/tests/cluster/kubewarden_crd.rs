@@ -1,12 +1,23 @@
 //! The examples and `manifest`'s output, as objects under Kubewarden's own CRD.
 
-use field_guard_e2e::cluster::Kubectl;
 use field_guard_e2e::command::{as_stream, manifest};
-use field_guard_e2e::programs::announce;
 use field_guard_testkit::files;
 use serde_json::{Value, json};
 
-use crate::stage::{WITH_CRDS, api_server, install_crds};
+use crate::harness::{Prerequisite, Scenario};
+use crate::test_cluster::{TestCluster, WITH_CRDS};
+
+/// The scenarios of this module.
+pub const SCENARIOS: &[Scenario] = &[
+    Scenario::new("generated policies are valid", all_are_valid).needs(CRD_FILE),
+    Scenario::new("left-over policies are pruned", left_overs_are_pruned).needs(CRD_FILE),
+];
+
+const CRD_VARIABLE: &str = "KUBEWARDEN_CRD";
+const CRD_FILE: Prerequisite = Prerequisite::Variable(
+    CRD_VARIABLE,
+    "the file of Kubewarden's ClusterAdmissionPolicy CRD",
+);
 
 const EVERY_FLAG: &[&str] = &[
     "--bypass-group=sre",
@@ -24,21 +35,13 @@ const APPLY_AND_PRUNE: &str = "apply --prune -l field-guard/installation=pruned 
     --prune-allowlist=rbac.authorization.k8s.io/v1/ClusterRole \
     --prune-allowlist=rbac.authorization.k8s.io/v1/ClusterRoleBinding";
 
-#[test]
-fn policies_are_valid_and_left_overs_are_pruned() {
-    let test = "applying policies under Kubewarden's CRD";
-    let Some(crd) = std::env::var_os("KUBEWARDEN_CRD") else {
-        return announce(&format!(
-            "SKIPPED {test}: set KUBEWARDEN_CRD to the ClusterAdmissionPolicy CRD's file"
-        ));
-    };
-    let Some(api) = api_server(test) else { return };
-    install_crds(&api.admin(), &files::read(crd));
-    assert_all_are_valid(&api.admin());
-    assert_left_overs_are_pruned(&api.admin());
+fn install_crd(cluster: &TestCluster) {
+    cluster.install_crds(&files::read(std::env::var_os(CRD_VARIABLE).unwrap()));
 }
 
-fn assert_all_are_valid(admin: &Kubectl) {
+fn all_are_valid(cluster: &TestCluster) {
+    install_crd(cluster);
+    let admin = &cluster.admin;
     for name in files::example_names() {
         let mut texts = vec![files::read(format!("examples/{name}.yaml"))];
         for flags in [WITH_CRDS, EVERY_FLAG, &["--no-filter"]] {
@@ -56,7 +59,9 @@ fn assert_all_are_valid(admin: &Kubectl) {
     }
 }
 
-fn assert_left_overs_are_pruned(admin: &Kubectl) {
+fn left_overs_are_pruned(cluster: &TestCluster) {
+    install_crd(cluster);
+    let admin = &cluster.admin;
     let denying = json!({"name": "r", "apiGroups": "example.com", "kinds": "Widget", "createOnly": "spec.disk"});
     let mut reverting = denying.clone();
     reverting["action"] = json!("revert");

@@ -3,24 +3,26 @@
 use std::time::Duration;
 
 use field_guard_e2e::cluster::Relay;
-use field_guard_e2e::command::{manifest, manifest_again};
-use field_guard_e2e::programs::{announce, find, wait_until};
+use field_guard_e2e::command::{manifest, regenerate_manifest};
 use serde_json::{Value, json};
 
+use crate::harness::{Prerequisite, Scenario};
 use crate::objects::{deployment, object, widget};
-use crate::stage::{Scenario, Stage, WITH_CRDS};
+use crate::test_cluster::{TestCluster, WITH_CRDS};
 
-pub const ALL: &[Scenario] = &[
-    ("a namespace's label as a condition", namespace_label),
-    (
+/// The scenarios of this module.
+pub const SCENARIOS: &[Scenario] = &[
+    Scenario::new("a namespace's label as a condition", namespace_label),
+    Scenario::new(
         "a condition on an object that may be missing",
         missing_object,
     ),
-    ("a namespace's new label counts at once", new_label),
-    ("a slow look-up in a trial", slow_look_up),
-    ("RBAC that forbids a condition's read", forbidden_read),
-    ("a revert under a condition on another object", revert),
-    (
+    Scenario::new("a namespace's new label counts at once", new_label),
+    Scenario::new("a slow look-up in a trial", slow_lookup)
+        .needs(Prerequisite::Program("policy-server")),
+    Scenario::new("RBAC that forbids a condition's read", forbidden_read),
+    Scenario::new("a revert under a condition on another object", revert),
+    Scenario::new(
         "a scale request that reads its parent's labels",
         parent_labels,
     ),
@@ -39,30 +41,13 @@ fn new_disk() -> Value {
     json!({"spec": {"disk": "b", "size": 3}})
 }
 
-/// Runs `scene` while policy-server has the rights that `manifest` gives it, and takes them back.
-fn with_rights(stage: &Stage, documents: &[Value], resource: &str, scene: impl FnOnce()) {
-    let set_rights = |verb: &str, may_get: bool| {
-        let is_rbac = |it: &&Value| it["kind"] != "ClusterAdmissionPolicy";
-        for document in documents.iter().filter(is_rbac) {
-            stage.admin.send(verb, document).succeeds();
-        }
-        let account = stage.api.policy_server_account();
-        let question = format!("auth can-i get {resource}");
-        let is_in_force = || Ok(account.run(&question).succeeded == may_get);
-        wait_until("RBAC is in force", is_in_force).unwrap();
-    };
-    set_rights("create", true);
-    scene();
-    set_rights("delete", false);
-}
-
 /// Creates a namespace with the label `env`, and in it the Widget `w`. Gives that for kubectl.
-fn widget_in(stage: &Stage, namespace: &str, env: &str) -> String {
-    stage.api.create_namespace(namespace);
+fn widget_in(cluster: &TestCluster, namespace: &str, env: &str) -> String {
+    cluster.api.create_namespace(namespace);
     let label = format!("label namespace {namespace} example.com/env={env}");
-    stage.admin.run(&label).succeeds();
+    cluster.admin.run(&label).succeeds();
     let create = format!("create --namespace={namespace}");
-    stage.admin.send(&create, &widget("w")).succeeds();
+    cluster.admin.send(&create, &widget("w")).succeeds();
     format!("widget w --namespace={namespace}")
 }
 
@@ -72,16 +57,16 @@ fn is_in_production() -> Value {
     json!({"object": namespace, "path": "metadata.labels[\"example.com/env\"]", "in": ["live"]})
 }
 
-fn new_label(stage: &Stage) {
-    let target = widget_in(stage, "promoted", "trial") + " --dry-run=server";
+fn new_label(cluster: &TestCluster) {
+    let target = widget_in(cluster, "promoted", "trial") + " --dry-run=server";
     let documents = policies("promoted", disk_is_frozen_when(is_in_production(), "deny"));
     let label = |env: &str| {
         let command = format!("label --overwrite namespace promoted example.com/env={env}");
-        stage.admin.run(&command).succeeds();
+        cluster.admin.run(&command).succeeds();
     };
-    let change = || stage.person.patch(&target, &new_disk());
-    with_rights(stage, &documents, "namespaces", || {
-        stage.under(&documents, || {
+    let change = || cluster.user.patch(&target, &new_disk());
+    cluster.with_rbac(&documents, "namespaces", || {
+        cluster.with_policies(&documents, || {
             change().succeeds_silently();
             label("live");
             change().is_denied("spec.disk");
@@ -91,87 +76,85 @@ fn new_label(stage: &Stage) {
     });
 }
 
-fn slow_look_up(stage: &Stage) {
-    if find("policy-server").is_none() {
-        return announce("SKIPPED a slow look-up: only the real policy-server has a time-out");
-    }
-    let target = widget_in(stage, "slow", "live") + " --dry-run=server";
+/// Only the real policy-server has a time-out, so the adapter cannot run this.
+fn slow_lookup(cluster: &TestCluster) {
+    let target = widget_in(cluster, "slow", "live") + " --dry-run=server";
     let enforced = policies("slow", disk_is_frozen_when(is_in_production(), "deny"));
     let trial = |flags: &[&str]| {
-        manifest_again(
+        regenerate_manifest(
             "slow",
             &enforced,
             &[WITH_CRDS, &["--trial"], flags].concat(),
         )
     };
-    let relay = Relay::start(&stage.api).unwrap();
+    let relay = Relay::start(&cluster.api).unwrap();
     let slow_change = || {
         relay.delay_next_request(Duration::from_secs(4));
-        stage.person.patch(&target, &new_disk())
+        cluster.user.patch(&target, &new_disk())
     };
-    with_rights(stage, &enforced, "namespaces", || {
+    cluster.with_rbac(&enforced, "namespaces", || {
         // The look-up outlasts policy-server's default time-out.
-        stage.under(&enforced, || {
+        cluster.with_policies(&enforced, || {
             slow_change().is_denied("execution time");
         });
-        stage.under(&trial(&[]), || {
+        cluster.with_policies(&trial(&[]), || {
             slow_change().warns("spec.disk is create-only");
         });
         // It outlasts the API server's time-out too.
-        stage.under(&trial(&["--timeout=2"]), || {
+        cluster.with_policies(&trial(&["--timeout=2"]), || {
             slow_change().succeeds_silently();
         });
     });
 }
 
-fn namespace_label(stage: &Stage) {
-    let live = widget_in(stage, "label-a", "live");
-    let trial = widget_in(stage, "label-b", "trial");
+fn namespace_label(cluster: &TestCluster) {
+    let live = widget_in(cluster, "label-a", "live");
+    let trial = widget_in(cluster, "label-b", "trial");
     let mut rule = disk_is_frozen_when(is_in_production(), "deny");
     rule["denyDelete"] = true.into();
-    let (documents, person) = (policies("by-label", rule), &stage.person);
-    with_rights(stage, &documents, "namespaces", || {
-        stage.under(&documents, || {
-            let denial = person
+    let (documents, user) = (policies("by-label", rule), &cluster.user);
+    cluster.with_rbac(&documents, "namespaces", || {
+        cluster.with_policies(&documents, || {
+            let denial = user
                 .patch(&live, &new_disk())
                 .is_denied("spec.disk is create-only");
             assert!(
                 !denial.contains("live") && !denial.contains("decided"),
                 "{denial}"
             );
-            person.run(&format!("delete {live}")).is_denied("protected");
-            person.patch(&trial, &new_disk()).succeeds_silently();
-            person.run(&format!("delete {trial}")).succeeds_silently();
+            user.run(&format!("delete {live}")).is_denied("protected");
+            user.patch(&trial, &new_disk()).succeeds_silently();
+            user.run(&format!("delete {trial}")).succeeds_silently();
         });
     });
 }
 
 /// The condition reads outside `metadata`, where the field masks apply, and by an item's key.
-fn missing_object(stage: &Stage) {
-    let target = widget_in(stage, "missing", "trial");
+fn missing_object(cluster: &TestCluster) {
+    let target = widget_in(cluster, "missing", "trial");
     let service = json!({"apiVersion": "v1", "kind": "Service", "name": "lock"});
     let condition = json!({"object": service, "path": "spec.ports[name=web].port", "above": 79});
     let documents = policies("by-service", disk_is_frozen_when(condition, "deny"));
-    let Stage { admin, person, .. } = stage;
-    with_rights(stage, &documents, "services", || {
-        stage.under(&documents, || {
-            person.patch(&target, &new_disk()).succeeds_silently();
+    let TestCluster { admin, user, .. } = cluster;
+    cluster.with_rbac(&documents, "services", || {
+        cluster.with_policies(&documents, || {
+            user.patch(&target, &new_disk()).succeeds_silently();
             let ports = json!({"ports": [{"name": "web", "port": 80}]});
             let lock = object("v1", "Service", "lock", ports);
             admin.send("create --namespace=missing", &lock).succeeds();
-            let back = person.patch(&target, &json!({"spec": {"disk": "a"}}));
+            let back = user.patch(&target, &json!({"spec": {"disk": "a"}}));
             let denial = back.is_denied("spec.disk is create-only");
             assert!(!denial.contains("decided"), "{denial}");
         });
     });
 }
 
-fn forbidden_read(stage: &Stage) {
-    let target = widget_in(stage, "unread", "trial");
+fn forbidden_read(cluster: &TestCluster) {
+    let target = widget_in(cluster, "unread", "trial");
     let documents = policies("unread", disk_is_frozen_when(is_in_production(), "revert"));
-    stage.under(&documents, || {
+    cluster.with_policies(&documents, || {
         let path = "/apis/example.com/v1/namespaces/unread/widgets/w";
-        let reply = stage.api.client().merge_patch(path, &new_disk());
+        let reply = cluster.api.client().merge_patch(path, &new_disk());
         let summary = reply.summary();
         assert!(reply.is_denial() && reply.code == 500, "{summary}");
         let message = reply.json()["message"].take();
@@ -179,40 +162,40 @@ fn forbidden_read(stage: &Stage) {
             assert!(message.as_str().unwrap().contains(words), "{summary}");
         }
         let harmless = json!({"spec": {"size": 4}});
-        stage.person.patch(&target, &harmless).succeeds_silently();
+        cluster.user.patch(&target, &harmless).succeeds_silently();
 
-        with_rights(stage, &documents, "namespaces", || {
-            stage.person.patch(&target, &new_disk()).succeeds_silently();
+        cluster.with_rbac(&documents, "namespaces", || {
+            cluster.user.patch(&target, &new_disk()).succeeds_silently();
         });
     });
 }
 
-fn revert(stage: &Stage) {
-    let live = widget_in(stage, "revert-a", "live");
-    let trial = widget_in(stage, "revert-b", "trial");
+fn revert(cluster: &TestCluster) {
+    let live = widget_in(cluster, "revert-a", "live");
+    let trial = widget_in(cluster, "revert-b", "trial");
     let documents = policies(
         "put-back",
         disk_is_frozen_when(is_in_production(), "revert"),
     );
-    let person = &stage.person;
-    with_rights(stage, &documents, "namespaces", || {
-        stage.under(&documents, || {
-            person.patch(&live, &new_disk()).warns("(reverted)");
-            person.patch(&trial, &new_disk()).succeeds_silently();
+    let user = &cluster.user;
+    cluster.with_rbac(&documents, "namespaces", || {
+        cluster.with_policies(&documents, || {
+            user.patch(&live, &new_disk()).warns("(reverted)");
+            user.patch(&trial, &new_disk()).succeeds_silently();
         });
     });
     for (target, disk) in [(live, "a"), (trial, "b")] {
-        let spec = person.get(&target)["spec"].take();
+        let spec = user.get(&target)["spec"].take();
         assert_eq!((&spec["disk"], &spec["size"]), (&json!(disk), &json!(3)));
     }
 }
 
-fn parent_labels(stage: &Stage) {
-    let person = &stage.person;
+fn parent_labels(cluster: &TestCluster) {
+    let user = &cluster.user;
     for size in ["pinned", "elastic"] {
         let mut parent = deployment(size, "app:1");
         parent["metadata"]["labels"] = json!({"size": size});
-        person.send("create", &parent).succeeds();
+        user.send("create", &parent).succeeds();
     }
     let parent =
         json!({"apiVersion": "apps/v1", "kind": "Deployment", "name": {"path": "metadata.name"}});
@@ -224,9 +207,9 @@ fn parent_labels(stage: &Stage) {
         "scale": {"resources": "deployments"},
     });
     let documents = policies("by-parent", rule);
-    with_rights(stage, &documents, "deployments", || {
-        stage.under(&documents, || {
-            let scale = |name| person.run(&format!("scale deployment {name} --replicas=5"));
+    cluster.with_rbac(&documents, "deployments", || {
+        cluster.with_policies(&documents, || {
+            let scale = |name| user.run(&format!("scale deployment {name} --replicas=5"));
             let denial = scale("pinned").is_denied("cannot change 2 to 5");
             assert!(!denial.contains("decided"), "{denial}");
             scale("elastic").succeeds_silently();

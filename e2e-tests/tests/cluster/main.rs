@@ -1,62 +1,79 @@
-//! What a real API server does with the module's answers and with `manifest`'s output.
+//! Tests of the module and the command against a real API server.
 //!
-//! Each test starts a cluster of its own. `SCENARIO=text` runs only those of a test's scenarios
-//! that have the text in their name.
+//! `make cluster-tests` runs them all, and `make cluster-tests SCENARIO=outage` those with that text
+//! in their name. To add a scenario, list it in its module's `SCENARIOS`.
 
-mod crd_rules;
-mod derived;
-mod everyday;
-mod filter;
-mod flags;
-mod kubewarden_crd;
-mod live;
-mod loopholes;
+// What the scenarios share.
+mod harness;
 mod mutations;
 mod objects;
-mod other_objects;
+mod samples;
+mod test_cluster;
+
+// The features.
+mod budget;
+mod crd_rules;
+mod derived_settings;
+mod examples;
+mod filter;
+mod implicit_changes;
+mod known_bypasses;
+mod kubewarden_crd;
+mod live;
+mod lookups;
+mod manifest_flags;
 mod outage;
-mod quirks;
-mod requests;
+mod ownership_migration;
+mod request_fields;
 mod reverts;
 mod rollout;
 mod routing;
-mod samples;
 mod server_rules;
-mod stage;
 mod stored_form;
-mod stories;
-mod sweep;
+mod subresources;
 mod test_files;
+mod write_endpoints;
 
-use stage::{Examples, play};
+use std::process::ExitCode;
 
-#[test]
-fn the_examples_work() {
-    play(Examples::AsWritten, &[stories::ALL, everyday::ALL]);
-}
+use harness::ClusterPlan;
 
-#[test]
-fn the_examples_settings_work_through_manifest() {
-    play(Examples::Generated, &[stories::ALL, everyday::ALL]);
-}
+/// Features share a cluster unless their objects or CRDs would clash. The slowest come first, so
+/// that the cores finish at about the same time.
+const CLUSTERS: &[ClusterPlan] = &[
+    ClusterPlan::empty(&[
+        ("test_files", test_files::SCENARIOS),
+        ("filter", filter::SCENARIOS),
+    ]),
+    ClusterPlan::empty(&[("stored_form", stored_form::SCENARIOS)]),
+    ClusterPlan::with_crds(&[
+        ("implicit_changes", implicit_changes::SCENARIOS),
+        ("budget", budget::SCENARIOS),
+        ("request_fields", request_fields::SCENARIOS),
+        ("reverts", reverts::SCENARIOS),
+        ("rollout", rollout::SCENARIOS),
+        ("routing", routing::SCENARIOS),
+        ("known_bypasses", known_bypasses::SCENARIOS),
+        ("outage", outage::SCENARIOS),
+        ("manifest_flags", manifest_flags::SCENARIOS),
+        ("lookups", lookups::SCENARIOS),
+        ("ownership_migration", ownership_migration::SCENARIOS),
+    ]),
+    ClusterPlan::empty(&[("server_rules", server_rules::SCENARIOS)]),
+    ClusterPlan::with_crds(&[
+        ("examples", examples::SCENARIOS),
+        ("subresources", subresources::SCENARIOS),
+    ]),
+    ClusterPlan::with_generated_examples(&[("generated_examples", examples::SCENARIOS)]),
+    ClusterPlan::empty(&[
+        ("crd_rules", crd_rules::SCENARIOS),
+        ("derived_settings", derived_settings::SCENARIOS),
+        ("kubewarden_crd", kubewarden_crd::SCENARIOS),
+    ]),
+    ClusterPlan::with_crds(&[("live", live::SCENARIOS)]),
+    ClusterPlan::empty(&[("write_endpoints", write_endpoints::SCENARIOS)]),
+];
 
-#[test]
-fn installations_do_what_their_settings_say() {
-    let scenarios = [
-        quirks::ALL,
-        requests::ALL,
-        reverts::ALL,
-        rollout::ALL,
-        routing::ALL,
-        loopholes::ALL,
-        outage::ALL,
-        flags::ALL,
-        other_objects::ALL,
-    ];
-    play(Examples::AsWritten, &scenarios);
-}
-
-#[test]
-fn the_command_works_on_a_live_cluster() {
-    play(Examples::AsWritten, &[live::ALL]);
+fn main() -> ExitCode {
+    harness::main(CLUSTERS)
 }

@@ -2,19 +2,23 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use field_guard_e2e::cluster::Webhook;
-use field_guard_e2e::command::{manifest, manifest_again};
+use field_guard_e2e::command::{manifest, regenerate_manifest};
 use serde_json::{Value, json};
 
+use crate::harness::{Prerequisite, Scenario};
 use crate::objects::widget;
-use crate::stage::{Scenario, Stage, WITH_CRDS};
+use crate::test_cluster::{TestCluster, WITH_CRDS};
 
-pub const ALL: &[Scenario] = &[
-    ("--trial on, off and on again", trial),
-    ("--trial refuses no write", harmless_trial),
-    ("--mode monitor", monitor),
-    ("--mode monitor logs no Secret", monitored_secret),
-    ("--namespace-selector, and a rule on Namespaces", relabelled),
-    (
+/// The scenarios of this module.
+pub const SCENARIOS: &[Scenario] = &[
+    Scenario::new("--trial on, off and on again", trial),
+    Scenario::new("--trial refuses no write", harmless_trial),
+    Scenario::new("--mode monitor", monitor),
+    Scenario::new("--mode monitor sends no patch", monitored_revert),
+    Scenario::new("--mode monitor logs no Secret", monitored_secret)
+        .needs(Prerequisite::Program("policy-server")),
+    Scenario::new("--namespace-selector, and a rule on Namespaces", relabelled),
+    Scenario::new(
         "--namespace-selector, and Kubewarden's namespace",
         namespaces,
     ),
@@ -29,10 +33,10 @@ fn policies(flags: &[&str]) -> Vec<Value> {
     manifest("flags", &settings(), &[WITH_CRDS, flags].concat())
 }
 
-fn trial(stage: &Stage) {
-    stage.person.send("create", &widget("tried")).succeeds();
-    let change = |spec: Value| stage.person.patch("widget tried", &json!({"spec": spec}));
-    let stored = || stage.admin.get("widget tried")["spec"].take();
+fn trial(cluster: &TestCluster) {
+    cluster.user.send("create", &widget("tried")).succeeds();
+    let change = |spec: Value| cluster.user.patch("widget tried", &json!({"spec": spec}));
+    let stored = || cluster.admin.get("widget tried")["spec"].take();
     let only_warns = |disk: &str, size: u8| {
         change(json!({"disk": disk})).warns("(admitted)");
         change(json!({"size": size})).warns("(admitted)");
@@ -40,23 +44,23 @@ fn trial(stage: &Stage) {
     };
     let sides = |policies: &[Value]| {
         let side = |it: &Value| json!([it["metadata"]["name"], it["spec"]["mutating"]]);
-        Vec::from_iter(policies.iter().map(side))
+        policies.iter().map(side).collect::<Vec<_>>()
     };
 
     let on = policies(&["--trial"]);
-    stage.under(&on, || only_warns("b", 3));
+    cluster.with_policies(&on, || only_warns("b", 3));
 
     let off = policies(&[]);
     assert_eq!(sides(&off), sides(&on));
-    stage.under(&off, || {
+    cluster.with_policies(&off, || {
         change(json!({"disk": "c"})).is_denied("spec.disk");
         change(json!({"size": 4})).warns("(reverted)");
         assert_eq!(stored(), json!({"disk": "b", "size": 3}));
     });
 
-    let on_again = manifest_again("flags", &off, &[WITH_CRDS, &["--trial"]].concat());
+    let on_again = regenerate_manifest("flags", &off, &[WITH_CRDS, &["--trial"]].concat());
     assert_eq!(sides(&on_again), sides(&on));
-    stage.under(&on_again, || only_warns("c", 4));
+    cluster.with_policies(&on_again, || only_warns("c", 4));
 }
 
 fn reverting_passwords(flags: &[&str]) -> Vec<Value> {
@@ -69,37 +73,48 @@ fn secret(name: &str, password: &str) -> Value {
     json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": name}, "data": data})
 }
 
-fn harmless_trial(stage: &Stage) {
+fn harmless_trial(cluster: &TestCluster) {
     // Both objects together are over policy-server's limit for a request.
     let large = |letter: &str| secret("large", &letter.repeat(800_000));
-    stage.person.send("create", &large("a")).succeeds();
-    let mut webhook = Webhook::install(&stage.api, &reverting_passwords(&["--trial"])).unwrap();
-    stage.person.send("replace", &large("b")).succeeds();
+    cluster.user.send("create", &large("a")).succeeds();
+    let mut webhook = Webhook::install(&cluster.api, &reverting_passwords(&["--trial"])).unwrap();
+    cluster.user.send("replace", &large("b")).succeeds();
     webhook.stop();
-    stage
-        .person
+    cluster
+        .user
         .send("replace", &secret("large", "c"))
         .succeeds();
 }
 
-fn monitored_secret(stage: &Stage) {
-    stage
-        .person
-        .send("create", &secret("logged", "stored-password"))
+/// Changes a Secret's password under a reverting rule in monitor mode.
+fn change_monitored_password(cluster: &TestCluster, name: &str) -> Webhook {
+    let user = &cluster.user;
+    user.send("create", &secret(name, "stored-password"))
         .succeeds();
-    let webhook = Webhook::install(&stage.api, &reverting_passwords(&["--mode=monitor"])).unwrap();
-    // A client hears of every patch, even one that monitor mode drops.
-    stage
-        .person
-        .send("replace", &secret("logged", "other"))
+    let webhook =
+        Webhook::install(&cluster.api, &reverting_passwords(&["--mode=monitor"])).unwrap();
+    // A client is warned of every patch, even one that monitor mode drops.
+    user.send("replace", &secret(name, "other"))
         .succeeds_silently();
-    if let Some(log) = webhook.log() {
-        assert!(log.contains("data.password is create-only"), "{log}");
-        assert!(!log.contains("patch: Some"), "{log}");
-    }
+    webhook
 }
 
-fn relabelled(stage: &Stage) {
+fn monitored_revert(cluster: &TestCluster) {
+    change_monitored_password(cluster, "monitored");
+    assert_eq!(
+        cluster.admin.get("secret monitored")["data"],
+        secret("monitored", "other")["data"]
+    );
+}
+
+fn monitored_secret(cluster: &TestCluster) {
+    let webhook = change_monitored_password(cluster, "logged");
+    let log = webhook.log().expect("the real policy-server has a log");
+    assert!(log.contains("data.password is create-only"), "{log}");
+    assert!(!log.contains("patch: Some"), "{log}");
+}
+
+fn relabelled(cluster: &TestCluster) {
     let rule = json!({"name": "env", "apiGroups": "", "kinds": "Namespace", "createOnly": "metadata.labels.env"});
     let policies = manifest(
         "env",
@@ -107,60 +122,60 @@ fn relabelled(stage: &Stage) {
         &["--namespace-selector=env=prod"],
     );
     let label = |arguments: &str| {
-        stage
-            .person
+        cluster
+            .user
             .run(&format!("label --overwrite namespace {arguments}"))
     };
     for (namespace, env) in [("selected", "prod"), ("unselected", "dev")] {
-        stage.api.create_namespace(namespace);
+        cluster.api.create_namespace(namespace);
         label(&format!("{namespace} env={env}")).succeeds();
     }
-    stage.under(&policies, || {
+    cluster.with_policies(&policies, || {
         label("selected env-").is_denied("metadata.labels.env");
         label("selected env=dev").is_denied("metadata.labels.env");
         label("unselected env=test").succeeds_silently();
     });
 }
 
-fn monitor(stage: &Stage) {
-    stage.person.send("create", &widget("watched")).succeeds();
-    let change = |spec: Value| stage.person.patch("widget watched", &json!({"spec": spec}));
-    stage.under(&policies(&["--mode=monitor"]), || {
+fn monitor(cluster: &TestCluster) {
+    cluster.user.send("create", &widget("watched")).succeeds();
+    let change = |spec: Value| cluster.user.patch("widget watched", &json!({"spec": spec}));
+    cluster.with_policies(&policies(&["--mode=monitor"]), || {
         change(json!({"disk": "b"})).succeeds_silently();
         change(json!({"size": 3})).succeeds();
         change(json!({"zones": ["a"]})).warns("spec.zones");
     });
-    let stored = stage.admin.get("widget watched");
+    let stored = cluster.admin.get("widget watched");
     assert_eq!(
         stored["spec"],
         json!({"disk": "b", "size": 3, "zones": ["a"]})
     );
 }
 
-fn namespaces(stage: &Stage) {
-    stage.api.create_namespace("shop");
-    stage
+fn namespaces(cluster: &TestCluster) {
+    cluster.api.create_namespace("shop");
+    cluster
         .admin
         .run("label namespace shop kubewarden env=prod")
         .succeeds();
     for namespace in ["shop", "dev", "kubewarden"] {
-        stage
-            .person
+        cluster
+            .user
             .send(&format!("create -n {namespace}"), &widget("placed"))
             .succeeds();
     }
     let change_in = |namespace: &str| {
         let target = format!("widget placed -n {namespace} --dry-run=server");
-        stage
-            .person
+        cluster
+            .user
             .patch(&target, &json!({"spec": {"disk": "b", "size": 3}}))
     };
-    stage.under(&policies(&["--namespace-selector=env in (prod)"]), || {
+    cluster.with_policies(&policies(&["--namespace-selector=env in (prod)"]), || {
         change_in("shop").is_denied("spec.disk");
         change_in("dev").succeeds_silently();
         change_in("kubewarden").succeeds_silently();
     });
-    stage.during_outage(&policies(&[]), || {
+    cluster.during_outage(&policies(&[]), || {
         change_in("dev").fails_to_call();
         change_in("kubewarden").succeeds_silently();
     });

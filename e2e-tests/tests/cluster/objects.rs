@@ -33,7 +33,7 @@ pub fn widget(name: &str) -> Value {
 }
 
 /// An autoscaler in `autoscaling/v1`, which has a single number where v2 has `spec.metrics`.
-pub fn old_autoscaler(name: &str, utilization: u8) -> Value {
+pub fn autoscaler_v1(name: &str, utilization: u8) -> Value {
     let target = json!({"apiVersion": "apps/v1", "kind": "Deployment", "name": name});
     let spec = json!({"scaleTargetRef": target, "maxReplicas": 5, "targetCPUUtilizationPercentage": utilization});
     object("autoscaling/v1", "HorizontalPodAutoscaler", name, spec)
@@ -54,7 +54,7 @@ pub fn signing_request(name: &str) -> Value {
 }
 
 /// A kind in `example.com/v1` whose objects may have any shape.
-pub fn shapeless_crd(kind: &str) -> Value {
+pub fn schemaless_crd(kind: &str) -> Value {
     let plural = format!("{}s", kind.to_lowercase());
     let schema = json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true});
     let version = json!({"name": "v1", "served": true, "storage": true, "subresources": {"status": {}}, "schema": {"openAPIV3Schema": schema}});

@@ -6,16 +6,18 @@ use field_guard_e2e::programs;
 use field_guard_testkit::files;
 use serde_json::{Value, json};
 
+use crate::harness::Scenario;
 use crate::objects::{deployment, pod, team_label, widget};
-use crate::stage::{Scenario, Stage, WITH_CRDS};
+use crate::test_cluster::{TestCluster, WITH_CRDS};
 
-pub const ALL: &[Scenario] = &[
-    ("an outage, for Deployments and Pods", workloads),
-    ("an outage, for a custom kind and its subresources", widgets),
-    ("an outage, with --bypass-group and --bypass-user", bypass),
-    ("an outage, with --failure-policy Ignore", ignored),
-    ("an outage, with --no-filter", unfiltered),
-    ("an outage, ended by the manual's command", removed),
+/// The scenarios of this module.
+pub const SCENARIOS: &[Scenario] = &[
+    Scenario::new("an outage, for Deployments and Pods", workloads),
+    Scenario::new("an outage, for a custom kind and its subresources", widgets),
+    Scenario::new("an outage, with --bypass-group and --bypass-user", bypass),
+    Scenario::new("an outage, with --failure-policy Ignore", ignored),
+    Scenario::new("an outage, with --no-filter", unfiltered),
+    Scenario::new("an outage, ended by the manual's command", removed),
 ];
 
 fn policies(flags: &[&str]) -> Vec<Value> {
@@ -27,94 +29,76 @@ fn spec(field: &str, value: impl Into<Value>) -> Value {
     json!({"spec": {field: value.into()}})
 }
 
-fn workloads(stage: &Stage) {
-    let (person, target) = (&stage.person, "deployment dns");
+fn workloads(cluster: &TestCluster) {
+    let (user, target) = (&cluster.user, "deployment dns");
     let as_owner = "apply --server-side --field-manager=owner";
-    person
-        .send(as_owner, &deployment("dns", "dns:1"))
-        .succeeds();
+    user.send(as_owner, &deployment("dns", "dns:1")).succeeds();
     let priority = spec("template", spec("priorityClassName", "high"));
     let mut on_host = pod("on-host");
     on_host["spec"]["hostNetwork"] = json!(true);
 
-    let mut webhook = Webhook::install(&stage.api, &policies(&[])).unwrap();
-    person
-        .patch(target, &priority)
-        .is_denied("priorityClassName");
-    person
-        .patch(target, &spec("replicas", 3))
-        .warns("(reverted)");
-    person
-        .send("create", &on_host)
-        .is_denied("spec.hostNetwork");
+    let mut webhook = Webhook::install(&cluster.api, &policies(&[])).unwrap();
+    user.patch(target, &priority).is_denied("priorityClassName");
+    user.patch(target, &spec("replicas", 3)).warns("(reverted)");
+    user.send("create", &on_host).is_denied("spec.hostNetwork");
 
     webhook.stop();
-    person.patch(target, &priority).fails_to_call();
-    person.patch(target, &spec("replicas", 3)).fails_to_call();
-    person.send("create", &on_host).fails_to_call();
+    user.patch(target, &priority).fails_to_call();
+    user.patch(target, &spec("replicas", 3)).fails_to_call();
+    user.send("create", &on_host).fails_to_call();
 
-    person
-        .send(as_owner, &deployment("dns", "dns:2"))
+    user.send(as_owner, &deployment("dns", "dns:2"))
         .succeeds_silently();
-    person
-        .run("set image deployment/dns app=dns:3")
+    user.run("set image deployment/dns app=dns:3")
         .succeeds_silently();
-    person
-        .run("rollout restart deployment/dns")
+    user.run("rollout restart deployment/dns")
         .succeeds_silently();
-    person.patch(target, &team_label("a")).succeeds_silently();
+    user.patch(target, &team_label("a")).succeeds_silently();
     let status = json!({"status": {"replicas": 2}});
-    person
-        .patch("deployment dns --subresource=status", &status)
+    user.patch("deployment dns --subresource=status", &status)
         .succeeds_silently();
-    person
-        .run("scale deployment dns --replicas=4")
+    user.run("scale deployment dns --replicas=4")
         .succeeds_silently();
-    person
-        .send("create", &deployment("new", "app:1"))
+    user.send("create", &deployment("new", "app:1"))
         .succeeds_silently();
-    person.run("delete deployment new").succeeds_silently();
-    person.send("create", &pod("plain")).succeeds_silently();
-    person
-        .run("set image pod/plain app=app:2")
+    user.run("delete deployment new").succeeds_silently();
+    user.send("create", &pod("plain")).succeeds_silently();
+    user.run("set image pod/plain app=app:2")
         .succeeds_silently();
 }
 
-fn widgets(stage: &Stage) {
-    let person = &stage.person;
-    stage.api.create_namespace("other");
+fn widgets(cluster: &TestCluster) {
+    let user = &cluster.user;
+    cluster.api.create_namespace("other");
     let status = |target: &str, field: &str| {
         let patch = json!({"status": {field: "b"}});
-        person.patch(&format!("{target} --subresource=status"), &patch)
+        user.patch(&format!("{target} --subresource=status"), &patch)
     };
     let guarded_writes = |target: &str| {
         [
-            person.patch(target, &spec("disk", "b")),
+            user.patch(target, &spec("disk", "b")),
             status(target, "address"),
-            person.run(&format!("scale {target} --replicas=3")),
-            person.run(&format!("delete {target}")),
+            user.run(&format!("scale {target} --replicas=3")),
+            user.run(&format!("delete {target}")),
         ]
     };
-    stage.during_outage(&policies(&[]), || {
+    cluster.during_outage(&policies(&[]), || {
         for (namespace, name) in [
             ("dev", "guarded-1"),
             ("dev", "free-1"),
             ("other", "guarded-1"),
         ] {
-            person
-                .send(&format!("create -n {namespace}"), &widget(name))
+            user.send(&format!("create -n {namespace}"), &widget(name))
                 .succeeds_silently();
         }
         let guarded = "widget guarded-1";
         for write in guarded_writes(guarded) {
             write.fails_to_call();
         }
-        person
-            .patch(guarded, &spec("zones", ["a"]))
+        user.patch(guarded, &spec("zones", ["a"]))
             .succeeds_silently();
         status(guarded, "phase").succeeds_silently();
-        person
-            .run("scale widget guarded-1 --replicas=2")
+        user.run("scale widget guarded-1 --replicas=2")
             .succeeds_silently();
         for unselected in ["widget free-1", "widget guarded-1 -n other"] {
             for write in guarded_writes(unselected) {
@@ -124,25 +108,22 @@ fn widgets(stage: &Stage) {
     });
 }
 
-fn bypass(stage: &Stage) {
-    stage.person.send("create", &widget("guarded-2")).succeeds();
-    let (person, on_call) = (&stage.person, &stage.admin.as_user("on-call"));
+fn bypass(cluster: &TestCluster) {
+    cluster.user.send("create", &widget("guarded-2")).succeeds();
+    let (user, on_call) = (&cluster.user, &cluster.admin.as_user("on-call"));
     let (target, as_sre) = ("widget guarded-2", "widget guarded-2 --as-group=sre");
     let flags = ["--bypass-group=sre", "--bypass-user=on-call"];
     let get_through = |first: &str, second: &str| {
-        person
-            .patch(as_sre, &spec("disk", first))
-            .succeeds_silently();
+        user.patch(as_sre, &spec("disk", first)).succeeds_silently();
         on_call
             .patch(target, &spec("disk", second))
             .succeeds_silently();
-        assert_eq!(person.get(target)["spec"]["disk"], second);
+        assert_eq!(user.get(target)["spec"]["disk"], second);
     };
     let mut policies = policies(&flags);
-    stage.during_outage(&policies, || {
-        person.patch(target, &spec("disk", "x")).fails_to_call();
-        person
-            .patch("widget guarded-2 --as-group=sre-2", &spec("disk", "x"))
+    cluster.during_outage(&policies, || {
+        user.patch(target, &spec("disk", "x")).fails_to_call();
+        user.patch("widget guarded-2 --as-group=sre-2", &spec("disk", "x"))
             .fails_to_call();
         get_through("b", "c");
     });
@@ -150,36 +131,35 @@ fn bypass(stage: &Stage) {
     for policy in &mut policies {
         policy["spec"]["matchConditions"] = json!([]);
     }
-    stage.under(&policies, || {
-        person
-            .patch(target, &spec("disk", "x"))
+    cluster.with_policies(&policies, || {
+        user.patch(target, &spec("disk", "x"))
             .is_denied("spec.disk");
         get_through("d", "e");
     });
 }
 
-fn ignored(stage: &Stage) {
-    stage.person.send("create", &widget("guarded-3")).succeeds();
-    let change = || stage.person.patch("widget guarded-3", &spec("disk", "b"));
+fn ignored(cluster: &TestCluster) {
+    cluster.user.send("create", &widget("guarded-3")).succeeds();
+    let change = || cluster.user.patch("widget guarded-3", &spec("disk", "b"));
     let policies = policies(&["--failure-policy=Ignore"]);
-    let mut webhook = Webhook::install(&stage.api, &policies).unwrap();
+    let mut webhook = Webhook::install(&cluster.api, &policies).unwrap();
     change().is_denied("spec.disk");
     webhook.stop();
     change().succeeds_silently();
 }
 
-fn unfiltered(stage: &Stage) {
-    stage.person.send("create", &widget("guarded-4")).succeeds();
+fn unfiltered(cluster: &TestCluster) {
+    cluster.user.send("create", &widget("guarded-4")).succeeds();
     let policies = policies(&["--no-filter", "--bypass-group=sre"]);
-    stage.during_outage(&policies, || {
-        let label = |target| stage.person.patch(target, &team_label("a"));
+    cluster.during_outage(&policies, || {
+        let label = |target| cluster.user.patch(target, &team_label("a"));
         label("widget guarded-4").fails_to_call();
         label("widget guarded-4 --as-group=sre").succeeds_silently();
     });
 }
 
 /// The manual's way out must find the webhook configurations under both of Kubewarden's namings.
-fn removed(stage: &Stage) {
+fn removed(cluster: &TestCluster) {
     let page = files::read("docs/operating.md");
     let mut blocks = page
         .split("```sh\n")
@@ -196,7 +176,7 @@ fn removed(stage: &Stage) {
         ("Mutating", "kw.cap.my-guard-revert-any"),
         ("Validating", "kw.cap.my-guard-of-others"),
     ] {
-        stage
+        cluster
             .admin
             .send("create", &configuration(kind, name))
             .succeeds();
@@ -207,14 +187,14 @@ fn removed(stage: &Stage) {
         kubectl.parent().unwrap().display(),
         std::env::var("PATH").unwrap()
     );
-    let mut shell = programs::isolated("bash", stage.api.folder()).unwrap();
+    let mut shell = programs::isolated("bash", cluster.api.folder()).unwrap();
     shell
         .env("PATH", path)
-        .env("KUBECONFIG", stage.api.admin_kubeconfig());
+        .env("KUBECONFIG", cluster.api.admin_kubeconfig());
     programs::output_of(shell.args(["-c", command])).unwrap();
 
     let list = "get validatingwebhookconfigurations,mutatingwebhookconfigurations --output=name";
-    let all = stage.admin.run(list).succeeds().stdout;
+    let all = cluster.admin.run(list).succeeds().stdout;
     let left: Vec<&str> = all
         .lines()
         .filter(|name| name.contains("my-guard"))

@@ -5,24 +5,21 @@ use field_guard_e2e::command::manifest;
 use field_guard_testkit::request::owned_by;
 use serde_json::{Value, json};
 
-use crate::objects::{deployment, old_autoscaler};
-use crate::stage::{Examples, Scenario, Stage, play};
+use crate::harness::Scenario;
+use crate::objects::{autoscaler_v1, deployment};
+use crate::test_cluster::TestCluster;
 
 const AS_TOOL: &str = "apply --server-side --field-manager=tool";
 const IMAGE: &str = r#"/f:spec/f:template/f:spec/f:containers/k:{"name":"app"}/f:image"#;
 
-const SCENARIOS: &[Scenario] = &[
-    ("a migration is denied", denied),
-    ("a migration is reverted", reverted),
-    ("a migration across API versions", across_versions),
-    ("a migration to kubectl's own manager", to_kubectl),
-    ("a restore of managedFields", restore),
+/// The scenarios of this module.
+pub const SCENARIOS: &[Scenario] = &[
+    Scenario::new("a migration is denied", denied),
+    Scenario::new("a migration is reverted", reverted),
+    Scenario::new("a migration across API versions", across_versions),
+    Scenario::new("a migration to kubectl's own manager", to_kubectl),
+    Scenario::new("a restore of managedFields", restore),
 ];
-
-#[test]
-fn a_migration_to_server_side_apply_is_a_takeover() {
-    play(Examples::AsWritten, &[SCENARIOS]);
-}
 
 fn policies(action: &str) -> Vec<Value> {
     let rules = json!([
@@ -46,57 +43,52 @@ fn assert_keeps_image(kubectl: &Kubectl, name: &str, manager: &str) {
     assert!(owns_it(manager) && !owns_it("tool"), "{stored}");
 }
 
-fn denied(stage: &Stage) {
-    let person = &stage.person;
-    stage.under(&policies("deny"), || {
+fn denied(cluster: &TestCluster) {
+    let user = &cluster.user;
+    cluster.with_policies(&policies("deny"), || {
         for owner in ["kubectl-client-side-apply", "ci"] {
             let apply = format!("apply --field-manager={owner}");
-            person
-                .send(&apply, &deployment(owner, "app:1"))
+            user.send(&apply, &deployment(owner, "app:1"))
                 .succeeds_silently();
             let refusal = format!(r#"image is owned by "{owner}": "tool" cannot take it over"#);
             // The apply itself is harmless, and kubectl only warns that the migration has failed.
-            let outcome = person
+            let outcome = user
                 .send(AS_TOOL, &labelled("apps/v1", "Deployment", owner))
                 .succeeds();
             assert!(outcome.stderr.contains(&refusal), "{outcome:#?}");
-            person
-                .send(
-                    &format!("{AS_TOOL} --force-conflicts"),
-                    &deployment(owner, "app:2"),
-                )
-                .is_denied(&refusal);
-            assert_keeps_image(person, owner, owner);
+            user.send(
+                &format!("{AS_TOOL} --force-conflicts"),
+                &deployment(owner, "app:2"),
+            )
+            .is_denied(&refusal);
+            assert_keeps_image(user, owner, owner);
         }
     });
 }
 
-fn reverted(stage: &Stage) {
-    let person = &stage.person;
-    stage.under(&policies("revert"), || {
+fn reverted(cluster: &TestCluster) {
+    let user = &cluster.user;
+    cluster.with_policies(&policies("revert"), || {
         for owner in ["kubectl-client-side-apply", "ci"] {
             let name = &format!("reverted-{owner}");
             let apply = format!("apply --field-manager={owner}");
-            person
-                .send(&apply, &deployment(name, "app:1"))
+            user.send(&apply, &deployment(name, "app:1"))
                 .succeeds_silently();
 
             // Had the tool got the container, this apply would remove it.
-            person
-                .send(AS_TOOL, &labelled("apps/v1", "Deployment", name))
+            user.send(AS_TOOL, &labelled("apps/v1", "Deployment", name))
                 .warns("(reverted)");
-            assert_keeps_image(person, name, owner);
+            assert_keeps_image(user, name, owner);
 
             let mut changed = deployment(name, "app:2");
             changed["spec"]["replicas"] = json!(3);
             for _ in 0..2 {
-                person
-                    .send(&format!("{AS_TOOL} --force-conflicts"), &changed)
+                user.send(&format!("{AS_TOOL} --force-conflicts"), &changed)
                     .warns("(reverted)");
-                assert_keeps_image(person, name, owner);
+                assert_keeps_image(user, name, owner);
             }
             assert_eq!(
-                person.get(&format!("deployment {name}"))["spec"]["replicas"],
+                user.get(&format!("deployment {name}"))["spec"]["replicas"],
                 3
             );
         }
@@ -104,18 +96,18 @@ fn reverted(stage: &Stage) {
 }
 
 /// kubectl then removes the client-side entry, and copies none of its fields.
-fn across_versions(stage: &Stage) {
-    let person = &stage.person;
+fn across_versions(cluster: &TestCluster) {
+    let user = &cluster.user;
     for action in ["deny", "revert"] {
-        stage.under(&policies(action), || {
-            person.send("apply", &old_autoscaler(action, 50)).succeeds();
+        cluster.with_policies(&policies(action), || {
+            user.send("apply", &autoscaler_v1(action, 50)).succeeds();
             let newer = labelled("autoscaling/v2", "HorizontalPodAutoscaler", action);
-            let outcome = person.send(AS_TOOL, &newer).succeeds();
+            let outcome = user.send(AS_TOOL, &newer).succeeds();
             assert!(
                 outcome.stderr.contains("spec.maxReplicas is owned by"),
                 "{outcome:#?}"
             );
-            let stored = person.get(&format!("hpa {action}"));
+            let stored = user.get(&format!("hpa {action}"));
             let owned = owned_by(&stored, "kubectl-client-side-apply");
             assert!(
                 owned.contains(&"/f:spec/f:maxReplicas".to_owned()),
@@ -125,20 +117,20 @@ fn across_versions(stage: &Stage) {
     }
 }
 
-fn to_kubectl(stage: &Stage) {
-    let person = &stage.person;
-    stage.under(&policies("deny"), || {
+fn to_kubectl(cluster: &TestCluster) {
+    let user = &cluster.user;
+    cluster.with_policies(&policies("deny"), || {
         let app = deployment("own", "app:1");
-        person.send("apply", &app).succeeds_silently();
-        person.send("apply --server-side", &app).succeeds_silently();
-        assert_keeps_image(person, "own", "kubectl");
+        user.send("apply", &app).succeeds_silently();
+        user.send("apply --server-side", &app).succeeds_silently();
+        assert_keeps_image(user, "own", "kubectl");
     });
 }
 
 /// Velero creates the object, and then sends a merge patch of `managedFields` that names no manager.
-fn restore(stage: &Stage) {
+fn restore(cluster: &TestCluster) {
     const DEPLOYMENTS: &str = "/apis/apps/v1/namespaces/dev/deployments";
-    let (admin, velero) = (&stage.admin, stage.api.client());
+    let (admin, velero) = (&cluster.admin, cluster.api.client());
     let histories = [
         ("client-side", &["apply"][..], "kubectl-client-side-apply"),
         (
@@ -158,7 +150,7 @@ fn restore(stage: &Stage) {
 
         for action in ["deny", "revert"] {
             admin.run(&format!("delete deployment {name}")).succeeds();
-            stage.under(&policies(action), || {
+            cluster.with_policies(&policies(action), || {
                 let create = format!("{DEPLOYMENTS}?fieldManager=velero-server");
                 velero.post(&create, &backup).succeeds();
                 assert_keeps_image(admin, name, "velero-server");

@@ -4,14 +4,16 @@ use field_guard_e2e::cluster::Webhook;
 use field_guard_e2e::command::{as_stream, file_of, manifest, test};
 use serde_json::{Value, json};
 
+use crate::harness::Scenario;
 use crate::objects::{deployment, object};
-use crate::stage::{Scenario, Stage, WITH_CRDS};
+use crate::test_cluster::{TestCluster, WITH_CRDS};
 
-pub const ALL: &[Scenario] = &[
-    ("request fields: a converted dry-run", converted),
-    ("request fields: a new Namespace", namespace),
-    ("request fields: a scale", scale),
-    ("request fields: a deletion", deletion),
+/// The scenarios of this module.
+pub const SCENARIOS: &[Scenario] = &[
+    Scenario::new("a converted dry-run", converted),
+    Scenario::new("a new Namespace", namespace),
+    Scenario::new("a scale", scale),
+    Scenario::new("a deletion", deletion),
 ];
 
 /// The policies for a rule `r`, which are sent a request only if all these expressions hold.
@@ -25,12 +27,12 @@ fn sent_only_if(mut rule: Value, expressions: &[&str]) -> Vec<Value> {
 
 /// Asserts that the rule denies both a case of a test file and the real write.
 fn assert_both_sent(
-    stage: &Stage,
+    cluster: &TestCluster,
     policies: &[Value],
     mut case: Value,
     write: impl FnOnce() -> String,
 ) {
-    stage.under(policies, || {
+    cluster.with_policies(policies, || {
         assert!(write().contains("denied the request: r: "))
     });
     let policy = file_of(&as_stream(policies));
@@ -40,14 +42,14 @@ fn assert_both_sent(
     assert!(printed.contains("1 case: 1 passed"), "{printed}");
 }
 
-fn converted(stage: &Stage) {
+fn converted(cluster: &TestCluster) {
     let stored = object(
         "versions.example.com/v1beta1",
         "Gadget",
         "fields",
         json!({"zone": "a"}),
     );
-    stage.person.send("create", &stored).succeeds();
+    cluster.user.send("create", &stored).succeeds();
     let rule = json!({"apiGroups": "versions.example.com", "apiVersions": "v1", "kinds": "Gadget", "createOnly": "spec.zone"});
     let policies = sent_only_if(
         rule.clone(),
@@ -63,16 +65,16 @@ fn converted(stage: &Stage) {
     let patch = json!({"spec": {"zone": "b"}});
     let case = json!({"stored": stored, "mergePatch": patch, "dryRun": true});
     let target = "gadgets.v1beta1.versions.example.com fields --dry-run=server";
-    assert_both_sent(stage, &policies, case, || {
-        stage.person.patch(target, &patch).stderr
+    assert_both_sent(cluster, &policies, case, || {
+        cluster.user.patch(target, &patch).stderr
     });
 
     // Only the policy gets the uid.
-    let refusal = Webhook::install(&stage.api, &sent_only_if(rule, &["request.uid != ''"])).err();
+    let refusal = Webhook::install(&cluster.api, &sent_only_if(rule, &["request.uid != ''"])).err();
     assert!(refusal.is_some_and(|error| error.to_string().contains("undefined field")));
 }
 
-fn namespace(stage: &Stage) {
+fn namespace(cluster: &TestCluster) {
     let rule = json!({"apiGroups": "", "kinds": "Namespace", "forbidden": "metadata.labels.bad"});
     let policies = sent_only_if(
         rule,
@@ -82,14 +84,14 @@ fn namespace(stage: &Stage) {
         ],
     );
     let new = json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "fields", "labels": {"bad": "a"}}});
-    assert_both_sent(stage, &policies, json!({"create": new}), || {
-        stage.person.send("create", &new).stderr
+    assert_both_sent(cluster, &policies, json!({"create": new}), || {
+        cluster.user.send("create", &new).stderr
     });
 }
 
-fn scale(stage: &Stage) {
+fn scale(cluster: &TestCluster) {
     let stored = deployment("scaled-fields", "web:1");
-    stage.person.send("create", &stored).succeeds();
+    cluster.user.send("create", &stored).succeeds();
     let rule = json!({"apiGroups": "apps", "kinds": "Deployment", "createOnly": "spec.replicas", "scale": {"resources": "deployments"}});
     let policies = sent_only_if(
         rule,
@@ -99,30 +101,30 @@ fn scale(stage: &Stage) {
         ],
     );
     let write = || {
-        stage
-            .person
+        cluster
+            .user
             .run("scale deployment scaled-fields --replicas=7")
             .stderr
     };
     assert_both_sent(
-        stage,
+        cluster,
         &policies,
         json!({"stored": stored, "scale": 7}),
         write,
     );
 }
 
-fn deletion(stage: &Stage) {
+fn deletion(cluster: &TestCluster) {
     let stored = deployment("deleted-fields", "web:1");
-    stage.person.send("create", &stored).succeeds();
+    cluster.user.send("create", &stored).succeeds();
     let rule = json!({"apiGroups": "apps", "kinds": "Deployment", "denyDelete": true});
     let policies = sent_only_if(
         rule,
         &["request.options.kind == 'DeleteOptions' && !has(request.options.fieldManager)"],
     );
-    let write = || stage.person.run("delete deployment deleted-fields").stderr;
+    let write = || cluster.user.run("delete deployment deleted-fields").stderr;
     assert_both_sent(
-        stage,
+        cluster,
         &policies,
         json!({"stored": stored, "delete": true}),
         write,

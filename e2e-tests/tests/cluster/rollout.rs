@@ -1,15 +1,17 @@
 //! A write that both the old and the new policies forbid is denied at every moment of a change.
 
-use field_guard_e2e::command::{manifest, manifest_again};
+use field_guard_e2e::command::{manifest, regenerate_manifest};
 use field_guard_testkit::files;
 use serde_json::{Value, json};
 
-use crate::objects::old_autoscaler;
-use crate::stage::{Scenario, Stage};
+use crate::harness::Scenario;
+use crate::objects::autoscaler_v1;
+use crate::test_cluster::TestCluster;
 
-pub const ALL: &[Scenario] = &[
-    ("a rollout that adds a rule for another version", new_rule),
-    ("a rollout that upgrades from format 2", upgrade),
+/// The scenarios of this module.
+pub const SCENARIOS: &[Scenario] = &[
+    Scenario::new("a rollout that adds a rule for another version", new_rule),
+    Scenario::new("a rollout that upgrades from format 2", upgrade),
 ];
 
 /// What is in force from the apply until the pruning, as Kubewarden's controller goes about it.
@@ -31,39 +33,39 @@ fn moments(before: &[Value], after: &[Value]) -> [Vec<Value>; 2] {
     ]
 }
 
-fn new_rule(stage: &Stage) {
+fn new_rule(cluster: &TestCluster) {
     let rule = |name, version, path| json!({"name": name, "apiGroups": "autoscaling", "apiVersions": version, "kinds": "HorizontalPodAutoscaler", "createOnly": path});
     let max = rule("max", "v2", "spec.maxReplicas");
     let cpu = rule("cpu", "v1", "spec.targetCPUUtilizationPercentage");
     let before = manifest("rollout", &json!({"rules": [max]}), &[]);
     let after = manifest("rollout", &json!({"rules": [max, cpu]}), &[]);
 
-    stage
-        .person
-        .send("create", &old_autoscaler("rolled", 50))
+    cluster
+        .user
+        .send("create", &autoscaler_v1("rolled", 50))
         .succeeds();
     for policies in moments(&before, &after) {
-        stage.under(&policies, || {
+        cluster.with_policies(&policies, || {
             let raise = json!({"spec": {"maxReplicas": 9}});
-            stage
-                .person
+            cluster
+                .user
                 .patch("hpa rolled", &raise)
                 .is_denied("max: spec.maxReplicas");
         });
     }
 }
 
-fn upgrade(stage: &Stage) {
+fn upgrade(cluster: &TestCluster) {
     let before = files::yaml_documents(&files::read("tests/stored/format-2/frozen-labels.yaml"));
-    let after = manifest_again("frozen-labels", &before, &[]);
+    let after = regenerate_manifest("frozen-labels", &before, &[]);
     let label = |owner: &str| {
         let command = format!("label --overwrite namespace upgraded example.com/owner={owner}");
-        stage.person.run(&command)
+        cluster.user.run(&command)
     };
-    stage.api.create_namespace("upgraded");
+    cluster.api.create_namespace("upgraded");
     label("a").succeeds();
     for policies in moments(&before, &after).into_iter().chain([after]) {
-        stage.under(&policies, || {
+        cluster.with_policies(&policies, || {
             drop(label("b").is_denied("example.com/owner"))
         });
     }

@@ -3,17 +3,19 @@
 use field_guard_e2e::command::manifest;
 use serde_json::{Value, json};
 
-use crate::objects::{object, old_autoscaler, service, signing_request, team_label};
-use crate::stage::{Scenario, Stage, WITH_CRDS};
+use crate::harness::Scenario;
+use crate::objects::{autoscaler_v1, object, service, signing_request, team_label};
+use crate::test_cluster::{TestCluster, WITH_CRDS};
 
-pub const ALL: &[Scenario] = &[
-    ("a rule for one version, beside rules for all", versions),
-    ("an autoscaler's metrics through autoscaling/v1", metrics),
-    ("an Event's label through the other API group", events),
-    ("a status that the CRD's first version lacks", status),
-    ("kubectl replace of a Service, beside a revert", replace),
-    ("a signing request's label through approval", approval),
-    ("creating a Service through its status", created_by_status),
+/// The scenarios of this module.
+pub const SCENARIOS: &[Scenario] = &[
+    Scenario::new("a rule for one version, beside rules for all", versions),
+    Scenario::new("an autoscaler's metrics through autoscaling/v1", metrics),
+    Scenario::new("an Event's label through the other API group", events),
+    Scenario::new("a status that the CRD's first version lacks", status),
+    Scenario::new("kubectl replace of a Service, beside a revert", replace),
+    Scenario::new("a signing request's label through approval", approval),
+    Scenario::new("creating a Service through its status", created_by_status),
 ];
 
 const GADGETS: &str = "versions.example.com";
@@ -23,11 +25,11 @@ fn gadget(name: &str) -> Value {
     object(&format!("{GADGETS}/v1"), "Gadget", name, spec)
 }
 
-fn versions(stage: &Stage) {
-    stage.person.send("create", &gadget("both")).succeeds();
+fn versions(cluster: &TestCluster) {
+    cluster.user.send("create", &gadget("both")).succeeds();
     let change = |version: &str, field: &str| {
         let target = format!("gadgets.{version}.{GADGETS} both --dry-run=server");
-        stage.person.patch(&target, &json!({"spec": {field: "b"}}))
+        cluster.user.patch(&target, &json!({"spec": {field: "b"}}))
     };
     for kinds in ["Gadget", "*"] {
         let settings = json!({"rules": [
@@ -35,7 +37,7 @@ fn versions(stage: &Stage) {
             {"name": "in-all", "apiGroups": GADGETS, "kinds": kinds, "createOnly": "spec.zone"},
         ]});
         for flags in [WITH_CRDS, &[]] {
-            stage.under(&manifest("versions", &settings, flags), || {
+            cluster.with_policies(&manifest("versions", &settings, flags), || {
                 for version in ["v1beta1", "v1"] {
                     change(version, "disk").is_denied("in-v1: spec.disk");
                     change(version, "zone").is_denied("in-all: spec.zone");
@@ -46,58 +48,57 @@ fn versions(stage: &Stage) {
     }
 }
 
-fn metrics(stage: &Stage) {
-    let person = &stage.person;
-    person
-        .send("create", &old_autoscaler("metrics", 50))
+fn metrics(cluster: &TestCluster) {
+    let user = &cluster.user;
+    user.send("create", &autoscaler_v1("metrics", 50))
         .succeeds();
     let settings = json!({"rules": [{"name": "metrics", "apiGroups": "autoscaling", "kinds": "HorizontalPodAutoscaler", "createOnly": "spec.metrics"}]});
     let change = |version: &str, spec: Value| {
         let target = format!("horizontalpodautoscalers.{version}.autoscaling metrics");
-        person.patch(&target, &json!({"spec": spec}))
+        user.patch(&target, &json!({"spec": spec}))
     };
-    stage.under(&manifest("metrics", &settings, &[]), || {
+    cluster.with_policies(&manifest("metrics", &settings, &[]), || {
         change("v1", json!({"targetCPUUtilizationPercentage": 90})).is_denied("spec.metrics");
         change("v2", json!({"metrics": null})).is_denied("spec.metrics");
         change("v1", json!({"maxReplicas": 6})).succeeds_silently();
     });
 }
 
-fn events(stage: &Stage) {
+fn events(cluster: &TestCluster) {
     let event = json!({"apiVersion": "v1", "kind": "Event", "metadata": {"name": "noted"}, "involvedObject": {"namespace": "dev"}});
-    stage.person.send("create", &event).succeeds();
+    cluster.user.send("create", &event).succeeds();
     let settings = json!({"rules": [
         {"name": "core", "apiGroups": "", "kinds": "Event", "createOnly": "metadata.labels.team"},
         {"name": "other", "apiGroups": "events.k8s.io", "kinds": "Event", "createOnly": "metadata.labels.tier"},
     ]});
-    stage.under(&manifest("events", &settings, &[]), || {
+    cluster.with_policies(&manifest("events", &settings, &[]), || {
         for target in ["events.v1. noted", "events.v1.events.k8s.io noted"] {
             for label in ["team", "tier"] {
                 let patch = json!({"metadata": {"labels": {label: "a"}}});
-                stage.person.patch(target, &patch).is_denied(label);
+                cluster.user.patch(target, &patch).is_denied(label);
             }
         }
     });
 }
 
-fn status(stage: &Stage) {
-    stage.person.send("create", &gadget("placed")).succeeds();
+fn status(cluster: &TestCluster) {
+    cluster.user.send("create", &gadget("placed")).succeeds();
     let set_id = |version: &str, id: &str| {
         let target = format!("gadgets.{version}.{GADGETS} placed --subresource=status");
-        stage.person.patch(&target, &json!({"status": {"id": id}}))
+        cluster.user.patch(&target, &json!({"status": {"id": id}}))
     };
     set_id("v1", "a").succeeds();
     let settings = json!({"rules": [{"name": "id", "apiGroups": GADGETS, "apiVersions": "v1", "kinds": "Gadget", "createOnly": "status.id"}]});
-    stage.under(&manifest("status", &settings, WITH_CRDS), || {
+    cluster.with_policies(&manifest("status", &settings, WITH_CRDS), || {
         set_id("v1", "b").is_denied("status.id");
         set_id("v1beta1", "b").is_denied("status.id");
     });
 }
 
 /// The manifest has no `clusterIP`. The API server restores it only after the mutating webhooks.
-fn replace(stage: &Stage) {
+fn replace(cluster: &TestCluster) {
     let unchanged = service("replaced");
-    stage.person.send("create", &unchanged).succeeds();
+    cluster.user.send("create", &unchanged).succeeds();
     let mut changed = unchanged.clone();
     changed["spec"]["ports"][0]["port"] = json!(81);
     let mut labelled = unchanged.clone();
@@ -107,53 +108,53 @@ fn replace(stage: &Stage) {
             {"name": "frozen", "apiGroups": "", "kinds": "Service", "createOnly": "spec"},
             {"name": "team", "apiGroups": "", "kinds": reverted_kind, "createOnly": "metadata.labels.team", "action": "revert"},
         ]});
-        stage.under(&manifest("replace", &settings, &[]), || {
-            stage.person.send("replace", &unchanged).succeeds_silently();
-            stage
-                .person
+        cluster.with_policies(&manifest("replace", &settings, &[]), || {
+            cluster.user.send("replace", &unchanged).succeeds_silently();
+            cluster
+                .user
                 .send("replace", &changed)
                 .is_denied("frozen: spec.ports");
             if reverted_kind == "Service" {
-                stage.person.send("replace", &labelled).warns("(reverted)");
+                cluster.user.send("replace", &labelled).warns("(reverted)");
             }
         });
     }
-    assert!(stage.admin.get("service replaced")["metadata"]["labels"].is_null());
+    assert!(cluster.admin.get("service replaced")["metadata"]["labels"].is_null());
 }
 
-fn approval(stage: &Stage) {
-    stage
-        .person
+fn approval(cluster: &TestCluster) {
+    cluster
+        .user
         .send("create", &signing_request("joining"))
         .succeeds();
     let settings = json!({"rules": [{"name": "team", "apiGroups": "certificates.k8s.io", "kinds": "CertificateSigningRequest", "createOnly": "metadata.labels.team"}]});
-    stage.under(&manifest("approval", &settings, &[]), || {
+    cluster.with_policies(&manifest("approval", &settings, &[]), || {
         let through_approval = "csr joining --subresource=approval";
-        stage
-            .person
+        cluster
+            .user
             .patch(through_approval, &team_label("a"))
             .is_denied("metadata.labels.team");
-        stage
-            .person
+        cluster
+            .user
             .run("certificate approve joining")
             .succeeds_silently();
     });
 }
 
-fn created_by_status(stage: &Stage) {
+fn created_by_status(cluster: &TestCluster) {
     let settings = json!({"rules": [{"name": "external", "apiGroups": "", "kinds": "Service", "forbidden": "spec.externalIPs"}]});
     let put_status = "replace --raw /api/v1/namespaces/dev/services/smuggled/status";
     let mut external = service("smuggled");
     external["spec"]["externalIPs"] = json!(["192.0.2.1"]);
-    stage.under(&manifest("external", &settings, &[]), || {
-        stage
-            .person
+    cluster.with_policies(&manifest("external", &settings, &[]), || {
+        cluster
+            .user
             .send(put_status, &external)
             .is_denied("spec.externalIPs");
-        stage
-            .person
+        cluster
+            .user
             .send(put_status, &service("smuggled"))
             .succeeds_silently();
     });
-    assert!(stage.admin.get("service smuggled")["spec"]["externalIPs"].is_null());
+    assert!(cluster.admin.get("service smuggled")["spec"]["externalIPs"].is_null());
 }

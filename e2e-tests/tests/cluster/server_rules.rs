@@ -4,14 +4,20 @@ use std::collections::BTreeSet;
 
 use field_guard_e2e::cluster::{Client, Reply};
 use field_guard_e2e::command::check_pairs;
-use field_guard_e2e::programs::announce;
 use serde_json::json;
 
+use crate::harness::Scenario;
 use crate::mutations::{self, Edit, Mutation};
 use crate::samples::{self, Sample};
-use crate::stage::api_server;
+use crate::test_cluster::TestCluster;
 
-const MOST_MISSED_PERCENT: usize = 2;
+/// The scenarios of this module.
+pub const SCENARIOS: &[Scenario] = &[Scenario::new(
+    "the built-in rules",
+    the_built_in_rules_are_the_api_servers,
+)];
+
+const MAX_MISSED_PERCENT: usize = 2;
 
 /// One update, with the server's answer.
 struct Trial {
@@ -21,17 +27,12 @@ struct Trial {
     refusal: Option<String>,
 }
 
-#[test]
-fn the_built_in_rules_are_the_api_servers() {
-    let Some(api) = api_server("the built-in rules") else {
-        return;
-    };
-    let client = &api.client();
-    let trials = Vec::from_iter(
-        samples::all(client)
-            .iter()
-            .flat_map(|it| trials_of(client, it)),
-    );
+fn the_built_in_rules_are_the_api_servers(cluster: &TestCluster) {
+    let client = &cluster.api.client();
+    let trials: Vec<_> = samples::all(client)
+        .iter()
+        .flat_map(|it| trials_of(client, it))
+        .collect();
     let pairs = trials
         .iter()
         .map(|it| (it.old.manifest.clone(), it.new.manifest.clone()));
@@ -51,23 +52,21 @@ fn the_built_in_rules_are_the_api_servers() {
         refusing_rules.extend(violations.iter().map(|it| it["rule"].as_str().unwrap()));
     }
     let refused = trials.iter().filter(|it| it.refusal.is_some()).count();
-    missed
-        .iter()
-        .for_each(|it| announce(&format!("  missed: {it}")));
-    announce(&format!(
+    missed.iter().for_each(|it| eprintln!("  missed: {it}"));
+    eprintln!(
         "  {} updates, of which the server refused {refused}: {} missed, {} false denials, by {} rules",
         trials.len(),
         missed.len(),
         false_denials.len(),
         refusing_rules.len(),
-    ));
+    );
     assert!(refused > 0, "the server refused nothing");
     assert!(
         false_denials.is_empty(),
         "false denials:\n{}",
         false_denials.join("\n")
     );
-    assert!(missed.len() * 100 <= refused * MOST_MISSED_PERCENT);
+    assert!(missed.len() * 100 <= refused * MAX_MISSED_PERCENT);
 }
 
 /// A manifest that could not even be created is no question of what may change, and is left out.

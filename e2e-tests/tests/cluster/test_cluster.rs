@@ -1,130 +1,130 @@
-//! A running cluster, and the scenarios that play on it one after another.
+//! The running cluster that a scenario is given.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::thread::sleep;
 use std::time::Duration;
 
-use field_guard_e2e::cluster::{ApiServer, Kubectl, Webhook, missing_program};
+use field_guard_e2e::cluster::{ApiServer, Kubectl, Webhook};
 use field_guard_e2e::command::manifest;
-use field_guard_e2e::programs::announce;
+use field_guard_e2e::programs::wait_until;
 use field_guard_testkit::files;
 use serde_json::Value;
 
-pub type Scenario = (&'static str, fn(&Stage));
-
-/// Gives the command the custom kinds that every stage has.
+/// The flags that give the command the CRDs of [`TestCluster::with_crds`].
 pub const WITH_CRDS: &[&str] = &[
     "--crd=tests/crds",
     "--crd=e2e-tests/tests/cluster/gadget.yaml",
 ];
 
+/// Where [`TestCluster::example`] gets an example's policies.
 #[derive(Clone, Copy)]
-pub enum Examples {
+pub enum ExampleSource {
     /// The files in `examples`.
-    AsWritten,
-    /// What `field-guard manifest` makes of their settings.
+    Committed,
+    /// The output of `field-guard manifest` for the example's settings.
     Generated,
 }
 
-pub struct Stage {
+/// An API server with the namespace `dev`, which is kubectl's default.
+pub struct TestCluster {
+    /// kubectl as the cluster's administrator.
     pub admin: Kubectl,
-    pub person: Kubectl,
-    examples: Examples,
+    /// kubectl as `dev-user`, whom only admission can stop.
+    pub user: Kubectl,
+    /// The API server itself.
     pub api: ApiServer,
+    examples: ExampleSource,
 }
 
-impl Stage {
-    pub fn example(&self, name: &str) -> Vec<Value> {
-        match self.examples {
-            Examples::AsWritten => {
-                files::yaml_documents(&files::read(format!("examples/{name}.yaml")))
-            }
-            Examples::Generated => manifest(name, &files::example_settings(name), WITH_CRDS),
+impl TestCluster {
+    /// Starts a cluster with no CRDs.
+    pub fn empty() -> Self {
+        let api = ApiServer::start().unwrap();
+        api.create_namespace("dev");
+        TestCluster {
+            admin: api.admin(),
+            user: api.admin().as_user("dev-user"),
+            api,
+            examples: ExampleSource::Committed,
         }
     }
 
-    /// Runs `scene` while the policies among the documents are in force.
-    pub fn under(&self, documents: &[Value], scene: impl FnOnce()) {
+    /// Starts a cluster with the CRDs in `tests/crds` and `gadget.yaml`.
+    pub fn with_crds(examples: ExampleSource) -> Self {
+        let cluster = TestCluster {
+            examples,
+            ..Self::empty()
+        };
+        let mut crds: Vec<_> = files::list("tests/crds", "yaml")
+            .iter()
+            .map(files::read)
+            .collect();
+        crds.push(include_str!("gadget.yaml").to_owned());
+        cluster.install_crds(&crds.join("---\n"));
+        cluster
+    }
+
+    /// Installs the CRDs in a YAML stream. An earlier CRD of the same name is deleted first, and its
+    /// objects with it.
+    pub fn install_crds(&self, yaml: &str) {
+        self.admin
+            .send("delete --ignore-not-found", &yaml)
+            .succeeds();
+        self.admin.send("create", &yaml).succeeds();
+        self.admin
+            .send("wait --for=condition=Established", &yaml)
+            .succeeds();
+    }
+
+    /// The documents that install an example, given by its file's name without the extension.
+    pub fn example(&self, name: &str) -> Vec<Value> {
+        match self.examples {
+            ExampleSource::Committed => {
+                files::yaml_documents(&files::read(format!("examples/{name}.yaml")))
+            }
+            ExampleSource::Generated => manifest(name, &files::example_settings(name), WITH_CRDS),
+        }
+    }
+
+    /// Runs `test` while the policies among the documents are in force.
+    pub fn with_policies(&self, documents: &[Value], test: impl FnOnce()) {
         let _webhook = Webhook::install(&self.api, documents).unwrap();
-        scene();
+        test();
     }
 
-    pub fn under_example(&self, name: &str, scene: impl FnOnce()) {
-        self.under(&self.example(name), scene);
+    /// Runs `test` while an example's policies are in force.
+    pub fn with_example(&self, name: &str, test: impl FnOnce()) {
+        self.with_policies(&self.example(name), test);
     }
 
-    /// Runs `scene` while the policies are registered, and nothing answers for them.
-    pub fn during_outage(&self, documents: &[Value], scene: impl FnOnce()) {
+    /// Runs `test` while the policies are registered, and their server is down.
+    pub fn during_outage(&self, documents: &[Value], test: impl FnOnce()) {
         let _webhook = Webhook::install_stopped(&self.api, documents).unwrap();
-        scene();
+        test();
     }
 
-    /// Asserts that repeating a write stores nothing, even once `managedFields` would get a new time.
+    /// Runs `test` while the RBAC objects among the documents let policy-server read `resource`.
+    pub fn with_rbac(&self, documents: &[Value], resource: &str, test: impl FnOnce()) {
+        let change_rbac = |verb: &str, may_get: bool| {
+            let is_rbac = |document: &&Value| document["kind"] != "ClusterAdmissionPolicy";
+            for document in documents.iter().filter(is_rbac) {
+                self.admin.send(verb, document).succeeds();
+            }
+            let account = self.api.policy_server_account();
+            let question = format!("auth can-i get {resource}");
+            let is_in_force = || Ok(account.run(&question).succeeded == may_get);
+            wait_until("RBAC is in force", is_in_force).unwrap();
+        };
+        change_rbac("create", true);
+        test();
+        change_rbac("delete", false);
+    }
+
+    /// Asserts that `write` leaves the stored object as it is.
     pub fn assert_writes_nothing(&self, target: &str, write: impl Fn()) {
         let before = self.admin.get(target);
+        // Times in `managedFields` are in whole seconds, so an earlier write could hide a new time.
         sleep(Duration::from_millis(1100));
         write();
         assert_eq!(self.admin.get(target), before);
     }
-}
-
-/// A cluster with the namespace `dev`. `None` where the programs are missing, outside CI.
-pub fn api_server(test: &str) -> Option<ApiServer> {
-    if let Some(missing) = missing_program() {
-        let remedy = format!(
-            "{missing} is not on PATH. Install etcd, kube-apiserver and kubectl, or install micromamba \
-             and let `make cluster-tests` get them from conda-forge."
-        );
-        assert!(std::env::var_os("CI").is_none(), "{remedy}");
-        announce(&format!("SKIPPED {test}: {remedy}"));
-        return None;
-    }
-    let api = ApiServer::start().unwrap();
-    api.create_namespace("dev");
-    Some(api)
-}
-
-pub fn install_crds(admin: &Kubectl, text: &str) {
-    admin.send("create", &text).succeeds();
-    admin
-        .run("wait --for=condition=Established crd --all")
-        .succeeds();
-}
-
-pub fn announce_webhook() {
-    announce(&format!("\nThe webhook is {}.", Webhook::description()));
-}
-
-/// Goes on after a scenario fails, since a cluster takes long to start.
-pub fn play(examples: Examples, scenarios: &[&[Scenario]]) {
-    let wanted = std::env::var("SCENARIO").unwrap_or_default();
-    let mut scenarios = scenarios.concat();
-    scenarios.retain(|(name, _)| name.contains(&wanted));
-    if scenarios.is_empty() {
-        return announce(&format!("SKIPPED: no scenario here is named {wanted:?}"));
-    }
-    let Some(api) = api_server("the cluster scenarios") else {
-        return;
-    };
-    let admin = api.admin();
-    let mut crds = Vec::from_iter(files::list("tests/crds", "yaml").iter().map(files::read));
-    crds.push(include_str!("gadget.yaml").to_owned());
-    install_crds(&admin, &crds.join("---\n"));
-    announce_webhook();
-    let stage = Stage {
-        person: admin.as_user("dev-user"),
-        admin,
-        examples,
-        api,
-    };
-    let mut failed = Vec::new();
-    for (name, scenario) in scenarios {
-        if catch_unwind(AssertUnwindSafe(|| scenario(&stage))).is_ok() {
-            announce(&format!("  ok: {name}"));
-        } else {
-            announce(&format!("  FAILED: {name}"));
-            failed.push(name);
-        }
-    }
-    assert!(failed.is_empty(), "these scenarios failed: {failed:#?}");
 }

@@ -6,7 +6,14 @@ use field_guard_e2e::command::{check, file_of, test};
 use field_guard_testkit::files;
 use serde_json::{Value, json};
 
-use crate::stage::api_server;
+use crate::harness::Scenario;
+use crate::test_cluster::TestCluster;
+
+/// The scenarios of this module.
+pub const SCENARIOS: &[Scenario] = &[Scenario::new(
+    "the changes of test files",
+    a_case_has_the_violations_of_the_real_write,
+)];
 
 const WEB: &str = "/apis/apps/v1/namespaces/dev/deployments/web";
 
@@ -65,13 +72,11 @@ const REMOVED: [&str; 7] = [
     "/spec/template/spec/containers/1",
 ];
 
-#[test]
-fn a_case_has_the_violations_of_the_real_write() {
-    let Some(api) = api_server("the changes of test files") else {
-        return;
-    };
-    let (client, manifest) = (api.client(), files::yaml(MANIFEST));
-    let stored = (client.apply(&format!("{WEB}?fieldManager=first"), &manifest)).succeeds();
+fn a_case_has_the_violations_of_the_real_write(cluster: &TestCluster) {
+    let (client, manifest) = (cluster.api.client(), files::yaml(MANIFEST));
+    let stored = client
+        .apply(&format!("{WEB}?fieldManager=first"), &manifest)
+        .succeeds();
     let settings = file_of(SETTINGS);
     let policy = settings.path().to_str().unwrap();
     let owners = json!({"first": ["spec", "metadata.finalizers"]});
@@ -97,7 +102,7 @@ fn a_case_has_the_violations_of_the_real_write() {
             let ours = printed
                 .lines()
                 .filter_map(|it| it.strip_prefix("    deny: "));
-            let ours = BTreeSet::from_iter(ours.map(str::to_owned));
+            let ours: BTreeSet<_> = ours.map(str::to_owned).collect();
             if ours != real {
                 disagreements.push(format!("{case}\n  server: {real:#?}\n  test: {ours:#?}"));
             }

@@ -62,7 +62,7 @@ pub fn all_cases() -> Vec<Case> {
     let in_file = |path: std::path::PathBuf| {
         let file = files::stem(&path);
         cases_in(&file).into_iter().map(move |case| Case {
-            name: format!("{file}: {}", case.name),
+            name: format!("{file}::{}", case.name),
             ..case
         })
     };
@@ -70,23 +70,6 @@ pub fn all_cases() -> Vec<Case> {
         .into_iter()
         .flat_map(in_file)
         .collect()
-}
-
-/// Runs every case, and fails with all that are wrong.
-pub fn assert_all_cases_pass(engine: &dyn Engine) {
-    let cases = all_cases();
-    let failures = cases
-        .iter()
-        .filter_map(|case| Some(format!("{}\n  {}", case.name, case.run(engine).err()?)));
-    let failures: Vec<String> = failures.collect();
-    assert!(
-        failures.is_empty(),
-        "{} of {} cases failed:\n{}",
-        failures.len(),
-        cases.len(),
-        failures.join("\n")
-    );
-    println!("{} cases passed", cases.len());
 }
 
 fn require(holds: bool, fault: impl std::fmt::Display) -> Result<(), String> {
@@ -229,17 +212,17 @@ impl Case {
     fn check_lookups(&self) -> Result<(), String> {
         let exchanges = self.cluster.take_lookups();
         let lookups = || exchanges.iter().map(|(lookup, _)| lookup);
-        let addresses = Vec::from_iter(lookups().map(Lookup::address));
+        let addresses: Vec<_> = lookups().map(Lookup::address).collect();
         require(
             self.lookups.is_none_or(|it| it == addresses.len()),
             format!("{} look-ups: {addresses:?}", addresses.len()),
         )?;
         require(
-            BTreeSet::from_iter(&addresses).len() == addresses.len(),
+            &addresses.collect::<BTreeSet<_>>().len() == addresses.len(),
             format!("an object is looked up twice: {addresses:?}"),
         )?;
         let masks = lookups().flat_map(Lookup::effective_masks);
-        let masks = BTreeSet::from_iter(masks.map(str::to_owned));
+        let masks: BTreeSet<_> = masks.map(str::to_owned).collect();
         require(
             self.masks.as_ref().is_none_or(|it| *it == masks),
             format!("other masks: {masks:?}"),

@@ -43,7 +43,7 @@ impl Lookup {
     pub fn found(&self, object: &Value) -> String {
         let masks = self.field_masks.iter().map(|it| it.split('.').collect());
         let masks: Vec<Vec<&str>> = masks.collect();
-        let mut sent = pruned(object, &Vec::from_iter(masks.iter().map(Vec::as_slice)));
+        let mut sent = pruned(object, &masks.iter().map(Vec::as_slice).collect::<Vec<_>>());
         for key in NEVER_PRUNED {
             sent[key] = object[key].clone();
         }
@@ -82,12 +82,12 @@ impl Lookup {
 
 /// As in the host, a mask passes through lists, and one that goes on narrows one that ends here.
 fn pruned(value: &Value, masks: &[&[&str]]) -> Value {
-    let steps = Vec::from_iter(masks.iter().filter_map(|mask| mask.split_first()));
+    let steps: Vec<_> = masks.iter().filter_map(|mask| mask.split_first()).collect();
     match value {
         Value::Object(map) if !steps.is_empty() => {
             let kept = map.iter().filter_map(|(key, member)| {
                 let leading_here = steps.iter().filter(|(first, _)| *first == key);
-                let rests = Vec::from_iter(leading_here.map(|(_, rest)| *rest));
+                let rests: Vec<_> = leading_here.map(|(_, rest)| *rest).collect();
                 (!rests.is_empty()).then(|| (key.clone(), pruned(member, &rests)))
             });
             Value::Object(kept.collect())

@@ -69,8 +69,10 @@ pub fn transitions() -> (Value, Vec<Write>) {
             for change in changes.iter().flat_map(items) {
                 let name = format!("s{}", writes.len());
                 let side = |key: &str| {
-                    let spec =
-                        Map::from_iter(change.get(key).map(|it| (field.clone(), it.clone())));
+                    let spec = change
+                        .get(key)
+                        .map(|it| (field.clone(), it.clone()))
+                        .collect::<Map<_, _>>();
                     sample(&name, spec.into())
                 };
                 let is_create = change.get("create").is_some();

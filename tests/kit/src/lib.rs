@@ -11,3 +11,4 @@ pub mod fuzz;
 pub mod generate;
 pub mod hostile;
 pub mod request;
+pub mod runner;

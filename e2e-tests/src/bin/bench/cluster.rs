@@ -8,7 +8,7 @@ use field_guard_e2e::command::manifest;
 use field_guard_e2e::programs::wait_until;
 use serde_json::{Value, json};
 
-use crate::timing::{Contestant, median, median_ratio, samples};
+use crate::timing::{Benchmark, median, median_ratio, samples};
 use crate::workload;
 
 /// How many env entries make an admission request of about 6 and 130 kB.
@@ -106,7 +106,7 @@ pub fn report() -> Result<()> {
 }
 
 fn report_harmless(client: &Client, name: &str, size: &str) -> Result<()> {
-    let contestants = GUARDS.iter().map(|guard| {
+    let benchmarks = GUARDS.iter().map(|guard| {
         let path = guard.path_of(name);
         let mut release = 0;
         Box::new(move || {
@@ -119,9 +119,9 @@ fn report_harmless(client: &Client, name: &str, size: &str) -> Result<()> {
                 reply.summary()
             );
             Ok(())
-        }) as Contestant<'_>
+        }) as Benchmark<'_>
     });
-    let times = samples(contestants.collect(), TIME_FOR_HARMLESS)?;
+    let times = samples(benchmarks.collect(), TIME_FOR_HARMLESS)?;
     println!(
         "\n| {size}, no guarded field changed, {} turns | ms | against no guard | against the ValidatingAdmissionPolicy |\n|---|---|---|---|",
         times[0].len()
@@ -140,7 +140,7 @@ fn report_harmless(client: &Client, name: &str, size: &str) -> Result<()> {
 
 fn report_violations(client: &Client, name: &str, size: &str) -> Result<()> {
     let guards = &GUARDS[1..];
-    let contestants = guards.iter().map(|guard| {
+    let benchmarks = guards.iter().map(|guard| {
         let path = guard.path_of(name);
         Box::new(move || {
             let reply = client.json_patch(&path, &workload::violating_patch());
@@ -151,9 +151,9 @@ fn report_violations(client: &Client, name: &str, size: &str) -> Result<()> {
                 reply.summary()
             );
             Ok(())
-        }) as Contestant<'_>
+        }) as Benchmark<'_>
     });
-    let times = samples(contestants.collect(), TIME_FOR_VIOLATIONS)?;
+    let times = samples(benchmarks.collect(), TIME_FOR_VIOLATIONS)?;
     println!(
         "\n| {size}, denied or reverted, {} turns | ms | against the ValidatingAdmissionPolicy |\n|---|---|---|",
         times[0].len()

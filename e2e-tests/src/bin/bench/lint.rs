@@ -1,13 +1,11 @@
 //! How the processor time of `lint` grows with the number of rules.
 
-use std::ffi::OsString;
 use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use field_guard_e2e::command::file_of;
+use field_guard_e2e::command::{BINARY, file_of};
 use field_guard_e2e::programs::output_of;
-use field_guard_testkit::files;
 use serde_json::{Value, json};
 
 use crate::timing::median;
@@ -20,10 +18,6 @@ type MakeRule = fn(usize) -> Value;
 
 /// Measures a release build of the command, or the program that `FIELD_GUARD` names.
 pub fn report() -> Result<()> {
-    let program = match std::env::var_os("FIELD_GUARD") {
-        Some(program) => program,
-        None => release_build()?,
-    };
     println!("\nProcessor time of lint, in seconds\n");
     println!("| rules | 100 | 1,000 | 3,000 |\n|---|---|---|---|");
     let workloads: [(&str, MakeRule); 2] = [
@@ -35,12 +29,12 @@ pub fn report() -> Result<()> {
         for count in RULE_COUNTS {
             let rules: Value = (0..count).map(make_rule).collect();
             let settings = file_of(&json!({"rules": rules}).to_string());
-            let mut manifest = Command::new(&program);
+            let mut manifest = Command::new(&*BINARY);
             manifest.arg("manifest").arg(settings.path());
             manifest.args(["--module", "registry://registry.example.com/field-guard:v0"]);
             let policies = file_of(&output_of(&mut manifest)?);
-            bare.push(cell(&program, settings.path(), count)?);
-            generated.push(cell(&program, policies.path(), count)?);
+            bare.push(cell(settings.path(), count)?);
+            generated.push(cell(policies.path(), count)?);
         }
         println!("| {title}, as settings | {} |", bare.join(" | "));
         println!("| {title}, as policies | {} |", generated.join(" | "));
@@ -73,13 +67,13 @@ fn liftable(number: usize) -> Value {
 }
 
 /// The median time of linting a file, which must give one `liftable-condition` for each rule.
-fn cell(program: &OsString, file: &Path, rule_count: usize) -> Result<String> {
+fn cell(file: &Path, rule_count: usize) -> Result<String> {
     let mut seconds = Vec::new();
     for _ in 0..RUNS {
         // The shell's `time` counts processor time, which other load on the machine hardly changes.
         let script = r#"TIMEFORMAT='%3U %3S'; time "$0" lint "$1" 2>/dev/null"#;
         let mut shell = Command::new("bash");
-        shell.args(["-c", script]).arg(program).arg(file);
+        shell.args(["-c", script]).arg(&*BINARY).arg(file);
         let output = shell.env("LC_ALL", "C").output()?;
         let findings = String::from_utf8(output.stdout)?;
         let found = findings.matches("[liftable-condition]").count();
@@ -95,13 +89,4 @@ fn cell(program: &OsString, file: &Path, rule_count: usize) -> Result<String> {
         seconds.push(user.parse::<f64>()? + system.parse::<f64>()?);
     }
     Ok(format!("{:.2}", median(seconds)))
-}
-
-fn release_build() -> Result<OsString> {
-    let mut cargo = Command::new(env!("CARGO"));
-    cargo.args(["build", "--locked", "--release", "--package=field-guard"]);
-    output_of(cargo.current_dir(files::root()))?;
-    // This benchmark is a release build too, so the command stands beside it.
-    let program = std::env::current_exe()?.with_file_name("field-guard");
-    Ok(program.into_os_string())
 }

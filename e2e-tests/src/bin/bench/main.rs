@@ -15,23 +15,23 @@ use anyhow::{Context, Error, Result, ensure};
 use field_guard_e2e::memory::MemoryGauge;
 use field_guard_e2e::module::{Module, POLICY, POLICY_WASM};
 use field_guard_testkit::engine::payload;
-use field_guard_testkit::hostile::{self, Hostile, answer_to};
+use field_guard_testkit::hostile::{self, HostileCase, answer_to};
 
-use timing::{Contestant, medians, medians_over_first};
+use timing::{Benchmark, medians, medians_over_first};
 
-/// How long each set of contestants runs.
+/// How long each set of benchmarks runs.
 const TIME_PER_SET: Duration = Duration::from_secs(8);
 const TIME_PER_TABLE: Duration = Duration::from_secs(40);
 
-struct Yardsticks {
+struct Baselines {
     empty: Vec<u8>,
-    baseline: Vec<u8>,
+    sdk: Vec<u8>,
 }
 
 fn main() -> Result<()> {
     let argument = std::env::args().nth(1);
     let argument =
-        argument.context("usage: bench YARDSTICKS_FOLDER, bench --cluster, or bench --lint")?;
+        argument.context("usage: bench BASELINES_FOLDER, bench --cluster, or bench --lint")?;
     if argument == "--cluster" {
         return cluster::report();
     }
@@ -39,13 +39,13 @@ fn main() -> Result<()> {
         return lint::report();
     }
     let folder = PathBuf::from(argument);
-    let yardsticks = Yardsticks {
+    let baselines = Baselines {
         empty: fs::read(folder.join("empty.wasm"))?,
-        baseline: fs::read(folder.join("baseline.wasm"))?,
+        sdk: fs::read(folder.join("sdk.wasm"))?,
     };
     println!("The module is {} kB.", POLICY_WASM.len() / 1000);
-    costs(&yardsticks)?;
-    server::report(&yardsticks)?;
+    costs(&baselines)?;
+    server::report(&baselines)?;
     cluster::report()?;
     let gauge = MemoryGauge::new(&POLICY_WASM).map_err(Error::msg)?;
     growth("Large requests", hostile::large_requests::all(), &gauge)?;
@@ -56,7 +56,7 @@ fn main() -> Result<()> {
 }
 
 /// Checks the answer once, so that a wrong one is never what gets timed.
-fn contestant<'a>(module: &'a Module, payload: Vec<u8>, expect: &str) -> Result<Contestant<'a>> {
+fn benchmark<'a>(module: &'a Module, payload: Vec<u8>, expect: &str) -> Result<Benchmark<'a>> {
     let call = move || module.call("validate", &payload, |lookup| Err(lookup.not_found()));
     let response = serde_json::from_slice(&call()?)?;
     ensure!(
@@ -67,10 +67,10 @@ fn contestant<'a>(module: &'a Module, payload: Vec<u8>, expect: &str) -> Result<
     Ok(Box::new(move || call().map(drop)))
 }
 
-fn costs(yardsticks: &Yardsticks) -> Result<()> {
+fn costs(baselines: &Baselines) -> Result<()> {
     let (empty, baseline) = (
-        Module::compile(&yardsticks.empty)?,
-        Module::compile(&yardsticks.baseline)?,
+        Module::compile(&baselines.empty)?,
+        Module::compile(&baselines.sdk)?,
     );
     let mut columns = Vec::new();
     for env_entries in workload::ENV_ENTRIES {
@@ -106,14 +106,14 @@ fn costs(yardsticks: &Yardsticks) -> Result<()> {
         ];
         let plain = payload(&workload::for_baseline(), &clean);
         let mut column = vec![("request", format!("{} kB", plain.len() / 1000))];
-        let mut contestants = vec![
-            contestant(&empty, plain.clone(), "allow")?,
-            contestant(&baseline, plain, "allow")?,
+        let mut benchmarks = vec![
+            benchmark(&empty, plain.clone(), "allow")?,
+            benchmark(&baseline, plain, "allow")?,
         ];
         for (_, settings, request, expect) in &cases {
-            contestants.push(contestant(&POLICY, payload(settings, request), expect)?);
+            benchmarks.push(benchmark(&POLICY, payload(settings, request), expect)?);
         }
-        let times = medians_over_first(contestants, TIME_PER_SET)?;
+        let times = medians_over_first(benchmarks, TIME_PER_SET)?;
         let baseline_cost = times[1];
         column.push(("the empty policy's time", format!("{:.0}", times[0])));
         column.push(("the baseline", format!("{baseline_cost:.0}")));
@@ -138,18 +138,18 @@ fn costs(yardsticks: &Yardsticks) -> Result<()> {
 }
 
 /// A table's requests all run in turn, so that a slow spell of the machine hits them alike.
-fn growth(title: &str, cases: Vec<Hostile>, gauge: &MemoryGauge) -> Result<()> {
+fn growth(title: &str, cases: Vec<HostileCase>, gauge: &MemoryGauge) -> Result<()> {
     println!(
         "\n{title}\n\n| request | count | kB | ms | against a tenth of it | MiB |\n|---|---|---|---|---|---|"
     );
-    let mut contestants = Vec::new();
+    let mut benchmarks = Vec::new();
     for case in &cases {
         for count in [case.full_count / 10, case.full_count] {
             let payload = case.payload(count);
-            contestants.push(contestant(&POLICY, payload, case.expect).context(case.name)?);
+            benchmarks.push(benchmark(&POLICY, payload, case.expect).context(case.name)?);
         }
     }
-    let times = medians(contestants, TIME_PER_TABLE)?;
+    let times = medians(benchmarks, TIME_PER_TABLE)?;
     for (case, [tenth, full]) in cases.iter().zip(times.as_chunks().0) {
         let payload = case.payload(case.full_count);
         println!(
@@ -169,10 +169,11 @@ fn overruns(gauge: &MemoryGauge) -> Result<()> {
     println!("\nRequests over the budget\n\n| spent on | ms | MiB |\n|---|---|---|");
     let cases = hostile::over_budget::all();
     let payloads: Vec<_> = cases.iter().map(|it| it.payload(it.full_count)).collect();
-    let contestants = (cases.iter().zip(&payloads)).map(|(case, payload)| {
-        contestant(&POLICY, payload.clone(), case.expect).context(case.name)
-    });
-    let times = medians(contestants.collect::<Result<_>>()?, TIME_PER_TABLE)?;
+    let benchmarks = cases
+        .iter()
+        .zip(&payloads)
+        .map(|(case, payload)| benchmark(&POLICY, payload.clone(), case.expect).context(case.name));
+    let times = medians(benchmarks.collect::<Result<_>>()?, TIME_PER_TABLE)?;
     for ((case, payload), time) in cases.iter().zip(&payloads).zip(times) {
         let memory = mebibytes(gauge, payload)?;
         println!("| {} | {:.0} | {memory} |", case.name, time / 1000.0);

@@ -14,10 +14,10 @@ use field_guard_e2e::programs::{find, isolated, output_of};
 use field_guard_testkit::files;
 use serde_json::{Value, json};
 
-use crate::timing::{Contestant, medians};
-use crate::{TIME_PER_SET, Yardsticks, workload};
+use crate::timing::{Benchmark, medians};
+use crate::{Baselines, TIME_PER_SET, workload};
 
-pub fn report(yardsticks: &Yardsticks) -> Result<()> {
+pub fn report(baselines: &Baselines) -> Result<()> {
     if find("policy-server").is_none() {
         println!("\nSKIPPED the round trips: policy-server is not on PATH.");
         return Ok(());
@@ -25,7 +25,7 @@ pub fn report(yardsticks: &Yardsticks) -> Result<()> {
     let folder = tempfile::tempdir()?;
     let wapc = "kubewarden-wapc";
     let mut policies = vec![
-        ("empty", yardsticks.empty.clone(), wapc, json!({})),
+        ("empty", baselines.empty.clone(), wapc, json!({})),
         (
             "field-guard",
             POLICY_WASM.clone(),
@@ -34,7 +34,7 @@ pub fn report(yardsticks: &Yardsticks) -> Result<()> {
         ),
         (
             "baseline",
-            yardsticks.baseline.clone(),
+            baselines.sdk.clone(),
             wapc,
             workload::for_baseline(),
         ),
@@ -74,7 +74,7 @@ pub fn report(yardsticks: &Yardsticks) -> Result<()> {
             &review(request.clone()),
             &review(workload::violating(request)),
         );
-        let contestants = ids.iter().map(|&id| {
+        let benchmarks = ids.iter().map(|&id| {
             let stream = TcpStream::connect(("127.0.0.1", server.port))?;
             stream.set_nodelay(true)?;
             let mut stream = BufReader::new(stream);
@@ -88,9 +88,9 @@ pub fn report(yardsticks: &Yardsticks) -> Result<()> {
                     "{id} denies a clean update"
                 );
                 Ok(())
-            }) as Contestant<'_>)
+            }) as Benchmark<'_>)
         });
-        let times = medians(contestants.collect::<Result<_>>()?, 5 * TIME_PER_SET)?;
+        let times = medians(benchmarks.collect::<Result<_>>()?, 5 * TIME_PER_SET)?;
         let ratios: Vec<_> = times[1..]
             .iter()
             .map(|time| format!("{:.2}", time / times[0]))
@@ -126,7 +126,7 @@ fn is_allowed(stream: &mut BufReader<TcpStream>, id: &str, review: &[u8]) -> Res
 fn compile_rego(folder: &Path) -> Result<Vec<u8>> {
     fs::write(
         folder.join("frozen.rego"),
-        files::read("e2e-tests/yardsticks/frozen.rego"),
+        files::read("e2e-tests/baselines/frozen.rego"),
     )?;
     output_of(isolated("opa", folder)?.args([
         "build",

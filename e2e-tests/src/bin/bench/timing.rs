@@ -1,25 +1,22 @@
-//! Times contestants in turn, so that the machine's drift hits all alike.
+//! Times benchmarks in turn, so that the machine's drift hits all alike.
 
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-pub type Contestant<'a> = Box<dyn FnMut() -> Result<()> + 'a>;
+pub type Benchmark<'a> = Box<dyn FnMut() -> Result<()> + 'a>;
 
-const FEWEST_ROUNDS: usize = 5;
+const MIN_ROUNDS: usize = 5;
 
-/// Each contestant's median time in microseconds.
-pub fn medians(contestants: Vec<Contestant<'_>>, time: Duration) -> Result<Vec<f64>> {
-    Ok(samples(contestants, time)?
-        .into_iter()
-        .map(median)
-        .collect())
+/// Each benchmark's median time in microseconds.
+pub fn medians(benchmarks: Vec<Benchmark<'_>>, time: Duration) -> Result<Vec<f64>> {
+    Ok(samples(benchmarks, time)?.into_iter().map(median).collect())
 }
 
-/// The first contestant's median time, and for each other how much longer it took in the same round.
+/// The first benchmark's median time, and for each other how much longer it took in the same round.
 /// A difference of two medians would be far off where the machine changes its pace during a run.
-pub fn medians_over_first(contestants: Vec<Contestant<'_>>, time: Duration) -> Result<Vec<f64>> {
-    let samples = samples(contestants, time)?;
+pub fn medians_over_first(benchmarks: Vec<Benchmark<'_>>, time: Duration) -> Result<Vec<f64>> {
+    let samples = samples(benchmarks, time)?;
     let over_first = |own: &Vec<f64>| own.iter().zip(&samples[0]).map(|(a, b)| a - b).collect();
     let others = samples[1..].iter().map(over_first);
     Ok([samples[0].clone()]
@@ -29,7 +26,7 @@ pub fn medians_over_first(contestants: Vec<Contestant<'_>>, time: Duration) -> R
         .collect())
 }
 
-/// The median of how many times longer one contestant took than another in the same round.
+/// The median of how many times longer one benchmark took than another in the same round.
 pub fn median_ratio(times: &[f64], others: &[f64]) -> f64 {
     median(times.iter().zip(others).map(|(a, b)| a / b).collect())
 }
@@ -39,13 +36,13 @@ pub fn median(mut times: Vec<f64>) -> f64 {
     times[times.len() / 2]
 }
 
-/// Each contestant's time in each round, in microseconds.
-pub fn samples(mut contestants: Vec<Contestant<'_>>, time: Duration) -> Result<Vec<Vec<f64>>> {
-    let mut samples = vec![Vec::new(); contestants.len()];
-    let mut order: Vec<usize> = (0..contestants.len()).collect();
+/// Each benchmark's time in each round, in microseconds.
+pub fn samples(mut benchmarks: Vec<Benchmark<'_>>, time: Duration) -> Result<Vec<Vec<f64>>> {
+    let mut samples = vec![Vec::new(); benchmarks.len()];
+    let mut order: Vec<usize> = (0..benchmarks.len()).collect();
     let mut random = 1u64;
     let start = Instant::now();
-    while samples[0].len() < FEWEST_ROUNDS || start.elapsed() < time {
+    while samples[0].len() < MIN_ROUNDS || start.elapsed() < time {
         // Shuffled, since a run is faster or slower for what ran just before it.
         for index in 1..order.len() {
             random = random
@@ -55,7 +52,7 @@ pub fn samples(mut contestants: Vec<Contestant<'_>>, time: Duration) -> Result<V
         }
         for &index in &order {
             let before = Instant::now();
-            contestants[index]()?;
+            benchmarks[index]()?;
             samples[index].push(before.elapsed().as_secs_f64() * 1e6);
         }
     }

@@ -1,26 +1,14 @@
 //! The five stories, driven with kubectl.
 
 use field_guard_e2e::command::manifest;
-use field_guard_e2e::programs::wait_until;
 use field_guard_testkit::files;
 use field_guard_testkit::request::{managed_by, owned_by};
 use serde_json::{Value, json};
 
 use crate::objects::object;
-use crate::stage::{Scenario, Stage, WITH_CRDS};
+use crate::test_cluster::{TestCluster, WITH_CRDS};
 
-pub const ALL: &[Scenario] = &[
-    (
-        "story 1, a controller patches a resolved field",
-        controller_patch,
-    ),
-    ("story 2, a restore in the wrong order", restore),
-    ("story 3, an escape hatch clashes", escape_hatch),
-    ("story 4, Cluster API's dry-run", dry_run),
-    ("story 5, a tool takes fields", takeover),
-];
-
-fn controller_patch(stage: &Stage) {
+pub fn controller_patch(cluster: &TestCluster) {
     let spec =
         json!({"imageName": "vmi-0a0044d7", "className": "small", "powerState": "poweredOff"});
     let vm = object(
@@ -29,31 +17,31 @@ fn controller_patch(stage: &Stage) {
         "worker",
         spec,
     );
-    stage.admin.send("create", &vm).succeeds();
+    cluster.admin.send("create", &vm).succeeds();
     let target = "virtualmachine worker";
-    let controller = stage
+    let controller = cluster
         .admin
         .as_user("system:serviceaccount:svc-tkg-domain-c8:default");
     let patch = json!({"spec": {"imageName": "ubuntu", "powerState": "poweredOn"}});
     let repatch = || controller.patch(&format!("{target} --field-manager=capv"), &patch);
 
     let strict = json!({"rules": [{"name": "strict", "apiGroups": "vmoperator.vmware.com", "kinds": "VirtualMachine", "createOnly": "spec.imageName"}]});
-    stage.under(&manifest("strict-vm", &strict, WITH_CRDS), || {
+    cluster.with_policies(&manifest("strict-vm", &strict, WITH_CRDS), || {
         repatch().is_denied("strict: spec.imageName");
-        stage.under_example("vsphere-machines", || {
+        cluster.with_example("vsphere-machines", || {
             repatch().warns(r#"spec.imageName is create-only: cannot change "vmi-0a0044d7" to "ubuntu" (reverted)"#);
-            let stored = stage.admin.get(target);
+            let stored = cluster.admin.get(target);
             assert_eq!(stored["spec"], json!({"imageName": "vmi-0a0044d7", "className": "small", "powerState": "poweredOn"}));
             assert_eq!(owned_by(&stored, "capv"), ["/f:spec", "/f:spec/f:powerState"]);
             assert!(owned_by(&stored, "kubectl-create").contains(&"/f:spec/f:imageName".into()));
-            stage.assert_writes_nothing(target, || repatch().warns("(reverted)"));
+            cluster.assert_writes_nothing(target, || repatch().warns("(reverted)"));
             let change = json!({"spec": {"className": "large"}});
-            stage.person.patch(target, &change).is_denied("Create a new VirtualMachine instead.");
+            cluster.user.patch(target, &change).is_denied("Create a new VirtualMachine instead.");
         });
     });
 }
 
-fn restore(stage: &Stage) {
+pub fn restore(cluster: &TestCluster) {
     const TANZU: &str = "run.tanzu.vmware.com/v1alpha3";
     let bootstrap = |name, group: &str, kind: &str| {
         let reference = json!({"apiGroup": group, "kind": kind, "name": name});
@@ -65,92 +53,74 @@ fn restore(stage: &Stage) {
         )
     };
     let with_kapp = |name| bootstrap(name, "run.tanzu.vmware.com", "KappControllerConfig");
-    let Stage { admin, person, .. } = stage;
+    let TestCluster { admin, user, .. } = cluster;
 
-    let required = stage.example("tanzu-bootstrap-required");
-    stage.under(&required, || {
-        let denial = person
+    let required = cluster.example("tanzu-bootstrap-required");
+    cluster.with_policies(&required, || {
+        let denial = user
             .send("create", &with_kapp("typo"))
             .is_denied(r#"needs the RBAC verb "get""#);
         assert!(
             denial.contains("look-up failed") && !denial.contains("not found"),
             "{denial}"
         );
-        for rbac in required
-            .iter()
-            .filter(|it| it["kind"] != "ClusterAdmissionPolicy")
-        {
-            admin.send("create", rbac).succeeds();
-        }
-        let may_get = || {
-            stage
-                .api
-                .policy_server_account()
-                .run("auth can-i get kappcontrollerconfigs")
-                .succeeded
-        };
-        wait_until("RBAC is in force", || Ok(may_get())).unwrap();
+        cluster.with_rbac(&required, "kappcontrollerconfigs", || {
+            let velero = admin.as_user("system:serviceaccount:velero:velero");
+            let mut restored = with_kapp("restored");
+            restored["metadata"]["labels"] = json!({"velero.io/restore-name": "nightly"});
+            user.send("create", &restored).is_denied("not found");
+            velero
+                .send("create", &restored)
+                .warns(r#"KappControllerConfig "restored" not found"#);
+            let mut entry = managed_by("tanzu-addons", json!({"f:spec": {"f:kapp": {}}}));
+            entry["apiVersion"] = json!(TANZU);
+            let owners = json!({"metadata": {"managedFields": [entry]}});
+            velero
+                .patch("clusterbootstrap restored", &owners)
+                .succeeds_silently();
+            assert_eq!(
+                owned_by(&admin.get("clusterbootstrap restored"), "tanzu-addons").len(),
+                2
+            );
 
-        let velero = admin.as_user("system:serviceaccount:velero:velero");
-        let mut restored = with_kapp("restored");
-        restored["metadata"]["labels"] = json!({"velero.io/restore-name": "nightly"});
-        person.send("create", &restored).is_denied("not found");
-        velero
-            .send("create", &restored)
-            .warns(r#"KappControllerConfig "restored" not found"#);
-        let mut entry = managed_by("tanzu-addons", json!({"f:spec": {"f:kapp": {}}}));
-        entry["apiVersion"] = json!(TANZU);
-        let owners = json!({"metadata": {"managedFields": [entry]}});
-        velero
-            .patch("clusterbootstrap restored", &owners)
-            .succeeds_silently();
-        assert_eq!(
-            owned_by(&admin.get("clusterbootstrap restored"), "tanzu-addons").len(),
-            2
-        );
-
-        let mut own = with_kapp("own");
-        own["metadata"]["finalizers"] = json!(["example.com/hold"]);
-        person
-            .send("create", &own)
-            .is_denied(r#"KappControllerConfig "own" not found in namespace "dev""#);
-        person
-            .send(
+            let mut own = with_kapp("own");
+            own["metadata"]["finalizers"] = json!(["example.com/hold"]);
+            user.send("create", &own)
+                .is_denied(r#"KappControllerConfig "own" not found in namespace "dev""#);
+            user.send(
                 "create",
                 &object(TANZU, "KappControllerConfig", "own", json!({})),
             )
             .succeeds();
-        person.send("create", &own).succeeds_silently();
-        person
-            .run("delete kappcontrollerconfig/own clusterbootstrap/own --wait=false")
-            .succeeds();
-        // The config is gone, so a needless look-up would fail.
-        person
-            .patch(
+            user.send("create", &own).succeeds_silently();
+            user.run("delete kappcontrollerconfig/own clusterbootstrap/own --wait=false")
+                .succeeds();
+            // The config is gone, so a needless look-up would fail.
+            user.patch(
                 "clusterbootstrap own",
                 &json!({"metadata": {"finalizers": null}}),
             )
             .succeeds_silently();
-        assert!(
-            admin
-                .run("get clusterbootstrap own")
-                .stderr
-                .contains("NotFound")
-        );
+            assert!(
+                admin
+                    .run("get clusterbootstrap own")
+                    .stderr
+                    .contains("NotFound")
+            );
 
-        let uninstalled = bootstrap("cpi", "cpi.tanzu.vmware.com", "VSphereCPIConfig");
-        person
-            .send("create", &uninstalled)
-            .is_denied("not found: the kind is not installed");
+            let uninstalled = bootstrap("cpi", "cpi.tanzu.vmware.com", "VSphereCPIConfig");
+            user.send("create", &uninstalled)
+                .is_denied("not found: the kind is not installed");
+        });
     });
-    stage.under_example("tanzu-bootstrap", || {
-        person
-            .send("create", &with_kapp("early"))
-            .warns("not found")
+    cluster.with_example("tanzu-bootstrap", || {
+        cluster.with_rbac(&required, "kappcontrollerconfigs", || {
+            user.send("create", &with_kapp("early")).warns("not found");
+        });
     });
 }
 
-fn escape_hatch(stage: &Stage) {
+pub fn escape_hatch(cluster: &TestCluster) {
     let machine = |name, key: &str| {
         let port = json!({"macAddress": "fa:16:3e:00:00:01", "valueSpecs": [{"name": "a", "key": key, "value": "x"}]});
         object(
@@ -160,34 +130,29 @@ fn escape_hatch(stage: &Stage) {
             json!({"flavor": "s", "ports": [port]}),
         )
     };
-    let person = &stage.person;
-    person
-        .send("create", &machine("old", "mac_address"))
+    let user = &cluster.user;
+    user.send("create", &machine("old", "mac_address"))
         .succeeds();
-    stage.under_example("openstack-value-specs", || {
-        person
-            .send("create", &machine("new", "mac_address"))
+    cluster.with_example("openstack-value-specs", || {
+        user.send("create", &machine("new", "mac_address"))
             .is_denied("clashes with the field macAddress");
-        stage
+        cluster
             .admin
             .as_user("system:serviceaccount:capi-system:capi-manager")
             .send("create", &machine("clone", "mac_address"))
             .warns("clashes with the field macAddress");
-        person
-            .send("create", &machine("new", "acme:qos"))
+        user.send("create", &machine("new", "acme:qos"))
             .succeeds_silently();
-        person
-            .patch("openstackmachine old", &json!({"spec": {"flavor": "l"}}))
+        user.patch("openstackmachine old", &json!({"spec": {"flavor": "l"}}))
             .succeeds_silently();
     });
-    stage.under_example("openstack-value-specs-ignored", || {
-        person
-            .send("create", &machine("newer", "acme:qos"))
+    cluster.with_example("openstack-value-specs-ignored", || {
+        user.send("create", &machine("newer", "acme:qos"))
             .warns("ignores valueSpecs");
     });
 }
 
-fn dry_run(stage: &Stage) {
+pub fn dry_run(cluster: &TestCluster) {
     let template = |flavor: &str, annotations: Value| {
         let spec = json!({"template": {"spec": {"flavor": flavor, "image": "kube"}}});
         let mut template = object(
@@ -203,17 +168,17 @@ fn dry_run(stage: &Stage) {
         "flex-16-8",
         json!({"topology.cluster.x-k8s.io/dry-run": ""}),
     );
-    let capi = stage
+    let capi = cluster
         .admin
         .as_user("system:serviceaccount:capi-system:capi-manager");
     let (apply, try_out) = (
         "apply --server-side",
         "apply --server-side --dry-run=server",
     );
-    stage.under_example("cluster-api-templates", || {
+    cluster.with_example("cluster-api-templates", || {
         capi.send(apply, &template("flex-8-4", json!({})))
             .succeeds_silently();
-        stage.assert_writes_nothing("cloudscalemachinetemplate md-0", || {
+        cluster.assert_writes_nothing("cloudscalemachinetemplate md-0", || {
             assert!(
                 capi.send(&format!("{try_out} --output=json"), &annotated)
                     .succeeds()
@@ -228,7 +193,7 @@ fn dry_run(stage: &Stage) {
     });
 }
 
-fn takeover(stage: &Stage) {
+pub fn takeover(cluster: &TestCluster) {
     const PULUMI: &str = "pulumi-kubernetes-4f9c21ab";
     let labels = json!({"k8s-app": "kube-proxy"});
     let daemon_set = |image: &str| {
@@ -244,7 +209,7 @@ fn takeover(stage: &Stage) {
         let command = format!(
             "apply -n kube-system --server-side --force-conflicts --field-manager={manager}"
         );
-        stage.person.send(&command, manifest)
+        cluster.user.send(&command, manifest)
     };
     let mut installed = daemon_set("kube-proxy:v1");
     installed["spec"]["selector"] = json!({"matchLabels": labels});
@@ -259,13 +224,13 @@ fn takeover(stage: &Stage) {
     for rule in refusing["rules"].as_array_mut().unwrap() {
         rule.as_object_mut().unwrap().remove("action");
     }
-    stage.under(&manifest("pulumi-refused", &refusing, &[]), || {
+    cluster.with_policies(&manifest("pulumi-refused", &refusing, &[]), || {
         apply(PULUMI, &patch)
             .is_denied(r#"spec.template.metadata.labels.k8s-app is owned by "eks""#);
     });
-    stage.under_example("pulumi-ownership", || {
+    cluster.with_example("pulumi-ownership", || {
         apply(PULUMI, &patch).warns("(reverted)");
-        let stored = stage.admin.get(target);
+        let stored = cluster.admin.get(target);
         assert_eq!(
             stored["spec"]["template"]["spec"]["containers"][0]["image"],
             "kube-proxy:v2"
@@ -279,6 +244,6 @@ fn takeover(stage: &Stage) {
             owns(PULUMI, "f:image") && !owns(PULUMI, "f:labels") && owns("eks", "f:labels"),
             "{stored}"
         );
-        stage.assert_writes_nothing(target, || apply(PULUMI, &patch).warns("(reverted)"));
+        cluster.assert_writes_nothing(target, || apply(PULUMI, &patch).warns("(reverted)"));
     });
 }

@@ -4,9 +4,8 @@ use field_guard_e2e::cluster::Kubectl;
 use field_guard_e2e::programs::wait_until;
 use serde_json::{Value, json};
 
-use super::helm;
 use crate::objects::object;
-use crate::stage::Stage;
+use crate::test_cluster::TestCluster;
 
 const PRODUCTION: &str = "shop";
 const SANDBOX: &str = "sandbox";
@@ -18,31 +17,30 @@ const NAMESPACE_CONTROLLER: &str = "system:serviceaccount:kube-system:namespace-
 const AS_SRE: &str = "--as-group=sre";
 const PROTECTED: &str = "this object is protected";
 
-pub fn scenario(stage: &Stage) {
+pub fn every_rule(cluster: &TestCluster) {
     let class = json!({"apiVersion": "storage.k8s.io/v1", "kind": "StorageClass", "metadata": {"name": "growing"}, "provisioner": "p", "allowVolumeExpansion": true});
-    stage.admin.send("create", &class).succeeds();
+    cluster.admin.send("create", &class).succeeds();
     for namespace in [PRODUCTION, SANDBOX] {
-        stage.api.create_namespace(namespace);
-        create_database_and_claim(&stage.admin, namespace);
+        cluster.api.create_namespace(namespace);
+        create_database_and_claim(&cluster.admin, namespace);
     }
     let label = format!("label namespace {PRODUCTION} env=production");
-    stage.admin.run(&label).succeeds();
+    cluster.admin.run(&label).succeeds();
 
-    let documents = stage.example("protect-production");
-    stage.under(&documents, || {
+    let documents = cluster.example("protect-production");
+    cluster.with_policies(&documents, || {
         // Until the role is there, production cannot be told from the rest, and all is guarded.
         let deletion = format!("delete database db -n {SANDBOX} --dry-run=server");
-        stage.person.run(&deletion).is_denied("look-up failed");
-        grant_look_ups(stage, &documents);
-
-        nothing_can_be_deleted(stage);
-        storage_and_versions_only_rise(stage);
-        finalizers_are_for_their_controllers(stage);
-        volumes_stay_with_their_claims(stage);
-        helm::uninstall_and_recover(stage);
-        the_sandbox_is_free(stage);
-        sre_deletes_a_database(stage);
-        sre_retires_the_namespace(stage);
+        cluster.user.run(&deletion).is_denied("look-up failed");
+        cluster.with_rbac(&documents, "namespaces", || {
+            nothing_can_be_deleted(cluster);
+            storage_and_versions_only_rise(cluster);
+            finalizers_are_for_their_controllers(cluster);
+            volumes_stay_with_their_claims(cluster);
+            the_sandbox_is_free(cluster);
+            sre_deletes_a_database(cluster);
+            sre_retires_the_namespace(cluster);
+        });
     });
 }
 
@@ -60,16 +58,6 @@ fn create_database_and_claim(admin: &Kubectl, namespace: &str) {
     let bound = json!({"status": {"phase": "Bound", "capacity": {"storage": "1Gi"}}});
     let status = format!("pvc data -n {namespace} --subresource=status");
     admin.patch(&status, &bound).succeeds();
-}
-
-fn grant_look_ups(stage: &Stage, documents: &[Value]) {
-    let is_rbac = |it: &&Value| it["kind"] != "ClusterAdmissionPolicy";
-    for document in documents.iter().filter(is_rbac) {
-        stage.admin.send("create", document).succeeds();
-    }
-    let account = stage.api.policy_server_account();
-    let may_get = || Ok(account.run("auth can-i get namespaces").succeeded);
-    wait_until("RBAC is in force", may_get).unwrap();
 }
 
 fn database_in(namespace: &str) -> String {
@@ -93,8 +81,8 @@ fn broken_glass() -> Value {
     json!({"metadata": {"annotations": {"example.com/break-glass": "INC-1"}}})
 }
 
-fn nothing_can_be_deleted(stage: &Stage) {
-    let Stage { person, admin, .. } = stage;
+fn nothing_can_be_deleted(cluster: &TestCluster) {
+    let TestCluster { user, admin, .. } = cluster;
     let namespace = format!("namespace {PRODUCTION}");
     for target in [
         &database_in(PRODUCTION),
@@ -102,7 +90,7 @@ fn nothing_can_be_deleted(stage: &Stage) {
         &namespace,
         "crd databases.example.com",
     ] {
-        person.run(&deletion_of(target)).is_denied(PROTECTED);
+        user.run(&deletion_of(target)).is_denied(PROTECTED);
     }
     let controller = admin.as_user(NAMESPACE_CONTROLLER);
     let claim = deletion_of(&claim_in(PRODUCTION));
@@ -114,15 +102,15 @@ fn nothing_can_be_deleted(stage: &Stage) {
     for door in ["", "--subresource=status"] {
         for label in [Value::Null, json!("test")] {
             let patch = json!({"metadata": {"labels": {"env": label}}});
-            let outcome = person.patch(&format!("{namespace} {door}"), &patch);
+            let outcome = user.patch(&format!("{namespace} {door}"), &patch);
             outcome.is_denied("metadata.labels.env is create-only");
         }
     }
 }
 
-fn storage_and_versions_only_rise(stage: &Stage) {
+fn storage_and_versions_only_rise(cluster: &TestCluster) {
     let database = database_in(PRODUCTION);
-    let change = |spec: Value| stage.person.patch(&database, &json!({"spec": spec}));
+    let change = |spec: Value| cluster.user.patch(&database, &json!({"spec": spec}));
     change(json!({"storage": "20Gi"})).succeeds_silently();
     change(json!({"storage": "15Gi"})).is_denied("spec.storage");
     for refused in ["postgres:17.2", "postgres:15.7", "postgres:latest"] {
@@ -134,28 +122,28 @@ fn storage_and_versions_only_rise(stage: &Stage) {
 
     let resize = |size: &str| {
         let patch = json!({"spec": {"resources": {"requests": {"storage": size}}}});
-        stage.person.patch(&claim_in(PRODUCTION), &patch)
+        cluster.user.patch(&claim_in(PRODUCTION), &patch)
     };
     resize("10Gi").succeeds_silently();
     resize("9Gi").is_denied("it may only increase");
 }
 
-fn finalizers_are_for_their_controllers(stage: &Stage) {
+fn finalizers_are_for_their_controllers(cluster: &TestCluster) {
     let (database, claim) = (database_in(PRODUCTION), claim_in(PRODUCTION));
     for target in [&database, &claim, &format!("{claim} --subresource=status")] {
-        let outcome = stage.person.patch(target, &no_finalizers());
+        let outcome = cluster.user.patch(target, &no_finalizers());
         outcome.is_denied("metadata.finalizers");
     }
     for (controller, target) in [(OPERATOR, database), (CLAIM_CONTROLLER, claim)] {
         let target = format!("{target} --dry-run=server");
-        let controller = stage.admin.as_user(controller);
+        let controller = cluster.admin.as_user(controller);
         let outcome = controller.patch(&target, &no_finalizers());
         outcome.succeeds_silently();
     }
 }
 
-fn volumes_stay_with_their_claims(stage: &Stage) {
-    let Stage { person, admin, .. } = stage;
+fn volumes_stay_with_their_claims(cluster: &TestCluster) {
+    let TestCluster { user, admin, .. } = cluster;
     for namespace in [PRODUCTION, SANDBOX] {
         let spec = json!({
             "accessModes": ["ReadWriteOnce"],
@@ -168,72 +156,74 @@ fn volumes_stay_with_their_claims(stage: &Stage) {
         admin.send("create", &volume).succeeds();
     }
     let elsewhere = deletion_of(&format!("pv {SANDBOX}"));
-    person.run(&elsewhere).succeeds_silently();
+    user.run(&elsewhere).succeeds_silently();
 
     let volume = format!("pv {PRODUCTION}");
-    let change = |spec: Value| person.patch(&volume, &json!({"spec": spec}));
+    let change = |spec: Value| user.patch(&volume, &json!({"spec": spec}));
     let deletion = deletion_of(&format!("{volume} --dry-run=server"));
-    person.run(&deletion).is_denied(PROTECTED);
+    user.run(&deletion).is_denied(PROTECTED);
     change(json!({"claimRef": null})).is_denied("spec.claimRef");
 
     let released = json!({"status": {"phase": "Released"}});
     let status = format!("{volume} --subresource=status");
     admin.patch(&status, &released).succeeds();
-    person.run(&deletion).succeeds_silently();
+    user.run(&deletion).succeeds_silently();
 
     change(json!({"persistentVolumeReclaimPolicy": "Retain"})).succeeds_silently();
-    person.run(&deletion).is_denied("retained-volumes");
+    user.run(&deletion).is_denied("retained-volumes");
     change(json!({"persistentVolumeReclaimPolicy": "Delete"})).is_denied("retained-volumes");
 }
 
-fn the_sandbox_is_free(stage: &Stage) {
-    let person = &stage.person;
+fn the_sandbox_is_free(cluster: &TestCluster) {
+    let user = &cluster.user;
     let rollback = json!({"spec": {"image": "postgres:13", "storage": "1Gi"}});
-    let outcome = person.patch(&database_in(SANDBOX), &rollback);
+    let outcome = user.patch(&database_in(SANDBOX), &rollback);
     outcome.succeeds_silently();
 
     let namespace = deletion_of(&format!("namespace {SANDBOX}"));
-    person.run(&namespace).succeeds_silently();
-    let controller = stage.admin.as_user(NAMESPACE_CONTROLLER);
+    user.run(&namespace).succeeds_silently();
+    let controller = cluster.admin.as_user(NAMESPACE_CONTROLLER);
     for target in [database_in(SANDBOX), claim_in(SANDBOX)] {
         controller.run(&deletion_of(&target)).succeeds_silently();
-        person.patch(&target, &no_finalizers()).succeeds_silently();
-        assert_is_gone(stage, &target);
+        user.patch(&target, &no_finalizers()).succeeds_silently();
+        assert_is_gone(cluster, &target);
     }
 }
 
-fn sre_deletes_a_database(stage: &Stage) {
-    let (person, database) = (&stage.person, database_in(PRODUCTION));
+fn sre_deletes_a_database(cluster: &TestCluster) {
+    let (user, database) = (&cluster.user, database_in(PRODUCTION));
     let by_sre = deletion_of(&format!("{database} {AS_SRE}"));
-    person.run(&by_sre).is_denied(PROTECTED);
-    person.patch(&database, &broken_glass()).succeeds_silently();
-    person.run(&deletion_of(&database)).is_denied(PROTECTED);
-    person.run(&by_sre).warns("break-glass");
+    user.run(&by_sre).is_denied(PROTECTED);
+    user.patch(&database, &broken_glass()).succeeds_silently();
+    user.run(&deletion_of(&database)).is_denied(PROTECTED);
+    user.run(&by_sre).warns("break-glass");
 
-    let outcome = person.patch(&database, &no_finalizers());
+    let outcome = user.patch(&database, &no_finalizers());
     outcome.is_denied("The operator removes it");
-    let operator = stage.admin.as_user(OPERATOR);
+    let operator = cluster.admin.as_user(OPERATOR);
     let outcome = operator.patch(&database, &no_finalizers());
     outcome.succeeds_silently();
-    assert_is_gone(stage, &database);
+    assert_is_gone(cluster, &database);
 }
 
-fn sre_retires_the_namespace(stage: &Stage) {
-    let (person, namespace) = (&stage.person, format!("namespace {PRODUCTION}"));
+fn sre_retires_the_namespace(cluster: &TestCluster) {
+    let (user, namespace) = (&cluster.user, format!("namespace {PRODUCTION}"));
     let mut patch = broken_glass();
     patch["metadata"]["labels"] = json!({"env": null});
-    let outcome = person.patch(&format!("{namespace} {AS_SRE}"), &patch);
+    let outcome = user.patch(&format!("{namespace} {AS_SRE}"), &patch);
     outcome.warns("break-glass");
-    person.run(&deletion_of(&namespace)).succeeds_silently();
+    user.run(&deletion_of(&namespace)).succeeds_silently();
 
     // policy-server remembers the label for a few seconds, and the controller tries again.
-    let controller = stage.admin.as_user(NAMESPACE_CONTROLLER);
+    let controller = cluster.admin.as_user(NAMESPACE_CONTROLLER);
     let claim = deletion_of(&claim_in(PRODUCTION));
     let is_admitted = || Ok(controller.run(&claim).succeeded);
     wait_until("the claim can be deleted", is_admitted).unwrap();
 }
 
-fn assert_is_gone(stage: &Stage, target: &str) {
-    let outcome = stage.admin.run(&format!("get {target} --ignore-not-found"));
+fn assert_is_gone(cluster: &TestCluster, target: &str) {
+    let outcome = cluster
+        .admin
+        .run(&format!("get {target} --ignore-not-found"));
     assert_eq!(outcome.succeeds().stdout, "");
 }

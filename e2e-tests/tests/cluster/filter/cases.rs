@@ -72,7 +72,7 @@ fn settings() -> impl Strategy<Value = Value> {
         widget_rule(rule)
     };
     vec(rule(), 1..3)
-        .prop_map(move |rules| json!({"rules": Value::from_iter(rules.into_iter().enumerate().map(named))}))
+        .prop_map(move |rules| json!({"rules": rules.into_iter().enumerate().map(named).collect::<Value>()}))
         .prop_filter("valid settings", |settings| {
             Native.validate_settings(settings.to_string().as_bytes())["valid"] == true
         })

@@ -184,11 +184,9 @@ fn full_loops(name: &'static str, rules: usize) -> Extreme {
     let maps = |free: u8| {
         let key = |n: usize| format!("{}{n:02}", "x".repeat(60));
         let leaves = |outer| {
-            Map::from_iter(times(64, |inner| {
-                (key(inner), leaf(free, outer + inner == 126))
-            }))
+            times(64, |inner| (key(inner), leaf(free, outer + inner == 126))).collect::<Map<_, _>>()
         };
-        json!({"map": Map::from_iter(times(64, |outer| (key(outer), json!(leaves(outer)))))})
+        json!({"map": times(64, |outer| (key(outer), json!(leaves(outer)))).collect::<Map<_, _>>()})
     };
     let long_key = |value: u8| json!({"map": {"x".repeat(200_000): {"x": {&guarded: value}}}});
     let rule = |n| {
@@ -212,7 +210,7 @@ fn full_loops(name: &'static str, rules: usize) -> Extreme {
 }
 
 pub fn large_objects() -> Vec<(&'static str, Value)> {
-    let keys = |count| Map::from_iter(times(count, |n| (format!("k{n}"), json!(n))));
+    let keys = |count| times(count, |n| (format!("k{n}"), json!(n))).collect::<Map<_, _>>();
     let text = json!("x".repeat(1_000_000));
     let manager = |n| {
         let mut entry = managed_by(&format!("m{n}"), json!({"f:spec": {format!("f:k{n}"): {}}}));

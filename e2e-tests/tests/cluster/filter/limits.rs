@@ -4,28 +4,24 @@
 
 use field_guard_e2e::cluster::{Client, Reply, Webhook};
 use field_guard_e2e::command::manifest;
-use field_guard_e2e::programs::announce;
 use field_guard_testkit::request::{widget, widget_rule};
 use serde_json::{Value, json};
 
 use super::extremes::{Extreme, extremes, large_objects};
-use super::{WIDGETS, shapeless_cluster};
+use super::widgets::{WIDGETS, install_schemaless_widgets};
+use crate::test_cluster::TestCluster;
 
 /// etcd's default limit for one object, which a policy with its filter must keep to.
-const LARGEST_OBJECT: usize = 1536 * 1024;
+const MAX_OBJECT_BYTES: usize = 1536 * 1024;
 
-#[test]
-fn the_filter_keeps_to_the_api_servers_limits() {
-    let Some(api) = shapeless_cluster("the filter's limits") else {
-        return;
-    };
-    let (client, extremes) = (api.client(), extremes());
+pub fn the_filter_keeps_to_the_api_servers_limits(cluster: &TestCluster) {
+    install_schemaless_widgets(cluster);
+    let (client, extremes) = (cluster.api.client(), extremes());
     let large = large_objects();
     for (name, object) in &large {
         store(&client, name, object.clone());
     }
-    announce("");
-    let mut faults = Vec::new();
+    let mut failures = Vec::new();
     for (index, extreme) in extremes.iter().enumerate() {
         let name_of = |violation: usize| format!("violated-{index}-{violation}");
         for (violation, (stored, _)) in extreme.violations.iter().enumerate() {
@@ -33,7 +29,8 @@ fn the_filter_keeps_to_the_api_servers_limits() {
                 store(&client, &name_of(violation), json!({"spec": stored}));
             }
         }
-        let _webhook = Webhook::install_stopped(&api, &policies(extreme)).expect(extreme.name);
+        let _webhook =
+            Webhook::install_stopped(&cluster.api, &policies(extreme)).expect(extreme.name);
         for (violation, (stored, incoming)) in extreme.violations.iter().enumerate() {
             let (name, change) = (name_of(violation), json!({"spec": incoming}));
             let reply = match stored {
@@ -41,7 +38,7 @@ fn the_filter_keeps_to_the_api_servers_limits() {
                 _ => patch(&client, &name, &change),
             };
             if !reply.is_failed_call() {
-                faults.push(format!(
+                failures.push(format!(
                     "{}: violation {violation} is not sent: {}",
                     extreme.name,
                     reply.summary()
@@ -52,12 +49,12 @@ fn the_filter_keeps_to_the_api_servers_limits() {
             // A change beside all that is guarded leaves the filter nothing to stop early at.
             let reply = patch(&client, name, &json!({"unguarded": true}));
             if !reply.is_success() && !reply.is_failed_call() {
-                faults.push(format!("{}, on {name}: {}", extreme.name, reply.summary()));
+                failures.push(format!("{}, on {name}: {}", extreme.name, reply.summary()));
             }
         }
-        announce(&format!("  tried: {}", extreme.name));
+        eprintln!("  tried: {}", extreme.name);
     }
-    assert!(faults.is_empty(), "{}", faults.join("\n\n"));
+    assert!(failures.is_empty(), "{}", failures.join("\n\n"));
 }
 
 fn named(name: &str, mut object: Value) -> Value {
@@ -94,11 +91,11 @@ fn policies(extreme: &Extreme) -> Vec<Value> {
         rule["name"] = json!(format!("r{index}"));
         rule
     };
-    let rules = Value::from_iter(extreme.rules.iter().enumerate().map(with_name));
+    let rules: Value = extreme.rules.iter().enumerate().map(with_name).collect();
     let policies = manifest("extreme", &json!({"rules": rules}), &[]);
     for policy in &policies {
         assert!(
-            policy.to_string().len() < LARGEST_OBJECT,
+            policy.to_string().len() < MAX_OBJECT_BYTES,
             "{}",
             extreme.name
         );

@@ -1,22 +1,26 @@
-//! The generated `matchConditions`, as the real API server compiles and runs them.
+//! The filter (the generated `matchConditions`), as the real API server compiles and runs it.
 
 mod cases;
 mod extremes;
 mod limits;
-mod migration;
 mod numbers;
 mod random;
+mod widgets;
 
-use field_guard_e2e::cluster::ApiServer;
+use crate::harness::Scenario;
 
-use crate::objects::shapeless_crd;
-use crate::stage::{api_server, install_crds};
-
-const WIDGETS: &str = "/apis/example.com/v1/namespaces/dev/widgets";
-
-/// A cluster whose Widgets may have any shape.
-fn shapeless_cluster(test: &str) -> Option<ApiServer> {
-    let api = api_server(test)?;
-    install_crds(&api.admin(), &shapeless_crd("Widget").to_string());
-    Some(api)
-}
+/// The scenarios of this module.
+pub const SCENARIOS: &[Scenario] = &[
+    Scenario::new(
+        "it stays within the API server's limits",
+        limits::the_filter_keeps_to_the_api_servers_limits,
+    ),
+    Scenario::new(
+        "an integer is not its nearest float",
+        numbers::an_integer_is_not_its_nearest_float,
+    ),
+    Scenario::new(
+        "it changes no answer to random writes",
+        random::the_filter_changes_no_answer,
+    ),
+];

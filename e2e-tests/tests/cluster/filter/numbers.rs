@@ -5,7 +5,8 @@ use field_guard_e2e::command::manifest;
 use field_guard_testkit::request::{one_rule, widget};
 use serde_json::{Value, json};
 
-use super::{WIDGETS, shapeless_cluster};
+use super::widgets::{WIDGETS, install_schemaless_widgets};
+use crate::test_cluster::TestCluster;
 
 /// A guarded path, and a `spec` with a number at or under it.
 type Shape = (&'static str, fn(Value) -> Value);
@@ -20,18 +21,15 @@ const SHAPES: [Shape; 4] = [
     ),
 ];
 
-#[test]
-fn an_integer_is_not_its_nearest_float() {
-    let Some(api) = shapeless_cluster("the filter on large integers") else {
-        return;
-    };
+pub fn an_integer_is_not_its_nearest_float(cluster: &TestCluster) {
+    install_schemaless_widgets(cluster);
     let (integer, float) = (
         json!(9_007_199_254_740_993_i64),
         json!(9_007_199_254_740_992.0),
     );
-    let client = api.client();
+    let client = cluster.api.client();
     let settings = one_rule(json!({"createOnly": SHAPES.map(|(path, _)| path)}));
-    let mut webhook = Webhook::install(&api, &manifest("numbers", &settings, &[])).unwrap();
+    let mut webhook = Webhook::install(&cluster.api, &manifest("numbers", &settings, &[])).unwrap();
     let write = |index: usize, spec: Value| {
         client.merge_patch(&format!("{WIDGETS}/w{index}"), &json!({"spec": spec}))
     };

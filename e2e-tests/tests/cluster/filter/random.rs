@@ -4,13 +4,12 @@ use std::fs;
 
 use field_guard_e2e::cluster::{Client, Reply, Webhook};
 use field_guard_e2e::command::manifest;
-use field_guard_e2e::programs::announce;
 use serde_json::{Value, json};
 
 use super::cases::{self, Case, Verb, Write};
-use super::{WIDGETS, shapeless_cluster};
-use crate::objects::shapeless_crd;
-use crate::stage::announce_webhook;
+use super::widgets::{WIDGETS, install_schemaless_widgets};
+use crate::objects::schemaless_crd;
+use crate::test_cluster::TestCluster;
 
 /// One write under one case's settings.
 struct Pair<'c> {
@@ -19,22 +18,24 @@ struct Pair<'c> {
     write: &'c Write,
 }
 
-#[test]
-fn the_filter_changes_no_answer() {
-    let Some(api) = shapeless_cluster("the filter on random writes") else {
-        return;
-    };
-    announce_webhook();
-    let crd = api.folder().join("crd.json");
-    fs::write(&crd, shapeless_crd("Widget").to_string()).unwrap();
+pub fn the_filter_changes_no_answer(cluster: &TestCluster) {
+    install_schemaless_widgets(cluster);
+    let crd = cluster.api.folder().join("crd.json");
+    fs::write(&crd, schemaless_crd("Widget").to_string()).unwrap();
     let crd_flag = format!("--crd={}", crd.display());
 
-    let (client, cases) = (api.client(), cases::all());
+    let (client, cases) = (cluster.api.client(), cases::all());
     let pairs = pairs_of(&cases);
     pairs.iter().for_each(|pair| pair.store(&client));
-    let try_all = || Vec::from_iter(pairs.iter().map(|pair| pair.try_out(&client)));
+    let try_all = || {
+        pairs
+            .iter()
+            .map(|pair| pair.try_out(&client))
+            .collect::<Vec<_>>()
+    };
     let replies_and_calls = |flags: &[&str]| {
-        let mut webhook = Webhook::install(&api, &policies(&cases, &crd_flag, flags)).unwrap();
+        let mut webhook =
+            Webhook::install(&cluster.api, &policies(&cases, &crd_flag, flags)).unwrap();
         let replies = try_all();
         // With nothing to answer, just those writes fail that are sent.
         webhook.stop();
@@ -62,9 +63,7 @@ fn the_filter_changes_no_answer() {
     }
     // Equal answers prove nothing if the policy never objects, or if the filter sends everything.
     assert_many_objections(&unfiltered);
-    announce(&format!(
-        "  {all_calls} are sent without the filter, and {calls} with it"
-    ));
+    eprintln!("  {all_calls} are sent without the filter, and {calls} with it");
     assert!(calls < all_calls * 4 / 5);
 }
 
@@ -75,10 +74,10 @@ fn assert_many_objections(unfiltered: &[Reply]) {
     let warned = count(&|it| it.is_success() && !it.warnings.is_empty()) - reverted;
     let takeovers = count(&|it| it.summary().contains("is owned by"));
     let all = unfiltered.len();
-    announce(&format!(
+    eprintln!(
         "  {all} writes: {denied} denied, {warned} warned of, {reverted} reverted, \
          {takeovers} takeovers among those"
-    ));
+    );
     assert!(denied + warned + reverted > all / 8);
     assert!(
         [denied, warned, reverted, takeovers]
@@ -164,7 +163,7 @@ fn answer_in(reply: &Reply) -> Value {
         .into_iter()
         .flatten();
     let owner = |it: &Value| json!([it["manager"], it["subresource"], it["fieldsV1"]]).to_string();
-    let mut owners = Vec::from_iter(entries.map(owner));
+    let mut owners: Vec<_> = entries.map(owner).collect();
     owners.sort();
     let mut warnings = reply.warnings.clone();
     warnings.sort();

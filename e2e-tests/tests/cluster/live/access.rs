@@ -4,13 +4,13 @@ use serde_json::json;
 
 use super::{apply, check, policy, run, with};
 use crate::objects::{object, widget};
-use crate::stage::Stage;
+use crate::test_cluster::TestCluster;
 
-pub fn users(stage: &Stage) {
-    apply(stage, "kubectl", &widget("theirs"));
+pub fn users(cluster: &TestCluster) {
+    apply(cluster, "kubectl", &widget("theirs"));
     let exception = json!({"name": "e", "users": ["admin"], "action": "allow"});
     policy(
-        stage,
+        cluster,
         "example.com",
         "Widget",
         json!({"createOnly": "spec", "exceptions": [exception]}),
@@ -27,23 +27,23 @@ pub fn users(stage: &Stage) {
         ("--kubeconfig policy-server", 2, "the cluster answers 403"),
     ] {
         check(
-            stage,
+            cluster,
             &incoming,
             &format!("policy.yaml {flags}"),
             code,
             &[text],
         );
     }
-    stage
+    cluster
         .admin
         .run("create role patcher --verb=patch --resource=widgets")
         .succeeds();
-    stage
+    cluster
         .admin
         .run("create rolebinding patcher --role=patcher --user=eve")
         .succeeds();
     check(
-        stage,
+        cluster,
         &[widget("new")],
         "--as eve",
         2,
@@ -51,7 +51,7 @@ pub fn users(stage: &Stage) {
     );
 }
 
-pub fn kinds(stage: &Stage) {
+pub fn kinds(cluster: &TestCluster) {
     let backend = json!({"group": "broken.example", "version": "v1", "groupPriorityMinimum": 100, "versionPriority": 1, "service": {"namespace": "dev", "name": "none"}});
     let broken = object(
         "apiregistration.k8s.io/v1",
@@ -59,9 +59,9 @@ pub fn kinds(stage: &Stage) {
         "v1.broken.example",
         backend,
     );
-    stage.admin.send("create", &broken).succeeds();
-    stage.api.create_namespace("many");
-    let client = stage.api.client();
+    cluster.admin.send("create", &broken).succeeds();
+    cluster.api.create_namespace("many");
+    let client = cluster.api.client();
     for index in 0..501 {
         let map = json!({"metadata": {"name": format!("m{index}")}, "data": {"a": "b"}});
         client
@@ -72,40 +72,45 @@ pub fn kinds(stage: &Stage) {
             .succeeds();
     }
     run(
-        stage,
+        cluster,
         "owners cm -n many",
         0,
         &["ConfigMap (501 objects)", "501  data"],
     );
-    run(stage, "owners ns many", 0, &["Namespace many"]);
+    run(cluster, "owners ns many", 0, &["Namespace many"]);
     run(
-        stage,
+        cluster,
         "owners crds -A",
         0,
         &["CustomResourceDefinition.apiextensions.k8s.io"],
     );
     run(
-        stage,
+        cluster,
         "owners deploymnts",
         2,
         &["did you mean deployments?"],
     );
 
     policy(
-        stage,
+        cluster,
         "example.com",
         "Widget",
         json!({"createOnly": "spec.dysk"}),
     );
-    run(stage, "lint policy.yaml --live", 1, &["spec.dysk", "disk"]);
+    run(
+        cluster,
+        "lint policy.yaml --live",
+        1,
+        &["spec.dysk", "disk"],
+    );
     policy(
-        stage,
+        cluster,
         "versions.example.com",
         "Gadget",
         json!({"createOnly": "spec.disk"}),
     );
     let printed = run(
-        stage,
+        cluster,
         "manifest policy.yaml --live --module registry://example.com/m:v1",
         0,
         &["gadgets"],

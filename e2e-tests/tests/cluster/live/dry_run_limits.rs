@@ -3,12 +3,12 @@
 use serde_json::{Value, json};
 
 use super::{apply, check, policy, with};
-use crate::objects::{object, pod, shapeless_crd, widget};
-use crate::stage::Stage;
+use crate::objects::{object, pod, schemaless_crd, widget};
+use crate::test_cluster::TestCluster;
 
-pub fn first_deployment(stage: &Stage) {
+pub fn first_deployment(cluster: &TestCluster) {
     policy(
-        stage,
+        cluster,
         "example.com",
         "Novelty",
         json!({"forbidden": "spec.bad"}),
@@ -19,7 +19,7 @@ pub fn first_deployment(stage: &Stage) {
         bare("Namespace", "fresh"),
         bare("ServiceAccount", "fresh"),
         with(pod("p"), json!({"spec": {"serviceAccountName": "fresh"}})),
-        shapeless_crd("Novelty"),
+        schemaless_crd("Novelty"),
         object("example.com/v1", "Novelty", "good", json!({})),
     ];
     let notes = [
@@ -28,7 +28,7 @@ pub fn first_deployment(stage: &Stage) {
         "does not serve this version of the kind yet",
         "6 admitted",
     ];
-    check(stage, &incoming, "policy.yaml", 0, &notes);
+    check(cluster, &incoming, "policy.yaml", 0, &notes);
     incoming.push(object(
         "example.com/v1",
         "Novelty",
@@ -36,22 +36,22 @@ pub fn first_deployment(stage: &Stage) {
         json!({"bad": 1}),
     ));
     check(
-        stage,
+        cluster,
         &incoming,
         "policy.yaml",
         1,
         &["6 admitted, 1 denied"],
     );
-    assert!(!stage.admin.run("get namespace fresh").succeeded);
+    assert!(!cluster.admin.run("get namespace fresh").succeeded);
 }
 
 /// The server looks for the role only if the user may not bind every role.
-pub fn missing_role(stage: &Stage) {
+pub fn missing_role(cluster: &TestCluster) {
     for arguments in [
         "create role binder --verb=create,patch --resource=roles,rolebindings",
         "create rolebinding binder --role=binder --user=ann",
     ] {
-        stage.admin.run(arguments).succeeds();
+        cluster.admin.run(arguments).succeeds();
     }
     let rbac = |kind| json!({"apiVersion": "rbac.authorization.k8s.io/v1", "kind": kind, "metadata": {"name": "reader"}});
     let reference =
@@ -61,22 +61,28 @@ pub fn missing_role(stage: &Stage) {
         "denied",
         "what the cluster does not find is the Role dev/reader",
     ];
-    check(stage, std::slice::from_ref(&binding), "--as ann", 1, &texts);
+    check(
+        cluster,
+        std::slice::from_ref(&binding),
+        "--as ann",
+        1,
+        &texts,
+    );
     let texts = ["2 admitted", "does not have the Role dev/reader yet"];
-    check(stage, &[binding, rbac("Role")], "--as ann", 0, &texts);
+    check(cluster, &[binding, rbac("Role")], "--as ann", 0, &texts);
 }
 
-pub fn changed_crd(stage: &Stage) {
-    apply(stage, "kubectl", &widget("grown"));
-    let mut crd = stage.admin.get("crd widgets.example.com");
+pub fn changed_crd(cluster: &TestCluster) {
+    apply(cluster, "kubectl", &widget("grown"));
+    let mut crd = cluster.admin.get("crd widgets.example.com");
     policy(
-        stage,
+        cluster,
         "example.com",
         "Widget",
         json!({"createOnly": "spec.disk"}),
     );
     let same = check(
-        stage,
+        cluster,
         &[crd.clone(), widget("grown")],
         "policy.yaml",
         0,
@@ -110,7 +116,7 @@ pub fn changed_crd(stage: &Stage) {
         ),
     ] {
         check(
-            stage,
+            cluster,
             &[crd.clone(), with(widget("grown"), change)],
             "policy.yaml",
             code,
@@ -119,7 +125,7 @@ pub fn changed_crd(stage: &Stage) {
     }
 }
 
-pub fn replaced(stage: &Stage) {
+pub fn replaced(cluster: &TestCluster) {
     let job = |image: &str, annotations: Value| {
         let pod = json!({"restartPolicy": "Never", "containers": [{"name": "a", "image": image}]});
         let job = object(
@@ -130,9 +136,9 @@ pub fn replaced(stage: &Stage) {
         );
         with(job, json!({"metadata": {"annotations": annotations}}))
     };
-    apply(stage, "kubectl", &job("app:1", json!({})));
+    apply(cluster, "kubectl", &job("app:1", json!({})));
     check(
-        stage,
+        cluster,
         &[job("app:2", json!({}))],
         "",
         1,
@@ -142,14 +148,14 @@ pub fn replaced(stage: &Stage) {
     let forced = json!({"kustomize.toolkit.fluxcd.io/force": "enabled"});
     for mark in [&hook, &forced] {
         check(
-            stage,
+            cluster,
             &[job("app:2", mark.clone())],
             "",
             0,
             &["admitted CREATE Job"],
         );
         check(
-            stage,
+            cluster,
             &[job("", mark.clone())],
             "",
             1,
@@ -157,15 +163,15 @@ pub fn replaced(stage: &Stage) {
         );
     }
     check(
-        stage,
+        cluster,
         &[job("app:1", forced)],
         "",
         0,
         &["admitted UPDATE Job"],
     );
-    policy(stage, "batch", "Job", json!({"denyDelete": true}));
+    policy(cluster, "batch", "Job", json!({"denyDelete": true}));
     check(
-        stage,
+        cluster,
         &[job("app:2", hook)],
         "policy.yaml",
         1,
@@ -175,14 +181,14 @@ pub fn replaced(stage: &Stage) {
     let mut nameless = job("app:1", json!({}));
     nameless["metadata"] = json!({"generateName": "once-"});
     check(
-        stage,
+        cluster,
         &[nameless],
         "",
         0,
         &["admitted CREATE Job dev/once- "],
     );
     assert_eq!(
-        stage.admin.get("jobs")["items"].as_array().unwrap().len(),
+        cluster.admin.get("jobs")["items"].as_array().unwrap().len(),
         1
     );
 }

@@ -1,9 +1,9 @@
 //! `--live` and `owners`, against a real API server.
 
 mod access;
-mod adopting;
-mod tools;
-mod untried;
+mod deploy_tools;
+mod dry_run_limits;
+mod getting_started;
 mod verdicts;
 
 use std::fs;
@@ -11,66 +11,62 @@ use std::fs;
 use field_guard_e2e::command::{as_stream, in_cluster};
 use serde_json::{Value, json};
 
-use crate::stage::{Scenario, Stage};
+use crate::harness::Scenario;
+use crate::test_cluster::TestCluster;
 
-pub const ALL: &[Scenario] = &[
-    (
-        "live: ownership from owners, tried and then installed",
+/// The scenarios of this module.
+pub const SCENARIOS: &[Scenario] = &[
+    Scenario::new(
+        "ownership from owners, tried and then installed",
         verdicts::ownership,
     ),
-    (
-        "live: the server's refusals and warnings",
-        verdicts::refusals,
+    Scenario::new("the server's refusals and warnings", verdicts::refusals),
+    Scenario::new(
+        "what the change itself brings",
+        dry_run_limits::first_deployment,
     ),
-    (
-        "live: what the change itself brings",
-        untried::first_deployment,
+    Scenario::new("a CRD that changes", dry_run_limits::changed_crd),
+    Scenario::new(
+        "hooks, forced objects and generated names",
+        dry_run_limits::replaced,
     ),
-    ("live: a CRD that changes", untried::changed_crd),
-    (
-        "live: hooks, forced objects and generated names",
-        untried::replaced,
-    ),
-    (
-        "live: a revert that is installed",
-        verdicts::installed_revert,
-    ),
-    (
-        "live: characters that YAML and JSON read differently",
+    Scenario::new("a revert that is installed", verdicts::installed_revert),
+    Scenario::new(
+        "characters that YAML and JSON read differently",
         verdicts::odd_text,
     ),
-    ("live: a revert that rescues a write", verdicts::rescue),
-    (
-        "live: a binding whose role is missing",
-        untried::missing_role,
+    Scenario::new("a revert that rescues a write", verdicts::rescue),
+    Scenario::new(
+        "a binding whose role is missing",
+        dry_run_limits::missing_role,
     ),
-    (
-        "live: what kubectl has applied client-side",
-        tools::client_side,
+    Scenario::new(
+        "what kubectl has applied client-side",
+        deploy_tools::client_side,
     ),
-    (
-        "live: what Helm has written client-side",
-        tools::without_a_record,
+    Scenario::new(
+        "what Helm has written client-side",
+        deploy_tools::without_a_record,
     ),
-    ("live: the marks that a tool adds", tools::marks),
-    (
-        "live: a probe's handler, changed client-side",
-        tools::another_handler,
+    Scenario::new("the marks that a tool adds", deploy_tools::marks),
+    Scenario::new(
+        "a probe's handler, changed client-side",
+        deploy_tools::another_handler,
     ),
-    ("live: conflicts", tools::conflicts),
-    ("live: a Secret's values", verdicts::secrets),
-    ("live: users and their rights", access::users),
-    ("live: CRDs, short names and long lists", access::kinds),
-    (
-        "live: the manual's way to enforcement",
-        adopting::every_step,
+    Scenario::new("conflicts", deploy_tools::conflicts),
+    Scenario::new("a Secret's values", verdicts::secrets),
+    Scenario::new("users and their rights", access::users),
+    Scenario::new("CRDs, short names and long lists", access::kinds),
+    Scenario::new(
+        "the manual's way to enforcement",
+        getting_started::every_step,
     ),
 ];
 
 /// Asserts the exit code and some texts, and gives both streams.
 #[track_caller]
-fn run(stage: &Stage, arguments: &str, code: i32, texts: &[&str]) -> String {
-    let output = in_cluster(&stage.api, arguments);
+fn run(cluster: &TestCluster, arguments: &str, code: i32, texts: &[&str]) -> String {
+    let output = in_cluster(&cluster.api, arguments);
     let all = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
     let is_right = output.status.code() == Some(code) && texts.iter().all(|it| all.contains(it));
     assert!(
@@ -82,10 +78,16 @@ fn run(stage: &Stage, arguments: &str, code: i32, texts: &[&str]) -> String {
 }
 
 #[track_caller]
-fn check(stage: &Stage, incoming: &[Value], flags: &str, code: i32, texts: &[&str]) -> String {
-    fs::write(stage.api.folder().join("new.yaml"), as_stream(incoming)).unwrap();
+fn check(
+    cluster: &TestCluster,
+    incoming: &[Value],
+    flags: &str,
+    code: i32,
+    texts: &[&str],
+) -> String {
+    fs::write(cluster.api.folder().join("new.yaml"), as_stream(incoming)).unwrap();
     run(
-        stage,
+        cluster,
         &format!("check --live --new new.yaml {flags}"),
         code,
         texts,
@@ -93,13 +95,17 @@ fn check(stage: &Stage, incoming: &[Value], flags: &str, code: i32, texts: &[&st
 }
 
 /// Writes `policy.yaml`, with one rule `r` for a kind, and gives its settings.
-fn policy(stage: &Stage, group: &str, kind: &str, rule: Value) -> Value {
+fn policy(cluster: &TestCluster, group: &str, kind: &str, rule: Value) -> Value {
     let rule = with(
         json!({"name": "r", "apiGroups": group, "kinds": kind}),
         rule,
     );
     let settings = json!({"rules": [rule]});
-    fs::write(stage.api.folder().join("policy.yaml"), settings.to_string()).unwrap();
+    fs::write(
+        cluster.api.folder().join("policy.yaml"),
+        settings.to_string(),
+    )
+    .unwrap();
     settings
 }
 
@@ -114,7 +120,7 @@ fn with(mut value: Value, more: Value) -> Value {
     value
 }
 
-fn apply(stage: &Stage, manager: &str, object: &Value) {
+fn apply(cluster: &TestCluster, manager: &str, object: &Value) {
     let arguments = format!("apply --server-side --field-manager={manager}");
-    stage.admin.send(&arguments, object).succeeds();
+    cluster.admin.send(&arguments, object).succeeds();
 }

@@ -7,24 +7,24 @@ use serde_json::{Value, json};
 
 use super::{apply, check, policy, run, with};
 use crate::objects::{deployment, object, pod, service, widget};
-use crate::stage::{Stage, WITH_CRDS};
+use crate::test_cluster::{TestCluster, WITH_CRDS};
 
-pub fn ownership(stage: &Stage) {
-    apply(stage, "helm", &deployment("web", "app:1"));
-    stage
+pub fn ownership(cluster: &TestCluster) {
+    apply(cluster, "helm", &deployment("web", "app:1"));
+    cluster
         .admin
         .run("scale deployment web --replicas=3")
         .succeeds();
-    stage
+    cluster
         .admin
         .run("set image deployment/web app=app:2")
         .succeeds();
-    let before = stage.admin.get("deployment web");
+    let before = cluster.admin.get("deployment web");
     let image = "spec.template.spec.containers[name=app]";
     let of_scale = "(Update, through scale)\n    spec.replicas\n";
     let of_set = format!("kubectl-set (Update)\n    {image}.image\n");
     run(
-        stage,
+        cluster,
         "owners deploy/web",
         0,
         &["helm (Apply)\n    spec.selector\n", of_scale, &of_set],
@@ -32,14 +32,14 @@ pub fn ownership(stage: &Stage) {
 
     let rule =
         json!({"ownership": [{"path": format!("{image}.image"), "ownedBy": ["kubectl-set"]}]});
-    let settings = policy(stage, "apps", "Deployment", rule);
+    let settings = policy(cluster, "apps", "Deployment", rule);
     let takeover = deployment("web", "app:3");
     let harmless = json!({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "web", "labels": {"a": "b"}}});
     let verdicts = |denials: &[&str]| {
         let flags = "policy.yaml --field-manager helm";
-        check(stage, std::slice::from_ref(&takeover), flags, 1, denials);
+        check(cluster, std::slice::from_ref(&takeover), flags, 1, denials);
         check(
-            stage,
+            cluster,
             std::slice::from_ref(&harmless),
             "policy.yaml",
             0,
@@ -47,26 +47,32 @@ pub fn ownership(stage: &Stage) {
         );
     };
     verdicts(&[&format!("deny: r: {image}.image")]);
-    stage.under(&manifest("live", &settings, &[]), || {
+    cluster.with_policies(&manifest("live", &settings, &[]), || {
         verdicts(&[
             "deny: cluster: admission webhook",
             &format!("r: {image}.image"),
         ]);
         let for_real = "apply --server-side --force-conflicts --field-manager=helm";
-        stage.admin.send(for_real, &takeover).is_denied(image);
+        cluster.admin.send(for_real, &takeover).is_denied(image);
     });
-    assert_eq!(stage.admin.get("deployment web"), before);
+    assert_eq!(cluster.admin.get("deployment web"), before);
 }
 
-pub fn refusals(stage: &Stage) {
+pub fn refusals(cluster: &TestCluster) {
     let stored = deployment("refused", "app:1");
-    apply(stage, "kubectl", &stored);
-    policy(stage, "apps", "Deployment", json!({"createOnly": "spec"}));
+    apply(cluster, "kubectl", &stored);
+    policy(cluster, "apps", "Deployment", json!({"createOnly": "spec"}));
     // Every default is the server's own.
-    let same = check(stage, std::slice::from_ref(&stored), "policy.yaml", 0, &[]);
+    let same = check(
+        cluster,
+        std::slice::from_ref(&stored),
+        "policy.yaml",
+        0,
+        &[],
+    );
     assert!(!same.contains("note"), "{same}");
-    let export = stage.admin.get("deployment refused");
-    check(stage, &[export], "policy.yaml", 0, &[]);
+    let export = cluster.admin.get("deployment refused");
+    check(cluster, &[export], "policy.yaml", 0, &[]);
 
     let labels = json!({"app": "other"});
     let moved = json!({"spec": {"selector": {"matchLabels": labels}, "template": {"metadata": {"labels": labels}}}});
@@ -75,7 +81,7 @@ pub fn refusals(stage: &Stage) {
         "deny: r: spec.selector",
     ];
     check(
-        stage,
+        cluster,
         &[with(stored.clone(), moved)],
         "policy.yaml",
         1,
@@ -83,7 +89,7 @@ pub fn refusals(stage: &Stage) {
     );
     let misspelt = with(stored, json!({"spec": {"replica": 1}}));
     check(
-        stage,
+        cluster,
         &[misspelt],
         "",
         1,
@@ -91,10 +97,10 @@ pub fn refusals(stage: &Stage) {
     );
     let mut greedy = pod("greedy");
     greedy["spec"]["containers"][0]["resources"] = json!({"limits": {"cpu": "lots"}});
-    check(stage, &[greedy], "", 1, &["quantities must match"]);
+    check(cluster, &[greedy], "", 1, &["quantities must match"]);
     let homeless = with(widget("w"), json!({"metadata": {"namespace": "lost"}}));
     check(
-        stage,
+        cluster,
         &[homeless],
         "",
         1,
@@ -102,65 +108,65 @@ pub fn refusals(stage: &Stage) {
     );
     let old = json!({"apiVersion": "v1", "kind": "Endpoints", "metadata": {"name": "e"}});
     check(
-        stage,
+        cluster,
         &[old],
         "",
         0,
         &["warned", "warn: cluster: v1 Endpoints is deprecated"],
     );
     let unknown = object("example.com/v1", "Gizmo", "g", json!({}));
-    check(stage, &[unknown], "", 2, &["serves no Gizmo"]);
+    check(cluster, &[unknown], "", 2, &["serves no Gizmo"]);
 }
 
-pub fn odd_text(stage: &Stage) {
+pub fn odd_text(cluster: &TestCluster) {
     // YAML's escapes, since the file is YAML.
     let map = r#"{apiVersion: v1, kind: ConfigMap, metadata: {name: odd}, data: {a: "\x7f \x85 \u2028 \U000E0041"}}"#;
-    stage
+    cluster
         .admin
         .send("create", &format!("---\n{map}"))
         .succeeds();
-    policy(stage, "", "ConfigMap", json!({"createOnly": "data"}));
-    fs::write(stage.api.folder().join("odd.yaml"), format!("---\n{map}")).unwrap();
+    policy(cluster, "", "ConfigMap", json!({"createOnly": "data"}));
+    fs::write(cluster.api.folder().join("odd.yaml"), format!("---\n{map}")).unwrap();
     run(
-        stage,
+        cluster,
         "check policy.yaml --live --new odd.yaml",
         0,
         &["admitted UPDATE"],
     );
 }
 
-pub fn installed_revert(stage: &Stage) {
-    apply(stage, "kubectl", &widget("kept"));
+pub fn installed_revert(cluster: &TestCluster) {
+    apply(cluster, "kubectl", &widget("kept"));
     let rule = json!({"createOnly": "spec.disk", "action": "revert"});
-    let settings = policy(stage, "example.com", "Widget", rule);
+    let settings = policy(cluster, "example.com", "Widget", rule);
     let incoming = [with(widget("kept"), json!({"spec": {"disk": "b"}}))];
     check(
-        stage,
+        cluster,
         &incoming,
         "policy.yaml",
         0,
         &["1 reverted", "revert: r: spec.disk"],
     );
-    stage.under(&manifest("live", &settings, WITH_CRDS), || {
+    cluster.with_policies(&manifest("live", &settings, WITH_CRDS), || {
         let texts = [
             "1 reverted",
             "revert: cluster: r: spec.disk",
             "a policy that is installed reverts",
         ];
-        check(stage, &incoming, "policy.yaml", 0, &texts);
+        check(cluster, &incoming, "policy.yaml", 0, &texts);
     });
 }
 
-pub fn rescue(stage: &Stage) {
+pub fn rescue(cluster: &TestCluster) {
     let stored = with(service("rescued"), json!({"spec": {"clusterIP": "None"}}));
-    apply(stage, "kubectl", &stored);
+    apply(cluster, "kubectl", &stored);
     let rule = json!({"createOnly": "spec.clusterIP", "action": "revert"});
-    let settings = policy(stage, "", "Service", rule);
+    let settings = policy(cluster, "", "Service", rule);
     let moved = with(stored, json!({"spec": {"clusterIP": "10.0.0.77"}}));
-    check(stage, std::slice::from_ref(&moved), "", 1, &["denied"]);
+    check(cluster, std::slice::from_ref(&moved), "", 1, &["denied"]);
     let texts = ["1 reverted", "the cluster refuses this today"];
     check(
-        stage,
+        cluster,
         std::slice::from_ref(&moved),
         "policy.yaml",
         0,
@@ -169,47 +175,47 @@ pub fn rescue(stage: &Stage) {
     for beyond_rescue in [json!({"ports": [{"port": 0}]}), json!({"prots": []})] {
         let incoming = with(moved.clone(), json!({"spec": beyond_rescue}));
         check(
-            stage,
+            cluster,
             &[incoming],
             "policy.yaml",
             1,
             &["deny: cluster: spec.p"],
         );
     }
-    stage.under(&manifest("live", &settings, &[]), || {
-        apply(stage, "kubectl", &moved);
+    cluster.with_policies(&manifest("live", &settings, &[]), || {
+        apply(cluster, "kubectl", &moved);
     });
 }
 
-pub fn secrets(stage: &Stage) {
+pub fn secrets(cluster: &TestCluster) {
     let secret = |value: Value| json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "s"}, "immutable": true, "stringData": {"key": value}});
-    stage
+    cluster
         .admin
         .send("apply", &secret("hunter2".into()))
         .succeeds();
     policy(
-        stage,
+        cluster,
         "",
         "Secret",
         json!({"createOnly": ["data", "metadata"]}),
     );
     let texts = [
         check(
-            stage,
+            cluster,
             &[secret("hunter3".into())],
             "policy.yaml -o json",
             1,
             &["field is immutable"],
         ),
         check(
-            stage,
+            cluster,
             &[secret(998_877.into())],
             "policy.yaml",
             1,
             &["stringData.key: expected string"],
         ),
         run(
-            stage,
+            cluster,
             "owners secrets -o json",
             0,
             &["kubectl-client-side-apply"],

@@ -2,19 +2,25 @@
 //!
 //! Under a policy that freezes everything, the violations are the differences between two objects.
 
-mod left_out;
+mod dropped_fields;
 
 use std::collections::BTreeSet;
 
-use field_guard_e2e::cluster::{ApiServer, Client};
+use field_guard_e2e::cluster::Client;
 use field_guard_e2e::command::{check_pairs, file_of};
-use field_guard_e2e::programs::announce;
 use field_guard_testkit::files;
 use serde_json::{Value, json};
 
+use crate::harness::Scenario;
 use crate::mutations::{self, Edit, Mutation};
 use crate::samples::{self, Sample};
-use crate::stage::api_server;
+use crate::test_cluster::TestCluster;
+
+/// The scenarios of this module.
+pub const SCENARIOS: &[Scenario] = &[Scenario::new(
+    "the stored form",
+    manifests_are_compared_as_the_api_server_stores_them,
+)];
 
 /// Two inputs of the command.
 struct Trial {
@@ -30,33 +36,29 @@ struct Accepted {
     stored: [Value; 2],
 }
 
-#[test]
-fn manifests_are_compared_as_the_api_server_stores_them() {
-    let Some(api) = api_server("the stored form") else {
-        return;
-    };
-    let client = &api.client();
+fn manifests_are_compared_as_the_api_server_stores_them(cluster: &TestCluster) {
+    let client = &cluster.api.client();
     let minimal = files::yaml_documents(include_str!("minimal.yaml"));
     let mut samples = samples::all(client);
     samples.extend(minimal.into_iter().map(|it| Sample::new(client, it)));
 
-    let mut unchanged = applied_by_kubectl(&api, &samples);
+    let mut unchanged = applied_by_kubectl(cluster, &samples);
     let mut accepted = Vec::new();
     for sample in &samples {
         let mut mutations = mutations::of(client, &sample.manifest);
-        mutations.retain(|it| !left_out::has_one(&it.manifest));
+        mutations.retain(|it| !dropped_fields::has_one(&it.manifest));
         unchanged.extend(creations(client, sample, &mutations));
         accepted.extend(updates(client, sample, mutations));
     }
-    let mut faults = differences_from_own_manifests(&unchanged);
-    faults.extend(differences_from_the_server(&accepted));
-    announce(&format!(
+    let mut failures = differences_from_own_manifests(&unchanged);
+    failures.extend(differences_from_the_server(&accepted));
+    eprintln!(
         "  {} samples: {} comparisons of an object with its own manifest, and {} updates",
         samples.len(),
         unchanged.len(),
         accepted.len(),
-    ));
-    assert!(faults.is_empty(), "{}", faults.join("\n"));
+    );
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
 
 fn describe(sample: &Sample, Mutation { edit, place, .. }: &Mutation) -> String {
@@ -64,11 +66,11 @@ fn describe(sample: &Sample, Mutation { edit, place, .. }: &Mutation) -> String 
 }
 
 /// A client-side apply leaves its annotation, and `managedFields` that own the defaults too.
-fn applied_by_kubectl(api: &ApiServer, samples: &[Sample]) -> Vec<Trial> {
-    let manifests = Vec::from_iter(samples.iter().map(|it| &it.manifest));
+fn applied_by_kubectl(cluster: &TestCluster, samples: &[Sample]) -> Vec<Trial> {
+    let manifests: Vec<_> = samples.iter().map(|it| &it.manifest).collect();
     let list = json!({"apiVersion": "v1", "kind": "List", "items": manifests});
     let apply = "apply --dry-run=server --validate=false --show-managed-fields -o json";
-    let outcome = api.admin().send(apply, &list).succeeds();
+    let outcome = cluster.admin.send(apply, &list).succeeds();
     let created: Value = serde_json::from_str(&outcome.stdout).unwrap();
     let created = created["items"].as_array().unwrap();
     assert_eq!(created.len(), samples.len());
@@ -157,8 +159,8 @@ fn without_managed_fields(live: &Value) -> Value {
 fn differences_from_own_manifests(trials: &[Trial]) -> Vec<String> {
     let found = differences(trials.iter().map(|it| (it.old.clone(), it.new.clone())));
     let faulty = trials.iter().zip(found).filter(|(_, it)| !it.is_empty());
-    let faults = faulty.map(|(trial, found)| format!("{}: {found:?}", trial.description));
-    faults.collect()
+    let failures = faulty.map(|(trial, found)| format!("{}: {found:?}", trial.description));
+    failures.collect()
 }
 
 fn differences_from_the_server(updates: &[Accepted]) -> Vec<String> {
@@ -168,23 +170,23 @@ fn differences_from_the_server(updates: &[Accepted]) -> Vec<String> {
     assert!(expected.iter().any(|it| !it.is_empty()));
     let from_manifest = of_each(|it| (it.manifests[0].clone(), it.manifests[1].clone()));
     let from_live = of_each(|it| (it.stored[0].clone(), it.manifests[1].clone()));
-    let mut faults = Vec::new();
+    let mut failures = Vec::new();
     for (old, found) in [("manifest", from_manifest), ("live object", from_live)] {
         for ((update, expected), found) in updates.iter().zip(&expected).zip(found) {
             let (allocated, missed): (Vec<_>, Vec<_>) = expected
                 .difference(&found)
                 .partition(|it| names_an_allocation(it));
-            let mut made_up = Vec::from_iter(found.difference(expected));
+            let mut made_up: Vec<_> = found.difference(expected).collect();
             made_up.retain(|it| allocated.iter().all(|other| path_of(other) != path_of(it)));
             if !missed.is_empty() || !made_up.is_empty() {
                 let description = &update.description;
-                faults.push(format!(
+                failures.push(format!(
                     "{description}, from the {old}: missed {missed:?}, made up {made_up:?}"
                 ));
             }
         }
     }
-    faults
+    failures
 }
 
 /// The command cannot know which address or port the server picks, but must make none up.
@@ -234,7 +236,9 @@ fn differences(pairs: impl Iterator<Item = (Value, Value)>) -> Vec<BTreeSet<Stri
     let policy = file_of(&policy.to_string());
     let texts = |result: &Value| {
         let violations = result["violations"].as_array().unwrap().iter();
-        (violations.map(|it| it["text"].as_str().unwrap().to_owned())).collect()
+        violations
+            .map(|it| it["text"].as_str().unwrap().to_owned())
+            .collect()
     };
     let results = check_pairs(pairs, &[policy.path().to_str().unwrap()]);
     results.iter().map(texts).collect()

@@ -3,7 +3,7 @@
 use field_guard_e2e::cluster::{Client, Reply};
 use serde_json::{Value, json};
 
-use super::targets::Target;
+use super::frozen_fields::Target;
 
 /// One verb on one resource or subresource, in one version.
 #[derive(Debug)]

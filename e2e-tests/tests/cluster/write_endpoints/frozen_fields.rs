@@ -3,7 +3,7 @@
 use field_guard_testkit::files;
 use serde_json::{Value, json};
 
-use crate::objects::{shapeless_crd, signing_request};
+use crate::objects::{schemaless_crd, signing_request};
 
 /// One frozen value of one kind.
 pub struct Target {
@@ -52,7 +52,7 @@ impl Target {
         let name = format!("swept-{number}");
         let mut object = match self.kind() {
             "CertificateSigningRequest" => signing_request(&name),
-            "CustomResourceDefinition" => shapeless_crd(&format!("Swept{number}")),
+            "CustomResourceDefinition" => schemaless_crd(&format!("Swept{number}")),
             _ => {
                 let mut object = self.sample.clone();
                 object["metadata"]["name"] = json!(name);

@@ -1,20 +1,27 @@
 //! Through every subresource and served version of the common built-in kinds, a frozen value stays
 //! as it is, or `lint` names the way round.
 
-mod doors;
-mod targets;
+mod discovery;
+mod frozen_fields;
 
 use field_guard_e2e::cluster::{Client, Webhook};
 use field_guard_e2e::command::{has_finding, lint, manifest};
-use field_guard_e2e::programs::{announce, wait_until};
+use field_guard_e2e::programs::wait_until;
 use serde_json::{Value, json};
 
-use crate::stage::{announce_webhook, api_server};
-use doors::Door;
-use targets::Target;
+use crate::harness::Scenario;
+use crate::test_cluster::TestCluster;
+use discovery::Door;
+use frozen_fields::Target;
 
-const FEWEST_DENIALS: usize = 250;
-const FEWEST_DENIALS_AT_SUBRESOURCES: usize = 80;
+/// The scenarios of this module.
+pub const SCENARIOS: &[Scenario] = &[Scenario::new(
+    "the sweep of side doors",
+    no_side_door_is_open_without_a_finding,
+)];
+
+const MIN_DENIALS: usize = 250;
+const MIN_DENIALS_AT_SUBRESOURCES: usize = 80;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Effect {
@@ -24,13 +31,8 @@ enum Effect {
     Changed,
 }
 
-#[test]
-fn no_side_door_is_open_without_a_finding() {
-    let Some(api) = api_server("the sweep of side doors") else {
-        return;
-    };
-    announce_webhook();
-    let (client, targets) = (api.client(), targets::all());
+fn no_side_door_is_open_without_a_finding(cluster: &TestCluster) {
+    let (client, targets) = (cluster.api.client(), frozen_fields::all());
     // Each rule is installed alone, or it could profit from a subresource that another asked for.
     let policies_of = |(index, target): (usize, &Target)| {
         manifest(
@@ -39,14 +41,17 @@ fn no_side_door_is_open_without_a_finding() {
             &[],
         )
     };
-    let installations = Vec::from_iter(targets.iter().enumerate().map(policies_of));
-    let doors = doors::all(&client);
-    let _webhook = Webhook::install(&api, &installations.concat()).unwrap();
+    let installations: Vec<_> = targets.iter().enumerate().map(policies_of).collect();
+    let doors = discovery::all(&client);
+    let _webhook = Webhook::install(&cluster.api, &installations.concat()).unwrap();
 
     let mut attempts: Vec<(&Door, Effect)> = Vec::new();
-    let mut faults = Vec::new();
+    let mut failures = Vec::new();
     for (target, policies) in targets.iter().zip(&installations) {
-        let doors = Vec::from_iter(doors.iter().filter(|it| it.parent_kind == target.kind()));
+        let doors: Vec<_> = doors
+            .iter()
+            .filter(|it| it.parent_kind == target.kind())
+            .collect();
         let home = doors
             .iter()
             .find(|it| it.api_version == target.api_version());
@@ -64,13 +69,13 @@ fn no_side_door_is_open_without_a_finding() {
                     && has_finding(&lint(policies, &[]), &rule, &door.subresource)
             };
             if effect == Effect::Changed && !is_named() {
-                faults.push(format!("{rule} is got round with no finding: {door:?}"));
+                failures.push(format!("{rule} is got round with no finding: {door:?}"));
             }
             is_changeable |= effect != Effect::Unchanged;
             attempts.push((door, effect));
         }
         if !is_changeable {
-            faults.push(format!(
+            failures.push(format!(
                 "{rule} tests nothing: the API server never takes its new value"
             ));
         }
@@ -81,14 +86,14 @@ fn no_side_door_is_open_without_a_finding() {
     let at_subresources = with(Effect::Denied)
         .filter(|(door, _)| !door.subresource.is_empty())
         .count();
-    announce(&format!(
+    eprintln!(
         "  {} attempts: {denied} denied ({at_subresources} at subresources), {} without effect, {} got through",
         attempts.len(),
         with(Effect::Unchanged).count(),
         with(Effect::Changed).count(),
-    ));
-    assert!(faults.is_empty(), "{}", faults.join("\n"));
-    assert!(denied >= FEWEST_DENIALS && at_subresources >= FEWEST_DENIALS_AT_SUBRESOURCES);
+    );
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+    assert!(denied >= MIN_DENIALS && at_subresources >= MIN_DENIALS_AT_SUBRESOURCES);
 }
 
 /// Returns the object's name, once nothing else writes to it.

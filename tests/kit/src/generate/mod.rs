@@ -160,8 +160,9 @@ pub fn owned_update() -> impl Strategy<Value = (Value, Value)> {
             field_set(&incoming, Some(&stored), &|same| shares || !same),
         );
         let all = entry("first", field_set(&stored, None, &|_| true));
-        old["metadata"] = json!({"managedFields": Vec::from_iter(all)});
-        new["metadata"] = json!({"managedFields": Vec::from_iter(kept.into_iter().chain(taken))});
+        old["metadata"] = json!({"managedFields": all.collect::<Vec<_>>()});
+        new["metadata"] =
+            json!({"managedFields": kept.into_iter().chain(taken).collect::<Vec<_>>()});
         (old, new)
     })
 }

@@ -52,7 +52,7 @@ pub fn scattered(n: usize, count: usize) -> usize {
 
 pub fn nested(depth: usize, inner: Value) -> Value {
     (0..depth).fold(inner, |inner, _| {
-        Value::from(Map::from_iter([("a".to_owned(), inner)]))
+        Value::from([("a".to_owned(), inner)].collect::<Map<_, _>>())
     })
 }
 

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::build::*;
-use super::{Hostile, case};
+use super::{HostileCase, case};
 use crate::request::{one_rule, update};
 
 /// Items that all change, with a list beside them that conditions can read.
@@ -29,7 +29,7 @@ fn frozen_when(condition: Value) -> Value {
     json!({"when": [condition], "createOnly": "spec.v"})
 }
 
-pub fn all() -> Vec<Hostile> {
+pub fn all() -> Vec<HostileCase> {
     vec![
         case("a condition on every item", "allow", 35_000, |count| {
             let rule = each_item_when(json!({"item": "v", "in": [1]}));
@@ -144,12 +144,12 @@ pub fn all() -> Vec<Hostile> {
 }
 
 /// The most values that fit in an object that etcd stores.
-const MOST_STORED_VALUES: usize = 750_000;
+const MAX_STORED_VALUES: usize = 750_000;
 
 /// Settings and a request that read `count` of the largest objects, and those objects. The
 /// condition is false of each, so the real verdict admits the request.
 pub fn reading_large_objects(count: usize) -> (Value, Value, Vec<Value>) {
-    let spec = json!({"x": list(MOST_STORED_VALUES, |_| 0.into())});
+    let spec = json!({"x": list(MAX_STORED_VALUES, |_| 0.into())});
     let large = |n| {
         let metadata = json!({"name": named(n, 0)["name"]});
         json!({"apiVersion": "example.com/v1", "kind": "Pool", "metadata": metadata, "spec": spec})

@@ -3,10 +3,10 @@
 use serde_json::{Map, Value, json};
 
 use super::build::*;
-use super::{Hostile, case};
+use super::{HostileCase, case};
 use crate::request::{managed_by, update};
 
-pub fn all() -> Vec<Hostile> {
+pub fn all() -> Vec<HostileCase> {
     vec![
         case("keyed items reversed", "allow", 35_000, |count| {
             let (old, new) = (

@@ -4,7 +4,7 @@
 use serde_json::{Value, json};
 
 use super::build::*;
-use super::{Hostile, case};
+use super::{HostileCase, case};
 use crate::request::update;
 
 /// Nine bytes each, so that 100,000 fit in each object.
@@ -32,7 +32,7 @@ fn every_key_changing(count: usize) -> Value {
     changing(all(0), all(1))
 }
 
-pub fn all() -> Vec<Hostile> {
+pub fn all() -> Vec<HostileCase> {
     vec![
         case(
             "2,000 more items of a key whose item has 10,000 entries",

@@ -12,16 +12,16 @@ use crate::engine::{outcome, payload, words};
 use crate::request::one_rule;
 
 /// policy-server refuses a larger request.
-pub const LARGEST_REQUEST: usize = 2 * 1024 * 1024;
+pub const MAX_REQUEST_BYTES: usize = 2 * 1024 * 1024;
 /// Settings come from a ConfigMap, which holds no more.
-pub const LARGEST_SETTINGS: usize = 1024 * 1024;
+pub const MAX_SETTINGS_BYTES: usize = 1024 * 1024;
 /// What is expected of a request that is denied for its cost, and not for what it does.
 pub const OVER_BUDGET: &str = "over budget";
 
 /// From a count to settings or one rule, and a request.
 type Build = fn(usize) -> (Value, Value);
 
-pub struct Hostile {
+pub struct HostileCase {
     pub name: &'static str,
     /// `allow`, `warn`, `revert`, `deny` or [`OVER_BUDGET`].
     pub expect: &'static str,
@@ -30,8 +30,8 @@ pub struct Hostile {
     build: Build,
 }
 
-fn case(name: &'static str, expect: &'static str, full_count: usize, build: Build) -> Hostile {
-    Hostile {
+fn case(name: &'static str, expect: &'static str, full_count: usize, build: Build) -> HostileCase {
+    HostileCase {
         name,
         expect,
         full_count,
@@ -39,7 +39,7 @@ fn case(name: &'static str, expect: &'static str, full_count: usize, build: Buil
     }
 }
 
-pub fn all() -> Vec<Hostile> {
+pub fn all() -> Vec<HostileCase> {
     let groups = [
         large_requests::all(),
         large_settings::all(),
@@ -49,7 +49,7 @@ pub fn all() -> Vec<Hostile> {
     groups.into_iter().flatten().collect()
 }
 
-pub fn named(name: &str) -> Hostile {
+pub fn named(name: &str) -> HostileCase {
     all().into_iter().find(|it| it.name == name).expect(name)
 }
 
@@ -62,7 +62,7 @@ pub fn answer_to(response: &Value) -> &'static str {
     }
 }
 
-impl Hostile {
+impl HostileCase {
     /// Its settings and its request, which are within the limits.
     pub fn parts(&self, count: usize) -> (Value, Value) {
         let (settings, request) = (self.build)(count);
@@ -70,7 +70,10 @@ impl Hostile {
             Some(_) => settings,
             None => one_rule(settings),
         };
-        for (part, limit) in [(&settings, LARGEST_SETTINGS), (&request, LARGEST_REQUEST)] {
+        for (part, limit) in [
+            (&settings, MAX_SETTINGS_BYTES),
+            (&request, MAX_REQUEST_BYTES),
+        ] {
             let size = part.to_string().len();
             assert!(size <= limit, "{}: {size} bytes", self.name);
         }

@@ -4,13 +4,13 @@
 use serde_json::{Value, json};
 
 use super::build::*;
-use super::{Build, Hostile, OVER_BUDGET};
+use super::{Build, HostileCase, OVER_BUDGET};
 use crate::request::{managed_by, update};
 
 /// Enough copies of any rule here to use the budget up.
 const COPIES: usize = 5_000;
 
-fn case(name: &'static str, count: usize, build: Build) -> Hostile {
+fn case(name: &'static str, count: usize, build: Build) -> HostileCase {
     super::case(name, OVER_BUDGET, count, build)
 }
 
@@ -38,7 +38,7 @@ fn with_rule(mut settings: Value, rule: Value) -> Value {
     settings
 }
 
-pub fn all() -> Vec<Hostile> {
+pub fn all() -> Vec<HostileCase> {
     vec![
         case("sets", 160_000, |count| {
             (frozen("spec.x[=*]", "exact"), shuffling(count))
