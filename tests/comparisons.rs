@@ -1,4 +1,4 @@
-//! The quantity, duration and version orders are total and exact.
+//! The orders of quantities, durations and versions are total and exact.
 
 use std::cmp::Ordering::{self, Equal, Greater, Less};
 
@@ -13,12 +13,13 @@ fn order(compare: Compare, a: &str, b: &str) -> Option<Ordering> {
     testing::order(compare, &json!(a).to_string(), &json!(b).to_string()).unwrap()
 }
 
-/// Each rung holds spellings of one value, and the rungs ascend.
-fn assert_ladder(compare: Compare, rungs: &[&[&str]], unparsed: &[&str]) {
+/// Asserts that the spellings in each group are equal, that the groups ascend, and that the
+/// unparsable strings have no order.
+fn assert_ascending(compare: Compare, groups: &[&[&str]], unparsable: &[&str]) {
     let ranked = || {
         (0..)
-            .zip(rungs)
-            .flat_map(|(rank, rung)| rung.iter().map(move |text| (rank, text)))
+            .zip(groups)
+            .flat_map(|(rank, group)| group.iter().map(move |text| (rank, text)))
     };
     for (rank, a) in ranked() {
         for (other_rank, b) in ranked() {
@@ -28,7 +29,7 @@ fn assert_ladder(compare: Compare, rungs: &[&[&str]], unparsed: &[&str]) {
                 "{a} and {b}"
             );
         }
-        for text in unparsed {
+        for text in unparsable {
             assert_eq!(order(compare, a, text), None, "{a} and {text}");
             assert_eq!(order(compare, text, text), Some(Equal));
         }
@@ -38,7 +39,7 @@ fn assert_ladder(compare: Compare, rungs: &[&[&str]], unparsed: &[&str]) {
 #[test]
 fn quantities() {
     let (longest, too_long) = ("9".repeat(128), "9".repeat(129));
-    let rungs: &[&[&str]] = &[
+    let groups: &[&[&str]] = &[
         &["-1Ki", "-1024"],
         &["-1m"],
         &["0", "-0", "+0.0Gi", "0e9"],
@@ -55,16 +56,16 @@ fn quantities() {
         &["1e64"],
         &[&longest],
     ];
-    let unparsed = [
+    let unparsable = [
         "", ".", "Gi", "1K", "1GB", "1 Gi", " 1", "1e", "1e65", "1e-65", "1e1.5", "1e3k", "--1",
         "0x1", &too_long,
     ];
-    assert_ladder(Compare::Quantity, rungs, &unparsed);
+    assert_ascending(Compare::Quantity, groups, &unparsable);
 }
 
 #[test]
 fn durations() {
-    let rungs: &[&[&str]] = &[
+    let groups: &[&[&str]] = &[
         &["-9223372036854775808ns"],
         &["-1h30m", "-90m"],
         &["0", "-0", "0s", "0.9ns"],
@@ -79,16 +80,16 @@ fn durations() {
         &["48h1ns"],
         &["2562047h47m16.854775807s"],
     ];
-    assert_ladder(
+    assert_ascending(
         Compare::Duration,
-        rungs,
+        groups,
         &["", "1", "1d", "h", "1h ", "1h-1m", "1H", "2562048h"],
     );
 }
 
 #[test]
 fn versions() {
-    let rungs: &[&[&str]] = &[
+    let groups: &[&[&str]] = &[
         &["1.0.0-alpha", "v1-alpha"],
         &["1.0.0-alpha.2", "1.0.0-alpha.02"],
         &["1.0.0-alpha.10"],
@@ -107,16 +108,16 @@ fn versions() {
         &["22.04", "22.4"],
         &["22.10"],
     ];
-    assert_ladder(
+    assert_ascending(
         Compare::Version,
-        rungs,
+        groups,
         &[
             "", "v", "latest", "1.2.3.4", "1.", "1.x", "1-", "1+", "1+a..b", "1+é",
         ],
     );
 }
 
-/// A text, and its value in a unit small enough for whole numbers.
+/// A string with a unit, and its value in a unit small enough for whole numbers.
 fn measured(units: &'static [(&str, i128)]) -> impl Strategy<Value = (String, i128)> {
     let thousandths = prop_oneof![
         -2_000_000..2_000_000i128,

@@ -1,4 +1,4 @@
-//! What must hold for any conditions, and whatever the cluster answers.
+//! Properties that hold for any conditions, whatever the cluster answers.
 
 use field_guard_testkit::cluster::FakeCluster;
 use field_guard_testkit::engine::{Engine, Native, outcome, payload, words};
@@ -29,9 +29,9 @@ fn truth(condition: &Value, old: &Value, new: &Value, cluster: &FakeCluster) -> 
     (!words(&response).contains(UNDECIDED)).then(|| outcome(&response) == "deny")
 }
 
-/// A contested rule whose conditions come out as in the cluster, but need no look-up. The policy
-/// skips look-ups where it can, so only this shows what an answer would have meant.
-fn in_the_object_itself(rule: &Value, cluster: &FakeCluster) -> Value {
+/// The rule with conditions that come out as they do in the cluster, but need no look-up. The
+/// policy skips look-ups where it can, so only this shows what an answer would have meant.
+fn with_conditions_decided(rule: &Value, cluster: &FakeCluster) -> Value {
     let mut rule = rule.clone();
     let lists = rule.as_object_mut().unwrap().values_mut();
     for entry in lists.filter_map(Value::as_array_mut).flatten() {
@@ -43,13 +43,16 @@ fn in_the_object_itself(rule: &Value, cluster: &FakeCluster) -> Value {
     rule
 }
 
-/// Gives every text and number a mark that nothing else has.
+/// Gives every string and number a marker that nothing else has.
 fn marked(value: &Value) -> Value {
     match value {
         Value::String(text) => format!("{text}hunter2").into(),
         Value::Number(number) => json!(number.as_f64().unwrap() + 987_654.0),
         Value::Array(list) => list.iter().map(marked).collect(),
-        Value::Object(map) => map.iter().map(|(key, it)| (key, marked(it))).collect(),
+        Value::Object(map) => map
+            .iter()
+            .map(|(key, value)| (key, marked(value)))
+            .collect(),
         other => other.clone(),
     }
 }
@@ -95,7 +98,7 @@ proptest! {
         let down = generate::unreachable(&FakeCluster::default(), &OTHER_KINDS);
         if outcome(&judge(&rule, &request, &down)) == "allow" {
             for cluster in generate::every_contest() {
-                let known = in_the_object_itself(&rule, &cluster);
+                let known = with_conditions_decided(&rule, &cluster);
                 let response = judge(&known, &request, &cluster);
                 prop_assert_eq!(outcome(&response), "allow", "{} for {}", response, known);
             }
@@ -103,11 +106,11 @@ proptest! {
     }
 
     #[test]
-    fn a_lookup_that_is_spared_changes_no_answer(rule in generate::contested_rule(), (old, new) in generate::owned_update(), action in prop::sample::select(&["deny", "revert"][..]), contest in any::<prop::sample::Index>()) {
+    fn a_lookup_that_is_spared_changes_no_answer(rule in generate::contested_rule(), (old, new) in generate::owned_update(), action in prop::sample::select(&["deny", "revert"][..]), outcome_index in any::<prop::sample::Index>()) {
         let (rule, request) = (with_action(&rule, action), update(old, new));
         let clusters: Vec<_> = generate::every_contest().collect();
-        let cluster = contest.get(&clusters);
-        let known = in_the_object_itself(&rule, cluster);
+        let cluster = outcome_index.get(&clusters);
+        let known = with_conditions_decided(&rule, cluster);
         prop_assert_eq!(judge(&rule, &request, cluster), judge(&known, &request, cluster), "{}", known);
     }
 
@@ -123,7 +126,7 @@ proptest! {
     #[test]
     fn each_object_is_looked_up_once(rule in generate::conditional_rule(), (old, new) in generate::owned_update(), cluster in generate::cluster()) {
         judge(&rule, &update(old, new), &cluster);
-        let mut addresses: Vec<_> = cluster.take_lookups().iter().map(|(it, _)| it.address()).collect();
+        let mut addresses: Vec<_> = cluster.take_lookups().iter().map(|(lookup, _)| lookup.address()).collect();
         addresses.sort();
         prop_assert!(addresses.windows(2).all(|pair| pair[0] != pair[1]), "{:?}", addresses);
     }
@@ -157,11 +160,11 @@ proptest! {
         let keys = opposite.as_object_mut().unwrap();
         for (one, other) in [("in", "notIn"), ("matches", "notMatches"), ("sameAs", "notSameAs")] {
             let (first, second) = (keys.remove(one), keys.remove(other));
-            keys.extend(first.map(|it| (other.to_owned(), it)));
-            keys.extend(second.map(|it| (one.to_owned(), it)));
+            keys.extend(first.map(|operand| (other.to_owned(), operand)));
+            keys.extend(second.map(|operand| (one.to_owned(), operand)));
         }
         for key in ["exists", "changed"] {
-            keys.entry(key).and_modify(|it| *it = (*it == false).into());
+            keys.entry(key).and_modify(|flag| *flag = (*flag == false).into());
         }
         prop_assume!(opposite != condition);
         let truth = |condition| truth(condition, &old, &new, &cluster);
@@ -187,7 +190,7 @@ proptest! {
         prop_assume!(generate::is_valid(&on_the_rule));
         entry["when"] = json!([condition]);
         let request = update(old, new);
-        let [first, second] = [on_the_rule, json!({"createOnly": [entry]})].map(|it| judge(&it, &request, &cluster));
+        let [first, second] = [on_the_rule, json!({"createOnly": [entry]})].map(|rule| judge(&rule, &request, &cluster));
         prop_assert_eq!(outcome(&first), outcome(&second), "{} and {}", first, second);
     }
 

@@ -1,4 +1,4 @@
-//! Replays the fuzzers' seeds, among them every input that once found a fault.
+//! Replays the fuzzers' seeds, among them every input that once found a bug.
 
 use field_guard_testkit::{files, fuzz};
 

@@ -1,4 +1,4 @@
-//! The examples, the docs and the publishing files stay true.
+//! The examples, the manual and the publishing files are correct and up to date.
 
 mod manual;
 
@@ -61,7 +61,7 @@ fn settings_that_were_stored_with_a_release_still_load() {
         let documents = files::yaml_documents(&files::read(&file));
         let policies: Vec<&Value> = documents
             .iter()
-            .filter(|it| it["kind"] == "ClusterAdmissionPolicy")
+            .filter(|document| document["kind"] == "ClusterAdmissionPolicy")
             .collect();
         assert!(!policies.is_empty(), "{}", file.display());
         for policy in policies {
@@ -276,11 +276,13 @@ fn the_form_with_its_defaults_gives_valid_settings() {
     let questions = form["questions"][0]["sequence_questions"]
         .as_array()
         .unwrap();
-    let optional = questions.iter().filter(|it| it["required"] != true);
-    let answers = optional.map(|it| {
+    let optional = questions
+        .iter()
+        .filter(|question| question["required"] != true);
+    let answers = optional.map(|question| {
         (
-            it["variable"].as_str().unwrap().to_owned(),
-            it["default"].clone(),
+            question["variable"].as_str().unwrap().to_owned(),
+            question["default"].clone(),
         )
     });
     let mut rule = Value::from(answers.collect::<Map<_, _>>());

@@ -1,4 +1,4 @@
-//! What must hold for any rule and any objects.
+//! Properties that hold for any rule and any objects.
 
 use std::collections::BTreeMap;
 
@@ -47,24 +47,24 @@ fn repeats_a_name(value: &Value) -> bool {
 }
 
 /// JSON with its keys in reverse order, and spaced out.
-fn respelt(value: &Value) -> String {
+fn reformatted(value: &Value) -> String {
     match value {
         Value::Object(map) => {
             let members = map
                 .iter()
                 .rev()
-                .map(|(key, value)| format!("{} :\t{}", json!(key), respelt(value)));
+                .map(|(key, value)| format!("{} :\t{}", json!(key), reformatted(value)));
             format!("{{ {} }}", members.collect::<Vec<_>>().join(",\r\n"))
         }
         Value::Array(list) => format!(
             "[ {} ]",
-            list.iter().map(respelt).collect::<Vec<_>>().join(" , ")
+            list.iter().map(reformatted).collect::<Vec<_>>().join(" , ")
         ),
         scalar => scalar.to_string(),
     }
 }
 
-/// The reference's "unset", written again without the policy's code.
+/// The value without its unset parts, by the manual's definition and without the policy's code.
 fn without_unset(value: &Value) -> Value {
     match value {
         Value::Object(map) => {
@@ -132,7 +132,11 @@ fn marked(value: &Value) -> Value {
 fn violated_paths(path: &str, old: &Value, new: &Value) -> Vec<String> {
     let settings = one_rule(json!({"createOnly": path}));
     let verdict = verdict_for_the_command(&settings, &update(old.clone(), new.clone()));
-    verdict.objections.into_iter().map(|it| it.path).collect()
+    verdict
+        .objections
+        .into_iter()
+        .map(|violation| violation.path)
+        .collect()
 }
 
 proptest! {
@@ -143,14 +147,14 @@ proptest! {
         let request = update(object.clone(), object);
         // Spelt differently, the two sides take none of the shortcuts for identical values.
         let payload = String::from_utf8(payload(&one_rule(rule), &request)).unwrap();
-        let payload = payload.replacen(&request["object"].to_string(), &respelt(&request["object"]), 1);
+        let payload = payload.replacen(&request["object"].to_string(), &reformatted(&request["object"]), 1);
         prop_assert_eq!(Native.validate(payload.as_bytes(), &FakeCluster::default()), json!({"accepted": true}));
     }
 
     #[test]
     fn key_order_and_white_space_never_change_a_verdict(rule in generate::rule(), (old, new) in generate::owned_update()) {
         let (settings, request) = (one_rule(rule), update(old, new));
-        let payload = respelt(&json!({"request": request, "settings": settings}));
+        let payload = reformatted(&json!({"request": request, "settings": settings}));
         prop_assert_eq!(Native.validate(payload.as_bytes(), &FakeCluster::default()), Native.judge(&settings, &request));
     }
 
@@ -177,7 +181,7 @@ proptest! {
                 wider["allow"] = allowed.chain([word.into()]).collect();
                 let left = refusals(&wider).expect("the entry is still valid");
                 let act = |text: &str| text.split(" (").next().map(str::to_owned);
-                let count = |all: &[Objection]| all.iter().filter(|it| act(&it.text) == act(&refusal.text)).count();
+                let count = |all: &[Objection]| all.iter().filter(|other| act(&other.text) == act(&refusal.text)).count();
                 prop_assert!(count(&left) < count(&refusals(&entry).unwrap()), "{} in {}: {}", word, entry, refusal.text);
             }
         }
@@ -193,7 +197,7 @@ proptest! {
     #[test]
     fn unguarded_changes_survive_a_revert(mut rule in generate::create_only_rule(), (old, new) in generate::update()) {
         // Without options, a change that is admitted alone is unguarded.
-        rule["createOnly"] = rule["createOnly"].as_array().unwrap().iter().map(|it| it["path"].clone()).collect();
+        rule["createOnly"] = rule["createOnly"].as_array().unwrap().iter().map(|entry| entry["path"].clone()).collect();
         let stored = stored_after_revert(&rule, &old, &new)?;
         for leaf in shared_leaves(&old, &new, "") {
             let mut alone = old.clone();

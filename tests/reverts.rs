@@ -157,15 +157,16 @@ fn items_in(path: &str) -> impl Iterator<Item = &str> {
     path.match_indices(']').map(|(end, _)| &path[..=end])
 }
 
-struct Model {
+/// The expected result of a revert, worked out from the violations that a denial lists.
+struct RevertModel {
     old: Scalars,
     new: Scalars,
     /// The violations' paths, or the paths of the added and removed items that they are in.
     undone: Vec<String>,
 }
 
-impl Model {
-    fn new(rule: &Value, old: &Value, new: &Value) -> Model {
+impl RevertModel {
+    fn new(rule: &Value, old: &Value, new: &Value) -> RevertModel {
         let denial =
             verdict_for_the_command(&one_rule(rule.clone()), &update(old.clone(), new.clone()));
         let (old, new) = (scalars(old), scalars(new));
@@ -176,7 +177,7 @@ impl Model {
             added_or_removed.unwrap_or(&violation.path).to_owned()
         });
         let undone = undone.collect();
-        Model { old, new, undone }
+        RevertModel { old, new, undone }
     }
 
     fn is_undone(&self, path: &str) -> bool {
@@ -224,7 +225,7 @@ proptest! {
 
     #[test]
     fn outside_the_violations_the_stored_object_is_the_incoming_one(mut rule in rule(), (old, new) in change()) {
-        let model = Model::new(&rule, &old, &new);
+        let model = RevertModel::new(&rule, &old, &new);
         prop_assume!(!model.undone.is_empty());
         rule["action"] = "revert".into();
         let response = Native.judge(&one_rule(rule), &update(old, new));

@@ -76,7 +76,7 @@ fn it_catches_misspellings_and_wrong_types() {
 }
 
 #[test]
-fn the_schema_of_test_files_takes_the_examples_and_catches_slips() {
+fn the_schema_of_test_files_takes_the_examples_and_catches_mistakes() {
     let schema = serde_json::from_str(&files::read("test.schema.json")).unwrap();
     let validator = jsonschema::validator_for(&schema).unwrap();
     for file in files::list("examples/tests", "yaml") {

@@ -1,4 +1,4 @@
-//! The `field-guard` command, built once.
+//! Runs the `field-guard` command.
 
 use std::path::PathBuf;
 use std::process::{Command, Output};
@@ -12,7 +12,7 @@ use tempfile::NamedTempFile;
 use crate::cluster::ApiServer;
 use crate::programs::output_of;
 
-/// The test servers run the local module, whatever address a policy gives.
+/// A placeholder address. The test servers run the local module, whatever address a policy gives.
 const MODULE: &str = "registry://registry.example.com/field-guard:v0";
 
 /// The command's executable: the one that `FIELD_GUARD` names, or else the one that cargo has built
@@ -37,12 +37,12 @@ fn built_binary() -> PathBuf {
     folder.join(format!("field-guard{}", env::consts::EXE_SUFFIX))
 }
 
-/// What `manifest` prints for settings. Paths in `flags` start at the project's root.
+/// The documents that `manifest` prints for settings. Paths in `flags` start at the project's root.
 pub fn manifest(name: &str, settings: &Value, flags: &[&str]) -> Vec<Value> {
     regenerate_manifest(name, std::slice::from_ref(settings), flags)
 }
 
-/// What `manifest` prints when it is given its own output.
+/// The documents that `manifest` prints when it is given its own earlier output.
 pub fn regenerate_manifest(name: &str, documents: &[Value], flags: &[&str]) -> Vec<Value> {
     let flags = [&["--name", name, "--module", MODULE], flags].concat();
     let output = run("manifest", documents, &flags);
@@ -56,7 +56,7 @@ pub fn derive(arguments: &[&str]) -> Value {
     files::yaml(&output_of(command("derive").args(arguments)).expect("derive prints settings"))
 }
 
-/// The findings of `lint`, both faults and advice.
+/// The findings of `lint`, both errors and warnings.
 pub fn lint(documents: &[Value], flags: &[&str]) -> Vec<Value> {
     let output = run("lint", documents, &[&["-o", "json"], flags].concat());
     let report: Value = serde_json::from_slice(&output.stdout).unwrap_or_default();
@@ -88,7 +88,7 @@ pub fn check_pairs(
     let files = [&old, &new].map(|objects| file_of(&Value::from(objects.clone()).to_string()));
     let [old_path, new_path] = files
         .each_ref()
-        .map(|it| it.path().to_str().expect("a plain path"));
+        .map(|file| file.path().to_str().expect("a plain path"));
     let mut report = check(&[arguments, &["--old", old_path, "--new", new_path]].concat());
     let results: Vec<Value> = serde_json::from_value(report["results"].take()).expect("results");
     assert_eq!(results.len(), new.len());
@@ -108,14 +108,17 @@ pub fn has_finding(findings: &[Value], rule: &str, word: &str) -> bool {
     let texts = |finding: &Value| ["code", "message", "fix"].map(|key| finding[key].to_string());
     findings
         .iter()
-        .filter(|it| it["rule"] == rule)
+        .filter(|finding| finding["rule"] == rule)
         .flat_map(texts)
         .any(|text| text.to_lowercase().contains(&word.to_lowercase()))
 }
 
-/// Documents as one YAML file holds them.
+/// Joins documents into a YAML stream.
 pub fn as_stream(documents: &[Value]) -> String {
-    documents.iter().map(|it| format!("---\n{it}\n")).collect()
+    documents
+        .iter()
+        .map(|document| format!("---\n{document}\n"))
+        .collect()
 }
 
 /// Runs the command in a test cluster's folder, as its administrator. `arguments` are split at white space.
@@ -143,6 +146,7 @@ fn command(subcommand: &str) -> Command {
     command
 }
 
+/// A temporary file with this content.
 pub fn file_of(text: &str) -> NamedTempFile {
     let file = NamedTempFile::new().expect("a temporary file");
     fs::write(&file, text).expect("the file is writable");

@@ -4,7 +4,8 @@ use std::io::{BufRead, Write};
 
 use anyhow::{Context, Result};
 
-/// A request's or response's first line, and its body. `None` if the peer has closed.
+/// Reads a request or a response, and returns its first line and its body. `None` if the peer has
+/// closed the connection.
 pub fn read_message(stream: &mut impl BufRead) -> Result<Option<(String, Vec<u8>)>> {
     let mut head = stream.lines();
     let Some(first_line) = head.next().transpose()? else {
@@ -23,6 +24,7 @@ pub fn read_message(stream: &mut impl BufRead) -> Result<Option<(String, Vec<u8>
     Ok(Some((first_line, body)))
 }
 
+/// Writes a request or a response with a JSON body.
 pub fn write_message(stream: &mut impl Write, first_line: &str, body: &[u8]) -> Result<()> {
     let length = body.len();
     let head = format!(

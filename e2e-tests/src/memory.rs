@@ -1,4 +1,4 @@
-//! How much memory the module takes. The waPC host hides that, so this drives wasmtime itself.
+//! Measures the module's memory use. The waPC host hides that, so this drives wasmtime itself.
 
 use field_guard_testkit::cluster::FakeCluster;
 use wasmtime_provider::wasmtime::error::Context;
@@ -8,6 +8,7 @@ use wasmtime_provider::wasmtime::{
 
 const FUNCTION: &[u8] = b"validate";
 
+/// A compiled module whose memory use can be measured.
 pub struct MemoryGauge(Module);
 
 /// The host's side of one call.
@@ -19,6 +20,7 @@ struct Call {
 }
 
 impl MemoryGauge {
+    /// Compiles a module.
     pub fn new(wasm: &[u8]) -> Result<Self> {
         Module::new(&Engine::default(), wasm).map(MemoryGauge)
     }
@@ -29,6 +31,7 @@ impl MemoryGauge {
         self.peak_in(&FakeCluster::default(), payload)
     }
 
+    /// Like [`Self::peak`], in a given cluster.
     pub fn peak_in(&self, cluster: &FakeCluster, payload: &[u8]) -> Result<usize> {
         let call = Call {
             payload: payload.to_vec(),
@@ -37,10 +40,10 @@ impl MemoryGauge {
         };
         let mut store = Store::new(self.0.engine(), call);
         let mut linker = Linker::new(self.0.engine());
-        linker.func_wrap("wapc", "__guest_request", hand_over_request)?;
+        linker.func_wrap("wapc", "__guest_request", write_request)?;
         linker.func_wrap("wapc", "__host_call", lookup)?;
         for function in ["__host_response", "__host_error"] {
-            linker.func_wrap("wapc", function, hand_over_answer)?;
+            linker.func_wrap("wapc", function, write_answer)?;
             linker.func_wrap("wapc", &format!("{function}_len"), answer_length)?;
         }
         // The module's own answer is dropped.
@@ -67,18 +70,15 @@ fn memory_of(caller: &mut Caller<'_, Call>) -> Memory {
     export.and_then(Extern::into_memory).expect("a memory")
 }
 
-fn hand_over_request(
-    mut caller: Caller<'_, Call>,
-    function_at: u32,
-    payload_at: u32,
-) -> Result<()> {
+fn write_request(mut caller: Caller<'_, Call>, function_at: u32, payload_at: u32) -> Result<()> {
     let payload = std::mem::take(&mut caller.data_mut().payload);
     let memory = memory_of(&mut caller);
     memory.write(&mut caller, function_at as usize, FUNCTION)?;
     Ok(memory.write(&mut caller, payload_at as usize, &payload)?)
 }
 
-/// The module makes no other call than `get_resource`, so only the body matters.
+/// Answers a host call. The module makes no other call than `get_resource`, so only the body
+/// matters.
 #[expect(clippy::too_many_arguments, reason = "waPC gives the signature")]
 fn lookup(
     mut caller: Caller<'_, Call>,
@@ -103,7 +103,7 @@ fn answer_length(caller: Caller<'_, Call>) -> Result<u32> {
     Ok(caller.data().answer.len().try_into()?)
 }
 
-fn hand_over_answer(mut caller: Caller<'_, Call>, answer_at: u32) -> Result<()> {
+fn write_answer(mut caller: Caller<'_, Call>, answer_at: u32) -> Result<()> {
     let answer = std::mem::take(&mut caller.data_mut().answer);
     Ok(memory_of(&mut caller).write(&mut caller, answer_at as usize, answer.as_bytes())?)
 }

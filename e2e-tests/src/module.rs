@@ -10,13 +10,14 @@ use serde_json::Value;
 use wapc::WapcHost;
 use wasmtime_provider::{EpochDeadlines, WasmtimeEngineProviderBuilder, WasmtimeEngineProviderPre};
 
-/// policy-server has the compiled code check for time-outs, which costs time. Ours never fire.
+/// Deadlines that never expire. They make the compiled code check for time-outs, as it does in
+/// policy-server, which costs time.
 const DEADLINES: EpochDeadlines = EpochDeadlines {
     wapc_init: 1,
     wapc_func: 1,
 };
 
-/// The bytes of `policy.wasm`, brought up to date so that no test runs a stale one.
+/// The bytes of `policy.wasm`, which make builds before it runs the tests.
 pub static POLICY_WASM: LazyLock<Vec<u8>> = LazyLock::new(|| {
     let path = files::root().join("policy.wasm");
     std::fs::read(&path).unwrap_or_else(|error| {
@@ -31,9 +32,11 @@ pub static POLICY_WASM: LazyLock<Vec<u8>> = LazyLock::new(|| {
 pub static POLICY: LazyLock<Module> =
     LazyLock::new(|| Module::compile(&POLICY_WASM).expect("the module loads"));
 
+/// A compiled policy.
 pub struct Module(WasmtimeEngineProviderPre);
 
 impl Module {
+    /// Compiles a policy for the waPC host.
     pub fn compile(wasm: &[u8]) -> Result<Module> {
         let builder = WasmtimeEngineProviderBuilder::new().module_bytes(wasm);
         Ok(Module(
@@ -55,7 +58,7 @@ impl Module {
                 );
             }
             let object = get_resource(serde_json::from_slice(body)?)
-                .map_err(|it| format!("Callback evaluation failure: {it}"))?;
+                .map_err(|error| format!("Callback evaluation failure: {error}"))?;
             Ok(object.into_bytes())
         };
         let host = WapcHost::new(

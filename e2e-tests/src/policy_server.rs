@@ -11,13 +11,16 @@ use serde_json::{Map, Value, json};
 
 use crate::programs::{Daemon, free_ports, isolated};
 
+/// A running policy-server. It stops when this is dropped.
 pub struct PolicyServer {
+    /// Its port on 127.0.0.1.
     pub port: u16,
     daemon: Daemon,
 }
 
 impl PolicyServer {
-    /// `policies` is the content of `policies.yml`. `configure` adds TLS or a cluster.
+    /// Starts the server. `policies` is the content of `policies.yml`, and `configure` adds TLS or
+    /// a cluster.
     pub fn start(
         folder: &Path,
         policies: Map<String, Value>,
@@ -45,12 +48,14 @@ impl PolicyServer {
         Ok(PolicyServer { port, daemon })
     }
 
+    /// What the server has logged so far.
     pub fn log(&self) -> String {
         self.daemon.log()
     }
 }
 
-/// Without one, kwctl and policy-server try to reach Sigstore at start.
+/// Writes an empty Sigstore trust configuration. Without one, kwctl and policy-server try to reach
+/// Sigstore at start.
 pub fn offline_trust_config(folder: &Path) -> Result<PathBuf> {
     let path = folder.join("trust.json");
     fs::write(&path, "{}")?;

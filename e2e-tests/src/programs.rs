@@ -50,6 +50,7 @@ pub fn output_of(command: &mut Command) -> Result<String> {
     Ok(String::from_utf8(output.stdout)?)
 }
 
+/// Distinct ports on 127.0.0.1 that are free at the moment.
 pub fn free_ports<const N: usize>() -> Result<[u16; N]> {
     // All are held at once, so that no two are the same.
     let listeners = (0..N)
@@ -57,11 +58,12 @@ pub fn free_ports<const N: usize>() -> Result<[u16; N]> {
         .collect::<Result<Vec<_>, _>>()?;
     let ports = listeners
         .iter()
-        .map(|it| Ok(it.local_addr()?.port()))
+        .map(|listener| Ok(listener.local_addr()?.port()))
         .collect::<Result<Vec<_>>>()?;
     Ok(std::array::from_fn(|index| ports[index]))
 }
 
+/// Polls until `is_done` holds. `what` describes the condition in the error for a time-out.
 pub fn wait_until(what: &str, mut is_done: impl FnMut() -> Result<bool>) -> Result<()> {
     let start = Instant::now();
     let mut pause = Duration::from_millis(5);
@@ -80,7 +82,7 @@ pub struct Daemon {
 }
 
 impl Daemon {
-    /// Returns once `is_ready` holds, or fails with the end of the server's log.
+    /// Starts a server and returns once `is_ready` holds, or fails with the end of its log.
     pub fn start(
         command: &mut Command,
         log: PathBuf,
@@ -103,6 +105,7 @@ impl Daemon {
         Ok(daemon)
     }
 
+    /// What the server has printed so far.
     pub fn log(&self) -> String {
         fs::read_to_string(&self.log).unwrap_or_default()
     }

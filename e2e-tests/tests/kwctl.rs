@@ -1,4 +1,4 @@
-//! The annotated module under the real kwctl, with each example file as the policy.
+//! Tests of the annotated module under the real kwctl. They are ignored where kwctl is not on PATH.
 
 use std::fs;
 use std::process::{Command, ExitCode, Output};
@@ -46,7 +46,7 @@ fn main() -> ExitCode {
 struct Kwctl(TempDir);
 
 impl Kwctl {
-    /// Annotates the module, which must draw no warning. `None` where kwctl is not installed.
+    /// Annotates the module, and asserts that kwctl gives no warning.
     fn annotate() -> Kwctl {
         let kwctl = Kwctl(TempDir::new().unwrap());
         kwctl.write("policy.wasm", &*POLICY_WASM);
@@ -86,7 +86,8 @@ impl Kwctl {
         command.output().unwrap()
     }
 
-    /// The example's policies with the local module. kwctl takes no RBAC documents among them.
+    /// Writes an example's policies with the local module, and returns them. RBAC documents are
+    /// left out, since kwctl refuses them.
     fn write_example(&self, name: &str) -> Vec<Value> {
         let mut policies = files::example_policies(name);
         for policy in &mut policies {
@@ -98,6 +99,7 @@ impl Kwctl {
     }
 }
 
+/// A look-up in the format that kwctl replays.
 fn recording((lookup, answer): &Exchange) -> Value {
     let Lookup {
         api_version,
@@ -106,7 +108,7 @@ fn recording((lookup, answer): &Exchange) -> Value {
         name,
         field_masks,
     } = lookup;
-    let field_masks = Some(field_masks).filter(|it| !it.is_empty());
+    let field_masks = Some(field_masks).filter(|masks| !masks.is_empty());
     let request = json!({
         "api_version": api_version, "kind": kind, "name": name, "namespace": namespace,
         "disable_cache": true, "field_masks": field_masks,
@@ -118,7 +120,7 @@ fn recording((lookup, answer): &Exchange) -> Value {
     json!({"type": "Exchange", "request": format!("!KubernetesGetResource {request}"), "response": response})
 }
 
-/// Compares kwctl's AdmissionResponse with the native answer, which the cases vouch for.
+/// Compares kwctl's AdmissionResponse with the native answer, which `tests/cases.rs` checks.
 fn assert_same(case: &Case, response: &Value, expected: &Value) {
     let context = format!("{}: {response}", case.name);
     assert_eq!(response["allowed"], expected["accepted"], "{context}");
@@ -165,16 +167,18 @@ fn each_example_gives_its_cases_answers(kwctl: &Kwctl) {
     }
 }
 
-/// The replay is strict, so this holds the module's calls against the kit's, masks and all.
+/// kwctl's replay is strict, so this also compares the module's host calls, and their field masks,
+/// with those of the native build.
 fn conditions_read_other_objects_through_the_real_host_call(kwctl: &Kwctl) {
     let mut cases = cases_in("other-objects");
     let topics = ["mask", "every field", "missing object"];
-    cases.retain(|it| topics.iter().any(|topic| it.name.contains(topic)));
+    cases.retain(|case| topics.iter().any(|topic| case.name.contains(topic)));
     assert!(cases.len() > 4);
     for case in cases {
         let expected = Native.validate(&payload(&case.settings(), &case.request()), &case.cluster);
         let lookups = case.cluster.take_lookups();
-        let grant = |(it, _): &Exchange| json!({"apiVersion": it.api_version, "kind": it.kind});
+        let grant =
+            |(lookup, _): &Exchange| json!({"apiVersion": lookup.api_version, "kind": lookup.kind});
         let mut policy = kwctl.write_example("frozen-labels").remove(0);
         policy["spec"]["settings"] = case.settings();
         policy["spec"]["contextAwareResources"] = lookups.iter().map(grant).collect();

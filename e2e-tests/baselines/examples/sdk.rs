@@ -1,4 +1,5 @@
-//! Frozen fields written the usual way: the SDK's request type and `Value::pointer`.
+//! A baseline policy that freezes fields the usual way, with the SDK's request type and
+//! `Value::pointer`.
 #![cfg(target_arch = "wasm32")]
 
 use kubewarden_policy_sdk::request::ValidationRequest;
@@ -10,6 +11,7 @@ struct Settings {
     pointers: Vec<String>,
 }
 
+/// Registers the policy's functions with the waPC host.
 #[expect(unsafe_code, reason = "the waPC host finds this function by its name")]
 #[unsafe(no_mangle)]
 pub extern "C" fn wapc_init() {
@@ -20,7 +22,8 @@ pub extern "C" fn wapc_init() {
 
 fn validate(payload: &[u8]) -> CallResult {
     let ValidationRequest { settings, request } = ValidationRequest::<Settings>::new(payload)?;
-    let is_changed = |it: &&String| request.old_object.pointer(it) != request.object.pointer(it);
+    let is_changed =
+        |pointer: &&String| request.old_object.pointer(pointer) != request.object.pointer(pointer);
     match settings.pointers.iter().find(is_changed) {
         Some(pointer) => reject_request(
             Some(format!("{pointer} cannot change")),

@@ -6,10 +6,10 @@ use field_guard_testkit::engine::{Engine, outcome, payload, words};
 use field_guard_testkit::files::{example_settings, recorded};
 use serde_json::Value;
 
-/// What happens, the example that judges it, and the recorded request.
-type Scene = (&'static str, &'static str, &'static str);
+/// One step of a story: its description, the example that judges it, and the recorded request.
+type Step = (&'static str, &'static str, &'static str);
 
-const STORIES: [(&str, &[Scene]); 5] = [
+const STORIES: [(&str, &[Step]); 5] = [
     (
         "A controller patches a field that was resolved at creation",
         &[
@@ -102,7 +102,7 @@ const STORIES: [(&str, &[Scene]); 5] = [
     ),
 ];
 
-/// Stories whose scenes are cases in `tests/cases/examples.yaml`, by their names.
+/// Stories whose steps are cases in `tests/cases/examples.yaml`, by their names.
 const STORIES_FROM_CASES: [(&str, &[&str]); 2] = [
     (
         "Production is protected, and the rest is not",
@@ -120,12 +120,12 @@ const STORIES_FROM_CASES: [(&str, &[&str]); 2] = [
 ];
 
 fn main() {
-    for (number, (title, scenes)) in (1..).zip(STORIES) {
+    for (number, (title, steps)) in (1..).zip(STORIES) {
         println!("\nStory {number}: {title}");
-        for (scene, example, file) in scenes {
+        for (step, example, file) in steps {
             let request = recorded(&format!("{file}.json"));
             let response = POLICY.judge(&example_settings(example), &request);
-            show(scene, example, &request, &response);
+            show(step, example, &request, &response);
         }
     }
 
@@ -133,25 +133,28 @@ fn main() {
     for (number, (title, names)) in (STORIES.len() + 1..).zip(STORIES_FROM_CASES) {
         println!("\nStory {number}: {title}");
         for name in names {
-            let case = cases.iter().find(|it| it.name == *name).expect(name);
+            let case = cases.iter().find(|case| case.name == *name).expect(name);
             let example = case.example.as_ref().expect("a case of an example");
             let request = case.request();
             let response = POLICY.validate(&payload(&case.settings(), &request), &case.cluster);
-            let scene = name[..1].to_uppercase() + &name[1..];
-            show(&scene, example, &request, &response);
+            let step = name[..1].to_uppercase() + &name[1..];
+            show(&step, example, &request, &response);
         }
     }
 }
 
-fn show(scene: &str, example: &str, request: &Value, response: &Value) {
-    println!("\n  {scene} (examples/{example}.yaml)");
+fn show(step: &str, example: &str, request: &Value, response: &Value) {
+    println!("\n  {step} (examples/{example}.yaml)");
     println!("    => {}", verdict(response));
     for line in words(response).lines() {
         println!("       {}", line.replace("; ", ";\n       "));
     }
     if let Some(object) = response.get("mutated_object") {
         let paths = json_patch::diff(&request["object"], object).0;
-        let paths: Vec<_> = paths.iter().map(|it| it.path().as_str()).collect();
+        let paths: Vec<_> = paths
+            .iter()
+            .map(|operation| operation.path().as_str())
+            .collect();
         println!("       patched: {}", paths.join(", "));
     }
 }

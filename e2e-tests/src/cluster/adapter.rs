@@ -1,4 +1,4 @@
-//! Stands in for policy-server where that is not installed: HTTPS in front of the waPC host.
+//! A replacement for policy-server where that is not installed: HTTPS in front of the waPC host.
 
 use std::io::BufReader;
 use std::net::{Shutdown, TcpListener, TcpStream};
@@ -13,7 +13,7 @@ use rustls::pki_types::PrivatePkcs8KeyDer;
 use rustls::{ServerConfig, ServerConnection, StreamOwned};
 use serde_json::{Map, Value, json};
 
-use super::lookup::lookup;
+use super::lookup::get_resource;
 use super::{ApiServer, Client};
 use crate::http::{read_message, write_message};
 use crate::module::POLICY;
@@ -21,20 +21,24 @@ use crate::module::POLICY;
 const MAY_NOT_MUTATE: &str = "The policy attempted to mutate the request, but it is currently \
                               configured to not allow mutations.";
 
+/// A running adapter. It stops when this is dropped.
 pub struct Adapter {
+    /// Its port on 127.0.0.1.
     pub port: u16,
     is_stopped: Arc<AtomicBool>,
     listening: Option<JoinHandle<()>>,
 }
 
+/// What the adapter's connections share.
 struct Service {
     tls: Arc<ServerConfig>,
-    /// As in policy-server's `policies.yml`.
+    /// The policies by ID, as in policy-server's `policies.yml`.
     policies: Map<String, Value>,
     client: Client,
 }
 
 impl Adapter {
+    /// Validates each policy's settings, and starts to serve the policies.
     pub fn start(api: &ApiServer, policies: Map<String, Value>) -> Result<Adapter> {
         for (id, policy) in &policies {
             let answer = POLICY.validate_settings(policy["settings"].to_string().as_bytes());
@@ -107,7 +111,7 @@ impl Service {
         while let Some((request_line, body)) = read_message(&mut stream)? {
             let id = request_line
                 .strip_prefix("POST /validate/")
-                .and_then(|it| it.split(['?', ' ']).next());
+                .and_then(|rest| rest.split(['?', ' ']).next());
             let (status, body) = match self.review(id.unwrap_or_default(), &body) {
                 Ok(review) => ("HTTP/1.1 200 OK", review.to_string()),
                 Err(error) => (
@@ -120,6 +124,7 @@ impl Service {
         Ok(())
     }
 
+    /// Answers an AdmissionReview as policy-server would.
     fn review(&self, id: &str, body: &[u8]) -> Result<Value> {
         let policy = self.policies.get(id).context("no such policy")?;
         let request = &serde_json::from_slice::<Value>(body)?["request"];
@@ -127,7 +132,7 @@ impl Service {
         let answer = POLICY.call(
             "validate",
             &payload(&policy["settings"], request),
-            move |it| lookup(&client, &it, &granted),
+            move |lookup| get_resource(&client, &lookup, &granted),
         )?;
         let answer: Value = serde_json::from_slice(&answer)?;
 
@@ -140,7 +145,7 @@ impl Service {
         });
         let patch = answer
             .get("mutated_object")
-            .map(|it| json_patch::diff(&request["object"], it));
+            .map(|object| json_patch::diff(&request["object"], object));
         match patch.filter(|patch| !patch.is_empty()) {
             _ if policy["policyMode"] == "monitor" => {
                 response["allowed"] = json!(true);

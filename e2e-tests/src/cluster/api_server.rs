@@ -12,29 +12,34 @@ use super::certificates::Certificates;
 use super::{Client, Kubectl};
 use crate::programs::{Daemon, find, free_ports, isolated};
 
-/// Where Kubewarden would be installed.
+/// The namespace in which Kubewarden would be installed.
 pub(super) const OWN_NAMESPACE: &str = "kubewarden";
 
-/// Each token is also the name of its kubeconfig. They open nothing but this server.
+/// policy-server's bearer token, and the file name of its kubeconfig. It is valid only on the
+/// test's own server.
 pub(super) const POLICY_SERVER_TOKEN: &str = "policy-server";
+/// The same for the administrator.
 const ADMIN_TOKEN: &str = "admin";
 
 /// A program that the cluster needs and that is not installed.
 pub fn missing_program() -> Option<&'static str> {
     let needed = ["etcd", "kube-apiserver", "kubectl"];
-    needed.into_iter().find(|it| find(it).is_none())
+    needed.into_iter().find(|name| find(name).is_none())
 }
 
-/// Fields drop in order: the servers stop before their folder goes.
+/// A running kube-apiserver with its etcd. Both stop when this is dropped.
 pub struct ApiServer {
+    // Fields drop in order, so the servers stop before their folder is removed.
     _api_server: Daemon,
     _etcd: Daemon,
     url: String,
+    /// The server's certificates, which the webhook uses too.
     pub(super) certificates: Certificates,
     folder: TempDir,
 }
 
 impl ApiServer {
+    /// Starts both servers, and returns once the API server is ready.
     pub fn start() -> Result<ApiServer> {
         let folder = TempDir::new()?;
         let home = folder.path();
@@ -44,7 +49,7 @@ impl ApiServer {
         write_credentials(home, &url, &certificates)?;
 
         let [etcd_url, peer_url] =
-            [etcd_port, peer_port].map(|it| format!("http://127.0.0.1:{it}"));
+            [etcd_port, peer_port].map(|port| format!("http://127.0.0.1:{port}"));
         let mut etcd = isolated("etcd", home)?;
         etcd.args([
             "--unsafe-no-fsync",
@@ -105,7 +110,8 @@ impl ApiServer {
         Ok(api)
     }
 
-    /// With the account that Pods need, which no controller makes here.
+    /// Creates a namespace with its `default` ServiceAccount. Pods need that, and no controller
+    /// runs here to create it.
     pub fn create_namespace(&self, name: &str) {
         let named = |name| json!({"metadata": {"name": name}});
         let client = self.client();
@@ -114,23 +120,27 @@ impl ApiServer {
         client.post(&accounts, &named("default")).succeeds();
     }
 
-    /// The administrator, over HTTP.
+    /// An HTTP client with the administrator's rights.
     pub fn client(&self) -> Client {
         Client::new(&self.url, &self.certificates, ADMIN_TOKEN)
     }
 
+    /// An HTTP client with no more rights than policy-server has.
     pub(super) fn policy_server_client(&self) -> Client {
         Client::new(&self.url, &self.certificates, POLICY_SERVER_TOKEN)
     }
 
+    /// The cluster's temporary folder, which tests may write files to.
     pub fn folder(&self) -> &Path {
         self.folder.path()
     }
 
+    /// The path of the administrator's kubeconfig.
     pub fn admin_kubeconfig(&self) -> PathBuf {
         self.folder().join(ADMIN_TOKEN)
     }
 
+    /// kubectl as the administrator.
     pub fn admin(&self) -> Kubectl {
         Kubectl::new(self.folder(), ADMIN_TOKEN)
     }

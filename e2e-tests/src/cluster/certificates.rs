@@ -1,17 +1,22 @@
-//! A throw-away authority and one certificate for 127.0.0.1.
+//! A temporary certificate authority, and one certificate for 127.0.0.1.
 
 use anyhow::Result;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use rcgen::{BasicConstraints, Certificate, CertificateParams, DnType, IsCa, Issuer, KeyPair};
 
+/// The certificates of one test cluster.
 pub struct Certificates {
+    /// The self-signed CA certificate.
     pub authority: Certificate,
-    /// Rust clients refuse an authority's certificate as a server's own.
+    /// The certificate for 127.0.0.1. It is separate, since Rust clients refuse a CA certificate as
+    /// a server's own.
     pub server: Certificate,
+    /// The private key of `server`.
     pub server_key: KeyPair,
 }
 
 impl Certificates {
+    /// Generates new keys and certificates.
     pub fn generate() -> Result<Self> {
         let mut params = CertificateParams::default();
         params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
@@ -31,7 +36,7 @@ impl Certificates {
         })
     }
 
-    /// The authority, as Kubernetes objects hold it.
+    /// The CA certificate as a `caBundle`: PEM in base64.
     pub fn bundle(&self) -> String {
         BASE64_STANDARD.encode(self.authority.pem())
     }

@@ -10,6 +10,7 @@ use super::certificates::Certificates;
 const JSON: &str = "application/json";
 const APPLY: &str = "application/apply-patch+yaml";
 
+/// An HTTP client for one user. Its methods take a URL path, and panic if no response arrives.
 #[derive(Clone)]
 pub struct Client {
     agent: ureq::Agent,
@@ -17,15 +18,19 @@ pub struct Client {
     token: &'static str,
 }
 
+/// The API server's response.
 #[derive(Debug)]
 pub struct Reply {
+    /// The HTTP status code.
     pub code: u16,
+    /// The values of the `Warning` headers.
     pub warnings: Vec<String>,
-    /// Left as text, so that a benchmark does not time its parsing.
+    /// The body. It is left unparsed, so that a benchmark does not time the parsing.
     pub text: String,
 }
 
 impl Client {
+    /// A client that trusts only the cluster's own CA.
     pub(super) fn new(url: &str, certificates: &Certificates, token: &'static str) -> Self {
         let authority = Certificate::from_der(certificates.authority.der()).to_owned();
         let tls = TlsConfig::builder()
@@ -42,41 +47,48 @@ impl Client {
         }
     }
 
+    /// Reads an object or a list.
     pub fn get(&self, path: &str) -> Reply {
         self.send("GET", path, JSON, None)
     }
 
+    /// Deletes an object.
     pub fn delete(&self, path: &str) -> Reply {
         self.send("DELETE", path, JSON, None)
     }
 
+    /// Creates an object.
     pub fn post(&self, path: &str, object: &Value) -> Reply {
         self.send("POST", path, JSON, Some(object))
     }
 
+    /// Replaces an object.
     pub fn put(&self, path: &str, object: &Value) -> Reply {
         self.send("PUT", path, JSON, Some(object))
     }
 
-    /// A server-side apply. `path` must name the `fieldManager`.
+    /// Sends a server-side apply. `path` must name the `fieldManager`.
     pub fn apply(&self, path: &str, object: &Value) -> Reply {
         self.send("PATCH", path, APPLY, Some(object))
     }
 
-    /// Fails where the API server drops the connection, as it does when a request makes it panic.
+    /// Like [`Self::apply`], but returns an error if the API server drops the connection, as it
+    /// does when a request makes it panic.
     pub fn try_apply(&self, path: &str, object: &Value) -> Result<Reply> {
         self.try_send("PATCH", path, APPLY, Some(object))
     }
 
+    /// Sends a JSON merge patch.
     pub fn merge_patch(&self, path: &str, patch: &Value) -> Reply {
         self.send("PATCH", path, "application/merge-patch+json", Some(patch))
     }
 
+    /// Sends a JSON patch.
     pub fn json_patch(&self, path: &str, patch: &Value) -> Reply {
         self.send("PATCH", path, "application/json-patch+json", Some(patch))
     }
 
-    /// A GET that fails, and does not panic, where there is no connection.
+    /// Like [`Self::get`], but returns an error if there is no connection.
     pub(super) fn try_get(&self, path: &str) -> Result<Reply> {
         self.try_send("GET", path, JSON, None)
     }
@@ -106,7 +118,7 @@ impl Client {
             .headers()
             .get_all("Warning")
             .iter()
-            .map(|it| String::from_utf8_lossy(it.as_bytes()).into_owned())
+            .map(|header| String::from_utf8_lossy(header.as_bytes()).into_owned())
             .collect();
         Ok(Reply {
             code: response.status().as_u16(),
@@ -117,25 +129,28 @@ impl Client {
 }
 
 impl Reply {
+    /// The body as JSON, or null if it is not JSON.
     pub fn json(&self) -> Value {
         serde_json::from_str(&self.text).unwrap_or_default()
     }
 
+    /// Whether the status code is 2xx.
     pub fn is_success(&self) -> bool {
         (200..300).contains(&self.code)
     }
 
-    /// A webhook answered, and said no.
+    /// Whether a webhook denied the request.
     pub fn is_denial(&self) -> bool {
         !self.is_success() && self.text.contains("denied the request")
     }
 
-    /// The API server tried to call a webhook, and got no answer.
+    /// Whether the API server tried to call a webhook, and got no answer.
     pub fn is_failed_call(&self) -> bool {
         !self.is_success() && self.text.contains("failed calling webhook")
     }
 
-    /// The start of the reply, since an object or a filter can fill megabytes.
+    /// The reply for a failure message. A long body is cut, since an object or a filter can fill
+    /// megabytes.
     pub fn summary(&self) -> String {
         let length = self.text.chars().count();
         let start: String = self.text.chars().take(500).collect();
@@ -148,7 +163,7 @@ impl Reply {
         format!("{} {start}{gap}{end} {:?}", self.code, self.warnings)
     }
 
-    /// The object that a successful request returns.
+    /// Asserts that the request succeeded, and returns the body.
     #[track_caller]
     pub fn succeeds(&self) -> Value {
         assert!(self.is_success(), "{}", self.summary());

@@ -2,25 +2,32 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Output;
 
 use serde_json::Value;
 
 use crate::programs::isolated;
 
+/// Runs kubectl as one user. A `target` is a kind, a name and perhaps flags: `pod web -n shop`.
 #[derive(Clone)]
 pub struct Kubectl {
     home: PathBuf,
     flags: Vec<String>,
 }
 
+/// What kubectl or Helm printed, and whether it succeeded.
 #[derive(Debug)]
 pub struct CommandOutput {
+    /// Whether the exit code was 0.
     pub succeeded: bool,
+    /// The standard output.
     pub stdout: String,
+    /// The standard error, which holds warnings and denials.
     pub stderr: String,
 }
 
 impl Kubectl {
+    /// kubectl with a kubeconfig that is in `home`.
     pub(super) fn new(home: &Path, kubeconfig: &str) -> Self {
         Kubectl {
             home: home.to_owned(),
@@ -28,7 +35,7 @@ impl Kubectl {
         }
     }
 
-    /// Acts as another user, whom RBAC lets do anything, so that only admission says no.
+    /// Impersonates a user whom RBAC lets do anything, so that only admission can refuse.
     pub fn as_user(&self, user: &str) -> Self {
         let mut other = self.clone();
         other.flags.extend([
@@ -38,19 +45,11 @@ impl Kubectl {
         other
     }
 
-    /// `arguments` are split at white space.
+    /// Runs kubectl. `arguments` are split at white space.
     pub fn run(&self, arguments: &str) -> CommandOutput {
         let mut command = isolated("kubectl", &self.home).expect("kubectl");
-        let output = command
-            .args(&self.flags)
-            .args(arguments.split_whitespace())
-            .output()
-            .expect("kubectl runs");
-        CommandOutput {
-            succeeded: output.status.success(),
-            stdout: String::from_utf8_lossy(&output.stdout).into_owned(),
-            stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
-        }
+        command.args(&self.flags).args(arguments.split_whitespace());
+        command.output().expect("kubectl runs").into()
     }
 
     /// Runs a command such as `create` on a manifest.
@@ -67,9 +66,10 @@ impl Kubectl {
         )
     }
 
+    /// Reads an object, with its `managedFields`.
     pub fn get(&self, target: &str) -> Value {
-        let outcome = self.run(&format!("get {target} --output=json --show-managed-fields"));
-        serde_json::from_str(&outcome.succeeds().stdout).expect("kubectl prints JSON")
+        let output = self.run(&format!("get {target} --output=json --show-managed-fields"));
+        serde_json::from_str(&output.succeeds().stdout).expect("kubectl prints JSON")
     }
 
     fn run_on_file(&self, arguments: &str, flag: &str, content: &str) -> CommandOutput {
@@ -78,42 +78,56 @@ impl Kubectl {
     }
 }
 
+impl From<Output> for CommandOutput {
+    fn from(output: Output) -> Self {
+        CommandOutput {
+            succeeded: output.status.success(),
+            stdout: String::from_utf8_lossy(&output.stdout).into_owned(),
+            stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
+        }
+    }
+}
+
 impl CommandOutput {
+    /// Asserts that the command succeeded.
     #[track_caller]
     pub fn succeeds(self) -> Self {
         assert!(self.succeeded, "{self:#?}");
         self
     }
 
+    /// Asserts that the command succeeded with no warning.
     #[track_caller]
     pub fn succeeds_silently(self) {
         assert_eq!(self.succeeds().stderr, "");
     }
 
+    /// Asserts that the command succeeded, with a warning that contains `text`.
     #[track_caller]
     pub fn warns(self, text: &str) {
-        let is_it = |line: &str| line.starts_with("Warning: ") && line.contains(text);
+        let is_expected = |line: &str| line.starts_with("Warning: ") && line.contains(text);
         assert!(
-            self.succeeded && self.stderr.lines().any(is_it),
+            self.succeeded && self.stderr.lines().any(is_expected),
             "expected a warning {text:?}: {self:#?}"
         );
     }
 
-    /// The API server tried to call a webhook, and got no answer.
+    /// Asserts that the API server tried to call a webhook, and got no answer.
     #[track_caller]
     pub fn fails_to_call(self) {
-        let is_it = self.stderr.contains("failed calling webhook");
+        let is_expected = self.stderr.contains("failed calling webhook");
         assert!(
-            !self.succeeded && is_it,
+            !self.succeeded && is_expected,
             "expected a failed call: {self:#?}"
         );
     }
 
+    /// Asserts that a webhook denied the request with `text` in its message, and returns stderr.
     #[track_caller]
     pub fn is_denied(self, text: &str) -> String {
-        let is_it = self.stderr.contains("denied the request") && self.stderr.contains(text);
+        let is_expected = self.stderr.contains("denied the request") && self.stderr.contains(text);
         assert!(
-            !self.succeeded && is_it,
+            !self.succeeded && is_expected,
             "expected a denial {text:?}: {self:#?}"
         );
         self.stderr

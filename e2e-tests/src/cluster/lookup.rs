@@ -1,12 +1,12 @@
-//! The adapter's look-ups, which fail in policy-server's words.
+//! The adapter's `get_resource` host call, which fails with the same messages as policy-server's.
 
 use field_guard_testkit::cluster::Lookup;
 use serde_json::{Value, json};
 
 use super::Client;
 
-/// `granted` is the policy's `contextAwareResources`.
-pub fn lookup(client: &Client, lookup: &Lookup, granted: &Value) -> Result<String, String> {
+/// Reads an object for a policy. `granted` is the policy's `contextAwareResources`.
+pub fn get_resource(client: &Client, lookup: &Lookup, granted: &Value) -> Result<String, String> {
     let Lookup {
         api_version,
         kind,
@@ -45,7 +45,7 @@ pub fn lookup(client: &Client, lookup: &Lookup, granted: &Value) -> Result<Strin
         .as_array()
         .into_iter()
         .flatten()
-        .find(|it| it["kind"] == *kind);
+        .find(|resource| resource["kind"] == *kind);
     let resource = resource.ok_or(format!("Cannot find resource {api_version}/{kind}"))?;
     let scope = match (resource["namespaced"] == true, namespace) {
         (false, _) => String::new(),

@@ -7,8 +7,8 @@ use super::api_server::OWN_NAMESPACE;
 use super::{ApiServer, Client};
 use crate::programs::wait_until;
 
-/// What a policy's `spec` hands on to its webhook unchanged.
-const COPIED: [&str; 6] = [
+/// The fields that are copied from a policy's `spec` to its webhook.
+const COPIED_FIELDS: [&str; 6] = [
     "rules",
     "matchConditions",
     "matchPolicy",
@@ -17,7 +17,7 @@ const COPIED: [&str; 6] = [
     "timeoutSeconds",
 ];
 
-/// The configurations are in force for as long as this lives.
+/// Webhook configurations that are in force until this is dropped.
 pub struct Registration {
     client: Client,
     configurations: Vec<Configuration>,
@@ -35,7 +35,7 @@ pub fn id_of(policy: &Value) -> String {
 }
 
 impl Registration {
-    /// Returns once the API server calls the policies on `port`.
+    /// Registers the policies, and returns once the API server calls them on `port`.
     pub fn new(api: &ApiServer, policies: &[&Value], port: u16) -> Result<Registration> {
         let mut registration = Registration {
             client: api.client(),
@@ -52,7 +52,10 @@ impl Registration {
         };
         for policy in policies {
             let (id, spec) = (id_of(policy), &policy["spec"]);
-            let webhooks = [as_in(spec, calling(&id)), as_canary(&id, calling("canary"))];
+            let webhooks = [
+                policy_webhook(spec, calling(&id)),
+                canary_webhook(&id, calling("canary")),
+            ];
             let collection = collection_for(spec);
             let configuration = json!({"metadata": {"name": id}, "webhooks": webhooks});
             let reply = registration.client.post(collection, &configuration);
@@ -65,11 +68,12 @@ impl Registration {
         Ok(registration)
     }
 
-    /// The API server learns of each collection's changes in order, so the last of each tells.
+    /// Waits until the configurations are in force, or are gone. The API server sees each
+    /// collection's changes in order, so it is enough to check the newest of each.
     fn wait_for_canaries(&self, is_in_force: bool) -> Result<()> {
         let mut newest: Vec<&Configuration> = self.configurations.iter().rev().collect();
-        newest.sort_by_key(|it| it.collection);
-        newest.dedup_by_key(|it| it.collection);
+        newest.sort_by_key(|configuration| configuration.collection);
+        newest.dedup_by_key(|configuration| configuration.collection);
         let config_maps = format!("/api/v1/namespaces/{OWN_NAMESPACE}/configmaps?dryRun=All");
         for Configuration { id, .. } in newest {
             let canary = json!({"metadata": {"name": "canary", "labels": canary_label(id)}});
@@ -98,8 +102,8 @@ fn collection_for(spec: &Value) -> &'static str {
     }
 }
 
-fn as_in(spec: &Value, mut webhook: Value) -> Value {
-    for key in COPIED {
+fn policy_webhook(spec: &Value, mut webhook: Value) -> Value {
+    for key in COPIED_FIELDS {
         webhook[key] = spec[key].clone();
     }
     // Kubewarden 1.36 keeps only the expressions of a namespaceSelector.
@@ -113,14 +117,15 @@ fn as_in(spec: &Value, mut webhook: Value) -> Value {
     webhook
 }
 
-/// A second webhook that always fails, for one ConfigMap, shows when the first is in force.
-fn as_canary(id: &str, mut webhook: Value) -> Value {
+/// A second webhook, which fails for one ConfigMap. It shows when the configuration is in force.
+fn canary_webhook(id: &str, mut webhook: Value) -> Value {
     webhook["rules"] = json!([{"apiGroups": [""], "apiVersions": ["v1"], "resources": ["configmaps"], "operations": ["CREATE"]}]);
     webhook["objectSelector"] = json!({"matchLabels": canary_label(id)});
     webhook
 }
 
-/// A policy's name may be too long for a label's value, but not for the prefix of its key.
+/// The label that selects a canary's ConfigMap. A policy's name may be too long for a label's
+/// value, but not for the prefix of its key.
 fn canary_label(id: &str) -> Value {
     json!({format!("{id}/canary"): ""})
 }

@@ -22,6 +22,7 @@ pub struct Relay {
 }
 
 impl Relay {
+    /// Starts the relay, and points policy-server's kubeconfig at it.
     pub fn start(api: &ApiServer) -> Result<Relay> {
         let kubeconfig = api.folder().join(POLICY_SERVER_TOKEN);
         let original = fs::read_to_string(&kubeconfig)?;

@@ -23,6 +23,7 @@ pub struct Webhook {
 }
 
 impl Webhook {
+    /// Which server the tests use on this machine, for printing.
     pub fn description() -> &'static str {
         match find("policy-server") {
             Some(_) => "the real policy-server",
@@ -49,7 +50,7 @@ impl Webhook {
         })
     }
 
-    /// What the real policy-server has logged. The adapter has no log.
+    /// The real policy-server's log. The adapter has none.
     pub fn log(&self) -> Option<String> {
         match self.server.as_ref()? {
             Server::Real(server) => Some(server.log()),
@@ -64,7 +65,7 @@ impl Webhook {
 }
 
 fn policies_among(documents: &[Value]) -> Vec<&Value> {
-    let is_policy = |it: &&Value| it["kind"] == "ClusterAdmissionPolicy";
+    let is_policy = |document: &&Value| document["kind"] == "ClusterAdmissionPolicy";
     documents.iter().filter(is_policy).collect()
 }
 

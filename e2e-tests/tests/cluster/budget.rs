@@ -9,7 +9,7 @@ use crate::test_cluster::TestCluster;
 /// The scenarios of this module.
 pub const SCENARIOS: &[Scenario] = &[Scenario::new("a request over the budget", over_budget)];
 
-/// Each of the rules reads half a megabyte letter by letter.
+/// Settings with 100 rules that each compare a ConfigMap's data letter by letter.
 fn expensive_settings() -> Value {
     let rule = |n| {
         let entry = json!({"path": "data", "compare": "ignoreCase"});

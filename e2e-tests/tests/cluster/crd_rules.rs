@@ -1,4 +1,5 @@
-//! The cases that the command's own tests hold it to, on a real API server.
+//! Runs the cases in `tests/crd-rules` on a real API server, and compares its verdicts with those
+//! of `check`.
 
 use std::fs;
 
@@ -13,15 +14,15 @@ use crate::test_cluster::TestCluster;
 /// The scenarios of this module.
 pub const SCENARIOS: &[Scenario] = &[
     Scenario::new(
-        "a CRD's transition rules",
+        "transition rules",
         transition_rules_get_the_api_servers_verdict,
     ),
     Scenario::new(
-        "a CRD's pruning and defaults",
+        "pruning and defaults",
         pruning_and_defaults_are_the_api_servers,
     ),
     Scenario::new(
-        "a CRD's rules for status",
+        "status writes and messages",
         status_writes_and_messages_are_the_api_servers,
     ),
 ];
@@ -42,7 +43,7 @@ fn transition_rules_get_the_api_servers_verdict(cluster: &TestCluster) {
             }
         });
     }
-    let new: Vec<_> = writes.iter().map(|it| it.incoming.clone()).collect();
+    let new: Vec<_> = writes.iter().map(|write| write.incoming.clone()).collect();
     let results = results_of(cluster, &crd, &old, &new);
     assert_eq!(results.len(), writes.len());
 
@@ -75,7 +76,7 @@ fn pruning_and_defaults_are_the_api_servers(cluster: &TestCluster) {
             Some(earlier) => {
                 cluster.admin.send("apply", earlier).succeeds();
                 cluster.admin.send("apply", &case.manifest).succeeds();
-                cluster.api.client().get(&address(earlier)).succeeds()
+                cluster.api.client().get(&url_path(earlier)).succeeds()
             }
         };
         assert_eq!(object["spec"], case.stored_spec, "{}", case.manifest);
@@ -85,7 +86,7 @@ fn pruning_and_defaults_are_the_api_servers(cluster: &TestCluster) {
     // Under this rule, any difference between an object and its own manifest is a refusal.
     let spec = &mut crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["spec"];
     spec["x-kubernetes-validations"] = json!([{"rule": "self == oldSelf"}]);
-    let manifests: Vec<_> = cases.into_iter().map(|it| it.manifest).collect();
+    let manifests: Vec<_> = cases.into_iter().map(|case| case.manifest).collect();
     let results = results_of(cluster, &crd, &live, &manifests);
     assert_eq!(results.len(), manifests.len());
     for result in results {
@@ -106,10 +107,10 @@ fn status_writes_and_messages_are_the_api_servers(cluster: &TestCluster) {
         true
     );
 
-    let crd = file(cluster, "crd", &[crd]);
+    let crd = write_file(cluster, "crd", &[crd]);
     for write in writes {
         let request = write.request(&stored);
-        let path = format!("{}/{}", address(&stored), write.subresource);
+        let path = format!("{}/{}", url_path(&stored), write.subresource);
         let path = format!("{}?dryRun=All", path.trim_end_matches('/'));
         let reply = client.put(&path, &request["object"]);
         assert_eq!(
@@ -123,29 +124,32 @@ fn status_writes_and_messages_are_the_api_servers(cluster: &TestCluster) {
             let has_message = cause["message"].as_str().unwrap().ends_with(message);
             assert!(cause["field"] == field && has_message, "{cause}");
         }
-        let request = file(cluster, "request", &[request]);
+        let request = write_file(cluster, "request", &[request]);
         write.assert_is_answered_by(&check(&["--crd", &crd, "--request", &request])["results"][0]);
     }
 }
 
-fn address(object: &Value) -> String {
+fn url_path(object: &Value) -> String {
     format!("{SAMPLES}/{}", object["metadata"]["name"].as_str().unwrap())
 }
 
 fn replace(client: &Client, stored: &Value, manifest: &Value) -> Reply {
     let mut object = stored.clone();
     object["spec"] = manifest["spec"].clone();
-    client.put(&format!("{}?dryRun=All", address(stored)), &object)
+    client.put(&format!("{}?dryRun=All", url_path(stored)), &object)
 }
 
 fn results_of(cluster: &TestCluster, crd: &Value, old: &[Value], new: &[Value]) -> Vec<Value> {
-    let crd = file(cluster, "crd", std::slice::from_ref(crd));
-    let (old, new) = (file(cluster, "old", old), file(cluster, "new", new));
+    let crd = write_file(cluster, "crd", std::slice::from_ref(crd));
+    let (old, new) = (
+        write_file(cluster, "old", old),
+        write_file(cluster, "new", new),
+    );
     let mut report = check(&["--crd", &crd, "--old", &old, "--new", &new]);
     serde_json::from_value(report["results"].take()).unwrap()
 }
 
-fn file(cluster: &TestCluster, name: &str, documents: &[Value]) -> String {
+fn write_file(cluster: &TestCluster, name: &str, documents: &[Value]) -> String {
     let path = cluster.api.folder().join(format!("{name}.yaml"));
     fs::write(&path, as_stream(documents)).unwrap();
     path.to_str().unwrap().to_owned()

@@ -1,4 +1,5 @@
-//! What `derive` prints, with `revert`, in front of the API server's own rules.
+//! The settings that `derive` prints, installed with `revert` in front of the API server's own
+//! rules.
 
 use field_guard_e2e::cluster::{CommandOutput, Kubectl, Webhook};
 use field_guard_e2e::command::{derive, file_of, manifest};
@@ -12,11 +13,11 @@ use crate::test_cluster::TestCluster;
 /// The scenarios of this module.
 pub const SCENARIOS: &[Scenario] = &[
     Scenario::new(
-        "derived settings",
+        "a refused update is stored with the field reverted",
         an_update_that_the_server_would_refuse_is_stored_with_the_field_put_back,
     ),
     Scenario::new(
-        "derived settings in two versions",
+        "nothing is denied that a served version admits",
         installed_settings_deny_nothing_that_a_served_version_admits,
     ),
 ];
@@ -35,9 +36,9 @@ fn claim_templates(size: &str) -> Value {
 }
 
 fn crd() -> Value {
-    let ruled =
+    let with_rule =
         |rule: &str| json!({"type": "integer", "x-kubernetes-validations": [{"rule": rule}]});
-    let fields = json!({"zone": ruled("self == oldSelf"), "size": ruled("self >= oldSelf"), "replicas": {"type": "integer"}});
+    let fields = json!({"zone": with_rule("self == oldSelf"), "size": with_rule("self >= oldSelf"), "replicas": {"type": "integer"}});
     crd_with_spec(json!({"type": "object", "properties": fields}))
 }
 
@@ -112,18 +113,18 @@ fn an_update_that_the_server_would_refuse_is_stored_with_the_field_put_back(clus
 
 /// `zone` is frozen only in v1. `size` is frozen there, and may grow in v2.
 fn crd_in_two_versions() -> Value {
-    let ruled = |kind: &str, rule: &str| json!({"type": kind, "x-kubernetes-validations": [{"rule": rule}]});
-    let mut config = ruled("object", "self == oldSelf");
+    let with_rule = |kind: &str, rule: &str| json!({"type": kind, "x-kubernetes-validations": [{"rule": rule}]});
+    let mut config = with_rule("object", "self == oldSelf");
     config["x-kubernetes-preserve-unknown-fields"] = true.into();
     let with = |zone: Value, size: Value| {
         let fields = json!({"zone": zone, "size": size, "config": config});
         crd_with_spec(json!({"type": "object", "properties": fields}))
     };
-    let frozen = ruled("integer", "self == oldSelf");
+    let frozen = with_rule("integer", "self == oldSelf");
     let mut crd = with(frozen.clone(), frozen);
     let mut newer = with(
         json!({"type": "integer"}),
-        ruled("integer", "self >= oldSelf"),
+        with_rule("integer", "self >= oldSelf"),
     );
     let mut v2 = newer["spec"]["versions"][0].take();
     (v2["name"], v2["storage"]) = ("v2".into(), false.into());

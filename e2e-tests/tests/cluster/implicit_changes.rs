@@ -1,4 +1,4 @@
-//! Where kubectl or the API server writes something else than the user did.
+//! Writes in which kubectl or the API server changes more than the user did, or something else.
 
 use field_guard_e2e::command::manifest;
 use field_guard_testkit::files;

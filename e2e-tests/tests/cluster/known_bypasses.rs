@@ -1,4 +1,5 @@
-//! What no policy can stop. Each scenario shows that it happens, and that `lint` says so.
+//! Bypasses that no policy can stop. Each scenario shows that one works, and that `lint` reports
+//! it.
 
 use field_guard_e2e::command::{has_finding, lint, manifest};
 use serde_json::{Value, json};
@@ -18,12 +19,12 @@ pub const SCENARIOS: &[Scenario] = &[
     Scenario::new("kubectl scale under forbidden and ownership", scale),
 ];
 
-/// The rules' policies, after asserting that `lint` has a finding with `word` for each rule, both
-/// in the settings and in the policies.
+/// Generates the rules' policies. It first asserts that `lint` has a finding with `word` for each
+/// rule, both in the settings and in the policies.
 #[track_caller]
 fn with_findings(rules: &[Value], word: &str) -> Vec<Value> {
     let settings = json!({"rules": rules});
-    let policies = manifest("loophole", &settings, &[]);
+    let policies = manifest("bypassed", &settings, &[]);
     for findings in [lint(&[settings], &[]), lint(&policies, &[])] {
         for name in rules.iter().map(|rule| rule["name"].as_str().unwrap()) {
             let is_found = has_finding(&findings, name, word);

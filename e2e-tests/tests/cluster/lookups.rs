@@ -41,7 +41,8 @@ fn new_disk() -> Value {
     json!({"spec": {"disk": "b", "size": 3}})
 }
 
-/// Creates a namespace with the label `env`, and in it the Widget `w`. Gives that for kubectl.
+/// Creates a namespace with the label `env`, and in it the Widget `w`. Returns the Widget as a
+/// kubectl target.
 fn widget_in(cluster: &TestCluster, namespace: &str, env: &str) -> String {
     cluster.api.create_namespace(namespace);
     let label = format!("label namespace {namespace} example.com/env={env}");

@@ -42,16 +42,17 @@ fn trial(cluster: &TestCluster) {
         change(json!({"size": size})).warns("(admitted)");
         assert_eq!(stored(), json!({"disk": disk, "size": size}));
     };
-    let sides = |policies: &[Value]| {
-        let side = |it: &Value| json!([it["metadata"]["name"], it["spec"]["mutating"]]);
-        policies.iter().map(side).collect::<Vec<_>>()
+    let names_and_roles = |policies: &[Value]| {
+        let name_and_role =
+            |policy: &Value| json!([policy["metadata"]["name"], policy["spec"]["mutating"]]);
+        policies.iter().map(name_and_role).collect::<Vec<_>>()
     };
 
     let on = policies(&["--trial"]);
     cluster.with_policies(&on, || only_warns("b", 3));
 
     let off = policies(&[]);
-    assert_eq!(sides(&off), sides(&on));
+    assert_eq!(names_and_roles(&off), names_and_roles(&on));
     cluster.with_policies(&off, || {
         change(json!({"disk": "c"})).is_denied("spec.disk");
         change(json!({"size": 4})).warns("(reverted)");
@@ -59,7 +60,7 @@ fn trial(cluster: &TestCluster) {
     });
 
     let on_again = regenerate_manifest("flags", &off, &[WITH_CRDS, &["--trial"]].concat());
-    assert_eq!(sides(&on_again), sides(&on));
+    assert_eq!(names_and_roles(&on_again), names_and_roles(&on));
     cluster.with_policies(&on_again, || only_warns("c", 4));
 }
 

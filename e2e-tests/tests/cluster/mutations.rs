@@ -7,21 +7,27 @@ use crate::samples::group_path;
 
 /// A manifest with one edit.
 pub struct Mutation {
-    pub edit: Edit,
-    /// As a JSON Pointer.
-    pub place: String,
+    /// What was done.
+    pub edit: MutationEdit,
+    /// Where it was done, as a JSON Pointer.
+    pub pointer: String,
+    /// The manifest after the edit.
     pub manifest: Value,
 }
 
+/// An edit of one field or list item.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Edit {
+pub enum MutationEdit {
+    /// Gives it another value.
     Change(Value),
+    /// Removes it.
     Remove,
+    /// Adds it with this value.
     Add(Value),
 }
 
-/// What names the object, and what no manifest sets.
-const LEFT_ALONE: [&str; 5] = [
+/// The fields that identify the object, and those that no manifest sets.
+const NEVER_EDITED: [&str; 5] = [
     "/apiVersion",
     "/kind",
     "/status",
@@ -31,12 +37,13 @@ const LEFT_ALONE: [&str; 5] = [
 const ADDED_TO_METADATA: [&str; 2] = ["labels", "annotations"];
 const NEW_WORD: &str = "other";
 
-/// The fields to add, and the values of enums, come from the server's OpenAPI document.
+/// Every mutation of a manifest. The fields to add, and the values of enums, come from the server's
+/// OpenAPI document.
 pub fn of(client: &Client, manifest: &Value) -> Vec<Mutation> {
     let document = client
         .get(&format!("/openapi/v3/{}", group_path(manifest)))
         .succeeds();
-    let schemas = Schemas(&document);
+    let schemas = OpenApiDocument(&document);
     let mut mutator = Mutator {
         schemas,
         manifest,
@@ -47,100 +54,112 @@ pub fn of(client: &Client, manifest: &Value) -> Vec<Mutation> {
 }
 
 struct Mutator<'a> {
-    schemas: Schemas<'a>,
+    schemas: OpenApiDocument<'a>,
     manifest: &'a Value,
     mutations: Vec<Mutation>,
 }
 
 impl<'a> Mutator<'a> {
-    fn visit(&mut self, place: &str, value: &Value, schema: &'a Value) {
+    fn visit(&mut self, pointer: &str, value: &Value, schema: &'a Value) {
         let schema = self.schemas.resolved(schema);
         match value {
             Value::Object(members) => {
                 for (key, member) in members {
                     let declared = schema["properties"].get(key);
                     self.visit_child(
-                        place,
+                        pointer,
                         key,
                         member,
                         declared.unwrap_or(&schema["additionalProperties"]),
                     );
                 }
-                self.add_members(place, value, schema);
+                self.add_members(pointer, value, schema);
             }
             Value::Array(items) => {
                 for (index, item) in items.iter().enumerate() {
-                    self.visit_child(place, &index.to_string(), item, &schema["items"]);
+                    self.visit_child(pointer, &index.to_string(), item, &schema["items"]);
                 }
-                self.add_items(place, items, &schema["items"]);
+                self.add_items(pointer, items, &schema["items"]);
                 if items.len() > 1 {
-                    self.record(place, Edit::Change(items.iter().rev().cloned().collect()));
+                    self.record(
+                        pointer,
+                        MutationEdit::Change(items.iter().rev().cloned().collect()),
+                    );
                 }
             }
             scalar => {
                 for other in other_values(scalar, schema)
                     .into_iter()
-                    .filter(|it| it != scalar)
+                    .filter(|other| other != scalar)
                 {
-                    self.record(place, Edit::Change(other));
+                    self.record(pointer, MutationEdit::Change(other));
                 }
             }
         }
     }
 
     fn visit_child(&mut self, parent: &str, key: &str, value: &Value, schema: &'a Value) {
-        let place = child(parent, key);
-        if LEFT_ALONE.contains(&place.as_str()) {
+        let pointer = child(parent, key);
+        if NEVER_EDITED.contains(&pointer.as_str()) {
             return;
         }
-        if place != "/metadata" {
-            self.record(&place, Edit::Remove);
+        if pointer != "/metadata" {
+            self.record(&pointer, MutationEdit::Remove);
         }
-        self.visit(&place, value, schema);
+        self.visit(&pointer, value, schema);
     }
 
-    fn add_members(&mut self, place: &str, map: &Value, schema: &'a Value) {
+    fn add_members(&mut self, pointer: &str, map: &Value, schema: &'a Value) {
         let declared = schema["properties"].as_object().into_iter().flatten();
         let declared = declared.map(|(key, schema)| (key.as_str(), schema));
-        let free = schema.get("additionalProperties").map(|it| (NEW_WORD, it));
+        let free = schema
+            .get("additionalProperties")
+            .map(|schema| (NEW_WORD, schema));
         for (key, schema) in declared.chain(free) {
             let is_for_the_server =
-                place.ends_with("/metadata") && !ADDED_TO_METADATA.contains(&key);
-            let place = child(place, key);
-            if map.get(key).is_none() && !is_for_the_server && !LEFT_ALONE.contains(&place.as_str())
+                pointer.ends_with("/metadata") && !ADDED_TO_METADATA.contains(&key);
+            let pointer = child(pointer, key);
+            if map.get(key).is_none()
+                && !is_for_the_server
+                && !NEVER_EDITED.contains(&pointer.as_str())
             {
                 for value in self.schemas.examples(schema) {
-                    self.record(&place, Edit::Add(value));
+                    self.record(&pointer, MutationEdit::Add(value));
                 }
             }
         }
     }
 
-    fn add_items(&mut self, place: &str, items: &[Value], schema: &'a Value) {
-        let place = child(place, &items.len().to_string());
+    fn add_items(&mut self, pointer: &str, items: &[Value], schema: &'a Value) {
+        let pointer = child(pointer, &items.len().to_string());
         // A copy under another name is more often valid than an item that is made up.
-        let named = items.first().filter(|it| it["name"].is_string()).cloned();
+        let named = items
+            .first()
+            .filter(|item| item["name"].is_string())
+            .cloned();
         let copy = named.map(|mut item| {
             item["name"] = NEW_WORD.into();
             item
         });
         for item in copy.into_iter().chain([self.schemas.smallest(schema)]) {
-            self.record(&place, Edit::Add(item));
+            self.record(&pointer, MutationEdit::Add(item));
         }
     }
 
-    fn record(&mut self, place: &str, edit: Edit) {
+    fn record(&mut self, pointer: &str, edit: MutationEdit) {
         let operation = match &edit {
-            Edit::Change(value) => json!({"op": "replace", "path": place, "value": value}),
-            Edit::Remove => json!({"op": "remove", "path": place}),
-            Edit::Add(value) => json!({"op": "add", "path": place, "value": value}),
+            MutationEdit::Change(value) => {
+                json!({"op": "replace", "path": pointer, "value": value})
+            }
+            MutationEdit::Remove => json!({"op": "remove", "path": pointer}),
+            MutationEdit::Add(value) => json!({"op": "add", "path": pointer, "value": value}),
         };
         let mut manifest = self.manifest.clone();
         json_patch::patch(&mut manifest, &[serde_json::from_value(operation).unwrap()]).unwrap();
-        let place = place.to_owned();
+        let pointer = pointer.to_owned();
         self.mutations.push(Mutation {
             edit,
-            place,
+            pointer,
             manifest,
         });
     }
@@ -162,7 +181,7 @@ fn other_values(scalar: &Value, schema: &Value) -> Vec<Value> {
             None => number
                 .as_f64()
                 .iter()
-                .flat_map(|it| [json!(it * 2.0), json!(format!("{}m", it * 1000.0))])
+                .flat_map(|float| [json!(float * 2.0), json!(format!("{}m", float * 1000.0))])
                 .collect(),
         },
         Value::String(_) if schema["format"] == "byte" => vec!["b3RoZXI=".into()],
@@ -171,11 +190,14 @@ fn other_values(scalar: &Value, schema: &Value) -> Vec<Value> {
             others.extend(with_next_digit(text).map(Value::from));
             // RoleRef and others list their words only in their descriptions.
             others.extend(text.ends_with("Role").then(|| json!("ClusterRole")));
-            others.extend(text.strip_suffix("Gi").map(|it| json!(format!("{it}Mi"))));
+            others.extend(
+                text.strip_suffix("Gi")
+                    .map(|digits| json!(format!("{digits}Mi"))),
+            );
             others.extend(text.eq("1024Mi").then(|| json!("1Gi")));
             others.extend(
                 text.strip_suffix(":1")
-                    .map(|it| json!(format!("{it}:latest"))),
+                    .map(|image| json!(format!("{image}:latest"))),
             );
             others
         }
@@ -183,25 +205,27 @@ fn other_values(scalar: &Value, schema: &Value) -> Vec<Value> {
     }
 }
 
-/// Keeps the form of a quantity, an address or a time. Of a CIDR range, it raises the prefix length.
+/// The string with its last digit below 9 raised by one. That keeps the form of a quantity, an
+/// address or a time. In a CIDR range, it raises the prefix length.
 fn with_next_digit(text: &str) -> Option<String> {
-    let at = text.rfind(|it: char| ('0'..='8').contains(&it))?;
+    let at = text.rfind(|digit: char| ('0'..='8').contains(&digit))?;
     let next = char::from(text.as_bytes()[at] + 1);
     Some(format!("{}{next}{}", &text[..at], &text[at + 1..]))
 }
 
 #[derive(Clone, Copy)]
-struct Schemas<'a>(&'a Value);
+struct OpenApiDocument<'a>(&'a Value);
 
-impl<'a> Schemas<'a> {
+impl<'a> OpenApiDocument<'a> {
     fn of_kind(self, manifest: &Value) -> &'a Value {
         let mut all = self.0["components"]["schemas"]
             .as_object()
             .unwrap()
             .values();
-        let is_it =
-            |it: &&Value| it["x-kubernetes-group-version-kind"][0]["kind"] == manifest["kind"];
-        all.find(is_it).expect("the kind has a schema")
+        let is_of_kind = |schema: &&Value| {
+            schema["x-kubernetes-group-version-kind"][0]["kind"] == manifest["kind"]
+        };
+        all.find(is_of_kind).expect("the kind has a schema")
     }
 
     fn resolved(self, schema: &'a Value) -> &'a Value {
@@ -209,7 +233,7 @@ impl<'a> Schemas<'a> {
             .as_str()
             .or(schema["allOf"][0]["$ref"].as_str());
         reference
-            .and_then(|it| self.0.pointer(&it[1..]))
+            .and_then(|reference| self.0.pointer(&reference[1..]))
             .unwrap_or(schema)
     }
 
@@ -231,7 +255,8 @@ impl<'a> Schemas<'a> {
         examples
     }
 
-    /// The least that is not a zero: a map has its required fields, or else its first one.
+    /// The smallest value that is not a zero value. An object has its required fields, or else its
+    /// first one.
     fn smallest(self, schema: &'a Value) -> Value {
         let schema = self.resolved(schema);
         if let Some(listed) = schema["enum"].as_array() {
@@ -255,9 +280,10 @@ impl<'a> Schemas<'a> {
                     .collect(),
                 (None, Some(declared)) => declared
                     .keys()
-                    .filter(|it| !it.starts_with('$'))
+                    .filter(|key| !key.starts_with('$'))
                     .take(1)
-                    .map(|it| member(it))
+                    .map(String::as_str)
+                    .map(member)
                     .collect(),
                 (None, None) => json!({NEW_WORD: self.smallest(&schema["additionalProperties"])}),
             },

@@ -1,12 +1,14 @@
-//! The smallest objects that the API server takes.
+//! The smallest objects that the API server accepts.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
+/// An object with a name and a `spec`.
 pub fn object(api_version: &str, kind: &str, name: &str, spec: Value) -> Value {
     json!({"apiVersion": api_version, "kind": kind, "metadata": {"name": name}, "spec": spec})
 }
 
+/// A Deployment with two replicas of the container `app`.
 pub fn deployment(name: &str, image: &str) -> Value {
     let labels = json!({"app": name});
     let pod = json!({"metadata": {"labels": labels}, "spec": {"containers": [{"name": "app", "image": image}]}});
@@ -14,15 +16,18 @@ pub fn deployment(name: &str, image: &str) -> Value {
     object("apps/v1", "Deployment", name, spec)
 }
 
+/// A Pod with the container `app`.
 pub fn pod(name: &str) -> Value {
     let spec = json!({"containers": [{"name": "app", "image": "app:1"}]});
     object("v1", "Pod", name, spec)
 }
 
+/// A Service with one port.
 pub fn service(name: &str) -> Value {
     object("v1", "Service", name, json!({"ports": [{"port": 80}]}))
 }
 
+/// A Widget, as `tests/crds/widget.yaml` defines it.
 pub fn widget(name: &str) -> Value {
     object(
         "example.com/v1",
@@ -39,6 +44,7 @@ pub fn autoscaler_v1(name: &str, utilization: u8) -> Value {
     object("autoscaling/v1", "HorizontalPodAutoscaler", name, spec)
 }
 
+/// A CertificateSigningRequest for a new key.
 pub fn signing_request(name: &str) -> Value {
     let key = rcgen::KeyPair::generate().unwrap();
     let request = rcgen::CertificateParams::default().serialize_request(&key);
@@ -53,7 +59,7 @@ pub fn signing_request(name: &str) -> Value {
     )
 }
 
-/// A kind in `example.com/v1` whose objects may have any shape.
+/// The CRD of a kind in `example.com/v1` whose objects may have any shape.
 pub fn schemaless_crd(kind: &str) -> Value {
     let plural = format!("{}s", kind.to_lowercase());
     let schema = json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true});

@@ -113,7 +113,7 @@ fn bypass(cluster: &TestCluster) {
     let (user, on_call) = (&cluster.user, &cluster.admin.as_user("on-call"));
     let (target, as_sre) = ("widget guarded-2", "widget guarded-2 --as-group=sre");
     let flags = ["--bypass-group=sre", "--bypass-user=on-call"];
-    let get_through = |first: &str, second: &str| {
+    let assert_bypass_works = |first: &str, second: &str| {
         user.patch(as_sre, &spec("disk", first)).succeeds_silently();
         on_call
             .patch(target, &spec("disk", second))
@@ -125,7 +125,7 @@ fn bypass(cluster: &TestCluster) {
         user.patch(target, &spec("disk", "x")).fails_to_call();
         user.patch("widget guarded-2 --as-group=sre-2", &spec("disk", "x"))
             .fails_to_call();
-        get_through("b", "c");
+        assert_bypass_works("b", "c");
     });
     // Kubewarden drops matchConditions where it cannot detect the feature.
     for policy in &mut policies {
@@ -134,7 +134,7 @@ fn bypass(cluster: &TestCluster) {
     cluster.with_policies(&policies, || {
         user.patch(target, &spec("disk", "x"))
             .is_denied("spec.disk");
-        get_through("d", "e");
+        assert_bypass_works("d", "e");
     });
 }
 
@@ -158,7 +158,8 @@ fn unfiltered(cluster: &TestCluster) {
     });
 }
 
-/// The manual's way out must find the webhook configurations under both of Kubewarden's namings.
+/// The manual's recovery command must find the webhook configurations under both of Kubewarden's
+/// naming schemes.
 fn removed(cluster: &TestCluster) {
     let page = files::read("docs/operating.md");
     let mut blocks = page

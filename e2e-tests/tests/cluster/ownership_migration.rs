@@ -39,8 +39,8 @@ fn assert_keeps_image(kubectl: &Kubectl, name: &str, manager: &str) {
     let stored = kubectl.get(&format!("deployment {name}"));
     let containers = &stored["spec"]["template"]["spec"]["containers"];
     assert_eq!(containers[0]["image"], "app:1");
-    let owns_it = |manager| owned_by(&stored, manager).contains(&IMAGE.to_owned());
-    assert!(owns_it(manager) && !owns_it("tool"), "{stored}");
+    let owns_image = |manager| owned_by(&stored, manager).contains(&IMAGE.to_owned());
+    assert!(owns_image(manager) && !owns_image("tool"), "{stored}");
 }
 
 fn denied(cluster: &TestCluster) {

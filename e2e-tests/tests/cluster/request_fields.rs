@@ -1,4 +1,4 @@
-//! The requests that the command writes have the fields of the API server's own.
+//! The admission requests that the command builds have the same fields as the API server's own.
 
 use field_guard_e2e::cluster::Webhook;
 use field_guard_e2e::command::{as_stream, file_of, manifest, test};

@@ -14,11 +14,13 @@ pub const SCENARIOS: &[Scenario] = &[
     Scenario::new("a rollout that upgrades from format 2", upgrade),
 ];
 
-/// What is in force from the apply until the pruning, as Kubewarden's controller goes about it.
-fn moments(before: &[Value], after: &[Value]) -> [Vec<Value>; 2] {
+/// The sets of policies that are in force between the apply and the pruning, in the order in which
+/// Kubewarden's controller brings them about.
+fn intermediate_states(before: &[Value], after: &[Value]) -> [Vec<Value>; 2] {
     let named_like = |all: &[Value], policy: &Value| {
-        let is_it = |other: &&Value| other["metadata"]["name"] == policy["metadata"]["name"];
-        all.iter().find(is_it).cloned()
+        let has_same_name =
+            |other: &&Value| other["metadata"]["name"] == policy["metadata"]["name"];
+        all.iter().find(has_same_name).cloned()
     };
     // An installed policy gets its new webhook at once, while policy-server has its old settings.
     let before_the_restart = before.iter().map(|old| {
@@ -44,7 +46,7 @@ fn new_rule(cluster: &TestCluster) {
         .user
         .send("create", &autoscaler_v1("rolled", 50))
         .succeeds();
-    for policies in moments(&before, &after) {
+    for policies in intermediate_states(&before, &after) {
         cluster.with_policies(&policies, || {
             let raise = json!({"spec": {"maxReplicas": 9}});
             cluster
@@ -64,7 +66,10 @@ fn upgrade(cluster: &TestCluster) {
     };
     cluster.api.create_namespace("upgraded");
     label("a").succeeds();
-    for policies in moments(&before, &after).into_iter().chain([after]) {
+    for policies in intermediate_states(&before, &after)
+        .into_iter()
+        .chain([after])
+    {
         cluster.with_policies(&policies, || {
             drop(label("b").is_denied("example.com/owner"))
         });

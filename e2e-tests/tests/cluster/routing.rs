@@ -143,8 +143,8 @@ fn approval(cluster: &TestCluster) {
 
 fn created_by_status(cluster: &TestCluster) {
     let settings = json!({"rules": [{"name": "external", "apiGroups": "", "kinds": "Service", "forbidden": "spec.externalIPs"}]});
-    let put_status = "replace --raw /api/v1/namespaces/dev/services/smuggled/status";
-    let mut external = service("smuggled");
+    let put_status = "replace --raw /api/v1/namespaces/dev/services/by-status/status";
+    let mut external = service("by-status");
     external["spec"]["externalIPs"] = json!(["192.0.2.1"]);
     cluster.with_policies(&manifest("external", &settings, &[]), || {
         cluster
@@ -153,8 +153,8 @@ fn created_by_status(cluster: &TestCluster) {
             .is_denied("spec.externalIPs");
         cluster
             .user
-            .send(put_status, &service("smuggled"))
+            .send(put_status, &service("by-status"))
             .succeeds_silently();
     });
-    assert!(cluster.admin.get("service smuggled")["spec"]["externalIPs"].is_null());
+    assert!(cluster.admin.get("service by-status")["spec"]["externalIPs"].is_null());
 }

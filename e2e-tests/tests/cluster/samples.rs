@@ -4,16 +4,18 @@ use field_guard_e2e::cluster::{Client, Reply};
 use field_guard_testkit::files;
 use serde_json::Value;
 
-pub const NAMESPACE: &str = "dev";
+const NAMESPACE: &str = "dev";
 
+/// A manifest, and the URL at which the API server keeps it.
 #[derive(Clone)]
 pub struct Sample {
+    /// The manifest, with a namespace if its kind has one.
     pub manifest: Value,
     /// The path of its kind's objects, such as `/apis/apps/v1/namespaces/dev/deployments`.
     collection: String,
 }
 
-/// Those in `samples/`, or in the folder that `SAMPLES` names.
+/// The samples in `samples/`, or in the folder that the variable `SAMPLES` names.
 pub fn all(client: &Client) -> Vec<Sample> {
     let folder = std::env::var("SAMPLES");
     let folder = folder
@@ -26,7 +28,7 @@ pub fn all(client: &Client) -> Vec<Sample> {
         .collect()
 }
 
-/// `api/v1` or `apis/apps/v1`.
+/// The URL path of a manifest's group and version, such as `api/v1` or `apis/apps/v1`.
 pub fn group_path(manifest: &Value) -> String {
     match manifest["apiVersion"].as_str().unwrap() {
         "v1" => "api/v1".to_owned(),
@@ -35,14 +37,16 @@ pub fn group_path(manifest: &Value) -> String {
 }
 
 impl Sample {
+    /// Looks the manifest's kind up in API discovery.
     pub fn new(client: &Client, mut manifest: Value) -> Sample {
         let group = group_path(&manifest);
         let discovery = client.get(&format!("/{group}")).succeeds();
         let mut resources = discovery["resources"].as_array().unwrap().iter();
-        let is_it = |it: &&Value| {
-            it["kind"] == manifest["kind"] && !it["name"].as_str().unwrap().contains('/')
+        let is_of_kind = |resource: &&Value| {
+            resource["kind"] == manifest["kind"]
+                && !resource["name"].as_str().unwrap().contains('/')
         };
-        let resource = resources.find(is_it).expect("the kind is served");
+        let resource = resources.find(is_of_kind).expect("the kind is served");
         let plural = resource["name"].as_str().unwrap();
         let collection = if resource["namespaced"] == true {
             manifest["metadata"]["namespace"] = NAMESPACE.into();
@@ -56,14 +60,17 @@ impl Sample {
         }
     }
 
+    /// The object's kind.
     pub fn kind(&self) -> &str {
         self.manifest["kind"].as_str().unwrap()
     }
 
+    /// The object's name.
     pub fn name(&self) -> &str {
         self.manifest["metadata"]["name"].as_str().unwrap()
     }
 
+    /// The object's URL path.
     pub fn path(&self) -> String {
         format!("{}/{}", self.collection, self.name())
     }
@@ -77,12 +84,14 @@ impl Sample {
         }
     }
 
+    /// The same manifest under another name.
     pub fn named(&self, name: &str) -> Sample {
         let mut renamed = self.clone();
         renamed.manifest["metadata"]["name"] = name.into();
         renamed
     }
 
+    /// Stores the object with a forced server-side apply.
     pub fn apply(&self, client: &Client) -> Reply {
         client.apply(
             &format!("{}?fieldManager=samples&force=true", self.path()),
@@ -90,11 +99,13 @@ impl Sample {
         )
     }
 
+    /// Sends the same apply as a dry-run.
     pub fn dry_run(&self, client: &Client) -> Reply {
         client.apply(&self.dry_run_path(), &self.manifest)
     }
 
-    /// Ask this before the object exists. Some invalid Jobs get no reply at all.
+    /// Whether the API server would create the object, which must not exist yet. Some invalid Jobs
+    /// get no reply at all.
     pub fn can_be_created(&self, client: &Client) -> bool {
         self.try_dry_run(client).is_some()
     }

@@ -1,13 +1,15 @@
-//! `check` with no policy, held against the API server's own answer to thousands of small edits.
+//! Compares `check` with no policy against the API server's own answers to thousands of small
+//! edits.
 
 use std::collections::BTreeSet;
 
 use field_guard_e2e::cluster::{Client, Reply};
 use field_guard_e2e::command::check_pairs;
+use field_guard_e2e::programs::wait_until;
 use serde_json::json;
 
 use crate::harness::Scenario;
-use crate::mutations::{self, Edit, Mutation};
+use crate::mutations::{self, Mutation, MutationEdit};
 use crate::samples::{self, Sample};
 use crate::test_cluster::TestCluster;
 
@@ -20,7 +22,7 @@ pub const SCENARIOS: &[Scenario] = &[Scenario::new(
 const MAX_MISSED_PERCENT: usize = 2;
 
 /// One update, with the server's answer.
-struct Trial {
+struct AttemptedUpdate {
     description: String,
     old: Sample,
     new: Sample,
@@ -29,33 +31,40 @@ struct Trial {
 
 fn the_built_in_rules_are_the_api_servers(cluster: &TestCluster) {
     let client = &cluster.api.client();
-    let trials: Vec<_> = samples::all(client)
+    let updates: Vec<_> = samples::all(client)
         .iter()
-        .flat_map(|it| trials_of(client, it))
+        .flat_map(|sample| updates_of(client, sample))
         .collect();
-    let pairs = trials
+    let pairs = updates
         .iter()
-        .map(|it| (it.old.manifest.clone(), it.new.manifest.clone()));
+        .map(|update| (update.old.manifest.clone(), update.new.manifest.clone()));
     let results = check_pairs(pairs, &[]);
 
     let (mut false_denials, mut missed, mut refusing_rules) =
         (Vec::new(), Vec::new(), BTreeSet::new());
-    for (trial, result) in trials.iter().zip(&results) {
-        match (&trial.refusal, result["allowed"] == true) {
+    for (update, result) in updates.iter().zip(&results) {
+        match (&update.refusal, result["allowed"] == true) {
             (None, false) => {
-                false_denials.push(format!("{}: {}", trial.description, result["message"]))
+                false_denials.push(format!("{}: {}", update.description, result["message"]))
             }
-            (Some(refusal), true) => missed.push(format!("{}: {refusal}", trial.description)),
+            (Some(refusal), true) => missed.push(format!("{}: {refusal}", update.description)),
             _ => {}
         }
         let violations = result["violations"].as_array().unwrap();
-        refusing_rules.extend(violations.iter().map(|it| it["rule"].as_str().unwrap()));
+        refusing_rules.extend(
+            violations
+                .iter()
+                .map(|violation| violation["rule"].as_str().unwrap()),
+        );
     }
-    let refused = trials.iter().filter(|it| it.refusal.is_some()).count();
-    missed.iter().for_each(|it| eprintln!("  missed: {it}"));
+    let refused = updates
+        .iter()
+        .filter(|update| update.refusal.is_some())
+        .count();
+
     eprintln!(
-        "  {} updates, of which the server refused {refused}: {} missed, {} false denials, by {} rules",
-        trials.len(),
+        "server_rules: {} updates, of which the server refused {refused}: {} missed, {} false denials, by {} rules",
+        updates.len(),
         missed.len(),
         false_denials.len(),
         refusing_rules.len(),
@@ -66,19 +75,28 @@ fn the_built_in_rules_are_the_api_servers(cluster: &TestCluster) {
         "false denials:\n{}",
         false_denials.join("\n")
     );
-    assert!(missed.len() * 100 <= refused * MAX_MISSED_PERCENT);
+    assert!(
+        missed.len() * 100 <= refused * MAX_MISSED_PERCENT,
+        "missed:\n{}",
+        missed.join("\n")
+    );
 }
 
-/// A manifest that could not even be created is no question of what may change, and is left out.
-fn trials_of(client: &Client, sample: &Sample) -> Vec<Trial> {
+/// Tries each mutation of a sample as an update. A manifest that could not even be created says
+/// nothing about what may change, and is left out.
+fn updates_of(client: &Client, sample: &Sample) -> Vec<AttemptedUpdate> {
     let mut mutations = mutations::of(client, &sample.manifest);
-    mutations.retain(|it| sample.with(it.manifest.clone()).can_be_created(client));
-    let mut trials = Vec::new();
+    mutations.retain(|mutation| {
+        sample
+            .with(mutation.manifest.clone())
+            .can_be_created(client)
+    });
+    let mut updates = Vec::new();
     let mut try_update =
-        |old: Sample, new: Sample, Mutation { edit, place, .. }: &Mutation, direction| {
-            trials.push(Trial {
+        |old: Sample, new: Sample, Mutation { edit, pointer, .. }: &Mutation, direction| {
+            updates.push(AttemptedUpdate {
                 description: format!(
-                    "{} {}, {place}: {edit:?}{direction}",
+                    "{} {}, {pointer}: {edit:?}{direction}",
                     sample.kind(),
                     sample.name()
                 ),
@@ -101,10 +119,10 @@ fn trials_of(client: &Client, sample: &Sample) -> Vec<Trial> {
             "",
         );
     }
-    // To take a removal back adds a real value, where the made-up ones are often invalid.
+    // Undoing a removal adds a real value, where the made-up ones are often invalid.
     for (index, removal) in mutations
         .iter()
-        .filter(|it| it.edit == Edit::Remove)
+        .filter(|mutation| mutation.edit == MutationEdit::Remove)
         .enumerate()
     {
         let name = format!("{}-{index}", sample.name());
@@ -114,7 +132,7 @@ fn trials_of(client: &Client, sample: &Sample) -> Vec<Trial> {
             try_update(old, new, removal, ", taken back");
         }
     }
-    trials
+    updates
 }
 
 /// Creates the object, and brings it into the state that the rules assume.
@@ -129,7 +147,7 @@ fn create(client: &Client, sample: &Sample) -> bool {
     reply.is_success()
 }
 
-/// As the volume controller would.
+/// Binds a claim, as the volume controller would.
 fn bind_claim(client: &Client, claim: &Sample, created: &Reply) {
     let spec = &created.json()["spec"];
     if spec["volumeName"].is_null() {
@@ -157,13 +175,10 @@ fn wait_until_established(client: &Client, crd: &Sample) {
             .as_array()
             .into_iter()
             .flatten();
-        conditions.any(|it| it["type"] == "Established" && it["status"] == "True")
+        conditions
+            .any(|condition| condition["type"] == "Established" && condition["status"] == "True")
     };
-    let pause = || std::thread::sleep(std::time::Duration::from_millis(50));
-    assert!((0..200).any(|_| is_established() || {
-        pause();
-        false
-    }));
+    wait_until("the CRD is established", || Ok(is_established())).unwrap();
 }
 
 fn refusal(reply: &Reply) -> Option<String> {

@@ -11,7 +11,7 @@ use crate::test_cluster::TestCluster;
 
 /// The scenarios of this module.
 pub const SCENARIOS: &[Scenario] = &[Scenario::new(
-    "the changes of test files",
+    "a case has the violations of the real write",
     a_case_has_the_violations_of_the_real_write,
 )];
 
@@ -23,7 +23,7 @@ rules:
   - {name: taken, apiGroups: apps, kinds: Deployment, ownership: [spec, metadata.finalizers]}
 ";
 
-/// The manager `first` applies it.
+/// The stored object, which the manager `first` applies.
 const MANIFEST: &str = "
 apiVersion: apps/v1
 kind: Deployment
@@ -45,7 +45,7 @@ spec:
         - {name: log, image: log:1, env: [{name: A, value: a}]}
 ";
 
-/// Each is tried as a merge patch, and with the object's name as another manager's apply.
+/// Partial objects. Each is tried as a merge patch, and as another manager's apply.
 const PARTS: &str = "
 - {spec: {replicas: 4}}
 - {spec: {replicas: 3, paused: true}}
@@ -61,7 +61,7 @@ const PARTS: &str = "
 - {spec: {template: {spec: {containers: [{name: new, image: new:1}]}}}}
 ";
 
-/// Each is removed by a JSON patch, and left out of the owner's next apply.
+/// Fields to remove. Each is removed by a JSON patch, and left out of the owner's next apply.
 const REMOVED: [&str; 7] = [
     "/metadata/finalizers",
     "/spec/replicas",
@@ -91,7 +91,7 @@ fn a_case_has_the_violations_of_the_real_write(cluster: &TestCluster) {
             _ => client.apply(&format!("{address}&force=true"), body),
         };
         let real = violations_of_update(policy, manager, &stored, &reply.succeeds());
-        takeovers += usize::from(real.iter().any(|it| it.starts_with("taken")));
+        takeovers += usize::from(real.iter().any(|line| line.starts_with("taken")));
         for defaults in [
             json!({"stored": stored}),
             json!({"stored": manifest, "owners": owners}),
@@ -101,22 +101,22 @@ fn a_case_has_the_violations_of_the_real_write(cluster: &TestCluster) {
             let printed = test(&json!({"policy": policy, "defaults": defaults, "cases": [case]}));
             let ours = printed
                 .lines()
-                .filter_map(|it| it.strip_prefix("    deny: "));
+                .filter_map(|line| line.strip_prefix("    deny: "));
             let ours: BTreeSet<_> = ours.map(str::to_owned).collect();
             if ours != real {
                 disagreements.push(format!("{case}\n  server: {real:#?}\n  test: {ours:#?}"));
             }
         }
     }
-    println!(
-        "{} changes, {takeovers} of them with a takeover",
+    eprintln!(
+        "test_files: {} changes, {takeovers} of them with a takeover",
         changes.len()
     );
     assert!(disagreements.is_empty(), "{}", disagreements.join("\n"));
     assert!(takeovers > 0 && takeovers < changes.len());
 }
 
-/// Each with its field manager, and its key in a case.
+/// The changes to try: the field manager, the key in a test case, and the body.
 fn changes(manifest: &Value) -> Vec<(&'static str, &'static str, Value)> {
     let mut changes = Vec::new();
     for part in files::yaml(PARTS).as_array().unwrap() {
@@ -159,11 +159,11 @@ fn violations_of_update(
     let request = file_of(&request.to_string());
     let report = check(&[policy, "--request", request.path().to_str().unwrap()]);
     let violations = report["results"][0]["violations"].as_array().unwrap();
-    let line = |it: &Value| {
+    let line = |violation: &Value| {
         format!(
             "{}: {}",
-            it["rule"].as_str().unwrap(),
-            it["text"].as_str().unwrap()
+            violation["rule"].as_str().unwrap(),
+            violation["text"].as_str().unwrap()
         )
     };
     violations.iter().map(line).collect()

@@ -8,6 +8,8 @@ use crate::request::{one_rule, update, widget_rule};
 
 const SECRET: &str = "hunter2";
 
+/// Asserts that each bad input is refused with a short message that names the cause, and that does
+/// not quote the payload.
 pub fn assert_all_is_refused(engine: &dyn Engine) {
     for (payload, cause) in payloads() {
         let response = engine.validate(&payload, &FakeCluster::default());
@@ -48,7 +50,7 @@ fn payloads() -> Vec<(Vec<u8>, &'static str)> {
         *request.pointer_mut(pointer).unwrap() = value;
         payload(&settings, &request)
     };
-    // A rule for another kind is read too, lest a slip in it go unnoticed.
+    // A rule for another kind is read too, so that a mistake in it is noticed.
     let beside_a_good_rule = |mut rule: Value| {
         rule["kinds"] = json!("Other");
         let rules = [settings["rules"][0].clone(), widget_rule(rule)];

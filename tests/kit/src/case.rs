@@ -11,10 +11,13 @@ use crate::{files, request};
 
 const FORBIDDEN: u16 = 403;
 
+/// Settings, a request and the expected answer. `tests/cases/README.md` describes each key.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Case {
+    /// What the case shows. It is unique within its file.
     pub name: String,
+    /// The example whose settings the case uses, if any.
     pub example: Option<String>,
     settings: Option<Value>,
     rule: Option<Value>,
@@ -26,8 +29,10 @@ pub struct Case {
     new_owners: Option<BTreeMap<String, Value>>,
     #[serde(default)]
     request: Map<String, Value>,
+    /// The objects that the policy can look up.
     #[serde(default)]
     pub cluster: FakeCluster,
+    /// The expected verdict: `allow`, `warn`, `revert`, `deny` or `invalid`.
     pub expect: String,
     #[serde(default)]
     names: Vec<String>,
@@ -57,7 +62,7 @@ pub fn cases_in(file: &str) -> Vec<Case> {
     cases
 }
 
-/// Every case, with its file's name before its own.
+/// Every case, named `file::case`.
 pub fn all_cases() -> Vec<Case> {
     let in_file = |path: std::path::PathBuf| {
         let file = files::stem(&path);
@@ -72,12 +77,12 @@ pub fn all_cases() -> Vec<Case> {
         .collect()
 }
 
-fn require(holds: bool, fault: impl std::fmt::Display) -> Result<(), String> {
-    holds.then_some(()).ok_or_else(|| fault.to_string())
+fn require(holds: bool, failure: impl std::fmt::Display) -> Result<(), String> {
+    holds.then_some(()).ok_or_else(|| failure.to_string())
 }
 
 /// Whether a violation is at the path or under it. `spec.ab` and `x.spec.a` do not name `spec.a`.
-fn names_path(words: &str, path: &str) -> bool {
+fn has_violation_at(words: &str, path: &str) -> bool {
     words.match_indices(path).any(|(start, _)| {
         let (before, after) = (&words[..start], &words[start + path.len()..]);
         let opens_a_violation = before.ends_with(": ") || before.ends_with("; ");
@@ -86,6 +91,7 @@ fn names_path(words: &str, path: &str) -> bool {
 }
 
 impl Case {
+    /// The case's settings in full.
     pub fn settings(&self) -> Value {
         match (&self.settings, &self.rule, &self.rules, &self.example) {
             (Some(settings), None, None, None) => settings.clone(),
@@ -101,6 +107,7 @@ impl Case {
         }
     }
 
+    /// The case's admission request in full.
     pub fn request(&self) -> Value {
         let object = |object: &Option<Value>, owners: &Option<BTreeMap<String, Value>>| {
             let mut object = object.clone()?;
@@ -126,19 +133,19 @@ impl Case {
         request
     }
 
-    /// The engine's answer, or what is wrong with it.
+    /// Runs the case, and returns the engine's answer or what is wrong with it.
     pub fn run(&self, engine: &dyn Engine) -> Result<Value, String> {
         let settings = self.settings();
         let validity = engine.validate_settings(settings.to_string().as_bytes());
         require(validity["valid"] == (self.expect != "invalid"), &validity)?;
         if self.expect == "invalid" {
-            return self.check_words(&validity).map(|()| validity);
+            return self.check_text(&validity).map(|()| validity);
         }
         let request = self.request();
         let response = engine.validate(&payload(&settings, &request), &self.cluster);
         let checked = self.check(&request, &response);
         checked
-            .map_err(|fault| format!("{fault}\n  got {response}"))
+            .map_err(|failure| format!("{failure}\n  got {response}"))
             .map(|()| response)
     }
 
@@ -147,7 +154,7 @@ impl Case {
             outcome(response) == self.expect,
             format!("expected {}", self.expect),
         )?;
-        self.check_words(response)?;
+        self.check_text(response)?;
         if self.expect == "deny" {
             require(
                 !self.names.is_empty() || self.text.is_some(),
@@ -161,8 +168,8 @@ impl Case {
             .as_str()
             .unwrap_or_default();
         require(
-            self.audit.as_ref().is_none_or(|it| it == audit),
-            "another audit annotation",
+            self.audit.as_ref().is_none_or(|expected| expected == audit),
+            format!("unexpected audit annotation {audit:?}"),
         )?;
 
         let object = &response["mutated_object"];
@@ -185,22 +192,22 @@ impl Case {
                 .as_array()
                 .into_iter()
                 .flatten();
-            let owners = entries.map(|it| {
+            let owners = entries.map(|entry| {
                 (
-                    it["manager"].as_str().unwrap_or_default().to_owned(),
-                    it["fieldsV1"].clone(),
+                    entry["manager"].as_str().unwrap_or_default().to_owned(),
+                    entry["fieldsV1"].clone(),
                 )
             });
             require(
                 owners.collect::<BTreeMap<_, _>>() == *expected,
-                "other owners",
+                format!("expected the owners {expected:?}"),
             )?;
         }
         if let Some(writer) = &self.writer {
             let before = request::owned_by(&request["oldObject"], writer);
             for field in request::owned_by(object, writer)
                 .iter()
-                .filter(|it| !before.contains(it))
+                .filter(|field| !before.contains(field))
             {
                 let is_taken = self.takes_nothing.iter().any(|part| field.contains(part));
                 require(!is_taken, format!("{writer} took {field}"))?;
@@ -214,7 +221,8 @@ impl Case {
         let lookups = || exchanges.iter().map(|(lookup, _)| lookup);
         let addresses: Vec<_> = lookups().map(Lookup::address).collect();
         require(
-            self.lookups.is_none_or(|it| it == addresses.len()),
+            self.lookups
+                .is_none_or(|expected| expected == addresses.len()),
             format!("{} look-ups: {addresses:?}", addresses.len()),
         )?;
         require(
@@ -224,16 +232,18 @@ impl Case {
         let masks = lookups().flat_map(Lookup::effective_masks);
         let masks: BTreeSet<_> = masks.map(str::to_owned).collect();
         require(
-            self.masks.as_ref().is_none_or(|it| *it == masks),
-            format!("other masks: {masks:?}"),
+            self.masks
+                .as_ref()
+                .is_none_or(|expected| *expected == masks),
+            format!("unexpected field masks: {masks:?}"),
         )
     }
 
-    fn check_words(&self, response: &Value) -> Result<(), String> {
+    fn check_text(&self, response: &Value) -> Result<(), String> {
         let words = words(response);
         for path in &self.names {
             require(
-                names_path(&words, path),
+                has_violation_at(&words, path),
                 format!("no violation is at {path} in {words:?}"),
             )?;
         }
@@ -250,8 +260,8 @@ impl Case {
             )?;
         }
         require(
-            self.text.as_ref().is_none_or(|it| *it == words),
-            format!("another text: {words}"),
+            self.text.as_ref().is_none_or(|expected| *expected == words),
+            format!("unexpected text: {words}"),
         )
     }
 }

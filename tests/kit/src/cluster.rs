@@ -1,4 +1,4 @@
-//! A cluster that answers look-ups in the host's words.
+//! A fake cluster that answers look-ups as Kubewarden's host does, with the same error messages.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
@@ -6,16 +6,21 @@ use std::sync::{Arc, Mutex};
 use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
 
-/// What the host sends of every object, whatever the masks say.
+/// The fields that the host always sends, whatever the masks say.
 const NEVER_PRUNED: [&str; 3] = ["apiVersion", "kind", "metadata"];
 
 /// The body of a `get_resource` call.
 #[derive(Clone, Debug, Deserialize, PartialEq)]
 pub struct Lookup {
+    /// The object's group and version.
     pub api_version: String,
+    /// The object's kind.
     pub kind: String,
+    /// The namespace to look in, if any.
     pub namespace: Option<String>,
+    /// The object's name.
     pub name: String,
+    /// The dotted paths that the host should send. With none, it sends everything.
     #[serde(default, deserialize_with = "none_for_null")]
     pub field_masks: Vec<String>,
 }
@@ -25,7 +30,7 @@ fn none_for_null<'de, D: Deserializer<'de>>(masks: D) -> Result<Vec<String>, D::
 }
 
 impl Lookup {
-    /// What the host says of an object that does not exist.
+    /// The host's error message for an object that does not exist.
     pub fn not_found(&self) -> String {
         let Lookup {
             api_version,
@@ -39,9 +44,12 @@ impl Lookup {
         )
     }
 
-    /// What the host sends of an object that it has found.
+    /// The JSON that the host sends for an object that it has found.
     pub fn found(&self, object: &Value) -> String {
-        let masks = self.field_masks.iter().map(|it| it.split('.').collect());
+        let masks = self
+            .field_masks
+            .iter()
+            .map(|mask| mask.split('.').collect());
         let masks: Vec<Vec<&str>> = masks.collect();
         let mut sent = pruned(object, &masks.iter().map(Vec::as_slice).collect::<Vec<_>>());
         for key in NEVER_PRUNED {
@@ -55,12 +63,13 @@ impl Lookup {
         if self.field_masks.is_empty() {
             return vec!["*"];
         }
-        let is_idle = |mask: &str| NEVER_PRUNED.contains(&mask.split('.').next().unwrap_or(mask));
+        let has_no_effect =
+            |mask: &str| NEVER_PRUNED.contains(&mask.split('.').next().unwrap_or(mask));
         let masks = self.field_masks.iter().map(String::as_str);
-        masks.filter(|mask| !is_idle(mask)).collect()
+        masks.filter(|mask| !has_no_effect(mask)).collect()
     }
 
-    /// As `apiVersion/Kind namespace/name`.
+    /// The object as `apiVersion/Kind namespace/name`.
     pub fn address(&self) -> String {
         let namespace = self.namespace.as_deref().unwrap_or_default();
         format!(
@@ -69,7 +78,8 @@ impl Lookup {
         )
     }
 
-    /// An object with no namespace is cluster-scoped, and the host ignores the one it is given.
+    /// Whether this look-up asks for the object. One with no namespace is cluster-scoped, and the
+    /// host then ignores the namespace that it is given.
     fn names(&self, object: &Value) -> bool {
         let metadata = &object["metadata"];
         let namespace = metadata["namespace"].as_str();
@@ -80,7 +90,8 @@ impl Lookup {
     }
 }
 
-/// As in the host, a mask passes through lists, and one that goes on narrows one that ends here.
+/// The parts of a value that the masks select. As in the host, a mask passes through lists, and a
+/// longer mask narrows a shorter one.
 fn pruned(value: &Value, masks: &[&[&str]]) -> Value {
     let steps: Vec<_> = masks.iter().filter_map(|mask| mask.split_first()).collect();
     match value {
@@ -100,21 +111,23 @@ fn pruned(value: &Value, masks: &[&[&str]]) -> Value {
 /// A look-up, and the JSON or the error that answered it.
 pub type Exchange = (Lookup, Result<String, String>);
 
-/// Clones share the record of look-ups.
+/// The objects that a policy can look up, and a record of its look-ups. Clones share the record.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct FakeCluster {
-    /// As `apiVersion/Kind namespace/name`; with no `namespace/`, a cluster-scoped object.
+    /// Objects with no content, as `apiVersion/Kind namespace/name`. With no `namespace/`, the
+    /// object is cluster-scoped.
     has: Vec<String>,
     /// Whole objects, for conditions to read.
     objects: Vec<Value>,
-    /// From `apiVersion/Kind` to the host's error text.
+    /// The host's error message for each `apiVersion/Kind` whose look-ups fail.
     fails: BTreeMap<String, String>,
     #[serde(skip)]
     asked: Arc<Mutex<Vec<Exchange>>>,
 }
 
 impl FakeCluster {
+    /// A cluster with these objects.
     pub fn holding(objects: Vec<Value>) -> FakeCluster {
         FakeCluster {
             objects,
@@ -128,14 +141,15 @@ impl FakeCluster {
         self
     }
 
+    /// Answers a look-up with the object's JSON or the host's error, and records both.
     pub fn get(&self, lookup: Lookup) -> Result<String, String> {
         let kind = format!("{}/{}", lookup.api_version, lookup.kind);
         let spellings = [lookup.address(), format!("{kind} {}", lookup.name)];
-        let object = self.objects.iter().find(|it| lookup.names(it));
+        let object = self.objects.iter().find(|object| lookup.names(object));
         let answer = match (self.fails.get(&kind), object) {
             (Some(error), _) => Err(error.clone()),
             (None, Some(object)) => Ok(lookup.found(object)),
-            (None, None) if spellings.iter().any(|it| self.has.contains(it)) => {
+            (None, None) if spellings.iter().any(|spelling| self.has.contains(spelling)) => {
                 let metadata = json!({"name": lookup.name});
                 let bare = json!({"apiVersion": lookup.api_version, "kind": lookup.kind, "metadata": metadata});
                 Ok(bare.to_string())

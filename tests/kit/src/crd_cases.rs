@@ -6,10 +6,13 @@ use crate::files;
 
 /// A write to one field of a `Sample`. A missing side is an object without that field.
 pub struct Write {
+    /// The change and its schema, for failure messages.
     pub description: String,
-    /// `None` for a CREATE.
+    /// The object before the write, or `None` for a CREATE.
     pub stored: Option<Value>,
+    /// The object that is written.
     pub incoming: Value,
+    /// Whether the API server admits the write.
     pub is_admitted: bool,
 }
 
@@ -34,10 +37,12 @@ pub fn crd(schema: Value) -> Value {
     })
 }
 
+/// The `Sample` CRD, with this schema for `spec`.
 pub fn crd_with_spec(spec: Value) -> Value {
     crd(json!({"type": "object", "properties": {"spec": spec}}))
 }
 
+/// A `Sample` in the namespace `dev`.
 pub fn sample(name: &str, spec: Value) -> Value {
     json!({
         "apiVersion": "example.com/v1",
@@ -71,7 +76,7 @@ pub fn transitions() -> (Value, Vec<Write>) {
                 let side = |key: &str| {
                     let spec = change
                         .get(key)
-                        .map(|it| (field.clone(), it.clone()))
+                        .map(|value| (field.clone(), value.clone()))
                         .collect::<Map<_, _>>();
                     sample(&name, spec.into())
                 };
@@ -95,8 +100,11 @@ pub fn transitions() -> (Value, Vec<Write>) {
 
 /// A manifest, perhaps applied after an earlier one, and the `spec` that is then stored.
 pub struct Storing {
+    /// A manifest that is applied first.
     pub earlier: Option<Value>,
+    /// The manifest under test.
     pub manifest: Value,
+    /// The `spec` that the API server stores.
     pub stored_spec: Value,
 }
 
@@ -124,6 +132,7 @@ pub fn storing() -> (Value, Vec<Storing>) {
 
 /// A write of `spec.count` and `status.count` to a Sample whose `spec.count` is 5.
 pub struct StatusWrite {
+    /// `status`, or empty for the object itself.
     pub subresource: &'static str,
     counts: (i64, i64),
     /// The field that the refusal names, and its message.
@@ -170,6 +179,7 @@ pub fn status_writes() -> (Value, Value, Vec<StatusWrite>) {
 }
 
 impl StatusWrite {
+    /// The admission request for this write.
     pub fn request(&self, stored: &Value) -> Value {
         let mut object = stored.clone();
         object["spec"] = json!({"count": self.counts.0});
@@ -183,7 +193,7 @@ impl StatusWrite {
         })
     }
 
-    /// `result` is one of `check -o json`.
+    /// Asserts that a result of `check -o json` has this write's verdict and message.
     #[track_caller]
     pub fn assert_is_answered_by(&self, result: &Value) {
         assert_eq!(result["allowed"], self.refusal.is_none(), "{result}");
@@ -207,7 +217,8 @@ fn items(list: &Value) -> &Vec<Value> {
     list.as_array().expect("a list")
 }
 
-/// The API server refuses a rule whose cost has no bound.
+/// Limits the size of every string, list and map, since the API server refuses a rule whose cost
+/// has no bound.
 fn bound(schema: &mut Value) {
     let limit = match schema["type"].as_str() {
         Some("string") => "maxLength",

@@ -8,9 +8,11 @@ use serde_json::{Value, json};
 
 use crate::cluster::{FakeCluster, Lookup};
 
-/// Both functions return the waPC call's JSON answer.
+/// A way to run the policy: natively, or as a module.
 pub trait Engine {
+    /// The JSON answer of the waPC function `validate`.
     fn validate(&self, payload: &[u8], cluster: &FakeCluster) -> Value;
+    /// The JSON answer of the waPC function `validate_settings`.
     fn validate_settings(&self, settings: &[u8]) -> Value;
 
     /// Judges a request in a cluster that has no objects.
@@ -19,7 +21,7 @@ pub trait Engine {
     }
 }
 
-/// As policy-server writes it: compact, with sorted keys.
+/// The payload of `validate`, as policy-server writes it: compact, with sorted keys.
 pub fn payload(settings: &Value, request: &Value) -> Vec<u8> {
     json!({"request": request, "settings": settings})
         .to_string()
@@ -35,7 +37,7 @@ pub fn words(response: &Value) -> String {
     lines.collect::<Vec<_>>().join("\n")
 }
 
-/// `allow`, `warn`, `revert` or `deny`.
+/// A response's verdict: `allow`, `warn`, `revert` or `deny`.
 pub fn outcome(response: &Value) -> &'static str {
     match response["accepted"].as_bool() {
         None => panic!("not a response: {response}"),
@@ -59,12 +61,12 @@ impl Engine for Native {
     fn validate_settings(&self, settings: &[u8]) -> Value {
         let message = field_guard_policy::validate_settings(settings)
             .err()
-            .map(|it| it.to_string());
+            .map(|error| error.to_string());
         json!({"valid": message.is_none(), "message": message})
     }
 }
 
-/// What the library tells the command of a request, in a cluster that has no objects.
+/// The structured verdict that the library gives the command, in a cluster that has no objects.
 pub fn verdict_for_the_command(settings: &Value, request: &Value) -> Verdict {
     struct Empty;
     impl Objects for Empty {

@@ -1,10 +1,11 @@
-//! The project's own files.
+//! Reads the project's own files.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+/// The project's root folder.
 pub fn root() -> PathBuf {
     let kit = Path::new(env!("CARGO_MANIFEST_DIR"));
     kit.ancestors()
@@ -24,13 +25,14 @@ pub fn list(folder: &str, extension: &str) -> Vec<PathBuf> {
     let entries = fs::read_dir(root().join(folder)).expect(folder);
     let paths = entries.map(|entry| entry.expect(folder).path());
     let mut paths: Vec<_> = paths
-        .filter(|it| it.extension().is_some_and(|it| it == extension))
+        .filter(|path| path.extension() == Some(extension.as_ref()))
         .collect();
     assert!(!paths.is_empty(), "no .{extension} files in {folder}");
     paths.sort();
     paths
 }
 
+/// A file's name without its extension.
 pub fn stem(path: &Path) -> String {
     path.file_stem()
         .expect("a file")
@@ -38,12 +40,14 @@ pub fn stem(path: &Path) -> String {
         .into_owned()
 }
 
+/// Parses every document of a YAML stream.
 pub fn yaml_documents(text: &str) -> Vec<Value> {
     let options = serde_saphyr::options! { strict_booleans: true };
     serde_saphyr::from_multiple_with_options(text, options)
         .unwrap_or_else(|error| panic!("{error}"))
 }
 
+/// Parses the first document of a YAML stream.
 pub fn yaml(text: &str) -> Value {
     yaml_documents(text)
         .into_iter()
@@ -60,7 +64,7 @@ pub fn recorded(file: &str) -> Value {
 /// The ClusterAdmissionPolicy documents of a file in `examples`, given without its extension.
 pub fn example_policies(name: &str) -> Vec<Value> {
     let mut documents = yaml_documents(&read(format!("examples/{name}.yaml")));
-    documents.retain(|it| it["kind"] == "ClusterAdmissionPolicy");
+    documents.retain(|document| document["kind"] == "ClusterAdmissionPolicy");
     documents
 }
 
@@ -69,6 +73,7 @@ pub fn example_settings(name: &str) -> Value {
     yaml(&read(format!("examples/settings/{name}.yaml")))
 }
 
+/// The names of the files in `examples`, without their extension.
 pub fn example_names() -> Vec<String> {
     list("examples", "yaml")
         .iter()

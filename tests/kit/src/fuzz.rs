@@ -10,9 +10,11 @@ use crate::cluster::FakeCluster;
 use crate::engine::{Engine, Native, payload, words};
 use crate::request::{managed_by, one_rule, update};
 
-pub type Target = (&'static str, fn(&[u8]));
+/// A fuzzer's name, and the function that checks one input.
+pub type FuzzTarget = (&'static str, fn(&[u8]));
 
-pub const TARGETS: [Target; 7] = [
+/// Every fuzzer in `fuzz/fuzz_targets`.
+pub const TARGETS: [FuzzTarget; 7] = [
     ("json", json),
     ("path", path),
     ("quantity", quantity),
@@ -22,7 +24,8 @@ pub const TARGETS: [Target; 7] = [
     ("validate_settings", validate_settings),
 ];
 
-/// The scanner and `serde_json` accept the same texts, and read the same values.
+/// Asserts that the policy's scanner and `serde_json` accept the same input, and read the same
+/// values.
 pub fn json(data: &[u8]) {
     let Ok(text) = str::from_utf8(data) else {
         return;
@@ -31,12 +34,13 @@ pub fn json(data: &[u8]) {
     // serde_json stops one level earlier, and gives one key a meaning of its own.
     if theirs
         .as_ref()
-        .is_err_and(|it| it.to_string().contains("recursion"))
+        .is_err_and(|error| error.to_string().contains("recursion"))
         || text.contains("$serde_json")
     {
         return drop(rewritten(text));
     }
-    let ours = rewritten(text).map(|it| serde_json::from_str::<Value>(&it.unwrap()).unwrap());
+    let ours =
+        rewritten(text).map(|written| serde_json::from_str::<Value>(&written.unwrap()).unwrap());
     assert_eq!(ours.ok(), theirs.as_ref().ok().cloned(), "{text:?}");
 
     // Left unread, valid text is still taken, and all that is taken can be written out.
@@ -50,7 +54,7 @@ pub fn json(data: &[u8]) {
     }
 }
 
-/// What parses prints in a form that parses to the same.
+/// Asserts that a path that parses is printed in a form that parses to the same path.
 pub fn path(data: &[u8]) {
     match String::from_utf8_lossy(data).parse::<Path>() {
         Ok(path) => match path.to_string().parse::<Path>() {
@@ -61,22 +65,26 @@ pub fn path(data: &[u8]) {
     }
 }
 
-/// A `mutable` path is valid only if it overlaps a guarded one.
+/// Whether validation finds that a path overlaps itself. A `mutable` path is valid only if it
+/// overlaps a guarded one.
 fn overlaps_itself(path: &Path) -> bool {
     let rule = json!({"ownership": path.to_string(), "mutable": path.to_string()});
     let answer = Native.validate_settings(one_rule(rule).to_string().as_bytes());
     !words(&answer).contains("overlaps no")
 }
 
+/// Asserts that quantities are ordered consistently.
 pub fn quantity(data: &[u8]) {
     assert_is_an_order(Compare::Quantity, data);
 }
 
+/// Asserts that durations are ordered consistently.
 pub fn duration(data: &[u8]) {
     assert_is_an_order(Compare::Duration, data);
 }
 
-/// Among up to three values with spaces between; and a set pairs exactly those that are equal.
+/// Asserts that the order of up to three space-separated values is antisymmetric and transitive,
+/// and that a set pairs exactly the values that are equal.
 fn assert_is_an_order(compare: Compare, data: &[u8]) {
     let text = String::from_utf8_lossy(data);
     let values: Vec<Value> = text.split(' ').take(3).map(Value::from).collect();
@@ -103,7 +111,8 @@ fn assert_is_an_order(compare: Compare, data: &[u8]) {
     }
 }
 
-/// The input is a list of FieldsV1 sets: two managers' before, and the same managers' after.
+/// Runs reverts on any `managedFields`. The input is a list of four FieldsV1 sets: two managers'
+/// before the update, and the same managers' after it.
 pub fn fields_v1(data: &[u8]) {
     let Ok(sets) = serde_json::from_slice::<[Value; 4]>(data) else {
         return;
@@ -138,31 +147,28 @@ fn cluster() -> FakeCluster {
     FakeCluster::holding(vec![pool]).failing("v1/Zone", "ServiceError: client error (Connect)")
 }
 
-/// Any payload gets a short, consistent answer that shows no looked-up value, and a reverted object
-/// is not reverted again.
+/// Asserts that any payload gets a short, consistent answer that shows no looked-up value, and that
+/// a reverted object is not reverted again.
 pub fn validate(data: &[u8]) {
     let response = field_guard_policy::validate(data, &mut cluster());
     let (answer, secret) = (serde_json::to_string(&response).unwrap(), looked_up_value());
     assert!(!answer.contains(&secret) || String::from_utf8_lossy(data).contains(&secret));
     assert_eq!(response.accepted, response.message.is_none());
     assert!(response.accepted || response.mutated_object.is_none());
-    assert!(
-        response
-            .message
-            .as_ref()
-            .is_none_or(|it| it.len() < 8000 && !it.contains("the reverted object cannot"))
-    );
+    assert!(response.message.as_ref().is_none_or(
+        |message| message.len() < 8000 && !message.contains("the reverted object cannot")
+    ));
     assert!(response.warnings.len() <= 11);
     assert!(
         response
             .warnings
             .iter()
-            .all(|it| it.len() <= 256 && !it.contains(char::is_control))
+            .all(|warning| warning.len() <= 256 && !warning.contains(char::is_control))
     );
 
     let reverted = response
         .mutated_object
-        .and_then(|it| serde_json::from_str::<Value>(&it).ok());
+        .and_then(|object| serde_json::from_str::<Value>(&object).ok());
     if let (Some(object), Ok(mut payload)) = (reverted, serde_json::from_slice::<Value>(data)) {
         payload["request"]["object"] = object;
         let again = field_guard_policy::validate(payload.to_string().as_bytes(), &mut cluster());
@@ -173,7 +179,7 @@ pub fn validate(data: &[u8]) {
     }
 }
 
-/// A refusal is one short line.
+/// Asserts that an error in the settings is reported in one short line.
 pub fn validate_settings(data: &[u8]) {
     let message = words(&Native.validate_settings(data));
     assert!(

@@ -19,6 +19,7 @@ pub fn one_rule(rule: Value) -> Value {
     json!({"rules": [widget_rule(rule)]})
 }
 
+/// The rule, named `r` and for Widgets unless it says otherwise.
 pub fn widget_rule(rule: Value) -> Value {
     completed(
         rule,
@@ -65,6 +66,7 @@ pub fn request(old: Option<Value>, new: Option<Value>) -> Value {
     })
 }
 
+/// `dev-user`'s UPDATE of a Widget.
 pub fn update(old: Value, new: Value) -> Value {
     request(Some(old), Some(new))
 }

@@ -1,4 +1,4 @@
-//! A client's wait for a write through the real API server, under each way to guard four fields.
+//! Benchmarks the latency of a write through a real API server, for each way to guard four fields.
 
 use std::time::Duration;
 
@@ -16,7 +16,8 @@ const ENV_ENTRIES: [usize; 2] = [0, 490];
 const TIME_FOR_HARMLESS: Duration = Duration::from_secs(25);
 const TIME_FOR_VIOLATIONS: Duration = Duration::from_secs(10);
 
-enum Means {
+/// What enforces the rule.
+enum Mechanism {
     Nothing,
     AdmissionPolicy,
     FieldGuard {
@@ -25,29 +26,30 @@ enum Means {
     },
 }
 
-/// Each guards a namespace of its own, so that all can be timed in turn on one server.
+/// One row of the table. Each guards a namespace of its own, so that all can be timed in turn on
+/// one server.
 struct Guard {
     title: &'static str,
     namespace: &'static str,
-    means: Means,
+    mechanism: Mechanism,
 }
 
-/// The first two are what the others are compared with.
+/// The rows of the table. The others are compared with the first two.
 const GUARDS: [Guard; 6] = [
     Guard {
         title: "no guard",
         namespace: "unguarded",
-        means: Means::Nothing,
+        mechanism: Mechanism::Nothing,
     },
     Guard {
         title: "a ValidatingAdmissionPolicy",
         namespace: "built-in",
-        means: Means::AdmissionPolicy,
+        mechanism: Mechanism::AdmissionPolicy,
     },
     Guard {
         title: "field-guard",
         namespace: "denying",
-        means: Means::FieldGuard {
+        mechanism: Mechanism::FieldGuard {
             action: "deny",
             flags: &[],
         },
@@ -55,7 +57,7 @@ const GUARDS: [Guard; 6] = [
     Guard {
         title: "field-guard with a `revert`",
         namespace: "reverting",
-        means: Means::FieldGuard {
+        mechanism: Mechanism::FieldGuard {
             action: "revert",
             flags: &[],
         },
@@ -63,7 +65,7 @@ const GUARDS: [Guard; 6] = [
     Guard {
         title: "field-guard, `--no-filter`",
         namespace: "denying-unfiltered",
-        means: Means::FieldGuard {
+        mechanism: Mechanism::FieldGuard {
             action: "deny",
             flags: &["--no-filter"],
         },
@@ -71,13 +73,14 @@ const GUARDS: [Guard; 6] = [
     Guard {
         title: "field-guard with a `revert`, `--no-filter`",
         namespace: "reverting-unfiltered",
-        means: Means::FieldGuard {
+        mechanism: Mechanism::FieldGuard {
             action: "revert",
             flags: &["--no-filter"],
         },
     },
 ];
 
+/// Prints the tables of latencies, or says which program is missing.
 pub fn report() -> Result<()> {
     if let Some(missing) = missing_program() {
         println!("\nSKIPPED the waits through the API server: {missing} is not on PATH.");
@@ -85,7 +88,10 @@ pub fn report() -> Result<()> {
     }
     let api = ApiServer::start()?;
     let client = api.client();
-    let policies: Vec<Value> = GUARDS.iter().flat_map(|it| it.prepare(&api)).collect();
+    let policies: Vec<Value> = GUARDS
+        .iter()
+        .flat_map(|guard| guard.prepare(&api))
+        .collect();
     let _webhook = Webhook::install(&api, &policies)?;
     println!(
         "\nA client's wait through the API server. The webhook is {}.",
@@ -145,7 +151,7 @@ fn report_violations(client: &Client, name: &str, size: &str) -> Result<()> {
         Box::new(move || {
             let reply = client.json_patch(&path, &workload::violating_patch());
             ensure!(
-                guard.has_met(&reply),
+                guard.is_expected_reply(&reply),
                 "{}: {}",
                 guard.title,
                 reply.summary()
@@ -169,15 +175,15 @@ impl Guard {
     /// Sets up all but the webhooks, and returns the policies for those.
     fn prepare(&self, api: &ApiServer) -> Vec<Value> {
         api.create_namespace(self.namespace);
-        match self.means {
-            Means::Nothing => Vec::new(),
-            Means::AdmissionPolicy => {
+        match self.mechanism {
+            Mechanism::Nothing => Vec::new(),
+            Mechanism::AdmissionPolicy => {
                 for document in workload::admission_policy(self.namespace) {
                     api.admin().send("create", &document).succeeds();
                 }
                 Vec::new()
             }
-            Means::FieldGuard { action, flags } => {
+            Mechanism::FieldGuard { action, flags } => {
                 let selector = format!(
                     "--namespace-selector=kubernetes.io/metadata.name in ({})",
                     self.namespace
@@ -198,7 +204,7 @@ impl Guard {
         )
     }
 
-    /// Returns the stored DaemonSet's size, once the guard is seen to be in force for it.
+    /// Creates the DaemonSet, waits until the guard is in force, and returns the object's size.
     fn store(&self, client: &Client, name: &str, env_entries: usize) -> Result<usize> {
         let mut daemon_set = workload::update(env_entries)["oldObject"].take();
         daemon_set["metadata"] = json!({"name": name});
@@ -210,23 +216,25 @@ impl Guard {
             .len();
         let dry_run = format!("{path}&dryRun=All");
         wait_until(&format!("{} is in force", self.title), || {
-            Ok(self.has_met(&client.json_patch(&dry_run, &workload::violating_patch())))
+            Ok(self.is_expected_reply(&client.json_patch(&dry_run, &workload::violating_patch())))
         })?;
         Ok(size)
     }
 
     /// Whether a violating patch got the answer that this guard should give.
-    fn has_met(&self, reply: &Reply) -> bool {
+    fn is_expected_reply(&self, reply: &Reply) -> bool {
         let has_violation = || reply.text.contains(workload::VIOLATING_FLAG);
-        match self.means {
-            Means::Nothing => reply.is_success() && has_violation(),
-            Means::AdmissionPolicy => {
+        match self.mechanism {
+            Mechanism::Nothing => reply.is_success() && has_violation(),
+            Mechanism::AdmissionPolicy => {
                 !reply.is_success() && reply.text.contains("ValidatingAdmissionPolicy")
             }
-            Means::FieldGuard {
+            Mechanism::FieldGuard {
                 action: "revert", ..
             } => reply.is_success() && !has_violation(),
-            Means::FieldGuard { .. } => reply.is_denial() && reply.text.contains("is create-only"),
+            Mechanism::FieldGuard { .. } => {
+                reply.is_denial() && reply.text.contains("is create-only")
+            }
         }
     }
 }

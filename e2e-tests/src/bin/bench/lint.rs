@@ -1,4 +1,4 @@
-//! How the processor time of `lint` grows with the number of rules.
+//! Benchmarks how the processor time of `lint` grows with the number of rules.
 
 use std::path::Path;
 use std::process::Command;
@@ -13,10 +13,10 @@ use crate::timing::median;
 const RULE_COUNTS: [usize; 3] = [100, 1000, 3000];
 const RUNS: usize = 5;
 
-/// Makes the rule with some number.
+/// A function that makes the rule with a given number.
 type MakeRule = fn(usize) -> Value;
 
-/// Measures a release build of the command, or the program that `FIELD_GUARD` names.
+/// Prints the table of times.
 pub fn report() -> Result<()> {
     println!("\nProcessor time of lint, in seconds\n");
     println!("| rules | 100 | 1,000 | 3,000 |\n|---|---|---|---|");
@@ -43,22 +43,23 @@ pub fn report() -> Result<()> {
 }
 
 fn for_a_kind(number: usize) -> Value {
-    let mut rule = liftable(number);
+    let mut rule = conditional_rule(number);
     rule["apiGroups"] = "example.com".into();
     rule["kinds"] = format!("Widget{number}").into();
     rule
 }
 
 fn for_a_namespace(number: usize) -> Value {
-    let mut rule = liftable(number);
+    let mut rule = conditional_rule(number);
     rule["apiGroups"] = "apps".into();
     rule["kinds"] = "Deployment".into();
     rule["namespaces"] = format!("team-{number}").into();
     rule
 }
 
-/// A rule that depends on a label, so that `lint` has to search the other rules for one that keeps it.
-fn liftable(number: usize) -> Value {
+/// A rule that depends on a label, so that `lint` has to search the other rules for one that guards
+/// the label.
+fn conditional_rule(number: usize) -> Value {
     json!({
         "name": format!("r{number}"),
         "when": [{"path": "metadata.labels.tier", "in": ["gold"]}],

@@ -1,5 +1,5 @@
-//! `make bench`: prints the tables of `docs/performance.md`. With `--cluster`, it prints only the
-//! waits through the API server, and with `--lint` only the times of `lint`.
+//! The benchmark that `make bench` runs. It prints Markdown tables. With `--cluster`, it prints
+//! only the latencies through the API server, and with `--lint` only the times of `lint`.
 
 mod cluster;
 mod lint;
@@ -23,6 +23,7 @@ use timing::{Benchmark, medians, medians_over_first};
 const TIME_PER_SET: Duration = Duration::from_secs(8);
 const TIME_PER_TABLE: Duration = Duration::from_secs(40);
 
+/// The compiled policies that field-guard is compared with.
 struct Baselines {
     empty: Vec<u8>,
     sdk: Vec<u8>,
@@ -55,7 +56,7 @@ fn main() -> Result<()> {
     lint::report()
 }
 
-/// Checks the answer once, so that a wrong one is never what gets timed.
+/// A benchmark of one call. It checks the answer first, so that a wrong answer is never timed.
 fn benchmark<'a>(module: &'a Module, payload: Vec<u8>, expect: &str) -> Result<Benchmark<'a>> {
     let call = move || module.call("validate", &payload, |lookup| Err(lookup.not_found()));
     let response = serde_json::from_slice(&call()?)?;
@@ -67,6 +68,7 @@ fn benchmark<'a>(module: &'a Module, payload: Vec<u8>, expect: &str) -> Result<B
     Ok(Box::new(move || call().map(drop)))
 }
 
+/// Prints what ordinary requests cost, beside the baselines.
 fn costs(baselines: &Baselines) -> Result<()> {
     let (empty, baseline) = (
         Module::compile(&baselines.empty)?,
@@ -137,7 +139,8 @@ fn costs(baselines: &Baselines) -> Result<()> {
     Ok(())
 }
 
-/// A table's requests all run in turn, so that a slow spell of the machine hits them alike.
+/// Prints how time grows with size. The requests run in turn, so that a slow spell of the machine
+/// affects them alike.
 fn growth(title: &str, cases: Vec<HostileCase>, gauge: &MemoryGauge) -> Result<()> {
     println!(
         "\n{title}\n\n| request | count | kB | ms | against a tenth of it | MiB |\n|---|---|---|---|---|---|"
@@ -165,10 +168,14 @@ fn growth(title: &str, cases: Vec<HostileCase>, gauge: &MemoryGauge) -> Result<(
     Ok(())
 }
 
+/// Prints what the requests that exceed the work budget cost.
 fn overruns(gauge: &MemoryGauge) -> Result<()> {
     println!("\nRequests over the budget\n\n| spent on | ms | MiB |\n|---|---|---|");
     let cases = hostile::over_budget::all();
-    let payloads: Vec<_> = cases.iter().map(|it| it.payload(it.full_count)).collect();
+    let payloads: Vec<_> = cases
+        .iter()
+        .map(|case| case.payload(case.full_count))
+        .collect();
     let benchmarks = cases
         .iter()
         .zip(&payloads)

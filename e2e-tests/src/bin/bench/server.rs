@@ -1,4 +1,4 @@
-//! Round trips through the real policy-server.
+//! Benchmarks round trips through the real policy-server.
 
 use std::fs;
 use std::io::BufReader;
@@ -17,6 +17,7 @@ use serde_json::{Value, json};
 use crate::timing::{Benchmark, medians};
 use crate::{Baselines, TIME_PER_SET, workload};
 
+/// Prints the table of round trips, or says that policy-server is missing.
 pub fn report(baselines: &Baselines) -> Result<()> {
     if find("policy-server").is_none() {
         println!("\nSKIPPED the round trips: policy-server is not on PATH.");

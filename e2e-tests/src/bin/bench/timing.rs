@@ -1,9 +1,10 @@
-//! Times benchmarks in turn, so that the machine's drift hits all alike.
+//! Times benchmarks in turn, so that a change in the machine's speed affects all alike.
 
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
+/// One operation to time.
 pub type Benchmark<'a> = Box<dyn FnMut() -> Result<()> + 'a>;
 
 const MIN_ROUNDS: usize = 5;
@@ -31,6 +32,7 @@ pub fn median_ratio(times: &[f64], others: &[f64]) -> f64 {
     median(times.iter().zip(others).map(|(a, b)| a / b).collect())
 }
 
+/// The median of some times. There must be at least one.
 pub fn median(mut times: Vec<f64>) -> f64 {
     times.sort_by(f64::total_cmp);
     times[times.len() / 2]

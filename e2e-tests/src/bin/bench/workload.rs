@@ -51,6 +51,7 @@ pub fn image_patch(release: u32) -> Value {
     json!([{"op": "replace", "path": format!("{CONTAINER}/image"), "value": image}])
 }
 
+/// A JSON patch that changes a frozen field.
 pub fn violating_patch() -> Value {
     json!([{"op": "replace", "path": format!("{CONTAINER}/command/1"), "value": VIOLATING_FLAG}])
 }
@@ -59,10 +60,12 @@ fn rule(name: &str, kind: &str, check: &str, action: &str) -> Value {
     json!({"name": name, "apiGroups": ["apps"], "kinds": [kind], check: FROZEN, "action": action})
 }
 
+/// Settings that freeze four fields of DaemonSets.
 pub fn frozen(action: &str) -> Value {
     json!({"rules": [rule("frozen", "DaemonSet", "createOnly", action)]})
 }
 
+/// The same settings, after some rules for other kinds.
 pub fn frozen_among_other_rules(others: usize) -> Value {
     let others = (0..others).map(|n| {
         rule(
@@ -75,6 +78,7 @@ pub fn frozen_among_other_rules(others: usize) -> Value {
     json!({"rules": others.chain([rule("frozen", "DaemonSet", "createOnly", "deny")]).collect::<Value>()})
 }
 
+/// Settings that protect the ownership of all of `spec`.
 pub fn ownership() -> Value {
     json!({"rules": [{"name": "owned", "apiGroups": ["apps"], "kinds": ["DaemonSet"], "ownership": ["spec"]}]})
 }
@@ -83,10 +87,12 @@ fn steps(path: &str) -> impl Iterator<Item = &str> {
     path.split(['.', '[', ']']).filter(|step| !step.is_empty())
 }
 
+/// The frozen fields as settings of the SDK baseline.
 pub fn for_baseline() -> Value {
     json!({"pointers": FROZEN.map(|path| steps(path).map(|step| format!("/{step}")).collect::<String>())})
 }
 
+/// The frozen fields as data for `frozen.rego`.
 pub fn for_rego() -> Value {
     let step = |step: &str| step.parse::<u8>().map_or(json!(step), Value::from);
     json!({"paths": FROZEN.map(|path| steps(path).map(step).collect::<Value>())})

@@ -1,10 +1,11 @@
-//! Subresources, conflicts, collections, and the everyday examples.
+//! The examples that are not tied to one operator.
 
 use serde_json::{Value, json};
 
 use crate::objects::{deployment, object};
 use crate::test_cluster::TestCluster;
 
+/// An owner label can be set once. Changing it takes the SRE group and a break-break_glass annotation.
 pub fn frozen_labels(cluster: &TestCluster) {
     let owner = |owner: &str| json!({"metadata": {"labels": {"example.com/owner": owner}}});
     cluster.with_example("frozen-labels", || {
@@ -20,19 +21,20 @@ pub fn frozen_labels(cluster: &TestCluster) {
             .user
             .patch("namespace dev --subresource=status", &owner("b"))
             .is_denied("example.com/owner");
-        let mut glass = owner("b");
-        glass["metadata"]["annotations"] = json!({"example.com/break-glass": "INC-1"});
+        let mut break_glass = owner("b");
+        break_glass["metadata"]["annotations"] = json!({"example.com/break-break_glass": "INC-1"});
         cluster
             .user
-            .patch("namespace dev", &glass)
+            .patch("namespace dev", &break_glass)
             .is_denied("example.com/owner");
         cluster
             .user
-            .patch("namespace dev --as-group=sre", &glass)
+            .patch("namespace dev --as-group=sre", &break_glass)
             .warns("(admitted)");
     });
 }
 
+/// A claim can grow, but not shrink.
 pub fn storage(cluster: &TestCluster) {
     // The API server lets only a bound claim change its size, and shrink to above its capacity.
     let size = |size: &str| json!({"resources": {"requests": {"storage": size}}});
@@ -59,6 +61,7 @@ pub fn storage(cluster: &TestCluster) {
     });
 }
 
+/// A change request goes through its phases in order, and only approvers approve it.
 pub fn change_requests(cluster: &TestCluster) {
     let user = &cluster.user;
     let create = |spec: Value| {
@@ -88,6 +91,7 @@ pub fn change_requests(cluster: &TestCluster) {
     });
 }
 
+/// A client-side apply changes the image, and leaves the autoscaler's replica count.
 pub fn autoscaled(cluster: &TestCluster) {
     cluster.with_example("autoscaled-replicas", || {
         let deploy = |image| cluster.user.send("apply", &deployment("web", image));
@@ -111,6 +115,7 @@ pub fn autoscaled(cluster: &TestCluster) {
     });
 }
 
+/// The API server reports a conflict before it calls a webhook, so only a forced apply is reverted.
 pub fn autoscaled_conflict(cluster: &TestCluster) {
     let apply = |flags: &str| {
         let command = format!("apply --server-side --field-manager=helm {flags}");

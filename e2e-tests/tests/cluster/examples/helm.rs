@@ -11,7 +11,7 @@ use crate::test_cluster::TestCluster;
 
 const NAMESPACE: &str = "charts";
 
-/// Expects the example to be in force, and policy-server to be able to read Namespaces.
+/// A denied uninstall leaves a release stuck, and each way out in the recipe works.
 pub fn uninstall_and_recover(cluster: &TestCluster) {
     let documents = cluster.example("protect-production");
     cluster.with_policies(&documents, || {
@@ -59,7 +59,7 @@ fn follow_the_recipe(cluster: &TestCluster) {
     assert_eq!(uid_of(cluster, "database orders"), database);
 }
 
-/// Runs an uninstall that deletes the ConfigMap, and is denied the Database.
+/// Runs an uninstall that deletes the ConfigMap, and fails on the protected Database.
 fn get_stuck(cluster: &TestCluster) {
     let uninstall = helm(cluster, "uninstall shop");
     assert!(!uninstall.succeeded, "{uninstall:#?}");
@@ -95,11 +95,7 @@ fn helm(cluster: &TestCluster, arguments: &str) -> CommandOutput {
         .args(arguments.split(' '))
         .output()
         .unwrap();
-    CommandOutput {
-        succeeded: output.status.success(),
-        stdout: String::from_utf8_lossy(&output.stdout).into_owned(),
-        stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
-    }
+    output.into()
 }
 
 fn status(cluster: &TestCluster) -> Value {

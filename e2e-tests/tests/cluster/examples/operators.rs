@@ -1,4 +1,5 @@
-//! The five stories, driven with kubectl.
+//! The examples for particular operators and tools: vSphere, Tanzu, OpenStack, Cluster API and
+//! Pulumi.
 
 use field_guard_e2e::command::manifest;
 use field_guard_testkit::files;
@@ -8,6 +9,7 @@ use serde_json::{Value, json};
 use crate::objects::object;
 use crate::test_cluster::{TestCluster, WITH_CRDS};
 
+/// A controller's patch is stored without its change to a create-only field.
 pub fn controller_patch(cluster: &TestCluster) {
     let spec =
         json!({"imageName": "vmi-0a0044d7", "className": "small", "powerState": "poweredOff"});
@@ -41,6 +43,7 @@ pub fn controller_patch(cluster: &TestCluster) {
     });
 }
 
+/// Velero may create an object before the one that it refers to, and a user may not.
 pub fn restore(cluster: &TestCluster) {
     const TANZU: &str = "run.tanzu.vmware.com/v1alpha3";
     let bootstrap = |name, group: &str, kind: &str| {
@@ -120,6 +123,7 @@ pub fn restore(cluster: &TestCluster) {
     });
 }
 
+/// A key in `valueSpecs` may not clash with a real field.
 pub fn escape_hatch(cluster: &TestCluster) {
     let machine = |name, key: &str| {
         let port = json!({"macAddress": "fa:16:3e:00:00:01", "valueSpecs": [{"name": "a", "key": key, "value": "x"}]});
@@ -152,6 +156,7 @@ pub fn escape_hatch(cluster: &TestCluster) {
     });
 }
 
+/// Cluster API's own dry-run is admitted, and no other write to the template is.
 pub fn dry_run(cluster: &TestCluster) {
     let template = |flavor: &str, annotations: Value| {
         let spec = json!({"template": {"spec": {"flavor": flavor, "image": "kube"}}});
@@ -171,7 +176,7 @@ pub fn dry_run(cluster: &TestCluster) {
     let capi = cluster
         .admin
         .as_user("system:serviceaccount:capi-system:capi-manager");
-    let (apply, try_out) = (
+    let (apply, dry_run_apply) = (
         "apply --server-side",
         "apply --server-side --dry-run=server",
     );
@@ -180,12 +185,12 @@ pub fn dry_run(cluster: &TestCluster) {
             .succeeds_silently();
         cluster.assert_writes_nothing("cloudscalemachinetemplate md-0", || {
             assert!(
-                capi.send(&format!("{try_out} --output=json"), &annotated)
+                capi.send(&format!("{dry_run_apply} --output=json"), &annotated)
                     .succeeds()
                     .stdout
                     .contains("flex-16-8")
             );
-            capi.send(try_out, &template("flex-16-8", json!({})))
+            capi.send(dry_run_apply, &template("flex-16-8", json!({})))
                 .is_denied("spec.template.spec.flavor");
             capi.send(apply, &annotated)
                 .is_denied("spec.template.spec.flavor");
@@ -193,6 +198,7 @@ pub fn dry_run(cluster: &TestCluster) {
     });
 }
 
+/// Pulumi changes an image, and does not get to own the labels.
 pub fn takeover(cluster: &TestCluster) {
     const PULUMI: &str = "pulumi-kubernetes-4f9c21ab";
     let labels = json!({"k8s-app": "kube-proxy"});
@@ -238,7 +244,7 @@ pub fn takeover(cluster: &TestCluster) {
         let owns = |manager, part: &str| {
             owned_by(&stored, manager)
                 .iter()
-                .any(|it| it.contains(part))
+                .any(|field| field.contains(part))
         };
         assert!(
             owns(PULUMI, "f:image") && !owns(PULUMI, "f:labels") && owns("eks", "f:labels"),

@@ -17,6 +17,7 @@ const NAMESPACE_CONTROLLER: &str = "system:serviceaccount:kube-system:namespace-
 const AS_SRE: &str = "--as-group=sre";
 const PROTECTED: &str = "this object is protected";
 
+/// Tries each rule of the example, up to retiring the production namespace.
 pub fn every_rule(cluster: &TestCluster) {
     let class = json!({"apiVersion": "storage.k8s.io/v1", "kind": "StorageClass", "metadata": {"name": "growing"}, "provisioner": "p", "allowVolumeExpansion": true});
     cluster.admin.send("create", &class).succeeds();
@@ -77,7 +78,7 @@ fn no_finalizers() -> Value {
     json!({"metadata": {"finalizers": null}})
 }
 
-fn broken_glass() -> Value {
+fn break_glass_annotation() -> Value {
     json!({"metadata": {"annotations": {"example.com/break-glass": "INC-1"}}})
 }
 
@@ -99,10 +100,10 @@ fn nothing_can_be_deleted(cluster: &TestCluster) {
     let database = deletion_of(&database_in(PRODUCTION));
     operator.run(&database).is_denied(PROTECTED);
 
-    for door in ["", "--subresource=status"] {
+    for subresource in ["", "--subresource=status"] {
         for label in [Value::Null, json!("test")] {
             let patch = json!({"metadata": {"labels": {"env": label}}});
-            let outcome = user.patch(&format!("{namespace} {door}"), &patch);
+            let outcome = user.patch(&format!("{namespace} {subresource}"), &patch);
             outcome.is_denied("metadata.labels.env is create-only");
         }
     }
@@ -194,7 +195,8 @@ fn sre_deletes_a_database(cluster: &TestCluster) {
     let (user, database) = (&cluster.user, database_in(PRODUCTION));
     let by_sre = deletion_of(&format!("{database} {AS_SRE}"));
     user.run(&by_sre).is_denied(PROTECTED);
-    user.patch(&database, &broken_glass()).succeeds_silently();
+    user.patch(&database, &break_glass_annotation())
+        .succeeds_silently();
     user.run(&deletion_of(&database)).is_denied(PROTECTED);
     user.run(&by_sre).warns("break-glass");
 
@@ -208,7 +210,7 @@ fn sre_deletes_a_database(cluster: &TestCluster) {
 
 fn sre_retires_the_namespace(cluster: &TestCluster) {
     let (user, namespace) = (&cluster.user, format!("namespace {PRODUCTION}"));
-    let mut patch = broken_glass();
+    let mut patch = break_glass_annotation();
     patch["metadata"]["labels"] = json!({"env": null});
     let outcome = user.patch(&format!("{namespace} {AS_SRE}"), &patch);
     outcome.warns("break-glass");

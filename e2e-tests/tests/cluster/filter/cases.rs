@@ -13,41 +13,54 @@ use serde_json::{Value, json};
 const SETTINGS: u32 = 150;
 const WRITES_FOR_EACH: usize = 6;
 
+/// Random settings, and the writes to try under them.
 #[derive(Debug)]
-pub struct Case {
+pub struct FilterCase {
+    /// Valid settings for Widgets.
     pub settings: Value,
-    pub writes: Vec<Write>,
+    /// The writes, each to an object of its own.
+    pub writes: Vec<RandomWrite>,
 }
 
-/// An object has the same value as its `spec` and as its `status`, so that rules on either meet it.
+/// One write. An object has the same value as its `spec` and as its `status`, so that rules on
+/// either match it.
 #[derive(Debug)]
-pub struct Write {
-    pub verb: Verb,
+pub struct RandomWrite {
+    /// How the write is sent.
+    pub verb: WriteVerb,
+    /// The value before the write.
     pub stored: Value,
+    /// The value that the write asks for.
     pub incoming: Value,
 }
 
+/// A way to write to an object.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Verb {
+pub enum WriteVerb {
+    /// A POST.
     Create,
+    /// A PUT.
     Replace,
     /// A forced server-side apply, by another manager than the stored object's.
     Apply,
+    /// The same apply, to the status subresource.
     ApplyStatus,
+    /// A DELETE.
     Delete,
 }
 
-pub fn all() -> Vec<Case> {
+/// The cases, which are the same on every run.
+pub fn all() -> Vec<FilterCase> {
     let mut runner = TestRunner::new(seeded(SETTINGS));
     let case = (settings(), vec(write(), WRITES_FOR_EACH))
-        .prop_map(|(settings, writes)| Case { settings, writes });
+        .prop_map(|(settings, writes)| FilterCase { settings, writes });
     (0..runner.config().cases)
         .map(|_| case.new_tree(&mut runner).unwrap().current())
         .collect()
 }
 
-fn write() -> impl Strategy<Value = Write> {
-    use Verb::*;
+fn write() -> impl Strategy<Value = RandomWrite> {
+    use WriteVerb::*;
     let verbs = [
         Create,
         Replace,
@@ -59,7 +72,7 @@ fn write() -> impl Strategy<Value = Write> {
         ApplyStatus,
         Delete,
     ];
-    (select(verbs.to_vec()), generate::update()).prop_map(|(verb, (old, new))| Write {
+    (select(verbs.to_vec()), generate::update()).prop_map(|(verb, (old, new))| RandomWrite {
         verb,
         stored: old["spec"].clone(),
         incoming: new["spec"].clone(),
@@ -78,7 +91,8 @@ fn settings() -> impl Strategy<Value = Value> {
         })
 }
 
-/// One check can hide what the filter misses of another, so most rules keep only one.
+/// A random rule. Most keep only one check, since one check can hide what the filter misses of
+/// another.
 fn rule() -> impl Strategy<Value = Value> {
     let dropped: Vec<&[&str]> = vec![
         &[],
@@ -88,13 +102,13 @@ fn rule() -> impl Strategy<Value = Value> {
     let parts = (
         generate::rule(),
         select(dropped),
-        narrowing(),
+        selection(),
         prop::bool::weighted(0.15),
     );
-    parts.prop_map(|(mut rule, dropped, narrowing, is_on_status)| {
+    parts.prop_map(|(mut rule, dropped, selection, is_on_status)| {
         let keys = rule.as_object_mut().unwrap();
         keys.retain(|key, _| !dropped.contains(&key.as_str()));
-        keys.extend(narrowing.as_object().cloned().unwrap());
+        keys.extend(selection.as_object().cloned().unwrap());
         if is_on_status {
             serde_json::from_str(&rule.to_string().replace("\"spec", "\"status")).unwrap()
         } else {
@@ -103,8 +117,8 @@ fn rule() -> impl Strategy<Value = Value> {
     })
 }
 
-/// Keys that decide which requests a rule meets, and with which action. The writer is `admin`.
-fn narrowing() -> impl Strategy<Value = Value> {
+/// Keys that decide which requests a rule matches, and with which action. The writer is `admin`.
+fn selection() -> impl Strategy<Value = Value> {
     let exception = |key: &str, glob: &str, action: &str| json!({"exceptions": [{"name": "e", key: glob, "action": action}]});
     let choices = vec![
         json!({"namespaces": "d*"}),

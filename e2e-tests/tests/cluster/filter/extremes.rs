@@ -1,4 +1,4 @@
-//! Settings and objects that are as large, as deep or as odd as they may be.
+//! Settings and objects that are as large, as deep or as unusual as they may be.
 
 use field_guard_testkit::request::managed_by;
 use serde_json::{Map, Value, json};
@@ -20,11 +20,13 @@ const ODD_KEYS: [&str; 14] = [
     "''' || true || '''",
 ];
 
-/// Rules, and changes from one `spec` to another that violate them. One from null creates
-/// the object.
+/// Extreme rules, and writes that violate them.
 pub struct Extreme {
+    /// What is extreme about them.
     pub name: &'static str,
+    /// The rules, without names and kinds.
     pub rules: Vec<Value>,
+    /// Changes from one `spec` to another. A change from null creates the object.
     pub violations: Vec<(Value, Value)>,
 }
 
@@ -36,11 +38,12 @@ fn nested(depth: usize, value: Value) -> Value {
     (0..depth).fold(value, |inner, _| json!({"a": inner}))
 }
 
-/// A key as a path's step.
+/// A key, quoted as a step of a path.
 fn step(key: &str) -> String {
     format!("[\"{}\"]", key.replace('\\', "\\\\").replace('"', "\\\""))
 }
 
+/// All the extreme rules.
 pub fn extremes() -> Vec<Extreme> {
     let changed = |key: &str| (json!({key: 1}), json!({key: 2}));
     let changed_below = |depth| (nested(depth, json!(1)), nested(depth, json!(2)));
@@ -209,6 +212,7 @@ fn full_loops(name: &'static str, rules: usize) -> Extreme {
     }
 }
 
+/// Objects that are expensive for a filter to read, each with its name.
 pub fn large_objects() -> Vec<(&'static str, Value)> {
     let keys = |count| times(count, |n| (format!("k{n}"), json!(n))).collect::<Map<_, _>>();
     let text = json!("x".repeat(1_000_000));

@@ -1,6 +1,7 @@
-//! The API server takes the filter of any settings, and can afford to run it on any object.
+//! The API server accepts the filter of any settings, and can afford to run it on any object.
 //!
-//! No server answers here. So a write passes, or fails for being sent, or shows a fault in the filter.
+//! No policy server runs here. So a write is either not sent, or fails to call the
+//! webhook. Any other result is a bug in the filter.
 
 use field_guard_e2e::cluster::{Client, Reply, Webhook};
 use field_guard_e2e::command::manifest;
@@ -14,6 +15,7 @@ use crate::test_cluster::TestCluster;
 /// etcd's default limit for one object, which a policy with its filter must keep to.
 const MAX_OBJECT_BYTES: usize = 1536 * 1024;
 
+/// Installs each extreme, and checks that it is sent its violations and can read large objects.
 pub fn the_filter_keeps_to_the_api_servers_limits(cluster: &TestCluster) {
     install_schemaless_widgets(cluster);
     let (client, extremes) = (cluster.api.client(), extremes());
@@ -46,13 +48,12 @@ pub fn the_filter_keeps_to_the_api_servers_limits(cluster: &TestCluster) {
             }
         }
         for (name, _) in &large {
-            // A change beside all that is guarded leaves the filter nothing to stop early at.
+            // A change to an unguarded field makes the filter run to its end.
             let reply = patch(&client, name, &json!({"unguarded": true}));
             if !reply.is_success() && !reply.is_failed_call() {
                 failures.push(format!("{}, on {name}: {}", extreme.name, reply.summary()));
             }
         }
-        eprintln!("  tried: {}", extreme.name);
     }
     assert!(failures.is_empty(), "{}", failures.join("\n\n"));
 }

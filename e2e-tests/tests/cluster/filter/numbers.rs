@@ -9,9 +9,9 @@ use super::widgets::{WIDGETS, install_schemaless_widgets};
 use crate::test_cluster::TestCluster;
 
 /// A guarded path, and a `spec` with a number at or under it.
-type Shape = (&'static str, fn(Value) -> Value);
+type NumberAtPath = (&'static str, fn(Value) -> Value);
 
-const SHAPES: [Shape; 4] = [
+const PLACEMENTS: [NumberAtPath; 4] = [
     ("spec.id", |number| json!({"id": number})),
     ("spec.map", |number| json!({"map": {"a": {"id": number}}})),
     ("spec.list", |number| json!({"list": [[1, number]]})),
@@ -21,6 +21,7 @@ const SHAPES: [Shape; 4] = [
     ),
 ];
 
+/// The filter sends such a change to the policy, wherever the number is.
 pub fn an_integer_is_not_its_nearest_float(cluster: &TestCluster) {
     install_schemaless_widgets(cluster);
     let (integer, float) = (
@@ -28,12 +29,12 @@ pub fn an_integer_is_not_its_nearest_float(cluster: &TestCluster) {
         json!(9_007_199_254_740_992.0),
     );
     let client = cluster.api.client();
-    let settings = one_rule(json!({"createOnly": SHAPES.map(|(path, _)| path)}));
+    let settings = one_rule(json!({"createOnly": PLACEMENTS.map(|(path, _)| path)}));
     let mut webhook = Webhook::install(&cluster.api, &manifest("numbers", &settings, &[])).unwrap();
     let write = |index: usize, spec: Value| {
         client.merge_patch(&format!("{WIDGETS}/w{index}"), &json!({"spec": spec}))
     };
-    for (index, (path, spec)) in SHAPES.into_iter().enumerate() {
+    for (index, (path, spec)) in PLACEMENTS.into_iter().enumerate() {
         let stored =
             json!({"metadata": {"name": format!("w{index}")}, "spec": spec(integer.clone())});
         client.post(WIDGETS, &widget(stored)).succeeds();
@@ -44,7 +45,7 @@ pub fn an_integer_is_not_its_nearest_float(cluster: &TestCluster) {
 
     // A write that keeps the integer is still not sent.
     webhook.stop();
-    for (index, (_, spec)) in SHAPES.into_iter().enumerate() {
+    for (index, (_, spec)) in PLACEMENTS.into_iter().enumerate() {
         let mut spec = spec(integer.clone());
         spec["unguarded"] = json!(true);
         write(index, spec).succeeds();

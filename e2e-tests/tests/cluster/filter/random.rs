@@ -6,18 +6,19 @@ use field_guard_e2e::cluster::{Client, Reply, Webhook};
 use field_guard_e2e::command::manifest;
 use serde_json::{Value, json};
 
-use super::cases::{self, Case, Verb, Write};
+use super::cases::{self, FilterCase, RandomWrite, WriteVerb};
 use super::widgets::{WIDGETS, install_schemaless_widgets};
 use crate::objects::schemaless_crd;
 use crate::test_cluster::TestCluster;
 
 /// One write under one case's settings.
-struct Pair<'c> {
+struct CaseWrite<'c> {
     case: usize,
     name: String,
-    write: &'c Write,
+    write: &'c RandomWrite,
 }
 
+/// Sends each write with and without the filter, and compares the answers.
 pub fn the_filter_changes_no_answer(cluster: &TestCluster) {
     install_schemaless_widgets(cluster);
     let crd = cluster.api.folder().join("crd.json");
@@ -30,25 +31,28 @@ pub fn the_filter_changes_no_answer(cluster: &TestCluster) {
     let try_all = || {
         pairs
             .iter()
-            .map(|pair| pair.try_out(&client))
+            .map(|pair| pair.dry_run(&client))
             .collect::<Vec<_>>()
     };
     let replies_and_calls = |flags: &[&str]| {
         let mut webhook =
             Webhook::install(&cluster.api, &policies(&cases, &crd_flag, flags)).unwrap();
         let replies = try_all();
-        // With nothing to answer, just those writes fail that are sent.
+        // With the server down, exactly the writes that are sent to it fail.
         webhook.stop();
         (
             replies,
-            try_all().iter().filter(|it| it.is_failed_call()).count(),
+            try_all()
+                .iter()
+                .filter(|reply| reply.is_failed_call())
+                .count(),
         )
     };
     let (unfiltered, all_calls) = replies_and_calls(&["--no-filter"]);
     let (filtered, calls) = replies_and_calls(&[]);
 
     for ((pair, unfiltered), filtered) in pairs.iter().zip(&unfiltered).zip(&filtered) {
-        let Pair { case, write, .. } = pair;
+        let CaseWrite { case, write, .. } = pair;
         let context = format!(
             "{}\n{:?} of {} to {}",
             cases[*case].settings, write.verb, write.stored, write.incoming
@@ -62,43 +66,45 @@ pub fn the_filter_changes_no_answer(cluster: &TestCluster) {
         }
     }
     // Equal answers prove nothing if the policy never objects, or if the filter sends everything.
-    assert_many_objections(&unfiltered);
-    eprintln!("  {all_calls} are sent without the filter, and {calls} with it");
+    assert_many_violations(&unfiltered);
+    eprintln!("filter: {all_calls} writes are sent without the filter, and {calls} with it");
     assert!(calls < all_calls * 4 / 5);
 }
 
-fn assert_many_objections(unfiltered: &[Reply]) {
-    let count = |is_it: &dyn Fn(&Reply) -> bool| unfiltered.iter().filter(|it| is_it(it)).count();
-    let warning_of = |word: &str| count(&|it| it.warnings.concat().contains(word));
+fn assert_many_violations(unfiltered: &[Reply]) {
+    let count = |predicate: &dyn Fn(&Reply) -> bool| {
+        unfiltered.iter().filter(|reply| predicate(reply)).count()
+    };
+    let warning_of = |word: &str| count(&|reply| reply.warnings.concat().contains(word));
     let (denied, reverted) = (count(&Reply::is_denial), warning_of("(reverted)"));
-    let warned = count(&|it| it.is_success() && !it.warnings.is_empty()) - reverted;
-    let takeovers = count(&|it| it.summary().contains("is owned by"));
+    let warned = count(&|reply| reply.is_success() && !reply.warnings.is_empty()) - reverted;
+    let takeovers = count(&|reply| reply.summary().contains("is owned by"));
     let all = unfiltered.len();
     eprintln!(
-        "  {all} writes: {denied} denied, {warned} warned of, {reverted} reverted, \
+        "filter: {all} writes: {denied} denied, {warned} warned of, {reverted} reverted, \
          {takeovers} takeovers among those"
     );
     assert!(denied + warned + reverted > all / 8);
     assert!(
         [denied, warned, reverted, takeovers]
             .iter()
-            .all(|&it| it > all / 100)
+            .all(|&count| count > all / 100)
     );
 }
 
-fn pairs_of(cases: &[Case]) -> Vec<Pair<'_>> {
+fn pairs_of(cases: &[FilterCase]) -> Vec<CaseWrite<'_>> {
     let mut pairs = Vec::new();
-    for (case, Case { writes, .. }) in cases.iter().enumerate() {
+    for (case, FilterCase { writes, .. }) in cases.iter().enumerate() {
         for (index, write) in writes.iter().enumerate() {
             let name = format!("w-{case}-{index}");
-            pairs.push(Pair { case, name, write });
+            pairs.push(CaseWrite { case, name, write });
         }
     }
     pairs
 }
 
 /// All cases' policies, each for the objects with its label. Every other one is given the CRD.
-fn policies(cases: &[Case], crd_flag: &str, flags: &[&str]) -> Vec<Value> {
+fn policies(cases: &[FilterCase], crd_flag: &str, flags: &[&str]) -> Vec<Value> {
     let mut all = Vec::new();
     for (index, case) in cases.iter().enumerate() {
         let mut flags = flags.to_vec();
@@ -112,14 +118,14 @@ fn policies(cases: &[Case], crd_flag: &str, flags: &[&str]) -> Vec<Value> {
     all
 }
 
-impl Pair<'_> {
+impl CaseWrite<'_> {
     fn object(&self, value: &Value) -> Value {
         let metadata = json!({"name": self.name, "labels": {"case": self.case.to_string()}});
         json!({"apiVersion": "example.com/v1", "kind": "Widget", "metadata": metadata, "spec": value, "status": value})
     }
 
     fn store(&self, client: &Client) {
-        if self.write.verb == Verb::Create {
+        if self.write.verb == WriteVerb::Create {
             return;
         }
         for subresource in ["", "/status"] {
@@ -130,22 +136,22 @@ impl Pair<'_> {
         }
     }
 
-    /// A dry-run, so that each installation meets the same stored object.
-    fn try_out(&self, client: &Client) -> Reply {
+    /// Sends the write as a dry-run, so that each installation sees the same stored object.
+    fn dry_run(&self, client: &Client) -> Reply {
         const QUERY: &str = "dryRun=All&fieldManager=second";
         let path = format!("{WIDGETS}/{}", self.name);
         let mut object = self.object(&self.write.incoming);
         match self.write.verb {
-            Verb::Create => client.post(&format!("{WIDGETS}?{QUERY}"), &object),
-            Verb::Replace => {
+            WriteVerb::Create => client.post(&format!("{WIDGETS}?{QUERY}"), &object),
+            WriteVerb::Replace => {
                 object["metadata"] = client.get(&path).succeeds()["metadata"].take();
                 client.put(&format!("{path}?{QUERY}"), &object)
             }
-            Verb::Apply => client.apply(&format!("{path}?{QUERY}&force=true"), &object),
-            Verb::ApplyStatus => {
+            WriteVerb::Apply => client.apply(&format!("{path}?{QUERY}&force=true"), &object),
+            WriteVerb::ApplyStatus => {
                 client.apply(&format!("{path}/status?{QUERY}&force=true"), &object)
             }
-            Verb::Delete => client.delete(&format!("{path}?dryRun=All")),
+            WriteVerb::Delete => client.delete(&format!("{path}?dryRun=All")),
         }
     }
 }
@@ -155,14 +161,16 @@ fn denier_of(reply: &Reply) -> Option<&str> {
     start.rsplit(' ').next()
 }
 
-/// All that a client learns from a reply, less the times and the order that follows from them.
+/// All that a client learns from a reply, without timestamps and the order that follows from them.
 fn answer_in(reply: &Reply) -> Value {
     let body = reply.json();
     let entries = body["metadata"]["managedFields"]
         .as_array()
         .into_iter()
         .flatten();
-    let owner = |it: &Value| json!([it["manager"], it["subresource"], it["fieldsV1"]]).to_string();
+    let owner = |entry: &Value| {
+        json!([entry["manager"], entry["subresource"], entry["fieldsV1"]]).to_string()
+    };
     let mut owners: Vec<_> = entries.map(owner).collect();
     owners.sort();
     let mut warnings = reply.warnings.clone();

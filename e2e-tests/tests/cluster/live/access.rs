@@ -1,4 +1,4 @@
-//! Users and their rights, discovery, and lists.
+//! `--live` with other users and their rights, API discovery, and long lists.
 
 use serde_json::json;
 
@@ -6,6 +6,8 @@ use super::{apply, check, policy, run, with};
 use crate::objects::{object, widget};
 use crate::test_cluster::TestCluster;
 
+/// The verdict is for the kubeconfig's user or the impersonated one, and missing rights are an
+/// error.
 pub fn users(cluster: &TestCluster) {
     apply(cluster, "kubectl", &widget("theirs"));
     let exception = json!({"name": "e", "users": ["admin"], "action": "allow"});
@@ -51,6 +53,7 @@ pub fn users(cluster: &TestCluster) {
     );
 }
 
+/// Short names, CRDs and lists of several pages work, even beside an APIService that is down.
 pub fn kinds(cluster: &TestCluster) {
     let backend = json!({"group": "broken.example", "version": "v1", "groupPriorityMinimum": 100, "versionPriority": 1, "service": {"namespace": "dev", "name": "none"}});
     let broken = object(

@@ -11,6 +11,7 @@ use crate::test_cluster::{TestCluster, WITH_CRDS};
 
 const CLIENT_SIDE: &str = "it was written client-side";
 
+/// A field that `kubectl apply` wrote is removed if the manifest omits it, and others' fields stay.
 pub fn client_side(cluster: &TestCluster) {
     for (group, kind, bare) in [
         ("apps", "Deployment", deployment("plain", "app:1")),
@@ -38,7 +39,8 @@ pub fn client_side(cluster: &TestCluster) {
     }
 }
 
-/// A server-side apply would keep the earlier handler, and be refused for having two.
+/// A probe's handler can be swapped client-side. A server-side apply would keep the earlier
+/// handler, and be refused for having two.
 pub fn another_handler(cluster: &TestCluster) {
     let probed = |probe: Value| {
         let mut object = deployment("probed", "app:1");
@@ -56,8 +58,8 @@ pub fn another_handler(cluster: &TestCluster) {
     cluster.admin.send("apply", &by_tcp).succeeds();
 }
 
-/// Helm 3 creates and patches under its own name, and keeps no record in the object.
-pub fn without_a_record(cluster: &TestCluster) {
+/// Helm 3's fields are found by `--field-manager`, since it keeps no record in the object.
+pub fn helm_client_side(cluster: &TestCluster) {
     let bare = deployment("patched", "app:1");
     let labelled = with(bare.clone(), team_label("a"));
     cluster
@@ -70,17 +72,18 @@ pub fn without_a_record(cluster: &TestCluster) {
     check(cluster, &[labelled], flags, 0, &["admitted UPDATE"]);
     let texts = ["deny: r: metadata.labels.team", CLIENT_SIDE];
     check(cluster, from_ref(&bare), flags, 1, &texts);
-    let remedy = ["give the --field-manager that writes them"];
-    check(cluster, &[bare], "policy.yaml", 0, &remedy);
+    let hint = ["give the --field-manager that writes them"];
+    check(cluster, &[bare], "policy.yaml", 0, &hint);
 }
 
-pub fn marks(cluster: &TestCluster) {
+/// The labels and annotations that Helm adds by itself do not count as removed.
+pub fn tool_metadata(cluster: &TestCluster) {
     let rendered = with(deployment("marked", "app:1"), team_label("a"));
-    let marks = json!({"metadata": {
+    let tool_metadata = json!({"metadata": {
         "labels": {"app.kubernetes.io/managed-by": "Helm"},
         "annotations": {"meta.helm.sh/release-name": "shop", "meta.helm.sh/release-namespace": "dev"},
     }});
-    apply(cluster, "helm", &with(rendered.clone(), marks));
+    apply(cluster, "helm", &with(rendered.clone(), tool_metadata));
     let rule = json!({"createOnly": ["metadata.labels", "metadata.annotations"]});
     policy(cluster, "apps", "Deployment", rule);
     let flags = "policy.yaml --field-manager helm";
@@ -90,6 +93,7 @@ pub fn marks(cluster: &TestCluster) {
     assert!(!removed.contains("managed-by"), "{removed}");
 }
 
+/// A conflict gets a note, unless the tool always forces its applies.
 pub fn conflicts(cluster: &TestCluster) {
     let note = "it takes fields from kubectl-set, so without --force-conflicts";
     for (manager, always_forces) in [("helm", false), ("kustomize-controller", true)] {

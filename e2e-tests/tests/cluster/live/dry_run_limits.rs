@@ -1,4 +1,4 @@
-//! Writes that one dry-run apply cannot show.
+//! `check --live` on writes that a single dry-run apply cannot predict.
 
 use serde_json::{Value, json};
 
@@ -6,6 +6,7 @@ use super::{apply, check, policy, with};
 use crate::objects::{object, pod, schemaless_crd, widget};
 use crate::test_cluster::TestCluster;
 
+/// Objects may depend on a Namespace, a ServiceAccount or a CRD that the same deployment creates.
 pub fn first_deployment(cluster: &TestCluster) {
     policy(
         cluster,
@@ -45,7 +46,8 @@ pub fn first_deployment(cluster: &TestCluster) {
     assert!(!cluster.admin.run("get namespace fresh").succeeded);
 }
 
-/// The server looks for the role only if the user may not bind every role.
+/// A binding may refer to a Role that the same deployment creates. The server looks for the role
+/// only if the user may not bind every role.
 pub fn missing_role(cluster: &TestCluster) {
     for arguments in [
         "create role binder --verb=create,patch --resource=roles,rolebindings",
@@ -72,6 +74,7 @@ pub fn missing_role(cluster: &TestCluster) {
     check(cluster, &[binding, rbac("Role")], "--as ann", 0, &texts);
 }
 
+/// An object that needs its CRD's new schema is checked offline.
 pub fn changed_crd(cluster: &TestCluster) {
     apply(cluster, "kubectl", &widget("grown"));
     let mut crd = cluster.admin.get("crd widgets.example.com");
@@ -125,6 +128,7 @@ pub fn changed_crd(cluster: &TestCluster) {
     }
 }
 
+/// Hooks and forced objects are deleted and created again, and `generateName` always creates.
 pub fn replaced(cluster: &TestCluster) {
     let job = |image: &str, annotations: Value| {
         let pod = json!({"restartPolicy": "Never", "containers": [{"name": "a", "image": image}]});
@@ -146,17 +150,17 @@ pub fn replaced(cluster: &TestCluster) {
     );
     let hook = json!({"helm.sh/hook": "pre-upgrade"});
     let forced = json!({"kustomize.toolkit.fluxcd.io/force": "enabled"});
-    for mark in [&hook, &forced] {
+    for annotation in [&hook, &forced] {
         check(
             cluster,
-            &[job("app:2", mark.clone())],
+            &[job("app:2", annotation.clone())],
             "",
             0,
             &["admitted CREATE Job"],
         );
         check(
             cluster,
-            &[job("", mark.clone())],
+            &[job("", annotation.clone())],
             "",
             1,
             &["image: Required value"],

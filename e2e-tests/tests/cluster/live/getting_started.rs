@@ -13,8 +13,10 @@ use crate::test_cluster::TestCluster;
 
 const WEB: &str = "deployment web -n shop";
 
+/// Runs the page's commands, and checks what the resulting policies do in a trial and when
+/// enforced.
 pub fn every_step(cluster: &TestCluster) {
-    let page = Page::read();
+    let page = ManualPage::read();
     cluster.api.create_namespace("shop");
     apply(cluster, "helm", &rendered("app:1"));
     autoscale(cluster, 5);
@@ -95,11 +97,11 @@ fn policies(cluster: &TestCluster, arguments: &str) -> Vec<Value> {
     files::yaml_documents(&String::from_utf8_lossy(&output.stdout))
 }
 
-struct Page(String);
+struct ManualPage(String);
 
-impl Page {
+impl ManualPage {
     fn read() -> Self {
-        Page(files::read("docs/adopting.md").replace("\\\n", ""))
+        ManualPage(files::read("docs/adopting.md").replace("\\\n", ""))
     }
 
     /// The code block whose first line starts so.
@@ -107,7 +109,7 @@ impl Page {
         let mut blocks = self
             .0
             .split("```")
-            .filter_map(|it| Some(it.split_once('\n')?.1));
+            .filter_map(|block| Some(block.split_once('\n')?.1));
         let found = blocks.find(|code| code.starts_with(start));
         found.unwrap_or_else(|| panic!("no block starts with {start:?}"))
     }

@@ -22,7 +22,7 @@ pub const SCENARIOS: &[Scenario] = &[
     ),
     Scenario::new("the server's refusals and warnings", verdicts::refusals),
     Scenario::new(
-        "what the change itself brings",
+        "dependencies that the deployment creates",
         dry_run_limits::first_deployment,
     ),
     Scenario::new("a CRD that changes", dry_run_limits::changed_crd),
@@ -33,7 +33,7 @@ pub const SCENARIOS: &[Scenario] = &[
     Scenario::new("a revert that is installed", verdicts::installed_revert),
     Scenario::new(
         "characters that YAML and JSON read differently",
-        verdicts::odd_text,
+        verdicts::unusual_characters,
     ),
     Scenario::new("a revert that rescues a write", verdicts::rescue),
     Scenario::new(
@@ -46,9 +46,9 @@ pub const SCENARIOS: &[Scenario] = &[
     ),
     Scenario::new(
         "what Helm has written client-side",
-        deploy_tools::without_a_record,
+        deploy_tools::helm_client_side,
     ),
-    Scenario::new("the marks that a tool adds", deploy_tools::marks),
+    Scenario::new("the metadata that a tool adds", deploy_tools::tool_metadata),
     Scenario::new(
         "a probe's handler, changed client-side",
         deploy_tools::another_handler,
@@ -63,12 +63,14 @@ pub const SCENARIOS: &[Scenario] = &[
     ),
 ];
 
-/// Asserts the exit code and some texts, and gives both streams.
+/// Runs the command, asserts its exit code and that it prints each text, and returns all its
+/// output.
 #[track_caller]
 fn run(cluster: &TestCluster, arguments: &str, code: i32, texts: &[&str]) -> String {
     let output = in_cluster(&cluster.api, arguments);
     let all = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-    let is_right = output.status.code() == Some(code) && texts.iter().all(|it| all.contains(it));
+    let is_right =
+        output.status.code() == Some(code) && texts.iter().all(|text| all.contains(text));
     assert!(
         is_right,
         "{arguments}: expected {code} and {texts:?}, got {}:\n{all}",
@@ -77,6 +79,7 @@ fn run(cluster: &TestCluster, arguments: &str, code: i32, texts: &[&str]) -> Str
     all
 }
 
+/// Runs `check --live` on some manifests, with the assertions of [`run`].
 #[track_caller]
 fn check(
     cluster: &TestCluster,
@@ -94,7 +97,7 @@ fn check(
     )
 }
 
-/// Writes `policy.yaml`, with one rule `r` for a kind, and gives its settings.
+/// Writes `policy.yaml`, with one rule `r` for a kind, and returns its settings.
 fn policy(cluster: &TestCluster, group: &str, kind: &str, rule: Value) -> Value {
     let rule = with(
         json!({"name": "r", "apiGroups": group, "kinds": kind}),

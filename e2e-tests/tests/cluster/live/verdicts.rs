@@ -9,6 +9,8 @@ use super::{apply, check, policy, run, with};
 use crate::objects::{deployment, object, pod, service, widget};
 use crate::test_cluster::{TestCluster, WITH_CRDS};
 
+/// A takeover is denied alike by the settings file and by the installed policy, and nothing is
+/// written.
 pub fn ownership(cluster: &TestCluster) {
     apply(cluster, "helm", &deployment("web", "app:1"));
     cluster
@@ -58,6 +60,7 @@ pub fn ownership(cluster: &TestCluster) {
     assert_eq!(cluster.admin.get("deployment web"), before);
 }
 
+/// The API server's own errors and warnings are reported as the cluster's.
 pub fn refusals(cluster: &TestCluster) {
     let stored = deployment("refused", "app:1");
     apply(cluster, "kubectl", &stored);
@@ -95,13 +98,13 @@ pub fn refusals(cluster: &TestCluster) {
         1,
         &["deny: cluster: spec.replica: field not declared"],
     );
-    let mut greedy = pod("greedy");
-    greedy["spec"]["containers"][0]["resources"] = json!({"limits": {"cpu": "lots"}});
-    check(cluster, &[greedy], "", 1, &["quantities must match"]);
-    let homeless = with(widget("w"), json!({"metadata": {"namespace": "lost"}}));
+    let mut bad_quantity = pod("bad-quantity");
+    bad_quantity["spec"]["containers"][0]["resources"] = json!({"limits": {"cpu": "lots"}});
+    check(cluster, &[bad_quantity], "", 1, &["quantities must match"]);
+    let in_missing_namespace = with(widget("w"), json!({"metadata": {"namespace": "lost"}}));
     check(
         cluster,
-        &[homeless],
+        &[in_missing_namespace],
         "",
         1,
         &["namespaces \"lost\" not found"],
@@ -118,7 +121,8 @@ pub fn refusals(cluster: &TestCluster) {
     check(cluster, &[unknown], "", 2, &["serves no Gizmo"]);
 }
 
-pub fn odd_text(cluster: &TestCluster) {
+/// Control characters and line separators reach the API server unchanged.
+pub fn unusual_characters(cluster: &TestCluster) {
     // YAML's escapes, since the file is YAML.
     let map = r#"{apiVersion: v1, kind: ConfigMap, metadata: {name: odd}, data: {a: "\x7f \x85 \u2028 \U000E0041"}}"#;
     cluster
@@ -135,6 +139,7 @@ pub fn odd_text(cluster: &TestCluster) {
     );
 }
 
+/// A revert is reported whether the settings file or an installed policy makes it.
 pub fn installed_revert(cluster: &TestCluster) {
     apply(cluster, "kubectl", &widget("kept"));
     let rule = json!({"createOnly": "spec.disk", "action": "revert"});
@@ -157,6 +162,7 @@ pub fn installed_revert(cluster: &TestCluster) {
     });
 }
 
+/// A write that the API server refuses is admitted if a revert would make it valid.
 pub fn rescue(cluster: &TestCluster) {
     let stored = with(service("rescued"), json!({"spec": {"clusterIP": "None"}}));
     apply(cluster, "kubectl", &stored);
@@ -187,6 +193,7 @@ pub fn rescue(cluster: &TestCluster) {
     });
 }
 
+/// No output shows a Secret's values, even where the API server's error quotes them.
 pub fn secrets(cluster: &TestCluster) {
     let secret = |value: Value| json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "s"}, "immutable": true, "stringData": {"key": value}});
     cluster

@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-/// By the name of their parent. They are behind feature gates that are off, or are retired.
+/// The dropped fields, by the name of their parent. They are behind feature gates that are off, or
+/// are retired.
 const DROPPED: &[(&str, &[&str])] = &[
     ("containers", &["restartPolicy", "restartPolicyRules"]),
     (
@@ -43,7 +44,8 @@ const DROPPED: &[(&str, &[&str])] = &[
     ("volumes", &["image"]),
 ];
 
-pub fn has_one(manifest: &Value) -> bool {
+/// Whether a manifest sets a field that the API server would drop.
+pub fn has_dropped_field(manifest: &Value) -> bool {
     let spec = &manifest["spec"];
     let is_of_its_kind = match manifest["kind"].as_str().unwrap() {
         "Lease" => !spec["strategy"].is_null(),
@@ -56,14 +58,17 @@ pub fn has_one(manifest: &Value) -> bool {
         "StatefulSet" => !spec["updateStrategy"]["rollingUpdate"]["maxUnavailable"].is_null(),
         _ => false,
     };
-    is_of_its_kind || has_one_below("", manifest)
+    is_of_its_kind || has_dropped_field_below("", manifest)
 }
 
-fn has_one_below(parent: &str, value: &Value) -> bool {
+fn has_dropped_field_below(parent: &str, value: &Value) -> bool {
     match value {
-        Value::Array(items) => items.iter().any(|it| has_one_below(parent, it)),
-        Value::Object(members) => (members.iter())
-            .any(|(key, member)| is_dropped(parent, key, member) || has_one_below(key, member)),
+        Value::Array(items) => items
+            .iter()
+            .any(|item| has_dropped_field_below(parent, item)),
+        Value::Object(members) => (members.iter()).any(|(key, member)| {
+            is_dropped(parent, key, member) || has_dropped_field_below(key, member)
+        }),
         _ => false,
     }
 }

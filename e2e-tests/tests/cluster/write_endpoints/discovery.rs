@@ -3,23 +3,26 @@
 use field_guard_e2e::cluster::{Client, Reply};
 use serde_json::{Value, json};
 
-use super::frozen_fields::Target;
+use super::frozen_fields::FrozenField;
 
 /// One verb on one resource or subresource, in one version.
 #[derive(Debug)]
-pub struct Door {
+pub struct Endpoint {
+    /// The resource's group and version.
     pub api_version: String,
+    /// The kind of the object that is written to.
     pub parent_kind: String,
     /// The path to which an object's name is added.
     pub collection: String,
-    /// Empty for the resource itself.
+    /// The subresource, or empty for the resource itself.
     pub subresource: String,
     /// The kind that is sent.
     kind: String,
     verb: String,
 }
 
-pub fn all(client: &Client) -> Vec<Door> {
+/// Every endpoint that can change an existing object.
+pub fn all(client: &Client) -> Vec<Endpoint> {
     let list = |value: &Value| value.as_array().cloned().unwrap_or_default();
     let text = |value: &Value| value.as_str().unwrap().to_owned();
     let mut roots = vec![("/api", "v1".to_owned())];
@@ -27,17 +30,20 @@ pub fn all(client: &Client) -> Vec<Door> {
         roots.extend(
             list(&group["versions"])
                 .iter()
-                .map(|it| ("/apis", text(&it["groupVersion"]))),
+                .map(|version| ("/apis", text(&version["groupVersion"]))),
         );
     }
 
-    let mut doors = Vec::new();
+    let mut endpoints = Vec::new();
     for (root, api_version) in roots {
         let resources = list(&client.get(&format!("{root}/{api_version}")).succeeds()["resources"]);
-        for resource in resources.iter().filter(|it| !is_connect(it)) {
+        for resource in resources.iter().filter(|resource| !is_connect(resource)) {
             let name = text(&resource["name"]);
             let (plural, subresource) = name.split_once('/').unwrap_or((&name, ""));
-            let parent = resources.iter().find(|it| it["name"] == plural).unwrap();
+            let parent = resources
+                .iter()
+                .find(|resource| resource["name"] == plural)
+                .unwrap();
             let scope = if parent["namespaced"] == true {
                 "/namespaces/dev"
             } else {
@@ -49,7 +55,7 @@ pub fn all(client: &Client) -> Vec<Door> {
                     "create" | "delete" | "deletecollection" => !subresource.is_empty(),
                     _ => true,
                 };
-                doors.extend(changes_an_object.then(|| Door {
+                endpoints.extend(changes_an_object.then(|| Endpoint {
                     api_version: api_version.clone(),
                     parent_kind: text(&parent["kind"]),
                     collection: format!("{root}/{api_version}{scope}/{plural}"),
@@ -60,20 +66,21 @@ pub fn all(client: &Client) -> Vec<Door> {
             }
         }
     }
-    doors
+    endpoints
 }
 
-/// `exec`, `proxy` and their like open a connection to somewhere else, and store nothing.
+/// Whether a resource is `exec`, `proxy` or the like, which open a connection and store nothing.
 /// Discovery gives them the kind of their options, such as `PodExecOptions`.
 fn is_connect(resource: &Value) -> bool {
     resource["kind"]
         .as_str()
-        .is_some_and(|it| it.ends_with("Options"))
+        .is_some_and(|kind| kind.ends_with("Options"))
 }
 
-impl Door {
-    /// Asks for the target's new value in the named object, as far as this door's kind can hold it.
-    pub fn try_to_change(&self, client: &Client, name: &str, target: &Target) -> Reply {
+impl Endpoint {
+    /// Tries to give the field its new value in the named object, if this endpoint's kind has the
+    /// field.
+    pub fn try_to_change(&self, client: &Client, name: &str, field: &FrozenField) -> Reply {
         let object = format!("{}/{name}", self.collection);
         let path = format!("{object}/{}", self.subresource);
         let path = path.trim_end_matches('/');
@@ -91,14 +98,14 @@ impl Door {
             ("TokenRequest", "create") => {
                 json!({"apiVersion": "authentication.k8s.io/v1", "kind": "TokenRequest", "metadata": {"name": name}, "spec": {}})
             }
-            _ => panic!("the sweep does not know how to write to {self:?}"),
+            _ => panic!("the test does not know how to write to {self:?}"),
         };
         let mut changed = current.clone();
-        let can_hold_it = self.kind == self.parent_kind
-            || target.path.starts_with("metadata.")
-            || (self.kind == "Scale" && target.path == "spec.replicas");
-        if can_hold_it {
-            *target.place_in(&mut changed) = target.new_value.clone();
+        let has_the_field = self.kind == self.parent_kind
+            || field.path.starts_with("metadata.")
+            || (self.kind == "Scale" && field.path == "spec.replicas");
+        if has_the_field {
+            *field.value_in(&mut changed) = field.new_value.clone();
         }
         match self.verb.as_str() {
             "create" => client.post(path, &changed),

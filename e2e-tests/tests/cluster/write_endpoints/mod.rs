@@ -1,5 +1,5 @@
-//! Through every subresource and served version of the common built-in kinds, a frozen value stays
-//! as it is, or `lint` names the way round.
+//! Tries to change a frozen field through every subresource and served version of the common
+//! built-in kinds. The field must keep its value, or `lint` must report the bypass.
 
 mod discovery;
 mod frozen_fields;
@@ -11,68 +11,70 @@ use serde_json::{Value, json};
 
 use crate::harness::Scenario;
 use crate::test_cluster::TestCluster;
-use discovery::Door;
-use frozen_fields::Target;
+use discovery::Endpoint;
+use frozen_fields::FrozenField;
 
 /// The scenarios of this module.
 pub const SCENARIOS: &[Scenario] = &[Scenario::new(
-    "the sweep of side doors",
-    no_side_door_is_open_without_a_finding,
+    "every bypass has a lint finding",
+    every_bypass_has_a_finding,
 )];
 
 const MIN_DENIALS: usize = 250;
 const MIN_DENIALS_AT_SUBRESOURCES: usize = 80;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Effect {
+enum AttemptResult {
+    /// The field's own rule denied the write.
     Denied,
     /// The API server itself dropped or refused the change.
     Unchanged,
+    /// The field has its new value.
     Changed,
 }
 
-fn no_side_door_is_open_without_a_finding(cluster: &TestCluster) {
-    let (client, targets) = (cluster.api.client(), frozen_fields::all());
+fn every_bypass_has_a_finding(cluster: &TestCluster) {
+    let (client, fields) = (cluster.api.client(), frozen_fields::all());
     // Each rule is installed alone, or it could profit from a subresource that another asked for.
-    let policies_of = |(index, target): (usize, &Target)| {
+    let policies_of = |(index, field): (usize, &FrozenField)| {
         manifest(
-            &format!("sweep-{index}"),
-            &json!({"rules": [target.rule()]}),
+            &format!("frozen-{index}"),
+            &json!({"rules": [field.rule()]}),
             &[],
         )
     };
-    let installations: Vec<_> = targets.iter().enumerate().map(policies_of).collect();
-    let doors = discovery::all(&client);
+    let installations: Vec<_> = fields.iter().enumerate().map(policies_of).collect();
+    let endpoints = discovery::all(&client);
     let _webhook = Webhook::install(&cluster.api, &installations.concat()).unwrap();
 
-    let mut attempts: Vec<(&Door, Effect)> = Vec::new();
+    let mut attempts: Vec<(&Endpoint, AttemptResult)> = Vec::new();
     let mut failures = Vec::new();
-    for (target, policies) in targets.iter().zip(&installations) {
-        let doors: Vec<_> = doors
+    for (field, policies) in fields.iter().zip(&installations) {
+        let endpoints: Vec<_> = endpoints
             .iter()
-            .filter(|it| it.parent_kind == target.kind())
+            .filter(|endpoint| endpoint.parent_kind == field.kind())
             .collect();
-        let home = doors
+        let collection = endpoints
             .iter()
-            .find(|it| it.api_version == target.api_version());
-        let home = &home
-            .unwrap_or_else(|| panic!("{} is not served", target.kind()))
+            .find(|endpoint| endpoint.api_version == field.api_version());
+        let collection = &collection
+            .unwrap_or_else(|| panic!("{} is not served", field.kind()))
             .collection;
-        let rule = target.rule_name();
+        let rule = field.rule_name();
         let mut is_changeable = false;
-        for door in doors {
-            let name = create(&client, home, &target.fresh_object(attempts.len()));
-            let effect = attempt(&client, home, &name, door, target);
+        for endpoint in endpoints {
+            let name = create(&client, collection, &field.fresh_object(attempts.len()));
+            let result = attempt(&client, collection, &name, endpoint, field);
             // A finding excuses only the subresource that it names.
             let is_named = || {
-                !door.subresource.is_empty()
-                    && has_finding(&lint(policies, &[]), &rule, &door.subresource)
+                !endpoint.subresource.is_empty()
+                    && has_finding(&lint(policies, &[]), &rule, &endpoint.subresource)
             };
-            if effect == Effect::Changed && !is_named() {
-                failures.push(format!("{rule} is got round with no finding: {door:?}"));
+            if result == AttemptResult::Changed && !is_named() {
+                failures.push(format!("{rule} is bypassed with no finding: {endpoint:?}"));
             }
-            is_changeable |= effect != Effect::Unchanged;
-            attempts.push((door, effect));
+            is_changeable |= result != AttemptResult::Unchanged;
+            attempts.push((endpoint, result));
         }
         if !is_changeable {
             failures.push(format!(
@@ -81,22 +83,22 @@ fn no_side_door_is_open_without_a_finding(cluster: &TestCluster) {
         }
     }
 
-    let with = |effect| attempts.iter().filter(move |(_, it)| *it == effect);
-    let denied = with(Effect::Denied).count();
-    let at_subresources = with(Effect::Denied)
-        .filter(|(door, _)| !door.subresource.is_empty())
+    let with = |result| attempts.iter().filter(move |(_, actual)| *actual == result);
+    let denied = with(AttemptResult::Denied).count();
+    let at_subresources = with(AttemptResult::Denied)
+        .filter(|(endpoint, _)| !endpoint.subresource.is_empty())
         .count();
     eprintln!(
-        "  {} attempts: {denied} denied ({at_subresources} at subresources), {} without effect, {} got through",
+        "write_endpoints: {} attempts: {denied} denied ({at_subresources} at subresources), {} without effect, {} got through",
         attempts.len(),
-        with(Effect::Unchanged).count(),
-        with(Effect::Changed).count(),
+        with(AttemptResult::Unchanged).count(),
+        with(AttemptResult::Changed).count(),
     );
     assert!(failures.is_empty(), "{}", failures.join("\n"));
     assert!(denied >= MIN_DENIALS && at_subresources >= MIN_DENIALS_AT_SUBRESOURCES);
 }
 
-/// Returns the object's name, once nothing else writes to it.
+/// Creates an object, and returns its name once nothing else writes to it.
 fn create(client: &Client, collection: &str, object: &Value) -> String {
     client.post(collection, object).succeeds();
     let name = object["metadata"]["name"].as_str().unwrap();
@@ -112,27 +114,33 @@ fn create(client: &Client, collection: &str, object: &Value) -> String {
     name.to_owned()
 }
 
-/// `home` is the collection in the version that the target's path is written for.
-fn attempt(client: &Client, home: &str, name: &str, door: &Door, target: &Target) -> Effect {
+/// Tries one write. `collection` is in the version that the field's path is written for.
+fn attempt(
+    client: &Client,
+    collection: &str,
+    name: &str,
+    endpoint: &Endpoint,
+    field: &FrozenField,
+) -> AttemptResult {
     let stored = || {
-        target
-            .place_in(&mut client.get(&format!("{home}/{name}")).succeeds())
+        field
+            .value_in(&mut client.get(&format!("{collection}/{name}")).succeeds())
             .take()
     };
     let before = stored();
-    let reply = door.try_to_change(client, name, target);
+    let reply = endpoint.try_to_change(client, name, field);
     let is_invalid = reply.code == 422;
     assert!(
         reply.is_success() || reply.is_denial() || is_invalid,
-        "{} through {door:?}: {}",
-        target.path,
+        "{} through {endpoint:?}: {}",
+        field.path,
         reply.summary()
     );
     if stored() != before {
-        Effect::Changed
-    } else if reply.is_denial() && reply.text.contains(&format!("{}:", target.rule_name())) {
-        Effect::Denied
+        AttemptResult::Changed
+    } else if reply.is_denial() && reply.text.contains(&format!("{}:", field.rule_name())) {
+        AttemptResult::Denied
     } else {
-        Effect::Unchanged
+        AttemptResult::Unchanged
     }
 }

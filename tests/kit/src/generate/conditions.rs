@@ -11,8 +11,8 @@ use crate::cluster::FakeCluster;
 pub const OTHER_KINDS: [&str; 2] = ["Pool", "Zone"];
 const OTHER_VERSION: &str = "other.example.com/v1";
 
-/// The most entries of a contested rule.
-const CONTESTANTS: usize = 4;
+/// The most entries that a rule with overlapping entries has.
+const MAX_OVERLAPPING_ENTRIES: usize = 4;
 
 /// The checks whose entries may have a `when`.
 const WITH_ENTRIES: [&str; 6] = [
@@ -29,7 +29,7 @@ pub fn other_objects() -> impl Strategy<Value = Vec<Value>> {
     prop::array::uniform4(object()).prop_map(|objects| {
         let names = OTHER_KINDS
             .into_iter()
-            .flat_map(|it| [(it, "x"), (it, "y")]);
+            .flat_map(|kind| [(kind, "x"), (kind, "y")]);
         let named = |(mut object, (kind, name)): (Value, (&str, &str))| {
             object["apiVersion"] = OTHER_VERSION.into();
             object["kind"] = kind.into();
@@ -40,6 +40,7 @@ pub fn other_objects() -> impl Strategy<Value = Vec<Value>> {
     })
 }
 
+/// A cluster that has random objects of the other kinds.
 pub fn cluster() -> impl Strategy<Value = FakeCluster> {
     other_objects().prop_map(FakeCluster::holding)
 }
@@ -52,7 +53,8 @@ pub fn unreachable(cluster: &FakeCluster, kinds: &[&str]) -> FakeCluster {
     })
 }
 
-/// Short paths select something more often, so that conditions hold as well as fail.
+/// The path that a condition reads. It is often short, so that it selects something, and conditions
+/// hold as well as fail.
 fn subject_path() -> impl Strategy<Value = String> {
     let short = select(&["spec.a", "spec.b", "spec.name", "spec.*"][..]);
     prop_oneof![short.prop_map(str::to_owned), path()]
@@ -63,9 +65,10 @@ fn subject(may_be_item: bool) -> impl Strategy<Value = Value> {
     let item = select(&["a", "b", "name", "*", "a[=*]"][..]);
     let from = one_of(json!([null, null, "stored", "incoming"]));
     (subject_path(), item, any::<bool>(), from).prop_map(move |(path, item, is_item, from)| {
-        let mut subject = match may_be_item && is_item {
-            true => json!({"item": item}),
-            false => json!({"path": path}),
+        let mut subject = if may_be_item && is_item {
+            json!({"item": item})
+        } else {
+            json!({"path": path})
         };
         if !from.is_null() {
             subject["from"] = from;
@@ -110,16 +113,17 @@ pub fn portable_condition() -> impl Strategy<Value = Value> {
 }
 
 fn other_object(may_be_item: bool) -> impl Strategy<Value = Value> {
-    let by_item = match may_be_item {
-        true => json!({"item": "name"}),
-        false => json!("y"),
+    let by_item = if may_be_item {
+        json!({"item": "name"})
+    } else {
+        json!("y")
     };
     let names = json!(["x", "x", "z", by_item, {"path": "spec.name", "from": "incoming"}]);
     (select(&OTHER_KINDS[..]), one_of(names))
         .prop_map(|(kind, name)| json!({"apiVersion": OTHER_VERSION, "kind": kind, "name": name}))
 }
 
-/// `item` makes it valid only in an entry whose path has a wildcard step.
+/// Any condition. One with `item` is valid only in an entry whose path has a wildcard step.
 pub fn condition(may_be_item: bool) -> impl Strategy<Value = Value> {
     let own = (subject(may_be_item), test(may_be_item)).prop_map(|(a, b)| merged(a, b));
     let changed = (subject(may_be_item), any::<bool>()).prop_map(|(mut subject, changed)| {
@@ -143,19 +147,19 @@ enum Addition {
     RuleWhen(Value),
     EntryWhen(usize, Value),
     /// A path of `createOnly` again, under this key and with a `when`, so that entries tie.
-    Rival(usize, &'static str, Value),
-    Fallback(usize, Value),
+    SamePath(usize, &'static str, Value),
+    DefaultFrom(usize, Value),
 }
 
 fn addition() -> impl Strategy<Value = Addition> {
     let pick = || 0..60usize;
-    let rival = (pick(), select(&["createOnly", "mutable"][..]), when(true));
-    let fallback = one_of(json!([{"path": "spec.b"}, {"path": "spec.a.name"}, {"item": "b"}]));
+    let same_path = (pick(), select(&["createOnly", "mutable"][..]), when(true));
+    let default_from = one_of(json!([{"path": "spec.b"}, {"path": "spec.a.name"}, {"item": "b"}]));
     prop_oneof![
         2 => when(false).prop_map(Addition::RuleWhen),
         5 => (pick(), when(true)).prop_map(|(pick, when)| Addition::EntryWhen(pick, when)),
-        3 => rival.prop_map(|(pick, key, when)| Addition::Rival(pick, key, when)),
-        1 => (pick(), fallback).prop_map(|(pick, it)| Addition::Fallback(pick, it)),
+        3 => same_path.prop_map(|(pick, key, when)| Addition::SamePath(pick, key, when)),
+        1 => (pick(), default_from).prop_map(|(pick, default_from)| Addition::DefaultFrom(pick, default_from)),
     ]
 }
 
@@ -185,24 +189,24 @@ impl Addition {
             Addition::EntryWhen(pick, when) => {
                 entry(&mut rule, &WITH_ENTRIES, pick)?["when"] = when
             }
-            Addition::Fallback(pick, fallback) => {
-                entry(&mut rule, &["createOnly"], pick)?["defaultFrom"] = fallback;
+            Addition::DefaultFrom(pick, default_from) => {
+                entry(&mut rule, &["createOnly"], pick)?["defaultFrom"] = default_from;
             }
-            Addition::Rival(pick, key, when) => {
+            Addition::SamePath(pick, key, when) => {
                 let path = entry(&mut rule, &["createOnly"], pick)?["path"].clone();
-                let mut rival = json!({"path": path, "when": when});
+                let mut same_path = json!({"path": path, "when": when});
                 if key == "createOnly" {
-                    rival["allow"] = json!(["set", "increase"]);
+                    same_path["allow"] = json!(["set", "increase"]);
                 }
-                rule[key].as_array_mut()?.push(rival);
+                rule[key].as_array_mut()?.push(same_path);
             }
         }
         is_valid(&rule).then_some(rule)
     }
 }
 
-/// A valid rule whose entries contest the same few places. Each may hang on whether its own Pool
-/// exists: the first on `p0`, the second on `p1`, and so on.
+/// A valid rule whose entries overlap on a few fields. Each entry may depend on whether its own
+/// Pool exists: the first on `p0`, the second on `p1`, and so on.
 pub fn contested_rule() -> impl Strategy<Value = Value> {
     let paths = [
         "spec",
@@ -232,7 +236,7 @@ pub fn contested_rule() -> impl Strategy<Value = Value> {
         create_only_entry(),
         prop::bool::weighted(0.7),
     );
-    let rule = prop::collection::vec(entry, 2..=CONTESTANTS).prop_map(|entries| {
+    let rule = prop::collection::vec(entry, 2..=MAX_OVERLAPPING_ENTRIES).prop_map(|entries| {
         let mut rule = json!({"createOnly": [], "mutable": [], "ownership": []});
         for (number, (key, path, options, has_when)) in entries.into_iter().enumerate() {
             let mut entry = if key == "createOnly" { options } else { json!({}) };
@@ -248,11 +252,11 @@ pub fn contested_rule() -> impl Strategy<Value = Value> {
     rule.prop_filter("a valid rule", is_valid)
 }
 
-/// A cluster for each way in which a contested rule's conditions can come out.
+/// A cluster for each way in which the conditions of a rule with overlapping entries can come out.
 pub fn every_contest() -> impl Iterator<Item = FakeCluster> {
-    (0..1 << CONTESTANTS).map(|bits: usize| {
+    (0..1 << MAX_OVERLAPPING_ENTRIES).map(|bits: usize| {
         let pool = |number| json!({"apiVersion": OTHER_VERSION, "kind": "Pool", "metadata": {"name": format!("p{number}")}});
-        let existing = (0..CONTESTANTS).filter(|number| bits >> number & 1 == 1);
+        let existing = (0..MAX_OVERLAPPING_ENTRIES).filter(|number| bits >> number & 1 == 1);
         FakeCluster::holding(existing.map(pool).collect())
     })
 }
@@ -261,7 +265,7 @@ pub fn every_contest() -> impl Iterator<Item = FakeCluster> {
 pub fn conditional_rule() -> impl Strategy<Value = Value> {
     let additions = prop::collection::vec(addition(), 1..5);
     (unconditional_rule(), additions).prop_filter_map("a valid addition", |(plain, additions)| {
-        let add = |rule: Value, it: Addition| it.added_to(rule.clone()).unwrap_or(rule);
+        let add = |rule: Value, addition: Addition| addition.added_to(rule.clone()).unwrap_or(rule);
         let rule = additions.into_iter().fold(plain.clone(), add);
         (rule != plain).then_some(rule)
     })

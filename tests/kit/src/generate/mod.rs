@@ -1,4 +1,5 @@
-//! Random rules and objects, from so few names that they keep meeting.
+//! proptest strategies for rules and objects. They use very few names, so that a random rule often
+//! matches a random object.
 
 mod conditions;
 
@@ -15,7 +16,8 @@ pub use conditions::{
     condition, conditional_rule, contested_rule, every_contest, portable_condition,
 };
 
-/// The same cases on every run. `PROPTEST_CASES` and `PROPTEST_RNG_SEED` choose others.
+/// A proptest configuration that gives the same cases on every run. `PROPTEST_CASES` and
+/// `PROPTEST_RNG_SEED` choose others.
 pub fn seeded(cases: u32) -> Config {
     let chosen = Config::default();
     let is_set = |name| std::env::var_os(name).is_some();
@@ -43,6 +45,7 @@ fn one_of(list: Value) -> impl Strategy<Value = Value> {
     select(list.as_array().expect("a list").clone())
 }
 
+/// A small JSON value: a scalar, a map, a list, or a list of named items.
 pub fn value() -> impl Strategy<Value = Value> {
     let scalar = one_of(json!([
         null, true, false, 0, 1, 2, 1.5, "", "x", "X", "y", "1Gi", "1024Mi", "2Gi", "1.2", "1.4.1",
@@ -69,6 +72,7 @@ fn named_item(values: impl Strategy<Value = Value>) -> impl Strategy<Value = Val
     })
 }
 
+/// An object with a random `spec`.
 pub fn object() -> impl Strategy<Value = Value> {
     map_of(value()).prop_map(|spec| json!({"spec": spec}))
 }
@@ -77,16 +81,29 @@ pub fn object() -> impl Strategy<Value = Value> {
 #[derive(Clone, Debug)]
 pub struct Change {
     route: Vec<usize>,
-    kind: u8,
+    kind: ChangeKind,
     value: Value,
 }
 
+/// What a change does at the end of its route. Where that is impossible, it replaces the value.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum ChangeKind {
+    Remove,
+    Insert,
+    Reverse,
+    Replace,
+}
+
+/// A random change, which can be applied to any object.
 pub fn change() -> impl Strategy<Value = Change> {
     let route = prop::collection::vec(0..12usize, 1..4);
-    (route, 0..4u8, value()).prop_map(|(route, kind, value)| Change { route, kind, value })
+    use ChangeKind::{Insert, Remove, Replace, Reverse};
+    let kind = (0..4u8).prop_map(|index| [Remove, Insert, Reverse, Replace][usize::from(index)]);
+    (route, kind, value()).prop_map(|(route, kind, value)| Change { route, kind, value })
 }
 
 impl Change {
+    /// The object after this change.
     pub fn applied_to(&self, mut object: Value) -> Value {
         self.apply(&mut object["spec"], &self.route);
         object
@@ -94,16 +111,18 @@ impl Change {
 
     fn apply(&self, target: &mut Value, route: &[usize]) {
         match (target, route) {
-            (Value::Object(map), [last]) if self.kind == 0 => drop(map.remove(KEYS[last % 3])),
+            (Value::Object(map), [last]) if self.kind == ChangeKind::Remove => {
+                drop(map.remove(KEYS[last % 3]))
+            }
             (Value::Object(map), [next, rest @ ..]) => {
                 self.apply(map.entry(KEYS[next % 3]).or_insert(Value::Null), rest)
             }
             (Value::Array(list), [next, rest @ ..]) if !list.is_empty() => {
                 let position = next % list.len();
                 match (self.kind, rest) {
-                    (0, []) => drop(list.remove(position)),
-                    (1, []) => list.insert(position, self.value.clone()),
-                    (2, []) => list.reverse(),
+                    (ChangeKind::Remove, []) => drop(list.remove(position)),
+                    (ChangeKind::Insert, []) => list.insert(position, self.value.clone()),
+                    (ChangeKind::Reverse, []) => list.reverse(),
                     _ => self.apply(&mut list[position], rest),
                 }
             }
@@ -117,7 +136,7 @@ pub fn update() -> impl Strategy<Value = (Value, Value)> {
     (object(), prop::collection::vec(change(), 1..4)).prop_map(|(old, changes)| {
         let new = changes
             .iter()
-            .fold(old.clone(), |object, it| it.applied_to(object));
+            .fold(old.clone(), |object, change| change.applied_to(object));
         (old, new)
     })
 }
@@ -138,7 +157,7 @@ pub fn look_alike_update() -> impl Strategy<Value = (Value, Value)> {
         let with = |value: &Value| {
             let replacement = Change {
                 route: route.clone(),
-                kind: 3,
+                kind: ChangeKind::Replace,
                 value: value.clone(),
             };
             replacement.applied_to(object.clone())
@@ -175,14 +194,15 @@ fn field_set(value: &Value, other: Option<&Value>, wanted: &dyn Fn(bool) -> bool
     let members = map.iter().filter_map(|(key, value)| {
         Some((
             format!("f:{key}"),
-            field_set(value, other.and_then(|it| it.get(key)), wanted)?,
+            field_set(value, other.and_then(|other| other.get(key)), wanted)?,
         ))
     });
     Some(members.collect::<Map<_, _>>())
-        .filter(|it| !it.is_empty())
+        .filter(|members| !members.is_empty())
         .map(Value::from)
 }
 
+/// A path in `spec`, with any kinds of steps.
 pub fn path() -> impl Strategy<Value = String> {
     let steps = [
         ".a", ".a", ".a", ".b", ".b", ".b", ".*", ".*", "[name=*]", "[name=*]", "[name=x]", "[=*]",
@@ -194,6 +214,7 @@ pub fn path() -> impl Strategy<Value = String> {
     })
 }
 
+/// An entry of `createOnly`, often with options.
 pub fn create_only_entry() -> impl Strategy<Value = Value> {
     let allow = [
         "set", "unset", "change", "increase", "decrease", "add", "remove",
@@ -223,6 +244,7 @@ pub fn create_only_entry() -> impl Strategy<Value = Value> {
     })
 }
 
+/// Whether the policy accepts settings with this one rule.
 pub fn is_valid(rule: &Value) -> bool {
     Native.validate_settings(one_rule(rule.clone()).to_string().as_bytes())["valid"] == true
 }
@@ -235,7 +257,7 @@ pub fn create_only_rule() -> impl Strategy<Value = Value> {
         .prop_filter("a valid rule", is_valid)
 }
 
-/// A valid rule with `createOnly` or `ownership`: the checks that a revert serves.
+/// A valid rule with `createOnly` or `ownership`, the checks whose violations can be reverted.
 pub fn revertible_rule() -> impl Strategy<Value = Value> {
     let ownership = (path(), prop::collection::vec(path(), 0..2))
         .prop_map(|(path, mutable)| json!({"ownership": path, "mutable": mutable}))

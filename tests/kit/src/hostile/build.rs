@@ -14,11 +14,12 @@ pub fn rules(count: usize, rule: impl Fn(usize) -> Value) -> Value {
     json!({"rules": list(count, named)})
 }
 
+/// An entry of `references` that requires the Secrets named at a path.
 pub fn secrets_at(path: &str) -> Value {
     json!({"path": path, "required": true, "targets": [{"apiVersion": "v1", "kind": "Secret"}]})
 }
 
-/// `0..count` in order, and then shuffled.
+/// An update that shuffles a list of the numbers `0..count`.
 pub fn shuffling(count: usize) -> Value {
     changing(
         list(count, Value::from),
@@ -26,7 +27,8 @@ pub fn shuffling(count: usize) -> Value {
     )
 }
 
-/// A revert of as many places as it may edit, in an object of as many values as fit.
+/// An update whose revert needs as many edits as are allowed, in an object of as many values as
+/// fit.
 pub fn most_edits(count: usize) -> Value {
     let zeros = |count| list(count, |_| 0.into());
     let mut request = takeover(zeros(count * 19 / 100), json!([1]), json!({}));
@@ -34,10 +36,12 @@ pub fn most_edits(count: usize) -> Value {
     request
 }
 
+/// A list with an item for each number in `0..count`.
 pub fn list(count: usize, item: impl Fn(usize) -> Value) -> Value {
     (0..count).map(item).collect()
 }
 
+/// A map of `count` keys that start with `prefix`, all with the same value.
 pub fn map(count: usize, prefix: &str, value: &Value) -> Value {
     (0..count)
         .map(|n| (format!("{prefix}{n:x}"), value.clone()))
@@ -50,25 +54,27 @@ pub fn scattered(n: usize, count: usize) -> usize {
     n * 7919 % count
 }
 
+/// A value inside `depth` maps, each with the one key `a`.
 pub fn nested(depth: usize, inner: Value) -> Value {
-    (0..depth).fold(inner, |inner, _| {
-        Value::from([("a".to_owned(), inner)].collect::<Map<_, _>>())
-    })
+    (0..depth).fold(inner, |inner, _| [("a", inner)].into_iter().collect())
 }
 
+/// An update of `spec.x`.
 pub fn changing(old: Value, new: Value) -> Value {
     update(json!({"spec": {"x": old}}), json!({"spec": {"x": new}}))
 }
 
+/// A CREATE with this `spec.x`.
 pub fn creating(value: Value) -> Value {
     request(None, Some(json!({"spec": {"x": value}})))
 }
 
+/// The list item `item-N`, with a value in its field `v`.
 pub fn named(n: usize, value: u8) -> Value {
     json!({"name": format!("item-{n}"), "v": value})
 }
 
-/// `second` changes every field of `first`, and takes it.
+/// An update in which the manager `second` changes `spec.x`, and takes its `fields` from `first`.
 pub fn takeover(old: Value, new: Value, fields: Value) -> Value {
     let object = |value, manager| {
         let entry = managed_by(manager, json!({"f:spec": {"f:x": fields}}));
@@ -77,6 +83,7 @@ pub fn takeover(old: Value, new: Value, fields: Value) -> Value {
     update(object(old, "first"), object(new, "second"))
 }
 
+/// A takeover of every key of a map.
 pub fn every_field_taken(count: usize) -> Value {
     takeover(
         map(count, "", &json!(0)),
@@ -85,6 +92,7 @@ pub fn every_field_taken(count: usize) -> Value {
     )
 }
 
+/// A takeover of a field in every item of a keyed list.
 pub fn every_item_taken(count: usize) -> Value {
     let member = |n| (format!("k:{{\"name\":\"item-{n}\"}}"), json!({"f:v": {}}));
     let fields = (0..count).map(member).collect::<Map<_, _>>().into();

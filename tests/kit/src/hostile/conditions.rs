@@ -29,6 +29,7 @@ fn frozen_when(condition: Value) -> Value {
     json!({"when": [condition], "createOnly": "spec.v"})
 }
 
+/// The cases of this module.
 pub fn all() -> Vec<HostileCase> {
     vec![
         case("a condition on every item", "allow", 35_000, |count| {

@@ -6,6 +6,7 @@ use super::build::*;
 use super::{HostileCase, case};
 use crate::request::{managed_by, update};
 
+/// The cases of this module.
 pub fn all() -> Vec<HostileCase> {
     vec![
         case("keyed items reversed", "allow", 35_000, |count| {

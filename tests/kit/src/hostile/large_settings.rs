@@ -1,5 +1,5 @@
-//! Settings and requests whose sizes would multiply, if each part of one met each part of the other.
-//! The count scales both.
+//! Settings and requests whose costs would multiply if each part of one were compared with each
+//! part of the other. The count scales both.
 
 use serde_json::{Value, json};
 
@@ -7,7 +7,7 @@ use super::build::*;
 use super::{HostileCase, case};
 use crate::request::update;
 
-/// Nine bytes each, so that 100,000 fit in each object.
+/// A list of command-line flags. They have nine bytes each, so that 100,000 fit in each object.
 fn flags(count: usize) -> Value {
     list(count, |n| format!("--{n:05x}").into())
 }
@@ -21,7 +21,7 @@ fn keyed_paths(count: usize) -> Value {
     list(count, |n| format!("spec.x[name=item-{n}].v").into())
 }
 
-/// Every item changes, but not in the field `v`.
+/// An update in which every item changes, but not in the field `v`.
 fn items_changing_elsewhere(count: usize) -> Value {
     let item = |n, other: u8| json!({"name": format!("item-{n}"), "v": 0, "w": other});
     changing(list(count, |n| item(n, 0)), list(count, |n| item(n, 1)))
@@ -32,6 +32,7 @@ fn every_key_changing(count: usize) -> Value {
     changing(all(0), all(1))
 }
 
+/// The cases of this module.
 pub fn all() -> Vec<HostileCase> {
     vec![
         case(

@@ -11,21 +11,23 @@ use serde_json::Value;
 use crate::engine::{outcome, payload, words};
 use crate::request::one_rule;
 
-/// policy-server refuses a larger request.
+/// The largest request that policy-server accepts.
 pub const MAX_REQUEST_BYTES: usize = 2 * 1024 * 1024;
-/// Settings come from a ConfigMap, which holds no more.
+/// The largest settings, which have to fit in a ConfigMap.
 pub const MAX_SETTINGS_BYTES: usize = 1024 * 1024;
-/// What is expected of a request that is denied for its cost, and not for what it does.
+/// The expected answer to a request that is denied for its cost, and not for what it does.
 pub const OVER_BUDGET: &str = "over budget";
 
-/// From a count to settings or one rule, and a request.
+/// A function from a count to a request, and the settings or the single rule for it.
 type Build = fn(usize) -> (Value, Value);
 
+/// Settings and a request that are expensive, and that can be built at any size.
 pub struct HostileCase {
+    /// What makes the case expensive.
     pub name: &'static str,
-    /// `allow`, `warn`, `revert`, `deny` or [`OVER_BUDGET`].
+    /// The right answer: `allow`, `warn`, `revert`, `deny` or [`OVER_BUDGET`].
     pub expect: &'static str,
-    /// How many things make it as large as it is meant to be.
+    /// The count at which the case has its full size.
     pub full_count: usize,
     build: Build,
 }
@@ -39,6 +41,7 @@ fn case(name: &'static str, expect: &'static str, full_count: usize, build: Buil
     }
 }
 
+/// Every hostile case.
 pub fn all() -> Vec<HostileCase> {
     let groups = [
         large_requests::all(),
@@ -49,8 +52,12 @@ pub fn all() -> Vec<HostileCase> {
     groups.into_iter().flatten().collect()
 }
 
+/// The case with this name.
 pub fn named(name: &str) -> HostileCase {
-    all().into_iter().find(|it| it.name == name).expect(name)
+    all()
+        .into_iter()
+        .find(|case| case.name == name)
+        .expect(name)
 }
 
 /// Like [`outcome`], but a request that could not be judged never passes for a real denial.
@@ -63,7 +70,7 @@ pub fn answer_to(response: &Value) -> &'static str {
 }
 
 impl HostileCase {
-    /// Its settings and its request, which are within the limits.
+    /// Builds the settings and the request, and asserts that they are within the size limits.
     pub fn parts(&self, count: usize) -> (Value, Value) {
         let (settings, request) = (self.build)(count);
         let settings = match settings.get("rules") {
@@ -80,6 +87,7 @@ impl HostileCase {
         (settings, request)
     }
 
+    /// Builds the payload of `validate`.
     pub fn payload(&self, count: usize) -> Vec<u8> {
         let (settings, request) = self.parts(count);
         payload(&settings, &request)

@@ -1,5 +1,5 @@
-//! Each of these spends the whole budget on another kind of work, so their times show whether any
-//! kind is priced too low. Most are a hostile request under many copies of its rule.
+//! Cases that each spend the whole budget on a different kind of work, so that their times show
+//! whether any kind is priced too low. Most are a hostile request under many copies of its rule.
 
 use serde_json::{Value, json};
 
@@ -22,11 +22,11 @@ fn frozen(path: &str, compare: &str) -> Value {
     copies(json!({"createOnly": [{"path": path, "compare": compare}]}))
 }
 
-fn respelt(count: usize, old: fn(usize) -> Value, new: fn(usize) -> Value) -> Value {
+fn changing_list(count: usize, old: fn(usize) -> Value, new: fn(usize) -> Value) -> Value {
     changing(list(count, old), list(count, new))
 }
 
-/// Paths of the most steps, which take the most memory for their size.
+/// Rules whose paths have the most steps allowed, which take the most memory for their size.
 fn heavy_rules(count: usize, step: &str) -> Value {
     let path = |n| format!("z{n}{}", step.repeat(62)).into();
     rules(count, |_| json!({"forbidden": list(1_000, path)}))
@@ -38,6 +38,7 @@ fn with_rule(mut settings: Value, rule: Value) -> Value {
     settings
 }
 
+/// The cases of this module.
 pub fn all() -> Vec<HostileCase> {
     vec![
         case("sets", 160_000, |count| {
@@ -53,7 +54,7 @@ pub fn all() -> Vec<HostileCase> {
         case("changed items", 500_000, |count| {
             (
                 frozen("spec.x[*]", "exact"),
-                respelt(count, |_| json!(0), |_| json!(1)),
+                changing_list(count, |_| json!(0), |_| json!(1)),
             )
         }),
         case("changed keys", 100_000, |count| {
@@ -72,15 +73,21 @@ pub fn all() -> Vec<HostileCase> {
         }),
         case("fractions", 110_000, |count| {
             let (old, new) = (|n| json!(n as f64 + 0.5), |n| json!(n as f64 + 0.25));
-            (frozen("spec.x[=*]", "exact"), respelt(count, old, new))
+            (
+                frozen("spec.x[=*]", "exact"),
+                changing_list(count, old, new),
+            )
         }),
         case("quantities", 100_000, |count| {
             let (old, new) = (|n| json!(format!("{}Ei", n % 900)), |_| json!("1.5Ei"));
-            (frozen("spec.x[=*]", "quantity"), respelt(count, old, new))
+            (
+                frozen("spec.x[=*]", "quantity"),
+                changing_list(count, old, new),
+            )
         }),
         case("versions", 60_000, |count| {
             let (old, new) = (|_| json!("1-a.b+c1d2.e3"), |_| json!("1-a.b+c1d2.e4"));
-            (frozen("spec.x", "version"), respelt(count, old, new))
+            (frozen("spec.x", "version"), changing_list(count, old, new))
         }),
         case("letter case", 500_000, |count| {
             let (old, new) = (json!("Ж".repeat(count)), json!("ж".repeat(count)));
@@ -96,7 +103,8 @@ pub fn all() -> Vec<HostileCase> {
         }),
         case("paths that all match", 100_000, |count| {
             let stars = |n: usize| (0..10).map(move |bit| ["*a", "*"][n >> bit & 1]);
-            let path = |n| stars(n).fold("spec.x".to_owned(), |path, it| format!("{path}.{it}"));
+            let path =
+                |n| stars(n).fold("spec.x".to_owned(), |path, step| format!("{path}.{step}"));
             let all = |value| nested(9, map(count, "", &json!(value)));
             (
                 json!({"createOnly": list(1_000, |n| path(n).into())}),
@@ -131,7 +139,7 @@ pub fn all() -> Vec<HostileCase> {
                 json!([{"path": "spec.x[*]", "sameAs": {"path": "spec.x[*]", "from": "incoming"}}]);
             (
                 copies(json!({"when": when, "createOnly": "spec"})),
-                respelt(count / 2, |n| json!(2 * n), |n| json!(2 * n + 1)),
+                changing_list(count / 2, |n| json!(2 * n), |n| json!(2 * n + 1)),
             )
         }),
         case("globs of conditions", 50_000, |count| {
@@ -139,14 +147,14 @@ pub fn all() -> Vec<HostileCase> {
             let when = json!([{"path": "spec.x[*]", "matches": globs}]);
             (
                 json!({"when": when, "createOnly": "spec"}),
-                respelt(count, |n| json!(format!("text-{n}")), |_| json!(0)),
+                changing_list(count, |n| json!(format!("text-{n}")), |_| json!(0)),
             )
         }),
         case("transitions", 25_000, |count| {
             let pairs = list(count, |n| json!({"from": format!("*{n:x}*q*"), "to": 1}));
             (
                 json!({"createOnly": [{"path": "spec.x[*]", "transitions": pairs}]}),
-                respelt(count, |n| json!(format!("text-{n}")), |_| json!(1)),
+                changing_list(count, |n| json!(format!("text-{n}")), |_| json!(1)),
             )
         }),
         case("steps", 100_000, |count| {
@@ -154,7 +162,7 @@ pub fn all() -> Vec<HostileCase> {
             let (old, new) = (|_| json!("1e-60"), |_| json!("0.5Ei"));
             (
                 copies(json!({"createOnly": [entry]})),
-                respelt(count, old, new),
+                changing_list(count, old, new),
             )
         }),
         case("globs of a set", 60_000, |count| {
@@ -162,7 +170,7 @@ pub fn all() -> Vec<HostileCase> {
             let (old, new) = (|n| json!(format!("a{n}")), |n| json!(format!("b{n}")));
             (
                 rules(20, |_| json!({"createOnly": paths})),
-                respelt(count, old, new),
+                changing_list(count, old, new),
             )
         }),
         case("groups and their globs", 100_000, |count| {
@@ -180,7 +188,7 @@ pub fn all() -> Vec<HostileCase> {
             let (old, new) = (|n| json!({"k": n / 2}), |n| json!({"k": n / 3}));
             (
                 copies(json!({"escapeHatches": [entry]})),
-                respelt(count, old, new),
+                changing_list(count, old, new),
             )
         }),
         case("references", 115_000, |count| {
@@ -214,7 +222,7 @@ pub fn all() -> Vec<HostileCase> {
             let rule = json!({"createOnly": "spec.x[name=*].v", "action": "revert"});
             (
                 copies(rule),
-                respelt(count, |_| json!({"v": 0}), |_| json!({"v": 1})),
+                changing_list(count, |_| json!({"v": 0}), |_| json!({"v": 1})),
             )
         }),
         case("memory: sets within sets", 170_000, |count| {
