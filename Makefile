@@ -11,6 +11,10 @@ export PATH := $(TOOLS)/rust/bin:$(PATH):$(TOOLS)/cluster/bin:$(TOOLS)/helm/bin
 WASM := wasm32-unknown-unknown
 FOR_WASM := --locked --target $(WASM) --profile module
 WASM_OUT := $(or $(CARGO_TARGET_DIR),target)/$(WASM)/module
+# Cargo builds a dependency once for each set of features, which follows from the selected packages.
+# Commands that select the same packages share their builds.
+WORKSPACE := --locked --workspace --all-features
+UNPUBLISHED := $(addprefix --exclude field-guard-,baselines e2e fuzz testkit)
 E2E := --locked -p field-guard-e2e
 FUZZ_SECONDS ?= 180
 
@@ -22,8 +26,8 @@ conda-forge = { test -n "$(CONDA)" && "$(CONDA)" create --yes --quiet --prefix "
 needs = command -v $(1) >/dev/null || { echo "$@ needs $(1): $(2)" >&2; exit 1; }
 needs-kwctl = $(call needs,kwctl,see https://docs.kubewarden.io)
 
-.PHONY: help demo test lint fmt unit-tests e2e-tests cluster-tests bench fuzz schema examples clean \
-	wasm-target cluster-programs always
+.PHONY: help demo test lint fmt unit-tests e2e-tests cluster-tests bench fuzz schema examples package \
+	clean command wasm-target cluster-programs always
 
 help: ## List the targets
 	@sed -nE 's/^([a-z0-9.-]+):.*## /\1|/p' Makefile | awk -F'|' '{printf "%-23s%s\n", $$1, $$2}'
@@ -52,31 +56,34 @@ schema: ## Regenerate settings.schema.json and test.schema.json
 examples: ## Regenerate the examples from examples/settings
 	UPDATE_EXAMPLES=1 cargo test --locked -p field-guard --test cli examples::each_is
 
-demo: policy.wasm ## Show the module judging the stories' recorded requests
+demo: policy.wasm ## Show the module judging recorded requests
 	@cargo run $(E2E) --bin demo
 
-test: lint unit-tests e2e-tests cluster-tests ## Run the lints and all tests
+test: lint policy.wasm cluster-programs ## Run the lints and all tests
+	cargo test $(WORKSPACE) --no-fail-fast
 
-lint: wasm-target ## Check formatting, and run clippy for both targets
+lint: wasm-target ## Check formatting and doc comments, and run clippy for both targets
 	cargo fmt --all --check
-	cargo clippy --locked --workspace --all-targets --all-features -- -D warnings
+	cargo clippy $(WORKSPACE) --all-targets -- -D warnings
 	cargo clippy --locked --target $(WASM) -p field-guard-policy --lib -- -D warnings
-	cargo clippy --locked --target $(WASM) -p field-guard-yardsticks --examples -- -D warnings
+	cargo clippy --locked --target $(WASM) -p field-guard-baselines --examples -- -D warnings
+	RUSTDOCFLAGS='-D warnings' cargo doc $(WORKSPACE) --no-deps --document-private-items
 
 fmt: ## Format the source
 	cargo fmt --all
 
-unit-tests: ## Test the library and the command natively, and run the examples' test files
-	cargo test --locked --all-features --workspace --exclude field-guard-e2e --exclude field-guard-fuzz
+unit-tests: ## Run the tests that need neither the module nor a cluster
+	cargo test $(WORKSPACE) --exclude field-guard-e2e --exclude field-guard-fuzz
 
 e2e-tests: policy.wasm ## Test the module under a waPC host, and under kwctl if it is on PATH
-	cargo test $(E2E) --test module --test kwctl
+	cargo test $(WORKSPACE) --test module --test kwctl
 
-cluster-tests: policy.wasm cluster-programs ## Test the module behind a real API server
-	cargo test $(E2E) --test cluster -- --test-threads 1
+cluster-tests: policy.wasm command cluster-programs ## Test against a real API server; SCENARIO=text runs only some
+	cargo test $(WORKSPACE) --test cluster -- -- "$${SCENARIO:-}"
 
 bench: policy.wasm ## Measure the module; with policy-server and opa on PATH, also through the server
-	cargo build $(FOR_WASM) -p field-guard-yardsticks --examples
+	cargo build $(FOR_WASM) -p field-guard-baselines --examples
+	cargo build --locked --release -p field-guard
 	cargo run $(E2E) --release --bin bench -- "$(WASM_OUT)/examples"
 
 fuzz: ## Run each fuzzer for FUZZ_SECONDS (cargo-fuzz)
@@ -87,16 +94,23 @@ fuzz: ## Run each fuzzer for FUZZ_SECONDS (cargo-fuzz)
 			-- -dict=fuzz/words.dict -timeout=2 -max_total_time=$(FUZZ_SECONDS); \
 	done
 
+package: ## Package the published crates, and check that the packages build
+	cargo package --locked --workspace $(UNPUBLISHED)
+
 clean: ## Remove what was built; .tools stays
 	cargo clean
 	rm -f policy.wasm annotated-policy.wasm
+
+# The command that the cluster tests run. Naming a test gives its dependencies the tests' features.
+command:
+	cargo build $(WORKSPACE) --bin field-guard --test cluster
 
 wasm-target:
 	@$(HAS_WASM_TARGET) || { rustup target add $(WASM) && $(HAS_WASM_TARGET); } \
 		|| $(call conda-forge,rust,rust=1.96.0 rust-std-$(WASM)=1.96.0) \
 		|| { echo "Cannot install Rust's $(WASM) target. Install rustup or micromamba, and run make again." >&2; exit 1; }
 
-# If this cannot install them, the tests say what is missing: they skip, or in CI fail.
+# If this cannot install them, the tests say what is missing: they are ignored, or in CI they fail.
 cluster-programs:
 	@{ command -v etcd && command -v kube-apiserver && command -v kubectl; } >/dev/null \
 		|| $(call conda-forge,cluster,etcd "kubernetes-server=1.34" "kubernetes-client=1.34") || true

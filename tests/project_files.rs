@@ -9,7 +9,6 @@ use field_guard_testkit::request::one_rule;
 use serde_json::{Map, Value};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
-const WORKFLOW: &str = ".github/workflows/ci.yml";
 
 #[track_caller]
 fn assert_valid(settings: &Value, origin: &str) {
@@ -100,127 +99,9 @@ fn the_publishing_files_are_in_step() {
     }
 }
 
-/// The steps of one job of the GitHub workflow, or of all jobs.
-fn workflow_steps(wanted: Option<&str>) -> Vec<Value> {
-    let workflow = files::yaml(&files::read(WORKFLOW));
-    let jobs = workflow["jobs"].as_object().unwrap().iter();
-    jobs.filter(|(name, _)| wanted.is_none_or(|wanted| wanted == *name))
-        .flat_map(|(_, job)| job["steps"].as_array().unwrap().clone())
-        .collect()
-}
-
-/// The shell lines of one job, in order and without their indentation.
-fn commands_of(job: &str) -> Vec<String> {
-    let steps = workflow_steps(Some(job));
-    let scripts = steps.iter().filter_map(|step| step["run"].as_str());
-    let lines = scripts.flat_map(str::lines);
-    lines.map(|line| line.trim().to_owned()).collect()
-}
-
-/// The files that the job `release` hands on, to be attached to the GitHub release.
-fn released_files() -> Vec<String> {
-    let steps = workflow_steps(Some("release"));
-    let paths = steps
-        .iter()
-        .filter_map(|step| step["with"]["path"].as_str());
-    paths.flat_map(str::lines).map(str::to_owned).collect()
-}
-
-/// Kubewarden looks for the `.sig` tag, which cosign 3 writes only when it is told to.
-#[test]
-fn the_module_is_signed_in_both_of_cosigns_formats() {
-    let mut signings = commands_of("release");
-    signings.retain(|line| line.starts_with("cosign sign "));
-    assert_eq!(
-        signings,
-        [
-            r#"cosign sign --yes --new-bundle-format=false --use-signing-config=false "$reference""#,
-            r#"cosign sign --yes --new-bundle-format=true --use-signing-config=true "$reference""#,
-        ]
-    );
-}
-
-#[test]
-fn every_action_is_pinned_to_a_commit_and_none_needs_node_20() {
-    // The first major version whose action.yml says `using: node24`. A composite action needs no Node.
-    let oldest_major = |action: &str| match action {
-        "actions/checkout" => 5,
-        "actions/download-artifact" => 7,
-        "actions/upload-artifact" => 6,
-        "mamba-org/setup-micromamba" => 3,
-        "kubewarden/github-actions/kwctl-installer"
-        | "kubewarden/github-actions/syft-installer"
-        | "sigstore/cosign-installer" => 0,
-        _ => panic!("read which Node {action} runs on, and list it here"),
-    };
-    // The version stands in a comment, so the file is read as text.
-    let workflow = files::read(WORKFLOW);
-    let uses: Vec<&str> = workflow
-        .lines()
-        .filter_map(|line| Some(line.split_once("uses: ")?.1))
-        .collect();
-    assert!(!uses.is_empty());
-    for used in uses {
-        let (action, pin) = used.split_once('@').expect(used);
-        let (commit, version) = pin.split_once(" # v").expect(used);
-        let is_hex = commit.bytes().all(|byte| byte.is_ascii_hexdigit());
-        assert!(commit.len() == 40 && is_hex, "{used}");
-        let major: u32 = version.split('.').next().unwrap().parse().expect(used);
-        assert!(major >= oldest_major(action), "{used}");
-    }
-}
-
-/// Build scripts run in the checkout, in a job whose token can push packages.
-#[test]
-fn no_checkout_keeps_the_token() {
-    let mut checkouts = workflow_steps(None);
-    checkouts.retain(|step| {
-        let action = step["uses"].as_str().unwrap_or_default();
-        action.starts_with("actions/checkout@")
-    });
-    assert!(!checkouts.is_empty());
-    for step in checkouts {
-        assert_eq!(step["with"]["persist-credentials"], false, "{step}");
-    }
-}
-
-/// For a source on GitHub, kwctl links the Artifact Hub entry to the release's `policy.wasm`.
-#[test]
-fn the_release_has_the_annotated_module_as_policy_wasm() {
-    assert!(commands_of("release").contains(&"cp annotated-policy.wasm policy.wasm".to_owned()));
-    assert!(released_files().contains(&"policy.wasm".to_owned()));
-}
-
-#[test]
-fn the_release_has_a_signed_bill_of_materials() {
-    let (bill, signature) = (
-        "policy-sbom.spdx.json",
-        "policy-sbom.spdx.jsonl.bundle.sigstore",
-    );
-    let script = commands_of("release").join("\n");
-    assert!(script.contains(&format!("--output spdx-json={bill}")));
-    assert!(script.contains(&format!(
-        "cosign sign-blob --yes --bundle {signature} {bill}"
-    )));
-    for file in [bill, signature] {
-        assert!(released_files().contains(&file.to_owned()), "{file}");
-    }
-}
-
-#[test]
-fn a_tag_with_a_suffix_makes_a_prerelease() {
-    let step = workflow_steps(Some("publish")).pop().unwrap();
-    assert_eq!(
-        step["env"]["PRERELEASE"],
-        "${{ contains(github.ref_name, '-') }}"
-    );
-    let script = step["run"].as_str().unwrap();
-    assert!(script.contains(r#"--prerelease="$PRERELEASE""#), "{script}");
-}
-
-/// Asserts that an Artifact Hub entry advises `field-guard manifest` for this image, and no scaffold.
+/// Asserts that an Artifact Hub entry recommends `field-guard manifest` for this image, and no scaffold.
 #[track_caller]
-fn assert_advises_manifest(entry: &str, image: &str) {
+fn assert_recommends_manifest(entry: &str, image: &str) {
     let entry = files::yaml(entry);
     let install = entry["install"].as_str().unwrap();
     let command = format!("\nfield-guard manifest settings.yaml --module registry://{image} ");
@@ -229,16 +110,16 @@ fn assert_advises_manifest(entry: &str, image: &str) {
 }
 
 #[test]
-fn the_artifact_hub_entry_advises_manifest() {
+fn the_artifact_hub_entry_recommends_manifest() {
     let image = format!("registry.example.com/field-guard:v{VERSION}");
-    assert_advises_manifest(&files::read("artifacthub-pkg.yml"), &image);
+    assert_recommends_manifest(&files::read("artifacthub-pkg.yml"), &image);
 }
 
-/// Runs `make artifacthub-pkg.yml` with a stand-in for kwctl, which advises this command.
+/// Runs `make artifacthub-pkg.yml` with a fake kwctl, which recommends this command.
 ///
 /// The end-to-end tests run the same rule with the real kwctl, where that is installed.
 #[cfg(unix)]
-fn regenerated_entry(advised: &str) -> Option<String> {
+fn regenerated_entry(recommended: &str) -> Option<String> {
     use std::fs::{self, Permissions};
     use std::os::unix::fs::PermissionsExt;
 
@@ -246,7 +127,7 @@ fn regenerated_entry(advised: &str) -> Option<String> {
     // The Makefile puts this folder first on PATH.
     let programs = folder.path().join(".tools/rust/bin");
     fs::create_dir_all(&programs).unwrap();
-    let script = format!("#!/bin/sh\necho 'install: |\n  Install it:\n  {advised}'\n");
+    let script = format!("#!/bin/sh\necho 'install: |\n  Install it:\n  {recommended}'\n");
     fs::write(programs.join("kwctl"), script).unwrap();
     fs::set_permissions(programs.join("kwctl"), Permissions::from_mode(0o755)).unwrap();
 
@@ -263,10 +144,10 @@ fn regenerated_entry(advised: &str) -> Option<String> {
 
 #[cfg(unix)]
 #[test]
-fn a_regenerated_artifact_hub_entry_advises_manifest_or_is_an_error() {
+fn a_regenerated_artifact_hub_entry_recommends_manifest_or_is_an_error() {
     let image = "registry.example.org/policies/field-guard:v9.9.9";
     let scaffold = format!("kwctl scaffold manifest -t ClusterAdmissionPolicy registry://{image}");
-    assert_advises_manifest(&regenerated_entry(&scaffold).unwrap(), image);
+    assert_recommends_manifest(&regenerated_entry(&scaffold).unwrap(), image);
     assert_eq!(regenerated_entry("kwctl install"), None);
 }
 

@@ -22,9 +22,18 @@ jobs:
         with: {kwctl-version: v1.36.0}
       - run: .ci/run
 
+  package:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@9c091bb21b7c1c1d1991bb908d89e4e9dddfe3e0 # v7.0.0
+        with: {persist-credentials: false}
+      - run: rustup toolchain install 1.95.0 --profile minimal && rustup default 1.95.0
+      - run: make package
+
   release:
     if: startsWith(github.ref, 'refs/tags/v')
-    needs: test
+    needs: [test, package]
     runs-on: ubuntu-latest
     permissions:
       contents: read
@@ -79,7 +88,7 @@ jobs:
 
   command:
     if: startsWith(github.ref, 'refs/tags/v')
-    needs: test
+    needs: [test, package]
     strategy:
       matrix:
         include:

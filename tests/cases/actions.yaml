@@ -1,3 +1,5 @@
+# The actions deny, warn and revert, and exceptions to a rule.
+
 - name: a warning per violation
   rule: {createOnly: spec, action: warn, message: Mind that.}
   old: {spec: {a: 1, b: 1}}

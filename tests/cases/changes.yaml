@@ -1,3 +1,5 @@
+# Which changes createOnly finds, and what each word of allow permits.
+
 - name: empty labels are unset at any depth
   rule: {createOnly: spec}
   old: {spec: {t: {metadata: {name: a}}}}
@@ -38,7 +40,7 @@
   expect: deny
   names: [spec.a]
 
-- name: a number is not its text
+- name: a number is not its string form
   rule: {createOnly: spec}
   old: {spec: {a: 1}}
   new: {spec: {a: "1"}}

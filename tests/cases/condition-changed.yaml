@@ -1,3 +1,5 @@
+# The condition `changed`.
+
 - name: another value is a change
   rule: {when: [{path: spec.a, changed: true}], createOnly: spec.x}
   old: {spec: {a: 1, x: 1}}

@@ -97,33 +97,33 @@
   expect: deny
   text: "r: this object is protected: cannot delete it."
 
-- name: a glob must match the whole text
+- name: a glob must match the whole string
   rule: {when: [{path: spec.a, matches: [prod]}], denyDelete: true}
   old: {spec: {a: eu-prod}}
   expect: allow
 
-- name: a glob minds letter case
+- name: a glob is case-sensitive
   rule: {when: [{path: spec.a, matches: ["eu-*"]}], denyDelete: true}
   old: {spec: {a: EU-prod}}
   expect: allow
 
-- name: a star matches empty text
+- name: a star matches an empty string
   rule: {when: [{path: spec.a, matches: ["*"]}], denyDelete: true}
   old: {spec: {a: ""}}
   expect: deny
   text: "r: this object is protected: cannot delete it."
 
-- name: a number is no text to match
+- name: a number is not a string to match
   rule: {when: [{path: spec.a, matches: ["1*"]}], denyDelete: true}
   old: {spec: {a: 10}}
   expect: allow
 
-- name: a boolean is no text to match
+- name: a boolean is not a string to match
   rule: {when: [{path: spec.a, matches: ["*"]}], denyDelete: true}
   old: {spec: {a: true}}
   expect: allow
 
-- name: a list is no text to match
+- name: a list is not a string to match
   rule: {when: [{path: spec.a, matches: ["*"]}], denyDelete: true}
   old: {spec: {a: [x]}}
   expect: allow
@@ -150,7 +150,7 @@
   expect: deny
   text: "r: this object is protected: cannot delete it."
 
-- name: notMatches holds for what is no text
+- name: notMatches holds for what is not a string
   rule: {when: [{path: spec.a, notMatches: ["*"]}], denyDelete: true}
   old: {spec: {a: 1}}
   expect: deny
@@ -184,7 +184,7 @@
   expect: deny
   text: "r: this object is protected: cannot delete it."
 
-- name: sameAs tells a number from its text
+- name: sameAs tells a number from its string form
   rule: {when: [{path: spec.a, sameAs: {path: spec.b}}], denyDelete: true}
   old: {spec: {a: 1, b: "1"}}
   expect: allow
@@ -351,7 +351,7 @@
   old: {spec: {a: 1}}
   expect: allow
 
-- name: an unset operand makes even unordered text false
+- name: an unset operand makes even unordered strings false
   rule: {when: [{path: spec.a, atLeast: {path: spec.b}}], denyDelete: true}
   old: {spec: {a: latest}}
   expect: allow
@@ -385,7 +385,7 @@
   expect: deny
   text: "r: this object is protected: cannot delete it."
 
-- name: without compare, a quantity is text
+- name: without compare, a quantity is a string
   rule: {when: [{path: spec.a, in: [1Gi]}], denyDelete: true}
   old: {spec: {a: 1024Mi}}
   expect: allow
@@ -401,13 +401,13 @@
   expect: deny
   text: "r: this object is protected: cannot delete it."
 
-- name: text that does not parse is in a list that has it
+- name: a string that does not parse is in a list that has it
   rule: {when: [{path: spec.a, compare: version, in: [latest]}], denyDelete: true}
   old: {spec: {a: latest}}
   expect: deny
   text: "r: this object is protected: cannot delete it."
 
-- name: text that does not parse leaves in decided
+- name: a string that does not parse leaves in decided
   rule: {when: [{path: spec.a, compare: version, in: ["1.2"]}], denyDelete: true}
   old: {spec: {a: latest}}
   expect: allow

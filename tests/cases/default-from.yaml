@@ -198,7 +198,7 @@
   new: {spec: {a: 2}}
   expect: allow
 
-- name: a fallback may go through a key with a text
+- name: a fallback may go through a key with a string
   rule: {createOnly: [{path: "spec.c[name=*].a", defaultFrom: {item: "env[name=e].v"}}]}
   old: {spec: {c: [{name: i, env: [{name: e, v: 1}]}]}}
   new: {spec: {c: [{name: i, env: [{name: f}, {name: e, v: 2}]}]}}
@@ -278,7 +278,7 @@
   names: [spec.a]
   hides: [hunter2, swordfish]
 
-- name: set does not permit leaving empty text
+- name: set does not permit leaving an empty string
   rule: &setOnce
     createOnly: [{path: spec.a, allow: [set], emptyIsValue: true}]
   old: {spec: {a: ""}}
@@ -331,7 +331,7 @@
   new: {spec: {a: [], z: 2}}
   expect: allow
 
-- name: an empty list is not empty text
+- name: an empty list is not an empty string
   rule: {createOnly: [{path: spec.a, emptyIsValue: true}]}
   old: {spec: {a: []}}
   new: {spec: {a: ""}}

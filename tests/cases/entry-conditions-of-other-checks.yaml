@@ -1,4 +1,6 @@
-- name: forbidden judges the items that meet the condition
+# A `when` on an entry of the checks other than createOnly.
+
+- name: forbidden judges the items that satisfy the condition
   rule: &forbidden
     forbidden: [{path: "spec.c[name=*].root", when: [{item: trusted, notIn: [true]}]}]
   new: {spec: {c: [{name: a, trusted: true, root: 1}, {name: b, root: 1}]}}
@@ -39,7 +41,7 @@
   new: {spec: {m: {a: 1}}}
   expect: allow
 
-- name: only the references that meet the condition are looked up
+- name: only the references that satisfy the condition are looked up
   rule: &optional
     references:
       - path: "spec.c[*].ref"
@@ -102,7 +104,7 @@
   new: {spec: {ref: a, tls: true}}
   expect: allow
 
-- name: a hatch is judged in the items that meet the condition
+- name: a hatch is judged in the items that satisfy the condition
   rule: &hatch
     escapeHatches:
       - {path: "spec.c[name=*].args", reserved: "--x", when: [{item: managed, in: [true]}]}

@@ -1,3 +1,5 @@
+# A `when` on an entry of createOnly or mutable.
+
 - name: an entry judges where its when holds
   rule: &path
     createOnly: [spec.a, {path: spec.b, when: [{path: spec.locked, in: [true]}]}]
@@ -20,7 +22,7 @@
   names: [spec.a]
   hides: [spec.b]
 
-- name: one request cannot lift the condition and profit
+- name: one request cannot turn the condition off and make the change
   rule: *path
   old: {spec: {locked: true, b: 1}}
   new: {spec: {locked: false, b: 2}}
@@ -162,7 +164,7 @@
   new: {spec: {c: [{name: b, v: 2}, {name: a, keep: true, v: 1}]}}
   expect: allow
 
-- name: of a repeated key, the first item may meet the condition
+- name: of a repeated key, the first item may satisfy the condition
   rule: *stored
   old: {spec: {c: [{name: a, keep: true, v: 1}]}}
   new: {spec: {c: [{name: a, keep: true, v: 1}, {name: a, v: 2}]}}
@@ -271,7 +273,7 @@
   new: {spec: {c: [{name: a, keep: true, env: [{name: e, v: 2}]}]}}
   expect: allow
 
-- name: a key with a text is no wildcard step
+- name: a key with a string is no wildcard step
   rule: &literal
     createOnly: [{path: "spec.c[name=*].env[name=e].v", when: [{item: keep, in: [true]}]}]
   old: {spec: {c: [{name: a, keep: true, env: [{name: e, v: 1}]}]}}
@@ -338,7 +340,7 @@
   expect: deny
   names: ["spec.c[name=a].v"]
 
-- name: an item may be held against the object
+- name: an item may be compared with the object
   rule:
     createOnly:
       - path: "spec.c[name=*]"
@@ -350,7 +352,7 @@
   names: ["spec.c[name=b]"]
   hides: ["name=a"]
 
-- name: the object may be held against an item
+- name: the object may be compared with an item
   rule: {createOnly: [{path: "spec.c[name=*]", when: [{path: spec.primary, sameAs: {item: name}}]}]}
   old: {spec: {primary: b, c: [{name: a}, {name: b}]}}
   new: {spec: {primary: a}}
@@ -467,7 +469,7 @@
   expect: deny
   names: [spec.a]
 
-- name: a revert puts back only the items that meet the condition
+- name: a revert puts back only the items that satisfy the condition
   rule: {createOnly: [{path: "spec.c[name=*].v", when: [{item: keep, in: [true]}]}], action: revert}
   old: {spec: {c: [{name: a, keep: true, v: 1}, {name: b, v: 1}]}}
   new: {spec: {c: [{name: a, keep: true, v: 2}, {name: b, v: 2}]}}

@@ -1,3 +1,5 @@
+# The check escapeHatches.
+
 - name: a map's keys count
   rule: {escapeHatches: [{path: spec.m, reserved: a*}]}
   new: {spec: {m: {ab: 1, b: 1, ac: []}}}

@@ -1,4 +1,4 @@
-# Each example's own settings. A test holds every example to an admitted and a refused request here.
+# Each example's own settings. A test requires an admitted and a refused case for each.
 
 - name: the controller's patch
   example: vsphere-machines

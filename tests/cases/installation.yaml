@@ -1,3 +1,5 @@
+# The top-level settings that `manifest` adds when it generates policies.
+
 - name: a trial warns of what would be denied
   settings:
     trial: true

@@ -1,3 +1,5 @@
+# Conditions that are invalid settings.
+
 - name: no subject
   rule: {denyDelete: true, when: [{in: [a]}]}
   expect: invalid
@@ -78,7 +80,7 @@
   expect: invalid
   says: ["rules[0].when[0]", item, entry]
 
-- name: item after a key with a text
+- name: item after a key with a string
   rule: {createOnly: [{path: "spec.c[name=a].v", when: [{item: a, exists: true}]}]}
   expect: invalid
   text: >-
@@ -146,7 +148,7 @@
   expect: invalid
   says: ["rules[0].when[0]", compare]
 
-- name: text as a bound with no compare
+- name: a string as a bound with no compare
   rule: {denyDelete: true, when: [{path: spec.a, above: 1Gi}]}
   expect: invalid
   text: >-
@@ -178,7 +180,7 @@
   expect: invalid
   text: 'rules[0].when[0].atLeast: this value has no order; write a version such as "1.30"'
 
-- name: a version that is not text
+- name: a version that is not a string
   rule: {denyDelete: true, when: [{path: spec.a, compare: version, atLeast: 1.3}]}
   expect: invalid
   text: >-

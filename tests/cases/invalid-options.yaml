@@ -1,3 +1,5 @@
+# Options of an entry that are invalid settings.
+
 - name: transitions with change
   rule: {createOnly: [{path: spec.a, allow: [change], transitions: [{from: a, to: b}]}]}
   expect: invalid
@@ -44,7 +46,7 @@
   expect: invalid
   says: ["rules[0].createOnly[0]", zeroIsUnset]
 
-- name: a transition from empty text under zeroIsUnset
+- name: a transition from an empty string under zeroIsUnset
   rule: {createOnly: [{path: spec.a, zeroIsUnset: true, transitions: [{from: "", to: a}]}]}
   expect: invalid
   says: ["rules[0].createOnly[0]", zeroIsUnset]
@@ -136,7 +138,7 @@
   expect: invalid
   says: ["rules[0].createOnly[0].defaultFrom", wildcard]
 
-- name: defaultFrom with a set's text
+- name: defaultFrom with a set's string
   rule: {createOnly: [{path: spec.a, defaultFrom: {path: "spec.b[=a]"}}]}
   expect: invalid
   says: ["rules[0].createOnly[0].defaultFrom", wildcard]
@@ -164,17 +166,17 @@
     rules[0].createOnly[0].emptyIsValue: emptyIsValue and zeroIsUnset contradict each other; keep
     one
 
-- name: a set's text pairs its list by value
+- name: a set's string pairs its list by value
   rule: {createOnly: ["spec.z[=a]", "spec.z[name=*].v"]}
   expect: invalid
   says: ["rules[0].createOnly", paired]
 
-- name: a mutable text that no guarded text overlaps
+- name: a mutable string that no guarded string overlaps
   rule: {createOnly: "spec.z[=a/*]", mutable: "spec.z[=b/*]"}
   expect: invalid
   says: ["rules[0].mutable[0]", "overlaps no"]
 
-- name: one text twice
+- name: one string twice
   rule: {createOnly: ["spec.z[=a]", 'spec.z[="a"]']}
   expect: invalid
   says: ["rules[0].createOnly[1]", "already in"]

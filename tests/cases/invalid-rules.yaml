@@ -1,3 +1,5 @@
+# Invalid rules, each with its message.
+
 - name: settings that are no map
   settings: []
   expect: invalid
@@ -97,7 +99,7 @@
   rule: {createOnly: ["spec.c[=*]", "spec.c[0]"]}
   expect: invalid
 
-- name: two pairings behind an unspoken step
+- name: two pairings behind an implicit list step
   rule: {createOnly: ["spec.c.env[*]", "spec.c[name=*].env[name=*]"]}
   expect: invalid
   says: ["spec.c[name=*].env"]
@@ -107,7 +109,7 @@
   new: {}
   expect: allow
 
-- name: mutable may overlap behind an unspoken step
+- name: mutable may overlap behind an implicit list step
   rule: {ownership: spec.c.resources, mutable: "spec.c[*].resources.limits"}
   new: {}
   expect: allow

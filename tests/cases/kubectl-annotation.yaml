@@ -1,3 +1,5 @@
+# kubectl's last-applied-configuration annotation.
+
 - name: kubectl's own record is not a frozen annotation
   rule: {createOnly: metadata.annotations}
   old: {metadata: {annotations: {a: b, kubectl.kubernetes.io/last-applied-configuration: "1"}}}

@@ -201,7 +201,7 @@
   expect: deny
   names: [spec.v]
 
-- name: text that is no version takes no step
+- name: a string that is no version takes no step
   rule: *minor
   old: {spec: {v: "1.30.0"}}
   new: {spec: {v: latest}}
@@ -265,7 +265,7 @@
   expect: deny
   names: [spec.v]
 
-- name: precision leaves other text as it is
+- name: precision leaves other strings as they are
   rule: *sameMinor
   old: {spec: {v: latest}}
   new: {spec: {v: stable}}

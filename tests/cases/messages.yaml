@@ -1,3 +1,5 @@
+# The wording of denials and warnings.
+
 - name: the reference's example
   example: vsphere-machines
   file: vm-user-changes-class.json
@@ -40,7 +42,7 @@
   expect: revert
   result: {spec: {l: [a]}}
 
-- name: text is quoted and escaped
+- name: a string is quoted and escaped
   rule: {createOnly: spec}
   old: {}
   new: {spec: {"a\n*": "\"\\\u001b[31m\u202e"}}

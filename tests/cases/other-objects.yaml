@@ -1,3 +1,5 @@
+# Conditions that read another object.
+
 - name: a label of the namespace
   rule:
     when:
@@ -55,7 +57,7 @@
   expect: deny
   text: "r: this object is protected: cannot delete it."
 
-- name: a name as text, in the request's namespace
+- name: a name as a string, in the request's namespace
   rule:
     when: [{object: {apiVersion: v1, kind: ConfigMap, name: c}, path: data.mode, in: [strict]}]
     denyDelete: true
@@ -348,7 +350,7 @@
   says: ["could not be decided"]
   lookups: 0
 
-- name: a name that is no text is undecided
+- name: a name that is not a string is undecided
   rule:
     when:
       - object: {apiVersion: v1, kind: ConfigMap, name: {path: spec.ref}}

@@ -1,3 +1,5 @@
+# The check ownership.
+
 - name: a takeover
   rule: {ownership: spec}
   old: {spec: {a: 1}}
@@ -390,7 +392,7 @@
   newOwners: {tool: {"f:spec": {"f:c": {"k:{": {}}}}}
   expect: allow
 
-- name: a member type that managedFields may gain later is passed over
+- name: a member type that managedFields may gain later is skipped
   rule: {ownership: spec}
   old:
     metadata:

@@ -1,3 +1,5 @@
+# What each kind of path selects.
+
 - name: a key glob
   rule: {createOnly: 'metadata.labels["example.com/*"]'}
   old: {}
@@ -64,7 +66,7 @@
   expect: deny
   names: ["spec.c[name=app].image"]
 
-- name: a key's text matches a number
+- name: a key's string matches a number
   rule: {createOnly: "spec.l[port='80'].a"}
   old: {spec: {l: [{port: 80, a: 1}]}}
   new: {spec: {l: [{port: 80.0, a: 2}]}}
@@ -116,7 +118,7 @@
   expect: deny
   names: ["spec.c[0].image", "spec.c[1].image"]
 
-- name: a step that meets a scalar finds nothing
+- name: a step that reaches a scalar finds nothing
   rule: {createOnly: spec.a.b}
   old: {spec: {a: 1}}
   new: {spec: {a: 2}}

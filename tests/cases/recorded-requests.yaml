@@ -1,3 +1,5 @@
+# Requests that were recorded from a real API server.
+
 - name: the controller's patch goes through without the image
   settings: &vm
     rules:

@@ -1,3 +1,5 @@
+# The check references.
+
 - name: a bare name
   rule: {references: [{path: spec.r, required: true, targets: [{apiVersion: v1, kind: Secret}]}]}
   new: {spec: {r: db}}
@@ -137,7 +139,7 @@
   says: ['"db" not checked: its kind "Secret" in the group "a.io" is not a target of the rule']
   lookups: 0
 
-- name: a kind that is not a target is named, as text
+- name: a kind that is not a target is named, as a string
   rule: {references: [{path: spec.r, targets: [{apiVersion: v1, kind: Secret}]}]}
   new: {spec: {r: {name: db, kind: "Vault\nKey"}}}
   expect: warn
@@ -396,7 +398,7 @@
   names: [spec.r]
   says: [not checked]
 
-- name: an unknown text is a failure
+- name: an unknown host error is a failure
   rule: {references: [{path: spec.r, required: true, targets: [{apiVersion: v1, kind: Secret}]}]}
   cluster:
     fails:

@@ -1,3 +1,5 @@
+# Conditions on requests to the scale subresource.
+
 - name: a scale up to a bound
   rule: &bound
     when: [{path: spec.replicas, from: incoming, above: 5}]

@@ -1,3 +1,5 @@
+# Which requests a rule matches.
+
 - name: kinds and groups are globs
   rule: {apiGroups: "*.com", kinds: Wid*, createOnly: spec.a}
   old: {spec: {a: 1}}

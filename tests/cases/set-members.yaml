@@ -78,28 +78,28 @@
   new: {spec: {z: []}}
   expect: allow
 
-- name: a number has a text
+- name: a number has a string form
   rule: {createOnly: "spec.z[=80]"}
   old: {spec: {z: [80, 443]}}
   new: {spec: {z: [443]}}
   expect: deny
   names: [spec.z]
 
-- name: a boolean has a text
+- name: a boolean has a string form
   rule: {createOnly: "spec.z[=true]"}
   old: {spec: {z: [true]}}
   new: {spec: {z: [false]}}
   expect: deny
   names: [spec.z]
 
-- name: quotes hold any text
+- name: quotes hold any string
   rule: {createOnly: 'spec.z[="a b,c]"]'}
   old: {spec: {z: ["a b,c]"]}}
   new: {spec: {z: []}}
   expect: deny
   names: [spec.z]
 
-- name: add applies to a text with no star
+- name: add applies to a string with no star
   rule: {createOnly: [{path: "spec.z[=keep]", allow: [add]}]}
   old: {spec: {z: []}}
   new: {spec: {z: [keep]}}

@@ -1,3 +1,5 @@
+# The option transitions.
+
 - name: any from may go to any to of its pair
   rule: &phases
     createOnly:
@@ -97,7 +99,7 @@
   new: {spec: {p: c}}
   expect: allow
 
-- name: a lone star matches empty text
+- name: a lone star matches an empty string
   rule: *merged
   old: {spec: {p: ""}}
   new: {spec: {p: c}}
@@ -124,7 +126,7 @@
   expect: deny
   names: [spec.p]
 
-- name: text with a star is a glob
+- name: a string with a star is a glob
   rule: &globs
     createOnly: [{path: spec.p, transitions: [{from: "gp2-*", to: ["gp3-*", "1*"]}]}]
   old: {spec: {p: gp2-a}}
@@ -165,7 +167,7 @@
   new: {spec: {p: 3}}
   expect: allow
 
-- name: a number is not its text
+- name: a number is not its string form
   rule: *scalars
   old: {spec: {p: 1}}
   new: {spec: {p: "3"}}
@@ -260,14 +262,14 @@
   new: {spec: {p: 2048Mi}}
   expect: allow
 
-- name: ignoreCase applies to plain text
+- name: ignoreCase applies to plain strings
   rule: &anyCase
     createOnly: [{path: spec.p, compare: ignoreCase, transitions: [{from: a, to: [b, "c*"]}]}]
   old: {spec: {p: A}}
   new: {spec: {p: B}}
   expect: allow
 
-- name: a glob minds letter case all the same
+- name: a glob is still case-sensitive
   rule: *anyCase
   old: {spec: {p: A}}
   new: {spec: {p: Cx}}
@@ -282,7 +284,7 @@
   new: {spec: {p: "1.4.1"}}
   expect: allow
 
-- name: they are held against the whole value, not what is under it
+- name: they are compared with the whole value, not what is under it
   rule: {createOnly: [{path: spec.m, transitions: [{from: a, to: b}]}]}
   old: {spec: {m: {p: a}}}
   new: {spec: {m: {p: b}}}

@@ -1,6 +1,6 @@
 # Conditions that ask for the order of values that have none.
 
-- name: text has no order against a version
+- name: a string has no order against a version
   rule: {when: [{path: spec.v, compare: version, below: "1.2"}], forbidden: spec.x}
   new: {spec: {v: latest, x: 1}}
   expect: deny
@@ -14,7 +14,7 @@
   names: [spec.x]
   says: ["could not be decided"]
 
-- name: text has no order against a number
+- name: a string has no order against a number
   rule: {when: [{path: spec.v, above: 5}], forbidden: spec.x}
   new: {spec: {v: "3", x: 1}}
   expect: deny

@@ -1,4 +1,4 @@
-# Just enough of the stories' kinds for the tests. These are not the upstream CRDs: with no conversion
+# Just enough of the operators' kinds for the tests. These are not the upstream CRDs: with no conversion
 # webhook, every version of a kind has the fields of all of them.
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition

@@ -139,7 +139,7 @@ fn installed_settings_deny_nothing_that_a_served_version_admits(cluster: &TestCl
     admin.send("create", &stored).succeeds();
     let crd_file = file_of(&crd);
     let with_crd = format!("--crd={}", crd_file.path().display());
-    // A revert shows what the policy objects to, since it comes before the CRD's rules.
+    // A revert shows what the policy would refuse, since it comes before the CRD's rules.
     let mut settings = derive(&[&with_crd]);
     settings["exceptions"] = json!([{"name": "put-back", "users": ["*"], "action": "revert"}]);
     let _webhook =
