@@ -226,7 +226,7 @@ impl Case {
             format!("{} look-ups: {addresses:?}", addresses.len()),
         )?;
         require(
-            &addresses.collect::<BTreeSet<_>>().len() == addresses.len(),
+            addresses.iter().collect::<BTreeSet<_>>().len() == addresses.len(),
             format!("an object is looked up twice: {addresses:?}"),
         )?;
         let masks = lookups().flat_map(Lookup::effective_masks);

@@ -74,11 +74,8 @@ pub fn transitions() -> (Value, Vec<Write>) {
             for change in changes.iter().flat_map(items) {
                 let name = format!("s{}", writes.len());
                 let side = |key: &str| {
-                    let spec = change
-                        .get(key)
-                        .map(|value| (field.clone(), value.clone()))
-                        .collect::<Map<_, _>>();
-                    sample(&name, spec.into())
+                    let member = change.get(key).map(|value| (field.clone(), value.clone()));
+                    sample(&name, member.into_iter().collect())
                 };
                 let is_create = change.get("create").is_some();
                 writes.push(Write {

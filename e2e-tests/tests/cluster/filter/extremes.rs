@@ -1,7 +1,7 @@
 //! Settings and objects that are as large, as deep or as unusual as they may be.
 
 use field_guard_testkit::request::managed_by;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 const ODD_KEYS: [&str; 14] = [
     "it's",
@@ -32,6 +32,10 @@ pub struct Extreme {
 
 fn times<T>(count: usize, make: impl Fn(usize) -> T) -> Vec<T> {
     (0..count).map(make).collect()
+}
+
+fn map_of(count: usize, member: impl Fn(usize) -> (String, Value)) -> Value {
+    (0..count).map(member).collect()
 }
 
 fn nested(depth: usize, value: Value) -> Value {
@@ -186,10 +190,8 @@ fn full_loops(name: &'static str, rules: usize) -> Extreme {
     };
     let maps = |free: u8| {
         let key = |n: usize| format!("{}{n:02}", "x".repeat(60));
-        let leaves = |outer| {
-            times(64, |inner| (key(inner), leaf(free, outer + inner == 126))).collect::<Map<_, _>>()
-        };
-        json!({"map": times(64, |outer| (key(outer), json!(leaves(outer)))).collect::<Map<_, _>>()})
+        let leaves = |outer| map_of(64, |inner| (key(inner), leaf(free, outer + inner == 126)));
+        json!({"map": map_of(64, |outer| (key(outer), leaves(outer)))})
     };
     let long_key = |value: u8| json!({"map": {"x".repeat(200_000): {"x": {&guarded: value}}}});
     let rule = |n| {
@@ -214,7 +216,7 @@ fn full_loops(name: &'static str, rules: usize) -> Extreme {
 
 /// Objects that are expensive for a filter to read, each with its name.
 pub fn large_objects() -> Vec<(&'static str, Value)> {
-    let keys = |count| times(count, |n| (format!("k{n}"), json!(n))).collect::<Map<_, _>>();
+    let keys = |count| map_of(count, |n| (format!("k{n}"), json!(n)));
     let text = json!("x".repeat(1_000_000));
     let manager = |n| {
         let mut entry = managed_by(&format!("m{n}"), json!({"f:spec": {format!("f:k{n}"): {}}}));

@@ -179,7 +179,7 @@ pub fn owned_update() -> impl Strategy<Value = (Value, Value)> {
             field_set(&incoming, Some(&stored), &|same| shares || !same),
         );
         let all = entry("first", field_set(&stored, None, &|_| true));
-        old["metadata"] = json!({"managedFields": all.collect::<Vec<_>>()});
+        old["metadata"] = json!({"managedFields": all.as_slice()});
         new["metadata"] =
             json!({"managedFields": kept.into_iter().chain(taken).collect::<Vec<_>>()});
         (old, new)
