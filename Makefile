@@ -26,7 +26,7 @@ conda-forge = { test -n "$(CONDA)" && "$(CONDA)" create --yes --quiet --prefix "
 needs = command -v $(1) >/dev/null || { echo "$@ needs $(1): $(2)" >&2; exit 1; }
 needs-kwctl = $(call needs,kwctl,see https://docs.kubewarden.io)
 
-.PHONY: help demo test lint fmt unit-tests e2e-tests cluster-tests bench fuzz schema examples package \
+.PHONY: help demo test lint fmt unit-tests e2e-tests cluster-tests bench fuzz schema examples lint-codes package \
 	clean command wasm-target cluster-programs always
 
 help: ## List the targets
@@ -55,6 +55,9 @@ schema: ## Regenerate settings.schema.json and test.schema.json
 
 examples: ## Regenerate the examples from examples/settings
 	UPDATE_EXAMPLES=1 cargo test --locked -p field-guard --test cli examples::each_is
+
+lint-codes: ## Regenerate docs/commands/lint-codes.md from the lints' source files
+	UPDATE_LINT_CODES=1 cargo test --locked -p field-guard-analysis --lib lint::manual
 
 demo: policy.wasm ## Show the module judging recorded requests
 	@cargo run $(E2E) --bin demo

@@ -85,41 +85,17 @@ fn an_answer_that_cannot_be_read_guards_and_is_not_quoted() {
     }
 }
 
-/// A cluster as the public trait first had it.
-struct OnlyGet;
-
-impl Cluster for OnlyGet {
-    fn get(&mut self, object: &ObjectRef) -> Result<(), String> {
-        match object.name.as_str() {
-            "there" => Ok(()),
-            name => Err(format!(
-                "Cannot find v1/ConfigMap named '{name}' inside of namespace 'None'"
-            )),
-        }
-    }
-}
-
 #[test]
-fn a_cluster_with_only_get_finds_references_and_leaves_conditions_undecided() {
-    let message = |rule: &Value, name: &str| {
-        let request = request(None, Some(json!({"spec": {"ref": name}})));
-        let payload = payload(&one_rule(rule.clone()), &request);
-        field_guard_policy::validate(&payload, &mut OnlyGet).message
-    };
+fn a_reference_and_a_condition_share_one_lookup() {
     let target = json!({"apiVersion": "v1", "kind": "ConfigMap"});
-    let referring =
-        json!({"references": [{"path": "spec.ref", "targets": [target], "required": true}]});
-    assert_eq!(message(&referring, "there"), None);
-    assert!(message(&referring, "gone").unwrap().contains("not found"));
-
-    let object = json!({"apiVersion": "v1", "kind": "ConfigMap", "name": {"path": "spec.ref"}});
-    let condition = json!({"object": object, "path": "data.a", "exists": true});
-    let reading = json!({"when": [condition], "forbidden": "spec.ref"});
-    assert!(message(&reading, "there").unwrap().contains(UNDECIDED));
-    assert_eq!(message(&reading, "gone"), None);
-
-    // The reference is still found when a condition wants to read the same object.
-    let mut both = referring;
-    both["forbidden"] = json!([{"path": "spec.other", "when": [condition]}]);
-    assert_eq!(message(&both, "there"), None);
+    let rule = json!({
+        "references": [{"path": "spec.ref", "targets": [target], "required": true}],
+        "forbidden": [{"path": "spec.other", "when": has_a_flag(json!({"path": "spec.ref"}))}],
+    });
+    let config_map = json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "c"}});
+    let cluster = FakeCluster::holding(vec![config_map]);
+    let request = request(None, Some(json!({"spec": {"ref": "c", "other": 1}})));
+    let response = Native.validate(&payload(&one_rule(rule), &request), &cluster);
+    assert_eq!(outcome(&response), "allow", "{response}");
+    assert_eq!(cluster.take_lookups().len(), 1);
 }

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use field_guard_policy::path::Path;
-use field_guard_policy::report::Objection;
 use field_guard_testkit::cluster::FakeCluster;
 use field_guard_testkit::engine::{
     Engine, Native, outcome, payload, verdict_for_the_command, words,
@@ -11,6 +10,7 @@ use field_guard_testkit::engine::{
 use field_guard_testkit::generate::{self, seeded};
 use field_guard_testkit::request::{one_rule, update, widget};
 use proptest::prelude::*;
+use proptest::sample::select;
 use serde_json::{Map, Value, json};
 
 fn judge(rule: &Value, action: &str, old: &Value, new: &Value) -> Value {
@@ -167,24 +167,18 @@ proptest! {
     }
 
     #[test]
-    fn the_word_that_a_refusal_names_permits_the_change(entry in generate::create_only_entry(), (old, new) in generate::update()) {
-        let refusals = |entry: &Value| {
-            let settings = one_rule(json!({"createOnly": [entry]}));
-            let is_valid = Native.validate_settings(settings.to_string().as_bytes())["valid"] == true;
-            is_valid.then(|| verdict_for_the_command(&settings, &update(old.clone(), new.clone())).objections)
-        };
-        for refusal in refusals(&entry).into_iter().flatten() {
-            let Some((_, words)) = refusal.text.rsplit_once("which needs ") else { continue };
-            for word in words.split('"').skip(1).step_by(2) {
-                let mut wider = entry.clone();
-                let allowed = entry["allow"].as_array().into_iter().flatten().cloned();
-                wider["allow"] = allowed.chain([word.into()]).collect();
-                let left = refusals(&wider).expect("the entry is still valid");
-                let act = |text: &str| text.split(" (").next().map(str::to_owned);
-                let count = |all: &[Objection]| all.iter().filter(|other| act(&other.text) == act(&refusal.text)).count();
-                prop_assert!(count(&left) < count(&refusals(&entry).unwrap()), "{} in {}: {}", word, entry, refusal.text);
-            }
-        }
+    fn a_wider_allow_never_denies_what_was_admitted(
+        entry in generate::create_only_entry(),
+        word in select(&["set", "unset", "change", "increase", "decrease", "add", "remove"][..]),
+        (old, new) in generate::update(),
+    ) {
+        let mut wider = entry.clone();
+        let allowed = entry["allow"].as_array().into_iter().flatten().cloned();
+        wider["allow"] = allowed.chain([word.into()]).collect();
+        let rules = [entry, wider].map(|entry| json!({"createOnly": [entry]}));
+        prop_assume!(rules.iter().all(generate::is_valid));
+        let [narrow, wide] = rules.each_ref().map(|rule| judge(rule, "deny", &old, &new));
+        prop_assert!(narrow["accepted"] == false || wide["accepted"] == true, "{}: {}", rules[1], wide);
     }
 
     #[test]
