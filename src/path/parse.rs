@@ -43,7 +43,7 @@ enum Fault {
     Escape,
     #[error("brackets hold *, a position, a quoted key, field=*, field=value, =* or =text")]
     Brackets,
-    #[error("an item's key is * or an exact text; quote a text that contains a star")]
+    #[error("an item's key is * or an exact value; quote a value that contains a star")]
     KeyGlob,
     #[error("the key field {0} is named twice")]
     KeyTwice(String),

@@ -93,41 +93,27 @@ pub fn refusal(
     }
 
     let circumstance = match reason.change {
-        Change::Added(Member::Holder) => " in a new member",
-        Change::Removed(Member::Holder) => " with its member",
-        _ if is_a_repeat => " beside an item of the same key",
+        Change::Added(Member::Holder) => " in a new item",
+        Change::Removed(Member::Holder) => " by removing its item",
+        _ if is_a_repeat => " while another item has the same key",
         _ => "",
     };
-    let subject = match is_at_the_path {
-        true => "it".to_owned(),
-        false => style.path(guarded),
+    let subject = if is_at_the_path {
+        "it".to_owned()
+    } else {
+        style.path(guarded)
     };
     let follows = entry
         .transitions
         .iter()
-        .map(|_| "follow its transitions".to_owned());
+        .map(|_| "make an allowed transition".to_owned());
     let permitted = one_of(follows.chain(permitted(reason.allowed(), entry, style)));
-    let remark = match has_no_order(place, reason) {
-        true => ", and these have no order",
-        false => "",
+    let remark = if has_no_order(place, reason) {
+        ", and these values cannot be ordered"
+    } else {
+        ""
     };
-    let sentence =
-        format!("is restricted: {act}{circumstance} ({subject} may only {permitted}{remark})");
-    let missing = one_of(reason.missing().map(|it| format!("\"{}\"", it.word())));
-    match mood == Mood::Refused && !missing.is_empty() {
-        true => format!("{sentence}{HINT_START}{missing}{HINT_END}"),
-        false => sentence,
-    }
-}
-
-const HINT_START: &str = ", which needs ";
-const HINT_END: &str = " in allow";
-
-pub fn without_hint(sentence: &str) -> &str {
-    let parts = sentence
-        .strip_suffix(HINT_END)
-        .and_then(|it| it.rsplit_once(HINT_START));
-    parts.map_or(sentence, |(before, _)| before)
+    format!("is restricted: {act}{circumstance} ({subject} may only {permitted}{remark})")
 }
 
 /// What follows the path where one of its values is a `defaultFrom`'s, which the user never wrote there.
@@ -139,7 +125,7 @@ pub fn origin_of_value(guarded: &Place<'_>, entry: &CreateOnly, style: &Style<'_
         Some(operand)
             if is_supplied(values.old, written.old) || is_supplied(values.new, written.new) =>
         {
-            format!(" (or else {})", style.setting(&operand.path))
+            format!(" (which defaults to {})", style.setting(&operand.path))
         }
         _ => String::new(),
     }
@@ -162,7 +148,7 @@ fn refused_transition(
     };
     // Where it may go would tell where it is.
     if style.redacts() {
-        return format!("{act}, which is none of its transitions");
+        return format!("{act}, which is not an allowed transition");
     }
     let mut open: Vec<String> = Vec::new();
     for value in entry.transitions_from(old).flat_map(|it| it.to.iter()) {
@@ -183,7 +169,7 @@ fn refused_transition(
         .chain(permitted(moves, entry, style))
         .collect();
     match ways.is_empty() {
-        true => format!("{act}; no transition starts at {from}"),
+        true => format!("{act}; no transition from {from} is allowed"),
         false => format!("{act}; it may {}", ways.join(", or ")),
     }
 }

@@ -32,7 +32,8 @@ const FEWEST_BYTES_OF_REMEDY: usize = 8;
 pub const OVER_BUDGET: &str = "it is over the work budget for one request";
 
 /// What a violation did to the request.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Effect {
     Deny,
     Warn,
@@ -49,9 +50,10 @@ pub enum Detail {
 }
 
 /// A violation in words.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize)]
 pub struct Objection {
     pub rule: String,
+    #[serde(rename = "action")]
     pub effect: Effect,
     /// Empty where the whole object is meant.
     pub path: String,
@@ -64,9 +66,8 @@ pub struct Objection {
 }
 
 impl Objection {
-    /// Without the ending that says what the entry would need in `allow`.
-    pub fn without_hint(mut self) -> Objection {
-        self.text.truncate(change::without_hint(&self.text).len());
+    /// Returns the violation unchanged.
+    pub fn without_hint(self) -> Objection {
         self
     }
 }

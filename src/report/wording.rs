@@ -41,12 +41,12 @@ pub fn why_not_reverted(container: &str, hazard: Hazard) -> String {
 fn why_undecided(obstacle: &Obstacle, style: &Style<'_>) -> String {
     let why = match obstacle {
         Obstacle::Missed(object, miss) => return missed(object, *miss, style),
-        Obstacle::NoOrder => "its values have no order",
-        Obstacle::NotAskedYet => "its object was not looked up",
-        Obstacle::SeveralNames => "its object's name selects several values",
-        Obstacle::InvalidName => "its object's name is not a valid name",
-        Obstacle::InvalidNamespace => "its object's namespace is not a valid name",
-        Obstacle::NoObject => "the request lacks the object that has its object's name",
+        Obstacle::NoOrder => "its values cannot be ordered",
+        Obstacle::NotAskedYet => "the object that it reads was not looked up",
+        Obstacle::SeveralNames => "the field that names the object to look up has several values",
+        Obstacle::InvalidName => "the object to look up has an invalid name",
+        Obstacle::InvalidNamespace => "the object to look up has an invalid namespace",
+        Obstacle::NoObject => "the request has no oldObject, which names the object to look up",
     };
     why.to_owned()
 }
@@ -147,7 +147,7 @@ fn clashing(key: &ClashingKey<'_>, clash: Clash<'_>, style: &Style<'_>) -> Strin
         }
         Clash::Repeated => format!("the key {key} is repeated"),
         Clash::Keyless => {
-            "this item's key cannot be told; a list of maps needs a keyField that holds a scalar"
+            "this item's key cannot be read; a list of maps needs a keyField that holds a scalar"
                 .to_owned()
         }
     }
@@ -175,7 +175,7 @@ fn missed(object: &ObjectRef, miss: Miss, style: &Style<'_>) -> String {
         (Miss::NotGiven(how), _) => format!("{named} was not given; give it {how}"),
         (Miss::OtherVersion, _) => format!("{named} was not given as {api_version}"),
         (Miss::OverLimit, _) => {
-            format!("{named} not checked: over the limit of {MOST_LOOKUPS} look-ups a request")
+            format!("{named} not checked: over the limit of {MOST_LOOKUPS} lookups per request")
         }
         // The remedy comes before the name, which a warning may have to cut.
         (Miss::Failed(failure), _) => {
@@ -195,7 +195,7 @@ fn missed(object: &ObjectRef, miss: Miss, style: &Style<'_>) -> String {
                 Failure::NoContent => "the cluster does not give the content of objects".to_owned(),
                 Failure::Unknown => "policy-server's log has the cause".to_owned(),
             };
-            format!("look-up failed: {remedy} (for {named})")
+            format!("lookup failed: {remedy} (for {named})")
         }
     }
 }

@@ -130,9 +130,11 @@ pub enum Flaw {
     NotAResource(String),
     #[error("{} is not {}", quote(.0), .1)]
     NotA(String, &'static str),
-    #[error("the path {0} is already in {1}; give it once, or give one of the two a when")]
+    #[error("the path {0} is already in {1}; list it once, or add a when to one of the two")]
     PathTwice(Path, Location),
-    #[error("the list {0} is paired in another way in {1}; use one pairing for a list in a rule")]
+    #[error(
+        "the list {0} is paired differently in {1}; within a rule, select a list's items by the same keys"
+    )]
     PairedTwoWays(Path, Location),
     #[error("the mutable path {0} overlaps no createOnly or ownership path of this rule")]
     StrayMutable(Path),
@@ -156,7 +158,7 @@ pub enum Flaw {
         "a condition needs exactly one of in, notIn, matches, notMatches, sameAs, notSameAs, exists, changed, below, atMost, atLeast and above; for two tests, write two conditions"
     )]
     NotOneTest,
-    #[error("give exactly one of path and item")]
+    #[error("specify exactly one of path and item")]
     NotOneSubject,
     #[error("item is only for an entry's when; use path here, or move the condition into an entry")]
     ItemOutsideEntry,
@@ -164,24 +166,24 @@ pub enum Flaw {
         "item needs a wildcard step in the entry's path, and {0} has none; add one such as [name=*], or use path"
     )]
     ItemWithoutWildcard(Path),
-    #[error("in {1}, item reads only the incoming member; take {0} out")]
+    #[error("in {1}, item reads only the incoming item; remove {0}")]
     ItemHasOneSide(&'static str, &'static str),
     #[error("{0} must select one value, so it cannot have a wildcard; name one key or item")]
     WildcardInOperand(Path),
     #[error("{} is taken as the name itself; to read the name from that field, write {{path: {}}}", quote(.0), .0)]
     PathAsName(String),
-    #[error("changed reads both objects; take from out")]
+    #[error("changed reads both objects; remove from")]
     FromWithChanged,
-    #[error("{0} compares no values; take compare out")]
+    #[error("{0} compares no values; remove compare")]
     IdleCompare(&'static str),
     #[error("{0} needs an order, and compare: ignoreCase has none; use another compare")]
     NoOrderFor(&'static str),
-    #[error("this value has no order; write {}", what_has_an_order(*.0))]
+    #[error("this value cannot be ordered; write {}", what_has_an_order(*.0))]
     UnorderedLiteral(Compare),
-    #[error("a version must be text, since YAML reads 1.30 as 1.3; put it in quotes")]
+    #[error("a version must be a string, since YAML reads 1.30 as 1.3; put it in quotes")]
     VersionAsNumber,
     #[error(
-        "object cannot be combined with {0}, since another object is read only as it is stored, by path; take {0} out"
+        "object cannot be combined with {0}, since another object is read only as it is stored, by path; remove {0}"
     )]
     ObjectWith(&'static str),
     #[error(
@@ -192,7 +194,7 @@ pub enum Flaw {
         "a scale request does not carry {0}; with scale, read only {1}, metadata.name, metadata.namespace or another object, which may be the parent itself"
     )]
     NotInScale(Path, Path),
-    #[error("change permits any new value, so {0} would do nothing; take change out")]
+    #[error("change permits any new value, so {0} would do nothing; remove change")]
     ChangeWith(&'static str),
     #[error("a transition is between scalars; for an unset value, use allow or default")]
     NotAState,
@@ -202,7 +204,7 @@ pub enum Flaw {
     ZeroState,
     #[error("maxStep limits increase; add increase to allow")]
     StepWithoutIncrease,
-    #[error("not a step for this compare; write {}", what_is_a_step(*.0))]
+    #[error("not a valid step for this compare; write {}", what_is_a_step(*.0))]
     NotAStep(Compare),
     #[error(
         "maxStep: minor is finer than precision: major; write maxStep: major, or precision: minor"
@@ -210,7 +212,7 @@ pub enum Flaw {
     StepFinerThanPrecision,
     #[error("precision is for versions; add compare: version or imageVersion")]
     IdlePrecision,
-    #[error("defaultFrom reads each object for itself; take from out")]
+    #[error("defaultFrom is read in both the stored and the incoming object; remove from")]
     FromInDefault,
     #[error("emptyIsValue and zeroIsUnset contradict each other; keep one")]
     EmptyWithZero,

@@ -106,7 +106,7 @@
   new: {spec: {a: 1}}
   expect: deny
   text: >-
-    r: spec.a is restricted: cannot set it to 1 (it may only be unset), which needs "set" in allow.
+    r: spec.a is restricted: cannot set it to 1 (it may only be unset).
 
 - name: change allows another value
   rule: {createOnly: [{path: spec.a, allow: change}]}
@@ -120,8 +120,7 @@
   new: {spec: {a: null}}
   expect: deny
   text: >-
-    r: spec.a is restricted: cannot remove 1 (it may only change its value), which needs "unset" in
-    allow.
+    r: spec.a is restricted: cannot remove 1 (it may only change its value).
 
 - name: set speaks of the whole value
   rule: {createOnly: [{path: spec.net, allow: set}]}
@@ -155,8 +154,7 @@
   new: {spec: {a: 2, b: 1}}
   expect: deny
   text: >-
-    r: spec.b is restricted: cannot change 2 to 1 (spec may only increase), which needs "decrease"
-    or "change" in allow.
+    r: spec.b is restricted: cannot change 2 to 1 (spec may only increase).
 
 - name: a new key is no increase
   rule: {createOnly: [{path: spec, allow: increase}]}

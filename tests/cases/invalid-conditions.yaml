@@ -3,7 +3,7 @@
 - name: no subject
   rule: {denyDelete: true, when: [{in: [a]}]}
   expect: invalid
-  text: "rules[0].when[0]: give exactly one of path and item"
+  text: "rules[0].when[0]: specify exactly one of path and item"
 
 - name: two subjects
   rule: {createOnly: [{path: "spec.c.*", when: [{path: spec.a, item: a, in: [a]}]}]}
@@ -111,8 +111,8 @@
         when: [{item: a, from: stored, exists: true}]
   expect: invalid
   text: >-
-    rules[0].references[0].when[0].from: in references, item reads only the incoming member; take
-    from out
+    rules[0].references[0].when[0].from: in references, item reads only the incoming item; remove
+    from
 
 - name: from on a hatch's item
   rule:
@@ -131,12 +131,12 @@
 - name: from with changed
   rule: {denyDelete: true, when: [{path: spec.a, from: stored, changed: true}]}
   expect: invalid
-  text: "rules[0].when[0].from: changed reads both objects; take from out"
+  text: "rules[0].when[0].from: changed reads both objects; remove from"
 
 - name: compare with exists
   rule: {denyDelete: true, when: [{path: spec.a, compare: quantity, exists: true}]}
   expect: invalid
-  text: "rules[0].when[0].compare: exists compares no values; take compare out"
+  text: "rules[0].when[0].compare: exists compares no values; remove compare"
 
 - name: compare with matches
   rule: {denyDelete: true, when: [{path: spec.a, compare: ignoreCase, matches: [a]}]}
@@ -152,7 +152,7 @@
   rule: {denyDelete: true, when: [{path: spec.a, above: 1Gi}]}
   expect: invalid
   text: >-
-    rules[0].when[0].above: this value has no order; write a number, or add a compare such as
+    rules[0].when[0].above: this value cannot be ordered; write a number, or add a compare such as
     quantity or version
 
 - name: a boolean as a bound
@@ -168,23 +168,24 @@
 - name: a bound that is no quantity
   rule: {denyDelete: true, when: [{path: spec.a, compare: quantity, below: lots}]}
   expect: invalid
-  text: "rules[0].when[0].below: this value has no order; write a quantity such as 10Gi"
+  text: "rules[0].when[0].below: this value cannot be ordered; write a quantity such as 10Gi"
 
 - name: a bound that is no duration
   rule: {denyDelete: true, when: [{path: spec.a, compare: duration, atMost: "1d"}]}
   expect: invalid
-  text: "rules[0].when[0].atMost: this value has no order; write a duration such as 1h30m"
+  text: "rules[0].when[0].atMost: this value cannot be ordered; write a duration such as 1h30m"
 
 - name: a bound that is no version
   rule: {denyDelete: true, when: [{path: spec.a, compare: version, atLeast: latest}]}
   expect: invalid
-  text: 'rules[0].when[0].atLeast: this value has no order; write a version such as "1.30"'
+  text: 'rules[0].when[0].atLeast: this value cannot be ordered; write a version such as "1.30"'
 
 - name: a version that is not a string
   rule: {denyDelete: true, when: [{path: spec.a, compare: version, atLeast: 1.3}]}
   expect: invalid
   text: >-
-    rules[0].when[0].atLeast: a version must be text, since YAML reads 1.30 as 1.3; put it in quotes
+    rules[0].when[0].atLeast: a version must be a string, since YAML reads 1.30 as 1.3; put it in
+    quotes
 
 - name: an order in any letter case
   rule: {denyDelete: true, when: [{path: spec.a, compare: ignoreCase, above: {path: spec.b}}]}
@@ -199,8 +200,8 @@
     mutable: spec.a
   expect: invalid
   text: >-
-    rules[0].mutable[0]: the path spec.a is already in createOnly[0]; give it once, or give one of
-    the two a when
+    rules[0].mutable[0]: the path spec.a is already in createOnly[0]; list it once, or add a when to
+    one of the two
 
 - name: a path twice with an empty when
   rule: {createOnly: [spec.a, {path: spec.a, when: []}]}
@@ -211,8 +212,8 @@
   rule: {createOnly: ["spec.c[*].a", {path: "spec.c[name=*].b", when: [{item: a, exists: true}]}]}
   expect: invalid
   text: >-
-    rules[0].createOnly[1]: the list spec.c is paired in another way in createOnly[0]; use one
-    pairing for a list in a rule
+    rules[0].createOnly[1]: the list spec.c is paired differently in createOnly[0]; within a rule,
+    select a list's items by the same keys
 
 - name: a mutable with a when must overlap too
   rule: {createOnly: spec.a, mutable: [{path: spec.b, when: [{path: spec.c, exists: true}]}]}
@@ -237,7 +238,7 @@
   expect: invalid
   text: >-
     rules[0].when[0].from: object cannot be combined with from, since another object is read only as
-    it is stored, by path; take from out
+    it is stored, by path; remove from
 
 - name: changed with object
   rule:
@@ -246,7 +247,7 @@
   expect: invalid
   text: >-
     rules[0].when[0].changed: object cannot be combined with changed, since another object is read
-    only as it is stored, by path; take changed out
+    only as it is stored, by path; remove changed
 
 - name: item with object
   rule:
@@ -256,7 +257,7 @@
   expect: invalid
   text: >-
     rules[0].createOnly[0].when[0].item: object cannot be combined with item, since another object
-    is read only as it is stored, by path; take item out
+    is read only as it is stored, by path; remove item
 
 - name: an object with no name
   rule: {denyDelete: true, when: [{object: {apiVersion: v1, kind: Pod}, path: spec, exists: true}]}

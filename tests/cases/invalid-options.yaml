@@ -5,7 +5,7 @@
   expect: invalid
   text: >-
     rules[0].createOnly[0].allow[0]: change permits any new value, so transitions would do nothing;
-    take change out
+    remove change
 
 - name: no transitions
   rule: {createOnly: [{path: spec.a, transitions: []}]}
@@ -70,15 +70,15 @@
   rule: {createOnly: [{path: spec.a, compare: quantity, allow: [increase], maxStep: "-1Gi"}]}
   expect: invalid
   text: >-
-    rules[0].createOnly[0].maxStep: not a step for this compare; write a positive quantity such as
-    10Gi
+    rules[0].createOnly[0].maxStep: not a valid step for this compare; write a positive quantity
+    such as 10Gi
 
 - name: a step of no time
   rule: {createOnly: [{path: spec.a, compare: duration, allow: [increase], maxStep: 0s}]}
   expect: invalid
   text: >-
-    rules[0].createOnly[0].maxStep: not a step for this compare; write a positive duration such as
-    1h
+    rules[0].createOnly[0].maxStep: not a valid step for this compare; write a positive duration
+    such as 1h
 
 - name: a quantity as the step of a number
   rule: {createOnly: [{path: spec.a, allow: [increase], maxStep: 1Gi}]}
@@ -93,7 +93,7 @@
 - name: a number as the step of a version
   rule: {createOnly: [{path: spec.a, compare: version, allow: [increase], maxStep: 1}]}
   expect: invalid
-  text: "rules[0].createOnly[0].maxStep: not a step for this compare; write minor or major"
+  text: "rules[0].createOnly[0].maxStep: not a valid step for this compare; write minor or major"
 
 - name: patch as a step
   rule: {createOnly: [{path: spec.a, compare: imageVersion, allow: [increase], maxStep: patch}]}
@@ -147,7 +147,8 @@
   rule: {createOnly: [{path: spec.a, defaultFrom: {path: spec.b, from: stored}}]}
   expect: invalid
   text: >-
-    rules[0].createOnly[0].defaultFrom.from: defaultFrom reads each object for itself; take from out
+    rules[0].createOnly[0].defaultFrom.from: defaultFrom is read in both the stored and the incoming
+    object; remove from
 
 - name: defaultFrom as a bare path
   rule: {createOnly: [{path: spec.a, defaultFrom: spec.b}]}

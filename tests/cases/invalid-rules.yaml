@@ -82,8 +82,8 @@
   rule: {createOnly: [spec.a, "$.spec['a']"]}
   expect: invalid
   text: >-
-    rules[0].createOnly[1]: the path spec.a is already in createOnly[0]; give it once, or give one
-    of the two a when
+    rules[0].createOnly[1]: the path spec.a is already in createOnly[0]; list it once, or add a when
+    to one of the two
 
 - name: one path frozen and mutable
   rule: {createOnly: spec.a.*, mutable: "spec.a[*]"}

@@ -115,42 +115,41 @@
   new: {spec: {v: noble}}
   expect: deny
   names: [spec.v]
-  says: ["(it may only increase, and these have no order)"]
+  says: ["(it may only increase, and these values cannot be ordered)"]
 
-- name: a refusal names the word that would permit the change
+- name: a denial says what the rule allows instead
   rule: {createOnly: [{path: "spec.disks[name=*].size", allow: [set, increase]}]}
   old: {spec: {disks: [{name: a, size: 1}]}}
   new: {spec: {disks: [{name: a, size: 1}, {name: b, size: 1}]}}
   expect: deny
   names: ["spec.disks[name=b].size"]
-  says: [add]
+  says: [may only increase or be set once]
+  hides: [in allow]
 
-- name: a value in a new member needs add
+- name: a value in a new item
   rule: {createOnly: [{path: "spec.l[name=*].v", allow: [set, increase]}]}
   old: {spec: {l: []}}
   new: {spec: {l: [{name: b, v: 1}]}}
   expect: deny
   text: >-
-    r: spec.l[name=b].v is restricted: cannot set it to 1 in a new member (it may only increase or
-    be set once), which needs "add" in allow.
+    r: spec.l[name=b].v is restricted: cannot set it to 1 in a new item (it may only increase or be
+    set once).
 
-- name: and one that goes with its member needs remove
+- name: a value that is removed with its item
   rule: {createOnly: [{path: "spec.l[name=*].v", allow: unset}]}
   old: {spec: {l: [{name: b, v: 1}]}}
   new: {spec: {l: []}}
   expect: deny
   text: >-
-    r: spec.l[name=b].v is restricted: cannot remove 1 with its member (it may only be unset), which
-    needs "remove" in allow.
+    r: spec.l[name=b].v is restricted: cannot remove 1 by removing its item (it may only be unset).
 
-- name: a new key has two words
+- name: a new map key
   rule: {createOnly: [{path: spec.m.*, allow: [change, remove]}]}
   old: {spec: {}}
   new: {spec: {m: {a: 1}}}
   expect: deny
   text: >-
-    r: spec.m.a is restricted: cannot set it to 1 (it may only change its value or be removed),
-    which needs "add" or "set" in allow.
+    r: spec.m.a is restricted: cannot set it to 1 (it may only change its value or be removed).
 
 - name: a new key in a set-once map is a change of the map
   rule: {createOnly: [{path: spec.m, allow: set}]}
@@ -158,26 +157,25 @@
   new: {spec: {m: {a: 1, b: 2}}}
   expect: deny
   text: >-
-    r: spec.m.b is restricted: cannot set it to 2 (spec.m may only be set once), which needs
-    "change" in allow.
+    r: spec.m.b is restricted: cannot set it to 2 (spec.m may only be set once).
 
-- name: a repeated key needs change
+- name: a repeated list key
   rule: {createOnly: [{path: "spec.l[name=*]", allow: add}]}
   old: {spec: {l: [{name: a}]}}
   new: {spec: {l: [{name: a}, {name: a}]}}
   expect: deny
   text: >-
-    r: spec.l[name=a] is restricted: cannot add {"name":"a"} beside an item of the same key (it may
-    only be added), which needs "change" in allow.
+    r: spec.l[name=a] is restricted: cannot add {"name":"a"} while another item has the same key (it
+    may only be added).
 
-- name: a word that the entry cannot take is not offered
+- name: a string under increase cannot be ordered
   rule: {createOnly: [{path: spec.a, default: 1, allow: increase}]}
   old: {spec: {a: ""}}
   new: {spec: {a: b}}
   expect: deny
   text: >-
-    r: spec.a is restricted: cannot change "" to "b" (it may only increase, and these have no
-    order), which needs "change" in allow.
+    r: spec.a is restricted: cannot change "" to "b" (it may only increase, and these values cannot
+    be ordered).
 
 - name: a warning under an exception names it
   rule: {denyDelete: true, exceptions: [{name: break-glass, users: "*", action: warn}]}
@@ -252,7 +250,7 @@
   text: >-
     r\u061c: spec["k\u2060"] is create-only: cannot set it to "\u00ad\udb40\udc41\ufe0f". a\u202eb
 
-- name: what is admitted needs no word in allow
+- name: a warning says what the request does
   rule: {createOnly: [{path: spec.a, allow: increase}], action: warn}
   old: {spec: {a: 2}}
   new: {spec: {a: 1}}

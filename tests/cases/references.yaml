@@ -348,7 +348,7 @@
   expect: deny
   code: 500
   names: [spec.r]
-  says: [look-up failed, no connection]
+  says: [lookup failed, no connection]
   hides: [not found, backtrace, anyhow]
 
 - name: no connection during discovery
@@ -374,7 +374,7 @@
   expect: deny
   code: 500
   names: [spec.r]
-  says: [look-up failed, RBAC, '"get"']
+  says: [lookup failed, RBAC, '"get"']
 
 - name: no host capability
   rule: {references: [{path: spec.r, required: true, targets: [{apiVersion: v1, kind: Secret}]}]}
@@ -407,7 +407,7 @@
   expect: deny
   code: 500
   names: [spec.r]
-  says: [look-up failed]
+  says: [lookup failed]
   hides: [not found]
 
 - name: a failure is a warning unless required
@@ -415,7 +415,7 @@
   cluster: *down
   new: {spec: {r: db}}
   expect: warn
-  says: [look-up failed]
+  says: [lookup failed]
 
 - name: a failure beside a real violation is 403
   rule:

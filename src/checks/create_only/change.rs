@@ -79,17 +79,13 @@ impl Change {
 #[derive(Clone, Copy)]
 pub struct Permissions {
     allowed: Words,
-    /// The words that the entry's other options leave room for.
-    possible: Words,
     has_transitions: bool,
 }
 
 impl Permissions {
     pub fn of(entry: &CreateOnly) -> Self {
-        let possible = Words::ALL.into_iter().filter(|it| entry.could_allow(*it));
         Permissions {
             allowed: entry.allow.iter().copied().collect(),
-            possible: possible.collect(),
             has_transitions: entry.transitions.is_some(),
         }
     }
@@ -121,12 +117,6 @@ impl Reason {
     pub fn allowed(self) -> impl Iterator<Item = Allow> {
         let words = Words::ALL.into_iter();
         words.filter(move |word| self.permissions.allowed.contains(*word))
-    }
-
-    /// The words of which any one, added to the entry, would permit the change.
-    pub fn missing(self) -> impl Iterator<Item = Allow> {
-        let words = self.change.permitted_by().iter().copied();
-        words.filter(move |word| self.permissions.possible.contains(*word))
     }
 
     pub fn is_plainly_frozen(self) -> bool {
