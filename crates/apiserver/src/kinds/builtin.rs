@@ -1,19 +1,17 @@
 //! The kinds that every cluster has, from k8s-openapi.
 
 use std::any::TypeId;
-use std::sync::LazyLock;
+use std::cell::LazyCell;
+use std::rc::Rc;
 
 use field_guard_policy::path::Path;
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use k8s_openapi::{NamespaceResourceScope, Resource};
 use schemars::JsonSchema;
-use serde_json::Value;
 
-use super::{Definition, Kind};
+use super::kind::{Definition, Kind};
+use crate::schema::OwnedSchema;
 
-/// The schema of any object's `metadata`, which CRDs leave out.
-pub static METADATA: LazyLock<Value> = LazyLock::new(schema_of::<ObjectMeta>);
-
+/// The kinds that have a `scale` subresource.
 const SCALABLE: [&str; 4] = [
     "Deployment",
     "ReplicaSet",
@@ -21,14 +19,15 @@ const SCALABLE: [&str; 4] = [
     "StatefulSet",
 ];
 
-/// The API server calls no webhook for the six kinds of this group, so that a broken webhook can
-/// always be removed.
+/// The API group for whose kinds the API server calls no webhook, so that a broken webhook can always
+/// be removed.
 pub const EXEMPT_GROUP: &str = "admissionregistration.k8s.io";
 
-/// Where Kubewarden's chart and Rancher install it. No policy is sent what happens in its namespace.
+/// The namespaces in which Kubewarden's chart and Rancher install Kubewarden. No policy receives the
+/// requests in its own namespace.
 pub const KUBEWARDEN_NAMESPACES: [&str; 2] = ["kubewarden", "cattle-kubewarden-system"];
 
-/// The fields that objects are often told apart by, and that the API server lets no update change.
+/// The immutable fields of a kind that conditions commonly select objects by.
 pub fn immutable_fields(kind: &Kind) -> &'static [&'static str] {
     match (kind.group.as_str(), kind.name.as_str()) {
         ("", "Secret") => &["type"],
@@ -43,7 +42,7 @@ pub fn immutable_fields(kind: &Kind) -> &'static [&'static str] {
     }
 }
 
-/// Where the built-in kinds that scale keep their count, and most others too.
+/// The replica count of every scalable built-in kind, and of most custom ones.
 pub fn usual_replicas_path() -> Option<Path> {
     "spec.replicas".parse().ok()
 }
@@ -58,7 +57,8 @@ macro_rules! kinds {
     }};
 }
 
-pub fn all() -> Vec<Kind> {
+/// Every version of every built-in kind.
+pub(super) fn all() -> Vec<Kind> {
     kinds! {
         api::admissionregistration::v1 => [MutatingAdmissionPolicy,
             MutatingAdmissionPolicyBinding, MutatingWebhookConfiguration, ValidatingAdmissionPolicy,
@@ -115,11 +115,7 @@ fn kind<T: Resource<Scope: 'static> + JsonSchema>() -> Kind {
         is_namespaced: TypeId::of::<T::Scope>() == TypeId::of::<NamespaceResourceScope>(),
         replicas_path: usual_replicas_path().filter(|_| SCALABLE.contains(&T::KIND)),
         is_served: true,
-        is_stored: false,
-        definition: Definition::BuiltIn(LazyLock::new(schema_of::<T>)),
+        is_storage_version: false,
+        definition: Definition::BuiltIn(LazyCell::new(|| Rc::new(OwnedSchema::of_go_type::<T>()))),
     }
-}
-
-fn schema_of<T: JsonSchema>() -> Value {
-    schemars::schema_for!(T).into()
 }

@@ -1,67 +1,49 @@
-//! The kinds that a CustomResourceDefinition serves.
+//! Reads the kinds that a CustomResourceDefinition defines.
 
 use std::cell::OnceCell;
 
+use field_guard_manifests::error::{Origin, Result};
+use field_guard_manifests::input::Document;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Definition, Kind};
-use field_guard_manifests::error::{Origin, Result};
-use field_guard_manifests::input::Document;
+use super::kind::{Custom, Definition, Kind};
 
-/// The key of a version's schema, which is read packed.
-pub const SCHEMA_KEY: &str = "openAPIV3Schema";
-
-/// What a CRD says of one of its versions.
-pub struct Custom {
-    /// Where the CRD stands.
-    pub origin: Origin,
-    pub has_status: bool,
-    pub is_converted_by_webhook: bool,
-    /// The old switch for the whole kind, which turns pruning off.
-    pub keeps_unknown_fields: bool,
-    /// Most runs need a few schemas of thousands, so each stays JSON text until it is asked for.
-    packed_schema: String,
-    schema: OnceCell<Value>,
-}
-
-impl Custom {
-    /// Null if the version has none.
-    pub fn schema(&self) -> &Value {
-        let unpack = || serde_json::from_str(&self.packed_schema).unwrap_or_default();
-        self.schema.get_or_init(unpack)
-    }
-}
+/// The key of a version's schema. Its value is kept as a string of JSON when a file is read.
+pub(super) const SCHEMA_KEY: &str = "openAPIV3Schema";
 
 #[derive(Debug, thiserror::Error)]
 #[error("not a valid CustomResourceDefinition: {0}")]
-struct Malformed(serde_json::Error);
+struct InvalidCrd(serde_json::Error);
 
 #[derive(Deserialize)]
 struct Crd {
-    spec: Spec,
+    spec: CrdSpec,
 }
 
 #[derive(Deserialize)]
-struct Spec {
+#[serde(rename_all = "camelCase")]
+struct CrdSpec {
     group: String,
-    names: Names,
+    names: CrdNames,
     scope: Option<String>,
-    versions: Vec<Version>,
+    versions: Vec<CrdSpecVersion>,
     #[serde(default)]
     conversion: Value,
-    #[serde(rename = "preserveUnknownFields")]
-    keeps_unknown_fields: Option<bool>,
+    preserve_unknown_fields: Option<bool>,
 }
 
 #[derive(Deserialize)]
-struct Names {
+#[serde(rename_all = "camelCase")]
+struct CrdNames {
     kind: String,
     plural: String,
+    singular: Option<String>,
+    short_names: Option<Vec<String>>,
 }
 
 #[derive(Deserialize)]
-struct Version {
+struct CrdSpecVersion {
     name: String,
     served: Option<bool>,
     storage: Option<bool>,
@@ -71,23 +53,26 @@ struct Version {
     subresources: Value,
 }
 
-pub fn kinds(document: &Document) -> Result<Vec<Kind>> {
+/// The versions of a CRD from a file, whose schemas are already strings.
+pub(super) fn from_document(document: &Document) -> Result<Vec<Kind>> {
     let Crd { spec } = document.read_as("CustomResourceDefinition")?;
     Ok(kinds_of(&spec, &document.origin))
 }
 
-/// For a CRD that is at hand as JSON, with its schemas not packed.
-pub fn kinds_in(crd: &Value, origin: &Origin) -> Result<Vec<Kind>> {
-    let Crd { mut spec } = Crd::deserialize(crd).map_err(|it| origin.error(Malformed(it)))?;
-    let schemas = spec.versions.iter_mut().map(|it| &mut it.schema);
-    for schema in schemas.filter_map(|it| it.get_mut(SCHEMA_KEY)) {
-        *schema = schema.to_string().into();
+/// The versions of a CRD that is plain JSON.
+pub(super) fn from_json(crd: &Value, origin: &Origin) -> Result<Vec<Kind>> {
+    let Crd { mut spec } =
+        Crd::deserialize(crd).map_err(|error| origin.error(InvalidCrd(error)))?;
+    for version in &mut spec.versions {
+        if let Some(schema) = version.schema.get_mut(SCHEMA_KEY) {
+            *schema = schema.to_string().into();
+        }
     }
     Ok(kinds_of(&spec, origin))
 }
 
-fn kinds_of(spec: &Spec, origin: &Origin) -> Vec<Kind> {
-    let kind = |version: &Version| Kind {
+fn kinds_of(spec: &CrdSpec, origin: &Origin) -> Vec<Kind> {
+    let kind = |version: &CrdSpecVersion| Kind {
         group: spec.group.clone(),
         version: version.name.clone(),
         name: spec.names.kind.clone(),
@@ -95,18 +80,21 @@ fn kinds_of(spec: &Spec, origin: &Origin) -> Vec<Kind> {
         is_namespaced: spec.scope.as_deref() != Some("Cluster"),
         replicas_path: version.subresources["scale"]["specReplicasPath"]
             .as_str()
-            .and_then(|it| it.parse().ok()),
+            .and_then(|path| path.parse().ok()),
         is_served: version.served != Some(false),
-        is_stored: version.storage == Some(true),
+        is_storage_version: version.storage == Some(true),
         definition: Definition::Custom(Custom {
             origin: origin.clone(),
             has_status: version.subresources["status"].is_object(),
             is_converted_by_webhook: spec.conversion["strategy"] == "Webhook",
-            keeps_unknown_fields: spec.keeps_unknown_fields == Some(true),
-            packed_schema: version.schema[SCHEMA_KEY]
+            keeps_unknown_fields: spec.preserve_unknown_fields == Some(true),
+            singular: spec.names.singular.clone().unwrap_or_default(),
+            short_names: spec.names.short_names.clone().unwrap_or_default(),
+            schema_json: version.schema[SCHEMA_KEY]
                 .as_str()
                 .unwrap_or_default()
                 .to_owned(),
+            parsed_schema: OnceCell::new(),
             schema: OnceCell::new(),
         }),
     };

@@ -133,3 +133,41 @@ pub fn holds_only_text<'s, S: Shape<'s>>(shape: S) -> bool {
     }
     level.is_empty()
 }
+
+impl<'s> Shape<'s> for crate::Schema<'s> {
+    fn fields(self) -> Vec<(&'s str, Self)> {
+        self.fields()
+    }
+    fn field(self, name: &str) -> Option<Self> {
+        self.field(name)
+    }
+    fn other_fields(self) -> Option<Self> {
+        self.other_fields()
+    }
+    fn items(self) -> Option<Self> {
+        self.possible_items()
+    }
+    fn is_open(self) -> bool {
+        self.is_untyped()
+    }
+    fn is_text(self) -> bool {
+        self.is_string()
+    }
+    fn is_number_or_text(self) -> bool {
+        self.is_int_or_string() && !self.is_quantity()
+    }
+    fn sort(self) -> Option<Sort> {
+        use crate::JsonType;
+        Some(match self.json_type()? {
+            JsonType::Null => Sort::Null,
+            JsonType::String => Sort::Text,
+            JsonType::Number => Sort::Number,
+            JsonType::Boolean => Sort::Boolean,
+            JsonType::Array => Sort::List,
+            JsonType::Object => Sort::Map,
+        })
+    }
+    fn always_has(self, field: &str) -> bool {
+        self.always_has(field)
+    }
+}

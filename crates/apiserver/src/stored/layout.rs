@@ -2,9 +2,8 @@
 
 use serde_json::Value;
 
-use super::builtin;
 use crate::kinds::Kind;
-use crate::kinds::structural::{ListType, Structural};
+use crate::schema::Schema;
 
 #[derive(PartialEq)]
 pub enum Layout {
@@ -27,29 +26,15 @@ impl Layout {
 
     /// `None` where no schema says.
     pub fn declared(fields: &[&str], kind: Option<&Kind>) -> Option<Layout> {
-        match fields {
-            ["metadata", "finalizers"] => Some(Layout::Items(Vec::new())),
-            ["metadata", "ownerReferences"] => Some(Layout::Items(vec!["uid".to_owned()])),
-            _ => match kind?.custom_schema() {
-                Some(schema) => in_crd(Structural::root(schema), fields),
-                None => builtin::layout::at(kind?, fields),
-            },
-        }
+        let root = kind.map_or(Schema::of_unknown_kind(), Kind::schema);
+        let schema = fields.iter().try_fold(root, |schema, name| {
+            let schema = schema.items().unwrap_or(schema);
+            schema.field(name).or(schema.additional_properties())
+        })?;
+        Some(match schema.list_type().keys() {
+            Some(keys) => Layout::Items(keys.to_vec()),
+            None if schema.items().is_some() || schema.is_atomic_map() => Layout::Whole,
+            None => Layout::Members,
+        })
     }
-}
-
-fn in_crd(root: Structural, fields: &[&str]) -> Option<Layout> {
-    let schema =
-        (fields.iter()).try_fold(root, |it, name| it.items().unwrap_or(it).member(name))?;
-    if schema.items().is_none() {
-        return Some(match schema.keyword("x-kubernetes-map-type") == "atomic" {
-            true => Layout::Whole,
-            false => Layout::Members,
-        });
-    }
-    Some(match schema.list_type() {
-        ListType::Atomic => Layout::Whole,
-        ListType::Set => Layout::Items(Vec::new()),
-        ListType::Map(keys) => Layout::Items(keys.into_iter().map(str::to_owned).collect()),
-    })
 }

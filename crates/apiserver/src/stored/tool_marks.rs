@@ -1,13 +1,15 @@
-//! What deployment tools add to a manifest on its way to the cluster.
+//! The labels and annotations that deployment tools add to a manifest on its way to the cluster.
 //!
-//! They are recorded as applied, but no rendering shows them, and the next apply has them again.
+//! They are recorded as applied, but no rendered manifest has them, and the next apply adds them again.
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
-use super::edit::Edit;
+use crate::apply::last_applied::LAST_APPLIED;
+use crate::json::ValueExt;
 
 const HELM_RELEASE: &str = "meta.helm.sh/release-name";
 
+/// The annotations by which Helm and Argo CD track an object.
 pub const ANNOTATIONS: &[&str] = &[
     HELM_RELEASE,
     "meta.helm.sh/release-namespace",
@@ -24,8 +26,22 @@ const LABELS: &[&str] = &[
     "kustomize.toolkit.fluxcd.io/namespace",
 ];
 
+/// The labels by which a tool may track a live object.
 pub fn labels_of(live: &Value) -> Vec<&'static str> {
-    let is_helms = live.at("metadata.annotations")[HELM_RELEASE].is_string();
-    let managed_by = is_helms.then_some("app.kubernetes.io/managed-by");
+    let is_in_helm_release = live.at("metadata.annotations")[HELM_RELEASE].is_string();
+    let managed_by = is_in_helm_release.then_some("app.kubernetes.io/managed-by");
     LABELS.iter().copied().chain(managed_by).collect()
+}
+
+/// Adds a live object's marks, and kubectl's annotation, to a manifest that lacks them.
+pub(super) fn copy(live: &Value, manifest: &mut Value) {
+    let annotations = [ANNOTATIONS, &[LAST_APPLIED]].concat();
+    for (path, keys) in [
+        ("metadata.annotations", annotations),
+        ("metadata.labels", labels_of(live)),
+    ] {
+        let mark = |key: &str| Some((key.to_owned(), live.at(path).get(key)?.clone()));
+        let marks: Map<_, _> = keys.into_iter().filter_map(mark).collect();
+        manifest.set_default_keys(path, marks.into());
+    }
 }

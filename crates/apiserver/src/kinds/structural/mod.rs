@@ -1,15 +1,12 @@
 //! A CRD's schema as the API server acts on it: what it prunes, fills in and pairs.
 
-mod defaults;
-mod metadata;
 mod place;
-mod prune;
 
 use serde_json::Value;
 
-pub use defaults::fill_in_defaults;
+pub(crate) use crate::storage::{apply_defaults as fill_in_defaults, prune};
+pub use crate::storage::{is_live, with_status_of};
 pub use place::{Place, Step, cut_short};
-pub use prune::prune;
 
 /// The schema of one place in an object.
 #[derive(Clone, Copy)]
@@ -104,25 +101,4 @@ impl<'s> Structural<'s> {
             _ => ListType::Atomic,
         }
     }
-}
-
-/// Whether an object was read from a cluster, rather than written by hand.
-pub fn is_live(object: &Value) -> bool {
-    let has = |key: &str| {
-        object["metadata"][key]
-            .as_str()
-            .is_some_and(|it| !it.is_empty())
-    };
-    has("uid") || has("resourceVersion")
-}
-
-/// `object` with the status of `source`, or with none if that has none.
-pub fn with_status_of(source: &Value, mut object: Value) -> Value {
-    if let Some(members) = object.as_object_mut() {
-        match source.get("status") {
-            Some(status) => members.insert("status".to_owned(), status.clone()),
-            None => members.remove("status"),
-        };
-    }
-    object
 }

@@ -1,0 +1,29 @@
+//! The annotation in which kubectl keeps the manifest that it last applied.
+
+use serde_json::Value;
+
+use crate::json::ValueExt;
+
+/// The annotation in which `kubectl apply` keeps the manifest.
+pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+
+const ANNOTATIONS: &str = "metadata.annotations";
+
+/// The manifest in an object's annotation, if it has a valid one.
+pub(crate) fn read(object: &Value) -> Option<Value> {
+    let manifest = serde_json::from_str(object.at(ANNOTATIONS)[LAST_APPLIED].as_str()?);
+    manifest.ok().filter(Value::is_object)
+}
+
+/// Sets an object's annotation to a manifest, encoded as Go does.
+pub(super) fn write(object: &mut Value, manifest: &Value) {
+    let mut manifest = manifest.clone();
+    if let Some(Value::Object(annotations)) = manifest.at_mut(ANNOTATIONS) {
+        annotations.remove(LAST_APPLIED);
+    }
+    let mut json = format!("{manifest}\n");
+    for escaped in ['<', '>', '&', '\u{2028}', '\u{2029}'] {
+        json = json.replace(escaped, &format!("\\u{:04x}", u32::from(escaped)));
+    }
+    object.set_key(ANNOTATIONS, LAST_APPLIED, json);
+}

@@ -1,0 +1,340 @@
+//! The writes that a client can make, and how each moves fields between their managers.
+
+use std::rc::Rc;
+use std::{fmt, mem};
+
+use field_guard_manifests::error::{Error, Result};
+use field_guard_policy::quote::quoted;
+use serde_json::{Map, Value, json};
+
+use super::client_side::{self, Client};
+use super::server_side::{self, PriorOwnership};
+use super::typed::{self, Comparison};
+use super::{inferred_schema, last_applied};
+use crate::field_path::FieldPath;
+use crate::json::ValueExt;
+use crate::kinds::Kind;
+use crate::managed_fields::{APPLY, MANAGED_FIELDS, UPDATE};
+use crate::managed_fields::{FieldSet, ManagedFields, ManagedFieldsEntry, PathElement};
+use crate::schema::{OwnedSchema, Schema};
+use crate::storage::{self, SYSTEM_METADATA, Storing};
+
+/// The manager that gets all fields of an object without `managedFields` when it is first applied.
+const BEFORE_FIRST_APPLY: &str = "before-first-apply";
+/// The default manager of `kubectl apply --server-side`, which takes over from client-side applies.
+const KUBECTL: &str = "kubectl";
+
+/// What a server-side apply does about a field that another manager owns with another value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OnConflict {
+    /// The apply fails.
+    Fail,
+    /// The applier takes the field over, as with `--force-conflicts`.
+    Force,
+}
+
+/// A field that a server-side apply would change, and that another manager owns.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Conflict {
+    /// The manager that owns the field.
+    pub manager: String,
+    /// The field.
+    pub path: FieldPath,
+}
+
+impl fmt::Display for Conflict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} is owned by {}", self.path, quoted(&self.manager))
+    }
+}
+
+/// Why a server-side apply has no result.
+#[derive(Debug, thiserror::Error)]
+pub enum ApplyError {
+    /// The API server refuses it, because it changes other managers' fields and is not forced.
+    #[error("the apply conflicts with other field managers: {}", join(.0))]
+    Conflicts(Vec<Conflict>),
+    /// The API server refuses it, because this list item repeats the key of an earlier one.
+    #[error("the manifest has {0} twice, which a server-side apply refuses")]
+    DuplicateKey(FieldPath),
+    /// The kind's CRD cannot be used.
+    #[error(transparent)]
+    Crd(#[from] Error),
+}
+
+fn join(conflicts: &[Conflict]) -> String {
+    let conflicts: Vec<_> = conflicts.iter().map(Conflict::to_string).collect();
+    conflicts.join(", ")
+}
+
+/// The outcome of a write that the API server goes on to validate.
+pub struct WriteResult {
+    /// The object as it would be stored, with its defaults and its `managedFields`.
+    pub object: Value,
+    /// What to redo if a mutating policy changes the object.
+    pub storing: Storing,
+    /// Notes for the user, such as the fields that a CRD prunes.
+    pub notes: Vec<String>,
+}
+
+/// Writes objects of one kind as one field manager, and gives what the API server would store.
+///
+/// `live` is always the stored object, or null if there is none, in the API version of the write.
+/// What the API server generates is left out: a `uid`, a new `resourceVersion` or `generation`, and
+/// the `time` of a manager. Nothing is validated here.
+#[derive(Clone, Copy)]
+pub struct Updater<'a> {
+    kind: Option<&'a Kind>,
+    manager: &'a str,
+    /// Empty for the object itself.
+    subresource: &'a str,
+}
+
+impl<'a> Updater<'a> {
+    /// An updater for a field manager. Objects of an unknown kind get no defaults, and their lists
+    /// are atomic unless their `managedFields` show keys.
+    pub fn new(kind: Option<&'a Kind>, manager: &'a str) -> Self {
+        Updater {
+            kind,
+            manager,
+            subresource: "",
+        }
+    }
+
+    /// A server-side apply, which creates the object if there is none.
+    pub fn apply(
+        self,
+        live: &Value,
+        manifest: &Value,
+        on_conflict: OnConflict,
+    ) -> std::result::Result<WriteResult, ApplyError> {
+        let schema = self.schema(live);
+        let schema = schema.root();
+        if let Some(path) = typed::find_duplicate_key(manifest, schema) {
+            return Err(ApplyError::DuplicateKey(
+                path.iter().map(Into::into).collect(),
+            ));
+        }
+        let empty = empty_object(schema);
+        let old = if live.is_null() { &empty } else { live };
+        let mut managers = ManagedFields::of(live).unwrap_or_default();
+        if managers.entries().is_empty() {
+            Updater::new(self.kind, BEFORE_FIRST_APPLY).track(&mut managers, &empty, old, schema);
+        }
+
+        let applier = ManagedFieldsEntry::new(self.manager, APPLY, manifest);
+        let prior = PriorOwnership {
+            applier: mem::take(&mut managers.entry_mut(&applier).fields),
+            others: managers.all_fields(),
+        };
+        let mut merged = server_side::merge(old, manifest, &prior, schema);
+        let comparison = Comparison::of(Some(old), Some(&merged), schema);
+        let changed = self.ownable(comparison.changed);
+        if on_conflict == OnConflict::Fail {
+            let conflicts = self.conflicts(&managers, changed.clone(), live, schema);
+            if !conflicts.is_empty() {
+                return Err(ApplyError::Conflicts(conflicts));
+            }
+        }
+        managers.release(&changed);
+        managers.release(&self.ownable(comparison.removed));
+        let entry = managers.entry_mut(&applier);
+        entry.fields = self.ownable(typed::to_field_set(manifest, schema));
+        entry.api_version = applier.api_version;
+
+        // The API server keeps the annotation current, so that a user can go back to client-side.
+        if self.manager == KUBECTL && last_applied::read(&merged).is_some() {
+            last_applied::write(&mut merged, manifest);
+        }
+        Ok(self.store(live, merged, |object| {
+            write_managers(&managers, live, object)
+        })?)
+    }
+
+    /// A client-side `kubectl apply`, which creates the object if there is none.
+    ///
+    /// The previous manifest is the one in kubectl's annotation, which is updated too.
+    pub fn client_side_apply(self, live: &Value, manifest: &Value) -> Result<WriteResult> {
+        let mut manifest = manifest.clone();
+        manifest.set_default("metadata.annotations", Map::new());
+        let mut annotated = manifest.clone();
+        last_applied::write(&mut annotated, &manifest);
+        let previous = last_applied::read(live).unwrap_or_default();
+        let schema = self.schema(live);
+        let merged =
+            client_side::merge(live, &previous, &annotated, schema.root(), Client::Kubectl);
+        self.replace(live, merged)
+    }
+
+    /// A write of a whole object: a create, a PUT, or a patch that results in `object`.
+    pub fn replace(self, live: &Value, object: Value) -> Result<WriteResult> {
+        self.store(live, object, |object| self.update(live, object))
+    }
+
+    /// A write of a whole object to the `status` subresource. Only its status may differ from `live`.
+    pub fn replace_status(self, live: &Value, object: Value) -> Result<WriteResult> {
+        let subresource = "status";
+        Updater {
+            subresource,
+            ..self
+        }
+        .replace(live, object)
+    }
+
+    /// Updates the `managedFields` of `object`, which replaces `live` and has its defaults.
+    ///
+    /// The manager takes each field that it adds or changes, and a removed field loses its owners.
+    pub fn update(self, live: &Value, object: &mut Value) {
+        let given = object.at(MANAGED_FIELDS);
+        let is_reset = *given == json!([]) || *given == json!([{}]);
+        let mut managers = match ManagedFields::parse(given) {
+            _ if is_reset => ManagedFields::default(),
+            Ok(given) if !given.entries().is_empty() => given,
+            _ => ManagedFields::of(live).unwrap_or_default(),
+        };
+        let schema = self.schema(live);
+        let schema = schema.root();
+        if live.is_null() {
+            self.track(&mut managers, &empty_object(schema), object, schema);
+        } else if !managers.entries().is_empty() {
+            // An object that has lost its managers is not tracked until it is next applied.
+            self.track(&mut managers, live, object, schema);
+        }
+        write_managers(&managers, live, object);
+    }
+
+    /// Moves the fields that differ between two objects to this manager's `Update` entry.
+    fn track(self, managers: &mut ManagedFields, old: &Value, new: &Value, schema: Schema) {
+        let comparison = Comparison::of(Some(old), Some(new), schema);
+        let changed = self.ownable(comparison.changed);
+        managers.release(&changed);
+        managers.release(&self.ownable(comparison.removed));
+        if !changed.is_empty() {
+            let mut writer = ManagedFieldsEntry::new(self.manager, UPDATE, new);
+            writer.subresource = self.subresource.to_owned();
+            managers.entry_mut(&writer).fields.add(&changed);
+        }
+    }
+
+    /// The changed fields that other managers own.
+    fn conflicts(
+        self,
+        others: &ManagedFields,
+        mut changed: FieldSet,
+        live: &Value,
+        schema: Schema,
+    ) -> Vec<Conflict> {
+        // kubectl may change what it applied client-side, if nobody has changed that since.
+        if self.manager == KUBECTL
+            && let Some(previous) = last_applied::read(live)
+            && previous["apiVersion"] == live["apiVersion"]
+        {
+            let drift = Comparison::of(Some(&previous), Some(live), schema);
+            let mut untouched = typed::to_field_set(&previous, schema);
+            untouched.subtract(&drift.changed);
+            untouched.subtract(&drift.removed);
+            changed.subtract(&untouched);
+        }
+        let conflicts = others.entries().iter().flat_map(|entry| {
+            let paths = entry.fields.intersection(&changed).paths();
+            paths.into_iter().map(|path| Conflict {
+                manager: entry.manager.clone(),
+                path,
+            })
+        });
+        conflicts.collect()
+    }
+
+    /// The set without the fields that this write cannot own.
+    fn ownable(self, mut fields: FieldSet) -> FieldSet {
+        for name in ["apiVersion", "kind"] {
+            fields.remove_subtree(&[name]);
+        }
+        for name in ["name", "namespace"].iter().chain(SYSTEM_METADATA) {
+            fields.remove_subtree(&["metadata", name]);
+        }
+        if self.ignores_status() {
+            fields.remove_subtree(&["status"]);
+        }
+        let mut containers = FieldSet::default();
+        containers.insert(&[]);
+        containers.insert(&[PathElement::field("metadata")]);
+        fields.subtract(&containers);
+        fields
+    }
+
+    /// Whether the status can be changed only through a subresource, which this write is not for.
+    fn ignores_status(self) -> bool {
+        let has_subresource = self.kind.is_some_and(|kind| kind.has_subresource("status"));
+        has_subresource && self.subresource.is_empty()
+    }
+
+    /// Takes an object through the API server's steps: decoding, the field manager, and the registry.
+    fn store(
+        self,
+        live: &Value,
+        mut object: Value,
+        set_managers: impl FnOnce(&mut Value),
+    ) -> Result<WriteResult> {
+        let (mut storing, mut notes) = (Storing::default(), Vec::new());
+        storage::copy_system_metadata(live, &mut object);
+        if self.ignores_status() {
+            object.copy_from(live, "status");
+        }
+        match self.kind {
+            None => set_managers(&mut object),
+            Some(kind) if live.is_null() => {
+                let mut decoded = object.clone();
+                storage::decode(&mut decoded, kind)?;
+                set_managers(&mut decoded);
+                notes.extend(storage::create(&mut object, kind)?.note());
+                object.copy_from(&decoded, MANAGED_FIELDS);
+            }
+            Some(kind) => {
+                // Decoding would drop the empty list by which a client resets the managers.
+                let given_managers = object.unset(MANAGED_FIELDS);
+                notes.extend(storage::decode(&mut object, kind)?.note());
+                object.set(MANAGED_FIELDS, given_managers);
+                set_managers(&mut object);
+                storing = Storing::of_decoded(&object, kind);
+                storage::prepare_for_update(&mut object, live, kind);
+            }
+        }
+        Ok(WriteResult {
+            object,
+            storing,
+            notes,
+        })
+    }
+
+    fn schema(self, live: &Value) -> Rc<OwnedSchema> {
+        match self.kind {
+            Some(kind) => Rc::clone(kind.owned_schema()),
+            None => Rc::new(inferred_schema::infer(live)),
+        }
+    }
+}
+
+/// Sets an object's `managedFields`. If nothing has moved, they stay spelt as in `live`.
+fn write_managers(managers: &ManagedFields, live: &Value, object: &mut Value) {
+    if ManagedFields::of(live).is_ok_and(|stored| stored == *managers) {
+        object.copy_from(live, MANAGED_FIELDS);
+    } else {
+        managers.write_to(object);
+    }
+}
+
+/// What a new object is compared with: Go's zero value for a built-in kind. Nobody owns the structs
+/// and lists that are always encoded.
+fn empty_object(schema: Schema) -> Value {
+    let zero_field = |(name, schema): (&str, Schema)| {
+        let field = schema.go_field().filter(|field| field.is_always_encoded)?;
+        let zero = match schema.go_zero() {
+            _ if field.is_pointer => Value::Null,
+            Value::Object(_) => empty_object(schema),
+            scalar => scalar,
+        };
+        Some((name.to_owned(), zero))
+    };
+    Value::Object(schema.properties().filter_map(zero_field).collect())
+}

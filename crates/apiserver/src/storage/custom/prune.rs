@@ -1,0 +1,116 @@
+//! Drops the fields that a CRD does not declare, and the nulls that it does not allow.
+
+use serde_json::{Map, Value};
+
+use super::metadata;
+use crate::field_path::{FieldPath, PathSegment};
+use crate::kinds::Custom;
+use crate::schema::Schema;
+
+/// How many pruned fields a message names.
+const MAX_LISTED: usize = 5;
+
+/// The undeclared fields that were dropped from an object.
+#[derive(Default)]
+pub(crate) struct PrunedFields {
+    listed: Vec<FieldPath>,
+    count: usize,
+}
+
+impl PrunedFields {
+    /// The fields in words, such as `spec.a, spec.b and 3 more`. `None` if there are none.
+    pub fn names(&self) -> Option<String> {
+        let names: Vec<_> = self.listed.iter().map(FieldPath::to_string).collect();
+        let names = names.join(", ");
+        match self.count - self.listed.len() {
+            0 => (self.count > 0).then_some(names),
+            more => Some(format!("{names} and {more} more")),
+        }
+    }
+
+    /// The note for a manifest that has these fields. `None` if there are none.
+    pub fn note(&self) -> Option<String> {
+        let names = self.names()?;
+        Some(format!(
+            "the CRD does not declare {names}: the API server drops such fields, and kubectl refuses them"
+        ))
+    }
+
+    fn add(&mut self, path: &FieldPath) {
+        self.count += 1;
+        if self.listed.len() < MAX_LISTED {
+            self.listed.push(path.clone());
+        }
+    }
+}
+
+/// Prunes a custom resource, and returns the undeclared fields that it had.
+pub(crate) fn prune(object: &mut Value, custom: &Custom) -> PrunedFields {
+    let mut pruner = Pruner::default();
+    if !custom.keeps_unknown_fields && custom.has_schema() {
+        pruner.prune_value(object, Some(custom.owned_schema().root()), false);
+    }
+    pruner.pruned
+}
+
+#[derive(Default)]
+struct Pruner {
+    path: FieldPath,
+    pruned: PrunedFields,
+}
+
+impl Pruner {
+    /// `list_preserves` says that the value is an item of a list that preserves unknown fields.
+    fn prune_value(&mut self, value: &mut Value, schema: Option<Schema>, list_preserves: bool) {
+        let preserves = list_preserves || schema.is_some_and(Schema::preserves_unknown_fields);
+        match value {
+            Value::Object(fields) => self.prune_fields(fields, schema, preserves),
+            Value::Array(items) => {
+                for (index, item) in items.iter_mut().enumerate() {
+                    self.path.push(PathSegment::Index(index));
+                    self.prune_value(item, schema.and_then(Schema::items), preserves);
+                    self.path.pop();
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn prune_fields(
+        &mut self,
+        fields: &mut Map<String, Value>,
+        schema: Option<Schema>,
+        preserves_unknown: bool,
+    ) {
+        let is_resource = schema.is_some_and(Schema::is_resource);
+        let keeps_any_key =
+            schema.is_some_and(|schema| schema.keyword("additionalProperties").is_boolean());
+        fields.retain(|key, value| {
+            self.path.push(PathSegment::Field(key.clone()));
+            let is_kept = match (key.as_str(), schema.and_then(|schema| schema.child(key))) {
+                ("apiVersion" | "kind", _) if is_resource => true,
+                ("metadata", _) if is_resource => {
+                    for unknown in metadata::normalise(value) {
+                        self.pruned
+                            .add(&self.path.join(PathSegment::Field(unknown)));
+                    }
+                    true
+                }
+                (_, Some(child)) if value.is_null() => {
+                    child.is_nullable() || child.default().is_some()
+                }
+                (_, child) if child.is_some() || keeps_any_key => {
+                    self.prune_value(value, child, false);
+                    true
+                }
+                _ if preserves_unknown => true,
+                _ => {
+                    self.pruned.add(&self.path);
+                    false
+                }
+            };
+            self.path.pop();
+            is_kept
+        });
+    }
+}

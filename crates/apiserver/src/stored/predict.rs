@@ -1,0 +1,280 @@
+//! Turns the two inputs of an update into the objects that admission would see.
+
+use field_guard_manifests::error::Result;
+use field_guard_policy::names::split_api_version;
+use field_guard_policy::quote::printable;
+use serde_json::Value;
+
+use super::previous::{self, PreviousApply};
+use super::{rolling_update, tool_marks};
+use crate::apply::client_side::{self, Client};
+use crate::apply::server_side;
+use crate::json::ValueExt;
+use crate::kinds::Kind;
+use crate::storage::{self, PrunedFields, Storing, builtin, is_live};
+
+const NO_RECORD: &str = "the stored object does not say which fields were applied, so those that \
+    the manifest lacks are taken as removed; export it with --show-managed-fields";
+const NOT_CONVERTED: &str =
+    "the stored object is in another API version, and was compared without being converted";
+
+/// The two objects of an update.
+#[derive(Clone)]
+pub struct Update {
+    /// The object before the update, which admission calls `oldObject`.
+    pub stored: Value,
+    /// The object after the update, which admission calls `object`.
+    pub incoming: Value,
+}
+
+/// The object that the API server stores when it creates a manifest.
+///
+/// A live object is only decoded. An object of an unknown kind or version stays as it is.
+pub fn created(mut written: Value, kind: Option<&Kind>, notes: &mut Vec<String>) -> Result<Value> {
+    let Some(kind) = kind else {
+        return Ok(written);
+    };
+    notes.extend(make_stored(&mut written, kind)?.note());
+    if kind.custom().is_some_and(|custom| custom.has_status) && !is_live(&written) {
+        written.unset("status");
+    }
+    Ok(written)
+}
+
+/// The two objects that admission sees when `written.incoming` is deployed over `written.stored`.
+///
+/// Each may be a manifest or a live object. A manifest is applied, and a live object replaces the
+/// stored one. Objects of an unknown kind or version stay as they are.
+pub fn updated(written: Update, kind: Option<&Kind>, notes: &mut Vec<String>) -> Result<Update> {
+    let mut update = match kind {
+        Some(kind) => predict(written, kind, Stage::Prepared, notes)?,
+        None => with_stored_status(written, None),
+    };
+    // This comes last, because these fields distinguish a live object from a manifest.
+    storage::copy_system_metadata(&update.stored, &mut update.incoming);
+    Ok(update)
+}
+
+impl Storing {
+    /// The remaining steps for the update that [`updated`] predicts from the same arguments.
+    pub fn of(written: &Update, kind: Option<&Kind>) -> Storing {
+        if let Some(kind) = kind
+            && Storing::is_needed_for(kind)
+            && written.stored != written.incoming
+            && let Ok(update) = predict(written.clone(), kind, Stage::Decoded, &mut Vec::new())
+        {
+            return Storing::of_decoded(&update.incoming, kind);
+        }
+        Storing::default()
+    }
+}
+
+/// How far the API server has taken the incoming object.
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    /// It has its defaults, and goes to the mutating policies.
+    Decoded,
+    /// The registry has prepared it, and it goes to validation.
+    Prepared,
+}
+
+fn predict(written: Update, kind: &Kind, stage: Stage, notes: &mut Vec<String>) -> Result<Update> {
+    let Update {
+        stored: mut old,
+        incoming: mut new,
+    } = with_stored_status(written, Some(kind));
+    if old == new && kind.is_built_in() {
+        make_stored(&mut old, kind)?;
+        let (stored, incoming) = (old.clone(), old);
+        return Ok(Update { stored, incoming });
+    }
+    let predictor = Predictor {
+        kind,
+        stage,
+        keeps_status: new.get("status") == old.get("status"),
+        is_converted: convert(&mut old, &new["apiVersion"], kind, notes),
+    };
+    if predictor.keeps_status {
+        new.unset("status");
+    }
+    // Manifests that began as exports keep their `creationTimestamp` from one revision to the next.
+    let is_old_live = is_live(&old) || (was_exported(&old) && !was_exported(&new));
+    if is_live(&new) {
+        predictor.replace(old, new, notes)
+    } else if is_old_live {
+        predictor.apply_to_live(old, new, notes)
+    } else {
+        predictor.apply_after_manifest(old, &new, notes)
+    }
+}
+
+/// Gives the incoming object the stored status, unless it has one that it is able to write.
+fn with_stored_status(mut written: Update, kind: Option<&Kind>) -> Update {
+    let has_subresource = kind.is_some_and(|kind| kind.has_subresource("status"));
+    if has_subresource || written.incoming.get("status").is_none() {
+        written.incoming.copy_from(&written.stored, "status");
+    }
+    written
+}
+
+/// Whether an object came from a cluster, even if its `uid` and `resourceVersion` were taken out.
+fn was_exported(object: &Value) -> bool {
+    is_live(object)
+        || storage::has_metadata(object, "creationTimestamp")
+        || storage::has_metadata(object, "managedFields")
+}
+
+/// Decodes an exported object, or creates a manifest.
+fn make_stored(object: &mut Value, kind: &Kind) -> Result<PrunedFields> {
+    if was_exported(object) {
+        storage::decode(object, kind)
+    } else {
+        storage::create(object, kind)
+    }
+}
+
+/// Converts the stored object to the incoming one's version, and returns whether that was possible.
+fn convert(old: &mut Value, api_version: &Value, kind: &Kind, notes: &mut Vec<String>) -> bool {
+    let Some(custom) = kind.custom() else {
+        let is_converted = builtin::convert_built_in(old, api_version);
+        notes.extend((!is_converted).then(|| NOT_CONVERTED.to_owned()));
+        return is_converted;
+    };
+    let pruned = storage::prune(old, custom);
+    let [from, to] = [&old["apiVersion"], api_version].map(|api_version| {
+        let (_, version) = split_api_version(api_version.as_str().unwrap_or_default());
+        printable(version)
+    });
+    if from == to {
+        return true;
+    }
+    old["apiVersion"] = api_version.clone();
+    if custom.is_converted_by_webhook {
+        notes.push(format!(
+            "the stored object is in {from}, and only the CRD's webhook can convert it; its fields were read as those of {to}"
+        ));
+    } else if let Some(lost) = pruned.names() {
+        notes.push(format!(
+            "the stored object is in {from}, and was read as {to}, which lacks {lost}"
+        ));
+    }
+    true
+}
+
+struct Predictor<'k> {
+    kind: &'k Kind,
+    stage: Stage,
+    /// Whether the update leaves the status as it is.
+    keeps_status: bool,
+    /// Whether both objects are in one API version.
+    is_converted: bool,
+}
+
+impl Predictor<'_> {
+    /// Creates one manifest, and applies the next.
+    fn apply_after_manifest(
+        &self,
+        old: Value,
+        manifest: &Value,
+        notes: &mut Vec<String>,
+    ) -> Result<Update> {
+        let mut stored = old.clone();
+        make_stored(&mut stored, self.kind)?;
+        let previous = PreviousApply::Manifest(old);
+        let mut incoming = self.apply(&stored, &previous, manifest, notes)?;
+        notes.extend(rolling_update::resolve(
+            &stored,
+            &mut incoming,
+            &previous,
+            self.kind,
+        ));
+        Ok(Update { stored, incoming })
+    }
+
+    /// Applies a manifest to a live object.
+    fn apply_to_live(
+        &self,
+        mut stored: Value,
+        mut manifest: Value,
+        notes: &mut Vec<String>,
+    ) -> Result<Update> {
+        make_stored(&mut stored, self.kind)?;
+        // A record names fields in the version that was applied, so it is no use across versions.
+        let previous = previous::recorded(&stored, &manifest, self.kind)
+            .filter(|_| self.is_converted)
+            .unwrap_or_else(|| previous::guessed(&stored, self.kind));
+        tool_marks::copy(&stored, &mut manifest);
+        let mut incoming = self.apply(&stored, &previous, &manifest, notes)?;
+
+        if matches!(previous, PreviousApply::Guessed(_)) && self.is_converted && incoming != stored
+        {
+            let nothing = PreviousApply::Manifest(Value::Null);
+            if incoming != self.apply(&stored, &nothing, &manifest, &mut Vec::new())? {
+                notes.push(NO_RECORD.to_owned());
+            }
+        }
+        notes.extend(rolling_update::resolve(
+            &stored,
+            &mut incoming,
+            &previous,
+            self.kind,
+        ));
+        Ok(Update { stored, incoming })
+    }
+
+    /// Replaces the stored object with a live one.
+    ///
+    /// If `old` is a manifest, what the cluster added to `live` is assumed to be in the stored object too.
+    fn replace(&self, mut old: Value, mut live: Value, notes: &mut Vec<String>) -> Result<Update> {
+        if was_exported(&old) {
+            storage::decode(&mut old, self.kind)?;
+        } else {
+            notes.extend(storage::decode(&mut live, self.kind)?.note());
+            let previous = previous::guessed(&live, self.kind);
+            let status = old["status"].clone();
+            tool_marks::copy(&live, &mut old);
+            old = self.apply(&live, &previous, &old, &mut Vec::new())?;
+            old.set("status", status);
+            storage::create(&mut old, self.kind)?;
+        }
+        let incoming = self.receive(live, &old, notes)?;
+        Ok(Update {
+            stored: old,
+            incoming,
+        })
+    }
+
+    fn apply(
+        &self,
+        stored: &Value,
+        previous: &PreviousApply,
+        manifest: &Value,
+        notes: &mut Vec<String>,
+    ) -> Result<Value> {
+        let schema = self.kind.schema();
+        let merged = match previous {
+            PreviousApply::ServerSide(prior) => server_side::merge(stored, manifest, prior, schema),
+            PreviousApply::Manifest(previous) | PreviousApply::Guessed(previous) => {
+                client_side::merge(stored, previous, manifest, schema, Client::Unknown)
+            }
+        };
+        self.receive(merged, stored, notes)
+    }
+
+    /// Takes a whole incoming object through the API server's steps.
+    fn receive(
+        &self,
+        mut incoming: Value,
+        stored: &Value,
+        notes: &mut Vec<String>,
+    ) -> Result<Value> {
+        notes.extend(storage::decode(&mut incoming, self.kind)?.note());
+        if self.keeps_status {
+            incoming.copy_from(stored, "status");
+        }
+        if self.stage == Stage::Prepared {
+            storage::prepare_for_update(&mut incoming, stored, self.kind);
+        }
+        Ok(incoming)
+    }
+}
