@@ -1,41 +1,38 @@
-//! The public way to answer look-ups: in the words of Kubewarden's host. No other file knows them.
+//! The public interface for lookups, and the only code that knows the error texts of Kubewarden's
+//! host.
 
 use crate::lookup::{Failure, Miss, ObjectRef, Objects};
 
-/// What a cluster that has no [`Cluster::read`] of its own says of an object that exists.
-const NO_CONTENT: &str = "this cluster does not give the content of objects";
-
-/// Where references, and the objects that conditions read, are looked up.
+/// A source of the objects that references and conditions look up.
 pub trait Cluster {
-    /// `Ok` if the object exists. Otherwise the error text of Kubewarden's `get_resource`, which is
-    /// all that tells a missing object from a failed look-up.
+    /// Returns `Ok` if the object exists, and otherwise the error text of Kubewarden's
+    /// `get_resource`. That text is the only way to tell a missing object from a failed lookup.
     fn get(&mut self, object: &ObjectRef) -> Result<(), String>;
 
-    /// The object as JSON, or an error as for [`Cluster::get`]. `fields` are dotted field masks, such
-    /// as `metadata.labels`, and what they do not lead to may be left out. With none, nothing may.
+    /// Returns the object as JSON, or an error as for [`Cluster::get`].
     ///
-    /// Without this method, a condition on an object that exists is undecided.
-    fn read(&mut self, object: &ObjectRef, fields: &[String]) -> Result<String, String> {
-        let _ = fields;
-        self.get(object).and(Err(NO_CONTENT.to_owned()))
-    }
+    /// `fields` are dotted field masks, such as `metadata.labels`. Fields outside them may be
+    /// omitted. If there are no masks, the whole object is required.
+    fn read(&mut self, object: &ObjectRef, fields: &[String]) -> Result<String, String>;
 }
 
-/// Gives a cluster's answers their types.
-pub struct InHostWords<'c>(pub &'c mut dyn Cluster);
+/// Adapts a [`Cluster`] to [`ObjectSource`] by classifying its error texts.
+pub struct ClusterAdapter<'c>(pub &'c mut dyn Cluster);
 
-impl Objects for InHostWords<'_> {
+impl Objects for ClusterAdapter<'_> {
     fn find(&mut self, object: &ObjectRef) -> Result<(), Miss> {
-        self.0.get(object).map_err(|text| miss_in(&text))
+        self.0.get(object).map_err(|text| classify_error(&text))
     }
 
     fn read(&mut self, object: &ObjectRef, fields: &[String]) -> Result<String, Miss> {
-        self.0.read(object, fields).map_err(|text| miss_in(&text))
+        self.0
+            .read(object, fields)
+            .map_err(|text| classify_error(&text))
     }
 }
 
-/// Only texts known to mean absence count as absence.
-fn miss_in(text: &str) -> Miss {
+/// Classifies a host error. Only texts that are known to mean "not found" count as that.
+fn classify_error(text: &str) -> Miss {
     // Further lines are causes and a stack trace, which may say anything.
     let line = text.trim_start().lines().next().unwrap_or_default();
     let after = |opening: &str| {
@@ -46,9 +43,7 @@ fn miss_in(text: &str) -> Miss {
         rest.split_once(' ')
             .is_some_and(|(_, rest)| rest.starts_with("named '"))
     };
-    if text == NO_CONTENT {
-        Miss::Failed(Failure::NoContent)
-    } else if line.contains("has not been granted access to Kubernetes") {
+    if line.contains("has not been granted access to Kubernetes") {
         Miss::Failed(Failure::KindNotGranted)
     } else if line.contains("has not been granted access") {
         Miss::Failed(Failure::CapabilityNotGranted)

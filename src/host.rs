@@ -1,4 +1,4 @@
-//! The glue to Kubewarden: the only code that knows of its runtime.
+//! The waPC entry points and host calls: the only code that uses Kubewarden's runtime.
 
 use std::collections::BTreeSet;
 
@@ -10,6 +10,7 @@ use wapc_guest::{CallResult, register_function};
 
 use crate::{Cluster, ObjectRef};
 
+/// Registers the functions that Kubewarden calls.
 #[expect(unsafe_code, reason = "the waPC host finds this function by its name")]
 #[unsafe(no_mangle)]
 pub extern "C" fn wapc_init() {
@@ -33,6 +34,7 @@ fn validate_settings(settings: &[u8]) -> CallResult {
     })?)
 }
 
+/// The cluster, as policy-server gives access to it.
 struct Host;
 
 impl Cluster for Host {
@@ -41,7 +43,7 @@ impl Cluster for Host {
     }
 
     fn read(&mut self, object: &ObjectRef, fields: &[String]) -> Result<String, String> {
-        // To collect them would link a whole sorting algorithm into the module.
+        // `collect` would link a whole sorting algorithm into the module.
         let mut masks = BTreeSet::new();
         masks.extend(fields.iter().cloned());
         let request = GetResourceRequest {

@@ -11,6 +11,10 @@
 //!     fn get(&mut self, _: &ObjectRef) -> Result<(), String> {
 //!         Err("no cluster".to_owned())
 //!     }
+//!
+//!     fn read(&mut self, _: &ObjectRef, _: &[String]) -> Result<String, String> {
+//!         Err("no cluster".to_owned())
+//!     }
 //! }
 //!
 //! let payload = br#"{
@@ -21,8 +25,11 @@
 //! let message = validate(payload, &mut Offline).message;
 //! assert_eq!(message.unwrap(), "r: spec.a is create-only: cannot change 1 to 2.");
 //! ```
+//!
+//! The hidden modules are shared with the other crates of the workspace, and are not a stable API.
+//! To read the source, start at `payload::answer` and follow it into `verdict::judge`.
 
-// A trap is a denial with no explanation.
+// A panic in wasm becomes a denial with no explanation.
 #![deny(
     clippy::expect_used,
     clippy::indexing_slicing,
@@ -81,22 +88,24 @@ pub use cluster::Cluster;
 pub use lookup::ObjectRef;
 pub use response::Response;
 
-/// Judges what Kubewarden sends to `validate`: the JSON `{"request": …, "settings": …}`.
+/// Judges the payload that Kubewarden sends to `validate`: the JSON `{"request": …, "settings":
+/// …}`.
 ///
-/// A payload that cannot be judged is denied. So are settings that cannot be read; whether they
-/// make sense is for [`validate_settings`] to say.
+/// The request is denied if it or the settings cannot be parsed. Only [`validate_settings`] checks
+/// that the settings are consistent.
 pub fn validate(payload: &[u8], cluster: &mut dyn Cluster) -> Response {
-    payload::answer(payload, &mut cluster::InHostWords(cluster))
+    payload::answer(payload, &mut cluster::ClusterAdapter(cluster))
 }
 
-/// Checks settings given as JSON.
+/// Validates settings that are given as JSON.
 pub fn validate_settings(settings: &[u8]) -> Result<(), InvalidSettings> {
     settings::Settings::parse(settings)
         .map(drop)
         .map_err(InvalidSettings)
 }
 
-/// Displays the place, the cause and, for a near miss, the right spelling.
+/// An error in the settings. It displays the location, the cause and, for a typo, the likely
+/// spelling.
 #[derive(Debug, thiserror::Error)]
 #[error(transparent)]
 pub struct InvalidSettings(settings::SettingsError);

@@ -1,185 +1,206 @@
-//! Asks the cluster for other objects: once for each, and a limited number of times.
+//! Lookups of other objects, cached and limited per request.
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use crate::budget::{self, Memory, Work};
+use crate::budget::{self, MemoryReservation, Work};
 use crate::json::Tokens;
 use crate::path::Step;
 use crate::settings::Rule;
-use crate::sorted::in_order_of_text;
+use crate::sorted::sorted_by_string;
 
-/// Each is a round trip to the API server, inside the policy's time-out.
-pub const MOST_LOOKUPS: usize = 32;
+/// The most lookups per request. Each is a round trip to the API server, within the policy's
+/// timeout.
+pub const MAX_LOOKUPS: usize = 32;
 
 /// An object that a reference or a condition names. Its name and namespace are safe in a URL.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub struct ObjectRef {
-    /// Such as `v1` or `apps/v1`.
+    /// The API version, such as `v1` or `apps/v1`.
     pub api_version: String,
-    /// Such as `Secret`.
+    /// The kind, such as `Secret`.
     pub kind: String,
-    /// To be ignored for a cluster-scoped kind.
+    /// The namespace, which is to be ignored for a cluster-scoped kind.
     pub namespace: Option<String>,
     /// The object's `metadata.name`.
     pub name: String,
 }
 
-/// The objects that references and conditions can name.
+/// A source of the objects that references and conditions name, with typed errors.
 pub trait Objects {
-    /// `Ok` if the object exists.
+    /// Returns `Ok` if the object exists.
     fn find(&mut self, object: &ObjectRef) -> Result<(), Miss>;
 
-    /// The object as JSON, with at least what these dotted field masks lead to. With none, all of it.
+    /// Returns the object as JSON, with at least the fields in these dotted masks. With no masks,
+    /// returns all of it.
     fn read(&mut self, object: &ObjectRef, fields: &[String]) -> Result<String, Miss>;
 }
 
-/// Why a look-up did not find its object.
+/// Why a lookup did not return its object.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Miss {
+    /// The object does not exist.
     NoSuchObject,
+    /// The cluster does not serve the kind at that API version.
     NoSuchKind,
+    /// The kind is namespaced, and the lookup has no namespace.
     NamespaceNeeded,
+    /// The request has used up its lookups or its budget.
     OverLimit,
-    /// Offline, nothing says whether it exists. The text says how to give it, as in "with --objects".
+    /// Offline only: the object was not provided. The string says how to provide it, as in "with
+    /// --objects".
     NotGiven(&'static str),
-    /// Offline, it exists, but in an API version that cannot be converted to the one asked for.
+    /// Offline only: the object exists, but cannot be converted to the requested API version.
     OtherVersion,
+    /// The lookup itself failed.
     Failed(Failure),
 }
 
-/// Why a look-up could not tell whether its object exists.
+/// Why a lookup could not tell whether its object exists.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Failure {
+    /// The kind is not in the policy's `contextAwareResources`.
     KindNotGranted,
+    /// The policy lacks the host capability `kubernetes/get_resource`.
     CapabilityNotGranted,
+    /// RBAC forbids policy-server to get the object.
     Rbac,
+    /// policy-server cannot reach the API server.
     NoConnection,
-    /// The object exists, but the cluster does not give its content.
-    NoContent,
+    /// Any other error, or an answer that is not JSON.
     Unknown,
 }
 
-/// What checks and conditions can ask. It hides how long [`Lookups`] borrows its cluster.
-pub trait Ask {
+/// The lookups that checks and conditions can make. The trait hides the lifetime of
+/// [`LookupCache`].
+pub trait Lookup {
+    /// Returns `Ok` if the object exists.
     fn find(&self, object: &ObjectRef) -> Result<(), Miss>;
+    /// Returns the fields of the object that conditions read.
     fn read(&self, object: &ObjectRef) -> Result<Rc<Tokens<'static>>, Miss>;
 }
 
-/// An object that exists, with its content if some condition reads its kind.
-type Answer = Result<Option<Rc<Tokens<'static>>>, Miss>;
+/// The result of a lookup. It has the object's content only if some condition reads its kind.
+type CachedResult = Result<Option<Rc<Tokens<'static>>>, Miss>;
 
-/// The look-ups of one request.
+/// The lookups of one request. Each object is fetched at most once.
 pub struct Lookups<'o> {
-    /// Their conditions say which fields of each kind are read.
+    /// The rules, whose conditions decide which fields of each kind are fetched.
     rules: &'o [&'o Rule],
-    asked: RefCell<Asked<'o>>,
+    state: RefCell<CacheState<'o>>,
 }
 
-struct Asked<'o> {
+struct CacheState<'o> {
     objects: &'o mut dyn Objects,
-    answers: Vec<(ObjectRef, Answer)>,
-    memory_of_texts: Memory,
+    results: Vec<(ObjectRef, CachedResult)>,
+    content_memory: MemoryReservation,
 }
 
-impl Ask for Lookups<'_> {
+impl Lookup for Lookups<'_> {
     fn find(&self, object: &ObjectRef) -> Result<(), Miss> {
-        match self.answer(object) {
-            Ok(_) | Err(Miss::OtherVersion | Miss::Failed(Failure::NoContent)) => Ok(()),
+        match self.fetch(object) {
+            Ok(_) | Err(Miss::OtherVersion) => Ok(()),
             Err(Miss::NotGiven(_)) => Err(Miss::NoSuchObject),
-            Err(miss) => Err(miss),
+            Err(error) => Err(error),
         }
     }
 
     fn read(&self, object: &ObjectRef) -> Result<Rc<Tokens<'static>>, Miss> {
-        self.answer(object)?.ok_or(Miss::Failed(Failure::NoContent))
+        // The content is only missing if none of the cache's rules reads this kind.
+        self.fetch(object)?.ok_or(Miss::Failed(Failure::Unknown))
     }
 }
 
 impl<'o> Lookups<'o> {
+    /// Creates an empty cache for a request that is judged by `rules`.
     pub fn new(objects: &'o mut dyn Objects, rules: &'o [&'o Rule]) -> Self {
-        let asked = RefCell::new(Asked {
+        let state = RefCell::new(CacheState {
             objects,
-            answers: Vec::new(),
-            memory_of_texts: Memory::default(),
+            results: Vec::new(),
+            content_memory: MemoryReservation::default(),
         });
-        Lookups { rules, asked }
+        Lookups { rules, state }
     }
 
-    fn answer(&self, object: &ObjectRef) -> Answer {
-        let asked = &mut *self.asked.borrow_mut();
-        let compared = asked.answers.len() * (1 + object.name.len() / 4);
-        // With the budget spent, the name may have been read wrongly.
-        if !budget::affords(Work::Read(80 + compared)) {
+    fn fetch(&self, object: &ObjectRef) -> CachedResult {
+        let state = &mut *self.state.borrow_mut();
+        let compared = state.results.len() * (1 + object.name.len() / 4);
+        // Once the budget is exhausted, the name may have been read incorrectly.
+        if !budget::try_spend(Work::Read(80 + compared)) {
             return Err(Miss::OverLimit);
         }
-        // The name is the part that differs soonest.
-        let is_it = |(it, _): &&(ObjectRef, _)| it.name == object.name && it == object;
-        if let Some((_, answer)) = asked.answers.iter().find(is_it) {
-            return answer.clone();
+        // The name is compared first, since it is the most likely part to differ.
+        let is_same_object =
+            |(cached, _): &&(ObjectRef, _)| cached.name == object.name && cached == object;
+        if let Some((_, result)) = state.results.iter().find(is_same_object) {
+            return result.clone();
         }
-        if asked.answers.len() == MOST_LOOKUPS {
+        if state.results.len() == MAX_LOOKUPS {
             return Err(Miss::OverLimit);
         }
-        let answer = match &self.fields_read_of(object)[..] {
-            [] => budget::free_of_charge(|| asked.objects.find(object)).map(|()| None),
-            fields => asked.content_of(object, fields).map(Some),
+        let result = match &self.fields_read_of(object)[..] {
+            [] => budget::unmetered(|| state.objects.find(object)).map(|()| None),
+            fields => state.content_of(object, fields).map(Some),
         };
-        asked.answers.push((object.clone(), answer.clone()));
-        answer
+        state.results.push((object.clone(), result.clone()));
+        result
     }
 
-    /// The field masks for all that any rule reads of an object's kind, so that one look-up serves all.
+    /// The field masks for everything that any rule reads of an object's kind, so that one lookup
+    /// serves all rules.
     fn fields_read_of(&self, object: &ObjectRef) -> Vec<String> {
-        let conditions = budget::while_it_lasts(self.rules).flat_map(|rule| {
+        let conditions = budget::until_exhausted(self.rules).flat_map(|rule| {
             budget::spend(Work::Read(rule.size()));
             rule.conditions_on_others()
         });
         let on_its_kind = conditions.filter(|condition| {
-            let target = condition.object.as_ref().map(|it| &it.target);
-            target.is_some_and(|it| it.kind == object.kind && it.api_version == object.api_version)
+            let target = condition.object.as_ref().map(|other| &other.target);
+            target.is_some_and(|target| {
+                target.kind == object.kind && target.api_version == object.api_version
+            })
         });
         let masks: Vec<String> = on_its_kind
-            .map(|it| mask_for(it.subject.path.steps()))
+            .map(|condition| mask_for(condition.subject.path.steps()))
             .collect();
         without_covered(&masks)
     }
 }
 
-impl Asked<'_> {
+impl CacheState<'_> {
     fn content_of(
         &mut self,
         object: &ObjectRef,
         fields: &[String],
     ) -> Result<Rc<Tokens<'static>>, Miss> {
-        // An empty mask stands for the whole object, which is what no masks ask for.
+        // An empty mask means the whole object, which is requested by sending no masks.
         let fields = if fields.iter().any(String::is_empty) {
             &[]
         } else {
             fields
         };
-        let text = budget::free_of_charge(|| self.objects.read(object, fields))?;
+        let text = budget::unmetered(|| self.objects.read(object, fields))?;
         budget::spend(Work::Read(4 * text.len()));
-        self.memory_of_texts.take(2 * text.len());
+        self.content_memory.grow(2 * text.len());
         let tokens = Tokens::parse(&text).or(Err(Miss::Failed(Failure::Unknown)))?;
         Ok(Rc::new(tokens.into_owned()))
     }
 }
 
-/// As many of a path's first steps as a mask can say: plain keys without dots.
+/// The field mask for a path: its leading steps that are plain keys without dots.
 fn mask_for(steps: &[Step]) -> String {
     let keys = steps.iter().map_while(Step::literal_key);
     let keys = keys.take_while(|key| !key.is_empty() && !key.contains('.'));
     keys.collect::<Vec<_>>().join(".")
 }
 
-/// Given `spec` and `spec.a`, the host would keep only `spec.a`. So this leaves out each mask that
-/// lies under another.
+/// Drops each mask that lies under another. Given `spec` and `spec.a`, the host would keep only
+/// `spec.a`.
 fn without_covered(masks: &[String]) -> Vec<String> {
-    let ended: Vec<String> = masks.iter().map(|it| format!("{it}.")).collect();
-    let mut sorted = in_order_of_text(&Vec::from_iter(ended.iter().map(String::as_str)), |it| it);
+    let ended: Vec<String> = masks.iter().map(|mask| format!("{mask}.")).collect();
+    let ended: Vec<&str> = ended.iter().map(String::as_str).collect();
+    let mut sorted = sorted_by_string(&ended, |mask| mask);
     sorted.dedup_by(|later, earlier| later.starts_with(*earlier));
-    let kept = sorted.into_iter().filter_map(|it| it.strip_suffix('.'));
+    let kept = sorted.into_iter().filter_map(|mask| mask.strip_suffix('.'));
     kept.map(str::to_owned).collect()
 }

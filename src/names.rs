@@ -1,15 +1,25 @@
-//! The forms of Kubernetes names.
+//! Kubernetes' naming rules and well-known names.
 
-pub const MOST_BYTES_OF_NAME: usize = 253;
+/// The length limit of a DNS subdomain, and so of most Kubernetes names.
+pub const MAX_NAME_BYTES: usize = 253;
 
-/// `apps/v1` as `("apps", "v1")`, and `v1` as `("", "v1")`.
+/// The annotation that kubectl rewrites on every client-side apply, and prunes by.
+pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+
+/// Whether objects of this kind count as being in the namespace of their own name, as a Namespace
+/// does. Any other cluster-scoped object is in `""`.
+pub fn is_its_own_namespace(group: &str, kind: &str) -> bool {
+    group.is_empty() && kind == "Namespace"
+}
+
+/// Splits `apps/v1` into `("apps", "v1")`, and `v1` into `("", "v1")`.
 pub fn split_api_version(api_version: &str) -> (&str, &str) {
     api_version.split_once('/').unwrap_or(("", api_version))
 }
 
-/// `v1`, `v2beta1` and the like.
+/// Whether a string is a Kubernetes version such as `v1` or `v2beta1`.
 pub fn is_version(text: &str) -> bool {
-    let is_number = |text: &str| !text.is_empty() && text.bytes().all(|it| it.is_ascii_digit());
+    let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
     text.strip_prefix('v').is_some_and(|rest| {
         match rest.split_once("alpha").or_else(|| rest.split_once("beta")) {
             Some((major, minor)) => is_number(major) && is_number(minor),
@@ -18,24 +28,24 @@ pub fn is_version(text: &str) -> bool {
     })
 }
 
-/// An RFC 1123 label, as a namespace's name is.
+/// Whether a string is an RFC 1123 label, as a namespace's name must be.
 pub fn is_label(text: &str) -> bool {
-    let is_allowed = |it: u8| it.is_ascii_lowercase() || it.is_ascii_digit() || it == b'-';
+    let is_allowed = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
     (1..=63).contains(&text.len())
         && text.bytes().all(is_allowed)
         && !text.starts_with('-')
         && !text.ends_with('-')
 }
 
-/// An RFC 1123 subdomain, as an API group is.
+/// Whether a string is an RFC 1123 subdomain, as an API group must be.
 pub fn is_subdomain(text: &str) -> bool {
-    text.len() <= MOST_BYTES_OF_NAME && text.split('.').all(is_label)
+    text.len() <= MAX_NAME_BYTES && text.split('.').all(is_label)
 }
 
-/// A name that stays one segment of a URL. The host puts it there unescaped.
+/// Whether a name is safe as one segment of a URL. The host puts it there unescaped.
 pub fn is_object_name(text: &str) -> bool {
-    let is_allowed = |it: u8| it.is_ascii_alphanumeric() || b"-._:@+=,~".contains(&it);
-    (1..=MOST_BYTES_OF_NAME).contains(&text.len())
+    let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"-._:@+=,~".contains(&byte);
+    (1..=MAX_NAME_BYTES).contains(&text.len())
         && text.bytes().all(is_allowed)
         && !matches!(text, "." | "..")
 }

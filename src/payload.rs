@@ -1,6 +1,6 @@
-//! Reads what the host or the command sends, and denies what cannot be read.
+//! The entry points: parses a payload, and denies it if that fails.
 
-use crate::json::{Layout, Tokens};
+use crate::json::{ScanLayout, Tokens};
 use crate::lookup::Objects;
 use crate::report::Detail;
 use crate::request::{PayloadError, REQUEST, Request};
@@ -8,37 +8,38 @@ use crate::response::{BAD_REQUEST, INTERNAL_ERROR, Response};
 use crate::settings::Settings;
 use crate::verdict::{self, Verdict};
 
-const PAYLOAD: Layout = Layout::Map(&[("request", REQUEST)]);
+const PAYLOAD: ScanLayout = ScanLayout::Map(&[("request", REQUEST)]);
 
 /// Judges `{"request": …, "settings": …}`.
 pub fn answer(payload: &[u8], objects: &mut dyn Objects) -> Response {
-    let mut answer = || {
-        let text = str::from_utf8(payload).or(Err(PayloadError::NotText))?;
-        let tokens = Tokens::parse_with(&PAYLOAD, text)?;
-        let settings = tokens.root().get("settings");
-        let request = match Request::read(tokens.root().get("request")) {
-            Ok(Some(request)) => request,
-            Ok(None) => return Ok(Response::admit(Vec::new(), None)),
-            Err(error)
-                if Settings::read(settings, None).is_ok_and(|settings| settings.is_trial) =>
-            {
-                return Ok(Response::unjudged_in_trial(&error));
-            }
-            Err(error) => return Err(error),
-        };
-        Ok(match Settings::read(settings, Some(request.subject())) {
+    judge_payload(payload, objects).unwrap_or_else(|error| Response::unjudged(BAD_REQUEST, &error))
+}
+
+fn judge_payload(payload: &[u8], objects: &mut dyn Objects) -> Result<Response, PayloadError> {
+    let text = str::from_utf8(payload).or(Err(PayloadError::NotText))?;
+    let tokens = Tokens::parse_with(&PAYLOAD, text)?;
+    let settings = tokens.root().get("settings");
+    let request = match Request::read(tokens.root().get("request")) {
+        Ok(Some(request)) => request,
+        Ok(None) => return Ok(Response::admit(Vec::new(), None)),
+        Err(error) if Settings::read(settings, None).is_ok_and(|settings| settings.is_trial) => {
+            return Ok(Response::unjudged_in_trial(&error));
+        }
+        Err(error) => return Err(error),
+    };
+    Ok(
+        match Settings::read(settings, Some(request.requested_type())) {
             Ok(settings) => verdict::judge(&request, &settings, objects, Detail::Shown).response,
             Err(error) => {
                 Response::unjudged(INTERNAL_ERROR, &format_args!("invalid settings: {error}"))
             }
-        })
-    };
-    answer().unwrap_or_else(|error: PayloadError| Response::unjudged(BAD_REQUEST, &error))
+        },
+    )
 }
 
 impl Settings {
-    /// Judges an AdmissionReview's `request`, given as JSON, as the module would. Unlike the module,
-    /// it puts every violation into words.
+    /// Judges an AdmissionReview's `request`, given as JSON, as the module would. Unlike the
+    /// module, it reports every violation and not only the first few.
     pub fn judge(&self, request: &str, objects: &mut dyn Objects) -> Result<Verdict, PayloadError> {
         let tokens = Tokens::parse_with(&REQUEST, request)?;
         Ok(match Request::read(Some(tokens.root()))? {

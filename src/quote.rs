@@ -1,15 +1,15 @@
-//! Escaping and shortening, so that foreign text stays text on one line.
+//! Escaping and shortening, so that untrusted strings are safe to show on one line.
 
 use std::fmt::Write;
 
 const ELLIPSIS: char = '…';
 
-/// Text in double quotes, in a form that both JSON and the path parser read back.
+/// Puts a string in double quotes, in a form that both JSON and the path parser can read back.
 pub fn quoted(text: &str) -> String {
     format!("\"{}\"", escaped(text))
 }
 
-/// [`quoted`], with at most `limit` bytes between the quotes.
+/// Like [`quoted`], with at most `limit` bytes between the quotes.
 pub fn quoted_within(text: &str, limit: usize) -> String {
     // Escaping only lengthens, so nothing past the limit can be shown.
     let shown = text
@@ -18,11 +18,12 @@ pub fn quoted_within(text: &str, limit: usize) -> String {
     format!("\"{}\"", shortened(escaped(shown), limit))
 }
 
+/// Escapes a string for use between double quotes.
 pub fn escaped(text: &str) -> String {
     printable(&text.replace('\\', "\\\\").replace('"', "\\\""))
 }
 
-/// Replaces what would break a line, or make a terminal show something else, by its escape.
+/// Escapes the characters that would break a line or mislead a terminal.
 pub fn printable(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
     for character in text.chars() {
@@ -37,7 +38,7 @@ pub fn printable(text: &str) -> String {
     out
 }
 
-/// As JSON writes it: beyond U+FFFF, as a surrogate pair.
+/// Writes a `\u` escape as JSON does, with a surrogate pair beyond U+FFFF.
 fn push_escape(character: char, out: &mut String) {
     for unit in character.encode_utf16(&mut [0; 2]) {
         let _ = write!(out, "\\u{unit:04x}");
@@ -58,7 +59,7 @@ pub fn is_invisible(character: char) -> bool {
             | '\u{1d173}'..='\u{1d17a}' | '\u{e0000}'..='\u{e0fff}')
 }
 
-/// At most `limit` bytes of the text, ending in an ellipsis if any is missing.
+/// Truncates a string to `limit` bytes, ending it with an ellipsis if anything was cut.
 pub fn shortened(mut text: String, limit: usize) -> String {
     if text.len() > limit {
         text.truncate(text.floor_char_boundary(limit.saturating_sub(ELLIPSIS.len_utf8())));
@@ -71,8 +72,8 @@ pub fn shortened(mut text: String, limit: usize) -> String {
 
 /// The candidate that `word` most likely misspells.
 pub fn nearest<'c>(word: &str, candidates: impl IntoIterator<Item = &'c str>) -> Option<&'c str> {
-    const LONGEST_COMPARED: usize = 128;
-    if word.len() > LONGEST_COMPARED {
+    const MAX_WORD_BYTES: usize = 128;
+    if word.len() > MAX_WORD_BYTES {
         return None;
     }
     let word = word.to_ascii_lowercase();
@@ -81,7 +82,8 @@ pub fn nearest<'c>(word: &str, candidates: impl IntoIterator<Item = &'c str>) ->
         .into_iter()
         .map(|candidate| (distance(candidate), candidate))
         .filter(|(distance, candidate)| *distance <= (word.len().max(candidate.len()) / 3).max(1))
-        // Of two that are as near, the one that goes on from the word: `rule` is `rules`, not `role`.
+        // On a tie, prefer the candidate that starts with the word: `rule` means `rules`, not
+        // `role`.
         .min_by_key(|&(distance, candidate)| (distance, !candidate.starts_with(&word), candidate))
         .map(|(_, candidate)| candidate)
 }

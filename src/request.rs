@@ -1,43 +1,56 @@
 //! The parts of an admission request that rules read.
 
-use crate::json::{Layout, Node, SyntaxError, Token};
+use crate::json::{Node, ScanLayout, SyntaxError, Token};
 use crate::managed_fields::{Alias, OBJECT};
-use crate::names::MOST_BYTES_OF_NAME;
+use crate::names::MAX_NAME_BYTES;
+pub use crate::names::is_its_own_namespace;
 use crate::settings::{Operation, Scale, Subject, TypeName};
 use crate::value::is_unset;
 use crate::walk::{Scope, Sides};
 
-/// Why a payload cannot be judged. None of these holds any of its text.
+/// Why a payload cannot be judged. No variant quotes the payload, which may hold a Secret.
 #[derive(Debug, thiserror::Error)]
 pub enum PayloadError {
+    /// The payload is not UTF-8.
     #[error("the payload is not UTF-8")]
     NotText,
+    /// The payload is not JSON.
     #[error("the payload is not valid JSON: {0}")]
     NotJson(#[from] SyntaxError),
+    /// The key `request` is missing, or is not a map.
     #[error("the payload has no request")]
     NoRequest,
+    /// The field at these keys does not have the described type.
     #[error("request.{} is not {}", .0.join("."), .1)]
     WrongType(&'static [&'static str], &'static str),
+    /// A required field is missing.
     #[error("request.{0} is missing")]
     Missing(&'static str),
+    /// The operation is not one that Kubernetes sends.
     #[error("request.operation is none of CREATE, UPDATE, DELETE and CONNECT")]
     UnknownOperation,
+    /// A Scale's `spec.replicas` is a map or a list.
     #[error("a Scale's spec.replicas is not a count")]
     NotACount,
 }
 
 const SCALE: &str = "scale";
 
-/// How to scan a request.
-pub const REQUEST: Layout = Layout::Map(&[("object", OBJECT), ("oldObject", OBJECT)]);
+/// The scan layout of a request, which keeps both objects' `managedFields` as raw JSON.
+pub const REQUEST: ScanLayout = ScanLayout::Map(&[("object", OBJECT), ("oldObject", OBJECT)]);
 
+/// An admission request, borrowed from the payload's tokens.
 #[derive(Clone, Copy)]
 pub struct Request<'a> {
+    /// What the request does to its object.
     pub operation: Operation,
+    /// Whether the request is a dry run.
     pub dry_run: bool,
+    /// The authenticated user's name.
     pub user: &'a str,
-    /// The manager that the client writes as, if it names one.
+    /// The field manager that the client names, if any.
     pub field_manager: Option<&'a str>,
+    /// The stored object (`oldObject`) and the incoming one (`object`).
     pub objects: Sides<Node<'a>>,
     /// How many bytes the request's tokens take.
     pub memory: usize,
@@ -50,21 +63,26 @@ pub struct Request<'a> {
 }
 
 impl<'a> Request<'a> {
-    /// `None` for CONNECT, which has nothing to judge.
+    /// Reads an AdmissionReview's `request`. Returns `None` for CONNECT, which has nothing to
+    /// judge.
     pub fn read(request: Option<Node<'a>>) -> Result<Option<Self>, PayloadError> {
         let request = request
-            .filter(|it| it.is_map())
+            .filter(|request| request.is_map())
             .ok_or(PayloadError::NoRequest)?;
-        let fields = Fields(request);
-        let operation = match fields.text(&["operation"])? {
+        let fields = RequestFields(request);
+        let operation = match fields.string(&["operation"])? {
             "CREATE" => Operation::Create,
             "UPDATE" => Operation::Update,
             "DELETE" => Operation::Delete,
             "CONNECT" => return Ok(None),
             _ => return Err(PayloadError::UnknownOperation),
         };
-        let old = fields.typed(&["oldObject"], "a map", |it| it.is_map().then_some(it))?;
-        let new = fields.typed(&["object"], "a map", |it| it.is_map().then_some(it))?;
+        let old = fields.typed(&["oldObject"], "a map", |value| {
+            value.is_map().then_some(value)
+        })?;
+        let new = fields.typed(&["object"], "a map", |value| {
+            value.is_map().then_some(value)
+        })?;
         let objects = match (operation, old, new) {
             (Operation::Delete, ..) => Sides::of(old, None),
             (_, _, None) => return Err(PayloadError::Missing("object")),
@@ -80,12 +98,12 @@ impl<'a> Request<'a> {
         if kind.name.is_empty() {
             return Err(PayloadError::Missing("kind.kind"));
         }
-        let subresource = fields.text(&["subResource"])?;
-        let is_a_count = |it: Node<'a>| it.at(Scale::REPLICAS).is_none_or(Node::is_scalar);
+        let subresource = fields.string(&["subResource"])?;
+        let is_a_count = |object: Node<'a>| object.at(Scale::REPLICAS).is_none_or(Node::is_scalar);
         if subresource == SCALE && !objects.old.into_iter().chain(objects.new).all(is_a_count) {
             return Err(PayloadError::NotACount);
         }
-        let dry_run = fields.typed(&["dryRun"], "true or false", |it| match it.token() {
+        let dry_run = fields.typed(&["dryRun"], "true or false", |value| match value.token() {
             Token::Bool(value) => Some(*value),
             _ => None,
         })?;
@@ -98,20 +116,21 @@ impl<'a> Request<'a> {
                 name: fields.type_name(&["resource", "resource"])?,
             },
             dry_run: dry_run == Some(true),
-            user: fields.text(&["userInfo", "username"])?,
+            user: fields.string(&["userInfo", "username"])?,
             field_manager: request.at(["options", "fieldManager"]).and_then(Node::text),
             objects,
             memory: request.memory(),
-            groups: fields.typed(&["userInfo", "groups"], "a list", |it| {
-                it.is_list().then_some(it)
+            groups: fields.typed(&["userInfo", "groups"], "a list", |value| {
+                value.is_list().then_some(value)
             })?,
             subresource,
-            name: fields.text(&["name"])?,
-            namespace: fields.text(&["namespace"])?,
+            name: fields.string(&["name"])?,
+            namespace: fields.string(&["namespace"])?,
         }))
     }
 
-    /// An update of an object of no particular kind, for asking what a rule's checks would find.
+    /// An UPDATE of an object of no particular kind, for finding out what a rule's checks would
+    /// report.
     pub fn update(objects: Sides<Node<'a>>) -> Self {
         let unnamed = TypeName {
             group: "",
@@ -134,10 +153,12 @@ impl<'a> Request<'a> {
         }
     }
 
+    /// The same request with other objects.
     pub fn with_objects(self, objects: Sides<Node<'a>>) -> Self {
         Request { objects, ..self }
     }
 
+    /// The user's groups.
     pub fn groups(&self) -> impl Iterator<Item = &'a str> {
         self.groups
             .into_iter()
@@ -145,11 +166,12 @@ impl<'a> Request<'a> {
             .filter_map(Node::text)
     }
 
-    /// The incoming object's metadata, or the stored one's on DELETE.
+    /// A field of the incoming object's metadata, or of the stored object's on DELETE.
     pub fn metadata(&self, key: &str) -> Option<Node<'a>> {
-        self.objects.latest()?.at(["metadata", key])
+        self.objects.new_or_old()?.at(["metadata", key])
     }
 
+    /// The object's name, or its `generateName` if it has none yet.
     pub fn name(&self) -> &'a str {
         let given = |key| self.metadata(key)?.text().filter(|name| !name.is_empty());
         given("name")
@@ -157,7 +179,7 @@ impl<'a> Request<'a> {
             .unwrap_or(self.name)
     }
 
-    /// What a rule's `namespaces` are held against.
+    /// The namespace that a rule's `namespaces` are matched against.
     pub fn namespace(&self) -> &'a str {
         if is_its_own_namespace(self.kind.group, self.kind.name) {
             self.name()
@@ -166,37 +188,45 @@ impl<'a> Request<'a> {
         }
     }
 
+    /// Whether the object is cluster-scoped.
     pub fn is_cluster_scoped(&self) -> bool {
         self.namespace.is_empty() || is_its_own_namespace(self.kind.group, self.kind.name)
     }
 
+    /// Whether the object is a core Secret.
     pub fn is_secret(&self) -> bool {
         self.kind.group.is_empty() && self.kind.name == "Secret"
     }
 
-    /// A field that `managedFields` may know by another name than the object does.
+    /// The field of this kind that `managedFields` may record under another name, if there is one.
     pub fn alias(&self) -> Option<Alias> {
         self.is_secret().then_some(Alias::STRING_DATA)
     }
 
+    /// Whether the request is for the `scale` subresource.
     pub fn is_scale(&self) -> bool {
         self.subresource == SCALE
     }
 
-    pub fn subject(&self) -> Subject<'a> {
-        match self.is_scale() {
-            true => Subject::Scale(self.resource),
-            false => Subject::Object(self.kind),
+    /// The kind or resource that rules are selected by.
+    pub fn requested_type(&self) -> Subject<'a> {
+        if self.is_scale() {
+            Subject::Scale(self.resource)
+        } else {
+            Subject::Object(self.kind)
         }
     }
 
-    /// True proves that the request is an update which changes nothing.
+    /// Whether the request is an UPDATE with two identical objects. Objects that are equal but
+    /// written differently give `false`.
     pub fn changes_nothing(&self) -> bool {
-        self.operation == Operation::Update && self.objects.are_spelt_alike()
+        self.operation == Operation::Update && self.objects.are_identical()
     }
 
+    /// The parts of the objects that this request can change.
     pub fn scope(&self) -> Scope {
-        // A write to a Service's status creates the Service, whole, if there is none.
+        // Only an UPDATE is limited to the status: a write to a Service's status creates the whole
+        // Service if there is none.
         if self.subresource == "status" && self.operation == Operation::Update {
             Scope::Status
         } else {
@@ -204,19 +234,20 @@ impl<'a> Request<'a> {
         }
     }
 
+    /// Whether the stored object has a `deletionTimestamp`.
     pub fn is_terminating(&self) -> bool {
-        let stamp = self
+        let timestamp = self
             .objects
             .old
-            .and_then(|it| it.at(["metadata", "deletionTimestamp"]));
-        stamp.is_some_and(|stamp| !is_unset(stamp))
+            .and_then(|stored| stored.at(["metadata", "deletionTimestamp"]));
+        timestamp.is_some_and(|timestamp| !is_unset(timestamp))
     }
 
-    /// Whether the client wrote on top of a version that is no longer the stored one.
+    /// Whether the client's `resourceVersion` is no longer the stored one.
     pub fn is_stale(&self) -> bool {
         let versions = self
             .objects
-            .and_then(|it| it.at(["metadata", "resourceVersion"])?.text());
+            .and_then(|object| object.at(["metadata", "resourceVersion"])?.text());
         self.operation == Operation::Update
             && versions
                 .new
@@ -224,33 +255,32 @@ impl<'a> Request<'a> {
     }
 }
 
-/// A Namespace counts as being in itself. Any other cluster-scoped object is in `""`.
-pub fn is_its_own_namespace(group: &str, kind: &str) -> bool {
-    group.is_empty() && kind == "Namespace"
-}
+/// Typed access to a request's fields. An absent field and a `null` are the same.
+struct RequestFields<'a>(Node<'a>);
 
-/// Reads a request's fields; an absent one and a `null` are the same.
-struct Fields<'a>(Node<'a>);
-
-impl<'a> Fields<'a> {
+impl<'a> RequestFields<'a> {
     fn typed<T>(
         &self,
         keys: &'static [&'static str],
         expected: &'static str,
         read: impl FnOnce(Node<'a>) -> Option<T>,
     ) -> Result<Option<T>, PayloadError> {
-        let value = self.0.at(keys.iter().copied()).filter(|it| !it.is_null());
+        let value = self
+            .0
+            .at(keys.iter().copied())
+            .filter(|value| !value.is_null());
         let read = |value| read(value).ok_or(PayloadError::WrongType(keys, expected));
         value.map(read).transpose()
     }
 
-    /// Every rule's globs are held against these before the budget starts.
+    /// Reads a group, version or kind. Its length is limited, since every rule's globs are matched
+    /// against it before the budget starts.
     fn type_name(&self, keys: &'static [&'static str]) -> Result<&'a str, PayloadError> {
-        let name = Some(self.text(keys)?).filter(|it| it.len() <= MOST_BYTES_OF_NAME);
+        let name = Some(self.string(keys)?).filter(|name| name.len() <= MAX_NAME_BYTES);
         name.ok_or(PayloadError::WrongType(keys, "a Kubernetes name"))
     }
 
-    fn text(&self, keys: &'static [&'static str]) -> Result<&'a str, PayloadError> {
+    fn string(&self, keys: &'static [&'static str]) -> Result<&'a str, PayloadError> {
         Ok(self
             .typed(keys, "a string", Node::text)?
             .unwrap_or_default())

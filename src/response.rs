@@ -5,11 +5,15 @@ use std::fmt::Display;
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
-use crate::json::Verbatim;
+use crate::json::RawJson;
 
+/// The HTTP status for a payload that cannot be parsed.
 pub const BAD_REQUEST: u16 = 400;
+/// The HTTP status of an ordinary denial.
 pub const FORBIDDEN: u16 = 403;
+/// The HTTP status for denying a request with a stale `resourceVersion`, so that clients retry.
 pub const CONFLICT: u16 = 409;
+/// The HTTP status when the policy could not reach a verdict.
 pub const INTERNAL_ERROR: u16 = 500;
 
 /// The answer to an admission request. It serializes to what Kubewarden expects of `validate`.
@@ -33,6 +37,7 @@ pub struct Response {
 }
 
 impl Response {
+    /// Admits the request.
     pub fn admit(warnings: Vec<String>, mutated_object: Option<String>) -> Self {
         Response {
             accepted: true,
@@ -42,6 +47,7 @@ impl Response {
         }
     }
 
+    /// Denies the request.
     pub fn deny(code: u16, message: String) -> Self {
         Response {
             code: Some(code),
@@ -50,7 +56,7 @@ impl Response {
         }
     }
 
-    /// What cannot be judged is denied.
+    /// Denies a request that cannot be judged.
     pub fn unjudged(code: u16, cause: &dyn Display) -> Self {
         Response::deny(
             code,
@@ -58,7 +64,7 @@ impl Response {
         )
     }
 
-    /// A trial refuses nothing, so it only warns of what it cannot judge.
+    /// Admits a request that cannot be judged, with a warning, since a trial denies nothing.
     pub fn unjudged_in_trial(cause: &dyn Display) -> Self {
         let warning = format!(
             "field-guard cannot judge this request: {cause} (admitted). Outside the trial, this is denied."
@@ -84,7 +90,7 @@ impl Serialize for Response {
             map.serialize_entry("warnings", &self.warnings)?;
         }
         if let Some(object) = &self.mutated_object {
-            map.serialize_entry("mutated_object", &Verbatim(object))?;
+            map.serialize_entry("mutated_object", &RawJson(object))?;
         }
         if !self.exceptions.is_empty() {
             let exceptions = self.exceptions.join(",");

@@ -1,9 +1,13 @@
-//! `denyDelete`.
+//! `denyDelete`: objects that may not be deleted.
 
-use super::{Found, Problem, Task, Violation};
+use super::{OnViolation, Task, Violation, ViolationKind};
 
-pub fn check<'a>(task: &Task<'a, '_>, found: &mut Found<'_, 'a>) {
-    if !task.request.is_terminating() {
-        found(Violation::new(&task.root().place, Problem::Deleted));
+/// Reports the deletion, unless the object is already terminating.
+pub fn check<'a>(context: &Task<'a, '_>, found: &mut OnViolation<'_, 'a>) {
+    if !context.request.is_terminating() {
+        found(Violation::new(
+            &context.root().field,
+            ViolationKind::Deleted,
+        ));
     }
 }

@@ -1,41 +1,47 @@
 //! `forbidden`: fields that may not be set or changed.
 
-use super::{Found, Problem, Task, Violation};
+use super::{OnViolation, Task, Violation, ViolationKind};
 use crate::json::Node;
 use crate::value::Equivalence;
-use crate::walk::{Doubt, Sides, Spot, Visibility};
+use crate::walk::{Sides, Undecided, Visibility, WalkNode};
 
-pub fn check<'a>(task: &Task<'a, '_>, found: &mut Found<'_, 'a>) {
-    visit(&task.root(), found);
+/// Reports each forbidden field that the request sets or changes.
+pub fn check<'a>(context: &Task<'a, '_>, found: &mut OnViolation<'_, 'a>) {
+    visit(&context.root(), found);
 }
 
-fn visit<'a>(spot: &Spot<'a, '_>, found: &mut Found<'_, 'a>) {
-    let Some(incoming) = spot.place.values().new else {
+fn visit<'a>(node: &WalkNode<'a, '_>, found: &mut OnViolation<'_, 'a>) {
+    let Some(incoming) = node.field.values().new else {
         return;
     };
     let exact = Equivalence::default();
-    let is_sure = spot.decisive().is_some();
-    let is_violated = spot.in_line().next().is_some()
-        && spot.counts_as_set(incoming, exact)
-        && spot.differs(exact);
+    let is_sure = node.best_match().is_some();
+    let is_violated = node.candidates().next().is_some()
+        && node.counts_as_set(incoming, exact)
+        && node.differs(exact);
     if is_violated {
-        report(spot, spot.doubt().filter(|_| !is_sure), found);
+        report(node, node.undecided().filter(|_| !is_sure), found);
     }
     if !(is_violated && is_sure) {
-        spot.follow_changes(&mut |child| visit(child, found));
+        node.follow_changes(&mut |child| visit(child, found));
     }
 }
 
-/// A violation is about the whole value, unless a message would then show what is not judged.
-fn report<'a>(spot: &Spot<'a, '_>, doubt: Option<Doubt>, found: &mut Found<'_, 'a>) {
-    let mut report_at = |spot: &Spot<'a, '_>| {
-        found(Violation::new(&spot.place, Problem::Forbidden).resting_on(doubt));
+/// Reports the whole value, or only its differences if the message would otherwise show fields that
+/// are out of scope.
+fn report<'a>(
+    node: &WalkNode<'a, '_>,
+    undecided: Option<Undecided>,
+    found: &mut OnViolation<'_, 'a>,
+) {
+    let mut report_at = |node: &WalkNode<'a, '_>| {
+        found(Violation::new(&node.field, ViolationKind::Forbidden).depending_on(undecided));
     };
-    let Sides { old, new } = spot.place.values();
+    let Sides { old, new } = node.field.values();
     let mut members = old.into_iter().chain(new).flat_map(Node::members);
-    if members.all(|(key, _)| spot.visibility_of(key) == Visibility::Open) {
-        report_at(spot);
+    if members.all(|(key, _)| node.visibility_of(key) == Visibility::Open) {
+        report_at(node);
     } else {
-        spot.differences(Equivalence::default(), |part, _| report_at(part));
+        node.differences(Equivalence::default(), |part, _| report_at(part));
     }
 }

@@ -3,110 +3,123 @@
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
-use super::renaming::Renaming;
-use super::{Found, Problem, Task, Violation};
+use super::migration::Migration;
+use super::{OnViolation, Task, Violation, ViolationKind};
 use crate::budget::{self, Work};
 use crate::glob::{Globs, selects};
 use crate::managed_fields::{
-    self as fields, Alias, Claim, Entry, Finder, Malformed, ManagedFields, Members, Name,
+    self as fields, Alias, Claim, Entry, Malformed, ManagedFields, Members, Name, ValueFinder,
 };
 use crate::request::Request;
 use crate::settings::Ownership;
 use crate::value::Equivalence;
-use crate::walk::{Doubt, Place, Reach, Scope, Sides, Spot, are_equal};
+use crate::walk::{Descend, ObjectField, Scope, Sides, Undecided, WalkNode, are_equal};
 
-/// The names under which kubectl writes, which are one manager.
+/// The field manager names that kubectl uses, which count as one manager.
 pub const KUBECTL: [&str; 3] = [
     "kubectl",
     "kubectl-client-side-apply",
     "kubectl-last-applied",
 ];
-/// The API server's names for writers that it does not know.
+/// The API server's placeholders for unknown managers. They never count as owners.
 pub const NOBODY: [&str; 2] = ["ancient-changes", "before-first-apply"];
 
-pub fn check<'a>(task: &Task<'a, '_>, entries: &'a [Ownership], found: &mut Found<'_, 'a>) {
-    let Some(texts) = fields::changed_texts(task.request.objects) else {
+/// Reports each protected field that the request takes from its owner.
+pub fn check<'a>(
+    context: &Task<'a, '_>,
+    entries: &'a [Ownership],
+    found: &mut OnViolation<'_, 'a>,
+) {
+    let Some(texts) = fields::changed_texts(context.request.objects) else {
         return;
     };
-    let root = task.root();
-    let place = root.place.at(&fields::KEYS);
-    let is_only_respelt =
-        || ManagedFields::parse(texts).is_ok_and(|it| are_equal(it.lists(), Scope::Everything));
-    match takeovers(&root, texts, entries, &task.request, found) {
+    let root = context.root();
+    let field = root.field.at(&fields::KEYS);
+    let is_only_reformatted = || {
+        ManagedFields::parse(texts)
+            .is_ok_and(|managed| are_equal(managed.lists(), Scope::Everything))
+    };
+    match takeovers(&root, texts, entries, &context.request, found) {
         Ok(Orphans::None) => {}
-        Ok(Orphans::Some(doubt)) => {
-            let violation = Violation::new(&place, Problem::ManagedFieldsEmptied);
-            found(violation.undone_at(&place).resting_on(doubt));
+        Ok(Orphans::Some(undecided)) => {
+            let violation = Violation::new(&field, ViolationKind::ManagedFieldsEmptied);
+            found(violation.reverted_at(&field).depending_on(undecided));
         }
-        // However odd it is, what a request does not change cannot stop it.
-        Err(Malformed) if is_only_respelt() => {}
-        Err(Malformed) => found(Violation::new(&place, Problem::ManagedFieldsMalformed)),
+        // A request is never denied for a `managedFields` that it does not change, however odd that
+        // is.
+        Err(Malformed) if is_only_reformatted() => {}
+        Err(Malformed) => found(Violation::new(
+            &field,
+            ViolationKind::ManagedFieldsMalformed,
+        )),
     }
 }
 
 /// Whether protected fields lose their owners because the request empties `managedFields`.
 enum Orphans {
     None,
-    /// With a doubt, unless one of the fields is surely protected.
-    Some(Option<Doubt>),
+    /// Has an undecided condition, unless one of the fields is certainly protected.
+    Some(Option<Undecided>),
 }
 
 fn takeovers<'a>(
-    root: &Spot<'a, '_>,
+    root: &WalkNode<'a, '_>,
     texts: Sides<&'a str>,
     guards: &'a [Ownership],
     request: &Request<'_>,
-    found: &mut Found<'_, 'a>,
+    found: &mut OnViolation<'_, 'a>,
 ) -> Result<Orphans, Malformed> {
     let managed = ManagedFields::parse(texts)?;
     let entries = managed.entries()?;
     let claims = fields::root_claims(&entries);
     let claims_nothing = |claim: &Claim<'_>| {
         let incoming = claim.fields.new;
-        incoming.is_none_or(|set| set.is_map() && fields::names_nothing(set))
+        incoming.is_none_or(|set| set.is_map() && fields::is_empty_set(set))
     };
-    let mut walk = Walk {
+    let mut walk = OwnershipWalk {
         guards,
         entries: &entries,
         alias: request.alias(),
-        renaming: Renaming::new(request, &entries),
-        root: &root.place,
+        migration: Migration::new(request, &entries),
+        root: &root.field,
         changes_only_owners: OnceCell::new(),
         is_emptied: claims.iter().all(claims_nothing),
         orphans: Orphans::None,
         found,
     };
-    walk.container(root, &Name::Itself, &claims, &[])?;
+    walk.visit_container(root, &Name::Itself, &claims, &[])?;
     Ok(walk.orphans)
 }
 
-struct Walk<'w, 'f, 'a> {
+/// A walk over the members of `managedFields`, alongside the objects.
+struct OwnershipWalk<'w, 'f, 'a> {
     guards: &'a [Ownership],
     entries: &'w [Entry<'w>],
     alias: Option<Alias>,
-    renaming: Renaming<'w>,
-    root: &'w Place<'a>,
+    migration: Migration<'w>,
+    root: &'w ObjectField<'a>,
     changes_only_owners: OnceCell<bool>,
     is_emptied: bool,
     orphans: Orphans,
-    found: &'w mut Found<'f, 'a>,
+    found: &'w mut OnViolation<'f, 'a>,
 }
 
 /// How the owners of one member change.
-struct Handover<'h, 'a> {
-    place: &'h Place<'a>,
+struct OwnerChange<'h, 'a> {
+    field: &'h ObjectField<'a>,
     is_unchanged: bool,
     owners: Vec<&'h str>,
     takers: Vec<&'h str>,
     an_owner_lost_it: bool,
-    /// Whether the takers have it by [`Renaming`], so that no owner let go of it.
-    is_renamed: bool,
+    /// Whether the takers got it through a [`Migration`], so that no owner gave it up.
+    is_migrated: bool,
 }
 
-impl<'w, 'a> Walk<'w, '_, 'a> {
-    fn container(
+impl<'w, 'a> OwnershipWalk<'w, '_, 'a> {
+    /// Visits the members under a map or list.
+    fn visit_container(
         &mut self,
-        spot: &Spot<'a, '_>,
+        node: &WalkNode<'a, '_>,
         name: &Name<'_>,
         claims: &[Claim<'_>],
         guards: &[&'a Ownership],
@@ -114,108 +127,114 @@ impl<'w, 'a> Walk<'w, '_, 'a> {
         if !self.may_be_taken(claims) {
             return Ok(());
         }
-        let values = spot.place.values();
-        let (mut old, mut new) = (Finder::new(values.old), Finder::new(values.new));
-        let reach = if guards.is_empty() {
-            Reach::Paths
+        let values = node.field.values();
+        let (mut old, mut new) = (ValueFinder::new(values.old), ValueFinder::new(values.new));
+        let descend = if guards.is_empty() {
+            Descend::AlongPaths
         } else {
-            Reach::Covered
+            Descend::Everywhere
         };
         let mut members = Members::of(claims)?;
-        if let Some(alias) = self.alias.filter(|_| spot.place.depth() == 0) {
+        if let Some(alias) = self.alias.filter(|_| node.field.depth() == 0) {
             members.resolve(alias);
         }
         for member in members.iter() {
             if !self.may_be_taken(&member.claims) {
                 continue;
             }
-            let found = Sides::of(old.find(&member.name)?, new.find(&member.name)?);
+            let items = Sides::of(old.find(&member.name)?, new.find(&member.name)?);
             let child = match &member.name {
                 Name::Itself | Name::Unknown(_) => None,
                 Name::Field(field) if name.is_key_field(field) => None,
                 Name::Field(field) => {
-                    let values = found.map(|it| it.value);
+                    let field_values = items.map(|item| item.value);
                     new.key(field)
-                        .and_then(|key| spot.field(reach, key, values))
+                        .and_then(|key| node.child_field(descend, key, field_values))
                 }
                 item => {
-                    // The rule's own key names the item in messages, unless that means a position.
-                    let pairing = spot.pairing().unwrap_or_else(|| item.pairing());
-                    spot.item(reach, found, &pairing)
+                    // Messages name the item by the rule's own key, unless the rule pairs by
+                    // position.
+                    let pairing = node.pairing().unwrap_or_else(|| item.pairing());
+                    node.child_item(descend, items, &pairing)
                 }
             };
-            // Removing a field is no takeover.
-            let Some(child) = child.filter(|it| it.place.values().new.is_some()) else {
+            // Removing a field is not a takeover.
+            let Some(child) = child.filter(|child| child.field.values().new.is_some()) else {
                 continue;
             };
             let guards = self.guards_at(&child, guards);
-            if guards.is_empty() && !child.leads_deeper() {
+            if guards.is_empty() && !child.has_paths_below() {
                 continue;
             }
             if fields::is_atomic(&member.claims) {
-                self.atom(&child, &member.claims, &guards);
+                self.check_atomic(&child, &member.claims, &guards);
             } else {
-                self.container(&child, &member.name, &member.claims, &guards)?;
+                self.visit_container(&child, &member.name, &member.claims, &guards)?;
             }
         }
         Ok(())
     }
 
-    /// False where no entry claims anything new, which is nearly everywhere.
+    /// Whether any entry claims something new. This is false nearly everywhere.
     fn may_be_taken(&self, claims: &[Claim<'_>]) -> bool {
         budget::spend(Work::Values(claims.len()));
         self.is_emptied
             || claims
                 .iter()
-                .any(|it| it.fields.new.is_some() && !it.fields.are_spelt_alike())
-            || claims.iter().any(|claim| self.renaming.drops(claim))
+                .any(|claim| claim.fields.new.is_some() && !claim.fields.are_identical())
+            || claims.iter().any(|claim| self.migration.drops(claim))
     }
 
-    /// The most specific entries at or above a spot. None under a mutable path.
-    fn guards_at(&self, spot: &Spot<'a, '_>, above: &[&'a Ownership]) -> Vec<&'a Ownership> {
+    /// The most specific entries at or above a node. Empty under a `mutable` path.
+    fn guards_at(&self, node: &WalkNode<'a, '_>, above: &[&'a Ownership]) -> Vec<&'a Ownership> {
         budget::spend(Work::Values(10 + 2 * above.len()));
         let mut guards = Vec::new();
-        if spot.in_line().next().is_some() {
-            let entries = spot.most_specific_entries().into_iter();
+        if node.candidates().next().is_some() {
+            let entries = node.most_specific_entries().into_iter();
             guards.extend(entries.filter_map(|index| self.guards.get(index)));
         }
-        if spot.decisive().is_none() && !spot.must_be_named {
+        if node.best_match().is_none() && !node.must_be_named {
             guards.extend(above);
         }
         guards
     }
 
-    /// Judges a member whose owners own all that lies below it.
-    fn atom(&mut self, spot: &Spot<'a, '_>, claims: &[Claim<'_>], guards: &[&'a Ownership]) {
-        let before = self.managers(claims.iter().filter(|it| it.fields.old.is_some()));
-        let now = self.managers(claims.iter().filter(|it| it.fields.new.is_some()));
+    /// Checks an atomic member, whose owners own everything under it.
+    fn check_atomic(
+        &mut self,
+        node: &WalkNode<'a, '_>,
+        claims: &[Claim<'_>],
+        guards: &[&'a Ownership],
+    ) {
+        let before = self.managers(claims.iter().filter(|claim| claim.fields.old.is_some()));
+        let now = self.managers(claims.iter().filter(|claim| claim.fields.new.is_some()));
         let takers = now
             .iter()
             .filter(|(manager, _)| !before.contains_key(*manager));
         let takers: Vec<&str> = takers.map(|(_, name)| *name).collect();
         let an_owner_lost_it = before.keys().any(|manager| !now.contains_key(manager));
-        let mut renamed_to = Vec::new();
+        let mut migrated_to = Vec::new();
         if an_owner_lost_it {
-            renamed_to = self.renaming.new_owners(claims);
-            renamed_to.retain(|name| !before.contains_key(manager_behind(name)));
+            migrated_to = self.migration.new_owners(claims);
+            migrated_to.retain(|name| !before.contains_key(canonical_manager(name)));
         }
-        if before.is_empty() || (takers.is_empty() && renamed_to.is_empty() && !self.is_emptied) {
+        if before.is_empty() || (takers.is_empty() && migrated_to.is_empty() && !self.is_emptied) {
             return;
         }
-        let is_unchanged = are_equal(spot.place.values(), Scope::Everything);
-        let is_renamed = is_unchanged && !renamed_to.is_empty();
-        let handover = Handover {
-            place: &spot.place,
+        let is_unchanged = are_equal(node.field.values(), Scope::Everything);
+        let is_migrated = is_unchanged && !migrated_to.is_empty();
+        let change = OwnerChange {
+            field: &node.field,
             is_unchanged,
             owners: before.values().copied().collect(),
-            takers: if is_renamed { renamed_to } else { takers },
+            takers: if is_migrated { migrated_to } else { takers },
             an_owner_lost_it,
-            is_renamed,
+            is_migrated,
         };
-        self.part(spot, &handover, guards);
+        self.check_part(node, &change, guards);
     }
 
-    /// The managers behind some claims, each with the name that it used.
+    /// The managers of some claims, each with the name that it used.
     fn managers<'c>(
         &self,
         claims: impl Iterator<Item = &'c Claim<'c>>,
@@ -224,78 +243,86 @@ impl<'w, 'a> Walk<'w, '_, 'a> {
         let mut managers = BTreeMap::new();
         for name in names.filter(|name| !NOBODY.contains(name)) {
             let (among, bytes) = (managers.len(), name.len());
-            budget::spend(Work::Searched { among, bytes });
+            budget::spend(Work::Search { among, bytes });
             budget::spend(Work::Allocation);
-            managers.entry(manager_behind(name)).or_insert(name);
+            managers.entry(canonical_manager(name)).or_insert(name);
         }
         managers
     }
 
-    /// Judges the part of an atom that `guards` protect, then the parts with guards of their own.
-    fn part(&mut self, spot: &Spot<'a, '_>, handover: &Handover<'_, 'a>, guards: &[&'a Ownership]) {
+    /// Checks the part of an atomic member that `guards` protect, and then the parts with entries
+    /// of their own.
+    fn check_part(
+        &mut self,
+        node: &WalkNode<'a, '_>,
+        change: &OwnerChange<'_, 'a>,
+        guards: &[&'a Ownership],
+    ) {
         let exact = Equivalence::default();
         let parties = guards.iter().find_map(|guard| {
-            let owner = first_selected(&guard.owned_by, &handover.owners)?;
-            let taker = first_selected(&guard.taken_by, &handover.takers);
+            let owner = first_selected(&guard.owned_by, &change.owners)?;
+            let taker = first_selected(&guard.taken_by, &change.takers);
             (taker.is_some() || self.is_emptied).then_some((owner, taker))
         });
         if let Some((owner, taker)) = parties
-            && let Some(incoming) = spot.place.values().new
-            && spot.counts_as_set(incoming, exact)
+            && let Some(incoming) = node.field.values().new
+            && node.counts_as_set(incoming, exact)
         {
             if self.is_emptied && !matches!(self.orphans, Orphans::Some(None)) {
-                self.orphans = Orphans::Some(spot.doubt());
+                self.orphans = Orphans::Some(node.undecided());
             }
-            let undo_of_renaming = handover.is_renamed.then(|| self.undo_of_renaming(handover));
-            let mut report = |part: &Spot<'a, '_>, undo: &Place<'a>, changes_value| {
-                let problem = Problem::Takeover {
-                    owner,
-                    taker,
-                    changes_value,
-                };
-                let violation = Violation::new(&part.place, problem).undone_at(undo);
-                (self.found)(violation.resting_on(part.doubt()));
-            };
-            if let Some(undo) = undo_of_renaming {
-                report(spot, &undo, false);
-            } else if !spot.differs(exact) {
-                if !handover.an_owner_lost_it {
-                    let undo = if handover.is_unchanged {
-                        handover.place
-                    } else {
-                        &spot.place
+            let revert_of_migration = change.is_migrated.then(|| self.revert_of_migration(change));
+            let mut report =
+                |part: &WalkNode<'a, '_>, revert_at: &ObjectField<'a>, changes_value| {
+                    let kind = ViolationKind::Takeover {
+                        owner,
+                        taker,
+                        changes_value,
                     };
-                    report(spot, undo, false);
+                    let violation = Violation::new(&part.field, kind).reverted_at(revert_at);
+                    (self.found)(violation.depending_on(part.undecided()));
+                };
+            if let Some(revert_at) = revert_of_migration {
+                report(node, &revert_at, false);
+            } else if !node.differs(exact) {
+                if !change.an_owner_lost_it {
+                    let revert_at = if change.is_unchanged {
+                        change.field
+                    } else {
+                        &node.field
+                    };
+                    report(node, revert_at, false);
                 }
-            } else if spot.leads_deeper() {
-                spot.differences(exact, |part, _| report(part, &part.place, true));
+            } else if node.has_paths_below() {
+                node.differences(exact, |part, _| report(part, &part.field, true));
             } else {
-                report(spot, &spot.place, true);
+                report(node, &node.field, true);
             }
         }
-        spot.follow_paths(&mut |child| {
+        node.follow_paths(&mut |child| {
             let own_guards = self.guards_at(child, &[]);
-            self.part(child, handover, &own_guards);
+            self.check_part(child, change, &own_guards);
         });
     }
 
-    /// What a revert puts back: all of `managedFields`, unless the request also writes values.
+    /// What a revert of a migration restores: all of `managedFields`, unless the request also
+    /// writes values.
     ///
-    /// If only the protected fields went back, the taker would still own the list items that hold
-    /// them, and its next apply would remove those that it does not list.
-    fn undo_of_renaming(&self, handover: &Handover<'_, 'a>) -> Place<'a> {
+    /// If only the protected fields were restored, the taker would still own the list items that
+    /// hold them, and its next apply would remove those that it does not list.
+    fn revert_of_migration(&self, change: &OwnerChange<'_, 'a>) -> ObjectField<'a> {
         let changes_only_owners =
             (self.changes_only_owners).get_or_init(|| are_equal(self.root.values(), Scope::Judged));
         if *changes_only_owners {
             self.root.at(&fields::KEYS)
         } else {
-            handover.place.clone()
+            change.field.clone()
         }
     }
 }
 
-/// The same for all names of one manager.
-fn manager_behind(name: &str) -> &str {
+/// The canonical name of a manager that has several.
+fn canonical_manager(name: &str) -> &str {
     if KUBECTL.contains(&name) {
         "kubectl"
     } else {
@@ -304,9 +331,12 @@ fn manager_behind(name: &str) -> &str {
 }
 
 fn first_selected<'n>(globs: &Option<Globs>, managers: &[&'n str]) -> Option<&'n str> {
-    let is_selected = |name: &&str| match KUBECTL.contains(name) {
-        true => KUBECTL.iter().any(|alias| selects(globs, alias)),
-        false => selects(globs, name),
+    let is_selected = |name: &&str| {
+        if KUBECTL.contains(name) {
+            KUBECTL.iter().any(|alias| selects(globs, alias))
+        } else {
+            selects(globs, name)
+        }
     };
     managers.iter().copied().find(is_selected)
 }

@@ -1,55 +1,65 @@
 //! `references`: fields that name other objects.
 
-use super::{Found, Problem, Referent, Task, Unchecked, Violation, Weight};
+use super::{OnViolation, Task, Unchecked, UnresolvedReference, Violation, ViolationKind, Weight};
 use crate::budget::{self, Work};
 use crate::json::Node;
-use crate::lookup::{Ask, ObjectRef};
+use crate::lookup::{Lookup, ObjectRef};
 use crate::names::{is_label, is_object_name, split_api_version};
 use crate::request::Request;
 use crate::settings::{Reference, Target};
-use crate::sorted::{SortedTexts, Texts};
-use crate::value::{Equivalence, is_unset, push_text};
-use crate::walk::{Doubt, IncomingItem, Place, Spot};
+use crate::sorted::{SortedStrings, StringPool};
+use crate::value::{Equivalence, is_unset, write_quoted};
+use crate::walk::{IncomingItem, ObjectField, Undecided, WalkNode};
 
+/// Reports each new or changed reference whose object is not found.
 pub fn check<'a>(
-    task: &Task<'a, '_>,
+    context: &Task<'a, '_>,
     entries: &'a [Reference],
-    weight: Weight,
-    found: &mut Found<'_, 'a>,
+    enforcement: Weight,
+    found: &mut OnViolation<'_, 'a>,
 ) {
-    let search = Search {
-        request: &task.request,
+    let search = ReferenceSearch {
+        request: &context.request,
         entries,
-        weight,
+        enforcement,
     };
-    let mut already_held: Option<SortedTexts> = None;
+    let mut existing: Option<SortedStrings> = None;
     let stored_references = || {
-        let mut held = Texts::default();
-        search.run(&task.stored(), &mut |it| {
-            held.push(|out| it.push_identity(out));
+        let mut identities = StringPool::default();
+        search.run(&context.stored(), &mut |reference| {
+            identities.push(|out| reference.push_identity(out));
         });
-        held.sorted()
+        identities.sorted()
     };
     let mut identity = String::new();
-    search.run(&task.incoming(), &mut |reference| {
+    search.run(&context.incoming(), &mut |reference| {
         identity.clear();
         reference.push_identity(&mut identity);
-        let already_held = already_held.get_or_insert_with(stored_references);
-        if already_held.find(&identity).is_none() {
-            judge(reference, task.lookups, found);
+        let existing = existing.get_or_insert_with(stored_references);
+        if existing.find(&identity).is_none() {
+            judge(reference, context.lookups, found);
         }
     });
 }
 
-fn judge<'a>(reference: &Mention<'_, 'a>, lookups: &dyn Ask, found: &mut Found<'_, 'a>) {
-    let mut report = |referent: Referent<'_>| {
-        let place = reference.holder.of_incoming(reference.item);
-        found(Violation::new(&place, Problem::Reference(referent)).resting_on(reference.doubt));
+fn judge<'a>(
+    reference: &FoundReference<'_, 'a>,
+    lookups: &dyn Lookup,
+    found: &mut OnViolation<'_, 'a>,
+) {
+    let mut report = |unresolved: UnresolvedReference<'_>| {
+        let field = reference.parent.of_incoming(reference.item);
+        found(
+            Violation::new(&field, ViolationKind::Reference(unresolved))
+                .depending_on(reference.undecided),
+        );
     };
-    match reference.meaning {
-        Meaning::Unchecked(written, reason) => report(written.unchecked(reason)),
-        Meaning::NotAReference => report(Written::default().unchecked(Unchecked::NotAReference)),
-        Meaning::Object {
+    match reference.resolution {
+        Resolution::Unchecked(written, reason) => report(written.unchecked(reason)),
+        Resolution::NotAReference => {
+            report(RawReference::default().unchecked(Unchecked::NotAReference))
+        }
+        Resolution::Object {
             target,
             namespace,
             name,
@@ -60,36 +70,39 @@ fn judge<'a>(reference: &Mention<'_, 'a>, lookups: &dyn Ask, found: &mut Found<'
                 namespace: namespace.map(str::to_owned),
                 name: name.to_owned(),
             };
-            if let Err(miss) = lookups.find(&object) {
-                report(Referent::Missed(&object, miss));
+            if let Err(error) = lookups.find(&object) {
+                report(UnresolvedReference::Lookup(&object, error));
             }
         }
     }
 }
 
-struct Search<'s, 'a> {
+/// Finds the references that some entries select.
+struct ReferenceSearch<'s, 'a> {
     request: &'s Request<'a>,
     entries: &'a [Reference],
-    weight: Weight,
+    enforcement: Weight,
 }
 
-impl<'a> Search<'_, 'a> {
+impl<'a> ReferenceSearch<'_, 'a> {
     /// Visits the references in one object.
-    fn run(&self, object: &Spot<'a, '_>, visit: &mut dyn FnMut(&Mention<'_, 'a>)) {
-        object.select(&mut |spot| {
-            for index in budget::while_it_lasts(spot.entries()) {
+    fn run(&self, object: &WalkNode<'a, '_>, visit: &mut dyn FnMut(&FoundReference<'_, 'a>)) {
+        object.select(&mut |node| {
+            for index in budget::until_exhausted(node.entries()) {
                 let entry = self.entries.get(index);
-                let Some(entry) = entry.filter(|it| Weight::of(&it.facts()) == self.weight) else {
+                let Some(entry) =
+                    entry.filter(|entry| Weight::of(&entry.facts()) == self.enforcement)
+                else {
                     continue;
                 };
-                for item in spot.place.incoming_items() {
-                    if let Some(meaning) = meaning(self.request, entry, item.value) {
-                        visit(&Mention {
+                for item in node.field.incoming_items() {
+                    if let Some(resolution) = resolve(self.request, entry, item.value) {
+                        visit(&FoundReference {
                             entry: index,
-                            holder: &spot.place,
+                            parent: &node.field,
                             item,
-                            meaning,
-                            doubt: spot.doubt_about(index),
+                            resolution,
+                            undecided: node.undecided_for(index),
                         });
                     }
                 }
@@ -99,43 +112,45 @@ impl<'a> Search<'_, 'a> {
 }
 
 /// One reference in an object.
-struct Mention<'m, 'a> {
+struct FoundReference<'m, 'a> {
     entry: usize,
-    /// Where the entry's path ends.
-    holder: &'m Place<'a>,
+    /// The field where the entry's path ends: the reference itself, or the list that holds it.
+    parent: &'m ObjectField<'a>,
     item: IncomingItem<'a>,
-    meaning: Meaning<'a>,
-    doubt: Option<Doubt>,
+    resolution: Resolution<'a>,
+    undecided: Option<Undecided>,
 }
 
+/// What a reference points to.
 #[derive(Clone, Copy)]
-enum Meaning<'a> {
+enum Resolution<'a> {
     Object {
         target: &'a Target,
         namespace: Option<&'a str>,
         name: &'a str,
     },
-    Unchecked(Written<'a>, Unchecked),
+    Unchecked(RawReference<'a>, Unchecked),
     NotAReference,
 }
 
-impl Mention<'_, '_> {
-    /// Writes the same for two references under one entry that mean the same, however they are spelt.
+impl FoundReference<'_, '_> {
+    /// Appends a string that is the same for two references of one entry that mean the same,
+    /// however they are written.
     fn push_identity(&self, out: &mut String) {
         out.push_str(itoa::Buffer::new().format(self.entry));
-        match self.meaning {
-            Meaning::Object {
+        match self.resolution {
+            Resolution::Object {
                 target,
                 namespace,
                 name,
             } => {
-                // None of these has a space.
+                // None of these can contain a space.
                 let namespace = namespace.unwrap_or_default();
                 for part in [name, namespace, &target.kind, target.group()] {
                     out.extend([" ", part]);
                 }
             }
-            Meaning::Unchecked(written, reason) => {
+            Resolution::Unchecked(written, reason) => {
                 out.extend(["?", itoa::Buffer::new().format(reason as u8)]);
                 for part in [
                     Some(written.name),
@@ -143,30 +158,30 @@ impl Mention<'_, '_> {
                     written.group,
                     written.namespace,
                 ] {
-                    push_text(part.unwrap_or_default(), out);
+                    write_quoted(part.unwrap_or_default(), out);
                 }
             }
-            Meaning::NotAReference => {
+            Resolution::NotAReference => {
                 out.push('!');
-                Equivalence::default().push_fingerprint(self.item.value, out);
+                Equivalence::default().write_canonical_form(self.item.value, out);
             }
         }
     }
 }
 
-/// A reference as the object gives it.
+/// A reference as it is written in the object.
 #[derive(Clone, Copy, Default)]
-struct Written<'a> {
+struct RawReference<'a> {
     name: &'a str,
     kind: Option<&'a str>,
     group: Option<&'a str>,
     namespace: Option<&'a str>,
 }
 
-impl<'a> Written<'a> {
-    /// The report that this reference was not looked up.
-    fn unchecked(self, reason: Unchecked) -> Referent<'a> {
-        Referent::Unchecked {
+impl<'a> RawReference<'a> {
+    /// Reports that this reference was not looked up.
+    fn unchecked(self, reason: Unchecked) -> UnresolvedReference<'a> {
+        UnresolvedReference::Unchecked {
             name: self.name,
             kind: self.kind,
             group: self.group,
@@ -174,17 +189,18 @@ impl<'a> Written<'a> {
         }
     }
 
-    /// `None` if the value has a shape that no reference has.
+    /// Reads a reference. `None` if the value is neither a string nor a map of strings.
     fn read(value: Node<'a>) -> Option<Self> {
         if !value.is_map() {
             let name = value.text()?;
-            return Some(Written {
+            return Some(RawReference {
                 name,
-                ..Written::default()
+                ..RawReference::default()
             });
         }
-        // The outer `None` is for a field that is no text, and the inner one for a field that is unset.
-        let text = |key| match value.get(key).filter(|it| !is_unset(*it)) {
+        // The outer `None` is for a field that is not a string, and the inner one for a field that
+        // is unset.
+        let text = |key| match value.get(key).filter(|field| !is_unset(*field)) {
             Some(field) => {
                 let text = field.text()?;
                 budget::spend(Work::Read(text.len()));
@@ -192,25 +208,26 @@ impl<'a> Written<'a> {
             }
             None => Some(None),
         };
-        let filled = |key| Some(text(key)?.filter(|it| !it.is_empty()));
-        let versioned_group = filled("apiVersion")?.map(|it| split_api_version(it).0);
-        Some(Written {
+        let non_empty = |key| Some(text(key)?.filter(|text| !text.is_empty()));
+        let versioned_group =
+            non_empty("apiVersion")?.map(|api_version| split_api_version(api_version).0);
+        Some(RawReference {
             name: text("name")?.unwrap_or_default(),
-            kind: filled("kind")?,
+            kind: non_empty("kind")?,
             group: versioned_group.or(text("apiGroup")?),
-            namespace: filled("namespace")?,
+            namespace: non_empty("namespace")?,
         })
     }
 }
 
-/// `None` where the name is empty, which is no reference.
-fn meaning<'a>(
+/// Works out which object a value refers to. `None` if the name is empty, which is not a reference.
+fn resolve<'a>(
     request: &Request<'a>,
     entry: &'a Reference,
     value: Node<'a>,
-) -> Option<Meaning<'a>> {
-    let Some(written) = Written::read(value) else {
-        return Some(Meaning::NotAReference);
+) -> Option<Resolution<'a>> {
+    let Some(written) = RawReference::read(value) else {
+        return Some(Resolution::NotAReference);
     };
     let name = Some(written.name).filter(|name| !name.is_empty())?;
     budget::spend(Work::Read(80 + 2 * name.len().min(256)));
@@ -220,16 +237,16 @@ fn meaning<'a>(
         if !is_object_name(name) {
             return Err(Unchecked::InvalidName);
         }
-        Ok(Meaning::Object {
+        Ok(Resolution::Object {
             target,
             namespace,
             name,
         })
     };
-    Some(object().unwrap_or_else(|reason| Meaning::Unchecked(written, reason)))
+    Some(object().unwrap_or_else(|reason| Resolution::Unchecked(written, reason)))
 }
 
-fn target<'a>(entry: &'a Reference, written: &Written<'_>) -> Result<&'a Target, Unchecked> {
+fn target<'a>(entry: &'a Reference, written: &RawReference<'_>) -> Result<&'a Target, Unchecked> {
     if written.kind.is_none() && entry.targets.len() > 1 {
         return Err(Unchecked::AmbiguousKind);
     }
@@ -249,12 +266,12 @@ fn target<'a>(entry: &'a Reference, written: &Written<'_>) -> Result<&'a Target,
 fn namespace<'a>(
     request: &Request<'a>,
     entry: &'a Reference,
-    written: &Written<'a>,
+    written: &RawReference<'a>,
 ) -> Result<Option<&'a str>, Unchecked> {
-    let home = entry.namespace.as_deref().unwrap_or(request.namespace());
-    let namespace = written.namespace.unwrap_or(home);
+    let default = entry.namespace.as_deref().unwrap_or(request.namespace());
+    let namespace = written.namespace.unwrap_or(default);
     budget::spend(Work::Read(2 * namespace.len()));
-    if namespace != home && !entry.cross_namespace && !request.is_cluster_scoped() {
+    if namespace != default && !entry.cross_namespace && !request.is_cluster_scoped() {
         return Err(Unchecked::OtherNamespace);
     }
     match namespace {

@@ -1,12 +1,15 @@
-//! Objects that hold a single value, for judging a change whose real objects are not at hand.
+//! Synthetic objects that hold a single value, for judging a change when the real objects are not
+//! available.
 
 use crate::json::{SyntaxError, Tokens};
 use crate::quote::quoted;
 
-/// The JSON of an object that has the maps on the way to one place, and a value there or none.
+/// The JSON of an object that has only the maps leading to one field, with or without a value
+/// there.
 pub struct StandIn(String);
 
 impl StandIn {
+    /// An object with `value_json` under `keys`.
     pub fn new(keys: &[&str], value_json: Option<&str>) -> StandIn {
         let mut json = value_json.map(str::to_owned);
         for key in keys.iter().rev() {
@@ -16,21 +19,21 @@ impl StandIn {
         StandIn(json.unwrap_or_default())
     }
 
-    /// The same, with the name and the namespace of another object.
+    /// Adds a name and a namespace.
     pub fn named(self, name: &str, namespace: &str) -> StandIn {
-        let members = self.0.strip_prefix('{').filter(|it| *it != "}");
+        let members = self.0.strip_prefix('{').filter(|members| *members != "}");
         let namespace = match namespace {
             "" => String::new(),
             namespace => format!(",\"namespace\":{}", quoted(namespace)),
         };
-        let rest = members.map_or_else(|| "}".to_owned(), |it| format!(",{it}"));
+        let rest = members.map_or_else(|| "}".to_owned(), |members| format!(",{members}"));
         StandIn(format!(
             "{{\"metadata\":{{\"name\":{}{namespace}}}{rest}",
             quoted(name)
         ))
     }
 
-    /// It fails only for a value that is nested too deep.
+    /// Tokenizes the object. This fails only for a value that is nested too deeply.
     pub fn tokens(&self) -> Result<Tokens<'_>, SyntaxError> {
         Tokens::parse(&self.0)
     }

@@ -1,55 +1,83 @@
-//! What a check found, as data. Only the report turns it into words.
+//! Violations as data. Only `report` turns them into words.
 
-use super::ClashingKey;
-use super::create_only::Reason;
+use std::borrow::Cow;
+
+use super::change::DeniedChange;
 use crate::glob::Glob;
 use crate::lookup::{Miss, ObjectRef};
 use crate::path::Path;
 use crate::settings::CreateOnly;
-use crate::walk::{Doubt, Place};
+use crate::walk::{ObjectField, Undecided};
 
-/// `'a` is the objects' lifetime, and `'p` that of the details, which may be shorter.
+/// The callback that a check passes its violations to.
+pub type OnViolation<'f, 'a> = dyn FnMut(Violation<'a, '_>) + 'f;
+
+/// Something that a check found wrong with a request.
+///
+/// `'a` is the lifetime of the objects, and `'p` that of the details, which may be shorter.
 pub struct Violation<'a, 'p> {
-    pub place: Place<'a>,
-    pub problem: Problem<'p>,
-    /// Where putting the stored values back would mend it. Empty if a revert cannot.
-    pub undo: &'p [Place<'a>],
-    /// An undecided condition, without which it might be no violation.
-    pub doubt: Option<Doubt>,
+    /// The field that it is about.
+    pub field: ObjectField<'a>,
+    /// What is wrong.
+    pub kind: ViolationKind<'p>,
+    /// The fields whose stored values a revert would restore to fix it. Empty if a revert cannot.
+    pub revert_at: &'p [ObjectField<'a>],
+    /// An undecided condition. If that were decided, this might not be a violation.
+    pub undecided: Option<Undecided>,
 }
 
-pub enum Problem<'p> {
+/// What is wrong in a violation.
+pub enum ViolationKind<'p> {
+    /// A `createOnly` entry does not allow a change.
     Changed {
+        /// The entry.
         entry: &'p CreateOnly,
-        reason: Reason,
-        /// The depth of the place, at or above the violation's, where the entry's path ends.
+        /// The change, and what the entry allows.
+        reason: DeniedChange,
+        /// The depth of the field where the entry's path ends, at or above the violation's field.
         guarded_depth: usize,
     },
+    /// An object under `denyDelete` is deleted.
     Deleted,
+    /// A `forbidden` field is set or changed.
     Forbidden,
-    Reference(Referent<'p>),
+    /// A reference is not found, or cannot be checked.
+    Reference(UnresolvedReference<'p>),
+    /// An escape hatch has a key that it may not have.
     Clash {
+        /// The key.
         key: &'p ClashingKey<'p>,
+        /// Why it may not be used.
         clash: Clash<'p>,
     },
-    /// With no taker, the request changes the field and empties `managedFields` too.
+    /// A protected field is taken from its field manager.
     Takeover {
+        /// The manager that owns the field.
         owner: &'p str,
+        /// The manager that takes it. `None` if the request empties `managedFields` instead.
         taker: Option<&'p str>,
+        /// Whether the request also changes the field's value.
         changes_value: bool,
     },
+    /// `managedFields` is emptied while protected fields have owners.
     ManagedFieldsEmptied,
+    /// `managedFields` is changed, and cannot be parsed.
     ManagedFieldsMalformed,
 }
 
 /// A reference that was not found.
-pub enum Referent<'p> {
-    Missed(&'p ObjectRef, Miss),
-    /// A reference that was not looked up, with its kind and group as the object gives them.
+pub enum UnresolvedReference<'p> {
+    /// The object was looked up without success.
+    Lookup(&'p ObjectRef, Miss),
+    /// The reference was not looked up.
     Unchecked {
+        /// The name, as the reference gives it.
         name: &'p str,
+        /// The kind, if the reference gives one.
         kind: Option<&'p str>,
+        /// The API group, if the reference gives one.
         group: Option<&'p str>,
+        /// Why it was not looked up.
         reason: Unchecked,
     },
 }
@@ -57,52 +85,86 @@ pub enum Referent<'p> {
 /// Why a reference is not looked up.
 #[derive(Clone, Copy)]
 pub enum Unchecked {
+    /// The value is neither a name nor a map with a name.
     NotAReference,
+    /// Its kind is not among the entry's `targets`.
     NotATarget,
+    /// It could mean several of the entry's `targets`.
     AmbiguousKind,
+    /// It names another namespace, and `crossNamespace` is off.
     OtherNamespace,
+    /// Its name is not valid.
     InvalidName,
+    /// Its namespace is not valid.
     InvalidNamespace,
 }
 
+/// A key of an escape hatch that clashes.
+pub struct ClashingKey<'a> {
+    /// The key.
+    pub text: Cow<'a, str>,
+    /// False if the key may be a value or part of one, which redaction has to hide.
+    pub is_a_name: bool,
+}
+
+impl<'a> ClashingKey<'a> {
+    /// A key that is certainly not a value.
+    pub fn name(text: Cow<'a, str>) -> Self {
+        ClashingKey {
+            text,
+            is_a_name: true,
+        }
+    }
+}
+
+/// Why a key of an escape hatch may not be used.
 #[derive(Clone, Copy)]
 pub enum Clash<'p> {
+    /// This glob in `reserved` matches it.
     Reserved(&'p Glob),
+    /// It is in `shadows`, and the real field at this path is set.
     Shadows(&'p Path),
+    /// Another item has the same key.
     Repeated,
-    /// The item's key cannot be told.
+    /// The item's key cannot be read.
     Keyless,
 }
 
 impl<'a, 'p> Violation<'a, 'p> {
-    pub fn new(place: &Place<'a>, problem: Problem<'p>) -> Self {
+    /// A violation that cannot be reverted, and depends on no undecided condition.
+    pub fn new(field: &ObjectField<'a>, kind: ViolationKind<'p>) -> Self {
         Violation {
-            place: place.clone(),
-            problem,
-            undo: &[],
-            doubt: None,
+            field: field.clone(),
+            kind,
+            revert_at: &[],
+            undecided: None,
         }
     }
 
-    pub fn undone_at(self, place: &'p Place<'a>) -> Self {
-        let undo = std::slice::from_ref(place);
-        Violation { undo, ..self }
+    /// Sets the field that a revert would restore.
+    pub fn reverted_at(self, field: &'p ObjectField<'a>) -> Self {
+        let revert_at = std::slice::from_ref(field);
+        Violation { revert_at, ..self }
     }
 
-    pub fn resting_on(self, doubt: Option<Doubt>) -> Self {
-        let doubt = Doubt::graver(self.doubt, doubt);
-        Violation { doubt, ..self }
+    /// Notes that the violation depends on an undecided condition.
+    pub fn depending_on(self, undecided: Option<Undecided>) -> Self {
+        let undecided = Undecided::more_severe(self.undecided, undecided);
+        Violation { undecided, ..self }
     }
 
-    pub fn is_of_a_plainly_frozen_field(&self) -> bool {
-        matches!(self.problem, Problem::Changed { reason, .. } if reason.is_plainly_frozen())
+    /// Whether it is a change to a create-only field that allows no change at all.
+    pub fn is_in_frozen_field(&self) -> bool {
+        matches!(self.kind, ViolationKind::Changed { reason, .. } if reason.is_frozen())
     }
 
-    pub fn rests_on_failed_lookup(&self) -> bool {
-        self.doubt.is_some_and(|it| it.is_failed_lookup)
+    /// Whether it might not be a violation if a lookup had not failed.
+    pub fn depends_on_failed_lookup(&self) -> bool {
+        self.undecided
+            .is_some_and(|undecided| undecided.is_failed_lookup)
             || matches!(
-                self.problem,
-                Problem::Reference(Referent::Missed(_, Miss::Failed(_)))
+                self.kind,
+                ViolationKind::Reference(UnresolvedReference::Lookup(_, Miss::Failed(_)))
             )
     }
 }

@@ -1,88 +1,98 @@
-//! Tries many globs on many texts, without trying each on each.
+//! An index for matching many globs against many strings without trying every pair.
 
 use std::cmp::Reverse;
 
 use super::Glob;
 use crate::budget;
-use crate::sorted::{Texts, in_order_of_text, prefixes_of};
+use crate::sorted::{StringPool, prefixes_of, sorted_by_string};
 
-/// Up to this many, trying each glob is the faster way.
-const MOST_TRIED_IN_TURN: usize = 8;
+/// Up to this many globs, trying each one is faster than an index.
+const MAX_UNINDEXED: usize = 8;
 
-/// A glob can match only a text that contains all of its literal runs. So each glob is filed under
-/// the run that the fewest others share, and is tried only where a text contains that run.
+/// An index over a list of globs.
+///
+/// A glob can only match a string that contains all of its literal parts. So each glob is indexed
+/// by the part that the fewest others share, and is only tried on strings that contain that part.
 pub struct GlobIndex<'g> {
     globs: &'g [Glob],
-    /// By run, and then as listed. Empty for a short list.
-    filed: Vec<Filed<'g>>,
+    /// Sorted by literal part, and then by position. Empty for a short list.
+    entries: Vec<IndexEntry<'g>>,
 }
 
 #[derive(Clone, Copy)]
-struct Filed<'g> {
-    run: &'g str,
+struct IndexEntry<'g> {
+    part: &'g str,
     glob: usize,
 }
 
 impl<'g> GlobIndex<'g> {
+    /// Indexes the globs.
     pub fn new(globs: &'g [Glob]) -> Self {
-        let filed = match globs.len() {
-            ..=MOST_TRIED_IN_TURN => Vec::new(),
-            _ => filed_by_rarest_run(globs),
+        let entries = match globs.len() {
+            ..=MAX_UNINDEXED => Vec::new(),
+            _ => index_by_rarest_part(globs),
         };
-        GlobIndex { globs, filed }
+        GlobIndex { globs, entries }
     }
 
     /// The position of the first glob that matches.
     pub fn find(&self, text: &str) -> Option<usize> {
-        if self.filed.is_empty() {
+        if self.entries.is_empty() {
             return self.globs.iter().position(|glob| glob.matches(text));
         }
         let mut first: Option<usize> = None;
-        let mut try_all = |candidates: &[Filed<'_>]| {
+        let mut try_all = |candidates: &[IndexEntry<'_>]| {
             let earlier = candidates
                 .iter()
-                .map(|it| it.glob)
+                .map(|entry| entry.glob)
                 .take_while(|glob| first.is_none_or(|first| *glob < first));
             let mut matching =
-                earlier.filter(|glob| self.globs.get(*glob).is_some_and(|it| it.matches(text)));
+                earlier.filter(|glob| self.globs.get(*glob).is_some_and(|glob| glob.matches(text)));
             first = matching.next().or(first);
         };
-        // An empty text has one place too, where the empty run of a lone star is found.
-        for start in budget::while_it_lasts(0..text.len().max(1)) {
+        // An empty string has one position too, where the empty part of a lone `*` is found.
+        for start in budget::until_exhausted(0..text.len().max(1)) {
             let rest = text.as_bytes().get(start..).unwrap_or_default();
-            prefixes_of(rest, &self.filed, |it| it.run.as_bytes(), &mut try_all);
+            prefixes_of(
+                rest,
+                &self.entries,
+                |entry| entry.part.as_bytes(),
+                &mut try_all,
+            );
         }
         first
     }
 }
 
-fn filed_by_rarest_run(globs: &[Glob]) -> Vec<Filed<'_>> {
-    let mut runs = Texts::default();
-    for run in globs.iter().flat_map(Glob::runs) {
-        runs.push(|out| out.push_str(run));
+fn index_by_rarest_part(globs: &[Glob]) -> Vec<IndexEntry<'_>> {
+    let mut parts = StringPool::default();
+    for part in globs.iter().flat_map(Glob::runs) {
+        parts.push(|out| out.push_str(part));
     }
-    let firsts = runs.sorted().firsts();
-    let mut shared_by = vec![0usize; firsts.len()];
-    for first in &firsts {
+    let first_indices = parts.sorted().first_indices();
+    let mut shared_by = vec![0usize; first_indices.len()];
+    for first in &first_indices {
         if let Some(count) = shared_by.get_mut(*first as usize) {
             *count += 1;
         }
     }
 
-    let mut counts = firsts.iter().map(|first| shared_by.get(*first as usize));
-    let mut filed = Vec::with_capacity(globs.len());
+    let mut counts = first_indices
+        .iter()
+        .map(|first| shared_by.get(*first as usize));
+    let mut entries = Vec::with_capacity(globs.len());
     for (position, glob) in globs.iter().enumerate() {
         let counted = glob.runs().zip(counts.by_ref());
-        // Every text contains the empty run, and a longer run is found less often.
+        // Every string contains the empty part, and a longer part is found less often.
         let rarest =
-            counted.min_by_key(|(run, count)| (run.is_empty(), *count, Reverse(run.len())));
-        let run = rarest.map_or("", |(run, _)| run);
-        filed.push(Filed {
-            run,
+            counted.min_by_key(|(part, count)| (part.is_empty(), *count, Reverse(part.len())));
+        let part = rarest.map_or("", |(part, _)| part);
+        entries.push(IndexEntry {
+            part,
             glob: position,
         });
     }
-    in_order_of_text(&filed, |it| it.run)
+    sorted_by_string(&entries, |entry| entry.part)
 }
 
 #[cfg(test)]
@@ -95,11 +105,11 @@ mod tests {
         #![proptest_config(field_guard_testkit::generate::seeded(2000))]
 
         #[test]
-        fn it_finds_what_trying_each_finds(
+        fn the_index_agrees_with_a_linear_search(
             patterns in prop::collection::vec("[abc]{0,3}\\*?[abcé]{1,3}\\*?|[ab*]{0,3}", 0..20),
             text in "[abcé]{0,6}",
         ) {
-            let globs: Vec<Glob> = patterns.iter().map(|it| it.as_str().into()).collect();
+            let globs: Vec<Glob> = patterns.iter().map(|pattern| pattern.as_str().into()).collect();
             let expected = globs.iter().position(|glob| glob.matches(&text));
             prop_assert_eq!(GlobIndex::new(&globs).find(&text), expected);
         }

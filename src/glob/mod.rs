@@ -1,4 +1,4 @@
-//! Patterns in which `*` stands for any run of characters.
+//! Globs, in which `*` matches any sequence of characters.
 
 mod index;
 
@@ -12,9 +12,9 @@ use crate::budget::{self, Work};
 
 pub use index::GlobIndex;
 
-/// The literal runs around a pattern's stars.
+/// A glob, stored as the literal parts around its stars.
 ///
-/// Settings are read for every request, and most of their texts are short enough for a
+/// Settings are parsed for every request, and most of their strings are short enough for a
 /// `CompactString` to hold without an allocation.
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
 #[serde(from = "&str")]
@@ -24,7 +24,7 @@ pub struct Glob {
 }
 
 impl Glob {
-    /// Matches only this text, even if it has stars.
+    /// A glob that matches only this string, even if it contains stars.
     #[inline]
     pub fn exactly(text: &str) -> Glob {
         Glob {
@@ -33,68 +33,71 @@ impl Glob {
         }
     }
 
-    /// Appends a character that stands for itself, even a star.
+    /// Appends a literal character, which may be a star.
     pub fn push(&mut self, literal: char) {
         let last = self.after_stars.last_mut().unwrap_or(&mut self.head);
         last.push(literal);
     }
 
+    /// Appends a wildcard.
     pub fn push_star(&mut self) {
-        if !self.after_stars.last().is_some_and(|run| run.is_empty()) {
+        if !self.after_stars.last().is_some_and(|part| part.is_empty()) {
             self.after_stars.push(CompactString::default());
         }
     }
 
-    /// The one text that matches, if the pattern has no star.
+    /// The one string that matches, if the glob has no wildcard.
     pub fn literal(&self) -> Option<&str> {
         self.after_stars.is_empty().then_some(&self.head)
     }
 
+    /// Whether the glob is a lone `*`.
     pub fn matches_everything(&self) -> bool {
         self.head.is_empty() && self.after_stars == [""]
     }
 
-    /// What stands before the first star. Globs sort by this first.
-    pub fn head(&self) -> &str {
+    /// The literal part before the first star. Globs sort by this first.
+    pub fn prefix(&self) -> &str {
         &self.head
     }
 
-    /// The literal text before, between and after the stars.
+    /// The literal parts before, between and after the stars.
     pub fn runs(&self) -> impl Iterator<Item = &str> {
         std::iter::once(&self.head)
             .chain(&self.after_stars)
             .map(CompactString::as_str)
     }
 
-    /// Takes linear time: the leftmost match of a run is always the best one.
+    /// Whether the glob matches the whole string. This takes linear time, since the leftmost match
+    /// of a part is always the best one.
     pub fn matches(&self, text: &str) -> bool {
         let Some((tail, middle)) = self.after_stars.split_last() else {
             let compared = self.head.len().min(text.len());
-            return budget::affords(Work::Read(4 + compared)) && text == self.head;
+            return budget::try_spend(Work::Read(4 + compared)) && text == self.head;
         };
-        let skip = |rest, run: &CompactString| {
-            // A search first studies the run, and then reads up to where it is.
-            let found = budget::affords(Work::Read(20 + 4 * run.len()))
-                .then(|| str::split_once(rest, run.as_str()))?;
+        let skip = |rest, part: &CompactString| {
+            // A substring search first preprocesses the part, and then reads up to its match.
+            let found = budget::try_spend(Work::Read(20 + 4 * part.len()))
+                .then(|| str::split_once(rest, part.as_str()))?;
             let passed = found.map_or(rest, |(before, _)| before);
             budget::spend(Work::Read(passed.len()));
             Some(found?.1)
         };
         let compared = (self.head.len() + tail.len()).min(text.len());
-        budget::affords(Work::Read(8 + compared))
+        budget::try_spend(Work::Read(8 + compared))
             && (text.strip_prefix(self.head.as_str()))
                 .and_then(|rest| rest.strip_suffix(tail.as_str()))
                 .and_then(|rest| middle.iter().try_fold(rest, skip))
                 .is_some()
     }
 
-    /// Whether some text matches both patterns.
+    /// Whether some string matches both globs.
     pub fn overlaps(&self, other: &Glob) -> bool {
         match (self.after_stars.last(), other.after_stars.last()) {
             (None, _) => other.matches(&self.head),
             (_, None) => self.matches(&other.head),
             (Some(tail), Some(other_tail)) => {
-                let (head, other_head) = (self.head(), other.head());
+                let (head, other_head) = (self.prefix(), other.prefix());
                 let (tail, other_tail) = (tail.as_str(), other_tail.as_str());
                 (head.starts_with(other_head) || other_head.starts_with(head))
                     && (tail.ends_with(other_tail) || other_tail.ends_with(tail))
@@ -131,12 +134,13 @@ impl fmt::Display for Glob {
 pub struct Globs(Vec<Glob>);
 
 impl Globs {
+    /// Whether any of the globs matches.
     pub fn matches(&self, text: &str) -> bool {
         self.0.iter().any(|glob| glob.matches(text))
     }
 
-    /// Whether these match every text that `others` match. False may only mean that no single
-    /// glob shows it.
+    /// Whether these match every string that `others` match. It can be `false` when only several
+    /// globs together would.
     pub fn covers(&self, others: &Globs) -> bool {
         others.iter().all(|other| self.matches(&other.to_string()))
     }
@@ -164,7 +168,7 @@ mod tests {
     }
 
     #[test]
-    fn a_star_is_any_run_and_nothing_else_is_special() {
+    fn a_star_matches_anything_and_nothing_else_is_special() {
         for (pattern, text, expected) in [
             ("*", "", true),
             ("", "", true),
@@ -183,7 +187,7 @@ mod tests {
     }
 
     #[test]
-    fn patterns_overlap_when_one_text_fits_both() {
+    fn patterns_overlap_when_one_string_matches_both() {
         assert!(glob("a*").overlaps(&glob("*b")));
         assert!(glob("ab").overlaps(&glob("a*")));
         assert!(!glob("a*").overlaps(&glob("b*")));

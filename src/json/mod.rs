@@ -1,7 +1,7 @@
-//! JSON as one flat run of tokens that borrow from the payload.
+//! JSON as a flat list of tokens that borrow from the payload.
 //!
 //! A tree of `serde_json::Value` costs an allocation per key and container, and up to fifty times
-//! the text's size. Here a whole text is one allocation, and a value is a slice of it.
+//! the size of the text. Here a whole document is one allocation, and a value is a slice of it.
 
 mod number;
 mod scan;
@@ -12,58 +12,67 @@ use std::ops::Range;
 use serde::{Serialize, Serializer, ser};
 use serde_json::value::RawValue;
 
-use crate::budget::{self, Memory, Work};
-use crate::sorted::{compare, in_order_of_text};
+use crate::budget::{self, MemoryReservation, Work};
+use crate::sorted::{compare, sorted_by_string};
 
 pub use number::Number;
-pub use scan::{Layout, SyntaxError};
+pub use scan::{ScanLayout, SyntaxError};
 
-/// A scalar, a map's key, or the head of a container.
+/// A scalar, a map's key, or the start of a list or map.
 #[derive(Clone, Debug)]
 pub enum Token<'a> {
+    /// `null`.
     Null,
+    /// `true` or `false`.
     Bool(bool),
+    /// A number.
     Number(Number),
+    /// A string or a map's key. It is borrowed unless it has escapes.
     Text(Cow<'a, str>),
-    /// Followed by the items.
+    /// The start of a list, followed by its items.
     List(Extent<'a>),
-    /// Followed by keys and values in turn.
+    /// The start of a map, followed by alternating keys and values.
     Map(Extent<'a>),
-    /// Valid JSON that a [`Layout`] said to keep as text.
-    Unread(&'a str),
+    /// Valid JSON that a [`ScanLayout`] keeps unparsed.
+    Raw(&'a str),
 }
 
-/// A request can hold a million tokens, and a revert a million more.
+/// The size of a token in wasm. It matters, since a request can hold a million tokens and a revert
+/// a million more.
 const BYTES_PER_TOKEN: usize = 16;
-pub const BYTES_PER_NODE: usize = 8;
+/// The size of a [`JsonRef`] in wasm.
+pub const BYTES_PER_JSON_REF: usize = 8;
 #[cfg(target_arch = "wasm32")]
-const _: () =
-    assert!(size_of::<Token<'_>>() == BYTES_PER_TOKEN && size_of::<Node<'_>>() == BYTES_PER_NODE);
+const _: () = assert!(
+    size_of::<Token<'_>>() == BYTES_PER_TOKEN && size_of::<Node<'_>>() == BYTES_PER_JSON_REF
+);
 
-/// How far a container reaches.
+/// The extent of a list or map.
 #[derive(Clone, Copy, Debug)]
 pub struct Extent<'a> {
+    /// The number of tokens inside it.
     tokens: usize,
-    /// `None` in tokens that have outlived their text.
+    /// Its source text. `None` in owned tokens.
     text: Option<&'a str>,
 }
 
-/// The tokens of one JSON text.
+/// The tokens of one JSON document.
 #[derive(Debug)]
 pub struct Tokens<'a> {
     all: Vec<Token<'a>>,
-    memory: Memory,
+    memory: MemoryReservation,
 }
 
 impl Tokens<'_> {
+    /// The top-level value.
     pub fn root(&self) -> Node<'_> {
         Node(&self.all)
     }
 
-    /// A copy that outlives the text. It keeps nothing that is unread.
+    /// Converts to tokens that do not borrow the text. Raw JSON becomes `null`.
     pub fn into_owned(self) -> Tokens<'static> {
         let owned = self.all.into_iter().map(|token| match token {
-            Token::Null | Token::Unread(_) => Token::Null,
+            Token::Null | Token::Raw(_) => Token::Null,
             Token::Bool(value) => Token::Bool(value),
             Token::Number(value) => Token::Number(value),
             Token::Text(text) => Token::Text(Cow::Owned(text.into_owned())),
@@ -77,16 +86,17 @@ impl Tokens<'_> {
     }
 }
 
-/// One value among some tokens.
+/// A borrowed JSON value: the slice of tokens that make it up.
 #[derive(Clone, Copy, Debug)]
 pub struct Node<'a>(&'a [Token<'a>]);
 
 impl<'a> Node<'a> {
+    /// The value's first token.
     pub fn token(self) -> &'a Token<'a> {
         self.0.first().unwrap_or(&Token::Null)
     }
 
-    /// About how many bytes this value has as compact JSON, whatever its layout was.
+    /// The approximate size of the value as compact JSON, whatever white space it was written with.
     pub fn size(self) -> usize {
         let size = |token: &Token<'_>| match token {
             Token::Text(text) => 3 + text.len(),
@@ -100,30 +110,31 @@ impl<'a> Node<'a> {
         self.0.len() * BYTES_PER_TOKEN
     }
 
-    /// Whether there is nothing in it but `null` and lists, at any depth.
-    pub fn holds_nothing(self) -> bool {
+    /// Whether the value consists only of `null` and lists, at any depth.
+    pub fn has_only_nulls_and_lists(self) -> bool {
         let is_nothing = |token: &&Token<'_>| matches!(token, Token::Null | Token::List(_));
         let passed = self.0.iter().take_while(is_nothing).count();
         budget::spend(Work::Read(passed));
         passed == self.0.len()
     }
 
-    /// True proves that the two are equal. False proves nothing: `1` may be `1.0`.
-    pub fn is_spelt_like(self, other: Node<'_>) -> bool {
+    /// Whether the two values are written identically. Equal values, such as `1` and `1.0`, may not
+    /// be.
+    pub fn is_identical_to(self, other: Node<'_>) -> bool {
         match (self.token(), other.token()) {
             (Token::Null, Token::Null) => true,
             (Token::Bool(a), Token::Bool(b)) => a == b,
             (Token::Number(a), Token::Number(b)) => a == b,
-            (Token::Text(a), Token::Text(b)) => is_same_text(a, b),
-            (Token::Unread(a), Token::Unread(b)) => is_same_text(a, b),
+            (Token::Text(a), Token::Text(b)) => is_same_str(a, b),
+            (Token::Raw(a), Token::Raw(b)) => is_same_str(a, b),
             (Token::List(a), Token::List(b)) | (Token::Map(a), Token::Map(b)) => {
-                a.text.zip(b.text).is_some_and(|(a, b)| is_same_text(a, b))
+                a.text.zip(b.text).is_some_and(|(a, b)| is_same_str(a, b))
             }
             _ => false,
         }
     }
 
-    /// Tells this value from every other in memory.
+    /// A number that identifies this value among all values in memory.
     pub fn id(self) -> usize {
         self.0.as_ptr().addr()
     }
@@ -133,37 +144,43 @@ impl<'a> Node<'a> {
         self.id()..self.0.as_ptr_range().end.addr()
     }
 
+    /// The number of tokens in the value.
     pub fn token_count(self) -> usize {
         self.0.len()
     }
 
-    /// Each of its tokens as a value of its own, in which a map or list is empty.
+    /// Each of its tokens as a separate value. Maps and lists appear empty.
     pub fn tokens(self) -> impl Iterator<Item = Node<'a>> {
         self.0.chunks(1).map(Node)
     }
 
-    /// The index of this value's first token among another value's tokens, if that one holds it.
-    pub fn index_in(self, holder: Node<'_>) -> Option<usize> {
-        let is_inside = holder.ids().contains(&self.id());
-        is_inside.then(|| (self.id() - holder.id()) / size_of::<Token<'_>>())
+    /// The index of this value's first token among the tokens of `container`, if it is inside that.
+    pub fn index_in(self, container: Node<'_>) -> Option<usize> {
+        let is_inside = container.ids().contains(&self.id());
+        is_inside.then(|| (self.id() - container.id()) / size_of::<Token<'_>>())
     }
 
+    /// Whether the value is `null`.
     pub fn is_null(self) -> bool {
         matches!(self.token(), Token::Null)
     }
 
+    /// Whether the value is a number.
     pub fn is_number(self) -> bool {
         matches!(self.token(), Token::Number(_))
     }
 
+    /// Whether the value is a list.
     pub fn is_list(self) -> bool {
         matches!(self.token(), Token::List(_))
     }
 
+    /// Whether the value is a map.
     pub fn is_map(self) -> bool {
         matches!(self.token(), Token::Map(_))
     }
 
+    /// Whether the value is neither a list nor a map.
     pub fn is_scalar(self) -> bool {
         !self.is_list() && !self.is_map()
     }
@@ -173,6 +190,7 @@ impl<'a> Node<'a> {
         self.is_map() == other.is_map() && self.is_list() == other.is_list()
     }
 
+    /// The value, if it is a string.
     pub fn text(self) -> Option<&'a str> {
         match self.token() {
             Token::Text(text) => Some(text),
@@ -180,25 +198,28 @@ impl<'a> Node<'a> {
         }
     }
 
-    pub fn unread(self) -> Option<&'a str> {
+    /// The value's text, if it was kept as raw JSON.
+    pub fn as_raw(self) -> Option<&'a str> {
         match self.token() {
-            Token::Unread(text) => Some(text),
+            Token::Raw(text) => Some(text),
             _ => None,
         }
     }
 
-    /// A list's items; nothing for any other value.
+    /// The items of a list. Empty for any other value.
     pub fn items(self) -> impl Iterator<Item = Node<'a>> + Clone {
         self.contents(self.is_list())
     }
 
-    /// A map's members as written; nothing for any other value.
+    /// The keys and values of a map, in the order in which they are written. Empty for any other
+    /// value.
     pub fn members(self) -> impl Iterator<Item = (&'a str, Node<'a>)> {
         let mut contents = self.contents(self.is_map());
         std::iter::from_fn(move || Some((contents.next()?.text()?, contents.next()?)))
     }
 
-    /// A map's members by key. Of a repeated key the last counts, as in the API server.
+    /// The keys and values of a map, sorted by key. If a key is repeated the last one wins, as in
+    /// the API server.
     pub fn sorted_members(self) -> Vec<(&'a str, Node<'a>)> {
         let mut members: Vec<_> = self.members().collect();
         budget::spend(Work::Allocation);
@@ -207,20 +228,21 @@ impl<'a> Node<'a> {
         ));
         if !members.is_sorted_by(|a, b| compare(a.0.as_bytes(), b.0.as_bytes()).is_lt()) {
             members.reverse();
-            members = in_order_of_text(&members, |(key, _)| key);
+            members = sorted_by_string(&members, |(key, _)| key);
             members.dedup_by_key(|(key, _)| *key);
         }
         members
     }
 
-    /// A map's member, found by a scan: for many keys, use `sorted_members`.
+    /// Looks up a key in a map. This is a linear search: for many keys, use
+    /// [`JsonRef::sorted_members`].
     pub fn get(self, key: &str) -> Option<Node<'a>> {
-        let mut rest = self.inside(self.is_map() && !budget::is_spent());
+        let mut rest = self.inside(self.is_map() && !budget::is_exhausted());
         let (mut found, mut passed) = (None, 1);
         while let [Token::Text(name), after_key @ ..] = rest
             && let Some((value, after)) = first_value(after_key)
         {
-            if is_same_text(name, key) {
+            if is_same_str(name, key) {
                 found = Some(value);
             }
             (rest, passed) = (after, passed + 1);
@@ -229,7 +251,7 @@ impl<'a> Node<'a> {
         found
     }
 
-    /// The value under a run of map keys.
+    /// Looks up a sequence of keys in nested maps.
     pub fn at<'k>(self, keys: impl IntoIterator<Item = &'k str>) -> Option<Node<'a>> {
         keys.into_iter().try_fold(self, Node::get)
     }
@@ -239,17 +261,17 @@ impl<'a> Node<'a> {
         std::iter::from_fn(move || {
             let value;
             (value, rest) = first_value(rest)?;
-            budget::affords(Work::Values(1)).then_some(value)
+            budget::try_spend(Work::Values(1)).then_some(value)
         })
     }
 
-    /// The tokens after a container's head.
+    /// The tokens inside a list or map, or none unless `wanted`.
     fn inside(self, wanted: bool) -> &'a [Token<'a>] {
         self.0.get(1..).filter(|_| wanted).unwrap_or_default()
     }
 }
 
-/// The value that some tokens start with, and the tokens after it.
+/// Splits off the value that the tokens start with.
 #[inline]
 fn first_value<'a>(tokens: &'a [Token<'a>]) -> Option<(Node<'a>, &'a [Token<'a>])> {
     let inside = match tokens.first()? {
@@ -260,9 +282,9 @@ fn first_value<'a>(tokens: &'a [Token<'a>]) -> Option<(Node<'a>, &'a [Token<'a>]
     Some((Node(value), after))
 }
 
-/// In wasm, `==` on text goes byte by byte.
+/// Compares two strings sixteen bytes at a time. In wasm, `==` compares byte by byte.
 #[inline]
-fn is_same_text(a: &str, b: &str) -> bool {
+fn is_same_str(a: &str, b: &str) -> bool {
     if a.len() != b.len() {
         return false;
     }
@@ -271,7 +293,7 @@ fn is_same_text(a: &str, b: &str) -> bool {
     let are_same =
         |(a, b): &(&[u8; 16], &[u8; 16])| u128::from_le_bytes(**a) == u128::from_le_bytes(**b);
     let same_words = a_words.iter().zip(b_words).take_while(are_same).count();
-    budget::spend(Work::Compared(16 * same_words));
+    budget::spend(Work::Compare(16 * same_words));
     budget::spend(Work::Read(a_rest.len()));
     same_words == a_words.len() && a_rest.iter().eq(b_rest)
 }
@@ -286,17 +308,17 @@ impl Serialize for Node<'_> {
                 budget::spend(Work::Read(value.len()));
                 value.serialize(serializer)
             }
-            Token::Unread(text) => Verbatim(text).serialize(serializer),
+            Token::Raw(text) => RawJson(text).serialize(serializer),
             Token::List(_) => serializer.collect_seq(self.items()),
             Token::Map(_) => serializer.collect_map(self.sorted_members()),
         }
     }
 }
 
-/// JSON text that is written out as it is.
-pub struct Verbatim<'a>(pub &'a str);
+/// JSON text that is serialized unchanged.
+pub struct RawJson<'a>(pub &'a str);
 
-impl Serialize for Verbatim<'_> {
+impl Serialize for RawJson<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let json: &RawValue = serde_json::from_str(self.0).map_err(ser::Error::custom)?;
         json.serialize(serializer)

@@ -1,4 +1,4 @@
-//! A JSON number with no alignment. `serde_json`'s would make every token half as large again.
+//! A JSON number that needs no alignment. `serde_json`'s would make every token 50% larger.
 
 use std::fmt;
 
@@ -6,11 +6,14 @@ use serde::{Serialize, Serializer};
 
 use crate::budget::{self, Work};
 
+/// A JSON number, stored as native-endian bytes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Number {
+    /// An `i64`.
     Signed([u8; 8]),
-    /// Beyond `i64`.
+    /// A `u64` that is too large for an `i64`.
     Unsigned([u8; 8]),
+    /// An `f64`.
     Float([u8; 8]),
 }
 
@@ -25,6 +28,7 @@ impl Number {
         })
     }
 
+    /// The number, if it is an integer that fits.
     pub fn as_i64(self) -> Option<i64> {
         match self {
             Number::Signed(bytes) => Some(i64::from_ne_bytes(bytes)),
@@ -32,7 +36,7 @@ impl Number {
         }
     }
 
-    /// Rounded, where it must be.
+    /// The number, rounded if necessary.
     pub fn as_f64(self) -> f64 {
         match self {
             Number::Signed(bytes) => i64::from_ne_bytes(bytes) as f64,
@@ -58,7 +62,7 @@ impl Serialize for Number {
     }
 }
 
-/// As JSON writes it.
+/// Formats the number as JSON.
 impl fmt::Display for Number {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         budget::spend(Work::Number);

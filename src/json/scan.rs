@@ -1,29 +1,29 @@
-//! JSON text to tokens, in one pass.
+//! The JSON scanner, which turns text into tokens in one pass.
 //!
-//! This pass is most of what the policy costs, and through `serde_json`'s visitors it takes twice
-//! as long in wasm. `serde_json` still decodes the rare parts: escapes, and numbers that are not
-//! small integers. A property test and a fuzzer hold the two to the same answers.
+//! Scanning is most of what the policy costs, and through `serde_json`'s visitors it takes twice as
+//! long in wasm. `serde_json` still decodes the rare parts: escapes, and numbers that are not small
+//! integers. A property test and a fuzzer check that the two parsers agree.
 
 use std::borrow::Cow;
 
 use super::{BYTES_PER_TOKEN, Extent, Number, Token, Tokens};
-use crate::budget::{self, Memory, Work};
+use crate::budget::{self, MemoryReservation, Work};
 
-/// As deep as policy-server reads.
-const MOST_NESTING: usize = 128;
-/// Room for more tokens than this is given back, so that what comes next needs no new page.
-const MOST_SPARE_TOKENS: usize = 64;
+/// The nesting limit, which is the same as policy-server's.
+const MAX_NESTING: usize = 128;
+/// Spare capacity beyond this is released, so that later allocations need no new page.
+const MAX_SPARE_TOKENS: usize = 64;
 
-/// It has no text of the input, and so is safe to show.
+/// A JSON syntax error. It does not quote the input, and so is safe to show.
 #[derive(Debug, thiserror::Error)]
-#[error("{fault} at byte {at}")]
+#[error("{kind} at byte {at}")]
 pub struct SyntaxError {
-    fault: Fault,
+    kind: SyntaxErrorKind,
     at: usize,
 }
 
 #[derive(Clone, Copy, Debug, thiserror::Error)]
-enum Fault {
+enum SyntaxErrorKind {
     #[error("unexpected end")]
     End,
     #[error("unexpected character")]
@@ -32,37 +32,42 @@ enum Fault {
     Escape,
     #[error("invalid or oversized number")]
     Number,
-    #[error("nested over the limit of {MOST_NESTING} levels")]
+    #[error("nested over the limit of {MAX_NESTING} levels")]
     Nesting,
     #[error("over the request's budget")]
     Budget,
 }
 
-/// Which values to keep as text instead of as tokens, since they are large and rarely needed.
-pub enum Layout {
-    Read,
-    Unread,
-    /// A map with layouts of their own under these keys. All else in it is read.
-    Map(&'static [(&'static str, Layout)]),
+/// Says which values to keep as raw JSON instead of tokens, because they are large and rarely
+/// needed.
+pub enum ScanLayout {
+    /// Tokenize the whole value.
+    Parse,
+    /// Keep the value as raw JSON.
+    Raw,
+    /// A map in which these keys have their own layouts. Its other keys are tokenized.
+    Map(&'static [(&'static str, ScanLayout)]),
 }
 
-impl Layout {
+impl ScanLayout {
     #[inline(always)]
-    fn under(&self, key: Option<&Token<'_>>) -> &Layout {
-        let (Layout::Map(members), Some(Token::Text(key))) = (self, key) else {
-            return &Layout::Read;
+    fn under(&self, key: Option<&Token<'_>>) -> &ScanLayout {
+        let (ScanLayout::Map(members), Some(Token::Text(key))) = (self, key) else {
+            return &ScanLayout::Parse;
         };
         let member = members.iter().find(|(name, _)| name == key);
-        member.map_or(&Layout::Read, |(_, layout)| layout)
+        member.map_or(&ScanLayout::Parse, |(_, layout)| layout)
     }
 }
 
 impl<'a> Tokens<'a> {
+    /// Tokenizes a whole JSON document.
     pub fn parse(text: &'a str) -> Result<Self, SyntaxError> {
-        Self::parse_with(&Layout::Read, text)
+        Self::parse_with(&ScanLayout::Parse, text)
     }
 
-    pub fn parse_with(layout: &Layout, text: &'a str) -> Result<Self, SyntaxError> {
+    /// Tokenizes a JSON document, except for the parts that `layout` keeps raw.
+    pub fn parse_with(layout: &ScanLayout, text: &'a str) -> Result<Self, SyntaxError> {
         let mut scanner = Scanner {
             text,
             tokens: Vec::new(),
@@ -71,19 +76,19 @@ impl<'a> Tokens<'a> {
         };
         let result = scanner.whole_text(layout);
         let Scanner { mut tokens, .. } = scanner;
-        if tokens.capacity() - tokens.len() > MOST_SPARE_TOKENS {
+        if tokens.capacity() - tokens.len() > MAX_SPARE_TOKENS {
             tokens.shrink_to_fit();
         }
         budget::spend(Work::Values(5 * tokens.len()));
         result.map(|()| Tokens {
-            memory: Memory::of(tokens.len() * BYTES_PER_TOKEN),
+            memory: MemoryReservation::new(tokens.len() * BYTES_PER_TOKEN),
             all: tokens,
         })
     }
 }
 
-/// Its methods take a position and return the one after what they read, or `None` once `error` is
-/// set. Without `KEEP` they only check the syntax.
+/// The scanner's state. Its methods take a position and return the position after what they read,
+/// or `None` once `error` is set. Without `KEEP` they only check the syntax.
 struct Scanner<'a> {
     text: &'a str,
     tokens: Vec<Token<'a>>,
@@ -92,32 +97,35 @@ struct Scanner<'a> {
 }
 
 impl<'a> Scanner<'a> {
-    fn whole_text(&mut self, layout: &Layout) -> Result<(), SyntaxError> {
-        let error = |fault, at| SyntaxError { fault, at };
+    fn whole_text(&mut self, layout: &ScanLayout) -> Result<(), SyntaxError> {
+        let error = |kind, at| SyntaxError { kind, at };
         // The densest text has a token for every two bytes.
-        let _room = Memory::of(self.text.len() / 2 * BYTES_PER_TOKEN);
-        if !budget::affords(Work::Read(40 + self.text.len() / 2)) {
-            return Err(error(Fault::Budget, 0));
+        let _room = MemoryReservation::new(self.text.len() / 2 * BYTES_PER_TOKEN);
+        if !budget::try_spend(Work::Read(40 + self.text.len() / 2)) {
+            return Err(error(SyntaxErrorKind::Budget, 0));
         }
-        // Enough for a usual object. `push` makes room for a denser one.
+        // Enough for a typical object. `push` makes room for a denser one.
         self.tokens.reserve_exact(self.text.len() / 8 + 4);
         let Some(end) = self.value::<true>(0, layout) else {
-            return Err(self.error.take().unwrap_or(error(Fault::Character, 0)));
+            return Err(self
+                .error
+                .take()
+                .unwrap_or(error(SyntaxErrorKind::Character, 0)));
         };
         match skip_spaces(self.text.as_bytes(), end) {
             (_, None) => Ok(()),
-            (at, Some(_)) => Err(error(Fault::Character, at)),
+            (at, Some(_)) => Err(error(SyntaxErrorKind::Character, at)),
         }
     }
 
     #[inline(always)]
-    fn value<const KEEP: bool>(&mut self, at: usize, layout: &Layout) -> Option<usize> {
+    fn value<const KEEP: bool>(&mut self, at: usize, layout: &ScanLayout) -> Option<usize> {
         let bytes = self.text.as_bytes();
         match skip_spaces(bytes, at) {
             (at, Some(b'"')) => self.string::<KEEP>(at),
             // Most of `managedFields` is empty maps.
             (at, Some(b'{'))
-                if !KEEP && bytes.get(at + 1) == Some(&b'}') && self.depth < MOST_NESTING =>
+                if !KEEP && bytes.get(at + 1) == Some(&b'}') && self.depth < MAX_NESTING =>
             {
                 Some(at + 2)
             }
@@ -130,16 +138,16 @@ impl<'a> Scanner<'a> {
     fn container<const KEEP: bool, const IS_MAP: bool>(
         &mut self,
         start: usize,
-        layout: &Layout,
+        layout: &ScanLayout,
     ) -> Option<usize> {
         let (bytes, head) = (self.text.as_bytes(), self.tokens.len());
         let closing = Some(if IS_MAP { b'}' } else { b']' });
-        if self.depth == MOST_NESTING {
-            return self.fail(Fault::Nesting, start);
+        if self.depth == MAX_NESTING {
+            return self.fail(SyntaxErrorKind::Nesting, start);
         }
         self.depth += 1;
         if KEEP {
-            // Holds the head's place until the container's size is known.
+            // A placeholder, until the container's size is known.
             self.push(Token::Null, start);
         }
         let (mut at, mut next) = skip_spaces(bytes, start + 1);
@@ -147,13 +155,13 @@ impl<'a> Scanner<'a> {
             at = if IS_MAP {
                 self.member::<KEEP>(at, layout)?
             } else {
-                self.value::<KEEP>(at, &Layout::Read)?
+                self.value::<KEEP>(at, &ScanLayout::Parse)?
             };
             (at, next) = skip_spaces(bytes, at);
             if next == Some(b',') {
                 at += 1;
             } else if next != closing {
-                return self.fail(Fault::Character, at);
+                return self.fail(SyntaxErrorKind::Character, at);
             }
         }
         self.depth -= 1;
@@ -172,25 +180,25 @@ impl<'a> Scanner<'a> {
     }
 
     #[inline(always)]
-    fn member<const KEEP: bool>(&mut self, at: usize, layout: &Layout) -> Option<usize> {
+    fn member<const KEEP: bool>(&mut self, at: usize, layout: &ScanLayout) -> Option<usize> {
         let bytes = self.text.as_bytes();
         let after_key = match skip_spaces(bytes, at) {
             (at, Some(b'"')) => self.string::<KEEP>(at)?,
-            (at, _) => return self.fail(Fault::Character, at),
+            (at, _) => return self.fail(SyntaxErrorKind::Character, at),
         };
         let start = match skip_spaces(bytes, after_key) {
             (at, Some(b':')) => at + 1,
-            (at, _) => return self.fail(Fault::Character, at),
+            (at, _) => return self.fail(SyntaxErrorKind::Character, at),
         };
         match layout.under(self.tokens.last()) {
-            Layout::Unread => self.unread(start),
+            ScanLayout::Raw => self.unread(start),
             layout => self.value::<KEEP>(start, layout),
         }
     }
 
     fn unread(&mut self, start: usize) -> Option<usize> {
-        let end = self.value::<false>(start, &Layout::Read)?;
-        self.push(Token::Unread(self.text.get(start..end)?.trim_start()), end);
+        let end = self.value::<false>(start, &ScanLayout::Parse)?;
+        self.push(Token::Raw(self.text.get(start..end)?.trim_start()), end);
         Some(end)
     }
 
@@ -204,14 +212,15 @@ impl<'a> Scanner<'a> {
                 Some(b'"') => break,
                 Some(b'\\') if bytes.get(at + 1) == Some(&b'"') => at += 2,
                 Some(b'\\') => at = self.escape(at)?,
-                _ => return self.fail(Fault::Character, at),
+                _ => return self.fail(SyntaxErrorKind::Character, at),
             }
             has_escape = true;
         }
         if KEEP {
-            let text = match has_escape {
-                false => Cow::Borrowed(self.text.get(start + 1..at)?),
-                true => Cow::Owned(self.unescaped(start, at + 1)?),
+            let text = if has_escape {
+                Cow::Owned(self.unescaped(start, at + 1)?)
+            } else {
+                Cow::Borrowed(self.text.get(start + 1..at)?)
             };
             self.push(Token::Text(text), at);
         }
@@ -221,25 +230,27 @@ impl<'a> Scanner<'a> {
     fn escape(&mut self, at: usize) -> Option<usize> {
         match self.text.as_bytes().get(at + 1..)? {
             [b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't', ..] => Some(at + 2),
-            [b'u', a, b, c, d, ..] if [a, b, c, d].iter().all(|it| it.is_ascii_hexdigit()) => {
+            [b'u', a, b, c, d, ..]
+                if [a, b, c, d].iter().all(|digit| digit.is_ascii_hexdigit()) =>
+            {
                 Some(at + 6)
             }
-            _ => self.fail(Fault::Escape, at),
+            _ => self.fail(SyntaxErrorKind::Escape, at),
         }
     }
 
     #[inline(never)]
     fn unescaped(&mut self, start: usize, end: usize) -> Option<String> {
         let decoded = serde_json::from_str(self.text.get(start..end)?).ok();
-        decoded.or_else(|| self.fail(Fault::Escape, start))
+        decoded.or_else(|| self.fail(SyntaxErrorKind::Escape, start))
     }
 
-    /// A number, `true`, `false` or `null`.
+    /// Scans a number, `true`, `false` or `null`.
     fn word(&mut self, start: usize, keep: bool) -> Option<usize> {
         let rest = self.text.get(start..)?;
         let length = rest
             .bytes()
-            .take_while(|it| it.is_ascii_alphanumeric() || matches!(it, b'+' | b'-' | b'.'))
+            .take_while(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'-' | b'.'))
             .count();
         let word = rest.get(..length)?;
         let token = match word.as_bytes() {
@@ -247,13 +258,13 @@ impl<'a> Scanner<'a> {
             [b'1'..=b'9', ..] if let Ok(integer) = word.parse::<i64>() => {
                 Token::Number(integer.into())
             }
-            [b'0'..=b'9' | b'-', ..] => {
-                Token::Number(Number::parse(word).or_else(|| self.fail(Fault::Number, start))?)
-            }
+            [b'0'..=b'9' | b'-', ..] => Token::Number(
+                Number::parse(word).or_else(|| self.fail(SyntaxErrorKind::Number, start))?,
+            ),
             b"true" => Token::Bool(true),
             b"false" => Token::Bool(false),
             b"null" => Token::Null,
-            _ => return self.fail(Fault::Character, start),
+            _ => return self.fail(SyntaxErrorKind::Character, start),
         };
         if keep {
             self.push(token, start);
@@ -266,19 +277,19 @@ impl<'a> Scanner<'a> {
         if self.tokens.len() == self.tokens.capacity() {
             // A token takes at least two bytes, so this is the last growth. Doubling would waste more.
             self.tokens
-                .reserve_exact((self.text.len() - at) / 2 + MOST_NESTING);
+                .reserve_exact((self.text.len() - at) / 2 + MAX_NESTING);
         }
         self.tokens.push(token);
     }
 
     #[cold]
-    fn fail<T>(&mut self, fault: Fault, at: usize) -> Option<T> {
-        let fault = if at < self.text.len() {
-            fault
+    fn fail<T>(&mut self, kind: SyntaxErrorKind, at: usize) -> Option<T> {
+        let kind = if at < self.text.len() {
+            kind
         } else {
-            Fault::End
+            SyntaxErrorKind::End
         };
-        self.error = Some(SyntaxError { fault, at });
+        self.error = Some(SyntaxError { kind, at });
         None
     }
 }
@@ -286,7 +297,8 @@ impl<'a> Scanner<'a> {
 /// The next byte that is not white space, and its position.
 #[inline(always)]
 fn skip_spaces(bytes: &[u8], mut at: usize) -> (usize, Option<u8>) {
-    // Outside the loop, since the host writes no spaces and a loop checks for time-outs.
+    // A fast path outside the loop: the host writes no spaces, and wasmtime checks for a timeout in
+    // every loop.
     if let Some(&byte @ b'!'..) = bytes.get(at) {
         return (at, Some(byte));
     }

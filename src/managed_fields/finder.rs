@@ -1,45 +1,47 @@
-//! The values that the members of a FieldsV1 set name in an object.
+//! Finds the values in an object that the members of a FieldsV1 set refer to.
 
 use super::{Malformed, Name};
-use crate::budget::{self, Memory, Work};
-use crate::json::{BYTES_PER_NODE, Node};
+use crate::budget::{self, MemoryReservation, Work};
+use crate::json::{BYTES_PER_JSON_REF, Node};
 use crate::path::Pairing;
 use crate::value::Equivalence;
 use crate::walk::pair::{Item, SortedItems};
 
-/// A real list has one set of key fields, or a few where some are optional. Each costs a sort.
-const MOST_PAIRINGS_OF_A_LIST: usize = 8;
+/// A limit on how often one list is sorted. A real list has one set of key fields, or a few if some
+/// are optional, and each costs a sort.
+const MAX_PAIRINGS_PER_LIST: usize = 8;
 
-/// Finds what names stand for in one value, without scanning it for each.
-pub struct Finder<'a> {
+/// An index of one map or list, for looking up many member names without scanning it for each.
+pub struct ValueFinder<'a> {
     container: Option<Node<'a>>,
     fields: Vec<(&'a str, Node<'a>)>,
     positions: Option<Vec<Node<'a>>>,
     items: Option<(Pairing, SortedItems<'a>)>,
     sorts: usize,
-    memory: Memory,
+    memory: MemoryReservation,
 }
 
-impl<'a> Finder<'a> {
+impl<'a> ValueFinder<'a> {
+    /// Indexes a map or list.
     pub fn new(container: Option<Node<'a>>) -> Self {
-        Finder {
+        ValueFinder {
             container,
             fields: container.map(Node::sorted_members).unwrap_or_default(),
             positions: None,
             items: None,
             sorts: 0,
-            memory: Memory::default(),
+            memory: MemoryReservation::default(),
         }
     }
 
-    /// A field's name as the object holds it, if it does.
+    /// The field's name, borrowed from the object, if the object has the field.
     pub fn key(&self, field: &str) -> Option<&'a str> {
         self.field(field).map(|(key, _)| key)
     }
 
     fn field(&self, field: &str) -> Option<(&'a str, Node<'a>)> {
         let (among, bytes) = (self.fields.len(), field.len());
-        budget::spend(Work::Searched { among, bytes });
+        budget::spend(Work::Search { among, bytes });
         let index = self
             .fields
             .binary_search_by_key(&field, |(key, _)| key)
@@ -51,14 +53,14 @@ impl<'a> Finder<'a> {
         self.positions.get_or_insert_with(|| {
             let items = self.container.into_iter().flat_map(Node::items);
             let mut all = Vec::new();
-            if (self.memory).make_room(&mut all, items.clone().count(), BYTES_PER_NODE) {
+            if (self.memory).try_reserve(&mut all, items.clone().count(), BYTES_PER_JSON_REF) {
                 all.extend(items);
             }
             all
         })
     }
 
-    /// The value, with its position if it is a list item.
+    /// Finds the value that a name refers to, with its position if it is a list item.
     pub fn find(&mut self, name: &Name<'_>) -> Result<Option<Item<'a>>, Malformed> {
         let unlisted = |value| Item { position: 0, value };
         Ok(match name {
@@ -70,12 +72,12 @@ impl<'a> Finder<'a> {
                 item.map(|&value| Item { position, value })
             }
             Name::Item(_, key) => {
-                // Names come sorted, so those of one pairing come together.
+                // Names arrive sorted, so those with the same pairing are adjacent.
                 let pairing = name.pairing();
                 if self.items.as_ref().is_none_or(|(last, _)| *last != pairing) {
                     self.sorts += 1;
                     self.items = None;
-                    if self.sorts > MOST_PAIRINGS_OF_A_LIST {
+                    if self.sorts > MAX_PAIRINGS_PER_LIST {
                         return Err(Malformed);
                     }
                     let sorted = SortedItems::new(self.container, &pairing, Equivalence::default());

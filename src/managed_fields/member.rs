@@ -4,16 +4,18 @@ use std::cmp::Ordering;
 use std::ops::Deref;
 
 use super::{Claim, Malformed};
-use crate::budget::{self, Memory, Work};
+use crate::budget::{self, MemoryReservation, Work};
 use crate::json::{Node, Tokens};
 use crate::path::{KeyFields, Pairing};
 use crate::value::Equivalence;
 use crate::walk::Sides;
 use crate::walk::pair::push_key;
 
-/// A mention while it is sorted, and the member and the claim that it becomes.
-const BYTES_PER_MENTION: usize = 130;
+/// The memory for one [`Occurrence`] while it is sorted, and for the member and claim that it
+/// becomes.
+const BYTES_PER_OCCURRENCE: usize = 130;
 
+/// The parsed name of a FieldsV1 member. structured-merge-diff calls this a path element.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub enum Name<'a> {
     /// `.`: the container itself.
@@ -24,11 +26,11 @@ pub enum Name<'a> {
     Item(Option<KeyFields>, String),
     /// `i:3`.
     Position(usize),
-    /// A type of member that Kubernetes may gain later. The API server passes over it too.
+    /// A type of member that Kubernetes may add later. The API server skips it too.
     Unknown(&'a str),
 }
 
-/// A field at the top of an object that clients may write under another name.
+/// A top-level field that clients may write under another name.
 #[derive(Clone, Copy)]
 pub struct Alias {
     written: &'static str,
@@ -43,27 +45,29 @@ impl Alias {
         stored: "data",
     };
 
-    /// The other name under which a client may write the field that the object holds under this one.
+    /// The other name under which clients may write the stored field `stored`.
     pub fn written_name(self, stored: &str) -> Option<&'static str> {
         (stored == self.stored).then_some(self.written)
     }
 
-    /// The name under which the object holds this member, if that is another.
+    /// The name under which the object stores this member, if the member is the alias.
     pub fn stored_name(self, name: &Name<'_>) -> Option<Name<'static>> {
         (*name == Name::Field(self.written)).then_some(Name::Field(self.stored))
     }
 }
 
+/// One member of a FieldsV1 set, with every entry that mentions it.
 pub struct Member<'a> {
+    /// The parsed name.
     pub name: Name<'a>,
     /// The name as FieldsV1 spells it.
     pub spelling: &'a str,
-    /// By entry.
+    /// The claims on it, in the order of the entries.
     pub claims: Vec<Claim<'a>>,
 }
 
 impl<'a> Name<'a> {
-    /// `last_fields` lets the items of one list share their key fields.
+    /// Parses a name. `last_fields` lets the items of one list share their key fields.
     fn parse(spelling: &'a str, last_fields: &mut Option<KeyFields>) -> Option<Self> {
         if is_of_unknown_type(spelling) {
             return Some(Name::Unknown(spelling));
@@ -110,8 +114,9 @@ impl<'a> Name<'a> {
         }
     }
 
+    /// Whether this names a list item, and `field` is one of its key fields.
     pub fn is_key_field(&self, field: &str) -> bool {
-        matches!(self, Name::Item(Some(fields), _) if fields.iter().any(|it| it == field))
+        matches!(self, Name::Item(Some(fields), _) if fields.iter().any(|key_field| key_field == field))
     }
 }
 
@@ -119,59 +124,65 @@ fn pairing_by(fields: &Option<KeyFields>) -> Pairing {
     fields.clone().map_or(Pairing::Value, Pairing::Keys)
 }
 
-/// A type is one byte and a colon.
+/// Whether a name has an unknown type prefix. A prefix is one byte and a colon.
 fn is_of_unknown_type(spelling: &str) -> bool {
     matches!(spelling.as_bytes(), [letter, b':', ..] if !b"fikv".contains(letter))
 }
 
-/// Whether a set has no member that can be understood.
-pub fn names_nothing(set: Node<'_>) -> bool {
+/// Whether a set has no members, apart from those of unknown types.
+pub fn is_empty_set(set: Node<'_>) -> bool {
     set.members()
         .all(|(spelling, _)| is_of_unknown_type(spelling))
 }
 
-/// One entry's word on one member, in one of the objects.
-struct Mention<'a> {
+/// One member in one entry of one of the objects.
+struct Occurrence<'a> {
     name: Name<'a>,
     spelling: &'a str,
     entry: usize,
     fields: Sides<Node<'a>>,
 }
 
-impl Mention<'_> {
-    /// By member and then by entry. Of a name that a set repeats, the last counts.
+impl Occurrence<'_> {
+    /// Orders by member and then by entry. If a set repeats a name, the last one wins.
     fn order(&self, other: &Self) -> Ordering {
-        let written = |it: &Self| (it.entry, it.fields.latest().map(Node::id));
+        let written = |occurrence: &Self| {
+            (
+                occurrence.entry,
+                occurrence.fields.new_or_old().map(Node::id),
+            )
+        };
         let by_name = self.name.cmp(&other.name);
         by_name.then_with(|| written(self).cmp(&written(other)))
     }
 }
 
-/// The members that any of some claims has, in order.
+/// The members directly under one container in any entry, sorted by name.
 pub struct Members<'a> {
     all: Vec<Member<'a>>,
-    _memory: Memory,
+    _memory: MemoryReservation,
 }
 
 impl<'a> Members<'a> {
+    /// Reads the members under the container that `claims` are on.
     pub fn of(claims: &[Claim<'a>]) -> Result<Self, Malformed> {
-        let mut memory = Memory::default();
-        let mut mentions = mentions(claims, &mut memory)?;
-        for mention in &mentions {
-            let (among, bytes) = (mentions.len(), mention.spelling.len());
-            if !budget::affords(Work::Searched { among, bytes }) {
+        let mut memory = MemoryReservation::default();
+        let mut occurrences = occurrences(claims, &mut memory)?;
+        for occurrence in &occurrences {
+            let (among, bytes) = (occurrences.len(), occurrence.spelling.len());
+            if !budget::try_spend(Work::Search { among, bytes }) {
                 return Err(Malformed);
             }
         }
-        mentions.sort_unstable_by(Mention::order);
+        occurrences.sort_unstable_by(Occurrence::order);
 
-        let mut all: Vec<Member<'a>> = Vec::with_capacity(mentions.len());
-        for Mention {
+        let mut all: Vec<Member<'a>> = Vec::with_capacity(occurrences.len());
+        for Occurrence {
             name,
             spelling,
             entry,
             fields,
-        } in mentions
+        } in occurrences
         {
             let claim = Claim { entry, fields };
             match all.last_mut() {
@@ -189,7 +200,7 @@ impl<'a> Members<'a> {
         })
     }
 
-    /// Counts the claims on an alias as claims on the field that it stands for.
+    /// Counts claims on an alias as claims on the field that is stored.
     pub fn resolve(&mut self, alias: Alias) {
         let is_alias = |member: &mut Member<'a>| alias.stored_name(&member.name).is_some();
         let Some(written) = self.all.extract_if(.., is_alias).next() else {
@@ -212,7 +223,7 @@ impl<'a> Deref for Members<'a> {
 }
 
 impl<'a> Member<'a> {
-    /// An entry's two sides come one after the other, and make one claim.
+    /// Adds a claim. An entry's stored and incoming claims are adjacent, and are merged into one.
     fn add(&mut self, claim: Claim<'a>) {
         match self.claims.last_mut() {
             Some(Claim { entry, fields }) if *entry == claim.entry => {
@@ -224,15 +235,20 @@ impl<'a> Member<'a> {
     }
 }
 
-fn mentions<'a>(claims: &[Claim<'a>], memory: &mut Memory) -> Result<Vec<Mention<'a>>, Malformed> {
+fn occurrences<'a>(
+    claims: &[Claim<'a>],
+    memory: &mut MemoryReservation,
+) -> Result<Vec<Occurrence<'a>>, Malformed> {
     type OnSide<'a> = fn(Node<'a>) -> Sides<Node<'a>>;
     let stored: OnSide<'a> = |set| Sides::of(Some(set), None);
     let incoming: OnSide<'a> = |set| Sides::of(None, Some(set));
 
-    let sets = claims.iter().flat_map(|it| [it.fields.old, it.fields.new]);
+    let sets = claims
+        .iter()
+        .flat_map(|claim| [claim.fields.old, claim.fields.new]);
     let count = sets.flatten().flat_map(Node::members).count();
-    memory.take(count * BYTES_PER_MENTION);
-    let mut mentions = Vec::with_capacity(if budget::is_spent() { 0 } else { count });
+    memory.grow(count * BYTES_PER_OCCURRENCE);
+    let mut occurrences = Vec::with_capacity(if budget::is_exhausted() { 0 } else { count });
     let mut last_fields = None;
     for claim in claims {
         for (set, on_side) in [(claim.fields.old, stored), (claim.fields.new, incoming)] {
@@ -240,13 +256,13 @@ fn mentions<'a>(claims: &[Claim<'a>], memory: &mut Memory) -> Result<Vec<Mention
                 return Err(Malformed);
             }
             for (spelling, inner) in set.into_iter().flat_map(Node::members) {
-                memory.take(spelling.len());
+                memory.grow(spelling.len());
                 budget::spend(Work::Read(50 + spelling.len()));
                 let name = Name::parse(spelling, &mut last_fields).ok_or(Malformed)?;
                 if !inner.is_map() && !matches!(name, Name::Unknown(_)) {
                     return Err(Malformed);
                 }
-                mentions.push(Mention {
+                occurrences.push(Occurrence {
                     name,
                     spelling,
                     entry: claim.entry,
@@ -255,5 +271,5 @@ fn mentions<'a>(claims: &[Claim<'a>], memory: &mut Memory) -> Result<Vec<Mention
             }
         }
     }
-    Ok(mentions)
+    Ok(occurrences)
 }

@@ -1,68 +1,78 @@
-//! Reads `metadata.managedFields` of both objects as one tree: who claims each member, on each side.
+//! Reads `metadata.managedFields` of both objects as one tree, which says who owns each field
+//! before and after the request.
 
 mod finder;
 mod member;
 
 use std::collections::BTreeMap;
 
-use crate::budget::{self, Memory, Work};
-use crate::json::{Layout, Node, Tokens};
+use crate::budget::{self, MemoryReservation, Work};
+use crate::json::{Node, ScanLayout, Tokens};
 use crate::walk::Sides;
 
-pub use finder::Finder;
-pub use member::{Alias, Members, Name, names_nothing};
+pub use finder::ValueFinder;
+pub use member::{Alias, Members, Name, is_empty_set};
 
+/// The path to `managedFields`.
 pub const KEYS: [&str; 2] = ["metadata", "managedFields"];
 
-/// How to scan an object. Its `managedFields` is a third of most payloads, and rarely needed.
-pub const OBJECT: Layout = Layout::Map(&[(KEYS[0], Layout::Map(&[(KEYS[1], Layout::Unread)]))]);
+/// The scan layout of an object. Its `managedFields` is a third of most payloads and rarely needed,
+/// so it is kept as raw JSON.
+pub const OBJECT: ScanLayout =
+    ScanLayout::Map(&[(KEYS[0], ScanLayout::Map(&[(KEYS[1], ScanLayout::Raw)]))]);
 
-/// An entry, its claim on the object, and its place in the map that pairs entries.
+/// The memory for an entry, its claim on the object, and its slot in the map that pairs entries.
 const BYTES_PER_ENTRY: usize = 160;
 
-/// `managedFields` is not what the API server writes.
+/// The error for a `managedFields` that the API server would not have written.
 #[derive(Debug)]
 pub struct Malformed;
 
-/// The `managedFields` of both objects, tokenised.
+/// The tokenized `managedFields` of both objects.
 pub struct ManagedFields<'a> {
     tokens: Sides<Tokens<'a>>,
-    _memory_of_entries: Memory,
+    _memory_of_entries: MemoryReservation,
 }
 
 /// One manager's entry for one operation, in either or both objects.
 pub struct Entry<'a> {
+    /// The field manager's name.
     pub manager: &'a str,
     /// Whether its operation is a server-side apply.
     pub is_apply: bool,
+    /// The entry as each object has it.
     pub written: Sides<Node<'a>>,
 }
 
-/// What one entry says at and under one member, on each side.
+/// The fields that one entry owns at and under one member, in each object.
 #[derive(Clone, Copy)]
 pub struct Claim<'a> {
+    /// The entry's index in [`ManagedFields::entries`].
     pub entry: usize,
+    /// The FieldsV1 set under the member. `None` where the entry does not mention the member.
     pub fields: Sides<Node<'a>>,
 }
 
-/// The text of each object's `managedFields`, unless it is the same in both.
+/// The raw JSON of each object's `managedFields`. `None` if the two are identical.
 pub fn changed_texts<'a>(objects: Sides<Node<'a>>) -> Option<Sides<&'a str>> {
     let values = objects.and_then(|object| object.at(KEYS));
-    (!values.are_spelt_alike()).then(|| values.and_then(Node::unread))
+    (!values.are_identical()).then(|| values.and_then(Node::as_raw))
 }
 
 impl<'a> ManagedFields<'a> {
+    /// Tokenizes the raw JSON of each object's `managedFields`.
     pub fn parse(texts: Sides<&'a str>) -> Result<Self, Malformed> {
         let parse = |text: Option<&'a str>| text.map(Tokens::parse).transpose().or(Err(Malformed));
         let tokens = Sides::of(parse(texts.old)?, parse(texts.new)?);
         let lists = tokens.old.iter().chain(&tokens.new);
-        let entries = lists.flat_map(|it| it.root().items()).count();
+        let entries = lists.flat_map(|tokens| tokens.root().items()).count();
         Ok(ManagedFields {
             tokens,
-            _memory_of_entries: Memory::of(entries * BYTES_PER_ENTRY),
+            _memory_of_entries: MemoryReservation::new(entries * BYTES_PER_ENTRY),
         })
     }
 
+    /// Each object's list of entries.
     pub fn lists(&self) -> Sides<Node<'_>> {
         Sides::of(self.tokens.old.as_ref(), self.tokens.new.as_ref()).map(Tokens::root)
     }
@@ -96,22 +106,22 @@ impl<'a> ManagedFields<'a> {
 
 /// Every entry's claim on the object as a whole.
 pub fn root_claims<'a>(entries: &[Entry<'a>]) -> Vec<Claim<'a>> {
-    let claim = |(entry, it): (usize, &Entry<'a>)| {
-        let fields = it
+    let claim = |(entry, paired): (usize, &Entry<'a>)| {
+        let fields = paired
             .written
-            .and_then(|it| it.get("fieldsV1").filter(|it| !it.is_null()));
+            .and_then(|written| written.get("fieldsV1").filter(|set| !set.is_null()));
         Claim { entry, fields }
     };
     entries.iter().enumerate().map(claim).collect()
 }
 
-/// Whether no entry names anything under the member, so that its owners own all of it.
+/// Whether no entry lists anything under the member, so that its owners own all of it.
 pub fn is_atomic(claims: &[Claim<'_>]) -> bool {
     let mut sets = claims
         .iter()
-        .flat_map(|it| [it.fields.old, it.fields.new])
+        .flat_map(|claim| [claim.fields.old, claim.fields.new])
         .flatten();
-    sets.all(names_nothing)
+    sets.all(is_empty_set)
 }
 
 fn listed(list: Option<Node<'_>>) -> Result<impl Iterator<Item = Node<'_>>, Malformed> {
@@ -121,7 +131,7 @@ fn listed(list: Option<Node<'_>>) -> Result<impl Iterator<Item = Node<'_>>, Malf
     }
 }
 
-/// What the API server tells entries apart by.
+/// The fields by which the API server identifies an entry.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Identity<'a> {
     manager: &'a str,
@@ -140,9 +150,10 @@ impl<'a> Identity<'a> {
         }
     }
 
-    /// `among` is how many others it will be sorted among.
+    /// Reads an entry's identity. `among` is the number of others that it will be sorted with, for
+    /// the budget.
     fn of(entry: Node<'a>, among: usize) -> Result<Self, Malformed> {
-        let text = |key| match entry.get(key).filter(|it| !it.is_null()) {
+        let text = |key| match entry.get(key).filter(|value| !value.is_null()) {
             Some(value) => value.text().ok_or(Malformed),
             None if entry.is_map() => Ok(""),
             None => Err(Malformed),
@@ -164,7 +175,7 @@ impl<'a> Identity<'a> {
             identity.api_version,
         ];
         let bytes = parts.iter().map(|part| 4 + part.len()).sum();
-        budget::spend(Work::Searched { among, bytes });
+        budget::spend(Work::Search { among, bytes });
         Ok(identity)
     }
 }

@@ -1,9 +1,9 @@
-//! The path language: which places of an object a setting speaks of.
+//! The path language, with which settings select fields of an object.
 
-mod branch;
 mod overlap;
 mod parse;
 pub mod print;
+mod tree;
 
 use std::sync::Arc;
 
@@ -11,54 +11,65 @@ use serde::Deserialize;
 
 use crate::glob::Glob;
 
-pub use branch::{Branch, Fork, PathTree, Tagged};
-pub use overlap::Pairings;
+pub use overlap::PairingIndex;
+pub use tree::{Edge, PathTree, Subtree, TaggedPath};
 
 /// A parsed path. All spellings of one path give equal values.
 #[derive(Clone, Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
 #[serde(try_from = "&str")]
 pub struct Path(Vec<Step>);
 
-/// A [`PathTree`] relies on the order of these: fields first, and steps that pair alike together.
+/// One step of a path.
+///
+/// A `PathTree` relies on the order of the variants: fields come first, and steps with the same
+/// pairing are adjacent.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Step {
-    /// `.name` or `["name"]`, possibly a glob.
+    /// A map key: `.name` or `["name"]`, possibly a glob.
     Field(Glob),
-    /// `.*` or `[*]`.
+    /// Any map key or list item: `.*` or `[*]`.
     Every,
-    /// `[3]`.
+    /// The list item at a position: `[3]`.
     Position(usize),
-    /// `[=*]`.
+    /// Every item of a list that is treated as a set: `[=*]`.
     Set,
-    /// `[=text]`: the scalars of a set whose text a glob matches.
+    /// The scalars of a set that a glob matches: `[=text]`.
     Scalars(Glob),
-    /// `[port=*,protocol=TCP]`.
+    /// List items by their key fields: `[port=*,protocol=TCP]`.
     Keyed(Keys),
 }
 
-/// The fields that identify a list's items, and the text wanted in each; `None` is `*`.
+/// The selector of a keyed step.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Keys {
+    /// The fields that identify the list's items.
     pub fields: KeyFields,
+    /// The value that each of those fields must have. `None` is `*`.
     pub wanted: Vec<Option<String>>,
 }
 
 /// Dotted field names, sorted.
 pub type KeyFields = Arc<[String]>;
 
-/// How the stored and the incoming items of a list find each other.
+/// How the items of a stored list are paired with those of the incoming list.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Pairing {
+    /// By position in the list.
     Position,
+    /// By the whole value, as in a set.
     Value,
+    /// By the values of these key fields.
     Keys(KeyFields),
 }
 
-/// How narrowly a step selects; the narrowest comes first.
+/// How narrowly a step selects. The most specific variant comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Breadth {
+    /// One exact key, position or value.
     Literal,
+    /// A glob, or a keyed step in which only some values are `*`.
     Glob,
+    /// Everything.
     Wildcard,
 }
 
@@ -66,30 +77,34 @@ impl Path {
     /// The path to the object itself, which settings cannot write.
     pub const ROOT: Path = Path(Vec::new());
 
+    /// The path's steps.
     pub fn steps(&self) -> &[Step] {
         &self.0
     }
 
+    /// The path with these steps.
     pub fn from_steps(steps: Vec<Step>) -> Path {
         Path(steps)
     }
 
+    /// Whether any step is a wildcard.
     pub fn has_wildcard(&self) -> bool {
         self.0.iter().any(Step::is_wildcard)
     }
 
-    /// The steps up to the last wildcard, which lead to the member where an `item` starts.
+    /// The steps up to and including the last wildcard. They lead to where a condition's `item`
+    /// path starts.
     pub fn steps_to_member(&self) -> Option<&[Step]> {
         let last_wildcard = self.0.iter().rposition(Step::is_wildcard)?;
         self.0.get(..=last_wildcard)
     }
 
-    /// The path's keys, if it is made of plain field names alone.
+    /// The path's keys, if it consists only of literal field names.
     pub fn plain_keys(&self) -> Option<Vec<&str>> {
         self.0.iter().map(Step::literal_key).collect()
     }
 
-    /// Whether it pairs some list by something other than position.
+    /// Whether the path pairs some list by key or by value.
     pub fn pairs_by_content(&self) -> bool {
         let by_content =
             |step: &Step| matches!(step, Step::Set | Step::Scalars(_) | Step::Keyed(_));
@@ -98,11 +113,12 @@ impl Path {
 }
 
 impl Step {
-    /// The step to the member with exactly this key.
+    /// The step that selects exactly this map key.
     pub fn field(key: &str) -> Step {
         Step::Field(Glob::exactly(key))
     }
 
+    /// The key, if this is a field step without a glob.
     pub fn literal_key(&self) -> Option<&str> {
         match self {
             Step::Field(glob) => glob.literal(),
@@ -110,11 +126,13 @@ impl Step {
         }
     }
 
+    /// Whether the step counts as a wildcard for `add`, `remove` and `item`. `[=text]` does, even
+    /// without a star.
     pub fn is_wildcard(&self) -> bool {
         self.breadth() != Breadth::Literal || matches!(self, Step::Scalars(_))
     }
 
-    /// About how many bytes it takes to compare this step with another.
+    /// The approximate cost in bytes of comparing this step with another.
     fn size(&self) -> usize {
         let size = |text: &str| 4 + text.len();
         match self {
@@ -127,6 +145,7 @@ impl Step {
         }
     }
 
+    /// How narrowly the step selects.
     pub fn breadth(&self) -> Breadth {
         match self {
             Step::Field(glob) | Step::Scalars(glob) if glob.literal().is_none() => Breadth::Glob,
@@ -138,7 +157,8 @@ impl Step {
         }
     }
 
-    /// How this step pairs a list that it meets. A field step has no say.
+    /// How this step pairs the items of a list. `None` for a field step, which does not decide
+    /// that.
     pub fn pairing(&self) -> Option<Pairing> {
         match self {
             Step::Field(_) => None,

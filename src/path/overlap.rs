@@ -1,31 +1,34 @@
-//! What a path has in common with others, without an object to try them on.
+//! Whether paths can select the same fields, decided without an object.
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use super::{Branch, Fork, Pairing, Path, PathTree, Step, Tagged};
-use crate::sorted::{equal_range, short_list_in_order};
+use super::{Edge, Pairing, Path, PathTree, Step, Subtree, TaggedPath};
+use crate::sorted::{equal_range, heap_sorted};
 
 impl Path {
-    /// Whether one of the two may select a place at or under one that the other selects.
+    /// Whether one of the two paths may select a field at or under one that the other selects.
     pub fn overlaps(&self, other: &Path) -> bool {
         let steps = other.steps();
-        // Validation tags its trees with numbers, and each other type would double this code in the module.
+        // Validation tags its trees with `usize`, and any other type would duplicate this code in
+        // the module.
         let tag = 0usize;
-        self.overlaps_any(&PathTree::new(vec![Tagged { steps, tag }]))
+        self.overlaps_any(&PathTree::new(vec![TaggedPath { steps, tag }]))
     }
 
+    /// Whether this path [overlaps](Path::overlaps) any path in a tree.
     pub fn overlaps_any<T>(&self, others: &PathTree<'_, T>) -> bool {
-        meetings(self, others, Star::MayBeAList)
-            .any(|it| it.my_steps.is_empty() || it.theirs.ends().next().is_some())
+        shared_prefixes(self, others, Star::MayBeAList)
+            .any(|prefix| prefix.my_steps.is_empty() || prefix.theirs.ends().next().is_some())
     }
 
-    /// A list that one of the others pairs in another way, and that one's tag.
-    pub fn list_paired_otherwise<'t, T>(
+    /// Finds a list that this path and one of `others` pair differently. Returns the list's path
+    /// and the other's tag.
+    pub fn find_conflicting_pairing<'t, T>(
         &self,
         others: &'t PathTree<'_, T>,
     ) -> Option<(Path, &'t T)> {
-        meetings(self, others, Star::IsAMap).find_map(|Meeting { my_steps, theirs }| {
+        shared_prefixes(self, others, Star::IsAMap).find_map(|SharedPrefix { my_steps, theirs }| {
             let my_pairing = my_steps.first()?.pairing()?;
             let (_, other) = theirs
                 .before_items()
@@ -36,36 +39,38 @@ impl Path {
     }
 }
 
-/// The ways in which some paths pair lists, by the lists' names. It spares most paths the search for
-/// a list that is paired in two ways.
-pub struct Pairings<'p>(Vec<NamedPairing<'p>>);
+/// The pairings that some paths use, by list name. It lets most paths skip the search for a list
+/// that is paired in two ways.
+pub struct PairingIndex<'p>(Vec<NamedPairing<'p>>);
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct NamedPairing<'p> {
-    /// `None` where a wildcard or another list's step leads to the list.
+    /// The list's name. `None` if a wildcard or another list's step leads to the list.
     name: Option<&'p str>,
     pairing: Pairing,
 }
 
-impl<'p> Pairings<'p> {
+impl<'p> PairingIndex<'p> {
+    /// Indexes the paths.
     pub fn of(paths: impl Iterator<Item = &'p Path>) -> Self {
-        let mut all = short_list_in_order(paths.flat_map(pairings_in).collect());
+        let mut all = heap_sorted(paths.flat_map(pairings_in).collect());
         all.dedup();
-        Pairings(all)
+        PairingIndex(all)
     }
 
-    /// False proves that none of the paths pairs one of this path's lists in another way.
+    /// Whether one of the paths may pair one of this path's lists differently. Only `false` is
+    /// certain.
     pub fn may_disagree_with(&self, path: &Path) -> bool {
         pairings_in(path).any(|mine| {
-            let named = |name| equal_range(&self.0, |it| it.name.cmp(&name));
-            let rivals = match mine.name {
+            let named = |name| equal_range(&self.0, |other| other.name.cmp(&name));
+            let candidates = match mine.name {
                 Some(_) => [named(mine.name), named(None)],
                 None => [&self.0[..], &[]],
             };
-            rivals
+            candidates
                 .into_iter()
                 .flatten()
-                .any(|it| it.pairing != mine.pairing)
+                .any(|other| other.pairing != mine.pairing)
         })
     }
 }
@@ -80,47 +85,50 @@ fn pairings_in(path: &Path) -> impl Iterator<Item = NamedPairing<'_>> {
     })
 }
 
-/// What to suppose that a `*` stands for, where the other path names a field. A field step goes into
-/// a list's items without saying so.
+/// What a `*` is assumed to match where the other path names a field. It matters because a field
+/// step enters a list's items implicitly.
 #[derive(Clone, Copy, PartialEq)]
 enum Star {
     IsAMap,
     MayBeAList,
 }
 
-/// A place that both one path and some of the others may come to, with what is left of each.
-struct Meeting<'p, 't, T> {
+/// A field that both one path and some of the others can reach, with the steps that remain of each.
+struct SharedPrefix<'p, 't, T> {
     my_steps: &'p [Step],
-    theirs: Branch<'t, T>,
+    theirs: Subtree<'t, T>,
 }
 
-/// Every meeting, once each, from the top of an object down.
-fn meetings<'p, 't, T>(
+/// Every shared prefix, once each, from the top of an object down.
+fn shared_prefixes<'p, 't, T>(
     path: &'p Path,
     others: &'t PathTree<'_, T>,
     star: Star,
-) -> impl Iterator<Item = Meeting<'p, 't, T>> {
+) -> impl Iterator<Item = SharedPrefix<'p, 't, T>> {
     let my_steps = path.steps();
-    let mut ahead = Vec::from_iter(others.trunk().map(|theirs| Meeting { my_steps, theirs }));
+    let root = others
+        .root()
+        .map(|theirs| SharedPrefix { my_steps, theirs });
+    let mut pending: Vec<_> = root.into_iter().collect();
     let mut seen = BTreeSet::new();
     std::iter::from_fn(move || {
-        let meeting = ahead.pop()?;
-        meeting.ways_on(star, &mut |my_steps, theirs| {
+        let prefix = pending.pop()?;
+        prefix.visit_next(star, &mut |my_steps, theirs| {
             let is_first_time = seen.insert((my_steps.len(), theirs.id()));
             if is_first_time {
-                ahead.push(Meeting { my_steps, theirs });
+                pending.push(SharedPrefix { my_steps, theirs });
             }
         });
-        Some(meeting)
+        Some(prefix)
     })
 }
 
-impl<'p, 't, T> Meeting<'p, 't, T> {
-    fn ways_on(&self, star: Star, go: &mut dyn FnMut(&'p [Step], Branch<'t, T>)) {
+impl<'p, 't, T> SharedPrefix<'p, 't, T> {
+    fn visit_next(&self, star: Star, visit: &mut dyn FnMut(&'p [Step], Subtree<'t, T>)) {
         let Some((my_step, my_rest)) = self.my_steps.split_first() else {
             return;
         };
-        self.forks_like(my_step, &mut |fork| go(my_rest, fork.branch));
+        self.overlapping_edges(my_step, &mut |edge| visit(my_rest, edge.subtree));
 
         let enters_a_list = |step: &Step| match step {
             Step::Field(_) => false,
@@ -128,41 +136,44 @@ impl<'p, 't, T> Meeting<'p, 't, T> {
             Step::Position(_) | Step::Set | Step::Scalars(_) | Step::Keyed(_) => true,
         };
         if matches!(my_step, Step::Field(_)) {
-            let forks = self.theirs.forks_into_items();
-            for fork in forks.filter(|fork| enters_a_list(fork.step)) {
-                go(self.my_steps, fork.branch);
+            let edges = self.theirs.edges_into_items();
+            for edge in edges.filter(|edge| enters_a_list(edge.step)) {
+                visit(self.my_steps, edge.subtree);
             }
         } else if let Some(waiting) = self.theirs.before_fields()
             && enters_a_list(my_step)
         {
-            go(my_rest, waiting);
+            visit(my_rest, waiting);
         }
     }
 
-    /// Their steps that may select a member that mine selects. A step that names its member looks
-    /// them up, so that a rule's thousand paths are not each compared with all the others.
-    fn forks_like(&self, my_step: &Step, visit: &mut dyn FnMut(Fork<'t, T>)) {
-        let visit_alike = |branch: Branch<'t, T>, visit: &mut dyn FnMut(Fork<'t, T>)| {
-            let forks = branch.forks();
-            forks
-                .filter(|fork| may_select_alike(my_step, fork.step))
+    /// Visits their edges that may select the same child as `my_step`. A literal step is looked up,
+    /// so that a rule's thousand paths are not all compared with each other.
+    fn overlapping_edges(&self, my_step: &Step, visit: &mut dyn FnMut(Edge<'t, T>)) {
+        let visit_alike = |subtree: Subtree<'t, T>, visit: &mut dyn FnMut(Edge<'t, T>)| {
+            let edges = subtree.edges();
+            edges
+                .filter(|edge| may_select_same(my_step, edge.step))
                 .for_each(visit);
         };
         match my_step {
             Step::Field(glob) if let Some(key) = glob.literal() => {
-                self.theirs.forks_for_key(key, visit);
+                self.theirs.edges_for_key(key, visit);
             }
             Step::Keyed(keys) if !my_step.is_wildcard() => {
                 let key_text = |field: &str| {
-                    let index = keys.fields.iter().position(|it| it == field)?;
+                    let index = keys
+                        .fields
+                        .iter()
+                        .position(|key_field| key_field == field)?;
                     keys.wanted.get(index)?.as_deref().map(Cow::Borrowed)
                 };
-                for (pairing, branch) in self.theirs.before_items() {
+                for (pairing, subtree) in self.theirs.before_items() {
                     match pairing {
                         Pairing::Keys(fields) if fields == keys.fields => {
-                            branch.forks_for_keys(&fields, &key_text, visit);
+                            subtree.edges_for_keys(&fields, &key_text, visit);
                         }
-                        _ => visit_alike(branch, visit),
+                        _ => visit_alike(subtree, visit),
                     }
                 }
             }
@@ -171,7 +182,7 @@ impl<'p, 't, T> Meeting<'p, 't, T> {
     }
 }
 
-fn may_select_alike(a: &Step, b: &Step) -> bool {
+fn may_select_same(a: &Step, b: &Step) -> bool {
     match (a, b) {
         (Step::Every, _) | (_, Step::Every) => true,
         (Step::Field(a), Step::Field(b)) | (Step::Scalars(a), Step::Scalars(b)) => a.overlaps(b),

@@ -1,4 +1,4 @@
-//! Text to [`Path`].
+//! The path parser.
 
 use std::str::FromStr;
 
@@ -6,22 +6,23 @@ use super::{Keys, Path, Step};
 use crate::glob::Glob;
 use crate::quote::quoted_within;
 
-const MOST_STEPS: usize = 63;
-const MOST_BYTES: usize = 4096;
-const MOST_BYTES_SHOWN: usize = 200;
+const MAX_STEPS: usize = 63;
+const MAX_BYTES: usize = 4096;
+const MAX_SHOWN_BYTES: usize = 200;
 
+/// A string that is not a valid path.
 #[derive(Debug, PartialEq, thiserror::Error)]
-#[error("{} is not a valid path: {fault}", quoted_within(.path, MOST_BYTES_SHOWN))]
+#[error("{} is not a valid path: {kind}", quoted_within(.path, MAX_SHOWN_BYTES))]
 pub struct PathError {
     path: String,
-    fault: Fault,
+    kind: PathErrorKind,
 }
 
 #[derive(Debug, PartialEq, thiserror::Error)]
-enum Fault {
+enum PathErrorKind {
     #[error("it is empty")]
     Empty,
-    #[error("it has over {MOST_STEPS} steps or {MOST_BYTES} bytes")]
+    #[error("it has over {MAX_STEPS} steps or {MAX_BYTES} bytes")]
     TooLong,
     #[error("JSON Pointers are not supported; write {0}")]
     Pointer(Path),
@@ -46,16 +47,16 @@ enum Fault {
     #[error("an item's key is * or an exact value; quote a value that contains a star")]
     KeyGlob,
     #[error("the key field {0} is named twice")]
-    KeyTwice(String),
+    DuplicateKey(String),
 }
 
 impl FromStr for Path {
     type Err = PathError;
 
     fn from_str(text: &str) -> Result<Path, PathError> {
-        parse(text).map_err(|fault| PathError {
+        parse(text).map_err(|kind| PathError {
             path: text.to_owned(),
-            fault,
+            kind,
         })
     }
 }
@@ -68,39 +69,39 @@ impl TryFrom<&str> for Path {
     }
 }
 
-fn parse(text: &str) -> Result<Path, Fault> {
-    if text.len() > MOST_BYTES {
-        return Err(Fault::TooLong);
+fn parse(text: &str) -> Result<Path, PathErrorKind> {
+    if text.len() > MAX_BYTES {
+        return Err(PathErrorKind::TooLong);
     }
     let text = without_jsonpath_wrapping(text.trim());
     if let Some(pointer) = text.strip_prefix('/') {
-        return Err(Fault::Pointer(from_pointer(pointer)));
+        return Err(PathErrorKind::Pointer(from_pointer(pointer)));
     }
     if text.is_empty() || text == "." {
-        return Err(Fault::Empty);
+        return Err(PathErrorKind::Empty);
     }
-    let mut scanner = Scanner(text);
+    let mut parser = Parser(text);
     let separators = text.bytes().filter(|byte| matches!(byte, b'.' | b'['));
-    let mut path = Path(Vec::with_capacity(MOST_STEPS.min(1 + separators.count())));
-    while !scanner.0.is_empty() {
-        if path.0.len() == MOST_STEPS {
-            return Err(Fault::TooLong);
+    let mut path = Path(Vec::with_capacity(MAX_STEPS.min(1 + separators.count())));
+    while !parser.0.is_empty() {
+        if path.0.len() == MAX_STEPS {
+            return Err(PathErrorKind::TooLong);
         }
-        let dotted = scanner.eat(".");
+        let dotted = parser.eat(".");
         let may_be_bare = dotted || path.0.is_empty();
         let is_label = path.is_label_key(path.0.len());
-        let step = if may_be_bare && let Some(name) = scanner.plain_name(is_label) {
+        let step = if may_be_bare && let Some(name) = parser.plain_name(is_label) {
             Step::field(name)
-        } else if scanner.0.starts_with("[?") {
-            return Err(Fault::Filter(without_filter(&path, scanner.0)));
-        } else if scanner.eat("[") {
-            scanner.bracketed()?
-        } else if scanner.eat(".") {
-            return Err(Fault::Descent);
+        } else if parser.0.starts_with("[?") {
+            return Err(PathErrorKind::Filter(without_filter(&path, parser.0)));
+        } else if parser.eat("[") {
+            parser.bracketed()?
+        } else if parser.eat(".") {
+            return Err(PathErrorKind::Descent);
         } else if may_be_bare {
-            scanner.bare_key(is_label)?
+            parser.bare_key(is_label)?
         } else {
-            return Err(Fault::Unexpected(scanner.peek().unwrap_or_default()));
+            return Err(PathErrorKind::Unexpected(parser.peek().unwrap_or_default()));
         };
         path.0.push(step);
     }
@@ -126,14 +127,15 @@ fn from_pointer(pointer: &str) -> Path {
     Path(pointer.split('/').map(step).collect())
 }
 
-/// The equivalent of `[?(@.name=="app")]rest`, or the general form if the filter is another kind.
+/// Rewrites the JSONPath filter `[?(@.name=="app")]rest` as a path, to suggest in an error. For
+/// other filters, gives the general form.
 fn without_filter(before: &Path, filter: &str) -> String {
     let equivalent = || {
         let (test, after) = filter.strip_prefix("[?(@.")?.split_once(")]")?;
         let (field, value) = test.split_once("==")?;
         match parse(&format!("{before}[{field}={value}]{after}")) {
             Ok(path) => Some(path.to_string()),
-            Err(Fault::Filter(equivalent)) => Some(equivalent),
+            Err(PathErrorKind::Filter(equivalent)) => Some(equivalent),
             Err(_) => None,
         }
     };
@@ -148,10 +150,10 @@ fn key_step(key: Glob) -> Step {
     }
 }
 
-/// The text that is still to be read.
-struct Scanner<'a>(&'a str);
+/// The input that is still to be read.
+struct Parser<'a>(&'a str);
 
-impl<'a> Scanner<'a> {
+impl<'a> Parser<'a> {
     fn peek(&self) -> Option<char> {
         self.0.chars().next()
     }
@@ -185,8 +187,8 @@ impl<'a> Scanner<'a> {
         taken.trim()
     }
 
-    /// A whole key of letters and digits, if that comes next. Nearly every step is one, and settings
-    /// are read for every request.
+    /// Reads a whole key of letters and digits, if one comes next. This is a fast path: nearly
+    /// every step is one, and settings are parsed for every request.
     fn plain_name(&mut self, is_label: bool) -> Option<&'a str> {
         let length = self.0.bytes().take_while(u8::is_ascii_alphanumeric).count();
         let (name, rest) = self.0.split_at_checked(length)?;
@@ -201,9 +203,9 @@ impl<'a> Scanner<'a> {
         })
     }
 
-    fn bare_key(&mut self, is_label: bool) -> Result<Step, Fault> {
+    fn bare_key(&mut self, is_label: bool) -> Result<Step, PathErrorKind> {
         if is_label && self.0.contains("..") {
-            return Err(Fault::Descent);
+            return Err(PathErrorKind::Descent);
         }
         let mut key = Glob::default();
         let mut may_have_slash = is_label;
@@ -211,28 +213,28 @@ impl<'a> Scanner<'a> {
             self.next();
             match character {
                 '\\' => {
-                    key.push(self.next().ok_or(Fault::Escape)?);
+                    key.push(self.next().ok_or(PathErrorKind::Escape)?);
                     may_have_slash = true;
                 }
                 '*' => key.push_star(),
-                '/' if !may_have_slash => return Err(Fault::Slash),
+                '/' if !may_have_slash => return Err(PathErrorKind::Slash),
                 '[' | ']' | '{' | '}' | '"' | '\'' | '=' | ',' => {
-                    return Err(Fault::Unexpected(character));
+                    return Err(PathErrorKind::Unexpected(character));
                 }
                 _ if character.is_whitespace() || character.is_control() => {
-                    return Err(Fault::Unexpected(character));
+                    return Err(PathErrorKind::Unexpected(character));
                 }
                 _ => key.push(character),
             }
         }
         if key.literal() == Some("") {
-            return Err(Fault::MissingName);
+            return Err(PathErrorKind::MissingName);
         }
         Ok(key_step(key))
     }
 
-    /// What follows an opening bracket, up to and with the closing one.
-    fn bracketed(&mut self) -> Result<Step, Fault> {
+    /// Reads what follows an opening bracket, including the closing one.
+    fn bracketed(&mut self) -> Result<Step, PathErrorKind> {
         let step = if let Some(key) = self.quoted(Glob::push_star)? {
             key_step(key)
         } else if self.eat("*") {
@@ -243,32 +245,34 @@ impl<'a> Scanner<'a> {
                 glob => Step::Scalars(glob),
             }
         } else if !self.0.contains(']') {
-            return Err(Fault::Unclosed("bracket"));
+            return Err(PathErrorKind::Unclosed("bracket"));
         } else if let Some(position) = self.position() {
             Step::Position(position)
         } else {
             Step::Keyed(self.keys()?)
         };
-        match self.eat_after_spaces("]") {
-            true => Ok(step),
-            false if self.0.is_empty() => Err(Fault::Unclosed("bracket")),
-            false => Err(Fault::Brackets),
+        if self.eat_after_spaces("]") {
+            Ok(step)
+        } else if self.0.is_empty() {
+            Err(PathErrorKind::Unclosed("bracket"))
+        } else {
+            Err(PathErrorKind::Brackets)
         }
     }
 
-    /// What follows `[=`.
-    fn glob_of_scalars(&mut self) -> Result<Glob, Fault> {
+    /// Reads what follows `[=`.
+    fn glob_of_scalars(&mut self) -> Result<Glob, PathErrorKind> {
         if let Some(glob) = self.quoted(Glob::push_star)? {
             return Ok(glob);
         }
-        let mut text = Scanner(self.take_until(&[']']));
+        let mut text = Parser(self.take_until(&[']']));
         if text.0.is_empty() || text.0.starts_with('=') || text.0.contains(['"', '\'', '[']) {
-            return Err(Fault::Brackets);
+            return Err(PathErrorKind::Brackets);
         }
         let mut glob = Glob::default();
         while let Some(character) = text.next() {
             match character {
-                '\\' => glob.push(text.escape().ok_or(Fault::Escape)?),
+                '\\' => glob.push(text.escape().ok_or(PathErrorKind::Escape)?),
                 '*' => glob.push_star(),
                 literal => glob.push(literal),
             }
@@ -277,23 +281,23 @@ impl<'a> Scanner<'a> {
     }
 
     fn position(&mut self) -> Option<usize> {
-        let mut ahead = Scanner(self.0);
+        let mut ahead = Parser(self.0);
         let position = ahead.take_until(&[']']).parse().ok()?;
         *self = ahead;
         Some(position)
     }
 
-    fn keys(&mut self) -> Result<Keys, Fault> {
+    fn keys(&mut self) -> Result<Keys, PathErrorKind> {
         let mut terms: Vec<(String, Option<String>)> = Vec::new();
         loop {
             let field = self.take_until(&['=', ']']);
             if !self.eat("=") || !field.split('.').all(super::print::is_plain_key) {
-                return Err(Fault::Brackets);
+                return Err(PathErrorKind::Brackets);
             }
             let wanted = self.key_value()?;
             // Sorted, so that the order in which they are written means nothing.
             match terms.binary_search_by(|(other, _)| other.as_str().cmp(field)) {
-                Ok(_) => return Err(Fault::KeyTwice(field.to_owned())),
+                Ok(_) => return Err(PathErrorKind::DuplicateKey(field.to_owned())),
                 Err(index) => terms.insert(index, (field.to_owned(), wanted)),
             }
             if !self.eat_after_spaces(",") {
@@ -304,22 +308,22 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    fn key_value(&mut self) -> Result<Option<String>, Fault> {
+    fn key_value(&mut self) -> Result<Option<String>, PathErrorKind> {
         if let Some(text) = self.quoted(|text| text.push('*'))? {
             return Ok(Some(text.to_string()));
         }
         match self.take_until(&[',', ']']) {
             "*" => Ok(None),
-            text if text.contains('*') => Err(Fault::KeyGlob),
+            text if text.contains('*') => Err(PathErrorKind::KeyGlob),
             text if text.is_empty() || text.starts_with('=') || text.contains(['"', '\'', '[']) => {
-                Err(Fault::Brackets)
+                Err(PathErrorKind::Brackets)
             }
             text => Ok(Some(text.to_owned())),
         }
     }
 
-    /// Text in either kind of quotes, if that comes next.
-    fn quoted(&mut self, on_star: fn(&mut Glob)) -> Result<Option<Glob>, Fault> {
+    /// Reads a string in single or double quotes, if one comes next.
+    fn quoted(&mut self, on_star: fn(&mut Glob)) -> Result<Option<Glob>, PathErrorKind> {
         let quote = if self.eat_after_spaces("\"") {
             '"'
         } else if self.eat("'") {
@@ -329,8 +333,8 @@ impl<'a> Scanner<'a> {
         };
         let mut text = Glob::default();
         loop {
-            match self.next().ok_or(Fault::Unclosed("quote"))? {
-                '\\' => text.push(self.escape().ok_or(Fault::Escape)?),
+            match self.next().ok_or(PathErrorKind::Unclosed("quote"))? {
+                '\\' => text.push(self.escape().ok_or(PathErrorKind::Escape)?),
                 '*' => on_star(&mut text),
                 end if end == quote => return Ok(Some(text)),
                 literal => text.push(literal),

@@ -1,4 +1,4 @@
-//! Paths in the form that the parser reads back.
+//! The path printer. The parser reads its output back.
 
 use std::fmt;
 
@@ -7,7 +7,7 @@ use crate::glob::Glob;
 use crate::quote::{escaped, quoted};
 use crate::value::is_label_map;
 
-/// Whether a key may stand without quotes.
+/// Whether a key can be written without quotes.
 pub fn is_plain_key(key: &str) -> bool {
     let plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-_".contains(&byte);
     !key.is_empty() && key.bytes().all(plain)
@@ -18,8 +18,14 @@ fn is_plain_value(value: &str) -> bool {
     !value.is_empty() && value.bytes().all(plain)
 }
 
+fn is_plain_glob(glob: &Glob) -> bool {
+    glob.runs()
+        .all(|part| part.is_empty() || is_plain_value(part))
+        && glob.literal() != Some("")
+}
+
 fn quoted_glob(glob: &Glob) -> String {
-    let runs = glob.runs().map(|run| escaped(run).replace('*', "\\*"));
+    let runs = glob.runs().map(|part| escaped(part).replace('*', "\\*"));
     format!("\"{}\"", runs.collect::<Vec<_>>().join("*"))
 }
 
@@ -37,14 +43,8 @@ impl fmt::Display for Path {
                 Step::Every => f.write_str("[*]")?,
                 Step::Position(position) => write!(f, "[{position}]")?,
                 Step::Set => f.write_str("[=*]")?,
-                Step::Scalars(glob) => {
-                    match glob.runs().all(|it| it.is_empty() || is_plain_value(it))
-                        && glob.literal() != Some("")
-                    {
-                        true => write!(f, "[={glob}]")?,
-                        false => write!(f, "[={}]", quoted_glob(glob))?,
-                    }
-                }
+                Step::Scalars(glob) if is_plain_glob(glob) => write!(f, "[={glob}]")?,
+                Step::Scalars(glob) => write!(f, "[={}]", quoted_glob(glob))?,
                 Step::Keyed(keys) => {
                     let terms = keys.fields.iter().zip(&keys.wanted);
                     let terms = terms.map(|(field, wanted)| match wanted {
@@ -61,8 +61,8 @@ impl fmt::Display for Path {
 }
 
 impl Path {
-    /// Whether the step at `index` follows `metadata.labels` or `metadata.annotations`, where
-    /// a dot no longer ends a key.
+    /// Whether the step at `index` follows `metadata.labels` or `metadata.annotations`, where a dot
+    /// does not end a key.
     pub(super) fn is_label_key(&self, index: usize) -> bool {
         matches!(self.0.get(..index), Some([.., metadata, map])
             if is_label_map(metadata.literal_key(), map.literal_key()))

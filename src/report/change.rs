@@ -1,100 +1,106 @@
-//! The words for what a request does to a value, and for what an entry would have permitted.
+//! The wording for a change to a value, and for what a `createOnly` entry allows instead.
 
-use super::shown::Style;
-use crate::checks::create_only::{Change, Member, Modification, Reason};
+use super::style::MessageStyle;
+use crate::checks::{Change, DeniedChange, Member, Modification};
 use crate::json::Node;
 use crate::settings::{Allow, CreateOnly};
 use crate::value::MaxStep;
-use crate::walk::Place;
+use crate::walk::ObjectField;
 
-/// Whether what a request does is kept out of the cluster.
+/// Whether a sentence says "cannot change" or "changes".
 #[derive(Clone, Copy, PartialEq)]
-pub enum Mood {
-    Refused,
+pub enum Phrasing {
+    /// The change is kept out of the cluster.
+    Denied,
+    /// The change is admitted, with a warning.
     Admitted,
 }
 
-/// A verb and what follows it, such as `change` and `1 to 2`.
-pub struct Act {
+/// A verb and its object, such as `change` and `1 to 2`.
+pub struct VerbPhrase {
     verb: &'static str,
     rest: String,
 }
 
-impl Act {
-    /// The verb must be one that takes an `s` in the third person.
-    pub fn new(verb: &'static str, rest: impl Into<String>) -> Act {
+impl VerbPhrase {
+    /// Creates a phrase. The verb must form its third person by adding `s`.
+    pub fn new(verb: &'static str, rest: impl Into<String>) -> VerbPhrase {
         let rest = rest.into();
-        Act { verb, rest }
+        VerbPhrase { verb, rest }
     }
 
-    /// What happens to the value at a place.
-    pub fn at(place: &Place<'_>, style: &Style<'_>) -> Act {
-        let values = place.values().map(|value| style.value(value));
+    /// Describes what happens to the value of a field.
+    pub fn at(field: &ObjectField<'_>, style: &MessageStyle<'_>) -> VerbPhrase {
+        let values = field.values().map(|value| style.value(value));
         match (values.old, values.new) {
-            (Some(old), Some(new)) => Act::new("change", format!("{old} to {new}")),
-            (None, Some(new)) if place.is_item() => Act::new("add", new),
-            (None, Some(new)) => Act::new("set", format!("it to {new}")),
-            (Some(old), None) => Act::new("remove", old),
-            (None, None) => Act::new("change", "it"),
+            (Some(old), Some(new)) => VerbPhrase::new("change", format!("{old} to {new}")),
+            (None, Some(new)) if field.is_item() => VerbPhrase::new("add", new),
+            (None, Some(new)) => VerbPhrase::new("set", format!("it to {new}")),
+            (Some(old), None) => VerbPhrase::new("remove", old),
+            (None, None) => VerbPhrase::new("change", "it"),
         }
     }
 
     /// `cannot change 1 to 2`, or `this request changes 1 to 2`.
-    pub fn of_the_request(&self, mood: Mood) -> String {
-        match mood {
-            Mood::Refused => self.after_a_subject(mood),
-            Mood::Admitted => format!("this request {}", self.after_a_subject(mood)),
+    pub fn of_the_request(&self, phrasing: Phrasing) -> String {
+        match phrasing {
+            Phrasing::Denied => self.after_a_subject(phrasing),
+            Phrasing::Admitted => format!("this request {}", self.after_a_subject(phrasing)),
         }
     }
 
     /// `cannot change 1 to 2`, or `changes 1 to 2`.
-    pub fn after_a_subject(&self, mood: Mood) -> String {
-        match mood {
-            Mood::Refused => format!("cannot {}", self.after_and(mood)),
-            Mood::Admitted => self.after_and(mood),
+    pub fn after_a_subject(&self, phrasing: Phrasing) -> String {
+        match phrasing {
+            Phrasing::Denied => format!("cannot {}", self.after_and(phrasing)),
+            Phrasing::Admitted => self.after_and(phrasing),
         }
     }
 
     /// `change 1 to 2`, or `changes 1 to 2`.
-    pub fn after_and(&self, mood: Mood) -> String {
-        let ending = if mood == Mood::Admitted { "s" } else { "" };
+    pub fn after_and(&self, phrasing: Phrasing) -> String {
+        let ending = if phrasing == Phrasing::Admitted {
+            "s"
+        } else {
+            ""
+        };
         format!("{}{ending} {}", self.verb, self.rest)
     }
 }
 
-/// What follows the path of a change that a `createOnly` entry refuses. `guarded` is where the
-/// entry's path ends, at or above `place`.
-pub fn refusal(
-    place: &Place<'_>,
-    guarded: &Place<'_>,
+/// The words after the path of a change that a `createOnly` entry denies. `guarded` is the field
+/// where the entry's path ends, at or above `field`.
+pub fn denied_change(
+    field: &ObjectField<'_>,
+    guarded: &ObjectField<'_>,
     entry: &CreateOnly,
-    reason: Reason,
-    style: &Style<'_>,
-    mood: Mood,
+    reason: DeniedChange,
+    style: &MessageStyle<'_>,
+    phrasing: Phrasing,
 ) -> String {
-    let act = Act::at(place, style).of_the_request(mood);
+    let phrase = VerbPhrase::at(field, style).of_the_request(phrasing);
     let is_a_repeat = reason.change == Change::Modified(Modification::Repeated);
-    if reason.is_plainly_frozen() {
-        let why = match mood {
+    if reason.is_frozen() {
+        let why = match phrasing {
             _ if !is_a_repeat => "",
-            Mood::Refused => ", since another item has the same key",
-            Mood::Admitted => ", and another item has the same key",
+            Phrasing::Denied => ", since another item has the same key",
+            Phrasing::Admitted => ", and another item has the same key",
         };
-        return format!("is create-only: {act}{why}");
+        return format!("is create-only: {phrase}{why}");
     }
 
     let is_modified = matches!(reason.change, Change::Modified(_)) && !is_a_repeat;
-    let is_at_the_path = guarded.depth() == place.depth();
-    let scalars = place
+    let is_at_the_path = guarded.depth() == field.depth();
+    let scalars = field
         .values()
-        .filter(|it| it.is_scalar() && is_at_the_path && is_modified);
+        .filter(|value| value.is_scalar() && is_at_the_path && is_modified);
     if let (Some(_), Some(old), Some(new)) = (&entry.transitions, scalars.old, scalars.new) {
-        return refused_transition(old, new, entry, reason, style, mood);
+        return denied_transition(old, new, entry, reason, style, phrasing);
     }
 
     let circumstance = match reason.change {
-        Change::Added(Member::Holder) => " in a new item",
-        Change::Removed(Member::Holder) => " by removing its item",
+        Change::Added(Member::InsideItem) => " in a new item",
+        Change::Removed(Member::InsideItem) => " by removing its item",
         _ if is_a_repeat => " while another item has the same key",
         _ => "",
     };
@@ -108,16 +114,21 @@ pub fn refusal(
         .iter()
         .map(|_| "make an allowed transition".to_owned());
     let permitted = one_of(follows.chain(permitted(reason.allowed(), entry, style)));
-    let remark = if has_no_order(place, reason) {
+    let remark = if has_no_order(field, reason) {
         ", and these values cannot be ordered"
     } else {
         ""
     };
-    format!("is restricted: {act}{circumstance} ({subject} may only {permitted}{remark})")
+    format!("is restricted: {phrase}{circumstance} ({subject} may only {permitted}{remark})")
 }
 
-/// What follows the path where one of its values is a `defaultFrom`'s, which the user never wrote there.
-pub fn origin_of_value(guarded: &Place<'_>, entry: &CreateOnly, style: &Style<'_>) -> String {
+/// The words after the path if one of the values came from `defaultFrom`, and so was never written
+/// there.
+pub fn origin_of_value(
+    guarded: &ObjectField<'_>,
+    entry: &CreateOnly,
+    style: &MessageStyle<'_>,
+) -> String {
     let id = |value: Option<Node<'_>>| value.map(Node::id);
     let (values, written) = (guarded.values(), guarded.written());
     let is_supplied = |value, written| id(value).is_some() && id(value) != id(written);
@@ -132,55 +143,60 @@ pub fn origin_of_value(guarded: &Place<'_>, entry: &CreateOnly, style: &Style<'_
 }
 
 /// `cannot go from "Draft" to "Live"; it may go to "Review" or "Dropped"`.
-fn refused_transition(
+fn denied_transition(
     old: Node<'_>,
     new: Node<'_>,
     entry: &CreateOnly,
-    reason: Reason,
-    style: &Style<'_>,
-    mood: Mood,
+    reason: DeniedChange,
+    style: &MessageStyle<'_>,
+    phrasing: Phrasing,
 ) -> String {
-    const MOST_LISTED: usize = 8;
+    const MAX_LISTED: usize = 8;
     let (from, to) = (style.value(old), style.value(new));
-    let act = match mood {
-        Mood::Refused => format!("cannot go from {from} to {to}"),
-        Mood::Admitted => format!("goes from {from} to {to} in this request"),
+    let phrase = match phrasing {
+        Phrasing::Denied => format!("cannot go from {from} to {to}"),
+        Phrasing::Admitted => format!("goes from {from} to {to} in this request"),
     };
-    // Where it may go would tell where it is.
+    // Listing the allowed values would reveal the current one.
     if style.redacts() {
-        return format!("{act}, which is not an allowed transition");
+        return format!("{phrase}, which is not an allowed transition");
     }
-    let mut open: Vec<String> = Vec::new();
-    for value in entry.transitions_from(old).flat_map(|it| it.to.iter()) {
+    let mut targets: Vec<String> = Vec::new();
+    for value in entry
+        .transitions_from(old)
+        .flat_map(|transition| transition.to.iter())
+    {
         let shown = style.literal(value);
-        if open.len() == MOST_LISTED {
-            open.push("others".to_owned());
+        if targets.len() == MAX_LISTED {
+            targets.push("others".to_owned());
             break;
-        } else if !open.contains(&shown) {
-            open.push(shown);
+        } else if !targets.contains(&shown) {
+            targets.push(shown);
         }
     }
-    let goes = (!open.is_empty()).then(|| format!("go to {}", one_of(open.into_iter())));
+    let goes = (!targets.is_empty()).then(|| format!("go to {}", one_of(targets.into_iter())));
     let moves = reason
         .allowed()
-        .filter(|it| matches!(it, Allow::Increase | Allow::Decrease));
+        .filter(|word| matches!(word, Allow::Increase | Allow::Decrease));
     let ways: Vec<String> = goes
         .into_iter()
         .chain(permitted(moves, entry, style))
         .collect();
-    match ways.is_empty() {
-        true => format!("{act}; no transition from {from} is allowed"),
-        false => format!("{act}; it may {}", ways.join(", or ")),
+    if ways.is_empty() {
+        format!("{phrase}; no transition from {from} is allowed")
+    } else {
+        format!("{phrase}; it may {}", ways.join(", or "))
     }
 }
 
-/// `increase`, `be set` and so on.
+/// The phrase for each `allow` value: `increase`, `be set` and so on.
 fn permitted(
     words: impl Iterator<Item = Allow>,
     entry: &CreateOnly,
-    style: &Style<'_>,
+    style: &MessageStyle<'_>,
 ) -> impl Iterator<Item = String> {
-    let can_start_again = (entry.allow.iter()).any(|it| matches!(it, Allow::Unset | Allow::Change))
+    let can_start_again = (entry.allow.iter())
+        .any(|word| matches!(word, Allow::Unset | Allow::Change))
         || entry.transitions.is_some();
     words.map(move |word| {
         let phrase = match (word, &entry.max_step) {
@@ -198,7 +214,7 @@ fn permitted(
     })
 }
 
-fn limited_increase(step: Node<'_>, entry: &CreateOnly, style: &Style<'_>) -> String {
+fn limited_increase(step: Node<'_>, entry: &CreateOnly, style: &MessageStyle<'_>) -> String {
     match MaxStep::read(step, entry.compare) {
         Some(MaxStep::Major) => "increase as far as the next major version".to_owned(),
         Some(MaxStep::Minor) => "increase as far as the next minor version".to_owned(),
@@ -206,17 +222,18 @@ fn limited_increase(step: Node<'_>, entry: &CreateOnly, style: &Style<'_>) -> St
     }
 }
 
-/// Two values with no order may look as if they had moved the right way.
-fn has_no_order(place: &Place<'_>, reason: Reason) -> bool {
+/// Whether to point out that the values have no order, since they may look as if they had moved the
+/// allowed way.
+fn has_no_order(field: &ObjectField<'_>, reason: DeniedChange) -> bool {
     let is_ordered = |word| matches!(word, Allow::Increase | Allow::Decrease);
     let is_unordered = matches!(
         reason.change,
-        Change::Modified(Modification::Other | Modification::Filled)
+        Change::Modified(Modification::Other | Modification::FromEmptyString)
     );
-    is_unordered && !place.values().is_one_sided() && reason.allowed().any(is_ordered)
+    is_unordered && !field.values().has_only_one() && reason.allowed().any(is_ordered)
 }
 
-/// `a`, `a or b`, or `a, b or c`.
+/// Joins choices as `a`, `a or b`, or `a, b or c`.
 fn one_of(choices: impl Iterator<Item = String>) -> String {
     let choices: Vec<String> = choices.collect();
     match choices.split_last() {

@@ -1,67 +1,73 @@
-//! Violations to text: the only place that words, shortens or redacts.
+//! Turns violations into messages. This is the only module that words, shortens or redacts them.
 
 mod change;
-mod place;
+mod path;
 mod redaction;
-mod shown;
-mod wording;
+mod sentence;
+mod style;
 
-use crate::budget::{self, Overrun, Work};
-use crate::checks::{Undecided, Violation};
+use crate::budget::{self, BudgetExceeded, Work};
+use crate::checks::{UndecidedCondition, Violation};
 use crate::quote::{printable, quoted_within, shortened};
-use crate::revert::{Container, unit_of_revert};
+use crate::revert::{RiskyContainer, revert_unit};
 use crate::settings::{Action, Exception, Rule};
-use crate::walk::Place;
-use change::Mood;
+use crate::walk::ObjectField;
+use change::Phrasing;
 use redaction::Hidden;
-use shown::Style;
+use style::MessageStyle;
 
 pub use redaction::Redactor;
 
-const MOST_SHOWN: usize = 10;
-/// Leaves room under 8 kB for what the API server puts in front.
-const MOST_BYTES_OF_DENIAL: usize = 7_800;
-const MOST_BYTES_OF_WARNING: usize = 256;
-const MOST_BYTES_OF_RULE_NAME: usize = 64;
-const MOST_BYTES_OF_EXCEPTION_NAME: usize = 40;
+const MAX_SHOWN: usize = 10;
+/// Leaves room under 8 kB for the API server's prefix.
+const MAX_DENIAL_BYTES: usize = 7_800;
+const MAX_WARNING_BYTES: usize = 256;
+const MAX_RULE_NAME_BYTES: usize = 64;
+const MAX_EXCEPTION_NAME_BYTES: usize = 40;
 /// Ten of these, with their rules' names, leave over 800 bytes for the rules' messages.
-const MOST_BYTES_OF_VIOLATION: usize = 620;
-/// With less room than this, a remedy would say nothing.
-const FEWEST_BYTES_OF_REMEDY: usize = 8;
+const MAX_VIOLATION_BYTES: usize = 620;
+/// With less room than this, a rule's message would say nothing.
+const MIN_REMEDY_BYTES: usize = 8;
 
+/// The cause that is given when a request runs out of work.
 pub const OVER_BUDGET: &str = "it is over the work budget for one request";
 
 /// What a violation did to the request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Effect {
+    /// The request is denied.
     Deny,
+    /// The request is admitted with a warning.
     Warn,
+    /// The stored value is restored.
     Revert,
 }
 
 /// Which violations are put into words.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Detail {
-    /// Those that the response shows.
+    /// Only those that the response shows.
     Shown,
-    /// All, for the command.
+    /// All of them, for the command.
     All,
 }
 
-/// A violation in words.
+/// A violation in words. It serializes to the form that the command prints as JSON.
 #[derive(Clone, Debug, serde::Serialize)]
 pub struct Objection {
+    /// The rule's name.
     pub rule: String,
+    /// What the violation did to the request.
     #[serde(rename = "action")]
     pub effect: Effect,
-    /// Empty where the whole object is meant.
+    /// The field's path. Empty if the violation is about the whole object.
     pub path: String,
-    /// What happened, with the path.
+    /// What happened, including the path.
     pub text: String,
     /// The rule's `message`.
     pub remedy: Option<String>,
-    /// For a revert: what goes back where.
+    /// For a revert, what is restored.
     pub restores: Option<Restored>,
 }
 
@@ -72,18 +78,21 @@ impl Objection {
     }
 }
 
-/// What a revert puts back.
+/// What a revert restores.
 #[derive(Clone, Debug, serde::Serialize)]
 pub struct Restored {
+    /// The path of the restored field.
     pub path: String,
-    /// The stored value, cut short or redacted. `None` if there is none.
+    /// The stored value, shortened or redacted. `None` if the field is unset.
     pub value: Option<String>,
 }
 
-/// What a violation leads to, and on whose word.
+/// The effect of a violation, and the rule and exception that decided it.
 #[derive(Clone, Copy)]
 pub struct Outcome<'s> {
+    /// The effect.
     pub effect: Effect,
+    /// The rule that is violated.
     pub rule: &'s Rule,
     /// The exception that gave it this effect, if one did.
     pub exception: Option<&'s Exception>,
@@ -91,140 +100,149 @@ pub struct Outcome<'s> {
     pub outside_the_trial: Option<Action>,
 }
 
+/// One violation's part of a message.
 struct Line<'s> {
     outcome: Outcome<'s>,
     text: String,
-    /// For a revert that takes more than the violation's own value: the sentence that says so.
+    /// An extra sentence, for a revert that restores more than the violation's own value.
     extent: &'static str,
-    /// Only with [`Detail::All`].
+    /// Only filled in with [`Detail::All`].
     path: String,
     restores: Option<Restored>,
 }
 
-/// The violations that had one effect. There may be more of them than lines.
+/// The violations that had one effect. There may be more of them than there are lines.
 #[derive(Default)]
-struct Tally<'s> {
+struct EffectGroup<'s> {
     count: usize,
     lines: Vec<Line<'s>>,
 }
 
+/// The violations of one evaluation, in words.
 pub struct Report<'s> {
     detail: Detail,
-    denials: Tally<'s>,
-    reverts: Tally<'s>,
-    warnings: Tally<'s>,
-    /// How many of the denials are for a failed look-up.
+    denials: EffectGroup<'s>,
+    reverts: EffectGroup<'s>,
+    warnings: EffectGroup<'s>,
+    /// How many of the denials depend on a failed lookup.
     failed_lookups: usize,
-    /// The path of the container that a violation last said it cannot be reverted in.
+    /// The path of the container that was last given as the reason for not reverting.
     last_explained: Option<String>,
 }
 
 impl<'s> Report<'s> {
+    /// An empty report.
     pub fn new(detail: Detail) -> Self {
         Report {
             detail,
-            denials: Tally::default(),
-            reverts: Tally::default(),
-            warnings: Tally::default(),
+            denials: EffectGroup::default(),
+            reverts: EffectGroup::default(),
+            warnings: EffectGroup::default(),
             failed_lookups: 0,
             last_explained: None,
         }
     }
 
+    /// Counts a violation, and puts it into words if it will be shown.
     pub fn add(
         &mut self,
         outcome: Outcome<'s>,
         violation: &Violation<'_, '_>,
-        undecided: Option<Undecided<'_>>,
-        not_revertible_in: Option<&Container<'_>>,
+        condition: Option<UndecidedCondition<'_>>,
+        not_revertible_in: Option<&RiskyContainer<'_>>,
         hidden: Hidden<'_>,
     ) {
         budget::spend(Work::Match);
-        let style = Style::new(outcome.effect, hidden);
-        let tally = match outcome.effect {
+        let style = MessageStyle::new(outcome.effect, hidden);
+        let group = match outcome.effect {
             Effect::Deny => &mut self.denials,
             Effect::Revert => &mut self.reverts,
             Effect::Warn => &mut self.warnings,
         };
-        tally.count += 1;
-        if outcome.effect == Effect::Deny && violation.rests_on_failed_lookup() {
+        group.count += 1;
+        if outcome.effect == Effect::Deny && violation.depends_on_failed_lookup() {
             self.failed_lookups += 1;
         }
 
         let restored = || {
-            let place = match violation.undo {
-                [only] => unit_of_revert(only),
-                _ => &violation.place,
+            let field = match violation.revert_at {
+                [only] => revert_unit(only),
+                _ => &violation.field,
             };
-            (outcome.effect == Effect::Revert).then_some(place)
+            (outcome.effect == Effect::Revert).then_some(field)
         };
         let mut line = || {
-            let mood = mood(outcome, violation);
-            let mut text = wording::sentence(violation, undecided.as_ref(), &style, mood);
-            if let Some(Container { place, hazard }) = not_revertible_in {
-                let path = style.path(place);
+            let phrasing = phrasing(outcome, violation);
+            let mut text = sentence::sentence(violation, condition.as_ref(), &style, phrasing);
+            if let Some(RiskyContainer { field, hazard }) = not_revertible_in {
+                let path = style.path(field);
                 if self.last_explained.as_ref() != Some(&path) {
-                    text.push_str(&wording::why_not_reverted(&path, *hazard));
+                    text.push_str(&sentence::why_not_reverted(&path, *hazard));
                     self.last_explained = Some(path);
                 }
             }
             Line {
                 outcome,
                 text,
-                extent: restored().map_or("", |unit| extent(unit, &violation.place)),
+                extent: restored().map_or("", |unit| extent(unit, &violation.field)),
                 path: String::new(),
                 restores: None,
             }
         };
-        let shown_line = (tally.count <= MOST_SHOWN).then(&mut line);
+        let shown_line = (group.count <= MAX_SHOWN).then(&mut line);
         match self.detail {
-            Detail::Shown => tally.lines.extend(shown_line),
-            Detail::All => tally.lines.push(budget::free_of_charge(|| Line {
-                path: style.path(&violation.place),
-                restores: restored().map(|place| Restored {
-                    path: style.path(place),
-                    value: place.values().old.map(|value| style.value(value)),
+            Detail::Shown => group.lines.extend(shown_line),
+            Detail::All => group.lines.push(budget::unmetered(|| Line {
+                path: style.path(&violation.field),
+                restores: restored().map(|field| Restored {
+                    path: style.path(field),
+                    value: field.values().old.map(|value| style.value(value)),
                 }),
                 ..shown_line.unwrap_or_else(line)
             })),
         }
     }
 
+    /// Whether any violation denies the request.
     pub fn denies(&self) -> bool {
         self.denials.count > 0
     }
 
+    /// The number of violations that deny the request.
     pub fn denials(&self) -> usize {
         self.denials.count
     }
 
-    pub fn rests_on_failed_lookups(&self) -> bool {
+    /// Whether every denial depends on a failed lookup.
+    pub fn depends_on_failed_lookups(&self) -> bool {
         self.failed_lookups == self.denials.count
     }
 
-    /// This report's reverts, with the warnings about the reverted object. That is the object which
-    /// gets stored, so a warning about a value that went back would be false.
+    /// Keeps this report's reverts, and takes the warnings from the report on the reverted object.
+    /// That is the object that gets stored, so a warning about a reverted value would be false.
     pub fn with_warnings_of(self, reverted: Report<'s>) -> Self {
         let warnings = reverted.warnings;
         Report { warnings, ..self }
     }
 
+    /// Keeps only the reverts.
     pub fn with_reverts_alone(self) -> Self {
         Report {
-            denials: Tally::default(),
-            warnings: Tally::default(),
+            denials: EffectGroup::default(),
+            warnings: EffectGroup::default(),
             ..self
         }
     }
 
-    /// The denials if there are any, since they win; else the rest. None without [`Detail::All`].
-    pub fn into_objections(self) -> Vec<Objection> {
+    /// The denials if there are any, since they win, and otherwise the reverts and warnings. Empty
+    /// without [`Detail::All`].
+    pub fn into_violations(self) -> Vec<Objection> {
         let lines = match self.detail {
             Detail::Shown => Vec::new(),
             Detail::All if self.denies() => self.denials.lines,
             Detail::All => (self.reverts.lines.into_iter().chain(self.warnings.lines)).collect(),
         };
-        let objection = |line: Line<'_>| Objection {
+        let reported = |line: Line<'_>| Objection {
             rule: line.outcome.rule.name.clone(),
             effect: line.outcome.effect,
             path: line.path,
@@ -232,55 +250,58 @@ impl<'s> Report<'s> {
             remedy: remedy(line.outcome.rule, usize::MAX),
             restores: line.restores,
         };
-        lines.into_iter().map(objection).collect()
+        lines.into_iter().map(reported).collect()
     }
 
-    /// A sentence per rule, each followed by the rule's remedy.
+    /// The denial's message: a sentence per rule, each followed by the rule's own `message`.
     pub fn denial(&self) -> String {
-        let shown: Vec<&Line<'_>> = self.denials.lines.iter().take(MOST_SHOWN).collect();
+        let shown: Vec<&Line<'_>> = self.denials.lines.iter().take(MAX_SHOWN).collect();
         let by_rule = shown.chunk_by(|a, b| std::ptr::eq(a.outcome.rule, b.outcome.rule));
         let sentences: Vec<(&Rule, String)> = by_rule
             .filter_map(|lines| {
                 let rule = lines.first()?.outcome.rule;
-                let cut = |it: &&Line<'_>| shortened(it.text.clone(), MOST_BYTES_OF_VIOLATION);
+                let cut = |line: &&Line<'_>| shortened(line.text.clone(), MAX_VIOLATION_BYTES);
                 let texts: Vec<String> = lines.iter().map(cut).collect();
                 Some((rule, format!("{}: {}.", rule_name(rule), texts.join("; "))))
             })
             .collect();
 
-        // The remedies share the room that the sentences leave.
+        // The rules' messages share the room that the sentences leave.
         let used: usize = sentences.iter().map(|(_, sentence)| sentence.len()).sum();
         let remedies = sentences.iter().filter(|(rule, _)| rule.message.is_some());
-        let room = MOST_BYTES_OF_DENIAL.saturating_sub(used) / remedies.count().max(1);
+        let room = MAX_DENIAL_BYTES.saturating_sub(used) / remedies.count().max(1);
         let mut parts = Vec::new();
         for (rule, sentence) in sentences {
             parts.push(sentence);
             parts.extend(remedy(rule, room));
         }
-        parts.extend(the_rest(self.denials.count));
+        parts.extend(omitted(self.denials.count));
         parts.join(" ")
     }
 
-    /// Reverts come first, since they tell of a change that the client did not ask for.
+    /// The warnings. Reverts come first, since they report a change that the client did not ask
+    /// for.
     pub fn warnings(&self) -> Vec<String> {
         let lines = self.reverts.lines.iter().chain(&self.warnings.lines);
-        let rest = the_rest(self.reverts.count + self.warnings.count);
-        lines.take(MOST_SHOWN).map(warning).chain(rest).collect()
+        let rest = omitted(self.reverts.count + self.warnings.count);
+        lines.take(MAX_SHOWN).map(warning).chain(rest).collect()
     }
 }
 
-/// An admitted request did what it did. Only a frozen field under `action: warn` keeps its "cannot",
-/// so that trying a rule out shows the very text that it will deny with.
-fn mood(outcome: Outcome<'_>, violation: &Violation<'_, '_>) -> Mood {
-    let keeps_its_denial = outcome.exception.is_none() && violation.is_of_a_plainly_frozen_field();
+/// Chooses between "cannot change" and "changes". A warning says what the request did, except for a
+/// frozen field under `action: warn`, so that trying out a rule shows the exact text that it will
+/// deny with.
+fn phrasing(outcome: Outcome<'_>, violation: &Violation<'_, '_>) -> Phrasing {
+    let keeps_its_denial = outcome.exception.is_none() && violation.is_in_frozen_field();
     match outcome.effect {
-        Effect::Warn if !keeps_its_denial => Mood::Admitted,
-        Effect::Warn | Effect::Deny | Effect::Revert => Mood::Refused,
+        Effect::Warn if !keeps_its_denial => Phrasing::Admitted,
+        Effect::Warn | Effect::Deny | Effect::Revert => Phrasing::Denied,
     }
 }
 
-/// Says that a revert takes a whole list item, where the violation names only a value in it.
-fn extent(unit: &Place<'_>, violation: &Place<'_>) -> &'static str {
+/// The sentence for a revert that restores a whole list item, when the violation names only a value
+/// in it.
+fn extent(unit: &ObjectField<'_>, violation: &ObjectField<'_>) -> &'static str {
     if !unit.is_item() || unit.depth() >= violation.depth() {
         ""
     } else if unit.values().old.is_none() {
@@ -292,7 +313,7 @@ fn extent(unit: &Place<'_>, violation: &Place<'_>) -> &'static str {
     }
 }
 
-/// What happened comes first; the remedy gets the room that is left.
+/// One warning. What happened comes first, and the rule's message gets the room that is left.
 fn warning(line: &Line<'_>) -> String {
     let Outcome {
         effect,
@@ -312,34 +333,34 @@ fn warning(line: &Line<'_>) -> String {
         Some(Action::Warn | Action::Allow) | None => "",
     });
     if let Some(exception) = exception {
-        let name = quoted_within(&exception.name, MOST_BYTES_OF_EXCEPTION_NAME);
+        let name = quoted_within(&exception.name, MAX_EXCEPTION_NAME_BYTES);
         closing.push_str(&format!(" The exception {name} applies."));
     }
-    let room = MOST_BYTES_OF_WARNING - opening.len() - closing.len();
+    let room = MAX_WARNING_BYTES - opening.len() - closing.len();
     let warning = [opening, shortened(line.text.clone(), room), closing].concat();
 
-    let room = MOST_BYTES_OF_WARNING.saturating_sub(warning.len() + 1);
-    match remedy(rule, room).filter(|_| room >= FEWEST_BYTES_OF_REMEDY) {
+    let room = MAX_WARNING_BYTES.saturating_sub(warning.len() + 1);
+    match remedy(rule, room).filter(|_| room >= MIN_REMEDY_BYTES) {
         Some(remedy) => format!("{warning} {remedy}"),
         None => warning,
     }
 }
 
-/// Why a request that ran out of budget is denied, and what to do about it.
-pub fn overrun(overrun: Overrun, rule: Option<&Rule>) -> String {
+/// Explains why a request that ran out of budget is denied, and what to do about it.
+pub fn overrun(overrun: BudgetExceeded, rule: Option<&Rule>) -> String {
     let resource = match overrun {
-        Overrun::Work => OVER_BUDGET,
-        Overrun::Memory => "it is over the memory limit of the work budget for one request",
+        BudgetExceeded::Work => OVER_BUDGET,
+        BudgetExceeded::Memory => "it is over the memory limit of the work budget for one request",
     };
-    let place = rule.map(|rule| format!(", which ran out in the rule {}", rule_name(rule)));
+    let location = rule.map(|rule| format!(", which ran out in the rule {}", rule_name(rule)));
     format!(
         "{resource}{}. Make the object smaller, give the rules for its kind fewer wildcards and globs, or spread them over several policies.",
-        place.unwrap_or_default()
+        location.unwrap_or_default()
     )
 }
 
-fn the_rest(count: usize) -> Option<String> {
-    match count.saturating_sub(MOST_SHOWN) {
+fn omitted(count: usize) -> Option<String> {
+    match count.saturating_sub(MAX_SHOWN) {
         0 => None,
         1 => Some("… and 1 more violation.".to_owned()),
         more => Some(format!("… and {more} more violations.")),
@@ -347,15 +368,16 @@ fn the_rest(count: usize) -> Option<String> {
 }
 
 fn rule_name(rule: &Rule) -> String {
-    one_line(&rule.name, MOST_BYTES_OF_RULE_NAME)
+    one_line(&rule.name, MAX_RULE_NAME_BYTES)
 }
 
 fn remedy(rule: &Rule, limit: usize) -> Option<String> {
     let remedy = one_line(rule.message.as_deref()?, limit);
-    Some(remedy).filter(|it| !it.is_empty())
+    Some(remedy).filter(|remedy| !remedy.is_empty())
 }
 
-/// The API server drops a warning with a line break in it, and YAML's block strings end in one.
+/// Joins lines, since the API server drops a warning that has a line break, and YAML's block
+/// strings end in one.
 fn one_line(text: &str, limit: usize) -> String {
     let mut joined = String::new();
     for line in text.lines().map(str::trim).filter(|line| !line.is_empty()) {

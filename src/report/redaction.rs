@@ -7,32 +7,38 @@ use serde::{Serialize, Serializer};
 use crate::budget::{self, Work};
 use crate::json::Node;
 use crate::managed_fields;
+use crate::names::LAST_APPLIED;
 use crate::path::{Path, Step};
 use crate::request::Request;
 use crate::settings::{Redaction, Rule};
 use crate::value::{Equivalence, scalar_text};
-use crate::walk::{LAST_APPLIED, Marks, PathList, Place, Role, Scope, Sides, Spot, Usage};
+use crate::walk::{
+    ObjectField, PathOptions, PathRole, PathSetBuilder, Scope, Sides, ValueSet, WalkNode,
+};
 
+/// What a message shows in place of a hidden value.
 pub const REDACTED: &str = "<redacted>";
 
-/// Finds the redacted values of one request. Most requests violate nothing, so it waits until asked.
+/// Finds the redacted values of one request. It does so lazily, since most requests have no
+/// violation.
 pub struct Redactor<'a> {
     request: Request<'a>,
     redactions: &'a [Redaction],
     paths: OnceCell<Vec<&'a Path>>,
-    values: OnceCell<Marks<'a>>,
+    values: OnceCell<ValueSet<'a>>,
 }
 
-/// What the words for one violation must hide.
+/// The values that the message for one violation must hide.
 #[derive(Clone, Copy, Default)]
 pub struct Hidden<'a> {
     /// Whether all of the violation's own values are hidden.
     pub all: bool,
     /// The values that other rules redact, if there are any.
-    values: Option<&'a Marks<'a>>,
+    values: Option<&'a ValueSet<'a>>,
 }
 
 impl<'a> Redactor<'a> {
+    /// Creates a redactor for a request.
     pub fn new(request: &Request<'a>, redactions: &'a [Redaction]) -> Self {
         Redactor {
             request: *request,
@@ -42,7 +48,8 @@ impl<'a> Redactor<'a> {
         }
     }
 
-    pub fn for_violation(&self, rule: &Rule, place: &Place<'_>) -> Hidden<'_> {
+    /// The values to hide in a violation of `rule` at `field`.
+    pub fn for_violation(&self, rule: &Rule, field: &ObjectField<'_>) -> Hidden<'_> {
         let all = rule.redact || self.request.is_secret();
         if all || self.paths().is_empty() {
             return Hidden { all, values: None };
@@ -50,14 +57,15 @@ impl<'a> Redactor<'a> {
         let values = Some(self.values.get_or_init(|| self.find_values()));
         let hidden = Hidden { all, values };
         let all = match rule.scale.as_ref().filter(|_| self.request.is_scale()) {
-            // The count has another path in the Scale than in its parent.
+            // The replica count has a different path in the Scale than in its parent.
             Some(scale) => {
                 let count = scale.replicas_path();
-                budget::while_it_lasts(self.paths()).any(|path| path.overlaps(&count))
+                budget::until_exhausted(self.paths()).any(|path| path.overlaps(&count))
             }
-            // Both sides are hidden if one is, since a path may select a list item on one side only.
+            // Both values are hidden if one is, since a path may select a list item in only one
+            // object.
             None => {
-                let Sides { old, new } = place.values();
+                let Sides { old, new } = field.values();
                 old.into_iter().chain(new).any(|value| hidden.covers(value))
             }
         };
@@ -67,30 +75,36 @@ impl<'a> Redactor<'a> {
     fn paths(&self) -> &[&'a Path] {
         self.paths.get_or_init(|| {
             let request = &self.request;
-            let (subject, namespace, name) =
-                (request.subject(), request.namespace(), request.name());
-            let redactions = budget::while_it_lasts(self.redactions);
+            let (subject, namespace, name) = (
+                request.requested_type(),
+                request.namespace(),
+                request.name(),
+            );
+            let redactions = budget::until_exhausted(self.redactions);
             redactions
                 .flat_map(|redaction| redaction.paths_in(subject, namespace, name))
                 .collect()
         })
     }
 
-    fn find_values(&self) -> Marks<'a> {
+    fn find_values(&self) -> ValueSet<'a> {
         let copies = paths_of_copies();
-        let mut paths = PathList::default();
+        let mut paths = PathSetBuilder::default();
         for path in self.paths().iter().copied().chain(&copies) {
             budget::spend(Work::Values(2 + path.steps().len()));
-            paths.add(path, Usage::plain(Role::Entry(0), Equivalence::default()));
+            paths.add(
+                path,
+                PathOptions::plain(PathRole::Entry(0), Equivalence::default()),
+            );
         }
-        let paths = paths.ready();
+        let paths = paths.build();
 
-        let mut values = Marks::new(self.request.objects);
+        let mut values = ValueSet::new(self.request.objects);
         let Sides { old, new } = self.request.objects;
         for object in old.into_iter().chain(new) {
-            let root = Spot::root(Sides::of(None, Some(object)), Scope::Everything, &paths);
-            root.select(&mut |spot| {
-                if let Some(value) = spot.place.values().new {
+            let root = WalkNode::root(Sides::of(None, Some(object)), Scope::Everything, &paths);
+            root.select(&mut |node| {
+                if let Some(value) = node.field.values().new {
                     values.mark(value);
                 }
             });
@@ -99,7 +113,7 @@ impl<'a> Redactor<'a> {
     }
 }
 
-/// Where an object holds copies of its own values.
+/// The fields in which an object holds copies of its own values.
 fn paths_of_copies() -> [Path; 2] {
     let path = |keys: &[&str]| Path::from_steps(keys.iter().copied().map(Step::field).collect());
     [
@@ -114,16 +128,19 @@ impl Hidden<'_> {
         self.values.is_some_and(|values| values.has(value))
     }
 
-    /// Whether some text that a check took out of the request, such as a name, is such a value.
+    /// Whether a string that a check took from the request, such as a name, equals a redacted
+    /// value.
     pub fn covers_text(self, text: &str) -> bool {
-        let mut values = self.values.into_iter().flat_map(Marks::scalars);
+        let mut values = self.values.into_iter().flat_map(ValueSet::scalars);
         values.any(|value| scalar_text(value).is_some_and(|own| own == text))
     }
 }
 
-/// A value as JSON, with `"<redacted>"` in place of each hidden value inside it.
+/// Serializes a value with `"<redacted>"` in place of each hidden value inside it.
 pub struct Redacted<'a> {
+    /// The value.
     pub value: Node<'a>,
+    /// What to hide.
     pub hidden: Hidden<'a>,
 }
 

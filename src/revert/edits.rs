@@ -1,31 +1,32 @@
-//! The changes that a revert makes to the incoming object, and the object with them made.
+//! The edits that a revert makes to the incoming object, and writing the edited object.
 
 use std::collections::BTreeMap;
 
 use serde::{Serialize, Serializer};
 
-use crate::budget::{self, Memory, Work};
+use crate::budget::{self, MemoryReservation, Work};
 use crate::json::Node;
 use crate::value::is_unset;
-use crate::walk::{Place, Segment};
+use crate::walk::{ObjectField, Segment};
 
-/// An entry in one of the maps, whose nodes may be half empty.
+/// The memory for an entry in one of the maps, whose nodes may be half empty.
 const BYTES_PER_EDIT: usize = 56;
 
-/// Values are known by their ids, so an edit costs the same at any depth.
+/// Edits to an incoming object. Values are identified by their ids, so an edit costs the same at
+/// any depth.
 #[derive(Default)]
 pub struct Edits<'a> {
-    /// Incoming values that give way to another, or to nothing.
+    /// Incoming values that are replaced or removed, by id.
     replaced: BTreeMap<usize, Option<Content<'a>>>,
-    /// Values that join a container, by its id and their own.
+    /// Values that are added to a container, by its id and their own.
     inserted: BTreeMap<(usize, usize), (Slot<'a>, Content<'a>)>,
     /// Containers that only the incoming object has, by id.
     created: BTreeMap<usize, Created<'a>>,
     has_restored: bool,
-    memory: Memory,
+    memory: MemoryReservation,
 }
 
-/// What stands at one place of the edited object.
+/// The content of one field of the edited object.
 #[derive(Clone, Copy)]
 enum Content<'a> {
     /// An incoming value, with the edits that are made inside it.
@@ -43,12 +44,14 @@ impl<'a> Content<'a> {
     }
 }
 
+/// A map or list that the request creates.
 struct Created<'a> {
     container: Node<'a>,
-    /// The `null` or `[]` that is stored in its place.
+    /// The `null` or `[]` that the stored object has in its place.
     stored: Option<Node<'a>>,
 }
 
+/// Where in its container a value is inserted.
 #[derive(Clone, Copy)]
 enum Slot<'a> {
     Key(&'a str),
@@ -56,38 +59,39 @@ enum Slot<'a> {
 }
 
 impl<'a> Edits<'a> {
-    /// Whether nothing is to be put back. To put back what neither object has is an edit too, since
-    /// only a second judging shows that it mends nothing.
+    /// Whether nothing is to be restored. Restoring a field that neither object has counts as an
+    /// edit, since only a second evaluation shows that it fixes nothing.
     pub fn is_empty(&self) -> bool {
         !self.has_restored
     }
 
+    /// The number of edits.
     pub fn count(&self) -> usize {
         self.replaced.len() + self.inserted.len() + self.created.len()
     }
 
-    /// Counts one search of the maps.
+    /// Charges the budget for one search of the maps.
     fn spend_on_search(&self) {
         let (among, bytes) = (self.count(), 0);
-        budget::spend(Work::Searched { among, bytes });
+        budget::spend(Work::Search { among, bytes });
     }
 
-    /// Puts back what the stored object has at a place, and nothing beside it.
-    pub fn restore(&mut self, place: &Place<'a>) {
+    /// Restores the stored value of a field, and nothing else.
+    pub fn restore(&mut self, field: &ObjectField<'a>) {
         self.has_restored = true;
         let count_before = self.count();
         self.spend_on_search();
-        self.set(place, place.written().old.map(Content::Whole));
-        if place.written().old.is_some() {
-            self.restore_removed_parents(place);
+        self.set(field, field.written().old.map(Content::Whole));
+        if field.written().old.is_some() {
+            self.restore_removed_parents(field);
         }
-        self.note_created_parents(place);
+        self.note_created_parents(field);
         self.memory
-            .take(BYTES_PER_EDIT * (self.count() - count_before));
+            .grow(BYTES_PER_EDIT * (self.count() - count_before));
     }
 
-    fn restore_removed_parents(&mut self, place: &Place<'a>) {
-        for parent in place.upwards().skip(1) {
+    fn restore_removed_parents(&mut self, field: &ObjectField<'a>) {
+        for parent in field.ancestors().skip(1) {
             let (Some(container), None) = (parent.values().old, parent.values().new) else {
                 break;
             };
@@ -96,8 +100,8 @@ impl<'a> Edits<'a> {
         }
     }
 
-    fn note_created_parents(&mut self, place: &Place<'a>) {
-        for parent in place.upwards().skip(1) {
+    fn note_created_parents(&mut self, field: &ObjectField<'a>) {
+        for parent in field.ancestors().skip(1) {
             let (None, Some(container)) = (parent.values().old, parent.values().new) else {
                 break;
             };
@@ -110,26 +114,29 @@ impl<'a> Edits<'a> {
         }
     }
 
-    /// Makes a place hold a value, or nothing. Its parent must be in the incoming object.
-    pub fn put(&mut self, place: &Place<'a>, value: Option<Node<'a>>) {
-        self.set(place, value.map(Content::Whole));
+    /// Sets or removes a field. Its parent must be in the incoming object.
+    pub fn put(&mut self, field: &ObjectField<'a>, value: Option<Node<'a>>) {
+        self.set(field, value.map(Content::Whole));
     }
 
-    /// A part of a container never displaces the whole of it, which another violation may ask for.
-    fn set(&mut self, place: &Place<'a>, content: Option<Content<'a>>) {
+    /// Records an edit. Part of a container never replaces the whole of it, which another violation
+    /// may have asked for.
+    fn set(&mut self, field: &ObjectField<'a>, content: Option<Content<'a>>) {
         let is_part = matches!(content, Some(Content::Part(_)));
-        if let Some(incoming) = place.written().new {
+        if let Some(incoming) = field.written().new {
             if !(is_part && self.replaces(incoming)) {
                 self.replaced.insert(incoming.id(), content);
             }
             return;
         }
-        let slot = match place.segment() {
+        let slot = match field.segment() {
             Segment::Key(key) => Some(Slot::Key(key)),
             Segment::Item { positions, .. } => positions.old.map(Slot::Position),
             Segment::Root => None,
         };
-        let parent = place.parent().and_then(|parent| parent.values().latest());
+        let parent = field
+            .parent()
+            .and_then(|parent| parent.values().new_or_old());
         if let (Some(parent), Some(slot), Some(content)) = (parent, slot, content) {
             let ids = (parent.id(), content.node().id());
             if !(is_part && self.inserted.contains_key(&ids)) {
@@ -138,11 +145,12 @@ impl<'a> Edits<'a> {
         }
     }
 
+    /// Whether an incoming value is replaced or removed.
     pub fn replaces(&self, value: Node<'_>) -> bool {
         self.replaced.contains_key(&value.id())
     }
 
-    /// Whether a stored container that the request removed returns for the sake of some values in it.
+    /// Whether some values are restored in a stored container that the request removed.
     pub fn restores_part_of(&self, stored: Node<'_>) -> bool {
         self.spend_on_search();
         self.inserted_in(stored).next().is_some()
@@ -159,7 +167,7 @@ impl<'a> Edits<'a> {
             || self.replaced.range(ids).next().is_some()
     }
 
-    /// An incoming value as JSON, with the edits made.
+    /// Serializes an incoming value with the edits applied.
     pub fn write(&mut self, incoming: Option<Node<'a>>) -> serde_json::Result<String> {
         self.drop_emptied_containers();
         serde_json::to_string(&incoming.map(|value| Edited {
@@ -168,13 +176,14 @@ impl<'a> Edits<'a> {
         }))
     }
 
-    /// A container that came only to hold what is now reverted goes with it: `{}` is a value.
+    /// Removes containers that the request only created to hold values that are now reverted, since
+    /// `{}` would be a value.
     fn drop_emptied_containers(&mut self) {
         // Inner containers have the larger ids.
         while let Some((id, Created { container, stored })) = self.created.pop_last() {
             let mut contents = container
                 .items()
-                .chain(container.members().map(|(_, it)| it));
+                .chain(container.members().map(|(_, value)| value));
             if contents.all(|value| self.kept(value).map(Content::node).is_none_or(is_unset)) {
                 self.replaced.insert(id, stored.map(Content::Whole));
             }
@@ -189,12 +198,13 @@ impl<'a> Edits<'a> {
             .unwrap_or(Some(Content::Incoming(value)))
     }
 
-    /// In stored order, since that is the order of their ids.
+    /// The values that are inserted in a container. They are in stored order, since that is the
+    /// order of their ids.
     fn inserted_in(&self, container: Node<'_>) -> impl Iterator<Item = (Slot<'a>, Content<'a>)> {
         let id = container.id();
         self.inserted
             .range((id, 0)..=(id, usize::MAX))
-            .map(|(_, it)| *it)
+            .map(|(_, inserted)| *inserted)
     }
 }
 
@@ -223,9 +233,12 @@ impl Serialize for Edited<'_, '_> {
                     Slot::Key(key) => Some((key, value)),
                     Slot::Position(_) => None,
                 });
-            return serializer.collect_map(kept.chain(inserted).map(|(key, it)| (key, edited(it))));
+            return serializer.collect_map(
+                kept.chain(inserted)
+                    .map(|(key, content)| (key, edited(content))),
+            );
         }
-        // A removed item returns at its stored position, or last.
+        // A removed item is restored at its stored position, or at the end.
         let incoming_items = incoming.into_iter().flat_map(Node::items);
         let mut kept = incoming_items.filter_map(|item| edits.kept(item));
         let mut inserted = edits.inserted_in(value).peekable();

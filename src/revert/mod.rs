@@ -1,38 +1,42 @@
-//! Puts stored values back into the incoming object, and their ownership with them.
+//! Reverts: restores stored values in the incoming object, together with their owners.
 
 mod edits;
-mod hand_back;
+mod owners;
 mod plan;
 
-use crate::budget::Memory;
+use crate::budget::MemoryReservation;
 use crate::json::{Node, SyntaxError, Tokens};
 use crate::managed_fields::{self, OBJECT};
 use crate::request::Request;
-use crate::walk::{Place, Sides};
+use crate::walk::{ObjectField, Sides};
 
 pub use edits::Edits;
-pub use plan::{Container, Hazard, Plan, Unrevertible, unit_of_revert};
+pub use plan::{Hazard, RevertPlan, RiskyContainer, Unrevertible, revert_unit};
 
+/// A failure to build the reverted object.
 #[derive(Debug, thiserror::Error)]
 pub enum RevertError {
+    /// It cannot be serialized.
     #[error("the reverted object cannot be written: {0}")]
     Write(#[from] serde_json::Error),
+    /// Its JSON cannot be scanned again.
     #[error("the reverted object cannot be read back: {0}")]
     Read(#[from] SyntaxError),
 }
 
-/// The incoming object as JSON with the edits made, and what `inspect` makes of it.
+/// Applies the edits to the incoming object. Returns it as JSON, with the result of calling
+/// `inspect` on it.
 pub fn reverted<'a, T>(
     request: &Request<'a>,
     mut edits: Edits<'a>,
     inspect: impl FnOnce(Node<'_>) -> T,
 ) -> Result<(String, T), RevertError> {
     let text = edits.write(request.objects.new)?;
-    let _memory = Memory::of(text.len());
+    let _memory = MemoryReservation::new(text.len());
     let tokens = Tokens::parse_with(&OBJECT, &text)?;
-    let managed = hand_back::managed_fields(request, tokens.root(), &edits);
+    let managed = owners::managed_fields(request, tokens.root(), &edits);
     drop(edits);
-    // With managedFields that the API server could not read either, there is nothing to hand back.
+    // If the API server could not read `managedFields` either, there are no owners to restore.
     let Ok(Some(managed)) = managed else {
         let inspected = inspect(tokens.root());
         drop(tokens);
@@ -46,10 +50,10 @@ pub fn reverted<'a, T>(
 
 fn with_managed_fields(object: Node<'_>, managed: &str) -> Result<String, RevertError> {
     let managed = Tokens::parse(managed)?;
-    let place = Place::root(Sides::of(None, Some(object))).at(&managed_fields::KEYS);
+    let field = ObjectField::root(Sides::of(None, Some(object))).at(&managed_fields::KEYS);
     let mut edits = Edits::default();
     edits.put(
-        &place,
+        &field,
         Some(managed.root()).filter(|list| list.items().next().is_some()),
     );
     Ok(edits.write(Some(object))?)

@@ -1,53 +1,56 @@
-//! Decides how a request's violations are undone, without undoing anything else.
+//! Decides how to revert a request's violations without losing any other change.
 
 use std::collections::BTreeSet;
 
 use super::Edits;
-use crate::budget::{self, Memory, Work};
+use crate::budget::{self, MemoryReservation, Work};
 use crate::json::{Node, Tokens};
 use crate::path::Pairing;
 use crate::value::{Equivalence, is_unset};
-use crate::walk::{Marks, Paths, Place, Scope, Segment, Sides, Spot, are_equal};
+use crate::walk::{ObjectField, PathSet, Scope, Segment, Sides, ValueSet, WalkNode, are_equal};
 
 /// Bounds a revert's memory. Past it, the request is denied instead.
 const MAX_EDITS: usize = 200_000;
-/// A map entry, and the place that it keeps alive.
+/// The memory for a map entry, and for the field that it keeps alive.
 const BYTES_PER_CONTAINER: usize = 200;
 
-/// What a revert of a place puts back: the place itself, or the list item around it if the request
-/// adds or removes that item. A part of an item would mean nothing without the rest.
-pub fn unit_of_revert<'p, 'a>(place: &'p Place<'a>) -> &'p Place<'a> {
-    let is_added_or_removed = |place: &&Place<'_>| place.is_item() && place.values().is_one_sided();
-    let outermost = place.upwards().filter(is_added_or_removed).last();
-    outermost.unwrap_or(place)
+/// What a revert of a field restores: the field itself, or the list item around it if the request
+/// adds or removes that item. Part of an item would be meaningless without the rest.
+pub fn revert_unit<'p, 'a>(field: &'p ObjectField<'a>) -> &'p ObjectField<'a> {
+    let is_added_or_removed =
+        |field: &&ObjectField<'_>| field.is_item() && field.values().has_only_one();
+    let outermost = field.ancestors().filter(is_added_or_removed).last();
+    outermost.unwrap_or(field)
 }
 
-/// Why it may be wrong to put a value back inside a map or list.
+/// Why it may be wrong to restore a value inside a map or list.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Hazard {
     /// The list is paired by position, so the value could land in an item that it never belonged to.
     ItemsMayHaveMoved,
-    /// The request has put a value of another type there, which would be lost.
+    /// The request has replaced the container with a value of another type, which would be lost.
     TypeChanged,
 }
 
 /// A map or list above a violation, in which a revert needs care.
 #[derive(Clone)]
-pub struct Container<'a> {
-    pub place: Place<'a>,
+pub struct RiskyContainer<'a> {
+    /// The map or list.
+    pub field: ObjectField<'a>,
+    /// What could go wrong.
     pub hazard: Hazard,
 }
 
 /// Identifies a container by the ids of its two values.
 type ContainerId = (usize, usize);
 
-fn id_of(container: &Place<'_>) -> ContainerId {
+fn id_of(container: &ObjectField<'_>) -> ContainerId {
     let ids = container.values().map(Node::id);
     (ids.old.unwrap_or(0), ids.new.unwrap_or(0))
 }
 
-/// The hazard of putting back a place, or anything under it, in that place's parent.
-fn hazard_in_parent<'p, 'a>(child: &'p Place<'a>) -> Option<(&'p Place<'a>, Hazard)> {
+/// The hazard, if any, of restoring a field or anything under it in that field's parent.
+fn hazard_in_parent<'p, 'a>(child: &'p ObjectField<'a>) -> Option<(&'p ObjectField<'a>, Hazard)> {
     let parent = child.parent()?;
     match (parent.values().old, parent.values().new, child.segment()) {
         (Some(old), Some(new), _) if !old.has_shape_of(new) => Some((parent, Hazard::TypeChanged)),
@@ -58,61 +61,64 @@ fn hazard_in_parent<'p, 'a>(child: &'p Place<'a>) -> Option<(&'p Place<'a>, Haza
     }
 }
 
-/// The containers in which violations cannot be undone without losing another change.
+/// The containers in which violations cannot be reverted without losing another change.
 #[derive(Default)]
 pub struct Unrevertible(BTreeSet<ContainerId>);
 
 impl Unrevertible {
-    /// The container that keeps a place from being put back, if there is one.
-    pub fn around<'a>(&self, place: &Place<'a>) -> Option<Container<'a>> {
+    /// The container that prevents a field from being restored, if there is one.
+    pub fn around<'a>(&self, field: &ObjectField<'a>) -> Option<RiskyContainer<'a>> {
         if self.0.is_empty() {
             return None;
         }
-        let mut containers = unit_of_revert(place).upwards().filter_map(hazard_in_parent);
-        let (place, hazard) = containers.find(|(container, _)| {
+        let mut containers = revert_unit(field).ancestors().filter_map(hazard_in_parent);
+        let (field, hazard) = containers.find(|(container, _)| {
             let (among, bytes) = (self.0.len(), 0);
-            budget::spend(Work::Searched { among, bytes });
+            budget::spend(Work::Search { among, bytes });
             self.0.contains(&id_of(container))
         })?;
-        let place = place.clone();
-        Some(Container { place, hazard })
+        let field = field.clone();
+        Some(RiskyContainer { field, hazard })
     }
 }
 
-/// Collects the places to put back. Whether that is safe in a list is known only once all are in.
-pub struct Plan<'a> {
+/// Collects the fields to restore. Whether that is safe in a list is known only once all are
+/// collected.
+pub struct RevertPlan<'a> {
     edits: Edits<'a>,
-    undone: Marks<'a>,
-    /// Each comes after the containers around it.
-    containers: Vec<Container<'a>>,
+    restored: ValueSet<'a>,
+    /// Each comes after the containers that enclose it.
+    containers: Vec<RiskyContainer<'a>>,
     known_containers: BTreeSet<ContainerId>,
-    /// Each of a million items may be in the same list.
-    last_list: Option<Place<'a>>,
-    memory: Memory,
+    /// A cache, since each of a million items may be in the same list.
+    last_list: Option<ObjectField<'a>>,
+    memory: MemoryReservation,
 }
 
-impl<'a> Plan<'a> {
+impl<'a> RevertPlan<'a> {
+    /// An empty plan for these objects.
     pub fn new(objects: Sides<Node<'a>>) -> Self {
-        Plan {
+        RevertPlan {
             edits: Edits::default(),
-            undone: Marks::new(objects),
+            restored: ValueSet::new(objects),
             containers: Vec::new(),
             known_containers: BTreeSet::new(),
             last_list: None,
-            memory: Memory::default(),
+            memory: MemoryReservation::default(),
         }
     }
 
+    /// Whether more fields can be added.
     pub fn has_room(&self) -> bool {
         self.edits.count() + self.containers.len() < MAX_EDITS
     }
 
-    /// Asks for the stored value at a place.
-    pub fn undo(&mut self, place: &Place<'a>) {
-        let unit = unit_of_revert(place);
+    /// Adds a field whose stored value is to be restored.
+    pub fn restore(&mut self, field: &ObjectField<'a>) {
+        let unit = revert_unit(field);
         self.mark(unit);
         match hazard_in_parent(unit) {
-            // A whole item of such a list only ever returns with the list, so it needs no edit.
+            // A whole item of such a list is only ever restored with the list, so it needs no edit.
             Some((list, Hazard::ItemsMayHaveMoved)) => {
                 if self.last_list.as_ref().is_some_and(|last| last.is(list)) {
                     return;
@@ -122,39 +128,39 @@ impl<'a> Plan<'a> {
             Some((_, Hazard::TypeChanged)) | None => self.edits.restore(unit),
         }
         let first_new = self.containers.len();
-        for (container, hazard) in unit.upwards().filter_map(hazard_in_parent) {
+        for (container, hazard) in unit.ancestors().filter_map(hazard_in_parent) {
             let (among, bytes) = (self.containers.len(), 0);
-            budget::spend(Work::Searched { among, bytes });
+            budget::spend(Work::Search { among, bytes });
             if self.known_containers.insert(id_of(container)) {
-                self.memory.take(BYTES_PER_CONTAINER);
-                let place = container.clone();
+                self.memory.grow(BYTES_PER_CONTAINER);
+                let field = container.clone();
                 self.containers
-                    .insert(first_new, Container { place, hazard });
+                    .insert(first_new, RiskyContainer { field, hazard });
             }
         }
     }
 
-    fn mark(&mut self, place: &Place<'_>) {
-        let Sides { old, new } = place.values();
+    fn mark(&mut self, field: &ObjectField<'_>) {
+        let Sides { old, new } = field.values();
         for value in old.into_iter().chain(new) {
-            self.undone.mark(value);
+            self.restored.mark(value);
         }
     }
 
-    /// The edits that undo the violations and nothing else, if there are such.
+    /// The edits that revert the violations and nothing else, or the containers that prevent that.
     pub fn finish(mut self) -> Result<Edits<'a>, Unrevertible> {
         let mut unrevertible = BTreeSet::new();
-        // Inner lists come first, since a list that goes back counts as undone in the list around it.
-        while let Some(Container { place, hazard }) = self.containers.pop() {
-            if self.is_undone(place.values()) {
+        // Inner lists come first, since a restored list counts as restored in the list around it.
+        while let Some(RiskyContainer { field, hazard }) = self.containers.pop() {
+            if self.is_restored(field.values()) {
                 continue;
             }
             let is_list = hazard == Hazard::ItemsMayHaveMoved;
-            if is_list && self.has_only_violations(place.values()) {
-                self.mark(&place);
-                self.edits.restore(&place);
-            } else if !(is_list && only_one_item_differs(place.values())) {
-                unrevertible.insert(id_of(&place));
+            if is_list && self.has_only_violations(field.values()) {
+                self.mark(&field);
+                self.edits.restore(&field);
+            } else if !(is_list && only_one_item_differs(field.values())) {
+                unrevertible.insert(id_of(&field));
             }
         }
         if unrevertible.is_empty() {
@@ -164,43 +170,44 @@ impl<'a> Plan<'a> {
         }
     }
 
-    fn is_undone(&self, values: Sides<Node<'_>>) -> bool {
+    fn is_restored(&self, values: Sides<Node<'_>>) -> bool {
         values
-            .filter(|value| !self.undone.has(*value))
-            .latest()
+            .filter(|value| !self.restored.has(*value))
+            .new_or_old()
             .is_none()
     }
 
     /// Whether every change between two lists is a violation.
     fn has_only_violations(&mut self, lists: Sides<Node<'a>>) -> bool {
         all_items(lists, &mut |items| {
-            items.are_spelt_alike()
-                || self.is_undone(items)
-                || self.has_only_undone_differences(items)
+            items.are_identical()
+                || self.is_restored(items)
+                || self.has_only_restored_differences(items)
                 || self.edits_give_the_stored_value(items)
         })
     }
 
-    fn has_only_undone_differences(&self, items: Sides<Node<'a>>) -> bool {
-        let mut all_are_undone = !items.is_one_sided();
-        let paths = Paths::none();
-        Spot::root(items, Scope::Everything, &paths)
+    fn has_only_restored_differences(&self, items: Sides<Node<'a>>) -> bool {
+        let mut all_are_restored = !items.has_only_one();
+        let paths = PathSet::empty();
+        WalkNode::root(items, Scope::Everything, &paths)
             .differences(Equivalence::default(), |difference, _| {
-                all_are_undone &= self.is_undone(difference.place.values())
+                all_are_restored &= self.is_restored(difference.field.values())
             });
-        all_are_undone
+        all_are_restored
     }
 
-    /// A list inside the item may be paired by key. To add an item at its front is then one
-    /// violation, although it shifts every position.
+    /// Whether the edits turn the incoming item into the stored one. A list inside the item may be
+    /// paired by key, and adding an item at its front is then one violation, although it shifts
+    /// every position.
     fn edits_give_the_stored_value(&mut self, items: Sides<Node<'a>>) -> bool {
         let Ok(text) = self.edits.write(items.new) else {
             return false;
         };
-        let _memory = Memory::of(text.len());
+        let _memory = MemoryReservation::new(text.len());
         Tokens::parse(&text).is_ok_and(|edited| {
             let edited = Some(edited.root()).filter(|value| !is_unset(*value));
-            !items.is_one_sided() && are_equal(Sides::of(items.old, edited), Scope::Everything)
+            !items.has_only_one() && are_equal(Sides::of(items.old, edited), Scope::Everything)
         })
     }
 }
@@ -225,7 +232,7 @@ fn all_items<'a>(lists: Sides<Node<'a>>, holds: &mut dyn FnMut(Sides<Node<'a>>) 
     );
     loop {
         let items = Sides::of(old.next(), new.next());
-        if items.latest().is_none() {
+        if items.new_or_old().is_none() {
             return true;
         }
         if !holds(items.filter(|value| !is_unset(*value))) {

@@ -4,48 +4,62 @@ use std::cmp::Ordering;
 
 use serde::Deserialize;
 
-use super::Target;
-use super::error::Flaw;
+use super::error::Invalid;
 use super::operand::{Operand, OrOperand, Source, Start};
+use super::target::Target;
 use crate::glob::Globs;
 use crate::json::Tokens;
 use crate::path::Path;
 use crate::value::{Compare, Values};
 
-/// A test of the values that a path selects.
+/// One condition of a `when`: a test of the values that a path selects.
 #[derive(Debug, Deserialize)]
-#[serde(try_from = "WrittenCondition")]
+#[serde(try_from = "RawCondition")]
 pub struct Condition {
+    /// The field that is tested.
     pub subject: Operand,
-    /// Where the subject is read, if not in the request's own object.
+    /// The object that the subject is read in, if that is not the request's own.
     pub object: Option<Box<OtherObject>>,
+    /// The test.
     pub predicate: Predicate,
-    /// The condition holds where its predicate does not.
+    /// Whether the condition holds where its predicate does not, as for `notIn`.
     pub is_negated: bool,
-    /// As it is written.
+    /// How values are compared, if the settings say.
     pub compare: Option<Compare>,
 }
 
-/// What some selected value must be. Unset values are never selected.
+/// A test that at least one selected value must pass. Unset values are never selected.
 #[derive(Debug)]
 pub enum Predicate {
+    /// `in` and `notIn`.
     In(Values),
+    /// `matches` and `notMatches`.
     Matches(Globs),
+    /// `sameAs` and `notSameAs`.
     SameAs(Operand),
+    /// `exists`.
     Exists,
+    /// `changed`.
     Changed,
+    /// `below`, `atMost`, `atLeast` and `above`, with the bound.
     Ordered(Relation, Box<OrOperand<Tokens<'static>>>),
 }
 
+/// How a value must compare to a bound.
 #[derive(Clone, Copy, Debug)]
 pub enum Relation {
+    /// `<`
     Below,
+    /// `<=`
     AtMost,
+    /// `>=`
     AtLeast,
+    /// `>`
     Above,
 }
 
 impl Relation {
+    /// Whether the relation holds for a value that has this order relative to the bound.
     pub fn holds_for(self, order: Ordering) -> bool {
         match self {
             Relation::Below => order.is_lt(),
@@ -56,17 +70,20 @@ impl Relation {
     }
 }
 
-/// An object that a condition reads instead of the request's own. Its kind must be in the policy's contextAwareResources.
+/// An object that a condition reads instead of the request's own.
 #[derive(Debug, Deserialize)]
-#[serde(from = "WrittenObject")]
+#[serde(from = "RawOtherObject")]
 pub struct OtherObject {
+    /// Its API version and kind.
     pub target: Target,
+    /// Its name, or the field of the request's object that holds the name.
     pub name: OrOperand<String>,
+    /// Its namespace. `None` means the request's.
     pub namespace: Option<String>,
 }
 
 impl Condition {
-    /// The key that the settings write its operator with.
+    /// The operator's key in the settings, such as `notIn`.
     pub fn operator(&self) -> &'static str {
         match (&self.predicate, self.is_negated) {
             (Predicate::In(_), false) => "in",
@@ -84,7 +101,7 @@ impl Condition {
         }
     }
 
-    /// What the subject is held against, unless that is a literal.
+    /// The field that the subject is compared with. `None` if that is a literal, or there is none.
     pub fn operand(&self) -> Option<&Operand> {
         match &self.predicate {
             Predicate::SameAs(operand) => Some(operand),
@@ -95,27 +112,35 @@ impl Condition {
         }
     }
 
-    /// All that it reads of the request's own object, each with the keys that lead to it in the condition.
+    /// The operands that read the request's own object, each with the keys that lead to it in the
+    /// condition.
     pub fn own_readings(&self) -> impl Iterator<Item = (Vec<&'static str>, &Operand)> {
         let first = match &self.object {
-            Some(object) => (object.name.operand()).map(|it| (vec!["object", "name"], it)),
+            Some(object) => {
+                (object.name.operand()).map(|operand| (vec!["object", "name"], operand))
+            }
             None => Some((Vec::new(), &self.subject)),
         };
-        let second = self.operand().map(|it| (vec![self.operator()], it));
+        let second = self
+            .operand()
+            .map(|operand| (vec![self.operator()], operand));
         first.into_iter().chain(second)
     }
 
-    /// Whether it can differ from one member to the next.
+    /// Whether the condition reads `item`, so that its result can differ from one item to the next.
     pub fn reads_item(&self) -> bool {
-        let name = self.object.as_ref().and_then(|it| it.name.operand());
+        let name = self
+            .object
+            .as_ref()
+            .and_then(|object| object.name.operand());
         let mut operands = [Some(&self.subject), self.operand(), name]
             .into_iter()
             .flatten();
-        operands.any(|it| it.start == Start::Item)
+        operands.any(|operand| operand.start == Start::Item)
     }
 }
 
-/// Tests a path or an item, with exactly one operator.
+/// A test of a path or an item, with exactly one operator.
 #[derive(Deserialize)]
 #[cfg_attr(
     feature = "schema",
@@ -123,19 +148,19 @@ impl Condition {
     schemars(rename = "Condition")
 )]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
-pub struct WrittenCondition {
-    /// The field, from the top of the object. It is not protected unless it is create-only too.
+pub struct RawCondition {
+    /// The field, from the top of the object. A user can change it, unless it is create-only too.
     path: Option<Path>,
-    /// The field, from the member that the entry's last wildcard step matches. Only in an entry's when.
+    /// The field, from the list item or map value that the entry's last wildcard step matches. Only in an entry's when.
     item: Option<Path>,
     /// Some value is one of these. An unset value is in no list.
     #[serde(rename = "in")]
     one_of: Option<Values>,
     /// No value is one of these.
     not_in: Option<Values>,
-    /// Some value is text that one of these globs matches.
+    /// Some value is a string that one of these globs matches.
     matches: Option<Globs>,
-    /// No value is text that one of these globs matches.
+    /// No value is a string that one of these globs matches.
     not_matches: Option<Globs>,
     /// Some value equals some value of this other field. Two paths that end in [=*] are compared as whole sets.
     same_as: Option<Operand>,
@@ -153,7 +178,7 @@ pub struct WrittenCondition {
     at_least: Option<Box<OrOperand<Tokens<'static>>>>,
     /// Some value is more than this, or than some value of this other field.
     above: Option<Box<OrOperand<Tokens<'static>>>>,
-    /// Which object an update is tested on. Default: stored.
+    /// Which object of an update is tested. Default: stored.
     from: Option<Source>,
     /// How values are compared. Default: exact.
     compare: Option<Compare>,
@@ -161,11 +186,11 @@ pub struct WrittenCondition {
     object: Option<Box<OtherObject>>,
 }
 
-impl TryFrom<WrittenCondition> for Condition {
-    type Error = Flaw;
+impl TryFrom<RawCondition> for Condition {
+    type Error = Invalid;
 
-    fn try_from(written: WrittenCondition) -> Result<Self, Self::Error> {
-        let WrittenCondition {
+    fn try_from(written: RawCondition) -> Result<Self, Self::Error> {
+        let RawCondition {
             path,
             item,
             one_of,
@@ -195,23 +220,23 @@ impl TryFrom<WrittenCondition> for Condition {
         given.add(exists.map(|_| Predicate::Exists), exists == Some(false));
         given.add(changed.map(|_| Predicate::Changed), changed == Some(false));
         given.add(
-            below.map(|it| Predicate::Ordered(Relation::Below, it)),
+            below.map(|bound| Predicate::Ordered(Relation::Below, bound)),
             false,
         );
         given.add(
-            at_most.map(|it| Predicate::Ordered(Relation::AtMost, it)),
+            at_most.map(|bound| Predicate::Ordered(Relation::AtMost, bound)),
             false,
         );
         given.add(
-            at_least.map(|it| Predicate::Ordered(Relation::AtLeast, it)),
+            at_least.map(|bound| Predicate::Ordered(Relation::AtLeast, bound)),
             false,
         );
         given.add(
-            above.map(|it| Predicate::Ordered(Relation::Above, it)),
+            above.map(|bound| Predicate::Ordered(Relation::Above, bound)),
             false,
         );
         let (predicate, is_negated) =
-            (given.last.filter(|_| given.count == 1)).ok_or(Flaw::NotOneTest)?;
+            (given.last.filter(|_| given.count == 1)).ok_or(Invalid::NotOneOperator)?;
         Ok(Condition {
             subject,
             object,
@@ -226,7 +251,7 @@ impl TryFrom<WrittenCondition> for Condition {
 #[derive(Default)]
 struct Operators {
     count: usize,
-    /// With whether it is negated.
+    /// The last predicate, and whether it is negated.
     last: Option<(Predicate, bool)>,
 }
 
@@ -239,7 +264,7 @@ impl Operators {
     }
 }
 
-/// Another object. Its kind must be in the policy's contextAwareResources. If it does not exist, every path in it is unset.
+/// Another object to read. Its kind must be in the policy's contextAwareResources. If it does not exist, every path in it is unset.
 #[derive(Deserialize)]
 #[cfg_attr(
     feature = "schema",
@@ -247,20 +272,20 @@ impl Operators {
     schemars(rename = "OtherObject")
 )]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
-pub struct WrittenObject {
-    /// With its version: v1, apps/v1.
+pub struct RawOtherObject {
+    /// The API version, such as v1 or apps/v1.
     api_version: String,
-    /// Such as Namespace.
+    /// The kind, such as Namespace.
     kind: String,
     /// Its name, or the field of the request's own object that holds it.
     name: OrOperand<String>,
-    /// Default: the request's. Ignored for a cluster-scoped kind.
+    /// Its namespace. Default: the request's. Ignored for a cluster-scoped kind.
     namespace: Option<String>,
 }
 
-impl From<WrittenObject> for OtherObject {
-    fn from(written: WrittenObject) -> Self {
-        let WrittenObject {
+impl From<RawOtherObject> for OtherObject {
+    fn from(written: RawOtherObject) -> Self {
+        let RawOtherObject {
             api_version,
             kind,
             name,

@@ -1,10 +1,11 @@
-//! The entries of each check.
+//! The entries of each check. An entry is one element of a check's list: some paths, and their
+//! options.
 
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::{Condition, Operand};
+use super::{Condition, Operand, Target};
 use crate::glob::Globs;
 use crate::json::{Node, Tokens};
 use crate::path::Path;
@@ -15,15 +16,15 @@ use crate::value::{Compare, Equivalence, Precision, Values};
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct CreateOnly {
-    /// The fields that share these options.
+    /// The paths of the fields that share these options.
     pub path: Vec<Path>,
-    /// Changes that stay permitted. Default: none.
+    /// The kinds of change that are allowed. Default: none.
     #[serde(default)]
     pub allow: Vec<Allow>,
     /// How every scalar at or under the path is compared. Default: exact.
     #[serde(default)]
     pub compare: Compare,
-    /// An unset value at the path counts as this one, on both sides.
+    /// An unset value at the path counts as this one, in both the stored and the incoming object.
     pub default: Option<Tokens<'static>>,
     /// "", 0, false, {} and maps that hold only such values count as unset.
     #[serde(default)]
@@ -33,18 +34,18 @@ pub struct CreateOnly {
     pub empty_is_value: bool,
     /// In each object, an unset value at the path counts as that object's value in this other field.
     pub default_from: Option<Box<Operand>>,
-    /// Changes of the whole value that are permitted, besides those in allow.
+    /// Changes of the whole value that are allowed, in addition to those in allow.
     pub transitions: Option<Vec<Transition>>,
-    /// The most that increase permits at once: a number, quantity or duration, or for versions minor or major.
+    /// The largest increase in one update: a number, quantity or duration, or for versions minor or major.
     pub max_step: Option<Box<Tokens<'static>>>,
-    /// For versions: what is finer than this is ignored.
+    /// For versions: the most precise part that is compared.
     pub precision: Option<Precision>,
-    /// Conditions that must all hold at a place, or the entry is not there.
+    /// The entry applies only where all of these conditions hold.
     #[serde(default)]
     pub when: Vec<Condition>,
 }
 
-/// A change from one of some values to one of others. Text with a star is a glob, and "*" is any scalar.
+/// An allowed change from one value to another. A string with a star is a glob, and "*" matches any scalar.
 #[derive(Debug, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
@@ -55,20 +56,20 @@ pub struct Transition {
     pub to: Values,
 }
 
-/// Fields that the rule's createOnly and ownership leave alone.
+/// Fields that the rule's createOnly and ownership do not apply to.
 #[derive(Debug, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Mutable {
-    /// The fields.
+    /// The paths of the fields.
     pub path: Vec<Path>,
-    /// Conditions that must all hold at a place, or the entry is not there.
+    /// The entry applies only where all of these conditions hold.
     #[serde(default)]
     pub when: Vec<Condition>,
 }
 
 impl CreateOnly {
-    /// Whether the word could stand in `allow`, given the entry's other options.
+    /// Whether `allow` may contain `word`, given the entry's other options.
     pub fn could_allow(&self, word: Allow) -> bool {
         match word {
             Allow::Set | Allow::Unset => self.default.is_none(),
@@ -78,6 +79,7 @@ impl CreateOnly {
         }
     }
 
+    /// The entry's options for comparing values.
     pub fn equivalence(&self) -> Equivalence {
         Equivalence {
             compare: self.compare,
@@ -86,18 +88,19 @@ impl CreateOnly {
         }
     }
 
-    /// Whether it can find a change at a place where both objects are unset.
+    /// Whether the entry can find a change in a field that is unset in both objects.
     pub fn judges_unset(&self) -> bool {
         self.empty_is_value || self.default_from.is_some()
     }
 
+    /// The transitions whose `from` matches a stored value.
     pub fn transitions_from(&self, stored: Node<'_>) -> impl Iterator<Item = &Transition> {
         let all = self.transitions.iter().flatten();
-        all.filter(move |it| it.from.has_match_for(stored, self.equivalence()))
+        all.filter(move |transition| transition.from.has_match_for(stored, self.equivalence()))
     }
 }
 
-/// A change that stays permitted.
+/// A kind of change that is allowed.
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
@@ -106,20 +109,20 @@ pub enum Allow {
     Set,
     /// From a value to unset.
     Unset,
-    /// From a value to another.
+    /// From one value to another.
     Change,
-    /// Each scalar may grow: numbers, or under compare quantity, duration or version.
+    /// Each scalar may grow. For numbers, or with compare: quantity, duration, version or imageVersion.
     Increase,
-    /// Each scalar may shrink: numbers, or under compare quantity, duration or version.
+    /// Each scalar may shrink. For numbers, or with compare: quantity, duration, version or imageVersion.
     Decrease,
-    /// A member that a wildcard step matches may appear.
+    /// A list item or map key that a wildcard step matches may be added.
     Add,
-    /// A member that a wildcard step matches may disappear.
+    /// A list item or map key that a wildcard step matches may be removed.
     Remove,
 }
 
 impl Allow {
-    /// As the settings spell it.
+    /// The value as it is written in the settings.
     pub fn word(self) -> &'static str {
         match self {
             Allow::Set => "set",
@@ -142,35 +145,17 @@ pub struct Reference {
     pub path: Vec<Path>,
     /// The kinds that may be looked up. Each must be in the policy's contextAwareResources.
     pub targets: Vec<Target>,
-    /// Look here, instead of in the request's namespace.
+    /// The namespace to look in. Default: the request's.
     pub namespace: Option<String>,
-    /// Follow a reference's own namespace into another one.
+    /// Follow a reference that names another namespace.
     #[serde(default)]
     pub cross_namespace: bool,
-    /// Anything but "found" is a violation. By default it is only a warning.
+    /// A reference that is not found gets the rule's action. By default it only gets a warning.
     #[serde(default)]
     pub required: bool,
-    /// Conditions that must all hold at a place, or the entry is not there.
+    /// The entry applies only where all of these conditions hold.
     #[serde(default)]
     pub when: Vec<Condition>,
-}
-
-/// A kind that may be looked up.
-#[derive(Clone, Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields, rename_all = "camelCase")]
-pub struct Target {
-    /// With its version: v1, apps/v1.
-    pub api_version: String,
-    /// Such as Secret.
-    pub kind: String,
-}
-
-impl Target {
-    /// Empty for the core group.
-    pub fn group(&self) -> &str {
-        crate::names::split_api_version(&self.api_version).0
-    }
 }
 
 /// A free-form field that passes keys through to another system.
@@ -185,13 +170,13 @@ pub struct EscapeHatch {
     /// Globs for keys that may never be used.
     #[serde(default)]
     pub reserved: Globs,
-    /// Keys that clash while a real field is set, with that field's path from the hatch's parent.
+    /// Keys that may not be used while a real field is set, each with that field's path from the map that holds the escape hatch.
     #[serde(default)]
     pub shadows: BTreeMap<String, Path>,
     /// Match keys in any letter case.
     #[serde(default)]
     pub ignore_case: bool,
-    /// Conditions that must all hold at a place, or the entry is not there.
+    /// The entry applies only where all of these conditions hold.
     #[serde(default)]
     pub when: Vec<Condition>,
 }
@@ -201,9 +186,9 @@ pub struct EscapeHatch {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Forbidden {
-    /// The fields.
+    /// The paths of the fields.
     pub path: Vec<Path>,
-    /// Conditions that must all hold at a place, or the entry is not there.
+    /// The entry applies only where all of these conditions hold.
     #[serde(default)]
     pub when: Vec<Condition>,
 }
@@ -213,13 +198,13 @@ pub struct Forbidden {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Ownership {
-    /// The fields, with no positions.
+    /// The paths of the fields. They cannot have list positions.
     pub path: Vec<Path>,
-    /// Globs: protect only what these managers own. Default: all.
+    /// Globs for the field managers whose fields are protected. Default: all.
     pub owned_by: Option<Globs>,
-    /// Globs: hold only these managers to the rule. Default: all.
+    /// Globs for the field managers that may not take the fields. Default: all.
     pub taken_by: Option<Globs>,
-    /// Conditions that must all hold at a place, or the entry is not there.
+    /// The entry applies only where all of these conditions hold.
     #[serde(default)]
     pub when: Vec<Condition>,
 }

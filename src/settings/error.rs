@@ -1,38 +1,44 @@
-//! Why settings are refused, and where.
+//! Errors in the settings, and their locations.
 //!
-//! What makes an error is `#[cold]`, or the module would hold a copy of it for each caller.
+//! The functions that build an error are `#[cold]`. Otherwise the module would hold an inlined copy
+//! for each caller.
 
 use std::fmt;
 
-use crate::path::{Path, print::is_plain_key};
+use crate::path::{Path, Step};
 use crate::quote::{nearest, quoted_within, shortened};
 use crate::value::Compare;
 
-const MOST_BYTES_QUOTED: usize = 100;
-const MOST_BYTES_OF_FLAW: usize = 2000;
+const MAX_QUOTED_BYTES: usize = 100;
+const MAX_CAUSE_BYTES: usize = 2000;
 
-/// A place in the settings, such as `rules[2].createOnly[0].allow[1]`.
+/// A position in the settings, such as `rules[2].createOnly[0].allow[1]`.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Location(pub Vec<Crumb>);
 
 /// One step of a [`Location`].
 #[derive(Clone, Debug, PartialEq)]
 pub enum Crumb {
+    /// A key of a map.
     Key(String),
+    /// An index in a list.
     Index(usize),
 }
 
 impl Location {
+    /// Appends a key.
     pub fn key(mut self, key: &str) -> Self {
         self.0.push(Crumb::Key(key.to_owned()));
         self
     }
 
+    /// Appends an index.
     pub fn index(mut self, index: usize) -> Self {
         self.0.push(Crumb::Index(index));
         self
     }
 
+    /// Appends a location that is relative to this one.
     pub fn then(mut self, inner: Location) -> Self {
         self.0.extend(inner.0);
         self
@@ -44,30 +50,25 @@ impl fmt::Display for Location {
         if self.0.is_empty() {
             return f.write_str("settings");
         }
-        for (position, crumb) in self.0.iter().enumerate() {
-            match crumb {
-                Crumb::Index(index) => write!(f, "[{index}]")?,
-                Crumb::Key(key) if !is_plain_key(key) || key.len() > MOST_BYTES_QUOTED => {
-                    write!(f, "[{}]", quote(key))?
-                }
-                Crumb::Key(key) if position == 0 => f.write_str(key)?,
-                Crumb::Key(key) => write!(f, ".{key}")?,
-            }
-        }
-        Ok(())
+        let steps = self.0.iter().map(|segment| match segment {
+            Crumb::Key(key) => Step::field(&shortened(key.clone(), MAX_QUOTED_BYTES)),
+            Crumb::Index(index) => Step::Position(*index),
+        });
+        Path::from_steps(steps.collect()).fmt(f)
     }
 }
 
-/// Why settings are refused. It displays the place and the flaw.
+/// An error in the settings. It displays the location and the cause.
 #[derive(Debug, thiserror::Error)]
-#[error("{location}: {}", shortened(.flaw.to_string(), MOST_BYTES_OF_FLAW))]
+#[error("{location}: {}", shortened(.cause.to_string(), MAX_CAUSE_BYTES))]
 pub struct SettingsError {
+    /// Where the error is.
     pub location: Location,
-    flaw: Box<Flaw>,
+    cause: Box<Invalid>,
 }
 
 impl SettingsError {
-    /// The same error, seen from further out.
+    /// Prefixes the error's location with `outer`.
     #[cold]
     pub(super) fn within(mut self, outer: Location) -> Self {
         self.location = outer.then(self.location);
@@ -85,9 +86,9 @@ impl SettingsError {
     }
 }
 
-/// What is wrong with the settings.
+/// What is invalid about the settings. Each variant's message describes it.
 #[derive(Debug, thiserror::Error)]
-pub enum Flaw {
+pub enum Invalid {
     #[error("not valid JSON: {0}")]
     NotJson(String),
     #[error("over the limit of {0} {1}; split it up")]
@@ -99,7 +100,7 @@ pub enum Flaw {
     #[error("unknown value {}; {}", quote(.0), choices(.0, .1))]
     UnknownValue(String, &'static [&'static str]),
     #[error("the key {} is given twice", quote(.0))]
-    KeyTwice(String),
+    DuplicateKey(String),
     #[error("expected {expected}, found {found}")]
     WrongType {
         expected: &'static str,
@@ -107,7 +108,7 @@ pub enum Flaw {
     },
     #[error("expected a string, found {0}; put it in quotes")]
     Unquoted(&'static str),
-    /// A value that its own type refused, such as a path.
+    /// A value that its own type failed to parse, such as a path.
     #[error("{0}")]
     Malformed(String),
     #[error("must not be empty")]
@@ -117,7 +118,7 @@ pub enum Flaw {
     )]
     NoCheck,
     #[error("duplicate rule name {}, already used by rules[{}]", quote(.0), .1)]
-    NameTwice(String, usize),
+    DuplicateName(String, usize),
     #[error("{} is not a kind; write it in the singular with a capital, as in {}", quote(.0), quote(&kind_for(.0)))]
     LowerCaseKind(String),
     #[error("{} has a version in it; write the group alone, {}, and the version under apiVersions", quote(.0), quote(.1))]
@@ -131,13 +132,13 @@ pub enum Flaw {
     #[error("{} is not {}", quote(.0), .1)]
     NotA(String, &'static str),
     #[error("the path {0} is already in {1}; list it once, or add a when to one of the two")]
-    PathTwice(Path, Location),
+    DuplicatePath(Path, Location),
     #[error(
         "the list {0} is paired differently in {1}; within a rule, select a list's items by the same keys"
     )]
     PairedTwoWays(Path, Location),
     #[error("the mutable path {0} overlaps no createOnly or ownership path of this rule")]
-    StrayMutable(Path),
+    UnusedMutable(Path),
     #[error("add and remove need a wildcard step in the path, as in {0}[*]")]
     NoWildcard(Path),
     #[error("increase and decrease need an order, and compare: ignoreCase has none")]
@@ -157,7 +158,7 @@ pub enum Flaw {
     #[error(
         "a condition needs exactly one of in, notIn, matches, notMatches, sameAs, notSameAs, exists, changed, below, atMost, atLeast and above; for two tests, write two conditions"
     )]
-    NotOneTest,
+    NotOneOperator,
     #[error("specify exactly one of path and item")]
     NotOneSubject,
     #[error("item is only for an entry's when; use path here, or move the condition into an entry")]
@@ -167,7 +168,7 @@ pub enum Flaw {
     )]
     ItemWithoutWildcard(Path),
     #[error("in {1}, item reads only the incoming item; remove {0}")]
-    ItemHasOneSide(&'static str, &'static str),
+    ItemIsIncomingOnly(&'static str, &'static str),
     #[error("{0} must select one value, so it cannot have a wildcard; name one key or item")]
     WildcardInOperand(Path),
     #[error("{} is taken as the name itself; to read the name from that field, write {{path: {}}}", quote(.0), .0)]
@@ -175,10 +176,10 @@ pub enum Flaw {
     #[error("changed reads both objects; remove from")]
     FromWithChanged,
     #[error("{0} compares no values; remove compare")]
-    IdleCompare(&'static str),
+    UnusedCompare(&'static str),
     #[error("{0} needs an order, and compare: ignoreCase has none; use another compare")]
     NoOrderFor(&'static str),
-    #[error("this value cannot be ordered; write {}", what_has_an_order(*.0))]
+    #[error("this value cannot be ordered; write {}", example_of_ordered_value(*.0))]
     UnorderedLiteral(Compare),
     #[error("a version must be a string, since YAML reads 1.30 as 1.3; put it in quotes")]
     VersionAsNumber,
@@ -197,21 +198,21 @@ pub enum Flaw {
     #[error("change permits any new value, so {0} would do nothing; remove change")]
     ChangeWith(&'static str),
     #[error("a transition is between scalars; for an unset value, use allow or default")]
-    NotAState,
+    TransitionNotScalar,
     #[error(
         "under zeroIsUnset this value is unset, which no transition matches; use set or unset in allow"
     )]
-    ZeroState,
+    TransitionIsZero,
     #[error("maxStep limits increase; add increase to allow")]
     StepWithoutIncrease,
-    #[error("not a valid step for this compare; write {}", what_is_a_step(*.0))]
+    #[error("not a valid step for this compare; write {}", example_of_step(*.0))]
     NotAStep(Compare),
     #[error(
         "maxStep: minor is finer than precision: major; write maxStep: major, or precision: minor"
     )]
     StepFinerThanPrecision,
     #[error("precision is for versions; add compare: version or imageVersion")]
-    IdlePrecision,
+    UnusedPrecision,
     #[error("defaultFrom is read in both the stored and the incoming object; remove from")]
     FromInDefault,
     #[error("emptyIsValue and zeroIsUnset contradict each other; keep one")]
@@ -221,22 +222,22 @@ pub enum Flaw {
     #[error("ownership paths cannot have positions: {0}; select items by key, as in [name=*]")]
     PositionInOwnership(Path),
     #[error("the escape hatch checks nothing; add reserved, shadows or keyField")]
-    IdleHatch,
+    EmptyEscapeHatch,
 }
 
-impl Flaw {
+impl Invalid {
     #[cold]
     pub(super) fn at(self, key: &str) -> SettingsError {
         SettingsError::from(self).in_key(key)
     }
 }
 
-impl From<Flaw> for SettingsError {
+impl From<Invalid> for SettingsError {
     #[cold]
-    fn from(flaw: Flaw) -> Self {
+    fn from(cause: Invalid) -> Self {
         SettingsError {
             location: Location::default(),
-            flaw: Box::new(flaw),
+            cause: Box::new(cause),
         }
     }
 }
@@ -244,32 +245,32 @@ impl From<Flaw> for SettingsError {
 impl serde::de::Error for SettingsError {
     #[cold]
     fn custom<T: fmt::Display>(message: T) -> Self {
-        Flaw::Malformed(message.to_string()).into()
+        Invalid::Malformed(message.to_string()).into()
     }
 
     #[cold]
     fn unknown_field(key: &str, known: &'static [&'static str]) -> Self {
-        Flaw::UnknownKey(key.to_owned(), known).into()
+        Invalid::UnknownKey(key.to_owned(), known).into()
     }
 
     #[cold]
     fn unknown_variant(value: &str, known: &'static [&'static str]) -> Self {
-        Flaw::UnknownValue(value.to_owned(), known).into()
+        Invalid::UnknownValue(value.to_owned(), known).into()
     }
 
     #[cold]
     fn missing_field(key: &'static str) -> Self {
-        Flaw::Missing(key).into()
+        Invalid::Missing(key).into()
     }
 
     #[cold]
     fn duplicate_field(key: &'static str) -> Self {
-        Flaw::KeyTwice(key.to_owned()).into()
+        Invalid::DuplicateKey(key.to_owned()).into()
     }
 }
 
 fn quote(text: &str) -> String {
-    quoted_within(text, MOST_BYTES_QUOTED)
+    quoted_within(text, MAX_QUOTED_BYTES)
 }
 
 fn choices(word: &str, known: &[&str]) -> String {
@@ -279,7 +280,7 @@ fn choices(word: &str, known: &[&str]) -> String {
     }
 }
 
-fn what_has_an_order(compare: Compare) -> &'static str {
+fn example_of_ordered_value(compare: Compare) -> &'static str {
     match compare {
         Compare::Exact | Compare::IgnoreCase => {
             "a number, or add a compare such as quantity or version"
@@ -291,7 +292,7 @@ fn what_has_an_order(compare: Compare) -> &'static str {
     }
 }
 
-fn what_is_a_step(compare: Compare) -> &'static str {
+fn example_of_step(compare: Compare) -> &'static str {
     match compare {
         Compare::Exact | Compare::IgnoreCase => {
             "a positive number, or add a compare such as quantity or version"
@@ -302,7 +303,7 @@ fn what_is_a_step(compare: Compare) -> &'static str {
     }
 }
 
-/// A guess at the kind behind a resource's name.
+/// Guesses the kind for a resource name, to suggest in an error.
 fn kind_for(resource: &str) -> String {
     let singular = [("ies", "y"), ("sses", "ss"), ("ss", "ss"), ("s", "")]
         .iter()

@@ -1,19 +1,19 @@
-//! The top-level keys that say how a policy is installed, and not what its rules guard.
+//! The top-level keys that say how a policy is installed, rather than what its rules guard.
 
 use serde::Deserialize;
 
-/// One of the two policies that install a revert.
+/// Which of the two policies of a revert this is.
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub enum PolicyRole {
-    /// Only puts values back. It leaves every denial and warning to the validating policy.
+    /// The mutating policy, which only restores values. It leaves denials and warnings to the validating policy.
     Revert,
-    /// Never mutates. It denies what is still there to be put back.
+    /// The validating policy, which never mutates. It denies whatever should have been reverted but was not.
     Validate,
 }
 
-/// Those whom no rule judges. These are exact names, not globs.
+/// Users and groups that no rule applies to. These are exact names, not globs.
 #[derive(Debug, Default, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
@@ -21,7 +21,7 @@ pub struct Bypass {
     /// Authenticated users.
     #[serde(default)]
     pub users: Vec<String>,
-    /// Groups, any one of which will do.
+    /// Groups. Membership of any one is enough.
     #[serde(default)]
     pub groups: Vec<String>,
 }

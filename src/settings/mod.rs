@@ -1,14 +1,15 @@
 //! The settings language as types.
 //!
-//! Settings are *read* for every request, which finds unknown keys, wrong types and malformed paths.
-//! They are *validated* once, when they are installed, which finds what contradicts itself.
+//! Settings are *read* for every request, which finds unknown keys, wrong types and malformed
+//! paths. They are *validated* once, when they are installed, which finds contradictions.
 //!
-//! Doc comments on the types that are read become the descriptions in `settings.schema.json`.
+//! Doc comments on the deserialized types become the descriptions in `settings.schema.json`, so
+//! they are written for users, and on one line.
 
+mod check;
 mod condition;
 mod entries;
 mod error;
-mod facts;
 mod installation;
 mod operand;
 mod reader;
@@ -17,49 +18,58 @@ mod rule;
 #[cfg(feature = "schema")]
 pub mod schema;
 mod selection;
+mod target;
 mod validate;
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use crate::json::{Node, Tokens};
-use error::Flaw;
+use error::Invalid;
 use reader::Reader;
 
+pub use check::{Check, EntryFacts, Operation, RulePath, When};
 pub use condition::{Condition, OtherObject, Predicate, Relation};
 pub use entries::{
-    Allow, CreateOnly, EscapeHatch, Forbidden, Mutable, Ownership, Reference, Target, Transition,
+    Allow, CreateOnly, EscapeHatch, Forbidden, Mutable, Ownership, Reference, Transition,
 };
 pub use error::{Crumb, Location, SettingsError};
-pub use facts::{Check, EntryFacts, Operation, RulePath, When};
 pub use installation::{Bypass, PolicyRole};
 pub use operand::{Operand, OrOperand, Source, Start};
 pub use redaction::Redaction;
 pub use rule::{Action, Exception, Rule, Scale, Subject, TypeName};
+pub use target::Target;
 
-/// policy-server gets all policies' settings from one ConfigMap, which holds no more.
-const MOST_BYTES: usize = 1 << 20;
+/// The size limit of the settings. policy-server gets all policies' settings from one ConfigMap,
+/// which holds no more.
+const MAX_BYTES: usize = 1 << 20;
 
-/// At most how many bytes of memory a byte of settings takes as text and tokens, and once it is read.
+/// Upper bounds on the memory per byte of settings: as text and tokens, and once deserialized.
 const MEMORY_AS_TOKENS: usize = 6;
 const MEMORY_AS_TYPES: usize = 28;
 
-/// Rules, and the exceptions that they share.
+/// A policy's settings.
 #[derive(Debug)]
 pub struct Settings {
+    /// The rules, in the order in which they are written.
     pub rules: Vec<Rule>,
+    /// The exceptions that apply to every rule.
     pub exceptions: Vec<Exception>,
+    /// Which of a revert's two policies this is. `None` if one policy does everything.
     pub role: Option<PolicyRole>,
+    /// Whether denials and reverts become warnings.
     pub is_trial: bool,
+    /// The users and groups that no rule applies to.
     pub bypass: Bypass,
-    /// Those that are written at the top level, and then those of the rules.
+    /// The top-level `redactions`, followed by those of the rules.
     pub redactions: Vec<Redaction>,
-    /// About how many bytes all of it has as JSON, and how many of those all rules share.
+    /// The approximate size of the settings as JSON.
     size: usize,
+    /// The part of that size which is kept whichever rules match.
     shared_size: usize,
 }
 
-/// Says how the fields of Kubernetes objects may change.
+/// Rules for how the fields of Kubernetes objects may change.
 #[derive(Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
@@ -74,12 +84,12 @@ struct TopLevel {
     /// Every denial and revert becomes a warning.
     #[serde(default)]
     trial: bool,
-    /// Users and groups whose requests are admitted without being judged.
+    /// Users and groups whose requests are admitted without being checked.
     #[serde(default)]
     bypass: Bypass,
-    /// Which of a revert's two policies this is. Default: one policy does all.
+    /// Which of a revert's two policies this is. Default: one policy does everything.
     role: Option<PolicyRole>,
-    /// Fields whose values are hidden for the sake of rules in other policies.
+    /// Fields whose values are hidden because rules in other policies redact them.
     #[serde(default)]
     redactions: Vec<Redaction>,
     /// Free text, ignored.
@@ -90,30 +100,31 @@ struct TopLevel {
 impl Settings {
     /// Reads and validates settings that are given as JSON.
     pub fn parse(json: &[u8]) -> Result<Settings, SettingsError> {
-        let text = str::from_utf8(json).map_err(|error| Flaw::NotJson(error.to_string()))?;
+        let text = str::from_utf8(json).map_err(|error| Invalid::NotJson(error.to_string()))?;
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-        let tokens = Tokens::parse(text).map_err(|error| Flaw::NotJson(error.to_string()))?;
+        let tokens = Tokens::parse(text).map_err(|error| Invalid::NotJson(error.to_string()))?;
         let settings = Settings::read(Some(tokens.root()), None)?;
         validate::settings(&settings)?;
         Ok(settings)
     }
 
-    /// Reads every rule, so that a misspelt one never goes unnoticed, and keeps those for the subject.
-    /// With no subject, it keeps all.
+    /// Reads the settings without validating them, and keeps the rules that select `subject`, or
+    /// all rules if that is `None`. Every rule is parsed, so that a misspelled one never goes
+    /// unnoticed.
     pub fn read(
         settings: Option<Node<'_>>,
         subject: Option<Subject<'_>>,
     ) -> Result<Settings, SettingsError> {
         let settings = settings
-            .filter(|it| !it.is_null())
-            .ok_or(Flaw::Missing("rules"))?;
+            .filter(|settings| !settings.is_null())
+            .ok_or(Invalid::Missing("rules"))?;
         let size = settings.size();
-        if size > MOST_BYTES {
-            return Err(Flaw::TooLarge(MOST_BYTES, "bytes").into());
+        if size > MAX_BYTES {
+            return Err(Invalid::TooLarge(MAX_BYTES, "bytes").into());
         }
         let top_level = TopLevel::deserialize(Reader(settings))?;
         if top_level.rules.is_empty() {
-            return Err(Flaw::Empty.at("rules"));
+            return Err(Invalid::Empty.at("rules"));
         }
 
         let (mut rules, mut redactions) = (Vec::new(), top_level.redactions);
@@ -151,7 +162,8 @@ impl Settings {
         rule.exceptions.iter().chain(&self.exceptions)
     }
 
-    /// At most how many bytes the module holds for the settings, if it keeps these rules.
+    /// An upper bound on the memory that the module needs for the settings, if it keeps these
+    /// rules.
     pub fn memory_with(&self, rules: &[&Rule]) -> usize {
         let kept = self.shared_size + rules.iter().map(|rule| rule.size).sum::<usize>();
         MEMORY_AS_TOKENS * self.size + MEMORY_AS_TYPES * kept

@@ -1,4 +1,4 @@
-//! A field that a condition or an option reads.
+//! Operands: the fields that a condition or `defaultFrom` reads.
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -7,23 +7,27 @@ use serde::Deserialize;
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{Deserializer, MapAccess, Visitor};
 
-use super::error::Flaw;
+use super::error::Invalid;
 use crate::path::Path;
 
+/// A field of the request's own object.
 #[derive(Debug, Deserialize)]
-#[serde(try_from = "WrittenOperand")]
+#[serde(try_from = "RawOperand")]
 pub struct Operand {
+    /// Where the path starts.
     pub start: Start,
+    /// The path.
     pub path: Path,
-    /// As it is written.
+    /// Which object it is read in, if the settings say.
     pub from: Option<Source>,
 }
 
 /// Where an operand's path starts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Start {
+    /// The top of the object, for `path`.
     Top,
-    /// The list item or map member that is being judged.
+    /// The list item or map value that is being checked, for `item`.
     Item,
 }
 
@@ -32,10 +36,10 @@ pub enum Start {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub enum Source {
-    /// The object as it is, so that one request cannot both lift a condition and use that.
+    /// The object as it is stored (oldObject), so that one request cannot both turn a condition off and make the guarded change.
     #[default]
     Stored,
-    /// The object as the request would have it.
+    /// The object as the request would leave it (object).
     Incoming,
 }
 
@@ -44,32 +48,34 @@ impl Operand {
         path: Option<Path>,
         item: Option<Path>,
         from: Option<Source>,
-    ) -> Result<Operand, Flaw> {
+    ) -> Result<Operand, Invalid> {
         let (start, path) = match (path, item) {
             (Some(path), None) => (Start::Top, path),
             (None, Some(path)) => (Start::Item, path),
-            _ => return Err(Flaw::NotOneSubject),
+            _ => return Err(Invalid::NotOneSubject),
         };
         Ok(Operand { start, path, from })
     }
 
+    /// Which object it is read in.
     pub fn source(&self) -> Source {
         self.from.unwrap_or_default()
     }
 
-    /// The paths that it reads, from the top of the object, beside an entry with these paths.
+    /// The paths that it reads from the top of the object, when it is used in an entry with these
+    /// paths.
     pub fn paths_from_top(&self, entry_paths: &[Path]) -> Vec<Path> {
-        let from_member = |path: &Path| {
-            let member = path.steps_to_member()?;
-            Some(Path::from_steps([member, self.path.steps()].concat()))
+        let from_item = |path: &Path| {
+            let item = path.steps_to_member()?;
+            Some(Path::from_steps([item, self.path.steps()].concat()))
         };
         match self.start {
             Start::Top => vec![self.path.clone()],
-            Start::Item => entry_paths.iter().filter_map(from_member).collect(),
+            Start::Item => entry_paths.iter().filter_map(from_item).collect(),
         }
     }
 
-    /// The key that the settings write its path with.
+    /// Its key in the settings: `path` or `item`.
     pub fn key(&self) -> &'static str {
         match self.start {
             Start::Top => "path",
@@ -86,24 +92,24 @@ impl Operand {
     schemars(rename = "Operand")
 )]
 #[serde(deny_unknown_fields)]
-pub struct WrittenOperand {
+pub struct RawOperand {
     /// The field, from the top of the object.
     path: Option<Path>,
-    /// The field, from the member that the entry's last wildcard step matches.
+    /// The field, from the list item or map value that the entry's last wildcard step matches.
     item: Option<Path>,
-    /// Which object of an update it is read in. Default: stored, whatever the condition's own from is.
+    /// Which object of an update is read. Default: stored, regardless of the condition's own from.
     from: Option<Source>,
 }
 
-impl TryFrom<WrittenOperand> for Operand {
-    type Error = Flaw;
+impl TryFrom<RawOperand> for Operand {
+    type Error = Invalid;
 
-    fn try_from(written: WrittenOperand) -> Result<Self, Self::Error> {
+    fn try_from(written: RawOperand) -> Result<Self, Self::Error> {
         Operand::of(written.path, written.item, written.from)
     }
 }
 
-/// A literal, or an operand if a map is written.
+/// A literal value, or a map that names a field to read.
 #[derive(Debug)]
 #[cfg_attr(
     feature = "schema",
@@ -111,14 +117,17 @@ impl TryFrom<WrittenOperand> for Operand {
     schemars(untagged, inline)
 )]
 pub enum OrOperand<T> {
+    /// A field to read.
     Operand(Operand),
+    /// A literal value.
     Literal(T),
 }
 
-/// The keys that an operand may leave empty.
+/// The optional keys of an operand.
 pub(super) const OPERAND_KEYS: [&str; 3] = ["from", "item", "path"];
 
 impl<T> OrOperand<T> {
+    /// The operand, unless this is a literal.
     pub fn operand(&self) -> Option<&Operand> {
         match self {
             OrOperand::Operand(operand) => Some(operand),
@@ -127,7 +136,8 @@ impl<T> OrOperand<T> {
     }
 }
 
-/// The reader takes a newtype struct to mean this: it gives a map as a map, and all else to `T`.
+/// By convention with `Reader`, a newtype struct is passed a map as a map, and any other value as a
+/// `T`.
 impl<'de, T: Deserialize<'de>> Deserialize<'de> for OrOperand<T> {
     fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
         struct Either<T>(PhantomData<T>);

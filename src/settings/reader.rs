@@ -1,8 +1,8 @@
-//! Feeds JSON to the settings types, and gives the language its short forms in one place:
-//!
-//! - a scalar where a list belongs is a list of one;
-//! - a path where an entry belongs is an entry with only that `path`;
-//! - a key with a `null` value, as YAML makes of an empty one, is absent.
+//! The deserializer for the settings types, and the one place that implements the language's short
+//! forms:
+//! - a scalar where a list is expected is a list of one;
+//! - a path where an entry is expected is an entry with only that `path`;
+//! - a key whose value is `null`, as YAML makes of an empty one, is absent.
 
 use std::fmt;
 use std::iter::Peekable;
@@ -11,27 +11,28 @@ use compact_str::CompactString;
 use serde::de::value::BorrowedStrDeserializer;
 use serde::de::{Deserialize, DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 
-use super::error::{Flaw, SettingsError};
+use super::error::{Invalid, SettingsError};
 use super::operand::OPERAND_KEYS;
 use crate::json::{Node, Token, Tokens};
-use crate::sorted::{compare, in_order_of_text};
+use crate::sorted::{compare, sorted_by_string};
 use crate::value::Values;
 
 type Result<T> = std::result::Result<T, SettingsError>;
 type Member<'a> = (&'a str, Node<'a>);
 
+/// A serde deserializer for one JSON value of the settings.
 #[derive(Clone, Copy)]
 pub struct Reader<'a>(pub Node<'a>);
 
 impl<'a> Reader<'a> {
     fn wrong_type(self, expected: &'static str) -> SettingsError {
         let found = self.type_name();
-        Flaw::WrongType { expected, found }.into()
+        Invalid::WrongType { expected, found }.into()
     }
 
     fn type_name(self) -> &'static str {
         match self.0.token() {
-            Token::Null | Token::Unread(_) => "null",
+            Token::Null | Token::Raw(_) => "null",
             Token::Bool(_) => "a boolean",
             Token::Number(_) => "a number",
             Token::Text(_) => "a string",
@@ -43,12 +44,13 @@ impl<'a> Reader<'a> {
     fn text(self) -> Result<&'a str> {
         match self.0.token() {
             Token::Text(text) => Ok(text),
-            Token::Bool(_) | Token::Number(_) => Err(Flaw::Unquoted(self.type_name()).into()),
+            Token::Bool(_) | Token::Number(_) => Err(Invalid::Unquoted(self.type_name()).into()),
             _ => Err(self.wrong_type("a string")),
         }
     }
 
-    /// The members by key, less the null ones among `optional`.
+    /// Passes a map's members to a visitor in key order, skipping `optional` keys whose value is
+    /// null.
     fn visit_members<V: Visitor<'a>>(self, optional: &[&str], visitor: V) -> Result<V::Value> {
         if !self.0.is_map() {
             return Err(self.wrong_type("a map"));
@@ -58,16 +60,19 @@ impl<'a> Reader<'a> {
             |a: &Member<'a>, b: &Member<'a>| compare(a.0.as_bytes(), b.0.as_bytes()).is_lt();
         // policy-server sends the keys sorted.
         if self.0.members().is_sorted_by(is_in_order) {
-            return visitor.visit_map(Members::written(&mut self.0.members().filter(is_given)));
+            return visitor.visit_map(MapMembers::written(&mut self.0.members().filter(is_given)));
         }
         let members = self.members_sorted()?;
-        visitor.visit_map(Members::written(&mut members.into_iter().filter(is_given)))
+        visitor.visit_map(MapMembers::written(
+            &mut members.into_iter().filter(is_given),
+        ))
     }
 
     fn members_sorted(self) -> Result<Vec<Member<'a>>> {
-        let members = in_order_of_text(&Vec::from_iter(self.0.members()), |(key, _)| key);
+        let members: Vec<_> = self.0.members().collect();
+        let members = sorted_by_string(&members, |(key, _)| key);
         match members.array_windows().find(|[a, b]| a.0 == b.0) {
-            Some([(key, _), _]) => Err(Flaw::KeyTwice((*key).to_owned()).into()),
+            Some([(key, _), _]) => Err(Invalid::DuplicateKey((*key).to_owned()).into()),
             None => Ok(members),
         }
     }
@@ -82,7 +87,7 @@ impl<'a> Reader<'a> {
 impl<'de> Deserializer<'de> for Reader<'de> {
     type Error = SettingsError;
 
-    /// Only a literal, such as a `default`, takes any value, and it takes it as JSON text.
+    /// Only a literal, such as a `default`, accepts any value. It receives the value as JSON text.
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
         visitor.visit_string(serde_json::to_string(&self.0).map_err(SettingsError::custom)?)
     }
@@ -129,26 +134,27 @@ impl<'de> Deserializer<'de> for Reader<'de> {
     ) -> Result<V::Value> {
         match self.0.token() {
             Token::Map(_) => self.visit_members(keys, visitor),
-            // A bare text would not say whether it is a path, an item or a value.
+            // A bare string would not say whether it is a path, an item or a value.
             _ if keys.contains(&"item") => Err(self.wrong_type("a map with path or item")),
             _ if !keys.contains(&"path") => Err(self.wrong_type("a map")),
-            Token::Text(_) => visitor.visit_map(Members {
+            Token::Text(_) => visitor.visit_map(MapMembers {
                 is_written: false,
-                ..Members::written(&mut std::iter::once(("path", self.0)))
+                ..MapMembers::written(&mut std::iter::once(("path", self.0)))
             }),
             _ => Err(self.wrong_type("a path or a map")),
         }
     }
 
-    /// For a literal or an operand.
+    /// Used for [`LiteralOrOperand`](super::LiteralOrOperand).
     fn deserialize_newtype_struct<V: Visitor<'de>>(
         self,
         _name: &'static str,
         visitor: V,
     ) -> Result<V::Value> {
-        match self.0.is_map() {
-            true => self.visit_members(&OPERAND_KEYS, visitor),
-            false => visitor.visit_newtype_struct(self),
+        if self.0.is_map() {
+            self.visit_members(&OPERAND_KEYS, visitor)
+        } else {
+            visitor.visit_newtype_struct(self)
         }
     }
 
@@ -187,7 +193,7 @@ fn owned_tokens<E: Error>(json: &str) -> std::result::Result<Tokens<'static>, E>
     Ok(tokens.into_owned())
 }
 
-/// Any value, as the reader writes it out.
+/// Any value, as JSON text.
 struct JsonText(CompactString);
 
 impl<'de> Deserialize<'de> for JsonText {
@@ -223,29 +229,29 @@ impl<'de, I: Iterator<Item = (usize, Node<'de>)> + Clone> SeqAccess<'de> for Ite
         value.map(Some).map_err(|error| error.in_index(index))
     }
 
-    /// Most lists hold one item, and a `Vec` left to itself makes room for four.
+    /// Most lists hold one item, and without a hint a `Vec` allocates room for four.
     fn size_hint(&self) -> Option<usize> {
         Some(self.0.clone().count())
     }
 }
 
-/// One type for every source of members, since serde copies its code for each type.
-struct Members<'m, 'a> {
+/// The members of a map. It is not generic, since serde's code is duplicated for each type.
+struct MapMembers<'m, 'a> {
     members: Peekable<&'m mut dyn Iterator<Item = Member<'a>>>,
     /// False for a short form, whose key the user never wrote.
     is_written: bool,
 }
 
-impl<'m, 'a> Members<'m, 'a> {
+impl<'m, 'a> MapMembers<'m, 'a> {
     fn written(members: &'m mut dyn Iterator<Item = Member<'a>>) -> Self {
-        Members {
+        MapMembers {
             members: members.peekable(),
             is_written: true,
         }
     }
 }
 
-impl<'de> MapAccess<'de> for Members<'_, 'de> {
+impl<'de> MapAccess<'de> for MapMembers<'_, 'de> {
     type Error = SettingsError;
 
     fn next_key_seed<K: DeserializeSeed<'de>>(&mut self, seed: K) -> Result<Option<K::Value>> {
@@ -257,10 +263,10 @@ impl<'de> MapAccess<'de> for Members<'_, 'de> {
     }
 
     fn next_value_seed<V: DeserializeSeed<'de>>(&mut self, seed: V) -> Result<V::Value> {
-        let (key, value) = self.members.next().ok_or(Flaw::Missing("a value"))?;
+        let (key, value) = self.members.next().ok_or(Invalid::Missing("a value"))?;
         seed.deserialize(Reader(value)).map_err(|mut error| {
             if value.is_scalar() {
-                // Whatever a short form made of it, the user wrote one value.
+                // A short form may have expanded the value, but the user wrote only a scalar.
                 error.location.0.clear();
             }
             if self.is_written {

@@ -6,12 +6,12 @@ use super::{Rule, Subject};
 use crate::glob::{Globs, selects};
 use crate::path::Path;
 
-/// Fields whose values every rule hides. `field-guard manifest` writes these for the rules that it puts in other policies.
+/// Fields whose values are hidden in the messages of every rule. `field-guard manifest` writes these for the rules that it puts in other policies.
 #[derive(Clone, Debug, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Redaction {
-    /// The rule that asks for it. `field-guard manifest` writes that rule's entry anew.
+    /// The rule that redacts these fields. `field-guard manifest` regenerates that rule's entry.
     pub rule: Option<String>,
     /// Globs for the API group. "" is the core group.
     pub api_groups: Globs,
@@ -21,16 +21,16 @@ pub struct Redaction {
     pub api_versions: Option<Globs>,
     /// Globs for the namespace. Default: all.
     pub namespaces: Option<Globs>,
-    /// Globs for metadata.name, else generateName. Default: all.
+    /// Globs for metadata.name, or for generateName if there is no name. Default: all.
     pub names: Option<Globs>,
-    /// The fields, with all that is in them.
+    /// The paths of the fields. Everything under them is hidden too.
     pub paths: Vec<Path>,
 }
 
 static WHOLE_OBJECT: [Path; 1] = [Path::ROOT];
 
 impl Redaction {
-    /// The paths that it hides in one object.
+    /// The paths that it hides in the object with this type, namespace and name.
     pub fn paths_in(&self, subject: Subject<'_>, namespace: &str, name: &str) -> &[Path] {
         let (Subject::Object(type_name) | Subject::Scale(type_name)) = subject;
         let is_selected = subject.may_be_among(&self.api_groups, &self.kinds)
@@ -48,7 +48,7 @@ impl Redaction {
 }
 
 impl Subject<'_> {
-    /// Whether the object may be of one of these kinds. A Scale does not say its parent's kind.
+    /// Whether the object may be of one of these kinds. A Scale does not name its parent's kind.
     pub(super) fn may_be_among(self, groups: &Globs, kinds: &Globs) -> bool {
         match self {
             Subject::Object(kind) => kinds.matches(kind.name) && groups.matches(kind.group),
@@ -62,8 +62,8 @@ impl Rule {
         self.redact || !self.redact_paths.is_empty()
     }
 
-    /// What the rule's `redact` and `redactPaths` hide. That does not depend on its conditions or
-    /// exceptions, since a value is no less secret where the rule does not object.
+    /// What the rule's `redact` and `redactPaths` hide. This does not depend on its conditions or
+    /// exceptions, since a value is just as secret where the rule does not apply.
     pub(super) fn redaction(&self) -> Option<Redaction> {
         let mut paths = self.redact_paths.clone();
         if self.redact {

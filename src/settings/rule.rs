@@ -1,19 +1,19 @@
-//! Rules: which requests they select, and what a violation leads to.
+//! Rules: which requests they select, and what happens on a violation.
 
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::{Check, Condition, CreateOnly, EscapeHatch, Forbidden, Mutable, Ownership, Reference};
+use super::{Condition, CreateOnly, EscapeHatch, Forbidden, Mutable, Ownership, Reference};
 use crate::glob::{Glob, Globs, selects};
 use crate::path::{Path, Step};
 
-/// Selects requests and checks them. Needs at least one check.
+/// A rule, which selects requests and checks them. It needs at least one check.
 #[derive(Debug, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Rule {
-    /// Unique among the rules, and shown in every message.
+    /// The rule's name. It must be unique, and is shown in every message.
     pub name: String,
     /// Globs for the API group. "" is the core group.
     pub api_groups: Globs,
@@ -21,11 +21,11 @@ pub struct Rule {
     pub kinds: Globs,
     /// Globs for the version that the rule is written for. Default: all.
     pub api_versions: Option<Globs>,
-    /// Globs for the namespace. A cluster-scoped object's is "", a Namespace's its own name. Default: all.
+    /// Globs for the namespace. A cluster-scoped object is in "", and a Namespace is in itself. Default: all.
     pub namespaces: Option<Globs>,
-    /// Globs for metadata.name, else generateName. Default: all.
+    /// Globs for metadata.name, or for generateName if there is no name. Default: all.
     pub names: Option<Globs>,
-    /// Conditions that must all hold.
+    /// The rule applies only if all of these conditions hold.
     #[serde(default)]
     pub when: Vec<Condition>,
     /// Fields that an update may not change, or only in the ways allowed.
@@ -40,24 +40,24 @@ pub struct Rule {
     /// Free-form fields whose keys must not clash with real fields.
     #[serde(default)]
     pub escape_hatches: Vec<EscapeHatch>,
-    /// Fields that may not be set or changed. Leaving or removing one is fine.
+    /// Fields that may not be set or changed. They may be left as they are, or removed.
     #[serde(default)]
     pub forbidden: Vec<Forbidden>,
     /// Fields that one field manager may not take from another.
     #[serde(default)]
     pub ownership: Vec<Ownership>,
-    /// Paths taken out of this rule's createOnly and ownership.
+    /// Fields that this rule's createOnly and ownership do not apply to.
     #[serde(default)]
     pub mutable: Vec<Mutable>,
-    /// Also judge requests to the scale subresource, by createOnly.
+    /// Also apply createOnly to requests for the scale subresource.
     pub scale: Option<Scale>,
-    /// What a violation leads to. Default: deny.
+    /// What happens on a violation. Default: deny.
     #[serde(default)]
     pub action: Action,
-    /// The first one that matches a request gives the action instead.
+    /// The first exception that matches a request replaces the action.
     #[serde(default)]
     pub exceptions: Vec<Exception>,
-    /// The remedy, added to the policy's own text.
+    /// What the user should do instead. It is appended to the policy's own message.
     pub message: Option<String>,
     /// Hide the values that this rule reads, in the messages of every rule. Always on for core Secrets.
     #[serde(default)]
@@ -65,7 +65,7 @@ pub struct Rule {
     /// Fields whose values are hidden in messages, where redact would hide too much.
     #[serde(default)]
     pub redact_paths: Vec<Path>,
-    /// About how many bytes the rule has as JSON.
+    /// The approximate size of the rule as JSON.
     #[serde(skip)]
     pub(super) size: usize,
 }
@@ -73,26 +73,31 @@ pub struct Rule {
 /// A group and version, with a kind or a resource.
 #[derive(Clone, Copy)]
 pub struct TypeName<'a> {
+    /// The API group. Empty for the core group.
     pub group: &'a str,
+    /// The version.
     pub version: &'a str,
+    /// The kind or the plural resource name.
     pub name: &'a str,
 }
 
-/// What a request is about, as far as a rule's groups, versions and kinds go.
+/// The type of object that a request is for, which a rule's groups, versions and kinds are matched
+/// against.
 #[derive(Clone, Copy)]
 pub enum Subject<'a> {
     /// An object of this kind.
     Object(TypeName<'a>),
-    /// The count of an object of this resource. A Scale does not say its parent's kind.
+    /// The `scale` subresource of this resource. A Scale does not name its parent's kind.
     Scale(TypeName<'a>),
 }
 
 impl Rule {
-    /// About how many bytes it has as JSON.
+    /// The approximate size of the rule as JSON.
     pub fn size(&self) -> usize {
         self.size
     }
 
+    /// Whether the rule's groups, versions and kinds (or scale resources) match.
     pub fn selects(&self, subject: Subject<'_>) -> bool {
         let (names, subject) = match (subject, &self.scale) {
             (Subject::Object(kind), _) => (&self.kinds, kind),
@@ -104,16 +109,8 @@ impl Rule {
             && selects(&self.api_versions, subject.version)
     }
 
-    /// What a check's violations lead to, where `action` holds for the request.
-    pub fn action_for(&self, check: Check<'_>, action: Action) -> Action {
-        match check.facts().can_be_reverted {
-            true => action,
-            false => self.short_of_reverting(action),
-        }
-    }
-
-    /// What becomes of a violation that a revert cannot mend, where `action` holds for the request.
-    pub fn short_of_reverting(&self, action: Action) -> Action {
+    /// The action for a violation that cannot be reverted, given the action for the request.
+    pub fn action_if_not_revertible(&self, action: Action) -> Action {
         match (action, self.action) {
             (Action::Revert, Action::Revert) => Action::Deny,
             (Action::Revert, own) => own,
@@ -122,24 +119,24 @@ impl Rule {
     }
 }
 
-/// What a violation leads to.
+/// What happens on a violation.
 #[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub enum Action {
-    /// Reject the request.
+    /// Deny the request.
     #[default]
     Deny,
     /// Admit it unchanged, with a warning per violation.
     Warn,
-    /// Admit it with the stored values put back. Needs a mutating policy.
+    /// Admit it with the stored values restored. Needs a mutating policy.
     Revert,
     /// Admit it silently, without running the checks.
     Allow,
 }
 
 impl Action {
-    /// A revert ends in a denial where it cannot mend the object.
+    /// Whether the action can end in a denial. A revert does when it cannot fix the object.
     pub fn can_deny(self) -> bool {
         match self {
             Action::Deny | Action::Revert => true,
@@ -148,18 +145,18 @@ impl Action {
     }
 }
 
-/// Swaps the action for the requests that meet all of its keys.
+/// Replaces the action for requests that match all of its keys.
 #[derive(Debug, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Exception {
-    /// Shown in the audit annotation.
+    /// The exception's name, which is shown in the audit annotation.
     pub name: String,
     /// The action for these requests.
     pub action: Action,
-    /// Whether the request is a dry-run.
+    /// Whether the request is a dry run.
     pub dry_run: Option<bool>,
-    /// Globs for the authenticated user. "*" says that anyone is meant.
+    /// Globs for the authenticated user. Write "*" to match anyone.
     pub users: Option<Globs>,
     /// Globs for one of the user's groups.
     pub groups: Option<Globs>,
@@ -173,7 +170,7 @@ pub struct Exception {
     pub annotations: BTreeMap<String, Glob>,
 }
 
-/// Which scale requests a rule judges.
+/// The scale requests that a rule checks.
 #[derive(Debug, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
@@ -185,9 +182,10 @@ pub struct Scale {
 }
 
 impl Scale {
-    /// Where a Scale object keeps its count, and most other objects too.
+    /// The path of the replica count in a Scale, and in most other objects.
     pub const REPLICAS: [&str; 2] = ["spec", "replicas"];
 
+    /// The path of the replica count in the parent object.
     pub fn replicas_path(&self) -> Path {
         let usual = || Path::from_steps(Scale::REPLICAS.map(Step::field).into());
         self.replicas_path.clone().unwrap_or_else(usual)

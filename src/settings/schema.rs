@@ -7,15 +7,15 @@ use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde_json::{Value, json};
 
-use super::condition::{WrittenCondition, WrittenObject};
-use super::operand::WrittenOperand;
+use super::condition::{RawCondition, RawOtherObject};
+use super::operand::RawOperand;
 use super::{Condition, Operand, OtherObject, TopLevel};
 use crate::glob::{Glob, Globs};
 use crate::json::Tokens;
 use crate::path::Path;
 use crate::value::Values;
 
-/// The JSON Schema of the settings, as the file holds it.
+/// The JSON Schema of the settings, as it is written to the file.
 pub fn settings_schema() -> String {
     let generator = SchemaSettings::draft07().into_generator();
     let mut schema = generator.into_root_schema_for::<TopLevel>();
@@ -27,7 +27,7 @@ pub fn settings_schema() -> String {
     format!("{:#}\n", schema.as_value())
 }
 
-/// Mirrors what `reader.rs` accepts.
+/// Adds the short forms that `reader.rs` accepts.
 fn add_short_forms(schema: &mut Schema) {
     if schema.get("required") == Some(&json!(["path"])) {
         schema.insert("type".into(), json!(["object", "string"]));
@@ -78,7 +78,7 @@ described_as!(Path, "Path", {
     "examples": ["spec.imageName", "spec.containers[name=*].image", "metadata.labels[\"example.com/owner\"]"],
 });
 described_as!(Glob, "Glob", {
-    "description": "Text in which * stands for any run of characters. Case-sensitive.",
+    "description": "A string in which * matches any sequence of characters. Case-sensitive.",
     "type": "string",
 });
 described_as!(Tokens<'static>, "Value", {"description": "Any value."});
@@ -101,8 +101,8 @@ macro_rules! written_as {
     };
 }
 
-written_as!(Condition, WrittenCondition);
-written_as!(Operand, WrittenOperand);
-written_as!(OtherObject, WrittenObject);
+written_as!(Condition, RawCondition);
+written_as!(Operand, RawOperand);
+written_as!(OtherObject, RawOtherObject);
 written_as!(Globs, Vec<Glob>);
 written_as!(Values, Vec<Tokens<'static>>);

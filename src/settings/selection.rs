@@ -1,17 +1,18 @@
-//! Which objects a rule is for.
+//! Shorthands for asking which objects a rule selects.
 
 use crate::glob::{Globs, selects};
-use crate::request::is_its_own_namespace;
+use crate::names::is_its_own_namespace;
 use crate::settings::{Rule, Settings, Subject, TypeName};
 
 impl Settings {
-    /// In the order in which they are written.
+    /// The rules, in the order in which they are written.
     pub fn rules(&self) -> &[Rule] {
         &self.rules
     }
 }
 
 impl Rule {
+    /// The rule's name.
     pub fn name(&self) -> &str {
         &self.name
     }
@@ -31,11 +32,12 @@ impl Rule {
         self.api_versions.as_ref()
     }
 
-    /// The resources whose `scale` requests it meets.
+    /// The resources whose `scale` requests it checks.
     pub fn scaled_resources(&self) -> Option<&Globs> {
         self.scale.as_ref().map(|scale| &scale.resources)
     }
 
+    /// Whether the rule selects objects of this kind.
     pub fn selects_kind(&self, group: &str, version: &str, kind: &str) -> bool {
         self.selects(Subject::Object(TypeName {
             group,
@@ -44,23 +46,27 @@ impl Rule {
         }))
     }
 
+    /// Whether its `apiVersions` match a version.
     pub fn selects_version(&self, version: &str) -> bool {
         selects(&self.api_versions, version)
     }
 
+    /// Whether its `namespaces` match a namespace.
     pub fn selects_namespace(&self, namespace: &str) -> bool {
         selects(&self.namespaces, namespace)
     }
 
+    /// Whether its `names` match a name.
     pub fn selects_name(&self, name: &str) -> bool {
         selects(&self.names, name)
     }
 
+    /// Whether the rule has an `ownership` check.
     pub fn judges_ownership(&self) -> bool {
         !self.ownership.is_empty()
     }
 
-    /// Whether its `namespaces` let through any object of a cluster-scoped kind.
+    /// Whether its `namespaces` can match any object of a cluster-scoped kind.
     pub fn selects_cluster_scoped(&self, group: &str, kind: &str) -> bool {
         is_its_own_namespace(group, kind) || self.selects_namespace("")
     }

@@ -7,7 +7,7 @@ use super::{split_digits, split_sign};
 use crate::budget::{self, Work};
 use crate::json::Number;
 
-/// `±digits × 10^exponent`, kept so that equal numbers have equal fields.
+/// The number `±digits × 10^exponent`, normalized so that equal numbers have equal fields.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Decimal {
     negative: bool,
@@ -30,7 +30,7 @@ impl Decimal {
         Some((decimal.trimmed(), rest))
     }
 
-    /// The number as JSON writes it, so that 0.1 is one tenth.
+    /// Converts a number from its JSON form, so that 0.1 is exactly one tenth.
     pub fn of_number(number: &Number) -> Option<Decimal> {
         let text = number.to_string();
         let (decimal, rest) = Decimal::parse_prefix(&text)?;
@@ -38,12 +38,13 @@ impl Decimal {
         Some(decimal.times_ten_to(exponent))
     }
 
+    /// Multiplies by `10^power`.
     pub fn times_ten_to(mut self, power: i64) -> Decimal {
         self.exponent += power;
         self.trimmed()
     }
 
-    /// `power` is at most 60, so that the carry fits in 64 bits.
+    /// Multiplies by `2^power`. `power` must be at most 60, so that the carry fits in 64 bits.
     pub fn times_two_to(mut self, power: u32) -> Decimal {
         let mut carry = 0u64;
         for digit in &mut self.digits {
@@ -58,19 +59,19 @@ impl Decimal {
         self.trimmed()
     }
 
-    /// Whether it is more than `a + b`, exactly.
+    /// Whether this number is greater than `a + b`, computed exactly.
     pub fn exceeds_sum_of(&self, a: &Decimal, b: &Decimal) -> bool {
         let terms = [(self, 1), (a, -1), (b, -1)];
         let lowest = self.exponent.min(a.exponent).min(b.exponent);
         let highest = (self.leading_power().max(a.leading_power())).max(b.leading_power());
-        // As on paper, from the last digit to the first. What is carried at the end is the sign.
+        // Long subtraction, from the last digit to the first. The final carry gives the sign.
         let (mut carry, mut has_a_digit) = (0i64, false);
         for power in lowest..highest {
             budget::spend(Work::Values(3));
             for (term, factor) in terms {
                 let digit = usize::try_from(power - term.exponent)
                     .ok()
-                    .and_then(|it| term.digits.get(it));
+                    .and_then(|index| term.digits.get(index));
                 carry += i64::from(factor * term.sign()) * i64::from(digit.copied().unwrap_or(0));
             }
             has_a_digit |= carry.rem_euclid(10) != 0;
@@ -91,9 +92,10 @@ impl Decimal {
     }
 
     fn sign(&self) -> i8 {
-        match self.negative {
-            true => -1,
-            false => i8::from(!self.digits.is_empty()),
+        if self.negative {
+            -1
+        } else {
+            i8::from(!self.digits.is_empty())
         }
     }
 
@@ -125,7 +127,7 @@ impl fmt::Display for Decimal {
         for digit in self.digits.iter().rev() {
             f.write_char(char::from(b'0' + digit))?;
         }
-        // Whatever fits in 64 bits is printed as an integer is.
+        // A whole number that fits in 64 bits is printed as an integer.
         match usize::try_from(self.exponent) {
             _ if self.digits.is_empty() => f.write_char('0'),
             Ok(zeros) if self.leading_power() <= 19 => f.write_str(&"0".repeat(zeros)),

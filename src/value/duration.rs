@@ -2,6 +2,7 @@
 
 use super::{split_digits, split_sign};
 
+/// Parses a duration such as `1h30m` into nanoseconds.
 pub fn parse(text: &str) -> Option<i64> {
     let (negative, mut rest) = split_sign(text);
     if rest == "0" {

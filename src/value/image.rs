@@ -3,12 +3,12 @@
 use super::version::{self, Version};
 use crate::budget::{self, Work};
 
-/// Three numbers that each fit in 64 bits are shorter.
-const MOST_BYTES_OF_NUMBER: usize = 128;
+/// A length limit for the version. Three numbers that each fit in 64 bits are shorter.
+const MAX_NUMBER_BYTES: usize = 128;
 
-/// `registry:5000/db:v16.4-alpine@sha256:…` gives 16.4.0.
+/// Parses the version in an image's tag: `registry:5000/db:v16.4-alpine@sha256:…` gives 16.4.0.
 pub fn parse(image: &str) -> Option<Version> {
-    if !budget::affords(Work::Read(2 * image.len())) {
+    if !budget::try_spend(Work::Read(2 * image.len())) {
         return None;
     }
     let name = image.split_once('@').map_or(image, |(name, _)| name);
@@ -18,7 +18,9 @@ pub fn parse(image: &str) -> Option<Version> {
         .filter(|(_, tag)| !tag.contains('/'))?;
     let tag = tag.strip_prefix('v').unwrap_or(tag);
     let number = tag.split(['-', '_']).next()?;
-    let is_a_number = number.len() <= MOST_BYTES_OF_NUMBER
-        && number.bytes().all(|it| it.is_ascii_digit() || it == b'.');
+    let is_a_number = number.len() <= MAX_NUMBER_BYTES
+        && number
+            .bytes()
+            .all(|byte| byte.is_ascii_digit() || byte == b'.');
     is_a_number.then(|| version::parse(number))?
 }

@@ -1,12 +1,12 @@
-//! When a value is unset, when two are equal, and which is larger.
+//! Comparing values: when a value is unset, when two are equal, and which is larger.
 
+mod canonical;
 mod decimal;
 mod duration;
-mod fingerprint;
 mod image;
+mod list;
+mod max_step;
 mod quantity;
-mod step;
-mod values;
 mod version;
 
 use std::borrow::Cow;
@@ -16,20 +16,20 @@ use serde::Deserialize;
 
 use crate::budget::{self, Work};
 use crate::json::{Node, Token};
+pub use canonical::write_quoted;
 use decimal::Decimal;
-pub use fingerprint::push_text;
-pub use step::MaxStep;
-pub use values::Values;
+pub use list::Values;
+pub use max_step::MaxStep;
 
-/// Longer text is no quantity, duration or version.
-const MOST_BYTES_PARSED: usize = 128;
+/// Longer strings are not parsed as quantities, durations or versions.
+const MAX_PARSED_BYTES: usize = 128;
 
 /// How scalars are compared.
 #[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub enum Compare {
-    /// Strings by their text, numbers by value.
+    /// Strings exactly, and numbers by value.
     #[default]
     Exact,
     /// As Kubernetes quantities: 1Gi equals 1024Mi.
@@ -38,53 +38,61 @@ pub enum Compare {
     Duration,
     /// As semantic versions: the v is optional, missing parts are 0, build tags break ties.
     Version,
-    /// Strings in any letter case.
+    /// Strings, ignoring letter case.
     IgnoreCase,
     /// As the version that a container image's tag starts with: registry/db:16.4-alpine is 16.4.0.
     ImageVersion,
 }
 
-/// The finest part of a version that counts.
+/// The most precise part of a version that is compared.
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub enum Precision {
+    /// Only the major version.
     Major,
+    /// The major and the minor version.
     Minor,
-    /// Pre-release and build tags are ignored.
+    /// The major, minor and patch version. Pre-release and build tags are ignored.
     Patch,
 }
 
-/// Which differences between two values do not count.
+/// The options that decide when two values are equal.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Equivalence {
+    /// How scalars are compared.
     pub compare: Compare,
+    /// For versions, the most precise part that is compared.
     pub precision: Option<Precision>,
+    /// Whether `""`, `0`, `false` and maps of only those count as unset.
     pub zero_is_unset: bool,
 }
 
-/// A scalar that has an order among others of its sort.
+/// A parsed scalar, which can be ordered against others of the same variant.
 #[derive(Clone)]
-pub enum Measure {
+pub enum OrderedValue {
+    /// A number or a quantity.
     Amount(Decimal),
+    /// A duration.
     Nanoseconds(i64),
+    /// A version, or the version in an image's tag.
     Version(version::Version),
 }
 
-impl Measure {
-    /// `None` for two of different sorts.
-    pub fn order(&self, other: &Measure) -> Option<Ordering> {
+impl OrderedValue {
+    /// Compares two values. `None` if their variants differ.
+    pub fn order(&self, other: &OrderedValue) -> Option<Ordering> {
         match (self, other) {
-            (Measure::Amount(a), Measure::Amount(b)) => Some(a.cmp(b)),
-            (Measure::Nanoseconds(a), Measure::Nanoseconds(b)) => Some(a.cmp(b)),
-            (Measure::Version(a), Measure::Version(b)) => Some(a.cmp(b)),
+            (OrderedValue::Amount(a), OrderedValue::Amount(b)) => Some(a.cmp(b)),
+            (OrderedValue::Nanoseconds(a), OrderedValue::Nanoseconds(b)) => Some(a.cmp(b)),
+            (OrderedValue::Version(a), OrderedValue::Version(b)) => Some(a.cmp(b)),
             _ => None,
         }
     }
 }
 
 impl Compare {
-    /// Whether two texts can be in an order.
+    /// Whether strings have an order under this comparison.
     pub fn orders_text(self) -> bool {
         match self {
             Compare::Exact | Compare::IgnoreCase => false,
@@ -94,12 +102,14 @@ impl Compare {
         }
     }
 
+    /// Whether this comparison reads versions.
     pub fn is_for_versions(self) -> bool {
         matches!(self, Compare::Version | Compare::ImageVersion)
     }
 }
 
 impl Equivalence {
+    /// The equivalence with this comparison and no other option.
     pub fn of(compare: Compare) -> Equivalence {
         Equivalence {
             compare,
@@ -107,15 +117,15 @@ impl Equivalence {
         }
     }
 
-    /// `None` where the two scalars differ and neither is the larger.
+    /// Compares two scalars. `None` if they differ and cannot be ordered.
     pub fn order(self, a: Node<'_>, b: Node<'_>) -> Option<Ordering> {
         budget::spend(Work::Values(12));
-        if a.is_spelt_like(b) {
+        if a.is_identical_to(b) {
             return Some(Ordering::Equal);
         }
         match (self.compare, a.token(), b.token()) {
             (Compare::IgnoreCase, Token::Text(a), Token::Text(b)) => {
-                folded(a).eq(folded(b)).then_some(Ordering::Equal)
+                fold_case(a).eq(fold_case(b)).then_some(Ordering::Equal)
             }
             (_, Token::Number(a), Token::Number(b))
                 if let Some((a, b)) = a.as_i64().zip(b.as_i64()) =>
@@ -126,22 +136,23 @@ impl Equivalence {
         }
     }
 
-    /// `None` for a value that has no order.
-    pub fn measure(self, scalar: Node<'_>) -> Option<Measure> {
+    /// Parses a scalar for ordering. `None` if it has no order under this comparison.
+    pub fn measure(self, scalar: Node<'_>) -> Option<OrderedValue> {
         let text = match scalar.token() {
-            Token::Number(number) => return Decimal::of_number(number).map(Measure::Amount),
+            Token::Number(number) => return Decimal::of_number(number).map(OrderedValue::Amount),
             Token::Text(text) if self.compare.orders_text() => text,
             _ => return None,
         };
         let short = || {
-            let text = Some(&**text).filter(|it| it.len() <= MOST_BYTES_PARSED)?;
-            budget::spend(Work::Folded(16 + 2 * text.len()));
+            let text = Some(&**text).filter(|text| text.len() <= MAX_PARSED_BYTES)?;
+            budget::spend(Work::FoldCase(16 + 2 * text.len()));
             Some(text)
         };
-        let cut = |version: version::Version| Measure::Version(version.cut_to(self.precision));
+        let cut =
+            |version: version::Version| OrderedValue::Version(version.truncated_to(self.precision));
         match self.compare {
-            Compare::Quantity => quantity::parse(short()?).map(Measure::Amount),
-            Compare::Duration => duration::parse(short()?).map(Measure::Nanoseconds),
+            Compare::Quantity => quantity::parse(short()?).map(OrderedValue::Amount),
+            Compare::Duration => duration::parse(short()?).map(OrderedValue::Nanoseconds),
             Compare::Version => version::parse(short()?).map(cut),
             Compare::ImageVersion => image::parse(text).map(cut),
             Compare::Exact | Compare::IgnoreCase => None,
@@ -149,30 +160,31 @@ impl Equivalence {
     }
 }
 
-/// The text with letter case taken out.
-pub fn folded(text: &str) -> impl Iterator<Item = char> {
-    let is_paid_for = budget::affords(Work::Folded(4 + text.len()));
-    let text = if is_paid_for { text } else { "" };
+/// The characters of a string in lower case.
+pub fn fold_case(text: &str) -> impl Iterator<Item = char> {
+    let is_in_budget = budget::try_spend(Work::FoldCase(4 + text.len()));
+    let text = if is_in_budget { text } else { "" };
     text.chars().flat_map(char::to_lowercase)
 }
 
-/// `null`, or a list with nothing set in it.
+/// Whether a value is unset: `null`, or a list with nothing set in it.
 pub fn is_unset(value: Node<'_>) -> bool {
-    value.holds_nothing()
+    value.has_only_nulls_and_lists()
 }
 
-/// [`is_unset`] for the value at `parent.key`, which also knows that empty labels are none.
+/// Like [`is_unset`] for the value at `parent.key`, where empty labels and annotations are unset
+/// too.
 pub fn is_unset_at(parent: Option<&str>, key: Option<&str>, value: Node<'_>) -> bool {
-    let is_empty_map = || value.is_map() && value.members().all(|(_, it)| is_unset(it));
+    let is_empty_map = || value.is_map() && value.members().all(|(_, value)| is_unset(value));
     is_unset(value) || (is_label_map(parent, key) && is_empty_map())
 }
 
-/// Whether `parent.key` holds labels or annotations, of which an empty map is as good as none.
+/// Whether `parent.key` is `metadata.labels` or `metadata.annotations`.
 pub fn is_label_map(parent: Option<&str>, key: Option<&str>) -> bool {
     parent == Some("metadata") && matches!(key, Some("labels" | "annotations"))
 }
 
-/// `""`, `0` or `false`.
+/// Whether a value is `""`, `0` or `false`.
 pub fn is_zero_scalar(value: Node<'_>) -> bool {
     match value.token() {
         Token::Bool(value) => !value,
@@ -182,7 +194,7 @@ pub fn is_zero_scalar(value: Node<'_>) -> bool {
     }
 }
 
-/// A scalar as it is written in `[port=80]`.
+/// A scalar as a string, the way it is written in `[port=80]`. `None` for `null`, lists and maps.
 pub fn scalar_text(value: Node<'_>) -> Option<Cow<'_, str>> {
     match value.token() {
         Token::Text(text) => Some(Cow::Borrowed(text)),

@@ -9,10 +9,11 @@ use std::fmt;
 use super::Precision;
 use crate::budget::{self, Work};
 
-/// Held without leading zeros, so that equal versions have equal text.
+/// A version, stored without leading zeros so that equal versions print the same.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Version(semver::Version);
 
+/// Parses a version, with or without a leading `v`.
 pub fn parse(text: &str) -> Option<Version> {
     budget::spend(Work::Number);
     let text = text.strip_prefix('v').unwrap_or(text);
@@ -31,7 +32,7 @@ pub fn parse(text: &str) -> Option<Version> {
     }
     if let Some(tag) = build {
         plain.push('+');
-        plain.extend(runs(tag).map(without_leading_zeros));
+        plain.extend(digit_groups(tag).map(without_leading_zeros));
     }
     plain.parse().ok().map(Version)
 }
@@ -43,13 +44,13 @@ fn split_off(text: &str, separator: char) -> (&str, Option<&str>) {
     }
 }
 
-/// Takes the leading zeros off those dotted parts that are numbers.
+/// Removes leading zeros from the dot-separated parts that are numbers.
 fn with_plain_numbers(dotted: &str) -> String {
     let parts: Vec<&str> = dotted.split('.').map(without_leading_zeros).collect();
     parts.join(".")
 }
 
-/// Text that is not a number stays as it is.
+/// Removes leading zeros from a number. Any other string is returned unchanged.
 fn without_leading_zeros(text: &str) -> &str {
     match text.trim_start_matches('0') {
         _ if !is_number(text) => text,
@@ -63,17 +64,17 @@ fn is_number(text: &str) -> bool {
 }
 
 /// Splits `rke2r10` into `rke`, `2`, `r` and `10`.
-fn runs(mut rest: &str) -> impl Iterator<Item = &str> {
+fn digit_groups(mut rest: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         let is_digits = rest.chars().next()?.is_ascii_digit();
-        let end = rest.find(|it: char| it.is_ascii_digit() != is_digits);
+        let end = rest.find(|character: char| character.is_ascii_digit() != is_digits);
         let (run, after) = rest.split_at_checked(end.unwrap_or(rest.len()))?;
         rest = after;
         Some(run)
     })
 }
 
-/// A piece of a build tag. As in semver, a number comes before any text.
+/// A piece of a build tag. As in semver, numbers sort before strings.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Piece<'a> {
     Dot,
@@ -86,16 +87,18 @@ enum Piece<'a> {
 }
 
 impl Version {
+    /// The major version.
     pub fn major(&self) -> u64 {
         self.0.major
     }
 
+    /// The minor version.
     pub fn minor(&self) -> u64 {
         self.0.minor
     }
 
-    /// Without what is finer than a precision.
-    pub fn cut_to(self, precision: Option<Precision>) -> Version {
+    /// Drops the parts that are more precise than `precision`.
+    pub fn truncated_to(self, precision: Option<Precision>) -> Version {
         let (minor, patch) = match precision {
             None => return self,
             Some(Precision::Major) => (0, 0),
@@ -106,15 +109,18 @@ impl Version {
     }
 
     fn build_pieces(&self) -> impl Iterator<Item = Piece<'_>> {
-        let piece = |run| match is_number(run) {
-            true => Piece::Number {
-                length: run.len(),
-                digits: run,
-            },
-            false => Piece::Text(run),
+        let piece = |text| {
+            if is_number(text) {
+                Piece::Number {
+                    length: text.len(),
+                    digits: text,
+                }
+            } else {
+                Piece::Text(text)
+            }
         };
         let parts = self.0.build.as_str().split('.');
-        parts.flat_map(move |part| runs(part).map(piece).chain([Piece::Dot]))
+        parts.flat_map(move |part| digit_groups(part).map(piece).chain([Piece::Dot]))
     }
 }
 

@@ -1,21 +1,21 @@
 //! Judges a `scale` request as the change that it would make to its parent.
 
-use crate::checks::create_only::tells_unset_from_zero;
 use crate::checks::stand_in::StandIn;
 use crate::checks::{Asking, Task};
 use crate::json::{Node, Token};
-use crate::lookup::Ask;
+use crate::lookup::Lookup;
 use crate::request::Request;
 use crate::settings::{Check, Rule, Scale};
-use crate::walk::{Place, Sides};
+use crate::walk::{ObjectField, Sides};
 
-/// Runs `judge` on the check's task for a parent that holds nothing but its name and the count.
+/// Calls `judge` with the check's context for a synthetic parent, which has only a name, a
+/// namespace and the replica count.
 pub fn on_parent(
     request: &Request<'_>,
     rule: &Rule,
     check: Check<'_>,
-    lookups: &dyn Ask,
-    asking: Asking,
+    lookups: &dyn Lookup,
+    lookup_mode: Asking,
     judge: impl for<'p> FnOnce(&Task<'p, '_>, &'p Rule),
 ) {
     let counts = count_in(request).values();
@@ -30,44 +30,53 @@ pub fn on_parent(
         parent(Some(&count_as_json(counts.new))),
         parent(None),
     );
-    // A count is a scalar, so these fail only once the budget is spent.
+    // A count is a scalar, so these fail only once the budget is exhausted.
     let (Ok(old), Ok(new), Ok(unset)) = (old.tokens(), new.tokens(), unset.tokens()) else {
         return;
     };
-    let task_from = |old| {
+    let context_from = |old| {
         let objects = Sides::of(Some(old), Some(new.root()));
-        Task::new(&request.with_objects(objects), rule, check, lookups, asking)
+        Task::new(
+            &request.with_objects(objects),
+            rule,
+            check,
+            lookups,
+            lookup_mode,
+        )
     };
 
-    let from_count = task_from(old.root());
+    let from_count = context_from(old.root());
     let gets_first_count = is_unset(counts.old) && !is_unset(counts.new);
-    if gets_first_count && tells_unset_from_zero(&from_count, keys.len()) {
-        judge(&task_from(unset.root()), rule);
+    if gets_first_count && from_count.distinguishes_unset_from_zero(keys.len()) {
+        judge(&context_from(unset.root()), rule);
     } else {
         judge(&from_count, rule);
     }
 }
 
-/// Where the Scale itself has its count, which is what a revert puts back.
-pub fn count_in<'a>(request: &Request<'a>) -> Place<'a> {
-    Place::root(request.objects).at(&Scale::REPLICAS)
+/// The replica count of the Scale itself, which is the field that a revert restores.
+pub fn count_in<'a>(request: &Request<'a>) -> ObjectField<'a> {
+    ObjectField::root(request.objects).at(&Scale::REPLICAS)
 }
 
-/// Whether a revert would leave the Scale with no count, which the API server refuses with a message
-/// that names no rule.
+/// Whether a revert would leave the Scale with no count. The API server would reject that with a
+/// message that names no rule.
 pub fn has_no_count_to_go_back_to(request: &Request<'_>) -> bool {
     request.is_scale() && is_unset(count_in(request).values().old)
 }
 
-/// The API server gives a parent that has no count a negative one.
+/// Whether a Scale's count means "unset". The API server gives a negative count for a parent that
+/// has none.
 fn is_unset(count: Option<Node<'_>>) -> bool {
-    count.is_some_and(|it| matches!(it.token(), Token::Number(number) if number.as_f64() < 0.0))
+    count.is_some_and(
+        |count| matches!(count.token(), Token::Number(number) if number.as_f64() < 0.0),
+    )
 }
 
-/// Go leaves a 0 out, and to most entries an unset count is 0 too.
+/// The count as JSON. Go omits a 0, and most entries treat an unset count as 0 too.
 fn count_as_json(count: Option<Node<'_>>) -> String {
     let json = count
         .filter(|_| !is_unset(count))
-        .and_then(|it| serde_json::to_string(&it).ok());
+        .and_then(|count| serde_json::to_string(&count).ok());
     json.unwrap_or_else(|| "0".to_owned())
 }

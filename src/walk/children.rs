@@ -1,121 +1,124 @@
-//! The step from a spot to the members or items under it.
+//! Moving from a node of the walk to its children.
 
 use std::cell::LazyCell;
 use std::ops::ControlFlow;
 
-use super::cursor::{self, Cursor};
+use super::matching::{self, PartialMatch};
 use super::pair::{self, Item, Pair};
-use super::{Area, Segment, Sides, Spot, Visibility};
+use super::{Area, Segment, Sides, Visibility, WalkNode};
 use crate::budget::{self, Work};
 use crate::json::Node;
 use crate::path::Pairing;
 use crate::value::Equivalence;
 
-/// Which children of a spot a walk goes into.
+/// Which children of a node a walk enters.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Reach {
-    /// Those that a path leads into.
-    Paths,
-    /// All that an entry at or above the spot covers.
-    Covered,
+pub enum Descend {
+    /// Only those that a path leads into.
+    AlongPaths,
+    /// All of them, because an entry at or above the node covers them.
+    Everywhere,
 }
 
-/// Whether a walk goes into children that are spelt alike in both objects.
+/// Whether a walk enters children that are identical in both objects.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Unchanged {
     Visit,
     Skip,
-    /// Also those that are written as `null` or `[]`.
+    /// Visit them, and also those that are written as `null` or `[]`.
     VisitEvenUnset,
 }
 
 impl Unchanged {
     fn skips(self, values: Sides<Node<'_>>) -> bool {
-        self == Unchanged::Skip && values.are_spelt_alike()
+        self == Unchanged::Skip && values.are_identical()
     }
 }
 
-type Visit<'v, 'a, 'p> = dyn FnMut(&Spot<'a, 'p>) -> ControlFlow<()> + 'v;
+type Visit<'v, 'a, 'p> = dyn FnMut(&WalkNode<'a, 'p>) -> ControlFlow<()> + 'v;
 
-impl<'a, 'p> Spot<'a, 'p> {
-    /// Visits the children that are set in either object. A value that is a map in one and a list in
-    /// the other has both kinds.
+impl<'a, 'p> WalkNode<'a, 'p> {
+    /// Visits the children that are set in either object. A value that is a map in one object and a
+    /// list in the other has both kinds of children.
     pub(super) fn children(
         &self,
-        reach: Reach,
+        descend: Descend,
         unchanged: Unchanged,
         visit: &mut Visit<'_, 'a, 'p>,
     ) -> ControlFlow<()> {
-        let values = self.place.values();
-        if values.filter(|it| it.is_map()).latest().is_some() {
-            self.members(reach, unchanged, visit)?;
+        let values = self.field.values();
+        if values.filter(|value| value.is_map()).new_or_old().is_some() {
+            self.members(descend, unchanged, visit)?;
         }
-        let lists = values.filter(|it| it.is_list());
-        if lists.latest().is_some() {
-            self.items(lists, reach, unchanged, visit)?;
+        let lists = values.filter(|value| value.is_list());
+        if lists.new_or_old().is_some() {
+            self.items(lists, descend, unchanged, visit)?;
         }
         ControlFlow::Continue(())
     }
 
-    /// In key order.
+    /// Visits the values of a map, in key order.
     fn members(
         &self,
-        reach: Reach,
+        descend: Descend,
         unchanged: Unchanged,
         visit: &mut Visit<'_, 'a, 'p>,
     ) -> ControlFlow<()> {
-        for (key, values) in pair::members(self.place.values()) {
-            // Comparing may take long, so the paths are asked first.
-            let cursors = self.cursors_for_field(reach, key);
-            let Some(cursors) = cursors.filter(|_| !unchanged.skips(values)) else {
+        for (key, values) in pair::members(self.field.values()) {
+            // Comparing the values may be slow, so the paths are tried first.
+            let partial_matches = self.matches_for_field(descend, key);
+            let Some(partial_matches) = partial_matches.filter(|_| !unchanged.skips(values)) else {
                 continue;
             };
-            let child = self.field_with(cursors, key, values);
-            let is_reached = reach == Reach::Paths || !child.must_be_named;
-            if is_reached && child.is_to_be_visited(unchanged) {
+            let child = self.field_with(partial_matches, key, values);
+            let is_entered = descend == Descend::AlongPaths || !child.must_be_named;
+            if is_entered && child.is_to_be_visited(unchanged) {
                 visit(&child)?;
             }
         }
         ControlFlow::Continue(())
     }
 
-    /// In the order of [`pair::items`].
-    // Its frame is large, and would make the walk through maps take another page of stack.
+    /// Visits the items of a list, in the order of [`pair::items`].
+    // Its stack frame is large. Inlined, it would make the walk through maps take another page of stack.
     #[inline(never)]
     fn items(
         &self,
         lists: Sides<Node<'a>>,
-        reach: Reach,
+        descend: Descend,
         unchanged: Unchanged,
         visit: &mut Visit<'_, 'a, 'p>,
     ) -> ControlFlow<()> {
         let pairing = self.pairing().unwrap_or(Pairing::Position);
-        // Unless a step picks some items out, the paths go into every item alike.
-        let is_same_for_all = !self.cursors.iter().any(Cursor::picks_items);
-        let equivalence = LazyCell::new(|| cursor::equivalence_of_items(&self.cursors));
+        // Unless a step selects particular items, the same paths enter every item.
+        let is_same_for_all = !self.partial_matches.iter().any(PartialMatch::picks_items);
+        let equivalence = LazyCell::new(|| matching::equivalence_of_items(&self.partial_matches));
         let push_key = |item, out: &mut String| {
             pair::push_key(item, &pairing, *equivalence, out);
-            // To spell an item otherwise must not take it out of a `[=text]` unnoticed.
+            // An item that is rewritten to an equal value must not leave a `[=text]` unnoticed.
             if !is_same_for_all
                 && pairing == Pairing::Value
                 && *equivalence != Equivalence::default()
             {
-                self.cursors
+                self.partial_matches
                     .iter()
-                    .for_each(|it| it.push_globs_for(item, out));
+                    .for_each(|partial| partial.push_globs_for(item, out));
             }
         };
         let mut for_all = None;
-        pair::items(lists, &pairing, &push_key, |Pair { item, namesake }| {
-            if unchanged.skips(item.map(|it| it.value)) {
+        pair::items(lists, &pairing, &push_key, |Pair { item, duplicate_of }| {
+            if unchanged.skips(item.map(|item| item.value)) {
                 return ControlFlow::Continue(());
             }
-            let for_this = || self.cursors_for_item(reach, item);
-            let cursors = match is_same_for_all {
-                true => for_all.get_or_insert_with(for_this).clone(),
-                false => for_this(),
+            let for_this = || self.matches_for_item(descend, item);
+            let partial_matches = if is_same_for_all {
+                for_all.get_or_insert_with(for_this).clone()
+            } else {
+                for_this()
             };
-            match cursors.map(|cursors| self.item_with(cursors, Pair { item, namesake }, &pairing))
+            let pair = Pair { item, duplicate_of };
+            match partial_matches
+                .map(|partial_matches| self.item_with(partial_matches, pair, &pairing))
             {
                 Some(child) if child.is_to_be_visited(unchanged) => visit(&child),
                 _ => ControlFlow::Continue(()),
@@ -124,87 +127,113 @@ impl<'a, 'p> Spot<'a, 'p> {
     }
 
     fn is_to_be_visited(&self, unchanged: Unchanged) -> bool {
-        self.place.values().latest().is_some() || unchanged == Unchanged::VisitEvenUnset
+        self.field.values().new_or_old().is_some() || unchanged == Unchanged::VisitEvenUnset
     }
 
-    /// The spot under a map key, unless it is out of scope or out of reach.
-    pub fn field(&self, reach: Reach, key: &'a str, values: Sides<Node<'a>>) -> Option<Self> {
-        Some(self.field_with(self.cursors_for_field(reach, key)?, key, values))
+    /// The child under a map key, unless it is out of scope or `descend` does not enter it.
+    pub fn child_field(
+        &self,
+        descend: Descend,
+        key: &'a str,
+        values: Sides<Node<'a>>,
+    ) -> Option<Self> {
+        Some(self.field_with(self.matches_for_field(descend, key)?, key, values))
     }
 
-    fn cursors_for_field(&self, reach: Reach, key: &str) -> Option<Vec<Cursor<'p>>> {
+    fn matches_for_field(&self, descend: Descend, key: &str) -> Option<Vec<PartialMatch<'p>>> {
         let must_be_named = match self.visibility_of(key) {
             Visibility::Open => false,
             Visibility::IfNamed => true,
             Visibility::Hidden => return None,
         };
-        let depth = self.place.depth() + 1;
-        self.next_cursors(reach, |cursor, out| {
-            cursor.enter_field(key, depth, must_be_named, out);
+        let depth = self.field.depth() + 1;
+        self.matches_for_child(descend, |partial, out| {
+            partial.enter_field(key, depth, must_be_named, out);
         })
     }
 
-    fn field_with(&self, cursors: Vec<Cursor<'p>>, key: &'a str, values: Sides<Node<'a>>) -> Self {
-        let place = self.place.child(Segment::Key(key), values);
-        Spot {
-            gating: (self.gating.as_ref()).map(|it| it.of_child(&place, &cursors, None)),
-            place,
+    fn field_with(
+        &self,
+        partial_matches: Vec<PartialMatch<'p>>,
+        key: &'a str,
+        values: Sides<Node<'a>>,
+    ) -> Self {
+        let field = self.field.child(Segment::Key(key), values);
+        WalkNode {
+            condition_state: (self.condition_state.as_ref())
+                .map(|state| state.of_child(&field, &partial_matches, None)),
+            field,
             is_unpaired_item: false,
-            namesake: None,
+            duplicate_of: None,
             must_be_named: self.visibility_of(key) == Visibility::IfNamed,
-            cursors,
+            partial_matches,
             scope: self.scope,
             area: self.area.under(key),
         }
     }
 
-    /// The spot of a list item, unless it is out of reach.
-    pub fn item(&self, reach: Reach, item: Sides<Item<'a>>, pairing: &Pairing) -> Option<Self> {
-        let (cursors, namesake) = (self.cursors_for_item(reach, item)?, None);
-        Some(self.item_with(cursors, Pair { item, namesake }, pairing))
+    /// The child for a list item, unless `descend` does not enter it.
+    pub fn child_item(
+        &self,
+        descend: Descend,
+        item: Sides<Item<'a>>,
+        pairing: &Pairing,
+    ) -> Option<Self> {
+        let (partial_matches, duplicate_of) = (self.matches_for_item(descend, item)?, None);
+        Some(self.item_with(partial_matches, Pair { item, duplicate_of }, pairing))
     }
 
-    fn cursors_for_item(&self, reach: Reach, item: Sides<Item<'a>>) -> Option<Vec<Cursor<'p>>> {
-        let depth = self.place.depth() + 1;
-        self.next_cursors(reach, |cursor, out| cursor.enter_item(item, depth, out))
+    fn matches_for_item(
+        &self,
+        descend: Descend,
+        item: Sides<Item<'a>>,
+    ) -> Option<Vec<PartialMatch<'p>>> {
+        let depth = self.field.depth() + 1;
+        self.matches_for_child(descend, |partial, out| partial.enter_item(item, depth, out))
     }
 
     fn item_with(
         &self,
-        cursors: Vec<Cursor<'p>>,
-        Pair { item, namesake }: Pair<'a>,
+        partial_matches: Vec<PartialMatch<'p>>,
+        Pair { item, duplicate_of }: Pair<'a>,
         pairing: &Pairing,
     ) -> Self {
-        budget::spend(Work::Values(4 + 2 * cursors.len()));
+        budget::spend(Work::Values(4 + 2 * partial_matches.len()));
         let segment = Segment::Item {
-            positions: item.map(|it| it.position),
+            positions: item.map(|item| item.position),
             pairing: pairing.clone(),
         };
-        let place = self.place.child(segment, item.map(|it| it.value));
-        Spot {
-            is_unpaired_item: place.values().is_one_sided(),
-            gating: (self.gating.as_ref()).map(|it| it.of_child(&place, &cursors, namesake)),
-            place,
-            namesake: namesake.and_then(Sides::latest),
+        let field = self.field.child(segment, item.map(|item| item.value));
+        WalkNode {
+            is_unpaired_item: field.values().has_only_one(),
+            condition_state: (self.condition_state.as_ref())
+                .map(|state| state.of_child(&field, &partial_matches, duplicate_of)),
+            field,
+            duplicate_of: duplicate_of.and_then(Sides::new_or_old),
             must_be_named: false,
-            cursors,
+            partial_matches,
             scope: self.scope,
             area: Area::Elsewhere,
         }
     }
 
-    /// The cursors of a child, unless it is out of reach.
-    fn next_cursors(
+    /// The partial matches of a child, unless `descend` does not enter it.
+    fn matches_for_child(
         &self,
-        reach: Reach,
-        enter: impl Fn(&Cursor<'p>, &mut Vec<Cursor<'p>>),
-    ) -> Option<Vec<Cursor<'p>>> {
-        let mut cursors = Vec::new();
-        for cursor in self.cursors.iter().filter(|it| it.goes_on()) {
+        descend: Descend,
+        enter: impl Fn(&PartialMatch<'p>, &mut Vec<PartialMatch<'p>>),
+    ) -> Option<Vec<PartialMatch<'p>>> {
+        let mut partial_matches = Vec::new();
+        for partial in self
+            .partial_matches
+            .iter()
+            .filter(|partial| partial.has_more_steps())
+        {
             budget::spend(Work::Match);
-            enter(cursor, &mut cursors);
+            enter(partial, &mut partial_matches);
         }
-        budget::spend(Work::Values(1 + self.cursors.len()));
-        (reach == Reach::Covered || cursors.iter().any(Cursor::is_judging)).then_some(cursors)
+        budget::spend(Work::Values(1 + self.partial_matches.len()));
+        (descend == Descend::Everywhere || partial_matches.iter().any(PartialMatch::is_checked))
+            .then_some(partial_matches)
     }
 }

@@ -1,76 +1,81 @@
-//! Where the two sides of a spot differ, leaving out what more specific paths have taken.
+//! Finds where the stored and incoming values of a node differ, skipping fields that more specific
+//! paths match.
 
 use std::cmp::Ordering;
 use std::ops::ControlFlow;
 
-use super::{Paths, Reach, Scope, Sides, Spot, Truth, Unchanged};
+use super::{Descend, PathSet, Scope, Sides, Truth, Unchanged, WalkNode};
 use crate::json::Node;
 use crate::value::{Equivalence, is_zero_scalar};
 
-/// Gets each spot that differs and, for two scalars with an order, how the old compares to the new.
-type Visit<'v, 'a> = dyn FnMut(&Spot<'a, '_>, Option<Ordering>) -> ControlFlow<()> + 'v;
+/// Receives each node that differs and, for two ordered scalars, how the old compares to the new.
+type Visit<'v, 'a> = dyn FnMut(&WalkNode<'a, '_>, Option<Ordering>) -> ControlFlow<()> + 'v;
 
-/// Whether two values are equal as a whole, with no path to say how their lists pair.
+/// Whether two values are equal, with all lists paired by position.
 pub fn are_equal(values: Sides<Node<'_>>, scope: Scope) -> bool {
-    !Spot::root(values, scope, &Paths::none()).differs(Equivalence::default())
+    !WalkNode::root(values, scope, &PathSet::empty()).differs(Equivalence::default())
 }
 
-impl<'a> Spot<'a, '_> {
-    /// Visits the deepest places that differ. A list item that comes or goes is one place.
+impl<'a> WalkNode<'a, '_> {
+    /// Visits the deepest fields that differ. A list item that is added or removed counts as one
+    /// field.
     pub fn differences(
         &self,
         equivalence: Equivalence,
-        mut visit: impl FnMut(&Spot<'a, '_>, Option<Ordering>),
+        mut visit: impl FnMut(&WalkNode<'a, '_>, Option<Ordering>),
     ) {
-        let _ = Comparison::run(self, equivalence, &mut |spot, order| {
-            visit(spot, order);
+        let _ = Comparison::run(self, equivalence, &mut |node, order| {
+            visit(node, order);
             ControlFlow::Continue(())
         });
     }
 
+    /// Whether there is any difference.
     pub fn differs(&self, equivalence: Equivalence) -> bool {
         Comparison::run(self, equivalence, &mut |_, _| ControlFlow::Break(())).is_break()
     }
 
-    /// Whether anything is left of a value here, once the more specific and unset parts are out. A part
-    /// whose path is undecided is not taken out.
+    /// Whether anything is left of a value here, ignoring unset parts and those that more specific
+    /// paths match. A part whose path has an undecided condition counts as left.
     pub fn counts_as_set(&self, value: Node<'a>, equivalence: Equivalence) -> bool {
         self.is_set(value, equivalence) != Truth::Fails
     }
 
-    /// Like [`Spot::counts_as_set`], but undecided where only such parts are left.
+    /// Like [`WalkNode::counts_as_set`], but undecided if only parts with undecided conditions are
+    /// left.
     pub fn is_set(&self, value: Node<'a>, equivalence: Equivalence) -> Truth {
         if value.is_scalar() {
             Truth::of(!(equivalence.zero_is_unset && is_zero_scalar(value)))
-        } else if self.has_gates() && self.side_of(value).latest().is_some() {
+        } else if self.has_conditions() && self.in_own_object(value).new_or_old().is_some() {
             self.has_something_left_in(value, equivalence)
         } else {
-            // What differs from nothing is something.
-            Truth::of(self.holding(None, Some(value)).differs(equivalence))
+            // A value is set if it differs from nothing.
+            Truth::of(self.with_values(None, Some(value)).differs(equivalence))
         }
     }
 
-    /// The value, on the side or sides that have this very one here.
-    fn side_of(&self, value: Node<'a>) -> Sides<Node<'a>> {
-        self.place.values().filter(|it| it.id() == value.id())
+    /// The value, in whichever of the objects it belongs to.
+    fn in_own_object(&self, value: Node<'a>) -> Sides<Node<'a>> {
+        self.field.values().filter(|own| own.id() == value.id())
     }
 
-    /// As a comparison with nothing would find. That would hide the other object from the gates on
-    /// the way, which may read both.
+    /// Gives the same result as comparing the container with nothing. That would hide the other
+    /// object from the conditions on the way, which may read both.
     fn has_something_left_in(&self, container: Node<'a>, equivalence: Equivalence) -> Truth {
-        let side = self.side_of(container);
+        let side = self.in_own_object(container);
         let mut found = Truth::Fails;
-        let _ = self.children(Reach::Covered, Unchanged::Visit, &mut |child| {
-            let values = child.place.values();
+        let _ = self.children(Descend::Everywhere, Unchanged::Visit, &mut |child| {
+            let values = child.field.values();
             let value = side.old.and(values.old).or(side.new.and(values.new));
-            if let Some(value) = value.filter(|_| child.decisive().is_none()) {
-                let stays = match child.in_line().next().and(child.doubt()) {
-                    Some(doubt) => Truth::Undecided(doubt),
+            if let Some(value) = value.filter(|_| child.best_match().is_none()) {
+                let stays = match child.candidates().next().and(child.undecided()) {
+                    Some(undecided) => Truth::Undecided(undecided),
                     None => Truth::Holds,
                 };
-                let is_set = match child.place.is_item() {
-                    true => Truth::Holds,
-                    false => child.is_set(value, equivalence),
+                let is_set = if child.field.is_item() {
+                    Truth::Holds
+                } else {
+                    child.is_set(value, equivalence)
                 };
                 found = found.or(stays.and(is_set));
             }
@@ -79,29 +84,34 @@ impl<'a> Spot<'a, '_> {
                 _ => ControlFlow::Continue(()),
             }
         });
-        match found == Truth::Holds || equivalence.zero_is_unset {
-            true => found,
-            false => found.or(self.is_a_value_when_empty(container)),
+        if found == Truth::Holds || equivalence.zero_is_unset {
+            found
+        } else {
+            found.or(self.is_a_value_when_empty(container))
         }
     }
 
-    /// `emptyDir: {}` is a value. A map that is there for a more specific path's sake is not.
+    /// Whether an empty map counts as a value, as `emptyDir: {}` does. A map that only leads to a
+    /// more specific path does not.
     fn is_a_value_when_empty(&self, value: Node<'a>) -> Truth {
-        match &self.gating {
-            _ if !value.is_map() || self.place.is_label_map() => Truth::Fails,
-            Some(gating) => gating.has_path_ahead(&self.cursors).negated(),
-            None => Truth::of(!self.leads_deeper()),
+        match &self.condition_state {
+            _ if !value.is_map() || self.field.is_label_map() => Truth::Fails,
+            Some(condition_state) => condition_state
+                .has_path_below(&self.partial_matches)
+                .negated(),
+            None => Truth::of(!self.has_paths_below()),
         }
     }
 }
 
+/// One recursive comparison of a node's two values.
 struct Comparison<'v, 'a> {
     equivalence: Equivalence,
     visit: &'v mut Visit<'v, 'a>,
     found: usize,
 }
 
-/// What `""`, `0`, `false` and a map of only those are at one spot.
+/// Whether `""`, `0`, `false` and maps of only those count as values at one node.
 #[derive(Clone, Copy, PartialEq)]
 enum Zero {
     IsAValue,
@@ -110,11 +120,11 @@ enum Zero {
 
 impl<'v, 'a> Comparison<'v, 'a> {
     fn run(
-        spot: &Spot<'a, '_>,
+        node: &WalkNode<'a, '_>,
         equivalence: Equivalence,
         visit: &'v mut Visit<'v, 'a>,
     ) -> ControlFlow<()> {
-        if spot.place.values().are_spelt_alike() {
+        if node.field.values().are_identical() {
             return ControlFlow::Continue(());
         }
         let mut comparison = Comparison {
@@ -122,62 +132,63 @@ impl<'v, 'a> Comparison<'v, 'a> {
             visit,
             found: 0,
         };
-        comparison.compare(spot, comparison.usual_zero())
+        comparison.compare(node, comparison.usual_zero())
     }
 
     fn usual_zero(&self) -> Zero {
-        match self.equivalence.zero_is_unset {
-            true => Zero::IsUnset,
-            false => Zero::IsAValue,
+        if self.equivalence.zero_is_unset {
+            Zero::IsUnset
+        } else {
+            Zero::IsAValue
         }
     }
 
-    fn compare(&mut self, spot: &Spot<'a, '_>, zero: Zero) -> ControlFlow<()> {
-        let is_a_value = |it: &Node<'a>| zero == Zero::IsAValue || !is_zero_scalar(*it);
-        let Sides { old, new } = spot.place.values().filter(is_a_value);
+    fn compare(&mut self, node: &WalkNode<'a, '_>, zero: Zero) -> ControlFlow<()> {
+        let is_a_value = |value: &Node<'a>| zero == Zero::IsAValue || !is_zero_scalar(*value);
+        let Sides { old, new } = node.field.values().filter(is_a_value);
         match (old, new) {
             (None, None) => ControlFlow::Continue(()),
             (Some(old), Some(new)) if old.is_scalar() && new.is_scalar() => {
                 let order = self.equivalence.order(old, new);
-                self.report_if(order != Some(Ordering::Equal), spot, order)
+                self.report_if(order != Some(Ordering::Equal), node, order)
             }
-            (Some(old), Some(new)) if old.has_shape_of(new) => self.compare_children(spot),
+            (Some(old), Some(new)) if old.has_shape_of(new) => self.compare_children(node),
             (Some(old), Some(new)) => {
-                let either_is_set = self.is_set(spot, old, zero) || self.is_set(spot, new, zero);
-                self.report_if(either_is_set, spot, None)
+                let either_is_set = self.is_set(node, old, zero) || self.is_set(node, new, zero);
+                self.report_if(either_is_set, node, None)
             }
-            (Some(only), None) | (None, Some(only)) => self.compare_with_nothing(spot, only, zero),
+            (Some(only), None) | (None, Some(only)) => self.compare_with_nothing(node, only, zero),
         }
     }
 
-    /// For a value that only one of the objects has.
+    /// Compares a value that only one of the objects has.
     fn compare_with_nothing(
         &mut self,
-        spot: &Spot<'a, '_>,
+        node: &WalkNode<'a, '_>,
         value: Node<'a>,
         zero: Zero,
     ) -> ControlFlow<()> {
-        if value.is_scalar() || spot.is_unpaired_item {
+        if value.is_scalar() || node.is_unpaired_item {
             let is_all_zero =
-                zero == Zero::IsUnset && self.equivalence.fingerprint(value).is_empty();
-            return self.report_if(!is_all_zero, spot, None);
+                zero == Zero::IsUnset && self.equivalence.canonical_form(value).is_empty();
+            return self.report_if(!is_all_zero, node, None);
         }
         let found_before = self.found;
-        self.compare_children(spot)?;
+        self.compare_children(node)?;
         let has_nothing_in_it = self.found == found_before;
         let is_a_value = has_nothing_in_it
             && zero == Zero::IsAValue
-            && spot.is_a_value_when_empty(value) != Truth::Fails;
-        self.report_if(is_a_value, spot, None)
+            && node.is_a_value_when_empty(value) != Truth::Fails;
+        self.report_if(is_a_value, node, None)
     }
 
-    fn compare_children(&mut self, spot: &Spot<'a, '_>) -> ControlFlow<()> {
-        spot.children(Reach::Covered, Unchanged::Skip, &mut |child| {
-            if child.decisive().is_some() {
+    fn compare_children(&mut self, node: &WalkNode<'a, '_>) -> ControlFlow<()> {
+        node.children(Descend::Everywhere, Unchanged::Skip, &mut |child| {
+            if child.best_match().is_some() {
                 // It belongs to a more specific path.
                 ControlFlow::Continue(())
-            } else if child.place.is_item() {
-                // A zero in a list holds a position.
+            } else if child.field.is_item() {
+                // A zero in a list is a value, since it occupies a position.
                 self.compare(child, Zero::IsAValue)
             } else {
                 self.compare(child, self.usual_zero())
@@ -185,21 +196,21 @@ impl<'v, 'a> Comparison<'v, 'a> {
         })
     }
 
-    fn is_set(&self, spot: &Spot<'a, '_>, value: Node<'a>, zero: Zero) -> bool {
+    fn is_set(&self, node: &WalkNode<'a, '_>, value: Node<'a>, zero: Zero) -> bool {
         let holds_a_position = zero != self.usual_zero();
-        holds_a_position || spot.counts_as_set(value, self.equivalence)
+        holds_a_position || node.counts_as_set(value, self.equivalence)
     }
 
     fn report_if(
         &mut self,
         differs: bool,
-        spot: &Spot<'a, '_>,
+        node: &WalkNode<'a, '_>,
         order: Option<Ordering>,
     ) -> ControlFlow<()> {
         if !differs {
             return ControlFlow::Continue(());
         }
         self.found += 1;
-        (self.visit)(spot, order)
+        (self.visit)(node, order)
     }
 }

@@ -1,14 +1,17 @@
-//! The one way to walk objects: both sides together, with all of a check's paths at once.
+//! Walks the stored and the incoming object together, along all of a check's paths at once.
+//!
+//! Every check is a short recursion over [`WalkNode`]s. This module pairs list items, tracks which
+//! paths match where, evaluates the entries' conditions, and finds differences.
 
 mod children;
-mod cursor;
+mod conditions;
 mod difference;
-mod gate;
-mod marks;
+mod field;
+mod matching;
+mod old_new;
 pub mod pair;
-mod place;
 mod scope;
-mod sides;
+mod value_set;
 
 use std::ops::ControlFlow;
 use std::rc::Rc;
@@ -16,208 +19,244 @@ use std::rc::Rc;
 use crate::budget::{self, Work};
 use crate::json::Node;
 use crate::path::{Pairing, Path};
-use crate::sorted::short_list_in_order;
+use crate::sorted::heap_sorted;
 use crate::value::Equivalence;
 use children::Unchanged;
-use cursor::Cursor;
-use gate::Gating;
+use conditions::ConditionState;
+use matching::PartialMatch;
 
-pub use children::Reach;
-pub use cursor::{Arrival, PathList, Paths, Role, Usage};
+pub use children::Descend;
+pub use conditions::{EntryConditions, Truth, Undecided, WalkMode};
 pub use difference::are_equal;
-pub use gate::{Doubt, Errand, Gates, Truth};
-pub use marks::Marks;
-pub use place::{IncomingItem, Place, Segment};
-pub use scope::{Area, LAST_APPLIED, Scope, Visibility};
-pub use sides::Sides;
+pub use field::{IncomingItem, ObjectField, Segment};
+pub use matching::{PathMatch, PathOptions, PathRole, PathSet, PathSetBuilder};
+pub use old_new::Sides;
+pub use scope::{Area, Scope, Visibility};
+pub use value_set::ValueSet;
 
-/// A place, and the paths that have come to it. `'a` is the objects' lifetime, and `'p` the paths'.
-pub struct Spot<'a, 'p> {
-    pub place: Place<'a>,
-    /// It is a list item that only one of the objects has.
+/// One node of a walk: a field of both objects, and the paths that have matched the way to it.
+///
+/// `'a` is the lifetime of the objects, and `'p` that of the paths.
+pub struct WalkNode<'a, 'p> {
+    /// The field, with its stored and incoming values.
+    pub field: ObjectField<'a>,
+    /// Whether this is a list item that only one of the objects has.
     pub is_unpaired_item: bool,
-    /// For such an item: one of the same key that both objects have.
-    pub namesake: Option<Node<'a>>,
-    /// An entry above has no say here: only a path that spells out the key does.
+    /// If this unpaired item repeats a list key, the paired item with that key.
+    pub duplicate_of: Option<Node<'a>>,
+    /// Whether only a path that names this key literally applies here, and not an entry above.
     pub must_be_named: bool,
-    cursors: Vec<Cursor<'p>>,
-    /// `None` in a walk whose paths have no gates.
-    gating: Option<Rc<Gating<'a, 'p>>>,
+    partial_matches: Vec<PartialMatch<'p>>,
+    /// `None` in a walk whose paths have no conditions.
+    condition_state: Option<Rc<ConditionState<'a, 'p>>>,
     scope: Scope,
     area: Area,
 }
 
-/// Visits the values that one path selects under a value, whatever their place in it.
+/// Visits the values that one path selects under a value.
 pub fn select_values<'a>(from: Node<'a>, path: &Path, visit: &mut dyn FnMut(Node<'a>)) {
-    let paths = Paths::only(path, Equivalence::default());
-    let root = Spot::root(Sides::of(None, Some(from)), Scope::Everything, &paths);
-    root.select(&mut |spot| spot.place.values().new.into_iter().for_each(&mut *visit));
+    let paths = PathSet::single(path, Equivalence::default());
+    let root = WalkNode::root(Sides::of(None, Some(from)), Scope::Everything, &paths);
+    root.select(&mut |node| node.field.values().new.into_iter().for_each(&mut *visit));
 }
 
-impl<'a, 'p> Spot<'a, 'p> {
-    pub fn root(objects: Sides<Node<'a>>, scope: Scope, paths: &'p Paths<'_>) -> Self {
-        Spot {
-            place: Place::root(objects),
+impl<'a, 'p> WalkNode<'a, 'p> {
+    /// The node at the top of both objects.
+    pub fn root(objects: Sides<Node<'a>>, scope: Scope, paths: &'p PathSet<'_>) -> Self {
+        WalkNode {
+            field: ObjectField::root(objects),
             is_unpaired_item: false,
-            namesake: None,
+            duplicate_of: None,
             must_be_named: false,
-            cursors: paths.cursors(),
-            gating: None,
+            partial_matches: paths.partial_matches(),
+            condition_state: None,
             scope,
             area: Area::Top,
         }
     }
 
-    /// For a root: its paths' gates are to be tried with these.
-    pub fn gated_by(self, gates: &'p dyn Gates<'a>, errand: Errand) -> Self {
-        let gating = Some(Gating::at_root(gates, errand));
-        Spot { gating, ..self }
+    /// Makes a root node evaluate its paths' conditions with `conditions`.
+    pub fn with_conditions(self, conditions: &'p dyn EntryConditions<'a>, mode: WalkMode) -> Self {
+        let condition_state = Some(ConditionState::at_root(conditions, mode));
+        WalkNode {
+            condition_state,
+            ..self
+        }
     }
 
-    pub fn has_gates(&self) -> bool {
-        self.gating.is_some()
+    /// Whether any path of the walk has a condition.
+    pub fn has_conditions(&self) -> bool {
+        self.condition_state.is_some()
     }
 
-    /// The same spot, as if it held other values.
-    pub fn holding(&self, old: Option<Node<'a>>, new: Option<Node<'a>>) -> Self {
-        budget::spend(Work::Values(8 + self.cursors.len()));
-        Spot {
-            place: self.place.holding(Sides::of(old, new)),
-            cursors: self.cursors.clone(),
-            gating: self.gating.clone(),
+    /// The same node with other values.
+    pub fn with_values(&self, old: Option<Node<'a>>, new: Option<Node<'a>>) -> Self {
+        budget::spend(Work::Values(8 + self.partial_matches.len()));
+        WalkNode {
+            field: self.field.with_values(Sides::of(old, new)),
+            partial_matches: self.partial_matches.clone(),
+            condition_state: self.condition_state.clone(),
             ..*self
         }
     }
 
-    /// The entries that have a path which ends here and may count, in order.
+    /// The indices of the entries that have a path which ends here and may apply, in order.
     pub fn entries(&self) -> Vec<usize> {
         self.entries_of(|_| true)
     }
 
-    /// Those of [`Spot::entries`] that no other path is sure to come before. Entries that are equally
-    /// specific count together, unless a `mutable` path stands between them.
+    /// Those of [`WalkNode::entries`] that no other path certainly overrides. Equally specific
+    /// entries apply together, unless a `mutable` path sorts between them.
     pub fn most_specific_entries(&self) -> Vec<usize> {
-        let best = self.decisive();
-        let line = self.gating.iter().flat_map(|it| &it.line);
-        let mut sure = line.filter(|(_, truth)| *truth == Truth::Holds);
-        let first_carve_out = sure.find(|(it, _)| it.entry().is_none());
-        self.entries_of(|it| {
-            best.is_none_or(|best| *it <= best || it.is_as_specific_as(&best))
-                && first_carve_out.is_none_or(|(carve_out, _)| it < carve_out)
+        let best = self.best_match();
+        let matches = self.condition_state.iter().flat_map(|state| &state.matches);
+        let mut sure = matches.filter(|(_, truth)| *truth == Truth::Holds);
+        let first_mutable = sure.find(|(path_match, _)| path_match.entry().is_none());
+        self.entries_of(|path_match| {
+            best.is_none_or(|best| *path_match <= best || path_match.is_as_specific_as(&best))
+                && first_mutable.is_none_or(|(mutable, _)| path_match < mutable)
         })
     }
 
-    fn entries_of(&self, is_wanted: impl FnMut(&Arrival) -> bool) -> Vec<usize> {
+    fn entries_of(&self, is_wanted: impl FnMut(&PathMatch) -> bool) -> Vec<usize> {
         budget::spend(Work::Allocation);
-        let gated = self
-            .gating
+        let conditional = self
+            .condition_state
             .iter()
-            .flat_map(|it| &it.line)
-            .map(|(it, _)| *it);
-        let ungated = self.cursors.iter().filter(|_| !self.has_gates());
-        let arrivals = gated.chain(ungated.flat_map(Cursor::arrivals));
-        let wanted = arrivals
+            .flat_map(|state| &state.matches)
+            .map(|(path_match, _)| *path_match);
+        let unconditional = self
+            .partial_matches
+            .iter()
+            .filter(|_| !self.has_conditions());
+        let path_matches = conditional.chain(unconditional.flat_map(PartialMatch::path_matches));
+        let wanted = path_matches
             .inspect(|_| budget::spend(Work::Values(2)))
             .filter(is_wanted);
-        let mut entries = short_list_in_order(wanted.filter_map(|it| it.entry()).collect());
+        let mut entries = heap_sorted(wanted.filter_map(|path_match| path_match.entry()).collect());
         entries.dedup();
         entries
     }
 
-    /// The most specific path that ends here, and is sure to count.
-    pub fn decisive(&self) -> Option<Arrival> {
-        match &self.gating {
-            Some(gating) => gating.decisive(),
-            None => (self.cursors.iter().filter_map(|it| it.arrivals().next())).min(),
+    /// The most specific path that ends here and certainly applies.
+    pub fn best_match(&self) -> Option<PathMatch> {
+        match &self.condition_state {
+            Some(condition_state) => condition_state.best_match(),
+            None => (self
+                .partial_matches
+                .iter()
+                .filter_map(|partial| partial.path_matches().next()))
+            .min(),
         }
     }
 
-    /// The paths that may decide here: those whose gates are undecided, and then the decisive one.
-    pub fn in_line(&self) -> impl Iterator<Item = Arrival> {
-        let undecided = self.gating.iter().flat_map(|it| it.undecided());
-        undecided.map(|(arrival, _)| arrival).chain(self.decisive())
+    /// The paths that may apply here: those with undecided conditions, and then the best match.
+    pub fn candidates(&self) -> impl Iterator<Item = PathMatch> {
+        let states = self.condition_state.iter();
+        let undecided = states.flat_map(|state| state.undecided_matches());
+        undecided
+            .map(|(path_match, _)| path_match)
+            .chain(self.best_match())
     }
 
-    /// What leaves it open which path decides here, or above if none does here.
-    pub fn doubt(&self) -> Option<Doubt> {
-        self.gating.as_ref()?.doubt
+    /// The undecided condition, if any, that makes it uncertain which path applies here or, if none
+    /// does, above.
+    pub fn undecided(&self) -> Option<Undecided> {
+        self.condition_state.as_ref()?.undecided
     }
 
-    /// What leaves it open whether one of [`Spot::entries`] counts here.
-    pub fn doubt_about(&self, entry: usize) -> Option<Doubt> {
-        let line = self.gating.as_ref()?.line.iter();
-        let own = line
+    /// The undecided condition, if any, that makes it uncertain whether one of
+    /// [`WalkNode::entries`] applies here.
+    pub fn undecided_for(&self, entry: usize) -> Option<Undecided> {
+        let matches = self.condition_state.as_ref()?.matches.iter();
+        let own = matches
             .inspect(|_| budget::spend(Work::Values(1)))
-            .filter(|(it, _)| it.entry() == Some(entry));
+            .filter(|(path_match, _)| path_match.entry() == Some(entry));
         own.fold(Truth::Fails, |any, (_, truth)| any.or(*truth))
-            .doubt()
+            .undecided()
     }
 
-    /// Whether this is on the way to a more specific path.
-    pub fn leads_deeper(&self) -> bool {
-        self.cursors.iter().any(Cursor::leads_deeper)
+    /// Whether a more specific path continues below this node.
+    pub fn has_paths_below(&self) -> bool {
+        self.partial_matches
+            .iter()
+            .any(PartialMatch::has_paths_below)
     }
 
-    /// How the rule pairs the list here, unless by position.
+    /// How the rule pairs the list here. `None` means by position.
     pub fn pairing(&self) -> Option<Pairing> {
-        cursor::pairing(&self.cursors)
+        matching::pairing(&self.partial_matches)
     }
 
-    /// Whether a member of the map here is in the walk's scope.
+    /// Whether a key of the map here is in the walk's scope.
     pub fn visibility_of(&self, key: &str) -> Visibility {
         self.scope.visibility(self.area, key)
     }
 
-    /// Visits every spot at or under this one where a path ends and the incoming object has a value.
-    pub fn select(&self, visit: &mut dyn FnMut(&Spot<'a, 'p>)) {
-        if self.place.values().new.is_none() {
+    /// Visits every node at or under this one where a path ends and the incoming object has a
+    /// value.
+    pub fn select(&self, visit: &mut dyn FnMut(&WalkNode<'a, 'p>)) {
+        if self.field.values().new.is_none() {
             return;
         }
-        if self.in_line().next().is_some() {
+        if self.candidates().next().is_some() {
             visit(self);
         }
         self.follow_paths(&mut |child| child.select(visit));
     }
 
     /// Visits the children that a path leads into.
-    pub fn follow_paths(&self, visit: &mut dyn FnMut(&Spot<'a, 'p>)) {
+    pub fn follow_paths(&self, visit: &mut dyn FnMut(&WalkNode<'a, 'p>)) {
         self.follow(Unchanged::Visit, visit);
     }
 
-    /// Like [`Spot::follow_paths`], less the children in which nothing can have changed.
-    pub fn follow_changes(&self, visit: &mut dyn FnMut(&Spot<'a, 'p>)) {
+    /// Like [`WalkNode::follow_paths`], but skips children that are identical in both objects.
+    pub fn follow_changes(&self, visit: &mut dyn FnMut(&WalkNode<'a, 'p>)) {
         self.follow(Unchanged::Skip, visit);
     }
 
-    /// Whether a path ends here, or goes on from here, that is judged even where both objects are unset.
+    /// Whether a path ends at or below this node that is checked even where both objects are unset.
     pub fn leads_to_unset(&self) -> bool {
-        self.cursors.iter().any(Cursor::judges_unset)
+        self.partial_matches.iter().any(PartialMatch::judges_unset)
     }
 
-    /// Like [`Spot::follow_changes`], and also every child that leads to such a place.
-    pub fn follow_changes_and_unset(&self, visit: &mut dyn FnMut(&Spot<'a, 'p>)) {
+    /// Like [`WalkNode::follow_changes`], but also visits every child that [leads to an unset
+    /// field](WalkNode::leads_to_unset).
+    pub fn follow_changes_and_unset(&self, visit: &mut dyn FnMut(&WalkNode<'a, 'p>)) {
         self.follow(Unchanged::VisitEvenUnset, &mut |child| {
-            if child.leads_to_unset() || !child.place.values().are_spelt_alike() {
+            if child.leads_to_unset() || !child.field.values().are_identical() {
                 visit(child);
             }
         });
     }
 
-    /// The spots under those of some keys that neither object has here, and that lead to such a place.
-    pub fn absent_fields(&self, keys: &[&'a str]) -> Vec<Spot<'a, 'p>> {
-        let values = self.place.values();
-        if !self.leads_deeper() || values.filter(|it| it.is_list()).latest().is_some() {
+    /// The children under those of `keys` that neither object has, and that [lead to an unset
+    /// field](WalkNode::leads_to_unset).
+    pub fn absent_fields(&self, keys: &[&'a str]) -> Vec<WalkNode<'a, 'p>> {
+        let values = self.field.values();
+        if !self.has_paths_below()
+            || values
+                .filter(|value| value.is_list())
+                .new_or_old()
+                .is_some()
+        {
             return Vec::new();
         }
-        let is_absent = |key: &&str| values.and_then(|it| it.get(key)).latest().is_none();
-        let absent = budget::while_it_lasts(keys).copied().filter(is_absent);
-        let spots = absent.filter_map(|key| self.field(Reach::Paths, key, Sides::of(None, None)));
-        spots.filter(Spot::leads_to_unset).collect()
+        let is_absent = |key: &&str| {
+            values
+                .and_then(|value| value.get(key))
+                .new_or_old()
+                .is_none()
+        };
+        let absent = budget::until_exhausted(keys).copied().filter(is_absent);
+        let nodes = absent
+            .filter_map(|key| self.child_field(Descend::AlongPaths, key, Sides::of(None, None)));
+        nodes.filter(WalkNode::leads_to_unset).collect()
     }
 
-    fn follow(&self, unchanged: Unchanged, visit: &mut dyn FnMut(&Spot<'a, 'p>)) {
-        if self.leads_deeper() {
-            let _ = self.children(Reach::Paths, unchanged, &mut |child| {
+    fn follow(&self, unchanged: Unchanged, visit: &mut dyn FnMut(&WalkNode<'a, 'p>)) {
+        if self.has_paths_below() {
+            let _ = self.children(Descend::AlongPaths, unchanged, &mut |child| {
                 visit(child);
                 ControlFlow::Continue(())
             });

@@ -1,70 +1,75 @@
-//! Matches the members of a stored container with those of the incoming one, by sorting.
+//! Pairs the children of a stored map or list with those of the incoming one, by sorting.
 
 use std::cmp::Ordering;
 use std::ops::ControlFlow;
 
 use super::Sides;
-use crate::budget::{self, Memory, Work};
-use crate::json::{BYTES_PER_NODE, Node};
+use crate::budget::{self, MemoryReservation, Work};
+use crate::json::{BYTES_PER_JSON_REF, Node};
 use crate::path::Pairing;
-use crate::sorted::{SortedTexts, Texts, compare};
-use crate::value::{Equivalence, push_text, scalar_text};
+use crate::sorted::{SortedStrings, StringPool, compare};
+use crate::value::{Equivalence, scalar_text, write_quoted};
 
+/// A list item.
 #[derive(Clone, Copy)]
 pub struct Item<'a> {
+    /// Its position in the list.
     pub position: usize,
+    /// Its value.
     pub value: Node<'a>,
 }
 
-/// An item as each list has it.
+/// A list item, paired across the stored and the incoming list.
 pub struct Pair<'a> {
+    /// The item in each list.
     pub item: Sides<Item<'a>>,
-    /// For an item with no partner: an item of the same key that both lists have.
-    pub namesake: Option<Sides<Node<'a>>>,
+    /// If this unpaired item repeats a list key, the paired item with that key.
+    pub duplicate_of: Option<Sides<Node<'a>>>,
 }
 
-/// The members of two maps, by key.
+/// The members of two maps, paired by key.
 pub fn members<'a>(maps: Sides<Node<'a>>) -> impl Iterator<Item = (&'a str, Sides<Node<'a>>)> {
     let sorted = |map: Option<Node<'a>>| map.map(Node::sorted_members).unwrap_or_default();
     let by_key = |(a, _): &(&str, _), (b, _): &(&str, _)| compare(a.as_bytes(), b.as_bytes());
     merged(sorted(maps.old), sorted(maps.new), by_key).filter_map(|member| {
-        let (key, _) = member.latest()?;
+        let (key, _) = member.new_or_old()?;
         Some((key, member.map(|(_, value)| value)))
     })
 }
 
-/// Visits the items of two lists: by key if both have some and the pairing has keys, else by position.
+/// Visits the paired items of two lists. They are paired by what `push_key` writes, or by position
+/// if the pairing says so or only one list exists.
 pub fn items<'a>(
     lists: Sides<Node<'a>>,
     pairing: &Pairing,
     push_key: &dyn Fn(Node<'a>, &mut String),
     mut visit: impl FnMut(Pair<'a>) -> ControlFlow<()>,
 ) -> ControlFlow<()> {
-    if *pairing == Pairing::Position || lists.is_one_sided() {
+    if *pairing == Pairing::Position || lists.has_only_one() {
         let in_step = |_: &Item<'a>, _: &Item<'a>| Ordering::Equal;
         return merged(numbered(lists.old), numbered(lists.new), in_step).try_for_each(|item| {
-            let namesake = None;
-            visit(Pair { item, namesake })
+            let duplicate_of = None;
+            visit(Pair { item, duplicate_of })
         });
     }
     let sorted = |list| SortedItems::by(list, push_key);
     let (old, new) = (sorted(lists.old), sorted(lists.new));
-    // Items of one key pair in order, so those that are left over come right after the last pair.
+    // Items with the same key pair in order, so any left over come right after the last pair.
     let mut last_paired: Option<Sides<Keyed<'_, 'a>>> = None;
     for keyed in merged(old.iter(), new.iter(), |a, b| compare(a.key, b.key)) {
-        let namesake = if keyed.is_one_sided() {
+        let duplicate_of = if keyed.has_only_one() {
             let shares_key = |pair: &Sides<Keyed<'_, 'a>>| {
-                let both = keyed.latest().zip(pair.latest());
+                let both = keyed.new_or_old().zip(pair.new_or_old());
                 both.is_some_and(|(own, other)| compare(own.key, other.key).is_eq())
             };
             last_paired = last_paired.filter(shares_key);
-            last_paired.map(|pair| pair.map(|it| it.item.value))
+            last_paired.map(|pair| pair.map(|keyed| keyed.item.value))
         } else {
             last_paired = Some(keyed);
             None
         };
-        let item = keyed.map(|it| it.item);
-        visit(Pair { item, namesake })?;
+        let item = keyed.map(|keyed| keyed.item);
+        visit(Pair { item, duplicate_of })?;
     }
     ControlFlow::Continue(())
 }
@@ -74,7 +79,7 @@ fn numbered(list: Option<Node<'_>>) -> impl Iterator<Item = Item<'_>> {
     values.map(|(position, value)| Item { position, value })
 }
 
-/// Joins two sorted runs, pairing what `order` calls equal.
+/// Merges two sorted sequences, pairing the items that `order` finds equal.
 fn merged<T>(
     old: impl IntoIterator<Item = T>,
     new: impl IntoIterator<Item = T>,
@@ -91,7 +96,7 @@ fn merged<T>(
             old.next_if(|_| order.is_le()),
             new.next_if(|_| order.is_ge()),
         );
-        budget::affords(Work::Values(3)).then_some(next)
+        budget::try_spend(Work::Values(3)).then_some(next)
     })
 }
 
@@ -101,14 +106,15 @@ struct Keyed<'k, 'a> {
     item: Item<'a>,
 }
 
-/// A list's items by key, and those that share a key in order of appearance.
+/// A list's items, sorted by key. Items with the same key keep their order.
 pub struct SortedItems<'a> {
-    keys: SortedTexts,
+    keys: SortedStrings,
     values: Vec<Node<'a>>,
-    _memory: Memory,
+    _memory: MemoryReservation,
 }
 
 impl<'a> SortedItems<'a> {
+    /// Sorts a list's items by their keys under a pairing.
     pub fn new(list: Option<Node<'a>>, pairing: &Pairing, equivalence: Equivalence) -> Self {
         SortedItems::by(list, &|item, out| push_key(item, pairing, equivalence, out))
     }
@@ -116,8 +122,8 @@ impl<'a> SortedItems<'a> {
     fn by(list: Option<Node<'a>>, push_key: &dyn Fn(Node<'a>, &mut String)) -> Self {
         let all = list.into_iter().flat_map(Node::items);
         let count = all.clone().count();
-        let _memory = Memory::of(count * BYTES_PER_NODE);
-        let (mut keys, mut values) = (Texts::with_room_for(count), Vec::with_capacity(count));
+        let _memory = MemoryReservation::new(count * BYTES_PER_JSON_REF);
+        let (mut keys, mut values) = (StringPool::with_capacity(count), Vec::with_capacity(count));
         for value in all {
             keys.push(|out| push_key(value, out));
             values.push(value);
@@ -147,10 +153,10 @@ impl<'a> SortedItems<'a> {
     }
 }
 
-/// Writes what identifies an item under this pairing.
+/// Appends the key that identifies an item under a pairing.
 pub fn push_key(item: Node<'_>, pairing: &Pairing, equivalence: Equivalence, out: &mut String) {
     let Pairing::Keys(fields) = pairing else {
-        return equivalence.push_fingerprint(item, out);
+        return equivalence.write_canonical_form(item, out);
     };
     // `[port=80]` selects both 80 and "80", so they are one key.
     let by_text = equivalence == Equivalence::default();
@@ -158,8 +164,8 @@ pub fn push_key(item: Node<'_>, pairing: &Pairing, equivalence: Equivalence, out
         budget::spend(Work::Read(60 + field.len()));
         if let Some(value) = item.at(field.split('.')) {
             match scalar_text(value).filter(|_| by_text) {
-                Some(text) => push_text(&text, out),
-                None => equivalence.push_fingerprint(value, out),
+                Some(text) => write_quoted(&text, out),
+                None => equivalence.write_canonical_form(value, out),
             }
         }
         out.push(',');

@@ -1,6 +1,8 @@
 //! Which parts of an object a walk can see.
 
-/// What the API server writes in an object's `metadata`.
+use crate::names::LAST_APPLIED;
+
+/// The keys of `metadata` that the API server writes.
 const SERVER_WRITTEN: [&str; 7] = [
     "creationTimestamp",
     "deletionGracePeriodSeconds",
@@ -11,43 +13,50 @@ const SERVER_WRITTEN: [&str; 7] = [
     "uid",
 ];
 
-/// kubectl rewrites it on every client-side apply, and prunes by it.
-pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
-
+/// The parts of an object that a walk can see.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Scope {
+    /// The whole object.
     Everything,
-    /// All but what the server writes.
+    /// Everything but the metadata that the server writes.
     Content,
-    /// As `Content`, but what controllers and kubectl keep for themselves has to be named.
+    /// Like `Content`, but finalizers and kubectl's last-applied annotation must be named by a
+    /// path. The checks use this.
     Judged,
-    /// As `Judged`, but only `status` and `metadata`.
+    /// Like `Judged`, but only `status` and `metadata`.
     Status,
-    /// For `changed`: as `Judged`, and what the server writes too.
+    /// Like `Judged`, plus the metadata that the server writes. The `changed` condition uses this.
     Changes,
-    /// As `Changes`, but only `status` and `metadata`.
+    /// Like `Changes`, but only `status` and `metadata`.
     ChangesOfStatus,
 }
 
+/// Whether a walk can see a map key.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Visibility {
+    /// Any path can select it.
     Open,
-    /// Only a path that spells out the key judges it. A wildcard or a path above does not.
+    /// Only a path that names the key literally selects it. A wildcard or a path above it does not.
     IfNamed,
+    /// No path selects it.
     Hidden,
 }
 
-/// The maps whose members are not all open.
+/// The maps of an object in which some keys may not be visible.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Area {
+    /// The object itself.
     Top,
+    /// `metadata`.
     Metadata,
+    /// `metadata.annotations`.
     Annotations,
+    /// Any other map.
     Elsewhere,
 }
 
 impl Area {
-    /// The area of a member of a map in this one.
+    /// The area of the value under a key of this map.
     pub fn under(self, key: &str) -> Area {
         match (self, key) {
             (Area::Top, "metadata") => Area::Metadata,
@@ -56,7 +65,7 @@ impl Area {
         }
     }
 
-    /// The keys of a map in this area that may not be open, or that lead to such keys.
+    /// The keys of this map that may not be visible, or that lead to such keys.
     pub fn keys_apart(self) -> Vec<&'static str> {
         match self {
             Area::Top => vec!["metadata"],
@@ -68,6 +77,7 @@ impl Area {
 }
 
 impl Scope {
+    /// Whether a key of a map is visible in this scope.
     pub fn visibility(self, map: Area, key: &str) -> Visibility {
         match (self, map, key) {
             (Scope::Everything, ..) | (_, Area::Elsewhere, _) => Visibility::Open,

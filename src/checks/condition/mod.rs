@@ -1,216 +1,255 @@
-//! Evaluates the conditions of a `when`, for one request.
+//! Evaluates the conditions of a `when` for one request.
 
 mod other_object;
 mod predicate;
-pub(super) mod reading;
 
 use std::cell::{Cell, RefCell};
 
-use crate::budget::{self, Memory, Work};
+use super::operand::OperandReader;
+use crate::budget::{self, MemoryReservation, Work};
 use crate::json::Node;
-use crate::lookup::{Ask, Miss, ObjectRef};
+use crate::lookup::{Lookup, Miss, ObjectRef};
 use crate::path::Path;
 use crate::request::Request;
 use crate::settings::{Condition, Predicate};
-use crate::walk::{Doubt, Errand, Gates, Place, Scope, Segment, Sides, Truth, are_equal};
-use reading::Own;
+use crate::walk::{
+    EntryConditions, ObjectField, Scope, Segment, Sides, Truth, Undecided, WalkMode, are_equal,
+};
 
-/// An [`Undecided`] with the longest names.
-const BYTES_PER_DOUBT: usize = 900;
+/// The memory for an [`UndecidedCondition`] with the longest names.
+const BYTES_PER_UNDECIDED: usize = 900;
 
-/// Whether conditions may look other objects up.
+/// Whether conditions may look up other objects.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Asking {
-    Allowed,
-    /// Those conditions are undecided, which guards. So what passes now needs no look-up.
+    /// They may.
+    Enabled,
+    /// They may not, and are undecided. An undecided guard applies, so a request that passes in
+    /// this mode needs no lookup.
     NotYet,
 }
 
-/// A condition that could not be decided, as data.
+/// A condition that could not be decided, and why.
 #[derive(Clone, PartialEq)]
-pub struct Undecided<'a> {
+pub struct UndecidedCondition<'a> {
+    /// The path that the condition tests.
     pub path: &'a Path,
-    pub obstacle: Obstacle,
+    /// Why it could not be decided.
+    pub reason: UndecidedReason,
 }
 
+/// Why a condition could not be decided.
 #[derive(Clone, PartialEq)]
-pub enum Obstacle {
+pub enum UndecidedReason {
+    /// The values cannot be ordered.
     NoOrder,
-    NotAskedYet,
+    /// It reads another object, and lookups are deferred.
+    LookupDeferred,
+    /// The field that names the other object has several values.
     SeveralNames,
+    /// The other object's name is not valid.
     InvalidName,
+    /// The other object's namespace is not valid.
     InvalidNamespace,
     /// A DELETE came without the object that holds the name.
     NoObject,
-    Missed(ObjectRef, Miss),
+    /// The lookup of the other object failed.
+    Lookup(ObjectRef, Miss),
 }
 
+/// Evaluates conditions for one request, and keeps the details of those that are undecided.
 pub struct Conditions<'a, 'l> {
     request: Request<'a>,
-    lookups: &'l dyn Ask,
-    asking: Asking,
-    gates: Vec<Gate<'a>>,
-    doubts: RefCell<(Vec<Undecided<'a>>, Memory)>,
+    lookups: &'l dyn Lookup,
+    lookup_mode: Asking,
+    registered: Vec<EntryCondition<'a>>,
+    undecided_conditions: RefCell<(Vec<UndecidedCondition<'a>>, MemoryReservation)>,
 }
 
 /// The `when` of one entry.
-struct Gate<'a> {
+struct EntryCondition<'a> {
     conditions: &'a [Condition],
-    known: Vec<Known>,
+    /// The cached result of each condition.
+    cached: Vec<CachedTruth>,
 }
 
-/// What has come of a condition that is the same at every place.
-type Known = Cell<Option<Truth>>;
+/// The cached result of a condition that is the same for every field.
+type CachedTruth = Cell<Option<Truth>>;
 
 impl<'a, 'l> Conditions<'a, 'l> {
-    pub fn new(request: &Request<'a>, lookups: &'l dyn Ask, asking: Asking) -> Self {
+    /// Creates an evaluator with no registered `when`.
+    pub fn new(request: &Request<'a>, lookups: &'l dyn Lookup, lookup_mode: Asking) -> Self {
         Conditions {
             request: *request,
             lookups,
-            asking,
-            gates: Vec::new(),
-            doubts: RefCell::default(),
+            lookup_mode,
+            registered: Vec::new(),
+            undecided_conditions: RefCell::default(),
         }
     }
 
-    /// The number by which a walk is to know an entry's `when`. `None` if it is empty.
-    pub fn gate_for(&mut self, conditions: &'a [Condition]) -> Option<usize> {
+    /// Registers an entry's `when`, and returns its id for the walk. `None` if it is empty.
+    pub fn register(&mut self, conditions: &'a [Condition]) -> Option<usize> {
         conditions.first()?;
         // The paths of one entry come one after another.
-        if !(self.gates.last()).is_some_and(|it| std::ptr::eq(it.conditions, conditions)) {
+        if !(self.registered.last()).is_some_and(|last| std::ptr::eq(last.conditions, conditions)) {
             budget::spend(Work::Values(10 + conditions.len()));
-            let known = vec![Cell::new(None); conditions.len()];
-            self.gates.push(Gate { conditions, known });
+            let cached = vec![Cell::new(None); conditions.len()];
+            self.registered.push(EntryCondition { conditions, cached });
         }
-        Some(self.gates.len() - 1)
+        Some(self.registered.len() - 1)
     }
 
-    pub fn has_gates(&self) -> bool {
-        !self.gates.is_empty()
+    /// Whether any entry's `when` is registered.
+    pub fn has_conditions(&self) -> bool {
+        !self.registered.is_empty()
     }
 
-    /// For a rule's own `when`.
+    /// Evaluates a rule's own `when`.
     pub fn try_all(&self, conditions: &'a [Condition]) -> Truth {
-        all_of(conditions, &|_, condition| self.try_one(condition, None))
+        all_of(conditions, &|_, condition| {
+            self.evaluate_one(condition, None)
+        })
     }
 
-    pub fn explain(&self, doubt: Doubt) -> Option<Undecided<'a>> {
-        self.doubts.borrow().0.get(doubt.number).cloned()
+    /// The details of an undecided condition.
+    pub fn explain(&self, undecided: Undecided) -> Option<UndecidedCondition<'a>> {
+        self.undecided_conditions
+            .borrow()
+            .0
+            .get(undecided.number)
+            .cloned()
     }
 
-    fn try_each(&self, gate: usize, try_one: &dyn Fn(&'a Condition, &Known) -> Truth) -> Truth {
-        self.gates.get(gate).map_or(Truth::Holds, |gate| {
-            all_of(gate.conditions, &|index, condition| {
-                (gate.known.get(index)).map_or(Truth::Holds, |known| try_one(condition, known))
+    fn evaluate_each(
+        &self,
+        id: usize,
+        evaluate_one: &dyn Fn(&'a Condition, &CachedTruth) -> Truth,
+    ) -> Truth {
+        self.registered.get(id).map_or(Truth::Holds, |when| {
+            all_of(when.conditions, &|index, condition| {
+                (when.cached.get(index))
+                    .map_or(Truth::Holds, |cached| evaluate_one(condition, cached))
             })
         })
     }
 
-    fn try_once(&self, condition: &'a Condition, known: &Known) -> Truth {
-        let truth = known.get().unwrap_or_else(|| self.try_one(condition, None));
-        known.set(Some(truth));
+    fn evaluate_cached(&self, condition: &'a Condition, cached: &CachedTruth) -> Truth {
+        let truth = cached
+            .get()
+            .unwrap_or_else(|| self.evaluate_one(condition, None));
+        cached.set(Some(truth));
         truth
     }
 
-    fn try_one(&self, condition: &'a Condition, member: Option<Sides<Node<'a>>>) -> Truth {
-        budget::spend(Work::Place);
-        let own = Own {
+    fn evaluate_one(&self, condition: &'a Condition, item: Option<Sides<Node<'a>>>) -> Truth {
+        budget::spend(Work::Visit);
+        let own = OperandReader {
             objects: self.request.objects,
-            member,
+            item,
         };
         let answer = match (&condition.object, &condition.predicate) {
             (Some(object), _) => self.in_other_object(condition, object, &own),
             (None, Predicate::Changed) => {
                 Ok(predicate::has_changed(condition, &own, &self.request))
             }
-            // A DELETE may come without its object, and what cannot be ruled out is guarded.
-            (None, _) if own.objects.latest().is_none() => return Truth::Holds,
+            // A DELETE may come without its object. The guard then applies, since it cannot be
+            // ruled out.
+            (None, _) if own.objects.new_or_old().is_none() => return Truth::Holds,
             (None, _) => predicate::holds(condition, own.start_of(&condition.subject), &own),
         };
         match answer {
             Ok(holds) => Truth::of(holds != condition.is_negated),
-            Err(obstacle) => Truth::Undecided(self.doubt(&condition.subject.path, obstacle)),
+            Err(reason) => Truth::Undecided(self.record_undecided(&condition.subject.path, reason)),
         }
     }
 
-    fn doubt(&self, path: &'a Path, obstacle: Obstacle) -> Doubt {
-        let is_failed_lookup = matches!(obstacle, Obstacle::Missed(_, Miss::Failed(_)));
-        let undecided = Undecided { path, obstacle };
-        let (doubts, memory) = &mut *self.doubts.borrow_mut();
-        // Each of a million items may have the same few doubts.
+    fn record_undecided(&self, path: &'a Path, reason: UndecidedReason) -> Undecided {
+        let is_failed_lookup = matches!(reason, UndecidedReason::Lookup(_, Miss::Failed(_)));
+        let condition = UndecidedCondition { path, reason };
+        let (undecided_conditions, memory) = &mut *self.undecided_conditions.borrow_mut();
+        // Each of a million items may be undecided for the same few reasons.
         const RECENT: usize = 8;
-        budget::spend(Work::Place);
-        let mut recent = doubts.iter().enumerate().rev().take(RECENT);
-        let known =
-            recent.find(|(_, it)| std::ptr::eq(it.path, path) && it.obstacle == undecided.obstacle);
-        let number = known.map(|(number, _)| number).unwrap_or_else(|| {
-            memory.take(BYTES_PER_DOUBT);
-            doubts.push(undecided);
-            doubts.len() - 1
+        budget::spend(Work::Visit);
+        let mut recent = undecided_conditions.iter().enumerate().rev().take(RECENT);
+        let existing = recent
+            .find(|(_, other)| std::ptr::eq(other.path, path) && other.reason == condition.reason);
+        let number = existing.map(|(number, _)| number).unwrap_or_else(|| {
+            memory.grow(BYTES_PER_UNDECIDED);
+            undecided_conditions.push(condition);
+            undecided_conditions.len() - 1
         });
-        Doubt {
+        Undecided {
             number,
             is_failed_lookup,
         }
     }
 
-    /// Whether the incoming object has the same where a walk of the stored one has come to.
-    fn stays_as_it_is(&self, member: &Place<'a>) -> bool {
-        let mut way: Vec<&Place<'a>> = member.upwards().collect();
-        way.reverse();
-        let incoming = way.iter().fold(self.request.objects.new, |value, place| {
-            match place.segment() {
-                Segment::Root => value,
-                Segment::Key(key) => value?.get(key),
-                Segment::Item { positions, .. } => value?.items().nth(positions.latest()?),
-            }
-        });
+    /// Whether an item that a walk of the stored object has reached is the same in the incoming
+    /// object.
+    fn is_unchanged(&self, item: &ObjectField<'a>) -> bool {
+        let mut ancestors: Vec<&ObjectField<'a>> = item.ancestors().collect();
+        ancestors.reverse();
+        let incoming = ancestors
+            .iter()
+            .fold(self.request.objects.new, |value, field| {
+                match field.segment() {
+                    Segment::Root => value,
+                    Segment::Key(key) => value?.get(key),
+                    Segment::Item { positions, .. } => value?.items().nth(positions.new_or_old()?),
+                }
+            });
         are_equal(
-            Sides::of(member.values().latest(), incoming),
+            Sides::of(item.values().new_or_old(), incoming),
             Scope::Everything,
         )
     }
 }
 
-impl<'a> Gates<'a> for Conditions<'a, '_> {
-    fn try_gate(&self, gate: usize, member: Option<&Place<'a>>, errand: Errand) -> Truth {
-        let truth = self.try_each(
-            gate,
-            &|condition, known| match (condition.reads_item(), errand) {
-                (true, _) => self.try_one(condition, member.map(Place::values)),
-                // Whether something is held already depends only on what it is.
-                (false, Errand::Precedents) => Truth::Holds,
-                (false, Errand::Violations) => self.try_once(condition, known),
+impl<'a> EntryConditions<'a> for Conditions<'a, '_> {
+    fn evaluate(&self, id: usize, item: Option<&ObjectField<'a>>, mode: WalkMode) -> Truth {
+        let truth = self.evaluate_each(
+            id,
+            &|condition, cached| match (condition.reads_item(), mode) {
+                (true, _) => self.evaluate_one(condition, item.map(ObjectField::values)),
+                // Whether the stored object already has something depends only on the item itself.
+                (false, WalkMode::FindExisting) => Truth::Holds,
+                (false, WalkMode::FindViolations) => self.evaluate_cached(condition, cached),
             },
         );
-        match (truth, errand) {
-            // In doubt nothing counts as held, but what a request leaves alone must not stop it.
-            (Truth::Undecided(_), Errand::Precedents) => {
-                Truth::of(member.is_some_and(|it| self.stays_as_it_is(it)))
+        match (truth, mode) {
+            // If the condition is undecided, nothing counts as already there, except for an item
+            // that the request leaves unchanged.
+            (Truth::Undecided(_), WalkMode::FindExisting) => {
+                Truth::of(item.is_some_and(|item| self.is_unchanged(item)))
             }
             _ => truth,
         }
     }
 
-    fn is_open_somewhere(&self, gate: usize) -> Truth {
-        self.try_each(gate, &|condition, known| match condition.reads_item() {
-            true => Truth::Holds,
-            false => self.try_once(condition, known),
+    fn can_hold(&self, id: usize) -> Truth {
+        self.evaluate_each(id, &|condition, cached| {
+            if condition.reads_item() {
+                Truth::Holds
+            } else {
+                self.evaluate_cached(condition, cached)
+            }
         })
     }
 }
 
-/// Those that need a look-up come last, since any that fails spares it.
+/// Evaluates the conjunction of conditions. Those that need a lookup come last, since any other
+/// that fails saves the lookup.
 fn all_of<'c>(
     conditions: &'c [Condition],
-    try_one: &dyn Fn(usize, &'c Condition) -> Truth,
+    evaluate_one: &dyn Fn(usize, &'c Condition) -> Truth,
 ) -> Truth {
     let mut truth = Truth::Holds;
     for looks_up in [false, true] {
-        for (index, condition) in budget::while_it_lasts(conditions).enumerate() {
+        for (index, condition) in budget::until_exhausted(conditions).enumerate() {
             budget::spend(Work::Values(2));
             if condition.object.is_some() == looks_up && truth != Truth::Fails {
-                truth = truth.and(try_one(index, condition));
+                truth = truth.and(evaluate_one(index, condition));
             }
         }
     }

@@ -1,7 +1,7 @@
-//! Conditions on another object.
+//! Conditions that read another object.
 
-use super::reading::Own;
-use super::{Asking, Conditions, Obstacle, predicate};
+use super::{Asking, Conditions, UndecidedReason, predicate};
+use crate::checks::operand::OperandReader;
 use crate::lookup::{Miss, ObjectRef};
 use crate::names::{is_label, is_object_name};
 use crate::settings::{Condition, OrOperand, OtherObject};
@@ -11,19 +11,19 @@ impl<'a> Conditions<'a, '_> {
         &self,
         condition: &Condition,
         object: &OtherObject,
-        own: &Own<'a>,
-    ) -> Result<bool, Obstacle> {
-        let in_nothing = || predicate::holds(condition, None, own);
+        own: &OperandReader<'a>,
+    ) -> Result<bool, UndecidedReason> {
+        let in_missing_object = || predicate::holds(condition, None, own);
         let Some(name) = name_of(object, own)? else {
-            return in_nothing();
+            return in_missing_object();
         };
         let namespace = match (object.namespace.as_deref()).unwrap_or(self.request.namespace()) {
             "" => None,
             namespace if is_label(namespace) => Some(namespace.to_owned()),
-            _ => return Err(Obstacle::InvalidNamespace),
+            _ => return Err(UndecidedReason::InvalidNamespace),
         };
-        if self.asking == Asking::NotYet {
-            return Err(Obstacle::NotAskedYet);
+        if self.lookup_mode == Asking::NotYet {
+            return Err(UndecidedReason::LookupDeferred);
         }
         let object = ObjectRef {
             api_version: object.target.api_version.clone(),
@@ -33,28 +33,34 @@ impl<'a> Conditions<'a, '_> {
         };
         match self.lookups.read(&object) {
             Ok(content) => predicate::holds(condition, Some(content.root()), own),
-            Err(Miss::NoSuchObject) => in_nothing(),
-            // Even a kind that is not served, or a misspelt one would turn the guard off.
-            Err(miss) => Err(Obstacle::Missed(object, miss)),
+            Err(Miss::NoSuchObject) => in_missing_object(),
+            // A kind that is not served is undecided too. Otherwise a misspelled kind would turn
+            // the guard off.
+            Err(error) => Err(UndecidedReason::Lookup(object, error)),
         }
     }
 }
 
-/// `None` where it is unset or empty.
-fn name_of(object: &OtherObject, own: &Own<'_>) -> Result<Option<String>, Obstacle> {
+/// The name of the object to look up. `None` if the field that holds it is unset or empty.
+fn name_of(
+    object: &OtherObject,
+    own: &OperandReader<'_>,
+) -> Result<Option<String>, UndecidedReason> {
     let operand = match &object.name {
         OrOperand::Literal(name) if is_object_name(name) => return Ok(Some(name.clone())),
-        OrOperand::Literal(_) => return Err(Obstacle::InvalidName),
-        OrOperand::Operand(_) if own.objects.latest().is_none() => return Err(Obstacle::NoObject),
+        OrOperand::Literal(_) => return Err(UndecidedReason::InvalidName),
+        OrOperand::Operand(_) if own.objects.new_or_old().is_none() => {
+            return Err(UndecidedReason::NoObject);
+        }
         OrOperand::Operand(operand) => operand,
     };
     let mut found = None;
     own.select(operand, &mut |value| {
         found = Some(match value.text() {
-            _ if found.is_some() => Err(Obstacle::SeveralNames),
+            _ if found.is_some() => Err(UndecidedReason::SeveralNames),
             Some("") => Ok(None),
             Some(name) if is_object_name(name) => Ok(Some(name.to_owned())),
-            _ => Err(Obstacle::InvalidName),
+            _ => Err(UndecidedReason::InvalidName),
         });
     });
     found.unwrap_or(Ok(None))

@@ -1,24 +1,26 @@
-//! Whether some selected value passes a condition's operator, before that is negated.
+//! The operators of conditions: whether some selected value passes, before any negation.
 
-use super::Obstacle;
-use super::reading::{Own, readable, select};
+use std::cmp::Ordering;
+
+use super::UndecidedReason;
 use crate::budget::{self, Work};
 use crate::checks::create_only;
+use crate::checks::operand::{OperandReader, select, with_managed_fields_parsed};
 use crate::json::Node;
 use crate::path::{Path, Step};
 use crate::request::Request;
 use crate::settings::{Condition, Operand, Operation, OrOperand, Predicate, Relation, Start};
-use crate::sorted::{SortedTexts, Texts};
-use crate::value::{Equivalence, Measure};
+use crate::sorted::{SortedStrings, StringPool};
+use crate::value::{Equivalence, OrderedValue};
 use crate::walk::Scope;
 
-/// The values that a condition is about.
-struct Subject<'s> {
+/// The values that a condition tests.
+struct Selected<'s> {
     start: Option<Node<'s>>,
     path: &'s Path,
 }
 
-impl Subject<'_> {
+impl Selected<'_> {
     fn has_any(&self, mut passes: impl FnMut(Node<'_>) -> bool) -> bool {
         let mut is_found = false;
         select(self.start, self.path, &mut |value| {
@@ -27,10 +29,10 @@ impl Subject<'_> {
         is_found
     }
 
-    fn fingerprints(&self, equivalence: Equivalence) -> SortedTexts {
-        let mut all = Texts::default();
+    fn canonical_forms(&self, equivalence: Equivalence) -> SortedStrings {
+        let mut all = StringPool::default();
         select(self.start, self.path, &mut |value| {
-            all.push(|out| equivalence.push_fingerprint(value, out));
+            all.push(|out| equivalence.write_canonical_form(value, out));
         });
         all.sorted()
     }
@@ -40,19 +42,20 @@ impl Subject<'_> {
     }
 }
 
-/// `start` is where the subject's path starts, if there is anything.
+/// Whether a condition's predicate holds. `start` is the value where the subject's path starts, if
+/// there is one.
 pub fn holds(
     condition: &Condition,
     start: Option<Node<'_>>,
-    own: &Own<'_>,
-) -> Result<bool, Obstacle> {
+    own: &OperandReader<'_>,
+) -> Result<bool, UndecidedReason> {
     let path = &condition.subject.path;
-    let subject = Subject { start, path };
+    let subject = Selected { start, path };
     let equivalence = Equivalence::of(condition.compare.unwrap_or_default());
     Ok(match &condition.predicate {
         Predicate::In(listed) => subject.has_any(listed.membership(equivalence)),
         Predicate::Matches(globs) => {
-            subject.has_any(|it| it.text().is_some_and(|it| globs.matches(it)))
+            subject.has_any(|value| value.text().is_some_and(|text| globs.matches(text)))
         }
         Predicate::Exists => subject.has_any(|_| true),
         // Only the request's own object can change.
@@ -70,59 +73,60 @@ pub fn holds(
     })
 }
 
-fn subject_of<'s>(operand: &'s Operand, own: &Own<'s>) -> Subject<'s> {
-    Subject {
+fn subject_of<'s>(operand: &'s Operand, own: &OperandReader<'s>) -> Selected<'s> {
+    Selected {
         start: own.start_of(operand),
         path: &operand.path,
     }
 }
 
-fn is_same(subject: &Subject<'_>, other: &Subject<'_>, equivalence: Equivalence) -> bool {
-    let others = other.fingerprints(equivalence);
+fn is_same(subject: &Selected<'_>, other: &Selected<'_>, equivalence: Equivalence) -> bool {
+    let others = other.canonical_forms(equivalence);
     if subject.is_a_set() && other.is_a_set() {
-        let own = subject.fingerprints(equivalence);
+        let own = subject.canonical_forms(equivalence);
         return without_repeats(&own).eq(without_repeats(&others));
     }
-    let mut fingerprint = String::new();
+    let mut canonical_form = String::new();
     subject.has_any(|value| {
-        fingerprint.clear();
-        equivalence.push_fingerprint(value, &mut fingerprint);
-        others.find(&fingerprint).is_some()
+        canonical_form.clear();
+        equivalence.write_canonical_form(value, &mut canonical_form);
+        others.find(&canonical_form).is_some()
     })
 }
 
-fn without_repeats(texts: &SortedTexts) -> impl Iterator<Item = &[u8]> {
+fn without_repeats(texts: &SortedStrings) -> impl Iterator<Item = &[u8]> {
     let mut last = None;
     let texts = texts.iter().map(|(text, _)| text);
     texts.filter(move |text| {
-        budget::affords(Work::Read(4 + text.len())) && last.replace(*text) != Some(*text)
+        budget::try_spend(Work::Read(4 + text.len())) && last.replace(*text) != Some(*text)
     })
 }
 
-/// What a subject is held against. Of each sort of measure, only the least and the greatest matter.
+/// The bounds that a subject is compared with. For each type of value, only the least and the
+/// greatest matter.
 #[derive(Default)]
 struct Bounds {
-    ranges: Vec<[Measure; 2]>,
+    ranges: Vec<[OrderedValue; 2]>,
     has_unordered: bool,
 }
 
 impl Bounds {
-    fn add(&mut self, measure: Option<Measure>) {
-        budget::spend(Work::Place);
+    fn add(&mut self, measure: Option<OrderedValue>) {
+        budget::spend(Work::Visit);
         let Some(measure) = measure else {
             self.has_unordered = true;
             return;
         };
-        let of_its_sort = self
+        let same_type = self
             .ranges
             .iter_mut()
             .find(|[least, _]| measure.order(least).is_some());
-        match of_its_sort {
+        match same_type {
             None => self.ranges.push([measure.clone(), measure]),
-            Some([least, _]) if measure.order(least).is_some_and(|it| it.is_lt()) => {
+            Some([least, _]) if measure.order(least).is_some_and(Ordering::is_lt) => {
                 *least = measure
             }
-            Some([_, greatest]) if measure.order(greatest).is_some_and(|it| it.is_gt()) => {
+            Some([_, greatest]) if measure.order(greatest).is_some_and(Ordering::is_gt) => {
                 *greatest = measure
             }
             Some(_) => {}
@@ -131,29 +135,31 @@ impl Bounds {
 
     fn are_met_by(
         &self,
-        subject: &Subject<'_>,
+        subject: &Selected<'_>,
         relation: Relation,
         equivalence: Equivalence,
-    ) -> Result<bool, Obstacle> {
+    ) -> Result<bool, UndecidedReason> {
         let mut has_unordered_pair = false;
         let is_met = subject.has_any(|value| {
-            budget::spend(Work::Place);
+            budget::spend(Work::Visit);
             let measure = equivalence.measure(value);
             has_unordered_pair |= self.has_unordered;
             self.ranges.iter().flatten().any(|bound| {
-                let order = measure.as_ref().and_then(|it| it.order(bound));
+                let order = measure.as_ref().and_then(|measure| measure.order(bound));
                 has_unordered_pair |= order.is_none();
-                order.is_some_and(|it| relation.holds_for(it))
+                order.is_some_and(|order| relation.holds_for(order))
             })
         });
-        match is_met || !has_unordered_pair {
-            true => Ok(is_met),
-            false => Err(Obstacle::NoOrder),
+        if is_met || !has_unordered_pair {
+            Ok(is_met)
+        } else {
+            Err(UndecidedReason::NoOrder)
         }
     }
 }
 
-pub fn has_changed(condition: &Condition, own: &Own<'_>, request: &Request<'_>) -> bool {
+/// Evaluates `changed`: whether a `createOnly` entry with the subject's path would find a change.
+pub fn has_changed(condition: &Condition, own: &OperandReader<'_>, request: &Request<'_>) -> bool {
     let subject = &condition.subject;
     let scope = match (subject.start, request.scope()) {
         (Start::Item, _) => Scope::Everything,
@@ -163,14 +169,14 @@ pub fn has_changed(condition: &Condition, own: &Own<'_>, request: &Request<'_>) 
     let compare = condition.compare.unwrap_or_default();
     let mut has_changed = false;
     if request.operation == Operation::Update {
-        readable(own.sides_of(subject), &subject.path, &mut |sides, path| {
-            // `managedFields`, once it is read, stands under a key of no object.
+        with_managed_fields_parsed(own.roots_of(subject), &subject.path, &mut |values, path| {
+            // A parsed `managedFields` is under a synthetic key, to which no scope applies.
             let scope = if std::ptr::eq(path, &subject.path) {
                 scope
             } else {
                 Scope::Everything
             };
-            has_changed |= create_only::finds_a_change(sides, scope, path, compare);
+            has_changed |= create_only::finds_a_change(values, scope, path, compare);
         });
     }
     has_changed

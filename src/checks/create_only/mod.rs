@@ -1,29 +1,32 @@
 //! `createOnly`: fields that an update may not change, or only in the ways allowed.
 //!
-//! This file finds the places where an entry decides. `guard.rs` finds what changes there, and
-//! `change.rs` says whether that is permitted.
+//! This file finds the fields that each entry applies to. `entry.rs` finds what changes there, and
+//! `checks/change.rs` says whether that is allowed.
 
-mod change;
-mod guard;
+mod entry;
 
 use std::slice;
 
-use super::{Found, Problem, Task, Violation};
+use super::change::{Change, DeniedChange, Modification, Permissions};
+use super::violation::{OnViolation, Violation, ViolationKind};
 use crate::json::Node;
 use crate::path::{Path, Step};
-use crate::settings::{Check, CreateOnly};
-use crate::sorted::in_order_of_text;
+use crate::settings::CreateOnly;
+use crate::sorted::sorted_by_string;
 use crate::value::{Compare, Equivalence};
-use crate::walk::{Arrival, Doubt, Paths, Place, Scope, Sides, Spot};
-use guard::Guard;
+use crate::walk::{ObjectField, PathMatch, PathSet, Scope, Sides, Undecided, WalkNode};
+use entry::EntryChecker;
 
-pub use change::{Change, Member, Modification, Permissions, Reason};
-
-pub fn check<'a>(task: &Task<'a, '_>, entries: &'a [CreateOnly], found: &mut Found<'_, 'a>) {
-    Walk::new(entries, found).visit(&task.root(), Above::Nothing);
+/// Reports each change under `root` that its most specific entry does not allow.
+pub fn check<'a>(
+    root: &WalkNode<'a, '_>,
+    entries: &'a [CreateOnly],
+    found: &mut OnViolation<'_, 'a>,
+) {
+    CreateOnlyWalk::new(entries, found).visit(root, Above::Nothing);
 }
 
-/// Whether an entry with this path, and no option but `compare`, would object.
+/// Whether an entry with this path, and no option but `compare`, would find a violation.
 pub fn finds_a_change(
     values: Sides<Node<'_>>,
     scope: Scope,
@@ -34,100 +37,113 @@ pub fn finds_a_change(
         compare,
         ..CreateOnly::default()
     }];
-    let paths = Paths::only(path, Equivalence::of(compare));
+    let paths = PathSet::single(path, Equivalence::of(compare));
     let mut has_found = false;
-    Walk::new(&bare, &mut |_| has_found = true)
-        .visit(&Spot::root(values, scope, &paths), Above::Nothing);
+    CreateOnlyWalk::new(&bare, &mut |_| has_found = true)
+        .visit(&WalkNode::root(values, scope, &paths), Above::Nothing);
     has_found
 }
 
-/// Whether an entry that may decide the one value of a stand-in tells an unset value from 0. `depth`
-/// is that of the value.
-pub fn tells_unset_from_zero(task: &Task<'_, '_>, depth: usize) -> bool {
-    let Check::CreateOnly(entries) = task.check else {
-        return false;
+/// Whether an entry that may apply to an incoming value at `depth` distinguishes an unset value from 0.
+pub(super) fn distinguishes_unset_from_zero(
+    root: &WalkNode<'_, '_>,
+    entries: &[CreateOnly],
+    depth: usize,
+) -> bool {
+    let distinguishes = |entry: &CreateOnly| {
+        let allows_set = Permissions::of(entry).permits(Change::Set).is_ok();
+        allows_set || entry.default.is_some() || entry.default_from.is_some()
     };
-    let mut does = false;
-    task.incoming().select(&mut |spot| {
-        let in_line = spot.in_line().filter(|_| spot.place.depth() == depth);
-        does |= in_line
-            .filter_map(|it| entries.get(it.entry()?))
-            .any(|entry| {
-                let allows_set = Permissions::of(entry).permits(Change::Set).is_ok();
-                allows_set || entry.default.is_some() || entry.default_from.is_some()
-            });
+    let mut is_found = false;
+    root.select(&mut |node| {
+        let candidates = node.candidates().filter(|_| node.field.depth() == depth);
+        is_found |= candidates
+            .filter_map(|path_match| entries.get(path_match.entry()?))
+            .any(distinguishes);
     });
-    does
+    is_found
 }
 
-/// What the nearest path that ends above a spot makes of it.
+/// See [`CheckContext::distinguishes_unset_from_zero`](super::CheckContext::distinguishes_unset_from_zero).
+pub fn tells_unset_from_zero(context: &super::Task<'_, '_>, depth: usize) -> bool {
+    context.distinguishes_unset_from_zero(depth)
+}
+
+/// What the nearest path that ends above a node means for it.
 #[derive(Clone, Copy, PartialEq)]
 enum Above {
-    /// An entry judges it as a part of a larger value.
+    /// An entry checks the node as part of a larger value.
     Entry,
-    /// There is no such path, or it is a `mutable` one, or may be.
+    /// There is no such path, or it is or may be a `mutable` path.
     Nothing,
 }
 
-struct Walk<'w, 'f, 'a> {
-    guards: Vec<Guard<'a>>,
-    /// The keys in the paths of those entries that judge even where both objects are unset.
+/// A walk that finds the fields where entries apply.
+struct CreateOnlyWalk<'w, 'f, 'a> {
+    checkers: Vec<EntryChecker<'a>>,
+    /// The keys in the paths of the entries that are checked even where both objects are unset.
     keys_to_unset: Vec<&'a str>,
-    /// Thousands of items may repeat one key, and their namesake is searched once for them all.
-    last_namesake: Option<Namesake<'a>>,
-    found: &'w mut Found<'f, 'a>,
+    /// A cache. Thousands of items may repeat one key, and the item that they duplicate is searched
+    /// once for them all.
+    last_duplicate: Option<CheckedDuplicate<'a>>,
+    found: &'w mut OnViolation<'f, 'a>,
 }
 
+/// The result of searching a duplicated item for guarded values.
 #[derive(Clone, Copy)]
-struct Namesake<'a> {
+struct CheckedDuplicate<'a> {
     id: usize,
-    refusal: Option<Refusal<'a>>,
+    denial: Option<Denial<'a>>,
 }
 
+/// A denied change, with the entry that denies it.
 #[derive(Clone, Copy)]
-struct Refusal<'a> {
+struct Denial<'a> {
     entry: &'a CreateOnly,
-    reason: Reason,
-    doubt: Option<Doubt>,
+    reason: DeniedChange,
+    undecided: Option<Undecided>,
 }
 
-impl<'w, 'f, 'a> Walk<'w, 'f, 'a> {
-    fn new(entries: &'a [CreateOnly], found: &'w mut Found<'f, 'a>) -> Self {
-        let paths = (entries.iter().filter(|it| it.judges_unset())).flat_map(|it| &it.path);
-        let keys = paths
-            .flat_map(|it| it.steps())
-            .filter_map(Step::literal_key);
-        let mut keys_to_unset = in_order_of_text(&Vec::from_iter(keys), |key| key);
+impl<'w, 'f, 'a> CreateOnlyWalk<'w, 'f, 'a> {
+    fn new(entries: &'a [CreateOnly], found: &'w mut OnViolation<'f, 'a>) -> Self {
+        let entries_for_unset = entries.iter().filter(|entry| entry.judges_unset());
+        let steps = entries_for_unset
+            .flat_map(|entry| &entry.path)
+            .flat_map(Path::steps);
+        let keys: Vec<&str> = steps.filter_map(Step::literal_key).collect();
+        let mut keys_to_unset = sorted_by_string(&keys, |key| key);
         keys_to_unset.dedup();
-        Walk {
-            guards: entries.iter().map(Guard::of).collect(),
+        CreateOnlyWalk {
+            checkers: entries.iter().map(EntryChecker::of).collect(),
             keys_to_unset,
-            last_namesake: None,
+            last_duplicate: None,
             found,
         }
     }
 
-    /// Finds the spots, at or under this one, where an entry decides.
-    fn visit(&mut self, spot: &Spot<'a, '_>, above: Above) {
-        let decisive = spot.decisive();
+    /// Checks the nodes at or under this one where an entry applies.
+    fn visit(&mut self, node: &WalkNode<'a, '_>, above: Above) {
+        let best_match = node.best_match();
         let is_part_of_an_entry_above =
-            above == Above::Entry && decisive.is_none() && !spot.must_be_named;
+            above == Above::Entry && best_match.is_none() && !node.must_be_named;
         let is_left_to_the_entry_above =
-            is_part_of_an_entry_above && spot.in_line().next().is_none();
-        let may_be_mutable = spot.in_line().any(|it| it.entry().is_none());
-        let is_covered = (decisive.is_some() || is_part_of_an_entry_above) && !may_be_mutable;
+            is_part_of_an_entry_above && node.candidates().next().is_none();
+        let may_be_mutable = node
+            .candidates()
+            .any(|path_match| path_match.entry().is_none());
+        let is_covered = (best_match.is_some() || is_part_of_an_entry_above) && !may_be_mutable;
 
-        // An item that comes or goes is judged once: by the entry at or above it, if there is one.
-        if spot.is_unpaired_item && is_left_to_the_entry_above {
+        // An added or removed item is checked once: by the entry at or above it, if there is one.
+        if node.is_unpaired_item && is_left_to_the_entry_above {
             return;
         }
-        if let Some(namesake) = spot.namesake {
-            return self.judge_repeat(spot, namesake, is_covered);
+        if let Some(duplicate_of) = node.duplicate_of {
+            return self.judge_duplicate(node, duplicate_of, is_covered);
         }
-        for arrival in spot.in_line() {
-            self.judge(spot, arrival);
+        for path_match in node.candidates() {
+            self.judge(node, path_match);
         }
-        if spot.is_unpaired_item && is_covered {
+        if node.is_unpaired_item && is_covered {
             return;
         }
         let above = if is_covered {
@@ -135,108 +151,120 @@ impl<'w, 'f, 'a> Walk<'w, 'f, 'a> {
         } else {
             Above::Nothing
         };
-        match spot.leads_to_unset() {
-            true => self.visit_even_unset(spot, above),
-            false => spot.follow_changes(&mut |child| self.visit(child, above)),
+        if node.leads_to_unset() {
+            self.visit_even_unset(node, above);
+        } else {
+            node.follow_changes(&mut |child| self.visit(child, above));
         }
     }
 
     #[inline(never)]
-    fn visit_even_unset(&mut self, spot: &Spot<'a, '_>, above: Above) {
-        let absent = spot.absent_fields(&self.keys_to_unset);
-        spot.follow_changes_and_unset(&mut |child| self.visit(child, above));
+    fn visit_even_unset(&mut self, node: &WalkNode<'a, '_>, above: Above) {
+        let absent = node.absent_fields(&self.keys_to_unset);
+        node.follow_changes_and_unset(&mut |child| self.visit(child, above));
         absent.iter().for_each(|child| self.visit(child, above));
     }
 
-    fn guard_of(&self, arrival: Arrival) -> Option<Guard<'a>> {
-        self.guards.get(arrival.entry()?).copied()
+    fn checker_for(&self, path_match: PathMatch) -> Option<EntryChecker<'a>> {
+        self.checkers.get(path_match.entry()?).copied()
     }
 
-    fn judge(&mut self, spot: &Spot<'a, '_>, arrival: Arrival) {
-        let Some(guard) = self.guard_of(arrival) else {
+    fn judge(&mut self, node: &WalkNode<'a, '_>, path_match: PathMatch) {
+        let Some(checker) = self.checker_for(path_match) else {
             return;
         };
-        guard.judge(spot, arrival, &mut |place, reason, doubt, undo| {
-            let refusal = Refusal {
-                entry: guard.entry,
-                reason,
-                doubt,
-            };
-            self.report(place, &spot.place, refusal, undo);
-        });
+        checker.judge(
+            node,
+            path_match,
+            &mut |field, reason, undecided, revert_at| {
+                let denial = Denial {
+                    entry: checker.entry,
+                    reason,
+                    undecided,
+                };
+                self.report(field, &node.field, denial, revert_at);
+            },
+        );
     }
 
-    /// An item with a repeated key overrides its namesake, so a guarded value in either is at stake.
+    /// Checks an item that repeats a list key. It can override the item that it duplicates, so a
+    /// guarded value in either is at stake.
     #[inline(never)]
-    fn judge_repeat(&mut self, spot: &Spot<'a, '_>, namesake: Node<'a>, is_covered: bool) {
-        let mut refusal = self.refusal_of_repeat(spot);
+    fn judge_duplicate(
+        &mut self,
+        node: &WalkNode<'a, '_>,
+        duplicate_of: Node<'a>,
+        is_covered: bool,
+    ) {
+        let mut denial = self.denial_of_duplicate(node);
         if !is_covered {
-            refusal = refusal
-                .or_else(|| self.refusal_within(spot, spot.place.values().latest()?))
-                .or_else(|| self.refusal_within_namesake(spot, namesake));
+            denial = denial
+                .or_else(|| self.denial_within(node, node.field.values().new_or_old()?))
+                .or_else(|| self.denial_within_duplicated(node, duplicate_of));
         }
-        if let Some(refusal) = refusal {
+        if let Some(denial) = denial {
             self.report(
-                &spot.place,
-                &spot.place,
-                refusal,
-                slice::from_ref(&spot.place),
+                &node.field,
+                &node.field,
+                denial,
+                slice::from_ref(&node.field),
             );
         }
     }
 
-    fn refusal_within_namesake(
+    fn denial_within_duplicated(
         &mut self,
-        spot: &Spot<'a, '_>,
+        node: &WalkNode<'a, '_>,
         item: Node<'a>,
-    ) -> Option<Refusal<'a>> {
-        // A condition reads the other item too, which is another each time.
-        let known = (self.last_namesake).filter(|it| it.id == item.id() && !spot.has_gates());
-        let namesake = known.unwrap_or_else(|| Namesake {
+    ) -> Option<Denial<'a>> {
+        // A condition also reads the added item, which is different each time.
+        let known =
+            (self.last_duplicate).filter(|last| last.id == item.id() && !node.has_conditions());
+        let checked = known.unwrap_or_else(|| CheckedDuplicate {
             id: item.id(),
-            refusal: self.refusal_within(spot, item),
+            denial: self.denial_within(node, item),
         });
-        self.last_namesake.insert(namesake).refusal
+        self.last_duplicate.insert(checked).denial
     }
 
-    /// The first entry that guards a value in the item against a repeat.
-    fn refusal_within(&self, spot: &Spot<'a, '_>, item: Node<'a>) -> Option<Refusal<'a>> {
-        let mut refusal = None;
-        spot.holding(None, Some(item)).select(&mut |inner| {
-            refusal = refusal.or_else(|| self.refusal_of_repeat(inner));
+    /// The first entry that protects a value in the item from being overridden by a duplicate.
+    fn denial_within(&self, node: &WalkNode<'a, '_>, item: Node<'a>) -> Option<Denial<'a>> {
+        let mut denial = None;
+        node.with_values(None, Some(item)).select(&mut |inner| {
+            denial = denial.or_else(|| self.denial_of_duplicate(inner));
         });
-        refusal
+        denial
     }
 
-    fn refusal_of_repeat(&self, spot: &Spot<'a, '_>) -> Option<Refusal<'a>> {
-        spot.in_line()
-            .filter_map(|it| self.guard_of(it))
-            .find_map(|guard| {
-                let repeat = Change::Modified(Modification::Repeated);
-                Some(Refusal {
-                    entry: guard.entry,
-                    reason: guard.permissions.permits(repeat).err()?,
-                    doubt: spot.doubt(),
+    fn denial_of_duplicate(&self, node: &WalkNode<'a, '_>) -> Option<Denial<'a>> {
+        node.candidates()
+            .filter_map(|path_match| self.checker_for(path_match))
+            .find_map(|checker| {
+                let duplicate = Change::Modified(Modification::Repeated);
+                Some(Denial {
+                    entry: checker.entry,
+                    reason: checker.permissions.permits(duplicate).err()?,
+                    undecided: node.undecided(),
                 })
             })
     }
 
     fn report(
         &mut self,
-        place: &Place<'a>,
-        guarded: &Place<'a>,
-        refusal: Refusal<'a>,
-        undo: &[Place<'a>],
+        field: &ObjectField<'a>,
+        guarded: &ObjectField<'a>,
+        denial: Denial<'a>,
+        revert_at: &[ObjectField<'a>],
     ) {
-        let problem = Problem::Changed {
-            entry: refusal.entry,
-            reason: refusal.reason,
+        let kind = ViolationKind::Changed {
+            entry: denial.entry,
+            reason: denial.reason,
             guarded_depth: guarded.depth(),
         };
         let violation = Violation {
-            undo,
-            ..Violation::new(place, problem)
+            revert_at,
+            ..Violation::new(field, kind)
         };
-        (self.found)(violation.resting_on(refusal.doubt));
+        (self.found)(violation.depending_on(denial.undecided));
     }
 }

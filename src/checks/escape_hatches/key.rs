@@ -1,32 +1,22 @@
-//! The key that an item of a hatch passes through.
-
-use std::borrow::Cow;
+//! Reads the key of an escape hatch's list item.
 
 use crate::budget::{self, Work};
+use crate::checks::ClashingKey;
 use crate::settings::EscapeHatch;
 use crate::value::scalar_text;
 use crate::walk::IncomingItem;
 
-pub struct ClashingKey<'a> {
-    pub text: Cow<'a, str>,
-    /// False where the text may be a value or a part of one, which redaction has to hide.
-    pub is_a_name: bool,
-}
-
-impl<'a> ClashingKey<'a> {
-    pub fn name(text: Cow<'a, str>) -> Self {
-        let is_a_name = true;
-        ClashingKey { text, is_a_name }
-    }
-}
-
+/// The result of reading an item's key.
 pub enum ItemKey<'a> {
+    /// The item has this key.
     Known(ClashingKey<'a>),
     /// The item has no key, and so passes nothing through.
     Absent,
+    /// The key is not a scalar, or the item is a map and the entry has no `keyField`.
     Unreadable,
 }
 
+/// Reads the key of a list item.
 pub fn item_key<'a>(entry: &EscapeHatch, item: IncomingItem<'a>) -> ItemKey<'a> {
     let value = item.value;
     let key = match (&entry.key_field, value.text()) {
@@ -42,7 +32,7 @@ pub fn item_key<'a>(entry: &EscapeHatch, item: IncomingItem<'a>) -> ItemKey<'a> 
         (Some(field), _) if value.is_map() => {
             budget::spend(Work::Read(field.len()));
             let key = value.get(field).or_else(|| value.at(field.split('.')));
-            match key.filter(|it| !it.is_null()) {
+            match key.filter(|key| !key.is_null()) {
                 Some(key) => scalar_text(key).map(ClashingKey::name),
                 None => return ItemKey::Absent,
             }
@@ -55,7 +45,7 @@ pub fn item_key<'a>(entry: &EscapeHatch, item: IncomingItem<'a>) -> ItemKey<'a> 
     key.map_or(ItemKey::Unreadable, ItemKey::Known)
 }
 
-/// `--flag=value` has the key `--flag`.
+/// The part before the first `=`: `--flag=value` has the key `--flag`.
 pub fn before_value(text: &str) -> &str {
     let length = text.bytes().take_while(|byte| *byte != b'=').count();
     budget::spend(Work::Read(length / 2));

@@ -1,191 +1,201 @@
 //! `escapeHatches`: free-form fields whose keys must not clash with real fields.
 
+mod existing;
 mod key;
 mod matcher;
-mod tolerated;
 
-use super::{Clash, Found, Problem, Task, Violation};
+use super::{Clash, ClashingKey, OnViolation, Task, Violation, ViolationKind};
 use crate::budget;
 use crate::json::Node;
 use crate::settings::EscapeHatch;
 use crate::value::{Equivalence, scalar_text};
-use crate::walk::{Doubt, IncomingItem, Place, Segment, Sides, Spot, Visibility};
+use crate::walk::{IncomingItem, ObjectField, Segment, Sides, Undecided, Visibility, WalkNode};
+use existing::ExistingClashes;
 use key::{ItemKey, item_key};
-use matcher::{FoldedGlobs, Matcher, Memo};
-use tolerated::Tolerated;
+use matcher::{FoldedGlobs, Matcher, MatcherCache};
 
-pub use key::ClashingKey;
-
-pub fn check<'a>(task: &Task<'a, '_>, entries: &'a [EscapeHatch], found: &mut Found<'_, 'a>) {
+/// Reports each clashing key that the stored object does not already have.
+pub fn check<'a>(
+    context: &Task<'a, '_>,
+    entries: &'a [EscapeHatch],
+    found: &mut OnViolation<'_, 'a>,
+) {
     let folded: Vec<FoldedGlobs> = entries.iter().map(FoldedGlobs::of).collect();
     let matchers: Vec<Matcher<'a, '_>> = entries.iter().zip(&folded).map(Matcher::new).collect();
 
     // Most objects have no clash, and then the stored one is never read.
-    let mut tolerated: Option<Tolerated> = None;
+    let mut existing: Option<ExistingClashes> = None;
     let stored_clashes = || {
-        let mut stored = Tolerated::builder();
-        Search::new(&matchers).run(&task.stored(), &mut |used, clashes| {
-            stored.add(|out| used.push_identity(out), clashes);
+        let mut stored = ExistingClashes::builder();
+        ClashSearch::new(&matchers).run(&context.stored(), &mut |key_use, clashes| {
+            stored.add(|out| key_use.push_identity(out), clashes);
         });
         stored.build()
     };
-    Search::new(&matchers).run(&task.incoming(), &mut |used, clashes| {
-        let tolerated = tolerated.get_or_insert_with(stored_clashes);
-        let same_use = tolerated.find(|out| used.push_identity(out));
+    ClashSearch::new(&matchers).run(&context.incoming(), &mut |key_use, clashes| {
+        let existing = existing.get_or_insert_with(stored_clashes);
+        let same_use = existing.find(|out| key_use.push_identity(out));
         for clash in clashes {
-            if !same_use.is_some_and(|same_use| tolerated.claim(same_use, clash)) {
-                let problem = Problem::Clash {
+            if !same_use.is_some_and(|same_use| existing.claim(same_use, clash)) {
+                let kind = ViolationKind::Clash {
                     key: &clash.key,
                     clash: clash.clash,
                 };
-                found(Violation::new(&used.place(), problem).resting_on(clash.doubt));
+                found(Violation::new(&key_use.field(), kind).depending_on(clash.undecided));
             }
         }
     });
 }
 
-/// One member of a hatch.
-struct Use<'u, 'a> {
-    hatch: &'u Place<'a>,
-    member: Member<'a>,
+/// One key of a hatch, with its value.
+struct KeyUse<'u, 'a> {
+    hatch: &'u ObjectField<'a>,
+    child: HatchChild<'a>,
 }
 
+/// A child of a hatch.
 #[derive(Clone, Copy)]
-enum Member<'a> {
+enum HatchChild<'a> {
     OfMap { key: &'a str, value: Node<'a> },
     OfList(IncomingItem<'a>),
 }
 
-impl<'a> Use<'_, 'a> {
-    fn place(&self) -> Place<'a> {
-        match self.member {
-            Member::OfMap { key, value } => {
+impl<'a> KeyUse<'_, 'a> {
+    fn field(&self) -> ObjectField<'a> {
+        match self.child {
+            HatchChild::OfMap { key, value } => {
                 let values = Sides::of(None, Some(value));
                 self.hatch.child(Segment::Key(key), values)
             }
-            Member::OfList(item) => self.hatch.of_incoming(item),
+            HatchChild::OfList(item) => self.hatch.of_incoming(item),
         }
     }
 
-    /// Writes what makes this the same use in the stored and the incoming object: its value and key.
+    /// Appends what identifies this use across the stored and the incoming object: its value and
+    /// key.
     fn push_identity(&self, out: &mut String) {
-        let (Member::OfMap { value, .. } | Member::OfList(IncomingItem { value, .. })) =
-            self.member;
-        Equivalence::default().push_fingerprint(value, out);
-        match self.member {
-            Member::OfMap { key, .. } => out.push_str(key),
+        let (HatchChild::OfMap { value, .. } | HatchChild::OfList(IncomingItem { value, .. })) =
+            self.child;
+        Equivalence::default().write_canonical_form(value, out);
+        match self.child {
+            HatchChild::OfMap { key, .. } => out.push_str(key),
             // An item that is a map has its key among its values.
-            Member::OfList(_) => out.extend(scalar_text(value).as_deref().map(key::before_value)),
+            HatchChild::OfList(_) => {
+                out.extend(scalar_text(value).as_deref().map(key::before_value))
+            }
         }
     }
 }
 
-/// What one entry has against a use.
+/// A clash with one entry.
 struct EntryClash<'a> {
     entry: usize,
     key: ClashingKey<'a>,
     clash: Clash<'a>,
-    doubt: Option<Doubt>,
+    undecided: Option<Undecided>,
 }
 
-/// Gets each use that clashes, once, with all that the entries have against it.
-type Visit<'v, 'a> = dyn FnMut(&Use<'_, 'a>, &[EntryClash<'a>]) + 'v;
+/// Receives each key that clashes, once, with its clashes for all entries.
+type Visit<'v, 'a> = dyn FnMut(&KeyUse<'_, 'a>, &[EntryClash<'a>]) + 'v;
 
-/// Goes through the hatches of one object. Entries that share a hatch share the pass over it.
-struct Search<'s, 'a> {
+/// Searches the hatches of one object. Entries that select the same hatch share one iteration over
+/// it.
+struct ClashSearch<'s, 'a> {
     matchers: &'s [Matcher<'a, 's>],
-    memos: Vec<Memo<'a>>,
+    caches: Vec<MatcherCache<'a>>,
     clashes: Vec<EntryClash<'a>>,
 }
 
-impl<'s, 'a> Search<'s, 'a> {
+impl<'s, 'a> ClashSearch<'s, 'a> {
     fn new(matchers: &'s [Matcher<'a, 's>]) -> Self {
-        Search {
+        ClashSearch {
             matchers,
-            memos: matchers.iter().map(|_| Memo::default()).collect(),
+            caches: matchers.iter().map(|_| MatcherCache::default()).collect(),
             clashes: Vec::new(),
         }
     }
 
-    fn run(&mut self, object: &Spot<'a, '_>, visit: &mut Visit<'_, 'a>) {
+    fn run(&mut self, object: &WalkNode<'a, '_>, visit: &mut Visit<'_, 'a>) {
         object.select(&mut |hatch| {
-            let Some(value) = hatch.place.values().new else {
+            let Some(value) = hatch.field.values().new else {
                 return;
             };
-            // To an entry with a `keyField`, a map in a list is one item and not a hatch of its own.
+            // For an entry with a `keyField`, a map in a list is one item, and not a hatch of its
+            // own.
             let sees_a_map = |entry: &usize| {
-                let has_key_field = |it: &Matcher<'_, '_>| it.entry.key_field.is_some();
+                let has_key_field = |matcher: &Matcher<'_, '_>| matcher.entry.key_field.is_some();
                 let is_one_item =
-                    hatch.place.is_item() && self.matchers.get(*entry).is_some_and(has_key_field);
+                    hatch.field.is_item() && self.matchers.get(*entry).is_some_and(has_key_field);
                 value.is_map() && !is_one_item
             };
             let (of_map, of_list): (Vec<_>, Vec<_>) =
                 hatch.entries().into_iter().partition(sees_a_map);
             if !of_map.is_empty() {
                 for (key, value) in value.sorted_members() {
-                    self.try_member(hatch, Member::OfMap { key, value }, &of_map, visit);
+                    self.check_child(hatch, HatchChild::OfMap { key, value }, &of_map, visit);
                 }
             }
             if !of_list.is_empty() {
-                for item in hatch.place.incoming_items() {
-                    self.try_member(hatch, Member::OfList(item), &of_list, visit);
+                for item in hatch.field.incoming_items() {
+                    self.check_child(hatch, HatchChild::OfList(item), &of_list, visit);
                 }
             }
         });
     }
 
-    fn try_member(
+    fn check_child(
         &mut self,
-        hatch: &Spot<'a, '_>,
-        member: Member<'a>,
+        hatch: &WalkNode<'a, '_>,
+        child: HatchChild<'a>,
         entries: &[usize],
         visit: &mut Visit<'_, 'a>,
     ) {
         self.clashes.clear();
-        for &entry in budget::while_it_lasts(entries) {
-            let (Some(matcher), Some(memo)) = (self.matchers.get(entry), self.memos.get_mut(entry))
+        for &entry in budget::until_exhausted(entries) {
+            let (Some(matcher), Some(cache)) =
+                (self.matchers.get(entry), self.caches.get_mut(entry))
             else {
                 continue;
             };
-            if let Some((key, clash)) = clash_of(matcher, memo, hatch, member) {
-                let doubt = hatch.doubt_about(entry);
+            if let Some((key, clash)) = clash_of(matcher, cache, hatch, child) {
+                let undecided = hatch.undecided_for(entry);
                 self.clashes.push(EntryClash {
                     entry,
                     key,
                     clash,
-                    doubt,
+                    undecided,
                 });
             }
         }
         if !self.clashes.is_empty() {
-            let hatch = &hatch.place;
-            visit(&Use { hatch, member }, &self.clashes);
+            let hatch = &hatch.field;
+            visit(&KeyUse { hatch, child }, &self.clashes);
         }
     }
 }
 
 fn clash_of<'a>(
     matcher: &Matcher<'a, '_>,
-    memo: &mut Memo<'a>,
-    hatch: &Spot<'a, '_>,
-    member: Member<'a>,
+    cache: &mut MatcherCache<'a>,
+    hatch: &WalkNode<'a, '_>,
+    child: HatchChild<'a>,
 ) -> Option<(ClashingKey<'a>, Clash<'a>)> {
-    match member {
-        Member::OfMap { key, .. } => {
-            let clash = matcher.clash(memo, &hatch.place, key)?;
+    match child {
+        HatchChild::OfMap { key, .. } => {
+            let clash = matcher.clash(cache, &hatch.field, key)?;
             let is_judged = match hatch.visibility_of(key) {
                 Visibility::Open => true,
-                Visibility::IfNamed => matcher.spells_out(key),
+                Visibility::IfNamed => matcher.names_literally(key),
                 Visibility::Hidden => false,
             };
             is_judged.then_some((ClashingKey::name(key.into()), clash))
         }
-        Member::OfList(item) => match item_key(matcher.entry, item) {
+        HatchChild::OfList(item) => match item_key(matcher.entry, item) {
             ItemKey::Absent => None,
             ItemKey::Unreadable => Some((ClashingKey::name("".into()), Clash::Keyless)),
             ItemKey::Known(key) => {
-                let clash = matcher.clash(memo, &hatch.place, &key.text);
-                let clash = clash.or_else(|| matcher.repeat(memo, &hatch.place, item))?;
+                let clash = matcher.clash(cache, &hatch.field, &key.text);
+                let clash = clash.or_else(|| matcher.repeat(cache, &hatch.field, item))?;
                 Some((key, clash))
             }
         },

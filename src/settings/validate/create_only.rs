@@ -1,24 +1,25 @@
-//! Options of a `createOnly` entry that contradict each other.
+//! Validation of `createOnly` entries.
 
-use super::conditions::{one_value, reading, version_as_text};
-use super::{Checked, each, filled, refuse_if};
+use super::conditions::{own_operand, single_value, version_as_text};
+use super::{ValidationResult, each, not_empty, reject_if};
 use crate::json::Node;
-use crate::settings::error::Flaw;
+use crate::settings::error::Invalid;
 use crate::settings::{Allow, CreateOnly, Operand, Rule, Transition};
 use crate::value::{MaxStep, Precision, Values, is_zero_scalar};
 
-pub fn entry(rule: &Rule, entry: &CreateOnly) -> Checked {
-    filled("path", &entry.path)?;
+/// Rejects options that contradict each other.
+pub fn entry(rule: &Rule, entry: &CreateOnly) -> ValidationResult {
+    not_empty("path", &entry.path)?;
     each("allow", &entry.allow, |word| allowed(entry, *word))?;
-    refuse_if(entry.default.is_some() && entry.zero_is_unset, || {
-        Flaw::DefaultWith("zeroIsUnset").at("default")
+    reject_if(entry.default.is_some() && entry.zero_is_unset, || {
+        Invalid::DefaultWith("zeroIsUnset").at("default")
     })?;
-    refuse_if(entry.empty_is_value && entry.zero_is_unset, || {
-        Flaw::EmptyWithZero.at("emptyIsValue")
+    reject_if(entry.empty_is_value && entry.zero_is_unset, || {
+        Invalid::EmptyWithZero.at("emptyIsValue")
     })?;
-    refuse_if(
+    reject_if(
         entry.precision.is_some() && !entry.compare.is_for_versions(),
-        || Flaw::IdlePrecision.at("precision"),
+        || Invalid::UnusedPrecision.at("precision"),
     )?;
     if let Some(step) = &entry.max_step {
         max_step(entry, step.root()).map_err(|error| error.in_key("maxStep"))?;
@@ -27,58 +28,62 @@ pub fn entry(rule: &Rule, entry: &CreateOnly) -> Checked {
         default_from(rule, entry, operand).map_err(|error| error.in_key("defaultFrom"))?;
     }
     if let Some(transitions) = &entry.transitions {
-        filled("transitions", transitions)?;
-        each("transitions", transitions, |it| transition(entry, it))?;
+        not_empty("transitions", transitions)?;
+        each("transitions", transitions, |transition| {
+            validate_transition(entry, transition)
+        })?;
     }
     Ok(())
 }
 
-fn allowed(entry: &CreateOnly, word: Allow) -> Checked {
+fn allowed(entry: &CreateOnly, word: Allow) -> ValidationResult {
     let without_wildcard = entry.path.iter().find(|path| !path.has_wildcard());
-    let flaw = match (word, without_wildcard) {
-        (Allow::Add | Allow::Remove, Some(path)) => Flaw::NoWildcard(path.clone()),
+    let cause = match (word, without_wildcard) {
+        (Allow::Add | Allow::Remove, Some(path)) => Invalid::NoWildcard(path.clone()),
         _ if entry.could_allow(word) => return Ok(()),
-        (Allow::Increase | Allow::Decrease, _) => Flaw::NoOrder,
-        (Allow::Change, _) if entry.max_step.is_some() => Flaw::ChangeWith("maxStep"),
-        (Allow::Change, _) => Flaw::ChangeWith("transitions"),
-        _ => Flaw::DefaultWith(word.word()),
+        (Allow::Increase | Allow::Decrease, _) => Invalid::NoOrder,
+        (Allow::Change, _) if entry.max_step.is_some() => Invalid::ChangeWith("maxStep"),
+        (Allow::Change, _) => Invalid::ChangeWith("transitions"),
+        _ => Invalid::DefaultWith(word.word()),
     };
-    Err(flaw.into())
+    Err(cause.into())
 }
 
-fn max_step(entry: &CreateOnly, written: Node<'_>) -> Checked {
-    refuse_if(!entry.allow.contains(&Allow::Increase), || {
-        Flaw::StepWithoutIncrease.into()
+fn max_step(entry: &CreateOnly, written: Node<'_>) -> ValidationResult {
+    reject_if(!entry.allow.contains(&Allow::Increase), || {
+        Invalid::StepWithoutIncrease.into()
     })?;
     match (MaxStep::read(written, entry.compare), entry.precision) {
-        (None, _) => Err(Flaw::NotAStep(entry.compare).into()),
-        (Some(MaxStep::Minor), Some(Precision::Major)) => Err(Flaw::StepFinerThanPrecision.into()),
+        (None, _) => Err(Invalid::NotAStep(entry.compare).into()),
+        (Some(MaxStep::Minor), Some(Precision::Major)) => {
+            Err(Invalid::StepFinerThanPrecision.into())
+        }
         (Some(_), _) => Ok(()),
     }
 }
 
-fn default_from(rule: &Rule, entry: &CreateOnly, operand: &Operand) -> Checked {
-    refuse_if(entry.default.is_some(), || {
-        Flaw::DefaultWith("defaultFrom").into()
+fn default_from(rule: &Rule, entry: &CreateOnly, operand: &Operand) -> ValidationResult {
+    reject_if(entry.default.is_some(), || {
+        Invalid::DefaultWith("defaultFrom").into()
     })?;
-    refuse_if(operand.from.is_some(), || Flaw::FromInDefault.at("from"))?;
-    one_value(operand)?;
-    reading(rule, Some(&entry.path), operand)
+    reject_if(operand.from.is_some(), || Invalid::FromInDefault.at("from"))?;
+    single_value(operand)?;
+    own_operand(rule, Some(&entry.path), operand)
 }
 
-fn transition(entry: &CreateOnly, transition: &Transition) -> Checked {
-    let end = |key: &str, values: &Values| {
-        refuse_if(values.iter().next().is_none(), || Flaw::Empty.at(key))?;
+fn validate_transition(entry: &CreateOnly, transition: &Transition) -> ValidationResult {
+    let validate_values = |key: &str, values: &Values| {
+        reject_if(values.iter().next().is_none(), || Invalid::Empty.at(key))?;
         let checked = values.iter().try_for_each(|value| {
-            refuse_if(!value.is_scalar() || value.is_null(), || {
-                Flaw::NotAState.into()
+            reject_if(!value.is_scalar() || value.is_null(), || {
+                Invalid::TransitionNotScalar.into()
             })?;
-            refuse_if(entry.zero_is_unset && is_zero_scalar(value), || {
-                Flaw::ZeroState.into()
+            reject_if(entry.zero_is_unset && is_zero_scalar(value), || {
+                Invalid::TransitionIsZero.into()
             })?;
             version_as_text(value, entry.compare)
         });
         checked.map_err(|error| error.in_key(key))
     };
-    end("from", &transition.from).and_then(|()| end("to", &transition.to))
+    validate_values("from", &transition.from).and_then(|()| validate_values("to", &transition.to))
 }

@@ -1,282 +1,305 @@
-//! Refuses settings that have the right types but contradict themselves or would do nothing.
+//! Rejects settings that have the right types but contradict themselves or would do nothing.
 //!
-//! This runs when settings are installed, and not for a request.
+//! This runs when settings are installed, not for each request.
 
 mod conditions;
 mod create_only;
 
 use std::collections::BTreeMap;
 
-use super::error::{Flaw, SettingsError};
+use super::error::{Invalid, SettingsError};
 use super::{
     Action, Bypass, Check, EscapeHatch, Exception, Ownership, Redaction, Reference, Rule, RulePath,
     Scale, Settings, Target,
 };
 use crate::glob::{Glob, Globs};
 use crate::names::{is_label, is_subdomain, is_version, split_api_version};
-use crate::path::{Pairings, Path, PathTree, Step, Tagged};
+use crate::path::{PairingIndex, Path, PathTree, Step, TaggedPath};
 
-const MOST_PATHS_IN_A_RULE: usize = 1000;
-/// The names also stand in a CEL expression, whose size the API server limits.
-const MOST_BYTES_OF_BYPASS: usize = 4096;
+const MAX_PATHS_PER_RULE: usize = 1000;
+/// A size limit, since the names also go into a CEL expression, whose size the API server limits.
+const MAX_BYPASS_BYTES: usize = 4096;
 
-type Checked = Result<(), SettingsError>;
+type ValidationResult = Result<(), SettingsError>;
 
-pub fn settings(settings: &Settings) -> Checked {
-    each("exceptions", &settings.exceptions, exception)?;
+/// Validates settings that have been read with all their rules.
+pub fn settings(settings: &Settings) -> ValidationResult {
+    each("exceptions", &settings.exceptions, validate_exception)?;
     bypass(&settings.bypass).map_err(|error| error.in_key("bypass"))?;
     let mut names = BTreeMap::new();
-    each("rules", &settings.rules, |it| {
-        if let Some(first) = names.insert(it.name.as_str(), names.len()) {
-            return Err(Flaw::NameTwice(it.name.clone(), first).at("name"));
+    each("rules", &settings.rules, |rule| {
+        if let Some(first) = names.insert(rule.name.as_str(), names.len()) {
+            return Err(Invalid::DuplicateName(rule.name.clone(), first).at("name"));
         }
-        selectors(it)?;
-        entries(it)?;
-        conditions::of_rule(it)?;
-        paths(it)?;
-        actions(settings, it)
+        selectors(rule)?;
+        entries(rule)?;
+        conditions::of_rule(rule)?;
+        paths(rule)?;
+        actions(settings, rule)
     })?;
-    // Last, since this list also has an entry for each redacting rule, with that rule's mistakes.
+    // This comes last, since the list also has an entry for each redacting rule, which repeats that
+    // rule's mistakes.
     each("redactions", &settings.redactions, redaction)
 }
 
-fn each<'t, T>(key: &str, list: &'t [T], mut check: impl FnMut(&'t T) -> Checked) -> Checked {
+/// Validates each item of the list under `key`, and adds its index to an error's location.
+fn each<'t, T>(
+    key: &str,
+    list: &'t [T],
+    mut check: impl FnMut(&'t T) -> ValidationResult,
+) -> ValidationResult {
     let mut numbered = list.iter().enumerate();
-    numbered.try_for_each(|(index, it)| check(it).map_err(|e| e.in_index(index).in_key(key)))
-}
-
-fn refuse_if(is_wrong: bool, error: impl FnOnce() -> SettingsError) -> Checked {
-    if is_wrong { Err(error()) } else { Ok(()) }
-}
-
-fn filled<T>(key: &str, list: &[T]) -> Checked {
-    refuse_if(list.is_empty(), || Flaw::Empty.at(key))
-}
-
-/// An absent list means "all", but an empty one would match nothing.
-fn filled_if_given(key: &str, list: &Option<Globs>) -> Checked {
-    list.as_ref().map_or(Ok(()), |list| filled(key, list))
-}
-
-fn bypass(bypass: &Bypass) -> Checked {
-    let Bypass { users, groups } = bypass;
-    let named = |name: &String| refuse_if(name.is_empty(), || Flaw::Empty.into());
-    each("users", users, named)?;
-    each("groups", groups, named)?;
-    let bytes: usize = users.iter().chain(groups).map(String::len).sum();
-    refuse_if(bytes > MOST_BYTES_OF_BYPASS, || {
-        Flaw::TooLarge(MOST_BYTES_OF_BYPASS, "bytes").into()
+    numbered.try_for_each(|(index, item)| {
+        check(item).map_err(|error| error.in_index(index).in_key(key))
     })
 }
 
-fn redaction(redaction: &Redaction) -> Checked {
-    filled("apiGroups", &redaction.api_groups)?;
-    filled("kinds", &redaction.kinds)?;
-    filled_if_given("namespaces", &redaction.namespaces)?;
-    filled_if_given("names", &redaction.names)?;
-    filled("paths", &redaction.paths)?;
+fn reject_if(is_wrong: bool, error: impl FnOnce() -> SettingsError) -> ValidationResult {
+    if is_wrong { Err(error()) } else { Ok(()) }
+}
+
+fn not_empty<T>(key: &str, list: &[T]) -> ValidationResult {
+    reject_if(list.is_empty(), || Invalid::Empty.at(key))
+}
+
+/// Rejects an empty list, which would match nothing. An absent list means "all".
+fn not_empty_if_present(key: &str, list: &Option<Globs>) -> ValidationResult {
+    list.as_ref().map_or(Ok(()), |list| not_empty(key, list))
+}
+
+fn bypass(bypass: &Bypass) -> ValidationResult {
+    let Bypass { users, groups } = bypass;
+    let named = |name: &String| reject_if(name.is_empty(), || Invalid::Empty.into());
+    each("users", users, named)?;
+    each("groups", groups, named)?;
+    let bytes: usize = users.iter().chain(groups).map(String::len).sum();
+    reject_if(bytes > MAX_BYPASS_BYTES, || {
+        Invalid::TooLarge(MAX_BYPASS_BYTES, "bytes").into()
+    })
+}
+
+fn redaction(redaction: &Redaction) -> ValidationResult {
+    not_empty("apiGroups", &redaction.api_groups)?;
+    not_empty("kinds", &redaction.kinds)?;
+    not_empty_if_present("namespaces", &redaction.namespaces)?;
+    not_empty_if_present("names", &redaction.names)?;
+    not_empty("paths", &redaction.paths)?;
     each("apiGroups", &redaction.api_groups, group)?;
     each("kinds", &redaction.kinds, |glob| kind(&glob.to_string()))
 }
 
-fn selectors(rule: &Rule) -> Checked {
-    filled("name", rule.name.trim().as_bytes())?;
-    filled("apiGroups", &rule.api_groups)?;
-    filled("kinds", &rule.kinds)?;
-    filled_if_given("apiVersions", &rule.api_versions)?;
-    filled_if_given("namespaces", &rule.namespaces)?;
-    filled_if_given("names", &rule.names)?;
+fn selectors(rule: &Rule) -> ValidationResult {
+    not_empty("name", rule.name.trim().as_bytes())?;
+    not_empty("apiGroups", &rule.api_groups)?;
+    not_empty("kinds", &rule.kinds)?;
+    not_empty_if_present("apiVersions", &rule.api_versions)?;
+    not_empty_if_present("namespaces", &rule.namespaces)?;
+    not_empty_if_present("names", &rule.names)?;
     each("apiGroups", &rule.api_groups, group)?;
-    each("kinds", &rule.kinds, |it| kind(&it.to_string()))?;
+    each("kinds", &rule.kinds, |glob| kind(&glob.to_string()))?;
     each(
         "apiVersions",
         rule.api_versions.as_deref().unwrap_or_default(),
-        |it| {
-            refuse_if(has_slash(it), || {
-                Flaw::GroupInVersion(it.to_string()).into()
+        |glob| {
+            reject_if(has_slash(glob), || {
+                Invalid::GroupInVersion(glob.to_string()).into()
             })
         },
     )?;
-    rule.scale.as_ref().map_or(Ok(()), |it| {
-        scale(it).map_err(|error| error.in_key("scale"))
-    })
+    match &rule.scale {
+        Some(settings) => scale(settings).map_err(|error| error.in_key("scale")),
+        None => Ok(()),
+    }
 }
 
 fn has_slash(glob: &Glob) -> bool {
     glob.runs().any(|run| run.contains('/'))
 }
 
-fn group(group: &Glob) -> Checked {
-    refuse_if(group.literal() == Some("core"), || Flaw::CoreGroup.into())?;
-    refuse_if(
+fn group(group: &Glob) -> ValidationResult {
+    reject_if(group.literal() == Some("core"), || {
+        Invalid::CoreGroup.into()
+    })?;
+    reject_if(
         has_slash(group) || group.literal().is_some_and(is_version),
         || {
             let written = group.to_string();
             let alone = split_api_version(&written).0.to_owned();
-            Flaw::VersionInGroup(written, alone).into()
+            Invalid::VersionInGroup(written, alone).into()
         },
     )
 }
 
-fn kind(kind: &str) -> Checked {
-    refuse_if(kind.is_empty(), || Flaw::Empty.into())?;
-    refuse_if(
+fn kind(kind: &str) -> ValidationResult {
+    reject_if(kind.is_empty(), || Invalid::Empty.into())?;
+    reject_if(
         kind.starts_with(|first: char| first.is_ascii_lowercase()),
-        || Flaw::LowerCaseKind(kind.to_owned()).into(),
+        || Invalid::LowerCaseKind(kind.to_owned()).into(),
     )
 }
 
-fn scale(scale: &Scale) -> Checked {
-    filled("resources", &scale.resources)?;
-    each("resources", &scale.resources, |it| {
-        let name = it.to_string();
-        let is_odd = name.is_empty() || name.contains(|c: char| c.is_ascii_uppercase() || c == '/');
-        refuse_if(is_odd, || Flaw::NotAResource(name).into())
+fn scale(scale: &Scale) -> ValidationResult {
+    not_empty("resources", &scale.resources)?;
+    each("resources", &scale.resources, |glob| {
+        let name = glob.to_string();
+        let is_invalid =
+            name.is_empty() || name.contains(|c: char| c.is_ascii_uppercase() || c == '/');
+        reject_if(is_invalid, || Invalid::NotAResource(name).into())
     })?;
     let path = scale.replicas_path();
-    refuse_if(path.plain_keys().is_none(), || {
-        Flaw::NotPlain(path).at("replicasPath")
+    reject_if(path.plain_keys().is_none(), || {
+        Invalid::NotPlain(path).at("replicasPath")
     })
 }
 
-fn entries(rule: &Rule) -> Checked {
-    refuse_if(rule.checks().next().is_none(), || Flaw::NoCheck.into())?;
-    each("mutable", &rule.mutable, |it| filled("path", &it.path))?;
+fn entries(rule: &Rule) -> ValidationResult {
+    reject_if(rule.checks().next().is_none(), || Invalid::NoCheck.into())?;
+    each("mutable", &rule.mutable, |entry| {
+        not_empty("path", &entry.path)
+    })?;
     rule.checks().try_for_each(|check| {
         let key = check.facts().key;
         match check {
-            Check::CreateOnly(entries) => each(key, entries, |it| create_only::entry(rule, it)),
+            Check::CreateOnly(entries) => {
+                each(key, entries, |entry| create_only::entry(rule, entry))
+            }
             Check::DenyDelete => Ok(()),
             Check::References(entries) => each(key, entries, reference),
             Check::EscapeHatches(entries) => each(key, entries, escape_hatch),
-            Check::Forbidden(entries) => each(key, entries, |it| filled("path", &it.path)),
+            Check::Forbidden(entries) => each(key, entries, |entry| not_empty("path", &entry.path)),
             Check::Ownership(entries) => each(key, entries, ownership),
         }
     })
 }
 
-fn reference(entry: &Reference) -> Checked {
-    filled("path", &entry.path)?;
-    filled("targets", &entry.targets)?;
+fn reference(entry: &Reference) -> ValidationResult {
+    not_empty("path", &entry.path)?;
+    not_empty("targets", &entry.targets)?;
     each("targets", &entry.targets, target)?;
     namespace(&entry.namespace)
 }
 
-fn namespace(namespace: &Option<String>) -> Checked {
+fn namespace(namespace: &Option<String>) -> ValidationResult {
     match namespace {
         Some(name) if !is_label(name) => {
-            Err(Flaw::NotA(name.clone(), "a namespace's name").at("namespace"))
+            Err(Invalid::NotA(name.clone(), "a namespace's name").at("namespace"))
         }
         _ => Ok(()),
     }
 }
 
-fn target(target: &Target) -> Checked {
+fn target(target: &Target) -> ValidationResult {
     let is_api_version = match target.api_version.split_once('/') {
         Some((group, version)) => is_subdomain(group) && group != "core" && is_label(version),
         None => is_version(&target.api_version),
     };
-    refuse_if(!is_api_version, || {
-        Flaw::NotA(
+    reject_if(!is_api_version, || {
+        Invalid::NotA(
             target.api_version.clone(),
             "an API version such as v1 or apps/v1",
         )
         .at("apiVersion")
     })?;
     kind(&target.kind).map_err(|error| error.in_key("kind"))?;
-    refuse_if(!is_label(&target.kind.to_ascii_lowercase()), || {
-        Flaw::NotA(target.kind.clone(), "one exact kind, such as Secret").at("kind")
+    reject_if(!is_label(&target.kind.to_ascii_lowercase()), || {
+        Invalid::NotA(target.kind.clone(), "one exact kind, such as Secret").at("kind")
     })
 }
 
-fn escape_hatch(entry: &EscapeHatch) -> Checked {
-    filled("path", &entry.path)?;
-    refuse_if(entry.key_field.as_deref() == Some(""), || {
-        Flaw::Empty.at("keyField")
+fn escape_hatch(entry: &EscapeHatch) -> ValidationResult {
+    not_empty("path", &entry.path)?;
+    reject_if(entry.key_field.as_deref() == Some(""), || {
+        Invalid::Empty.at("keyField")
     })?;
-    let is_idle =
+    let checks_nothing =
         entry.reserved.is_empty() && entry.shadows.is_empty() && entry.key_field.is_none();
-    refuse_if(is_idle, || Flaw::IdleHatch.into())
+    reject_if(checks_nothing, || Invalid::EmptyEscapeHatch.into())
 }
 
-fn ownership(entry: &Ownership) -> Checked {
-    filled("path", &entry.path)?;
-    filled_if_given("ownedBy", &entry.owned_by)?;
-    filled_if_given("takenBy", &entry.taken_by)?;
+fn ownership(entry: &Ownership) -> ValidationResult {
+    not_empty("path", &entry.path)?;
+    not_empty_if_present("ownedBy", &entry.owned_by)?;
+    not_empty_if_present("takenBy", &entry.taken_by)?;
     let has_position = |path: &&Path| {
         path.steps()
             .iter()
-            .any(|it| matches!(it, Step::Position(_)))
+            .any(|step| matches!(step, Step::Position(_)))
     };
     let with_position = entry.path.iter().find(has_position);
     with_position.map_or(Ok(()), |path| {
-        Err(Flaw::PositionInOwnership(path.clone()).into())
+        Err(Invalid::PositionInOwnership(path.clone()).into())
     })
 }
 
-/// What is wrong between a rule's paths.
-fn paths(rule: &Rule) -> Checked {
+/// Validates a rule's paths against each other.
+fn paths(rule: &Rule) -> ValidationResult {
     let paths = rule.paths();
-    refuse_if(paths.len() > MOST_PATHS_IN_A_RULE, || {
-        Flaw::TooLarge(MOST_PATHS_IN_A_RULE, "paths in a rule").into()
+    reject_if(paths.len() > MAX_PATHS_PER_RULE, || {
+        Invalid::TooLarge(MAX_PATHS_PER_RULE, "paths in a rule").into()
     })?;
     let tree_of = |is_wanted: fn(&RulePath<'_>) -> bool| {
-        let wanted = paths.iter().enumerate().filter(|(_, it)| is_wanted(it));
-        let tagged = wanted.map(|(tag, it)| {
-            let steps = it.path.steps();
-            Tagged { steps, tag }
+        let wanted = paths.iter().enumerate().filter(|(_, path)| is_wanted(path));
+        let tagged = wanted.map(|(tag, path)| {
+            let steps = path.path.steps();
+            TaggedPath { steps, tag }
         });
         PathTree::new(tagged.collect())
     };
-    let pairings = Pairings::of(paths.iter().map(|it| it.path));
+    let pairings = PairingIndex::of(paths.iter().map(|path| path.path));
     let all = tree_of(|_| true);
-    let yielding = tree_of(|it| it.check.is_some_and(|it| it.facts().yields_to_mutable));
+    let with_mutable = tree_of(|path| {
+        path.check
+            .is_some_and(|check| check.facts().yields_to_mutable)
+    });
 
     let mut seen = BTreeMap::new();
-    for this in &paths {
-        let refuse = |flaw: Flaw| Err(SettingsError::from(flaw).within(this.location()));
-        let must_be_unique = this.when.is_empty()
-            && (this.check).is_none_or(|check| check.facts().has_one_entry_per_path);
-        if must_be_unique && let Some(first) = seen.insert(this.path, this) {
-            return refuse(Flaw::PathTwice(this.path.clone(), first.location()));
+    for current in &paths {
+        let reject = |cause: Invalid| Err(SettingsError::from(cause).within(current.location()));
+        let must_be_unique = current.when.is_empty()
+            && (current.check).is_none_or(|check| check.facts().has_one_entry_per_path);
+        if must_be_unique && let Some(first) = seen.insert(current.path, current) {
+            return reject(Invalid::DuplicatePath(
+                current.path.clone(),
+                first.location(),
+            ));
         }
-        if this.path.pairs_by_content()
-            && pairings.may_disagree_with(this.path)
-            && let Some((list, other)) = this.path.list_paired_otherwise(&all)
+        if current.path.pairs_by_content()
+            && pairings.may_disagree_with(current.path)
+            && let Some((list, other)) = current.path.find_conflicting_pairing(&all)
             && let Some(other) = paths.get(*other)
         {
-            return refuse(Flaw::PairedTwoWays(list, other.location()));
+            return reject(Invalid::PairedTwoWays(list, other.location()));
         }
-        if this.check.is_none() && !this.path.overlaps_any(&yielding) {
-            return refuse(Flaw::StrayMutable(this.path.clone()));
+        if current.check.is_none() && !current.path.overlaps_any(&with_mutable) {
+            return reject(Invalid::UnusedMutable(current.path.clone()));
         }
     }
     Ok(())
 }
 
-fn actions(settings: &Settings, rule: &Rule) -> Checked {
+fn actions(settings: &Settings, rule: &Rule) -> ValidationResult {
     let revertible = |action: Action| {
-        let is_idle = action == Action::Revert && !rule.can_be_reverted();
-        refuse_if(is_idle, || Flaw::NothingToRevert.at("action"))
+        let has_no_effect = action == Action::Revert && !rule.can_be_reverted();
+        reject_if(has_no_effect, || Invalid::NothingToRevert.at("action"))
     };
     revertible(rule.action)?;
-    each("exceptions", &rule.exceptions, |it| {
-        exception(it).and(revertible(it.action))
+    each("exceptions", &rule.exceptions, |exception| {
+        validate_exception(exception).and(revertible(exception.action))
     })?;
     let always_allows = rule.action == Action::Allow
         && settings
             .exceptions_of(rule)
-            .all(|it| it.action == Action::Allow);
-    refuse_if(always_allows, || Flaw::AlwaysAllows.at("action"))
+            .all(|exception| exception.action == Action::Allow);
+    reject_if(always_allows, || Invalid::AlwaysAllows.at("action"))
 }
 
-fn exception(exception: &Exception) -> Checked {
-    filled("name", exception.name.trim().as_bytes())?;
-    filled_if_given("users", &exception.users)?;
-    filled_if_given("groups", &exception.groups)?;
-    let is_beyond_clients = exception.dry_run == Some(true)
+fn validate_exception(exception: &Exception) -> ValidationResult {
+    not_empty("name", exception.name.trim().as_bytes())?;
+    not_empty_if_present("users", &exception.users)?;
+    not_empty_if_present("groups", &exception.groups)?;
+    let is_restricted = exception.dry_run == Some(true)
         || exception.terminating == Some(true)
         || exception.users.is_some()
         || exception.groups.is_some();
-    refuse_if(!is_beyond_clients, || Flaw::OpenException.into())
+    reject_if(!is_restricted, || Invalid::OpenException.into())
 }

@@ -1,31 +1,33 @@
 //! The sentence for each kind of violation.
 
-use super::change::{Act, Mood, origin_of_value, refusal};
-use super::shown::{Style, harmless};
+use super::change::{Phrasing, VerbPhrase, denied_change, origin_of_value};
+use super::style::{MessageStyle, escape_recreate_phrases};
 use crate::checks::{
-    Clash, ClashingKey, Obstacle, Problem, Referent, Unchecked, Undecided, Violation,
+    Clash, ClashingKey, Unchecked, UndecidedCondition, UndecidedReason, UnresolvedReference,
+    Violation, ViolationKind,
 };
-use crate::lookup::{Failure, MOST_LOOKUPS, Miss, ObjectRef};
+use crate::lookup::{Failure, MAX_LOOKUPS, Miss, ObjectRef};
 use crate::revert::Hazard;
-use crate::walk::Place;
+use crate::walk::ObjectField;
 
+/// The sentence for a violation, without the rule's name or a full stop.
 pub fn sentence(
     violation: &Violation<'_, '_>,
-    undecided: Option<&Undecided<'_>>,
-    style: &Style<'_>,
-    mood: Mood,
+    condition: Option<&UndecidedCondition<'_>>,
+    style: &MessageStyle<'_>,
+    phrasing: Phrasing,
 ) -> String {
-    let sentence = what_happened(violation, style, mood);
-    harmless(match undecided {
+    let sentence = what_happened(violation, style, phrasing);
+    escape_recreate_phrases(match condition {
         None => sentence,
-        Some(Undecided { path, obstacle }) => {
-            let (path, why) = (style.setting(path), why_undecided(obstacle, style));
+        Some(UndecidedCondition { path, reason }) => {
+            let (path, why) = (style.setting(path), why_undecided(reason, style));
             format!("{sentence} (the condition on {path} could not be decided: {why})")
         }
     })
 }
 
-/// What follows a violation under `revert` that is denied instead. `container` is a path.
+/// The explanation for a violation that is denied instead of reverted. `container` is a path.
 pub fn why_not_reverted(container: &str, hazard: Hazard) -> String {
     match hazard {
         Hazard::ItemsMayHaveMoved => format!(
@@ -37,46 +39,54 @@ pub fn why_not_reverted(container: &str, hazard: Hazard) -> String {
     }
 }
 
-/// No value is shown, since it may be another object's.
-fn why_undecided(obstacle: &Obstacle, style: &Style<'_>) -> String {
-    let why = match obstacle {
-        Obstacle::Missed(object, miss) => return missed(object, *miss, style),
-        Obstacle::NoOrder => "its values cannot be ordered",
-        Obstacle::NotAskedYet => "the object that it reads was not looked up",
-        Obstacle::SeveralNames => "the field that names the object to look up has several values",
-        Obstacle::InvalidName => "the object to look up has an invalid name",
-        Obstacle::InvalidNamespace => "the object to look up has an invalid namespace",
-        Obstacle::NoObject => "the request has no oldObject, which names the object to look up",
+/// Why a condition is undecided. No value is shown, since it may be from another object.
+fn why_undecided(reason: &UndecidedReason, style: &MessageStyle<'_>) -> String {
+    let why = match reason {
+        UndecidedReason::Lookup(object, error) => return lookup_error(object, *error, style),
+        UndecidedReason::NoOrder => "its values cannot be ordered",
+        UndecidedReason::LookupDeferred => "the object that it reads was not looked up",
+        UndecidedReason::SeveralNames => {
+            "the field that names the object to look up has several values"
+        }
+        UndecidedReason::InvalidName => "the object to look up has an invalid name",
+        UndecidedReason::InvalidNamespace => "the object to look up has an invalid namespace",
+        UndecidedReason::NoObject => {
+            "the request has no oldObject, which names the object to look up"
+        }
     };
     why.to_owned()
 }
 
-fn what_happened(violation: &Violation<'_, '_>, style: &Style<'_>, mood: Mood) -> String {
-    let place = &violation.place;
-    let path = style.path(place);
-    match violation.problem {
-        Problem::Changed {
+fn what_happened(
+    violation: &Violation<'_, '_>,
+    style: &MessageStyle<'_>,
+    phrasing: Phrasing,
+) -> String {
+    let field = &violation.field;
+    let path = style.path(field);
+    match violation.kind {
+        ViolationKind::Changed {
             entry,
             reason,
             guarded_depth,
         } => {
-            let guarded = place.at_depth(guarded_depth).unwrap_or(place);
+            let guarded = field.at_depth(guarded_depth).unwrap_or(field);
             let origin = origin_of_value(guarded, entry, style);
-            let refusal = refusal(place, guarded, entry, reason, style, mood);
-            format!("{path}{origin} {refusal}")
+            let change = denied_change(field, guarded, entry, reason, style, phrasing);
+            format!("{path}{origin} {change}")
         }
-        Problem::Deleted => {
-            let act = Act::new("delete", "it").of_the_request(mood);
-            format!("this object is protected: {act}")
+        ViolationKind::Deleted => {
+            let phrase = VerbPhrase::new("delete", "it").of_the_request(phrasing);
+            format!("this object is protected: {phrase}")
         }
-        Problem::Forbidden => {
-            let act = Act::at(place, style).of_the_request(mood);
-            format!("{path} is forbidden: {act}")
+        ViolationKind::Forbidden => {
+            let phrase = VerbPhrase::at(field, style).of_the_request(phrasing);
+            format!("{path} is forbidden: {phrase}")
         }
-        Problem::Reference(Referent::Missed(object, miss)) => {
-            format!("{path}: {}", missed(object, miss, style))
+        ViolationKind::Reference(UnresolvedReference::Lookup(object, error)) => {
+            format!("{path}: {}", lookup_error(object, error, style))
         }
-        Problem::Reference(Referent::Unchecked {
+        ViolationKind::Reference(UnresolvedReference::Unchecked {
             name,
             kind,
             group,
@@ -89,52 +99,55 @@ fn what_happened(violation: &Violation<'_, '_>, style: &Style<'_>, mood: Mood) -
             let why = unchecked(reason, kind, group, style);
             format!("{path}: {name} not checked: {why}")
         }
-        Problem::Clash { key, clash } => format!("{path}: {}", clashing(key, clash, style)),
-        Problem::Takeover {
+        ViolationKind::Clash { key, clash } => format!("{path}: {}", clashing(key, clash, style)),
+        ViolationKind::Takeover {
             owner,
             taker,
             changes_value,
         } => {
-            let act = takeover(place, taker, changes_value, style, mood);
-            format!("{path} is owned by {}: {act}", style.name(owner))
+            let phrase = takeover(field, taker, changes_value, style, phrasing);
+            format!("{path} is owned by {}: {phrase}", style.name(owner))
         }
-        Problem::ManagedFieldsEmptied => {
-            let verb = match mood {
-                Mood::Refused => "cannot be",
-                Mood::Admitted => "is",
+        ViolationKind::ManagedFieldsEmptied => {
+            let verb = match phrasing {
+                Phrasing::Denied => "cannot be",
+                Phrasing::Admitted => "is",
             };
             format!("{path} {verb} emptied while protected fields have owners")
         }
-        Problem::ManagedFieldsMalformed => {
+        ViolationKind::ManagedFieldsMalformed => {
             format!("{path} is malformed, so ownership cannot be judged")
         }
     }
 }
 
 fn takeover(
-    place: &Place<'_>,
+    field: &ObjectField<'_>,
     taker: Option<&str>,
     changes_value: bool,
-    style: &Style<'_>,
-    mood: Mood,
+    style: &MessageStyle<'_>,
+    phrasing: Phrasing,
 ) -> String {
-    let act = match taker {
+    let phrase = match taker {
         Some(taker) => {
-            let act = Act::new("take", "it over").after_a_subject(mood);
-            format!("{} {act}", style.name(taker))
+            let phrase = VerbPhrase::new("take", "it over").after_a_subject(phrasing);
+            format!("{} {phrase}", style.name(taker))
         }
-        None => Act::new("drop", "its owner").of_the_request(mood),
+        None => VerbPhrase::new("drop", "its owner").of_the_request(phrasing),
     };
-    match place.values().new.filter(|_| !changes_value) {
-        Some(value) => format!("{act}, even with the same value {}", style.value(value)),
-        None => format!("{act} and {}", Act::at(place, style).after_and(mood)),
+    match field.values().new.filter(|_| !changes_value) {
+        Some(value) => format!("{phrase}, even with the same value {}", style.value(value)),
+        None => format!(
+            "{phrase} and {}",
+            VerbPhrase::at(field, style).after_and(phrasing)
+        ),
     }
 }
 
-fn clashing(key: &ClashingKey<'_>, clash: Clash<'_>, style: &Style<'_>) -> String {
+fn clashing(key: &ClashingKey<'_>, clash: Clash<'_>, style: &MessageStyle<'_>) -> String {
     let key = match clash {
         _ if key.is_a_name => style.name(&key.text),
-        // Where the key may be a value, redaction leaves only the settings' own text.
+        // If the key may be a value, redaction shows only the glob from the settings.
         Clash::Reserved(glob) if style.redacts() => {
             format!("that matches {}", style.name(&glob.to_string()))
         }
@@ -153,7 +166,7 @@ fn clashing(key: &ClashingKey<'_>, clash: Clash<'_>, style: &Style<'_>) -> Strin
     }
 }
 
-fn missed(object: &ObjectRef, miss: Miss, style: &Style<'_>) -> String {
+fn lookup_error(object: &ObjectRef, error: Miss, style: &MessageStyle<'_>) -> String {
     let ObjectRef {
         api_version,
         kind,
@@ -161,7 +174,7 @@ fn missed(object: &ObjectRef, miss: Miss, style: &Style<'_>) -> String {
         name,
     } = object;
     let named = format!("{kind} {}", style.secret(name));
-    match (miss, namespace) {
+    match (error, namespace) {
         (Miss::NoSuchObject, Some(namespace)) => {
             format!("{named} not found in namespace {}", style.secret(namespace))
         }
@@ -175,9 +188,9 @@ fn missed(object: &ObjectRef, miss: Miss, style: &Style<'_>) -> String {
         (Miss::NotGiven(how), _) => format!("{named} was not given; give it {how}"),
         (Miss::OtherVersion, _) => format!("{named} was not given as {api_version}"),
         (Miss::OverLimit, _) => {
-            format!("{named} not checked: over the limit of {MOST_LOOKUPS} lookups per request")
+            format!("{named} not checked: over the limit of {MAX_LOOKUPS} lookups per request")
         }
-        // The remedy comes before the name, which a warning may have to cut.
+        // The fix comes before the name, since a warning may be cut short.
         (Miss::Failed(failure), _) => {
             let remedy = match failure {
                 Failure::KindNotGranted => format!(
@@ -192,7 +205,6 @@ fn missed(object: &ObjectRef, miss: Miss, style: &Style<'_>) -> String {
                 Failure::NoConnection => {
                     "policy-server has no connection to the API server; try again".to_owned()
                 }
-                Failure::NoContent => "the cluster does not give the content of objects".to_owned(),
                 Failure::Unknown => "policy-server's log has the cause".to_owned(),
             };
             format!("lookup failed: {remedy} (for {named})")
@@ -200,7 +212,12 @@ fn missed(object: &ObjectRef, miss: Miss, style: &Style<'_>) -> String {
     }
 }
 
-fn unchecked(reason: Unchecked, kind: Option<&str>, group: Option<&str>, style: &Style) -> String {
+fn unchecked(
+    reason: Unchecked,
+    kind: Option<&str>,
+    group: Option<&str>,
+    style: &MessageStyle,
+) -> String {
     let why = match reason {
         Unchecked::NotAReference => "it is neither a name nor a map with a name",
         Unchecked::NotATarget => {

@@ -1,14 +1,15 @@
-//! What each check says about itself: when it runs, what it reads, and what can be done about it.
+//! The list of checks, and what each declares about itself: when it runs, what it reads, and
+//! whether it can be reverted.
 //!
-//! The evaluator acts on these facts, and the command's questions are answered from them, so the two
-//! cannot disagree. No pattern here leaves a field or a variant out: a new key of a rule, a new check or a
-//! new option does not compile until its facts are stated.
+//! The evaluator and the command's analysis both work from these declarations, so they cannot
+//! disagree. No pattern here leaves out a field or a variant, so a new rule key, check or option
+//! does not compile until it is declared.
 
 use std::collections::BTreeMap;
 
 use super::{
-    Allow, Condition, CreateOnly, EscapeHatch, Forbidden, Location, Operand, Ownership, Reference,
-    Rule, Target,
+    Action, Allow, Condition, CreateOnly, EscapeHatch, Forbidden, Location, Operand, Ownership,
+    Reference, Rule, Target,
 };
 use crate::path::Path;
 use crate::value::Equivalence;
@@ -16,65 +17,77 @@ use crate::value::Equivalence;
 /// What a request does to its object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Operation {
+    /// CREATE.
     Create,
+    /// UPDATE.
     Update,
+    /// DELETE.
     Delete,
 }
 
 /// One of a rule's checks, with its entries.
 #[derive(Clone, Copy)]
 pub enum Check<'r> {
+    /// `createOnly`.
     CreateOnly(&'r [CreateOnly]),
+    /// `denyDelete`.
     DenyDelete,
+    /// `references`.
     References(&'r [Reference]),
+    /// `escapeHatches`.
     EscapeHatches(&'r [EscapeHatch]),
+    /// `forbidden`.
     Forbidden(&'r [Forbidden]),
+    /// `ownership`.
     Ownership(&'r [Ownership]),
 }
 
-pub struct CheckFacts {
+/// What a check declares about itself.
+pub struct CheckInfo {
     /// Its key in a rule.
     pub key: &'static str,
-    /// It runs for these alone.
+    /// The operations that it runs for.
     pub operations: &'static [Operation],
-    /// Whether it runs for a `scale` request, which holds nothing but a count.
+    /// Whether it runs for a `scale` request, which holds only a replica count.
     pub judges_scale: bool,
-    /// Whether putting stored values back can mend what it finds.
+    /// Whether restoring stored values can fix its violations.
     pub can_be_reverted: bool,
-    /// Whether the rule's `mutable` paths are taken out of its own.
+    /// Whether the rule's `mutable` paths are excluded from it.
     pub yields_to_mutable: bool,
-    /// Whether one entry decides each place, so that a path given twice would be in vain.
+    /// Whether only one entry applies to each field, so that listing a path twice is an error.
     pub has_one_entry_per_path: bool,
 }
 
+/// What one entry of a check declares about itself.
 pub struct EntryFacts<'r> {
-    /// It judges what is at and under these.
+    /// The paths at and under which it checks.
     pub paths: &'r [Path],
-    /// How it compares values, and so how the items of a set pair where its path ends at them.
+    /// How it compares values, which also decides how the items of a set are paired.
     pub equivalence: Equivalence,
     /// Whether it asks which of two values is the larger.
     pub needs_order: bool,
-    /// The field that it reads each item's key from.
+    /// The field that holds each item's key, for an escape hatch.
     pub key_field: Option<&'r str>,
-    /// More that it reads, from the map that holds each of its paths' values. By the key in the entry.
+    /// An escape hatch's `shadows`: more fields that it reads, from the map that holds the hatch.
     pub shadows: Option<&'r BTreeMap<String, Path>>,
     /// The kinds that it looks up.
     pub targets: &'r [Target],
-    /// Whether what it finds is only a warning, whatever the action.
+    /// Whether its violations are only warnings, whatever the action.
     pub only_warns: bool,
-    /// It is there only at the places where these hold.
+    /// The conditions under which it applies.
     pub when: &'r [Condition],
-    /// What it reads in place of an unset value.
+    /// The field that it reads in place of an unset value.
     pub default_from: Option<&'r Operand>,
-    /// Whether it can find something where neither object has a value.
+    /// Whether it can find a violation where neither object has a value.
     pub judges_unset: bool,
 }
 
 impl<'r> Check<'r> {
-    pub fn facts(self) -> CheckFacts {
+    /// What this check declares about itself.
+    pub fn facts(self) -> CheckInfo {
         use Operation::{Create, Delete, Update};
         match self {
-            Check::CreateOnly(_) => CheckFacts {
+            Check::CreateOnly(_) => CheckInfo {
                 key: "createOnly",
                 operations: &[Update],
                 judges_scale: true,
@@ -82,7 +95,7 @@ impl<'r> Check<'r> {
                 yields_to_mutable: true,
                 has_one_entry_per_path: true,
             },
-            Check::DenyDelete => CheckFacts {
+            Check::DenyDelete => CheckInfo {
                 key: "denyDelete",
                 operations: &[Delete],
                 judges_scale: false,
@@ -90,7 +103,7 @@ impl<'r> Check<'r> {
                 yields_to_mutable: false,
                 has_one_entry_per_path: false,
             },
-            Check::References(_) => CheckFacts {
+            Check::References(_) => CheckInfo {
                 key: "references",
                 operations: &[Create, Update],
                 judges_scale: false,
@@ -98,7 +111,7 @@ impl<'r> Check<'r> {
                 yields_to_mutable: false,
                 has_one_entry_per_path: false,
             },
-            Check::EscapeHatches(_) => CheckFacts {
+            Check::EscapeHatches(_) => CheckInfo {
                 key: "escapeHatches",
                 operations: &[Create, Update],
                 judges_scale: false,
@@ -106,7 +119,7 @@ impl<'r> Check<'r> {
                 yields_to_mutable: false,
                 has_one_entry_per_path: false,
             },
-            Check::Forbidden(_) => CheckFacts {
+            Check::Forbidden(_) => CheckInfo {
                 key: "forbidden",
                 operations: &[Create, Update],
                 judges_scale: false,
@@ -114,7 +127,7 @@ impl<'r> Check<'r> {
                 yields_to_mutable: false,
                 has_one_entry_per_path: false,
             },
-            Check::Ownership(_) => CheckFacts {
+            Check::Ownership(_) => CheckInfo {
                 key: "ownership",
                 operations: &[Update],
                 judges_scale: false,
@@ -125,11 +138,12 @@ impl<'r> Check<'r> {
         }
     }
 
+    /// What each of its entries declares. `denyDelete` has one entry, with no paths.
     pub fn entries(self) -> impl Iterator<Item = EntryFacts<'r>> {
         (0..).map_while(move |index| self.entry(index))
     }
 
-    // Every loop over entries would otherwise hold a copy of this.
+    // Otherwise every loop over entries would hold a copy of this function.
     #[inline(never)]
     fn entry(self, index: usize) -> Option<EntryFacts<'r>> {
         match self {
@@ -142,22 +156,24 @@ impl<'r> Check<'r> {
         }
     }
 
+    /// Whether the check runs for an operation.
     pub fn judges(self, operation: Operation) -> bool {
         self.facts().operations.contains(&operation)
     }
 
+    /// Whether both are the same kind of check.
     pub fn is(self, other: Check<'_>) -> bool {
         std::mem::discriminant(&self) == std::mem::discriminant(&other)
     }
 
-    /// Where one of its entries stands within the rule.
+    /// The location of one of its entries, relative to the rule.
     pub fn location(self, entry: usize) -> Location {
         Location::default().key(self.facts().key).index(entry)
     }
 }
 
 impl<'r> EntryFacts<'r> {
-    /// The facts of an entry that has no options.
+    /// The declaration of an entry that has no options.
     fn of(paths: &'r [Path], when: &'r [Condition]) -> Self {
         EntryFacts {
             paths,
@@ -175,6 +191,7 @@ impl<'r> EntryFacts<'r> {
 }
 
 impl CreateOnly {
+    /// What the entry declares about itself.
     pub fn facts(&self) -> EntryFacts<'_> {
         let CreateOnly {
             path,
@@ -206,11 +223,12 @@ impl CreateOnly {
 }
 
 impl Reference {
+    /// What the entry declares about itself.
     pub fn facts(&self) -> EntryFacts<'_> {
         let Reference {
             path,
             targets,
-            // A grant holds in every namespace.
+            // The policy's access to a kind covers every namespace.
             namespace: _,
             cross_namespace: _,
             required,
@@ -263,25 +281,31 @@ impl Ownership {
     }
 }
 
-/// A path, and where in its rule it stands.
+/// A path of a rule, with the entry that it belongs to.
 #[derive(Clone, Copy)]
 pub struct RulePath<'r> {
+    /// The path.
     pub path: &'r Path,
-    /// `None` for a `mutable` path.
+    /// The entry's check. `None` for a `mutable` path.
     pub check: Option<Check<'r>>,
+    /// The entry's index in its check, or in `mutable`.
     pub entry: usize,
+    /// See [`EntryInfo::equivalence`].
     pub equivalence: Equivalence,
+    /// See [`EntryInfo::when`].
     pub when: &'r [Condition],
+    /// See [`EntryInfo::judges_unset`].
     pub judges_unset: bool,
 }
 
 impl RulePath<'_> {
+    /// The location of its entry, relative to the rule.
     pub fn location(&self) -> Location {
         location_of(self.check, self.entry)
     }
 }
 
-/// `check` is `None` for `mutable`.
+/// The location of an entry. `check` is `None` for `mutable`.
 fn location_of(check: Option<Check<'_>>, entry: usize) -> Location {
     match check {
         Some(check) => check.location(entry),
@@ -289,18 +313,19 @@ fn location_of(check: Option<Check<'_>>, entry: usize) -> Location {
     }
 }
 
-/// The conditions of a rule or of one of its entries.
+/// The `when` of a rule or of one of its entries.
 pub struct When<'r> {
+    /// The conditions.
     pub conditions: &'r [Condition],
-    /// The entry's. `None` for the rule's own conditions.
+    /// The entry's paths. `None` for the rule's own `when`.
     pub paths: Option<&'r [Path]>,
-    /// `None` also for a `mutable` entry.
+    /// The entry's check. `None` for the rule's own `when`, and for a `mutable` entry.
     pub check: Option<Check<'r>>,
     entry: usize,
 }
 
 impl When<'_> {
-    /// The place in the rule that has the key `when`.
+    /// The location of the rule or entry that has the `when`, relative to the rule.
     pub fn owner(&self) -> Location {
         match self.paths {
             Some(_) => location_of(self.check, self.entry),
@@ -308,7 +333,7 @@ impl When<'_> {
         }
     }
 
-    /// The place in the rule of one of its conditions.
+    /// The location of one of its conditions, relative to the rule.
     pub fn location(&self, condition: usize) -> Location {
         self.owner().key("when").index(condition)
     }
@@ -357,18 +382,18 @@ impl Rule {
         given.map(|(check, _)| check)
     }
 
-    /// Visits every path of every check, and then the mutable ones.
+    /// Visits every path of every check, and then the `mutable` paths.
     pub fn for_each_path<'r>(&'r self, mut visit: impl FnMut(RulePath<'r>)) {
         for check in self.checks() {
-            for (entry, facts) in check.entries().enumerate() {
-                for path in facts.paths {
+            for (entry, info) in check.entries().enumerate() {
+                for path in info.paths {
                     visit(RulePath {
                         path,
                         check: Some(check),
                         entry,
-                        equivalence: facts.equivalence,
-                        when: facts.when,
-                        judges_unset: facts.judges_unset,
+                        equivalence: info.equivalence,
+                        when: info.when,
+                        judges_unset: info.judges_unset,
                     });
                 }
             }
@@ -387,7 +412,7 @@ impl Rule {
         }
     }
 
-    /// The rule's own `when`, and then each entry's, less those that are empty.
+    /// The rule's own `when` and then each entry's, skipping those that are empty.
     pub fn whens<'r>(&'r self) -> Vec<When<'r>> {
         let mut whens = Vec::new();
         let mut add = |conditions: &'r [Condition], paths, check, entry| {
@@ -402,8 +427,8 @@ impl Rule {
         };
         add(&self.when, None, None, 0);
         for check in self.checks() {
-            for (entry, facts) in check.entries().enumerate() {
-                add(facts.when, Some(facts.paths), Some(check), entry);
+            for (entry, info) in check.entries().enumerate() {
+                add(info.when, Some(info.paths), Some(check), entry);
             }
         }
         for (entry, mutable) in self.mutable.iter().enumerate() {
@@ -412,7 +437,7 @@ impl Rule {
         whens
     }
 
-    /// All that its conditions read of the request's own object, from the top.
+    /// The paths that the rule's conditions read in the request's own object, from its top.
     pub fn paths_of_conditions(&self) -> Vec<Path> {
         let mut paths = Vec::new();
         for when in self.whens() {
@@ -423,19 +448,30 @@ impl Rule {
         paths
     }
 
-    /// Its conditions on other objects.
+    /// The rule's conditions that read other objects.
     pub fn conditions_on_others(&self) -> impl Iterator<Item = &Condition> {
-        let all = self.whens().into_iter().flat_map(|it| it.conditions);
-        all.filter(|it| it.object.is_some())
+        let all = self.whens().into_iter().flat_map(|when| when.conditions);
+        all.filter(|condition| condition.object.is_some())
     }
 
+    /// Every path of every check, and then the `mutable` paths.
     pub fn paths(&self) -> Vec<RulePath<'_>> {
         let mut paths = Vec::new();
         self.for_each_path(|path| paths.push(path));
         paths
     }
 
+    /// Whether any of the rule's checks can be reverted.
     pub fn can_be_reverted(&self) -> bool {
         self.checks().any(|check| check.facts().can_be_reverted)
+    }
+
+    /// The action for one check's violations, given the action for the request.
+    pub fn action_for(&self, check: Check<'_>, action: Action) -> Action {
+        if check.facts().can_be_reverted {
+            action
+        } else {
+            self.action_if_not_revertible(action)
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! Which rules a request meets, and under which exception.
+//! Which rules match a request, and with which exception.
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
@@ -7,57 +7,67 @@ use crate::budget::{self, Work};
 use crate::checks::Asking;
 use crate::checks::condition::Conditions;
 use crate::glob::{Glob, Globs, selects};
-use crate::lookup::Ask;
+use crate::lookup::Lookup;
 use crate::request::Request;
 use crate::settings::{Action, Bypass, Exception, Rule};
 use crate::walk::Truth;
 
-/// A rule that a request meets, and the exception that it meets with it.
+/// A rule that matches a request.
 #[derive(Clone, Copy)]
-pub struct Ruling<'s> {
+pub struct MatchedRule<'s> {
+    /// The rule.
     pub rule: &'s Rule,
+    /// The first of its exceptions that matches the request.
     pub exception: Option<&'s Exception>,
-    /// Whether its `when` is known to hold. If not, that is tried again with each of its checks.
+    /// Whether its `when` is known to hold. If not, the `when` is evaluated again with each of its
+    /// checks.
     pub is_sure: bool,
 }
 
-impl Ruling<'_> {
+impl MatchedRule<'_> {
+    /// The exception's action if one matched, and otherwise the rule's.
     pub fn action(&self) -> Action {
-        self.exception.map_or(self.rule.action, |it| it.action)
+        self.exception
+            .map_or(self.rule.action, |exception| exception.action)
     }
 }
 
-pub struct Selection<'r, 's> {
+/// Matches rules against one request.
+pub struct RuleMatcher<'r, 's> {
     request: &'r Request<'r>,
     shared: &'s [Exception],
     /// The first of the shared exceptions that matches is the same for every rule.
     first_shared: OnceCell<Option<&'s Exception>>,
 }
 
-impl<'r, 's> Selection<'r, 's> {
+impl<'r, 's> RuleMatcher<'r, 's> {
+    /// Creates a matcher. `shared` are the top-level exceptions.
     pub fn new(request: &'r Request<'r>, shared: &'s [Exception]) -> Self {
-        Selection {
+        RuleMatcher {
             request,
             shared,
             first_shared: OnceCell::new(),
         }
     }
 
-    /// For a rule that selects the request's subject. `None` if the request does not meet it.
-    pub fn ruling(&self, rule: &'s Rule, lookups: &dyn Ask) -> Option<Ruling<'s>> {
+    /// Matches the namespace, name, `when` and exceptions of a rule that selects the request's
+    /// type. `None` if the rule does not apply.
+    pub fn matched(&self, rule: &'s Rule, lookups: &dyn Lookup) -> Option<MatchedRule<'s>> {
         let request = self.request;
-        let is_met = (rule.namespaces.as_ref()).is_none_or(|it| it.matches(request.namespace()))
-            && (rule.names.as_ref()).is_none_or(|it| it.matches(request.name()));
+        let is_selected = (rule.namespaces.as_ref())
+            .is_none_or(|globs| globs.matches(request.namespace()))
+            && (rule.names.as_ref()).is_none_or(|globs| globs.matches(request.name()));
         let truth = match &rule.when[..] {
-            _ if !is_met => Some(Truth::Fails),
+            _ if !is_selected => Some(Truth::Fails),
             [] => Some(Truth::Holds),
-            // Its conditions are about the parent, which only a check's task has.
+            // Its conditions are about the parent, which only a check's context has.
             _ if request.is_scale() => None,
             when => Some(Conditions::new(request, lookups, Asking::NotYet).try_all(when)),
         };
-        let first_of = |all: &'s [Exception]| all.iter().find(|it| matches(it, request));
+        let first_of =
+            |all: &'s [Exception]| all.iter().find(|exception| matches(exception, request));
         let shared = || *self.first_shared.get_or_init(|| first_of(self.shared));
-        (truth != Some(Truth::Fails)).then(|| Ruling {
+        (truth != Some(Truth::Fails)).then(|| MatchedRule {
             rule,
             is_sure: truth == Some(Truth::Holds),
             exception: first_of(&rule.exceptions).or_else(shared),
@@ -65,13 +75,18 @@ impl<'r, 's> Selection<'r, 's> {
     }
 }
 
+/// Whether the request's user or one of their groups is in the bypass.
 pub fn is_bypassed(bypass: &Bypass, request: &Request<'_>) -> bool {
     let is_among = |names: &[String], name: &str| {
-        let is_it = |it: &String| budget::affords(Work::Read(4 + it.len())) && it == name;
-        names.iter().any(is_it)
+        let is_name =
+            |listed: &String| budget::try_spend(Work::Read(4 + listed.len())) && listed == name;
+        names.iter().any(is_name)
     };
     is_among(&bypass.users, request.user)
-        || (!bypass.groups.is_empty() && request.groups().any(|it| is_among(&bypass.groups, it)))
+        || (!bypass.groups.is_empty()
+            && request
+                .groups()
+                .any(|group| is_among(&bypass.groups, group)))
 }
 
 fn matches(exception: &Exception, request: &Request<'_>) -> bool {
@@ -92,7 +107,7 @@ fn matches(exception: &Exception, request: &Request<'_>) -> bool {
         })
     };
     let is_in = |groups: &Globs| request.groups().any(|group| groups.matches(group));
-    budget::affords(Work::Match)
+    budget::try_spend(Work::Match)
         && dry_run.is_none_or(|wanted| wanted == request.dry_run)
         && selects(users, request.user)
         && groups.as_ref().is_none_or(is_in)

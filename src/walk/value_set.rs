@@ -1,27 +1,29 @@
 //! A set of values in the stored and the incoming object.
 
 use super::Sides;
-use crate::budget::{self, Memory, Work};
+use crate::budget::{self, MemoryReservation, Work};
 use crate::json::Node;
 
-/// A flag for each token of both objects, since a request may have a million values to mark.
-pub struct Marks<'a> {
+/// A set of values, stored as a flag for each token of both objects, since a request may have a
+/// million to hold.
+pub struct ValueSet<'a> {
     objects: Sides<Node<'a>>,
-    /// The stored object's flags, and then the incoming one's. Empty until a value is marked.
+    /// The stored object's flags, and then the incoming object's. Empty until a value is inserted.
     flags: Vec<bool>,
-    memory: Memory,
+    memory: MemoryReservation,
 }
 
-impl<'a> Marks<'a> {
+impl<'a> ValueSet<'a> {
+    /// An empty set for the values of these objects.
     pub fn new(objects: Sides<Node<'a>>) -> Self {
-        Marks {
+        ValueSet {
             objects,
             flags: Vec::new(),
-            memory: Memory::default(),
+            memory: MemoryReservation::default(),
         }
     }
 
-    /// Marks a value and all that is in it.
+    /// Inserts a value and everything in it.
     #[inline(never)]
     pub fn mark(&mut self, value: Node<'_>) {
         let Some(start) = self.index_of(value).filter(|_| !self.has(value)) else {
@@ -30,22 +32,22 @@ impl<'a> Marks<'a> {
         if self.flags.is_empty() {
             let Sides { old, new } = self.objects.map(Node::token_count);
             let count = old.unwrap_or(0) + new.unwrap_or(0);
-            self.memory.take(count);
+            self.memory.grow(count);
             self.flags = vec![false; count];
         }
-        budget::spend(Work::Compared(value.token_count()));
+        budget::spend(Work::Compare(value.token_count()));
         if let Some(flags) = self.flags.get_mut(start..start + value.token_count()) {
             flags.fill(true);
         }
     }
 
-    /// Whether a value is marked, by itself or with a value that holds it.
+    /// Whether a value was inserted, directly or as part of another.
     #[inline(never)]
     pub fn has(&self, value: Node<'_>) -> bool {
         self.index_of(value).and_then(|index| self.flags.get(index)) == Some(&true)
     }
 
-    /// The marked scalars, among which are the keys of marked maps.
+    /// The scalars in the set, including the keys of its maps.
     pub fn scalars(&self) -> impl Iterator<Item = Node<'a>> {
         budget::spend(Work::Read(self.flags.len()));
         let objects = self.objects.old.into_iter().chain(self.objects.new);
@@ -53,7 +55,8 @@ impl<'a> Marks<'a> {
         flagged.filter_map(|(token, is_marked)| (*is_marked && token.is_scalar()).then_some(token))
     }
 
-    /// `None` for a value of neither object, such as a default.
+    /// The index of a value's flag. `None` for a value that is in neither object, such as a
+    /// default.
     fn index_of(&self, value: Node<'_>) -> Option<usize> {
         let Sides { old, new } = self.objects;
         let in_incoming = || Some(old.map_or(0, Node::token_count) + value.index_in(new?)?);

@@ -1,53 +1,58 @@
-//! A concrete place as the path that settings would select it by.
+//! Converts a concrete field to the path that would select it in the settings.
 
 use super::redaction::Hidden;
 use crate::path::print::is_plain_key;
 use crate::path::{KeyFields, Keys, Pairing, Path, Step};
 use crate::quote::shortened;
 use crate::value::scalar_text;
-use crate::walk::{Place, Segment};
+use crate::walk::{ObjectField, Segment};
 
-/// Keys longer than `key_limit` bytes are cut short.
-pub fn path_of(place: &Place<'_>, key_limit: usize, hidden: Hidden<'_>) -> Path {
+/// The path of a field. Keys longer than `key_limit` bytes are shortened.
+pub fn path_of(field: &ObjectField<'_>, key_limit: usize, hidden: Hidden<'_>) -> Path {
     let cut = |key: &str| {
         let start = key
             .get(..key.ceil_char_boundary(key_limit + 1))
             .unwrap_or(key);
         shortened(start.to_owned(), key_limit)
     };
-    let mut steps: Vec<Step> = place
-        .upwards()
-        .filter_map(|place| step_to(place, &cut, hidden))
+    let mut steps: Vec<Step> = field
+        .ancestors()
+        .filter_map(|field| step_to(field, &cut, hidden))
         .collect();
     steps.reverse();
     Path::from_steps(steps)
 }
 
-fn step_to(place: &Place<'_>, cut: &dyn Fn(&str) -> String, hidden: Hidden<'_>) -> Option<Step> {
-    match place.segment() {
+fn step_to(
+    field: &ObjectField<'_>,
+    cut: &dyn Fn(&str) -> String,
+    hidden: Hidden<'_>,
+) -> Option<Step> {
+    match field.segment() {
         Segment::Root => None,
         Segment::Key(key) => Some(Step::field(&cut(key))),
         Segment::Item { positions, pairing } => {
             let by_key = match pairing {
-                Pairing::Keys(fields) => keys_of(place, fields, cut, hidden),
-                // A set's items are values, and values may have to stay hidden.
+                Pairing::Keys(fields) => keys_of(field, fields, cut, hidden),
+                // A set's items are values, which may have to be redacted.
                 Pairing::Position | Pairing::Value => None,
             };
             by_key
                 .map(Step::Keyed)
-                .or(positions.latest().map(Step::Position))
+                .or(positions.new_or_old().map(Step::Position))
         }
     }
 }
 
-/// `None` for an item whose key cannot be written in a path, or is the very field that a rule redacts.
+/// The keyed step for a list item. `None` if its key cannot be written in a path, or is itself
+/// redacted.
 fn keys_of(
-    place: &Place<'_>,
+    field: &ObjectField<'_>,
     fields: &KeyFields,
     cut: &dyn Fn(&str) -> String,
     hidden: Hidden<'_>,
 ) -> Option<Keys> {
-    let item = place.values().latest().filter(|_| !fields.is_empty())?;
+    let item = field.values().new_or_old().filter(|_| !fields.is_empty())?;
     let wanted = fields.iter().map(|field| {
         let value = item
             .at(field.split('.'))

@@ -1,60 +1,64 @@
-//! Takeovers that change no value, because a client rewrites `managedFields` itself.
+//! Migrations to server-side apply: takeovers that change no value, because a client rewrites
+//! `managedFields` itself.
 //!
 //! After `kubectl apply --server-side`, kubectl sends a patch that gives its field manager all the
-//! fields of whoever applied the object client-side. Flux does the same before it applies. A restore
-//! rewrites `managedFields` too, but it gives the fields to others than the writer.
+//! fields of whoever applied the object client-side. Flux does the same before it applies. A
+//! restore from a backup rewrites `managedFields` too, but gives the fields to managers other than
+//! the writer.
 
 use crate::budget::{self, Work};
 use crate::managed_fields::{Claim, Entry};
+use crate::names::LAST_APPLIED;
 use crate::request::Request;
-use crate::walk::LAST_APPLIED;
 
 /// The default manager of a client-side apply.
 const CLIENT_SIDE_MANAGER: &str = "kubectl-client-side-apply";
 
-/// What one request does to the entries of `managedFields`.
-pub struct Renaming<'e> {
+/// The migration, if any, that one request makes in `managedFields`.
+pub struct Migration<'e> {
     entries: &'e [Entry<'e>],
     /// The request's field manager, if the incoming object names it as a server-side applier.
     writer: Option<&'e str>,
-    /// By entry: whether it is a client-side apply's, and `writer` removes it.
+    /// For each entry, whether it is from a client-side apply and `writer` removes it.
     is_dropped: Vec<bool>,
 }
 
-impl<'e> Renaming<'e> {
+impl<'e> Migration<'e> {
+    /// Finds the entries that the request migrates.
     pub fn new(request: &Request<'_>, entries: &'e [Entry<'e>]) -> Self {
         let writer = (entries.iter())
             .filter(|entry| entry.is_apply && entry.written.new.is_some())
             .map(|entry| entry.manager)
             .find(|manager| Some(*manager) == request.field_manager);
         let last_applied = format!("f:{LAST_APPLIED}");
-        // kubectl, too, knows a client-side apply by the annotation that its entry owns.
+        // kubectl also recognizes a client-side apply by the annotation that its entry owns.
         let annotation = ["fieldsV1", "f:metadata", "f:annotations", &last_applied];
         let is_dropped = entries.iter().map(|entry| {
             let is_removed = writer.is_some() && !entry.is_apply && entry.written.new.is_none();
             is_removed && (entry.written.old).is_some_and(|stored| stored.at(annotation).is_some())
         });
-        Renaming {
+        Migration {
             entries,
             writer,
             is_dropped: is_dropped.collect(),
         }
     }
 
-    /// Whether the claim goes with the entry of a client-side apply that the writer removes.
+    /// Whether the claim belongs to a client-side apply's entry that the writer removes.
     pub fn drops(&self, claim: &Claim<'_>) -> bool {
         claim.fields.old.is_some() && self.is_dropped.get(claim.entry) == Some(&true)
     }
 
-    /// The managers that have a member by renaming, given that it keeps its value and loses an owner.
+    /// The managers that get a member through the migration, given that it keeps its value and
+    /// loses an owner.
     pub fn new_owners(&self, claims: &[Claim<'_>]) -> Vec<&'e str> {
         budget::spend(Work::Values(4 * claims.len()));
         let entry_of = |claim: &Claim<'_>| self.entries.get(claim.entry);
         let (incoming, given_up): (Vec<&Claim<'_>>, Vec<&Claim<'_>>) =
             claims.iter().partition(|claim| claim.fields.new.is_some());
         if incoming.is_empty() {
-            // kubectl removes an entry for another API version, and copies none of its fields. Its
-            // next apply would find them free.
+            // kubectl removes an entry for another API version without copying its fields. Its next
+            // apply would find them unowned.
             let is_dropped = claims.iter().any(|claim| self.drops(claim));
             return self.writer.filter(|_| is_dropped).into_iter().collect();
         }

@@ -1,12 +1,14 @@
-//! How far a value may rise at once.
+//! `maxStep`: how much a value may increase in one update.
 
 use super::decimal::Decimal;
-use super::{Compare, Equivalence, Measure};
+use super::{Compare, Equivalence, OrderedValue};
 use crate::json::Node;
 
-/// A `maxStep`, as its entry's `compare` reads it.
+/// A `maxStep`, parsed according to its entry's `compare`.
 pub enum MaxStep {
+    /// At most this number or quantity.
     Amount(Decimal),
+    /// At most this duration.
     Nanoseconds(i64),
     /// At most to the next major version.
     Major,
@@ -15,7 +17,7 @@ pub enum MaxStep {
 }
 
 impl MaxStep {
-    /// `None` for a value that is no positive step under that `compare`.
+    /// Parses a step. `None` if the value is not a positive step under that `compare`.
     pub fn read(written: Node<'_>, compare: Compare) -> Option<MaxStep> {
         if compare.is_for_versions() {
             return match written.text()? {
@@ -25,10 +27,10 @@ impl MaxStep {
             };
         }
         match (compare, Equivalence::of(compare).measure(written)?) {
-            (Compare::Duration, Measure::Nanoseconds(count)) if count > 0 => {
+            (Compare::Duration, OrderedValue::Nanoseconds(count)) if count > 0 => {
                 Some(MaxStep::Nanoseconds(count))
             }
-            (Compare::Exact | Compare::Quantity, Measure::Amount(amount))
+            (Compare::Exact | Compare::Quantity, OrderedValue::Amount(amount))
                 if amount > Decimal::default() =>
             {
                 Some(MaxStep::Amount(amount))
@@ -37,19 +39,22 @@ impl MaxStep {
         }
     }
 
-    /// For a value that rises. False also where the step does not fit the values.
-    pub fn reaches(&self, old: &Measure, new: &Measure) -> bool {
+    /// Whether an increase from `old` to `new` is within the step. `false` if the step has another
+    /// type than the values.
+    pub fn allows(&self, old: &OrderedValue, new: &OrderedValue) -> bool {
         match (self, old, new) {
-            (MaxStep::Amount(step), Measure::Amount(old), Measure::Amount(new)) => {
+            (MaxStep::Amount(step), OrderedValue::Amount(old), OrderedValue::Amount(new)) => {
                 !new.exceeds_sum_of(old, step)
             }
-            (MaxStep::Nanoseconds(step), Measure::Nanoseconds(old), Measure::Nanoseconds(new)) => {
-                *new <= old.saturating_add(*step)
-            }
-            (MaxStep::Major, Measure::Version(old), Measure::Version(new)) => {
+            (
+                MaxStep::Nanoseconds(step),
+                OrderedValue::Nanoseconds(old),
+                OrderedValue::Nanoseconds(new),
+            ) => *new <= old.saturating_add(*step),
+            (MaxStep::Major, OrderedValue::Version(old), OrderedValue::Version(new)) => {
                 new.major() <= old.major().saturating_add(1)
             }
-            (MaxStep::Minor, Measure::Version(old), Measure::Version(new)) => {
+            (MaxStep::Minor, OrderedValue::Version(old), OrderedValue::Version(new)) => {
                 new.major() == old.major() && new.minor() <= old.minor().saturating_add(1)
             }
             _ => false,

@@ -1,4 +1,4 @@
-//! Gives reverted fields their stored owners back, so that a writer owns only what it wrote.
+//! Restores the stored owners of reverted fields, so that a writer owns only what it wrote.
 
 use std::collections::BTreeMap;
 
@@ -8,12 +8,13 @@ use serde::{Serialize, Serializer};
 use super::Edits;
 use crate::json::Node;
 use crate::managed_fields::{
-    self as fields, Alias, Claim, Finder, Malformed, ManagedFields, Members, Name,
+    self as fields, Alias, Claim, Malformed, ManagedFields, Members, Name, ValueFinder,
 };
 use crate::request::Request;
 use crate::walk::{Scope, Sides, are_equal};
 
-/// The `managedFields` that the reverted object should have, as JSON. `None` if it has them already.
+/// The `managedFields` that the reverted object should have, as JSON. `None` if it already has
+/// them.
 pub fn managed_fields<'a>(
     request: &Request<'a>,
     reverted: Node<'a>,
@@ -26,23 +27,27 @@ pub fn managed_fields<'a>(
     };
     let managed = ManagedFields::parse(texts)?;
     let entries = managed.entries()?;
-    let values = Versions {
+    let values = ValueVersions {
         stored: objects.old,
         incoming: objects.new,
         reverted: Some(reverted),
     };
-    let sets = mixed(
+    let sets = merge_members(
         &fields::root_claims(&entries),
         values,
         request.alias(),
         edits,
     )?;
 
-    // An entry's new time alone would make the API server write an unchanged object again.
+    // A new timestamp in an entry would by itself make the API server write an unchanged object
+    // again.
     let is_unchanged = are_equal(result, Scope::Content);
     let entries = sets.into_iter().filter_map(|(entry, fields)| {
         let written = entries.get(entry)?.written;
-        let entry = written.old.filter(|_| is_unchanged).or(written.latest())?;
+        let entry = written
+            .old
+            .filter(|_| is_unchanged)
+            .or(written.new_or_old())?;
         Some(EntryWith { entry, fields })
     });
     serde_json::to_string(&entries.collect::<Vec<_>>())
@@ -52,49 +57,52 @@ pub fn managed_fields<'a>(
 
 /// One member's value in each version of the object.
 #[derive(Clone, Copy)]
-struct Versions<'a> {
+struct ValueVersions<'a> {
     stored: Option<Node<'a>>,
     incoming: Option<Node<'a>>,
     reverted: Option<Node<'a>>,
 }
 
-impl Versions<'_> {
-    /// Whether the request removed this container, and only some of its values are put back.
-    fn returns_in_part(self, edits: &Edits<'_>) -> bool {
+impl ValueVersions<'_> {
+    /// Whether the request removed this container, and only some of its values are restored.
+    fn is_partly_restored(self, edits: &Edits<'_>) -> bool {
         self.stored
             .is_some_and(|stored| edits.restores_part_of(stored))
     }
 }
 
-/// What an entry ends up claiming at and under a member.
-enum FieldSet<'a> {
+/// What an entry owns at and under a member, after the revert.
+enum OwnedFields<'a> {
     Whole(Node<'a>),
-    Mixed(Vec<(&'a str, FieldSet<'a>)>),
+    Mixed(Vec<(&'a str, OwnedFields<'a>)>),
 }
 
-/// By entry; an entry that claims nothing here is left out.
-type Sets<'a> = Vec<(usize, FieldSet<'a>)>;
+/// The fields of each entry, by its index. An entry that owns nothing here is left out.
+type FieldsByEntry<'a> = Vec<(usize, OwnedFields<'a>)>;
 
-fn sets<'a>(
+/// Who owns a member after the revert.
+fn owners_after_revert<'a>(
     claims: &[Claim<'a>],
-    values: Versions<'_>,
+    values: ValueVersions<'_>,
     edits: &Edits<'_>,
-) -> Result<Sets<'a>, Malformed> {
-    if values.returns_in_part(edits) && !fields::is_atomic(claims) {
-        return mixed(claims, values, None, edits);
+) -> Result<FieldsByEntry<'a>, Malformed> {
+    if values.is_partly_restored(edits) && !fields::is_atomic(claims) {
+        return merge_members(claims, values, None, edits);
     }
-    let goes_back = match (values.incoming, values.reverted) {
+    let is_reverted = match (values.incoming, values.reverted) {
         (Some(incoming), Some(_)) if edits.replaces(incoming) => true,
         (Some(incoming), Some(_)) if !edits.touches(incoming) => false,
-        // An atom has one set of owners. Left with the writer, a retry would no longer be a takeover.
+        // An atomic member has one set of owners. If it stayed with the writer, a retry would no
+        // longer be a takeover.
         (Some(_), Some(_)) if fields::is_atomic(claims) => values.stored.is_some(),
-        (Some(_), Some(_)) => return mixed(claims, values, None, edits),
+        (Some(_), Some(_)) => return merge_members(claims, values, None, edits),
         (incoming, reverted) => incoming.is_some() != reverted.is_some(),
     };
-    Ok(one_side(claims, goes_back))
+    Ok(claims_of(claims, is_reverted))
 }
 
-fn one_side<'a>(claims: &[Claim<'a>], stored: bool) -> Sets<'a> {
+/// The claims as the stored object has them, or as the incoming one does.
+fn claims_of<'a>(claims: &[Claim<'a>], stored: bool) -> FieldsByEntry<'a> {
     let side = |claim: &Claim<'a>| {
         if stored {
             claim.fields.old
@@ -104,23 +112,23 @@ fn one_side<'a>(claims: &[Claim<'a>], stored: bool) -> Sets<'a> {
     };
     claims
         .iter()
-        .filter_map(|it| Some((it.entry, FieldSet::Whole(side(it)?))))
+        .filter_map(|claim| Some((claim.entry, OwnedFields::Whole(side(claim)?))))
         .collect()
 }
 
-/// Decides member by member, for a container that is reverted in part.
-fn mixed<'a>(
+/// Decides the owners member by member, for a container that is partly reverted.
+fn merge_members<'a>(
     claims: &[Claim<'a>],
-    values: Versions<'_>,
+    values: ValueVersions<'_>,
     alias: Option<Alias>,
     edits: &Edits<'_>,
-) -> Result<Sets<'a>, Malformed> {
-    let mut finders = [values.stored, values.incoming, values.reverted].map(Finder::new);
-    let mut by_entry: BTreeMap<usize, Vec<(&str, FieldSet<'a>)>> = BTreeMap::new();
-    let container_goes_back = values.returns_in_part(edits);
-    for (entry, set) in one_side(claims, container_goes_back) {
+) -> Result<FieldsByEntry<'a>, Malformed> {
+    let mut finders = [values.stored, values.incoming, values.reverted].map(ValueFinder::new);
+    let mut by_entry: BTreeMap<usize, Vec<(&str, OwnedFields<'a>)>> = BTreeMap::new();
+    let is_container_restored = values.is_partly_restored(edits);
+    for (entry, set) in claims_of(claims, is_container_restored) {
         // An empty set is FieldsV1's short form for one that holds only ".".
-        if matches!(set, FieldSet::Whole(members) if members.members().next().is_none()) {
+        if matches!(set, OwnedFields::Whole(members) if members.members().next().is_none()) {
             by_entry.insert(entry, vec![(".", set)]);
         }
     }
@@ -129,15 +137,15 @@ fn mixed<'a>(
         let name = stored_name.as_ref().unwrap_or(&member.name);
         let [stored, incoming, reverted] = finders
             .each_mut()
-            .map(|it| Ok(it.find(name)?.map(|item| item.value)));
-        let values = Versions {
+            .map(|finder| Ok(finder.find(name)?.map(|item| item.value)));
+        let values = ValueVersions {
             stored: stored?,
             incoming: incoming?,
             reverted: reverted?,
         };
         let sets = match member.name {
-            Name::Itself => one_side(&member.claims, container_goes_back),
-            _ => sets(&member.claims, values, edits)?,
+            Name::Itself => claims_of(&member.claims, is_container_restored),
+            _ => owners_after_revert(&member.claims, values, edits)?,
         };
         for (entry, set) in sets {
             by_entry
@@ -148,15 +156,15 @@ fn mixed<'a>(
     }
     Ok(by_entry
         .into_iter()
-        .map(|(entry, it)| (entry, FieldSet::Mixed(it)))
+        .map(|(entry, members)| (entry, OwnedFields::Mixed(members)))
         .collect())
 }
 
-impl Serialize for FieldSet<'_> {
+impl Serialize for OwnedFields<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self {
-            FieldSet::Whole(set) => set.serialize(serializer),
-            FieldSet::Mixed(members) => match members.as_slice() {
+            OwnedFields::Whole(set) => set.serialize(serializer),
+            OwnedFields::Mixed(members) => match members.as_slice() {
                 [(".", empty)] => empty.serialize(serializer),
                 _ => serializer.collect_map(members.iter().map(|(name, set)| (name, set))),
             },
@@ -164,10 +172,10 @@ impl Serialize for FieldSet<'_> {
     }
 }
 
-/// A `managedFields` entry with other fields.
+/// A `managedFields` entry with its `fieldsV1` replaced.
 struct EntryWith<'a> {
     entry: Node<'a>,
-    fields: FieldSet<'a>,
+    fields: OwnedFields<'a>,
 }
 
 impl Serialize for EntryWith<'_> {

@@ -1,40 +1,42 @@
-//! How paths, names and values from a request are shown: quoted, cut short, or redacted.
+//! How paths, names and values from a request are shown: quoted, shortened or redacted.
 
 use std::io;
 
 use super::Effect;
-use super::place::path_of;
+use super::path::path_of;
 use super::redaction::{Hidden, REDACTED, Redacted};
 use crate::json::Node;
 use crate::path::Path;
 use crate::quote::{printable, quoted_within, shortened};
-use crate::walk::Place;
+use crate::walk::ObjectField;
 
-/// Where a path is too long, keys of this length keep its end in sight.
-const BYTES_OF_BRIEF_KEY: usize = 40;
+/// If a path is too long, its keys are shortened to this length, so that its end stays visible.
+const BRIEF_KEY_BYTES: usize = 40;
 
-/// Flux with `force` deletes and recreates an object whose denial has one of these in it.
+/// Flux with `force` deletes and recreates an object whose denial contains one of these phrases.
 const RECREATE_PHRASES: [&str; 2] = ["is immutable", "immutable field"];
 
-pub struct Style<'a> {
+/// The length limits and redaction for one violation's message.
+pub struct MessageStyle<'a> {
     hidden: Hidden<'a>,
     key_bytes: usize,
     path_bytes: usize,
     value_bytes: usize,
 }
 
-impl<'a> Style<'a> {
+impl<'a> MessageStyle<'a> {
+    /// The style for a violation with this effect.
     pub fn new(effect: Effect, hidden: Hidden<'a>) -> Self {
         match effect {
             // A denial has room for the longest label key.
-            Effect::Deny => Style {
+            Effect::Deny => MessageStyle {
                 hidden,
                 key_bytes: 320,
                 path_bytes: 360,
                 value_bytes: 100,
             },
             // A warning has 256 bytes in all.
-            Effect::Warn | Effect::Revert => Style {
+            Effect::Warn | Effect::Revert => MessageStyle {
                 hidden,
                 key_bytes: 100,
                 path_bytes: 140,
@@ -48,30 +50,32 @@ impl<'a> Style<'a> {
         self.hidden.all
     }
 
-    pub fn path(&self, place: &Place<'_>) -> String {
-        let full = path_of(place, self.key_bytes, self.hidden).to_string();
-        harmless(if full.len() <= self.path_bytes {
+    /// Shows the path of a field.
+    pub fn path(&self, field: &ObjectField<'_>) -> String {
+        let full = path_of(field, self.key_bytes, self.hidden).to_string();
+        escape_recreate_phrases(if full.len() <= self.path_bytes {
             full
         } else {
-            let brief = path_of(place, BYTES_OF_BRIEF_KEY, self.hidden).to_string();
+            let brief = path_of(field, BRIEF_KEY_BYTES, self.hidden).to_string();
             shortened(brief, self.path_bytes)
         })
     }
 
-    /// A path from the settings.
+    /// Shows a path from the settings.
     pub fn setting(&self, path: &Path) -> String {
         shortened(path.to_string(), self.value_bytes)
     }
 
-    /// A value from the settings, which is never hidden.
+    /// Shows a value from the settings, which is never hidden.
     pub fn literal(&self, value: Node<'_>) -> String {
-        let open = Style {
+        let open = MessageStyle {
             hidden: Hidden::default(),
             ..*self
         };
         open.value(value)
     }
 
+    /// Shows a value from the request, unless it is redacted.
     pub fn value(&self, value: Node<'_>) -> String {
         let hidden = self.hidden;
         match value.text() {
@@ -84,7 +88,7 @@ impl<'a> Style<'a> {
         }
     }
 
-    /// Text from the request that redaction hides.
+    /// Shows a string from the request, unless it is redacted.
     pub fn secret(&self, text: &str) -> String {
         if self.hidden.all || self.hidden.covers_text(text) {
             REDACTED.to_owned()
@@ -93,25 +97,26 @@ impl<'a> Style<'a> {
         }
     }
 
-    /// Text from the request that says where or who, and so is never hidden.
+    /// Shows a key or a manager's name, which is never hidden.
     pub fn name(&self, text: &str) -> String {
         quoted_within(text, self.value_bytes)
     }
 }
 
-/// A value as JSON, cut short. A value may be a megabyte long, so the rest is never written.
+/// The start of a value as JSON. A value may be a megabyte long, so the rest is never written.
 fn start_of_json(value: &Redacted<'_>, limit: usize) -> String {
     // Room for one more character shows whether anything is missing.
     let mut buffer = io::Cursor::new(vec![0; limit + size_of::<char>()].into_boxed_slice());
-    // The one error is that the buffer is full.
+    // The only possible error is that the buffer is full.
     let _ = serde_json::to_writer(&mut buffer, value);
     let written = buffer.get_ref().get(..buffer.position() as usize);
     let text = String::from_utf8_lossy(written.unwrap_or_default());
     shortened(text.into_owned(), limit)
 }
 
-/// The phrases can only come from the request, and so stand in quotes, where an escape is read.
-pub fn harmless(text: String) -> String {
+/// Escapes the space in each of [`RECREATE_PHRASES`]. They can only come from the request, and so
+/// are in quotes, where an escape is valid.
+pub fn escape_recreate_phrases(text: String) -> String {
     RECREATE_PHRASES.iter().fold(text, |text, phrase| {
         if text.contains(phrase) {
             text.replace(phrase, &phrase.replace(' ', "\\u0020"))

@@ -1,4 +1,4 @@
-//! The ways in which a value can change, and which of them an entry permits.
+//! The ways in which a value can change, and which of them a `createOnly` entry allows.
 
 use std::cmp::Ordering;
 
@@ -7,46 +7,50 @@ use crate::settings::{Allow, CreateOnly};
 /// What an update does to the value at an entry's path.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Change {
-    /// It comes with a member that a wildcard step matches.
+    /// It is added with the list item or map key that a wildcard step matches.
     Added(Member),
-    /// It goes with such a member.
+    /// It is removed with such an item or key.
     Removed(Member),
-    /// It appears, and not with such a member.
+    /// It goes from unset to a value, in any other way.
     Set,
-    /// It disappears, and not with such a member.
+    /// It goes from a value to unset, in any other way.
     Unset,
-    /// Both objects have one.
+    /// Both objects have a value, and they differ.
     Modified(Modification),
 }
 
-/// The member that a value comes or goes with.
+/// How a value relates to the list item or map key that it is added or removed with.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Member {
-    /// The value is itself a map's member, as under `labels.*`.
+    /// The value is itself a map's value, as under `labels.*`.
     MapValue,
     /// The value is itself a list's item, as under `hosts[*]`.
     Item,
-    /// The value is inside the member, as under `disks[name=*].size`.
-    Holder,
+    /// The value is inside the item, as under `disks[name=*].size`.
+    InsideItem,
 }
 
+/// How two values differ.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Modification {
     /// The stored value is `""`, which Go writes for a string that nobody has set.
-    Filled,
+    FromEmptyString,
     /// A scalar at or under the path grows.
     Increased,
     /// It grows by more than the entry's `maxStep`.
-    Leapt,
+    ExceededMaxStep,
     /// A scalar at or under the path shrinks.
     Decreased,
-    /// The list gains or loses an item whose key another has. One of the two overrides the other.
+    /// The list gains or loses an item with the same key as another. One of the two overrides the
+    /// other.
     Repeated,
+    /// Any other difference.
     Other,
 }
 
 impl Modification {
-    /// One difference within a modified value, given how the old scalar compares to the new.
+    /// Classifies one difference within a modified value, given how the old scalar compares to the
+    /// new.
     pub fn narrowed(self, order: Option<Ordering>) -> Modification {
         match order {
             Some(Ordering::Less) => Modification::Increased,
@@ -57,32 +61,35 @@ impl Modification {
 }
 
 impl Change {
-    /// Any one of these words permits it.
+    /// The `allow` values of which any one permits the change.
     fn permitted_by(self) -> &'static [Allow] {
-        use Modification::{Decreased, Filled, Increased, Leapt, Other, Repeated};
+        use Modification::{
+            Decreased, ExceededMaxStep, FromEmptyString, Increased, Other, Repeated,
+        };
         match self {
             Change::Added(Member::MapValue) => &[Allow::Add, Allow::Set],
-            Change::Added(Member::Item | Member::Holder) => &[Allow::Add],
+            Change::Added(Member::Item | Member::InsideItem) => &[Allow::Add],
             Change::Removed(Member::MapValue) => &[Allow::Remove, Allow::Unset],
-            Change::Removed(Member::Item | Member::Holder) => &[Allow::Remove],
+            Change::Removed(Member::Item | Member::InsideItem) => &[Allow::Remove],
             Change::Set => &[Allow::Set],
             Change::Unset => &[Allow::Unset],
-            Change::Modified(Filled) => &[Allow::Set, Allow::Change],
+            Change::Modified(FromEmptyString) => &[Allow::Set, Allow::Change],
             Change::Modified(Increased) => &[Allow::Increase, Allow::Change],
             Change::Modified(Decreased) => &[Allow::Decrease, Allow::Change],
-            Change::Modified(Leapt | Repeated | Other) => &[Allow::Change],
+            Change::Modified(ExceededMaxStep | Repeated | Other) => &[Allow::Change],
         }
     }
 }
 
-/// What one entry permits.
+/// What one entry allows.
 #[derive(Clone, Copy)]
 pub struct Permissions {
-    allowed: Words,
+    allowed: AllowSet,
     has_transitions: bool,
 }
 
 impl Permissions {
+    /// The permissions of an entry.
     pub fn of(entry: &CreateOnly) -> Self {
         Permissions {
             allowed: entry.allow.iter().copied().collect(),
@@ -90,14 +97,14 @@ impl Permissions {
         }
     }
 
-    /// Whether the entry's `allow` permits a change.
-    pub fn permits(self, change: Change) -> Result<(), Reason> {
+    /// Checks a change against the entry's `allow`.
+    pub fn permits(self, change: Change) -> Result<(), DeniedChange> {
         let mut words = change.permitted_by().iter();
         if words.any(|word| self.allowed.contains(*word)) {
             Ok(())
         } else {
             let permissions = self;
-            Err(Reason {
+            Err(DeniedChange {
                 change,
                 permissions,
             })
@@ -105,31 +112,33 @@ impl Permissions {
     }
 }
 
-/// Why a change is refused.
+/// A change that an entry does not allow.
 #[derive(Clone, Copy)]
-pub struct Reason {
+pub struct DeniedChange {
+    /// The change.
     pub change: Change,
     permissions: Permissions,
 }
 
-impl Reason {
-    /// What the entry does permit. Nothing, if it simply freezes its path.
+impl DeniedChange {
+    /// What the entry does allow. Empty if it freezes its field.
     pub fn allowed(self) -> impl Iterator<Item = Allow> {
-        let words = Words::ALL.into_iter();
+        let words = AllowSet::ALL.into_iter();
         words.filter(move |word| self.permissions.allowed.contains(*word))
     }
 
-    pub fn is_plainly_frozen(self) -> bool {
+    /// Whether the entry allows no change at all.
+    pub fn is_frozen(self) -> bool {
         self.allowed().next().is_none() && !self.permissions.has_transitions
     }
 }
 
-/// A set of `allow` words, a bit for each.
+/// A set of `allow` values, with a bit for each.
 #[derive(Clone, Copy)]
-struct Words(u8);
+struct AllowSet(u8);
 
-impl Words {
-    /// In the order in which messages list them.
+impl AllowSet {
+    /// All values, in the order in which messages list them.
     const ALL: [Allow; 7] = [
         Allow::Increase,
         Allow::Decrease,
@@ -145,9 +154,9 @@ impl Words {
     }
 }
 
-impl FromIterator<Allow> for Words {
+impl FromIterator<Allow> for AllowSet {
     fn from_iter<I: IntoIterator<Item = Allow>>(words: I) -> Self {
         let bits = words.into_iter().map(|word| 1 << word as u8);
-        Words(bits.fold(0, |all, bit| all | bit))
+        AllowSet(bits.fold(0, |all, bit| all | bit))
     }
 }

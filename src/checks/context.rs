@@ -1,0 +1,106 @@
+//! What a check needs in order to run: the request, the rule's paths, and its conditions.
+
+use super::condition::{Asking, Conditions};
+use crate::budget::{self, Work};
+use crate::json::Node;
+use crate::lookup::Lookup;
+use crate::request::Request;
+use crate::settings::{Check, EntryFacts, Rule};
+use crate::walk::{PathOptions, PathRole, PathSet, PathSetBuilder, Sides, WalkMode, WalkNode};
+
+/// Whether an entry's violations get the rule's action. The two groups of entries are run
+/// separately.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Weight {
+    /// Its violations get the action for the request.
+    Binding,
+    /// Its violations are only warnings.
+    Advisory,
+}
+
+impl Weight {
+    /// The enforcement of an entry.
+    pub fn of(entry: &EntryFacts<'_>) -> Weight {
+        if entry.only_warns {
+            Weight::Advisory
+        } else {
+            Weight::Binding
+        }
+    }
+}
+
+/// Everything that one check of one rule needs to run on one request.
+pub struct Task<'a, 'l> {
+    pub(super) request: Request<'a>,
+    pub(super) check: Check<'a>,
+    paths: PathSet<'a>,
+    pub(super) lookups: &'l dyn Lookup,
+    /// The evaluator for the conditions of the rule and its entries.
+    pub conditions: Conditions<'a, 'l>,
+}
+
+impl<'a, 'l> Task<'a, 'l> {
+    /// Collects the rule's paths as `check` sees them.
+    pub fn new(
+        request: &Request<'a>,
+        rule: &'a Rule,
+        check: Check<'a>,
+        lookups: &'l dyn Lookup,
+        lookup_mode: Asking,
+    ) -> Self {
+        let mut conditions = Conditions::new(request, lookups, lookup_mode);
+        let mut paths = PathSetBuilder::default();
+        rule.for_each_path(|path| {
+            budget::spend(Work::Values(2 + path.path.steps().len()));
+            let role = match path.check {
+                Some(own) if own.is(check) => PathRole::Entry(path.entry),
+                None if check.facts().yields_to_mutable => PathRole::Mutable,
+                _ if path.path.pairs_by_content() => PathRole::PairingOnly,
+                _ => return,
+            };
+            let mut options = PathOptions::plain(role, path.equivalence);
+            if role != PathRole::PairingOnly {
+                (options.condition_id, options.judges_unset) =
+                    (conditions.register(path.when), path.judges_unset);
+            }
+            paths.add(path.path, options);
+        });
+        Task {
+            request: *request,
+            check,
+            paths: paths.build(),
+            lookups,
+            conditions,
+        }
+    }
+
+    /// The root of a walk over both objects.
+    pub(super) fn root(&self) -> WalkNode<'a, '_> {
+        self.root_of(self.request.objects, WalkMode::FindViolations)
+    }
+
+    /// The root of a walk over the incoming object alone.
+    pub(super) fn incoming(&self) -> WalkNode<'a, '_> {
+        self.root_of(
+            Sides::of(None, self.request.objects.new),
+            WalkMode::FindViolations,
+        )
+    }
+
+    /// The root of a walk over the stored object, as if it were the incoming one.
+    pub(super) fn stored(&self) -> WalkNode<'a, '_> {
+        self.root_of(
+            Sides::of(None, self.request.objects.old),
+            WalkMode::FindExisting,
+        )
+    }
+
+    fn root_of(&self, objects: Sides<Node<'a>>, mode: WalkMode) -> WalkNode<'a, '_> {
+        let root = WalkNode::root(objects, self.request.scope(), &self.paths);
+        if self.conditions.has_conditions() {
+            root.with_conditions(&self.conditions, mode)
+        } else {
+            root
+        }
+    }
+}

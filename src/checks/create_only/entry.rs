@@ -1,0 +1,267 @@
+//! One `createOnly` entry at one field: the values that it compares, and the changes that it
+//! denies.
+
+use std::cell::LazyCell;
+use std::slice;
+
+use crate::checks::change::{Change, DeniedChange, Member, Modification, Permissions};
+use crate::checks::operand::OperandReader;
+use crate::json::Node;
+use crate::settings::{CreateOnly, Operand};
+use crate::value::{Equivalence, MaxStep, is_unset};
+use crate::walk::{ObjectField, PathMatch, Sides, Truth, Undecided, WalkNode, select_values};
+
+/// A `createOnly` entry, prepared for checking fields.
+#[derive(Clone, Copy)]
+pub struct EntryChecker<'a> {
+    /// The entry.
+    pub entry: &'a CreateOnly,
+    /// What it allows.
+    pub permissions: Permissions,
+    equivalence: Equivalence,
+}
+
+/// Receives a field with a denied change, the change, any undecided condition, and the fields that
+/// a revert would restore.
+pub type OnDenied<'r, 'a> =
+    dyn FnMut(&ObjectField<'a>, DeniedChange, Option<Undecided>, &[ObjectField<'a>]) + 'r;
+
+/// The two values at a path, after applying the entry's options.
+struct Compared<'a> {
+    values: Sides<Node<'a>>,
+    /// How they relate to the item that they are added or removed with, if they are.
+    relation: Option<Member>,
+    /// Whether one of them is not what the walk sees there, but a default or an empty list.
+    is_supplied: bool,
+}
+
+impl<'a> EntryChecker<'a> {
+    /// Prepares an entry.
+    pub fn of(entry: &'a CreateOnly) -> Self {
+        EntryChecker {
+            entry,
+            permissions: Permissions::of(entry),
+            equivalence: entry.equivalence(),
+        }
+    }
+
+    /// Checks the field where `path_match`, one of the entry's paths, ends.
+    // Not inlined into the walk, whose frame is on the stack once per level.
+    #[inline(never)]
+    pub fn judge(
+        &self,
+        node: &WalkNode<'a, '_>,
+        path_match: PathMatch,
+        on_denied: &mut OnDenied<'_, 'a>,
+    ) {
+        let with_truths =
+            (node.field.values()).map(|value| (value, node.is_set(value, self.equivalence)));
+        let undecided_conditions = with_truths.and_then(|(_, truth)| truth.undecided());
+        let maybe_set =
+            with_truths.and_then(|(value, truth)| (truth != Truth::Fails).then_some(value));
+        let surely_set =
+            with_truths.and_then(|(value, truth)| (truth == Truth::Holds).then_some(value));
+
+        // A value is unset if a path with an undecided condition matches everything in it. Setting
+        // a value needs another permission than changing one, so every possible outcome has to be
+        // allowed.
+        let outcomes = [
+            maybe_set,
+            surely_set,
+            Sides::of(surely_set.old, maybe_set.new),
+            Sides::of(maybe_set.old, surely_set.new),
+        ];
+        let possible = match (undecided_conditions.old, undecided_conditions.new) {
+            (None, None) => 1,
+            (Some(old), Some(new)) if old != new => 4,
+            _ => 2,
+        };
+        let mut is_denied = false;
+        for own in outcomes.into_iter().take(possible) {
+            let compared = self.compared(node, path_match, own);
+            self.judge_values(
+                node,
+                compared,
+                &mut |field, reason, undecided, revert_at| {
+                    is_denied = true;
+                    let undecided = Undecided::more_severe(
+                        undecided,
+                        Undecided::more_severe(undecided_conditions.old, undecided_conditions.new),
+                    );
+                    on_denied(field, reason, undecided, revert_at);
+                },
+            );
+            if is_denied {
+                break;
+            }
+        }
+    }
+
+    fn judge_values(
+        &self,
+        node: &WalkNode<'a, '_>,
+        compared: Compared<'a>,
+        on_denied: &mut OnDenied<'_, 'a>,
+    ) {
+        let Some(change) = self.change_in(&compared) else {
+            return;
+        };
+        let Err(reason) = self.permissions.permits(change) else {
+            return;
+        };
+        let Sides { old, new } = compared.values;
+        if matches!(change, Change::Modified(_)) && self.is_a_transition(compared.values) {
+            return;
+        }
+        let supplied = compared.is_supplied.then(|| node.with_values(old, new));
+        let whole = supplied.as_ref().unwrap_or(node);
+        if compared.values.has_only_one() && compared.values.new_or_old().is_some_and(is_unset) {
+            // A comparison would find no difference between an empty list and nothing.
+            return on_denied(
+                &whole.field,
+                reason,
+                whole.undecided(),
+                slice::from_ref(&node.field),
+            );
+        }
+        let own_parts = LazyCell::new(|| self.own_parts(node));
+        whole.differences(self.equivalence, |part, order| {
+            let difference = match change {
+                Change::Modified(whole) => {
+                    self.apply_max_step(whole.narrowed(order), part.field.values())
+                }
+                _ => change,
+            };
+            if let Err(reason) = self.permissions.permits(difference) {
+                // A field inside a default is in neither object.
+                let revert_at = if compared.is_supplied {
+                    &own_parts[..]
+                } else {
+                    slice::from_ref(&part.field)
+                };
+                on_denied(&part.field, reason, part.undecided(), revert_at);
+            }
+        });
+    }
+
+    /// The fields that make up the entry's value at a node, without those that deeper paths match.
+    fn own_parts(&self, node: &WalkNode<'a, '_>) -> Vec<ObjectField<'a>> {
+        let mut parts = Vec::new();
+        if node.has_paths_below() {
+            node.differences(Equivalence::default(), |part, _| {
+                parts.push(part.field.clone())
+            });
+        }
+        if parts.is_empty() {
+            parts.push(node.field.clone());
+        }
+        parts
+    }
+
+    /// Applies the entry's options to `own`, the node's values that count as set.
+    fn compared(
+        &self,
+        node: &WalkNode<'a, '_>,
+        path_match: PathMatch,
+        own: Sides<Node<'a>>,
+    ) -> Compared<'a> {
+        let field = &node.field;
+        let is_kept_empty =
+            |value: &Node<'a>| self.entry.empty_is_value && value.is_list() && is_unset(*value);
+        let empty_lists = field.written().filter(is_kept_empty);
+        let values = own.or(empty_lists);
+
+        let item = path_match
+            .wildcard_depth
+            .and_then(|depth| field.at_depth(depth));
+        let item_values = item.map(|item| {
+            if item.depth() != field.depth() {
+                (Member::InsideItem, item.values())
+            } else if item.is_item() {
+                (Member::Item, item.values().or(empty_lists))
+            } else {
+                (Member::MapValue, item.values().or(empty_lists))
+            }
+        });
+        let relation = item_values
+            .filter(|(_, values)| values.has_only_one())
+            .map(|(relation, _)| relation);
+        // A default replaces a missing value, but not a whole item that one object lacks.
+        let is_in_both =
+            item_values.is_none_or(|(_, values)| values.old.is_some() && values.new.is_some());
+        let values = match (&self.entry.default, &self.entry.default_from) {
+            (Some(default), _) if is_in_both && values.has_only_one() => {
+                values.or(Sides::of(Some(default.root()), Some(default.root())))
+            }
+            (_, Some(operand)) if is_in_both => values.or(self.fallbacks(node, item, operand)),
+            _ => values,
+        };
+        let count = |values: Sides<Node<'a>>| values.old.into_iter().chain(values.new).count();
+        Compared {
+            values,
+            relation,
+            is_supplied: count(values) > count(own),
+        }
+    }
+
+    /// Each object's value at a `defaultFrom`.
+    fn fallbacks(
+        &self,
+        node: &WalkNode<'a, '_>,
+        item: Option<&ObjectField<'a>>,
+        operand: &Operand,
+    ) -> Sides<Node<'a>> {
+        let own = OperandReader {
+            objects: node
+                .field
+                .at_depth(0)
+                .map_or(Sides::of(None, None), ObjectField::values),
+            item: item.map(ObjectField::values),
+        };
+        own.roots_of(operand).and_then(|start| {
+            let mut first = None;
+            select_values(start, &operand.path, &mut |value| {
+                first = first.or(Some(value))
+            });
+            first.filter(|value| node.counts_as_set(*value, self.equivalence))
+        })
+    }
+
+    /// Classifies the change to the value as a whole. Two equal values count as modified, but have
+    /// no differences.
+    fn change_in(&self, compared: &Compared<'a>) -> Option<Change> {
+        let is_unfilled = |old: Node<'a>| old.text() == Some("") && !self.entry.empty_is_value;
+        Some(match (compared.values.old, compared.values.new) {
+            (None, None) => return None,
+            (None, Some(_)) => compared.relation.map_or(Change::Set, Change::Added),
+            (Some(_), None) => compared.relation.map_or(Change::Unset, Change::Removed),
+            (Some(old), Some(_)) if is_unfilled(old) => {
+                Change::Modified(Modification::FromEmptyString)
+            }
+            (Some(_), Some(_)) => Change::Modified(Modification::Other),
+        })
+    }
+
+    fn is_a_transition(&self, values: Sides<Node<'a>>) -> bool {
+        values.old.zip(values.new).is_some_and(|(old, new)| {
+            let mut transitions = self.entry.transitions_from(old);
+            transitions.any(|transition| transition.to.has_match_for(new, self.equivalence))
+        })
+    }
+
+    /// Distinguishes an increase within the entry's `maxStep` from one beyond it.
+    fn apply_max_step(&self, modification: Modification, values: Sides<Node<'a>>) -> Change {
+        let is_within = |step: Node<'_>| {
+            let measures = values.and_then(|value| self.equivalence.measure(value));
+            let step = MaxStep::read(step, self.equivalence.compare)?;
+            Some(step.allows(&measures.old?, &measures.new?))
+        };
+        let step = self.entry.max_step.as_ref();
+        Change::Modified(
+            match step.filter(|_| modification == Modification::Increased) {
+                Some(step) if is_within(step.root()) != Some(true) => Modification::ExceededMaxStep,
+                _ => modification,
+            },
+        )
+    }
+}

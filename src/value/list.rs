@@ -1,0 +1,61 @@
+//! A list of literal values from the settings.
+
+use std::cmp::Ordering;
+
+use super::Equivalence;
+use crate::budget::{self, Work};
+use crate::glob::Glob;
+use crate::json::{Node, Tokens};
+use crate::sorted::StringPool;
+
+/// The values of `in`, `notIn`, or a transition's `from` or `to`.
+#[derive(Debug)]
+pub struct Values(Tokens<'static>);
+
+impl Values {
+    /// Wraps tokens that hold a JSON list.
+    pub fn new(list: Tokens<'static>) -> Self {
+        Values(list)
+    }
+
+    /// The values, in order.
+    pub fn iter(&self) -> impl Iterator<Item = Node<'_>> {
+        self.0.root().items()
+    }
+
+    /// Whether a scalar equals one of the values, or matches one that contains a star as a glob. A
+    /// lone `*` matches any scalar.
+    pub fn has_match_for(&self, value: Node<'_>, equivalence: Equivalence) -> bool {
+        let is_match = |listed: Node<'_>| {
+            budget::spend(Work::Read(listed.text().map_or(0, str::len)));
+            match listed.text().filter(|text| text.contains('*')) {
+                Some("*") => true,
+                Some(glob) => {
+                    budget::spend(Work::FoldCase(8 + glob.len()));
+                    value
+                        .text()
+                        .is_some_and(|text| Glob::from(glob).matches(text))
+                }
+                None => equivalence
+                    .order(listed, value)
+                    .is_some_and(Ordering::is_eq),
+            }
+        };
+        value.is_scalar() && self.iter().any(is_match)
+    }
+
+    /// Returns a test for whether a value is in the list, which is fast however long the list is.
+    pub fn membership(&self, equivalence: Equivalence) -> impl FnMut(Node<'_>) -> bool {
+        let mut listed = StringPool::default();
+        for value in self.iter() {
+            listed.push(|out| equivalence.write_canonical_form(value, out));
+        }
+        let listed = listed.sorted();
+        let mut canonical_form = String::new();
+        move |value| {
+            canonical_form.clear();
+            equivalence.write_canonical_form(value, &mut canonical_form);
+            listed.find(&canonical_form).is_some()
+        }
+    }
+}

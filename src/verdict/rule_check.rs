@@ -1,0 +1,137 @@
+//! One check of one matched rule: the unit of work of an evaluation.
+
+use super::matching::MatchedRule;
+use super::scale;
+use crate::checks::{Asking, Task, UndecidedCondition, Violation, Weight};
+use crate::lookup::Lookup;
+use crate::request::Request;
+use crate::settings::{Action, Check, Rule};
+use crate::walk::{ObjectField, Truth};
+
+/// Receives a violation, the fields that a revert would restore to fix it, and the undecided
+/// condition that it depends on.
+pub type RecordViolation<'f, 'a> =
+    dyn FnMut(&Violation<'_, '_>, &[ObjectField<'a>], Option<UndecidedCondition<'_>>) + 'f;
+
+/// The entries of one check of a matched rule that have the same [`Enforcement`].
+#[derive(Clone, Copy)]
+pub struct RuleCheck<'s> {
+    /// The rule, and the exception that matched.
+    pub matched: MatchedRule<'s>,
+    check: Check<'s>,
+    enforcement: Weight,
+}
+
+/// The checks that a rule has to run for a request, skipping those whose action is `allow`.
+pub fn rule_checks<'s>(
+    matched: MatchedRule<'s>,
+    request: &Request<'_>,
+) -> impl Iterator<Item = RuleCheck<'s>> {
+    let checks = matched.rule.checks().filter(|check| {
+        check.judges(request.operation) && (check.facts().judges_scale || !request.is_scale())
+    });
+    let rule_checks = checks.flat_map(move |check| {
+        let is_used = move |enforcement: &Weight| {
+            check
+                .entries()
+                .any(|entry| Weight::of(&entry) == *enforcement)
+        };
+        let enforcements = [Weight::Binding, Weight::Advisory]
+            .into_iter()
+            .filter(is_used);
+        enforcements.map(move |enforcement| RuleCheck {
+            matched,
+            check,
+            enforcement,
+        })
+    });
+    rule_checks.filter(|check| check.action() != Action::Allow)
+}
+
+impl<'s> RuleCheck<'s> {
+    /// Runs the check. Returns `false` if the rule's `when` turns out not to hold.
+    pub fn run<'a>(
+        &self,
+        request: &Request<'a>,
+        lookups: &dyn Lookup,
+        lookup_mode: Asking,
+        record: &mut RecordViolation<'_, 'a>,
+    ) -> bool
+    where
+        's: 'a,
+    {
+        let rule = self.matched.rule;
+        if !request.is_scale() {
+            let context = Task::new(request, rule, self.check, lookups, lookup_mode);
+            return self.run_in(&context, rule, &mut |violation, condition| {
+                record(violation, violation.revert_at, condition)
+            });
+        }
+        let (revert_at, mut when_holds) = ([scale::count_in(request)], true);
+        scale::on_parent(
+            request,
+            rule,
+            self.check,
+            lookups,
+            lookup_mode,
+            |context, rule| {
+                when_holds = self.run_in(context, rule, &mut |violation, condition| {
+                    record(violation, &revert_at, condition)
+                });
+            },
+        );
+        when_holds
+    }
+
+    fn run_in<'t>(
+        &self,
+        context: &Task<'t, '_>,
+        rule: &'t Rule,
+        record: &mut dyn FnMut(&Violation<'t, '_>, Option<UndecidedCondition<'_>>),
+    ) -> bool {
+        let truth = if self.matched.is_sure {
+            Truth::Holds
+        } else {
+            context.conditions.try_all(&rule.when)
+        };
+        if truth != Truth::Fails {
+            context.run(self.enforcement, &mut |violation| {
+                let violation = violation.depending_on(truth.undecided());
+                record(
+                    &violation,
+                    violation
+                        .undecided
+                        .and_then(|undecided| context.conditions.explain(undecided)),
+                );
+            });
+        }
+        truth != Truth::Fails
+    }
+
+    /// The action for this check's violations.
+    pub fn action(&self) -> Action {
+        let action = self
+            .matched
+            .rule
+            .action_for(self.check, self.matched.action());
+        match self.enforcement {
+            Weight::Advisory if action != Action::Allow => Action::Warn,
+            Weight::Advisory | Weight::Binding => action,
+        }
+    }
+
+    /// Whether a violation can end in a denial.
+    pub fn can_deny(&self) -> bool {
+        self.action().can_deny()
+    }
+
+    /// Whether any condition of the rule reads another object.
+    pub fn reads_other_objects(&self) -> bool {
+        self.matched.rule.conditions_on_others().next().is_some()
+    }
+
+    /// Whether the check looks up references.
+    pub fn follows_references(&self) -> bool {
+        self.check.entries().any(|entry| !entry.targets.is_empty())
+    }
+}

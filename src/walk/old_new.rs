@@ -1,0 +1,60 @@
+//! A pair of values: one for the stored object, and one for the incoming object.
+
+use crate::json::Node;
+
+/// Something that the stored object, the incoming object, or both may have.
+#[derive(Clone, Copy, Debug)]
+pub struct Sides<T> {
+    /// For the stored object (`oldObject`).
+    pub old: Option<T>,
+    /// For the incoming object (`object`).
+    pub new: Option<T>,
+}
+
+impl<T> Sides<T> {
+    /// Creates a pair.
+    pub fn of(old: Option<T>, new: Option<T>) -> Self {
+        Sides { old, new }
+    }
+
+    /// Applies [`Option::and_then`] to both.
+    pub fn and_then<U>(self, mut f: impl FnMut(T) -> Option<U>) -> Sides<U> {
+        Sides::of(self.old.and_then(&mut f), self.new.and_then(&mut f))
+    }
+
+    /// Applies [`Option::map`] to both.
+    pub fn map<U>(self, mut f: impl FnMut(T) -> U) -> Sides<U> {
+        self.and_then(|value| Some(f(value)))
+    }
+
+    /// Applies [`Option::filter`] to both.
+    pub fn filter(self, mut keep: impl FnMut(&T) -> bool) -> Self {
+        self.and_then(|value| Some(value).filter(&mut keep))
+    }
+
+    /// Fills in whichever is missing from another pair.
+    pub fn or(self, other: Sides<T>) -> Self {
+        Sides::of(self.old.or(other.old), self.new.or(other.new))
+    }
+
+    /// The incoming one if there is one, and otherwise the stored one.
+    pub fn new_or_old(self) -> Option<T> {
+        self.new.or(self.old)
+    }
+
+    /// Whether exactly one of the two is present.
+    pub fn has_only_one(&self) -> bool {
+        self.old.is_some() != self.new.is_some()
+    }
+}
+
+impl Sides<Node<'_>> {
+    /// Whether the two are written identically, or both absent. Values that are equal but written
+    /// differently give `false`.
+    pub fn are_identical(self) -> bool {
+        match (self.old, self.new) {
+            (Some(old), Some(new)) => old.is_identical_to(new),
+            (old, new) => old.is_none() && new.is_none(),
+        }
+    }
+}
