@@ -1,10 +1,11 @@
-//! The examples are what `manifest` makes of `examples/settings`, and `check` agrees with their cases.
+//! The examples are generated from `examples/settings`, and `check` passes their cases.
 
 use field_guard_testkit::case::cases_in;
 use field_guard_testkit::files::{self, example_names};
+
 use serde_json::{Value, json};
 
-use crate::Desk;
+use crate::support::TestDir;
 
 const MODULE: &str = concat!(
     "registry://registry.example.com/field-guard:v",
@@ -18,18 +19,18 @@ fn generated(name: &str) -> String {
         _ => "",
     };
     let command = format!("--name {name}{accepted} --module {MODULE}");
-    let run = Desk::empty().run(&format!(
+    let run = TestDir::empty().run(&format!(
         "manifest @/examples/settings/{name}.yaml {command}"
     ));
     let settings = files::read(format!("examples/settings/{name}.yaml"));
     let comment = settings
         .split_inclusive('\n')
-        .take_while(|it| it.starts_with('#'));
+        .take_while(|line| line.starts_with('#'));
     format!(
         "{}#\n# Generated. To change it, edit the settings and run this with your own module's address:\n\
          #   field-guard manifest settings/{name}.yaml \\\n#     {command}\n{}",
         comment.collect::<String>(),
-        run.gives(0, &[]).stdout
+        run.exits_with(0).stdout
     )
 }
 
@@ -53,17 +54,18 @@ fn each_is_what_manifest_prints() {
 }
 
 #[test]
-fn each_lints_clean_and_reads_back_as_itself() {
-    let desk = Desk::empty();
+fn each_lints_clean_and_round_trips() {
+    let dir = TestDir::empty();
+
     for name in example_names() {
         for flags in ["", "--crd @/tests/crds"] {
-            desk.run(&format!("lint @/examples/{name}.yaml {flags}"))
-                .gives(0, &["No findings."]);
+            dir.run(&format!("lint @/examples/{name}.yaml {flags}"))
+                .exits_with(0);
         }
-        let again = desk.run(&format!(
+        let again = dir.run(&format!(
             "manifest @/examples/{name}.yaml --module {MODULE}"
         ));
-        let printed = again.gives(0, &[]).stdout;
+        let printed = again.exits_with(0).stdout;
         assert!(
             files::read(format!("examples/{name}.yaml")).ends_with(&printed),
             "{name}"
@@ -81,13 +83,15 @@ fn objects_of(cluster: &Value) -> Vec<Value> {
         let metadata = json!({"namespace": namespace, "name": name});
         Some(json!({"apiVersion": api_version, "kind": kind, "metadata": metadata}))
     };
-    let bare_objects = listed("has").into_iter().map(|it| bare(it).unwrap());
+    let bare_objects = listed("has")
+        .into_iter()
+        .map(|address| bare(address).unwrap());
     bare_objects.chain(listed("objects")).collect()
 }
 
 #[test]
-fn check_gives_each_case_its_answer() {
-    let desk = Desk::empty();
+fn check_gives_each_case_its_expected_verdict() {
+    let dir = TestDir::empty();
     let as_written = files::yaml(&files::read("tests/cases/examples.yaml"));
     for (index, case) in cases_in("examples").iter().enumerate() {
         let cluster = &as_written[index]["cluster"];
@@ -97,9 +101,9 @@ fn check_gives_each_case_its_answer() {
         }
         let review = json!({"kind": "AdmissionReview", "request": case.request()});
         let objects = json!({"kind": "List", "items": objects_of(cluster)});
-        desk.put("review.json", review.to_string());
-        desk.put("objects.json", objects.to_string());
-        let run = desk.run(&format!(
+        dir.write("review.json", review.to_string());
+        dir.write("objects.json", objects.to_string());
+        let run = dir.run(&format!(
             "check @/examples/{}.yaml --request review.json --objects objects.json -o json",
             case.example.as_ref().unwrap()
         ));

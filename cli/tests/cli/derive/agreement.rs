@@ -1,12 +1,12 @@
-//! Derived settings against the evaluator that runs a CRD's rules as they are written.
+//! Derived settings agree with the CEL evaluator that runs the CRD's own rules.
 
 use field_guard_testkit::crd_cases::sample;
 use serde_json::{Value, json};
 
-use super::updates::Dice;
+use super::random::Random;
 use super::{Derived, crd, shapes};
 
-/// How often the evaluator admitted and refused, among updates that were judged as they should be.
+/// How many updates the CRD admitted and refused, and whether it was translated in full.
 #[derive(Default)]
 struct Tally {
     admitted: usize,
@@ -14,8 +14,8 @@ struct Tally {
     is_exact: bool,
 }
 
-/// Settings may admit what the CRD refuses only if a comment says that something is missing.
-fn compare(crd: &Value, updates: usize, dice: &mut Dice) -> Tally {
+/// Compares verdicts on random updates. The settings may admit more only if a comment says so.
+fn compare(crd: &Value, updates: usize, random: &mut Random) -> Tally {
     let derived = Derived::from(crd, "");
     let settings = &derived.run.stdout;
     assert!(
@@ -26,25 +26,25 @@ fn compare(crd: &Value, updates: usize, dice: &mut Dice) -> Tally {
     let schema = &crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"];
     let (mut old, mut new) = (Vec::new(), Vec::new());
     for index in 0..updates {
-        let mut object = dice.value(schema);
+        let mut object = random.value(schema);
         let named = |object: &Value| {
             let mut named = sample(&format!("s{index:04}"), object["spec"].clone());
             named["status"] = object.get("status").cloned().unwrap_or(json!({}));
             named
         };
         old.push(named(&object));
-        for _ in 0..=dice.below(3) {
-            object["spec"] = dice.edited(&object["spec"], &schema["properties"]["spec"]);
+        for _ in 0..=random.below(3) {
+            object["spec"] = random.edited(&object["spec"], &schema["properties"]["spec"]);
         }
         new.push(named(&object));
     }
-    let desk = &derived.desk;
-    desk.put("old.json", json!(old).to_string())
-        .put("new.json", json!(new).to_string());
+    let dir = &derived.dir;
+    dir.write("old.json", json!(old).to_string())
+        .write("new.json", json!(new).to_string());
     let results = |policy: &str| {
         let arguments =
             format!("check {policy} --old old.json --new new.json --crd crd.json -o json");
-        desk.run(&arguments).json()["results"].take()
+        dir.run(&arguments).json()["results"].take()
     };
     let theirs = results("");
     let ours = (derived.run.code == 0).then(|| results("policy.yaml"));
@@ -57,7 +57,9 @@ fn compare(crd: &Value, updates: usize, dice: &mut Dice) -> Tally {
     };
     for index in 0..updates {
         let is_admitted = theirs[index]["allowed"].as_bool().unwrap();
-        let we_admit = ours.as_ref().is_none_or(|it| it[index]["allowed"] == true);
+        let we_admit = ours
+            .as_ref()
+            .is_none_or(|results| results[index]["allowed"] == true);
         let has_empty_list = json!([old[index], new[index]]).to_string().contains("[]");
         let may_miss = !is_exact || (has_empty_list && settings.contains("takes an empty list"));
         assert!(
@@ -74,10 +76,10 @@ fn compare(crd: &Value, updates: usize, dice: &mut Dice) -> Tally {
 }
 
 #[test]
-fn every_shape_is_judged_exactly_as_its_crd_judges_it() {
-    let dice = &mut Dice::seeded();
+fn every_shape_gets_the_same_verdicts_as_its_crd() {
+    let random = &mut Random::seeded();
     for shape in shapes() {
-        let tally = compare(&crd(&shape), 200, dice);
+        let tally = compare(&crd(&shape), 200, random);
         assert!(
             tally.is_exact && tally.admitted > 0 && tally.refused > 0,
             "{}",
@@ -86,8 +88,8 @@ fn every_shape_is_judged_exactly_as_its_crd_judges_it() {
     }
 }
 
-/// `$` stands for `self` or `oldSelf`.
-const TESTS: [&str; 24] = [
+/// CEL expressions, in which `$` is replaced by `self` or `oldSelf`.
+const EXPRESSIONS: [&str; 24] = [
     "has($.text)",
     "has($.count)",
     "has($.tags)",
@@ -114,15 +116,15 @@ const TESTS: [&str; 24] = [
     "oldSelf.disks.all(d, self.disks.all(e, e.name != d.name || e.?size == d.?size))",
 ];
 
-fn random_test(depth: usize, dice: &mut Dice) -> String {
-    if depth == 0 || dice.below(4) == 0 {
-        let test = dice
-            .pick(&TESTS)
-            .replace('$', dice.pick(&["self", "oldSelf"]));
-        return format!("{}({test})", dice.pick(&["", "", "!"]));
+fn random_expression(depth: usize, random: &mut Random) -> String {
+    if depth == 0 || random.below(4) == 0 {
+        let test = random
+            .pick(&EXPRESSIONS)
+            .replace('$', random.pick(&["self", "oldSelf"]));
+        return format!("{}({test})", random.pick(&["", "", "!"]));
     }
-    let [a, b, c] = [(); 3].map(|()| random_test(depth - 1, dice));
-    match dice.below(6) {
+    let [a, b, c] = [(); 3].map(|()| random_expression(depth - 1, random));
+    match random.below(6) {
         0 => format!("({a} ? {b} : {c})"),
         1 | 2 => format!("({a} && {b})"),
         _ => format!("({a} || {b})"),
@@ -130,32 +132,32 @@ fn random_test(depth: usize, dice: &mut Dice) -> String {
 }
 
 /// One or two rules for `spec`, and some on its fields, so that their entries overlap.
-fn random_crd(dice: &mut Dice) -> Value {
+fn random_crd(random: &mut Random) -> Value {
     let disk = json!({"required": ["name"], "properties": {"name": "string", "size": "integer"}});
     let mut fields = json!({
         "text": {"type": "string"},
         "count": {"type": "integer"},
         "flag": {"type": "boolean"},
         "inner": {"properties": {"size": "integer", "text": "string"}},
-        "tags": {"type": "array", "items": "string", "x-kubernetes-list-type": dice.pick(&["set", "atomic"])},
+        "tags": {"type": "array", "items": "string", "x-kubernetes-list-type": random.pick(&["set", "atomic"])},
         "disks": {"type": "array", "items": disk, "x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["name"]},
     });
     let mut required = Vec::new();
     for (name, field) in fields.as_object_mut().unwrap() {
-        if dice.below(6) == 0 {
+        if random.below(6) == 0 {
             field["rule"] = "self == oldSelf".into();
         }
-        if dice.below(8) == 0 {
+        if random.below(8) == 0 {
             let rule = "!oldSelf.hasValue() || self == oldSelf.value()";
             field["rule"] = json!({"rule": rule, "optionalOldSelf": true});
         }
-        if field["type"] == "integer" && dice.below(3) == 0 {
+        if field["type"] == "integer" && random.below(3) == 0 {
             field["default"] = 1.into();
         }
-        required.extend((dice.below(3) == 0).then(|| name.clone()));
+        required.extend((random.below(3) == 0).then(|| name.clone()));
     }
-    let rule = |dice: &mut Dice| json!({"rule": format!("{}{}", dice.pick(&["", "", "self == oldSelf || "]), random_test(2, dice))});
-    let rules = Vec::from_iter((0..=dice.below(2)).map(|_| rule(dice)));
+    let rule = |random: &mut Random| json!({"rule": format!("{}{}", random.pick(&["", "", "self == oldSelf || "]), random_expression(2, random))});
+    let rules: Vec<_> = (0..=random.below(2)).map(|_| rule(random)).collect();
     crd(
         &json!({"spec": {"properties": fields, "required": required, "x-kubernetes-validations": rules}}),
     )
@@ -163,11 +165,13 @@ fn random_crd(dice: &mut Dice) -> Value {
 
 #[test]
 fn random_rules_never_give_a_false_denial_or_a_silent_gap() {
-    let dice = &mut Dice::seeded();
+    let random = &mut Random::seeded();
     let crds = field_guard_testkit::generate::seeded(60).cases;
-    let tallies = Vec::from_iter((0..crds).map(|_| compare(&random_crd(dice), 100, dice)));
-    let is_telling = |it: &&Tally| it.is_exact && it.admitted > 0 && it.refused > 0;
-    let telling = tallies.iter().filter(is_telling).count();
-    println!("{telling} of {crds} CRDs were translated exactly, and both admitted and refused");
-    assert!(telling * 10 >= tallies.len(), "only {telling}");
+    let tallies: Vec<_> = (0..crds)
+        .map(|_| compare(&random_crd(random), 100, random))
+        .collect();
+    let is_useful = |tally: &&Tally| tally.is_exact && tally.admitted > 0 && tally.refused > 0;
+    let useful = tallies.iter().filter(is_useful).count();
+    println!("{useful} of {crds} CRDs were translated exactly, and both admitted and refused");
+    assert!(useful * 10 >= tallies.len(), "only {useful}");
 }

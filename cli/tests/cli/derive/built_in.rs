@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use field_guard_testkit::files;
+use insta::assert_snapshot;
 use serde_json::{Value, json};
 
-use crate::Desk;
+use crate::support::TestDir;
 
 fn rules_in(text: &str) -> Vec<Value> {
     serde_json::from_value(files::yaml(text)["rules"].take()).unwrap()
@@ -13,25 +14,25 @@ fn rules_in(text: &str) -> Vec<Value> {
 
 fn shipped_rules() -> Vec<Value> {
     let mut paths = files::list("crates/apiserver/rules", "yaml");
-    paths.retain(|it| files::stem(it) != "offline");
+    paths.retain(|path| files::stem(path) != "offline");
     paths
         .iter()
-        .flat_map(|it| rules_in(&files::read(it)))
+        .flat_map(|path| rules_in(&files::read(path)))
         .collect()
 }
 
 #[track_caller]
 fn lint_clean_rules(arguments: &str) -> Vec<Value> {
-    let desk = Desk::empty();
-    let run = desk.run(&format!("derive {arguments}")).gives(0, &[]);
+    let dir = TestDir::empty();
+    let run = dir.run(&format!("derive {arguments}")).exits_with(0);
     assert_eq!(run.stderr, "");
-    let report = desk.run_with_input("lint - -o json", &run.stdout).json();
+    let report = dir.run_with_input("lint - -o json", &run.stdout).json();
     assert_eq!(report["findings"], json!([]), "{arguments}");
     rules_in(&run.stdout)
 }
 
 fn as_set(rules: impl IntoIterator<Item = Value>) -> BTreeSet<String> {
-    rules.into_iter().map(|it| it.to_string()).collect()
+    rules.into_iter().map(|rule| rule.to_string()).collect()
 }
 
 #[test]
@@ -45,17 +46,23 @@ fn each_kind_gets_its_own_rules_and_no_others() {
     let selected_by = |rule: &Value| {
         let group = rule["apiGroups"][0].as_str().unwrap().to_owned();
         let kinds = rule["kinds"].as_array().unwrap().iter();
-        Vec::from_iter(kinds.map(|it| (group.clone(), it.as_str().unwrap().to_owned())))
+        kinds
+            .map(|kind| (group.clone(), kind.as_str().unwrap().to_owned()))
+            .collect::<Vec<_>>()
     };
-    for selected in BTreeSet::from_iter(shipped.iter().flat_map(selected_by)) {
+    for selected in shipped
+        .iter()
+        .flat_map(selected_by)
+        .collect::<BTreeSet<_>>()
+    {
         let (group, kind) = &selected;
         let own = shipped
             .iter()
-            .filter(|it| selected_by(it).contains(&selected));
-        let mut expected = Vec::from_iter(own.cloned());
+            .filter(|rule| selected_by(rule).contains(&selected));
+        let mut expected: Vec<_> = own.cloned().collect();
         expected
             .iter_mut()
-            .for_each(|it| it["kinds"] = json!([kind]));
+            .for_each(|rule| rule["kinds"] = json!([kind]));
         let group = if group.is_empty() { "core" } else { group };
         assert_eq!(
             as_set(lint_clean_rules(&format!("{kind}.{group}"))),
@@ -66,46 +73,78 @@ fn each_kind_gets_its_own_rules_and_no_others() {
 
 #[test]
 fn a_kind_has_several_spellings_and_keeps_its_comments() {
-    let desk = Desk::empty();
-    let printed = desk
-        .run("derive Deployment")
-        .gives(0, &["  # What the API server of Kubernetes"]);
-    assert!(printed.stdout.matches("  # ").count() > 1);
+    let dir = TestDir::empty();
+    let printed = dir.run("derive Deployment");
+    assert_snapshot!(printed, @"
+    exit_code: 0
+    ----- stdout -----
+    rules:
+      # What the API server of Kubernetes 1.34 refuses to change.
+
+      # The selector says which Pods belong to the workload.
+      - name: workload-selector
+        apiGroups: [apps]
+        kinds: [Deployment]
+        createOnly: [spec.selector]
+        message: >-
+          Keep the stored selector. Or delete the workload and apply it again, which replaces its Pods.
+    ");
+
     for name in [
         "deployment",
         "deployments",
         "deployments.apps",
         "Deployment deployments",
     ] {
-        assert_eq!(desk.run(&format!("derive {name}")).stdout, printed.stdout);
+        assert_eq!(dir.run(&format!("derive {name}")).stdout, printed.stdout);
+    }
+}
+
+#[test]
+fn a_kind_may_be_named_as_in_kubectl() {
+    let dir = TestDir::empty();
+    let by_kind = dir.run("derive StatefulSet").exits_with(0);
+    for name in ["sts", "statefulsets.v1.apps"] {
+        assert_eq!(dir.run(&format!("derive {name}")), by_kind, "{name}");
     }
 }
 
 #[test]
 fn a_name_that_fits_no_kind_or_several_is_bad_input() {
-    let desk = Desk::empty();
-    desk.run("derive Deploymnet")
-        .gives(2, &["there is no such kind; did you mean Deployment?"]);
-    desk.run("derive Widget")
-        .gives(2, &["custom kind needs its CRD, with --crd"]);
-    desk.run("derive Event")
-        .gives(2, &["Event.core or Event.events.k8s.io"]);
+    let dir = TestDir::empty();
+    assert_snapshot!(dir.run("derive Deploymnet"), @r#"
+    exit_code: 2
+    ----- stderr -----
+    error: "Deploymnet": there is no such kind; did you mean Deployment? A custom kind needs its CRD, with --crd or --live
+    "#);
+    assert_snapshot!(dir.run("derive Widget"), @r#"
+    exit_code: 2
+    ----- stderr -----
+    error: "Widget": there is no such kind; short names are not known, and a custom kind needs its CRD, with --crd or --live
+    "#);
+    assert_snapshot!(dir.run("derive Event"), @r#"
+    exit_code: 2
+    ----- stderr -----
+    error: "Event": several kinds have this name; write Event.core or Event.events.k8s.io
+    "#);
 }
 
 #[test]
 fn a_kind_with_no_rules_is_named() {
-    let (desk, note) = (
-        Desk::empty(),
-        "nothing to derive for Role.rbac.authorization.k8s.io",
-    );
-    assert_eq!(desk.run("derive Role").gives(1, &[note]).stdout, "");
-    desk.run("derive Role Job")
-        .gives(0, &[note, "kinds: [Job]"]);
+    let dir = TestDir::empty();
+    assert_snapshot!(dir.run("derive Role"), @"
+    exit_code: 1
+    ----- stderr -----
+    note: nothing to derive for Role.rbac.authorization.k8s.io: no rule limits an update
+    note: there is no rule to print, so the output is not settings
+    ");
+    let with_job = dir.run("derive Role Job").exits_with(0);
+    assert_snapshot!(with_job.stderr, @"note: nothing to derive for Role.rbac.authorization.k8s.io: no rule limits an update");
+    assert_eq!(with_job.stdout, dir.run("derive Job").stdout);
 }
 
 #[test]
-fn the_flags_for_crds_say_that_they_do_nothing_here() {
-    Desk::empty()
-        .run("derive Job --strict")
-        .gives(0, &["are for CRDs"]);
+fn crd_flags_without_a_crd_get_a_note() {
+    let run = TestDir::empty().run("derive Job --strict").exits_with(0);
+    assert_snapshot!(run.stderr, @"note: --strict and --from-descriptions are for CRDs; Kubernetes' own rules are printed as they are");
 }

@@ -1,8 +1,10 @@
 //! What is printed for a CRD.
 
+use insta::assert_snapshot;
 use serde_json::{Value, json};
 
 use super::{Derived, crd, shapes};
+use crate::support::Table;
 
 fn frozen() -> Value {
     json!({"type": "integer", "rule": "self == oldSelf"})
@@ -33,9 +35,8 @@ fn the_manuals_example_is_what_is_printed() {
         "",
     )
     .run;
-    let printed = printed
-        .gives(0, &["1 rule of the CRDs could not be translated"])
-        .stdout;
+    assert_snapshot!(printed.stderr, @"note: 1 rule of the CRDs could not be translated, or only in part; comments list each");
+    let printed = printed.exits_with(0).stdout;
     assert!(
         manual.contains(&format!("```yaml\n{printed}```")),
         "{printed}"
@@ -44,36 +45,21 @@ fn the_manuals_example_is_what_is_printed() {
 
 #[test]
 fn a_rule_that_is_left_out_is_listed_with_the_cause() {
-    for (mut field, rule, cause) in [
-        (
-            json!({"type": "integer"}),
-            "self <= oldSelf + 1",
-            "operator +",
-        ),
-        (
-            json!({"type": "integer"}),
-            "self == oldSelf &&",
-            "not valid CEL",
-        ),
+    let mut table = Table::default();
+    for (mut field, rule) in [
+        (json!({"type": "integer"}), "self <= oldSelf + 1"),
+        (json!({"type": "integer"}), "self == oldSelf &&"),
         (
             json!({"type": "string", "format": "duration"}),
             "self == oldSelf",
-            "several spellings",
         ),
-        (
-            json!({"properties": {}}),
-            "self.b == oldSelf.b",
-            "does not declare",
-        ),
+        (json!({"properties": {}}), "self.b == oldSelf.b"),
     ] {
         field["rule"] = rule.into();
         let derived = Derived::from_spec(json!({"properties": {"a": field}}), "");
-        let text = derived
-            .run
-            .gives(1, &["Not translated, at spec.a", &format!("#   {rule}\n")])
-            .stdout;
-        assert!(text.replace("\n  #", "").contains(cause), "{text}");
+        table.add(rule.to_string(), derived.run.exits_with(1));
     }
+    assert_snapshot!(table);
 }
 
 #[test]
@@ -87,7 +73,21 @@ fn the_rest_of_a_rule_is_kept_where_a_part_is_left_out() {
         derived.verdict(json!({"a": "x", "b": "x"}), json!({"a": "y", "b": "x"})),
         "deny"
     );
-    derived.run.gives(0, &["Translated in part, at spec", rule]);
+    assert_snapshot!(derived.run, @"
+    exit_code: 0
+    ----- stdout -----
+    rules:
+      # From the CRD samples.example.com.
+      # Translated in part, at spec: the settings have nothing like its startsWith().
+      #   self.?a == oldSelf.?a && self.b.startsWith(oldSelf.b)
+      - name: sample
+        apiGroups: [example.com]
+        kinds: [Sample]
+        createOnly:
+          - spec.a
+    ----- stderr -----
+    note: 1 rule of the CRDs could not be translated, or only in part; comments list each
+    ");
 }
 
 #[test]
@@ -99,7 +99,23 @@ fn a_rule_that_fails_without_a_spec_guards_only_its_own_field() {
     let derived = Derived::from(&crd, "");
     let entry = json!({"path": "spec.a", "when": [{"path": "status.done", "in": [true]}]});
     assert_eq!(derived.checks(), [json!({"createOnly": [entry]})]);
-    derived.run.gives(0, &["Translated in part", "has no spec"]);
+    assert_snapshot!(derived.run, @"
+    exit_code: 0
+    ----- stdout -----
+    rules:
+      # From the CRD samples.example.com.
+      # Translated in part, at the top of the object: it also refuses some updates in which one of the
+      # objects has no spec.
+      #   !has(oldSelf.status) || !oldSelf.status.?done.orValue(false) || self.spec.?a == oldSelf.spec.?a
+      - name: sample
+        apiGroups: [example.com]
+        kinds: [Sample]
+        createOnly:
+          - path: spec.a
+            when: [{path: status.done, in: [true]}]
+    ----- stderr -----
+    note: 1 rule of the CRDs could not be translated, or only in part; comments list each
+    ");
 }
 
 #[test]
@@ -108,13 +124,12 @@ fn a_crd_with_no_transition_rule_gets_a_hint() {
         json!({"properties": {"a": {"type": "string", "rule": "self != 'oldSelf'"}}}),
         "",
     );
-    derived.run.gives(
-        1,
-        &[
-            "nothing to derive for Sample.example.com",
-            "--from-descriptions",
-        ],
-    );
+    assert_snapshot!(derived.run, @"
+    exit_code: 1
+    ----- stderr -----
+    note: nothing to derive for Sample.example.com: no rule limits an update; --from-descriptions may find fields that are only described as immutable
+    note: there is no rule to print, so the output is not settings
+    ");
 }
 
 #[test]
@@ -132,18 +147,17 @@ fn a_guarded_count_is_guarded_in_scale_requests_too() {
 }
 
 #[test]
-fn kinds_are_chosen_by_name_and_namesakes_get_distinct_rules() {
+fn kinds_are_chosen_by_name_and_equal_names_get_distinct_rules() {
     let one = crd(&json!({"spec": {"properties": {"a": frozen()}}}));
     let mut other = one.clone();
     other["spec"]["group"] = "other.example".into();
     let both = json!([one, other]);
     let printed = |kinds: &str| {
         let rules = Derived::from(&both, kinds).rules();
-        Value::from_iter(
-            rules
-                .iter()
-                .map(|it| json!([it["name"], it["apiGroups"][0]])),
-        )
+        rules
+            .iter()
+            .map(|rule| json!([rule["name"], rule["apiGroups"][0]]))
+            .collect::<Value>()
     };
     assert_eq!(
         printed(""),

@@ -3,17 +3,17 @@
 mod agreement;
 mod built_in;
 mod custom;
-mod hostile;
+mod limits;
 mod options;
+mod random;
 mod reverts;
-mod updates;
 mod versions;
 
 use field_guard_testkit::crd_cases::{self, sample};
 use field_guard_testkit::files;
 use serde_json::{Value, json};
 
-use crate::{Desk, Run};
+use crate::support::{Run, TestDir};
 
 /// A schema, from the short form that `shapes.yaml` describes.
 fn schema(short: &Value) -> Value {
@@ -37,7 +37,7 @@ fn schema(short: &Value) -> Value {
     for (key, inner) in &mut keys {
         match (key.as_str(), inner) {
             ("properties", Value::Object(fields)) => {
-                fields.values_mut().for_each(|it| *it = schema(it))
+                fields.values_mut().for_each(|field| *field = schema(field))
             }
             ("items" | "additionalProperties", inner) => *inner = schema(inner),
             _ => {}
@@ -62,19 +62,19 @@ fn shapes() -> Vec<Value> {
     serde_json::from_value(files::yaml(include_str!("shapes.yaml"))).unwrap()
 }
 
-/// What `derive` made of a CRD, which lie in `policy.yaml` and `crd.json`.
+/// A run of `derive`, with its input in `crd.json` and its output in `policy.yaml`.
 struct Derived {
-    desk: Desk,
+    dir: TestDir,
     run: Run,
 }
 
 impl Derived {
     fn from(crd: &Value, flags: &str) -> Derived {
-        let desk = Desk::empty();
+        let dir = TestDir::empty();
         let run =
-            (desk.put("crd.json", crd.to_string())).run(&format!("derive --crd crd.json {flags}"));
-        desk.put("policy.yaml", &run.stdout);
-        Derived { desk, run }
+            (dir.write("crd.json", crd.to_string())).run(&format!("derive --crd crd.json {flags}"));
+        dir.write("policy.yaml", &run.stdout);
+        Derived { dir, run }
     }
 
     fn from_spec(spec: Value, flags: &str) -> Derived {
@@ -86,7 +86,7 @@ impl Derived {
         serde_json::from_value(files::yaml(&self.run.stdout)["rules"].take()).unwrap()
     }
 
-    /// The rules, less their names and what they select.
+    /// The rules, without their names and selectors.
     fn checks(&self) -> Vec<Value> {
         let mut rules = self.rules();
         for rule in rules.iter_mut().filter_map(Value::as_object_mut) {
@@ -95,16 +95,16 @@ impl Derived {
         rules
     }
 
-    /// Both faults and advice.
+    /// The errors and warnings that `lint` finds in the settings.
     fn findings(&self) -> Value {
-        let report = self.desk.run("lint policy.yaml --crd crd.json -o json");
+        let report = self.dir.run("lint policy.yaml --crd crd.json -o json");
         report.json()["findings"].take()
     }
 
-    /// What the settings say to a change of `spec`.
+    /// The settings' verdict on an update of `spec`.
     fn verdict(&self, old: Value, new: Value) -> Value {
-        (self.desk.put("old.yaml", sample("s", old).to_string()))
-            .put("new.yaml", sample("s", new).to_string());
-        self.desk.check("--crd crd.json -o json").json()["results"][0]["verdict"].take()
+        (self.dir.write("old.yaml", sample("s", old).to_string()))
+            .write("new.yaml", sample("s", new).to_string());
+        self.dir.check("--crd crd.json -o json").json()["results"][0]["verdict"].take()
     }
 }

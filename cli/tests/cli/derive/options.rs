@@ -1,5 +1,6 @@
-//! `--strict`, `--from-descriptions`, and the manual's way to `revert`.
+//! `--strict`, `--from-descriptions`, and the manual's exception that reverts.
 
+use insta::assert_snapshot;
 use serde_json::{Value, json};
 
 use super::{Derived, crd, shapes};
@@ -20,7 +21,7 @@ fn strict_refuses_to_remove_a_guarded_field_or_its_parent() {
 }
 
 #[test]
-fn strict_closes_the_way_round_other_rules_too() {
+fn strict_prevents_bypassing_other_rules_by_removal() {
     let list = json!({"type": "array", "items": "string", "x-kubernetes-list-type": "set"});
     for (mut field, rule, stored) in [
         (json!({"type": "integer"}), "self >= oldSelf", json!(2)),
@@ -104,20 +105,26 @@ fn the_manuals_exception_turns_refusals_into_reverts() {
     let manual = field_guard_testkit::files::read("docs/derive.md");
     let exception = manual
         .lines()
-        .find(|it| it.starts_with("exceptions: "))
+        .find(|line| line.starts_with("exceptions: "))
         .unwrap();
     let derived = Derived::from_spec(
         json!({"properties": {"a": {"type": "integer", "rule": "self == oldSelf"}}}),
         "",
     );
-    derived.desk.put(
+    derived.dir.write(
         "policy.yaml",
         format!("{}{exception}\n", derived.run.stdout),
     );
     assert_eq!(derived.verdict(json!({"a": 1}), json!({"a": 2})), "revert");
     assert_eq!(derived.findings(), Value::Array(Vec::new()));
-    derived
-        .desk
-        .check("--crd crd.json --server-rules")
-        .gives(0, &["revert"]);
+    let run = derived.dir.check("--crd crd.json --server-rules");
+    assert_snapshot!(run, @r#"
+    exit_code: 0
+    ----- stdout -----
+    reverted UPDATE Sample dev/s (new.yaml:1)
+      revert: sample: spec.a is restricted: cannot change 1 to 2 (it may only be set or be unset), which needs "increase" or "change" in allow
+        puts back spec.a: 1
+      exception: sample/put-back
+    1 request: 1 reverted
+    "#);
 }

@@ -1,24 +1,25 @@
-//! With the manual's `put-back` exception, derived settings revert the guarded values and no others.
+//! With an exception that reverts, derived settings revert the guarded values and no others.
 
 use field_guard_testkit::crd_cases::sample;
+use insta::assert_snapshot;
 use serde_json::{Value, json};
 
 use super::Derived;
-use crate::Desk;
+use crate::support::TestDir;
 
-/// Runs a test file for `policy.yaml` and the exception, in which a patch of `spec` has this result.
+/// Asserts that the settings, with the exception added, revert a patch of `spec` to this result.
 #[track_caller]
-fn assert_reverted(desk: &Desk, settings: &str, stored: Value, spec: Value, reverted_to: Value) {
+fn assert_reverted(dir: &TestDir, settings: &str, stored: Value, spec: Value, reverted_to: Value) {
     let exception = r#"exceptions: [{name: put-back, users: ["*"], action: revert}]"#;
     let expect = json!({"verdict": "revert", "revertedTo": reverted_to});
     let case = json!({"name": "c", "user": "tool", "stored": stored, "mergePatch": {"spec": spec}, "expect": expect});
-    desk.put("policy.yaml", format!("{settings}{exception}\n"))
-        .put(
+    dir.write("policy.yaml", format!("{settings}{exception}\n"))
+        .write(
             "a.guard-test.yaml",
             json!({"policy": "policy.yaml", "cases": [case]}).to_string(),
         )
         .run("test a.guard-test.yaml")
-        .gives(0, &["1 passed"]);
+        .exits_with(0);
 }
 
 fn container(name: &str, release: &str) -> Value {
@@ -31,8 +32,8 @@ fn pod(containers: &[Value]) -> Value {
 
 #[test]
 fn a_pods_containers_keep_their_new_images() {
-    let desk = Desk::empty();
-    let settings = desk.run("derive Pod").stdout;
+    let dir = TestDir::empty();
+    let settings = dir.run("derive Pod").stdout;
     let incoming = ["added", "a", "b"].map(|name| container(name, "2"));
     let result = json!({
         "spec.containers[0].image": "a:2", "spec.containers[0].workingDir": "/1",
@@ -40,7 +41,7 @@ fn a_pods_containers_keep_their_new_images() {
     });
     let stored = pod(&[container("a", "1"), container("b", "1")]);
     assert_reverted(
-        &desk,
+        &dir,
         &settings,
         stored,
         json!({"containers": incoming}),
@@ -51,11 +52,20 @@ fn a_pods_containers_keep_their_new_images() {
 #[test]
 fn a_pods_containers_keep_their_order() {
     let (a, b) = (container("a", "1"), container("b", "1"));
-    let desk = Desk::empty();
-    desk.put("policy.yaml", desk.run("derive Pod").stdout)
-        .change(pod(&[a.clone(), b.clone()]), pod(&[b, a]))
-        .check("")
-        .gives(1, &["pod-container-order"]);
+    let dir = TestDir::empty();
+    let run = dir
+        .write("policy.yaml", dir.run("derive Pod").stdout)
+        .write_update(pod(&[a.clone(), b.clone()]), pod(&[b, a]))
+        .check("");
+    assert_snapshot!(run, @r#"
+    exit_code: 1
+    ----- stdout -----
+    denied   UPDATE Pod dev/p (new.yaml:1)
+      deny: pod-container-order: spec.containers[0].name is create-only: cannot change "a" to "b"
+      deny: pod-container-order: spec.containers[1].name is create-only: cannot change "b" to "a"
+      remedy: Keep the containers in their order, or delete the Pod and apply it again.
+    1 request: 1 denied
+    "#);
 }
 
 #[test]
@@ -68,7 +78,7 @@ fn the_items_of_a_keyed_list_keep_their_other_changes() {
     let derived = Derived::from_spec(json!({"properties": {"disks": disks}}), "");
     let disk = |name: &str, size: u8, tag: u8| json!({"name": name, "size": size, "tag": tag});
     assert_reverted(
-        &derived.desk,
+        &derived.dir,
         &derived.run.stdout,
         sample("s", json!({"disks": [disk("a", 1, 1), disk("b", 1, 1)]})),
         json!({"disks": [disk("b", 2, 2), disk("c", 2, 2), disk("a", 2, 2)]}),

@@ -1,6 +1,7 @@
 //! Derived settings deny nothing that any served version admits, nor what CEL takes for unchanged.
 
 use field_guard_testkit::crd_cases::sample;
+use insta::assert_snapshot;
 use serde_json::{Value, json};
 
 use super::{Derived, crd};
@@ -27,18 +28,18 @@ fn frozen() -> Value {
 
 /// Whether the installed settings admit a change of `spec`, in v1 and in v2.
 fn admits(derived: &Derived, old: &Value, new: &Value) -> [bool; 2] {
-    let desk = &derived.desk;
-    let installed = desk
+    let dir = &derived.dir;
+    let installed = dir
         .run("manifest policy.yaml --module m --crd crd.json")
-        .gives(0, &[]);
-    desk.put("installed.yaml", installed.stdout);
+        .exits_with(0);
+    dir.write("installed.yaml", installed.stdout);
     ["v1", "v2"].map(|version| {
         for (file, spec) in [("old.yaml", old), ("new.yaml", new)] {
             let mut object = sample("s", spec.clone());
             object["apiVersion"] = format!("example.com/{version}").into();
-            desk.put(file, object.to_string());
+            dir.write(file, object.to_string());
         }
-        desk.run("check installed.yaml --crd crd.json --old old.yaml --new new.yaml")
+        dir.run("check installed.yaml --crd crd.json --old old.yaml --new new.yaml")
             .code
             == 0
     })
@@ -60,10 +61,38 @@ fn only_what_every_version_refuses_is_refused() {
         assert_eq!(verdicts, [is_admitted; 2], "{field}: {new}");
     }
     assert_eq!(derived.findings(), json!([]));
-    derived.run.gives(
-        0,
-        &["Not translated, at spec.freed: it is a rule of v1, and v2 may admit"],
-    );
+    assert_snapshot!(derived.run, @"
+    exit_code: 0
+    ----- stdout -----
+    rules:
+      # From the CRD samples.example.com.
+      # Not translated, at spec.freed: it is a rule of v1, and v2 may admit what it refuses; a policy
+      # judges the writes of every version.
+      #   self == oldSelf
+      # Not translated, at spec.relaxed: it is a rule of v1, and v2 may admit what it refuses; a policy
+      # judges the writes of every version.
+      #   self == oldSelf
+      # Not translated, at spec.later: it is a rule of v2, and v1 may admit what it refuses; a policy
+      # judges the writes of every version.
+      #   self == oldSelf
+      - name: sample
+        apiGroups: [example.com]
+        kinds: [Sample]
+        createOnly:
+          - path: spec.same
+            allow: [set, unset]
+
+      # These overlap paths above, or could not share their rule. Within a rule, only one entry decides
+      # each place.
+      - name: sample-2
+        apiGroups: [example.com]
+        kinds: [Sample]
+        createOnly:
+          - path: spec.relaxed
+            allow: [set, unset, increase]
+    ----- stderr -----
+    note: 3 rules of the CRDs could not be translated, or only in part; comments list each
+    ");
 }
 
 #[test]
@@ -103,11 +132,31 @@ fn a_field_that_a_version_lacks_stays_guarded_unless_a_webhook_converts_it() {
     );
 
     crd["spec"]["conversion"] = json!({"strategy": "Webhook"});
-    Derived::from(&crd, "")
-        .run
-        .gives(1, &["it is a rule of v2, and v1 may admit"]);
+    let run = Derived::from(&crd, "").run;
+    assert_snapshot!(run, @"
+    exit_code: 1
+    ----- stdout -----
+      # From the CRD samples.example.com.
+      # Not translated, at spec.new: it is a rule of v2, and v1 may admit what it refuses; a policy
+      # judges the writes of every version.
+      #   self == oldSelf
+    ----- stderr -----
+    note: 1 rule of the CRDs could not be translated, or only in part; comments list each
+    note: there is no rule to print, so the output is not settings
+    ");
     crd["spec"]["versions"][0]["served"] = false.into();
-    Derived::from(&crd, "").run.gives(0, &["path: spec.new"]);
+    assert_snapshot!(Derived::from(&crd, "").run, @"
+    exit_code: 0
+    ----- stdout -----
+    rules:
+      # From the CRD samples.example.com.
+      - name: sample
+        apiGroups: [example.com]
+        kinds: [Sample]
+        createOnly:
+          - path: spec.new
+            allow: [set, unset]
+    ");
 }
 
 #[test]
@@ -149,7 +198,7 @@ fn undeclared_fields_are_compared_as_the_api_server_compares_them() {
     ] {
         let ours = derived.verdict(json!({field: old}), json!({field: new}));
         let theirs = derived
-            .desk
+            .dir
             .run("check --crd crd.json --old old.yaml --new new.yaml -o json");
         assert_eq!(
             [&ours, &theirs.json()["results"][0]["verdict"]],
@@ -158,10 +207,29 @@ fn undeclared_fields_are_compared_as_the_api_server_compares_them() {
         );
     }
     assert_eq!(derived.findings(), json!([]));
-    derived.run.gives(
-        0,
-        &["Translated in part, at spec: the API server compares an undeclared field"],
-    );
+    assert_snapshot!(derived.run, @r#"
+    exit_code: 0
+    ----- stdout -----
+    rules:
+      # From the CRD samples.example.com.
+      # Translated in part, at spec: the API server compares an undeclared field only if both objects
+      # have it, so the settings let the fields of that object come and go.
+      #   self == oldSelf
+      - name: sample
+        apiGroups: [example.com]
+        kinds: [Sample]
+        # Unlike the CRD, this takes an empty list within a value for none.
+        createOnly:
+          - path: spec
+            allow: [set, unset]
+          - path:
+              - "spec.list[*].*"
+              - "spec.open.*"
+              - "spec.resource.metadata.*"
+            allow: [add, remove]
+    ----- stderr -----
+    note: 1 rule of the CRDs could not be translated, or only in part; comments list each
+    "#);
 }
 
 #[test]

@@ -1,14 +1,15 @@
 //! Exceptions that a bypass hides.
 
+use insta::assert_snapshot;
 use serde_json::{Value, json};
 
-use super::{codes_of, finds_in, settings};
-use crate::Desk;
+use super::{assert_policy_lints, settings};
+use crate::support::{Table, TestDir, lint_codes};
 
 const CAPV: &str = "system:serviceaccount:capv:manager";
 
-/// Settings with a bypass, and with one exception: first as the rule's own, and then at the top level.
-fn with(bypass: &Value, mut exception: Value) -> [Value; 2] {
+/// Two settings with a bypass and an exception: one has it in the rule, and one at the top level.
+fn settings_with(bypass: &Value, mut exception: Value) -> [Value; 2] {
     exception["name"] = "break-glass".into();
     exception["action"] = "warn".into();
     let mut shared = settings(&[json!({"createOnly": "spec.disk"})]);
@@ -20,7 +21,8 @@ fn with(bypass: &Value, mut exception: Value) -> [Value; 2] {
 }
 
 #[test]
-fn an_exception_for_those_who_are_bypassed_is_a_fault() {
+fn an_exception_for_bypassed_users_is_an_error() {
+    let mut table = Table::default();
     for (bypass, exception) in [
         (
             json!({"groups": ["sre"]}),
@@ -53,10 +55,18 @@ fn an_exception_for_those_who_are_bypassed_is_a_fault() {
             json!({"users": "kim"}),
         ),
     ] {
-        let [own, shared] = with(&bypass, exception);
-        finds_in(own, 1, &["hidden-exception"]).gives(1, &["rules[0].exceptions[0]: "]);
-        finds_in(shared, 1, &["hidden-exception"]).gives(1, &[": exceptions[0]: ", "break-glass"]);
+        let label = format!("bypass {bypass}, exception {exception}");
+        let [own, shared] = settings_with(&bypass, exception);
+        table.add(
+            format!("in the rule: {label}"),
+            assert_policy_lints(own, 1, &["hidden-exception"]),
+        );
+        table.add(
+            format!("at the top level: {label}"),
+            assert_policy_lints(shared, 1, &["hidden-exception"]),
+        );
     }
+    assert_snapshot!(table);
 }
 
 #[test]
@@ -71,23 +81,24 @@ fn an_exception_for_others_or_for_anyone_is_clean() {
         json!({"groups": "system:authenticated", "annotations": {"ticket": "*"}}),
         json!({"dryRun": true}),
     ] {
-        for settings in with(&bypass, exception) {
-            finds_in(settings, 0, &[]);
+        for settings in settings_with(&bypass, exception) {
+            assert_policy_lints(settings, 0, &[]);
         }
     }
 }
 
 #[test]
 fn a_bypass_from_a_flag_of_manifest_is_found_once_for_all_policies() {
-    let [_, mut shared] = with(&json!({}), json!({"groups": "sre"}));
+    let [_, mut shared] = settings_with(&json!({}), json!({"groups": "sre"}));
     shared["rules"][0]["action"] = "revert".into();
-    let desk = Desk::empty();
+    let dir = TestDir::empty();
     let manifest = "manifest - --module field-guard --bypass-group sre --crd @/tests/crds";
-    let policies = desk.run_with_input(manifest, &shared.to_string()).stdout;
+    let policies = dir.run_with_input(manifest, &shared.to_string()).stdout;
     let lint =
-        |flags: &str| desk.run_with_input(&format!("lint - --crd @/tests/crds {flags}"), &policies);
-    let report = lint("-o json").gives(1, &["break-glass"]).json();
-    assert_eq!(codes_of(&report), ["hidden-exception"]);
+        |flags: &str| dir.run_with_input(&format!("lint - --crd @/tests/crds {flags}"), &policies);
+    let report = lint("-o json").exits_with(1).json();
+    assert_snapshot!(report["findings"][0]["message"].as_str().unwrap(), @r#"the bypass for the group "sre" hides the exception "break-glass": those requests are admitted before any exception is tried, with no warning and no audit annotation"#);
+    assert_eq!(lint_codes(&report), ["hidden-exception"]);
     assert_eq!(report["findings"][0]["place"], "exceptions[0]");
-    lint("--ignore hidden-exception").gives(0, &[]);
+    lint("--ignore hidden-exception").exits_with(0);
 }

@@ -1,39 +1,58 @@
-//! Conditions that never hold, or that a writer can lift.
+//! Conditions that can never be true, or that a user can turn off.
 
 use field_guard_testkit::request::widget_rule;
+use insta::assert_snapshot;
 use serde_json::{Value, json};
 
-use super::{finds, finds_in, for_kind, lint, settings};
-use crate::Desk;
+use super::{assert_lints, assert_policy_lints, for_kind, lint, settings};
+use crate::support::{Table, TestDir};
 
 #[test]
 fn a_condition_on_a_label_needs_the_label_frozen() {
     let tier = "metadata.labels.tier";
     let rule = |from: &str, frozen: Value| json!({"createOnly": frozen, "when": [{"path": tier, "in": "a", "from": from}]});
-    lint(rule("stored", json!("spec.disk"))).gives(
-        1,
-        &["can remove or change metadata.labels.tier", "createOnly"],
-    );
-    lint(rule("stored", json!([{"path": tier, "allow": "set"}]))).gives(0, &[]);
-    lint(rule("stored", json!([{"path": tier, "allow": "unset"}]))).gives(1, &[]);
-    lint(json!({"createOnly": tier, "when": [{"path": tier, "in": [true]}]}))
-        .gives(1, &["in quotes"]);
-    lint(rule("incoming", json!(tier))).gives(1, &["another rule's"]);
+    assert_snapshot!(lint(rule("stored", json!("spec.disk"))), @r#"
+    exit_code: 1
+    ----- stdout -----
+    finding: policy.yaml:1: rules[0].when[0]: anyone who may update the object can remove or change metadata.labels.tier, and so turn the rule off [liftable-condition]
+          1 | {"rules":[{"apiGroups":["example.com"],"createOnly":"spec.disk","kinds":["Widget"],"name":"r","when":[{"from":"stored","in":"a","path":"metadata.labels.tier"}]}…
+        fix: add metadata.labels.tier to this rule's createOnly
+    1 finding.
+    "#);
+    lint(rule("stored", json!([{"path": tier, "allow": "set"}]))).exits_with(0);
+    lint(rule("stored", json!([{"path": tier, "allow": "unset"}]))).exits_with(1);
+    let run = lint(json!({"createOnly": tier, "when": [{"path": tier, "in": [true]}]}));
+    assert_snapshot!(run, @r#"
+    exit_code: 1
+    ----- stdout -----
+    finding: policy.yaml:1: rules[0].when[0]: metadata.labels.tier is always a string, and never equals true [unquoted-value]
+          1 | {"rules":[{"apiGroups":["example.com"],"createOnly":"metadata.labels.tier","kinds":["Widget"],"name":"r","when":[{"in":[true],"path":"metadata.labels.tier"}]}]}
+        fix: put the values in quotes, spelt as the object has them, as in "True" or "1.30"
+    1 finding.
+    "#);
+    assert_snapshot!(lint(rule("incoming", json!(tier))), @r#"
+    exit_code: 1
+    ----- stdout -----
+    finding: policy.yaml:1: rules[0].when[0]: anyone who may update the object can remove or change metadata.labels.tier, and so turn the rule off [liftable-condition]
+          1 | {"rules":[{"apiGroups":["example.com"],"createOnly":"metadata.labels.tier","kinds":["Widget"],"name":"r","when":[{"from":"incoming","in":"a","path":"metadata.la…
+        fix: add metadata.labels.tier to another rule's createOnly
+    1 finding.
+    "#);
     let rules = [
         rule("incoming", json!("spec.disk")),
         json!({"name": "labels", "createOnly": "metadata.labels"}),
     ];
-    Desk::empty()
-        .put(
+    TestDir::empty()
+        .write(
             "s.yaml",
             json!({"rules": rules.map(widget_rule)}).to_string(),
         )
         .run("lint s.yaml")
-        .gives(0, &[]);
+        .exits_with(0);
 }
 
 #[test]
-fn only_a_rule_as_wide_and_as_strict_closes_another_rules_loophole() {
+fn only_a_rule_as_wide_and_as_strict_prevents_a_bypass() {
     let tier = "metadata.labels.tier";
     let both = |first: &Value, mut second: Value, narrowing: &Value| {
         second
@@ -41,8 +60,8 @@ fn only_a_rule_as_wide_and_as_strict_closes_another_rules_loophole() {
             .unwrap()
             .extend(narrowing.as_object().unwrap().clone());
         let settings = json!({"rules": [widget_rule(first.clone()), widget_rule(second)]});
-        Desk::empty()
-            .put("s.yaml", settings.to_string())
+        TestDir::empty()
+            .write("s.yaml", settings.to_string())
             .run("lint s.yaml")
     };
     let conditional = json!({"createOnly": "spec.a", "when": [{"path": tier, "notIn": "dev"}]});
@@ -58,33 +77,52 @@ fn only_a_rule_as_wide_and_as_strict_closes_another_rules_loophole() {
             json!({"name": "b", "forbidden": tier}),
             &narrowing,
         )
-        .gives(code, &[]);
+        .exits_with(code);
         both(
             &replicas,
             json!({"name": "b", "createOnly": "spec", "scale": {"resources": "*"}}),
             &narrowing,
         )
-        .gives(code, &[]);
+        .exits_with(code);
     }
-    both(
+    let run = both(
         &conditional,
         json!({"name": "b", "createOnly": [{"path": tier, "allow": "change"}]}),
         &json!({}),
-    )
-    .gives(1, &["set or change"]);
+    );
+    assert_snapshot!(run, @r#"
+    exit_code: 1
+    ----- stdout -----
+    finding: s.yaml:1: rules[0].when[0]: anyone who may update the object can set or change metadata.labels.tier, and so turn the rule off [liftable-condition]
+          1 | {"rules":[{"apiGroups":["example.com"],"createOnly":"spec.a","kinds":["Widget"],"name":"r","when":[{"notIn":"dev","path":"metadata.labels.tier"}]},{"apiGroups":…
+        fix: in rule b, have metadata.labels.tier in createOnly with no default or allow, no compare, precision, transitions or when, and not in mutable
+    1 finding.
+    ----- stderr -----
+    note: s.yaml:1: rules[0].kinds: no schema for Widget in example.com, so the paths of rule r are not checked; --crd adds schemas [no-schema]
+          1 | {"rules":[{"apiGroups":["example.com"],"createOnly":"spec.a","kinds":["Widget"],"name":"r","when":[{"notIn":"dev","path":"metadata.labels.tier"}]},{"apiGroups":…
+    note: s.yaml:1: rules[1].kinds: no schema for Widget in example.com, so the paths of rule b are not checked; --crd adds schemas [no-schema]
+          1 | {"rules":[{"apiGroups":["example.com"],"createOnly":"spec.a","kinds":["Widget"],"name":"r","when":[{"notIn":"dev","path":"metadata.labels.tier"}]},{"apiGroups":…
+    "#);
 }
 
 #[test]
 fn a_label_that_is_frozen_with_its_listed_value_as_default_can_be_removed() {
     let tier = "metadata.labels.tier";
     let rule = |default: &str| json!({"createOnly": [{"path": tier, "default": default}], "when": [{"path": tier, "in": "prod"}]});
-    lint(rule("prod")).gives(1, &["[liftable-condition]"]);
-    lint(rule("dev")).gives(0, &[]);
+    assert_snapshot!(lint(rule("prod")), @r#"
+    exit_code: 1
+    ----- stdout -----
+    finding: policy.yaml:1: rules[0].when[0]: anyone who may update the object can remove or change metadata.labels.tier, and so turn the rule off [liftable-condition]
+          1 | {"rules":[{"apiGroups":["example.com"],"createOnly":[{"default":"prod","path":"metadata.labels.tier"}],"kinds":["Widget"],"name":"r","when":[{"in":"prod","path"…
+        fix: in rule r, have metadata.labels.tier in createOnly with no default or allow, no compare, precision, transitions or when, and not in mutable
+    1 finding.
+    "#);
+    lint(rule("dev")).exits_with(0);
 }
 
 const TIER: &str = "metadata.labels.tier";
 
-/// A rule with one condition, which it also keeps from being lifted.
+/// A rule with one condition, which also freezes the labels so that nobody can turn it off.
 fn when(group: &str, kind: &str, condition: Value) -> Value {
     for_kind(
         group,
@@ -99,51 +137,48 @@ fn when_widget(condition: Value) -> Value {
 
 #[test]
 fn a_value_of_another_type_gets_the_right_spelling() {
-    for (path, value, code, fix) in [
-        ("spec.disk", json!(true), "unquoted-value", "in quotes"),
-        ("spec.options.a", json!(1.3), "unquoted-value", "in quotes"),
-        (TIER, json!(null), "unquoted-value", "use exists"),
-        (TIER, json!(true), "unquoted-value", "in quotes"),
-        (
-            "spec.size",
-            json!("3"),
-            "wrong-type",
-            "write 3 without quotes",
-        ),
-        ("spec.size", json!("large"), "wrong-type", "list a number"),
-        (
-            "spec.zones",
-            json!("a"),
-            "wrong-type",
-            "write spec.zones[*]",
-        ),
-        (
-            "spec.parts",
-            json!("a"),
-            "wrong-type",
-            "as in spec.parts[*].colour",
-        ),
-        (
-            "spec.options",
-            json!("a"),
-            "wrong-type",
-            r#"as in spec.options["KEY"]"#,
-        ),
+    let mut table = Table::default();
+    for (path, value, code) in [
+        ("spec.disk", json!(true), "unquoted-value"),
+        ("spec.options.a", json!(1.3), "unquoted-value"),
+        (TIER, json!(null), "unquoted-value"),
+        (TIER, json!(true), "unquoted-value"),
+        ("spec.size", json!("3"), "wrong-type"),
+        ("spec.size", json!("large"), "wrong-type"),
+        ("spec.zones", json!("a"), "wrong-type"),
+        ("spec.parts", json!("a"), "wrong-type"),
+        ("spec.options", json!("a"), "wrong-type"),
     ] {
         for test in ["in", "notIn"] {
-            finds(
-                when_widget(json!({"path": path, test: [value]})),
-                1,
-                &[code],
-            )
-            .gives(1, &[fix]);
+            table.add(
+                format!("{path} {test} {value}"),
+                assert_lints(
+                    when_widget(json!({"path": path, test: [value]})),
+                    1,
+                    &[code],
+                ),
+            );
         }
     }
+    assert_snapshot!(table);
     let paused = json!({"path": "spec.paused", "in": "True"});
-    finds(when("apps", "Deployment", paused), 1, &["wrong-type"])
-        .gives(1, &["write true without quotes"]);
+    assert_snapshot!(assert_lints(when("apps", "Deployment", paused), 1, &["wrong-type"]), @r#"
+    exit_code: 1
+    ----- stdout -----
+    finding: p.yaml:1: rules[0].when[0]: spec.paused is always a boolean, and never equals "True" [wrong-type]
+          1 | {"rules":[{"apiGroups":"apps","createOnly":"metadata","kinds":"Deployment","name":"r","when":[{"in":"True","path":"spec.paused"}]}]}
+        fix: write true without quotes
+    1 finding.
+    "#);
     let ready = json!({"path": "status.conditions[type=Ready].status", "in": true});
-    finds(when("", "Node", ready), 1, &["unquoted-value"]).gives(1, &["\"True\""]);
+    assert_snapshot!(assert_lints(when("", "Node", ready), 1, &["unquoted-value"]), @r#"
+    exit_code: 1
+    ----- stdout -----
+    finding: p.yaml:1: rules[0].when[0]: status.conditions[type=Ready].status is always a string, and never equals true [unquoted-value]
+          1 | {"rules":[{"apiGroups":"","createOnly":"metadata","kinds":"Node","name":"r","when":[{"in":true,"path":"status.conditions[type=Ready].status"}]}]}
+        fix: put the values in quotes, spelt as the object has them, as in "True" or "1.30"
+    1 finding.
+    "#);
 }
 
 #[test]
@@ -155,12 +190,12 @@ fn a_value_of_a_possible_type_is_clean() {
         ("spec.parts.colour", json!("red")),
         ("spec.options", json!({"a": "b"})),
     ] {
-        finds(when_widget(json!({"path": path, "in": [value]})), 0, &[]);
+        assert_lints(when_widget(json!({"path": path, "in": [value]})), 0, &[]);
     }
     let either = json!({"path": "spec.ports.targetPort", "in": [80, "http"]});
-    finds(when("", "Service", either), 0, &[]);
+    assert_lints(when("", "Service", either), 0, &[]);
     let free_form = json!({"path": "spec.any", "in": [1, "a", true]});
-    finds(
+    assert_lints(
         when("run.tanzu.vmware.com", "KappControllerConfig", free_form),
         0,
         &[],
@@ -168,19 +203,23 @@ fn a_value_of_a_possible_type_is_clean() {
 }
 
 #[test]
-fn a_condition_has_no_globs() {
+fn a_glob_in_a_list_of_values_is_found() {
+    let mut table = Table::default();
     for (path, test, value) in [
         ("spec.disk", "in", "v1.30.*"),
         ("metadata.namespace", "notIn", "dev-*"),
         (TIER, "in", "*"),
     ] {
-        finds(
-            when_widget(json!({"path": path, test: value})),
-            1,
-            &["glob-value"],
-        )
-        .gives(1, &[&format!("atches in place of {test}")]);
+        table.add(
+            format!("{path}, {test}, {value}"),
+            assert_lints(
+                when_widget(json!({"path": path, test: value})),
+                1,
+                &["glob-value"],
+            ),
+        );
     }
+    assert_snapshot!(table);
     for (group, kind, path, value) in [
         (
             "networking.k8s.io",
@@ -197,7 +236,7 @@ fn a_condition_has_no_globs() {
         ("batch", "CronJob", "spec.schedule", "*/5 * * * *"),
         ("rbac.authorization.k8s.io", "Role", "rules.verbs[0]", "*"),
     ] {
-        finds(
+        assert_lints(
             when(group, kind, json!({"path": path, "in": value})),
             0,
             &[],
@@ -206,26 +245,30 @@ fn a_condition_has_no_globs() {
 }
 
 #[test]
-fn any_one_item_lifts_a_negative_condition() {
+fn a_negative_condition_on_any_list_item_is_found() {
+    let mut table = Table::default();
     for (test, operand) in [("notIn", json!("red")), ("exists", json!(false))] {
         let on = |path: &str| when_widget(json!({"path": path, test: operand}));
-        finds(on("spec.parts.colour"), 1, &["any-item"])
-            .gives(1, &["spec.parts is a list", "spec.parts[0].colour"]);
+        table.add(
+            format!("{test}, {operand}"),
+            assert_lints(on("spec.parts.colour"), 1, &["any-item"]),
+        );
         for path in [
             "spec.parts[0].colour",
             "spec.parts[*].colour",
             "spec.parts[id=lid].colour",
             "spec.options.a",
         ] {
-            finds(on(path), 0, &[]);
+            assert_lints(on(path), 0, &[]);
         }
     }
-    finds(
+    assert_snapshot!(table);
+    assert_lints(
         when_widget(json!({"path": "spec.parts", "exists": false})),
         0,
         &[],
     );
-    finds(
+    assert_lints(
         when_widget(json!({"path": "spec.parts.colour", "exists": true})),
         0,
         &[],
@@ -233,7 +276,7 @@ fn any_one_item_lifts_a_negative_condition() {
 }
 
 #[test]
-fn a_guard_that_excepts_everyone_keeps_no_label() {
+fn a_rule_that_excepts_everyone_does_not_protect_a_label() {
     let conditional = json!({"createOnly": "spec.disk", "when": [{"path": TIER, "in": "prod"}]});
     let exception = |mut keys: Value, action: &str| {
         (keys["name"], keys["action"]) = ("e".into(), action.into());
@@ -243,6 +286,7 @@ fn a_guard_that_excepts_everyone_keeps_no_label() {
         |exceptions: Value| json!({"name": "guard", "createOnly": TIER, "exceptions": exceptions});
     let guarded_with = |exceptions| settings(&[conditional.clone(), guard(exceptions)]);
     let unlocked = json!({"users": "*", "annotations": {"unlock": "*"}});
+    let mut table = Table::default();
     for (keys, action) in [
         (json!({"users": "*"}), "allow"),
         (json!({"groups": "*"}), "warn"),
@@ -252,38 +296,48 @@ fn a_guard_that_excepts_everyone_keeps_no_label() {
         ),
         (unlocked.clone(), "allow"),
     ] {
-        finds_in(
-            guarded_with(json!([exception(keys, action)])),
-            1,
-            &["liftable-condition"],
-        )
-        .gives(1, &["the exception e of rule guard"]);
+        table.add(
+            format!("{keys}, {action}"),
+            assert_policy_lints(
+                guarded_with(json!([exception(keys, action)])),
+                1,
+                &["liftable-condition"],
+            ),
+        );
     }
+    assert_snapshot!(table);
     for keys in [
         json!({"users": "admin"}),
         json!({"users": "*", "groups": "sre"}),
         json!({"users": "*", "dryRun": true}),
         json!({"terminating": true}),
     ] {
-        finds_in(guarded_with(json!([exception(keys, "allow")])), 0, &[]);
+        assert_policy_lints(guarded_with(json!([exception(keys, "allow")])), 0, &[]);
     }
     let never_reached = json!([{"name": "first", "users": "*", "action": "deny"}, exception(unlocked.clone(), "allow")]);
-    finds_in(guarded_with(never_reached), 0, &[]);
+    assert_policy_lints(guarded_with(never_reached), 0, &[]);
 
-    // An exception that the rule has too opens nothing more.
+    // An exception that both rules have is no further bypass.
     let shared = json!([exception(unlocked, "allow")]);
     let mut at_the_top = guarded_with(json!([]));
     at_the_top["exceptions"] = shared.clone();
-    finds_in(at_the_top, 0, &[]);
+    assert_policy_lints(at_the_top, 0, &[]);
     let mut in_both = guarded_with(shared.clone());
     in_both["rules"][0]["exceptions"] = shared;
-    finds_in(in_both, 0, &[]);
+    assert_policy_lints(in_both, 0, &[]);
 }
 
 #[test]
-fn a_label_that_has_an_entry_is_not_to_be_added_again() {
+fn the_fix_does_not_add_a_label_that_already_has_an_entry() {
     let rule = json!({"createOnly": [{"path": TIER, "default": "prod"}], "when": [{"path": TIER, "in": "prod"}]});
-    finds(rule, 1, &["liftable-condition"]).gives(1, &["with no default or allow"]);
+    assert_snapshot!(assert_lints(rule, 1, &["liftable-condition"]), @r#"
+    exit_code: 1
+    ----- stdout -----
+    finding: p.yaml:1: rules[0].when[0]: anyone who may update the object can remove or change metadata.labels.tier, and so turn the rule off [liftable-condition]
+          1 | {"rules":[{"apiGroups":["example.com"],"createOnly":[{"default":"prod","path":"metadata.labels.tier"}],"kinds":["Widget"],"name":"r","when":[{"in":"prod","path"…
+        fix: in rule r, have metadata.labels.tier in createOnly with no default or allow, no compare, precision, transitions or when, and not in mutable
+    1 finding.
+    "#);
 }
 
 #[test]
@@ -291,57 +345,39 @@ fn a_namespace_cannot_lose_the_label_with_its_name() {
     let condition =
         json!({"path": "metadata.labels[\"kubernetes.io/metadata.name\"]", "notIn": "dev"});
     let rule = json!({"denyDelete": true, "when": [condition]});
-    finds(for_kind("", "Namespace", rule.clone()), 0, &[]);
-    finds(for_kind("", "Secret", rule), 1, &["liftable-condition"]);
+    assert_lints(for_kind("", "Namespace", rule.clone()), 0, &[]);
+    assert_lints(for_kind("", "Secret", rule), 1, &["liftable-condition"]);
 }
 
 #[test]
 fn each_operator_needs_a_type_that_it_can_test() {
-    for (condition, code, words) in [
-        (
-            json!({"path": "spec.size", "matches": "1*"}),
-            "wrong-type",
-            "a glob matches only a string",
-        ),
-        (
-            json!({"path": "spec.zones", "matches": "a*"}),
-            "wrong-type",
-            "write spec.zones[*]",
-        ),
-        (
-            json!({"path": "spec.zones", "above": 1}),
-            "wrong-type",
-            "has no order",
-        ),
+    let mut table = Table::default();
+    for (condition, code) in [
+        (json!({"path": "spec.size", "matches": "1*"}), "wrong-type"),
+        (json!({"path": "spec.zones", "matches": "a*"}), "wrong-type"),
+        (json!({"path": "spec.zones", "above": 1}), "wrong-type"),
         (
             json!({"path": "spec.disk", "sameAs": {"path": "spec.zones"}}),
             "wrong-type",
-            "write spec.zones[*]",
         ),
         (
             json!({"path": "spec.disk", "sameAs": {"path": "spec.size"}}),
             "wrong-type",
-            "of the same type",
         ),
-        (
-            json!({"path": "spec.disk", "above": 1}),
-            "no-order",
-            "add compare",
-        ),
-        (json!({"path": TIER, "above": 1}), "no-order", "add compare"),
+        (json!({"path": "spec.disk", "above": 1}), "no-order"),
+        (json!({"path": TIER, "above": 1}), "no-order"),
         (
             json!({"path": "spec.size", "above": {"path": "spec.disk"}}),
             "no-order",
-            "spec.disk is a string",
         ),
-        (
-            json!({"path": "spec.zones[*]", "in": 1}),
-            "unquoted-value",
-            "in quotes",
-        ),
+        (json!({"path": "spec.zones[*]", "in": 1}), "unquoted-value"),
     ] {
-        finds(when_widget(condition), 1, &[code]).gives(1, &[words]);
+        table.add(
+            condition.to_string(),
+            assert_lints(when_widget(condition), 1, &[code]),
+        );
     }
+    assert_snapshot!(table);
     for condition in [
         json!({"path": "spec.zones[*]", "matches": "a*"}),
         json!({"path": "spec.size", "above": {"path": "status.size"}}),
@@ -352,7 +388,7 @@ fn each_operator_needs_a_type_that_it_can_test() {
         json!({"path": TIER, "in": 1, "compare": "quantity"}),
         json!({"path": "spec.parts.colour", "changed": false}),
     ] {
-        finds(when_widget(condition), 0, &[]);
+        assert_lints(when_widget(condition), 0, &[]);
     }
 }
 
@@ -366,6 +402,13 @@ fn a_condition_orders_images_by_their_tags() {
             json!({"path": image, "atLeast": bound, "compare": compare}),
         )
     };
-    finds(since("version", "1.2"), 1, &["image-version"]).gives(1, &["imageVersion", "app:1.2"]);
-    finds(since("imageVersion", "app:1.2"), 0, &[]);
+    assert_snapshot!(assert_lints(since("version", "1.2"), 1, &["image-version"]), @r#"
+    exit_code: 1
+    ----- stdout -----
+    finding: p.yaml:1: rules[0].when[0]: spec.template.spec.containers[name=app].image is an image reference and no version, so no two values of it have an order [image-version]
+          1 | {"rules":[{"apiGroups":"apps","createOnly":"metadata","kinds":"Deployment","name":"r","when":[{"atLeast":"1.2","compare":"version","path":"spec.template.spec.co…
+        fix: write compare: imageVersion, and each version as an image, as in "app:1.2"
+    1 finding.
+    "#);
+    assert_lints(since("imageVersion", "app:1.2"), 0, &[]);
 }

@@ -1,12 +1,13 @@
-//! An exception that a CRD's own rule defeats.
+//! Exceptions that have no effect, because the CRD's own rule still refuses the change.
 
+use insta::assert_snapshot;
 use serde_json::{Value, json};
 
-use super::{codes_of, for_kind, settings};
+use super::{for_kind, settings};
 use crate::derive::crd;
-use crate::{Desk, Run};
+use crate::support::{Run, TestDir, lint_codes};
 
-fn desk(settings: &Value) -> Desk {
+fn dir(settings: &Value) -> TestDir {
     let frozen = json!({"type": "string", "rule": "self == oldSelf"});
     let disk = json!({"properties": {"name": "string", "class": frozen, "note": "string"}});
     let fields = json!({
@@ -16,13 +17,13 @@ fn desk(settings: &Value) -> Desk {
         "net": {"properties": {"id": "string"}, "rule": "self == oldSelf"},
         "disks": {"type": "array", "items": disk, "x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["name"]},
     });
-    let desk = Desk::empty();
-    desk.put(
+    let dir = TestDir::empty();
+    dir.write(
         "crd.json",
         crd(&json!({"spec": {"properties": fields}})).to_string(),
     )
-    .put("p.yaml", settings.to_string());
-    desk
+    .write("p.yaml", settings.to_string());
+    dir
 }
 
 fn excepting(rule: Value, action: &str) -> Value {
@@ -32,28 +33,42 @@ fn excepting(rule: Value, action: &str) -> Value {
 }
 
 fn lint(settings: &Value, flags: &str) -> Run {
-    desk(settings).run(&format!("lint p.yaml --crd crd.json {flags}"))
+    dir(settings).run(&format!("lint p.yaml --crd crd.json {flags}"))
 }
 
 fn is_found(settings: &Value) -> bool {
-    codes_of(&lint(settings, "-o json").json()).contains(&"crd-refuses")
+    lint_codes(&lint(settings, "-o json").json()).contains(&"crd-refuses")
 }
 
 #[test]
-fn it_names_the_entry_the_exception_and_the_crds_rule() {
+fn the_finding_names_the_entry_the_exception_and_the_crds_rule() {
     let settings = excepting(json!({"createOnly": ["spec.free", "spec.zone"]}), "allow");
-    let text = r#"rules[0].createOnly[1]: the exception "admin" admits changes of spec.zone that the CRD of Sample still refuses, by its rule "self == oldSelf"; take that rule out of the CRD"#;
-    lint(&settings, "").gives(0, &[text, "[crd-refuses]"]);
+
+    assert_snapshot!(lint(&settings, ""), @r#"
+    exit_code: 0
+    ----- stdout -----
+    No findings.
+    ----- stderr -----
+    note: p.yaml:1: rules[0].createOnly[1]: the exception "admin" admits changes of spec.zone that the CRD of Sample still refuses, by its rule "self == oldSelf"; take that rule out of the CRD, so that the policy alone decides [crd-refuses]
+          1 | {"exceptions":[{"action":"allow","name":"admin","users":["kim"]}],"rules":[{"apiGroups":"example.com","createOnly":["spec.free","spec.zone"],"kinds":"Sample","n…
+    "#);
 }
 
 #[test]
 fn a_wide_entry_gets_one_finding() {
     let settings = excepting(json!({"createOnly": "spec"}), "allow");
     assert_eq!(
-        codes_of(&lint(&settings, "-o json").json()),
+        lint_codes(&lint(&settings, "-o json").json()),
         ["crd-refuses"]
     );
-    lint(&settings, "").gives(0, &["the same goes for 3 other fields"]);
+    assert_snapshot!(lint(&settings, ""), @r#"
+    exit_code: 0
+    ----- stdout -----
+    No findings.
+    ----- stderr -----
+    note: p.yaml:1: rules[0].createOnly[0]: the exception "admin" admits changes of spec.disks[name=*].class that the CRD of Sample still refuses, by its rule "self == oldSelf"; the same goes for 3 other fields; take that rule out of the CRD, so that the policy alone decides [crd-refuses]
+          1 | {"exceptions":[{"action":"allow","name":"admin","users":["kim"]}],"rules":[{"apiGroups":"example.com","createOnly":"spec","kinds":"Sample","name":"r"}]}
+    "#);
 }
 
 #[test]

@@ -1,8 +1,9 @@
 //! Deletions that `denyDelete` does not stop.
 
+use insta::assert_snapshot;
 use serde_json::{Value, json};
 
-use super::{finds, finds_in, for_kind, settings};
+use super::{assert_lints, assert_policy_lints, for_kind, settings};
 
 const NAMESPACE_CONTROLLER: &str = "system:serviceaccount:kube-system:namespace-controller";
 const GARBAGE_COLLECTOR: &str = "system:serviceaccount:kube-system:generic-garbage-collector";
@@ -20,20 +21,42 @@ fn excepting(kind: &str, mut exception: Value) -> Value {
 
 #[test]
 fn an_eviction_deletes_a_pod() {
-    finds(protecting("", "Pod", json!({})), 1, &["open-eviction"])
-        .gives(1, &["PodDisruptionBudget"]);
-    finds(protecting("", "PodTemplate", json!({})), 0, &[]);
-    finds(protecting("apps", "Deployment", json!({})), 0, &[]);
+    assert_snapshot!(assert_lints(protecting("", "Pod", json!({})), 1, &["open-eviction"]), @r#"
+    exit_code: 1
+    ----- stdout -----
+    finding: p.yaml:1: rules[0].denyDelete: an eviction, as by kubectl drain, deletes a Pod with no DELETE for a policy to judge [open-eviction]
+          1 | {"rules":[{"apiGroups":"","denyDelete":true,"kinds":"Pod","name":"Pod"}]}
+        fix: cover the Pods with a PodDisruptionBudget that allows no disruption, and then use --ignore open-eviction
+    1 finding.
+    "#);
+    assert_lints(protecting("", "PodTemplate", json!({})), 0, &[]);
+    assert_lints(protecting("apps", "Deployment", json!({})), 0, &[]);
 }
 
 #[test]
-fn a_custom_kind_goes_with_its_crd() {
+fn a_custom_object_is_deleted_with_its_crd() {
     let widgets = || protecting("example.com", "Widget", json!({}));
     let gadgets = || protecting("example.org", "Gadget", json!({}));
     let crds = |keys| protecting("apiextensions.k8s.io", "CustomResourceDefinition", keys);
-    finds(widgets(), 0, &["crd-deletion"]).gives(0, &[r#"names: ["widgets.example.com"]"#]);
-    finds(gadgets(), 0, &["no-schema", "crd-deletion"]).gives(0, &["gadgets.example.org"]);
-    finds_in(
+    assert_snapshot!(assert_lints(widgets(), 0, &["crd-deletion"]), @r#"
+    exit_code: 0
+    ----- stdout -----
+    No findings.
+    ----- stderr -----
+    note: p.yaml:1: rules[0].denyDelete: deleting a CustomResourceDefinition deletes its objects, and no policy is asked about them; add a rule with apiGroups: [apiextensions.k8s.io], kinds: [CustomResourceDefinition], names: ["widgets.example.com"] and denyDelete: true [crd-deletion]
+          1 | {"rules":[{"apiGroups":"example.com","denyDelete":true,"kinds":"Widget","name":"Widget"}]}
+    "#);
+    assert_snapshot!(assert_lints(gadgets(), 0, &["no-schema", "crd-deletion"]), @r#"
+    exit_code: 0
+    ----- stdout -----
+    No findings.
+    ----- stderr -----
+    note: p.yaml:1: rules[0].kinds: no schema for Gadget in example.org, so the paths of rule Gadget are not checked; --crd adds schemas [no-schema]
+          1 | {"rules":[{"apiGroups":"example.org","denyDelete":true,"kinds":"Gadget","name":"Gadget"}]}
+    note: p.yaml:1: rules[0].denyDelete: deleting a CustomResourceDefinition deletes its objects, and no policy is asked about them; add a rule with apiGroups: [apiextensions.k8s.io], kinds: [CustomResourceDefinition], names: ["gadgets.example.org"] and denyDelete: true [crd-deletion]
+          1 | {"rules":[{"apiGroups":"example.org","denyDelete":true,"kinds":"Gadget","name":"Gadget"}]}
+    "#);
+    assert_policy_lints(
         settings(&[gadgets(), crds(json!({"names": "gadgets.example.org"}))]),
         0,
         &["no-schema"],
@@ -43,46 +66,53 @@ fn a_custom_kind_goes_with_its_crd() {
         json!({"names": "widgets.example.com"}),
         json!({"names": "*.example.com"}),
     ] {
-        finds_in(settings(&[widgets(), crds(keys)]), 0, &[]);
+        assert_policy_lints(settings(&[widgets(), crds(keys)]), 0, &[]);
     }
     for keys in [
         json!({"names": "others.example.com"}),
         json!({"action": "warn"}),
         json!({"exceptions": [{"name": "all", "users": "*", "action": "allow"}]}),
     ] {
-        finds_in(settings(&[widgets(), crds(keys)]), 0, &["crd-deletion"]);
+        assert_policy_lints(settings(&[widgets(), crds(keys)]), 0, &["crd-deletion"]);
     }
 
     let whole_group = || protecting("example.com", "*", json!({}));
-    finds(whole_group(), 0, &["crd-deletion"]).gives(0, &[r#"names: ["*.example.com"]"#]);
-    finds_in(
+    assert_snapshot!(assert_lints(whole_group(), 0, &["crd-deletion"]), @r#"
+    exit_code: 0
+    ----- stdout -----
+    No findings.
+    ----- stderr -----
+    note: p.yaml:1: rules[0].denyDelete: deleting a CustomResourceDefinition deletes its objects, and no policy is asked about them; add a rule with apiGroups: [apiextensions.k8s.io], kinds: [CustomResourceDefinition], names: ["*.example.com"] and denyDelete: true [crd-deletion]
+          1 | {"rules":[{"apiGroups":"example.com","denyDelete":true,"kinds":"*","name":"*"}]}
+    "#);
+    assert_policy_lints(
         settings(&[whole_group(), crds(json!({"names": "*.example.com"}))]),
         0,
         &[],
     );
-    finds(protecting("*", "Secret", json!({})), 0, &[]);
+    assert_lints(protecting("*", "Secret", json!({})), 0, &[]);
 }
 
 #[test]
 fn an_exception_for_a_controller_lets_a_deletion_cascade() {
     let secrets = |exception| excepting("Secret", exception);
     let (namespace, owner) = ("namespace-deletion", "owner-deletion");
-    finds(
+    assert_lints(
         secrets(json!({"users": NAMESPACE_CONTROLLER, "action": "allow"})),
         0,
         &[namespace],
     );
-    finds(
+    assert_lints(
         secrets(json!({"users": GARBAGE_COLLECTOR, "action": "warn"})),
         0,
         &[owner],
     );
-    finds(
+    assert_lints(
         secrets(json!({"users": "system:serviceaccount:kube-system:*", "action": "allow"})),
         0,
         &[namespace, owner],
     );
-    finds(
+    assert_lints(
         secrets(json!({"groups": "system:serviceaccounts:kube-system", "action": "allow"})),
         0,
         &[namespace, owner],
@@ -93,9 +123,9 @@ fn an_exception_for_a_controller_lets_a_deletion_cascade() {
         json!({"dryRun": true, "action": "allow"}),
         json!({"users": "*", "annotations": {"may-delete": "true"}, "action": "allow"}),
     ] {
-        finds(secrets(exception), 0, &[]);
+        assert_lints(secrets(exception), 0, &[]);
     }
-    finds(
+    assert_lints(
         excepting(
             "PersistentVolume",
             json!({"users": NAMESPACE_CONTROLLER, "action": "allow"}),
@@ -118,9 +148,9 @@ fn protecting_the_namespaces_too_stops_the_cascade() {
         json!({"names": "prod-*"}),
         json!({"namespaces": "prod*"}),
     ] {
-        finds_in(with(keys), 0, &[]);
+        assert_policy_lints(with(keys), 0, &[]);
     }
-    finds_in(
+    assert_policy_lints(
         with(json!({"names": "prod-eu"})),
         0,
         &["namespace-deletion"],
@@ -128,7 +158,7 @@ fn protecting_the_namespaces_too_stops_the_cascade() {
 }
 
 #[test]
-fn a_field_that_turns_protection_off_wants_a_guard() {
+fn a_field_that_turns_protection_off_needs_a_guard() {
     let on = |path: &str| {
         for_kind(
             "",
@@ -137,7 +167,14 @@ fn a_field_that_turns_protection_off_wants_a_guard() {
         )
     };
     let class = "spec.loadBalancerClass";
-    finds(on(class), 0, &["edit-then-delete"]).gives(0, &["add spec.loadBalancerClass to"]);
+    assert_snapshot!(assert_lints(on(class), 0, &["edit-then-delete"]), @r#"
+    exit_code: 0
+    ----- stdout -----
+    No findings.
+    ----- stderr -----
+    note: p.yaml:1: rules[0].when[0]: no rule guards spec.loadBalancerClass, so one request can change it and the next delete the object; add spec.loadBalancerClass to createOnly, in a rule whose when reads only stored values, or use --ignore edit-then-delete if two steps are meant [edit-then-delete]
+          1 | {"rules":[{"apiGroups":"","denyDelete":true,"kinds":"Service","name":"r","when":[{"exists":true,"path":"spec.loadBalancerClass"}]}]}
+    "#);
     for (key, value, codes) in [
         ("createOnly", json!(class), &[][..]),
         ("createOnly", json!("spec"), &[]),
@@ -149,9 +186,9 @@ fn a_field_that_turns_protection_off_wants_a_guard() {
     ] {
         let mut rule = on(class);
         rule[key] = value.clone();
-        finds(rule, 0, codes);
+        assert_lints(rule, 0, codes);
         let guard = for_kind("", "Service", json!({"name": "guard", key: value}));
-        finds_in(settings(&[on(class), guard]), 0, codes);
+        assert_policy_lints(settings(&[on(class), guard]), 0, codes);
     }
     for path in [
         "status.loadBalancer",
@@ -159,10 +196,10 @@ fn a_field_that_turns_protection_off_wants_a_guard() {
         "metadata.uid",
         "metadata.labels",
     ] {
-        finds(on(path), 0, &[]);
+        assert_lints(on(path), 0, &[]);
     }
     let by_type = json!({"denyDelete": true, "when": [{"path": "type", "in": "Opaque"}]});
-    finds(for_kind("", "Secret", by_type), 0, &[]);
+    assert_lints(for_kind("", "Secret", by_type), 0, &[]);
 }
 
 #[test]
@@ -174,8 +211,8 @@ fn a_guarded_finalizer_needs_someone_who_may_remove_it() {
         json!(own),
         json!({"path": "metadata.finalizers[=*]", "allow": "add"}),
     ] {
-        finds(json!({"createOnly": [entry]}), 1, &["stuck-finalizer"]);
-        finds(
+        assert_lints(json!({"createOnly": [entry]}), 1, &["stuck-finalizer"]);
+        assert_lints(
             json!({"createOnly": [entry], "exceptions": controller}),
             0,
             &[],
@@ -191,6 +228,6 @@ fn a_guarded_finalizer_needs_someone_who_may_remove_it() {
         json!({"createOnly": own, "exceptions": [{"name": "e", "terminating": true, "action": "allow"}]}),
         json!({"forbidden": "metadata.finalizers"}),
     ] {
-        finds(rule, 0, &[]);
+        assert_lints(rule, 0, &[]);
     }
 }

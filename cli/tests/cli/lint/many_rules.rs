@@ -1,12 +1,12 @@
-//! Among many rules, `lint` still finds the one that closes a way round another.
+//! Among many rules, `lint` still finds the one that prevents a bypass of another.
 
 use serde_json::{Value, json};
 
-use super::{finds, settings};
-use crate::Desk;
+use super::{assert_lints, settings};
+use crate::support::TestDir;
 
 const TEAMS: usize = 40;
-/// The one team that has no rule to close the way.
+/// The one team that has no rule to prevent the bypass.
 const OPEN_TEAM: usize = 17;
 
 /// The rules that get a finding with this code, where each team but one has a closing rule.
@@ -20,7 +20,7 @@ fn rules_with(code: &str, open: fn(usize) -> Value, closing: fn(usize) -> Value)
         .collect();
     let closed = (0..TEAMS).filter(|team| *team != OPEN_TEAM);
     rules.extend(closed.map(|team| named("closing", team, closing(team))));
-    let run = Desk::empty().run_with_input("lint - -o json", &settings(&rules).to_string());
+    let run = TestDir::empty().run_with_input("lint - -o json", &settings(&rules).to_string());
     (run.json()["findings"].as_array().unwrap().iter())
         .filter(|finding| finding["code"] == code)
         .map(|finding| finding["rule"].clone())
@@ -62,17 +62,17 @@ fn a_namespace_label_is_kept_by_the_rule_for_that_namespace() {
 }
 
 #[test]
-fn a_label_that_may_grow_is_liftable_although_no_rule_names_a_higher_value() {
+fn a_label_that_may_increase_can_turn_off_an_equality_condition() {
     let level = "metadata.labels.level";
     let growing = json!({"path": level, "allow": ["increase"], "compare": "quantity"});
     let rule =
         |condition: Value| json!({"when": [condition], "createOnly": ["spec.disk", growing]});
-    finds(
+    assert_lints(
         rule(json!({"path": level, "in": "5", "compare": "quantity"})),
         1,
         &["liftable-condition"],
     );
-    finds(
+    assert_lints(
         rule(json!({"path": level, "atLeast": "5", "compare": "quantity"})),
         0,
         &[],

@@ -1,24 +1,24 @@
 //! `field-guard lint`.
 
+mod api_server;
 mod bypass;
 mod conditions;
 mod crd_rules;
 mod deletion;
 mod entries;
-mod generated;
+mod generated_policies;
 mod ignore;
+mod label_conditions;
+mod lookups;
 mod many_rules;
 mod names;
 mod never_applies;
-mod other_objects;
 mod output;
 mod paths;
 mod policies;
 mod pruning;
 mod reverts;
 mod scale;
-mod server;
-mod switches;
 mod versions;
 
 use std::collections::BTreeSet;
@@ -27,10 +27,10 @@ use field_guard_testkit::files;
 use field_guard_testkit::request::widget_rule;
 use serde_json::{Value, json};
 
-use crate::{Desk, Run, installed};
+use crate::support::{Run, TestDir, lint_codes, policy_document};
 
 fn lint(rule: Value) -> Run {
-    Desk::with_rule(rule).run("lint policy.yaml --crd @/tests/crds")
+    TestDir::with_rule(rule).run("lint policy.yaml --crd @/tests/crds")
 }
 
 fn lint_kind(group: &str, kinds: Value, mut rule: Value) -> Run {
@@ -42,9 +42,9 @@ fn lint_deployment(rule: Value) -> Run {
     lint_kind("apps", "Deployment".into(), rule)
 }
 
-fn lint_installed(rule: Value, spec: Value) -> Run {
-    Desk::empty()
-        .put("p.yaml", installed(rule, spec).to_string())
+fn lint_policy(rule: Value, spec: Value) -> Run {
+    TestDir::empty()
+        .write("p.yaml", policy_document(rule, spec).to_string())
         .run("lint p.yaml --crd @/tests/crds")
 }
 
@@ -53,15 +53,15 @@ fn for_kind(group: &str, kind: &str, mut rule: Value) -> Value {
     rule
 }
 
-/// The rules are for Widgets unless they say otherwise.
+/// Settings with these rules, which are for Widgets by default.
 fn settings(rules: &[Value]) -> Value {
     json!({"rules": rules.iter().cloned().map(widget_rule).collect::<Value>()})
 }
 
-/// A policy that is sent everything, as a part of an installation.
-fn labelled(name: &str, label: Option<&str>, rules: &[Value]) -> Value {
+/// A policy that is sent every request, with an optional installation label.
+fn policy_in_installation(name: &str, label: Option<&str>, rules: &[Value]) -> Value {
     let everything = json!({"apiGroups": ["*"], "apiVersions": ["*"], "resources": ["*/*"], "operations": ["*"]});
-    let mut policy = installed(
+    let mut policy = policy_document(
         json!({}),
         json!({"rules": [everything], "settings": settings(rules), "backgroundAudit": false}),
     );
@@ -70,24 +70,19 @@ fn labelled(name: &str, label: Option<&str>, rules: &[Value]) -> Value {
 }
 
 #[track_caller]
-fn finds(rule: Value, exit_code: i32, codes: &[&str]) -> Run {
-    finds_in(settings(&[rule]), exit_code, codes)
+fn assert_lints(rule: Value, exit_code: i32, codes: &[&str]) -> Run {
+    assert_policy_lints(settings(&[rule]), exit_code, codes)
 }
 
 /// Asserts the exit code, and the code of every finding in order. Returns the run that prints text.
 #[track_caller]
-fn finds_in(policy: Value, exit_code: i32, codes: &[&str]) -> Run {
-    let desk = Desk::empty();
-    desk.put("p.yaml", policy.to_string());
+fn assert_policy_lints(policy: Value, exit_code: i32, codes: &[&str]) -> Run {
+    let dir = TestDir::empty();
+    dir.write("p.yaml", policy.to_string());
     let command = "lint p.yaml --crd @/tests/crds";
-    let report = desk.run(&format!("{command} -o json")).json();
-    assert_eq!(codes_of(&report), codes, "{policy}: {report:#}");
-    desk.run(command).gives(exit_code, &[])
-}
-
-fn codes_of(report: &Value) -> Vec<&str> {
-    let findings = report["findings"].as_array().unwrap().iter();
-    findings.map(|it| it["code"].as_str().unwrap()).collect()
+    let report = dir.run(&format!("{command} -o json")).json();
+    assert_eq!(lint_codes(&report), codes, "{policy}: {report:#}");
+    dir.run(command).exits_with(exit_code)
 }
 
 #[test]
@@ -125,10 +120,10 @@ fn released_codes_keep_their_names() {
         dropped-match-labels no-schema open-subresource";
     let flags: Vec<String> = codes
         .split(' ')
-        .map(|it| format!("--ignore {it}"))
+        .map(|code| format!("--ignore {code}"))
         .collect();
     assert_eq!(flags.len(), 22);
-    Desk::with_rule(json!({"createOnly": "spec.disk"}))
+    TestDir::with_rule(json!({"createOnly": "spec.disk"}))
         .run(&format!("lint policy.yaml {}", flags.join(" ")))
-        .gives(0, &[]);
+        .exits_with(0);
 }

@@ -1,99 +1,153 @@
 //! Names and globs that select nothing.
 
+use insta::assert_snapshot;
 use serde_json::json;
 
-use super::{finds, for_kind, lint, lint_deployment, lint_kind};
+use super::{assert_lints, for_kind, lint, lint_deployment, lint_kind};
+use crate::support::Table;
 
 #[test]
 fn misspelt_names_are_found() {
     let target = |kind: &str| json!({"references": [{"path": "spec.disk", "targets": [{"apiVersion": "v1", "kind": kind}]}]});
-    lint(json!({"kinds": "Widgit", "denyDelete": true})).gives(1, &["did you mean Widget?"]);
-    lint(json!({"apiGroups": "exmaple.com", "denyDelete": true}))
-        .gives(1, &["did you mean \"example.com\"?"]);
-    lint_kind("networking", "Ingress".into(), json!({"denyDelete": true}))
-        .gives(1, &["\"networking.k8s.io\""]);
-    lint(target("ServiceAcount")).gives(1, &["targets[0]", "did you mean ServiceAccount?"]);
-    lint(target("PriorityClass")).gives(1, &["scheduling.k8s.io"]);
-    lint_deployment(
+    assert_snapshot!(lint(json!({"kinds": "Widgit", "denyDelete": true})), @r#"
+    exit_code: 1
+    ----- stdout -----
+    finding: policy.yaml:1: rules[0].kinds[0]: the rule's groups and versions have no kind Widgit [unknown-kind]
+          1 | {"rules":[{"apiGroups":["example.com"],"denyDelete":true,"kinds":"Widgit","name":"r"}]}
+        fix: did you mean Widget?
+    1 finding.
+    ----- stderr -----
+    note: policy.yaml:1: rules[0].denyDelete: deleting a CustomResourceDefinition deletes its objects, and no policy is asked about them; add a rule with apiGroups: [apiextensions.k8s.io], kinds: [CustomResourceDefinition], names: ["widgits.example.com"] and denyDelete: true [crd-deletion]
+          1 | {"rules":[{"apiGroups":["example.com"],"denyDelete":true,"kinds":"Widgit","name":"r"}]}
+    "#);
+    assert_snapshot!(lint(json!({"apiGroups": "exmaple.com", "denyDelete": true})), @r#"
+    exit_code: 1
+    ----- stdout -----
+    finding: policy.yaml:1: rules[0].apiGroups[0]: there is no group exmaple.com [unknown-group]
+          1 | {"rules":[{"apiGroups":"exmaple.com","denyDelete":true,"kinds":["Widget"],"name":"r"}]}
+        fix: did you mean "example.com"?
+    1 finding.
+    ----- stderr -----
+    note: policy.yaml:1: rules[0].denyDelete: deleting a CustomResourceDefinition deletes its objects, and no policy is asked about them; add a rule with apiGroups: [apiextensions.k8s.io], kinds: [CustomResourceDefinition], names: ["widgets.exmaple.com"] and denyDelete: true [crd-deletion]
+          1 | {"rules":[{"apiGroups":"exmaple.com","denyDelete":true,"kinds":["Widget"],"name":"r"}]}
+    "#);
+    let run = lint_kind("networking", "Ingress".into(), json!({"denyDelete": true}));
+    assert_snapshot!(run, @r#"
+    exit_code: 1
+    ----- stdout -----
+    finding: policy.yaml:1: rules[0].apiGroups[0]: there is no group networking [unknown-group]
+          1 | {"rules":[{"apiGroups":"networking","denyDelete":true,"kinds":"Ingress","name":"r"}]}
+        fix: did you mean "networking.k8s.io"?
+    1 finding.
+    "#);
+    assert_snapshot!(lint(target("ServiceAcount")), @r#"
+    exit_code: 1
+    ----- stdout -----
+    finding: policy.yaml:1: rules[0].references[0].targets[0]: v1 has no kind ServiceAcount [unknown-target]
+          1 | {"rules":[{"apiGroups":["example.com"],"kinds":["Widget"],"name":"r","references":[{"path":"spec.disk","targets":[{"apiVersion":"v1","kind":"ServiceAcount"}]}]}…
+        fix: did you mean ServiceAccount?
+    1 finding.
+    "#);
+    assert_snapshot!(lint(target("PriorityClass")), @r#"
+    exit_code: 1
+    ----- stdout -----
+    finding: policy.yaml:1: rules[0].references[0].targets[0]: v1 has no kind PriorityClass [unknown-target]
+          1 | {"rules":[{"apiGroups":["example.com"],"kinds":["Widget"],"name":"r","references":[{"path":"spec.disk","targets":[{"apiVersion":"v1","kind":"PriorityClass"}]}]}…
+        fix: its group is "scheduling.k8s.io"
+    1 finding.
+    "#);
+    let run = lint_deployment(
         json!({"createOnly": "spec", "scale": {"resources": ["deployments", "statefulset"]}}),
-    )
-    .gives(1, &["did you mean statefulsets?"]);
-    lint_kind(
+    );
+    assert_snapshot!(run, @r#"
+    exit_code: 1
+    ----- stdout -----
+    finding: policy.yaml:1: rules[0].scale.resources[1]: there is no resource statefulset [unknown-resource]
+          1 | {"rules":[{"apiGroups":"apps","createOnly":"spec","kinds":"Deployment","name":"r","scale":{"resources":["deployments","statefulset"]}}]}
+        fix: did you mean statefulsets?
+    1 finding.
+    "#);
+    let run = lint_kind(
         "",
         "PersistentVolume".into(),
         json!({"namespaces": "prod", "denyDelete": true}),
-    )
-    .gives(1, &["cluster-scoped"]);
-    lint_kind("", "Secret".into(), json!({"createOnly": "stringData"})).gives(1, &["write data"]);
+    );
+    assert_snapshot!(run, @r#"
+    exit_code: 1
+    ----- stdout -----
+    finding: policy.yaml:1: rules[0].namespaces: PersistentVolume is cluster-scoped, so it is in none of these namespaces [cluster-scoped]
+          1 | {"rules":[{"apiGroups":"","denyDelete":true,"kinds":"PersistentVolume","name":"r","namespaces":"prod"}]}
+        fix: add "" to namespaces
+    1 finding.
+    "#);
+    let run = lint_kind("", "Secret".into(), json!({"createOnly": "stringData"}));
+    assert_snapshot!(run, @r#"
+    exit_code: 1
+    ----- stdout -----
+    finding: policy.yaml:1: rules[0].createOnly[0]: the API server moves stringData into data before admission [string-data]
+          1 | {"rules":[{"apiGroups":"","createOnly":"stringData","kinds":"Secret","name":"r"}]}
+        fix: write data in its place
+    1 finding.
+    "#);
 }
 
 #[test]
 fn a_group_with_no_crd_may_have_a_kind_of_a_built_in_name() {
     let rule = json!({"apiGroups": ["", "serving.knative.dev"], "kinds": "Service", "createOnly": "spec.template"});
-    lint(rule).gives(0, &["no schema for Service in serving.knative.dev"]);
+    assert_snapshot!(lint(rule), @r#"
+    exit_code: 0
+    ----- stdout -----
+    No findings.
+    ----- stderr -----
+    note: policy.yaml:1: rules[0].kinds: no schema for Service in serving.knative.dev, so the paths of rule r are not checked; --crd adds schemas [no-schema]
+          1 | {"rules":[{"apiGroups":["","serving.knative.dev"],"createOnly":"spec.template","kinds":"Service","name":"r"}]}
+    "#);
 }
 
 #[test]
 fn a_pattern_that_no_name_can_match_gets_the_right_spelling() {
-    for (key, pattern, fix) in [
-        (
-            "namespaces",
-            "!dev-*",
-            "manifest --namespace-selector 'kubernetes.io/metadata.name notin (A,B)'",
-        ),
-        (
-            "namespaces",
-            "!dev",
-            "{path: metadata.namespace, notMatches: [A, B-*]}",
-        ),
-        ("namespaces", "^dev-.*$", r#"write ["dev-*"]"#),
-        ("namespaces", "team-(a|b)", r#"write ["team-a", "team-b"]"#),
-        ("namespaces", "dev, prod", r#"write ["dev", "prod"]"#),
-        ("namespaces", "Prod", r#"write ["prod"]"#),
-        (
-            "namespaces",
-            "dev-[0-9]",
-            "list each namespace that is meant",
-        ),
-        (
-            "names",
-            "!web",
-            "{path: metadata.name, notMatches: [A, B-*]}",
-        ),
-        ("names", "web-.*", r#"write ["web-*"]"#),
+    let mut table = Table::default();
+    for (key, pattern) in [
+        ("namespaces", "!dev-*"),
+        ("namespaces", "!dev"),
+        ("namespaces", "^dev-.*$"),
+        ("namespaces", "team-(a|b)"),
+        ("namespaces", "dev, prod"),
+        ("namespaces", "Prod"),
+        ("namespaces", "dev-[0-9]"),
+        ("names", "!web"),
+        ("names", "web-.*"),
     ] {
-        finds(
-            json!({key: pattern, "createOnly": "spec.disk"}),
-            1,
-            &["impossible-name"],
-        )
-        .gives(1, &[fix]);
+        table.add(
+            format!("{key}, {pattern}"),
+            assert_lints(
+                json!({key: pattern, "createOnly": "spec.disk"}),
+                1,
+                &["impossible-name"],
+            ),
+        );
     }
-    for (key, pattern, fix) in [
-        ("kinds", "Widget|Gadget", r#"write ["Widget", "Gadget"]"#),
-        ("kinds", "!Gadget", "list each kind that is meant"),
-        (
-            "apiGroups",
-            r".*\.example\.com",
-            r#"write ["*.example.com"]"#,
-        ),
-        (
-            "apiVersions",
-            "v1(alpha|beta)1",
-            r#"write ["v1alpha1", "v1beta1"]"#,
-        ),
+    for (key, pattern) in [
+        ("kinds", "Widget|Gadget"),
+        ("kinds", "!Gadget"),
+        ("apiGroups", r".*\.example\.com"),
+        ("apiVersions", "v1(alpha|beta)1"),
     ] {
-        finds(
-            json!({key: pattern, "createOnly": "spec.disk"}),
-            1,
-            &["impossible-name", "no-schema"],
-        )
-        .gives(1, &[fix]);
+        table.add(
+            format!("{key}, {pattern}"),
+            assert_lints(
+                json!({key: pattern, "createOnly": "spec.disk"}),
+                1,
+                &["impossible-name", "no-schema"],
+            ),
+        );
     }
+    assert_snapshot!(table);
 }
 
 #[test]
 fn patterns_that_some_name_can_match_are_clean() {
+    let mut table = Table::default();
     for (key, patterns) in [
         ("namespaces", json!(["", "*", "dev-*", "*-prod", "0"])),
         (
@@ -104,8 +158,12 @@ fn patterns_that_some_name_can_match_are_clean() {
         ("apiVersions", json!(["v1*", "*beta*"])),
         ("kinds", json!(["W*t"])),
     ] {
-        lint(json!({key: patterns, "createOnly": "spec.disk"})).gives(0, &["No findings."]);
+        table.add(
+            format!("{key}, {patterns}"),
+            lint(json!({key: patterns, "createOnly": "spec.disk"})).exits_with(0),
+        );
     }
+    assert_snapshot!(table);
     let named = |group, kind, name| {
         for_kind(
             group,
@@ -114,19 +172,19 @@ fn patterns_that_some_name_can_match_are_clean() {
         )
     };
     let rbac = "rbac.authorization.k8s.io";
-    finds(named(rbac, "ClusterRole", "system:Node (old)!"), 0, &[]);
-    finds(named(rbac, "Role", "dev/reader"), 1, &["impossible-name"]);
-    finds(
+    assert_lints(named(rbac, "ClusterRole", "system:Node (old)!"), 0, &[]);
+    assert_lints(named(rbac, "Role", "dev/reader"), 1, &["impossible-name"]);
+    assert_lints(
         named("networking.k8s.io", "IPAddress", "2001:db8::*"),
         0,
         &[],
     );
-    finds(
+    assert_lints(
         named("user.example.org", "User", "Alice@example.org"),
         0,
         &["no-schema"],
     );
-    finds(
+    assert_lints(
         named("user.example.org", "User", "^alice$"),
         1,
         &["impossible-name", "no-schema"],
@@ -136,12 +194,19 @@ fn patterns_that_some_name_can_match_are_clean() {
 #[test]
 fn a_namespace_is_left_out_by_its_name() {
     let of_namespaces = |key: &str, value| json!({"apiGroups": "", "kinds": "Namespace", "denyDelete": true, key: value});
-    finds(
+    let run = assert_lints(
         of_namespaces("namespaces", json!("!dev-*")),
         1,
         &["impossible-name"],
-    )
-    .gives(1, &["{path: metadata.name, notMatches"]);
-    let mended = json!([{"path": "metadata.name", "notMatches": "dev-*"}]);
-    finds(of_namespaces("when", mended), 0, &[]);
+    );
+    assert_snapshot!(run, @r#"
+    exit_code: 1
+    ----- stdout -----
+    finding: p.yaml:1: rules[0].namespaces[0]: no namespace can match "!dev-*", in which only * is special [impossible-name]
+          1 | {"rules":[{"apiGroups":"","denyDelete":true,"kinds":"Namespace","name":"r","namespaces":"!dev-*"}]}
+        fix: leave Namespaces out with when: [{path: metadata.name, notMatches: [A, B-*]}], in a rule for that kind alone
+    1 finding.
+    "#);
+    let resolved = json!([{"path": "metadata.name", "notMatches": "dev-*"}]);
+    assert_lints(of_namespaces("when", resolved), 0, &[]);
 }

@@ -1,95 +1,207 @@
 //! Policy documents, alone and as parts of one installation.
 
+use insta::assert_snapshot;
 use serde_json::{Value, json};
 
-use super::{finds_in, labelled, lint_installed, settings};
-use crate::{Desk, installed};
+use super::{assert_policy_lints, lint_policy, policy_in_installation, settings};
+use crate::support::{Table, TestDir, policy_document};
 
 #[test]
 fn a_policy_document_must_give_its_rules_what_they_need() {
     let sending = |resources: Value, operation: &str| json!({"rules": [{"apiGroups": ["example.com"], "apiVersions": ["v1"], "resources": resources, "operations": [operation]}]});
     let frozen = || json!({"createOnly": "spec.disk"});
-    lint_installed(frozen(), sending(json!(["*"]), "UPDATE")).gives(0, &[]);
-    lint_installed(frozen(), sending(json!(["widget"]), "UPDATE"))
-        .gives(1, &["never sent UPDATE of widgets", "add to spec.rules"]);
-    lint_installed(
+    lint_policy(frozen(), sending(json!(["*"]), "UPDATE")).exits_with(0);
+    assert_snapshot!(lint_policy(frozen(), sending(json!(["widget"]), "UPDATE")), @r#"
+    exit_code: 1
+    ----- stdout -----
+    finding: p.yaml:1: p is never sent UPDATE of widgets (Widget), which rule r needs [never-sent]
+          1 | {"apiVersion":"policies.kubewarden.io/v1","kind":"ClusterAdmissionPolicy","metadata":{"name":"p"},"spec":{"module":"registry://registry.example.com/renamed:v1",…
+        fix: add to spec.rules: {apiGroups: ["example.com"], apiVersions: ["*"], resources: ["widgets"], operations: [UPDATE]}
+    1 finding.
+    "#);
+    let run = lint_policy(
         json!({"denyDelete": true}),
         sending(json!(["widgets"]), "UPDATE"),
-    )
-    .gives(1, &["never sent DELETE"]);
-    lint_installed(
+    );
+    assert_snapshot!(run, @r#"
+    exit_code: 1
+    ----- stdout -----
+    finding: p.yaml:1: p is never sent DELETE of widgets (Widget), which rule r needs [never-sent]
+          1 | {"apiVersion":"policies.kubewarden.io/v1","kind":"ClusterAdmissionPolicy","metadata":{"name":"p"},"spec":{"module":"registry://registry.example.com/renamed:v1",…
+        fix: add to spec.rules: {apiGroups: ["example.com"], apiVersions: ["*"], resources: ["widgets"], operations: [DELETE]}
+    1 finding.
+    ----- stderr -----
+    note: p.yaml:1: rules[0].denyDelete: deleting a CustomResourceDefinition deletes its objects, and no policy is asked about them; add a rule with apiGroups: [apiextensions.k8s.io], kinds: [CustomResourceDefinition], names: ["widgets.example.com"] and denyDelete: true [crd-deletion]
+          1 | {"apiVersion":"policies.kubewarden.io/v1","kind":"ClusterAdmissionPolicy","metadata":{"name":"p"},"spec":{"module":"registry://registry.example.com/renamed:v1",…
+    "#);
+    let run = lint_policy(
         json!({"forbidden": "spec.disk"}),
         sending(json!(["widgets"]), "UPDATE"),
-    )
-    .gives(1, &["never sent CREATE"]);
-    lint_installed(json!({"createOnly": "status.phase"}), json!({})).gives(1, &["widgets/status"]);
-    lint_installed(
+    );
+    assert_snapshot!(run, @r#"
+    exit_code: 1
+    ----- stdout -----
+    finding: p.yaml:1: p is never sent CREATE of widgets (Widget), which rule r needs [never-sent]
+          1 | {"apiVersion":"policies.kubewarden.io/v1","kind":"ClusterAdmissionPolicy","metadata":{"name":"p"},"spec":{"module":"registry://registry.example.com/renamed:v1",…
+        fix: add to spec.rules: {apiGroups: ["example.com"], apiVersions: ["*"], resources: ["widgets"], operations: [CREATE]}
+    1 finding.
+    ----- stderr -----
+    note: p.yaml:1: the audit scanner passes over p, since no webhook rule names CREATE without a *; list only versions and resources that exist together, or set backgroundAudit: false [not-audited]
+          1 | {"apiVersion":"policies.kubewarden.io/v1","kind":"ClusterAdmissionPolicy","metadata":{"name":"p"},"spec":{"module":"registry://registry.example.com/renamed:v1",…
+    "#);
+    assert_snapshot!(lint_policy(json!({"createOnly": "status.phase"}), json!({})), @r#"
+    exit_code: 1
+    ----- stdout -----
+    finding: p.yaml:1: p is never sent UPDATE of widgets/status (Widget), which rule r needs [never-sent]
+          1 | {"apiVersion":"policies.kubewarden.io/v1","kind":"ClusterAdmissionPolicy","metadata":{"name":"p"},"spec":{"module":"registry://registry.example.com/renamed:v1",…
+        fix: add to spec.rules: {apiGroups: ["example.com"], apiVersions: ["*"], resources: ["widgets/status"], operations: [UPDATE]}
+    1 finding.
+    "#);
+    lint_policy(
         json!({"createOnly": "status.phase"}),
         sending(json!(["widgets/*"]), "*"),
     )
-    .gives(0, &[]);
-    lint_installed(json!({"createOnly": "spec.size", "scale": {"resources": "widgets", "replicasPath": "spec.size"}}), json!({})).gives(1, &["widgets/scale"]);
-    lint_installed(
+    .exits_with(0);
+    let run = lint_policy(
+        json!({"createOnly": "spec.size", "scale": {"resources": "widgets", "replicasPath": "spec.size"}}),
+        json!({}),
+    );
+    assert_snapshot!(run, @r#"
+    exit_code: 1
+    ----- stdout -----
+    finding: p.yaml:1: p is never sent UPDATE of widgets/scale (widgets), which rule r needs [never-sent]
+          1 | {"apiVersion":"policies.kubewarden.io/v1","kind":"ClusterAdmissionPolicy","metadata":{"name":"p"},"spec":{"module":"registry://registry.example.com/renamed:v1",…
+        fix: add to spec.rules: {apiGroups: ["example.com"], apiVersions: ["*"], resources: ["widgets/scale"], operations: [UPDATE]}
+    1 finding.
+    "#);
+    let run = lint_policy(
         json!({"apiVersions": "v2", "createOnly": "spec.disk"}),
         json!({}),
-    )
-    .gives(1, &["apiVersions: [\"v2\"]"]);
-    lint_installed(
+    );
+    assert_snapshot!(run, @r#"
+    exit_code: 1
+    ----- stdout -----
+    finding: p.yaml:1: rules[0].kinds[0]: Widget is not served in v2 [unknown-version]
+          1 | {"apiVersion":"policies.kubewarden.io/v1","kind":"ClusterAdmissionPolicy","metadata":{"name":"p"},"spec":{"module":"registry://registry.example.com/renamed:v1",…
+        fix: its version is v1
+    finding: p.yaml:1: p is never sent UPDATE of widgets (Widget), which rule r needs [never-sent]
+          1 | {"apiVersion":"policies.kubewarden.io/v1","kind":"ClusterAdmissionPolicy","metadata":{"name":"p"},"spec":{"module":"registry://registry.example.com/renamed:v1",…
+        fix: add to spec.rules: {apiGroups: ["example.com"], apiVersions: ["v2"], resources: ["widgets"], operations: [UPDATE]}
+    2 findings.
+    "#);
+    let run = lint_policy(
         json!({"createOnly": "spec.disk", "action": "revert"}),
         json!({}),
-    )
-    .gives(1, &["set mutating: true"]);
-    let reference = json!({"references": [{"path": "spec.disk", "targets": [{"apiVersion": "v1", "kind": "Secret"}]}]});
-    lint_installed(reference, json!({})).gives(
-        1,
-        &["add {apiVersion: v1, kind: Secret} to spec.contextAwareResources"],
     );
+    assert_snapshot!(run, @r#"
+    exit_code: 1
+    ----- stdout -----
+    finding: p.yaml:1: rule r reverts, but p may not mutate, so each revert becomes a rejection [cannot-mutate]
+          1 | {"apiVersion":"policies.kubewarden.io/v1","kind":"ClusterAdmissionPolicy","metadata":{"name":"p"},"spec":{"module":"registry://registry.example.com/renamed:v1",…
+        fix: let field-guard manifest print both policies, or set mutating: true and keep a second policy with mutating: false
+    1 finding.
+    "#);
+    let reference = json!({"references": [{"path": "spec.disk", "targets": [{"apiVersion": "v1", "kind": "Secret"}]}]});
+    assert_snapshot!(lint_policy(reference, json!({})), @r#"
+    exit_code: 1
+    ----- stdout -----
+    finding: p.yaml:1: p may not look up v1 Secret, so every such look-up fails [not-granted]
+          1 | {"apiVersion":"policies.kubewarden.io/v1","kind":"ClusterAdmissionPolicy","metadata":{"name":"p"},"spec":{"module":"registry://registry.example.com/renamed:v1",…
+        fix: add {apiVersion: v1, kind: Secret} to spec.contextAwareResources
+    1 finding.
+    "#);
 }
 
 #[test]
 fn webhooks_that_can_never_fire_are_found() {
     let frozen = || json!({"createOnly": "spec.disk"});
     let webhook = |version: &str, scope: &str| json!({"rules": [{"apiGroups": ["*"], "apiVersions": [version], "resources": ["*"], "operations": ["*"], "scope": scope}]});
-    lint_installed(frozen(), webhook("v1", "Namespaced")).gives(0, &[]);
-    lint_installed(frozen(), webhook("v1", "Cluster")).gives(1, &["never sent"]);
-    lint_installed(frozen(), webhook("v2", "*")).gives(1, &["never sent"]);
-    lint_installed(
+    lint_policy(frozen(), webhook("v1", "Namespaced")).exits_with(0);
+    assert_snapshot!(lint_policy(frozen(), webhook("v1", "Cluster")), @r#"
+    exit_code: 1
+    ----- stdout -----
+    finding: p.yaml:1: p is never sent UPDATE of widgets (Widget), which rule r needs [never-sent]
+          1 | {"apiVersion":"policies.kubewarden.io/v1","kind":"ClusterAdmissionPolicy","metadata":{"name":"p"},"spec":{"module":"registry://registry.example.com/renamed:v1",…
+        fix: add to spec.rules: {apiGroups: ["example.com"], apiVersions: ["*"], resources: ["widgets"], operations: [UPDATE]}
+    1 finding.
+    "#);
+    assert_snapshot!(lint_policy(frozen(), webhook("v2", "*")), @r#"
+    exit_code: 1
+    ----- stdout -----
+    finding: p.yaml:1: p is never sent UPDATE of widgets (Widget), which rule r needs [never-sent]
+          1 | {"apiVersion":"policies.kubewarden.io/v1","kind":"ClusterAdmissionPolicy","metadata":{"name":"p"},"spec":{"module":"registry://registry.example.com/renamed:v1",…
+        fix: add to spec.rules: {apiGroups: ["example.com"], apiVersions: ["*"], resources: ["widgets"], operations: [UPDATE]}
+    1 finding.
+    "#);
+    let run = lint_policy(
         frozen(),
         json!({"namespaceSelector": {"matchLabels": {"a": "b"}}}),
-    )
-    .gives(0, &["use matchExpressions [dropped-match-labels]"]);
-    let mut policy = installed(
+    );
+    assert_snapshot!(run, @r#"
+    exit_code: 0
+    ----- stdout -----
+    No findings.
+    ----- stderr -----
+    note: p.yaml:1: anyone who may update a Namespace can edit its label a, and so turn p off there; select by kubernetes.io/metadata.name, or freeze the label in a rule for Namespaces and run field-guard manifest again [liftable-namespace-selector]
+          1 | {"apiVersion":"policies.kubewarden.io/v1","kind":"ClusterAdmissionPolicy","metadata":{"name":"p"},"spec":{"module":"registry://registry.example.com/renamed:v1",…
+    note: p.yaml:1: Kubewarden 1.36 drops matchLabels from the namespaceSelector of p, which then applies more widely; use matchExpressions [dropped-match-labels]
+          1 | {"apiVersion":"policies.kubewarden.io/v1","kind":"ClusterAdmissionPolicy","metadata":{"name":"p"},"spec":{"module":"registry://registry.example.com/renamed:v1",…
+    "#);
+    let mut policy = policy_document(
         json!({"namespaces": "prod", "createOnly": "spec.disk"}),
         json!({}),
     );
     (policy["kind"], policy["metadata"]["namespace"]) = ("AdmissionPolicy".into(), "team".into());
-    Desk::empty()
-        .put("p.yaml", policy.to_string())
-        .run("lint p.yaml")
-        .gives(1, &["make it a ClusterAdmissionPolicy"]);
+    let run = TestDir::empty()
+        .write("p.yaml", policy.to_string())
+        .run("lint p.yaml");
+    assert_snapshot!(run, @r#"
+    exit_code: 1
+    ----- stdout -----
+    finding: p.yaml:1: p is sent only its own namespace's objects, and rule r selects none of them [outside-namespace]
+          1 | {"apiVersion":"policies.kubewarden.io/v1","kind":"AdmissionPolicy","metadata":{"name":"p","namespace":"team"},"spec":{"module":"registry://registry.example.com/…
+        fix: make it a ClusterAdmissionPolicy
+    1 finding.
+    ----- stderr -----
+    note: p.yaml:1: rules[0].kinds: no schema for Widget in example.com, so the paths of rule r are not checked; --crd adds schemas [no-schema]
+          1 | {"apiVersion":"policies.kubewarden.io/v1","kind":"AdmissionPolicy","metadata":{"name":"p","namespace":"team"},"spec":{"module":"registry://registry.example.com/…
+    "#);
     let mistyped = format!(
         "{:#}",
-        installed(frozen(), json!({"rules": [{"resources": "widgets"}]}))
+        policy_document(frozen(), json!({"rules": [{"resources": "widgets"}]}))
     );
-    Desk::empty()
-        .put("p.yaml", mistyped)
-        .run("lint p.yaml")
-        .gives(2, &["p.yaml:12: ", "rules[0].resources"]);
+    let run = TestDir::empty()
+        .write("p.yaml", mistyped)
+        .run("lint p.yaml");
+    assert_snapshot!(run, @r#"
+    exit_code: 2
+    ----- stderr -----
+    error: p.yaml:12: not a valid policy: rules[0].resources: invalid type: string "widgets", expected a sequence
+    "#);
 }
 
 #[test]
 fn a_policy_may_have_keys_of_a_later_kubewarden_but_no_unknown_operator() {
     let frozen = || json!({"createOnly": "spec.disk"});
-    lint_installed(frozen(), json!({"newInTheNextRelease": 1, "mode": null})).gives(0, &[]);
+    lint_policy(frozen(), json!({"newInTheNextRelease": 1, "mode": null})).exits_with(0);
     let labels = json!({"matchLabels": {"a": "b"}});
     let inside =
         json!({"allowInsideAdmissionControllerNamespace": true, "namespaceSelector": labels});
-    lint_installed(frozen(), inside).gives(0, &[]);
+    lint_policy(frozen(), inside).exits_with(0);
+    let mut table = Table::default();
     for key in ["objectSelector", "namespaceSelector"] {
         let selector = json!({"matchExpressions": [{"key": "a", "operator": "Equals"}]});
-        lint_installed(frozen(), json!({key: selector})).gives(2, &[key, "DoesNotExist"]);
+        table.add(
+            key.to_string(),
+            lint_policy(frozen(), json!({key: selector})).exits_with(2),
+        );
     }
-    lint_installed(frozen(), json!({"mode": "Monitor"})).gives(2, &["mode", "monitor"]);
+    assert_snapshot!(table);
+    assert_snapshot!(lint_policy(frozen(), json!({"mode": "Monitor"})), @"
+    exit_code: 2
+    ----- stderr -----
+    error: p.yaml:1: not a valid policy: mode: unknown variant `Monitor`, expected `protect` or `monitor`
+    ");
 }
 
 const TIER: &str = "metadata.labels.tier";
@@ -100,52 +212,57 @@ fn with_spec(mut policy: Value, key: &str, value: Value) -> Value {
 }
 
 #[test]
-fn a_subresource_that_is_not_sent_is_a_fault() {
+fn a_subresource_that_is_not_sent_is_an_error() {
     let policy = |resources: Value| {
         let rule = json!({"apiGroups": "", "kinds": "Service", "createOnly": TIER});
         let webhook = json!({"apiGroups": [""], "apiVersions": ["v1"], "resources": resources, "operations": ["UPDATE"]});
-        installed(rule, json!({"rules": [webhook]}))
+        policy_document(rule, json!({"rules": [webhook]}))
     };
-    finds_in(policy(json!(["services"])), 1, &["open-subresource"]);
-    finds_in(policy(json!(["services", "services/status"])), 0, &[]);
+    assert_policy_lints(policy(json!(["services"])), 1, &["open-subresource"]);
+    assert_policy_lints(policy(json!(["services", "services/status"])), 0, &[]);
 }
 
 #[test]
-fn a_policy_that_may_admit_everything_gets_advice() {
-    let policy =
-        |key: &str, value: &str| installed(json!({"createOnly": "spec.disk"}), json!({key: value}));
-    finds_in(policy("failurePolicy", "Ignore"), 0, &["fails-open"]);
-    finds_in(policy("failurePolicy", "Fail"), 0, &[]);
-    finds_in(policy("mode", "monitor"), 0, &["monitor-mode"]);
-    finds_in(policy("mode", "protect"), 0, &[]);
+fn a_policy_that_may_admit_everything_gets_a_warning() {
+    let policy = |key: &str, value: &str| {
+        policy_document(json!({"createOnly": "spec.disk"}), json!({key: value}))
+    };
+    assert_policy_lints(policy("failurePolicy", "Ignore"), 0, &["fails-open"]);
+    assert_policy_lints(policy("failurePolicy", "Fail"), 0, &[]);
+    assert_policy_lints(policy("mode", "monitor"), 0, &["monitor-mode"]);
+    assert_policy_lints(policy("mode", "protect"), 0, &[]);
 
     let mut on_trial = policy("failurePolicy", "Ignore");
     on_trial["spec"]["settings"]["trial"] = true.into();
-    finds_in(on_trial, 0, &["trial"]);
+    assert_policy_lints(on_trial, 0, &["trial"]);
 }
 
 #[test]
 fn an_object_selector_needs_its_label_frozen() {
     let policy = |frozen: Value, selector: &Value| {
-        installed(
+        policy_document(
             json!({"createOnly": frozen}),
             json!({"objectSelector": selector}),
         )
     };
     let opt_in = json!({"matchLabels": {"tier": "prod"}});
     let opt_out = json!({"matchExpressions": [{"key": "tier", "operator": "DoesNotExist"}]});
+    let mut table = Table::default();
     for selector in [&opt_in, &opt_out] {
-        finds_in(
-            policy(json!("spec.disk"), selector),
-            1,
-            &["liftable-object-selector"],
-        )
-        .gives(1, &["add metadata.labels.tier to rule r's createOnly"]);
-        finds_in(policy(json!(["spec.disk", TIER]), selector), 0, &[]);
+        table.add(
+            selector.to_string(),
+            assert_policy_lints(
+                policy(json!("spec.disk"), selector),
+                1,
+                &["liftable-object-selector"],
+            ),
+        );
+        assert_policy_lints(policy(json!(["spec.disk", TIER]), selector), 0, &[]);
     }
+    assert_snapshot!(table);
     let set_once = || json!([{"path": TIER, "allow": "set"}]);
-    finds_in(policy(set_once(), &opt_in), 0, &[]);
-    finds_in(
+    assert_policy_lints(policy(set_once(), &opt_in), 0, &[]);
+    assert_policy_lints(
         policy(set_once(), &opt_out),
         1,
         &["liftable-object-selector"],
@@ -153,32 +270,36 @@ fn an_object_selector_needs_its_label_frozen() {
 }
 
 #[test]
-fn a_namespace_selector_gets_advice_unless_its_label_stays() {
+fn a_namespace_selector_gets_a_warning_unless_its_label_is_frozen() {
     let by = |label: &str| json!({"matchExpressions": [{"key": label, "operator": "NotIn", "values": ["dev"]}]});
     let policy = |selector| {
         with_spec(
-            labelled("p", None, &[json!({"createOnly": "spec.disk"})]),
+            policy_in_installation("p", None, &[json!({"createOnly": "spec.disk"})]),
             "namespaceSelector",
             selector,
         )
     };
-    let advice = "liftable-namespace-selector";
-    finds_in(policy(by("kubernetes.io/metadata.name")), 0, &[]);
-    finds_in(policy(by("tier")), 0, &[advice]);
-    let guard = labelled(
+    let warning = "liftable-namespace-selector";
+    assert_policy_lints(policy(by("kubernetes.io/metadata.name")), 0, &[]);
+    assert_policy_lints(policy(by("tier")), 0, &[warning]);
+    let guard = policy_in_installation(
         "guard",
         None,
         &[json!({"apiGroups": "", "kinds": "Namespace", "createOnly": TIER})],
     );
-    finds_in(json!([policy(by("tier")), guard]), 0, &[]);
+    assert_policy_lints(json!([policy(by("tier")), guard]), 0, &[]);
     let narrowed = with_spec(guard, "namespaceSelector", by("tier"));
-    finds_in(json!([policy(by("tier")), narrowed]), 0, &[advice, advice]);
+    assert_policy_lints(
+        json!([policy(by("tier")), narrowed]),
+        0,
+        &[warning, warning],
+    );
     let labels = json!({"matchLabels": {"kubernetes.io/metadata.name": "prod"}});
-    finds_in(policy(labels), 0, &["dropped-match-labels"]);
+    assert_policy_lints(policy(labels), 0, &["dropped-match-labels"]);
 }
 
 #[test]
-fn a_rule_in_another_policy_of_the_installation_closes_a_loophole() {
+fn a_rule_in_another_policy_of_the_installation_prevents_a_bypass() {
     let cleanup = json!({"name": "cleanup", "users": "system:serviceaccount:kube-system:namespace-controller", "action": "allow"});
     for (open, closing, exit_code, code) in [
         (
@@ -206,20 +327,20 @@ fn a_rule_in_another_policy_of_the_installation_closes_a_loophole() {
             "namespace-deletion",
         ),
     ] {
-        let first = |label| labelled("one", label, std::slice::from_ref(&open));
-        let second = |label| labelled("two", label, std::slice::from_ref(&closing));
+        let first = |label| policy_in_installation("one", label, std::slice::from_ref(&open));
+        let second = |label| policy_in_installation("two", label, std::slice::from_ref(&closing));
         let (ours, theirs) = (Some("ours"), Some("theirs"));
-        finds_in(json!([first(ours), second(ours)]), 0, &[]);
-        finds_in(json!([first(ours), second(theirs)]), exit_code, &[code]);
-        finds_in(json!([first(None), second(None)]), exit_code, &[code]);
+        assert_policy_lints(json!([first(ours), second(ours)]), 0, &[]);
+        assert_policy_lints(json!([first(ours), second(theirs)]), exit_code, &[code]);
+        assert_policy_lints(json!([first(None), second(None)]), exit_code, &[code]);
         let mutating = with_spec(second(ours), "mutating", true.into());
-        finds_in(
+        assert_policy_lints(
             json!([first(ours), mutating]),
             exit_code,
             &[code, "judges-too-early"],
         );
         let monitoring = with_spec(second(ours), "mode", "monitor".into());
-        finds_in(
+        assert_policy_lints(
             json!([first(ours), monitoring]),
             exit_code,
             &[code, "monitor-mode"],
@@ -231,17 +352,24 @@ fn a_rule_in_another_policy_of_the_installation_closes_a_loophole() {
 fn a_rule_in_several_policies_gives_each_finding_once() {
     let misspelt = json!({"createOnly": "spec.disc"});
     let other = json!({"name": "other", "createOnly": "spec.disk"});
-    let one = labelled("one", Some("ours"), std::slice::from_ref(&misspelt));
-    let two = labelled("two", Some("ours"), &[other, misspelt.clone()]);
-    finds_in(json!([one, two]), 1, &["unknown-path"]);
+    let one = policy_in_installation("one", Some("ours"), std::slice::from_ref(&misspelt));
+    let two = policy_in_installation("two", Some("ours"), &[other, misspelt.clone()]);
+    assert_policy_lints(json!([one, two]), 1, &["unknown-path"]);
     let (one, two) = (one.to_string(), two.to_string());
-    Desk::empty()
-        .put("all/one.yaml", one)
-        .put("all/two.yaml", two)
-        .run("lint all --crd @/tests/crds")
-        .gives(1, &["1 finding."]);
+    let run = TestDir::empty()
+        .write("all/one.yaml", one)
+        .write("all/two.yaml", two)
+        .run("lint all --crd @/tests/crds");
+    assert_snapshot!(run, @r#"
+    exit_code: 1
+    ----- stdout -----
+    finding: all/one.yaml:1: rules[0].createOnly[0]: spec.disc is not in the schema of Widget: spec has no field disc [unknown-path]
+          1 | {"apiVersion":"policies.kubewarden.io/v1","kind":"ClusterAdmissionPolicy","metadata":{"labels":{"field-guard/installation":"ours"},"name":"one"},"spec":{"backgr…
+        fix: did you mean spec.disk?
+    1 finding.
+    "#);
     let again = json!({"name": "again", "createOnly": "spec.disc"});
-    finds_in(
+    assert_policy_lints(
         settings(&[misspelt, again]),
         1,
         &["unknown-path", "unknown-path"],

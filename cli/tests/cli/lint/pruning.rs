@@ -1,61 +1,61 @@
 //! Versions of a CRD that lack a field, with no webhook to convert them.
 
 use field_guard_testkit::files;
+use insta::assert_snapshot;
 use serde_json::{Value, json};
 
-use super::codes_of;
-use crate::{Desk, Run};
+use crate::support::{Run, Table, TestDir, lint_codes};
 
 const OLDER_SPEC: &str = "/spec/versions/1/schema/openAPIV3Schema/properties/spec";
 
 /// v1 is stored and has `spec.zone`. v1beta1 has `spec.region` in its place.
 fn unconverted() -> Value {
-    let mut crd = files::yaml(&files::read("cli/tests/cli/versions.yaml"));
+    let mut crd = files::yaml(&files::read("cli/tests/cli/fixtures/widget-versions.yaml"));
     crd["spec"].as_object_mut().unwrap().remove("conversion");
     crd
 }
 
 fn lint_with(crd: &Value, rule: &Value, flags: &str) -> Run {
-    Desk::with_rule(rule.clone())
-        .put("crd.json", crd.to_string())
+    TestDir::with_rule(rule.clone())
+        .write("crd.json", crd.to_string())
         .run(&format!("lint policy.yaml --crd crd.json{flags}"))
 }
 
 fn is_pruned(crd: &Value, rule: &Value) -> bool {
-    codes_of(&lint_with(crd, rule, " -o json").json()).contains(&"pruned-field")
+    lint_codes(&lint_with(crd, rule, " -o json").json()).contains(&"pruned-field")
 }
 
 #[test]
-fn a_field_that_a_served_version_lacks_is_erased_unseen() {
+fn a_field_that_a_served_version_lacks_can_be_pruned() {
     let zoned = json!([{"path": "spec.zone", "in": "a"}]);
-    for (rule, place) in [
-        (json!({"createOnly": "spec.zone"}), "createOnly[0]: "),
-        (
-            json!({"createOnly": "spec.zone", "apiVersions": "v1"}),
-            "createOnly[0]: ",
-        ),
-        (
-            json!({"createOnly": "spec", "mutable": "spec.size"}),
-            "createOnly[0]: ",
-        ),
-        (json!({"denyDelete": true, "when": zoned}), "when[0]: "),
-        (
-            json!({"forbidden": [{"path": "metadata.labels.a", "when": zoned}]}),
-            "forbidden[0].when[0]: ",
-        ),
+    let mut table = Table::default();
+    for rule in [
+        json!({"createOnly": "spec.zone"}),
+        json!({"createOnly": "spec.zone", "apiVersions": "v1"}),
+        json!({"createOnly": "spec", "mutable": "spec.size"}),
+        json!({"denyDelete": true, "when": zoned}),
+        json!({"forbidden": [{"path": "metadata.labels.a", "when": zoned}]}),
     ] {
-        lint_with(&unconverted(), &rule, "").gives(
-            1,
-            &["[pruned-field]", place, "v1beta1 of Widget lacks spec.zone"],
+        table.add(
+            rule.to_string(),
+            lint_with(&unconverted(), &rule, "").exits_with(1),
         );
     }
+    assert_snapshot!(table);
 }
 
 #[test]
 fn the_fix_and_the_help_say_that_kustomize_adds_the_webhook() {
-    let texts = ["config/crd/bases", "kustomize build"];
-    lint_with(&unconverted(), &json!({"createOnly": "spec.zone"}), "").gives(1, &texts);
-    Desk::empty().run("lint --help").gives(0, &texts[..1]);
+    assert_snapshot!(lint_with(&unconverted(), &json!({"createOnly": "spec.zone"}), ""), @r#"
+    exit_code: 1
+    ----- stdout -----
+    finding: policy.yaml:1: rules[0].createOnly[0]: v1beta1 of Widget lacks spec.zone, and no webhook converts it, so a write or delete through v1beta1 drops the field before any policy sees it [pruned-field]
+          1 | {"rules":[{"apiGroups":["example.com"],"createOnly":"spec.zone","kinds":["Widget"],"name":"r"}]}
+        fix: add spec.zone to v1beta1, use a conversion webhook, or stop serving and storing v1beta1; if the CRD is from Kubebuilder's config/crd/bases, Kustomize may add the webhook later, so give --crd the output of kustomize build config/crd, or use --live
+    1 finding.
+    "#);
+    let help = TestDir::empty().run("lint --help").exits_with(0).stdout;
+    assert!(help.contains("config/crd/bases"), "{help}");
 }
 
 #[test]
@@ -72,7 +72,7 @@ fn what_loses_nothing_by_pruning_is_clean() {
 }
 
 #[test]
-fn each_remedy_ends_the_pruning() {
+fn each_fix_ends_the_pruning() {
     let changed = |pointer: &str, key: &str, value: Value| {
         let mut crd = unconverted();
         crd.pointer_mut(pointer).unwrap()[key] = value;

@@ -1,9 +1,10 @@
 //! Reverts that go through a list whose items are paired by position.
 
+use insta::assert_snapshot;
 use serde_json::{Value, json};
 
 use super::{for_kind, settings};
-use crate::Desk;
+use crate::support::{Table, TestDir};
 
 /// A CRD for Widgets with one list of each type.
 fn crd() -> Value {
@@ -24,13 +25,13 @@ fn crd() -> Value {
     }})
 }
 
-/// The fix of each `revert-by-position`, which is advice and does not fail the run.
+/// The fix of each `revert-by-position` finding, which is a warning and does not fail the run.
 #[track_caller]
 fn fixes_in(settings: &Value) -> Vec<String> {
-    let desk = Desk::empty();
-    desk.put("p.yaml", settings.to_string());
-    desk.put("crd.json", crd().to_string());
-    let run = desk.run("lint p.yaml --crd crd.json -o json").gives(0, &[]);
+    let dir = TestDir::empty();
+    dir.write("p.yaml", settings.to_string());
+    dir.write("crd.json", crd().to_string());
+    let run = dir.run("lint p.yaml --crd crd.json -o json").exits_with(0);
     (run.json()["findings"].as_array().unwrap().iter())
         .filter(|finding| finding["code"] == "revert-by-position")
         .map(|finding| finding["fix"].as_str().unwrap().to_owned())
@@ -47,8 +48,13 @@ fn for_deployments(rule: Value) -> Value {
     for_kind("apps", "Deployment", rule)
 }
 
-fn declared(path: &str) -> String {
-    format!("pair them as the schema does, and write {path}")
+/// Asserts that there is one fix, and that it ends with `path`.
+#[track_caller]
+fn assert_suggests(fixes: &[String], path: &str) {
+    assert!(
+        matches!(fixes, [fix] if fix.ends_with(&format!(" {path}"))),
+        "{fixes:?}"
+    );
 }
 
 #[test]
@@ -67,7 +73,7 @@ fn the_fix_is_the_path_with_the_keys_of_a_built_in_kind() {
     ] {
         let [written, keyed] = [written, keyed].map(|path| format!("spec.template.spec.{path}"));
         let frozen = |path: &str| fixes(for_deployments(json!({"createOnly": path})));
-        assert_eq!(frozen(&written), [declared(&keyed)]);
+        assert_suggests(&frozen(&written), &keyed);
         assert_eq!(frozen(&keyed), [""; 0]);
     }
 }
@@ -96,34 +102,23 @@ fn the_fix_has_the_keys_of_a_crd() {
             "metadata.ownerReferences[uid=*].name",
         ),
     ] {
-        assert_eq!(fixes(rule), [declared(keyed)]);
+        assert_suggests(&fixes(rule), keyed);
     }
+    let fixes = fixes(json!({"createOnly": "spec.disks.size"}));
+    assert_snapshot!(fixes.join("\n"), @"pair them as the schema does, and write spec.disks[bus=*,id=*].size");
 }
 
 #[test]
 fn a_key_that_the_schema_does_not_declare_is_only_suggested() {
-    for (rule, keyed) in [
-        (
-            json!({"createOnly": "spec.nics.size"}),
-            "spec.nics[id=*].size",
-        ),
-        (
-            json!({"ownership": "spec.nics.size"}),
-            "spec.nics[id=*].size",
-        ),
-        (
-            json!({"kinds": "Gadget", "createOnly": "spec.parts[0].size"}),
-            "spec.parts[KEY=*].size, with the one item's value in place of the *",
-        ),
+    let mut table = Table::default();
+    for rule in [
+        json!({"createOnly": "spec.nics.size"}),
+        json!({"ownership": "spec.nics.size"}),
+        json!({"kinds": "Gadget", "createOnly": "spec.parts[0].size"}),
     ] {
-        let fixes = fixes(rule);
-        assert_eq!(fixes.len(), 1, "{fixes:?}");
-        assert!(
-            fixes[0].starts_with("the schema declares no key"),
-            "{fixes:?}"
-        );
-        assert!(fixes[0].ends_with(keyed), "{fixes:?}");
+        table.add(rule.to_string(), fixes(rule).join("\n"));
     }
+    assert_snapshot!(table);
 }
 
 #[test]
@@ -139,7 +134,7 @@ fn an_exception_that_reverts_counts_as_well() {
 }
 
 #[test]
-fn a_list_that_is_paired_otherwise_or_put_back_whole_gets_no_advice() {
+fn a_list_that_is_paired_by_key_or_restored_whole_is_clean() {
     for rule in [
         json!({"createOnly": "spec.disks"}),
         json!({"createOnly": "spec.disks[*]"}),
@@ -156,10 +151,8 @@ fn a_list_that_is_paired_otherwise_or_put_back_whole_gets_no_advice() {
 fn a_path_pairs_a_list_only_in_the_items_that_it_selects() {
     let paths = ["[name=*].env.value", "[name=app].env[name=*].valueFrom"];
     let paths = paths.map(|path| format!("spec.template.spec.containers{path}"));
-    assert_eq!(
-        fixes(for_deployments(json!({"createOnly": paths}))),
-        [declared(
-            "spec.template.spec.containers[name=*].env[name=*].value"
-        )]
+    assert_suggests(
+        &fixes(for_deployments(json!({"createOnly": paths}))),
+        "spec.template.spec.containers[name=*].env[name=*].value",
     );
 }

@@ -1,26 +1,68 @@
 //! Replica counts.
 
 use field_guard_testkit::files;
+use insta::assert_snapshot;
 use serde_json::{Value, json};
 
-use super::{finds, finds_in, for_kind, lint, lint_deployment, settings};
-use crate::Desk;
+use super::{assert_lints, assert_policy_lints, for_kind, lint, lint_deployment, settings};
+use crate::support::{Table, TestDir};
 
 #[test]
 fn frozen_replicas_need_scale() {
-    lint_deployment(json!({"createOnly": "spec"}))
-        .gives(1, &["kubectl scale", "resources: [deployments]"]);
-    lint_deployment(json!({"createOnly": "spec", "mutable": "spec.replicas"})).gives(0, &[]);
+    assert_snapshot!(lint_deployment(json!({"createOnly": "spec"})), @r#"
+    exit_code: 1
+    ----- stdout -----
+    finding: policy.yaml:1: rules[0].createOnly[0]: spec.replicas of Deployment is frozen, but kubectl scale can still change it [open-scale]
+          1 | {"rules":[{"apiGroups":"apps","createOnly":"spec","kinds":"Deployment","name":"r"}]}
+        fix: write scale: {resources: [deployments], replicasPath: spec.replicas}, or make spec.replicas mutable
+    1 finding.
+    "#);
+    lint_deployment(json!({"createOnly": "spec", "mutable": "spec.replicas"})).exits_with(0);
     lint_deployment(json!({"createOnly": "spec", "scale": {"resources": "deployments"}}))
-        .gives(0, &[]);
-    lint_deployment(json!({"createOnly": "spec", "scale": {"resources": "deployment"}}))
-        .gives(1, &["kubectl scale"]);
-    lint_deployment(json!({"createOnly": "spec.selector", "scale": {"resources": "deployments"}}))
-        .gives(1, &["lets through"]);
-    lint(json!({"createOnly": "spec", "scale": {"resources": "widgets"}}))
-        .gives(1, &["replicasPath: spec.size"]);
-    lint(json!({"kinds": "Gadget", "createOnly": "spec.replicas"}))
-        .gives(1, &["resources: [gadgets]"]);
+        .exits_with(0);
+    let run = lint_deployment(json!({"createOnly": "spec", "scale": {"resources": "deployment"}}));
+    assert_snapshot!(run, @r#"
+    exit_code: 1
+    ----- stdout -----
+    finding: policy.yaml:1: rules[0].scale.resources[0]: there is no resource deployment [unknown-resource]
+          1 | {"rules":[{"apiGroups":"apps","createOnly":"spec","kinds":"Deployment","name":"r","scale":{"resources":"deployment"}}]}
+        fix: did you mean deployments?
+    finding: policy.yaml:1: rules[0].createOnly[0]: spec.replicas of Deployment is frozen, but kubectl scale can still change it [open-scale]
+          1 | {"rules":[{"apiGroups":"apps","createOnly":"spec","kinds":"Deployment","name":"r","scale":{"resources":"deployment"}}]}
+        fix: write scale: {resources: [deployments], replicasPath: spec.replicas}, or make spec.replicas mutable
+    2 findings.
+    "#);
+    let run = lint_deployment(
+        json!({"createOnly": "spec.selector", "scale": {"resources": "deployments"}}),
+    );
+    assert_snapshot!(run, @r#"
+    exit_code: 1
+    ----- stdout -----
+    finding: policy.yaml:1: rules[0].scale: scale requests are judged as a change at spec.replicas, which createOnly lets through [idle-scale]
+          1 | {"rules":[{"apiGroups":"apps","createOnly":"spec.selector","kinds":"Deployment","name":"r","scale":{"resources":"deployments"}}]}
+        fix: add spec.replicas to createOnly, or correct replicasPath
+    1 finding.
+    "#);
+    let run = lint(json!({"createOnly": "spec", "scale": {"resources": "widgets"}}));
+    assert_snapshot!(run, @r#"
+    exit_code: 1
+    ----- stdout -----
+    finding: policy.yaml:1: rules[0].createOnly[0]: spec.size of Widget is frozen, but kubectl scale can still change it [open-scale]
+          1 | {"rules":[{"apiGroups":["example.com"],"createOnly":"spec","kinds":["Widget"],"name":"r","scale":{"resources":"widgets"}}]}
+        fix: write scale: {resources: [widgets], replicasPath: spec.size}, or make spec.size mutable
+    1 finding.
+    "#);
+    assert_snapshot!(lint(json!({"kinds": "Gadget", "createOnly": "spec.replicas"})), @r#"
+    exit_code: 1
+    ----- stdout -----
+    finding: policy.yaml:1: rules[0].createOnly[0]: spec.replicas of Gadget is frozen, but kubectl scale can still change it [open-scale]
+          1 | {"rules":[{"apiGroups":["example.com"],"createOnly":"spec.replicas","kinds":"Gadget","name":"r"}]}
+        fix: write scale: {resources: [gadgets], replicasPath: spec.replicas}, or make spec.replicas mutable
+    1 finding.
+    ----- stderr -----
+    note: policy.yaml:1: rules[0].kinds: no schema for Gadget, so the paths of rule r are not checked; --crd adds schemas [no-schema]
+          1 | {"rules":[{"apiGroups":["example.com"],"createOnly":"spec.replicas","kinds":"Gadget","name":"r"}]}
+    "#);
 }
 
 #[test]
@@ -30,7 +72,17 @@ fn only_what_judges_scale_requests_counts_as_guarding_them() {
         "forbidden": "spec.replicas",
         "scale": {"resources": "deployments"},
     });
-    lint_deployment(rule).gives(1, &["[idle-scale]"]);
+    assert_snapshot!(lint_deployment(rule), @r#"
+    exit_code: 1
+    ----- stdout -----
+    finding: policy.yaml:1: rules[0].scale: scale requests are judged as a change at spec.replicas, which createOnly lets through [idle-scale]
+          1 | {"rules":[{"apiGroups":"apps","createOnly":[{"allow":"change","path":"spec.replicas"}],"forbidden":"spec.replicas","kinds":"Deployment","name":"r","scale":{"res…
+        fix: add spec.replicas to createOnly, or correct replicasPath
+    finding: policy.yaml:1: rules[0].forbidden[0]: kubectl scale can still change spec.replicas of Deployment, since only createOnly judges scale requests [open-scale]
+          1 | {"rules":[{"apiGroups":"apps","createOnly":[{"allow":"change","path":"spec.replicas"}],"forbidden":"spec.replicas","kinds":"Deployment","name":"r","scale":{"res…
+        fix: add a rule with createOnly: [spec.replicas] and scale: {resources: [deployments], replicasPath: spec.replicas}, and an exception for those who may scale
+    2 findings.
+    "#);
 }
 
 fn deployment(rule: Value) -> Value {
@@ -45,6 +97,7 @@ fn forbidden_and_ownership_do_not_stop_kubectl_scale() {
             json!({"name": "count", "createOnly": [entry], "scale": {"resources": "deployments"}, "exceptions": [autoscaler]}),
         )
     };
+    let mut table = Table::default();
     for rule in [
         json!({"forbidden": "spec.replicas"}),
         json!({"ownership": "spec"}),
@@ -52,12 +105,15 @@ fn forbidden_and_ownership_do_not_stop_kubectl_scale() {
         json!({"ownership": [{"path": "spec.replicas", "takenBy": "kubectl-client-side-apply"}]}),
     ] {
         let rule = deployment(rule);
-        finds(rule.clone(), 1, &["open-scale"])
-            .gives(1, &["add a rule with createOnly: [spec.replicas]"]);
-        finds_in(settings(&[rule, closing(json!("spec.replicas"))]), 0, &[]);
+        table.add(
+            rule.to_string(),
+            assert_lints(rule.clone(), 1, &["open-scale"]),
+        );
+        assert_policy_lints(settings(&[rule, closing(json!("spec.replicas"))]), 0, &[]);
     }
+    assert_snapshot!(table);
     let only_grows = closing(json!({"path": "spec.replicas", "allow": "increase"}));
-    finds_in(
+    assert_policy_lints(
         settings(&[
             deployment(json!({"forbidden": "spec.replicas"})),
             only_grows,
@@ -65,7 +121,7 @@ fn forbidden_and_ownership_do_not_stop_kubectl_scale() {
         1,
         &["open-scale"],
     );
-    finds(json!({"forbidden": "spec.size"}), 1, &["open-scale"]);
+    assert_lints(json!({"forbidden": "spec.size"}), 1, &["open-scale"]);
 }
 
 #[test]
@@ -76,9 +132,9 @@ fn ownership_that_kubectl_scale_cannot_violate_is_clean() {
         json!({"ownership": "spec", "mutable": "spec.replicas"}),
         json!({"ownership": "spec.template"}),
     ] {
-        finds(deployment(rule), 0, &[]);
+        assert_lints(deployment(rule), 0, &[]);
     }
-    finds(
+    assert_lints(
         for_kind("apps", "DaemonSet", json!({"ownership": "spec"})),
         0,
         &[],
@@ -86,17 +142,21 @@ fn ownership_that_kubectl_scale_cannot_violate_is_clean() {
 }
 
 #[test]
-fn a_count_that_may_be_unset_is_told_as_zero() {
+fn an_unset_replica_count_is_sent_as_zero() {
     let rule = |mut options: Value| {
         options["path"] = "spec.size".into();
         json!({"createOnly": [options], "scale": {"resources": "widgets", "replicasPath": "spec.size"}})
     };
+    let mut table = Table::default();
     for options in [
         json!({"allow": "set"}),
         json!({"default": 1}),
         json!({"default": 3, "allow": "decrease"}),
     ] {
-        finds(rule(options), 1, &["unset-count"]).gives(1, &["a default in the CRD"]);
+        table.add(
+            options.to_string(),
+            assert_lints(rule(options), 1, &["unset-count"]),
+        );
     }
     // These give a first scale the same verdict from 0 as from unset.
     for options in [
@@ -104,7 +164,7 @@ fn a_count_that_may_be_unset_is_told_as_zero() {
         json!({"default": 0}),
         json!({"allow": ["set", "increase"]}),
     ] {
-        finds(rule(options), 0, &[]);
+        assert_lints(rule(options), 0, &[]);
     }
 
     let crd = files::yaml(&files::read("tests/crds/widget.yaml"));
@@ -112,14 +172,18 @@ fn a_count_that_may_be_unset_is_told_as_zero() {
     let (mut defaulted, mut required) = (crd.clone(), crd);
     defaulted.pointer_mut(spec).unwrap()["properties"]["size"]["default"] = 1.into();
     required.pointer_mut(spec).unwrap()["required"] = json!(["size"]);
-    for crd in [defaulted, required] {
-        Desk::with_rule(rule(json!({"allow": "set"})))
-            .put("crd.json", crd.to_string())
-            .run("lint policy.yaml --crd crd.json")
-            .gives(0, &["No findings."]);
+    for (name, crd) in [("defaulted", defaulted), ("required", required)] {
+        table.add(
+            format!("the count is {name}"),
+            TestDir::with_rule(rule(json!({"allow": "set"})))
+                .write("crd.json", crd.to_string())
+                .run("lint policy.yaml --crd crd.json")
+                .exits_with(0),
+        );
     }
+    assert_snapshot!(table);
     let built_in = json!({"createOnly": [{"path": "spec.replicas", "allow": "set"}], "scale": {"resources": "deployments"}});
-    finds(deployment(built_in), 0, &[]);
+    assert_lints(deployment(built_in), 0, &[]);
 }
 
 fn scaled(entry: Value) -> Value {
@@ -128,6 +192,7 @@ fn scaled(entry: Value) -> Value {
 
 #[test]
 fn a_count_that_is_guarded_only_in_part_is_not_idle() {
+    let mut table = Table::default();
     for mut entry in [
         json!({"allow": ["increase", "decrease"], "maxStep": 5}),
         json!({"transitions": [{"from": [1, 2], "to": [1, 2]}]}),
@@ -135,26 +200,33 @@ fn a_count_that_is_guarded_only_in_part_is_not_idle() {
         json!({"when": [{"path": "spec.replicas", "from": "incoming", "in": 7}]}),
     ] {
         entry["path"] = "spec.replicas".into();
-        finds(scaled(entry.clone()), 0, &[]);
-        finds(
-            deployment(json!({"createOnly": [entry]})),
-            1,
-            &["open-scale"],
-        )
-        .gives(1, &["write scale: "]);
+        assert_lints(scaled(entry.clone()), 0, &[]);
+        table.add(
+            entry.to_string(),
+            assert_lints(
+                deployment(json!({"createOnly": [entry]})),
+                1,
+                &["open-scale"],
+            ),
+        );
     }
+    assert_snapshot!(table);
     let any = json!({"path": "spec.replicas", "transitions": [{"from": "*", "to": "*"}]});
-    finds(scaled(any), 1, &["idle-scale"]);
+    assert_lints(scaled(any), 1, &["idle-scale"]);
 }
 
 #[test]
-fn another_rule_closes_scale_only_where_it_is_sure_to_judge() {
+fn another_rule_guards_scale_only_where_it_is_sure_to_apply() {
     let paused = json!({"path": "spec.paused", "in": true});
     let rule = deployment(json!({"createOnly": "spec.replicas", "when": [paused]}));
-    finds(rule.clone(), 1, &["open-scale"]).gives(
-        1,
-        &["add a rule with createOnly: [spec.replicas] and scale"],
-    );
+    assert_snapshot!(assert_lints(rule.clone(), 1, &["open-scale"]), @r#"
+    exit_code: 1
+    ----- stdout -----
+    finding: p.yaml:1: rules[0].createOnly[0]: spec.replicas of Deployment is frozen, but kubectl scale can still change it [open-scale]
+          1 | {"rules":[{"apiGroups":"apps","createOnly":"spec.replicas","kinds":"Deployment","name":"r","when":[{"in":true,"path":"spec.paused"}]}]}
+        fix: add a rule with createOnly: [spec.replicas] and scale: {resources: [deployments], replicasPath: spec.replicas}, and the same conditions, giving each on spec.paused object: {apiVersion: apps/v1, kind: Deployment, name: {path: metadata.name}} and no from, or make spec.replicas mutable
+    1 finding.
+    "#);
 
     let beside = |when: Value| {
         let mut guard = scaled(json!({"path": "spec.replicas", "when": when}));
@@ -164,9 +236,9 @@ fn another_rule_closes_scale_only_where_it_is_sure_to_judge() {
     let mut of_parent = paused;
     of_parent["object"] =
         json!({"apiVersion": "apps/v1", "kind": "Deployment", "name": {"path": "metadata.name"}});
-    finds_in(beside(json!([])), 0, &[]);
-    finds_in(beside(json!([of_parent])), 0, &[]);
-    finds_in(
+    assert_policy_lints(beside(json!([])), 0, &[]);
+    assert_policy_lints(beside(json!([of_parent])), 0, &[]);
+    assert_policy_lints(
         beside(json!([{"path": "metadata.name", "notIn": "web"}])),
         1,
         &["open-scale"],
@@ -191,21 +263,35 @@ fn a_label_that_is_looked_up_in_the_parent_needs_freezing() {
         )
     };
     let liftable = &["liftable-condition"];
-    finds(rule(json!([gold]), json!("spec.replicas")), 1, liftable).gives(1, &["this rule's"]);
-    finds(rule(json!([gold]), json!(["spec.replicas", TIER])), 0, &[]);
+    assert_snapshot!(assert_lints(rule(json!([gold]), json!("spec.replicas")), 1, liftable), @r#"
+    exit_code: 1
+    ----- stdout -----
+    finding: p.yaml:1: rules[0].when[0]: anyone who may update the object can remove or change metadata.labels.tier, and so turn the rule off [liftable-condition]
+          1 | {"rules":[{"apiGroups":"apps","createOnly":"spec.replicas","kinds":"Deployment","name":"r","scale":{"resources":"deployments"},"when":[{"in":"gold","object":{"a…
+        fix: add metadata.labels.tier to this rule's createOnly
+    1 finding.
+    "#);
+    assert_lints(rule(json!([gold]), json!(["spec.replicas", TIER])), 0, &[]);
 
     let only_at_zero = rule(json!([to_zero, gold]), json!(["spec.replicas", TIER]));
-    finds(only_at_zero.clone(), 1, liftable).gives(1, &["another rule's"]);
+    assert_snapshot!(assert_lints(only_at_zero.clone(), 1, liftable), @r#"
+    exit_code: 1
+    ----- stdout -----
+    finding: p.yaml:1: rules[0].when[1]: anyone who may update the object can remove or change metadata.labels.tier, and so turn the rule off [liftable-condition]
+          1 | {"rules":[{"apiGroups":"apps","createOnly":["spec.replicas","metadata.labels.tier"],"kinds":"Deployment","name":"r","scale":{"resources":"deployments"},"when":[…
+        fix: add metadata.labels.tier to another rule's createOnly
+    1 finding.
+    "#);
     let labels = deployment(json!({"name": "labels", "createOnly": TIER}));
-    finds_in(settings(&[only_at_zero, labels]), 0, &[]);
+    assert_policy_lints(settings(&[only_at_zero, labels]), 0, &[]);
 
     let entry = json!({"path": "spec.replicas", "when": [to_zero, gold]});
-    finds(rule(json!([]), json!([entry])), 1, liftable);
-    finds(rule(json!([]), json!([entry, TIER])), 0, &[]);
+    assert_lints(rule(json!([]), json!([entry])), 1, liftable);
+    assert_lints(rule(json!([]), json!([entry, TIER])), 0, &[]);
 
     let mut of_another = gold;
     of_another["object"]["name"] = "main".into();
-    finds(rule(json!([of_another]), json!("spec.replicas")), 0, &[]);
+    assert_lints(rule(json!([of_another]), json!("spec.replicas")), 0, &[]);
 }
 
 #[test]
@@ -213,20 +299,27 @@ fn the_fix_for_a_labelled_count_looks_the_parent_up() {
     let gold = json!({"path": TIER, "in": "gold"});
     let grows = json!({"path": "spec.replicas", "allow": "increase"});
     let rule = deployment(json!({"createOnly": [grows, TIER], "when": [gold]}));
-    finds(rule.clone(), 1, &["open-scale"]).gives(
-        1,
-        &[
-            "is restricted",
-            "the same createOnly entry",
-            "metadata.labels.tier object: {apiVersion: apps/v1, kind: Deployment, name: {path: metadata.name}}",
-        ],
-    );
+    assert_snapshot!(assert_lints(rule.clone(), 1, &["open-scale"]), @r#"
+    exit_code: 1
+    ----- stdout -----
+    finding: p.yaml:1: rules[0].createOnly[0]: spec.replicas of Deployment is restricted, but kubectl scale can still change it [open-scale]
+          1 | {"rules":[{"apiGroups":"apps","createOnly":[{"allow":"increase","path":"spec.replicas"},"metadata.labels.tier"],"kinds":"Deployment","name":"r","when":[{"in":"g…
+        fix: add a rule with the same createOnly entry for spec.replicas and scale: {resources: [deployments], replicasPath: spec.replicas}, and the same conditions, giving each on metadata.labels.tier object: {apiVersion: apps/v1, kind: Deployment, name: {path: metadata.name}} and no from, or make spec.replicas mutable
+    1 finding.
+    "#);
     let mut guard = scaled(grows);
     (guard["name"], guard["when"]) = ("count".into(), json!([in_parent(gold)]));
-    finds_in(settings(&[rule, guard]), 0, &[]);
+    assert_policy_lints(settings(&[rule, guard]), 0, &[]);
 
     // A looked-up object has only one state.
     let changed = json!([{"path": "spec.paused", "changed": true}]);
     let rule = deployment(json!({"createOnly": "spec.replicas", "when": changed}));
-    finds(rule, 1, &["open-scale"]).gives(1, &["is frozen", "guards more than this rule"]);
+    assert_snapshot!(assert_lints(rule, 1, &["open-scale"]), @r#"
+    exit_code: 1
+    ----- stdout -----
+    finding: p.yaml:1: rules[0].createOnly[0]: spec.replicas of Deployment is frozen, but kubectl scale can still change it [open-scale]
+          1 | {"rules":[{"apiGroups":"apps","createOnly":"spec.replicas","kinds":"Deployment","name":"r","when":[{"changed":true,"path":"spec.paused"}]}]}
+        fix: add a rule with createOnly: [spec.replicas] and scale: {resources: [deployments], replicasPath: spec.replicas}, leaving out what a scale request cannot tell, which guards more than this rule does, or make spec.replicas mutable
+    1 finding.
+    "#);
 }

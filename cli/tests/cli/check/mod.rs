@@ -1,0 +1,16 @@
+//! `field-guard check`.
+
+mod apply;
+mod cel_limits;
+mod crd_rules;
+mod live;
+mod missing_information;
+mod output_formats;
+mod recreated_objects;
+mod redaction;
+mod request_matching;
+mod reverts;
+mod server_rules;
+mod stored_builtin;
+mod stored_custom;
+mod verdicts;

@@ -1,0 +1,341 @@
+//! The API server's own rules: `check` with no POLICY, and `--server-rules`.
+
+use field_guard_testkit::files;
+use insta::assert_snapshot;
+use serde_json::{Value, json};
+
+use crate::support::{Run, Table, TestDir, job, object};
+
+const WITHOUT_POLICY: &str = "check --old old.yaml --new new.yaml";
+
+fn dir_with(old: &Value, new: &Value) -> TestDir {
+    let dir = TestDir::empty();
+    dir.write("old.yaml", old.to_string())
+        .write("new.yaml", new.to_string());
+    dir
+}
+
+fn check_without_policy(old: Value, new: Value) -> Run {
+    dir_with(&old, &new).run(WITHOUT_POLICY)
+}
+
+fn claim(size: &str) -> Value {
+    let spec = json!({"storageClassName": "fast", "resources": {"requests": {"storage": size}}});
+    object("v1", "PersistentVolumeClaim", json!({"spec": spec}))
+}
+
+fn live(mut object: Value, status: Value) -> Value {
+    (object["metadata"]["uid"], object["status"]) = ("u".into(), status);
+    object
+}
+
+fn service(spec: Value) -> Value {
+    object("v1", "Service", json!({"spec": spec}))
+}
+
+/// Writes `policy.yaml` with one rule for Jobs.
+pub fn policy_for_jobs(dir: &TestDir, mut rule: Value) {
+    (rule["name"], rule["apiGroups"], rule["kinds"]) =
+        ("ours".into(), "batch".into(), "Job".into());
+    dir.write("policy.yaml", json!({"rules": [rule]}).to_string());
+}
+
+fn upgrade_to(version: &str) -> Run {
+    let folder = "@/examples/upgrade";
+    TestDir::empty().run(&format!(
+        "check --old {folder}/shop-1.0.yaml --new {folder}/shop-{version}.yaml"
+    ))
+}
+
+#[test]
+fn the_manual_shows_the_output_for_a_failing_upgrade() {
+    let run = upgrade_to("2.0").exits_with(1);
+    let printed = run.stdout.replace(
+        &format!("{}/examples/upgrade/", files::root().display()),
+        "",
+    );
+    assert!(files::read("README.md").contains(&printed), "{printed}");
+}
+
+#[test]
+fn a_harmless_upgrade_passes() {
+    assert_snapshot!(upgrade_to("1.1"), @"
+    exit_code: 0
+    ----- stdout -----
+    admitted UPDATE Service default/shop-web ([ROOT]/examples/upgrade/shop-1.1.yaml:3)
+    admitted UPDATE Deployment default/shop-web ([ROOT]/examples/upgrade/shop-1.1.yaml:18)
+    admitted UPDATE StatefulSet default/shop-db ([ROOT]/examples/upgrade/shop-1.1.yaml:38)
+    admitted UPDATE Job default/shop-seed ([ROOT]/examples/upgrade/shop-1.1.yaml:68)
+    4 requests: 4 admitted
+    ");
+}
+
+#[test]
+fn a_refusal_is_a_422_with_the_field_both_values_and_a_remedy() {
+    let report = dir_with(&job("a:1"), &job("a:2"))
+        .run(&format!("{WITHOUT_POLICY} -o json"))
+        .exits_with(1)
+        .json();
+    let result = &report["results"][0];
+    assert_eq!(
+        (&result["verdict"], &result["code"]),
+        (&json!("deny"), &json!(422))
+    );
+    let violation = &result["violations"][0];
+    assert_eq!(violation["path"], "spec.template.spec.containers[0].image");
+    assert_snapshot!(violation["text"].as_str().unwrap(), @r#"spec.template.spec.containers[0].image is create-only: cannot change "a:1" to "a:2""#);
+    assert_snapshot!(violation["remedy"].as_str().unwrap(), @"Delete the Job and apply it again, or give each version a name of its own. In a chart, make it a hook.");
+}
+
+#[test]
+fn a_server_denial_does_not_suggest_editing_settings() {
+    assert_snapshot!(check_without_policy(claim("2Gi"), claim("1Gi")), @r#"
+    exit_code: 1
+    ----- stdout -----
+    denied   UPDATE PersistentVolumeClaim default/x (new.yaml:1)
+      deny: claim-size: spec.resources.requests.storage is restricted: cannot change "2Gi" to "1Gi" (it may only increase)
+      remedy: Only a bound claim can be resized, and no volume shrinks. Create another claim, and copy the data.
+      note: the claim is taken to be bound, and to have the size and attributes that it asked for
+    1 request: 1 denied
+    "#);
+}
+
+#[test]
+fn a_policy_alone_decides_unless_the_servers_rules_are_asked_for() {
+    let dir = dir_with(&job("a:1"), &job("a:2"));
+    policy_for_jobs(&dir, json!({"createOnly": "spec.backoffLimit"}));
+    dir.check("").exits_with(0);
+    assert_snapshot!(dir.check("--server-rules"), @r#"
+    exit_code: 1
+    ----- stdout -----
+    denied   UPDATE Job default/x (new.yaml:1)
+      deny: job-template: spec.template.spec.containers[0].image is create-only: cannot change "a:1" to "a:2"
+      remedy: Delete the Job and apply it again, or give each version a name of its own. In a chart, make it a hook.
+    1 request: 1 denied
+    "#);
+    policy_for_jobs(&dir, json!({"createOnly": "spec"}));
+    assert_snapshot!(dir.check("--server-rules"), @r#"
+    exit_code: 1
+    ----- stdout -----
+    denied   UPDATE Job default/x (new.yaml:1)
+      deny: job-template: spec.template.spec.containers[0].image is create-only: cannot change "a:1" to "a:2"
+      remedy: Delete the Job and apply it again, or give each version a name of its own. In a chart, make it a hook.
+      deny: ours: spec.template.spec.containers[0].image is create-only: cannot change "a:1" to "a:2"
+    1 request: 1 denied
+    "#);
+}
+
+#[test]
+fn the_server_judges_what_a_revert_leaves() {
+    let dir = dir_with(&job("a:1"), &job("a:2"));
+    policy_for_jobs(
+        &dir,
+        json!({"createOnly": "spec.template", "action": "revert"}),
+    );
+    assert_snapshot!(dir.check("--server-rules"), @r#"
+    exit_code: 0
+    ----- stdout -----
+    reverted UPDATE Job default/x (new.yaml:1)
+      revert: ours: spec.template.spec.containers[0].image is create-only: cannot change "a:1" to "a:2"
+        puts back spec.template.spec.containers[0].image: "a:1"
+    1 request: 1 reverted
+    "#);
+}
+
+#[test]
+fn assumptions_about_a_claim_get_notes_until_the_files_settle_them() {
+    let dir = dir_with(&claim("1Gi"), &claim("2Gi"));
+    assert_snapshot!(dir.run(WITHOUT_POLICY), @"
+    exit_code: 0
+    ----- stdout -----
+    admitted UPDATE PersistentVolumeClaim default/x (new.yaml:1)
+      note: the claim is taken to be bound, and to have the size and attributes that it asked for
+      note: the claim's StorageClass is taken to allow expansion; to be sure, give it with --objects
+    1 request: 1 admitted
+    ");
+
+    let class = |can_expand: bool| {
+        let rest = json!({"provisioner": "p", "allowVolumeExpansion": can_expand});
+        let mut class = object("storage.k8s.io/v1", "StorageClass", rest);
+        class["metadata"]["name"] = "fast".into();
+        class.to_string()
+    };
+    let with_class = format!("{WITHOUT_POLICY} --objects class.yaml");
+    let run = dir.write("class.yaml", class(false)).run(&with_class);
+    assert_snapshot!(run, @r#"
+    exit_code: 1
+    ----- stdout -----
+    denied   UPDATE PersistentVolumeClaim default/x (new.yaml:1)
+      deny: claim-expansion: spec.resources.requests.storage is restricted: cannot change "1Gi" to "2Gi" (it may only decrease)
+      remedy: A claim grows only if it has a StorageClass with allowVolumeExpansion. Set that first, if the driver can do it.
+      note: the claim is taken to be bound, and to have the size and attributes that it asked for
+    1 request: 1 denied
+    "#);
+    let bound = json!({"phase": "Bound", "capacity": {"storage": "1Gi"}});
+    dir.write("old.yaml", live(claim("1Gi"), bound).to_string());
+    let run = dir.write("class.yaml", class(true)).run(&with_class);
+    assert_snapshot!(run, @"
+    exit_code: 0
+    ----- stdout -----
+    admitted UPDATE PersistentVolumeClaim default/x (new.yaml:1)
+    1 request: 1 admitted
+    ");
+}
+
+#[test]
+fn a_live_claims_status_decides_how_it_may_be_resized() {
+    let pending = live(claim("1Gi"), json!({"phase": "Pending"}));
+    assert_snapshot!(check_without_policy(pending, claim("2Gi")), @r#"
+    exit_code: 1
+    ----- stdout -----
+    denied   UPDATE PersistentVolumeClaim default/x (new.yaml:1)
+      deny: claim-size: spec.resources.requests.storage is create-only: cannot change "1Gi" to "2Gi"
+      remedy: Only a bound claim can be resized, and no volume shrinks. Create another claim, and copy the data.
+      note: the claim's StorageClass is taken to allow expansion; to be sure, give it with --objects
+    1 request: 1 denied
+    "#);
+    let never_grew = live(
+        claim("9Gi"),
+        json!({"phase": "Bound", "capacity": {"storage": "1Gi"}}),
+    );
+    check_without_policy(never_grew.clone(), claim("2Gi")).exits_with(0);
+    assert_snapshot!(check_without_policy(never_grew, claim("1Gi")), @r#"
+    exit_code: 1
+    ----- stdout -----
+    denied   UPDATE PersistentVolumeClaim default/x (new.yaml:1)
+      deny: claim-size: spec.resources.requests.storage is restricted: cannot change "9Gi" to "1Gi" (it may only increase)
+      remedy: Only a bound claim can be resized, and no volume shrinks. Create another claim, and copy the data.
+    1 request: 1 denied
+    "#);
+}
+
+#[test]
+fn a_suspended_jobs_scheduling_can_change_only_before_it_starts() {
+    let mut old = job("a:1");
+    old["spec"]["suspend"] = true.into();
+    let mut new = old.clone();
+    new["spec"]["template"]["spec"]["nodeSelector"] = json!({"disk": "ssd"});
+    assert_snapshot!(check_without_policy(old.clone(), new.clone()), @"
+    exit_code: 0
+    ----- stdout -----
+    admitted UPDATE Job default/x (new.yaml:1)
+      note: the suspended Job is taken never to have started; otherwise its template cannot change
+    1 request: 1 admitted
+    ");
+    assert_snapshot!(check_without_policy(live(old, json!({"startTime": "2026-01-01T00:00:00Z"})), new), @r#"
+    exit_code: 1
+    ----- stdout -----
+    denied   UPDATE Job default/x (new.yaml:1)
+      deny: job-template: spec.template.spec.nodeSelector.disk is create-only: cannot set it to "ssd"
+      remedy: Delete the Job and apply it again, or give each version a name of its own. In a chart, make it a hook.
+    1 request: 1 denied
+    "#);
+}
+
+#[test]
+fn an_allocated_cluster_ip_may_be_written_out_but_not_changed() {
+    let plain = || service(json!({"ports": [{"port": 80}]}));
+    let at = |address: &str| service(json!({"ports": [{"port": 80}], "clusterIP": address}));
+    assert_snapshot!(check_without_policy(plain(), at("10.0.0.9")), @"
+    exit_code: 0
+    ----- stdout -----
+    admitted UPDATE Service default/x (new.yaml:1)
+      note: the address or health check port that the Service now names is taken to be the one that it was allocated; any other is refused
+    1 request: 1 admitted
+    ");
+    assert_snapshot!(check_without_policy(plain(), at("None")), @r#"
+    exit_code: 1
+    ----- stdout -----
+    denied   UPDATE Service default/x (new.yaml:1)
+      deny: service-address: spec.clusterIP is create-only: cannot set it to "None"
+      remedy: Delete the Service and apply it again. It gets a new address, and a new load balancer if it has one.
+    1 request: 1 denied
+    "#);
+    assert_snapshot!(check_without_policy(at("10.0.0.8"), at("10.0.0.9")), @r#"
+    exit_code: 1
+    ----- stdout -----
+    denied   UPDATE Service default/x (new.yaml:1)
+      deny: service-address: spec.clusterIP is restricted: cannot change "10.0.0.8" to "10.0.0.9" (it may only be set or be unset)
+      remedy: Delete the Service and apply it again. It gets a new address, and a new load balancer if it has one.
+    1 request: 1 denied
+    "#);
+    check_without_policy(at("10.0.0.8"), plain()).exits_with(0);
+}
+
+#[test]
+fn a_secrets_values_are_never_printed() {
+    let secret = |text| {
+        object(
+            "v1",
+            "Secret",
+            json!({"immutable": true, "stringData": {"k": text}}),
+        )
+    };
+    let run = check_without_policy(secret("hello"), secret("world"));
+    assert_snapshot!(run, @"
+    exit_code: 1
+    ----- stdout -----
+    denied   UPDATE Secret default/x (new.yaml:1)
+      deny: immutable-secret: data.k is create-only: cannot change <redacted> to <redacted>
+      remedy: Give the new Secret another name. Or delete this one, apply it again, and restart its Pods.
+    1 request: 1 denied
+    ");
+    assert!(
+        ["hello", "aGVsbG8"]
+            .iter()
+            .all(|value| !run.stdout.contains(value)),
+        "{run:?}"
+    );
+}
+
+#[test]
+fn a_changed_object_whose_rules_are_not_known_gets_a_note() {
+    let of =
+        |api_version, kind, size: u8| object(api_version, kind, json!({"spec": {"size": size}}));
+    let mut table = Table::default();
+    for (api_version, kind) in [
+        ("example.com/v1", "Widget"),
+        ("apps/v1beta1", "Deployment"),
+        ("apps/v1", "Deploymint"),
+    ] {
+        table.add(
+            format!("{api_version}, {kind}"),
+            check_without_policy(of(api_version, kind, 1), of(api_version, kind, 2)).exits_with(0),
+        );
+        let same =
+            check_without_policy(of(api_version, kind, 1), of(api_version, kind, 1)).exits_with(0);
+        assert!(!same.stdout.contains("note"), "{same:?}");
+    }
+    assert_snapshot!(table);
+}
+
+#[test]
+fn a_recorded_subresource_request_skips_the_objects_rules() {
+    let request = json!({
+        "operation": "UPDATE",
+        "kind": {"group": "batch", "version": "v1", "kind": "Job"},
+        "subResource": "status",
+        "oldObject": job("a:1"),
+        "object": job("a:2"),
+    });
+    let dir = TestDir::empty();
+    dir.write("review.json", request.to_string());
+    assert_snapshot!(dir.run("check --request review.json"), @r#"
+    exit_code: 0
+    ----- stdout -----
+    admitted UPDATE Job x (review.json:1)
+      note: the API server's own rules were not checked: those of the subresource "status" are not known
+    1 request: 1 admitted
+    "#);
+}
+
+#[test]
+fn every_rule_file_that_can_be_installed_lints_clean() {
+    let mut installable = files::list("crates/apiserver/rules", "yaml");
+    installable.retain(|path| !path.ends_with("offline.yaml"));
+    assert!(!installable.is_empty());
+    for file in installable {
+        let run = TestDir::empty().run(&format!("lint {} -o json", file.display()));
+        assert_eq!(run.exits_with(0).json()["findings"], json!([]), "{file:?}");
+    }
+}
