@@ -26,7 +26,7 @@ fn each_shape_gives_one_lint_clean_rule() {
 
 #[test]
 fn the_manuals_example_is_what_is_printed() {
-    let manual = field_guard_testkit::files::read("docs/derive.md");
+    let manual = field_guard_testkit::files::read("docs/commands/derive.md");
     let size = json!({"type": "integer", "rule": {"rule": "self >= oldSelf", "message": "size may only grow"}});
     let zone = json!({"type": "string", "minLength": 1, "rule": {"rule": "self == oldSelf", "message": "zone is immutable"}});
     let image = json!({"type": "string", "rule": "self.startsWith(oldSelf)"});

@@ -102,7 +102,7 @@ fn fields_that_are_only_described_as_immutable_warn() {
 
 #[test]
 fn the_manuals_exception_turns_refusals_into_reverts() {
-    let manual = field_guard_testkit::files::read("docs/derive.md");
+    let manual = field_guard_testkit::files::read("docs/commands/derive.md");
     let exception = manual
         .lines()
         .find(|line| line.starts_with("exceptions: "))

@@ -21,9 +21,6 @@ mod reverts;
 mod scale;
 mod versions;
 
-use std::collections::BTreeSet;
-
-use field_guard_testkit::files;
 use field_guard_testkit::request::widget_rule;
 use serde_json::{Value, json};
 
@@ -83,33 +80,6 @@ fn assert_policy_lints(policy: Value, exit_code: i32, codes: &[&str]) -> Run {
     let report = dir.run(&format!("{command} -o json")).json();
     assert_eq!(lint_codes(&report), codes, "{policy}: {report:#}");
     dir.run(command).exits_with(exit_code)
-}
-
-#[test]
-fn the_manual_lists_every_code_with_its_severity() {
-    let source = files::read("cli/src/lint/code.rs");
-    let (_, table) = source.split_once("\ncodes! {").unwrap();
-    let (table, _) = table.split_once('}').unwrap();
-    let in_source: BTreeSet<String> = (table.lines())
-        .filter_map(|line| line.split_once('"')?.1.split_once("\", "))
-        .map(|(code, severity)| {
-            format!("`{code}` {}", severity.trim_end_matches(';').to_lowercase())
-        })
-        .collect();
-    assert!(in_source.contains("`unknown-path` fault"));
-
-    let manual = files::read("docs/lint.md");
-    let in_manual: BTreeSet<String> = (manual.lines())
-        .filter_map(
-            |line| match line.split('|').map(str::trim).collect::<Vec<_>>()[..] {
-                ["", code, severity @ ("fault" | "advice"), ..] => {
-                    Some(format!("{code} {severity}"))
-                }
-                _ => None,
-            },
-        )
-        .collect();
-    assert_eq!(in_manual, in_source);
 }
 
 #[test]

@@ -73,7 +73,7 @@ fn the_schema_is_what_the_types_generate() {
 #[test]
 fn the_manual_shows_what_is_printed() {
     let (dir, mut runs) = (TestDir::empty(), 0);
-    for snippet in files::read("docs/testing.md")
+    for snippet in files::read("docs/commands/test.md")
         .split("```")
         .skip(1)
         .step_by(2)
