@@ -53,6 +53,7 @@ mod managed_fields;
 pub mod ownership;
 mod quantity;
 mod schema;
+pub mod request;
 pub mod secrets;
 pub mod server;
 mod storage;

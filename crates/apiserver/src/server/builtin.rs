@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::Answer;
 use super::feature_gates::without_gated_fields;
+use crate::request::{AdmissionRequest, RequestExt};
 use field_guard_manifests::error::{Origin, Result};
 use field_guard_manifests::input::{self, Document};
 
@@ -83,18 +84,18 @@ impl BuiltInRules {
     /// `request` is an UPDATE.
     pub fn judge(
         &self,
-        request: &Value,
+        request: &AdmissionRequest,
         objects: &mut dyn Objects,
     ) -> std::result::Result<Answer, UnreadableRequest> {
-        if let Some(subresource) = request["subResource"].as_str().filter(|it| !it.is_empty()) {
-            let subresource = quoted(subresource);
+        if !request.subresource().is_empty() {
+            let subresource = quoted(request.subresource());
             return Ok(Answer::unchecked(&format!(
                 "those of the subresource {subresource} are not known"
             )));
         }
         let (text, gates) = match without_gated_fields(request) {
-            Some((request, gates)) => (request.to_string(), gates),
-            None => (request.to_string(), Vec::new()),
+            Some((request, gates)) => (request.to_json_string(), gates),
+            None => (request.to_json_string(), Vec::new()),
         };
         let mut judge = |settings: &Settings| {
             let verdict = settings.judge(&text, objects);

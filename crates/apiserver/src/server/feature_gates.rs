@@ -4,6 +4,8 @@
 
 use serde_json::{Map, Value};
 
+use crate::request::{AdmissionRequest, RequestExt};
+
 /// A gate, and the paths of its fields. `*` is every item of a list.
 type Gate = (&'static str, &'static [&'static str]);
 
@@ -56,20 +58,22 @@ const OF_DEVICE_CLAIMS: &[Gate] = &[(
 
 /// A request without such fields, and the gates of those that it would have changed. `None` if it
 /// changes none.
-pub fn without_gated_fields(request: &Value) -> Option<(Value, Vec<&'static str>)> {
-    let (place, gates) = match request["kind"]["kind"].as_str()? {
+pub fn without_gated_fields(
+    request: &AdmissionRequest,
+) -> Option<(AdmissionRequest, Vec<&'static str>)> {
+    let (place, gates) = match request.kind.kind.as_str() {
         "Job" => ("/spec/template/spec", OF_PODS),
         "Pod" => ("/spec", OF_PODS),
         "ResourceClaim" => ("/spec/devices", OF_DEVICE_CLAIMS),
         "ResourceClaimTemplate" => ("/spec/spec/devices", OF_DEVICE_CLAIMS),
         _ => return None,
     };
-    let [old, new] = ["oldObject", "object"].map(|side| request[side].pointer(place));
+    let [old, new] = [request.old_object(), request.object()].map(|object| object.pointer(place));
     if old == new {
         return None;
     }
     let (mut old, mut new) = (old?.clone(), new?.clone());
-    let is_live = request["oldObject"]["metadata"]["uid"].is_string();
+    let is_live = request.old_object()["metadata"]["uid"].is_string();
     let mut assumed = Vec::new();
     for (gate, paths) in gates {
         let take_all = |part: &mut Value| {
@@ -92,8 +96,8 @@ pub fn without_gated_fields(request: &Value) -> Option<(Value, Vec<&'static str>
         return None;
     }
     let mut request = request.clone();
-    *request["oldObject"].pointer_mut(place)? = old;
-    *request["object"].pointer_mut(place)? = new;
+    *request.old_object.as_mut()?.json_mut().pointer_mut(place)? = old;
+    *request.object.as_mut()?.json_mut().pointer_mut(place)? = new;
     Some((request, assumed))
 }
 

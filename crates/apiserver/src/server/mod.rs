@@ -7,9 +7,9 @@ pub mod transitions;
 use field_guard_policy::lookup::Objects;
 use field_guard_policy::report::Objection;
 use field_guard_policy::settings::Redaction;
-use serde_json::Value;
 
 use crate::kinds::Catalog;
+use crate::request::{AdmissionRequest, GroupVersionKind, Operation, RequestExt};
 use crate::secrets::Secrets;
 use builtin::BuiltInRules;
 use field_guard_manifests::error::{Origin, Result};
@@ -52,30 +52,33 @@ impl<'c> ServerRules<'c> {
         })
     }
 
-    /// `request` is an AdmissionReview's, and stands at `origin`.
+    /// `request` stands at `origin`.
     pub fn judge(
         &self,
-        request: &Value,
+        request: &AdmissionRequest,
         origin: &Origin,
         objects: &mut dyn Objects,
     ) -> Result<Answer> {
-        let text = |key: &str| request["kind"][key].as_str().unwrap_or_default();
-        let (group, version, name) = (text("group"), text("version"), text("kind"));
+        let GroupVersionKind {
+            group,
+            version,
+            kind: name,
+        } = &request.kind;
         match self.catalog.version(group, version, name) {
             Some(kind) if !kind.is_built_in() => {
                 let answer = self.transitions.judge(kind, request)?;
                 Ok(self.without_secrets(answer, request))
             }
-            _ if request["operation"] != "UPDATE" => Ok(Answer::default()),
+            _ if request.operation != Operation::Update => Ok(Answer::default()),
             Some(_) => (self.built_in.judge(request, objects)).map_err(|cause| origin.error(cause)),
             None => Ok(self.not_judged(request, group, name)),
         }
     }
 
     /// A CRD's `messageExpression` can quote any value, so the finished text is searched.
-    fn without_secrets(&self, mut answer: Answer, request: &Value) -> Answer {
+    fn without_secrets(&self, mut answer: Answer, request: &AdmissionRequest) -> Answer {
         if !answer.refusals.is_empty() {
-            let secrets = Secrets::of([&request["oldObject"], &request["object"]], self.redactions);
+            let secrets = Secrets::of([request.old_object(), request.object()], self.redactions);
             for refusal in &mut answer.refusals {
                 refusal.text = secrets.masked(&refusal.text);
             }
@@ -83,13 +86,13 @@ impl<'c> ServerRules<'c> {
         answer
     }
 
-    fn not_judged(&self, request: &Value, group: &str, name: &str) -> Answer {
+    fn not_judged(&self, request: &AdmissionRequest, group: &str, name: &str) -> Answer {
         let why = match self.catalog.find(group, name) {
             Some(_) => "this version of the kind is not known",
             None if self.catalog.is_built_in_group(group) => "Kubernetes has no such kind",
             None => "give its CRD with --crd",
         };
-        match request["object"] == request["oldObject"] {
+        match request.object() == request.old_object() {
             true => Answer::default(),
             false => Answer::unchecked(why),
         }

@@ -24,6 +24,7 @@ pub use exceptions::Exemption;
 use field_guard_analysis::policy::conditions::Conditions;
 use field_guard_analysis::policy::{BadRequest, Installation, Policy};
 use field_guard_apiserver::kinds::Catalog;
+use field_guard_apiserver::request::{AdmissionRequest, RequestExt};
 use field_guard_apiserver::secrets::Secrets;
 use field_guard_apiserver::server::ServerRules;
 use field_guard_apiserver::stored::Storing;
@@ -110,7 +111,9 @@ impl<'a> Admission<'a> {
         let mut judgement = asking.judgement;
         if judges == Judges::PoliciesAndServer {
             let objects = &mut Offline::for_the_server(request, self.inventory, self.catalog);
-            judgement.take_the_servers(self.server.judge(request, origin, objects)?);
+            if let Some(request) = AdmissionRequest::from_json(request.clone()) {
+                judgement.take_the_servers(self.server.judge(&request, origin, objects)?);
+            }
         }
         Ok(judgement)
     }

@@ -16,6 +16,7 @@ use super::Answer;
 use crate::cel::{self as evaluator, budget::Exhausted, parse};
 use crate::kinds::structural::{self, Place, Structural};
 use crate::kinds::{Custom, Kind};
+use crate::request::{AdmissionRequest, Operation, RequestExt};
 use field_guard_manifests::error::Result;
 use parse::Unparsed;
 use rules::{Compiler, MOST_LIST_KEYS, MOST_RULE_BYTES};
@@ -62,22 +63,22 @@ pub struct Transitions {
 }
 
 impl Transitions {
-    /// `request` is an AdmissionReview's, for a custom kind.
-    pub fn judge(&self, kind: &Kind, request: &Value) -> Result<Answer> {
+    /// `request` is for a custom kind.
+    pub fn judge(&self, kind: &Kind, request: &AdmissionRequest) -> Result<Answer> {
         let Some(custom) = kind.custom() else {
             return Ok(Answer::default());
         };
-        let is_update = request["operation"] == "UPDATE";
-        if !(is_update || request["operation"] == "CREATE") || !request["object"].is_object() {
+        let is_update = request.operation == Operation::Update;
+        if !(is_update || request.operation == Operation::Create) || !request.object().is_object() {
             return Ok(Answer::default());
         }
-        if is_update && !custom.schema().is_object() && request["object"] != request["oldObject"] {
+        if is_update && !custom.schema().is_object() && request.object() != request.old_object() {
             return Ok(Answer::unchecked("its CRD has no schema for this version"));
         }
-        let stored = Some(&request["oldObject"]).filter(|it| is_update && it.is_object());
+        let stored = Some(request.old_object()).filter(|it| is_update && it.is_object());
         let stored = stored.map(|it| as_read(it, custom)).transpose()?;
-        let incoming = as_read(&request["object"], custom)?;
-        let is_status_write = request["subResource"] == "status";
+        let incoming = as_read(request.object(), custom)?;
+        let is_status_write = request.subresource() == "status";
         let incoming = with_status_rules(incoming, stored.as_ref(), custom, is_status_write);
 
         let too_costly = |excess| {
