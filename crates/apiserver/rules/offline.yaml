@@ -1,7 +1,8 @@
 # Rules that only `check` evaluates. They must not be installed in a cluster.
 #
 # A rule with `action: warn` is an assumption about what the files do not show. Its message is
-# printed as a note whenever the verdict depends on it.
+# printed as a note whenever the verdict depends on it. In the message, {objects} is replaced by how
+# to supply an object, such as "with --objects".
 rules:
   # A policy is sent pods/resize and pods/ephemeralcontainers as updates too, and must admit those.
   - name: pod-subresources
@@ -100,7 +101,7 @@ rules:
     when: [{path: spec.storageClassName, notIn: [""]}, {object: *class, path: provisioner, exists: false}]
     createOnly: [{path: spec.resources.requests.storage, compare: quantity, allow: [decrease]}]
     action: warn
-    message: the claim's StorageClass is assumed to allow expansion; to be sure, pass it with --objects
+    message: the claim's StorageClass is assumed to allow expansion; to be sure, pass it {objects}
 
   - name: claim-is-given-what-it-has
     apiGroups: [""]

@@ -2,13 +2,12 @@
 
 use field_guard_policy::lookup::Objects;
 use field_guard_policy::quote::quoted;
-use field_guard_policy::report::Objection;
 use field_guard_policy::settings::{Redaction, Settings};
 use field_guard_policy::verdict::Verdict;
 use serde_json::{Value, json};
 
-use super::Answer;
 use super::feature_gates::without_gated_fields;
+use super::{Answer, InputHints};
 use crate::request::{AdmissionRequest, RequestExt};
 use field_guard_manifests::error::{Origin, Result};
 use field_guard_manifests::input::{self, Document};
@@ -86,6 +85,7 @@ impl BuiltInRules {
         &self,
         request: &AdmissionRequest,
         objects: &mut dyn Objects,
+        hints: InputHints,
     ) -> std::result::Result<Answer, UnreadableRequest> {
         if !request.subresource().is_empty() {
             let subresource = quoted(request.subresource());
@@ -109,19 +109,21 @@ impl BuiltInRules {
             return Err(UnreadableRequest::because(message));
         }
         let assumed = judge(&self.assumptions)?.objections;
-        let mut notes = Vec::from_iter(assumed.into_iter().filter_map(|it| it.remedy));
+        let mut notes: Vec<String> = assumed
+            .into_iter()
+            .filter_map(|violation| violation.remedy)
+            .map(|message| message.replace("{objects}", hints.objects))
+            .collect();
         notes.dedup();
         notes.extend(gates.iter().map(|gate| {
             format!(
                 "the feature gate {gate} is taken to be off, as in Kubernetes {KUBERNETES_VERSION}, so that its fields are dropped; with it on, they cannot change"
             )
         }));
-        // Nobody can edit these settings, so it is no help to say what they lack.
-        let refusals = objections
-            .into_iter()
-            .map(Objection::without_hint)
-            .collect();
-        Ok(Answer { refusals, notes })
+        Ok(Answer {
+            refusals: objections,
+            notes,
+        })
     }
 }
 

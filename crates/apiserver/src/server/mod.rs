@@ -34,11 +34,29 @@ impl Answer {
     }
 }
 
+/// How a note tells the user to supply a missing input. Each phrase completes "give it …".
+#[derive(Clone, Copy)]
+pub struct InputHints {
+    /// How to supply an object for lookups.
+    pub objects: &'static str,
+    /// How to supply a CRD.
+    pub crds: &'static str,
+}
+
+impl InputHints {
+    /// The hints for a user of the command line.
+    pub const FLAGS: InputHints = InputHints {
+        objects: "with --objects",
+        crds: "with --crd",
+    };
+}
+
 pub struct ServerRules<'c> {
     catalog: &'c Catalog,
     built_in: BuiltInRules,
     transitions: Transitions,
     redactions: &'c [Redaction],
+    hints: InputHints,
 }
 
 impl<'c> ServerRules<'c> {
@@ -49,7 +67,13 @@ impl<'c> ServerRules<'c> {
             built_in: BuiltInRules::load(redactions)?,
             redactions,
             transitions: Transitions::default(),
+            hints: InputHints::FLAGS,
         })
+    }
+
+    /// Words the notes with other hints than [`InputHints::FLAGS`].
+    pub fn with_hints(self, hints: InputHints) -> Self {
+        ServerRules { hints, ..self }
     }
 
     /// `request` stands at `origin`.
@@ -70,7 +94,8 @@ impl<'c> ServerRules<'c> {
                 Ok(self.without_secrets(answer, request))
             }
             _ if request.operation != Operation::Update => Ok(Answer::default()),
-            Some(_) => (self.built_in.judge(request, objects)).map_err(|cause| origin.error(cause)),
+            Some(_) => (self.built_in.judge(request, objects, self.hints))
+                .map_err(|cause| origin.error(cause)),
             None => Ok(self.not_judged(request, group, name)),
         }
     }
@@ -90,7 +115,7 @@ impl<'c> ServerRules<'c> {
         let why = match self.catalog.find(group, name) {
             Some(_) => "this version of the kind is not known",
             None if self.catalog.is_built_in_group(group) => "Kubernetes has no such kind",
-            None => "give its CRD with --crd",
+            None => &format!("give its CRD {}", self.hints.crds),
         };
         match request.object() == request.old_object() {
             true => Answer::default(),
