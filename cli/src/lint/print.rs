@@ -1,97 +1,113 @@
-//! Findings as text, as JSON, and as remarks on lines.
+//! Prints diagnostics as text, as JSON, or as annotations for a pull request.
 
 use std::collections::BTreeSet;
 
+use field_guard_analysis::lint::{Diagnostic, Ignore, Severity};
+use field_guard_manifests::input::Texts;
 use serde_json::{Value, json};
 
-use super::{Finding, Ignore};
 use crate::annotations::{Annotation, Level};
 use crate::output::{BAD, GOOD, Output, PLAIN, counted};
-use field_guard_manifests::input::Texts;
 
-/// Generated JSON may have a whole policy on one line.
-const MOST_CHARACTERS_OF_A_LINE: usize = 160;
+/// How much of a source line is shown. Generated JSON may have a whole policy on one line.
+const MAX_SOURCE_LINE_CHARS: usize = 160;
 
-pub fn text(findings: &[Finding], texts: &Texts, output: &mut Output) {
-    // Two rules that need the same thing of their policy may have findings that read alike.
-    let mut faults = BTreeSet::new();
-    for finding in findings {
-        let (code, fix) = (finding.problem.code(), finding.problem.fix());
-        let excerpt = excerpt(finding, texts);
-        match (finding.is_fault(), finding.is_ignored) {
-            (true, false) => {
-                let headline = format!("{finding} [{code}]");
-                if faults.insert(headline.clone()) {
+/// Prints errors to standard output, and warnings and accepted errors as notes.
+pub fn text(diagnostics: &[Diagnostic], sources: &Texts, output: &mut Output) {
+    // Two rules that need the same thing from their policy may have errors that read alike.
+    let mut printed_errors = BTreeSet::new();
+    for diagnostic in diagnostics {
+        let Diagnostic {
+            lint, fix, origin, ..
+        } = diagnostic;
+        match (lint.severity, diagnostic.is_ignored) {
+            (Severity::Error, false) => {
+                let headline = format!("{diagnostic} [{}]", lint.code);
+                if printed_errors.insert(headline.clone()) {
                     output.line(BAD, "finding: ", &headline);
-                    if let Some(excerpt) = excerpt {
+                    if let Some(excerpt) = excerpt(diagnostic, sources) {
                         output.line(PLAIN, "", &excerpt);
                     }
-                    output.line(PLAIN, "    fix: ", &fix);
+                    output.line(PLAIN, "    fix: ", fix);
                 }
             }
-            (true, true) => {
+            (Severity::Error, true) => {
                 output.note(format!(
-                    "{}: ignored {}",
-                    finding.origin,
-                    Ignore::of(finding)
+                    "{origin}: ignored {}",
+                    Ignore::for_diagnostic(diagnostic)
                 ));
             }
-            (false, false) => output.note_above(format!("{finding}; {fix} [{code}]"), excerpt),
-            (false, true) => {}
+            (Severity::Warning, false) => {
+                let note = format!("{diagnostic}; {fix} [{}]", lint.code);
+                output.note_above(note, excerpt(diagnostic, sources));
+            }
+            (Severity::Warning, true) => {}
         }
     }
-    match faults.len() {
+    match printed_errors.len() {
         0 => output.line(GOOD, "No findings.", ""),
         count => output.line(PLAIN, &counted(count, "finding"), "."),
     }
 }
 
-pub fn json(findings: &[Finding], passed: bool, texts: &Texts, output: &mut Output) {
-    let entry = |finding: &Finding| {
-        let code = finding.problem.code();
+/// Prints all diagnostics as one JSON object, accepted ones included.
+pub fn json(diagnostics: &[Diagnostic], passed: bool, sources: &Texts, output: &mut Output) {
+    let to_json = |diagnostic: &Diagnostic| {
         json!({
-            "code": code.name(),
-            "severity": code.severity(),
-            "rule": finding.rule_name(),
-            "message": finding.problem.to_string(),
-            "fix": finding.problem.fix(),
-            "source": finding.origin,
-            "sourceLine": source_line(finding, texts),
-            "place": finding.place().map(|it| it.to_string()),
-            "ignored": finding.is_ignored,
+            "code": diagnostic.lint.code,
+            // Scripts rely on these two values.
+            "severity": if diagnostic.is_error() { "fault" } else { "advice" },
+            "rule": diagnostic.rule,
+            "message": diagnostic.message,
+            "fix": diagnostic.fix,
+            "source": diagnostic.origin,
+            "sourceLine": source_line(diagnostic, sources),
+            "place": diagnostic.location.as_ref().map(ToString::to_string),
+            "ignored": diagnostic.is_ignored,
         })
     };
-    let findings: Value = findings.iter().map(entry).collect();
+    let findings: Value = diagnostics.iter().map(to_json).collect();
     output.json(&json!({"passed": passed, "findings": findings}));
 }
 
-/// Those that are accepted are left out.
-pub fn annotations(findings: &[Finding]) -> Vec<Annotation> {
-    let annotation = |finding: &Finding| {
-        let place = finding.place().map(|it| format!("{it}: "));
-        let (problem, place) = (&finding.problem, place.unwrap_or_default());
+/// An annotation for each diagnostic that is not accepted.
+pub fn annotations(diagnostics: &[Diagnostic]) -> Vec<Annotation> {
+    let to_annotation = |diagnostic: &Diagnostic| {
+        let Diagnostic {
+            lint, message, fix, ..
+        } = diagnostic;
         Annotation {
-            level: match finding.is_fault() {
-                true => Level::Error,
-                false => Level::Note,
+            level: match lint.severity {
+                Severity::Error => Level::Error,
+                Severity::Warning => Level::Note,
             },
-            origin: finding.origin.clone(),
-            category: problem.code().name().to_owned(),
-            text: format!("{place}{problem}; {}", problem.fix()),
+            origin: diagnostic.origin.clone(),
+            category: lint.code.to_owned(),
+            text: match &diagnostic.location {
+                Some(location) => format!("{location}: {message}; {fix}"),
+                None => format!("{message}; {fix}"),
+            },
         }
     };
-    let open = findings.iter().filter(|it| !it.is_ignored);
-    open.map(annotation).collect()
+    diagnostics
+        .iter()
+        .filter(|diagnostic| !diagnostic.is_ignored)
+        .map(to_annotation)
+        .collect()
 }
 
-fn excerpt(finding: &Finding, texts: &Texts) -> Option<String> {
-    let (number, line) = finding.origin.line.zip(source_line(finding, texts))?;
-    Some(format!("{number:>7} | {line}"))
+/// The source line with its number.
+fn excerpt(diagnostic: &Diagnostic, sources: &Texts) -> Option<String> {
+    let number = diagnostic.origin.line?;
+    Some(format!(
+        "{number:>7} | {}",
+        source_line(diagnostic, sources)?
+    ))
 }
 
-fn source_line(finding: &Finding, texts: &Texts) -> Option<String> {
-    let line = texts.line(&finding.origin)?.trim_end();
-    Some(match line.char_indices().nth(MOST_CHARACTERS_OF_A_LINE) {
+fn source_line(diagnostic: &Diagnostic, sources: &Texts) -> Option<String> {
+    let line = sources.line(&diagnostic.origin)?.trim_end();
+    Some(match line.char_indices().nth(MAX_SOURCE_LINE_CHARS) {
         Some((end, _)) => format!("{}…", &line[..end]),
         None => line.to_owned(),
     })

@@ -1,0 +1,93 @@
+//! An edit of one field, and the made-up request in which the policy's own code can evaluate it.
+
+use field_guard_policy::checks::Asking;
+use field_guard_policy::checks::condition::Conditions;
+use field_guard_policy::checks::stand_in::StandIn;
+use field_guard_policy::glob::Glob;
+use field_guard_policy::lookup::{Lookups, Miss, ObjectRef, Objects};
+use field_guard_policy::path::Path;
+use field_guard_policy::request::Request;
+use field_guard_policy::settings::{Condition, Start};
+use field_guard_policy::walk::{Sides, Truth};
+
+use super::conditions::reads_only_stored;
+
+/// A key, a value or a field manager that no settings name by chance.
+pub const ARBITRARY: &str = "field-guard-any-other";
+
+/// A string that a glob matches, and that a narrower glob is unlikely to match.
+pub fn example_of(glob: &Glob) -> String {
+    glob.runs().collect::<Vec<_>>().join(ARBITRARY)
+}
+
+/// An update of one field, in objects that hold nothing else.
+pub struct Edit<'a> {
+    /// The field. No rule is found to refuse the edit unless this consists of plain keys.
+    pub field: &'a Path,
+    /// Its stored value as JSON. `None` if it is unset.
+    pub old: Option<&'a str>,
+    /// Its incoming value as JSON. `None` if it is unset.
+    pub new: Option<&'a str>,
+}
+
+impl<'a> Edit<'a> {
+    /// An edit from one JSON value to another. `None` is unset.
+    pub fn new(field: &'a Path, old: Option<&'a str>, new: Option<&'a str>) -> Self {
+        Edit { field, old, new }
+    }
+
+    /// Calls `evaluate` with the UPDATE request that makes this edit.
+    pub fn with_request<T>(&self, evaluate: impl FnOnce(&Request<'_>) -> Option<T>) -> Option<T> {
+        let keys = self.field.plain_keys()?;
+        let (old, new) = (StandIn::new(&keys, self.old), StandIn::new(&keys, self.new));
+        let (old, new) = (old.tokens().ok()?, new.tokens().ok()?);
+        evaluate(&Request::update(Sides::of(
+            Some(old.root()),
+            Some(new.root()),
+        )))
+    }
+
+    /// Whether a condition holds during this edit. `None` if it reads anything but the edited field,
+    /// or is undecided.
+    pub fn decides(&self, condition: &Condition) -> Option<bool> {
+        let reads_only_this_field = condition
+            .own_readings()
+            .all(|(_, operand)| operand.start == Start::Top && operand.path == *self.field);
+        if condition.object.is_some() || !reads_only_this_field {
+            return None;
+        }
+        self.with_request(|request| {
+            let mut objects = EveryObjectExists;
+            let lookups = Lookups::new(&mut objects, &[]);
+            let conditions = Conditions::new(request, &lookups, Asking::NotYet);
+            match conditions.try_all(std::slice::from_ref(condition)) {
+                Truth::Undecided(_) => None,
+                truth => Some(truth == Truth::Holds),
+            }
+        })
+    }
+}
+
+/// Whether a condition holds if the stored object lacks some fields. `None` unless it reads only the
+/// stored value of one of them.
+pub fn holds_when_unset(condition: &Condition, unset: &[Path]) -> Option<bool> {
+    if !reads_only_stored(condition) {
+        return None;
+    }
+    unset
+        .iter()
+        .find_map(|field| Edit::new(field, None, None).decides(condition))
+}
+
+/// A cluster in which every look-up succeeds, because a user could create whatever a reference needs.
+pub struct EveryObjectExists;
+
+impl Objects for EveryObjectExists {
+    fn find(&mut self, _: &ObjectRef) -> Result<(), Miss> {
+        Ok(())
+    }
+
+    fn read(&mut self, _: &ObjectRef, _: &[String]) -> Result<String, Miss> {
+        Ok("{}".to_owned())
+    }
+}

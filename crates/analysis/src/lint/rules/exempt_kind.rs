@@ -1,0 +1,31 @@
+//! Finds a rule that names the group `admissionregistration.k8s.io` or one of its six kinds. The API
+//! server sends requests for them to no webhook.
+//!
+//! ```yaml
+//! apiGroups: [admissionregistration.k8s.io]
+//! kinds: [ValidatingWebhookConfiguration]
+//! denyDelete: true
+//! ```
+//!
+//! **Fix:** Take them out of the rule, and protect them with RBAC.
+
+use crate::lint::context::RuleContext;
+use crate::lint::diagnostic::{Lint, Report, Topic, key};
+use crate::lint::wording::join;
+
+pub(super) const LINT: Lint = Lint::error("exempt-kind", Topic::ApiServer, 3);
+
+pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
+    if let Some(kinds) = &context.names.exempt_kinds
+        && !kinds.is_empty()
+    {
+        report.at(
+            key("kinds"),
+            format!(
+                "the API server sends no webhook a request for {}",
+                join(kinds, ", ")
+            ),
+            "take them out of the rule, and limit who may write them in RBAC",
+        );
+    }
+}

@@ -1,0 +1,53 @@
+//! Finds a value such as `v1.30.*` in `in` or `notIn`. Those operators have no globs, so the field
+//! would have to contain the `*` itself.
+//!
+//! ```yaml
+//! apiGroups: [""]
+//! kinds: [ConfigMap]
+//! when: [{path: metadata.namespace, in: [prod-*]}]
+//! createOnly: [data]
+//! ```
+//!
+//! **Fix:** Use `matches` or `notMatches`.
+//!
+//! Real values can contain a `*` too. Unless the field is a label or a namespace, this lint skips a
+//! lone `*`, a value that starts with `*.` or has a space, and fields with names like `host`, `path`
+//! and `schedule`.
+
+use field_guard_policy::json::Node;
+use field_guard_policy::path::Path;
+use field_guard_policy::quote::quoted;
+
+use crate::lint::conditions::literals;
+use crate::lint::context::{ConditionContext, RuleContext};
+use crate::lint::diagnostic::{Lint, Report, Topic};
+use crate::lint::paths;
+
+pub(super) const LINT: Lint = Lint::error("glob-value", Topic::Conditions, 3);
+
+pub(super) fn check(_: &RuleContext<'_>, site: &ConditionContext<'_>, report: &mut Report<'_>) {
+    let path = &site.condition.subject.path;
+    let mut values = literals(site.condition).filter_map(Node::text);
+    let Some(value) = values.find(|value| looks_like_glob(value, path)) else {
+        return;
+    };
+    let fix = if site.condition.is_negated {
+        "write notMatches in place of notIn"
+    } else {
+        "write matches in place of in"
+    };
+    let message = format!(
+        "in and notIn have no globs, so {path} would have to be {} itself",
+        quoted(value)
+    );
+    report.at(site.location.clone(), message, fix);
+}
+
+fn looks_like_glob(value: &str, path: &Path) -> bool {
+    // As in an RBAC rule, a wildcard host name or a cron schedule.
+    let may_be_literal = value == "*"
+        || value.starts_with("*.")
+        || value.contains(char::is_whitespace)
+        || paths::may_hold_patterns(path);
+    value.contains('*') && (paths::holds_only_names(path) || !may_be_literal)
+}

@@ -1,0 +1,36 @@
+//! Finds `kubewarden` or `cattle-kubewarden-system` in `namespaces`. By default, no policy is sent the
+//! requests in Kubewarden's own namespace.
+//!
+//! **Fix:** Set the policy's `allowInsideAdmissionControllerNamespace`, or use RBAC.
+
+use field_guard_apiserver::kinds::builtin;
+
+use crate::lint::context::RuleContext;
+use crate::lint::diagnostic::{Lint, Report, Topic, key};
+
+pub(super) const LINT: Lint = Lint::warning("kubewarden-namespace", Topic::ApiServer, 5);
+
+pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
+    if context
+        .installation
+        .is_some_and(|installation| installation.is_allowed_inside)
+    {
+        return;
+    }
+    let namespaces = context
+        .rule
+        .namespaces
+        .iter()
+        .flat_map(|globs| globs.iter());
+    for (index, glob) in namespaces.enumerate() {
+        if let Some(namespace) = glob.literal()
+            && builtin::KUBEWARDEN_NAMESPACES.contains(&namespace)
+        {
+            report.at(
+                key("namespaces").index(index),
+                format!("Kubewarden usually runs in {namespace}, and by default no policy is sent what happens in its namespace"),
+                "set allowInsideAdmissionControllerNamespace: true in the policy, or limit who may write there in RBAC",
+            );
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! Finds `denyDelete` with an exception that admits the namespace controller. Deleting the Namespace
+//! then deletes the protected objects in it.
+//!
+//! **Fix:** Add a rule with `denyDelete` for those Namespaces.
+
+use field_guard_policy::settings::Condition;
+
+use crate::lint::conditions::{
+    have_same_test, is_lookup_of, looks_up_own_namespace, reads_metadata_field,
+};
+use crate::lint::context::RuleContext;
+use crate::lint::diagnostic::{Lint, Report, Topic, key};
+use crate::lint::exceptions::admitting_controller;
+use crate::lint::rule_index::RuleQuery;
+use crate::lint::selection::{checks_deletion, selects_namespace_objects};
+
+pub(super) const LINT: Lint = Lint::warning("namespace-deletion", Topic::Deletion, 3);
+
+pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
+    let may_be_namespaced =
+        context.kinds.is_empty() || context.kinds.iter().any(|kind| kind.is_namespaced);
+    if checks_deletion(context.rule)
+        && may_be_namespaced
+        && let Some(exception) =
+            admitting_controller(context.settings, context.rule, "namespace-controller")
+        && !are_namespaces_protected(context)
+    {
+        report.at(
+            key("denyDelete"),
+            format!("the exception {} admits the namespace controller, so deleting a Namespace deletes the objects in it", exception.name),
+            "add a rule with apiGroups: [\"\"], kinds: [Namespace] and denyDelete: true for those namespaces",
+        );
+    }
+}
+
+/// Whether some rule protects all the Namespaces in which this rule protects objects.
+fn are_namespaces_protected(context: &RuleContext<'_>) -> bool {
+    let rule = context.rule;
+    let guards = context
+        .policy_set
+        .deletion_guards(rule, &RuleQuery::namespaces_of(rule));
+    guards.iter().any(|guard| {
+        selects_namespace_objects(guard, rule.namespaces.as_ref())
+            && guard
+                .when
+                .iter()
+                .all(|theirs| rule.when.iter().any(|own| implies(own, theirs)))
+    })
+}
+
+/// Whether a condition on a Namespace holds whenever a condition on an object in it does.
+fn implies(on_object: &Condition, on_namespace: &Condition) -> bool {
+    let both_test_the_name = on_object.object.is_none()
+        && on_namespace.object.is_none()
+        && reads_metadata_field(&on_object.subject, "namespace")
+        && reads_metadata_field(&on_namespace.subject, "name")
+        && on_object.operand().is_none()
+        && have_same_test(on_object, on_namespace);
+    both_test_the_name
+        || (looks_up_own_namespace(on_object) && is_lookup_of(on_object, on_namespace))
+}

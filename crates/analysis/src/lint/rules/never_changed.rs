@@ -1,0 +1,40 @@
+//! Finds `changed: true` in a rule whose only check is `denyDelete`. Nothing changes in a DELETE, so
+//! the condition never holds and the rule never applies.
+//!
+//! ```yaml
+//! apiGroups: [""]
+//! kinds: [ConfigMap]
+//! when: [{path: data, changed: true}]
+//! denyDelete: true
+//! ```
+//!
+//! **Fix:** Remove the condition. To refuse a change, use `createOnly`.
+
+use field_guard_policy::settings::{Operation, Predicate};
+
+use crate::lint::context::{ConditionContext, RuleContext};
+use crate::lint::diagnostic::{Lint, Report, Topic};
+
+pub(super) const LINT: Lint = Lint::error("never-changed", Topic::Conditions, 5);
+
+pub(super) fn check(
+    context: &RuleContext<'_>,
+    site: &ConditionContext<'_>,
+    report: &mut Report<'_>,
+) {
+    let condition = site.condition;
+    let needs_change = matches!(condition.predicate, Predicate::Changed) && !condition.is_negated;
+    if needs_change
+        && !context
+            .rule
+            .checks()
+            .any(|check| check.judges(Operation::Update))
+    {
+        let path = &condition.subject.path;
+        report.at(
+            site.location.clone(),
+            format!("the rule checks only deletions, in which {path} never counts as changed"),
+            format!("remove the condition; to refuse a change, add {path} to createOnly"),
+        );
+    }
+}

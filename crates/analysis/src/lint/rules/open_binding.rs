@@ -1,0 +1,57 @@
+//! Finds a rule that a request to `pods/binding` could violate. A binding sets a Pod's `spec.nodeName`,
+//! its annotations and its `PodScheduled` condition, and clears `status.nominatedNodeName`. The request
+//! carries only a Binding, so the policy never sees those changes.
+//!
+//! ```yaml
+//! apiGroups: [""]
+//! kinds: [Pod]
+//! forbidden: [spec.nodeName]
+//! ```
+//!
+//! **Fix:** Let only schedulers create `pods/binding` and `bindings`, and accept the finding. Or guard
+//! only bound Pods, with a `when` that `spec.nodeName` exists.
+
+use crate::lint::context::RuleContext;
+use crate::lint::diagnostic::{Lint, Report, Topic};
+use crate::lint::edit::Edit;
+use crate::lint::{bindings, paths};
+
+pub(super) const LINT: Lint = Lint::error("open-binding", Topic::ApiServer, 1);
+
+const SCHEDULED: &str =
+    r#"[{"type": "PodScheduled", "status": "True", "lastTransitionTime": "b"}]"#;
+const UNSCHEDULABLE: &str = r#"[{"type": "PodScheduled", "status": "False", "lastTransitionTime": "a",
+    "reason": "Unschedulable", "message": "no node fits"}]"#;
+
+/// The fields that a binding writes, each with its JSON before and after.
+const BINDING_WRITES: [(&str, Option<&str>, Option<&str>); 4] = [
+    ("spec.nodeName", None, Some(r#""node""#)),
+    ("status.conditions", None, Some(SCHEDULED)),
+    ("status.conditions", Some(UNSCHEDULABLE), Some(SCHEDULED)),
+    ("status.nominatedNodeName", Some(r#""node""#), None),
+];
+
+pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
+    let rule = context.rule;
+    if !rule.selects_kind("", "v1", "Pod") {
+        return;
+    }
+    let mut report_field = |location, field| {
+        report.at(
+            location,
+            format!("pods/binding writes a Pod's {field}, and its request carries a Binding, not the Pod"),
+            bindings::fix(LINT.code),
+        );
+    };
+    for (field, old, new) in BINDING_WRITES {
+        if let Some(location) =
+            bindings::entry_refusing(rule, &Edit::new(&paths::dotted(field), old, new))
+        {
+            report_field(location, field);
+        }
+    }
+    let annotations = "metadata.annotations";
+    if let Some(location) = bindings::entry_refusing_key_in(rule, &paths::dotted(annotations)) {
+        report_field(location, annotations);
+    }
+}

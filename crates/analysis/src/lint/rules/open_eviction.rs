@@ -1,0 +1,26 @@
+//! Finds `denyDelete` on Pods. An eviction, as by `kubectl drain`, deletes a Pod without a DELETE
+//! request that a policy could refuse.
+//!
+//! ```yaml
+//! apiGroups: [""]
+//! kinds: [Pod]
+//! denyDelete: true
+//! ```
+//!
+//! **Fix:** Add a PodDisruptionBudget that allows no disruption, and accept the finding.
+
+use crate::lint::context::RuleContext;
+use crate::lint::diagnostic::{Lint, Report, Topic, key};
+use crate::lint::selection::checks_deletion;
+
+pub(super) const LINT: Lint = Lint::error("open-eviction", Topic::Deletion, 1);
+
+pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
+    if checks_deletion(context.rule) && context.rule.selects_kind("", "v1", "Pod") {
+        report.at(
+            key("denyDelete"),
+            "an eviction, as by kubectl drain, deletes a Pod with no DELETE for a policy to check",
+            "cover the Pods with a PodDisruptionBudget that allows no disruption, and then use --ignore open-eviction",
+        );
+    }
+}

@@ -1,0 +1,68 @@
+//! Finds an API version in which a write bypasses the rule. That happens if the policy is not sent the
+//! write, if it is sent the write in a version that the rule does not select or that lacks one of the
+//! rule's fields, or if only that version has the subresource. The same goes for an Event that is
+//! written in [the other API group](../operating.md#api-versions).
+//!
+//! **Fix:** Let `manifest --crd` print the policies. For a subresource, add a rule for that version.
+
+use field_guard_apiserver::kinds::Kind;
+
+use crate::lint::context::RuleContext;
+use crate::lint::diagnostic::{Lint, Report, Topic, key};
+use crate::lint::webhook_gaps::{MissedRequest, WebhookGap};
+use crate::lint::wording::list_only_versions_fix;
+
+pub(super) const LINT: Lint = Lint::error("open-version", Topic::ApiVersions, 1);
+
+/// Checks the rule's subresources, however the rule is installed. The API server can convert a write
+/// to a subresource only to a version that has that subresource too.
+pub(super) fn check_subresources(context: &RuleContext<'_>, report: &mut Report<'_>) {
+    for request in &context.required_requests {
+        let suitable = &request.versions.known;
+        if suitable.is_empty() {
+            continue;
+        }
+        let with_subresource: Vec<&Kind> = context
+            .catalog
+            .all()
+            .filter(|kind| request.is_for(kind) && kind.has_subresource(request.subresource))
+            .collect();
+        if !with_subresource
+            .iter()
+            .any(|kind| suitable.contains(&kind.version))
+            && let Some(Kind { version, .. }) = with_subresource.iter().find(|kind| kind.is_served)
+        {
+            report.at(
+                key("apiVersions"),
+                format!("a write of {} in {version} bypasses the rule, since none of the rule's versions has that subresource", request.resource()),
+                format!("add a rule for {version}, or give the rule's version that subresource in the CRD"),
+            );
+        }
+    }
+}
+
+/// Checks a request that the policy's webhook rules ask for in the wrong version or group.
+pub(super) fn check_request(
+    context: &RuleContext<'_>,
+    missed: &MissedRequest<'_>,
+    report: &mut Report<'_>,
+) {
+    let rule = &context.rule.name;
+    match &missed.gap {
+        WebhookGap::NotConverted(written) => {
+            let needed = missed.needed_versions(context.rule);
+            let message = format!(
+                "a write of {} in {written} bypasses rule {rule}, which has to see it as {}",
+                missed.request.resource(),
+                needed.join(" or ")
+            );
+            report.at_spec("rules", message, list_only_versions_fix(&needed));
+        }
+        WebhookGap::OtherEventGroup(group) => report.at_spec(
+            "rules",
+            format!("an Event that is written in the API group \"{group}\" bypasses rule {rule}, since it is not converted to the rule's group"),
+            format!("let field-guard manifest print the policies, or give the rule one with matchPolicy: Equivalent whose webhook rules do not match events in \"{group}\""),
+        ),
+        WebhookGap::NotSent | WebhookGap::OtherFields(_) => {}
+    }
+}

@@ -1,0 +1,33 @@
+//! Finds an `ownership` path whose fields differ between the kind's served versions. Each entry of
+//! `managedFields` has the paths of the version that its manager wrote, so
+//! [an owner that wrote another version is not seen](../settings/checks.md#ownership).
+//!
+//! **Fix:** Use `createOnly` with an exception for the owner. Or have all writers use one version, and
+//! accept the finding.
+
+use field_guard_apiserver::Schema;
+
+use crate::api_versions::ownership_path_that_differs;
+use crate::lint::context::RuleContext;
+use crate::lint::diagnostic::{Lint, Report, Topic};
+use crate::lint::wording::join;
+
+pub(super) const LINT: Lint = Lint::error("ownership-across-versions", Topic::ApiVersions, 4);
+
+pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
+    for mut versions in context.all_versions_by_kind() {
+        versions.retain(|kind| kind.is_surely_served());
+        let schemas: Vec<Schema<'_>> = versions.iter().map(|kind| kind.schema()).collect();
+        if let Some((location, path)) = ownership_path_that_differs(context.rule, &schemas) {
+            report.at(
+                location,
+                format!(
+                    "{path} is not the same in each version of {} ({}), so a manager that wrote it in another version is not seen to own it",
+                    versions[0].name,
+                    join(versions.iter().map(|kind| &kind.version), ", ")
+                ),
+                "guard it with createOnly and an exception for its owner, or have all its writers use one version and accept the finding",
+            );
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! Finds a CRD with no conversion webhook, one of whose served versions lacks a field at or under a path
+//! of `createOnly`, `ownership` or a condition. A write or a delete through that version drops the field
+//! from both objects before any policy sees them. The field is erased unseen, and a `when` finds it
+//! unset. A version that keeps unknown fields is fine.
+//!
+//! **Fix:** Add the field to that version, stop serving the version, or use a conversion webhook. If the
+//! CRD is from Kubebuilder's `config/crd/bases`, give `--crd` the output of `kustomize build config/crd`
+//! instead.
+
+use field_guard_apiserver::Schema;
+use field_guard_policy::path::Path;
+use field_guard_policy::settings::{Location, Predicate, Rule};
+
+use crate::api_versions::fields_lost;
+use crate::lint::conditions::operand_location;
+use crate::lint::context::RuleContext;
+use crate::lint::diagnostic::{Lint, Report, Topic};
+use crate::lint::guarded_paths::entries_guarding;
+use crate::lint::paths;
+use crate::lint::scenario::revertible_check;
+use crate::schema_paths::schemas_at;
+
+pub(super) const LINT: Lint = Lint::error("pruned-field", Topic::ApiVersions, 3);
+
+pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
+    let rule = context.rule;
+    for versions in context.all_versions_by_kind() {
+        // The API server prunes both objects to the client's version before it converts them for a
+        // policy. So every served version matters, as long as the rule selects any.
+        if !versions
+            .iter()
+            .any(|kind| rule.selects_version(&kind.version))
+        {
+            continue;
+        }
+        let schemas: Vec<Schema<'_>> = versions
+            .iter()
+            .filter_map(|kind| kind.pruning_schema())
+            .collect();
+        for (kind, schema) in versions
+            .iter()
+            .zip(&schemas)
+            .filter(|(kind, _)| kind.is_served)
+        {
+            let pruning = Pruning {
+                written: *schema,
+                versions: &schemas,
+                lost: fields_lost(schemas[0], *schema),
+            };
+            let version = &kind.version;
+            for (location, field) in
+                [pruning.guarded_fields(rule), pruning.tested_fields(rule)].concat()
+            {
+                report.at(
+                    location,
+                    format!("{version} of {} lacks {field}, and no webhook converts it, so a write or delete through {version} drops the field before any policy sees it", kind.name),
+                    format!("add {field} to {version}, use a conversion webhook, or stop serving and storing {version}; if the CRD is from Kubebuilder's config/crd/bases, Kustomize may add the webhook later, so give --crd the output of kustomize build config/crd, or use --live"),
+                );
+            }
+        }
+    }
+}
+
+/// What a write through one version drops.
+struct Pruning<'a> {
+    written: Schema<'a>,
+    /// All versions of the kind, with the storage version first.
+    versions: &'a [Schema<'a>],
+    /// The fields that the storage version has and the written one lacks.
+    lost: Vec<Path>,
+}
+
+impl Pruning<'_> {
+    /// At most one dropped field for each guarded path, with the path's location in the rule.
+    fn guarded_fields(&self, rule: &Rule) -> Vec<(Location, Path)> {
+        let mut dropped = Vec::new();
+        // The checks that can revert are those that preserve stored values. The others accept a removal.
+        for entry in rule
+            .paths()
+            .iter()
+            .filter(|entry| entry.check.as_ref().is_some_and(revertible_check))
+        {
+            let is_guarded = |field: &&Path| {
+                entries_guarding(rule, field)
+                    .iter()
+                    .any(|other| other.path == entry.path)
+            };
+            let field = if self.drops(entry.path) {
+                Some(entry.path)
+            } else {
+                self.lost_under(entry.path).find(is_guarded)
+            };
+            dropped.extend(field.map(|field| (entry.location(), field.clone())));
+        }
+        dropped
+    }
+
+    /// At most one dropped field for each path that a condition reads, with its location in the rule.
+    fn tested_fields(&self, rule: &Rule) -> Vec<(Location, Path)> {
+        let mut dropped = Vec::new();
+        for when in rule.whens() {
+            for (index, condition) in when.conditions.iter().enumerate() {
+                let dropped_at = |path: &Path| match condition.predicate {
+                    _ if self.drops(path) => Some(path.clone()),
+                    // It does not read the fields under its path.
+                    Predicate::Exists => None,
+                    _ => self.lost_under(path).next().cloned(),
+                };
+                for (keys, operand) in condition.own_readings() {
+                    let paths = operand.paths_from_top(when.paths.unwrap_or_default());
+                    if let Some(field) = paths.iter().find_map(dropped_at) {
+                        dropped.push((operand_location(when.location(index), &keys), field));
+                    }
+                }
+            }
+        }
+        dropped
+    }
+
+    /// Whether some version has the path itself, and the written one does not.
+    fn drops(&self, path: &Path) -> bool {
+        let exists_in = |versions: &[Schema<'_>]| !schemas_at(versions, path.steps()).is_empty();
+        exists_in(self.versions) && !exists_in(&[self.written])
+    }
+
+    fn lost_under(&self, path: &Path) -> impl Iterator<Item = &Path> {
+        self.lost
+            .iter()
+            .filter(|field| paths::depth(field) >= paths::depth(path) && field.overlaps(path))
+    }
+}

@@ -1,0 +1,57 @@
+//! Finds a `field-guard/filter` or `field-guard/bypass` match condition that is not the one for the
+//! policy's settings. The wrong requests may then reach the policy. Line breaks and spaces count only
+//! inside strings.
+//!
+//! **Fix:** Run `manifest` again.
+
+use field_guard_apiserver::cel::parse::parse;
+use k8s_openapi::api::admissionregistration::v1::MatchCondition;
+
+use crate::lint::context::PolicyContext;
+use crate::lint::diagnostic::{Lint, Report, Topic};
+use crate::match_conditions;
+
+pub(super) const LINT: Lint = Lint::error("stale-filter", Topic::WholePolicies, 1);
+
+pub(super) fn check(context: &PolicyContext<'_>, report: &mut Report<'_>) {
+    let (settings, installation) = (&context.policy.settings, context.installation);
+    // A policy need not have a filter, but it needs the bypass exactly if its settings have one.
+    let is_filter_stale = installation
+        .condition(match_conditions::FILTER)
+        .is_some_and(|written| {
+            !are_same_cel(written, &match_conditions::filter(settings).condition)
+        });
+    let is_bypass_stale = match (
+        installation.condition(match_conditions::BYPASS),
+        match_conditions::bypass(settings),
+    ) {
+        (Some(written), Some(expected)) => !are_same_cel(written, &expected),
+        (written, expected) => written.is_some() != expected.is_some(),
+    };
+    for (name, is_stale) in [
+        (match_conditions::FILTER, is_filter_stale),
+        (match_conditions::BYPASS, is_bypass_stale),
+    ] {
+        if is_stale {
+            report.at_spec(
+                "matchConditions",
+                format!(
+                    "the matchCondition {name} of {} is stale: it is not the one for these settings, so the wrong requests may reach the policy",
+                    installation.name
+                ),
+                "run field-guard manifest again, on your settings or on this file",
+            );
+        }
+    }
+}
+
+/// Whether two conditions parse to the same CEL. A tool that rewrites YAML may move its line breaks.
+fn are_same_cel(first: &MatchCondition, second: &MatchCondition) -> bool {
+    if first.expression == second.expression {
+        return true;
+    }
+    match (parse(&first.expression), parse(&second.expression)) {
+        (Ok(first), Ok(second)) => first.expression() == second.expression(),
+        _ => false,
+    }
+}

@@ -1,0 +1,46 @@
+//! Finds a near miss of a known resource in `scale.resources`. The rule does not see that resource's
+//! scale requests.
+//!
+//! ```yaml
+//! apiGroups: [apps]
+//! kinds: [Deployment]
+//! createOnly: [spec.replicas]
+//! scale: {resources: [deployment]}
+//! ```
+//!
+//! **Fix:** Correct the resource, here to `deployments`.
+
+use field_guard_policy::glob::Glob;
+
+use crate::lint::context::RuleContext;
+use crate::lint::diagnostic::{Lint, Report, Topic, key};
+use crate::lint::names::is_near_miss;
+
+pub(super) const LINT: Lint = Lint::error("unknown-resource", Topic::Names, 4);
+
+pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
+    let RuleContext { rule, catalog, .. } = *context;
+    let Some(resources) = rule.scaled_resources() else {
+        return;
+    };
+    for (index, resource) in resources.iter().enumerate() {
+        let Some(name) = resource.literal() else {
+            continue;
+        };
+        let named = catalog.matching(&rule.api_groups, std::slice::from_ref(resource));
+        if named.iter().any(|kind| kind.plural == name) {
+            continue;
+        }
+        let in_groups = catalog.matching(&rule.api_groups, &[Glob::from("*")]);
+        if let Some(kind) = in_groups
+            .iter()
+            .find(|kind| is_near_miss(&kind.plural, name))
+        {
+            report.at(
+                key("scale").key("resources").index(index),
+                format!("there is no resource {resource}"),
+                format!("did you mean {}?", kind.plural),
+            );
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! Finds a custom kind that its CRD serves in none of the rule's `apiVersions`. It also finds one
+//! version among several in which none of the rule's kinds is served, unless that version is a glob.
+//!
+//! **Fix:** Correct the version. If it is for another release of the operator, accept the finding.
+
+use field_guard_policy::names::is_label;
+
+use crate::lint::context::RuleContext;
+use crate::lint::diagnostic::{Lint, Report, Topic, key};
+use crate::lint::names::{UnresolvedName, served_versions};
+use crate::lint::wording::{not_served_message, quoted_list, served_versions_hint};
+
+pub(super) const LINT: Lint = Lint::error("unknown-version", Topic::Names, 3);
+
+/// Checks a kind that was not found. A CRD's versions differ between an operator's releases, so this
+/// is not left to `unknown-kind`, and can be accepted separately.
+pub(super) fn check_kind(
+    context: &RuleContext<'_>,
+    name: &UnresolvedName,
+    report: &mut Report<'_>,
+) {
+    if let UnresolvedName::UnservedKind {
+        index,
+        kind,
+        is_built_in: false,
+        served,
+    } = name
+    {
+        let message = not_served_message(kind, context.rule);
+        report.at(
+            key("kinds").index(*index),
+            message,
+            served_versions_hint(served),
+        );
+    }
+}
+
+/// Checks each exact version in `apiVersions`. A glob is how a rule covers later releases.
+pub(super) fn check_versions(context: &RuleContext<'_>, report: &mut Report<'_>) {
+    let RuleContext {
+        rule,
+        catalog,
+        names,
+        ..
+    } = context;
+    let Some(versions) = &rule.api_versions else {
+        return;
+    };
+    if !names.all_have_schemas || !names.unresolved.is_empty() {
+        return;
+    }
+    let mut known = catalog.matching(&rule.api_groups, &rule.kinds);
+    if let Some(resources) = rule.scaled_resources() {
+        known.extend(catalog.matching(&rule.api_groups, resources));
+    }
+    let served = served_versions(&known);
+    for (index, version) in versions.iter().enumerate() {
+        if let Some(version) = version.literal()
+            && is_label(version)
+            && !served.contains(version)
+        {
+            report.at(
+                key("apiVersions").index(index),
+                format!("none of the rule's kinds is served in {version}"),
+                format!("remove it, or use one of {}", quoted_list(&served)),
+            );
+        }
+    }
+}

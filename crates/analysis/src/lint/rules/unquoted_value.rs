@@ -1,0 +1,55 @@
+//! Finds a boolean, a number or `null` that is listed for a string field, in a condition or in
+//! `transitions`. YAML reads `True` as a boolean and `1.30` as a number, and neither equals a string.
+//!
+//! ```yaml
+//! apiGroups: [""]
+//! kinds: [ConfigMap]
+//! when: [{path: metadata.labels.frozen, in: [true]}]
+//! createOnly: [data, metadata.labels.frozen]
+//! ```
+//!
+//! **Fix:** Put the value in quotes, here `"true"`.
+
+use field_guard_apiserver::JsonType;
+use field_guard_policy::settings::Location;
+
+use crate::lint::context::{ConditionContext, RuleContext};
+use crate::lint::diagnostic::{Lint, Report, Topic};
+use crate::lint::types::{NeededType, TypeMismatch};
+
+pub(super) const LINT: Lint = Lint::error("unquoted-value", Topic::Conditions, 1);
+
+/// Checks the values that a condition lists.
+pub(super) fn check_condition(
+    _: &RuleContext<'_>,
+    site: &ConditionContext<'_>,
+    report: &mut Report<'_>,
+) {
+    if let Some(mismatch) = &site.type_mismatch {
+        check_mismatch(&site.location, mismatch, report);
+    }
+}
+
+/// Reports a type mismatch if quotes would correct it.
+pub(super) fn check_mismatch(
+    location: &Location,
+    mismatch: &TypeMismatch,
+    report: &mut Report<'_>,
+) {
+    if !mismatch.lacks_quotes() {
+        return;
+    }
+    let NeededType::EqualTo(value_type, value) = &mismatch.needed else {
+        return;
+    };
+    let fix = match value_type {
+        JsonType::Null => "put it in quotes if it is a string; for an unset field, use exists",
+        // YAML has already turned True and yes into true, and 1.30 into 1.3, so the spelling is lost.
+        _ => "put the values in quotes, spelt as the object has them, as in \"True\" or \"1.30\"",
+    };
+    let message = format!(
+        "{} is always a string, and never equals {value}",
+        mismatch.path
+    );
+    report.at(location.clone(), message, fix);
+}

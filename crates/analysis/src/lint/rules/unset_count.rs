@@ -1,0 +1,69 @@
+//! Finds `default` or `allow: [set]` on a custom resource's replica count that may be unset, where it
+//! matters for the first scale request. The API server
+//! [tells the policy that the count was 0](../settings/checks.md#custom-resources-with-no-replica-count),
+//! which changes the verdict.
+//!
+//! **Fix:** Give the count a default in the CRD, or make it required.
+
+use field_guard_apiserver::Schema;
+use field_guard_policy::path::Path;
+use field_guard_policy::settings::{Location, Rule};
+
+use crate::lint::context::RuleContext;
+use crate::lint::diagnostic::{Lint, Report, Topic};
+use crate::lint::edit::Edit;
+use crate::lint::replica_counts::{SAMPLE_COUNTS, checks_scale_of, replicas_path, scale_check};
+use crate::lint::scenario::Scenario;
+use crate::schema_paths::schemas_at;
+
+pub(super) const LINT: Lint = Lint::error("unset-count", Topic::ReplicaCounts, 3);
+
+pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
+    let rule = context.rule;
+    let Some(count) = replicas_path(rule) else {
+        return;
+    };
+    // A built-in kind's count always has a default.
+    for kind in context.catalog.all().filter(|kind| !kind.is_built_in()) {
+        if rule.api_groups.matches(&kind.group)
+            && rule.selects_version(&kind.version)
+            && checks_scale_of(rule, &kind.plural)
+            && kind.replicas_path.as_ref() == Some(&count)
+            && may_be_unset(&count, kind.schema())
+            && let Some(location) = entry_misled_by_zero(rule, &count)
+        {
+            report.at(
+                location,
+                format!("{count} of {} may be unset, and a validating policy is then told 0, so default and set do not apply to a first scale", kind.name),
+                format!("give {count} a default in the CRD, or make it required"),
+            );
+        }
+    }
+}
+
+fn may_be_unset(count: &Path, kind: Schema<'_>) -> bool {
+    let Some((last, to_parent)) = count.steps().split_last() else {
+        return false;
+    };
+    last.literal_key().is_some_and(|field| {
+        !schemas_at(&[kind], to_parent)
+            .iter()
+            .any(|parent| parent.always_has(field))
+    })
+}
+
+/// The entry whose verdict on some first count depends on whether the old count was unset or 0.
+fn entry_misled_by_zero(rule: &Rule, count: &Path) -> Option<Location> {
+    let check = rule.checks().find(scale_check)?;
+    let is_misled = |scenario: &&Scenario<'_>| {
+        let refuses = |old, new| scenario.refuses(&Edit::new(count, old, Some(new)), scale_check);
+        scenario.distinguishes_unset_from_zero(check, count)
+            && SAMPLE_COUNTS
+                .into_iter()
+                .any(|new| refuses(None, new) != refuses(Some("0"), new))
+    };
+    Scenario::all(rule, &[count], &|_| None)
+        .iter()
+        .find(is_misled)?
+        .entry_for(check, count)
+}

@@ -1,0 +1,349 @@
+//! Finds out whether a rule refuses an [`Edit`], by running the rule's own checks on it.
+//!
+//! The made-up objects of an edit hold only one field, so an entry's `when` cannot be evaluated on
+//! them. Instead the checks are run once for each [`Scenario`], in which every `when` is assumed to
+//! hold or to fail.
+
+use std::ptr;
+
+use field_guard_policy::checks::create_only::tells_unset_from_zero;
+use field_guard_policy::checks::{Asking, Task, Weight};
+use field_guard_policy::json::Tokens;
+use field_guard_policy::lookup::Lookups;
+use field_guard_policy::managed_fields::OBJECT;
+use field_guard_policy::path::Path;
+use field_guard_policy::request::Request;
+use field_guard_policy::settings::{
+    Check, Condition, CreateOnly, EscapeHatch, Forbidden, Location, Mutable, Operand, Operation,
+    Ownership, Predicate, Reference, Rule, Settings, Start,
+};
+use field_guard_policy::walk::Sides;
+use serde_json::json;
+
+use super::conditions::is_among;
+use super::edit::{Edit, EveryObjectExists, example_of};
+use super::paths;
+
+/// Says whether a condition is known to hold or to fail. `None` if it could do either.
+pub type KnownConditions<'a> = dyn Fn(&Condition) -> Option<bool> + 'a;
+
+/// Chooses which of a rule's checks to run.
+pub type CheckFilter = fn(&Check<'_>) -> bool;
+
+/// The [`CheckFilter`] for all checks.
+pub fn any_check(_: &Check<'_>) -> bool {
+    true
+}
+
+/// The [`CheckFilter`] for the checks whose violations can be reverted.
+pub fn revertible_check(check: &Check<'_>) -> bool {
+    check.facts().can_be_reverted
+}
+
+/// Whether no condition of a `when` is known to fail.
+pub fn may_hold(when: &[Condition], known: &KnownConditions<'_>) -> bool {
+    when.iter().all(|condition| known(condition) != Some(false))
+}
+
+/// Whether every condition of a `when` is known to hold.
+pub fn surely_holds(when: &[Condition], known: &KnownConditions<'_>) -> bool {
+    when.iter().all(|condition| known(condition) == Some(true))
+}
+
+/// The location of an entry that refuses an edit in some scenario, if the rule's `when` may hold.
+pub fn entry_that_may_refuse(
+    rule: &Rule,
+    edit: &Edit<'_>,
+    filter: CheckFilter,
+    known: &KnownConditions<'_>,
+) -> Option<Location> {
+    if !may_hold(&rule.when, known) {
+        return None;
+    }
+    Scenario::all(rule, &[edit.field], known)
+        .iter()
+        .find_map(|scenario| scenario.entry_for(scenario.refusing_check(edit, filter)?, edit.field))
+}
+
+/// Whether a rule refuses an edit in every scenario. The rule's own `when` is assumed to hold.
+pub fn always_refuses(
+    rule: &Rule,
+    edit: &Edit<'_>,
+    filter: CheckFilter,
+    known: &KnownConditions<'_>,
+) -> bool {
+    Scenario::all(rule, &[edit.field], known)
+        .iter()
+        .all(|scenario| scenario.refuses(edit, filter))
+}
+
+/// A rule in which each entry either applies or does not, whatever the objects hold.
+pub struct Scenario<'r> {
+    /// The rule.
+    pub rule: &'r Rule,
+    /// The conditions that are assumed to hold, besides those that are known to.
+    assumed: &'r [Condition],
+    /// The `when` of each entry that does not apply.
+    failing: Vec<&'r [Condition]>,
+    /// Those of `failing` that another scenario assumes to hold.
+    assumed_to_fail: Vec<&'r [Condition]>,
+    /// The rule with a constant in place of each entry's `when`. `None` if no entry has a `when`.
+    with_constant_whens: Option<Rule>,
+}
+
+impl<'r> Scenario<'r> {
+    /// The scenarios that matter for some fields.
+    ///
+    /// One entry decides each field. So it is enough to assume that no unknown `when` holds, and then
+    /// that each one holds on its own.
+    pub fn all(rule: &'r Rule, fields: &[&Path], known: &KnownConditions<'_>) -> Vec<Self> {
+        let is_relevant = |path: &Path| fields.iter().any(|field| field.overlaps(path));
+        let unknown: Vec<&[Condition]> = rule
+            .whens()
+            .into_iter()
+            .filter(|when| {
+                when.paths
+                    .is_some_and(|paths| paths.iter().any(is_relevant))
+            })
+            .map(|when| when.conditions)
+            .filter(|when| may_hold(when, known) && !surely_holds(when, known))
+            .collect();
+        let nothing: &[Condition] = &[];
+        std::iter::once(nothing)
+            .chain(unknown.iter().copied())
+            .map(|assumed| Scenario::new(rule, assumed, &unknown, known))
+            .collect()
+    }
+
+    fn new(
+        rule: &'r Rule,
+        assumed: &'r [Condition],
+        unknown: &[&'r [Condition]],
+        known: &KnownConditions<'_>,
+    ) -> Self {
+        let holds = |condition: &Condition| {
+            known(condition).unwrap_or_else(|| is_among(condition, assumed))
+        };
+        let fails = |when: &&[Condition]| !when.iter().all(holds);
+        let mut entry_whens = rule.whens();
+        entry_whens.retain(|when| when.paths.is_some());
+        let mut scenario = Scenario {
+            rule,
+            assumed,
+            failing: entry_whens
+                .iter()
+                .map(|when| when.conditions)
+                .filter(fails)
+                .collect(),
+            assumed_to_fail: unknown.iter().copied().filter(fails).collect(),
+            with_constant_whens: None,
+        };
+        if !entry_whens.is_empty() {
+            scenario.with_constant_whens = scenario.replace_whens();
+        }
+        scenario
+    }
+
+    /// Whether a condition, perhaps of another rule, holds in this scenario. `is_equivalent` says
+    /// whether it tests the same as a condition of this rule.
+    pub fn decides(&self, is_equivalent: impl Fn(&Condition) -> bool) -> Option<bool> {
+        if self
+            .rule
+            .when
+            .iter()
+            .chain(self.assumed)
+            .any(&is_equivalent)
+        {
+            return Some(true);
+        }
+        let is_only_condition = |when: &&[Condition]| matches!(when, [only] if is_equivalent(only));
+        self.assumed_to_fail
+            .iter()
+            .any(is_only_condition)
+            .then_some(false)
+    }
+
+    /// Whether one of the chosen checks refuses an edit.
+    pub fn refuses(&self, edit: &Edit<'_>, filter: CheckFilter) -> bool {
+        self.refusing_check(edit, filter).is_some()
+    }
+
+    /// The first of the chosen checks that refuses an edit.
+    pub fn refusing_check(&self, edit: &Edit<'_>, filter: CheckFilter) -> Option<Check<'r>> {
+        edit.with_request(|request| self.first_violated_check(request, filter))
+    }
+
+    /// The `ownership` entry that refuses to let `manager` change a field that another manager owns.
+    pub fn entry_refusing_takeover(&self, field: &Path, manager: &str) -> Option<Location> {
+        let keys = field.plain_keys()?;
+        let listed = self
+            .rule
+            .ownership
+            .iter()
+            .filter_map(|entry| entry.owned_by.as_ref());
+        let owners = listed.flat_map(|globs| globs.iter()).map(example_of);
+        let check = owners.chain(["owner".to_owned()]).find_map(|owner| {
+            let (old, new) = (
+                owned_object(&keys, 1, &owner),
+                owned_object(&keys, 2, manager),
+            );
+            let old = Tokens::parse_with(&OBJECT, &old).ok()?;
+            let new = Tokens::parse_with(&OBJECT, &new).ok()?;
+            let request = Request::update(Sides::of(Some(old.root()), Some(new.root())));
+            self.first_violated_check(&request, |check| matches!(check, Check::Ownership(_)))
+        })?;
+        self.entry_for(check, field)
+    }
+
+    /// Whether a `createOnly` check treats an unset replica count differently from a count of 0.
+    pub fn distinguishes_unset_from_zero(&self, check: Check<'r>, count: &Path) -> bool {
+        let answer = Edit::new(count, Some("1"), Some("1")).with_request(|request| {
+            let mut objects = EveryObjectExists;
+            let lookups = Lookups::new(&mut objects, &[]);
+            let task = Task::new(
+                request,
+                self.rule_to_walk(),
+                check,
+                &lookups,
+                Asking::NotYet,
+            );
+            Some(tells_unset_from_zero(&task, count.steps().len()))
+        });
+        answer == Some(true)
+    }
+
+    /// The location of the entry of a check that applies, and whose path is closest to a field.
+    pub fn entry_for(&self, check: Check<'_>, field: &Path) -> Option<Location> {
+        self.rule
+            .paths()
+            .into_iter()
+            .filter(|entry| entry.check.is_some_and(|own| own.is(check)))
+            .filter(|entry| self.applies(entry.when) && entry.path.overlaps(field))
+            .max_by_key(|entry| (entry.path.steps().len(), !entry.when.is_empty()))
+            .map(|entry| entry.location())
+    }
+
+    fn first_violated_check(
+        &self,
+        request: &Request<'_>,
+        filter: CheckFilter,
+    ) -> Option<Check<'r>> {
+        let mut objects = EveryObjectExists;
+        let lookups = &Lookups::new(&mut objects, &[]);
+        self.rule
+            .checks()
+            .filter(|check| check.judges(Operation::Update) && filter(check))
+            .find(|check| {
+                let mut is_violated = false;
+                let task = Task::new(
+                    request,
+                    self.rule_to_walk(),
+                    *check,
+                    lookups,
+                    Asking::NotYet,
+                );
+                task.run(Weight::Binding, &mut |_| is_violated = true);
+                is_violated
+            })
+    }
+
+    /// The rule from which a check takes its paths and their conditions.
+    fn rule_to_walk(&self) -> &Rule {
+        self.with_constant_whens.as_ref().unwrap_or(self.rule)
+    }
+
+    /// Whether the entry with this `when` applies.
+    fn applies(&self, when: &[Condition]) -> bool {
+        !self.failing.iter().any(|failing| ptr::eq(*failing, when))
+    }
+
+    /// A `when` that always holds or always fails, as this scenario assumes. It is not simply dropped,
+    /// because an entry with a `when` takes precedence over others with the same path.
+    fn constant_when(&self, when: &[Condition]) -> Vec<Condition> {
+        if when.is_empty() {
+            return Vec::new();
+        }
+        vec![Condition {
+            subject: Operand {
+                start: Start::Top,
+                path: paths::from_keys(["field-guard-never-set"]),
+                from: None,
+            },
+            object: None,
+            predicate: Predicate::Exists,
+            is_negated: self.applies(when),
+            compare: None,
+        }]
+    }
+
+    /// The rule's entries in their order, each with a constant `when`. They have only what a walk
+    /// needs to know about a path, since a check takes the other options from the real entries.
+    fn replace_whens(&self) -> Option<Rule> {
+        let blank =
+            br#"{"rules": [{"name": "r", "apiGroups": "", "kinds": "*", "denyDelete": true}]}"#;
+        let mut copy = Settings::parse(blank).ok()?.rules.pop()?;
+        let rule = self.rule;
+        copy.create_only
+            .extend(rule.create_only.iter().map(|entry| CreateOnly {
+                path: entry.path.clone(),
+                when: self.constant_when(&entry.when),
+                compare: entry.compare,
+                precision: entry.precision,
+                zero_is_unset: entry.zero_is_unset,
+                empty_is_value: entry.judges_unset(),
+                ..CreateOnly::default()
+            }));
+        copy.references
+            .extend(rule.references.iter().map(|entry| Reference {
+                path: entry.path.clone(),
+                when: self.constant_when(&entry.when),
+                targets: Vec::new(),
+                namespace: None,
+                ..*entry
+            }));
+        copy.escape_hatches
+            .extend(rule.escape_hatches.iter().map(|entry| EscapeHatch {
+                path: entry.path.clone(),
+                when: self.constant_when(&entry.when),
+                key_field: None,
+                reserved: Default::default(),
+                shadows: Default::default(),
+                ..*entry
+            }));
+        copy.forbidden
+            .extend(rule.forbidden.iter().map(|entry| Forbidden {
+                path: entry.path.clone(),
+                when: self.constant_when(&entry.when),
+            }));
+        copy.ownership
+            .extend(rule.ownership.iter().map(|entry| Ownership {
+                path: entry.path.clone(),
+                when: self.constant_when(&entry.when),
+                owned_by: None,
+                taken_by: None,
+            }));
+        copy.mutable
+            .extend(rule.mutable.iter().map(|entry| Mutable {
+                path: entry.path.clone(),
+                when: self.constant_when(&entry.when),
+            }));
+        Some(copy)
+    }
+}
+
+/// The JSON of an object with one value, which one field manager owns.
+fn owned_object(keys: &[&str], value: u8, manager: &str) -> String {
+    let mut object = json!(value);
+    let mut fields = json!({});
+    for key in keys.iter().rev() {
+        object = json!({*key: object});
+        fields = json!({format!("f:{key}"): fields});
+    }
+    if let Some(top) = object.as_object_mut()
+        && let Some(metadata) = top.entry("metadata").or_insert(json!({})).as_object_mut()
+    {
+        let entries = json!([{"manager": manager, "operation": "Update", "fieldsV1": fields}]);
+        metadata.insert("managedFields".to_owned(), entries);
+    }
+    object.to_string()
+}

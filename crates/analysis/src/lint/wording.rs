@@ -1,0 +1,41 @@
+//! Pieces of text that several lints' messages share.
+
+use std::collections::BTreeSet;
+
+use field_guard_policy::quote::quoted;
+use field_guard_policy::settings::Rule;
+
+/// Strings as a YAML list, such as `["v1", "v2"]`.
+pub fn quoted_list<'a>(strings: impl IntoIterator<Item = &'a String>) -> String {
+    let items: Vec<String> = strings.into_iter().map(|string| quoted(string)).collect();
+    format!("[{}]", items.join(", "))
+}
+
+/// Values with a separator between them.
+pub fn join(values: impl IntoIterator<Item = impl ToString>, separator: &str) -> String {
+    let items: Vec<String> = values.into_iter().map(|value| value.to_string()).collect();
+    items.join(separator)
+}
+
+/// The fix for a kind that is named in a version in which it is not served.
+pub fn served_versions_hint(served: &BTreeSet<String>) -> String {
+    match served.first() {
+        None => "its CRD serves no version".to_owned(),
+        Some(only) if served.len() == 1 => format!("its version is {only}"),
+        Some(_) => format!("its versions are {}", quoted_list(served)),
+    }
+}
+
+/// The message for a kind that is served in none of a rule's `apiVersions`.
+pub fn not_served_message(kind: &str, rule: &Rule) -> String {
+    let versions = rule.api_versions.iter().flat_map(|globs| globs.iter());
+    format!("{kind} is not served in {}", join(versions, " or "))
+}
+
+/// The fix for a rule that has to be sent every write in one of these versions.
+pub fn list_only_versions_fix(versions: &[String]) -> String {
+    format!(
+        "let field-guard manifest --crd print the policies, or give the rule one whose webhook rules list only {} with matchPolicy: Equivalent",
+        quoted_list(versions)
+    )
+}
