@@ -1,89 +1,97 @@
-//! Judgements as remarks on the lines that caused them.
+//! Turns a result into CI annotations on the lines that caused it.
 
+use field_guard_apiserver::request::Operation;
 use field_guard_apiserver::secrets::PathLocating;
+use field_guard_deploy::{AdmissionResult, ObjectChange};
+use field_guard_manifests::error::Origin;
+use field_guard_manifests::input::Document;
 use field_guard_policy::path::Path;
+use field_guard_policy::report::{Effect, Objection};
 use field_guard_policy::settings::{Crumb, Location};
 use serde_json::Value;
 
-use super::writes::Write;
 use crate::annotations::{Annotation, Level};
-use field_guard_deploy::admission::{Complaint, Judgement, Outcome};
-use field_guard_manifests::error::Origin;
-use field_guard_manifests::input::Document;
 
-/// `judgement` is one of those that `write` got.
-pub fn annotations(judgement: &Judgement, write: &Write) -> Vec<Annotation> {
-    if judgement.is_silent() {
+/// One annotation for each violation and note in a result of `change`.
+pub fn annotations(result: &AdmissionResult, change: &ObjectChange) -> Vec<Annotation> {
+    if result.is_clean() {
         return Vec::new();
     }
-    // What is deleted has no line in the change.
-    let incoming = write.incoming().filter(|_| judgement.operation != "DELETE");
-    let lines = incoming.map(Lines::of);
-    let whole = match write {
-        Write::Delete(_) => Origin::of(&judgement.source.file),
-        _ => write.origin().clone(),
+    // A deleted object has no lines in the pull request.
+    let manifest = match result.operation {
+        Operation::Delete => None,
+        _ => change.manifest().map(ManifestLines::new),
     };
-    let request = judgement.request();
-    let on_the_whole = |level, category: &str, text: &String| Annotation {
+    let object_origin = match change {
+        ObjectChange::Delete(_) => Origin::of(&result.source.file),
+        _ => change.origin().clone(),
+    };
+    let title = result.title();
+    let on_object = |level, category: &str, text: &str| Annotation {
         level,
-        origin: whole.clone(),
+        origin: object_origin.clone(),
         category: category.to_owned(),
-        text: format!("{request}: {text}"),
+        text: format!("{title}: {text}"),
     };
-    let on_its_line = |violation: &Complaint| {
-        let line = lines.as_ref().and_then(|it| it.origin_of(&violation.path));
-        let (level, text) = wording(violation);
-        Annotation {
-            origin: line.unwrap_or_else(|| whole.clone()),
-            ..on_the_whole(level, &violation.rule, &text)
+
+    let mut annotations = Vec::new();
+    for violation in &result.violations {
+        let (level, text) = describe(violation);
+        let mut annotation = on_object(level, &violation.rule, &text);
+        if let Some(manifest) = &manifest
+            && let Some(origin) = manifest.origin_of(&violation.path)
+        {
+            annotation.origin = origin;
         }
-    };
-    let mut annotations = Vec::from_iter(judgement.violations.iter().map(on_its_line));
-    let denial = judgement.unexplained_denial();
-    annotations.extend(denial.map(|it| on_the_whole(Level::Error, "denied", it)));
-    let notes = judgement.notes.iter();
-    annotations.extend(notes.map(|it| on_the_whole(Level::Note, "note", it)));
+        annotations.push(annotation);
+    }
+    if let Some(denial) = result.denial_without_violation() {
+        annotations.push(on_object(Level::Error, "denied", denial));
+    }
+    for note in &result.notes {
+        annotations.push(on_object(Level::Note, "note", note));
+    }
     annotations
 }
 
-fn wording(violation: &Complaint) -> (Level, String) {
-    let (level, fate) = match violation.action {
-        Outcome::Deny => (Level::Error, "denied"),
-        Outcome::Revert => (Level::Warning, "reverted"),
-        Outcome::Warn | Outcome::Allow => (Level::Warning, "warned"),
+fn describe(violation: &Objection) -> (Level, String) {
+    let (level, outcome) = match violation.effect {
+        Effect::Deny => (Level::Error, "denied"),
+        Effect::Revert => (Level::Warning, "reverted"),
+        Effect::Warn => (Level::Warning, "warned"),
     };
     let text = &violation.text;
     match &violation.remedy {
-        Some(remedy) => (level, format!("{fate}: {text}. {remedy}")),
-        None => (level, format!("{fate}: {text}")),
+        Some(remedy) => (level, format!("{outcome}: {text}. {remedy}")),
+        None => (level, format!("{outcome}: {text}")),
     }
 }
 
-/// The incoming object as it is written.
-struct Lines {
+/// Finds the line of a field in a manifest.
+struct ManifestLines {
     document: Document,
     object: Value,
 }
 
-impl Lines {
-    fn of(document: Document) -> Lines {
+impl ManifestLines {
+    fn new(document: Document) -> Self {
         let object = document.tree.to_json();
-        Lines { document, object }
+        ManifestLines { document, object }
     }
 
-    /// `None` if `path` is empty, or was cut short.
+    /// The line of a path, or of its nearest written ancestor. `None` if `path` is empty or truncated.
     fn origin_of(&self, path: &str) -> Option<Origin> {
-        let place = self.as_string_data(path).or_else(|| self.nearest(path))?;
-        Some(self.document.origin_of(&place))
+        let location = self.in_string_data(path).or_else(|| self.nearest(path))?;
+        Some(self.document.origin_of(&location))
     }
 
     fn nearest(&self, path: &str) -> Option<Location> {
         Some(path.parse::<Path>().ok()?.nearest_in(&self.object))
     }
 
-    /// A Secret's `stringData` is judged as part of its `data`.
-    fn as_string_data(&self, path: &str) -> Option<Location> {
-        let place = self.nearest(&format!("stringData{}", path.strip_prefix("data")?))?;
-        matches!(place.0[..], [Crumb::Key(_), Crumb::Key(_)]).then_some(place)
+    /// A violation in a Secret's `data` may come from the same key in its `stringData`.
+    fn in_string_data(&self, path: &str) -> Option<Location> {
+        let location = self.nearest(&format!("stringData{}", path.strip_prefix("data")?))?;
+        matches!(location.0[..], [Crumb::Key(_), Crumb::Key(_)]).then_some(location)
     }
 }

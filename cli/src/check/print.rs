@@ -1,59 +1,62 @@
-//! Judgements as text for people.
+//! Prints a result as text.
 
 use anstyle::Style;
+use field_guard_deploy::{AdmissionResult, Decision};
+use field_guard_policy::report::Objection;
 
 use crate::output::{BAD, GOOD, NOTABLE, Output, PLAIN};
-use field_guard_deploy::admission::{Complaint, Judgement, Outcome};
 
-pub fn judgement(judgement: &Judgement, output: &mut Output) {
-    let (style, word) = appearance(judgement.verdict);
-    let heading = format!("{} ({})", judgement.request(), judgement.source);
-    output.line(style, &format!("{word:<9}"), &heading);
-    for violations in judgement.violations.chunk_by(|a, b| a.rule == b.rule) {
-        violations.iter().for_each(|it| violation(it, output));
-        if let Some(remedy) = &violations[0].remedy {
+/// Prints a heading for the request, and under it the violations, exceptions and notes.
+pub fn result(result: &AdmissionResult, output: &mut Output) {
+    let label = format!("{:<9}", past_tense(result.decision));
+    let heading = format!("{} ({})", result.title(), result.source);
+    output.line(style(result.decision), &label, &heading);
+    for of_one_rule in result.violations.chunk_by(|a, b| a.rule == b.rule) {
+        for violation in of_one_rule {
+            print_violation(violation, output);
+        }
+        if let Some(remedy) = &of_one_rule[0].remedy {
             output.line(PLAIN, "  remedy: ", remedy);
         }
     }
-    if let Some(message) = judgement.unexplained_denial() {
+    if let Some(message) = result.denial_without_violation() {
         output.line(BAD, "  deny: ", message);
     }
-    for exception in &judgement.exceptions {
+    for exception in &result.exceptions {
         output.line(PLAIN, "  exception: ", exception);
     }
-    for note in &judgement.notes {
+    for note in &result.notes {
         output.line(NOTABLE, "  note: ", note);
     }
 }
 
-fn violation(violation: &Complaint, output: &mut Output) {
-    let label = match violation.action {
-        Outcome::Deny => "  deny: ",
-        Outcome::Revert => "  revert: ",
-        Outcome::Warn | Outcome::Allow => "  warn: ",
-    };
-    output.line(
-        appearance(violation.action).0,
-        label,
-        &format!("{}: {}", violation.rule, violation.text),
-    );
-    if let Some(restores) = &violation.restores {
-        match &restores.value {
-            Some(value) => output.line(
-                PLAIN,
-                "    puts back ",
-                &format!("{}: {value}", restores.path),
-            ),
-            None => output.line(PLAIN, "    takes out ", &restores.path),
+fn print_violation(violation: &Objection, output: &mut Output) {
+    let action = Decision::from(violation.effect);
+    let text = format!("{}: {}", violation.rule, violation.text);
+    output.line(style(action), &format!("  {}: ", action.as_str()), &text);
+    if let Some(restored) = &violation.restores {
+        let path = &restored.path;
+        match &restored.value {
+            Some(value) => output.line(PLAIN, "    puts back ", &format!("{path}: {value}")),
+            None => output.line(PLAIN, "    takes out ", path),
         }
     }
 }
 
-pub fn appearance(outcome: Outcome) -> (Style, &'static str) {
-    match outcome {
-        Outcome::Allow => (GOOD, "admitted"),
-        Outcome::Warn => (NOTABLE, "warned"),
-        Outcome::Revert => (NOTABLE, "reverted"),
-        Outcome::Deny => (BAD, "denied"),
+/// The word for a request with this decision, such as `denied`.
+pub fn past_tense(decision: Decision) -> &'static str {
+    match decision {
+        Decision::Allow => "admitted",
+        Decision::Warn => "warned",
+        Decision::Revert => "reverted",
+        Decision::Deny => "denied",
+    }
+}
+
+fn style(decision: Decision) -> Style {
+    match decision {
+        Decision::Allow => GOOD,
+        Decision::Warn | Decision::Revert => NOTABLE,
+        Decision::Deny => BAD,
     }
 }

@@ -1,101 +1,100 @@
-//! Gathers the judgements of a run, in the form that was asked for.
+//! Collects the results of a run in the requested output format.
 
 use std::collections::BTreeMap;
 
+use field_guard_deploy::{AdmissionResult, Decision, ObjectChange};
 use field_guard_policy::quote::printable;
 use serde_json::json;
 
-use super::args::CheckArgs;
-use super::writes::Write;
 use super::{annotate, print};
 use crate::annotations::{Annotation, github, sarif};
 use crate::flags::Format;
 use crate::output::{Output, PLAIN, counted};
-use field_guard_deploy::admission::{Judgement, Outcome};
 
-pub struct Report {
+/// The output of `check`, built one result at a time.
+pub struct CheckReport {
     format: Format,
-    is_quiet: bool,
-    allows_unjudged: bool,
-    counts: BTreeMap<Outcome, usize>,
-    /// For JSON: the items of `results`, as text, which takes a fraction of their memory.
-    results: String,
-    /// For GitHub and SARIF.
+    quiet: bool,
+    counts: BTreeMap<Decision, usize>,
+    /// The items of the JSON output's `results`, as text, which needs far less memory than values.
+    json_results: String,
+    /// The annotations for GitHub and SARIF output.
     annotations: Vec<Annotation>,
 }
 
-impl Report {
-    pub fn new(args: &CheckArgs) -> Report {
-        Report {
-            format: args.output,
-            is_quiet: args.quiet,
-            allows_unjudged: args.allow_unjudged,
+impl CheckReport {
+    /// An empty report. If `quiet` is set, it only counts the results that have nothing to show.
+    pub fn new(format: Format, quiet: bool) -> Self {
+        CheckReport {
+            format,
+            quiet,
             counts: BTreeMap::new(),
-            results: String::new(),
+            json_results: String::new(),
             annotations: Vec::new(),
         }
     }
 
-    /// `judgement` is one of those that `write` got.
-    pub fn add(&mut self, mut judgement: Judgement, write: &Write, output: &mut Output) {
-        judgement.settle_unjudged(self.allows_unjudged);
-        *self.counts.entry(judgement.verdict).or_default() += 1;
-        if self.is_quiet && judgement.is_silent() {
+    /// Adds the result of one of the requests that `change` causes.
+    pub fn add(&mut self, result: &AdmissionResult, change: &ObjectChange, output: &mut Output) {
+        *self.counts.entry(result.decision).or_default() += 1;
+        if self.quiet && result.is_clean() {
             return;
         }
         match self.format {
-            Format::Text => print::judgement(&judgement, output),
-            Format::Json => self.add_result(&judgement),
+            Format::Text => print::result(result, output),
+            Format::Json => self.add_json(result),
             Format::Github | Format::Sarif => {
-                (self.annotations).extend(annotate::annotations(&judgement, write))
+                let annotations = annotate::annotations(result, change);
+                self.annotations.extend(annotations);
             }
         }
     }
 
-    fn add_result(&mut self, judgement: &Judgement) {
-        if !self.results.is_empty() {
-            self.results.push(',');
+    fn add_json(&mut self, result: &AdmissionResult) {
+        if !self.json_results.is_empty() {
+            self.json_results.push(',');
         }
-        for line in format!("{:#}", json!(judgement)).split('\n') {
-            self.results.push_str("\n    ");
-            self.results.push_str(&printable(line));
+        for line in format!("{:#}", json!(result)).split('\n') {
+            self.json_results.push_str("\n    ");
+            self.json_results.push_str(&printable(line));
         }
     }
 
-    /// Whether all is admitted.
+    /// Writes the rest of the output, and returns whether every request is admitted.
     pub fn finish(self, output: &mut Output) -> bool {
-        let allowed = !self.counts.contains_key(&Outcome::Deny);
+        let allowed = !self.counts.contains_key(&Decision::Deny);
         match self.format {
-            Format::Text => output.line(PLAIN, "", &self.tally()),
-            Format::Json => output.verbatim_owned(json_around(self.results, allowed)),
+            Format::Text => output.line(PLAIN, "", &self.summary()),
+            Format::Json => output.verbatim_owned(json_document(self.json_results, allowed)),
             Format::Github => {
                 github::print(&self.annotations, output);
-                output.verbatim(&format!("{}\n", self.tally()));
+                output.verbatim(&format!("{}\n", self.summary()));
             }
             Format::Sarif => sarif::print(&self.annotations, output),
         }
         allowed
     }
 
-    /// Such as `3 requests: 2 admitted, 1 denied`.
-    fn tally(&self) -> String {
+    /// The last line, such as `3 requests: 2 admitted, 1 denied`.
+    fn summary(&self) -> String {
         let total = counted(self.counts.values().sum(), "request");
-        let part = |(outcome, count): (&Outcome, &usize)| {
-            format!("{count} {}", print::appearance(*outcome).1)
-        };
-        match Vec::from_iter(self.counts.iter().map(part)) {
-            parts if parts.is_empty() => total,
-            parts => format!("{total}: {}", parts.join(", ")),
+        let parts: Vec<String> = self
+            .counts
+            .iter()
+            .map(|(decision, count)| format!("{count} {}", print::past_tense(*decision)))
+            .collect();
+        if parts.is_empty() {
+            total
+        } else {
+            format!("{total}: {}", parts.join(", "))
         }
     }
 }
 
-/// What [`Output::json`] would print for the whole.
-fn json_around(mut results: String, allowed: bool) -> String {
-    let end = if results.is_empty() { "" } else { "\n  " };
-    results.insert_str(
-        0,
-        &format!("{{\n  \"allowed\": {allowed},\n  \"results\": ["),
-    );
-    results + end + "]\n}\n"
+/// Wraps the results in place, to give the text that [`Output::json`] would print for the whole.
+fn json_document(mut results: String, allowed: bool) -> String {
+    let start = format!("{{\n  \"allowed\": {allowed},\n  \"results\": [");
+    let indent = if results.is_empty() { "" } else { "\n  " };
+    results.insert_str(0, &start);
+    results + indent + "]\n}\n"
 }

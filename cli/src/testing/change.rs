@@ -1,81 +1,100 @@
-//! What a case does to the stored object.
+//! The change that a test case makes.
 
-use serde_json::Value;
-
-use super::error::BadTest;
-use super::format::{self, CHANGES, origin_of_key};
-use super::sources::{Folder, Source};
 use field_guard_manifests::error::Result;
 use field_guard_manifests::input::Document;
+use serde_json::Value;
 
-pub enum Change {
-    Create(Source),
-    Update(Edit),
+use super::error::FormatError;
+use super::format::{CHANGE_KEYS, CaseSpec, origin_of_key};
+use super::sources::{BaseFolder, ManifestSource};
+
+/// The field manager of `kubectl patch`.
+pub const PATCH_MANAGER: &str = "kubectl-patch";
+
+/// The change that a test case makes.
+pub enum CaseChange {
+    /// Creates an object.
+    Create(ManifestSource),
+    /// Updates the stored object.
+    Update(UpdateMethod),
+    /// Deletes the stored object.
     Delete,
+    /// Writes a replica count to the `scale` subresource.
     Scale(i32),
-    /// A merge patch of `status`.
+    /// Merges a patch into the status, through the `status` subresource.
     Status(Value),
 }
 
-pub enum Edit {
-    Apply(Source),
-    ServerSideApply(Source),
-    Replace(Source),
+/// How a test case updates the stored object.
+pub enum UpdateMethod {
+    /// Applies a manifest, as `check` predicts it.
+    Apply(ManifestSource),
+    /// Applies a manifest server-side, forcing conflicts.
+    ServerSideApply(ManifestSource),
+    /// Replaces the whole object.
+    Replace(ManifestSource),
+    /// Applies a JSON merge patch.
     MergePatch(Value),
+    /// Applies a JSON patch.
     JsonPatch(json_patch::Patch),
 }
 
-impl Change {
-    /// With the key that gives it.
+impl CaseChange {
+    /// Reads a case's one change, and returns it with its key. `spec` is `case`, deserialized.
     pub fn read(
         case: &Document,
-        written: &format::Case,
-        folder: &Folder,
-    ) -> Result<(&'static str, Change)> {
-        let mut given = (CHANGES.into_iter()).filter_map(|key| Some((key, case.get(key)?)));
-        let Some((key, value)) = given.next() else {
-            return Err(case.origin.error(BadTest::NoChange(CHANGES.join(", "))));
+        spec: &CaseSpec,
+        folder: &BaseFolder,
+    ) -> Result<(&'static str, CaseChange)> {
+        let mut present = CHANGE_KEYS
+            .into_iter()
+            .filter_map(|key| Some((key, case.get(key)?)));
+        let Some((key, value)) = present.next() else {
+            return Err(case.origin.error(FormatError::NoChange(&CHANGE_KEYS)));
         };
-        if let Some((other, _)) = given.next() {
-            let cause = BadTest::Contradiction(other, key.to_owned(), "a case makes one change");
-            return Err(origin_of_key(case, other).error(cause));
+        if let Some((second_key, _)) = present.next() {
+            return Err(
+                origin_of_key(case, second_key).error(FormatError::Contradiction {
+                    key: second_key,
+                    other: key.to_owned(),
+                    reason: "a case makes one change",
+                }),
+            );
         }
-        let wrong = |what| Err(value.origin.error(BadTest::WrongType(key, what)));
-        let source = || Source::read(value.clone(), folder);
+        let must_be = |expected| Err(value.origin.error(FormatError::WrongType(key, expected)));
+        let source = || ManifestSource::read(value.clone(), folder);
         let change = match key {
-            "create" => Change::Create(source()?),
-            "apply" => Change::Update(Edit::Apply(source()?)),
-            "serverSideApply" => Change::Update(Edit::ServerSideApply(source()?)),
-            "replace" => Change::Update(Edit::Replace(source()?)),
-            "mergePatch" => Change::Update(Edit::MergePatch(written.merge_patch.clone().into())),
+            "create" => Self::Create(source()?),
+            "apply" => Self::Update(UpdateMethod::Apply(source()?)),
+            "serverSideApply" => Self::Update(UpdateMethod::ServerSideApply(source()?)),
+            "replace" => Self::Update(UpdateMethod::Replace(source()?)),
+            "mergePatch" => Self::Update(UpdateMethod::MergePatch(spec.merge_patch.clone().into())),
             "jsonPatch" => {
-                let patch = written.json_patch.clone().unwrap_or_default();
-                Change::Update(Edit::JsonPatch(patch))
+                let patch = spec.json_patch.clone().unwrap_or_default();
+                Self::Update(UpdateMethod::JsonPatch(patch))
             }
-            "status" => Change::Status(written.status.clone().into()),
-            "scale" => match written.scale {
-                Some(count @ 0..) => Change::Scale(count),
-                _ => return wrong("0 or more"),
+            "status" => Self::Status(spec.status.clone().into()),
+            "scale" => match spec.scale {
+                Some(replicas @ 0..) => Self::Scale(replicas),
+                _ => return must_be("0 or more"),
             },
-            _ => match written.delete {
-                Some(true) => Change::Delete,
-                _ => return wrong("true"),
+            _ => match spec.delete {
+                Some(true) => Self::Delete,
+                _ => return must_be("true"),
             },
         };
         Ok((key, change))
     }
 }
 
-impl Edit {
-    /// The field manager as which kubectl makes it.
-    pub fn usual_manager(&self) -> &'static str {
+impl UpdateMethod {
+    /// The field manager that kubectl uses for this kind of update.
+    pub fn default_manager(&self) -> &'static str {
         match self {
-            Edit::Apply(_) => "kubectl-client-side-apply",
-            Edit::ServerSideApply(_) => "kubectl",
-            Edit::Replace(_) => "kubectl-replace",
-            Edit::MergePatch(_) | Edit::JsonPatch(_) => PATCH_MANAGER,
+            Self::Apply(_) => "kubectl-client-side-apply",
+            Self::ServerSideApply(_) => "kubectl",
+            Self::Replace(_) => "kubectl-replace",
+            Self::MergePatch(_) | Self::JsonPatch(_) => PATCH_MANAGER,
         }
     }
 }
-
-pub const PATCH_MANAGER: &str = "kubectl-patch";

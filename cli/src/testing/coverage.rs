@@ -1,64 +1,70 @@
-//! Which rules and exceptions the cases have reached, over all the test files of a policy.
+//! Tracks which rules and exceptions the cases reach, across all test files of a policy.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use super::discovery::canonical;
 use field_guard_analysis::policy::Policy;
-use field_guard_deploy::admission::{Complaint, Exemption};
+use field_guard_deploy::admission::UsedException;
 use field_guard_manifests::error::Origin;
 use field_guard_manifests::input::Document;
+use field_guard_policy::report::Objection;
 
-/// By the path of the policy.
+use super::discovery::canonical;
+
+/// The coverage of a whole run, by the path of each policy.
 #[derive(Default)]
-pub struct Coverage(BTreeMap<PathBuf, Targets>);
+pub struct Coverage(BTreeMap<PathBuf, PolicyCoverage>);
 
-/// The rules and exceptions of one policy, in their order.
-pub struct Targets(Vec<Target>);
+/// The rules and exceptions of one policy, in the order in which they are written.
+pub struct PolicyCoverage(Vec<CoverageItem>);
 
-pub struct Target {
-    /// `None` for an exception that all rules share.
+/// A rule or an exception that some case should reach.
+pub struct CoverageItem {
+    /// The rule's name, or `None` for an exception that all rules share.
     rule: Option<String>,
-    /// `None` for the rule itself.
+    /// The exception's name, or `None` for the rule itself.
     exception: Option<String>,
+    /// Where it is defined.
     pub origin: Origin,
     is_reached: bool,
 }
 
 impl Coverage {
-    /// `policies` are those under `path`.
-    pub fn of(&mut self, path: &Path, policies: &[Policy]) -> &mut Targets {
-        (self.0.entry(canonical(path))).or_insert_with(|| Targets::of(policies))
+    /// The coverage of the `policies` that were read from `path`.
+    pub fn for_policy(&mut self, path: &Path, policies: &[Policy]) -> &mut PolicyCoverage {
+        let entry = self.0.entry(canonical(path));
+        entry.or_insert_with(|| PolicyCoverage::new(policies))
     }
 
-    pub fn unreached(self) -> Vec<Target> {
-        let all = self.0.into_values().flat_map(|it| it.0);
-        all.filter(|it| !it.is_reached).collect()
+    /// The rules and exceptions that no case has reached.
+    pub fn unreached(self) -> Vec<CoverageItem> {
+        let items = self.0.into_values().flat_map(|policy| policy.0);
+        items.filter(|item| !item.is_reached).collect()
     }
 }
 
-impl Targets {
-    fn of(policies: &[Policy]) -> Targets {
-        let mut targets = Targets(Vec::new());
-        for settings in policies.iter().map(|it| &it.source) {
+impl PolicyCoverage {
+    fn new(policies: &[Policy]) -> Self {
+        let mut coverage = PolicyCoverage(Vec::new());
+        for settings in policies.iter().map(|policy| &policy.source) {
             for rule in settings.items_of("rules") {
-                targets.add(rule.text("name"), None, &rule);
+                coverage.add(rule.text("name"), None, &rule);
                 for exception in rule.items_of("exceptions") {
-                    targets.add(rule.text("name"), exception.text("name"), &exception);
+                    coverage.add(rule.text("name"), exception.text("name"), &exception);
                 }
             }
             for exception in settings.items_of("exceptions") {
-                targets.add(None, exception.text("name"), &exception);
+                coverage.add(None, exception.text("name"), &exception);
             }
         }
-        targets
+        coverage
     }
 
-    /// A rule that `manifest` has put into several policies counts once.
+    /// Adds an item once, even if `field-guard manifest` has copied it into several policies.
     fn add(&mut self, rule: Option<&str>, exception: Option<&str>, document: &Document) {
-        if self.find(rule, exception).is_none() {
-            self.0.push(Target {
+        if self.position(rule, exception).is_none() {
+            self.0.push(CoverageItem {
                 rule: rule.map(Into::into),
                 exception: exception.map(Into::into),
                 origin: document.origin.clone(),
@@ -67,56 +73,62 @@ impl Targets {
         }
     }
 
-    fn find(&self, rule: Option<&str>, exception: Option<&str>) -> Option<usize> {
-        (self.0.iter())
-            .position(|it| it.rule.as_deref() == rule && it.exception.as_deref() == exception)
+    fn position(&self, rule: Option<&str>, exception: Option<&str>) -> Option<usize> {
+        let mut items = self.0.iter();
+        items
+            .position(|item| item.rule.as_deref() == rule && item.exception.as_deref() == exception)
     }
 
-    pub fn rules(&self) -> Vec<&str> {
-        let rules = self.0.iter().filter(|it| it.exception.is_none());
-        rules.filter_map(|it| it.rule.as_deref()).collect()
+    /// The names of the rules.
+    pub fn rule_names(&self) -> Vec<&str> {
+        let rules = self.0.iter().filter(|item| item.is_rule());
+        rules.filter_map(|item| item.rule.as_deref()).collect()
     }
 
-    pub fn exceptions(&self) -> Vec<&str> {
-        let names = self.0.iter().filter_map(|it| it.exception.as_deref());
-        Vec::from_iter(BTreeSet::from_iter(names))
+    /// The distinct names of the exceptions, sorted.
+    pub fn exception_names(&self) -> Vec<&str> {
+        let names = self.0.iter().filter_map(|item| item.exception.as_deref());
+        names.collect::<BTreeSet<_>>().into_iter().collect()
     }
 
-    pub fn reach(&mut self, violations: &[Complaint], exemptions: &[Exemption]) {
-        let rules = violations.iter().map(|it| self.find(Some(&it.rule), None));
-        let exceptions = exemptions.iter().map(|it| {
-            let own = self.find(Some(&it.rule), Some(&it.exception));
-            own.or_else(|| self.find(None, Some(&it.exception)))
-        });
-        for index in Vec::from_iter(rules.chain(exceptions).flatten()) {
-            self.0[index].is_reached = true;
+    /// Marks the rules that a case violates, and the exceptions that it uses, as reached.
+    pub fn record(&mut self, violations: &[Objection], exceptions: &[UsedException]) {
+        for violation in violations {
+            if let Some(index) = self.position(Some(&violation.rule), None) {
+                self.0[index].is_reached = true;
+            }
+        }
+        for UsedException { rule, exception } in exceptions {
+            let in_rule = self.position(Some(rule), Some(exception));
+            if let Some(index) = in_rule.or_else(|| self.position(None, Some(exception))) {
+                self.0[index].is_reached = true;
+            }
         }
     }
 }
 
-impl Target {
-    pub fn is_a_rule(&self) -> bool {
+impl CoverageItem {
+    /// Whether this is a rule, and not an exception.
+    pub fn is_rule(&self) -> bool {
         self.exception.is_none()
     }
 
-    /// What a case would have to do.
-    pub fn lack(&self) -> &'static str {
-        match self.is_a_rule() {
-            true => "no case makes it object",
-            false => "no case has a violation that it decides",
+    /// Why it counts as not reached.
+    pub fn unreached_reason(&self) -> &'static str {
+        if self.is_rule() {
+            "no case violates it"
+        } else {
+            "no case has a violation that it applies to"
         }
     }
 }
 
-impl fmt::Display for Target {
+impl fmt::Display for CoverageItem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let noun = if self.is_a_rule() {
-            "rule"
-        } else {
-            "exception"
-        };
-        let names = [self.rule.as_deref(), self.exception.as_deref()];
-        let names = Vec::from_iter(names.into_iter().flatten());
-        write!(f, "{noun} {}", names.join("/"))
+        match (self.rule.as_deref(), &self.exception) {
+            (Some(rule), Some(exception)) => write!(f, "exception {rule}/{exception}"),
+            (None, Some(exception)) => write!(f, "exception {exception}"),
+            (rule, None) => write!(f, "rule {}", rule.unwrap_or_default()),
+        }
     }
 }

@@ -1,24 +1,32 @@
-//! Finds the test files under some paths.
+//! Finds the test files in the given files and folders.
 
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use walkdir::WalkDir;
-
-use super::error::BadRun;
-use crate::output::Output;
 use field_guard_manifests::error::Result;
 use field_guard_manifests::input::{self, Document};
+use field_guard_manifests::notes::Notes;
+use walkdir::WalkDir;
 
-/// `NAME.test.yaml` would also fit Helm's values for a test environment.
-const MARK: &str = "guard-test";
+/// The end of a test file's stem. `NAME.test.yaml` would also match Helm values for a test environment.
+const SUFFIX: &str = "guard-test";
 const EXTENSIONS: [&str; 3] = ["yaml", "yml", "json"];
+/// The top-level keys that every test file has.
+const REQUIRED_KEYS: [&str; 2] = ["policy", "cases"];
 /// A larger file is not opened to see whether it is a misnamed test file.
-const MOST_BYTES_INSPECTED: u64 = 4 << 20;
+const MAX_INSPECTED_BYTES: u64 = 4 << 20;
 
-/// Each once, in a stable order. A file that is named by itself may have any name.
-pub fn test_files(paths: &[PathBuf], output: &mut Output) -> Result<Vec<PathBuf>> {
+#[derive(Debug, thiserror::Error)]
+enum DiscoveryError {
+    #[error("no test file found; name each NAME.guard-test.yaml")]
+    NoTestFile,
+    #[error("this looks like a test file, but would be skipped; name it NAME.guard-test.yaml")]
+    Misnamed,
+}
+
+/// The test files, each once and in a stable order. A file that is given directly may have any name.
+pub fn test_files(paths: &[PathBuf], notes: &mut Notes) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     let mut misnamed = Vec::new();
     for path in paths {
@@ -26,47 +34,52 @@ pub fn test_files(paths: &[PathBuf], output: &mut Output) -> Result<Vec<PathBuf>
             files.push(path.clone());
             continue;
         }
-        let (count, count_of_misnamed) = (files.len(), misnamed.len());
-        for file in files_in(path, output) {
-            if has_a_test_files_name(&file) && is_hidden(&file, path) {
-                output.note(format!(
-                    "{}: passed over, since it is hidden",
-                    file.display()
-                ));
-            } else if has_a_test_files_name(&file) {
+        let found_before = files.len() + misnamed.len();
+        for file in files_in(path, notes) {
+            if is_hidden(&file, path) {
+                if has_test_file_name(&file) {
+                    notes.note(format!("{}: skipped, since it is hidden", file.display()));
+                }
+            } else if has_test_file_name(&file) {
                 files.push(file);
-            } else if !is_hidden(&file, path) && looks_like_a_test_file(&file) {
+            } else if looks_like_test_file(&file) {
                 misnamed.push(file);
             }
         }
-        if files.len() == count && misnamed.len() == count_of_misnamed {
-            return Err(input::origin(path).error(BadRun::NoTestFile));
+        if files.len() + misnamed.len() == found_before {
+            return Err(input::origin(path).error(DiscoveryError::NoTestFile));
         }
     }
     let mut seen = BTreeSet::new();
-    files.retain(|it| seen.insert(canonical(it)));
-    match misnamed.iter().find(|it| !seen.contains(&canonical(it))) {
-        Some(file) => Err(input::origin(file).error(BadRun::Misnamed)),
+    files.retain(|file| seen.insert(canonical(file)));
+    match misnamed
+        .iter()
+        .find(|file| !seen.contains(&canonical(file)))
+    {
+        Some(file) => Err(input::origin(file).error(DiscoveryError::Misnamed)),
         None => Ok(files),
     }
 }
 
-/// The same for all ways to one file.
+/// The canonical form of a path, or the path itself if it cannot be resolved.
 pub fn canonical(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
-fn files_in(folder: &Path, output: &mut Output) -> Vec<PathBuf> {
+fn files_in(folder: &Path, notes: &mut Notes) -> Vec<PathBuf> {
     let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name();
     let mut files = Vec::new();
-    for entry in walk.into_iter().filter_entry(|it| it.file_name() != ".git") {
+    for entry in walk
+        .into_iter()
+        .filter_entry(|entry| entry.file_name() != ".git")
+    {
         match entry {
             Ok(entry) if entry.file_type().is_file() => files.push(entry.into_path()),
             Ok(_) => {}
-            Err(error) => match error.path().filter(|it| has_a_test_files_name(it)) {
-                // Reading it will say what is wrong.
-                Some(file) => files.push(file.to_owned()),
-                None => output.note(format!("not searched for test files: {error}")),
+            Err(error) => match error.path() {
+                // Reading the file will report the error.
+                Some(file) if has_test_file_name(file) => files.push(file.to_owned()),
+                _ => notes.note(format!("not searched for test files: {error}")),
             },
         }
     }
@@ -74,40 +87,43 @@ fn files_in(folder: &Path, output: &mut Output) -> Vec<PathBuf> {
 }
 
 fn is_hidden(file: &Path, folder: &Path) -> bool {
-    let mut names = file.strip_prefix(folder).unwrap_or(file).iter();
-    names.any(|it| it.as_encoded_bytes().starts_with(b"."))
+    let mut components = file.strip_prefix(folder).unwrap_or(file).iter();
+    components.any(|name| name.as_encoded_bytes().starts_with(b"."))
 }
 
 fn is_yaml_or_json(file: &Path) -> bool {
     let extension = file.extension().unwrap_or_default();
     EXTENSIONS
         .iter()
-        .any(|it| extension.eq_ignore_ascii_case(it))
+        .any(|known| extension.eq_ignore_ascii_case(known))
 }
 
-fn has_a_test_files_name(file: &Path) -> bool {
+fn has_test_file_name(file: &Path) -> bool {
     let stem = file.file_stem().unwrap_or_default().to_string_lossy();
-    is_yaml_or_json(file) && stem.rsplit('.').next() == Some(MARK)
+    is_yaml_or_json(file) && stem.rsplit('.').next() == Some(SUFFIX)
 }
 
-/// It has the keys `policy` and `cases` at its top.
-fn looks_like_a_test_file(file: &Path) -> bool {
-    const KEYS: [&str; 2] = ["policy", "cases"];
+/// Whether a file has the top-level keys of a test file.
+fn looks_like_test_file(file: &Path) -> bool {
     let name = file.file_name().unwrap_or_default().to_string_lossy();
-    let is_a_candidate = (is_yaml_or_json(file) || name.ends_with(MARK))
-        && fs::metadata(file).is_ok_and(|it| it.len() <= MOST_BYTES_INSPECTED);
-    let Some(bytes) = is_a_candidate.then(|| fs::read(file).ok()).flatten() else {
-        return false;
-    };
-    // Without its zero bytes, UTF-16 shows these keys too.
-    let text = String::from_utf8_lossy(&bytes).replace('\0', "");
-    if !KEYS.iter().all(|key| text.contains(key)) {
+    let is_candidate = (is_yaml_or_json(file) || name.ends_with(SUFFIX))
+        && fs::metadata(file).is_ok_and(|metadata| metadata.len() <= MAX_INSPECTED_BYTES);
+    if !is_candidate {
         return false;
     }
-    let has_the_keys = |it: &Document| KEYS.iter().all(|key| it.get(key).is_some());
-    let starts_a_line = |key: &&str| text.lines().any(|it| it.starts_with(&format!("{key}:")));
+    // Removing the zero bytes makes the keys visible in UTF-16 too.
+    let text = String::from_utf8_lossy(&fs::read(file).unwrap_or_default()).replace('\0', "");
+    if !REQUIRED_KEYS.iter().all(|key| text.contains(key)) {
+        return false;
+    }
+    let has_keys =
+        |document: &Document| REQUIRED_KEYS.iter().all(|key| document.get(key).is_some());
+    let starts_a_line = |key: &&str| {
+        text.lines()
+            .any(|line| line.starts_with(&format!("{key}:")))
+    };
     match input::read(file) {
-        Ok(documents) => documents.iter().any(has_the_keys),
-        Err(_) => KEYS.iter().all(starts_a_line),
+        Ok(documents) => documents.iter().any(has_keys),
+        Err(_) => REQUIRED_KEYS.iter().all(starts_a_line),
     }
 }

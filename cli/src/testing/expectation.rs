@@ -1,21 +1,22 @@
-//! What a case expects, and where an answer differs from that.
+//! What a case expects, and how the actual outcome differs from that.
 
-use field_guard_analysis::questions::prelude::*;
-use field_guard_apiserver::secrets::PathLocating;
+use field_guard_apiserver::secrets::{PathLocating, REDACTED, secret_places};
+use field_guard_deploy::admission::UsedException;
+use field_guard_deploy::{AdmissionResult, Decision};
+use field_guard_manifests::error::Result;
+use field_guard_manifests::input::Document;
 use field_guard_policy::path::Path;
 use field_guard_policy::quote::quoted;
+use field_guard_policy::report::Objection;
 use field_guard_policy::settings::{Location, Redaction};
 use serde_json::{Value, json};
 
-use super::error::BadTest;
-use super::format::{self, check_keys, keys_of, origin_of_key};
-use field_guard_apiserver::secrets::{REDACTED, secret_places};
-use field_guard_deploy::admission::{Complaint, Exemption, Judgement, Outcome};
-use field_guard_manifests::error::Result;
-use field_guard_manifests::input::Document;
+use super::error::FormatError;
+use super::format::{self, ExpectationSpec, check_keys, keys_of, origin_of_key};
 
+/// A case's `expect`, validated and with its paths parsed. See [`ExpectationSpec`] for the fields.
 pub struct Expectation {
-    verdict: Outcome,
+    verdict: Decision,
     rule: Option<String>,
     path: Option<Path>,
     exception: Option<String>,
@@ -24,49 +25,61 @@ pub struct Expectation {
     document: Document,
 }
 
-/// All that became of a case's request.
-pub struct Answer {
-    pub judgement: Judgement,
-    pub exemptions: Vec<Exemption>,
+/// What actually happened to a case's request.
+pub struct Actual<'a> {
+    /// The result of admission.
+    pub result: &'a AdmissionResult,
+    /// The exceptions that the request used.
+    pub exceptions: &'a [UsedException],
+    /// The stored object.
+    pub stored: &'a Value,
+    /// The incoming object, as it was sent.
+    pub incoming: &'a Value,
     /// The incoming object, after any revert.
-    pub object: Value,
-    /// The stored object, and the incoming one as it was sent.
-    pub before_revert: [Value; 2],
+    pub reverted: &'a Value,
 }
 
+/// One difference between the expected and the actual outcome.
 pub struct Mismatch {
+    /// What the case expects.
     pub expected: String,
+    /// What happened instead.
     pub got: String,
 }
 
 impl Expectation {
+    /// Reads the value of `expect`, which is a verdict or a map.
     pub fn read(document: &Document) -> Result<Expectation> {
-        let written: format::Expectation = match document.tree.text() {
+        let spec: ExpectationSpec = match document.tree.text() {
             Some(verdict) => document.read_value_as(json!({"verdict": verdict}), "expectation")?,
             None => {
-                check_keys(document, "expect", &keys_of::<format::Expectation>())?;
+                check_keys(document, "expect", &keys_of::<ExpectationSpec>())?;
                 document.read_as("expectation")?
             }
         };
-        refuse_contradictions(&written, document)?;
-        let path = |text: &String| format::path(text, &origin_of_key(document, "path"));
-        let value = |(text, value): (String, Value)| {
-            let origin = document.origin_of(&Location::default().key("revertedTo").key(&text));
-            Ok((format::path(&text, &origin)?, value))
+        check_consistency(&spec, document)?;
+        let path = match &spec.path {
+            Some(path) => Some(format::path(path, &origin_of_key(document, "path"))?),
+            None => None,
         };
-        let values = written.reverted_to.into_iter().flatten();
+        let mut reverted_to = Vec::new();
+        for (path, value) in spec.reverted_to.unwrap_or_default() {
+            let origin = document.origin_of(&Location::default().key("revertedTo").key(&path));
+            reverted_to.push((format::path(&path, &origin)?, value));
+        }
         Ok(Expectation {
-            verdict: written.verdict,
-            rule: written.rule,
-            path: written.path.as_ref().map(path).transpose()?,
-            exception: written.exception,
-            message: written.message,
-            reverted_to: values.map(value).collect::<Result<_>>()?,
+            verdict: spec.verdict,
+            rule: spec.rule,
+            path,
+            exception: spec.exception,
+            message: spec.message,
+            reverted_to,
             document: document.clone(),
         })
     }
 
-    /// Insists that it names only what the policy has. `rules` is `None` if any name may be right.
+    /// Fails if it names a rule or an exception that the policy lacks. If `rules` is `None`, any
+    /// rule name is accepted.
     pub fn check_names(&self, rules: Option<&[&str]>, exceptions: &[&str]) -> Result<()> {
         for (key, name, known) in [
             ("rule", &self.rule, rules),
@@ -75,135 +88,135 @@ impl Expectation {
             if let (Some(name), Some(known)) = (name, known)
                 && !known.contains(&name.as_str())
             {
-                let cause = BadTest::unknown(key, name, known);
-                return Err(origin_of_key(&self.document, key).error(cause));
+                let error = FormatError::unknown(key, name, known);
+                return Err(origin_of_key(&self.document, key).error(error));
             }
         }
         Ok(())
     }
 
-    /// A wrong verdict stands alone, since all else follows from it.
-    pub fn mismatches(&self, answer: &Answer, redactions: &[Redaction]) -> Vec<Mismatch> {
-        if answer.judgement.verdict != self.verdict {
+    /// Compares it with the outcome. A wrong verdict is reported alone, since the rest follows from it.
+    pub fn mismatches(&self, actual: &Actual<'_>, redactions: &[Redaction]) -> Vec<Mismatch> {
+        if actual.result.decision != self.verdict {
             return vec![Mismatch {
-                expected: self.verdict.word().to_owned(),
-                got: answer.judgement.verdict.word().to_owned(),
+                expected: self.verdict.as_str().to_owned(),
+                got: actual.result.decision.as_str().to_owned(),
             }];
         }
-        let values = self.reverted_to.iter();
-        let values = values.map(|(path, value)| of_value(path, value, answer, redactions));
-        let others = [
-            self.of_violations(&answer.judgement.violations),
-            self.of_exceptions(&answer.exemptions),
-            self.of_message(&answer.judgement),
-        ];
-        others.into_iter().chain(values).flatten().collect()
+        let mut mismatches = Vec::new();
+        mismatches.extend(self.compare_violations(&actual.result.violations));
+        mismatches.extend(self.compare_exceptions(actual.exceptions));
+        mismatches.extend(self.compare_message(actual.result));
+        for (path, value) in &self.reverted_to {
+            mismatches.extend(compare_reverted_value(path, value, actual, redactions));
+        }
+        mismatches
     }
 
-    fn of_violations(&self, violations: &[Complaint]) -> Option<Mismatch> {
-        // A rule's violation that an exception allows is not reported.
-        if self.verdict == Outcome::Allow || (self.rule.is_none() && self.path.is_none()) {
+    fn matches_rule(&self, name: &str) -> bool {
+        self.rule.as_ref().is_none_or(|rule| rule == name)
+    }
+
+    fn matches_path(&self, actual: &str) -> bool {
+        let Some(expected) = &self.path else {
+            return true;
+        };
+        let actual = actual.parse::<Path>();
+        actual.is_ok_and(|actual| actual.steps().starts_with(expected.steps()))
+    }
+
+    fn compare_violations(&self, violations: &[Objection]) -> Option<Mismatch> {
+        // A violation that an exception allows is not reported.
+        if self.verdict == Decision::Allow || (self.rule.is_none() && self.path.is_none()) {
             return None;
         }
-        let is_at = |path: &Path, it: &Complaint| {
-            (it.path.parse::<Path>()).is_ok_and(|own| own.is_within(path))
+        let matches = |violation: &Objection| {
+            self.matches_rule(&violation.rule) && self.matches_path(&violation.path)
         };
-        let fits = |it: &Complaint| {
-            self.rule.as_ref().is_none_or(|rule| *rule == it.rule)
-                && self.path.as_ref().is_none_or(|path| is_at(path, it))
-        };
-        let described = |rule: &str, path: &str| {
-            let of = Some(format!(" of {rule}")).filter(|_| !rule.is_empty());
-            let at = Some(format!(" at {path}")).filter(|_| !path.is_empty());
-            format!(
-                "a violation{}{}",
-                of.unwrap_or_default(),
-                at.unwrap_or_default()
-            )
-        };
+        if violations.iter().any(matches) {
+            return None;
+        }
         let path = self.path.as_ref().map(Path::to_string).unwrap_or_default();
-        (!violations.iter().any(fits)).then(|| Mismatch {
-            expected: described(self.rule.as_deref().unwrap_or_default(), &path),
-            got: listed(violations.iter().map(|it| described(&it.rule, &it.path))),
+        let describe = |violation: &Objection| describe_violation(&violation.rule, &violation.path);
+        Some(Mismatch {
+            expected: describe_violation(self.rule.as_deref().unwrap_or_default(), &path),
+            got: list_or_none(violations.iter().map(describe)),
         })
     }
 
-    fn of_exceptions(&self, exemptions: &[Exemption]) -> Option<Mismatch> {
-        let exception = self.exception.as_ref()?;
-        let fits = |it: &Exemption| {
-            it.exception == *exception && self.rule.as_ref().is_none_or(|rule| *rule == it.rule)
-        };
-        let described = |it: &Exemption| format!("the exception {}/{}", it.rule, it.exception);
-        (!exemptions.iter().any(fits)).then(|| Mismatch {
+    fn compare_exceptions(&self, exceptions: &[UsedException]) -> Option<Mismatch> {
+        let name = self.exception.as_ref()?;
+        let matches =
+            |used: &UsedException| used.exception == *name && self.matches_rule(&used.rule);
+        if exceptions.iter().any(matches) {
+            return None;
+        }
+        let describe =
+            |used: &UsedException| format!("the exception {}/{}", used.rule, used.exception);
+        Some(Mismatch {
             expected: match &self.rule {
-                Some(rule) => format!("the exception {rule}/{exception}"),
-                None => format!("the exception {exception}"),
+                Some(rule) => format!("the exception {rule}/{name}"),
+                None => format!("the exception {name}"),
             },
-            got: listed(exemptions.iter().map(described)),
+            got: list_or_none(exceptions.iter().map(describe)),
         })
     }
 
-    fn of_message(&self, judgement: &Judgement) -> Option<Mismatch> {
-        let text = self.message.as_ref()?;
-        let said = match &judgement.message {
+    fn compare_message(&self, result: &AdmissionResult) -> Option<Mismatch> {
+        let expected = self.message.as_ref()?;
+        let messages = match &result.message {
             Some(denial) => std::slice::from_ref(denial),
-            None => &judgement.warnings[..],
+            None => &result.warnings[..],
         };
-        (!said.iter().any(|it| it.contains(text))).then(|| Mismatch {
-            expected: format!("a message with {}", quoted(text)),
-            got: listed(said.iter().cloned()),
+        if messages.iter().any(|message| message.contains(expected)) {
+            return None;
+        }
+        Some(Mismatch {
+            expected: format!("a message with {}", quoted(expected)),
+            got: list_or_none(messages.iter().cloned()),
         })
     }
 }
 
-fn refuse_contradictions(written: &format::Expectation, document: &Document) -> Result<()> {
-    let is_silent = written.verdict == Outcome::Allow;
-    let silence = "an allowed request has no violation and no message";
+/// Fails on a key that contradicts the verdict, or that is empty and so would match any outcome.
+fn check_consistency(spec: &ExpectationSpec, document: &Document) -> Result<()> {
+    let is_allowed = spec.verdict == Decision::Allow;
+    let no_violation = "an allowed request has no violation and no message";
     let contradictions = [
-        ("rule", is_silent && written.exception.is_none(), silence),
-        ("path", is_silent, silence),
-        ("message", is_silent, silence),
+        ("rule", is_allowed && spec.exception.is_none(), no_violation),
+        ("path", is_allowed, no_violation),
+        ("message", is_allowed, no_violation),
         (
             "revertedTo",
-            written.verdict != Outcome::Revert,
+            spec.verdict != Decision::Revert,
             "nothing is reverted",
         ),
     ];
-    for (key, is_ruled_out, why) in contradictions {
+    for (key, contradicts, reason) in contradictions {
         let Some(value) = document.get(key) else {
             continue;
         };
         let origin = origin_of_key(document, key);
-        if is_ruled_out {
-            let verdict = format!("the verdict {}", written.verdict.word());
-            return Err(origin.error(BadTest::Contradiction(key, verdict, why)));
+        if contradicts {
+            let other = format!("the verdict {}", spec.verdict.as_str());
+            return Err(origin.error(FormatError::Contradiction { key, other, reason }));
         }
-        // These would hold of any answer.
         if value.tree.text() == Some("") || value.tree.members().is_some_and(<[_]>::is_empty) {
-            return Err(origin.error(BadTest::Empty(key)));
+            return Err(origin.error(FormatError::Empty(key)));
         }
     }
     Ok(())
 }
 
-/// Each place that the path selects must have the value.
-fn of_value(
+/// Checks that every field that `path` selects has the `expected` value after the revert.
+fn compare_reverted_value(
     path: &Path,
     expected: &Value,
-    answer: &Answer,
+    actual: &Actual<'_>,
     redactions: &[Redaction],
 ) -> Option<Mismatch> {
-    let [stored, incoming] = &answer.before_revert;
-    let objects = [stored, incoming, &answer.object];
-    let is_secret = objects
-        .iter()
-        .any(|object| selects_a_secret(path, object, redactions));
-    let described = |value: &Value| match value {
-        Value::Null => format!("nothing at {path}"),
-        _ if is_secret => format!("{REDACTED} at {path}"),
-        _ => format!("{value} at {path}"),
-    };
-    // Any misspelt path has no value, so that alone would prove nothing.
+    let objects = [actual.stored, actual.incoming, actual.reverted];
+    // A misspelt path has no value either, so its absence alone would prove nothing.
     if expected.is_null()
         && objects
             .iter()
@@ -211,39 +224,60 @@ fn of_value(
     {
         return Some(Mismatch {
             expected: format!("the revert to leave nothing at {path}"),
-            got: "neither the stored nor the incoming object has that path; is it misspelt?"
-                .to_owned(),
+            got: "neither the stored nor the incoming object has that path; is it misspelt?".into(),
         });
     }
-    let places = path.places_in(&answer.object).into_iter();
-    let mut values: Vec<&Value> = places.map(|(_, value)| value).collect();
+    let fields = path.places_in(actual.reverted).into_iter();
+    let mut values: Vec<&Value> = fields.map(|(_, value)| value).collect();
     if values.is_empty() {
         values.push(&Value::Null);
     }
-    values
+    if values.iter().all(|value| *value == expected) {
+        return None;
+    }
+    let is_secret = objects
         .iter()
-        .any(|value| *value != expected)
-        .then(|| Mismatch {
-            expected: described(expected),
-            got: listed(values.iter().copied().map(described)),
-        })
-}
-
-/// Whether a path leads to a secret value, into one, or to a map or list that holds one.
-fn selects_a_secret(path: &Path, object: &Value, redactions: &[Redaction]) -> bool {
-    let selected = path.places_in(object);
-    // A path that selects nothing may still lead into a secret map, where the test file has its value.
-    let nearest = path.nearest_in(object);
-    secret_places(object, redactions).iter().any(|(secret, _)| {
-        let overlaps =
-            |place: &Location| place.0.starts_with(&secret.0) || secret.0.starts_with(&place.0);
-        nearest.0.starts_with(&secret.0) || selected.iter().any(|(place, _)| overlaps(place))
+        .any(|object| selects_secret(path, object, redactions));
+    let describe = |value: &Value| match value {
+        Value::Null => format!("nothing at {path}"),
+        _ if is_secret => format!("{REDACTED} at {path}"),
+        _ => format!("{value} at {path}"),
+    };
+    Some(Mismatch {
+        expected: describe(expected),
+        got: list_or_none(values.into_iter().map(describe)),
     })
 }
 
-fn listed(texts: impl Iterator<Item = String>) -> String {
-    match Vec::from_iter(texts) {
-        texts if texts.is_empty() => "none".to_owned(),
-        texts => texts.join(", "),
+/// Whether a path leads to a secret value, into one, or to a map or list that contains one.
+fn selects_secret(path: &Path, object: &Value, redactions: &[Redaction]) -> bool {
+    let selected = path.places_in(object);
+    // A path that selects nothing may still lead into a secret map, and the test file has its value.
+    let nearest = path.nearest_in(object);
+    secret_places(object, redactions).iter().any(|(secret, _)| {
+        let overlaps =
+            |field: &Location| field.0.starts_with(&secret.0) || secret.0.starts_with(&field.0);
+        nearest.0.starts_with(&secret.0) || selected.iter().any(|(field, _)| overlaps(field))
+    })
+}
+
+/// Describes a violation, leaving out its rule or its path if that is empty.
+fn describe_violation(rule: &str, path: &str) -> String {
+    let mut description = "a violation".to_owned();
+    if !rule.is_empty() {
+        description += &format!(" of {rule}");
+    }
+    if !path.is_empty() {
+        description += &format!(" at {path}");
+    }
+    description
+}
+
+fn list_or_none(items: impl Iterator<Item = String>) -> String {
+    let items: Vec<String> = items.collect();
+    if items.is_empty() {
+        "none".to_owned()
+    } else {
+        items.join(", ")
     }
 }

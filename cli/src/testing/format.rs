@@ -1,9 +1,13 @@
-//! The keys of a test file. Their comments are the descriptions in its JSON Schema.
+//! The format of a test file. The doc comments here are the descriptions in its JSON Schema.
 //!
-//! A field whose name starts with `_` is read from the document instead, which knows its lines.
+//! A field whose name starts with `_` exists only for the schema. Its value is read from the
+//! [`Document`] instead, which has line numbers.
 
 use std::collections::BTreeMap;
 
+use field_guard_deploy::Decision;
+use field_guard_manifests::error::{Origin, Result};
+use field_guard_manifests::input::Document;
 use field_guard_policy::path::Path;
 use field_guard_policy::settings::Location;
 use schemars::generate::SchemaSettings;
@@ -13,13 +17,10 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Map, Value, json};
 
-use super::error::BadTest;
-use field_guard_deploy::admission::Outcome;
-use field_guard_manifests::error::{Origin, Result};
-use field_guard_manifests::input::Document;
+use super::error::FormatError;
 
-/// The keys that give a case's change. It has one of them.
-pub const CHANGES: [&str; 9] = [
+/// The keys that describe a change. A case has exactly one of them.
+pub const CHANGE_KEYS: [&str; 9] = [
     "create",
     "apply",
     "serverSideApply",
@@ -31,130 +32,142 @@ pub const CHANGES: [&str; 9] = [
     "status",
 ];
 
-type Unread = Option<IgnoredAny>;
+type SchemaOnly = Option<IgnoredAny>;
 
-/// What verdicts some field-guard settings should give.
+/// Test cases for a field-guard policy.
 #[derive(Deserialize, JsonSchema)]
 #[schemars(deny_unknown_fields, title = "field-guard test file")]
 pub struct TestFile {
-    /// Settings, or policy documents. Every path starts from this file's folder.
+    /// The file or folder with the settings or policy documents to test. All paths in a test file
+    /// are relative to its folder.
     pub policy: String,
     /// Files or folders of CustomResourceDefinitions.
     #[serde(default)]
     pub crds: Vec<String>,
-    /// What holds for every case that does not say otherwise.
+    /// Default values for every case.
     #[serde(default, rename = "defaults")]
     #[schemars(schema_with = "defaults")]
-    _defaults: Unread,
-    /// Each is one request, judged by itself.
+    _defaults: SchemaOnly,
+    /// The test cases. Each is one request, and none affects another.
     #[serde(default, rename = "cases")]
     #[schemars(schema_with = "cases")]
-    _cases: Unread,
+    _cases: SchemaOnly,
 }
 
 /// The keys that both a case and `defaults` may have.
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Shared {
+pub struct SharedSpec {
     /// The object as it is before the change.
     #[serde(rename = "stored")]
     #[schemars(schema_with = "source")]
-    _stored: Unread,
-    /// By field manager, the paths that it owns in the stored object. The narrowest path decides.
+    _stored: SchemaOnly,
+    /// The paths that each field manager owns in the stored object. If paths overlap, the most
+    /// specific one wins.
     pub owners: Option<BTreeMap<String, Vec<String>>>,
-    /// What references and conditions can find. A case's are added to those of the defaults.
+    /// Other objects that references and conditions can look up. A case's objects are added to the
+    /// default ones.
     #[serde(rename = "objects")]
     #[schemars(schema_with = "sources")]
-    _objects: Unread,
-    /// The namespace of objects that name none.
+    _objects: SchemaOnly,
+    /// The namespace for objects that have none.
     pub namespace: Option<String>,
-    /// Who makes the change.
+    /// The user who makes the change.
     pub user: Option<String>,
     /// That user's groups, besides system:authenticated.
     pub groups: Option<Vec<String>>,
     /// Whether the change is a server-side dry-run.
     pub dry_run: Option<bool>,
-    /// The field manager that makes the change. Default: kubectl's for that kind of change.
+    /// The field manager that makes the change. The default is the one that kubectl uses for that kind
+    /// of change.
     pub field_manager: Option<String>,
-    /// Add what the API server itself refuses.
+    /// Also check the API server's own rules.
     pub server_rules: Option<bool>,
-    /// Accept the notes that contain one of these texts. A case's are added to those of the defaults.
+    /// Accept any note that contains one of these strings. A case's strings are added to the default
+    /// ones.
     pub accept_notes: Option<Vec<String>>,
 }
 
+/// The keys that only a case may have.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Case {
-    /// Unique in its file.
+pub struct CaseSpec {
+    /// The name of the case, which must be unique in its file.
     pub name: String,
-    /// A merge patch that makes this case's stored object from the one under `stored`.
+    /// A merge patch that adjusts the object under `stored` for this case.
     pub stored_with: Option<Map<String, Value>>,
     /// Create this object.
     #[serde(default, rename = "create")]
     #[schemars(schema_with = "source")]
-    _create: Unread,
+    _create: SchemaOnly,
     /// Apply this manifest, as `check --new` does.
     #[serde(default, rename = "apply")]
     #[schemars(schema_with = "source")]
-    _apply: Unread,
+    _apply: SchemaOnly,
     /// Apply this whole or partial object server-side, forcing conflicts.
     #[serde(default, rename = "serverSideApply")]
     #[schemars(schema_with = "source")]
-    _server_side_apply: Unread,
-    /// Put this whole object in the stored one's place.
+    _server_side_apply: SchemaOnly,
+    /// Replace the stored object with this one.
     #[serde(default, rename = "replace")]
     #[schemars(schema_with = "source")]
-    _replace: Unread,
-    /// A JSON merge patch: null removes a key, and a list is replaced whole.
+    _replace: SchemaOnly,
+    /// Apply this JSON merge patch: null removes a key, and a list is replaced as a whole.
     pub merge_patch: Option<Map<String, Value>>,
-    /// A JSON patch.
+    /// Apply this JSON patch.
     #[schemars(with = "Option<Vec<Map<String, Value>>>")]
     pub json_patch: Option<json_patch::Patch>,
     /// Delete the stored object.
     #[schemars(extend("const" = true))]
     pub delete: Option<bool>,
-    /// Write this count to the scale subresource.
+    /// Write this replica count to the scale subresource.
     #[schemars(range(min = 0))]
     pub scale: Option<i32>,
     /// Merge this into the status, through the status subresource.
     pub status: Option<Map<String, Value>>,
-    /// The verdict, alone or with more about it.
+    /// The expected verdict, or a map with the verdict and details.
     #[serde(default, rename = "expect")]
     #[schemars(schema_with = "expectation")]
-    _expect: Unread,
+    _expect: SchemaOnly,
 }
 
+/// The expected verdict, with details.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[schemars(deny_unknown_fields)]
-pub struct Expectation {
-    pub verdict: Outcome,
-    /// A rule that objects. With `exception`, the rule that it decides for.
+pub struct ExpectationSpec {
+    /// What should happen to the request.
+    pub verdict: Decision,
+    /// A rule that the request violates. With `exception`, the rule that the exception applies to.
     pub rule: Option<String>,
-    /// A violation is at or under this path.
+    /// A path that has a violation at or under it.
     pub path: Option<String>,
-    /// An exception that decides what becomes of a violation.
+    /// An exception that applies to a violation.
     pub exception: Option<String>,
-    /// Text in the denial, or in a warning.
+    /// Text that the denial, or one of the warnings, contains.
     pub message: Option<String>,
-    /// By path, the values that the object has after the revert. null is none.
+    /// The value at each path after the revert. null means that the field is absent.
     pub reverted_to: Option<BTreeMap<String, Value>>,
 }
 
-/// Chooses among the objects of a file or a folder.
+/// Selects objects from a file or a folder.
 #[derive(Clone, Default, Deserialize, JsonSchema)]
 #[schemars(deny_unknown_fields)]
-pub struct Choice {
+pub struct FileSelector {
+    /// The file or folder.
     pub file: String,
+    /// Select only objects of this kind.
     pub kind: Option<String>,
+    /// Select only objects with this name.
     pub name: Option<String>,
+    /// Select only objects in this namespace.
     pub namespace: Option<String>,
 }
 
 fn source(generator: &mut SchemaGenerator) -> Schema {
     json_schema!({"anyOf": [
         {"type": "string"},
-        generator.subschema_for::<Choice>(),
+        generator.subschema_for::<FileSelector>(),
         {"type": "object", "required": ["apiVersion", "kind", "metadata"]},
     ]})
 }
@@ -164,24 +177,24 @@ fn sources(generator: &mut SchemaGenerator) -> Schema {
 }
 
 fn expectation(generator: &mut SchemaGenerator) -> Schema {
-    let verdict = generator.subschema_for::<Outcome>();
-    json_schema!({"anyOf": [verdict, generator.subschema_for::<Expectation>()]})
+    let verdict = generator.subschema_for::<Decision>();
+    json_schema!({"anyOf": [verdict, generator.subschema_for::<ExpectationSpec>()]})
 }
 
 fn defaults(generator: &mut SchemaGenerator) -> Schema {
-    let properties = properties_of::<Shared>(generator);
+    let properties = properties_of::<SharedSpec>(generator);
     json_schema!({"type": "object", "properties": properties, "additionalProperties": false})
 }
 
 fn cases(generator: &mut SchemaGenerator) -> Schema {
-    let mut properties = properties_of::<Case>(generator);
-    properties.extend(properties_of::<Shared>(generator));
+    let mut properties = properties_of::<CaseSpec>(generator);
+    properties.extend(properties_of::<SharedSpec>(generator));
     json_schema!({"type": "array", "minItems": 1, "items": {
         "type": "object",
         "properties": properties,
         "additionalProperties": false,
         "required": ["name", "expect"],
-        "oneOf": CHANGES.map(|key| json!({"required": [key]})),
+        "oneOf": CHANGE_KEYS.map(|key| json!({"required": [key]})),
     }})
 }
 
@@ -191,49 +204,54 @@ fn properties_of<T: JsonSchema>(generator: &mut SchemaGenerator) -> Map<String, 
     properties.cloned().unwrap_or_default()
 }
 
+/// The JSON Schema of a test file.
 pub fn schema() -> Value {
     let generator = SchemaSettings::draft07().into_generator();
     let mut schema = generator.into_root_schema_for::<TestFile>();
-    RecursiveTransform(refuse_null).transform(&mut schema);
+    RecursiveTransform(forbid_null).transform(&mut schema);
     schema.insert("required".into(), json!(["policy", "cases"]));
     schema.into()
 }
 
-/// A key may be left out, but not left empty.
-fn refuse_null(schema: &mut Schema) {
+/// Makes a schema reject null. An optional key may be omitted, but not left empty.
+fn forbid_null(schema: &mut Schema) {
     schema.remove("default");
     if let Some(Value::Array(types)) = schema.get_mut("type") {
-        types.retain(|it| it != "null");
+        types.retain(|name| name != "null");
     }
 }
 
+/// The line of a key in a map, or of the map if it lacks the key.
 pub fn origin_of_key(document: &Document, key: &str) -> Origin {
     document.origin_of(&Location::default().key(key))
 }
 
+/// Parses a field path that is written at `origin`.
 pub fn path(text: &str, origin: &Origin) -> Result<Path> {
     let path = text.parse::<Path>();
-    path.map_err(|cause| origin.error(BadTest::Path(cause.to_string())))
+    path.map_err(|cause| origin.error(FormatError::Path(cause.to_string())))
 }
 
+/// The keys that the schema of `T` allows.
 pub fn keys_of<T: JsonSchema>() -> Vec<String> {
     let properties = properties_of::<T>(&mut SchemaGenerator::default());
     properties.into_iter().map(|(key, _)| key).collect()
 }
 
-/// Insists on a map with none but these keys, each with a value. `what` names it in an error.
+/// Fails unless the document is a map that has only these keys, none of them null. `what` names the
+/// document in the error.
 pub fn check_keys(document: &Document, what: &'static str, keys: &[String]) -> Result<()> {
     let Some(members) = document.tree.members() else {
-        return Err(document.origin.error(BadTest::WrongType(what, "a map")));
+        return Err(document.origin.error(FormatError::WrongType(what, "a map")));
     };
     for member in members {
         let origin = document.origin.at(member.line);
         if !keys.contains(&member.key) {
-            let keys = Vec::from_iter(keys.iter().map(String::as_str));
-            return Err(origin.error(BadTest::unknown("key", &member.key, &keys)));
+            let keys: Vec<&str> = keys.iter().map(String::as_str).collect();
+            return Err(origin.error(FormatError::unknown("key", &member.key, &keys)));
         }
         if member.value.is_null() {
-            return Err(origin.error(BadTest::NoValue(member.key.clone())));
+            return Err(origin.error(FormatError::NoValue(member.key.clone())));
         }
     }
     Ok(())

@@ -1,4 +1,4 @@
-//! `field-guard test`: runs a team's own expectations of its settings.
+//! `field-guard test`: runs the test cases that a team has written for its policy.
 
 mod args;
 mod change;
@@ -7,55 +7,62 @@ mod declared_owners;
 mod discovery;
 mod error;
 mod expectation;
+mod fixture;
 mod format;
 mod junit;
 mod patches;
 mod report;
+mod request;
 mod runner;
-mod scene;
 mod sources;
 mod suite;
-mod write;
 
+use field_guard_manifests::error::{Origin, Result};
 use field_guard_policy::quote::quoted;
 
 use crate::output::Output;
 pub use args::TestArgs;
 use coverage::Coverage;
-use error::BadRun;
-use field_guard_manifests::error::{Origin, Result};
-use report::Report;
+use report::TestReport;
 use suite::Suite;
 
+#[derive(Debug, thiserror::Error)]
+#[error("no case has {0} in its name")]
+struct NoSuchCase(String);
+
+/// Runs the subcommand, and returns whether every case passes.
 pub fn run(args: &TestArgs, output: &mut Output) -> Result<bool> {
     if args.schema {
         output.json(&format::schema());
         return Ok(true);
     }
-    let files = discovery::test_files(&args.paths, output)?;
-    let suites = files.iter().map(|it| Suite::read(it));
-    let suites = suites.collect::<Result<Vec<_>>>()?;
-    let names = || suites.iter().flat_map(|it| &it.cases).map(|it| &it.name);
-    if let Some(text) = (args.cases.iter()).find(|text| !names().any(|it| it.contains(*text))) {
-        return Err(Origin::of("--case").error(BadRun::NoSuchCase(quoted(text))));
+    let suites: Vec<Suite> = discovery::test_files(&args.paths, &mut output.notes)?
+        .iter()
+        .map(|file| Suite::read(file))
+        .collect::<Result<_>>()?;
+    for filter in &args.cases {
+        let mut cases = suites.iter().flat_map(|suite| &suite.cases);
+        if !cases.any(|case| case.name.contains(filter)) {
+            return Err(Origin::of("--case").error(NoSuchCase(quoted(filter))));
+        }
     }
 
     let mut coverage = Coverage::default();
     let mut results = Vec::new();
     for suite in &suites {
-        if suite.cases.iter().any(|it| args.selects(&it.name)) {
-            results.push(runner::run(suite, args, &mut coverage, output)?);
+        if suite.cases.iter().any(|case| args.selects(&case.name)) {
+            results.push(runner::run(suite, args, &mut coverage, &mut output.notes)?);
         }
     }
-    let report = Report {
+    let report = TestReport {
         suites: results,
-        // A part of the cases says nothing of what all of them reach.
+        // Coverage means nothing if only some of the cases ran.
         unreached: args.cases.is_empty().then(|| coverage.unreached()),
-        is_strict: args.strict,
+        strict: args.strict,
     };
     if let Some(file) = &args.junit {
         junit::write(&report, file)?;
     }
     report.print(args.quiet, output);
-    Ok(report.has_passed())
+    Ok(report.passed())
 }

@@ -1,96 +1,116 @@
-//! The results of a run, as text for people.
+//! The results of a run, and their text output.
 
-use super::coverage::Target;
-use super::expectation::Mismatch;
-use crate::output::{BAD, GOOD, NOTABLE, Output, PLAIN, counted};
-use field_guard_deploy::admission::{Exemption, Judgement};
+use field_guard_deploy::admission::UsedException;
+use field_guard_deploy::{AdmissionResult, Decision};
 use field_guard_manifests::error::Origin;
 
-pub struct Report {
+use super::coverage::CoverageItem;
+use super::expectation::Mismatch;
+use crate::output::{BAD, GOOD, NOTABLE, Output, PLAIN, counted};
+
+const UNACCEPTED_NOTES: &str = "fix the cause of each note, or list the note under acceptNotes";
+
+/// The results of a whole run.
+pub struct TestReport {
+    /// The results of each test file.
     pub suites: Vec<SuiteResult>,
-    /// `None` if only some of the cases were run.
-    pub unreached: Option<Vec<Target>>,
-    pub is_strict: bool,
+    /// The rules and exceptions that no case reached, or `None` if only some of the cases ran.
+    pub unreached: Option<Vec<CoverageItem>>,
+    /// Whether notes, and rules and exceptions that are not reached, count as failures.
+    pub strict: bool,
 }
 
+/// The results of one test file.
 pub struct SuiteResult {
+    /// The file's path.
     pub file: String,
+    /// The results of the cases that ran.
     pub cases: Vec<CaseResult>,
 }
 
+/// The result of one case.
 pub struct CaseResult {
+    /// The case's name.
     pub name: String,
+    /// Where the case is written.
     pub origin: Origin,
+    /// How the outcome differs from the expectation.
     pub mismatches: Vec<Mismatch>,
-    pub judgement: Judgement,
-    pub exemptions: Vec<Exemption>,
-    /// Those that the case does not accept.
+    /// The result of the case's request.
+    pub admission: AdmissionResult,
+    /// The exceptions that the request used.
+    pub exceptions: Vec<UsedException>,
+    /// The notes that are not under `acceptNotes`.
     pub notes: Vec<String>,
 }
 
 impl CaseResult {
-    /// Why it fails, in one line. `None` if it passes.
-    pub fn failure(&self, is_strict: bool) -> Option<String> {
+    /// Why the case fails, in one line, or `None` if it passes.
+    pub fn failure(&self, strict: bool) -> Option<String> {
         match self.mismatches.first() {
             Some(Mismatch { expected, got }) => Some(format!("expected {expected}, got {got}")),
-            None if is_strict && !self.notes.is_empty() => Some(UNACCEPTED.to_owned()),
+            None if strict && !self.notes.is_empty() => Some(UNACCEPTED_NOTES.to_owned()),
             None => None,
         }
     }
 
-    /// What there is to say under its name, each line with its label.
-    pub fn details(&self, is_strict: bool) -> Vec<(&'static str, String)> {
+    /// The lines to show under the case's name, each with its label.
+    pub fn details(&self, strict: bool) -> Vec<(&'static str, String)> {
         let mut lines = Vec::new();
         for Mismatch { expected, got } in &self.mismatches {
             lines.extend([("expected", expected.clone()), ("got", got.clone())]);
         }
         if !self.mismatches.is_empty() {
-            lines.extend(self.answer());
+            lines.extend(self.admission_details());
         }
-        lines.extend(self.notes.iter().map(|it| ("note", it.clone())));
+        lines.extend(self.notes.iter().map(|note| ("note", note.clone())));
         if self.mismatches.is_empty() {
-            lines.extend(self.failure(is_strict).map(|it| ("strict", it)));
+            lines.extend(self.failure(strict).map(|failure| ("strict", failure)));
         }
         lines
     }
 
-    fn answer(&self) -> Vec<(&'static str, String)> {
-        let mut lines = vec![("request", self.judgement.request())];
-        for it in &self.judgement.violations {
-            lines.push((it.action.word(), format!("{}: {}", it.rule, it.text)));
+    fn admission_details(&self) -> Vec<(&'static str, String)> {
+        let mut lines = vec![("request", self.admission.title())];
+        for violation in &self.admission.violations {
+            let label = Decision::from(violation.effect).as_str();
+            lines.push((label, format!("{}: {}", violation.rule, violation.text)));
         }
-        lines.extend((self.judgement.unexplained_denial()).map(|it| ("deny", it.clone())));
-        for Exemption { rule, exception } in &self.exemptions {
+        if let Some(denial) = self.admission.denial_without_violation() {
+            lines.push(("deny", denial.to_owned()));
+        }
+        for UsedException { rule, exception } in &self.exceptions {
             lines.push(("exception", format!("{rule}/{exception}")));
         }
         lines
     }
 }
 
-const UNACCEPTED: &str = "mend the cause of each note, or name the note under acceptNotes";
-
-impl Report {
+impl TestReport {
     fn cases(&self) -> impl Iterator<Item = &CaseResult> {
-        self.suites.iter().flat_map(|it| &it.cases)
+        self.suites.iter().flat_map(|suite| &suite.cases)
     }
 
-    fn has_failed(&self, case: &CaseResult) -> bool {
-        case.failure(self.is_strict).is_some()
+    fn fails(&self, case: &CaseResult) -> bool {
+        case.failure(self.strict).is_some()
     }
 
-    pub fn unreached(&self) -> &[Target] {
+    /// The rules and exceptions that are known not to be reached.
+    pub fn unreached(&self) -> &[CoverageItem] {
         self.unreached.as_deref().unwrap_or_default()
     }
 
-    pub fn has_passed(&self) -> bool {
-        let reaches_enough = !self.is_strict || self.unreached().is_empty();
-        reaches_enough && self.cases().all(|it| !self.has_failed(it))
+    /// Whether the run as a whole succeeds.
+    pub fn passed(&self) -> bool {
+        let has_enough_coverage = !self.strict || self.unreached().is_empty();
+        has_enough_coverage && !self.cases().any(|case| self.fails(case))
     }
 
-    pub fn print(&self, is_quiet: bool, output: &mut Output) {
-        let is_shown = |it: &&CaseResult| !is_quiet || self.has_failed(it) || !it.notes.is_empty();
+    /// Prints the report. If `quiet` is set, the cases that pass with no note are omitted.
+    pub fn print(&self, quiet: bool, output: &mut Output) {
+        let is_shown = |case: &&CaseResult| !quiet || self.fails(case) || !case.notes.is_empty();
         for suite in &self.suites {
-            let shown = Vec::from_iter(suite.cases.iter().filter(is_shown));
+            let shown: Vec<_> = suite.cases.iter().filter(is_shown).collect();
             if !shown.is_empty() {
                 output.line(PLAIN, "", &suite.file);
             }
@@ -98,53 +118,57 @@ impl Report {
                 self.print_case(case, output);
             }
         }
-        for target in self.unreached() {
-            let style = if self.is_strict { BAD } else { NOTABLE };
-            let text = format!("{target} ({}): {}", target.origin, target.lack());
+        for item in self.unreached() {
+            let style = if self.strict { BAD } else { NOTABLE };
+            let text = format!("{item} ({}): {}", item.origin, item.unreached_reason());
             output.line(style, "not reached: ", &text);
         }
-        output.line(PLAIN, "", &self.tally());
+        output.line(PLAIN, "", &self.summary());
     }
 
     fn print_case(&self, case: &CaseResult, output: &mut Output) {
-        match self.has_failed(case) {
-            true => output.line(
-                BAD,
-                "  failed  ",
-                &format!("{} ({})", case.name, case.origin),
-            ),
-            false => output.line(GOOD, "  passed  ", &case.name),
+        if self.fails(case) {
+            let heading = format!("{} ({})", case.name, case.origin);
+            output.line(BAD, "  failed  ", &heading);
+        } else {
+            output.line(GOOD, "  passed  ", &case.name);
         }
-        for (label, text) in case.details(self.is_strict) {
+        for (label, text) in case.details(self.strict) {
             let style = if label == "note" { NOTABLE } else { PLAIN };
             output.line(style, &format!("    {label}: "), &text);
         }
     }
 
-    /// Such as `3 cases: 2 passed, 1 failed; 1 note; 1 rule not reached`.
-    fn tally(&self) -> String {
+    /// The last line, such as `3 cases: 2 passed, 1 failed; 1 note; 1 rule not reached`.
+    fn summary(&self) -> String {
         let total = self.cases().count();
-        let failed = self.cases().filter(|it| self.has_failed(it)).count();
-        let outcomes = [(total - failed, "passed"), (failed, "failed")].into_iter();
-        let outcomes = outcomes.filter(|(count, _)| *count > 0);
-        let outcomes = Vec::from_iter(outcomes.map(|(count, word)| format!("{count} {word}")));
-        let mut parts = vec![format!(
-            "{}: {}",
-            counted(total, "case"),
-            outcomes.join(", ")
-        )];
+        let failed = self.cases().filter(|case| self.fails(case)).count();
+        let outcomes: Vec<String> = [(total - failed, "passed"), (failed, "failed")]
+            .into_iter()
+            .filter(|(count, _)| *count > 0)
+            .map(|(count, outcome)| format!("{count} {outcome}"))
+            .collect();
+        let mut summary = format!("{}: {}; ", counted(total, "case"), outcomes.join(", "));
+        let notes = self.cases().map(|case| case.notes.len()).sum();
+        if notes > 0 {
+            summary += &format!("{}; ", counted(notes, "note"));
+        }
+        summary + &self.coverage_summary()
+    }
 
-        let if_any = |count: usize, noun| (count > 0).then(|| counted(count, noun));
-        parts.extend(if_any(self.cases().map(|it| it.notes.len()).sum(), "note"));
-        let rules = self.unreached().iter().filter(|it| it.is_a_rule()).count();
-        let exceptions = self.unreached().len() - rules;
-        let unreached = [if_any(rules, "rule"), if_any(exceptions, "exception")];
-        let unreached = Vec::from_iter(unreached.into_iter().flatten());
-        parts.push(match self.unreached {
-            None => "only those of --case were run".to_owned(),
-            Some(_) if unreached.is_empty() => "every rule and exception is reached".to_owned(),
-            Some(_) => format!("{} not reached", unreached.join(" and ")),
-        });
-        parts.join("; ")
+    fn coverage_summary(&self) -> String {
+        let Some(unreached) = &self.unreached else {
+            return "only the cases that match --case were run".to_owned();
+        };
+        if unreached.is_empty() {
+            return "every rule and exception is reached".to_owned();
+        }
+        let rules = unreached.iter().filter(|item| item.is_rule()).count();
+        let parts: Vec<String> = [(rules, "rule"), (unreached.len() - rules, "exception")]
+            .into_iter()
+            .filter(|(count, _)| *count > 0)
+            .map(|(count, noun)| counted(count, noun))
+            .collect();
+        format!("{} not reached", parts.join(" and "))
     }
 }

@@ -1,122 +1,146 @@
-//! The objects that a test file writes out, or names in other files.
+//! Loads the objects that a test file contains, or refers to in other files.
 
 use std::collections::btree_map::{BTreeMap, Entry};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::error::{BadSource, BadTest};
-use super::format::{Choice, check_keys, keys_of};
-use crate::output::Output;
 use field_guard_apiserver::kinds::Catalog;
-use field_guard_deploy::objects::{Loader, Object};
+use field_guard_deploy::objects::{Identity, Loader, Object};
 use field_guard_manifests::error::{Origin, Result};
 use field_guard_manifests::input::Document;
+use field_guard_manifests::notes::Notes;
 
-const MOST_OBJECTS_NAMED: usize = 5;
+use super::error::FormatError;
+use super::format::{FileSelector, check_keys, keys_of};
 
-/// Where a test file's paths start.
-pub struct Folder(PathBuf);
+const MAX_OBJECTS_IN_MESSAGE: usize = 5;
 
-impl Folder {
-    pub fn of(test_file: &Path) -> Folder {
-        Folder(test_file.parent().map(Path::to_owned).unwrap_or_default())
+#[derive(Debug, thiserror::Error)]
+enum SourceError {
+    #[error("cannot read {0}: {1}")]
+    Unreadable(String, std::io::Error),
+    #[error("{0} contains no such object; it has {1}")]
+    NoMatch(String, String),
+    #[error("this matches {0}; choose one, as in {{file: FILE, kind: KIND, name: NAME}}")]
+    Ambiguous(String),
+    #[error("{0} is also at {1}")]
+    DuplicateObject(String, Origin),
+}
+
+/// The folder that a test file's paths are relative to.
+pub struct BaseFolder(PathBuf);
+
+impl BaseFolder {
+    /// The folder of a test file.
+    pub fn of(test_file: &Path) -> Self {
+        BaseFolder(test_file.parent().map(Path::to_owned).unwrap_or_default())
     }
 
-    /// `origin` is where the test file names it.
-    pub fn existing(&self, name: &str, origin: &Origin) -> Result<PathBuf> {
-        if name.is_empty() {
-            return Err(origin.error(BadTest::Empty("the path")));
+    /// Resolves a path that is written at `origin`, and fails if nothing is there.
+    pub fn resolve(&self, path: &str, origin: &Origin) -> Result<PathBuf> {
+        if path.is_empty() {
+            return Err(origin.error(FormatError::Empty("the path")));
         }
-        // In a test file, `-` does not stand for standard input.
-        let path = self.0.join(if name == "-" { "./-" } else { name });
-        match fs::metadata(&path) {
-            Ok(_) => Ok(path),
-            Err(cause) => {
-                Err(origin.error(BadSource::Unreadable(path.display().to_string(), cause)))
-            }
-        }
+        // In a test file, `-` does not mean standard input.
+        let path = self.0.join(if path == "-" { "./-" } else { path });
+        fs::metadata(&path).map_err(|cause| {
+            origin.error(SourceError::Unreadable(path.display().to_string(), cause))
+        })?;
+        Ok(path)
     }
 }
 
+/// Where a case gets an object from.
 #[derive(Clone)]
-pub enum Source {
+pub enum ManifestSource {
+    /// The object is written in the test file.
     Inline(Document),
+    /// The object is in another file or folder.
     File {
+        /// The resolved path.
         path: PathBuf,
-        choice: Choice,
+        /// Which of its objects are meant.
+        selector: FileSelector,
+        /// Where the test file refers to it.
         origin: Origin,
     },
 }
 
-impl Source {
-    pub fn read(document: Document, folder: &Folder) -> Result<Source> {
-        let is_an_object = document.get("file").is_none() || document.get("apiVersion").is_some();
-        let choice = match document.tree.text() {
-            Some(file) => Choice {
+impl ManifestSource {
+    /// Reads a value that is an object, a path or a selector.
+    pub fn read(document: Document, folder: &BaseFolder) -> Result<Self> {
+        let selector = if let Some(file) = document.tree.text() {
+            FileSelector {
                 file: file.to_owned(),
-                ..Choice::default()
-            },
-            None if document.tree.members().is_none() => {
-                let forms = "written out, a file's path, or {file, kind, name, namespace}";
-                return Err(document
-                    .origin
-                    .error(BadTest::WrongType("an object", forms)));
+                ..FileSelector::default()
             }
-            None if is_an_object => return Ok(Source::Inline(document)),
-            None => {
-                check_keys(&document, "a choice of object", &keys_of::<Choice>())?;
-                document.read_as("choice of object")?
-            }
+        } else if document.tree.members().is_none() {
+            let forms = "written out, a file's path, or {file, kind, name, namespace}";
+            let error = FormatError::WrongType("an object", forms);
+            return Err(document.origin.error(error));
+        } else if document.get("file").is_none() || document.get("apiVersion").is_some() {
+            return Ok(ManifestSource::Inline(document));
+        } else {
+            check_keys(&document, "a file selector", &keys_of::<FileSelector>())?;
+            document.read_as("file selector")?
         };
-        Ok(Source::File {
-            path: folder.existing(&choice.file, &document.origin)?,
-            choice,
+        Ok(ManifestSource::File {
+            path: folder.resolve(&selector.file, &document.origin)?,
+            selector,
             origin: document.origin,
         })
     }
 
     fn origin(&self) -> &Origin {
         match self {
-            Source::Inline(document) => &document.origin,
-            Source::File { origin, .. } => origin,
+            ManifestSource::Inline(document) => &document.origin,
+            ManifestSource::File { origin, .. } => origin,
         }
     }
 }
 
-/// Reads each file once, however many cases name it.
-pub struct Library<'a> {
+/// Loads objects from their sources. Each file is read once, however many cases refer to it.
+pub struct SourceLoader<'a> {
     catalog: &'a Catalog,
-    output: &'a mut Output,
-    /// By path, and the namespace of the objects that name none.
-    files: BTreeMap<(PathBuf, Option<String>), Vec<Object>>,
+    notes: &'a mut Notes,
+    /// The objects loaded so far, by path and default namespace.
+    cache: BTreeMap<(PathBuf, Option<String>), Vec<Object>>,
 }
 
-impl<'a> Library<'a> {
-    pub fn new(catalog: &'a Catalog, output: &'a mut Output) -> Self {
-        let files = BTreeMap::new();
-        Library {
+impl<'a> SourceLoader<'a> {
+    /// A loader that has read nothing yet.
+    pub fn new(catalog: &'a Catalog, notes: &'a mut Notes) -> Self {
+        SourceLoader {
             catalog,
-            output,
-            files,
+            notes,
+            cache: BTreeMap::new(),
         }
     }
 
-    pub fn one(&mut self, source: &Source, namespace: Option<&str>) -> Result<Object> {
-        match <[Object; 1]>::try_from(self.all(source, namespace)?) {
-            Ok([object]) => Ok(object.unpacked()),
-            Err(several) => Err(source.origin().error(BadSource::Ambiguous(named(&several)))),
+    /// The one object of a source. `namespace` applies if the object has none.
+    pub fn load_one(&mut self, source: &ManifestSource, namespace: Option<&str>) -> Result<Object> {
+        match &self.load(source, namespace)?[..] {
+            [object] => Ok(object.unpacked()),
+            several => Err(source
+                .origin()
+                .error(SourceError::Ambiguous(list_names(several)))),
         }
     }
 
-    /// The objects of a list of sources, none of which may stand in it twice.
-    pub fn distinct(&mut self, sources: &[Source], namespace: Option<&str>) -> Result<Vec<Object>> {
-        let (mut objects, mut origins) = (Vec::new(), BTreeMap::new());
+    /// The objects of a list of sources. It is an error if an object occurs twice.
+    pub fn load_distinct(
+        &mut self,
+        sources: &[ManifestSource],
+        namespace: Option<&str>,
+    ) -> Result<Vec<Object>> {
+        let mut objects = Vec::new();
+        let mut origins = BTreeMap::new();
         for source in sources {
-            for object in self.all(source, namespace)? {
+            for object in self.load(source, namespace)? {
                 let origin = &object.document.origin;
                 if let Some(first) = origins.insert(object.identity.clone(), origin.clone()) {
-                    let cause = BadSource::DuplicateObject(object.identity.to_string(), first);
-                    return Err(origin.error(cause));
+                    let error = SourceError::DuplicateObject(object.identity.to_string(), first);
+                    return Err(origin.error(error));
                 }
                 objects.push(object);
             }
@@ -124,45 +148,51 @@ impl<'a> Library<'a> {
         Ok(objects)
     }
 
-    /// At least one.
-    fn all(&mut self, source: &Source, namespace: Option<&str>) -> Result<Vec<Object>> {
+    /// The objects of a source. It is an error if there are none.
+    fn load(&mut self, source: &ManifestSource, namespace: Option<&str>) -> Result<Vec<Object>> {
         let mut loader = Loader {
             catalog: self.catalog,
             namespace,
-            notes: &mut self.output.notes,
+            notes: self.notes,
         };
-        let (path, choice) = match source {
-            Source::Inline(document) => return Ok(vec![loader.object(document.clone())?]),
-            Source::File { path, choice, .. } => (path, choice),
+        let (path, selector) = match source {
+            ManifestSource::Inline(document) => return Ok(vec![loader.object(document.clone())?]),
+            ManifestSource::File { path, selector, .. } => (path, selector),
         };
-        let objects = match self.files.entry((path.clone(), namespace.map(Into::into))) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(place) => place.insert(loader.load([path])?),
+        let objects = match self.cache.entry((path.clone(), namespace.map(Into::into))) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => entry.insert(loader.load([path])?),
         };
-        let chosen = Vec::from_iter(objects.iter().filter(|it| is_chosen(it, choice)).cloned());
-        if chosen.is_empty() {
-            let cause = BadSource::NoMatch(path.display().to_string(), named(objects));
-            return Err(source.origin().error(cause));
+        let selected: Vec<Object> = objects
+            .iter()
+            .filter(|object| selects(selector, &object.identity))
+            .cloned()
+            .collect();
+        if selected.is_empty() {
+            let error = SourceError::NoMatch(path.display().to_string(), list_names(objects));
+            return Err(source.origin().error(error));
         }
-        Ok(chosen)
+        Ok(selected)
     }
 }
 
-fn is_chosen(object: &Object, choice: &Choice) -> bool {
-    let fits = |wanted: &Option<String>, own: &String| wanted.as_ref().is_none_or(|it| it == own);
-    fits(&choice.kind, &object.identity.kind)
-        && fits(&choice.name, &object.identity.name)
-        && fits(&choice.namespace, &object.identity.namespace)
+fn selects(selector: &FileSelector, identity: &Identity) -> bool {
+    let matches =
+        |wanted: &Option<String>, actual| wanted.as_ref().is_none_or(|wanted| wanted == actual);
+    matches(&selector.kind, &identity.kind)
+        && matches(&selector.name, &identity.name)
+        && matches(&selector.namespace, &identity.namespace)
 }
 
-fn named(objects: &[Object]) -> String {
-    let first = objects.iter().take(MOST_OBJECTS_NAMED);
-    let names = Vec::from_iter(first.map(|it| it.identity.to_string())).join(", ");
-    match objects.len() {
-        0 => "none".to_owned(),
-        count if count > MOST_OBJECTS_NAMED => {
-            format!("{names} and {} more", count - MOST_OBJECTS_NAMED)
-        }
-        _ => names,
+fn list_names(objects: &[Object]) -> String {
+    let names: Vec<String> = objects
+        .iter()
+        .take(MAX_OBJECTS_IN_MESSAGE)
+        .map(|object| object.identity.to_string())
+        .collect();
+    match objects.len() - names.len() {
+        _ if names.is_empty() => "none".to_owned(),
+        0 => names.join(", "),
+        omitted => format!("{} and {omitted} more", names.join(", ")),
     }
 }

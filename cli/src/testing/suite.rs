@@ -1,166 +1,211 @@
-//! Reads a test file, and refuses one that is incomplete or contradicts itself.
+//! Reads a test file, and rejects one that is incomplete or contradicts itself.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use field_guard_manifests::error::{Origin, Result};
+use field_guard_manifests::input::{self, Document};
 use field_guard_policy::quote::quoted;
 use field_guard_policy::settings::Location;
 
-use super::change::Change;
+use super::change::CaseChange;
 use super::declared_owners::Claim;
-use super::error::BadTest;
+use super::error::FormatError;
 use super::expectation::Expectation;
-use super::format::{self, Shared, TestFile, check_keys, keys_of, origin_of_key};
-use super::sources::{Folder, Source};
-use field_guard_manifests::error::{Origin, Result};
-use field_guard_manifests::input::{self, Document};
+use super::format::{CaseSpec, SharedSpec, TestFile, check_keys, keys_of, origin_of_key};
+use super::sources::{BaseFolder, ManifestSource};
 
+/// A test file, validated and with its paths resolved.
 pub struct Suite {
+    /// The file.
     pub origin: Origin,
+    /// The policy under test.
     pub policy: PathBuf,
+    /// The files and folders of CRDs.
     pub crds: Vec<PathBuf>,
-    pub cases: Vec<Case>,
+    /// The cases, in the order in which they are written.
+    pub cases: Vec<TestCase>,
 }
 
-pub struct Case {
+/// One request, and what should happen to it.
+pub struct TestCase {
+    /// The case's name.
     pub name: String,
+    /// Where the case is written.
     pub origin: Origin,
-    pub given: Given,
+    /// The case's own settings, merged with the file's defaults.
+    pub setup: Setup,
+    /// A merge patch for the stored object.
     pub stored_with: Option<serde_json::Value>,
-    pub change: Change,
-    /// Where the change stands.
+    /// The change that the case makes.
+    pub change: CaseChange,
+    /// Where the change is written.
     pub change_origin: Origin,
+    /// What should happen.
     pub expectation: Expectation,
 }
 
-/// All that a case may leave to the defaults.
+/// Everything that a case may inherit from `defaults`.
 #[derive(Clone, Default)]
-pub struct Given {
-    pub stored: Option<Source>,
+pub struct Setup {
+    /// The object before the change.
+    pub stored: Option<ManifestSource>,
+    /// Who owns which fields of the stored object.
     pub owners: Vec<Claim>,
-    /// Those of the defaults, and then the case's own.
-    pub objects: Vec<Vec<Source>>,
+    /// The objects for lookups: first the default ones, then the case's own, which override them.
+    pub objects: Vec<Vec<ManifestSource>>,
+    /// The namespace for objects that have none.
     pub namespace: Option<String>,
+    /// The user who makes the change.
     pub user: String,
+    /// That user's groups.
     pub groups: Vec<String>,
-    pub is_dry_run: bool,
+    /// Whether the change is a dry run.
+    pub dry_run: bool,
+    /// The field manager that makes the change, if it is not kubectl's.
     pub field_manager: Option<String>,
-    pub has_server_rules: bool,
-    pub accepted_notes: Vec<String>,
+    /// Whether the API server's own rules are checked too.
+    pub server_rules: bool,
+    accepted_notes: Vec<String>,
 }
 
 impl Suite {
+    /// Reads and validates a test file. The files that it refers to must exist, but are not read yet.
     pub fn read(path: &Path) -> Result<Suite> {
         let (origin, documents) = (input::origin(path), input::read(path)?);
         let document = match &documents[..] {
-            [] => return Err(origin.at(1).error(BadTest::NoCases)),
+            [] => return Err(origin.at(1).error(FormatError::NoCases)),
             [document] => document,
-            [_, second, ..] => return Err(second.origin.error(BadTest::SeveralDocuments)),
+            [_, second, ..] => return Err(second.origin.error(FormatError::SeveralDocuments)),
         };
         check_keys(document, "a test file", &keys_of::<TestFile>())?;
-        let written: TestFile = document.read_as("test file")?;
-        let folder = Folder::of(path);
-        let crd = |(index, name): (usize, &String)| {
+        let spec: TestFile = document.read_as("test file")?;
+        let folder = BaseFolder::of(path);
+        let cases = read_cases(document, &folder)?;
+        let policy = folder.resolve(&spec.policy, &origin_of_key(document, "policy"))?;
+        let mut crds = Vec::new();
+        for (index, path) in spec.crds.iter().enumerate() {
             let location = Location::default().key("crds").index(index);
-            folder.existing(name, &document.origin_of(&location))
-        };
+            crds.push(folder.resolve(path, &document.origin_of(&location))?);
+        }
         Ok(Suite {
             origin,
-            cases: cases(document, &folder)?,
-            policy: folder.existing(&written.policy, &origin_of_key(document, "policy"))?,
-            crds: (written.crds.iter().enumerate().map(crd)).collect::<Result<_>>()?,
+            policy,
+            crds,
+            cases,
         })
     }
 }
 
-fn list(document: &Document, key: &'static str) -> Result<Vec<Document>> {
+/// The items of the list under an optional key.
+fn list_under(document: &Document, key: &'static str) -> Result<Vec<Document>> {
     match document.get(key) {
-        Some(it) if !it.tree.is_list() => Err(it.origin.error(BadTest::WrongType(key, "a list"))),
+        Some(value) if !value.tree.is_list() => {
+            Err(value.origin.error(FormatError::WrongType(key, "a list")))
+        }
         _ => Ok(document.items_of(key)),
     }
 }
 
-fn cases(file: &Document, folder: &Folder) -> Result<Vec<Case>> {
-    let mut defaults = Given::default();
-    if let Some(written) = file.get("defaults") {
-        check_keys(&written, "defaults", &keys_of::<Shared>())?;
-        defaults = defaults.with(&written, "defaults map", folder)?;
+fn read_cases(file: &Document, folder: &BaseFolder) -> Result<Vec<TestCase>> {
+    let mut defaults = Setup::default();
+    if let Some(document) = file.get("defaults") {
+        check_keys(&document, "defaults", &keys_of::<SharedSpec>())?;
+        defaults = defaults.merged_with(&document, "defaults map", folder)?;
     }
-    let keys = [keys_of::<format::Case>(), keys_of::<Shared>()].concat();
-    let (mut cases, mut origins) = (Vec::new(), BTreeMap::new());
-    for written in list(file, "cases")? {
-        check_keys(&written, "a case", &keys)?;
-        let case = Case::read(&written, defaults.clone(), folder)?;
+    let keys = [keys_of::<CaseSpec>(), keys_of::<SharedSpec>()].concat();
+    let mut cases = Vec::new();
+    let mut origins = BTreeMap::new();
+    for document in list_under(file, "cases")? {
+        check_keys(&document, "a case", &keys)?;
+        let case = TestCase::read(&document, defaults.clone(), folder)?;
         if let Some(first) = origins.insert(case.name.clone(), case.origin.clone()) {
-            let cause = BadTest::DuplicateCase(quoted(&case.name), first);
-            return Err(case.origin.error(cause));
+            let error = FormatError::DuplicateCase(quoted(&case.name), first);
+            return Err(case.origin.error(error));
         }
         cases.push(case);
     }
-    match cases.is_empty() {
-        true => Err(origin_of_key(file, "cases").error(BadTest::NoCases)),
-        false => Ok(cases),
+    if cases.is_empty() {
+        return Err(origin_of_key(file, "cases").error(FormatError::NoCases));
     }
+    Ok(cases)
 }
 
-impl Case {
-    fn read(document: &Document, defaults: Given, folder: &Folder) -> Result<Case> {
-        let written: format::Case = document.read_as("case")?;
-        if written.name.trim().is_empty() {
-            return Err(origin_of_key(document, "name").error(BadTest::Empty("name")));
+impl TestCase {
+    fn read(document: &Document, defaults: Setup, folder: &BaseFolder) -> Result<TestCase> {
+        let spec: CaseSpec = document.read_as("case")?;
+        if spec.name.trim().is_empty() {
+            return Err(origin_of_key(document, "name").error(FormatError::Empty("name")));
         }
-        let given = defaults.with(document, "case", folder)?;
-        let (key, change) = Change::read(document, &written, folder)?;
-        let change_origin = origin_of_key(document, key);
-        if matches!(change, Change::Create(_)) {
-            let of_the_stored = ["stored", "storedWith", "owners"];
-            if let Some(other) = (of_the_stored.into_iter()).find(|it| document.get(it).is_some()) {
-                let why = "a creation has no stored object";
-                let cause = BadTest::Contradiction(other, key.to_owned(), why);
-                return Err(origin_of_key(document, other).error(cause));
+        let setup = defaults.merged_with(document, "case", folder)?;
+        let (change_key, change) = CaseChange::read(document, &spec, folder)?;
+        for key in ["stored", "storedWith", "owners"] {
+            if matches!(change, CaseChange::Create(_)) && document.get(key).is_some() {
+                return Err(
+                    origin_of_key(document, key).error(FormatError::Contradiction {
+                        key,
+                        other: change_key.to_owned(),
+                        reason: "a creation has no stored object",
+                    }),
+                );
             }
         }
         let Some(expect) = document.get("expect") else {
-            return Err(document.origin.error(BadTest::Needs("a case", "expect")));
+            return Err(document
+                .origin
+                .error(FormatError::Needs("a case", "expect")));
         };
-        Ok(Case {
-            name: written.name,
+        Ok(TestCase {
+            name: spec.name,
             origin: document.origin.clone(),
-            given,
-            stored_with: written.stored_with.map(Into::into),
+            setup,
+            stored_with: spec.stored_with.map(Into::into),
             change,
-            change_origin,
+            change_origin: origin_of_key(document, change_key),
             expectation: Expectation::read(&expect)?,
         })
     }
 }
 
-impl Given {
-    /// With what a case, or `defaults`, says instead or besides.
-    fn with(mut self, document: &Document, what: &'static str, folder: &Folder) -> Result<Given> {
-        let written: Shared = document.read_as(what)?;
+impl Setup {
+    /// Whether a note is listed under `acceptNotes`.
+    pub fn accepts_note(&self, note: &str) -> bool {
+        self.accepted_notes.iter().any(|text| note.contains(text))
+    }
+
+    /// Overrides or extends these values with those of a case or of `defaults`. `what` names the
+    /// document in an error.
+    fn merged_with(
+        mut self,
+        document: &Document,
+        what: &'static str,
+        folder: &BaseFolder,
+    ) -> Result<Setup> {
+        let spec: SharedSpec = document.read_as(what)?;
         if let Some(stored) = document.get("stored") {
-            self.stored = Some(Source::read(stored, folder)?);
+            self.stored = Some(ManifestSource::read(stored, folder)?);
         }
-        if let Some(owners) = &written.owners {
+        if let Some(owners) = &spec.owners {
             self.owners = Claim::all(owners, document)?;
         }
-        let objects = list(document, "objects")?.into_iter();
-        let objects = objects.map(|it| Source::read(it, folder));
-        self.objects.push(objects.collect::<Result<_>>()?);
-        self.accepted_notes
-            .extend(written.accept_notes.into_iter().flatten());
-        if self.accepted_notes.iter().any(|it| it.trim().is_empty()) {
-            let cause = BadTest::Empty("a text of acceptNotes");
-            return Err(origin_of_key(document, "acceptNotes").error(cause));
+        let objects = list_under(document, "objects")?
+            .into_iter()
+            .map(|item| ManifestSource::read(item, folder))
+            .collect::<Result<_>>()?;
+        self.objects.push(objects);
+        let accepted_notes = spec.accept_notes.unwrap_or_default();
+        if accepted_notes.iter().any(|text| text.trim().is_empty()) {
+            let error = FormatError::Empty("an item of acceptNotes");
+            return Err(origin_of_key(document, "acceptNotes").error(error));
         }
-        Ok(Given {
-            namespace: written.namespace.or(self.namespace),
-            user: written.user.unwrap_or(self.user),
-            groups: written.groups.unwrap_or(self.groups),
-            is_dry_run: written.dry_run.unwrap_or(self.is_dry_run),
-            field_manager: written.field_manager.or(self.field_manager),
-            has_server_rules: written.server_rules.unwrap_or(self.has_server_rules),
+        self.accepted_notes.extend(accepted_notes);
+        Ok(Setup {
+            namespace: spec.namespace.or(self.namespace),
+            user: spec.user.unwrap_or(self.user),
+            groups: spec.groups.unwrap_or(self.groups),
+            dry_run: spec.dry_run.unwrap_or(self.dry_run),
+            field_manager: spec.field_manager.or(self.field_manager),
+            server_rules: spec.server_rules.unwrap_or(self.server_rules),
             ..self
         })
     }

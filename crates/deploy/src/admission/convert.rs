@@ -1,94 +1,92 @@
-//! Converts a request to another API version, as far as that can be done without a cluster.
+//! Converts a request to another API version, as far as that is possible without a cluster.
 
+use field_guard_apiserver::kinds::{Catalog, Kind};
+use field_guard_apiserver::request::{AdmissionRequest, RequestExt};
+use field_guard_apiserver::server::InputHints;
+use field_guard_apiserver::stored;
 use field_guard_policy::names::split_api_version;
 use serde_json::Value;
 
-use field_guard_apiserver::kinds::{Catalog, Kind};
-use field_guard_apiserver::stored;
+use crate::request::set_resource_version;
 
 /// Why an object cannot be converted offline.
 #[derive(Clone, Copy, Debug, thiserror::Error)]
-pub enum Unconvertible {
+pub(super) enum ConversionError {
+    /// The kind is unknown.
     #[error("its CRD was not given")]
     NoCrd,
+    /// The CRD has a conversion webhook.
     #[error("only the CRD's webhook can convert it")]
     Webhook,
+    /// The versions of a built-in kind differ in their fields.
     #[error("only the API server can convert it")]
     BuiltIn,
 }
 
-impl Unconvertible {
-    /// What the user can do. `otherwise` is for the cases that no CRD would help in.
-    pub fn remedy(self, otherwise: String) -> String {
+impl ConversionError {
+    /// What the user can do about it: supply the CRD if that would help, or else `fallback`.
+    pub fn remedy(self, hints: InputHints, fallback: String) -> String {
         match self {
-            Unconvertible::NoCrd => "give it with --crd".to_owned(),
-            Unconvertible::Webhook | Unconvertible::BuiltIn => otherwise,
+            ConversionError::NoCrd => format!("give it {}", hints.crds),
+            ConversionError::Webhook | ConversionError::BuiltIn => fallback,
         }
     }
 }
 
-/// A request as a policy gets it in some API version.
-pub struct Converted {
-    pub request: Value,
-    /// Set if the objects only carry that version's name, and still have the fields of their own.
-    pub failure: Option<Unconvertible>,
-}
-
-/// Gives an object another `apiVersion`. If that fails, its other fields stay as they are.
-pub fn object(
+/// Converts an object to `api_version`. On failure, only its `apiVersion` field changes.
+pub(super) fn object(
     object: &mut Value,
     api_version: &str,
     catalog: &Catalog,
-) -> Result<(), Unconvertible> {
-    let Some(own) = object["apiVersion"].as_str() else {
-        return Err(Unconvertible::NoCrd);
+) -> Result<(), ConversionError> {
+    let Some(current) = object["apiVersion"].as_str() else {
+        return Err(ConversionError::NoCrd);
     };
-    if own == api_version {
+    if current == api_version {
         return Ok(());
     }
-    let name = object["kind"].as_str().unwrap_or_default();
-    let kind = catalog.find(split_api_version(own).0, name);
+    let (group, _) = split_api_version(current);
+    let kind = catalog.find(group, object["kind"].as_str().unwrap_or_default());
     let result = match kind.map(Kind::custom) {
-        None => Err(Unconvertible::NoCrd),
-        Some(Some(custom)) if custom.is_converted_by_webhook => Err(Unconvertible::Webhook),
+        None => Err(ConversionError::NoCrd),
+        Some(Some(custom)) if custom.is_converted_by_webhook => Err(ConversionError::Webhook),
         Some(Some(_)) => Ok(()),
         Some(None) if stored::convert_built_in(object, &api_version.into()) => Ok(()),
-        Some(None) => Err(Unconvertible::BuiltIn),
+        Some(None) => Err(ConversionError::BuiltIn),
     };
     object["apiVersion"] = api_version.into();
     result
 }
 
-/// Converts a request's kind, resource and objects. `requestKind` and `requestResource` stay.
-pub fn request(written: &Value, version: &str, catalog: &Catalog) -> Converted {
-    let (mut request, mut failure) = (written.clone(), None);
-    if written["resource"]["version"] == version {
-        return Converted { request, failure };
+/// Converts a request's kind, resource and objects, but not `requestKind` and `requestResource`.
+///
+/// If an error is returned too, the objects have the new `apiVersion` but their original fields.
+pub(super) fn request(
+    original: &AdmissionRequest,
+    version: &str,
+    catalog: &Catalog,
+) -> (AdmissionRequest, Option<ConversionError>) {
+    let mut request = original.clone();
+    if original.resource.version == version {
+        return (request, None);
     }
-    set_version(&mut request["resource"], version);
-    // A Scale is of one version, whatever its parent's is.
-    if written["subResource"] == "scale" {
-        return Converted { request, failure };
+    set_resource_version(&mut request, version);
+    // A Scale has one version, whatever its parent's is.
+    if original.subresource() == "scale" {
+        return (request, None);
     }
-    set_version(&mut request["kind"], version);
-    let api_version = match written["kind"]["group"].as_str().unwrap_or_default() {
-        "" => version.to_owned(),
-        group => format!("{group}/{version}"),
-    };
-    for side in ["oldObject", "object"] {
-        if request[side].is_object() {
-            failure = failure.or(object(&mut request[side], &api_version, catalog).err());
+    request.kind.version = version.to_owned();
+    let api_version = request.kind.api_version();
+    let mut error = None;
+    for raw in request.old_object.iter_mut().chain(&mut request.object) {
+        let json = raw.json_mut();
+        if json.is_object() {
+            error = error.or(object(json, &api_version, catalog).err());
         }
     }
-    // An update that changes nothing does so in every version.
-    if written["object"] == written["oldObject"] {
-        failure = None;
+    // An update that changes nothing in one version changes nothing in any.
+    if original.object() == original.old_object() {
+        error = None;
     }
-    Converted { request, failure }
-}
-
-fn set_version(type_name: &mut Value, version: &str) {
-    if let Some(members) = type_name.as_object_mut() {
-        members.insert("version".into(), version.into());
-    }
+    (request, error)
 }

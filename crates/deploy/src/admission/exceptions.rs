@@ -1,110 +1,79 @@
-//! Which exceptions a request makes use of.
+//! Finds the exceptions that a request relies on.
 //!
-//! A judgement does not tell. It lists an exception that matched although its rule found nothing,
-//! and lacks one that a generated filter has acted on in the policy's place.
+//! A policy's response is not enough for that. It lists an exception that matched even if its rule
+//! found no violation, and omits one that the generated filter applied before the policy was called.
 
-use field_guard_policy::settings::Settings;
-use field_guard_policy::verdict::Verdict;
-use serde_json::{Value, json};
-
-use super::conversions::Conversions;
-use super::offline::Offline;
-use super::routing::{Route, Router, is_exempt};
-use super::{Admission, convert, request};
-use field_guard_analysis::policy::conditions::Conditions;
-use field_guard_analysis::policy::{BadPolicy, BadRequest, Policy};
+use field_guard_analysis::policy::BadPolicy;
+use field_guard_apiserver::request::AdmissionRequest;
 use field_guard_manifests::error::{Origin, Result};
 use field_guard_manifests::input::Document;
+use field_guard_policy::settings::Settings;
+use serde_json::json;
 
-/// An exception that decided what became of a rule's violation.
+use super::webhook::Webhook;
+
+/// An exception that decided what happened to a rule's violation.
 #[derive(PartialEq)]
-pub struct Exemption {
+pub struct UsedException {
+    /// The name of the violated rule.
     pub rule: String,
+    /// The name of the exception.
     pub exception: String,
 }
 
-impl Admission<'_> {
-    pub fn exemptions(&self, request: &Value, origin: &Origin) -> Result<Vec<Exemption>> {
-        let mut exemptions = Vec::new();
-        let sent = self.policies.iter().flat_map(|(policy, _, conversions)| {
-            let requests = self.unfiltered(policy, conversions, request).into_iter();
-            requests.map(move |request| (policy, request))
-        });
-        for (policy, request) in sent {
-            let judge = |settings: &Settings| -> Result<Verdict> {
-                let installation = policy.installation.as_ref();
-                let objects =
-                    &mut Offline::new(&request, self.inventory, self.catalog, installation);
-                let verdict = settings.judge(&request.to_string(), objects);
-                verdict.map_err(|cause| origin.error(BadRequest::because(cause)))
+/// For each rule that the request violates, the first exception that matches.
+pub(super) fn used(
+    webhooks: &[Webhook<'_>],
+    request: &AdmissionRequest,
+    origin: &Origin,
+) -> Result<Vec<UsedException>> {
+    let mut all_used = Vec::new();
+    for webhook in webhooks {
+        let policy = webhook.policy;
+        for request in webhook.unfiltered_requests(request) {
+            let evaluate = |settings: &Settings| {
+                let verdict = webhook.evaluate(settings, &request);
+                verdict.map_err(|error| origin.error(error))
             };
-            let matched = judge(&policy.settings)?.response.exceptions;
+            let matched = evaluate(&policy.settings)?.response.exceptions;
             for rule in policy.source.items_of("rules") {
-                let name = rule.text("name").unwrap_or_default();
-                let exceptions = [&rule, &policy.source].map(|it| it.items_of("exceptions"));
-                let mut names = exceptions.iter().flatten().filter_map(|it| it.text("name"));
-                let exception = names.find(|it| matched.contains(&format!("{name}/{it}")));
-                let exemption = exception.map(|it| Exemption {
-                    rule: name.to_owned(),
-                    exception: it.to_owned(),
-                });
-                if let Some(exemption) = exemption
-                    && !exemptions.contains(&exemption)
-                    && !judge(&with_no_way_out(&rule)?)?.objections.is_empty()
+                if let Some(used) = first_matched(&rule, &policy.source, &matched)
+                    && !all_used.contains(&used)
+                    && !evaluate(&always_denying(&rule)?)?.objections.is_empty()
                 {
-                    exemptions.push(exemption);
+                    all_used.push(used);
                 }
             }
         }
-        Ok(exemptions)
     }
-
-    /// The request as a policy would get it, if it had no `matchConditions`. Bare settings may get it
-    /// in several versions.
-    pub(super) fn unfiltered(
-        &self,
-        policy: &Policy,
-        conversions: &Conversions<'_>,
-        request: &Value,
-    ) -> Vec<Value> {
-        if is_exempt(request) {
-            return Vec::new();
-        }
-        let request = &mut request.clone();
-        request::complete(request, self.catalog);
-        let Some(installation) = &policy.installation else {
-            let versions = conversions.rules_by_version(request, self.catalog);
-            if versions.is_empty() {
-                return vec![request.take()];
-            }
-            let converted = |version| convert::request(request, version, self.catalog).request;
-            return versions
-                .iter()
-                .map(|(version, _)| converted(version))
-                .collect();
-        };
-        let router = Router {
-            installation,
-            conditions: &Conditions::compile(&[]),
-            request,
-            catalog: self.catalog,
-            inventory: self.inventory,
-            assumptions: &mut Vec::new(),
-            unconverted: &mut None,
-        };
-        match router.route() {
-            Route::Sent(request) => vec![request],
-            Route::NotSent(_) | Route::Refused(_) | Route::Undecided(_) => Vec::new(),
-        }
-    }
+    Ok(all_used)
 }
 
-/// Settings of one rule, which denies whatever violates it.
-fn with_no_way_out(rule: &Document) -> Result<Settings> {
-    let mut strict = rule.tree.to_json();
-    if let Some(members) = strict.as_object_mut() {
-        members.retain(|key, _| key != "exceptions" && key != "action");
+/// The first exception of a rule, or else of its settings, that is among the `matched` ones.
+fn first_matched(
+    rule: &Document,
+    settings: &Document,
+    matched: &[String],
+) -> Option<UsedException> {
+    let rule_name = rule.text("name").unwrap_or_default();
+    let exceptions = [rule.items_of("exceptions"), settings.items_of("exceptions")].concat();
+    let exception = exceptions
+        .iter()
+        .filter_map(|exception| exception.text("name"))
+        .find(|name| matched.contains(&format!("{rule_name}/{name}")))?;
+    Some(UsedException {
+        rule: rule_name.to_owned(),
+        exception: exception.to_owned(),
+    })
+}
+
+/// Settings with only this rule, stripped of its exceptions and its action.
+fn always_denying(rule: &Document) -> Result<Settings> {
+    let mut json = rule.tree.to_json();
+    if let Some(fields) = json.as_object_mut() {
+        fields.remove("exceptions");
+        fields.remove("action");
     }
-    Settings::parse(json!({"rules": [strict]}).to_string().as_bytes())
+    Settings::parse(json!({"rules": [json]}).to_string().as_bytes())
         .map_err(|error| rule.origin.error(BadPolicy::Settings(error)))
 }

@@ -1,196 +1,214 @@
-//! Whether the API server would send a request to an installed policy, and in which version.
+//! Decides whether the API server would send a request to an installed policy, and in which version.
 
 use std::collections::BTreeMap;
 
+use field_guard_analysis::policy::conditions::{Answer, Conditions};
+use field_guard_analysis::policy::webhook::{has_resource, has_scope, lists};
+use field_guard_analysis::policy::{BadRequest, Installation};
 use field_guard_analysis::questions::NAMESPACE_NAME_LABEL;
+use field_guard_apiserver::kinds::{Kind, Plural, builtin};
+use field_guard_apiserver::request::{AdmissionRequest, RequestExt, operation_name};
 use field_guard_policy::quote::printable;
 use kube_core::{Expression, Selector, SelectorExt};
 use kubewarden_policy_sdk::crd::policies::common::FailurePolicy;
 use serde_json::Value;
 
-use super::convert::{self, Converted, Unconvertible};
-use crate::objects::Inventory;
-use field_guard_analysis::policy::conditions::{Answer, Conditions};
-use field_guard_analysis::policy::webhook::{has_resource, has_scope, lists};
-use field_guard_analysis::policy::{BadRequest, Installation};
-use field_guard_apiserver::kinds::{Catalog, Kind, Plural, builtin};
+use super::convert::{self, ConversionError};
+use super::lookup::ClusterState;
+use crate::request::{is_for_namespace, object_namespace};
 
-pub enum Route {
-    /// With the request as the policy gets it.
-    Sent(Value),
-    /// With the key of the policy that keeps it away.
+/// What the API server does with a request for one policy.
+pub(super) enum Route {
+    /// It sends this request, converted to the version that the policy needs.
+    Sent(Box<AdmissionRequest>),
+    /// It skips the policy, because of this field of the policy's spec.
     NotSent(&'static str),
-    /// The API server denies it by itself, with this message.
-    Refused(String),
-    /// It takes too much work to tell.
-    Undecided(BadRequest),
+    /// It denies the request itself, with this message.
+    Denied(String),
+    /// A matchCondition is too costly to evaluate offline.
+    TooCostly(BadRequest),
 }
 
-/// One request on its way to one policy.
-pub struct Router<'a> {
-    pub installation: &'a Installation,
-    pub conditions: &'a Conditions,
-    pub request: &'a Value,
-    pub catalog: &'a Catalog,
-    pub inventory: &'a Inventory,
-    /// What can only be assumed offline.
-    pub assumptions: &'a mut Vec<String>,
-    /// Gets the request under the name of the version that the policy needs, if it cannot be converted.
-    pub unconverted: &'a mut Option<(Value, Unconvertible)>,
+/// The limits of a route that was worked out offline.
+#[derive(Default)]
+pub(super) struct Caveats {
+    /// What had to be assumed.
+    pub assumptions: Vec<String>,
+    /// The request with the version that the policy needs, if its objects could not be converted.
+    pub failed_conversion: Option<(AdmissionRequest, ConversionError)>,
 }
 
 /// Whether the API server sends a request to no webhook at all.
-pub fn is_exempt(request: &Value) -> bool {
-    request["kind"]["group"] == builtin::EXEMPT_GROUP
+pub(super) fn is_exempt(request: &AdmissionRequest) -> bool {
+    request.kind.group == builtin::EXEMPT_GROUP
+}
+
+/// Matches a request against a policy's webhook rules, selectors and `conditions`.
+pub(super) fn route(
+    request: &AdmissionRequest,
+    policy: &Installation,
+    conditions: &Conditions,
+    state: ClusterState<'_>,
+) -> (Route, Caveats) {
+    let mut router = Router {
+        request,
+        policy,
+        state,
+        caveats: Caveats::default(),
+    };
+    (router.route(conditions), router.caveats)
+}
+
+struct Router<'a> {
+    request: &'a AdmissionRequest,
+    policy: &'a Installation,
+    state: ClusterState<'a>,
+    caveats: Caveats,
 }
 
 impl<'a> Router<'a> {
-    pub fn route(mut self) -> Route {
-        let Some(version) = self.version_sent() else {
+    fn route(&mut self, conditions: &Conditions) -> Route {
+        let Some(version) = self.matched_version() else {
             return Route::NotSent("rules");
         };
-        let own = self.installation.namespace.as_deref().unwrap_or_default();
-        if !own.is_empty() && own != self.namespace() {
+        let policy_namespace = self.policy.namespace.as_deref().unwrap_or_default();
+        if !policy_namespace.is_empty() && policy_namespace != object_namespace(self.request) {
             return Route::NotSent("namespace");
         }
-        if let Some(selector) = &self.installation.object_selector
-            && !self.objects().any(|it| selector.matches(&labels(it)))
+        if let Some(selector) = &self.policy.object_selector
+            && !self
+                .objects()
+                .any(|object| selector.matches(&labels(object)))
         {
             return Route::NotSent("objectSelector");
         }
-        if !self.is_namespace_selected() {
+        if !self.matches_namespace_selector() {
             return Route::NotSent("namespaceSelector");
         }
 
-        let Converted {
-            mut request,
-            failure,
-        } = convert::request(self.request, &version, self.catalog);
-        *self.unconverted = failure.map(|failure| (request.clone(), failure));
-        // Conditions are told the resource as it was written, and the policy as it is converted.
-        let converted =
-            std::mem::replace(&mut request["resource"], self.request["resource"].clone());
-        if let Some(route) = self.stopped_by_conditions(&request) {
+        let (mut request, error) = convert::request(self.request, &version, self.state.catalog);
+        self.caveats.failed_conversion = error.map(|error| (request.clone(), error));
+        // Conditions see the original resource, and the policy sees the converted one.
+        let converted = std::mem::replace(&mut request.resource, self.request.resource.clone());
+        if let Some(route) = self.stopped_by(conditions, &request) {
             return route;
         }
-        request["resource"] = converted;
-        self.note_kubewardens_namespace();
-        Route::Sent(request)
+        request.resource = converted;
+        self.note_kubewarden_namespace();
+        Route::Sent(Box::new(request))
     }
 
-    fn text(&self, pointer: &str) -> &'a str {
-        let value = self.request.pointer(pointer);
-        value.and_then(Value::as_str).unwrap_or_default()
+    fn assume(&mut self, assumption: impl Into<String>) {
+        self.caveats.assumptions.push(assumption.into());
     }
 
-    fn is_for_a_namespace(&self) -> bool {
-        self.text("/kind/group").is_empty() && self.text("/kind/kind") == "Namespace"
-    }
-
-    /// Empty for a cluster-scoped object.
-    fn namespace(&self) -> &'a str {
-        match self.is_for_a_namespace() {
-            true => "",
-            false => self.text("/namespace"),
-        }
-    }
-
-    /// The namespace whose labels a selector is held against. Empty if there is none.
+    /// The namespace whose labels a `namespaceSelector` is matched against. Empty if there is none.
     fn selected_namespace(&self) -> &'a str {
-        match self.is_for_a_namespace() {
-            true => self.text("/name"),
-            false => self.text("/namespace"),
+        if is_for_namespace(self.request) {
+            &self.request.name
+        } else {
+            self.request.namespace()
         }
     }
 
+    /// The incoming object and then the stored one, if the request has them.
     fn objects(&self) -> impl Iterator<Item = &'a Value> + use<'a> {
-        let both = [&self.request["object"], &self.request["oldObject"]];
-        both.into_iter().filter(|it| it.is_object())
+        [self.request.object(), self.request.old_object()]
+            .into_iter()
+            .filter(|object| object.is_object())
     }
 
-    fn version_sent(&self) -> Option<String> {
-        let (group, resource) = (
-            self.text("/resource/group"),
-            self.text("/resource/resource"),
-        );
-        let subresource = self.text("/subResource");
-        let plural = match (self.catalog).plural(self.text("/kind/group"), self.text("/kind/kind"))
-        {
-            guess if guess.text == resource => guess,
-            _ => Plural::known(resource),
+    /// The version in which the policy's webhook rules ask for the request, if any matches it.
+    fn matched_version(&self) -> Option<String> {
+        let (request, catalog) = (self.request, self.state.catalog);
+        let (resource, subresource) = (&request.resource, request.subresource());
+        let plural = match catalog.plural(&request.kind.group, &request.kind.kind) {
+            guess if guess.text == resource.resource => guess,
+            _ => Plural::known(&resource.resource),
         };
-        // No guess finds the hyphens in a plural such as network-attachment-definitions.
-        let is_its_resource = |listed: &str| {
+        // A guessed plural lacks the hyphens of one such as network-attachment-definitions.
+        let matches_plural = |listed: &str| {
             plural.may_be(listed) || (plural.is_guess() && plural.may_be(&listed.replace('-', "")))
         };
-        let rules = self.installation.webhook_rules().iter().filter(|rule| {
-            lists(&rule.operations, self.text("/operation"))
-                && lists(&rule.api_groups, group)
-                && has_resource(rule, is_its_resource, subresource)
-                && has_scope(rule, !self.namespace().is_empty())
-        });
-        let is_it = |kind: &Kind| kind.group == group && kind.plural == resource;
-        let targets = self.catalog.conversion_order(is_it, subresource);
-        let written = self.text("/resource/version");
-        (self.installation).version_sent(&Vec::from_iter(rules), written, targets.as_deref())
+        let rules = self.policy.webhook_rules().iter();
+        let matching_rules: Vec<_> = rules
+            .filter(|rule| {
+                lists(&rule.operations, operation_name(&request.operation))
+                    && lists(&rule.api_groups, &resource.group)
+                    && has_resource(rule, matches_plural, subresource)
+                    && has_scope(rule, !object_namespace(request).is_empty())
+            })
+            .collect();
+        let is_requested =
+            |kind: &Kind| kind.group == resource.group && kind.plural == resource.resource;
+        let order = catalog.conversion_order(is_requested, subresource);
+        self.policy
+            .version_sent(&matching_rules, &resource.version, order.as_deref())
     }
 
-    fn is_namespace_selected(&mut self) -> bool {
-        let name = self.selected_namespace();
-        let Some(selector) =
-            (self.installation.namespace_selector.as_ref()).filter(|_| !name.is_empty())
-        else {
+    fn matches_namespace_selector(&mut self) -> bool {
+        let (name, policy) = (self.selected_namespace(), self.policy);
+        let Some(selector) = &policy.namespace_selector else {
             return true;
         };
-        let object = match self.is_for_a_namespace() {
-            true => self.objects().next().cloned(),
-            false => self.inventory.namespace(name),
+        if name.is_empty() {
+            return true;
+        }
+        let namespace = if is_for_namespace(self.request) {
+            self.objects().next().cloned()
+        } else {
+            self.state.inventory.namespace(name)
         };
-        if object.is_none() && reads_more_than_the_name(selector) {
-            self.assumptions.push(format!(
-                "its namespaceSelector is taken to match; give the Namespace {name} with --objects"
+        if namespace.is_none() && reads_other_labels(selector) {
+            let hint = self.state.inventory.hints.objects;
+            self.assume(format!(
+                "its namespaceSelector is assumed to match; give the Namespace {name} {hint}"
             ));
             return true;
         }
-        let mut labels = object.as_ref().map(labels).unwrap_or_default();
+        let mut labels = namespace.as_ref().map(labels).unwrap_or_default();
         labels.insert(NAMESPACE_NAME_LABEL.into(), name.into());
-        let is_selected = selector.matches(&labels);
+        let matches = selector.matches(&labels);
 
-        let written = self.installation.spec.namespace_selector.iter();
-        let mut wanted = written.flat_map(|it| it.match_labels.iter().flatten());
-        if is_selected && wanted.any(|(key, value)| labels.get(key) != Some(value)) {
-            self.assumptions.push(
-                "Kubewarden 1.36 drops the matchLabels of its namespaceSelector; 1.37 keeps them, and may not send this request".into(),
+        let as_written = policy.spec.namespace_selector.iter();
+        let mut match_labels =
+            as_written.flat_map(|selector| selector.match_labels.iter().flatten());
+        if matches && match_labels.any(|(key, value)| labels.get(key) != Some(value)) {
+            self.assume(
+                "Kubewarden 1.36 drops the matchLabels of its namespaceSelector; 1.37 keeps them, and may not send this request",
             );
         }
-        is_selected
+        matches
     }
 
-    /// One condition that does not hold keeps the request away, even if another fails.
-    fn stopped_by_conditions(&mut self, request: &Value) -> Option<Route> {
-        let answers = self.conditions.answers(request);
-        if answers.iter().any(|(_, it)| *it == Answer::DoesNotHold) {
+    /// The route of a request that does not get past the `matchConditions`. One false condition
+    /// skips the policy, even if another one fails.
+    fn stopped_by(&mut self, conditions: &Conditions, request: &AdmissionRequest) -> Option<Route> {
+        let answers = conditions.answers(&serde_json::json!(request.to_json()));
+        if answers
+            .iter()
+            .any(|(_, answer)| *answer == Answer::DoesNotHold)
+        {
             return Some(Route::NotSent("matchConditions"));
         }
+        let policy = self.policy;
         for (name, answer) in answers {
             match answer {
                 Answer::Holds | Answer::DoesNotHold => {}
-                Answer::Unknown(cause) => self.assumptions.push(format!(
-                    "its matchCondition {name} is taken to hold, since {cause}"
+                Answer::Unknown(cause) => self.assume(format!(
+                    "its matchCondition {name} is assumed to be true, since {cause}"
                 )),
                 Answer::TooCostly(cause) => {
-                    let what = printable(&format!("{name} of {}", self.installation.name));
-                    return Some(Route::Undecided(BadRequest::CostlyCondition(what, cause)));
+                    let name = printable(&format!("{name} of {}", policy.name));
+                    return Some(Route::TooCostly(BadRequest::CostlyCondition(name, cause)));
                 }
-                Answer::Fails(_)
-                    if self.installation.spec.failure_policy == Some(FailurePolicy::Ignore) =>
-                {
+                Answer::Fails(_) if policy.spec.failure_policy == Some(FailurePolicy::Ignore) => {
                     return Some(Route::NotSent("matchConditions, of which one fails"));
                 }
                 Answer::Fails(cause) => {
-                    return Some(Route::Refused(format!(
+                    return Some(Route::Denied(format!(
                         "the matchCondition {name} of {} fails, so the API server refuses the request: {cause}",
-                        self.installation.name
+                        policy.name
                     )));
                 }
             }
@@ -198,19 +216,22 @@ impl<'a> Router<'a> {
         None
     }
 
-    /// The files do not say where Kubewarden runs, so the request is judged all the same.
-    fn note_kubewardens_namespace(&mut self) {
-        let (namespace, installation) = (self.selected_namespace(), self.installation);
-        let is_left_out = installation.namespace.is_none() && !installation.is_allowed_inside;
-        if is_left_out && builtin::KUBEWARDEN_NAMESPACES.contains(&namespace) {
-            self.assumptions.push(format!(
+    /// Kubewarden exempts its own namespace. The files do not say which that is, so a request in a
+    /// likely one is still evaluated, with a note.
+    fn note_kubewarden_namespace(&mut self) {
+        let namespace = self.selected_namespace();
+        let exempts_own_namespace =
+            self.policy.namespace.is_none() && !self.policy.is_allowed_inside;
+        if exempts_own_namespace && builtin::KUBEWARDEN_NAMESPACES.contains(&namespace) {
+            self.assume(format!(
                 "if Kubewarden runs in the namespace {namespace}, this request is never sent, and is admitted"
             ));
         }
     }
 }
 
-fn reads_more_than_the_name(selector: &Selector) -> bool {
+/// Whether a selector reads any label other than the one that holds the namespace's name.
+fn reads_other_labels(selector: &Selector) -> bool {
     selector.clone().into_iter().any(|expression| {
         let (Expression::In(key, _)
         | Expression::NotIn(key, _)
@@ -223,11 +244,10 @@ fn reads_more_than_the_name(selector: &Selector) -> bool {
 }
 
 fn labels(object: &Value) -> BTreeMap<String, String> {
-    let labels = object["metadata"]["labels"]
+    object["metadata"]["labels"]
         .as_object()
         .into_iter()
-        .flatten();
-    labels
+        .flatten()
         .filter_map(|(key, value)| Some((key.clone(), value.as_str()?.to_owned())))
         .collect()
 }

@@ -1,20 +1,22 @@
-//! The objects that a look-up can find.
+//! The objects that a policy's lookups can find.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use field_guard_apiserver::kinds::Catalog;
+use field_guard_apiserver::server::InputHints;
+use field_guard_manifests::input::Document;
 use field_guard_policy::ObjectRef;
 use field_guard_policy::lookup::Miss;
 use field_guard_policy::names::split_api_version;
 use serde_json::Value;
 
-use super::{Identity, Object};
-use field_guard_apiserver::kinds::Catalog;
-use field_guard_manifests::input::Document;
+use super::object::{Identity, Object};
 
-/// Where to find an object that was not given: a running cluster.
-pub trait Elsewhere {
-    fn find(
+/// A running cluster, which has the objects that are not in any file.
+pub(crate) trait ClusterReader {
+    /// Reads one object. `namespace` is ignored for a cluster-scoped kind.
+    fn get(
         &self,
         api_version: &str,
         kind: &str,
@@ -23,81 +25,93 @@ pub trait Elsewhere {
     ) -> Result<Rc<Value>, Miss>;
 }
 
-/// The objects that exist once the change is made.
+/// The objects that exist once the deployment is complete.
 pub struct Inventory {
-    shelves: BTreeMap<Shelf, BTreeMap<Box<str>, Document>>,
-    pub elsewhere: Option<Rc<dyn Elsewhere>>,
-    /// How the user adds an object. It completes "give it …".
-    pub how_to_give: &'static str,
-    /// Whether its Namespaces are only those that the change itself writes.
-    pub has_only_changed_namespaces: bool,
+    /// The objects by collection and name, so that each name does not repeat its collection.
+    collections: BTreeMap<Collection, BTreeMap<Box<str>, Document>>,
+    /// Where to look for any other object.
+    pub(crate) cluster: Option<Rc<dyn ClusterReader>>,
+    /// How notes tell the user to supply a missing object or CRD.
+    pub(crate) hints: InputHints,
+    /// Whether its only Namespaces are those that the deployment itself writes.
+    pub(crate) has_only_deployed_namespaces: bool,
 }
 
-/// A group, a kind and a namespace, which many names share.
-type Shelf = [String; 3];
+/// A group, a kind and a namespace.
+type Collection = [String; 3];
 
 impl Inventory {
-    pub fn of<'o>(objects: impl Iterator<Item = &'o Object>) -> Self {
-        let mut shelves: BTreeMap<Shelf, BTreeMap<_, _>> = BTreeMap::new();
+    /// Indexes the objects. If two have the same identity, the later one wins.
+    pub fn new<'o>(objects: impl Iterator<Item = &'o Object>, hints: InputHints) -> Self {
+        let mut collections: BTreeMap<Collection, BTreeMap<_, _>> = BTreeMap::new();
         for Object { identity, document } in objects {
-            let shelf = [&identity.group, &identity.kind, &identity.namespace].map(String::clone);
-            let names = shelves.entry(shelf).or_default();
-            names.insert(identity.name.as_str().into(), document.clone());
+            let key = [&identity.group, &identity.kind, &identity.namespace].map(String::clone);
+            let by_name = collections.entry(key).or_default();
+            by_name.insert(identity.name.as_str().into(), document.clone());
         }
         Inventory {
-            shelves,
-            elsewhere: None,
-            how_to_give: "with --objects",
-            has_only_changed_namespaces: false,
+            collections,
+            cluster: None,
+            hints,
+            has_only_deployed_namespaces: false,
         }
     }
 
-    pub fn backed_by(self, elsewhere: Rc<dyn Elsewhere>) -> Self {
-        let elsewhere = Some(elsewhere);
-        Inventory { elsewhere, ..self }
-    }
-
-    /// An object with no namespace is found from any, as a cluster-scoped one is.
-    pub fn find(&self, object: &ObjectRef, catalog: &Catalog) -> std::result::Result<Object, Miss> {
+    /// Finds an object. One that has no namespace is found from every namespace.
+    pub(crate) fn find(&self, object: &ObjectRef, catalog: &Catalog) -> Result<Object, Miss> {
         let (group, kind) = (split_api_version(&object.api_version).0, &object.kind);
-        let is_namespaced = || match catalog.find(group, kind) {
-            Some(known) => known.is_namespaced,
-            None => (self.shelves.keys()).any(|[its_group, its_kind, namespace]| {
-                its_group == group && its_kind == kind && !namespace.is_empty()
-            }),
-        };
-        if object.namespace.is_none() && is_namespaced() {
+        if object.namespace.is_none() && self.is_namespaced(group, kind, catalog) {
             return Err(Miss::NamespaceNeeded);
         }
         let mut namespaces = object.namespace.as_deref().into_iter().chain([""]);
-        let found = namespaces.find_map(|it| self.get(group, kind, it, &object.name));
-        found.ok_or(Miss::NoSuchObject)
+        namespaces
+            .find_map(|namespace| self.get(group, kind, namespace, &object.name))
+            .ok_or(Miss::NoSuchObject)
     }
 
-    pub fn has_kind(&self, group: &str, kind: &str) -> bool {
+    fn is_namespaced(&self, group: &str, kind: &str, catalog: &Catalog) -> bool {
+        match catalog.find(group, kind) {
+            Some(known) => known.is_namespaced,
+            None => self
+                .namespaces_with(group, kind)
+                .any(|name| !name.is_empty()),
+        }
+    }
+
+    /// Whether it has any object of this kind.
+    pub(crate) fn has_kind(&self, group: &str, kind: &str) -> bool {
+        self.namespaces_with(group, kind).next().is_some()
+    }
+
+    /// The namespaces that have an object of this kind. `""` means a cluster-scoped object.
+    fn namespaces_with(&self, group: &str, kind: &str) -> impl Iterator<Item = &String> {
         let first_possible = [group, kind, ""].map(str::to_owned);
-        let next = self.shelves.range(first_possible..).next();
-        next.is_some_and(|([its_group, its_kind, _], _)| its_group == group && its_kind == kind)
+        self.collections.range(first_possible..).map_while(
+            move |([its_group, its_kind, namespace], _)| {
+                (its_group == group && its_kind == kind).then_some(namespace)
+            },
+        )
     }
 
-    pub fn namespace(&self, name: &str) -> Option<Value> {
-        let given = self.get("", "Namespace", "", name).map(|it| it.to_json());
-        given.or_else(|| {
-            let found = self.elsewhere.as_ref()?.find("v1", "Namespace", None, name);
-            found.ok().map(Rc::unwrap_or_clone)
-        })
+    /// The Namespace of this name, from the files or else from the cluster.
+    pub(crate) fn namespace(&self, name: &str) -> Option<Value> {
+        if let Some(namespace) = self.get("", "Namespace", "", name) {
+            return Some(namespace.to_json());
+        }
+        let found = self.cluster.as_ref()?.get("v1", "Namespace", None, name);
+        found.ok().map(Rc::unwrap_or_clone)
     }
 
-    /// Still packed, since most look-ups ask only whether it exists.
+    /// The object stays packed, since most lookups only ask whether it exists.
     fn get(&self, group: &str, kind: &str, namespace: &str, name: &str) -> Option<Object> {
-        let shelf = [group, kind, namespace].map(str::to_owned);
-        let document = self.shelves.get(&shelf)?.get(name)?.clone();
-        let ([group, kind, namespace], name) = (shelf, name.to_owned());
+        let key = [group, kind, namespace].map(str::to_owned);
+        let document = self.collections.get(&key)?.get(name)?.clone();
+        let [group, kind, namespace] = key;
         let identity = Identity {
             group,
             kind,
             namespace,
-            name,
+            name: name.to_owned(),
         };
         Some(Object { identity, document })
     }

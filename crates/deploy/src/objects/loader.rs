@@ -1,72 +1,48 @@
-//! Finds the objects among documents, and gives each its identity.
+//! Reads the objects in files and folders, and works out each one's identity.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use field_guard_apiserver::kinds::Catalog;
+use field_guard_manifests::error::{Errors, Result};
+use field_guard_manifests::excludes::Excludes;
+use field_guard_manifests::input::{self, Document};
+use field_guard_manifests::notes::Notes;
+use field_guard_manifests::search;
 use field_guard_policy::names::split_api_version;
 use field_guard_policy::quote::quoted;
 
-use super::other_tools::{self, Unjudged};
-use super::{Excludes, Identity, Object};
-use field_guard_apiserver::kinds::Catalog;
-use field_guard_manifests::error::{Errors, Result};
-use field_guard_manifests::input::{self, Document};
-use field_guard_manifests::notes::Notes;
-use field_guard_manifests::search::{self, Found};
+use super::filter::{self, PartlyChecked};
+use super::object::{Identity, Object};
 
 const DEFAULT_NAMESPACE: &str = "default";
 
+/// Why a document is not a usable object. A malformed type is an error because no rule would match
+/// it, so the object would be admitted.
 #[derive(Debug, thiserror::Error)]
-#[error("not a Kubernetes object: {0} is missing or not a string")]
-struct NotAnObject(&'static str);
-
-/// No rule would meet such an object, so it would pass.
-#[derive(Debug, thiserror::Error)]
-enum OddType {
+enum ObjectError {
+    #[error("not a Kubernetes object: {0} is missing or not a string")]
+    MissingField(String),
     #[error("apiVersion {0} is neither VERSION nor GROUP/VERSION")]
-    ApiVersion(String),
-    #[error("the kind {0} has more than letters, digits and hyphens")]
-    Kind(String),
+    InvalidApiVersion(String),
+    #[error("the kind {0} may contain only letters, digits and hyphens")]
+    InvalidKind(String),
 }
 
-fn refuse_odd_type(api_version: &str, kind: &str) -> std::result::Result<(), OddType> {
-    let is_word = |text: &str| {
-        !text.is_empty()
-            && text
-                .bytes()
-                .all(|it| it.is_ascii_alphanumeric() || it == b'-')
-    };
-    let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
-    if !is_word(version) || !(group.is_empty() || group.split('.').all(is_word)) {
-        Err(OddType::ApiVersion(quoted(api_version)))
-    } else if !is_word(kind) {
-        Err(OddType::Kind(quoted(kind)))
-    } else {
-        Ok(())
-    }
-}
-
-/// One object in a namespace shows that a kind with no CRD is namespaced.
-pub fn infer_namespaces<'o>(objects: impl Iterator<Item = &'o mut Object>) {
-    let (without, with): (Vec<_>, Vec<_>) = objects
-        .map(|it| &mut it.identity)
-        .partition(|it| it.namespace.is_empty());
-    let namespaced: BTreeSet<_> = with.iter().map(|it| (&it.group, &it.kind)).collect();
-    for identity in without
-        .into_iter()
-        .filter(|it| namespaced.contains(&(&it.group, &it.kind)))
-    {
-        identity.namespace = DEFAULT_NAMESPACE.to_owned();
-    }
-}
-
+/// Reads objects from files.
 pub struct Loader<'a> {
+    /// The known kinds, which say whether an object is namespaced.
     pub catalog: &'a Catalog,
+    /// The namespace for objects that have none. Without it, a kind that is known to be namespaced
+    /// gets `default`.
     pub namespace: Option<&'a str>,
+    /// Receives notes about the documents that are skipped or only partly checked.
     pub notes: &'a mut Notes,
 }
 
 impl Loader<'_> {
+    /// Loads the objects in files and folders. They are packed: see [`Object::unpacked`]. An error
+    /// lists every file that could not be loaded.
     pub fn load<'p>(
         &mut self,
         paths: impl IntoIterator<Item = &'p PathBuf>,
@@ -74,99 +50,94 @@ impl Loader<'_> {
         self.load_except(paths, &Excludes::default())
     }
 
-    /// The objects come packed: see [`Object::unpacked`]. An error names every bad file.
-    pub fn load_except<'p>(
+    /// Like [`Loader::load`], but skips the excluded parts of a folder.
+    pub(crate) fn load_except<'p>(
         &mut self,
         paths: impl IntoIterator<Item = &'p PathBuf>,
         excludes: &Excludes<'_>,
     ) -> Result<Vec<Object>> {
-        let (mut objects, mut errors) = (Vec::new(), Errors::default());
+        let mut objects = Vec::new();
+        let mut errors = Errors::default();
         for path in paths {
-            let (count_before, mut unjudged) = (objects.len(), Unjudged::default());
-            let Found { files, notes } = search::manifests(path, excludes, &mut errors);
-            notes.into_iter().for_each(|it| self.notes.note(it));
-            for file in files {
-                let loaded = self.load_file(&file, file != *path, &mut unjudged, &mut objects);
-                errors.sift(loaded);
+            let count_before = objects.len();
+            let mut partly_checked = PartlyChecked::default();
+            let found = search::manifests(path, excludes, &mut errors);
+            for note in found.notes {
+                self.notes.note(note);
             }
-            unjudged.note(self.notes);
+            for file in found.files {
+                let in_folder = file != *path;
+                errors.sift(self.load_file(&file, in_folder, &mut partly_checked, &mut objects));
+            }
+            partly_checked.report(self.notes);
             if objects.len() == count_before {
-                // Right for a first deployment, but also what a failed export leaves.
+                // This is right for a first deployment, but a failed export looks the same.
                 self.notes
-                    .note(format!("{} holds no objects", input::origin(path)));
+                    .note(format!("{} contains no objects", input::origin(path)));
             }
         }
-        errors.into_result().map(|()| objects)
+        errors.into_result()?;
+        Ok(objects)
     }
 
     fn load_file(
         &mut self,
         file: &Path,
-        is_from_folder: bool,
-        unjudged: &mut Unjudged,
+        in_folder: bool,
+        partly_checked: &mut PartlyChecked,
         objects: &mut Vec<Object>,
     ) -> Result<()> {
-        let (documents, notes) = input::read_objects(file, is_from_folder)?;
-        notes.into_iter().for_each(|it| self.notes.note(it));
+        let (documents, notes) = input::read_objects(file, in_folder)?;
+        for note in notes {
+            self.notes.note(note);
+        }
         objects.reserve(documents.len());
-        let mut last_reason = None;
+        let mut previous_reason = None;
         for document in documents {
-            let open = document.unpacked();
-            let reason = other_tools::reason_to_pass_over(&open, self.catalog)?;
-            match reason {
-                // A list that is meant for another tool would get a note for each item.
-                Some(_) if reason == last_reason => {}
+            let unpacked = document.unpacked();
+            let skip_reason = filter::reason_to_skip(&unpacked, self.catalog)?;
+            match skip_reason {
+                // Otherwise a list that is meant for another tool would get a note for each item.
+                Some(_) if skip_reason == previous_reason => {}
                 Some(reason) => {
-                    (self.notes).note(format!("{}: passed over, since {reason}", open.origin))
+                    let origin = &unpacked.origin;
+                    self.notes
+                        .note(format!("{origin}: skipped, since {reason}"));
                 }
                 None => {
-                    unjudged.add(&open);
-                    let identity = self.identify(&open)?;
+                    let identity = self.identify(&unpacked)?;
+                    partly_checked.add(&identity, &unpacked);
                     objects.push(Object { identity, document });
                 }
             }
-            last_reason = reason;
+            previous_reason = skip_reason;
         }
         Ok(())
     }
 
-    /// For a document that is a part of another.
+    /// Makes an object of a document that is embedded in another file.
     pub fn object(&self, document: Document) -> Result<Object> {
         let identity = self.identify(&document)?;
         Ok(Object { identity, document })
     }
 
     fn identify(&self, document: &Document) -> Result<Identity> {
-        let text = |keys: &[&str], name: &'static str| match document
-            .at(keys)
-            .filter(|it| !it.tree.is_null())
-        {
-            Some(value) => value
-                .tree
-                .text()
-                .map(str::to_owned)
-                .ok_or_else(|| value.origin.error(NotAnObject(name))),
-            None => Ok(String::new()),
-        };
-        let api_version = text(&["apiVersion"], "apiVersion")?;
-        let kind = text(&["kind"], "kind")?;
-        let name = text(&["metadata", "name"], "metadata.name")?;
-        let any_name = text(&["metadata", "generateName"], "metadata.generateName")? + &name;
-        for (value, key) in [
-            (&api_version, "apiVersion"),
-            (&kind, "kind"),
-            (&any_name, "metadata.name"),
-        ] {
-            if value.is_empty() {
-                return Err(document.origin.error(NotAnObject(key)));
-            }
-        }
-        refuse_odd_type(&api_version, &kind).map_err(|cause| document.origin.error(cause))?;
+        let api_version = string_at(document, &["apiVersion"])?;
+        let kind = string_at(document, &["kind"])?;
+        let name = string_at(document, &["metadata", "name"])?;
+        let generate_name = string_at(document, &["metadata", "generateName"])?;
+        let has_name = !name.is_empty() || !generate_name.is_empty();
+        validate(&api_version, &kind, has_name).map_err(|error| document.origin.error(error))?;
+
         let group = split_api_version(&api_version).0.to_owned();
-        let written = text(&["metadata", "namespace"], "metadata.namespace")?;
-        let namespace = match self.catalog.find(&group, &kind).map(|it| it.is_namespaced) {
+        let written_namespace = string_at(document, &["metadata", "namespace"])?;
+        let is_namespaced = self
+            .catalog
+            .find(&group, &kind)
+            .map(|kind| kind.is_namespaced);
+        let namespace = match is_namespaced {
             Some(false) => String::new(),
-            _ if !written.is_empty() => written,
+            _ if !written_namespace.is_empty() => written_namespace,
             Some(true) => self.namespace.unwrap_or(DEFAULT_NAMESPACE).to_owned(),
             None => self.namespace.unwrap_or_default().to_owned(),
         };
@@ -176,5 +147,57 @@ impl Loader<'_> {
             namespace,
             name,
         })
+    }
+}
+
+/// The string at a path, which is empty if the field is missing or null.
+fn string_at(document: &Document, path: &[&str]) -> Result<String> {
+    let Some(value) = document.at(path).filter(|value| !value.tree.is_null()) else {
+        return Ok(String::new());
+    };
+    match value.tree.text() {
+        Some(string) => Ok(string.to_owned()),
+        None => Err(value
+            .origin
+            .error(ObjectError::MissingField(path.join(".")))),
+    }
+}
+
+fn validate(api_version: &str, kind: &str, has_name: bool) -> std::result::Result<(), ObjectError> {
+    let is_label = |label: &str| {
+        let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'-';
+        !label.is_empty() && label.bytes().all(is_allowed)
+    };
+    let missing = |field: &str| Err(ObjectError::MissingField(field.to_owned()));
+    let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
+    if api_version.is_empty() {
+        missing("apiVersion")
+    } else if kind.is_empty() {
+        missing("kind")
+    } else if !has_name {
+        missing("metadata.name")
+    } else if !is_label(version) || !(group.is_empty() || group.split('.').all(is_label)) {
+        Err(ObjectError::InvalidApiVersion(quoted(api_version)))
+    } else if !is_label(kind) {
+        Err(ObjectError::InvalidKind(quoted(kind)))
+    } else {
+        Ok(())
+    }
+}
+
+/// Puts objects that have no namespace into `default`, if another object of their kind has one.
+/// That is the only sign that a kind whose CRD was not given is namespaced.
+pub fn infer_namespaces<'o>(objects: impl Iterator<Item = &'o mut Object>) {
+    let (without_namespace, with_namespace): (Vec<_>, Vec<_>) = objects
+        .map(|object| &mut object.identity)
+        .partition(|identity| identity.namespace.is_empty());
+    let namespaced_kinds: BTreeSet<_> = with_namespace
+        .iter()
+        .map(|identity| (&identity.group, &identity.kind))
+        .collect();
+    for identity in without_namespace {
+        if namespaced_kinds.contains(&(&identity.group, &identity.kind)) {
+            identity.namespace = DEFAULT_NAMESPACE.to_owned();
+        }
     }
 }

@@ -1,87 +1,98 @@
-//! Objects that SOPS has encrypted. Their keys and their other values can still be judged.
+//! Objects that SOPS has encrypted. Their keys and their unencrypted values can still be checked.
 
 use std::collections::BTreeMap;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use field_guard_apiserver::stored::Update;
+use field_guard_manifests::input::Document;
 use field_guard_policy::quote::quoted;
 use serde_json::Value;
 
-use field_guard_apiserver::stored::Update;
-use field_guard_manifests::input::Document;
+const MAX_PATHS_IN_NOTE: usize = 5;
 
-const MOST_PATHS_NAMED: usize = 5;
-
-pub fn is_encrypted(document: &Document) -> bool {
-    let has = |key: &&str| document.at(&["sops", key]).is_some();
-    ["mac", "lastmodified", "version"].iter().any(has)
+/// Whether a document has the metadata that SOPS adds when it encrypts.
+pub(super) fn is_encrypted(document: &Document) -> bool {
+    ["mac", "lastmodified", "version"]
+        .into_iter()
+        .any(|key| document.at(&["sops", key]).is_some())
 }
 
-/// With no `encrypted_regex`, SOPS encrypts every value.
-pub(super) fn hides_its_identity(document: &Document) -> bool {
-    let places: [&[&str]; 4] = [
+/// Whether an object's type or name is encrypted. Without `encrypted_regex`, every value is.
+pub(super) fn has_encrypted_identity(document: &Document) -> bool {
+    let paths: [&[&str]; 4] = [
         &["apiVersion"],
         &["kind"],
         &["metadata", "name"],
         &["metadata", "namespace"],
     ];
-    let mut values = places.iter().filter_map(|it| document.at(it));
-    is_encrypted(document) && values.any(|it| it.tree.scalar().is_some_and(is_ciphertext))
+    let mut values = paths.into_iter().filter_map(|path| document.at(path));
+    is_encrypted(document) && values.any(|value| value.tree.scalar().is_some_and(is_ciphertext))
 }
 
 fn is_ciphertext(value: &Value) -> bool {
-    (value.as_str()).is_some_and(|it| it.starts_with("ENC[") && it.ends_with(']'))
+    let string = value.as_str().unwrap_or_default();
+    string.starts_with("ENC[") && string.ends_with(']')
 }
 
-/// Takes out what decrypting would: SOPS's key, and the comments that it made items of lists.
-pub(super) fn take_out_its_own(object: &mut Value) {
-    if let Some(members) = object.as_object_mut() {
-        members.remove("sops");
+/// Removes what decryption would: the `sops` field, and the comments that SOPS made into list items.
+pub(super) fn strip_metadata(object: &mut Value) {
+    if let Some(fields) = object.as_object_mut() {
+        fields.remove("sops");
     }
-    take_out_comments(object);
+    strip_comments(object);
 }
 
-fn take_out_comments(value: &mut Value) {
-    let is_comment = |it: &Value| {
-        is_ciphertext(it) && it.as_str().is_some_and(|it| it.ends_with(",type:comment]"))
+fn strip_comments(value: &mut Value) {
+    let is_comment = |item: &Value| {
+        is_ciphertext(item)
+            && item
+                .as_str()
+                .unwrap_or_default()
+                .ends_with(",type:comment]")
     };
     match value {
         Value::Array(items) => {
-            items.retain(|it| !is_comment(it));
-            items.iter_mut().for_each(take_out_comments);
+            items.retain(|item| !is_comment(item));
+            items.iter_mut().for_each(strip_comments);
         }
-        Value::Object(members) => members.values_mut().for_each(take_out_comments),
+        Value::Object(fields) => fields.values_mut().for_each(strip_comments),
         _ => {}
     }
 }
 
-/// Makes the sides equal wherever both have a value and one is encrypted, since the same value has
-/// many ciphertexts. The note names the places that differed.
-pub fn take_as_unchanged(update: &mut Update) -> Option<String> {
+/// Makes the two objects equal wherever both have a value and either is encrypted, since one value
+/// has many ciphertexts. Returns a note that lists the fields that differed.
+pub(crate) fn assume_unchanged(update: &mut Update) -> Option<String> {
     let Update { stored, incoming } = update;
     if incoming["apiVersion"] == "v1" && incoming["kind"] == "Secret" {
-        fold_string_data(stored);
-        fold_string_data(incoming);
+        merge_string_data(stored);
+        merge_string_data(incoming);
     }
     let mut paths = Vec::new();
-    level(stored, incoming, "", &mut paths);
-    let named = match paths.split_at_checked(MOST_PATHS_NAMED) {
-        Some((first, more @ [_, ..])) => format!("{} and {} more", first.join(", "), more.len()),
-        _ => paths.join(", "),
+    equalize(stored, incoming, "", &mut paths);
+    let listed = match paths.len() {
+        0 => return None,
+        1..=MAX_PATHS_IN_NOTE => paths.join(", "),
+        count => {
+            let first = paths[..MAX_PATHS_IN_NOTE].join(", ");
+            format!("{first} and {} more", count - MAX_PATHS_IN_NOTE)
+        }
     };
-    (!paths.is_empty()).then(|| {
-        format!("values that are encrypted with SOPS cannot be compared, so these may have changed and are not judged: {named}")
-    })
+    Some(format!(
+        "values that are encrypted with SOPS cannot be compared, so these may have changed and are not judged: {listed}"
+    ))
 }
 
-/// One side may have in `stringData` what the other has in `data`.
-fn fold_string_data(secret: &mut Value) {
-    let can_fold = secret["data"].is_null() || secret["data"].is_object();
-    let written = secret.get_mut("stringData").filter(|_| can_fold);
-    let Some(members) = written.and_then(Value::as_object_mut).map(std::mem::take) else {
+/// Moves a Secret's `stringData` into `data`, since the two objects may not use the same one.
+fn merge_string_data(secret: &mut Value) {
+    if !secret["data"].is_null() && !secret["data"].is_object() {
+        return;
+    }
+    let Some(Value::Object(string_data)) = secret.get_mut("stringData") else {
         return;
     };
-    for (key, value) in members {
+    for (key, value) in std::mem::take(string_data) {
         secret["data"][key] = match value.as_str() {
             Some(plain) if !is_ciphertext(&value) => BASE64_STANDARD.encode(plain).into(),
             _ => value,
@@ -89,60 +100,63 @@ fn fold_string_data(secret: &mut Value) {
     }
 }
 
-fn level(stored: &mut Value, incoming: &mut Value, path: &str, paths: &mut Vec<String>) {
-    let is_scalar = |it: &Value| it.is_string() || it.is_number() || it.is_boolean();
+/// Overwrites each ciphertext with the other object's value, and adds its path to `paths`.
+fn equalize(stored: &mut Value, incoming: &mut Value, path: &str, paths: &mut Vec<String>) {
+    let is_scalar = |value: &Value| value.is_string() || value.is_number() || value.is_boolean();
     match (stored, incoming) {
         (Value::Object(stored), Value::Object(incoming)) => {
             for (key, incoming) in incoming {
                 if let Some(stored) = stored.get_mut(key) {
-                    level(stored, incoming, &path_to(path, key), paths);
+                    equalize(stored, incoming, &child_path(path, key), paths);
                 }
             }
         }
         (Value::Array(stored), Value::Array(incoming)) => {
-            for (index, partner) in partners(stored, incoming).into_iter().enumerate() {
-                if let Some(stored) = partner.and_then(|it| stored.get_mut(it)) {
-                    level(
-                        stored,
-                        &mut incoming[index],
-                        &format!("{path}[{index}]"),
-                        paths,
-                    );
+            for (index, stored_index) in pair_items(stored, incoming).into_iter().enumerate() {
+                if let Some(stored) = stored_index.and_then(|index| stored.get_mut(index)) {
+                    let path = format!("{path}[{index}]");
+                    equalize(stored, &mut incoming[index], &path, paths);
                 }
             }
         }
         (stored, incoming) if stored == incoming => {}
-        // A plain value has the type that a schema expects, so it is the one to keep.
-        (kept, hidden) | (hidden, kept) if is_ciphertext(hidden) && is_scalar(kept) => {
-            *hidden = kept.clone();
+        // An unencrypted value has the type that the schema expects, so it is the one to keep.
+        (kept, encrypted) | (encrypted, kept) if is_ciphertext(encrypted) && is_scalar(kept) => {
+            *encrypted = kept.clone();
             paths.push(path.to_owned());
         }
         _ => {}
     }
 }
 
-/// For each incoming item, the stored one of the same plain `name`, or else of the same position.
-fn partners(stored: &[Value], incoming: &[Value]) -> Vec<Option<usize>> {
+/// For each incoming item, the index of the stored item with the same unencrypted `name`. Items
+/// without unique names are paired by position.
+fn pair_items(stored: &[Value], incoming: &[Value]) -> Vec<Option<usize>> {
     fn name_of(item: &Value) -> Option<&str> {
-        item.get("name").filter(|it| !is_ciphertext(it))?.as_str()
+        item.get("name")
+            .filter(|name| !is_ciphertext(name))?
+            .as_str()
     }
-    let named = stored.iter().enumerate();
-    let positions: BTreeMap<_, _> = named
-        .filter_map(|(at, it)| Some((name_of(it)?, at)))
+    let index_by_name: BTreeMap<_, _> = stored
+        .iter()
+        .enumerate()
+        .filter_map(|(index, item)| Some((name_of(item)?, index)))
         .collect();
-    let has_unique_names = positions.len() == stored.len();
-    let partner = |(index, item)| match name_of(item) {
-        Some(name) if has_unique_names => positions.get(name).copied(),
+    let has_unique_names = index_by_name.len() == stored.len();
+    let stored_index = |(index, item)| match name_of(item) {
+        Some(name) if has_unique_names => index_by_name.get(name).copied(),
         _ => Some(index),
     };
-    incoming.iter().enumerate().map(partner).collect()
+    incoming.iter().enumerate().map(stored_index).collect()
 }
 
-fn path_to(parent: &str, key: &str) -> String {
-    let is_plain = |it: char| it.is_ascii_alphanumeric() || "-_".contains(it);
-    match !key.is_empty() && key.chars().all(is_plain) {
-        true if parent.is_empty() => key.to_owned(),
-        true => format!("{parent}.{key}"),
-        false => format!("{parent}[{}]", quoted(key)),
+fn child_path(parent: &str, key: &str) -> String {
+    let is_plain = |character: char| character.is_ascii_alphanumeric() || "-_".contains(character);
+    if key.is_empty() || !key.chars().all(is_plain) {
+        format!("{parent}[{}]", quoted(key))
+    } else if parent.is_empty() {
+        key.to_owned()
+    } else {
+        format!("{parent}.{key}")
     }
 }

@@ -1,0 +1,263 @@
+//! Calls one policy after another with a request, as the API server and policy-server would.
+
+use field_guard_analysis::policy::{BadRequest, Installation, Policy};
+use field_guard_analysis::rule_facts;
+use field_guard_apiserver::request::{AdmissionRequest, RawObject, RequestExt};
+use field_guard_apiserver::secrets::Secrets;
+use field_guard_apiserver::stored::Storing;
+use field_guard_manifests::error::{Error, Result};
+use field_guard_policy::report::Effect;
+use field_guard_policy::response::{FORBIDDEN, INTERNAL_ERROR, Response};
+use field_guard_policy::settings::Settings;
+use field_guard_policy::verdict::Verdict;
+use kubewarden_policy_sdk::crd::policies::common::FailurePolicy;
+use serde_json::Value;
+
+use super::convert::{self, ConversionError};
+use super::inconclusive;
+use super::lookup::{ClusterState, ObjectLookup};
+use super::routing::{self, Route};
+use super::webhook::Webhook;
+use crate::request;
+use crate::result::AdmissionResult;
+
+const MAX_REQUEST_BYTES: usize = 2 << 20;
+const TOO_LARGE: &str = "the request is over policy-server's limit of 2 MiB";
+
+/// One request on its way through the policies.
+pub(super) struct Evaluation<'a> {
+    /// All policies of the chain.
+    pub webhooks: &'a [Webhook<'a>],
+    /// The cluster's kinds and objects.
+    pub state: ClusterState<'a>,
+    /// The request, with the changes of the policies called so far.
+    pub request: &'a mut AdmissionRequest,
+    /// What the API server does to the object after a mutation, if that is to be simulated.
+    pub storing: Option<Storing>,
+    /// What the policies called so far have answered.
+    pub result: AdmissionResult,
+}
+
+impl Evaluation<'_> {
+    /// Calls one policy, if the API server would, and records its answer.
+    pub fn call(&mut self, webhook: &Webhook<'_>) -> Result<()> {
+        let policy = webhook.policy;
+        if let Some(reason) = inconclusive::unconverted_event(policy, self.request) {
+            self.result.add_inconclusive(reason);
+        }
+        if routing::is_exempt(self.request) {
+            if self.violates(policy)? {
+                self.result.add_note(
+                    "the request violates a rule, but the API server never sends this kind to a webhook",
+                );
+            }
+            return Ok(());
+        }
+        match &policy.installation {
+            Some(installation) => self.call_installed(webhook, installation),
+            None => self.call_plain_settings(webhook),
+        }
+    }
+
+    /// Plain settings answer like the policies that `field-guard manifest` generates from them: a
+    /// reverting and a validating one for each API version.
+    fn call_plain_settings(&mut self, webhook: &Webhook<'_>) -> Result<()> {
+        let (policy, catalog) = (webhook.policy, self.state.catalog);
+        let rules_by_version = webhook.versions.rules_by_version(self.request, catalog);
+        if rules_by_version.is_empty() {
+            let verdict = self.evaluate_plain(policy, &policy.settings, None)?;
+            // What the API server derives from the reverted fields must pass the rules too.
+            if self.record(verdict)? {
+                let all_rules: Vec<_> = (0..policy.settings.rules().len()).collect();
+                let validating = webhook.versions.subset(&all_rules, "validate")?;
+                let verdict = self.evaluate_plain(policy, &validating, None)?;
+                self.record(verdict)?;
+            }
+            return Ok(());
+        }
+        for role in ["revert", "validate"] {
+            for (version, rules) in &rules_by_version {
+                let settings = webhook.versions.subset(rules, role)?;
+                if role == "revert" && (policy.settings.role.is_some() || !can_revert(&settings)) {
+                    continue;
+                }
+                let (converted, error) = convert::request(self.request, version, catalog);
+                if let Some(error) = error {
+                    self.record_failed_conversion(policy, &settings, &converted, error);
+                }
+                let verdict = self.evaluate_plain(policy, &settings, Some(&converted))?;
+                self.record(verdict)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Evaluates plain settings. Their generated filter keeps most requests away from policy-server,
+    /// so an oversized request is certain to fail only if it violates a rule.
+    fn evaluate_plain(
+        &mut self,
+        policy: &Policy,
+        settings: &Settings,
+        converted: Option<&AdmissionRequest>,
+    ) -> Result<Verdict> {
+        let (verdict, size) = self.evaluate(policy, settings, converted)?;
+        if size > MAX_REQUEST_BYTES {
+            if verdict.response.accepted && !verdict.objections.is_empty() && !settings.is_trial {
+                let message = format!("{TOO_LARGE}, so it fails there");
+                return Ok(Response::deny(INTERNAL_ERROR, message).into());
+            }
+            self.result
+                .add_note(format!("{TOO_LARGE}, and would fail there"));
+        }
+        Ok(verdict)
+    }
+
+    fn call_installed(&mut self, webhook: &Webhook<'_>, installation: &Installation) -> Result<()> {
+        let (policy, name) = (webhook.policy, &installation.name);
+        if !policy.is_mutating() {
+            request::clear_unset_replicas(self.request);
+        }
+        let (route, caveats) =
+            routing::route(self.request, installation, &webhook.conditions, self.state);
+        for assumption in caveats.assumptions {
+            self.result.notes.push(format!("{name}: {assumption}"));
+        }
+        if let Some((request, error)) = &caveats.failed_conversion {
+            self.record_failed_conversion(policy, &policy.settings, request, *error);
+        }
+        let verdict = match route {
+            Route::Sent(request) => {
+                let (verdict, size) = self.evaluate(policy, &policy.settings, Some(&request))?;
+                if size <= MAX_REQUEST_BYTES {
+                    self.through_policy_server(verdict, installation)
+                } else if installation.spec.failure_policy == Some(FailurePolicy::Ignore) {
+                    self.result
+                        .add_note(format!("{TOO_LARGE}, so {name} fails, and is ignored"));
+                    return Ok(());
+                } else {
+                    Response::deny(INTERNAL_ERROR, format!("{TOO_LARGE}, so {name} fails")).into()
+                }
+            }
+            Route::NotSent(field) => {
+                if self.violates(policy)? {
+                    self.result.add_note(format!(
+                        "{name} would report a violation, but is not sent this request: see its {field}"
+                    ));
+                }
+                return Ok(());
+            }
+            Route::TooCostly(error) => return Err(self.result.source.error(error)),
+            Route::Denied(message) => {
+                // A CEL error quotes the value that the expression failed on.
+                let objects = [self.request.old_object(), self.request.object()];
+                let secrets = Secrets::of(objects, &policy.settings.redactions);
+                Response::deny(FORBIDDEN, secrets.masked(&message)).into()
+            }
+        };
+        self.record(verdict)?;
+        Ok(())
+    }
+
+    /// Whether the policy would report anything if it received the request.
+    fn violates(&mut self, policy: &Policy) -> Result<bool> {
+        let (verdict, _) = self.evaluate(policy, &policy.settings, None)?;
+        Ok(!verdict.response.accepted || !verdict.objections.is_empty())
+    }
+
+    /// The module's verdict on the request or a converted copy of it, and that request's size in bytes.
+    fn evaluate(
+        &mut self,
+        policy: &Policy,
+        settings: &Settings,
+        converted: Option<&AdmissionRequest>,
+    ) -> Result<(Verdict, usize)> {
+        let payload = converted.unwrap_or(self.request).to_json_string();
+        let installation = policy.installation.as_ref();
+        let mut lookup = ObjectLookup::for_policy(self.request, self.state, installation);
+        let verdict = settings.judge(&payload, &mut lookup);
+        for note in lookup.notes {
+            self.result.add_note(note);
+        }
+        let verdict = verdict.map_err(|cause| self.bad_request(cause))?;
+        Ok((verdict, payload.len()))
+    }
+
+    /// Applies the installed policy's `mutating` and `mode` to the module's verdict.
+    fn through_policy_server(&mut self, mut verdict: Verdict, policy: &Installation) -> Verdict {
+        let (name, response) = (&policy.name, &mut verdict.response);
+        if response.mutated_object.is_some() && !policy.spec.mutating {
+            response.accepted = false;
+            response.mutated_object = None;
+            response.message = Some(format!(
+                "{name} reverts, but may not mutate, so policy-server rejects the request"
+            ));
+        }
+        if policy.only_monitors() {
+            let revert = response.mutated_object.take().map(|_| "a revert".into());
+            if let Some(logged) = response.message.take().or(revert) {
+                self.result.add_note(format!(
+                    "{name} is in monitor mode, and only logs: {logged}"
+                ));
+            }
+            response.accepted = true;
+            response.code = None;
+            let violations = &mut verdict.objections;
+            violations.retain(|violation| violation.effect == Effect::Warn);
+        }
+        verdict
+    }
+
+    /// Adds a verdict to the result, and its mutation to the request. Returns whether the API server
+    /// then changes the mutated object further.
+    fn record(&mut self, mut verdict: Verdict) -> Result<bool> {
+        let mutated = verdict.response.mutated_object.take();
+        self.result.add_policy_verdict(verdict);
+        let Some(mutated) = mutated else {
+            return Ok(false);
+        };
+        let mut mutated: Value =
+            serde_json::from_str(&mutated).map_err(|cause| self.bad_request(cause))?;
+        let (request, catalog) = (&*self.request, self.state.catalog);
+        if let Some(api_version) = request.object()["apiVersion"].as_str() {
+            // If this fails, so did the opposite conversion, and that failure is already recorded.
+            let _ = convert::object(&mut mutated, api_version, catalog);
+        }
+        let gvk = &request.kind;
+        let kind = catalog.version(&gvk.group, &gvk.version, &gvk.kind);
+        let finished = match (&mut self.storing, kind) {
+            (Some(storing), Some(kind)) if request.sub_resource.is_none() => {
+                let objects = (request.old_object(), request.object());
+                storing.finish(mutated.clone(), objects, kind)?
+            }
+            _ => mutated.clone(),
+        };
+        let changed_further = finished != mutated;
+        self.request.object = RawObject::new(finished);
+        Ok(changed_further)
+    }
+
+    /// Records that `settings` received a request whose objects could not be converted for them.
+    fn record_failed_conversion(
+        &mut self,
+        policy: &Policy,
+        settings: &Settings,
+        request: &AdmissionRequest,
+        error: ConversionError,
+    ) {
+        let failure = inconclusive::FailedConversion {
+            request,
+            error,
+            hints: self.state.inventory.hints,
+        };
+        failure.record(self.webhooks, policy, settings, &mut self.result);
+    }
+
+    fn bad_request(&self, cause: impl std::fmt::Display) -> Error {
+        self.result.source.error(BadRequest::because(cause))
+    }
+}
+
+fn can_revert(settings: &Settings) -> bool {
+    let mut rules = settings.rules().iter();
+    rules.any(|rule| rule_facts::may_revert(settings, rule))
+}

@@ -1,0 +1,169 @@
+//! Answers a policy's lookups of other objects from the inventory.
+
+use std::rc::Rc;
+
+use field_guard_analysis::policy::Installation;
+use field_guard_apiserver::kinds::Catalog;
+use field_guard_apiserver::request::{AdmissionRequest, RequestExt};
+use field_guard_policy::ObjectRef;
+use field_guard_policy::lookup::{Failure, Miss, Objects};
+use field_guard_policy::names::split_api_version;
+use serde_json::Value;
+
+use super::convert;
+use crate::objects::{Inventory, Object};
+use crate::request::object_namespace;
+
+/// What is known about the cluster.
+#[derive(Clone, Copy)]
+pub(super) struct ClusterState<'a> {
+    /// Its kinds.
+    pub catalog: &'a Catalog,
+    /// Its objects.
+    pub inventory: &'a Inventory,
+}
+
+/// The lookups made while one request is evaluated.
+pub(super) struct ObjectLookup<'a> {
+    request: &'a AdmissionRequest,
+    state: ClusterState<'a>,
+    /// The installed policy, whose `contextAwareResources` limit the kinds that can be read.
+    installation: Option<&'a Installation>,
+    /// Whether an object that was not given counts as absent, even if none of its kind was given.
+    assume_complete: bool,
+    /// The assumptions that were made.
+    pub notes: Vec<String>,
+}
+
+/// Where an object was found. Its content is produced only on demand, since unpacking it is slow.
+enum Found {
+    Inventory(Object),
+    Cluster(Rc<Value>),
+    /// It is the request's own stored object.
+    Request,
+}
+
+impl<'a> ObjectLookup<'a> {
+    /// Lookups by a policy. `installation` is `None` for plain settings, which may read any kind.
+    pub fn for_policy(
+        request: &'a AdmissionRequest,
+        state: ClusterState<'a>,
+        installation: Option<&'a Installation>,
+    ) -> Self {
+        ObjectLookup {
+            request,
+            state,
+            installation,
+            assume_complete: false,
+            notes: Vec::new(),
+        }
+    }
+
+    /// Lookups by the API server's rules, which have their own notes about missing objects.
+    pub fn for_server_rules(request: &'a AdmissionRequest, state: ClusterState<'a>) -> Self {
+        ObjectLookup {
+            assume_complete: true,
+            ..ObjectLookup::for_policy(request, state, None)
+        }
+    }
+
+    fn locate(&self, object: &ObjectRef) -> Result<Found, Miss> {
+        if let Some(installation) = self.installation
+            && !installation.may_look_up(&object.api_version, &object.kind)
+        {
+            return Err(Miss::Failed(Failure::KindNotGranted));
+        }
+        // During admission the cluster still has the stored object, or none if it is being created.
+        if self.is_being_written(object) {
+            return match self.request.old_object {
+                Some(_) => Ok(Found::Request),
+                None => Err(Miss::NoSuchObject),
+            };
+        }
+        let inventory = self.state.inventory;
+        match (
+            inventory.find(object, self.state.catalog),
+            &inventory.cluster,
+        ) {
+            (Err(Miss::NoSuchObject), Some(cluster)) => {
+                let namespace = object.namespace.as_deref();
+                let found = cluster.get(&object.api_version, &object.kind, namespace, &object.name);
+                found.map(Found::Cluster)
+            }
+            (found, _) => found.map(Found::Inventory),
+        }
+    }
+
+    fn is_being_written(&self, object: &ObjectRef) -> bool {
+        let request = self.request;
+        let metadata = match request.object() {
+            Value::Null => &request.old_object()["metadata"],
+            incoming => &incoming["metadata"],
+        };
+        let namespace = object_namespace(request);
+        request.kind.group == split_api_version(&object.api_version).0
+            && request.kind.kind == object.kind
+            && metadata["name"] == object.name
+            && (namespace.is_empty() || object.namespace.as_deref() == Some(namespace))
+    }
+
+    /// Whether an object's absence from the inventory suggests that it does not exist.
+    fn is_probably_absent(&self, object: &ObjectRef) -> bool {
+        let inventory = self.state.inventory;
+        let (group, _) = split_api_version(&object.api_version);
+        // The request's own Namespace exists, whichever other Namespaces the deployment writes.
+        let is_own_namespace = group.is_empty()
+            && object.kind == "Namespace"
+            && object.name == object_namespace(self.request);
+        self.assume_complete
+            || (inventory.has_kind(group, &object.kind)
+                && !(is_own_namespace && inventory.has_only_deployed_namespaces))
+    }
+
+    /// The answer for an object that was not given. The note omits its name, which may be redacted.
+    fn not_given(&mut self, object: &ObjectRef) -> Miss {
+        let hint = self.state.inventory.hints.objects;
+        let (miss, consequence) = if self.is_probably_absent(object) {
+            (Miss::NoSuchObject, "it is assumed not to exist")
+        } else {
+            let consequence = "the condition is undecided, and the rule applies";
+            (Miss::NotGiven(hint), consequence)
+        };
+        self.notes.push(format!(
+            "a condition reads a {} that was not given, so {consequence}; give it {hint}",
+            object.kind
+        ));
+        miss
+    }
+}
+
+impl Objects for ObjectLookup<'_> {
+    fn find(&mut self, object: &ObjectRef) -> Result<(), Miss> {
+        self.locate(object).map(drop)
+    }
+
+    fn read(&mut self, object: &ObjectRef, _fields: &[String]) -> Result<String, Miss> {
+        let ClusterState { catalog, inventory } = self.state;
+        let mut content = match self.locate(object) {
+            Ok(Found::Request) => self.request.old_object().clone(),
+            Ok(Found::Cluster(found)) => Rc::unwrap_or_clone(found),
+            Ok(Found::Inventory(found)) => {
+                found.as_stored(catalog, &mut Vec::new()).map_err(|error| {
+                    self.notes.push(format!("a lookup failed: {error}"));
+                    Miss::Failed(Failure::Unknown)
+                })?
+            }
+            Err(Miss::NoSuchObject)
+                if inventory.cluster.is_none() && !self.is_being_written(object) =>
+            {
+                return Err(self.not_given(object));
+            }
+            Err(miss) => return Err(miss),
+        };
+        let converted = convert::object(&mut content, &object.api_version, catalog);
+        if converted.is_err() && !self.assume_complete {
+            return Err(Miss::OtherVersion);
+        }
+        Ok(content.to_string())
+    }
+}

@@ -1,0 +1,162 @@
+//! Pairs the old objects with the new ones.
+
+use std::collections::BTreeMap;
+
+use field_guard_manifests::error::{Errors, Origin, Result};
+use field_guard_manifests::input::Document;
+use field_guard_manifests::notes::Notes;
+
+use crate::objects::{Identity, Object};
+
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "{object} is also at {first}, and the two differ; check one environment at a time, or leave one out with --exclude"
+)]
+struct ConflictingDuplicate {
+    object: String,
+    first: Origin,
+}
+
+/// What a deployment does to one object.
+pub enum ObjectChange {
+    /// The object is only among the new ones.
+    Create(Object),
+    /// The object is among both the old and the new ones.
+    Update {
+        /// The object before the change. It is boxed to keep a long list of changes small.
+        old: Box<Object>,
+        /// The object after the change.
+        new: Object,
+    },
+    /// The object is only among the old ones.
+    Delete(Object),
+    /// The `request` of a recorded AdmissionReview.
+    Recorded(Document),
+}
+
+impl ObjectChange {
+    /// The file and line of the change: those of the new object, or else of the old one.
+    pub fn origin(&self) -> &Origin {
+        match self {
+            Self::Create(object) | Self::Update { new: object, .. } | Self::Delete(object) => {
+                &object.document.origin
+            }
+            Self::Recorded(request) => &request.origin,
+        }
+    }
+
+    /// The incoming object, as it is written in its file.
+    pub fn manifest(&self) -> Option<Document> {
+        match self {
+            Self::Create(new) | Self::Update { new, .. } => Some(new.document.clone()),
+            Self::Delete(_) => None,
+            Self::Recorded(request) => request.get("object"),
+        }
+    }
+
+    /// A copy to read from: see [`Object::unpacked`].
+    pub(super) fn unpacked(&self) -> Self {
+        match self {
+            Self::Create(new) => Self::Create(new.unpacked()),
+            Self::Update { old, new } => Self::Update {
+                old: Box::new(old.unpacked()),
+                new: new.unpacked(),
+            },
+            Self::Delete(old) => Self::Delete(old.unpacked()),
+            Self::Recorded(request) => Self::Recorded(request.unpacked()),
+        }
+    }
+}
+
+/// The changes that lead from `old` to `new`: the new objects in their order, then the deletions.
+pub(super) fn between(
+    old: Vec<Object>,
+    new: Vec<Object>,
+    notes: &mut Notes,
+) -> Result<Vec<ObjectChange>> {
+    let mut errors = Errors::default();
+    let old = errors.sift(deduplicate(old)).unwrap_or_default();
+    let new = errors.sift(deduplicate(new)).unwrap_or_default();
+    errors.into_result()?;
+
+    let mut unpaired: BTreeMap<Identity, Document> = old
+        .into_iter()
+        .filter(|object| !object.identity.name.is_empty())
+        .map(|object| (object.identity, object.document))
+        .collect();
+    let to_object = |(identity, document)| Object { identity, document };
+    let mut changes = Vec::with_capacity(new.len());
+    for new in new {
+        let old = unpaired.remove_entry(&new.identity).map(to_object);
+        changes.push(match old.map(Box::new) {
+            Some(old) => ObjectChange::Update { old, new },
+            None => ObjectChange::Create(new),
+        });
+    }
+    changes.extend(
+        unpaired
+            .into_iter()
+            .map(to_object)
+            .map(ObjectChange::Delete),
+    );
+    note_missing_namespaces(&changes, notes);
+    Ok(changes)
+}
+
+/// Adds a note for each CREATE and DELETE that may really be one UPDATE, because one of the two
+/// manifests leaves its namespace to the deployment tool.
+fn note_missing_namespaces(changes: &[ObjectChange], notes: &mut Notes) {
+    fn key(Object { identity, .. }: &Object) -> [&str; 3] {
+        [&identity.group, &identity.kind, &identity.name]
+    }
+    let omits_namespace = |object: &Object| {
+        let written = object.document.unpacked().at(&["metadata", "namespace"]);
+        written.is_none_or(|namespace| namespace.tree.text().is_none_or(str::is_empty))
+    };
+    let mut deleted = BTreeMap::new();
+    for change in changes {
+        if let ObjectChange::Delete(old) = change {
+            deleted.insert(key(old), old);
+        }
+    }
+    for change in changes {
+        if let ObjectChange::Create(new) = change
+            && let Some(&old) = deleted.get(&key(new))
+        {
+            let (object, namespace) = if omits_namespace(new) {
+                (new, &old.identity.namespace)
+            } else if omits_namespace(old) {
+                (old, &new.identity.namespace)
+            } else {
+                continue;
+            };
+            notes.note(format!(
+                "{}: {} is not paired with any object; if it is the one in {namespace}, give -n {namespace}",
+                object.document.origin, object.identity
+            ));
+        }
+    }
+}
+
+/// Removes repeated objects, since applying an equal copy changes nothing. Copies that differ are an
+/// error, because tools disagree on which one wins.
+pub(super) fn deduplicate(mut objects: Vec<Object>) -> Result<Vec<Object>> {
+    let mut errors = Errors::default();
+    let mut first_by_identity: BTreeMap<&Identity, &Object> = BTreeMap::new();
+    let mut keep = Vec::with_capacity(objects.len());
+    for object in &objects {
+        let first = *first_by_identity.entry(&object.identity).or_insert(object);
+        let is_repeat = !std::ptr::eq(first, object) && !object.identity.name.is_empty();
+        if is_repeat && first.unpacked().to_json() != object.unpacked().to_json() {
+            errors.push(object.document.origin.error(ConflictingDuplicate {
+                object: object.identity.to_string(),
+                first: first.document.origin.clone(),
+            }));
+        }
+        keep.push(!is_repeat);
+    }
+    errors.into_result()?;
+    let mut keep = keep.into_iter();
+    objects.retain(|_| keep.next() == Some(true));
+    Ok(objects)
+}

@@ -1,0 +1,106 @@
+//! Answers a policy's lookups from the results of the dry runs, or else from the cluster.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use field_guard_client::cluster::Cluster;
+use field_guard_manifests::error::{Error, Result};
+use field_guard_policy::lookup::{Failure, Miss};
+use serde_json::Value;
+
+use super::dry_run::DryRun;
+use crate::objects::{ClusterReader, Identity};
+
+type LookupResult = std::result::Result<Rc<Value>, Miss>;
+
+/// The cluster's objects as they would be after the deployment. Each is read at most once.
+pub(super) struct LiveObjects {
+    cluster: Rc<Cluster>,
+    /// The results of the dry runs. Unlike the manifests, they include what others have written.
+    applied: BTreeMap<Identity, Rc<Value>>,
+    /// The objects read so far, by API version too, since the cluster converts them.
+    cache: RefCell<BTreeMap<(String, Identity), LookupResult>>,
+    /// The first read that failed.
+    error: RefCell<Option<Error>>,
+}
+
+impl LiveObjects {
+    /// Collects the results of the accepted dry runs.
+    pub fn new(cluster: Rc<Cluster>, dry_runs: &[DryRun]) -> Self {
+        let applied = dry_runs.iter().filter_map(|dry_run| {
+            let object = dry_run.applied_object()?.clone();
+            Some((dry_run.object.identity.clone(), Rc::new(object)))
+        });
+        LiveObjects {
+            cluster,
+            applied: applied.collect(),
+            cache: RefCell::default(),
+            error: RefCell::default(),
+        }
+    }
+
+    /// Whether the cluster accepted a dry run of this object.
+    pub fn has_dry_run(&self, identity: &Identity) -> bool {
+        self.applied.contains_key(identity)
+    }
+
+    /// Fails if a read has failed, since a verdict that rests on such a failure would be wrong.
+    pub fn take_error(&self) -> Result<()> {
+        self.error.take().map_or(Ok(()), Err)
+    }
+
+    fn read(
+        &self,
+        api_version: &str,
+        kind: &str,
+        namespace: Option<&str>,
+        name: &str,
+    ) -> Result<LookupResult> {
+        let cluster = &self.cluster;
+        let Some(resource) = cluster.wait_for(cluster.resource(api_version, kind))? else {
+            return Ok(Err(Miss::NoSuchKind));
+        };
+        let namespace = match namespace {
+            _ if !resource.is_namespaced => "",
+            Some(namespace) => namespace,
+            None => return Ok(Err(Miss::NamespaceNeeded)),
+        };
+        let identity = Identity {
+            group: resource.group().to_owned(),
+            kind: kind.to_owned(),
+            namespace: namespace.to_owned(),
+            name: name.to_owned(),
+        };
+        if let Some(applied) = self.applied.get(&identity) {
+            return Ok(Ok(applied.clone()));
+        }
+        let key = (api_version.to_owned(), identity);
+        if let Some(cached) = self.cache.borrow().get(&key) {
+            return Ok(cached.clone());
+        }
+        let object = cluster.wait_for(cluster.get(&resource, namespace, name))?;
+        let result = object.map(Rc::new).ok_or(Miss::NoSuchObject);
+        self.cache.borrow_mut().insert(key, result.clone());
+        Ok(result)
+    }
+}
+
+impl ClusterReader for LiveObjects {
+    fn get(
+        &self,
+        api_version: &str,
+        kind: &str,
+        namespace: Option<&str>,
+        name: &str,
+    ) -> LookupResult {
+        // After one timeout, the run should not wait for more.
+        if self.error.borrow().is_none() {
+            match self.read(api_version, kind, namespace, name) {
+                Ok(result) => return result,
+                Err(error) => *self.error.borrow_mut() = Some(error),
+            }
+        }
+        Err(Miss::Failed(Failure::Unknown))
+    }
+}

@@ -1,0 +1,91 @@
+//! Reads from a stored object's `managedFields` how it is deployed.
+
+use std::collections::BTreeSet;
+
+use field_guard_apiserver::stored::{LAST_APPLIED, tool_marks};
+use field_guard_apiserver::{ManagedFields, ManagedFieldsEntry};
+use serde_json::Value;
+
+use crate::tools::{self, kubectl};
+
+fn managed_fields(object: &Value) -> ManagedFields {
+    ManagedFields::of(object).unwrap_or_default()
+}
+
+/// The entries of writes to the object itself, and not to a subresource.
+fn main_entries(managed: &ManagedFields) -> impl Iterator<Item = &ManagedFieldsEntry> {
+    let entries = managed.entries().iter();
+    entries.filter(|entry| entry.subresource.is_empty())
+}
+
+/// The entry of `manager`'s server-side apply.
+fn apply_entry<'m>(managed: &'m ManagedFields, manager: &str) -> Option<&'m ManagedFieldsEntry> {
+    main_entries(managed).find(|entry| entry.manager == manager && entry.is_apply())
+}
+
+/// The managers that have applied the object server-side.
+pub(super) fn appliers(stored: &Value) -> Vec<String> {
+    main_entries(&managed_fields(stored))
+        .filter(|entry| entry.is_apply())
+        .map(|entry| entry.manager.clone())
+        .collect()
+}
+
+/// Whether `manager` has written the object in any way, or kubectl has applied it client-side.
+pub(super) fn has_written(stored: &Value, manager: &str) -> bool {
+    stored["metadata"]["annotations"][LAST_APPLIED].is_string()
+        || main_entries(&managed_fields(stored)).any(|entry| entry.manager == manager)
+}
+
+/// Whether the object has so far only been written client-side. The tool then works out itself what
+/// to remove, or takes those fields over before it applies.
+pub(super) fn writes_client_side(stored: &Value, manager: &str) -> bool {
+    has_written(stored, manager) && apply_entry(&managed_fields(stored), manager).is_none()
+}
+
+/// Copies into a manifest the labels and annotations that the tool adds when it deploys. No rendered
+/// manifest has them, so an apply without them would remove them.
+pub(super) fn with_tool_metadata(mut manifest: Value, stored: &Value, manager: &str) -> Value {
+    let managed = managed_fields(stored);
+    let Some(applied) = apply_entry(&managed, manager) else {
+        return manifest;
+    };
+    let added_by_tools = [
+        ("annotations", tool_marks::ANNOTATIONS.to_vec()),
+        ("labels", tool_marks::labels_of(stored)),
+    ];
+    for (map, keys) in added_by_tools {
+        for key in keys {
+            let written = &manifest["metadata"][map];
+            let is_unset = (written.is_null() || written.is_object()) && written[key].is_null();
+            if is_unset && applied.fields.get(&["metadata", map, key]).is_some() {
+                manifest["metadata"][map][key] = stored["metadata"][map][key].clone();
+            }
+        }
+    }
+    manifest
+}
+
+/// The managers that the apply would conflict with if it were not forced. There are none if the tool
+/// always forces, or if `manager` is not known to apply this object server-side.
+pub(super) fn conflicting(stored: &Value, applied: &Value, manager: &str) -> Vec<String> {
+    let before = managed_fields(stored);
+    if tools::always_forces_conflicts(manager) || apply_entry(&before, manager).is_none() {
+        return Vec::new();
+    }
+    let after = managed_fields(applied);
+    let loses_fields = |entry: &&ManagedFieldsEntry| {
+        let mut entries = after.entries().iter();
+        let kept = entries.find(|other| other.is_same_manager(entry));
+        kept.is_none_or(|kept| !entry.fields.is_subset(&kept.fields))
+    };
+    let owners: BTreeSet<_> = before
+        .entries()
+        .iter()
+        .filter(|entry| !(entry.manager == manager && entry.is_apply()))
+        .filter(|entry| !kubectl::migrates_fields(manager, &entry.manager))
+        .filter(loses_fields)
+        .map(|entry| entry.manager.clone())
+        .collect();
+    owners.into_iter().collect()
+}

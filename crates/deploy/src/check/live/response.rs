@@ -1,0 +1,74 @@
+//! Adds the cluster's response to a dry run to a result.
+
+use field_guard_client::cluster::{Refusal, Warning};
+use field_guard_policy::report::{Effect, Objection};
+
+use crate::result::AdmissionResult;
+
+/// The rule name of a violation that the cluster reports.
+const CLUSTER: &str = "cluster";
+
+/// How many characters are kept at each end of a long cause.
+const KEPT_AT_EACH_END: usize = 200;
+
+/// Denies the request with the cluster's refusal, which becomes one violation for each cause.
+pub(super) fn add_refusal(result: &mut AdmissionResult, refusal: &Refusal) {
+    let mut violations = Vec::new();
+    for (field, cause) in &refusal.causes {
+        // Some causes end in a diff of many lines.
+        let lines: Vec<_> = cause.lines().map(str::trim).collect();
+        let text = format!("{field}: {}", elide_middle(&lines.join(" ")));
+        violations.push(violation(Effect::Deny, field, text));
+    }
+    if violations.is_empty() {
+        violations.push(violation(Effect::Deny, "", refusal.message.clone()));
+    }
+    result.violations.splice(..0, violations);
+    result.deny(Some(refusal.code), Some(refusal.message.clone()));
+}
+
+/// Adds the cluster's warnings, which include the reverts of a field-guard policy installed there.
+pub(super) fn add_warnings(result: &mut AdmissionResult, warnings: &[Warning]) {
+    for warning in warnings {
+        // The policy under test may already be installed, and then gives the same warnings.
+        if result.warnings.contains(&warning.text) {
+            continue;
+        }
+        let effect = if warning.tells_of_a_revert {
+            Effect::Revert
+        } else {
+            Effect::Warn
+        };
+        let text = &warning.text;
+        result.violations.push(violation(effect, "", text.clone()));
+        result.warnings.push(text.clone());
+        result.decision = result.decision.max(effect.into());
+    }
+    if warnings.iter().any(|warning| warning.tells_of_a_revert) {
+        result.add_note(
+            "a policy that is installed reverts part of this, and only what it leaves was judged",
+        );
+    }
+}
+
+fn violation(effect: Effect, path: &str, text: String) -> Objection {
+    Objection {
+        rule: CLUSTER.to_owned(),
+        effect,
+        path: path.to_owned(),
+        text,
+        remedy: None,
+        restores: None,
+    }
+}
+
+/// Shortens a long cause. The API server quotes a whole pod template before it says what is wrong.
+fn elide_middle(text: &str) -> String {
+    let length = text.chars().count();
+    if length <= 2 * KEPT_AT_EACH_END {
+        return text.to_owned();
+    }
+    let start: String = text.chars().take(KEPT_AT_EACH_END).collect();
+    let end: String = text.chars().skip(length - KEPT_AT_EACH_END).collect();
+    format!("{start} … {end}")
+}

@@ -1,0 +1,54 @@
+//! The requests of a tool that may delete and recreate an object instead of updating it.
+
+use field_guard_manifests::error::Result;
+
+use crate::result::AdmissionResult;
+use crate::tools::{Replacement, Trigger};
+
+/// A request that such a tool may make.
+pub(super) enum ReplaceStep {
+    /// The update, checked against the API server's rules even if the user did not ask for those.
+    ProbeUpdate,
+    /// The update, as it is reported.
+    Update,
+    /// The deletion of the stored object.
+    Delete,
+    /// The creation of the new object.
+    Create,
+}
+
+/// The results of the requests that the tool makes. `send` makes one of them.
+pub(super) fn run(
+    replacement: Replacement,
+    send: impl Fn(ReplaceStep) -> Result<AdmissionResult>,
+) -> Result<Vec<AdmissionResult>> {
+    let reason = replacement.reason;
+    if let Trigger::InvalidUpdate { or_denial_with } = replacement.trigger {
+        let probe = send(ReplaceStep::ProbeUpdate)?;
+        let denial = probe.message.as_deref().unwrap_or_default();
+        if !probe.is_invalid() && !or_denial_with.iter().any(|phrase| denial.contains(phrase)) {
+            let mut update = send(ReplaceStep::Update)?;
+            if !update.allowed {
+                update.notes.push(format!(
+                    "it is {reason}, but a policy's denial does not trigger that"
+                ));
+            }
+            return Ok(vec![update]);
+        }
+    }
+    let delete = send(ReplaceStep::Delete)?;
+    let create = send(ReplaceStep::Create)?;
+    // The deletion is reported only if it is denied, or has a warning or a note.
+    let mut results = if delete.is_clean() {
+        vec![create]
+    } else {
+        vec![delete, create]
+    };
+    for result in &mut results {
+        let note = format!(
+            "it is {reason}, which that tool deletes and creates again, so it is not judged as an update"
+        );
+        result.notes.insert(0, note);
+    }
+    Ok(results)
+}

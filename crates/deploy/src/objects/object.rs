@@ -1,0 +1,106 @@
+//! One object, and what identifies it.
+
+use std::fmt;
+
+use field_guard_apiserver::kinds::{Catalog, Kind};
+use field_guard_apiserver::stored;
+use field_guard_manifests::error::Result;
+use field_guard_manifests::input::Document;
+use field_guard_policy::names::split_api_version;
+use kube_core::GroupVersion;
+use serde_json::Value;
+
+use super::sops;
+
+/// What makes two documents the same object, whatever their API versions.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Identity {
+    /// The API group, which is empty for the core group.
+    pub group: String,
+    /// The kind.
+    pub kind: String,
+    /// The namespace, which is empty for a cluster-scoped object.
+    pub namespace: String,
+    /// The name, which is empty for an object that has only a `generateName`.
+    pub name: String,
+}
+
+impl Identity {
+    /// Whether the object is a Namespace.
+    pub(crate) fn is_namespace(&self) -> bool {
+        self.group.is_empty() && self.kind == "Namespace"
+    }
+
+    /// Whether the object is a CustomResourceDefinition.
+    pub(crate) fn is_crd(&self) -> bool {
+        self.group == "apiextensions.k8s.io" && self.kind == "CustomResourceDefinition"
+    }
+}
+
+impl fmt::Display for Identity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let slash = if self.namespace.is_empty() { "" } else { "/" };
+        write!(f, "{} {}{slash}{}", self.kind, self.namespace, self.name)
+    }
+}
+
+/// A Kubernetes object in a file.
+#[derive(Clone)]
+pub struct Object {
+    /// Its identity, with the namespace that it would be created in.
+    pub identity: Identity,
+    /// Its content as written, with line numbers.
+    pub document: Document,
+}
+
+impl Object {
+    /// A copy to read from. Objects are loaded packed to save memory, and reading one directly
+    /// would unpack it for good.
+    pub fn unpacked(&self) -> Object {
+        Object {
+            identity: self.identity.clone(),
+            document: self.document.unpacked(),
+        }
+    }
+
+    /// The object as written, but with its identity's namespace and without SOPS's metadata.
+    pub fn to_json(&self) -> Value {
+        let mut object = self.document.tree.to_json();
+        if self.is_encrypted() {
+            sops::strip_metadata(&mut object);
+        }
+        if let Some(metadata) = object["metadata"].as_object_mut() {
+            match self.identity.namespace.as_str() {
+                "" => metadata.remove("namespace"),
+                namespace => metadata.insert("namespace".into(), namespace.into()),
+            };
+        }
+        object
+    }
+
+    /// The version in its `apiVersion`, such as `v1`.
+    pub fn version(&self) -> &str {
+        split_api_version(self.document.text("apiVersion").unwrap_or_default()).1
+    }
+
+    /// Its group and version, such as `apps/v1`.
+    pub(crate) fn api_version(&self) -> String {
+        GroupVersion::gv(&self.identity.group, self.version()).api_version()
+    }
+
+    /// Whether SOPS has encrypted some of its values.
+    pub(crate) fn is_encrypted(&self) -> bool {
+        sops::is_encrypted(&self.document)
+    }
+
+    /// Its kind, if the catalog knows it in this version.
+    pub fn kind_in<'c>(&self, catalog: &'c Catalog) -> Option<&'c Kind> {
+        catalog.version(&self.identity.group, self.version(), &self.identity.kind)
+    }
+
+    /// The object that the API server would store if this one were created.
+    pub fn as_stored(&self, catalog: &Catalog, notes: &mut Vec<String>) -> Result<Value> {
+        let unpacked = self.unpacked();
+        stored::created(unpacked.to_json(), unpacked.kind_in(catalog), notes)
+    }
+}

@@ -1,0 +1,229 @@
+//! The cluster's answer to one request.
+
+use std::collections::HashSet;
+
+use field_guard_apiserver::request::{AdmissionRequest, Operation, RequestExt, operation_name};
+use field_guard_apiserver::server;
+use field_guard_manifests::error::Origin;
+use field_guard_policy::report::{Effect, Objection};
+use field_guard_policy::verdict::Verdict;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::request::object_namespace;
+
+/// The status of an object that fails the API server's validation. No policy answers with it.
+const UNPROCESSABLE_ENTITY: u16 = 422;
+
+/// The cluster's answer to one request. It serializes to an item of `results` in `check -o json`.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct AdmissionResult {
+    /// The request's operation.
+    pub operation: Operation,
+    /// The API version that the object was written in.
+    pub api_version: String,
+    /// The object's kind.
+    pub kind: String,
+    /// The object's namespace, unless it is cluster-scoped.
+    pub namespace: Option<String>,
+    /// The object's name, or its `generateName` if it has none.
+    pub name: String,
+    /// The file and line that the request comes from.
+    pub source: Origin,
+    /// Whether the request is admitted.
+    pub allowed: bool,
+    /// The most severe thing that happens to the request.
+    #[serde(rename = "verdict")]
+    pub decision: Decision,
+    /// The HTTP status of a denial.
+    pub code: Option<u16>,
+    /// The message of a denial.
+    pub message: Option<String>,
+    /// The warnings that the client receives.
+    pub warnings: Vec<String>,
+    /// Every violation, the API server's first.
+    pub violations: Vec<Objection>,
+    /// The exceptions that matched, as `rule/exception`.
+    pub exceptions: Vec<String>,
+    /// Assumptions that the prediction rests on, and other remarks for the user.
+    pub notes: Vec<String>,
+    /// The reasons, each with a remedy, why a rule that might deny or revert the request could not
+    /// be evaluated.
+    #[serde(rename = "unjudged", skip_serializing_if = "Vec::is_empty")]
+    pub inconclusive: Vec<String>,
+}
+
+/// What happens to a request, from the least to the most severe.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Decision {
+    /// The request is admitted.
+    Allow,
+    /// The request is admitted with a warning.
+    Warn,
+    /// The request is admitted after some of its changes are undone.
+    Revert,
+    /// The request is denied.
+    Deny,
+}
+
+impl Decision {
+    /// The name that JSON output and test files use.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Decision::Allow => "allow",
+            Decision::Warn => "warn",
+            Decision::Revert => "revert",
+            Decision::Deny => "deny",
+        }
+    }
+}
+
+impl From<Effect> for Decision {
+    fn from(effect: Effect) -> Self {
+        match effect {
+            Effect::Warn => Decision::Warn,
+            Effect::Revert => Decision::Revert,
+            Effect::Deny => Decision::Deny,
+        }
+    }
+}
+
+impl AdmissionResult {
+    /// The result for a request that nothing has denied yet.
+    pub(crate) fn new(request: &AdmissionRequest, source: &Origin) -> Self {
+        let names = [
+            Some(request.name.as_str()),
+            request.old_object()["metadata"]["name"].as_str(),
+            request.object()["metadata"]["name"].as_str(),
+            request.object()["metadata"]["generateName"].as_str(),
+        ];
+        let name = names.into_iter().flatten().find(|name| !name.is_empty());
+        let namespace = object_namespace(request);
+        AdmissionResult {
+            operation: request.operation.clone(),
+            // A request that is written by hand may have a group and no version.
+            api_version: request.kind.api_version().trim_end_matches('/').to_owned(),
+            kind: request.kind.kind.clone(),
+            namespace: (!namespace.is_empty()).then(|| namespace.to_owned()),
+            name: name.unwrap_or_default().to_owned(),
+            source: source.clone(),
+            allowed: true,
+            decision: Decision::Allow,
+            code: None,
+            message: None,
+            warnings: Vec::new(),
+            violations: Vec::new(),
+            exceptions: Vec::new(),
+            notes: Vec::new(),
+            inconclusive: Vec::new(),
+        }
+    }
+
+    /// The request in a few words, such as `UPDATE Deployment shop/web`.
+    pub fn title(&self) -> String {
+        let (operation, kind, name) = (operation_name(&self.operation), &self.kind, &self.name);
+        match &self.namespace {
+            Some(namespace) => format!("{operation} {kind} {namespace}/{name}"),
+            None => format!("{operation} {kind} {name}"),
+        }
+    }
+
+    /// Whether the request is admitted with no warning and no note.
+    pub fn is_clean(&self) -> bool {
+        self.decision == Decision::Allow && self.notes.is_empty() && self.inconclusive.is_empty()
+    }
+
+    /// The message of a denial that is not caused by a violation, such as a failed webhook call.
+    pub fn denial_without_violation(&self) -> Option<&str> {
+        let denies = |violation: &Objection| violation.effect == Effect::Deny;
+        let has_violation = self.violations.iter().any(denies);
+        self.message.as_deref().filter(|_| !has_violation)
+    }
+
+    /// Whether the API server's own validation denies the request.
+    pub(crate) fn is_invalid(&self) -> bool {
+        self.code == Some(UNPROCESSABLE_ENTITY)
+    }
+
+    /// Adds a note, unless it is already there.
+    pub(crate) fn add_note(&mut self, note: impl Into<String>) {
+        let note = note.into();
+        if !self.notes.contains(&note) {
+            self.notes.push(note);
+        }
+    }
+
+    /// Adds a reason why the result is inconclusive, unless it is already there.
+    pub(crate) fn add_inconclusive(&mut self, reason: String) {
+        if !self.inconclusive.contains(&reason) {
+            self.inconclusive.push(reason);
+        }
+    }
+
+    /// Denies the request if the result is inconclusive. If `allow` is set, or the request is denied
+    /// anyway, the reasons become notes instead.
+    pub(crate) fn resolve_inconclusive(&mut self, allow: bool) {
+        let reasons: Vec<String> = self
+            .inconclusive
+            .iter()
+            .map(|reason| format!("cannot be judged: {reason}"))
+            .collect();
+        if allow || !self.allowed || reasons.is_empty() {
+            self.notes.extend(reasons);
+        } else {
+            self.deny(None, Some(reasons.join("; ")));
+        }
+    }
+
+    /// Marks the request as denied, replacing any earlier denial's status and message.
+    pub(crate) fn deny(&mut self, code: Option<u16>, message: Option<String>) {
+        self.allowed = false;
+        self.decision = Decision::Deny;
+        self.code = code;
+        self.message = message;
+    }
+
+    /// Adds the API server's own validation. It runs before the validating policies, so its message
+    /// is the one that the client sees.
+    pub(crate) fn add_server_answer(&mut self, answer: server::Answer) {
+        self.notes.extend(answer.notes);
+        if answer.refusals.is_empty() {
+            return;
+        }
+        let texts: Vec<&str> = answer.refusals.iter().map(|error| &*error.text).collect();
+        let message = format!("the API server refuses this: {}", texts.join("; "));
+        self.deny(Some(UNPROCESSABLE_ENTITY), Some(message));
+        self.violations.splice(..0, answer.refusals);
+    }
+
+    /// Adds one policy's verdict. The same rules are often installed as both a mutating and a
+    /// validating policy, so what an earlier policy has reported is not repeated.
+    pub(crate) fn add_policy_verdict(&mut self, verdict: Verdict) {
+        let (response, mut violations) = (verdict.response, verdict.objections);
+        if response.accepted {
+            let reported: HashSet<_> = self
+                .violations
+                .iter()
+                .map(|violation| (&violation.rule, &violation.text))
+                .collect();
+            violations.retain(|violation| !reported.contains(&(&violation.rule, &violation.text)));
+        } else if self.allowed {
+            self.deny(response.code, response.message);
+        }
+        for violation in &violations {
+            self.decision = self.decision.max(violation.effect.into());
+        }
+        self.violations.extend(violations);
+        append_new(&mut self.warnings, response.warnings);
+        append_new(&mut self.exceptions, response.exceptions);
+    }
+}
+
+fn append_new(list: &mut Vec<String>, mut items: Vec<String>) {
+    items.retain(|item| !list.contains(item));
+    list.append(&mut items);
+}
