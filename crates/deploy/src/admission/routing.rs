@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use field_guard_analysis::NAMESPACE_NAME_LABEL;
 use field_guard_analysis::policy::conditions::{Answer, Conditions};
 use field_guard_analysis::policy::webhook::{has_resource, has_scope, lists};
 use field_guard_analysis::policy::{BadRequest, Installation};
-use field_guard_analysis::questions::NAMESPACE_NAME_LABEL;
 use field_guard_apiserver::kinds::{Kind, Plural, builtin};
 use field_guard_apiserver::request::{AdmissionRequest, RequestExt, operation_name};
 use field_guard_policy::quote::printable;
