@@ -51,7 +51,8 @@ impl Cluster for Host {
             kind: object.kind.clone(),
             name: object.name.clone(),
             namespace: object.namespace.clone(),
-            // policy-server's cache is up to 5 seconds old, and would miss a label that was just set.
+            // policy-server's cache is up to 5 seconds old, and would miss a label that was just
+            // set.
             disable_cache: true,
             field_masks: (!masks.is_empty()).then_some(masks),
         };

@@ -24,13 +24,13 @@ pub const INTERNAL_ERROR: u16 = 500;
 pub struct Response {
     /// Whether the request is admitted.
     pub accepted: bool,
-    /// Why it is denied.
+    /// The reason for a denial.
     pub message: Option<String>,
     /// The HTTP status of a denial.
     pub code: Option<u16>,
     /// What the client is told about an admitted request.
     pub warnings: Vec<String>,
-    /// After a revert: the whole object, as JSON.
+    /// The whole object as JSON, if anything was reverted.
     pub mutated_object: Option<String>,
     /// The `rule/exception` pairs that matched, for the audit log.
     pub exceptions: Vec<String>,

@@ -221,7 +221,7 @@ impl SortedStrings {
     pub fn find(&self, text: &str) -> Option<usize> {
         let (among, bytes) = (self.order.len(), text.len());
         budget::spend(Work::Search { among, bytes });
-        let order = |key: &SortKey| compare(self.texts.get(key.index()), text.as_bytes());
+        let order = |key: &SortKey| compare_bytes(self.texts.get(key.index()), text.as_bytes());
         let first = self.order.partition_point(|key| order(key).is_lt());
         let found = self.order.get(first).filter(|key| order(key).is_eq());
         found.map(|key| key.index())
@@ -232,7 +232,7 @@ impl SortedStrings {
         let mut first_indices = vec![0; self.order.len()];
         let mut first: Option<(&[u8], usize)> = None;
         for (text, index) in self.iter() {
-            first = first.filter(|(earlier, _)| compare(earlier, text).is_eq());
+            first = first.filter(|(earlier, _)| compare_bytes(earlier, text).is_eq());
             let (_, first_index) = first.get_or_insert((text, index));
             if let Some(slot) = first_indices.get_mut(index) {
                 *slot = *first_index as u32;
@@ -243,7 +243,7 @@ impl SortedStrings {
 }
 
 /// Compares two byte strings. They are short here, and in wasm a loop beats a call to `memcmp`.
-pub fn compare(a: &[u8], b: &[u8]) -> Ordering {
+pub fn compare_bytes(a: &[u8], b: &[u8]) -> Ordering {
     a.iter().cmp(b)
 }
 

@@ -6,11 +6,11 @@ use crate::settings::{Allow, CreateOnly};
 
 /// What an update does to the value at an entry's path.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Change {
+pub enum ValueChange {
     /// It is added with the list item or map key that a wildcard step matches.
-    Added(Member),
+    Added(ItemRelation),
     /// It is removed with such an item or key.
-    Removed(Member),
+    Removed(ItemRelation),
     /// It goes from unset to a value, in any other way.
     Set,
     /// It goes from a value to unset, in any other way.
@@ -21,7 +21,7 @@ pub enum Change {
 
 /// How a value relates to the list item or map key that it is added or removed with.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Member {
+pub enum ItemRelation {
     /// The value is itself a map's value, as under `labels.*`.
     MapValue,
     /// The value is itself a list's item, as under `hosts[*]`.
@@ -43,7 +43,7 @@ pub enum Modification {
     Decreased,
     /// The list gains or loses an item with the same key as another. One of the two overrides the
     /// other.
-    Repeated,
+    DuplicateKey,
     /// Any other difference.
     Other,
 }
@@ -51,7 +51,7 @@ pub enum Modification {
 impl Modification {
     /// Classifies one difference within a modified value, given how the old scalar compares to the
     /// new.
-    pub fn narrowed(self, order: Option<Ordering>) -> Modification {
+    pub fn refined(self, order: Option<Ordering>) -> Modification {
         match order {
             Some(Ordering::Less) => Modification::Increased,
             Some(Ordering::Greater) => Modification::Decreased,
@@ -60,23 +60,23 @@ impl Modification {
     }
 }
 
-impl Change {
+impl ValueChange {
     /// The `allow` values of which any one permits the change.
     fn permitted_by(self) -> &'static [Allow] {
         use Modification::{
-            Decreased, ExceededMaxStep, FromEmptyString, Increased, Other, Repeated,
+            Decreased, DuplicateKey, ExceededMaxStep, FromEmptyString, Increased, Other,
         };
         match self {
-            Change::Added(Member::MapValue) => &[Allow::Add, Allow::Set],
-            Change::Added(Member::Item | Member::InsideItem) => &[Allow::Add],
-            Change::Removed(Member::MapValue) => &[Allow::Remove, Allow::Unset],
-            Change::Removed(Member::Item | Member::InsideItem) => &[Allow::Remove],
-            Change::Set => &[Allow::Set],
-            Change::Unset => &[Allow::Unset],
-            Change::Modified(FromEmptyString) => &[Allow::Set, Allow::Change],
-            Change::Modified(Increased) => &[Allow::Increase, Allow::Change],
-            Change::Modified(Decreased) => &[Allow::Decrease, Allow::Change],
-            Change::Modified(ExceededMaxStep | Repeated | Other) => &[Allow::Change],
+            ValueChange::Added(ItemRelation::MapValue) => &[Allow::Add, Allow::Set],
+            ValueChange::Added(ItemRelation::Item | ItemRelation::InsideItem) => &[Allow::Add],
+            ValueChange::Removed(ItemRelation::MapValue) => &[Allow::Remove, Allow::Unset],
+            ValueChange::Removed(ItemRelation::Item | ItemRelation::InsideItem) => &[Allow::Remove],
+            ValueChange::Set => &[Allow::Set],
+            ValueChange::Unset => &[Allow::Unset],
+            ValueChange::Modified(FromEmptyString) => &[Allow::Set, Allow::Change],
+            ValueChange::Modified(Increased) => &[Allow::Increase, Allow::Change],
+            ValueChange::Modified(Decreased) => &[Allow::Decrease, Allow::Change],
+            ValueChange::Modified(ExceededMaxStep | DuplicateKey | Other) => &[Allow::Change],
         }
     }
 }
@@ -98,7 +98,7 @@ impl Permissions {
     }
 
     /// Checks a change against the entry's `allow`.
-    pub fn permits(self, change: Change) -> Result<(), DeniedChange> {
+    pub fn permits(self, change: ValueChange) -> Result<(), DeniedChange> {
         let mut words = change.permitted_by().iter();
         if words.any(|word| self.allowed.contains(*word)) {
             Ok(())
@@ -116,7 +116,7 @@ impl Permissions {
 #[derive(Clone, Copy)]
 pub struct DeniedChange {
     /// The change.
-    pub change: Change,
+    pub change: ValueChange,
     permissions: Permissions,
 }
 

@@ -6,7 +6,9 @@ use crate::json::Node;
 use crate::lookup::Lookup;
 use crate::request::Request;
 use crate::settings::{Check, EntryFacts, Rule};
-use crate::walk::{PathOptions, PathRole, PathSet, PathSetBuilder, Sides, WalkMode, WalkNode};
+use crate::walk::{
+    PathOptions, PathPurpose, Sides, WalkMode, WalkNode, WalkPaths, WalkPathsBuilder,
+};
 
 /// Whether an entry's violations get the rule's action. The two groups of entries are run
 /// separately.
@@ -33,7 +35,7 @@ impl Weight {
 pub struct Task<'a, 'l> {
     pub(super) request: Request<'a>,
     pub(super) check: Check<'a>,
-    paths: PathSet<'a>,
+    paths: WalkPaths<'a>,
     pub(super) lookups: &'l dyn Lookup,
     /// The evaluator for the conditions of the rule and its entries.
     pub conditions: Conditions<'a, 'l>,
@@ -49,21 +51,21 @@ impl<'a, 'l> Task<'a, 'l> {
         lookup_mode: Asking,
     ) -> Self {
         let mut conditions = Conditions::new(request, lookups, lookup_mode);
-        let mut paths = PathSetBuilder::default();
-        rule.for_each_path(|path| {
-            budget::spend(Work::Values(2 + path.path.steps().len()));
-            let role = match path.check {
-                Some(own) if own.is(check) => PathRole::Entry(path.entry),
-                None if check.facts().yields_to_mutable => PathRole::Mutable,
-                _ if path.path.pairs_by_content() => PathRole::PairingOnly,
+        let mut paths = WalkPathsBuilder::default();
+        rule.for_each_path(|rule_path| {
+            budget::spend(Work::Values(2 + rule_path.path.steps().len()));
+            let purpose = match rule_path.check {
+                Some(own) if own.is(check) => PathPurpose::Entry(rule_path.entry),
+                None if check.facts().yields_to_mutable => PathPurpose::Mutable,
+                _ if rule_path.path.pairs_by_content() => PathPurpose::PairingOnly,
                 _ => return,
             };
-            let mut options = PathOptions::plain(role, path.equivalence);
-            if role != PathRole::PairingOnly {
+            let mut options = PathOptions::plain(purpose, rule_path.equivalence);
+            if purpose != PathPurpose::PairingOnly {
                 (options.condition_id, options.judges_unset) =
-                    (conditions.register(path.when), path.judges_unset);
+                    (conditions.register(rule_path.when), rule_path.judges_unset);
             }
-            paths.add(path.path, options);
+            paths.add(rule_path.path, options);
         });
         Task {
             request: *request,

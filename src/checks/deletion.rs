@@ -3,9 +3,9 @@
 use super::{OnViolation, Task, Violation, ViolationKind};
 
 /// Reports the deletion, unless the object is already terminating.
-pub fn check<'a>(context: &Task<'a, '_>, found: &mut OnViolation<'_, 'a>) {
+pub fn check<'a>(context: &Task<'a, '_>, on_violation: &mut OnViolation<'_, 'a>) {
     if !context.request.is_terminating() {
-        found(Violation::new(
+        on_violation(Violation::new(
             &context.root().field,
             ViolationKind::Deleted,
         ));

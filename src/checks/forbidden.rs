@@ -6,24 +6,24 @@ use crate::value::Equivalence;
 use crate::walk::{Sides, Undecided, Visibility, WalkNode};
 
 /// Reports each forbidden field that the request sets or changes.
-pub fn check<'a>(context: &Task<'a, '_>, found: &mut OnViolation<'_, 'a>) {
-    visit(&context.root(), found);
+pub fn check<'a>(context: &Task<'a, '_>, on_violation: &mut OnViolation<'_, 'a>) {
+    visit(&context.root(), on_violation);
 }
 
-fn visit<'a>(node: &WalkNode<'a, '_>, found: &mut OnViolation<'_, 'a>) {
+fn visit<'a>(node: &WalkNode<'a, '_>, on_violation: &mut OnViolation<'_, 'a>) {
     let Some(incoming) = node.field.values().new else {
         return;
     };
     let exact = Equivalence::default();
-    let is_sure = node.best_match().is_some();
+    let is_certain = node.best_match().is_some();
     let is_violated = node.candidates().next().is_some()
         && node.counts_as_set(incoming, exact)
         && node.differs(exact);
     if is_violated {
-        report(node, node.undecided().filter(|_| !is_sure), found);
+        report(node, node.undecided().filter(|_| !is_certain), on_violation);
     }
-    if !(is_violated && is_sure) {
-        node.follow_changes(&mut |child| visit(child, found));
+    if !(is_violated && is_certain) {
+        node.follow_changes(&mut |child| visit(child, on_violation));
     }
 }
 
@@ -32,10 +32,10 @@ fn visit<'a>(node: &WalkNode<'a, '_>, found: &mut OnViolation<'_, 'a>) {
 fn report<'a>(
     node: &WalkNode<'a, '_>,
     undecided: Option<Undecided>,
-    found: &mut OnViolation<'_, 'a>,
+    on_violation: &mut OnViolation<'_, 'a>,
 ) {
     let mut report_at = |node: &WalkNode<'a, '_>| {
-        found(Violation::new(&node.field, ViolationKind::Forbidden).depending_on(undecided));
+        on_violation(Violation::new(&node.field, ViolationKind::Forbidden).depending_on(undecided));
     };
     let Sides { old, new } = node.field.values();
     let mut members = old.into_iter().chain(new).flat_map(Node::members);

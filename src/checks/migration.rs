@@ -17,7 +17,7 @@ const CLIENT_SIDE_MANAGER: &str = "kubectl-client-side-apply";
 /// The migration, if any, that one request makes in `managedFields`.
 pub struct Migration<'e> {
     entries: &'e [Entry<'e>],
-    /// The request's field manager, if the incoming object names it as a server-side applier.
+    /// The request's field manager, if the incoming object lists it with the operation `Apply`.
     writer: Option<&'e str>,
     /// For each entry, whether it is from a client-side apply and `writer` removes it.
     is_dropped: Vec<bool>,
@@ -26,7 +26,8 @@ pub struct Migration<'e> {
 impl<'e> Migration<'e> {
     /// Finds the entries that the request migrates.
     pub fn new(request: &Request<'_>, entries: &'e [Entry<'e>]) -> Self {
-        let writer = (entries.iter())
+        let writer = entries
+            .iter()
             .filter(|entry| entry.is_apply && entry.written.new.is_some())
             .map(|entry| entry.manager)
             .find(|manager| Some(*manager) == request.field_manager);
@@ -35,7 +36,11 @@ impl<'e> Migration<'e> {
         let annotation = ["fieldsV1", "f:metadata", "f:annotations", &last_applied];
         let is_dropped = entries.iter().map(|entry| {
             let is_removed = writer.is_some() && !entry.is_apply && entry.written.new.is_none();
-            is_removed && (entry.written.old).is_some_and(|stored| stored.at(annotation).is_some())
+            is_removed
+                && entry
+                    .written
+                    .old
+                    .is_some_and(|stored| stored.at(annotation).is_some())
         });
         Migration {
             entries,
@@ -63,9 +68,13 @@ impl<'e> Migration<'e> {
             return self.writer.filter(|_| is_dropped).into_iter().collect();
         }
         // Not every tool that migrates these fields names its manager in the request.
-        let was_client_side = (given_up.into_iter().filter_map(entry_of))
+        let was_client_side = given_up
+            .into_iter()
+            .filter_map(entry_of)
             .any(|entry| entry.manager == CLIENT_SIDE_MANAGER);
-        (incoming.into_iter().filter_map(entry_of))
+        incoming
+            .into_iter()
+            .filter_map(entry_of)
             .filter(|entry| entry.is_apply)
             .map(|entry| entry.manager)
             .filter(|manager| was_client_side || Some(*manager) == self.writer)

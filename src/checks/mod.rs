@@ -19,29 +19,31 @@ mod violation;
 
 use crate::settings::Check;
 
-pub use change::{Change, DeniedChange, Member, Modification};
+pub use change::{DeniedChange, ItemRelation, Modification, ValueChange};
 pub use condition::{Asking, UndecidedCondition, UndecidedReason};
 pub use context::{Task, Weight};
 pub use ownership::{KUBECTL, NOBODY};
 pub use violation::{
-    Clash, ClashingKey, OnViolation, Unchecked, UnresolvedReference, Violation, ViolationKind,
+    Clash, ClashingKey, OnViolation, UncheckedReason, UnresolvedReference, Violation, ViolationKind,
 };
 
 impl<'a> Task<'a, '_> {
     /// Runs those entries of the check that have this enforcement.
-    pub fn run(&self, enforcement: Weight, found: &mut OnViolation<'_, 'a>) {
+    pub fn run(&self, enforcement: Weight, on_violation: &mut OnViolation<'_, 'a>) {
         match self.check {
-            Check::CreateOnly(entries) => create_only::check(&self.root(), entries, found),
-            Check::DenyDelete => deletion::check(self, found),
-            Check::References(entries) => references::check(self, entries, enforcement, found),
-            Check::EscapeHatches(entries) => escape_hatches::check(self, entries, found),
-            Check::Forbidden(_) => forbidden::check(self, found),
-            Check::Ownership(entries) => ownership::check(self, entries, found),
+            Check::CreateOnly(entries) => create_only::check(&self.root(), entries, on_violation),
+            Check::DenyDelete => deletion::check(self, on_violation),
+            Check::References(entries) => {
+                references::check(self, entries, enforcement, on_violation)
+            }
+            Check::EscapeHatches(entries) => escape_hatches::check(self, entries, on_violation),
+            Check::Forbidden(_) => forbidden::check(self, on_violation),
+            Check::Ownership(entries) => ownership::check(self, entries, on_violation),
         }
     }
 
-    /// Whether an entry that may apply to the one value of a synthetic object distinguishes an unset
-    /// value from 0. `depth` is the depth of that value.
+    /// Whether an entry that may apply to the one value of a synthetic object distinguishes an
+    /// unset value from 0. `depth` is the depth of that value.
     pub fn distinguishes_unset_from_zero(&self, depth: usize) -> bool {
         match self.check {
             Check::CreateOnly(entries) => {

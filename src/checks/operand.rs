@@ -20,7 +20,7 @@ impl<'a> OperandReader<'a> {
     pub fn roots_of(&self, operand: &Operand) -> Sides<Node<'a>> {
         match operand.start {
             Start::Top => self.objects,
-            Start::Item => self.item.unwrap_or(Sides::of(None, None)),
+            Start::Item => self.item.unwrap_or(Sides::EMPTY),
         }
     }
 
@@ -64,12 +64,13 @@ pub fn with_managed_fields_parsed(
         other => *other == Step::Every,
     };
     let enters_managed_fields = start.iter().zip(managed_fields::KEYS).all(may_be);
-    let texts = (values.filter(|_| enters_managed_fields))
+    let texts = values
+        .filter(|_| enters_managed_fields)
         .and_then(|object| object.at(managed_fields::KEYS)?.as_raw());
-    if texts.new_or_old().is_none() || start.iter().any(Step::is_wildcard) {
+    if texts.is_empty() || start.iter().any(Step::is_wildcard) {
         read(values, path);
     }
-    if texts.new_or_old().is_none() {
+    if texts.is_empty() {
         return;
     }
     // Wrap it in a map, since a path needs at least one step.

@@ -28,7 +28,7 @@ pub const NOBODY: [&str; 2] = ["ancient-changes", "before-first-apply"];
 pub fn check<'a>(
     context: &Task<'a, '_>,
     entries: &'a [Ownership],
-    found: &mut OnViolation<'_, 'a>,
+    on_violation: &mut OnViolation<'_, 'a>,
 ) {
     let Some(texts) = fields::changed_texts(context.request.objects) else {
         return;
@@ -39,16 +39,16 @@ pub fn check<'a>(
         ManagedFields::parse(texts)
             .is_ok_and(|managed| are_equal(managed.lists(), Scope::Everything))
     };
-    match takeovers(&root, texts, entries, &context.request, found) {
+    match takeovers(&root, texts, entries, &context.request, on_violation) {
         Ok(Orphans::None) => {}
         Ok(Orphans::Some(undecided)) => {
             let violation = Violation::new(&field, ViolationKind::ManagedFieldsEmptied);
-            found(violation.reverted_at(&field).depending_on(undecided));
+            on_violation(violation.reverted_at(&field).depending_on(undecided));
         }
         // A request is never denied for a `managedFields` that it does not change, however odd that
         // is.
         Err(Malformed) if is_only_reformatted() => {}
-        Err(Malformed) => found(Violation::new(
+        Err(Malformed) => on_violation(Violation::new(
             &field,
             ViolationKind::ManagedFieldsMalformed,
         )),
@@ -67,7 +67,7 @@ fn takeovers<'a>(
     texts: Sides<&'a str>,
     guards: &'a [Ownership],
     request: &Request<'_>,
-    found: &mut OnViolation<'_, 'a>,
+    on_violation: &mut OnViolation<'_, 'a>,
 ) -> Result<Orphans, Malformed> {
     let managed = ManagedFields::parse(texts)?;
     let entries = managed.entries()?;
@@ -85,7 +85,7 @@ fn takeovers<'a>(
         changes_only_owners: OnceCell::new(),
         is_emptied: claims.iter().all(claims_nothing),
         orphans: Orphans::None,
-        found,
+        on_violation,
     };
     walk.visit_container(root, &Name::Itself, &claims, &[])?;
     Ok(walk.orphans)
@@ -101,7 +101,7 @@ struct OwnershipWalk<'w, 'f, 'a> {
     changes_only_owners: OnceCell<bool>,
     is_emptied: bool,
     orphans: Orphans,
-    found: &'w mut OnViolation<'f, 'a>,
+    on_violation: &'w mut OnViolation<'f, 'a>,
 }
 
 /// How the owners of one member change.
@@ -280,7 +280,7 @@ impl<'w, 'a> OwnershipWalk<'w, '_, 'a> {
                         changes_value,
                     };
                     let violation = Violation::new(&part.field, kind).reverted_at(revert_at);
-                    (self.found)(violation.depending_on(part.undecided()));
+                    (self.on_violation)(violation.depending_on(part.undecided()));
                 };
             if let Some(revert_at) = revert_of_migration {
                 report(node, &revert_at, false);
@@ -311,8 +311,9 @@ impl<'w, 'a> OwnershipWalk<'w, '_, 'a> {
     /// If only the protected fields were restored, the taker would still own the list items that
     /// hold them, and its next apply would remove those that it does not list.
     fn revert_of_migration(&self, change: &OwnerChange<'_, 'a>) -> ObjectField<'a> {
-        let changes_only_owners =
-            (self.changes_only_owners).get_or_init(|| are_equal(self.root.values(), Scope::Judged));
+        let changes_only_owners = self
+            .changes_only_owners
+            .get_or_init(|| are_equal(self.root.values(), Scope::Judged));
         if *changes_only_owners {
             self.root.at(&fields::KEYS)
         } else {

@@ -1,6 +1,8 @@
 //! `references`: fields that name other objects.
 
-use super::{OnViolation, Task, Unchecked, UnresolvedReference, Violation, ViolationKind, Weight};
+use super::{
+    OnViolation, Task, UncheckedReason, UnresolvedReference, Violation, ViolationKind, Weight,
+};
 use crate::budget::{self, Work};
 use crate::json::Node;
 use crate::lookup::{Lookup, ObjectRef};
@@ -16,7 +18,7 @@ pub fn check<'a>(
     context: &Task<'a, '_>,
     entries: &'a [Reference],
     enforcement: Weight,
-    found: &mut OnViolation<'_, 'a>,
+    on_violation: &mut OnViolation<'_, 'a>,
 ) {
     let search = ReferenceSearch {
         request: &context.request,
@@ -37,7 +39,7 @@ pub fn check<'a>(
         reference.push_identity(&mut identity);
         let existing = existing.get_or_insert_with(stored_references);
         if existing.find(&identity).is_none() {
-            judge(reference, context.lookups, found);
+            judge(reference, context.lookups, on_violation);
         }
     });
 }
@@ -45,11 +47,11 @@ pub fn check<'a>(
 fn judge<'a>(
     reference: &FoundReference<'_, 'a>,
     lookups: &dyn Lookup,
-    found: &mut OnViolation<'_, 'a>,
+    on_violation: &mut OnViolation<'_, 'a>,
 ) {
     let mut report = |unresolved: UnresolvedReference<'_>| {
         let field = reference.parent.of_incoming(reference.item);
-        found(
+        on_violation(
             Violation::new(&field, ViolationKind::Reference(unresolved))
                 .depending_on(reference.undecided),
         );
@@ -57,7 +59,7 @@ fn judge<'a>(
     match reference.resolution {
         Resolution::Unchecked(written, reason) => report(written.unchecked(reason)),
         Resolution::NotAReference => {
-            report(RawReference::default().unchecked(Unchecked::NotAReference))
+            report(RawReference::default().unchecked(UncheckedReason::NotAReference))
         }
         Resolution::Object {
             target,
@@ -129,7 +131,7 @@ enum Resolution<'a> {
         namespace: Option<&'a str>,
         name: &'a str,
     },
-    Unchecked(RawReference<'a>, Unchecked),
+    Unchecked(RawReference<'a>, UncheckedReason),
     NotAReference,
 }
 
@@ -180,7 +182,7 @@ struct RawReference<'a> {
 
 impl<'a> RawReference<'a> {
     /// Reports that this reference was not looked up.
-    fn unchecked(self, reason: Unchecked) -> UnresolvedReference<'a> {
+    fn unchecked(self, reason: UncheckedReason) -> UnresolvedReference<'a> {
         UnresolvedReference::Unchecked {
             name: self.name,
             kind: self.kind,
@@ -235,7 +237,7 @@ fn resolve<'a>(
         let target = target(entry, &written)?;
         let namespace = namespace(request, entry, &written)?;
         if !is_object_name(name) {
-            return Err(Unchecked::InvalidName);
+            return Err(UncheckedReason::InvalidName);
         }
         Ok(Resolution::Object {
             target,
@@ -246,9 +248,12 @@ fn resolve<'a>(
     Some(object().unwrap_or_else(|reason| Resolution::Unchecked(written, reason)))
 }
 
-fn target<'a>(entry: &'a Reference, written: &RawReference<'_>) -> Result<&'a Target, Unchecked> {
+fn target<'a>(
+    entry: &'a Reference,
+    written: &RawReference<'_>,
+) -> Result<&'a Target, UncheckedReason> {
     if written.kind.is_none() && entry.targets.len() > 1 {
-        return Err(Unchecked::AmbiguousKind);
+        return Err(UncheckedReason::AmbiguousKind);
     }
     let mut fitting = entry.targets.iter().filter(|target| {
         budget::spend(Work::Read(
@@ -258,25 +263,27 @@ fn target<'a>(entry: &'a Reference, written: &RawReference<'_>) -> Result<&'a Ta
             && written.group.is_none_or(|group| group == target.group())
     });
     // Any version of a kind finds the same object, but another group does not.
-    let first = fitting.next().ok_or(Unchecked::NotATarget)?;
+    let first = fitting.next().ok_or(UncheckedReason::NotATarget)?;
     let is_certain = fitting.all(|other| other.group() == first.group());
-    is_certain.then_some(first).ok_or(Unchecked::AmbiguousKind)
+    is_certain
+        .then_some(first)
+        .ok_or(UncheckedReason::AmbiguousKind)
 }
 
 fn namespace<'a>(
     request: &Request<'a>,
     entry: &'a Reference,
     written: &RawReference<'a>,
-) -> Result<Option<&'a str>, Unchecked> {
+) -> Result<Option<&'a str>, UncheckedReason> {
     let default = entry.namespace.as_deref().unwrap_or(request.namespace());
     let namespace = written.namespace.unwrap_or(default);
     budget::spend(Work::Read(2 * namespace.len()));
     if namespace != default && !entry.cross_namespace && !request.is_cluster_scoped() {
-        return Err(Unchecked::OtherNamespace);
+        return Err(UncheckedReason::OtherNamespace);
     }
     match namespace {
         "" => Ok(None),
         name if is_label(name) => Ok(Some(name)),
-        _ => Err(Unchecked::InvalidNamespace),
+        _ => Err(UncheckedReason::InvalidNamespace),
     }
 }

@@ -78,13 +78,13 @@ pub enum UnresolvedReference<'p> {
         /// The API group, if the reference gives one.
         group: Option<&'p str>,
         /// Why it was not looked up.
-        reason: Unchecked,
+        reason: UncheckedReason,
     },
 }
 
 /// Why a reference is not looked up.
 #[derive(Clone, Copy)]
-pub enum Unchecked {
+pub enum UncheckedReason {
     /// The value is neither a name nor a map with a name.
     NotAReference,
     /// Its kind is not among the entry's `targets`.

@@ -13,7 +13,7 @@ use serde::{Serialize, Serializer, ser};
 use serde_json::value::RawValue;
 
 use crate::budget::{self, MemoryReservation, Work};
-use crate::sorted::{compare, sorted_by_string};
+use crate::sorted::{compare_bytes, sorted_by_string};
 
 pub use number::Number;
 pub use scan::{ScanLayout, SyntaxError};
@@ -226,7 +226,7 @@ impl<'a> Node<'a> {
         budget::spend(Work::Read(
             members.iter().map(|(key, _)| 8 + key.len()).sum(),
         ));
-        if !members.is_sorted_by(|a, b| compare(a.0.as_bytes(), b.0.as_bytes()).is_lt()) {
+        if !members.is_sorted_by(|a, b| compare_bytes(a.0.as_bytes(), b.0.as_bytes()).is_lt()) {
             members.reverse();
             members = sorted_by_string(&members, |(key, _)| key);
             members.dedup_by_key(|(key, _)| *key);

@@ -191,12 +191,12 @@ impl<'a> Scanner<'a> {
             (at, _) => return self.fail(SyntaxErrorKind::Character, at),
         };
         match layout.under(self.tokens.last()) {
-            ScanLayout::Raw => self.unread(start),
+            ScanLayout::Raw => self.raw_json(start),
             layout => self.value::<KEEP>(start, layout),
         }
     }
 
-    fn unread(&mut self, start: usize) -> Option<usize> {
+    fn raw_json(&mut self, start: usize) -> Option<usize> {
         let end = self.value::<false>(start, &ScanLayout::Parse)?;
         self.push(Token::Raw(self.text.get(start..end)?.trim_start()), end);
         Some(end)
@@ -275,7 +275,8 @@ impl<'a> Scanner<'a> {
     #[inline(always)]
     fn push(&mut self, token: Token<'a>, at: usize) {
         if self.tokens.len() == self.tokens.capacity() {
-            // A token takes at least two bytes, so this is the last growth. Doubling would waste more.
+            // A token takes at least two bytes, so this is the last growth. Doubling would waste
+            // more.
             self.tokens
                 .reserve_exact((self.text.len() - at) / 2 + MAX_NESTING);
         }

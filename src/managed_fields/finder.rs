@@ -53,7 +53,10 @@ impl<'a> ValueFinder<'a> {
         self.positions.get_or_insert_with(|| {
             let items = self.container.into_iter().flat_map(Node::items);
             let mut all = Vec::new();
-            if (self.memory).try_reserve(&mut all, items.clone().count(), BYTES_PER_JSON_REF) {
+            if self
+                .memory
+                .try_reserve(&mut all, items.clone().count(), BYTES_PER_JSON_REF)
+            {
                 all.extend(items);
             }
             all

@@ -18,13 +18,13 @@ const BYTES_PER_OCCURRENCE: usize = 130;
 /// The parsed name of a FieldsV1 member. structured-merge-diff calls this a path element.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub enum Name<'a> {
-    /// `.`: the container itself.
+    /// The container itself: `.`.
     Itself,
-    /// `f:name`.
+    /// A map key: `f:name`.
     Field(&'a str),
-    /// `k:{"name":"app"}`, or with no key fields `v:"a"`.
+    /// A list item by its key fields, `k:{"name":"app"}`, or without them by its value, `v:"a"`.
     Item(Option<KeyFields>, String),
-    /// `i:3`.
+    /// A list item by its position: `i:3`.
     Position(usize),
     /// A type of member that Kubernetes may add later. The API server skips it too.
     Unknown(&'a str),
@@ -38,8 +38,8 @@ pub struct Alias {
 }
 
 impl Alias {
-    /// The API server moves a Secret's `stringData` into `data`, but records an applier as its owner
-    /// under the name that it wrote.
+    /// A Secret's `stringData`. The API server moves it into `data`, but records an applier as its
+    /// owner under the name that the applier wrote.
     pub const STRING_DATA: Alias = Alias {
         written: "stringData",
         stored: "data",
@@ -60,7 +60,7 @@ impl Alias {
 pub struct Member<'a> {
     /// The parsed name.
     pub name: Name<'a>,
-    /// The name as FieldsV1 spells it.
+    /// The name as it is written in FieldsV1.
     pub spelling: &'a str,
     /// The claims on it, in the order of the entries.
     pub claims: Vec<Claim<'a>>,
@@ -239,9 +239,9 @@ fn occurrences<'a>(
     claims: &[Claim<'a>],
     memory: &mut MemoryReservation,
 ) -> Result<Vec<Occurrence<'a>>, Malformed> {
-    type OnSide<'a> = fn(Node<'a>) -> Sides<Node<'a>>;
-    let stored: OnSide<'a> = |set| Sides::of(Some(set), None);
-    let incoming: OnSide<'a> = |set| Sides::of(None, Some(set));
+    type InObject<'a> = fn(Node<'a>) -> Sides<Node<'a>>;
+    let stored: InObject<'a> = |set| Sides::of(Some(set), None);
+    let incoming: InObject<'a> = |set| Sides::of(None, Some(set));
 
     let sets = claims
         .iter()
@@ -251,7 +251,7 @@ fn occurrences<'a>(
     let mut occurrences = Vec::with_capacity(if budget::is_exhausted() { 0 } else { count });
     let mut last_fields = None;
     for claim in claims {
-        for (set, on_side) in [(claim.fields.old, stored), (claim.fields.new, incoming)] {
+        for (set, in_object) in [(claim.fields.old, stored), (claim.fields.new, incoming)] {
             if set.is_some_and(|set| !set.is_map()) {
                 return Err(Malformed);
             }
@@ -266,7 +266,7 @@ fn occurrences<'a>(
                     name,
                     spelling,
                     entry: claim.entry,
-                    fields: on_side(inner),
+                    fields: in_object(inner),
                 });
             }
         }

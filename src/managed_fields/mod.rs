@@ -82,13 +82,13 @@ impl<'a> ManagedFields<'a> {
         let mut entries = Vec::new();
         let mut unpaired = BTreeMap::new();
         for entry in listed(self.lists().old)? {
-            let identity = Identity::of(entry, unpaired.len())?;
+            let identity = EntryIdentity::of(entry, unpaired.len())?;
             unpaired.insert(identity, entries.len());
             let written = Sides::of(Some(entry), None);
             entries.push(identity.entry(written));
         }
         for entry in listed(self.lists().new)? {
-            let identity = Identity::of(entry, unpaired.len())?;
+            let identity = EntryIdentity::of(entry, unpaired.len())?;
             match unpaired
                 .remove(&identity)
                 .and_then(|index| entries.get_mut(index))
@@ -133,15 +133,15 @@ fn listed(list: Option<Node<'_>>) -> Result<impl Iterator<Item = Node<'_>>, Malf
 
 /// The fields by which the API server identifies an entry.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Identity<'a> {
+struct EntryIdentity<'a> {
     manager: &'a str,
     operation: &'a str,
     subresource: &'a str,
-    /// Empty for an applier, which has one entry for all API versions.
+    /// The API version. Empty for an applier, which has one entry for all versions.
     api_version: &'a str,
 }
 
-impl<'a> Identity<'a> {
+impl<'a> EntryIdentity<'a> {
     fn entry(self, written: Sides<Node<'a>>) -> Entry<'a> {
         Entry {
             manager: self.manager,
@@ -159,7 +159,7 @@ impl<'a> Identity<'a> {
             None => Err(Malformed),
         };
         let operation = text("operation")?;
-        let identity = Identity {
+        let identity = EntryIdentity {
             manager: text("manager")?,
             operation,
             subresource: text("subresource")?,

@@ -14,7 +14,7 @@ use crate::glob::Glob;
 pub use overlap::PairingIndex;
 pub use tree::{Edge, PathTree, Subtree, TaggedPath};
 
-/// A parsed path. All spellings of one path give equal values.
+/// A parsed path. Different ways of writing one path give equal values.
 #[derive(Clone, Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
 #[serde(try_from = "&str")]
 pub struct Path(Vec<Step>);
@@ -48,7 +48,7 @@ pub struct Keys {
     pub wanted: Vec<Option<String>>,
 }
 
-/// Dotted field names, sorted.
+/// The key fields of a list, as sorted, dotted field names.
 pub type KeyFields = Arc<[String]>;
 
 /// How the items of a stored list are paired with those of the incoming list.

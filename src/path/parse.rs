@@ -80,7 +80,7 @@ fn parse(text: &str) -> Result<Path, PathErrorKind> {
     if text.is_empty() || text == "." {
         return Err(PathErrorKind::Empty);
     }
-    let mut parser = Parser(text);
+    let mut parser = PathParser(text);
     let separators = text.bytes().filter(|byte| matches!(byte, b'.' | b'['));
     let mut path = Path(Vec::with_capacity(MAX_STEPS.min(1 + separators.count())));
     while !parser.0.is_empty() {
@@ -151,9 +151,9 @@ fn key_step(key: Glob) -> Step {
 }
 
 /// The input that is still to be read.
-struct Parser<'a>(&'a str);
+struct PathParser<'a>(&'a str);
 
-impl<'a> Parser<'a> {
+impl<'a> PathParser<'a> {
     fn peek(&self) -> Option<char> {
         self.0.chars().next()
     }
@@ -265,7 +265,7 @@ impl<'a> Parser<'a> {
         if let Some(glob) = self.quoted(Glob::push_star)? {
             return Ok(glob);
         }
-        let mut text = Parser(self.take_until(&[']']));
+        let mut text = PathParser(self.take_until(&[']']));
         if text.0.is_empty() || text.0.starts_with('=') || text.0.contains(['"', '\'', '[']) {
             return Err(PathErrorKind::Brackets);
         }
@@ -281,7 +281,7 @@ impl<'a> Parser<'a> {
     }
 
     fn position(&mut self) -> Option<usize> {
-        let mut ahead = Parser(self.0);
+        let mut ahead = PathParser(self.0);
         let position = ahead.take_until(&[']']).parse().ok()?;
         *self = ahead;
         Some(position)

@@ -127,7 +127,7 @@ impl<'t, T> Subtree<'t, T> {
 
     /// Visits the edges whose step matches a map key.
     pub fn edges_for_key(self, key: &str, visit: &mut dyn FnMut(Edge<'t, T>)) {
-        let head = |path: &TaggedPath<'t, T>| -> &'t [u8] {
+        let prefix = |path: &TaggedPath<'t, T>| -> &'t [u8] {
             match self.next(path) {
                 Some(Step::Field(glob)) => glob.prefix().as_bytes(),
                 _ => &[],
@@ -136,7 +136,7 @@ impl<'t, T> Subtree<'t, T> {
         let fields = self
             .before_fields()
             .map_or(&[][..], |subtree| subtree.paths);
-        prefixes_of(key.as_bytes(), fields, head, |paths| {
+        prefixes_of(key.as_bytes(), fields, prefix, |paths| {
             for edge in (Subtree { paths, ..self }).edges() {
                 if matches!(edge.step, Step::Field(glob) if glob.matches(key)) {
                     visit(edge);
@@ -182,7 +182,7 @@ impl<'t, T> Subtree<'t, T> {
     /// Visits the matching `[=text]` edges, for paths whose next steps pair by value. Among those,
     /// `[=*]` sorts first.
     fn edges_for_scalar(self, own_text: &OwnText<'_, '_>, visit: &mut dyn FnMut(Edge<'t, T>)) {
-        let head = |path: &TaggedPath<'t, T>| -> &'t [u8] {
+        let prefix = |path: &TaggedPath<'t, T>| -> &'t [u8] {
             match self.next(path) {
                 Some(Step::Scalars(glob)) => glob.prefix().as_bytes(),
                 _ => &[],
@@ -192,7 +192,7 @@ impl<'t, T> Subtree<'t, T> {
         let Some(text) = (!with_text.is_empty()).then(own_text).flatten() else {
             return;
         };
-        prefixes_of(text.as_bytes(), with_text, head, |paths| {
+        prefixes_of(text.as_bytes(), with_text, prefix, |paths| {
             for edge in (Subtree { paths, ..self }).edges() {
                 if matches!(edge.step, Step::Scalars(glob) if glob.matches(&text)) {
                     visit(edge);

@@ -1,7 +1,7 @@
 //! The wording for a change to a value, and for what a `createOnly` entry allows instead.
 
 use super::style::MessageStyle;
-use crate::checks::{Change, DeniedChange, Member, Modification};
+use crate::checks::{DeniedChange, ItemRelation, Modification, ValueChange};
 use crate::json::Node;
 use crate::settings::{Allow, CreateOnly};
 use crate::value::MaxStep;
@@ -41,7 +41,8 @@ impl VerbPhrase {
         }
     }
 
-    /// `cannot change 1 to 2`, or `this request changes 1 to 2`.
+    /// The phrase with the request as its subject: `cannot change 1 to 2`, or `this request changes
+    /// 1 to 2`.
     pub fn of_the_request(&self, phrasing: Phrasing) -> String {
         match phrasing {
             Phrasing::Denied => self.after_a_subject(phrasing),
@@ -49,7 +50,7 @@ impl VerbPhrase {
         }
     }
 
-    /// `cannot change 1 to 2`, or `changes 1 to 2`.
+    /// The phrase to put after a subject: `cannot change 1 to 2`, or `changes 1 to 2`.
     pub fn after_a_subject(&self, phrasing: Phrasing) -> String {
         match phrasing {
             Phrasing::Denied => format!("cannot {}", self.after_and(phrasing)),
@@ -57,7 +58,7 @@ impl VerbPhrase {
         }
     }
 
-    /// `change 1 to 2`, or `changes 1 to 2`.
+    /// The phrase to put after "and": `change 1 to 2`, or `changes 1 to 2`.
     pub fn after_and(&self, phrasing: Phrasing) -> String {
         let ending = if phrasing == Phrasing::Admitted {
             "s"
@@ -79,17 +80,17 @@ pub fn denied_change(
     phrasing: Phrasing,
 ) -> String {
     let phrase = VerbPhrase::at(field, style).of_the_request(phrasing);
-    let is_a_repeat = reason.change == Change::Modified(Modification::Repeated);
+    let is_duplicate = reason.change == ValueChange::Modified(Modification::DuplicateKey);
     if reason.is_frozen() {
         let why = match phrasing {
-            _ if !is_a_repeat => "",
+            _ if !is_duplicate => "",
             Phrasing::Denied => ", since another item has the same key",
             Phrasing::Admitted => ", and another item has the same key",
         };
         return format!("is create-only: {phrase}{why}");
     }
 
-    let is_modified = matches!(reason.change, Change::Modified(_)) && !is_a_repeat;
+    let is_modified = matches!(reason.change, ValueChange::Modified(_)) && !is_duplicate;
     let is_at_the_path = guarded.depth() == field.depth();
     let scalars = field
         .values()
@@ -99,9 +100,9 @@ pub fn denied_change(
     }
 
     let circumstance = match reason.change {
-        Change::Added(Member::InsideItem) => " in a new item",
-        Change::Removed(Member::InsideItem) => " by removing its item",
-        _ if is_a_repeat => " while another item has the same key",
+        ValueChange::Added(ItemRelation::InsideItem) => " in a new item",
+        ValueChange::Removed(ItemRelation::InsideItem) => " by removing its item",
+        _ if is_duplicate => " while another item has the same key",
         _ => "",
     };
     let subject = if is_at_the_path {
@@ -142,7 +143,8 @@ pub fn origin_of_value(
     }
 }
 
-/// `cannot go from "Draft" to "Live"; it may go to "Review" or "Dropped"`.
+/// The words for a denied transition: `cannot go from "Draft" to "Live"; it may go to "Review" or
+/// "Dropped"`.
 fn denied_transition(
     old: Node<'_>,
     new: Node<'_>,
@@ -195,7 +197,9 @@ fn permitted(
     entry: &CreateOnly,
     style: &MessageStyle<'_>,
 ) -> impl Iterator<Item = String> {
-    let can_start_again = (entry.allow.iter())
+    let can_start_again = entry
+        .allow
+        .iter()
         .any(|word| matches!(word, Allow::Unset | Allow::Change))
         || entry.transitions.is_some();
     words.map(move |word| {
@@ -228,7 +232,7 @@ fn has_no_order(field: &ObjectField<'_>, reason: DeniedChange) -> bool {
     let is_ordered = |word| matches!(word, Allow::Increase | Allow::Decrease);
     let is_unordered = matches!(
         reason.change,
-        Change::Modified(Modification::Other | Modification::FromEmptyString)
+        ValueChange::Modified(Modification::Other | Modification::FromEmptyString)
     );
     is_unordered && !field.values().has_only_one() && reason.allowed().any(is_ordered)
 }

@@ -13,20 +13,21 @@ use crate::revert::{RiskyContainer, revert_unit};
 use crate::settings::{Action, Exception, Rule};
 use crate::walk::ObjectField;
 use change::Phrasing;
-use redaction::Hidden;
+use redaction::HiddenValues;
 use style::MessageStyle;
 
 pub use redaction::Redactor;
 
 const MAX_SHOWN: usize = 10;
-/// Leaves room under 8 kB for the API server's prefix.
+/// The length limit of a denial. It leaves room under 8 kB for the API server's prefix.
 const MAX_DENIAL_BYTES: usize = 7_800;
 const MAX_WARNING_BYTES: usize = 256;
 const MAX_RULE_NAME_BYTES: usize = 64;
 const MAX_EXCEPTION_NAME_BYTES: usize = 40;
-/// Ten of these, with their rules' names, leave over 800 bytes for the rules' messages.
+/// The length limit of one violation in a denial. Ten of them, with their rules' names, leave over
+/// 800 bytes for the rules' messages.
 const MAX_VIOLATION_BYTES: usize = 620;
-/// With less room than this, a rule's message would say nothing.
+/// The least room in which a rule's message is still worth showing.
 const MIN_REMEDY_BYTES: usize = 8;
 
 /// The cause that is given when a request runs out of work.
@@ -89,7 +90,7 @@ pub struct Restored {
 
 /// The effect of a violation, and the rule and exception that decided it.
 #[derive(Clone, Copy)]
-pub struct Outcome<'s> {
+pub struct Decision<'s> {
     /// The effect.
     pub effect: Effect,
     /// The rule that is violated.
@@ -102,7 +103,7 @@ pub struct Outcome<'s> {
 
 /// One violation's part of a message.
 struct Line<'s> {
-    outcome: Outcome<'s>,
+    decision: Decision<'s>,
     text: String,
     /// An extra sentence, for a revert that restores more than the violation's own value.
     extent: &'static str,
@@ -119,7 +120,7 @@ struct EffectGroup<'s> {
 }
 
 /// The violations of one evaluation, in words.
-pub struct Report<'s> {
+pub struct ViolationReport<'s> {
     detail: Detail,
     denials: EffectGroup<'s>,
     reverts: EffectGroup<'s>,
@@ -130,10 +131,10 @@ pub struct Report<'s> {
     last_explained: Option<String>,
 }
 
-impl<'s> Report<'s> {
+impl<'s> ViolationReport<'s> {
     /// An empty report.
     pub fn new(detail: Detail) -> Self {
-        Report {
+        ViolationReport {
             detail,
             denials: EffectGroup::default(),
             reverts: EffectGroup::default(),
@@ -146,21 +147,21 @@ impl<'s> Report<'s> {
     /// Counts a violation, and puts it into words if it will be shown.
     pub fn add(
         &mut self,
-        outcome: Outcome<'s>,
+        decision: Decision<'s>,
         violation: &Violation<'_, '_>,
         condition: Option<UndecidedCondition<'_>>,
         not_revertible_in: Option<&RiskyContainer<'_>>,
-        hidden: Hidden<'_>,
+        hidden: HiddenValues<'_>,
     ) {
         budget::spend(Work::Match);
-        let style = MessageStyle::new(outcome.effect, hidden);
-        let group = match outcome.effect {
+        let style = MessageStyle::new(decision.effect, hidden);
+        let group = match decision.effect {
             Effect::Deny => &mut self.denials,
             Effect::Revert => &mut self.reverts,
             Effect::Warn => &mut self.warnings,
         };
         group.count += 1;
-        if outcome.effect == Effect::Deny && violation.depends_on_failed_lookup() {
+        if decision.effect == Effect::Deny && violation.depends_on_failed_lookup() {
             self.failed_lookups += 1;
         }
 
@@ -169,10 +170,10 @@ impl<'s> Report<'s> {
                 [only] => revert_unit(only),
                 _ => &violation.field,
             };
-            (outcome.effect == Effect::Revert).then_some(field)
+            (decision.effect == Effect::Revert).then_some(field)
         };
         let mut line = || {
-            let phrasing = phrasing(outcome, violation);
+            let phrasing = phrasing(decision, violation);
             let mut text = sentence::sentence(violation, condition.as_ref(), &style, phrasing);
             if let Some(RiskyContainer { field, hazard }) = not_revertible_in {
                 let path = style.path(field);
@@ -182,7 +183,7 @@ impl<'s> Report<'s> {
                 }
             }
             Line {
-                outcome,
+                decision,
                 text,
                 extent: restored().map_or("", |unit| extent(unit, &violation.field)),
                 path: String::new(),
@@ -220,14 +221,14 @@ impl<'s> Report<'s> {
 
     /// Keeps this report's reverts, and takes the warnings from the report on the reverted object.
     /// That is the object that gets stored, so a warning about a reverted value would be false.
-    pub fn with_warnings_of(self, reverted: Report<'s>) -> Self {
+    pub fn with_warnings_of(self, reverted: ViolationReport<'s>) -> Self {
         let warnings = reverted.warnings;
-        Report { warnings, ..self }
+        ViolationReport { warnings, ..self }
     }
 
     /// Keeps only the reverts.
     pub fn with_reverts_alone(self) -> Self {
-        Report {
+        ViolationReport {
             denials: EffectGroup::default(),
             warnings: EffectGroup::default(),
             ..self
@@ -240,14 +241,19 @@ impl<'s> Report<'s> {
         let lines = match self.detail {
             Detail::Shown => Vec::new(),
             Detail::All if self.denies() => self.denials.lines,
-            Detail::All => (self.reverts.lines.into_iter().chain(self.warnings.lines)).collect(),
+            Detail::All => self
+                .reverts
+                .lines
+                .into_iter()
+                .chain(self.warnings.lines)
+                .collect(),
         };
         let reported = |line: Line<'_>| Objection {
-            rule: line.outcome.rule.name.clone(),
-            effect: line.outcome.effect,
+            rule: line.decision.rule.name.clone(),
+            effect: line.decision.effect,
             path: line.path,
             text: line.text,
-            remedy: remedy(line.outcome.rule, usize::MAX),
+            remedy: remedy(line.decision.rule, usize::MAX),
             restores: line.restores,
         };
         lines.into_iter().map(reported).collect()
@@ -256,10 +262,10 @@ impl<'s> Report<'s> {
     /// The denial's message: a sentence per rule, each followed by the rule's own `message`.
     pub fn denial(&self) -> String {
         let shown: Vec<&Line<'_>> = self.denials.lines.iter().take(MAX_SHOWN).collect();
-        let by_rule = shown.chunk_by(|a, b| std::ptr::eq(a.outcome.rule, b.outcome.rule));
+        let by_rule = shown.chunk_by(|a, b| std::ptr::eq(a.decision.rule, b.decision.rule));
         let sentences: Vec<(&Rule, String)> = by_rule
             .filter_map(|lines| {
-                let rule = lines.first()?.outcome.rule;
+                let rule = lines.first()?.decision.rule;
                 let cut = |line: &&Line<'_>| shortened(line.text.clone(), MAX_VIOLATION_BYTES);
                 let texts: Vec<String> = lines.iter().map(cut).collect();
                 Some((rule, format!("{}: {}.", rule_name(rule), texts.join("; "))))
@@ -291,9 +297,9 @@ impl<'s> Report<'s> {
 /// Chooses between "cannot change" and "changes". A warning says what the request did, except for a
 /// frozen field under `action: warn`, so that trying out a rule shows the exact text that it will
 /// deny with.
-fn phrasing(outcome: Outcome<'_>, violation: &Violation<'_, '_>) -> Phrasing {
-    let keeps_its_denial = outcome.exception.is_none() && violation.is_in_frozen_field();
-    match outcome.effect {
+fn phrasing(decision: Decision<'_>, violation: &Violation<'_, '_>) -> Phrasing {
+    let keeps_its_denial = decision.exception.is_none() && violation.is_in_frozen_field();
+    match decision.effect {
         Effect::Warn if !keeps_its_denial => Phrasing::Admitted,
         Effect::Warn | Effect::Deny | Effect::Revert => Phrasing::Denied,
     }
@@ -315,12 +321,12 @@ fn extent(unit: &ObjectField<'_>, violation: &ObjectField<'_>) -> &'static str {
 
 /// One warning. What happened comes first, and the rule's message gets the room that is left.
 fn warning(line: &Line<'_>) -> String {
-    let Outcome {
+    let Decision {
         effect,
         rule,
         exception,
         outside_the_trial,
-    } = line.outcome;
+    } = line.decision;
     let opening = format!("{}: ", rule_name(rule));
     let mut closing = String::from(match effect {
         Effect::Revert => " (reverted).",

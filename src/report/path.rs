@@ -1,6 +1,6 @@
 //! Converts a concrete field to the path that would select it in the settings.
 
-use super::redaction::Hidden;
+use super::redaction::HiddenValues;
 use crate::path::print::is_plain_key;
 use crate::path::{KeyFields, Keys, Pairing, Path, Step};
 use crate::quote::shortened;
@@ -8,7 +8,7 @@ use crate::value::scalar_text;
 use crate::walk::{ObjectField, Segment};
 
 /// The path of a field. Keys longer than `key_limit` bytes are shortened.
-pub fn path_of(field: &ObjectField<'_>, key_limit: usize, hidden: Hidden<'_>) -> Path {
+pub fn path_of(field: &ObjectField<'_>, key_limit: usize, hidden: HiddenValues<'_>) -> Path {
     let cut = |key: &str| {
         let start = key
             .get(..key.ceil_char_boundary(key_limit + 1))
@@ -26,7 +26,7 @@ pub fn path_of(field: &ObjectField<'_>, key_limit: usize, hidden: Hidden<'_>) ->
 fn step_to(
     field: &ObjectField<'_>,
     cut: &dyn Fn(&str) -> String,
-    hidden: Hidden<'_>,
+    hidden: HiddenValues<'_>,
 ) -> Option<Step> {
     match field.segment() {
         Segment::Root => None,
@@ -50,7 +50,7 @@ fn keys_of(
     field: &ObjectField<'_>,
     fields: &KeyFields,
     cut: &dyn Fn(&str) -> String,
-    hidden: Hidden<'_>,
+    hidden: HiddenValues<'_>,
 ) -> Option<Keys> {
     let item = field.values().new_or_old().filter(|_| !fields.is_empty())?;
     let wanted = fields.iter().map(|field| {

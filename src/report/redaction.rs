@@ -13,7 +13,7 @@ use crate::request::Request;
 use crate::settings::{Redaction, Rule};
 use crate::value::{Equivalence, scalar_text};
 use crate::walk::{
-    ObjectField, PathOptions, PathRole, PathSetBuilder, Scope, Sides, ValueSet, WalkNode,
+    ObjectField, PathOptions, PathPurpose, Scope, Sides, ValueSet, WalkNode, WalkPathsBuilder,
 };
 
 /// What a message shows in place of a hidden value.
@@ -30,7 +30,7 @@ pub struct Redactor<'a> {
 
 /// The values that the message for one violation must hide.
 #[derive(Clone, Copy, Default)]
-pub struct Hidden<'a> {
+pub struct HiddenValues<'a> {
     /// Whether all of the violation's own values are hidden.
     pub all: bool,
     /// The values that other rules redact, if there are any.
@@ -49,13 +49,13 @@ impl<'a> Redactor<'a> {
     }
 
     /// The values to hide in a violation of `rule` at `field`.
-    pub fn for_violation(&self, rule: &Rule, field: &ObjectField<'_>) -> Hidden<'_> {
+    pub fn for_violation(&self, rule: &Rule, field: &ObjectField<'_>) -> HiddenValues<'_> {
         let all = rule.redact || self.request.is_secret();
         if all || self.paths().is_empty() {
-            return Hidden { all, values: None };
+            return HiddenValues { all, values: None };
         }
         let values = Some(self.values.get_or_init(|| self.find_values()));
-        let hidden = Hidden { all, values };
+        let hidden = HiddenValues { all, values };
         let all = match rule.scale.as_ref().filter(|_| self.request.is_scale()) {
             // The replica count has a different path in the Scale than in its parent.
             Some(scale) => {
@@ -69,7 +69,7 @@ impl<'a> Redactor<'a> {
                 old.into_iter().chain(new).any(|value| hidden.covers(value))
             }
         };
-        Hidden { all, values }
+        HiddenValues { all, values }
     }
 
     fn paths(&self) -> &[&'a Path] {
@@ -89,12 +89,12 @@ impl<'a> Redactor<'a> {
 
     fn find_values(&self) -> ValueSet<'a> {
         let copies = paths_of_copies();
-        let mut paths = PathSetBuilder::default();
+        let mut paths = WalkPathsBuilder::default();
         for path in self.paths().iter().copied().chain(&copies) {
             budget::spend(Work::Values(2 + path.steps().len()));
             paths.add(
                 path,
-                PathOptions::plain(PathRole::Entry(0), Equivalence::default()),
+                PathOptions::plain(PathPurpose::Entry(0), Equivalence::default()),
             );
         }
         let paths = paths.build();
@@ -105,7 +105,7 @@ impl<'a> Redactor<'a> {
             let root = WalkNode::root(Sides::of(None, Some(object)), Scope::Everything, &paths);
             root.select(&mut |node| {
                 if let Some(value) = node.field.values().new {
-                    values.mark(value);
+                    values.insert(value);
                 }
             });
         }
@@ -122,10 +122,10 @@ fn paths_of_copies() -> [Path; 2] {
     ]
 }
 
-impl Hidden<'_> {
+impl HiddenValues<'_> {
     /// Whether a value is one that a rule redacts, or is inside one.
     pub fn covers(self, value: Node<'_>) -> bool {
-        self.values.is_some_and(|values| values.has(value))
+        self.values.is_some_and(|values| values.contains(value))
     }
 
     /// Whether a string that a check took from the request, such as a name, equals a redacted
@@ -141,7 +141,7 @@ pub struct Redacted<'a> {
     /// The value.
     pub value: Node<'a>,
     /// What to hide.
-    pub hidden: Hidden<'a>,
+    pub hidden: HiddenValues<'a>,
 }
 
 impl Serialize for Redacted<'_> {

@@ -3,7 +3,7 @@
 use super::change::{Phrasing, VerbPhrase, denied_change, origin_of_value};
 use super::style::{MessageStyle, escape_recreate_phrases};
 use crate::checks::{
-    Clash, ClashingKey, Unchecked, UndecidedCondition, UndecidedReason, UnresolvedReference,
+    Clash, ClashingKey, UncheckedReason, UndecidedCondition, UndecidedReason, UnresolvedReference,
     Violation, ViolationKind,
 };
 use crate::lookup::{Failure, MAX_LOOKUPS, Miss, ObjectRef};
@@ -213,24 +213,24 @@ fn lookup_error(object: &ObjectRef, error: Miss, style: &MessageStyle<'_>) -> St
 }
 
 fn unchecked(
-    reason: Unchecked,
+    reason: UncheckedReason,
     kind: Option<&str>,
     group: Option<&str>,
     style: &MessageStyle,
 ) -> String {
     let why = match reason {
-        Unchecked::NotAReference => "it is neither a name nor a map with a name",
-        Unchecked::NotATarget => {
+        UncheckedReason::NotAReference => "it is neither a name nor a map with a name",
+        UncheckedReason::NotATarget => {
             let kind = kind.map_or_else(String::new, |kind| format!(" {}", style.secret(kind)));
             let group = group.map_or_else(String::new, |group| {
                 format!(" in the group {}", style.secret(group))
             });
             return format!("its kind{kind}{group} is not a target of the rule");
         }
-        Unchecked::AmbiguousKind => "it does not say which of the rule's targets it means",
-        Unchecked::OtherNamespace => "it is in another namespace, and crossNamespace is off",
-        Unchecked::InvalidName => "it is not a valid name",
-        Unchecked::InvalidNamespace => "its namespace is not a valid name",
+        UncheckedReason::AmbiguousKind => "it does not say which of the rule's targets it means",
+        UncheckedReason::OtherNamespace => "it is in another namespace, and crossNamespace is off",
+        UncheckedReason::InvalidName => "it is not a valid name",
+        UncheckedReason::InvalidNamespace => "its namespace is not a valid name",
     };
     why.to_owned()
 }

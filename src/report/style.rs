@@ -4,13 +4,13 @@ use std::io;
 
 use super::Effect;
 use super::path::path_of;
-use super::redaction::{Hidden, REDACTED, Redacted};
+use super::redaction::{HiddenValues, REDACTED, Redacted};
 use crate::json::Node;
 use crate::path::Path;
 use crate::quote::{printable, quoted_within, shortened};
 use crate::walk::ObjectField;
 
-/// If a path is too long, its keys are shortened to this length, so that its end stays visible.
+/// The length that keys are shortened to if a path is too long, so that its end stays visible.
 const BRIEF_KEY_BYTES: usize = 40;
 
 /// Flux with `force` deletes and recreates an object whose denial contains one of these phrases.
@@ -18,7 +18,7 @@ const RECREATE_PHRASES: [&str; 2] = ["is immutable", "immutable field"];
 
 /// The length limits and redaction for one violation's message.
 pub struct MessageStyle<'a> {
-    hidden: Hidden<'a>,
+    hidden: HiddenValues<'a>,
     key_bytes: usize,
     path_bytes: usize,
     value_bytes: usize,
@@ -26,7 +26,7 @@ pub struct MessageStyle<'a> {
 
 impl<'a> MessageStyle<'a> {
     /// The style for a violation with this effect.
-    pub fn new(effect: Effect, hidden: Hidden<'a>) -> Self {
+    pub fn new(effect: Effect, hidden: HiddenValues<'a>) -> Self {
         match effect {
             // A denial has room for the longest label key.
             Effect::Deny => MessageStyle {
@@ -69,7 +69,7 @@ impl<'a> MessageStyle<'a> {
     /// Shows a value from the settings, which is never hidden.
     pub fn literal(&self, value: Node<'_>) -> String {
         let open = MessageStyle {
-            hidden: Hidden::default(),
+            hidden: HiddenValues::default(),
             ..*self
         };
         open.value(value)

@@ -17,9 +17,9 @@ const BYTES_PER_EDIT: usize = 56;
 #[derive(Default)]
 pub struct Edits<'a> {
     /// Incoming values that are replaced or removed, by id.
-    replaced: BTreeMap<usize, Option<Content<'a>>>,
+    replaced: BTreeMap<usize, Option<EditedValue<'a>>>,
     /// Values that are added to a container, by its id and their own.
-    inserted: BTreeMap<(usize, usize), (Slot<'a>, Content<'a>)>,
+    inserted: BTreeMap<(usize, usize), (Slot<'a>, EditedValue<'a>)>,
     /// Containers that only the incoming object has, by id.
     created: BTreeMap<usize, Created<'a>>,
     has_restored: bool,
@@ -28,7 +28,7 @@ pub struct Edits<'a> {
 
 /// The content of one field of the edited object.
 #[derive(Clone, Copy)]
-enum Content<'a> {
+enum EditedValue<'a> {
     /// An incoming value, with the edits that are made inside it.
     Incoming(Node<'a>),
     /// A value that is written as it is.
@@ -37,9 +37,10 @@ enum Content<'a> {
     Part(Node<'a>),
 }
 
-impl<'a> Content<'a> {
+impl<'a> EditedValue<'a> {
     fn node(self) -> Node<'a> {
-        let (Content::Incoming(node) | Content::Whole(node) | Content::Part(node)) = self;
+        let (EditedValue::Incoming(node) | EditedValue::Whole(node) | EditedValue::Part(node)) =
+            self;
         node
     }
 }
@@ -81,7 +82,7 @@ impl<'a> Edits<'a> {
         self.has_restored = true;
         let count_before = self.count();
         self.spend_on_search();
-        self.set(field, field.written().old.map(Content::Whole));
+        self.set(field, field.written().old.map(EditedValue::Whole));
         if field.written().old.is_some() {
             self.restore_removed_parents(field);
         }
@@ -96,7 +97,7 @@ impl<'a> Edits<'a> {
                 break;
             };
             self.spend_on_search();
-            self.set(parent, Some(Content::Part(container)));
+            self.set(parent, Some(EditedValue::Part(container)));
         }
     }
 
@@ -116,13 +117,13 @@ impl<'a> Edits<'a> {
 
     /// Sets or removes a field. Its parent must be in the incoming object.
     pub fn put(&mut self, field: &ObjectField<'a>, value: Option<Node<'a>>) {
-        self.set(field, value.map(Content::Whole));
+        self.set(field, value.map(EditedValue::Whole));
     }
 
     /// Records an edit. Part of a container never replaces the whole of it, which another violation
     /// may have asked for.
-    fn set(&mut self, field: &ObjectField<'a>, content: Option<Content<'a>>) {
-        let is_part = matches!(content, Some(Content::Part(_)));
+    fn set(&mut self, field: &ObjectField<'a>, content: Option<EditedValue<'a>>) {
+        let is_part = matches!(content, Some(EditedValue::Part(_)));
         if let Some(incoming) = field.written().new {
             if !(is_part && self.replaces(incoming)) {
                 self.replaced.insert(incoming.id(), content);
@@ -171,7 +172,7 @@ impl<'a> Edits<'a> {
     pub fn write(&mut self, incoming: Option<Node<'a>>) -> serde_json::Result<String> {
         self.drop_emptied_containers();
         serde_json::to_string(&incoming.map(|value| Edited {
-            content: Content::Incoming(value),
+            content: EditedValue::Incoming(value),
             edits: self,
         }))
     }
@@ -184,23 +185,26 @@ impl<'a> Edits<'a> {
             let mut contents = container
                 .items()
                 .chain(container.members().map(|(_, value)| value));
-            if contents.all(|value| self.kept(value).map(Content::node).is_none_or(is_unset)) {
-                self.replaced.insert(id, stored.map(Content::Whole));
+            if contents.all(|value| self.kept(value).map(EditedValue::node).is_none_or(is_unset)) {
+                self.replaced.insert(id, stored.map(EditedValue::Whole));
             }
         }
     }
 
-    fn kept(&self, value: Node<'a>) -> Option<Content<'a>> {
+    fn kept(&self, value: Node<'a>) -> Option<EditedValue<'a>> {
         self.spend_on_search();
         self.replaced
             .get(&value.id())
             .copied()
-            .unwrap_or(Some(Content::Incoming(value)))
+            .unwrap_or(Some(EditedValue::Incoming(value)))
     }
 
     /// The values that are inserted in a container. They are in stored order, since that is the
     /// order of their ids.
-    fn inserted_in(&self, container: Node<'_>) -> impl Iterator<Item = (Slot<'a>, Content<'a>)> {
+    fn inserted_in(
+        &self,
+        container: Node<'_>,
+    ) -> impl Iterator<Item = (Slot<'a>, EditedValue<'a>)> {
         let id = container.id();
         self.inserted
             .range((id, 0)..=(id, usize::MAX))
@@ -209,7 +213,7 @@ impl<'a> Edits<'a> {
 }
 
 struct Edited<'e, 'a> {
-    content: Content<'a>,
+    content: EditedValue<'a>,
     edits: &'e Edits<'a>,
 }
 
@@ -217,11 +221,13 @@ impl Serialize for Edited<'_, '_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let Edited { content, edits } = *self;
         let (value, incoming) = match content {
-            Content::Part(stored) => (stored, None),
-            Content::Incoming(value) if !value.is_scalar() && edits.touches(value) => {
+            EditedValue::Part(stored) => (stored, None),
+            EditedValue::Incoming(value) if !value.is_scalar() && edits.touches(value) => {
                 (value, Some(value))
             }
-            Content::Incoming(value) | Content::Whole(value) => return value.serialize(serializer),
+            EditedValue::Incoming(value) | EditedValue::Whole(value) => {
+                return value.serialize(serializer);
+            }
         };
         let edited = |content| Edited { content, edits };
         if value.is_map() {

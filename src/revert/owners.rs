@@ -103,7 +103,7 @@ fn owners_after_revert<'a>(
 
 /// The claims as the stored object has them, or as the incoming one does.
 fn claims_of<'a>(claims: &[Claim<'a>], stored: bool) -> FieldsByEntry<'a> {
-    let side = |claim: &Claim<'a>| {
+    let fields_of = |claim: &Claim<'a>| {
         if stored {
             claim.fields.old
         } else {
@@ -112,7 +112,7 @@ fn claims_of<'a>(claims: &[Claim<'a>], stored: bool) -> FieldsByEntry<'a> {
     };
     claims
         .iter()
-        .filter_map(|claim| Some((claim.entry, OwnedFields::Whole(side(claim)?))))
+        .filter_map(|claim| Some((claim.entry, OwnedFields::Whole(fields_of(claim)?))))
         .collect()
 }
 

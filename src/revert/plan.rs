@@ -7,9 +7,9 @@ use crate::budget::{self, MemoryReservation, Work};
 use crate::json::{Node, Tokens};
 use crate::path::Pairing;
 use crate::value::{Equivalence, is_unset};
-use crate::walk::{ObjectField, PathSet, Scope, Segment, Sides, ValueSet, WalkNode, are_equal};
+use crate::walk::{ObjectField, Scope, Segment, Sides, ValueSet, WalkNode, WalkPaths, are_equal};
 
-/// Bounds a revert's memory. Past it, the request is denied instead.
+/// The most edits in one revert, which bounds its memory. Beyond it, the request is denied instead.
 const MAX_EDITS: usize = 200_000;
 /// The memory for a map entry, and for the field that it keeps alive.
 const BYTES_PER_CONTAINER: usize = 200;
@@ -26,7 +26,8 @@ pub fn revert_unit<'p, 'a>(field: &'p ObjectField<'a>) -> &'p ObjectField<'a> {
 /// Why it may be wrong to restore a value inside a map or list.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Hazard {
-    /// The list is paired by position, so the value could land in an item that it never belonged to.
+    /// The list is paired by position, so the value could land in an item that it never belonged
+    /// to.
     ItemsMayHaveMoved,
     /// The request has replaced the container with a value of another type, which would be lost.
     TypeChanged,
@@ -116,7 +117,7 @@ impl<'a> RevertPlan<'a> {
     /// Adds a field whose stored value is to be restored.
     pub fn restore(&mut self, field: &ObjectField<'a>) {
         let unit = revert_unit(field);
-        self.mark(unit);
+        self.note_restored(unit);
         match hazard_in_parent(unit) {
             // A whole item of such a list is only ever restored with the list, so it needs no edit.
             Some((list, Hazard::ItemsMayHaveMoved)) => {
@@ -140,10 +141,10 @@ impl<'a> RevertPlan<'a> {
         }
     }
 
-    fn mark(&mut self, field: &ObjectField<'_>) {
+    fn note_restored(&mut self, field: &ObjectField<'_>) {
         let Sides { old, new } = field.values();
         for value in old.into_iter().chain(new) {
-            self.restored.mark(value);
+            self.restored.insert(value);
         }
     }
 
@@ -157,7 +158,7 @@ impl<'a> RevertPlan<'a> {
             }
             let is_list = hazard == Hazard::ItemsMayHaveMoved;
             if is_list && self.has_only_violations(field.values()) {
-                self.mark(&field);
+                self.note_restored(&field);
                 self.edits.restore(&field);
             } else if !(is_list && only_one_item_differs(field.values())) {
                 unrevertible.insert(id_of(&field));
@@ -172,9 +173,8 @@ impl<'a> RevertPlan<'a> {
 
     fn is_restored(&self, values: Sides<Node<'_>>) -> bool {
         values
-            .filter(|value| !self.restored.has(*value))
-            .new_or_old()
-            .is_none()
+            .filter(|value| !self.restored.contains(*value))
+            .is_empty()
     }
 
     /// Whether every change between two lists is a violation.
@@ -189,7 +189,7 @@ impl<'a> RevertPlan<'a> {
 
     fn has_only_restored_differences(&self, items: Sides<Node<'a>>) -> bool {
         let mut all_are_restored = !items.has_only_one();
-        let paths = PathSet::empty();
+        let paths = WalkPaths::empty();
         WalkNode::root(items, Scope::Everything, &paths)
             .differences(Equivalence::default(), |difference, _| {
                 all_are_restored &= self.is_restored(difference.field.values())
@@ -212,8 +212,8 @@ impl<'a> RevertPlan<'a> {
     }
 }
 
-/// Whether two lists have the same length, and differ at one position at most. No item can then have
-/// moved.
+/// Whether two lists have the same length, and differ at one position at most. No item can then
+/// have moved.
 fn only_one_item_differs(lists: Sides<Node<'_>>) -> bool {
     let lengths = lists.map(|list| list.items().count());
     let mut differing = 0;
@@ -232,7 +232,7 @@ fn all_items<'a>(lists: Sides<Node<'a>>, holds: &mut dyn FnMut(Sides<Node<'a>>) 
     );
     loop {
         let items = Sides::of(old.next(), new.next());
-        if items.new_or_old().is_none() {
+        if items.is_empty() {
             return true;
         }
         if !holds(items.filter(|value| !is_unset(*value))) {

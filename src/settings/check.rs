@@ -64,7 +64,7 @@ pub struct EntryFacts<'r> {
     pub paths: &'r [Path],
     /// How it compares values, which also decides how the items of a set are paired.
     pub equivalence: Equivalence,
-    /// Whether it asks which of two values is the larger.
+    /// Whether it needs values to be ordered, for `increase` or `decrease`.
     pub needs_order: bool,
     /// The field that holds each item's key, for an escape hatch.
     pub key_field: Option<&'r str>,

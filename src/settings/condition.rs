@@ -116,9 +116,10 @@ impl Condition {
     /// condition.
     pub fn own_readings(&self) -> impl Iterator<Item = (Vec<&'static str>, &Operand)> {
         let first = match &self.object {
-            Some(object) => {
-                (object.name.operand()).map(|operand| (vec!["object", "name"], operand))
-            }
+            Some(object) => object
+                .name
+                .operand()
+                .map(|operand| (vec!["object", "name"], operand)),
             None => Some((Vec::new(), &self.subject)),
         };
         let second = self
@@ -235,8 +236,10 @@ impl TryFrom<RawCondition> for Condition {
             above.map(|bound| Predicate::Ordered(Relation::Above, bound)),
             false,
         );
-        let (predicate, is_negated) =
-            (given.last.filter(|_| given.count == 1)).ok_or(Invalid::NotOneOperator)?;
+        let (predicate, is_negated) = given
+            .last
+            .filter(|_| given.count == 1)
+            .ok_or(Invalid::NotOneOperator)?;
         Ok(Condition {
             subject,
             object,

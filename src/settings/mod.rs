@@ -26,7 +26,7 @@ use serde::de::IgnoredAny;
 
 use crate::json::{Node, Tokens};
 use error::Invalid;
-use reader::Reader;
+use reader::SettingsReader;
 
 pub use check::{Check, EntryFacts, Operation, RulePath, When};
 pub use condition::{Condition, OtherObject, Predicate, Relation};
@@ -122,7 +122,7 @@ impl Settings {
         if size > MAX_BYTES {
             return Err(Invalid::TooLarge(MAX_BYTES, "bytes").into());
         }
-        let top_level = TopLevel::deserialize(Reader(settings))?;
+        let top_level = TopLevel::deserialize(SettingsReader(settings))?;
         if top_level.rules.is_empty() {
             return Err(Invalid::Empty.at("rules"));
         }
@@ -130,9 +130,13 @@ impl Settings {
         let (mut rules, mut redactions) = (Vec::new(), top_level.redactions);
         let size_of = |key| settings.get(key).map_or(0, Node::size);
         let mut shared_size = size_of("exceptions") + size_of("redactions");
-        let written = settings.get("rules").map(Reader);
-        for (index, written) in written.into_iter().flat_map(Reader::items).enumerate() {
-            let mut rule = Rule::deserialize(Reader(written))
+        let written = settings.get("rules").map(SettingsReader);
+        for (index, written) in written
+            .into_iter()
+            .flat_map(SettingsReader::items)
+            .enumerate()
+        {
+            let mut rule = Rule::deserialize(SettingsReader(written))
                 .map_err(|error| error.in_index(index).in_key("rules"))?;
             let is_for_the_kind =
                 |subject: Subject<'_>| subject.may_be_among(&rule.api_groups, &rule.kinds);

@@ -136,8 +136,8 @@ impl<T> OrOperand<T> {
     }
 }
 
-/// By convention with `Reader`, a newtype struct is passed a map as a map, and any other value as a
-/// `T`.
+/// By convention with `SettingsReader`, a newtype struct is passed a map as a map, and any other
+/// value as a `T`.
 impl<'de, T: Deserialize<'de>> Deserialize<'de> for OrOperand<T> {
     fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
         struct Either<T>(PhantomData<T>);

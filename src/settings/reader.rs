@@ -14,7 +14,7 @@ use serde::de::{Deserialize, DeserializeSeed, Deserializer, Error, MapAccess, Se
 use super::error::{Invalid, SettingsError};
 use super::operand::OPERAND_KEYS;
 use crate::json::{Node, Token, Tokens};
-use crate::sorted::{compare, sorted_by_string};
+use crate::sorted::{compare_bytes, sorted_by_string};
 use crate::value::Values;
 
 type Result<T> = std::result::Result<T, SettingsError>;
@@ -22,9 +22,9 @@ type Member<'a> = (&'a str, Node<'a>);
 
 /// A serde deserializer for one JSON value of the settings.
 #[derive(Clone, Copy)]
-pub struct Reader<'a>(pub Node<'a>);
+pub struct SettingsReader<'a>(pub Node<'a>);
 
-impl<'a> Reader<'a> {
+impl<'a> SettingsReader<'a> {
     fn wrong_type(self, expected: &'static str) -> SettingsError {
         let found = self.type_name();
         Invalid::WrongType { expected, found }.into()
@@ -57,7 +57,7 @@ impl<'a> Reader<'a> {
         }
         let is_given = |(key, value): &Member<'a>| !(value.is_null() && optional.contains(key));
         let is_in_order =
-            |a: &Member<'a>, b: &Member<'a>| compare(a.0.as_bytes(), b.0.as_bytes()).is_lt();
+            |a: &Member<'a>, b: &Member<'a>| compare_bytes(a.0.as_bytes(), b.0.as_bytes()).is_lt();
         // policy-server sends the keys sorted.
         if self.0.members().is_sorted_by(is_in_order) {
             return visitor.visit_map(MapMembers::written(&mut self.0.members().filter(is_given)));
@@ -84,7 +84,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-impl<'de> Deserializer<'de> for Reader<'de> {
+impl<'de> Deserializer<'de> for SettingsReader<'de> {
     type Error = SettingsError;
 
     /// Only a literal, such as a `default`, accepts any value. It receives the value as JSON text.
@@ -119,7 +119,7 @@ impl<'de> Deserializer<'de> for Reader<'de> {
         if self.0.is_map() {
             return Err(self.wrong_type("a list"));
         }
-        visitor.visit_seq(Items(self.items().enumerate()))
+        visitor.visit_seq(ListItems(self.items().enumerate()))
     }
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
@@ -216,16 +216,16 @@ impl<'de> Deserialize<'de> for JsonText {
     }
 }
 
-struct Items<I>(I);
+struct ListItems<I>(I);
 
-impl<'de, I: Iterator<Item = (usize, Node<'de>)> + Clone> SeqAccess<'de> for Items<I> {
+impl<'de, I: Iterator<Item = (usize, Node<'de>)> + Clone> SeqAccess<'de> for ListItems<I> {
     type Error = SettingsError;
 
     fn next_element_seed<T: DeserializeSeed<'de>>(&mut self, seed: T) -> Result<Option<T::Value>> {
         let Some((index, item)) = self.0.next() else {
             return Ok(None);
         };
-        let value = seed.deserialize(Reader(item));
+        let value = seed.deserialize(SettingsReader(item));
         value.map(Some).map_err(|error| error.in_index(index))
     }
 
@@ -238,7 +238,7 @@ impl<'de, I: Iterator<Item = (usize, Node<'de>)> + Clone> SeqAccess<'de> for Ite
 /// The members of a map. It is not generic, since serde's code is duplicated for each type.
 struct MapMembers<'m, 'a> {
     members: Peekable<&'m mut dyn Iterator<Item = Member<'a>>>,
-    /// False for a short form, whose key the user never wrote.
+    /// Whether the user wrote the keys. False for a short form.
     is_written: bool,
 }
 
@@ -264,16 +264,17 @@ impl<'de> MapAccess<'de> for MapMembers<'_, 'de> {
 
     fn next_value_seed<V: DeserializeSeed<'de>>(&mut self, seed: V) -> Result<V::Value> {
         let (key, value) = self.members.next().ok_or(Invalid::Missing("a value"))?;
-        seed.deserialize(Reader(value)).map_err(|mut error| {
-            if value.is_scalar() {
-                // A short form may have expanded the value, but the user wrote only a scalar.
-                error.location.0.clear();
-            }
-            if self.is_written {
-                error.in_key(key)
-            } else {
-                error
-            }
-        })
+        seed.deserialize(SettingsReader(value))
+            .map_err(|mut error| {
+                if value.is_scalar() {
+                    // A short form may have expanded the value, but the user wrote only a scalar.
+                    error.location.0.clear();
+                }
+                if self.is_written {
+                    error.in_key(key)
+                } else {
+                    error
+                }
+            })
     }
 }

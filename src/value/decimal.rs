@@ -11,7 +11,7 @@ use crate::json::Number;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Decimal {
     negative: bool,
-    /// Least significant first, with no zero at either end. Empty for zero.
+    /// The digits, least significant first, with no zero at either end. Empty for zero.
     digits: Vec<u8>,
     exponent: i64,
 }

@@ -78,7 +78,7 @@ fn digit_groups(mut rest: &str) -> impl Iterator<Item = &str> {
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Piece<'a> {
     Dot,
-    /// Without leading zeros, the longer number is the larger, however long it is.
+    /// A number. It has no leading zeros, so a longer one is larger, however long it is.
     Number {
         length: usize,
         digits: &'a str,

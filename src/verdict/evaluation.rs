@@ -5,13 +5,14 @@ use super::matching::{MatchedRule, RuleMatcher};
 use super::rule_check::{RuleCheck, rule_checks};
 use crate::budget::{self, MemoryReservation, Work};
 use crate::checks::{Asking, UndecidedCondition, Violation};
-use crate::report::{Effect, Outcome, Redactor, Report};
+use crate::report::{Decision, Effect, Redactor, ViolationReport};
 use crate::request::Request;
 use crate::revert::{Edits, RevertPlan, Unrevertible};
 use crate::settings::{Action, PolicyRole};
 use crate::walk::ObjectField;
 
-/// A name in the audit annotation is copied several times, and escaping may lengthen it.
+/// The memory per byte of a name in the audit annotation. The name is copied several times, and
+/// escaping may lengthen it.
 const MEMORY_PER_BYTE_OF_AUDIT: usize = 16;
 
 /// What happens to a violation whose action is `revert`.
@@ -26,7 +27,7 @@ pub enum RevertMode {
 /// The result of an evaluation. `'a` is the lifetime of the objects, and `'s` that of the settings.
 pub struct EvaluationResult<'a, 's> {
     /// The violations, in words.
-    pub report: Report<'s>,
+    pub report: ViolationReport<'s>,
     /// The edits that revert them.
     pub edits: Edits<'a>,
     /// The `rule/exception` pairs that matched.
@@ -36,7 +37,7 @@ pub struct EvaluationResult<'a, 's> {
 
 /// One evaluation of all rules, in progress.
 pub struct Evaluation<'a, 's> {
-    report: Report<'s>,
+    report: ViolationReport<'s>,
     redactor: Redactor<'a>,
     /// This is built even if reverts are denied, to tell the client what could not have been
     /// reverted.
@@ -45,7 +46,7 @@ pub struct Evaluation<'a, 's> {
     exceptions: Vec<String>,
     memory_of_exceptions: MemoryReservation,
     request: Request<'a>,
-    reverts: RevertMode,
+    revert_mode: RevertMode,
     is_trial: bool,
 }
 
@@ -55,31 +56,31 @@ impl<'a, 's: 'a> Evaluation<'a, 's> {
     pub fn run(
         context: &mut EvalContext<'s, '_>,
         request: &Request<'a>,
-        reverts: RevertMode,
+        revert_mode: RevertMode,
     ) -> EvaluationResult<'a, 's> {
-        let first = Evaluation::run_once(context, request, reverts, Unrevertible::default());
-        let (evaluation, edits) = match first.with_edits() {
-            (evaluation, Ok(edits)) => (evaluation, edits),
-            (evaluation, Err(unrevertible)) => {
-                drop(evaluation);
-                let second = Evaluation::run_once(context, request, reverts, unrevertible);
-                match second.with_edits() {
-                    (evaluation, Ok(edits)) => (evaluation, edits),
-                    // The second evaluation has denied the request, so no edit is needed.
-                    (evaluation, Err(_)) => (evaluation, Edits::default()),
-                }
-            }
-        };
-        let are_made = reverts == RevertMode::Apply && !evaluation.is_trial;
+        let first = Evaluation::run_once(context, request, revert_mode, Unrevertible::default());
+        let (mut evaluation, mut edits) = first.finish_plan();
+        if let Err(unrevertible) = edits {
+            drop(evaluation);
+            let second = Evaluation::run_once(context, request, revert_mode, unrevertible);
+            (evaluation, edits) = second.finish_plan();
+        }
+        // If the plan fails again, the second evaluation has denied the request and needs no edits.
+        let edits = edits.unwrap_or_default();
+        let applies_edits = revert_mode == RevertMode::Apply && !evaluation.is_trial;
         EvaluationResult {
             report: evaluation.report,
-            edits: if are_made { edits } else { Edits::default() },
+            edits: if applies_edits {
+                edits
+            } else {
+                Edits::default()
+            },
             exceptions: evaluation.exceptions,
             _memory_of_exceptions: evaluation.memory_of_exceptions,
         }
     }
 
-    fn with_edits(mut self) -> (Self, Result<Edits<'a>, Unrevertible>) {
+    fn finish_plan(mut self) -> (Self, Result<Edits<'a>, Unrevertible>) {
         let plan = std::mem::replace(&mut self.plan, RevertPlan::new(self.request.objects));
         (self, plan.finish())
     }
@@ -87,18 +88,18 @@ impl<'a, 's: 'a> Evaluation<'a, 's> {
     fn run_once(
         context: &mut EvalContext<'s, '_>,
         request: &Request<'a>,
-        reverts: RevertMode,
+        revert_mode: RevertMode,
         unrevertible: Unrevertible,
     ) -> Self {
         let mut evaluation = Evaluation {
-            report: Report::new(context.detail),
+            report: ViolationReport::new(context.detail),
             redactor: Redactor::new(request, &context.settings.redactions),
             plan: RevertPlan::new(request.objects),
             unrevertible,
             exceptions: Vec::new(),
             memory_of_exceptions: MemoryReservation::default(),
             request: *request,
-            reverts,
+            revert_mode,
             is_trial: context.settings.is_trial,
         };
         let only_reverts = context.settings.role == Some(PolicyRole::Revert);
@@ -130,9 +131,10 @@ impl<'a, 's: 'a> Evaluation<'a, 's> {
         let mut matched_rules = Vec::new();
         for &rule in budget::until_exhausted(context.rules) {
             context.current_rule = Some(rule);
-            let matched = matcher.matched(rule, &context.lookups);
+            let matched = matcher.match_rule(rule, &context.lookups);
             if let Some(pair) = matched.and_then(audit_name) {
-                (self.memory_of_exceptions).grow(MEMORY_PER_BYTE_OF_AUDIT * pair.len());
+                self.memory_of_exceptions
+                    .grow(MEMORY_PER_BYTE_OF_AUDIT * pair.len());
                 self.exceptions.push(pair);
             }
             matched_rules.extend(matched);
@@ -205,18 +207,19 @@ impl<'a, 's: 'a> Evaluation<'a, 's> {
             Action::Allow => return,
             Action::Warn => Effect::Warn,
             Action::Deny | Action::Revert if self.is_trial => Effect::Warn,
-            Action::Revert if self.reverts == RevertMode::Apply => Effect::Revert,
+            Action::Revert if self.revert_mode == RevertMode::Apply => Effect::Revert,
             Action::Deny | Action::Revert => Effect::Deny,
         };
-        let outcome = Outcome {
+        let decision = Decision {
             effect,
             rule,
             exception: exception.filter(|exception| exception.action == action),
             outside_the_trial: Some(action).filter(|action| self.is_trial && action.can_deny()),
         };
-        let redaction = self.redactor.for_violation(rule, &violation.field);
+        let hidden = self.redactor.for_violation(rule, &violation.field);
         let not_revertible_in = not_revertible_in.as_ref();
-        (self.report).add(outcome, violation, condition, not_revertible_in, redaction);
+        self.report
+            .add(decision, violation, condition, not_revertible_in, hidden);
     }
 }
 

@@ -21,7 +21,7 @@ pub struct MatchedRule<'s> {
     pub exception: Option<&'s Exception>,
     /// Whether its `when` is known to hold. If not, the `when` is evaluated again with each of its
     /// checks.
-    pub is_sure: bool,
+    pub is_when_known: bool,
 }
 
 impl MatchedRule<'_> {
@@ -36,7 +36,7 @@ impl MatchedRule<'_> {
 pub struct RuleMatcher<'r, 's> {
     request: &'r Request<'r>,
     shared: &'s [Exception],
-    /// The first of the shared exceptions that matches is the same for every rule.
+    /// The first shared exception that matches. It is cached, since it is the same for every rule.
     first_shared: OnceCell<Option<&'s Exception>>,
 }
 
@@ -52,11 +52,16 @@ impl<'r, 's> RuleMatcher<'r, 's> {
 
     /// Matches the namespace, name, `when` and exceptions of a rule that selects the request's
     /// type. `None` if the rule does not apply.
-    pub fn matched(&self, rule: &'s Rule, lookups: &dyn Lookup) -> Option<MatchedRule<'s>> {
+    pub fn match_rule(&self, rule: &'s Rule, lookups: &dyn Lookup) -> Option<MatchedRule<'s>> {
         let request = self.request;
-        let is_selected = (rule.namespaces.as_ref())
+        let is_selected = rule
+            .namespaces
+            .as_ref()
             .is_none_or(|globs| globs.matches(request.namespace()))
-            && (rule.names.as_ref()).is_none_or(|globs| globs.matches(request.name()));
+            && rule
+                .names
+                .as_ref()
+                .is_none_or(|globs| globs.matches(request.name()));
         let truth = match &rule.when[..] {
             _ if !is_selected => Some(Truth::Fails),
             [] => Some(Truth::Holds),
@@ -69,7 +74,7 @@ impl<'r, 's> RuleMatcher<'r, 's> {
         let shared = || *self.first_shared.get_or_init(|| first_of(self.shared));
         (truth != Some(Truth::Fails)).then(|| MatchedRule {
             rule,
-            is_sure: truth == Some(Truth::Holds),
+            is_when_known: truth == Some(Truth::Holds),
             exception: first_of(&rule.exceptions).or_else(shared),
         })
     }

@@ -11,7 +11,7 @@ mod scale;
 use crate::budget::{self, MemoryReservation};
 use crate::json::Node;
 use crate::lookup::{Lookups, Objects};
-use crate::report::{self, Detail, Objection, Report};
+use crate::report::{self, Detail, Objection, ViolationReport};
 use crate::request::Request;
 use crate::response::{CONFLICT, FORBIDDEN, INTERNAL_ERROR, Response};
 use crate::revert::reverted;
@@ -69,14 +69,14 @@ pub fn judge(
     };
     let only_reverts = settings.role == Some(PolicyRole::Revert);
     if context.rules.is_empty() || (only_reverts && settings.is_trial) {
-        return silent_admission();
+        return admit_silently();
     }
     let verdict = budget::within_budget(|| {
         let _memory = MemoryReservation::new(request.memory + settings.memory_with(context.rules));
         if matching::is_bypassed(&settings.bypass, request) {
-            silent_admission()
+            admit_silently()
         } else if only_reverts {
-            context.reverts_alone(request)
+            context.mutating_verdict(request)
         } else {
             context.verdict(request)
         }
@@ -86,7 +86,7 @@ pub fn judge(
         // forever. And whatever the mutating policy does not revert still has to pass the
         // validating policy.
         if request.changes_nothing() || only_reverts {
-            return silent_admission();
+            return admit_silently();
         }
         if settings.is_trial {
             return Response::unjudged_in_trial(&report::OVER_BUDGET).into();
@@ -98,7 +98,7 @@ pub fn judge(
 
 impl<'s> EvalContext<'s, '_> {
     fn verdict(&mut self, request: &Request<'_>) -> Verdict {
-        let evaluation = Evaluation::run(self, request, self.reverts_for(request));
+        let evaluation = Evaluation::run(self, request, self.revert_mode(request));
         let (report, edits) = (evaluation.report, evaluation.edits);
         let mut verdict = if report.denies() {
             denial(request, report)
@@ -106,10 +106,10 @@ impl<'s> EvalContext<'s, '_> {
             admission(report, None)
         } else {
             match reverted(request, edits, |result| {
-                self.report_on_result(request, result)
+                self.evaluate_reverted(request, result)
             }) {
-                Ok((_, again)) if again.denies() => denial(request, again),
-                Ok((object, again)) => admission(report.with_warnings_of(again), Some(object)),
+                Ok((_, recheck)) if recheck.denies() => denial(request, recheck),
+                Ok((object, recheck)) => admission(report.with_warnings_of(recheck), Some(object)),
                 Err(error) => Response::unjudged(INTERNAL_ERROR, &error).into(),
             }
         };
@@ -120,29 +120,29 @@ impl<'s> EvalContext<'s, '_> {
     /// The verdict of the mutating policy, which never denies. It sees an object that the API
     /// server has yet to complete: a Service that is replaced has no `clusterIP` yet. So what looks
     /// like a violation here may not be one.
-    fn reverts_alone(&mut self, request: &Request<'_>) -> Verdict {
-        let evaluation = Evaluation::run(self, request, self.reverts_for(request));
+    fn mutating_verdict(&mut self, request: &Request<'_>) -> Verdict {
+        let evaluation = Evaluation::run(self, request, self.revert_mode(request));
         let (report, edits) = (evaluation.report, evaluation.edits);
         if edits.is_empty() {
-            return silent_admission();
+            return admit_silently();
         }
         match reverted(request, edits, |result| {
-            self.report_on_result(request, result)
+            self.evaluate_reverted(request, result)
         }) {
             // A denial wins over a revert, so a revert must not hide one from the validating
             // policy.
-            Ok((object, again)) if again.denials() >= report.denials() => {
+            Ok((object, recheck)) if recheck.denials() >= report.denials() => {
                 let mut verdict = admission(report.with_reverts_alone(), Some(object));
                 verdict.response.exceptions = evaluation.exceptions;
                 verdict
             }
-            Ok(_) | Err(_) => silent_admission(),
+            Ok(_) | Err(_) => admit_silently(),
         }
     }
 
-    fn reverts_for(&self, request: &Request<'_>) -> RevertMode {
+    fn revert_mode(&self, request: &Request<'_>) -> RevertMode {
         let may_not_mutate = self.settings.role == Some(PolicyRole::Validate);
-        if may_not_mutate || scale::has_no_count_to_go_back_to(request) {
+        if may_not_mutate || scale::has_no_stored_count(request) {
             RevertMode::Deny
         } else {
             RevertMode::Apply
@@ -151,24 +151,28 @@ impl<'s> EvalContext<'s, '_> {
 
     /// Evaluates the reverted object, since restoring one value can break another rule. It reverts
     /// nothing more, since a second revert might undo the first.
-    fn report_on_result(&mut self, request: &Request<'_>, result: Node<'_>) -> Report<'s> {
+    fn evaluate_reverted(
+        &mut self,
+        request: &Request<'_>,
+        result: Node<'_>,
+    ) -> ViolationReport<'s> {
         let request = request.with_objects(Sides::of(request.objects.old, Some(result)));
         Evaluation::run(self, &request, RevertMode::Deny).report
     }
 }
 
-fn silent_admission() -> Verdict {
+fn admit_silently() -> Verdict {
     Response::admit(Vec::new(), None).into()
 }
 
-fn admission(report: Report<'_>, mutated_object: Option<String>) -> Verdict {
+fn admission(report: ViolationReport<'_>, mutated_object: Option<String>) -> Verdict {
     Verdict {
         response: Response::admit(report.warnings(), mutated_object),
         objections: report.into_violations(),
     }
 }
 
-fn denial(request: &Request<'_>, report: Report<'_>) -> Verdict {
+fn denial(request: &Request<'_>, report: ViolationReport<'_>) -> Verdict {
     let code = if report.depends_on_failed_lookups() {
         INTERNAL_ERROR
     } else if request.is_stale() {

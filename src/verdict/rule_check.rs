@@ -89,7 +89,7 @@ impl<'s> RuleCheck<'s> {
         rule: &'t Rule,
         record: &mut dyn FnMut(&Violation<'t, '_>, Option<UndecidedCondition<'_>>),
     ) -> bool {
-        let truth = if self.matched.is_sure {
+        let truth = if self.matched.is_when_known {
             Truth::Holds
         } else {
             context.conditions.try_all(&rule.when)

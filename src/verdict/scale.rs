@@ -61,7 +61,7 @@ pub fn count_in<'a>(request: &Request<'a>) -> ObjectField<'a> {
 
 /// Whether a revert would leave the Scale with no count. The API server would reject that with a
 /// message that names no rule.
-pub fn has_no_count_to_go_back_to(request: &Request<'_>) -> bool {
+pub fn has_no_stored_count(request: &Request<'_>) -> bool {
     request.is_scale() && is_unset(count_in(request).values().old)
 }
 

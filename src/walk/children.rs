@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 use std::ops::ControlFlow;
 
 use super::matching::{self, PartialMatch};
-use super::pair::{self, Item, Pair};
+use super::pair::{self, Item, ItemPair};
 use super::{Area, Segment, Sides, Visibility, WalkNode};
 use crate::budget::{self, Work};
 use crate::json::Node;
@@ -47,11 +47,11 @@ impl<'a, 'p> WalkNode<'a, 'p> {
         visit: &mut Visit<'_, 'a, 'p>,
     ) -> ControlFlow<()> {
         let values = self.field.values();
-        if values.filter(|value| value.is_map()).new_or_old().is_some() {
+        if values.filter(|value| value.is_map()).has_any() {
             self.members(descend, unchanged, visit)?;
         }
         let lists = values.filter(|value| value.is_list());
-        if lists.new_or_old().is_some() {
+        if lists.has_any() {
             self.items(lists, descend, unchanged, visit)?;
         }
         ControlFlow::Continue(())
@@ -80,7 +80,8 @@ impl<'a, 'p> WalkNode<'a, 'p> {
     }
 
     /// Visits the items of a list, in the order of [`pair::items`].
-    // Its stack frame is large. Inlined, it would make the walk through maps take another page of stack.
+    // Its stack frame is large. Inlined, it would make the walk through maps take another page of
+    // stack.
     #[inline(never)]
     fn items(
         &self,
@@ -106,28 +107,33 @@ impl<'a, 'p> WalkNode<'a, 'p> {
             }
         };
         let mut for_all = None;
-        pair::items(lists, &pairing, &push_key, |Pair { item, duplicate_of }| {
-            if unchanged.skips(item.map(|item| item.value)) {
-                return ControlFlow::Continue(());
-            }
-            let for_this = || self.matches_for_item(descend, item);
-            let partial_matches = if is_same_for_all {
-                for_all.get_or_insert_with(for_this).clone()
-            } else {
-                for_this()
-            };
-            let pair = Pair { item, duplicate_of };
-            match partial_matches
-                .map(|partial_matches| self.item_with(partial_matches, pair, &pairing))
-            {
-                Some(child) if child.is_to_be_visited(unchanged) => visit(&child),
-                _ => ControlFlow::Continue(()),
-            }
-        })
+        pair::items(
+            lists,
+            &pairing,
+            &push_key,
+            |ItemPair { item, duplicate_of }| {
+                if unchanged.skips(item.map(|item| item.value)) {
+                    return ControlFlow::Continue(());
+                }
+                let for_this = || self.matches_for_item(descend, item);
+                let partial_matches = if is_same_for_all {
+                    for_all.get_or_insert_with(for_this).clone()
+                } else {
+                    for_this()
+                };
+                let pair = ItemPair { item, duplicate_of };
+                match partial_matches
+                    .map(|partial_matches| self.item_with(partial_matches, pair, &pairing))
+                {
+                    Some(child) if child.is_to_be_visited(unchanged) => visit(&child),
+                    _ => ControlFlow::Continue(()),
+                }
+            },
+        )
     }
 
     fn is_to_be_visited(&self, unchanged: Unchanged) -> bool {
-        self.field.values().new_or_old().is_some() || unchanged == Unchanged::VisitEvenUnset
+        self.field.values().has_any() || unchanged == Unchanged::VisitEvenUnset
     }
 
     /// The child under a map key, unless it is out of scope or `descend` does not enter it.
@@ -160,7 +166,9 @@ impl<'a, 'p> WalkNode<'a, 'p> {
     ) -> Self {
         let field = self.field.child(Segment::Key(key), values);
         WalkNode {
-            condition_state: (self.condition_state.as_ref())
+            condition_state: self
+                .condition_state
+                .as_ref()
                 .map(|state| state.of_child(&field, &partial_matches, None)),
             field,
             is_unpaired_item: false,
@@ -180,7 +188,7 @@ impl<'a, 'p> WalkNode<'a, 'p> {
         pairing: &Pairing,
     ) -> Option<Self> {
         let (partial_matches, duplicate_of) = (self.matches_for_item(descend, item)?, None);
-        Some(self.item_with(partial_matches, Pair { item, duplicate_of }, pairing))
+        Some(self.item_with(partial_matches, ItemPair { item, duplicate_of }, pairing))
     }
 
     fn matches_for_item(
@@ -195,7 +203,7 @@ impl<'a, 'p> WalkNode<'a, 'p> {
     fn item_with(
         &self,
         partial_matches: Vec<PartialMatch<'p>>,
-        Pair { item, duplicate_of }: Pair<'a>,
+        ItemPair { item, duplicate_of }: ItemPair<'a>,
         pairing: &Pairing,
     ) -> Self {
         budget::spend(Work::Values(4 + 2 * partial_matches.len()));
@@ -206,7 +214,9 @@ impl<'a, 'p> WalkNode<'a, 'p> {
         let field = self.field.child(segment, item.map(|item| item.value));
         WalkNode {
             is_unpaired_item: field.values().has_only_one(),
-            condition_state: (self.condition_state.as_ref())
+            condition_state: self
+                .condition_state
+                .as_ref()
                 .map(|state| state.of_child(&field, &partial_matches, duplicate_of)),
             field,
             duplicate_of: duplicate_of.and_then(Sides::new_or_old),

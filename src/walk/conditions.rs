@@ -15,7 +15,7 @@ use crate::sorted::heap_sorted;
 #[derive(Clone, Copy, PartialEq)]
 pub struct Undecided {
     /// The index under which the evaluator keeps the details.
-    pub number: usize,
+    pub index: usize,
     /// Whether the cause is a failed lookup.
     pub is_failed_lookup: bool,
 }
@@ -35,7 +35,8 @@ impl Undecided {
     /// The one of two to report. A failed lookup wins, since it changes the outcome of a violation.
     pub fn more_severe(first: Option<Undecided>, second: Option<Undecided>) -> Option<Undecided> {
         let is_failure = |undecided: &Undecided| undecided.is_failed_lookup;
-        (first.filter(is_failure))
+        first
+            .filter(is_failure)
             .or(second.filter(is_failure))
             .or(first)
             .or(second)
@@ -117,7 +118,7 @@ struct DuplicateItem<'a> {
 pub(super) struct ConditionState<'a, 'p> {
     conditions: &'p dyn EntryConditions<'a>,
     mode: WalkMode,
-    repeat: Option<DuplicateItem<'a>>,
+    duplicate: Option<DuplicateItem<'a>>,
     /// The paths that end here, except those whose condition fails. The most specific comes first.
     pub matches: Vec<(PathMatch, Truth)>,
     /// The undecided condition, if any, that makes it uncertain which path applies here.
@@ -130,7 +131,7 @@ impl<'a, 'p> ConditionState<'a, 'p> {
         Rc::new(ConditionState {
             conditions,
             mode,
-            repeat: None,
+            duplicate: None,
             matches: Vec::new(),
             undecided: None,
         })
@@ -145,12 +146,12 @@ impl<'a, 'p> ConditionState<'a, 'p> {
         duplicate_of: Option<Sides<Node<'a>>>,
     ) -> Rc<Self> {
         budget::spend(Work::Visit);
-        let own_repeat = duplicate_of.map(|duplicate_of| DuplicateItem {
+        let own_duplicate = duplicate_of.map(|duplicate_of| DuplicateItem {
             depth: field.depth(),
             items: [field.values(), duplicate_of],
         });
         let mut child = ConditionState {
-            repeat: own_repeat.or(self.repeat),
+            duplicate: own_duplicate.or(self.duplicate),
             matches: Vec::new(),
             ..*self
         };
@@ -183,9 +184,9 @@ impl<'a, 'p> ConditionState<'a, 'p> {
         let item = path_match
             .wildcard_depth
             .and_then(|depth| field.at_depth(depth));
-        match item.zip(self.repeat) {
-            Some((item, repeat)) if item.depth() == repeat.depth => {
-                let [own, duplicate_of] = repeat.items.map(|values| {
+        match item.zip(self.duplicate) {
+            Some((item, duplicate)) if item.depth() == duplicate.depth => {
+                let [own, duplicate_of] = duplicate.items.map(|values| {
                     self.conditions.evaluate(
                         condition_id,
                         Some(&item.with_values(values)),
@@ -222,11 +223,11 @@ impl<'a, 'p> ConditionState<'a, 'p> {
 
     /// The most specific path whose condition holds.
     pub fn best_match(&self) -> Option<PathMatch> {
-        let sure = self
+        let certain = self
             .matches
             .iter()
             .find(|(_, truth)| *truth == Truth::Holds);
-        sure.map(|(path_match, _)| *path_match)
+        certain.map(|(path_match, _)| *path_match)
     }
 
     /// The paths that would win over the best match, if their undecided conditions held.

@@ -4,7 +4,7 @@
 use std::cmp::Ordering;
 use std::ops::ControlFlow;
 
-use super::{Descend, PathSet, Scope, Sides, Truth, Unchanged, WalkNode};
+use super::{Descend, Scope, Sides, Truth, Unchanged, WalkNode, WalkPaths};
 use crate::json::Node;
 use crate::value::{Equivalence, is_zero_scalar};
 
@@ -13,7 +13,7 @@ type Visit<'v, 'a> = dyn FnMut(&WalkNode<'a, '_>, Option<Ordering>) -> ControlFl
 
 /// Whether two values are equal, with all lists paired by position.
 pub fn are_equal(values: Sides<Node<'_>>, scope: Scope) -> bool {
-    !WalkNode::root(values, scope, &PathSet::empty()).differs(Equivalence::default())
+    !WalkNode::root(values, scope, &WalkPaths::empty()).differs(Equivalence::default())
 }
 
 impl<'a> WalkNode<'a, '_> {
@@ -24,7 +24,7 @@ impl<'a> WalkNode<'a, '_> {
         equivalence: Equivalence,
         mut visit: impl FnMut(&WalkNode<'a, '_>, Option<Ordering>),
     ) {
-        let _ = Comparison::run(self, equivalence, &mut |node, order| {
+        let _ = DiffWalk::run(self, equivalence, &mut |node, order| {
             visit(node, order);
             ControlFlow::Continue(())
         });
@@ -32,7 +32,7 @@ impl<'a> WalkNode<'a, '_> {
 
     /// Whether there is any difference.
     pub fn differs(&self, equivalence: Equivalence) -> bool {
-        Comparison::run(self, equivalence, &mut |_, _| ControlFlow::Break(())).is_break()
+        DiffWalk::run(self, equivalence, &mut |_, _| ControlFlow::Break(())).is_break()
     }
 
     /// Whether anything is left of a value here, ignoring unset parts and those that more specific
@@ -46,7 +46,7 @@ impl<'a> WalkNode<'a, '_> {
     pub fn is_set(&self, value: Node<'a>, equivalence: Equivalence) -> Truth {
         if value.is_scalar() {
             Truth::of(!(equivalence.zero_is_unset && is_zero_scalar(value)))
-        } else if self.has_conditions() && self.in_own_object(value).new_or_old().is_some() {
+        } else if self.has_conditions() && self.in_own_object(value).has_any() {
             self.has_something_left_in(value, equivalence)
         } else {
             // A value is set if it differs from nothing.
@@ -62,11 +62,11 @@ impl<'a> WalkNode<'a, '_> {
     /// Gives the same result as comparing the container with nothing. That would hide the other
     /// object from the conditions on the way, which may read both.
     fn has_something_left_in(&self, container: Node<'a>, equivalence: Equivalence) -> Truth {
-        let side = self.in_own_object(container);
+        let own = self.in_own_object(container);
         let mut found = Truth::Fails;
         let _ = self.children(Descend::Everywhere, Unchanged::Visit, &mut |child| {
             let values = child.field.values();
-            let value = side.old.and(values.old).or(side.new.and(values.new));
+            let value = own.old.and(values.old).or(own.new.and(values.new));
             if let Some(value) = value.filter(|_| child.best_match().is_none()) {
                 let stays = match child.candidates().next().and(child.undecided()) {
                     Some(undecided) => Truth::Undecided(undecided),
@@ -105,7 +105,7 @@ impl<'a> WalkNode<'a, '_> {
 }
 
 /// One recursive comparison of a node's two values.
-struct Comparison<'v, 'a> {
+struct DiffWalk<'v, 'a> {
     equivalence: Equivalence,
     visit: &'v mut Visit<'v, 'a>,
     found: usize,
@@ -118,7 +118,7 @@ enum Zero {
     IsUnset,
 }
 
-impl<'v, 'a> Comparison<'v, 'a> {
+impl<'v, 'a> DiffWalk<'v, 'a> {
     fn run(
         node: &WalkNode<'a, '_>,
         equivalence: Equivalence,
@@ -127,7 +127,7 @@ impl<'v, 'a> Comparison<'v, 'a> {
         if node.field.values().are_identical() {
             return ControlFlow::Continue(());
         }
-        let mut comparison = Comparison {
+        let mut comparison = DiffWalk {
             equivalence,
             visit,
             found: 0,

@@ -10,7 +10,7 @@ use crate::value::{Equivalence, scalar_text, write_quoted};
 /// Why a path takes part in a walk. Of two equally specific paths, the one with the earlier variant
 /// wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum PathRole {
+pub enum PathPurpose {
     /// It belongs to the entry with this index in the check that is running.
     Entry(usize),
     /// It is a `mutable` path, which excludes its fields from the entries.
@@ -23,7 +23,7 @@ pub enum PathRole {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct PathOptions {
     /// Why the path takes part.
-    pub role: PathRole,
+    pub purpose: PathPurpose,
     /// How its entry compares values, which also decides how the items of a set are paired.
     pub equivalence: Equivalence,
     /// The id of the entry's `when`, if it has one. The path applies only where that holds.
@@ -34,9 +34,9 @@ pub struct PathOptions {
 
 impl PathOptions {
     /// The options of a path with no condition.
-    pub fn plain(role: PathRole, equivalence: Equivalence) -> PathOptions {
+    pub fn plain(purpose: PathPurpose, equivalence: Equivalence) -> PathOptions {
         PathOptions {
-            role,
+            purpose,
             equivalence,
             condition_id: None,
             judges_unset: false,
@@ -48,7 +48,7 @@ impl PathOptions {
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct PathTag {
     is_unconditional: bool,
-    role: PathRole,
+    purpose: PathPurpose,
     /// How many paths were added before it.
     order: usize,
     options: PathOptions,
@@ -56,36 +56,36 @@ struct PathTag {
 
 /// Collects the paths of a walk.
 #[derive(Default)]
-pub struct PathSetBuilder<'p> {
+pub struct WalkPathsBuilder<'p> {
     checked: Vec<TaggedPath<'p, PathTag>>,
     pairing_only: Vec<TaggedPath<'p, PathTag>>,
     judges_unset: bool,
 }
 
-impl<'p> PathSetBuilder<'p> {
+impl<'p> WalkPathsBuilder<'p> {
     /// Adds a path.
     pub fn add(&mut self, path: &'p Path, options: PathOptions) {
-        let role = options.role;
+        let purpose = options.purpose;
         self.judges_unset |= options.judges_unset;
         let order = self.checked.len() + self.pairing_only.len();
-        let list = match role {
-            PathRole::Entry(_) | PathRole::Mutable => &mut self.checked,
-            PathRole::PairingOnly => &mut self.pairing_only,
+        let paths = match purpose {
+            PathPurpose::Entry(_) | PathPurpose::Mutable => &mut self.checked,
+            PathPurpose::PairingOnly => &mut self.pairing_only,
         };
         let tag = PathTag {
             is_unconditional: options.condition_id.is_none(),
-            role,
+            purpose,
             order,
             options,
         };
         let steps = path.steps();
-        list.push(TaggedPath { steps, tag });
+        paths.push(TaggedPath { steps, tag });
     }
 
     /// Sorts the paths into trees.
-    pub fn build(self) -> PathSet<'p> {
+    pub fn build(self) -> WalkPaths<'p> {
         budget::spend(Work::Allocation);
-        PathSet {
+        WalkPaths {
             checked: PathTree::new(self.checked),
             pairing_only: PathTree::new(self.pairing_only),
             judges_unset: self.judges_unset,
@@ -94,24 +94,24 @@ impl<'p> PathSetBuilder<'p> {
 }
 
 /// The paths of a walk, as prefix trees.
-pub struct PathSet<'p> {
+pub struct WalkPaths<'p> {
     checked: PathTree<'p, PathTag>,
     pairing_only: PathTree<'p, PathTag>,
     /// Whether any of the paths is checked where neither object has a value.
     judges_unset: bool,
 }
 
-impl<'p> PathSet<'p> {
+impl<'p> WalkPaths<'p> {
     /// A set with no paths.
     pub fn empty() -> Self {
-        PathSetBuilder::default().build()
+        WalkPathsBuilder::default().build()
     }
 
     /// A set with one path, which belongs to entry 0.
     pub fn single(path: &'p Path, equivalence: Equivalence) -> Self {
-        let mut list = PathSetBuilder::default();
-        list.add(path, PathOptions::plain(PathRole::Entry(0), equivalence));
-        list.build()
+        let mut paths = WalkPathsBuilder::default();
+        paths.add(path, PathOptions::plain(PathPurpose::Entry(0), equivalence));
+        paths.build()
     }
 
     pub(super) fn partial_matches(&self) -> Vec<PartialMatch<'_>> {
@@ -135,7 +135,8 @@ impl<'p> PathSet<'p> {
 struct SpecificityRank(u128);
 
 impl SpecificityRank {
-    /// Past 64 levels the oldest steps drop out. No real object nests so deep.
+    /// Appends a step. Beyond 64 levels the first steps are dropped, but no real object nests so
+    /// deeply.
     fn then(self, step: Breadth) -> Self {
         SpecificityRank(self.0 << 2 | step as u128)
     }
@@ -159,7 +160,7 @@ pub struct PathMatch {
     rank: SpecificityRank,
     is_unconditional: bool,
     /// Why the path takes part in the walk.
-    pub role: PathRole,
+    pub purpose: PathPurpose,
     /// The depth of the field that the path's last wildcard step matched.
     pub wildcard_depth: Option<usize>,
     pub(super) condition_id: Option<usize>,
@@ -173,9 +174,9 @@ impl PathMatch {
 
     /// The index of its entry. `None` for a `mutable` path.
     pub fn entry(&self) -> Option<usize> {
-        match self.role {
-            PathRole::Entry(index) => Some(index),
-            PathRole::Mutable | PathRole::PairingOnly => None,
+        match self.purpose {
+            PathPurpose::Entry(index) => Some(index),
+            PathPurpose::Mutable | PathPurpose::PairingOnly => None,
         }
     }
 }
@@ -217,7 +218,7 @@ impl<'p> PartialMatch<'p> {
         ends.map(|tag| PathMatch {
             rank: self.rank,
             is_unconditional: tag.is_unconditional,
-            role: tag.role,
+            purpose: tag.purpose,
             wildcard_depth: self.wildcard_depth,
             condition_id: tag.options.condition_id,
         })
@@ -263,12 +264,13 @@ impl<'p> PartialMatch<'p> {
     /// Appends the globs of the `[=text]` steps that select an item.
     pub fn push_globs_for(&self, item: Node<'_>, out: &mut String) {
         let own_text = || scalar_text(item);
-        (self.subtree).edges_for_item(0, &own_text, &|_| None, &mut |edge| {
-            if let Step::Scalars(glob) = edge.step {
-                glob.runs().for_each(|run| write_quoted(run, out));
-                out.push(';');
-            }
-        });
+        self.subtree
+            .edges_for_item(0, &own_text, &|_| None, &mut |edge| {
+                if let Step::Scalars(glob) = edge.step {
+                    glob.runs().for_each(|part| write_quoted(part, out));
+                    out.push(';');
+                }
+            });
     }
 
     /// The condition id, if any, of each path that has more steps.

@@ -29,7 +29,7 @@ pub use children::Descend;
 pub use conditions::{EntryConditions, Truth, Undecided, WalkMode};
 pub use difference::are_equal;
 pub use field::{IncomingItem, ObjectField, Segment};
-pub use matching::{PathMatch, PathOptions, PathRole, PathSet, PathSetBuilder};
+pub use matching::{PathMatch, PathOptions, PathPurpose, WalkPaths, WalkPathsBuilder};
 pub use old_new::Sides;
 pub use scope::{Area, Scope, Visibility};
 pub use value_set::ValueSet;
@@ -55,14 +55,14 @@ pub struct WalkNode<'a, 'p> {
 
 /// Visits the values that one path selects under a value.
 pub fn select_values<'a>(from: Node<'a>, path: &Path, visit: &mut dyn FnMut(Node<'a>)) {
-    let paths = PathSet::single(path, Equivalence::default());
+    let paths = WalkPaths::single(path, Equivalence::default());
     let root = WalkNode::root(Sides::of(None, Some(from)), Scope::Everything, &paths);
     root.select(&mut |node| node.field.values().new.into_iter().for_each(&mut *visit));
 }
 
 impl<'a, 'p> WalkNode<'a, 'p> {
     /// The node at the top of both objects.
-    pub fn root(objects: Sides<Node<'a>>, scope: Scope, paths: &'p PathSet<'_>) -> Self {
+    pub fn root(objects: Sides<Node<'a>>, scope: Scope, paths: &'p WalkPaths<'_>) -> Self {
         WalkNode {
             field: ObjectField::root(objects),
             is_unpaired_item: false,
@@ -110,8 +110,8 @@ impl<'a, 'p> WalkNode<'a, 'p> {
     pub fn most_specific_entries(&self) -> Vec<usize> {
         let best = self.best_match();
         let matches = self.condition_state.iter().flat_map(|state| &state.matches);
-        let mut sure = matches.filter(|(_, truth)| *truth == Truth::Holds);
-        let first_mutable = sure.find(|(path_match, _)| path_match.entry().is_none());
+        let mut certain = matches.filter(|(_, truth)| *truth == Truth::Holds);
+        let first_mutable = certain.find(|(path_match, _)| path_match.entry().is_none());
         self.entries_of(|path_match| {
             best.is_none_or(|best| *path_match <= best || path_match.is_as_specific_as(&best))
                 && first_mutable.is_none_or(|(mutable, _)| path_match < mutable)
@@ -234,23 +234,13 @@ impl<'a, 'p> WalkNode<'a, 'p> {
     /// field](WalkNode::leads_to_unset).
     pub fn absent_fields(&self, keys: &[&'a str]) -> Vec<WalkNode<'a, 'p>> {
         let values = self.field.values();
-        if !self.has_paths_below()
-            || values
-                .filter(|value| value.is_list())
-                .new_or_old()
-                .is_some()
-        {
+        if !self.has_paths_below() || values.filter(|value| value.is_list()).has_any() {
             return Vec::new();
         }
-        let is_absent = |key: &&str| {
-            values
-                .and_then(|value| value.get(key))
-                .new_or_old()
-                .is_none()
-        };
+        let is_absent = |key: &&str| values.and_then(|value| value.get(key)).is_empty();
         let absent = budget::until_exhausted(keys).copied().filter(is_absent);
-        let nodes = absent
-            .filter_map(|key| self.child_field(Descend::AlongPaths, key, Sides::of(None, None)));
+        let nodes =
+            absent.filter_map(|key| self.child_field(Descend::AlongPaths, key, Sides::EMPTY));
         nodes.filter(WalkNode::leads_to_unset).collect()
     }
 

@@ -12,6 +12,12 @@ pub struct Sides<T> {
 }
 
 impl<T> Sides<T> {
+    /// The pair in which neither object has anything.
+    pub const EMPTY: Self = Sides {
+        old: None,
+        new: None,
+    };
+
     /// Creates a pair.
     pub fn of(old: Option<T>, new: Option<T>) -> Self {
         Sides { old, new }
@@ -40,6 +46,16 @@ impl<T> Sides<T> {
     /// The incoming one if there is one, and otherwise the stored one.
     pub fn new_or_old(self) -> Option<T> {
         self.new.or(self.old)
+    }
+
+    /// Whether at least one of the two is present.
+    pub fn has_any(&self) -> bool {
+        self.old.is_some() || self.new.is_some()
+    }
+
+    /// Whether neither is present.
+    pub fn is_empty(&self) -> bool {
+        !self.has_any()
     }
 
     /// Whether exactly one of the two is present.

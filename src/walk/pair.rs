@@ -7,7 +7,7 @@ use super::Sides;
 use crate::budget::{self, MemoryReservation, Work};
 use crate::json::{BYTES_PER_JSON_REF, Node};
 use crate::path::Pairing;
-use crate::sorted::{SortedStrings, StringPool, compare};
+use crate::sorted::{SortedStrings, StringPool, compare_bytes};
 use crate::value::{Equivalence, scalar_text, write_quoted};
 
 /// A list item.
@@ -20,7 +20,7 @@ pub struct Item<'a> {
 }
 
 /// A list item, paired across the stored and the incoming list.
-pub struct Pair<'a> {
+pub struct ItemPair<'a> {
     /// The item in each list.
     pub item: Sides<Item<'a>>,
     /// If this unpaired item repeats a list key, the paired item with that key.
@@ -30,7 +30,7 @@ pub struct Pair<'a> {
 /// The members of two maps, paired by key.
 pub fn members<'a>(maps: Sides<Node<'a>>) -> impl Iterator<Item = (&'a str, Sides<Node<'a>>)> {
     let sorted = |map: Option<Node<'a>>| map.map(Node::sorted_members).unwrap_or_default();
-    let by_key = |(a, _): &(&str, _), (b, _): &(&str, _)| compare(a.as_bytes(), b.as_bytes());
+    let by_key = |(a, _): &(&str, _), (b, _): &(&str, _)| compare_bytes(a.as_bytes(), b.as_bytes());
     merged(sorted(maps.old), sorted(maps.new), by_key).filter_map(|member| {
         let (key, _) = member.new_or_old()?;
         Some((key, member.map(|(_, value)| value)))
@@ -43,24 +43,24 @@ pub fn items<'a>(
     lists: Sides<Node<'a>>,
     pairing: &Pairing,
     push_key: &dyn Fn(Node<'a>, &mut String),
-    mut visit: impl FnMut(Pair<'a>) -> ControlFlow<()>,
+    mut visit: impl FnMut(ItemPair<'a>) -> ControlFlow<()>,
 ) -> ControlFlow<()> {
     if *pairing == Pairing::Position || lists.has_only_one() {
         let in_step = |_: &Item<'a>, _: &Item<'a>| Ordering::Equal;
         return merged(numbered(lists.old), numbered(lists.new), in_step).try_for_each(|item| {
             let duplicate_of = None;
-            visit(Pair { item, duplicate_of })
+            visit(ItemPair { item, duplicate_of })
         });
     }
     let sorted = |list| SortedItems::by(list, push_key);
     let (old, new) = (sorted(lists.old), sorted(lists.new));
     // Items with the same key pair in order, so any left over come right after the last pair.
     let mut last_paired: Option<Sides<Keyed<'_, 'a>>> = None;
-    for keyed in merged(old.iter(), new.iter(), |a, b| compare(a.key, b.key)) {
+    for keyed in merged(old.iter(), new.iter(), |a, b| compare_bytes(a.key, b.key)) {
         let duplicate_of = if keyed.has_only_one() {
             let shares_key = |pair: &Sides<Keyed<'_, 'a>>| {
                 let both = keyed.new_or_old().zip(pair.new_or_old());
-                both.is_some_and(|(own, other)| compare(own.key, other.key).is_eq())
+                both.is_some_and(|(own, other)| compare_bytes(own.key, other.key).is_eq())
             };
             last_paired = last_paired.filter(shares_key);
             last_paired.map(|pair| pair.map(|keyed| keyed.item.value))
@@ -69,7 +69,7 @@ pub fn items<'a>(
             None
         };
         let item = keyed.map(|keyed| keyed.item);
-        visit(Pair { item, duplicate_of })?;
+        visit(ItemPair { item, duplicate_of })?;
     }
     ControlFlow::Continue(())
 }

@@ -25,8 +25,8 @@ impl<'a> ValueSet<'a> {
 
     /// Inserts a value and everything in it.
     #[inline(never)]
-    pub fn mark(&mut self, value: Node<'_>) {
-        let Some(start) = self.index_of(value).filter(|_| !self.has(value)) else {
+    pub fn insert(&mut self, value: Node<'_>) {
+        let Some(start) = self.index_of(value).filter(|_| !self.contains(value)) else {
             return;
         };
         if self.flags.is_empty() {
@@ -43,7 +43,7 @@ impl<'a> ValueSet<'a> {
 
     /// Whether a value was inserted, directly or as part of another.
     #[inline(never)]
-    pub fn has(&self, value: Node<'_>) -> bool {
+    pub fn contains(&self, value: Node<'_>) -> bool {
         self.index_of(value).and_then(|index| self.flags.get(index)) == Some(&true)
     }
 
@@ -52,7 +52,8 @@ impl<'a> ValueSet<'a> {
         budget::spend(Work::Read(self.flags.len()));
         let objects = self.objects.old.into_iter().chain(self.objects.new);
         let flagged = objects.flat_map(Node::tokens).zip(&self.flags);
-        flagged.filter_map(|(token, is_marked)| (*is_marked && token.is_scalar()).then_some(token))
+        flagged
+            .filter_map(|(token, is_included)| (*is_included && token.is_scalar()).then_some(token))
     }
 
     /// The index of a value's flag. `None` for a value that is in neither object, such as a

@@ -51,7 +51,7 @@ pub enum UndecidedReason {
     InvalidName,
     /// The other object's namespace is not valid.
     InvalidNamespace,
-    /// A DELETE came without the object that holds the name.
+    /// A DELETE has no `oldObject`, which would name the other object.
     NoObject,
     /// The lookup of the other object failed.
     Lookup(ObjectRef, Miss),
@@ -92,7 +92,11 @@ impl<'a, 'l> Conditions<'a, 'l> {
     pub fn register(&mut self, conditions: &'a [Condition]) -> Option<usize> {
         conditions.first()?;
         // The paths of one entry come one after another.
-        if !(self.registered.last()).is_some_and(|last| std::ptr::eq(last.conditions, conditions)) {
+        if !self
+            .registered
+            .last()
+            .is_some_and(|last| std::ptr::eq(last.conditions, conditions))
+        {
             budget::spend(Work::Values(10 + conditions.len()));
             let cached = vec![Cell::new(None); conditions.len()];
             self.registered.push(EntryCondition { conditions, cached });
@@ -117,7 +121,7 @@ impl<'a, 'l> Conditions<'a, 'l> {
         self.undecided_conditions
             .borrow()
             .0
-            .get(undecided.number)
+            .get(undecided.index)
             .cloned()
     }
 
@@ -128,7 +132,8 @@ impl<'a, 'l> Conditions<'a, 'l> {
     ) -> Truth {
         self.registered.get(id).map_or(Truth::Holds, |when| {
             all_of(when.conditions, &|index, condition| {
-                (when.cached.get(index))
+                when.cached
+                    .get(index)
                     .map_or(Truth::Holds, |cached| evaluate_one(condition, cached))
             })
         })
@@ -144,19 +149,19 @@ impl<'a, 'l> Conditions<'a, 'l> {
 
     fn evaluate_one(&self, condition: &'a Condition, item: Option<Sides<Node<'a>>>) -> Truth {
         budget::spend(Work::Visit);
-        let own = OperandReader {
+        let reader = OperandReader {
             objects: self.request.objects,
             item,
         };
         let answer = match (&condition.object, &condition.predicate) {
-            (Some(object), _) => self.in_other_object(condition, object, &own),
+            (Some(object), _) => self.in_other_object(condition, object, &reader),
             (None, Predicate::Changed) => {
-                Ok(predicate::has_changed(condition, &own, &self.request))
+                Ok(predicate::has_changed(condition, &reader, &self.request))
             }
             // A DELETE may come without its object. The guard then applies, since it cannot be
             // ruled out.
-            (None, _) if own.objects.new_or_old().is_none() => return Truth::Holds,
-            (None, _) => predicate::holds(condition, own.start_of(&condition.subject), &own),
+            (None, _) if reader.objects.is_empty() => return Truth::Holds,
+            (None, _) => predicate::holds(condition, reader.start_of(&condition.subject), &reader),
         };
         match answer {
             Ok(holds) => Truth::of(holds != condition.is_negated),
@@ -174,13 +179,13 @@ impl<'a, 'l> Conditions<'a, 'l> {
         let mut recent = undecided_conditions.iter().enumerate().rev().take(RECENT);
         let existing = recent
             .find(|(_, other)| std::ptr::eq(other.path, path) && other.reason == condition.reason);
-        let number = existing.map(|(number, _)| number).unwrap_or_else(|| {
+        let index = existing.map(|(index, _)| index).unwrap_or_else(|| {
             memory.grow(BYTES_PER_UNDECIDED);
             undecided_conditions.push(condition);
             undecided_conditions.len() - 1
         });
         Undecided {
-            number,
+            index,
             is_failed_lookup,
         }
     }

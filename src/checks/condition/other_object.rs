@@ -11,13 +11,17 @@ impl<'a> Conditions<'a, '_> {
         &self,
         condition: &Condition,
         object: &OtherObject,
-        own: &OperandReader<'a>,
+        reader: &OperandReader<'a>,
     ) -> Result<bool, UndecidedReason> {
-        let in_missing_object = || predicate::holds(condition, None, own);
-        let Some(name) = name_of(object, own)? else {
+        let in_missing_object = || predicate::holds(condition, None, reader);
+        let Some(name) = name_of(object, reader)? else {
             return in_missing_object();
         };
-        let namespace = match (object.namespace.as_deref()).unwrap_or(self.request.namespace()) {
+        let namespace = match object
+            .namespace
+            .as_deref()
+            .unwrap_or(self.request.namespace())
+        {
             "" => None,
             namespace if is_label(namespace) => Some(namespace.to_owned()),
             _ => return Err(UndecidedReason::InvalidNamespace),
@@ -32,7 +36,7 @@ impl<'a> Conditions<'a, '_> {
             name,
         };
         match self.lookups.read(&object) {
-            Ok(content) => predicate::holds(condition, Some(content.root()), own),
+            Ok(content) => predicate::holds(condition, Some(content.root()), reader),
             Err(Miss::NoSuchObject) => in_missing_object(),
             // A kind that is not served is undecided too. Otherwise a misspelled kind would turn
             // the guard off.
@@ -44,18 +48,18 @@ impl<'a> Conditions<'a, '_> {
 /// The name of the object to look up. `None` if the field that holds it is unset or empty.
 fn name_of(
     object: &OtherObject,
-    own: &OperandReader<'_>,
+    reader: &OperandReader<'_>,
 ) -> Result<Option<String>, UndecidedReason> {
     let operand = match &object.name {
         OrOperand::Literal(name) if is_object_name(name) => return Ok(Some(name.clone())),
         OrOperand::Literal(_) => return Err(UndecidedReason::InvalidName),
-        OrOperand::Operand(_) if own.objects.new_or_old().is_none() => {
+        OrOperand::Operand(_) if reader.objects.is_empty() => {
             return Err(UndecidedReason::NoObject);
         }
         OrOperand::Operand(operand) => operand,
     };
     let mut found = None;
-    own.select(operand, &mut |value| {
+    reader.select(operand, &mut |value| {
         found = Some(match value.text() {
             _ if found.is_some() => Err(UndecidedReason::SeveralNames),
             Some("") => Ok(None),

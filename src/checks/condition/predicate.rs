@@ -15,12 +15,12 @@ use crate::value::{Equivalence, OrderedValue};
 use crate::walk::Scope;
 
 /// The values that a condition tests.
-struct Selected<'s> {
+struct SelectedValues<'s> {
     start: Option<Node<'s>>,
     path: &'s Path,
 }
 
-impl Selected<'_> {
+impl SelectedValues<'_> {
     fn has_any(&self, mut passes: impl FnMut(Node<'_>) -> bool) -> bool {
         let mut is_found = false;
         select(self.start, self.path, &mut |value| {
@@ -47,10 +47,10 @@ impl Selected<'_> {
 pub fn holds(
     condition: &Condition,
     start: Option<Node<'_>>,
-    own: &OperandReader<'_>,
+    reader: &OperandReader<'_>,
 ) -> Result<bool, UndecidedReason> {
     let path = &condition.subject.path;
-    let subject = Selected { start, path };
+    let subject = SelectedValues { start, path };
     let equivalence = Equivalence::of(condition.compare.unwrap_or_default());
     Ok(match &condition.predicate {
         Predicate::In(listed) => subject.has_any(listed.membership(equivalence)),
@@ -60,31 +60,35 @@ pub fn holds(
         Predicate::Exists => subject.has_any(|_| true),
         // Only the request's own object can change.
         Predicate::Changed => false,
-        Predicate::SameAs(operand) => is_same(&subject, &subject_of(operand, own), equivalence),
+        Predicate::SameAs(operand) => is_same(&subject, &subject_of(operand, reader), equivalence),
         Predicate::Ordered(relation, bound) => {
             let mut bounds = Bounds::default();
             let mut add = |value: Node<'_>| bounds.add(equivalence.measure(value));
             match &**bound {
                 OrOperand::Literal(literal) => add(literal.root()),
-                OrOperand::Operand(operand) => own.select(operand, &mut add),
+                OrOperand::Operand(operand) => reader.select(operand, &mut add),
             }
             return bounds.are_met_by(&subject, *relation, equivalence);
         }
     })
 }
 
-fn subject_of<'s>(operand: &'s Operand, own: &OperandReader<'s>) -> Selected<'s> {
-    Selected {
-        start: own.start_of(operand),
+fn subject_of<'s>(operand: &'s Operand, reader: &OperandReader<'s>) -> SelectedValues<'s> {
+    SelectedValues {
+        start: reader.start_of(operand),
         path: &operand.path,
     }
 }
 
-fn is_same(subject: &Selected<'_>, other: &Selected<'_>, equivalence: Equivalence) -> bool {
+fn is_same(
+    subject: &SelectedValues<'_>,
+    other: &SelectedValues<'_>,
+    equivalence: Equivalence,
+) -> bool {
     let others = other.canonical_forms(equivalence);
     if subject.is_a_set() && other.is_a_set() {
         let own = subject.canonical_forms(equivalence);
-        return without_repeats(&own).eq(without_repeats(&others));
+        return deduplicated(&own).eq(deduplicated(&others));
     }
     let mut canonical_form = String::new();
     subject.has_any(|value| {
@@ -94,7 +98,7 @@ fn is_same(subject: &Selected<'_>, other: &Selected<'_>, equivalence: Equivalenc
     })
 }
 
-fn without_repeats(texts: &SortedStrings) -> impl Iterator<Item = &[u8]> {
+fn deduplicated(texts: &SortedStrings) -> impl Iterator<Item = &[u8]> {
     let mut last = None;
     let texts = texts.iter().map(|(text, _)| text);
     texts.filter(move |text| {
@@ -111,23 +115,23 @@ struct Bounds {
 }
 
 impl Bounds {
-    fn add(&mut self, measure: Option<OrderedValue>) {
+    fn add(&mut self, ordered: Option<OrderedValue>) {
         budget::spend(Work::Visit);
-        let Some(measure) = measure else {
+        let Some(ordered) = ordered else {
             self.has_unordered = true;
             return;
         };
         let same_type = self
             .ranges
             .iter_mut()
-            .find(|[least, _]| measure.order(least).is_some());
+            .find(|[least, _]| ordered.order(least).is_some());
         match same_type {
-            None => self.ranges.push([measure.clone(), measure]),
-            Some([least, _]) if measure.order(least).is_some_and(Ordering::is_lt) => {
-                *least = measure
+            None => self.ranges.push([ordered.clone(), ordered]),
+            Some([least, _]) if ordered.order(least).is_some_and(Ordering::is_lt) => {
+                *least = ordered
             }
-            Some([_, greatest]) if measure.order(greatest).is_some_and(Ordering::is_gt) => {
-                *greatest = measure
+            Some([_, greatest]) if ordered.order(greatest).is_some_and(Ordering::is_gt) => {
+                *greatest = ordered
             }
             Some(_) => {}
         }
@@ -135,17 +139,17 @@ impl Bounds {
 
     fn are_met_by(
         &self,
-        subject: &Selected<'_>,
+        subject: &SelectedValues<'_>,
         relation: Relation,
         equivalence: Equivalence,
     ) -> Result<bool, UndecidedReason> {
         let mut has_unordered_pair = false;
         let is_met = subject.has_any(|value| {
             budget::spend(Work::Visit);
-            let measure = equivalence.measure(value);
+            let ordered = equivalence.measure(value);
             has_unordered_pair |= self.has_unordered;
             self.ranges.iter().flatten().any(|bound| {
-                let order = measure.as_ref().and_then(|measure| measure.order(bound));
+                let order = ordered.as_ref().and_then(|ordered| ordered.order(bound));
                 has_unordered_pair |= order.is_none();
                 order.is_some_and(|order| relation.holds_for(order))
             })
@@ -159,7 +163,11 @@ impl Bounds {
 }
 
 /// Evaluates `changed`: whether a `createOnly` entry with the subject's path would find a change.
-pub fn has_changed(condition: &Condition, own: &OperandReader<'_>, request: &Request<'_>) -> bool {
+pub fn has_changed(
+    condition: &Condition,
+    reader: &OperandReader<'_>,
+    request: &Request<'_>,
+) -> bool {
     let subject = &condition.subject;
     let scope = match (subject.start, request.scope()) {
         (Start::Item, _) => Scope::Everything,
@@ -169,15 +177,19 @@ pub fn has_changed(condition: &Condition, own: &OperandReader<'_>, request: &Req
     let compare = condition.compare.unwrap_or_default();
     let mut has_changed = false;
     if request.operation == Operation::Update {
-        with_managed_fields_parsed(own.roots_of(subject), &subject.path, &mut |values, path| {
-            // A parsed `managedFields` is under a synthetic key, to which no scope applies.
-            let scope = if std::ptr::eq(path, &subject.path) {
-                scope
-            } else {
-                Scope::Everything
-            };
-            has_changed |= create_only::finds_a_change(values, scope, path, compare);
-        });
+        with_managed_fields_parsed(
+            reader.roots_of(subject),
+            &subject.path,
+            &mut |values, path| {
+                // A parsed `managedFields` is under a synthetic key, to which no scope applies.
+                let scope = if std::ptr::eq(path, &subject.path) {
+                    scope
+                } else {
+                    Scope::Everything
+                };
+                has_changed |= create_only::finds_a_change(values, scope, path, compare);
+            },
+        );
     }
     has_changed
 }

@@ -4,7 +4,7 @@
 use std::cell::LazyCell;
 use std::slice;
 
-use crate::checks::change::{Change, DeniedChange, Member, Modification, Permissions};
+use crate::checks::change::{DeniedChange, ItemRelation, Modification, Permissions, ValueChange};
 use crate::checks::operand::OperandReader;
 use crate::json::Node;
 use crate::settings::{CreateOnly, Operand};
@@ -30,7 +30,7 @@ pub type OnDenied<'r, 'a> =
 struct Compared<'a> {
     values: Sides<Node<'a>>,
     /// How they relate to the item that they are added or removed with, if they are.
-    relation: Option<Member>,
+    relation: Option<ItemRelation>,
     /// Whether one of them is not what the walk sees there, but a default or an empty list.
     is_supplied: bool,
 }
@@ -54,9 +54,11 @@ impl<'a> EntryChecker<'a> {
         path_match: PathMatch,
         on_denied: &mut OnDenied<'_, 'a>,
     ) {
-        let with_truths =
-            (node.field.values()).map(|value| (value, node.is_set(value, self.equivalence)));
-        let undecided_conditions = with_truths.and_then(|(_, truth)| truth.undecided());
+        let with_truths = node
+            .field
+            .values()
+            .map(|value| (value, node.is_set(value, self.equivalence)));
+        let undecided_values = with_truths.and_then(|(_, truth)| truth.undecided());
         let maybe_set =
             with_truths.and_then(|(value, truth)| (truth != Truth::Fails).then_some(value));
         let surely_set =
@@ -71,7 +73,7 @@ impl<'a> EntryChecker<'a> {
             Sides::of(surely_set.old, maybe_set.new),
             Sides::of(maybe_set.old, surely_set.new),
         ];
-        let possible = match (undecided_conditions.old, undecided_conditions.new) {
+        let possible = match (undecided_values.old, undecided_values.new) {
             (None, None) => 1,
             (Some(old), Some(new)) if old != new => 4,
             _ => 2,
@@ -86,7 +88,7 @@ impl<'a> EntryChecker<'a> {
                     is_denied = true;
                     let undecided = Undecided::more_severe(
                         undecided,
-                        Undecided::more_severe(undecided_conditions.old, undecided_conditions.new),
+                        Undecided::more_severe(undecided_values.old, undecided_values.new),
                     );
                     on_denied(field, reason, undecided, revert_at);
                 },
@@ -110,7 +112,7 @@ impl<'a> EntryChecker<'a> {
             return;
         };
         let Sides { old, new } = compared.values;
-        if matches!(change, Change::Modified(_)) && self.is_a_transition(compared.values) {
+        if matches!(change, ValueChange::Modified(_)) && self.is_a_transition(compared.values) {
             return;
         }
         let supplied = compared.is_supplied.then(|| node.with_values(old, new));
@@ -127,8 +129,8 @@ impl<'a> EntryChecker<'a> {
         let own_parts = LazyCell::new(|| self.own_parts(node));
         whole.differences(self.equivalence, |part, order| {
             let difference = match change {
-                Change::Modified(whole) => {
-                    self.apply_max_step(whole.narrowed(order), part.field.values())
+                ValueChange::Modified(whole) => {
+                    self.apply_max_step(whole.refined(order), part.field.values())
                 }
                 _ => change,
             };
@@ -176,11 +178,11 @@ impl<'a> EntryChecker<'a> {
             .and_then(|depth| field.at_depth(depth));
         let item_values = item.map(|item| {
             if item.depth() != field.depth() {
-                (Member::InsideItem, item.values())
+                (ItemRelation::InsideItem, item.values())
             } else if item.is_item() {
-                (Member::Item, item.values().or(empty_lists))
+                (ItemRelation::Item, item.values().or(empty_lists))
             } else {
-                (Member::MapValue, item.values().or(empty_lists))
+                (ItemRelation::MapValue, item.values().or(empty_lists))
             }
         });
         let relation = item_values
@@ -193,7 +195,9 @@ impl<'a> EntryChecker<'a> {
             (Some(default), _) if is_in_both && values.has_only_one() => {
                 values.or(Sides::of(Some(default.root()), Some(default.root())))
             }
-            (_, Some(operand)) if is_in_both => values.or(self.fallbacks(node, item, operand)),
+            (_, Some(operand)) if is_in_both => {
+                values.or(self.default_from_values(node, item, operand))
+            }
             _ => values,
         };
         let count = |values: Sides<Node<'a>>| values.old.into_iter().chain(values.new).count();
@@ -205,20 +209,20 @@ impl<'a> EntryChecker<'a> {
     }
 
     /// Each object's value at a `defaultFrom`.
-    fn fallbacks(
+    fn default_from_values(
         &self,
         node: &WalkNode<'a, '_>,
         item: Option<&ObjectField<'a>>,
         operand: &Operand,
     ) -> Sides<Node<'a>> {
-        let own = OperandReader {
+        let reader = OperandReader {
             objects: node
                 .field
                 .at_depth(0)
-                .map_or(Sides::of(None, None), ObjectField::values),
+                .map_or(Sides::EMPTY, ObjectField::values),
             item: item.map(ObjectField::values),
         };
-        own.roots_of(operand).and_then(|start| {
+        reader.roots_of(operand).and_then(|start| {
             let mut first = None;
             select_values(start, &operand.path, &mut |value| {
                 first = first.or(Some(value))
@@ -229,16 +233,20 @@ impl<'a> EntryChecker<'a> {
 
     /// Classifies the change to the value as a whole. Two equal values count as modified, but have
     /// no differences.
-    fn change_in(&self, compared: &Compared<'a>) -> Option<Change> {
-        let is_unfilled = |old: Node<'a>| old.text() == Some("") && !self.entry.empty_is_value;
+    fn change_in(&self, compared: &Compared<'a>) -> Option<ValueChange> {
+        let is_empty_string = |old: Node<'a>| old.text() == Some("") && !self.entry.empty_is_value;
         Some(match (compared.values.old, compared.values.new) {
             (None, None) => return None,
-            (None, Some(_)) => compared.relation.map_or(Change::Set, Change::Added),
-            (Some(_), None) => compared.relation.map_or(Change::Unset, Change::Removed),
-            (Some(old), Some(_)) if is_unfilled(old) => {
-                Change::Modified(Modification::FromEmptyString)
+            (None, Some(_)) => compared
+                .relation
+                .map_or(ValueChange::Set, ValueChange::Added),
+            (Some(_), None) => compared
+                .relation
+                .map_or(ValueChange::Unset, ValueChange::Removed),
+            (Some(old), Some(_)) if is_empty_string(old) => {
+                ValueChange::Modified(Modification::FromEmptyString)
             }
-            (Some(_), Some(_)) => Change::Modified(Modification::Other),
+            (Some(_), Some(_)) => ValueChange::Modified(Modification::Other),
         })
     }
 
@@ -250,14 +258,14 @@ impl<'a> EntryChecker<'a> {
     }
 
     /// Distinguishes an increase within the entry's `maxStep` from one beyond it.
-    fn apply_max_step(&self, modification: Modification, values: Sides<Node<'a>>) -> Change {
+    fn apply_max_step(&self, modification: Modification, values: Sides<Node<'a>>) -> ValueChange {
         let is_within = |step: Node<'_>| {
-            let measures = values.and_then(|value| self.equivalence.measure(value));
+            let ordered = values.and_then(|value| self.equivalence.measure(value));
             let step = MaxStep::read(step, self.equivalence.compare)?;
-            Some(step.allows(&measures.old?, &measures.new?))
+            Some(step.allows(&ordered.old?, &ordered.new?))
         };
         let step = self.entry.max_step.as_ref();
-        Change::Modified(
+        ValueChange::Modified(
             match step.filter(|_| modification == Modification::Increased) {
                 Some(step) if is_within(step.root()) != Some(true) => Modification::ExceededMaxStep,
                 _ => modification,

@@ -7,23 +7,23 @@ mod entry;
 
 use std::slice;
 
-use super::change::{Change, DeniedChange, Modification, Permissions};
+use super::change::{DeniedChange, Modification, Permissions, ValueChange};
 use super::violation::{OnViolation, Violation, ViolationKind};
 use crate::json::Node;
 use crate::path::{Path, Step};
 use crate::settings::CreateOnly;
 use crate::sorted::sorted_by_string;
 use crate::value::{Compare, Equivalence};
-use crate::walk::{ObjectField, PathMatch, PathSet, Scope, Sides, Undecided, WalkNode};
+use crate::walk::{ObjectField, PathMatch, Scope, Sides, Undecided, WalkNode, WalkPaths};
 use entry::EntryChecker;
 
 /// Reports each change under `root` that its most specific entry does not allow.
 pub fn check<'a>(
     root: &WalkNode<'a, '_>,
     entries: &'a [CreateOnly],
-    found: &mut OnViolation<'_, 'a>,
+    on_violation: &mut OnViolation<'_, 'a>,
 ) {
-    CreateOnlyWalk::new(entries, found).visit(root, Above::Nothing);
+    CreateOnlyWalk::new(entries, on_violation).visit(root, Above::Nothing);
 }
 
 /// Whether an entry with this path, and no option but `compare`, would find a violation.
@@ -37,21 +37,22 @@ pub fn finds_a_change(
         compare,
         ..CreateOnly::default()
     }];
-    let paths = PathSet::single(path, Equivalence::of(compare));
+    let paths = WalkPaths::single(path, Equivalence::of(compare));
     let mut has_found = false;
     CreateOnlyWalk::new(&bare, &mut |_| has_found = true)
         .visit(&WalkNode::root(values, scope, &paths), Above::Nothing);
     has_found
 }
 
-/// Whether an entry that may apply to an incoming value at `depth` distinguishes an unset value from 0.
+/// Whether an entry that may apply to an incoming value at `depth` distinguishes an unset value
+/// from 0.
 pub(super) fn distinguishes_unset_from_zero(
     root: &WalkNode<'_, '_>,
     entries: &[CreateOnly],
     depth: usize,
 ) -> bool {
     let distinguishes = |entry: &CreateOnly| {
-        let allows_set = Permissions::of(entry).permits(Change::Set).is_ok();
+        let allows_set = Permissions::of(entry).permits(ValueChange::Set).is_ok();
         allows_set || entry.default.is_some() || entry.default_from.is_some()
     };
     let mut is_found = false;
@@ -86,7 +87,7 @@ struct CreateOnlyWalk<'w, 'f, 'a> {
     /// A cache. Thousands of items may repeat one key, and the item that they duplicate is searched
     /// once for them all.
     last_duplicate: Option<CheckedDuplicate<'a>>,
-    found: &'w mut OnViolation<'f, 'a>,
+    on_violation: &'w mut OnViolation<'f, 'a>,
 }
 
 /// The result of searching a duplicated item for guarded values.
@@ -105,7 +106,7 @@ struct Denial<'a> {
 }
 
 impl<'w, 'f, 'a> CreateOnlyWalk<'w, 'f, 'a> {
-    fn new(entries: &'a [CreateOnly], found: &'w mut OnViolation<'f, 'a>) -> Self {
+    fn new(entries: &'a [CreateOnly], on_violation: &'w mut OnViolation<'f, 'a>) -> Self {
         let entries_for_unset = entries.iter().filter(|entry| entry.judges_unset());
         let steps = entries_for_unset
             .flat_map(|entry| &entry.path)
@@ -117,7 +118,7 @@ impl<'w, 'f, 'a> CreateOnlyWalk<'w, 'f, 'a> {
             checkers: entries.iter().map(EntryChecker::of).collect(),
             keys_to_unset,
             last_duplicate: None,
-            found,
+            on_violation,
         }
     }
 
@@ -218,8 +219,9 @@ impl<'w, 'f, 'a> CreateOnlyWalk<'w, 'f, 'a> {
         item: Node<'a>,
     ) -> Option<Denial<'a>> {
         // A condition also reads the added item, which is different each time.
-        let known =
-            (self.last_duplicate).filter(|last| last.id == item.id() && !node.has_conditions());
+        let known = self
+            .last_duplicate
+            .filter(|last| last.id == item.id() && !node.has_conditions());
         let checked = known.unwrap_or_else(|| CheckedDuplicate {
             id: item.id(),
             denial: self.denial_within(node, item),
@@ -240,7 +242,7 @@ impl<'w, 'f, 'a> CreateOnlyWalk<'w, 'f, 'a> {
         node.candidates()
             .filter_map(|path_match| self.checker_for(path_match))
             .find_map(|checker| {
-                let duplicate = Change::Modified(Modification::Repeated);
+                let duplicate = ValueChange::Modified(Modification::DuplicateKey);
                 Some(Denial {
                     entry: checker.entry,
                     reason: checker.permissions.permits(duplicate).err()?,
@@ -265,6 +267,6 @@ impl<'w, 'f, 'a> CreateOnlyWalk<'w, 'f, 'a> {
             revert_at,
             ..Violation::new(field, kind)
         };
-        (self.found)(violation.depending_on(denial.undecided));
+        (self.on_violation)(violation.depending_on(denial.undecided));
     }
 }

@@ -53,7 +53,10 @@ impl ExistingClashesBuilder {
     pub fn add(&mut self, identity: impl FnOnce(&mut String), clashes: &[EntryClash<'_>]) {
         let used = self.uses.push(identity);
         budget::spend(Work::Values(2 * clashes.len()));
-        if (self.memory).try_reserve(&mut self.stored, clashes.len(), size_of::<StoredClash>()) {
+        if self
+            .memory
+            .try_reserve(&mut self.stored, clashes.len(), size_of::<StoredClash>())
+        {
             let packed = clashes.iter().map(|clash| StoredClash::free(used, clash));
             self.stored.extend(packed);
         }

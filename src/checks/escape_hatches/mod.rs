@@ -18,7 +18,7 @@ use matcher::{FoldedGlobs, Matcher, MatcherCache};
 pub fn check<'a>(
     context: &Task<'a, '_>,
     entries: &'a [EscapeHatch],
-    found: &mut OnViolation<'_, 'a>,
+    on_violation: &mut OnViolation<'_, 'a>,
 ) {
     let folded: Vec<FoldedGlobs> = entries.iter().map(FoldedGlobs::of).collect();
     let matchers: Vec<Matcher<'a, '_>> = entries.iter().zip(&folded).map(Matcher::new).collect();
@@ -41,7 +41,7 @@ pub fn check<'a>(
                     key: &clash.key,
                     clash: clash.clash,
                 };
-                found(Violation::new(&key_use.field(), kind).depending_on(clash.undecided));
+                on_violation(Violation::new(&key_use.field(), kind).depending_on(clash.undecided));
             }
         }
     });

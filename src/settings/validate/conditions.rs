@@ -49,7 +49,7 @@ fn operator(condition: &Condition) -> ValidationResult {
             reject_if(listed.iter().next().is_none(), || Invalid::Empty.at(key))?;
             listed
                 .iter()
-                .try_for_each(|value| version_as_text(value, compare))
+                .try_for_each(|value| version_as_string(value, compare))
                 .map_err(|error| error.in_key(key))
         }
         Predicate::Matches(globs) => not_empty(key, globs).and_then(|()| compares_nothing()),
@@ -71,14 +71,14 @@ fn operator(condition: &Condition) -> ValidationResult {
 }
 
 fn ordered_literal(literal: Node<'_>, compare: Compare) -> ValidationResult {
-    version_as_text(literal, compare)?;
+    version_as_string(literal, compare)?;
     let is_ordered = Equivalence::of(compare).measure(literal).is_some()
         && (compare != Compare::Duration || literal.text().is_some());
     reject_if(!is_ordered, || Invalid::UnorderedLiteral(compare).into())
 }
 
 /// Rejects a version that is written as a number, since YAML reads `1.30` as 1.3.
-pub fn version_as_text(literal: Node<'_>, compare: Compare) -> ValidationResult {
+pub fn version_as_string(literal: Node<'_>, compare: Compare) -> ValidationResult {
     reject_if(compare.is_for_versions() && literal.is_number(), || {
         Invalid::VersionAsNumber.into()
     })

@@ -1,6 +1,6 @@
 //! Validation of `createOnly` entries.
 
-use super::conditions::{own_operand, single_value, version_as_text};
+use super::conditions::{own_operand, single_value, version_as_string};
 use super::{ValidationResult, each, not_empty, reject_if};
 use crate::json::Node;
 use crate::settings::error::Invalid;
@@ -81,7 +81,7 @@ fn validate_transition(entry: &CreateOnly, transition: &Transition) -> Validatio
             reject_if(entry.zero_is_unset && is_zero_scalar(value), || {
                 Invalid::TransitionIsZero.into()
             })?;
-            version_as_text(value, entry.compare)
+            version_as_string(value, entry.compare)
         });
         checked.map_err(|error| error.in_key(key))
     };

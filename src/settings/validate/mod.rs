@@ -256,7 +256,9 @@ fn paths(rule: &Rule) -> ValidationResult {
     for current in &paths {
         let reject = |cause: Invalid| Err(SettingsError::from(cause).within(current.location()));
         let must_be_unique = current.when.is_empty()
-            && (current.check).is_none_or(|check| check.facts().has_one_entry_per_path);
+            && current
+                .check
+                .is_none_or(|check| check.facts().has_one_entry_per_path);
         if must_be_unique && let Some(first) = seen.insert(current.path, current) {
             return reject(Invalid::DuplicatePath(
                 current.path.clone(),
