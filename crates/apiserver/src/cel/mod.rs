@@ -22,7 +22,7 @@ use cel::common::value::Val;
 use cel::{Context, Env, ExecutionError, IdedExpr, Program};
 use serde_json::Value;
 
-use crate::kinds::structural::Structural;
+use crate::Schema;
 use budget::Exhausted;
 use rewrite::Rewriter;
 use values::Converted;
@@ -83,7 +83,7 @@ pub struct Variables {
 
 impl Variables {
     /// `self` and `oldSelf` for the rules at one field of an object.
-    pub fn new(incoming: &Value, stored: Option<&Value>, schema: Structural) -> Self {
+    pub fn new(incoming: &Value, stored: Option<&Value>, schema: Schema) -> Self {
         let mut context = Context::with_env(ENVIRONMENT.clone());
         context.add_variable_as_val(SELF, values::from_json(incoming, Some(schema)));
         let stored = stored.map(|stored| values::from_json(stored, Some(schema)));

@@ -3,9 +3,9 @@
 use serde_json::Value;
 
 use field_guard_policy::glob::Globs;
+use field_guard_policy::names::is_its_own_namespace;
 use field_guard_policy::names::split_api_version;
 use field_guard_policy::path::Path;
-use field_guard_policy::request::is_its_own_namespace;
 use field_guard_policy::settings::{Redaction, Rule, Subject, TypeName};
 
 pub trait RedactionRedaction {

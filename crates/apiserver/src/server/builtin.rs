@@ -2,6 +2,7 @@
 
 use field_guard_policy::lookup::Objects;
 use field_guard_policy::quote::quoted;
+use field_guard_policy::report::Objection;
 use field_guard_policy::settings::{Redaction, Settings};
 use field_guard_policy::verdict::Verdict;
 use serde_json::{Value, json};
@@ -15,10 +16,14 @@ use field_guard_manifests::input::{self, Document};
 /// The release whose validation the rules describe.
 pub const KUBERNETES_VERSION: &str = "1.34";
 
-/// One settings file. Each rule in it starts with `  - name:`, under its own comment, and a blank
-/// line stands between two rules.
+/// One file of built-in rules.
+///
+/// `derive` prints parts of the text, so each rule must start with `  - name:` under its own
+/// comment, and a blank line must separate two rules.
 pub struct RuleFile {
+    /// The file's name.
     pub name: &'static str,
+    /// Its content, comments included.
     pub text: &'static str,
 }
 
@@ -28,6 +33,7 @@ macro_rules! rule_files {
     };
 }
 
+/// The rules that can also be installed as a policy, and that `derive` prints.
 pub const FILES: &[RuleFile] = rule_files![
     "workloads.yaml",
     "jobs.yaml",
@@ -40,7 +46,7 @@ pub const FILES: &[RuleFile] = rule_files![
     "control-plane.yaml",
 ];
 
-/// The rules that are not for installing, and the assumptions.
+/// The rules that must not be installed, and the assumptions.
 const OFFLINE_FILES: &[RuleFile] = rule_files!["offline.yaml"];
 
 impl RuleFile {
@@ -53,34 +59,43 @@ impl RuleFile {
     }
 }
 
-pub struct BuiltInRules {
+/// All the built-in rules, loaded.
+pub(super) struct BuiltInRules {
+    /// The rules for particular built-in kinds.
     refusals: Settings,
-    /// Apart from the others, since a verdict that denies leaves its warnings out.
+    /// The rules for the `metadata` of every kind, custom ones included.
+    metadata: Settings,
+    /// The rules that only produce a note. They are kept apart, since a denial omits warnings.
     assumptions: Settings,
 }
 
 impl BuiltInRules {
-    /// Their messages hide `redactions` too.
+    /// Parses the rule files. Their messages also hide `redactions`.
     pub fn load(redactions: &[Redaction]) -> Result<Self> {
         let mut rules = Vec::new();
         for file in FILES.iter().chain(OFFLINE_FILES) {
             let written = file.document()?.items_of("rules");
-            rules.extend(written.iter().map(|it| it.tree.to_json()));
+            rules.extend(written.iter().map(|rule| rule.tree.to_json()));
         }
-        let (assumptions, refusals) = rules.into_iter().partition(|it| it["action"] == "warn");
-        let settings = |rules: Vec<Value>| {
-            Settings::parse(json!({"rules": rules}).to_string().as_bytes())
-                .map_err(|error| Origin::of("the built-in rules").error(error))
+        let (assumptions, rules): (Vec<_>, Vec<_>) =
+            rules.into_iter().partition(|rule| rule["action"] == "warn");
+        let (metadata, refusals) = rules
+            .into_iter()
+            .partition(|rule| rule["kinds"] == json!(["*"]));
+        let settings = |rules: Vec<Value>| -> Result<Settings> {
+            let mut settings = Settings::parse(json!({"rules": rules}).to_string().as_bytes())
+                .map_err(|error| Origin::of("the built-in rules").error(error))?;
+            settings.redactions.extend_from_slice(redactions);
+            Ok(settings)
         };
-        let mut refusals = settings(refusals)?;
-        refusals.redactions.extend_from_slice(redactions);
         Ok(BuiltInRules {
-            refusals,
+            refusals: settings(refusals)?,
+            metadata: settings(metadata)?,
             assumptions: settings(assumptions)?,
         })
     }
 
-    /// `request` is an UPDATE.
+    /// Checks an update of a built-in kind against that kind's rules.
     pub fn judge(
         &self,
         request: &AdmissionRequest,
@@ -97,19 +112,8 @@ impl BuiltInRules {
             Some((request, gates)) => (request.to_json_string(), gates),
             None => (request.to_json_string(), Vec::new()),
         };
-        let mut judge = |settings: &Settings| {
-            let verdict = settings.judge(&text, objects);
-            verdict.map_err(UnreadableRequest::because)
-        };
-        let Verdict {
-            response,
-            objections,
-        } = judge(&self.refusals)?;
-        if let Some(message) = response.message.filter(|_| objections.is_empty()) {
-            return Err(UnreadableRequest::because(message));
-        }
-        let assumed = judge(&self.assumptions)?.objections;
-        let mut notes: Vec<String> = assumed
+        let refusals = violations(&self.refusals, &text, objects)?;
+        let mut notes: Vec<String> = violations(&self.assumptions, &text, objects)?
             .into_iter()
             .filter_map(|violation| violation.remedy)
             .map(|message| message.replace("{objects}", hints.objects))
@@ -117,20 +121,47 @@ impl BuiltInRules {
         notes.dedup();
         notes.extend(gates.iter().map(|gate| {
             format!(
-                "the feature gate {gate} is taken to be off, as in Kubernetes {KUBERNETES_VERSION}, so that its fields are dropped; with it on, they cannot change"
+                "the feature gate {gate} is assumed to be off, as in Kubernetes {KUBERNETES_VERSION}, so that its fields are dropped; with it on, they cannot change"
             )
         }));
-        Ok(Answer {
-            refusals: objections,
-            notes,
-        })
+        Ok(Answer { refusals, notes })
+    }
+
+    /// Checks an update of any kind against the rules for `metadata`.
+    pub fn judge_metadata(
+        &self,
+        request: &AdmissionRequest,
+        objects: &mut dyn Objects,
+    ) -> std::result::Result<Vec<Objection>, UnreadableRequest> {
+        if request.object()["metadata"] == request.old_object()["metadata"] {
+            return Ok(Vec::new());
+        }
+        violations(&self.metadata, &request.to_json_string(), objects)
+    }
+}
+
+fn violations(
+    settings: &Settings,
+    request: &str,
+    objects: &mut dyn Objects,
+) -> std::result::Result<Vec<Objection>, UnreadableRequest> {
+    let Verdict {
+        response,
+        objections,
+    } = settings
+        .judge(request, objects)
+        .map_err(UnreadableRequest::because)?;
+    match response.message {
+        // A denial without a violation means that the request could not be evaluated.
+        Some(message) if objections.is_empty() => Err(UnreadableRequest::because(message)),
+        _ => Ok(objections),
     }
 }
 
 /// Why the built-in rules could not judge a request.
 #[derive(Debug, thiserror::Error)]
 #[error("cannot judge this request: {0}")]
-pub struct UnreadableRequest(String);
+pub(super) struct UnreadableRequest(String);
 
 impl UnreadableRequest {
     fn because(cause: impl std::fmt::Display) -> Self {

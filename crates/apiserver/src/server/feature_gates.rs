@@ -1,18 +1,19 @@
 //! The fields that the API server drops, because their feature gate is off by default.
 //!
-//! They stay in the stored form, so that a policy sees them. But a change to one is refused nowhere.
+//! They are kept in the predicted object, so that a policy sees them. But the API server would
+//! never refuse a change to one.
 
 use serde_json::{Map, Value};
 
 use crate::request::{AdmissionRequest, RequestExt};
 
-/// A gate, and the paths of its fields. `*` is every item of a list.
-type Gate = (&'static str, &'static [&'static str]);
+/// A feature gate's name, and the paths of its fields. `*` means every item of a list.
+type FeatureGate = (&'static str, &'static [&'static str]);
 
-/// This gate takes whole volumes, with their mounts.
+/// The gate that drops whole volumes, with their mounts.
 const IMAGE_VOLUME: &str = "ImageVolume";
 
-const OF_PODS: &[Gate] = &[
+const POD_GATES: &[FeatureGate] = &[
     (
         "ClusterTrustBundleProjection",
         &["volumes.*.projected.sources.*.clusterTrustBundle"],
@@ -48,7 +49,7 @@ const OF_PODS: &[Gate] = &[
     ),
 ];
 
-const OF_DEVICE_CLAIMS: &[Gate] = &[(
+const DEVICE_CLAIM_GATES: &[FeatureGate] = &[(
     "DRAConsumableCapacity",
     &[
         "requests.*.exactly.capacity",
@@ -56,19 +57,19 @@ const OF_DEVICE_CLAIMS: &[Gate] = &[(
     ],
 )];
 
-/// A request without such fields, and the gates of those that it would have changed. `None` if it
-/// changes none.
+/// Removes the gated fields from a request. Also returns the gates whose fields it would have
+/// changed, or `None` if it changes no gated field.
 pub fn without_gated_fields(
     request: &AdmissionRequest,
 ) -> Option<(AdmissionRequest, Vec<&'static str>)> {
-    let (place, gates) = match request.kind.kind.as_str() {
-        "Job" => ("/spec/template/spec", OF_PODS),
-        "Pod" => ("/spec", OF_PODS),
-        "ResourceClaim" => ("/spec/devices", OF_DEVICE_CLAIMS),
-        "ResourceClaimTemplate" => ("/spec/spec/devices", OF_DEVICE_CLAIMS),
+    let (pointer, gates) = match request.kind.kind.as_str() {
+        "Job" => ("/spec/template/spec", POD_GATES),
+        "Pod" => ("/spec", POD_GATES),
+        "ResourceClaim" => ("/spec/devices", DEVICE_CLAIM_GATES),
+        "ResourceClaimTemplate" => ("/spec/spec/devices", DEVICE_CLAIM_GATES),
         _ => return None,
     };
-    let [old, new] = [request.old_object(), request.object()].map(|object| object.pointer(place));
+    let [old, new] = [request.old_object(), request.object()].map(|object| object.pointer(pointer));
     if old == new {
         return None;
     }
@@ -76,69 +77,83 @@ pub fn without_gated_fields(
     let is_live = request.old_object()["metadata"]["uid"].is_string();
     let mut assumed = Vec::new();
     for (gate, paths) in gates {
-        let take_all = |part: &mut Value| {
-            let mut taken = Vec::new();
-            paths.iter().for_each(|it| take(part, it, &mut taken));
+        let remove_gated = |part: &mut Value| {
+            let mut removed = Vec::new();
+            paths
+                .iter()
+                .for_each(|path| remove_path(part, path, &mut removed));
             if *gate == IMAGE_VOLUME {
-                take_image_volumes(part, &mut taken);
+                remove_image_volumes(part, &mut removed);
             }
-            taken
+            removed
         };
         let mut stripped = old.clone();
-        let stored = take_all(&mut stripped);
+        let stored = remove_gated(&mut stripped);
         // A live object that has such a field shows that the gate is on.
         if stored.is_empty() || !is_live {
             old = stripped;
-            assumed.extend((take_all(&mut new) != stored).then_some(*gate));
+            assumed.extend((remove_gated(&mut new) != stored).then_some(*gate));
         }
     }
     if assumed.is_empty() {
         return None;
     }
     let mut request = request.clone();
-    *request.old_object.as_mut()?.json_mut().pointer_mut(place)? = old;
-    *request.object.as_mut()?.json_mut().pointer_mut(place)? = new;
+    *request
+        .old_object
+        .as_mut()?
+        .json_mut()
+        .pointer_mut(pointer)? = old;
+    *request.object.as_mut()?.json_mut().pointer_mut(pointer)? = new;
     Some((request, assumed))
 }
 
-fn take(value: &mut Value, path: &str, taken: &mut Vec<Value>) {
+fn remove_path(value: &mut Value, path: &str, removed: &mut Vec<Value>) {
     match (path.split_once('.'), value) {
         (Some(("*", rest)), Value::Array(items)) => {
-            items.iter_mut().for_each(|it| take(it, rest, taken));
+            items
+                .iter_mut()
+                .for_each(|item| remove_path(item, rest, removed));
         }
         (Some((key, rest)), Value::Object(members)) => {
             let Some(member) = members.get_mut(key) else {
                 return;
             };
-            let count = taken.len();
-            take(member, rest, taken);
-            let is_emptied = taken.len() > count && member.as_object().is_some_and(Map::is_empty);
+            let count = removed.len();
+            remove_path(member, rest, removed);
+            let is_emptied = removed.len() > count && member.as_object().is_some_and(Map::is_empty);
             if is_emptied {
                 members.remove(key);
             }
         }
-        // That is a sidecar, which needs no gate.
-        (None, Value::Object(members)) if members.get(path).is_some_and(|it| it == "Always") => {}
-        (None, Value::Object(members)) => taken.extend(members.remove(path)),
+        // `restartPolicy: Always` makes a sidecar, which needs no gate.
+        (None, Value::Object(members))
+            if members.get(path).is_some_and(|policy| policy == "Always") => {}
+        (None, Value::Object(members)) => removed.extend(members.remove(path)),
         _ => {}
     }
 }
 
-fn take_image_volumes(pod: &mut Value, taken: &mut Vec<Value>) {
-    let volumes = take_items(pod, "volumes", |it| it["image"].is_object());
-    let is_of_one = |mount: &Value| volumes.iter().any(|it| it["name"] == mount["name"]);
+fn remove_image_volumes(pod: &mut Value, removed: &mut Vec<Value>) {
+    let volumes = remove_items(pod, "volumes", |volume| volume["image"].is_object());
+    let mounts_image_volume =
+        |mount: &Value| volumes.iter().any(|volume| volume["name"] == mount["name"]);
     for list in ["containers", "initContainers"] {
         let containers = pod.get_mut(list).and_then(Value::as_array_mut);
         for container in containers.into_iter().flatten() {
-            taken.extend(take_items(container, "volumeMounts", is_of_one));
+            removed.extend(remove_items(container, "volumeMounts", mounts_image_volume));
         }
     }
-    taken.extend(volumes);
+    removed.extend(volumes);
 }
 
-fn take_items(parent: &mut Value, list: &str, is_taken: impl Fn(&Value) -> bool) -> Vec<Value> {
+fn remove_items(
+    parent: &mut Value,
+    list: &str,
+    should_remove: impl Fn(&Value) -> bool,
+) -> Vec<Value> {
     let items = parent.get_mut(list).and_then(Value::as_array_mut);
-    items.map_or_else(Vec::new, |it| {
-        it.extract_if(.., |it| is_taken(it)).collect()
+    items.map_or_else(Vec::new, |items| {
+        items.extract_if(.., |item| should_remove(item)).collect()
     })
 }

@@ -1,8 +1,8 @@
-//! What the API server itself refuses in an update, with no policy installed.
+//! What the API server itself refuses, with no policy installed.
 
 pub mod builtin;
 mod feature_gates;
-pub mod transitions;
+mod transitions;
 
 use field_guard_policy::lookup::Objects;
 use field_guard_policy::report::Objection;
@@ -13,28 +13,29 @@ use crate::request::{AdmissionRequest, GroupVersionKind, Operation, RequestExt};
 use crate::secrets::Secrets;
 use builtin::BuiltInRules;
 use field_guard_manifests::error::{Origin, Result};
-use transitions::Transitions;
+use transitions::TransitionRules;
 
-/// What the API server says to one request.
+/// The API server's own verdict on one request.
 #[derive(Default)]
 pub struct Answer {
+    /// Why it would refuse the request. This is empty if it would not.
     pub refusals: Vec<Objection>,
-    /// What had to be assumed, or could not be judged.
+    /// What had to be assumed, or could not be checked.
     pub notes: Vec<String>,
 }
 
 impl Answer {
-    fn unchecked(why: &str) -> Answer {
+    fn unchecked(reason: &str) -> Answer {
         Answer {
             refusals: Vec::new(),
             notes: vec![format!(
-                "the API server's own rules were not checked: {why}"
+                "the API server's own rules were not checked: {reason}"
             )],
         }
     }
 }
 
-/// How a note tells the user to supply a missing input. Each phrase completes "give it …".
+/// How a note tells the user to supply a missing input. Each phrase completes "pass it …".
 #[derive(Clone, Copy)]
 pub struct InputHints {
     /// How to supply an object for lookups.
@@ -51,22 +52,24 @@ impl InputHints {
     };
 }
 
+/// The API server's validation of updates: Kubernetes' built-in rules, and CRDs' transition rules.
 pub struct ServerRules<'c> {
     catalog: &'c Catalog,
     built_in: BuiltInRules,
-    transitions: Transitions,
+    transitions: TransitionRules,
     redactions: &'c [Redaction],
     hints: InputHints,
 }
 
 impl<'c> ServerRules<'c> {
-    /// `redactions` are those of the user's policies, which hold for these rules' messages too.
+    /// Loads the rules. `redactions` are those of the user's policies, which apply to these rules'
+    /// messages too.
     pub fn new(catalog: &'c Catalog, redactions: &'c [Redaction]) -> Result<Self> {
         Ok(ServerRules {
             catalog,
             built_in: BuiltInRules::load(redactions)?,
             redactions,
-            transitions: Transitions::default(),
+            transitions: TransitionRules::default(),
             hints: InputHints::FLAGS,
         })
     }
@@ -76,7 +79,7 @@ impl<'c> ServerRules<'c> {
         ServerRules { hints, ..self }
     }
 
-    /// `request` stands at `origin`.
+    /// Validates a request. `origin` is where its object is written, and `objects` answers lookups.
     pub fn judge(
         &self,
         request: &AdmissionRequest,
@@ -88,20 +91,30 @@ impl<'c> ServerRules<'c> {
             version,
             kind: name,
         } = &request.kind;
-        match self.catalog.version(group, version, name) {
+        let is_update = request.operation == Operation::Update;
+        let mut answer = match self.catalog.version(group, version, name) {
             Some(kind) if !kind.is_built_in() => {
                 let answer = self.transitions.judge(kind, request)?;
-                Ok(self.without_secrets(answer, request))
+                self.redact_secrets(answer, request)
             }
-            _ if request.operation != Operation::Update => Ok(Answer::default()),
-            Some(_) => (self.built_in.judge(request, objects, self.hints))
-                .map_err(|cause| origin.error(cause)),
-            None => Ok(self.not_judged(request, group, name)),
+            _ if !is_update => Answer::default(),
+            Some(_) => self
+                .built_in
+                .judge(request, objects, self.hints)
+                .map_err(|cause| origin.error(cause))?,
+            None => self.unknown_kind(request, group, name),
+        };
+        if is_update && request.subresource().is_empty() {
+            let refusals = self.built_in.judge_metadata(request, objects);
+            answer
+                .refusals
+                .extend(refusals.map_err(|cause| origin.error(cause))?);
         }
+        Ok(answer)
     }
 
-    /// A CRD's `messageExpression` can quote any value, so the finished text is searched.
-    fn without_secrets(&self, mut answer: Answer, request: &AdmissionRequest) -> Answer {
+    /// Redacts the finished messages, since a CRD's `messageExpression` can quote any value.
+    fn redact_secrets(&self, mut answer: Answer, request: &AdmissionRequest) -> Answer {
         if !answer.refusals.is_empty() {
             let secrets = Secrets::of([request.old_object(), request.object()], self.redactions);
             for refusal in &mut answer.refusals {
@@ -111,15 +124,16 @@ impl<'c> ServerRules<'c> {
         answer
     }
 
-    fn not_judged(&self, request: &AdmissionRequest, group: &str, name: &str) -> Answer {
-        let why = match self.catalog.find(group, name) {
+    fn unknown_kind(&self, request: &AdmissionRequest, group: &str, name: &str) -> Answer {
+        let reason = match self.catalog.find(group, name) {
             Some(_) => "this version of the kind is not known",
             None if self.catalog.is_built_in_group(group) => "Kubernetes has no such kind",
-            None => &format!("give its CRD {}", self.hints.crds),
+            None => &format!("pass its CRD {}", self.hints.crds),
         };
-        match request.object() == request.old_object() {
-            true => Answer::default(),
-            false => Answer::unchecked(why),
+        if request.object() == request.old_object() {
+            Answer::default()
+        } else {
+            Answer::unchecked(reason)
         }
     }
 }

@@ -36,6 +36,8 @@ impl Connection {
         timeout: Duration,
         write_as: Option<Impersonation>,
     ) -> Result<Connection, RequestError> {
+        // rustls has no default if a build enables several providers. An error means that one is set.
+        let _ = rustls::crypto::ring::default_provider().install_default();
         let groups = config.auth_info.impersonate_groups.take();
         let user = config.auth_info.impersonate.take();
         let read_as = user

@@ -22,7 +22,7 @@ pub use collections::{KEYS, MERGE};
 pub use named_format::NamedFormat;
 pub use network::Cidr;
 pub use pattern::clear_pattern_cache;
-pub use quantity::Quantity;
+
 pub use url::Url;
 
 /// `@library(function, operands)` replaces each call of a function in this module. A method's
@@ -141,7 +141,7 @@ fn compare(function: &str, operands: &[ValueRef]) -> CallResult {
         [
             ValueRef::Opaque(Opaque::Quantity(a)),
             ValueRef::Opaque(Opaque::Quantity(b)),
-        ] => a.order(b),
+        ] => a.cmp(b),
         [
             ValueRef::Opaque(Opaque::Semver(a)),
             ValueRef::Opaque(Opaque::Semver(b)),

@@ -8,12 +8,12 @@ use serde_json::{Number, Value, json};
 use super::map::MapEntries;
 use super::{BoxedVal, List, Map, Opaque, StringFormat, boolean, integer, text};
 use crate::cel::names::needs_escape;
-use crate::kinds::structural::{ListType, Structural};
+use crate::{ListType, OwnedSchema, Schema, SchemaType};
 
 /// The schema of what a rule can select in a resource's `metadata`.
-static METADATA: LazyLock<Value> = LazyLock::new(|| {
+static METADATA: LazyLock<OwnedSchema> = LazyLock::new(|| {
     let text = json!({"type": "string"});
-    json!({"type": "object", "properties": {"name": text, "generateName": text}})
+    OwnedSchema::new(json!({"type": "object", "properties": {"name": text, "generateName": text}}))
 });
 
 /// The `metadata` fields that the API server sets in both objects of an update, whatever the
@@ -27,29 +27,28 @@ const SERVER_METADATA: [&str; 5] = [
 ];
 
 /// Converts a value. One that does not fit its schema becomes an error only if a rule reads it.
-pub fn from_json(value: &Value, schema: Option<Structural>) -> BoxedVal {
+pub fn from_json(value: &Value, schema: Option<Schema>) -> BoxedVal {
     let Some(schema) = schema else {
         return untyped(value);
     };
     let malformed = |expected| Box::new(Opaque::Malformed { expected }) as BoxedVal;
-    let declared = match schema.keyword("type").as_str() {
-        _ if schema.is_int_or_string() => "int-or-string",
-        None if schema.is_resource() => "object",
-        declared => declared.unwrap_or_default(),
+    let declared = match schema.declared_type() {
+        SchemaType::Unspecified if schema.is_resource() => SchemaType::Object,
+        declared => declared,
     };
     match (declared, value) {
         (_, Value::Null) if schema.is_nullable() => Box::new(CelNull),
-        ("object", Value::Object(members)) => Box::new(map(members, schema)),
-        ("array", Value::Array(items)) => Box::new(list(items, schema)),
-        ("boolean", Value::Bool(value)) => boolean(*value),
-        ("number", Value::Number(number)) => {
+        (SchemaType::Object, Value::Object(members)) => Box::new(map(members, schema)),
+        (SchemaType::Array, Value::Array(items)) => Box::new(list(items, schema)),
+        (SchemaType::Boolean, Value::Bool(value)) => boolean(*value),
+        (SchemaType::Number, Value::Number(number)) => {
             Box::new(CelDouble::from(number.as_f64().unwrap_or_default()))
         }
-        ("integer" | "int-or-string", Value::Number(number)) => {
+        (SchemaType::Integer | SchemaType::IntOrString, Value::Number(number)) => {
             as_integer(number).map_or_else(|| malformed("an integer"), integer)
         }
-        ("int-or-string", Value::String(string)) => text(string),
-        ("string", Value::String(string)) => {
+        (SchemaType::IntOrString, Value::String(string)) => text(string),
+        (SchemaType::String, Value::String(string)) => {
             match StringFormat::from_keyword(schema.keyword("format")) {
                 Some(format) => format
                     .parse(string)
@@ -57,7 +56,7 @@ pub fn from_json(value: &Value, schema: Option<Structural>) -> BoxedVal {
                 None => text(string),
             }
         }
-        ("", _) => untyped(value),
+        (SchemaType::Unspecified, _) => untyped(value),
         _ => malformed("of the type in the schema"),
     }
 }
@@ -74,7 +73,7 @@ fn as_integer(number: &Number) -> Option<i64> {
         .or_else(|| number.as_f64().filter(is_whole).map(|float| float as i64))
 }
 
-fn list(written: &[Value], schema: Structural) -> List {
+fn list(written: &[Value], schema: Schema) -> List {
     let items = written
         .iter()
         .map(|item| from_json(item, schema.items()))
@@ -84,20 +83,20 @@ fn list(written: &[Value], schema: Structural) -> List {
         ListType::Set => List::set(items, written),
         ListType::Map(keys) => {
             // The API server looks for a key under its escaped name, and so never finds such a one.
-            let found = keys.into_iter().filter(|key| !needs_escape(key));
-            List::keyed(items, found.map(str::to_owned).collect())
+            let found = keys.iter().filter(|key| !needs_escape(key));
+            List::keyed(items, found.cloned().collect())
         }
     }
 }
 
-fn map(written: &serde_json::Map<String, Value>, schema: Structural) -> Map {
+fn map(written: &serde_json::Map<String, Value>, schema: Schema) -> Map {
     let mut members = MapEntries {
-        is_object: schema.map_values().is_none(),
+        is_object: schema.additional_properties().is_none(),
         ..MapEntries::default()
     };
     for (name, value) in written {
         let key = name.clone().into();
-        let converted = match (name.as_str(), value, schema.member(name)) {
+        let converted = match (name.as_str(), value, schema.child(name)) {
             ("apiVersion" | "kind", Value::String(string), _) if schema.is_resource() => {
                 text(string)
             }
@@ -121,15 +120,14 @@ fn map(written: &serde_json::Map<String, Value>, schema: Structural) -> Map {
 
 /// Converts a resource's `metadata`. Its declared schema is used only if it declares everything
 /// that a resource has anyway.
-fn metadata(written: &serde_json::Map<String, Value>, resource: Structural) -> BoxedVal {
-    let has = |schema: Structural, names: [&str; 2]| {
-        names.iter().all(|name| schema.property(name).is_some())
-    };
+fn metadata(written: &serde_json::Map<String, Value>, resource: Schema) -> BoxedVal {
+    let has =
+        |schema: Schema, names: [&str; 2]| names.iter().all(|name| schema.property(name).is_some());
     let declared = resource.property("metadata");
     let declared = declared.filter(|metadata| {
         has(resource, ["apiVersion", "kind"]) && has(*metadata, ["name", "generateName"])
     });
     let mut written = written.clone();
     written.retain(|name, _| !resource.is_root() || !SERVER_METADATA.contains(&name.as_str()));
-    from_json(&written.into(), declared.or(Structural::inner(&METADATA)))
+    from_json(&written.into(), declared.or(Some(METADATA.root_of_value())))
 }

@@ -8,7 +8,8 @@ use cel::common::types::{Type, UNKNOWN_TYPE};
 use cel::common::value::{StaticVal, Val};
 
 use super::COMPARED_MALFORMED;
-use crate::cel::library::{Cidr, NamedFormat, Quantity, Url};
+use crate::cel::library::{Cidr, NamedFormat, Url};
+use crate::quantity::Quantity;
 
 pub const IP_TYPE: &str = "net.IP";
 pub const CIDR_TYPE: &str = "net.CIDR";

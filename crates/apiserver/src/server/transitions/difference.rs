@@ -1,64 +1,71 @@
-//! Finds the places at which the incoming value differs from the stored one.
+//! Finds the fields in which the incoming value differs from the stored one.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use serde_json::Value;
 
-use super::reads::Chain;
-use crate::kinds::structural::{ListType, Place, Step, Structural};
+use super::fields_read::FieldChain;
+use crate::{FieldPath, ListType, PathSegment, Schema};
 
-const MOST_NAMED: usize = 4;
-/// A list of scalars up to this length is clearer as a whole than item by item.
-const MOST_ITEMS_AS_A_WHOLE: usize = 4;
+/// How many differences a message lists. The rest are counted.
+const MAX_LISTED: usize = 4;
+/// A list of scalars up to this length is shown whole, which is clearer than item by item.
+const MAX_SHORT_LIST_ITEMS: usize = 4;
 
-/// What both objects have at one place.
+/// The stored and the incoming value of one field, and its schema.
 #[derive(Clone, Copy)]
-pub struct Sides<'v> {
+pub struct ValuePair<'v> {
     pub stored: Option<&'v Value>,
     pub incoming: Option<&'v Value>,
-    pub schema: Option<Structural<'v>>,
+    pub schema: Option<Schema<'v>>,
 }
 
-impl Sides<'_> {
+impl ValuePair<'_> {
+    /// The pair for a field of these values.
     pub fn at(self, key: &str) -> Self {
-        Sides {
-            stored: self.stored.and_then(|it| it.get(key)),
-            incoming: self.incoming.and_then(|it| it.get(key)),
-            schema: self.schema.and_then(|it| it.member(key)),
+        ValuePair {
+            stored: self.stored.and_then(|stored| stored.get(key)),
+            incoming: self.incoming.and_then(|incoming| incoming.get(key)),
+            schema: self.schema.and_then(|schema| schema.child(key)),
         }
     }
 }
 
+/// One field whose value differs.
 pub struct Difference<'v> {
-    pub place: Place,
-    pub values: Sides<'v>,
-    /// Whether the values are items of the set at this place, rather than the place's own.
+    pub path: FieldPath,
+    pub values: ValuePair<'v>,
+    /// Whether the values are items of the set at this path, and not the field's own values.
     pub is_in_set: bool,
 }
 
+/// The first few differences, and the number of the others.
 #[derive(Default)]
 pub struct Differences<'v> {
     pub first: Vec<Difference<'v>>,
     pub more: usize,
-    place: Place,
+    path: FieldPath,
 }
 
 impl<'v> Differences<'v> {
-    /// Those in the parts that the chains lead to.
-    pub fn along(chains: &[Chain], place: &Place, values: Sides<'v>) -> Self {
+    /// Finds the differences in the fields that a rule reads.
+    pub fn find(chains: &[FieldChain], path: &FieldPath, values: ValuePair<'v>) -> Self {
         let mut differences = Differences {
-            place: place.clone(),
+            path: path.clone(),
             ..Differences::default()
         };
-        differences.compare(values, &Vec::from_iter(chains.iter().map(Vec::as_slice)));
+        differences.compare(
+            values,
+            &chains.iter().map(Vec::as_slice).collect::<Vec<_>>(),
+        );
         differences
     }
 
-    fn compare(&mut self, values: Sides<'v>, chains: &[&[String]]) {
+    fn compare(&mut self, values: ValuePair<'v>, chains: &[&[String]]) {
         if values.stored == values.incoming || chains.is_empty() {
             return;
         }
-        let is_read_whole = chains.iter().any(|it| it.is_empty());
+        let is_read_whole = chains.iter().any(|chain| chain.is_empty());
         match (values.stored, values.incoming) {
             (Some(Value::Object(_)), Some(Value::Object(_))) => self.members(values, chains),
             (None, Some(Value::Object(_))) if !is_read_whole => self.members(values, chains),
@@ -69,94 +76,104 @@ impl<'v> Differences<'v> {
         }
     }
 
-    fn members(&mut self, values: Sides<'v>, chains: &[&[String]]) {
+    fn members(&mut self, values: ValuePair<'v>, chains: &[&[String]]) {
         let mut by_key: HashMap<&str, Vec<&[String]>> = HashMap::new();
-        for (key, rest) in chains.iter().filter_map(|it| it.split_first()) {
+        for (key, rest) in chains.iter().filter_map(|chain| chain.split_first()) {
             by_key.entry(key).or_default().push(rest);
         }
-        let is_read_whole = chains.iter().any(|it| it.is_empty());
+        let is_read_whole = chains.iter().any(|chain| chain.is_empty());
         let objects = [values.stored, values.incoming]
             .into_iter()
             .flatten()
             .filter_map(Value::as_object);
-        for key in BTreeSet::from_iter(objects.flat_map(|it| it.keys())) {
+        for key in objects
+            .flat_map(|object| object.keys())
+            .collect::<BTreeSet<_>>()
+        {
             match by_key.get(key.as_str()) {
-                _ if is_read_whole => self.inside(Step::Key(key.clone()), values.at(key), WHOLE),
-                Some(chains) => self.inside(Step::Key(key.clone()), values.at(key), chains),
+                _ if is_read_whole => {
+                    self.compare_child(PathSegment::Field(key.clone()), values.at(key), WHOLE_VALUE)
+                }
+                Some(chains) => {
+                    self.compare_child(PathSegment::Field(key.clone()), values.at(key), chains)
+                }
                 None => {}
             }
         }
     }
 
-    fn items(&mut self, list: Sides<'v>, stored: &'v [Value], incoming: &'v [Value]) {
-        let schema = list.schema.and_then(Structural::items);
-        let pair = |stored, incoming| Sides {
+    fn items(&mut self, list: ValuePair<'v>, stored: &'v [Value], incoming: &'v [Value]) {
+        let schema = list.schema.and_then(Schema::items);
+        let pair = |stored, incoming| ValuePair {
             stored,
             incoming,
             schema,
         };
-        let is_brief = |items: &[Value]| {
-            items.len() <= MOST_ITEMS_AS_A_WHOLE
-                && !items.iter().any(|it| it.is_object() || it.is_array())
+        let is_short = |items: &[Value]| {
+            items.len() <= MAX_SHORT_LIST_ITEMS
+                && !items.iter().any(|item| item.is_object() || item.is_array())
         };
-        match list.schema.map_or(ListType::Atomic, Structural::list_type) {
+        match list.schema.map_or(&ListType::Atomic, Schema::list_type) {
             ListType::Map(keys) => {
-                let named = |items: &'v [Value]| {
-                    let step = |(position, it)| {
+                let keyed = |items: &'v [Value]| {
+                    let segment = |(position, item)| {
                         (
-                            Step::keyed(it, &keys).unwrap_or(Step::Position(position)),
-                            it,
+                            PathSegment::keyed(item, keys).unwrap_or(PathSegment::Index(position)),
+                            item,
                         )
                     };
-                    Vec::from_iter(items.iter().enumerate().map(step))
+                    items.iter().enumerate().map(segment).collect::<Vec<_>>()
                 };
-                let mut unpaired: HashMap<_, _> = named(stored).into_iter().collect();
-                for (step, item) in named(incoming) {
-                    let partner = unpaired.remove(&step);
-                    self.inside(step, pair(partner, Some(item)), WHOLE);
+                let mut unpaired: HashMap<_, _> = keyed(stored).into_iter().collect();
+                for (segment, item) in keyed(incoming) {
+                    let stored_item = unpaired.remove(&segment);
+                    self.compare_child(segment, pair(stored_item, Some(item)), WHOLE_VALUE);
                 }
-                for (step, item) in named(stored)
+                for (segment, item) in keyed(stored)
                     .into_iter()
-                    .filter(|it| unpaired.contains_key(&it.0))
+                    .filter(|(segment, _)| unpaired.contains_key(segment))
                 {
-                    self.inside(step, pair(Some(item), None), WHOLE);
+                    self.compare_child(segment, pair(Some(item), None), WHOLE_VALUE);
                 }
             }
             ListType::Set => {
-                only_in(stored, incoming).for_each(|it| self.record(pair(Some(it), None), true));
-                only_in(incoming, stored).for_each(|it| self.record(pair(None, Some(it)), true));
+                only_in(stored, incoming)
+                    .for_each(|item| self.record(pair(Some(item), None), true));
+                only_in(incoming, stored)
+                    .for_each(|item| self.record(pair(None, Some(item)), true));
             }
-            ListType::Atomic if is_brief(stored) && is_brief(incoming) => self.record(list, false),
+            ListType::Atomic if is_short(stored) && is_short(incoming) => self.record(list, false),
             ListType::Atomic => {
-                // Without the end that they share, one item more or less is one difference.
+                // With their common suffix removed, one inserted or deleted item is one difference.
                 let shared = stored
                     .iter()
                     .rev()
                     .zip(incoming.iter().rev())
                     .take_while(|(a, b)| a == b)
                     .count();
-                let [stored, incoming] = [stored, incoming].map(|it| &it[..it.len() - shared]);
+                let [stored, incoming] =
+                    [stored, incoming].map(|items| &items[..items.len() - shared]);
                 for position in 0..stored.len().max(incoming.len()) {
                     let values = pair(stored.get(position), incoming.get(position));
-                    self.inside(Step::Position(position), values, WHOLE);
+                    self.compare_child(PathSegment::Index(position), values, WHOLE_VALUE);
                 }
             }
         }
     }
 
-    fn inside(&mut self, step: Step, values: Sides<'v>, chains: &[&[String]]) {
-        self.place.push(step);
+    fn compare_child(&mut self, segment: PathSegment, values: ValuePair<'v>, chains: &[&[String]]) {
+        self.path.push(segment);
         self.compare(values, chains);
-        self.place.pop();
+        self.path.pop();
     }
 
-    fn record(&mut self, values: Sides<'v>, is_in_set: bool) {
-        if self.first.len() == MOST_NAMED {
+    fn record(&mut self, values: ValuePair<'v>, is_in_set: bool) {
+        if self.first.len() == MAX_LISTED {
             self.more += 1;
         } else {
-            let place = self.place.clone();
+            let path = self.path.clone();
             self.first.push(Difference {
-                place,
+                path,
                 values,
                 is_in_set,
             });
@@ -164,9 +181,9 @@ impl<'v> Differences<'v> {
     }
 }
 
-const WHOLE: &[&[String]] = &[&[]];
+const WHOLE_VALUE: &[&[String]] = &[&[]];
 
 fn only_in<'v>(items: &'v [Value], others: &'v [Value]) -> impl Iterator<Item = &'v Value> {
     let others: HashSet<&Value> = others.iter().collect();
-    items.iter().filter(move |it| !others.contains(it))
+    items.iter().filter(move |item| !others.contains(item))
 }

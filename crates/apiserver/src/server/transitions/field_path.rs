@@ -1,8 +1,9 @@
-//! Reads a rule's `fieldPath`, such as `.limits['example.com/gpu']`.
+//! Parses a rule's `fieldPath`, such as `.limits['example.com/gpu']`.
 
 use field_guard_manifests::input::MOST_NESTING;
 
-/// The keys that lead from the rule's value to the field. `None` if the API server would refuse it.
+/// The keys that lead from the rule's value to the field. Returns `None` if the API server would
+/// refuse the path.
 pub fn keys(field_path: &str) -> Option<Vec<String>> {
     let mut keys = Vec::new();
     let mut rest = field_path;
@@ -20,7 +21,7 @@ pub fn keys(field_path: &str) -> Option<Vec<String>> {
     (keys.len() <= MOST_NESTING).then_some(keys)
 }
 
-/// The key, and what follows its closing bracket.
+/// Reads a key up to its closing `']`, and also returns the rest.
 fn quoted_key(text: &str) -> Option<(String, &str)> {
     let mut key = String::new();
     let mut characters = text.chars();

@@ -1,11 +1,11 @@
-//! Evaluates the rules of a CRD that read `oldSelf`.
+//! Evaluates a CRD's transition rules: those that read `oldSelf`.
 
 mod difference;
 mod field_path;
-mod reads;
+mod fields_read;
+mod messages;
 mod rules;
 mod walk;
-mod wording;
 
 use std::cell::RefCell;
 
@@ -13,57 +13,61 @@ use field_guard_policy::quote::printable;
 use serde_json::Value;
 
 use super::Answer;
-use crate::cel::{self as evaluator, budget::Exhausted, parse};
-use crate::kinds::structural::{self, Place, Structural};
+use crate::cel::{begin_request, budget::Exhausted, parse};
 use crate::kinds::{Custom, Kind};
 use crate::request::{AdmissionRequest, Operation, RequestExt};
+use crate::{FieldPath, storage};
 use field_guard_manifests::error::Result;
 use parse::Unparsed;
-use rules::{Compiler, MOST_LIST_KEYS, MOST_RULE_BYTES};
-use walk::Walk;
+use rules::{Compiler, MAX_LIST_KEYS, MAX_RULE_BYTES};
+use walk::RuleEvaluator;
 
-/// A CRD that would take too much work to act on.
+/// The error for a CRD whose rules would take too much work to evaluate.
 #[derive(Debug, thiserror::Error)]
-#[error("the CRD of {kind} is too costly to check: {excess}")]
+#[error("the CRD of {kind} is too costly to check: {limit}")]
 pub struct CostlyCrd {
     kind: String,
-    excess: Excess,
+    limit: LimitExceeded,
 }
 
 #[derive(Debug, thiserror::Error)]
-enum Excess {
+enum LimitExceeded {
     #[error("{rule}: {cause}")]
-    Rule { rule: String, cause: RuleExcess },
-    #[error("the list at {0} has over the limit of {MOST_LIST_KEYS} keys")]
+    TransitionRule {
+        rule: String,
+        cause: RuleLimitExceeded,
+    },
+    #[error("the list at {0} has more than the limit of {MAX_LIST_KEYS} keys")]
     ListKeys(String),
 }
 
 #[derive(Debug, thiserror::Error)]
-enum RuleExcess {
+enum RuleLimitExceeded {
     #[error(transparent)]
     Parsing(#[from] Unparsed),
-    #[error("with it, the transition rules go over the limit of {MOST_RULE_BYTES} bytes in all")]
+    #[error("with it, the transition rules exceed the limit of {MAX_RULE_BYTES} bytes in total")]
     Total,
     #[error(transparent)]
     Evaluation(#[from] Exhausted),
 }
 
-impl RuleExcess {
-    fn of_rule(self, text: &str, place: &Place) -> Excess {
-        Excess::Rule {
-            rule: wording::rule_at(text, place),
+impl RuleLimitExceeded {
+    fn in_rule(self, text: &str, path: &FieldPath) -> LimitExceeded {
+        LimitExceeded::TransitionRule {
+            rule: messages::rule_at(text, path),
             cause: self,
         }
     }
 }
 
+/// The transition rules of all custom kinds, each compiled on first use.
 #[derive(Default)]
-pub struct Transitions {
+pub struct TransitionRules {
     compiler: RefCell<Compiler>,
 }
 
-impl Transitions {
-    /// `request` is for a custom kind.
+impl TransitionRules {
+    /// Evaluates a custom kind's rules for a request.
     pub fn judge(&self, kind: &Kind, request: &AdmissionRequest) -> Result<Answer> {
         let Some(custom) = kind.custom() else {
             return Ok(Answer::default());
@@ -72,40 +76,45 @@ impl Transitions {
         if !(is_update || request.operation == Operation::Create) || !request.object().is_object() {
             return Ok(Answer::default());
         }
-        if is_update && !custom.schema().is_object() && request.object() != request.old_object() {
+        if is_update && !custom.has_schema() && request.object() != request.old_object() {
             return Ok(Answer::unchecked("its CRD has no schema for this version"));
         }
-        let stored = Some(request.old_object()).filter(|it| is_update && it.is_object());
-        let stored = stored.map(|it| as_read(it, custom)).transpose()?;
-        let incoming = as_read(request.object(), custom)?;
+        let stored = Some(request.old_object()).filter(|object| is_update && object.is_object());
+        let stored = stored
+            .map(|object| as_decoded(object, custom))
+            .transpose()?;
+        let incoming = as_decoded(request.object(), custom)?;
         let is_status_write = request.subresource() == "status";
-        let incoming = with_status_rules(incoming, stored.as_ref(), custom, is_status_write);
+        let incoming = apply_status_subresource(incoming, stored.as_ref(), custom, is_status_write);
 
-        let too_costly = |excess| {
+        let too_costly = |limit| {
             let kind = printable(&kind.name);
-            let cause = CostlyCrd { kind, excess };
+            let cause = CostlyCrd { kind, limit };
             custom.origin.error(cause)
         };
-        let rules = self.compiler.borrow_mut().rules_of(kind, custom);
+        let rules = self.compiler.borrow_mut().rules_of(kind);
         let rules = rules.map_err(too_costly)?;
-        evaluator::begin_request();
-        let mut walk = Walk::new(kind, is_update);
-        let schema = Structural::root(custom.schema());
-        (walk.visit(&rules, schema, &incoming, stored.as_ref())).map_err(too_costly)?;
-        Ok(walk.finish())
+        begin_request();
+        let mut evaluator = RuleEvaluator::new(kind, is_update);
+        evaluator
+            .visit(&rules, kind.schema(), &incoming, stored.as_ref())
+            .map_err(too_costly)?;
+        Ok(evaluator.finish())
     }
 }
 
-/// A request may be written by hand, or changed by a policy, so it is pruned and filled in again.
-fn as_read(object: &Value, custom: &Custom) -> Result<Value> {
+/// An object with its CRD's pruning and defaults applied. The request may have been written by
+/// hand, or changed by a policy.
+fn as_decoded(object: &Value, custom: &Custom) -> Result<Value> {
     let mut object = object.clone();
-    structural::prune(&mut object, custom);
-    structural::fill_in_defaults(&mut object, custom)?;
+    storage::prune(&mut object, custom);
+    storage::apply_defaults(&mut object, custom)?;
     Ok(object)
 }
 
-/// With a status subresource, a write to it changes nothing else, and no other write changes it.
-fn with_status_rules(
+/// The incoming object as validation sees it. With a status subresource, a write to it changes only
+/// `status`, and no other write changes `status`.
+fn apply_status_subresource(
     incoming: Value,
     stored: Option<&Value>,
     custom: &Custom,
@@ -113,7 +122,7 @@ fn with_status_rules(
 ) -> Value {
     match stored {
         _ if !custom.has_status => incoming,
-        Some(stored) if is_status_write => structural::with_status_of(&incoming, stored.clone()),
-        _ => structural::with_status_of(stored.unwrap_or(&Value::Null), incoming),
+        Some(stored) if is_status_write => storage::with_status_of(&incoming, stored.clone()),
+        _ => storage::with_status_of(stored.unwrap_or(&Value::Null), incoming),
     }
 }

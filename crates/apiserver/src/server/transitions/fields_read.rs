@@ -1,4 +1,4 @@
-//! Which parts of its value a rule reads, so that a refusal names no field that it does not mind.
+//! Finds which fields a rule reads, so that a refusal does not name fields that the rule ignores.
 
 use cel::IdedExpr;
 use cel::common::ast::{Expr, LiteralValue, operators};
@@ -7,50 +7,53 @@ use crate::cel::names::unescape;
 use crate::cel::parse::parts_of;
 use crate::cel::{OLD_SELF, SELF};
 
-/// The fields that lead from the rule's value to a part that it uses as a whole.
-pub type Chain = Vec<String>;
+/// The field names that lead from the rule's value to a value that it uses whole.
+pub type FieldChain = Vec<String>;
 
+/// What a rule reads.
 #[derive(Default)]
-pub struct Reads {
-    pub chains: Vec<Chain>,
+pub struct FieldsRead {
+    pub chains: Vec<FieldChain>,
     pub has_old_self: bool,
-    /// Whether it turns the API server's check of types off for a value.
+    /// Whether it uses `dyn`, which turns off the API server's type check for a value.
     pub has_dyn: bool,
 }
 
-impl Reads {
-    pub fn of(rule: &IdedExpr) -> Reads {
-        let mut reads = Reads::default();
-        reads.gather(rule);
+impl FieldsRead {
+    pub fn by_rule(rule: &IdedExpr) -> FieldsRead {
+        let mut reads = FieldsRead::default();
+        reads.visit(rule);
         reads.chains.sort();
         reads.chains.dedup();
         reads
     }
 
-    fn gather(&mut self, part: &IdedExpr) {
-        if let Some(chain) = self.chain(part) {
+    fn visit(&mut self, expression: &IdedExpr) {
+        if let Some(chain) = self.chain(expression) {
             return self.chains.push(chain);
         }
-        if let Expr::Call(call) = &part.expr {
+        if let Expr::Call(call) = &expression.expr {
             self.has_dyn |= call.func_name == "dyn";
-            // Asking whether there is a stored value reads nothing in it.
-            let asked = call
+            // Asking whether there is a stored value reads none of its fields.
+            let optional = call
                 .target
                 .as_ref()
                 .filter(|_| call.func_name == "hasValue");
-            if asked
-                .and_then(|it| self.chain(it))
-                .is_some_and(|it| it.is_empty())
+            if optional
+                .and_then(|target| self.chain(target))
+                .is_some_and(|chain| chain.is_empty())
             {
                 return;
             }
         }
-        parts_of(part).into_iter().for_each(|it| self.gather(it));
+        parts_of(expression)
+            .into_iter()
+            .for_each(|child| self.visit(child));
     }
 
-    /// `None` unless the part only selects fields of `self` or `oldSelf`.
-    fn chain(&mut self, part: &IdedExpr) -> Option<Chain> {
-        let (parent, field) = match &part.expr {
+    /// The chain of an expression that only selects fields of `self` or `oldSelf`.
+    fn chain(&mut self, expression: &IdedExpr) -> Option<FieldChain> {
+        let (parent, field) = match &expression.expr {
             Expr::Ident(name) => {
                 self.has_old_self |= name == OLD_SELF;
                 return [SELF, OLD_SELF].contains(&name.as_str()).then(Vec::new);
@@ -73,8 +76,8 @@ impl Reads {
     }
 }
 
-fn literal(part: &IdedExpr) -> Option<&str> {
-    match &part.expr {
+fn literal(expression: &IdedExpr) -> Option<&str> {
+    match &expression.expr {
         Expr::Literal(LiteralValue::String(text)) => Some(text.inner()),
         _ => None,
     }
