@@ -1,5 +1,7 @@
 //! The examples are generated from `examples/settings`, and `check` passes their cases.
 
+use std::collections::BTreeMap;
+
 use field_guard_testkit::case::cases_in;
 use field_guard_testkit::files::{self, example_names};
 
@@ -91,24 +93,35 @@ fn objects_of(cluster: &Value) -> Vec<Value> {
 
 #[test]
 fn check_gives_each_case_its_expected_verdict() {
-    let dir = TestDir::empty();
     let as_written = files::yaml(&files::read("tests/cases/examples.yaml"));
-    for (index, case) in cases_in("examples").iter().enumerate() {
+    // Cases with the same example and the same other objects share a run.
+    let mut batches = BTreeMap::<_, Vec<_>>::new();
+    for (index, case) in cases_in("examples").into_iter().enumerate() {
         let cluster = &as_written[index]["cluster"];
-        // No look-up fails offline.
-        if cluster.get("fails").is_some() {
-            continue;
+        // No lookup fails offline.
+        if cluster.get("fails").is_none() {
+            let objects = json!({"kind": "List", "items": objects_of(cluster)});
+            let key = (case.example.clone().unwrap(), objects.to_string());
+            batches.entry(key).or_default().push(case);
         }
-        let review = json!({"kind": "AdmissionReview", "request": case.request()});
-        let objects = json!({"kind": "List", "items": objects_of(cluster)});
-        dir.write("review.json", review.to_string());
-        dir.write("objects.json", objects.to_string());
+    }
+
+    let dir = TestDir::empty();
+    for ((example, objects), cases) in batches {
+        let reviews: Value = cases
+            .iter()
+            .map(|case| json!({"kind": "AdmissionReview", "request": case.request()}))
+            .collect();
+        dir.write("reviews.json", reviews.to_string());
+        dir.write("objects.json", objects);
         let run = dir.run(&format!(
-            "check @/examples/{}.yaml --request review.json --objects objects.json -o json",
-            case.example.as_ref().unwrap()
+            "check @/examples/{example}.yaml --request reviews.json --objects objects.json -o json"
         ));
-        let verdict = &run.json()["results"][0]["verdict"];
-        assert_eq!(*verdict, case.expect, "{}: {run:?}", case.name);
-        assert_eq!(run.code, i32::from(case.expect == "deny"));
+        let report = run.json();
+        for (index, case) in cases.iter().enumerate() {
+            let result = &report["results"][index];
+            assert_eq!(result["verdict"], case.expect, "{}: {result:#}", case.name);
+        }
+        run.exits_with(cases.iter().any(|case| case.expect == "deny").into());
     }
 }

@@ -23,9 +23,12 @@ fn check_under(rule: Value, old: &Value, new: &Value) -> Run {
     dir_with(rule, old, new).check("--server-rules")
 }
 
-fn result_under(rule: Value, old: &Value, new: &Value) -> Value {
-    let run = dir_with(rule, old, new).check("--server-rules -o json");
-    run.json()["results"][0].take()
+/// The JSON result of each update under [`freezing_all`]. Each side is an object or a list of them.
+fn frozen_results(old: &Value, new: &Value) -> Vec<Value> {
+    let run = dir_with(freezing_all(), old, new).check("--server-rules -o json");
+    let results = run.json()["results"].as_array().unwrap().clone();
+    assert_eq!(results.len(), new.as_array().map_or(1, Vec::len));
+    results
 }
 
 fn freezing_all() -> Value {
@@ -38,11 +41,12 @@ fn check_frozen(old: &Value, new: &Value) -> Run {
 
 #[track_caller]
 fn assert_same(old: &Value, new: &Value) {
-    let result = result_under(freezing_all(), old, new);
-    assert!(
-        result["verdict"] == "allow" && result["notes"] == json!([]),
-        "{result:#}"
-    );
+    for result in frozen_results(old, new) {
+        assert!(
+            result["verdict"] == "allow" && result["notes"] == json!([]),
+            "{result:#}"
+        );
+    }
 }
 
 fn workload(kind: &str, container: Value) -> Value {
@@ -235,13 +239,15 @@ fn a_helm_hook_is_not_judged_as_an_update() {
 
 #[test]
 fn a_live_object_does_not_differ_from_its_own_manifest() {
-    for (manifest, live) in exports() {
-        let bare = without_managers(&live);
-        let record = json!({"metadata": {"annotations": {LAST_APPLIED: manifest.to_string()}}});
-        for live in [merged(&bare, record), bare, live] {
-            assert_same(&live, &manifest);
-            assert_same(&manifest, &live);
-        }
+    let (manifests, live): (Vec<Value>, Vec<Value>) = exports().into_iter().unzip();
+    let bare: Vec<Value> = live.iter().map(without_managers).collect();
+    let annotated = bare.iter().zip(&manifests).map(|(object, manifest)| {
+        let annotations = json!({LAST_APPLIED: manifest.to_string()});
+        merged(object, json!({"metadata": {"annotations": annotations}}))
+    });
+    for live in [annotated.collect(), json!(bare), json!(live)] {
+        assert_same(&live, &json!(manifests));
+        assert_same(&json!(manifests), &live);
     }
 }
 
@@ -453,25 +459,35 @@ fn a_claims_data_source_is_restored_from_its_alias() {
 
 #[test]
 fn a_value_of_the_wrong_type_is_compared_as_it_is_written() {
-    for (manifest, _) in exports() {
-        for odd in [
-            json!("text"),
-            json!([1]),
-            json!({"ports": [1], "containers": [1], "template": 1}),
-        ] {
-            let broken = merged(&manifest, json!({"spec": odd}));
-            for (old, new) in [(&manifest, &broken), (&broken, &manifest)] {
-                let result = result_under(freezing_all(), old, new);
-                let is_ours = |violation: &Value| {
-                    violation["rule"] == "ours"
-                        && violation["path"].as_str().unwrap().starts_with("spec")
-                };
-                let violations = result["violations"].as_array().unwrap();
-                assert!(
-                    result["verdict"] == "deny" && violations.iter().any(is_ours),
-                    "{result:#}"
-                );
-            }
+    let manifests: Value = exports()
+        .into_iter()
+        .map(|(manifest, _)| manifest)
+        .collect();
+    let is_ours = |violation: &Value| {
+        violation["rule"] == "ours" && violation["path"].as_str().unwrap().starts_with("spec")
+    };
+    for spec in [
+        json!("text"),
+        json!([1]),
+        json!({"ports": [1], "containers": [1], "template": 1}),
+    ] {
+        let with_spec = |manifest| merged(manifest, json!({"spec": spec}));
+        let broken: Value = manifests
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(with_spec)
+            .collect();
+        let both_ways = [
+            frozen_results(&manifests, &broken),
+            frozen_results(&broken, &manifests),
+        ];
+        for result in both_ways.concat() {
+            let violations = result["violations"].as_array().unwrap();
+            assert!(
+                result["verdict"] == "deny" && violations.iter().any(is_ours),
+                "{result:#}"
+            );
         }
     }
 }

@@ -1,4 +1,4 @@
-//! What `manifest` prints for one rule: webhook rules, RBAC, notes and YAML quoting.
+//! `field-guard manifest`.
 
 mod options;
 mod output;
