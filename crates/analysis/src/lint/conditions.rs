@@ -1,7 +1,7 @@
 //! What a condition reads, and whether two conditions test the same thing.
 
 use field_guard_policy::json::Node;
-use field_guard_policy::request::is_its_own_namespace;
+use field_guard_policy::names::is_its_own_namespace;
 use field_guard_policy::settings::{
     Check, Condition, Location, Operand, OrOperand, OtherObject, Predicate, Rule, Source, Start,
     When,

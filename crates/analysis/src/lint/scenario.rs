@@ -6,7 +6,6 @@
 
 use std::ptr;
 
-use field_guard_policy::checks::create_only::tells_unset_from_zero;
 use field_guard_policy::checks::{Asking, Task, Weight};
 use field_guard_policy::json::Tokens;
 use field_guard_policy::lookup::Lookups;
@@ -207,7 +206,7 @@ impl<'r> Scenario<'r> {
                 &lookups,
                 Asking::NotYet,
             );
-            Some(tells_unset_from_zero(&task, count.steps().len()))
+            Some(task.distinguishes_unset_from_zero(count.steps().len()))
         });
         answer == Some(true)
     }

@@ -5,7 +5,7 @@
 //! by `metadata.name`.
 
 use field_guard_policy::glob::Glob;
-use field_guard_policy::request::is_its_own_namespace;
+use field_guard_policy::names::is_its_own_namespace;
 use field_guard_policy::settings::{Rule, When};
 
 use crate::lint::conditions::reads_metadata_field;

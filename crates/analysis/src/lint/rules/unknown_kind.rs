@@ -3,7 +3,7 @@
 //!
 //! ```yaml
 //! apiGroups: [apps]
-//! kinds: [deployments]
+//! kinds: [Deployments]
 //! createOnly: [spec.selector]
 //! ```
 //!
