@@ -41,8 +41,7 @@
     clippy::unwrap_used
 )]
 
-#[doc(hidden)]
-pub mod budget;
+mod budget;
 #[doc(hidden)]
 pub mod checks;
 mod cluster;
@@ -69,12 +68,10 @@ pub mod report;
 pub mod request;
 #[doc(hidden)]
 pub mod response;
-#[doc(hidden)]
-pub mod revert;
+mod revert;
 #[doc(hidden)]
 pub mod settings;
-#[doc(hidden)]
-pub mod sorted;
+mod sorted;
 #[doc(hidden)]
 pub mod testing;
 #[doc(hidden)]

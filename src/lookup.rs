@@ -11,7 +11,7 @@ use crate::sorted::sorted_by_string;
 
 /// The most lookups per request. Each is a round trip to the API server, within the policy's
 /// timeout.
-pub const MAX_LOOKUPS: usize = 32;
+pub(crate) const MAX_LOOKUPS: usize = 32;
 
 /// An object that a reference or a condition names. Its name and namespace are safe in a URL.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]

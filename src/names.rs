@@ -1,10 +1,10 @@
 //! Kubernetes' naming rules and well-known names.
 
 /// The length limit of a DNS subdomain, and so of most Kubernetes names.
-pub const MAX_NAME_BYTES: usize = 253;
+pub(crate) const MAX_NAME_BYTES: usize = 253;
 
 /// The annotation that kubectl rewrites on every client-side apply, and prunes by.
-pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+pub(crate) const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 /// Whether objects of this kind count as being in the namespace of their own name, as a Namespace
 /// does. Any other cluster-scoped object is in `""`.
@@ -18,7 +18,7 @@ pub fn split_api_version(api_version: &str) -> (&str, &str) {
 }
 
 /// Whether a string is a Kubernetes version such as `v1` or `v2beta1`.
-pub fn is_version(text: &str) -> bool {
+pub(crate) fn is_version(text: &str) -> bool {
     let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
     text.strip_prefix('v').is_some_and(|rest| {
         match rest.split_once("alpha").or_else(|| rest.split_once("beta")) {
@@ -43,7 +43,7 @@ pub fn is_subdomain(text: &str) -> bool {
 }
 
 /// Whether a name is safe as one segment of a URL. The host puts it there unescaped.
-pub fn is_object_name(text: &str) -> bool {
+pub(crate) fn is_object_name(text: &str) -> bool {
     let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"-._:@+=,~".contains(&byte);
     (1..=MAX_NAME_BYTES).contains(&text.len())
         && text.bytes().all(is_allowed)

@@ -10,7 +10,7 @@ pub fn quoted(text: &str) -> String {
 }
 
 /// Like [`quoted`], with at most `limit` bytes between the quotes.
-pub fn quoted_within(text: &str, limit: usize) -> String {
+pub(crate) fn quoted_within(text: &str, limit: usize) -> String {
     // Escaping only lengthens, so nothing past the limit can be shown.
     let shown = text
         .get(..text.ceil_char_boundary(limit + 1))
@@ -19,7 +19,7 @@ pub fn quoted_within(text: &str, limit: usize) -> String {
 }
 
 /// Escapes a string for use between double quotes.
-pub fn escaped(text: &str) -> String {
+pub(crate) fn escaped(text: &str) -> String {
     printable(&text.replace('\\', "\\\\").replace('"', "\\\""))
 }
 
@@ -60,7 +60,7 @@ pub fn is_invisible(character: char) -> bool {
 }
 
 /// Truncates a string to `limit` bytes, ending it with an ellipsis if anything was cut.
-pub fn shortened(mut text: String, limit: usize) -> String {
+pub(crate) fn shortened(mut text: String, limit: usize) -> String {
     if text.len() > limit {
         text.truncate(text.floor_char_boundary(limit.saturating_sub(ELLIPSIS.len_utf8())));
         // Half an escape would swallow a closing quote.

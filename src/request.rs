@@ -37,7 +37,8 @@ pub enum PayloadError {
 const SCALE: &str = "scale";
 
 /// The scan layout of a request, which keeps both objects' `managedFields` as raw JSON.
-pub const REQUEST: ScanLayout = ScanLayout::Map(&[("object", OBJECT), ("oldObject", OBJECT)]);
+pub(crate) const REQUEST: ScanLayout =
+    ScanLayout::Map(&[("object", OBJECT), ("oldObject", OBJECT)]);
 
 /// An admission request, borrowed from the payload's tokens.
 #[derive(Clone, Copy)]

@@ -8,11 +8,11 @@ use serde::{Serialize, Serializer};
 use crate::json::RawJson;
 
 /// The HTTP status for a payload that cannot be parsed.
-pub const BAD_REQUEST: u16 = 400;
+pub(crate) const BAD_REQUEST: u16 = 400;
 /// The HTTP status of an ordinary denial.
 pub const FORBIDDEN: u16 = 403;
 /// The HTTP status for denying a request with a stale `resourceVersion`, so that clients retry.
-pub const CONFLICT: u16 = 409;
+pub(crate) const CONFLICT: u16 = 409;
 /// The HTTP status when the policy could not reach a verdict.
 pub const INTERNAL_ERROR: u16 = 500;
 
@@ -38,7 +38,7 @@ pub struct Response {
 
 impl Response {
     /// Admits the request.
-    pub fn admit(warnings: Vec<String>, mutated_object: Option<String>) -> Self {
+    pub(crate) fn admit(warnings: Vec<String>, mutated_object: Option<String>) -> Self {
         Response {
             accepted: true,
             warnings,
@@ -48,6 +48,7 @@ impl Response {
     }
 
     /// Denies the request.
+    #[doc(hidden)]
     pub fn deny(code: u16, message: String) -> Self {
         Response {
             code: Some(code),
@@ -57,7 +58,7 @@ impl Response {
     }
 
     /// Denies a request that cannot be judged.
-    pub fn unjudged(code: u16, cause: &dyn Display) -> Self {
+    pub(crate) fn unjudged(code: u16, cause: &dyn Display) -> Self {
         Response::deny(
             code,
             format!("field-guard cannot judge this request: {cause}"),
@@ -65,7 +66,7 @@ impl Response {
     }
 
     /// Admits a request that cannot be judged, with a warning, since a trial denies nothing.
-    pub fn unjudged_in_trial(cause: &dyn Display) -> Self {
+    pub(crate) fn unjudged_in_trial(cause: &dyn Display) -> Self {
         let warning = format!(
             "field-guard cannot judge this request: {cause} (admitted). Outside the trial, this is denied."
         );

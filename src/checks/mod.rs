@@ -19,13 +19,15 @@ mod violation;
 
 use crate::settings::Check;
 
-pub use change::{DeniedChange, ItemRelation, Modification, ValueChange};
-pub use condition::{Asking, UndecidedCondition, UndecidedReason};
+pub(crate) use change::{DeniedChange, ItemRelation, Modification, ValueChange};
+pub use condition::Asking;
+pub(crate) use condition::{UndecidedCondition, UndecidedReason};
 pub use context::{Task, Weight};
 pub use ownership::{KUBECTL, NOBODY};
-pub use violation::{
-    Clash, ClashingKey, OnViolation, UncheckedReason, UnresolvedReference, Violation, ViolationKind,
+pub(crate) use violation::{
+    Clash, ClashingKey, UncheckedReason, UnresolvedReference, ViolationKind,
 };
+pub use violation::{OnViolation, Violation};
 
 impl<'a> Task<'a, '_> {
     /// Runs those entries of the check that have this enforcement.

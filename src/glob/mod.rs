@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use crate::budget::{self, Work};
 
-pub use index::GlobIndex;
+pub(crate) use index::GlobIndex;
 
 /// A glob, stored as the literal parts around its stars.
 ///
@@ -40,7 +40,7 @@ impl Glob {
     }
 
     /// Appends a wildcard.
-    pub fn push_star(&mut self) {
+    pub(crate) fn push_star(&mut self) {
         if !self.after_stars.last().is_some_and(|part| part.is_empty()) {
             self.after_stars.push(CompactString::default());
         }
@@ -57,7 +57,7 @@ impl Glob {
     }
 
     /// The literal part before the first star. Globs sort by this first.
-    pub fn prefix(&self) -> &str {
+    pub(crate) fn prefix(&self) -> &str {
         &self.head
     }
 

@@ -41,7 +41,7 @@ pub enum Token<'a> {
 /// a million more.
 const BYTES_PER_TOKEN: usize = 16;
 /// The size of a [`JsonRef`] in wasm.
-pub const BYTES_PER_JSON_REF: usize = 8;
+pub(crate) const BYTES_PER_JSON_REF: usize = 8;
 #[cfg(target_arch = "wasm32")]
 const _: () = assert!(
     size_of::<Token<'_>>() == BYTES_PER_TOKEN && size_of::<Node<'_>>() == BYTES_PER_JSON_REF
@@ -316,7 +316,7 @@ impl Serialize for Node<'_> {
 }
 
 /// JSON text that is serialized unchanged.
-pub struct RawJson<'a>(pub &'a str);
+pub(crate) struct RawJson<'a>(pub &'a str);
 
 impl Serialize for RawJson<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

@@ -51,7 +51,7 @@ impl Alias {
     }
 
     /// The name under which the object stores this member, if the member is the alias.
-    pub fn stored_name(self, name: &Name<'_>) -> Option<Name<'static>> {
+    pub(crate) fn stored_name(self, name: &Name<'_>) -> Option<Name<'static>> {
         (*name == Name::Field(self.written)).then_some(Name::Field(self.stored))
     }
 }

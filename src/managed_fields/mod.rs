@@ -10,11 +10,12 @@ use crate::budget::{self, MemoryReservation, Work};
 use crate::json::{Node, ScanLayout, Tokens};
 use crate::walk::Sides;
 
-pub use finder::ValueFinder;
-pub use member::{Alias, Members, Name, is_empty_set};
+pub(crate) use finder::ValueFinder;
+pub(crate) use member::is_empty_set;
+pub use member::{Alias, Members, Name};
 
 /// The path to `managedFields`.
-pub const KEYS: [&str; 2] = ["metadata", "managedFields"];
+pub(crate) const KEYS: [&str; 2] = ["metadata", "managedFields"];
 
 /// The scan layout of an object. Its `managedFields` is a third of most payloads and rarely needed,
 /// so it is kept as raw JSON.
@@ -54,7 +55,7 @@ pub struct Claim<'a> {
 }
 
 /// The raw JSON of each object's `managedFields`. `None` if the two are identical.
-pub fn changed_texts<'a>(objects: Sides<Node<'a>>) -> Option<Sides<&'a str>> {
+pub(crate) fn changed_texts<'a>(objects: Sides<Node<'a>>) -> Option<Sides<&'a str>> {
     let values = objects.and_then(|object| object.at(KEYS));
     (!values.are_identical()).then(|| values.and_then(Node::as_raw))
 }

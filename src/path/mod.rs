@@ -11,8 +11,8 @@ use serde::Deserialize;
 
 use crate::glob::Glob;
 
-pub use overlap::PairingIndex;
-pub use tree::{Edge, PathTree, Subtree, TaggedPath};
+pub(crate) use overlap::PairingIndex;
+pub(crate) use tree::{Edge, PathTree, Subtree, TaggedPath};
 
 /// A parsed path. Different ways of writing one path give equal values.
 #[derive(Clone, Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
@@ -75,7 +75,7 @@ pub enum Breadth {
 
 impl Path {
     /// The path to the object itself, which settings cannot write.
-    pub const ROOT: Path = Path(Vec::new());
+    pub(crate) const ROOT: Path = Path(Vec::new());
 
     /// The path's steps.
     pub fn steps(&self) -> &[Step] {
@@ -88,7 +88,7 @@ impl Path {
     }
 
     /// Whether any step is a wildcard.
-    pub fn has_wildcard(&self) -> bool {
+    pub(crate) fn has_wildcard(&self) -> bool {
         self.0.iter().any(Step::is_wildcard)
     }
 

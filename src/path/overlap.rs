@@ -17,14 +17,14 @@ impl Path {
     }
 
     /// Whether this path [overlaps](Path::overlaps) any path in a tree.
-    pub fn overlaps_any<T>(&self, others: &PathTree<'_, T>) -> bool {
+    pub(crate) fn overlaps_any<T>(&self, others: &PathTree<'_, T>) -> bool {
         shared_prefixes(self, others, Star::MayBeAList)
             .any(|prefix| prefix.my_steps.is_empty() || prefix.theirs.ends().next().is_some())
     }
 
     /// Finds a list that this path and one of `others` pair differently. Returns the list's path
     /// and the other's tag.
-    pub fn find_conflicting_pairing<'t, T>(
+    pub(crate) fn find_conflicting_pairing<'t, T>(
         &self,
         others: &'t PathTree<'_, T>,
     ) -> Option<(Path, &'t T)> {

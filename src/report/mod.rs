@@ -16,7 +16,7 @@ use change::Phrasing;
 use redaction::HiddenValues;
 use style::MessageStyle;
 
-pub use redaction::Redactor;
+pub(crate) use redaction::Redactor;
 
 const MAX_SHOWN: usize = 10;
 /// The length limit of a denial. It leaves room under 8 kB for the API server's prefix.
@@ -31,7 +31,7 @@ const MAX_VIOLATION_BYTES: usize = 620;
 const MIN_REMEDY_BYTES: usize = 8;
 
 /// The cause that is given when a request runs out of work.
-pub const OVER_BUDGET: &str = "it is over the work budget for one request";
+pub(crate) const OVER_BUDGET: &str = "it is over the work budget for one request";
 
 /// What a violation did to the request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -47,7 +47,7 @@ pub enum Effect {
 
 /// Which violations are put into words.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Detail {
+pub(crate) enum Detail {
     /// Only those that the response shows.
     Shown,
     /// All of them, for the command.
@@ -72,13 +72,6 @@ pub struct Objection {
     pub restores: Option<Restored>,
 }
 
-impl Objection {
-    /// Returns the violation unchanged.
-    pub fn without_hint(self) -> Objection {
-        self
-    }
-}
-
 /// What a revert restores.
 #[derive(Clone, Debug, serde::Serialize)]
 pub struct Restored {
@@ -90,7 +83,7 @@ pub struct Restored {
 
 /// The effect of a violation, and the rule and exception that decided it.
 #[derive(Clone, Copy)]
-pub struct Decision<'s> {
+pub(crate) struct Decision<'s> {
     /// The effect.
     pub effect: Effect,
     /// The rule that is violated.
@@ -120,7 +113,7 @@ struct EffectGroup<'s> {
 }
 
 /// The violations of one evaluation, in words.
-pub struct ViolationReport<'s> {
+pub(crate) struct ViolationReport<'s> {
     detail: Detail,
     denials: EffectGroup<'s>,
     reverts: EffectGroup<'s>,
@@ -353,7 +346,7 @@ fn warning(line: &Line<'_>) -> String {
 }
 
 /// Explains why a request that ran out of budget is denied, and what to do about it.
-pub fn overrun(overrun: BudgetExceeded, rule: Option<&Rule>) -> String {
+pub(crate) fn overrun(overrun: BudgetExceeded, rule: Option<&Rule>) -> String {
     let resource = match overrun {
         BudgetExceeded::Work => OVER_BUDGET,
         BudgetExceeded::Memory => "it is over the memory limit of the work budget for one request",

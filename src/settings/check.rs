@@ -383,7 +383,7 @@ impl Rule {
     }
 
     /// Visits every path of every check, and then the `mutable` paths.
-    pub fn for_each_path<'r>(&'r self, mut visit: impl FnMut(RulePath<'r>)) {
+    pub(crate) fn for_each_path<'r>(&'r self, mut visit: impl FnMut(RulePath<'r>)) {
         for check in self.checks() {
             for (entry, info) in check.entries().enumerate() {
                 for path in info.paths {
@@ -449,7 +449,7 @@ impl Rule {
     }
 
     /// The rule's conditions that read other objects.
-    pub fn conditions_on_others(&self) -> impl Iterator<Item = &Condition> {
+    pub(crate) fn conditions_on_others(&self) -> impl Iterator<Item = &Condition> {
         let all = self.whens().into_iter().flat_map(|when| when.conditions);
         all.filter(|condition| condition.object.is_some())
     }

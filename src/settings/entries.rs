@@ -70,7 +70,7 @@ pub struct Mutable {
 
 impl CreateOnly {
     /// Whether `allow` may contain `word`, given the entry's other options.
-    pub fn could_allow(&self, word: Allow) -> bool {
+    pub(crate) fn could_allow(&self, word: Allow) -> bool {
         match word {
             Allow::Set | Allow::Unset => self.default.is_none(),
             Allow::Increase | Allow::Decrease => self.compare != Compare::IgnoreCase,
@@ -94,7 +94,7 @@ impl CreateOnly {
     }
 
     /// The transitions whose `from` matches a stored value.
-    pub fn transitions_from(&self, stored: Node<'_>) -> impl Iterator<Item = &Transition> {
+    pub(crate) fn transitions_from(&self, stored: Node<'_>) -> impl Iterator<Item = &Transition> {
         let all = self.transitions.iter().flatten();
         all.filter(move |transition| transition.from.has_match_for(stored, self.equivalence()))
     }

@@ -168,7 +168,7 @@ impl Settings {
 
     /// An upper bound on the memory that the module needs for the settings, if it keeps these
     /// rules.
-    pub fn memory_with(&self, rules: &[&Rule]) -> usize {
+    pub(crate) fn memory_with(&self, rules: &[&Rule]) -> usize {
         let kept = self.shared_size + rules.iter().map(|rule| rule.size).sum::<usize>();
         MEMORY_AS_TOKENS * self.size + MEMORY_AS_TYPES * kept
     }

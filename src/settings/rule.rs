@@ -110,7 +110,7 @@ impl Rule {
     }
 
     /// The action for a violation that cannot be reverted, given the action for the request.
-    pub fn action_if_not_revertible(&self, action: Action) -> Action {
+    pub(crate) fn action_if_not_revertible(&self, action: Action) -> Action {
         match (action, self.action) {
             (Action::Revert, Action::Revert) => Action::Deny,
             (Action::Revert, own) => own,

@@ -9,14 +9,14 @@ use crate::json::{Node, Token};
 
 impl Equivalence {
     /// The canonical form of a value. Empty if the value counts as unset.
-    pub fn canonical_form(self, value: Node<'_>) -> String {
+    pub(crate) fn canonical_form(self, value: Node<'_>) -> String {
         let mut out = String::new();
         self.write_canonical_form(value, &mut out);
         out
     }
 
     /// Appends the canonical form of a value to `out`.
-    pub fn write_canonical_form(self, value: Node<'_>, out: &mut String) {
+    pub(crate) fn write_canonical_form(self, value: Node<'_>, out: &mut String) {
         if !is_unset(value) {
             self.write_value(value, None, self.zero_is_unset, out);
         }

@@ -25,7 +25,7 @@ impl Values {
 
     /// Whether a scalar equals one of the values, or matches one that contains a star as a glob. A
     /// lone `*` matches any scalar.
-    pub fn has_match_for(&self, value: Node<'_>, equivalence: Equivalence) -> bool {
+    pub(crate) fn has_match_for(&self, value: Node<'_>, equivalence: Equivalence) -> bool {
         let is_match = |listed: Node<'_>| {
             budget::spend(Work::Read(listed.text().map_or(0, str::len)));
             match listed.text().filter(|text| text.contains('*')) {

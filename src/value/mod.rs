@@ -16,10 +16,10 @@ use serde::Deserialize;
 
 use crate::budget::{self, Work};
 use crate::json::{Node, Token};
-pub use canonical::write_quoted;
+pub(crate) use canonical::write_quoted;
 use decimal::Decimal;
 pub use list::Values;
-pub use max_step::MaxStep;
+pub(crate) use max_step::MaxStep;
 
 /// Longer strings are not parsed as quantities, durations or versions.
 const MAX_PARSED_BYTES: usize = 128;
@@ -103,7 +103,7 @@ impl Compare {
     }
 
     /// Whether this comparison reads versions.
-    pub fn is_for_versions(self) -> bool {
+    pub(crate) fn is_for_versions(self) -> bool {
         matches!(self, Compare::Version | Compare::ImageVersion)
     }
 }
@@ -161,20 +161,20 @@ impl Equivalence {
 }
 
 /// The characters of a string in lower case.
-pub fn fold_case(text: &str) -> impl Iterator<Item = char> {
+pub(crate) fn fold_case(text: &str) -> impl Iterator<Item = char> {
     let is_in_budget = budget::try_spend(Work::FoldCase(4 + text.len()));
     let text = if is_in_budget { text } else { "" };
     text.chars().flat_map(char::to_lowercase)
 }
 
 /// Whether a value is unset: `null`, or a list with nothing set in it.
-pub fn is_unset(value: Node<'_>) -> bool {
+pub(crate) fn is_unset(value: Node<'_>) -> bool {
     value.has_only_nulls_and_lists()
 }
 
 /// Like [`is_unset`] for the value at `parent.key`, where empty labels and annotations are unset
 /// too.
-pub fn is_unset_at(parent: Option<&str>, key: Option<&str>, value: Node<'_>) -> bool {
+pub(crate) fn is_unset_at(parent: Option<&str>, key: Option<&str>, value: Node<'_>) -> bool {
     let is_empty_map = || value.is_map() && value.members().all(|(_, value)| is_unset(value));
     is_unset(value) || (is_label_map(parent, key) && is_empty_map())
 }
@@ -185,7 +185,7 @@ pub fn is_label_map(parent: Option<&str>, key: Option<&str>) -> bool {
 }
 
 /// Whether a value is `""`, `0` or `false`.
-pub fn is_zero_scalar(value: Node<'_>) -> bool {
+pub(crate) fn is_zero_scalar(value: Node<'_>) -> bool {
     match value.token() {
         Token::Bool(value) => !value,
         Token::Number(number) => number.as_f64() == 0.0,

@@ -50,7 +50,7 @@ struct EvalContext<'s, 'o> {
 }
 
 /// Judges a request.
-pub fn judge(
+pub(crate) fn judge(
     request: &Request<'_>,
     settings: &Settings,
     objects: &mut dyn Objects,

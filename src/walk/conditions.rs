@@ -50,7 +50,7 @@ impl Truth {
     }
 
     /// The undecided condition, if there is one.
-    pub fn undecided(self) -> Option<Undecided> {
+    pub(crate) fn undecided(self) -> Option<Undecided> {
         match self {
             Truth::Undecided(undecided) => Some(undecided),
             Truth::Holds | Truth::Fails => None,

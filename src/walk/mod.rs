@@ -9,7 +9,7 @@ mod difference;
 mod field;
 mod matching;
 mod old_new;
-pub mod pair;
+pub(crate) mod pair;
 mod scope;
 mod value_set;
 
@@ -25,19 +25,20 @@ use children::Unchanged;
 use conditions::ConditionState;
 use matching::PartialMatch;
 
-pub use children::Descend;
-pub use conditions::{EntryConditions, Truth, Undecided, WalkMode};
-pub use difference::are_equal;
-pub use field::{IncomingItem, ObjectField, Segment};
-pub use matching::{PathMatch, PathOptions, PathPurpose, WalkPaths, WalkPathsBuilder};
+pub(crate) use children::Descend;
+pub use conditions::Truth;
+pub(crate) use conditions::{EntryConditions, Undecided, WalkMode};
+pub(crate) use difference::are_equal;
+pub(crate) use field::{IncomingItem, ObjectField, Segment};
+pub(crate) use matching::{PathMatch, PathOptions, PathPurpose, WalkPaths, WalkPathsBuilder};
 pub use old_new::Sides;
 pub use scope::{Area, Scope, Visibility};
-pub use value_set::ValueSet;
+pub(crate) use value_set::ValueSet;
 
 /// One node of a walk: a field of both objects, and the paths that have matched the way to it.
 ///
 /// `'a` is the lifetime of the objects, and `'p` that of the paths.
-pub struct WalkNode<'a, 'p> {
+pub(crate) struct WalkNode<'a, 'p> {
     /// The field, with its stored and incoming values.
     pub field: ObjectField<'a>,
     /// Whether this is a list item that only one of the objects has.
@@ -54,7 +55,7 @@ pub struct WalkNode<'a, 'p> {
 }
 
 /// Visits the values that one path selects under a value.
-pub fn select_values<'a>(from: Node<'a>, path: &Path, visit: &mut dyn FnMut(Node<'a>)) {
+pub(crate) fn select_values<'a>(from: Node<'a>, path: &Path, visit: &mut dyn FnMut(Node<'a>)) {
     let paths = WalkPaths::single(path, Equivalence::default());
     let root = WalkNode::root(Sides::of(None, Some(from)), Scope::Everything, &paths);
     root.select(&mut |node| node.field.values().new.into_iter().for_each(&mut *visit));

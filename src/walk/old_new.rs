@@ -67,7 +67,7 @@ impl<T> Sides<T> {
 impl Sides<Node<'_>> {
     /// Whether the two are written identically, or both absent. Values that are equal but written
     /// differently give `false`.
-    pub fn are_identical(self) -> bool {
+    pub(crate) fn are_identical(self) -> bool {
         match (self.old, self.new) {
             (Some(old), Some(new)) => old.is_identical_to(new),
             (old, new) => old.is_none() && new.is_none(),

@@ -31,7 +31,7 @@ pub enum Asking {
 
 /// A condition that could not be decided, and why.
 #[derive(Clone, PartialEq)]
-pub struct UndecidedCondition<'a> {
+pub(crate) struct UndecidedCondition<'a> {
     /// The path that the condition tests.
     pub path: &'a Path,
     /// Why it could not be decided.
@@ -40,7 +40,7 @@ pub struct UndecidedCondition<'a> {
 
 /// Why a condition could not be decided.
 #[derive(Clone, PartialEq)]
-pub enum UndecidedReason {
+pub(crate) enum UndecidedReason {
     /// The values cannot be ordered.
     NoOrder,
     /// It reads another object, and lookups are deferred.
@@ -117,7 +117,7 @@ impl<'a, 'l> Conditions<'a, 'l> {
     }
 
     /// The details of an undecided condition.
-    pub fn explain(&self, undecided: Undecided) -> Option<UndecidedCondition<'a>> {
+    pub(crate) fn explain(&self, undecided: Undecided) -> Option<UndecidedCondition<'a>> {
         self.undecided_conditions
             .borrow()
             .0

@@ -18,7 +18,7 @@ use crate::walk::{ObjectField, PathMatch, Scope, Sides, Undecided, WalkNode, Wal
 use entry::EntryChecker;
 
 /// Reports each change under `root` that its most specific entry does not allow.
-pub fn check<'a>(
+pub(crate) fn check<'a>(
     root: &WalkNode<'a, '_>,
     entries: &'a [CreateOnly],
     on_violation: &mut OnViolation<'_, 'a>,
@@ -27,7 +27,7 @@ pub fn check<'a>(
 }
 
 /// Whether an entry with this path, and no option but `compare`, would find a violation.
-pub fn finds_a_change(
+pub(crate) fn finds_a_change(
     values: Sides<Node<'_>>,
     scope: Scope,
     path: &Path,
