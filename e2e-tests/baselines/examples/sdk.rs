@@ -7,7 +7,7 @@ use kubewarden_policy_sdk::{accept_request, protocol_version_guest, reject_reque
 use wapc_guest::{CallResult, register_function};
 
 #[derive(Default, serde::Deserialize)]
-struct Settings {
+struct BaselineSettings {
     pointers: Vec<String>,
 }
 
@@ -21,7 +21,8 @@ pub extern "C" fn wapc_init() {
 }
 
 fn validate(payload: &[u8]) -> CallResult {
-    let ValidationRequest { settings, request } = ValidationRequest::<Settings>::new(payload)?;
+    let ValidationRequest { settings, request } =
+        ValidationRequest::<BaselineSettings>::new(payload)?;
     let is_changed =
         |pointer: &&String| request.old_object.pointer(pointer) != request.object.pointer(pointer);
     match settings.pointers.iter().find(is_changed) {

@@ -7,9 +7,9 @@ use field_guard_testkit::files::{example_settings, recorded};
 use serde_json::Value;
 
 /// One step of a story: its description, the example that judges it, and the recorded request.
-type Step = (&'static str, &'static str, &'static str);
+type DemoStep = (&'static str, &'static str, &'static str);
 
-const STORIES: [(&str, &[Step]); 5] = [
+const STORIES: [(&str, &[DemoStep]); 5] = [
     (
         "A controller patches a field that was resolved at creation",
         &[

@@ -11,7 +11,7 @@ use crate::module::POLICY_WASM;
 use crate::policy_server::{PolicyServer, write_annotated};
 use crate::programs::find;
 
-enum Server {
+enum WebhookServer {
     Real(PolicyServer),
     Adapter(Adapter),
 }
@@ -19,7 +19,7 @@ enum Server {
 /// Policies that are in force until this is dropped.
 pub struct Webhook {
     _registration: Registration,
-    server: Option<Server>,
+    server: Option<WebhookServer>,
 }
 
 impl Webhook {
@@ -34,7 +34,7 @@ impl Webhook {
     /// Serves the policies among the documents, from policy-server if it is on PATH.
     pub fn install(api: &ApiServer, documents: &[Value]) -> Result<Webhook> {
         let policies = policies_among(documents);
-        let server = Server::start(api, &policies)?;
+        let server = WebhookServer::start(api, &policies)?;
         Ok(Webhook {
             _registration: Registration::new(api, &policies, server.port())?,
             server: Some(server),
@@ -53,8 +53,8 @@ impl Webhook {
     /// The real policy-server's log. The adapter has none.
     pub fn log(&self) -> Option<String> {
         match self.server.as_ref()? {
-            Server::Real(server) => Some(server.log()),
-            Server::Adapter(_) => None,
+            WebhookServer::Real(server) => Some(server.log()),
+            WebhookServer::Adapter(_) => None,
         }
     }
 
@@ -69,8 +69,8 @@ fn policies_among(documents: &[Value]) -> Vec<&Value> {
     documents.iter().filter(is_policy).collect()
 }
 
-impl Server {
-    fn start(api: &ApiServer, policies: &[&Value]) -> Result<Server> {
+impl WebhookServer {
+    fn start(api: &ApiServer, policies: &[&Value]) -> Result<WebhookServer> {
         let folder = api.folder();
         let module = write_annotated(&folder.join("policy.wasm"), &POLICY_WASM, "kubewarden-wapc")?;
         let entry = |policy: &&Value| {
@@ -89,8 +89,8 @@ impl Server {
         let entries: Map<String, Value> = policies.iter().map(entry).collect();
         ensure!(entries.len() == policies.len(), "two policies share a name");
         Ok(match find("policy-server") {
-            None => Server::Adapter(Adapter::start(api, entries)?),
-            Some(_) => Server::Real(PolicyServer::start(folder, entries, |command| {
+            None => WebhookServer::Adapter(Adapter::start(api, entries)?),
+            Some(_) => WebhookServer::Real(PolicyServer::start(folder, entries, |command| {
                 command.args(["--cert-file=server.crt", "--key-file=server.key"]);
                 command.env("KUBECONFIG", folder.join(POLICY_SERVER_TOKEN));
             })?),
@@ -99,8 +99,8 @@ impl Server {
 
     fn port(&self) -> u16 {
         match self {
-            Server::Real(server) => server.port,
-            Server::Adapter(adapter) => adapter.port,
+            WebhookServer::Real(server) => server.port,
+            WebhookServer::Adapter(adapter) => adapter.port,
         }
     }
 }

@@ -43,13 +43,13 @@ fn crd() -> Value {
 }
 
 /// An update of one field of `spec` that the API server refuses, along with a harmless one.
-struct Update {
+struct RefusedUpdate {
     target: &'static str,
     field: &'static str,
     value: Value,
 }
 
-impl Update {
+impl RefusedUpdate {
     fn send(&self, kubectl: &Kubectl, replicas: usize) -> CommandOutput {
         let patch = json!({"spec": {self.field: self.value, "replicas": replicas}});
         kubectl.patch(self.target, &patch)
@@ -80,7 +80,7 @@ fn an_update_that_the_server_would_refuse_is_stored_with_the_field_put_back(clus
         ("sample s", "zone", json!(2)),
         ("sample s", "size", json!(1)),
     ]
-    .map(|(target, field, value)| Update {
+    .map(|(target, field, value)| RefusedUpdate {
         target,
         field,
         value,

@@ -68,8 +68,8 @@ impl Engine for Native {
 
 /// The structured verdict that the library gives the command, in a cluster that has no objects.
 pub fn verdict_for_the_command(settings: &Value, request: &Value) -> Verdict {
-    struct Empty;
-    impl Objects for Empty {
+    struct NoObjects;
+    impl Objects for NoObjects {
         fn find(&mut self, _: &ObjectRef) -> Result<(), Miss> {
             Err(Miss::NoSuchObject)
         }
@@ -79,7 +79,7 @@ pub fn verdict_for_the_command(settings: &Value, request: &Value) -> Verdict {
         }
     }
     let settings = Settings::parse(settings.to_string().as_bytes()).expect("valid settings");
-    let verdict = settings.judge(&request.to_string(), &mut Empty);
+    let verdict = settings.judge(&request.to_string(), &mut NoObjects);
     verdict.expect("a request that can be read")
 }
 

@@ -28,25 +28,25 @@ enum Mechanism {
 
 /// One row of the table. Each guards a namespace of its own, so that all can be timed in turn on
 /// one server.
-struct Guard {
+struct GuardSetup {
     title: &'static str,
     namespace: &'static str,
     mechanism: Mechanism,
 }
 
 /// The rows of the table. The others are compared with the first two.
-const GUARDS: [Guard; 6] = [
-    Guard {
+const GUARDS: [GuardSetup; 6] = [
+    GuardSetup {
         title: "no guard",
         namespace: "unguarded",
         mechanism: Mechanism::Nothing,
     },
-    Guard {
+    GuardSetup {
         title: "a ValidatingAdmissionPolicy",
         namespace: "built-in",
         mechanism: Mechanism::AdmissionPolicy,
     },
-    Guard {
+    GuardSetup {
         title: "field-guard",
         namespace: "denying",
         mechanism: Mechanism::FieldGuard {
@@ -54,7 +54,7 @@ const GUARDS: [Guard; 6] = [
             flags: &[],
         },
     },
-    Guard {
+    GuardSetup {
         title: "field-guard with a `revert`",
         namespace: "reverting",
         mechanism: Mechanism::FieldGuard {
@@ -62,7 +62,7 @@ const GUARDS: [Guard; 6] = [
             flags: &[],
         },
     },
-    Guard {
+    GuardSetup {
         title: "field-guard, `--no-filter`",
         namespace: "denying-unfiltered",
         mechanism: Mechanism::FieldGuard {
@@ -70,7 +70,7 @@ const GUARDS: [Guard; 6] = [
             flags: &["--no-filter"],
         },
     },
-    Guard {
+    GuardSetup {
         title: "field-guard with a `revert`, `--no-filter`",
         namespace: "reverting-unfiltered",
         mechanism: Mechanism::FieldGuard {
@@ -171,7 +171,7 @@ fn report_violations(client: &Client, name: &str, size: &str) -> Result<()> {
     Ok(())
 }
 
-impl Guard {
+impl GuardSetup {
     /// Sets up all but the webhooks, and returns the policies for those.
     fn prepare(&self, api: &ApiServer) -> Vec<Value> {
         api.create_namespace(self.namespace);

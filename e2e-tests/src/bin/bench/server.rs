@@ -14,8 +14,9 @@ use field_guard_e2e::programs::{find, isolated, output_of};
 use field_guard_testkit::files;
 use serde_json::{Value, json};
 
-use crate::timing::{Benchmark, medians};
-use crate::{Baselines, TIME_PER_SET, workload};
+use crate::baselines::Baselines;
+use crate::timing::{Benchmark, TIME_PER_SET, medians};
+use crate::workload;
 
 /// Prints the table of round trips, or says that policy-server is missing.
 pub fn report(baselines: &Baselines) -> Result<()> {

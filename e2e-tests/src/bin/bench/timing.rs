@@ -7,6 +7,10 @@ use anyhow::Result;
 /// One operation to time.
 pub type Benchmark<'a> = Box<dyn FnMut() -> Result<()> + 'a>;
 
+/// How long each set of benchmarks runs.
+pub const TIME_PER_SET: Duration = Duration::from_secs(8);
+/// How long the benchmarks of a whole table run.
+pub const TIME_PER_TABLE: Duration = Duration::from_secs(40);
 const MIN_ROUNDS: usize = 5;
 
 /// Each benchmark's median time in microseconds.

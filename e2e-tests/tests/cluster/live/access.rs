@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{apply, check, policy, run, with};
+use super::helpers::{apply, check, policy, run, with};
 use crate::objects::{object, widget};
 use crate::test_cluster::TestCluster;
 

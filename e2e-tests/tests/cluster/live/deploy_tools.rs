@@ -5,7 +5,7 @@ use std::slice::from_ref;
 use field_guard_e2e::command::manifest;
 use serde_json::{Value, json};
 
-use super::{apply, check, policy, with};
+use super::helpers::{apply, check, policy, with};
 use crate::objects::{deployment, team_label, widget};
 use crate::test_cluster::{TestCluster, WITH_CRDS};
 

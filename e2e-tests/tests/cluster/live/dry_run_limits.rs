@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{apply, check, policy, with};
+use super::helpers::{apply, check, policy, with};
 use crate::objects::{object, pod, schemaless_crd, widget};
 use crate::test_cluster::TestCluster;
 

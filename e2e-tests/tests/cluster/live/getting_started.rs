@@ -7,7 +7,7 @@ use field_guard_e2e::command::in_cluster;
 use field_guard_testkit::files;
 use serde_json::{Value, json};
 
-use super::{apply, run, with};
+use super::helpers::{apply, run, with};
 use crate::objects::{deployment, team_label};
 use crate::test_cluster::TestCluster;
 

@@ -5,7 +5,7 @@ use std::fs;
 use field_guard_e2e::command::manifest;
 use serde_json::{Value, json};
 
-use super::{apply, check, policy, run, with};
+use super::helpers::{apply, check, policy, run, with};
 use crate::objects::{deployment, object, pod, service, widget};
 use crate::test_cluster::{TestCluster, WITH_CRDS};
 

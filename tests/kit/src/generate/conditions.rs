@@ -4,7 +4,8 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::{Value, json};
 
-use super::{create_only_entry, is_valid, object, one_of, path, unconditional_rule};
+use super::objects::{object, one_of};
+use super::rules::{create_only_entry, is_valid, path, unconditional_rule};
 use crate::cluster::FakeCluster;
 
 /// The kinds that conditions read. With two, one may fail while the other answers.

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::build::*;
-use super::{HostileCase, case};
+use super::case::{HostileCase, case};
 use crate::request::{one_rule, update};
 
 /// Items that all change, with a list beside them that conditions can read.

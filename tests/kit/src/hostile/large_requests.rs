@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::build::*;
-use super::{HostileCase, case};
+use super::case::{HostileCase, case};
 use crate::request::{managed_by, update};
 
 /// The cases of this module.

@@ -4,7 +4,7 @@
 use serde_json::{Value, json};
 
 use super::build::*;
-use super::{HostileCase, case};
+use super::case::{HostileCase, case};
 use crate::request::update;
 
 /// A list of command-line flags. They have nine bytes each, so that 100,000 fit in each object.

@@ -1,6 +1,7 @@
 //! Settings and requests built to be expensive, each with its right answer.
 
 mod build;
+mod case;
 pub mod conditions;
 pub mod large_requests;
 pub mod large_settings;
@@ -8,38 +9,9 @@ pub mod over_budget;
 
 use serde_json::Value;
 
-use crate::engine::{outcome, payload, words};
-use crate::request::one_rule;
+use crate::engine::{outcome, words};
 
-/// The largest request that policy-server accepts.
-pub const MAX_REQUEST_BYTES: usize = 2 * 1024 * 1024;
-/// The largest settings, which have to fit in a ConfigMap.
-pub const MAX_SETTINGS_BYTES: usize = 1024 * 1024;
-/// The expected answer to a request that is denied for its cost, and not for what it does.
-pub const OVER_BUDGET: &str = "over budget";
-
-/// A function from a count to a request, and the settings or the single rule for it.
-type Build = fn(usize) -> (Value, Value);
-
-/// Settings and a request that are expensive, and that can be built at any size.
-pub struct HostileCase {
-    /// What makes the case expensive.
-    pub name: &'static str,
-    /// The right answer: `allow`, `warn`, `revert`, `deny` or [`OVER_BUDGET`].
-    pub expect: &'static str,
-    /// The count at which the case has its full size.
-    pub full_count: usize,
-    build: Build,
-}
-
-fn case(name: &'static str, expect: &'static str, full_count: usize, build: Build) -> HostileCase {
-    HostileCase {
-        name,
-        expect,
-        full_count,
-        build,
-    }
-}
+pub use case::{HostileCase, OVER_BUDGET};
 
 /// Every hostile case.
 pub fn all() -> Vec<HostileCase> {
@@ -66,30 +38,5 @@ pub fn answer_to(response: &Value) -> &'static str {
         Some(500) if words(response).contains("work budget") => OVER_BUDGET,
         Some(403) | None => outcome(response),
         Some(_) => "not judged",
-    }
-}
-
-impl HostileCase {
-    /// Builds the settings and the request, and asserts that they are within the size limits.
-    pub fn parts(&self, count: usize) -> (Value, Value) {
-        let (settings, request) = (self.build)(count);
-        let settings = match settings.get("rules") {
-            Some(_) => settings,
-            None => one_rule(settings),
-        };
-        for (part, limit) in [
-            (&settings, MAX_SETTINGS_BYTES),
-            (&request, MAX_REQUEST_BYTES),
-        ] {
-            let size = part.to_string().len();
-            assert!(size <= limit, "{}: {size} bytes", self.name);
-        }
-        (settings, request)
-    }
-
-    /// Builds the payload of `validate`.
-    pub fn payload(&self, count: usize) -> Vec<u8> {
-        let (settings, request) = self.parts(count);
-        payload(&settings, &request)
     }
 }

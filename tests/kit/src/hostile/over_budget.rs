@@ -4,14 +4,14 @@
 use serde_json::{Value, json};
 
 use super::build::*;
-use super::{Build, HostileCase, OVER_BUDGET};
+use super::case::{Build, HostileCase, OVER_BUDGET};
 use crate::request::{managed_by, update};
 
 /// Enough copies of any rule here to use the budget up.
 const COPIES: usize = 5_000;
 
 fn case(name: &'static str, count: usize, build: Build) -> HostileCase {
-    super::case(name, OVER_BUDGET, count, build)
+    super::case::case(name, OVER_BUDGET, count, build)
 }
 
 fn copies(rule: Value) -> Value {
