@@ -29,8 +29,8 @@ fn truth(condition: &Value, old: &Value, new: &Value, cluster: &FakeCluster) -> 
     (!words(&response).contains(UNDECIDED)).then(|| outcome(&response) == "deny")
 }
 
-/// The rule with conditions that come out as they do in the cluster, but need no look-up. The
-/// policy skips look-ups where it can, so only this shows what an answer would have meant.
+/// The rule with conditions that come out as they do in the cluster, but need no lookup. The
+/// policy skips lookups where it can, so only this shows what an answer would have meant.
 fn with_conditions_decided(rule: &Value, cluster: &FakeCluster) -> Value {
     let mut rule = rule.clone();
     let lists = rule.as_object_mut().unwrap().values_mut();

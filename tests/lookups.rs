@@ -1,4 +1,4 @@
-//! Look-ups that a case file cannot express: very many, or through another `Cluster` than the fake
+//! Lookups that a case file cannot express: very many, or through another `Cluster` than the fake
 //! one.
 
 use field_guard_policy::{Cluster, ObjectRef};
@@ -58,7 +58,7 @@ fn references_that_only_warn_do_not_use_up_what_a_condition_needs() {
     assert_eq!(outcome(&Native.judge(&one_rule(rule), &request)), "warn");
 }
 
-/// A cluster that answers every look-up with the same string.
+/// A cluster that answers every lookup with the same string.
 struct Answering(String);
 
 impl Cluster for Answering {

@@ -84,7 +84,7 @@ fn a_malformed_path_is_refused_with_its_cause() {
         ("spec[=a", "a bracket is never closed"),
         ("spec[=\"a]", "a quote is never closed"),
         ("spec[99999999999999999999999]", "brackets hold"),
-        ("spec[name=a*]", "quote a text that contains a star"),
+        ("spec[name=a*]", "quote a value that contains a star"),
         ("spec[a=*,a=*]", "named twice"),
         ("spec[0]a", "\"a\" is not allowed here"),
         ("spec.a, spec.b", "\",\" is not allowed here"),

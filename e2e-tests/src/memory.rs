@@ -15,7 +15,7 @@ pub struct MemoryGauge(Module);
 struct Call {
     payload: Vec<u8>,
     cluster: FakeCluster,
-    /// What the last look-up gave: the object, or the error.
+    /// What the last lookup gave: the object, or the error.
     answer: String,
 }
 

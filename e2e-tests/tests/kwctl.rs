@@ -99,7 +99,7 @@ impl Kwctl {
     }
 }
 
-/// A look-up in the format that kwctl replays.
+/// A lookup in the format that kwctl replays.
 fn recording((lookup, answer): &Exchange) -> Value {
     let Lookup {
         api_version,

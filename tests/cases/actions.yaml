@@ -28,7 +28,7 @@
   code: 403
   names: [spec.a, spec.b]
 
-- name: allow runs no look-up
+- name: allow runs no lookup
   rule:
     references: [{path: spec.s, required: true, targets: [{apiVersion: v1, kind: Secret}]}]
     exceptions: [{name: x, users: dev-user, action: allow}]

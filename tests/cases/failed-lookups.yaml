@@ -1,6 +1,6 @@
 # Conditions whose object cannot be read.
 
-- name: what rests on a failed look-up is denied, not reverted
+- name: what rests on a failed lookup is denied, not reverted
   rule: &reverting
     when:
       - object: {apiVersion: v1, kind: Namespace, name: {path: metadata.namespace}}
@@ -122,7 +122,7 @@
   expect: allow
   lookups: 0
 
-- name: a false look-up outweighs one that failed
+- name: a false lookup outweighs one that failed
   rule:
     when:
       - object: {apiVersion: v1, kind: Namespace, name: {path: metadata.namespace}}
@@ -149,7 +149,7 @@
   expect: deny
   names: [spec.z]
 
-- name: a failed look-up beside a missing order still stops a revert
+- name: a failed lookup beside a missing order still stops a revert
   rule:
     when:
       - {path: spec.v, above: 1}
@@ -182,7 +182,7 @@
   code: 500
   names: [spec.x]
 
-- name: under warn, a failed look-up is a warning
+- name: under warn, a failed lookup is a warning
   rule:
     when:
       - object: {apiVersion: v1, kind: Namespace, name: {path: metadata.namespace}}

@@ -132,7 +132,7 @@
   expect: deny
   text: "r: this object is protected: cannot delete it."
 
-- name: two conditions share a look-up
+- name: two conditions share a lookup
   rule:
     when:
       - {object: {apiVersion: v1, kind: ConfigMap, name: c}, path: data.mode, in: [strict]}
@@ -158,7 +158,7 @@
   lookups: 1
   masks: [data]
 
-- name: two ways to name one object share a look-up
+- name: two ways to name one object share a lookup
   rule:
     when:
       - {object: {apiVersion: v1, kind: ConfigMap, name: c}, path: data.mode, in: [strict]}
@@ -401,7 +401,7 @@
   says: ["could not be decided"]
   hides: [hunter2]
 
-- name: a false condition after it saves the look-up
+- name: a false condition after it saves the lookup
   rule:
     when:
       - object: {apiVersion: v1, kind: Namespace, name: {path: metadata.namespace}}
@@ -427,7 +427,7 @@
   expect: allow
   lookups: 0
 
-- name: a false look-up saves the next
+- name: a false lookup saves the next
   rule:
     when:
       - {object: {apiVersion: v1, kind: ConfigMap, name: c}, path: data.mode, in: [loose]}
@@ -544,7 +544,7 @@
   expect: allow
   lookups: 1
 
-- name: items that name one object share a look-up
+- name: items that name one object share a lookup
   rule: *item
   cluster: *cluster
   old: {spec: {c: [{name: a, ref: c, v: 1}, {name: b, ref: c, v: 1}]}}
@@ -636,7 +636,7 @@
   expect: allow
   lookups: 0
 
-- name: a failed look-up frees nothing
+- name: a failed lookup frees nothing
   rule: *freed
   cluster: {fails: {v1/Namespace: "ServiceError: client error (Connect)"}}
   old: {spec: {x: 2}}
@@ -722,7 +722,7 @@
   expect: allow
   lookups: 0
 
-- name: two rules share a look-up, and each gets its fields
+- name: two rules share a lookup, and each gets its fields
   rules:
     - name: a
       when: [{object: {apiVersion: v1, kind: ConfigMap, name: c}, path: data.mode, in: [strict]}]
@@ -739,7 +739,7 @@
   names: [spec.x, spec.z]
   lookups: 1
 
-- name: a reference and a condition share a look-up
+- name: a reference and a condition share a lookup
   rules:
     - name: a
       references: [{path: spec.ref, targets: [{apiVersion: v1, kind: ConfigMap}], required: true}]
@@ -760,7 +760,7 @@
   new: {spec: {ref: gone}}
   expect: allow
 
-- name: a revert and its second judging share a look-up
+- name: a revert and its second judging share a lookup
   rule: &reverting
     when:
       - object: {apiVersion: v1, kind: Namespace, name: {path: metadata.namespace}}

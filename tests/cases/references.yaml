@@ -77,7 +77,7 @@
   names: [spec.r]
   lookups: 1
 
-- name: two rules share a look-up
+- name: two rules share a lookup
   rules:
     - references: [{path: spec.r, required: true, targets: [{apiVersion: v1, kind: Secret}]}]
       name: a

@@ -125,7 +125,7 @@
   expect: allow
   lookups: 0
 
-- name: a failed look-up keeps the rule on
+- name: a failed lookup keeps the rule on
   rule: *production
   cluster: {fails: {v1/Namespace: "ServiceError: client error (Connect)"}}
   old: {spec: {disk: a}}

@@ -1,4 +1,4 @@
-//! A TCP relay between the real policy-server and the API server, which can make a look-up slow.
+//! A TCP relay between the real policy-server and the API server, which can make a lookup slow.
 
 use std::fs;
 use std::io::{self, Read, Write};

@@ -18,7 +18,7 @@ pub const SCENARIOS: &[Scenario] = &[
         missing_object,
     ),
     Scenario::new("a namespace's new label counts at once", new_label),
-    Scenario::new("a slow look-up in a trial", slow_lookup)
+    Scenario::new("a slow lookup in a trial", slow_lookup)
         .needs(Prerequisite::Program("policy-server")),
     Scenario::new("RBAC that forbids a condition's read", forbidden_read),
     Scenario::new("a revert under a condition on another object", revert),
@@ -94,7 +94,7 @@ fn slow_lookup(cluster: &TestCluster) {
         cluster.user.patch(&target, &new_disk())
     };
     cluster.with_rbac(&enforced, "namespaces", || {
-        // The look-up outlasts policy-server's default time-out.
+        // The lookup outlasts policy-server's default time-out.
         cluster.with_policies(&enforced, || {
             slow_change().is_denied("execution time");
         });

@@ -223,7 +223,7 @@ impl Case {
         require(
             self.lookups
                 .is_none_or(|expected| expected == addresses.len()),
-            format!("{} look-ups: {addresses:?}", addresses.len()),
+            format!("{} lookups: {addresses:?}", addresses.len()),
         )?;
         require(
             addresses.iter().collect::<BTreeSet<_>>().len() == addresses.len(),

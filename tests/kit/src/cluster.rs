@@ -1,4 +1,4 @@
-//! A fake cluster that answers look-ups as Kubewarden's host does, with the same error messages.
+//! A fake cluster that answers lookups as Kubewarden's host does, with the same error messages.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
@@ -78,7 +78,7 @@ impl Lookup {
         )
     }
 
-    /// Whether this look-up asks for the object. One with no namespace is cluster-scoped, and the
+    /// Whether this lookup asks for the object. One with no namespace is cluster-scoped, and the
     /// host then ignores the namespace that it is given.
     fn names(&self, object: &Value) -> bool {
         let metadata = &object["metadata"];
@@ -108,10 +108,10 @@ fn pruned(value: &Value, masks: &[&[&str]]) -> Value {
     }
 }
 
-/// A look-up, and the JSON or the error that answered it.
+/// A lookup, and the JSON or the error that answered it.
 pub type Exchange = (Lookup, Result<String, String>);
 
-/// The objects that a policy can look up, and a record of its look-ups. Clones share the record.
+/// The objects that a policy can look up, and a record of its lookups. Clones share the record.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct FakeCluster {
@@ -120,7 +120,7 @@ pub struct FakeCluster {
     has: Vec<String>,
     /// Whole objects, for conditions to read.
     objects: Vec<Value>,
-    /// The host's error message for each `apiVersion/Kind` whose look-ups fail.
+    /// The host's error message for each `apiVersion/Kind` whose lookups fail.
     fails: BTreeMap<String, String>,
     #[serde(skip)]
     asked: Arc<Mutex<Vec<Exchange>>>,
@@ -135,13 +135,13 @@ impl FakeCluster {
         }
     }
 
-    /// The same cluster, in which look-ups of `apiVersion/Kind` get the host's error text.
+    /// The same cluster, in which lookups of `apiVersion/Kind` get the host's error text.
     pub fn failing(mut self, kind: &str, error: &str) -> FakeCluster {
         self.fails.insert(kind.to_owned(), error.to_owned());
         self
     }
 
-    /// Answers a look-up with the object's JSON or the host's error, and records both.
+    /// Answers a lookup with the object's JSON or the host's error, and records both.
     pub fn get(&self, lookup: Lookup) -> Result<String, String> {
         let kind = format!("{}/{}", lookup.api_version, lookup.kind);
         let spellings = [lookup.address(), format!("{kind} {}", lookup.name)];
@@ -160,7 +160,7 @@ impl FakeCluster {
         answer
     }
 
-    /// The look-ups since the last call, with their answers.
+    /// The lookups since the last call, with their answers.
     pub fn take_lookups(&self) -> Vec<Exchange> {
         std::mem::take(&mut self.asked.lock().unwrap())
     }

@@ -139,7 +139,7 @@ fn looked_up_value() -> String {
     "qz".repeat(8)
 }
 
-/// The Pool `x`, which the seeds' conditions read. Look-ups of Zones fail.
+/// The Pool `x`, which the seeds' conditions read. Lookups of Zones fail.
 fn cluster() -> FakeCluster {
     let spec =
         json!({"a": 1, "b": looked_up_value(), "c": [{"name": "x", "a": "1Gi"}], "z": [1, 2]});

@@ -64,7 +64,7 @@ pub fn restore(cluster: &TestCluster) {
             .send("create", &with_kapp("typo"))
             .is_denied(r#"needs the RBAC verb "get""#);
         assert!(
-            denial.contains("look-up failed") && !denial.contains("not found"),
+            denial.contains("lookup failed") && !denial.contains("not found"),
             "{denial}"
         );
         cluster.with_rbac(&required, "kappcontrollerconfigs", || {
@@ -98,7 +98,7 @@ pub fn restore(cluster: &TestCluster) {
             user.send("create", &own).succeeds_silently();
             user.run("delete kappcontrollerconfig/own clusterbootstrap/own --wait=false")
                 .succeeds();
-            // The config is gone, so a needless look-up would fail.
+            // The config is gone, so a needless lookup would fail.
             user.patch(
                 "clusterbootstrap own",
                 &json!({"metadata": {"finalizers": null}}),

@@ -32,7 +32,7 @@ pub fn every_rule(cluster: &TestCluster) {
     cluster.with_policies(&documents, || {
         // Until the role is there, production cannot be told from the rest, and all is guarded.
         let deletion = format!("delete database db -n {SANDBOX} --dry-run=server");
-        cluster.user.run(&deletion).is_denied("look-up failed");
+        cluster.user.run(&deletion).is_denied("lookup failed");
         cluster.with_rbac(&documents, "namespaces", || {
             nothing_can_be_deleted(cluster);
             storage_and_versions_only_rise(cluster);

@@ -26,7 +26,11 @@ pub fn users(cluster: &TestCluster) {
             "deny: r: spec.disk",
         ),
         ("--as bob", 2, "User \"bob\" cannot patch"),
-        ("--kubeconfig policy-server", 2, "the cluster answers 403"),
+        (
+            "--kubeconfig policy-server",
+            2,
+            "the cluster responded with 403",
+        ),
     ] {
         check(
             cluster,
@@ -49,7 +53,7 @@ pub fn users(cluster: &TestCluster) {
         &[widget("new")],
         "--as eve",
         2,
-        &["the cluster answers 403"],
+        &["the cluster responded with 403"],
     );
 }
 

@@ -1,4 +1,4 @@
-//! Follows docs/adopting.md from top to bottom, with the page's own files and command lines.
+//! Follows docs/getting-started.md from top to bottom, with the page's own files and command lines.
 
 use std::fs;
 
@@ -101,7 +101,7 @@ struct ManualPage(String);
 
 impl ManualPage {
     fn read() -> Self {
-        ManualPage(files::read("docs/adopting.md").replace("\\\n", ""))
+        ManualPage(files::read("docs/getting-started.md").replace("\\\n", ""))
     }
 
     /// The code block whose first line starts so.

@@ -46,7 +46,7 @@ pub fn cluster() -> impl Strategy<Value = FakeCluster> {
     other_objects().prop_map(FakeCluster::holding)
 }
 
-/// The same cluster, in which look-ups of some of the other kinds fail.
+/// The same cluster, in which lookups of some of the other kinds fail.
 pub fn unreachable(cluster: &FakeCluster, kinds: &[&str]) -> FakeCluster {
     kinds.iter().fold(cluster.clone(), |cluster, kind| {
         let kind = format!("{OTHER_VERSION}/{kind}");
