@@ -2,8 +2,7 @@
 
 use crate::json::{Node, ScanLayout, SyntaxError, Token};
 use crate::managed_fields::{Alias, OBJECT};
-use crate::names::MAX_NAME_BYTES;
-pub use crate::names::is_its_own_namespace;
+use crate::names::{MAX_NAME_BYTES, is_its_own_namespace};
 use crate::settings::{Operation, Scale, Subject, TypeName};
 use crate::value::is_unset;
 use crate::walk::{Scope, Sides};

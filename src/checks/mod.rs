@@ -6,7 +6,7 @@
 mod change;
 pub mod condition;
 mod context;
-pub mod create_only;
+mod create_only;
 mod deletion;
 mod escape_hatches;
 mod forbidden;

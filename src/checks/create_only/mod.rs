@@ -18,7 +18,7 @@ use crate::walk::{ObjectField, PathMatch, Scope, Sides, Undecided, WalkNode, Wal
 use entry::EntryChecker;
 
 /// Reports each change under `root` that its most specific entry does not allow.
-pub(crate) fn check<'a>(
+pub fn check<'a>(
     root: &WalkNode<'a, '_>,
     entries: &'a [CreateOnly],
     on_violation: &mut OnViolation<'_, 'a>,
@@ -27,7 +27,7 @@ pub(crate) fn check<'a>(
 }
 
 /// Whether an entry with this path, and no option but `compare`, would find a violation.
-pub(crate) fn finds_a_change(
+pub fn finds_a_change(
     values: Sides<Node<'_>>,
     scope: Scope,
     path: &Path,
@@ -46,7 +46,7 @@ pub(crate) fn finds_a_change(
 
 /// Whether an entry that may apply to an incoming value at `depth` distinguishes an unset value
 /// from 0.
-pub(super) fn distinguishes_unset_from_zero(
+pub fn distinguishes_unset_from_zero(
     root: &WalkNode<'_, '_>,
     entries: &[CreateOnly],
     depth: usize,
@@ -63,11 +63,6 @@ pub(super) fn distinguishes_unset_from_zero(
             .any(distinguishes);
     });
     is_found
-}
-
-/// See [`CheckContext::distinguishes_unset_from_zero`](super::CheckContext::distinguishes_unset_from_zero).
-pub fn tells_unset_from_zero(context: &super::Task<'_, '_>, depth: usize) -> bool {
-    context.distinguishes_unset_from_zero(depth)
 }
 
 /// What the nearest path that ends above a node means for it.
