@@ -1,131 +1,187 @@
-//! `field-guard manifest`: all that is to be applied to install some settings.
+//! `field-guard manifest`: prints everything that must be applied to install some settings.
 
-mod args;
-mod audit;
-mod documents;
-mod names;
-mod notes;
-mod options;
-mod plan;
-mod policy;
-mod rbac;
-mod redactions;
-mod routes;
 mod selector;
-mod settings;
-mod size;
-mod webhooks;
-mod yaml;
 
-use field_guard_analysis::questions::prelude::*;
-use std::collections::BTreeSet;
+use std::path::PathBuf;
 
-use field_guard_policy::settings::{Operation, Settings, Target};
-
-use crate::output::Output;
-pub use args::ManifestArgs;
-use audit::Audit;
-use documents::Printed;
-use field_guard_analysis::policy::Policy;
+use clap::{Args, ValueEnum};
+use field_guard_analysis::lint::{Ignore, ParseIgnoreError};
+use field_guard_analysis::manifest::{self, ManifestInput, ManifestOptions, ServiceAccountName};
 use field_guard_manifests::error::Result;
-use field_guard_manifests::input;
-use options::Options;
-use plan::Instance;
-use policy::Parts;
-use routes::{Address, Route};
-use settings::Switches;
+use field_guard_policy::names::{is_label, is_subdomain};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
+use kubewarden_policy_sdk::crd::policies::common::{FailurePolicy, PolicyMode};
 
+use crate::flags::Crds;
+use crate::output::Output;
+
+/// The arguments of `manifest`.
+#[derive(Args)]
+#[command(after_help = "\
+If SETTINGS is earlier output of this command, its options are kept unless a flag overrides them.
+
+Example:
+  field-guard manifest settings.yaml --crd crds/ \\
+    --module registry://registry.example.com/field-guard:v0.1.0 | kubectl apply -f -")]
+pub struct ManifestArgs {
+    /// Settings, or a policy document that holds them, in YAML or JSON
+    settings: PathBuf,
+    /// Where policy-server finds the module
+    #[arg(long, value_name = "URL", value_parser = parse_module)]
+    module: String,
+    /// The prefix of the policies' names, and the value of their label [default: field-guard]
+    #[arg(long, value_parser = parse_name)]
+    name: Option<String>,
+    /// policy-server's service account, which is allowed to get the objects that rules look up [default: kubewarden/policy-server]
+    #[arg(long, value_name = "NAMESPACE/NAME", value_parser = parse_service_account)]
+    service_account: Option<ServiceAccountName>,
+    #[command(flatten)]
+    crds: Crds,
+    /// Turn every denial and revert into a warning; --trial=false ends the trial
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    trial: Option<bool>,
+    /// Kubewarden's mode. A policy cannot go back from protect to monitor
+    #[arg(long)]
+    mode: Option<ModeFlag>,
+    /// A group whose members bypass every rule, even while policy-server is down; may be repeated
+    #[arg(long = "bypass-group", value_name = "GROUP", value_parser = parse_bypass_name)]
+    bypass_groups: Vec<String>,
+    /// A user who bypasses every rule, even while policy-server is down; may be repeated
+    #[arg(long = "bypass-user", value_name = "USER", value_parser = parse_bypass_name)]
+    bypass_users: Vec<String>,
+    /// Guard only the namespaces whose labels match, as in 'env in (prod,stage),!sandbox'
+    #[arg(long, value_name = "SELECTOR", value_parser = selector::parse)]
+    namespace_selector: Option<LabelSelector>,
+    /// What happens to a request when policy-server does not answer [default: Fail, but Ignore in a trial and in monitor mode]
+    #[arg(long, value_name = "POLICY", ignore_case = true)]
+    failure_policy: Option<FailurePolicyFlag>,
+    /// How long the API server waits for policy-server, from 2 to 30 [default: 10]
+    #[arg(long, value_name = "SECONDS", value_parser = parse_timeout)]
+    timeout: Option<i32>,
+    /// The PolicyServer that runs the policies. It cannot change once they are installed [default: default]
+    #[arg(long, value_name = "NAME", value_parser = parse_name)]
+    policy_server: Option<String>,
+    /// A lint finding to accept, which is recorded in an annotation on the policies; may be repeated
+    #[arg(long = "ignore", value_name = "CODE[:RULE]", value_parser = parse_ignore)]
+    ignored: Vec<Ignore>,
+    /// Send the policies every write of the rules' kinds, and not only those that could violate a rule
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    no_filter: Option<bool>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum ModeFlag {
+    Protect,
+    Monitor,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+#[value(rename_all = "PascalCase")]
+enum FailurePolicyFlag {
+    Fail,
+    Ignore,
+}
+
+/// Runs the subcommand.
 pub fn run(args: &ManifestArgs, output: &mut Output) -> Result<()> {
-    let documents = input::read(&args.settings)?;
-    let given = field_guard_analysis::policy::among(&documents, &args.settings)?;
-    let all = Policy::bare(settings::gathered(&given)?)?;
+    let input = ManifestInput::read(&args.settings)?;
     let catalog = args.crds.catalog()?;
-    let installations: Vec<_> = given.iter().flat_map(|it| &it.installation).collect();
-    let options = Options::new(args, &all.settings, &installations, &documents)?;
-    let instances = plan::instances(&options, &all.settings, &catalog);
-
-    notes::on_given(&given, &all.settings, &options, &instances, output);
-    notes::on_options(&options, output);
-    notes::on_needs(&all.settings, &catalog, output);
-
-    let wants_audit = |instance: &&Instance| wants_audit(instance, &all.settings, &options);
-    let audited = instances.iter().filter(wants_audit);
-    let audit = Audit::new(audited.map(|instance| &instance.routes), &catalog);
-
-    let mut policies = Vec::new();
-    for instance in &instances {
-        let switches = Switches {
-            role: instance.role,
-            // In monitor mode policy-server logs a revert's patch, stored values and all. A mutating
-            // policy on trial makes none.
-            is_trial: options.is_trial || (options.only_monitors() && instance.is_mutating()),
-            bypass: &options.bypass,
-            redactions: redactions::for_instance(instance, &instances, &all.settings),
-        };
-        let mut earlier = installations.iter().copied();
-        let parts = Parts {
-            instance,
-            own: &Policy::bare(settings::dealt(&all.source, &instance.rules, switches)?)?,
-            options: &options,
-            audited_routes: Some(instance)
-                .filter(wants_audit)
-                .and_then(|instance| audited_routes(instance, &audit, output)),
-            earlier: earlier.find(|policy| policy.name == instance.name),
-        };
-        policies.push(parts.document(output));
-    }
-    size::check(&policies, output).map_err(|cause| all.source.origin.error(cause))?;
-    notes::on_findings(&with_bypass(&all, &options)?, &options, &catalog, output);
-
-    let policies = policies.into_iter().map(Box::new);
-    let mut printed: Vec<Printed> = policies.map(Printed::Policy).collect();
-    let targets = targets_of(&all.settings);
-    if !targets.is_empty() {
-        printed.extend(rbac::for_look_ups(&options, &targets, &catalog, output));
-    }
-    let text = yaml::documents(&printed).map_err(|error| all.source.origin.error(error))?;
-    output.verbatim(&text);
+    let yaml = manifest::generate(&input, args.options(), &catalog, &mut output.notes)?;
+    output.verbatim(&yaml);
     Ok(())
 }
 
-/// All rules under the bypass that the flags add, which can hide their exceptions.
-fn with_bypass(all: &Policy, options: &Options) -> Result<Policy> {
-    let switches = Switches {
-        role: None,
-        is_trial: false,
-        bypass: &options.bypass,
-        redactions: Vec::new(),
-    };
-    let rules = (0..all.settings.rules().len()).collect();
-    Policy::bare(settings::dealt(&all.source, &rules, switches)?)
-}
-
-fn targets_of(settings: &Settings) -> BTreeSet<&Target> {
-    let targets = settings.rules().iter().flat_map(|it| it.targets());
-    targets.map(|(_, it)| it).collect()
-}
-
-/// Whether the audit scanner could find anything. It replays objects as CREATE, and reports only denials.
-fn wants_audit(instance: &Instance, settings: &Settings, options: &Options) -> bool {
-    let mut rules = instance.rules.iter().map(|index| &settings.rules()[*index]);
-    let mut routes = instance.routes.0.values();
-    !instance.is_mutating()
-        && !options.is_trial
-        && rules.any(|rule| settings.may_deny(rule, Operation::Create))
-        && routes.any(|route| route.operations.contains(&Operation::Create))
-}
-
-fn audited_routes(
-    instance: &Instance,
-    audit: &Audit<'_>,
-    output: &mut Output,
-) -> Option<Vec<(Address, Route)>> {
-    let (name, routes) = (&instance.name, audit.routes(&instance.routes));
-    output.note(match &routes {
-        Ok(_) => {
-            format!("to audit {name}, the audit scanner's account needs list on its resources")
+impl ManifestArgs {
+    fn options(&self) -> ManifestOptions {
+        ManifestOptions {
+            module: self.module.clone(),
+            name: self.name.clone(),
+            service_account: self.service_account.clone(),
+            is_trial: self.trial,
+            has_filter: self.no_filter.map(|no_filter| !no_filter),
+            bypass_users: self.bypass_users.clone(),
+            bypass_groups: self.bypass_groups.clone(),
+            ignored: self.ignored.clone(),
+            policy_server: self.policy_server.clone(),
+            mode: self.mode.map(|mode| match mode {
+                ModeFlag::Protect => PolicyMode::Protect,
+                ModeFlag::Monitor => PolicyMode::Monitor,
+            }),
+            failure_policy: self.failure_policy.map(|policy| match policy {
+                FailurePolicyFlag::Fail => FailurePolicy::Fail,
+                FailurePolicyFlag::Ignore => FailurePolicy::Ignore,
+            }),
+            timeout_seconds: self.timeout,
+            namespace_selector: self.namespace_selector.clone(),
         }
-        Err(cause) => format!("{name} is not audited, since {cause}"),
-    });
-    routes.ok()
+    }
+}
+
+/// Why the value of a flag is invalid.
+#[derive(Debug, thiserror::Error)]
+enum InvalidValue {
+    #[error("the name must not be empty")]
+    BypassName,
+    #[error(transparent)]
+    Ignore(#[from] ParseIgnoreError),
+    #[error("the annotation separates its items with commas; repeat --ignore, or give the code alone")]
+    CommaInIgnore,
+    #[error("Kubewarden takes a whole number of seconds from 2 to 30")]
+    Timeout,
+    #[error("the URL must not be empty or contain white space")]
+    Module,
+    #[error("a name has up to 200 lower-case letters, digits, dots and dashes, with at most 63 between dots")]
+    Name,
+    #[error("expected NAMESPACE/NAME")]
+    ServiceAccount,
+}
+
+type Parsed<T> = std::result::Result<T, InvalidValue>;
+
+fn parse_bypass_name(name: &str) -> Parsed<String> {
+    if name.is_empty() {
+        return Err(InvalidValue::BypassName);
+    }
+    Ok(name.to_owned())
+}
+
+fn parse_ignore(value: &str) -> Parsed<Ignore> {
+    if value.contains(',') {
+        return Err(InvalidValue::CommaInIgnore);
+    }
+    Ok(value.parse()?)
+}
+
+fn parse_timeout(value: &str) -> Parsed<i32> {
+    match value.strip_suffix('s').unwrap_or(value).parse() {
+        Ok(seconds @ 2..=30) => Ok(seconds),
+        _ => Err(InvalidValue::Timeout),
+    }
+}
+
+fn parse_module(url: &str) -> Parsed<String> {
+    if url.is_empty() || url.contains(char::is_whitespace) || url.contains(char::is_control) {
+        return Err(InvalidValue::Module);
+    }
+    Ok(url.to_owned())
+}
+
+fn parse_name(name: &str) -> Parsed<String> {
+    // Kubewarden builds its webhooks' names from it, and those are limited to 253 characters.
+    if !is_subdomain(name) || name.len() > 200 {
+        return Err(InvalidValue::Name);
+    }
+    Ok(name.to_owned())
+}
+
+fn parse_service_account(value: &str) -> Parsed<ServiceAccountName> {
+    match value.split_once('/') {
+        Some((namespace, name)) if is_label(namespace) && is_subdomain(name) => {
+            Ok(ServiceAccountName {
+                namespace: namespace.to_owned(),
+                name: name.to_owned(),
+            })
+        }
+        _ => Err(InvalidValue::ServiceAccount),
+    }
 }

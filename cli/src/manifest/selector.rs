@@ -3,22 +3,27 @@
 use field_guard_policy::names::is_subdomain;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, LabelSelectorRequirement};
 
+/// Why a selector is invalid.
 #[derive(Debug, thiserror::Error)]
 pub enum SelectorError {
+    /// A term has none of the known forms.
     #[error("{0:?} is none of KEY, !KEY, KEY=VALUE, KEY!=VALUE, KEY in (A,B) and KEY notin (A,B)")]
-    Form(String),
+    Syntax(String),
+    /// A label key is invalid.
     #[error("{0:?} is not a label's key")]
     Key(String),
+    /// A label value is invalid.
     #[error("{0:?} is not a label's value, and a selector has no globs")]
     Value(String),
 }
 
-/// It has only expressions, since Kubewarden 1.36 drops `matchLabels`. An empty text has none.
+/// Parses a selector into `matchExpressions` only, because Kubewarden 1.36 drops `matchLabels`. An
+/// empty string gives no expressions.
 pub fn parse(text: &str) -> Result<LabelSelector, SelectorError> {
-    let mut is_in_brackets = false;
+    let mut is_in_parentheses = false;
     let ends_a_term = |character| {
-        is_in_brackets = (is_in_brackets || character == '(') && character != ')';
-        character == ',' && !is_in_brackets
+        is_in_parentheses = (is_in_parentheses || character == '(') && character != ')';
+        character == ',' && !is_in_parentheses
     };
     let terms = text.split(ends_a_term).filter(|_| !text.trim().is_empty());
     Ok(LabelSelector {
@@ -29,17 +34,17 @@ pub fn parse(text: &str) -> Result<LabelSelector, SelectorError> {
 
 fn requirement(term: &str) -> Result<LabelSelectorRequirement, SelectorError> {
     let term = term.trim();
-    let (key, operator, values) = parts(term).ok_or_else(|| SelectorError::Form(term.into()))?;
+    let (key, operator, values) = split_term(term).ok_or_else(|| SelectorError::Syntax(term.into()))?;
     let key = key.trim();
     let (prefix, name) = key.split_once('/').unwrap_or(("a", key));
-    if !is_subdomain(prefix) || !is_name(name) {
+    if !is_subdomain(prefix) || !is_label_name(name) {
         return Err(SelectorError::Key(key.to_owned()));
     }
-    let value = |it: &str| match it.trim() {
-        value if value.is_empty() || is_name(value) => Ok(value.to_owned()),
+    let value = |written: &str| match written.trim() {
+        value if value.is_empty() || is_label_name(value) => Ok(value.to_owned()),
         other => Err(SelectorError::Value(other.to_owned())),
     };
-    let values = values.map(|it| it.split(',').map(value).collect());
+    let values = values.map(|values| values.split(',').map(value).collect());
     Ok(LabelSelectorRequirement {
         key: key.to_owned(),
         operator: operator.to_owned(),
@@ -47,8 +52,8 @@ fn requirement(term: &str) -> Result<LabelSelectorRequirement, SelectorError> {
     })
 }
 
-/// The key, the operator, and the values with commas between.
-fn parts(term: &str) -> Option<(&str, &'static str, Option<&str>)> {
+/// Splits a term into its key, its operator and its comma-separated values.
+fn split_term(term: &str) -> Option<(&str, &'static str, Option<&str>)> {
     if let Some((before, values)) = term.split_once('(') {
         let (key, operator) = match before.split_whitespace().collect::<Vec<_>>()[..] {
             [key, "in"] => (key, "In"),
@@ -57,7 +62,7 @@ fn parts(term: &str) -> Option<(&str, &'static str, Option<&str>)> {
         };
         let values = values
             .strip_suffix(')')
-            .filter(|it| !it.trim().is_empty())?;
+            .filter(|values| !values.trim().is_empty())?;
         return Some((key, operator, Some(values)));
     }
     for (sign, operator) in [("!=", "NotIn"), ("==", "In"), ("=", "In")] {
@@ -72,10 +77,10 @@ fn parts(term: &str) -> Option<(&str, &'static str, Option<&str>)> {
     }
 }
 
-fn is_name(text: &str) -> bool {
-    let is_plain = |it: char| it.is_ascii_alphanumeric();
+fn is_label_name(text: &str) -> bool {
+    let is_alphanumeric = |character: char| character.is_ascii_alphanumeric();
     text.len() <= 63
-        && text.starts_with(is_plain)
-        && text.ends_with(is_plain)
-        && text.chars().all(|it| is_plain(it) || "-_.".contains(it))
+        && text.starts_with(is_alphanumeric)
+        && text.ends_with(is_alphanumeric)
+        && text.chars().all(|character| is_alphanumeric(character) || "-_.".contains(character))
 }

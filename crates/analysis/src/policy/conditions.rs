@@ -1,74 +1,77 @@
 //! Evaluates a policy's `matchConditions`, as the API server would.
 
-use k8s_openapi::api::admissionregistration::v1::MatchCondition;
-use serde_json::Value;
-
 use field_guard_apiserver::cel::budget::Exhausted;
 use field_guard_apiserver::cel::parse::{Unparsed, parse};
 use field_guard_apiserver::cel::{self as evaluator, Expression, Failure, OldSelf, Variables};
+use k8s_openapi::api::admissionregistration::v1::MatchCondition;
+use serde_json::Value;
 
 const OBJECTS: [&str; 2] = ["object", "oldObject"];
 const VARIABLES: [&str; 3] = [OBJECTS[0], OBJECTS[1], "request"];
 
-pub struct Conditions(Vec<Compiled>);
+/// A policy's `matchConditions`, parsed once so that they can be evaluated for many requests.
+pub struct Conditions(Vec<CompiledCondition>);
 
-struct Compiled {
+struct CompiledCondition {
     name: String,
     expression: Result<Expression, Unparsed>,
 }
 
-/// What one condition makes of a request.
+/// The result of evaluating one condition for a request.
 #[derive(Debug, PartialEq)]
 pub enum Answer {
+    /// The condition is true.
     Holds,
+    /// The condition is false.
     DoesNotHold,
-    /// It would fail in the API server too, for this cause.
+    /// The evaluation fails for this reason, and would fail in the API server too.
     Fails(String),
-    /// It needs something that only the API server has.
+    /// The condition cannot be evaluated offline, for this reason.
     Unknown(String),
+    /// The evaluation exceeded its budget.
     TooCostly(Exhausted),
 }
 
 impl Conditions {
+    /// Parses the conditions. One that does not parse has an unknown result for every request.
     pub fn compile(conditions: &[MatchCondition]) -> Conditions {
-        let compiled = conditions.iter().map(|condition| Compiled {
+        let compiled = conditions.iter().map(|condition| CompiledCondition {
             name: condition.name.clone(),
-            expression: parse(&condition.expression).map(|it| Expression::new(&it, &VARIABLES)),
+            expression: parse(&condition.expression).map(|program| Expression::new(&program, &VARIABLES)),
         });
         Conditions(compiled.collect())
     }
 
-    /// Unnamed conditions that are parsed already.
+    /// Creates unnamed conditions from programs that are already parsed.
     #[cfg(test)]
-    pub fn of_programs(programs: &[cel::Program]) -> Conditions {
-        let compiled = programs.iter().map(|program| Compiled {
+    pub(crate) fn from_programs(programs: &[cel::Program]) -> Conditions {
+        let compiled = programs.iter().map(|program| CompiledCondition {
             name: String::new(),
             expression: Ok(Expression::new(program, &VARIABLES)),
         });
         Conditions(compiled.collect())
     }
 
-    /// Each condition's name, with its answer to an AdmissionReview's `request`.
+    /// Evaluates each condition for an AdmissionReview's `request`, and returns its name and result.
     pub fn answers(&self, request: &Value) -> Vec<(&str, Answer)> {
         if self.0.is_empty() {
             return Vec::new();
         }
         evaluator::begin_request();
-        let given = request_variable(request);
-        let variables = Variables::dynamic(&VARIABLES.map(|name| match OBJECTS.contains(&name) {
-            true => (name, &request[name]),
-            false => (name, &given),
-        }));
-        let answers = self.0.iter();
-        answers
-            .map(|it| (&*it.name, it.answer(&variables)))
+        let variables = Variables::dynamic(&[
+            ("object", &request["object"]),
+            ("oldObject", &request["oldObject"]),
+            ("request", &request_variable(request)),
+        ]);
+        (self.0.iter())
+            .map(|condition| (condition.name.as_str(), condition.evaluate(&variables)))
             .collect()
     }
 }
 
-impl Compiled {
-    /// No answer quotes a value, which might be a Secret's.
-    fn answer(&self, variables: &Variables) -> Answer {
+impl CompiledCondition {
+    /// Evaluates the condition. The result never quotes a value, which might come from a Secret.
+    fn evaluate(&self, variables: &Variables) -> Answer {
         let expression = match &self.expression {
             Ok(expression) => expression,
             Err(cause) => return Answer::Unknown(cause.to_string()),
@@ -92,17 +95,18 @@ impl Compiled {
     }
 }
 
-/// Without its objects and empty fields, and with all three names of its kind and resource.
-pub fn request_variable(request: &Value) -> Value {
-    let is_given = |(key, value): &(&String, &Value)| {
+/// Returns the CEL variable `request` as the API server builds it: without the objects and the empty
+/// fields, but with all three parts of `kind` and of `resource`.
+pub(crate) fn request_variable(request: &Value) -> Value {
+    let is_kept = |(key, value): &(&String, &Value)| {
         !OBJECTS.contains(&key.as_str()) && !value.is_null() && *value != ""
     };
-    let members = request.as_object().into_iter().flatten().filter(is_given);
-    let mut given: Value = members.map(|(key, it)| (key.clone(), it.clone())).collect();
+    let members = request.as_object().into_iter().flatten().filter(is_kept);
+    let mut variable: Value = members.map(|(key, value)| (key.clone(), value.clone())).collect();
     for key in ["kind", "resource"] {
         let name = |part: &'static str| (part, request[key][part].as_str().unwrap_or_default());
-        given[key] = ["group", "version", key].into_iter().map(name).collect();
+        variable[key] = ["group", "version", key].into_iter().map(name).collect();
     }
-    given["dryRun"] = (request["dryRun"] == true).into();
-    given
+    variable["dryRun"] = (request["dryRun"] == true).into();
+    variable
 }

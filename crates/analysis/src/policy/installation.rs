@@ -1,5 +1,7 @@
 //! How a ClusterAdmissionPolicy or an AdmissionPolicy installs its settings.
 
+use field_guard_manifests::error::{Origin, Result};
+use field_guard_manifests::input::{Document, Member};
 use field_guard_policy::settings::Location;
 use k8s_openapi::api::admissionregistration::v1::{MatchCondition, RuleWithOperations};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
@@ -8,42 +10,44 @@ use kubewarden_policy_sdk::crd::policies::cluster_admission_policy::ClusterAdmis
 use kubewarden_policy_sdk::crd::policies::common::{MatchPolicy, PolicyMode};
 use serde_json::{Value, json};
 
-use super::BadPolicy;
-use super::chosen::Chosen;
+use super::error::BadPolicy;
+use super::user_options::UserOptions;
 use super::webhook::lists;
-use field_guard_manifests::error::{Origin, Result};
-use field_guard_manifests::input::{Document, Member};
 
-/// `manifest` puts this label on all that it prints, so that left-overs can be pruned.
-pub const LABEL: &str = "field-guard/installation";
-/// This annotation lists the findings that are accepted, as `--ignore` takes them, with commas between.
+/// The label that `manifest` puts on everything it prints, so that leftovers can be pruned.
+pub(crate) const INSTALLATION_LABEL: &str = "field-guard/installation";
+/// The annotation that lists the accepted lint findings, in the form of `--ignore`, separated by commas.
 pub const IGNORE: &str = "field-guard/ignore";
 
 const POLICY: &str = "policy";
-/// The SDK's type does not have this key of Kubewarden 1.36.
+/// A key of Kubewarden 1.36 that the SDK's type does not have.
 const ALLOW_INSIDE: &str = "allowInsideAdmissionControllerNamespace";
 
+/// The ClusterAdmissionPolicy or AdmissionPolicy that installs some settings.
 pub struct Installation {
+    /// Its `metadata.name`.
     pub name: String,
-    /// An AdmissionPolicy's namespace, which is empty if the document leaves it to kubectl.
+    /// An AdmissionPolicy's namespace, which is empty if the document leaves it to kubectl. It is `None`
+    /// for a ClusterAdmissionPolicy.
     pub namespace: Option<String>,
-    /// An AdmissionPolicy's has a part of the same keys.
+    /// Its `spec`. An AdmissionPolicy's `spec` has a subset of the same keys.
     pub spec: ClusterAdmissionPolicySpec,
-    pub chosen: Chosen,
-    /// `spec.timeoutSeconds`, if the document sets it.
-    pub timeout_seconds: Option<i32>,
+    /// The options as the user chose them, before `manifest` adapted them.
+    pub chosen: UserOptions,
+    /// Its `objectSelector`.
     pub object_selector: Option<Selector>,
-    /// As Kubewarden hands it to the API server.
+    /// Its `namespaceSelector`, as Kubewarden passes it to the API server.
     pub namespace_selector: Option<Selector>,
-    /// Whether that is without the `matchLabels` that the document has.
+    /// Whether Kubewarden drops `matchLabels` from the document's `namespaceSelector`.
     pub drops_match_labels: bool,
-    /// Whether it asks to be sent what happens in Kubewarden's own namespace too.
+    /// Whether it also asks for the requests in Kubewarden's own namespace.
     pub is_allowed_inside: bool,
     document: Document,
 }
 
 impl Installation {
-    pub fn read(document: Document, written_spec: &Document) -> Result<Installation> {
+    /// Reads a policy's document. `written_spec` is its `spec`.
+    pub(super) fn read(document: Document, written_spec: &Document) -> Result<Installation> {
         let spec: ClusterAdmissionPolicySpec =
             written_spec.read_value_as(known_keys_of(written_spec), POLICY)?;
         let is_allowed_inside: Option<bool> = match written_spec.get(ALLOW_INSIDE) {
@@ -69,65 +73,67 @@ impl Installation {
         let metadata = |key| {
             let value = document.at(&["metadata", key]);
             value
-                .and_then(|it| it.tree.text().map(str::to_owned))
+                .and_then(|value| value.tree.text().map(str::to_owned))
                 .unwrap_or_default()
         };
         let is_namespaced = document.text("kind") == Some("AdmissionPolicy");
-        let timeout_seconds = seconds(&document, "timeoutSeconds")?;
         Ok(Installation {
             name: metadata("name"),
             namespace: is_namespaced.then(|| metadata("namespace")),
             object_selector: selector("objectSelector", spec.object_selector.clone())?,
             namespace_selector: selector("namespaceSelector", namespace_selector)?,
-            drops_match_labels: dropped_labels.is_some_and(|it| !it.is_empty()),
+            drops_match_labels: dropped_labels.is_some_and(|labels| !labels.is_empty()),
             is_allowed_inside: is_allowed_inside == Some(true),
-            chosen: Chosen::read(&document, &spec, timeout_seconds)?,
-            timeout_seconds,
+            chosen: UserOptions::read(&document, &spec)?,
             spec,
             document,
         })
     }
 
-    /// The line of a key of `spec`.
+    /// Returns the file and line of a key of `spec`.
     pub fn origin_of(&self, key: &str) -> Origin {
         self.document
             .origin_of(&Location::default().key("spec").key(key))
     }
 
-    /// The line of a key of `metadata.annotations`, and its text.
+    /// Returns an annotation's file and line, and its value.
     pub fn annotation(&self, key: &str) -> Option<(Origin, String)> {
         let value = self.document.at(&["metadata", "annotations", key])?;
         Some((value.origin.clone(), value.tree.text()?.to_owned()))
     }
 
-    /// What it shares with the other policies that one run of `manifest` has printed.
+    /// Returns the label value that it shares with the other policies from one run of `manifest`.
     pub fn label(&self) -> Option<String> {
-        let value = self.document.at(&["metadata", "labels", LABEL])?;
+        let value = self.document.at(&["metadata", "labels", INSTALLATION_LABEL])?;
         value.tree.text().map(str::to_owned)
     }
 
+    /// Returns `spec.rules`.
     pub fn webhook_rules(&self) -> &[RuleWithOperations] {
         self.spec.rules.as_deref().unwrap_or_default()
     }
 
+    /// Returns whether it is in monitor mode.
     pub fn only_monitors(&self) -> bool {
         self.spec.mode == Some(PolicyMode::Monitor)
     }
 
-    /// Kubewarden takes a missing `backgroundAudit` to be true.
+    /// Returns `spec.backgroundAudit`, which Kubewarden defaults to true.
     pub fn asks_for_audit(&self) -> bool {
         json!(self.spec.background_audit) != false
     }
 
-    /// The version in which it is sent a write, given those of its webhook rules that match in all
-    /// else. `targets` are the versions to which the write can be converted, if they are known.
+    /// Returns the version in which the policy receives a write, or `None` if it does not receive it.
+    ///
+    /// `rules` are its webhook rules that match the write in everything but the version. `targets` are
+    /// the versions to which the write can be converted, if they are known.
     pub fn version_sent(
         &self,
         rules: &[&RuleWithOperations],
         written: &str,
         targets: Option<&[&str]>,
     ) -> Option<String> {
-        if rules.iter().any(|it| lists(&it.api_versions, written)) {
+        if rules.iter().any(|rule| lists(&rule.api_versions, written)) {
             return Some(written.to_owned());
         }
         if self.spec.match_policy == Some(MatchPolicy::Exact) {
@@ -135,47 +141,38 @@ impl Installation {
         }
         // The first rule decides, and within it the kind's own order of versions.
         rules.iter().find_map(|rule| match targets {
-            Some(targets) => {
-                let listed = targets.iter().find(|it| lists(&rule.api_versions, it));
-                listed.map(|it| (*it).to_owned())
-            }
+            Some(targets) => targets.iter().find(|version| lists(&rule.api_versions, version)).map(ToString::to_string),
             None => rule.api_versions.as_ref()?.first().cloned(),
         })
     }
 
+    /// Returns the entry of `spec.matchConditions` that has this name.
     pub fn condition(&self, name: &str) -> Option<&MatchCondition> {
         let mut conditions = self.spec.match_conditions.iter().flatten();
-        conditions.find(|it| it.name == name)
+        conditions.find(|condition| condition.name == name)
     }
 
-    /// The members of the map under some keys of the document.
-    pub fn members_at(&self, keys: &[&str]) -> Vec<Member> {
+    /// Returns the members of the map under `keys` in the document.
+    pub(crate) fn members_at(&self, keys: &[&str]) -> Vec<Member> {
         let map = self.document.at(keys);
         let members = map.as_ref().and_then(|map| map.tree.members());
         members.unwrap_or_default().to_vec()
     }
 
+    /// Returns whether `spec.contextAwareResources` grants a kind. An AdmissionPolicy is granted none.
     pub fn may_look_up(&self, api_version: &str, kind: &str) -> bool {
         let mut granted = self.spec.context_aware_resources.iter();
         self.namespace.is_none()
-            && granted.any(|it| it.api_version == api_version && it.kind == kind)
+            && granted.any(|grant| grant.api_version == api_version && grant.kind == kind)
     }
 }
 
-/// The number of seconds under a key of a policy's `spec`.
-pub(super) fn seconds(policy: &Document, key: &str) -> Result<Option<i32>> {
-    match policy.at(&["spec", key]) {
-        Some(written) => written.read_as(POLICY),
-        None => Ok(None),
-    }
-}
-
-/// The SDK's type refuses keys that it does not know, and each Kubewarden adds some. So this gives it
-/// only its own, with its defaults for those that are left out.
+/// Returns the keys of `spec` that the SDK's type knows, with its defaults for the missing ones. That
+/// type rejects unknown keys, and each Kubewarden release adds some.
 fn known_keys_of(spec: &Document) -> Value {
     let mut known = json!(ClusterAdmissionPolicySpec::default());
     for (key, value) in known.as_object_mut().into_iter().flatten() {
-        if let Some(written) = spec.get(key).filter(|it| !it.tree.is_null()) {
+        if let Some(written) = spec.get(key).filter(|written| !written.tree.is_null()) {
             *value = written.tree.to_json();
         }
     }

@@ -1,131 +1,127 @@
-//! Finds field-guard settings in documents, with how they are installed.
+//! Finds field-guard settings in documents, together with the Kubewarden policy that installs them.
 
-pub mod chosen;
 pub mod conditions;
 mod error;
 mod installation;
+pub(crate) mod user_options;
 pub mod webhook;
 
 use std::path::Path;
 
 use field_guard_apiserver::secrets;
+use field_guard_manifests::error::Result;
+use field_guard_manifests::input::{self, Document, Texts};
 use field_guard_policy::settings::{Redaction, Settings};
 
 pub use error::{BadPolicy, BadRequest};
-use field_guard_manifests::error::Result;
-use field_guard_manifests::input::{self, Document, Texts};
-pub use installation::{IGNORE, Installation, LABEL};
+pub(crate) use installation::INSTALLATION_LABEL;
+pub use installation::{IGNORE, Installation};
 
+/// Valid settings, with where they were read and how they are installed.
 pub struct Policy {
+    /// The parsed settings.
     pub settings: Settings,
-    /// The settings as written.
+    /// The settings as they are written, with their lines.
     pub source: Document,
-    /// `None` for bare settings.
+    /// The Kubewarden policy that holds the settings, or `None` if they stand alone.
     pub installation: Option<Installation>,
 }
 
 impl Policy {
+    /// Parses settings that are not inside a Kubewarden policy.
     pub fn bare(settings: Document) -> Result<Policy> {
-        policy(settings, None)
+        Policy::new(settings, None)
     }
 
+    /// Returns whether it is installed as a mutating policy.
     pub fn is_mutating(&self) -> bool {
-        let installation = self.installation.as_ref();
-        installation.is_some_and(|it| it.spec.mutating)
+        (self.installation.as_ref()).is_some_and(|installation| installation.spec.mutating)
+    }
+
+    /// Parses a ClusterAdmissionPolicy or an AdmissionPolicy.
+    fn installed(document: Document) -> Result<Policy> {
+        let missing = |key: &str| document.origin.error(BadPolicy::Missing(key.to_owned()));
+        let settings = document
+            .at(&["spec", "settings"])
+            .ok_or_else(|| missing("spec.settings"))?;
+        let spec = document.get("spec").ok_or_else(|| missing("spec"))?;
+        Policy::new(settings, Some(Installation::read(document, &spec)?))
+    }
+
+    fn new(source: Document, installation: Option<Installation>) -> Result<Policy> {
+        let json = source.tree.to_json().to_string();
+        let settings = Settings::parse(json.as_bytes()).map_err(|error| {
+            let origin = source.origin_of(&error.location);
+            origin.error(BadPolicy::Settings(error))
+        })?;
+        Ok(Policy {
+            settings,
+            source,
+            installation,
+        })
     }
 }
 
-/// Every field-guard policy under a path. Other documents, such as its RBAC, are passed over.
+/// Reads every field-guard policy under a path, and skips other documents, such as its RBAC.
 ///
-/// Each hides what any of them redacts, since the command prints their messages together. Each also
-/// hides containers' environment values, since that output often ends up in a pull request.
+/// Each policy redacts what any of them redacts, because the command prints their messages together.
+/// Each also redacts containers' environment values, because that output often ends up in a pull request.
 pub fn read(path: &Path) -> Result<Vec<Policy>> {
-    let mut policies = among(&input::read(path)?, path)?;
-    let own = policies
-        .iter()
-        .flat_map(|policy| &policy.settings.redactions);
-    let all: Vec<Redaction> = own
-        .cloned()
+    let mut policies = from_documents(&input::read(path)?, path)?;
+    let redactions: Vec<Redaction> = (policies.iter())
+        .flat_map(|policy| policy.settings.redactions.clone())
         .chain([secrets::environment_values()])
         .collect();
     for policy in &mut policies {
-        policy.settings.redactions = all.clone();
+        policy.settings.redactions = redactions.clone();
     }
     Ok(policies)
 }
 
-/// What the policies that [`read`] gave hide.
+/// Returns the redactions that the policies from [`read`] share.
 pub fn redactions(policies: &[Policy]) -> &[Redaction] {
     policies
         .first()
         .map_or(&[], |policy| &policy.settings.redactions)
 }
 
-/// Every policy under a path as it is written, with the text of each file that has one.
+/// Reads every policy under a path with only its own redactions, and the text of each file that has one.
 pub fn read_with_texts(path: &Path) -> Result<(Vec<Policy>, Texts)> {
     let (documents, mut texts) = input::read_with_texts(path)?;
-    let policies = among(&documents, path)?;
-    texts.keep_only(|file| policies.iter().any(|it| *it.source.origin.file == *file));
+    let policies = from_documents(&documents, path)?;
+    texts.keep_only(|file| (policies.iter()).any(|policy| *policy.source.origin.file == *file));
     Ok((policies, texts))
 }
 
-/// The policies among the documents that were read from a path, as they are written.
-pub fn among(documents: &[Document], path: &Path) -> Result<Vec<Policy>> {
-    let policies = documents
-        .iter()
-        .cloned()
-        .filter_map(|document| match document.text("kind") {
-            Some("ClusterAdmissionPolicy" | "AdmissionPolicy") if is_ours(&document) => {
-                Some(installed(document))
+/// Parses the policies among the documents that were read from `path`. There must be at least one.
+pub(crate) fn from_documents(documents: &[Document], path: &Path) -> Result<Vec<Policy>> {
+    let mut policies = Vec::new();
+    for document in documents {
+        match document.text("kind") {
+            Some("ClusterAdmissionPolicy" | "AdmissionPolicy") if is_field_guard(document) => {
+                policies.push(Policy::installed(document.clone())?);
             }
             None if !document.is_from_folder || document.get("rules").is_some() => {
-                Some(policy(document, None))
+                policies.push(Policy::bare(document.clone())?);
             }
-            _ => None,
-        });
-    let policies = policies.collect::<Result<Vec<_>>>()?;
+            _ => {}
+        }
+    }
     if policies.is_empty() {
-        Err(input::origin(path).error(BadPolicy::NotFound))
-    } else {
-        Ok(policies)
+        return Err(input::origin(path).error(BadPolicy::NotFound));
     }
+    Ok(policies)
 }
 
-/// A module can be published under any name, so the settings' shape tells too.
-fn is_ours(document: &Document) -> bool {
-    let module = document.at(&["spec", "module"]);
-    let rules = document.at(&["spec", "settings", "rules"]);
-    module.is_some_and(|it| {
-        it.tree
-            .text()
-            .is_some_and(|url| url.contains("field-guard"))
-    }) || rules.is_some_and(|it| {
-        it.tree.items().iter().any(|rule| {
-            ["kinds", "apiGroups"]
-                .iter()
-                .any(|key| rule.member(key).is_some())
-        })
-    })
-}
-
-fn installed(document: Document) -> Result<Policy> {
-    let missing = |key: &str| document.origin.error(BadPolicy::Missing(key.to_string()));
-    let settings = document
-        .at(&["spec", "settings"])
-        .ok_or_else(|| missing("spec.settings"))?;
-    let spec = document.get("spec").ok_or_else(|| missing("spec"))?;
-    policy(settings, Some(Installation::read(document, &spec)?))
-}
-
-fn policy(source: Document, installation: Option<Installation>) -> Result<Policy> {
-    match Settings::parse(source.tree.to_json().to_string().as_bytes()) {
-        Ok(settings) => Ok(Policy {
-            settings,
-            source,
-            installation,
-        }),
-        Err(error) => Err(source
-            .origin_of(&error.location)
-            .error(BadPolicy::Settings(error))),
-    }
+/// Returns whether a Kubewarden policy runs field-guard. The module can be published under any name,
+/// so the keys of the settings count too.
+fn is_field_guard(policy: &Document) -> bool {
+    let has_module_name = policy.at(&["spec", "module"]).is_some_and(|module| {
+        (module.tree.text()).is_some_and(|url| url.contains("field-guard"))
+    });
+    let has_rules = (policy.at(&["spec", "settings", "rules"])).is_some_and(|rules| {
+        (rules.tree.items().iter())
+            .any(|rule| rule.member("kinds").is_some() || rule.member("apiGroups").is_some())
+    });
+    has_module_name || has_rules
 }

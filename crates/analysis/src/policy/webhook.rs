@@ -1,9 +1,9 @@
-//! Which requests a webhook rule matches, as the API server reads it.
+//! Matches requests against a webhook rule, as the API server does.
 
 use field_guard_policy::settings::Operation;
 use k8s_openapi::api::admissionregistration::v1::RuleWithOperations;
 
-/// As admission requests and webhook rules spell it.
+/// Returns an operation's name in admission requests and webhook rules.
 pub fn operation_name(operation: Operation) -> &'static str {
     match operation {
         Operation::Create => "CREATE",
@@ -12,16 +12,17 @@ pub fn operation_name(operation: Operation) -> &'static str {
     }
 }
 
-/// Whether one of a webhook rule's lists has a value, or `*`.
+/// Returns whether one of a webhook rule's lists contains `value` or `*`.
 pub fn lists(list: &Option<Vec<String>>, value: &str) -> bool {
-    lists_any(list, |it| it == value)
+    lists_any(list, |listed| listed == value)
 }
 
-/// Whether one of a webhook rule's lists has a value that passes a test, or `*`.
+/// Returns whether one of a webhook rule's lists contains `*` or a value that passes a test.
 pub fn lists_any(list: &Option<Vec<String>>, test: impl Fn(&str) -> bool) -> bool {
-    list.iter().flatten().any(|it| it == "*" || test(it))
+    list.iter().flatten().any(|listed| listed == "*" || test(listed))
 }
 
+/// Returns whether a webhook rule's `scope` includes namespaced, or cluster-scoped, resources.
 pub fn has_scope(rule: &RuleWithOperations, is_namespaced: bool) -> bool {
     let other_scope = if is_namespaced {
         "Cluster"
@@ -31,7 +32,7 @@ pub fn has_scope(rule: &RuleWithOperations, is_namespaced: bool) -> bool {
     rule.scope.as_deref() != Some(other_scope)
 }
 
-/// `subresource` is empty for the resource itself.
+/// Returns whether a webhook rule's `resources` match. `subresource` is empty for the resource itself.
 pub fn has_resource(
     rule: &RuleWithOperations,
     is_resource: impl Fn(&str) -> bool,

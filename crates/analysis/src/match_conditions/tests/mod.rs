@@ -41,7 +41,7 @@ impl CompiledFilters {
         let programs = filters.iter().map(|filter| parse(&filter.expression));
         let programs: Vec<Program> = programs.map(Result::unwrap).collect();
         CompiledFilters {
-            conditions: Conditions::of_programs(&programs),
+            conditions: Conditions::from_programs(&programs),
             programs,
         }
     }

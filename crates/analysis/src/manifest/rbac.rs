@@ -1,33 +1,39 @@
-//! The role that lets policy-server make a policy's look-ups.
+//! The RBAC that lets policy-server look up other objects for a policy.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use field_guard_policy::settings::Target;
+use field_guard_apiserver::kinds::Catalog;
+use field_guard_manifests::notes::Notes;
+use field_guard_policy::settings::Settings;
 use k8s_openapi::Resource;
 use k8s_openapi::api::core::v1::ServiceAccount;
 use k8s_openapi::api::rbac::v1::{ClusterRole, ClusterRoleBinding, PolicyRule, RoleRef, Subject};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 
-use super::args::Account;
-use super::documents::Printed;
-use super::options::Options;
-use super::{names, notes};
-use crate::output::Output;
-use field_guard_analysis::policy::LABEL;
-use field_guard_apiserver::kinds::Catalog;
-use field_guard_manifests::input::Document;
+use super::documents::OutputDocument;
+use super::names;
+use super::notes::about_guessed_plural;
+use super::options::ResolvedOptions;
+use crate::policy::INSTALLATION_LABEL;
+use crate::rule_facts::lookup_targets;
 
-/// A ClusterRole, and its binding.
-pub fn for_look_ups(
-    options: &Options,
-    targets: &BTreeSet<&Target>,
+/// Returns a ClusterRole and its binding, or nothing if the settings look nothing up.
+pub fn for_lookups(
+    settings: &Settings,
+    options: &ResolvedOptions,
     catalog: &Catalog,
-    output: &mut Output,
-) -> [Printed; 2] {
+    notes: &mut Notes,
+) -> Vec<OutputDocument> {
+    let targets: BTreeSet<_> = (settings.rules().iter().flat_map(lookup_targets))
+        .map(|(_, target)| target)
+        .collect();
+    if targets.is_empty() {
+        return Vec::new();
+    }
     let mut resources_by_group: BTreeMap<&str, BTreeSet<String>> = BTreeMap::new();
     for target in targets {
         let plural = catalog.plural(target.group(), &target.kind);
-        notes::if_guessed(&plural, &target.kind, output);
+        about_guessed_plural(&plural, &target.kind, notes);
         let resources = resources_by_group.entry(target.group()).or_default();
         resources.insert(plural.text);
     }
@@ -43,7 +49,7 @@ pub fn for_look_ups(
     let name = format!("{}-lookups", options.name);
     let metadata = ObjectMeta {
         name: Some(name.clone()),
-        labels: Some([(LABEL.to_owned(), names::label(&options.name))].into()),
+        labels: Some([(INSTALLATION_LABEL.to_owned(), names::label(&options.name))].into()),
         ..ObjectMeta::default()
     };
     let role = ClusterRole {
@@ -53,8 +59,8 @@ pub fn for_look_ups(
     };
     let account = Subject {
         kind: ServiceAccount::KIND.to_owned(),
-        name: options.account.name.clone(),
-        namespace: Some(options.account.namespace.clone()),
+        name: options.service_account.name.clone(),
+        namespace: Some(options.service_account.namespace.clone()),
         ..Subject::default()
     };
     let binding = ClusterRoleBinding {
@@ -66,18 +72,5 @@ pub fn for_look_ups(
         },
         subjects: Some(vec![account]),
     };
-    [Printed::Role(role.into()), Printed::Binding(binding.into())]
-}
-
-/// The account of a binding that [`for_look_ups`] has made.
-pub fn account_in(documents: &[Document]) -> Option<Account> {
-    let binding = documents.iter().find(|it| {
-        it.text("kind") == Some(ClusterRoleBinding::KIND)
-            && it.at(&["metadata", "labels", LABEL]).is_some()
-    })?;
-    let subject = binding.items_of("subjects").into_iter().next()?;
-    Some(Account {
-        namespace: subject.text("namespace")?.to_owned(),
-        name: subject.text("name")?.to_owned(),
-    })
+    vec![OutputDocument::Role(role.into()), OutputDocument::Binding(binding.into())]
 }

@@ -1,0 +1,121 @@
+//! Generates the Kubewarden policies and the RBAC that install some settings.
+//!
+//! `plan` divides the rules among policies, `settings` cuts each policy's share out of the user's
+//! settings, and `render` turns each planned policy into a document.
+
+mod audit;
+mod documents;
+mod names;
+mod notes;
+mod options;
+mod plan;
+mod rbac;
+mod redactions;
+mod render;
+mod resources;
+mod settings;
+mod size;
+mod yaml;
+
+use std::path::Path;
+
+use field_guard_apiserver::kinds::Catalog;
+use field_guard_manifests::error::Result;
+use field_guard_manifests::input::{self, Document};
+use field_guard_manifests::notes::Notes;
+
+use crate::policy::{self, Installation, Policy};
+use audit::AuditVersions;
+use documents::OutputDocument;
+use options::ResolvedOptions;
+pub use options::{ManifestOptions, ServiceAccountName};
+use render::PolicyRenderer;
+use settings::GeneratedKeys;
+
+/// The settings to install: bare settings, a Kubewarden policy, or the earlier output of [`generate`].
+pub struct ManifestInput {
+    documents: Vec<Document>,
+    /// The policies among the documents.
+    policies: Vec<Policy>,
+    /// The one set of settings that those policies hold between them.
+    merged: Policy,
+}
+
+impl ManifestInput {
+    /// Reads a file, a folder, or standard input if the path is `-`.
+    pub fn read(path: &Path) -> Result<ManifestInput> {
+        let documents = input::read(path)?;
+        let policies = policy::from_documents(&documents, path)?;
+        let merged = Policy::bare(settings::merge(&policies)?)?;
+        Ok(ManifestInput {
+            documents,
+            policies,
+            merged,
+        })
+    }
+}
+
+/// Returns everything that must be applied to install the settings, as a YAML stream.
+pub fn generate(
+    input: &ManifestInput,
+    options: ManifestOptions,
+    catalog: &Catalog,
+    notes: &mut Notes,
+) -> Result<String> {
+    let Policy {
+        settings, source, ..
+    } = &input.merged;
+    let installed: Vec<&Installation> = (input.policies.iter())
+        .flat_map(|policy| &policy.installation)
+        .collect();
+    let options = ResolvedOptions::new(options, settings, &installed, &input.documents)?;
+    let plan = plan::policies(&options, settings, catalog);
+
+    notes::about_input_policies(&input.policies, settings, &options, &plan, notes);
+    notes::about_bypass(&options.bypass, notes);
+    notes::about_webhook_rules(settings, catalog, notes);
+
+    let audited = plan.iter().filter(|planned| planned.wants_audit);
+    let audit = AuditVersions::choose(audited.map(|planned| &planned.resources), catalog);
+
+    let mut policies = Vec::new();
+    for planned in &plan {
+        let keys = GeneratedKeys {
+            role: planned.role,
+            // In monitor mode, policy-server logs a revert's patch, including the stored values. A
+            // mutating policy in a trial makes no patch.
+            is_trial: options.is_trial || (options.is_monitor_mode() && planned.is_mutating()),
+            bypass: &options.bypass,
+            redactions: redactions::from_other_policies(planned, &plan, settings),
+        };
+        let renderer = PolicyRenderer {
+            planned,
+            policy: &Policy::bare(settings::subset(source, &planned.rules, keys)?)?,
+            options: &options,
+            audit: &audit,
+            previous: (installed.iter().copied()).find(|policy| policy.name == planned.name),
+        };
+        policies.push(renderer.render(notes));
+    }
+    size::check(&policies, notes).map_err(|cause| source.origin.error(cause))?;
+    let with_bypass = with_bypass(&input.merged, &options)?;
+    notes::about_lint_errors(with_bypass, &options, catalog, notes);
+
+    let documents: Vec<OutputDocument> = (policies.into_iter())
+        .map(|policy| OutputDocument::Policy(Box::new(policy)))
+        .chain(rbac::for_lookups(settings, &options, catalog, notes))
+        .collect();
+    yaml::to_stream(&documents).map_err(|cause| source.origin.error(cause))
+}
+
+/// Returns all the rules under the bypass from the options, which can make their exceptions unreachable.
+fn with_bypass(merged: &Policy, options: &ResolvedOptions) -> Result<Policy> {
+    let keys = GeneratedKeys {
+        role: None,
+        is_trial: false,
+        bypass: &options.bypass,
+        redactions: Vec::new(),
+    };
+    let all_rules = (0..merged.settings.rules().len()).collect();
+    Policy::bare(settings::subset(&merged.source, &all_rules, keys)?)
+}

@@ -1,0 +1,142 @@
+//! Decides which policies install some settings, and the rules and requests of each.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use field_guard_apiserver::kinds::Catalog;
+use field_guard_policy::settings::{Operation, PolicyRole, Rule, Settings};
+
+use super::names::{self, KindScope};
+use super::options::ResolvedOptions;
+use super::resources::{MatchedResources, add_request};
+use crate::rule_facts::{may_deny, may_revert};
+use crate::webhook_rules::{
+    ApiVersions, RequiredRequest, required_requests, required_requests_for_kind,
+};
+
+/// One ClusterAdmissionPolicy of the output.
+pub struct PlannedPolicy {
+    /// Its `metadata.name`.
+    pub name: String,
+    /// The `role` in its settings. It is `None` for a validating policy with no rule that can revert.
+    pub role: Option<PolicyRole>,
+    /// The kinds that it is for.
+    pub scope: KindScope,
+    /// Its rules, as indices into the settings.
+    pub rules: BTreeSet<usize>,
+    /// The requests that it must receive.
+    pub resources: MatchedResources,
+    /// Whether the audit scanner could find anything with it.
+    pub wants_audit: bool,
+}
+
+impl PlannedPolicy {
+    /// Returns whether it is a mutating policy.
+    pub fn is_mutating(&self) -> bool {
+        self.role == Some(PolicyRole::Revert)
+    }
+}
+
+/// The rules that need the same scope and the same versions.
+#[derive(Default)]
+struct RuleGroup {
+    rules: BTreeSet<usize>,
+    resources: MatchedResources,
+    reverting_rules: BTreeSet<usize>,
+    reverted_resources: MatchedResources,
+}
+
+/// Returns the mutating policies, and then the validating ones.
+pub fn policies(
+    options: &ResolvedOptions,
+    settings: &Settings,
+    catalog: &Catalog,
+) -> Vec<PlannedPolicy> {
+    let rules = settings.rules();
+    let denies = |index: usize, operation| may_deny(settings, &rules[index], operation);
+    let reverts = |index: usize| may_revert(settings, &rules[index]);
+    // A mutating policy also gets these rules, so that a revert cannot hide a denial.
+    let denying_rules: BTreeSet<usize> = (0..rules.len())
+        .filter(|&index| denies(index, Operation::Update) && !reverts(index))
+        .collect();
+
+    let (mut mutating, mut validating) = (Vec::new(), Vec::new());
+    for ((scope, versions), group) in group_rules(options, settings, catalog) {
+        let name = |role| names::policy(&options.name, role, &versions, scope);
+        if !group.reverting_rules.is_empty() {
+            mutating.push(PlannedPolicy {
+                name: name(PolicyRole::Revert),
+                role: Some(PolicyRole::Revert),
+                scope,
+                rules: &group.reverting_rules | &denying_rules,
+                resources: group.reverted_resources,
+                wants_audit: false,
+            });
+        }
+        // The audit scanner replays objects as CREATE requests, and reports only denials.
+        let wants_audit = !options.is_trial
+            && (group.rules.iter()).any(|&index| denies(index, Operation::Create))
+            && (group.resources.values())
+                .any(|matched| matched.operations.contains(&Operation::Create));
+        let must_not_mutate = group.rules.iter().any(|&index| reverts(index));
+        validating.push(PlannedPolicy {
+            name: name(PolicyRole::Validate),
+            role: must_not_mutate.then_some(PolicyRole::Validate),
+            scope,
+            rules: group.rules,
+            resources: group.resources,
+            wants_audit,
+        });
+    }
+    mutating.extend(validating);
+    mutating
+}
+
+/// Groups the rules by scope and versions, because a webhook receives each resource in one set of
+/// versions. A rule is in several groups if its kinds or fields need different versions.
+fn group_rules(
+    options: &ResolvedOptions,
+    settings: &Settings,
+    catalog: &Catalog,
+) -> BTreeMap<(KindScope, BTreeSet<String>), RuleGroup> {
+    let mut groups: BTreeMap<_, RuleGroup> = BTreeMap::new();
+    for (index, rule) in settings.rules().iter().enumerate() {
+        let requests = requests_of(rule, options, catalog);
+        if requests.is_empty() {
+            let key = (KindScope::OtherKinds, ApiVersions::as_written(rule).listed);
+            groups.entry(key).or_default().rules.insert(index);
+        }
+        for request in requests {
+            let key = (scope_of(&request), request.versions.listed.clone());
+            let group = groups.entry(key).or_default();
+            group.rules.insert(index);
+            add_request(&mut group.resources, &request);
+            if request.operation == Operation::Update && may_revert(settings, rule) {
+                group.reverting_rules.insert(index);
+                add_request(&mut group.reverted_resources, &request);
+            }
+        }
+    }
+    groups
+}
+
+fn requests_of(rule: &Rule, options: &ResolvedOptions, catalog: &Catalog) -> Vec<RequiredRequest> {
+    let mut requests = required_requests(rule, catalog);
+    let names_namespaces =
+        (requests.iter()).any(|request| scope_of(request) == KindScope::Namespaces);
+    if options.namespace_selector.is_some() && !names_namespaces {
+        // A glob may select Namespaces too.
+        let for_namespaces = required_requests_for_kind(rule, "", "Namespace", catalog).into_iter();
+        requests.extend(for_namespaces.filter(|request| request.operation == Operation::Update));
+    }
+    requests
+}
+
+fn scope_of(request: &RequiredRequest) -> KindScope {
+    let plural = request.plural.as_ref().map(|plural| plural.text.as_str());
+    match (request.group.literal(), plural) {
+        (Some(""), Some("namespaces")) => KindScope::Namespaces,
+        (Some(""), Some("events")) => KindScope::CoreEvents,
+        (Some("events.k8s.io"), Some("events")) => KindScope::Events,
+        _ => KindScope::OtherKinds,
+    }
+}

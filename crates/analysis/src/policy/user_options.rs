@@ -1,0 +1,99 @@
+//! The options that the user chose for a policy, before `manifest` adapted them to that policy.
+
+use field_guard_manifests::error::Result;
+use field_guard_manifests::input::Document;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, LabelSelectorRequirement};
+use kubewarden_policy_sdk::crd::policies::cluster_admission_policy::ClusterAdmissionPolicySpec;
+use kubewarden_policy_sdk::crd::policies::common::FailurePolicy;
+
+use super::error::BadPolicy;
+
+/// The annotation that marks `failurePolicy: Ignore` as only the default of a trial or of monitor mode.
+pub(crate) const FAILS_OPEN_UNTIL_ENFORCED: &str = "field-guard/fails-open-until-enforced";
+/// The annotation that marks `timeoutEvalSeconds` as only the default of a policy that fails open.
+pub(crate) const EVALUATES_UNTIL_TIMEOUT: &str = "field-guard/evaluates-until-timeout";
+/// The annotation that holds the installation's `namespaceSelector` as JSON, on the policy for
+/// Namespaces. That policy applies the selector as a part of its `objectSelector`.
+pub(crate) const NAMESPACE_SELECTOR: &str = "field-guard/namespace-selector";
+
+/// The default of `timeoutSeconds` in Kubewarden's CRD.
+pub(crate) const DEFAULT_TIMEOUT: i32 = 10;
+
+/// The options of a policy, without the defaults and adaptations that `manifest` adds.
+#[derive(PartialEq)]
+pub struct UserOptions {
+    /// The `failurePolicy`, unless it is only the default of a trial or of monitor mode.
+    pub failure_policy: Option<FailurePolicy>,
+    /// The `timeoutSeconds`, if the document sets it.
+    pub timeout_seconds: Option<i32>,
+    /// The `timeoutEvalSeconds`, unless it is only the default of a policy that fails open.
+    pub timeout_eval_seconds: Option<i32>,
+    /// The `namespaceSelector`, even if the policy applies it through its `objectSelector`.
+    pub namespace_selector: Option<LabelSelector>,
+    /// The `objectSelector`, without the part that comes from the `namespaceSelector`.
+    pub object_selector: Option<LabelSelector>,
+}
+
+impl UserOptions {
+    /// Reads the options from a policy's document and its parsed `spec`.
+    pub(super) fn read(policy: &Document, spec: &ClusterAdmissionPolicySpec) -> Result<Self> {
+        let annotation = |key| policy.at(&["metadata", "annotations", key]);
+        let seconds = |key| match policy.at(&["spec", key]) {
+            Some(written) => written.read_as::<Option<i32>>("policy"),
+            None => Ok(None),
+        };
+        let mut options = UserOptions {
+            failure_policy: spec.failure_policy.clone(),
+            timeout_seconds: seconds("timeoutSeconds")?,
+            timeout_eval_seconds: seconds("timeoutEvalSeconds")?,
+            namespace_selector: spec.namespace_selector.clone(),
+            object_selector: spec.object_selector.clone(),
+        };
+        if annotation(FAILS_OPEN_UNTIL_ENFORCED).is_some() {
+            (options.failure_policy).take_if(|written| *written == FailurePolicy::Ignore);
+        }
+        if annotation(EVALUATES_UNTIL_TIMEOUT).is_some() {
+            let timeout = options.timeout_seconds.unwrap_or(DEFAULT_TIMEOUT);
+            (options.timeout_eval_seconds).take_if(|written| *written == timeout);
+        }
+        if let Some(written) = annotation(NAMESPACE_SELECTOR) {
+            let json = written.tree.text().unwrap_or_default();
+            let selector: LabelSelector = serde_json::from_str(json).map_err(|cause| {
+                let error = BadPolicy::Selector(NAMESPACE_SELECTOR.to_owned(), cause.to_string());
+                written.origin.error(error)
+            })?;
+            let moved = requirements_of(&selector);
+            options.object_selector =
+                (options.object_selector).and_then(|combined| without(combined, &moved));
+            options.namespace_selector.get_or_insert(selector);
+        }
+        Ok(options)
+    }
+}
+
+/// Returns everything that a selector requires, as `matchExpressions`.
+pub(crate) fn requirements_of(selector: &LabelSelector) -> Vec<LabelSelectorRequirement> {
+    let labels = selector.match_labels.iter().flatten();
+    let from_labels = labels.map(|(key, value)| LabelSelectorRequirement {
+        key: key.clone(),
+        operator: "In".to_owned(),
+        values: Some(vec![value.clone()]),
+    });
+    let expressions = selector.match_expressions.iter().flatten().cloned();
+    expressions.chain(from_labels).collect()
+}
+
+/// Removes some expressions from a selector. Returns `None` if nothing is left.
+fn without(
+    mut selector: LabelSelector,
+    removed: &[LabelSelectorRequirement],
+) -> Option<LabelSelector> {
+    let mut expressions = selector.match_expressions.unwrap_or_default();
+    for expression in removed {
+        if let Some(index) = expressions.iter().rposition(|own| own == expression) {
+            expressions.remove(index);
+        }
+    }
+    selector.match_expressions = (!expressions.is_empty()).then_some(expressions);
+    (selector != LabelSelector::default()).then_some(selector)
+}
