@@ -9,8 +9,7 @@ use std::collections::BTreeSet;
 
 use field_guard_policy::settings::PolicyRole;
 
-use super::plan::KindScope;
-use field_guard_analysis::suffix::ANY_VERSION;
+use crate::webhook_rules::ANY_VERSION;
 
 const VALIDATE: &str = "-validate";
 const REVERT: &str = "-revert";

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use field_guard_manifests::input::{Content, Tree};
+use field_guard_manifests::input::Tree;
 use field_guard_policy::quote::is_invisible;
 use granit_parser::{Event, Parser, ScanError};
 use serde::{Serialize, Serializer};
@@ -72,12 +72,6 @@ pub struct InSourceOrder(pub Rc<Tree>);
 
 impl Serialize for InSourceOrder {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self.0.content() {
-            Content::Scalar(value) => value.serialize(serializer),
-            Content::List(items) => serializer.collect_seq(items.iter().cloned().map(InSourceOrder)),
-            Content::Map(members) => serializer.collect_map(
-                (members.iter()).map(|member| (&member.key, InSourceOrder(member.value.clone()))),
-            ),
-        }
+        Tree::serialize(&self.0, serializer)
     }
 }

@@ -1,0 +1,70 @@
+//! The kinds of change that an update can make at one path.
+
+use super::conjunction::Conjunction;
+use super::fact::{Assertion, Fact, UpdateSide, ValueTest};
+use super::path::{PathPattern, PatternStep};
+
+/// What an update does to the value at a path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum ChangeKind {
+    /// Both objects have a value, and the values differ.
+    Modified,
+    /// Only the stored object has a value.
+    Unset,
+    /// Only the incoming object has a value.
+    Set,
+    /// The value disappears with the list item or map value that the path's last wildcard selects.
+    Removed,
+    /// The value appears with that list item or map value.
+    Added,
+}
+
+impl ChangeKind {
+    /// Every kind of change.
+    pub const ALL: [ChangeKind; 5] = [
+        ChangeKind::Modified,
+        ChangeKind::Unset,
+        ChangeKind::Set,
+        ChangeKind::Removed,
+        ChangeKind::Added,
+    ];
+
+    /// Describes the updates that make this change at a path. Returns `None` if it cannot happen there.
+    pub fn at(self, path: &PathPattern) -> Option<Conjunction> {
+        let member = path.member();
+        let only_in = |side: UpdateSide, other_has_member: bool| {
+            let member_in_other = member.iter().map(|member| Assertion {
+                holds: other_has_member,
+                ..side.other().at(member).is(ValueTest::Present)
+            });
+            let values = [
+                side.at(path).is(ValueTest::Present),
+                side.other().at(path).is_not(ValueTest::Present),
+            ];
+            Some(Conjunction::of(member_in_other.chain(values)))
+        };
+        let is_correlatable = path.steps().iter().all(PatternStep::is_correlatable);
+        let is_field = is_correlatable && !path.is_member();
+        match self {
+            ChangeKind::Modified if is_correlatable => {
+                Some(Conjunction::of([Fact::Changed(path.clone()).holds()]))
+            }
+            ChangeKind::Unset if is_field => only_in(UpdateSide::Stored, true),
+            ChangeKind::Set if is_field => only_in(UpdateSide::Incoming, true),
+            ChangeKind::Removed if member.is_some() => only_in(UpdateSide::Stored, false),
+            ChangeKind::Added if member.is_some() => only_in(UpdateSide::Incoming, false),
+            _ => None,
+        }
+    }
+}
+
+/// The direction in which a value is modified.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum ChangeDirection {
+    /// Any modification.
+    Any,
+    /// A decrease.
+    Down,
+    /// An increase.
+    Up,
+}

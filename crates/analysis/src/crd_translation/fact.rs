@@ -1,0 +1,210 @@
+//! Statements that can be true or false of an update.
+
+use std::rc::Rc;
+
+use super::gap::TranslationGap;
+use super::path::PathPattern;
+
+/// One of the two objects of an update.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum UpdateSide {
+    /// `oldObject`.
+    Stored,
+    /// `object`.
+    Incoming,
+}
+
+impl UpdateSide {
+    /// Both sides, the stored one first.
+    pub const BOTH: [UpdateSide; 2] = [UpdateSide::Stored, UpdateSide::Incoming];
+
+    /// Returns the opposite side.
+    pub fn other(self) -> UpdateSide {
+        match self {
+            UpdateSide::Stored => UpdateSide::Incoming,
+            UpdateSide::Incoming => UpdateSide::Stored,
+        }
+    }
+
+    /// Refers to the field at a path in this object.
+    pub fn at(self, path: &PathPattern) -> FieldRef {
+        FieldRef {
+            path: path.clone(),
+            side: self,
+        }
+    }
+}
+
+/// A field in one of the two objects.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct FieldRef {
+    /// The path of the field.
+    pub path: PathPattern,
+    /// The object that it is read from.
+    pub side: UpdateSide,
+}
+
+impl FieldRef {
+    /// Refers to the field at a path in the stored object, and in the incoming one.
+    pub fn both(path: &PathPattern) -> [FieldRef; 2] {
+        UpdateSide::BOTH.map(|side| side.at(path))
+    }
+
+    /// Returns whether it is `other`, or below it in the same object.
+    pub fn is_within(&self, other: &FieldRef) -> bool {
+        self.side == other.side && self.path.is_within(&other.path)
+    }
+
+    /// Returns the same field in the other object.
+    pub fn counterpart(&self) -> FieldRef {
+        self.side.other().at(&self.path)
+    }
+
+    /// Asserts that the field passes a test.
+    pub fn is(&self, test: ValueTest) -> Assertion {
+        Fact::Passes(self.clone(), test).holds()
+    }
+
+    /// Asserts that the field does not pass a test.
+    pub fn is_not(&self, test: ValueTest) -> Assertion {
+        self.is(test).negated()
+    }
+}
+
+/// A literal value in a rule.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Constant {
+    /// A boolean.
+    Boolean(bool),
+    /// An integer.
+    Integer(i64),
+    /// A string.
+    String(Rc<str>),
+}
+
+/// How two values are compared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum CompareAs {
+    /// As they are written.
+    Exact,
+    /// As resource quantities.
+    Quantity,
+    /// As durations.
+    Duration,
+}
+
+/// A test of one value. An absent value passes no test.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum ValueTest {
+    /// The value is present, in the sense of CEL's `has`. An empty list is present.
+    Present,
+    /// The value is a list with at least one item.
+    NonEmpty,
+    /// The value equals a constant.
+    Equal(Constant),
+    /// The value matches a glob.
+    Matches(&'static str),
+    /// The value is a list with a certain item.
+    HasItem {
+        /// The fields that select the item, each with the string that it must have.
+        keys: Vec<(String, Rc<str>)>,
+        /// The field of the item that must equal `value`, or `None` for the item itself.
+        field: Option<String>,
+        /// The value to find.
+        value: Constant,
+    },
+}
+
+impl ValueTest {
+    /// The test for `true`. A test for `false` is written as its negation, so that the two can be seen
+    /// to contradict each other.
+    pub const TRUE: ValueTest = ValueTest::Equal(Constant::Boolean(true));
+}
+
+/// One side of a [`Relation`].
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum RelationOperand {
+    /// The value of a field.
+    Field(FieldRef),
+    /// A constant.
+    Constant(Constant),
+}
+
+/// How one value compares with another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Relation {
+    /// `<`.
+    Less,
+    /// `<=`.
+    LessOrEqual,
+    /// `==`.
+    Equal,
+}
+
+/// A statement about an update. It is false unless the objects have every field that it mentions.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fact {
+    /// A field passes a test.
+    Passes(FieldRef, ValueTest),
+    /// The two objects have different values at a path.
+    Changed(PathPattern),
+    /// The two objects have equal values at a path.
+    Unchanged(PathPattern),
+    /// Two values are in a relation.
+    Related(RelationOperand, Relation, RelationOperand, CompareAs),
+    /// Something holds that could not be translated.
+    Unknown(TranslationGap),
+}
+
+impl Fact {
+    /// Asserts that the fact is true.
+    pub fn holds(self) -> Assertion {
+        Assertion {
+            fact: self,
+            holds: true,
+        }
+    }
+
+    /// Returns the fields that it mentions.
+    pub fn fields(&self) -> Vec<FieldRef> {
+        match self {
+            Fact::Passes(field, _) => vec![field.clone()],
+            Fact::Changed(path) | Fact::Unchanged(path) => FieldRef::both(path).into(),
+            Fact::Related(left, _, right, _) => [left, right]
+                .into_iter()
+                .filter_map(|operand| match operand {
+                    RelationOperand::Field(field) => Some(field.clone()),
+                    RelationOperand::Constant(_) => None,
+                })
+                .collect(),
+            Fact::Unknown(_) => Vec::new(),
+        }
+    }
+}
+
+/// A fact, or its negation.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Assertion {
+    /// The fact.
+    pub fact: Fact,
+    /// Whether the fact is asserted to be true, or to be false.
+    pub holds: bool,
+}
+
+impl Assertion {
+    /// Returns the opposite assertion.
+    pub fn negated(&self) -> Assertion {
+        Assertion {
+            fact: self.fact.clone(),
+            holds: !self.holds,
+        }
+    }
+
+    /// Returns its field and test, if it is about a single value.
+    pub fn as_test(&self) -> Option<(&FieldRef, &ValueTest)> {
+        match &self.fact {
+            Fact::Passes(field, test) => Some((field, test)),
+            _ => None,
+        }
+    }
+}

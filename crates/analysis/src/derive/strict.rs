@@ -1,0 +1,78 @@
+//! `--strict`: a guarded field cannot be removed, and then set to anything by the next request.
+
+use field_guard_apiserver::Schema;
+
+use crate::crd_translation::change::ChangeKind;
+use crate::crd_translation::conjunction::Conjunction;
+use crate::crd_translation::denial::DeniedChange;
+use crate::crd_translation::fact::{Assertion, UpdateSide, ValueTest};
+use crate::crd_translation::path::PathPattern;
+use crate::crd_translation::schema::is_always_present;
+
+/// Widens a denial so that it cannot be bypassed, and returns the removal that must be denied too, if
+/// there is one. Removing a list item or a map value is a change in its own right, and is left to the CRD.
+pub fn tighten(denial: &mut DeniedChange, root: Schema<'_>) -> Option<DeniedChange> {
+    let (path, when) = (&denial.path, &denial.when);
+    // A field that could be removed and come back with another value would not be guarded.
+    denial.ignored.unknown_fields.clear();
+    match denial.change {
+        ChangeKind::Modified => {
+            let when = when.without_any(|assertion| {
+                reads_incoming(assertion, path) || exempts_stored_values(assertion, path)
+            });
+            removal_of(path, when)
+        }
+        // The CRD lets the field disappear together with its parent.
+        ChangeKind::Unset | ChangeKind::Removed => {
+            denial.when = when.without_any(|assertion| {
+                required_ancestor(assertion, UpdateSide::Incoming, path).is_some()
+            });
+            None
+        }
+        // It also lets the field appear together with a parent that an earlier request removed.
+        ChangeKind::Set | ChangeKind::Added => {
+            let parent = (when.iter())
+                .filter_map(|assertion| required_ancestor(assertion, UpdateSide::Stored, path))
+                .max()
+                .filter(|parent| !is_always_present(root, parent))?;
+            removal_of(parent, when.without_any(|assertion| reads(assertion, parent)))
+        }
+    }
+}
+
+/// Denies unsetting a field. Returns `None` for a list item or a map value.
+fn removal_of(path: &PathPattern, when: Conjunction) -> Option<DeniedChange> {
+    ChangeKind::Unset.at(path)?;
+    Some(DeniedChange::new(path.clone(), ChangeKind::Unset, when))
+}
+
+/// Returns the ancestor of a path that an assertion requires one of the objects to have.
+fn required_ancestor<'a>(
+    assertion: &'a Assertion,
+    side: UpdateSide,
+    path: &PathPattern,
+) -> Option<&'a PathPattern> {
+    let (field, ValueTest::Present | ValueTest::NonEmpty) = assertion.as_test()? else {
+        return None;
+    };
+    (assertion.holds && field.side == side && path.is_below(&field.path)).then_some(&field.path)
+}
+
+fn reads(assertion: &Assertion, path: &PathPattern) -> bool {
+    (assertion.fact.fields().iter()).any(|field| field.path.overlaps(path))
+}
+
+fn reads_incoming(assertion: &Assertion, path: &PathPattern) -> bool {
+    (assertion.fact.fields().iter())
+        .any(|field| field.side == UpdateSide::Incoming && field.path.overlaps(path))
+}
+
+/// Returns whether an assertion lets some values, such as `""`, still be modified. Removing those is
+/// denied like removing any other.
+fn exempts_stored_values(assertion: &Assertion, path: &PathPattern) -> bool {
+    match assertion.as_test() {
+        Some((field, ValueTest::Matches(_))) => field.path == *path,
+        Some((field, ValueTest::Equal(_))) => field.path == *path && !assertion.holds,
+        _ => false,
+    }
+}
