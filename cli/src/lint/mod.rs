@@ -1,9 +1,6 @@
 //! `field-guard lint`: its flags and its output. The lints are in [`field_guard_analysis::lint`].
 
-mod compat;
 mod print;
-
-pub use compat::*;
 
 use std::path::PathBuf;
 

@@ -124,13 +124,17 @@ enum InvalidValue {
     BypassName,
     #[error(transparent)]
     Ignore(#[from] ParseIgnoreError),
-    #[error("the annotation separates its items with commas; repeat --ignore, or give the code alone")]
+    #[error(
+        "the annotation separates its items with commas; repeat --ignore, or give the code alone"
+    )]
     CommaInIgnore,
     #[error("Kubewarden takes a whole number of seconds from 2 to 30")]
     Timeout,
     #[error("the URL must not be empty or contain white space")]
     Module,
-    #[error("a name has up to 200 lower-case letters, digits, dots and dashes, with at most 63 between dots")]
+    #[error(
+        "a name has up to 200 lower-case letters, digits, dots and dashes, with at most 63 between dots"
+    )]
     Name,
     #[error("expected NAMESPACE/NAME")]
     ServiceAccount,

@@ -34,7 +34,8 @@ pub fn parse(text: &str) -> Result<LabelSelector, SelectorError> {
 
 fn requirement(term: &str) -> Result<LabelSelectorRequirement, SelectorError> {
     let term = term.trim();
-    let (key, operator, values) = split_term(term).ok_or_else(|| SelectorError::Syntax(term.into()))?;
+    let (key, operator, values) =
+        split_term(term).ok_or_else(|| SelectorError::Syntax(term.into()))?;
     let key = key.trim();
     let (prefix, name) = key.split_once('/').unwrap_or(("a", key));
     if !is_subdomain(prefix) || !is_label_name(name) {
@@ -82,5 +83,7 @@ fn is_label_name(text: &str) -> bool {
     text.len() <= 63
         && text.starts_with(is_alphanumeric)
         && text.ends_with(is_alphanumeric)
-        && text.chars().all(|character| is_alphanumeric(character) || "-_.".contains(character))
+        && text
+            .chars()
+            .all(|character| is_alphanumeric(character) || "-_.".contains(character))
 }

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use field_guard_apiserver::kinds::{Shape, shapes_at, through_lists};
+use field_guard_apiserver::Schema;
 use field_guard_policy::path::{Path, Step};
 use field_guard_policy::settings::{Check, Location, Rule};
 
 use crate::rule_facts::paths_read;
+use crate::schema_paths::{schemas_at, through_lists};
 
 /// The depth to which schemas are compared. A limit is needed because some schemas are recursive.
 const MAX_DEPTH: usize = 12;
@@ -16,10 +17,7 @@ type VersionSet = BTreeSet<usize>;
 
 /// Returns sets of versions such that the rule sees every field it guards, provided that each write
 /// is checked in one version from each set. `versions` has the most trusted schema first.
-pub(crate) fn required_version_sets<'s, S: Shape<'s>>(
-    rule: &Rule,
-    versions: &[S],
-) -> Vec<VersionSet> {
+pub fn required_version_sets(rule: &Rule, versions: &[Schema<'_>]) -> Vec<VersionSet> {
     // In a version that lacks a tested or a mutable field, the rule would mean something else.
     let mut usable: VersionSet = (0..versions.len()).collect();
     let mutable_paths = rule.mutable.iter().flat_map(|entry| entry.path.clone());
@@ -47,17 +45,18 @@ pub(crate) fn required_version_sets<'s, S: Shape<'s>>(
 /// if it checks that write in each of the versions `sent`. `versions` are all that the rule selects.
 ///
 /// The fields under a path need not be the storage version's, because a path covers whatever is there.
-pub fn sees_writes_in<'s, S: Shape<'s>>(
+pub fn sees_writes_in(
     rule: &Rule,
-    written: S,
-    sent: &[S],
-    versions: &[S],
+    written: Schema<'_>,
+    sent: &[Schema<'_>],
+    versions: &[Schema<'_>],
 ) -> bool {
-    let any_has = |versions: &[S], path: &Path| !shapes_at(versions, path.steps()).is_empty();
+    let any_has =
+        |versions: &[Schema<'_>], path: &Path| !schemas_at(versions, path.steps()).is_empty();
     let mut tested = rule.paths_of_conditions();
     tested.retain(|path| any_has(versions, path));
     // Each usable version comes with the fields that a conversion to it hides.
-    let usable: Vec<(S, Vec<Path>)> = sent
+    let usable: Vec<(Schema<'_>, Vec<Path>)> = sent
         .iter()
         .filter(|&&version| tested.iter().all(|path| any_has(&[version], path)))
         .map(|&version| (version, fields_lost(written, version)))
@@ -87,9 +86,9 @@ pub fn sees_writes_in<'s, S: Shape<'s>>(
 
 /// Returns the first `ownership` path under which the versions have different fields, with its
 /// location in the rule.
-pub fn ownership_path_that_differs<'r, 's, S: Shape<'s>>(
+pub fn ownership_path_that_differs<'r>(
     rule: &'r Rule,
-    versions: &[S],
+    versions: &[Schema<'_>],
 ) -> Option<(Location, &'r Path)> {
     rule.paths()
         .into_iter()
@@ -102,25 +101,25 @@ pub fn ownership_path_that_differs<'r, 's, S: Shape<'s>>(
 }
 
 /// Returns the fields that `from` declares, and that `to` neither declares nor preserves as unknown.
-pub fn fields_lost<'s, S: Shape<'s>>(from: S, to: S) -> Vec<Path> {
+pub fn fields_lost(from: Schema<'_>, to: Schema<'_>) -> Vec<Path> {
     let mut lost = Vec::new();
     collect_lost_fields(from, to, &mut Vec::new(), &mut lost);
     lost
 }
 
-fn collect_lost_fields<'s, S: Shape<'s>>(
-    from: S,
-    to: S,
+fn collect_lost_fields(
+    from: Schema<'_>,
+    to: Schema<'_>,
     steps: &mut Vec<Step>,
     lost: &mut Vec<Path>,
 ) {
     let (from, to) = (through_lists(from), through_lists(to));
-    if steps.len() >= MAX_DEPTH || from.is_open() || to.is_open() {
+    if steps.len() >= MAX_DEPTH || from.is_untyped() || to.is_untyped() {
         return;
     }
     let named = from.fields().into_iter().map(|(name, child)| {
         let step = Step::field(name);
-        let counterpart = shapes_at(&[to], std::slice::from_ref(&step)).pop();
+        let counterpart = schemas_at(&[to], std::slice::from_ref(&step)).pop();
         (step, child, counterpart)
     });
     let others = (from.other_fields().zip(to.other_fields()))
@@ -151,10 +150,10 @@ fn try_intersect(set: &mut VersionSet, other: &VersionSet) -> bool {
 }
 
 /// Returns the first version that has the path, and the versions with the same fields under it.
-fn versions_with_same_fields<'s, S: Shape<'s>>(versions: &[S], path: &Path) -> VersionSet {
+fn versions_with_same_fields(versions: &[Schema<'_>], path: &Path) -> VersionSet {
     let mut with_path = versions
         .iter()
-        .map(|&version| shapes_at(&[version], path.steps()))
+        .map(|&version| schemas_at(&[version], path.steps()))
         .enumerate()
         .filter(|(_, schemas)| !schemas.is_empty());
     let Some((first_index, first)) = with_path.next() else {
@@ -170,14 +169,14 @@ fn versions_with_same_fields<'s, S: Shape<'s>>(versions: &[S], path: &Path) -> V
         .collect()
 }
 
-fn have_same_fields<'s, S: Shape<'s>>(a: S, b: S, depth: usize) -> bool {
+fn have_same_fields(a: Schema<'_>, b: Schema<'_>, depth: usize) -> bool {
     if depth == 0 {
         return true;
     }
-    if a.is_open() || b.is_open() {
-        return a.is_open() && b.is_open();
+    if a.is_untyped() || b.is_untyped() {
+        return a.is_untyped() && b.is_untyped();
     }
-    let children_match = |a: Option<S>, b: Option<S>| match (a, b) {
+    let children_match = |a: Option<Schema<'_>>, b: Option<Schema<'_>>| match (a, b) {
         (Some(a), Some(b)) => have_same_fields(a, b, depth - 1),
         (a, b) => a.is_none() && b.is_none(),
     };
@@ -185,6 +184,6 @@ fn have_same_fields<'s, S: Shape<'s>>(a: S, b: S, depth: usize) -> bool {
     a_fields.len() == b_fields.len()
         && (a_fields.into_iter().zip(b_fields))
             .all(|((a_name, a), (b_name, b))| a_name == b_name && have_same_fields(a, b, depth - 1))
-        && children_match(a.items(), b.items())
+        && children_match(a.possible_items(), b.possible_items())
         && children_match(a.other_fields(), b.other_fields())
 }

@@ -1,15 +1,16 @@
 //! Reasons about field-guard settings: lints, webhook rules and matchConditions.
 
-pub mod api_versions;
-pub mod filter;
+mod api_versions;
+mod crd_translation;
+pub mod derive;
 pub mod lint;
+pub mod manifest;
 pub mod match_conditions;
-pub mod needs;
 pub mod policy;
 pub mod questions;
 pub mod rule_facts;
 mod schema_paths;
-pub mod translation;
 pub mod webhook_rules;
+mod yaml_escape;
 
 pub use lint::NAMESPACE_NAME_LABEL;

@@ -19,7 +19,11 @@ impl Conjunction {
             _ => false,
         };
         let assertions = assertions.into_iter();
-        Conjunction(assertions.filter(|assertion| !is_trivial(assertion)).collect())
+        Conjunction(
+            assertions
+                .filter(|assertion| !is_trivial(assertion))
+                .collect(),
+        )
     }
 
     /// Describes updates that could not be translated.
@@ -87,7 +91,11 @@ impl Conjunction {
 
     /// Returns it without the assertions that pass a test.
     pub fn without_any(&self, is_dropped: impl Fn(&Assertion) -> bool) -> Conjunction {
-        Conjunction::of(self.iter().filter(|assertion| !is_dropped(assertion)).cloned())
+        Conjunction::of(
+            self.iter()
+                .filter(|assertion| !is_dropped(assertion))
+                .cloned(),
+        )
     }
 
     /// Returns whether an assertion surely holds of all its updates.
@@ -165,9 +173,7 @@ impl Conjunction {
             }
             (Fact::Passes(list, ValueTest::NonEmpty), false) => {
                 let is_in_list = |field: &FieldRef| field.is_within(list) && field != list;
-                let finds_an_item = |fact: &Fact| {
-                    matches!(fact, Fact::Passes(field, ValueTest::HasItem { .. }) if field == list)
-                };
+                let finds_an_item = |fact: &Fact| matches!(fact, Fact::Passes(field, ValueTest::HasItem { .. }) if field == list);
                 present.iter().any(is_in_list) || self.true_facts().any(finds_an_item)
             }
             (Fact::Passes(field, ValueTest::Equal(value)), true) => {
@@ -210,11 +216,12 @@ impl Conjunction {
 
     /// Returns the value that a field must have if it is present.
     fn value_of(&self, field: &FieldRef) -> Option<Constant> {
-        self.iter().find_map(|assertion| match assertion.as_test()? {
-            (tested, _) if tested != field => None,
-            (_, ValueTest::Equal(value)) if assertion.holds => Some(value.clone()),
-            (_, ValueTest::Equal(Constant::Boolean(value))) => Some(Constant::Boolean(!value)),
-            _ => None,
-        })
+        self.iter()
+            .find_map(|assertion| match assertion.as_test()? {
+                (tested, _) if tested != field => None,
+                (_, ValueTest::Equal(value)) if assertion.holds => Some(value.clone()),
+                (_, ValueTest::Equal(Constant::Boolean(value))) => Some(Constant::Boolean(!value)),
+                _ => None,
+            })
     }
 }

@@ -44,11 +44,14 @@ impl IgnoredDifferences {
                 Some(PatternStep::ByKey(_) | PatternStep::ByValue)
             );
             let is_time = matches!(CelType::of(schema), CelType::Timestamp | CelType::Duration);
-            found.has_nested_list |= !below.is_empty() && is_list(schema) && !is_never_empty(schema);
+            found.has_nested_list |=
+                !below.is_empty() && is_list(schema) && !is_never_empty(schema);
             // The policy pairs a set's items by their exact value, whatever the paths into them say.
             let is_in_a_set = below.contains(&PatternStep::ByValue);
             for object in objects_with_unknown_fields(root, steps, schema) {
-                found.unknown_fields.push(object.join(PatternStep::MapValue));
+                found
+                    .unknown_fields
+                    .push(object.join(PatternStep::MapValue));
                 if is_in_a_set {
                     gap = Some(TranslationGap::UnknownFields);
                 }

@@ -6,16 +6,16 @@
 //! translation may deny less than its rule, but never more.
 
 mod analyzer;
-pub(crate) mod budget;
-pub(crate) mod change;
-pub(crate) mod conjunction;
-pub(crate) mod denial;
+pub mod budget;
+pub mod change;
+pub mod conjunction;
+pub mod denial;
 mod disjunction;
-pub(crate) mod fact;
-pub(crate) mod gap;
-pub(crate) mod ignored_differences;
-pub(crate) mod path;
-pub(crate) mod schema;
+pub mod fact;
+pub mod gap;
+pub mod ignored_differences;
+pub mod path;
+pub mod schema;
 
 use std::collections::HashMap;
 
@@ -44,7 +44,7 @@ pub struct RefusedChange<'k> {
 }
 
 /// One transition rule of a CRD, and the changes that it denies.
-pub(crate) struct Translation<'s> {
+pub struct Translation<'s> {
     /// Where in the schema the rule is.
     pub path: PathPattern,
     /// The CEL source of the rule.
@@ -89,11 +89,7 @@ impl Translator {
     }
 
     /// Translates every transition rule in the schema of one version.
-    pub(crate) fn translate<'s>(
-        &mut self,
-        root: Schema<'s>,
-        budget: &WorkBudget,
-    ) -> Vec<Translation<'s>> {
+    pub fn translate<'s>(&mut self, root: Schema<'s>, budget: &WorkBudget) -> Vec<Translation<'s>> {
         let mut translations = Vec::new();
         schema::walk(root, &mut Vec::new(), &mut |steps, schema| {
             let validations = schema.keyword("x-kubernetes-validations").as_array();

@@ -95,7 +95,8 @@ pub fn walk<'s>(
         None => PatternStep::ByPosition,
     };
     let member = child(schema, &wildcard).map(|member| (wildcard, member));
-    let fields = (schema.properties()).map(|(name, field)| (PatternStep::Field(name.into()), field));
+    let fields =
+        (schema.properties()).map(|(name, field)| (PatternStep::Field(name.into()), field));
     for (step, child) in fields.chain(member) {
         steps.push(step);
         walk(child, steps, visit);

@@ -54,7 +54,13 @@ fn restrict_to_kinds(text: &str, rule: &Rule, wanted: &[&Kind]) -> Option<String
     let kinds_line = format!("{KINDS_PREFIX}{}", yaml::list(kinds));
     let lines: Vec<&str> = text
         .lines()
-        .map(|line| if line.starts_with(KINDS_PREFIX) { &kinds_line } else { line })
+        .map(|line| {
+            if line.starts_with(KINDS_PREFIX) {
+                &kinds_line
+            } else {
+                line
+            }
+        })
         .collect();
     Some(lines.join("\n"))
 }

@@ -164,7 +164,10 @@ fn scale_line(replicas: &ReplicasField<'_>) -> String {
     let path = if builtin::usual_replicas_path().as_ref() == Some(replicas.path) {
         String::new()
     } else {
-        format!(", replicasPath: {}", yaml::string(&replicas.path.to_string()))
+        format!(
+            ", replicasPath: {}",
+            yaml::string(&replicas.path.to_string())
+        )
     };
     let resource = yaml::string(replicas.resource);
     format!("    scale: {{resources: [{resource}]{path}}}\n")

@@ -144,7 +144,10 @@ fn sentence_says_immutable(name: &str, sentence: &str) -> bool {
     for phrase in SET_ONCE_PHRASES {
         sentence = sentence.replace(&padded(phrase), " ");
     }
-    if QUALIFIERS.iter().any(|word| sentence.contains(&padded(word))) {
+    if QUALIFIERS
+        .iter()
+        .any(|word| sentence.contains(&padded(word)))
+    {
         return false;
     }
     // A fragment such as "Immutable." or "Immutable after creation."
@@ -164,7 +167,9 @@ fn sentence_says_immutable(name: &str, sentence: &str) -> bool {
 /// Returns whether the words before a predicate refer to the field `name`.
 fn refers_to_field(name: &str, subject: &str) -> bool {
     let is_the_field = |words: &[&str]| {
-        let joined: String = (words.iter().copied()).filter(|word| !FILLERS.contains(word)).collect();
+        let joined: String = (words.iter().copied())
+            .filter(|word| !FILLERS.contains(word))
+            .collect();
         SUBJECTS.contains(&joined.as_str()) || joined == name
     };
     let words: Vec<&str> = subject.split_whitespace().collect();

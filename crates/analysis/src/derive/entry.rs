@@ -60,7 +60,9 @@ impl EntryOptions {
         let modifications = match (&self.modifications, &other.modifications) {
             (None, only) | (only, None) => only.clone(),
             (own, theirs) if own == theirs => own.clone(),
-            (Some(own), Some(theirs)) if *own == IMMUTABLE || *theirs == IMMUTABLE => Some(IMMUTABLE),
+            (Some(own), Some(theirs)) if *own == IMMUTABLE || *theirs == IMMUTABLE => {
+                Some(IMMUTABLE)
+            }
             _ => return None,
         };
         Some(EntryOptions {
@@ -163,7 +165,11 @@ impl DerivedEntry {
 
     /// Merges three entries into one with a default: this immutable value, which may be set only to one
     /// value and unset only from that value.
-    pub fn merged_with_default(&self, set: &DerivedEntry, unset: &DerivedEntry) -> Option<DerivedEntry> {
+    pub fn merged_with_default(
+        &self,
+        set: &DerivedEntry,
+        unset: &DerivedEntry,
+    ) -> Option<DerivedEntry> {
         let denies_only = |entry: &DerivedEntry, change| entry.options.denied == [change].into();
         if !self.is_immutable()
             || !denies_only(set, ChangeKind::Set)

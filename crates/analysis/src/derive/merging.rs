@@ -46,10 +46,13 @@ pub fn into_entries(
 fn split_on_empty_list(denial: DeniedChange) -> Vec<DeniedChange> {
     let adds_or_removes_an_item = denial.path.is_list_item()
         && matches!(denial.change, ChangeKind::Added | ChangeKind::Removed);
-    let own_list = denial.when.iter().find_map(|assertion| match assertion.as_test()? {
-        (list, ValueTest::Present) if denial.path.is_child_of(&list.path) => Some(list.clone()),
-        _ => None,
-    });
+    let own_list = denial
+        .when
+        .iter()
+        .find_map(|assertion| match assertion.as_test()? {
+            (list, ValueTest::Present) if denial.path.is_child_of(&list.path) => Some(list.clone()),
+            _ => None,
+        });
     let Some(list) = own_list.filter(|_| adds_or_removes_an_item) else {
         return vec![denial];
     };
@@ -94,14 +97,17 @@ fn merge_two(entries: &mut Vec<DerivedEntry>, replicas: Option<&ReplicasField<'_
 /// Merges the first three entries that amount to one with a default, and returns whether there were any.
 fn merge_three(entries: &mut Vec<DerivedEntry>, replicas: Option<&ReplicasField<'_>>) -> bool {
     let denying = |change| -> Vec<usize> {
-        (0..entries.len()).filter(|&index| entries[index].denies(change)).collect()
+        (0..entries.len())
+            .filter(|&index| entries[index].denies(change))
+            .collect()
     };
     let [modifications, sets, unsets] =
         [ChangeKind::Modified, ChangeKind::Set, ChangeKind::Unset].map(denying);
     for &kept in &modifications {
         for &set in &sets {
             for &unset in &unsets {
-                if let Some(merged) = entries[kept].merged_with_default(&entries[set], &entries[unset])
+                if let Some(merged) =
+                    entries[kept].merged_with_default(&entries[set], &entries[unset])
                     && still_checks_scale(&entries[kept], &merged, replicas)
                 {
                     entries[kept] = merged;

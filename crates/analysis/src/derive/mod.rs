@@ -109,7 +109,12 @@ impl Derivation<'_> {
                     self.rules.append(RulesSection::skipped(kind, &reason));
                     continue;
                 }
-                match custom::section(&versions, self.options, &mut self.translator, &mut self.names) {
+                match custom::section(
+                    &versions,
+                    self.options,
+                    &mut self.translator,
+                    &mut self.names,
+                ) {
                     Some(section) => self.add_if_valid(section, kind, &catalog),
                     None => without_rules.push(full_name(kind)),
                 }
@@ -200,14 +205,24 @@ mod tests {
     fn derive(name: &str) -> Result<DerivedSettings> {
         let catalog = Catalog::load(&[])?;
         let kinds = KindSelection::named(&[name.to_owned()], &catalog)?;
-        settings(catalog, &kinds, DeriveOptions::default(), &mut Notes::default())
+        settings(
+            catalog,
+            &kinds,
+            DeriveOptions::default(),
+            &mut Notes::default(),
+        )
     }
 
     #[test]
     fn every_name_of_a_kind_gives_the_same_settings() {
         let expected = derive("Deployment").unwrap();
         assert!(expected.is_valid && expected.yaml.contains("spec.selector"));
-        for name in ["deploy", "DEPLOYMENTS", "deployment.apps", "deployments.v1.apps"] {
+        for name in [
+            "deploy",
+            "DEPLOYMENTS",
+            "deployment.apps",
+            "deployments.v1.apps",
+        ] {
             assert_eq!(derive(name).unwrap().yaml, expected.yaml, "{name}");
         }
     }

@@ -23,8 +23,12 @@ pub struct PackedRule {
 }
 
 /// Puts each entry into the first rule that can take it.
-pub fn pack(mut entries: Vec<DerivedEntry>, replicas: Option<&ReplicasField<'_>>) -> Vec<PackedRule> {
-    let needs_scale = |entry: &DerivedEntry| replicas.is_some_and(|field| field.is_guarded_by(entry));
+pub fn pack(
+    mut entries: Vec<DerivedEntry>,
+    replicas: Option<&ReplicasField<'_>>,
+) -> Vec<PackedRule> {
+    let needs_scale =
+        |entry: &DerivedEntry| replicas.is_some_and(|field| field.is_guarded_by(entry));
     // The entries for scale requests come first, since they limit what can join them. The deepest come
     // next, so that most fields are in the first rule. An entry with no `when` precedes the others for
     // its path, which it must tighten.
@@ -73,15 +77,18 @@ impl PackedRule {
         let overlapping =
             || (self.entries.iter()).filter(|other| other.path.interferes_with(&entry.path));
         // An entry with a `when` overrides one without, so it has to do that one's work too.
-        let overridden = overlapping().find(|other| other.path == entry.path && other.when.is_empty());
+        let overridden =
+            overlapping().find(|other| other.path == entry.path && other.when.is_empty());
         let fitted = match overridden {
             Some(_) if entry.when.is_empty() => return None,
             Some(overridden) => entry.tightened_by(overridden)?,
             None => entry.clone(),
         };
         let all_agree = overlapping().all(|other| {
-            let is_overridden = overridden.is_some_and(|overridden| std::ptr::eq(other, overridden));
-            !may_fake_a_removal(other, &fitted) && (is_overridden || can_share_a_rule(other, &fitted))
+            let is_overridden =
+                overridden.is_some_and(|overridden| std::ptr::eq(other, overridden));
+            !may_fake_a_removal(other, &fitted)
+                && (is_overridden || can_share_a_rule(other, &fitted))
         });
         all_agree.then_some(fitted)
     }

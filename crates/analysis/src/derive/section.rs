@@ -24,7 +24,10 @@ pub struct RulesSection {
 impl RulesSection {
     /// Creates a comment that says why a kind is left out. `reason` follows the word "which".
     pub fn skipped(kind: &Kind, reason: &str) -> RulesSection {
-        let comment = format!("Not translated: all of {}, which {reason}.", full_name(kind));
+        let comment = format!(
+            "Not translated: all of {}, which {reason}.",
+            full_name(kind)
+        );
         RulesSection {
             text: format!("\n{}", yaml::comment("  ", &comment)),
             rule_count: 0,

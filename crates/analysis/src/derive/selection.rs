@@ -11,7 +11,9 @@ use field_guard_policy::quote::{nearest, quoted};
 enum KindNameError {
     #[error("there is no such kind; a custom kind needs its CRD, with --crd or --live")]
     Unknown,
-    #[error("there is no such kind; did you mean {0}? A custom kind needs its CRD, with --crd or --live")]
+    #[error(
+        "there is no such kind; did you mean {0}? A custom kind needs its CRD, with --crd or --live"
+    )]
     Misspelled(String),
     #[error("several kinds have this name; write {}", .0.join(" or "))]
     Ambiguous(Vec<String>),

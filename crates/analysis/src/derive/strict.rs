@@ -35,7 +35,10 @@ pub fn tighten(denial: &mut DeniedChange, root: Schema<'_>) -> Option<DeniedChan
                 .filter_map(|assertion| required_ancestor(assertion, UpdateSide::Stored, path))
                 .max()
                 .filter(|parent| !is_always_present(root, parent))?;
-            removal_of(parent, when.without_any(|assertion| reads(assertion, parent)))
+            removal_of(
+                parent,
+                when.without_any(|assertion| reads(assertion, parent)),
+            )
         }
     }
 }

@@ -18,13 +18,18 @@ pub fn fold(mut entries: Vec<DerivedEntry>) -> Vec<DerivedEntry> {
     while let Some(mut first) = entries.first().cloned() {
         let when = other_conditions(&first);
         let similar: Vec<DerivedEntry> = entries
-            .extract_if(.., |entry| entry.options == first.options && other_conditions(entry) == when)
+            .extract_if(.., |entry| {
+                entry.options == first.options && other_conditions(entry) == when
+            })
             .collect();
         if first.is_immutable()
             && let Some(allowed) = allowed_transitions(&similar, &first.path)
         {
             first.when = when;
-            first.messages = similar.into_iter().flat_map(|entry| entry.messages).collect();
+            first.messages = similar
+                .into_iter()
+                .flat_map(|entry| entry.messages)
+                .collect();
             if !allowed.is_empty() {
                 first.options.modifications = Some(DeniedModifications::AllExcept(allowed));
             }
@@ -37,7 +42,10 @@ pub fn fold(mut entries: Vec<DerivedEntry>) -> Vec<DerivedEntry> {
 }
 
 /// Returns the value that an assertion compares a path with, and the object that it reads.
-fn tested_value<'a>(assertion: &'a Assertion, path: &PathPattern) -> Option<(UpdateSide, &'a Constant)> {
+fn tested_value<'a>(
+    assertion: &'a Assertion,
+    path: &PathPattern,
+) -> Option<(UpdateSide, &'a Constant)> {
     match assertion.as_test()? {
         (field, ValueTest::Equal(value)) if field.path == *path => Some((field.side, value)),
         _ => None,
@@ -46,13 +54,15 @@ fn tested_value<'a>(assertion: &'a Assertion, path: &PathPattern) -> Option<(Upd
 
 /// Returns the transitions that none of the entries denies. Returns `None` if no list can express them,
 /// as when all but a few changes are allowed.
-fn allowed_transitions(entries: &[DerivedEntry], path: &PathPattern) -> Option<Vec<AllowedTransition>> {
+fn allowed_transitions(
+    entries: &[DerivedEntry],
+    path: &PathPattern,
+) -> Option<Vec<AllowedTransition>> {
     let mut named: BTreeSet<Constant> = (entries.iter().flat_map(|entry| entry.when.iter()))
         .filter_map(|assertion| tested_value(assertion, path))
         .map(|(_, value)| value.clone())
         .collect();
-    let would_be_a_glob =
-        |value: &Constant| matches!(value, Constant::String(string) if string.contains(['*', '\\']));
+    let would_be_a_glob = |value: &Constant| matches!(value, Constant::String(string) if string.contains(['*', '\\']));
     if named.len() > MAX_VALUES || named.iter().any(would_be_a_glob) {
         return None;
     }
@@ -103,5 +113,9 @@ fn allowed_transitions(entries: &[DerivedEntry], path: &PathPattern) -> Option<V
         transitions.push((None, Some(from_anything)));
     }
     let transitions = transitions.into_iter();
-    Some(transitions.map(|(from, to)| AllowedTransition { from, to }).collect())
+    Some(
+        transitions
+            .map(|(from, to)| AllowedTransition { from, to })
+            .collect(),
+    )
 }

@@ -69,7 +69,10 @@ impl<'k> DenialIndex<'k> {
         let mut by_path: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for translation in &version.translations {
             for denial in &translation.denials {
-                by_path.entry(denial.path.clone()).or_default().push(denial.clone());
+                by_path
+                    .entry(denial.path.clone())
+                    .or_default()
+                    .push(denial.clone());
             }
         }
         DenialIndex {
@@ -95,7 +98,8 @@ impl<'k> DenialIndex<'k> {
             return false;
         };
         // The entry for a set's items also denies duplicates, which other types of list allow.
-        let is_in_a_set = |kind: &Kind| parent_schema(kind.schema(), &denial.path).is_some_and(is_set);
+        let is_in_a_set =
+            |kind: &Kind| parent_schema(kind.schema(), &denial.path).is_some_and(is_set);
         if is_in_a_set(source) && !is_in_a_set(self.kind) {
             return false;
         }
@@ -119,7 +123,8 @@ fn denies_same_change(wider: &DeniedChange, denial: &DeniedChange) -> bool {
     let is_immutable = (wider.change, wider.direction, wider.compare)
         == (ChangeKind::Modified, ChangeDirection::Any, CompareAs::Exact);
     let includes_change = if wider.path == denial.path {
-        let has_same_direction = (wider.direction, wider.compare) == (denial.direction, denial.compare);
+        let has_same_direction =
+            (wider.direction, wider.compare) == (denial.direction, denial.compare);
         wider.change == denial.change && (is_immutable || has_same_direction)
     } else {
         let steps_between = &denial.path.steps()[wider.path.steps().len()..];

@@ -13,7 +13,8 @@ use crate::crd_translation::path::PathPattern;
 
 const UNORDERED_COMMENT: &str = "The CRD ignores the order of these lists. The condition never holds, so this \
     frees nothing: it only says how their items pair.";
-const NESTED_LIST_COMMENT: &str = "Unlike the CRD, this takes an empty list within a value for none.";
+const NESTED_LIST_COMMENT: &str =
+    "Unlike the CRD, this takes an empty list within a value for none.";
 const TIMES_COMMENT: &str = "The CRD admits another spelling of the same time or duration.";
 
 /// One entry as it is written, which may have several paths.
@@ -62,7 +63,9 @@ fn write_create_only(entries: &[DerivedEntry], root: Schema<'_>, out: &mut Strin
 /// Writes the `mutable` entries that make the rule ignore the differences that CEL ignores.
 fn write_mutable(entries: &[DerivedEntry], out: &mut String) {
     let ignored = || entries.iter().map(|entry| &entry.ignored);
-    let unordered: BTreeSet<_> = ignored().flat_map(|ignored| &ignored.unordered_items).collect();
+    let unordered: BTreeSet<_> = ignored()
+        .flat_map(|ignored| &ignored.unordered_items)
+        .collect();
     let times: BTreeSet<_> = ignored().flat_map(|ignored| &ignored.times).collect();
     if !unordered.is_empty() || !times.is_empty() {
         *out += "    mutable:\n";
@@ -171,7 +174,11 @@ impl CommentedPath<'_> {
             .filter(|comment| line.len() + comment.len() <= yaml::LINE_WIDTH);
         match trailing {
             Some(comment) => line += &comment,
-            None => out.extend(self.messages.iter().map(|message| yaml::comment(indent, message))),
+            None => out.extend(
+                self.messages
+                    .iter()
+                    .map(|message| yaml::comment(indent, message)),
+            ),
         }
         let _ = writeln!(out, "{line}");
     }

@@ -11,7 +11,8 @@ use super::entry::DerivedEntry;
 use super::yaml;
 use crate::crd_translation::conjunction::Conjunction;
 use crate::crd_translation::fact::{
-    Assertion, CompareAs, Constant, Fact, FieldRef, Relation, RelationOperand, UpdateSide, ValueTest,
+    Assertion, CompareAs, Constant, Fact, FieldRef, Relation, RelationOperand, UpdateSide,
+    ValueTest,
 };
 use crate::crd_translation::path::PathPattern;
 
@@ -66,8 +67,9 @@ impl WrittenCondition {
 
     /// Adds the values of `other`, if both list values for the same subject under this operator.
     pub fn absorb(&mut self, other: &WrittenCondition, operator: &str) -> bool {
-        let is_similar =
-            self.subject == other.subject && self.operator == operator && other.operator == operator;
+        let is_similar = self.subject == other.subject
+            && self.operator == operator
+            && other.operator == operator;
         match (&mut self.argument, &other.argument) {
             (ConditionArgument::List(own), ConditionArgument::List(more)) if is_similar => {
                 own.extend(more.iter().cloned());
@@ -105,10 +107,16 @@ pub fn compare_name(compare: CompareAs) -> Option<&'static str> {
 fn for_assertion(assertion: &Assertion, all: &Conjunction) -> Vec<WrittenCondition> {
     let exists = |field: FieldRef| WrittenCondition::new(subject(&field, ""), "exists", true);
     let changed = |path, is_changed: bool| {
-        WrittenCondition::new(subject(&UpdateSide::Stored.at(path), ""), "changed", is_changed)
+        WrittenCondition::new(
+            subject(&UpdateSide::Stored.at(path), ""),
+            "changed",
+            is_changed,
+        )
     };
     match &assertion.fact {
-        Fact::Passes(field, test) => for_test(field, test, assertion.holds, all).into_iter().collect(),
+        Fact::Passes(field, test) => for_test(field, test, assertion.holds, all)
+            .into_iter()
+            .collect(),
         // `changed` is also true of a value that is set or unset, and false of one that is in neither object.
         Fact::Changed(path) => {
             let [stored, incoming] = FieldRef::both(path).map(exists);
@@ -124,7 +132,12 @@ fn for_assertion(assertion: &Assertion, all: &Conjunction) -> Vec<WrittenConditi
 }
 
 /// Returns the condition for a test, or `None` if another condition implies it.
-fn for_test(field: &FieldRef, test: &ValueTest, holds: bool, all: &Conjunction) -> Option<WrittenCondition> {
+fn for_test(
+    field: &FieldRef,
+    test: &ValueTest,
+    holds: bool,
+    all: &Conjunction,
+) -> Option<WrittenCondition> {
     // "Present and not true" reads better as "false".
     let is_false =
         all.contains(&field.is(ValueTest::Present)) && all.contains(&field.is_not(ValueTest::TRUE));
@@ -162,7 +175,11 @@ fn item_suffix(keys: &[(String, Rc<str>)], field: Option<&str>) -> String {
             }
         })
         .collect();
-    let item = if terms.is_empty() { "*".to_owned() } else { terms.join(",") };
+    let item = if terms.is_empty() {
+        "*".to_owned()
+    } else {
+        terms.join(",")
+    };
     match field {
         None => format!("[{item}]"),
         Some(name) if is_plain_key(name) => format!("[{item}].{name}"),
@@ -184,7 +201,11 @@ fn for_relation(
         RelationOperand::Constant(_) => None,
     };
     let is_swapped = rank(right) > rank(left);
-    let (first, second) = if is_swapped { (right, left) } else { (left, right) };
+    let (first, second) = if is_swapped {
+        (right, left)
+    } else {
+        (left, right)
+    };
     let RelationOperand::Field(field) = first else {
         return None;
     };

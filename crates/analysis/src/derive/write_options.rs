@@ -43,7 +43,11 @@ pub fn of(entry: &DerivedEntry, root: Schema<'_>) -> WrittenOptions {
         Some(DeniedModifications::AllExcept(transitions)) if !is_set_once => {
             lines.push("transitions:".to_owned());
             for AllowedTransition { from, to } in transitions {
-                lines.push(format!("  - {{from: {}, to: {}}}", values(from), values(to)));
+                lines.push(format!(
+                    "  - {{from: {}, to: {}}}",
+                    values(from),
+                    values(to)
+                ));
             }
         }
         _ => {}

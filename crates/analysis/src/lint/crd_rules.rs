@@ -8,7 +8,7 @@ use field_guard_apiserver::kinds::Kind;
 use field_guard_policy::path::Path;
 use field_guard_policy::settings::Allow;
 
-use crate::translation::{Budget, Change, Direction, Node, Translator};
+use crate::crd_translation::Translator;
 
 /// One change that a CRD's validation rule refuses.
 pub struct CrdRefusal {
@@ -24,7 +24,6 @@ pub struct CrdRefusal {
 #[derive(Default)]
 pub struct CrdRuleCache {
     translator: RefCell<Translator>,
-    budgets: RefCell<HashMap<[String; 2], Budget>>,
     /// By group, version and kind.
     refusals: RefCell<HashMap<[String; 3], Rc<[CrdRefusal]>>>,
 }
@@ -33,31 +32,15 @@ impl CrdRuleCache {
     /// The changes that a kind's CRD refuses. There are none for a built-in kind.
     pub fn refusals(&self, kind: &Kind) -> Rc<[CrdRefusal]> {
         let translate = || {
-            let Some(schema) = kind.custom_schema() else {
-                return Rc::from([]);
-            };
-            let mut budgets = self.budgets.borrow_mut();
-            let budget = budgets.entry([&kind.group, &kind.name].map(String::clone));
-            let budget = budget.or_insert_with(Budget::for_a_crd);
-            let mut refused = Vec::new();
-            for translation in self.translator.borrow_mut().translate(Node(schema), budget) {
-                refused.extend(translation.refusals.iter().filter_map(|refusal| {
-                    Some(CrdRefusal {
-                        field: refusal.place.as_path()?,
-                        change: match (refusal.change, refusal.direction) {
-                            (Change::Modified, Direction::Any) => Allow::Change,
-                            (Change::Modified, Direction::Up) => Allow::Increase,
-                            (Change::Modified, Direction::Down) => Allow::Decrease,
-                            (Change::Set, _) => Allow::Set,
-                            (Change::Unset, _) => Allow::Unset,
-                            (Change::Added, _) => Allow::Add,
-                            (Change::Removed, _) => Allow::Remove,
-                        },
-                        expression: translation.rule.to_owned(),
-                    })
-                }));
-            }
-            refused.into()
+            let changes = self.translator.borrow_mut().refused_changes(kind);
+            changes
+                .into_iter()
+                .map(|refused| CrdRefusal {
+                    field: refused.path,
+                    change: refused.change,
+                    expression: refused.rule.to_owned(),
+                })
+                .collect()
         };
         let name = [&kind.group, &kind.version, &kind.name].map(String::clone);
         Rc::clone(

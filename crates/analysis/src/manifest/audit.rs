@@ -126,10 +126,12 @@ fn scannable<'r>(
         .filter(|(name, matched)| {
             name.subresource.is_empty() && matched.operations.contains(&Operation::Create)
         })
-        .map(|(name, matched)| match served_versions(name, matched, catalog) {
-            Some(versions) => Ok((name, versions)),
-            None => Err(NotAudited::UnknownVersions(name.resource.clone())),
-        })
+        .map(
+            |(name, matched)| match served_versions(name, matched, catalog) {
+                Some(versions) => Ok((name, versions)),
+                None => Err(NotAudited::UnknownVersions(name.resource.clone())),
+            },
+        )
         .collect()
 }
 

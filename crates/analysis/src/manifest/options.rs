@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use field_guard_manifests::error::Result;
 use field_guard_manifests::input::{Document, Member};
 use field_guard_policy::settings::{Bypass, Settings};
+use k8s_openapi::Resource;
 use k8s_openapi::api::admissionregistration::v1::MatchCondition;
 use k8s_openapi::api::rbac::v1::ClusterRoleBinding;
-use k8s_openapi::Resource;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use kubewarden_policy_sdk::crd::policies::common::{FailurePolicy, PolicyMode};
 

@@ -72,5 +72,8 @@ pub fn for_lookups(
         },
         subjects: Some(vec![account]),
     };
-    vec![OutputDocument::Role(role.into()), OutputDocument::Binding(binding.into())]
+    vec![
+        OutputDocument::Role(role.into()),
+        OutputDocument::Binding(binding.into()),
+    ]
 }

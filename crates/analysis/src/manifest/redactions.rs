@@ -11,7 +11,11 @@ use super::plan::PlannedPolicy;
 use crate::webhook_rules::ANY_VERSION;
 
 /// Returns the entries to add to one policy's `redactions`.
-pub fn from_other_policies(planned: &PlannedPolicy, plan: &[PlannedPolicy], settings: &Settings) -> Vec<Value> {
+pub fn from_other_policies(
+    planned: &PlannedPolicy,
+    plan: &[PlannedPolicy],
+    settings: &Settings,
+) -> Vec<Value> {
     let rules = settings.rules();
     let own_rules = || planned.rules.iter().map(|index| &rules[*index]);
     let needed = settings.redactions.iter().filter_map(|redaction| {

@@ -128,7 +128,10 @@ impl PolicyRenderer<'_> {
         let has_default_timeout = options.default_timeout_eval_seconds().is_some();
         let selector = (self.moved_selector()).map(|selector| json!(selector).to_string());
         set(IGNORE, (!ignored.is_empty()).then(|| ignored.join(", ")));
-        set(FAILS_OPEN_UNTIL_ENFORCED, marker(options.fails_open_by_default()));
+        set(
+            FAILS_OPEN_UNTIL_ENFORCED,
+            marker(options.fails_open_by_default()),
+        );
         set(EVALUATES_UNTIL_TIMEOUT, marker(has_default_timeout));
         set(NAMESPACE_SELECTOR, selector);
         set(LAST_APPLIED, None);

@@ -58,19 +58,24 @@ pub fn webhook_rules(matches: &[(ResourceName, ResourceMatch)]) -> Vec<WebhookRu
     let mut grouped: BTreeMap<_, Vec<String>> = BTreeMap::new();
     for (name, matched) in matches {
         let key = (&name.group, &matched.versions.listed, &matched.operations);
-        grouped.entry(key).or_default().push(match name.subresource {
-            "" => name.resource.clone(),
-            subresource => format!("{}/{subresource}", name.resource),
-        });
+        grouped
+            .entry(key)
+            .or_default()
+            .push(match name.subresource {
+                "" => name.resource.clone(),
+                subresource => format!("{}/{subresource}", name.resource),
+            });
     }
     grouped
         .into_iter()
-        .map(|((group, versions, operations), resources)| WebhookRuleDocument {
-            api_groups: [group.clone()],
-            api_versions: versions.clone(),
-            resources: without_overlap(&resources),
-            operations: operations.iter().copied().map(operation_name).collect(),
-        })
+        .map(
+            |((group, versions, operations), resources)| WebhookRuleDocument {
+                api_groups: [group.clone()],
+                api_versions: versions.clone(),
+                resources: without_overlap(&resources),
+                operations: operations.iter().copied().map(operation_name).collect(),
+            },
+        )
         .collect()
 }
 

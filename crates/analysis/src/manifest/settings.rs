@@ -60,7 +60,11 @@ pub fn merge(policies: &[Policy]) -> Result<Document> {
 }
 
 /// Returns one policy's settings: the rules at these indices, with the generated keys first.
-pub fn subset(all: &Document, rules: &BTreeSet<usize>, keys: GeneratedKeys<'_>) -> Result<Document> {
+pub fn subset(
+    all: &Document,
+    rules: &BTreeSet<usize>,
+    keys: GeneratedKeys<'_>,
+) -> Result<Document> {
     let written = all.items_of(RULES);
     let kept = rules.iter().map(|&index| written[index].tree.clone());
     let settings = with_list(all, RULES, kept.collect())?;
@@ -77,11 +81,14 @@ pub fn subset(all: &Document, rules: &BTreeSet<usize>, keys: GeneratedKeys<'_>) 
         PolicyRole::Revert => json!("revert"),
         PolicyRole::Validate => json!("validate"),
     });
-    let bypass: Value = [("groups", &keys.bypass.groups), ("users", &keys.bypass.users)]
-        .into_iter()
-        .filter(|(_, names)| !names.is_empty())
-        .map(|(key, names)| (key, json!(names)))
-        .collect();
+    let bypass: Value = [
+        ("groups", &keys.bypass.groups),
+        ("users", &keys.bypass.users),
+    ]
+    .into_iter()
+    .filter(|(_, names)| !names.is_empty())
+    .map(|(key, names)| (key, json!(names)))
+    .collect();
     let generated = [
         (ROLE, role),
         (TRIAL, keys.is_trial.then_some(json!(true))),
@@ -128,8 +135,12 @@ fn merge_rules(mut lists: Vec<VecDeque<Document>>) -> Result<Vec<Rc<Tree>>> {
     let mut merged = Vec::new();
     loop {
         let has_predecessor = |rule: &Document| {
-            let position_in = |list: &VecDeque<_>| list.iter().position(|other| same_name(other, rule));
-            lists.iter().filter_map(position_in).any(|position| position > 0)
+            let position_in =
+                |list: &VecDeque<_>| list.iter().position(|other| same_name(other, rule));
+            lists
+                .iter()
+                .filter_map(position_in)
+                .any(|position| position > 0)
         };
         let mut heads = lists.iter().filter_map(VecDeque::front);
         let ready = heads.clone().find(|head| !has_predecessor(head));

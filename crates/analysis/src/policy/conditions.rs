@@ -3,11 +3,10 @@
 use field_guard_apiserver::cel::budget::Exhausted;
 use field_guard_apiserver::cel::parse::{Unparsed, parse};
 use field_guard_apiserver::cel::{self as evaluator, Expression, Failure, OldSelf, Variables};
+use field_guard_apiserver::request::{AdmissionRequest, RequestExt};
 use k8s_openapi::api::admissionregistration::v1::MatchCondition;
-use serde_json::Value;
 
-const OBJECTS: [&str; 2] = ["object", "oldObject"];
-const VARIABLES: [&str; 3] = [OBJECTS[0], OBJECTS[1], "request"];
+const VARIABLES: [&str; 3] = ["object", "oldObject", "request"];
 
 /// A policy's `matchConditions`, parsed once so that they can be evaluated for many requests.
 pub struct Conditions(Vec<CompiledCondition>);
@@ -37,7 +36,8 @@ impl Conditions {
     pub fn compile(conditions: &[MatchCondition]) -> Conditions {
         let compiled = conditions.iter().map(|condition| CompiledCondition {
             name: condition.name.clone(),
-            expression: parse(&condition.expression).map(|program| Expression::new(&program, &VARIABLES)),
+            expression: parse(&condition.expression)
+                .map(|program| Expression::new(&program, &VARIABLES)),
         });
         Conditions(compiled.collect())
     }
@@ -52,16 +52,16 @@ impl Conditions {
         Conditions(compiled.collect())
     }
 
-    /// Evaluates each condition for an AdmissionReview's `request`, and returns its name and result.
-    pub fn answers(&self, request: &Value) -> Vec<(&str, Answer)> {
+    /// Evaluates each condition for a request, and returns its name and result.
+    pub fn answers(&self, request: &AdmissionRequest) -> Vec<(&str, Answer)> {
         if self.0.is_empty() {
             return Vec::new();
         }
         evaluator::begin_request();
         let variables = Variables::dynamic(&[
-            ("object", &request["object"]),
-            ("oldObject", &request["oldObject"]),
-            ("request", &request_variable(request)),
+            ("object", request.object()),
+            ("oldObject", request.old_object()),
+            ("request", &request.attributes()),
         ]);
         (self.0.iter())
             .map(|condition| (condition.name.as_str(), condition.evaluate(&variables)))
@@ -93,20 +93,4 @@ impl CompiledCondition {
             Err(Failure::Exhausted(cause)) => Answer::TooCostly(cause),
         }
     }
-}
-
-/// Returns the CEL variable `request` as the API server builds it: without the objects and the empty
-/// fields, but with all three parts of `kind` and of `resource`.
-pub(crate) fn request_variable(request: &Value) -> Value {
-    let is_kept = |(key, value): &(&String, &Value)| {
-        !OBJECTS.contains(&key.as_str()) && !value.is_null() && *value != ""
-    };
-    let members = request.as_object().into_iter().flatten().filter(is_kept);
-    let mut variable: Value = members.map(|(key, value)| (key.clone(), value.clone())).collect();
-    for key in ["kind", "resource"] {
-        let name = |part: &'static str| (part, request[key][part].as_str().unwrap_or_default());
-        variable[key] = ["group", "version", key].into_iter().map(name).collect();
-    }
-    variable["dryRun"] = (request["dryRun"] == true).into();
-    variable
 }

@@ -104,7 +104,9 @@ impl Installation {
 
     /// Returns the label value that it shares with the other policies from one run of `manifest`.
     pub fn label(&self) -> Option<String> {
-        let value = self.document.at(&["metadata", "labels", INSTALLATION_LABEL])?;
+        let value = self
+            .document
+            .at(&["metadata", "labels", INSTALLATION_LABEL])?;
         value.tree.text().map(str::to_owned)
     }
 
@@ -141,7 +143,10 @@ impl Installation {
         }
         // The first rule decides, and within it the kind's own order of versions.
         rules.iter().find_map(|rule| match targets {
-            Some(targets) => targets.iter().find(|version| lists(&rule.api_versions, version)).map(ToString::to_string),
+            Some(targets) => targets
+                .iter()
+                .find(|version| lists(&rule.api_versions, version))
+                .map(ToString::to_string),
             None => rule.api_versions.as_ref()?.first().cloned(),
         })
     }

@@ -116,9 +116,9 @@ pub(crate) fn from_documents(documents: &[Document], path: &Path) -> Result<Vec<
 /// Returns whether a Kubewarden policy runs field-guard. The module can be published under any name,
 /// so the keys of the settings count too.
 fn is_field_guard(policy: &Document) -> bool {
-    let has_module_name = policy.at(&["spec", "module"]).is_some_and(|module| {
-        (module.tree.text()).is_some_and(|url| url.contains("field-guard"))
-    });
+    let has_module_name = policy
+        .at(&["spec", "module"])
+        .is_some_and(|module| (module.tree.text()).is_some_and(|url| url.contains("field-guard")));
     let has_rules = (policy.at(&["spec", "settings", "rules"])).is_some_and(|rules| {
         (rules.tree.items().iter())
             .any(|rule| rule.member("kinds").is_some() || rule.member("apiGroups").is_some())

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use field_guard_apiserver::kinds::{Kind, side_doors};
+use field_guard_apiserver::kinds::{Kind, subresources};
 use field_guard_policy::settings::{Operation, Rule};
 
 use crate::rule_facts::{ObjectPart, checks_updates_of, operations_for};
@@ -63,10 +63,10 @@ pub(super) fn required_operations(
     }
 
     for kind in candidates.iter().filter(|kind| kind.is_built_in()) {
-        if side_doors::takes_status_in_main_writes(kind) {
+        if subresources::takes_status_in_main_writes(kind) {
             require("", &on_status, true);
         }
-        for writer in side_doors::of(kind) {
+        for writer in subresources::of(kind) {
             if writer.changes.iter().any(|field| checks(field)) {
                 require(writer.subresource, &update, false);
             }

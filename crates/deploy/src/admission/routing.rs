@@ -184,7 +184,7 @@ impl<'a> Router<'a> {
     /// The route of a request that does not get past the `matchConditions`. One false condition
     /// skips the policy, even if another one fails.
     fn stopped_by(&mut self, conditions: &Conditions, request: &AdmissionRequest) -> Option<Route> {
-        let answers = conditions.answers(&serde_json::json!(request.to_json()));
+        let answers = conditions.answers(request);
         if answers
             .iter()
             .any(|(_, answer)| *answer == Answer::DoesNotHold)

@@ -103,13 +103,17 @@ impl RuleAnalyzer<'_> {
         orderings: Orderings,
         right: &SymbolicValue,
     ) -> Disjunction {
-        use SymbolicValue::{CompareTo, Constant as Const, Field, List, Optional, Parsed, Size, Unknown};
+        use SymbolicValue::{
+            CompareTo, Constant as Const, Field, List, Optional, Parsed, Size, Unknown,
+        };
         let is_equality = orderings.is_symmetric();
         let known = |ordering| Disjunction::constant(orderings.contains(ordering));
         match (left, right) {
             _ if is_equality && orderings.less == orderings.equal => known(Ordering::Equal),
             (Unknown(gap), _) | (_, Unknown(gap)) => gap.clone().into(),
-            (Const(Constant::Integer(left)), Const(Constant::Integer(right))) => known(left.cmp(right)),
+            (Const(Constant::Integer(left)), Const(Constant::Integer(right))) => {
+                known(left.cmp(right))
+            }
             (Const(left), Const(right)) if is_equality => known(left.cmp(right)),
             (Const(_), Const(_)) => TranslationGap::Comparison.into(),
             (List(left), List(right)) if is_equality => known(left.cmp(right)),
@@ -174,7 +178,12 @@ impl RuleAnalyzer<'_> {
     }
 
     /// Compares a size with a constant. A list is longer than n exactly if it has an item at index n.
-    fn size_against_bound(&self, field: &FieldRef, orderings: Orderings, bound: i64) -> Disjunction {
+    fn size_against_bound(
+        &self,
+        field: &FieldRef,
+        orderings: Orderings,
+        bound: i64,
+    ) -> Disjunction {
         let field_type = self.type_of(field);
         let is_longer_than = |length: i64, outcome: bool| {
             let is_longer = match (field_type, usize::try_from(length)) {
@@ -206,7 +215,12 @@ impl RuleAnalyzer<'_> {
 
     /// Compares the stored and the incoming size of a list. One is longer exactly if it has an item at
     /// some position that the other lacks.
-    fn size_against_size(&self, left: &FieldRef, orderings: Orderings, right: &FieldRef) -> Disjunction {
+    fn size_against_size(
+        &self,
+        left: &FieldRef,
+        orderings: Orderings,
+        right: &FieldRef,
+    ) -> Disjunction {
         if orderings.equal || *left != right.counterpart() || self.type_of(left) != CelType::List {
             return TranslationGap::Comparison.into();
         }
@@ -249,7 +263,8 @@ impl RuleAnalyzer<'_> {
                 }
                 updates
             }
-            (_, SymbolicValue::Field(map)) if self.is_map(map) => match self.map_value(map, needle) {
+            (_, SymbolicValue::Field(map)) if self.is_map(map) => match self.map_value(map, needle)
+            {
                 Ok(value) => Disjunction::where_is(value.is(ValueTest::Present), outcome),
                 Err(gap) => gap.into(),
             },
@@ -287,11 +302,19 @@ fn relation(
         };
     }
     if orderings.is_symmetric() {
-        let (first, second) = if left <= right { (left, right) } else { (right, left) };
+        let (first, second) = if left <= right {
+            (left, right)
+        } else {
+            (right, left)
+        };
         let are_equal = Fact::Related(first, Relation::Equal, second, compare).holds();
         return Disjunction::where_is(are_equal, orderings.equal);
     }
-    let (low, high) = if orderings.less { (left, right) } else { (right, left) };
+    let (low, high) = if orderings.less {
+        (left, right)
+    } else {
+        (right, left)
+    };
     let relation = if orderings.equal {
         Relation::LessOrEqual
     } else {

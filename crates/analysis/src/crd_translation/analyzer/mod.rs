@@ -47,7 +47,10 @@ pub fn failing_updates(
         let rule_runs = Disjunction::from(Conjunction::of([premise, new.is(ValueTest::Present)]));
         rule_runs.and(&analyzer.updates_where(rule, false), budget)
     };
-    let (stored, is_stored) = (SymbolicValue::Field(old.clone()), old.is(ValueTest::Present));
+    let (stored, is_stored) = (
+        SymbolicValue::Field(old.clone()),
+        old.is(ValueTest::Present),
+    );
     let failing = if has_optional_old_self {
         with_old_self(SymbolicValue::Optional(None), is_stored.negated())
             .or(with_old_self(stored.into_optional(), is_stored))

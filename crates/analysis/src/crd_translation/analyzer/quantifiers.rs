@@ -78,10 +78,12 @@ impl<'a> Quantifier<'a> {
             }
             _ => return None,
         };
-        [(left, right), (right, left)].into_iter().find_map(|(own, other)| {
-            let read = VariableRead::parse(own)?;
-            (read.variable == self.variable).then_some((read.field, other))
-        })
+        [(left, right), (right, left)]
+            .into_iter()
+            .find_map(|(own, other)| {
+                let read = VariableRead::parse(own)?;
+                (read.variable == self.variable).then_some((read.field, other))
+            })
     }
 
     /// If a clause compares a field of the item with the same field of another variable, returns the
@@ -221,8 +223,9 @@ impl<'a> RuleAnalyzer<'a> {
             let read = quantifier.join_key(clause)?;
             (read.field).filter(|field| read.variable == first.variable && keys.contains(field))
         };
-        let is_compared =
-            |key: &String| (clauses.iter()).any(|clause| compared_key(clause).as_ref() == Some(key));
+        let is_compared = |key: &String| {
+            (clauses.iter()).any(|clause| compared_key(clause).as_ref() == Some(key))
+        };
         let is_scalar = |key: &str| CelType::at(self.root, &item.path.field(key)).is_plain_scalar();
         let mut rest = clauses.clone();
         rest.retain(|clause| compared_key(clause).is_none());

@@ -109,7 +109,10 @@ impl<'a> RuleAnalyzer<'a> {
         // In `optional.of(x)`, the target is a namespace and not an argument.
         let is_namespace =
             |target: &IdedExpr| matches!(&target.expr, Expr::Ident(name) if name == "optional");
-        let target = call.target.as_deref().filter(|target| !is_namespace(target));
+        let target = call
+            .target
+            .as_deref()
+            .filter(|target| !is_namespace(target));
         let arguments: Vec<&IdedExpr> = target.into_iter().chain(&call.args).collect();
         let unsupported = || unknown(TranslationGap::Function(describe(name).into()));
         match (name, &arguments[..]) {
@@ -234,7 +237,11 @@ impl<'a> RuleAnalyzer<'a> {
     }
 
     /// Returns the field that `parent.name` reads.
-    pub(super) fn field_of(&self, parent: &FieldRef, name: &str) -> Result<FieldRef, TranslationGap> {
+    pub(super) fn field_of(
+        &self,
+        parent: &FieldRef,
+        name: &str,
+    ) -> Result<FieldRef, TranslationGap> {
         let path = if self.is_map(parent) {
             parent.path.field(name)
         } else {

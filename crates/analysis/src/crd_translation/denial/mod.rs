@@ -93,8 +93,9 @@ impl Denials {
 
 /// Returns the paths whose change a conjunction may be about, the likeliest first.
 fn candidate_paths(updates: &Conjunction) -> Vec<PathPattern> {
-    let has_index =
-        |path: &PathPattern| (path.steps().iter()).any(|step| matches!(step, PatternStep::Index(_)));
+    let has_index = |path: &PathPattern| {
+        (path.steps().iter()).any(|step| matches!(step, PatternStep::Index(_)))
+    };
     let is_compared = |path: &PathPattern| {
         let both = FieldRef::both(path);
         updates.iter().any(|assertion| {

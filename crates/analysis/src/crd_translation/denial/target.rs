@@ -18,7 +18,8 @@ use crate::crd_translation::schema::{
 
 /// Returns whether one of the updates may leave the value at a path as it is.
 pub fn may_be_unchanged(updates: &Conjunction, path: &PathPattern) -> bool {
-    let absent = Conjunction::of(FieldRef::both(path).map(|field| field.is_not(ValueTest::Present)));
+    let absent =
+        Conjunction::of(FieldRef::both(path).map(|field| field.is_not(ValueTest::Present)));
     let unchanged = Fact::Unchanged(path.clone()).holds();
     updates.and(&absent).is_satisfiable() || updates.with(unchanged).is_satisfiable()
 }

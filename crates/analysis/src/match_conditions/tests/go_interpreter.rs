@@ -4,11 +4,10 @@ use std::rc::Rc;
 
 use cel::IdedExpr;
 use cel::common::ast::{CallExpr, ComprehensionExpr, Expr, ListExpr, LiteralValue, operators};
-use serde_json::Value;
+use field_guard_apiserver::request::{AdmissionRequest, RequestExt};
 
 use super::go_values::GoRepresentation;
 use super::go_values::GoValue::{self, Bool, Int, List, Map, Null, Optional, Str, Type};
-use crate::policy::conditions::request_variable;
 
 /// A value, or the reason why the evaluation failed.
 type GoResult = Result<GoValue, String>;
@@ -16,16 +15,16 @@ type GoResult = Result<GoValue, String>;
 /// An interpreter. It holds the variables in scope, the innermost last.
 struct Interpreter<'e>(Vec<(&'e str, GoResult)>);
 
-/// Evaluates a boolean expression for an AdmissionReview's `request`.
+/// Evaluates a boolean expression for a request.
 pub fn holds(
     expression: &IdedExpr,
-    request: &Value,
+    request: &AdmissionRequest,
     representation: GoRepresentation,
 ) -> Result<bool, String> {
     let variables = [
-        ("object", &request["object"]),
-        ("oldObject", &request["oldObject"]),
-        ("request", &request_variable(request)),
+        ("object", request.object()),
+        ("oldObject", request.old_object()),
+        ("request", &request.attributes()),
     ];
     let variables =
         variables.map(|(name, json)| (name, Ok(GoValue::from_json(json, representation))));

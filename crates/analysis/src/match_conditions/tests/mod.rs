@@ -10,6 +10,7 @@ use std::cell::Cell;
 
 use cel::Program;
 use field_guard_apiserver::cel::parse::parse;
+use field_guard_apiserver::request::{AdmissionRequest, RequestExt};
 use field_guard_policy::settings::Settings;
 use field_guard_testkit::case::all_cases;
 use field_guard_testkit::engine::{Engine, Native, outcome, payload};
@@ -63,6 +64,7 @@ fn is_sent(
     must_be_sent: bool,
     describe: &dyn Fn() -> String,
 ) -> bool {
+    let request = &AdmissionRequest::from_json(request.clone()).unwrap();
     for (program, representation) in (filters.programs.iter())
         .flat_map(|program| REPRESENTATIONS.map(|representation| (program, representation)))
     {

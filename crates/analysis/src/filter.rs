@@ -1,2 +1,0 @@
-//! Temporary.
-pub use crate::match_conditions::{BYPASS, FILTER, bypass, filter as of};
