@@ -67,7 +67,9 @@ pub fn sees_writes_in(
         })
     };
     // An immutable parent covers a field, whatever name a version gives that field.
-    let immutable_parents: Vec<&Path> = (rule.create_only.iter())
+    let immutable_parents: Vec<&Path> = rule
+        .create_only
+        .iter()
         .filter(|entry| entry.allow.is_empty() && entry.when.is_empty())
         .filter(|entry| entry.transitions.is_none())
         .flat_map(|entry| &entry.path)
@@ -122,7 +124,9 @@ fn collect_lost_fields(
         let counterpart = schemas_at(&[to], std::slice::from_ref(&step)).pop();
         (step, child, counterpart)
     });
-    let others = (from.other_fields().zip(to.other_fields()))
+    let others = from
+        .other_fields()
+        .zip(to.other_fields())
         .map(|(child, counterpart)| (Step::Every, child, Some(counterpart)));
     for (step, child, counterpart) in named.chain(others) {
         steps.push(step);
@@ -162,7 +166,10 @@ fn versions_with_same_fields(versions: &[Schema<'_>], path: &Path) -> VersionSet
     with_path
         .filter(|(_, schemas)| {
             first.len() == schemas.len()
-                && (first.iter().zip(schemas)).all(|(&a, &b)| have_same_fields(a, b, MAX_DEPTH))
+                && first
+                    .iter()
+                    .zip(schemas)
+                    .all(|(&a, &b)| have_same_fields(a, b, MAX_DEPTH))
         })
         .map(|(index, _)| index)
         .chain([first_index])
@@ -182,7 +189,9 @@ fn have_same_fields(a: Schema<'_>, b: Schema<'_>, depth: usize) -> bool {
     };
     let (a_fields, b_fields) = (a.fields(), b.fields());
     a_fields.len() == b_fields.len()
-        && (a_fields.into_iter().zip(b_fields))
+        && a_fields
+            .into_iter()
+            .zip(b_fields)
             .all(|((a_name, a), (b_name, b))| a_name == b_name && have_same_fields(a, b, depth - 1))
         && children_match(a.possible_items(), b.possible_items())
         && children_match(a.other_fields(), b.other_fields())

@@ -32,7 +32,9 @@ impl ObjectPart {
 pub fn operations_for(rule: &Rule, part: ObjectPart) -> BTreeSet<Operation> {
     let is_in_part = |entry: EntryFacts<'_>| match entry.paths {
         [] => part == ObjectPart::Main,
-        paths => (paths.iter()).any(|path| ObjectPart::containing(path) == part),
+        paths => paths
+            .iter()
+            .any(|path| ObjectPart::containing(path) == part),
     };
     rule.checks()
         .filter(|check| check.entries().any(is_in_part))
@@ -98,7 +100,9 @@ pub fn ownership_rules(settings: &Settings) -> impl Iterator<Item = &Rule> {
 /// Returns the rules that can act in the settings' role.
 pub(crate) fn active_rules(settings: &Settings) -> impl Iterator<Item = &Rule> {
     let only_reverts = settings.role == Some(PolicyRole::Revert);
-    (settings.rules.iter())
+    settings
+        .rules
+        .iter()
         .filter(move |rule| !only_reverts || (may_revert(settings, rule) && !settings.is_trial))
 }
 

@@ -131,11 +131,15 @@ impl Conjunction {
             &self.and(&mirrored)
         };
         let present: Vec<FieldRef> = extended.true_facts().flat_map(Fact::fields).collect();
-        !(extended.iter()).any(|assertion| extended.contradicts(assertion, &present))
+        !extended
+            .iter()
+            .any(|assertion| extended.contradicts(assertion, &present))
     }
 
     fn true_facts(&self) -> impl Iterator<Item = &Fact> {
-        (self.iter().filter(|assertion| assertion.holds)).map(|assertion| &assertion.fact)
+        self.iter()
+            .filter(|assertion| assertion.holds)
+            .map(|assertion| &assertion.fact)
     }
 
     /// Returns what follows for the other object from the tests of values that are unchanged.

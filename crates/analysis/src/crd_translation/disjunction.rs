@@ -89,8 +89,10 @@ impl Disjunction {
     /// Describes the same updates with fewer and wider conjunctions. A guard such as `has(a) && …`
     /// disappears if another conjunction covers the updates that it excludes.
     pub fn simplified(self, budget: &WorkBudget) -> Disjunction {
-        let (mut unknown, mut known): (Vec<_>, Vec<_>) =
-            (self.0.into_iter()).partition(|conjunction| conjunction.gap().is_some());
+        let (mut unknown, mut known): (Vec<_>, Vec<_>) = self
+            .0
+            .into_iter()
+            .partition(|conjunction| conjunction.gap().is_some());
         for index in 0..known.len() {
             for assertion in known[index].clone().iter() {
                 let wider = known[index].without(assertion);
@@ -130,7 +132,8 @@ fn covers(others: &[Conjunction], updates: &Conjunction, budget: &WorkBudget) ->
     };
     // Each way of falling outside the first overlapping one must be covered by the rest.
     let rest = &others[first + 1..];
-    (others[first].iter())
+    others[first]
+        .iter()
         .filter(|assertion| !updates.contains(assertion))
         .all(|assertion| covers(rest, &updates.with(assertion.negated()), budget))
 }

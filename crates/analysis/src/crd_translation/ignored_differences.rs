@@ -85,13 +85,20 @@ impl IgnoredDifferences {
     pub fn is_subset_at(&self, other: &IgnoredDifferences, path: &PathPattern) -> bool {
         let is_relevant = |ignored: &&PathPattern| match ignored.steps().last() {
             Some(PatternStep::MapValue) => {
-                (ignored.parent()).is_some_and(|object| object.overlaps(path))
+                ignored.parent().is_some_and(|object| object.overlaps(path))
             }
             _ => ignored.overlaps(path),
         };
-        (self.lists().into_iter().zip(other.lists())).all(|(own, theirs)| {
-            own == theirs || (own.iter().filter(is_relevant)).all(|path| theirs.contains(path))
-        })
+        self.lists()
+            .into_iter()
+            .zip(other.lists())
+            .all(|(own, theirs)| {
+                own == theirs
+                    || own
+                        .iter()
+                        .filter(is_relevant)
+                        .all(|path| theirs.contains(path))
+            })
     }
 
     /// Returns the number of its paths.

@@ -73,7 +73,10 @@ impl Translator {
             return Vec::new();
         }
         let crd = (kind.group.clone(), kind.name.clone());
-        let budget = (self.budgets.remove(&crd)).unwrap_or_else(WorkBudget::for_crd);
+        let budget = self
+            .budgets
+            .remove(&crd)
+            .unwrap_or_else(WorkBudget::for_crd);
         let mut refused = Vec::new();
         for translation in self.translate(kind.schema(), &budget) {
             refused.extend(translation.denials.iter().filter_map(|denial| {
@@ -109,7 +112,9 @@ impl Translator {
         root: Schema<'s>,
         budget: &WorkBudget,
     ) -> Option<Translation<'s>> {
-        let rule = (validation["rule"].as_str()).filter(|rule| rule.contains("oldSelf"))?;
+        let rule = validation["rule"]
+            .as_str()
+            .filter(|rule| rule.contains("oldSelf"))?;
         let mut translation = Translation {
             path: PathPattern::new(steps),
             rule,

@@ -111,7 +111,11 @@ impl PathPattern {
 
     /// Returns whether the two could select the same value, or would pair one list in two ways.
     pub fn interferes_with(&self, other: &PathPattern) -> bool {
-        let fork = (self.0.iter().zip(other.steps())).find(|(own, theirs)| own != theirs);
+        let fork = self
+            .0
+            .iter()
+            .zip(other.steps())
+            .find(|(own, theirs)| own != theirs);
         !matches!(fork, Some((PatternStep::Field(_), PatternStep::Field(_))))
     }
 

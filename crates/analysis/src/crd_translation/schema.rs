@@ -95,8 +95,9 @@ pub fn walk<'s>(
         None => PatternStep::ByPosition,
     };
     let member = child(schema, &wildcard).map(|member| (wildcard, member));
-    let fields =
-        (schema.properties()).map(|(name, field)| (PatternStep::Field(name.into()), field));
+    let fields = schema
+        .properties()
+        .map(|(name, field)| (PatternStep::Field(name.into()), field));
     for (step, child) in fields.chain(member) {
         steps.push(step);
         walk(child, steps, visit);
@@ -134,7 +135,12 @@ pub fn keeps_unknown_fields(schema: Schema<'_>) -> bool {
 
 /// Returns whether the schema rules out `""` and `[]`.
 pub fn is_never_empty(schema: Schema<'_>) -> bool {
-    let is_positive = |keyword| (schema.keyword(keyword).as_u64()).is_some_and(|limit| limit > 0);
+    let is_positive = |keyword| {
+        schema
+            .keyword(keyword)
+            .as_u64()
+            .is_some_and(|limit| limit > 0)
+    };
     match CelType::of(schema) {
         CelType::List => is_positive("minItems"),
         CelType::String | CelType::IntOrString | CelType::Unknown => {
@@ -149,16 +155,19 @@ pub fn is_never_empty(schema: Schema<'_>) -> bool {
 /// Returns whether the field at a path is defaulted whenever its parent is present. That holds for
 /// stored objects too, since the API server applies defaults as it reads them.
 pub fn is_defaulted(root: Schema<'_>, path: &PathPattern) -> bool {
-    let field = (parent_schema(root, path).zip(path.field_name()))
+    let field = parent_schema(root, path)
+        .zip(path.field_name())
         .and_then(|(parent, name)| parent.property(name));
     field.is_some_and(|field| field.default().is_some() && !field.is_nullable())
 }
 
 /// Returns whether every valid object that has the parent of a path also has the field at that path.
 pub fn is_present_with_parent(root: Schema<'_>, path: &PathPattern) -> bool {
-    (parent_schema(root, path).zip(path.field_name())).is_some_and(|(parent, name)| {
-        parent.always_has(name) && !parent.property(name).is_some_and(Schema::is_nullable)
-    })
+    parent_schema(root, path)
+        .zip(path.field_name())
+        .is_some_and(|(parent, name)| {
+            parent.always_has(name) && !parent.property(name).is_some_and(Schema::is_nullable)
+        })
 }
 
 /// Returns whether every valid object has the field at a path.

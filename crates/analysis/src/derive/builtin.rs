@@ -45,8 +45,15 @@ fn selects(rule: &Rule, kind: &Kind) -> bool {
 
 /// Returns a rule's text with only the wanted kinds, or `None` if it has none of them.
 fn restrict_to_kinds(text: &str, rule: &Rule, wanted: &[&Kind]) -> Option<String> {
-    let kinds: Vec<String> = (rule.kinds().iter().map(ToString::to_string))
-        .filter(|name| (wanted.iter()).any(|kind| kind.name == *name && selects(rule, kind)))
+    let kinds: Vec<String> = rule
+        .kinds()
+        .iter()
+        .map(ToString::to_string)
+        .filter(|name| {
+            wanted
+                .iter()
+                .any(|kind| kind.name == *name && selects(rule, kind))
+        })
         .collect();
     if kinds.is_empty() {
         return None;

@@ -13,12 +13,12 @@ use super::{descriptions, merging, packing, strict, write_checks, yaml};
 use crate::crd_translation::budget::WorkBudget;
 use crate::crd_translation::{Translation, Translator};
 
-const EXTRA_RULE_COMMENT: &str = "These overlap paths above, or could not share their rule. Within a rule, only one \
-    entry decides each place.";
+const EXTRA_RULE_COMMENT: &str = "These paths overlap those above, or could not share their rule. Only one \
+    entry of a rule applies to each field.";
 const DESCRIBED_COMMENT: &str =
     "The CRD only describes these as immutable. A description can be wrong, so they warn.";
 const DESCRIPTIONS_SKIPPED_COMMENT: &str =
-    "Not translated: some descriptions, since the CRD is over the limit of the work for one.";
+    "Not translated: some descriptions, because the CRD exceeds the work limit.";
 
 /// What to derive from a CRD besides the plain translation of its rules.
 #[derive(Clone, Copy, Default)]
@@ -48,7 +48,8 @@ pub fn section(
     names: &mut RuleNames,
 ) -> Option<RulesSection> {
     let budget = WorkBudget::for_crd();
-    let mut served: Vec<TranslatedVersion<'_>> = (versions.iter())
+    let mut served: Vec<TranslatedVersion<'_>> = versions
+        .iter()
         .filter(|kind| kind.is_served)
         .map(|&kind| TranslatedVersion {
             kind,
@@ -84,7 +85,10 @@ pub fn section(
     versions::drop_repeated(&mut served, &WorkBudget::for_crd());
     for version in &served {
         let denials = version.translations.iter().flat_map(|translation| {
-            (translation.denials.iter()).map(|denial| (denial.clone(), translation.message))
+            translation
+                .denials
+                .iter()
+                .map(|denial| (denial.clone(), translation.message))
         });
         let root = version.kind.schema();
         extend_unique(&mut rules.enforced, checks(denials.collect(), root));
@@ -182,7 +186,7 @@ fn gap_comment(translation: &Translation<'_>) -> Option<String> {
         "Translated in part"
     };
     let location = if translation.path.is_root() {
-        "the top of the object".to_owned()
+        "the top level".to_owned()
     } else {
         translation.path.to_string()
     };

@@ -86,12 +86,14 @@ pub fn denials(
     translations: &[Translation<'_>],
     budget: &WorkBudget,
 ) -> Vec<DeniedChange> {
-    let guarded: BTreeSet<&[PatternStep]> = (translations.iter())
+    let guarded: BTreeSet<&[PatternStep]> = translations
+        .iter()
         .flat_map(|translation| &translation.denials)
         .filter(|denial| denial.change == ChangeKind::Modified)
         .map(|denial| denial.path.steps())
         .collect();
-    let with_a_rule: BTreeSet<&[PatternStep]> = (translations.iter())
+    let with_a_rule: BTreeSet<&[PatternStep]> = translations
+        .iter()
         .map(|translation| translation.path.steps())
         .collect();
     let mut denials = Vec::new();
@@ -115,7 +117,9 @@ pub fn denials(
 }
 
 fn is_pod_type(schema: Schema<'_>) -> bool {
-    (POD_TYPE_FIELDS.iter()).any(|fields| fields.iter().all(|name| schema.property(name).is_some()))
+    POD_TYPE_FIELDS
+        .iter()
+        .any(|fields| fields.iter().all(|name| schema.property(name).is_some()))
 }
 
 /// Returns whether the description of the field `name` says that the field is immutable.
@@ -154,7 +158,8 @@ fn sentence_says_immutable(name: &str, sentence: &str) -> bool {
     let is_a_label = sentence.strip_prefix(" immutable ").is_some_and(|rest| {
         matches!(rest, "" | "field ") || rest.starts_with("after ") || rest.starts_with("once ")
     });
-    let mut predicates = (PROHIBITIONS.iter())
+    let mut predicates = PROHIBITIONS
+        .iter()
         .flat_map(|prohibition| VERBS.map(|verb| format!("{prohibition} {verb}")))
         .chain(PREDICATES.map(str::to_owned));
     is_a_label
@@ -167,14 +172,18 @@ fn sentence_says_immutable(name: &str, sentence: &str) -> bool {
 /// Returns whether the words before a predicate refer to the field `name`.
 fn refers_to_field(name: &str, subject: &str) -> bool {
     let is_the_field = |words: &[&str]| {
-        let joined: String = (words.iter().copied())
+        let joined: String = words
+            .iter()
+            .copied()
             .filter(|word| !FILLERS.contains(word))
             .collect();
         SUBJECTS.contains(&joined.as_str()) || joined == name
     };
     let words: Vec<&str> = subject.split_whitespace().collect();
     // In "this field is required and cannot be changed", the subject is that of the first verb.
-    let first_verb = (words.iter()).position(|word| ["is", "must", "can"].contains(word));
+    let first_verb = words
+        .iter()
+        .position(|word| ["is", "must", "can"].contains(word));
     let shares_the_subject =
         words.last() == Some(&"and") && first_verb.is_some_and(|verb| is_the_field(&words[..verb]));
     is_the_field(&words) || shares_the_subject

@@ -125,7 +125,9 @@ impl DerivedEntry {
 
     /// Returns whether some conditions hold of every update that it denies.
     fn denies_only_when(&self, conditions: &Conjunction) -> bool {
-        (self.options.denied.iter())
+        self.options
+            .denied
+            .iter()
             .filter_map(|change| change.at(&self.path))
             .all(|updates| updates.and(&self.when).implies_all(conditions))
     }
@@ -152,7 +154,10 @@ impl DerivedEntry {
             return None;
         }
         if merged.options != self.options {
-            merged.when = (self.when.and(&other.when)).without_redundant(&Conjunction::default());
+            merged.when = self
+                .when
+                .and(&other.when)
+                .without_redundant(&Conjunction::default());
             // If only one object has the item, an `item` condition reads that one, whichever it asks for.
             let would_misread = merged.when.reads_a_member()
                 && (merged.denies(ChangeKind::Added) || merged.denies(ChangeKind::Removed));

@@ -105,7 +105,7 @@ impl Derivation<'_> {
             for versions in catalog.versions_by_kind(|kind| self.selection.contains(kind)) {
                 let kind = versions[0];
                 if versions.len() > MAX_VERSIONS {
-                    let reason = format!("has over the limit of {MAX_VERSIONS} versions");
+                    let reason = format!("has more than {MAX_VERSIONS} versions");
                     self.rules.append(RulesSection::skipped(kind, &reason));
                     continue;
                 }
@@ -149,7 +149,7 @@ impl Derivation<'_> {
                 self.rules.append(section);
             }
             Err(error) => {
-                let reason = format!("gives no valid settings ({error})");
+                let reason = format!("would give invalid settings ({error})");
                 self.rules.append(RulesSection::skipped(kind, &reason));
             }
         }
@@ -176,7 +176,7 @@ impl Derivation<'_> {
             let count = rules.gap_count;
             let noun = if count == 1 { "rule" } else { "rules" };
             notes.note(format!(
-                "{count} {noun} of the CRDs could not be translated, or only in part; comments list each"
+                "{count} {noun} of the CRDs could not be fully translated; see the comments in the output"
             ));
         }
         let is_valid = if rules.rule_count == 0 {

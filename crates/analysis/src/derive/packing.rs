@@ -39,7 +39,8 @@ pub fn pack(
     let mut rules: Vec<PackedRule> = Vec::new();
     for entry in entries {
         let suits_scale = replicas.is_none_or(|field| field.suffices_for(&entry));
-        let fitting = (rules.iter_mut())
+        let fitting = rules
+            .iter_mut()
             .filter(|rule| suits_scale || !rule.checks_scale)
             .find_map(|rule| Some((rule.fit(&entry)?, rule)));
         match fitting {
@@ -74,8 +75,11 @@ impl PackedRule {
         if self.path_count + path_count(entry) > MAX_PATHS_PER_RULE {
             return None;
         }
-        let overlapping =
-            || (self.entries.iter()).filter(|other| other.path.interferes_with(&entry.path));
+        let overlapping = || {
+            self.entries
+                .iter()
+                .filter(|other| other.path.interferes_with(&entry.path))
+        };
         // An entry with a `when` overrides one without, so it has to do that one's work too.
         let overridden =
             overlapping().find(|other| other.path == entry.path && other.when.is_empty());
@@ -113,7 +117,8 @@ fn can_share_a_rule(a: &DerivedEntry, b: &DerivedEntry) -> bool {
     let handles_empty_list = |list: &DerivedEntry, item: &DerivedEntry| {
         item.path.is_child_of(&list.path)
             && list.ignored.is_empty()
-            && (FieldRef::both(&list.path).iter())
+            && FieldRef::both(&list.path)
+                .iter()
                 .any(|field| list.when.contains(&field.is_not(ValueTest::NonEmpty)))
     };
     (handles_empty_list(a, b) || handles_empty_list(b, a)) && are_exclusive()

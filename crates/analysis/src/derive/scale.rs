@@ -43,7 +43,9 @@ impl<'k> ReplicasField<'k> {
     /// Returns whether an entry must check scale requests, and can.
     pub fn is_guarded_by(&self, entry: &DerivedEntry) -> bool {
         entry.denies(ChangeKind::Modified)
-            && (entry.path.to_path())
+            && entry
+                .path
+                .to_path()
                 .is_some_and(|path| self.path.steps().starts_with(path.steps()))
             && self.suffices_for(entry)
     }

@@ -65,7 +65,9 @@ fn qualified(name: &str, group: &str) -> String {
 
 /// Returns the full names of the kinds that a name matches best.
 fn matching_kinds(name: &str, resources: &[Resource]) -> Vec<String> {
-    let mut kinds: Vec<String> = (KindName(name).best_among(resources).into_iter())
+    let mut kinds: Vec<String> = KindName(name)
+        .best_among(resources)
+        .into_iter()
         .map(|resource| qualified(&resource.kind, resource.group()))
         .collect();
     // The versions of one kind are adjacent.

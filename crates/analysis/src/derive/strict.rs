@@ -31,7 +31,8 @@ pub fn tighten(denial: &mut DeniedChange, root: Schema<'_>) -> Option<DeniedChan
         }
         // It also lets the field appear together with a parent that an earlier request removed.
         ChangeKind::Set | ChangeKind::Added => {
-            let parent = (when.iter())
+            let parent = when
+                .iter()
                 .filter_map(|assertion| required_ancestor(assertion, UpdateSide::Stored, path))
                 .max()
                 .filter(|parent| !is_always_present(root, parent))?;
@@ -62,11 +63,18 @@ fn required_ancestor<'a>(
 }
 
 fn reads(assertion: &Assertion, path: &PathPattern) -> bool {
-    (assertion.fact.fields().iter()).any(|field| field.path.overlaps(path))
+    assertion
+        .fact
+        .fields()
+        .iter()
+        .any(|field| field.path.overlaps(path))
 }
 
 fn reads_incoming(assertion: &Assertion, path: &PathPattern) -> bool {
-    (assertion.fact.fields().iter())
+    assertion
+        .fact
+        .fields()
+        .iter()
         .any(|field| field.side == UpdateSide::Incoming && field.path.overlaps(path))
 }
 

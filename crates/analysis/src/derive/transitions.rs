@@ -12,7 +12,9 @@ const MAX_VALUES: usize = 50;
 /// Folds the entries for one path that differ only in the values that they test that path for.
 pub fn fold(mut entries: Vec<DerivedEntry>) -> Vec<DerivedEntry> {
     let other_conditions = |entry: &DerivedEntry| {
-        (entry.when).without_any(|assertion| tested_value(assertion, &entry.path).is_some())
+        entry
+            .when
+            .without_any(|assertion| tested_value(assertion, &entry.path).is_some())
     };
     let mut folded = Vec::new();
     while let Some(mut first) = entries.first().cloned() {
@@ -58,7 +60,9 @@ fn allowed_transitions(
     entries: &[DerivedEntry],
     path: &PathPattern,
 ) -> Option<Vec<AllowedTransition>> {
-    let mut named: BTreeSet<Constant> = (entries.iter().flat_map(|entry| entry.when.iter()))
+    let mut named: BTreeSet<Constant> = entries
+        .iter()
+        .flat_map(|entry| entry.when.iter())
         .filter_map(|assertion| tested_value(assertion, path))
         .map(|(_, value)| value.clone())
         .collect();

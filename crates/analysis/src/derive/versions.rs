@@ -51,7 +51,9 @@ pub fn drop_repeated(versions: &mut [TranslatedVersion<'_>], budget: &WorkBudget
     for version in versions {
         for translation in &mut version.translations {
             translation.denials.retain(|denial| {
-                !(earlier.iter()).any(|index| index.covers(denial, version.kind, budget))
+                !earlier
+                    .iter()
+                    .any(|index| index.covers(denial, version.kind, budget))
             });
         }
         earlier.push(DenialIndex::new(version));
@@ -85,7 +87,9 @@ impl<'k> DenialIndex<'k> {
     /// webhook, the API server prunes undeclared fields from both objects before a policy sees them.
     fn prunes_a_field_of(&self, denial: &DeniedChange) -> bool {
         let root = self.kind.schema();
-        let mut needed = (denial.when.iter())
+        let mut needed = denial
+            .when
+            .iter()
             .filter(|assertion| assertion.holds)
             .flat_map(|assertion| assertion.fact.fields());
         self.kind.pruning_schema().is_some()
@@ -128,7 +132,10 @@ fn denies_same_change(wider: &DeniedChange, denial: &DeniedChange) -> bool {
         wider.change == denial.change && (is_immutable || has_same_direction)
     } else {
         let steps_between = &denial.path.steps()[wider.path.steps().len()..];
-        is_immutable && (steps_between.iter()).all(|step| matches!(step, PatternStep::Field(_)))
+        is_immutable
+            && steps_between
+                .iter()
+                .all(|step| matches!(step, PatternStep::Field(_)))
     };
     includes_change && wider.ignored.is_subset_at(&denial.ignored, &denial.path)
 }

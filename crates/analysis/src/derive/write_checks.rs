@@ -12,10 +12,10 @@ use super::yaml;
 use crate::crd_translation::path::PathPattern;
 
 const UNORDERED_COMMENT: &str = "The CRD ignores the order of these lists. The condition never holds, so this \
-    frees nothing: it only says how their items pair.";
-const NESTED_LIST_COMMENT: &str =
-    "Unlike the CRD, this takes an empty list within a value for none.";
-const TIMES_COMMENT: &str = "The CRD admits another spelling of the same time or duration.";
+    makes nothing mutable. It only says how their items are paired.";
+const NESTED_LIST_COMMENT: &str = "Unlike the CRD, this treats a nested empty list as unset.";
+const TIMES_COMMENT: &str =
+    "The CRD allows the same time or duration to be written in another way.";
 
 /// One entry as it is written, which may have several paths.
 struct EntryGroup<'e> {
@@ -43,7 +43,8 @@ fn write_create_only(entries: &[DerivedEntry], root: Schema<'_>, out: &mut Strin
         *out += &yaml::comment("    ", NESTED_LIST_COMMENT);
     }
     *out += "    createOnly:\n";
-    let extra: Vec<DerivedEntry> = (entries.iter())
+    let extra: Vec<DerivedEntry> = entries
+        .iter()
         .flat_map(DerivedEntry::entries_for_unknown_fields)
         .collect();
     let singles = entries.iter().chain(&extra).map(|entry| EntryGroup {
@@ -110,7 +111,11 @@ impl<'e> EntryGroup<'e> {
         {
             return false;
         }
-        let mut differing = (self.when.iter_mut().zip(&other.when)).filter(|(a, b)| a != b);
+        let mut differing = self
+            .when
+            .iter_mut()
+            .zip(&other.when)
+            .filter(|(a, b)| a != b);
         let is_absorbed = match (differing.next(), differing.next()) {
             (Some((own, theirs)), None) => own.absorb(theirs, "in"),
             _ => false,
@@ -168,7 +173,9 @@ impl CommentedPath<'_> {
     /// Writes the path. A single message follows it if it fits on the line. Other messages go above it.
     fn write(&self, indent: &str, prefix: &str, out: &mut String) {
         let mut line = format!("{indent}{prefix}{}", yaml::string(&self.path.to_string()));
-        let trailing = (self.messages.first())
+        let trailing = self
+            .messages
+            .first()
             .filter(|_| self.messages.len() == 1)
             .map(|message| format!("  # {}", yaml::one_line(message)))
             .filter(|comment| line.len() + comment.len() <= yaml::LINE_WIDTH);

@@ -85,7 +85,8 @@ pub fn of(entry: &DerivedEntry) -> Vec<WrittenCondition> {
     let mut conditions: Vec<WrittenCondition> = Vec::new();
     for assertion in entry.when.iter() {
         for condition in for_assertion(assertion, &entry.when) {
-            let is_merged = (conditions.iter_mut())
+            let is_merged = conditions
+                .iter_mut()
                 .any(|earlier| *earlier == condition || earlier.absorb(&condition, "notIn"));
             if !is_merged {
                 conditions.push(condition);
@@ -166,7 +167,8 @@ fn for_test(
 
 /// Writes the steps from a list to a field of the items that have some keys, such as `[type=Ready].status`.
 fn item_suffix(keys: &[(String, Rc<str>)], field: Option<&str>) -> String {
-    let terms: Vec<String> = (keys.iter())
+    let terms: Vec<String> = keys
+        .iter()
         .map(|(key, value)| {
             if is_plain_key(value) {
                 format!("{key}={value}")

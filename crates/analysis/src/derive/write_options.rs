@@ -101,7 +101,9 @@ fn allowed_words(entry: &DerivedEntry, root: Schema<'_>) -> Vec<String> {
 /// the conditions rule out would only puzzle a reader.
 fn allows_under_conditions(entry: &DerivedEntry, change: ChangeKind) -> bool {
     !entry.denies(change)
-        && (change.at(&entry.path)).is_some_and(|updates| updates.and(&entry.when).is_satisfiable())
+        && change
+            .at(&entry.path)
+            .is_some_and(|updates| updates.and(&entry.when).is_satisfiable())
 }
 
 /// Writes the `from` or the `to` of a transition.

@@ -78,7 +78,11 @@ impl<'c> AuditVersions<'c> {
         }
         let mut split = Vec::new();
         for (name, matched) in resources.iter() {
-            split.extend((self.split(name, matched).into_iter()).map(|part| (name.clone(), part)));
+            split.extend(
+                self.split(name, matched)
+                    .into_iter()
+                    .map(|part| (name.clone(), part)),
+            );
         }
         Ok(split)
     }
@@ -141,7 +145,8 @@ fn served_versions(
     catalog: &Catalog,
 ) -> Option<BTreeSet<String>> {
     let versions = &matched.versions;
-    let mut kinds = (catalog.all())
+    let mut kinds = catalog
+        .all()
         .filter(|kind| kind.group == name.group && kind.plural == name.resource)
         .peekable();
     if kinds.peek().is_none() {

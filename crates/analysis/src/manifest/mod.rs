@@ -65,7 +65,9 @@ pub fn generate(
     let Policy {
         settings, source, ..
     } = &input.merged;
-    let installed: Vec<&Installation> = (input.policies.iter())
+    let installed: Vec<&Installation> = input
+        .policies
+        .iter()
         .flat_map(|policy| &policy.installation)
         .collect();
     let options = ResolvedOptions::new(options, settings, &installed, &input.documents)?;
@@ -93,7 +95,10 @@ pub fn generate(
             policy: &Policy::bare(settings::subset(source, &planned.rules, keys)?)?,
             options: &options,
             audit: &audit,
-            previous: (installed.iter().copied()).find(|policy| policy.name == planned.name),
+            previous: installed
+                .iter()
+                .copied()
+                .find(|policy| policy.name == planned.name),
         };
         policies.push(renderer.render(notes));
     }
@@ -101,7 +106,8 @@ pub fn generate(
     let with_bypass = with_bypass(&input.merged, &options)?;
     notes::about_lint_errors(with_bypass, &options, catalog, notes);
 
-    let documents: Vec<OutputDocument> = (policies.into_iter())
+    let documents: Vec<OutputDocument> = policies
+        .into_iter()
         .map(|policy| OutputDocument::Policy(Box::new(policy)))
         .chain(rbac::for_lookups(settings, &options, catalog, notes))
         .collect();
@@ -118,4 +124,50 @@ fn with_bypass(merged: &Policy, options: &ResolvedOptions) -> Result<Policy> {
     };
     let all_rules = (0..merged.settings.rules().len()).collect();
     Policy::bare(settings::subset(&merged.source, &all_rules, keys)?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SETTINGS: &str = "
+rules:
+  - {name: selector, apiGroups: apps, kinds: Deployment, createOnly: spec.selector, action: revert}";
+
+    fn generate_from(yaml: &str, options: ManifestOptions) -> String {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, yaml).unwrap();
+        let input = ManifestInput::read(file.path()).unwrap();
+        let catalog = Catalog::load(&[]).unwrap();
+        generate(&input, options, &catalog, &mut Notes::default()).unwrap()
+    }
+
+    fn with_module() -> ManifestOptions {
+        ManifestOptions {
+            module: "registry://example.com/field-guard:v1".to_owned(),
+            ..ManifestOptions::default()
+        }
+    }
+
+    #[test]
+    fn a_rule_that_reverts_gets_a_mutating_and_a_validating_policy() {
+        let yaml = generate_from(SETTINGS, with_module());
+        let (first, second) = yaml.split_once("\n---\n").unwrap();
+        assert!(first.contains("name: field-guard-revert-any") && first.contains("mutating: true"));
+        assert!(
+            second.contains("name: field-guard-validate-any") && second.contains("mutating: false")
+        );
+    }
+
+    #[test]
+    fn earlier_output_keeps_its_options() {
+        let options = ManifestOptions {
+            name: Some("shop".to_owned()),
+            is_trial: Some(true),
+            timeout_seconds: Some(5),
+            ..with_module()
+        };
+        let first = generate_from(SETTINGS, options);
+        assert_eq!(generate_from(&first, with_module()), first);
+    }
 }

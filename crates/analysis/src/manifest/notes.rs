@@ -28,7 +28,7 @@ pub fn about_webhook_rules(settings: &Settings, catalog: &Catalog, notes: &mut N
             if request.versions.listed != ApiVersions::as_written(rule).listed {
                 let versions: Vec<String> = request.versions.listed.into_iter().collect();
                 notes.note(format!(
-                    "rule {} judges every write of {} as {}, since not all versions have its fields; the cluster must have that version",
+                    "rule {} checks every write of {} as {}, since not all versions have its fields; the cluster must have that version",
                     rule.name(),
                     request.subject,
                     versions.join(" or "),
@@ -64,7 +64,10 @@ pub fn about_lint_errors(
     notes: &mut Notes,
 ) {
     for diagnostic in lint::check(&[policy], catalog) {
-        let is_ignored = (options.ignored.iter()).any(|ignore| ignore.matches(&diagnostic));
+        let is_ignored = options
+            .ignored
+            .iter()
+            .any(|ignore| ignore.matches(&diagnostic));
         if diagnostic.is_error() && !is_ignored {
             let (code, fix) = (diagnostic.lint.code, &diagnostic.fix);
             notes.note(format!("{diagnostic}; fix: {fix} [{code}]"));
@@ -126,7 +129,8 @@ fn about_dropped_options(installed: &Installation, notes: &mut Notes) {
 
 fn about_differing_options(installed: &Installation, last: &Installation, notes: &mut Notes) {
     let options = |policy: &Installation| {
-        let added: Value = (added_keys(policy).into_iter())
+        let added: Value = added_keys(policy)
+            .into_iter()
             .map(|member| (member.key, member.value.to_json()))
             .collect();
         let spec = &policy.spec;
@@ -135,7 +139,7 @@ fn about_differing_options(installed: &Installation, last: &Installation, notes:
     };
     if installed.chosen != last.chosen || options(installed) != options(last) {
         notes.note(format!(
-            "the policy {} has other options than {}; every policy gets those of {1}, which comes last",
+            "the policy {} has different options from {}; every policy gets those of {1}, which comes last",
             installed.name, last.name
         ));
     }
@@ -171,13 +175,15 @@ fn about_moved_rules(
     if planned.is_mutating() {
         return;
     }
-    let kept: BTreeSet<&str> = (planned.rules.iter())
+    let kept: BTreeSet<&str> = planned
+        .rules
+        .iter()
         .map(|&index| settings.rules()[index].name())
         .collect();
     let rules = previous.settings.rules().iter().map(|rule| rule.name());
     for rule in rules.filter(|rule| !kept.contains(rule)) {
         notes.note(format!(
-            "rule {rule} needs other API versions than before and leaves {}, so it is off until policy-server has restarted; to avoid that, first install the new form as a second rule",
+            "rule {rule} needs different API versions than before and leaves {}, so it is not enforced until policy-server has restarted; to avoid that, first install the new form as a second rule",
             planned.name
         ));
     }

@@ -134,10 +134,13 @@ impl ResolvedOptions {
             None => chosen.and_then(|chosen| chosen.namespace_selector.clone()),
         };
         Ok(ResolvedOptions {
-            name: (given.name.or_else(|| installation_name(previous?)))
+            name: given
+                .name
+                .or_else(|| installation_name(previous?))
                 .unwrap_or_else(|| DEFAULT_NAME.to_owned()),
             module: given.module,
-            service_account: (given.service_account)
+            service_account: given
+                .service_account
                 .or_else(|| previous.and_then(|_| bound_service_account(documents)))
                 .unwrap_or_default(),
             has_filter: given.has_filter.unwrap_or(had_filter),
@@ -149,7 +152,9 @@ impl ResolvedOptions {
             ignored,
             policy_server: given.policy_server.or(previous_server),
             mode: given.mode.or_else(|| previous?.spec.mode.clone()),
-            failure_policy: (given.failure_policy).or_else(|| chosen?.failure_policy.clone()),
+            failure_policy: given
+                .failure_policy
+                .or_else(|| chosen?.failure_policy.clone()),
             timeout_seconds,
             namespace_selector,
             timeout_eval_seconds: chosen.and_then(|chosen| chosen.timeout_eval_seconds),
@@ -235,7 +240,9 @@ fn installation_name(policy: &Installation) -> Option<String> {
 fn bound_service_account(documents: &[Document]) -> Option<ServiceAccountName> {
     let binding = documents.iter().find(|document| {
         document.text("kind") == Some(ClusterRoleBinding::KIND)
-            && (document.at(&["metadata", "labels", INSTALLATION_LABEL])).is_some()
+            && document
+                .at(&["metadata", "labels", INSTALLATION_LABEL])
+                .is_some()
     })?;
     let subject = binding.items_of("subjects").into_iter().next()?;
     Some(ServiceAccountName {

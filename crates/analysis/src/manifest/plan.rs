@@ -74,8 +74,13 @@ pub fn policies(
         }
         // The audit scanner replays objects as CREATE requests, and reports only denials.
         let wants_audit = !options.is_trial
-            && (group.rules.iter()).any(|&index| denies(index, Operation::Create))
-            && (group.resources.values())
+            && group
+                .rules
+                .iter()
+                .any(|&index| denies(index, Operation::Create))
+            && group
+                .resources
+                .values()
                 .any(|matched| matched.operations.contains(&Operation::Create));
         let must_not_mutate = group.rules.iter().any(|&index| reverts(index));
         validating.push(PlannedPolicy {
@@ -121,8 +126,9 @@ fn group_rules(
 
 fn requests_of(rule: &Rule, options: &ResolvedOptions, catalog: &Catalog) -> Vec<RequiredRequest> {
     let mut requests = required_requests(rule, catalog);
-    let names_namespaces =
-        (requests.iter()).any(|request| scope_of(request) == KindScope::Namespaces);
+    let names_namespaces = requests
+        .iter()
+        .any(|request| scope_of(request) == KindScope::Namespaces);
     if options.namespace_selector.is_some() && !names_namespaces {
         // A glob may select Namespaces too.
         let for_namespaces = required_requests_for_kind(rule, "", "Namespace", catalog).into_iter();

@@ -24,7 +24,10 @@ pub fn for_lookups(
     catalog: &Catalog,
     notes: &mut Notes,
 ) -> Vec<OutputDocument> {
-    let targets: BTreeSet<_> = (settings.rules().iter().flat_map(lookup_targets))
+    let targets: BTreeSet<_> = settings
+        .rules()
+        .iter()
+        .flat_map(lookup_targets)
         .map(|(_, target)| target)
         .collect();
     if targets.is_empty() {

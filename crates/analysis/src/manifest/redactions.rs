@@ -51,7 +51,9 @@ fn as_json(redaction: &Redaction, versions: Option<BTreeSet<&str>>) -> Value {
         ("kinds", Some(to_json(&redaction.kinds))),
         (
             "apiVersions",
-            (versions.map(|versions| json!(versions))).or_else(written_versions),
+            versions
+                .map(|versions| json!(versions))
+                .or_else(written_versions),
         ),
         ("namespaces", redaction.namespaces.as_deref().map(to_json)),
         ("names", redaction.names.as_deref().map(to_json)),

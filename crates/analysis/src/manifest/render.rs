@@ -47,8 +47,9 @@ impl PolicyRenderer<'_> {
         let audited = self.audited_resources(notes);
         let background_audit = audited.is_some();
         let resources = audited.unwrap_or_else(|| planned.resources.clone().into_iter().collect());
-        let default_failure_policy =
-            (options.fails_open_by_default()).then_some(FailurePolicy::Ignore);
+        let default_failure_policy = options
+            .fails_open_by_default()
+            .then_some(FailurePolicy::Ignore);
         let (namespace_selector, object_selector) = self.selectors();
         PolicyDocument {
             api_version: "policies.kubewarden.io/v1",
@@ -62,12 +63,16 @@ impl PolicyRenderer<'_> {
                 background_audit,
                 failure_policy: options.failure_policy.clone().or(default_failure_policy),
                 timeout_seconds: options.timeout_seconds,
-                timeout_eval_seconds: (options.timeout_eval_seconds)
+                timeout_eval_seconds: options
+                    .timeout_eval_seconds
                     .or(options.default_timeout_eval_seconds()),
                 match_policy: MatchPolicy::Equivalent,
                 namespace_selector,
                 object_selector,
-                added_keys: (options.added_keys.iter().cloned())
+                added_keys: options
+                    .added_keys
+                    .iter()
+                    .cloned()
                     .map(|member| (member.key, InSourceOrder(member.value)))
                     .collect(),
                 rules: webhook_rules(&resources),
@@ -87,7 +92,7 @@ impl PolicyRenderer<'_> {
         let split = self.audit.split_for_scanner(&self.planned.resources);
         notes.note(match &split {
             Ok(_) => {
-                format!("to audit {name}, the audit scanner's account needs list on its resources")
+                format!("to audit {name}, the audit scanner's account needs permission to list its resources")
             }
             Err(cause) => format!("{name} is not audited, since {cause}"),
         });
@@ -126,7 +131,9 @@ impl PolicyRenderer<'_> {
         let marker = |is_set: bool| is_set.then(|| "true".to_owned());
         let ignored: Vec<String> = options.ignored.iter().map(ToString::to_string).collect();
         let has_default_timeout = options.default_timeout_eval_seconds().is_some();
-        let selector = (self.moved_selector()).map(|selector| json!(selector).to_string());
+        let selector = self
+            .moved_selector()
+            .map(|selector| json!(selector).to_string());
         set(IGNORE, (!ignored.is_empty()).then(|| ignored.join(", ")));
         set(
             FAILS_OPEN_UNTIL_ENFORCED,
@@ -145,7 +152,8 @@ impl PolicyRenderer<'_> {
 
     /// Returns the previous policy's `labels` or `annotations`.
     fn previous_metadata(&self, key: &str) -> BTreeMap<String, String> {
-        (self.previous.iter())
+        self.previous
+            .iter()
             .flat_map(|policy| policy.members_at(&["metadata", key]))
             .filter_map(|member| Some((member.key, member.value.text()?.to_owned())))
             .collect()
@@ -158,7 +166,11 @@ impl PolicyRenderer<'_> {
         } else {
             lookup_targets
         };
-        let targets: BTreeSet<_> = (self.policy.settings.rules().iter())
+        let targets: BTreeSet<_> = self
+            .policy
+            .settings
+            .rules()
+            .iter()
             .flat_map(targets_of)
             .map(|(_, target)| target)
             .collect();
@@ -178,7 +190,7 @@ impl PolicyRenderer<'_> {
             let filter = match_conditions::filter(&self.policy.settings);
             if filter.is_coarse {
                 notes.note(format!(
-                    "an exact filter for {} would be over the API server's limits, so it sends more; install fewer rules under each --name to have less sent",
+                    "an exact filter for {} would exceed the API server's limits, so the filter sends extra requests; install fewer rules under each --name to avoid that",
                     self.planned.name
                 ));
             }

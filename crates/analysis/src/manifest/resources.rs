@@ -42,7 +42,11 @@ pub type MatchedResources = BTreeMap<ResourceName, ResourceMatch>;
 pub fn add_request(resources: &mut MatchedResources, request: &RequiredRequest) {
     let name = ResourceName {
         group: request.group.literal().unwrap_or("*").to_owned(),
-        resource: (request.plural.as_ref().map_or("*", |plural| &plural.text)).to_owned(),
+        resource: request
+            .plural
+            .as_ref()
+            .map_or("*", |plural| &plural.text)
+            .to_owned(),
         subresource: request.subresource,
     };
     let matched = resources.entry(name).or_insert_with(|| ResourceMatch {

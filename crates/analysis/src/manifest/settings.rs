@@ -39,14 +39,20 @@ pub struct GeneratedKeys<'a> {
 pub fn merge(policies: &[Policy]) -> Result<Document> {
     let only_reverts = |policy: &Policy| policy.settings.role == Some(PolicyRole::Revert);
     let label = |policy: &Policy| policy.installation.as_ref().and_then(Installation::label);
-    let first = (policies.iter().find(|policy| !only_reverts(policy))).unwrap_or(&policies[0]);
+    let first = policies
+        .iter()
+        .find(|policy| !only_reverts(policy))
+        .unwrap_or(&policies[0]);
     let shared = without_generated_redactions(&first.source)?;
     for other in policies {
         let mut may_differ = vec![ROLE];
         if label(first).is_some() && label(first) == label(other) {
             may_differ.push(RULES);
         }
-        let is_monitoring = (other.installation.as_ref()).is_some_and(Installation::only_monitors);
+        let is_monitoring = other
+            .installation
+            .as_ref()
+            .is_some_and(Installation::only_monitors);
         if is_monitoring && only_reverts(other) {
             may_differ.push(TRIAL);
         }
@@ -55,7 +61,9 @@ pub fn merge(policies: &[Policy]) -> Result<Document> {
             return Err(conflict(&other.source, &first.source));
         }
     }
-    let lists = (policies.iter()).map(|policy| policy.source.items_of(RULES).into());
+    let lists = policies
+        .iter()
+        .map(|policy| policy.source.items_of(RULES).into());
     with_list(&shared, RULES, merge_rules(lists.collect())?)
 }
 
@@ -71,7 +79,9 @@ pub fn subset(
 
     let line = all.tree.line;
     let to_tree = |value: &Value| Tree::of(line, value).map_err(|cause| all.origin.error(cause));
-    let redactions = (all.items_of(REDACTIONS).into_iter())
+    let redactions = all
+        .items_of(REDACTIONS)
+        .into_iter()
         .map(|entry| Ok(entry.tree))
         .chain(keys.redactions.iter().map(to_tree))
         .collect::<Result<_>>()?;
@@ -110,7 +120,9 @@ pub fn subset(
 
 /// Drops the redactions that name a rule. They are generated again for the policies that need them.
 fn without_generated_redactions(settings: &Document) -> Result<Document> {
-    let written = (settings.items_of(REDACTIONS).into_iter())
+    let written = settings
+        .items_of(REDACTIONS)
+        .into_iter()
         .filter(|entry| entry.text("rule").is_none() && !entry.tree.is_null())
         .map(|entry| entry.tree);
     with_list(settings, REDACTIONS, written.collect())

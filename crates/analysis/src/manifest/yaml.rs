@@ -23,7 +23,7 @@ pub enum PrintError {
 
 /// Serializes documents as one YAML stream.
 pub fn to_stream(documents: &[impl Serialize]) -> Result<String, PrintError> {
-    let printed: Vec<String> = (documents.iter().map(to_string)).collect::<Result<_, _>>()?;
+    let printed: Vec<String> = documents.iter().map(to_string).collect::<Result<_, _>>()?;
     escape_invisible(printed.join("---\n"))
 }
 
@@ -73,5 +73,21 @@ pub struct InSourceOrder(pub Rc<Tree>);
 impl Serialize for InSourceOrder {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         Tree::serialize(&self.0, serializer)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn invisible_characters_are_escaped_in_keys_and_values() {
+        let document = json!({"a\u{200b}": ["\u{202e}b", "é"], "yes": "1:20"});
+        assert_eq!(
+            to_stream(&[document]).unwrap(),
+            "\"a\\u200B\":\n- \"\\u202Eb\"\n- é\n\"yes\": \"1:20\"\n"
+        );
     }
 }

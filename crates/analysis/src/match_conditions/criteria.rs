@@ -118,7 +118,9 @@ impl<'s> MatchCriteria<'s> {
         } else {
             Vec::new()
         };
-        let checks = (rule.checks()).filter(|check| !only_reverts || check.facts().can_be_reverted);
+        let checks = rule
+            .checks()
+            .filter(|check| !only_reverts || check.facts().can_be_reverted);
         MatchCriteria {
             rule,
             requesters: (!has_effect(rule.action)).then(|| requesters.collect()),
@@ -133,10 +135,16 @@ fn triggers<'r>(rule: &'r Rule, checks: impl Iterator<Item = Check<'r>>) -> Trig
     let mut triggers = Triggers::default();
     let (mut on_create, mut on_update) = (Vec::new(), Vec::new());
     for check in checks {
-        let paths: Vec<Path> = (check.entries().flat_map(|entry| entry.paths).cloned()).collect();
+        let paths: Vec<Path> = check
+            .entries()
+            .flat_map(|entry| entry.paths)
+            .cloned()
+            .collect();
         match check {
             Check::CreateOnly(_) => {
-                let always_mutable: Vec<Path> = (rule.mutable.iter())
+                let always_mutable: Vec<Path> = rule
+                    .mutable
+                    .iter()
                     .filter(|entry| entry.when.is_empty())
                     .flat_map(|entry| entry.path.clone())
                     .collect();
@@ -223,7 +231,8 @@ fn field_condition(condition: &Condition) -> Option<FieldCondition<'_>> {
         return None;
     }
     let listed = |values: &Values| {
-        let values: Vec<Value> = (values.iter())
+        let values: Vec<Value> = values
+            .iter()
             .map(|value| serde_json::to_value(value).ok())
             .collect::<Option<_>>()?;
         let have_one_type =

@@ -126,12 +126,15 @@ impl BoolExpr {
             BoolExpr::True | BoolExpr::False => 1,
             BoolExpr::Atom(source) => source_cost(source),
             BoolExpr::Not(operand) => operand.cost().saturating_add(1),
-            BoolExpr::Or(operands) | BoolExpr::And(operands) => {
-                (operands.iter().map(BoolExpr::cost)).fold(1, u64::saturating_add)
-            }
+            BoolExpr::Or(operands) | BoolExpr::And(operands) => operands
+                .iter()
+                .map(BoolExpr::cost)
+                .fold(1, u64::saturating_add),
             BoolExpr::Ternary(parts) => {
                 let [condition, then, otherwise] = &**parts;
-                (condition.cost()).saturating_add(then.cost().max(otherwise.cost()))
+                condition
+                    .cost()
+                    .saturating_add(then.cost().max(otherwise.cost()))
             }
             BoolExpr::Exists {
                 opening,
@@ -254,7 +257,8 @@ fn source_cost(source: &str) -> u64 {
     // A bracket after a name or after another bracket is an index. Any other opens a list.
     let is_index =
         |before: &str| before.ends_with(|last: char| last.is_ascii_alphanumeric() || last == ']');
-    let lists = (source.match_indices('['))
+    let lists = source
+        .match_indices('[')
         .filter(|(position, _)| !is_index(&source[..*position]))
         .count();
     let searches = source.matches("With(").count() + source.matches("contains(").count();

@@ -179,7 +179,9 @@ impl<'p> MaskBuilder<'p> {
 
     /// Returns the mask of what `guarded` selects, less what `mutable` is certain to select.
     pub fn build(mut self, guarded: &[Path], mutable: &[Path]) -> FieldMask {
-        let tails: Vec<PathTail<'_>> = (guarded.iter().map(|path| (path, PathRole::Guarded)))
+        let tails: Vec<PathTail<'_>> = guarded
+            .iter()
+            .map(|path| (path, PathRole::Guarded))
             .chain(mutable.iter().map(|path| (path, PathRole::Mutable)))
             .chain(self.pairing.iter().map(|&path| (path, PathRole::Pairing)))
             .map(|(path, role)| PathTail {
@@ -215,7 +217,8 @@ impl<'p> MaskBuilder<'p> {
         }
         self.nodes_left = self.nodes_left.saturating_sub(1 + keys.len());
 
-        let fields = (keys.into_iter())
+        let fields = keys
+            .into_iter()
             .map(|key| (key.to_owned(), self.field_mask(&deeper, context, key)))
             .collect();
         let mask = PartialMask {
@@ -235,7 +238,8 @@ impl<'p> MaskBuilder<'p> {
     /// Returns the keys that need masks of their own: those that a path names, and those that the
     /// scope treats specially.
     fn named_keys<'t>(&self, tails: &[PathTail<'t>], context: MaskContext) -> BTreeSet<&'t str> {
-        let mut next_steps = (tails.iter())
+        let mut next_steps = tails
+            .iter()
             .filter(|tail| tail.role != PathRole::Pairing)
             .filter_map(|tail| tail.steps.first());
         let mut keys: BTreeSet<&str> = next_steps.clone().filter_map(Step::literal_key).collect();
@@ -311,8 +315,9 @@ impl<'p> MaskBuilder<'p> {
     fn item_mask(&mut self, tails: &[PathTail<'_>], list: MaskContext) -> Option<ItemMask> {
         // A field step also enters a list. But any value might be a list, and following that
         // possibility everywhere would double the mask at each level.
-        let (field_steps, list_steps): (Vec<PathTail<'_>>, Vec<PathTail<'_>>) =
-            (tails.iter()).partition(|tail| matches!(tail.steps.first(), Some(Step::Field(_))));
+        let (field_steps, list_steps): (Vec<PathTail<'_>>, Vec<PathTail<'_>>) = tails
+            .iter()
+            .partition(|tail| matches!(tail.steps.first(), Some(Step::Field(_))));
         if list_steps.iter().all(|tail| tail.role == PathRole::Pairing) {
             return None;
         }

@@ -80,7 +80,9 @@ fn is_not_a_set_of_fields(keys: &[String]) -> BoolExpr {
 fn has_new_claim(takeover: &TakeoverCriteria) -> BoolExpr {
     let sets = |entry: &'static str| takeover.fields.iter().map(move |keys| set_at(entry, keys));
     let matches = |manager: &str, globs: &Option<Vec<Glob>>| {
-        (globs.as_ref()).map_or(BoolExpr::True, |globs| may_match(manager, globs))
+        globs
+            .as_ref()
+            .map_or(BoolExpr::True, |globs| may_match(manager, globs))
     };
     let claims = |entry: &'static str, managers: &Option<Vec<Glob>>| {
         all([
@@ -126,7 +128,8 @@ fn has_new_claim(takeover: &TakeoverCriteria) -> BoolExpr {
 
 /// Returns a CEL list of an entry's identifying fields, followed by `extra`.
 fn identity_list(entry: &str, extra: impl IntoIterator<Item = String>) -> String {
-    let items: Vec<String> = (IDENTITY.iter())
+    let items: Vec<String> = IDENTITY
+        .iter()
         .map(|key| format!("{entry}{}", optional_select(key)))
         .chain(extra)
         .collect();
@@ -135,7 +138,8 @@ fn identity_list(entry: &str, extra: impl IntoIterator<Item = String>) -> String
 
 /// Returns the CEL for an entry's optional FieldsV1 set under `keys`.
 fn set_at(entry: &str, keys: &[String]) -> String {
-    let selections: String = (keys.iter())
+    let selections: String = keys
+        .iter()
         .map(|key| optional_select(&format!("f:{key}")))
         .collect();
     format!("{entry}.?fieldsV1{selections}")

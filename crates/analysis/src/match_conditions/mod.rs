@@ -136,7 +136,9 @@ fn per_rule_filter(all_criteria: &[MatchCriteria<'_>]) -> Option<(BoolExpr, bool
             &criteria.triggers,
             OwnershipChanges::OnlyTakeovers,
         );
-        let with_exact = (usage.minus(LimitUsage::of(expr))).plus(LimitUsage::of(&exact));
+        let with_exact = usage
+            .minus(LimitUsage::of(expr))
+            .plus(LimitUsage::of(&exact));
         if with_exact.fits() {
             usage = with_exact;
             *expr = exact;
@@ -149,7 +151,8 @@ fn per_rule_filter(all_criteria: &[MatchCriteria<'_>]) -> Option<(BoolExpr, bool
 
 /// Tests only whether any rule's fields are touched. The webhook rules still select the kinds.
 fn merged_filter(all_criteria: &[MatchCriteria<'_>]) -> BoolExpr {
-    let triggers: Vec<&Triggers> = (all_criteria.iter())
+    let triggers: Vec<&Triggers> = all_criteria
+        .iter()
         .map(|criteria| &criteria.triggers)
         .collect();
     DEPTHS
@@ -175,7 +178,9 @@ fn simplified(all_triggers: &[&Triggers], depth: usize) -> Triggers {
         creation: FieldMask::simplified(each().map(|triggers| &triggers.creation), depth),
         update: vec![FieldMask::simplified(updates, depth)],
         scale: FieldMask::simplified(each().map(|triggers| &triggers.scale), depth),
-        takeovers: (each().flat_map(|triggers| triggers.takeovers.clone())).collect(),
+        takeovers: each()
+            .flat_map(|triggers| triggers.takeovers.clone())
+            .collect(),
     }
 }
 

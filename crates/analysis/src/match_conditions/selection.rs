@@ -135,8 +135,11 @@ fn matches_requester(requester: &Requester<'_>) -> BoolExpr {
 }
 
 fn may_hold(condition: &FieldCondition<'_>) -> BoolExpr {
-    let literal =
-        |value: &Value| (value.as_str()).map_or_else(|| value.to_string(), string_literal);
+    let literal = |value: &Value| {
+        value
+            .as_str()
+            .map_or_else(|| value.to_string(), string_literal)
+    };
     test_field(condition.from, &condition.keys, |field| {
         let is_listed = |values: &[Value]| {
             let literals: Vec<String> = values.iter().map(literal).collect();

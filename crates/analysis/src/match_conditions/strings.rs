@@ -28,7 +28,8 @@ pub fn string_literal(string: &str) -> String {
 
 /// Returns a list literal of strings.
 pub fn string_list(strings: &[impl AsRef<str>]) -> String {
-    let literals: Vec<String> = (strings.iter())
+    let literals: Vec<String> = strings
+        .iter()
         .map(|string| string_literal(string.as_ref()))
         .collect();
     format!("[{}]", literals.join(", "))

@@ -103,7 +103,10 @@ impl Accessor {
         if mask.is_guarded {
             return self.has_value();
         }
-        let named = (mask.fields.iter()).map(|(key, child)| self.field(key).has_value_in(child));
+        let named = mask
+            .fields
+            .iter()
+            .map(|(key, child)| self.field(key).has_value_in(child));
         let others = mask.other_fields.iter().map(|others| {
             self.any_other_field(self.depth, mask, others, |key| {
                 self.member(key).has_value_in(&others.mask)
@@ -277,10 +280,14 @@ impl AccessorPair {
     }
 
     fn maps_differ_in(&self, mask: &PartialMask) -> BoolExpr {
-        let (whole, partial): (Vec<_>, Vec<_>) =
-            (mask.fields.iter()).partition(|(_, child)| **child == FieldMask::Whole);
+        let (whole, partial): (Vec<_>, Vec<_>) = mask
+            .fields
+            .iter()
+            .partition(|(_, child)| **child == FieldMask::Whole);
         let whole_keys: Vec<&String> = whole.into_iter().map(|(key, _)| key).collect();
-        let partial = (partial.into_iter()).map(|(key, child)| self.field(key).differs_in(child));
+        let partial = partial
+            .into_iter()
+            .map(|(key, child)| self.field(key).differs_in(child));
         let others = mask
             .other_fields
             .as_ref()

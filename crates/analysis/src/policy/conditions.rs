@@ -63,7 +63,8 @@ impl Conditions {
             ("oldObject", request.old_object()),
             ("request", &request.attributes()),
         ]);
-        (self.0.iter())
+        self.0
+            .iter()
             .map(|condition| (condition.name.as_str(), condition.evaluate(&variables)))
             .collect()
     }

@@ -57,7 +57,8 @@ impl Installation {
 
         // Kubewarden adds an expression for its own namespace, and in 1.36 copies only expressions.
         let mut namespace_selector = spec.namespace_selector.clone();
-        let dropped_labels = (namespace_selector.as_mut())
+        let dropped_labels = namespace_selector
+            .as_mut()
             .filter(|_| is_allowed_inside != Some(true))
             .and_then(|selector| selector.match_labels.take());
 

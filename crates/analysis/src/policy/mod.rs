@@ -35,7 +35,9 @@ impl Policy {
 
     /// Returns whether it is installed as a mutating policy.
     pub fn is_mutating(&self) -> bool {
-        (self.installation.as_ref()).is_some_and(|installation| installation.spec.mutating)
+        self.installation
+            .as_ref()
+            .is_some_and(|installation| installation.spec.mutating)
     }
 
     /// Parses a ClusterAdmissionPolicy or an AdmissionPolicy.
@@ -68,7 +70,8 @@ impl Policy {
 /// Each also redacts containers' environment values, because that output often ends up in a pull request.
 pub fn read(path: &Path) -> Result<Vec<Policy>> {
     let mut policies = from_documents(&input::read(path)?, path)?;
-    let redactions: Vec<Redaction> = (policies.iter())
+    let redactions: Vec<Redaction> = policies
+        .iter()
         .flat_map(|policy| policy.settings.redactions.clone())
         .chain([secrets::environment_values()])
         .collect();
@@ -89,7 +92,11 @@ pub fn redactions(policies: &[Policy]) -> &[Redaction] {
 pub fn read_with_texts(path: &Path) -> Result<(Vec<Policy>, Texts)> {
     let (documents, mut texts) = input::read_with_texts(path)?;
     let policies = from_documents(&documents, path)?;
-    texts.keep_only(|file| (policies.iter()).any(|policy| *policy.source.origin.file == *file));
+    texts.keep_only(|file| {
+        policies
+            .iter()
+            .any(|policy| *policy.source.origin.file == *file)
+    });
     Ok((policies, texts))
 }
 
@@ -116,12 +123,19 @@ pub(crate) fn from_documents(documents: &[Document], path: &Path) -> Result<Vec<
 /// Returns whether a Kubewarden policy runs field-guard. The module can be published under any name,
 /// so the keys of the settings count too.
 fn is_field_guard(policy: &Document) -> bool {
-    let has_module_name = policy
-        .at(&["spec", "module"])
-        .is_some_and(|module| (module.tree.text()).is_some_and(|url| url.contains("field-guard")));
-    let has_rules = (policy.at(&["spec", "settings", "rules"])).is_some_and(|rules| {
-        (rules.tree.items().iter())
-            .any(|rule| rule.member("kinds").is_some() || rule.member("apiGroups").is_some())
+    let has_module_name = policy.at(&["spec", "module"]).is_some_and(|module| {
+        module
+            .tree
+            .text()
+            .is_some_and(|url| url.contains("field-guard"))
     });
+    let has_rules =
+        policy
+            .at(&["spec", "settings", "rules"])
+            .is_some_and(|rules| {
+                rules.tree.items().iter().any(|rule| {
+                    rule.member("kinds").is_some() || rule.member("apiGroups").is_some()
+                })
+            });
     has_module_name || has_rules
 }

@@ -50,11 +50,15 @@ impl UserOptions {
             object_selector: spec.object_selector.clone(),
         };
         if annotation(FAILS_OPEN_UNTIL_ENFORCED).is_some() {
-            (options.failure_policy).take_if(|written| *written == FailurePolicy::Ignore);
+            options
+                .failure_policy
+                .take_if(|written| *written == FailurePolicy::Ignore);
         }
         if annotation(EVALUATES_UNTIL_TIMEOUT).is_some() {
             let timeout = options.timeout_seconds.unwrap_or(DEFAULT_TIMEOUT);
-            (options.timeout_eval_seconds).take_if(|written| *written == timeout);
+            options
+                .timeout_eval_seconds
+                .take_if(|written| *written == timeout);
         }
         if let Some(written) = annotation(NAMESPACE_SELECTOR) {
             let json = written.tree.text().unwrap_or_default();
@@ -63,8 +67,9 @@ impl UserOptions {
                 written.origin.error(error)
             })?;
             let moved = requirements_of(&selector);
-            options.object_selector =
-                (options.object_selector).and_then(|combined| without(combined, &moved));
+            options.object_selector = options
+                .object_selector
+                .and_then(|combined| without(combined, &moved));
             options.namespace_selector.get_or_insert(selector);
         }
         Ok(options)

@@ -36,7 +36,10 @@ impl RequiredRequest {
     /// Returns whether it names this kind exactly, and not just through a glob.
     pub fn is_for(&self, kind: &Kind) -> bool {
         self.group.literal() == Some(&kind.group)
-            && (self.plural.as_ref()).is_some_and(|plural| plural.text == kind.plural)
+            && self
+                .plural
+                .as_ref()
+                .is_some_and(|plural| plural.text == kind.plural)
     }
 
     /// Returns the resource as a webhook rule lists it, such as `pods/status`.
@@ -77,7 +80,9 @@ pub fn required_requests(rule: &Rule, catalog: &Catalog) -> Vec<RequiredRequest>
         // enough if some of its versions lack the rule's fields.
         if !is_one_kind {
             let written = ApiVersions::as_written(rule);
-            let converted = (matching.iter().filter(|versions| versions.len() > 1))
+            let converted = matching
+                .iter()
+                .filter(|versions| versions.len() > 1)
                 .flat_map(|versions| requests_for_versions(rule, versions))
                 .filter(|request| request.versions.listed != written.listed);
             requests.extend(converted);
@@ -172,8 +177,11 @@ fn group_name_pairs<'r>(
     name_of: fn(&Kind) -> &String,
     catalog: &Catalog,
 ) -> Vec<(&'r Glob, Glob)> {
-    let is_built_in =
-        |group: &Glob| (group.literal()).is_some_and(|group| catalog.is_built_in_group(group));
+    let is_built_in = |group: &Glob| {
+        group
+            .literal()
+            .is_some_and(|group| catalog.is_built_in_group(group))
+    };
     let has_custom_group = !rule.groups().iter().all(is_built_in);
     let mut pairs = Vec::new();
     for group in rule.groups().iter() {
@@ -193,11 +201,43 @@ fn group_name_pairs<'r>(
             };
             // Every kind of a built-in group is known, so a glob can be expanded instead of becoming `*`.
             if is_built_in(group) && !in_group.is_empty() && !name.matches_everything() {
-                pairs.extend((in_group.iter()).map(|kind| (group, Glob::exactly(name_of(kind)))));
+                pairs.extend(
+                    in_group
+                        .iter()
+                        .map(|kind| (group, Glob::exactly(name_of(kind)))),
+                );
             } else if !is_meant_for_another_group {
                 pairs.push((group, name.clone()));
             }
         }
     }
     pairs
+}
+
+#[cfg(test)]
+mod tests {
+    use field_guard_policy::settings::Settings;
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_field_is_requested_through_every_subresource_that_can_write_it() {
+        let catalog = Catalog::load(&[]).unwrap();
+        for (path, expected) in [
+            ("spec.containers[name=*].image", &["pods"][..]),
+            (
+                "spec.containers[name=*].resources",
+                &["pods", "pods/resize"],
+            ),
+            ("status.phase", &["pods/status"]),
+        ] {
+            let rule = json!({"name": "a", "apiGroups": "", "kinds": "Pod", "createOnly": path});
+            let settings =
+                Settings::parse(json!({"rules": [rule]}).to_string().as_bytes()).unwrap();
+            let requests = required_requests(&settings.rules()[0], &catalog);
+            let resources: Vec<String> = requests.iter().map(RequiredRequest::resource).collect();
+            assert_eq!(resources, expected, "{path}");
+        }
+    }
 }

@@ -47,7 +47,11 @@ pub(super) fn required_operations(
     let on_main = operations_for(rule, ObjectPart::Main);
     let on_status = operations_for(rule, ObjectPart::Status);
     let update = BTreeSet::from([Operation::Update]);
-    let checks = |field: &str| (field.parse()).is_ok_and(|path| checks_updates_of(rule, &path));
+    let checks = |field: &str| {
+        field
+            .parse()
+            .is_ok_and(|path| checks_updates_of(rule, &path))
+    };
 
     require("", &on_main, true);
 

@@ -27,7 +27,8 @@ impl ApiVersions {
     /// Returns the rule's own `apiVersions`. Webhook rules have no globs, so a glob becomes `*`.
     pub fn as_written(rule: &Rule) -> ApiVersions {
         let literals = rule.versions().and_then(|globs| {
-            (globs.iter())
+            globs
+                .iter()
                 .map(|glob| glob.literal().map(str::to_owned))
                 .collect()
         });
@@ -68,7 +69,8 @@ pub(super) fn required_versions(
 
         // What the user wrote is kept where possible, since it also covers versions added later.
         let can_stay_as_written = if written.is_any() {
-            (versions.iter())
+            versions
+                .iter()
                 .filter(|kind| kind.is_served && kind.has_subresource(subresource))
                 .all(|kind| known.contains(&kind.version))
         } else {

@@ -160,7 +160,8 @@ impl<'a> RuleAnalyzer<'a> {
             return TranslationGap::Comparison.into();
         };
         let [if_true, if_false, if_error] = self.outcomes(condition);
-        (if_true.and(&self.updates_where(then, outcome), self.budget))
+        if_true
+            .and(&self.updates_where(then, outcome), self.budget)
             .or(if_false.and(&self.updates_where(otherwise, outcome), self.budget))
             .or(if_error)
     }

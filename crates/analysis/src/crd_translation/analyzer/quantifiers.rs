@@ -185,7 +185,9 @@ impl<'a> RuleAnalyzer<'a> {
                     let Some(inner) = Quantifier::parse(expanded) else {
                         break;
                     };
-                    let mut fields: Vec<String> = (inner.clauses().into_iter())
+                    let mut fields: Vec<String> = inner
+                        .clauses()
+                        .into_iter()
                         .filter_map(|clause| inner.join_key(clause))
                         .filter(|read| read.variable == outer.variable)
                         .filter_map(|read| read.field)
@@ -208,7 +210,9 @@ impl<'a> RuleAnalyzer<'a> {
         is_found: bool,
     ) -> Option<Disjunction> {
         let clauses = quantifier.clauses();
-        let first = (clauses.iter()).find_map(|clause| quantifier.join_key(clause))?;
+        let first = clauses
+            .iter()
+            .find_map(|clause| quantifier.join_key(clause))?;
         let SymbolicValue::Field(item) = self.variable(first.variable)? else {
             return None;
         };
@@ -221,10 +225,13 @@ impl<'a> RuleAnalyzer<'a> {
         };
         let compared_key = |clause: &'a IdedExpr| {
             let read = quantifier.join_key(clause)?;
-            (read.field).filter(|field| read.variable == first.variable && keys.contains(field))
+            read.field
+                .filter(|field| read.variable == first.variable && keys.contains(field))
         };
         let is_compared = |key: &String| {
-            (clauses.iter()).any(|clause| compared_key(clause).as_ref() == Some(key))
+            clauses
+                .iter()
+                .any(|clause| compared_key(clause).as_ref() == Some(key))
         };
         let is_scalar = |key: &str| CelType::at(self.root, &item.path.field(key)).is_plain_scalar();
         let mut rest = clauses.clone();

@@ -146,7 +146,8 @@ impl<'a> RuleAnalyzer<'a> {
                 })
             }),
             (_, [argument]) => self.flat_map(argument, |value| {
-                (self.unary_function(name, value)).map_or_else(unsupported, always)
+                self.unary_function(name, value)
+                    .map_or_else(unsupported, always)
             }),
             _ => unsupported(),
         }

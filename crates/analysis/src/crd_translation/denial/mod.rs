@@ -67,7 +67,8 @@ impl Denials {
         }
         let candidates = candidate_paths(updates);
         // Entries for these updates would be on fields that the rule only reads, and puzzle a reader.
-        let lacks_spec = (FieldRef::both(&PathPattern::spec()).iter())
+        let lacks_spec = FieldRef::both(&PathPattern::spec())
+            .iter()
             .any(|spec| updates.contains(&spec.is_not(ValueTest::Present)));
         if lacks_spec && candidates.len() > 1 {
             return failed(TranslationGap::NoSpec);
@@ -94,7 +95,9 @@ impl Denials {
 /// Returns the paths whose change a conjunction may be about, the likeliest first.
 fn candidate_paths(updates: &Conjunction) -> Vec<PathPattern> {
     let has_index = |path: &PathPattern| {
-        (path.steps().iter()).any(|step| matches!(step, PatternStep::Index(_)))
+        path.steps()
+            .iter()
+            .any(|step| matches!(step, PatternStep::Index(_)))
     };
     let is_compared = |path: &PathPattern| {
         let both = FieldRef::both(path);
@@ -103,7 +106,8 @@ fn candidate_paths(updates: &Conjunction) -> Vec<PathPattern> {
             both.iter().all(|field| mentioned.contains(field))
         })
     };
-    let mut fields: Vec<FieldRef> = (updates.fields())
+    let mut fields: Vec<FieldRef> = updates
+        .fields()
         .filter(|field| !field.path.is_root() && !has_index(&field.path))
         .collect();
     fields.sort_by_cached_key(|FieldRef { path, side }| {

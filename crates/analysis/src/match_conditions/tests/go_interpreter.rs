@@ -92,7 +92,10 @@ impl<'e> Interpreter<'e> {
                 Ok(Bool(as_bool(self.evaluate(operand)) != Ok(false)))
             }
             (function, arguments) => {
-                let operands: Result<Vec<GoValue>, String> = (call.target.as_deref().into_iter())
+                let operands: Result<Vec<GoValue>, String> = call
+                    .target
+                    .as_deref()
+                    .into_iter()
                     .chain(arguments)
                     .map(|operand| self.evaluate(operand))
                     .collect();

@@ -51,7 +51,9 @@ impl GoValue {
         match json {
             Value::Null => Null,
             Value::Bool(value) => Bool(*value),
-            Value::Number(number) => (number.as_i64().map(Int))
+            Value::Number(number) => number
+                .as_i64()
+                .map(Int)
                 .or(number.as_u64().map(Uint))
                 .unwrap_or_else(|| Double(number.as_f64().expect("a float"))),
             Value::String(text) => Str(text.as_str().into()),
@@ -171,7 +173,8 @@ impl GoValue {
                 format!("[{}]", items?.join(", "))
             }
             Map(members, _) => {
-                let members: Option<Vec<String>> = (members.iter())
+                let members: Option<Vec<String>> = members
+                    .iter()
                     .map(|(key, member)| Some(format!("{key:?}:{}", member.formatted()?)))
                     .collect();
                 format!("{{{}}}", members?.join(", "))
@@ -195,7 +198,7 @@ fn maps_equal(
     theirs: &BTreeMap<String, GoValue>,
     equal: impl Fn(&GoValue, &GoValue) -> bool,
 ) -> bool {
-    ours.keys().eq(theirs.keys()) && (ours.values().zip(theirs.values())).all(|(a, b)| equal(a, b))
+    ours.keys().eq(theirs.keys()) && ours.values().zip(theirs.values()).all(|(a, b)| equal(a, b))
 }
 
 /// Parses an integer quantity. There is no schema, so any string that looks like one counts as one.

@@ -65,7 +65,9 @@ fn is_sent(
     describe: &dyn Fn() -> String,
 ) -> bool {
     let request = &AdmissionRequest::from_json(request.clone()).unwrap();
-    for (program, representation) in (filters.programs.iter())
+    for (program, representation) in filters
+        .programs
+        .iter()
         .flat_map(|program| REPRESENTATIONS.map(|representation| (program, representation)))
     {
         let answer = go_interpreter::holds(program.expression(), request, representation);
