@@ -6,7 +6,7 @@ use super::path::{PathPattern, PatternStep};
 
 /// What an update does to the value at a path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum ChangeKind {
+pub enum ChangeType {
     /// Both objects have a value, and the values differ.
     Modified,
     /// Only the stored object has a value.
@@ -19,14 +19,14 @@ pub enum ChangeKind {
     Added,
 }
 
-impl ChangeKind {
+impl ChangeType {
     /// Every kind of change.
-    pub const ALL: [ChangeKind; 5] = [
-        ChangeKind::Modified,
-        ChangeKind::Unset,
-        ChangeKind::Set,
-        ChangeKind::Removed,
-        ChangeKind::Added,
+    pub const ALL: [ChangeType; 5] = [
+        ChangeType::Modified,
+        ChangeType::Unset,
+        ChangeType::Set,
+        ChangeType::Removed,
+        ChangeType::Added,
     ];
 
     /// Describes the updates that make this change at a path. Returns `None` if it cannot happen there.
@@ -46,13 +46,13 @@ impl ChangeKind {
         let is_correlatable = path.steps().iter().all(PatternStep::is_correlatable);
         let is_field = is_correlatable && !path.is_member();
         match self {
-            ChangeKind::Modified if is_correlatable => {
+            ChangeType::Modified if is_correlatable => {
                 Some(Conjunction::of([Fact::Changed(path.clone()).holds()]))
             }
-            ChangeKind::Unset if is_field => only_in(UpdateSide::Stored, true),
-            ChangeKind::Set if is_field => only_in(UpdateSide::Incoming, true),
-            ChangeKind::Removed if member.is_some() => only_in(UpdateSide::Stored, false),
-            ChangeKind::Added if member.is_some() => only_in(UpdateSide::Incoming, false),
+            ChangeType::Unset if is_field => only_in(UpdateSide::Stored, true),
+            ChangeType::Set if is_field => only_in(UpdateSide::Incoming, true),
+            ChangeType::Removed if member.is_some() => only_in(UpdateSide::Stored, false),
+            ChangeType::Added if member.is_some() => only_in(UpdateSide::Incoming, false),
             _ => None,
         }
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::fact::{
-    Assertion, CompareAs, Constant, Fact, FieldRef, Relation, RelationOperand, ValueTest,
+    Assertion, CompareAs, Constant, Fact, FieldRef, RelationKind, RelationOperand, ValueTest,
 };
 use super::gap::TranslationGap;
 
@@ -194,16 +194,20 @@ impl Conjunction {
                     && (is_false(Fact::Unchanged(path.clone()))
                         || matches!(values_at(path), [Some(old), Some(new)] if old != new))
             }
-            (Fact::Related(left, Relation::Less, right, compare), holds) => {
-                let opposite =
-                    Fact::Related(right.clone(), Relation::LessOrEqual, left.clone(), *compare);
+            (Fact::Related(left, RelationKind::Less, right, compare), holds) => {
+                let opposite = Fact::Related(
+                    right.clone(),
+                    RelationKind::LessOrEqual,
+                    left.clone(),
+                    *compare,
+                );
                 if holds {
                     self.contains(&opposite.holds()) || self.are_same_value(left, right)
                 } else {
                     *compare == CompareAs::Exact && has_its_fields() && is_false(opposite)
                 }
             }
-            (Fact::Related(left, Relation::Equal, right, _), false) => {
+            (Fact::Related(left, RelationKind::Equal, right, _), false) => {
                 self.are_same_value(left, right)
             }
             _ => false,

@@ -121,7 +121,7 @@ impl ValueTest {
     pub const TRUE: ValueTest = ValueTest::Equal(Constant::Boolean(true));
 }
 
-/// One side of a [`Relation`].
+/// One side of a [`RelationKind`].
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum RelationOperand {
     /// The value of a field.
@@ -132,7 +132,7 @@ pub enum RelationOperand {
 
 /// How one value compares with another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Relation {
+pub enum RelationKind {
     /// `<`.
     Less,
     /// `<=`.
@@ -151,7 +151,7 @@ pub enum Fact {
     /// The two objects have equal values at a path.
     Unchanged(PathPattern),
     /// Two values are in a relation.
-    Related(RelationOperand, Relation, RelationOperand, CompareAs),
+    Related(RelationOperand, RelationKind, RelationOperand, CompareAs),
     /// Something holds that could not be translated.
     Unknown(TranslationGap),
 }

@@ -28,8 +28,8 @@ use field_guard_policy::settings::Allow;
 use serde_json::Value;
 
 use budget::{MAX_STEPS_PER_RULE, STEPS_PER_DENIAL, STEPS_PER_PARSED_BYTE, WorkBudget};
-use change::{ChangeDirection, ChangeKind};
-use denial::{Denials, DeniedChange};
+use change::{ChangeDirection, ChangeType};
+use denial::{Denials, DeniedUpdate};
 use gap::TranslationGap;
 use path::{PathPattern, PatternStep};
 
@@ -52,7 +52,7 @@ pub struct Translation<'s> {
     /// The rule's message.
     pub message: Option<&'s str>,
     /// The changes that the rule denies, as far as the settings can express them.
-    pub denials: Vec<DeniedChange>,
+    pub denials: Vec<DeniedUpdate>,
     /// Why `denials` does not cover the whole rule, if it does not.
     pub gap: Option<TranslationGap>,
 }
@@ -171,14 +171,14 @@ fn parse_transition_rule(rule: &str) -> Result<Option<Program>, TranslationGap> 
     Ok(reads_old_self.then_some(program))
 }
 
-fn permitting_word(denial: &DeniedChange) -> Allow {
+fn permitting_word(denial: &DeniedUpdate) -> Allow {
     match (denial.change, denial.direction) {
-        (ChangeKind::Modified, ChangeDirection::Any) => Allow::Change,
-        (ChangeKind::Modified, ChangeDirection::Up) => Allow::Increase,
-        (ChangeKind::Modified, ChangeDirection::Down) => Allow::Decrease,
-        (ChangeKind::Set, _) => Allow::Set,
-        (ChangeKind::Unset, _) => Allow::Unset,
-        (ChangeKind::Added, _) => Allow::Add,
-        (ChangeKind::Removed, _) => Allow::Remove,
+        (ChangeType::Modified, ChangeDirection::Any) => Allow::Change,
+        (ChangeType::Modified, ChangeDirection::Up) => Allow::Increase,
+        (ChangeType::Modified, ChangeDirection::Down) => Allow::Decrease,
+        (ChangeType::Set, _) => Allow::Set,
+        (ChangeType::Unset, _) => Allow::Unset,
+        (ChangeType::Added, _) => Allow::Add,
+        (ChangeType::Removed, _) => Allow::Remove,
     }
 }

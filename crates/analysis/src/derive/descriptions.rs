@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use field_guard_apiserver::Schema;
 
 use crate::crd_translation::budget::{STEPS_PER_DENIAL, WorkBudget};
-use crate::crd_translation::change::ChangeKind;
+use crate::crd_translation::change::ChangeType;
 use crate::crd_translation::conjunction::Conjunction;
-use crate::crd_translation::denial::{Denials, DeniedChange};
+use crate::crd_translation::denial::{Denials, DeniedUpdate};
 use crate::crd_translation::fact::Fact;
 use crate::crd_translation::path::{PathPattern, PatternStep};
 use crate::crd_translation::{Translation, schema};
@@ -85,11 +85,11 @@ pub fn denials(
     root: Schema<'_>,
     translations: &[Translation<'_>],
     budget: &WorkBudget,
-) -> Vec<DeniedChange> {
+) -> Vec<DeniedUpdate> {
     let guarded: BTreeSet<&[PatternStep]> = translations
         .iter()
         .flat_map(|translation| &translation.denials)
-        .filter(|denial| denial.change == ChangeKind::Modified)
+        .filter(|denial| denial.change == ChangeType::Modified)
         .map(|denial| denial.path.steps())
         .collect();
     let with_a_rule: BTreeSet<&[PatternStep]> = translations

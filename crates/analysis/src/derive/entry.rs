@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use crate::crd_translation::change::{ChangeDirection, ChangeKind};
+use crate::crd_translation::change::{ChangeDirection, ChangeType};
 use crate::crd_translation::conjunction::Conjunction;
-use crate::crd_translation::denial::DeniedChange;
+use crate::crd_translation::denial::DeniedUpdate;
 use crate::crd_translation::fact::{Assertion, CompareAs, Constant, FieldRef, ValueTest};
 use crate::crd_translation::ignored_differences::IgnoredDifferences;
 use crate::crd_translation::path::PathPattern;
@@ -44,8 +44,8 @@ pub enum AbsentValue {
 #[derive(Clone, PartialEq)]
 pub struct EntryOptions {
     /// The kinds of change that it denies.
-    pub denied: BTreeSet<ChangeKind>,
-    /// Which modifications it denies. This is set exactly if `denied` has [`ChangeKind::Modified`].
+    pub denied: BTreeSet<ChangeType>,
+    /// Which modifications it denies. This is set exactly if `denied` has [`ChangeType::Modified`].
     pub modifications: Option<DeniedModifications>,
     /// What an absent value counts as, if it counts as a value.
     pub absent: Option<AbsentValue>,
@@ -90,13 +90,13 @@ pub struct DerivedEntry {
 
 impl DerivedEntry {
     /// Creates the entry that denies one change.
-    pub fn new(denial: DeniedChange, message: Option<&str>) -> DerivedEntry {
+    pub fn new(denial: DeniedUpdate, message: Option<&str>) -> DerivedEntry {
         let modifications = DeniedModifications::InDirection(denial.direction, denial.compare);
         DerivedEntry {
             path: denial.path,
             options: EntryOptions {
                 denied: [denial.change].into(),
-                modifications: (denial.change == ChangeKind::Modified).then_some(modifications),
+                modifications: (denial.change == ChangeType::Modified).then_some(modifications),
                 absent: None,
             },
             when: denial.when,
@@ -108,13 +108,13 @@ impl DerivedEntry {
     /// Returns the extra entries that let unknown fields below it be added and removed, but not modified.
     pub fn entries_for_unknown_fields(&self) -> impl Iterator<Item = DerivedEntry> {
         self.ignored.unknown_fields.iter().map(|path| {
-            let denial = DeniedChange::new(path.clone(), ChangeKind::Modified, self.when.clone());
+            let denial = DeniedUpdate::new(path.clone(), ChangeType::Modified, self.when.clone());
             DerivedEntry::new(denial, None)
         })
     }
 
     /// Returns whether it denies a kind of change.
-    pub fn denies(&self, change: ChangeKind) -> bool {
+    pub fn denies(&self, change: ChangeType) -> bool {
         self.options.denied.contains(&change)
     }
 
@@ -160,7 +160,7 @@ impl DerivedEntry {
                 .without_redundant(&Conjunction::default());
             // If only one object has the item, an `item` condition reads that one, whichever it asks for.
             let would_misread = merged.when.reads_a_member()
-                && (merged.denies(ChangeKind::Added) || merged.denies(ChangeKind::Removed));
+                && (merged.denies(ChangeType::Added) || merged.denies(ChangeType::Removed));
             if would_misread || !self.denies_only_when(&other.when) {
                 return None;
             }
@@ -177,8 +177,8 @@ impl DerivedEntry {
     ) -> Option<DerivedEntry> {
         let denies_only = |entry: &DerivedEntry, change| entry.options.denied == [change].into();
         if !self.is_immutable()
-            || !denies_only(set, ChangeKind::Set)
-            || !denies_only(unset, ChangeKind::Unset)
+            || !denies_only(set, ChangeType::Set)
+            || !denies_only(unset, ChangeType::Unset)
         {
             return None;
         }

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use super::entry::DerivedEntry;
 use super::scale::ReplicasField;
 use super::transitions;
-use crate::crd_translation::change::ChangeKind;
-use crate::crd_translation::denial::DeniedChange;
+use crate::crd_translation::change::ChangeType;
+use crate::crd_translation::denial::DeniedUpdate;
 use crate::crd_translation::fact::ValueTest;
 use crate::crd_translation::path::PathPattern;
 
@@ -14,7 +14,7 @@ use crate::crd_translation::path::PathPattern;
 const MAX_ENTRIES_MERGED: usize = 40;
 
 /// A denied change, with the message of the CRD's rule that denies it.
-pub type DenialWithMessage<'m> = (DeniedChange, Option<&'m str>);
+pub type DenialWithMessage<'m> = (DeniedUpdate, Option<&'m str>);
 
 /// Returns the merged entries, in the order of their paths.
 pub fn into_entries(
@@ -43,9 +43,9 @@ pub fn into_entries(
 /// Splits "items may not be removed while the list is present" in two, because to a condition `[]` is
 /// absent: one denial for a list that keeps some items, and one for a list that becomes empty. The same
 /// goes for adding items.
-fn split_on_empty_list(denial: DeniedChange) -> Vec<DeniedChange> {
+fn split_on_empty_list(denial: DeniedUpdate) -> Vec<DeniedUpdate> {
     let adds_or_removes_an_item = denial.path.is_list_item()
-        && matches!(denial.change, ChangeKind::Added | ChangeKind::Removed);
+        && matches!(denial.change, ChangeType::Added | ChangeType::Removed);
     let own_list = denial
         .when
         .iter()
@@ -57,14 +57,14 @@ fn split_on_empty_list(denial: DeniedChange) -> Vec<DeniedChange> {
         return vec![denial];
     };
     let rest = denial.when.without(&list.is(ValueTest::Present));
-    let if_empty = DeniedChange {
+    let if_empty = DeniedUpdate {
         path: list.path.clone(),
-        change: ChangeKind::Modified,
+        change: ChangeType::Modified,
         when: rest.with(list.is_not(ValueTest::NonEmpty)),
         ..denial.clone()
     };
     let when = rest.with(list.is(ValueTest::NonEmpty));
-    vec![if_empty, DeniedChange { when, ..denial }]
+    vec![if_empty, DeniedUpdate { when, ..denial }]
 }
 
 /// Returns whether an entry that checks scale requests still can after a merge, which may give it a
@@ -102,7 +102,7 @@ fn merge_three(entries: &mut Vec<DerivedEntry>, replicas: Option<&ReplicasField<
             .collect()
     };
     let [modifications, sets, unsets] =
-        [ChangeKind::Modified, ChangeKind::Set, ChangeKind::Unset].map(denying);
+        [ChangeType::Modified, ChangeType::Set, ChangeType::Unset].map(denying);
     for &kept in &modifications {
         for &set in &sets {
             for &unset in &unsets {

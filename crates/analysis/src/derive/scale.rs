@@ -6,7 +6,7 @@ use field_guard_policy::path::Path;
 
 use super::entry::DerivedEntry;
 use crate::crd_translation::Translation;
-use crate::crd_translation::change::{ChangeDirection, ChangeKind};
+use crate::crd_translation::change::{ChangeDirection, ChangeType};
 use crate::crd_translation::fact::{Constant, UpdateSide, ValueTest};
 use crate::crd_translation::gap::TranslationGap;
 use crate::crd_translation::path::PathPattern;
@@ -42,7 +42,7 @@ impl<'k> ReplicasField<'k> {
 
     /// Returns whether an entry must check scale requests, and can.
     pub fn is_guarded_by(&self, entry: &DerivedEntry) -> bool {
-        entry.denies(ChangeKind::Modified)
+        entry.denies(ChangeType::Modified)
             && entry
                 .path
                 .to_path()
@@ -55,7 +55,7 @@ impl<'k> ReplicasField<'k> {
     pub fn allow_first_scale(&self, translation: &mut Translation<'_>, root: Schema<'_>) {
         for denial in &mut translation.denials {
             let denies_an_increase =
-                denial.change == ChangeKind::Modified && denial.direction != ChangeDirection::Down;
+                denial.change == ChangeType::Modified && denial.direction != ChangeDirection::Down;
             if denies_an_increase
                 && self.is_at(&denial.path)
                 && !is_present_with_parent(root, &denial.path)

@@ -2,35 +2,35 @@
 
 use field_guard_apiserver::Schema;
 
-use crate::crd_translation::change::ChangeKind;
+use crate::crd_translation::change::ChangeType;
 use crate::crd_translation::conjunction::Conjunction;
-use crate::crd_translation::denial::DeniedChange;
+use crate::crd_translation::denial::DeniedUpdate;
 use crate::crd_translation::fact::{Assertion, UpdateSide, ValueTest};
 use crate::crd_translation::path::PathPattern;
 use crate::crd_translation::schema::is_always_present;
 
 /// Widens a denial so that it cannot be bypassed, and returns the removal that must be denied too, if
 /// there is one. Removing a list item or a map value is a change in its own right, and is left to the CRD.
-pub fn tighten(denial: &mut DeniedChange, root: Schema<'_>) -> Option<DeniedChange> {
+pub fn tighten(denial: &mut DeniedUpdate, root: Schema<'_>) -> Option<DeniedUpdate> {
     let (path, when) = (&denial.path, &denial.when);
     // A field that could be removed and come back with another value would not be guarded.
     denial.ignored.unknown_fields.clear();
     match denial.change {
-        ChangeKind::Modified => {
+        ChangeType::Modified => {
             let when = when.without_any(|assertion| {
                 reads_incoming(assertion, path) || exempts_stored_values(assertion, path)
             });
             removal_of(path, when)
         }
         // The CRD lets the field disappear together with its parent.
-        ChangeKind::Unset | ChangeKind::Removed => {
+        ChangeType::Unset | ChangeType::Removed => {
             denial.when = when.without_any(|assertion| {
                 required_ancestor(assertion, UpdateSide::Incoming, path).is_some()
             });
             None
         }
         // It also lets the field appear together with a parent that an earlier request removed.
-        ChangeKind::Set | ChangeKind::Added => {
+        ChangeType::Set | ChangeType::Added => {
             let parent = when
                 .iter()
                 .filter_map(|assertion| required_ancestor(assertion, UpdateSide::Stored, path))
@@ -45,9 +45,9 @@ pub fn tighten(denial: &mut DeniedChange, root: Schema<'_>) -> Option<DeniedChan
 }
 
 /// Denies unsetting a field. Returns `None` for a list item or a map value.
-fn removal_of(path: &PathPattern, when: Conjunction) -> Option<DeniedChange> {
-    ChangeKind::Unset.at(path)?;
-    Some(DeniedChange::new(path.clone(), ChangeKind::Unset, when))
+fn removal_of(path: &PathPattern, when: Conjunction) -> Option<DeniedUpdate> {
+    ChangeType::Unset.at(path)?;
+    Some(DeniedUpdate::new(path.clone(), ChangeType::Unset, when))
 }
 
 /// Returns the ancestor of a path that an assertion requires one of the objects to have.

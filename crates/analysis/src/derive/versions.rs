@@ -9,9 +9,9 @@ use field_guard_apiserver::kinds::Kind;
 
 use crate::crd_translation::Translation;
 use crate::crd_translation::budget::WorkBudget;
-use crate::crd_translation::change::{ChangeDirection, ChangeKind};
+use crate::crd_translation::change::{ChangeDirection, ChangeType};
 use crate::crd_translation::conjunction::Conjunction;
-use crate::crd_translation::denial::DeniedChange;
+use crate::crd_translation::denial::DeniedUpdate;
 use crate::crd_translation::fact::{CompareAs, FieldRef, ValueTest};
 use crate::crd_translation::gap::TranslationGap;
 use crate::crd_translation::path::{PathPattern, PatternStep};
@@ -63,7 +63,7 @@ pub fn drop_repeated(versions: &mut [TranslatedVersion<'_>], budget: &WorkBudget
 /// The denials of one version, by path.
 struct DenialIndex<'k> {
     kind: &'k Kind,
-    by_path: BTreeMap<PathPattern, Vec<DeniedChange>>,
+    by_path: BTreeMap<PathPattern, Vec<DeniedUpdate>>,
 }
 
 impl<'k> DenialIndex<'k> {
@@ -85,7 +85,7 @@ impl<'k> DenialIndex<'k> {
 
     /// Returns whether a write in this version lacks a field that the denial needs. Without a conversion
     /// webhook, the API server prunes undeclared fields from both objects before a policy sees them.
-    fn prunes_a_field_of(&self, denial: &DeniedChange) -> bool {
+    fn prunes_a_field_of(&self, denial: &DeniedUpdate) -> bool {
         let root = self.kind.schema();
         let mut needed = denial
             .when
@@ -97,7 +97,7 @@ impl<'k> DenialIndex<'k> {
     }
 
     /// Returns whether this version denies every update that `denial`, from the version `source`, denies.
-    fn covers(&self, denial: &DeniedChange, source: &Kind, budget: &WorkBudget) -> bool {
+    fn covers(&self, denial: &DeniedUpdate, source: &Kind, budget: &WorkBudget) -> bool {
         let Some(change) = denial.change.at(&denial.path) else {
             return false;
         };
@@ -123,9 +123,9 @@ impl<'k> DenialIndex<'k> {
 }
 
 /// Returns whether `wider`, which is for the same path or an ancestor, denies the change that `denial` does.
-fn denies_same_change(wider: &DeniedChange, denial: &DeniedChange) -> bool {
+fn denies_same_change(wider: &DeniedUpdate, denial: &DeniedUpdate) -> bool {
     let is_immutable = (wider.change, wider.direction, wider.compare)
-        == (ChangeKind::Modified, ChangeDirection::Any, CompareAs::Exact);
+        == (ChangeType::Modified, ChangeDirection::Any, CompareAs::Exact);
     let includes_change = if wider.path == denial.path {
         let has_same_direction =
             (wider.direction, wider.compare) == (denial.direction, denial.compare);
@@ -141,8 +141,8 @@ fn denies_same_change(wider: &DeniedChange, denial: &DeniedChange) -> bool {
 }
 
 /// Returns what must hold for a denial to apply, besides that something changes at or below its path.
-fn preconditions(denial: &DeniedChange) -> Conjunction {
-    if denial.change != ChangeKind::Modified {
+fn preconditions(denial: &DeniedUpdate) -> Conjunction {
+    if denial.change != ChangeType::Modified {
         return denial.when.clone();
     }
     let present = FieldRef::both(&denial.path).map(|field| field.is(ValueTest::Present));

@@ -11,7 +11,7 @@ use super::entry::DerivedEntry;
 use super::yaml;
 use crate::crd_translation::conjunction::Conjunction;
 use crate::crd_translation::fact::{
-    Assertion, CompareAs, Constant, Fact, FieldRef, Relation, RelationOperand, UpdateSide,
+    Assertion, CompareAs, Constant, Fact, FieldRef, RelationKind, RelationOperand, UpdateSide,
     ValueTest,
 };
 use crate::crd_translation::path::PathPattern;
@@ -192,7 +192,7 @@ fn item_suffix(keys: &[(String, Rc<str>)], field: Option<&str>) -> String {
 /// Returns the condition for a relation. It is `None` for two constants, which no translation relates.
 fn for_relation(
     left: &RelationOperand,
-    relation: Relation,
+    relation: RelationKind,
     right: &RelationOperand,
     compare: CompareAs,
     holds: bool,
@@ -216,19 +216,19 @@ fn for_relation(
         own_subject += &format!(", compare: {name}");
     }
     let argument = match second {
-        RelationOperand::Constant(value) if relation == Relation::Equal => {
+        RelationOperand::Constant(value) if relation == RelationKind::Equal => {
             return Some(WrittenCondition::equals(own_subject, value, holds));
         }
         RelationOperand::Constant(value) => yaml::constant(value),
         RelationOperand::Field(other) => format!("{{{}}}", subject(other, "")),
     };
     let operator = match (relation, is_swapped) {
-        (Relation::Equal, _) if holds => "sameAs",
-        (Relation::Equal, _) => "notSameAs",
-        (Relation::Less, false) => "below",
-        (Relation::Less, true) => "above",
-        (Relation::LessOrEqual, false) => "atMost",
-        (Relation::LessOrEqual, true) => "atLeast",
+        (RelationKind::Equal, _) if holds => "sameAs",
+        (RelationKind::Equal, _) => "notSameAs",
+        (RelationKind::Less, false) => "below",
+        (RelationKind::Less, true) => "above",
+        (RelationKind::LessOrEqual, false) => "atMost",
+        (RelationKind::LessOrEqual, true) => "atLeast",
     };
     Some(WrittenCondition::new(own_subject, operator, argument))
 }

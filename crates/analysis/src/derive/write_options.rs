@@ -5,7 +5,7 @@ use field_guard_apiserver::Schema;
 use super::entry::{AbsentValue, AllowedTransition, DeniedModifications, DerivedEntry};
 use super::write_conditions::compare_name;
 use super::yaml;
-use crate::crd_translation::change::{ChangeDirection, ChangeKind};
+use crate::crd_translation::change::{ChangeDirection, ChangeType};
 use crate::crd_translation::fact::Constant;
 use crate::crd_translation::path::PatternStep;
 use crate::crd_translation::schema::{CelType, is_never_empty, is_set, parent_schema, schema_at};
@@ -23,7 +23,7 @@ pub struct WrittenOptions {
 /// Returns the options of an entry.
 pub fn of(entry: &DerivedEntry, root: Schema<'_>) -> WrittenOptions {
     let modifications = entry.options.modifications.as_ref();
-    let may_be_set = allows_under_conditions(entry, ChangeKind::Set);
+    let may_be_set = allows_under_conditions(entry, ChangeType::Set);
     // `allow: [set]` already permits a change from "", as long as an empty string counts as unset.
     let from_empty_string = DeniedModifications::AllExcept(vec![AllowedTransition {
         from: Some(vec![Constant::String("".into())]),
@@ -73,7 +73,7 @@ pub fn of(entry: &DerivedEntry, root: Schema<'_>) -> WrittenOptions {
 
 /// Returns the words of an entry's `allow`.
 fn allowed_words(entry: &DerivedEntry, root: Schema<'_>) -> Vec<String> {
-    let allows = |change: ChangeKind| !entry.denies(change) && change.at(&entry.path).is_some();
+    let allows = |change: ChangeType| !entry.denies(change) && change.at(&entry.path).is_some();
     // In a set no item can be duplicated, which is all that `change` would allow.
     let is_in_a_set = entry.path.steps().last() == Some(&PatternStep::ByValue)
         && parent_schema(root, &entry.path).is_some_and(is_set);
@@ -83,13 +83,13 @@ fn allowed_words(entry: &DerivedEntry, root: Schema<'_>) -> Vec<String> {
         _ => None,
     };
     [
-        ("set", allows_under_conditions(entry, ChangeKind::Set)),
-        ("unset", allows_under_conditions(entry, ChangeKind::Unset)),
+        ("set", allows_under_conditions(entry, ChangeType::Set)),
+        ("unset", allows_under_conditions(entry, ChangeType::Unset)),
         ("change", modifications.is_none() && !is_in_a_set),
         ("increase", denied_direction == Some(ChangeDirection::Down)),
         ("decrease", denied_direction == Some(ChangeDirection::Up)),
-        ("add", allows(ChangeKind::Added)),
-        ("remove", allows(ChangeKind::Removed)),
+        ("add", allows(ChangeType::Added)),
+        ("remove", allows(ChangeType::Removed)),
     ]
     .into_iter()
     .filter(|(_, is_allowed)| *is_allowed)
@@ -99,7 +99,7 @@ fn allowed_words(entry: &DerivedEntry, root: Schema<'_>) -> Vec<String> {
 
 /// Returns whether an entry allows a change that can happen while its conditions hold. Allowing one that
 /// the conditions rule out would only puzzle a reader.
-fn allows_under_conditions(entry: &DerivedEntry, change: ChangeKind) -> bool {
+fn allows_under_conditions(entry: &DerivedEntry, change: ChangeType) -> bool {
     !entry.denies(change)
         && change
             .at(&entry.path)

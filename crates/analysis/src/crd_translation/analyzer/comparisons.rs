@@ -9,7 +9,7 @@ use super::values::SymbolicValue;
 use crate::crd_translation::conjunction::Conjunction;
 use crate::crd_translation::disjunction::Disjunction;
 use crate::crd_translation::fact::{
-    CompareAs, Constant, Fact, FieldRef, Relation, RelationOperand, ValueTest,
+    CompareAs, Constant, Fact, FieldRef, RelationKind, RelationOperand, ValueTest,
 };
 use crate::crd_translation::gap::TranslationGap;
 use crate::crd_translation::path::PatternStep;
@@ -307,7 +307,7 @@ fn relation(
         } else {
             (right, left)
         };
-        let are_equal = Fact::Related(first, Relation::Equal, second, compare).holds();
+        let are_equal = Fact::Related(first, RelationKind::Equal, second, compare).holds();
         return Disjunction::where_is(are_equal, orderings.equal);
     }
     let (low, high) = if orderings.less {
@@ -316,9 +316,9 @@ fn relation(
         (right, left)
     };
     let relation = if orderings.equal {
-        Relation::LessOrEqual
+        RelationKind::LessOrEqual
     } else {
-        Relation::Less
+        RelationKind::Less
     };
     Fact::Related(low, relation, high, compare).holds().into()
 }

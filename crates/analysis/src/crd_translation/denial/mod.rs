@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use field_guard_apiserver::Schema;
 
 use super::budget::WorkBudget;
-use super::change::{ChangeDirection, ChangeKind};
+use super::change::{ChangeDirection, ChangeType};
 use super::conjunction::Conjunction;
 use super::fact::{CompareAs, FieldRef, ValueTest};
 use super::gap::TranslationGap;
@@ -17,11 +17,11 @@ use target::{DenialTarget, may_be_unchanged};
 
 /// A change that a CRD's rule denies, in a form that one `createOnly` entry can express.
 #[derive(Clone)]
-pub struct DeniedChange {
+pub struct DeniedUpdate {
     /// The field that changes.
     pub path: PathPattern,
     /// How it changes.
-    pub change: ChangeKind,
+    pub change: ChangeType,
     /// For a modification, the direction that is denied.
     pub direction: ChangeDirection,
     /// For a modification, how the two values are compared.
@@ -33,10 +33,10 @@ pub struct DeniedChange {
     pub ignored: IgnoredDifferences,
 }
 
-impl DeniedChange {
+impl DeniedUpdate {
     /// Denies a change in any direction, with an exact comparison.
-    pub fn new(path: PathPattern, change: ChangeKind, when: Conjunction) -> DeniedChange {
-        DeniedChange {
+    pub fn new(path: PathPattern, change: ChangeType, when: Conjunction) -> DeniedUpdate {
+        DeniedUpdate {
             path,
             change,
             direction: ChangeDirection::Any,
@@ -50,7 +50,7 @@ impl DeniedChange {
 /// The translation of one conjunction.
 pub struct Denials {
     /// The changes to deny.
-    pub changes: Vec<DeniedChange>,
+    pub changes: Vec<DeniedUpdate>,
     /// Why they do not cover the whole conjunction, if they do not.
     pub gap: Option<TranslationGap>,
 }

@@ -2,12 +2,12 @@
 
 use field_guard_apiserver::Schema;
 
-use super::{Denials, DeniedChange};
+use super::{Denials, DeniedUpdate};
 use crate::crd_translation::budget::WorkBudget;
-use crate::crd_translation::change::{ChangeDirection, ChangeKind};
+use crate::crd_translation::change::{ChangeDirection, ChangeType};
 use crate::crd_translation::conjunction::Conjunction;
 use crate::crd_translation::fact::{
-    Assertion, CompareAs, Fact, FieldRef, Relation, RelationOperand, UpdateSide, ValueTest,
+    Assertion, CompareAs, Fact, FieldRef, RelationKind, RelationOperand, UpdateSide, ValueTest,
 };
 use crate::crd_translation::gap::TranslationGap;
 use crate::crd_translation::ignored_differences::IgnoredDifferences;
@@ -39,7 +39,7 @@ impl DenialTarget<'_> {
     pub fn denials(&self, updates: &Conjunction) -> Denials {
         let mut changes = Vec::new();
         let mut gap = may_be_unchanged(updates, &self.path).then_some(TranslationGap::NoChange);
-        for change in ChangeKind::ALL {
+        for change in ChangeType::ALL {
             if let Some(given) = change.at(&self.path)
                 && given.and(updates).is_satisfiable()
             {
@@ -57,15 +57,15 @@ impl DenialTarget<'_> {
     /// This and the methods below set `gap` if their result is narrower than `updates`.
     fn denial(
         &self,
-        change: ChangeKind,
+        change: ChangeType,
         updates: &Conjunction,
         given: &Conjunction,
         gap: &mut Option<TranslationGap>,
-    ) -> Result<DeniedChange, TranslationGap> {
+    ) -> Result<DeniedUpdate, TranslationGap> {
         self.path.to_path().ok_or(TranslationGap::NoPath)?;
         let mut denial =
-            DeniedChange::new(self.path.clone(), change, updates.without_redundant(given));
-        if change == ChangeKind::Modified {
+            DeniedUpdate::new(self.path.clone(), change, updates.without_redundant(given));
+        if change == ChangeType::Modified {
             self.extract_direction(&mut denial);
             self.add_ignored_differences(&mut denial, gap)?;
         } else if self.path.is_label_map() {
@@ -85,7 +85,7 @@ impl DenialTarget<'_> {
     }
 
     /// Turns a condition that compares the incoming value with the stored one into a direction.
-    fn extract_direction(&self, denial: &mut DeniedChange) {
+    fn extract_direction(&self, denial: &mut DeniedUpdate) {
         let found = denial.when.iter().find_map(|assertion| {
             let Fact::Related(
                 RelationOperand::Field(low),
@@ -100,9 +100,9 @@ impl DenialTarget<'_> {
                 return None;
             }
             let direction = match (relation, assertion.holds, low.side) {
-                (Relation::LessOrEqual, ..) if *compare != CompareAs::Exact => return None,
-                (Relation::Equal, false, _) => ChangeDirection::Any,
-                (Relation::Equal, ..) | (_, false, _) => return None,
+                (RelationKind::LessOrEqual, ..) if *compare != CompareAs::Exact => return None,
+                (RelationKind::Equal, false, _) => ChangeDirection::Any,
+                (RelationKind::Equal, ..) | (_, false, _) => return None,
                 (_, _, UpdateSide::Incoming) => ChangeDirection::Down,
                 (_, _, UpdateSide::Stored) => ChangeDirection::Up,
             };
@@ -116,7 +116,7 @@ impl DenialTarget<'_> {
     /// Keeps the denial from applying to differences that CEL's `==` ignores.
     fn add_ignored_differences(
         &self,
-        denial: &mut DeniedChange,
+        denial: &mut DeniedUpdate,
         gap: &mut Option<TranslationGap>,
     ) -> Result<(), TranslationGap> {
         match CelType::at(self.root, &self.path) {
@@ -173,7 +173,7 @@ impl DenialTarget<'_> {
     fn as_condition(
         &self,
         assertion: &Assertion,
-        denial: &DeniedChange,
+        denial: &DeniedUpdate,
         gap: &mut Option<TranslationGap>,
     ) -> Result<Assertion, TranslationGap> {
         for field in assertion.fact.fields() {
@@ -190,7 +190,7 @@ impl DenialTarget<'_> {
                 let is_never_empty = schema_at(self.root, &field.path).is_some_and(is_never_empty);
                 let gains_or_loses_an_item = self.path.is_member()
                     && self.path.is_child_of(&field.path)
-                    && denial.change != ChangeKind::Modified;
+                    && denial.change != ChangeType::Modified;
                 if !assertion.holds {
                     (is_never_empty && field.side == UpdateSide::Incoming)
                         .then(|| field.is_not(ValueTest::NonEmpty))
@@ -216,7 +216,9 @@ impl DenialTarget<'_> {
                     .then(|| assertion.clone())
                     .ok_or(TranslationGap::Comparison)
             }
-            Fact::Related(_, Relation::Less | Relation::LessOrEqual, ..) if !assertion.holds => {
+            Fact::Related(_, RelationKind::Less | RelationKind::LessOrEqual, ..)
+                if !assertion.holds =>
+            {
                 Err(TranslationGap::Comparison)
             }
             _ => Ok(assertion.clone()),
