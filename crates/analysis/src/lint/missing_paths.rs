@@ -20,8 +20,8 @@ const MAX_FIELDS_LISTED: usize = 12;
 pub struct MissingPath {
     /// The path as it is written.
     pub path: Path,
-    /// If the path is a condition's `item`, the path of the items that it starts from.
-    item_of: Option<Path>,
+    /// What the path starts from.
+    pub start: PathStart,
     /// How many of its steps do select something.
     valid_steps: usize,
     /// Whether those steps lead to a list.
@@ -30,6 +30,16 @@ pub struct MissingPath {
     fields: Vec<String>,
     /// The path with typos corrected and omitted levels added, if that selects something.
     suggestion: Option<Path>,
+}
+
+/// What a path starts from.
+pub enum PathStart {
+    /// The top of the object.
+    TopLevel,
+    /// The items at this path, for a condition's `item`.
+    Items(Path),
+    /// The map that holds an escape hatch, for its `shadows`.
+    EscapeHatchParent,
 }
 
 impl MissingPath {
@@ -41,7 +51,7 @@ impl MissingPath {
             if next.is_empty() {
                 return Some(MissingPath {
                     path: path.clone(),
-                    item_of: None,
+                    start: PathStart::TopLevel,
                     valid_steps,
                     ends_at_list: current
                         .iter()
@@ -67,9 +77,10 @@ impl MissingPath {
             return None;
         }
         let mut missing = MissingPath::find(&starts, &operand.path)?;
-        if operand.start == Start::Item {
-            let items = entry_paths.iter().find_map(Path::steps_to_member);
-            missing.item_of = items.map(|steps| Path::from_steps(steps.to_vec()));
+        if operand.start == Start::Item
+            && let Some(items) = entry_paths.iter().find_map(Path::steps_to_member)
+        {
+            missing.start = PathStart::Items(Path::from_steps(items.to_vec()));
         }
         Some(missing)
     }
@@ -102,7 +113,10 @@ impl MissingPath {
             format!("select an item by one of its fields, as in {parent}[KEY=text]")
         } else if let Some(suggestion) = &self.suggestion {
             format!("did you mean {suggestion}?")
-        } else if self.fields.is_empty() && self.valid_steps == 0 && self.item_of.is_some() {
+        } else if self.fields.is_empty()
+            && self.valid_steps == 0
+            && matches!(self.start, PathStart::Items(_))
+        {
             "these members have no fields: select them in the entry's path, as in [=GLOB]"
                 .to_owned()
         } else if self.fields.is_empty() {
@@ -123,9 +137,10 @@ impl MissingPath {
 
     /// Names the last value that the path reaches.
     fn parent(&self) -> String {
-        match (&self.path.steps()[..self.valid_steps], &self.item_of) {
-            ([], Some(items)) => items.to_string(),
-            ([], None) => "the top level".to_owned(),
+        match (&self.path.steps()[..self.valid_steps], &self.start) {
+            ([], PathStart::Items(items)) => items.to_string(),
+            ([], PathStart::TopLevel) => "the top level".to_owned(),
+            ([], PathStart::EscapeHatchParent) => "the escape hatch's parent".to_owned(),
             (steps, _) => Path::from_steps(steps.to_vec()).to_string(),
         }
     }

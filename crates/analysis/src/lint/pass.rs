@@ -14,7 +14,7 @@ use super::webhook_gaps::{self, MissedRequest};
 use crate::schema_paths::{follow, schemas_at};
 
 /// A lint, and its function that checks a whole rule.
-type RuleCheck = (Lint, fn(&RuleContext<'_>, &mut Report<'_>));
+type WholeRuleCheck = (Lint, fn(&RuleContext<'_>, &mut Report<'_>));
 /// A lint, and its function that checks one condition.
 type ConditionCheck = (
     Lint,
@@ -43,7 +43,7 @@ pub type Reporter<'a> = dyn FnMut(Lint, &dyn Fn(&mut Report<'_>)) + 'a;
 /// One walk over a rule. All of its checks run on one part of the rule before it moves to the next.
 pub enum Pass {
     /// Checks the rule as a whole.
-    Rule(&'static [RuleCheck]),
+    Rule(&'static [WholeRuleCheck]),
     /// Checks each condition.
     Conditions(TypeSource, &'static [ConditionCheck]),
     /// Checks each `from` and `to` of `transitions` that has a value of the wrong type.

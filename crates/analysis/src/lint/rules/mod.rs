@@ -1,8 +1,8 @@
 //! The lints. Each is one file that is named after its code.
 //!
 //! The doc comment at the top of a lint's file is its entry in `docs/commands/lint-codes.md`.
-//! `open_eviction.rs` is a small lint to copy. Add the copy to one of the three lists below, in which
-//! the order of the checks is the order of their diagnostics.
+//! To add a lint, copy `open_eviction.rs`, declare its module here, and add its check to one of the
+//! three lists below. The order of the checks is the order of their diagnostics.
 
 mod any_item;
 mod binding_labels;

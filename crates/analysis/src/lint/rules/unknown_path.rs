@@ -14,7 +14,7 @@ use field_guard_policy::settings::Location;
 use crate::lint::conditions::operand_location;
 use crate::lint::context::{ConditionContext, EntryContext, RuleContext};
 use crate::lint::diagnostic::{Lint, Report, Topic};
-use crate::lint::missing_paths::MissingPath;
+use crate::lint::missing_paths::{MissingPath, PathStart};
 
 pub(super) const LINT: Lint = Lint::error("unknown-path", Topic::Paths, 1);
 
@@ -73,7 +73,8 @@ pub(super) fn check_options(
         report_missing(report, location, &missing, &kind_names(context));
     }
     for (name, path) in site.entry.shadows.into_iter().flatten() {
-        if let Some(missing) = MissingPath::find(&site.parent_schemas, path) {
+        if let Some(mut missing) = MissingPath::find(&site.parent_schemas, path) {
+            missing.start = PathStart::EscapeHatchParent;
             let location = site.location.clone().key("shadows").key(name);
             report_missing(report, location, &missing, &kind_names(context));
         }
