@@ -2,6 +2,8 @@
 
 use field_guard_apiserver::OwnedSchema;
 use field_guard_apiserver::kinds::Catalog;
+use field_guard_manifests::error::Origin;
+use field_guard_manifests::input;
 use field_guard_manifests::notes::Notes;
 use field_guard_policy::settings::Settings;
 use field_guard_testkit::engine::{Engine, Native, outcome, words};
@@ -14,18 +16,18 @@ use super::edit::Edit;
 use super::missing_paths::MissingPath;
 use super::scenario::{any_check, entry_that_may_refuse};
 use super::{Ignore, check, check_with_ignores, paths};
-use crate::policy::{self, Policy};
+use crate::policy::Policy;
 use crate::schema_paths::follow;
 
 fn read_policies(settings: &Value) -> Vec<Policy> {
-    let file = tempfile::NamedTempFile::with_suffix(".json").unwrap();
-    std::fs::write(&file, settings.to_string()).unwrap();
-    policy::read(file.path()).unwrap()
+    let mut documents =
+        input::read_text(&settings.to_string(), &Origin::of("settings.json")).unwrap();
+    vec![Policy::bare(documents.remove(0)).unwrap()]
 }
 
 /// The codes of the diagnostics for some settings, with only the built-in kinds known.
 pub(super) fn codes_in(settings: &Value) -> Vec<&'static str> {
-    let diagnostics = check(&read_policies(settings), &Catalog::load(&[]).unwrap());
+    let diagnostics = check(&read_policies(settings), &Catalog::built_in());
     diagnostics
         .iter()
         .map(|diagnostic| diagnostic.lint.code)
@@ -41,7 +43,7 @@ fn protected_pods(names: &[&str]) -> Value {
 fn a_diagnostic_names_its_rule_and_location() {
     let diagnostics = check(
         &read_policies(&protected_pods(&["pods"])),
-        &Catalog::load(&[]).unwrap(),
+        &Catalog::built_in(),
     );
     let [diagnostic] = &diagnostics[..] else {
         panic!("{diagnostics:?}");
@@ -60,13 +62,8 @@ fn an_ignore_accepts_only_its_rule_and_is_noted_if_it_matches_nothing() {
     let policies = read_policies(&protected_pods(&["a", "b"]));
     let ignores = ["open-eviction:b", "open-scale"].map(|item| item.parse().unwrap());
     let mut notes = Notes::default();
-    let diagnostics = check_with_ignores(
-        &policies,
-        &Catalog::load(&[]).unwrap(),
-        &ignores,
-        &mut notes,
-    )
-    .unwrap();
+    let diagnostics =
+        check_with_ignores(&policies, &Catalog::built_in(), &ignores, &mut notes).unwrap();
 
     let ignored: Vec<bool> = diagnostics
         .iter()
