@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::objects::{deployment, object};
 use crate::test_cluster::TestCluster;
 
-/// An owner label can be set once. Changing it takes the SRE group and a break-break_glass annotation.
+/// An owner label can be set once. Changing it takes the SRE group and a break-glass annotation.
 pub fn frozen_labels(cluster: &TestCluster) {
     let owner = |owner: &str| json!({"metadata": {"labels": {"example.com/owner": owner}}});
     cluster.with_example("frozen-labels", || {
@@ -22,7 +22,7 @@ pub fn frozen_labels(cluster: &TestCluster) {
             .patch("namespace dev --subresource=status", &owner("b"))
             .is_denied("example.com/owner");
         let mut break_glass = owner("b");
-        break_glass["metadata"]["annotations"] = json!({"example.com/break-break_glass": "INC-1"});
+        break_glass["metadata"]["annotations"] = json!({"example.com/break-glass": "INC-1"});
         cluster
             .user
             .patch("namespace dev", &break_glass)
