@@ -6,10 +6,11 @@ use clap::{Args, ValueEnum};
 
 use field_guard_client::cluster::ClusterArgs;
 
+/// The arguments of `field-guard owners`.
 #[derive(Args)]
 #[command(after_help = "\
-The paths are those that `ownership` takes, and the managers those for ownedBy and takenBy.
-No value is printed.
+The paths can be pasted into an `ownership` check, and the managers into ownedBy and takenBy.
+No field values are printed.
 
 Examples:
   field-guard owners deployment web -n shop
@@ -27,7 +28,7 @@ pub struct OwnersArgs {
     /// All namespaces
     #[arg(short = 'A', long, conflicts_with = "namespace")]
     pub all_namespaces: bool,
-    /// Saved objects instead of a cluster's, in a file, a folder or -; may be repeated
+    /// Read objects from a file, a folder or -, instead of from a cluster; may be repeated
     #[arg(
         short,
         long = "filename",
@@ -35,15 +36,17 @@ pub struct OwnersArgs {
         conflicts_with = "cluster"
     )]
     pub files: Vec<PathBuf>,
+    /// How to reach the cluster.
     #[command(flatten)]
     pub cluster: ClusterArgs,
-    /// The form of the output
+    /// The output format
     #[arg(short, long, value_name = "FORMAT", default_value = "text")]
-    pub output: Format,
+    pub output: OwnersFormat,
 }
 
+/// The output formats of `owners`.
 #[derive(Clone, Copy, ValueEnum)]
-pub enum Format {
+pub enum OwnersFormat {
     /// For people
     Text,
     /// For scripts

@@ -1,19 +1,22 @@
-//! Owners as text for people.
+//! Prints owners as text.
 
 use anstyle::Style;
 use field_guard_policy::quote::printable;
 
-use super::tally::{Field, Manager, OwnersOfKind};
+use super::tally::{FieldSummary, KindSummary, ManagerSummary};
 use crate::output::{GOOD, Output, PLAIN, counted};
 
 const HEADING: Style = Style::new().bold();
 
-pub fn kind(owners: &OwnersOfKind, output: &mut Output) {
+/// Prints the managers of one kind, each with its paths.
+pub fn kind(owners: &KindSummary, output: &mut Output) {
     let name = match owners.group.as_str() {
         "" => owners.kind.clone(),
         group => format!("{}.{group}", owners.kind),
     };
-    let subject = (owners.object.clone())
+    let subject = owners
+        .object
+        .clone()
         .unwrap_or_else(|| format!("({})", counted(owners.objects, "object")));
     output.line(HEADING, &printable(&name), &format!(" {subject}"));
     // Counts say nothing about a single object.
@@ -27,30 +30,42 @@ pub fn kind(owners: &OwnersOfKind, output: &mut Output) {
                 "{}{}{}",
                 count.unwrap_or_default(),
                 field.path,
-                marks(field)
+                comment(field)
             );
             output.line(PLAIN, "    ", &text);
         }
     }
 }
 
-fn details(manager: &Manager, has_counts: bool) -> String {
+fn details(manager: &ManagerSummary, has_counts: bool) -> String {
     let mut details = vec![manager.operation.clone()];
-    details.extend(manager.subresource.iter().map(|it| format!("through {it}")));
+    details.extend(
+        manager
+            .subresource
+            .iter()
+            .map(|name| format!("through {name}")),
+    );
     details.extend(has_counts.then(|| format!("in {}", counted(manager.objects, "object"))));
-    details.extend((manager.is_nobody).then(|| "no manager to ownership".to_owned()));
+    details.extend(
+        manager
+            .is_placeholder
+            .then(|| "a placeholder, which never counts as an owner".to_owned()),
+    );
     format!(" ({})", details.join(", "))
 }
 
-/// As a YAML comment, so that a line can be pasted whole.
-fn marks(field: &Field) -> String {
-    let mut marks = Vec::from_iter(field.partly.then(|| "partly".to_owned()));
+/// What else to know about a path. It is a YAML comment, so that the whole line can be pasted.
+fn comment(field: &FieldSummary) -> String {
+    let mut remarks = Vec::new();
+    if field.partly {
+        remarks.push("partly".to_owned());
+    }
     if !field.shared_with.is_empty() {
-        let others = Vec::from_iter(field.shared_with.iter().map(String::as_str));
-        marks.push(format!("shared with {}", others.join(", ")));
+        let others: Vec<_> = field.shared_with.iter().map(String::as_str).collect();
+        remarks.push(format!("shared with {}", others.join(", ")));
     }
-    match marks.is_empty() {
-        true => String::new(),
-        false => format!("  # {}", marks.join("; ")),
+    if remarks.is_empty() {
+        return String::new();
     }
+    format!("  # {}", remarks.join("; "))
 }

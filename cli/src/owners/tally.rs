@@ -1,45 +1,63 @@
-//! Sums up the holdings of many objects, by kind, manager and path. Its results are the JSON output.
+//! Sums up the owned paths of many objects, by kind, manager and path. The sums are the JSON output.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use field_guard_analysis::questions::{Holding, Owner};
+use field_guard_analysis::questions::{OwnedPath, Owner};
+use field_guard_apiserver::ManagedFields;
+use field_guard_apiserver::discovery::Resource;
+use field_guard_manifests::error::{Origin, Result};
 use field_guard_policy::path::Path;
 use serde::Serialize;
 use serde_json::Value;
 
-use field_guard_client::cluster::Resource;
-use field_guard_manifests::error::{Origin, Result};
-
+/// The owners of all objects of one kind.
 #[derive(Serialize)]
-pub struct OwnersOfKind {
+pub struct KindSummary {
+    /// The API group.
     pub group: String,
+    /// The name of the kind.
     pub kind: String,
+    /// How many objects were read.
     pub objects: usize,
-    /// Such as `shop/web`, if there is only one.
+    /// The object's name, such as `shop/web`, if there is only one.
     pub object: Option<String>,
-    pub managers: Vec<Manager>,
+    /// The managers, sorted by name.
+    pub managers: Vec<ManagerSummary>,
 }
 
+/// What one manager owns through one operation on one subresource.
 #[derive(Serialize)]
-pub struct Manager {
+pub struct ManagerSummary {
+    /// The name of the field manager.
     pub manager: String,
+    /// `Apply` or `Update`.
     pub operation: String,
+    /// The subresource that it wrote, if any.
     pub subresource: Option<String>,
+    /// In how many objects it owns something.
     pub objects: usize,
-    pub fields: Vec<Field>,
+    /// The paths that it owns, sorted.
+    pub fields: Vec<FieldSummary>,
+    /// Whether the name is one that the API server uses for writers that it does not know.
     #[serde(skip)]
-    pub is_nobody: bool,
+    pub is_placeholder: bool,
 }
 
+/// One path that a manager owns.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Field {
+pub struct FieldSummary {
+    /// The path, in the syntax of the settings.
     pub path: String,
+    /// The other managers that own all of it too.
     pub shared_with: BTreeSet<String>,
+    /// Whether the path also selects other managers' fields.
     pub partly: bool,
+    /// In how many objects the manager owns it.
     pub objects: usize,
 }
 
+/// The owners of the objects that have been read so far.
 #[derive(Default)]
 pub struct Tally {
     /// By group and kind.
@@ -57,108 +75,119 @@ struct KindTally {
 
 #[derive(Default)]
 struct OwnerTally {
-    objects: Count,
-    /// Each row with `*` for its list keys, where that is true.
-    rows: BTreeMap<Row, Spellings>,
+    objects: ObjectCount,
+    patterns: BTreeMap<PathPattern, PathTally>,
 }
 
+/// Owned paths that differ only in their list keys.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Row {
+struct PathPattern {
+    /// The path with `*` for its list keys, unless that would select others' fields.
     path: Path,
     shared_with: BTreeSet<String>,
     is_partial: bool,
 }
 
-/// The paths that one row stands for.
+/// The paths that were seen for one pattern.
 #[derive(Default)]
-struct Spellings {
-    objects: Count,
+struct PathTally {
+    objects: ObjectCount,
     paths: BTreeSet<Path>,
 }
 
-/// Counts each object once, given that they come one after the other.
+/// Counts each object once, given that the objects come one after the other.
 #[derive(Default)]
-struct Count {
+struct ObjectCount {
     total: usize,
     last: Option<usize>,
 }
 
-impl Count {
+impl ObjectCount {
     fn add(&mut self, object: usize) {
         self.total += usize::from(self.last.replace(object) != Some(object));
     }
 }
 
 impl Tally {
+    /// Whether no object has been added.
     pub fn is_empty(&self) -> bool {
         self.kinds.is_empty()
     }
 
+    /// Adds the object with this metadata. Fails if its `managedFields` are malformed.
     pub fn add(&mut self, resource: &Resource, metadata: &Value, origin: &Origin) -> Result<()> {
-        let key = (resource.group().to_owned(), resource.kind.clone());
-        let is_secret = key.0.is_empty() && key.1 == "Secret";
-        let holdings = Holding::all_in(&metadata["managedFields"].to_string(), is_secret);
-        let holdings = holdings.map_err(|cause| origin.error(cause))?;
-        self.without_owners += usize::from(metadata["managedFields"][0].is_null());
+        let managed_fields = ManagedFields::parse(&metadata["managedFields"])
+            .map_err(|cause| origin.error(cause))?;
+        self.without_owners += usize::from(managed_fields.entries().is_empty());
 
+        let key = (resource.group().to_owned(), resource.kind.clone());
         let kind = self.kinds.entry(key).or_default();
         kind.objects += 1;
-        let names = ["namespace", "name"].map(|it| metadata[it].as_str());
-        kind.last_name = Vec::from_iter(names.into_iter().flatten()).join("/");
-        for holding in holdings {
-            let owner = kind.owners.entry(holding.owner).or_default();
+        let names = ["namespace", "name"].into_iter();
+        let names: Vec<_> = names.filter_map(|key| metadata[key].as_str()).collect();
+        kind.last_name = names.join("/");
+
+        let is_secret = resource.group().is_empty() && resource.kind == "Secret";
+        for owned in OwnedPath::all_in(&managed_fields, is_secret) {
+            let owner = kind.owners.entry(owned.owner).or_default();
             owner.objects.add(kind.objects);
-            let row = Row {
-                path: (holding.with_any_keys).unwrap_or_else(|| holding.path.clone()),
-                shared_with: holding.shared_with,
-                is_partial: holding.is_partial,
+            let pattern = PathPattern {
+                path: owned.with_any_keys.unwrap_or_else(|| owned.path.clone()),
+                shared_with: owned.shared_with,
+                is_partial: owned.is_partial,
             };
-            let spellings = owner.rows.entry(row).or_default();
-            spellings.objects.add(kind.objects);
-            spellings.paths.insert(holding.path);
+            let seen = owner.patterns.entry(pattern).or_default();
+            seen.objects.add(kind.objects);
+            seen.paths.insert(owned.path);
         }
         Ok(())
     }
 
-    pub fn summed_up(self) -> Vec<OwnersOfKind> {
-        let of_kind = |((group, kind), tally): ((String, String), KindTally)| OwnersOfKind {
+    /// The sums, sorted by group and kind.
+    pub fn into_summaries(self) -> Vec<KindSummary> {
+        let summary = |((group, kind), tally): ((String, String), KindTally)| KindSummary {
             group,
             kind,
             objects: tally.objects,
             object: (tally.objects == 1).then_some(tally.last_name),
-            managers: (tally.owners.into_iter())
-                .map(|(owner, it)| it.summed_up(owner))
+            managers: tally
+                .owners
+                .into_iter()
+                .map(|(owner, tally)| tally.into_summary(owner))
                 .collect(),
         };
-        self.kinds.into_iter().map(of_kind).collect()
+        self.kinds.into_iter().map(summary).collect()
     }
 }
 
 impl OwnerTally {
-    fn summed_up(self, owner: Owner) -> Manager {
+    fn into_summary(self, owner: Owner) -> ManagerSummary {
         let mut counts: BTreeMap<_, usize> = BTreeMap::new();
-        for (row, Spellings { objects, paths }) in self.rows {
-            // A star helps only where it stands for several keys, in several objects.
-            let paths = match paths.len() > 1 && objects.total > 1 {
-                true => BTreeSet::from([row.path]),
-                false => paths,
-            };
+        for (pattern, PathTally { objects, mut paths }) in self.patterns {
+            // A star helps only where it replaces several keys, in several objects.
+            if paths.len() > 1 && objects.total > 1 {
+                paths = BTreeSet::from([pattern.path]);
+            }
             for path in paths {
-                let key = (path.to_string(), row.shared_with.clone(), row.is_partial);
+                let key = (
+                    path.to_string(),
+                    pattern.shared_with.clone(),
+                    pattern.is_partial,
+                );
                 *counts.entry(key).or_default() += objects.total;
             }
         }
-        let field = |((path, shared_with, partly), objects)| Field {
+        let field = |((path, shared_with, partly), objects)| FieldSummary {
             path,
             shared_with,
             partly,
             objects,
         };
-        Manager {
-            is_nobody: owner.is_nobody(),
+        ManagerSummary {
+            is_placeholder: owner.is_placeholder(),
             manager: owner.manager,
             operation: owner.operation,
-            subresource: Some(owner.subresource).filter(|it| !it.is_empty()),
+            subresource: Some(owner.subresource).filter(|name| !name.is_empty()),
             objects: self.objects.total,
             fields: counts.into_iter().map(field).collect(),
         }

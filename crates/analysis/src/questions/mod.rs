@@ -3,4 +3,4 @@
 mod owners;
 
 pub use crate::NAMESPACE_NAME_LABEL;
-pub use owners::{Holding, Owner, UnreadableOwners};
+pub use owners::{OwnedPath, Owner};

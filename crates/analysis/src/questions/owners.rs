@@ -1,17 +1,15 @@
-//! Who owns which fields of an object, as the paths that `ownership` would match them by.
+//! Who owns which fields of an object, as the paths by which `ownership` would match them.
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use field_guard_apiserver::{FieldSet, ManagedFields, ManagedFieldsEntry, PathElement};
 use field_guard_policy::checks::{KUBECTL, NOBODY};
-use field_guard_policy::json::Tokens;
-use field_guard_policy::managed_fields::{self as fields, Alias, Claim, Entry, Malformed};
-use field_guard_policy::managed_fields::{ManagedFields, Members, Name};
 use field_guard_policy::path::{Keys, Path, Step};
-use field_guard_policy::value::scalar_text;
-use field_guard_policy::walk::{Area, Scope, Sides, Visibility};
+use field_guard_policy::walk::{Area, Scope, Visibility};
+use serde_json::Value;
 
-/// The key fields that name an item. Any other may hold a value, such as an address or a token.
-const NAMING_KEYS: [&str; 8] = [
+/// The key fields whose values may be shown. Any other may hold an address or a token.
+const PRINTABLE_KEYS: [&str; 8] = [
     "containerPort",
     "devicePath",
     "mountPath",
@@ -22,226 +20,269 @@ const NAMING_KEYS: [&str; 8] = [
     "type",
 ];
 
-#[derive(Debug, thiserror::Error)]
-#[error("metadata.managedFields is not what an API server writes")]
-pub struct UnreadableOwners;
-
-/// A manager, in one of the ways in which it has written.
+/// A field manager, with one operation on one subresource.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Owner {
+    /// The name of the field manager.
     pub manager: String,
+    /// `Apply` or `Update`.
     pub operation: String,
-    /// Empty for the object itself.
+    /// The subresource that it wrote. Empty for the object itself.
     pub subresource: String,
+}
+
+impl Owner {
+    /// Whether the name is one that the API server uses for writers that it does not know.
+    pub fn is_placeholder(&self) -> bool {
+        NOBODY.contains(&self.manager.as_str())
+    }
+
+    fn of(entry: &ManagedFieldsEntry) -> Owner {
+        Owner {
+            manager: entry.manager.clone(),
+            operation: entry.operation.clone(),
+            subresource: entry.subresource.clone(),
+        }
+    }
+
+    /// Whether `ownership` counts the two as different managers.
+    fn is_distinct_from(&self, other: &Owner) -> bool {
+        let is_kubectl = |owner: &Owner| KUBECTL.contains(&owner.manager.as_str());
+        let is_same = self.manager == other.manager || (is_kubectl(self) && is_kubectl(other));
+        !is_same && !self.is_placeholder() && !other.is_placeholder()
+    }
 }
 
 /// A path under which one owner has every field that has an owner.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Holding {
+pub struct OwnedPath {
+    /// The owner.
     pub owner: Owner,
+    /// The widest such path.
     pub path: Path,
-    /// The path with `*` for each list key, if all that this selects has the same owners.
+    /// The path with `*` for each list key, if all that it selects has the same owners.
     pub with_any_keys: Option<Path>,
     /// The other managers that own all of it too.
     pub shared_with: BTreeSet<String>,
-    /// The path selects others' fields too, since a narrower one would show a value or be invalid.
+    /// Whether the path also selects others' fields, because a narrower one would show a value or
+    /// be invalid.
     pub is_partial: bool,
 }
 
-impl Owner {
-    /// Whether the name is the API server's for writers that it does not know.
-    pub fn is_nobody(&self) -> bool {
-        NOBODY.contains(&self.manager.as_str())
-    }
-
-    fn of(entry: &Entry<'_>) -> Owner {
-        let text = |key| entry.written.old.and_then(|it| it.get(key)?.text());
-        Owner {
-            manager: entry.manager.to_owned(),
-            operation: text("operation").unwrap_or_default().to_owned(),
-            subresource: text("subresource").unwrap_or_default().to_owned(),
-        }
-    }
-
-    fn is_another_than(&self, other: &Owner) -> bool {
-        let is_kubectl = |it: &Owner| KUBECTL.contains(&it.manager.as_str());
-        let are_one = self.manager == other.manager || (is_kubectl(self) && is_kubectl(other));
-        !are_one && !self.is_nobody() && !other.is_nobody()
-    }
-}
-
-impl Holding {
-    /// All holdings in the JSON of an object's `managedFields`, each folded to its widest path.
-    pub fn all_in(managed_fields: &str, is_secret: bool) -> Result<Vec<Holding>, UnreadableOwners> {
-        holdings(managed_fields, is_secret).or(Err(UnreadableOwners))
+impl OwnedPath {
+    /// The paths of all owners of an object.
+    pub fn all_in(managed_fields: &ManagedFields, is_secret: bool) -> Vec<OwnedPath> {
+        let entries = managed_fields.entries();
+        let owners: Vec<_> = entries.iter().map(Owner::of).collect();
+        let sets = entries.iter().map(|entry| &entry.fields);
+        let subtrees: Vec<_> = owners.iter().zip(sets).collect();
+        let mut folder = PathFolder {
+            is_secret,
+            named_only: Vec::new(),
+            owners_under: BTreeMap::new(),
+        };
+        let root = FieldPosition {
+            steps: Vec::new(),
+            steps_with_any_keys: Vec::new(),
+            area: Area::Top,
+        };
+        let groups = folder.fold_children(&root, None, &subtrees);
+        let groups = groups.iter().chain(&folder.named_only);
+        let paths: BTreeSet<_> = groups.flat_map(|group| folder.paths_of(group)).collect();
+        paths.into_iter().collect()
     }
 }
 
-fn holdings(text: &str, is_secret: bool) -> Result<Vec<Holding>, Malformed> {
-    let managed = ManagedFields::parse(Sides::of(Some(text), None))?;
-    let entries = managed.entries()?;
-    let owners = Vec::from_iter(entries.iter().map(Owner::of));
-    let mut fold = Fold {
-        owners: &owners,
-        alias: is_secret.then_some(Alias::STRING_DATA),
-        set_apart: Vec::new(),
-        owners_under: BTreeMap::new(),
-    };
-    let top = Trail {
-        shown: Vec::new(),
-        with_any_keys: Vec::new(),
-        area: Area::Top,
-    };
-    let parts = fold.container(&top, &Name::Itself, &fields::root_claims(&entries))?;
-    let all = parts.iter().chain(&fold.set_apart);
-    let distinct = BTreeSet::from_iter(all.flat_map(|it| fold.holdings_of(it)));
-    Ok(distinct.into_iter().collect())
-}
+/// What one owner has at and under a field.
+type OwnedSubtree<'o> = (&'o Owner, &'o FieldSet);
 
-/// The way to a member.
+type OwnerSet<'o> = BTreeSet<&'o Owner>;
+
+/// Where a field is in an object.
 #[derive(Clone)]
-struct Trail {
-    shown: Vec<Step>,
-    with_any_keys: Vec<Step>,
+struct FieldPosition {
+    steps: Vec<Step>,
+    steps_with_any_keys: Vec<Step>,
     area: Area,
 }
 
-type Owners<'o> = BTreeSet<&'o Owner>;
-
-/// A member whose fields all have the same owners.
+/// A field in which everything has the same owners.
 #[derive(Clone)]
-struct Part<'o> {
-    trail: Trail,
-    owners: Owners<'o>,
+struct FieldGroup<'o> {
+    position: FieldPosition,
+    owners: OwnerSet<'o>,
 }
 
-struct Fold<'o> {
-    /// By entry.
-    owners: &'o [Owner],
-    alias: Option<Alias>,
-    /// What no wider path would match.
-    set_apart: Vec<Part<'o>>,
-    /// For each path into a list, which may select several items: the owners of the parts under it.
-    owners_under: BTreeMap<Vec<Step>, BTreeSet<Owners<'o>>>,
+/// Folds owned fields into the widest paths that have the same owners throughout.
+struct PathFolder<'o> {
+    is_secret: bool,
+    /// The fields that only a path with their own name matches, and no wider one.
+    named_only: Vec<FieldGroup<'o>>,
+    /// The owners of the groups under each path into a list, which may select several items.
+    owners_under: BTreeMap<Vec<Step>, BTreeSet<OwnerSet<'o>>>,
 }
 
-impl<'o> Fold<'o> {
-    /// Goes through the members as the check does.
-    fn container(
+impl<'o> PathFolder<'o> {
+    /// Folds the children of a field, and skips those that `ownership` skips.
+    fn fold_children(
         &mut self,
-        trail: &Trail,
-        name: &Name<'_>,
-        claims: &[Claim<'_>],
-    ) -> Result<Vec<Part<'o>>, Malformed> {
-        let mut members = Members::of(claims)?;
-        if let Some(alias) = self.alias.filter(|_| trail.area == Area::Top) {
-            members.resolve(alias);
+        position: &FieldPosition,
+        element: Option<&PathElement>,
+        subtrees: &[OwnedSubtree<'o>],
+    ) -> Vec<FieldGroup<'o>> {
+        let mut children: BTreeMap<_, Vec<OwnedSubtree>> = BTreeMap::new();
+        for &(owner, set) in subtrees {
+            for (element, child) in set.children() {
+                children
+                    .entry(element.clone())
+                    .or_default()
+                    .push((owner, child));
+            }
         }
-        let mut parts = Vec::new();
-        for member in members.iter() {
-            let visibility = match &member.name {
-                Name::Itself | Name::Unknown(_) => Visibility::Hidden,
-                Name::Field(field) if name.is_key_field(field) => Visibility::Hidden,
-                Name::Field(field) => Scope::Judged.visibility(trail.area, field),
-                Name::Item(..) | Name::Position(_) => Visibility::Open,
+        // The API server moves `stringData` into `data`, but records an applier under the former.
+        if self.is_secret
+            && position.area == Area::Top
+            && let Some(written) = children.remove(&PathElement::field("stringData"))
+        {
+            children
+                .entry(PathElement::field("data"))
+                .or_default()
+                .extend(written);
+        }
+
+        let item_keys = element.map(PathElement::keys).unwrap_or_default();
+        let mut groups = Vec::new();
+        for (element, subtrees) in children {
+            let visibility = match &element {
+                PathElement::Field(name) if item_keys.contains_key(name) => Visibility::Hidden,
+                PathElement::Field(name) => Scope::Judged.visibility(position.area, name),
+                _ => Visibility::Open,
             };
             if visibility == Visibility::Hidden {
                 continue;
             }
-            let child = trail.to(&member.name, member.spelling);
-            let found = self.member(&child, &member.name, &member.claims)?;
+            let folded = self.fold(position.child(&element), &element, &subtrees);
             match visibility {
-                Visibility::IfNamed => self.set_apart.extend(found),
-                _ => parts.extend(found),
+                Visibility::IfNamed => self.named_only.extend(folded),
+                _ => groups.extend(folded),
             }
         }
-        Ok(parts)
+        groups
     }
 
-    fn member(
+    /// Folds a field into one group if everything in it has the same owners.
+    fn fold(
         &mut self,
-        trail: &Trail,
-        name: &Name<'_>,
-        claims: &[Claim<'_>],
-    ) -> Result<Vec<Part<'o>>, Malformed> {
-        let all = self.owners;
-        let whole = Part {
-            trail: trail.clone(),
-            owners: claims.iter().filter_map(|it| all.get(it.entry)).collect(),
+        position: FieldPosition,
+        element: &PathElement,
+        subtrees: &[OwnedSubtree<'o>],
+    ) -> Vec<FieldGroup<'o>> {
+        let whole = FieldGroup {
+            position,
+            owners: subtrees.iter().map(|&(owner, _)| owner).collect(),
         };
-        let parts = match fields::is_atomic(claims) {
-            true => vec![whole.clone()],
-            false => self.container(trail, name, claims)?,
+        let position = &whole.position;
+        let groups = if subtrees.iter().all(|(_, set)| set.is_leaf()) {
+            vec![whole.clone()]
+        } else {
+            self.fold_children(position, Some(element), subtrees)
         };
-        let distinct = BTreeSet::from_iter(parts.iter().map(|it| it.owners.clone()));
-        if trail.shown.iter().any(|it| it.literal_key().is_none()) {
-            for steps in [&trail.shown, &trail.with_any_keys] {
+        let owner_sets: BTreeSet<_> = groups.iter().map(|group| group.owners.clone()).collect();
+        if position
+            .steps
+            .iter()
+            .any(|step| step.literal_key().is_none())
+        {
+            for steps in [&position.steps, &position.steps_with_any_keys] {
                 let known = self.owners_under.entry(steps.clone()).or_default();
-                known.extend(distinct.iter().cloned());
+                known.extend(owner_sets.iter().cloned());
             }
         }
-        // It is not theirs if another has any claim in it, if only on an item as such. And nobody
-        // owns all of `metadata`, which has the name and what the server writes.
-        let is_one_part = distinct.iter().eq([&whole.owners]) && trail.area != Area::Metadata;
-        Ok(if is_one_part { vec![whole] } else { parts })
+        // A field is not folded if another manager owns anything in it, even a bare list item. And
+        // nobody owns all of `metadata`, which has the name and what the API server writes.
+        if owner_sets.iter().eq([&whole.owners]) && position.area != Area::Metadata {
+            vec![whole]
+        } else {
+            groups
+        }
     }
 
-    fn holdings_of(&self, Part { trail, owners }: &Part<'o>) -> Vec<Holding> {
-        let is_uniform = |steps| self.owners_under.get(steps).is_none_or(|it| it.len() == 1);
-        let Some(path) = longest_valid_start(&trail.shown) else {
+    /// The group's path, once for each of its owners.
+    fn paths_of(&self, FieldGroup { position, owners }: &FieldGroup<'o>) -> Vec<OwnedPath> {
+        let Some(path) = longest_valid_prefix(&position.steps) else {
             return Vec::new();
         };
-        let is_cut_short = path.steps().len() < trail.shown.len();
-        let may_widen = !is_cut_short && is_uniform(&trail.with_any_keys);
-        let holding = |owner: &&Owner| Holding {
+        let is_uniform = |steps| {
+            self.owners_under
+                .get(steps)
+                .is_none_or(|sets| sets.len() == 1)
+        };
+        let is_truncated = path.steps().len() < position.steps.len();
+        let with_any_keys = (!is_truncated && is_uniform(&position.steps_with_any_keys))
+            .then(|| Path::from_steps(position.steps_with_any_keys.clone()));
+        let owned_path = |owner: &&Owner| OwnedPath {
             owner: (*owner).clone(),
             path: path.clone(),
-            with_any_keys: may_widen.then(|| Path::from_steps(trail.with_any_keys.clone())),
-            shared_with: (owners.iter().filter(|it| it.is_another_than(owner)))
-                .map(|it| it.manager.clone())
+            with_any_keys: with_any_keys.clone(),
+            shared_with: owners
+                .iter()
+                .filter(|other| other.is_distinct_from(owner))
+                .map(|other| other.manager.clone())
                 .collect(),
-            is_partial: is_cut_short || !is_uniform(&trail.shown),
+            is_partial: is_truncated || !is_uniform(&position.steps),
         };
-        owners.iter().map(holding).collect()
+        owners.iter().map(owned_path).collect()
     }
 }
 
-impl Trail {
-    fn to(&self, name: &Name<'_>, spelling: &str) -> Trail {
-        let step = |shows_names: bool| match name {
-            Name::Field(field) => Step::field(field),
-            Name::Item(None, _) => Step::Set,
-            Name::Item(Some(fields), _) => Step::Keyed(Keys {
-                fields: fields.clone(),
-                wanted: (fields.iter())
-                    .map(|it| naming_key(spelling, it).filter(|_| shows_names))
+impl FieldPosition {
+    fn child(&self, element: &PathElement) -> FieldPosition {
+        let keys = element.keys();
+        let step = |shows_keys: bool| match element {
+            PathElement::Field(name) => Step::field(name),
+            PathElement::Value(_) => Step::Set,
+            PathElement::Key(_) => Step::Keyed(Keys {
+                fields: keys.keys().cloned().collect(),
+                wanted: keys
+                    .iter()
+                    .map(|(key, value)| printable_key(key, value).filter(|_| shows_keys))
                     .collect(),
             }),
             // `ownership` takes no position.
-            _ => Step::Every,
+            PathElement::Index(_) => Step::Every,
         };
-        Trail {
-            shown: [&self.shown[..], &[step(true)]].concat(),
-            with_any_keys: [&self.with_any_keys[..], &[step(false)]].concat(),
-            area: match name {
-                Name::Field(field) => self.area.under(field),
+        FieldPosition {
+            steps: [&self.steps[..], &[step(true)]].concat(),
+            steps_with_any_keys: [&self.steps_with_any_keys[..], &[step(false)]].concat(),
+            area: match element {
+                PathElement::Field(name) => self.area.under(name),
                 _ => Area::Elsewhere,
             },
         }
     }
 }
 
-/// The text of one field in `k:{"name":"app"}`, if it may be shown.
-fn naming_key(spelling: &str, field: &str) -> Option<String> {
-    let json = (spelling.strip_prefix("k:")).filter(|_| NAMING_KEYS.contains(&field))?;
-    let tokens = Tokens::parse(json).ok()?;
-    Some(scalar_text(tokens.root().get(field)?)?.into_owned())
+/// The value of a list item's key field as a path spells it, if it may be shown.
+fn printable_key(key: &str, value: &Value) -> Option<String> {
+    match value {
+        _ if !PRINTABLE_KEYS.contains(&key) => None,
+        Value::String(string) => Some(string.clone()),
+        Value::Number(_) | Value::Bool(_) => {
+            Some(value.to_string().trim_end_matches(".0").to_owned())
+        }
+        _ => None,
+    }
 }
 
-/// The language has limits on length, and on the names of key fields.
-fn longest_valid_start(steps: &[Step]) -> Option<Path> {
-    let starts = (1..=steps.len()).rev().filter_map(|it| steps.get(..it));
-    starts
-        .map(|it| Path::from_steps(it.to_vec()))
-        .find(|path| path.to_string().parse::<Path>().is_ok_and(|it| it == *path))
+/// The longest prefix that is a valid path. Paths have limits on length and on the names of keys.
+fn longest_valid_prefix(steps: &[Step]) -> Option<Path> {
+    let is_valid = |path: &Path| {
+        path.to_string()
+            .parse::<Path>()
+            .is_ok_and(|parsed| parsed == *path)
+    };
+    (1..=steps.len())
+        .rev()
+        .map(|length| Path::from_steps(steps[..length].to_vec()))
+        .find(is_valid)
 }
