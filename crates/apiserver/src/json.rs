@@ -115,3 +115,17 @@ impl ValueExt for Value {
         parent.as_object_mut()?.remove(key)
     }
 }
+
+/// Escapes the characters in JSON that Go escapes, and serde does not.
+pub(crate) fn escape_like_go(json: &str) -> String {
+    let mut escaped = String::with_capacity(json.len());
+    for c in json.chars() {
+        match c {
+            '<' | '>' | '&' | '\u{2028}' | '\u{2029}' => {
+                escaped += &format!("\\u{:04x}", u32::from(c));
+            }
+            _ => escaped.push(c),
+        }
+    }
+    escaped
+}

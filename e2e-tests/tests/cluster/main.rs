@@ -11,6 +11,7 @@ mod samples;
 mod test_cluster;
 
 // The features.
+mod apply;
 mod budget;
 mod crd_rules;
 mod derived_settings;
@@ -59,6 +60,7 @@ const CLUSTERS: &[ClusterPlan] = &[
         ("lookups", lookups::SCENARIOS),
         ("ownership_migration", ownership_migration::SCENARIOS),
     ]),
+    ClusterPlan::empty(&[("apply", apply::SCENARIOS)]),
     ClusterPlan::empty(&[("server_rules", server_rules::SCENARIOS)]),
     ClusterPlan::with_crds(&[
         ("examples", examples::SCENARIOS),

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::json::ValueExt;
+use crate::json::{ValueExt, escape_like_go};
 
 /// The annotation in which `kubectl apply` keeps the manifest.
 pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
@@ -21,9 +21,6 @@ pub(super) fn write(object: &mut Value, manifest: &Value) {
     if let Some(Value::Object(annotations)) = manifest.at_mut(ANNOTATIONS) {
         annotations.remove(LAST_APPLIED);
     }
-    let mut json = format!("{manifest}\n");
-    for escaped in ['<', '>', '&', '\u{2028}', '\u{2029}'] {
-        json = json.replace(escaped, &format!("\\u{:04x}", u32::from(escaped)));
-    }
+    let json = escape_like_go(&format!("{manifest}\n"));
     object.set_key(ANNOTATIONS, LAST_APPLIED, json);
 }

@@ -81,7 +81,7 @@ pub struct WriteResult {
 ///
 /// `live` is always the stored object, or null if there is none, in the API version of the write.
 /// What the API server generates is left out: a `uid`, a new `resourceVersion` or `generation`, and
-/// the `time` of a manager. Nothing is validated here.
+/// the `time` of a manager. Nothing is validated, and a built-in kind's status is not decoded.
 #[derive(Clone, Copy)]
 pub struct Updater<'a> {
     kind: Option<&'a Kind>,

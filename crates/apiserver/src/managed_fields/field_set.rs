@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Map, Value};
 
 use crate::field_path::{FieldPath, PathSegment};
+use crate::json::escape_like_go;
 
 /// The FieldsV1 key which says that a field with children is itself in the set.
 const SELF_KEY: &str = ".";
@@ -61,8 +62,8 @@ impl PathElement {
     fn to_fields_v1(&self) -> String {
         match self {
             PathElement::Field(name) => format!("f:{name}"),
-            PathElement::Key(json) => format!("k:{json}"),
-            PathElement::Value(json) => format!("v:{json}"),
+            PathElement::Key(json) => format!("k:{}", escape_like_go(json)),
+            PathElement::Value(json) => format!("v:{}", escape_like_go(json)),
             PathElement::Index(index) => format!("i:{index}"),
         }
     }
