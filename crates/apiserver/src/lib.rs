@@ -50,7 +50,6 @@ mod field_path;
 mod json;
 pub mod kinds;
 mod managed_fields;
-pub mod ownership;
 mod quantity;
 pub mod request;
 mod schema;

@@ -7,7 +7,7 @@
 use std::collections::{HashMap, HashSet};
 use std::mem;
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use super::server_side::{self, ItemSource};
 use super::typed;
@@ -184,7 +184,14 @@ impl ThreeWayMerge {
         keys: &[String],
         list: Schema,
     ) -> Vec<Value> {
-        let previous = previous.as_array().map_or(&[][..], Vec::as_slice);
+        let previous = items_of(previous);
+        if self.client == Client::Kubectl
+            && keys.is_empty()
+            && looks_unchanged(&live, previous, manifest)
+        {
+            return live;
+        }
+        let has_live_items = !live.is_empty();
         let [live_ids, previous_ids, manifest_ids] =
             [&live, previous, manifest].map(|items| item_ids(items, keys, list));
         let live_positions: HashMap<_, _> = live_ids.iter().zip(0..).collect();
@@ -210,12 +217,46 @@ impl ThreeWayMerge {
                 let position = live_positions.get(id);
                 let mut item = position.map_or(Value::Null, |&position| live[position].take());
                 let before = previous_items.get(id).copied().unwrap_or(&Value::Null);
-                self.merge_value(&mut item, before, &manifest[index], list.items_or_untyped());
+                let schema = list.items_or_untyped();
+                self.merge_value(&mut item, before, &manifest[index], schema);
+                if self.client == Client::Kubectl && position.is_none() && has_live_items {
+                    self.add_stray_deletions(&mut item, before, schema);
+                }
                 Some(item)
             }
         };
         order.into_iter().filter_map(merge_item).collect()
     }
+
+    /// Imitates a flaw of strategic merge patches, in an item that someone else has deleted.
+    ///
+    /// The patch for such an item is appended as it is. So a directive to delete one of its own
+    /// items, such as a container's port, is stored as an item that has only its merge key.
+    fn add_stray_deletions(&self, item: &mut Value, previous: &Value, schema: Schema) {
+        for (name, value) in item.as_object_mut().into_iter().flatten() {
+            let list = schema.field_or_untyped(name);
+            let (Value::Array(items), Some([key])) = (value, self.merge_keys(list)) else {
+                continue;
+            };
+            let kept: HashSet<_> = items.iter().map(|item| &item[key]).collect();
+            let earlier = items_of(&previous[name]).iter().map(|item| &item[key]);
+            let mut deleted: Vec<_> = earlier.filter(|value| !kept.contains(value)).collect();
+            deleted.sort_by_cached_key(ToString::to_string);
+            items.extend(deleted.into_iter().map(|value| json!({key: value})));
+        }
+    }
+}
+
+fn items_of(list: &Value) -> &[Value] {
+    list.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// Whether kubectl sends no patch for a set. It sorts the live items before it compares their order.
+fn looks_unchanged(live: &[Value], previous: &[Value], manifest: &[Value]) -> bool {
+    let mut sorted: Vec<_> = live.iter().collect();
+    sorted.sort_by_key(|item| item.as_str());
+    let named: HashSet<_> = manifest.iter().collect();
+    sorted.into_iter().eq(manifest) && previous.iter().all(|item| named.contains(item))
 }
 
 /// Each item's key, and how many earlier items have it. So duplicates pair up in their order.

@@ -338,3 +338,96 @@ fn empty_object(schema: Schema) -> Value {
     };
     Value::Object(schema.properties().filter_map(zero_field).collect())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::kinds::Catalog;
+
+    fn service(spec: Value) -> Value {
+        json!({"apiVersion": "v1", "kind": "Service", "metadata": {"name": "web"}, "spec": spec})
+    }
+
+    fn apply(manager: &str, live: &Value, spec: Value) -> std::result::Result<Value, ApplyError> {
+        let catalog = Catalog::built_in();
+        let updater = Updater::new(catalog.find("", "Service"), manager);
+        Ok(updater
+            .apply(live, &service(spec), OnConflict::Fail)?
+            .object)
+    }
+
+    fn port_numbers(service: &Value) -> Value {
+        let ports = service.items("spec.ports").iter();
+        ports.map(|port| port["port"].clone()).collect()
+    }
+
+    #[test]
+    fn an_item_is_removed_when_its_last_owner_drops_it() {
+        let ports = |numbers: &[u16]| {
+            let ports: Vec<_> = numbers.iter().map(|port| json!({"port": port})).collect();
+            json!({"ports": ports})
+        };
+        let live = apply("helm", &Value::Null, ports(&[80, 443])).unwrap();
+        let live = apply("mesh", &live, ports(&[443])).unwrap();
+        let live = apply("helm", &live, ports(&[80])).unwrap();
+        assert_eq!(port_numbers(&live), json!([80, 443]));
+        let live = apply("mesh", &live, json!({})).unwrap();
+        assert_eq!(port_numbers(&live), json!([80]));
+    }
+
+    #[test]
+    fn a_conflict_names_the_field_and_its_manager() {
+        let named = |name| json!({"ports": [{"port": 80, "name": name}]});
+        let live = apply("helm", &Value::Null, named("http")).unwrap();
+        assert_eq!(
+            apply("mesh", &live, named("www")).unwrap_err().to_string(),
+            "the apply conflicts with other field managers: \
+             spec.ports[port=80,protocol=TCP].name is owned by \"helm\""
+        );
+    }
+
+    #[test]
+    fn a_server_side_apply_refuses_duplicate_keys() {
+        let spec = json!({"ports": [{"port": 80}, {"port": 80, "protocol": "TCP"}]});
+        let Err(ApplyError::DuplicateKey(path)) = apply("helm", &Value::Null, spec) else {
+            panic!("both ports have the same key");
+        };
+        assert_eq!(path.to_string(), "spec.ports[port=80,protocol=TCP]");
+    }
+
+    #[test]
+    fn a_client_side_apply_removes_only_what_it_applied() {
+        let catalog = Catalog::built_in();
+        let kubectl = Updater::new(catalog.find("", "Service"), "kubectl-client-side-apply");
+        let manifest = |port| service(json!({"ports": [{"port": port}]}));
+        let live = kubectl
+            .client_side_apply(&Value::Null, &manifest(80))
+            .unwrap()
+            .object;
+        let live = apply("mesh", &live, json!({"ports": [{"port": 443}]})).unwrap();
+        let live = kubectl
+            .client_side_apply(&live, &manifest(8080))
+            .unwrap()
+            .object;
+        assert_eq!(port_numbers(&live), json!([443, 8080]));
+    }
+
+    #[test]
+    fn an_unknown_kind_has_the_list_keys_that_its_managers_show() {
+        let size = json!({"f:disks": {r#"k:{"name":"a"}"#: {"f:size": {}}}});
+        let entry = json!({"manager": "helm", "operation": "Apply", "fieldsV1": size});
+        let live =
+            json!({"metadata": {"managedFields": [entry]}, "disks": [{"name": "a", "size": 1}]});
+        let mut resized = live.clone();
+        resized["disks"][0]["size"] = 2.into();
+        Updater::new(None, "editor").update(&live, &mut resized);
+        let managers = ManagedFields::of(&resized).unwrap();
+        let [editor] = managers.entries() else {
+            panic!("{managers:?}");
+        };
+        assert_eq!(
+            (&*editor.manager, editor.fields.to_fields_v1()),
+            ("editor", size)
+        );
+    }
+}

@@ -62,7 +62,7 @@ impl Custom {
     }
 
     /// Null if the version has none.
-    pub fn schema(&self) -> &Value {
+    fn schema(&self) -> &Value {
         let unpack = || serde_json::from_str(&self.schema_json).unwrap_or_default();
         self.schema.get_or_init(unpack)
     }

@@ -7,7 +7,6 @@ mod index;
 mod kind;
 mod plural;
 mod shape;
-pub mod structural;
 pub mod subresources;
 
 pub use crate::schema::Schema;

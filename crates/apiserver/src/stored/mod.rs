@@ -3,7 +3,6 @@
 //! [`Updater`](crate::Updater) needs a field manager and a kind of write. Here both are inferred from
 //! the stored object, and the same merges are then run.
 
-mod layout;
 mod predict;
 mod previous;
 mod rolling_update;
@@ -13,5 +12,4 @@ pub mod tool_marks;
 pub use crate::apply::last_applied::LAST_APPLIED;
 pub use crate::storage::builtin::{convert_built_in, unknown_fields};
 pub use crate::storage::{SYSTEM_METADATA, Storing, is_live, with_status_of};
-pub use layout::Layout;
 pub use predict::{Update, created, updated};

@@ -278,3 +278,73 @@ impl Predictor<'_> {
         Ok(incoming)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use field_guard_manifests::error::Origin;
+    use serde_json::json;
+
+    use super::*;
+    use crate::kinds::Catalog;
+
+    /// The keys of `data` after an update, which must be the same for a ConfigMap and a custom resource.
+    ///
+    /// The stored object has the keys `a` to `d`. Each owner is a manager, its operation and its keys.
+    fn keys_after(owners: &[(&str, &str, &str)], applied_keys: &str) -> String {
+        let data = |keys: &str| -> Value { keys.chars().map(|key| (key, "x")).collect() };
+        let entry = |&(manager, operation, keys): &(&str, &str, &str)| {
+            let fields: Value = keys
+                .chars()
+                .map(|key| (format!("f:{key}"), json!({})))
+                .collect();
+            json!({"manager": manager, "operation": operation, "fieldsV1": {"f:data": fields}})
+        };
+        let entries: Value = owners.iter().map(entry).collect();
+        let written = Update {
+            stored: json!({"metadata": {"managedFields": entries}, "data": data("abcd")}),
+            incoming: json!({"metadata": {}, "data": data(applied_keys)}),
+        };
+
+        let strings = json!({"type": "object", "additionalProperties": {"type": "string"}});
+        let schema =
+            json!({"openAPIV3Schema": {"type": "object", "properties": {"data": strings}}});
+        let crd = json!({"spec": {
+            "group": "example.com",
+            "names": {"kind": "Widget", "plural": "widgets"},
+            "versions": [{"name": "v1", "schema": schema}],
+        }});
+        let mut catalog = Catalog::built_in();
+        catalog.add_unless_known(&crd, &Origin::of("crd")).unwrap();
+        let [built_in, custom] =
+            [("", "ConfigMap"), ("example.com", "Widget")].map(|(group, name)| {
+                let update = updated(written.clone(), catalog.find(group, name), &mut Vec::new());
+                update.unwrap().incoming["data"].take()
+            });
+        assert_eq!(built_in, custom);
+        custom.as_object().unwrap().keys().cloned().collect()
+    }
+
+    #[test]
+    fn a_field_that_the_applier_drops_is_removed_although_another_manager_owns_more() {
+        for operation in ["Apply", "Update"] {
+            let owners = [("helm", "Apply", "ab"), ("operator", operation, "cd")];
+            assert_eq!(keys_after(&owners, "acd"), "acd");
+        }
+        let owners = [("helm", "Update", "ab"), ("kubectl-patch", "Update", "cd")];
+        assert_eq!(keys_after(&owners, "acd"), "acd");
+    }
+
+    #[test]
+    fn a_controller_that_took_one_field_over_keeps_its_others() {
+        for operation in ["Apply", "Update"] {
+            let owners = [("helm", operation, "ab"), ("operator", "Update", "cd")];
+            assert_eq!(keys_after(&owners, "abc"), "abcd");
+        }
+    }
+
+    #[test]
+    fn a_server_side_apply_keeps_a_field_that_it_shared() {
+        let owners = [("helm", "Apply", "abc"), ("operator", "Apply", "cd")];
+        assert_eq!(keys_after(&owners, "a"), "acd");
+    }
+}
