@@ -26,7 +26,7 @@ pub const SCENARIOS: &[Scenario] = &[
 
 const DEFAULT_SEEDS: Range<u64> = 0..20;
 const WRITES_PER_SEED: usize = 20;
-const MAX_REPORTED: usize = 20;
+const MAX_REPORTED: usize = 5;
 
 fn deployment(cluster: &TestCluster) {
     let catalog = Catalog::built_in();

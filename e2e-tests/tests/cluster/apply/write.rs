@@ -112,6 +112,7 @@ impl RandomWrite {
                         .map(|conflict| describe(&conflict.manager, &conflict.path.to_string()));
                     return WriteOutcome::Conflicts(conflicts.collect());
                 }
+                Err(ApplyError::DuplicateKey(_)) => return WriteOutcome::DuplicateKey,
                 other => Ok(other.unwrap()),
             },
             Verb::ClientSideApply => updater.client_side_apply(live, &body),
@@ -173,6 +174,8 @@ impl fmt::Display for RandomWrite {
 pub enum WriteOutcome {
     Stored(Value),
     Conflicts(BTreeSet<String>),
+    /// A server-side apply has two list items with the same key.
+    DuplicateKey,
     /// The merged object failed validation, which [`Updater`] does not do.
     Invalid,
 }
@@ -190,6 +193,7 @@ impl WriteOutcome {
                 });
                 WriteOutcome::Conflicts(conflicts.collect())
             }
+            500 if reply.text.contains("duplicate entries for key") => WriteOutcome::DuplicateKey,
             422 => WriteOutcome::Invalid,
             _ => WriteOutcome::Stored(reply.succeeds()),
         }
@@ -199,6 +203,7 @@ impl WriteOutcome {
         match self {
             WriteOutcome::Stored(_) => "stored",
             WriteOutcome::Conflicts(_) => "conflict",
+            WriteOutcome::DuplicateKey => "duplicate key",
             WriteOutcome::Invalid => "invalid",
         }
     }
@@ -206,7 +211,8 @@ impl WriteOutcome {
     /// How this prediction differs from the real outcome, if it does.
     pub fn difference_from(&self, real: &WriteOutcome) -> Option<String> {
         match (self, real) {
-            (WriteOutcome::Stored(_), WriteOutcome::Invalid) => None,
+            (WriteOutcome::Stored(_), WriteOutcome::Invalid)
+            | (WriteOutcome::DuplicateKey, WriteOutcome::DuplicateKey) => None,
             (WriteOutcome::Stored(ours), WriteOutcome::Stored(real)) => {
                 let patch = json_patch::diff(&comparable(ours), &comparable(real));
                 (!patch.is_empty()).then(|| format!("the prediction needs the patch {patch}"))
