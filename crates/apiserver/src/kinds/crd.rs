@@ -95,7 +95,6 @@ fn kinds_of(spec: &CrdSpec, origin: &Origin) -> Vec<Kind> {
                 .unwrap_or_default()
                 .to_owned(),
             parsed_schema: OnceCell::new(),
-            schema: OnceCell::new(),
         }),
     };
     spec.versions.iter().map(kind).collect()

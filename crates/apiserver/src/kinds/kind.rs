@@ -6,7 +6,6 @@ use std::rc::Rc;
 use field_guard_manifests::error::Origin;
 use field_guard_policy::path::Path;
 use kube_core::Version;
-use serde_json::Value;
 
 use crate::discovery::Resource;
 use crate::schema::{OwnedSchema, Schema};
@@ -52,19 +51,12 @@ pub struct Custom {
     /// The schema as JSON. Most runs need a few schemas of thousands, so each is parsed on first use.
     pub(super) schema_json: String,
     pub(super) parsed_schema: OnceCell<Rc<OwnedSchema>>,
-    pub(super) schema: OnceCell<Value>,
 }
 
 impl Custom {
     /// Whether the version has an `openAPIV3Schema`.
     pub fn has_schema(&self) -> bool {
         self.owned_schema().root().is_declared()
-    }
-
-    /// Null if the version has none.
-    fn schema(&self) -> &Value {
-        let unpack = || serde_json::from_str(&self.schema_json).unwrap_or_default();
-        self.schema.get_or_init(unpack)
     }
 
     /// The version's schema, which allows anything if the CRD has none.
@@ -123,11 +115,6 @@ impl Kind {
             Definition::BuiltIn(_) => None,
             Definition::Custom(custom) => Some(custom),
         }
-    }
-
-    /// A custom kind's `openAPIV3Schema`, as its CRD has it.
-    pub fn custom_schema(&self) -> Option<&Value> {
-        self.custom().map(Custom::schema)
     }
 
     /// The schema of what survives conversion to this version, if conversion only prunes.

@@ -6,12 +6,8 @@ mod crd;
 mod index;
 mod kind;
 mod plural;
-mod shape;
 pub mod subresources;
 
-pub use crate::schema::Schema;
 pub use catalog::Catalog;
 pub use kind::{Custom, Kind, list_keys};
 pub use plural::Plural;
-pub use shape::*;
-pub use subresources as side_doors;
