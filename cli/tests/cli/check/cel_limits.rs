@@ -43,12 +43,12 @@ fn the_step_limit_is_named_in_the_error() {
     assert_snapshot!(check_under_rule(&format!("{costly} || self != oldSelf")), @r#"
     exit_code: 2
     ----- stderr -----
-    error: crd.json:1: the CRD of Sample is too costly to check: the rule "lists.range(9000000000000000000).size() == 0 || self != oldSelf" at spec: evaluating it goes over the limit of 10000000 steps for one request
+    error: crd.json:1: the CRD of Sample is too costly to check: the rule "lists.range(9000000000000000000).size() == 0 || self != oldSelf" at spec: evaluating it exceeds the limit of 10000000 steps for one request
     "#);
     assert_snapshot!(check_under_condition(costly), @"
     exit_code: 2
     ----- stderr -----
-    error: new.yaml:1: the matchCondition c of p is too costly to check: evaluating it goes over the limit of 10000000 steps for one request
+    error: new.yaml:1: the matchCondition c of p is too costly to check: evaluating it exceeds the limit of 10000000 steps for one request
     ");
 }
 
@@ -183,7 +183,7 @@ fn a_condition_may_compare_a_large_unchanged_part_many_times() {
     exit_code: 0
     ----- stdout -----
     admitted UPDATE Widget dev/w (new.yaml:1)
-      note: p would object, but is not sent this request: see its matchConditions
+      note: p would report a violation, but is not sent this request: see its matchConditions
     1 request: 1 admitted
     ");
     let run = dir.write_update(spec(1, 1), spec(2, 2)).check("");
@@ -208,13 +208,13 @@ fn thousands_of_rules_are_refused() {
     assert_snapshot!(under(distinct.collect(), 1), @r#"
     exit_code: 2
     ----- stderr -----
-    error: crd.json:1: the CRD of Sample is too costly to check: the rule "oldSelf != '0000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000…" at spec[*]: with it, the transition rules go over the limit of 200000 bytes in all
+    error: crd.json:1: the CRD of Sample is too costly to check: the rule "oldSelf != '0000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000…" at spec[*]: with it, the transition rules exceed the limit of 200000 bytes in total
     "#);
     let padded = format!("self == oldSelf || {}", ["false"; 500].join(" || "));
     assert_snapshot!(under(vec![padded; 2_000], 100), @r#"
     exit_code: 2
     ----- stderr -----
-    error: crd.json:1: the CRD of Sample is too costly to check: the rule "self == oldSelf || false || false || false || false || false || false || false || false || false || false || false || false || false || false || false || false …" at spec.k12: evaluating it goes over the limit of 10000000 steps for one request
+    error: crd.json:1: the CRD of Sample is too costly to check: the rule "self == oldSelf || false || false || false || false || false || false || false || false || false || false || false || false || false || false || false || false …" at spec.k12: evaluating it exceeds the limit of 10000000 steps for one request
     "#);
 }
 
@@ -225,7 +225,7 @@ fn a_list_with_thousands_of_keys_is_refused() {
     assert_snapshot!(run, @"
     exit_code: 2
     ----- stderr -----
-    error: crd.json:1: the CRD of Sample is too costly to check: the list at spec has over the limit of 64 keys
+    error: crd.json:1: the CRD of Sample is too costly to check: the list at spec has more than the limit of 64 keys
     ");
 }
 

@@ -161,8 +161,8 @@ fn a_refusal_names_the_field_with_both_values_and_says_what_to_do() {
     exit_code: 1
     ----- stdout -----
     denied   UPDATE Sample dev/s (new.json:1)
-      deny: samples.example.com: spec: cannot remove spec.a, which is 1 (the rule "self.a == oldSelf.a" ends in an error: no such key: a)
-      remedy: Give the rule the values that it reads. If the stored Sample lacks them, delete it and create it again.
+      deny: samples.example.com: spec: cannot remove spec.a, which is 1 (the rule "self.a == oldSelf.a" failed with an error: no such key: a)
+      remedy: Set the fields that the rule reads. If the stored Sample lacks them, delete it and create it again.
     1 request: 1 denied
     "#);
 }
@@ -209,7 +209,7 @@ fn a_kind_with_no_crd_or_no_schema_gets_a_note() {
     exit_code: 0
     ----- stdout -----
     admitted UPDATE Sample dev/s (new.json:1)
-      note: the API server's own rules were not checked: give its CRD with --crd
+      note: the API server's own rules were not checked: pass its CRD with --crd
     1 request: 1 admitted
     ");
     let run = dir(&crd, &old, &new).run(CHECK);

@@ -207,15 +207,15 @@ fn each_other_object_is_read_once_and_given_ones_win() {
     ----- stdout -----
     admitted CREATE Secret dev/incoming (new.yaml:1)
     admitted CREATE Widget dev/w0 (new.yaml:1)
-      note: p would object, but is not sent this request: see its namespaceSelector
+      note: p would report a violation, but is not sent this request: see its namespaceSelector
     admitted CREATE Widget dev/w1 (new.yaml:1)
-      note: p would object, but is not sent this request: see its namespaceSelector
+      note: p would report a violation, but is not sent this request: see its namespaceSelector
     admitted CREATE Widget dev/w2 (new.yaml:1)
-      note: p would object, but is not sent this request: see its namespaceSelector
+      note: p would report a violation, but is not sent this request: see its namespaceSelector
     admitted CREATE Widget dev/w3 (new.yaml:1)
-      note: p would object, but is not sent this request: see its namespaceSelector
+      note: p would report a violation, but is not sent this request: see its namespaceSelector
     admitted CREATE Widget dev/w4 (new.yaml:1)
-      note: p would object, but is not sent this request: see its namespaceSelector
+      note: p would report a violation, but is not sent this request: see its namespaceSelector
     admitted CREATE Widget dev/w5 (new.yaml:1)
     7 requests: 7 admitted
     ");
@@ -225,7 +225,7 @@ fn each_other_object_is_read_once_and_given_ones_win() {
     assert_snapshot!(dir.run(LIVE), @"
     exit_code: 2
     ----- stderr -----
-    error: http://127.0.0.1:[PORT]: cannot read Secret dev/stored: the cluster answers 403: forbidden
+    error: http://127.0.0.1:[PORT]: cannot read Secret dev/stored: the cluster responded with 403: forbidden
     ");
 }
 
@@ -289,7 +289,7 @@ fn ciphertext_is_not_sent_and_nothing_to_judge_is_an_error() {
     assert_snapshot!(run, @"
     exit_code: 2
     ----- stderr -----
-    error: new.yaml: neither side has an object to judge, as when rendering has failed or every file is passed over; if that is right, give --allow-empty
+    error: new.yaml: neither --old nor --new has an object, perhaps because rendering failed or every file was skipped; if that is intended, use --allow-empty
     ");
 }
 

@@ -352,7 +352,7 @@ fn a_stored_object_that_cannot_be_converted_does_not_pass() {
         expected: a verdict
         got: cannot be judged: rule r needs the stored object, which is in example.com/v1, as example.com/v1beta1, and its CRD was not given; give it under crds
         request: UPDATE Widget dev/w
-    not reached: rule r (policy.yaml:1): no case makes it object
+    not reached: rule r (policy.yaml:1): no case violates it
     1 case: 1 failed; 1 rule not reached
     ");
 

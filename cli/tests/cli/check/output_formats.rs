@@ -75,7 +75,7 @@ fn quiet_keeps_an_admission_with_a_note() {
     exit_code: 0
     ----- stdout -----
     admitted UPDATE Widget w (new.yaml:1)
-      note: the API server's own rules were not checked: give its CRD with --crd
+      note: the API server's own rules were not checked: pass its CRD with --crd
     1 request: 1 admitted
     ");
 }

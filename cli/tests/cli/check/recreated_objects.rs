@@ -110,7 +110,7 @@ fn flux_force_recreates_only_if_the_denial_says_immutable() {
     ----- stdout -----
     denied   UPDATE Job default/x (new.yaml:1)
       deny: ours: spec.backoffLimit is create-only: cannot change 6 to 9
-      note: it is marked for Flux's forced replacement, but a policy's denial does not set that off
+      note: it is marked for Flux's forced replacement, but a policy's denial does not trigger that
     1 request: 1 denied
     ");
     policy_for_jobs(

@@ -214,7 +214,7 @@ fn the_clusters_refusal_is_masked() {
     ----- stdout -----
     denied   UPDATE Widget dev/w (new.yaml:1)
       deny: cluster: it is invalid: <redacted> <redacted> <redacted> "<redacted>…
-      note: POLICY judged the file laid over the stored object, which shows no removed field and no takeover
+      note: POLICY judged the manifest merged into the stored object, which shows no removed field and no takeover
     1 request: 1 denied
     ----- stderr -----
     note: kubectl has made no server-side apply to 1 stored object, so a field that is left out stays, and is no change; give the --field-manager that writes them

@@ -44,7 +44,7 @@ fn match_conditions_are_evaluated() {
     exit_code: 0
     ----- stdout -----
     admitted UPDATE Widget dev/w (new.yaml:1)
-      note: p would object, but is not sent this request: see its matchConditions
+      note: p would report a violation, but is not sent this request: see its matchConditions
     1 request: 1 admitted
     ");
     assert_snapshot!(check(&["object.spec.none == 1"]), @"
@@ -60,14 +60,14 @@ fn match_conditions_are_evaluated() {
     ----- stdout -----
     denied   UPDATE Widget dev/w (new.yaml:1)
       deny: r: spec.size is create-only: cannot change 1 to 2
-      note: p: its matchCondition a is taken to hold, since authorizer cannot be evaluated offline
+      note: p: its matchCondition a is assumed to be true, since authorizer cannot be evaluated offline
     1 request: 1 denied
     ");
     assert_snapshot!(check(&["quantity('1Gi').isLessThan(quantity('1G'))"]), @"
     exit_code: 0
     ----- stdout -----
     admitted UPDATE Widget dev/w (new.yaml:1)
-      note: p would object, but is not sent this request: see its matchConditions
+      note: p would report a violation, but is not sent this request: see its matchConditions
     1 request: 1 admitted
     ");
     let failed = check(&["int(request.userInfo.username) == 1"]);
@@ -94,7 +94,7 @@ fn match_conditions_are_evaluated() {
     exit_code: 0
     ----- stdout -----
     admitted UPDATE Widget dev/w (new.yaml:1)
-      note: p would object, but is not sent this request: see its matchConditions, of which one fails
+      note: p would report a violation, but is not sent this request: see its matchConditions, of which one fails
     1 request: 1 admitted
     ");
 }
@@ -175,7 +175,7 @@ fn a_write_is_converted_by_the_first_webhook_rule_and_then_the_crds_order() {
     exit_code: 0
     ----- stdout -----
     admitted UPDATE Widget dev/w (new.yaml:1)
-      note: p would object, but is not sent this request: see its rules
+      note: p would report a violation, but is not sent this request: see its rules
     1 request: 1 admitted
     ");
 }
@@ -217,7 +217,7 @@ fn a_kind_that_is_exempt_from_webhooks_is_admitted_with_a_note() {
     exit_code: 0
     ----- stdout -----
     admitted DELETE ValidatingWebhookConfiguration c (old.yaml:1)
-      note: a rule would object, but the API server never sends this kind to a webhook
+      note: the request violates a rule, but the API server never sends this kind to a webhook
     1 request: 1 admitted
     ");
 }
@@ -393,7 +393,7 @@ fn a_condition_reads_another_object_among_those_given_if_it_is_granted() {
     exit_code: 1
     ----- stdout -----
     denied   UPDATE Widget dev/w (new.yaml:1)
-      deny: r: spec.size is create-only: cannot change 1 to 2 (the condition on metadata.labels.env could not be decided: look-up failed: add {apiVersion: v1, kind: Namespace} to the policy's contextAwareResources (for Namespace "dev"))
+      deny: r: spec.size is create-only: cannot change 1 to 2 (the condition on metadata.labels.env could not be decided: lookup failed: add {apiVersion: v1, kind: Namespace} to the policy's contextAwareResources (for Namespace "dev"))
     1 request: 1 denied
     "#);
 }

@@ -95,7 +95,7 @@ fn a_server_denial_does_not_suggest_editing_settings() {
     denied   UPDATE PersistentVolumeClaim default/x (new.yaml:1)
       deny: claim-size: spec.resources.requests.storage is restricted: cannot change "2Gi" to "1Gi" (it may only increase)
       remedy: Only a bound claim can be resized, and no volume shrinks. Create another claim, and copy the data.
-      note: the claim is taken to be bound, and to have the size and attributes that it asked for
+      note: the claim is assumed to be bound, and to have the size and attributes that it asked for
     1 request: 1 denied
     "#);
 }
@@ -149,8 +149,8 @@ fn assumptions_about_a_claim_get_notes_until_the_files_settle_them() {
     exit_code: 0
     ----- stdout -----
     admitted UPDATE PersistentVolumeClaim default/x (new.yaml:1)
-      note: the claim is taken to be bound, and to have the size and attributes that it asked for
-      note: the claim's StorageClass is taken to allow expansion; to be sure, give it with --objects
+      note: the claim is assumed to be bound, and to have the size and attributes that it asked for
+      note: the claim's StorageClass is assumed to allow expansion; to be sure, pass it with --objects
     1 request: 1 admitted
     ");
 
@@ -168,7 +168,7 @@ fn assumptions_about_a_claim_get_notes_until_the_files_settle_them() {
     denied   UPDATE PersistentVolumeClaim default/x (new.yaml:1)
       deny: claim-expansion: spec.resources.requests.storage is restricted: cannot change "1Gi" to "2Gi" (it may only decrease)
       remedy: A claim grows only if it has a StorageClass with allowVolumeExpansion. Set that first, if the driver can do it.
-      note: the claim is taken to be bound, and to have the size and attributes that it asked for
+      note: the claim is assumed to be bound, and to have the size and attributes that it asked for
     1 request: 1 denied
     "#);
     let bound = json!({"phase": "Bound", "capacity": {"storage": "1Gi"}});
@@ -191,7 +191,7 @@ fn a_live_claims_status_decides_how_it_may_be_resized() {
     denied   UPDATE PersistentVolumeClaim default/x (new.yaml:1)
       deny: claim-size: spec.resources.requests.storage is create-only: cannot change "1Gi" to "2Gi"
       remedy: Only a bound claim can be resized, and no volume shrinks. Create another claim, and copy the data.
-      note: the claim's StorageClass is taken to allow expansion; to be sure, give it with --objects
+      note: the claim's StorageClass is assumed to allow expansion; to be sure, pass it with --objects
     1 request: 1 denied
     "#);
     let never_grew = live(
@@ -219,7 +219,7 @@ fn a_suspended_jobs_scheduling_can_change_only_before_it_starts() {
     exit_code: 0
     ----- stdout -----
     admitted UPDATE Job default/x (new.yaml:1)
-      note: the suspended Job is taken never to have started; otherwise its template cannot change
+      note: the suspended Job is assumed never to have started; otherwise its template cannot change
     1 request: 1 admitted
     ");
     assert_snapshot!(check_without_policy(live(old, json!({"startTime": "2026-01-01T00:00:00Z"})), new), @r#"
@@ -240,7 +240,7 @@ fn an_allocated_cluster_ip_may_be_written_out_but_not_changed() {
     exit_code: 0
     ----- stdout -----
     admitted UPDATE Service default/x (new.yaml:1)
-      note: the address or health check port that the Service now names is taken to be the one that it was allocated; any other is refused
+      note: the address or health check port that the Service now names is assumed to be the one that it was allocated; any other is refused
     1 request: 1 admitted
     ");
     assert_snapshot!(check_without_policy(plain(), at("None")), @r#"

@@ -210,7 +210,7 @@ fn a_field_that_has_a_default_is_already_set() {
     exit_code: 1
     ----- stdout -----
     denied   UPDATE Service default/x (new.yaml:1)
-      deny: ours: spec.type is restricted: cannot change "ClusterIP" to "NodePort" (it may only be set once), which needs "change" in allow
+      deny: ours: spec.type is restricted: cannot change "ClusterIP" to "NodePort" (it may only be set once)
     1 request: 1 denied
     "#);
 }
@@ -329,7 +329,7 @@ fn a_feature_gate_is_assumed_off_until_a_live_object_has_its_field() {
     exit_code: 0
     ----- stdout -----
     admitted UPDATE Job default/x (new.yaml:1)
-      note: the feature gate HostnameOverride is taken to be off, as in Kubernetes 1.34, so that its fields are dropped; with it on, they cannot change
+      note: the feature gate HostnameOverride is assumed to be off, as in Kubernetes 1.34, so that its fields are dropped; with it on, they cannot change
     1 request: 1 admitted
     ");
     assert_snapshot!(check_frozen(&named("a"), &named("b")), @r#"
@@ -337,7 +337,7 @@ fn a_feature_gate_is_assumed_off_until_a_live_object_has_its_field() {
     ----- stdout -----
     denied   UPDATE Job default/x (new.yaml:1)
       deny: ours: spec.template.spec.hostnameOverride is create-only: cannot change "a" to "b"
-      note: the feature gate HostnameOverride is taken to be off, as in Kubernetes 1.34, so that its fields are dropped; with it on, they cannot change
+      note: the feature gate HostnameOverride is assumed to be off, as in Kubernetes 1.34, so that its fields are dropped; with it on, they cannot change
     1 request: 1 denied
     "#);
     let live = merged(&named("a"), json!({"metadata": {"uid": "u"}}));
@@ -355,7 +355,7 @@ fn a_feature_gate_is_assumed_off_until_a_live_object_has_its_field() {
     exit_code: 0
     ----- stdout -----
     admitted UPDATE Job default/x (new.yaml:1)
-      note: the feature gate ImageVolume is taken to be off, as in Kubernetes 1.34, so that its fields are dropped; with it on, they cannot change
+      note: the feature gate ImageVolume is assumed to be off, as in Kubernetes 1.34, so that its fields are dropped; with it on, they cannot change
     1 request: 1 admitted
     ");
 }

@@ -164,7 +164,7 @@ fn objects_pair_across_folders_lists_and_standard_input() {
         "check policy.yaml --old - --new new -o json",
         &stored.to_string(),
     );
-    assert_snapshot!(run.stderr, @"note: new/values.yaml:1: passed over, since it is not a Kubernetes object");
+    assert_snapshot!(run.stderr, @"note: new/values.yaml:1: skipped, since it is not a Kubernetes object");
     let results = run.exits_with(1).json();
     let summary = |result: &Value| json!([result["operation"], result["name"], result["verdict"]]);
     let expected = json!([
@@ -197,7 +197,7 @@ fn an_empty_old_file_gets_a_note() {
     admitted CREATE Widget dev/w (new.yaml:1)
     1 request: 1 admitted
     ----- stderr -----
-    note: old.yaml holds no objects
+    note: old.yaml contains no objects
     ");
 }
 
@@ -347,7 +347,7 @@ fn references_find_incoming_and_given_objects() {
     exit_code: 1
     ----- stdout -----
     denied   CREATE Widget dev/w (both.yaml:1)
-      deny: r: spec.s: look-up failed: add {apiVersion: v1, kind: Secret} to the policy's contextAwareResources (for Secret "w")
+      deny: r: spec.s: lookup failed: add {apiVersion: v1, kind: Secret} to the policy's contextAwareResources (for Secret "w")
     admitted CREATE Secret dev/w (both.yaml:1)
     2 requests: 1 admitted, 1 denied
     "#);
@@ -375,7 +375,7 @@ fn a_policy_document_decides_what_is_sent_and_enforced() {
     exit_code: 0
     ----- stdout -----
     admitted UPDATE Widget dev/w (new.yaml:1)
-      note: p would object, but is not sent this request: see its rules
+      note: p would report a violation, but is not sent this request: see its rules
     1 request: 1 admitted
     ");
     let run = under("deny", json!({"rules": webhook("v2", "UPDATE")})).check("");
@@ -398,7 +398,7 @@ fn a_policy_document_decides_what_is_sent_and_enforced() {
     exit_code: 0
     ----- stdout -----
     admitted UPDATE Widget dev/w (new.yaml:1)
-      note: p would object, but is not sent this request: see its objectSelector
+      note: p would report a violation, but is not sent this request: see its objectSelector
     1 request: 1 admitted
     ");
     let run = under("deny", json!({"namespaceSelector": has_team})).check("");
@@ -407,7 +407,7 @@ fn a_policy_document_decides_what_is_sent_and_enforced() {
     ----- stdout -----
     denied   UPDATE Widget dev/w (new.yaml:1)
       deny: r: spec.a is create-only: cannot change 1 to 2
-      note: p: its namespaceSelector is taken to match; give the Namespace dev with --objects
+      note: p: its namespaceSelector is assumed to match; give the Namespace dev with --objects
     1 request: 1 denied
     ");
     let run = under("deny", json!({"namespaceSelector": has_team})).check("--objects ns.yaml");
@@ -415,7 +415,7 @@ fn a_policy_document_decides_what_is_sent_and_enforced() {
     exit_code: 0
     ----- stdout -----
     admitted UPDATE Widget dev/w (new.yaml:1)
-      note: p would object, but is not sent this request: see its namespaceSelector
+      note: p would report a violation, but is not sent this request: see its namespaceSelector
     1 request: 1 admitted
     ");
     let run = under("deny", json!({"mode": "monitor"})).check("");
@@ -589,7 +589,7 @@ fn objects_are_compared_as_the_api_server_would_store_them() {
     admitted DELETE Widget dev/w (old.yaml:1)
     2 requests: 2 admitted
     ----- stderr -----
-    note: new.yaml:1: Widget default/w has no partner; if it is the one in dev, give -n dev
+    note: new.yaml:1: Widget default/w is not paired with any object; if it is the one in dev, give -n dev
     ");
 }
 

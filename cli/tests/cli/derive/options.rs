@@ -118,13 +118,13 @@ fn the_manuals_exception_turns_refusals_into_reverts() {
     assert_eq!(derived.verdict(json!({"a": 1}), json!({"a": 2})), "revert");
     assert_eq!(derived.findings(), Value::Array(Vec::new()));
     let run = derived.dir.check("--crd crd.json --server-rules");
-    assert_snapshot!(run, @r#"
+    assert_snapshot!(run, @"
     exit_code: 0
     ----- stdout -----
     reverted UPDATE Sample dev/s (new.yaml:1)
-      revert: sample: spec.a is restricted: cannot change 1 to 2 (it may only be set or be unset), which needs "increase" or "change" in allow
+      revert: sample: spec.a is restricted: cannot change 1 to 2 (it may only be set or be unset)
         puts back spec.a: 1
       exception: sample/put-back
     1 request: 1 reverted
-    "#);
+    ");
 }

@@ -24,14 +24,14 @@ fn a_chart_and_its_subcharts_are_skipped_with_a_note() {
       deny: r: spec is create-only: cannot change 1 to 2
     1 request: 1 denied
     ----- stderr -----
-    note: new/my chart: passed over, since it is a Helm chart, which is not rendered; to judge it, give <(helm template NAME 'new/my chart')
+    note: new/my chart: skipped, since it is a Helm chart, which is not rendered; to judge it, pass <(helm template NAME 'new/my chart')
     ");
 
     let run = dir.write("new/Chart.yaml", "name: c\n").run(FOLDERS);
     assert_snapshot!(run, @"
     exit_code: 2
     ----- stderr -----
-    error: new: a Helm chart holds templates, not objects; give <(helm template NAME new) instead
+    error: new: a Helm chart holds templates, not objects; pass <(helm template NAME new) instead
     ");
 }
 
@@ -139,10 +139,10 @@ fn the_files_of_other_tools_get_one_note_each() {
     admitted CREATE Widget dev/w (new/w.yaml:1)
     1 request: 1 admitted
     ----- stderr -----
-    note: new/kind.yaml:1: passed over, since it is not a Kubernetes object
-    note: new/lock.json: passed over, since it is not a Kubernetes object
-    note: new/patch.yaml:1: passed over, since it is not a Kubernetes object
-    note: new/values.yaml:1: passed over, since it is not a Kubernetes object
+    note: new/kind.yaml:1: skipped, since it is not a Kubernetes object
+    note: new/lock.json: skipped, since it is not a Kubernetes object
+    note: new/patch.yaml:1: skipped, since it is not a Kubernetes object
+    note: new/values.yaml:1: skipped, since it is not a Kubernetes object
     ");
 }
 
@@ -169,7 +169,7 @@ fn links_are_followed_once_and_dangling_ones_not_at_all() {
       deny: r: spec is create-only: cannot change 1 to 2
     1 request: 1 denied
     ----- stderr -----
-    note: new/dangling.yaml: passed over, since it leads to no file
+    note: new/dangling.yaml: skipped, since it leads to no file
     ");
     // Two links from each level to the next make a billion paths.
     for level in 0..30 {
@@ -189,6 +189,6 @@ fn links_are_followed_once_and_dangling_ones_not_at_all() {
     admitted CREATE Widget dev/w (deep/0/a/a/a/a/a/a/a/a/a/a/a/a/a/a/a/a/a/a/a/a/a/a/a/a/a/a/a/a/a/w.yaml:1)
     1 request: 1 admitted
     ----- stderr -----
-    note: deep/0/a/a/a/a/a/a/a/a/a/a/a/a/a/a/a/a/a/a/a/a/a/a/a/a/a/a/a/a/a/policy.yaml:1: passed over, since it is not a Kubernetes object
+    note: deep/0/a/a/a/a/a/a/a/a/a/a/a/a/a/a/a/a/a/a/a/a/a/a/a/a/a/a/a/a/a/policy.yaml:1: skipped, since it is not a Kubernetes object
     ");
 }

@@ -82,7 +82,7 @@ fn a_change_is_found_through_bases_and_components() {
     assert_snapshot!(check(), @r#"
     exit_code: 2
     ----- stderr -----
-    error: new/../extra/kustomization.yaml:3: with "patches", this component changes the objects of the overlays that use it; give <(kubectl kustomize OVERLAY) instead, or leave the folder out with --exclude
+    error: new/../extra/kustomization.yaml:3: with "patches", this component changes the objects of the overlays that use it; pass <(kubectl kustomize OVERLAY) instead, or leave the folder out with --exclude
     "#);
     dir.write(
         "new/kustomization.yaml",
@@ -91,7 +91,7 @@ fn a_change_is_found_through_bases_and_components() {
     assert_snapshot!(check(), @r#"
     exit_code: 2
     ----- stderr -----
-    error: new/kustomization.yaml:1: the component "https://example.com/c" is remote, and may change the objects; give <(kubectl kustomize new) instead
+    error: new/kustomization.yaml:1: the component "https://example.com/c" is remote, and may change the objects; pass <(kubectl kustomize new) instead
     "#);
 }
 
@@ -119,8 +119,8 @@ fn a_kustomization_that_only_lists_decides_what_is_applied() {
     admitted DELETE Widget dev/dropped (old/dropped.yaml:1)
     2 requests: 1 admitted, 1 denied
     ----- stderr -----
-    note: new/kustomization.yaml:4: a remote resource is not fetched, so its objects are not judged; to judge them, give <(kubectl kustomize new)
-    note: new/dropped.yaml: passed over, since no kustomization lists it
+    note: new/kustomization.yaml:4: a remote resource is not fetched, so its objects are not judged; to judge them, pass <(kubectl kustomize new)
+    note: new/dropped.yaml: skipped, since no kustomization lists it
     ");
     let run = dir
         .write("new/kustomization.yaml", "resources: [lost.yaml]\n")
@@ -133,7 +133,7 @@ fn a_kustomization_that_only_lists_decides_what_is_applied() {
     assert_snapshot!(dir.run("check policy.yaml --new new/kustomization.yaml"), @"
     exit_code: 2
     ----- stderr -----
-    error: new/kustomization.yaml:1: a kustomization is not an object; give its folder, or <(kubectl kustomize new)
+    error: new/kustomization.yaml:1: a kustomization is not an object; pass its folder, or <(kubectl kustomize new)
     ");
 }
 

@@ -20,7 +20,7 @@ fn helms_pull_messages_are_skipped() {
       deny: r: spec is create-only: cannot change 1 to 2
     1 request: 1 denied
     ----- stderr -----
-    note: new.yaml:1: passed over, since it is what Helm prints before a chart
+    note: new.yaml:1: skipped, since it is what Helm prints before a chart
     ");
     let run = dir.write("new.yaml", "Error: chart not found\n").check("");
     assert_snapshot!(run, @"
@@ -175,7 +175,7 @@ fn a_kind_that_is_nearly_right_is_bad_input() {
     admitted CREATE Deployment a (new.yaml:2)
     1 request: 1 admitted
     ----- stderr -----
-    note: new.yaml:2: Kubernetes has no kind "Deployment", so no rule for "Deployment.apps" meets it; see its apiVersion
+    note: new.yaml:2: Kubernetes has no kind "Deployment", so no rule for "Deployment.apps" matches it; check its apiVersion
     "#);
     assert_eq!(
         check(object("serving.knative.dev/v1", "Service"))
@@ -218,7 +218,7 @@ fn a_run_with_no_object_fails_unless_that_is_allowed() {
     assert_snapshot!(dir.check(""), @"
     exit_code: 2
     ----- stderr -----
-    error: new.yaml: --new has no object, as when rendering has failed or every file is passed over; if all of --old is to be deleted, give --allow-empty
+    error: new.yaml: --new has no object, perhaps because rendering failed or every file was skipped; to delete everything in --old, use --allow-empty
     ");
     assert_snapshot!(dir.check("--allow-empty"), @"
     exit_code: 0
@@ -227,7 +227,7 @@ fn a_run_with_no_object_fails_unless_that_is_allowed() {
     admitted DELETE Widget dev/x (old.yaml:6)
     2 requests: 2 admitted
     ----- stderr -----
-    note: new.yaml holds no objects
+    note: new.yaml contains no objects
     ");
     let run = dir.run("check policy.yaml --old old.yaml -o json");
     assert_eq!(run.stdout, format!("{:#}\n", run.json()));

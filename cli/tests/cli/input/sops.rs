@@ -142,16 +142,16 @@ fn an_object_whose_kind_is_encrypted_is_skipped_with_a_note() {
     assert_snapshot!(dir.check(""), @"
     exit_code: 2
     ----- stderr -----
-    error: new.yaml: neither side has an object to judge, as when rendering has failed or every file is passed over; if that is right, give --allow-empty
+    error: new.yaml: neither --old nor --new has an object, perhaps because rendering failed or every file was skipped; if that is intended, use --allow-empty
     ");
     assert_snapshot!(dir.check("--allow-empty"), @"
     exit_code: 0
     ----- stdout -----
     0 requests
     ----- stderr -----
-    note: old.yaml:1: passed over, since its kind or name is encrypted with SOPS, and it cannot be judged
-    note: old.yaml holds no objects
-    note: new.yaml:1: passed over, since its kind or name is encrypted with SOPS, and it cannot be judged
-    note: new.yaml holds no objects
+    note: old.yaml:1: skipped, since its kind or name is encrypted with SOPS, and it cannot be judged
+    note: old.yaml contains no objects
+    note: new.yaml:1: skipped, since its kind or name is encrypted with SOPS, and it cannot be judged
+    note: new.yaml contains no objects
     ");
 }

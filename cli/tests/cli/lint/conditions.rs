@@ -405,7 +405,7 @@ fn a_condition_orders_images_by_their_tags() {
     assert_snapshot!(assert_lints(since("version", "1.2"), 1, &["image-version"]), @r#"
     exit_code: 1
     ----- stdout -----
-    finding: p.yaml:1: rules[0].when[0]: spec.template.spec.containers[name=app].image is an image reference and no version, so no two values of it have an order [image-version]
+    finding: p.yaml:1: rules[0].when[0]: spec.template.spec.containers[name=app].image is an image reference, not a version, so no two values of it have an order [image-version]
           1 | {"rules":[{"apiGroups":"apps","createOnly":"metadata","kinds":"Deployment","name":"r","when":[{"atLeast":"1.2","compare":"version","path":"spec.template.spec.co…
         fix: write compare: imageVersion, and each version as an image, as in "app:1.2"
     1 finding.

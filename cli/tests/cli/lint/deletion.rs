@@ -24,7 +24,7 @@ fn an_eviction_deletes_a_pod() {
     assert_snapshot!(assert_lints(protecting("", "Pod", json!({})), 1, &["open-eviction"]), @r#"
     exit_code: 1
     ----- stdout -----
-    finding: p.yaml:1: rules[0].denyDelete: an eviction, as by kubectl drain, deletes a Pod with no DELETE for a policy to judge [open-eviction]
+    finding: p.yaml:1: rules[0].denyDelete: an eviction, as by kubectl drain, deletes a Pod with no DELETE for a policy to check [open-eviction]
           1 | {"rules":[{"apiGroups":"","denyDelete":true,"kinds":"Pod","name":"Pod"}]}
         fix: cover the Pods with a PodDisruptionBudget that allows no disruption, and then use --ignore open-eviction
     1 finding.

@@ -26,7 +26,7 @@ fn the_path_is_checked_against_the_other_objects_schema() {
     assert_snapshot!(assert_lints(depending_on(map(), "dta.env"), 1, &["unknown-path"]), @r#"
     exit_code: 1
     ----- stdout -----
-    finding: p.yaml:1: rules[0].when[0]: dta.env is not in the schema of ConfigMap: the top has no field dta [unknown-path]
+    finding: p.yaml:1: rules[0].when[0]: dta.env is not in the schema of ConfigMap: the top level has no field dta [unknown-path]
           1 | {"rules":[{"apiGroups":["example.com"],"createOnly":"spec.disk","kinds":["Widget"],"name":"r","when":[{"in":"prod","object":{"apiVersion":"v1","kind":"ConfigMap…
         fix: did you mean data.env?
     1 finding.

@@ -40,7 +40,7 @@ fn an_image_never_equals_a_bare_version() {
     assert_snapshot!(assert_lints(listing("imageVersion", "15.4"), 1, &["image-version"]), @r#"
     exit_code: 1
     ----- stdout -----
-    finding: p.yaml:1: rules[0].when[0]: "15.4" is a version and no image, so no image at spec.disk equals it [image-version]
+    finding: p.yaml:1: rules[0].when[0]: "15.4" is a version, not an image, so no image at spec.disk equals it [image-version]
           1 | {"rules":[{"apiGroups":["example.com"],"createOnly":["spec.disk","metadata.labels"],"kinds":["Widget"],"name":"r","when":[{"compare":"imageVersion","in":"15.4",…
         fix: write it as an image, as in "app:15.4"; the name is not compared
     1 finding.

@@ -46,7 +46,7 @@ fn a_policy_document_must_give_its_rules_what_they_need() {
         fix: add to spec.rules: {apiGroups: ["example.com"], apiVersions: ["*"], resources: ["widgets"], operations: [CREATE]}
     1 finding.
     ----- stderr -----
-    note: p.yaml:1: the audit scanner passes over p, since no webhook rule names CREATE without a *; list only versions and resources that exist together, or set backgroundAudit: false [not-audited]
+    note: p.yaml:1: the audit scanner skips p, since no webhook rule names CREATE without a *; list only versions and resources that exist together, or set backgroundAudit: false [not-audited]
           1 | {"apiVersion":"policies.kubewarden.io/v1","kind":"ClusterAdmissionPolicy","metadata":{"name":"p"},"spec":{"module":"registry://registry.example.com/renamed:v1",…
     "#);
     assert_snapshot!(lint_policy(json!({"createOnly": "status.phase"}), json!({})), @r#"

@@ -38,7 +38,7 @@ fn frozen_replicas_need_scale() {
     assert_snapshot!(run, @r#"
     exit_code: 1
     ----- stdout -----
-    finding: policy.yaml:1: rules[0].scale: scale requests are judged as a change at spec.replicas, which createOnly lets through [idle-scale]
+    finding: policy.yaml:1: rules[0].scale: scale requests are checked as a change of spec.replicas, which createOnly lets through [idle-scale]
           1 | {"rules":[{"apiGroups":"apps","createOnly":"spec.selector","kinds":"Deployment","name":"r","scale":{"resources":"deployments"}}]}
         fix: add spec.replicas to createOnly, or correct replicasPath
     1 finding.
@@ -75,10 +75,10 @@ fn only_what_judges_scale_requests_counts_as_guarding_them() {
     assert_snapshot!(lint_deployment(rule), @r#"
     exit_code: 1
     ----- stdout -----
-    finding: policy.yaml:1: rules[0].scale: scale requests are judged as a change at spec.replicas, which createOnly lets through [idle-scale]
+    finding: policy.yaml:1: rules[0].scale: scale requests are checked as a change of spec.replicas, which createOnly lets through [idle-scale]
           1 | {"rules":[{"apiGroups":"apps","createOnly":[{"allow":"change","path":"spec.replicas"}],"forbidden":"spec.replicas","kinds":"Deployment","name":"r","scale":{"res…
         fix: add spec.replicas to createOnly, or correct replicasPath
-    finding: policy.yaml:1: rules[0].forbidden[0]: kubectl scale can still change spec.replicas of Deployment, since only createOnly judges scale requests [open-scale]
+    finding: policy.yaml:1: rules[0].forbidden[0]: kubectl scale can still change spec.replicas of Deployment, since only createOnly checks scale requests [open-scale]
           1 | {"rules":[{"apiGroups":"apps","createOnly":[{"allow":"change","path":"spec.replicas"}],"forbidden":"spec.replicas","kinds":"Deployment","name":"r","scale":{"res…
         fix: add a rule with createOnly: [spec.replicas] and scale: {resources: [deployments], replicasPath: spec.replicas}, and an exception for those who may scale
     2 findings.

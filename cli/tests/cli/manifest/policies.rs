@@ -341,6 +341,6 @@ fn a_resource_is_audited_in_one_version_and_judged_in_all() {
     assert_snapshot!(manifest(in_each, CRD).exits_with(0).stderr, @"
     note: to audit field-guard-validate-v1, the audit scanner's account needs list on its resources
     note: field-guard-validate-v1beta1 is not audited, since another policy has widgets audited as v1, and a scan in a second version would overwrite its reports
-    note: s.yaml:1: rules[1].forbidden[0]: kubectl scale can still change spec.size of Widget, since only createOnly judges scale requests; fix: add a rule with createOnly: [spec.size] and scale: {resources: [widgets], replicasPath: spec.size}, and an exception for those who may scale [open-scale]
+    note: s.yaml:1: rules[1].forbidden[0]: kubectl scale can still change spec.size of Widget, since only createOnly checks scale requests; fix: add a rule with createOnly: [spec.size] and scale: {resources: [widgets], replicasPath: spec.size}, and an exception for those who may scale [open-scale]
     ");
 }

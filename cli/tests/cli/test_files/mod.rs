@@ -115,8 +115,8 @@ fn each_part_of_an_expectation_can_pass_and_can_fail() {
     ----- stdout -----
     a.guard-test.yaml
       passed  a
-    not reached: rule zone (policy.yaml:1): no case makes it object
-    not reached: exception other (policy.yaml:1): no case has a violation that it decides
+    not reached: rule zone (policy.yaml:1): no case violates it
+    not reached: exception other (policy.yaml:1): no case has a violation that it applies to
     1 case: 1 passed; 1 rule and 1 exception not reached
     ");
     let mut table = Table::default();
@@ -148,8 +148,8 @@ fn only_a_violation_covers_a_rule_or_an_exception() {
     ----- stdout -----
     a.guard-test.yaml
       passed  harmless
-    not reached: rule r (policy.yaml:1): no case makes it object
-    not reached: exception r/ops (policy.yaml:1): no case has a violation that it decides
+    not reached: rule r (policy.yaml:1): no case violates it
+    not reached: exception r/ops (policy.yaml:1): no case has a violation that it applies to
     1 case: 1 passed; 1 rule and 1 exception not reached
     ");
     assert_snapshot!(dir.test("--strict"), @"
@@ -157,8 +157,8 @@ fn only_a_violation_covers_a_rule_or_an_exception() {
     ----- stdout -----
     a.guard-test.yaml
       passed  harmless
-    not reached: rule r (policy.yaml:1): no case makes it object
-    not reached: exception r/ops (policy.yaml:1): no case has a violation that it decides
+    not reached: rule r (policy.yaml:1): no case violates it
+    not reached: exception r/ops (policy.yaml:1): no case has a violation that it applies to
     1 case: 1 passed; 1 rule and 1 exception not reached
     ");
     let run = dir
@@ -172,8 +172,8 @@ fn only_a_violation_covers_a_rule_or_an_exception() {
         expected: the exception ops
         got: none
         request: UPDATE Widget dev/w
-    not reached: rule r (policy.yaml:1): no case makes it object
-    not reached: exception r/ops (policy.yaml:1): no case has a violation that it decides
+    not reached: rule r (policy.yaml:1): no case violates it
+    not reached: exception r/ops (policy.yaml:1): no case has a violation that it applies to
     1 case: 1 failed; 1 rule and 1 exception not reached
     ");
 
@@ -185,7 +185,7 @@ fn only_a_violation_covers_a_rule_or_an_exception() {
     ----- stdout -----
     a.guard-test.yaml
       passed  excepted
-    not reached: rule r (policy.yaml:1): no case makes it object
+    not reached: rule r (policy.yaml:1): no case violates it
     1 case: 1 passed; 1 rule not reached
     ");
 
@@ -234,7 +234,7 @@ fn an_assumption_is_printed_until_it_is_resolved_or_accepted() {
       passed  mended
       failed  assumed (a.guard-test.yaml:5)
         note: a condition reads a Namespace that was not given, so the condition is undecided, and the rule applies; give it under objects
-        strict: mend the cause of each note, or name the note under acceptNotes
+        strict: fix the cause of each note, or list the note under acceptNotes
     2 cases: 1 passed, 1 failed; 1 note; every rule and exception is reached
     ");
     let run = dir
@@ -265,7 +265,7 @@ fn cases_are_chosen_by_name() {
     ----- stdout -----
     a.guard-test.yaml
       passed  the right one
-    1 case: 1 passed; only those of --case were run
+    1 case: 1 passed; only the cases that match --case were run
     ");
     assert_snapshot!(dir.test("--case right --case wrong"), @"
     exit_code: 1
@@ -277,7 +277,7 @@ fn cases_are_chosen_by_name() {
         got: deny
         request: UPDATE Widget dev/w
         deny: r: spec.size is create-only: cannot change 1 to 2
-    2 cases: 1 passed, 1 failed; only those of --case were run
+    2 cases: 1 passed, 1 failed; only the cases that match --case were run
     ");
     assert_snapshot!(dir.test("--case right --case left"), @r#"
     exit_code: 2
@@ -331,10 +331,10 @@ fn no_test_file_is_skipped_silently() {
     ----- stdout -----
     ./a.guard-test.yaml
       passed  a
-    not reached: exception r/ops (./policy.yaml:1): no case has a violation that it decides
+    not reached: exception r/ops (./policy.yaml:1): no case has a violation that it applies to
     1 case: 1 passed; 1 exception not reached
     ----- stderr -----
-    note: ./.old/b.guard-test.yaml: passed over, since it is hidden
+    note: ./.old/b.guard-test.yaml: skipped, since it is hidden
     ");
 
     let mut table = Table::default();
@@ -354,10 +354,10 @@ fn no_test_file_is_skipped_silently() {
       passed  a
     b_test.yaml
       passed  a
-    not reached: exception r/ops (./policy.yaml:1): no case has a violation that it decides
+    not reached: exception r/ops (./policy.yaml:1): no case has a violation that it applies to
     2 cases: 2 passed; 1 exception not reached
     ----- stderr -----
-    note: ./.old/b.guard-test.yaml: passed over, since it is hidden
+    note: ./.old/b.guard-test.yaml: skipped, since it is hidden
     ");
 }
 
@@ -375,7 +375,7 @@ fn a_misspelt_field_of_a_built_in_kind_gets_a_note() {
     a.guard-test.yaml
       passed  a
         note: a Pod has no field spec.hostnmae; is it misspelt?
-    not reached: rule r (policy.yaml:1): no case makes it object
+    not reached: rule r (policy.yaml:1): no case violates it
     1 case: 1 passed; 1 note; 1 rule not reached
     ");
 }

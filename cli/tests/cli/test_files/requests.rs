@@ -244,7 +244,7 @@ fn the_servers_rules_apply_only_when_asked_for() {
       passed  mergePatch: {spec: {zone: b}}, expect: allow
       passed  serverRules: true, mergePatch: {spec: {zone: b}}, expect: {verdict: deny, path: spec.zone}
       passed  serverRules: true, stored: {apiVersion: v1, kind: Secret, metadata: {name: s}}, mergePatch: {type: other}, expect: {verdict: deny, message: the API server refuses}
-    not reached: rule r (policy.yaml:1): no case makes it object
+    not reached: rule r (policy.yaml:1): no case violates it
     3 cases: 3 passed; 1 rule not reached
     ");
     let run = dir
@@ -255,8 +255,8 @@ fn the_servers_rules_apply_only_when_asked_for() {
     ----- stdout -----
     a.guard-test.yaml
       passed  a
-        note: the API server's own rules were not checked: give its CRD under crds
-    not reached: rule r (policy.yaml:1): no case makes it object
+        note: the API server's own rules were not checked: pass its CRD under crds
+    not reached: rule r (policy.yaml:1): no case violates it
     1 case: 1 passed; 1 note; 1 rule not reached
     ");
 }
@@ -302,8 +302,8 @@ fn a_write_moves_fields_between_owners() {
     ----- stdout -----
     a.guard-test.yaml
       passed  a
-        note: rule r judges ownership, but no field of the stored object has an owner; give owners
-    not reached: rule r (policy.yaml:1): no case makes it object
+        note: rule r checks ownership, but no field of the stored object has an owner; add owners
+    not reached: rule r (policy.yaml:1): no case violates it
     1 case: 1 passed; 1 note; 1 rule not reached
     ");
 }
