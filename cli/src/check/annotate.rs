@@ -2,7 +2,7 @@
 
 use field_guard_apiserver::request::Operation;
 use field_guard_apiserver::secrets::PathLocating;
-use field_guard_deploy::{AdmissionResult, ObjectChange};
+use field_guard_deploy::{AdmissionResult, ChangeLocation};
 use field_guard_manifests::error::Origin;
 use field_guard_manifests::input::Document;
 use field_guard_policy::path::Path;
@@ -12,24 +12,20 @@ use serde_json::Value;
 
 use crate::annotations::{Annotation, Level};
 
-/// One annotation for each violation and note in a result of `change`.
-pub fn annotations(result: &AdmissionResult, change: &ObjectChange) -> Vec<Annotation> {
+/// One annotation for each violation and note in a result.
+pub fn annotations(result: &AdmissionResult, location: &ChangeLocation) -> Vec<Annotation> {
     if result.is_clean() {
         return Vec::new();
     }
     // A deleted object has no lines in the pull request.
     let manifest = match result.operation {
         Operation::Delete => None,
-        _ => change.manifest().map(ManifestLines::new),
-    };
-    let object_origin = match change {
-        ObjectChange::Delete(_) => Origin::of(&result.source.file),
-        _ => change.origin().clone(),
+        _ => location.manifest.clone().map(ManifestLines::new),
     };
     let title = result.title();
     let on_object = |level, category: &str, text: &str| Annotation {
         level,
-        origin: object_origin.clone(),
+        origin: location.origin.clone(),
         category: category.to_owned(),
         text: format!("{title}: {text}"),
     };

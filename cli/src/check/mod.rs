@@ -7,7 +7,7 @@ mod report;
 
 use field_guard_analysis::policy;
 use field_guard_client::cluster::{Cluster, Impersonation};
-use field_guard_deploy::{AdmissionResult, Check, ObjectChange};
+use field_guard_deploy::{AdmissionResult, ChangeLocation, DeploymentCheck};
 use field_guard_manifests::error::{Origin, Result};
 
 use crate::output::Output;
@@ -21,7 +21,7 @@ struct GroupsWithoutUser;
 /// Runs the subcommand, and returns whether every request is admitted.
 pub fn run(args: &CheckArgs, output: &mut Output) -> Result<bool> {
     let policies = args.policy.as_deref().map(policy::read).transpose()?;
-    let check = Check {
+    let check = DeploymentCheck {
         policies: policies.unwrap_or_default(),
         files: args.files(),
         options: args.options(),
@@ -30,7 +30,7 @@ pub fn run(args: &CheckArgs, output: &mut Output) -> Result<bool> {
     // The check adds notes while the report writes to the rest of the output.
     let mut notes = std::mem::take(&mut output.notes);
     let on_result =
-        |result: AdmissionResult, change: &ObjectChange| report.add(&result, change, output);
+        |result: AdmissionResult, location: &ChangeLocation| report.add(&result, location, output);
     if args.crds.live {
         let cluster = Cluster::connect(&args.crds.cluster, impersonation(args)?)?;
         check.run_live(cluster, &mut notes, on_result)?;

@@ -1,7 +1,7 @@
 //! Prints a result as text.
 
 use anstyle::Style;
-use field_guard_deploy::{AdmissionResult, Decision};
+use field_guard_deploy::{AdmissionDecision, AdmissionResult};
 use field_guard_policy::report::Objection;
 
 use crate::output::{BAD, GOOD, NOTABLE, Output, PLAIN};
@@ -31,7 +31,7 @@ pub fn result(result: &AdmissionResult, output: &mut Output) {
 }
 
 fn print_violation(violation: &Objection, output: &mut Output) {
-    let action = Decision::from(violation.effect);
+    let action = AdmissionDecision::from(violation.effect);
     let text = format!("{}: {}", violation.rule, violation.text);
     output.line(style(action), &format!("  {}: ", action.as_str()), &text);
     if let Some(restored) = &violation.restores {
@@ -44,19 +44,19 @@ fn print_violation(violation: &Objection, output: &mut Output) {
 }
 
 /// The word for a request with this decision, such as `denied`.
-pub fn past_tense(decision: Decision) -> &'static str {
+pub fn past_tense(decision: AdmissionDecision) -> &'static str {
     match decision {
-        Decision::Allow => "admitted",
-        Decision::Warn => "warned",
-        Decision::Revert => "reverted",
-        Decision::Deny => "denied",
+        AdmissionDecision::Allow => "admitted",
+        AdmissionDecision::Warn => "warned",
+        AdmissionDecision::Revert => "reverted",
+        AdmissionDecision::Deny => "denied",
     }
 }
 
-fn style(decision: Decision) -> Style {
+fn style(decision: AdmissionDecision) -> Style {
     match decision {
-        Decision::Allow => GOOD,
-        Decision::Warn | Decision::Revert => NOTABLE,
-        Decision::Deny => BAD,
+        AdmissionDecision::Allow => GOOD,
+        AdmissionDecision::Warn | AdmissionDecision::Revert => NOTABLE,
+        AdmissionDecision::Deny => BAD,
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use field_guard_deploy::{AdmissionResult, Decision, ObjectChange};
+use field_guard_deploy::{AdmissionDecision, AdmissionResult, ChangeLocation};
 use field_guard_policy::quote::printable;
 use serde_json::json;
 
@@ -15,7 +15,7 @@ use crate::output::{Output, PLAIN, counted};
 pub struct CheckReport {
     format: Format,
     quiet: bool,
-    counts: BTreeMap<Decision, usize>,
+    counts: BTreeMap<AdmissionDecision, usize>,
     /// The items of the JSON output's `results`, as text, which needs far less memory than values.
     json_results: String,
     /// The annotations for GitHub and SARIF output.
@@ -34,8 +34,13 @@ impl CheckReport {
         }
     }
 
-    /// Adds the result of one of the requests that `change` causes.
-    pub fn add(&mut self, result: &AdmissionResult, change: &ObjectChange, output: &mut Output) {
+    /// Adds the result of a request that the change at `location` causes.
+    pub fn add(
+        &mut self,
+        result: &AdmissionResult,
+        location: &ChangeLocation,
+        output: &mut Output,
+    ) {
         *self.counts.entry(result.decision).or_default() += 1;
         if self.quiet && result.is_clean() {
             return;
@@ -44,7 +49,7 @@ impl CheckReport {
             Format::Text => print::result(result, output),
             Format::Json => self.add_json(result),
             Format::Github | Format::Sarif => {
-                let annotations = annotate::annotations(result, change);
+                let annotations = annotate::annotations(result, location);
                 self.annotations.extend(annotations);
             }
         }
@@ -62,7 +67,7 @@ impl CheckReport {
 
     /// Writes the rest of the output, and returns whether every request is admitted.
     pub fn finish(self, output: &mut Output) -> bool {
-        let allowed = !self.counts.contains_key(&Decision::Deny);
+        let allowed = !self.counts.contains_key(&AdmissionDecision::Deny);
         match self.format {
             Format::Text => output.line(PLAIN, "", &self.summary()),
             Format::Json => output.verbatim_owned(json_document(self.json_results, allowed)),

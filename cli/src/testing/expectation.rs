@@ -2,7 +2,7 @@
 
 use field_guard_apiserver::secrets::{PathLocating, REDACTED, secret_places};
 use field_guard_deploy::admission::UsedException;
-use field_guard_deploy::{AdmissionResult, Decision};
+use field_guard_deploy::{AdmissionDecision, AdmissionResult};
 use field_guard_manifests::error::Result;
 use field_guard_manifests::input::Document;
 use field_guard_policy::path::Path;
@@ -16,7 +16,7 @@ use super::format::{self, ExpectationSpec, check_keys, keys_of, origin_of_key};
 
 /// A case's `expect`, validated and with its paths parsed. See [`ExpectationSpec`] for the fields.
 pub struct Expectation {
-    verdict: Decision,
+    verdict: AdmissionDecision,
     rule: Option<String>,
     path: Option<Path>,
     exception: Option<String>,
@@ -127,7 +127,8 @@ impl Expectation {
 
     fn compare_violations(&self, violations: &[Objection]) -> Option<Mismatch> {
         // A violation that an exception allows is not reported.
-        if self.verdict == Decision::Allow || (self.rule.is_none() && self.path.is_none()) {
+        if self.verdict == AdmissionDecision::Allow || (self.rule.is_none() && self.path.is_none())
+        {
             return None;
         }
         let matches = |violation: &Objection| {
@@ -180,7 +181,7 @@ impl Expectation {
 
 /// Fails on a key that contradicts the verdict, or that is empty and so would match any outcome.
 fn check_consistency(spec: &ExpectationSpec, document: &Document) -> Result<()> {
-    let is_allowed = spec.verdict == Decision::Allow;
+    let is_allowed = spec.verdict == AdmissionDecision::Allow;
     let no_violation = "an allowed request has no violation and no message";
     let contradictions = [
         ("rule", is_allowed && spec.exception.is_none(), no_violation),
@@ -188,7 +189,7 @@ fn check_consistency(spec: &ExpectationSpec, document: &Document) -> Result<()> 
         ("message", is_allowed, no_violation),
         (
             "revertedTo",
-            spec.verdict != Decision::Revert,
+            spec.verdict != AdmissionDecision::Revert,
             "nothing is reverted",
         ),
     ];

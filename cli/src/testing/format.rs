@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use field_guard_deploy::Decision;
+use field_guard_deploy::AdmissionDecision;
 use field_guard_manifests::error::{Origin, Result};
 use field_guard_manifests::input::Document;
 use field_guard_policy::path::Path;
@@ -135,9 +135,10 @@ pub struct CaseSpec {
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[schemars(deny_unknown_fields)]
+#[schemars(rename = "Expectation")]
 pub struct ExpectationSpec {
     /// What should happen to the request.
-    pub verdict: Decision,
+    pub verdict: AdmissionDecision,
     /// A rule that the request violates. With `exception`, the rule that the exception applies to.
     pub rule: Option<String>,
     /// A path that has a violation at or under it.
@@ -177,7 +178,7 @@ fn sources(generator: &mut SchemaGenerator) -> Schema {
 }
 
 fn expectation(generator: &mut SchemaGenerator) -> Schema {
-    let verdict = generator.subschema_for::<Decision>();
+    let verdict = generator.subschema_for::<AdmissionDecision>();
     json_schema!({"anyOf": [verdict, generator.subschema_for::<ExpectationSpec>()]})
 }
 

@@ -1,7 +1,7 @@
 //! The results of a run, and their text output.
 
 use field_guard_deploy::admission::UsedException;
-use field_guard_deploy::{AdmissionResult, Decision};
+use field_guard_deploy::{AdmissionDecision, AdmissionResult};
 use field_guard_manifests::error::Origin;
 
 use super::coverage::CoverageItem;
@@ -73,7 +73,7 @@ impl CaseResult {
     fn admission_details(&self) -> Vec<(&'static str, String)> {
         let mut lines = vec![("request", self.admission.title())];
         for violation in &self.admission.violations {
-            let label = Decision::from(violation.effect).as_str();
+            let label = AdmissionDecision::from(violation.effect).as_str();
             lines.push((label, format!("{}: {}", violation.rule, violation.text)));
         }
         if let Some(denial) = self.admission.denial_without_violation() {

@@ -1,11 +1,11 @@
 //! Turns a deployment into admission requests, and predicts what the cluster would answer.
 //!
-//! [`Check`] is the entry point. It pairs the manifests that were deployed before with the new ones,
-//! builds the request that the API server would send for each pair, and passes that through the
-//! policies and the API server's own validation.
+//! [`DeploymentCheck`] is the entry point. It pairs the manifests that were deployed before with
+//! the new ones, builds the request that the API server would send for each pair, and passes that
+//! through the policies and the API server's own validation.
 //!
 //! ```
-//! use field_guard_deploy::{Check, Decision, InputFiles};
+//! use field_guard_deploy::{DeploymentCheck, AdmissionDecision, InputFiles};
 //! use field_guard_manifests::notes::Notes;
 //!
 //! let folder = tempfile::tempdir()?;
@@ -14,15 +14,15 @@
 //! std::fs::write(&old, secret)?;
 //! std::fs::write(&new, secret.replace("Opaque", "example.com/token"))?;
 //!
-//! let check = Check {
+//! let check = DeploymentCheck {
 //!     files: InputFiles { old: Some(old), new: Some(new), ..InputFiles::default() },
-//!     ..Check::default()
+//!     ..DeploymentCheck::default()
 //! };
 //! let mut results = Vec::new();
-//! check.run_offline(&mut Notes::default(), |result, _change| results.push(result))?;
+//! check.run_offline(&mut Notes::default(), |result, _location| results.push(result))?;
 //!
 //! assert_eq!(results[0].title(), "UPDATE Secret default/db");
-//! assert_eq!(results[0].decision, Decision::Deny);
+//! assert_eq!(results[0].decision, AdmissionDecision::Deny);
 //! assert_eq!(results[0].violations[0].path, "type");
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
@@ -37,5 +37,5 @@ pub mod request;
 mod result;
 mod tools;
 
-pub use check::{Check, CheckOptions, InputFiles, ObjectChange};
-pub use result::{AdmissionResult, Decision};
+pub use check::{ChangeLocation, CheckOptions, DeploymentCheck, InputFiles};
+pub use result::{AdmissionDecision, AdmissionResult};

@@ -35,7 +35,7 @@ pub struct AdmissionResult {
     pub allowed: bool,
     /// The most severe thing that happens to the request.
     #[serde(rename = "verdict")]
-    pub decision: Decision,
+    pub decision: AdmissionDecision,
     /// The HTTP status of a denial.
     pub code: Option<u16>,
     /// The message of a denial.
@@ -59,7 +59,8 @@ pub struct AdmissionResult {
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
 )]
 #[serde(rename_all = "lowercase")]
-pub enum Decision {
+#[schemars(rename = "Verdict")]
+pub enum AdmissionDecision {
     /// The request is admitted.
     Allow,
     /// The request is admitted with a warning.
@@ -70,24 +71,24 @@ pub enum Decision {
     Deny,
 }
 
-impl Decision {
+impl AdmissionDecision {
     /// The name that JSON output and test files use.
     pub fn as_str(self) -> &'static str {
         match self {
-            Decision::Allow => "allow",
-            Decision::Warn => "warn",
-            Decision::Revert => "revert",
-            Decision::Deny => "deny",
+            AdmissionDecision::Allow => "allow",
+            AdmissionDecision::Warn => "warn",
+            AdmissionDecision::Revert => "revert",
+            AdmissionDecision::Deny => "deny",
         }
     }
 }
 
-impl From<Effect> for Decision {
+impl From<Effect> for AdmissionDecision {
     fn from(effect: Effect) -> Self {
         match effect {
-            Effect::Warn => Decision::Warn,
-            Effect::Revert => Decision::Revert,
-            Effect::Deny => Decision::Deny,
+            Effect::Warn => AdmissionDecision::Warn,
+            Effect::Revert => AdmissionDecision::Revert,
+            Effect::Deny => AdmissionDecision::Deny,
         }
     }
 }
@@ -112,7 +113,7 @@ impl AdmissionResult {
             name: name.unwrap_or_default().to_owned(),
             source: source.clone(),
             allowed: true,
-            decision: Decision::Allow,
+            decision: AdmissionDecision::Allow,
             code: None,
             message: None,
             warnings: Vec::new(),
@@ -134,7 +135,9 @@ impl AdmissionResult {
 
     /// Whether the request is admitted with no warning and no note.
     pub fn is_clean(&self) -> bool {
-        self.decision == Decision::Allow && self.notes.is_empty() && self.inconclusive.is_empty()
+        self.decision == AdmissionDecision::Allow
+            && self.notes.is_empty()
+            && self.inconclusive.is_empty()
     }
 
     /// The message of a denial that is not caused by a violation, such as a failed webhook call.
@@ -182,7 +185,7 @@ impl AdmissionResult {
     /// Marks the request as denied, replacing any earlier denial's status and message.
     pub(crate) fn deny(&mut self, code: Option<u16>, message: Option<String>) {
         self.allowed = false;
-        self.decision = Decision::Deny;
+        self.decision = AdmissionDecision::Deny;
         self.code = code;
         self.message = message;
     }

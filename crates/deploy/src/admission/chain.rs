@@ -8,8 +8,8 @@ use field_guard_apiserver::stored::Storing;
 use field_guard_manifests::error::{Origin, Result};
 use serde_json::Value;
 
-use super::evaluation::Evaluation;
 use super::exceptions::{self, UsedException};
+use super::in_flight::InFlightRequest;
 use super::inconclusive;
 use super::lookup::{ClusterState, ObjectLookup};
 use super::webhook::Webhook;
@@ -70,7 +70,7 @@ impl<'a> Admission<'a> {
         validation: Validation,
     ) -> Result<AdmissionResult> {
         request::fill_defaults(request, self.state.catalog);
-        let mut evaluation = Evaluation {
+        let mut in_flight = InFlightRequest {
             webhooks: &self.webhooks,
             state: self.state,
             result: AdmissionResult::new(request, origin),
@@ -78,12 +78,12 @@ impl<'a> Admission<'a> {
             storing,
         };
         for webhook in &self.webhooks {
-            evaluation.call(webhook)?;
-            if webhook.policy.is_mutating() && !evaluation.result.allowed {
-                return Ok(evaluation.result);
+            in_flight.call(webhook)?;
+            if webhook.policy.is_mutating() && !in_flight.result.allowed {
+                return Ok(in_flight.result);
             }
         }
-        let mut result = evaluation.result;
+        let mut result = in_flight.result;
         if validation == Validation::PoliciesAndServer {
             let mut lookup = ObjectLookup::for_server_rules(request, self.state);
             result.add_server_answer(self.server.judge(request, origin, &mut lookup)?);

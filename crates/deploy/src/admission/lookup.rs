@@ -36,7 +36,7 @@ pub(super) struct ObjectLookup<'a> {
 }
 
 /// Where an object was found. Its content is produced only on demand, since unpacking it is slow.
-enum Found {
+enum FoundObject {
     Inventory(Object),
     Cluster(Rc<Value>),
     /// It is the request's own stored object.
@@ -67,7 +67,7 @@ impl<'a> ObjectLookup<'a> {
         }
     }
 
-    fn locate(&self, object: &ObjectRef) -> Result<Found, Miss> {
+    fn locate(&self, object: &ObjectRef) -> Result<FoundObject, Miss> {
         if let Some(installation) = self.installation
             && !installation.may_look_up(&object.api_version, &object.kind)
         {
@@ -76,7 +76,7 @@ impl<'a> ObjectLookup<'a> {
         // During admission the cluster still has the stored object, or none if it is being created.
         if self.is_being_written(object) {
             return match self.request.old_object {
-                Some(_) => Ok(Found::Request),
+                Some(_) => Ok(FoundObject::Request),
                 None => Err(Miss::NoSuchObject),
             };
         }
@@ -88,9 +88,9 @@ impl<'a> ObjectLookup<'a> {
             (Err(Miss::NoSuchObject), Some(cluster)) => {
                 let namespace = object.namespace.as_deref();
                 let found = cluster.get(&object.api_version, &object.kind, namespace, &object.name);
-                found.map(Found::Cluster)
+                found.map(FoundObject::Cluster)
             }
-            (found, _) => found.map(Found::Inventory),
+            (found, _) => found.map(FoundObject::Inventory),
         }
     }
 
@@ -145,9 +145,9 @@ impl Objects for ObjectLookup<'_> {
     fn read(&mut self, object: &ObjectRef, _fields: &[String]) -> Result<String, Miss> {
         let ClusterState { catalog, inventory } = self.state;
         let mut content = match self.locate(object) {
-            Ok(Found::Request) => self.request.old_object().clone(),
-            Ok(Found::Cluster(found)) => Rc::unwrap_or_clone(found),
-            Ok(Found::Inventory(found)) => {
+            Ok(FoundObject::Request) => self.request.old_object().clone(),
+            Ok(FoundObject::Cluster(found)) => Rc::unwrap_or_clone(found),
+            Ok(FoundObject::Inventory(found)) => {
                 found.as_stored(catalog, &mut Vec::new()).map_err(|error| {
                     self.notes.push(format!("a lookup failed: {error}"));
                     Miss::Failed(Failure::Unknown)

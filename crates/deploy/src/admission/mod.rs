@@ -2,8 +2,8 @@
 
 mod chain;
 mod convert;
-mod evaluation;
 mod exceptions;
+mod in_flight;
 mod inconclusive;
 mod lookup;
 mod routing;

@@ -18,7 +18,7 @@ use super::lookup::ClusterState;
 use crate::request::{is_for_namespace, object_namespace};
 
 /// What the API server does with a request for one policy.
-pub(super) enum Route {
+pub(super) enum WebhookRoute {
     /// It sends this request, converted to the version that the policy needs.
     Sent(Box<AdmissionRequest>),
     /// It skips the policy, because of this field of the policy's spec.
@@ -49,7 +49,7 @@ pub(super) fn route(
     policy: &Installation,
     conditions: &Conditions,
     state: ClusterState<'_>,
-) -> (Route, Caveats) {
+) -> (WebhookRoute, Caveats) {
     let mut router = Router {
         request,
         policy,
@@ -67,23 +67,23 @@ struct Router<'a> {
 }
 
 impl<'a> Router<'a> {
-    fn route(&mut self, conditions: &Conditions) -> Route {
+    fn route(&mut self, conditions: &Conditions) -> WebhookRoute {
         let Some(version) = self.matched_version() else {
-            return Route::NotSent("rules");
+            return WebhookRoute::NotSent("rules");
         };
         let policy_namespace = self.policy.namespace.as_deref().unwrap_or_default();
         if !policy_namespace.is_empty() && policy_namespace != object_namespace(self.request) {
-            return Route::NotSent("namespace");
+            return WebhookRoute::NotSent("namespace");
         }
         if let Some(selector) = &self.policy.object_selector
             && !self
                 .objects()
                 .any(|object| selector.matches(&labels(object)))
         {
-            return Route::NotSent("objectSelector");
+            return WebhookRoute::NotSent("objectSelector");
         }
         if !self.matches_namespace_selector() {
-            return Route::NotSent("namespaceSelector");
+            return WebhookRoute::NotSent("namespaceSelector");
         }
 
         let (mut request, error) = convert::request(self.request, &version, self.state.catalog);
@@ -95,7 +95,7 @@ impl<'a> Router<'a> {
         }
         request.resource = converted;
         self.note_kubewarden_namespace();
-        Route::Sent(Box::new(request))
+        WebhookRoute::Sent(Box::new(request))
     }
 
     fn assume(&mut self, assumption: impl Into<String>) {
@@ -183,13 +183,17 @@ impl<'a> Router<'a> {
 
     /// The route of a request that does not get past the `matchConditions`. One false condition
     /// skips the policy, even if another one fails.
-    fn stopped_by(&mut self, conditions: &Conditions, request: &AdmissionRequest) -> Option<Route> {
+    fn stopped_by(
+        &mut self,
+        conditions: &Conditions,
+        request: &AdmissionRequest,
+    ) -> Option<WebhookRoute> {
         let answers = conditions.answers(request);
         if answers
             .iter()
             .any(|(_, answer)| *answer == Answer::DoesNotHold)
         {
-            return Some(Route::NotSent("matchConditions"));
+            return Some(WebhookRoute::NotSent("matchConditions"));
         }
         let policy = self.policy;
         for (name, answer) in answers {
@@ -200,13 +204,15 @@ impl<'a> Router<'a> {
                 )),
                 Answer::TooCostly(cause) => {
                     let name = printable(&format!("{name} of {}", policy.name));
-                    return Some(Route::TooCostly(BadRequest::CostlyCondition(name, cause)));
+                    return Some(WebhookRoute::TooCostly(BadRequest::CostlyCondition(
+                        name, cause,
+                    )));
                 }
                 Answer::Fails(_) if policy.spec.failure_policy == Some(FailurePolicy::Ignore) => {
-                    return Some(Route::NotSent("matchConditions, of which one fails"));
+                    return Some(WebhookRoute::NotSent("matchConditions, of which one fails"));
                 }
                 Answer::Fails(cause) => {
-                    return Some(Route::Denied(format!(
+                    return Some(WebhookRoute::Denied(format!(
                         "the matchCondition {name} of {} fails, so the API server refuses the request: {cause}",
                         policy.name
                     )));

@@ -8,7 +8,7 @@ use field_guard_policy::verdict::Verdict;
 
 use super::convert;
 use super::lookup::{ClusterState, ObjectLookup};
-use super::routing::{self, Route};
+use super::routing::{self, WebhookRoute};
 use super::versions::RuleVersions;
 use crate::request;
 
@@ -61,8 +61,10 @@ impl<'a> Webhook<'a> {
             let no_conditions = Conditions::compile(&[]);
             let (route, _) = routing::route(&request, installation, &no_conditions, self.state);
             return match route {
-                Route::Sent(request) => vec![*request],
-                Route::NotSent(_) | Route::Denied(_) | Route::TooCostly(_) => Vec::new(),
+                WebhookRoute::Sent(request) => vec![*request],
+                WebhookRoute::NotSent(_) | WebhookRoute::Denied(_) | WebhookRoute::TooCostly(_) => {
+                    Vec::new()
+                }
             };
         }
         let rules_by_version = self.versions.rules_by_version(&request, catalog);

@@ -17,8 +17,27 @@ struct ConflictingDuplicate {
     first: Origin,
 }
 
+/// Where a change is written, for pointing at its lines in a pull request.
+pub struct ChangeLocation {
+    /// The first line of the new manifest or the recorded request. For an object that is only among
+    /// the old ones, it is that object's file, with no line.
+    pub origin: Origin,
+    /// The incoming object as it is written, with the line of each field.
+    pub manifest: Option<Document>,
+}
+
+impl ChangeLocation {
+    /// The location of a change that deploys this manifest.
+    pub(super) fn of_manifest(manifest: &Object) -> Self {
+        ChangeLocation {
+            origin: manifest.document.origin.clone(),
+            manifest: Some(manifest.document.clone()),
+        }
+    }
+}
+
 /// What a deployment does to one object.
-pub enum ObjectChange {
+pub(super) enum ObjectChange {
     /// The object is only among the new ones.
     Create(Object),
     /// The object is among both the old and the new ones.
@@ -35,27 +54,23 @@ pub enum ObjectChange {
 }
 
 impl ObjectChange {
-    /// The file and line of the change: those of the new object, or else of the old one.
-    pub fn origin(&self) -> &Origin {
+    /// Where the change is written.
+    pub fn location(&self) -> ChangeLocation {
         match self {
-            Self::Create(object) | Self::Update { new: object, .. } | Self::Delete(object) => {
-                &object.document.origin
-            }
-            Self::Recorded(request) => &request.origin,
-        }
-    }
-
-    /// The incoming object, as it is written in its file.
-    pub fn manifest(&self) -> Option<Document> {
-        match self {
-            Self::Create(new) | Self::Update { new, .. } => Some(new.document.clone()),
-            Self::Delete(_) => None,
-            Self::Recorded(request) => request.get("object"),
+            Self::Create(new) | Self::Update { new, .. } => ChangeLocation::of_manifest(new),
+            Self::Delete(old) => ChangeLocation {
+                origin: Origin::of(&old.document.origin.file),
+                manifest: None,
+            },
+            Self::Recorded(request) => ChangeLocation {
+                origin: request.origin.clone(),
+                manifest: request.get("object"),
+            },
         }
     }
 
     /// A copy to read from: see [`Object::unpacked`].
-    pub(super) fn unpacked(&self) -> Self {
+    pub fn unpacked(&self) -> Self {
         match self {
             Self::Create(new) => Self::Create(new.unpacked()),
             Self::Update { old, new } => Self::Update {

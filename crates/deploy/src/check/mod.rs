@@ -22,18 +22,19 @@ use field_guard_manifests::error::Result;
 use field_guard_manifests::notes::Notes;
 
 use crate::result::AdmissionResult;
-pub use change::ObjectChange;
+pub use change::ChangeLocation;
 pub use inputs::InputFiles;
 use inputs::Inputs;
 pub use options::CheckOptions;
 
 /// A deployment to check, and the policies to check it against.
 ///
-/// Each `run` method passes the results to a callback one by one, with the change that caused each,
-/// so that a large deployment is never unpacked all at once. One change can cause two requests, if a
-/// tool deletes and recreates the object. Notes that are not about one request go to `notes`.
+/// Each `run` method passes the results to a callback one by one, with the location of the change
+/// that caused each, so that a large deployment is never unpacked all at once. One change can cause
+/// two requests, if a tool deletes and recreates the object. Notes that are not about one request go
+/// to `notes`.
 #[derive(Default)]
-pub struct Check {
+pub struct DeploymentCheck {
     /// The policies. With none, only the API server's own rules are checked.
     pub policies: Vec<Policy>,
     /// Where the objects and CRDs are.
@@ -42,12 +43,12 @@ pub struct Check {
     pub options: CheckOptions,
 }
 
-impl Check {
+impl DeploymentCheck {
     /// Checks the change from `files.old` to `files.new`, without a cluster.
     pub fn run_offline(
         &self,
         notes: &mut Notes,
-        on_result: impl FnMut(AdmissionResult, &ObjectChange),
+        on_result: impl FnMut(AdmissionResult, &ChangeLocation),
     ) -> Result<()> {
         let catalog = Catalog::load(&self.files.crds)?;
         let inputs = Inputs::load(&self.files, None, &self.policies, &catalog, notes)?;
@@ -65,7 +66,7 @@ impl Check {
         &self,
         reviews: &Path,
         notes: &mut Notes,
-        on_result: impl FnMut(AdmissionResult, &ObjectChange),
+        on_result: impl FnMut(AdmissionResult, &ChangeLocation),
     ) -> Result<()> {
         let catalog = Catalog::load(&self.files.crds)?;
         let inventory =
@@ -83,7 +84,7 @@ impl Check {
         &self,
         cluster: Cluster,
         notes: &mut Notes,
-        on_result: impl FnMut(AdmissionResult, &ObjectChange),
+        on_result: impl FnMut(AdmissionResult, &ChangeLocation),
     ) -> Result<()> {
         let catalog = Catalog::load(&self.files.crds)?;
         let namespace = Some(cluster.namespace.as_str());
@@ -96,11 +97,11 @@ impl Check {
     /// Wraps a callback, so that an inconclusive result reaches it as a denial or with notes.
     fn resolving(
         &self,
-        mut on_result: impl FnMut(AdmissionResult, &ObjectChange),
-    ) -> impl FnMut(AdmissionResult, &ObjectChange) {
-        move |mut result, change| {
+        mut on_result: impl FnMut(AdmissionResult, &ChangeLocation),
+    ) -> impl FnMut(AdmissionResult, &ChangeLocation) {
+        move |mut result, location| {
             result.resolve_inconclusive(self.options.allow_inconclusive);
-            on_result(result, change);
+            on_result(result, location);
         }
     }
 }

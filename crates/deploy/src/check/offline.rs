@@ -8,12 +8,12 @@ use field_guard_manifests::error::Result;
 use field_guard_manifests::notes::Notes;
 use serde_json::Value;
 
-use super::change::ObjectChange;
+use super::change::{ChangeLocation, ObjectChange};
 use super::options::CheckOptions;
 use super::ownership::OwnershipRules;
 use super::recorded;
 use super::replacement::{self, ReplaceStep};
-use super::sender::{Sender, Target};
+use super::sender::{Sender, WriteTarget};
 use crate::admission::{Admission, Validation};
 use crate::objects::{Inventory, Object};
 use crate::result::AdmissionResult;
@@ -27,7 +27,7 @@ pub(super) fn run(
     catalog: &Catalog,
     inventory: &Inventory,
     notes: &mut Notes,
-    report: &mut dyn FnMut(AdmissionResult, &ObjectChange),
+    report: &mut dyn FnMut(AdmissionResult, &ChangeLocation),
 ) -> Result<()> {
     let server = ServerRules::new(catalog, policy::redactions(policies))?;
     let username = options.user.as_deref().unwrap_or_default();
@@ -54,7 +54,7 @@ pub(super) fn run(
             if let ObjectChange::Update { old, new } = &change {
                 ownership_rules.note_missing_owners(old, new, &mut result, notes);
             }
-            report(result, &change);
+            report(result, &change.location());
         }
     }
     Ok(())
@@ -117,7 +117,7 @@ impl OfflineChecker<'_> {
         new: &Object,
         validation: Validation,
     ) -> Result<AdmissionResult> {
-        let target = Target {
+        let target = WriteTarget {
             object: new,
             plural: None,
             is_encrypted: old.is_encrypted() || new.is_encrypted(),
@@ -131,7 +131,7 @@ impl OfflineChecker<'_> {
     }
 
     fn send(&self, object: &Object, stored: Value, incoming: Value) -> Result<AdmissionResult> {
-        let target = Target {
+        let target = WriteTarget {
             object,
             plural: None,
             is_encrypted: object.is_encrypted(),

@@ -29,7 +29,7 @@ pub(super) struct Sender<'a> {
 
 /// The object that a request is for.
 #[derive(Clone, Copy)]
-pub(super) struct Target<'a> {
+pub(super) struct WriteTarget<'a> {
     /// The manifest, which gives the object's identity, version and origin.
     pub object: &'a Object,
     /// The resource's plural, if a cluster has confirmed it. Otherwise it comes from the catalog.
@@ -40,7 +40,12 @@ pub(super) struct Target<'a> {
 
 impl Sender<'_> {
     /// The request for a write whose objects are already as the API server would store them.
-    pub fn request(&self, target: Target<'_>, stored: Value, incoming: Value) -> AdmissionRequest {
+    pub fn request(
+        &self,
+        target: WriteTarget<'_>,
+        stored: Value,
+        incoming: Value,
+    ) -> AdmissionRequest {
         let mut request = request::for_write(target.object, stored, incoming, self.catalog);
         request.user_info = self.user.clone();
         request.dry_run = self.dry_run;
@@ -58,7 +63,7 @@ impl Sender<'_> {
     /// the update. Also returns the request, as it is after any revert.
     pub fn update(
         &self,
-        target: Target<'_>,
+        target: WriteTarget<'_>,
         mut written: Update,
         validation: Validation,
     ) -> Result<(AdmissionResult, AdmissionRequest)> {
@@ -99,7 +104,7 @@ impl Sender<'_> {
     /// Sends a request through admission: see [`Admission::admit`].
     pub fn send(
         &self,
-        target: Target<'_>,
+        target: WriteTarget<'_>,
         request: &mut AdmissionRequest,
         storing: Option<Storing>,
         validation: Validation,
@@ -110,7 +115,7 @@ impl Sender<'_> {
 
     fn update_request(
         &self,
-        target: Target<'_>,
+        target: WriteTarget<'_>,
         written: Update,
         notes: &mut Vec<String>,
     ) -> Result<(AdmissionRequest, Storing)> {

@@ -1,4 +1,4 @@
-//! Tests of [`Check`], through files.
+//! Tests of [`DeploymentCheck`], through files.
 
 use std::fs;
 use std::path::PathBuf;
@@ -9,28 +9,28 @@ use field_guard_manifests::notes::Notes;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::{AdmissionResult, Check, Decision};
+use crate::{AdmissionDecision, AdmissionResult, DeploymentCheck};
 
 /// A check whose files are in a temporary folder.
-struct Scenario {
+struct Harness {
     folder: TempDir,
-    check: Check,
+    check: DeploymentCheck,
 }
 
-impl Scenario {
+impl Harness {
     /// A check against one rule for ConfigMaps, which has these further keys.
     fn with_rule(mut rule: Value) -> Self {
-        let mut scenario = Scenario {
+        let mut harness = Harness {
             folder: TempDir::new().unwrap(),
-            check: Check::default(),
+            check: DeploymentCheck::default(),
         };
         json_patch::merge(
             &mut rule,
             &json!({"name": "r", "apiGroups": [""], "kinds": ["ConfigMap"]}),
         );
-        let path = scenario.write("policy.json", &[json!({"rules": [rule]})]);
-        scenario.check.policies = policy::read(&path).unwrap();
-        scenario
+        let path = harness.write("policy.json", &[json!({"rules": [rule]})]);
+        harness.check.policies = policy::read(&path).unwrap();
+        harness
     }
 
     fn write(&self, name: &str, documents: &[Value]) -> PathBuf {
@@ -74,7 +74,7 @@ fn summary(results: &[AdmissionResult]) -> Vec<String> {
 fn objects_are_paired_into_updates_creates_and_deletes() {
     let old = [config_map("dropped", "a"), config_map("kept", "a")];
     let new = [config_map("kept", "b"), config_map("added", "a")];
-    let results = Scenario::with_rule(json!({"createOnly": "data.zone"})).deploy(&old, &new);
+    let results = Harness::with_rule(json!({"createOnly": "data.zone"})).deploy(&old, &new);
     assert_eq!(
         summary(&results.unwrap()),
         [
@@ -90,7 +90,7 @@ fn a_helm_hook_is_deleted_and_created_again() {
     let mut hook = config_map("hook", "a");
     hook["metadata"]["annotations"] = json!({"helm.sh/hook": "pre-upgrade"});
     let hook = [hook];
-    let results = Scenario::with_rule(json!({"denyDelete": true})).deploy(&hook, &hook);
+    let results = Harness::with_rule(json!({"denyDelete": true})).deploy(&hook, &hook);
     assert_eq!(
         summary(&results.unwrap()),
         [
@@ -102,11 +102,14 @@ fn a_helm_hook_is_deleted_and_created_again() {
 
 #[test]
 fn an_inconclusive_result_is_denied_unless_that_is_allowed() {
-    let mut scenario = Scenario::with_rule(json!({"ownership": "data.zone"}));
+    let mut harness = Harness::with_rule(json!({"ownership": "data.zone"}));
     let (old, new) = ([config_map("c", "a")], [config_map("c", "b")]);
-    for (allow, expected) in [(false, Decision::Deny), (true, Decision::Allow)] {
-        scenario.check.options.allow_inconclusive = allow;
-        let results = scenario.deploy(&old, &new).unwrap();
+    for (allow, expected) in [
+        (false, AdmissionDecision::Deny),
+        (true, AdmissionDecision::Allow),
+    ] {
+        harness.check.options.allow_inconclusive = allow;
+        let results = harness.deploy(&old, &new).unwrap();
         assert_eq!(
             (results[0].decision, results[0].inconclusive.len()),
             (expected, 1)
@@ -116,12 +119,12 @@ fn an_inconclusive_result_is_denied_unless_that_is_allowed() {
 
 #[test]
 fn an_empty_deployment_is_an_error_unless_that_is_allowed() {
-    let mut scenario = Scenario::with_rule(json!({"createOnly": "data.zone"}));
+    let mut harness = Harness::with_rule(json!({"createOnly": "data.zone"}));
     let old = [config_map("c", "a")];
-    let error = scenario.deploy(&old, &[]).err().unwrap();
+    let error = harness.deploy(&old, &[]).err().unwrap();
     assert!(error.to_string().contains("--allow-empty"), "{error}");
-    scenario.check.files.allow_empty = true;
-    let results = scenario.deploy(&old, &[]).unwrap();
+    harness.check.files.allow_empty = true;
+    let results = harness.deploy(&old, &[]).unwrap();
     assert_eq!(summary(&results), ["allow DELETE ConfigMap default/c"]);
 }
 
@@ -134,20 +137,23 @@ fn a_recorded_request_may_be_incomplete_and_have_invalid_objects() {
         "oldObject": object(u64::MAX),
         "object": object(u64::MAX - 1),
     });
-    let result = Scenario::with_rule(json!({"createOnly": "metadata.size"})).replay(&request);
+    let result = Harness::with_rule(json!({"createOnly": "metadata.size"})).replay(&request);
     assert_eq!(result.unwrap().violations[0].path, "metadata.size");
 }
 
 #[test]
 fn a_recorded_field_of_the_wrong_type_is_an_error_only_for_a_policy() {
-    let mut scenario = Scenario::with_rule(json!({"createOnly": "data.zone"}));
+    let mut harness = Harness::with_rule(json!({"createOnly": "data.zone"}));
     let request =
         json!({"operation": "CREATE", "kind": {"kind": "ConfigMap"}, "namespace": 5, "object": {}});
-    let error = scenario.replay(&request).err().unwrap().to_string();
+    let error = harness.replay(&request).err().unwrap().to_string();
     assert!(
         error.ends_with("request.namespace is not a string"),
         "{error}"
     );
-    scenario.check.policies.clear();
-    assert_eq!(scenario.replay(&request).unwrap().decision, Decision::Allow);
+    harness.check.policies.clear();
+    assert_eq!(
+        harness.replay(&request).unwrap().decision,
+        AdmissionDecision::Allow
+    );
 }

@@ -14,8 +14,8 @@ use super::pending::{PendingDependencies, missing_role};
 use super::response::{add_refusal, add_warnings};
 use crate::admission::Validation;
 use crate::check::replacement::{self, ReplaceStep};
-use crate::check::sender::{Sender, Target};
-use crate::result::{AdmissionResult, Decision};
+use crate::check::sender::{Sender, WriteTarget};
+use crate::result::{AdmissionDecision, AdmissionResult};
 
 /// Combines the cluster's dry runs with the verdicts of the policies under test.
 pub(super) struct LiveChecker<'a> {
@@ -62,7 +62,7 @@ impl LiveChecker<'_> {
             },
         };
         add_warnings(&mut result, &response.warnings);
-        if run.was_patched && result.decision != Decision::Allow {
+        if run.was_patched && result.decision != AdmissionDecision::Allow {
             result.add_note(
                 "it was written client-side, so fields that were applied before and are now left out are treated as removed",
             );
@@ -109,11 +109,12 @@ impl LiveChecker<'_> {
             Validation::Policies
         };
         let (mut result, request) = self.predict(run, run.stored.as_ref(), merged, validation)?;
-        let retry = if result.decision == Decision::Revert && !refusal.is_against_the_schema {
-            self.retry_after_revert(run, &request)?
-        } else {
-            None
-        };
+        let retry =
+            if result.decision == AdmissionDecision::Revert && !refusal.is_against_the_schema {
+                self.retry_after_revert(run, &request)?
+            } else {
+                None
+            };
         match retry.map(|response| response.outcome) {
             Some(Ok(_)) => {
                 result.add_note(
@@ -247,8 +248,8 @@ impl LiveChecker<'_> {
     }
 }
 
-fn target(run: &DryRun) -> Target<'_> {
-    Target {
+fn target(run: &DryRun) -> WriteTarget<'_> {
+    WriteTarget {
         object: &run.object,
         plural: run.resource.as_ref().map(|resource| &*resource.plural),
         is_encrypted: run.object.is_encrypted(),

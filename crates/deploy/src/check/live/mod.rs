@@ -21,7 +21,7 @@ use field_guard_manifests::error::Result;
 use field_guard_manifests::notes::Notes;
 use k8s_openapi::api::authentication::v1::UserInfo;
 
-use super::change::{self, ObjectChange};
+use super::change::{self, ChangeLocation};
 use super::inputs::Inputs;
 use super::options::CheckOptions;
 use super::sender::Sender;
@@ -43,7 +43,7 @@ pub(super) fn run(
     mut catalog: Catalog,
     mut cluster: Cluster,
     notes: &mut Notes,
-    report: &mut dyn FnMut(AdmissionResult, &ObjectChange),
+    report: &mut dyn FnMut(AdmissionResult, &ChangeLocation),
 ) -> Result<()> {
     let redactions = policy::redactions(policies);
     cluster.redactions = redactions.to_vec();
@@ -88,10 +88,9 @@ pub(super) fn run(
     for dry_run in &dry_runs {
         let results = checker.check(dry_run)?;
         live_objects.take_error()?;
-        // The stored object is in no file, so only the manifest has lines to point to.
-        let change = ObjectChange::Create(dry_run.object.clone());
+        let location = ChangeLocation::of_manifest(&dry_run.object);
         for result in results {
-            report(result, &change);
+            report(result, &location);
         }
     }
     Ok(())

@@ -16,7 +16,7 @@ use serde_json::Value;
 use super::convert::{self, ConversionError};
 use super::inconclusive;
 use super::lookup::{ClusterState, ObjectLookup};
-use super::routing::{self, Route};
+use super::routing::{self, WebhookRoute};
 use super::webhook::Webhook;
 use crate::request;
 use crate::result::AdmissionResult;
@@ -25,7 +25,7 @@ const MAX_REQUEST_BYTES: usize = 2 << 20;
 const TOO_LARGE: &str = "the request is over policy-server's limit of 2 MiB";
 
 /// One request on its way through the policies.
-pub(super) struct Evaluation<'a> {
+pub(super) struct InFlightRequest<'a> {
     /// All policies of the chain.
     pub webhooks: &'a [Webhook<'a>],
     /// The cluster's kinds and objects.
@@ -38,7 +38,7 @@ pub(super) struct Evaluation<'a> {
     pub result: AdmissionResult,
 }
 
-impl Evaluation<'_> {
+impl InFlightRequest<'_> {
     /// Calls one policy, if the API server would, and records its answer.
     pub fn call(&mut self, webhook: &Webhook<'_>) -> Result<()> {
         let policy = webhook.policy;
@@ -126,7 +126,7 @@ impl Evaluation<'_> {
             self.record_failed_conversion(policy, &policy.settings, request, *error);
         }
         let verdict = match route {
-            Route::Sent(request) => {
+            WebhookRoute::Sent(request) => {
                 let (verdict, size) = self.evaluate(policy, &policy.settings, Some(&request))?;
                 if size <= MAX_REQUEST_BYTES {
                     self.through_policy_server(verdict, installation)
@@ -138,7 +138,7 @@ impl Evaluation<'_> {
                     Response::deny(INTERNAL_ERROR, format!("{TOO_LARGE}, so {name} fails")).into()
                 }
             }
-            Route::NotSent(field) => {
+            WebhookRoute::NotSent(field) => {
                 if self.violates(policy)? {
                     self.result.add_note(format!(
                         "{name} would report a violation, but is not sent this request: see its {field}"
@@ -146,8 +146,8 @@ impl Evaluation<'_> {
                 }
                 return Ok(());
             }
-            Route::TooCostly(error) => return Err(self.result.source.error(error)),
-            Route::Denied(message) => {
+            WebhookRoute::TooCostly(error) => return Err(self.result.source.error(error)),
+            WebhookRoute::Denied(message) => {
                 // A CEL error quotes the value that the expression failed on.
                 let objects = [self.request.old_object(), self.request.object()];
                 let secrets = Secrets::of(objects, &policy.settings.redactions);
