@@ -189,46 +189,85 @@ impl RequestExt for AdmissionRequest {
         #[serde(rename_all = "camelCase")]
         struct Body<'a> {
             #[serde(flatten)]
-            attributes: Value,
+            attributes: Attributes<'a>,
             object: &'a Value,
             old_object: &'a Value,
         }
 
         Body {
-            attributes: self.attributes(),
+            attributes: Attributes::of(self),
             object: self.object(),
             old_object: self.old_object(),
         }
     }
 
     fn attributes(&self) -> Value {
-        let resource_json = |resource: &GroupVersionResource| {
-            json!({
-                "group": resource.group,
-                "version": resource.version,
-                "resource": resource.resource,
-            })
-        };
-        let mut attributes = json!({
-            "uid": self.uid,
-            "kind": self.kind,
-            "resource": resource_json(&self.resource),
-            "subResource": self.sub_resource,
-            "requestKind": self.request_kind,
-            "requestResource": self.request_resource.as_ref().map(resource_json),
-            "requestSubResource": self.request_sub_resource,
-            "name": self.name,
-            "namespace": self.namespace,
-            "operation": self.operation,
-            "userInfo": self.user_info,
-            "dryRun": self.dry_run,
-            "options": self.options,
-        });
-        // The API server omits empty fields.
-        if let Value::Object(fields) = &mut attributes {
-            fields.retain(|_, value| !value.is_null() && *value != "");
+        json!(Attributes::of(self))
+    }
+}
+
+/// The wire form of a request without its objects. Like the API server, it omits empty fields.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Attributes<'a> {
+    #[serde(skip_serializing_if = "str::is_empty")]
+    uid: &'a str,
+    kind: &'a GroupVersionKind,
+    resource: WireResource<'a>,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    sub_resource: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    request_kind: Option<&'a GroupVersionKind>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    request_resource: Option<WireResource<'a>>,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    request_sub_resource: &'a str,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    name: &'a str,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    namespace: &'a str,
+    operation: &'a Operation,
+    user_info: &'a UserInfo,
+    dry_run: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    options: Option<&'a RawExtension>,
+}
+
+impl<'a> Attributes<'a> {
+    fn of(request: &'a AdmissionRequest) -> Self {
+        Attributes {
+            uid: &request.uid,
+            kind: &request.kind,
+            resource: WireResource::of(&request.resource),
+            sub_resource: request.subresource(),
+            request_kind: request.request_kind.as_ref(),
+            request_resource: request.request_resource.as_ref().map(WireResource::of),
+            request_sub_resource: request.request_sub_resource.as_deref().unwrap_or_default(),
+            name: &request.name,
+            namespace: request.namespace(),
+            operation: &request.operation,
+            user_info: &request.user_info,
+            dry_run: request.dry_run,
+            options: request.options.as_ref(),
         }
-        attributes
+    }
+}
+
+/// A [`GroupVersionResource`] without kube-core's private field.
+#[derive(Serialize)]
+struct WireResource<'a> {
+    group: &'a str,
+    version: &'a str,
+    resource: &'a str,
+}
+
+impl<'a> WireResource<'a> {
+    fn of(resource: &'a GroupVersionResource) -> Self {
+        WireResource {
+            group: &resource.group,
+            version: &resource.version,
+            resource: &resource.resource,
+        }
     }
 }
 

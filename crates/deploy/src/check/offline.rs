@@ -1,7 +1,8 @@
 //! Checks changes without a cluster.
 
 use field_guard_analysis::policy::{self, Policy};
-use field_guard_apiserver::kinds::Catalog;
+use field_guard_apiserver::kinds::{Catalog, Kind};
+use field_guard_apiserver::request::{AdmissionRequest, Operation, RequestExt};
 use field_guard_apiserver::server::ServerRules;
 use field_guard_apiserver::stored::Update;
 use field_guard_manifests::error::Result;
@@ -74,12 +75,26 @@ impl OfflineChecker<'_> {
             ObjectChange::Update { old, new } => return self.update_or_replace(old, new),
             ObjectChange::Delete(old) => self.delete(old),
             ObjectChange::Recorded(document) => {
-                let mut request = recorded::parse(document, self.options, self.has_policies)?;
+                let is_evaluated =
+                    |request: &_| self.has_policies || self.has_built_in_rules(request);
+                let mut request = recorded::parse(document, self.options, is_evaluated)?;
                 let admission = &self.sender.admission;
                 admission.admit(&mut request, None, &document.origin, self.validation)
             }
         };
         Ok(vec![result?])
+    }
+
+    /// Whether Kubernetes' own rules, which are settings too, apply to a request.
+    fn has_built_in_rules(&self, request: &AdmissionRequest) -> bool {
+        let gvk = &request.kind;
+        let kind = self
+            .sender
+            .catalog
+            .version(&gvk.group, &gvk.version, &gvk.kind);
+        request.operation == Operation::Update
+            && request.subresource().is_empty()
+            && kind.is_some_and(Kind::is_built_in)
     }
 
     fn update_or_replace(&self, old: &Object, new: &Object) -> Result<Vec<AdmissionResult>> {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use field_guard_analysis::policy::BadRequest;
-use field_guard_apiserver::request::{AdmissionRequest, RequestExt};
+use field_guard_apiserver::request::{AdmissionRequest, Operation, RequestExt};
 use field_guard_manifests::error::Result;
 use field_guard_manifests::input::{self, Document};
 use field_guard_policy::request::PayloadError;
@@ -49,12 +49,12 @@ pub(super) fn read(path: &Path) -> Result<Vec<ObjectChange>> {
 
 /// Parses a recorded request, and applies the options' user and dry-run mode to it.
 ///
-/// Parsing drops a field of the wrong type. A policy would fail on that field instead, so it is an
-/// error if `has_policies` is set.
+/// Parsing drops a field of the wrong type. Settings would fail on that field instead, so it is an
+/// error if `is_evaluated` says that any settings receive the request.
 pub(super) fn parse(
     document: &Document,
     options: &CheckOptions,
-    has_policies: bool,
+    is_evaluated: impl Fn(&AdmissionRequest) -> bool,
 ) -> Result<AdmissionRequest> {
     let to_error = |cause| document.origin.error(BadRequest::because(cause));
     let mut json = document.tree.to_json();
@@ -67,11 +67,12 @@ pub(super) fn parse(
     if let Some(dry_run) = options.dry_run {
         json["dryRun"] = dry_run.into();
     }
-    if has_policies && json["operation"] != "CONNECT" {
-        check_types(&json).map_err(to_error)?;
-    }
+    let types = check_types(&json);
     let mut request = AdmissionRequest::from_json(json)
         .ok_or_else(|| to_error(PayloadError::UnknownOperation))?;
+    if request.operation != Operation::Connect && is_evaluated(&request) {
+        types.map_err(to_error)?;
+    }
     if let Some(dry_run) = options.dry_run {
         request::set_dry_run(&mut request, dry_run);
     }

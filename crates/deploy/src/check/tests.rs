@@ -142,7 +142,7 @@ fn a_recorded_request_may_be_incomplete_and_have_invalid_objects() {
 }
 
 #[test]
-fn a_recorded_field_of_the_wrong_type_is_an_error_only_for_a_policy() {
+fn a_recorded_field_of_the_wrong_type_is_an_error_only_if_rules_read_it() {
     let mut harness = Harness::with_rule(json!({"createOnly": "data.zone"}));
     let request =
         json!({"operation": "CREATE", "kind": {"kind": "ConfigMap"}, "namespace": 5, "object": {}});
@@ -156,4 +156,11 @@ fn a_recorded_field_of_the_wrong_type_is_an_error_only_for_a_policy() {
         harness.replay(&request).unwrap().decision,
         AdmissionDecision::Allow
     );
+
+    let mut update = request;
+    json_patch::merge(
+        &mut update,
+        &json!({"operation": "UPDATE", "kind": {"version": "v1"}, "oldObject": {}}),
+    );
+    assert!(harness.replay(&update).is_err());
 }
