@@ -1,4 +1,4 @@
-# kwctl scaffolds a policy from these rules. `field-guard manifest` prints the narrowest ones instead.
+# kwctl scaffolds a policy from these rules. `field-guard manifest` generates narrower ones.
 rules:
   - apiGroups: ["*"]
     apiVersions: ["*"]
@@ -17,7 +17,7 @@ annotations:
   io.artifacthub.keywords: immutable, create-only, references, ownership, dry-run, restore
   io.kubewarden.policy.title: field-guard
   io.kubewarden.policy.version: 0.1.0
-  io.kubewarden.policy.description: Guards how the fields of any Kubernetes object may change, and tolerates the dry-runs, restores and controllers that it should.
+  io.kubewarden.policy.description: Controls how the fields of any Kubernetes object may change, without breaking dry-runs, restores or controllers.
   io.kubewarden.policy.author: field-guard maintainers <maintainers@example.com>
   # Placeholders, which the release workflow replaces with the repository's own addresses.
   io.kubewarden.policy.ociUrl: registry.example.com/field-guard

@@ -1,5 +1,5 @@
 # A small state machine. A ChangeRequest starts as a Draft, and goes through Review and Approved to
-# Done. Only a draft can be edited, and only the group approvers can approve.
+# Done. Only a draft can be edited, and only members of the group approvers can approve.
 rules:
   - name: phases
     apiGroups: [example.com]
@@ -13,12 +13,12 @@ rules:
           - {from: Approved, to: Done}
       - path: spec
         when: [{path: spec.phase, in: [Review, Approved, Done, Dropped]}]
-  # Transitions judge only updates, so this rule judges the creation.
+  # Transitions apply only to updates, so this rule checks the phase of a new object.
   - name: first-phase
     apiGroups: [example.com]
     kinds: [ChangeRequest]
     when:
-      # This holds on every CREATE, and on no update that moves the phase.
+      # This is true on every CREATE, and false on any update that changes the phase.
       - {path: spec.phase, changed: false}
       - {path: spec.phase, notIn: [Draft]}
     forbidden: [spec.phase]

@@ -1,19 +1,19 @@
-# Machine templates never change, but Cluster API finds out whether to replace one by dry-running the
-# change on it. That dry-run passes. Every other dry-run, and every real write, gets the real answer.
+# Machine templates are immutable. To find out whether one needs replacing, Cluster API dry-runs the
+# change on it, so that dry-run is admitted. All other dry-runs, and all real writes, are checked.
 #
-# A typed Go client writes {} for some structs that it has not set, and drops a stored false or "". So
-# each spec has zeroIsUnset, and the fields in which a zero means something are listed again without it.
+# A typed Go client writes {} for some structs that it has not set, and drops a stored false or "".
+# So each spec has zeroIsUnset. Fields whose zero value matters are listed again without it.
 rules:
   - name: machine-templates
     apiGroups: [infrastructure.cluster.x-k8s.io]
     kinds: [CloudscaleMachineTemplate]
     createOnly:
-      # spec.template.metadata stays free.
+      # spec.template.metadata is not guarded.
       - &whole-spec {path: spec.template.spec, zeroIsUnset: true}
       - spec.template.spec.tags.*
     message: &remedy Create a new template and point the MachineDeployment at it.
     exceptions:
-      # A dry-run stores nothing, so anyone may claim this. To keep it for the controller, add
+      # A dry-run stores nothing, so anyone may use this. To limit it to the controller, add
       # users: ["system:serviceaccount:capi-system:capi-manager"]
       - &topology-dry-run
         name: topology-dry-run
@@ -41,7 +41,7 @@ rules:
       - spec.template.spec.additionalTags.*
       - spec.template.spec.disableVMBootstrapExtension
       - {path: spec.template.spec.spotVMOptions, compare: quantity}
-      # The provider's webhook adds its defaults on any update of a template that was stored without them.
+      # If a template lacks these defaults, the provider's webhook adds them on any update.
       - path: [spec.template.spec.sshPublicKey, spec.template.spec.networkInterfaces]
         allow: [set]
         zeroIsUnset: true
@@ -53,7 +53,7 @@ rules:
       - path: spec.template.spec.networkInterfaces[*].privateIPConfigs
         default: 1
         transitions: [{from: 0, to: 1}]
-      # It also moves these two deprecated fields into the first network interface.
+      # The webhook also moves these two deprecated fields into the first network interface.
       - path: spec.template.spec.subnetName
         defaultFrom: {path: "spec.template.spec.networkInterfaces[0].subnetName"}
         zeroIsUnset: true
@@ -73,14 +73,14 @@ rules:
       - spec.template.spec.ports[*]["*ablePortSecurity"]
     mutable:
       - spec.template.spec.ports[*].allowedAddressPairs
-      # The CRD's own rule freezes it, for dry-runs too.
+      # The CRD's own rule makes this field immutable, even in a dry-run.
       - spec.template.spec.identityRef.region
     message: *remedy
     exceptions: [*topology-dry-run]
   - name: cloudscale-machines
     apiGroups: [infrastructure.cluster.x-k8s.io]
     kinds: [CloudscaleMachine]
-    # spec.tags stay free.
+    # spec.tags is not guarded.
     createOnly:
       - path: [spec.image, spec.flavor, spec.rootVolumeSize, spec.interfaces, spec.serverGroup]
         zeroIsUnset: true

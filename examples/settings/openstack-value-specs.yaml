@@ -1,8 +1,8 @@
-# A port's valueSpecs pass any key to Neutron. Keys that the provider always sends, that gophercloud
-# bans, or that fight a field which is set, are refused. A clash that an object already has may stay,
-# and controllers and restores may copy it to new objects, with a warning.
+# A port's valueSpecs pass any key to Neutron. These settings deny keys that the provider always
+# sends, that gophercloud bans, or that conflict with a field that is set. An existing conflict may
+# stay, and controllers and restores may copy it to new objects, with a warning.
 #
-# To audit the objects that exist, let the audit scanner's account list these kinds.
+# To audit existing objects, let the audit scanner's service account list these kinds.
 rules:
   - name: value-specs
     apiGroups: [infrastructure.cluster.x-k8s.io]
@@ -32,7 +32,7 @@ rules:
           propagate_uplink_status: propagateUplinkStatus
           security_groups: securityGroups
     message: &remedy Use the port's own fields instead.
-  # The same, but for the name of one field.
+  # The same rule for v1beta2, in which one field has a different name.
   - name: value-specs-v1beta2
     apiGroups: [infrastructure.cluster.x-k8s.io]
     apiVersions: [v1beta2]
@@ -55,24 +55,24 @@ rules:
         reserved: *reserved
         shadows:
           <<: *shadows
-          # This kind has one version, within which the field was renamed. The glob matches both names.
+          # The field was renamed within this kind's only version. The glob matches both names.
           port_security_enabled: '["*ablePortSecurity"]'
     message: *remedy
 exceptions:
-  # Cluster API makes machines from templates, and the provider makes servers from machines and bastions.
-  # To deny that would stop a scale-up, over a template that nobody can edit.
+  # Cluster API copies templates into machines, and the provider copies machines and bastions into
+  # servers. Denying that would block a scale-up because of a template that nobody can edit.
   - name: controllers
     users:
       - system:serviceaccount:capi-system:capi-manager
       - system:serviceaccount:capi-kubeadm-control-plane-system:capi-kubeadm-control-plane-manager
       - system:serviceaccount:capo-system:capo-manager
     action: warn
-  # Other control plane providers clone templates too, under accounts of their own.
+  # Other control plane providers also clone templates, with their own service accounts.
   - name: clones
     users: ["system:serviceaccount:*"]
     annotations: {cluster.x-k8s.io/cloned-from-name: "*"}
     action: warn
-  # clusterctl move leaves no marker: give the user that runs it an exception of its own.
+  # clusterctl move sets no label, so add a separate exception for the user who runs it.
   - name: restore
     users: ["system:serviceaccount:velero:velero", "system:serviceaccount:velero:velero-server"]
     labels: {velero.io/restore-name: "*"}

@@ -1,15 +1,15 @@
-# In a namespace with the label env=production, databases and claims cannot be deleted, their storage
-# only grows, and a database's version only rises, by one major at most. Their finalizers are for their
-# controllers to remove. The claims' PersistentVolumes, the namespace, its label and the databases' CRD
-# stay too. In other namespaces, databases, claims and volumes can be changed and deleted as usual.
+# In a namespace with the label env=production, databases and claims cannot be deleted, and their
+# storage can only grow. A database's version can only increase, by at most one major version. Only
+# their controllers can remove their finalizers. The claims' PersistentVolumes, the namespace, its
+# label and the databases' CRD are protected too. Other namespaces are not affected.
 #
-# In a Helm chart, give databases and claims the annotation helm.sh/resource-policy: keep. Without it,
-# helm uninstall is denied half-way, and leaves the release in the state "uninstalling".
+# In a Helm chart, give databases and claims the annotation helm.sh/resource-policy: keep. Without
+# it, helm uninstall is denied halfway, and leaves the release in the state "uninstalling".
 #
-# Members of the group sre can break the glass with an annotation. To retire a namespace, break the
-# glass to take its label off, and then delete it.
+# Members of the group sre can override these rules with a break-glass annotation. To retire a
+# namespace, use that annotation to remove its label, and then delete it.
 #
-# Database stands for your operator's kind: change its group, fields, finalizers, account and CRD.
+# Database is a placeholder. Use your operator's group, kind, fields, finalizers, account and CRD.
 rules:
   - name: production-databases
     apiGroups: [example.com]
@@ -31,8 +31,8 @@ rules:
     createOnly:
       - {path: spec.resources.requests.storage, compare: quantity, allow: [increase]}
     message: *remedy
-  # A volume is in no namespace, so these two rules read the label of its claim's namespace. Whoever
-  # may write volumes can learn that label from the verdict, which lint calls open-lookup.
+  # A volume has no namespace, so these two rules read the label of its claim's namespace. Anyone
+  # who may write volumes can learn that label from the verdict, which lint reports as open-lookup.
   - name: production-volumes
     apiGroups: [""]
     kinds: [PersistentVolume]
@@ -44,26 +44,26 @@ rules:
       # Once the claim is gone, the provisioner deletes a volume whose reclaim policy is Delete.
       - {path: status.phase, notIn: [Released, Failed]}
     denyDelete: true
-    # With another claimRef, Kubernetes would take the claim for deleted, and reclaim the volume.
+    # If claimRef changed, Kubernetes would treat the claim as deleted, and reclaim the volume.
     createOnly:
       - spec.claimRef.namespace
       - spec.claimRef.name
       - {path: spec.claimRef.uid, allow: [set]}
     message: *remedy
     exceptions:
-      # It takes the claimRef off a volume if the claim was bound to another one.
+      # The binder removes a volume's claimRef if the claim was bound to another volume.
       - &binder
         name: binder
         users:
           - system:serviceaccount:kube-system:persistent-volume-binder
           - system:kube-controller-manager
         action: allow
-      # A restore rebinds the volume that it has filled, and then sets its reclaim policy back.
+      # Velero rebinds a volume that it has restored, and then restores its reclaim policy.
       - &velero
         name: velero
         users: ["system:serviceaccount:velero:velero", "system:serviceaccount:velero:velero-server"]
         action: warn
-  # A retained volume keeps its data when the claim is gone, so it stays guarded then too.
+  # A retained volume keeps its data after the claim is gone, so it stays protected.
   - name: retained-volumes
     apiGroups: [""]
     kinds: [PersistentVolume]
@@ -76,7 +76,7 @@ rules:
     exceptions:
       - *binder
       - *velero
-  # Finalizers have rules of their own, so that a controller's exception opens nothing else.
+  # Finalizers have their own rules, so that a controller's exception covers nothing else.
   - name: database-finalizers
     apiGroups: [example.com]
     kinds: [Database]
@@ -97,7 +97,7 @@ rules:
     message: Kubernetes removes it when no Pod uses the claim.
     exceptions:
       - name: controller
-        # The second is for a controller manager without --use-service-account-credentials.
+        # The second user is for a controller manager without --use-service-account-credentials.
         users:
           - system:serviceaccount:kube-system:pvc-protection-controller
           - system:kube-controller-manager
@@ -109,7 +109,7 @@ rules:
     denyDelete: true
     createOnly: [metadata.labels.env]
     message: *remedy
-  # Deleting the CRD would delete the databases of every namespace, and no policy is asked about those.
+  # Deleting the CRD would delete the databases in every namespace, without any admission request.
   - name: database-crd
     apiGroups: [apiextensions.k8s.io]
     kinds: [CustomResourceDefinition]

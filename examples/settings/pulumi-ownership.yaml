@@ -1,6 +1,6 @@
-# Pulumi can copy live values into its apply, and so come to own fields that it was told to ignore.
-# The takeover is undone and the intended patch goes through. To refuse it instead, delete the
-# "action: revert" lines from the settings, and run manifest again.
+# Pulumi can copy live values into its apply, and so become the owner of fields that it was told to
+# ignore. These settings revert that takeover, and admit the intended patch. To deny the patch
+# instead, delete the "action: revert" lines, and run manifest again.
 rules:
   - name: kube-proxy
     apiGroups: [apps]
@@ -9,7 +9,7 @@ rules:
     names: [kube-proxy]
     ownership:
       - path: spec
-        # The names end in a random suffix under server-side apply, and can end in .exe on Windows.
+        # The names have a random suffix with server-side apply, and can end in .exe on Windows.
         takenBy: &pulumi ["pulumi-kubernetes*", "pulumi-resource-kubernetes*"]
     mutable: ["spec.template.spec.containers[name=*].image"]
     action: revert
@@ -19,7 +19,7 @@ rules:
     kinds: [DaemonSet, Deployment, StatefulSet]
     ownership:
       - path: spec.template.spec.containers[name=*].image
-        # The field manager that your release pipeline writes as.
+        # Your release pipeline's field manager.
         ownedBy: [release-pipeline]
         takenBy: *pulumi
     action: revert

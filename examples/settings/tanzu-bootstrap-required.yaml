@@ -1,7 +1,7 @@
-# A ClusterBootstrap's references must exist, except during a Velero restore.
-# Apply this or tanzu-bootstrap.yaml, not both.
+# The objects that a ClusterBootstrap refers to must exist, except during a Velero restore. Apply
+# either this or tanzu-bootstrap.yaml.
 #
-# The role lets policy-server read every Secret. field-guard only asks whether one exists.
+# The generated role lets policy-server read every Secret. field-guard only checks that one exists.
 rules:
   - name: bootstrap
     apiGroups: [run.tanzu.vmware.com]
@@ -9,7 +9,7 @@ rules:
     kinds: [ClusterBootstrap]
     # spec.* covers cni, kapp, cpi, csi and every item of additionalPackages.
     references:
-      # The last star makes each providerRef the item that the conditions read.
+      # The final star makes each providerRef the item that the conditions test.
       - path: spec.*.valuesFrom["providerRef*"]
         when:
           - {item: apiGroup, matches: ["*.tanzu.vmware.com"]}
@@ -47,14 +47,14 @@ rules:
         targets: [{apiVersion: data.packaging.carvel.dev/v1alpha1, kind: Package}]
     message: Create it first.
     exceptions:
-      # The label stays on the object and anyone can set it, so the user must match too.
-      # clusterctl move leaves no marker: give the user that runs it an exception of its own.
+      # Anyone can set the label, and it stays on the object, so the user must match too.
+      # clusterctl move sets no label, so add a separate exception for the user who runs it.
       - name: restore
-        # Velero's own installer and its chart name the account differently.
+        # Velero's installer and its Helm chart use different service account names.
         users: ["system:serviceaccount:velero:velero", "system:serviceaccount:velero:velero-server"]
         labels: {velero.io/restore-name: "*"}
         action: warn
-      # Tanzu's own webhook checks nothing in a ClusterBootstrap that is being deleted.
+      # Tanzu's own webhook does not check a ClusterBootstrap that is being deleted.
       - {name: terminating, terminating: true, action: allow}
   # Tanzu accepts a provider of any kind, but a policy can look up only the kinds that it lists.
   - name: other-providers

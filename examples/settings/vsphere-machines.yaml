@@ -1,9 +1,11 @@
-# vm-operator resolves a VirtualMachine's image at creation, and older releases of Cluster API's vSphere
-# provider keep patching the friendly name back. The provider's patches go through without the frozen
-# fields, and people are denied. Keep vm-operator's own webhooks: these rules work in front of them.
+# vm-operator resolves a VirtualMachine's image name when it is created, and older releases of
+# Cluster API's vSphere provider keep patching the friendly name back. These settings admit the
+# provider's patches and revert the immutable fields. Everyone else is denied. Keep vm-operator's
+# own webhooks, because these rules rely on them.
 #
-# No API version has all of the fields, so every write is judged twice: as v1alpha1, and as a newer one.
-# Both operators compare Go values, in which "", 0 and an absent field are the same: hence zeroIsUnset.
+# No API version has all the fields, so every write is checked both as v1alpha1 and as a newer
+# version. The rules use zeroIsUnset because both operators treat "", 0 and an absent field as
+# equal.
 rules:
   - name: vm-identity
     apiGroups: [vmoperator.vmware.com]
@@ -12,8 +14,8 @@ rules:
     createOnly:
       - path: [spec.imageName, spec.className, spec.storageClass, spec.resourcePolicyName]
         zeroIsUnset: true
-      # Where resizing is on, vm-operator's mutating webhook puts this annotation on a change of class.
-      # Where it is off, vm-operator refuses the change, whoever has set the annotation.
+      # If resizing is enabled, vm-operator's mutating webhook adds this annotation when the class
+      # changes. If it is disabled, vm-operator denies the change, even with the annotation.
       - &resize
         path: spec.className
         allow: [set, change, unset]
@@ -21,7 +23,7 @@ rules:
           - path: metadata.annotations["vmoperator.vmware.com/last-resized-vm-class"]
             from: incoming
             exists: true
-      # A failover clears the image. vm-operator keeps that for its privileged users.
+      # A failover clears the image. vm-operator allows that only for its privileged users.
       - path: spec.imageName
         allow: [unset]
         zeroIsUnset: true
@@ -35,7 +37,7 @@ rules:
     apiVersions: [v1alpha1]
     kinds: [VirtualMachine]
     when:
-      # v1alpha1 spells it in lower case.
+      # v1alpha1 writes this value with a lower-case first letter.
       - {path: spec.powerState, notIn: &powered-off [poweredOff, PoweredOff]}
       - {path: spec.powerState, from: incoming, notIn: *powered-off}
     createOnly: [{path: spec.minHardwareVersion, zeroIsUnset: true}]
@@ -63,7 +65,7 @@ rules:
     apiVersions: *newer
     kinds: [VirtualMachine]
     createOnly:
-      # It may rise if the VirtualMachine is off, or if the same request powers it off.
+      # It can increase if the VirtualMachine is off, or if the same request powers it off.
       - path: spec.minHardwareVersion
         when: [{path: spec.powerState, in: *powered-off}]
         default: 0
@@ -91,6 +93,6 @@ exceptions:
     users:
       # On a vSphere Supervisor, the provider runs in the namespace of the Kubernetes service.
       - system:serviceaccount:svc-tkg-domain-*:default
-      # Where clusterctl has installed it.
+      # The provider runs here if clusterctl installed it.
       - system:serviceaccount:capv-system:*
     action: revert

@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../test.schema.json
 policy: ../settings/grow-only-storage.yaml
 defaults:
-  # It has 20Gi.
+  # This claim requests 20Gi.
   stored: {file: objects/shop.yaml, kind: PersistentVolumeClaim}
 cases:
   - name: a claim can grow

@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../test.schema.json
 policy: ../settings/openstack-value-specs.yaml
 defaults:
-  # The cluster also judges a machine in its other version, which only the provider can convert to.
+  # The cluster also checks a machine in its other version, but only the provider can convert it.
   acceptNotes: [the cluster would convert the object]
   stored:
     apiVersion: infrastructure.cluster.x-k8s.io/v1beta1

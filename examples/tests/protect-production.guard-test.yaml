@@ -49,7 +49,7 @@ cases:
     mergePatch: {spec: {resources: {requests: {storage: 10Gi}}}}
     expect: {verdict: deny, rule: production-claims}
 
-  # Every stored claim has this finalizer, although no manifest does.
+  # The API server adds this finalizer to every claim, although no manifest has it.
   - name: a person cannot remove a claim's protection
     stored: *claim
     mergePatch: *no-finalizers

@@ -3,7 +3,8 @@ policy: ../settings/vsphere-machines.yaml
 defaults:
   user: ann
   stored: {file: objects/virtual-machines.yaml, name: older}
-  # The cluster also judges a VirtualMachine in another version, which only its operator can convert to.
+  # The cluster also checks a VirtualMachine in another version, but only its operator can convert
+  # it.
   acceptNotes: [the cluster would convert the object]
 cases:
   - name: a person cannot change the class

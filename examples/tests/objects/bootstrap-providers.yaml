@@ -1,4 +1,4 @@
-# One object of each other kind of provider that Tanzu has.
+# One object of each of Tanzu's other provider kinds.
 apiVersion: cni.tanzu.vmware.com/v1alpha1
 kind: CalicoConfig
 metadata: {name: dev, namespace: clusters}

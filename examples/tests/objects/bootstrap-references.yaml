@@ -1,4 +1,4 @@
-# What bootstrap.yaml refers to.
+# The objects that bootstrap.yaml refers to.
 apiVersion: cni.tanzu.vmware.com/v1alpha1
 kind: AntreaConfig
 metadata: {name: dev, namespace: clusters}

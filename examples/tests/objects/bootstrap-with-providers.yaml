@@ -1,4 +1,4 @@
-# It refers to each object of bootstrap-providers.yaml.
+# A ClusterBootstrap that refers to every object in bootstrap-providers.yaml.
 apiVersion: run.tanzu.vmware.com/v1alpha3
 kind: ClusterBootstrap
 metadata: {name: all-providers, namespace: clusters}
