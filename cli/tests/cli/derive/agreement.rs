@@ -19,7 +19,7 @@ fn compare(crd: &Value, updates: usize, random: &mut Random) -> Tally {
     let derived = Derived::from(crd, "");
     let settings = &derived.run.stdout;
     assert!(
-        derived.run.code < 2 && !settings.contains("no valid settings"),
+        derived.run.code < 2 && !settings.contains("invalid settings"),
         "{crd}\n{:?}",
         derived.run
     );
@@ -61,7 +61,7 @@ fn compare(crd: &Value, updates: usize, random: &mut Random) -> Tally {
             .as_ref()
             .is_none_or(|results| results[index]["allowed"] == true);
         let has_empty_list = json!([old[index], new[index]]).to_string().contains("[]");
-        let may_miss = !is_exact || (has_empty_list && settings.contains("takes an empty list"));
+        let may_miss = !is_exact || (has_empty_list && settings.contains("empty list as unset"));
         assert!(
             we_admit == is_admitted || (we_admit && may_miss),
             "the CRD admits: {is_admitted}\n{schema}\n{settings}\nold: {}\nnew: {}\n{}",
