@@ -5,8 +5,10 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 
 use field_guard_apiserver::kinds::Catalog;
-use field_guard_client::cluster::{Cluster, ClusterArgs};
+use field_guard_client::Cluster;
 use field_guard_manifests::error::Result;
+
+use crate::cluster_flags::ClusterArgs;
 
 /// An output format of `check` and `lint`.
 #[derive(Clone, Copy, ValueEnum)]
@@ -47,7 +49,7 @@ impl Crds {
     pub fn catalog(&self) -> Result<Catalog> {
         let mut catalog = Catalog::load(&self.paths)?;
         if self.live {
-            Cluster::connect(&self.cluster, None)?.add_all_crds(&mut catalog)?;
+            Cluster::connect(&self.cluster.options(), None)?.add_all_crds(&mut catalog)?;
         }
         Ok(catalog)
     }

@@ -2,6 +2,7 @@
 
 mod annotations;
 mod check;
+mod cluster_flags;
 mod command_line;
 mod derive;
 mod flags;

@@ -1,7 +1,7 @@
 //! Turns a result into CI annotations on the lines that caused it.
 
 use field_guard_apiserver::request::Operation;
-use field_guard_apiserver::secrets::PathLocating;
+use field_guard_apiserver::locate;
 use field_guard_deploy::{AdmissionResult, ChangeLocation};
 use field_guard_manifests::error::Origin;
 use field_guard_manifests::input::Document;
@@ -82,7 +82,7 @@ impl ManifestLines {
     }
 
     fn nearest(&self, path: &str) -> Option<Location> {
-        Some(path.parse::<Path>().ok()?.nearest_in(&self.object))
+        Some(locate::nearest(&path.parse::<Path>().ok()?, &self.object))
     }
 
     /// A violation in a Secret's `data` may come from the same key in its `stringData`.

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 
-use field_guard_client::cluster::ClusterArgs;
+use crate::cluster_flags::ClusterArgs;
 
 /// The arguments of `field-guard owners`.
 #[derive(Args)]

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use field_guard_analysis::questions::{OwnedPath, Owner};
+use field_guard_analysis::owned_paths::{OwnedPath, Owner};
 use field_guard_apiserver::ManagedFields;
 use field_guard_apiserver::discovery::Resource;
 use field_guard_manifests::error::{Origin, Result};

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use field_guard_apiserver::kinds::Kind;
-use field_guard_apiserver::secrets::PathLocating;
+use field_guard_apiserver::locate;
 use field_guard_apiserver::{FieldSet, ManagedFields, OwnableField, ownable_fields};
 use field_guard_manifests::error::{Error, Origin, Result};
 use field_guard_manifests::input::Document;
@@ -42,7 +42,7 @@ impl Claim {
 
     /// Where the path matches the object. Fails unless each match has a field that can be owned.
     fn locations(&self, object: &Value, ownable: &[OwnableField]) -> Result<Vec<Location>> {
-        let matches = self.path.places_in(object).into_iter();
+        let matches = locate::all(&self.path, object).into_iter();
         let locations: Vec<_> = matches.map(|(location, _)| location).collect();
         let path = self.path.to_string();
         if locations.is_empty() {

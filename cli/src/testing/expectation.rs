@@ -1,6 +1,7 @@
 //! What a case expects, and how the actual outcome differs from that.
 
-use field_guard_apiserver::secrets::{PathLocating, REDACTED, secret_places};
+use field_guard_apiserver::locate;
+use field_guard_apiserver::secrets::{REDACTED, secret_fields};
 use field_guard_deploy::admission::UsedException;
 use field_guard_deploy::{AdmissionDecision, AdmissionResult};
 use field_guard_manifests::error::Result;
@@ -221,14 +222,14 @@ fn compare_reverted_value(
     if expected.is_null()
         && objects
             .iter()
-            .all(|object| path.places_in(object).is_empty())
+            .all(|object| locate::all(path, object).is_empty())
     {
         return Some(Mismatch {
             expected: format!("the revert to leave nothing at {path}"),
             got: "neither the stored nor the incoming object has that path; is it misspelt?".into(),
         });
     }
-    let fields = path.places_in(actual.reverted).into_iter();
+    let fields = locate::all(path, actual.reverted).into_iter();
     let mut values: Vec<&Value> = fields.map(|(_, value)| value).collect();
     if values.is_empty() {
         values.push(&Value::Null);
@@ -252,10 +253,10 @@ fn compare_reverted_value(
 
 /// Whether a path leads to a secret value, into one, or to a map or list that contains one.
 fn selects_secret(path: &Path, object: &Value, redactions: &[Redaction]) -> bool {
-    let selected = path.places_in(object);
+    let selected = locate::all(path, object);
     // A path that selects nothing may still lead into a secret map, and the test file has its value.
-    let nearest = path.nearest_in(object);
-    secret_places(object, redactions).iter().any(|(secret, _)| {
+    let nearest = locate::nearest(path, object);
+    secret_fields(object, redactions).iter().any(|(secret, _)| {
         let overlaps =
             |field: &Location| field.0.starts_with(&secret.0) || secret.0.starts_with(&field.0);
         nearest.0.starts_with(&secret.0) || selected.iter().any(|(field, _)| overlaps(field))

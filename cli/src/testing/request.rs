@@ -2,8 +2,8 @@
 
 use field_guard_apiserver::kinds::{Catalog, Kind};
 use field_guard_apiserver::request::AdmissionRequest;
-use field_guard_apiserver::secrets::PathLocating;
-use field_guard_apiserver::stored::{self, Storing, Update, is_live};
+use field_guard_apiserver::locate;
+use field_guard_apiserver::predict::{self, Storing, Update, is_live};
 use field_guard_apiserver::{ApplyError, ManagedFields, OnConflict, Updater, WriteResult};
 use field_guard_deploy::objects::Object;
 use field_guard_deploy::request;
@@ -116,7 +116,7 @@ impl<'a> RequestBuilder<'a> {
             return Err(self.error(BadWrite::NoSubresource(kind_name, "scale")));
         };
         let stored = self.stored()?;
-        let old_replicas = match path.places_in(&stored).first() {
+        let old_replicas = match locate::all(&path, &stored).first() {
             Some((_, value)) => match value.as_i64() {
                 Some(count @ 0..) => count,
                 _ => return Err(self.error(BadWrite::InvalidReplicas(path.to_string()))),
@@ -141,7 +141,7 @@ impl<'a> RequestBuilder<'a> {
         if !self.kind.is_some_and(Kind::is_built_in) {
             mark_as_live(&mut written);
         }
-        let mut stored = stored::created(written, self.kind, &mut Vec::new())?;
+        let mut stored = predict::created(written, self.kind, &mut Vec::new())?;
         mark_as_live(&mut stored);
         declared_owners::declare(&mut stored, &self.case.setup.owners, self.kind)?;
         Ok(stored)
@@ -171,7 +171,7 @@ impl<'a> RequestBuilder<'a> {
             .version(&identity.group, version_of(&incoming), &identity.kind);
         let written = Update { stored, incoming };
         self.storing = Storing::of(&written, kind);
-        let mut update = stored::updated(written, kind, &mut self.notes)?;
+        let mut update = predict::updated(written, kind, &mut self.notes)?;
         Updater::new(kind, manager).update(&update.stored, &mut update.incoming);
         Ok(update)
     }
@@ -256,8 +256,8 @@ impl<'a> RequestBuilder<'a> {
         let Some(kind) = self.kind.filter(|kind| kind.is_built_in()) else {
             return;
         };
-        let already_stored = stored::unknown_fields(stored, kind);
-        for field in stored::unknown_fields(incoming, kind) {
+        let already_stored = predict::unknown_fields(stored, kind);
+        for field in predict::unknown_fields(incoming, kind) {
             if !already_stored.contains(&field) {
                 let note = format!("a {} has no field {field}; is it misspelt?", kind.name);
                 self.notes.push(note);

@@ -8,6 +8,7 @@
 //! | turn a CRD's validation rules into settings | [`derive`](mod@derive) |
 //! | learn which requests a rule has to be sent | [`webhook_rules`] and [`match_conditions`] |
 //! | learn whether a rule may deny, revert or look objects up | [`rule_facts`] |
+//! | list the paths that each field manager owns | [`owned_paths`] |
 //!
 //! This crate never restates what a rule does. It reads the facts that the policy crate acts on, or
 //! runs that crate's checks, so the analysis cannot disagree with the policy.
@@ -45,8 +46,8 @@ pub mod derive;
 pub mod lint;
 pub mod manifest;
 pub mod match_conditions;
+pub mod owned_paths;
 pub mod policy;
-pub mod questions;
 pub mod rule_facts;
 mod schema_paths;
 pub mod webhook_rules;

@@ -4,7 +4,7 @@
 //! |---|---|
 //! | look up a built-in kind, or load CRDs | [`kinds::Catalog`], and a kind's [`Schema`] |
 //! | write an object as a known field manager | [`Updater`] |
-//! | predict an update when the manager and its tool are not known | [`stored::updated`] |
+//! | predict an update when the manager and its tool are not known | [`predict::updated`] |
 //! | read who owns which fields | [`ManagedFields`] and [`FieldSet`] |
 //! | learn what the API server itself refuses | [`server`] |
 //!
@@ -49,14 +49,15 @@ pub mod duration;
 mod field_path;
 mod json;
 pub mod kinds;
+pub mod locate;
 mod managed_fields;
+pub mod predict;
 mod quantity;
 pub mod request;
 mod schema;
 pub mod secrets;
 pub mod server;
 mod storage;
-pub mod stored;
 
 pub use apply::{ApplyError, Conflict, OnConflict, Updater, WriteResult};
 pub use apply::{OwnableField, ownable_fields};

@@ -4,13 +4,29 @@
 //! credentials as kubectl does, and keeps secret values out of the server's messages.
 //!
 //! ```no_run
-//! use field_guard_client::cluster::{Cluster, ClusterArgs};
+//! use field_guard_client::{Cluster, ConnectOptions};
 //!
-//! let cluster = Cluster::connect(&ClusterArgs::default(), None)?;
+//! let cluster = Cluster::connect(&ConnectOptions::default(), None)?;
 //! let deployments = cluster.wait_for(cluster.resource("apps/v1", "Deployment"))?.unwrap();
 //! let web = cluster.wait_for(cluster.get(&deployments, "shop", "web"))?;
 //! println!("{:?}", web.map(|object| object["spec"]["replicas"].clone()));
 //! # Ok::<(), field_guard_manifests::error::Error>(())
 //! ```
 
-pub mod cluster;
+mod cluster;
+mod config;
+mod connection;
+mod discovery;
+mod dry_run;
+mod error;
+mod progress;
+mod reads;
+mod refusal;
+mod request;
+mod response;
+
+pub use cluster::Cluster;
+pub use config::ConnectOptions;
+pub use dry_run::{DryRunResponse, DryRunWrite, Warning};
+pub use refusal::Refusal;
+pub use request::Impersonation;

@@ -46,15 +46,8 @@ impl Adapter {
         }
         let certificates = &api.certificates;
         let key = PrivatePkcs8KeyDer::from(certificates.server_key.serialize_der());
-        #[expect(
-            deprecated,
-            reason = "ring lacks post-quantum key exchange, which loopback can do without"
-        )]
-        let tls =
-            ServerConfig::builder_with_provider(rustls::crypto::ring::default_provider().into());
-        let tls = tls
-            .with_safe_default_protocol_versions()?
-            .with_no_client_auth();
+        let tls = ServerConfig::builder_with_provider(crypto_provider())
+.with_safe_default_protocol_versions()?.with_no_client_auth();
         let tls =
             Arc::new(tls.with_single_cert(vec![certificates.server.der().clone()], key.into())?);
         let service = Arc::new(Service {

@@ -1,5 +1,8 @@
 //! A temporary certificate authority, and one certificate for 127.0.0.1.
 
+use std::sync::Arc;
+
+use rustls::crypto::CryptoProvider;
 use anyhow::Result;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use rcgen::{BasicConstraints, Certificate, CertificateParams, DnType, IsCa, Issuer, KeyPair};
@@ -40,4 +43,13 @@ impl Certificates {
     pub fn bundle(&self) -> String {
         BASE64_STANDARD.encode(self.authority.pem())
     }
+}
+
+/// The cryptography for TLS on loopback. It is `ring`, which the command needs anyway.
+#[expect(
+    deprecated,
+    reason = "ring lacks post-quantum key exchange, which loopback can do without"
+)]
+pub(super) fn crypto_provider() -> Arc<CryptoProvider> {
+    Arc::new(rustls::crypto::ring::default_provider())
 }

@@ -5,7 +5,7 @@ use serde_json::Value;
 use ureq::http::Request;
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
 
-use super::certificates::Certificates;
+use super::certificates::{Certificates, crypto_provider};
 
 const JSON: &str = "application/json";
 const APPLY: &str = "application/apply-patch+yaml";
@@ -34,6 +34,7 @@ impl Client {
     pub(super) fn new(url: &str, certificates: &Certificates, token: &'static str) -> Self {
         let authority = Certificate::from_der(certificates.authority.der()).to_owned();
         let tls = TlsConfig::builder()
+            .unversioned_rustls_crypto_provider(crypto_provider())
             .root_certs(RootCerts::new_with_certs(&[authority]))
             .build();
         let config = ureq::Agent::config_builder()

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use field_guard_apiserver::secrets::RedactionRedaction;
+use field_guard_policy::glob::Globs;
 use field_guard_policy::glob::Glob;
 use field_guard_policy::settings::{Redaction, Settings};
 use serde_json::{Value, json};
@@ -22,7 +22,7 @@ pub fn from_other_policies(
         let name = redaction.rule.as_deref()?;
         let index = rules.iter().position(|rule| rule.name() == name)?;
         let is_needed =
-            !planned.rules.contains(&index) && own_rules().any(|rule| redaction.concerns(rule));
+            !planned.rules.contains(&index) && own_rules().any(|rule| may_share_a_kind(redaction, rule));
         is_needed.then(|| as_json(redaction, versions_sent_to(index, plan)))
     });
     needed.collect()
@@ -63,4 +63,12 @@ fn as_json(redaction: &Redaction, versions: Option<BTreeSet<&str>>) -> Value {
     present
         .filter_map(|(key, value)| Some((key, value?)))
         .collect()
+}
+
+/// Whether a rule may select an object in which a redaction hides something.
+fn may_share_a_kind(redaction: &Redaction, rule: &Rule) -> bool {
+    let overlap = |globs: &Globs, others: &Globs| {
+        globs.iter().any(|glob| others.iter().any(|other| glob.overlaps(other)))
+    };
+    overlap(&redaction.api_groups, &rule.api_groups) && overlap(&redaction.kinds, &rule.kinds)
 }

@@ -17,7 +17,7 @@ use std::path::Path;
 
 use field_guard_analysis::policy::Policy;
 use field_guard_apiserver::kinds::Catalog;
-use field_guard_client::cluster::Cluster;
+use field_guard_client::Cluster;
 use field_guard_manifests::error::Result;
 use field_guard_manifests::notes::Notes;
 

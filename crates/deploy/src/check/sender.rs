@@ -2,7 +2,7 @@
 
 use field_guard_apiserver::kinds::Catalog;
 use field_guard_apiserver::request::{AdmissionRequest, GroupVersionResource};
-use field_guard_apiserver::stored::{self, Storing, Update};
+use field_guard_apiserver::predict::{self, Storing, Update};
 use field_guard_manifests::error::Result;
 use field_guard_policy::report::{Effect, Objection};
 use k8s_openapi::api::authentication::v1::UserInfo;
@@ -121,7 +121,7 @@ impl Sender<'_> {
     ) -> Result<(AdmissionRequest, Storing)> {
         let kind = target.object.kind_in(self.catalog);
         let storing = Storing::of(&written, kind);
-        let Update { stored, incoming } = stored::updated(written, kind, notes)?;
+        let Update { stored, incoming } = predict::updated(written, kind, notes)?;
         Ok((self.request(target, stored, incoming), storing))
     }
 }

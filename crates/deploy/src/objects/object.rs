@@ -3,7 +3,7 @@
 use std::fmt;
 
 use field_guard_apiserver::kinds::{Catalog, Kind};
-use field_guard_apiserver::stored;
+use field_guard_apiserver::predict;
 use field_guard_manifests::error::Result;
 use field_guard_manifests::input::Document;
 use field_guard_policy::names::split_api_version;
@@ -101,6 +101,6 @@ impl Object {
     /// The object that the API server would store if this one were created.
     pub fn as_stored(&self, catalog: &Catalog, notes: &mut Vec<String>) -> Result<Value> {
         let unpacked = self.unpacked();
-        stored::created(unpacked.to_json(), unpacked.kind_in(catalog), notes)
+        predict::created(unpacked.to_json(), unpacked.kind_in(catalog), notes)
     }
 }

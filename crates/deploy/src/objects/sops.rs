@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use field_guard_apiserver::stored::Update;
+use field_guard_apiserver::predict::Update;
 use field_guard_manifests::input::Document;
 use field_guard_policy::quote::quoted;
 use serde_json::Value;

@@ -11,7 +11,7 @@ use super::document::Document;
 use super::error::ReadError;
 use super::map::MapBuilder;
 use super::tree::{Content, Member, Tree, VALUE_OVERHEAD_BYTES};
-use super::{MAX_ALIAS_RATIO, MAX_ALIASED_MIB, MOST_NESTING, lists};
+use super::{MAX_ALIAS_RATIO, MAX_ALIASED_MIB, MAX_NESTING, lists};
 use crate::error::{Error, Result};
 
 /// How many values may come from aliases, however few are written out. This is kubectl's limit.
@@ -170,7 +170,7 @@ impl<'r, 'k> Builder<'r, 'k> {
     }
 
     fn open(&mut self, anchor: usize, content: PartialContent) -> Result<()> {
-        if self.open.len() == MOST_NESTING {
+        if self.open.len() == MAX_NESTING {
             return Err(self.error(ReadError::TooDeep));
         }
         self.open.push(OpenContainer {

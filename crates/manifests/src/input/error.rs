@@ -1,6 +1,6 @@
 //! Why a file cannot be read.
 
-use super::{MAX_ALIAS_RATIO, MAX_ALIASED_MIB, MAX_FILE_MIB, MOST_NESTING};
+use super::{MAX_ALIAS_RATIO, MAX_ALIASED_MIB, MAX_FILE_MIB, MAX_NESTING};
 
 /// The cause of an error in a file.
 #[derive(Debug, thiserror::Error)]
@@ -19,7 +19,7 @@ pub enum ReadError {
     Encoding,
     #[error("not valid {0}: {1}")]
     Syntax(&'static str, String),
-    #[error("nested over the limit of {MOST_NESTING} levels")]
+    #[error("nested over the limit of {MAX_NESTING} levels")]
     TooDeep,
     #[error("aliases expand to over the limit of {MAX_ALIASED_MIB} MiB")]
     AliasesTooLarge,

@@ -33,7 +33,7 @@ pub use tree::{Content, Member, Tree};
 const MAX_FILE_MIB: usize = 128;
 /// The nesting limit of a document. The policy reads 127 levels, of which the admission request
 /// takes a few.
-pub const MOST_NESTING: usize = 120;
+pub const MAX_NESTING: usize = 120;
 /// How much the aliases of one file may expand to.
 const MAX_ALIASED_MIB: usize = 32;
 /// How many values may come from aliases for each one that is written. kubectl refuses a document

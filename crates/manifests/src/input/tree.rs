@@ -7,7 +7,7 @@ use serde::{Serialize, Serializer};
 use serde_json::Value;
 
 use super::error::ReadError;
-use super::{MOST_NESTING, packing};
+use super::{MAX_NESTING, packing};
 
 /// What each value or key adds to [`Tree::size`] besides its text: two quotes and a comma.
 pub(super) const VALUE_OVERHEAD_BYTES: usize = 3;
@@ -71,7 +71,7 @@ impl Tree {
                 depth = 0;
             }
         }
-        if depth > MOST_NESTING {
+        if depth > MAX_NESTING {
             return Err(ReadError::TooDeep);
         }
         Ok(Rc::new(Tree {

@@ -11,7 +11,7 @@ use super::builder::{Builder, Key, NO_ANCHOR};
 use super::context::FileContext;
 use super::document::Document;
 use super::error::ReadError;
-use super::{MOST_NESTING, lenient, scalar};
+use super::{MAX_NESTING, lenient, scalar};
 use crate::error::Result;
 
 /// The limit on text that is parsed again. Each repair by [`lenient`] has its document parsed from
@@ -97,8 +97,8 @@ fn build(
     let options = granit_parser::options! {
         emit_comments: false,
         strict_indentation: false,
-        flow_nesting_limit: MOST_NESTING + 1,
-        block_nesting_limit: MOST_NESTING + 1,
+        flow_nesting_limit: MAX_NESTING + 1,
+        block_nesting_limit: MAX_NESTING + 1,
     };
     for event in Parser::new_from_str_with_options(text, options) {
         let (event, span) = match event {

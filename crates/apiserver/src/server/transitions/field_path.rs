@@ -1,6 +1,6 @@
 //! Parses a rule's `fieldPath`, such as `.limits['example.com/gpu']`.
 
-use field_guard_manifests::input::MOST_NESTING;
+use field_guard_manifests::input::MAX_NESTING;
 
 /// The keys that lead from the rule's value to the field. Returns `None` if the API server would
 /// refuse the path.
@@ -18,7 +18,7 @@ pub fn keys(field_path: &str) -> Option<Vec<String>> {
         };
         keys.push(key);
     }
-    (keys.len() <= MOST_NESTING).then_some(keys)
+    (keys.len() <= MAX_NESTING).then_some(keys)
 }
 
 /// Reads a key up to its closing `']`, and also returns the rest.

@@ -2,8 +2,8 @@
 
 use field_guard_apiserver::kinds::Kind;
 use field_guard_apiserver::request::{AdmissionRequest, RequestExt};
-use field_guard_apiserver::stored::{self, Storing, Update};
-use field_guard_client::cluster::{self, Cluster, Fate, Refusal};
+use field_guard_apiserver::predict::{self, Storing, Update};
+use field_guard_client::{DryRunWrite, Cluster, DryRunResponse, Refusal};
 use field_guard_manifests::error::Result;
 use serde_json::Value;
 
@@ -158,18 +158,18 @@ impl LiveChecker<'_> {
     }
 
     /// Dry-runs the reverted request. A revert comes before validation, so it can make a write valid.
-    fn retry_after_revert(&self, run: &DryRun, request: &AdmissionRequest) -> Result<Option<Fate>> {
+    fn retry_after_revert(&self, run: &DryRun, request: &AdmissionRequest) -> Result<Option<DryRunResponse>> {
         let Some(resource) = &run.resource else {
             return Ok(None);
         };
-        let write = cluster::DryRun {
+        let write = DryRunWrite {
             resource,
             object: &run.object.to_json(),
             stored: run.stored.as_ref(),
             field_manager: self.manager,
         };
         let patch = merge_patch(request.old_object(), request.object());
-        let response = self.cluster.try_to_patch(&write, &patch);
+        let response = self.cluster.dry_run_patch(&write, &patch);
         self.cluster.wait_for(response).map(Some)
     }
 
@@ -216,7 +216,7 @@ impl LiveChecker<'_> {
         }
         let mut notes = Vec::new();
         let kind = run.object.kind_in(self.sender.catalog);
-        let incoming = stored::created(incoming, kind, &mut notes)?;
+        let incoming = predict::created(incoming, kind, &mut notes)?;
         let mut request = self.sender.request(target(run), Value::Null, incoming);
         let mut result = self.admit(run, &mut request, validation)?;
         result.notes.splice(..0, notes);

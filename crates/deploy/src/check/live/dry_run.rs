@@ -1,8 +1,9 @@
 //! Reads one object from the cluster, and has the cluster dry-run the write to it.
 
 use field_guard_apiserver::kinds::{Catalog, Kind};
-use field_guard_apiserver::stored::{self, Update};
-use field_guard_client::cluster::{self, Cluster, Fate, Resource};
+use field_guard_apiserver::predict::{self, Update};
+use field_guard_client::{DryRunWrite, Cluster, DryRunResponse};
+use field_guard_apiserver::discovery::Resource;
 use field_guard_manifests::error::Result;
 use kube_core::GroupVersion;
 use serde_json::Value;
@@ -25,13 +26,13 @@ pub(super) struct DryRun {
     /// The object that the cluster has now.
     pub stored: Option<Value>,
     /// The result of the apply, or `None` if the cluster cannot try it.
-    pub apply: Option<Fate>,
+    pub apply: Option<DryRunResponse>,
     /// Whether the apply was tried as a patch, to remove fields that were applied client-side.
     pub was_patched: bool,
     /// How the tool would replace the stored object, if there is one and the annotations ask for it.
     pub replacement: Option<Replacement>,
     /// The result of creating the object that would replace the stored one.
-    pub recreate: Option<Fate>,
+    pub recreate: Option<DryRunResponse>,
 }
 
 impl DryRun {
@@ -65,20 +66,20 @@ impl DryRun {
             run.replacement = run.requested_replacement(&manifest);
             return Ok(run);
         };
-        let write = cluster::DryRun {
+        let write = DryRunWrite {
             resource,
             object: &manifest,
             stored: None,
             field_manager,
         };
         if name.is_empty() {
-            run.apply = Some(cluster.try_to_create(&write).await?);
+            run.apply = Some(cluster.dry_run_create(&write).await?);
             return Ok(run);
         }
         for _ in 0..MAX_ATTEMPTS {
             run.stored = cluster.get(resource, namespace, name).await?;
             let stored = run.stored.as_ref();
-            let write = cluster::DryRun { stored, ..write };
+            let write = DryRunWrite { stored, ..write };
             let (result, was_patched) = apply(write, run.object.kind_in(catalog), cluster).await?;
             run.apply = Some(result);
             run.was_patched = was_patched;
@@ -89,8 +90,8 @@ impl DryRun {
         run.replacement = run.requested_replacement(&manifest);
         if run.replacement.is_some() {
             let stored = run.stored.as_ref();
-            let write = cluster::DryRun { stored, ..write };
-            run.recreate = Some(cluster.try_to_create(&write).await?);
+            let write = DryRunWrite { stored, ..write };
+            run.recreate = Some(cluster.dry_run_create(&write).await?);
         }
         Ok(run)
     }
@@ -132,16 +133,16 @@ impl DryRun {
 
 /// Tries the write as the deployment tool would make it. Also returns whether that took a patch.
 async fn apply(
-    write: cluster::DryRun<'_>,
+    write: DryRunWrite<'_>,
     kind: Option<&Kind>,
     cluster: &Cluster,
-) -> Result<(Fate, bool)> {
+) -> Result<(DryRunResponse, bool)> {
     let Some(stored) = write.stored else {
-        return Ok((cluster.try_to_apply(&write).await?, false));
+        return Ok((cluster.dry_run_apply(&write).await?, false));
     };
     let object = &managers::with_tool_metadata(write.object.clone(), stored, write.field_manager);
     let applied = cluster
-        .try_to_apply(&cluster::DryRun { object, ..write })
+        .dry_run_apply(&DryRunWrite { object, ..write })
         .await?;
     let before_removals = match &applied.outcome {
         Ok(result) => result,
@@ -155,10 +156,10 @@ async fn apply(
             stored: stored.clone(),
             incoming: without_system_metadata(write.object),
         };
-        let update = stored::updated(written, kind, &mut Vec::new())?;
+        let update = predict::updated(written, kind, &mut Vec::new())?;
         if has_removals(&without_system_metadata(before_removals), &update.incoming) {
             let patch = merge_patch(&update.stored, &update.incoming);
-            return Ok((cluster.try_to_patch(&write, &patch).await?, true));
+            return Ok((cluster.dry_run_patch(&write, &patch).await?, true));
         }
     }
     Ok((applied, false))
@@ -167,7 +168,7 @@ async fn apply(
 fn without_system_metadata(object: &Value) -> Value {
     let mut object = object.clone();
     if let Some(metadata) = object["metadata"].as_object_mut() {
-        metadata.retain(|key, _| !stored::SYSTEM_METADATA.contains(&key.as_str()));
+        metadata.retain(|key, _| !predict::SYSTEM_METADATA.contains(&key.as_str()));
     }
     object
 }

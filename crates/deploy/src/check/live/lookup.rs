@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use field_guard_client::cluster::Cluster;
+use field_guard_client::Cluster;
 use field_guard_manifests::error::{Error, Result};
 use field_guard_policy::lookup::{Failure, Miss};
 use serde_json::Value;

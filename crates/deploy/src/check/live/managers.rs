@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use field_guard_apiserver::stored::{LAST_APPLIED, tool_marks};
+use field_guard_apiserver::predict::{LAST_APPLIED, tracking};
 use field_guard_apiserver::{ManagedFields, ManagedFieldsEntry};
 use serde_json::Value;
 
@@ -51,8 +51,8 @@ pub(super) fn with_tool_metadata(mut manifest: Value, stored: &Value, manager: &
         return manifest;
     };
     let added_by_tools = [
-        ("annotations", tool_marks::ANNOTATIONS.to_vec()),
-        ("labels", tool_marks::labels_of(stored)),
+        ("annotations", tracking::ANNOTATIONS.to_vec()),
+        ("labels", tracking::labels_of(stored)),
     ];
     for (map, keys) in added_by_tools {
         for key in keys {

@@ -16,7 +16,7 @@ use field_guard_analysis::policy::{self, Policy};
 use field_guard_apiserver::kinds::Catalog;
 use field_guard_apiserver::request::read_user_info;
 use field_guard_apiserver::server::{InputHints, ServerRules};
-use field_guard_client::cluster::Cluster;
+use field_guard_client::Cluster;
 use field_guard_manifests::error::Result;
 use field_guard_manifests::notes::Notes;
 use k8s_openapi::api::authentication::v1::UserInfo;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use field_guard_apiserver::kinds::Catalog;
-use field_guard_client::cluster::Refusal;
+use field_guard_client::Refusal;
 
 use super::dry_run::DryRun;
 use crate::objects::{Identity, Object};

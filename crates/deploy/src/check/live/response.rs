@@ -1,6 +1,6 @@
 //! Adds the cluster's response to a dry run to a result.
 
-use field_guard_client::cluster::{Refusal, Warning};
+use field_guard_client::{Refusal, Warning};
 use field_guard_policy::report::{Effect, Objection};
 
 use crate::result::AdmissionResult;
@@ -34,7 +34,7 @@ pub(super) fn add_warnings(result: &mut AdmissionResult, warnings: &[Warning]) {
         if result.warnings.contains(&warning.text) {
             continue;
         }
-        let effect = if warning.tells_of_a_revert {
+        let effect = if warning.reports_revert {
             Effect::Revert
         } else {
             Effect::Warn
@@ -44,7 +44,7 @@ pub(super) fn add_warnings(result: &mut AdmissionResult, warnings: &[Warning]) {
         result.warnings.push(text.clone());
         result.decision = result.decision.max(effect.into());
     }
-    if warnings.iter().any(|warning| warning.tells_of_a_revert) {
+    if warnings.iter().any(|warning| warning.reports_revert) {
         result.add_note(
             "a policy that is installed reverts part of this, and only what it leaves was judged",
         );

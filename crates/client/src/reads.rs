@@ -2,9 +2,10 @@
 
 use serde_json::Value;
 
-use super::request::{ApiCall, ApiPath, Projection};
-use super::response::{ApiResponse, NOT_FOUND};
-use super::{Cluster, describe, progress};
+use crate::request::{ApiCall, ApiPath, Projection};
+use crate::response::{ApiResponse, NOT_FOUND};
+use crate::cluster::describe;
+use crate::{Cluster, progress};
 use field_guard_apiserver::discovery::Resource;
 use field_guard_apiserver::kinds::Catalog;
 use field_guard_manifests::error::{Origin, Result};

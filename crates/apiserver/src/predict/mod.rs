@@ -3,13 +3,13 @@
 //! [`Updater`](crate::Updater) needs a field manager and a kind of write. Here both are inferred from
 //! the stored object, and the same merges are then run.
 
-mod predict;
 mod previous;
 mod rolling_update;
 mod server_written;
-pub mod tool_marks;
+pub mod tracking;
+mod update;
 
 pub use crate::apply::last_applied::LAST_APPLIED;
 pub use crate::storage::builtin::{convert_built_in, unknown_fields};
 pub use crate::storage::{SYSTEM_METADATA, Storing, is_live, with_status_of};
-pub use predict::{Update, created, updated};
+pub use update::{Update, created, updated};

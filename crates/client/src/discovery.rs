@@ -5,9 +5,9 @@ use std::rc::Rc;
 use field_guard_policy::quote::{nearest, quoted};
 use serde_json::Value;
 
-use super::Cluster;
-use super::request::{ApiCall, ApiPath, Projection};
-use super::response::{ApiResponse, NOT_FOUND};
+use crate::Cluster;
+use crate::request::{ApiCall, ApiPath, Projection};
+use crate::response::{ApiResponse, NOT_FOUND};
 use field_guard_apiserver::discovery::{KindName, Resource};
 use field_guard_manifests::error::{Error, Result};
 use field_guard_manifests::notes::Notes;

@@ -3,25 +3,48 @@
 use std::env;
 use std::net::IpAddr;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use http::Uri;
 use kube::Config;
 use kube::config::{Context, Kubeconfig, KubeconfigError};
 
-use super::ClusterArgs;
-use super::error::ConfigError;
+use crate::error::ConfigError;
 use field_guard_manifests::error::{Origin, Result};
 
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
+
+/// Which cluster to connect to. Each option means what kubectl's flag of the same name does.
+#[derive(Default)]
+pub struct ConnectOptions {
+    /// The kubeconfig. The default is the files in `KUBECONFIG`, or else `~/.kube/config`.
+    pub kubeconfig: Option<PathBuf>,
+    /// The kubeconfig's context. The default is its current one.
+    pub context: Option<String>,
+    /// How long to wait for each response. The default is 30 seconds, and zero means no limit.
+    pub request_timeout: Option<Duration>,
+}
+
+impl ConnectOptions {
+    pub(crate) fn timeout(&self) -> Duration {
+        match self.request_timeout {
+            None => DEFAULT_TIMEOUT,
+            Some(Duration::ZERO) => Duration::MAX,
+            Some(given) => given,
+        }
+    }
+}
+
 /// Merges the kubeconfig files, and returns the chosen context's server and credentials.
-pub fn load(args: &ClusterArgs) -> Result<Config> {
-    let mut files = kubeconfig_files(args);
+pub fn load(options: &ConnectOptions) -> Result<Config> {
+    let mut files = kubeconfig_files(options);
     let origin = if files.is_empty() {
         Origin::of("~/.kube/config")
     } else {
         let names: Vec<_> = files.iter().map(|file| file.to_string_lossy()).collect();
         Origin::of(&names.join(", "))
     };
-    files.retain(|file| args.kubeconfig.is_some() || file.exists());
+    files.retain(|file| options.kubeconfig.is_some() || file.exists());
     if files.is_empty() {
         return Err(origin.error(ConfigError::Missing));
     }
@@ -30,7 +53,7 @@ pub fn load(args: &ClusterArgs) -> Result<Config> {
     for file in &files {
         merged = merged.merge(read_kubeconfig(file)?).map_err(config_error)?;
     }
-    merged.current_context = args.context.clone().or(merged.current_context);
+    merged.current_context = options.context.clone().or(merged.current_context);
     if let Some(user) = undefined_user(&merged) {
         return Err(origin.error(ConfigError::NoSuchUser(user.to_owned())));
     }
@@ -50,9 +73,9 @@ pub fn load(args: &ClusterArgs) -> Result<Config> {
     Ok(config)
 }
 
-fn kubeconfig_files(args: &ClusterArgs) -> Vec<PathBuf> {
+fn kubeconfig_files(options: &ConnectOptions) -> Vec<PathBuf> {
     let listed = env::var_os("KUBECONFIG").filter(|list| !list.is_empty());
-    match (&args.kubeconfig, listed) {
+    match (&options.kubeconfig, listed) {
         (Some(file), _) => vec![file.clone()],
         (None, Some(list)) => env::split_paths(&list).collect(),
         (None, None) => env::home_dir()

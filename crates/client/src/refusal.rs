@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::response::{ApiResponse, FORBIDDEN, NOT_FOUND};
+use crate::response::{ApiResponse, FORBIDDEN, NOT_FOUND};
 use field_guard_apiserver::secrets::Secrets;
 
 /// Phrases of errors that are about the user's permissions or about dry-runs, and not about the
@@ -33,7 +33,7 @@ pub struct Refusal {
 
 impl Refusal {
     /// Reads a refusal. Returns `None` for a success, or for an error that is not about the object.
-    pub(super) fn from_response(response: &ApiResponse, secrets: &Secrets) -> Option<Refusal> {
+    pub(crate) fn from_response(response: &ApiResponse, secrets: &Secrets) -> Option<Refusal> {
         let message = response
             .message()
             .filter(|message| is_refusal(response, message))?;

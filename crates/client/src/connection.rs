@@ -7,9 +7,9 @@ use kube::client::Body;
 use kube::{Client, Config};
 use tokio::time::{Instant, sleep, timeout};
 
-use super::error::RequestError;
-use super::request::{ApiCall, ApiPath, Impersonation};
-use super::response::ApiResponse;
+use crate::error::RequestError;
+use crate::request::{ApiCall, ApiPath, Impersonation};
+use crate::response::ApiResponse;
 
 /// The delay before each retry, unless the server sends `Retry-After`.
 const RETRY_DELAYS: [Duration; 4] = [
@@ -36,8 +36,6 @@ impl Connection {
         timeout: Duration,
         write_as: Option<Impersonation>,
     ) -> Result<Connection, RequestError> {
-        // rustls has no default if a build enables several providers. An error means that one is set.
-        let _ = rustls::crypto::ring::default_provider().install_default();
         let groups = config.auth_info.impersonate_groups.take();
         let user = config.auth_info.impersonate.take();
         let read_as = user

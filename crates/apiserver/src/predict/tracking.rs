@@ -33,15 +33,15 @@ pub fn labels_of(live: &Value) -> Vec<&'static str> {
     LABELS.iter().copied().chain(managed_by).collect()
 }
 
-/// Adds a live object's marks, and kubectl's annotation, to a manifest that lacks them.
+/// Adds a live object's tracking labels and annotations, and kubectl's annotation, to a manifest that lacks them.
 pub(super) fn copy(live: &Value, manifest: &mut Value) {
     let annotations = [ANNOTATIONS, &[LAST_APPLIED]].concat();
     for (path, keys) in [
         ("metadata.annotations", annotations),
         ("metadata.labels", labels_of(live)),
     ] {
-        let mark = |key: &str| Some((key.to_owned(), live.at(path).get(key)?.clone()));
-        let marks: Map<_, _> = keys.into_iter().filter_map(mark).collect();
-        manifest.set_default_keys(path, marks.into());
+        let entry = |key: &str| Some((key.to_owned(), live.at(path).get(key)?.clone()));
+        let entries: Map<_, _> = keys.into_iter().filter_map(entry).collect();
+        manifest.set_default_keys(path, entries.into());
     }
 }

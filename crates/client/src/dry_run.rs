@@ -3,10 +3,11 @@
 use field_guard_policy::settings::Redaction;
 use serde_json::{Value, json};
 
-use super::error::RequestError;
-use super::request::{ApiCall, ApiPath};
-use super::response::{ApiResponse, FORBIDDEN, NOT_FOUND};
-use super::{Cluster, Refusal, describe};
+use crate::error::RequestError;
+use crate::request::{ApiCall, ApiPath};
+use crate::response::{ApiResponse, FORBIDDEN, NOT_FOUND};
+use crate::cluster::describe;
+use crate::{Cluster, Refusal};
 use field_guard_apiserver::discovery::Resource;
 use field_guard_apiserver::secrets::Secrets;
 use field_guard_manifests::error::Result;
@@ -24,7 +25,7 @@ const REVERTED: &str = "(reverted)";
 
 /// A write to send with `dryRun=All`.
 #[derive(Clone, Copy)]
-pub struct DryRun<'a> {
+pub struct DryRunWrite<'a> {
     /// The object's kind, as the cluster serves it.
     pub resource: &'a Resource,
     /// The object as it is written in the manifest, with its namespace.
@@ -36,7 +37,7 @@ pub struct DryRun<'a> {
 }
 
 /// The API server's response to a dry-run.
-pub struct Fate {
+pub struct DryRunResponse {
     /// The object that would be stored, or why the write would be refused.
     pub outcome: std::result::Result<Value, Refusal>,
     /// The warnings of the API server and of admission webhooks.
@@ -48,10 +49,10 @@ pub struct Warning {
     /// The message, with secret values redacted.
     pub text: String,
     /// Whether an installed field-guard policy says in it that it reverted a value.
-    pub tells_of_a_revert: bool,
+    pub reports_revert: bool,
 }
 
-impl DryRun<'_> {
+impl DryRunWrite<'_> {
     fn metadata(&self, key: &str) -> &str {
         self.object["metadata"][key].as_str().unwrap_or_default()
     }
@@ -74,11 +75,11 @@ impl DryRun<'_> {
         &self,
         response: ApiResponse,
         redactions: &[Redaction],
-    ) -> std::result::Result<Fate, RequestError> {
+    ) -> std::result::Result<DryRunResponse, RequestError> {
         let secrets = Secrets::of(self.stored.into_iter().chain([self.object]), redactions);
         let warnings = response.warnings.iter().map(|warning| Warning {
             text: secrets.masked(warning),
-            tells_of_a_revert: warning.contains(REVERTED),
+            reports_revert: warning.contains(REVERTED),
         });
         let warnings = warnings.collect();
         let outcome = match Refusal::from_response(&response, &secrets) {
@@ -90,13 +91,13 @@ impl DryRun<'_> {
                 error
             })?),
         };
-        Ok(Fate { outcome, warnings })
+        Ok(DryRunResponse { outcome, warnings })
     }
 }
 
 impl Cluster {
     /// Dry-runs a forced server-side apply.
-    pub async fn try_to_apply(&self, write: &DryRun<'_>) -> Result<Fate> {
+    pub async fn dry_run_apply(&self, write: &DryRunWrite<'_>) -> Result<DryRunResponse> {
         let path = write.collection().join(write.metadata("name"));
         let (path, body) = (path.with("force", "true"), write.body());
         self.dry_run(write, ApiCall::DryRunApply(&body), &path)
@@ -104,20 +105,20 @@ impl Cluster {
     }
 
     /// Dry-runs the creation of the object.
-    pub async fn try_to_create(&self, write: &DryRun<'_>) -> Result<Fate> {
+    pub async fn dry_run_create(&self, write: &DryRunWrite<'_>) -> Result<DryRunResponse> {
         let (path, body) = (write.collection(), write.body());
         self.dry_run(write, ApiCall::DryRunCreate(&body), &path)
             .await
     }
 
     /// Dry-runs a JSON merge patch of the stored object.
-    pub async fn try_to_patch(&self, write: &DryRun<'_>, patch: &Value) -> Result<Fate> {
+    pub async fn dry_run_patch(&self, write: &DryRunWrite<'_>, patch: &Value) -> Result<DryRunResponse> {
         let path = write.collection().join(write.metadata("name"));
         self.dry_run(write, ApiCall::DryRunPatch(patch), &path)
             .await
     }
 
-    async fn dry_run(&self, write: &DryRun<'_>, call: ApiCall<'_>, path: &ApiPath) -> Result<Fate> {
+    async fn dry_run(&self, write: &DryRunWrite<'_>, call: ApiCall<'_>, path: &ApiPath) -> Result<DryRunResponse> {
         let response = self.connection.send(call, path).await;
         response
             .and_then(|response| write.read_response(response, &self.redactions))

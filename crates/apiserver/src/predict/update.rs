@@ -6,7 +6,7 @@ use field_guard_policy::quote::printable;
 use serde_json::Value;
 
 use super::previous::{self, PreviousApply};
-use super::{rolling_update, tool_marks};
+use super::{rolling_update, tracking};
 use crate::apply::client_side::{self, Client};
 use crate::apply::server_side;
 use crate::json::ValueExt;
@@ -203,7 +203,7 @@ impl Predictor<'_> {
         let previous = previous::recorded(&stored, &manifest, self.kind)
             .filter(|_| self.is_converted)
             .unwrap_or_else(|| previous::guessed(&stored, self.kind));
-        tool_marks::copy(&stored, &mut manifest);
+        tracking::copy(&stored, &mut manifest);
         let mut incoming = self.apply(&stored, &previous, &manifest, notes)?;
 
         if matches!(previous, PreviousApply::Guessed(_)) && self.is_converted && incoming != stored
@@ -232,7 +232,7 @@ impl Predictor<'_> {
             notes.extend(storage::decode(&mut live, self.kind)?.note());
             let previous = previous::guessed(&live, self.kind);
             let status = old["status"].clone();
-            tool_marks::copy(&live, &mut old);
+            tracking::copy(&live, &mut old);
             old = self.apply(&live, &previous, &old, &mut Vec::new())?;
             old.set("status", status);
             storage::create(&mut old, self.kind)?;

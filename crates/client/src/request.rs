@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use field_guard_apiserver::discovery::Resource;
 
-use super::error::RequestError;
+use crate::error::RequestError;
 
 const JSON: &str = "application/json";
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');

@@ -1,34 +1,34 @@
-//! The flags that say which cluster is meant, as kubectl spells them.
+//! The flags that choose a cluster, as kubectl spells them.
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
 use field_guard_apiserver::duration;
+use field_guard_client::ConnectOptions;
 
-const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
-
-/// The flags that choose a cluster.
-#[derive(Args, Default)]
+/// `--kubeconfig`, `--context` and `--request-timeout`.
+#[derive(Args)]
 #[group(id = "cluster")]
 pub struct ClusterArgs {
     /// The kubeconfig [default: the files in KUBECONFIG, or ~/.kube/config]
     #[arg(long, value_name = "FILE")]
-    pub kubeconfig: Option<PathBuf>,
+    kubeconfig: Option<PathBuf>,
     /// The kubeconfig's context [default: its current one]
     #[arg(long, value_name = "NAME")]
-    pub context: Option<String>,
+    context: Option<String>,
     /// How long to wait for each response from the cluster; 0 means no limit [default: 30s]
     #[arg(long, value_name = "DURATION", value_parser = parse_timeout)]
     request_timeout: Option<Duration>,
 }
 
 impl ClusterArgs {
-    pub(super) fn timeout(&self) -> Duration {
-        match self.request_timeout {
-            None => DEFAULT_TIMEOUT,
-            Some(Duration::ZERO) => Duration::MAX,
-            Some(given) => given,
+    /// The flags' values, as the client takes them.
+    pub fn options(&self) -> ConnectOptions {
+        ConnectOptions {
+            kubeconfig: self.kubeconfig.clone(),
+            context: self.context.clone(),
+            request_timeout: self.request_timeout,
         }
     }
 }

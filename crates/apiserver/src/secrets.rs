@@ -1,18 +1,16 @@
 //! Redacts secret values from text that no policy has written, such as the API server's errors.
 
-mod locating;
-mod redaction;
-
-pub use locating::PathLocating;
-pub use redaction::RedactionRedaction;
-
 use std::collections::HashMap;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use field_guard_policy::settings::{Crumb, Location, Redaction};
+use field_guard_policy::names::{is_its_own_namespace, split_api_version};
+use field_guard_policy::path::Path;
+use field_guard_policy::settings::{Crumb, Location, Redaction, Subject, TypeName};
 use serde_json::{Value, json};
 
-const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+use crate::apply::last_applied::LAST_APPLIED;
+use crate::locate;
+
 /// What is shown in place of a secret value.
 pub const REDACTED: &str = "<redacted>";
 /// Any fragment of a value that is this long is redacted, since a message may truncate the value.
@@ -42,27 +40,46 @@ pub fn environment_values() -> Redaction {
 /// The fields of an object whose values no output may show: a Secret's data, the values of
 /// containers' environment variables, what a rule redacts, and kubectl's last-applied copy of
 /// those.
-pub fn secret_places<'v>(
+pub fn secret_fields<'v>(
     object: &'v Value,
     redactions: &[Redaction],
 ) -> Vec<(Location, &'v Value)> {
-    let mut places = Vec::new();
+    let mut fields = Vec::new();
     if object["apiVersion"] == "v1" && object["kind"] == "Secret" {
         let top_level = |key: &str| Some((Location::default().key(key), object.get(key)?));
-        places.extend(["data", "stringData"].into_iter().filter_map(top_level));
+        fields.extend(["data", "stringData"].into_iter().filter_map(top_level));
     }
     for path in redactions
         .iter()
-        .flat_map(|redaction| redaction.paths_in_object(object))
+        .flat_map(|redaction| redacted_paths(redaction, object))
     {
-        places.extend(path.places_in(object));
+        fields.extend(locate::all(path, object));
     }
-    find_environment_values(object, &mut Vec::new(), &mut places);
+    find_environment_values(object, &mut Vec::new(), &mut fields);
     let copy = object["metadata"]["annotations"].get(LAST_APPLIED);
-    if let Some(copy) = copy.filter(|_| !places.is_empty()) {
-        places.push((last_applied_location(), copy));
+    if let Some(copy) = copy.filter(|_| !fields.is_empty()) {
+        fields.push((last_applied_location(), copy));
     }
-    places
+    fields
+}
+
+/// The paths that a redaction hides in an object.
+fn redacted_paths<'r>(redaction: &'r Redaction, object: &Value) -> &'r [Path] {
+    let text = |pointer| object.pointer(pointer).and_then(Value::as_str);
+    let (group, version) = split_api_version(text("/apiVersion").unwrap_or_default());
+    let kind = text("/kind").unwrap_or_default();
+    let name = text("/metadata/name").or_else(|| text("/metadata/generateName"));
+    let namespace = if is_its_own_namespace(group, kind) {
+        name
+    } else {
+        text("/metadata/namespace")
+    };
+    let subject = Subject::Object(TypeName {
+        group,
+        version,
+        name: kind,
+    });
+    redaction.paths_in(subject, namespace.unwrap_or_default(), name.unwrap_or_default())
 }
 
 fn last_applied_location() -> Location {
@@ -75,7 +92,7 @@ fn last_applied_location() -> Location {
 fn find_environment_values<'v>(
     value: &'v Value,
     at: &mut Vec<Crumb>,
-    places: &mut Vec<(Location, &'v Value)>,
+    fields: &mut Vec<(Location, &'v Value)>,
 ) {
     if let [
         ..,
@@ -88,14 +105,14 @@ fn find_environment_values<'v>(
         && CONTAINERS.contains(&list.as_str())
         && (env.as_str(), key.as_str()) == ("env", "value")
     {
-        return places.push((Location(at.clone()), value));
+        return fields.push((Location(at.clone()), value));
     }
     let members = value.as_object().into_iter().flatten();
     let members = members.map(|(key, member)| (Crumb::Key(key.clone()), member));
     let items = value.as_array().into_iter().flatten().enumerate();
     for (crumb, child) in members.chain(items.map(|(index, item)| (Crumb::Index(index), item))) {
         at.push(crumb);
-        find_environment_values(child, at, places);
+        find_environment_values(child, at, fields);
         at.pop();
     }
 }
@@ -114,10 +131,10 @@ impl Secrets {
             let annotation = object["metadata"]["annotations"][LAST_APPLIED].as_str();
             let applied = annotation.and_then(|text| serde_json::from_str::<Value>(text).ok());
             for version in applied.iter().chain([object]) {
-                for (place, value) in secret_places(version, redactions) {
-                    if place.0.is_empty() {
+                for (location, value) in secret_fields(version, redactions) {
+                    if location.0.is_empty() {
                         secrets.add_content_of(value);
-                    } else if place.0 != last_applied_location().0 {
+                    } else if location.0 != last_applied_location().0 {
                         secrets.add(value);
                     }
                 }

@@ -6,7 +6,7 @@ use http::header::{RETRY_AFTER, WARNING};
 use http::response::Parts;
 use serde_json::Value;
 
-use super::error::RequestError;
+use crate::error::RequestError;
 
 pub const UNAUTHORIZED: u16 = 401;
 pub const FORBIDDEN: u16 = 403;
