@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-
 use field_guard_apiserver::kinds::Catalog;
 use field_guard_client::Cluster;
 use field_guard_manifests::error::Result;

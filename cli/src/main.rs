@@ -17,7 +17,6 @@ use std::process::ExitCode;
 use std::thread;
 
 use clap::{CommandFactory, Parser};
-
 use command_line::{Cli, Command};
 use field_guard_manifests::error::Result;
 use output::Output;

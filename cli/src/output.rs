@@ -4,10 +4,9 @@ use std::fmt::Write as _;
 use std::io::{self, ErrorKind, Write as _};
 
 use anstyle::{AnsiColor, Style};
-use field_guard_policy::quote::printable;
-
 use field_guard_manifests::error::{Error, Origin, Result};
 use field_guard_manifests::notes::Notes;
+use field_guard_policy::quote::printable;
 
 /// The style of ordinary text.
 pub const PLAIN: Style = Style::new();

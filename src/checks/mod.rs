@@ -17,8 +17,6 @@ mod references;
 pub mod stand_in;
 mod violation;
 
-use crate::settings::Check;
-
 pub(crate) use change::{DeniedChange, ItemRelation, Modification, ValueChange};
 pub use condition::Asking;
 pub(crate) use condition::{UndecidedCondition, UndecidedReason};
@@ -28,6 +26,8 @@ pub(crate) use violation::{
     Clash, ClashingKey, UncheckedReason, UnresolvedReference, ViolationKind,
 };
 pub use violation::{OnViolation, Violation};
+
+use crate::settings::Check;
 
 impl<'a> Task<'a, '_> {
     /// Runs those entries of the check that have this enforcement.

@@ -6,13 +6,13 @@ mod member;
 
 use std::collections::BTreeMap;
 
-use crate::budget::{self, MemoryReservation, Work};
-use crate::json::{Node, ScanLayout, Tokens};
-use crate::walk::Sides;
-
 pub(crate) use finder::ValueFinder;
 pub(crate) use member::is_empty_set;
 pub use member::{Alias, Members, Name};
+
+use crate::budget::{self, MemoryReservation, Work};
+use crate::json::{Node, ScanLayout, Tokens};
+use crate::walk::Sides;
 
 /// The path to `managedFields`.
 pub(crate) const KEYS: [&str; 2] = ["metadata", "managedFields"];

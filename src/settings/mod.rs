@@ -21,24 +21,23 @@ mod selection;
 mod target;
 mod validate;
 
-use serde::Deserialize;
-use serde::de::IgnoredAny;
-
-use crate::json::{Node, Tokens};
-use error::Invalid;
-use reader::SettingsReader;
-
 pub use check::{Check, EntryFacts, Operation, RulePath, When};
 pub use condition::{Condition, OtherObject, Predicate, Relation};
 pub use entries::{
     Allow, CreateOnly, EscapeHatch, Forbidden, Mutable, Ownership, Reference, Transition,
 };
+use error::Invalid;
 pub use error::{Crumb, Location, SettingsError};
 pub use installation::{Bypass, PolicyRole};
 pub use operand::{Operand, OrOperand, Source, Start};
+use reader::SettingsReader;
 pub use redaction::Redaction;
 pub use rule::{Action, Exception, Rule, Scale, Subject, TypeName};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 pub use target::Target;
+
+use crate::json::{Node, Tokens};
 
 /// The size limit of the settings. policy-server gets all policies' settings from one ConfigMap,
 /// which holds no more.

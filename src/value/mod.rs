@@ -12,14 +12,14 @@ mod version;
 use std::borrow::Cow;
 use std::cmp::Ordering;
 
-use serde::Deserialize;
-
-use crate::budget::{self, Work};
-use crate::json::{Node, Token};
 pub(crate) use canonical::write_quoted;
 use decimal::Decimal;
 pub use list::Values;
 pub(crate) use max_step::MaxStep;
+use serde::Deserialize;
+
+use crate::budget::{self, Work};
+use crate::json::{Node, Token};
 
 /// Longer strings are not parsed as quantities, durations or versions.
 const MAX_PARSED_BYTES: usize = 128;

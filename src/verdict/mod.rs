@@ -8,6 +8,8 @@ mod matching;
 mod rule_check;
 mod scale;
 
+use evaluation::{Evaluation, RevertMode};
+
 use crate::budget::{self, MemoryReservation};
 use crate::json::Node;
 use crate::lookup::{Lookups, Objects};
@@ -17,7 +19,6 @@ use crate::response::{CONFLICT, FORBIDDEN, INTERNAL_ERROR, Response};
 use crate::revert::reverted;
 use crate::settings::{PolicyRole, Rule, Settings};
 use crate::walk::Sides;
-use evaluation::{Evaluation, RevertMode};
 
 /// The answer to a request, and the violations behind it.
 #[derive(Debug)]

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
+use field_guard_manifests::error::Origin;
 use field_guard_policy::quote::printable;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::{Annotation, Level, repository};
 use crate::output::Output;
-use field_guard_manifests::error::Origin;
 
 const ESCAPED_IN_URI: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'/')

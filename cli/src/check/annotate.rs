@@ -1,7 +1,7 @@
 //! Turns a result into CI annotations on the lines that caused it.
 
-use field_guard_apiserver::request::Operation;
 use field_guard_apiserver::locate;
+use field_guard_apiserver::request::Operation;
 use field_guard_deploy::{AdmissionResult, ChangeLocation};
 use field_guard_manifests::error::Origin;
 use field_guard_manifests::input::Document;

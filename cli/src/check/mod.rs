@@ -5,14 +5,14 @@ mod args;
 mod print;
 mod report;
 
+pub use args::CheckArgs;
 use field_guard_analysis::policy;
 use field_guard_client::{Cluster, Impersonation};
 use field_guard_deploy::{AdmissionResult, ChangeLocation, DeploymentCheck};
 use field_guard_manifests::error::{Origin, Result};
+use report::CheckReport;
 
 use crate::output::Output;
-pub use args::CheckArgs;
-use report::CheckReport;
 
 #[derive(Debug, thiserror::Error)]
 #[error("with --live it needs --as, since the cluster impersonates no group without a user")]

@@ -5,8 +5,7 @@ mod print;
 use std::path::PathBuf;
 
 use clap::Args;
-use field_guard_analysis::lint;
-use field_guard_analysis::policy;
+use field_guard_analysis::{lint, policy};
 use field_guard_manifests::error::Result;
 
 use crate::annotations::{github, sarif};

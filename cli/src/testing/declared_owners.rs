@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 
 use field_guard_apiserver::kinds::Kind;
-use field_guard_apiserver::locate;
-use field_guard_apiserver::{FieldSet, ManagedFields, OwnableField, ownable_fields};
+use field_guard_apiserver::{FieldSet, ManagedFields, OwnableField, locate, ownable_fields};
 use field_guard_manifests::error::{Error, Origin, Result};
 use field_guard_manifests::input::Document;
 use field_guard_policy::path::Path;

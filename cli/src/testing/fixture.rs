@@ -1,9 +1,9 @@
 //! Loads a case's objects, and prepares its request.
 
 use field_guard_apiserver::kinds::Catalog;
+use field_guard_apiserver::predict::Storing;
 use field_guard_apiserver::request::AdmissionRequest;
 use field_guard_apiserver::server::InputHints;
-use field_guard_apiserver::predict::Storing;
 use field_guard_deploy::objects::{self, Inventory, Object};
 use field_guard_deploy::request;
 use field_guard_manifests::error::Result;

@@ -17,14 +17,14 @@ mod runner;
 mod sources;
 mod suite;
 
-use field_guard_manifests::error::{Origin, Result};
-use field_guard_policy::quote::quoted;
-
-use crate::output::Output;
 pub use args::TestArgs;
 use coverage::Coverage;
+use field_guard_manifests::error::{Origin, Result};
+use field_guard_policy::quote::quoted;
 use report::TestReport;
 use suite::Suite;
+
+use crate::output::Output;
 
 #[derive(Debug, thiserror::Error)]
 #[error("no case has {0} in its name")]

@@ -1,10 +1,9 @@
 //! Builds the request that the API server would send for each kind of change.
 
 use field_guard_apiserver::kinds::{Catalog, Kind};
-use field_guard_apiserver::request::AdmissionRequest;
-use field_guard_apiserver::locate;
 use field_guard_apiserver::predict::{self, Storing, Update, is_live};
-use field_guard_apiserver::{ApplyError, ManagedFields, OnConflict, Updater, WriteResult};
+use field_guard_apiserver::request::AdmissionRequest;
+use field_guard_apiserver::{ApplyError, ManagedFields, OnConflict, Updater, WriteResult, locate};
 use field_guard_deploy::objects::Object;
 use field_guard_deploy::request;
 use field_guard_manifests::error::{Error, Result};

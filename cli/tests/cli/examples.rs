@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use field_guard_testkit::case::cases_in;
 use field_guard_testkit::files::{self, example_names};
-
 use serde_json::{Value, json};
 
 use crate::support::TestDir;

@@ -59,10 +59,12 @@ pub mod secrets;
 pub mod server;
 mod storage;
 
-pub use apply::{ApplyError, Conflict, OnConflict, Updater, WriteResult};
-pub use apply::{OwnableField, ownable_fields};
+pub use apply::{
+    ApplyError, Conflict, OnConflict, OwnableField, Updater, WriteResult, ownable_fields,
+};
 pub use field_path::{FieldPath, PathSegment, truncate};
 pub use kinds::list_keys;
-pub use managed_fields::{FieldSet, InvalidManagedFields, PathElement};
-pub use managed_fields::{ManagedFields, ManagedFieldsEntry};
+pub use managed_fields::{
+    FieldSet, InvalidManagedFields, ManagedFields, ManagedFieldsEntry, PathElement,
+};
 pub use schema::{JsonType, ListType, OwnedSchema, Schema, SchemaType};

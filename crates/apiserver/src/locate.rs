@@ -64,7 +64,10 @@ fn first_child<'v>(value: &'v Value, step: &Step) -> Option<(Crumb, &'v Value)> 
     };
     match step {
         Step::Field(glob) => {
-            let (key, member) = value.as_object()?.iter().find(|(key, _)| glob.matches(key))?;
+            let (key, member) = value
+                .as_object()?
+                .iter()
+                .find(|(key, _)| glob.matches(key))?;
             Some((Crumb::Key(key.clone()), member))
         }
         Step::Position(position) => find_item(&|index, _| index == *position),

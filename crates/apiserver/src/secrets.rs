@@ -79,7 +79,11 @@ fn redacted_paths<'r>(redaction: &'r Redaction, object: &Value) -> &'r [Path] {
         version,
         name: kind,
     });
-    redaction.paths_in(subject, namespace.unwrap_or_default(), name.unwrap_or_default())
+    redaction.paths_in(
+        subject,
+        namespace.unwrap_or_default(),
+        name.unwrap_or_default(),
+    )
 }
 
 fn last_applied_location() -> Location {

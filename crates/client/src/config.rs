@@ -5,12 +5,12 @@ use std::net::IpAddr;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use field_guard_manifests::error::{Origin, Result};
 use http::Uri;
 use kube::Config;
 use kube::config::{Context, Kubeconfig, KubeconfigError};
 
 use crate::error::ConfigError;
-use field_guard_manifests::error::{Origin, Result};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 

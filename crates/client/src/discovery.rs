@@ -2,15 +2,15 @@
 
 use std::rc::Rc;
 
+use field_guard_apiserver::discovery::{KindName, Resource};
+use field_guard_manifests::error::{Error, Result};
+use field_guard_manifests::notes::Notes;
 use field_guard_policy::quote::{nearest, quoted};
 use serde_json::Value;
 
 use crate::Cluster;
 use crate::request::{ApiCall, ApiPath, Projection};
 use crate::response::{ApiResponse, NOT_FOUND};
-use field_guard_apiserver::discovery::{KindName, Resource};
-use field_guard_manifests::error::{Error, Result};
-use field_guard_manifests::notes::Notes;
 
 #[derive(Debug, thiserror::Error)]
 #[error("the cluster has no kind {}{}", quoted(.name), .hints.concat())]

@@ -1,16 +1,16 @@
 //! Dry-run writes, with which the API server works out what it would store.
 
-use field_guard_policy::settings::Redaction;
-use serde_json::{Value, json};
-
-use crate::error::RequestError;
-use crate::request::{ApiCall, ApiPath};
-use crate::response::{ApiResponse, FORBIDDEN, NOT_FOUND};
-use crate::cluster::describe;
-use crate::{Cluster, Refusal};
 use field_guard_apiserver::discovery::Resource;
 use field_guard_apiserver::secrets::Secrets;
 use field_guard_manifests::error::Result;
+use field_guard_policy::settings::Redaction;
+use serde_json::{Value, json};
+
+use crate::cluster::describe;
+use crate::error::RequestError;
+use crate::request::{ApiCall, ApiPath};
+use crate::response::{ApiResponse, FORBIDDEN, NOT_FOUND};
+use crate::{Cluster, Refusal};
 
 /// The `metadata` fields of an exported object that an apply would refuse, or treat as a
 /// precondition.
@@ -112,13 +112,22 @@ impl Cluster {
     }
 
     /// Dry-runs a JSON merge patch of the stored object.
-    pub async fn dry_run_patch(&self, write: &DryRunWrite<'_>, patch: &Value) -> Result<DryRunResponse> {
+    pub async fn dry_run_patch(
+        &self,
+        write: &DryRunWrite<'_>,
+        patch: &Value,
+    ) -> Result<DryRunResponse> {
         let path = write.collection().join(write.metadata("name"));
         self.dry_run(write, ApiCall::DryRunPatch(patch), &path)
             .await
     }
 
-    async fn dry_run(&self, write: &DryRunWrite<'_>, call: ApiCall<'_>, path: &ApiPath) -> Result<DryRunResponse> {
+    async fn dry_run(
+        &self,
+        write: &DryRunWrite<'_>,
+        call: ApiCall<'_>,
+        path: &ApiPath,
+    ) -> Result<DryRunResponse> {
         let response = self.connection.send(call, path).await;
         response
             .and_then(|response| write.read_response(response, &self.redactions))

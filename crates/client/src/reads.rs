@@ -1,14 +1,14 @@
 //! Reads objects, lists and CRDs.
 
-use serde_json::Value;
-
-use crate::request::{ApiCall, ApiPath, Projection};
-use crate::response::{ApiResponse, NOT_FOUND};
-use crate::cluster::describe;
-use crate::{Cluster, progress};
 use field_guard_apiserver::discovery::Resource;
 use field_guard_apiserver::kinds::Catalog;
 use field_guard_manifests::error::{Origin, Result};
+use serde_json::Value;
+
+use crate::cluster::describe;
+use crate::request::{ApiCall, ApiPath, Projection};
+use crate::response::{ApiResponse, NOT_FOUND};
+use crate::{Cluster, progress};
 
 /// How many objects to list at a time, which is kubectl's default too.
 const OBJECT_PAGE_SIZE: usize = 500;

@@ -1,9 +1,9 @@
 //! Distinguishes the API server's refusal of an object from its failure to judge it.
 
+use field_guard_apiserver::secrets::Secrets;
 use serde_json::Value;
 
 use crate::response::{ApiResponse, FORBIDDEN, NOT_FOUND};
-use field_guard_apiserver::secrets::Secrets;
 
 /// Phrases of errors that are about the user's permissions or about dry-runs, and not about the
 /// object.

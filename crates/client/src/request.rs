@@ -1,11 +1,10 @@
 //! Builds HTTP requests. Only reads and dry-runs can be expressed, so nothing is ever written.
 
+use field_guard_apiserver::discovery::Resource;
 use http::header::{ACCEPT, CONTENT_TYPE, USER_AGENT};
 use http::{Method, Request};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
-
-use field_guard_apiserver::discovery::Resource;
 
 use crate::error::RequestError;
 

@@ -13,6 +13,7 @@ use rustls::pki_types::PrivatePkcs8KeyDer;
 use rustls::{ServerConfig, ServerConnection, StreamOwned};
 use serde_json::{Map, Value, json};
 
+use super::certificates::crypto_provider;
 use super::lookup::get_resource;
 use super::{ApiServer, Client};
 use crate::http::{read_message, write_message};
@@ -47,7 +48,8 @@ impl Adapter {
         let certificates = &api.certificates;
         let key = PrivatePkcs8KeyDer::from(certificates.server_key.serialize_der());
         let tls = ServerConfig::builder_with_provider(crypto_provider())
-.with_safe_default_protocol_versions()?.with_no_client_auth();
+            .with_safe_default_protocol_versions()?
+            .with_no_client_auth();
         let tls =
             Arc::new(tls.with_single_cert(vec![certificates.server.der().clone()], key.into())?);
         let service = Arc::new(Service {

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use rustls::crypto::CryptoProvider;
 use anyhow::Result;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use rcgen::{BasicConstraints, Certificate, CertificateParams, DnType, IsCa, Issuer, KeyPair};
+use rustls::crypto::CryptoProvider;
 
 /// The certificates of one test cluster.
 pub struct Certificates {

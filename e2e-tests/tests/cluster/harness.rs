@@ -4,12 +4,11 @@
 //! [`ClusterPlan`] run one at a time and always in the same order, while several clusters run at
 //! once. `--test-threads` sets how many.
 
-use std::env;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::process::ExitCode;
 use std::sync::Mutex;
 use std::sync::mpsc::{Sender, channel};
-use std::thread;
+use std::{env, thread};
 
 use field_guard_e2e::cluster::{Webhook, missing_program};
 use field_guard_e2e::programs::find;

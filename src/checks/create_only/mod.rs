@@ -7,6 +7,8 @@ mod entry;
 
 use std::slice;
 
+use entry::EntryChecker;
+
 use super::change::{DeniedChange, Modification, Permissions, ValueChange};
 use super::violation::{OnViolation, Violation, ViolationKind};
 use crate::json::Node;
@@ -15,7 +17,6 @@ use crate::settings::CreateOnly;
 use crate::sorted::sorted_by_string;
 use crate::value::{Compare, Equivalence};
 use crate::walk::{ObjectField, PathMatch, Scope, Sides, Undecided, WalkNode, WalkPaths};
-use entry::EntryChecker;
 
 /// Reports each change under `root` that its most specific entry does not allow.
 pub fn check<'a>(

@@ -4,15 +4,16 @@ mod existing;
 mod key;
 mod matcher;
 
+use existing::ExistingClashes;
+use key::{ItemKey, item_key};
+use matcher::{FoldedGlobs, Matcher, MatcherCache};
+
 use super::{Clash, ClashingKey, OnViolation, Task, Violation, ViolationKind};
 use crate::budget;
 use crate::json::Node;
 use crate::settings::EscapeHatch;
 use crate::value::{Equivalence, scalar_text};
 use crate::walk::{IncomingItem, ObjectField, Segment, Sides, Undecided, Visibility, WalkNode};
-use existing::ExistingClashes;
-use key::{ItemKey, item_key};
-use matcher::{FoldedGlobs, Matcher, MatcherCache};
 
 /// Reports each clashing key that the stored object does not already have.
 pub fn check<'a>(

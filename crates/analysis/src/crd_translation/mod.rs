@@ -19,19 +19,18 @@ pub mod schema;
 
 use std::collections::HashMap;
 
+use budget::{MAX_STEPS_PER_RULE, STEPS_PER_DENIAL, STEPS_PER_PARSED_BYTE, WorkBudget};
 use cel::Program;
+use change::{ChangeDirection, ChangeType};
+use denial::{Denials, DeniedUpdate};
 use field_guard_apiserver::Schema;
 use field_guard_apiserver::cel::parse::parse;
 use field_guard_apiserver::kinds::Kind;
 use field_guard_policy::path::Path;
 use field_guard_policy::settings::Allow;
-use serde_json::Value;
-
-use budget::{MAX_STEPS_PER_RULE, STEPS_PER_DENIAL, STEPS_PER_PARSED_BYTE, WorkBudget};
-use change::{ChangeDirection, ChangeType};
-use denial::{Denials, DeniedUpdate};
 use gap::TranslationGap;
 use path::{PathPattern, PatternStep};
+use serde_json::Value;
 
 /// A change that one of a CRD's rules refuses, at least under some conditions.
 pub struct RefusedChange<'k> {

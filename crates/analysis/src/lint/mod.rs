@@ -39,19 +39,19 @@ mod webhook_gaps;
 mod webhook_index;
 mod wording;
 
-use field_guard_apiserver::kinds::Catalog;
-use field_guard_manifests::error::Result;
-use field_guard_manifests::notes::Notes;
-
-use crate::policy::Policy;
 use context::{PolicyContext, RuleContext};
 use crd_rules::CrdRuleCache;
 use diagnostic::Report;
 pub use diagnostic::{Diagnostic, Lint, Severity};
+use field_guard_apiserver::kinds::Catalog;
+use field_guard_manifests::error::Result;
+use field_guard_manifests::notes::Notes;
 pub use ignore::{Ignore, ParseIgnoreError};
 pub use paths::NAMESPACE_NAME_LABEL;
 use policy_index::PolicyIndex;
 use policy_set::PolicySet;
+
+use crate::policy::Policy;
 
 /// Runs every lint on some policies. Their `field-guard/ignore` annotations are not read.
 ///

@@ -2,9 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use field_guard_policy::glob::Globs;
-use field_guard_policy::glob::Glob;
-use field_guard_policy::settings::{Redaction, Settings};
+use field_guard_policy::glob::{Glob, Globs};
+use field_guard_policy::settings::{Redaction, Rule, Settings};
 use serde_json::{Value, json};
 
 use super::plan::PlannedPolicy;
@@ -21,8 +20,8 @@ pub fn from_other_policies(
     let needed = settings.redactions.iter().filter_map(|redaction| {
         let name = redaction.rule.as_deref()?;
         let index = rules.iter().position(|rule| rule.name() == name)?;
-        let is_needed =
-            !planned.rules.contains(&index) && own_rules().any(|rule| may_share_a_kind(redaction, rule));
+        let is_needed = !planned.rules.contains(&index)
+            && own_rules().any(|rule| may_share_a_kind(redaction, rule));
         is_needed.then(|| as_json(redaction, versions_sent_to(index, plan)))
     });
     needed.collect()
@@ -68,7 +67,9 @@ fn as_json(redaction: &Redaction, versions: Option<BTreeSet<&str>>) -> Value {
 /// Whether a rule may select an object in which a redaction hides something.
 fn may_share_a_kind(redaction: &Redaction, rule: &Rule) -> bool {
     let overlap = |globs: &Globs, others: &Globs| {
-        globs.iter().any(|glob| others.iter().any(|other| glob.overlaps(other)))
+        globs
+            .iter()
+            .any(|glob| others.iter().any(|other| glob.overlaps(other)))
     };
     overlap(&redaction.api_groups, &rule.api_groups) && overlap(&redaction.kinds, &rule.kinds)
 }

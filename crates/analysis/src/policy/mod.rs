@@ -8,12 +8,11 @@ pub mod webhook;
 
 use std::path::Path;
 
+pub use error::{BadPolicy, BadRequest};
 use field_guard_apiserver::secrets;
 use field_guard_manifests::error::Result;
 use field_guard_manifests::input::{self, Document, Texts};
 use field_guard_policy::settings::{Redaction, Settings};
-
-pub use error::{BadPolicy, BadRequest};
 pub(crate) use installation::INSTALLATION_LABEL;
 pub use installation::{IGNORE, Installation};
 

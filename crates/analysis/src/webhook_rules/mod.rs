@@ -9,7 +9,6 @@ mod versions;
 use field_guard_apiserver::kinds::{Catalog, Kind, Plural};
 use field_guard_policy::glob::Glob;
 use field_guard_policy::settings::{Operation, Rule};
-
 use subresources::{SubresourceOperation, required_operations};
 use versions::required_versions;
 pub use versions::{ANY_VERSION, ApiVersions};

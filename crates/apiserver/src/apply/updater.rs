@@ -14,8 +14,9 @@ use super::{inferred_schema, last_applied};
 use crate::field_path::FieldPath;
 use crate::json::ValueExt;
 use crate::kinds::Kind;
-use crate::managed_fields::{APPLY, MANAGED_FIELDS, UPDATE};
-use crate::managed_fields::{FieldSet, ManagedFields, ManagedFieldsEntry, PathElement};
+use crate::managed_fields::{
+    APPLY, FieldSet, MANAGED_FIELDS, ManagedFields, ManagedFieldsEntry, PathElement, UPDATE,
+};
 use crate::schema::{OwnedSchema, Schema};
 use crate::storage::{self, SYSTEM_METADATA, Storing};
 

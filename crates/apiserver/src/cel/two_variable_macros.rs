@@ -4,8 +4,9 @@ use cel::IdedExpr;
 use cel::common::ast::operators::{
     ADD, CONDITIONAL, EQUALS, LOGICAL_AND, LOGICAL_NOT, LOGICAL_OR, NOT_STRICTLY_FALSE,
 };
-use cel::common::ast::{CallExpr, ComprehensionExpr, EntryExpr, Expr};
-use cel::common::ast::{IdedEntryExpr, MapEntryExpr, MapExpr};
+use cel::common::ast::{
+    CallExpr, ComprehensionExpr, EntryExpr, Expr, IdedEntryExpr, MapEntryExpr, MapExpr,
+};
 
 use super::ast::{RESULT, bind, boolean, call, index, integer, list, node, variable};
 use super::library::{KEYS, MERGE};

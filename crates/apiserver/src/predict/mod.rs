@@ -9,7 +9,8 @@ mod server_written;
 pub mod tracking;
 mod update;
 
+pub use update::{Update, created, updated};
+
 pub use crate::apply::last_applied::LAST_APPLIED;
 pub use crate::storage::builtin::{convert_built_in, unknown_fields};
 pub use crate::storage::{SYSTEM_METADATA, Storing, is_live, with_status_of};
-pub use update::{Update, created, updated};

@@ -1,5 +1,7 @@
 //! Kubernetes' own rules, which are ordinary settings in `crates/apiserver/rules`.
 
+use field_guard_manifests::error::{Origin, Result};
+use field_guard_manifests::input::{self, Document};
 use field_guard_policy::lookup::Objects;
 use field_guard_policy::quote::quoted;
 use field_guard_policy::report::Objection;
@@ -10,8 +12,6 @@ use serde_json::{Value, json};
 use super::feature_gates::without_gated_fields;
 use super::{Answer, InputHints};
 use crate::request::{AdmissionRequest, RequestExt};
-use field_guard_manifests::error::{Origin, Result};
-use field_guard_manifests::input::{self, Document};
 
 /// The release whose validation the rules describe.
 pub const KUBERNETES_VERSION: &str = "1.34";

@@ -4,16 +4,16 @@ pub mod builtin;
 mod feature_gates;
 mod transitions;
 
+use builtin::BuiltInRules;
+use field_guard_manifests::error::{Origin, Result};
 use field_guard_policy::lookup::Objects;
 use field_guard_policy::report::Objection;
 use field_guard_policy::settings::Redaction;
+use transitions::TransitionRules;
 
 use crate::kinds::Catalog;
 use crate::request::{AdmissionRequest, GroupVersionKind, Operation, RequestExt};
 use crate::secrets::Secrets;
-use builtin::BuiltInRules;
-use field_guard_manifests::error::{Origin, Result};
-use transitions::TransitionRules;
 
 /// The API server's own verdict on one request.
 #[derive(Default)]

@@ -8,12 +8,12 @@ mod custom;
 mod mutation;
 mod steps;
 
-use serde_json::Value;
-
-use crate::json::ValueExt;
 pub(crate) use custom::{PrunedFields, apply_defaults, prune};
 pub use mutation::Storing;
+use serde_json::Value;
 pub(crate) use steps::{create, decode, prepare_for_update};
+
+use crate::json::ValueExt;
 
 /// The fields of any object's metadata that the API server writes, and keeps in an update.
 pub const SYSTEM_METADATA: &[&str] = &[

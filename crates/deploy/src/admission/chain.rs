@@ -2,9 +2,9 @@
 
 use field_guard_analysis::policy::Policy;
 use field_guard_apiserver::kinds::Catalog;
+use field_guard_apiserver::predict::Storing;
 use field_guard_apiserver::request::AdmissionRequest;
 use field_guard_apiserver::server::ServerRules;
-use field_guard_apiserver::predict::Storing;
 use field_guard_manifests::error::{Origin, Result};
 use serde_json::Value;
 

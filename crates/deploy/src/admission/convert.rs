@@ -1,9 +1,9 @@
 //! Converts a request to another API version, as far as that is possible without a cluster.
 
 use field_guard_apiserver::kinds::{Catalog, Kind};
+use field_guard_apiserver::predict;
 use field_guard_apiserver::request::{AdmissionRequest, RequestExt};
 use field_guard_apiserver::server::InputHints;
-use field_guard_apiserver::predict;
 use field_guard_policy::names::split_api_version;
 use serde_json::Value;
 

@@ -15,17 +15,17 @@ mod tests;
 
 use std::path::Path;
 
+pub use change::ChangeLocation;
 use field_guard_analysis::policy::Policy;
 use field_guard_apiserver::kinds::Catalog;
 use field_guard_client::Cluster;
 use field_guard_manifests::error::Result;
 use field_guard_manifests::notes::Notes;
-
-use crate::result::AdmissionResult;
-pub use change::ChangeLocation;
 pub use inputs::InputFiles;
 use inputs::Inputs;
 pub use options::CheckOptions;
+
+use crate::result::AdmissionResult;
 
 /// A deployment to check, and the policies to check it against.
 ///

@@ -2,9 +2,9 @@
 
 use field_guard_analysis::policy::{self, Policy};
 use field_guard_apiserver::kinds::{Catalog, Kind};
+use field_guard_apiserver::predict::Update;
 use field_guard_apiserver::request::{AdmissionRequest, Operation, RequestExt};
 use field_guard_apiserver::server::ServerRules;
-use field_guard_apiserver::predict::Update;
 use field_guard_manifests::error::Result;
 use field_guard_manifests::notes::Notes;
 use serde_json::Value;

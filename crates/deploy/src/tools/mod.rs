@@ -8,7 +8,6 @@ pub(crate) mod kubectl;
 mod strategy;
 
 use serde_json::Value;
-
 use strategy::UpdateStrategy;
 pub(crate) use strategy::{Replacement, Trigger};
 

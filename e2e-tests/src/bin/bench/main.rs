@@ -12,9 +12,8 @@ mod workload;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use field_guard_e2e::module::POLICY_WASM;
-
 use baselines::Baselines;
+use field_guard_e2e::module::POLICY_WASM;
 
 fn main() -> Result<()> {
     let argument = std::env::args().nth(1);

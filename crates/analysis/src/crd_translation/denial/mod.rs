@@ -5,6 +5,7 @@ mod target;
 use std::cmp::Reverse;
 
 use field_guard_apiserver::Schema;
+use target::{DenialTarget, may_be_unchanged};
 
 use super::budget::WorkBudget;
 use super::change::{ChangeDirection, ChangeType};
@@ -13,7 +14,6 @@ use super::fact::{CompareAs, FieldRef, ValueTest};
 use super::gap::TranslationGap;
 use super::ignored_differences::IgnoredDifferences;
 use super::path::{PathPattern, PatternStep};
-use target::{DenialTarget, may_be_unchanged};
 
 /// A change that a CRD's rule denies, in a form that one `createOnly` entry can express.
 #[derive(Clone)]

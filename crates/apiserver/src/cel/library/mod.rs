@@ -14,16 +14,15 @@ use std::cmp::Ordering;
 use cel::common::types::{CelList, DYN_TYPE, LIST_TYPE, STRING_TYPE, Type};
 use cel::common::value::CowVal;
 use cel::{DeclarationError, Env, ExecutionError};
-
-use super::values::{
-    self, BoxedVal, CIDR_TYPE, IP_TYPE, Opaque, ValueRef, boolean, integer, value_ref,
-};
 pub use collections::{KEYS, MERGE};
 pub use named_format::NamedFormat;
 pub use network::Cidr;
 pub use pattern::clear_pattern_cache;
-
 pub use url::Url;
+
+use super::values::{
+    self, BoxedVal, CIDR_TYPE, IP_TYPE, Opaque, ValueRef, boolean, integer, value_ref,
+};
 
 /// `@library(function, operands)` replaces each call of a function in this module. A method's
 /// receiver is its first operand.

@@ -15,17 +15,19 @@ use std::cell::Cell;
 
 use cel::ExecutionError;
 use cel::common::traits;
-use cel::common::types::{CelBool, CelBytes, CelDouble, CelDuration, CelInt, CelList, CelMap};
-use cel::common::types::{CelNull, CelOptional, CelString, CelTimestamp, CelType, CelUInt};
+use cel::common::types::{
+    CelBool, CelBytes, CelDouble, CelDuration, CelInt, CelList, CelMap, CelNull, CelOptional,
+    CelString, CelTimestamp, CelType, CelUInt,
+};
 use cel::common::value::Val;
-
-use super::budget::{self, Exhausted};
 pub use dynamic::{Converted, dynamic};
 pub use formats::StringFormat;
 pub use json::from_json;
 pub use list::List;
 pub use map::Map;
 pub use opaque::{CIDR_TYPE, IP_TYPE, Opaque};
+
+use super::budget::{self, Exhausted};
 
 /// The cost of making a list item. That takes memory, so it costs more than reading one.
 pub const STEPS_PER_ITEM: usize = 4;

@@ -9,18 +9,19 @@ mod walk;
 
 use std::cell::RefCell;
 
+use field_guard_manifests::error::Result;
 use field_guard_policy::quote::printable;
+use parse::Unparsed;
+use rules::{Compiler, MAX_LIST_KEYS, MAX_RULE_BYTES};
 use serde_json::Value;
+use walk::RuleEvaluator;
 
 use super::Answer;
-use crate::cel::{begin_request, budget::Exhausted, parse};
+use crate::cel::budget::Exhausted;
+use crate::cel::{begin_request, parse};
 use crate::kinds::{Custom, Kind};
 use crate::request::{AdmissionRequest, Operation, RequestExt};
 use crate::{FieldPath, storage};
-use field_guard_manifests::error::Result;
-use parse::Unparsed;
-use rules::{Compiler, MAX_LIST_KEYS, MAX_RULE_BYTES};
-use walk::RuleEvaluator;
 
 /// The error for a CRD whose rules would take too much work to evaluate.
 #[derive(Debug, thiserror::Error)]

@@ -1,9 +1,9 @@
 //! Turns each dry run into a result, and falls back to an offline prediction where it must.
 
 use field_guard_apiserver::kinds::Kind;
-use field_guard_apiserver::request::{AdmissionRequest, RequestExt};
 use field_guard_apiserver::predict::{self, Storing, Update};
-use field_guard_client::{DryRunWrite, Cluster, DryRunResponse, Refusal};
+use field_guard_apiserver::request::{AdmissionRequest, RequestExt};
+use field_guard_client::{Cluster, DryRunResponse, DryRunWrite, Refusal};
 use field_guard_manifests::error::Result;
 use serde_json::Value;
 
@@ -158,7 +158,11 @@ impl LiveChecker<'_> {
     }
 
     /// Dry-runs the reverted request. A revert comes before validation, so it can make a write valid.
-    fn retry_after_revert(&self, run: &DryRun, request: &AdmissionRequest) -> Result<Option<DryRunResponse>> {
+    fn retry_after_revert(
+        &self,
+        run: &DryRun,
+        request: &AdmissionRequest,
+    ) -> Result<Option<DryRunResponse>> {
         let Some(resource) = &run.resource else {
             return Ok(None);
         };

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use field_guard_apiserver::kinds::Catalog;
-use field_guard_client::{Cluster};
 use field_guard_apiserver::discovery::Resource;
+use field_guard_apiserver::kinds::Catalog;
+use field_guard_client::Cluster;
 use field_guard_manifests::error::Result;
 
 use crate::objects::{Identity, Object};

@@ -1,9 +1,9 @@
 //! Reads one object from the cluster, and has the cluster dry-run the write to it.
 
+use field_guard_apiserver::discovery::Resource;
 use field_guard_apiserver::kinds::{Catalog, Kind};
 use field_guard_apiserver::predict::{self, Update};
-use field_guard_client::{DryRunWrite, Cluster, DryRunResponse};
-use field_guard_apiserver::discovery::Resource;
+use field_guard_client::{Cluster, DryRunResponse, DryRunWrite};
 use field_guard_manifests::error::Result;
 use kube_core::GroupVersion;
 use serde_json::Value;

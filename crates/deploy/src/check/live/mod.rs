@@ -12,6 +12,8 @@ mod response;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use checker::LiveChecker;
+use dry_run::DryRun;
 use field_guard_analysis::policy::{self, Policy};
 use field_guard_apiserver::kinds::Catalog;
 use field_guard_apiserver::request::read_user_info;
@@ -20,6 +22,8 @@ use field_guard_client::Cluster;
 use field_guard_manifests::error::Result;
 use field_guard_manifests::notes::Notes;
 use k8s_openapi::api::authentication::v1::UserInfo;
+use lookup::LiveObjects;
+use pending::PendingDependencies;
 
 use super::change::{self, ChangeLocation};
 use super::inputs::Inputs;
@@ -30,10 +34,6 @@ use crate::objects::Inventory;
 use crate::request;
 use crate::result::AdmissionResult;
 use crate::tools::kubectl;
-use checker::LiveChecker;
-use dry_run::DryRun;
-use lookup::LiveObjects;
-use pending::PendingDependencies;
 
 /// Dry-runs each new object, sends the result through the policies, and reports the results in order.
 pub(super) fn run(
