@@ -1,7 +1,7 @@
 //! The public interface for lookups, and the only code that knows the error texts of Kubewarden's
 //! host.
 
-use crate::lookup::{Failure, Miss, ObjectRef, Objects};
+use crate::lookup::{LookupError, LookupFailure, ObjectRef, ObjectSource};
 
 /// A source of the objects that references and conditions look up.
 pub trait Cluster {
@@ -19,12 +19,12 @@ pub trait Cluster {
 /// Adapts a [`Cluster`] to [`ObjectSource`] by classifying its error texts.
 pub struct ClusterAdapter<'c>(pub &'c mut dyn Cluster);
 
-impl Objects for ClusterAdapter<'_> {
-    fn find(&mut self, object: &ObjectRef) -> Result<(), Miss> {
+impl ObjectSource for ClusterAdapter<'_> {
+    fn find(&mut self, object: &ObjectRef) -> Result<(), LookupError> {
         self.0.get(object).map_err(|text| classify_error(&text))
     }
 
-    fn read(&mut self, object: &ObjectRef, fields: &[String]) -> Result<String, Miss> {
+    fn read(&mut self, object: &ObjectRef, fields: &[String]) -> Result<String, LookupError> {
         self.0
             .read(object, fields)
             .map_err(|text| classify_error(&text))
@@ -32,7 +32,7 @@ impl Objects for ClusterAdapter<'_> {
 }
 
 /// Classifies a host error. Only texts that are known to mean "not found" count as that.
-fn classify_error(text: &str) -> Miss {
+fn classify_error(text: &str) -> LookupError {
     // Further lines are causes and a stack trace, which may say anything.
     let line = text.trim_start().lines().next().unwrap_or_default();
     let after = |opening: &str| {
@@ -44,23 +44,23 @@ fn classify_error(text: &str) -> Miss {
             .is_some_and(|(_, rest)| rest.starts_with("named '"))
     };
     if line.contains("has not been granted access to Kubernetes") {
-        Miss::Failed(Failure::KindNotGranted)
+        LookupError::Failed(LookupFailure::KindNotGranted)
     } else if line.contains("has not been granted access") {
-        Miss::Failed(Failure::CapabilityNotGranted)
+        LookupError::Failed(LookupFailure::CapabilityNotGranted)
     } else if line.contains(" is forbidden: ") || line.contains("code: 403") {
-        Miss::Failed(Failure::Rbac)
+        LookupError::Failed(LookupFailure::Rbac)
     } else if line.contains("client error (Connect)") {
-        Miss::Failed(Failure::NoConnection)
+        LookupError::Failed(LookupFailure::NoConnection)
     } else if line.contains("is namespaced, but no namespace was provided") {
-        Miss::NamespaceNeeded
+        LookupError::NamespaceNeeded
     } else if after("Cannot find ").is_some_and(is_about_an_object) {
-        Miss::NoSuchObject
+        LookupError::NoSuchObject
     } else if after("Cannot find resource ").is_some()
         || after("error finding resource ")
             .is_some_and(|rest| rest.contains("ApiError: 404 ") || rest.contains("code: 404"))
     {
-        Miss::NoSuchKind
+        LookupError::NoSuchKind
     } else {
-        Miss::Failed(Failure::Unknown)
+        LookupError::Failed(LookupFailure::Unknown)
     }
 }

@@ -28,18 +28,18 @@ pub struct ObjectRef {
 }
 
 /// A source of the objects that references and conditions name, with typed errors.
-pub trait Objects {
+pub trait ObjectSource {
     /// Returns `Ok` if the object exists.
-    fn find(&mut self, object: &ObjectRef) -> Result<(), Miss>;
+    fn find(&mut self, object: &ObjectRef) -> Result<(), LookupError>;
 
     /// Returns the object as JSON, with at least the fields in these dotted masks. With no masks,
     /// returns all of it.
-    fn read(&mut self, object: &ObjectRef, fields: &[String]) -> Result<String, Miss>;
+    fn read(&mut self, object: &ObjectRef, fields: &[String]) -> Result<String, LookupError>;
 }
 
 /// Why a lookup did not return its object.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Miss {
+pub enum LookupError {
     /// The object does not exist.
     NoSuchObject,
     /// The cluster does not serve the kind at that API version.
@@ -54,12 +54,12 @@ pub enum Miss {
     /// Offline only: the object exists, but cannot be converted to the requested API version.
     OtherVersion,
     /// The lookup itself failed.
-    Failed(Failure),
+    Failed(LookupFailure),
 }
 
 /// Why a lookup could not tell whether its object exists.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Failure {
+pub enum LookupFailure {
     /// The kind is not in the policy's `contextAwareResources`.
     KindNotGranted,
     /// The policy lacks the host capability `kubernetes/get_resource`.
@@ -76,51 +76,52 @@ pub enum Failure {
 /// [`LookupCache`].
 pub trait Lookup {
     /// Returns `Ok` if the object exists.
-    fn find(&self, object: &ObjectRef) -> Result<(), Miss>;
+    fn find(&self, object: &ObjectRef) -> Result<(), LookupError>;
     /// Returns the fields of the object that conditions read.
-    fn read(&self, object: &ObjectRef) -> Result<Rc<Tokens<'static>>, Miss>;
+    fn read(&self, object: &ObjectRef) -> Result<Rc<Tokens<'static>>, LookupError>;
 }
 
 /// The result of a lookup. It has the object's content only if some condition reads its kind.
-type CachedResult = Result<Option<Rc<Tokens<'static>>>, Miss>;
+type CachedResult = Result<Option<Rc<Tokens<'static>>>, LookupError>;
 
 /// The lookups of one request. Each object is fetched at most once.
-pub struct Lookups<'o> {
+pub struct LookupCache<'o> {
     /// The rules, whose conditions decide which fields of each kind are fetched.
     rules: &'o [&'o Rule],
     state: RefCell<CacheState<'o>>,
 }
 
 struct CacheState<'o> {
-    objects: &'o mut dyn Objects,
+    objects: &'o mut dyn ObjectSource,
     results: Vec<(ObjectRef, CachedResult)>,
     content_memory: MemoryReservation,
 }
 
-impl Lookup for Lookups<'_> {
-    fn find(&self, object: &ObjectRef) -> Result<(), Miss> {
+impl Lookup for LookupCache<'_> {
+    fn find(&self, object: &ObjectRef) -> Result<(), LookupError> {
         match self.fetch(object) {
-            Ok(_) | Err(Miss::OtherVersion) => Ok(()),
-            Err(Miss::NotGiven(_)) => Err(Miss::NoSuchObject),
+            Ok(_) | Err(LookupError::OtherVersion) => Ok(()),
+            Err(LookupError::NotGiven(_)) => Err(LookupError::NoSuchObject),
             Err(error) => Err(error),
         }
     }
 
-    fn read(&self, object: &ObjectRef) -> Result<Rc<Tokens<'static>>, Miss> {
+    fn read(&self, object: &ObjectRef) -> Result<Rc<Tokens<'static>>, LookupError> {
         // The content is only missing if none of the cache's rules reads this kind.
-        self.fetch(object)?.ok_or(Miss::Failed(Failure::Unknown))
+        self.fetch(object)?
+            .ok_or(LookupError::Failed(LookupFailure::Unknown))
     }
 }
 
-impl<'o> Lookups<'o> {
+impl<'o> LookupCache<'o> {
     /// Creates an empty cache for a request that is judged by `rules`.
-    pub fn new(objects: &'o mut dyn Objects, rules: &'o [&'o Rule]) -> Self {
+    pub fn new(objects: &'o mut dyn ObjectSource, rules: &'o [&'o Rule]) -> Self {
         let state = RefCell::new(CacheState {
             objects,
             results: Vec::new(),
             content_memory: MemoryReservation::default(),
         });
-        Lookups { rules, state }
+        LookupCache { rules, state }
     }
 
     fn fetch(&self, object: &ObjectRef) -> CachedResult {
@@ -128,7 +129,7 @@ impl<'o> Lookups<'o> {
         let compared = state.results.len() * (1 + object.name.len() / 4);
         // Once the budget is exhausted, the name may have been read incorrectly.
         if !budget::try_spend(Work::Read(80 + compared)) {
-            return Err(Miss::OverLimit);
+            return Err(LookupError::OverLimit);
         }
         // The name is compared first, since it is the most likely part to differ.
         let is_same_object =
@@ -137,7 +138,7 @@ impl<'o> Lookups<'o> {
             return result.clone();
         }
         if state.results.len() == MAX_LOOKUPS {
-            return Err(Miss::OverLimit);
+            return Err(LookupError::OverLimit);
         }
         let result = match &self.fields_read_of(object)[..] {
             [] => budget::unmetered(|| state.objects.find(object)).map(|()| None),
@@ -152,7 +153,7 @@ impl<'o> Lookups<'o> {
     fn fields_read_of(&self, object: &ObjectRef) -> Vec<String> {
         let conditions = budget::until_exhausted(self.rules).flat_map(|rule| {
             budget::spend(Work::Read(rule.size()));
-            rule.conditions_on_others()
+            rule.conditions_on_other_objects()
         });
         let on_its_kind = conditions.filter(|condition| {
             let target = condition.object.as_ref().map(|other| &other.target);
@@ -172,7 +173,7 @@ impl CacheState<'_> {
         &mut self,
         object: &ObjectRef,
         fields: &[String],
-    ) -> Result<Rc<Tokens<'static>>, Miss> {
+    ) -> Result<Rc<Tokens<'static>>, LookupError> {
         // An empty mask means the whole object, which is requested by sending no masks.
         let fields = if fields.iter().any(String::is_empty) {
             &[]
@@ -182,7 +183,7 @@ impl CacheState<'_> {
         let text = budget::unmetered(|| self.objects.read(object, fields))?;
         budget::spend(Work::Read(4 * text.len()));
         self.content_memory.grow(2 * text.len());
-        let tokens = Tokens::parse(&text).or(Err(Miss::Failed(Failure::Unknown)))?;
+        let tokens = Tokens::parse(&text).or(Err(LookupError::Failed(LookupFailure::Unknown)))?;
         Ok(Rc::new(tokens.into_owned()))
     }
 }

@@ -1,7 +1,7 @@
 //! The entry points: parses a payload, and denies it if that fails.
 
 use crate::json::{ScanLayout, Tokens};
-use crate::lookup::Objects;
+use crate::lookup::ObjectSource;
 use crate::report::Detail;
 use crate::request::{PayloadError, REQUEST, Request};
 use crate::response::{BAD_REQUEST, INTERNAL_ERROR, Response};
@@ -11,11 +11,11 @@ use crate::verdict::{self, Verdict};
 const PAYLOAD: ScanLayout = ScanLayout::Map(&[("request", REQUEST)]);
 
 /// Judges `{"request": …, "settings": …}`.
-pub fn answer(payload: &[u8], objects: &mut dyn Objects) -> Response {
+pub fn answer(payload: &[u8], objects: &mut dyn ObjectSource) -> Response {
     judge_payload(payload, objects).unwrap_or_else(|error| Response::unjudged(BAD_REQUEST, &error))
 }
 
-fn judge_payload(payload: &[u8], objects: &mut dyn Objects) -> Result<Response, PayloadError> {
+fn judge_payload(payload: &[u8], objects: &mut dyn ObjectSource) -> Result<Response, PayloadError> {
     let text = str::from_utf8(payload).or(Err(PayloadError::NotText))?;
     let tokens = Tokens::parse_with(&PAYLOAD, text)?;
     let settings = tokens.root().get("settings");
@@ -40,7 +40,11 @@ fn judge_payload(payload: &[u8], objects: &mut dyn Objects) -> Result<Response, 
 impl Settings {
     /// Judges an AdmissionReview's `request`, given as JSON, as the module would. Unlike the
     /// module, it reports every violation and not only the first few.
-    pub fn judge(&self, request: &str, objects: &mut dyn Objects) -> Result<Verdict, PayloadError> {
+    pub fn judge(
+        &self,
+        request: &str,
+        objects: &mut dyn ObjectSource,
+    ) -> Result<Verdict, PayloadError> {
         let tokens = Tokens::parse_with(&REQUEST, request)?;
         Ok(match Request::read(Some(tokens.root()))? {
             Some(request) => verdict::judge(&request, self, objects, Detail::All),

@@ -1,11 +1,11 @@
 //! The parts of an admission request that rules read.
 
-use crate::json::{Node, ScanLayout, SyntaxError, Token};
-use crate::managed_fields::{Alias, OBJECT};
+use crate::json::{JsonRef, ScanLayout, SyntaxError, Token};
+use crate::managed_fields::{Alias, OBJECT_LAYOUT};
 use crate::names::{MAX_NAME_BYTES, is_its_own_namespace};
-use crate::settings::{Operation, Scale, Subject, TypeName};
+use crate::settings::{Operation, RequestedType, Scale, TypeName};
 use crate::value::is_unset;
-use crate::walk::{Scope, Sides};
+use crate::walk::{OldNew, Scope};
 
 /// Why a payload cannot be judged. No variant quotes the payload, which may hold a Secret.
 #[derive(Debug, thiserror::Error)]
@@ -37,7 +37,7 @@ const SCALE: &str = "scale";
 
 /// The scan layout of a request, which keeps both objects' `managedFields` as raw JSON.
 pub(crate) const REQUEST: ScanLayout =
-    ScanLayout::Map(&[("object", OBJECT), ("oldObject", OBJECT)]);
+    ScanLayout::Map(&[("object", OBJECT_LAYOUT), ("oldObject", OBJECT_LAYOUT)]);
 
 /// An admission request, borrowed from the payload's tokens.
 #[derive(Clone, Copy)]
@@ -51,12 +51,12 @@ pub struct Request<'a> {
     /// The field manager that the client names, if any.
     pub field_manager: Option<&'a str>,
     /// The stored object (`oldObject`) and the incoming one (`object`).
-    pub objects: Sides<Node<'a>>,
+    pub objects: OldNew<JsonRef<'a>>,
     /// How many bytes the request's tokens take.
     pub memory: usize,
     kind: TypeName<'a>,
     resource: TypeName<'a>,
-    groups: Option<Node<'a>>,
+    groups: Option<JsonRef<'a>>,
     subresource: &'a str,
     name: &'a str,
     namespace: &'a str,
@@ -65,7 +65,7 @@ pub struct Request<'a> {
 impl<'a> Request<'a> {
     /// Reads an AdmissionReview's `request`. Returns `None` for CONNECT, which has nothing to
     /// judge.
-    pub fn read(request: Option<Node<'a>>) -> Result<Option<Self>, PayloadError> {
+    pub fn read(request: Option<JsonRef<'a>>) -> Result<Option<Self>, PayloadError> {
         let request = request
             .filter(|request| request.is_map())
             .ok_or(PayloadError::NoRequest)?;
@@ -84,11 +84,11 @@ impl<'a> Request<'a> {
             value.is_map().then_some(value)
         })?;
         let objects = match (operation, old, new) {
-            (Operation::Delete, ..) => Sides::of(old, None),
+            (Operation::Delete, ..) => OldNew::of(old, None),
             (_, _, None) => return Err(PayloadError::Missing("object")),
-            (Operation::Create, ..) => Sides::of(None, new),
+            (Operation::Create, ..) => OldNew::of(None, new),
             (Operation::Update, None, _) => return Err(PayloadError::Missing("oldObject")),
-            (Operation::Update, ..) => Sides::of(old, new),
+            (Operation::Update, ..) => OldNew::of(old, new),
         };
         let kind = TypeName {
             group: fields.type_name(&["kind", "group"])?,
@@ -99,7 +99,8 @@ impl<'a> Request<'a> {
             return Err(PayloadError::Missing("kind.kind"));
         }
         let subresource = fields.string(&["subResource"])?;
-        let is_a_count = |object: Node<'a>| object.at(Scale::REPLICAS).is_none_or(Node::is_scalar);
+        let is_a_count =
+            |object: JsonRef<'a>| object.at(Scale::REPLICAS).is_none_or(JsonRef::is_scalar);
         if subresource == SCALE && !objects.old.into_iter().chain(objects.new).all(is_a_count) {
             return Err(PayloadError::NotACount);
         }
@@ -117,7 +118,9 @@ impl<'a> Request<'a> {
             },
             dry_run: dry_run == Some(true),
             user: fields.string(&["userInfo", "username"])?,
-            field_manager: request.at(["options", "fieldManager"]).and_then(Node::text),
+            field_manager: request
+                .at(["options", "fieldManager"])
+                .and_then(JsonRef::as_str),
             objects,
             memory: request.memory(),
             groups: fields.typed(&["userInfo", "groups"], "a list", |value| {
@@ -131,7 +134,7 @@ impl<'a> Request<'a> {
 
     /// An UPDATE of an object of no particular kind, for finding out what a rule's checks would
     /// report.
-    pub fn update(objects: Sides<Node<'a>>) -> Self {
+    pub fn update(objects: OldNew<JsonRef<'a>>) -> Self {
         let unnamed = TypeName {
             group: "",
             version: "",
@@ -154,7 +157,7 @@ impl<'a> Request<'a> {
     }
 
     /// The same request with other objects.
-    pub fn with_objects(self, objects: Sides<Node<'a>>) -> Self {
+    pub fn with_objects(self, objects: OldNew<JsonRef<'a>>) -> Self {
         Request { objects, ..self }
     }
 
@@ -162,18 +165,18 @@ impl<'a> Request<'a> {
     pub fn groups(&self) -> impl Iterator<Item = &'a str> {
         self.groups
             .into_iter()
-            .flat_map(Node::items)
-            .filter_map(Node::text)
+            .flat_map(JsonRef::items)
+            .filter_map(JsonRef::as_str)
     }
 
     /// A field of the incoming object's metadata, or of the stored object's on DELETE.
-    pub fn metadata(&self, key: &str) -> Option<Node<'a>> {
+    pub fn metadata(&self, key: &str) -> Option<JsonRef<'a>> {
         self.objects.new_or_old()?.at(["metadata", key])
     }
 
     /// The object's name, or its `generateName` if it has none yet.
     pub fn name(&self) -> &'a str {
-        let given = |key| self.metadata(key)?.text().filter(|name| !name.is_empty());
+        let given = |key| self.metadata(key)?.as_str().filter(|name| !name.is_empty());
         given("name")
             .or_else(|| given("generateName"))
             .unwrap_or(self.name)
@@ -209,11 +212,11 @@ impl<'a> Request<'a> {
     }
 
     /// The kind or resource that rules are selected by.
-    pub fn requested_type(&self) -> Subject<'a> {
+    pub fn requested_type(&self) -> RequestedType<'a> {
         if self.is_scale() {
-            Subject::Scale(self.resource)
+            RequestedType::Scale(self.resource)
         } else {
-            Subject::Object(self.kind)
+            RequestedType::Object(self.kind)
         }
     }
 
@@ -230,7 +233,7 @@ impl<'a> Request<'a> {
         if self.subresource == "status" && self.operation == Operation::Update {
             Scope::Status
         } else {
-            Scope::Judged
+            Scope::Checked
         }
     }
 
@@ -247,7 +250,7 @@ impl<'a> Request<'a> {
     pub fn is_stale(&self) -> bool {
         let versions = self
             .objects
-            .and_then(|object| object.at(["metadata", "resourceVersion"])?.text());
+            .and_then(|object| object.at(["metadata", "resourceVersion"])?.as_str());
         self.operation == Operation::Update
             && versions
                 .new
@@ -256,14 +259,14 @@ impl<'a> Request<'a> {
 }
 
 /// Typed access to a request's fields. An absent field and a `null` are the same.
-struct RequestFields<'a>(Node<'a>);
+struct RequestFields<'a>(JsonRef<'a>);
 
 impl<'a> RequestFields<'a> {
     fn typed<T>(
         &self,
         keys: &'static [&'static str],
         expected: &'static str,
-        read: impl FnOnce(Node<'a>) -> Option<T>,
+        read: impl FnOnce(JsonRef<'a>) -> Option<T>,
     ) -> Result<Option<T>, PayloadError> {
         let value = self
             .0
@@ -282,7 +285,7 @@ impl<'a> RequestFields<'a> {
 
     fn string(&self, keys: &'static [&'static str]) -> Result<&'a str, PayloadError> {
         Ok(self
-            .typed(keys, "a string", Node::text)?
+            .typed(keys, "a string", JsonRef::as_str)?
             .unwrap_or_default())
     }
 }

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use crate::json::{SyntaxError, Tokens};
-use crate::managed_fields::OBJECT;
+use crate::managed_fields::OBJECT_LAYOUT;
 #[cfg(feature = "schema")]
 pub use crate::settings::schema::settings_schema;
 pub use crate::value::Compare;
@@ -15,7 +15,7 @@ pub fn rewritten(json: &str) -> Result<serde_json::Result<String>, SyntaxError> 
 
 /// Like [`rewritten`] for a Kubernetes object, whose `managedFields` the scanner keeps as raw JSON.
 pub fn rewritten_object(json: &str) -> Result<serde_json::Result<String>, SyntaxError> {
-    let tokens = Tokens::parse_with(&OBJECT, json)?;
+    let tokens = Tokens::parse_with(&OBJECT_LAYOUT, json)?;
     Ok(serde_json::to_string(&tokens.root()))
 }
 

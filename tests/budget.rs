@@ -27,7 +27,7 @@ fn the_denial_says_why_and_where_and_the_command_agrees() {
     // Both name the same rule, so both have counted alike.
     let verdict = verdict_for_the_command(&settings, &request);
     assert_eq!(verdict.response.message, Some(message));
-    assert!(verdict.objections.is_empty());
+    assert!(verdict.violations.is_empty());
 }
 
 #[test]

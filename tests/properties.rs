@@ -133,7 +133,7 @@ fn violated_paths(path: &str, old: &Value, new: &Value) -> Vec<String> {
     let settings = one_rule(json!({"createOnly": path}));
     let verdict = verdict_for_the_command(&settings, &update(old.clone(), new.clone()));
     verdict
-        .objections
+        .violations
         .into_iter()
         .map(|violation| violation.path)
         .collect()
@@ -282,7 +282,7 @@ proptest! {
         let redacting = one_rule(json!({"name": "other", "when": [{"path": "spec.a", "in": ["never"]}], "denyDelete": true, "redact": true}));
         settings["rules"].as_array_mut().unwrap().push(redacting["rules"][0].clone());
         let verdict = verdict_for_the_command(&settings, &update(old, new));
-        let output = format!("{:?} {:?} {:?}", verdict.objections, verdict.response.message, verdict.response.warnings);
+        let output = format!("{:?} {:?} {:?}", verdict.violations, verdict.response.message, verdict.response.warnings);
         prop_assert!(!output.contains("hunter2") && !output.contains("98765"), "{}", output);
     }
 }

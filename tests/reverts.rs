@@ -171,7 +171,7 @@ impl RevertModel {
             verdict_for_the_command(&one_rule(rule.clone()), &update(old.clone(), new.clone()));
         let (old, new) = (scalars(old), scalars(new));
         let has = |object: &Scalars, item: &str| object.keys().any(|path| is_within(path, item));
-        let undone = denial.objections.iter().map(|violation| {
+        let undone = denial.violations.iter().map(|violation| {
             let mut items = items_in(&violation.path);
             let added_or_removed = items.find(|item| has(&old, item) != has(&new, item));
             added_or_removed.unwrap_or(&violation.path).to_owned()

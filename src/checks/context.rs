@@ -1,73 +1,73 @@
 //! What a check needs in order to run: the request, the rule's paths, and its conditions.
 
-use super::condition::{Asking, Conditions};
+use super::condition::{ConditionEvaluator, LookupMode};
 use crate::budget::{self, Work};
-use crate::json::Node;
+use crate::json::JsonRef;
 use crate::lookup::Lookup;
 use crate::request::Request;
-use crate::settings::{Check, EntryFacts, Rule};
+use crate::settings::{Check, EntryInfo, Rule};
 use crate::walk::{
-    PathOptions, PathPurpose, Sides, WalkMode, WalkNode, WalkPaths, WalkPathsBuilder,
+    OldNew, PathOptions, PathPurpose, WalkMode, WalkNode, WalkPaths, WalkPathsBuilder,
 };
 
 /// Whether an entry's violations get the rule's action. The two groups of entries are run
 /// separately.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Weight {
+pub enum Enforcement {
     /// Its violations get the action for the request.
-    Binding,
+    RuleAction,
     /// Its violations are only warnings.
-    Advisory,
+    WarnOnly,
 }
 
-impl Weight {
+impl Enforcement {
     /// The enforcement of an entry.
-    pub fn of(entry: &EntryFacts<'_>) -> Weight {
+    pub fn of(entry: &EntryInfo<'_>) -> Enforcement {
         if entry.only_warns {
-            Weight::Advisory
+            Enforcement::WarnOnly
         } else {
-            Weight::Binding
+            Enforcement::RuleAction
         }
     }
 }
 
 /// Everything that one check of one rule needs to run on one request.
-pub struct Task<'a, 'l> {
+pub struct CheckContext<'a, 'l> {
     pub(super) request: Request<'a>,
     pub(super) check: Check<'a>,
     paths: WalkPaths<'a>,
     pub(super) lookups: &'l dyn Lookup,
     /// The evaluator for the conditions of the rule and its entries.
-    pub conditions: Conditions<'a, 'l>,
+    pub conditions: ConditionEvaluator<'a, 'l>,
 }
 
-impl<'a, 'l> Task<'a, 'l> {
+impl<'a, 'l> CheckContext<'a, 'l> {
     /// Collects the rule's paths as `check` sees them.
     pub fn new(
         request: &Request<'a>,
         rule: &'a Rule,
         check: Check<'a>,
         lookups: &'l dyn Lookup,
-        lookup_mode: Asking,
+        lookup_mode: LookupMode,
     ) -> Self {
-        let mut conditions = Conditions::new(request, lookups, lookup_mode);
+        let mut conditions = ConditionEvaluator::new(request, lookups, lookup_mode);
         let mut paths = WalkPathsBuilder::default();
         rule.for_each_path(|rule_path| {
             budget::spend(Work::Values(2 + rule_path.path.steps().len()));
             let purpose = match rule_path.check {
                 Some(own) if own.is(check) => PathPurpose::Entry(rule_path.entry),
-                None if check.facts().yields_to_mutable => PathPurpose::Mutable,
+                None if check.info().respects_mutable => PathPurpose::Mutable,
                 _ if rule_path.path.pairs_by_content() => PathPurpose::PairingOnly,
                 _ => return,
             };
             let mut options = PathOptions::plain(purpose, rule_path.equivalence);
             if purpose != PathPurpose::PairingOnly {
-                (options.condition_id, options.judges_unset) =
-                    (conditions.register(rule_path.when), rule_path.judges_unset);
+                (options.condition_id, options.checks_unset) =
+                    (conditions.register(rule_path.when), rule_path.checks_unset);
             }
             paths.add(rule_path.path, options);
         });
-        Task {
+        CheckContext {
             request: *request,
             check,
             paths: paths.build(),
@@ -84,7 +84,7 @@ impl<'a, 'l> Task<'a, 'l> {
     /// The root of a walk over the incoming object alone.
     pub(super) fn incoming(&self) -> WalkNode<'a, '_> {
         self.root_of(
-            Sides::of(None, self.request.objects.new),
+            OldNew::of(None, self.request.objects.new),
             WalkMode::FindViolations,
         )
     }
@@ -92,12 +92,12 @@ impl<'a, 'l> Task<'a, 'l> {
     /// The root of a walk over the stored object, as if it were the incoming one.
     pub(super) fn stored(&self) -> WalkNode<'a, '_> {
         self.root_of(
-            Sides::of(None, self.request.objects.old),
+            OldNew::of(None, self.request.objects.old),
             WalkMode::FindExisting,
         )
     }
 
-    fn root_of(&self, objects: Sides<Node<'a>>, mode: WalkMode) -> WalkNode<'a, '_> {
+    fn root_of(&self, objects: OldNew<JsonRef<'a>>, mode: WalkMode) -> WalkNode<'a, '_> {
         let root = WalkNode::root(objects, self.request.scope(), &self.paths);
         if self.conditions.has_conditions() {
             root.with_conditions(&self.conditions, mode)

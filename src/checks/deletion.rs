@@ -1,9 +1,9 @@
 //! `denyDelete`: objects that may not be deleted.
 
-use super::{OnViolation, Task, Violation, ViolationKind};
+use super::{CheckContext, OnViolation, Violation, ViolationKind};
 
 /// Reports the deletion, unless the object is already terminating.
-pub fn check<'a>(context: &Task<'a, '_>, on_violation: &mut OnViolation<'_, 'a>) {
+pub fn check<'a>(context: &CheckContext<'a, '_>, on_violation: &mut OnViolation<'_, 'a>) {
     if !context.request.is_terminating() {
         on_violation(Violation::new(
             &context.root().field,

@@ -1,12 +1,12 @@
 //! `forbidden`: fields that may not be set or changed.
 
-use super::{OnViolation, Task, Violation, ViolationKind};
-use crate::json::Node;
+use super::{CheckContext, OnViolation, Violation, ViolationKind};
+use crate::json::JsonRef;
 use crate::value::Equivalence;
-use crate::walk::{Sides, Undecided, Visibility, WalkNode};
+use crate::walk::{OldNew, Undecided, Visibility, WalkNode};
 
 /// Reports each forbidden field that the request sets or changes.
-pub fn check<'a>(context: &Task<'a, '_>, on_violation: &mut OnViolation<'_, 'a>) {
+pub fn check<'a>(context: &CheckContext<'a, '_>, on_violation: &mut OnViolation<'_, 'a>) {
     visit(&context.root(), on_violation);
 }
 
@@ -37,8 +37,8 @@ fn report<'a>(
     let mut report_at = |node: &WalkNode<'a, '_>| {
         on_violation(Violation::new(&node.field, ViolationKind::Forbidden).depending_on(undecided));
     };
-    let Sides { old, new } = node.field.values();
-    let mut members = old.into_iter().chain(new).flat_map(Node::members);
+    let OldNew { old, new } = node.field.values();
+    let mut members = old.into_iter().chain(new).flat_map(JsonRef::members);
     if members.all(|(key, _)| node.visibility_of(key) == Visibility::Open) {
         report_at(node);
     } else {

@@ -14,14 +14,14 @@ mod migration;
 mod operand;
 mod ownership;
 mod references;
-pub mod stand_in;
+pub mod synthetic_object;
 mod violation;
 
 pub(crate) use change::{DeniedChange, ItemRelation, Modification, ValueChange};
-pub use condition::Asking;
+pub use condition::LookupMode;
 pub(crate) use condition::{UndecidedCondition, UndecidedReason};
-pub use context::{Task, Weight};
-pub use ownership::{KUBECTL, NOBODY};
+pub use context::{CheckContext, Enforcement};
+pub use ownership::{KUBECTL_MANAGERS, PLACEHOLDER_MANAGERS};
 pub(crate) use violation::{
     Clash, ClashingKey, UncheckedReason, UnresolvedReference, ViolationKind,
 };
@@ -29,9 +29,9 @@ pub use violation::{OnViolation, Violation};
 
 use crate::settings::Check;
 
-impl<'a> Task<'a, '_> {
+impl<'a> CheckContext<'a, '_> {
     /// Runs those entries of the check that have this enforcement.
-    pub fn run(&self, enforcement: Weight, on_violation: &mut OnViolation<'_, 'a>) {
+    pub fn run(&self, enforcement: Enforcement, on_violation: &mut OnViolation<'_, 'a>) {
         match self.check {
             Check::CreateOnly(entries) => create_only::check(&self.root(), entries, on_violation),
             Check::DenyDelete => deletion::check(self, on_violation),

@@ -1,48 +1,48 @@
 //! Reads the values that an operand selects, for conditions and `defaultFrom`.
 
 use crate::budget::{self, Work};
-use crate::json::{Node, Tokens};
+use crate::json::{JsonRef, Tokens};
 use crate::managed_fields;
 use crate::path::{Path, Step};
-use crate::settings::{Operand, Source, Start};
-use crate::walk::{Sides, select_values};
+use crate::settings::{Operand, OperandStart, Side};
+use crate::walk::{OldNew, select_values};
 
 /// What operands read: the request's own objects, and the item that is being checked.
 pub struct OperandReader<'a> {
     /// The stored and the incoming object.
-    pub objects: Sides<Node<'a>>,
+    pub objects: OldNew<JsonRef<'a>>,
     /// The list item or map value that `item` paths start at.
-    pub item: Option<Sides<Node<'a>>>,
+    pub item: Option<OldNew<JsonRef<'a>>>,
 }
 
 impl<'a> OperandReader<'a> {
     /// Where an operand's path starts, in each object.
-    pub fn roots_of(&self, operand: &Operand) -> Sides<Node<'a>> {
+    pub fn roots_of(&self, operand: &Operand) -> OldNew<JsonRef<'a>> {
         match operand.start {
-            Start::Top => self.objects,
-            Start::Item => self.item.unwrap_or(Sides::EMPTY),
+            OperandStart::Root => self.objects,
+            OperandStart::Item => self.item.unwrap_or(OldNew::EMPTY),
         }
     }
 
     /// The value where an operand's path starts. If only one object has it, it is read there,
     /// whatever `from` says.
-    pub fn start_of(&self, operand: &Operand) -> Option<Node<'a>> {
+    pub fn start_of(&self, operand: &Operand) -> Option<JsonRef<'a>> {
         let values = self.roots_of(operand);
         match operand.source() {
-            Source::Stored => values.old.or(values.new),
-            Source::Incoming => values.new_or_old(),
+            Side::Stored => values.old.or(values.new),
+            Side::Incoming => values.new_or_old(),
         }
     }
 
     /// Visits the values that an operand selects.
-    pub fn select(&self, operand: &Operand, visit: &mut dyn FnMut(Node<'_>)) {
+    pub fn select(&self, operand: &Operand, visit: &mut dyn FnMut(JsonRef<'_>)) {
         select(self.start_of(operand), &operand.path, visit);
     }
 }
 
 /// Visits the values that a path selects.
-pub fn select(start: Option<Node<'_>>, path: &Path, visit: &mut dyn FnMut(Node<'_>)) {
-    with_managed_fields_parsed(Sides::of(None, start), path, &mut |values, path| {
+pub fn select(start: Option<JsonRef<'_>>, path: &Path, visit: &mut dyn FnMut(JsonRef<'_>)) {
+    with_managed_fields_parsed(OldNew::of(None, start), path, &mut |values, path| {
         if let Some(start) = values.new {
             select_values(start, path, &mut |value| visit(value));
         }
@@ -52,9 +52,9 @@ pub fn select(start: Option<Node<'_>>, path: &Path, visit: &mut dyn FnMut(Node<'
 /// Calls `read` with the values and the path. The scanner keeps `managedFields` as raw JSON, so if
 /// the path leads into that, `read` is also called with it parsed, and with the rest of the path.
 pub fn with_managed_fields_parsed(
-    values: Sides<Node<'_>>,
+    values: OldNew<JsonRef<'_>>,
     path: &Path,
-    read: &mut dyn FnMut(Sides<Node<'_>>, &Path),
+    read: &mut dyn FnMut(OldNew<JsonRef<'_>>, &Path),
 ) {
     let Some((start, rest)) = path.steps().split_at_checked(managed_fields::KEYS.len()) else {
         return read(values, path);
@@ -78,9 +78,9 @@ pub fn with_managed_fields_parsed(
         budget::spend(Work::Read(2 * text.len()));
         format!("{{\"raw\":{text}}}")
     });
-    let tokens = Sides::of(wrapped.old.as_deref(), wrapped.new.as_deref())
+    let tokens = OldNew::of(wrapped.old.as_deref(), wrapped.new.as_deref())
         .and_then(|json| Tokens::parse(json).ok());
-    let roots = Sides::of(tokens.old.as_ref(), tokens.new.as_ref()).map(Tokens::root);
+    let roots = OldNew::of(tokens.old.as_ref(), tokens.new.as_ref()).map(Tokens::root);
     read(
         roots,
         &Path::from_steps([&[Step::field("raw")], rest].concat()),

@@ -4,29 +4,30 @@ use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 use super::migration::Migration;
-use super::{OnViolation, Task, Violation, ViolationKind};
+use super::{CheckContext, OnViolation, Violation, ViolationKind};
 use crate::budget::{self, Work};
-use crate::glob::{Globs, selects};
+use crate::glob::{Globs, matches_or_unset};
 use crate::managed_fields::{
-    self as fields, Alias, Claim, Entry, Malformed, ManagedFields, Members, Name, ValueFinder,
+    self as fields, Alias, Claim, Entry, MalformedManagedFields, ManagedFields, MemberName,
+    Members, ValueFinder,
 };
 use crate::request::Request;
 use crate::settings::Ownership;
 use crate::value::Equivalence;
-use crate::walk::{Descend, ObjectField, Scope, Sides, Undecided, WalkNode, are_equal};
+use crate::walk::{Descend, ObjectField, OldNew, Scope, Undecided, WalkNode, are_equal};
 
 /// The field manager names that kubectl uses, which count as one manager.
-pub const KUBECTL: [&str; 3] = [
+pub const KUBECTL_MANAGERS: [&str; 3] = [
     "kubectl",
     "kubectl-client-side-apply",
     "kubectl-last-applied",
 ];
 /// The API server's placeholders for unknown managers. They never count as owners.
-pub const NOBODY: [&str; 2] = ["ancient-changes", "before-first-apply"];
+pub const PLACEHOLDER_MANAGERS: [&str; 2] = ["ancient-changes", "before-first-apply"];
 
 /// Reports each protected field that the request takes from its owner.
 pub fn check<'a>(
-    context: &Task<'a, '_>,
+    context: &CheckContext<'a, '_>,
     entries: &'a [Ownership],
     on_violation: &mut OnViolation<'_, 'a>,
 ) {
@@ -47,8 +48,8 @@ pub fn check<'a>(
         }
         // A request is never denied for a `managedFields` that it does not change, however odd that
         // is.
-        Err(Malformed) if is_only_reformatted() => {}
-        Err(Malformed) => on_violation(Violation::new(
+        Err(MalformedManagedFields) if is_only_reformatted() => {}
+        Err(MalformedManagedFields) => on_violation(Violation::new(
             &field,
             ViolationKind::ManagedFieldsMalformed,
         )),
@@ -64,11 +65,11 @@ enum Orphans {
 
 fn takeovers<'a>(
     root: &WalkNode<'a, '_>,
-    texts: Sides<&'a str>,
+    texts: OldNew<&'a str>,
     guards: &'a [Ownership],
     request: &Request<'_>,
     on_violation: &mut OnViolation<'_, 'a>,
-) -> Result<Orphans, Malformed> {
+) -> Result<Orphans, MalformedManagedFields> {
     let managed = ManagedFields::parse(texts)?;
     let entries = managed.entries()?;
     let claims = fields::root_claims(&entries);
@@ -87,7 +88,7 @@ fn takeovers<'a>(
         orphans: Orphans::None,
         on_violation,
     };
-    walk.visit_container(root, &Name::Itself, &claims, &[])?;
+    walk.visit_container(root, &MemberName::Itself, &claims, &[])?;
     Ok(walk.orphans)
 }
 
@@ -120,10 +121,10 @@ impl<'w, 'a> OwnershipWalk<'w, '_, 'a> {
     fn visit_container(
         &mut self,
         node: &WalkNode<'a, '_>,
-        name: &Name<'_>,
+        name: &MemberName<'_>,
         claims: &[Claim<'_>],
         guards: &[&'a Ownership],
-    ) -> Result<(), Malformed> {
+    ) -> Result<(), MalformedManagedFields> {
         if !self.may_be_taken(claims) {
             return Ok(());
         }
@@ -142,11 +143,11 @@ impl<'w, 'a> OwnershipWalk<'w, '_, 'a> {
             if !self.may_be_taken(&member.claims) {
                 continue;
             }
-            let items = Sides::of(old.find(&member.name)?, new.find(&member.name)?);
+            let items = OldNew::of(old.find(&member.name)?, new.find(&member.name)?);
             let child = match &member.name {
-                Name::Itself | Name::Unknown(_) => None,
-                Name::Field(field) if name.is_key_field(field) => None,
-                Name::Field(field) => {
+                MemberName::Itself | MemberName::Unknown(_) => None,
+                MemberName::Field(field) if name.is_key_field(field) => None,
+                MemberName::Field(field) => {
                     let field_values = items.map(|item| item.value);
                     new.key(field)
                         .and_then(|key| node.child_field(descend, key, field_values))
@@ -241,7 +242,7 @@ impl<'w, 'a> OwnershipWalk<'w, '_, 'a> {
     ) -> BTreeMap<&'w str, &'w str> {
         let names = claims.filter_map(|claim| Some(self.entries.get(claim.entry)?.manager));
         let mut managers = BTreeMap::new();
-        for name in names.filter(|name| !NOBODY.contains(name)) {
+        for name in names.filter(|name| !PLACEHOLDER_MANAGERS.contains(name)) {
             let (among, bytes) = (managers.len(), name.len());
             budget::spend(Work::Search { among, bytes });
             budget::spend(Work::Allocation);
@@ -313,7 +314,7 @@ impl<'w, 'a> OwnershipWalk<'w, '_, 'a> {
     fn revert_of_migration(&self, change: &OwnerChange<'_, 'a>) -> ObjectField<'a> {
         let changes_only_owners = self
             .changes_only_owners
-            .get_or_init(|| are_equal(self.root.values(), Scope::Judged));
+            .get_or_init(|| are_equal(self.root.values(), Scope::Checked));
         if *changes_only_owners {
             self.root.at(&fields::KEYS)
         } else {
@@ -324,7 +325,7 @@ impl<'w, 'a> OwnershipWalk<'w, '_, 'a> {
 
 /// The canonical name of a manager that has several.
 fn canonical_manager(name: &str) -> &str {
-    if KUBECTL.contains(&name) {
+    if KUBECTL_MANAGERS.contains(&name) {
         "kubectl"
     } else {
         name
@@ -333,10 +334,12 @@ fn canonical_manager(name: &str) -> &str {
 
 fn first_selected<'n>(globs: &Option<Globs>, managers: &[&'n str]) -> Option<&'n str> {
     let is_selected = |name: &&str| {
-        if KUBECTL.contains(name) {
-            KUBECTL.iter().any(|alias| selects(globs, alias))
+        if KUBECTL_MANAGERS.contains(name) {
+            KUBECTL_MANAGERS
+                .iter()
+                .any(|alias| matches_or_unset(globs, alias))
         } else {
-            selects(globs, name)
+            matches_or_unset(globs, name)
         }
     };
     managers.iter().copied().find(is_selected)

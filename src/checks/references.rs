@@ -1,10 +1,11 @@
 //! `references`: fields that name other objects.
 
 use super::{
-    OnViolation, Task, UncheckedReason, UnresolvedReference, Violation, ViolationKind, Weight,
+    CheckContext, Enforcement, OnViolation, UncheckedReason, UnresolvedReference, Violation,
+    ViolationKind,
 };
 use crate::budget::{self, Work};
-use crate::json::Node;
+use crate::json::JsonRef;
 use crate::lookup::{Lookup, ObjectRef};
 use crate::names::{is_label, is_object_name, split_api_version};
 use crate::request::Request;
@@ -15,9 +16,9 @@ use crate::walk::{IncomingItem, ObjectField, Undecided, WalkNode};
 
 /// Reports each new or changed reference whose object is not found.
 pub fn check<'a>(
-    context: &Task<'a, '_>,
+    context: &CheckContext<'a, '_>,
     entries: &'a [Reference],
-    enforcement: Weight,
+    enforcement: Enforcement,
     on_violation: &mut OnViolation<'_, 'a>,
 ) {
     let search = ReferenceSearch {
@@ -83,7 +84,7 @@ fn judge<'a>(
 struct ReferenceSearch<'s, 'a> {
     request: &'s Request<'a>,
     entries: &'a [Reference],
-    enforcement: Weight,
+    enforcement: Enforcement,
 }
 
 impl<'a> ReferenceSearch<'_, 'a> {
@@ -93,7 +94,7 @@ impl<'a> ReferenceSearch<'_, 'a> {
             for index in budget::until_exhausted(node.entries()) {
                 let entry = self.entries.get(index);
                 let Some(entry) =
-                    entry.filter(|entry| Weight::of(&entry.facts()) == self.enforcement)
+                    entry.filter(|entry| Enforcement::of(&entry.info()) == self.enforcement)
                 else {
                     continue;
                 };
@@ -192,9 +193,9 @@ impl<'a> RawReference<'a> {
     }
 
     /// Reads a reference. `None` if the value is neither a string nor a map of strings.
-    fn read(value: Node<'a>) -> Option<Self> {
+    fn read(value: JsonRef<'a>) -> Option<Self> {
         if !value.is_map() {
-            let name = value.text()?;
+            let name = value.as_str()?;
             return Some(RawReference {
                 name,
                 ..RawReference::default()
@@ -204,7 +205,7 @@ impl<'a> RawReference<'a> {
         // is unset.
         let text = |key| match value.get(key).filter(|field| !is_unset(*field)) {
             Some(field) => {
-                let text = field.text()?;
+                let text = field.as_str()?;
                 budget::spend(Work::Read(text.len()));
                 Some(Some(text))
             }
@@ -226,7 +227,7 @@ impl<'a> RawReference<'a> {
 fn resolve<'a>(
     request: &Request<'a>,
     entry: &'a Reference,
-    value: Node<'a>,
+    value: JsonRef<'a>,
 ) -> Option<Resolution<'a>> {
     let Some(written) = RawReference::read(value) else {
         return Some(Resolution::NotAReference);

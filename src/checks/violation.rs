@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::change::DeniedChange;
 use crate::glob::Glob;
-use crate::lookup::{Miss, ObjectRef};
+use crate::lookup::{LookupError, ObjectRef};
 use crate::path::Path;
 use crate::settings::CreateOnly;
 use crate::walk::{ObjectField, Undecided};
@@ -68,7 +68,7 @@ pub enum ViolationKind<'p> {
 /// A reference that was not found.
 pub enum UnresolvedReference<'p> {
     /// The object was looked up without success.
-    Lookup(&'p ObjectRef, Miss),
+    Lookup(&'p ObjectRef, LookupError),
     /// The reference was not looked up.
     Unchecked {
         /// The name, as the reference gives it.
@@ -164,7 +164,7 @@ impl<'a, 'p> Violation<'a, 'p> {
             .is_some_and(|undecided| undecided.is_failed_lookup)
             || matches!(
                 self.kind,
-                ViolationKind::Reference(UnresolvedReference::Lookup(_, Miss::Failed(_)))
+                ViolationKind::Reference(UnresolvedReference::Lookup(_, LookupError::Failed(_)))
             )
     }
 }

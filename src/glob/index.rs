@@ -66,7 +66,7 @@ impl<'g> GlobIndex<'g> {
 
 fn index_by_rarest_part(globs: &[Glob]) -> Vec<IndexEntry<'_>> {
     let mut parts = StringPool::default();
-    for part in globs.iter().flat_map(Glob::runs) {
+    for part in globs.iter().flat_map(Glob::literal_parts) {
         parts.push(|out| out.push_str(part));
     }
     let first_indices = parts.sorted().first_indices();
@@ -82,7 +82,7 @@ fn index_by_rarest_part(globs: &[Glob]) -> Vec<IndexEntry<'_>> {
         .map(|first| shared_by.get(*first as usize));
     let mut entries = Vec::with_capacity(globs.len());
     for (position, glob) in globs.iter().enumerate() {
-        let counted = glob.runs().zip(counts.by_ref());
+        let counted = glob.literal_parts().zip(counts.by_ref());
         // Every string contains the empty part, and a longer part is found less often.
         let rarest =
             counted.min_by_key(|(part, count)| (part.is_empty(), *count, Reverse(part.len())));

@@ -25,7 +25,7 @@ pub struct Glob {
 impl Glob {
     /// A glob that matches only this string, even if it contains stars.
     #[inline]
-    pub fn exactly(text: &str) -> Glob {
+    pub fn literal_of(text: &str) -> Glob {
         Glob {
             head: text.into(),
             after_stars: Vec::new(),
@@ -61,7 +61,7 @@ impl Glob {
     }
 
     /// The literal parts before, between and after the stars.
-    pub fn runs(&self) -> impl Iterator<Item = &str> {
+    pub fn literal_parts(&self) -> impl Iterator<Item = &str> {
         std::iter::once(&self.head)
             .chain(&self.after_stars)
             .map(CompactString::as_str)
@@ -108,7 +108,7 @@ impl Glob {
 impl From<&str> for Glob {
     fn from(pattern: &str) -> Self {
         if !pattern.bytes().any(|byte| byte == b'*') {
-            return Glob::exactly(pattern);
+            return Glob::literal_of(pattern);
         }
         let mut glob = Glob::default();
         for character in pattern.chars() {
@@ -123,7 +123,7 @@ impl From<&str> for Glob {
 
 impl fmt::Display for Glob {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.runs().collect::<Vec<_>>().join("*"))
+        f.write_str(&self.literal_parts().collect::<Vec<_>>().join("*"))
     }
 }
 
@@ -154,7 +154,7 @@ impl Deref for Globs {
 }
 
 /// Like [`Globs::matches`], for a list whose absence means "all".
-pub fn selects(globs: &Option<Globs>, text: &str) -> bool {
+pub fn matches_or_unset(globs: &Option<Globs>, text: &str) -> bool {
     globs.as_ref().is_none_or(|globs| globs.matches(text))
 }
 

@@ -64,8 +64,8 @@ pub struct Tokens<'a> {
 
 impl Tokens<'_> {
     /// The top-level value.
-    pub fn root(&self) -> Node<'_> {
-        Node(&self.all)
+    pub fn root(&self) -> JsonRef<'_> {
+        JsonRef(&self.all)
     }
 
     /// Converts to tokens that do not borrow the text. Raw JSON becomes `null`.
@@ -87,9 +87,9 @@ impl Tokens<'_> {
 
 /// A borrowed JSON value: the slice of tokens that make it up.
 #[derive(Clone, Copy, Debug)]
-pub struct Node<'a>(&'a [Token<'a>]);
+pub struct JsonRef<'a>(&'a [Token<'a>]);
 
-impl<'a> Node<'a> {
+impl<'a> JsonRef<'a> {
     /// The value's first token.
     pub fn token(self) -> &'a Token<'a> {
         self.0.first().unwrap_or(&Token::Null)
@@ -119,7 +119,7 @@ impl<'a> Node<'a> {
 
     /// Whether the two values are written identically. Equal values, such as `1` and `1.0`, may not
     /// be.
-    pub fn is_identical_to(self, other: Node<'_>) -> bool {
+    pub fn is_identical_to(self, other: JsonRef<'_>) -> bool {
         match (self.token(), other.token()) {
             (Token::Null, Token::Null) => true,
             (Token::Bool(a), Token::Bool(b)) => a == b,
@@ -149,12 +149,12 @@ impl<'a> Node<'a> {
     }
 
     /// Each of its tokens as a separate value. Maps and lists appear empty.
-    pub fn tokens(self) -> impl Iterator<Item = Node<'a>> {
-        self.0.chunks(1).map(Node)
+    pub fn tokens(self) -> impl Iterator<Item = JsonRef<'a>> {
+        self.0.chunks(1).map(JsonRef)
     }
 
     /// The index of this value's first token among the tokens of `container`, if it is inside that.
-    pub fn index_in(self, container: Node<'_>) -> Option<usize> {
+    pub fn index_in(self, container: JsonRef<'_>) -> Option<usize> {
         let is_inside = container.ids().contains(&self.id());
         is_inside.then(|| (self.id() - container.id()) / size_of::<Token<'_>>())
     }
@@ -185,12 +185,12 @@ impl<'a> Node<'a> {
     }
 
     /// Whether both are maps, both lists or both scalars.
-    pub fn has_shape_of(self, other: Node<'_>) -> bool {
+    pub fn has_shape_of(self, other: JsonRef<'_>) -> bool {
         self.is_map() == other.is_map() && self.is_list() == other.is_list()
     }
 
     /// The value, if it is a string.
-    pub fn text(self) -> Option<&'a str> {
+    pub fn as_str(self) -> Option<&'a str> {
         match self.token() {
             Token::Text(text) => Some(text),
             _ => None,
@@ -206,20 +206,20 @@ impl<'a> Node<'a> {
     }
 
     /// The items of a list. Empty for any other value.
-    pub fn items(self) -> impl Iterator<Item = Node<'a>> + Clone {
+    pub fn items(self) -> impl Iterator<Item = JsonRef<'a>> + Clone {
         self.contents(self.is_list())
     }
 
     /// The keys and values of a map, in the order in which they are written. Empty for any other
     /// value.
-    pub fn members(self) -> impl Iterator<Item = (&'a str, Node<'a>)> {
+    pub fn members(self) -> impl Iterator<Item = (&'a str, JsonRef<'a>)> {
         let mut contents = self.contents(self.is_map());
-        std::iter::from_fn(move || Some((contents.next()?.text()?, contents.next()?)))
+        std::iter::from_fn(move || Some((contents.next()?.as_str()?, contents.next()?)))
     }
 
     /// The keys and values of a map, sorted by key. If a key is repeated the last one wins, as in
     /// the API server.
-    pub fn sorted_members(self) -> Vec<(&'a str, Node<'a>)> {
+    pub fn sorted_members(self) -> Vec<(&'a str, JsonRef<'a>)> {
         let mut members: Vec<_> = self.members().collect();
         budget::spend(Work::Allocation);
         budget::spend(Work::Read(
@@ -235,7 +235,7 @@ impl<'a> Node<'a> {
 
     /// Looks up a key in a map. This is a linear search: for many keys, use
     /// [`JsonRef::sorted_members`].
-    pub fn get(self, key: &str) -> Option<Node<'a>> {
+    pub fn get(self, key: &str) -> Option<JsonRef<'a>> {
         let mut rest = self.inside(self.is_map() && !budget::is_exhausted());
         let (mut found, mut passed) = (None, 1);
         while let [Token::Text(name), after_key @ ..] = rest
@@ -251,11 +251,11 @@ impl<'a> Node<'a> {
     }
 
     /// Looks up a sequence of keys in nested maps.
-    pub fn at<'k>(self, keys: impl IntoIterator<Item = &'k str>) -> Option<Node<'a>> {
-        keys.into_iter().try_fold(self, Node::get)
+    pub fn at<'k>(self, keys: impl IntoIterator<Item = &'k str>) -> Option<JsonRef<'a>> {
+        keys.into_iter().try_fold(self, JsonRef::get)
     }
 
-    fn contents(self, wanted: bool) -> impl Iterator<Item = Node<'a>> + Clone {
+    fn contents(self, wanted: bool) -> impl Iterator<Item = JsonRef<'a>> + Clone {
         let mut rest = self.inside(wanted);
         std::iter::from_fn(move || {
             let value;
@@ -272,13 +272,13 @@ impl<'a> Node<'a> {
 
 /// Splits off the value that the tokens start with.
 #[inline]
-fn first_value<'a>(tokens: &'a [Token<'a>]) -> Option<(Node<'a>, &'a [Token<'a>])> {
+fn first_value<'a>(tokens: &'a [Token<'a>]) -> Option<(JsonRef<'a>, &'a [Token<'a>])> {
     let inside = match tokens.first()? {
         Token::List(extent) | Token::Map(extent) => extent.tokens,
         _ => 0,
     };
     let (value, after) = tokens.split_at_checked(1 + inside)?;
-    Some((Node(value), after))
+    Some((JsonRef(value), after))
 }
 
 /// Compares two strings sixteen bytes at a time. In wasm, `==` compares byte by byte.
@@ -297,7 +297,7 @@ fn is_same_str(a: &str, b: &str) -> bool {
     same_words == a_words.len() && a_rest.iter().eq(b_rest)
 }
 
-impl Serialize for Node<'_> {
+impl Serialize for JsonRef<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self.token() {
             Token::Null => serializer.serialize_unit(),

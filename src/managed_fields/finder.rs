@@ -1,8 +1,8 @@
 //! Finds the values in an object that the members of a FieldsV1 set refer to.
 
-use super::{Malformed, Name};
+use super::{MalformedManagedFields, MemberName};
 use crate::budget::{self, MemoryReservation, Work};
-use crate::json::{BYTES_PER_JSON_REF, Node};
+use crate::json::{BYTES_PER_JSON_REF, JsonRef};
 use crate::path::Pairing;
 use crate::value::Equivalence;
 use crate::walk::pair::{Item, SortedItems};
@@ -13,9 +13,9 @@ const MAX_PAIRINGS_PER_LIST: usize = 8;
 
 /// An index of one map or list, for looking up many member names without scanning it for each.
 pub struct ValueFinder<'a> {
-    container: Option<Node<'a>>,
-    fields: Vec<(&'a str, Node<'a>)>,
-    positions: Option<Vec<Node<'a>>>,
+    container: Option<JsonRef<'a>>,
+    fields: Vec<(&'a str, JsonRef<'a>)>,
+    positions: Option<Vec<JsonRef<'a>>>,
     items: Option<(Pairing, SortedItems<'a>)>,
     sorts: usize,
     memory: MemoryReservation,
@@ -23,10 +23,10 @@ pub struct ValueFinder<'a> {
 
 impl<'a> ValueFinder<'a> {
     /// Indexes a map or list.
-    pub fn new(container: Option<Node<'a>>) -> Self {
+    pub fn new(container: Option<JsonRef<'a>>) -> Self {
         ValueFinder {
             container,
-            fields: container.map(Node::sorted_members).unwrap_or_default(),
+            fields: container.map(JsonRef::sorted_members).unwrap_or_default(),
             positions: None,
             items: None,
             sorts: 0,
@@ -39,7 +39,7 @@ impl<'a> ValueFinder<'a> {
         self.field(field).map(|(key, _)| key)
     }
 
-    fn field(&self, field: &str) -> Option<(&'a str, Node<'a>)> {
+    fn field(&self, field: &str) -> Option<(&'a str, JsonRef<'a>)> {
         let (among, bytes) = (self.fields.len(), field.len());
         budget::spend(Work::Search { among, bytes });
         let index = self
@@ -49,9 +49,9 @@ impl<'a> ValueFinder<'a> {
         self.fields.get(index).copied()
     }
 
-    fn items_by_position(&mut self) -> &[Node<'a>] {
+    fn items_by_position(&mut self) -> &[JsonRef<'a>] {
         self.positions.get_or_insert_with(|| {
-            let items = self.container.into_iter().flat_map(Node::items);
+            let items = self.container.into_iter().flat_map(JsonRef::items);
             let mut all = Vec::new();
             if self
                 .memory
@@ -64,24 +64,27 @@ impl<'a> ValueFinder<'a> {
     }
 
     /// Finds the value that a name refers to, with its position if it is a list item.
-    pub fn find(&mut self, name: &Name<'_>) -> Result<Option<Item<'a>>, Malformed> {
+    pub fn find(
+        &mut self,
+        name: &MemberName<'_>,
+    ) -> Result<Option<Item<'a>>, MalformedManagedFields> {
         let unlisted = |value| Item { position: 0, value };
         Ok(match name {
-            Name::Itself => self.container.map(unlisted),
-            Name::Field(field) => self.field(field).map(|(_, value)| unlisted(value)),
-            Name::Unknown(_) => None,
-            &Name::Position(position) => {
+            MemberName::Itself => self.container.map(unlisted),
+            MemberName::Field(field) => self.field(field).map(|(_, value)| unlisted(value)),
+            MemberName::Unknown(_) => None,
+            &MemberName::Position(position) => {
                 let item = self.items_by_position().get(position);
                 item.map(|&value| Item { position, value })
             }
-            Name::Item(_, key) => {
+            MemberName::Item(_, key) => {
                 // Names arrive sorted, so those with the same pairing are adjacent.
                 let pairing = name.pairing();
                 if self.items.as_ref().is_none_or(|(last, _)| *last != pairing) {
                     self.sorts += 1;
                     self.items = None;
                     if self.sorts > MAX_PAIRINGS_PER_LIST {
-                        return Err(Malformed);
+                        return Err(MalformedManagedFields);
                     }
                     let sorted = SortedItems::new(self.container, &pairing, Equivalence::default());
                     self.items = Some((pairing, sorted));

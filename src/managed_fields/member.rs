@@ -3,12 +3,12 @@
 use std::cmp::Ordering;
 use std::ops::Deref;
 
-use super::{Claim, Malformed};
+use super::{Claim, MalformedManagedFields};
 use crate::budget::{self, MemoryReservation, Work};
-use crate::json::{Node, Tokens};
+use crate::json::{JsonRef, Tokens};
 use crate::path::{KeyFields, Pairing};
 use crate::value::Equivalence;
-use crate::walk::Sides;
+use crate::walk::OldNew;
 use crate::walk::pair::push_key;
 
 /// The memory for one [`Occurrence`] while it is sorted, and for the member and claim that it
@@ -17,7 +17,7 @@ const BYTES_PER_OCCURRENCE: usize = 130;
 
 /// The parsed name of a FieldsV1 member. structured-merge-diff calls this a path element.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub enum Name<'a> {
+pub enum MemberName<'a> {
     /// The container itself: `.`.
     Itself,
     /// A map key: `f:name`.
@@ -51,31 +51,31 @@ impl Alias {
     }
 
     /// The name under which the object stores this member, if the member is the alias.
-    pub(crate) fn stored_name(self, name: &Name<'_>) -> Option<Name<'static>> {
-        (*name == Name::Field(self.written)).then_some(Name::Field(self.stored))
+    pub(crate) fn stored_name(self, name: &MemberName<'_>) -> Option<MemberName<'static>> {
+        (*name == MemberName::Field(self.written)).then_some(MemberName::Field(self.stored))
     }
 }
 
 /// One member of a FieldsV1 set, with every entry that mentions it.
 pub struct Member<'a> {
     /// The parsed name.
-    pub name: Name<'a>,
+    pub name: MemberName<'a>,
     /// The name as it is written in FieldsV1.
     pub spelling: &'a str,
     /// The claims on it, in the order of the entries.
     pub claims: Vec<Claim<'a>>,
 }
 
-impl<'a> Name<'a> {
+impl<'a> MemberName<'a> {
     /// Parses a name. `last_fields` lets the items of one list share their key fields.
     fn parse(spelling: &'a str, last_fields: &mut Option<KeyFields>) -> Option<Self> {
         if is_of_unknown_type(spelling) {
-            return Some(Name::Unknown(spelling));
+            return Some(MemberName::Unknown(spelling));
         }
         let (prefix, rest) = match spelling.split_once(':') {
-            None => return (spelling == ".").then_some(Name::Itself),
-            Some(("f", field)) => return Some(Name::Field(field)),
-            Some(("i", position)) => return position.parse().ok().map(Name::Position),
+            None => return (spelling == ".").then_some(MemberName::Itself),
+            Some(("f", field)) => return Some(MemberName::Field(field)),
+            Some(("i", position)) => return position.parse().ok().map(MemberName::Position),
             Some(parts) => parts,
         };
         budget::spend(Work::Number);
@@ -103,25 +103,25 @@ impl<'a> Name<'a> {
             Equivalence::default(),
             &mut key,
         );
-        Some(Name::Item(fields, key))
+        Some(MemberName::Item(fields, key))
     }
 
     /// How the list that holds this member pairs its items.
     pub fn pairing(&self) -> Pairing {
         match self {
-            Name::Item(fields, _) => pairing_by(fields),
+            MemberName::Item(fields, _) => pairing_by(fields),
             _ => Pairing::Position,
         }
     }
 
     /// Whether this names a list item, and `field` is one of its key fields.
     pub fn is_key_field(&self, field: &str) -> bool {
-        matches!(self, Name::Item(Some(fields), _) if fields.iter().any(|key_field| key_field == field))
+        matches!(self, MemberName::Item(Some(fields), _) if fields.iter().any(|key_field| key_field == field))
     }
 }
 
 fn pairing_by(fields: &Option<KeyFields>) -> Pairing {
-    fields.clone().map_or(Pairing::Value, Pairing::Keys)
+    fields.clone().map_or(Pairing::Value, Pairing::KeySelector)
 }
 
 /// Whether a name has an unknown type prefix. A prefix is one byte and a colon.
@@ -130,17 +130,17 @@ fn is_of_unknown_type(spelling: &str) -> bool {
 }
 
 /// Whether a set has no members, apart from those of unknown types.
-pub fn is_empty_set(set: Node<'_>) -> bool {
+pub fn is_empty_set(set: JsonRef<'_>) -> bool {
     set.members()
         .all(|(spelling, _)| is_of_unknown_type(spelling))
 }
 
 /// One member in one entry of one of the objects.
 struct Occurrence<'a> {
-    name: Name<'a>,
+    name: MemberName<'a>,
     spelling: &'a str,
     entry: usize,
-    fields: Sides<Node<'a>>,
+    fields: OldNew<JsonRef<'a>>,
 }
 
 impl Occurrence<'_> {
@@ -149,7 +149,7 @@ impl Occurrence<'_> {
         let written = |occurrence: &Self| {
             (
                 occurrence.entry,
-                occurrence.fields.new_or_old().map(Node::id),
+                occurrence.fields.new_or_old().map(JsonRef::id),
             )
         };
         let by_name = self.name.cmp(&other.name);
@@ -165,13 +165,13 @@ pub struct Members<'a> {
 
 impl<'a> Members<'a> {
     /// Reads the members under the container that `claims` are on.
-    pub fn of(claims: &[Claim<'a>]) -> Result<Self, Malformed> {
+    pub fn of(claims: &[Claim<'a>]) -> Result<Self, MalformedManagedFields> {
         let mut memory = MemoryReservation::default();
         let mut occurrences = occurrences(claims, &mut memory)?;
         for occurrence in &occurrences {
             let (among, bytes) = (occurrences.len(), occurrence.spelling.len());
             if !budget::try_spend(Work::Search { among, bytes }) {
-                return Err(Malformed);
+                return Err(MalformedManagedFields);
             }
         }
         occurrences.sort_unstable_by(Occurrence::order);
@@ -206,7 +206,7 @@ impl<'a> Members<'a> {
         let Some(written) = self.all.extract_if(.., is_alias).next() else {
             return;
         };
-        let name = Name::Field(alias.stored);
+        let name = MemberName::Field(alias.stored);
         match self.all.iter_mut().find(|member| member.name == name) {
             Some(stored) => stored.claims.extend(written.claims),
             None => self.all.push(Member { name, ..written }),
@@ -238,29 +238,30 @@ impl<'a> Member<'a> {
 fn occurrences<'a>(
     claims: &[Claim<'a>],
     memory: &mut MemoryReservation,
-) -> Result<Vec<Occurrence<'a>>, Malformed> {
-    type InObject<'a> = fn(Node<'a>) -> Sides<Node<'a>>;
-    let stored: InObject<'a> = |set| Sides::of(Some(set), None);
-    let incoming: InObject<'a> = |set| Sides::of(None, Some(set));
+) -> Result<Vec<Occurrence<'a>>, MalformedManagedFields> {
+    type InObject<'a> = fn(JsonRef<'a>) -> OldNew<JsonRef<'a>>;
+    let stored: InObject<'a> = |set| OldNew::of(Some(set), None);
+    let incoming: InObject<'a> = |set| OldNew::of(None, Some(set));
 
     let sets = claims
         .iter()
         .flat_map(|claim| [claim.fields.old, claim.fields.new]);
-    let count = sets.flatten().flat_map(Node::members).count();
+    let count = sets.flatten().flat_map(JsonRef::members).count();
     memory.grow(count * BYTES_PER_OCCURRENCE);
     let mut occurrences = Vec::with_capacity(if budget::is_exhausted() { 0 } else { count });
     let mut last_fields = None;
     for claim in claims {
         for (set, in_object) in [(claim.fields.old, stored), (claim.fields.new, incoming)] {
             if set.is_some_and(|set| !set.is_map()) {
-                return Err(Malformed);
+                return Err(MalformedManagedFields);
             }
-            for (spelling, inner) in set.into_iter().flat_map(Node::members) {
+            for (spelling, inner) in set.into_iter().flat_map(JsonRef::members) {
                 memory.grow(spelling.len());
                 budget::spend(Work::Read(50 + spelling.len()));
-                let name = Name::parse(spelling, &mut last_fields).ok_or(Malformed)?;
-                if !inner.is_map() && !matches!(name, Name::Unknown(_)) {
-                    return Err(Malformed);
+                let name =
+                    MemberName::parse(spelling, &mut last_fields).ok_or(MalformedManagedFields)?;
+                if !inner.is_map() && !matches!(name, MemberName::Unknown(_)) {
+                    return Err(MalformedManagedFields);
                 }
                 occurrences.push(Occurrence {
                     name,

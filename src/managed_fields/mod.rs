@@ -8,18 +8,18 @@ use std::collections::BTreeMap;
 
 pub(crate) use finder::ValueFinder;
 pub(crate) use member::is_empty_set;
-pub use member::{Alias, Members, Name};
+pub use member::{Alias, MemberName, Members};
 
 use crate::budget::{self, MemoryReservation, Work};
-use crate::json::{Node, ScanLayout, Tokens};
-use crate::walk::Sides;
+use crate::json::{JsonRef, ScanLayout, Tokens};
+use crate::walk::OldNew;
 
 /// The path to `managedFields`.
 pub(crate) const KEYS: [&str; 2] = ["metadata", "managedFields"];
 
 /// The scan layout of an object. Its `managedFields` is a third of most payloads and rarely needed,
 /// so it is kept as raw JSON.
-pub const OBJECT: ScanLayout =
+pub const OBJECT_LAYOUT: ScanLayout =
     ScanLayout::Map(&[(KEYS[0], ScanLayout::Map(&[(KEYS[1], ScanLayout::Raw)]))]);
 
 /// The memory for an entry, its claim on the object, and its slot in the map that pairs entries.
@@ -27,11 +27,11 @@ const BYTES_PER_ENTRY: usize = 160;
 
 /// The error for a `managedFields` that the API server would not have written.
 #[derive(Debug)]
-pub struct Malformed;
+pub struct MalformedManagedFields;
 
 /// The tokenized `managedFields` of both objects.
 pub struct ManagedFields<'a> {
-    tokens: Sides<Tokens<'a>>,
+    tokens: OldNew<Tokens<'a>>,
     _memory_of_entries: MemoryReservation,
 }
 
@@ -42,7 +42,7 @@ pub struct Entry<'a> {
     /// Whether its operation is a server-side apply.
     pub is_apply: bool,
     /// The entry as each object has it.
-    pub written: Sides<Node<'a>>,
+    pub written: OldNew<JsonRef<'a>>,
 }
 
 /// The fields that one entry owns at and under one member, in each object.
@@ -51,20 +51,24 @@ pub struct Claim<'a> {
     /// The entry's index in [`ManagedFields::entries`].
     pub entry: usize,
     /// The FieldsV1 set under the member. `None` where the entry does not mention the member.
-    pub fields: Sides<Node<'a>>,
+    pub fields: OldNew<JsonRef<'a>>,
 }
 
 /// The raw JSON of each object's `managedFields`. `None` if the two are identical.
-pub(crate) fn changed_texts<'a>(objects: Sides<Node<'a>>) -> Option<Sides<&'a str>> {
+pub(crate) fn changed_texts<'a>(objects: OldNew<JsonRef<'a>>) -> Option<OldNew<&'a str>> {
     let values = objects.and_then(|object| object.at(KEYS));
-    (!values.are_identical()).then(|| values.and_then(Node::as_raw))
+    (!values.are_identical()).then(|| values.and_then(JsonRef::as_raw))
 }
 
 impl<'a> ManagedFields<'a> {
     /// Tokenizes the raw JSON of each object's `managedFields`.
-    pub fn parse(texts: Sides<&'a str>) -> Result<Self, Malformed> {
-        let parse = |text: Option<&'a str>| text.map(Tokens::parse).transpose().or(Err(Malformed));
-        let tokens = Sides::of(parse(texts.old)?, parse(texts.new)?);
+    pub fn parse(texts: OldNew<&'a str>) -> Result<Self, MalformedManagedFields> {
+        let parse = |text: Option<&'a str>| {
+            text.map(Tokens::parse)
+                .transpose()
+                .or(Err(MalformedManagedFields))
+        };
+        let tokens = OldNew::of(parse(texts.old)?, parse(texts.new)?);
         let lists = tokens.old.iter().chain(&tokens.new);
         let entries = lists.flat_map(|tokens| tokens.root().items()).count();
         Ok(ManagedFields {
@@ -74,18 +78,18 @@ impl<'a> ManagedFields<'a> {
     }
 
     /// Each object's list of entries.
-    pub fn lists(&self) -> Sides<Node<'_>> {
-        Sides::of(self.tokens.old.as_ref(), self.tokens.new.as_ref()).map(Tokens::root)
+    pub fn lists(&self) -> OldNew<JsonRef<'_>> {
+        OldNew::of(self.tokens.old.as_ref(), self.tokens.new.as_ref()).map(Tokens::root)
     }
 
     /// The stored entries in their order, then those that only the incoming object has.
-    pub fn entries(&self) -> Result<Vec<Entry<'_>>, Malformed> {
+    pub fn entries(&self) -> Result<Vec<Entry<'_>>, MalformedManagedFields> {
         let mut entries = Vec::new();
         let mut unpaired = BTreeMap::new();
         for entry in listed(self.lists().old)? {
             let identity = EntryIdentity::of(entry, unpaired.len())?;
             unpaired.insert(identity, entries.len());
-            let written = Sides::of(Some(entry), None);
+            let written = OldNew::of(Some(entry), None);
             entries.push(identity.entry(written));
         }
         for entry in listed(self.lists().new)? {
@@ -96,7 +100,7 @@ impl<'a> ManagedFields<'a> {
             {
                 Some(stored) => stored.written.new = Some(entry),
                 None => {
-                    let written = Sides::of(None, Some(entry));
+                    let written = OldNew::of(None, Some(entry));
                     entries.push(identity.entry(written));
                 }
             }
@@ -125,10 +129,12 @@ pub fn is_atomic(claims: &[Claim<'_>]) -> bool {
     sets.all(is_empty_set)
 }
 
-fn listed(list: Option<Node<'_>>) -> Result<impl Iterator<Item = Node<'_>>, Malformed> {
+fn listed(
+    list: Option<JsonRef<'_>>,
+) -> Result<impl Iterator<Item = JsonRef<'_>>, MalformedManagedFields> {
     match list {
-        Some(other) if !other.is_list() && !other.is_null() => Err(Malformed),
-        _ => Ok(list.into_iter().flat_map(Node::items)),
+        Some(other) if !other.is_list() && !other.is_null() => Err(MalformedManagedFields),
+        _ => Ok(list.into_iter().flat_map(JsonRef::items)),
     }
 }
 
@@ -143,7 +149,7 @@ struct EntryIdentity<'a> {
 }
 
 impl<'a> EntryIdentity<'a> {
-    fn entry(self, written: Sides<Node<'a>>) -> Entry<'a> {
+    fn entry(self, written: OldNew<JsonRef<'a>>) -> Entry<'a> {
         Entry {
             manager: self.manager,
             is_apply: self.operation == "Apply",
@@ -153,11 +159,11 @@ impl<'a> EntryIdentity<'a> {
 
     /// Reads an entry's identity. `among` is the number of others that it will be sorted with, for
     /// the budget.
-    fn of(entry: Node<'a>, among: usize) -> Result<Self, Malformed> {
+    fn of(entry: JsonRef<'a>, among: usize) -> Result<Self, MalformedManagedFields> {
         let text = |key| match entry.get(key).filter(|value| !value.is_null()) {
-            Some(value) => value.text().ok_or(Malformed),
+            Some(value) => value.as_str().ok_or(MalformedManagedFields),
             None if entry.is_map() => Ok(""),
-            None => Err(Malformed),
+            None => Err(MalformedManagedFields),
         };
         let operation = text("operation")?;
         let identity = EntryIdentity {

@@ -35,12 +35,12 @@ pub enum Step {
     /// The scalars of a set that a glob matches: `[=text]`.
     Scalars(Glob),
     /// List items by their key fields: `[port=*,protocol=TCP]`.
-    Keyed(Keys),
+    Keyed(KeySelector),
 }
 
 /// The selector of a keyed step.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Keys {
+pub struct KeySelector {
     /// The fields that identify the list's items.
     pub fields: KeyFields,
     /// The value that each of those fields must have. `None` is `*`.
@@ -58,12 +58,12 @@ pub enum Pairing {
     /// By the whole value, as in a set.
     Value,
     /// By the values of these key fields.
-    Keys(KeyFields),
+    KeySelector(KeyFields),
 }
 
 /// How narrowly a step selects. The most specific variant comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Breadth {
+pub enum Specificity {
     /// One exact key, position or value.
     Literal,
     /// A glob, or a keyed step in which only some values are `*`.
@@ -93,7 +93,7 @@ impl Path {
 
     /// The steps up to and including the last wildcard. They lead to where a condition's `item`
     /// path starts.
-    pub fn steps_to_member(&self) -> Option<&[Step]> {
+    pub fn steps_to_item(&self) -> Option<&[Step]> {
         let last_wildcard = self.0.iter().rposition(Step::is_wildcard)?;
         self.0.get(..=last_wildcard)
     }
@@ -114,7 +114,7 @@ impl Path {
 impl Step {
     /// The step that selects exactly this map key.
     pub fn field(key: &str) -> Step {
-        Step::Field(Glob::exactly(key))
+        Step::Field(Glob::literal_of(key))
     }
 
     /// The key, if this is a field step without a glob.
@@ -128,14 +128,14 @@ impl Step {
     /// Whether the step counts as a wildcard for `add`, `remove` and `item`. `[=text]` does, even
     /// without a star.
     pub fn is_wildcard(&self) -> bool {
-        self.breadth() != Breadth::Literal || matches!(self, Step::Scalars(_))
+        self.specificity() != Specificity::Literal || matches!(self, Step::Scalars(_))
     }
 
     /// The approximate cost in bytes of comparing this step with another.
     fn size(&self) -> usize {
         let size = |text: &str| 4 + text.len();
         match self {
-            Step::Field(glob) | Step::Scalars(glob) => glob.runs().map(size).sum(),
+            Step::Field(glob) | Step::Scalars(glob) => glob.literal_parts().map(size).sum(),
             Step::Keyed(keys) => {
                 let texts = keys.fields.iter().chain(keys.wanted.iter().flatten());
                 texts.map(|text| size(text)).sum()
@@ -145,14 +145,16 @@ impl Step {
     }
 
     /// How narrowly the step selects.
-    pub fn breadth(&self) -> Breadth {
+    pub fn specificity(&self) -> Specificity {
         match self {
-            Step::Field(glob) | Step::Scalars(glob) if glob.literal().is_none() => Breadth::Glob,
-            Step::Field(_) | Step::Scalars(_) | Step::Position(_) => Breadth::Literal,
-            Step::Every | Step::Set => Breadth::Wildcard,
-            Step::Keyed(keys) if keys.wanted.iter().all(Option::is_some) => Breadth::Literal,
-            Step::Keyed(keys) if keys.wanted.iter().all(Option::is_none) => Breadth::Wildcard,
-            Step::Keyed(_) => Breadth::Glob,
+            Step::Field(glob) | Step::Scalars(glob) if glob.literal().is_none() => {
+                Specificity::Glob
+            }
+            Step::Field(_) | Step::Scalars(_) | Step::Position(_) => Specificity::Literal,
+            Step::Every | Step::Set => Specificity::Wildcard,
+            Step::Keyed(keys) if keys.wanted.iter().all(Option::is_some) => Specificity::Literal,
+            Step::Keyed(keys) if keys.wanted.iter().all(Option::is_none) => Specificity::Wildcard,
+            Step::Keyed(_) => Specificity::Glob,
         }
     }
 
@@ -163,7 +165,7 @@ impl Step {
             Step::Field(_) => None,
             Step::Every | Step::Position(_) => Some(Pairing::Position),
             Step::Set | Step::Scalars(_) => Some(Pairing::Value),
-            Step::Keyed(keys) => Some(Pairing::Keys(keys.fields.clone())),
+            Step::Keyed(keys) => Some(Pairing::KeySelector(keys.fields.clone())),
         }
     }
 }

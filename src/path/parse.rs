@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use super::{Keys, Path, Step};
+use super::{KeySelector, Path, Step};
 use crate::glob::Glob;
 use crate::quote::quoted_within;
 
@@ -287,7 +287,7 @@ impl<'a> PathParser<'a> {
         Some(position)
     }
 
-    fn keys(&mut self) -> Result<Keys, PathErrorKind> {
+    fn keys(&mut self) -> Result<KeySelector, PathErrorKind> {
         let mut terms: Vec<(String, Option<String>)> = Vec::new();
         loop {
             let field = self.take_until(&['=', ']']);
@@ -303,7 +303,7 @@ impl<'a> PathParser<'a> {
             if !self.eat_after_spaces(",") {
                 let (fields, wanted): (Vec<_>, _) = terms.into_iter().unzip();
                 let fields = fields.into();
-                return Ok(Keys { fields, wanted });
+                return Ok(KeySelector { fields, wanted });
             }
         }
     }

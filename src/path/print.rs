@@ -19,13 +19,15 @@ fn is_plain_value(value: &str) -> bool {
 }
 
 fn is_plain_glob(glob: &Glob) -> bool {
-    glob.runs()
+    glob.literal_parts()
         .all(|part| part.is_empty() || is_plain_value(part))
         && glob.literal() != Some("")
 }
 
 fn quoted_glob(glob: &Glob) -> String {
-    let runs = glob.runs().map(|part| escaped(part).replace('*', "\\*"));
+    let runs = glob
+        .literal_parts()
+        .map(|part| escaped(part).replace('*', "\\*"));
     format!("\"{}\"", runs.collect::<Vec<_>>().join("*"))
 }
 

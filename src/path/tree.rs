@@ -5,7 +5,7 @@
 
 use std::borrow::Cow;
 
-use super::{Keys, Pairing, Step};
+use super::{KeySelector, Pairing, Step};
 use crate::budget::{self, Work};
 use crate::sorted::{equal_range, heap_sorted, prefixes_of, split_while};
 
@@ -169,7 +169,7 @@ impl<'t, T> Subtree<'t, T> {
                     subtree.edges_for_scalar(own_text, visit);
                     &[Step::Set]
                 }
-                Pairing::Keys(fields) => {
+                Pairing::KeySelector(fields) => {
                     subtree.edges_for_keys(&fields, key_text, visit);
                     continue;
                 }
@@ -213,7 +213,7 @@ impl<'t, T> Subtree<'t, T> {
             return self.edges().for_each(visit);
         };
         let wanted = |path: &TaggedPath<'t, T>| match self.next(path) {
-            Some(Step::Keyed(Keys { wanted, .. })) => {
+            Some(Step::Keyed(KeySelector { wanted, .. })) => {
                 let index = wanted.len().checked_sub(fields.len())?;
                 wanted.get(index)?.as_deref()
             }

@@ -2,7 +2,7 @@
 
 use super::style::MessageStyle;
 use crate::checks::{DeniedChange, ItemRelation, Modification, ValueChange};
-use crate::json::Node;
+use crate::json::JsonRef;
 use crate::settings::{Allow, CreateOnly};
 use crate::value::MaxStep;
 use crate::walk::ObjectField;
@@ -130,7 +130,7 @@ pub fn origin_of_value(
     entry: &CreateOnly,
     style: &MessageStyle<'_>,
 ) -> String {
-    let id = |value: Option<Node<'_>>| value.map(Node::id);
+    let id = |value: Option<JsonRef<'_>>| value.map(JsonRef::id);
     let (values, written) = (guarded.values(), guarded.written());
     let is_supplied = |value, written| id(value).is_some() && id(value) != id(written);
     match &entry.default_from {
@@ -146,8 +146,8 @@ pub fn origin_of_value(
 /// The words for a denied transition: `cannot go from "Draft" to "Live"; it may go to "Review" or
 /// "Dropped"`.
 fn denied_transition(
-    old: Node<'_>,
-    new: Node<'_>,
+    old: JsonRef<'_>,
+    new: JsonRef<'_>,
     entry: &CreateOnly,
     reason: DeniedChange,
     style: &MessageStyle<'_>,
@@ -218,7 +218,7 @@ fn permitted(
     })
 }
 
-fn limited_increase(step: Node<'_>, entry: &CreateOnly, style: &MessageStyle<'_>) -> String {
+fn limited_increase(step: JsonRef<'_>, entry: &CreateOnly, style: &MessageStyle<'_>) -> String {
     match MaxStep::read(step, entry.compare) {
         Some(MaxStep::Major) => "increase as far as the next major version".to_owned(),
         Some(MaxStep::Minor) => "increase as far as the next minor version".to_owned(),

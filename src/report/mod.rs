@@ -56,7 +56,7 @@ pub(crate) enum Detail {
 
 /// A violation in words. It serializes to the form that the command prints as JSON.
 #[derive(Clone, Debug, serde::Serialize)]
-pub struct Objection {
+pub struct ViolationMessage {
     /// The rule's name.
     pub rule: String,
     /// What the violation did to the request.
@@ -91,7 +91,7 @@ pub(crate) struct Decision<'s> {
     /// The exception that gave it this effect, if one did.
     pub exception: Option<&'s Exception>,
     /// The action that a trial has turned into a warning.
-    pub outside_the_trial: Option<Action>,
+    pub action_without_trial: Option<Action>,
 }
 
 /// One violation's part of a message.
@@ -230,7 +230,7 @@ impl<'s> ViolationReport<'s> {
 
     /// The denials if there are any, since they win, and otherwise the reverts and warnings. Empty
     /// without [`Detail::All`].
-    pub fn into_violations(self) -> Vec<Objection> {
+    pub fn into_violations(self) -> Vec<ViolationMessage> {
         let lines = match self.detail {
             Detail::Shown => Vec::new(),
             Detail::All if self.denies() => self.denials.lines,
@@ -241,7 +241,7 @@ impl<'s> ViolationReport<'s> {
                 .chain(self.warnings.lines)
                 .collect(),
         };
-        let reported = |line: Line<'_>| Objection {
+        let reported = |line: Line<'_>| ViolationMessage {
             rule: line.decision.rule.name.clone(),
             effect: line.decision.effect,
             path: line.path,
@@ -318,7 +318,7 @@ fn warning(line: &Line<'_>) -> String {
         effect,
         rule,
         exception,
-        outside_the_trial,
+        action_without_trial: outside_the_trial,
     } = line.decision;
     let opening = format!("{}: ", rule_name(rule));
     let mut closing = String::from(match effect {

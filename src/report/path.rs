@@ -2,7 +2,7 @@
 
 use super::redaction::HiddenValues;
 use crate::path::print::is_plain_key;
-use crate::path::{KeyFields, Keys, Pairing, Path, Step};
+use crate::path::{KeyFields, KeySelector, Pairing, Path, Step};
 use crate::quote::shortened;
 use crate::value::scalar_text;
 use crate::walk::{ObjectField, Segment};
@@ -33,7 +33,7 @@ fn step_to(
         Segment::Key(key) => Some(Step::field(&cut(key))),
         Segment::Item { positions, pairing } => {
             let by_key = match pairing {
-                Pairing::Keys(fields) => keys_of(field, fields, cut, hidden),
+                Pairing::KeySelector(fields) => keys_of(field, fields, cut, hidden),
                 // A set's items are values, which may have to be redacted.
                 Pairing::Position | Pairing::Value => None,
             };
@@ -51,7 +51,7 @@ fn keys_of(
     fields: &KeyFields,
     cut: &dyn Fn(&str) -> String,
     hidden: HiddenValues<'_>,
-) -> Option<Keys> {
+) -> Option<KeySelector> {
     let item = field.values().new_or_old().filter(|_| !fields.is_empty())?;
     let wanted = fields.iter().map(|field| {
         let value = item
@@ -60,7 +60,7 @@ fn keys_of(
             .filter(|key| hidden.covers(item) || !hidden.covers(*key))?;
         Some(Some(cut(&scalar_text(value)?)))
     });
-    Some(Keys {
+    Some(KeySelector {
         fields: fields.clone(),
         wanted: wanted.collect::<Option<_>>()?,
     })

@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use serde::{Serialize, Serializer};
 
 use crate::budget::{self, Work};
-use crate::json::Node;
+use crate::json::JsonRef;
 use crate::managed_fields;
 use crate::names::LAST_APPLIED;
 use crate::path::{Path, Step};
@@ -13,7 +13,7 @@ use crate::request::Request;
 use crate::settings::{Redaction, Rule};
 use crate::value::{Equivalence, scalar_text};
 use crate::walk::{
-    ObjectField, PathOptions, PathPurpose, Scope, Sides, ValueSet, WalkNode, WalkPathsBuilder,
+    ObjectField, OldNew, PathOptions, PathPurpose, Scope, ValueSet, WalkNode, WalkPathsBuilder,
 };
 
 /// What a message shows in place of a hidden value.
@@ -65,7 +65,7 @@ impl<'a> Redactor<'a> {
             // Both values are hidden if one is, since a path may select a list item in only one
             // object.
             None => {
-                let Sides { old, new } = field.values();
+                let OldNew { old, new } = field.values();
                 old.into_iter().chain(new).any(|value| hidden.covers(value))
             }
         };
@@ -100,9 +100,9 @@ impl<'a> Redactor<'a> {
         let paths = paths.build();
 
         let mut values = ValueSet::new(self.request.objects);
-        let Sides { old, new } = self.request.objects;
+        let OldNew { old, new } = self.request.objects;
         for object in old.into_iter().chain(new) {
-            let root = WalkNode::root(Sides::of(None, Some(object)), Scope::Everything, &paths);
+            let root = WalkNode::root(OldNew::of(None, Some(object)), Scope::Everything, &paths);
             root.select(&mut |node| {
                 if let Some(value) = node.field.values().new {
                     values.insert(value);
@@ -124,7 +124,7 @@ fn paths_of_copies() -> [Path; 2] {
 
 impl HiddenValues<'_> {
     /// Whether a value is one that a rule redacts, or is inside one.
-    pub fn covers(self, value: Node<'_>) -> bool {
+    pub fn covers(self, value: JsonRef<'_>) -> bool {
         self.values.is_some_and(|values| values.contains(value))
     }
 
@@ -139,7 +139,7 @@ impl HiddenValues<'_> {
 /// Serializes a value with `"<redacted>"` in place of each hidden value inside it.
 pub struct Redacted<'a> {
     /// The value.
-    pub value: Node<'a>,
+    pub value: JsonRef<'a>,
     /// What to hide.
     pub hidden: HiddenValues<'a>,
 }

@@ -6,7 +6,7 @@ use crate::checks::{
     Clash, ClashingKey, UncheckedReason, UndecidedCondition, UndecidedReason, UnresolvedReference,
     Violation, ViolationKind,
 };
-use crate::lookup::{Failure, MAX_LOOKUPS, Miss, ObjectRef};
+use crate::lookup::{LookupError, LookupFailure, MAX_LOOKUPS, ObjectRef};
 use crate::revert::Hazard;
 use crate::walk::ObjectField;
 
@@ -166,7 +166,7 @@ fn clashing(key: &ClashingKey<'_>, clash: Clash<'_>, style: &MessageStyle<'_>) -
     }
 }
 
-fn lookup_error(object: &ObjectRef, error: Miss, style: &MessageStyle<'_>) -> String {
+fn lookup_error(object: &ObjectRef, error: LookupError, style: &MessageStyle<'_>) -> String {
     let ObjectRef {
         api_version,
         kind,
@@ -175,37 +175,37 @@ fn lookup_error(object: &ObjectRef, error: Miss, style: &MessageStyle<'_>) -> St
     } = object;
     let named = format!("{kind} {}", style.secret(name));
     match (error, namespace) {
-        (Miss::NoSuchObject, Some(namespace)) => {
+        (LookupError::NoSuchObject, Some(namespace)) => {
             format!("{named} not found in namespace {}", style.secret(namespace))
         }
-        (Miss::NoSuchObject, None) => format!("{named} not found"),
-        (Miss::NoSuchKind, _) => {
+        (LookupError::NoSuchObject, None) => format!("{named} not found"),
+        (LookupError::NoSuchKind, _) => {
             format!("{named} not found: the kind is not installed at {api_version}")
         }
-        (Miss::NamespaceNeeded, _) => {
+        (LookupError::NamespaceNeeded, _) => {
             format!("{named} not checked: the kind is namespaced, and no namespace is given")
         }
-        (Miss::NotGiven(how), _) => format!("{named} was not given; give it {how}"),
-        (Miss::OtherVersion, _) => format!("{named} was not given as {api_version}"),
-        (Miss::OverLimit, _) => {
+        (LookupError::NotGiven(how), _) => format!("{named} was not given; give it {how}"),
+        (LookupError::OtherVersion, _) => format!("{named} was not given as {api_version}"),
+        (LookupError::OverLimit, _) => {
             format!("{named} not checked: over the limit of {MAX_LOOKUPS} lookups per request")
         }
         // The fix comes before the name, since a warning may be cut short.
-        (Miss::Failed(failure), _) => {
+        (LookupError::Failed(failure), _) => {
             let remedy = match failure {
-                Failure::KindNotGranted => format!(
+                LookupFailure::KindNotGranted => format!(
                     "add {{apiVersion: {api_version}, kind: {kind}}} to the policy's contextAwareResources"
                 ),
-                Failure::CapabilityNotGranted => {
+                LookupFailure::CapabilityNotGranted => {
                     "grant the policy the host capability kubernetes/get_resource".to_owned()
                 }
-                Failure::Rbac => format!(
+                LookupFailure::Rbac => format!(
                     "policy-server's account needs the RBAC verb \"get\" on {api_version} {kind}"
                 ),
-                Failure::NoConnection => {
+                LookupFailure::NoConnection => {
                     "policy-server has no connection to the API server; try again".to_owned()
                 }
-                Failure::Unknown => "policy-server's log has the cause".to_owned(),
+                LookupFailure::Unknown => "policy-server's log has the cause".to_owned(),
             };
             format!("lookup failed: {remedy} (for {named})")
         }

@@ -5,7 +5,7 @@ use std::io;
 use super::Effect;
 use super::path::path_of;
 use super::redaction::{HiddenValues, REDACTED, Redacted};
-use crate::json::Node;
+use crate::json::JsonRef;
 use crate::path::Path;
 use crate::quote::{printable, quoted_within, shortened};
 use crate::walk::ObjectField;
@@ -67,7 +67,7 @@ impl<'a> MessageStyle<'a> {
     }
 
     /// Shows a value from the settings, which is never hidden.
-    pub fn literal(&self, value: Node<'_>) -> String {
+    pub fn literal(&self, value: JsonRef<'_>) -> String {
         let open = MessageStyle {
             hidden: HiddenValues::default(),
             ..*self
@@ -76,9 +76,9 @@ impl<'a> MessageStyle<'a> {
     }
 
     /// Shows a value from the request, unless it is redacted.
-    pub fn value(&self, value: Node<'_>) -> String {
+    pub fn value(&self, value: JsonRef<'_>) -> String {
         let hidden = self.hidden;
-        match value.text() {
+        match value.as_str() {
             _ if hidden.all || hidden.covers(value) => REDACTED.to_owned(),
             Some(text) => self.name(text),
             None => {

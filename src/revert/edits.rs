@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Serialize, Serializer};
 
 use crate::budget::{self, MemoryReservation, Work};
-use crate::json::Node;
+use crate::json::JsonRef;
 use crate::value::is_unset;
 use crate::walk::{ObjectField, Segment};
 
@@ -30,15 +30,15 @@ pub struct Edits<'a> {
 #[derive(Clone, Copy)]
 enum EditedValue<'a> {
     /// An incoming value, with the edits that are made inside it.
-    Incoming(Node<'a>),
+    Incoming(JsonRef<'a>),
     /// A value that is written as it is.
-    Whole(Node<'a>),
+    Whole(JsonRef<'a>),
     /// A stored map or list that the request removed. It holds only what is inserted in it.
-    Part(Node<'a>),
+    Part(JsonRef<'a>),
 }
 
 impl<'a> EditedValue<'a> {
-    fn node(self) -> Node<'a> {
+    fn node(self) -> JsonRef<'a> {
         let (EditedValue::Incoming(node) | EditedValue::Whole(node) | EditedValue::Part(node)) =
             self;
         node
@@ -47,9 +47,9 @@ impl<'a> EditedValue<'a> {
 
 /// A map or list that the request creates.
 struct Created<'a> {
-    container: Node<'a>,
+    container: JsonRef<'a>,
     /// The `null` or `[]` that the stored object has in its place.
-    stored: Option<Node<'a>>,
+    stored: Option<JsonRef<'a>>,
 }
 
 /// Where in its container a value is inserted.
@@ -116,7 +116,7 @@ impl<'a> Edits<'a> {
     }
 
     /// Sets or removes a field. Its parent must be in the incoming object.
-    pub fn put(&mut self, field: &ObjectField<'a>, value: Option<Node<'a>>) {
+    pub fn put(&mut self, field: &ObjectField<'a>, value: Option<JsonRef<'a>>) {
         self.set(field, value.map(EditedValue::Whole));
     }
 
@@ -147,18 +147,18 @@ impl<'a> Edits<'a> {
     }
 
     /// Whether an incoming value is replaced or removed.
-    pub fn replaces(&self, value: Node<'_>) -> bool {
+    pub fn replaces(&self, value: JsonRef<'_>) -> bool {
         self.replaced.contains_key(&value.id())
     }
 
     /// Whether some values are restored in a stored container that the request removed.
-    pub fn restores_part_of(&self, stored: Node<'_>) -> bool {
+    pub fn restores_part_of(&self, stored: JsonRef<'_>) -> bool {
         self.spend_on_search();
         self.inserted_in(stored).next().is_some()
     }
 
     /// Whether the value or anything in it is edited.
-    pub fn touches(&self, value: Node<'_>) -> bool {
+    pub fn touches(&self, value: JsonRef<'_>) -> bool {
         self.spend_on_search();
         let ids = value.ids();
         self.inserted
@@ -169,7 +169,7 @@ impl<'a> Edits<'a> {
     }
 
     /// Serializes an incoming value with the edits applied.
-    pub fn write(&mut self, incoming: Option<Node<'a>>) -> serde_json::Result<String> {
+    pub fn write(&mut self, incoming: Option<JsonRef<'a>>) -> serde_json::Result<String> {
         self.drop_emptied_containers();
         serde_json::to_string(&incoming.map(|value| Edited {
             content: EditedValue::Incoming(value),
@@ -191,7 +191,7 @@ impl<'a> Edits<'a> {
         }
     }
 
-    fn kept(&self, value: Node<'a>) -> Option<EditedValue<'a>> {
+    fn kept(&self, value: JsonRef<'a>) -> Option<EditedValue<'a>> {
         self.spend_on_search();
         self.replaced
             .get(&value.id())
@@ -203,7 +203,7 @@ impl<'a> Edits<'a> {
     /// order of their ids.
     fn inserted_in(
         &self,
-        container: Node<'_>,
+        container: JsonRef<'_>,
     ) -> impl Iterator<Item = (Slot<'a>, EditedValue<'a>)> {
         let id = container.id();
         self.inserted
@@ -231,7 +231,7 @@ impl Serialize for Edited<'_, '_> {
         };
         let edited = |content| Edited { content, edits };
         if value.is_map() {
-            let kept = incoming.into_iter().flat_map(Node::sorted_members);
+            let kept = incoming.into_iter().flat_map(JsonRef::sorted_members);
             let kept = kept.filter_map(|(key, value)| Some((key, edits.kept(value)?)));
             let inserted = edits
                 .inserted_in(value)
@@ -245,7 +245,7 @@ impl Serialize for Edited<'_, '_> {
             );
         }
         // A removed item is restored at its stored position, or at the end.
-        let incoming_items = incoming.into_iter().flat_map(Node::items);
+        let incoming_items = incoming.into_iter().flat_map(JsonRef::items);
         let mut kept = incoming_items.filter_map(|item| edits.kept(item));
         let mut inserted = edits.inserted_in(value).peekable();
         let items = (0..).map_while(|position| {

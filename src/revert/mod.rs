@@ -8,10 +8,10 @@ pub use edits::Edits;
 pub use plan::{Hazard, RevertPlan, RiskyContainer, Unrevertible, revert_unit};
 
 use crate::budget::MemoryReservation;
-use crate::json::{Node, SyntaxError, Tokens};
-use crate::managed_fields::{self, OBJECT};
+use crate::json::{JsonRef, SyntaxError, Tokens};
+use crate::managed_fields::{self, OBJECT_LAYOUT};
 use crate::request::Request;
-use crate::walk::{ObjectField, Sides};
+use crate::walk::{ObjectField, OldNew};
 
 /// A failure to build the reverted object.
 #[derive(Debug, thiserror::Error)]
@@ -29,11 +29,11 @@ pub enum RevertError {
 pub fn reverted<'a, T>(
     request: &Request<'a>,
     mut edits: Edits<'a>,
-    inspect: impl FnOnce(Node<'_>) -> T,
+    inspect: impl FnOnce(JsonRef<'_>) -> T,
 ) -> Result<(String, T), RevertError> {
     let text = edits.write(request.objects.new)?;
     let _memory = MemoryReservation::new(text.len());
-    let tokens = Tokens::parse_with(&OBJECT, &text)?;
+    let tokens = Tokens::parse_with(&OBJECT_LAYOUT, &text)?;
     let managed = owners::managed_fields(request, tokens.root(), &edits);
     drop(edits);
     // If the API server could not read `managedFields` either, there are no owners to restore.
@@ -44,13 +44,13 @@ pub fn reverted<'a, T>(
     };
     let text = with_managed_fields(tokens.root(), &managed)?;
     drop(tokens);
-    let inspected = inspect(Tokens::parse_with(&OBJECT, &text)?.root());
+    let inspected = inspect(Tokens::parse_with(&OBJECT_LAYOUT, &text)?.root());
     Ok((text, inspected))
 }
 
-fn with_managed_fields(object: Node<'_>, managed: &str) -> Result<String, RevertError> {
+fn with_managed_fields(object: JsonRef<'_>, managed: &str) -> Result<String, RevertError> {
     let managed = Tokens::parse(managed)?;
-    let field = ObjectField::root(Sides::of(None, Some(object))).at(&managed_fields::KEYS);
+    let field = ObjectField::root(OldNew::of(None, Some(object))).at(&managed_fields::KEYS);
     let mut edits = Edits::default();
     edits.put(
         &field,

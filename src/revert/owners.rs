@@ -6,22 +6,23 @@ use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
 use super::Edits;
-use crate::json::Node;
+use crate::json::JsonRef;
 use crate::managed_fields::{
-    self as fields, Alias, Claim, Malformed, ManagedFields, Members, Name, ValueFinder,
+    self as fields, Alias, Claim, MalformedManagedFields, ManagedFields, MemberName, Members,
+    ValueFinder,
 };
 use crate::request::Request;
-use crate::walk::{Scope, Sides, are_equal};
+use crate::walk::{OldNew, Scope, are_equal};
 
 /// The `managedFields` that the reverted object should have, as JSON. `None` if it already has
 /// them.
 pub fn managed_fields<'a>(
     request: &Request<'a>,
-    reverted: Node<'a>,
+    reverted: JsonRef<'a>,
     edits: &Edits<'a>,
-) -> Result<Option<String>, Malformed> {
+) -> Result<Option<String>, MalformedManagedFields> {
     let objects = request.objects;
-    let result = Sides::of(objects.old, Some(reverted));
+    let result = OldNew::of(objects.old, Some(reverted));
     let Some(texts) = fields::changed_texts(result) else {
         return Ok(None);
     };
@@ -52,15 +53,15 @@ pub fn managed_fields<'a>(
     });
     serde_json::to_string(&entries.collect::<Vec<_>>())
         .map(Some)
-        .or(Err(Malformed))
+        .or(Err(MalformedManagedFields))
 }
 
 /// One member's value in each version of the object.
 #[derive(Clone, Copy)]
 struct ValueVersions<'a> {
-    stored: Option<Node<'a>>,
-    incoming: Option<Node<'a>>,
-    reverted: Option<Node<'a>>,
+    stored: Option<JsonRef<'a>>,
+    incoming: Option<JsonRef<'a>>,
+    reverted: Option<JsonRef<'a>>,
 }
 
 impl ValueVersions<'_> {
@@ -73,7 +74,7 @@ impl ValueVersions<'_> {
 
 /// What an entry owns at and under a member, after the revert.
 enum OwnedFields<'a> {
-    Whole(Node<'a>),
+    Whole(JsonRef<'a>),
     Mixed(Vec<(&'a str, OwnedFields<'a>)>),
 }
 
@@ -85,7 +86,7 @@ fn owners_after_revert<'a>(
     claims: &[Claim<'a>],
     values: ValueVersions<'_>,
     edits: &Edits<'_>,
-) -> Result<FieldsByEntry<'a>, Malformed> {
+) -> Result<FieldsByEntry<'a>, MalformedManagedFields> {
     if values.is_partly_restored(edits) && !fields::is_atomic(claims) {
         return merge_members(claims, values, None, edits);
     }
@@ -122,7 +123,7 @@ fn merge_members<'a>(
     values: ValueVersions<'_>,
     alias: Option<Alias>,
     edits: &Edits<'_>,
-) -> Result<FieldsByEntry<'a>, Malformed> {
+) -> Result<FieldsByEntry<'a>, MalformedManagedFields> {
     let mut finders = [values.stored, values.incoming, values.reverted].map(ValueFinder::new);
     let mut by_entry: BTreeMap<usize, Vec<(&str, OwnedFields<'a>)>> = BTreeMap::new();
     let is_container_restored = values.is_partly_restored(edits);
@@ -144,7 +145,7 @@ fn merge_members<'a>(
             reverted: reverted?,
         };
         let sets = match member.name {
-            Name::Itself => claims_of(&member.claims, is_container_restored),
+            MemberName::Itself => claims_of(&member.claims, is_container_restored),
             _ => owners_after_revert(&member.claims, values, edits)?,
         };
         for (entry, set) in sets {
@@ -174,7 +175,7 @@ impl Serialize for OwnedFields<'_> {
 
 /// A `managedFields` entry with its `fieldsV1` replaced.
 struct EntryWith<'a> {
-    entry: Node<'a>,
+    entry: JsonRef<'a>,
     fields: OwnedFields<'a>,
 }
 

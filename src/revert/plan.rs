@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use super::Edits;
 use crate::budget::{self, MemoryReservation, Work};
-use crate::json::{Node, Tokens};
+use crate::json::{JsonRef, Tokens};
 use crate::path::Pairing;
 use crate::value::{Equivalence, is_unset};
-use crate::walk::{ObjectField, Scope, Segment, Sides, ValueSet, WalkNode, WalkPaths, are_equal};
+use crate::walk::{ObjectField, OldNew, Scope, Segment, ValueSet, WalkNode, WalkPaths, are_equal};
 
 /// The most edits in one revert, which bounds its memory. Beyond it, the request is denied instead.
 const MAX_EDITS: usize = 200_000;
@@ -46,7 +46,7 @@ pub struct RiskyContainer<'a> {
 type ContainerId = (usize, usize);
 
 fn id_of(container: &ObjectField<'_>) -> ContainerId {
-    let ids = container.values().map(Node::id);
+    let ids = container.values().map(JsonRef::id);
     (ids.old.unwrap_or(0), ids.new.unwrap_or(0))
 }
 
@@ -98,7 +98,7 @@ pub struct RevertPlan<'a> {
 
 impl<'a> RevertPlan<'a> {
     /// An empty plan for these objects.
-    pub fn new(objects: Sides<Node<'a>>) -> Self {
+    pub fn new(objects: OldNew<JsonRef<'a>>) -> Self {
         RevertPlan {
             edits: Edits::default(),
             restored: ValueSet::new(objects),
@@ -142,7 +142,7 @@ impl<'a> RevertPlan<'a> {
     }
 
     fn note_restored(&mut self, field: &ObjectField<'_>) {
-        let Sides { old, new } = field.values();
+        let OldNew { old, new } = field.values();
         for value in old.into_iter().chain(new) {
             self.restored.insert(value);
         }
@@ -171,14 +171,14 @@ impl<'a> RevertPlan<'a> {
         }
     }
 
-    fn is_restored(&self, values: Sides<Node<'_>>) -> bool {
+    fn is_restored(&self, values: OldNew<JsonRef<'_>>) -> bool {
         values
             .filter(|value| !self.restored.contains(*value))
             .is_empty()
     }
 
     /// Whether every change between two lists is a violation.
-    fn has_only_violations(&mut self, lists: Sides<Node<'a>>) -> bool {
+    fn has_only_violations(&mut self, lists: OldNew<JsonRef<'a>>) -> bool {
         all_items(lists, &mut |items| {
             items.are_identical()
                 || self.is_restored(items)
@@ -187,7 +187,7 @@ impl<'a> RevertPlan<'a> {
         })
     }
 
-    fn has_only_restored_differences(&self, items: Sides<Node<'a>>) -> bool {
+    fn has_only_restored_differences(&self, items: OldNew<JsonRef<'a>>) -> bool {
         let mut all_are_restored = !items.has_only_one();
         let paths = WalkPaths::empty();
         WalkNode::root(items, Scope::Everything, &paths)
@@ -200,21 +200,21 @@ impl<'a> RevertPlan<'a> {
     /// Whether the edits turn the incoming item into the stored one. A list inside the item may be
     /// paired by key, and adding an item at its front is then one violation, although it shifts
     /// every position.
-    fn edits_give_the_stored_value(&mut self, items: Sides<Node<'a>>) -> bool {
+    fn edits_give_the_stored_value(&mut self, items: OldNew<JsonRef<'a>>) -> bool {
         let Ok(text) = self.edits.write(items.new) else {
             return false;
         };
         let _memory = MemoryReservation::new(text.len());
         Tokens::parse(&text).is_ok_and(|edited| {
             let edited = Some(edited.root()).filter(|value| !is_unset(*value));
-            !items.has_only_one() && are_equal(Sides::of(items.old, edited), Scope::Everything)
+            !items.has_only_one() && are_equal(OldNew::of(items.old, edited), Scope::Everything)
         })
     }
 }
 
 /// Whether two lists have the same length, and differ at one position at most. No item can then
 /// have moved.
-fn only_one_item_differs(lists: Sides<Node<'_>>) -> bool {
+fn only_one_item_differs(lists: OldNew<JsonRef<'_>>) -> bool {
     let lengths = lists.map(|list| list.items().count());
     let mut differing = 0;
     lengths.old == lengths.new
@@ -225,13 +225,16 @@ fn only_one_item_differs(lists: Sides<Node<'_>>) -> bool {
 }
 
 /// Whether a test holds for the items at each position of two lists.
-fn all_items<'a>(lists: Sides<Node<'a>>, holds: &mut dyn FnMut(Sides<Node<'a>>) -> bool) -> bool {
+fn all_items<'a>(
+    lists: OldNew<JsonRef<'a>>,
+    holds: &mut dyn FnMut(OldNew<JsonRef<'a>>) -> bool,
+) -> bool {
     let (mut old, mut new) = (
-        lists.old.into_iter().flat_map(Node::items),
-        lists.new.into_iter().flat_map(Node::items),
+        lists.old.into_iter().flat_map(JsonRef::items),
+        lists.new.into_iter().flat_map(JsonRef::items),
     );
     loop {
-        let items = Sides::of(old.next(), new.next());
+        let items = OldNew::of(old.next(), new.next());
         if items.is_empty() {
             return true;
         }

@@ -49,17 +49,17 @@ pub struct CheckInfo {
     /// The operations that it runs for.
     pub operations: &'static [Operation],
     /// Whether it runs for a `scale` request, which holds only a replica count.
-    pub judges_scale: bool,
+    pub checks_scale: bool,
     /// Whether restoring stored values can fix its violations.
     pub can_be_reverted: bool,
     /// Whether the rule's `mutable` paths are excluded from it.
-    pub yields_to_mutable: bool,
+    pub respects_mutable: bool,
     /// Whether only one entry applies to each field, so that listing a path twice is an error.
     pub has_one_entry_per_path: bool,
 }
 
 /// What one entry of a check declares about itself.
-pub struct EntryFacts<'r> {
+pub struct EntryInfo<'r> {
     /// The paths at and under which it checks.
     pub paths: &'r [Path],
     /// How it compares values, which also decides how the items of a set are paired.
@@ -79,86 +79,86 @@ pub struct EntryFacts<'r> {
     /// The field that it reads in place of an unset value.
     pub default_from: Option<&'r Operand>,
     /// Whether it can find a violation where neither object has a value.
-    pub judges_unset: bool,
+    pub checks_unset: bool,
 }
 
 impl<'r> Check<'r> {
     /// What this check declares about itself.
-    pub fn facts(self) -> CheckInfo {
+    pub fn info(self) -> CheckInfo {
         use Operation::{Create, Delete, Update};
         match self {
             Check::CreateOnly(_) => CheckInfo {
                 key: "createOnly",
                 operations: &[Update],
-                judges_scale: true,
+                checks_scale: true,
                 can_be_reverted: true,
-                yields_to_mutable: true,
+                respects_mutable: true,
                 has_one_entry_per_path: true,
             },
             Check::DenyDelete => CheckInfo {
                 key: "denyDelete",
                 operations: &[Delete],
-                judges_scale: false,
+                checks_scale: false,
                 can_be_reverted: false,
-                yields_to_mutable: false,
+                respects_mutable: false,
                 has_one_entry_per_path: false,
             },
             Check::References(_) => CheckInfo {
                 key: "references",
                 operations: &[Create, Update],
-                judges_scale: false,
+                checks_scale: false,
                 can_be_reverted: false,
-                yields_to_mutable: false,
+                respects_mutable: false,
                 has_one_entry_per_path: false,
             },
             Check::EscapeHatches(_) => CheckInfo {
                 key: "escapeHatches",
                 operations: &[Create, Update],
-                judges_scale: false,
+                checks_scale: false,
                 can_be_reverted: false,
-                yields_to_mutable: false,
+                respects_mutable: false,
                 has_one_entry_per_path: false,
             },
             Check::Forbidden(_) => CheckInfo {
                 key: "forbidden",
                 operations: &[Create, Update],
-                judges_scale: false,
+                checks_scale: false,
                 can_be_reverted: false,
-                yields_to_mutable: false,
+                respects_mutable: false,
                 has_one_entry_per_path: false,
             },
             Check::Ownership(_) => CheckInfo {
                 key: "ownership",
                 operations: &[Update],
-                judges_scale: false,
+                checks_scale: false,
                 can_be_reverted: true,
-                yields_to_mutable: true,
+                respects_mutable: true,
                 has_one_entry_per_path: false,
             },
         }
     }
 
     /// What each of its entries declares. `denyDelete` has one entry, with no paths.
-    pub fn entries(self) -> impl Iterator<Item = EntryFacts<'r>> {
+    pub fn entries(self) -> impl Iterator<Item = EntryInfo<'r>> {
         (0..).map_while(move |index| self.entry(index))
     }
 
     // Otherwise every loop over entries would hold a copy of this function.
     #[inline(never)]
-    fn entry(self, index: usize) -> Option<EntryFacts<'r>> {
+    fn entry(self, index: usize) -> Option<EntryInfo<'r>> {
         match self {
-            Check::CreateOnly(entries) => entries.get(index).map(CreateOnly::facts),
-            Check::DenyDelete => (index == 0).then(|| EntryFacts::of(&[], &[])),
-            Check::References(entries) => entries.get(index).map(Reference::facts),
-            Check::EscapeHatches(entries) => entries.get(index).map(EscapeHatch::facts),
-            Check::Forbidden(entries) => entries.get(index).map(Forbidden::facts),
-            Check::Ownership(entries) => entries.get(index).map(Ownership::facts),
+            Check::CreateOnly(entries) => entries.get(index).map(CreateOnly::info),
+            Check::DenyDelete => (index == 0).then(|| EntryInfo::of(&[], &[])),
+            Check::References(entries) => entries.get(index).map(Reference::info),
+            Check::EscapeHatches(entries) => entries.get(index).map(EscapeHatch::info),
+            Check::Forbidden(entries) => entries.get(index).map(Forbidden::info),
+            Check::Ownership(entries) => entries.get(index).map(Ownership::info),
         }
     }
 
     /// Whether the check runs for an operation.
-    pub fn judges(self, operation: Operation) -> bool {
-        self.facts().operations.contains(&operation)
+    pub fn runs_for(self, operation: Operation) -> bool {
+        self.info().operations.contains(&operation)
     }
 
     /// Whether both are the same kind of check.
@@ -168,14 +168,14 @@ impl<'r> Check<'r> {
 
     /// The location of one of its entries, relative to the rule.
     pub fn location(self, entry: usize) -> Location {
-        Location::default().key(self.facts().key).index(entry)
+        Location::default().key(self.info().key).index(entry)
     }
 }
 
-impl<'r> EntryFacts<'r> {
+impl<'r> EntryInfo<'r> {
     /// The declaration of an entry that has no options.
     fn of(paths: &'r [Path], when: &'r [Condition]) -> Self {
-        EntryFacts {
+        EntryInfo {
             paths,
             equivalence: Equivalence::default(),
             needs_order: false,
@@ -185,14 +185,14 @@ impl<'r> EntryFacts<'r> {
             only_warns: false,
             when,
             default_from: None,
-            judges_unset: false,
+            checks_unset: false,
         }
     }
 }
 
 impl CreateOnly {
     /// What the entry declares about itself.
-    pub fn facts(&self) -> EntryFacts<'_> {
+    pub fn info(&self) -> EntryInfo<'_> {
         let CreateOnly {
             path,
             allow,
@@ -212,19 +212,19 @@ impl CreateOnly {
             Allow::Increase | Allow::Decrease => true,
             Allow::Set | Allow::Unset | Allow::Change | Allow::Add | Allow::Remove => false,
         };
-        EntryFacts {
+        EntryInfo {
             equivalence: self.equivalence(),
             default_from: default_from.as_deref(),
-            judges_unset: self.judges_unset(),
+            checks_unset: self.checks_unset(),
             needs_order: allow.iter().any(is_about_order),
-            ..EntryFacts::of(path, when)
+            ..EntryInfo::of(path, when)
         }
     }
 }
 
 impl Reference {
     /// What the entry declares about itself.
-    pub fn facts(&self) -> EntryFacts<'_> {
+    pub fn info(&self) -> EntryInfo<'_> {
         let Reference {
             path,
             targets,
@@ -234,16 +234,16 @@ impl Reference {
             required,
             when,
         } = self;
-        EntryFacts {
+        EntryInfo {
             targets,
             only_warns: !required,
-            ..EntryFacts::of(path, when)
+            ..EntryInfo::of(path, when)
         }
     }
 }
 
 impl EscapeHatch {
-    fn facts(&self) -> EntryFacts<'_> {
+    fn info(&self) -> EntryInfo<'_> {
         let EscapeHatch {
             path,
             key_field,
@@ -253,23 +253,23 @@ impl EscapeHatch {
             reserved: _,
             ignore_case: _,
         } = self;
-        EntryFacts {
+        EntryInfo {
             key_field: key_field.as_deref(),
             shadows: Some(shadows),
-            ..EntryFacts::of(path, when)
+            ..EntryInfo::of(path, when)
         }
     }
 }
 
 impl Forbidden {
-    fn facts(&self) -> EntryFacts<'_> {
+    fn info(&self) -> EntryInfo<'_> {
         let Forbidden { path, when } = self;
-        EntryFacts::of(path, when)
+        EntryInfo::of(path, when)
     }
 }
 
 impl Ownership {
-    fn facts(&self) -> EntryFacts<'_> {
+    fn info(&self) -> EntryInfo<'_> {
         let Ownership {
             path,
             when,
@@ -277,7 +277,7 @@ impl Ownership {
             owned_by: _,
             taken_by: _,
         } = self;
-        EntryFacts::of(path, when)
+        EntryInfo::of(path, when)
     }
 }
 
@@ -295,7 +295,7 @@ pub struct RulePath<'r> {
     /// See [`EntryInfo::when`].
     pub when: &'r [Condition],
     /// See [`EntryInfo::judges_unset`].
-    pub judges_unset: bool,
+    pub checks_unset: bool,
 }
 
 impl RulePath<'_> {
@@ -314,7 +314,7 @@ fn location_of(check: Option<Check<'_>>, entry: usize) -> Location {
 }
 
 /// The `when` of a rule or of one of its entries.
-pub struct When<'r> {
+pub struct WhenClause<'r> {
     /// The conditions.
     pub conditions: &'r [Condition],
     /// The entry's paths. `None` for the rule's own `when`.
@@ -324,7 +324,7 @@ pub struct When<'r> {
     entry: usize,
 }
 
-impl When<'_> {
+impl WhenClause<'_> {
     /// The location of the rule or entry that has the `when`, relative to the rule.
     pub fn owner(&self) -> Location {
         match self.paths {
@@ -393,7 +393,7 @@ impl Rule {
                         entry,
                         equivalence: info.equivalence,
                         when: info.when,
-                        judges_unset: info.judges_unset,
+                        checks_unset: info.checks_unset,
                     });
                 }
             }
@@ -406,18 +406,18 @@ impl Rule {
                     entry,
                     equivalence: Equivalence::default(),
                     when: &mutable.when,
-                    judges_unset: false,
+                    checks_unset: false,
                 });
             }
         }
     }
 
     /// The rule's own `when` and then each entry's, skipping those that are empty.
-    pub fn whens<'r>(&'r self) -> Vec<When<'r>> {
+    pub fn when_clauses<'r>(&'r self) -> Vec<WhenClause<'r>> {
         let mut whens = Vec::new();
         let mut add = |conditions: &'r [Condition], paths, check, entry| {
             if !conditions.is_empty() {
-                whens.push(When {
+                whens.push(WhenClause {
                     conditions,
                     paths,
                     check,
@@ -438,19 +438,26 @@ impl Rule {
     }
 
     /// The paths that the rule's conditions read in the request's own object, from its top.
-    pub fn paths_of_conditions(&self) -> Vec<Path> {
+    pub fn condition_paths(&self) -> Vec<Path> {
         let mut paths = Vec::new();
-        for when in self.whens() {
-            for (_, operand) in when.conditions.iter().flat_map(Condition::own_readings) {
-                paths.extend(operand.paths_from_top(when.paths.unwrap_or_default()));
+        for when in self.when_clauses() {
+            for (_, operand) in when
+                .conditions
+                .iter()
+                .flat_map(Condition::own_object_operands)
+            {
+                paths.extend(operand.paths_from_root(when.paths.unwrap_or_default()));
             }
         }
         paths
     }
 
     /// The rule's conditions that read other objects.
-    pub(crate) fn conditions_on_others(&self) -> impl Iterator<Item = &Condition> {
-        let all = self.whens().into_iter().flat_map(|when| when.conditions);
+    pub(crate) fn conditions_on_other_objects(&self) -> impl Iterator<Item = &Condition> {
+        let all = self
+            .when_clauses()
+            .into_iter()
+            .flat_map(|when| when.conditions);
         all.filter(|condition| condition.object.is_some())
     }
 
@@ -463,12 +470,12 @@ impl Rule {
 
     /// Whether any of the rule's checks can be reverted.
     pub fn can_be_reverted(&self) -> bool {
-        self.checks().any(|check| check.facts().can_be_reverted)
+        self.checks().any(|check| check.info().can_be_reverted)
     }
 
     /// The action for one check's violations, given the action for the request.
     pub fn action_for(&self, check: Check<'_>, action: Action) -> Action {
-        if check.facts().can_be_reverted {
+        if check.info().can_be_reverted {
             action
         } else {
             self.action_if_not_revertible(action)

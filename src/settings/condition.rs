@@ -5,12 +5,12 @@ use std::cmp::Ordering;
 use serde::Deserialize;
 
 use super::error::Invalid;
-use super::operand::{Operand, OrOperand, Source, Start};
+use super::operand::{LiteralOrOperand, Operand, OperandStart, Side};
 use super::target::Target;
 use crate::glob::Globs;
 use crate::json::Tokens;
 use crate::path::Path;
-use crate::value::{Compare, Values};
+use crate::value::{Compare, ValueList};
 
 /// One condition of a `when`: a test of the values that a path selects.
 #[derive(Debug, Deserialize)]
@@ -32,7 +32,7 @@ pub struct Condition {
 #[derive(Debug)]
 pub enum Predicate {
     /// `in` and `notIn`.
-    In(Values),
+    In(ValueList),
     /// `matches` and `notMatches`.
     Matches(Globs),
     /// `sameAs` and `notSameAs`.
@@ -42,7 +42,7 @@ pub enum Predicate {
     /// `changed`.
     Changed,
     /// `below`, `atMost`, `atLeast` and `above`, with the bound.
-    Ordered(Relation, Box<OrOperand<Tokens<'static>>>),
+    Ordered(Relation, Box<LiteralOrOperand<Tokens<'static>>>),
 }
 
 /// How a value must compare to a bound.
@@ -77,7 +77,7 @@ pub struct OtherObject {
     /// Its API version and kind.
     pub target: Target,
     /// Its name, or the field of the request's object that holds the name.
-    pub name: OrOperand<String>,
+    pub name: LiteralOrOperand<String>,
     /// Its namespace. `None` means the request's.
     pub namespace: Option<String>,
 }
@@ -114,7 +114,7 @@ impl Condition {
 
     /// The operands that read the request's own object, each with the keys that lead to it in the
     /// condition.
-    pub fn own_readings(&self) -> impl Iterator<Item = (Vec<&'static str>, &Operand)> {
+    pub fn own_object_operands(&self) -> impl Iterator<Item = (Vec<&'static str>, &Operand)> {
         let first = match &self.object {
             Some(object) => object
                 .name
@@ -137,7 +137,7 @@ impl Condition {
         let mut operands = [Some(&self.subject), self.operand(), name]
             .into_iter()
             .flatten();
-        operands.any(|operand| operand.start == Start::Item)
+        operands.any(|operand| operand.start == OperandStart::Item)
     }
 }
 
@@ -156,9 +156,9 @@ pub struct RawCondition {
     item: Option<Path>,
     /// Some value is one of these. An unset value is in no list.
     #[serde(rename = "in")]
-    one_of: Option<Values>,
+    one_of: Option<ValueList>,
     /// No value is one of these.
-    not_in: Option<Values>,
+    not_in: Option<ValueList>,
     /// Some value is a string that one of these globs matches.
     matches: Option<Globs>,
     /// No value is a string that one of these globs matches.
@@ -172,15 +172,15 @@ pub struct RawCondition {
     /// Whether the request is an update that changes the field.
     changed: Option<bool>,
     /// Some value is less than this, or than some value of this other field.
-    below: Option<Box<OrOperand<Tokens<'static>>>>,
+    below: Option<Box<LiteralOrOperand<Tokens<'static>>>>,
     /// Some value is no more than this, or than some value of this other field.
-    at_most: Option<Box<OrOperand<Tokens<'static>>>>,
+    at_most: Option<Box<LiteralOrOperand<Tokens<'static>>>>,
     /// Some value is no less than this, or than some value of this other field.
-    at_least: Option<Box<OrOperand<Tokens<'static>>>>,
+    at_least: Option<Box<LiteralOrOperand<Tokens<'static>>>>,
     /// Some value is more than this, or than some value of this other field.
-    above: Option<Box<OrOperand<Tokens<'static>>>>,
+    above: Option<Box<LiteralOrOperand<Tokens<'static>>>>,
     /// Which object of an update is tested. Default: stored.
-    from: Option<Source>,
+    from: Option<Side>,
     /// How values are compared. Default: exact.
     compare: Option<Compare>,
     /// Read the path in this other object.
@@ -281,7 +281,7 @@ pub struct RawOtherObject {
     /// The kind, such as Namespace.
     kind: String,
     /// Its name, or the field of the request's own object that holds it.
-    name: OrOperand<String>,
+    name: LiteralOrOperand<String>,
     /// Its namespace. Default: the request's. Ignored for a cluster-scoped kind.
     namespace: Option<String>,
 }

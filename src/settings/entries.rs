@@ -7,9 +7,9 @@ use serde::Deserialize;
 
 use super::{Condition, Operand, Target};
 use crate::glob::Globs;
-use crate::json::{Node, Tokens};
+use crate::json::{JsonRef, Tokens};
 use crate::path::Path;
-use crate::value::{Compare, Equivalence, Precision, Values};
+use crate::value::{Compare, Equivalence, Precision, ValueList};
 
 /// Fields that an update may not change. Within a rule, the most specific path decides.
 #[derive(Debug, Default, Deserialize)]
@@ -51,9 +51,9 @@ pub struct CreateOnly {
 #[serde(deny_unknown_fields)]
 pub struct Transition {
     /// The stored value is one of these.
-    pub from: Values,
+    pub from: ValueList,
     /// The incoming value is one of these.
-    pub to: Values,
+    pub to: ValueList,
 }
 
 /// Fields that the rule's createOnly and ownership do not apply to.
@@ -89,12 +89,15 @@ impl CreateOnly {
     }
 
     /// Whether the entry can find a change in a field that is unset in both objects.
-    pub fn judges_unset(&self) -> bool {
+    pub fn checks_unset(&self) -> bool {
         self.empty_is_value || self.default_from.is_some()
     }
 
     /// The transitions whose `from` matches a stored value.
-    pub(crate) fn transitions_from(&self, stored: Node<'_>) -> impl Iterator<Item = &Transition> {
+    pub(crate) fn transitions_from(
+        &self,
+        stored: JsonRef<'_>,
+    ) -> impl Iterator<Item = &Transition> {
         let all = self.transitions.iter().flatten();
         all.filter(move |transition| transition.from.has_match_for(stored, self.equivalence()))
     }
@@ -123,7 +126,7 @@ pub enum Allow {
 
 impl Allow {
     /// The value as it is written in the settings.
-    pub fn word(self) -> &'static str {
+    pub fn as_str(self) -> &'static str {
         match self {
             Allow::Set => "set",
             Allow::Unset => "unset",

@@ -14,11 +14,11 @@ const MAX_CAUSE_BYTES: usize = 2000;
 
 /// A position in the settings, such as `rules[2].createOnly[0].allow[1]`.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Location(pub Vec<Crumb>);
+pub struct Location(pub Vec<LocationSegment>);
 
 /// One step of a [`Location`].
 #[derive(Clone, Debug, PartialEq)]
-pub enum Crumb {
+pub enum LocationSegment {
     /// A key of a map.
     Key(String),
     /// An index in a list.
@@ -28,18 +28,18 @@ pub enum Crumb {
 impl Location {
     /// Appends a key.
     pub fn key(mut self, key: &str) -> Self {
-        self.0.push(Crumb::Key(key.to_owned()));
+        self.0.push(LocationSegment::Key(key.to_owned()));
         self
     }
 
     /// Appends an index.
     pub fn index(mut self, index: usize) -> Self {
-        self.0.push(Crumb::Index(index));
+        self.0.push(LocationSegment::Index(index));
         self
     }
 
     /// Appends a location that is relative to this one.
-    pub fn then(mut self, inner: Location) -> Self {
+    pub fn join(mut self, inner: Location) -> Self {
         self.0.extend(inner.0);
         self
     }
@@ -51,8 +51,8 @@ impl fmt::Display for Location {
             return f.write_str("settings");
         }
         let steps = self.0.iter().map(|segment| match segment {
-            Crumb::Key(key) => Step::field(&shortened(key.clone(), MAX_QUOTED_BYTES)),
-            Crumb::Index(index) => Step::Position(*index),
+            LocationSegment::Key(key) => Step::field(&shortened(key.clone(), MAX_QUOTED_BYTES)),
+            LocationSegment::Index(index) => Step::Position(*index),
         });
         Path::from_steps(steps.collect()).fmt(f)
     }
@@ -71,7 +71,7 @@ impl SettingsError {
     /// Prefixes the error's location with `outer`.
     #[cold]
     pub(super) fn within(mut self, outer: Location) -> Self {
-        self.location = outer.then(self.location);
+        self.location = outer.join(self.location);
         self
     }
 

@@ -21,23 +21,23 @@ mod selection;
 mod target;
 mod validate;
 
-pub use check::{Check, EntryFacts, Operation, RulePath, When};
+pub use check::{Check, EntryInfo, Operation, RulePath, WhenClause};
 pub use condition::{Condition, OtherObject, Predicate, Relation};
 pub use entries::{
     Allow, CreateOnly, EscapeHatch, Forbidden, Mutable, Ownership, Reference, Transition,
 };
 use error::Invalid;
-pub use error::{Crumb, Location, SettingsError};
+pub use error::{Location, LocationSegment, SettingsError};
 pub use installation::{Bypass, PolicyRole};
-pub use operand::{Operand, OrOperand, Source, Start};
+pub use operand::{LiteralOrOperand, Operand, OperandStart, Side};
 use reader::SettingsReader;
 pub use redaction::Redaction;
-pub use rule::{Action, Exception, Rule, Scale, Subject, TypeName};
+pub use rule::{Action, Exception, RequestedType, Rule, Scale, TypeName};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 pub use target::Target;
 
-use crate::json::{Node, Tokens};
+use crate::json::{JsonRef, Tokens};
 
 /// The size limit of the settings. policy-server gets all policies' settings from one ConfigMap,
 /// which holds no more.
@@ -111,8 +111,8 @@ impl Settings {
     /// all rules if that is `None`. Every rule is parsed, so that a misspelled one never goes
     /// unnoticed.
     pub fn read(
-        settings: Option<Node<'_>>,
-        subject: Option<Subject<'_>>,
+        settings: Option<JsonRef<'_>>,
+        subject: Option<RequestedType<'_>>,
     ) -> Result<Settings, SettingsError> {
         let settings = settings
             .filter(|settings| !settings.is_null())
@@ -127,7 +127,7 @@ impl Settings {
         }
 
         let (mut rules, mut redactions) = (Vec::new(), top_level.redactions);
-        let size_of = |key| settings.get(key).map_or(0, Node::size);
+        let size_of = |key| settings.get(key).map_or(0, JsonRef::size);
         let mut shared_size = size_of("exceptions") + size_of("redactions");
         let written = settings.get("rules").map(SettingsReader);
         for (index, written) in written
@@ -138,7 +138,7 @@ impl Settings {
             let mut rule = Rule::deserialize(SettingsReader(written))
                 .map_err(|error| error.in_index(index).in_key("rules"))?;
             let is_for_the_kind =
-                |subject: Subject<'_>| subject.may_be_among(&rule.api_groups, &rule.kinds);
+                |subject: RequestedType<'_>| subject.may_match(&rule.api_groups, &rule.kinds);
             if rule.redacts() && subject.is_none_or(is_for_the_kind) {
                 redactions.extend(rule.redaction());
                 shared_size += written.size();

@@ -15,18 +15,18 @@ use crate::path::Path;
 #[serde(try_from = "RawOperand")]
 pub struct Operand {
     /// Where the path starts.
-    pub start: Start,
+    pub start: OperandStart,
     /// The path.
     pub path: Path,
     /// Which object it is read in, if the settings say.
-    pub from: Option<Source>,
+    pub from: Option<Side>,
 }
 
 /// Where an operand's path starts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Start {
+pub enum OperandStart {
     /// The top of the object, for `path`.
-    Top,
+    Root,
     /// The list item or map value that is being checked, for `item`.
     Item,
 }
@@ -35,7 +35,7 @@ pub enum Start {
 #[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
-pub enum Source {
+pub enum Side {
     /// The object as it is stored (oldObject), so that one request cannot both turn a condition off and make the guarded change.
     #[default]
     Stored,
@@ -47,39 +47,39 @@ impl Operand {
     pub(super) fn of(
         path: Option<Path>,
         item: Option<Path>,
-        from: Option<Source>,
+        from: Option<Side>,
     ) -> Result<Operand, Invalid> {
         let (start, path) = match (path, item) {
-            (Some(path), None) => (Start::Top, path),
-            (None, Some(path)) => (Start::Item, path),
+            (Some(path), None) => (OperandStart::Root, path),
+            (None, Some(path)) => (OperandStart::Item, path),
             _ => return Err(Invalid::NotOneSubject),
         };
         Ok(Operand { start, path, from })
     }
 
     /// Which object it is read in.
-    pub fn source(&self) -> Source {
+    pub fn source(&self) -> Side {
         self.from.unwrap_or_default()
     }
 
     /// The paths that it reads from the top of the object, when it is used in an entry with these
     /// paths.
-    pub fn paths_from_top(&self, entry_paths: &[Path]) -> Vec<Path> {
+    pub fn paths_from_root(&self, entry_paths: &[Path]) -> Vec<Path> {
         let from_item = |path: &Path| {
-            let item = path.steps_to_member()?;
+            let item = path.steps_to_item()?;
             Some(Path::from_steps([item, self.path.steps()].concat()))
         };
         match self.start {
-            Start::Top => vec![self.path.clone()],
-            Start::Item => entry_paths.iter().filter_map(from_item).collect(),
+            OperandStart::Root => vec![self.path.clone()],
+            OperandStart::Item => entry_paths.iter().filter_map(from_item).collect(),
         }
     }
 
     /// Its key in the settings: `path` or `item`.
     pub fn key(&self) -> &'static str {
         match self.start {
-            Start::Top => "path",
-            Start::Item => "item",
+            OperandStart::Root => "path",
+            OperandStart::Item => "item",
         }
     }
 }
@@ -98,7 +98,7 @@ pub struct RawOperand {
     /// The field, from the list item or map value that the entry's last wildcard step matches.
     item: Option<Path>,
     /// Which object of an update is read. Default: stored, regardless of the condition's own from.
-    from: Option<Source>,
+    from: Option<Side>,
 }
 
 impl TryFrom<RawOperand> for Operand {
@@ -116,7 +116,7 @@ impl TryFrom<RawOperand> for Operand {
     derive(schemars::JsonSchema),
     schemars(untagged, inline)
 )]
-pub enum OrOperand<T> {
+pub enum LiteralOrOperand<T> {
     /// A field to read.
     Operand(Operand),
     /// A literal value.
@@ -126,38 +126,38 @@ pub enum OrOperand<T> {
 /// The optional keys of an operand.
 pub(super) const OPERAND_KEYS: [&str; 3] = ["from", "item", "path"];
 
-impl<T> OrOperand<T> {
+impl<T> LiteralOrOperand<T> {
     /// The operand, unless this is a literal.
     pub fn operand(&self) -> Option<&Operand> {
         match self {
-            OrOperand::Operand(operand) => Some(operand),
-            OrOperand::Literal(_) => None,
+            LiteralOrOperand::Operand(operand) => Some(operand),
+            LiteralOrOperand::Literal(_) => None,
         }
     }
 }
 
 /// By convention with `SettingsReader`, a newtype struct is passed a map as a map, and any other
 /// value as a `T`.
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for OrOperand<T> {
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for LiteralOrOperand<T> {
     fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
         struct Either<T>(PhantomData<T>);
 
         impl<'de, T: Deserialize<'de>> Visitor<'de> for Either<T> {
-            type Value = OrOperand<T>;
+            type Value = LiteralOrOperand<T>;
 
             fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 f.write_str("a value or an operand")
             }
 
             fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Self::Value, A::Error> {
-                Operand::deserialize(MapAccessDeserializer::new(map)).map(OrOperand::Operand)
+                Operand::deserialize(MapAccessDeserializer::new(map)).map(LiteralOrOperand::Operand)
             }
 
             fn visit_newtype_struct<D: Deserializer<'de>>(
                 self,
                 literal: D,
             ) -> Result<Self::Value, D::Error> {
-                T::deserialize(literal).map(OrOperand::Literal)
+                T::deserialize(literal).map(LiteralOrOperand::Literal)
             }
         }
 

@@ -13,16 +13,16 @@ use serde::de::{Deserialize, DeserializeSeed, Deserializer, Error, MapAccess, Se
 
 use super::error::{Invalid, SettingsError};
 use super::operand::OPERAND_KEYS;
-use crate::json::{Node, Token, Tokens};
+use crate::json::{JsonRef, Token, Tokens};
 use crate::sorted::{compare_bytes, sorted_by_string};
-use crate::value::Values;
+use crate::value::ValueList;
 
 type Result<T> = std::result::Result<T, SettingsError>;
-type Member<'a> = (&'a str, Node<'a>);
+type Member<'a> = (&'a str, JsonRef<'a>);
 
 /// A serde deserializer for one JSON value of the settings.
 #[derive(Clone, Copy)]
-pub struct SettingsReader<'a>(pub Node<'a>);
+pub struct SettingsReader<'a>(pub JsonRef<'a>);
 
 impl<'a> SettingsReader<'a> {
     fn wrong_type(self, expected: &'static str) -> SettingsError {
@@ -78,7 +78,7 @@ impl<'a> SettingsReader<'a> {
     }
 
     /// A list's items. A scalar is a list of one.
-    pub fn items(self) -> impl Iterator<Item = Node<'a>> + Clone {
+    pub fn items(self) -> impl Iterator<Item = JsonRef<'a>> + Clone {
         let only = self.0.is_scalar().then_some(self.0);
         only.into_iter().chain(self.0.items())
     }
@@ -164,7 +164,7 @@ impl<'de> Deserializer<'de> for SettingsReader<'de> {
         _variants: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value> {
-        let text = self.0.text().ok_or_else(|| self.wrong_type("a string"))?;
+        let text = self.0.as_str().ok_or_else(|| self.wrong_type("a string"))?;
         visitor.visit_enum(BorrowedStrDeserializer::new(text))
     }
 
@@ -180,11 +180,11 @@ impl<'de> Deserialize<'de> for Tokens<'static> {
     }
 }
 
-impl<'de> Deserialize<'de> for Values {
+impl<'de> Deserialize<'de> for ValueList {
     fn deserialize<D: Deserializer<'de>>(source: D) -> std::result::Result<Self, D::Error> {
         let items: Vec<JsonText> = Vec::deserialize(source)?;
         let items: Vec<&str> = items.iter().map(|item| item.0.as_str()).collect();
-        owned_tokens(&format!("[{}]", items.join(","))).map(Values::new)
+        owned_tokens(&format!("[{}]", items.join(","))).map(ValueList::new)
     }
 }
 
@@ -218,7 +218,7 @@ impl<'de> Deserialize<'de> for JsonText {
 
 struct ListItems<I>(I);
 
-impl<'de, I: Iterator<Item = (usize, Node<'de>)> + Clone> SeqAccess<'de> for ListItems<I> {
+impl<'de, I: Iterator<Item = (usize, JsonRef<'de>)> + Clone> SeqAccess<'de> for ListItems<I> {
     type Error = SettingsError;
 
     fn next_element_seed<T: DeserializeSeed<'de>>(&mut self, seed: T) -> Result<Option<T::Value>> {

@@ -2,8 +2,8 @@
 
 use serde::Deserialize;
 
-use super::{Rule, Subject};
-use crate::glob::{Globs, selects};
+use super::{RequestedType, Rule};
+use crate::glob::{Globs, matches_or_unset};
 use crate::path::Path;
 
 /// Fields whose values are hidden in the messages of every rule. `field-guard manifest` writes these for the rules that it puts in other policies.
@@ -31,14 +31,14 @@ static WHOLE_OBJECT: [Path; 1] = [Path::ROOT];
 
 impl Redaction {
     /// The paths that it hides in the object with this type, namespace and name.
-    pub fn paths_in(&self, subject: Subject<'_>, namespace: &str, name: &str) -> &[Path] {
-        let (Subject::Object(type_name) | Subject::Scale(type_name)) = subject;
-        let is_selected = subject.may_be_among(&self.api_groups, &self.kinds)
-            && selects(&self.namespaces, namespace)
-            && selects(&self.names, name);
+    pub fn paths_in(&self, subject: RequestedType<'_>, namespace: &str, name: &str) -> &[Path] {
+        let (RequestedType::Object(type_name) | RequestedType::Scale(type_name)) = subject;
+        let is_selected = subject.may_match(&self.api_groups, &self.kinds)
+            && matches_or_unset(&self.namespaces, namespace)
+            && matches_or_unset(&self.names, name);
         if !is_selected {
             &[]
-        } else if selects(&self.api_versions, type_name.version) {
+        } else if matches_or_unset(&self.api_versions, type_name.version) {
             &self.paths
         } else {
             // Another version may keep the same value under any path.
@@ -47,12 +47,12 @@ impl Redaction {
     }
 }
 
-impl Subject<'_> {
+impl RequestedType<'_> {
     /// Whether the object may be of one of these kinds. A Scale does not name its parent's kind.
-    pub(super) fn may_be_among(self, groups: &Globs, kinds: &Globs) -> bool {
+    pub(super) fn may_match(self, groups: &Globs, kinds: &Globs) -> bool {
         match self {
-            Subject::Object(kind) => kinds.matches(kind.name) && groups.matches(kind.group),
-            Subject::Scale(resource) => groups.matches(resource.group),
+            RequestedType::Object(kind) => kinds.matches(kind.name) && groups.matches(kind.group),
+            RequestedType::Scale(resource) => groups.matches(resource.group),
         }
     }
 }
@@ -70,9 +70,9 @@ impl Rule {
             for entry in self.checks().flat_map(|check| check.entries()) {
                 paths.extend_from_slice(entry.paths);
                 let fallback = entry.default_from.into_iter();
-                paths.extend(fallback.flat_map(|operand| operand.paths_from_top(entry.paths)));
+                paths.extend(fallback.flat_map(|operand| operand.paths_from_root(entry.paths)));
             }
-            paths.extend(self.paths_of_conditions());
+            paths.extend(self.condition_paths());
         }
         (!paths.is_empty()).then(|| Redaction {
             rule: Some(self.name.clone()),

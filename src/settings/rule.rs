@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::{Condition, CreateOnly, EscapeHatch, Forbidden, Mutable, Ownership, Reference};
-use crate::glob::{Glob, Globs, selects};
+use crate::glob::{Glob, Globs, matches_or_unset};
 use crate::path::{Path, Step};
 
 /// A rule, which selects requests and checks them. It needs at least one check.
@@ -84,7 +84,7 @@ pub struct TypeName<'a> {
 /// The type of object that a request is for, which a rule's groups, versions and kinds are matched
 /// against.
 #[derive(Clone, Copy)]
-pub enum Subject<'a> {
+pub enum RequestedType<'a> {
     /// An object of this kind.
     Object(TypeName<'a>),
     /// The `scale` subresource of this resource. A Scale does not name its parent's kind.
@@ -98,15 +98,15 @@ impl Rule {
     }
 
     /// Whether the rule's groups, versions and kinds (or scale resources) match.
-    pub fn selects(&self, subject: Subject<'_>) -> bool {
+    pub fn selects(&self, subject: RequestedType<'_>) -> bool {
         let (names, subject) = match (subject, &self.scale) {
-            (Subject::Object(kind), _) => (&self.kinds, kind),
-            (Subject::Scale(resource), Some(scale)) => (&scale.resources, resource),
-            (Subject::Scale(_), None) => return false,
+            (RequestedType::Object(kind), _) => (&self.kinds, kind),
+            (RequestedType::Scale(resource), Some(scale)) => (&scale.resources, resource),
+            (RequestedType::Scale(_), None) => return false,
         };
         names.matches(subject.name)
             && self.api_groups.matches(subject.group)
-            && selects(&self.api_versions, subject.version)
+            && matches_or_unset(&self.api_versions, subject.version)
     }
 
     /// The action for a violation that cannot be reverted, given the action for the request.

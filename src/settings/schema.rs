@@ -13,7 +13,7 @@ use super::{Condition, Operand, OtherObject, TopLevel};
 use crate::glob::{Glob, Globs};
 use crate::json::Tokens;
 use crate::path::Path;
-use crate::value::Values;
+use crate::value::ValueList;
 
 /// The JSON Schema of the settings, as it is written to the file.
 pub fn settings_schema() -> String {
@@ -105,4 +105,4 @@ written_as!(Condition, RawCondition);
 written_as!(Operand, RawOperand);
 written_as!(OtherObject, RawOtherObject);
 written_as!(Globs, Vec<Glob>);
-written_as!(Values, Vec<Tokens<'static>>);
+written_as!(ValueList, Vec<Tokens<'static>>);

@@ -1,8 +1,8 @@
 //! Shorthands for asking which objects a rule selects.
 
-use crate::glob::{Globs, selects};
+use crate::glob::{Globs, matches_or_unset};
 use crate::names::is_its_own_namespace;
-use crate::settings::{Rule, Settings, Subject, TypeName};
+use crate::settings::{RequestedType, Rule, Settings, TypeName};
 
 impl Settings {
     /// The rules, in the order in which they are written.
@@ -39,7 +39,7 @@ impl Rule {
 
     /// Whether the rule selects objects of this kind.
     pub fn selects_kind(&self, group: &str, version: &str, kind: &str) -> bool {
-        self.selects(Subject::Object(TypeName {
+        self.selects(RequestedType::Object(TypeName {
             group,
             version,
             name: kind,
@@ -48,21 +48,21 @@ impl Rule {
 
     /// Whether its `apiVersions` match a version.
     pub fn selects_version(&self, version: &str) -> bool {
-        selects(&self.api_versions, version)
+        matches_or_unset(&self.api_versions, version)
     }
 
     /// Whether its `namespaces` match a namespace.
     pub fn selects_namespace(&self, namespace: &str) -> bool {
-        selects(&self.namespaces, namespace)
+        matches_or_unset(&self.namespaces, namespace)
     }
 
     /// Whether its `names` match a name.
     pub fn selects_name(&self, name: &str) -> bool {
-        selects(&self.names, name)
+        matches_or_unset(&self.names, name)
     }
 
     /// Whether the rule has an `ownership` check.
-    pub fn judges_ownership(&self) -> bool {
+    pub fn checks_ownership(&self) -> bool {
         !self.ownership.is_empty()
     }
 

@@ -5,24 +5,24 @@ use std::fmt::Write;
 
 use super::{Compare, Equivalence, OrderedValue, fold_case, is_unset, is_unset_at, is_zero_scalar};
 use crate::budget::{self, Work};
-use crate::json::{Node, Token};
+use crate::json::{JsonRef, Token};
 
 impl Equivalence {
     /// The canonical form of a value. Empty if the value counts as unset.
-    pub(crate) fn canonical_form(self, value: Node<'_>) -> String {
+    pub(crate) fn canonical_form(self, value: JsonRef<'_>) -> String {
         let mut out = String::new();
         self.write_canonical_form(value, &mut out);
         out
     }
 
     /// Appends the canonical form of a value to `out`.
-    pub(crate) fn write_canonical_form(self, value: Node<'_>, out: &mut String) {
+    pub(crate) fn write_canonical_form(self, value: JsonRef<'_>, out: &mut String) {
         if !is_unset(value) {
             self.write_value(value, None, self.zero_is_unset, out);
         }
     }
 
-    fn write_value(self, value: Node<'_>, key: Option<&str>, drop_zero: bool, out: &mut String) {
+    fn write_value(self, value: JsonRef<'_>, key: Option<&str>, drop_zero: bool, out: &mut String) {
         budget::spend(Work::Values(5));
         match value.token() {
             Token::Map(_) => self.write_map(value, key, drop_zero, out),
@@ -32,7 +32,7 @@ impl Equivalence {
         }
     }
 
-    fn write_map(self, map: Node<'_>, parent: Option<&str>, drop_zero: bool, out: &mut String) {
+    fn write_map(self, map: JsonRef<'_>, parent: Option<&str>, drop_zero: bool, out: &mut String) {
         let start = out.len();
         out.push('{');
         for (key, value) in map.sorted_members() {
@@ -51,7 +51,7 @@ impl Equivalence {
         }
     }
 
-    fn write_list(self, list: Node<'_>, out: &mut String) {
+    fn write_list(self, list: JsonRef<'_>, out: &mut String) {
         out.push('[');
         let mut end = out.len();
         for item in list.items() {
@@ -66,7 +66,7 @@ impl Equivalence {
         out.push(']');
     }
 
-    fn write_scalar(self, scalar: Node<'_>, out: &mut String) {
+    fn write_scalar(self, scalar: JsonRef<'_>, out: &mut String) {
         if let Token::Number(number) = scalar.token()
             && let Some(integer) = number.as_i64()
         {
@@ -74,7 +74,7 @@ impl Equivalence {
             return out.extend(["#", itoa::Buffer::new().format(integer), ";"]);
         }
         // Writing to a String cannot fail.
-        let _ = match (self.measure(scalar), scalar.token()) {
+        let _ = match (self.parse_ordered(scalar), scalar.token()) {
             (Some(OrderedValue::Amount(amount)), _) => write!(out, "#{amount};"),
             (Some(OrderedValue::Nanoseconds(count)), _) => write!(out, "d{count};"),
             (Some(OrderedValue::Version(version)), _) => write!(out, "v{version};"),

@@ -5,35 +5,35 @@ use std::cmp::Ordering;
 use super::Equivalence;
 use crate::budget::{self, Work};
 use crate::glob::Glob;
-use crate::json::{Node, Tokens};
+use crate::json::{JsonRef, Tokens};
 use crate::sorted::StringPool;
 
 /// The values of `in`, `notIn`, or a transition's `from` or `to`.
 #[derive(Debug)]
-pub struct Values(Tokens<'static>);
+pub struct ValueList(Tokens<'static>);
 
-impl Values {
+impl ValueList {
     /// Wraps tokens that hold a JSON list.
     pub fn new(list: Tokens<'static>) -> Self {
-        Values(list)
+        ValueList(list)
     }
 
     /// The values, in order.
-    pub fn iter(&self) -> impl Iterator<Item = Node<'_>> {
+    pub fn iter(&self) -> impl Iterator<Item = JsonRef<'_>> {
         self.0.root().items()
     }
 
     /// Whether a scalar equals one of the values, or matches one that contains a star as a glob. A
     /// lone `*` matches any scalar.
-    pub(crate) fn has_match_for(&self, value: Node<'_>, equivalence: Equivalence) -> bool {
-        let is_match = |listed: Node<'_>| {
-            budget::spend(Work::Read(listed.text().map_or(0, str::len)));
-            match listed.text().filter(|text| text.contains('*')) {
+    pub(crate) fn has_match_for(&self, value: JsonRef<'_>, equivalence: Equivalence) -> bool {
+        let is_match = |listed: JsonRef<'_>| {
+            budget::spend(Work::Read(listed.as_str().map_or(0, str::len)));
+            match listed.as_str().filter(|text| text.contains('*')) {
                 Some("*") => true,
                 Some(glob) => {
                     budget::spend(Work::FoldCase(8 + glob.len()));
                     value
-                        .text()
+                        .as_str()
                         .is_some_and(|text| Glob::from(glob).matches(text))
                 }
                 None => equivalence
@@ -45,7 +45,7 @@ impl Values {
     }
 
     /// Returns a test for whether a value is in the list, which is fast however long the list is.
-    pub fn membership(&self, equivalence: Equivalence) -> impl FnMut(Node<'_>) -> bool {
+    pub fn membership(&self, equivalence: Equivalence) -> impl FnMut(JsonRef<'_>) -> bool {
         let mut listed = StringPool::default();
         for value in self.iter() {
             listed.push(|out| equivalence.write_canonical_form(value, out));

@@ -2,7 +2,7 @@
 
 use super::decimal::Decimal;
 use super::{Compare, Equivalence, OrderedValue};
-use crate::json::Node;
+use crate::json::JsonRef;
 
 /// A `maxStep`, parsed according to its entry's `compare`.
 pub enum MaxStep {
@@ -18,15 +18,15 @@ pub enum MaxStep {
 
 impl MaxStep {
     /// Parses a step. `None` if the value is not a positive step under that `compare`.
-    pub fn read(written: Node<'_>, compare: Compare) -> Option<MaxStep> {
+    pub fn read(written: JsonRef<'_>, compare: Compare) -> Option<MaxStep> {
         if compare.is_for_versions() {
-            return match written.text()? {
+            return match written.as_str()? {
                 "major" => Some(MaxStep::Major),
                 "minor" => Some(MaxStep::Minor),
                 _ => None,
             };
         }
-        match (compare, Equivalence::of(compare).measure(written)?) {
+        match (compare, Equivalence::of(compare).parse_ordered(written)?) {
             (Compare::Duration, OrderedValue::Nanoseconds(count)) if count > 0 => {
                 Some(MaxStep::Nanoseconds(count))
             }

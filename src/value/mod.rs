@@ -14,12 +14,12 @@ use std::cmp::Ordering;
 
 pub(crate) use canonical::write_quoted;
 use decimal::Decimal;
-pub use list::Values;
+pub use list::ValueList;
 pub(crate) use max_step::MaxStep;
 use serde::Deserialize;
 
 use crate::budget::{self, Work};
-use crate::json::{Node, Token};
+use crate::json::{JsonRef, Token};
 
 /// Longer strings are not parsed as quantities, durations or versions.
 const MAX_PARSED_BYTES: usize = 128;
@@ -93,7 +93,7 @@ impl OrderedValue {
 
 impl Compare {
     /// Whether strings have an order under this comparison.
-    pub fn orders_text(self) -> bool {
+    pub fn orders_strings(self) -> bool {
         match self {
             Compare::Exact | Compare::IgnoreCase => false,
             Compare::Quantity | Compare::Duration | Compare::Version | Compare::ImageVersion => {
@@ -118,7 +118,7 @@ impl Equivalence {
     }
 
     /// Compares two scalars. `None` if they differ and cannot be ordered.
-    pub fn order(self, a: Node<'_>, b: Node<'_>) -> Option<Ordering> {
+    pub fn order(self, a: JsonRef<'_>, b: JsonRef<'_>) -> Option<Ordering> {
         budget::spend(Work::Values(12));
         if a.is_identical_to(b) {
             return Some(Ordering::Equal);
@@ -132,15 +132,15 @@ impl Equivalence {
             {
                 Some(a.cmp(&b))
             }
-            _ => self.measure(a)?.order(&self.measure(b)?),
+            _ => self.parse_ordered(a)?.order(&self.parse_ordered(b)?),
         }
     }
 
     /// Parses a scalar for ordering. `None` if it has no order under this comparison.
-    pub fn measure(self, scalar: Node<'_>) -> Option<OrderedValue> {
+    pub fn parse_ordered(self, scalar: JsonRef<'_>) -> Option<OrderedValue> {
         let text = match scalar.token() {
             Token::Number(number) => return Decimal::of_number(number).map(OrderedValue::Amount),
-            Token::Text(text) if self.compare.orders_text() => text,
+            Token::Text(text) if self.compare.orders_strings() => text,
             _ => return None,
         };
         let short = || {
@@ -168,13 +168,13 @@ pub(crate) fn fold_case(text: &str) -> impl Iterator<Item = char> {
 }
 
 /// Whether a value is unset: `null`, or a list with nothing set in it.
-pub(crate) fn is_unset(value: Node<'_>) -> bool {
+pub(crate) fn is_unset(value: JsonRef<'_>) -> bool {
     value.has_only_nulls_and_lists()
 }
 
 /// Like [`is_unset`] for the value at `parent.key`, where empty labels and annotations are unset
 /// too.
-pub(crate) fn is_unset_at(parent: Option<&str>, key: Option<&str>, value: Node<'_>) -> bool {
+pub(crate) fn is_unset_at(parent: Option<&str>, key: Option<&str>, value: JsonRef<'_>) -> bool {
     let is_empty_map = || value.is_map() && value.members().all(|(_, value)| is_unset(value));
     is_unset(value) || (is_label_map(parent, key) && is_empty_map())
 }
@@ -185,7 +185,7 @@ pub fn is_label_map(parent: Option<&str>, key: Option<&str>) -> bool {
 }
 
 /// Whether a value is `""`, `0` or `false`.
-pub(crate) fn is_zero_scalar(value: Node<'_>) -> bool {
+pub(crate) fn is_zero_scalar(value: JsonRef<'_>) -> bool {
     match value.token() {
         Token::Bool(value) => !value,
         Token::Number(number) => number.as_f64() == 0.0,
@@ -195,7 +195,7 @@ pub(crate) fn is_zero_scalar(value: Node<'_>) -> bool {
 }
 
 /// A scalar as a string, the way it is written in `[port=80]`. `None` for `null`, lists and maps.
-pub fn scalar_text(value: Node<'_>) -> Option<Cow<'_, str>> {
+pub fn scalar_text(value: JsonRef<'_>) -> Option<Cow<'_, str>> {
     match value.token() {
         Token::Text(text) => Some(Cow::Borrowed(text)),
         Token::Bool(value) => Some(Cow::Borrowed(if *value { "true" } else { "false" })),

@@ -4,7 +4,7 @@ use super::EvalContext;
 use super::matching::{MatchedRule, RuleMatcher};
 use super::rule_check::{RuleCheck, rule_checks};
 use crate::budget::{self, MemoryReservation, Work};
-use crate::checks::{Asking, UndecidedCondition, Violation};
+use crate::checks::{LookupMode, UndecidedCondition, Violation};
 use crate::report::{Decision, Effect, Redactor, ViolationReport};
 use crate::request::Request;
 use crate::revert::{Edits, RevertPlan, Unrevertible};
@@ -152,7 +152,7 @@ impl<'a, 's: 'a> Evaluation<'a, 's> {
         // no lookup could matter.
         if check.reads_other_objects() {
             let mut may_be_violated = false;
-            check.run(&request, lookups, Asking::NotYet, &mut |_, _, _| {
+            check.run(&request, lookups, LookupMode::Deferred, &mut |_, _, _| {
                 may_be_violated = true
             });
             if !may_be_violated {
@@ -162,7 +162,7 @@ impl<'a, 's: 'a> Evaluation<'a, 's> {
         let when_holds = check.run(
             &request,
             lookups,
-            Asking::Enabled,
+            LookupMode::Enabled,
             &mut |violation, revert_at, condition| {
                 self.record(check, violation, revert_at, condition);
             },
@@ -214,7 +214,7 @@ impl<'a, 's: 'a> Evaluation<'a, 's> {
             effect,
             rule,
             exception: exception.filter(|exception| exception.action == action),
-            outside_the_trial: Some(action).filter(|action| self.is_trial && action.can_deny()),
+            action_without_trial: Some(action).filter(|action| self.is_trial && action.can_deny()),
         };
         let hidden = self.redactor.for_violation(rule, &violation.field);
         let not_revertible_in = not_revertible_in.as_ref();

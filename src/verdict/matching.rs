@@ -4,9 +4,9 @@ use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 use crate::budget::{self, Work};
-use crate::checks::Asking;
-use crate::checks::condition::Conditions;
-use crate::glob::{Glob, Globs, selects};
+use crate::checks::LookupMode;
+use crate::checks::condition::ConditionEvaluator;
+use crate::glob::{Glob, Globs, matches_or_unset};
 use crate::lookup::Lookup;
 use crate::request::Request;
 use crate::settings::{Action, Bypass, Exception, Rule};
@@ -67,7 +67,9 @@ impl<'r, 's> RuleMatcher<'r, 's> {
             [] => Some(Truth::Holds),
             // Its conditions are about the parent, which only a check's context has.
             _ if request.is_scale() => None,
-            when => Some(Conditions::new(request, lookups, Asking::NotYet).try_all(when)),
+            when => Some(
+                ConditionEvaluator::new(request, lookups, LookupMode::Deferred).evaluate_all(when),
+            ),
         };
         let first_of =
             |all: &'s [Exception]| all.iter().find(|exception| matches(exception, request));
@@ -107,14 +109,14 @@ fn matches(exception: &Exception, request: &Request<'_>) -> bool {
     } = exception;
     let carries = |map: &str, wanted: &BTreeMap<String, Glob>| {
         wanted.iter().all(|(key, glob)| {
-            let value = request.metadata(map).and_then(|map| map.get(key)?.text());
+            let value = request.metadata(map).and_then(|map| map.get(key)?.as_str());
             value.is_some_and(|value| glob.matches(value))
         })
     };
     let is_in = |groups: &Globs| request.groups().any(|group| groups.matches(group));
     budget::try_spend(Work::Match)
         && dry_run.is_none_or(|wanted| wanted == request.dry_run)
-        && selects(users, request.user)
+        && matches_or_unset(users, request.user)
         && groups.as_ref().is_none_or(is_in)
         && terminating.is_none_or(|wanted| wanted == request.is_terminating())
         && carries("labels", labels)

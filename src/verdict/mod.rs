@@ -11,14 +11,14 @@ mod scale;
 use evaluation::{Evaluation, RevertMode};
 
 use crate::budget::{self, MemoryReservation};
-use crate::json::Node;
-use crate::lookup::{Lookups, Objects};
-use crate::report::{self, Detail, Objection, ViolationReport};
+use crate::json::JsonRef;
+use crate::lookup::{LookupCache, ObjectSource};
+use crate::report::{self, Detail, ViolationMessage, ViolationReport};
 use crate::request::Request;
 use crate::response::{CONFLICT, FORBIDDEN, INTERNAL_ERROR, Response};
 use crate::revert::reverted;
 use crate::settings::{PolicyRole, Rule, Settings};
-use crate::walk::Sides;
+use crate::walk::OldNew;
 
 /// The answer to a request, and the violations behind it.
 #[derive(Debug)]
@@ -26,7 +26,7 @@ pub struct Verdict {
     /// The response for Kubewarden.
     pub response: Response,
     /// The denials if there are any, and otherwise the reverts and the warnings.
-    pub objections: Vec<Objection>,
+    pub violations: Vec<ViolationMessage>,
 }
 
 impl From<Response> for Verdict {
@@ -34,7 +34,7 @@ impl From<Response> for Verdict {
         let objections = Vec::new();
         Verdict {
             response,
-            objections,
+            violations: objections,
         }
     }
 }
@@ -44,7 +44,7 @@ struct EvalContext<'s, 'o> {
     /// The rules that select the request's kind or resource.
     rules: &'s [&'s Rule],
     settings: &'s Settings,
-    lookups: Lookups<'o>,
+    lookups: LookupCache<'o>,
     detail: Detail,
     /// The rule to name if the budget runs out.
     current_rule: Option<&'s Rule>,
@@ -54,7 +54,7 @@ struct EvalContext<'s, 'o> {
 pub(crate) fn judge(
     request: &Request<'_>,
     settings: &Settings,
-    objects: &mut dyn Objects,
+    objects: &mut dyn ObjectSource,
     detail: Detail,
 ) -> Verdict {
     let rules = settings.rules.iter();
@@ -64,7 +64,7 @@ pub(crate) fn judge(
     let mut context = EvalContext {
         rules: &rules,
         settings,
-        lookups: Lookups::new(objects, &rules),
+        lookups: LookupCache::new(objects, &rules),
         detail,
         current_rule: None,
     };
@@ -155,9 +155,9 @@ impl<'s> EvalContext<'s, '_> {
     fn evaluate_reverted(
         &mut self,
         request: &Request<'_>,
-        result: Node<'_>,
+        result: JsonRef<'_>,
     ) -> ViolationReport<'s> {
-        let request = request.with_objects(Sides::of(request.objects.old, Some(result)));
+        let request = request.with_objects(OldNew::of(request.objects.old, Some(result)));
         Evaluation::run(self, &request, RevertMode::Deny).report
     }
 }
@@ -169,7 +169,7 @@ fn admit_silently() -> Verdict {
 fn admission(report: ViolationReport<'_>, mutated_object: Option<String>) -> Verdict {
     Verdict {
         response: Response::admit(report.warnings(), mutated_object),
-        objections: report.into_violations(),
+        violations: report.into_violations(),
     }
 }
 
@@ -183,6 +183,6 @@ fn denial(request: &Request<'_>, report: ViolationReport<'_>) -> Verdict {
     };
     Verdict {
         response: Response::deny(code, report.denial()),
-        objections: report.into_violations(),
+        violations: report.into_violations(),
     }
 }

@@ -2,7 +2,7 @@
 
 use super::matching::MatchedRule;
 use super::scale;
-use crate::checks::{Asking, Task, UndecidedCondition, Violation, Weight};
+use crate::checks::{CheckContext, Enforcement, LookupMode, UndecidedCondition, Violation};
 use crate::lookup::Lookup;
 use crate::request::Request;
 use crate::settings::{Action, Check, Rule};
@@ -19,7 +19,7 @@ pub struct RuleCheck<'s> {
     /// The rule, and the exception that matched.
     pub matched: MatchedRule<'s>,
     check: Check<'s>,
-    enforcement: Weight,
+    enforcement: Enforcement,
 }
 
 /// The checks that a rule has to run for a request, skipping those whose action is `allow`.
@@ -28,15 +28,15 @@ pub fn rule_checks<'s>(
     request: &Request<'_>,
 ) -> impl Iterator<Item = RuleCheck<'s>> {
     let checks = matched.rule.checks().filter(|check| {
-        check.judges(request.operation) && (check.facts().judges_scale || !request.is_scale())
+        check.runs_for(request.operation) && (check.info().checks_scale || !request.is_scale())
     });
     let rule_checks = checks.flat_map(move |check| {
-        let is_used = move |enforcement: &Weight| {
+        let is_used = move |enforcement: &Enforcement| {
             check
                 .entries()
-                .any(|entry| Weight::of(&entry) == *enforcement)
+                .any(|entry| Enforcement::of(&entry) == *enforcement)
         };
-        let enforcements = [Weight::Binding, Weight::Advisory]
+        let enforcements = [Enforcement::RuleAction, Enforcement::WarnOnly]
             .into_iter()
             .filter(is_used);
         enforcements.map(move |enforcement| RuleCheck {
@@ -54,7 +54,7 @@ impl<'s> RuleCheck<'s> {
         &self,
         request: &Request<'a>,
         lookups: &dyn Lookup,
-        lookup_mode: Asking,
+        lookup_mode: LookupMode,
         record: &mut RecordViolation<'_, 'a>,
     ) -> bool
     where
@@ -62,7 +62,7 @@ impl<'s> RuleCheck<'s> {
     {
         let rule = self.matched.rule;
         if !request.is_scale() {
-            let context = Task::new(request, rule, self.check, lookups, lookup_mode);
+            let context = CheckContext::new(request, rule, self.check, lookups, lookup_mode);
             return self.run_in(&context, rule, &mut |violation, condition| {
                 record(violation, violation.revert_at, condition)
             });
@@ -85,14 +85,14 @@ impl<'s> RuleCheck<'s> {
 
     fn run_in<'t>(
         &self,
-        context: &Task<'t, '_>,
+        context: &CheckContext<'t, '_>,
         rule: &'t Rule,
         record: &mut dyn FnMut(&Violation<'t, '_>, Option<UndecidedCondition<'_>>),
     ) -> bool {
         let truth = if self.matched.is_when_known {
             Truth::Holds
         } else {
-            context.conditions.try_all(&rule.when)
+            context.conditions.evaluate_all(&rule.when)
         };
         if truth != Truth::Fails {
             context.run(self.enforcement, &mut |violation| {
@@ -115,8 +115,8 @@ impl<'s> RuleCheck<'s> {
             .rule
             .action_for(self.check, self.matched.action());
         match self.enforcement {
-            Weight::Advisory if action != Action::Allow => Action::Warn,
-            Weight::Advisory | Weight::Binding => action,
+            Enforcement::WarnOnly if action != Action::Allow => Action::Warn,
+            Enforcement::WarnOnly | Enforcement::RuleAction => action,
         }
     }
 
@@ -127,7 +127,11 @@ impl<'s> RuleCheck<'s> {
 
     /// Whether any condition of the rule reads another object.
     pub fn reads_other_objects(&self) -> bool {
-        self.matched.rule.conditions_on_others().next().is_some()
+        self.matched
+            .rule
+            .conditions_on_other_objects()
+            .next()
+            .is_some()
     }
 
     /// Whether the check looks up references.

@@ -1,12 +1,12 @@
 //! Judges a `scale` request as the change that it would make to its parent.
 
-use crate::checks::stand_in::StandIn;
-use crate::checks::{Asking, Task};
-use crate::json::{Node, Token};
+use crate::checks::synthetic_object::SyntheticObject;
+use crate::checks::{CheckContext, LookupMode};
+use crate::json::{JsonRef, Token};
 use crate::lookup::Lookup;
 use crate::request::Request;
 use crate::settings::{Check, Rule, Scale};
-use crate::walk::{ObjectField, Sides};
+use crate::walk::{ObjectField, OldNew};
 
 /// Calls `judge` with the check's context for a synthetic parent, which has only a name, a
 /// namespace and the replica count.
@@ -15,16 +15,17 @@ pub fn on_parent(
     rule: &Rule,
     check: Check<'_>,
     lookups: &dyn Lookup,
-    lookup_mode: Asking,
-    judge: impl for<'p> FnOnce(&Task<'p, '_>, &'p Rule),
+    lookup_mode: LookupMode,
+    judge: impl for<'p> FnOnce(&CheckContext<'p, '_>, &'p Rule),
 ) {
     let counts = count_in(request).values();
     let Some(path) = rule.scale.as_ref().map(Scale::replicas_path) else {
         return;
     };
     let keys = path.plain_keys().unwrap_or_default();
-    let parent =
-        |count: Option<&str>| StandIn::new(&keys, count).named(request.name(), request.namespace());
+    let parent = |count: Option<&str>| {
+        SyntheticObject::new(&keys, count).with_name(request.name(), request.namespace())
+    };
     let (old, new, unset) = (
         parent(Some(&count_as_json(counts.old))),
         parent(Some(&count_as_json(counts.new))),
@@ -35,8 +36,8 @@ pub fn on_parent(
         return;
     };
     let context_from = |old| {
-        let objects = Sides::of(Some(old), Some(new.root()));
-        Task::new(
+        let objects = OldNew::of(Some(old), Some(new.root()));
+        CheckContext::new(
             &request.with_objects(objects),
             rule,
             check,
@@ -67,14 +68,14 @@ pub fn has_no_stored_count(request: &Request<'_>) -> bool {
 
 /// Whether a Scale's count means "unset". The API server gives a negative count for a parent that
 /// has none.
-fn is_unset(count: Option<Node<'_>>) -> bool {
+fn is_unset(count: Option<JsonRef<'_>>) -> bool {
     count.is_some_and(
         |count| matches!(count.token(), Token::Number(number) if number.as_f64() < 0.0),
     )
 }
 
 /// The count as JSON. Go omits a 0, and most entries treat an unset count as 0 too.
-fn count_as_json(count: Option<Node<'_>>) -> String {
+fn count_as_json(count: Option<JsonRef<'_>>) -> String {
     let json = count
         .filter(|_| !is_unset(count))
         .and_then(|count| serde_json::to_string(&count).ok());

@@ -5,9 +5,9 @@ use std::ops::ControlFlow;
 
 use super::matching::{self, PartialMatch};
 use super::pair::{self, Item, ItemPair};
-use super::{Area, Segment, Sides, Visibility, WalkNode};
+use super::{Area, OldNew, Segment, Visibility, WalkNode};
 use crate::budget::{self, Work};
-use crate::json::Node;
+use crate::json::JsonRef;
 use crate::path::Pairing;
 use crate::value::Equivalence;
 
@@ -30,7 +30,7 @@ pub(super) enum Unchanged {
 }
 
 impl Unchanged {
-    fn skips(self, values: Sides<Node<'_>>) -> bool {
+    fn skips(self, values: OldNew<JsonRef<'_>>) -> bool {
         self == Unchanged::Skip && values.are_identical()
     }
 }
@@ -85,7 +85,7 @@ impl<'a, 'p> WalkNode<'a, 'p> {
     #[inline(never)]
     fn items(
         &self,
-        lists: Sides<Node<'a>>,
+        lists: OldNew<JsonRef<'a>>,
         descend: Descend,
         unchanged: Unchanged,
         visit: &mut Visit<'_, 'a, 'p>,
@@ -141,7 +141,7 @@ impl<'a, 'p> WalkNode<'a, 'p> {
         &self,
         descend: Descend,
         key: &'a str,
-        values: Sides<Node<'a>>,
+        values: OldNew<JsonRef<'a>>,
     ) -> Option<Self> {
         Some(self.field_with(self.matches_for_field(descend, key)?, key, values))
     }
@@ -162,7 +162,7 @@ impl<'a, 'p> WalkNode<'a, 'p> {
         &self,
         partial_matches: Vec<PartialMatch<'p>>,
         key: &'a str,
-        values: Sides<Node<'a>>,
+        values: OldNew<JsonRef<'a>>,
     ) -> Self {
         let field = self.field.child(Segment::Key(key), values);
         WalkNode {
@@ -184,7 +184,7 @@ impl<'a, 'p> WalkNode<'a, 'p> {
     pub fn child_item(
         &self,
         descend: Descend,
-        item: Sides<Item<'a>>,
+        item: OldNew<Item<'a>>,
         pairing: &Pairing,
     ) -> Option<Self> {
         let (partial_matches, duplicate_of) = (self.matches_for_item(descend, item)?, None);
@@ -194,7 +194,7 @@ impl<'a, 'p> WalkNode<'a, 'p> {
     fn matches_for_item(
         &self,
         descend: Descend,
-        item: Sides<Item<'a>>,
+        item: OldNew<Item<'a>>,
     ) -> Option<Vec<PartialMatch<'p>>> {
         let depth = self.field.depth() + 1;
         self.matches_for_child(descend, |partial, out| partial.enter_item(item, depth, out))
@@ -219,7 +219,7 @@ impl<'a, 'p> WalkNode<'a, 'p> {
                 .as_ref()
                 .map(|state| state.of_child(&field, &partial_matches, duplicate_of)),
             field,
-            duplicate_of: duplicate_of.and_then(Sides::new_or_old),
+            duplicate_of: duplicate_of.and_then(OldNew::new_or_old),
             must_be_named: false,
             partial_matches,
             scope: self.scope,

@@ -6,9 +6,9 @@
 use std::rc::Rc;
 
 use super::matching::{PartialMatch, PathMatch};
-use super::{ObjectField, Sides};
+use super::{ObjectField, OldNew};
 use crate::budget::{self, Work};
-use crate::json::Node;
+use crate::json::JsonRef;
 use crate::sorted::heap_sorted;
 
 /// A handle to a condition that could not be decided.
@@ -111,7 +111,7 @@ pub trait EntryConditions<'a> {
 #[derive(Clone, Copy)]
 struct DuplicateItem<'a> {
     depth: usize,
-    items: [Sides<Node<'a>>; 2],
+    items: [OldNew<JsonRef<'a>>; 2],
 }
 
 /// The results of the entries' conditions at one node.
@@ -143,7 +143,7 @@ impl<'a, 'p> ConditionState<'a, 'p> {
         &self,
         field: &ObjectField<'a>,
         partial_matches: &[PartialMatch<'p>],
-        duplicate_of: Option<Sides<Node<'a>>>,
+        duplicate_of: Option<OldNew<JsonRef<'a>>>,
     ) -> Rc<Self> {
         budget::spend(Work::Visit);
         let own_duplicate = duplicate_of.map(|duplicate_of| DuplicateItem {

@@ -4,15 +4,15 @@
 use std::cmp::Ordering;
 use std::ops::ControlFlow;
 
-use super::{Descend, Scope, Sides, Truth, Unchanged, WalkNode, WalkPaths};
-use crate::json::Node;
+use super::{Descend, OldNew, Scope, Truth, Unchanged, WalkNode, WalkPaths};
+use crate::json::JsonRef;
 use crate::value::{Equivalence, is_zero_scalar};
 
 /// Receives each node that differs and, for two ordered scalars, how the old compares to the new.
 type Visit<'v, 'a> = dyn FnMut(&WalkNode<'a, '_>, Option<Ordering>) -> ControlFlow<()> + 'v;
 
 /// Whether two values are equal, with all lists paired by position.
-pub fn are_equal(values: Sides<Node<'_>>, scope: Scope) -> bool {
+pub fn are_equal(values: OldNew<JsonRef<'_>>, scope: Scope) -> bool {
     !WalkNode::root(values, scope, &WalkPaths::empty()).differs(Equivalence::default())
 }
 
@@ -37,13 +37,13 @@ impl<'a> WalkNode<'a, '_> {
 
     /// Whether anything is left of a value here, ignoring unset parts and those that more specific
     /// paths match. A part whose path has an undecided condition counts as left.
-    pub fn counts_as_set(&self, value: Node<'a>, equivalence: Equivalence) -> bool {
+    pub fn counts_as_set(&self, value: JsonRef<'a>, equivalence: Equivalence) -> bool {
         self.is_set(value, equivalence) != Truth::Fails
     }
 
     /// Like [`WalkNode::counts_as_set`], but undecided if only parts with undecided conditions are
     /// left.
-    pub fn is_set(&self, value: Node<'a>, equivalence: Equivalence) -> Truth {
+    pub fn is_set(&self, value: JsonRef<'a>, equivalence: Equivalence) -> Truth {
         if value.is_scalar() {
             Truth::of(!(equivalence.zero_is_unset && is_zero_scalar(value)))
         } else if self.has_conditions() && self.in_own_object(value).has_any() {
@@ -55,13 +55,13 @@ impl<'a> WalkNode<'a, '_> {
     }
 
     /// The value, in whichever of the objects it belongs to.
-    fn in_own_object(&self, value: Node<'a>) -> Sides<Node<'a>> {
+    fn in_own_object(&self, value: JsonRef<'a>) -> OldNew<JsonRef<'a>> {
         self.field.values().filter(|own| own.id() == value.id())
     }
 
     /// Gives the same result as comparing the container with nothing. That would hide the other
     /// object from the conditions on the way, which may read both.
-    fn has_something_left_in(&self, container: Node<'a>, equivalence: Equivalence) -> Truth {
+    fn has_something_left_in(&self, container: JsonRef<'a>, equivalence: Equivalence) -> Truth {
         let own = self.in_own_object(container);
         let mut found = Truth::Fails;
         let _ = self.children(Descend::Everywhere, Unchanged::Visit, &mut |child| {
@@ -93,7 +93,7 @@ impl<'a> WalkNode<'a, '_> {
 
     /// Whether an empty map counts as a value, as `emptyDir: {}` does. A map that only leads to a
     /// more specific path does not.
-    fn is_a_value_when_empty(&self, value: Node<'a>) -> Truth {
+    fn is_a_value_when_empty(&self, value: JsonRef<'a>) -> Truth {
         match &self.condition_state {
             _ if !value.is_map() || self.field.is_label_map() => Truth::Fails,
             Some(condition_state) => condition_state
@@ -144,8 +144,8 @@ impl<'v, 'a> DiffWalk<'v, 'a> {
     }
 
     fn compare(&mut self, node: &WalkNode<'a, '_>, zero: Zero) -> ControlFlow<()> {
-        let is_a_value = |value: &Node<'a>| zero == Zero::IsAValue || !is_zero_scalar(*value);
-        let Sides { old, new } = node.field.values().filter(is_a_value);
+        let is_a_value = |value: &JsonRef<'a>| zero == Zero::IsAValue || !is_zero_scalar(*value);
+        let OldNew { old, new } = node.field.values().filter(is_a_value);
         match (old, new) {
             (None, None) => ControlFlow::Continue(()),
             (Some(old), Some(new)) if old.is_scalar() && new.is_scalar() => {
@@ -165,7 +165,7 @@ impl<'v, 'a> DiffWalk<'v, 'a> {
     fn compare_with_nothing(
         &mut self,
         node: &WalkNode<'a, '_>,
-        value: Node<'a>,
+        value: JsonRef<'a>,
         zero: Zero,
     ) -> ControlFlow<()> {
         if value.is_scalar() || node.is_unpaired_item {
@@ -196,7 +196,7 @@ impl<'v, 'a> DiffWalk<'v, 'a> {
         })
     }
 
-    fn is_set(&self, node: &WalkNode<'a, '_>, value: Node<'a>, zero: Zero) -> bool {
+    fn is_set(&self, node: &WalkNode<'a, '_>, value: JsonRef<'a>, zero: Zero) -> bool {
         let holds_a_position = zero != self.usual_zero();
         holds_a_position || node.counts_as_set(value, self.equivalence)
     }

@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use super::Sides;
+use super::OldNew;
 use crate::budget::{self, Work};
-use crate::json::Node;
+use crate::json::JsonRef;
 use crate::path::Pairing;
 use crate::value::{is_label_map, is_unset_at};
 
@@ -18,7 +18,7 @@ pub enum Segment<'a> {
     /// The field is a list's item.
     Item {
         /// The item's position in each list.
-        positions: Sides<usize>,
+        positions: OldNew<usize>,
         /// How the items of the list were paired.
         pairing: Pairing,
     },
@@ -35,13 +35,13 @@ struct FieldData<'a> {
     parent: Option<ObjectField<'a>>,
     segment: Segment<'a>,
     depth: usize,
-    written: Sides<Node<'a>>,
-    values: Sides<Node<'a>>,
+    written: OldNew<JsonRef<'a>>,
+    values: OldNew<JsonRef<'a>>,
 }
 
 impl<'a> ObjectField<'a> {
     /// The top of both objects.
-    pub fn root(objects: Sides<Node<'a>>) -> Self {
+    pub fn root(objects: OldNew<JsonRef<'a>>) -> Self {
         ObjectField::new(FieldData {
             parent: None,
             segment: Segment::Root,
@@ -52,7 +52,7 @@ impl<'a> ObjectField<'a> {
     }
 
     /// A child of this field. `written` is what each object has there, including `null` and `[]`.
-    pub fn child(&self, segment: Segment<'a>, written: Sides<Node<'a>>) -> Self {
+    pub fn child(&self, segment: Segment<'a>, written: OldNew<JsonRef<'a>>) -> Self {
         let key = match segment {
             Segment::Key(key) => Some(key),
             Segment::Item { .. } | Segment::Root => None,
@@ -88,7 +88,7 @@ impl<'a> ObjectField<'a> {
                 position: None,
                 value,
             });
-        let items = value.into_iter().flat_map(Node::items).enumerate();
+        let items = value.into_iter().flat_map(JsonRef::items).enumerate();
         let items = items.map(|(position, value)| IncomingItem {
             position: Some(position),
             value,
@@ -104,14 +104,14 @@ impl<'a> ObjectField<'a> {
             return self.clone();
         };
         let segment = Segment::Item {
-            positions: Sides::of(None, Some(position)),
+            positions: OldNew::of(None, Some(position)),
             pairing: Pairing::Position,
         };
-        self.child(segment, Sides::of(None, Some(item.value)))
+        self.child(segment, OldNew::of(None, Some(item.value)))
     }
 
     /// The same field with other values.
-    pub fn with_values(&self, values: Sides<Node<'a>>) -> Self {
+    pub fn with_values(&self, values: OldNew<JsonRef<'a>>) -> Self {
         ObjectField::new(FieldData {
             values,
             ..FieldData::clone(&self.0)
@@ -170,12 +170,12 @@ impl<'a> ObjectField<'a> {
     }
 
     /// Its value in each object. `None` where it is unset.
-    pub fn values(&self) -> Sides<Node<'a>> {
+    pub fn values(&self) -> OldNew<JsonRef<'a>> {
         self.0.values
     }
 
     /// Like [`ObjectField::values`], but including an explicit `null` or `[]`.
-    pub fn written(&self) -> Sides<Node<'a>> {
+    pub fn written(&self) -> OldNew<JsonRef<'a>> {
         self.0.written
     }
 }
@@ -187,5 +187,5 @@ pub struct IncomingItem<'a> {
     /// Its position. `None` for a single value that is not in a list.
     pub position: Option<usize>,
     /// Its value.
-    pub value: Node<'a>,
+    pub value: JsonRef<'a>,
 }

@@ -1,10 +1,10 @@
 //! The paths of a walk, and how far they have matched on the way to a field.
 
-use super::Sides;
+use super::OldNew;
 use super::pair::Item;
 use crate::budget::{self, Work};
-use crate::json::Node;
-use crate::path::{Breadth, Edge, Pairing, Path, PathTree, Step, Subtree, TaggedPath};
+use crate::json::JsonRef;
+use crate::path::{Edge, Pairing, Path, PathTree, Specificity, Step, Subtree, TaggedPath};
 use crate::value::{Equivalence, scalar_text, write_quoted};
 
 /// Why a path takes part in a walk. Of two equally specific paths, the one with the earlier variant
@@ -29,7 +29,7 @@ pub struct PathOptions {
     /// The id of the entry's `when`, if it has one. The path applies only where that holds.
     pub condition_id: Option<usize>,
     /// Whether its entry can find a violation where neither object has a value.
-    pub judges_unset: bool,
+    pub checks_unset: bool,
 }
 
 impl PathOptions {
@@ -39,7 +39,7 @@ impl PathOptions {
             purpose,
             equivalence,
             condition_id: None,
-            judges_unset: false,
+            checks_unset: false,
         }
     }
 }
@@ -66,7 +66,7 @@ impl<'p> WalkPathsBuilder<'p> {
     /// Adds a path.
     pub fn add(&mut self, path: &'p Path, options: PathOptions) {
         let purpose = options.purpose;
-        self.judges_unset |= options.judges_unset;
+        self.judges_unset |= options.checks_unset;
         let order = self.checked.len() + self.pairing_only.len();
         let paths = match purpose {
             PathPurpose::Entry(_) | PathPurpose::Mutable => &mut self.checked,
@@ -137,7 +137,7 @@ struct SpecificityRank(u128);
 impl SpecificityRank {
     /// Appends a step. Beyond 64 levels the first steps are dropped, but no real object nests so
     /// deeply.
-    fn then(self, step: Breadth) -> Self {
+    fn then(self, step: Specificity) -> Self {
         SpecificityRank(self.0 << 2 | step as u128)
     }
 }
@@ -198,18 +198,18 @@ impl<'p> PartialMatch<'p> {
     }
 
     /// Whether one of the paths is checked even where neither object has a value.
-    pub fn judges_unset(&self) -> bool {
+    pub fn checks_unset(&self) -> bool {
         let mut tags = self
             .subtree
             .tags()
             .inspect(|_| budget::spend(Work::Values(1)));
-        self.may_judge_unset && tags.any(|tag| tag.options.judges_unset)
+        self.may_judge_unset && tags.any(|tag| tag.options.checks_unset)
     }
 
     /// Whether a next step selects only some of a list's items.
     pub fn picks_items(&self) -> bool {
         let mut edges = self.subtree.edges_into_items();
-        edges.any(|edge| edge.step.breadth() != Breadth::Wildcard)
+        edges.any(|edge| edge.step.specificity() != Specificity::Wildcard)
     }
 
     /// The paths that end here, most specific first.
@@ -237,7 +237,7 @@ impl<'p> PartialMatch<'p> {
 
     /// Adds the partial matches for a list item at `depth`. A step may select the item by its
     /// stored or its incoming value.
-    pub fn enter_item(&self, item: Sides<Item<'_>>, depth: usize, out: &mut Vec<Self>) {
+    pub fn enter_item(&self, item: OldNew<Item<'_>>, depth: usize, out: &mut Vec<Self>) {
         // A field step applies inside the item, as if a wildcard came before it.
         if let Some(waiting) = self.subtree.before_fields() {
             out.push(self.advanced(waiting, &Step::Every, depth));
@@ -262,12 +262,13 @@ impl<'p> PartialMatch<'p> {
     }
 
     /// Appends the globs of the `[=text]` steps that select an item.
-    pub fn push_globs_for(&self, item: Node<'_>, out: &mut String) {
+    pub fn push_globs_for(&self, item: JsonRef<'_>, out: &mut String) {
         let own_text = || scalar_text(item);
         self.subtree
             .edges_for_item(0, &own_text, &|_| None, &mut |edge| {
                 if let Step::Scalars(glob) = edge.step {
-                    glob.runs().for_each(|part| write_quoted(part, out));
+                    glob.literal_parts()
+                        .for_each(|part| write_quoted(part, out));
                     out.push(';');
                 }
             });
@@ -288,7 +289,7 @@ impl<'p> PartialMatch<'p> {
         budget::spend(Work::Match);
         PartialMatch {
             subtree,
-            rank: self.rank.then(step.breadth()),
+            rank: self.rank.then(step.specificity()),
             wildcard_depth: if step.is_wildcard() {
                 Some(depth)
             } else {

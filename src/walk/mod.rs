@@ -25,12 +25,12 @@ pub(crate) use difference::are_equal;
 pub(crate) use field::{IncomingItem, ObjectField, Segment};
 use matching::PartialMatch;
 pub(crate) use matching::{PathMatch, PathOptions, PathPurpose, WalkPaths, WalkPathsBuilder};
-pub use old_new::Sides;
+pub use old_new::OldNew;
 pub use scope::{Area, Scope, Visibility};
 pub(crate) use value_set::ValueSet;
 
 use crate::budget::{self, Work};
-use crate::json::Node;
+use crate::json::JsonRef;
 use crate::path::{Pairing, Path};
 use crate::sorted::heap_sorted;
 use crate::value::Equivalence;
@@ -44,7 +44,7 @@ pub(crate) struct WalkNode<'a, 'p> {
     /// Whether this is a list item that only one of the objects has.
     pub is_unpaired_item: bool,
     /// If this unpaired item repeats a list key, the paired item with that key.
-    pub duplicate_of: Option<Node<'a>>,
+    pub duplicate_of: Option<JsonRef<'a>>,
     /// Whether only a path that names this key literally applies here, and not an entry above.
     pub must_be_named: bool,
     partial_matches: Vec<PartialMatch<'p>>,
@@ -55,15 +55,19 @@ pub(crate) struct WalkNode<'a, 'p> {
 }
 
 /// Visits the values that one path selects under a value.
-pub(crate) fn select_values<'a>(from: Node<'a>, path: &Path, visit: &mut dyn FnMut(Node<'a>)) {
+pub(crate) fn select_values<'a>(
+    from: JsonRef<'a>,
+    path: &Path,
+    visit: &mut dyn FnMut(JsonRef<'a>),
+) {
     let paths = WalkPaths::single(path, Equivalence::default());
-    let root = WalkNode::root(Sides::of(None, Some(from)), Scope::Everything, &paths);
+    let root = WalkNode::root(OldNew::of(None, Some(from)), Scope::Everything, &paths);
     root.select(&mut |node| node.field.values().new.into_iter().for_each(&mut *visit));
 }
 
 impl<'a, 'p> WalkNode<'a, 'p> {
     /// The node at the top of both objects.
-    pub fn root(objects: Sides<Node<'a>>, scope: Scope, paths: &'p WalkPaths<'_>) -> Self {
+    pub fn root(objects: OldNew<JsonRef<'a>>, scope: Scope, paths: &'p WalkPaths<'_>) -> Self {
         WalkNode {
             field: ObjectField::root(objects),
             is_unpaired_item: false,
@@ -91,10 +95,10 @@ impl<'a, 'p> WalkNode<'a, 'p> {
     }
 
     /// The same node with other values.
-    pub fn with_values(&self, old: Option<Node<'a>>, new: Option<Node<'a>>) -> Self {
+    pub fn with_values(&self, old: Option<JsonRef<'a>>, new: Option<JsonRef<'a>>) -> Self {
         budget::spend(Work::Values(8 + self.partial_matches.len()));
         WalkNode {
-            field: self.field.with_values(Sides::of(old, new)),
+            field: self.field.with_values(OldNew::of(old, new)),
             partial_matches: self.partial_matches.clone(),
             condition_state: self.condition_state.clone(),
             ..*self
@@ -218,7 +222,7 @@ impl<'a, 'p> WalkNode<'a, 'p> {
 
     /// Whether a path ends at or below this node that is checked even where both objects are unset.
     pub fn leads_to_unset(&self) -> bool {
-        self.partial_matches.iter().any(PartialMatch::judges_unset)
+        self.partial_matches.iter().any(PartialMatch::checks_unset)
     }
 
     /// Like [`WalkNode::follow_changes`], but also visits every child that [leads to an unset
@@ -241,7 +245,7 @@ impl<'a, 'p> WalkNode<'a, 'p> {
         let is_absent = |key: &&str| values.and_then(|value| value.get(key)).is_empty();
         let absent = budget::until_exhausted(keys).copied().filter(is_absent);
         let nodes =
-            absent.filter_map(|key| self.child_field(Descend::AlongPaths, key, Sides::EMPTY));
+            absent.filter_map(|key| self.child_field(Descend::AlongPaths, key, OldNew::EMPTY));
         nodes.filter(WalkNode::leads_to_unset).collect()
     }
 

@@ -1,35 +1,35 @@
 //! A pair of values: one for the stored object, and one for the incoming object.
 
-use crate::json::Node;
+use crate::json::JsonRef;
 
 /// Something that the stored object, the incoming object, or both may have.
 #[derive(Clone, Copy, Debug)]
-pub struct Sides<T> {
+pub struct OldNew<T> {
     /// For the stored object (`oldObject`).
     pub old: Option<T>,
     /// For the incoming object (`object`).
     pub new: Option<T>,
 }
 
-impl<T> Sides<T> {
+impl<T> OldNew<T> {
     /// The pair in which neither object has anything.
-    pub const EMPTY: Self = Sides {
+    pub const EMPTY: Self = OldNew {
         old: None,
         new: None,
     };
 
     /// Creates a pair.
     pub fn of(old: Option<T>, new: Option<T>) -> Self {
-        Sides { old, new }
+        OldNew { old, new }
     }
 
     /// Applies [`Option::and_then`] to both.
-    pub fn and_then<U>(self, mut f: impl FnMut(T) -> Option<U>) -> Sides<U> {
-        Sides::of(self.old.and_then(&mut f), self.new.and_then(&mut f))
+    pub fn and_then<U>(self, mut f: impl FnMut(T) -> Option<U>) -> OldNew<U> {
+        OldNew::of(self.old.and_then(&mut f), self.new.and_then(&mut f))
     }
 
     /// Applies [`Option::map`] to both.
-    pub fn map<U>(self, mut f: impl FnMut(T) -> U) -> Sides<U> {
+    pub fn map<U>(self, mut f: impl FnMut(T) -> U) -> OldNew<U> {
         self.and_then(|value| Some(f(value)))
     }
 
@@ -39,8 +39,8 @@ impl<T> Sides<T> {
     }
 
     /// Fills in whichever is missing from another pair.
-    pub fn or(self, other: Sides<T>) -> Self {
-        Sides::of(self.old.or(other.old), self.new.or(other.new))
+    pub fn or(self, other: OldNew<T>) -> Self {
+        OldNew::of(self.old.or(other.old), self.new.or(other.new))
     }
 
     /// The incoming one if there is one, and otherwise the stored one.
@@ -64,7 +64,7 @@ impl<T> Sides<T> {
     }
 }
 
-impl Sides<Node<'_>> {
+impl OldNew<JsonRef<'_>> {
     /// Whether the two are written identically, or both absent. Values that are equal but written
     /// differently give `false`.
     pub(crate) fn are_identical(self) -> bool {

@@ -3,9 +3,9 @@
 use std::cmp::Ordering;
 use std::ops::ControlFlow;
 
-use super::Sides;
+use super::OldNew;
 use crate::budget::{self, MemoryReservation, Work};
-use crate::json::{BYTES_PER_JSON_REF, Node};
+use crate::json::{BYTES_PER_JSON_REF, JsonRef};
 use crate::path::Pairing;
 use crate::sorted::{SortedStrings, StringPool, compare_bytes};
 use crate::value::{Equivalence, scalar_text, write_quoted};
@@ -16,20 +16,22 @@ pub struct Item<'a> {
     /// Its position in the list.
     pub position: usize,
     /// Its value.
-    pub value: Node<'a>,
+    pub value: JsonRef<'a>,
 }
 
 /// A list item, paired across the stored and the incoming list.
 pub struct ItemPair<'a> {
     /// The item in each list.
-    pub item: Sides<Item<'a>>,
+    pub item: OldNew<Item<'a>>,
     /// If this unpaired item repeats a list key, the paired item with that key.
-    pub duplicate_of: Option<Sides<Node<'a>>>,
+    pub duplicate_of: Option<OldNew<JsonRef<'a>>>,
 }
 
 /// The members of two maps, paired by key.
-pub fn members<'a>(maps: Sides<Node<'a>>) -> impl Iterator<Item = (&'a str, Sides<Node<'a>>)> {
-    let sorted = |map: Option<Node<'a>>| map.map(Node::sorted_members).unwrap_or_default();
+pub fn members<'a>(
+    maps: OldNew<JsonRef<'a>>,
+) -> impl Iterator<Item = (&'a str, OldNew<JsonRef<'a>>)> {
+    let sorted = |map: Option<JsonRef<'a>>| map.map(JsonRef::sorted_members).unwrap_or_default();
     let by_key = |(a, _): &(&str, _), (b, _): &(&str, _)| compare_bytes(a.as_bytes(), b.as_bytes());
     merged(sorted(maps.old), sorted(maps.new), by_key).filter_map(|member| {
         let (key, _) = member.new_or_old()?;
@@ -40,9 +42,9 @@ pub fn members<'a>(maps: Sides<Node<'a>>) -> impl Iterator<Item = (&'a str, Side
 /// Visits the paired items of two lists. They are paired by what `push_key` writes, or by position
 /// if the pairing says so or only one list exists.
 pub fn items<'a>(
-    lists: Sides<Node<'a>>,
+    lists: OldNew<JsonRef<'a>>,
     pairing: &Pairing,
-    push_key: &dyn Fn(Node<'a>, &mut String),
+    push_key: &dyn Fn(JsonRef<'a>, &mut String),
     mut visit: impl FnMut(ItemPair<'a>) -> ControlFlow<()>,
 ) -> ControlFlow<()> {
     if *pairing == Pairing::Position || lists.has_only_one() {
@@ -55,10 +57,10 @@ pub fn items<'a>(
     let sorted = |list| SortedItems::by(list, push_key);
     let (old, new) = (sorted(lists.old), sorted(lists.new));
     // Items with the same key pair in order, so any left over come right after the last pair.
-    let mut last_paired: Option<Sides<Keyed<'_, 'a>>> = None;
+    let mut last_paired: Option<OldNew<Keyed<'_, 'a>>> = None;
     for keyed in merged(old.iter(), new.iter(), |a, b| compare_bytes(a.key, b.key)) {
         let duplicate_of = if keyed.has_only_one() {
-            let shares_key = |pair: &Sides<Keyed<'_, 'a>>| {
+            let shares_key = |pair: &OldNew<Keyed<'_, 'a>>| {
                 let both = keyed.new_or_old().zip(pair.new_or_old());
                 both.is_some_and(|(own, other)| compare_bytes(own.key, other.key).is_eq())
             };
@@ -74,8 +76,8 @@ pub fn items<'a>(
     ControlFlow::Continue(())
 }
 
-fn numbered(list: Option<Node<'_>>) -> impl Iterator<Item = Item<'_>> {
-    let values = list.into_iter().flat_map(Node::items).enumerate();
+fn numbered(list: Option<JsonRef<'_>>) -> impl Iterator<Item = Item<'_>> {
+    let values = list.into_iter().flat_map(JsonRef::items).enumerate();
     values.map(|(position, value)| Item { position, value })
 }
 
@@ -84,7 +86,7 @@ fn merged<T>(
     old: impl IntoIterator<Item = T>,
     new: impl IntoIterator<Item = T>,
     order: impl Fn(&T, &T) -> Ordering,
-) -> impl Iterator<Item = Sides<T>> {
+) -> impl Iterator<Item = OldNew<T>> {
     let (mut old, mut new) = (old.into_iter().peekable(), new.into_iter().peekable());
     std::iter::from_fn(move || {
         let order = match (old.peek(), new.peek()) {
@@ -92,7 +94,7 @@ fn merged<T>(
             (Some(old), Some(new)) => order(old, new),
             _ => Ordering::Equal,
         };
-        let next = Sides::of(
+        let next = OldNew::of(
             old.next_if(|_| order.is_le()),
             new.next_if(|_| order.is_ge()),
         );
@@ -109,18 +111,18 @@ struct Keyed<'k, 'a> {
 /// A list's items, sorted by key. Items with the same key keep their order.
 pub struct SortedItems<'a> {
     keys: SortedStrings,
-    values: Vec<Node<'a>>,
+    values: Vec<JsonRef<'a>>,
     _memory: MemoryReservation,
 }
 
 impl<'a> SortedItems<'a> {
     /// Sorts a list's items by their keys under a pairing.
-    pub fn new(list: Option<Node<'a>>, pairing: &Pairing, equivalence: Equivalence) -> Self {
+    pub fn new(list: Option<JsonRef<'a>>, pairing: &Pairing, equivalence: Equivalence) -> Self {
         SortedItems::by(list, &|item, out| push_key(item, pairing, equivalence, out))
     }
 
-    fn by(list: Option<Node<'a>>, push_key: &dyn Fn(Node<'a>, &mut String)) -> Self {
-        let all = list.into_iter().flat_map(Node::items);
+    fn by(list: Option<JsonRef<'a>>, push_key: &dyn Fn(JsonRef<'a>, &mut String)) -> Self {
+        let all = list.into_iter().flat_map(JsonRef::items);
         let count = all.clone().count();
         let _memory = MemoryReservation::new(count * BYTES_PER_JSON_REF);
         let (mut keys, mut values) = (StringPool::with_capacity(count), Vec::with_capacity(count));
@@ -154,8 +156,8 @@ impl<'a> SortedItems<'a> {
 }
 
 /// Appends the key that identifies an item under a pairing.
-pub fn push_key(item: Node<'_>, pairing: &Pairing, equivalence: Equivalence, out: &mut String) {
-    let Pairing::Keys(fields) = pairing else {
+pub fn push_key(item: JsonRef<'_>, pairing: &Pairing, equivalence: Equivalence, out: &mut String) {
+    let Pairing::KeySelector(fields) = pairing else {
         return equivalence.write_canonical_form(item, out);
     };
     // `[port=80]` selects both 80 and "80", so they are one key.

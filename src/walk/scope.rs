@@ -22,7 +22,7 @@ pub enum Scope {
     Content,
     /// Like `Content`, but finalizers and kubectl's last-applied annotation must be named by a
     /// path. The checks use this.
-    Judged,
+    Checked,
     /// Like `Judged`, but only `status` and `metadata`.
     Status,
     /// Like `Judged`, plus the metadata that the server writes. The `changed` condition uses this.
@@ -66,7 +66,7 @@ impl Area {
     }
 
     /// The keys of this map that may not be visible, or that lead to such keys.
-    pub fn keys_apart(self) -> Vec<&'static str> {
+    pub fn special_keys(self) -> Vec<&'static str> {
         match self {
             Area::Top => vec!["metadata"],
             Area::Metadata => [&SERVER_WRITTEN[..], &["annotations", "finalizers"]].concat(),

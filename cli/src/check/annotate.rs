@@ -6,8 +6,8 @@ use field_guard_deploy::{AdmissionResult, ChangeLocation};
 use field_guard_manifests::error::Origin;
 use field_guard_manifests::input::Document;
 use field_guard_policy::path::Path;
-use field_guard_policy::report::{Effect, Objection};
-use field_guard_policy::settings::{Crumb, Location};
+use field_guard_policy::report::{Effect, ViolationMessage};
+use field_guard_policy::settings::{Location, LocationSegment};
 use serde_json::Value;
 
 use crate::annotations::{Annotation, Level};
@@ -50,7 +50,7 @@ pub fn annotations(result: &AdmissionResult, location: &ChangeLocation) -> Vec<A
     annotations
 }
 
-fn describe(violation: &Objection) -> (Level, String) {
+fn describe(violation: &ViolationMessage) -> (Level, String) {
     let (level, outcome) = match violation.effect {
         Effect::Deny => (Level::Error, "denied"),
         Effect::Revert => (Level::Warning, "reverted"),
@@ -88,6 +88,10 @@ impl ManifestLines {
     /// A violation in a Secret's `data` may come from the same key in its `stringData`.
     fn in_string_data(&self, path: &str) -> Option<Location> {
         let location = self.nearest(&format!("stringData{}", path.strip_prefix("data")?))?;
-        matches!(location.0[..], [Crumb::Key(_), Crumb::Key(_)]).then_some(location)
+        matches!(
+            location.0[..],
+            [LocationSegment::Key(_), LocationSegment::Key(_)]
+        )
+        .then_some(location)
     }
 }

@@ -2,7 +2,7 @@
 
 use anstyle::Style;
 use field_guard_deploy::{AdmissionDecision, AdmissionResult};
-use field_guard_policy::report::Objection;
+use field_guard_policy::report::ViolationMessage;
 
 use crate::output::{BAD, GOOD, NOTABLE, Output, PLAIN};
 
@@ -30,7 +30,7 @@ pub fn result(result: &AdmissionResult, output: &mut Output) {
     }
 }
 
-fn print_violation(violation: &Objection, output: &mut Output) {
+fn print_violation(violation: &ViolationMessage, output: &mut Output) {
     let action = AdmissionDecision::from(violation.effect);
     let text = format!("{}: {}", violation.rule, violation.text);
     output.line(style(action), &format!("  {}: ", action.as_str()), &text);

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use field_guard_analysis::lint::{Diagnostic, Ignore, Severity};
-use field_guard_manifests::input::Texts;
+use field_guard_manifests::input::SourceTexts;
 use serde_json::{Value, json};
 
 use crate::annotations::{Annotation, Level};
@@ -13,7 +13,7 @@ use crate::output::{BAD, GOOD, Output, PLAIN, counted};
 const MAX_SOURCE_LINE_CHARS: usize = 160;
 
 /// Prints errors to standard output, and warnings and accepted errors as notes.
-pub fn text(diagnostics: &[Diagnostic], sources: &Texts, output: &mut Output) {
+pub fn text(diagnostics: &[Diagnostic], sources: &SourceTexts, output: &mut Output) {
     // Two rules that need the same thing from their policy may have errors that read alike.
     let mut printed_errors = BTreeSet::new();
     for diagnostic in diagnostics {
@@ -51,7 +51,7 @@ pub fn text(diagnostics: &[Diagnostic], sources: &Texts, output: &mut Output) {
 }
 
 /// Prints all diagnostics as one JSON object, accepted ones included.
-pub fn json(diagnostics: &[Diagnostic], passed: bool, sources: &Texts, output: &mut Output) {
+pub fn json(diagnostics: &[Diagnostic], passed: bool, sources: &SourceTexts, output: &mut Output) {
     let to_json = |diagnostic: &Diagnostic| {
         json!({
             "code": diagnostic.lint.code,
@@ -97,7 +97,7 @@ pub fn annotations(diagnostics: &[Diagnostic]) -> Vec<Annotation> {
 }
 
 /// The source line with its number.
-fn excerpt(diagnostic: &Diagnostic, sources: &Texts) -> Option<String> {
+fn excerpt(diagnostic: &Diagnostic, sources: &SourceTexts) -> Option<String> {
     let number = diagnostic.origin.line?;
     Some(format!(
         "{number:>7} | {}",
@@ -105,7 +105,7 @@ fn excerpt(diagnostic: &Diagnostic, sources: &Texts) -> Option<String> {
     ))
 }
 
-fn source_line(diagnostic: &Diagnostic, sources: &Texts) -> Option<String> {
+fn source_line(diagnostic: &Diagnostic, sources: &SourceTexts) -> Option<String> {
     let line = sources.line(&diagnostic.origin)?.trim_end();
     Some(match line.char_indices().nth(MAX_SOURCE_LINE_CHARS) {
         Some((end, _)) => format!("{}…", &line[..end]),

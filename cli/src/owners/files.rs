@@ -47,7 +47,7 @@ fn is_selected(selection: &ObjectSelection, resource: &Resource, identity: &Iden
     selection
         .kind
         .as_ref()
-        .is_none_or(|kind| kind.fits(resource))
+        .is_none_or(|kind| kind.matches(resource))
         && selection.name.is_none_or(|name| name == identity.name)
         && selection.namespace.is_none_or(is_in)
 }

@@ -8,7 +8,7 @@ use field_guard_analysis::policy::Policy;
 use field_guard_deploy::admission::UsedException;
 use field_guard_manifests::error::Origin;
 use field_guard_manifests::input::Document;
-use field_guard_policy::report::Objection;
+use field_guard_policy::report::ViolationMessage;
 
 use super::discovery::canonical;
 
@@ -92,7 +92,7 @@ impl PolicyCoverage {
     }
 
     /// Marks the rules that a case violates, and the exceptions that it uses, as reached.
-    pub fn record(&mut self, violations: &[Objection], exceptions: &[UsedException]) {
+    pub fn record(&mut self, violations: &[ViolationMessage], exceptions: &[UsedException]) {
         for violation in violations {
             if let Some(index) = self.position(Some(&violation.rule), None) {
                 self.0[index].is_reached = true;

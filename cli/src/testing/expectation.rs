@@ -8,7 +8,7 @@ use field_guard_manifests::error::Result;
 use field_guard_manifests::input::Document;
 use field_guard_policy::path::Path;
 use field_guard_policy::quote::quoted;
-use field_guard_policy::report::Objection;
+use field_guard_policy::report::ViolationMessage;
 use field_guard_policy::settings::{Location, Redaction};
 use serde_json::{Value, json};
 
@@ -126,20 +126,21 @@ impl Expectation {
         actual.is_ok_and(|actual| actual.steps().starts_with(expected.steps()))
     }
 
-    fn compare_violations(&self, violations: &[Objection]) -> Option<Mismatch> {
+    fn compare_violations(&self, violations: &[ViolationMessage]) -> Option<Mismatch> {
         // A violation that an exception allows is not reported.
         if self.verdict == AdmissionDecision::Allow || (self.rule.is_none() && self.path.is_none())
         {
             return None;
         }
-        let matches = |violation: &Objection| {
+        let matches = |violation: &ViolationMessage| {
             self.matches_rule(&violation.rule) && self.matches_path(&violation.path)
         };
         if violations.iter().any(matches) {
             return None;
         }
         let path = self.path.as_ref().map(Path::to_string).unwrap_or_default();
-        let describe = |violation: &Objection| describe_violation(&violation.rule, &violation.path);
+        let describe =
+            |violation: &ViolationMessage| describe_violation(&violation.rule, &violation.path);
         Some(Mismatch {
             expected: describe_violation(self.rule.as_deref().unwrap_or_default(), &path),
             got: list_or_none(violations.iter().map(describe)),

@@ -1,7 +1,7 @@
 //! Loads a case's objects, and prepares its request.
 
 use field_guard_apiserver::kinds::Catalog;
-use field_guard_apiserver::predict::Storing;
+use field_guard_apiserver::predict::AfterMutation;
 use field_guard_apiserver::request::AdmissionRequest;
 use field_guard_apiserver::server::InputHints;
 use field_guard_deploy::objects::{self, Inventory, Object};
@@ -28,7 +28,7 @@ pub struct Fixture {
     /// The request.
     pub request: AdmissionRequest,
     /// What the API server does to the object after a revert.
-    pub storing: Storing,
+    pub storing: AfterMutation,
     /// The stored object, if it is written in another API version than the request.
     pub stored_in_other_version: Option<Value>,
     /// The objects that lookups can find.

@@ -1,7 +1,7 @@
 //! Builds the request that the API server would send for each kind of change.
 
 use field_guard_apiserver::kinds::{Catalog, Kind};
-use field_guard_apiserver::predict::{self, Storing, Update, is_live};
+use field_guard_apiserver::predict::{self, AfterMutation, Update, is_live};
 use field_guard_apiserver::request::AdmissionRequest;
 use field_guard_apiserver::{ApplyError, ManagedFields, OnConflict, Updater, WriteResult, locate};
 use field_guard_deploy::objects::Object;
@@ -27,7 +27,7 @@ pub struct RequestBuilder<'a> {
     /// Assumptions, and likely mistakes in the case.
     pub notes: Vec<String>,
     /// What the API server does to the object after a revert.
-    pub storing: Storing,
+    pub storing: AfterMutation,
 }
 
 impl<'a> RequestBuilder<'a> {
@@ -39,7 +39,7 @@ impl<'a> RequestBuilder<'a> {
             kind: target.kind_in(catalog),
             catalog,
             notes: Vec::new(),
-            storing: Storing::default(),
+            storing: AfterMutation::default(),
         }
     }
 
@@ -115,7 +115,7 @@ impl<'a> RequestBuilder<'a> {
             return Err(self.error(BadWrite::NoSubresource(kind_name, "scale")));
         };
         let stored = self.stored()?;
-        let old_replicas = match locate::all(&path, &stored).first() {
+        let old_replicas = match locate::all(path, &stored).first() {
             Some((_, value)) => match value.as_i64() {
                 Some(count @ 0..) => count,
                 _ => return Err(self.error(BadWrite::InvalidReplicas(path.to_string()))),
@@ -169,7 +169,7 @@ impl<'a> RequestBuilder<'a> {
             .catalog
             .version(&identity.group, version_of(&incoming), &identity.kind);
         let written = Update { stored, incoming };
-        self.storing = Storing::of(&written, kind);
+        self.storing = AfterMutation::of(&written, kind);
         let mut update = predict::updated(written, kind, &mut self.notes)?;
         Updater::new(kind, manager).update(&update.stored, &mut update.incoming);
         Ok(update)

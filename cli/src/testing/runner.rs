@@ -123,7 +123,7 @@ impl Runner<'_> {
             .policies
             .iter()
             .flat_map(|policy| policy.settings.rules())
-            .filter(|rule| rule.judges_ownership())
+            .filter(|rule| rule.checks_ownership())
             .find(|rule| rule.selects_kind(&kind.group, &kind.version, &kind.kind))?;
         Some(format!(
             "rule {} checks ownership, but no field of the stored object has an owner; add owners",

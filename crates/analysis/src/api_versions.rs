@@ -21,7 +21,7 @@ pub fn required_version_sets(rule: &Rule, versions: &[Schema<'_>]) -> Vec<Versio
     // In a version that lacks a tested or a mutable field, the rule would mean something else.
     let mut usable: VersionSet = (0..versions.len()).collect();
     let mutable_paths = rule.mutable.iter().flat_map(|entry| entry.path.clone());
-    for path in rule.paths_of_conditions().into_iter().chain(mutable_paths) {
+    for path in rule.condition_paths().into_iter().chain(mutable_paths) {
         try_intersect(&mut usable, &versions_with_same_fields(versions, &path));
     }
 
@@ -53,7 +53,7 @@ pub fn sees_writes_in(
 ) -> bool {
     let any_has =
         |versions: &[Schema<'_>], path: &Path| !schemas_at(versions, path.steps()).is_empty();
-    let mut tested = rule.paths_of_conditions();
+    let mut tested = rule.condition_paths();
     tested.retain(|path| any_has(versions, path));
     // Each usable version comes with the fields that a conversion to it hides.
     let usable: Vec<(Schema<'_>, Vec<Path>)> = sent

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use field_guard_apiserver::{FieldSet, ManagedFields, ManagedFieldsEntry, PathElement};
-use field_guard_policy::checks::{KUBECTL, NOBODY};
-use field_guard_policy::path::{Keys, Path, Step};
+use field_guard_policy::checks::{KUBECTL_MANAGERS, PLACEHOLDER_MANAGERS};
+use field_guard_policy::path::{KeySelector, Path, Step};
 use field_guard_policy::walk::{Area, Scope, Visibility};
 use serde_json::Value;
 
@@ -34,7 +34,7 @@ pub struct Owner {
 impl Owner {
     /// Whether the name is one that the API server uses for writers that it does not know.
     pub fn is_placeholder(&self) -> bool {
-        NOBODY.contains(&self.manager.as_str())
+        PLACEHOLDER_MANAGERS.contains(&self.manager.as_str())
     }
 
     fn of(entry: &ManagedFieldsEntry) -> Owner {
@@ -47,7 +47,7 @@ impl Owner {
 
     /// Whether `ownership` counts the two as different managers.
     fn is_distinct_from(&self, other: &Owner) -> bool {
-        let is_kubectl = |owner: &Owner| KUBECTL.contains(&owner.manager.as_str());
+        let is_kubectl = |owner: &Owner| KUBECTL_MANAGERS.contains(&owner.manager.as_str());
         let is_same = self.manager == other.manager || (is_kubectl(self) && is_kubectl(other));
         !is_same && !self.is_placeholder() && !other.is_placeholder()
     }
@@ -155,7 +155,7 @@ impl<'o> PathFolder<'o> {
         for (element, subtrees) in children {
             let visibility = match &element {
                 PathElement::Field(name) if item_keys.contains_key(name) => Visibility::Hidden,
-                PathElement::Field(name) => Scope::Judged.visibility(position.area, name),
+                PathElement::Field(name) => Scope::Checked.visibility(position.area, name),
                 _ => Visibility::Open,
             };
             if visibility == Visibility::Hidden {
@@ -241,7 +241,7 @@ impl FieldPosition {
         let step = |shows_keys: bool| match element {
             PathElement::Field(name) => Step::field(name),
             PathElement::Value(_) => Step::Set,
-            PathElement::Key(_) => Step::Keyed(Keys {
+            PathElement::Key(_) => Step::Keyed(KeySelector {
                 fields: keys.keys().cloned().collect(),
                 wanted: keys
                     .iter()

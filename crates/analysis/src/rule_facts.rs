@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use field_guard_policy::path::{Path, Step};
 use field_guard_policy::settings::{
-    Action, EntryFacts, Location, Operation, PolicyRole, Rule, Settings, Target,
+    Action, EntryInfo, Location, Operation, PolicyRole, Rule, Settings, Target,
 };
 
 /// One of the two parts of an object that the API server may accept through different requests.
@@ -30,7 +30,7 @@ impl ObjectPart {
 
 /// Returns the operations on which the rule checks something in one part of an object.
 pub fn operations_for(rule: &Rule, part: ObjectPart) -> BTreeSet<Operation> {
-    let is_in_part = |entry: EntryFacts<'_>| match entry.paths {
+    let is_in_part = |entry: EntryInfo<'_>| match entry.paths {
         [] => part == ObjectPart::Main,
         paths => paths
             .iter()
@@ -38,7 +38,7 @@ pub fn operations_for(rule: &Rule, part: ObjectPart) -> BTreeSet<Operation> {
     };
     rule.checks()
         .filter(|check| check.entries().any(is_in_part))
-        .flat_map(|check| check.facts().operations)
+        .flat_map(|check| check.info().operations)
         .copied()
         .collect()
 }
@@ -46,7 +46,7 @@ pub fn operations_for(rule: &Rule, part: ObjectPart) -> BTreeSet<Operation> {
 /// Returns whether an update that changes something at or under `field` could violate the rule.
 pub fn checks_updates_of(rule: &Rule, field: &Path) -> bool {
     rule.checks()
-        .filter(|check| check.judges(Operation::Update))
+        .filter(|check| check.runs_for(Operation::Update))
         .flat_map(|check| check.entries())
         .any(|entry| paths_read(&entry).iter().any(|path| path.overlaps(field)))
 }
@@ -67,7 +67,7 @@ pub fn lookup_targets(rule: &Rule) -> Vec<(Location, &Target)> {
 /// Returns the kinds that the rule's conditions look up. A policy that only reverts needs no others.
 pub fn condition_lookup_targets(rule: &Rule) -> Vec<(Location, &Target)> {
     let mut targets = Vec::new();
-    for when in rule.whens() {
+    for when in rule.when_clauses() {
         for (index, condition) in when.conditions.iter().enumerate() {
             if let Some(object) = &condition.object {
                 targets.push((when.location(index).key("object"), &object.target));
@@ -85,7 +85,7 @@ pub fn may_revert(settings: &Settings, rule: &Rule) -> bool {
 /// Returns whether `rule`, which belongs to `settings`, denies some request with this operation.
 pub fn may_deny(settings: &Settings, rule: &Rule, operation: Operation) -> bool {
     rule.checks()
-        .filter(|check| check.judges(operation))
+        .filter(|check| check.runs_for(operation))
         .filter(|check| check.entries().any(|entry| !entry.only_warns))
         .any(|check| {
             actions(settings, rule).any(|action| rule.action_for(check, action).can_deny())
@@ -115,7 +115,7 @@ fn actions<'s>(settings: &'s Settings, rule: &'s Rule) -> impl Iterator<Item = A
 }
 
 /// Returns every path that an entry reads, starting from the root of the object.
-pub(crate) fn paths_read(entry: &EntryFacts<'_>) -> Vec<Path> {
+pub(crate) fn paths_read(entry: &EntryInfo<'_>) -> Vec<Path> {
     let mut paths = entry.paths.to_vec();
     for shadow in entry.shadows.iter().flat_map(|shadows| shadows.values()) {
         for parent in entry.paths.iter().flat_map(possible_parent_maps) {
@@ -123,7 +123,7 @@ pub(crate) fn paths_read(entry: &EntryFacts<'_>) -> Vec<Path> {
         }
     }
     if let Some(operand) = entry.default_from {
-        paths.extend(operand.paths_from_top(entry.paths));
+        paths.extend(operand.paths_from_root(entry.paths));
     }
     paths
 }

@@ -106,7 +106,7 @@ impl KindName<'_> {
     }
 
     /// Whether this is one of the resource's names.
-    pub fn fits(&self, resource: &Resource) -> bool {
+    pub fn matches(&self, resource: &Resource) -> bool {
         self.match_resource(resource).is_some()
     }
 

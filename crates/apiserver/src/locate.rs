@@ -1,7 +1,7 @@
 //! Finds the fields that a settings [`Path`] selects in a JSON object.
 
-use field_guard_policy::path::{Keys, Path, Step};
-use field_guard_policy::settings::{Crumb, Location};
+use field_guard_policy::path::{KeySelector, Path, Step};
+use field_guard_policy::settings::{Location, LocationSegment};
 use serde_json::Value;
 
 /// Every field of an object that a path selects, with its value.
@@ -56,11 +56,11 @@ fn collect<'v>(
     }
 }
 
-fn first_child<'v>(value: &'v Value, step: &Step) -> Option<(Crumb, &'v Value)> {
+fn first_child<'v>(value: &'v Value, step: &Step) -> Option<(LocationSegment, &'v Value)> {
     let find_item = |is_selected: &dyn Fn(usize, &Value) -> bool| {
         let mut items = value.as_array()?.iter().enumerate();
         let (index, item) = items.find(|(index, item)| is_selected(*index, item))?;
-        Some((Crumb::Index(index), item))
+        Some((LocationSegment::Index(index), item))
     };
     match step {
         Step::Field(glob) => {
@@ -68,7 +68,7 @@ fn first_child<'v>(value: &'v Value, step: &Step) -> Option<(Crumb, &'v Value)> 
                 .as_object()?
                 .iter()
                 .find(|(key, _)| glob.matches(key))?;
-            Some((Crumb::Key(key.clone()), member))
+            Some((LocationSegment::Key(key.clone()), member))
         }
         Step::Position(position) => find_item(&|index, _| index == *position),
         Step::Scalars(glob) => find_item(&|_, item| glob.matches(&scalar_text(item))),
@@ -79,7 +79,7 @@ fn first_child<'v>(value: &'v Value, step: &Step) -> Option<(Crumb, &'v Value)> 
 }
 
 /// Whether an item's keys match. A key that the item omits may get the wanted value as a default.
-fn may_have_keys(item: &Value, keys: &Keys) -> bool {
+fn may_have_keys(item: &Value, keys: &KeySelector) -> bool {
     keys.fields.iter().zip(&keys.wanted).all(|(field, wanted)| {
         let values = key_value(item, field).zip(wanted.as_ref());
         values.is_none_or(|(value, wanted)| scalar_text(value) == *wanted)

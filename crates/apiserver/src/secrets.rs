@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use field_guard_policy::names::{is_its_own_namespace, split_api_version};
 use field_guard_policy::path::Path;
-use field_guard_policy::settings::{Crumb, Location, Redaction, Subject, TypeName};
+use field_guard_policy::settings::{Location, LocationSegment, Redaction, RequestedType, TypeName};
 use serde_json::{Value, json};
 
 use crate::apply::last_applied::LAST_APPLIED;
@@ -74,7 +74,7 @@ fn redacted_paths<'r>(redaction: &'r Redaction, object: &Value) -> &'r [Path] {
     } else {
         text("/metadata/namespace")
     };
-    let subject = Subject::Object(TypeName {
+    let subject = RequestedType::Object(TypeName {
         group,
         version,
         name: kind,
@@ -95,16 +95,16 @@ fn last_applied_location() -> Location {
 /// template.
 fn find_environment_values<'v>(
     value: &'v Value,
-    at: &mut Vec<Crumb>,
+    at: &mut Vec<LocationSegment>,
     fields: &mut Vec<(Location, &'v Value)>,
 ) {
     if let [
         ..,
-        Crumb::Key(list),
-        Crumb::Index(_),
-        Crumb::Key(env),
-        Crumb::Index(_),
-        Crumb::Key(key),
+        LocationSegment::Key(list),
+        LocationSegment::Index(_),
+        LocationSegment::Key(env),
+        LocationSegment::Index(_),
+        LocationSegment::Key(key),
     ] = &at[..]
         && CONTAINERS.contains(&list.as_str())
         && (env.as_str(), key.as_str()) == ("env", "value")
@@ -112,9 +112,11 @@ fn find_environment_values<'v>(
         return fields.push((Location(at.clone()), value));
     }
     let members = value.as_object().into_iter().flatten();
-    let members = members.map(|(key, member)| (Crumb::Key(key.clone()), member));
+    let members = members.map(|(key, member)| (LocationSegment::Key(key.clone()), member));
     let items = value.as_array().into_iter().flatten().enumerate();
-    for (crumb, child) in members.chain(items.map(|(index, item)| (Crumb::Index(index), item))) {
+    for (crumb, child) in
+        members.chain(items.map(|(index, item)| (LocationSegment::Index(index), item)))
+    {
         at.push(crumb);
         find_environment_values(child, at, fields);
         at.pop();
@@ -177,7 +179,7 @@ impl Secrets {
     }
 
     /// The text with each secret value replaced by [`REDACTED`].
-    pub fn masked(&self, text: &str) -> String {
+    pub fn redact(&self, text: &str) -> String {
         let is_hidden = self.hidden_bytes(text);
         let mut masked = String::new();
         let mut was_hidden = false;

@@ -78,7 +78,7 @@ impl DryRunWrite<'_> {
     ) -> std::result::Result<DryRunResponse, RequestError> {
         let secrets = Secrets::of(self.stored.into_iter().chain([self.object]), redactions);
         let warnings = response.warnings.iter().map(|warning| Warning {
-            text: secrets.masked(warning),
+            text: secrets.redact(warning),
             reports_revert: warning.contains(REVERTED),
         });
         let warnings = warnings.collect();
@@ -86,7 +86,7 @@ impl DryRunWrite<'_> {
             Some(refusal) => Err(refusal),
             None => Ok(response.into_object().map_err(|mut error| {
                 if let RequestError::Status { message, .. } = &mut error {
-                    *message = secrets.masked(message);
+                    *message = secrets.redact(message);
                 }
                 error
             })?),

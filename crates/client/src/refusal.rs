@@ -43,10 +43,10 @@ impl Refusal {
         } else {
             listed_causes(&response.body).or_else(|| schema_error_causes(response))
         };
-        let masked = |(field, text): (&str, &str)| (field.to_owned(), secrets.masked(text));
+        let masked = |(field, text): (&str, &str)| (field.to_owned(), secrets.redact(text));
         Some(Refusal {
             code: response.code,
-            message: secrets.masked(message),
+            message: secrets.redact(message),
             causes: causes.into_iter().flatten().map(masked).collect(),
             is_from_admission,
             is_against_the_schema: response.is_schema_error(),

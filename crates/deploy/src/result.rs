@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use field_guard_apiserver::request::{AdmissionRequest, Operation, RequestExt, operation_name};
 use field_guard_apiserver::server;
 use field_guard_manifests::error::Origin;
-use field_guard_policy::report::{Effect, Objection};
+use field_guard_policy::report::{Effect, ViolationMessage};
 use field_guard_policy::verdict::Verdict;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -43,7 +43,7 @@ pub struct AdmissionResult {
     /// The warnings that the client receives.
     pub warnings: Vec<String>,
     /// Every violation, the API server's first.
-    pub violations: Vec<Objection>,
+    pub violations: Vec<ViolationMessage>,
     /// The exceptions that matched, as `rule/exception`.
     pub exceptions: Vec<String>,
     /// Assumptions that the prediction rests on, and other remarks for the user.
@@ -142,7 +142,7 @@ impl AdmissionResult {
 
     /// The message of a denial that is not caused by a violation, such as a failed webhook call.
     pub fn denial_without_violation(&self) -> Option<&str> {
-        let denies = |violation: &Objection| violation.effect == Effect::Deny;
+        let denies = |violation: &ViolationMessage| violation.effect == Effect::Deny;
         let has_violation = self.violations.iter().any(denies);
         self.message.as_deref().filter(|_| !has_violation)
     }
@@ -192,7 +192,7 @@ impl AdmissionResult {
 
     /// Adds the API server's own validation. It runs before the validating policies, so its message
     /// is the one that the client sees.
-    pub(crate) fn add_server_answer(&mut self, answer: server::Answer) {
+    pub(crate) fn add_server_answer(&mut self, answer: server::ServerVerdict) {
         self.notes.extend(answer.notes);
         if answer.refusals.is_empty() {
             return;
@@ -206,7 +206,7 @@ impl AdmissionResult {
     /// Adds one policy's verdict. The same rules are often installed as both a mutating and a
     /// validating policy, so what an earlier policy has reported is not repeated.
     pub(crate) fn add_policy_verdict(&mut self, verdict: Verdict) {
-        let (response, mut violations) = (verdict.response, verdict.objections);
+        let (response, mut violations) = (verdict.response, verdict.violations);
         if response.accepted {
             let reported: HashSet<_> = self
                 .violations

@@ -91,7 +91,7 @@ impl Errors {
     }
 
     /// Returns a result's value, or else adds its error.
-    pub fn sift<T>(&mut self, result: Result<T>) -> Option<T> {
+    pub fn ok_or_collect<T>(&mut self, result: Result<T>) -> Option<T> {
         result.map_err(|error| self.push(error)).ok()
     }
 

@@ -55,7 +55,7 @@ pub(crate) fn has_kustomization_name(file: &Path) -> bool {
 
 /// Whether a document is Kustomize's kustomization, which needs no `apiVersion`. Flux's kind of the
 /// same name is an ordinary object.
-pub fn is_one(document: &Document) -> bool {
+pub fn is_kustomization(document: &Document) -> bool {
     match document.text("apiVersion") {
         Some(api_version) => api_version.split('/').next() == Some(GROUP),
         None => has_kustomization_name(Path::new(&*document.origin.file)),
@@ -78,7 +78,7 @@ impl Kustomization {
     /// Reads a kustomization. Returns `None` if the file is empty or holds something else.
     pub fn read(folder: &Path, file: &Path) -> Result<Option<Kustomization>> {
         let (documents, _) = input::read_objects(file, true)?;
-        let document = documents.into_iter().next().filter(is_one);
+        let document = documents.into_iter().next().filter(is_kustomization);
         let folder = folder.to_owned();
         Ok(document.map(|document| Kustomization { folder, document }))
     }

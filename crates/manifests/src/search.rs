@@ -14,7 +14,7 @@ struct UnrenderedChart(String);
 
 /// The result of a search.
 #[derive(Default)]
-pub struct Found {
+pub struct SearchResult {
     /// The manifest files, each once.
     pub files: Vec<PathBuf>,
     /// What was skipped, and why.
@@ -22,10 +22,10 @@ pub struct Found {
 }
 
 /// Finds the manifests under a folder. Any other path is returned as it is.
-pub fn manifests(path: &Path, excludes: &Excludes<'_>, errors: &mut Errors) -> Found {
+pub fn manifests(path: &Path, excludes: &Excludes<'_>, errors: &mut Errors) -> SearchResult {
     if !input::is_folder(path) {
         let (files, notes) = (vec![path.to_owned()], Vec::new());
-        return Found { files, notes };
+        return SearchResult { files, notes };
     }
     let mut search = Search {
         root: path,
@@ -114,7 +114,7 @@ impl Search<'_> {
             if !kustomization::has_kustomization_name(file) || !file.is_file() {
                 return true;
             }
-            match self.errors.sift(Kustomization::read(path, file)) {
+            match self.errors.ok_or_collect(Kustomization::read(path, file)) {
                 Some(None) => return true,
                 Some(Some(kustomization)) => {
                     selects_files |= self.apply_kustomization(&kustomization)
@@ -129,13 +129,13 @@ impl Search<'_> {
     fn apply_kustomization(&mut self, kustomization: &Kustomization) -> bool {
         let changes_objects = self
             .errors
-            .sift(kustomization.check_changes_nothing())
+            .ok_or_collect(kustomization.check_changes_nothing())
             .is_none();
         for file in kustomization.patch_files() {
             self.patches.insert(&file);
         }
         for listed in kustomization.resource_paths(&mut self.notes) {
-            self.to_follow.extend(self.errors.sift(listed));
+            self.to_follow.extend(self.errors.ok_or_collect(listed));
         }
         changes_objects || kustomization.has_resources()
     }
@@ -180,7 +180,7 @@ impl Search<'_> {
             .push(format!("{}: skipped, since {reason}", origin(path)));
     }
 
-    fn finish(mut self) -> Found {
+    fn finish(mut self) -> SearchResult {
         let (mut files, mut seen) = (Vec::new(), PathSet::default());
         for Candidate {
             file,
@@ -194,6 +194,6 @@ impl Search<'_> {
             }
         }
         let notes = self.notes;
-        Found { files, notes }
+        SearchResult { files, notes }
     }
 }

@@ -7,13 +7,13 @@ use std::cell::{Cell, RefCell};
 
 use super::operand::OperandReader;
 use crate::budget::{self, MemoryReservation, Work};
-use crate::json::Node;
-use crate::lookup::{Lookup, Miss, ObjectRef};
+use crate::json::JsonRef;
+use crate::lookup::{Lookup, LookupError, ObjectRef};
 use crate::path::Path;
 use crate::request::Request;
 use crate::settings::{Condition, Predicate};
 use crate::walk::{
-    EntryConditions, ObjectField, Scope, Segment, Sides, Truth, Undecided, WalkMode, are_equal,
+    EntryConditions, ObjectField, OldNew, Scope, Segment, Truth, Undecided, WalkMode, are_equal,
 };
 
 /// The memory for an [`UndecidedCondition`] with the longest names.
@@ -21,12 +21,12 @@ const BYTES_PER_UNDECIDED: usize = 900;
 
 /// Whether conditions may look up other objects.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Asking {
+pub enum LookupMode {
     /// They may.
     Enabled,
     /// They may not, and are undecided. An undecided guard applies, so a request that passes in
     /// this mode needs no lookup.
-    NotYet,
+    Deferred,
 }
 
 /// A condition that could not be decided, and why.
@@ -54,14 +54,14 @@ pub(crate) enum UndecidedReason {
     /// A DELETE has no `oldObject`, which would name the other object.
     NoObject,
     /// The lookup of the other object failed.
-    Lookup(ObjectRef, Miss),
+    Lookup(ObjectRef, LookupError),
 }
 
 /// Evaluates conditions for one request, and keeps the details of those that are undecided.
-pub struct Conditions<'a, 'l> {
+pub struct ConditionEvaluator<'a, 'l> {
     request: Request<'a>,
     lookups: &'l dyn Lookup,
-    lookup_mode: Asking,
+    lookup_mode: LookupMode,
     registered: Vec<EntryCondition<'a>>,
     undecided_conditions: RefCell<(Vec<UndecidedCondition<'a>>, MemoryReservation)>,
 }
@@ -76,10 +76,10 @@ struct EntryCondition<'a> {
 /// The cached result of a condition that is the same for every field.
 type CachedTruth = Cell<Option<Truth>>;
 
-impl<'a, 'l> Conditions<'a, 'l> {
+impl<'a, 'l> ConditionEvaluator<'a, 'l> {
     /// Creates an evaluator with no registered `when`.
-    pub fn new(request: &Request<'a>, lookups: &'l dyn Lookup, lookup_mode: Asking) -> Self {
-        Conditions {
+    pub fn new(request: &Request<'a>, lookups: &'l dyn Lookup, lookup_mode: LookupMode) -> Self {
+        ConditionEvaluator {
             request: *request,
             lookups,
             lookup_mode,
@@ -110,7 +110,7 @@ impl<'a, 'l> Conditions<'a, 'l> {
     }
 
     /// Evaluates a rule's own `when`.
-    pub fn try_all(&self, conditions: &'a [Condition]) -> Truth {
+    pub fn evaluate_all(&self, conditions: &'a [Condition]) -> Truth {
         all_of(conditions, &|_, condition| {
             self.evaluate_one(condition, None)
         })
@@ -147,7 +147,7 @@ impl<'a, 'l> Conditions<'a, 'l> {
         truth
     }
 
-    fn evaluate_one(&self, condition: &'a Condition, item: Option<Sides<Node<'a>>>) -> Truth {
+    fn evaluate_one(&self, condition: &'a Condition, item: Option<OldNew<JsonRef<'a>>>) -> Truth {
         budget::spend(Work::Visit);
         let reader = OperandReader {
             objects: self.request.objects,
@@ -170,7 +170,7 @@ impl<'a, 'l> Conditions<'a, 'l> {
     }
 
     fn record_undecided(&self, path: &'a Path, reason: UndecidedReason) -> Undecided {
-        let is_failed_lookup = matches!(reason, UndecidedReason::Lookup(_, Miss::Failed(_)));
+        let is_failed_lookup = matches!(reason, UndecidedReason::Lookup(_, LookupError::Failed(_)));
         let condition = UndecidedCondition { path, reason };
         let (undecided_conditions, memory) = &mut *self.undecided_conditions.borrow_mut();
         // Each of a million items may be undecided for the same few reasons.
@@ -205,13 +205,13 @@ impl<'a, 'l> Conditions<'a, 'l> {
                 }
             });
         are_equal(
-            Sides::of(item.values().new_or_old(), incoming),
+            OldNew::of(item.values().new_or_old(), incoming),
             Scope::Everything,
         )
     }
 }
 
-impl<'a> EntryConditions<'a> for Conditions<'a, '_> {
+impl<'a> EntryConditions<'a> for ConditionEvaluator<'a, '_> {
     fn evaluate(&self, id: usize, item: Option<&ObjectField<'a>>, mode: WalkMode) -> Truth {
         let truth = self.evaluate_each(
             id,

@@ -1,12 +1,12 @@
 //! Conditions that read another object.
 
-use super::{Asking, Conditions, UndecidedReason, predicate};
+use super::{ConditionEvaluator, LookupMode, UndecidedReason, predicate};
 use crate::checks::operand::OperandReader;
-use crate::lookup::{Miss, ObjectRef};
+use crate::lookup::{LookupError, ObjectRef};
 use crate::names::{is_label, is_object_name};
-use crate::settings::{Condition, OrOperand, OtherObject};
+use crate::settings::{Condition, LiteralOrOperand, OtherObject};
 
-impl<'a> Conditions<'a, '_> {
+impl<'a> ConditionEvaluator<'a, '_> {
     pub(super) fn in_other_object(
         &self,
         condition: &Condition,
@@ -26,7 +26,7 @@ impl<'a> Conditions<'a, '_> {
             namespace if is_label(namespace) => Some(namespace.to_owned()),
             _ => return Err(UndecidedReason::InvalidNamespace),
         };
-        if self.lookup_mode == Asking::NotYet {
+        if self.lookup_mode == LookupMode::Deferred {
             return Err(UndecidedReason::LookupDeferred);
         }
         let object = ObjectRef {
@@ -37,7 +37,7 @@ impl<'a> Conditions<'a, '_> {
         };
         match self.lookups.read(&object) {
             Ok(content) => predicate::holds(condition, Some(content.root()), reader),
-            Err(Miss::NoSuchObject) => in_missing_object(),
+            Err(LookupError::NoSuchObject) => in_missing_object(),
             // A kind that is not served is undecided too. Otherwise a misspelled kind would turn
             // the guard off.
             Err(error) => Err(UndecidedReason::Lookup(object, error)),
@@ -51,16 +51,16 @@ fn name_of(
     reader: &OperandReader<'_>,
 ) -> Result<Option<String>, UndecidedReason> {
     let operand = match &object.name {
-        OrOperand::Literal(name) if is_object_name(name) => return Ok(Some(name.clone())),
-        OrOperand::Literal(_) => return Err(UndecidedReason::InvalidName),
-        OrOperand::Operand(_) if reader.objects.is_empty() => {
+        LiteralOrOperand::Literal(name) if is_object_name(name) => return Ok(Some(name.clone())),
+        LiteralOrOperand::Literal(_) => return Err(UndecidedReason::InvalidName),
+        LiteralOrOperand::Operand(_) if reader.objects.is_empty() => {
             return Err(UndecidedReason::NoObject);
         }
-        OrOperand::Operand(operand) => operand,
+        LiteralOrOperand::Operand(operand) => operand,
     };
     let mut found = None;
     reader.select(operand, &mut |value| {
-        found = Some(match value.text() {
+        found = Some(match value.as_str() {
             _ if found.is_some() => Err(UndecidedReason::SeveralNames),
             Some("") => Ok(None),
             Some(name) if is_object_name(name) => Ok(Some(name.to_owned())),

@@ -6,22 +6,24 @@ use super::UndecidedReason;
 use crate::budget::{self, Work};
 use crate::checks::create_only;
 use crate::checks::operand::{OperandReader, select, with_managed_fields_parsed};
-use crate::json::Node;
+use crate::json::JsonRef;
 use crate::path::{Path, Step};
 use crate::request::Request;
-use crate::settings::{Condition, Operand, Operation, OrOperand, Predicate, Relation, Start};
+use crate::settings::{
+    Condition, LiteralOrOperand, Operand, OperandStart, Operation, Predicate, Relation,
+};
 use crate::sorted::{SortedStrings, StringPool};
 use crate::value::{Equivalence, OrderedValue};
 use crate::walk::Scope;
 
 /// The values that a condition tests.
 struct SelectedValues<'s> {
-    start: Option<Node<'s>>,
+    start: Option<JsonRef<'s>>,
     path: &'s Path,
 }
 
 impl SelectedValues<'_> {
-    fn has_any(&self, mut passes: impl FnMut(Node<'_>) -> bool) -> bool {
+    fn has_any(&self, mut passes: impl FnMut(JsonRef<'_>) -> bool) -> bool {
         let mut is_found = false;
         select(self.start, self.path, &mut |value| {
             is_found = is_found || passes(value);
@@ -46,7 +48,7 @@ impl SelectedValues<'_> {
 /// there is one.
 pub fn holds(
     condition: &Condition,
-    start: Option<Node<'_>>,
+    start: Option<JsonRef<'_>>,
     reader: &OperandReader<'_>,
 ) -> Result<bool, UndecidedReason> {
     let path = &condition.subject.path;
@@ -55,7 +57,7 @@ pub fn holds(
     Ok(match &condition.predicate {
         Predicate::In(listed) => subject.has_any(listed.membership(equivalence)),
         Predicate::Matches(globs) => {
-            subject.has_any(|value| value.text().is_some_and(|text| globs.matches(text)))
+            subject.has_any(|value| value.as_str().is_some_and(|text| globs.matches(text)))
         }
         Predicate::Exists => subject.has_any(|_| true),
         // Only the request's own object can change.
@@ -63,10 +65,10 @@ pub fn holds(
         Predicate::SameAs(operand) => is_same(&subject, &subject_of(operand, reader), equivalence),
         Predicate::Ordered(relation, bound) => {
             let mut bounds = Bounds::default();
-            let mut add = |value: Node<'_>| bounds.add(equivalence.measure(value));
+            let mut add = |value: JsonRef<'_>| bounds.add(equivalence.parse_ordered(value));
             match &**bound {
-                OrOperand::Literal(literal) => add(literal.root()),
-                OrOperand::Operand(operand) => reader.select(operand, &mut add),
+                LiteralOrOperand::Literal(literal) => add(literal.root()),
+                LiteralOrOperand::Operand(operand) => reader.select(operand, &mut add),
             }
             return bounds.are_met_by(&subject, *relation, equivalence);
         }
@@ -146,7 +148,7 @@ impl Bounds {
         let mut has_unordered_pair = false;
         let is_met = subject.has_any(|value| {
             budget::spend(Work::Visit);
-            let ordered = equivalence.measure(value);
+            let ordered = equivalence.parse_ordered(value);
             has_unordered_pair |= self.has_unordered;
             self.ranges.iter().flatten().any(|bound| {
                 let order = ordered.as_ref().and_then(|ordered| ordered.order(bound));
@@ -170,9 +172,9 @@ pub fn has_changed(
 ) -> bool {
     let subject = &condition.subject;
     let scope = match (subject.start, request.scope()) {
-        (Start::Item, _) => Scope::Everything,
-        (Start::Top, Scope::Status) => Scope::ChangesOfStatus,
-        (Start::Top, _) => Scope::Changes,
+        (OperandStart::Item, _) => Scope::Everything,
+        (OperandStart::Root, Scope::Status) => Scope::ChangesOfStatus,
+        (OperandStart::Root, _) => Scope::Changes,
     };
     let compare = condition.compare.unwrap_or_default();
     let mut has_changed = false;

@@ -6,10 +6,10 @@ use std::slice;
 
 use crate::checks::change::{DeniedChange, ItemRelation, Modification, Permissions, ValueChange};
 use crate::checks::operand::OperandReader;
-use crate::json::Node;
+use crate::json::JsonRef;
 use crate::settings::{CreateOnly, Operand};
 use crate::value::{Equivalence, MaxStep, is_unset};
-use crate::walk::{ObjectField, PathMatch, Sides, Truth, Undecided, WalkNode, select_values};
+use crate::walk::{ObjectField, OldNew, PathMatch, Truth, Undecided, WalkNode, select_values};
 
 /// A `createOnly` entry, prepared for checking fields.
 #[derive(Clone, Copy)]
@@ -28,7 +28,7 @@ pub type OnDenied<'r, 'a> =
 
 /// The two values at a path, after applying the entry's options.
 struct Compared<'a> {
-    values: Sides<Node<'a>>,
+    values: OldNew<JsonRef<'a>>,
     /// How they relate to the item that they are added or removed with, if they are.
     relation: Option<ItemRelation>,
     /// Whether one of them is not what the walk sees there, but a default or an empty list.
@@ -48,7 +48,7 @@ impl<'a> EntryChecker<'a> {
     /// Checks the field where `path_match`, one of the entry's paths, ends.
     // Not inlined into the walk, whose frame is on the stack once per level.
     #[inline(never)]
-    pub fn judge(
+    pub fn check(
         &self,
         node: &WalkNode<'a, '_>,
         path_match: PathMatch,
@@ -70,8 +70,8 @@ impl<'a> EntryChecker<'a> {
         let outcomes = [
             maybe_set,
             surely_set,
-            Sides::of(surely_set.old, maybe_set.new),
-            Sides::of(maybe_set.old, surely_set.new),
+            OldNew::of(surely_set.old, maybe_set.new),
+            OldNew::of(maybe_set.old, surely_set.new),
         ];
         let possible = match (undecided_values.old, undecided_values.new) {
             (None, None) => 1,
@@ -111,7 +111,7 @@ impl<'a> EntryChecker<'a> {
         let Err(reason) = self.permissions.permits(change) else {
             return;
         };
-        let Sides { old, new } = compared.values;
+        let OldNew { old, new } = compared.values;
         if matches!(change, ValueChange::Modified(_)) && self.is_a_transition(compared.values) {
             return;
         }
@@ -165,11 +165,11 @@ impl<'a> EntryChecker<'a> {
         &self,
         node: &WalkNode<'a, '_>,
         path_match: PathMatch,
-        own: Sides<Node<'a>>,
+        own: OldNew<JsonRef<'a>>,
     ) -> Compared<'a> {
         let field = &node.field;
         let is_kept_empty =
-            |value: &Node<'a>| self.entry.empty_is_value && value.is_list() && is_unset(*value);
+            |value: &JsonRef<'a>| self.entry.empty_is_value && value.is_list() && is_unset(*value);
         let empty_lists = field.written().filter(is_kept_empty);
         let values = own.or(empty_lists);
 
@@ -193,14 +193,14 @@ impl<'a> EntryChecker<'a> {
             item_values.is_none_or(|(_, values)| values.old.is_some() && values.new.is_some());
         let values = match (&self.entry.default, &self.entry.default_from) {
             (Some(default), _) if is_in_both && values.has_only_one() => {
-                values.or(Sides::of(Some(default.root()), Some(default.root())))
+                values.or(OldNew::of(Some(default.root()), Some(default.root())))
             }
             (_, Some(operand)) if is_in_both => {
                 values.or(self.default_from_values(node, item, operand))
             }
             _ => values,
         };
-        let count = |values: Sides<Node<'a>>| values.old.into_iter().chain(values.new).count();
+        let count = |values: OldNew<JsonRef<'a>>| values.old.into_iter().chain(values.new).count();
         Compared {
             values,
             relation,
@@ -214,12 +214,12 @@ impl<'a> EntryChecker<'a> {
         node: &WalkNode<'a, '_>,
         item: Option<&ObjectField<'a>>,
         operand: &Operand,
-    ) -> Sides<Node<'a>> {
+    ) -> OldNew<JsonRef<'a>> {
         let reader = OperandReader {
             objects: node
                 .field
                 .at_depth(0)
-                .map_or(Sides::EMPTY, ObjectField::values),
+                .map_or(OldNew::EMPTY, ObjectField::values),
             item: item.map(ObjectField::values),
         };
         reader.roots_of(operand).and_then(|start| {
@@ -234,7 +234,8 @@ impl<'a> EntryChecker<'a> {
     /// Classifies the change to the value as a whole. Two equal values count as modified, but have
     /// no differences.
     fn change_in(&self, compared: &Compared<'a>) -> Option<ValueChange> {
-        let is_empty_string = |old: Node<'a>| old.text() == Some("") && !self.entry.empty_is_value;
+        let is_empty_string =
+            |old: JsonRef<'a>| old.as_str() == Some("") && !self.entry.empty_is_value;
         Some(match (compared.values.old, compared.values.new) {
             (None, None) => return None,
             (None, Some(_)) => compared
@@ -250,7 +251,7 @@ impl<'a> EntryChecker<'a> {
         })
     }
 
-    fn is_a_transition(&self, values: Sides<Node<'a>>) -> bool {
+    fn is_a_transition(&self, values: OldNew<JsonRef<'a>>) -> bool {
         values.old.zip(values.new).is_some_and(|(old, new)| {
             let mut transitions = self.entry.transitions_from(old);
             transitions.any(|transition| transition.to.has_match_for(new, self.equivalence))
@@ -258,9 +259,13 @@ impl<'a> EntryChecker<'a> {
     }
 
     /// Distinguishes an increase within the entry's `maxStep` from one beyond it.
-    fn apply_max_step(&self, modification: Modification, values: Sides<Node<'a>>) -> ValueChange {
-        let is_within = |step: Node<'_>| {
-            let ordered = values.and_then(|value| self.equivalence.measure(value));
+    fn apply_max_step(
+        &self,
+        modification: Modification,
+        values: OldNew<JsonRef<'a>>,
+    ) -> ValueChange {
+        let is_within = |step: JsonRef<'_>| {
+            let ordered = values.and_then(|value| self.equivalence.parse_ordered(value));
             let step = MaxStep::read(step, self.equivalence.compare)?;
             Some(step.allows(&ordered.old?, &ordered.new?))
         };

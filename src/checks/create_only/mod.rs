@@ -11,12 +11,12 @@ use entry::EntryChecker;
 
 use super::change::{DeniedChange, Modification, Permissions, ValueChange};
 use super::violation::{OnViolation, Violation, ViolationKind};
-use crate::json::Node;
+use crate::json::JsonRef;
 use crate::path::{Path, Step};
 use crate::settings::CreateOnly;
 use crate::sorted::sorted_by_string;
 use crate::value::{Compare, Equivalence};
-use crate::walk::{ObjectField, PathMatch, Scope, Sides, Undecided, WalkNode, WalkPaths};
+use crate::walk::{ObjectField, OldNew, PathMatch, Scope, Undecided, WalkNode, WalkPaths};
 
 /// Reports each change under `root` that its most specific entry does not allow.
 pub fn check<'a>(
@@ -29,7 +29,7 @@ pub fn check<'a>(
 
 /// Whether an entry with this path, and no option but `compare`, would find a violation.
 pub fn finds_a_change(
-    values: Sides<Node<'_>>,
+    values: OldNew<JsonRef<'_>>,
     scope: Scope,
     path: &Path,
     compare: Compare,
@@ -103,7 +103,7 @@ struct Denial<'a> {
 
 impl<'w, 'f, 'a> CreateOnlyWalk<'w, 'f, 'a> {
     fn new(entries: &'a [CreateOnly], on_violation: &'w mut OnViolation<'f, 'a>) -> Self {
-        let entries_for_unset = entries.iter().filter(|entry| entry.judges_unset());
+        let entries_for_unset = entries.iter().filter(|entry| entry.checks_unset());
         let steps = entries_for_unset
             .flat_map(|entry| &entry.path)
             .flat_map(Path::steps);
@@ -170,7 +170,7 @@ impl<'w, 'f, 'a> CreateOnlyWalk<'w, 'f, 'a> {
         let Some(checker) = self.checker_for(path_match) else {
             return;
         };
-        checker.judge(
+        checker.check(
             node,
             path_match,
             &mut |field, reason, undecided, revert_at| {
@@ -190,7 +190,7 @@ impl<'w, 'f, 'a> CreateOnlyWalk<'w, 'f, 'a> {
     fn judge_duplicate(
         &mut self,
         node: &WalkNode<'a, '_>,
-        duplicate_of: Node<'a>,
+        duplicate_of: JsonRef<'a>,
         is_covered: bool,
     ) {
         let mut denial = self.denial_of_duplicate(node);
@@ -212,7 +212,7 @@ impl<'w, 'f, 'a> CreateOnlyWalk<'w, 'f, 'a> {
     fn denial_within_duplicated(
         &mut self,
         node: &WalkNode<'a, '_>,
-        item: Node<'a>,
+        item: JsonRef<'a>,
     ) -> Option<Denial<'a>> {
         // A condition also reads the added item, which is different each time.
         let known = self
@@ -226,7 +226,7 @@ impl<'w, 'f, 'a> CreateOnlyWalk<'w, 'f, 'a> {
     }
 
     /// The first entry that protects a value in the item from being overridden by a duplicate.
-    fn denial_within(&self, node: &WalkNode<'a, '_>, item: Node<'a>) -> Option<Denial<'a>> {
+    fn denial_within(&self, node: &WalkNode<'a, '_>, item: JsonRef<'a>) -> Option<Denial<'a>> {
         let mut denial = None;
         node.with_values(None, Some(item)).select(&mut |inner| {
             denial = denial.or_else(|| self.denial_of_duplicate(inner));

@@ -19,7 +19,7 @@ pub enum ItemKey<'a> {
 /// Reads the key of a list item.
 pub fn item_key<'a>(entry: &EscapeHatch, item: IncomingItem<'a>) -> ItemKey<'a> {
     let value = item.value;
-    let key = match (&entry.key_field, value.text()) {
+    let key = match (&entry.key_field, value.as_str()) {
         (_, Some(text)) => {
             let key = before_value(text);
             // base64 ends in `=` too, and may start with a dash.

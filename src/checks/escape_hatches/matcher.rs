@@ -7,7 +7,7 @@ use super::key::{ItemKey, item_key};
 use crate::budget::{self, MemoryReservation, Work};
 use crate::checks::Clash;
 use crate::glob::{Glob, GlobIndex};
-use crate::json::Node;
+use crate::json::JsonRef;
 use crate::path::Path;
 use crate::settings::EscapeHatch;
 use crate::sorted::StringPool;
@@ -127,7 +127,7 @@ impl<'a: 'g, 'g> Matcher<'a, 'g> {
     }
 
     /// For each item, whether another has the same key.
-    fn repeats_in(&self, list: Node<'a>) -> Vec<bool> {
+    fn repeats_in(&self, list: JsonRef<'a>) -> Vec<bool> {
         let mut keys = StringPool::default();
         for (position, value) in list.items().enumerate() {
             let position = Some(position);
@@ -155,7 +155,7 @@ impl<'a: 'g, 'g> Matcher<'a, 'g> {
 }
 
 /// The map that holds a hatch, even if the path continues into the hatch's items.
-fn parent_map<'a>(hatch: &ObjectField<'a>) -> Option<Node<'a>> {
+fn parent_map<'a>(hatch: &ObjectField<'a>) -> Option<JsonRef<'a>> {
     let mut above = hatch.ancestors().skip(1);
     above.find_map(|field| field.values().new.filter(|value| value.is_map()))
 }

@@ -8,16 +8,16 @@ use existing::ExistingClashes;
 use key::{ItemKey, item_key};
 use matcher::{FoldedGlobs, Matcher, MatcherCache};
 
-use super::{Clash, ClashingKey, OnViolation, Task, Violation, ViolationKind};
+use super::{CheckContext, Clash, ClashingKey, OnViolation, Violation, ViolationKind};
 use crate::budget;
-use crate::json::Node;
+use crate::json::JsonRef;
 use crate::settings::EscapeHatch;
 use crate::value::{Equivalence, scalar_text};
-use crate::walk::{IncomingItem, ObjectField, Segment, Sides, Undecided, Visibility, WalkNode};
+use crate::walk::{IncomingItem, ObjectField, OldNew, Segment, Undecided, Visibility, WalkNode};
 
 /// Reports each clashing key that the stored object does not already have.
 pub fn check<'a>(
-    context: &Task<'a, '_>,
+    context: &CheckContext<'a, '_>,
     entries: &'a [EscapeHatch],
     on_violation: &mut OnViolation<'_, 'a>,
 ) {
@@ -57,7 +57,7 @@ struct KeyUse<'u, 'a> {
 /// A child of a hatch.
 #[derive(Clone, Copy)]
 enum HatchChild<'a> {
-    OfMap { key: &'a str, value: Node<'a> },
+    OfMap { key: &'a str, value: JsonRef<'a> },
     OfList(IncomingItem<'a>),
 }
 
@@ -65,7 +65,7 @@ impl<'a> KeyUse<'_, 'a> {
     fn field(&self) -> ObjectField<'a> {
         match self.child {
             HatchChild::OfMap { key, value } => {
-                let values = Sides::of(None, Some(value));
+                let values = OldNew::of(None, Some(value));
                 self.hatch.child(Segment::Key(key), values)
             }
             HatchChild::OfList(item) => self.hatch.of_incoming(item),

@@ -1,19 +1,19 @@
 //! Validation of conditions and operands.
 
 use super::{ValidationResult, each, namespace, not_empty, reject_if, target};
-use crate::json::Node;
+use crate::json::JsonRef;
 use crate::names::{LAST_APPLIED, is_object_name};
 use crate::path::{Path, Step};
 use crate::settings::error::{Invalid, SettingsError};
 use crate::settings::{
-    Check, Condition, Location, Operand, OrOperand, OtherObject, Predicate, Rule, Scale, Start,
-    When,
+    Check, Condition, LiteralOrOperand, Location, Operand, OperandStart, OtherObject, Predicate,
+    Rule, Scale, WhenClause,
 };
 use crate::value::{Compare, Equivalence};
 
 /// Validates every `when` of a rule.
 pub fn of_rule(rule: &Rule) -> ValidationResult {
-    rule.whens().into_iter().try_for_each(|when| {
+    rule.when_clauses().into_iter().try_for_each(|when| {
         each("when", when.conditions, |condition| {
             validate_condition(rule, &when, condition)
         })
@@ -21,12 +21,16 @@ pub fn of_rule(rule: &Rule) -> ValidationResult {
     })
 }
 
-fn validate_condition(rule: &Rule, when: &When<'_>, condition: &Condition) -> ValidationResult {
+fn validate_condition(
+    rule: &Rule,
+    when: &WhenClause<'_>,
+    condition: &Condition,
+) -> ValidationResult {
     if let Some(object) = &condition.object {
         with_object(condition, object)?;
     }
     operator(condition)?;
-    for (keys, operand) in condition.own_readings() {
+    for (keys, operand) in condition.own_object_operands() {
         let location = keys
             .iter()
             .fold(Location::default(), |location, key| location.key(key));
@@ -62,23 +66,23 @@ fn operator(condition: &Condition) -> ValidationResult {
             Err(Invalid::NoOrderFor(key).at("compare"))
         }
         Predicate::Ordered(_, bound) => match &**bound {
-            OrOperand::Operand(_) => Ok(()),
-            OrOperand::Literal(literal) => {
+            LiteralOrOperand::Operand(_) => Ok(()),
+            LiteralOrOperand::Literal(literal) => {
                 ordered_literal(literal.root(), compare).map_err(|error| error.in_key(key))
             }
         },
     }
 }
 
-fn ordered_literal(literal: Node<'_>, compare: Compare) -> ValidationResult {
+fn ordered_literal(literal: JsonRef<'_>, compare: Compare) -> ValidationResult {
     version_as_string(literal, compare)?;
-    let is_ordered = Equivalence::of(compare).measure(literal).is_some()
-        && (compare != Compare::Duration || literal.text().is_some());
+    let is_ordered = Equivalence::of(compare).parse_ordered(literal).is_some()
+        && (compare != Compare::Duration || literal.as_str().is_some());
     reject_if(!is_ordered, || Invalid::UnorderedLiteral(compare).into())
 }
 
 /// Rejects a version that is written as a number, since YAML reads `1.30` as 1.3.
-pub fn version_as_string(literal: Node<'_>, compare: Compare) -> ValidationResult {
+pub fn version_as_string(literal: JsonRef<'_>, compare: Compare) -> ValidationResult {
     reject_if(compare.is_for_versions() && literal.is_number(), || {
         Invalid::VersionAsNumber.into()
     })
@@ -88,7 +92,7 @@ pub fn version_as_string(literal: Node<'_>, compare: Compare) -> ValidationResul
 /// has one.
 pub fn own_operand(rule: &Rule, paths: Option<&[Path]>, operand: &Operand) -> ValidationResult {
     let reject = |cause: Invalid| Err(cause.at(operand.key()));
-    if operand.start == Start::Item {
+    if operand.start == OperandStart::Item {
         let Some(paths) = paths else {
             return reject(Invalid::ItemOutsideEntry);
         };
@@ -102,7 +106,7 @@ pub fn own_operand(rule: &Rule, paths: Option<&[Path]>, operand: &Operand) -> Va
     let keys = operand.path.plain_keys().unwrap_or_default();
     let is_in_a_scale =
         operand.path == replicas_path || matches!(keys[..], ["metadata", "name" | "namespace"]);
-    if operand.start == Start::Top && is_in_a_scale {
+    if operand.start == OperandStart::Root && is_in_a_scale {
         Ok(())
     } else {
         reject(Invalid::NotInScale(operand.path.clone(), replicas_path))
@@ -112,17 +116,17 @@ pub fn own_operand(rule: &Rule, paths: Option<&[Path]>, operand: &Operand) -> Va
 /// Rejects `from` and `changed` on an `item` in `references` and `escapeHatches`. These checks walk
 /// one object at a time, so an item has no stored counterpart.
 fn item_in_one_object(
-    when: &When<'_>,
+    when: &WhenClause<'_>,
     condition: &Condition,
     operand: &Operand,
 ) -> ValidationResult {
     let check = when
         .check
         .filter(|check| matches!(check, Check::References(_) | Check::EscapeHatches(_)));
-    let Some(check) = check.filter(|_| operand.start == Start::Item) else {
+    let Some(check) = check.filter(|_| operand.start == OperandStart::Item) else {
         return Ok(());
     };
-    let error = |key: &'static str| Invalid::ItemIsIncomingOnly(key, check.facts().key).at(key);
+    let error = |key: &'static str| Invalid::ItemIsIncomingOnly(key, check.info().key).at(key);
     reject_if(operand.from.is_some(), || error("from"))?;
     reject_if(matches!(condition.predicate, Predicate::Changed), || {
         error("changed")
@@ -132,7 +136,7 @@ fn item_in_one_object(
 fn with_object(condition: &Condition, object: &OtherObject) -> ValidationResult {
     let subject = &condition.subject;
     let error = |key: &'static str| Invalid::ObjectWith(key).at(key);
-    reject_if(subject.start == Start::Item, || error("item"))?;
+    reject_if(subject.start == OperandStart::Item, || error("item"))?;
     reject_if(subject.from.is_some(), || error("from"))?;
     reject_if(matches!(condition.predicate, Predicate::Changed), || {
         error("changed")
@@ -148,13 +152,15 @@ fn other_object(object: &OtherObject) -> ValidationResult {
     target(&object.target)?;
     namespace(&object.namespace)?;
     match &object.name {
-        OrOperand::Literal(name) if is_surely_a_path(name, object) => {
+        LiteralOrOperand::Literal(name) if is_surely_a_path(name, object) => {
             Err(Invalid::PathAsName(name.clone()).at("name"))
         }
-        OrOperand::Literal(name) => reject_if(!is_object_name(name), || {
+        LiteralOrOperand::Literal(name) => reject_if(!is_object_name(name), || {
             Invalid::NotA(name.clone(), "an object's name").at("name")
         }),
-        OrOperand::Operand(operand) => single_value(operand).map_err(|error| error.in_key("name")),
+        LiteralOrOperand::Operand(operand) => {
+            single_value(operand).map_err(|error| error.in_key("name"))
+        }
     }
 }
 

@@ -2,10 +2,10 @@
 
 use super::conditions::{own_operand, single_value, version_as_string};
 use super::{ValidationResult, each, not_empty, reject_if};
-use crate::json::Node;
+use crate::json::JsonRef;
 use crate::settings::error::Invalid;
 use crate::settings::{Allow, CreateOnly, Operand, Rule, Transition};
-use crate::value::{MaxStep, Precision, Values, is_zero_scalar};
+use crate::value::{MaxStep, Precision, ValueList, is_zero_scalar};
 
 /// Rejects options that contradict each other.
 pub fn entry(rule: &Rule, entry: &CreateOnly) -> ValidationResult {
@@ -44,12 +44,12 @@ fn allowed(entry: &CreateOnly, word: Allow) -> ValidationResult {
         (Allow::Increase | Allow::Decrease, _) => Invalid::NoOrder,
         (Allow::Change, _) if entry.max_step.is_some() => Invalid::ChangeWith("maxStep"),
         (Allow::Change, _) => Invalid::ChangeWith("transitions"),
-        _ => Invalid::DefaultWith(word.word()),
+        _ => Invalid::DefaultWith(word.as_str()),
     };
     Err(cause.into())
 }
 
-fn max_step(entry: &CreateOnly, written: Node<'_>) -> ValidationResult {
+fn max_step(entry: &CreateOnly, written: JsonRef<'_>) -> ValidationResult {
     reject_if(!entry.allow.contains(&Allow::Increase), || {
         Invalid::StepWithoutIncrease.into()
     })?;
@@ -72,7 +72,7 @@ fn default_from(rule: &Rule, entry: &CreateOnly, operand: &Operand) -> Validatio
 }
 
 fn validate_transition(entry: &CreateOnly, transition: &Transition) -> ValidationResult {
-    let validate_values = |key: &str, values: &Values| {
+    let validate_values = |key: &str, values: &ValueList| {
         reject_if(values.iter().next().is_none(), || Invalid::Empty.at(key))?;
         let checked = values.iter().try_for_each(|value| {
             reject_if(!value.is_scalar() || value.is_null(), || {

@@ -113,7 +113,7 @@ fn selectors(rule: &Rule) -> ValidationResult {
 }
 
 fn has_slash(glob: &Glob) -> bool {
-    glob.runs().any(|run| run.contains('/'))
+    glob.literal_parts().any(|run| run.contains('/'))
 }
 
 fn group(group: &Glob) -> ValidationResult {
@@ -158,7 +158,7 @@ fn entries(rule: &Rule) -> ValidationResult {
         not_empty("path", &entry.path)
     })?;
     rule.checks().try_for_each(|check| {
-        let key = check.facts().key;
+        let key = check.info().key;
         match check {
             Check::CreateOnly(entries) => {
                 each(key, entries, |entry| create_only::entry(rule, entry))
@@ -249,7 +249,7 @@ fn paths(rule: &Rule) -> ValidationResult {
     let all = tree_of(|_| true);
     let with_mutable = tree_of(|path| {
         path.check
-            .is_some_and(|check| check.facts().yields_to_mutable)
+            .is_some_and(|check| check.info().respects_mutable)
     });
 
     let mut seen = BTreeMap::new();
@@ -258,7 +258,7 @@ fn paths(rule: &Rule) -> ValidationResult {
         let must_be_unique = current.when.is_empty()
             && current
                 .check
-                .is_none_or(|check| check.facts().has_one_entry_per_path);
+                .is_none_or(|check| check.info().has_one_entry_per_path);
         if must_be_unique && let Some(first) = seen.insert(current.path, current) {
             return reject(Invalid::DuplicatePath(
                 current.path.clone(),

@@ -1,6 +1,6 @@
 //! One interface to the policy, however it is run.
 
-use field_guard_policy::lookup::{Miss, Objects};
+use field_guard_policy::lookup::{LookupError, ObjectSource};
 use field_guard_policy::settings::Settings;
 use field_guard_policy::verdict::Verdict;
 use field_guard_policy::{Cluster, ObjectRef};
@@ -69,13 +69,13 @@ impl Engine for Native {
 /// The structured verdict that the library gives the command, in a cluster that has no objects.
 pub fn verdict_for_the_command(settings: &Value, request: &Value) -> Verdict {
     struct NoObjects;
-    impl Objects for NoObjects {
-        fn find(&mut self, _: &ObjectRef) -> Result<(), Miss> {
-            Err(Miss::NoSuchObject)
+    impl ObjectSource for NoObjects {
+        fn find(&mut self, _: &ObjectRef) -> Result<(), LookupError> {
+            Err(LookupError::NoSuchObject)
         }
 
-        fn read(&mut self, _: &ObjectRef, _: &[String]) -> Result<String, Miss> {
-            Err(Miss::NoSuchObject)
+        fn read(&mut self, _: &ObjectRef, _: &[String]) -> Result<String, LookupError> {
+            Err(LookupError::NoSuchObject)
         }
     }
     let settings = Settings::parse(settings.to_string().as_bytes()).expect("valid settings");

@@ -1,10 +1,10 @@
 //! What a condition reads, and whether two conditions test the same thing.
 
-use field_guard_policy::json::Node;
+use field_guard_policy::json::JsonRef;
 use field_guard_policy::names::is_its_own_namespace;
 use field_guard_policy::settings::{
-    Check, Condition, Location, Operand, OrOperand, OtherObject, Predicate, Rule, Source, Start,
-    When,
+    Check, Condition, LiteralOrOperand, Location, Operand, OperandStart, OtherObject, Predicate,
+    Rule, Side, WhenClause,
 };
 
 /// Whether one of `others` is [equivalent](are_equivalent) to a condition.
@@ -33,7 +33,7 @@ pub fn is_lookup_of(lookup: &Condition, direct: &Condition) -> bool {
 
 /// Whether two conditions have the same operator, values and `compare`.
 pub fn have_same_test(first: &Condition, second: &Condition) -> bool {
-    let json = |value: Node<'_>| serde_json::to_string(&value).ok();
+    let json = |value: JsonRef<'_>| serde_json::to_string(&value).ok();
     let have_same_values = match (&first.predicate, &second.predicate) {
         (Predicate::Matches(globs), Predicate::Matches(others)) => globs[..] == others[..],
         _ => literals(first).map(json).eq(literals(second).map(json)),
@@ -45,10 +45,10 @@ pub fn have_same_test(first: &Condition, second: &Condition) -> bool {
 }
 
 /// The values that a condition lists, or the bound that it compares with.
-pub fn literals(condition: &Condition) -> impl Iterator<Item = Node<'_>> {
+pub fn literals(condition: &Condition) -> impl Iterator<Item = JsonRef<'_>> {
     let (listed, bound) = match &condition.predicate {
         Predicate::In(values) => (Some(values), None),
-        Predicate::Ordered(_, bound) if let OrOperand::Literal(literal) = &**bound => {
+        Predicate::Ordered(_, bound) if let LiteralOrOperand::Literal(literal) = &**bound => {
             (None, Some(literal.root()))
         }
         _ => (None, None),
@@ -63,8 +63,8 @@ pub fn literals(condition: &Condition) -> impl Iterator<Item = Node<'_>> {
 pub fn reads_only_stored(condition: &Condition) -> bool {
     !matches!(condition.predicate, Predicate::Changed)
         && condition
-            .own_readings()
-            .all(|(_, operand)| operand.source() == Source::Stored)
+            .own_object_operands()
+            .all(|(_, operand)| operand.source() == Side::Stored)
 }
 
 /// Whether a condition looks up the Namespace that the request's object is in.
@@ -93,7 +93,7 @@ pub fn compares_field_with_itself(condition: &Condition) -> bool {
 }
 
 /// Whether an `item` in these conditions is always read from the incoming object.
-pub fn reads_only_incoming_items(when: &When<'_>) -> bool {
+pub fn reads_only_incoming_items(when: &WhenClause<'_>) -> bool {
     matches!(
         when.check,
         Some(Check::References(_) | Check::EscapeHatches(_))
@@ -102,7 +102,7 @@ pub fn reads_only_incoming_items(when: &When<'_>) -> bool {
 
 /// Whether an operand reads exactly this field of the object's `metadata`.
 pub fn reads_metadata_field(operand: &Operand, field: &str) -> bool {
-    operand.start == Start::Top
+    operand.start == OperandStart::Root
         && operand
             .path
             .plain_keys()
@@ -133,7 +133,7 @@ pub struct DynamicLookup<'r> {
 }
 
 /// The conditions of a `when` that take an object's name from a field.
-pub fn dynamic_lookups<'r>(when: &When<'r>) -> impl Iterator<Item = DynamicLookup<'r>> {
+pub fn dynamic_lookups<'r>(when: &WhenClause<'r>) -> impl Iterator<Item = DynamicLookup<'r>> {
     when.conditions
         .iter()
         .enumerate()
@@ -157,8 +157,10 @@ fn is_named_by(object: &OtherObject, metadata_field: &str) -> bool {
 
 fn are_same_object(first: &OtherObject, second: &OtherObject) -> bool {
     let have_same_name = match (&first.name, &second.name) {
-        (OrOperand::Literal(name), OrOperand::Literal(other)) => name == other,
-        (OrOperand::Operand(name), OrOperand::Operand(other)) => read_same_field(name, other),
+        (LiteralOrOperand::Literal(name), LiteralOrOperand::Literal(other)) => name == other,
+        (LiteralOrOperand::Operand(name), LiteralOrOperand::Operand(other)) => {
+            read_same_field(name, other)
+        }
         _ => false,
     };
     have_same_name && first.target == second.target && first.namespace == second.namespace

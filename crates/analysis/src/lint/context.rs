@@ -3,7 +3,7 @@
 use field_guard_apiserver::Schema;
 use field_guard_apiserver::kinds::{Catalog, Kind};
 use field_guard_policy::path::Path;
-use field_guard_policy::settings::{Condition, EntryFacts, Location, Rule, Settings, When};
+use field_guard_policy::settings::{Condition, EntryInfo, Location, Rule, Settings, WhenClause};
 
 use super::crd_rules::CrdRuleCache;
 use super::names::{self, NameResolution};
@@ -75,7 +75,7 @@ pub struct ConditionContext<'a> {
     /// Its location in the rule.
     pub location: Location,
     /// The `when` that holds it.
-    pub when: &'a When<'a>,
+    pub when: &'a WhenClause<'a>,
     /// Whether it is the last condition of that `when`.
     pub is_last: bool,
     /// The schemas at which the path that it tests starts. Empty if they are not known.
@@ -94,7 +94,7 @@ impl ConditionContext<'_> {
 /// One entry of a check, at least one of whose paths is in the schemas of the rule's kinds.
 pub struct EntryContext<'a> {
     /// The entry to check.
-    pub entry: EntryFacts<'a>,
+    pub entry: EntryInfo<'a>,
     /// Its location in the rule.
     pub location: Location,
     /// The schemas of the values that its paths select.

@@ -141,7 +141,7 @@ impl<'a> Report<'a> {
     pub fn at(&mut self, location: Location, message: impl Into<String>, fix: impl Into<String>) {
         let location_in_rule = location.to_string();
         let location = match self.rule_index {
-            Some(index) => key("rules").index(index).then(location),
+            Some(index) => key("rules").index(index).join(location),
             None => location,
         };
         let origin = self.policy.source.origin_of(&location);

@@ -1,14 +1,14 @@
 //! An edit of one field, and the made-up request in which the policy's own code can evaluate it.
 
-use field_guard_policy::checks::Asking;
-use field_guard_policy::checks::condition::Conditions;
-use field_guard_policy::checks::stand_in::StandIn;
+use field_guard_policy::checks::LookupMode;
+use field_guard_policy::checks::condition::ConditionEvaluator;
+use field_guard_policy::checks::synthetic_object::SyntheticObject;
 use field_guard_policy::glob::Glob;
-use field_guard_policy::lookup::{Lookups, Miss, ObjectRef, Objects};
+use field_guard_policy::lookup::{LookupCache, LookupError, ObjectRef, ObjectSource};
 use field_guard_policy::path::Path;
 use field_guard_policy::request::Request;
-use field_guard_policy::settings::{Condition, Start};
-use field_guard_policy::walk::{Sides, Truth};
+use field_guard_policy::settings::{Condition, OperandStart};
+use field_guard_policy::walk::{OldNew, Truth};
 
 use super::conditions::reads_only_stored;
 
@@ -17,7 +17,7 @@ pub const ARBITRARY: &str = "field-guard-any-other";
 
 /// A string that a glob matches, and that a narrower glob is unlikely to match.
 pub fn example_of(glob: &Glob) -> String {
-    glob.runs().collect::<Vec<_>>().join(ARBITRARY)
+    glob.literal_parts().collect::<Vec<_>>().join(ARBITRARY)
 }
 
 /// An update of one field, in objects that hold nothing else.
@@ -39,9 +39,12 @@ impl<'a> Edit<'a> {
     /// Calls `evaluate` with the UPDATE request that makes this edit.
     pub fn with_request<T>(&self, evaluate: impl FnOnce(&Request<'_>) -> Option<T>) -> Option<T> {
         let keys = self.field.plain_keys()?;
-        let (old, new) = (StandIn::new(&keys, self.old), StandIn::new(&keys, self.new));
+        let (old, new) = (
+            SyntheticObject::new(&keys, self.old),
+            SyntheticObject::new(&keys, self.new),
+        );
         let (old, new) = (old.tokens().ok()?, new.tokens().ok()?);
-        evaluate(&Request::update(Sides::of(
+        evaluate(&Request::update(OldNew::of(
             Some(old.root()),
             Some(new.root()),
         )))
@@ -51,16 +54,16 @@ impl<'a> Edit<'a> {
     /// or is undecided.
     pub fn decides(&self, condition: &Condition) -> Option<bool> {
         let reads_only_this_field = condition
-            .own_readings()
-            .all(|(_, operand)| operand.start == Start::Top && operand.path == *self.field);
+            .own_object_operands()
+            .all(|(_, operand)| operand.start == OperandStart::Root && operand.path == *self.field);
         if condition.object.is_some() || !reads_only_this_field {
             return None;
         }
         self.with_request(|request| {
             let mut objects = EveryObjectExists;
-            let lookups = Lookups::new(&mut objects, &[]);
-            let conditions = Conditions::new(request, &lookups, Asking::NotYet);
-            match conditions.try_all(std::slice::from_ref(condition)) {
+            let lookups = LookupCache::new(&mut objects, &[]);
+            let conditions = ConditionEvaluator::new(request, &lookups, LookupMode::Deferred);
+            match conditions.evaluate_all(std::slice::from_ref(condition)) {
                 Truth::Undecided(_) => None,
                 truth => Some(truth == Truth::Holds),
             }
@@ -82,12 +85,12 @@ pub fn holds_when_unset(condition: &Condition, unset: &[Path]) -> Option<bool> {
 /// A cluster in which every look-up succeeds, because a user could create whatever a reference needs.
 pub struct EveryObjectExists;
 
-impl Objects for EveryObjectExists {
-    fn find(&mut self, _: &ObjectRef) -> Result<(), Miss> {
+impl ObjectSource for EveryObjectExists {
+    fn find(&mut self, _: &ObjectRef) -> Result<(), LookupError> {
         Ok(())
     }
 
-    fn read(&mut self, _: &ObjectRef, _: &[String]) -> Result<String, Miss> {
+    fn read(&mut self, _: &ObjectRef, _: &[String]) -> Result<String, LookupError> {
         Ok("{}".to_owned())
     }
 }

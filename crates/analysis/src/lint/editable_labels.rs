@@ -115,7 +115,7 @@ impl LabelDependency<'_> {
             (entry.path == self.path || entry.path == label)
                 && entry
                     .check
-                    .is_none_or(|check| check.facts().has_one_entry_per_path)
+                    .is_none_or(|check| check.info().has_one_entry_per_path)
         };
 
         let mut reason = if self.can_guard_itself {

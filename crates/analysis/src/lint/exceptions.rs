@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use field_guard_policy::glob::{Glob, selects};
+use field_guard_policy::glob::{Glob, matches_or_unset};
 use field_guard_policy::settings::{Exception, Rule, Settings};
 
 /// The group that every user is in.
@@ -29,10 +29,10 @@ pub fn admitting_controller<'s>(
     let username = format!("system:serviceaccount:kube-system:{controller}");
     let is_for_controller = |exception: &Exception| {
         is_for_real_writes(exception)
-            && selects(&exception.users, &username)
+            && matches_or_unset(&exception.users, &username)
             && CONTROLLER_GROUPS
                 .iter()
-                .any(|group| selects(&exception.groups, group))
+                .any(|group| matches_or_unset(&exception.groups, group))
     };
     admitting(settings, rule, is_for_controller)
         .into_iter()
@@ -80,7 +80,7 @@ fn is_for_anyone(exception: &Exception) -> bool {
     let users = exception.users.as_ref();
     is_for_real_writes(exception)
         && users.is_none_or(|users| users.iter().any(Glob::matches_everything))
-        && selects(&exception.groups, EVERYONE)
+        && matches_or_unset(&exception.groups, EVERYONE)
 }
 
 /// Whether an exception covers more than dry runs, which store nothing, and terminating objects, which

@@ -57,7 +57,7 @@ fn entries_not_exempted<'r>(
     guarding.retain(|entry| {
         entry
             .check
-            .is_some_and(|check| !check.facts().yields_to_mutable)
+            .is_some_and(|check| !check.info().respects_mutable)
             || exempted_depth.is_none_or(|exempted| depth(entry.path) > exempted)
     });
     guarding

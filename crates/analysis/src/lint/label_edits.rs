@@ -3,10 +3,12 @@
 use std::collections::BTreeSet;
 use std::ptr;
 
-use field_guard_policy::json::{Node, Tokens};
+use field_guard_policy::json::{JsonRef, Tokens};
 use field_guard_policy::path::Path;
 use field_guard_policy::quote::quoted;
-use field_guard_policy::settings::{Condition, Operand, OrOperand, Predicate, Relation, Rule};
+use field_guard_policy::settings::{
+    Condition, LiteralOrOperand, Operand, Predicate, Relation, Rule,
+};
 use field_guard_policy::value::{Compare, Equivalence};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use kube_core::{Expression, Selector};
@@ -97,12 +99,12 @@ impl LabelEdits {
                     .or_to_another_value()
             }
             Predicate::Ordered(relation, bound) => match &**bound {
-                OrOperand::Literal(bound) => LabelEdits::failing_test(values, |value| {
+                LiteralOrOperand::Literal(bound) => LabelEdits::failing_test(values, |value| {
                     let order =
                         with_json_string(value, |value| equivalence.order(value, bound.root()))?;
                     Some(relation.holds_for(order))
                 }),
-                OrOperand::Operand(_) => {
+                LiteralOrOperand::Operand(_) => {
                     let [low, high] = extremes(compare)?.map(|value| Some(quoted(value)));
                     let left_must_be_lower = matches!(relation, Relation::Below | Relation::AtMost);
                     let (before, after) = if left_must_be_lower == is_left_side {
@@ -212,6 +214,6 @@ impl LabelEdits {
     }
 }
 
-fn with_json_string<T>(value: &str, evaluate: impl FnOnce(Node<'_>) -> Option<T>) -> Option<T> {
+fn with_json_string<T>(value: &str, evaluate: impl FnOnce(JsonRef<'_>) -> Option<T>) -> Option<T> {
     evaluate(Tokens::parse(&quoted(value)).ok()?.root())
 }

@@ -61,7 +61,7 @@ pub fn values_named_by_rules(label: &Path, rules: &[&Rule]) -> BTreeSet<String> 
         values.extend(in_transitions);
 
         let in_conditions = rule
-            .whens()
+            .when_clauses()
             .into_iter()
             .flat_map(|when| when.conditions)
             .filter(|condition| condition.object.is_none() && condition.subject.path == *label)
@@ -105,7 +105,7 @@ fn higher_and_lower(label: &Path, values: &BTreeSet<String>, rules: &[&Rule]) ->
         .iter()
         .flat_map(|rule| &rule.create_only)
         .filter(|entry| {
-            entry.facts().needs_order && entry.path.iter().any(|path| path.overlaps(label))
+            entry.info().needs_order && entry.path.iter().any(|path| path.overlaps(label))
         })
         .filter_map(|entry| extremes(entry.compare))
         .flatten()

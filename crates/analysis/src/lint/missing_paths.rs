@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::slice;
 
 use field_guard_apiserver::Schema;
-use field_guard_policy::path::{Keys, Path, Step};
+use field_guard_policy::path::{KeySelector, Path, Step};
 use field_guard_policy::quote::nearest;
-use field_guard_policy::settings::{Operand, Start};
+use field_guard_policy::settings::{Operand, OperandStart};
 
 use crate::schema_paths::{schemas_at, through_lists};
 
@@ -77,8 +77,8 @@ impl MissingPath {
             return None;
         }
         let mut missing = MissingPath::find(&starts, &operand.path)?;
-        if operand.start == Start::Item
-            && let Some(items) = entry_paths.iter().find_map(Path::steps_to_member)
+        if operand.start == OperandStart::Item
+            && let Some(items) = entry_paths.iter().find_map(Path::steps_to_item)
         {
             missing.start = PathStart::Items(Path::from_steps(items.to_vec()));
         }
@@ -154,10 +154,10 @@ pub fn start_schemas<'s>(
     kinds: &[Schema<'s>],
 ) -> Vec<Schema<'s>> {
     match operand.start {
-        Start::Top => kinds.to_vec(),
-        Start::Item => entry_paths
+        OperandStart::Root => kinds.to_vec(),
+        OperandStart::Item => entry_paths
             .iter()
-            .filter_map(Path::steps_to_member)
+            .filter_map(Path::steps_to_item)
             .flat_map(|steps| schemas_at(kinds, steps))
             .collect(),
     }
@@ -226,7 +226,7 @@ fn correct_first_step(
                 .fields
                 .iter()
                 .map(|field| correct(field).map(str::to_owned));
-            Step::Keyed(Keys {
+            Step::Keyed(KeySelector {
                 fields: fields.collect::<Option<_>>()?,
                 wanted: keys.wanted.clone(),
             })

@@ -90,7 +90,7 @@ pub fn fix_for_kind(catalog: &Catalog, groups: &[Glob], name: &str) -> Option<St
             .is_some_and(|group| catalog.is_built_in_group(group))
     });
     if are_all_built_in {
-        let in_any_group = catalog.matching(&[Glob::from("*")], &[Glob::exactly(name)]);
+        let in_any_group = catalog.matching(&[Glob::from("*")], &[Glob::literal_of(name)]);
         if let Some(kind) = in_any_group.first().filter(|kind| kind.name == name) {
             return Some(format!("its group is \"{}\"", kind.group));
         }

@@ -136,7 +136,7 @@ fn check_conditions(
     checks: &[ConditionCheck],
     reporter: &mut Reporter<'_>,
 ) {
-    for when in context.rule.whens() {
+    for when in context.rule.when_clauses() {
         let entry_paths = when.paths.unwrap_or_default();
         for (index, condition) in when.conditions.iter().enumerate() {
             let Some((start_schemas, type_mismatch)) =
@@ -237,7 +237,7 @@ fn entries<'a>(context: &RuleContext<'a>) -> Vec<EntryContext<'a>> {
 
 fn ordered_paths<'a>(context: &RuleContext<'a>, entry: &EntryContext<'a>) -> Vec<OrderedPath<'a>> {
     let facts = &entry.entry;
-    if !facts.needs_order || facts.equivalence.compare.orders_text() {
+    if !facts.needs_order || facts.equivalence.compare.orders_strings() {
         return Vec::new();
     }
     let ordered_path = |path: &'a Path| OrderedPath {

@@ -30,5 +30,5 @@ pub fn checks_scale_of(rule: &Rule, resource: &str) -> bool {
 
 /// The [filter](super::scenario::CheckFilter) for the checks that run on scale requests.
 pub fn scale_check(check: &Check<'_>) -> bool {
-    check.facts().judges_scale
+    check.info().checks_scale
 }

@@ -163,13 +163,13 @@ impl<'s> RuleIndex<'s> {
             globs.extend(listed.iter().map(|glob| (position, glob)));
         }
         let mut uses: BTreeMap<&str, usize> = BTreeMap::new();
-        for part in globs.iter().flat_map(|(_, glob)| glob.runs()) {
+        for part in globs.iter().flat_map(|(_, glob)| glob.literal_parts()) {
             *uses.entry(part).or_default() += 1;
         }
 
         let mut children = IndexLevel::default();
         for (position, glob) in globs {
-            let parts = glob.runs().filter(|part| !part.is_empty());
+            let parts = glob.literal_parts().filter(|part| !part.is_empty());
             let rarest = parts.min_by_key(|part| uses.get(part)).unwrap_or_default();
             children.lengths.insert(rarest.len());
             let child = children.by_substring.entry(rarest.to_owned()).or_default();

@@ -6,17 +6,17 @@
 
 use std::ptr;
 
-use field_guard_policy::checks::{Asking, Task, Weight};
+use field_guard_policy::checks::{CheckContext, Enforcement, LookupMode};
 use field_guard_policy::json::Tokens;
-use field_guard_policy::lookup::Lookups;
-use field_guard_policy::managed_fields::OBJECT;
+use field_guard_policy::lookup::LookupCache;
+use field_guard_policy::managed_fields::OBJECT_LAYOUT;
 use field_guard_policy::path::Path;
 use field_guard_policy::request::Request;
 use field_guard_policy::settings::{
-    Check, Condition, CreateOnly, EscapeHatch, Forbidden, Location, Mutable, Operand, Operation,
-    Ownership, Predicate, Reference, Rule, Settings, Start,
+    Check, Condition, CreateOnly, EscapeHatch, Forbidden, Location, Mutable, Operand, OperandStart,
+    Operation, Ownership, Predicate, Reference, Rule, Settings,
 };
-use field_guard_policy::walk::Sides;
+use field_guard_policy::walk::OldNew;
 use serde_json::json;
 
 use super::conditions::is_among;
@@ -36,7 +36,7 @@ pub fn any_check(_: &Check<'_>) -> bool {
 
 /// The [`CheckFilter`] for the checks whose violations can be reverted.
 pub fn revertible_check(check: &Check<'_>) -> bool {
-    check.facts().can_be_reverted
+    check.info().can_be_reverted
 }
 
 /// Whether no condition of a `when` is known to fail.
@@ -98,7 +98,7 @@ impl<'r> Scenario<'r> {
     pub fn all(rule: &'r Rule, fields: &[&Path], known: &KnownConditions<'_>) -> Vec<Self> {
         let is_relevant = |path: &Path| fields.iter().any(|field| field.overlaps(path));
         let unknown: Vec<&[Condition]> = rule
-            .whens()
+            .when_clauses()
             .into_iter()
             .filter(|when| {
                 when.paths
@@ -124,7 +124,7 @@ impl<'r> Scenario<'r> {
             known(condition).unwrap_or_else(|| is_among(condition, assumed))
         };
         let fails = |when: &&[Condition]| !when.iter().all(holds);
-        let mut entry_whens = rule.whens();
+        let mut entry_whens = rule.when_clauses();
         entry_whens.retain(|when| when.paths.is_some());
         let mut scenario = Scenario {
             rule,
@@ -186,9 +186,9 @@ impl<'r> Scenario<'r> {
                 owned_object(&keys, 1, &owner),
                 owned_object(&keys, 2, manager),
             );
-            let old = Tokens::parse_with(&OBJECT, &old).ok()?;
-            let new = Tokens::parse_with(&OBJECT, &new).ok()?;
-            let request = Request::update(Sides::of(Some(old.root()), Some(new.root())));
+            let old = Tokens::parse_with(&OBJECT_LAYOUT, &old).ok()?;
+            let new = Tokens::parse_with(&OBJECT_LAYOUT, &new).ok()?;
+            let request = Request::update(OldNew::of(Some(old.root()), Some(new.root())));
             self.first_violated_check(&request, |check| matches!(check, Check::Ownership(_)))
         })?;
         self.entry_for(check, field)
@@ -198,13 +198,13 @@ impl<'r> Scenario<'r> {
     pub fn distinguishes_unset_from_zero(&self, check: Check<'r>, count: &Path) -> bool {
         let answer = Edit::new(count, Some("1"), Some("1")).with_request(|request| {
             let mut objects = EveryObjectExists;
-            let lookups = Lookups::new(&mut objects, &[]);
-            let task = Task::new(
+            let lookups = LookupCache::new(&mut objects, &[]);
+            let task = CheckContext::new(
                 request,
                 self.rule_to_walk(),
                 check,
                 &lookups,
-                Asking::NotYet,
+                LookupMode::Deferred,
             );
             Some(task.distinguishes_unset_from_zero(count.steps().len()))
         });
@@ -228,20 +228,20 @@ impl<'r> Scenario<'r> {
         filter: CheckFilter,
     ) -> Option<Check<'r>> {
         let mut objects = EveryObjectExists;
-        let lookups = &Lookups::new(&mut objects, &[]);
+        let lookups = &LookupCache::new(&mut objects, &[]);
         self.rule
             .checks()
-            .filter(|check| check.judges(Operation::Update) && filter(check))
+            .filter(|check| check.runs_for(Operation::Update) && filter(check))
             .find(|check| {
                 let mut is_violated = false;
-                let task = Task::new(
+                let task = CheckContext::new(
                     request,
                     self.rule_to_walk(),
                     *check,
                     lookups,
-                    Asking::NotYet,
+                    LookupMode::Deferred,
                 );
-                task.run(Weight::Binding, &mut |_| is_violated = true);
+                task.run(Enforcement::RuleAction, &mut |_| is_violated = true);
                 is_violated
             })
     }
@@ -264,7 +264,7 @@ impl<'r> Scenario<'r> {
         }
         vec![Condition {
             subject: Operand {
-                start: Start::Top,
+                start: OperandStart::Root,
                 path: paths::from_keys(["field-guard-never-set"]),
                 from: None,
             },
@@ -289,7 +289,7 @@ impl<'r> Scenario<'r> {
                 compare: entry.compare,
                 precision: entry.precision,
                 zero_is_unset: entry.zero_is_unset,
-                empty_is_value: entry.judges_unset(),
+                empty_is_value: entry.checks_unset(),
                 ..CreateOnly::default()
             }));
         copy.references

@@ -5,7 +5,7 @@ use field_guard_policy::settings::{Operation, Rule};
 
 /// Whether one of a rule's checks runs on DELETE.
 pub fn checks_deletion(rule: &Rule) -> bool {
-    rule.checks().any(|check| check.judges(Operation::Delete))
+    rule.checks().any(|check| check.runs_for(Operation::Delete))
 }
 
 /// Whether a rule's action denies or reverts, or else is the same as the other rule's.

@@ -3,9 +3,9 @@
 use std::slice;
 
 use field_guard_apiserver::{JsonType, Schema};
-use field_guard_policy::json::{Node, Token};
+use field_guard_policy::json::{JsonRef, Token};
 use field_guard_policy::path::{Path, Step};
-use field_guard_policy::settings::{Check, Condition, Location, Predicate, Rule, Start};
+use field_guard_policy::settings::{Check, Condition, Location, OperandStart, Predicate, Rule};
 use field_guard_policy::value::Compare;
 
 use super::missing_paths::{field_names, start_schemas};
@@ -103,17 +103,22 @@ impl FieldTypes {
     fn check_transition(
         &self,
         path: &Path,
-        value: Node<'_>,
+        value: JsonRef<'_>,
         compare: Compare,
     ) -> Option<TypeMismatch> {
-        match value.text() {
+        match value.as_str() {
             Some("*") if !self.types.iter().all(is_collection) => None,
             Some(glob) if glob.contains('*') => self.check_glob(path),
             _ => self.check_value(path, value, compare),
         }
     }
 
-    fn check_value(&self, path: &Path, value: Node<'_>, compare: Compare) -> Option<TypeMismatch> {
+    fn check_value(
+        &self,
+        path: &Path,
+        value: JsonRef<'_>,
+        compare: Compare,
+    ) -> Option<TypeMismatch> {
         let value_type = type_of(value)?;
         if self.may_equal(value_type, compare) {
             return None;
@@ -132,7 +137,7 @@ impl FieldTypes {
             .iter()
             .all(|json_type| *json_type == JsonType::String);
         let has_order = if is_always_string {
-            compare.orders_text()
+            compare.orders_strings()
         } else {
             self.types.iter().any(is_string_or_number)
         };
@@ -174,7 +179,7 @@ impl FieldTypes {
 
 /// The mismatch of a condition that tests a label or an annotation. It needs no schema.
 pub fn label_mismatch(condition: &Condition) -> Option<TypeMismatch> {
-    if condition.subject.start != Start::Top {
+    if condition.subject.start != OperandStart::Root {
         return None;
     }
     FieldTypes::of_label(&condition.subject.path)?.check_condition(condition)
@@ -184,8 +189,8 @@ pub fn label_mismatch(condition: &Condition) -> Option<TypeMismatch> {
 pub fn subject_mismatch(condition: &Condition, starts: &[Schema<'_>]) -> Option<TypeMismatch> {
     let path = &condition.subject.path;
     let types = match condition.subject.start {
-        Start::Top => FieldTypes::unless_label(starts, path),
-        Start::Item => FieldTypes::at(starts, path),
+        OperandStart::Root => FieldTypes::unless_label(starts, path),
+        OperandStart::Item => FieldTypes::at(starts, path),
     };
     types?.check_condition(condition)
 }
@@ -292,7 +297,7 @@ fn is_string_or_number(json_type: &JsonType) -> bool {
     matches!(json_type, JsonType::String | JsonType::Number)
 }
 
-fn type_of(value: Node<'_>) -> Option<JsonType> {
+fn type_of(value: JsonRef<'_>) -> Option<JsonType> {
     match value.token() {
         Token::Null => Some(JsonType::Null),
         Token::Bool(_) => Some(JsonType::Boolean),

@@ -142,7 +142,7 @@ impl GapSearch<'_> {
             Some(plural) => plural
                 .forms()
                 .iter()
-                .map(|form| Glob::exactly(form))
+                .map(|form| Glob::literal_of(form))
                 .collect(),
             None => vec![Glob::from("*")],
         };
@@ -206,7 +206,7 @@ impl GapSearch<'_> {
 
         let mut lesser_gap = None;
         for written in &self.versions {
-            if !written.is_surely_served() || !written.has_subresource(subresource) {
+            if !written.is_always_served() || !written.has_subresource(subresource) {
                 continue;
             }
             let version_sent_to = |policy: &&WebhookIndex<'_>| {
@@ -262,8 +262,8 @@ impl GapSearch<'_> {
         };
         let gets_converted_events = |policy: &&WebhookIndex<'_>| {
             let rules = policy.rules_for(
-                &[Glob::exactly(other_group)],
-                &[Glob::exactly("events")],
+                &[Glob::literal_of(other_group)],
+                &[Glob::literal_of("events")],
                 "",
             );
             let operation = operation_name(self.request.operation);

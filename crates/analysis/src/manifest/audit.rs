@@ -155,7 +155,7 @@ fn served_versions(
         return is_named.then(|| versions.listed.clone());
     }
     let served: BTreeSet<String> = kinds
-        .filter(|kind| versions.known.contains(&kind.version) && kind.is_surely_served())
+        .filter(|kind| versions.known.contains(&kind.version) && kind.is_always_served())
         .map(|kind| kind.version.clone())
         .collect();
     (!served.is_empty()).then_some(served)

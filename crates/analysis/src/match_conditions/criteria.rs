@@ -1,14 +1,14 @@
 //! Describes the requests on which a rule may do more than allow silently.
 
-use field_guard_policy::checks::KUBECTL;
+use field_guard_policy::checks::KUBECTL_MANAGERS;
 use field_guard_policy::glob::{Glob, Globs};
 use field_guard_policy::managed_fields::Alias;
 use field_guard_policy::path::{Path, Step};
 use field_guard_policy::settings::{
     Action, Check, Condition, Operation, Ownership, PolicyRole, Predicate, Rule, Scale, Settings,
-    Source,
+    Side,
 };
-use field_guard_policy::value::{Compare, Values};
+use field_guard_policy::value::{Compare, ValueList};
 use field_guard_policy::walk::Scope;
 use serde_json::Value;
 
@@ -59,7 +59,7 @@ pub struct FieldCondition<'s> {
     /// The keys of the path.
     pub keys: Vec<&'s str>,
     /// The object that the path is read from.
-    pub from: Source,
+    pub from: Side,
     /// What the value must be.
     pub expected: ExpectedValue,
 }
@@ -120,7 +120,7 @@ impl<'s> MatchCriteria<'s> {
         };
         let checks = rule
             .checks()
-            .filter(|check| !only_reverts || check.facts().can_be_reverted);
+            .filter(|check| !only_reverts || check.info().can_be_reverted);
         MatchCriteria {
             rule,
             requesters: (!has_effect(rule.action)).then(|| requesters.collect()),
@@ -148,11 +148,11 @@ fn triggers<'r>(rule: &'r Rule, checks: impl Iterator<Item = Check<'r>>) -> Trig
                     .filter(|entry| entry.when.is_empty())
                     .flat_map(|entry| entry.path.clone())
                     .collect();
-                let builder = MaskBuilder::new(Scope::Judged, all_paths());
+                let builder = MaskBuilder::new(Scope::Checked, all_paths());
                 triggers.update.push(builder.build(&paths, &always_mutable));
                 for entry in check.entries() {
                     if let Some(operand) = entry.default_from {
-                        on_update.extend(operand.paths_from_top(entry.paths));
+                        on_update.extend(operand.paths_from_root(entry.paths));
                     }
                 }
             }
@@ -173,10 +173,10 @@ fn triggers<'r>(rule: &'r Rule, checks: impl Iterator<Item = Check<'r>>) -> Trig
                 triggers.takeovers.extend(takeovers);
             }
         }
-        if check.judges(Operation::Create) {
+        if check.runs_for(Operation::Create) {
             on_create.extend(paths);
         }
-        if check.facts().judges_scale && rule.scale.is_some() {
+        if check.info().checks_scale && rule.scale.is_some() {
             let replicas = Path::from_steps(Scale::REPLICAS.map(Step::field).into());
             triggers.scale = FieldMask::covering(&[replicas]);
         }
@@ -218,9 +218,11 @@ fn takeover_criteria(rule: &Rule, entry: &Ownership) -> TakeoverCriteria {
 /// Adds kubectl's other manager names if the globs match one of them.
 fn with_kubectl_aliases(managers: &Globs) -> Vec<Glob> {
     let mut all = managers.to_vec();
-    if KUBECTL.iter().any(|name| managers.matches(name)) {
-        let missing = KUBECTL.iter().filter(|name| !managers.matches(name));
-        all.extend(missing.map(|name| Glob::exactly(name)));
+    if KUBECTL_MANAGERS.iter().any(|name| managers.matches(name)) {
+        let missing = KUBECTL_MANAGERS
+            .iter()
+            .filter(|name| !managers.matches(name));
+        all.extend(missing.map(|name| Glob::literal_of(name)));
     }
     all
 }
@@ -230,7 +232,7 @@ fn field_condition(condition: &Condition) -> Option<FieldCondition<'_>> {
     if condition.object.is_some() {
         return None;
     }
-    let listed = |values: &Values| {
+    let listed = |values: &ValueList| {
         let values: Vec<Value> = values
             .iter()
             .map(|value| serde_json::to_value(value).ok())

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use field_guard_policy::glob::Glob;
-use field_guard_policy::path::{Breadth, Path, Step};
+use field_guard_policy::path::{Path, Specificity, Step};
 use field_guard_policy::walk::{Area, Scope, Visibility};
 
 // A value beyond these limits is included whole, which keeps a mask small for any settings.
@@ -245,7 +245,7 @@ impl<'p> MaskBuilder<'p> {
         let mut keys: BTreeSet<&str> = next_steps.clone().filter_map(Step::literal_key).collect();
         let reaches_any_key = context.is_guarded || next_steps.any(Step::is_wildcard);
         if reaches_any_key && self.scope != Scope::Everything {
-            keys.extend(context.area.keys_apart());
+            keys.extend(context.area.special_keys());
         }
         keys
     }
@@ -323,7 +323,7 @@ impl<'p> MaskBuilder<'p> {
         }
         let key_fields = key_fields(&list_steps)?;
         let mut inside = advance(&list_steps, |step, role| {
-            role != PathRole::Mutable || step.breadth() == Breadth::Wildcard
+            role != PathRole::Mutable || step.specificity() == Specificity::Wildcard
         });
         inside.extend(field_steps);
         let FieldMask::Partial(each) = self.value_mask(&inside, list.unnamed_child()) else {

@@ -1,7 +1,7 @@
 //! CEL that tests whether a rule selects a request: its kind, namespace, name, user and conditions.
 
 use field_guard_policy::glob::Glob;
-use field_guard_policy::settings::{Bypass, Rule, Source};
+use field_guard_policy::settings::{Bypass, Rule, Side};
 use serde_json::Value;
 
 use super::criteria::{ExpectedValue, FieldCondition, MatchCriteria, Requester};
@@ -107,7 +107,7 @@ fn matches_namespace(rule: &Rule, globs: &[Glob]) -> BoolExpr {
 /// Tests `metadata.name`. `request.name` will not do: it is empty when a collection is deleted, and it
 /// does not follow a mutation.
 fn matches_name(globs: &[Glob]) -> BoolExpr {
-    test_field(Source::Incoming, &["metadata", "name"], |name| {
+    test_field(Side::Incoming, &["metadata", "name"], |name| {
         let may_be_selected = any([
             atom!("type(name) != string"),
             atom!("name == \"\""),
@@ -156,10 +156,10 @@ fn may_hold(condition: &FieldCondition<'_>) -> BoolExpr {
 }
 
 /// Tests a field of one object, or of the other object if the request has only that one.
-fn test_field(from: Source, keys: &[&str], test: impl FnOnce(&Accessor) -> BoolExpr) -> BoolExpr {
+fn test_field(from: Side, keys: &[&str], test: impl FnOnce(&Accessor) -> BoolExpr) -> BoolExpr {
     let object = match from {
-        Source::Stored => "oldObject == null ? object : oldObject",
-        Source::Incoming => "object == null ? oldObject : object",
+        Side::Stored => "oldObject == null ? object : oldObject",
+        Side::Incoming => "object == null ? oldObject : object",
     };
     let passes = Accessor::variable("it").may_pass_at(keys, test);
     bind("it", object, any([atom!("it == null"), passes]))

@@ -70,7 +70,7 @@ pub fn may_match(subject: &str, globs: &[Glob]) -> BoolExpr {
 /// Tests whether a glob surely matches `subject`. The test has false negatives, but no false positives.
 pub fn surely_matches(subject: &str, globs: &[Glob]) -> BoolExpr {
     let is_prefix_or_suffix = |glob: &&Glob| {
-        let parts: Vec<&str> = glob.runs().collect();
+        let parts: Vec<&str> = glob.literal_parts().collect();
         matches!(parts[..], [_, ""] | ["", _])
     };
     let exact = globs.iter().filter(is_prefix_or_suffix);
@@ -83,8 +83,11 @@ pub fn surely_matches(subject: &str, globs: &[Glob]) -> BoolExpr {
 /// Tests whether `subject` contains each literal part of a glob that has a `*`, with the first part at
 /// its start and the last at its end.
 fn contains_parts(subject: &str, glob: &Glob) -> BoolExpr {
-    let last = glob.runs().count() - 1;
-    let parts = glob.runs().enumerate().filter(|(_, part)| !part.is_empty());
+    let last = glob.literal_parts().count() - 1;
+    let parts = glob
+        .literal_parts()
+        .enumerate()
+        .filter(|(_, part)| !part.is_empty());
     all(parts.map(|(index, part)| match index {
         0 => atom!("{subject}.startsWith({})", string_literal(part)),
         _ if index == last => atom!("{subject}.endsWith({})", string_literal(part)),

@@ -11,7 +11,7 @@ use std::path::Path;
 pub use error::{BadPolicy, BadRequest};
 use field_guard_apiserver::secrets;
 use field_guard_manifests::error::Result;
-use field_guard_manifests::input::{self, Document, Texts};
+use field_guard_manifests::input::{self, Document, SourceTexts};
 use field_guard_policy::settings::{Redaction, Settings};
 pub(crate) use installation::INSTALLATION_LABEL;
 pub use installation::{IGNORE, Installation};
@@ -88,7 +88,7 @@ pub fn redactions(policies: &[Policy]) -> &[Redaction] {
 }
 
 /// Reads every policy under a path with only its own redactions, and the text of each file that has one.
-pub fn read_with_texts(path: &Path) -> Result<(Vec<Policy>, Texts)> {
+pub fn read_with_texts(path: &Path) -> Result<(Vec<Policy>, SourceTexts)> {
     let (documents, mut texts) = input::read_with_texts(path)?;
     let policies = from_documents(&documents, path)?;
     texts.keep_only(|file| {

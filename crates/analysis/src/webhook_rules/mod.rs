@@ -125,8 +125,8 @@ pub(crate) fn required_requests_for_kind(
 fn requests_for_versions(rule: &Rule, versions: &[&Kind]) -> Vec<RequiredRequest> {
     let kind = versions[0];
     let resource = SelectedResource {
-        group: &Glob::exactly(&kind.group),
-        name: &Glob::exactly(&kind.name),
+        group: &Glob::literal_of(&kind.group),
+        name: &Glob::literal_of(&kind.name),
         plural: Some(Plural::known(&kind.plural)),
         versions,
     };
@@ -203,7 +203,7 @@ fn group_name_pairs<'r>(
                 pairs.extend(
                     in_group
                         .iter()
-                        .map(|kind| (group, Glob::exactly(name_of(kind)))),
+                        .map(|kind| (group, Glob::literal_of(name_of(kind)))),
                 );
             } else if !is_meant_for_another_group {
                 pairs.push((group, name.clone()));

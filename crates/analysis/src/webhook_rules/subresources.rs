@@ -72,10 +72,10 @@ pub(super) fn required_operations(
         }
         for writer in subresources::of(kind) {
             if writer.changes.iter().any(|field| checks(field)) {
-                require(writer.subresource, &update, false);
+                require(writer.name, &update, false);
             }
             if writer.creates && on_main.contains(&Operation::Create) {
-                require(writer.subresource, &[Operation::Create].into(), false);
+                require(writer.name, &[Operation::Create].into(), false);
             }
         }
     }

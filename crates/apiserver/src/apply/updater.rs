@@ -18,7 +18,7 @@ use crate::managed_fields::{
     APPLY, FieldSet, MANAGED_FIELDS, ManagedFields, ManagedFieldsEntry, PathElement, UPDATE,
 };
 use crate::schema::{OwnedSchema, Schema};
-use crate::storage::{self, SYSTEM_METADATA, Storing};
+use crate::storage::{self, AfterMutation, SYSTEM_METADATA};
 
 /// The manager that gets all fields of an object without `managedFields` when it is first applied.
 const BEFORE_FIRST_APPLY: &str = "before-first-apply";
@@ -73,7 +73,7 @@ pub struct WriteResult {
     /// The object as it would be stored, with its defaults and its `managedFields`.
     pub object: Value,
     /// What to redo if a mutating policy changes the object.
-    pub storing: Storing,
+    pub storing: AfterMutation,
     /// Notes for the user, such as the fields that a CRD prunes.
     pub notes: Vec<String>,
 }
@@ -277,7 +277,7 @@ impl<'a> Updater<'a> {
         mut object: Value,
         set_managers: impl FnOnce(&mut Value),
     ) -> Result<WriteResult> {
-        let (mut storing, mut notes) = (Storing::default(), Vec::new());
+        let (mut storing, mut notes) = (AfterMutation::default(), Vec::new());
         storage::copy_system_metadata(live, &mut object);
         if self.ignores_status() {
             object.copy_from(live, "status");
@@ -297,7 +297,7 @@ impl<'a> Updater<'a> {
                 notes.extend(storage::decode(&mut object, kind)?.note());
                 object.set(MANAGED_FIELDS, given_managers);
                 set_managers(&mut object);
-                storing = Storing::of_decoded(&object, kind);
+                storing = AfterMutation::of_decoded(&object, kind);
                 storage::prepare_for_update(&mut object, live, kind);
             }
         }

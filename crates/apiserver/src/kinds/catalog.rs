@@ -112,7 +112,7 @@ impl Catalog {
 
     /// Every version of one kind.
     pub fn versions(&self, group: &str, name: &str) -> Vec<&Kind> {
-        let mut versions = self.matching(&[Glob::exactly(group)], &[Glob::exactly(name)]);
+        let mut versions = self.matching(&[Glob::literal_of(group)], &[Glob::literal_of(name)]);
         versions.retain(|kind| kind.name == name);
         versions
     }

@@ -7,7 +7,7 @@ use field_guard_manifests::input::Document;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::kind::{Custom, Definition, Kind};
+use super::kind::{CustomVersion, Definition, Kind};
 
 /// The key of a version's schema. Its value is kept as a string of JSON when a file is read.
 pub(super) const SCHEMA_KEY: &str = "openAPIV3Schema";
@@ -83,7 +83,7 @@ fn kinds_of(spec: &CrdSpec, origin: &Origin) -> Vec<Kind> {
             .and_then(|path| path.parse().ok()),
         is_served: version.served != Some(false),
         is_storage_version: version.storage == Some(true),
-        definition: Definition::Custom(Custom {
+        definition: Definition::CustomVersion(CustomVersion {
             origin: origin.clone(),
             has_status: version.subresources["status"].is_object(),
             is_converted_by_webhook: spec.conversion["strategy"] == "Webhook",

@@ -33,11 +33,11 @@ pub struct Kind {
 /// Where a kind's schema comes from.
 pub(super) enum Definition {
     BuiltIn(LazyCell<Rc<OwnedSchema>>),
-    Custom(Custom),
+    CustomVersion(CustomVersion),
 }
 
 /// What a CRD says about one of its versions.
-pub struct Custom {
+pub struct CustomVersion {
     /// The file and line of the CRD.
     pub origin: Origin,
     /// Whether the version has a `status` subresource.
@@ -53,7 +53,7 @@ pub struct Custom {
     pub(super) parsed_schema: OnceCell<Rc<OwnedSchema>>,
 }
 
-impl Custom {
+impl CustomVersion {
     /// Whether the version has an `openAPIV3Schema`.
     pub fn has_schema(&self) -> bool {
         self.owned_schema().root().is_declared()
@@ -75,7 +75,7 @@ impl Kind {
     }
 
     /// Whether every cluster with the kind serves this version. Most serve no built-in alpha or beta.
-    pub fn is_surely_served(&self) -> bool {
+    pub fn is_always_served(&self) -> bool {
         let is_stable = matches!(Version::parse(&self.version), Version::Stable(_));
         self.is_served && (is_stable || !self.is_built_in())
     }
@@ -110,10 +110,10 @@ impl Kind {
     }
 
     /// What the CRD of a custom kind says about this version.
-    pub fn custom(&self) -> Option<&Custom> {
+    pub fn custom(&self) -> Option<&CustomVersion> {
         match &self.definition {
             Definition::BuiltIn(_) => None,
-            Definition::Custom(custom) => Some(custom),
+            Definition::CustomVersion(custom) => Some(custom),
         }
     }
 
@@ -128,7 +128,7 @@ impl Kind {
     pub(crate) fn owned_schema(&self) -> &Rc<OwnedSchema> {
         match &self.definition {
             Definition::BuiltIn(schema) => schema,
-            Definition::Custom(custom) => custom.owned_schema(),
+            Definition::CustomVersion(custom) => custom.owned_schema(),
         }
     }
 }

@@ -9,5 +9,5 @@ mod plural;
 pub mod subresources;
 
 pub use catalog::Catalog;
-pub use kind::{Custom, Kind, list_keys};
+pub use kind::{CustomVersion, Kind, list_keys};
 pub use plural::Plural;

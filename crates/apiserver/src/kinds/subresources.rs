@@ -7,9 +7,9 @@ use super::kind::Kind;
 
 /// A subresource whose requests carry its parent's kind.
 #[derive(Clone, Copy)]
-pub struct SideDoor {
+pub struct Subresource {
     /// Its name, such as `status`.
-    pub subresource: &'static str,
+    pub name: &'static str,
     /// The paths that a write to it can change.
     pub changes: &'static [&'static str],
     /// Whether a write to it creates the whole object if there is none.
@@ -43,9 +43,9 @@ const RESIZABLE_FIELDS: [&str; 5] = [
 ];
 
 /// The subresources through which an object of a built-in kind can be changed.
-pub fn of(kind: &Kind) -> Vec<SideDoor> {
-    let writable = |subresource, changes: &'static [&'static str]| SideDoor {
-        subresource,
+pub fn of(kind: &Kind) -> Vec<Subresource> {
+    let writable = |subresource, changes: &'static [&'static str]| Subresource {
+        name: subresource,
         changes,
         creates: false,
     };
@@ -64,7 +64,7 @@ pub fn of(kind: &Kind) -> Vec<SideDoor> {
     if kind.has_subresource("status") && !STATUS_KEEPS_METADATA.contains(&name) {
         subresources.push(match name {
             "Deployment" => writable("status", &METADATA_EXCEPT_LABELS),
-            "Service" => SideDoor {
+            "Service" => Subresource {
                 creates: true,
                 ..writable("status", &["metadata"])
             },

@@ -11,7 +11,7 @@ use crate::apply::client_side::{self, Client};
 use crate::apply::server_side;
 use crate::json::ValueExt;
 use crate::kinds::Kind;
-use crate::storage::{self, PrunedFields, Storing, builtin, is_live};
+use crate::storage::{self, AfterMutation, PrunedFields, builtin, is_live};
 
 const NO_RECORD: &str = "the stored object does not say which fields were applied, so those that \
     the manifest lacks are taken as removed; export it with --show-managed-fields";
@@ -55,17 +55,17 @@ pub fn updated(written: Update, kind: Option<&Kind>, notes: &mut Vec<String>) ->
     Ok(update)
 }
 
-impl Storing {
+impl AfterMutation {
     /// The remaining steps for the update that [`updated`] predicts from the same arguments.
-    pub fn of(written: &Update, kind: Option<&Kind>) -> Storing {
+    pub fn of(written: &Update, kind: Option<&Kind>) -> AfterMutation {
         if let Some(kind) = kind
-            && Storing::is_needed_for(kind)
+            && AfterMutation::is_needed_for(kind)
             && written.stored != written.incoming
             && let Ok(update) = predict(written.clone(), kind, Stage::Decoded, &mut Vec::new())
         {
-            return Storing::of_decoded(&update.incoming, kind);
+            return AfterMutation::of_decoded(&update.incoming, kind);
         }
-        Storing::default()
+        AfterMutation::default()
     }
 }
 

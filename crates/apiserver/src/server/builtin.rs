@@ -2,15 +2,15 @@
 
 use field_guard_manifests::error::{Origin, Result};
 use field_guard_manifests::input::{self, Document};
-use field_guard_policy::lookup::Objects;
+use field_guard_policy::lookup::ObjectSource;
 use field_guard_policy::quote::quoted;
-use field_guard_policy::report::Objection;
+use field_guard_policy::report::ViolationMessage;
 use field_guard_policy::settings::{Redaction, Settings};
 use field_guard_policy::verdict::Verdict;
 use serde_json::{Value, json};
 
 use super::feature_gates::without_gated_fields;
-use super::{Answer, InputHints};
+use super::{InputHints, ServerVerdict};
 use crate::request::{AdmissionRequest, RequestExt};
 
 /// The release whose validation the rules describe.
@@ -96,15 +96,15 @@ impl BuiltInRules {
     }
 
     /// Checks an update of a built-in kind against that kind's rules.
-    pub fn judge(
+    pub fn validate(
         &self,
         request: &AdmissionRequest,
-        objects: &mut dyn Objects,
+        objects: &mut dyn ObjectSource,
         hints: InputHints,
-    ) -> std::result::Result<Answer, UnreadableRequest> {
+    ) -> std::result::Result<ServerVerdict, UnreadableRequest> {
         if !request.subresource().is_empty() {
             let subresource = quoted(request.subresource());
-            return Ok(Answer::unchecked(&format!(
+            return Ok(ServerVerdict::unchecked(&format!(
                 "those of the subresource {subresource} are not known"
             )));
         }
@@ -124,15 +124,15 @@ impl BuiltInRules {
                 "the feature gate {gate} is assumed to be off, as in Kubernetes {KUBERNETES_VERSION}, so that its fields are dropped; with it on, they cannot change"
             )
         }));
-        Ok(Answer { refusals, notes })
+        Ok(ServerVerdict { refusals, notes })
     }
 
     /// Checks an update of any kind against the rules for `metadata`.
-    pub fn judge_metadata(
+    pub fn validate_metadata(
         &self,
         request: &AdmissionRequest,
-        objects: &mut dyn Objects,
-    ) -> std::result::Result<Vec<Objection>, UnreadableRequest> {
+        objects: &mut dyn ObjectSource,
+    ) -> std::result::Result<Vec<ViolationMessage>, UnreadableRequest> {
         if request.object()["metadata"] == request.old_object()["metadata"] {
             return Ok(Vec::new());
         }
@@ -143,11 +143,11 @@ impl BuiltInRules {
 fn violations(
     settings: &Settings,
     request: &str,
-    objects: &mut dyn Objects,
-) -> std::result::Result<Vec<Objection>, UnreadableRequest> {
+    objects: &mut dyn ObjectSource,
+) -> std::result::Result<Vec<ViolationMessage>, UnreadableRequest> {
     let Verdict {
         response,
-        objections,
+        violations: objections,
     } = settings
         .judge(request, objects)
         .map_err(UnreadableRequest::because)?;

@@ -6,8 +6,8 @@ mod transitions;
 
 use builtin::BuiltInRules;
 use field_guard_manifests::error::{Origin, Result};
-use field_guard_policy::lookup::Objects;
-use field_guard_policy::report::Objection;
+use field_guard_policy::lookup::ObjectSource;
+use field_guard_policy::report::ViolationMessage;
 use field_guard_policy::settings::Redaction;
 use transitions::TransitionRules;
 
@@ -17,16 +17,16 @@ use crate::secrets::Secrets;
 
 /// The API server's own verdict on one request.
 #[derive(Default)]
-pub struct Answer {
+pub struct ServerVerdict {
     /// Why it would refuse the request. This is empty if it would not.
-    pub refusals: Vec<Objection>,
+    pub refusals: Vec<ViolationMessage>,
     /// What had to be assumed, or could not be checked.
     pub notes: Vec<String>,
 }
 
-impl Answer {
-    fn unchecked(reason: &str) -> Answer {
-        Answer {
+impl ServerVerdict {
+    fn unchecked(reason: &str) -> ServerVerdict {
+        ServerVerdict {
             refusals: Vec::new(),
             notes: vec![format!(
                 "the API server's own rules were not checked: {reason}"
@@ -80,12 +80,12 @@ impl<'c> ServerRules<'c> {
     }
 
     /// Validates a request. `origin` is where its object is written, and `objects` answers lookups.
-    pub fn judge(
+    pub fn validate(
         &self,
         request: &AdmissionRequest,
         origin: &Origin,
-        objects: &mut dyn Objects,
-    ) -> Result<Answer> {
+        objects: &mut dyn ObjectSource,
+    ) -> Result<ServerVerdict> {
         let GroupVersionKind {
             group,
             version,
@@ -94,18 +94,18 @@ impl<'c> ServerRules<'c> {
         let is_update = request.operation == Operation::Update;
         let mut answer = match self.catalog.version(group, version, name) {
             Some(kind) if !kind.is_built_in() => {
-                let answer = self.transitions.judge(kind, request)?;
+                let answer = self.transitions.validate(kind, request)?;
                 self.redact_secrets(answer, request)
             }
-            _ if !is_update => Answer::default(),
+            _ if !is_update => ServerVerdict::default(),
             Some(_) => self
                 .built_in
-                .judge(request, objects, self.hints)
+                .validate(request, objects, self.hints)
                 .map_err(|cause| origin.error(cause))?,
             None => self.unknown_kind(request, group, name),
         };
         if is_update && request.subresource().is_empty() {
-            let refusals = self.built_in.judge_metadata(request, objects);
+            let refusals = self.built_in.validate_metadata(request, objects);
             answer
                 .refusals
                 .extend(refusals.map_err(|cause| origin.error(cause))?);
@@ -114,26 +114,30 @@ impl<'c> ServerRules<'c> {
     }
 
     /// Redacts the finished messages, since a CRD's `messageExpression` can quote any value.
-    fn redact_secrets(&self, mut answer: Answer, request: &AdmissionRequest) -> Answer {
+    fn redact_secrets(
+        &self,
+        mut answer: ServerVerdict,
+        request: &AdmissionRequest,
+    ) -> ServerVerdict {
         if !answer.refusals.is_empty() {
             let secrets = Secrets::of([request.old_object(), request.object()], self.redactions);
             for refusal in &mut answer.refusals {
-                refusal.text = secrets.masked(&refusal.text);
+                refusal.text = secrets.redact(&refusal.text);
             }
         }
         answer
     }
 
-    fn unknown_kind(&self, request: &AdmissionRequest, group: &str, name: &str) -> Answer {
+    fn unknown_kind(&self, request: &AdmissionRequest, group: &str, name: &str) -> ServerVerdict {
         let reason = match self.catalog.find(group, name) {
             Some(_) => "this version of the kind is not known",
             None if self.catalog.is_built_in_group(group) => "Kubernetes has no such kind",
             None => &format!("pass its CRD {}", self.hints.crds),
         };
         if request.object() == request.old_object() {
-            Answer::default()
+            ServerVerdict::default()
         } else {
-            Answer::unchecked(reason)
+            ServerVerdict::unchecked(reason)
         }
     }
 }

@@ -9,7 +9,7 @@ mod mutation;
 mod steps;
 
 pub(crate) use custom::{PrunedFields, apply_defaults, prune};
-pub use mutation::Storing;
+pub use mutation::AfterMutation;
 use serde_json::Value;
 pub(crate) use steps::{create, decode, prepare_for_update};
 

@@ -13,21 +13,21 @@ use crate::kinds::Kind;
 
 /// The steps of an update that come after the mutating policies, ready to be repeated.
 #[derive(Clone, Default)]
-pub struct Storing {
+pub struct AfterMutation {
     /// The incoming object as mutating policies receive it, if the registry derives fields from others.
     decoded: Option<Value>,
 }
 
-impl Storing {
+impl AfterMutation {
     /// Whether the registry sets or drops fields of this kind because an update changes others.
     pub(crate) fn is_needed_for(kind: &Kind) -> bool {
         kind.is_built_in() && matches!(kind.name.as_str(), "Service" | "PersistentVolumeClaim")
     }
 
     /// The remaining steps for an object that is decoded, and not yet prepared by the registry.
-    pub(crate) fn of_decoded(decoded: &Value, kind: &Kind) -> Storing {
-        Storing {
-            decoded: Storing::is_needed_for(kind).then(|| decoded.clone()),
+    pub(crate) fn of_decoded(decoded: &Value, kind: &Kind) -> AfterMutation {
+        AfterMutation {
+            decoded: AfterMutation::is_needed_for(kind).then(|| decoded.clone()),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use field_guard_analysis::policy::Policy;
 use field_guard_apiserver::kinds::Catalog;
-use field_guard_apiserver::predict::Storing;
+use field_guard_apiserver::predict::AfterMutation;
 use field_guard_apiserver::request::AdmissionRequest;
 use field_guard_apiserver::server::ServerRules;
 use field_guard_manifests::error::{Origin, Result};
@@ -65,7 +65,7 @@ impl<'a> Admission<'a> {
     pub fn admit(
         &self,
         request: &mut AdmissionRequest,
-        storing: Option<Storing>,
+        storing: Option<AfterMutation>,
         origin: &Origin,
         validation: Validation,
     ) -> Result<AdmissionResult> {
@@ -86,7 +86,7 @@ impl<'a> Admission<'a> {
         let mut result = in_flight.result;
         if validation == Validation::PoliciesAndServer {
             let mut lookup = ObjectLookup::for_server_rules(request, self.state);
-            result.add_server_answer(self.server.judge(request, origin, &mut lookup)?);
+            result.add_server_answer(self.server.validate(request, origin, &mut lookup)?);
         }
         Ok(result)
     }

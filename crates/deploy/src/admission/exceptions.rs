@@ -39,7 +39,7 @@ pub(super) fn used(
             for rule in policy.source.items_of("rules") {
                 if let Some(used) = first_matched(&rule, &policy.source, &matched)
                     && !all_used.contains(&used)
-                    && !evaluate(&always_denying(&rule)?)?.objections.is_empty()
+                    && !evaluate(&always_denying(&rule)?)?.violations.is_empty()
                 {
                     all_used.push(used);
                 }

@@ -2,7 +2,7 @@
 
 use field_guard_analysis::policy::{BadRequest, Installation, Policy};
 use field_guard_analysis::rule_facts;
-use field_guard_apiserver::predict::Storing;
+use field_guard_apiserver::predict::AfterMutation;
 use field_guard_apiserver::request::{AdmissionRequest, RawObject, RequestExt};
 use field_guard_apiserver::secrets::Secrets;
 use field_guard_manifests::error::{Error, Result};
@@ -33,7 +33,7 @@ pub(super) struct InFlightRequest<'a> {
     /// The request, with the changes of the policies called so far.
     pub request: &'a mut AdmissionRequest,
     /// What the API server does to the object after a mutation, if that is to be simulated.
-    pub storing: Option<Storing>,
+    pub storing: Option<AfterMutation>,
     /// What the policies called so far have answered.
     pub result: AdmissionResult,
 }
@@ -102,7 +102,7 @@ impl InFlightRequest<'_> {
     ) -> Result<Verdict> {
         let (verdict, size) = self.evaluate(policy, settings, converted)?;
         if size > MAX_REQUEST_BYTES {
-            if verdict.response.accepted && !verdict.objections.is_empty() && !settings.is_trial {
+            if verdict.response.accepted && !verdict.violations.is_empty() && !settings.is_trial {
                 let message = format!("{TOO_LARGE}, so it fails there");
                 return Ok(Response::deny(INTERNAL_ERROR, message).into());
             }
@@ -151,7 +151,7 @@ impl InFlightRequest<'_> {
                 // A CEL error quotes the value that the expression failed on.
                 let objects = [self.request.old_object(), self.request.object()];
                 let secrets = Secrets::of(objects, &policy.settings.redactions);
-                Response::deny(FORBIDDEN, secrets.masked(&message)).into()
+                Response::deny(FORBIDDEN, secrets.redact(&message)).into()
             }
         };
         self.record(verdict)?;
@@ -161,7 +161,7 @@ impl InFlightRequest<'_> {
     /// Whether the policy would report anything if it received the request.
     fn violates(&mut self, policy: &Policy) -> Result<bool> {
         let (verdict, _) = self.evaluate(policy, &policy.settings, None)?;
-        Ok(!verdict.response.accepted || !verdict.objections.is_empty())
+        Ok(!verdict.response.accepted || !verdict.violations.is_empty())
     }
 
     /// The module's verdict on the request or a converted copy of it, and that request's size in bytes.
@@ -201,7 +201,7 @@ impl InFlightRequest<'_> {
             }
             response.accepted = true;
             response.code = None;
-            let violations = &mut verdict.objections;
+            let violations = &mut verdict.violations;
             violations.retain(|violation| violation.effect == Effect::Warn);
         }
         verdict

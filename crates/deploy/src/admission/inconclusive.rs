@@ -142,7 +142,7 @@ pub(super) fn unknown_owners(
             let is_affected = |received: &AdmissionRequest| {
                 selects(rule, received) && changes_owned_fields(webhook, index, received)
             };
-            if rule.judges_ownership()
+            if rule.checks_ownership()
                 && can_block(webhook.policy, rule, request)
                 && webhook.unfiltered_requests(request).iter().any(is_affected)
             {
@@ -187,7 +187,7 @@ fn changes_owned_fields(
     let Ok(verdict) = webhook.evaluate(&settings, request) else {
         return true;
     };
-    let mut violations = verdict.objections.iter();
+    let mut violations = verdict.violations.iter();
     violations.any(|violation| violation.effect != Effect::Warn)
 }
 

@@ -6,7 +6,7 @@ use field_guard_analysis::policy::Installation;
 use field_guard_apiserver::kinds::Catalog;
 use field_guard_apiserver::request::{AdmissionRequest, RequestExt};
 use field_guard_policy::ObjectRef;
-use field_guard_policy::lookup::{Failure, Miss, Objects};
+use field_guard_policy::lookup::{LookupError, LookupFailure, ObjectSource};
 use field_guard_policy::names::split_api_version;
 use serde_json::Value;
 
@@ -67,17 +67,17 @@ impl<'a> ObjectLookup<'a> {
         }
     }
 
-    fn locate(&self, object: &ObjectRef) -> Result<FoundObject, Miss> {
+    fn locate(&self, object: &ObjectRef) -> Result<FoundObject, LookupError> {
         if let Some(installation) = self.installation
             && !installation.may_look_up(&object.api_version, &object.kind)
         {
-            return Err(Miss::Failed(Failure::KindNotGranted));
+            return Err(LookupError::Failed(LookupFailure::KindNotGranted));
         }
         // During admission the cluster still has the stored object, or none if it is being created.
         if self.is_being_written(object) {
             return match self.request.old_object {
                 Some(_) => Ok(FoundObject::Request),
-                None => Err(Miss::NoSuchObject),
+                None => Err(LookupError::NoSuchObject),
             };
         }
         let inventory = self.state.inventory;
@@ -85,7 +85,7 @@ impl<'a> ObjectLookup<'a> {
             inventory.find(object, self.state.catalog),
             &inventory.cluster,
         ) {
-            (Err(Miss::NoSuchObject), Some(cluster)) => {
+            (Err(LookupError::NoSuchObject), Some(cluster)) => {
                 let namespace = object.namespace.as_deref();
                 let found = cluster.get(&object.api_version, &object.kind, namespace, &object.name);
                 found.map(FoundObject::Cluster)
@@ -121,13 +121,13 @@ impl<'a> ObjectLookup<'a> {
     }
 
     /// The answer for an object that was not given. The note omits its name, which may be redacted.
-    fn not_given(&mut self, object: &ObjectRef) -> Miss {
+    fn not_given(&mut self, object: &ObjectRef) -> LookupError {
         let hint = self.state.inventory.hints.objects;
         let (miss, consequence) = if self.is_probably_absent(object) {
-            (Miss::NoSuchObject, "it is assumed not to exist")
+            (LookupError::NoSuchObject, "it is assumed not to exist")
         } else {
             let consequence = "the condition is undecided, and the rule applies";
-            (Miss::NotGiven(hint), consequence)
+            (LookupError::NotGiven(hint), consequence)
         };
         self.notes.push(format!(
             "a condition reads a {} that was not given, so {consequence}; give it {hint}",
@@ -137,12 +137,12 @@ impl<'a> ObjectLookup<'a> {
     }
 }
 
-impl Objects for ObjectLookup<'_> {
-    fn find(&mut self, object: &ObjectRef) -> Result<(), Miss> {
+impl ObjectSource for ObjectLookup<'_> {
+    fn find(&mut self, object: &ObjectRef) -> Result<(), LookupError> {
         self.locate(object).map(drop)
     }
 
-    fn read(&mut self, object: &ObjectRef, _fields: &[String]) -> Result<String, Miss> {
+    fn read(&mut self, object: &ObjectRef, _fields: &[String]) -> Result<String, LookupError> {
         let ClusterState { catalog, inventory } = self.state;
         let mut content = match self.locate(object) {
             Ok(FoundObject::Request) => self.request.old_object().clone(),
@@ -150,10 +150,10 @@ impl Objects for ObjectLookup<'_> {
             Ok(FoundObject::Inventory(found)) => {
                 found.as_stored(catalog, &mut Vec::new()).map_err(|error| {
                     self.notes.push(format!("a lookup failed: {error}"));
-                    Miss::Failed(Failure::Unknown)
+                    LookupError::Failed(LookupFailure::Unknown)
                 })?
             }
-            Err(Miss::NoSuchObject)
+            Err(LookupError::NoSuchObject)
                 if inventory.cluster.is_none() && !self.is_being_written(object) =>
             {
                 return Err(self.not_given(object));
@@ -162,7 +162,7 @@ impl Objects for ObjectLookup<'_> {
         };
         let converted = convert::object(&mut content, &object.api_version, catalog);
         if converted.is_err() && !self.assume_complete {
-            return Err(Miss::OtherVersion);
+            return Err(LookupError::OtherVersion);
         }
         Ok(content.to_string())
     }

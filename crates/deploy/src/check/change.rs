@@ -90,8 +90,8 @@ pub(super) fn between(
     notes: &mut Notes,
 ) -> Result<Vec<ObjectChange>> {
     let mut errors = Errors::default();
-    let old = errors.sift(deduplicate(old)).unwrap_or_default();
-    let new = errors.sift(deduplicate(new)).unwrap_or_default();
+    let old = errors.ok_or_collect(deduplicate(old)).unwrap_or_default();
+    let new = errors.ok_or_collect(deduplicate(new)).unwrap_or_default();
     errors.into_result()?;
 
     let mut unpaired: BTreeMap<Identity, Document> = old

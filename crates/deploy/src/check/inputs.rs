@@ -74,13 +74,13 @@ impl Inputs {
         let mut errors = Errors::default();
         let mut load = |paths: &[PathBuf]| {
             let loaded = loader.load_except(paths, &excludes);
-            errors.sift(loaded).unwrap_or_default()
+            errors.ok_or_collect(loaded).unwrap_or_default()
         };
         let mut old = load(files.old.as_slice());
         let mut new = load(files.new.as_slice());
         let mut others = load(&files.objects);
         let all = old.iter().chain(&new).chain(&others);
-        errors.sift(kind_names::check(all, policies, catalog, notes));
+        errors.ok_or_collect(kind_names::check(all, policies, catalog, notes));
         errors.into_result()?;
 
         if new.is_empty() && !files.allow_empty {

@@ -1,10 +1,10 @@
 //! Works out the request for one write to an object, and sends it through admission.
 
 use field_guard_apiserver::kinds::Catalog;
-use field_guard_apiserver::predict::{self, Storing, Update};
+use field_guard_apiserver::predict::{self, AfterMutation, Update};
 use field_guard_apiserver::request::{AdmissionRequest, GroupVersionResource};
 use field_guard_manifests::error::Result;
-use field_guard_policy::report::{Effect, Objection};
+use field_guard_policy::report::{Effect, ViolationMessage};
 use k8s_openapi::api::authentication::v1::UserInfo;
 use serde_json::Value;
 
@@ -106,7 +106,7 @@ impl Sender<'_> {
         &self,
         target: WriteTarget<'_>,
         request: &mut AdmissionRequest,
-        storing: Option<Storing>,
+        storing: Option<AfterMutation>,
         validation: Validation,
     ) -> Result<AdmissionResult> {
         let origin = &target.object.document.origin;
@@ -118,9 +118,9 @@ impl Sender<'_> {
         target: WriteTarget<'_>,
         written: Update,
         notes: &mut Vec<String>,
-    ) -> Result<(AdmissionRequest, Storing)> {
+    ) -> Result<(AdmissionRequest, AfterMutation)> {
         let kind = target.object.kind_in(self.catalog);
-        let storing = Storing::of(&written, kind);
+        let storing = AfterMutation::of(&written, kind);
         let Update { stored, incoming } = predict::updated(written, kind, notes)?;
         Ok((self.request(target, stored, incoming), storing))
     }
@@ -136,7 +136,7 @@ fn guarded_ciphertext(
     if_unchanged: &AdmissionResult,
     if_changed: &AdmissionResult,
 ) -> Option<String> {
-    let is_new = |violation: &Objection| {
+    let is_new = |violation: &ViolationMessage| {
         let mut known = if_unchanged.violations.iter();
         !known.any(|other| other.rule == violation.rule && other.path == violation.path)
     };

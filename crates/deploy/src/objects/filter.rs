@@ -17,7 +17,7 @@ pub(super) fn reason_to_skip(
     document: &Document,
     catalog: &Catalog,
 ) -> Result<Option<&'static str>> {
-    let is_kustomization = kustomization::is_one(document);
+    let is_kustomization = kustomization::is_kustomization(document);
     if helm::is_preamble(document) {
         Ok(Some("it is what Helm prints before a chart"))
     } else if sops::has_encrypted_identity(document) {

@@ -7,7 +7,7 @@ use field_guard_apiserver::kinds::Catalog;
 use field_guard_apiserver::server::InputHints;
 use field_guard_manifests::input::Document;
 use field_guard_policy::ObjectRef;
-use field_guard_policy::lookup::Miss;
+use field_guard_policy::lookup::LookupError;
 use field_guard_policy::names::split_api_version;
 use serde_json::Value;
 
@@ -22,7 +22,7 @@ pub(crate) trait ClusterReader {
         kind: &str,
         namespace: Option<&str>,
         name: &str,
-    ) -> Result<Rc<Value>, Miss>;
+    ) -> Result<Rc<Value>, LookupError>;
 }
 
 /// The objects that exist once the deployment is complete.
@@ -58,15 +58,19 @@ impl Inventory {
     }
 
     /// Finds an object. One that has no namespace is found from every namespace.
-    pub(crate) fn find(&self, object: &ObjectRef, catalog: &Catalog) -> Result<Object, Miss> {
+    pub(crate) fn find(
+        &self,
+        object: &ObjectRef,
+        catalog: &Catalog,
+    ) -> Result<Object, LookupError> {
         let (group, kind) = (split_api_version(&object.api_version).0, &object.kind);
         if object.namespace.is_none() && self.is_namespaced(group, kind, catalog) {
-            return Err(Miss::NamespaceNeeded);
+            return Err(LookupError::NamespaceNeeded);
         }
         let mut namespaces = object.namespace.as_deref().into_iter().chain([""]);
         namespaces
             .find_map(|namespace| self.get(group, kind, namespace, &object.name))
-            .ok_or(Miss::NoSuchObject)
+            .ok_or(LookupError::NoSuchObject)
     }
 
     fn is_namespaced(&self, group: &str, kind: &str, catalog: &Catalog) -> bool {

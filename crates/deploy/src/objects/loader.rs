@@ -67,7 +67,12 @@ impl Loader<'_> {
             }
             for file in found.files {
                 let in_folder = file != *path;
-                errors.sift(self.load_file(&file, in_folder, &mut partly_checked, &mut objects));
+                errors.ok_or_collect(self.load_file(
+                    &file,
+                    in_folder,
+                    &mut partly_checked,
+                    &mut objects,
+                ));
             }
             partly_checked.report(self.notes);
             if objects.len() == count_before {

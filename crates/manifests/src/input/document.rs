@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use field_guard_policy::settings::{Crumb, Location};
+use field_guard_policy::settings::{Location, LocationSegment};
 use serde_path_to_error::Segment;
 
 use super::error::ReadError;
@@ -77,8 +77,12 @@ impl Document {
         let (mut tree, mut line) = (&self.tree, self.tree.line);
         for step in &location.0 {
             let found = match step {
-                Crumb::Key(key) => tree.member(key).map(|member| (&member.value, member.line)),
-                Crumb::Index(index) => tree.items().get(*index).map(|item| (item, item.line)),
+                LocationSegment::Key(key) => {
+                    tree.member(key).map(|member| (&member.value, member.line))
+                }
+                LocationSegment::Index(index) => {
+                    tree.items().get(*index).map(|item| (item, item.line))
+                }
             };
             let Some(found) = found else { break };
             (tree, line) = found;

@@ -25,7 +25,7 @@ use context::{FileContext, Purpose};
 use decode::decode;
 pub use document::Document;
 use error::ReadError;
-pub use source_texts::Texts;
+pub use source_texts::SourceTexts;
 pub use tree::{Content, Member, Tree};
 
 use crate::error::{Errors, Origin, Result};
@@ -67,8 +67,8 @@ pub fn read_packed(
 
 /// Like [`read`], but also returns the files' text for quoting lines. Standard input could not be
 /// read a second time.
-pub fn read_with_texts(path: &Path) -> Result<(Vec<Document>, Texts)> {
-    let (mut all, mut texts) = (Vec::new(), Texts::default());
+pub fn read_with_texts(path: &Path) -> Result<(Vec<Document>, SourceTexts)> {
+    let (mut all, mut texts) = (Vec::new(), SourceTexts::default());
     read_each(path, Purpose::Settings, |origin, text, documents| {
         texts.insert(origin, text);
         all.extend(documents);
@@ -132,7 +132,7 @@ fn read_each(
     for file in files {
         let mut context = FileContext::new(origin(&file), purpose, is_from_folder);
         let bytes = read_bytes(&file).map_err(|cause| context.origin.error(cause));
-        errors.sift(bytes.and_then(|bytes| {
+        errors.ok_or_collect(bytes.and_then(|bytes| {
             let text = decode(&bytes, &mut context)?;
             let documents = parse(&text, &mut context)?;
             visit_file(&context.origin, &text, documents)

@@ -8,7 +8,7 @@ use crate::error::Origin;
 
 /// The text of each file, by file name.
 #[derive(Default)]
-pub struct Texts(BTreeMap<Rc<str>, SourceText>);
+pub struct SourceTexts(BTreeMap<Rc<str>, SourceText>);
 
 struct SourceText {
     whole: String,
@@ -16,7 +16,7 @@ struct SourceText {
     lines: OnceCell<Vec<String>>,
 }
 
-impl Texts {
+impl SourceTexts {
     pub(super) fn insert(&mut self, origin: &Origin, text: &str) {
         let (whole, lines) = (text.to_owned(), OnceCell::new());
         self.0

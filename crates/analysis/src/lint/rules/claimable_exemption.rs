@@ -5,7 +5,7 @@
 //! **Fix:** Remove `from: incoming`, so that the stored item is tested.
 
 use field_guard_policy::path::Path;
-use field_guard_policy::settings::{Condition, Predicate, Source, Start};
+use field_guard_policy::settings::{Condition, OperandStart, Predicate, Side};
 
 use crate::lint::conditions::is_among;
 use crate::lint::context::RuleContext;
@@ -17,7 +17,7 @@ use crate::lint::scenario::surely_holds;
 pub(super) const LINT: Lint = Lint::warning("claimable-exemption", Topic::Conditions, 8);
 
 pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
-    for when in context.rule.whens() {
+    for when in context.rule.when_clauses() {
         let (None, Some(mutable_paths)) = (when.check, when.paths) else {
             continue;
         };
@@ -46,8 +46,8 @@ fn freely_settable_field(
     condition: &Condition,
     mutable_paths: &[Path],
 ) -> Option<Path> {
-    let tests_incoming_item = condition.subject.start == Start::Item
-        && condition.subject.source() == Source::Incoming
+    let tests_incoming_item = condition.subject.start == OperandStart::Item
+        && condition.subject.source() == Side::Incoming
         && condition.object.is_none()
         && condition.operand().is_none()
         && !matches!(condition.predicate, Predicate::Changed);
@@ -56,7 +56,7 @@ fn freely_settable_field(
     }
     condition
         .subject
-        .paths_from_top(mutable_paths)
+        .paths_from_root(mutable_paths)
         .into_iter()
         .find(|field| {
             mutable_paths

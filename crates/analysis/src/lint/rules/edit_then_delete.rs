@@ -39,7 +39,7 @@ pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
         if matches!(condition.predicate, Predicate::Changed) {
             continue;
         }
-        for (keys, operand) in condition.own_readings() {
+        for (keys, operand) in condition.own_object_operands() {
             let field = &operand.path;
             if is_ordinary_field(operand)
                 && !is_guarded(context, field)

@@ -14,7 +14,7 @@
 //! lone `*`, a value that starts with `*.` or has a space, and fields with names like `host`, `path`
 //! and `schedule`.
 
-use field_guard_policy::json::Node;
+use field_guard_policy::json::JsonRef;
 use field_guard_policy::path::Path;
 use field_guard_policy::quote::quoted;
 
@@ -27,7 +27,7 @@ pub(super) const LINT: Lint = Lint::error("glob-value", Topic::Conditions, 3);
 
 pub(super) fn check(_: &RuleContext<'_>, site: &ConditionContext<'_>, report: &mut Report<'_>) {
     let path = &site.condition.subject.path;
-    let mut values = literals(site.condition).filter_map(Node::text);
+    let mut values = literals(site.condition).filter_map(JsonRef::as_str);
     let Some(value) = values.find(|value| looks_like_glob(value, path)) else {
         return;
     };

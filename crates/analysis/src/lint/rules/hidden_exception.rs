@@ -93,7 +93,7 @@ impl Bypassed<'_> {
     /// A glob for their usernames. Only for the service accounts' groups are the members known.
     fn usernames(self) -> Option<Glob> {
         match self {
-            Bypassed::User(user) => Some(Glob::exactly(user)),
+            Bypassed::User(user) => Some(Glob::literal_of(user)),
             Bypassed::Group(group) => {
                 let namespace = group.strip_prefix(SERVICE_ACCOUNTS)?;
                 (namespace.is_empty() || namespace.starts_with(':'))

@@ -10,7 +10,7 @@
 //!
 //! **Fix:** Write `compare: imageVersion`. A condition's literal is then an image, such as `app:1.2`.
 
-use field_guard_policy::json::Node;
+use field_guard_policy::json::JsonRef;
 use field_guard_policy::path::{Path, Step};
 use field_guard_policy::quote::quoted;
 use field_guard_policy::value::{Compare, Equivalence};
@@ -52,7 +52,7 @@ fn check_compared_paths(site: &ConditionContext<'_>, report: &mut Report<'_>) {
     let condition = site.condition;
     let image = std::iter::once(&condition.subject)
         .chain(condition.operand())
-        .flat_map(|operand| operand.paths_from_top(site.entry_paths()))
+        .flat_map(|operand| operand.paths_from_root(site.entry_paths()))
         .find(is_container_image);
     if let Some(path) = image {
         let fix = match literals(condition).next() {
@@ -72,8 +72,12 @@ fn check_literals(site: &ConditionContext<'_>, report: &mut Report<'_>) {
         return;
     }
     let version = literals(site.condition)
-        .filter(|value| Equivalence::of(Compare::Version).measure(*value).is_some())
-        .find_map(Node::text);
+        .filter(|value| {
+            Equivalence::of(Compare::Version)
+                .parse_ordered(*value)
+                .is_some()
+        })
+        .find_map(JsonRef::as_str);
     if let Some(version) = version {
         report.at(
             site.location.clone(),

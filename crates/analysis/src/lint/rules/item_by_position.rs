@@ -53,7 +53,7 @@ pub(super) fn check(
 /// The list whose items a path selects with `*`, and their fields. Only a schema says whether a `*`
 /// enters a list or a map.
 fn positional_list(path: &Path, kinds: &[Schema<'_>]) -> Option<(Path, Vec<String>)> {
-    let [list @ .., Step::Every] = path.steps_to_member()? else {
+    let [list @ .., Step::Every] = path.steps_to_item()? else {
         return None;
     };
     let mut schemas = schemas_at(kinds, list);

@@ -30,7 +30,9 @@ use std::cell::LazyCell;
 use std::ptr;
 
 use field_guard_policy::path::Path;
-use field_guard_policy::settings::{Condition, Operand, Predicate, Rule, Source, Start, When};
+use field_guard_policy::settings::{
+    Condition, Operand, OperandStart, Predicate, Rule, Side, WhenClause,
+};
 
 use crate::lint::conditions::{
     compares_field_with_itself, looks_up_own_object, operand_location, reads_only_stored,
@@ -54,7 +56,7 @@ enum Gain {
 pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
     let rule = context.rule;
     let guards = LazyCell::new(|| context.policy_set.covering(rule));
-    for when in rule.whens() {
+    for when in rule.when_clauses() {
         let Some(gain) = gain_from(rule, &when) else {
             continue;
         };
@@ -66,7 +68,7 @@ pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
 
         for (index, condition) in when.conditions.iter().enumerate() {
             for (keys, operand) in operands_in_own_object(rule, condition) {
-                if operand.start == Start::Item
+                if operand.start == OperandStart::Item
                     || restricts_new_value(rule, &when, condition, operand)
                 {
                     continue;
@@ -105,7 +107,7 @@ fn message(label: &EditableLabel, gain: Gain) -> String {
 
 /// What a user is sure to gain by changing the outcome of a `when`. If an entry stops applying, an
 /// overlapping entry takes over, and that may be the stricter one.
-fn gain_from(rule: &Rule, when: &When<'_>) -> Option<Gain> {
+fn gain_from(rule: &Rule, when: &WhenClause<'_>) -> Option<Gain> {
     let Some(paths) = when.paths else {
         return Some(Gain::RuleOff);
     };
@@ -129,7 +131,7 @@ fn operands_in_own_object<'c>(
     rule: &Rule,
     condition: &'c Condition,
 ) -> Vec<(Vec<&'static str>, &'c Operand)> {
-    let mut operands: Vec<_> = condition.own_readings().collect();
+    let mut operands: Vec<_> = condition.own_object_operands().collect();
     // Comparing a field with itself tests what a request does to it.
     if looks_up_own_object(condition, rule) && !compares_field_with_itself(condition) {
         operands.push((Vec::new(), &condition.subject));
@@ -140,7 +142,7 @@ fn operands_in_own_object<'c>(
 /// Whether a condition only says which new values the one guarded field may take.
 fn restricts_new_value(
     rule: &Rule,
-    when: &When<'_>,
+    when: &WhenClause<'_>,
     condition: &Condition,
     operand: &Operand,
 ) -> bool {
@@ -153,13 +155,13 @@ fn restricts_new_value(
                 && rule.paths().iter().all(|entry| *entry.path == operand.path)
         }
     };
-    operand.source() == Source::Incoming && is_only_guarded_field
+    operand.source() == Side::Incoming && is_only_guarded_field
 }
 
 /// Whether the rule still runs during an edit of the label that an operand reads.
 fn can_guard_itself(
     rule: &Rule,
-    when: &When<'_>,
+    when: &WhenClause<'_>,
     condition: &Condition,
     operand: &Operand,
 ) -> bool {
@@ -168,6 +170,6 @@ fn can_guard_itself(
         // A rule that tests for a new replica count does not run when only a label is edited.
         rule.when.iter().all(reads_only_stored)
     } else {
-        operand.source() == Source::Stored || when.paths.is_some()
+        operand.source() == Side::Stored || when.paths.is_some()
     }
 }

@@ -37,7 +37,7 @@ pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
         guards.retain(|guard| selects_namespace_objects(guard, rule.namespaces.as_ref()));
         guards
     });
-    for when in rule.whens() {
+    for when in rule.when_clauses() {
         let is_mutable_entry = when.paths.is_some() && when.check.is_none();
         for (index, condition) in when.conditions.iter().enumerate() {
             let path = &condition.subject.path;

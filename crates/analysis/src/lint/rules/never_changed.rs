@@ -28,7 +28,7 @@ pub(super) fn check(
         && !context
             .rule
             .checks()
-            .any(|check| check.judges(Operation::Update))
+            .any(|check| check.runs_for(Operation::Update))
     {
         let path = &condition.subject.path;
         report.at(

@@ -6,7 +6,7 @@
 
 use field_guard_policy::glob::Glob;
 use field_guard_policy::names::is_its_own_namespace;
-use field_guard_policy::settings::{Rule, When};
+use field_guard_policy::settings::{Rule, WhenClause};
 
 use crate::lint::conditions::reads_metadata_field;
 use crate::lint::context::{ConditionContext, RuleContext};
@@ -42,7 +42,7 @@ pub(super) fn check(
     );
 }
 
-fn applies_to_namespaces(rule: &Rule, when: &When<'_>) -> bool {
+fn applies_to_namespaces(rule: &Rule, when: &WhenClause<'_>) -> bool {
     let is_namespace = |kind: &Glob| kind.literal() == Some("Namespace");
     // In a rule with several kinds, an entry outside `metadata` may be meant for the other kinds alone.
     let is_for_any_kind = when.paths.is_none_or(|entry| {

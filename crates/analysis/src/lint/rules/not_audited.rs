@@ -61,7 +61,8 @@ fn is_scanned(rule: &RuleWithOperations) -> bool {
 fn first_unlistable(rule: &RuleWithOperations, catalog: &Catalog) -> Option<String> {
     for group in rule.api_groups.iter().flatten() {
         for resource in rule.resources.iter().flatten() {
-            let mut known = catalog.matching(&[Glob::exactly(group)], &[Glob::exactly(resource)]);
+            let mut known =
+                catalog.matching(&[Glob::literal_of(group)], &[Glob::literal_of(resource)]);
             known.retain(|kind| kind.plural == *resource);
             for version in rule.api_versions.iter().flatten() {
                 let is_served = known

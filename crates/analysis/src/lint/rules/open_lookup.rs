@@ -13,7 +13,7 @@ use crate::lint::diagnostic::{Lint, Report, Topic};
 pub(super) const LINT: Lint = Lint::warning("open-lookup", Topic::OtherObjects, 4);
 
 pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
-    for when in context.rule.whens() {
+    for when in context.rule.when_clauses() {
         for lookup in dynamic_lookups(&when) {
             if is_outside_namespace(context, lookup.object)
                 && !looks_up_own_namespace(lookup.condition)

@@ -16,7 +16,7 @@
 use field_guard_apiserver::kinds::{Plural, builtin};
 use field_guard_policy::glob::Glob;
 use field_guard_policy::path::Path;
-use field_guard_policy::settings::{Condition, Exception, Location, Operand, Rule, Start};
+use field_guard_policy::settings::{Condition, Exception, Location, Operand, OperandStart, Rule};
 
 use crate::lint::conditions::{
     are_equivalent, is_among, is_lookup_of, looks_up_own_object, reads_name_or_namespace,
@@ -220,9 +220,12 @@ fn how_to_add_scale(rule: &Rule, kind: &ScalableKind, is_frozen: bool) -> String
 
 /// Whether all that a rule reads is in a scale request, so that the rule itself can have `scale`.
 fn reads_only_scale_fields(rule: &Rule, count: &Path) -> bool {
-    let conditions = rule.whens().into_iter().flat_map(|when| when.conditions);
-    let read =
-        conditions.flat_map(|condition| condition.own_readings().map(|(_, operand)| operand));
+    let conditions = rule
+        .when_clauses()
+        .into_iter()
+        .flat_map(|when| when.conditions);
+    let read = conditions
+        .flat_map(|condition| condition.own_object_operands().map(|(_, operand)| operand));
     let defaults = rule
         .create_only
         .iter()
@@ -235,7 +238,7 @@ fn reads_only_scale_fields(rule: &Rule, count: &Path) -> bool {
 /// and each could be read by looking the parent up.
 fn fields_to_look_up<'r>(rule: &'r Rule, count: &Path) -> Option<Vec<&'r Path>> {
     let conditions = rule
-        .whens()
+        .when_clauses()
         .into_iter()
         .filter(|when| {
             when.paths
@@ -245,7 +248,7 @@ fn fields_to_look_up<'r>(rule: &'r Rule, count: &Path) -> Option<Vec<&'r Path>> 
     let mut fields = Vec::new();
     for condition in conditions {
         if condition
-            .own_readings()
+            .own_object_operands()
             .all(|(_, operand)| is_in_scale_request(operand, count))
         {
             continue;
@@ -266,5 +269,6 @@ fn fields_to_look_up<'r>(rule: &'r Rule, count: &Path) -> Option<Vec<&'r Path>> 
 
 /// Whether an operand reads the name, the namespace or the count, which is all that a scale request has.
 fn is_in_scale_request(operand: &Operand, count: &Path) -> bool {
-    reads_name_or_namespace(operand) || (operand.start == Start::Top && operand.path == *count)
+    reads_name_or_namespace(operand)
+        || (operand.start == OperandStart::Root && operand.path == *count)
 }

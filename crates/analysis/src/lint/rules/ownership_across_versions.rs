@@ -16,7 +16,7 @@ pub(super) const LINT: Lint = Lint::error("ownership-across-versions", Topic::Ap
 
 pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
     for mut versions in context.all_versions_by_kind() {
-        versions.retain(|kind| kind.is_surely_served());
+        versions.retain(|kind| kind.is_always_served());
         let schemas: Vec<Schema<'_>> = versions.iter().map(|kind| kind.schema()).collect();
         if let Some((location, path)) = ownership_path_that_differs(context.rule, &schemas) {
             report.at(

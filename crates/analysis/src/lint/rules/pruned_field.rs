@@ -98,7 +98,7 @@ impl Pruning<'_> {
     /// At most one dropped field for each path that a condition reads, with its location in the rule.
     fn tested_fields(&self, rule: &Rule) -> Vec<(Location, Path)> {
         let mut dropped = Vec::new();
-        for when in rule.whens() {
+        for when in rule.when_clauses() {
             for (index, condition) in when.conditions.iter().enumerate() {
                 let dropped_at = |path: &Path| match condition.predicate {
                     _ if self.drops(path) => Some(path.clone()),
@@ -106,8 +106,8 @@ impl Pruning<'_> {
                     Predicate::Exists => None,
                     _ => self.lost_under(path).next().cloned(),
                 };
-                for (keys, operand) in condition.own_readings() {
-                    let paths = operand.paths_from_top(when.paths.unwrap_or_default());
+                for (keys, operand) in condition.own_object_operands() {
+                    let paths = operand.paths_from_root(when.paths.unwrap_or_default());
                     if let Some(field) = paths.iter().find_map(dropped_at) {
                         dropped.push((operand_location(when.location(index), &keys), field));
                     }

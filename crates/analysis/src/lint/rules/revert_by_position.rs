@@ -20,7 +20,7 @@ use field_guard_apiserver::kinds::Kind;
 use field_guard_apiserver::{JsonType, Schema, list_keys};
 use field_guard_policy::glob::Glob;
 use field_guard_policy::path::print::is_plain_key;
-use field_guard_policy::path::{Breadth, Keys, Pairing, Path, Step};
+use field_guard_policy::path::{KeySelector, Pairing, Path, Specificity, Step};
 use field_guard_policy::settings::{Check, RulePath};
 
 use crate::lint::context::RuleContext;
@@ -253,13 +253,16 @@ fn pairs_list_at(path: &[Step], to_list: &[Step]) -> bool {
         return false;
     };
     let Some((taken, to_list_rest)) = to_list.split_first() else {
-        return matches!(step.pairing(), Some(Pairing::Value | Pairing::Keys(_)));
+        return matches!(
+            step.pairing(),
+            Some(Pairing::Value | Pairing::KeySelector(_))
+        );
     };
     let covers_step = match (step, taken) {
         (Step::Field(glob), Step::Field(key)) => glob.matches(&key.to_string()),
         (Step::Field(_), _) => return pairs_list_at(path, to_list_rest),
         (_, Step::Field(_)) => *step == Step::Every,
-        _ => step == taken || step.breadth() == Breadth::Wildcard,
+        _ => step == taken || step.specificity() == Specificity::Wildcard,
     };
     covers_step && pairs_list_at(path_rest, to_list_rest)
 }
@@ -286,7 +289,7 @@ fn step_keyed_by(mut keys: Vec<String>) -> Step {
         return Step::Set;
     }
     keys.sort();
-    Step::Keyed(Keys {
+    Step::Keyed(KeySelector {
         wanted: vec![None; keys.len()],
         fields: keys.into(),
     })

@@ -122,7 +122,7 @@ fn entry_exempting(rule: &Rule, field: &Path) -> Option<Location> {
             entry.path == field
                 && entry
                     .check
-                    .is_none_or(|check| check.facts().has_one_entry_per_path)
+                    .is_none_or(|check| check.info().has_one_entry_per_path)
         })
         .map(|entry| entry.location())
 }

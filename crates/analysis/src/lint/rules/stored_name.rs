@@ -4,7 +4,7 @@
 //! **Fix:** Write `from: incoming`, or `from: stored` if that is what you mean.
 
 use field_guard_policy::path::Path;
-use field_guard_policy::settings::{Operation, Start};
+use field_guard_policy::settings::{OperandStart, Operation};
 
 use crate::lint::conditions::{
     DynamicLookup, dynamic_lookups, reads_name_or_namespace, reads_only_incoming_items,
@@ -20,17 +20,18 @@ pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
         entries_guarding(context.rule, field).iter().any(|entry| {
             entry
                 .check
-                .is_some_and(|check| check.judges(Operation::Update))
+                .is_some_and(|check| check.runs_for(Operation::Update))
         })
     };
-    for when in context.rule.whens() {
+    for when in context.rule.when_clauses() {
         for DynamicLookup { name, location, .. } in dynamic_lookups(&when) {
-            let is_always_incoming = name.start == Start::Item && reads_only_incoming_items(&when);
+            let is_always_incoming =
+                name.start == OperandStart::Item && reads_only_incoming_items(&when);
             if name.from.is_none()
                 && !is_always_incoming
                 && !reads_name_or_namespace(name)
                 && name
-                    .paths_from_top(when.paths.unwrap_or_default())
+                    .paths_from_root(when.paths.unwrap_or_default())
                     .iter()
                     .any(is_guarded)
             {

@@ -15,7 +15,7 @@
 use field_guard_policy::path::Step;
 use field_guard_policy::quote::quoted;
 use field_guard_policy::settings::{
-    Condition, Exception, Location, Operand, Rule, Settings, Start,
+    Condition, Exception, Location, Operand, OperandStart, Rule, Settings,
 };
 
 use crate::lint::conditions::{looks_up_own_namespace, reads_name_or_namespace, reads_only_stored};
@@ -87,11 +87,11 @@ fn entry_keeping_finalizer(rule: &Rule) -> Option<Location> {
 fn only_selects_objects(condition: &Condition) -> bool {
     let is_name_or_label = |operand: &Operand| {
         reads_name_or_namespace(operand)
-            || (operand.start == Start::Top && paths::split_label(&operand.path).is_some())
+            || (operand.start == OperandStart::Root && paths::split_label(&operand.path).is_some())
     };
     (condition.object.is_none() || looks_up_own_namespace(condition))
         && reads_only_stored(condition)
         && condition
-            .own_readings()
+            .own_object_operands()
             .all(|(_, operand)| is_name_or_label(operand))
 }

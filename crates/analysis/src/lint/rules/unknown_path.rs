@@ -36,7 +36,7 @@ pub(super) fn check_condition(
     site: &ConditionContext<'_>,
     report: &mut Report<'_>,
 ) {
-    for (keys, operand) in site.condition.own_readings() {
+    for (keys, operand) in site.condition.own_object_operands() {
         if let Some(missing) =
             MissingPath::find_operand(operand, site.entry_paths(), &context.schemas)
         {

@@ -20,7 +20,8 @@ pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
     let targets = lookup_targets(context.rule);
     for (location, target) in &targets {
         if catalog.find(target.group(), &target.kind).is_none()
-            && let Some(fix) = fix_for_kind(catalog, &[Glob::exactly(target.group())], &target.kind)
+            && let Some(fix) =
+                fix_for_kind(catalog, &[Glob::literal_of(target.group())], &target.kind)
         {
             report.at(location.clone(), message(target), fix);
         }

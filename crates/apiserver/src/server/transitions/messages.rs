@@ -1,7 +1,7 @@
 //! The messages for a rule that refuses a request, and for one that was not checked.
 
 use field_guard_policy::quote::{printable, quoted};
-use field_guard_policy::report::{Effect, Objection};
+use field_guard_policy::report::{Effect, ViolationMessage};
 use serde_json::Value;
 
 use super::difference::{Difference, Differences, ValuePair};
@@ -33,7 +33,7 @@ pub struct RuleFailure<'a> {
 }
 
 impl RuleFailure<'_> {
-    pub fn objection(&self) -> Objection {
+    pub fn to_violation(&self) -> ViolationMessage {
         let RuleFailure { kind, rule, .. } = self;
         let (mut field, mut at_field) = (self.path.clone(), self.values);
         // The API server ignores `fieldPath` if the evaluation failed.
@@ -51,7 +51,7 @@ impl RuleFailure<'_> {
             (None, Some(value)) => format!("cannot be {}", display_value(value)),
             (None, None) => "cannot be absent".to_owned(),
         };
-        Objection {
+        ViolationMessage {
             rule: format!("{}.{}", kind.plural, kind.group),
             effect: Effect::Deny,
             path: field.to_string(),

@@ -16,10 +16,10 @@ use rules::{Compiler, MAX_LIST_KEYS, MAX_RULE_BYTES};
 use serde_json::Value;
 use walk::RuleEvaluator;
 
-use super::Answer;
+use super::ServerVerdict;
 use crate::cel::budget::Exhausted;
 use crate::cel::{begin_request, parse};
-use crate::kinds::{Custom, Kind};
+use crate::kinds::{CustomVersion, Kind};
 use crate::request::{AdmissionRequest, Operation, RequestExt};
 use crate::{FieldPath, storage};
 
@@ -69,16 +69,18 @@ pub struct TransitionRules {
 
 impl TransitionRules {
     /// Evaluates a custom kind's rules for a request.
-    pub fn judge(&self, kind: &Kind, request: &AdmissionRequest) -> Result<Answer> {
+    pub fn validate(&self, kind: &Kind, request: &AdmissionRequest) -> Result<ServerVerdict> {
         let Some(custom) = kind.custom() else {
-            return Ok(Answer::default());
+            return Ok(ServerVerdict::default());
         };
         let is_update = request.operation == Operation::Update;
         if !(is_update || request.operation == Operation::Create) || !request.object().is_object() {
-            return Ok(Answer::default());
+            return Ok(ServerVerdict::default());
         }
         if is_update && !custom.has_schema() && request.object() != request.old_object() {
-            return Ok(Answer::unchecked("its CRD has no schema for this version"));
+            return Ok(ServerVerdict::unchecked(
+                "its CRD has no schema for this version",
+            ));
         }
         let stored = Some(request.old_object()).filter(|object| is_update && object.is_object());
         let stored = stored
@@ -106,7 +108,7 @@ impl TransitionRules {
 
 /// An object with its CRD's pruning and defaults applied. The request may have been written by
 /// hand, or changed by a policy.
-fn as_decoded(object: &Value, custom: &Custom) -> Result<Value> {
+fn as_decoded(object: &Value, custom: &CustomVersion) -> Result<Value> {
     let mut object = object.clone();
     storage::prune(&mut object, custom);
     storage::apply_defaults(&mut object, custom)?;
@@ -118,7 +120,7 @@ fn as_decoded(object: &Value, custom: &Custom) -> Result<Value> {
 fn apply_status_subresource(
     incoming: Value,
     stored: Option<&Value>,
-    custom: &Custom,
+    custom: &CustomVersion,
     is_status_write: bool,
 ) -> Value {
     match stored {

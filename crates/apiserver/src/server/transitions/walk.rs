@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::difference::ValuePair;
 use super::messages::{self, FailureReason, RuleFailure};
 use super::rules::{RuleTree, TransitionRule};
-use super::{Answer, LimitExceeded, RuleLimitExceeded};
+use super::{LimitExceeded, RuleLimitExceeded, ServerVerdict};
 use crate::cel::budget::{self, Exhausted};
 use crate::cel::{Failure, OldSelf, Variables};
 use crate::kinds::Kind;
@@ -24,7 +24,7 @@ pub struct RuleEvaluator<'k> {
     kind: &'k Kind,
     is_update: bool,
     path: FieldPath,
-    answer: Answer,
+    answer: ServerVerdict,
     /// The rules that could not be evaluated. Each gets one note, however many items it is for.
     unevaluated: HashSet<*const TransitionRule>,
     has_more_refusals: bool,
@@ -36,13 +36,13 @@ impl<'k> RuleEvaluator<'k> {
             kind,
             is_update,
             path: FieldPath::default(),
-            answer: Answer::default(),
+            answer: ServerVerdict::default(),
             unevaluated: HashSet::new(),
             has_more_refusals: false,
         }
     }
 
-    pub fn finish(mut self) -> Answer {
+    pub fn finish(mut self) -> ServerVerdict {
         let notes = &mut self.answer.notes;
         if let more @ 1.. = self.unevaluated.len().saturating_sub(MAX_NOTES) {
             notes.push(format!("{more} more of the CRD's rules were not checked"));
@@ -157,7 +157,7 @@ impl<'k> RuleEvaluator<'k> {
                 },
                 reason,
             };
-            self.answer.refusals.push(failure.objection());
+            self.answer.refusals.push(failure.to_violation());
         }
         Ok(())
     }

@@ -3,7 +3,7 @@
 use field_guard_manifests::error;
 use serde_json::Value;
 
-use crate::kinds::Custom;
+use crate::kinds::CustomVersion;
 use crate::schema::Schema;
 
 /// The budget for one object. Each added byte is a step, and so is each field that is looked up. The
@@ -18,7 +18,7 @@ const STEPS_PER_VALUE: usize = 16;
 struct TooManyDefaults;
 
 /// Sets the defaults of a custom resource. Fails if they would make it far too large to store.
-pub(crate) fn apply_defaults(object: &mut Value, custom: &Custom) -> error::Result<()> {
+pub(crate) fn apply_defaults(object: &mut Value, custom: &CustomVersion) -> error::Result<()> {
     let mut budget = DefaultsBudget(MAX_STEPS);
     let result = default_value(object, custom.owned_schema().root(), &mut budget);
     result.map_err(|cause| custom.origin.error(cause))

@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use super::metadata;
 use crate::field_path::{FieldPath, PathSegment};
-use crate::kinds::Custom;
+use crate::kinds::CustomVersion;
 use crate::schema::Schema;
 
 /// How many pruned fields a message names.
@@ -45,7 +45,7 @@ impl PrunedFields {
 }
 
 /// Prunes a custom resource, and returns the undeclared fields that it had.
-pub(crate) fn prune(object: &mut Value, custom: &Custom) -> PrunedFields {
+pub(crate) fn prune(object: &mut Value, custom: &CustomVersion) -> PrunedFields {
     let mut pruner = Pruner::default();
     if !custom.keeps_unknown_fields && custom.has_schema() {
         pruner.prune_value(object, Some(custom.owned_schema().root()), false);

@@ -1,7 +1,7 @@
 //! Turns each dry run into a result, and falls back to an offline prediction where it must.
 
 use field_guard_apiserver::kinds::Kind;
-use field_guard_apiserver::predict::{self, Storing, Update};
+use field_guard_apiserver::predict::{self, AfterMutation, Update};
 use field_guard_apiserver::request::{AdmissionRequest, RequestExt};
 use field_guard_client::{Cluster, DryRunResponse, DryRunWrite, Refusal};
 use field_guard_manifests::error::Result;
@@ -239,7 +239,7 @@ impl LiveChecker<'_> {
         request: &mut AdmissionRequest,
         validation: Validation,
     ) -> Result<AdmissionResult> {
-        let storing = Some(Storing::default());
+        let storing = Some(AfterMutation::default());
         let mut result = self
             .sender
             .send(target(run), request, storing, validation)?;

@@ -6,13 +6,13 @@ use std::rc::Rc;
 
 use field_guard_client::Cluster;
 use field_guard_manifests::error::{Error, Result};
-use field_guard_policy::lookup::{Failure, Miss};
+use field_guard_policy::lookup::{LookupError, LookupFailure};
 use serde_json::Value;
 
 use super::dry_run::DryRun;
 use crate::objects::{ClusterReader, Identity};
 
-type LookupResult = std::result::Result<Rc<Value>, Miss>;
+type LookupResult = std::result::Result<Rc<Value>, LookupError>;
 
 /// The cluster's objects as they would be after the deployment. Each is read at most once.
 pub(super) struct LiveObjects {
@@ -59,12 +59,12 @@ impl LiveObjects {
     ) -> Result<LookupResult> {
         let cluster = &self.cluster;
         let Some(resource) = cluster.wait_for(cluster.resource(api_version, kind))? else {
-            return Ok(Err(Miss::NoSuchKind));
+            return Ok(Err(LookupError::NoSuchKind));
         };
         let namespace = match namespace {
             _ if !resource.is_namespaced => "",
             Some(namespace) => namespace,
-            None => return Ok(Err(Miss::NamespaceNeeded)),
+            None => return Ok(Err(LookupError::NamespaceNeeded)),
         };
         let identity = Identity {
             group: resource.group().to_owned(),
@@ -80,7 +80,7 @@ impl LiveObjects {
             return Ok(cached.clone());
         }
         let object = cluster.wait_for(cluster.get(&resource, namespace, name))?;
-        let result = object.map(Rc::new).ok_or(Miss::NoSuchObject);
+        let result = object.map(Rc::new).ok_or(LookupError::NoSuchObject);
         self.cache.borrow_mut().insert(key, result.clone());
         Ok(result)
     }
@@ -101,6 +101,6 @@ impl ClusterReader for LiveObjects {
                 Err(error) => *self.error.borrow_mut() = Some(error),
             }
         }
-        Err(Miss::Failed(Failure::Unknown))
+        Err(LookupError::Failed(LookupFailure::Unknown))
     }
 }

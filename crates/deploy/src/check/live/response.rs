@@ -1,7 +1,7 @@
 //! Adds the cluster's response to a dry run to a result.
 
 use field_guard_client::{Refusal, Warning};
-use field_guard_policy::report::{Effect, Objection};
+use field_guard_policy::report::{Effect, ViolationMessage};
 
 use crate::result::AdmissionResult;
 
@@ -51,8 +51,8 @@ pub(super) fn add_warnings(result: &mut AdmissionResult, warnings: &[Warning]) {
     }
 }
 
-fn violation(effect: Effect, path: &str, text: String) -> Objection {
-    Objection {
+fn violation(effect: Effect, path: &str, text: String) -> ViolationMessage {
+    ViolationMessage {
         rule: CLUSTER.to_owned(),
         effect,
         path: path.to_owned(),
