@@ -43,7 +43,7 @@ const BYTES_PER_TOKEN: usize = 16;
 pub(crate) const BYTES_PER_JSON_REF: usize = 8;
 #[cfg(target_arch = "wasm32")]
 const _: () = assert!(
-    size_of::<Token<'_>>() == BYTES_PER_TOKEN && size_of::<Node<'_>>() == BYTES_PER_JSON_REF
+    size_of::<Token<'_>>() == BYTES_PER_TOKEN && size_of::<JsonRef<'_>>() == BYTES_PER_JSON_REF
 );
 
 /// The extent of a list or map.

@@ -294,7 +294,7 @@ pub struct RulePath<'r> {
     pub equivalence: Equivalence,
     /// See [`EntryInfo::when`].
     pub when: &'r [Condition],
-    /// See [`EntryInfo::judges_unset`].
+    /// See [`EntryInfo::checks_unset`].
     pub checks_unset: bool,
 }
 

@@ -2,36 +2,9 @@
 
 use crate::glob::{Globs, matches_or_unset};
 use crate::names::is_its_own_namespace;
-use crate::settings::{RequestedType, Rule, Settings, TypeName};
-
-impl Settings {
-    /// The rules, in the order in which they are written.
-    pub fn rules(&self) -> &[Rule] {
-        &self.rules
-    }
-}
+use crate::settings::{RequestedType, Rule, TypeName};
 
 impl Rule {
-    /// The rule's name.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// Its `apiGroups`.
-    pub fn groups(&self) -> &Globs {
-        &self.api_groups
-    }
-
-    /// Its `kinds`.
-    pub fn kinds(&self) -> &Globs {
-        &self.kinds
-    }
-
-    /// Its `apiVersions`. `None` means all.
-    pub fn versions(&self) -> Option<&Globs> {
-        self.api_versions.as_ref()
-    }
-
     /// The resources whose `scale` requests it checks.
     pub fn scaled_resources(&self) -> Option<&Globs> {
         self.scale.as_ref().map(|scale| &scale.resources)

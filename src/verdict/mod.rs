@@ -1,6 +1,6 @@
 //! Judges a request against the settings, within one budget.
 //!
-//! [`judge`] runs an evaluation of all rules. If that reverts anything, it runs a second one on the
+//! `judge` runs an evaluation of all rules. If that reverts anything, it runs a second one on the
 //! reverted object.
 
 mod evaluation;

@@ -1,6 +1,6 @@
 //! Walks the stored and the incoming object together, along all of a check's paths at once.
 //!
-//! Every check is a short recursion over [`WalkNode`]s. This module pairs list items, tracks which
+//! Every check is a short recursion over `WalkNode`s. This module pairs list items, tracks which
 //! paths match where, evaluates the entries' conditions, and finds differences.
 
 mod children;

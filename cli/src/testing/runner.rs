@@ -122,12 +122,12 @@ impl Runner<'_> {
         let rule = self
             .policies
             .iter()
-            .flat_map(|policy| policy.settings.rules())
+            .flat_map(|policy| &policy.settings.rules)
             .filter(|rule| rule.checks_ownership())
             .find(|rule| rule.selects_kind(&kind.group, &kind.version, &kind.kind))?;
         Some(format!(
             "rule {} checks ownership, but no field of the stored object has an owner; add owners",
-            rule.name()
+            &rule.name
         ))
     }
 }

@@ -14,7 +14,7 @@ proptest! {
     fn a_rule_acts_only_as_its_facts_say(rule in generate::rule(), (old, new) in generate::owned_update()) {
         let written = one_rule(rule);
         let settings = Settings::parse(written.to_string().as_bytes()).unwrap();
-        let rule = &settings.rules()[0];
+        let rule = &settings.rules[0];
         for (operation, old, new) in [
             (Operation::Create, None, Some(new.clone())),
             (Operation::Update, Some(old.clone()), Some(new)),

@@ -22,10 +22,10 @@ pub fn section<'c>(
         let policy = Policy::bare(file.document()?)?;
         // In these files, a blank line separates each rule from the next.
         let (_, body) = file.text.split_once("\nrules:\n").unwrap_or_default();
-        for (text, rule) in body.trim_end().split("\n\n").zip(policy.settings.rules()) {
+        for (text, rule) in body.trim_end().split("\n\n").zip(&policy.settings.rules) {
             if let Some(text) = restrict_to_kinds(text, rule, kinds) {
                 without_rules.retain(|kind| !selects(rule, kind));
-                names.reserve(rule.name());
+                names.reserve(&rule.name);
                 section.rule_count += 1;
                 section.text += &format!("\n{text}\n");
             }
@@ -40,13 +40,13 @@ pub fn section<'c>(
 }
 
 fn selects(rule: &Rule, kind: &Kind) -> bool {
-    rule.groups().matches(&kind.group) && rule.kinds().matches(&kind.name)
+    rule.api_groups.matches(&kind.group) && rule.kinds.matches(&kind.name)
 }
 
 /// Returns a rule's text with only the wanted kinds, or `None` if it has none of them.
 fn restrict_to_kinds(text: &str, rule: &Rule, wanted: &[&Kind]) -> Option<String> {
     let kinds: Vec<String> = rule
-        .kinds()
+        .kinds
         .iter()
         .map(ToString::to_string)
         .filter(|name| {

@@ -1,7 +1,7 @@
 //! Writes settings that deny the changes that the API server itself refuses.
 //!
 //! For a built-in kind, the rules are copied from those that ship with the command. For a custom kind,
-//! [`crate::crd_translation`] gives the denied changes. `merging` turns those into entries, `packing`
+//! `crd_translation` gives the denied changes. `merging` turns those into entries, `packing`
 //! distributes the entries over rules, and the `write_*` modules print them as YAML with comments.
 
 mod builtin;

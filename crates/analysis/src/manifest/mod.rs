@@ -122,7 +122,7 @@ fn with_bypass(merged: &Policy, options: &ResolvedOptions) -> Result<Policy> {
         bypass: &options.bypass,
         redactions: Vec::new(),
     };
-    let all_rules = (0..merged.settings.rules().len()).collect();
+    let all_rules = (0..merged.settings.rules.len()).collect();
     Policy::bare(settings::subset(&merged.source, &all_rules, keys)?)
 }
 

@@ -18,7 +18,7 @@ use crate::webhook_rules::{ApiVersions, required_requests};
 
 /// Notes where the webhook rules differ from what the settings say, or rest on a guess.
 pub fn about_webhook_rules(settings: &Settings, catalog: &Catalog, notes: &mut Notes) {
-    for rule in settings.rules() {
+    for rule in &settings.rules {
         for request in required_requests(rule, catalog) {
             about_widened_glob(&request.group, notes);
             match &request.plural {
@@ -29,7 +29,7 @@ pub fn about_webhook_rules(settings: &Settings, catalog: &Catalog, notes: &mut N
                 let versions: Vec<String> = request.versions.listed.into_iter().collect();
                 notes.note(format!(
                     "rule {} checks every write of {} as {}, since not all versions have its fields; the cluster must have that version",
-                    rule.name(),
+                    &rule.name,
                     request.subject,
                     versions.join(" or "),
                 ));
@@ -178,9 +178,13 @@ fn about_moved_rules(
     let kept: BTreeSet<&str> = planned
         .rules
         .iter()
-        .map(|&index| settings.rules()[index].name())
+        .map(|&index| settings.rules[index].name.as_str())
         .collect();
-    let rules = previous.settings.rules().iter().map(|rule| rule.name());
+    let rules = previous
+        .settings
+        .rules
+        .iter()
+        .map(|rule| rule.name.as_str());
     for rule in rules.filter(|rule| !kept.contains(rule)) {
         notes.note(format!(
             "rule {rule} needs different API versions than before and leaves {}, so it is not enforced until policy-server has restarted; to avoid that, first install the new form as a second rule",

@@ -51,7 +51,7 @@ pub fn policies(
     settings: &Settings,
     catalog: &Catalog,
 ) -> Vec<PlannedPolicy> {
-    let rules = settings.rules();
+    let rules = &settings.rules;
     let denies = |index: usize, operation| may_deny(settings, &rules[index], operation);
     let reverts = |index: usize| may_revert(settings, &rules[index]);
     // A mutating policy also gets these rules, so that a revert cannot hide a denial.
@@ -104,7 +104,7 @@ fn group_rules(
     catalog: &Catalog,
 ) -> BTreeMap<(KindScope, BTreeSet<String>), RuleGroup> {
     let mut groups: BTreeMap<_, RuleGroup> = BTreeMap::new();
-    for (index, rule) in settings.rules().iter().enumerate() {
+    for (index, rule) in settings.rules.iter().enumerate() {
         let requests = requests_of(rule, options, catalog);
         if requests.is_empty() {
             let key = (KindScope::OtherKinds, ApiVersions::as_written(rule).listed);

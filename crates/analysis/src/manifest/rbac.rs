@@ -25,7 +25,7 @@ pub fn for_lookups(
     notes: &mut Notes,
 ) -> Vec<OutputDocument> {
     let targets: BTreeSet<_> = settings
-        .rules()
+        .rules
         .iter()
         .flat_map(lookup_targets)
         .map(|(_, target)| target)

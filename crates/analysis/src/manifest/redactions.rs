@@ -15,11 +15,11 @@ pub fn from_other_policies(
     plan: &[PlannedPolicy],
     settings: &Settings,
 ) -> Vec<Value> {
-    let rules = settings.rules();
+    let rules = &settings.rules;
     let own_rules = || planned.rules.iter().map(|index| &rules[*index]);
     let needed = settings.redactions.iter().filter_map(|redaction| {
         let name = redaction.rule.as_deref()?;
-        let index = rules.iter().position(|rule| rule.name() == name)?;
+        let index = rules.iter().position(|rule| rule.name == *name)?;
         let is_needed = !planned.rules.contains(&index)
             && own_rules().any(|rule| may_share_a_kind(redaction, rule));
         is_needed.then(|| as_json(redaction, versions_sent_to(index, plan)))

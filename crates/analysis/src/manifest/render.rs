@@ -169,7 +169,7 @@ impl PolicyRenderer<'_> {
         let targets: BTreeSet<_> = self
             .policy
             .settings
-            .rules()
+            .rules
             .iter()
             .flat_map(targets_of)
             .map(|(_, target)| target)

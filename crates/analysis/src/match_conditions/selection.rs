@@ -21,9 +21,9 @@ const MAX_GROUPS: u64 = 128;
 /// Tests whether the request is for one of the rule's kinds.
 pub fn matches_kind(rule: &Rule) -> BoolExpr {
     all([
-        may_match("request.kind.kind", rule.kinds()),
-        may_match("request.kind.group", rule.groups()),
-        if_some(rule.versions(), |versions| {
+        may_match("request.kind.kind", &rule.kinds),
+        may_match("request.kind.group", &rule.api_groups),
+        if_some(rule.api_versions.as_ref(), |versions| {
             may_match("request.kind.version", versions)
         }),
     ])
@@ -39,7 +39,7 @@ pub fn matches_scaled_resource(rule: &Rule) -> BoolExpr {
     all([
         is_scale_request(),
         may_match("request.resource.resource", resources),
-        may_match("request.resource.group", rule.groups()),
+        may_match("request.resource.group", &rule.api_groups),
     ])
 }
 
@@ -94,7 +94,7 @@ fn if_some<T>(selector: Option<T>, test: impl FnOnce(T) -> BoolExpr) -> BoolExpr
 /// Tests the request's namespace. A Namespace object is matched by its own name instead.
 fn matches_namespace(rule: &Rule, globs: &[Glob]) -> BoolExpr {
     let is_in_namespace = may_match(NAMESPACE, globs);
-    if !(rule.groups().matches("") && rule.kinds().matches("Namespace")) {
+    if !(rule.api_groups.matches("") && rule.kinds.matches("Namespace")) {
         return is_in_namespace;
     }
     let is_a_namespace = all([

@@ -54,7 +54,7 @@ impl RequiredRequest {
 /// Returns every request that the API server must send for the rule to be enforced.
 pub fn required_requests(rule: &Rule, catalog: &Catalog) -> Vec<RequiredRequest> {
     let mut requests = Vec::new();
-    for (group, name) in group_name_pairs(rule, rule.kinds(), |kind| &kind.name, catalog) {
+    for (group, name) in group_name_pairs(rule, &rule.kinds, |kind| &kind.name, catalog) {
         let matching =
             catalog.versions_by_kind(|kind| name.matches(&kind.name) && group.matches(&kind.group));
         let is_one_kind = name.literal().is_some() && group.literal().is_some();
@@ -111,7 +111,7 @@ pub(crate) fn required_requests_for_kind(
     name: &str,
     catalog: &Catalog,
 ) -> Vec<RequiredRequest> {
-    if !(rule.groups().matches(group) && rule.kinds().matches(name)) {
+    if !(rule.api_groups.matches(group) && rule.kinds.matches(name)) {
         return Vec::new();
     }
     catalog
@@ -181,15 +181,15 @@ fn group_name_pairs<'r>(
             .literal()
             .is_some_and(|group| catalog.is_built_in_group(group))
     };
-    let has_custom_group = !rule.groups().iter().all(is_built_in);
+    let has_custom_group = !rule.api_groups.iter().all(is_built_in);
     let mut pairs = Vec::new();
-    for group in rule.groups().iter() {
+    for group in rule.api_groups.iter() {
         for name in names {
             let with_name = || catalog.all().filter(|kind| name.matches(name_of(kind)));
             let in_group: Vec<&Kind> = with_name()
                 .filter(|kind| group.matches(&kind.group))
                 .collect();
-            let is_in_another_group = with_name().any(|kind| rule.groups().matches(&kind.group));
+            let is_in_another_group = with_name().any(|kind| rule.api_groups.matches(&kind.group));
             let is_meant_for_another_group = match group.literal() {
                 _ if !in_group.is_empty() => false,
                 Some(_) if is_built_in(group) => is_in_another_group || has_custom_group,
@@ -234,7 +234,7 @@ mod tests {
             let rule = json!({"name": "a", "apiGroups": "", "kinds": "Pod", "createOnly": path});
             let settings =
                 Settings::parse(json!({"rules": [rule]}).to_string().as_bytes()).unwrap();
-            let requests = required_requests(&settings.rules()[0], &catalog);
+            let requests = required_requests(&settings.rules[0], &catalog);
             let resources: Vec<String> = requests.iter().map(RequiredRequest::resource).collect();
             assert_eq!(resources, expected, "{path}");
         }

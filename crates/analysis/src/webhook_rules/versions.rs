@@ -26,7 +26,7 @@ pub struct ApiVersions {
 impl ApiVersions {
     /// Returns the rule's own `apiVersions`. Webhook rules have no globs, so a glob becomes `*`.
     pub fn as_written(rule: &Rule) -> ApiVersions {
-        let literals = rule.versions().and_then(|globs| {
+        let literals = rule.api_versions.as_ref().and_then(|globs| {
             globs
                 .iter()
                 .map(|glob| glob.literal().map(str::to_owned))

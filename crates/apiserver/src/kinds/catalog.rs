@@ -78,9 +78,9 @@ impl Catalog {
     /// Iterating over it does not slow down with the number of CRDs. Look-ups by name still find
     /// every kind.
     pub fn narrowed_to(&self, rule: &Rule) -> Catalog {
-        let names = rule.scaled_resources().into_iter().chain([rule.kinds()]);
+        let names = rule.scaled_resources().into_iter().chain([&rule.kinds]);
         let names: Vec<Glob> = names.flat_map(|globs| globs.iter()).cloned().collect();
-        let named = self.index.matching(rule.groups(), &names).into_iter();
+        let named = self.index.matching(&rule.api_groups, &names).into_iter();
         let built_in = self.kinds.iter().take_while(|kind| kind.is_built_in());
         let custom = named.filter(|kind| !kind.is_built_in());
         Catalog {

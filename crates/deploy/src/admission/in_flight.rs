@@ -68,7 +68,7 @@ impl InFlightRequest<'_> {
             let verdict = self.evaluate_plain(policy, &policy.settings, None)?;
             // What the API server derives from the reverted fields must pass the rules too.
             if self.record(verdict)? {
-                let all_rules: Vec<_> = (0..policy.settings.rules().len()).collect();
+                let all_rules: Vec<_> = (0..policy.settings.rules.len()).collect();
                 let validating = webhook.versions.subset(&all_rules, "validate")?;
                 let verdict = self.evaluate_plain(policy, &validating, None)?;
                 self.record(verdict)?;
@@ -258,6 +258,6 @@ impl InFlightRequest<'_> {
 }
 
 fn can_revert(settings: &Settings) -> bool {
-    let mut rules = settings.rules().iter();
+    let mut rules = settings.rules.iter();
     rules.any(|rule| rule_facts::may_revert(settings, rule))
 }

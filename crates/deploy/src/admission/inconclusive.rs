@@ -59,14 +59,10 @@ impl FailedConversion<'_> {
         let original_version = split_api_version(&result.api_version).1.to_owned();
         // Settings with a rule for each version are assumed to guard the same fields in each.
         let has_own_rule = has_rule_for_version(webhooks, request, &original_version);
-        for rule in settings
-            .rules()
-            .iter()
-            .filter(|rule| selects(rule, request))
-        {
+        for rule in settings.rules.iter().filter(|rule| selects(rule, request)) {
             let conversion = format!(
                 "the cluster would convert the object to {version} for rule {}",
-                rule.name()
+                &rule.name
             );
             let is_covered = has_own_rule && !rule.selects_version(&original_version);
             if is_covered || !can_block(policy, rule, request) {
@@ -86,8 +82,8 @@ fn has_rule_for_version(
     version: &str,
 ) -> bool {
     webhooks.iter().any(|Webhook { policy, .. }| {
-        policy.settings.rules().iter().any(|rule| {
-            rule.versions().is_some()
+        policy.settings.rules.iter().any(|rule| {
+            rule.api_versions.as_ref().is_some()
                 && rule.selects_kind(&request.kind.group, version, &request.kind.kind)
                 && selects_object(rule, request)
                 && can_block(policy, rule, request)
@@ -114,7 +110,7 @@ pub(super) fn unconverted_stored_object(
         .collect();
     let rule = webhooks.iter().find_map(|webhook| {
         let received = webhook.unfiltered_requests(request);
-        webhook.policy.settings.rules().iter().find(|rule| {
+        webhook.policy.settings.rules.iter().find(|rule| {
             received.iter().any(|request| selects(rule, request))
                 && can_block(webhook.policy, rule, request)
                 && versioned_fields
@@ -127,7 +123,7 @@ pub(super) fn unconverted_stored_object(
     let remedy = error.remedy(state.inventory.hints, fallback);
     Some(format!(
         "rule {} needs the stored object, which is in {stored_version}, as {incoming_version}, and {error}; {remedy}",
-        rule.name()
+        &rule.name
     ))
 }
 
@@ -138,7 +134,7 @@ pub(super) fn unknown_owners(
     request: &AdmissionRequest,
 ) -> Option<String> {
     for webhook in webhooks {
-        for (index, rule) in webhook.policy.settings.rules().iter().enumerate() {
+        for (index, rule) in webhook.policy.settings.rules.iter().enumerate() {
             let is_affected = |received: &AdmissionRequest| {
                 selects(rule, received) && changes_owned_fields(webhook, index, received)
             };
@@ -148,7 +144,7 @@ pub(super) fn unknown_owners(
             {
                 return Some(format!(
                     "it changes a field whose ownership rule {} guards, and only a dry-run on the cluster, as by --live, shows who would own it",
-                    rule.name()
+                    &rule.name
                 ));
             }
         }
@@ -199,16 +195,16 @@ pub(super) fn unconverted_event(policy: &Policy, request: &AdmissionRequest) -> 
         ("events.k8s.io", "Event") => ("", "v1"),
         _ => return None,
     };
-    let rule = policy.settings.rules().iter().find(|rule| {
+    let rule = policy.settings.rules.iter().find(|rule| {
         rule.selects_kind(other_group, "v1", "Event")
-            && !rule.groups().matches(group)
+            && !rule.api_groups.matches(group)
             && selects_object(rule, request)
             && can_block(policy, rule, request)
     })?;
     (request.object() != request.old_object()).then(|| {
         format!(
             "the cluster would convert the Event to {api_version} for rule {}, and {}; write it as {api_version}",
-            rule.name(),
+            &rule.name,
             ConversionError::BuiltIn
         )
     })

@@ -29,7 +29,7 @@ impl<'p> RuleVersions<'p> {
     pub fn new(policy: &'p Policy, catalog: &Catalog) -> Self {
         let mut requirements = Vec::new();
         if policy.installation.is_none() {
-            for (index, rule) in policy.settings.rules().iter().enumerate() {
+            for (index, rule) in policy.settings.rules.iter().enumerate() {
                 for required in required_requests(rule, catalog) {
                     if !required.versions.is_any() {
                         requirements.push((index, required));
@@ -65,7 +65,7 @@ impl<'p> RuleVersions<'p> {
         }
         let unconverted = vec![original];
         let mut rules_by_version: BTreeMap<String, RuleIndices> = BTreeMap::new();
-        for index in 0..self.policy.settings.rules().len() {
+        for index in 0..self.policy.settings.rules.len() {
             for &version in versions_by_rule.get(&index).unwrap_or(&unconverted) {
                 let rules = rules_by_version.entry(version.to_owned()).or_default();
                 if rules.last() != Some(&index) {

@@ -103,17 +103,17 @@ fn in_catalog(name: GroupKind<'_>, catalog: &Catalog) -> Option<OtherSpelling> {
 
 fn in_rules(name: GroupKind<'_>, policies: &[Policy]) -> Option<OtherSpelling> {
     let group = &name.group.to_ascii_lowercase();
-    let mut rules = policies.iter().flat_map(|policy| policy.settings.rules());
+    let mut rules = policies.iter().flat_map(|policy| &policy.settings.rules);
     rules.find_map(|rule| {
-        let matches = rule.groups().matches(name.group) && rule.kinds().matches(name.kind);
-        if matches || !rule.groups().matches(group) {
+        let matches = rule.api_groups.matches(name.group) && rule.kinds.matches(name.kind);
+        if matches || !rule.api_groups.matches(group) {
             return None;
         }
-        let mut literal_kinds = rule.kinds().iter().filter_map(|glob| glob.literal());
+        let mut literal_kinds = rule.kinds.iter().filter_map(|glob| glob.literal());
         let kind = literal_kinds.find(|kind| kind.eq_ignore_ascii_case(name.kind))?;
         Some(OtherSpelling {
             name: GroupKind { group, kind }.to_string(),
-            found_in: format!("the rule {}", quoted(rule.name())),
+            found_in: format!("the rule {}", quoted(&rule.name)),
         })
     })
 }
