@@ -27,9 +27,11 @@ pub enum Block<'page> {
 }
 
 impl Page {
-    /// The README, and every page under `docs`.
+    /// The pages at the top of the repository, and every page under `docs`.
     pub fn all() -> Vec<Page> {
-        let mut paths = vec![files::root().join("README.md")];
+        let mut paths = ["README.md", "CHANGELOG.md", "CONTRIBUTING.md"]
+            .map(|name| files::root().join(name))
+            .to_vec();
         collect_pages(&files::root().join("docs"), &mut paths);
         paths.sort();
         paths.iter().map(|path| Page::read(path)).collect()
