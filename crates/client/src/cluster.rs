@@ -6,16 +6,17 @@ use std::mem::ManuallyDrop;
 use std::rc::Rc;
 
 use field_guard_apiserver::discovery::Resource;
-use field_guard_manifests::error::{Error, Origin, Result};
+use field_guard_manifests::error::{Origin, Result};
 use field_guard_policy::settings::Redaction;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use tokio::runtime::{Builder, Runtime};
 
 use crate::config::{self, ConnectOptions};
 use crate::connection::Connection;
-use crate::error::{RequestError, TaskError};
+use crate::error::{FailedRequest, RequestError};
 use crate::progress;
-use crate::request::Impersonation;
+use crate::request::{ApiCall, ApiPath, Impersonation};
+use crate::response::ApiResponse;
 
 const MAX_CONCURRENT_REQUESTS: usize = 8;
 
@@ -24,7 +25,7 @@ pub struct Cluster {
     /// The async runtime. It is never dropped, since that would wait for a DNS lookup that has
     /// already timed out.
     runtime: ManuallyDrop<Runtime>,
-    pub(crate) connection: Connection,
+    connection: Connection,
     /// The server's address, which errors start with.
     pub origin: Origin,
     /// The default namespace of the kubeconfig's context.
@@ -61,16 +62,16 @@ impl Cluster {
         self.runtime.block_on(work)
     }
 
-    /// Runs `work` on a few items at a time, under a progress bar named `task`. It stops at the
+    /// Runs `work` on a few items at a time, under a progress bar with this `label`. It stops at the
     /// first error, and the results keep the items' order.
     pub fn for_each<I, T>(
         &self,
-        task: &'static str,
+        label: &'static str,
         items: impl IntoIterator<Item = I>,
         work: impl AsyncFn(I) -> Result<T>,
     ) -> Result<Vec<T>> {
         let items: Vec<I> = items.into_iter().collect();
-        let progress = progress::start(task, Some(items.len()));
+        let progress = progress::start(label, Some(items.len()));
         let work_with_progress = async |item| work(item).await.inspect(|_| progress.inc(1));
         let results = stream::iter(items)
             .map(work_with_progress)
@@ -78,9 +79,17 @@ impl Cluster {
         self.wait_for(results.try_collect())
     }
 
-    /// The error for a failed request. `task` completes "cannot …".
-    pub(crate) fn failure(&self, task: String, error: RequestError) -> Error {
-        self.origin.error(TaskError { task, error })
+    /// Sends a request, and interprets the response with `read`. `purpose` completes "cannot …" in
+    /// an error.
+    pub(crate) async fn call<T>(
+        &self,
+        purpose: String,
+        call: ApiCall<'_>,
+        path: &ApiPath,
+        read: impl FnOnce(ApiResponse) -> std::result::Result<T, RequestError>,
+    ) -> Result<T> {
+        let answer = self.connection.send(call, path).await.and_then(read);
+        answer.map_err(|error| self.origin.error(FailedRequest { purpose, error }))
     }
 }
 

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use field_guard_manifests::error::{Origin, Result};
 use http::Uri;
+use http::uri::Authority;
 use kube::Config;
 use kube::config::{Context, Kubeconfig, KubeconfigError};
 
@@ -26,6 +27,7 @@ pub struct ConnectOptions {
 }
 
 impl ConnectOptions {
+    /// The time limit of each request.
     pub(crate) fn timeout(&self) -> Duration {
         match self.request_timeout {
             None => DEFAULT_TIMEOUT,
@@ -57,7 +59,7 @@ pub fn load(options: &ConnectOptions) -> Result<Config> {
     if let Some(user) = undefined_user(&merged) {
         return Err(origin.error(ConfigError::NoSuchUser(user.to_owned())));
     }
-    let has_proxy_url = has_proxy_url(&merged);
+    let has_proxy_url = proxy_url(&merged).is_some_and(|url| !url.is_empty());
 
     let mut config = Config::try_from(merged).map_err(config_error)?;
     if !matches!(config.cluster_url.scheme_str(), Some("https" | "http")) {
@@ -73,6 +75,7 @@ pub fn load(options: &ConnectOptions) -> Result<Config> {
     Ok(config)
 }
 
+/// The files to merge, which need not exist.
 fn kubeconfig_files(options: &ConnectOptions) -> Vec<PathBuf> {
     let listed = env::var_os("KUBECONFIG").filter(|list| !list.is_empty());
     match (&options.kubeconfig, listed) {
@@ -85,13 +88,12 @@ fn kubeconfig_files(options: &ConnectOptions) -> Vec<PathBuf> {
     }
 }
 
+/// Reads one file. An error names the line, but never quotes it.
 fn read_kubeconfig(file: &Path) -> Result<Kubeconfig> {
     let mut config = Kubeconfig::read_from(file).map_err(|cause| {
         let mut origin = Origin::of(&file.to_string_lossy());
         if let KubeconfigError::Parse(parse_error) = &cause {
-            origin.line = parse_error
-                .location()
-                .map(|location| location.line() as usize);
+            origin.line = parse_error.location().map(|at| at.line() as usize);
         }
         origin.error(ConfigError::from(cause))
     })?;
@@ -102,10 +104,8 @@ fn read_kubeconfig(file: &Path) -> Result<Kubeconfig> {
 
 fn current_context(config: &Kubeconfig) -> Option<&Context> {
     let current = config.current_context.as_ref()?;
-    let named = config
-        .contexts
-        .iter()
-        .find(|named_context| named_context.name == *current)?;
+    let mut contexts = config.contexts.iter();
+    let named = contexts.find(|named| named.name == *current)?;
     named.context.as_ref()
 }
 
@@ -113,25 +113,18 @@ fn current_context(config: &Kubeconfig) -> Option<&Context> {
 /// credentials.
 fn undefined_user(config: &Kubeconfig) -> Option<&str> {
     let user = current_context(config)?.user.as_deref()?;
-    let is_defined = config
-        .auth_infos
-        .iter()
-        .any(|auth_info| auth_info.name == user);
+    let is_defined = config.auth_infos.iter().any(|named| named.name == user);
     (!user.is_empty() && !is_defined).then_some(user)
 }
 
-fn has_proxy_url(config: &Kubeconfig) -> bool {
-    let proxy = || {
-        let name = &current_context(config)?.cluster;
-        let cluster = config
-            .clusters
-            .iter()
-            .find(|cluster| cluster.name == *name)?;
-        cluster.cluster.as_ref()?.proxy_url.as_ref()
-    };
-    proxy().is_some_and(|url| !url.is_empty())
+/// The `proxy-url` of the context's cluster, if it has one.
+fn proxy_url(config: &Kubeconfig) -> Option<&str> {
+    let name = &current_context(config)?.cluster;
+    let named = config.clusters.iter().find(|named| named.name == *name)?;
+    named.cluster.as_ref()?.proxy_url.as_deref()
 }
 
+/// Whether kubectl would ignore `HTTPS_PROXY` for a server.
 fn is_reached_directly(server: &Uri) -> bool {
     let mut lists = ["NO_PROXY", "no_proxy"].into_iter().flat_map(env::var);
     let no_proxy = lists.find(|list| !list.is_empty()).unwrap_or_default();
@@ -175,10 +168,7 @@ fn is_in_network(address: IpAddr, network: &str) -> Option<bool> {
 /// The server's address for error messages, without any user name and password in its URL.
 pub fn origin(config: &Config) -> Origin {
     let url = &config.cluster_url;
-    let authority = url
-        .authority()
-        .map(|authority| authority.as_str())
-        .unwrap_or_default();
+    let authority = url.authority().map_or("", Authority::as_str);
     let host = authority.rsplit('@').next().unwrap_or_default();
     Origin::of(&format!("{}://{host}", url.scheme_str().unwrap_or("https")))
 }

@@ -62,10 +62,8 @@ impl Connection {
         path: &ApiPath,
     ) -> Result<ApiResponse, RequestError> {
         let acting_as = match call {
-            ApiCall::Read(_) => &self.read_as,
-            ApiCall::DryRunApply(_) | ApiCall::DryRunCreate(_) | ApiCall::DryRunPatch(_) => {
-                &self.write_as
-            }
+            ApiCall::Read | ApiCall::ReadMetadata | ApiCall::ListMetadata => &self.read_as,
+            _ => &self.write_as,
         };
         let request = call.request(path, acting_as.as_ref())?;
         let result = timeout(self.timeout, self.send_with_retries(&request)).await;

@@ -8,10 +8,11 @@ use field_guard_manifests::notes::Notes;
 use field_guard_policy::quote::{nearest, quoted};
 use serde_json::Value;
 
-use crate::Cluster;
-use crate::request::{ApiCall, ApiPath, Projection};
+use crate::cluster::Cluster;
+use crate::request::{ApiCall, ApiPath};
 use crate::response::{ApiResponse, NOT_FOUND};
 
+/// A KIND argument that matches no resource.
 #[derive(Debug, thiserror::Error)]
 #[error("the cluster has no kind {}{}", quoted(.name), .hints.concat())]
 struct UnknownKind {
@@ -50,13 +51,12 @@ impl Cluster {
             return Ok(known.clone());
         }
         let path = ApiPath::for_api_version(api_version);
-        let response = self.connection.send(ApiCall::Read(Projection::Full), &path);
-        let list = response.await.and_then(|response| match response.code {
+        let purpose = format!("list the kinds of {api_version}");
+        let read = |response: ApiResponse| match response.code {
             NOT_FOUND => Ok(Value::Null),
             _ => response.into_object(),
-        });
-        let list =
-            list.map_err(|error| self.failure(format!("list the kinds of {api_version}"), error))?;
+        };
+        let list = self.call(purpose, ApiCall::Read, &path, read).await?;
         let found: Rc<[Resource]> = items(&list["resources"])
             .filter_map(|entry| parse_resource(entry, api_version))
             .collect();
@@ -68,7 +68,7 @@ impl Cluster {
 
     /// Resolves a KIND argument as kubectl would, with a note if several groups have that name.
     pub fn resource_called(&self, name: &KindName, notes: &mut Notes) -> Result<Resource> {
-        let mut api_versions = self.wait_for(self.api_versions())?;
+        let mut api_versions = self.api_versions()?;
         api_versions.retain(|api_version| name.may_be_in(api_version));
         // One broken aggregated API must not hide the kinds of the other groups.
         let discover = async |api_version: &String| Ok(self.resources(api_version).await);
@@ -83,10 +83,8 @@ impl Cluster {
         let Some(first) = matches.first() else {
             return Err(self.unknown_kind(name, &all, &failures));
         };
-        if let Some(other) = matches
-            .iter()
-            .find(|resource| resource.group() != first.group())
-        {
+        let mut others = matches.iter();
+        if let Some(other) = others.find(|other| other.group() != first.group()) {
             notes.note(format!(
                 "{name} is assumed to be the {} of {}; for the other one, write {}.{}",
                 first.kind,
@@ -99,23 +97,23 @@ impl Cluster {
     }
 
     /// Every API version that is served, in the server's order of priority.
-    async fn api_versions(&self) -> Result<Vec<String>> {
-        let path = ApiPath::at("apis");
-        let response = self.connection.send(ApiCall::Read(Projection::Full), &path);
-        let list = response.await.and_then(ApiResponse::into_object);
-        let list = list.map_err(|error| self.failure("list the API groups".into(), error))?;
+    fn api_versions(&self) -> Result<Vec<String>> {
+        let (purpose, path) = ("list the API groups".to_owned(), ApiPath::at("apis"));
+        let list =
+            self.wait_for(self.call(purpose, ApiCall::Read, &path, ApiResponse::into_object))?;
         let versions = items(&list["groups"]).flat_map(|group| items(&group["versions"]));
         let named = versions.filter_map(|version| version["groupVersion"].as_str());
         Ok(["v1"].into_iter().chain(named).map(Into::into).collect())
     }
 
+    /// The error for a name that matches none of `all`, with a suggestion if there is one.
     fn unknown_kind(&self, name: &KindName, all: &[Resource], failures: &[Error]) -> Error {
         let spellings = all
             .iter()
             .flat_map(|resource| [&*resource.kind, &*resource.plural]);
-        let near_miss = nearest(name.without_group(), spellings);
+        let similar = nearest(name.without_group(), spellings);
         let mut hints = Vec::new();
-        hints.extend(near_miss.map(|spelling| format!("; did you mean {spelling}?")));
+        hints.extend(similar.map(|spelling| format!("; did you mean {spelling}?")));
         let failure_hint =
             |error: &Error| format!(" (it may be in a group that did not respond: {error})");
         hints.extend(failures.first().map(failure_hint));

@@ -6,15 +6,15 @@ use field_guard_manifests::error::Result;
 use field_guard_policy::settings::Redaction;
 use serde_json::{Value, json};
 
-use crate::cluster::describe;
+use crate::cluster::{Cluster, describe};
 use crate::error::RequestError;
+use crate::refusal::Refusal;
 use crate::request::{ApiCall, ApiPath};
 use crate::response::{ApiResponse, FORBIDDEN, NOT_FOUND};
-use crate::{Cluster, Refusal};
 
 /// The `metadata` fields of an exported object that an apply would refuse, or treat as a
 /// precondition.
-const SYSTEM_METADATA: [&str; 4] = [
+const UNSENT_METADATA: [&str; 4] = [
     "managedFields",
     "resourceVersion",
     "uid",
@@ -57,20 +57,23 @@ impl DryRunWrite<'_> {
         self.object["metadata"][key].as_str().unwrap_or_default()
     }
 
+    /// The path of the object's collection, with the parameters of every write.
     fn collection(&self) -> ApiPath {
         ApiPath::collection(self.resource, self.metadata("namespace"))
             .with("fieldManager", self.field_manager)
             .with("fieldValidation", "Strict")
     }
 
+    /// The object as it is sent.
     fn body(&self) -> Value {
         let mut body = self.object.clone();
         if let Some(metadata) = body["metadata"].as_object_mut() {
-            metadata.retain(|key, _| !SYSTEM_METADATA.contains(&key.as_str()));
+            metadata.retain(|key, _| !UNSENT_METADATA.contains(&key.as_str()));
         }
         body
     }
 
+    /// Reads the outcome and the warnings, with all secret values redacted.
     fn read_response(
         &self,
         response: ApiResponse,
@@ -122,23 +125,21 @@ impl Cluster {
             .await
     }
 
+    /// Sends one dry-run write.
     async fn dry_run(
         &self,
         write: &DryRunWrite<'_>,
         call: ApiCall<'_>,
         path: &ApiPath,
     ) -> Result<DryRunResponse> {
-        let response = self.connection.send(call, path).await;
-        response
-            .and_then(|response| write.read_response(response, &self.redactions))
-            .map_err(|error| {
-                let name = match write.metadata("name") {
-                    "" => write.metadata("generateName"),
-                    name => name,
-                };
-                let object = describe(write.resource, write.metadata("namespace"), name);
-                self.failure(format!("dry-run {object}"), error)
-            })
+        let name = match write.metadata("name") {
+            "" => write.metadata("generateName"),
+            name => name,
+        };
+        let object = describe(write.resource, write.metadata("namespace"), name);
+        let read = |response| write.read_response(response, &self.redactions);
+        self.call(format!("dry-run {object}"), call, path, read)
+            .await
     }
 
     /// The `userInfo` that dry-runs are made with. Returns `None` if the cluster does not say.
@@ -146,12 +147,12 @@ impl Cluster {
         let api_version = "authentication.k8s.io/v1";
         let review = json!({"apiVersion": api_version, "kind": "SelfSubjectReview"});
         let path = ApiPath::for_api_version(api_version).join("selfsubjectreviews");
-        let response = self.wait_for(self.connection.send(ApiCall::DryRunCreate(&review), &path));
-        let answer = response.and_then(|response| match response.code {
+        let (purpose, call) = ("ask who the user is", ApiCall::DryRunCreate(&review));
+        let read = |response: ApiResponse| match response.code {
             FORBIDDEN | NOT_FOUND => Ok(Value::Null),
             _ => response.into_object(),
-        });
-        let answer = answer.map_err(|error| self.failure("ask who the user is".into(), error))?;
+        };
+        let answer = self.wait_for(self.call(purpose.into(), call, &path, read))?;
         Ok(answer.pointer("/status/userInfo").cloned())
     }
 }

@@ -38,10 +38,7 @@ impl From<KubeconfigError> for ConfigError {
             KubeconfigError::Parse(_) => ConfigError::Malformed,
             KubeconfigError::CurrentContextNotSet => ConfigError::NoCurrentContext,
             KubeconfigError::LoadContext(name) => ConfigError::NoSuchContext(name),
-            KubeconfigError::LoadClientKey(LoadDataError::DecodeBase64(_)) => {
-                ConfigError::Other("client-key-data is not base64".into())
-            }
-            other => ConfigError::Other(other.to_string()),
+            other => ConfigError::Other(without_key(&other)),
         }
     }
 }
@@ -85,13 +82,20 @@ impl From<kube::Error> for RequestError {
             | kube::Error::ProxyProtocolDisabled { .. } => RequestError::Unreachable(
                 "a proxy's URL must start with http, https or socks5".into(),
             ),
-            kube::Error::InferKubeconfig(KubeconfigError::LoadClientKey(
-                LoadDataError::DecodeBase64(_),
-            )) => RequestError::NoCredentials("client-key-data is not base64".into()),
-            kube::Error::InferKubeconfig(cause) => RequestError::NoCredentials(cause.to_string()),
+            kube::Error::InferKubeconfig(cause) => RequestError::NoCredentials(without_key(cause)),
             kube::Error::RustlsTls(cause) => RequestError::NoCredentials(cause.to_string()),
             _ => RequestError::Unreachable(root_cause),
         }
+    }
+}
+
+/// Describes a kubeconfig error. kube's own message would quote a byte of a malformed private key.
+fn without_key(error: &KubeconfigError) -> String {
+    match error {
+        KubeconfigError::LoadClientKey(LoadDataError::DecodeBase64(_)) => {
+            "client-key-data is not base64".into()
+        }
+        other => other.to_string(),
     }
 }
 
@@ -114,10 +118,10 @@ fn without_secrets(error: &AuthError) -> String {
 
 /// A failed request, and what it was for.
 #[derive(Debug, thiserror::Error)]
-#[error("cannot {task}: {error}")]
-pub struct TaskError {
+#[error("cannot {purpose}: {error}")]
+pub struct FailedRequest {
     /// The words that complete "cannot …".
-    pub task: String,
+    pub purpose: String,
     /// The cause.
     pub error: RequestError,
 }

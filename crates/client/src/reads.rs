@@ -5,16 +5,17 @@ use field_guard_apiserver::kinds::Catalog;
 use field_guard_manifests::error::{Origin, Result};
 use serde_json::Value;
 
-use crate::cluster::describe;
-use crate::request::{ApiCall, ApiPath, Projection};
+use crate::cluster::{Cluster, describe};
+use crate::progress;
+use crate::request::{ApiCall, ApiPath};
 use crate::response::{ApiResponse, NOT_FOUND};
-use crate::{Cluster, progress};
 
 /// How many objects to list at a time, which is kubectl's default too.
 const OBJECT_PAGE_SIZE: usize = 500;
 /// How many CRDs to list at a time. One CRD can take a megabyte.
 const CRD_PAGE_SIZE: usize = 25;
 
+/// The resource of CustomResourceDefinitions.
 fn crds() -> Resource {
     Resource {
         api_version: "apiextensions.k8s.io/v1".into(),
@@ -32,7 +33,7 @@ impl Cluster {
         namespace: &str,
         name: &str,
     ) -> Result<Option<Value>> {
-        self.read(resource, namespace, name, Projection::Full).await
+        self.read(resource, namespace, name, ApiCall::Read).await
     }
 
     /// Reads only an object's `metadata`. Returns `None` if it does not exist.
@@ -42,7 +43,7 @@ impl Cluster {
         namespace: &str,
         name: &str,
     ) -> Result<Option<Value>> {
-        self.wait_for(self.read(resource, namespace, name, Projection::ObjectMetadata))
+        self.wait_for(self.read(resource, namespace, name, ApiCall::ReadMetadata))
     }
 
     /// Calls `visit` with each object, of which only the `metadata` is read. An empty `namespace`
@@ -55,7 +56,7 @@ impl Cluster {
     ) -> Result<()> {
         let path = ApiPath::collection(resource, namespace);
         let path = path.with("limit", &OBJECT_PAGE_SIZE.to_string());
-        self.list(resource, &path, Projection::ListMetadata, visit)
+        self.list(resource, &path, ApiCall::ListMetadata, visit)
     }
 
     /// Reads a resource's CRD. Returns `None` if no CRD defines it, as for an aggregated API.
@@ -68,7 +69,7 @@ impl Cluster {
     pub fn add_all_crds(&self, catalog: &mut Catalog) -> Result<()> {
         let path = ApiPath::collection(&crds(), "");
         let path = path.with("limit", &CRD_PAGE_SIZE.to_string());
-        self.list(&crds(), &path, Projection::Full, |crd| {
+        self.list(&crds(), &path, ApiCall::Read, |crd| {
             catalog.add_unless_known(crd, &Cluster::origin_of_crd(crd))
         })
     }
@@ -79,21 +80,21 @@ impl Cluster {
         Origin::of(&format!("the cluster's CRD {name}"))
     }
 
+    /// Reads an object or its metadata. Returns `None` if it does not exist.
     async fn read(
         &self,
         resource: &Resource,
         namespace: &str,
         name: &str,
-        projection: Projection,
+        call: ApiCall<'_>,
     ) -> Result<Option<Value>> {
         let path = ApiPath::collection(resource, namespace).join(name);
-        let response = self.connection.send(ApiCall::Read(projection), &path).await;
-        let object = response.and_then(|response| match (response.code, response.message()) {
+        let purpose = format!("read {}", describe(resource, namespace, name));
+        let read = |response: ApiResponse| match (response.code, response.message()) {
             (NOT_FOUND, Some(_)) => Ok(None),
             _ => response.into_object().map(Some),
-        });
-        let task = || format!("read {}", describe(resource, namespace, name));
-        object.map_err(|error| self.failure(task(), error))
+        };
+        self.call(purpose, call, &path, read).await
     }
 
     /// Lists objects page by page, so that only one page is in memory.
@@ -101,16 +102,14 @@ impl Cluster {
         &self,
         resource: &Resource,
         first_page: &ApiPath,
-        projection: Projection,
+        call: ApiCall<'_>,
         mut visit: impl FnMut(&Value) -> Result<()>,
     ) -> Result<()> {
         let progress = progress::start("Reading from the cluster", None);
         let mut path = first_page.clone();
         loop {
-            let response = self.wait_for(self.connection.send(ApiCall::Read(projection), &path));
-            let page = response.and_then(ApiResponse::into_object);
-            let page =
-                page.map_err(|error| self.failure(format!("list {}", resource.plural), error))?;
+            let purpose = format!("list {}", resource.plural);
+            let page = self.wait_for(self.call(purpose, call, &path, ApiResponse::into_object))?;
             for item in page["items"].as_array().into_iter().flatten() {
                 visit(item)?;
                 progress.inc(1);

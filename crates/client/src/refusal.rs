@@ -75,20 +75,19 @@ impl Refusal {
     }
 
     /// Whether a creation might succeed once the existing object of the same name is deleted.
-    pub fn is_caused_by_its_namesake(&self) -> bool {
+    pub fn may_be_due_to_existing_object(&self) -> bool {
         let has = |phrase: &&str| self.raw_message.contains(phrase);
         !self.is_from_admission && EXISTING_OBJECT_ERRORS.iter().any(has)
     }
 }
 
+/// Whether an error response is about the object, rather than about the user or the server.
 fn is_refusal(response: &ApiResponse, message: &str) -> bool {
     if response.is_denied_in_admission() || response.is_schema_error() {
         return true;
     }
-    if PERMISSION_ERRORS
-        .iter()
-        .any(|phrase| message.contains(phrase))
-    {
+    let has = |phrase: &&str| message.contains(phrase);
+    if PERMISSION_ERRORS.iter().any(has) {
         return false;
     }
     match response.code {

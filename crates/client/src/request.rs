@@ -9,23 +9,27 @@ use serde_json::Value;
 use crate::error::RequestError;
 
 const JSON: &str = "application/json";
+const APPLY_PATCH: &str = "application/apply-patch+yaml";
+const MERGE_PATCH: &str = "application/merge-patch+json";
+const AGENT: &str = concat!("field-guard/", env!("CARGO_PKG_VERSION"));
+/// The characters that are escaped in a URL.
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
 
 /// What a request does.
-pub enum ApiCall<'a> {
-    Read(Projection),
-    DryRunApply(&'a Value),
-    DryRunCreate(&'a Value),
-    /// A JSON merge patch.
-    DryRunPatch(&'a Value),
-}
-
-/// How much of each object a read returns.
 #[derive(Clone, Copy)]
-pub enum Projection {
-    Full,
-    ObjectMetadata,
+pub enum ApiCall<'a> {
+    /// Reads an object or a list in full.
+    Read,
+    /// Reads only the `metadata` of an object.
+    ReadMetadata,
+    /// Reads only the `metadata` of each object in a list.
     ListMetadata,
+    /// Applies an object server-side.
+    DryRunApply(&'a Value),
+    /// Creates an object.
+    DryRunCreate(&'a Value),
+    /// Applies a JSON merge patch.
+    DryRunPatch(&'a Value),
 }
 
 /// A user to impersonate, as with kubectl's `--as`.
@@ -63,14 +67,11 @@ impl ApiPath {
 
     /// The path of a resource's objects. An empty `namespace` means all namespaces.
     pub fn collection(resource: &Resource, namespace: &str) -> ApiPath {
-        let api = ApiPath::for_api_version(&resource.api_version);
+        let mut path = ApiPath::for_api_version(&resource.api_version);
         if resource.is_namespaced && !namespace.is_empty() {
-            api.join("namespaces")
-                .join(namespace)
-                .join(&resource.plural)
-        } else {
-            api.join(&resource.plural)
+            path = path.join("namespaces").join(namespace);
         }
+        path.join(&resource.plural)
     }
 
     /// Appends a path segment.
@@ -85,6 +86,7 @@ impl ApiPath {
         self
     }
 
+    /// The path and query as they are sent. Fails on a segment that escaping cannot make safe.
     fn escaped(&self) -> Result<String, RequestError> {
         let mut text = String::new();
         for segment in &self.segments {
@@ -110,18 +112,12 @@ impl ApiCall<'_> {
         acting_as: Option<&Impersonation>,
     ) -> Result<Request<Vec<u8>>, RequestError> {
         let (method, media_type, body) = match self {
-            ApiCall::Read(_) => (Method::GET, JSON, String::new()),
-            ApiCall::DryRunApply(object) => (
-                Method::PATCH,
-                "application/apply-patch+yaml",
-                as_yaml(object),
-            ),
-            ApiCall::DryRunCreate(object) => (Method::POST, JSON, object.to_string()),
-            ApiCall::DryRunPatch(patch) => (
-                Method::PATCH,
-                "application/merge-patch+json",
-                patch.to_string(),
-            ),
+            Self::Read | Self::ReadMetadata | Self::ListMetadata => {
+                (Method::GET, JSON, String::new())
+            }
+            Self::DryRunApply(object) => (Method::PATCH, APPLY_PATCH, as_yaml(object)),
+            Self::DryRunCreate(object) => (Method::POST, JSON, object.to_string()),
+            Self::DryRunPatch(patch) => (Method::PATCH, MERGE_PATCH, patch.to_string()),
         };
         let path = match method {
             Method::GET => path.escaped()?,
@@ -132,10 +128,7 @@ impl ApiCall<'_> {
             .uri(path)
             .header(ACCEPT, self.accepted())
             .header(CONTENT_TYPE, media_type)
-            .header(
-                USER_AGENT,
-                concat!("field-guard/", env!("CARGO_PKG_VERSION")),
-            );
+            .header(USER_AGENT, AGENT);
         if let Some(Impersonation { user, groups }) = acting_as {
             request = request.header("Impersonate-User", user);
             for group in groups {
@@ -147,11 +140,12 @@ impl ApiCall<'_> {
             .or(Err(RequestError::InvalidCharacter))
     }
 
+    /// The `Accept` header, which is how a client asks for metadata only.
     fn accepted(&self) -> String {
         let as_kind = |kind| format!("{JSON};as={kind};g=meta.k8s.io;v=v1,{JSON}");
         match self {
-            ApiCall::Read(Projection::ObjectMetadata) => as_kind("PartialObjectMetadata"),
-            ApiCall::Read(Projection::ListMetadata) => as_kind("PartialObjectMetadataList"),
+            Self::ReadMetadata => as_kind("PartialObjectMetadata"),
+            Self::ListMetadata => as_kind("PartialObjectMetadataList"),
             _ => JSON.to_owned(),
         }
     }

@@ -8,8 +8,10 @@ use serde_json::Value;
 
 use crate::error::RequestError;
 
-pub const UNAUTHORIZED: u16 = 401;
+const UNAUTHORIZED: u16 = 401;
+/// The status of a request that the user may not make.
 pub const FORBIDDEN: u16 = 403;
+/// The status of a request for something that does not exist.
 pub const NOT_FOUND: u16 = 404;
 
 /// How the message starts when an applied object has an unknown field or a malformed value. The
@@ -21,14 +23,18 @@ const SCHEMA_ERRORS: [&str; 2] = [
 
 /// An HTTP response, with its body parsed.
 pub struct ApiResponse {
+    /// The HTTP status code.
     pub code: u16,
     /// The JSON body, or null if it is not JSON.
     pub body: Value,
+    /// The messages in the `Warning` headers.
     pub warnings: Vec<String>,
+    /// How long the server asks the client to wait before a retry.
     pub retry_after: Option<Duration>,
 }
 
 impl ApiResponse {
+    /// Parses a response's headers and body.
     pub fn new(head: &Parts, body: &[u8]) -> ApiResponse {
         let warnings = head.headers.get_all(WARNING).iter();
         let retry_after = head.headers.get(RETRY_AFTER);
@@ -41,10 +47,6 @@ impl ApiResponse {
                 .collect(),
             retry_after: seconds.map(Duration::from_secs),
         }
-    }
-
-    pub fn is_success(&self) -> bool {
-        (200..300).contains(&self.code) && self.body.is_object()
     }
 
     /// The error message, if the body is a Kubernetes `Status`.
@@ -75,28 +77,17 @@ impl ApiResponse {
         is_busy_or_broken && !self.is_denied_in_admission() && !self.is_schema_error()
     }
 
-    pub fn to_error(&self) -> RequestError {
-        match (self.code, self.message()) {
-            (UNAUTHORIZED, _) => RequestError::Unauthorized,
-            (code, Some(message)) => RequestError::Status {
-                code,
-                message: message.to_owned(),
-            },
-            (code @ (429 | 500..), None) => RequestError::Status {
-                code,
-                message: "it is busy or unavailable".to_owned(),
-            },
-            (code, None) => RequestError::NotKubernetes(code),
-        }
-    }
-
     /// The body of a successful response, or else the error.
     pub fn into_object(self) -> Result<Value, RequestError> {
-        if self.is_success() {
-            Ok(self.body)
-        } else {
-            Err(self.to_error())
-        }
+        let code = self.code;
+        let message = match (code, self.message()) {
+            (200..300, _) if self.body.is_object() => return Ok(self.body),
+            (UNAUTHORIZED, _) => return Err(RequestError::Unauthorized),
+            (_, Some(message)) => message.to_owned(),
+            (429 | 500.., None) => "it is busy or unavailable".to_owned(),
+            (_, None) => return Err(RequestError::NotKubernetes(code)),
+        };
+        Err(RequestError::Status { code, message })
     }
 }
 
