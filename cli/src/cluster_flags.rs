@@ -33,6 +33,7 @@ impl ClusterArgs {
     }
 }
 
+/// A `--request-timeout` that does not parse.
 #[derive(Debug, thiserror::Error)]
 #[error("write a duration such as 500ms, 10s or 1m30s")]
 struct NotADuration;

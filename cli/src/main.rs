@@ -39,6 +39,7 @@ fn main() -> ExitCode {
         .unwrap_or_else(|panic| resume_unwind(panic))
 }
 
+/// Runs the command line, and prints its output or its error.
 fn run_and_print() -> ExitCode {
     let mut output = Output::default();
     let result =

@@ -39,6 +39,7 @@ pub fn print(annotations: &[Annotation], output: &mut Output) {
     }));
 }
 
+/// The SARIF result for an annotation.
 fn result(annotation: &Annotation) -> Value {
     let level = match annotation.level {
         Level::Error => "error",
@@ -65,13 +66,10 @@ fn location(origin: &Origin) -> Value {
 
 /// A SARIF message, escaped so that `{0}` is not a placeholder and `[text](target)` is not a link.
 fn message(text: &str) -> Value {
-    let text = printable(text).replace('{', "{{").replace('}', "}}");
-    let text = if text.contains("](") {
-        text.replace('\\', "\\\\")
-            .replace('[', "\\[")
-            .replace(']', "\\]")
-    } else {
-        text
-    };
+    let mut text = printable(text).replace('{', "{{").replace('}', "}}");
+    if text.contains("](") {
+        text = text.replace('\\', "\\\\");
+        text = text.replace('[', "\\[").replace(']', "\\]");
+    }
     json!({"text": text})
 }

@@ -50,6 +50,7 @@ pub fn annotations(result: &AdmissionResult, location: &ChangeLocation) -> Vec<A
     annotations
 }
 
+/// The level and the message of a violation's annotation.
 fn describe(violation: &ViolationMessage) -> (Level, String) {
     let (level, outcome) = match violation.effect {
         Effect::Deny => (Level::Error, "denied"),
@@ -85,7 +86,7 @@ impl ManifestLines {
         Some(locate::nearest(&path.parse::<Path>().ok()?, &self.object))
     }
 
-    /// A violation in a Secret's `data` may come from the same key in its `stringData`.
+    /// The key in a Secret's `stringData` that a violation in its `data` comes from, if there is one.
     fn in_string_data(&self, path: &str) -> Option<Location> {
         let location = self.nearest(&format!("stringData{}", path.strip_prefix("data")?))?;
         matches!(

@@ -14,6 +14,7 @@ use report::CheckReport;
 
 use crate::output::Output;
 
+/// An `--as-group` without `--as`.
 #[derive(Debug, thiserror::Error)]
 #[error("with --live it needs --as, since the cluster impersonates no group without a user")]
 struct GroupsWithoutUser;
@@ -43,6 +44,7 @@ pub fn run(args: &CheckArgs, output: &mut Output) -> Result<bool> {
     Ok(report.finish(output))
 }
 
+/// The user that dry runs impersonate, if `--as` names one.
 fn impersonation(args: &CheckArgs) -> Result<Option<Impersonation>> {
     let user = args.user.clone().filter(|user| !user.is_empty());
     if user.is_none() && !args.groups.is_empty() {

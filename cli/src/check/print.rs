@@ -30,6 +30,7 @@ pub fn result(result: &AdmissionResult, output: &mut Output) {
     }
 }
 
+/// Prints one violation, with what its revert restores.
 fn print_violation(violation: &ViolationMessage, output: &mut Output) {
     let action = AdmissionDecision::from(violation.effect);
     let text = format!("{}: {}", violation.rule, violation.text);

@@ -55,6 +55,7 @@ impl CheckReport {
         }
     }
 
+    /// Appends a result to the JSON text, indented as an item of `results`.
     fn add_json(&mut self, result: &AdmissionResult) {
         if !self.json_results.is_empty() {
             self.json_results.push(',');

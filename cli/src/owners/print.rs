@@ -1,6 +1,7 @@
 //! Prints owners as text.
 
 use anstyle::Style;
+use field_guard_deploy::objects::qualified_kind;
 use field_guard_policy::quote::printable;
 
 use super::tally::{FieldSummary, KindSummary, ManagerSummary};
@@ -10,15 +11,12 @@ const HEADING: Style = Style::new().bold();
 
 /// Prints the managers of one kind, each with its paths.
 pub fn kind(owners: &KindSummary, output: &mut Output) {
-    let name = match owners.group.as_str() {
-        "" => owners.kind.clone(),
-        group => format!("{}.{group}", owners.kind),
+    let name = printable(&qualified_kind(&owners.group, &owners.kind));
+    let objects = match &owners.object {
+        Some(object) => format!(" {object}"),
+        None => format!(" ({})", counted(owners.objects, "object")),
     };
-    let subject = owners
-        .object
-        .clone()
-        .unwrap_or_else(|| format!("({})", counted(owners.objects, "object")));
-    output.line(HEADING, &printable(&name), &format!(" {subject}"));
+    output.line(HEADING, &name, &objects);
     // Counts say nothing about a single object.
     let count_width = (owners.objects > 1).then(|| owners.objects.to_string().len());
     for manager in &owners.managers {
@@ -26,31 +24,24 @@ pub fn kind(owners: &KindSummary, output: &mut Output) {
         output.line(GOOD, &label, &details(manager, count_width.is_some()));
         for field in &manager.fields {
             let count = count_width.map(|width| format!("{:>width$}  ", field.objects));
-            let text = format!(
-                "{}{}{}",
-                count.unwrap_or_default(),
-                field.path,
-                comment(field)
-            );
+            let text = count.unwrap_or_default() + &field.path + &comment(field);
             output.line(PLAIN, "    ", &text);
         }
     }
 }
 
+/// What follows a manager's name, such as ` (Update, through status)`.
 fn details(manager: &ManagerSummary, has_counts: bool) -> String {
     let mut details = vec![manager.operation.clone()];
-    details.extend(
-        manager
-            .subresource
-            .iter()
-            .map(|name| format!("through {name}")),
-    );
-    details.extend(has_counts.then(|| format!("in {}", counted(manager.objects, "object"))));
-    details.extend(
-        manager
-            .is_placeholder
-            .then(|| "a placeholder, which never counts as an owner".to_owned()),
-    );
+    if let Some(subresource) = &manager.subresource {
+        details.push(format!("through {subresource}"));
+    }
+    if has_counts {
+        details.push(format!("in {}", counted(manager.objects, "object")));
+    }
+    if manager.is_placeholder {
+        details.push("a placeholder, which never counts as an owner".to_owned());
+    }
     format!(" ({})", details.join(", "))
 }
 

@@ -1,6 +1,7 @@
 //! Which objects the command line asks about.
 
-use field_guard_apiserver::discovery::KindName;
+use field_guard_apiserver::discovery::{KindName, Resource};
+use field_guard_deploy::objects::Identity;
 use field_guard_manifests::error::{Origin, Result};
 
 use super::args::OwnersArgs;
@@ -46,5 +47,23 @@ impl<'a> ObjectSelection<'a> {
             name,
             namespace: args.namespace.as_deref().filter(|name| !name.is_empty()),
         })
+    }
+
+    /// Whether it selects an object in a file.
+    pub fn matches(&self, resource: &Resource, identity: &Identity) -> bool {
+        let is_in = |namespace| identity.namespace.is_empty() || identity.namespace == namespace;
+        self.kind.as_ref().is_none_or(|kind| kind.matches(resource))
+            && self.name.is_none_or(|name| name == identity.name)
+            && self.namespace.is_none_or(is_in)
+    }
+
+    /// The selection in words, such as `deploy web in the namespace shop`.
+    pub fn describe(&self) -> String {
+        let mut words = vec![self.kind.as_ref().map_or("object", |kind| kind.0)];
+        words.extend(self.name);
+        if let Some(namespace) = self.namespace {
+            words.extend(["in the namespace", namespace]);
+        }
+        words.join(" ")
     }
 }

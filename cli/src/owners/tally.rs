@@ -66,6 +66,7 @@ pub struct Tally {
     pub without_owners: usize,
 }
 
+/// The owners of the objects of one kind.
 #[derive(Default)]
 struct KindTally {
     objects: usize,
@@ -73,6 +74,7 @@ struct KindTally {
     owners: BTreeMap<Owner, OwnerTally>,
 }
 
+/// What one owner has in the objects of one kind.
 #[derive(Default)]
 struct OwnerTally {
     objects: ObjectCount,
@@ -161,6 +163,7 @@ impl Tally {
 }
 
 impl OwnerTally {
+    /// The sums, with the paths of each pattern either listed or replaced by the pattern.
     fn into_summary(self, owner: Owner) -> ManagerSummary {
         let mut counts: BTreeMap<_, usize> = BTreeMap::new();
         for (pattern, PathTally { objects, mut paths }) in self.patterns {

@@ -53,13 +53,9 @@ impl CaseChange {
             return Err(case.origin.error(FormatError::NoChange(&CHANGE_KEYS)));
         };
         if let Some((second_key, _)) = present.next() {
-            return Err(
-                origin_of_key(case, second_key).error(FormatError::Contradiction {
-                    key: second_key,
-                    other: key.to_owned(),
-                    reason: "a case makes one change",
-                }),
-            );
+            let error =
+                FormatError::Contradiction(second_key, key.into(), "a case makes one change");
+            return Err(origin_of_key(case, second_key).error(error));
         }
         let must_be = |expected| Err(value.origin.error(FormatError::WrongType(key, expected)));
         let source = || ManifestSource::read(value.clone(), folder);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use field_guard_apiserver::kinds::Kind;
 use field_guard_apiserver::{FieldSet, ManagedFields, OwnableField, locate, ownable_fields};
-use field_guard_manifests::error::{Error, Origin, Result};
+use field_guard_manifests::error::{Origin, Result};
 use field_guard_manifests::input::Document;
 use field_guard_policy::path::Path;
 use field_guard_policy::settings::Location;
@@ -45,30 +45,19 @@ impl Claim {
         let locations: Vec<_> = matches.map(|(location, _)| location).collect();
         let path = self.path.to_string();
         if locations.is_empty() {
-            return Err(self.error(BadWrite::NothingToOwn(path)));
+            return Err(self.origin.error(BadWrite::NothingToOwn(path)));
         }
-        let has_ownable_field = |location: &&Location| {
-            ownable
-                .iter()
-                .any(|field| is_within(&field.location, location))
-        };
-        let Some(unownable) = locations
-            .iter()
-            .find(|location| !has_ownable_field(location))
-        else {
-            return Ok(locations);
-        };
-        let atomic_parent = ownable
-            .iter()
-            .rfind(|field| is_within(unownable, &field.location));
-        Err(self.error(match atomic_parent {
-            Some(parent) => BadWrite::InsideAnAtom(path, parent.location.to_string()),
-            None => BadWrite::NothingToOwn(path),
-        }))
-    }
-
-    fn error(&self, cause: BadWrite) -> Error {
-        self.origin.error(cause)
+        for location in &locations {
+            let mut fields = ownable.iter().map(|field| &field.location);
+            if !fields.clone().any(|field| is_within(field, location)) {
+                let error = match fields.rfind(|field| is_within(location, field)) {
+                    Some(parent) => BadWrite::InsideAtomic(path, parent.to_string()),
+                    None => BadWrite::NothingToOwn(path),
+                };
+                return Err(self.origin.error(error));
+            }
+        }
+        Ok(locations)
     }
 }
 
@@ -77,8 +66,8 @@ pub fn declare(object: &mut Value, claims: &[Claim], kind: Option<&Kind>) -> Res
     let Some(first) = claims.first() else {
         return Ok(());
     };
-    if !ManagedFields::of(object).is_ok_and(|managers| managers.entries().is_empty()) {
-        return Err(first.error(BadWrite::OwnersTwice));
+    if !has_no_owners(object) {
+        return Err(first.origin.error(BadWrite::OwnersTwice));
     }
     let ownable = ownable_fields(object, kind);
     let mut claimed = Vec::new();
@@ -98,6 +87,11 @@ pub fn declare(object: &mut Value, claims: &[Claim], kind: Option<&Kind>) -> Res
     }
     ManagedFields::set_appliers(object, owners);
     Ok(())
+}
+
+/// Whether an object has no entry in `managedFields`.
+pub fn has_no_owners(object: &Value) -> bool {
+    ManagedFields::of(object).is_ok_and(|managed| managed.entries().is_empty())
 }
 
 /// Whether `inner` is `outer`, or is inside it.

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use field_guard_manifests::error::Result;
 use field_guard_manifests::input::{self, Document};
 use field_guard_manifests::notes::Notes;
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 /// The end of a test file's stem. `NAME.test.yaml` would also match Helm values for a test environment.
 const SUFFIX: &str = "guard-test";
@@ -17,6 +17,7 @@ const REQUIRED_KEYS: [&str; 2] = ["policy", "cases"];
 /// A larger file is not opened to see whether it is a misnamed test file.
 const MAX_INSPECTED_BYTES: u64 = 4 << 20;
 
+/// Why the test files in a folder cannot be trusted to be complete.
 #[derive(Debug, thiserror::Error)]
 enum DiscoveryError {
     #[error("no test file found; name each NAME.guard-test.yaml")]
@@ -52,10 +53,8 @@ pub fn test_files(paths: &[PathBuf], notes: &mut Notes) -> Result<Vec<PathBuf>> 
     }
     let mut seen = BTreeSet::new();
     files.retain(|file| seen.insert(canonical(file)));
-    match misnamed
-        .iter()
-        .find(|file| !seen.contains(&canonical(file)))
-    {
+    let is_skipped = |file: &&PathBuf| !seen.contains(&canonical(file));
+    match misnamed.iter().find(is_skipped) {
         Some(file) => Err(input::origin(file).error(DiscoveryError::Misnamed)),
         None => Ok(files),
     }
@@ -66,13 +65,12 @@ pub fn canonical(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
+/// Every file under a folder, except in `.git`.
 fn files_in(folder: &Path, notes: &mut Notes) -> Vec<PathBuf> {
     let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name();
     let mut files = Vec::new();
-    for entry in walk
-        .into_iter()
-        .filter_entry(|entry| entry.file_name() != ".git")
-    {
+    let is_searched = |entry: &DirEntry| entry.file_name() != ".git";
+    for entry in walk.into_iter().filter_entry(is_searched) {
         match entry {
             Ok(entry) if entry.file_type().is_file() => files.push(entry.into_path()),
             Ok(_) => {}

@@ -30,16 +30,9 @@ pub enum FormatError {
     /// A case has none of the keys that describe a change.
     #[error("the case has no change; give one of {}", .0.join(", "))]
     NoChange(&'static [&'static str]),
-    /// Two parts of a case cannot be used together.
-    #[error("{key} contradicts {other}: {reason}")]
-    Contradiction {
-        /// The offending key.
-        key: &'static str,
-        /// What it cannot be used with.
-        other: String,
-        /// Why not.
-        reason: &'static str,
-    },
+    /// A key cannot be used with another part of its case, for this reason.
+    #[error("{0} contradicts {1}: {2}")]
+    Contradiction(&'static str, String, &'static str),
     /// Something lacks a key that it requires.
     #[error("{0} needs {1}")]
     Needs(&'static str, &'static str),
@@ -92,7 +85,7 @@ pub enum BadWrite {
     #[error(
         "{0} is inside {1}, which is owned as a whole; name that, or give a CRD under crds that keys it"
     )]
-    InsideAnAtom(String, String),
+    InsideAtomic(String, String),
     /// The case has `owners`, and its stored object has `managedFields` too.
     #[error("the stored object has managedFields of its own, so leave owners out")]
     OwnersTwice,

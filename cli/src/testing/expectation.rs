@@ -1,6 +1,7 @@
 //! What a case expects, and how the actual outcome differs from that.
 
 use field_guard_apiserver::locate;
+use field_guard_apiserver::request::{AdmissionRequest, RequestExt};
 use field_guard_apiserver::secrets::{REDACTED, secret_fields};
 use field_guard_deploy::admission::UsedException;
 use field_guard_deploy::{AdmissionDecision, AdmissionResult};
@@ -15,29 +16,24 @@ use serde_json::{Value, json};
 use super::error::FormatError;
 use super::format::{self, ExpectationSpec, check_keys, keys_of, origin_of_key};
 
-/// A case's `expect`, validated and with its paths parsed. See [`ExpectationSpec`] for the fields.
+/// A case's `expect`, validated and with its paths parsed.
 pub struct Expectation {
-    verdict: AdmissionDecision,
-    rule: Option<String>,
+    spec: ExpectationSpec,
     path: Option<Path>,
-    exception: Option<String>,
-    message: Option<String>,
     reverted_to: Vec<(Path, Value)>,
     document: Document,
 }
 
 /// What actually happened to a case's request.
-pub struct Actual<'a> {
-    /// The result of admission.
-    pub result: &'a AdmissionResult,
+pub struct Outcome {
+    /// The result of admission. Its notes are those that the case does not accept.
+    pub result: AdmissionResult,
     /// The exceptions that the request used.
-    pub exceptions: &'a [UsedException],
-    /// The stored object.
-    pub stored: &'a Value,
-    /// The incoming object, as it was sent.
-    pub incoming: &'a Value,
-    /// The incoming object, after any revert.
-    pub reverted: &'a Value,
+    pub exceptions: Vec<UsedException>,
+    /// The request as it was sent.
+    pub sent: AdmissionRequest,
+    /// The request after any revert.
+    pub admitted: AdmissionRequest,
 }
 
 /// One difference between the expected and the actual outcome.
@@ -51,7 +47,7 @@ pub struct Mismatch {
 impl Expectation {
     /// Reads the value of `expect`, which is a verdict or a map.
     pub fn read(document: &Document) -> Result<Expectation> {
-        let spec: ExpectationSpec = match document.tree.text() {
+        let mut spec: ExpectationSpec = match document.tree.text() {
             Some(verdict) => document.read_value_as(json!({"verdict": verdict}), "expectation")?,
             None => {
                 check_keys(document, "expect", &keys_of::<ExpectationSpec>())?;
@@ -64,16 +60,13 @@ impl Expectation {
             None => None,
         };
         let mut reverted_to = Vec::new();
-        for (path, value) in spec.reverted_to.unwrap_or_default() {
+        for (path, value) in spec.reverted_to.take().unwrap_or_default() {
             let origin = document.origin_of(&Location::default().key("revertedTo").key(&path));
             reverted_to.push((format::path(&path, &origin)?, value));
         }
         Ok(Expectation {
-            verdict: spec.verdict,
-            rule: spec.rule,
+            spec,
             path,
-            exception: spec.exception,
-            message: spec.message,
             reverted_to,
             document: document.clone(),
         })
@@ -83,8 +76,8 @@ impl Expectation {
     /// rule name is accepted.
     pub fn check_names(&self, rules: Option<&[&str]>, exceptions: &[&str]) -> Result<()> {
         for (key, name, known) in [
-            ("rule", &self.rule, rules),
-            ("exception", &self.exception, Some(exceptions)),
+            ("rule", &self.spec.rule, rules),
+            ("exception", &self.spec.exception, Some(exceptions)),
         ] {
             if let (Some(name), Some(known)) = (name, known)
                 && !known.contains(&name.as_str())
@@ -97,25 +90,34 @@ impl Expectation {
     }
 
     /// Compares it with the outcome. A wrong verdict is reported alone, since the rest follows from it.
-    pub fn mismatches(&self, actual: &Actual<'_>, redactions: &[Redaction]) -> Vec<Mismatch> {
-        if actual.result.decision != self.verdict {
+    pub fn mismatches(&self, outcome: &Outcome, redactions: &[Redaction]) -> Vec<Mismatch> {
+        let result = &outcome.result;
+        // Without a verdict, the case fails whatever it expects.
+        if !result.inconclusive.is_empty() {
+            let no_verdict = |reason| Mismatch {
+                expected: "a verdict".to_owned(),
+                got: format!("cannot be judged: {reason}"),
+            };
+            return result.inconclusive.iter().map(no_verdict).collect();
+        }
+        if result.decision != self.spec.verdict {
             return vec![Mismatch {
-                expected: self.verdict.as_str().to_owned(),
-                got: actual.result.decision.as_str().to_owned(),
+                expected: self.spec.verdict.as_str().to_owned(),
+                got: result.decision.as_str().to_owned(),
             }];
         }
         let mut mismatches = Vec::new();
-        mismatches.extend(self.compare_violations(&actual.result.violations));
-        mismatches.extend(self.compare_exceptions(actual.exceptions));
-        mismatches.extend(self.compare_message(actual.result));
+        mismatches.extend(self.compare_violations(&result.violations));
+        mismatches.extend(self.compare_exceptions(&outcome.exceptions));
+        mismatches.extend(self.compare_message(result));
         for (path, value) in &self.reverted_to {
-            mismatches.extend(compare_reverted_value(path, value, actual, redactions));
+            mismatches.extend(compare_reverted_value(path, value, outcome, redactions));
         }
         mismatches
     }
 
     fn matches_rule(&self, name: &str) -> bool {
-        self.rule.as_ref().is_none_or(|rule| rule == name)
+        self.spec.rule.as_ref().is_none_or(|rule| rule == name)
     }
 
     fn matches_path(&self, actual: &str) -> bool {
@@ -126,10 +128,11 @@ impl Expectation {
         actual.is_ok_and(|actual| actual.steps().starts_with(expected.steps()))
     }
 
+    /// Checks that some violation has the expected rule and path.
     fn compare_violations(&self, violations: &[ViolationMessage]) -> Option<Mismatch> {
         // A violation that an exception allows is not reported.
-        if self.verdict == AdmissionDecision::Allow || (self.rule.is_none() && self.path.is_none())
-        {
+        let names_violation = self.spec.rule.is_some() || self.path.is_some();
+        if self.spec.verdict == AdmissionDecision::Allow || !names_violation {
             return None;
         }
         let matches = |violation: &ViolationMessage| {
@@ -142,22 +145,22 @@ impl Expectation {
         let describe =
             |violation: &ViolationMessage| describe_violation(&violation.rule, &violation.path);
         Some(Mismatch {
-            expected: describe_violation(self.rule.as_deref().unwrap_or_default(), &path),
+            expected: describe_violation(self.spec.rule.as_deref().unwrap_or_default(), &path),
             got: list_or_none(violations.iter().map(describe)),
         })
     }
 
+    /// Checks that the expected exception is used.
     fn compare_exceptions(&self, exceptions: &[UsedException]) -> Option<Mismatch> {
-        let name = self.exception.as_ref()?;
+        let name = self.spec.exception.as_ref()?;
         let matches =
             |used: &UsedException| used.exception == *name && self.matches_rule(&used.rule);
         if exceptions.iter().any(matches) {
             return None;
         }
-        let describe =
-            |used: &UsedException| format!("the exception {}/{}", used.rule, used.exception);
+        let describe = |used| format!("the exception {used}");
         Some(Mismatch {
-            expected: match &self.rule {
+            expected: match &self.spec.rule {
                 Some(rule) => format!("the exception {rule}/{name}"),
                 None => format!("the exception {name}"),
             },
@@ -165,8 +168,9 @@ impl Expectation {
         })
     }
 
+    /// Checks that the denial, or else some warning, has the expected text.
     fn compare_message(&self, result: &AdmissionResult) -> Option<Mismatch> {
-        let expected = self.message.as_ref()?;
+        let expected = self.spec.message.as_ref()?;
         let messages = match &result.message {
             Some(denial) => std::slice::from_ref(denial),
             None => &result.warnings[..],
@@ -184,16 +188,13 @@ impl Expectation {
 /// Fails on a key that contradicts the verdict, or that is empty and so would match any outcome.
 fn check_consistency(spec: &ExpectationSpec, document: &Document) -> Result<()> {
     let is_allowed = spec.verdict == AdmissionDecision::Allow;
+    let is_reverted = spec.verdict == AdmissionDecision::Revert;
     let no_violation = "an allowed request has no violation and no message";
     let contradictions = [
         ("rule", is_allowed && spec.exception.is_none(), no_violation),
         ("path", is_allowed, no_violation),
         ("message", is_allowed, no_violation),
-        (
-            "revertedTo",
-            spec.verdict != AdmissionDecision::Revert,
-            "nothing is reverted",
-        ),
+        ("revertedTo", !is_reverted, "nothing is reverted"),
     ];
     for (key, contradicts, reason) in contradictions {
         let Some(value) = document.get(key) else {
@@ -202,7 +203,7 @@ fn check_consistency(spec: &ExpectationSpec, document: &Document) -> Result<()> 
         let origin = origin_of_key(document, key);
         if contradicts {
             let other = format!("the verdict {}", spec.verdict.as_str());
-            return Err(origin.error(FormatError::Contradiction { key, other, reason }));
+            return Err(origin.error(FormatError::Contradiction(key, other, reason)));
         }
         if value.tree.text() == Some("") || value.tree.members().is_some_and(<[_]>::is_empty) {
             return Err(origin.error(FormatError::Empty(key)));
@@ -215,22 +216,20 @@ fn check_consistency(spec: &ExpectationSpec, document: &Document) -> Result<()> 
 fn compare_reverted_value(
     path: &Path,
     expected: &Value,
-    actual: &Actual<'_>,
+    outcome: &Outcome,
     redactions: &[Redaction],
 ) -> Option<Mismatch> {
-    let objects = [actual.stored, actual.incoming, actual.reverted];
+    let reverted = outcome.admitted.object();
+    let objects = [outcome.sent.old_object(), outcome.sent.object(), reverted];
     // A misspelt path has no value either, so its absence alone would prove nothing.
-    if expected.is_null()
-        && objects
-            .iter()
-            .all(|object| locate::all(path, object).is_empty())
-    {
+    let lacks_path = |object: &&Value| locate::all(path, object).is_empty();
+    if expected.is_null() && objects.iter().all(lacks_path) {
         return Some(Mismatch {
             expected: format!("the revert to leave nothing at {path}"),
             got: "neither the stored nor the incoming object has that path; is it misspelt?".into(),
         });
     }
-    let fields = locate::all(path, actual.reverted).into_iter();
+    let fields = locate::all(path, reverted).into_iter();
     let mut values: Vec<&Value> = fields.map(|(_, value)| value).collect();
     if values.is_empty() {
         values.push(&Value::Null);

@@ -32,6 +32,7 @@ pub const CHANGE_KEYS: [&str; 9] = [
     "status",
 ];
 
+/// The type of a field that exists only for the schema.
 type SchemaOnly = Option<IgnoredAny>;
 
 /// Test cases for a field-guard policy.
@@ -165,6 +166,7 @@ pub struct FileSelector {
     pub namespace: Option<String>,
 }
 
+/// The schema of one object: a path, a file selector, or the object itself.
 fn source(generator: &mut SchemaGenerator) -> Schema {
     json_schema!({"anyOf": [
         {"type": "string"},
@@ -187,6 +189,7 @@ fn defaults(generator: &mut SchemaGenerator) -> Schema {
     json_schema!({"type": "object", "properties": properties, "additionalProperties": false})
 }
 
+/// The schema of `cases`, whose items have the keys of two types.
 fn cases(generator: &mut SchemaGenerator) -> Schema {
     let mut properties = properties_of::<CaseSpec>(generator);
     properties.extend(properties_of::<SharedSpec>(generator));

@@ -15,9 +15,7 @@ pub fn write(report: &TestReport, file: &Path) -> Result<()> {
     let mut junit = quick_junit::Report::new("field-guard");
     for result in &report.suites {
         let mut suite = TestSuite::new(escape(&result.file));
-        for case in &result.cases {
-            suite.add_test_case(for_case(case, report.strict));
-        }
+        suite.add_test_cases(result.cases.iter().map(for_case));
         junit.add_test_suite(suite);
     }
     if !report.unreached().is_empty() {
@@ -32,25 +30,27 @@ pub fn write(report: &TestReport, file: &Path) -> Result<()> {
     fs::write(file, xml).map_err(|cause| origin.error(cause))
 }
 
-fn for_case(result: &CaseResult, strict: bool) -> TestCase {
-    let details: Vec<String> = result
-        .details(strict)
-        .into_iter()
-        .map(|(label, text)| format!("{label}: {}", escape(&text)))
-        .collect();
-    let Some(failure) = result.failure(strict) else {
-        let mut case = test_case(&result.name, &result.origin, TestCaseStatus::success());
-        if !details.is_empty() {
-            case.set_system_out(details.join("\n"));
-        }
-        return case;
-    };
-    let mut status = TestCaseStatus::non_success(NonSuccessKind::Failure);
-    status.set_message(escape(&failure));
-    status.set_description(details.join("\n"));
-    test_case(&result.name, &result.origin, status)
+/// The JUnit case for a case that ran.
+fn for_case(result: &CaseResult) -> TestCase {
+    let line = |(label, text): &(&str, String)| format!("{label}: {}", escape(text));
+    let details = result
+        .details
+        .iter()
+        .map(line)
+        .collect::<Vec<_>>()
+        .join("\n");
+    let mut case = test_case(&result.name, &result.origin, TestCaseStatus::success());
+    if let Some(failure) = &result.failure {
+        case.status = TestCaseStatus::non_success(NonSuccessKind::Failure);
+        case.status.set_message(escape(failure));
+        case.status.set_description(details);
+    } else if !details.is_empty() {
+        case.set_system_out(details);
+    }
+    case
 }
 
+/// The JUnit case for a rule or an exception that is not reached.
 fn for_unreached(item: &CoverageItem, strict: bool) -> TestCase {
     let mut status = if strict {
         TestCaseStatus::non_success(NonSuccessKind::Failure)

@@ -26,6 +26,7 @@ use suite::Suite;
 
 use crate::output::Output;
 
+/// A `--case` that selects nothing.
 #[derive(Debug, thiserror::Error)]
 #[error("no case has {0} in its name")]
 struct NoSuchCase(String);

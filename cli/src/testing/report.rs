@@ -1,13 +1,15 @@
 //! The results of a run, and their text output.
 
-use field_guard_deploy::admission::UsedException;
-use field_guard_deploy::{AdmissionDecision, AdmissionResult};
+use field_guard_deploy::AdmissionDecision;
 use field_guard_manifests::error::Origin;
 
 use super::coverage::CoverageItem;
-use super::expectation::Mismatch;
+use super::expectation::{Mismatch, Outcome};
+use super::suite::TestCase;
 use crate::output::{BAD, GOOD, NOTABLE, Output, PLAIN, counted};
 
+/// The label of a note among a case's details.
+const NOTE: &str = "note";
 const UNACCEPTED_NOTES: &str = "fix the cause of each note, or list the note under acceptNotes";
 
 /// The results of a whole run.
@@ -16,7 +18,7 @@ pub struct TestReport {
     pub suites: Vec<SuiteResult>,
     /// The rules and exceptions that no case reached, or `None` if only some of the cases ran.
     pub unreached: Option<Vec<CoverageItem>>,
-    /// Whether notes, and rules and exceptions that are not reached, count as failures.
+    /// Whether rules and exceptions that are not reached count as failures.
     pub strict: bool,
 }
 
@@ -34,65 +36,70 @@ pub struct CaseResult {
     pub name: String,
     /// Where the case is written.
     pub origin: Origin,
-    /// How the outcome differs from the expectation.
-    pub mismatches: Vec<Mismatch>,
-    /// The result of the case's request.
-    pub admission: AdmissionResult,
-    /// The exceptions that the request used.
-    pub exceptions: Vec<UsedException>,
-    /// The notes that are not under `acceptNotes`.
-    pub notes: Vec<String>,
+    /// Why the case fails, in one line, or `None` if it passes.
+    pub failure: Option<String>,
+    /// The lines to show under the case's name, each with its label.
+    pub details: Vec<(&'static str, String)>,
 }
 
 impl CaseResult {
-    /// Why the case fails, in one line, or `None` if it passes.
-    pub fn failure(&self, strict: bool) -> Option<String> {
-        match self.mismatches.first() {
-            Some(Mismatch { expected, got }) => Some(format!("expected {expected}, got {got}")),
-            None if strict && !self.notes.is_empty() => Some(UNACCEPTED_NOTES.to_owned()),
-            None => None,
+    /// Puts a case's outcome into words. If `strict` is set, a note is a failure.
+    pub fn new(case: &TestCase, outcome: Outcome, mismatches: Vec<Mismatch>, strict: bool) -> Self {
+        let Outcome {
+            result, exceptions, ..
+        } = outcome;
+        let (mut failure, mut details) = (None, Vec::new());
+        for Mismatch { expected, got } in mismatches {
+            failure.get_or_insert(format!("expected {expected}, got {got}"));
+            details.extend([("expected", expected), ("got", got)]);
+        }
+        if failure.is_some() {
+            details.push(("request", result.title()));
+            for violation in &result.violations {
+                let label = AdmissionDecision::from(violation.effect).as_str();
+                details.push((label, format!("{}: {}", violation.rule, violation.text)));
+            }
+            let denial = result.denial_without_violation();
+            details.extend(denial.map(|denial| ("deny", denial.to_owned())));
+            details.extend(
+                exceptions
+                    .iter()
+                    .map(|used| ("exception", used.to_string())),
+            );
+        }
+        details.extend(result.notes.iter().map(|note| (NOTE, note.clone())));
+        if strict && failure.is_none() && !result.notes.is_empty() {
+            failure = Some(UNACCEPTED_NOTES.to_owned());
+            details.push(("strict", UNACCEPTED_NOTES.to_owned()));
+        }
+        CaseResult {
+            name: case.name.clone(),
+            origin: case.origin.clone(),
+            failure,
+            details,
         }
     }
 
-    /// The lines to show under the case's name, each with its label.
-    pub fn details(&self, strict: bool) -> Vec<(&'static str, String)> {
-        let mut lines = Vec::new();
-        for Mismatch { expected, got } in &self.mismatches {
-            lines.extend([("expected", expected.clone()), ("got", got.clone())]);
+    /// Prints the case's name, and its details.
+    fn print(&self, output: &mut Output) {
+        match self.failure {
+            Some(_) => output.line(
+                BAD,
+                "  failed  ",
+                &format!("{} ({})", self.name, self.origin),
+            ),
+            None => output.line(GOOD, "  passed  ", &self.name),
         }
-        if !self.mismatches.is_empty() {
-            lines.extend(self.admission_details());
+        for (label, text) in &self.details {
+            let style = if *label == NOTE { NOTABLE } else { PLAIN };
+            output.line(style, &format!("    {label}: "), text);
         }
-        lines.extend(self.notes.iter().map(|note| ("note", note.clone())));
-        if self.mismatches.is_empty() {
-            lines.extend(self.failure(strict).map(|failure| ("strict", failure)));
-        }
-        lines
-    }
-
-    fn admission_details(&self) -> Vec<(&'static str, String)> {
-        let mut lines = vec![("request", self.admission.title())];
-        for violation in &self.admission.violations {
-            let label = AdmissionDecision::from(violation.effect).as_str();
-            lines.push((label, format!("{}: {}", violation.rule, violation.text)));
-        }
-        if let Some(denial) = self.admission.denial_without_violation() {
-            lines.push(("deny", denial.to_owned()));
-        }
-        for UsedException { rule, exception } in &self.exceptions {
-            lines.push(("exception", format!("{rule}/{exception}")));
-        }
-        lines
     }
 }
 
 impl TestReport {
     fn cases(&self) -> impl Iterator<Item = &CaseResult> {
         self.suites.iter().flat_map(|suite| &suite.cases)
-    }
-
-    fn fails(&self, case: &CaseResult) -> bool {
-        case.failure(self.strict).is_some()
     }
 
     /// The rules and exceptions that are known not to be reached.
@@ -103,19 +110,19 @@ impl TestReport {
     /// Whether the run as a whole succeeds.
     pub fn passed(&self) -> bool {
         let has_enough_coverage = !self.strict || self.unreached().is_empty();
-        has_enough_coverage && !self.cases().any(|case| self.fails(case))
+        has_enough_coverage && self.cases().all(|case| case.failure.is_none())
     }
 
     /// Prints the report. If `quiet` is set, the cases that pass with no note are omitted.
     pub fn print(&self, quiet: bool, output: &mut Output) {
-        let is_shown = |case: &&CaseResult| !quiet || self.fails(case) || !case.notes.is_empty();
+        let is_shown = |case: &&CaseResult| !quiet || !case.details.is_empty();
         for suite in &self.suites {
             let shown: Vec<_> = suite.cases.iter().filter(is_shown).collect();
             if !shown.is_empty() {
                 output.line(PLAIN, "", &suite.file);
             }
             for case in shown {
-                self.print_case(case, output);
+                case.print(output);
             }
         }
         for item in self.unreached() {
@@ -126,36 +133,25 @@ impl TestReport {
         output.line(PLAIN, "", &self.summary());
     }
 
-    fn print_case(&self, case: &CaseResult, output: &mut Output) {
-        if self.fails(case) {
-            let heading = format!("{} ({})", case.name, case.origin);
-            output.line(BAD, "  failed  ", &heading);
-        } else {
-            output.line(GOOD, "  passed  ", &case.name);
-        }
-        for (label, text) in case.details(self.strict) {
-            let style = if label == "note" { NOTABLE } else { PLAIN };
-            output.line(style, &format!("    {label}: "), &text);
-        }
-    }
-
     /// The last line, such as `3 cases: 2 passed, 1 failed; 1 note; 1 rule not reached`.
     fn summary(&self) -> String {
         let total = self.cases().count();
-        let failed = self.cases().filter(|case| self.fails(case)).count();
+        let failed = self.cases().filter(|case| case.failure.is_some()).count();
         let outcomes: Vec<String> = [(total - failed, "passed"), (failed, "failed")]
             .into_iter()
             .filter(|(count, _)| *count > 0)
             .map(|(count, outcome)| format!("{count} {outcome}"))
             .collect();
         let mut summary = format!("{}: {}; ", counted(total, "case"), outcomes.join(", "));
-        let notes = self.cases().map(|case| case.notes.len()).sum();
+        let details = self.cases().flat_map(|case| &case.details);
+        let notes = details.filter(|(label, _)| *label == NOTE).count();
         if notes > 0 {
             summary += &format!("{}; ", counted(notes, "note"));
         }
         summary + &self.coverage_summary()
     }
 
+    /// The end of the last line, such as `1 rule not reached`.
     fn coverage_summary(&self) -> String {
         let Some(unreached) = &self.unreached else {
             return "only the cases that match --case were run".to_owned();

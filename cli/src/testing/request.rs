@@ -3,15 +3,15 @@
 use field_guard_apiserver::kinds::{Catalog, Kind};
 use field_guard_apiserver::predict::{self, AfterMutation, Update, is_live};
 use field_guard_apiserver::request::AdmissionRequest;
-use field_guard_apiserver::{ApplyError, ManagedFields, OnConflict, Updater, WriteResult, locate};
+use field_guard_apiserver::{ApplyError, OnConflict, Updater, WriteResult, locate};
 use field_guard_deploy::objects::Object;
 use field_guard_deploy::request;
 use field_guard_manifests::error::{Error, Result};
 use field_guard_policy::names::split_api_version;
 use serde_json::{Value, json};
 
-use super::change::{PATCH_MANAGER, UpdateMethod};
-use super::declared_owners;
+use super::change::{CaseChange, PATCH_MANAGER, UpdateMethod};
+use super::declared_owners::{self, has_no_owners};
 use super::error::BadWrite;
 use super::patches::{changed_identity_field, json_patched, merge_patched};
 use super::sources::{ManifestSource, SourceLoader};
@@ -27,7 +27,7 @@ pub struct RequestBuilder<'a> {
     /// Assumptions, and likely mistakes in the case.
     pub notes: Vec<String>,
     /// What the API server does to the object after a revert.
-    pub storing: AfterMutation,
+    pub after_mutation: AfterMutation,
 }
 
 impl<'a> RequestBuilder<'a> {
@@ -39,24 +39,36 @@ impl<'a> RequestBuilder<'a> {
             kind: target.kind_in(catalog),
             catalog,
             notes: Vec::new(),
-            storing: AfterMutation::default(),
+            after_mutation: AfterMutation::default(),
         }
     }
 
-    /// The request that creates the object.
-    pub fn create(&mut self) -> Result<AdmissionRequest> {
-        let incoming = self.target.as_stored(self.catalog, &mut self.notes)?;
-        self.note_unknown_fields(&Value::Null, &incoming);
-        Ok(self.request(Value::Null, incoming))
-    }
-
-    /// The request that deletes the object.
-    pub fn delete(&self) -> Result<AdmissionRequest> {
-        Ok(self.request(self.stored()?, Value::Null))
+    /// The request for the case's change. A mutating policy is shown an unset replica count
+    /// differently from a validating one, so `has_mutating_policy` says which comes first.
+    pub fn build(
+        &mut self,
+        loader: &mut SourceLoader<'_>,
+        has_mutating_policy: bool,
+    ) -> Result<AdmissionRequest> {
+        let TestCase { change, setup, .. } = self.case;
+        let mut request = match change {
+            CaseChange::Create(_) => {
+                let incoming = self.target.as_stored(self.catalog, &mut self.notes)?;
+                self.note_unknown_fields(&Value::Null, &incoming);
+                self.request(Value::Null, incoming)
+            }
+            CaseChange::Update(method) => self.update(method, loader)?,
+            CaseChange::Delete => self.request(self.stored()?, Value::Null),
+            CaseChange::Scale(replicas) => self.scale((*replicas).into(), has_mutating_policy)?,
+            CaseChange::Status(patch) => self.status(patch)?,
+        };
+        request.user_info = request::user_info(&setup.user, &setup.groups);
+        request::set_dry_run(&mut request, setup.dry_run);
+        Ok(request)
     }
 
     /// The request that updates the object.
-    pub fn update(
+    fn update(
         &mut self,
         method: &UpdateMethod,
         loader: &mut SourceLoader<'_>,
@@ -86,11 +98,9 @@ impl<'a> RequestBuilder<'a> {
     }
 
     /// The request that merges `patch` into the status, through the `status` subresource.
-    pub fn status(&mut self, patch: &Value) -> Result<AdmissionRequest> {
-        if self
-            .kind
-            .is_some_and(|kind| !kind.has_subresource("status"))
-        {
+    fn status(&mut self, patch: &Value) -> Result<AdmissionRequest> {
+        let lacks_status = |kind: &Kind| !kind.has_subresource("status");
+        if self.kind.is_some_and(lacks_status) {
             let kind = self.target.identity.kind.clone();
             return Err(self.error(BadWrite::NoSubresource(kind, "status")));
         }
@@ -104,9 +114,8 @@ impl<'a> RequestBuilder<'a> {
         Ok(request)
     }
 
-    /// The request that writes `replicas` to the `scale` subresource. A mutating policy is shown an
-    /// unset replica count differently from a validating one.
-    pub fn scale(&self, replicas: i32, has_mutating_policy: bool) -> Result<AdmissionRequest> {
+    /// The request that writes `replicas` to the `scale` subresource.
+    fn scale(&self, replicas: i64, has_mutating_policy: bool) -> Result<AdmissionRequest> {
         let kind_name = self.target.identity.kind.clone();
         let Some(kind) = self.kind else {
             return Err(self.error(BadWrite::UnknownScale(kind_name)));
@@ -123,14 +132,9 @@ impl<'a> RequestBuilder<'a> {
             None if has_mutating_policy => request::UNSET_REPLICAS,
             None => 0,
         };
-        let (target, catalog) = (self.target, self.catalog);
-        Ok(request::for_scale(
-            target,
-            &stored,
-            old_replicas,
-            replicas.into(),
-            catalog,
-        ))
+        let (parent, catalog) = (self.target, self.catalog);
+        let request = request::for_scale(parent, &stored, old_replicas, replicas, catalog);
+        Ok(request)
     }
 
     /// The stored object as the API server has it, with its status and its owners.
@@ -164,17 +168,18 @@ impl<'a> RequestBuilder<'a> {
         if self.case.setup.owners.is_empty() {
             stored = self.target.to_json();
         }
-        let identity = &self.target.identity;
+        let (identity, version) = (&self.target.identity, version_of(&incoming));
         let kind = self
             .catalog
-            .version(&identity.group, version_of(&incoming), &identity.kind);
+            .version(&identity.group, version, &identity.kind);
         let written = Update { stored, incoming };
-        self.storing = AfterMutation::of(&written, kind);
+        self.after_mutation = AfterMutation::of(&written, kind);
         let mut update = predict::updated(written, kind, &mut self.notes)?;
         Updater::new(kind, manager).update(&update.stored, &mut update.incoming);
         Ok(update)
     }
 
+    /// Applies a manifest server-side, forcing conflicts.
     fn apply_server_side(
         &mut self,
         stored: Value,
@@ -200,6 +205,7 @@ impl<'a> RequestBuilder<'a> {
         Ok(self.finish(stored, written))
     }
 
+    /// Replaces the stored object, which is also how a patch ends.
     fn replace(&mut self, stored: Value, incoming: Value, manager: &str) -> Result<Update> {
         self.check_write(&stored, &incoming)?;
         let written = Updater::new(self.kind, manager).replace(&stored, incoming)?;
@@ -221,13 +227,15 @@ impl<'a> RequestBuilder<'a> {
         Ok(())
     }
 
+    /// Keeps a write's notes and remaining steps, and returns its two objects.
     fn finish(&mut self, stored: Value, written: WriteResult) -> Update {
-        self.storing = written.storing;
+        self.after_mutation = written.storing;
         self.notes.extend(written.notes);
         let incoming = written.object;
         Update { stored, incoming }
     }
 
+    /// The request for an update by `manager`, with notes on likely mistakes in it.
     fn update_request(&mut self, update: Update, manager: &str) -> AdmissionRequest {
         let Update { stored, incoming } = update;
         if stored == incoming {
@@ -271,11 +279,6 @@ impl<'a> RequestBuilder<'a> {
     fn error(&self, error: BadWrite) -> Error {
         self.case.change_origin.error(error)
     }
-}
-
-/// Whether an object has no entry in `managedFields`.
-pub fn has_no_owners(object: &Value) -> bool {
-    ManagedFields::of(object).is_ok_and(|managed| managed.entries().is_empty())
 }
 
 /// Makes an object look as if it had been read from a cluster.

@@ -3,19 +3,27 @@
 use field_guard_analysis::policy::{self, Policy};
 use field_guard_apiserver::kinds::Catalog;
 use field_guard_apiserver::request::{AdmissionRequest, Operation, RequestExt};
-use field_guard_apiserver::server::ServerRules;
+use field_guard_apiserver::server::{InputHints, ServerRules};
 use field_guard_deploy::admission::{Admission, Validation};
+use field_guard_deploy::objects::Inventory;
 use field_guard_manifests::error::Result;
 use field_guard_manifests::notes::Notes;
 
 use super::args::TestArgs;
 use super::coverage::{Coverage, PolicyCoverage};
-use super::expectation::{Actual, Mismatch};
-use super::fixture::{Fixture, TEST_FILE_HINTS};
+use super::declared_owners::has_no_owners;
+use super::expectation::Outcome;
+use super::fixture;
 use super::report::{CaseResult, SuiteResult};
-use super::request::has_no_owners;
+use super::request::RequestBuilder;
 use super::sources::SourceLoader;
 use super::suite::{Suite, TestCase};
+
+/// How a note tells the author of a test file to supply a missing object or CRD.
+const HINTS: InputHints = InputHints {
+    objects: "under objects",
+    crds: "under crds",
+};
 
 /// Runs the cases that `args` selects, and records what they reach in `coverage`.
 pub fn run(
@@ -26,21 +34,25 @@ pub fn run(
 ) -> Result<SuiteResult> {
     let policies = &policy::read(&suite.policy)?;
     let catalog = &Catalog::load(&suite.crds)?;
-    let server = ServerRules::new(catalog, policy::redactions(policies))?;
+    let redactions = policy::redactions(policies);
     let mut runner = Runner {
         policies,
         catalog,
-        server: server.with_hints(TEST_FILE_HINTS),
+        server: ServerRules::new(catalog, redactions)?.with_hints(HINTS),
         loader: SourceLoader::new(catalog, notes),
         coverage: coverage.for_policy(&suite.policy, policies),
     };
-    let cases = suite.cases.iter().filter(|case| args.selects(&case.name));
-    Ok(SuiteResult {
-        file: suite.origin.to_string(),
-        cases: cases.map(|case| runner.run(case)).collect::<Result<_>>()?,
-    })
+    let mut cases = Vec::new();
+    for case in suite.cases.iter().filter(|case| args.selects(&case.name)) {
+        let outcome = runner.run(case)?;
+        let mismatches = case.expectation.mismatches(&outcome, redactions);
+        cases.push(CaseResult::new(case, outcome, mismatches, args.strict));
+    }
+    let file = suite.origin.to_string();
+    Ok(SuiteResult { file, cases })
 }
 
+/// What the cases of one test file share.
 struct Runner<'a> {
     policies: &'a [Policy],
     catalog: &'a Catalog,
@@ -50,65 +62,45 @@ struct Runner<'a> {
 }
 
 impl Runner<'_> {
-    fn run(&mut self, case: &TestCase) -> Result<CaseResult> {
+    /// Builds a case's request, and sends it through admission.
+    fn run(&mut self, case: &TestCase) -> Result<Outcome> {
         let (setup, origin, expectation) = (&case.setup, &case.origin, &case.expectation);
         // With the API server's rules, a case may also name one of those.
         let rule_names = (!setup.server_rules).then(|| self.coverage.rule_names());
         expectation.check_names(rule_names.as_deref(), &self.coverage.exception_names())?;
 
+        let (target, others) = fixture::load(case, &mut self.loader)?;
+        let mut builder = RequestBuilder::new(case, &target, self.catalog);
         let has_mutating_policy = self.policies.iter().any(Policy::is_mutating);
-        let fixture = Fixture::new(case, &mut self.loader, self.catalog, has_mutating_policy)?;
-        let request = &fixture.request;
-        let admission = Admission::new(
-            self.policies,
-            &self.server,
-            self.catalog,
-            &fixture.inventory,
-        );
+        let sent = builder.build(&mut self.loader, has_mutating_policy)?;
+        // The target is included because a scale request's conditions may look up its parent.
+        let inventory = Inventory::new(others.iter().chain([&target]), HINTS);
+        let admission = Admission::new(self.policies, &self.server, self.catalog, &inventory);
         let admit = |request: &mut AdmissionRequest, validation| {
-            admission.admit(request, Some(fixture.storing.clone()), origin, validation)
+            let after_mutation = Some(builder.after_mutation.clone());
+            admission.admit(request, after_mutation, origin, validation)
         };
-        let exceptions = admission.used_exceptions(request, origin)?;
-        let mut admitted = request.clone();
+
+        let exceptions = admission.used_exceptions(&sent, origin)?;
+        let mut admitted = sent.clone();
         let mut result = admit(&mut admitted, Validation::Policies)?;
-        let mut inconclusive = std::mem::take(&mut result.inconclusive);
-        if let Some(stored) = &fixture.stored_in_other_version {
-            inconclusive.extend(admission.check_stored_version(request, stored.clone()));
-        }
         // Only the policy's own violations count, even if an API server rule has the same name.
         self.coverage.record(&result.violations, &exceptions);
         if setup.server_rules {
-            result = admit(&mut request.clone(), Validation::PoliciesAndServer)?;
+            result = admit(&mut sent.clone(), Validation::PoliciesAndServer)?;
         }
-
-        let mut notes = fixture.notes.clone();
-        notes.extend(self.note_missing_owners(request));
-        notes.append(&mut result.notes);
-        notes.retain(|note| !setup.accepts_note(note));
-        let mismatches = if inconclusive.is_empty() {
-            let actual = Actual {
-                result: &result,
-                exceptions: &exceptions,
-                stored: request.old_object(),
-                incoming: request.object(),
-                reverted: admitted.object(),
-            };
-            expectation.mismatches(&actual, policy::redactions(self.policies))
-        } else {
-            // Without a verdict, the case fails whatever it expects.
-            let no_verdict = |reason| Mismatch {
-                expected: "a verdict".to_owned(),
-                got: format!("cannot be judged: {reason}"),
-            };
-            inconclusive.into_iter().map(no_verdict).collect()
-        };
-        Ok(CaseResult {
-            name: case.name.clone(),
-            origin: origin.clone(),
-            mismatches,
-            admission: result,
+        if sent.resource.version != target.version() {
+            let reason = admission.check_stored_version(&sent, target.to_json());
+            result.inconclusive.extend(reason);
+        }
+        builder.notes.extend(self.note_missing_owners(&sent));
+        result.notes.splice(..0, builder.notes);
+        result.notes.retain(|note| !setup.accepts_note(note));
+        Ok(Outcome {
+            result,
             exceptions,
-            notes,
+            sent,
+            admitted,
         })
     }
 
@@ -127,7 +119,7 @@ impl Runner<'_> {
             .find(|rule| rule.selects_kind(&kind.group, &kind.version, &kind.kind))?;
         Some(format!(
             "rule {} checks ownership, but no field of the stored object has an owner; add owners",
-            &rule.name
+            rule.name
         ))
     }
 }

@@ -1,8 +1,8 @@
 //! Loads the objects that a test file contains, or refers to in other files.
 
 use std::collections::btree_map::{BTreeMap, Entry};
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fs, slice};
 
 use field_guard_apiserver::kinds::Catalog;
 use field_guard_deploy::objects::{Identity, Loader, Object};
@@ -15,6 +15,7 @@ use super::format::{FileSelector, check_keys, keys_of};
 
 const MAX_OBJECTS_IN_MESSAGE: usize = 5;
 
+/// Why a source does not give the objects that a case needs.
 #[derive(Debug, thiserror::Error)]
 enum SourceError {
     #[error("cannot read {0}: {1}")]
@@ -161,7 +162,7 @@ impl<'a> SourceLoader<'a> {
         };
         let objects = match self.cache.entry((path.clone(), namespace.map(Into::into))) {
             Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => entry.insert(loader.load([path])?),
+            Entry::Vacant(entry) => entry.insert(loader.load(slice::from_ref(path), &[])?),
         };
         let selected: Vec<Object> = objects
             .iter()
@@ -184,6 +185,7 @@ fn selects(selector: &FileSelector, identity: &Identity) -> bool {
         && matches(&selector.namespace, &identity.namespace)
 }
 
+/// The names of the first few objects, for a message.
 fn list_names(objects: &[Object]) -> String {
     let names: Vec<String> = objects
         .iter()

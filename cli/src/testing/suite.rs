@@ -66,6 +66,7 @@ pub struct Setup {
     pub field_manager: Option<String>,
     /// Whether the API server's own rules are checked too.
     pub server_rules: bool,
+    /// The strings under `acceptNotes`.
     accepted_notes: Vec<String>,
 }
 
@@ -107,6 +108,7 @@ fn list_under(document: &Document, key: &'static str) -> Result<Vec<Document>> {
     }
 }
 
+/// Reads the cases, each merged with the defaults. Fails if there are none, or if two share a name.
 fn read_cases(file: &Document, folder: &BaseFolder) -> Result<Vec<TestCase>> {
     let mut defaults = Setup::default();
     if let Some(document) = file.get("defaults") {
@@ -132,6 +134,7 @@ fn read_cases(file: &Document, folder: &BaseFolder) -> Result<Vec<TestCase>> {
 }
 
 impl TestCase {
+    /// Reads one item of `cases`.
     fn read(document: &Document, defaults: Setup, folder: &BaseFolder) -> Result<TestCase> {
         let spec: CaseSpec = document.read_as("case")?;
         if spec.name.trim().is_empty() {
@@ -141,19 +144,14 @@ impl TestCase {
         let (change_key, change) = CaseChange::read(document, &spec, folder)?;
         for key in ["stored", "storedWith", "owners"] {
             if matches!(change, CaseChange::Create(_)) && document.get(key).is_some() {
-                return Err(
-                    origin_of_key(document, key).error(FormatError::Contradiction {
-                        key,
-                        other: change_key.to_owned(),
-                        reason: "a creation has no stored object",
-                    }),
-                );
+                let reason = "a creation has no stored object";
+                let error = FormatError::Contradiction(key, change_key.into(), reason);
+                return Err(origin_of_key(document, key).error(error));
             }
         }
         let Some(expect) = document.get("expect") else {
-            return Err(document
-                .origin
-                .error(FormatError::Needs("a case", "expect")));
+            let error = FormatError::Needs("a case", "expect");
+            return Err(document.origin.error(error));
         };
         Ok(TestCase {
             name: spec.name,

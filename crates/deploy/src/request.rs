@@ -4,6 +4,7 @@ use field_guard_apiserver::kinds::Catalog;
 use field_guard_apiserver::request::{
     AdmissionRequest, GroupVersionKind, GroupVersionResource, Operation, RawObject, RequestExt,
 };
+use field_guard_policy::names::is_its_own_namespace;
 use k8s_openapi::api::authentication::v1::UserInfo;
 use k8s_openapi::apimachinery::pkg::runtime::RawExtension;
 use serde_json::{Map, Value, json};
@@ -106,12 +107,10 @@ pub(crate) fn fill_defaults(request: &mut AdmissionRequest, catalog: &Catalog) {
     if request.resource == GroupVersionResource::gvr("", "", "") {
         request.resource = resource_of(&request.kind, catalog);
     }
-    if request.request_kind.is_none() {
-        request.request_kind = Some(request.kind.clone());
-    }
-    if request.request_resource.is_none() {
-        request.request_resource = Some(request.resource.clone());
-    }
+    request.request_kind.get_or_insert(request.kind.clone());
+    request
+        .request_resource
+        .get_or_insert(request.resource.clone());
     if request.request_sub_resource.is_none() {
         request.request_sub_resource = request.sub_resource.clone();
     }
@@ -120,6 +119,7 @@ pub(crate) fn fill_defaults(request: &mut AdmissionRequest, catalog: &Catalog) {
     }
 }
 
+/// The resource that serves a kind. Its plural is a guess if the kind is unknown.
 fn resource_of(kind: &GroupVersionKind, catalog: &Catalog) -> GroupVersionResource {
     let plural = catalog.plural(&kind.group, &kind.kind);
     GroupVersionResource::gvr(&kind.group, &kind.version, &plural.text)
@@ -170,7 +170,7 @@ pub fn set_resource_version(request: &mut AdmissionRequest, version: &str) {
 
 /// Whether the request's object is a Namespace.
 pub(crate) fn is_for_namespace(request: &AdmissionRequest) -> bool {
-    request.kind.group.is_empty() && request.kind.kind == "Namespace"
+    is_its_own_namespace(&request.kind.group, &request.kind.kind)
 }
 
 /// The namespace of the request's object. It is empty for a cluster-scoped one, such as a Namespace.

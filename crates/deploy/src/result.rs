@@ -154,17 +154,12 @@ impl AdmissionResult {
 
     /// Adds a note, unless it is already there.
     pub(crate) fn add_note(&mut self, note: impl Into<String>) {
-        let note = note.into();
-        if !self.notes.contains(&note) {
-            self.notes.push(note);
-        }
+        append_new(&mut self.notes, vec![note.into()]);
     }
 
     /// Adds a reason why the result is inconclusive, unless it is already there.
     pub(crate) fn add_inconclusive(&mut self, reason: String) {
-        if !self.inconclusive.contains(&reason) {
-            self.inconclusive.push(reason);
-        }
+        append_new(&mut self.inconclusive, vec![reason]);
     }
 
     /// Denies the request if the result is inconclusive. If `allow` is set, or the request is denied
@@ -226,6 +221,7 @@ impl AdmissionResult {
     }
 }
 
+/// Appends the items that the list does not have yet.
 fn append_new(list: &mut Vec<String>, mut items: Vec<String>) {
     items.retain(|item| !list.contains(item));
     list.append(&mut items);

@@ -5,7 +5,7 @@ use field_guard_analysis::rule_facts;
 use field_guard_apiserver::predict::AfterMutation;
 use field_guard_apiserver::request::{AdmissionRequest, RawObject, RequestExt};
 use field_guard_apiserver::secrets::Secrets;
-use field_guard_manifests::error::{Error, Result};
+use field_guard_manifests::error::{Error, Origin, Result};
 use field_guard_policy::report::Effect;
 use field_guard_policy::response::{FORBIDDEN, INTERNAL_ERROR, Response};
 use field_guard_policy::settings::Settings;
@@ -13,34 +13,75 @@ use field_guard_policy::verdict::Verdict;
 use kubewarden_policy_sdk::crd::policies::common::FailurePolicy;
 use serde_json::Value;
 
-use super::convert::{self, ConversionError};
-use super::inconclusive;
-use super::lookup::{ClusterState, ObjectLookup};
+use super::chain::Admission;
+use super::lookup::ObjectLookup;
 use super::routing::{self, WebhookRoute};
 use super::webhook::Webhook;
+use super::{convert, inconclusive};
 use crate::request;
 use crate::result::AdmissionResult;
 
+/// The size of the largest request that policy-server accepts.
 const MAX_REQUEST_BYTES: usize = 2 << 20;
 const TOO_LARGE: &str = "the request is over policy-server's limit of 2 MiB";
 
+/// What a request is validated against.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Validation {
+    /// Only the policies.
+    Policies,
+    /// The policies and the API server's own rules.
+    PoliciesAndServer,
+}
+
+impl Admission<'_> {
+    /// Sends a request through the chain, and leaves the mutating policies' changes in it.
+    ///
+    /// `after_mutation` repeats the API server's defaulting after a revert. Without it, the reverted
+    /// object is used as it is.
+    pub fn admit(
+        &self,
+        request: &mut AdmissionRequest,
+        after_mutation: Option<AfterMutation>,
+        origin: &Origin,
+        validation: Validation,
+    ) -> Result<AdmissionResult> {
+        request::fill_defaults(request, self.state.catalog);
+        let mut in_flight = InFlightRequest {
+            admission: self,
+            result: AdmissionResult::new(request, origin),
+            request,
+            after_mutation,
+        };
+        for webhook in &self.webhooks {
+            in_flight.call(webhook)?;
+            if webhook.policy.is_mutating() && !in_flight.result.allowed {
+                return Ok(in_flight.result);
+            }
+        }
+        let mut result = in_flight.result;
+        if validation == Validation::PoliciesAndServer {
+            let mut lookup = ObjectLookup::for_server_rules(request, self.state);
+            result.add_server_answer(self.server.validate(request, origin, &mut lookup)?);
+        }
+        Ok(result)
+    }
+}
+
 /// One request on its way through the policies.
-pub(super) struct InFlightRequest<'a> {
-    /// All policies of the chain.
-    pub webhooks: &'a [Webhook<'a>],
-    /// The cluster's kinds and objects.
-    pub state: ClusterState<'a>,
+struct InFlightRequest<'a> {
+    admission: &'a Admission<'a>,
     /// The request, with the changes of the policies called so far.
-    pub request: &'a mut AdmissionRequest,
+    request: &'a mut AdmissionRequest,
     /// What the API server does to the object after a mutation, if that is to be simulated.
-    pub storing: Option<AfterMutation>,
+    after_mutation: Option<AfterMutation>,
     /// What the policies called so far have answered.
-    pub result: AdmissionResult,
+    result: AdmissionResult,
 }
 
 impl InFlightRequest<'_> {
     /// Calls one policy, if the API server would, and records its answer.
-    pub fn call(&mut self, webhook: &Webhook<'_>) -> Result<()> {
+    fn call(&mut self, webhook: &Webhook<'_>) -> Result<()> {
         let policy = webhook.policy;
         if let Some(reason) = inconclusive::unconverted_event(policy, self.request) {
             self.result.add_inconclusive(reason);
@@ -62,7 +103,7 @@ impl InFlightRequest<'_> {
     /// Plain settings answer like the policies that `field-guard manifest` generates from them: a
     /// reverting and a validating one for each API version.
     fn call_plain_settings(&mut self, webhook: &Webhook<'_>) -> Result<()> {
-        let (policy, catalog) = (webhook.policy, self.state.catalog);
+        let (policy, catalog) = (webhook.policy, self.admission.state.catalog);
         let rules_by_version = webhook.versions.rules_by_version(self.request, catalog);
         if rules_by_version.is_empty() {
             let verdict = self.evaluate_plain(policy, &policy.settings, None)?;
@@ -83,7 +124,9 @@ impl InFlightRequest<'_> {
                 }
                 let (converted, error) = convert::request(self.request, version, catalog);
                 if let Some(error) = error {
-                    self.record_failed_conversion(policy, &settings, &converted, error);
+                    let result = &mut self.result;
+                    self.admission
+                        .record_failed_conversion(policy, &settings, &converted, error, result);
                 }
                 let verdict = self.evaluate_plain(policy, &settings, Some(&converted))?;
                 self.record(verdict)?;
@@ -112,18 +155,25 @@ impl InFlightRequest<'_> {
         Ok(verdict)
     }
 
+    /// Routes the request to an installed policy, and records the answer if the policy receives it.
     fn call_installed(&mut self, webhook: &Webhook<'_>, installation: &Installation) -> Result<()> {
         let (policy, name) = (webhook.policy, &installation.name);
         if !policy.is_mutating() {
             request::clear_unset_replicas(self.request);
         }
-        let (route, caveats) =
-            routing::route(self.request, installation, &webhook.conditions, self.state);
+        let (route, caveats) = routing::route(
+            self.request,
+            installation,
+            &webhook.conditions,
+            webhook.state,
+        );
         for assumption in caveats.assumptions {
             self.result.notes.push(format!("{name}: {assumption}"));
         }
         if let Some((request, error)) = &caveats.failed_conversion {
-            self.record_failed_conversion(policy, &policy.settings, request, *error);
+            let (settings, result) = (&policy.settings, &mut self.result);
+            self.admission
+                .record_failed_conversion(policy, settings, request, *error, result);
         }
         let verdict = match route {
             WebhookRoute::Sent(request) => {
@@ -173,7 +223,7 @@ impl InFlightRequest<'_> {
     ) -> Result<(Verdict, usize)> {
         let payload = converted.unwrap_or(self.request).to_json_string();
         let installation = policy.installation.as_ref();
-        let mut lookup = ObjectLookup::for_policy(self.request, self.state, installation);
+        let mut lookup = ObjectLookup::for_policy(self.request, self.admission.state, installation);
         let verdict = settings.judge(&payload, &mut lookup);
         for note in lookup.notes {
             self.result.add_note(note);
@@ -217,17 +267,17 @@ impl InFlightRequest<'_> {
         };
         let mut mutated: Value =
             serde_json::from_str(&mutated).map_err(|cause| self.bad_request(cause))?;
-        let (request, catalog) = (&*self.request, self.state.catalog);
+        let (request, catalog) = (&*self.request, self.admission.state.catalog);
         if let Some(api_version) = request.object()["apiVersion"].as_str() {
             // If this fails, so did the opposite conversion, and that failure is already recorded.
             let _ = convert::object(&mut mutated, api_version, catalog);
         }
         let gvk = &request.kind;
         let kind = catalog.version(&gvk.group, &gvk.version, &gvk.kind);
-        let finished = match (&mut self.storing, kind) {
-            (Some(storing), Some(kind)) if request.sub_resource.is_none() => {
+        let finished = match (&mut self.after_mutation, kind) {
+            (Some(after_mutation), Some(kind)) if request.sub_resource.is_none() => {
                 let objects = (request.old_object(), request.object());
-                storing.finish(mutated.clone(), objects, kind)?
+                after_mutation.finish(mutated.clone(), objects, kind)?
             }
             _ => mutated.clone(),
         };
@@ -236,27 +286,12 @@ impl InFlightRequest<'_> {
         Ok(changed_further)
     }
 
-    /// Records that `settings` received a request whose objects could not be converted for them.
-    fn record_failed_conversion(
-        &mut self,
-        policy: &Policy,
-        settings: &Settings,
-        request: &AdmissionRequest,
-        error: ConversionError,
-    ) {
-        let failure = inconclusive::FailedConversion {
-            request,
-            error,
-            hints: self.state.inventory.hints,
-        };
-        failure.record(self.webhooks, policy, settings, &mut self.result);
-    }
-
     fn bad_request(&self, cause: impl std::fmt::Display) -> Error {
         self.result.source.error(BadRequest::because(cause))
     }
 }
 
+/// Whether any rule of the settings may revert a value.
 fn can_revert(settings: &Settings) -> bool {
     let mut rules = settings.rules.iter();
     rules.any(|rule| rule_facts::may_revert(settings, rule))

@@ -3,6 +3,8 @@
 //! A policy's response is not enough for that. It lists an exception that matched even if its rule
 //! found no violation, and omits one that the generated filter applied before the policy was called.
 
+use std::fmt;
+
 use field_guard_analysis::policy::BadPolicy;
 use field_guard_apiserver::request::AdmissionRequest;
 use field_guard_manifests::error::{Origin, Result};
@@ -10,7 +12,7 @@ use field_guard_manifests::input::Document;
 use field_guard_policy::settings::Settings;
 use serde_json::json;
 
-use super::webhook::Webhook;
+use super::chain::Admission;
 
 /// An exception that decided what happened to a rule's violation.
 #[derive(PartialEq)]
@@ -21,32 +23,40 @@ pub struct UsedException {
     pub exception: String,
 }
 
-/// For each rule that the request violates, the first exception that matches.
-pub(super) fn used(
-    webhooks: &[Webhook<'_>],
-    request: &AdmissionRequest,
-    origin: &Origin,
-) -> Result<Vec<UsedException>> {
-    let mut all_used = Vec::new();
-    for webhook in webhooks {
-        let policy = webhook.policy;
-        for request in webhook.unfiltered_requests(request) {
-            let evaluate = |settings: &Settings| {
-                let verdict = webhook.evaluate(settings, &request);
-                verdict.map_err(|error| origin.error(error))
-            };
-            let matched = evaluate(&policy.settings)?.response.exceptions;
-            for rule in policy.source.items_of("rules") {
-                if let Some(used) = first_matched(&rule, &policy.source, &matched)
-                    && !all_used.contains(&used)
-                    && !evaluate(&always_denying(&rule)?)?.violations.is_empty()
-                {
-                    all_used.push(used);
+impl fmt::Display for UsedException {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.rule, self.exception)
+    }
+}
+
+impl Admission<'_> {
+    /// For each rule that the request violates, the first exception that matches.
+    pub fn used_exceptions(
+        &self,
+        request: &AdmissionRequest,
+        origin: &Origin,
+    ) -> Result<Vec<UsedException>> {
+        let mut all_used = Vec::new();
+        for webhook in &self.webhooks {
+            let policy = webhook.policy;
+            for request in webhook.unfiltered_requests(request) {
+                let evaluate = |settings: &Settings| {
+                    let verdict = webhook.evaluate(settings, &request);
+                    verdict.map_err(|error| origin.error(error))
+                };
+                let matched = evaluate(&policy.settings)?.response.exceptions;
+                for rule in policy.source.items_of("rules") {
+                    if let Some(used) = first_matched(&rule, &policy.source, &matched)
+                        && !all_used.contains(&used)
+                        && !evaluate(&always_denying(&rule)?)?.violations.is_empty()
+                    {
+                        all_used.push(used);
+                    }
                 }
             }
         }
+        Ok(all_used)
     }
-    Ok(all_used)
 }
 
 /// The first exception of a rule, or else of its settings, that is among the `matched` ones.
@@ -55,16 +65,15 @@ fn first_matched(
     settings: &Document,
     matched: &[String],
 ) -> Option<UsedException> {
-    let rule_name = rule.text("name").unwrap_or_default();
     let exceptions = [rule.items_of("exceptions"), settings.items_of("exceptions")].concat();
-    let exception = exceptions
+    exceptions
         .iter()
         .filter_map(|exception| exception.text("name"))
-        .find(|name| matched.contains(&format!("{rule_name}/{name}")))?;
-    Some(UsedException {
-        rule: rule_name.to_owned(),
-        exception: exception.to_owned(),
-    })
+        .map(|name| UsedException {
+            rule: rule.text("name").unwrap_or_default().to_owned(),
+            exception: name.to_owned(),
+        })
+        .find(|used| matched.contains(&used.to_string()))
 }
 
 /// Settings with only this rule, stripped of its exceptions and its action.

@@ -5,7 +5,6 @@
 use field_guard_analysis::policy::{Installation, Policy};
 use field_guard_analysis::rule_facts;
 use field_guard_apiserver::request::{AdmissionRequest, Operation, RequestExt};
-use field_guard_apiserver::server::InputHints;
 use field_guard_policy::names::split_api_version;
 use field_guard_policy::path::Path;
 use field_guard_policy::quote::printable;
@@ -13,8 +12,8 @@ use field_guard_policy::report::Effect;
 use field_guard_policy::settings::{self, Rule, Settings};
 use serde_json::{Value, json};
 
+use super::chain::Admission;
 use super::convert::{self, ConversionError};
-use super::lookup::ClusterState;
 use super::webhook::Webhook;
 use crate::result::AdmissionResult;
 
@@ -34,122 +33,107 @@ const NON_CHECK_KEYS: [&str; 9] = [
 /// The top-level fields that are the same in every API version.
 const UNVERSIONED_FIELDS: [&str; 3] = ["apiVersion", "kind", "metadata"];
 
-/// A request whose objects could not be converted to the version that a policy needs.
-pub(super) struct FailedConversion<'a> {
-    /// The request, which has that version's name.
-    pub request: &'a AdmissionRequest,
-    /// Why the conversion failed.
-    pub error: ConversionError,
-    /// How to word the remedy.
-    pub hints: InputHints,
-}
-
-impl FailedConversion<'_> {
-    /// Makes the result inconclusive for each rule of `settings` that might block the request, and
-    /// adds a note for the other rules that select it.
-    pub fn record(
+impl Admission<'_> {
+    /// Records that `request` could not be converted to the version that `settings` need. The result
+    /// becomes inconclusive for each rule that might block it, and gets a note for the others.
+    pub(super) fn record_failed_conversion(
         &self,
-        webhooks: &[Webhook<'_>],
         policy: &Policy,
         settings: &Settings,
+        request: &AdmissionRequest,
+        error: ConversionError,
         result: &mut AdmissionResult,
     ) {
-        let (request, error) = (self.request, self.error);
+        let hints = self.state.inventory.hints;
         let version = printable(&request.kind.version);
         let original_version = split_api_version(&result.api_version).1.to_owned();
         // Settings with a rule for each version are assumed to guard the same fields in each.
-        let has_own_rule = has_rule_for_version(webhooks, request, &original_version);
+        let has_own_rule = self.has_rule_for_version(request, &original_version);
         for rule in settings.rules.iter().filter(|rule| selects(rule, request)) {
             let conversion = format!(
                 "the cluster would convert the object to {version} for rule {}",
-                &rule.name
+                rule.name
             );
             let is_covered = has_own_rule && !rule.selects_version(&original_version);
             if is_covered || !can_block(policy, rule, request) {
                 result.add_note(format!("{conversion}; its fields were judged as written"));
             } else {
-                let remedy = error.remedy(self.hints, format!("write the object in {version}"));
+                let remedy = error.remedy(hints, format!("write the object in {version}"));
                 result.add_inconclusive(format!("{conversion}, and {error}; {remedy}"));
             }
         }
     }
-}
 
-/// Whether a rule that could block the request lists `version` in its `apiVersions`.
-fn has_rule_for_version(
-    webhooks: &[Webhook<'_>],
-    request: &AdmissionRequest,
-    version: &str,
-) -> bool {
-    webhooks.iter().any(|Webhook { policy, .. }| {
-        policy.settings.rules.iter().any(|rule| {
-            rule.api_versions.as_ref().is_some()
-                && rule.selects_kind(&request.kind.group, version, &request.kind.kind)
-                && selects_object(rule, request)
-                && can_block(policy, rule, request)
+    /// Whether a rule that could block the request lists `version` in its `apiVersions`.
+    fn has_rule_for_version(&self, request: &AdmissionRequest, version: &str) -> bool {
+        self.webhooks.iter().any(|Webhook { policy, .. }| {
+            policy.settings.rules.iter().any(|rule| {
+                rule.api_versions.is_some()
+                    && rule.selects_kind(&request.kind.group, version, &request.kind.kind)
+                    && selects_object(rule, request)
+                    && can_block(policy, rule, request)
+            })
         })
-    })
-}
+    }
 
-/// Reports a rule that needs `stored` in the incoming object's API version, if it cannot be converted.
-pub(super) fn unconverted_stored_object(
-    webhooks: &[Webhook<'_>],
-    state: ClusterState<'_>,
-    request: &AdmissionRequest,
-    mut stored: Value,
-) -> Option<String> {
-    let stored_version = printable(stored["apiVersion"].as_str().unwrap_or_default());
-    let incoming_version = request.object()["apiVersion"].as_str().unwrap_or_default();
-    let error = convert::object(&mut stored, incoming_version, state.catalog).err()?;
-    let versioned_fields: Vec<Path> = [&stored, request.object()]
-        .into_iter()
-        .filter_map(Value::as_object)
-        .flat_map(|object| object.keys())
-        .filter(|key| !UNVERSIONED_FIELDS.contains(&key.as_str()))
-        .filter_map(|key| key.parse().ok())
-        .collect();
-    let rule = webhooks.iter().find_map(|webhook| {
-        let received = webhook.unfiltered_requests(request);
-        webhook.policy.settings.rules.iter().find(|rule| {
-            received.iter().any(|request| selects(rule, request))
-                && can_block(webhook.policy, rule, request)
-                && versioned_fields
-                    .iter()
-                    .any(|field| rule_facts::checks_updates_of(rule, field))
-        })
-    })?;
-    let incoming_version = printable(incoming_version);
-    let fallback = format!("give the stored object as {incoming_version}");
-    let remedy = error.remedy(state.inventory.hints, fallback);
-    Some(format!(
-        "rule {} needs the stored object, which is in {stored_version}, as {incoming_version}, and {error}; {remedy}",
-        &rule.name
-    ))
-}
+    /// Checks an update whose `stored` object was given in another API version than the incoming
+    /// one. Returns why the result is inconclusive, if a rule needs a conversion that cannot be made
+    /// offline.
+    pub fn check_stored_version(
+        &self,
+        request: &AdmissionRequest,
+        mut stored: Value,
+    ) -> Option<String> {
+        let stored_version = printable(stored["apiVersion"].as_str().unwrap_or_default());
+        let incoming_version = request.object()["apiVersion"].as_str().unwrap_or_default();
+        let error = convert::object(&mut stored, incoming_version, self.state.catalog).err()?;
+        let versioned_fields: Vec<Path> = [&stored, request.object()]
+            .into_iter()
+            .filter_map(Value::as_object)
+            .flat_map(|object| object.keys())
+            .filter(|key| !UNVERSIONED_FIELDS.contains(&key.as_str()))
+            .filter_map(|key| key.parse().ok())
+            .collect();
+        let rule = self.webhooks.iter().find_map(|webhook| {
+            let received = webhook.unfiltered_requests(request);
+            webhook.policy.settings.rules.iter().find(|rule| {
+                received.iter().any(|request| selects(rule, request))
+                    && can_block(webhook.policy, rule, request)
+                    && versioned_fields
+                        .iter()
+                        .any(|field| rule_facts::checks_updates_of(rule, field))
+            })
+        })?;
+        let incoming_version = printable(incoming_version);
+        let fallback = format!("give the stored object as {incoming_version}");
+        let remedy = error.remedy(self.state.inventory.hints, fallback);
+        Some(format!(
+            "rule {} needs the stored object, which is in {stored_version}, as {incoming_version}, and {error}; {remedy}",
+            rule.name
+        ))
+    }
 
-/// Reports an `ownership` rule whose fields change, in an update that does not say who owns them
-/// before and after. Any such change might be a takeover.
-pub(super) fn unknown_owners(
-    webhooks: &[Webhook<'_>],
-    request: &AdmissionRequest,
-) -> Option<String> {
-    for webhook in webhooks {
-        for (index, rule) in webhook.policy.settings.rules.iter().enumerate() {
-            let is_affected = |received: &AdmissionRequest| {
-                selects(rule, received) && changes_owned_fields(webhook, index, received)
-            };
-            if rule.checks_ownership()
-                && can_block(webhook.policy, rule, request)
-                && webhook.unfiltered_requests(request).iter().any(is_affected)
-            {
-                return Some(format!(
-                    "it changes a field whose ownership rule {} guards, and only a dry-run on the cluster, as by --live, shows who would own it",
-                    &rule.name
-                ));
+    /// Checks an update that lacks `managedFields` on either side. Returns why the result is
+    /// inconclusive, if it changes a field under an `ownership` rule, since that might be a takeover.
+    pub(crate) fn check_unknown_owners(&self, request: &AdmissionRequest) -> Option<String> {
+        for webhook in &self.webhooks {
+            for (index, rule) in webhook.policy.settings.rules.iter().enumerate() {
+                let is_affected = |received: &AdmissionRequest| {
+                    selects(rule, received) && changes_owned_fields(webhook, index, received)
+                };
+                if rule.checks_ownership()
+                    && can_block(webhook.policy, rule, request)
+                    && webhook.unfiltered_requests(request).iter().any(is_affected)
+                {
+                    return Some(format!(
+                        "it changes a field whose ownership rule {} guards, and only a dry-run on the cluster, as by --live, shows who would own it",
+                        rule.name
+                    ));
+                }
             }
         }
+        None
     }
-    None
 }
 
 /// Whether a rule would block the request if its `ownership` paths were `createOnly`.
@@ -204,7 +188,7 @@ pub(super) fn unconverted_event(policy: &Policy, request: &AdmissionRequest) -> 
     (request.object() != request.old_object()).then(|| {
         format!(
             "the cluster would convert the Event to {api_version} for rule {}, and {}; write it as {api_version}",
-            &rule.name,
+            rule.name,
             ConversionError::BuiltIn
         )
     })
@@ -229,17 +213,13 @@ fn can_block(policy: &Policy, rule: &Rule, request: &AdmissionRequest) -> bool {
         Operation::Connect => return false,
     };
     let (settings, user) = (&policy.settings, &request.user_info);
-    let bypass = &settings.bypass;
-    let is_bypassed = user.username.iter().any(|name| bypass.users.contains(name))
-        || user
-            .groups
-            .iter()
-            .flatten()
-            .any(|group| bypass.groups.contains(group));
-    let only_monitors = policy
-        .installation
-        .as_ref()
-        .is_some_and(Installation::only_monitors);
+    let mut groups = user.groups.iter().flatten();
+    let is_bypassed = user
+        .username
+        .iter()
+        .any(|name| settings.bypass.users.contains(name))
+        || groups.any(|group| settings.bypass.groups.contains(group));
+    let only_monitors = policy.installation.iter().any(Installation::only_monitors);
     !is_bypassed
         && !settings.is_trial
         && !only_monitors

@@ -67,6 +67,7 @@ impl<'a> ObjectLookup<'a> {
         }
     }
 
+    /// Finds an object in the request, the inventory or the cluster, in that order.
     fn locate(&self, object: &ObjectRef) -> Result<FoundObject, LookupError> {
         if let Some(installation) = self.installation
             && !installation.may_look_up(&object.api_version, &object.kind)
@@ -81,10 +82,8 @@ impl<'a> ObjectLookup<'a> {
             };
         }
         let inventory = self.state.inventory;
-        match (
-            inventory.find(object, self.state.catalog),
-            &inventory.cluster,
-        ) {
+        let found = inventory.find(object, self.state.catalog);
+        match (found, &inventory.cluster) {
             (Err(LookupError::NoSuchObject), Some(cluster)) => {
                 let namespace = object.namespace.as_deref();
                 let found = cluster.get(&object.api_version, &object.kind, namespace, &object.name);
@@ -94,6 +93,7 @@ impl<'a> ObjectLookup<'a> {
         }
     }
 
+    /// Whether the request is for this very object.
     fn is_being_written(&self, object: &ObjectRef) -> bool {
         let request = self.request;
         let metadata = match request.object() {
@@ -123,7 +123,7 @@ impl<'a> ObjectLookup<'a> {
     /// The answer for an object that was not given. The note omits its name, which may be redacted.
     fn not_given(&mut self, object: &ObjectRef) -> LookupError {
         let hint = self.state.inventory.hints.objects;
-        let (miss, consequence) = if self.is_probably_absent(object) {
+        let (error, consequence) = if self.is_probably_absent(object) {
             (LookupError::NoSuchObject, "it is assumed not to exist")
         } else {
             let consequence = "the condition is undecided, and the rule applies";
@@ -133,7 +133,7 @@ impl<'a> ObjectLookup<'a> {
             "a condition reads a {} that was not given, so {consequence}; give it {hint}",
             object.kind
         ));
-        miss
+        error
     }
 }
 
@@ -158,7 +158,7 @@ impl ObjectSource for ObjectLookup<'_> {
             {
                 return Err(self.not_given(object));
             }
-            Err(miss) => return Err(miss),
+            Err(error) => return Err(error),
         };
         let converted = convert::object(&mut content, &object.api_version, catalog);
         if converted.is_err() && !self.assume_complete {

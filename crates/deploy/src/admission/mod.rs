@@ -1,14 +1,17 @@
 //! Passes a request through the policies and the API server's own validation, without a cluster.
+//!
+//! [`Admission::admit`] gives the result. Its other methods answer what a result does not say.
 
+mod admit;
 mod chain;
 mod convert;
 mod exceptions;
-mod in_flight;
 mod inconclusive;
 mod lookup;
 mod routing;
 mod versions;
 mod webhook;
 
-pub use chain::{Admission, Validation};
+pub use admit::Validation;
+pub use chain::Admission;
 pub use exceptions::UsedException;

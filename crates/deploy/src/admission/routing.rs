@@ -59,6 +59,7 @@ pub(super) fn route(
     (router.route(conditions), router.caveats)
 }
 
+/// Routes one request to one policy, and collects the caveats.
 struct Router<'a> {
     request: &'a AdmissionRequest,
     policy: &'a Installation,
@@ -67,6 +68,7 @@ struct Router<'a> {
 }
 
 impl<'a> Router<'a> {
+    /// Applies the policy's criteria in the API server's order.
     fn route(&mut self, conditions: &Conditions) -> WebhookRoute {
         let Some(version) = self.matched_version() else {
             return WebhookRoute::NotSent("rules");
@@ -146,6 +148,7 @@ impl<'a> Router<'a> {
             .version_sent(&matching_rules, &resource.version, order.as_deref())
     }
 
+    /// Whether the `namespaceSelector` matches. It is assumed to if the labels that it reads are unknown.
     fn matches_namespace_selector(&mut self) -> bool {
         let (name, policy) = (self.selected_namespace(), self.policy);
         let Some(selector) = &policy.namespace_selector else {
@@ -189,10 +192,8 @@ impl<'a> Router<'a> {
         request: &AdmissionRequest,
     ) -> Option<WebhookRoute> {
         let answers = conditions.answers(request);
-        if answers
-            .iter()
-            .any(|(_, answer)| *answer == Answer::DoesNotHold)
-        {
+        let is_false = |(_, answer): &(_, Answer)| *answer == Answer::DoesNotHold;
+        if answers.iter().any(is_false) {
             return Some(WebhookRoute::NotSent("matchConditions"));
         }
         let policy = self.policy;
@@ -204,9 +205,8 @@ impl<'a> Router<'a> {
                 )),
                 Answer::TooCostly(cause) => {
                     let name = printable(&format!("{name} of {}", policy.name));
-                    return Some(WebhookRoute::TooCostly(BadRequest::CostlyCondition(
-                        name, cause,
-                    )));
+                    let error = BadRequest::CostlyCondition(name, cause);
+                    return Some(WebhookRoute::TooCostly(error));
                 }
                 Answer::Fails(_) if policy.spec.failure_policy == Some(FailurePolicy::Ignore) => {
                     return Some(WebhookRoute::NotSent("matchConditions, of which one fails"));
@@ -249,6 +249,7 @@ fn reads_other_labels(selector: &Selector) -> bool {
     })
 }
 
+/// An object's labels, without any that are not strings.
 fn labels(object: &Value) -> BTreeMap<String, String> {
     object["metadata"]["labels"]
         .as_object()

@@ -102,13 +102,14 @@ impl<'p> RuleVersions<'p> {
     }
 }
 
+/// Whether a request is one that a rule requires, in any version.
 fn matches(required: &RequiredRequest, request: &AdmissionRequest) -> bool {
-    let subject = match required.subresource {
+    let kind_or_resource = match required.subresource {
         "scale" => &request.resource.resource,
         _ => &request.kind.kind,
     };
     required.group.matches(&request.resource.group)
-        && required.subject.matches(subject)
+        && required.subject.matches(kind_or_resource)
         && required.subresource == request.subresource()
         && webhook::operation_name(required.operation) == operation_name(&request.operation)
 }

@@ -20,7 +20,8 @@ pub(super) struct Webhook<'a> {
     pub conditions: Conditions,
     /// The API versions that the rules of plain settings need.
     pub versions: RuleVersions<'a>,
-    state: ClusterState<'a>,
+    /// What its lookups can find.
+    pub state: ClusterState<'a>,
 }
 
 impl<'a> Webhook<'a> {
@@ -36,7 +37,7 @@ impl<'a> Webhook<'a> {
         }
     }
 
-    /// Evaluates other settings in this policy's place, with its permission to look up objects.
+    /// Evaluates other settings than the policy's own, with its permission to look up objects.
     pub fn evaluate(
         &self,
         settings: &Settings,
@@ -62,9 +63,7 @@ impl<'a> Webhook<'a> {
             let (route, _) = routing::route(&request, installation, &no_conditions, self.state);
             return match route {
                 WebhookRoute::Sent(request) => vec![*request],
-                WebhookRoute::NotSent(_) | WebhookRoute::Denied(_) | WebhookRoute::TooCostly(_) => {
-                    Vec::new()
-                }
+                _ => Vec::new(),
             };
         }
         let rules_by_version = self.versions.rules_by_version(&request, catalog);

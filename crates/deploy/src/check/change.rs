@@ -8,6 +8,7 @@ use field_guard_manifests::notes::Notes;
 
 use crate::objects::{Identity, Object};
 
+/// An object that is written twice, with different content.
 #[derive(Debug, thiserror::Error)]
 #[error(
     "{object} is also at {first}, and the two differ; check one environment at a time, or leave one out with --exclude"
@@ -108,12 +109,8 @@ pub(super) fn between(
             None => ObjectChange::Create(new),
         });
     }
-    changes.extend(
-        unpaired
-            .into_iter()
-            .map(to_object)
-            .map(ObjectChange::Delete),
-    );
+    let deleted = unpaired.into_iter().map(to_object);
+    changes.extend(deleted.map(ObjectChange::Delete));
     note_missing_namespaces(&changes, notes);
     Ok(changes)
 }

@@ -2,37 +2,18 @@
 
 use std::path::PathBuf;
 
-use field_guard_analysis::policy::Policy;
 use field_guard_apiserver::kinds::Catalog;
 use field_guard_apiserver::server::InputHints;
 use field_guard_manifests::error::{Errors, Result};
-use field_guard_manifests::excludes::{Exclude, Excludes};
 use field_guard_manifests::input;
 use field_guard_manifests::notes::Notes;
 
 use super::kind_names;
+use super::options::DeploymentCheck;
 use crate::objects::{self, Inventory, Loader, Object};
 
-/// The inputs of a check. Each path is a file, a folder, or `-` for standard input.
-#[derive(Default)]
-pub struct InputFiles {
-    /// The objects before the change.
-    pub old: Option<PathBuf>,
-    /// The objects after the change.
-    pub new: Option<PathBuf>,
-    /// Other objects, which references and conditions can look up.
-    pub objects: Vec<PathBuf>,
-    /// The CustomResourceDefinitions that are installed.
-    pub crds: Vec<PathBuf>,
-    /// The parts of a folder of objects to skip.
-    pub excludes: Vec<Exclude>,
-    /// The namespace for objects that have none.
-    pub namespace: Option<String>,
-    /// Accept that `new` has no objects, so that everything in `old` is deleted.
-    pub allow_empty: bool,
-}
-
-/// An empty input is an error because a shell hides a failure inside `<(…)`, and leaves an empty file.
+/// An input with no objects. That is an error because a shell hides a failure inside `<(…)`, and
+/// leaves an empty file.
 #[derive(Debug, thiserror::Error)]
 enum EmptyInput {
     #[error(
@@ -45,8 +26,10 @@ enum EmptyInput {
     New,
 }
 
-/// The objects in [`InputFiles`].
+/// The kinds and objects in the files of a check.
 pub(super) struct Inputs {
+    /// The built-in kinds, and those of the given CRDs.
+    pub catalog: Catalog,
     /// The objects before the change.
     pub old: Vec<Object>,
     /// The objects after the change.
@@ -56,31 +39,30 @@ pub(super) struct Inputs {
 }
 
 impl Inputs {
-    /// Loads all objects. An error lists every bad file. `default_namespace` applies unless `files`
-    /// has a namespace.
+    /// Loads all CRDs and objects. An error lists every bad file. `default_namespace` applies unless
+    /// the check has a namespace.
     pub fn load(
-        files: &InputFiles,
+        check: &DeploymentCheck,
         default_namespace: Option<&str>,
-        policies: &[Policy],
-        catalog: &Catalog,
         notes: &mut Notes,
     ) -> Result<Inputs> {
+        let files = &check.files;
+        let catalog = Catalog::load(&files.crds)?;
         let mut loader = Loader {
-            catalog,
+            catalog: &catalog,
             namespace: files.namespace.as_deref().or(default_namespace),
             notes,
         };
-        let excludes = Excludes(&files.excludes);
         let mut errors = Errors::default();
         let mut load = |paths: &[PathBuf]| {
-            let loaded = loader.load_except(paths, &excludes);
+            let loaded = loader.load(paths, &files.excludes);
             errors.ok_or_collect(loaded).unwrap_or_default()
         };
         let mut old = load(files.old.as_slice());
         let mut new = load(files.new.as_slice());
         let mut others = load(&files.objects);
         let all = old.iter().chain(&new).chain(&others);
-        errors.ok_or_collect(kind_names::check(all, policies, catalog, notes));
+        errors.ok_or_collect(kind_names::check(all, &check.policies, &catalog, notes));
         errors.into_result()?;
 
         if new.is_empty() && !files.allow_empty {
@@ -94,7 +76,12 @@ impl Inputs {
             }
         }
         objects::infer_namespaces(old.iter_mut().chain(&mut new).chain(&mut others));
-        Ok(Inputs { old, new, others })
+        Ok(Inputs {
+            catalog,
+            old,
+            new,
+            others,
+        })
     }
 
     /// The objects that lookups find offline. A Namespace that the change deletes is among them,

@@ -1,6 +1,8 @@
 //! Checks changes without a cluster.
 
-use field_guard_analysis::policy::{self, Policy};
+use std::path::Path;
+
+use field_guard_analysis::{policy, rule_facts};
 use field_guard_apiserver::kinds::{Catalog, Kind};
 use field_guard_apiserver::predict::Update;
 use field_guard_apiserver::request::{AdmissionRequest, Operation, RequestExt};
@@ -9,9 +11,10 @@ use field_guard_manifests::error::Result;
 use field_guard_manifests::notes::Notes;
 use serde_json::Value;
 
-use super::change::{ChangeLocation, ObjectChange};
-use super::options::CheckOptions;
-use super::ownership::OwnershipRules;
+use super::change::{self, ChangeLocation, ObjectChange};
+use super::inputs::Inputs;
+use super::options::DeploymentCheck;
+use super::ownership::note_missing_owners;
 use super::recorded;
 use super::replacement::{self, ReplaceStep};
 use super::sender::{Sender, WriteTarget};
@@ -20,64 +23,95 @@ use crate::objects::{Inventory, Object};
 use crate::result::AdmissionResult;
 use crate::{request, tools};
 
-/// Sends the requests for each change, and reports their results in order.
-pub(super) fn run(
-    changes: Vec<ObjectChange>,
-    policies: &[Policy],
-    options: &CheckOptions,
-    catalog: &Catalog,
-    inventory: &Inventory,
-    notes: &mut Notes,
-    report: &mut dyn FnMut(AdmissionResult, &ChangeLocation),
-) -> Result<()> {
-    let server = ServerRules::new(catalog, policy::redactions(policies))?;
-    let username = options.user.as_deref().unwrap_or_default();
-    let checker = OfflineChecker {
-        sender: Sender {
-            admission: Admission::new(policies, &server, catalog, inventory),
-            catalog,
-            user: request::user_info(username, &options.groups),
-            dry_run: options.dry_run == Some(true),
-            field_manager: None,
-        },
-        validation: if options.server_rules || policies.is_empty() {
-            Validation::PoliciesAndServer
-        } else {
-            Validation::Policies
-        },
-        options,
-        has_policies: !policies.is_empty(),
-    };
-    let ownership_rules = OwnershipRules::new(policies);
-    for change in changes {
-        let change = change.unpacked();
-        for mut result in checker.check(&change)? {
-            if let ObjectChange::Update { old, new } = &change {
-                ownership_rules.note_missing_owners(old, new, &mut result, notes);
-            }
-            report(result, &change.location());
-        }
+impl DeploymentCheck {
+    /// Checks the change from `files.old` to `files.new`, without a cluster.
+    pub fn run_offline(
+        &self,
+        notes: &mut Notes,
+        on_result: impl FnMut(AdmissionResult, &ChangeLocation),
+    ) -> Result<()> {
+        let inputs = Inputs::load(self, None, notes)?;
+        let inventory = inputs.inventory();
+        let changes = change::between(inputs.old, inputs.new, notes)?;
+        self.run_changes(changes, &inputs.catalog, &inventory, notes, on_result)
     }
-    Ok(())
+
+    /// Checks the recorded AdmissionReviews in a file, without a cluster.
+    pub fn run_recorded(
+        &self,
+        reviews: &Path,
+        notes: &mut Notes,
+        on_result: impl FnMut(AdmissionResult, &ChangeLocation),
+    ) -> Result<()> {
+        let inputs = Inputs::load(self, None, notes)?;
+        let (changes, inventory) = (recorded::read(reviews)?, inputs.inventory());
+        self.run_changes(changes, &inputs.catalog, &inventory, notes, on_result)
+    }
+
+    /// Sends the requests for each change, and reports their results in order.
+    fn run_changes(
+        &self,
+        changes: Vec<ObjectChange>,
+        catalog: &Catalog,
+        inventory: &Inventory,
+        notes: &mut Notes,
+        mut on_result: impl FnMut(AdmissionResult, &ChangeLocation),
+    ) -> Result<()> {
+        let (policies, options) = (&self.policies, &self.options);
+        let server = ServerRules::new(catalog, policy::redactions(policies))?;
+        let username = options.user.as_deref().unwrap_or_default();
+        let checker = OfflineChecker {
+            sender: Sender {
+                admission: Admission::new(policies, &server, catalog, inventory),
+                catalog,
+                user: request::user_info(username, &options.groups),
+                dry_run: options.dry_run == Some(true),
+                field_manager: None,
+            },
+            validation: if options.server_rules || policies.is_empty() {
+                Validation::PoliciesAndServer
+            } else {
+                Validation::Policies
+            },
+            check: self,
+        };
+        let ownership_rules: Vec<_> = policies
+            .iter()
+            .flat_map(|policy| rule_facts::ownership_rules(&policy.settings))
+            .collect();
+        for change in changes {
+            let change = change.unpacked();
+            for mut result in checker.check(&change)? {
+                if let ObjectChange::Update { old, new } = &change {
+                    note_missing_owners(&ownership_rules, old, new, &mut result, notes);
+                }
+                result.resolve_inconclusive(options.allow_inconclusive);
+                on_result(result, &change.location());
+            }
+        }
+        Ok(())
+    }
 }
 
+/// Works out the requests for a change from the files alone.
 struct OfflineChecker<'a> {
     sender: Sender<'a>,
     validation: Validation,
-    options: &'a CheckOptions,
-    has_policies: bool,
+    check: &'a DeploymentCheck,
 }
 
 impl OfflineChecker<'_> {
+    /// The results of the requests that one change would make.
     fn check(&self, change: &ObjectChange) -> Result<Vec<AdmissionResult>> {
         let result = match change {
             ObjectChange::Create(new) => self.create(new),
             ObjectChange::Update { old, new } => return self.update_or_replace(old, new),
             ObjectChange::Delete(old) => self.delete(old),
             ObjectChange::Recorded(document) => {
-                let is_evaluated =
-                    |request: &_| self.has_policies || self.has_built_in_rules(request);
-                let mut request = recorded::parse(document, self.options, is_evaluated)?;
+                let is_evaluated = |request: &_| {
+                    !self.check.policies.is_empty() || self.has_built_in_rules(request)
+                };
+                let mut request = recorded::parse(document, &self.check.options, is_evaluated)?;
                 let admission = &self.sender.admission;
                 admission.admit(&mut request, None, &document.origin, self.validation)
             }
@@ -87,16 +121,14 @@ impl OfflineChecker<'_> {
 
     /// Whether Kubernetes' own rules, which are settings too, apply to a request.
     fn has_built_in_rules(&self, request: &AdmissionRequest) -> bool {
-        let gvk = &request.kind;
-        let kind = self
-            .sender
-            .catalog
-            .version(&gvk.group, &gvk.version, &gvk.kind);
+        let (gvk, catalog) = (&request.kind, self.sender.catalog);
+        let kind = catalog.version(&gvk.group, &gvk.version, &gvk.kind);
         request.operation == Operation::Update
             && request.subresource().is_empty()
             && kind.is_some_and(Kind::is_built_in)
     }
 
+    /// The result of an update, or the results of a replacement if the object's annotations ask for one.
     fn update_or_replace(&self, old: &Object, new: &Object) -> Result<Vec<AdmissionResult>> {
         let metadata = |object: &Object| match object.document.get("metadata") {
             Some(metadata) => metadata.tree.to_json(),
@@ -132,27 +164,20 @@ impl OfflineChecker<'_> {
         new: &Object,
         validation: Validation,
     ) -> Result<AdmissionResult> {
-        let target = WriteTarget {
-            object: new,
-            plural: None,
-            is_encrypted: old.is_encrypted() || new.is_encrypted(),
-        };
+        let mut target = WriteTarget::of(new);
+        target.is_encrypted |= old.is_encrypted();
         let written = Update {
             stored: old.to_json(),
             incoming: new.to_json(),
         };
-        let (result, _) = self.sender.update(target, written, validation)?;
-        Ok(result)
+        Ok(self.sender.update(target, written, validation)?.0)
     }
 
     fn send(&self, object: &Object, stored: Value, incoming: Value) -> Result<AdmissionResult> {
-        let target = WriteTarget {
-            object,
-            plural: None,
-            is_encrypted: object.is_encrypted(),
-        };
-        let mut request = self.sender.request(target, stored, incoming);
-        self.sender
-            .send(target, &mut request, None, self.validation)
+        let (target, validation) = (WriteTarget::of(object), self.validation);
+        let (result, _) = self
+            .sender
+            .send(target, stored, incoming, None, validation)?;
+        Ok(result)
     }
 }

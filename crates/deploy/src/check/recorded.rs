@@ -27,6 +27,7 @@ const STRING_FIELDS: [&[&str]; 10] = [
     &["namespace"],
 ];
 
+/// A file or a document that has no request.
 #[derive(Debug, thiserror::Error)]
 #[error("not an AdmissionReview with a request")]
 struct NotAReview;
@@ -79,6 +80,7 @@ pub(super) fn parse(
     Ok(request)
 }
 
+/// Fails on the first field that a policy reads and that has the wrong type.
 fn check_types(request: &Value) -> std::result::Result<(), PayloadError> {
     let check = |path: &'static [&str], expected, has_type: fn(&Value) -> bool| {
         let value = path.iter().fold(request, |parent, key| &parent[key]);

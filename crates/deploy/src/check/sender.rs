@@ -38,25 +38,34 @@ pub(super) struct WriteTarget<'a> {
     pub is_encrypted: bool,
 }
 
+impl<'a> WriteTarget<'a> {
+    /// The target that a manifest describes by itself.
+    pub fn of(object: &'a Object) -> Self {
+        WriteTarget {
+            object,
+            plural: None,
+            is_encrypted: object.is_encrypted(),
+        }
+    }
+}
+
 impl Sender<'_> {
-    /// The request for a write whose objects are already as the API server would store them.
-    pub fn request(
+    /// Sends a write whose objects are already as the API server would store them: see
+    /// [`Admission::admit`]. Also returns the request, as it is after any revert.
+    pub fn send(
         &self,
         target: WriteTarget<'_>,
         stored: Value,
         incoming: Value,
-    ) -> AdmissionRequest {
-        let mut request = request::for_write(target.object, stored, incoming, self.catalog);
-        request.user_info = self.user.clone();
-        request.dry_run = self.dry_run;
-        if let Some(manager) = self.field_manager {
-            request::set_field_manager(&mut request, manager);
-        }
-        if let Some(plural) = target.plural {
-            let kind = &request.kind;
-            request.resource = GroupVersionResource::gvr(&kind.group, &kind.version, plural);
-        }
-        request
+        after_mutation: Option<AfterMutation>,
+        validation: Validation,
+    ) -> Result<(AdmissionResult, AdmissionRequest)> {
+        let mut request = self.request(target, stored, incoming);
+        let origin = &target.object.document.origin;
+        let result = self
+            .admission
+            .admit(&mut request, after_mutation, origin, validation)?;
+        Ok((result, request))
     }
 
     /// Predicts what the API server makes of a manifest that is applied to a stored object, and sends
@@ -82,18 +91,28 @@ impl Sender<'_> {
             }
         }
 
-        let (mut request, storing) = self.update_request(target, written, &mut notes)?;
+        let (kind, origin) = (
+            target.object.kind_in(self.catalog),
+            &target.object.document.origin,
+        );
+        let predict_request = |written: Update, notes: &mut Vec<String>| -> Result<_> {
+            let after_mutation = AfterMutation::of(&written, kind);
+            let Update { stored, incoming } = predict::updated(written, kind, notes)?;
+            Ok((self.request(target, stored, incoming), Some(after_mutation)))
+        };
+        let admission = &self.admission;
+        let (mut request, after_mutation) = predict_request(written, &mut notes)?;
         let mut inconclusive = Vec::new();
         if let Some(stored) = stored_in_other_version {
-            inconclusive.extend(self.admission.check_stored_version(&request, stored));
+            inconclusive.extend(admission.check_stored_version(&request, stored));
         }
         if !are_owners_known {
-            inconclusive.extend(self.admission.check_unknown_owners(&request));
+            inconclusive.extend(admission.check_unknown_owners(&request));
         }
-        let mut result = self.send(target, &mut request, Some(storing), validation)?;
+        let mut result = admission.admit(&mut request, after_mutation, origin, validation)?;
         if let Some(original) = with_changed_ciphertexts {
-            let (mut request, storing) = self.update_request(target, original, &mut Vec::new())?;
-            let if_changed = self.send(target, &mut request, Some(storing), validation)?;
+            let (mut request, after_mutation) = predict_request(original, &mut Vec::new())?;
+            let if_changed = admission.admit(&mut request, after_mutation, origin, validation)?;
             inconclusive.extend(guarded_ciphertext(&result, &if_changed));
         }
         result.inconclusive.extend(inconclusive);
@@ -101,28 +120,19 @@ impl Sender<'_> {
         Ok((result, request))
     }
 
-    /// Sends a request through admission: see [`Admission::admit`].
-    pub fn send(
-        &self,
-        target: WriteTarget<'_>,
-        request: &mut AdmissionRequest,
-        storing: Option<AfterMutation>,
-        validation: Validation,
-    ) -> Result<AdmissionResult> {
-        let origin = &target.object.document.origin;
-        self.admission.admit(request, storing, origin, validation)
-    }
-
-    fn update_request(
-        &self,
-        target: WriteTarget<'_>,
-        written: Update,
-        notes: &mut Vec<String>,
-    ) -> Result<(AdmissionRequest, AfterMutation)> {
-        let kind = target.object.kind_in(self.catalog);
-        let storing = AfterMutation::of(&written, kind);
-        let Update { stored, incoming } = predict::updated(written, kind, notes)?;
-        Ok((self.request(target, stored, incoming), storing))
+    /// The request for a write, as this client makes it.
+    fn request(&self, target: WriteTarget<'_>, stored: Value, incoming: Value) -> AdmissionRequest {
+        let mut request = request::for_write(target.object, stored, incoming, self.catalog);
+        request.user_info = self.user.clone();
+        request.dry_run = self.dry_run;
+        if let Some(manager) = self.field_manager {
+            request::set_field_manager(&mut request, manager);
+        }
+        if let Some(plural) = target.plural {
+            let kind = &request.kind;
+            request.resource = GroupVersionResource::gvr(&kind.group, &kind.version, plural);
+        }
+        request
     }
 }
 

@@ -34,7 +34,8 @@ pub(super) fn reason_to_skip(
     }
 }
 
-/// Other tools' files may have `metadata`, or an `apiVersion` and a `kind`, but seldom all three.
+/// Whether a document is meant to be an object. Other tools' files may have `metadata`, or an
+/// `apiVersion` and a `kind`, but seldom all three.
 fn looks_like_object(document: &Document, catalog: &Catalog) -> bool {
     let has = |key| document.get(key).is_some();
     if has("metadata") {

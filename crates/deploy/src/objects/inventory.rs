@@ -73,6 +73,7 @@ impl Inventory {
             .ok_or(LookupError::NoSuchObject)
     }
 
+    /// Whether a kind is namespaced. An unknown kind is if any of its objects has a namespace.
     fn is_namespaced(&self, group: &str, kind: &str, catalog: &Catalog) -> bool {
         match catalog.find(group, kind) {
             Some(known) => known.is_namespaced,
@@ -106,7 +107,7 @@ impl Inventory {
         found.ok().map(Rc::unwrap_or_clone)
     }
 
-    /// The object stays packed, since most lookups only ask whether it exists.
+    /// The object with this identity. It stays packed, since most lookups only ask whether it exists.
     fn get(&self, group: &str, kind: &str, namespace: &str, name: &str) -> Option<Object> {
         let key = [group, kind, namespace].map(str::to_owned);
         let document = self.collections.get(&key)?.get(name)?.clone();

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use field_guard_apiserver::kinds::Catalog;
 use field_guard_manifests::error::{Errors, Result};
-use field_guard_manifests::excludes::Excludes;
+use field_guard_manifests::excludes::{Exclude, Excludes};
 use field_guard_manifests::input::{self, Document};
 use field_guard_manifests::notes::Notes;
 use field_guard_manifests::search;
@@ -41,38 +41,22 @@ pub struct Loader<'a> {
 }
 
 impl Loader<'_> {
-    /// Loads the objects in files and folders. They are packed: see [`Object::unpacked`]. An error
-    /// lists every file that could not be loaded.
-    pub fn load<'p>(
-        &mut self,
-        paths: impl IntoIterator<Item = &'p PathBuf>,
-    ) -> Result<Vec<Object>> {
-        self.load_except(paths, &Excludes::default())
-    }
-
-    /// Like [`Loader::load`], but skips the excluded parts of a folder.
-    pub(crate) fn load_except<'p>(
-        &mut self,
-        paths: impl IntoIterator<Item = &'p PathBuf>,
-        excludes: &Excludes<'_>,
-    ) -> Result<Vec<Object>> {
+    /// Loads the objects in files and folders, except the excluded parts of a folder. They are
+    /// packed: see [`Object::unpacked`]. An error lists every file that could not be loaded.
+    pub fn load(&mut self, paths: &[PathBuf], excludes: &[Exclude]) -> Result<Vec<Object>> {
         let mut objects = Vec::new();
         let mut errors = Errors::default();
         for path in paths {
             let count_before = objects.len();
             let mut partly_checked = PartlyChecked::default();
-            let found = search::manifests(path, excludes, &mut errors);
+            let found = search::manifests(path, &Excludes(excludes), &mut errors);
             for note in found.notes {
                 self.notes.note(note);
             }
             for file in found.files {
                 let in_folder = file != *path;
-                errors.ok_or_collect(self.load_file(
-                    &file,
-                    in_folder,
-                    &mut partly_checked,
-                    &mut objects,
-                ));
+                let loaded = self.load_file(&file, in_folder, &mut partly_checked, &mut objects);
+                errors.ok_or_collect(loaded);
             }
             partly_checked.report(self.notes);
             if objects.len() == count_before {
@@ -85,6 +69,7 @@ impl Loader<'_> {
         Ok(objects)
     }
 
+    /// Appends the objects of one file, with a note for each run of documents that is skipped.
     fn load_file(
         &mut self,
         file: &Path,
@@ -126,6 +111,7 @@ impl Loader<'_> {
         Ok(Object { identity, document })
     }
 
+    /// Validates an object's type and name, and works out its namespace.
     fn identify(&self, document: &Document) -> Result<Identity> {
         let api_version = string_at(document, &["apiVersion"])?;
         let kind = string_at(document, &["kind"])?;
@@ -136,11 +122,8 @@ impl Loader<'_> {
 
         let group = split_api_version(&api_version).0.to_owned();
         let written_namespace = string_at(document, &["metadata", "namespace"])?;
-        let is_namespaced = self
-            .catalog
-            .find(&group, &kind)
-            .map(|kind| kind.is_namespaced);
-        let namespace = match is_namespaced {
+        let known = self.catalog.find(&group, &kind);
+        let namespace = match known.map(|kind| kind.is_namespaced) {
             Some(false) => String::new(),
             _ if !written_namespace.is_empty() => written_namespace,
             Some(true) => self.namespace.unwrap_or(DEFAULT_NAMESPACE).to_owned(),
@@ -160,21 +143,22 @@ fn string_at(document: &Document, path: &[&str]) -> Result<String> {
     let Some(value) = document.at(path).filter(|value| !value.tree.is_null()) else {
         return Ok(String::new());
     };
-    match value.tree.text() {
-        Some(string) => Ok(string.to_owned()),
-        None => Err(value
+    let not_a_string = || {
+        value
             .origin
-            .error(ObjectError::MissingField(path.join(".")))),
-    }
+            .error(ObjectError::MissingField(path.join(".")))
+    };
+    Ok(value.tree.text().ok_or_else(not_a_string)?.to_owned())
 }
 
+/// Fails if an object's type is missing or malformed, or if it has no name.
 fn validate(api_version: &str, kind: &str, has_name: bool) -> std::result::Result<(), ObjectError> {
     let is_label = |label: &str| {
         let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'-';
         !label.is_empty() && label.bytes().all(is_allowed)
     };
     let missing = |field: &str| Err(ObjectError::MissingField(field.to_owned()));
-    let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
+    let (group, version) = split_api_version(api_version);
     if api_version.is_empty() {
         missing("apiVersion")
     } else if kind.is_empty() {

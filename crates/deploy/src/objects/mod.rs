@@ -9,4 +9,4 @@ pub(crate) mod sops;
 pub(crate) use inventory::ClusterReader;
 pub use inventory::Inventory;
 pub use loader::{Loader, infer_namespaces};
-pub use object::{Identity, Object};
+pub use object::{Identity, Object, qualified_kind};

@@ -6,7 +6,7 @@ use field_guard_apiserver::kinds::{Catalog, Kind};
 use field_guard_apiserver::predict;
 use field_guard_manifests::error::Result;
 use field_guard_manifests::input::Document;
-use field_guard_policy::names::split_api_version;
+use field_guard_policy::names::{is_its_own_namespace, split_api_version};
 use kube_core::GroupVersion;
 use serde_json::Value;
 
@@ -28,7 +28,7 @@ pub struct Identity {
 impl Identity {
     /// Whether the object is a Namespace.
     pub(crate) fn is_namespace(&self) -> bool {
-        self.group.is_empty() && self.kind == "Namespace"
+        is_its_own_namespace(&self.group, &self.kind)
     }
 
     /// Whether the object is a CustomResourceDefinition.
@@ -41,6 +41,14 @@ impl fmt::Display for Identity {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let slash = if self.namespace.is_empty() { "" } else { "/" };
         write!(f, "{} {}{slash}{}", self.kind, self.namespace, self.name)
+    }
+}
+
+/// A kind with its group, as kubectl writes it: `Deployment.apps`, or `Pod`.
+pub fn qualified_kind(group: &str, kind: &str) -> String {
+    match group {
+        "" => kind.to_owned(),
+        _ => format!("{kind}.{group}"),
     }
 }
 

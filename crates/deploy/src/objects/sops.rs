@@ -6,6 +6,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use field_guard_apiserver::predict::Update;
 use field_guard_manifests::input::Document;
+use field_guard_policy::path::print::is_plain_key;
 use field_guard_policy::quote::quoted;
 use serde_json::Value;
 
@@ -30,6 +31,7 @@ pub(super) fn has_encrypted_identity(document: &Document) -> bool {
     is_encrypted(document) && values.any(|value| value.tree.scalar().is_some_and(is_ciphertext))
 }
 
+/// Whether a value is one that SOPS has encrypted.
 fn is_ciphertext(value: &Value) -> bool {
     let string = value.as_str().unwrap_or_default();
     string.starts_with("ENC[") && string.ends_with(']')
@@ -45,11 +47,8 @@ pub(super) fn strip_metadata(object: &mut Value) {
 
 fn strip_comments(value: &mut Value) {
     let is_comment = |item: &Value| {
-        is_ciphertext(item)
-            && item
-                .as_str()
-                .unwrap_or_default()
-                .ends_with(",type:comment]")
+        let text = item.as_str().unwrap_or_default();
+        is_ciphertext(item) && text.ends_with(",type:comment]")
     };
     match value {
         Value::Array(items) => {
@@ -150,9 +149,9 @@ fn pair_items(stored: &[Value], incoming: &[Value]) -> Vec<Option<usize>> {
     incoming.iter().enumerate().map(stored_index).collect()
 }
 
+/// The path of a key in the map at `parent`.
 fn child_path(parent: &str, key: &str) -> String {
-    let is_plain = |character: char| character.is_ascii_alphanumeric() || "-_".contains(character);
-    if key.is_empty() || !key.chars().all(is_plain) {
+    if !is_plain_key(key) {
         format!("{parent}[{}]", quoted(key))
     } else if parent.is_empty() {
         key.to_owned()

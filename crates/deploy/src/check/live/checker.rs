@@ -45,6 +45,7 @@ impl LiveChecker<'_> {
         })
     }
 
+    /// The result of applying the manifest.
     fn apply(&self, run: &DryRun) -> Result<AdmissionResult> {
         let Some(response) = &run.apply else {
             let reason = if run.object.is_encrypted() {
@@ -194,7 +195,7 @@ impl LiveChecker<'_> {
             return Ok(result);
         };
         if let Err(refusal) = &response.outcome
-            && !refusal.is_caused_by_its_namesake()
+            && !refusal.may_be_due_to_existing_object()
         {
             match self.pending.explain(refusal, &run.object) {
                 Some(reason) => result.add_note(offline_note(&reason)),
@@ -221,42 +222,42 @@ impl LiveChecker<'_> {
         let mut notes = Vec::new();
         let kind = run.object.kind_in(self.sender.catalog);
         let incoming = predict::created(incoming, kind, &mut notes)?;
-        let mut request = self.sender.request(target(run), Value::Null, incoming);
-        let mut result = self.admit(run, &mut request, validation)?;
+        let (mut result, request) = self.admit(run, Value::Null, incoming, validation)?;
         result.notes.splice(..0, notes);
         Ok((result, request))
     }
 
     /// Sends objects that come from the cluster through the policies.
     fn send(&self, run: &DryRun, stored: Value, incoming: Value) -> Result<AdmissionResult> {
-        let mut request = self.sender.request(target(run), stored, incoming);
-        self.admit(run, &mut request, Validation::Policies)
+        Ok(self.admit(run, stored, incoming, Validation::Policies)?.0)
     }
 
+    /// Like [`Sender::send`], for the object of a dry run.
     fn admit(
         &self,
         run: &DryRun,
-        request: &mut AdmissionRequest,
+        stored: Value,
+        incoming: Value,
         validation: Validation,
-    ) -> Result<AdmissionResult> {
-        let storing = Some(AfterMutation::default());
-        let mut result = self
-            .sender
-            .send(target(run), request, storing, validation)?;
+    ) -> Result<(AdmissionResult, AdmissionRequest)> {
+        let after_mutation = Some(AfterMutation::default());
+        let (mut result, request) =
+            self.sender
+                .send(target(run), stored, incoming, after_mutation, validation)?;
         // A name that the API server generated would differ from run to run.
         if run.object.identity.name.is_empty() {
             let prefix = request.object()["metadata"]["generateName"].as_str();
             result.name = prefix.unwrap_or_default().to_owned();
         }
-        Ok(result)
+        Ok((result, request))
     }
 }
 
+/// The object of a dry run, with the plural that the cluster has confirmed.
 fn target(run: &DryRun) -> WriteTarget<'_> {
     WriteTarget {
-        object: &run.object,
         plural: run.resource.as_ref().map(|resource| &*resource.plural),
-        is_encrypted: run.object.is_encrypted(),
+        ..WriteTarget::of(&run.object)
     }
 }
 

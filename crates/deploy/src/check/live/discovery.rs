@@ -7,8 +7,10 @@ use field_guard_apiserver::kinds::Catalog;
 use field_guard_client::Cluster;
 use field_guard_manifests::error::Result;
 
+use crate::check::inputs::Inputs;
 use crate::objects::{Identity, Object};
 
+/// A kind that neither the cluster nor the deployment defines.
 #[derive(Debug, thiserror::Error)]
 #[error("the cluster serves no {kind} in {api_version}, and no CRD that was given defines one")]
 struct NotServed {
@@ -22,14 +24,10 @@ pub(super) async fn resource_of(object: &Object, cluster: &Cluster) -> Result<Op
     cluster.resource(&api_version, &object.identity.kind).await
 }
 
-/// Adds the CRDs of the `new` objects' kinds to the catalog, and clears the namespace of every
+/// Adds the CRDs of the new objects' kinds to the catalog, and clears the namespace of every
 /// object whose kind turns out to be cluster-scoped.
-pub(super) fn discover_kinds(
-    cluster: &Cluster,
-    new: &mut [Object],
-    others: &mut [Object],
-    catalog: &mut Catalog,
-) -> Result<()> {
+pub(super) fn discover_kinds(cluster: &Cluster, inputs: &mut Inputs) -> Result<()> {
+    let (catalog, new) = (&mut inputs.catalog, &mut inputs.new);
     for crd in new.iter().filter(|object| object.identity.is_crd()) {
         // If the CRD is malformed, its dry run gives a better message than this error would.
         let _ = catalog.add_unless_known(&crd.to_json(), &crd.document.origin);
@@ -60,7 +58,7 @@ pub(super) fn discover_kinds(
             missing_crds.insert((group.clone(), kind.clone()), resource);
         }
     }
-    for object in others {
+    for object in &mut inputs.others {
         let resource = cluster.wait_for(resource_of(object, cluster))?;
         set_scope(object, resource.as_ref(), catalog);
     }
@@ -74,6 +72,7 @@ pub(super) fn discover_kinds(
     Ok(())
 }
 
+/// Clears an object's namespace if its kind is cluster-scoped.
 fn set_scope(object: &mut Object, resource: Option<&Resource>, catalog: &Catalog) {
     let is_namespaced = match resource {
         Some(resource) => resource.is_namespaced,

@@ -53,9 +53,7 @@ impl DryRun {
             replacement: None,
             recreate: None,
         };
-        let Identity {
-            namespace, name, ..
-        } = &run.object.identity;
+        let (namespace, name) = (&run.object.identity.namespace, &run.object.identity.name);
         // The API server would mistake ciphertexts for the real values.
         let Some(resource) = run.resource.as_ref().filter(|_| !run.object.is_encrypted()) else {
             run.stored = match &run.resource {
@@ -96,6 +94,7 @@ impl DryRun {
         Ok(run)
     }
 
+    /// How the tool would replace the stored object, if the annotations ask for that.
     fn requested_replacement(&self, manifest: &Value) -> Option<Replacement> {
         tools::replacement(&manifest["metadata"], &self.stored.as_ref()?["metadata"])
     }
@@ -165,6 +164,7 @@ async fn apply(
     Ok((applied, false))
 }
 
+/// A copy of an object without the metadata that the API server writes.
 fn without_system_metadata(object: &Value) -> Value {
     let mut object = object.clone();
     if let Some(metadata) = object["metadata"].as_object_mut() {
@@ -180,13 +180,11 @@ async fn get_in_any_version(
     cluster: &Cluster,
     catalog: &Catalog,
 ) -> Result<Option<Value>> {
-    let is_its_kind = |kind: &&Kind| kind.group == object.group && kind.name == object.kind;
-    for kind in catalog.all().filter(is_its_kind) {
+    for kind in catalog.versions(&object.group, &object.kind) {
         let api_version = GroupVersion::gv(&kind.group, &kind.version).api_version();
         if let Some(resource) = cluster.resource(&api_version, &kind.name).await? {
-            return cluster
-                .get(&resource, &object.namespace, &object.name)
-                .await;
+            let (namespace, name) = (&object.namespace, &object.name);
+            return cluster.get(&resource, namespace, name).await;
         }
     }
     Ok(None)

@@ -12,6 +12,7 @@ use serde_json::Value;
 use super::dry_run::DryRun;
 use crate::objects::{ClusterReader, Identity};
 
+/// The answer to one lookup.
 type LookupResult = std::result::Result<Rc<Value>, LookupError>;
 
 /// The cluster's objects as they would be after the deployment. Each is read at most once.
@@ -50,6 +51,7 @@ impl LiveObjects {
         self.error.take().map_or(Ok(()), Err)
     }
 
+    /// Answers a lookup. The outer error means that the cluster could not be asked.
     fn read(
         &self,
         api_version: &str,

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use crate::tools::{self, kubectl};
 
+/// An object's `managedFields`, which count as empty if they are malformed.
 fn managed_fields(object: &Value) -> ManagedFields {
     ManagedFields::of(object).unwrap_or_default()
 }

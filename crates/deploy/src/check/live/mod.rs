@@ -14,8 +14,7 @@ use std::rc::Rc;
 
 use checker::LiveChecker;
 use dry_run::DryRun;
-use field_guard_analysis::policy::{self, Policy};
-use field_guard_apiserver::kinds::Catalog;
+use field_guard_analysis::policy;
 use field_guard_apiserver::request::read_user_info;
 use field_guard_apiserver::server::{InputHints, ServerRules};
 use field_guard_client::Cluster;
@@ -27,7 +26,7 @@ use pending::PendingDependencies;
 
 use super::change::{self, ChangeLocation};
 use super::inputs::Inputs;
-use super::options::CheckOptions;
+use super::options::{CheckOptions, DeploymentCheck};
 use super::sender::Sender;
 use crate::admission::Admission;
 use crate::objects::Inventory;
@@ -35,65 +34,68 @@ use crate::request;
 use crate::result::AdmissionResult;
 use crate::tools::kubectl;
 
-/// Dry-runs each new object, sends the result through the policies, and reports the results in order.
-pub(super) fn run(
-    mut inputs: Inputs,
-    policies: &[Policy],
-    options: &CheckOptions,
-    mut catalog: Catalog,
-    mut cluster: Cluster,
-    notes: &mut Notes,
-    report: &mut dyn FnMut(AdmissionResult, &ChangeLocation),
-) -> Result<()> {
-    let redactions = policy::redactions(policies);
-    cluster.redactions = redactions.to_vec();
-    let cluster = Rc::new(cluster);
-    discovery::discover_kinds(&cluster, &mut inputs.new, &mut inputs.others, &mut catalog)?;
-    let new = change::deduplicate(inputs.new)?;
+impl DeploymentCheck {
+    /// Checks `files.new` against the objects in a cluster, by dry runs. Nothing is written.
+    pub fn run_live(
+        &self,
+        mut cluster: Cluster,
+        notes: &mut Notes,
+        mut on_result: impl FnMut(AdmissionResult, &ChangeLocation),
+    ) -> Result<()> {
+        let (policies, options) = (&self.policies, &self.options);
+        let mut inputs = Inputs::load(self, Some(&cluster.namespace), notes)?;
+        let redactions = policy::redactions(policies);
+        cluster.redactions = redactions.to_vec();
+        let cluster = Rc::new(cluster);
+        discovery::discover_kinds(&cluster, &mut inputs)?;
+        let catalog = &inputs.catalog;
+        let new = change::deduplicate(inputs.new)?;
 
-    // Only policies read the user, so without any the cluster is not asked.
-    let user = if policies.is_empty() {
-        request::user_info("", &[])
-    } else {
-        current_user(&cluster, options, notes)?
-    };
-    let manager = options.field_manager.as_deref();
-    let manager = manager.unwrap_or(kubectl::FIELD_MANAGER);
-    let dry_runs = cluster.for_each("Trying the change", new, async |object| {
-        DryRun::run(object, &cluster, &catalog, manager).await
-    })?;
-    note_unknown_manager(&dry_runs, manager, notes);
+        // Only policies read the user, so without any the cluster is not asked.
+        let user = if policies.is_empty() {
+            request::user_info("", &[])
+        } else {
+            current_user(&cluster, options, notes)?
+        };
+        let manager = options.field_manager.as_deref();
+        let manager = manager.unwrap_or(kubectl::FIELD_MANAGER);
+        let dry_runs = cluster.for_each("Trying the change", new, async |object| {
+            DryRun::run(object, &cluster, catalog, manager).await
+        })?;
+        note_unknown_manager(&dry_runs, manager, notes);
 
-    let live_objects = Rc::new(LiveObjects::new(cluster.clone(), &dry_runs));
-    let deployed = dry_runs.iter().map(|dry_run| &dry_run.object);
-    let from_files = inputs.others.iter().chain(deployed);
-    let from_files = from_files.filter(|object| !live_objects.has_dry_run(&object.identity));
-    let mut inventory = Inventory::new(from_files, InputHints::FLAGS);
-    inventory.cluster = Some(live_objects.clone());
+        let live_objects = Rc::new(LiveObjects::new(cluster.clone(), &dry_runs));
+        let deployed = dry_runs.iter().map(|dry_run| &dry_run.object);
+        let from_files = inputs.others.iter().chain(deployed);
+        let from_files = from_files.filter(|object| !live_objects.has_dry_run(&object.identity));
+        let mut inventory = Inventory::new(from_files, InputHints::FLAGS);
+        inventory.cluster = Some(live_objects.clone());
 
-    let server = ServerRules::new(&catalog, redactions)?;
-    let checker = LiveChecker {
-        sender: Sender {
-            admission: Admission::new(policies, &server, &catalog, &inventory),
-            catalog: &catalog,
-            user,
-            dry_run: options.dry_run == Some(true),
-            field_manager: Some(manager),
-        },
-        has_policies: !policies.is_empty(),
-        cluster: &cluster,
-        manager,
-        pending: PendingDependencies::new(&dry_runs, &inputs.others, &catalog),
-    };
-    for dry_run in &dry_runs {
-        let results = checker.check(dry_run)?;
-        live_objects.take_error()?;
-        let location = ChangeLocation::of_manifest(&dry_run.object);
-        for result in results {
-            report(result, &location);
+        let server = ServerRules::new(catalog, redactions)?;
+        let checker = LiveChecker {
+            sender: Sender {
+                admission: Admission::new(policies, &server, catalog, &inventory),
+                catalog,
+                user,
+                dry_run: options.dry_run == Some(true),
+                field_manager: Some(manager),
+            },
+            has_policies: !policies.is_empty(),
+            cluster: &cluster,
+            manager,
+            pending: PendingDependencies::new(&dry_runs, &inputs.others, catalog),
+        };
+        for dry_run in &dry_runs {
+            let results = checker.check(dry_run)?;
+            live_objects.take_error()?;
+            let location = ChangeLocation::of_manifest(&dry_run.object);
+            for mut result in results {
+                result.resolve_inconclusive(options.allow_inconclusive);
+                on_result(result, &location);
+            }
         }
+        Ok(())
     }
-    Ok(())
 }
 
 /// The `userInfo` of the requests.

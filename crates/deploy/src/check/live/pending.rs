@@ -55,6 +55,7 @@ impl<'a> PendingDependencies<'a> {
         self.changed_crds.contains(&(group, kind))
     }
 
+    /// The object that is yet to be created, and for lack of which `object` is refused.
     fn missing_object(&self, refusal: &Refusal, object: &Object) -> Option<&Identity> {
         let mut pending = self.to_be_created.iter().copied();
         if let Some(role) = missing_role(refusal, object) {
