@@ -146,16 +146,16 @@ impl OfflineChecker<'_> {
     }
 
     fn create(&self, new: &Object) -> Result<AdmissionResult> {
-        let mut notes = Vec::new();
-        let incoming = new.as_stored(self.sender.catalog, &mut notes)?;
-        let mut result = self.send(new, Value::Null, incoming)?;
-        result.notes.splice(..0, notes);
-        Ok(result)
+        let (target, manifest) = (WriteTarget::of(new), new.to_json());
+        let sent = self.sender.create(target, manifest, self.validation)?;
+        Ok(sent.result)
     }
 
     fn delete(&self, old: &Object) -> Result<AdmissionResult> {
-        let stored = old.as_stored(self.sender.catalog, &mut Vec::new())?;
-        self.send(old, stored, Value::Null)
+        let (sender, target) = (&self.sender, WriteTarget::of(old));
+        let stored = old.as_stored(sender.catalog, &mut Vec::new())?;
+        let sent = sender.send(target, stored, Value::Null, self.validation)?;
+        Ok(sent.result)
     }
 
     fn update(
@@ -170,14 +170,6 @@ impl OfflineChecker<'_> {
             stored: old.to_json(),
             incoming: new.to_json(),
         };
-        Ok(self.sender.update(target, written, validation)?.0)
-    }
-
-    fn send(&self, object: &Object, stored: Value, incoming: Value) -> Result<AdmissionResult> {
-        let (target, validation) = (WriteTarget::of(object), self.validation);
-        let (result, _) = self
-            .sender
-            .send(target, stored, incoming, None, validation)?;
-        Ok(result)
+        Ok(self.sender.update(target, written, validation)?.result)
     }
 }

@@ -49,33 +49,52 @@ impl<'a> WriteTarget<'a> {
     }
 }
 
+/// A request that has been through admission.
+pub(super) struct Sent {
+    /// The cluster's answer.
+    pub result: AdmissionResult,
+    /// The request, as it is after any revert.
+    pub request: AdmissionRequest,
+}
+
 impl Sender<'_> {
-    /// Sends a write whose objects are already as the API server would store them: see
-    /// [`Admission::admit`]. Also returns the request, as it is after any revert.
+    /// Sends a write whose objects are already as the API server would store them.
     pub fn send(
         &self,
         target: WriteTarget<'_>,
         stored: Value,
         incoming: Value,
-        after_mutation: Option<AfterMutation>,
         validation: Validation,
-    ) -> Result<(AdmissionResult, AdmissionRequest)> {
+    ) -> Result<Sent> {
         let mut request = self.request(target, stored, incoming);
-        let origin = &target.object.document.origin;
-        let result = self
-            .admission
-            .admit(&mut request, after_mutation, origin, validation)?;
-        Ok((result, request))
+        let (admission, origin) = (&self.admission, &target.object.document.origin);
+        let after_mutation = Some(AfterMutation::default());
+        let result = admission.admit(&mut request, after_mutation, origin, validation)?;
+        Ok(Sent { result, request })
+    }
+
+    /// Predicts what the API server makes of a manifest that is created, and sends the creation.
+    pub fn create(
+        &self,
+        target: WriteTarget<'_>,
+        manifest: Value,
+        validation: Validation,
+    ) -> Result<Sent> {
+        let mut notes = Vec::new();
+        let incoming = predict::created(manifest, target.object.kind_in(self.catalog), &mut notes)?;
+        let mut sent = self.send(target, Value::Null, incoming, validation)?;
+        sent.result.notes.splice(..0, notes);
+        Ok(sent)
     }
 
     /// Predicts what the API server makes of a manifest that is applied to a stored object, and sends
-    /// the update. Also returns the request, as it is after any revert.
+    /// the update.
     pub fn update(
         &self,
         target: WriteTarget<'_>,
         mut written: Update,
         validation: Validation,
-    ) -> Result<(AdmissionResult, AdmissionRequest)> {
+    ) -> Result<Sent> {
         let are_owners_known =
             has_managed_fields(&written.stored) && has_managed_fields(&written.incoming);
         let stored_in_other_version = (written.stored["apiVersion"]
@@ -91,16 +110,13 @@ impl Sender<'_> {
             }
         }
 
-        let (kind, origin) = (
-            target.object.kind_in(self.catalog),
-            &target.object.document.origin,
-        );
+        let kind = target.object.kind_in(self.catalog);
         let predict_request = |written: Update, notes: &mut Vec<String>| -> Result<_> {
             let after_mutation = AfterMutation::of(&written, kind);
             let Update { stored, incoming } = predict::updated(written, kind, notes)?;
             Ok((self.request(target, stored, incoming), Some(after_mutation)))
         };
-        let admission = &self.admission;
+        let (admission, origin) = (&self.admission, &target.object.document.origin);
         let (mut request, after_mutation) = predict_request(written, &mut notes)?;
         let mut inconclusive = Vec::new();
         if let Some(stored) = stored_in_other_version {
@@ -117,7 +133,7 @@ impl Sender<'_> {
         }
         result.inconclusive.extend(inconclusive);
         result.notes.splice(..0, notes);
-        Ok((result, request))
+        Ok(Sent { result, request })
     }
 
     /// The request for a write, as this client makes it.

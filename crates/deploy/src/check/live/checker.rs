@@ -1,7 +1,7 @@
 //! Turns each dry run into a result, and falls back to an offline prediction where it must.
 
 use field_guard_apiserver::kinds::Kind;
-use field_guard_apiserver::predict::{self, AfterMutation, Update};
+use field_guard_apiserver::predict::Update;
 use field_guard_apiserver::request::{AdmissionRequest, RequestExt};
 use field_guard_client::{Cluster, DryRunResponse, DryRunWrite, Refusal};
 use field_guard_manifests::error::Result;
@@ -14,7 +14,7 @@ use super::pending::{PendingDependencies, missing_role};
 use super::response::{add_refusal, add_warnings};
 use crate::admission::Validation;
 use crate::check::replacement::{self, ReplaceStep};
-use crate::check::sender::{Sender, WriteTarget};
+use crate::check::sender::{Sender, Sent, WriteTarget};
 use crate::result::{AdmissionDecision, AdmissionResult};
 
 /// Combines the cluster's dry runs with the verdicts of the policies under test.
@@ -109,7 +109,10 @@ impl LiveChecker<'_> {
         } else {
             Validation::Policies
         };
-        let (mut result, request) = self.predict(run, run.stored.as_ref(), merged, validation)?;
+        let Sent {
+            mut result,
+            request,
+        } = self.predict(run, merged, validation)?;
         let retry =
             if result.decision == AdmissionDecision::Revert && !refusal.is_against_the_schema {
                 self.retry_after_revert(run, &request)?
@@ -141,8 +144,8 @@ impl LiveChecker<'_> {
     /// Why a verdict on the merged manifest is inconclusive. A real apply may also remove fields or
     /// take them over, and the merge shows neither.
     fn hidden_by_merge(&self, run: &DryRun) -> Result<Vec<String>> {
-        let (stored, manifest) = (run.stored.as_ref(), run.object.to_json());
-        let (predicted, _) = self.predict(run, stored, manifest, Validation::Policies)?;
+        let manifest = run.object.to_json();
+        let predicted = self.predict(run, manifest, Validation::Policies)?.result;
         let mut reasons = Vec::new();
         if !predicted.inconclusive.is_empty() {
             reasons.push(
@@ -180,17 +183,17 @@ impl LiveChecker<'_> {
 
     /// The result of an apply that the cluster cannot try yet, for the given reason.
     fn offline(&self, run: &DryRun, reason: &str) -> Result<AdmissionResult> {
-        let (stored, manifest) = (run.stored.as_ref(), run.object.to_json());
-        let (mut result, _) = self.predict(run, stored, manifest, Validation::PoliciesAndServer)?;
-        result.notes.insert(0, offline_note(reason));
-        Ok(result)
+        let mut sent = self.predict(run, run.object.to_json(), Validation::PoliciesAndServer)?;
+        sent.result.notes.insert(0, offline_note(reason));
+        Ok(sent.result)
     }
 
     /// The result of creating a replacement for the stored object. The dry run is useful although the
     /// name is taken, since the API server validates the new object before it finds that out.
     fn recreate(&self, run: &DryRun) -> Result<AdmissionResult> {
-        let (mut result, _) =
-            self.predict(run, None, run.object.to_json(), Validation::Policies)?;
+        let (sender, manifest) = (&self.sender, run.object.to_json());
+        let sent = sender.create(target(run), manifest, Validation::Policies)?;
+        let mut result = sent.result;
         let Some(response) = &run.recreate else {
             return Ok(result);
         };
@@ -206,50 +209,26 @@ impl LiveChecker<'_> {
         Ok(result)
     }
 
-    /// Works out the incoming object offline, and sends the request. Also returns the request, as it
-    /// is after any revert.
-    fn predict(
-        &self,
-        run: &DryRun,
-        stored: Option<&Value>,
-        incoming: Value,
-        validation: Validation,
-    ) -> Result<(AdmissionResult, AdmissionRequest)> {
-        if let Some(stored) = stored.cloned() {
-            let written = Update { stored, incoming };
-            return self.sender.update(target(run), written, validation);
-        }
-        let mut notes = Vec::new();
-        let kind = run.object.kind_in(self.sender.catalog);
-        let incoming = predict::created(incoming, kind, &mut notes)?;
-        let (mut result, request) = self.admit(run, Value::Null, incoming, validation)?;
-        result.notes.splice(..0, notes);
-        Ok((result, request))
+    /// Works out offline what the API server makes of a manifest, and sends the request.
+    fn predict(&self, run: &DryRun, incoming: Value, validation: Validation) -> Result<Sent> {
+        let Some(stored) = run.stored.clone() else {
+            return self.sender.create(target(run), incoming, validation);
+        };
+        let written = Update { stored, incoming };
+        self.sender.update(target(run), written, validation)
     }
 
     /// Sends objects that come from the cluster through the policies.
     fn send(&self, run: &DryRun, stored: Value, incoming: Value) -> Result<AdmissionResult> {
-        Ok(self.admit(run, stored, incoming, Validation::Policies)?.0)
-    }
-
-    /// Like [`Sender::send`], for the object of a dry run.
-    fn admit(
-        &self,
-        run: &DryRun,
-        stored: Value,
-        incoming: Value,
-        validation: Validation,
-    ) -> Result<(AdmissionResult, AdmissionRequest)> {
-        let after_mutation = Some(AfterMutation::default());
-        let (mut result, request) =
-            self.sender
-                .send(target(run), stored, incoming, after_mutation, validation)?;
+        let sender = &self.sender;
+        let sent = sender.send(target(run), stored, incoming, Validation::Policies)?;
+        let mut result = sent.result;
         // A name that the API server generated would differ from run to run.
         if run.object.identity.name.is_empty() {
-            let prefix = request.object()["metadata"]["generateName"].as_str();
+            let prefix = sent.request.object()["metadata"]["generateName"].as_str();
             result.name = prefix.unwrap_or_default().to_owned();
         }
-        Ok((result, request))
+        Ok(result)
     }
 }
 
