@@ -215,7 +215,7 @@ fn managers_and_fields_are_named_as_in_ownership_rules() {
     let text = printed(&[secret], "");
     assert_snapshot!(text, @"
     Secret default/s
-      before-first-apply (Apply, no manager to ownership)
+      before-first-apply (Apply, a placeholder, which never counts as an owner)
         data
       kubectl (Apply)
         data

@@ -130,12 +130,12 @@ fn an_empty_deployment_is_an_error_unless_that_is_allowed() {
 
 #[test]
 fn a_recorded_request_may_be_incomplete_and_have_invalid_objects() {
-    let object = |size: u64| json!({"metadata": {"labels": 5, "size": size}});
+    let object = |size: i64| json!({"metadata": {"labels": 5, "size": size}});
     let request = json!({
         "operation": "UPDATE",
         "kind": {"kind": "ConfigMap"},
-        "oldObject": object(u64::MAX),
-        "object": object(u64::MAX - 1),
+        "oldObject": object(i64::MAX),
+        "object": object(i64::MAX - 1),
     });
     let result = Harness::with_rule(json!({"createOnly": "metadata.size"})).replay(&request);
     assert_eq!(result.unwrap().violations[0].path, "metadata.size");
