@@ -1,11 +1,14 @@
-//! The kinds of change that an update can make at one path.
+//! The kinds of change that an update can make at one path, and the denial of such a change.
+
+use field_guard_policy::value::Compare;
 
 use super::conjunction::Conjunction;
-use super::fact::{Assertion, Fact, UpdateSide, ValueTest};
+use super::fact::{Fact, UpdateSide};
+use super::ignored_differences::IgnoredDifferences;
 use super::path::{PathPattern, PatternStep};
 
 /// What an update does to the value at a path.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum ChangeType {
     /// Both objects have a value, and the values differ.
     Modified,
@@ -33,14 +36,13 @@ impl ChangeType {
     pub fn at(self, path: &PathPattern) -> Option<Conjunction> {
         let member = path.member();
         let only_in = |side: UpdateSide, other_has_member: bool| {
-            let member_in_other = member.iter().map(|member| Assertion {
-                holds: other_has_member,
-                ..side.other().at(member).is(ValueTest::Present)
+            let member_in_other = member.iter().map(|member| {
+                side.other()
+                    .at(member)
+                    .present()
+                    .with_outcome(other_has_member)
             });
-            let values = [
-                side.at(path).is(ValueTest::Present),
-                side.other().at(path).is_not(ValueTest::Present),
-            ];
+            let values = [side.at(path).present(), side.other().at(path).absent()];
             Some(Conjunction::of(member_in_other.chain(values)))
         };
         let is_correlatable = path.steps().iter().all(PatternStep::is_correlatable);
@@ -59,7 +61,7 @@ impl ChangeType {
 }
 
 /// The direction in which a value is modified.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum ChangeDirection {
     /// Any modification.
     Any,
@@ -67,4 +69,36 @@ pub enum ChangeDirection {
     Down,
     /// An increase.
     Up,
+}
+
+/// A change that a CRD's rule denies, in a form that one `createOnly` entry can express.
+#[derive(Clone)]
+pub struct DeniedUpdate {
+    /// The field that changes.
+    pub path: PathPattern,
+    /// How it changes.
+    pub change: ChangeType,
+    /// For a modification, the direction that is denied.
+    pub direction: ChangeDirection,
+    /// For a modification, how the two values are compared.
+    pub compare: Compare,
+    /// The conditions under which it is denied. The settings can express each of them, except that the
+    /// list is present when one of its items is added or removed.
+    pub when: Conjunction,
+    /// The differences that must not count as a modification.
+    pub ignored: IgnoredDifferences,
+}
+
+impl DeniedUpdate {
+    /// Denies a change in any direction, with an exact comparison.
+    pub fn new(path: PathPattern, change: ChangeType, when: Conjunction) -> DeniedUpdate {
+        DeniedUpdate {
+            path,
+            change,
+            direction: ChangeDirection::Any,
+            compare: Compare::Exact,
+            when,
+            ignored: IgnoredDifferences::default(),
+        }
+    }
 }

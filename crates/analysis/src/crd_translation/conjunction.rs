@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use super::fact::{
-    Assertion, CompareAs, Constant, Fact, FieldRef, RelationKind, RelationOperand, ValueTest,
-};
+use field_guard_policy::value::Compare;
+
+use super::fact::{Assertion, Constant, Fact, FieldRef, RelationKind, RelationOperand, ValueTest};
 use super::gap::TranslationGap;
 
 /// Assertions joined by "and". A wildcard refers to the same list item or map value in all of them.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Conjunction(BTreeSet<Assertion>);
 
 impl Conjunction {
@@ -18,17 +18,10 @@ impl Conjunction {
             Some((field, ValueTest::Present)) => assertion.holds && field.path.is_root(),
             _ => false,
         };
-        let assertions = assertions.into_iter();
-        Conjunction(
-            assertions
-                .filter(|assertion| !is_trivial(assertion))
-                .collect(),
-        )
-    }
-
-    /// Describes updates that could not be translated.
-    pub fn unknown(gap: TranslationGap) -> Conjunction {
-        Conjunction::of([Fact::Unknown(gap).holds()])
+        let kept = assertions
+            .into_iter()
+            .filter(|assertion| !is_trivial(assertion));
+        Conjunction(kept.collect())
     }
 
     /// Returns its assertions.
@@ -91,11 +84,8 @@ impl Conjunction {
 
     /// Returns it without the assertions that pass a test.
     pub fn without_any(&self, is_dropped: impl Fn(&Assertion) -> bool) -> Conjunction {
-        Conjunction::of(
-            self.iter()
-                .filter(|assertion| !is_dropped(assertion))
-                .cloned(),
-        )
+        let kept = self.iter().filter(|assertion| !is_dropped(assertion));
+        Conjunction(kept.cloned().collect())
     }
 
     /// Returns whether an assertion surely holds of all its updates.
@@ -154,9 +144,11 @@ impl Conjunction {
                 // Equal timestamps may be written differently, so a glob does not carry over.
                 let carries_over =
                     field.path.is_within(path) && !matches!(test, ValueTest::Matches(_));
-                carries_over.then(|| Assertion {
-                    fact: Fact::Passes(field.counterpart(), test.clone()),
-                    holds: assertion.holds,
+                carries_over.then(|| {
+                    field
+                        .counterpart()
+                        .is(test.clone())
+                        .with_outcome(assertion.holds)
                 })
             })
         }))
@@ -204,7 +196,7 @@ impl Conjunction {
                 if holds {
                     self.contains(&opposite.holds()) || self.are_same_value(left, right)
                 } else {
-                    *compare == CompareAs::Exact && has_its_fields() && is_false(opposite)
+                    *compare == Compare::Exact && has_its_fields() && is_false(opposite)
                 }
             }
             (Fact::Related(left, RelationKind::Equal, right, _), false) => {

@@ -2,7 +2,7 @@
 
 use super::budget::WorkBudget;
 use super::conjunction::Conjunction;
-use super::fact::Assertion;
+use super::fact::{Assertion, Fact};
 use super::gap::TranslationGap;
 
 const MAX_CONJUNCTIONS: usize = 200;
@@ -26,7 +26,7 @@ impl From<Assertion> for Disjunction {
 
 impl From<TranslationGap> for Disjunction {
     fn from(gap: TranslationGap) -> Disjunction {
-        Conjunction::unknown(gap).into()
+        Fact::Unknown(gap).holds().into()
     }
 }
 
@@ -34,15 +34,6 @@ impl Disjunction {
     /// Describes every update if `value` is true, and otherwise none.
     pub fn constant(value: bool) -> Disjunction {
         Disjunction(value.then(Conjunction::default).into_iter().collect())
-    }
-
-    /// Describes the updates for which an assertion has the truth value `value`.
-    pub fn where_is(assertion: Assertion, value: bool) -> Disjunction {
-        if value {
-            assertion.into()
-        } else {
-            assertion.negated().into()
-        }
     }
 
     /// Returns its conjunctions.
@@ -78,7 +69,7 @@ impl Disjunction {
     /// Adds a conjunction, unless a wider one is there. It removes those that are narrower.
     fn add(&mut self, mut added: Conjunction) {
         if self.0.len() >= MAX_CONJUNCTIONS || added.len() > MAX_ASSERTIONS_PER_CONJUNCTION {
-            added = Conjunction::unknown(TranslationGap::TooComplex);
+            added = Conjunction::of([Fact::Unknown(TranslationGap::TooComplex).holds()]);
         }
         if !self.iter().any(|existing| added.contains_all(existing)) {
             self.0.retain(|existing| !existing.contains_all(&added));

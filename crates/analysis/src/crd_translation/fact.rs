@@ -2,11 +2,13 @@
 
 use std::rc::Rc;
 
+use field_guard_policy::value::Compare;
+
 use super::gap::TranslationGap;
 use super::path::PathPattern;
 
 /// One of the two objects of an update.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum UpdateSide {
     /// `oldObject`.
     Stored,
@@ -15,9 +17,6 @@ pub enum UpdateSide {
 }
 
 impl UpdateSide {
-    /// Both sides, the stored one first.
-    pub const BOTH: [UpdateSide; 2] = [UpdateSide::Stored, UpdateSide::Incoming];
-
     /// Returns the opposite side.
     pub fn other(self) -> UpdateSide {
         match self {
@@ -36,7 +35,7 @@ impl UpdateSide {
 }
 
 /// A field in one of the two objects.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct FieldRef {
     /// The path of the field.
     pub path: PathPattern,
@@ -47,7 +46,7 @@ pub struct FieldRef {
 impl FieldRef {
     /// Refers to the field at a path in the stored object, and in the incoming one.
     pub fn both(path: &PathPattern) -> [FieldRef; 2] {
-        UpdateSide::BOTH.map(|side| side.at(path))
+        [UpdateSide::Stored.at(path), UpdateSide::Incoming.at(path)]
     }
 
     /// Returns whether it is `other`, or below it in the same object.
@@ -58,6 +57,16 @@ impl FieldRef {
     /// Returns the same field in the other object.
     pub fn counterpart(&self) -> FieldRef {
         self.side.other().at(&self.path)
+    }
+
+    /// Asserts that the field is present.
+    pub fn present(&self) -> Assertion {
+        self.is(ValueTest::Present)
+    }
+
+    /// Asserts that the field is absent.
+    pub fn absent(&self) -> Assertion {
+        self.is_not(ValueTest::Present)
     }
 
     /// Asserts that the field passes a test.
@@ -72,7 +81,7 @@ impl FieldRef {
 }
 
 /// A literal value in a rule.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Constant {
     /// A boolean.
     Boolean(bool),
@@ -82,19 +91,8 @@ pub enum Constant {
     String(Rc<str>),
 }
 
-/// How two values are compared.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum CompareAs {
-    /// As they are written.
-    Exact,
-    /// As resource quantities.
-    Quantity,
-    /// As durations.
-    Duration,
-}
-
 /// A test of one value. An absent value passes no test.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum ValueTest {
     /// The value is present, in the sense of CEL's `has`. An empty list is present.
     Present,
@@ -122,7 +120,7 @@ impl ValueTest {
 }
 
 /// One side of a [`RelationKind`].
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum RelationOperand {
     /// The value of a field.
     Field(FieldRef),
@@ -131,7 +129,7 @@ pub enum RelationOperand {
 }
 
 /// How one value compares with another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum RelationKind {
     /// `<`.
     Less,
@@ -142,7 +140,7 @@ pub enum RelationKind {
 }
 
 /// A statement about an update. It is false unless the objects have every field that it mentions.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fact {
     /// A field passes a test.
     Passes(FieldRef, ValueTest),
@@ -151,7 +149,7 @@ pub enum Fact {
     /// The two objects have equal values at a path.
     Unchanged(PathPattern),
     /// Two values are in a relation.
-    Related(RelationOperand, RelationKind, RelationOperand, CompareAs),
+    Related(RelationOperand, RelationKind, RelationOperand, Compare),
     /// Something holds that could not be translated.
     Unknown(TranslationGap),
 }
@@ -183,7 +181,7 @@ impl Fact {
 }
 
 /// A fact, or its negation.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Assertion {
     /// The fact.
     pub fact: Fact,
@@ -194,10 +192,13 @@ pub struct Assertion {
 impl Assertion {
     /// Returns the opposite assertion.
     pub fn negated(&self) -> Assertion {
-        Assertion {
-            fact: self.fact.clone(),
-            holds: !self.holds,
-        }
+        self.clone().with_outcome(false)
+    }
+
+    /// Returns this assertion if `outcome` is true, and otherwise its opposite.
+    pub fn with_outcome(mut self, outcome: bool) -> Assertion {
+        self.holds = self.holds == outcome;
+        self
     }
 
     /// Returns its field and test, if it is about a single value.

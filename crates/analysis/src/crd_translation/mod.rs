@@ -6,30 +6,37 @@
 //! translation may deny less than its rule, but never more.
 
 mod analyzer;
-pub mod budget;
-pub mod change;
-pub mod conjunction;
-pub mod denial;
+mod budget;
+mod change;
+mod conjunction;
+mod denial;
 mod disjunction;
-pub mod fact;
-pub mod gap;
-pub mod ignored_differences;
-pub mod path;
+mod fact;
+mod gap;
+mod ignored_differences;
+mod path;
 pub mod schema;
 
 use std::collections::HashMap;
 
-use budget::{MAX_STEPS_PER_RULE, STEPS_PER_DENIAL, STEPS_PER_PARSED_BYTE, WorkBudget};
+use analyzer::failing_updates;
+use budget::{MAX_STEPS_PER_RULE, STEPS_PER_PARSED_BYTE};
+pub use budget::{STEPS_PER_DENIAL, WorkBudget};
 use cel::Program;
-use change::{ChangeDirection, ChangeType};
-use denial::{Denials, DeniedUpdate};
+pub use change::{ChangeDirection, ChangeType, DeniedUpdate};
+pub use conjunction::Conjunction;
+pub use denial::Denials;
+pub use fact::{
+    Assertion, Constant, Fact, FieldRef, RelationKind, RelationOperand, UpdateSide, ValueTest,
+};
 use field_guard_apiserver::Schema;
 use field_guard_apiserver::cel::parse::parse;
 use field_guard_apiserver::kinds::Kind;
 use field_guard_policy::path::Path;
 use field_guard_policy::settings::Allow;
-use gap::TranslationGap;
-use path::{PathPattern, PatternStep};
+pub use gap::TranslationGap;
+pub use ignored_differences::IgnoredDifferences;
+pub use path::{PathPattern, PatternStep};
 use serde_json::Value;
 
 /// A change that one of a CRD's rules refuses, at least under some conditions.
@@ -134,9 +141,15 @@ impl Translator {
             }
             Ok(Some(program)) => {
                 let granted = budget.left().min(MAX_STEPS_PER_RULE);
-                let rule_budget = WorkBudget::new(granted);
-                let has_optional_old_self = validation["optionalOldSelf"] == true;
-                translation.add_denials(program, has_optional_old_self, root, &rule_budget);
+                let rule_budget = &WorkBudget::new(granted);
+                let is_optional = validation["optionalOldSelf"] == true;
+                let (test, path) = (program.expression(), &translation.path);
+                for updates in failing_updates(test, root, path, is_optional, rule_budget).iter() {
+                    let Denials { changes, gap } = Denials::of(updates, root, rule_budget);
+                    rule_budget.spend(STEPS_PER_DENIAL * changes.len());
+                    translation.denials.extend(changes);
+                    translation.gap = translation.gap.into_iter().chain(gap).min();
+                }
                 budget.spend(granted - rule_budget.left());
             }
         }
@@ -144,32 +157,14 @@ impl Translator {
     }
 }
 
-impl Translation<'_> {
-    fn add_denials(
-        &mut self,
-        program: &Program,
-        has_optional_old_self: bool,
-        root: Schema<'_>,
-        budget: &WorkBudget,
-    ) {
-        let rule = program.expression();
-        let failing =
-            analyzer::failing_updates(rule, root, &self.path, has_optional_old_self, budget);
-        for updates in failing.iter() {
-            let Denials { changes, gap } = Denials::of(updates, root, budget);
-            budget.spend(STEPS_PER_DENIAL * changes.len());
-            self.denials.extend(changes);
-            self.gap = self.gap.take().into_iter().chain(gap).min();
-        }
-    }
-}
-
+/// Parses a rule. The result is `None` if the rule does not read `oldSelf`.
 fn parse_transition_rule(rule: &str) -> Result<Option<Program>, TranslationGap> {
     let program = parse(rule).map_err(|error| TranslationGap::Syntax(error.to_string().into()))?;
     let reads_old_self = program.references().has_variable("oldSelf");
     Ok(reads_old_self.then_some(program))
 }
 
+/// Returns the word in `allow` that would permit a denied change.
 fn permitting_word(denial: &DeniedUpdate) -> Allow {
     match (denial.change, denial.direction) {
         (ChangeType::Modified, ChangeDirection::Any) => Allow::Change,

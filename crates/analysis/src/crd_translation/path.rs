@@ -8,7 +8,7 @@ use field_guard_policy::path::print::is_plain_key;
 use field_guard_policy::quote::quoted;
 
 /// One step of a [`PathPattern`]. A wildcard step selects a *member*: a list item or a map value.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum PatternStep {
     /// A field, or a key of a map.
     Field(Rc<str>),
@@ -42,7 +42,7 @@ impl PatternStep {
 
 /// A path from the root of an object. Unlike the settings' [`Path`], it records whether a wildcard is
 /// over a map or a list, and whether a list's keys are unique.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct PathPattern(Rc<[PatternStep]>);
 
 impl PathPattern {
@@ -79,6 +79,11 @@ impl PathPattern {
     /// Returns this path without its last step, or `None` for the root.
     pub fn parent(&self) -> Option<PathPattern> {
         Some(PathPattern::new(self.0.split_last()?.1))
+    }
+
+    /// Returns this path and each path above it, up to the root.
+    pub fn ancestors(&self) -> impl Iterator<Item = PathPattern> {
+        std::iter::successors(Some(self.clone()), PathPattern::parent)
     }
 
     /// Returns the name in its last step, if that step is a field.

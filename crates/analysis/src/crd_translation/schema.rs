@@ -69,6 +69,7 @@ pub fn parent_schema<'s>(root: Schema<'s>, path: &PathPattern) -> Option<Schema<
     path.steps().split_last()?.1.iter().try_fold(root, child)
 }
 
+/// Returns the schema that one step leads to.
 fn child<'s>(schema: Schema<'s>, step: &PatternStep) -> Option<Schema<'s>> {
     match step {
         PatternStep::Field(name) if !is_map(schema) => schema.property(name),
@@ -173,7 +174,8 @@ pub fn is_present_with_parent(root: Schema<'_>, path: &PathPattern) -> bool {
 /// Returns whether every valid object has the field at a path.
 pub fn is_always_present(root: Schema<'_>, path: &PathPattern) -> bool {
     schema_at(root, path).is_some()
-        && std::iter::successors(Some(path.clone()), PathPattern::parent)
+        && path
+            .ancestors()
             .all(|ancestor| ancestor.is_root() || is_present_with_parent(root, &ancestor))
 }
 

@@ -58,16 +58,6 @@ fn restrict_to_kinds(text: &str, rule: &Rule, wanted: &[&Kind]) -> Option<String
     if kinds.is_empty() {
         return None;
     }
-    let kinds_line = format!("{KINDS_PREFIX}{}", yaml::list(kinds));
-    let lines: Vec<&str> = text
-        .lines()
-        .map(|line| {
-            if line.starts_with(KINDS_PREFIX) {
-                &kinds_line
-            } else {
-                line
-            }
-        })
-        .collect();
-    Some(lines.join("\n"))
+    let written = text.lines().find(|line| line.starts_with(KINDS_PREFIX))?;
+    Some(text.replacen(written, &format!("{KINDS_PREFIX}{}", yaml::list(kinds)), 1))
 }

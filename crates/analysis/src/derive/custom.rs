@@ -10,8 +10,7 @@ use super::scale::ReplicasField;
 use super::section::{RuleNames, RulesSection};
 use super::versions::{self, TranslatedVersion};
 use super::{descriptions, merging, packing, strict, write_checks, yaml};
-use crate::crd_translation::budget::WorkBudget;
-use crate::crd_translation::{Translation, Translator};
+use crate::crd_translation::{Translation, Translator, WorkBudget};
 
 const EXTRA_RULE_COMMENT: &str = "These paths overlap those above, or could not share their rule. Only one \
     entry of a rule applies to each field.";
@@ -27,17 +26,6 @@ pub struct DeriveOptions {
     pub is_strict: bool,
     /// Whether to also warn about changes to the fields that a CRD only describes as immutable.
     pub from_descriptions: bool,
-}
-
-/// The pieces of YAML that the served versions of a kind give.
-#[derive(Default)]
-struct CustomRules {
-    /// The checks of each rule that comes from CEL.
-    enforced: Vec<String>,
-    /// The checks of each rule that comes from descriptions.
-    described: Vec<String>,
-    /// A comment for each of the CRD's rules that is left out, in whole or in part.
-    gaps: Vec<String>,
 }
 
 /// Returns the rules for the kind that has these versions, or `None` if there is nothing to say about it.
@@ -59,16 +47,17 @@ pub fn section(
     let replicas = ReplicasField::shared_by(versions);
     let checks = |denials, root| checks_of_rules(denials, root, replicas.as_ref(), options);
 
-    let mut rules = CustomRules::default();
+    // The checks of each rule that comes from descriptions, and a comment for whatever is left out.
+    let (mut described, mut gaps) = (Vec::new(), Vec::new());
     for version in &mut served {
         let root = version.kind.schema();
         if options.from_descriptions {
             let denials = descriptions::denials(root, &version.translations, &budget);
             let denials = denials.into_iter().map(|denial| (denial, None)).collect();
-            extend_unique(&mut rules.described, checks(denials, root));
+            extend_unique(&mut described, checks(denials, root));
             if budget.left() == 0 {
                 let comment = yaml::comment("  ", DESCRIPTIONS_SKIPPED_COMMENT);
-                extend_unique(&mut rules.gaps, [comment]);
+                extend_unique(&mut gaps, [comment]);
             }
         }
         if let Some(replicas) = &replicas {
@@ -80,20 +69,19 @@ pub fn section(
 
     versions::keep_common(&mut served, &WorkBudget::for_crd());
     let translations = served.iter().flat_map(|version| &version.translations);
-    extend_unique(&mut rules.gaps, translations.filter_map(gap_comment));
+    extend_unique(&mut gaps, translations.filter_map(gap_comment));
 
     versions::drop_repeated(&mut served, &WorkBudget::for_crd());
-    for version in &served {
-        let denials = version.translations.iter().flat_map(|translation| {
-            translation
-                .denials
-                .iter()
-                .map(|denial| (denial.clone(), translation.message))
+    let mut enforced = Vec::new();
+    for version in served {
+        let denials = version.translations.into_iter().flat_map(|translation| {
+            let denials = translation.denials.into_iter();
+            denials.map(move |denial| (denial, translation.message))
         });
         let root = version.kind.schema();
-        extend_unique(&mut rules.enforced, checks(denials.collect(), root));
+        extend_unique(&mut enforced, checks(denials.collect(), root));
     }
-    rules.into_section(versions[0], names)
+    write_section(versions[0], &enforced, &described, &gaps, names)
 }
 
 /// Appends the texts that are not in the list yet. Most versions of a kind give the same ones.
@@ -102,29 +90,34 @@ fn extend_unique(list: &mut Vec<String>, more: impl IntoIterator<Item = String>)
     list.extend(more.into_iter().filter(|text| seen.insert(text.clone())));
 }
 
-impl CustomRules {
-    fn into_section(self, kind: &Kind, names: &mut RuleNames) -> Option<RulesSection> {
-        let mut rules = Vec::new();
-        for (index, checks) in self.enforced.iter().enumerate() {
-            let comment = (index > 0).then(|| yaml::comment("  ", EXTRA_RULE_COMMENT));
-            rules.push(comment.unwrap_or_default() + &rule_header(kind, "", names) + checks);
-        }
-        for checks in &self.described {
-            let comment = yaml::comment("  ", DESCRIBED_COMMENT);
-            let header = rule_header(kind, "-described", names);
-            rules.push(format!("{comment}{header}{checks}    action: warn\n"));
-        }
-        if rules.is_empty() && self.gaps.is_empty() {
-            return None;
-        }
-        let heading = format!("From the CRD {}.{}.", kind.plural, kind.group);
-        let heading = yaml::comment("  ", &heading);
-        Some(RulesSection {
-            text: format!("\n{heading}{}{}", self.gaps.concat(), rules.join("\n")),
-            rule_count: rules.len(),
-            gap_count: self.gaps.len(),
-        })
+/// Writes the comments in `gaps`, and then a rule for each string of checks.
+fn write_section(
+    kind: &Kind,
+    enforced: &[String],
+    described: &[String],
+    gaps: &[String],
+    names: &mut RuleNames,
+) -> Option<RulesSection> {
+    let mut rules = Vec::new();
+    for (index, checks) in enforced.iter().enumerate() {
+        let comment = (index > 0).then(|| yaml::comment("  ", EXTRA_RULE_COMMENT));
+        rules.push(comment.unwrap_or_default() + &rule_header(kind, "", names) + checks);
     }
+    for checks in described {
+        let comment = yaml::comment("  ", DESCRIBED_COMMENT);
+        let header = rule_header(kind, "-described", names);
+        rules.push(format!("{comment}{header}{checks}    action: warn\n"));
+    }
+    if rules.is_empty() && gaps.is_empty() {
+        return None;
+    }
+    let heading = format!("From the CRD {}.{}.", kind.plural, kind.group);
+    let heading = yaml::comment("  ", &heading);
+    Some(RulesSection {
+        text: format!("\n{heading}{}{}", gaps.concat(), rules.join("\n")),
+        rule_count: rules.len(),
+        gap_count: gaps.len(),
+    })
 }
 
 /// Writes a rule's name and the kind that it selects.
@@ -164,14 +157,12 @@ fn checks_of_rules(
         .collect()
 }
 
+/// Writes a rule's `scale`.
 fn scale_line(replicas: &ReplicasField<'_>) -> String {
     let path = if builtin::usual_replicas_path().as_ref() == Some(replicas.path) {
         String::new()
     } else {
-        format!(
-            ", replicasPath: {}",
-            yaml::string(&replicas.path.to_string())
-        )
+        format!(", replicasPath: {}", yaml::string(replicas.path))
     };
     let resource = yaml::string(replicas.resource);
     format!("    scale: {{resources: [{resource}]{path}}}\n")

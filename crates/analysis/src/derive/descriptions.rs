@@ -4,13 +4,10 @@ use std::collections::BTreeSet;
 
 use field_guard_apiserver::Schema;
 
-use crate::crd_translation::budget::{STEPS_PER_DENIAL, WorkBudget};
-use crate::crd_translation::change::ChangeType;
-use crate::crd_translation::conjunction::Conjunction;
-use crate::crd_translation::denial::{Denials, DeniedUpdate};
-use crate::crd_translation::fact::Fact;
-use crate::crd_translation::path::{PathPattern, PatternStep};
-use crate::crd_translation::{Translation, schema};
+use crate::crd_translation::{
+    ChangeType, Conjunction, Denials, DeniedUpdate, Fact, PathPattern, PatternStep,
+    STEPS_PER_DENIAL, Translation, WorkBudget, schema,
+};
 
 /// The phrases that call a sentence's subject immutable.
 const PREDICATES: [&str; 4] = [
@@ -137,6 +134,7 @@ fn says_immutable(name: &str, description: &str) -> bool {
         .any(|sentence| sentence_says_immutable(&name, sentence))
 }
 
+/// Returns whether one lower-case sentence says that the field `name` is immutable.
 fn sentence_says_immutable(name: &str, sentence: &str) -> bool {
     // With a space on each side of every word, a search for a padded phrase finds only whole words.
     let padded = |phrase: &str| format!(" {phrase} ");

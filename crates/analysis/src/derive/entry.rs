@@ -2,25 +2,25 @@
 
 use std::collections::BTreeSet;
 
-use crate::crd_translation::change::{ChangeDirection, ChangeType};
-use crate::crd_translation::conjunction::Conjunction;
-use crate::crd_translation::denial::DeniedUpdate;
-use crate::crd_translation::fact::{Assertion, CompareAs, Constant, FieldRef, ValueTest};
-use crate::crd_translation::ignored_differences::IgnoredDifferences;
-use crate::crd_translation::path::PathPattern;
+use field_guard_policy::value::Compare;
+
+use crate::crd_translation::{
+    ChangeDirection, ChangeType, Conjunction, Constant, DeniedUpdate, FieldRef, IgnoredDifferences,
+    PathPattern, ValueTest,
+};
 
 /// The modifications of a value that an entry denies.
 #[derive(Clone, PartialEq)]
 pub enum DeniedModifications {
     /// Those in one direction, or in any.
-    InDirection(ChangeDirection, CompareAs),
+    InDirection(ChangeDirection, Compare),
     /// All but these transitions.
     AllExcept(Vec<AllowedTransition>),
 }
 
 /// Every modification is denied.
 const IMMUTABLE: DeniedModifications =
-    DeniedModifications::InDirection(ChangeDirection::Any, CompareAs::Exact);
+    DeniedModifications::InDirection(ChangeDirection::Any, Compare::Exact);
 
 /// An item of `transitions`.
 #[derive(Clone, PartialEq)]
@@ -197,10 +197,7 @@ impl DerivedEntry {
         })?;
         // The default replaces the condition that the value differs from it.
         let without_condition = |entry: &DerivedEntry, field: &FieldRef| {
-            let differs = Assertion {
-                holds,
-                ..field.is(test.clone())
-            };
+            let differs = field.is(test.clone()).with_outcome(holds);
             entry.when.contains(&differs).then(|| DerivedEntry {
                 when: entry.when.without(&differs),
                 ..entry.clone()

@@ -5,10 +5,7 @@ use std::collections::BTreeMap;
 use super::entry::DerivedEntry;
 use super::scale::ReplicasField;
 use super::transitions;
-use crate::crd_translation::change::ChangeType;
-use crate::crd_translation::denial::DeniedUpdate;
-use crate::crd_translation::fact::ValueTest;
-use crate::crd_translation::path::PathPattern;
+use crate::crd_translation::{ChangeType, DeniedUpdate, PathPattern, ValueTest};
 
 /// A path with more entries than this keeps them as they are, since each is tried with every other.
 const MAX_ENTRIES_MERGED: usize = 40;
@@ -56,7 +53,7 @@ fn split_on_empty_list(denial: DeniedUpdate) -> Vec<DeniedUpdate> {
     let Some(list) = own_list.filter(|_| adds_or_removes_an_item) else {
         return vec![denial];
     };
-    let rest = denial.when.without(&list.is(ValueTest::Present));
+    let rest = denial.when.without(&list.present());
     let if_empty = DeniedUpdate {
         path: list.path.clone(),
         change: ChangeType::Modified,

@@ -76,6 +76,7 @@ struct Derivation<'a> {
 }
 
 impl Derivation<'_> {
+    /// Adds the rules for the selected built-in kinds.
     fn add_built_in_kinds(&mut self, catalog: &Catalog) -> Result<()> {
         let kinds: Vec<&Kind> = catalog
             .versions_by_kind(|kind| kind.is_built_in() && self.selection.contains(kind))
@@ -98,6 +99,7 @@ impl Derivation<'_> {
         Ok(())
     }
 
+    /// Adds the rules for the selected custom kinds.
     fn add_custom_kinds(&mut self, catalog: Catalog) {
         let mut without_rules = Vec::new();
         // With a catalog for each kind, only one schema at a time is in memory, and lint searches only that.
@@ -138,12 +140,10 @@ impl Derivation<'_> {
             Ok(policy) => {
                 for diagnostic in lint::check(&[policy], catalog) {
                     if diagnostic.is_error() {
-                        self.notes.note(format!(
-                            "lint will report {} for {}: {}",
-                            diagnostic.lint.code,
-                            full_name(kind),
-                            diagnostic.message
-                        ));
+                        let (code, message) = (diagnostic.lint.code, diagnostic.message);
+                        let kind = full_name(kind);
+                        self.notes
+                            .note(format!("lint will report {code} for {kind}: {message}"));
                     }
                 }
                 self.rules.append(section);
@@ -155,6 +155,7 @@ impl Derivation<'_> {
         }
     }
 
+    /// Notes the kinds for which there is nothing to derive. `hint` ends the note.
     fn note_kinds_without_rules(&mut self, kinds: &[String], hint: &str) {
         if kinds.is_empty() {
             return;
@@ -170,6 +171,7 @@ impl Derivation<'_> {
         ));
     }
 
+    /// Returns the settings, and notes what is wrong with them as a whole.
     fn finish(self) -> DerivedSettings {
         let Derivation { rules, notes, .. } = self;
         if rules.gap_count > 0 {

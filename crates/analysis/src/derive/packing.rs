@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 
 use super::entry::DerivedEntry;
 use super::scale::ReplicasField;
-use crate::crd_translation::fact::{FieldRef, ValueTest};
+use crate::crd_translation::{FieldRef, ValueTest};
 
 const MAX_PATHS_PER_RULE: usize = 1000;
 

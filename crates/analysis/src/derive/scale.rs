@@ -5,12 +5,11 @@ use field_guard_apiserver::kinds::Kind;
 use field_guard_policy::path::Path;
 
 use super::entry::DerivedEntry;
-use crate::crd_translation::Translation;
-use crate::crd_translation::change::{ChangeDirection, ChangeType};
-use crate::crd_translation::fact::{Constant, UpdateSide, ValueTest};
-use crate::crd_translation::gap::TranslationGap;
-use crate::crd_translation::path::PathPattern;
 use crate::crd_translation::schema::is_present_with_parent;
+use crate::crd_translation::{
+    ChangeDirection, ChangeType, Constant, PathPattern, Translation, TranslationGap, UpdateSide,
+    ValueTest,
+};
 
 /// The field in which a kind keeps its replica count.
 #[derive(Clone, PartialEq)]

@@ -7,6 +7,7 @@ use field_guard_apiserver::kinds::{Catalog, Kind};
 use field_guard_manifests::error::{Origin, Result};
 use field_guard_policy::quote::{nearest, quoted};
 
+/// Why a name does not select exactly one kind.
 #[derive(Debug, thiserror::Error)]
 enum KindNameError {
     #[error("there is no such kind; a custom kind needs its CRD, with --crd or --live")]
@@ -38,10 +39,12 @@ impl KindSelection {
         found.collect::<Result<_>>().map(KindSelection::Named)
     }
 
+    /// Returns whether the user named the kinds.
     pub(super) fn is_named(&self) -> bool {
         matches!(self, KindSelection::Named(_))
     }
 
+    /// Returns whether a kind is selected.
     pub(super) fn contains(&self, kind: &Kind) -> bool {
         match self {
             KindSelection::AllBuiltIn => kind.is_built_in(),
@@ -75,6 +78,7 @@ fn matching_kinds(name: &str, resources: &[Resource]) -> Vec<String> {
     kinds
 }
 
+/// Returns the full name of the one kind that a name matches.
 fn find(name: &str, resources: &[Resource]) -> Result<String> {
     let mut kinds = matching_kinds(name, resources);
     let cause = match kinds.len() {

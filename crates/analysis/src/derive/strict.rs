@@ -2,12 +2,10 @@
 
 use field_guard_apiserver::Schema;
 
-use crate::crd_translation::change::ChangeType;
-use crate::crd_translation::conjunction::Conjunction;
-use crate::crd_translation::denial::DeniedUpdate;
-use crate::crd_translation::fact::{Assertion, UpdateSide, ValueTest};
-use crate::crd_translation::path::PathPattern;
 use crate::crd_translation::schema::is_always_present;
+use crate::crd_translation::{
+    Assertion, ChangeType, Conjunction, DeniedUpdate, PathPattern, UpdateSide, ValueTest,
+};
 
 /// Widens a denial so that it cannot be bypassed, and returns the removal that must be denied too, if
 /// there is one. Removing a list item or a map value is a change in its own right, and is left to the CRD.
@@ -18,7 +16,8 @@ pub fn tighten(denial: &mut DeniedUpdate, root: Schema<'_>) -> Option<DeniedUpda
     match denial.change {
         ChangeType::Modified => {
             let when = when.without_any(|assertion| {
-                reads_incoming(assertion, path) || exempts_stored_values(assertion, path)
+                sides_read(assertion, path).any(|side| side == UpdateSide::Incoming)
+                    || exempts_stored_values(assertion, path)
             });
             removal_of(path, when)
         }
@@ -36,10 +35,9 @@ pub fn tighten(denial: &mut DeniedUpdate, root: Schema<'_>) -> Option<DeniedUpda
                 .filter_map(|assertion| required_ancestor(assertion, UpdateSide::Stored, path))
                 .max()
                 .filter(|parent| !is_always_present(root, parent))?;
-            removal_of(
-                parent,
-                when.without_any(|assertion| reads(assertion, parent)),
-            )
+            let reads_parent =
+                |assertion: &Assertion| sides_read(assertion, parent).next().is_some();
+            removal_of(parent, when.without_any(reads_parent))
         }
     }
 }
@@ -62,20 +60,10 @@ fn required_ancestor<'a>(
     (assertion.holds && field.side == side && path.is_below(&field.path)).then_some(&field.path)
 }
 
-fn reads(assertion: &Assertion, path: &PathPattern) -> bool {
-    assertion
-        .fact
-        .fields()
-        .iter()
-        .any(|field| field.path.overlaps(path))
-}
-
-fn reads_incoming(assertion: &Assertion, path: &PathPattern) -> bool {
-    assertion
-        .fact
-        .fields()
-        .iter()
-        .any(|field| field.side == UpdateSide::Incoming && field.path.overlaps(path))
+/// Returns the objects in which an assertion reads a field that overlaps a path.
+fn sides_read(assertion: &Assertion, path: &PathPattern) -> impl Iterator<Item = UpdateSide> {
+    let fields = assertion.fact.fields().into_iter();
+    fields.filter_map(|field| field.path.overlaps(path).then_some(field.side))
 }
 
 /// Returns whether an assertion lets some values, such as `""`, still be modified. Removing those is

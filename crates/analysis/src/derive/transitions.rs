@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::entry::{AllowedTransition, DeniedModifications, DerivedEntry};
-use crate::crd_translation::fact::{Assertion, Constant, UpdateSide, ValueTest};
-use crate::crd_translation::path::PathPattern;
+use crate::crd_translation::{Assertion, Constant, PathPattern, UpdateSide, ValueTest};
 
 /// Entries that name more values than this are left as they are.
 const MAX_VALUES: usize = 50;
@@ -95,6 +94,7 @@ fn allowed_transitions(
     let from_anything = named_where(&|new| is_allowed(None, Some(new)));
 
     let mut transitions = Vec::new();
+    let mut allow = |from, to| transitions.push(AllowedTransition { from, to });
     for old in &named {
         let mut targets = Vec::new();
         for new in named.iter().filter(|new| *new != old) {
@@ -107,19 +107,14 @@ fn allowed_transitions(
             }
         }
         if !targets.is_empty() {
-            transitions.push((Some(vec![old.clone()]), Some(targets)));
+            allow(Some(vec![old.clone()]), Some(targets));
         }
     }
     if !to_anything.is_empty() {
-        transitions.push((Some(to_anything), None));
+        allow(Some(to_anything), None);
     }
     if !from_anything.is_empty() {
-        transitions.push((None, Some(from_anything)));
+        allow(None, Some(from_anything));
     }
-    let transitions = transitions.into_iter();
-    Some(
-        transitions
-            .map(|(from, to)| AllowedTransition { from, to })
-            .collect(),
-    )
+    Some(transitions)
 }

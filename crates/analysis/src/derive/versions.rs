@@ -6,16 +6,13 @@
 use std::collections::BTreeMap;
 
 use field_guard_apiserver::kinds::Kind;
+use field_guard_policy::value::Compare;
 
-use crate::crd_translation::Translation;
-use crate::crd_translation::budget::WorkBudget;
-use crate::crd_translation::change::{ChangeDirection, ChangeType};
-use crate::crd_translation::conjunction::Conjunction;
-use crate::crd_translation::denial::DeniedUpdate;
-use crate::crd_translation::fact::{CompareAs, FieldRef, ValueTest};
-use crate::crd_translation::gap::TranslationGap;
-use crate::crd_translation::path::{PathPattern, PatternStep};
 use crate::crd_translation::schema::{is_pruned, is_set, parent_schema};
+use crate::crd_translation::{
+    ChangeDirection, ChangeType, Conjunction, DeniedUpdate, FieldRef, PathPattern, PatternStep,
+    Translation, TranslationGap, WorkBudget,
+};
 
 /// One served version, with the translations of its rules.
 pub struct TranslatedVersion<'k> {
@@ -108,7 +105,9 @@ impl<'k> DenialIndex<'k> {
             return false;
         }
         let updates = change.and(&denial.when);
-        std::iter::successors(Some(denial.path.clone()), PathPattern::parent)
+        denial
+            .path
+            .ancestors()
             .filter_map(|ancestor| self.by_path.get(&ancestor))
             .flatten()
             .any(|wider| {
@@ -125,7 +124,7 @@ impl<'k> DenialIndex<'k> {
 /// Returns whether `wider`, which is for the same path or an ancestor, denies the change that `denial` does.
 fn denies_same_change(wider: &DeniedUpdate, denial: &DeniedUpdate) -> bool {
     let is_immutable = (wider.change, wider.direction, wider.compare)
-        == (ChangeType::Modified, ChangeDirection::Any, CompareAs::Exact);
+        == (ChangeType::Modified, ChangeDirection::Any, Compare::Exact);
     let includes_change = if wider.path == denial.path {
         let has_same_direction =
             (wider.direction, wider.compare) == (denial.direction, denial.compare);
@@ -145,6 +144,6 @@ fn preconditions(denial: &DeniedUpdate) -> Conjunction {
     if denial.change != ChangeType::Modified {
         return denial.when.clone();
     }
-    let present = FieldRef::both(&denial.path).map(|field| field.is(ValueTest::Present));
+    let present = FieldRef::both(&denial.path).map(|field| field.present());
     denial.when.and(&Conjunction::of(present))
 }

@@ -9,7 +9,7 @@ use super::entry::DerivedEntry;
 use super::write_conditions::{self, WrittenCondition};
 use super::write_options::{self, WrittenOptions};
 use super::yaml;
-use crate::crd_translation::path::PathPattern;
+use crate::crd_translation::PathPattern;
 
 const UNORDERED_COMMENT: &str = "The CRD ignores the order of these lists. The condition never holds, so this \
     makes nothing mutable. It only says how their items are paired.";
@@ -33,16 +33,10 @@ struct CommentedPath<'e> {
 /// Writes the checks of the rule that has these entries.
 pub fn write(entries: &[DerivedEntry], root: Schema<'_>) -> String {
     let mut out = String::new();
-    write_create_only(entries, root, &mut out);
-    write_mutable(entries, &mut out);
-    out
-}
-
-fn write_create_only(entries: &[DerivedEntry], root: Schema<'_>, out: &mut String) {
     if entries.iter().any(|entry| entry.ignored.has_nested_list) {
-        *out += &yaml::comment("    ", NESTED_LIST_COMMENT);
+        out += &yaml::comment("    ", NESTED_LIST_COMMENT);
     }
-    *out += "    createOnly:\n";
+    out += "    createOnly:\n";
     let extra: Vec<DerivedEntry> = entries
         .iter()
         .flat_map(DerivedEntry::entries_for_unknown_fields)
@@ -57,8 +51,10 @@ fn write_create_only(entries: &[DerivedEntry], root: Schema<'_>, out: &mut Strin
     });
     let by_path = coalesce(singles, EntryGroup::absorb_values);
     for group in coalesce(by_path, EntryGroup::absorb_paths) {
-        group.write(out);
+        group.write(&mut out);
     }
+    write_mutable(entries, &mut out);
+    out
 }
 
 /// Writes the `mutable` entries that make the rule ignore the differences that CEL ignores.
@@ -75,14 +71,14 @@ fn write_mutable(entries: &[DerivedEntry], out: &mut String) {
         *out += &yaml::comment("      ", UNORDERED_COMMENT);
         *out += "      - path:\n";
         for path in unordered {
-            let _ = writeln!(out, "          - {}", yaml::string(&path.to_string()));
+            let _ = writeln!(out, "          - {}", yaml::string(path));
         }
         *out += "        when: [{path: metadata.name, exists: false}]\n";
     }
     if !times.is_empty() {
         *out += &yaml::comment("      ", TIMES_COMMENT);
         for path in times {
-            let _ = writeln!(out, "      - {}", yaml::string(&path.to_string()));
+            let _ = writeln!(out, "      - {}", yaml::string(path));
         }
     }
 }
@@ -139,6 +135,7 @@ impl<'e> EntryGroup<'e> {
         is_absorbed
     }
 
+    /// Writes the entry, as a bare path for each of its paths if it has no options.
     fn write(&self, out: &mut String) {
         let mut lines = self.options.lines.clone();
         if self.options.empty_is_value == Some(true) {
@@ -172,7 +169,7 @@ impl<'e> EntryGroup<'e> {
 impl CommentedPath<'_> {
     /// Writes the path. A single message follows it if it fits on the line. Other messages go above it.
     fn write(&self, indent: &str, prefix: &str, out: &mut String) {
-        let mut line = format!("{indent}{prefix}{}", yaml::string(&self.path.to_string()));
+        let mut line = format!("{indent}{prefix}{}", yaml::string(self.path));
         let trailing = self
             .messages
             .first()

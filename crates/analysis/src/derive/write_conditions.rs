@@ -6,15 +6,14 @@ use std::rc::Rc;
 
 use field_guard_policy::path::print::is_plain_key;
 use field_guard_policy::quote::quoted;
+use field_guard_policy::value::Compare;
 
 use super::entry::DerivedEntry;
 use super::yaml;
-use crate::crd_translation::conjunction::Conjunction;
-use crate::crd_translation::fact::{
-    Assertion, CompareAs, Constant, Fact, FieldRef, RelationKind, RelationOperand, UpdateSide,
-    ValueTest,
+use crate::crd_translation::{
+    Assertion, Conjunction, Constant, Fact, FieldRef, PathPattern, RelationKind, RelationOperand,
+    UpdateSide, ValueTest,
 };
-use crate::crd_translation::path::PathPattern;
 
 /// One condition, which prints as a YAML flow mapping.
 #[derive(PartialEq)]
@@ -22,47 +21,34 @@ pub struct WrittenCondition {
     /// The keys before the operator, as YAML.
     subject: String,
     operator: &'static str,
-    argument: ConditionArgument,
-}
-
-/// The value of a condition's operator, as YAML.
-#[derive(PartialEq)]
-enum ConditionArgument {
-    One(String),
-    List(BTreeSet<String>),
+    /// The operator's values, as YAML. There is only one, unless the operator takes a list.
+    values: BTreeSet<String>,
 }
 
 impl fmt::Display for WrittenCondition {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let argument = match &self.argument {
-            ConditionArgument::One(value) => value.clone(),
-            ConditionArgument::List(values) => yaml::list(values.iter().cloned()),
+        let values = self.values.iter().cloned();
+        let argument = match self.operator {
+            "in" | "notIn" | "matches" | "notMatches" => yaml::list(values),
+            _ => values.collect(),
         };
         write!(f, "{{{}, {}: {argument}}}", self.subject, self.operator)
     }
 }
 
 impl WrittenCondition {
-    fn new(subject: String, operator: &'static str, argument: impl ToString) -> Self {
+    fn new(subject: String, operator: &'static str, value: impl ToString) -> Self {
         WrittenCondition {
             subject,
             operator,
-            argument: ConditionArgument::One(argument.to_string()),
-        }
-    }
-
-    fn with_list(subject: String, operator: &'static str, item: String) -> Self {
-        WrittenCondition {
-            subject,
-            operator,
-            argument: ConditionArgument::List([item].into()),
+            values: [value.to_string()].into(),
         }
     }
 
     /// Creates an `in` condition, or a `notIn` condition unless `holds`.
     fn equals(subject: String, value: &Constant, holds: bool) -> Self {
         let operator = if holds { "in" } else { "notIn" };
-        WrittenCondition::with_list(subject, operator, yaml::constant(value))
+        WrittenCondition::new(subject, operator, yaml::constant(value))
     }
 
     /// Adds the values of `other`, if both list values for the same subject under this operator.
@@ -70,13 +56,10 @@ impl WrittenCondition {
         let is_similar = self.subject == other.subject
             && self.operator == operator
             && other.operator == operator;
-        match (&mut self.argument, &other.argument) {
-            (ConditionArgument::List(own), ConditionArgument::List(more)) if is_similar => {
-                own.extend(more.iter().cloned());
-                true
-            }
-            _ => false,
+        if is_similar {
+            self.values.extend(other.values.iter().cloned());
         }
+        is_similar
     }
 }
 
@@ -96,23 +79,19 @@ pub fn of(entry: &DerivedEntry) -> Vec<WrittenCondition> {
     conditions
 }
 
-/// Returns the value of `compare`, or `None` for the default.
-pub fn compare_name(compare: CompareAs) -> Option<&'static str> {
+/// Returns the value of `compare`, or `None` for the default. A translation uses no other comparison.
+pub fn compare_name(compare: Compare) -> Option<&'static str> {
     match compare {
-        CompareAs::Exact => None,
-        CompareAs::Quantity => Some("quantity"),
-        CompareAs::Duration => Some("duration"),
+        Compare::Quantity => Some("quantity"),
+        Compare::Duration => Some("duration"),
+        _ => None,
     }
 }
 
+/// Returns the conditions for one of the assertions in `all`.
 fn for_assertion(assertion: &Assertion, all: &Conjunction) -> Vec<WrittenCondition> {
-    let exists = |field: FieldRef| WrittenCondition::new(subject(&field, ""), "exists", true);
-    let changed = |path, is_changed: bool| {
-        WrittenCondition::new(
-            subject(&UpdateSide::Stored.at(path), ""),
-            "changed",
-            is_changed,
-        )
+    let condition = |field: &FieldRef, operator, value: bool| {
+        WrittenCondition::new(subject(field, ""), operator, value)
     };
     match &assertion.fact {
         Fact::Passes(field, test) => for_test(field, test, assertion.holds, all)
@@ -120,13 +99,23 @@ fn for_assertion(assertion: &Assertion, all: &Conjunction) -> Vec<WrittenConditi
             .collect(),
         // `changed` is also true of a value that is set or unset, and false of one that is in neither object.
         Fact::Changed(path) => {
-            let [stored, incoming] = FieldRef::both(path).map(exists);
-            vec![stored, incoming, changed(path, true)]
+            let [old, new] = &FieldRef::both(path);
+            vec![
+                condition(old, "exists", true),
+                condition(new, "exists", true),
+                condition(old, "changed", true),
+            ]
         }
-        Fact::Unchanged(path) => vec![exists(UpdateSide::Stored.at(path)), changed(path, false)],
+        Fact::Unchanged(path) => {
+            let old = &UpdateSide::Stored.at(path);
+            vec![
+                condition(old, "exists", true),
+                condition(old, "changed", false),
+            ]
+        }
         Fact::Related(left, relation, right, compare) => {
-            let condition = for_relation(left, *relation, right, *compare, assertion.holds);
-            condition.into_iter().collect()
+            let related = for_relation(left, *relation, right, *compare, assertion.holds);
+            related.into_iter().collect()
         }
         Fact::Unknown(_) => Vec::new(),
     }
@@ -140,8 +129,7 @@ fn for_test(
     all: &Conjunction,
 ) -> Option<WrittenCondition> {
     // "Present and not true" reads better as "false".
-    let is_false =
-        all.contains(&field.is(ValueTest::Present)) && all.contains(&field.is_not(ValueTest::TRUE));
+    let is_false = all.contains(&field.present()) && all.contains(&field.is_not(ValueTest::TRUE));
     let whole = subject(field, "");
     Some(match test {
         ValueTest::Present if is_false => return None,
@@ -152,14 +140,14 @@ fn for_test(
         ValueTest::Equal(value) => WrittenCondition::equals(whole, value, holds),
         ValueTest::Matches(glob) => {
             let operator = if holds { "matches" } else { "notMatches" };
-            WrittenCondition::with_list(whole, operator, yaml::string(glob))
+            WrittenCondition::new(whole, operator, yaml::string(glob))
         }
         ValueTest::HasItem {
             keys,
-            field: item_field,
+            field: name,
             value,
         } => {
-            let suffix = item_suffix(keys, item_field.as_deref());
+            let suffix = item_suffix(keys, name.as_deref());
             WrittenCondition::equals(subject(field, &suffix), value, holds)
         }
     })
@@ -194,7 +182,7 @@ fn for_relation(
     left: &RelationOperand,
     relation: RelationKind,
     right: &RelationOperand,
-    compare: CompareAs,
+    compare: Compare,
     holds: bool,
 ) -> Option<WrittenCondition> {
     // It reads best with the incoming value first, and a constant last.
@@ -240,7 +228,7 @@ fn subject(field: &FieldRef, suffix: &str) -> String {
         None => ("path", 0),
     };
     let relative = PathPattern::new(&field.path.steps()[start..]);
-    let path = yaml::string(&format!("{relative}{suffix}"));
+    let path = yaml::string(format!("{relative}{suffix}"));
     match field.side {
         UpdateSide::Stored => format!("{key}: {path}"),
         UpdateSide::Incoming => format!("{key}: {path}, from: incoming"),

@@ -5,10 +5,8 @@ use field_guard_apiserver::Schema;
 use super::entry::{AbsentValue, AllowedTransition, DeniedModifications, DerivedEntry};
 use super::write_conditions::compare_name;
 use super::yaml;
-use crate::crd_translation::change::{ChangeDirection, ChangeType};
-use crate::crd_translation::fact::Constant;
-use crate::crd_translation::path::PatternStep;
 use crate::crd_translation::schema::{CelType, is_never_empty, is_set, parent_schema, schema_at};
+use crate::crd_translation::{ChangeDirection, ChangeType, Constant, PatternStep};
 
 /// The options of an entry, ready to be written.
 #[derive(PartialEq)]
@@ -43,11 +41,8 @@ pub fn of(entry: &DerivedEntry, root: Schema<'_>) -> WrittenOptions {
         Some(DeniedModifications::AllExcept(transitions)) if !is_set_once => {
             lines.push("transitions:".to_owned());
             for AllowedTransition { from, to } in transitions {
-                lines.push(format!(
-                    "  - {{from: {}, to: {}}}",
-                    values(from),
-                    values(to)
-                ));
+                let (from, to) = (values(from), values(to));
+                lines.push(format!("  - {{from: {from}, to: {to}}}"));
             }
         }
         _ => {}

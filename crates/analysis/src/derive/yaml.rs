@@ -6,7 +6,7 @@ use std::fmt::Write;
 
 use field_guard_policy::quote::is_invisible;
 
-use crate::crd_translation::fact::Constant;
+use crate::crd_translation::Constant;
 use crate::yaml_escape::escape_chars;
 
 /// The width at which comments are wrapped.
@@ -17,13 +17,16 @@ const MAX_COMMENT_CHARS: usize = 1000;
 const KEYWORDS: [&str; 9] = ["y", "n", "yes", "no", "on", "off", "true", "false", "null"];
 
 /// Writes a string so that it reads the same in block and in flow style.
-pub fn string(value: &str) -> String {
+pub fn string(value: impl ToString) -> String {
+    let value = value.to_string();
     let is_safe = |character: char| character.is_ascii_alphanumeric() || "._-/".contains(character);
     let is_plain = value.starts_with(|first: char| first.is_ascii_alphabetic())
         && value.chars().all(is_safe)
-        && !KEYWORDS.iter().any(|word| word.eq_ignore_ascii_case(value));
+        && !KEYWORDS
+            .iter()
+            .any(|word| word.eq_ignore_ascii_case(&value));
     if is_plain {
-        value.to_owned()
+        value
     } else if value.contains('"') && !value.contains('\'') && !value.contains(needs_escape) {
         format!("'{value}'")
     } else {

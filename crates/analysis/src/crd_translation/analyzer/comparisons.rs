@@ -3,20 +3,21 @@
 use std::cmp::Ordering;
 
 use cel::common::ast::operators;
+use field_guard_policy::value::Compare;
 
 use super::RuleAnalyzer;
 use super::values::SymbolicValue;
 use crate::crd_translation::conjunction::Conjunction;
 use crate::crd_translation::disjunction::Disjunction;
 use crate::crd_translation::fact::{
-    CompareAs, Constant, Fact, FieldRef, RelationKind, RelationOperand, ValueTest,
+    Constant, Fact, FieldRef, RelationKind, RelationOperand, ValueTest,
 };
 use crate::crd_translation::gap::TranslationGap;
 use crate::crd_translation::path::PatternStep;
 use crate::crd_translation::schema::CelType;
 
 /// The orderings of the left operand against the right one for which a comparison is true.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 struct Orderings {
     less: bool,
     equal: bool,
@@ -82,6 +83,7 @@ pub fn can_equal(field_type: CelType, value: &Constant) -> bool {
 }
 
 impl RuleAnalyzer<'_> {
+    /// Analyzes a call of a function that compares two values.
     pub(super) fn comparison(
         &self,
         function: &str,
@@ -144,13 +146,12 @@ impl RuleAnalyzer<'_> {
                 self.equals_constant(field, value, orderings.equal)
             }
             (Field(left), Field(right)) if is_equality && *left == right.counterpart() => {
-                let path = left.path.clone();
                 let fact = if orderings.equal {
-                    Fact::Unchanged(path)
+                    Fact::Unchanged
                 } else {
-                    Fact::Changed(path)
+                    Fact::Changed
                 };
-                fact.holds().into()
+                fact(left.path.clone()).holds().into()
             }
             _ => {
                 let is_comparable = |value: &SymbolicValue| match value {
@@ -159,7 +160,7 @@ impl RuleAnalyzer<'_> {
                     other => matches!(other, Const(Constant::Integer(_))),
                 };
                 if is_comparable(left) && is_comparable(right) {
-                    relation(left, orderings, right, CompareAs::Exact)
+                    relation(left, orderings, right, Compare::Exact)
                 } else {
                     TranslationGap::Comparison.into()
                 }
@@ -167,13 +168,18 @@ impl RuleAnalyzer<'_> {
         }
     }
 
+    /// Analyzes `field == value`.
     fn equals_constant(&self, field: &FieldRef, value: &Constant, outcome: bool) -> Disjunction {
         match value {
             _ if !can_equal(self.type_of(field), value) => TranslationGap::Comparison.into(),
-            Constant::Boolean(value) => {
-                Disjunction::where_is(field.is(ValueTest::TRUE), *value == outcome)
-            }
-            _ => Disjunction::where_is(field.is(ValueTest::Equal(value.clone())), outcome),
+            Constant::Boolean(value) => field
+                .is(ValueTest::TRUE)
+                .with_outcome(*value == outcome)
+                .into(),
+            _ => field
+                .is(ValueTest::Equal(value.clone()))
+                .with_outcome(outcome)
+                .into(),
         }
     }
 
@@ -194,11 +200,11 @@ impl RuleAnalyzer<'_> {
                 (CelType::List, Ok(0)) => field.is(ValueTest::NonEmpty),
                 (CelType::List, Ok(index)) => {
                     let item = field.path.join(PatternStep::Index(index));
-                    field.side.at(&item).is(ValueTest::Present)
+                    field.side.at(&item).present()
                 }
                 _ => return TranslationGap::Comparison.into(),
             };
-            Disjunction::where_is(is_longer, outcome)
+            is_longer.with_outcome(outcome).into()
         };
         let at_most = |length| is_longer_than(length, false);
         let more_than = |length| is_longer_than(length, true);
@@ -230,10 +236,7 @@ impl RuleAnalyzer<'_> {
         for (longer, is_included) in [(left, orderings.greater), (right, orderings.less)] {
             if is_included {
                 let item = longer.side.at(&item_path);
-                let is_extra = Conjunction::of([
-                    item.is(ValueTest::Present),
-                    item.counterpart().is_not(ValueTest::Present),
-                ]);
+                let is_extra = Conjunction::of([item.present(), item.counterpart().absent()]);
                 updates = updates.or(is_extra.into());
             }
         }
@@ -265,7 +268,7 @@ impl RuleAnalyzer<'_> {
             }
             (_, SymbolicValue::Field(map)) if self.is_map(map) => match self.map_value(map, needle)
             {
-                Ok(value) => Disjunction::where_is(value.is(ValueTest::Present), outcome),
+                Ok(value) => value.present().with_outcome(outcome).into(),
                 Err(gap) => gap.into(),
             },
             (SymbolicValue::Constant(value), SymbolicValue::Field(list)) => {
@@ -284,7 +287,7 @@ fn relation(
     left: &SymbolicValue,
     orderings: Orderings,
     right: &SymbolicValue,
-    compare: CompareAs,
+    compare: Compare,
 ) -> Disjunction {
     let operand = |value: &SymbolicValue| match value {
         SymbolicValue::Field(field) => Some(RelationOperand::Field(field.clone())),
@@ -302,13 +305,9 @@ fn relation(
         };
     }
     if orderings.is_symmetric() {
-        let (first, second) = if left <= right {
-            (left, right)
-        } else {
-            (right, left)
-        };
+        let (first, second) = (left.clone().min(right.clone()), left.max(right));
         let are_equal = Fact::Related(first, RelationKind::Equal, second, compare).holds();
-        return Disjunction::where_is(are_equal, orderings.equal);
+        return are_equal.with_outcome(orderings.equal).into();
     }
     let (low, high) = if orderings.less {
         (left, right)

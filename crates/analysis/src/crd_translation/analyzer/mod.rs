@@ -44,18 +44,15 @@ pub fn failing_updates(
             depth: &Cell::new(0),
             wildcards_introduced: &Cell::new(0),
         };
-        let rule_runs = Disjunction::from(Conjunction::of([premise, new.is(ValueTest::Present)]));
+        let rule_runs = Disjunction::from(Conjunction::of([premise, new.present()]));
         rule_runs.and(&analyzer.updates_where(rule, false), budget)
     };
-    let (stored, is_stored) = (
-        SymbolicValue::Field(old.clone()),
-        old.is(ValueTest::Present),
-    );
+    let stored = SymbolicValue::Field(old.clone());
     let failing = if has_optional_old_self {
-        with_old_self(SymbolicValue::Optional(None), is_stored.negated())
-            .or(with_old_self(stored.into_optional(), is_stored))
+        with_old_self(SymbolicValue::Optional(None), old.absent())
+            .or(with_old_self(stored.into_optional(), old.present()))
     } else {
-        with_old_self(stored, is_stored)
+        with_old_self(stored, old.present())
     };
     failing.simplified(budget)
 }
@@ -100,6 +97,7 @@ impl<'a> RuleAnalyzer<'a> {
         })
     }
 
+    /// Analyzes a call for which [`is_boolean_form`] holds.
     fn boolean_call(&self, call: &'a CallExpr, outcome: bool) -> Disjunction {
         let name = call.func_name.as_str();
         match (name, call.target.as_deref(), &call.args[..]) {
@@ -155,6 +153,7 @@ impl<'a> RuleAnalyzer<'a> {
         }
     }
 
+    /// Analyzes `condition ? then : otherwise` as a test.
     fn ternary(&self, operands: &'a [IdedExpr], outcome: bool) -> Disjunction {
         let [condition, then, otherwise] = operands else {
             return TranslationGap::Comparison.into();
@@ -221,7 +220,7 @@ impl<'a> RuleAnalyzer<'a> {
             SymbolicValue::Optional(None) => Disjunction::constant(!outcome),
             SymbolicValue::Optional(Some(parent)) => self.has_field(parent, name, outcome),
             SymbolicValue::Field(parent) => match self.field_of(parent, name) {
-                Ok(field) => Disjunction::where_is(field.is(ValueTest::Present), outcome),
+                Ok(field) => field.present().with_outcome(outcome).into(),
                 Err(gap) => gap.into(),
             },
             _ => TranslationGap::Comparison.into(),
@@ -235,12 +234,13 @@ impl<'a> RuleAnalyzer<'a> {
                 Disjunction::constant(*value == outcome)
             }
             SymbolicValue::Field(field) if self.type_of(field) == CelType::Boolean => {
-                Disjunction::where_is(field.is(ValueTest::TRUE), outcome)
+                field.is(ValueTest::TRUE).with_outcome(outcome).into()
             }
             _ => TranslationGap::Comparison.into(),
         }
     }
 
+    /// Returns the CEL type of a field.
     fn type_of(&self, field: &FieldRef) -> CelType {
         CelType::at(self.root, &field.path)
     }

@@ -111,6 +111,7 @@ impl<'a> VariableRead<'a> {
 }
 
 impl<'a> RuleAnalyzer<'a> {
+    /// Analyzes the loop that `all` or `exists` was expanded to.
     pub(super) fn quantifier(&self, expanded: &'a ComprehensionExpr, outcome: bool) -> Disjunction {
         let Some(quantifier) = Quantifier::parse(expanded) else {
             return TranslationGap::Items.into();
@@ -170,7 +171,7 @@ impl<'a> RuleAnalyzer<'a> {
         };
         let inner = self.with_variable(quantifier.variable, value);
         let updates = inner.updates_where(quantifier.body, !quantifier.is_all);
-        Some(updates.and(&member.is(ValueTest::Present).into(), self.budget))
+        Some(updates.and(&member.present().into(), self.budget))
     }
 
     /// Returns the fields by which the first quantifier nested in `outer` looks for the outer item.
@@ -241,7 +242,7 @@ impl<'a> RuleAnalyzer<'a> {
             return None;
         }
         let counterpart = item.counterpart();
-        let is_present = counterpart.is(ValueTest::Present);
+        let is_present = counterpart.present();
         let inner = self.with_variable(quantifier.variable, SymbolicValue::Field(counterpart));
         let if_present = inner
             .join(rest, is_found, is_found != quantifier.is_all)
@@ -264,7 +265,7 @@ impl<'a> RuleAnalyzer<'a> {
             IgnoredDifferences::at(self.root, &item.path, self.budget)
                 .is_ok_and(|ignored| ignored.is_empty())
         };
-        let by_presence = Disjunction::where_is(item.counterpart().is(ValueTest::Present), outcome);
+        let by_presence = Disjunction::from(item.counterpart().present().with_outcome(outcome));
         let path = item.path.clone();
         match step_in_other_object(item, list) {
             Some(PatternStep::ByValue) if is_compared_exactly() => by_presence,
@@ -304,7 +305,7 @@ impl<'a> RuleAnalyzer<'a> {
             && values.iter().all(has_matching_type)
             && let Some(test) = item_test(values)
         {
-            Disjunction::where_is(list.is(test), outcome)
+            list.is(test).with_outcome(outcome).into()
         } else {
             TranslationGap::Items.into()
         }

@@ -2,10 +2,11 @@
 
 use cel::common::ast::{CallExpr, Expr, IdedExpr, LiteralValue, operators};
 use field_guard_apiserver::cel::names::unescape;
+use field_guard_policy::value::Compare;
 
 use super::{RuleAnalyzer, is_boolean_form};
 use crate::crd_translation::conjunction::Conjunction;
-use crate::crd_translation::fact::{CompareAs, Constant, FieldRef, ValueTest};
+use crate::crd_translation::fact::{Constant, FieldRef};
 use crate::crd_translation::gap::TranslationGap;
 use crate::crd_translation::path::PathPattern;
 use crate::crd_translation::schema::{CelType, is_map, is_present_with_parent, schema_at};
@@ -28,7 +29,7 @@ pub enum SymbolicValue {
     /// `string(field)`, for a field that may hold a number.
     Stringified(FieldRef),
     /// `quantity(value)` or `duration(value)`.
-    Parsed(Box<SymbolicValue>, CompareAs),
+    Parsed(Box<SymbolicValue>, Compare),
     /// `a.compareTo(b)`, which is -1, 0 or 1.
     CompareTo(Box<[SymbolicValue; 2]>),
     /// An evaluation error.
@@ -73,6 +74,7 @@ pub fn constant(expression: &Expr) -> Option<Constant> {
 }
 
 impl<'a> RuleAnalyzer<'a> {
+    /// Returns the values that an expression can have.
     pub(super) fn possible_values(&self, expression: &'a IdedExpr) -> PossibleValues {
         let or_unknown = |value: Option<SymbolicValue>| {
             value.map_or_else(|| unknown(TranslationGap::Comparison), always)
@@ -99,11 +101,13 @@ impl<'a> RuleAnalyzer<'a> {
         values.unwrap_or_else(|| unknown(TranslationGap::TooComplex))
     }
 
+    /// Returns the value of the innermost variable that has this name.
     pub(super) fn variable(&self, name: &str) -> Option<&SymbolicValue> {
         let found = self.variables.iter().rfind(|(bound, _)| *bound == name);
         found.map(|(_, value)| value)
     }
 
+    /// Returns the values of a call that is not a test.
     fn call(&self, call: &'a CallExpr) -> PossibleValues {
         let name = call.func_name.as_str();
         // In `optional.of(x)`, the target is a namespace and not an argument.
@@ -153,6 +157,7 @@ impl<'a> RuleAnalyzer<'a> {
         }
     }
 
+    /// Returns the result of a function of one argument, if it is supported.
     fn unary_function(&self, name: &str, argument: &SymbolicValue) -> Option<SymbolicValue> {
         use SymbolicValue::{Field, List, Parsed, Size, Stringified};
         let may_be_string =
@@ -165,15 +170,16 @@ impl<'a> RuleAnalyzer<'a> {
             ("size", List(items)) => SymbolicValue::Constant(Constant::Integer(items.len() as i64)),
             ("string", Field(field)) if may_be_string(field) => Stringified(field.clone()),
             ("quantity", Field(field) | Stringified(field)) if may_be_string(field) => {
-                Parsed(Box::new(Field(field.clone())), CompareAs::Quantity)
+                Parsed(Box::new(Field(field.clone())), Compare::Quantity)
             }
-            ("duration", Field(field)) if may_be_string(field) => parsed_as(CompareAs::Duration),
-            ("quantity", _) if is_string_constant => parsed_as(CompareAs::Quantity),
-            ("duration", _) if is_string_constant => parsed_as(CompareAs::Duration),
+            ("duration", Field(field)) if may_be_string(field) => parsed_as(Compare::Duration),
+            ("quantity", _) if is_string_constant => parsed_as(Compare::Quantity),
+            ("duration", _) if is_string_constant => parsed_as(Compare::Duration),
             _ => return None,
         })
     }
 
+    /// Returns the values in an optional, or those of `fallback` where it is empty.
     fn unwrap_or(
         &self,
         optional: &'a IdedExpr,
@@ -233,6 +239,7 @@ impl<'a> RuleAnalyzer<'a> {
         restricted
     }
 
+    /// Returns whether a field is a map, rather than a struct.
     pub(super) fn is_map(&self, field: &FieldRef) -> bool {
         schema_at(self.root, &field.path).is_some_and(is_map)
     }
@@ -295,8 +302,8 @@ impl<'a> RuleAnalyzer<'a> {
             Ok(field) => field,
             Err(gap) => return unknown(gap),
         };
-        let present = Conjunction::of([field.is(ValueTest::Present)]);
-        let absent = Conjunction::of([field.is_not(ValueTest::Present)]);
+        let present = Conjunction::of([field.present()]);
+        let absent = Conjunction::of([field.absent()]);
         let is_never_absent = is_present_with_parent(self.root, &field.path);
         let value = SymbolicValue::Field(field);
         if is_optional {

@@ -1,80 +1,158 @@
-//! Restates a conjunction as changes to one chosen path, with the rest of it as conditions.
+//! Restates a conjunction as the settings would: one change to one path, under some conditions.
+
+use std::cmp::Reverse;
 
 use field_guard_apiserver::Schema;
+use field_guard_policy::value::Compare;
 
-use super::{Denials, DeniedUpdate};
-use crate::crd_translation::budget::WorkBudget;
-use crate::crd_translation::change::{ChangeDirection, ChangeType};
-use crate::crd_translation::conjunction::Conjunction;
-use crate::crd_translation::fact::{
-    Assertion, CompareAs, Fact, FieldRef, RelationKind, RelationOperand, UpdateSide, ValueTest,
+use super::budget::WorkBudget;
+use super::change::{ChangeDirection, ChangeType, DeniedUpdate};
+use super::conjunction::Conjunction;
+use super::fact::{
+    Assertion, Fact, FieldRef, RelationKind, RelationOperand, UpdateSide, ValueTest,
 };
-use crate::crd_translation::gap::TranslationGap;
-use crate::crd_translation::ignored_differences::IgnoredDifferences;
-use crate::crd_translation::path::PathPattern;
-use crate::crd_translation::schema::{
+use super::gap::TranslationGap;
+use super::ignored_differences::IgnoredDifferences;
+use super::path::{PathPattern, PatternStep};
+use super::schema::{
     self, CelType, is_defaulted, is_list, is_never_empty, is_present_with_parent, schema_at,
 };
 
+/// The translation of one conjunction.
+pub struct Denials {
+    /// The changes to deny.
+    pub changes: Vec<DeniedUpdate>,
+    /// Why they do not cover the whole conjunction, if they do not.
+    pub gap: Option<TranslationGap>,
+}
+
+impl Denials {
+    /// Translates a conjunction, as changes to the path that expresses it best.
+    pub fn of(updates: &Conjunction, root: Schema<'_>, budget: &WorkBudget) -> Denials {
+        let failed = |gap: TranslationGap| Denials {
+            changes: Vec::new(),
+            gap: Some(gap),
+        };
+        if let Some(gap) = updates.gap() {
+            return failed(gap.clone());
+        }
+        let candidates = candidate_paths(updates);
+        // Entries for these updates would be on fields that the rule only reads, and puzzle a reader.
+        let lacks_spec = FieldRef::both(&PathPattern::spec())
+            .iter()
+            .any(|spec| updates.contains(&spec.absent()));
+        if lacks_spec && candidates.len() > 1 {
+            return failed(TranslationGap::NoSpec);
+        }
+        let mut best: Option<Denials> = None;
+        for path in candidates {
+            let satisfiability_tests = 10 + 5 * updates.len();
+            if !(0..satisfiability_tests).all(|_| budget.spend_on(updates)) {
+                return failed(TranslationGap::TooComplex);
+            }
+            let gap = may_be_unchanged(updates, &path).then_some(TranslationGap::NoChange);
+            let denials = DenialTarget {
+                root,
+                budget,
+                path,
+                gap,
+            }
+            .denials(updates);
+            if denials.gap.is_none() {
+                return denials;
+            }
+            let is_better = |best: &Denials| best.changes.is_empty() && !denials.changes.is_empty();
+            if best.as_ref().is_none_or(is_better) {
+                best = Some(denials);
+            }
+        }
+        best.unwrap_or_else(|| failed(TranslationGap::NoPath))
+    }
+}
+
+/// Returns the paths whose change a conjunction may be about, the likeliest first.
+fn candidate_paths(updates: &Conjunction) -> Vec<PathPattern> {
+    let is_index = |step: &PatternStep| matches!(step, PatternStep::Index(_));
+    let is_compared = |path: &PathPattern| {
+        let both = FieldRef::both(path);
+        updates.iter().any(|assertion| {
+            let mentioned = assertion.fact.fields();
+            both.iter().all(|field| mentioned.contains(field))
+        })
+    };
+    let mut fields: Vec<FieldRef> = updates
+        .fields()
+        .filter(|field| !field.path.is_root() && !field.path.steps().iter().any(is_index))
+        .collect();
+    fields.sort_by_cached_key(|FieldRef { path, side }| {
+        let must_change = !may_be_unchanged(updates, path);
+        Reverse((must_change, is_compared(path), path.steps().len(), *side))
+    });
+    let mut paths = Vec::new();
+    for field in fields {
+        if !paths.contains(&field.path) {
+            paths.push(field.path);
+        }
+    }
+    paths
+}
+
 /// Returns whether one of the updates may leave the value at a path as it is.
-pub fn may_be_unchanged(updates: &Conjunction, path: &PathPattern) -> bool {
-    let absent =
-        Conjunction::of(FieldRef::both(path).map(|field| field.is_not(ValueTest::Present)));
+fn may_be_unchanged(updates: &Conjunction, path: &PathPattern) -> bool {
+    let absent = Conjunction::of(FieldRef::both(path).map(|field| field.absent()));
     let unchanged = Fact::Unchanged(path.clone()).holds();
     updates.and(&absent).is_satisfiable() || updates.with(unchanged).is_satisfiable()
 }
 
-/// The path that an entry is going to have.
-pub struct DenialTarget<'a> {
+/// Restates a conjunction as changes to one chosen path, with the rest of it as conditions.
+struct DenialTarget<'a> {
     /// The schema of the whole object.
-    pub root: Schema<'a>,
-    /// The budget of the rule.
-    pub budget: &'a WorkBudget,
-    /// The path.
-    pub path: PathPattern,
+    root: Schema<'a>,
+    budget: &'a WorkBudget,
+    /// The path that an entry is going to have.
+    path: PathPattern,
+    /// Why the denials are narrower than the conjunction, if they are.
+    gap: Option<TranslationGap>,
 }
 
 impl DenialTarget<'_> {
     /// Returns one denial for each kind of change that the updates can make at the path.
-    pub fn denials(&self, updates: &Conjunction) -> Denials {
+    fn denials(mut self, updates: &Conjunction) -> Denials {
         let mut changes = Vec::new();
-        let mut gap = may_be_unchanged(updates, &self.path).then_some(TranslationGap::NoChange);
         for change in ChangeType::ALL {
             if let Some(given) = change.at(&self.path)
                 && given.and(updates).is_satisfiable()
             {
-                match self.denial(change, updates, &given, &mut gap) {
+                match self.denial(change, updates, &given) {
                     Ok(denial) => changes.push(denial),
-                    Err(cause) => gap = Some(cause),
+                    Err(gap) => self.gap = Some(gap),
                 }
             }
         }
+        let gap = self.gap;
         Denials { changes, gap }
     }
 
     /// Returns the denial of one kind of change. `given` is what that change itself implies.
-    ///
-    /// This and the methods below set `gap` if their result is narrower than `updates`.
     fn denial(
-        &self,
+        &mut self,
         change: ChangeType,
         updates: &Conjunction,
         given: &Conjunction,
-        gap: &mut Option<TranslationGap>,
     ) -> Result<DeniedUpdate, TranslationGap> {
         self.path.to_path().ok_or(TranslationGap::NoPath)?;
         let mut denial =
             DeniedUpdate::new(self.path.clone(), change, updates.without_redundant(given));
         if change == ChangeType::Modified {
             self.extract_direction(&mut denial);
-            self.add_ignored_differences(&mut denial, gap)?;
+            self.add_ignored_differences(&mut denial)?;
         } else if self.path.is_label_map() {
             return Err(TranslationGap::EmptyOrAbsent);
         }
         let mut when = Conjunction::default();
         for assertion in denial.when.iter() {
             if !self.follows_from_schema(assertion, &denial.when.and(given)) {
-                when = when.with(self.as_condition(assertion, &denial, gap)?);
+                when = when.with(self.as_condition(assertion, &denial)?);
             }
         }
         if !when.and(given).is_satisfiable() {
@@ -86,21 +164,16 @@ impl DenialTarget<'_> {
 
     /// Turns a condition that compares the incoming value with the stored one into a direction.
     fn extract_direction(&self, denial: &mut DeniedUpdate) {
+        use RelationOperand::Field;
         let found = denial.when.iter().find_map(|assertion| {
-            let Fact::Related(
-                RelationOperand::Field(low),
-                relation,
-                RelationOperand::Field(high),
-                compare,
-            ) = &assertion.fact
-            else {
+            let Fact::Related(Field(low), relation, Field(high), compare) = &assertion.fact else {
                 return None;
             };
             if low.path != self.path || *high != low.counterpart() {
                 return None;
             }
             let direction = match (relation, assertion.holds, low.side) {
-                (RelationKind::LessOrEqual, ..) if *compare != CompareAs::Exact => return None,
+                (RelationKind::LessOrEqual, ..) if *compare != Compare::Exact => return None,
                 (RelationKind::Equal, false, _) => ChangeDirection::Any,
                 (RelationKind::Equal, ..) | (_, false, _) => return None,
                 (_, _, UpdateSide::Incoming) => ChangeDirection::Down,
@@ -114,11 +187,7 @@ impl DenialTarget<'_> {
     }
 
     /// Keeps the denial from applying to differences that CEL's `==` ignores.
-    fn add_ignored_differences(
-        &self,
-        denial: &mut DeniedUpdate,
-        gap: &mut Option<TranslationGap>,
-    ) -> Result<(), TranslationGap> {
+    fn add_ignored_differences(&mut self, denial: &mut DeniedUpdate) -> Result<(), TranslationGap> {
         match CelType::at(self.root, &self.path) {
             CelType::Duration => return Err(TranslationGap::TimeFormat),
             // In whole seconds of UTC, as Kubernetes writes it, a timestamp has only one form.
@@ -128,19 +197,19 @@ impl DenialTarget<'_> {
                     let has_no_fraction = field.is_not(ValueTest::Matches("*.*"));
                     denial.when = denial.when.with(is_in_utc).with(has_no_fraction);
                 }
-                *gap = Some(TranslationGap::TimeFormat);
+                self.gap = Some(TranslationGap::TimeFormat);
             }
             _ => denial.ignored = IgnoredDifferences::at(self.root, &self.path, self.budget)?,
         }
         if !denial.ignored.times.is_empty() {
-            *gap = Some(TranslationGap::TimeFormat);
+            self.gap = Some(TranslationGap::TimeFormat);
         }
         if !denial.ignored.unknown_fields.is_empty() {
             // In the extra entry for those fields, an `item` condition would read them instead.
             if denial.when.reads_a_member() {
                 return Err(TranslationGap::UnknownFields);
             }
-            *gap = Some(TranslationGap::UnknownFields);
+            self.gap = Some(TranslationGap::UnknownFields);
         }
         Ok(())
     }
@@ -149,7 +218,7 @@ impl DenialTarget<'_> {
     ///
     /// A stored object may be older than a `required`, so there only a default counts, and a required `spec`.
     fn follows_from_schema(&self, assertion: &Assertion, known: &Conjunction) -> bool {
-        let Some((field, ValueTest::Present)) = assertion.as_test().filter(|_| assertion.holds)
+        let (Fact::Passes(field, ValueTest::Present), true) = (&assertion.fact, assertion.holds)
         else {
             return false;
         };
@@ -161,7 +230,7 @@ impl DenialTarget<'_> {
                 _ => is_present_with_parent(self.root, &path),
             };
             // An assertion that the parent is present may be dropped too, but only if it is guaranteed.
-            if !is_guaranteed || rest.implies(&field.side.at(&parent).is(ValueTest::Present)) {
+            if !is_guaranteed || rest.implies(&field.side.at(&parent).present()) {
                 return is_guaranteed;
             }
             path = parent;
@@ -171,10 +240,9 @@ impl DenialTarget<'_> {
 
     /// Returns an assertion that a condition can express, and that holds only where `assertion` does.
     fn as_condition(
-        &self,
+        &mut self,
         assertion: &Assertion,
         denial: &DeniedUpdate,
-        gap: &mut Option<TranslationGap>,
     ) -> Result<Assertion, TranslationGap> {
         for field in assertion.fact.fields() {
             self.check_readable(&field.path)?;
@@ -200,7 +268,7 @@ impl DenialTarget<'_> {
                 } else if gains_or_loses_an_item && !denial.when.reads_a_member() {
                     Ok(assertion.clone())
                 } else {
-                    *gap = Some(TranslationGap::EmptyOrAbsent);
+                    self.gap = Some(TranslationGap::EmptyOrAbsent);
                     Ok(field.is(ValueTest::NonEmpty))
                 }
             }
@@ -210,7 +278,7 @@ impl DenialTarget<'_> {
                     _ => IgnoredDifferences::at(self.root, path, self.budget)?.is_empty(),
                 };
                 if CelType::at(self.root, path) == CelType::List {
-                    *gap = Some(TranslationGap::EmptyOrAbsent);
+                    self.gap = Some(TranslationGap::EmptyOrAbsent);
                 }
                 (assertion.holds && is_exact && !path.is_label_map())
                     .then(|| assertion.clone())
