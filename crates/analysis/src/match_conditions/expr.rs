@@ -41,41 +41,35 @@ pub(super) use atom;
 
 /// Joins expressions with `||`.
 pub fn any(operands: impl IntoIterator<Item = BoolExpr>) -> BoolExpr {
-    let mut kept = Vec::new();
-    for operand in operands {
-        match operand {
-            BoolExpr::True => return BoolExpr::True,
-            BoolExpr::False => {}
-            BoolExpr::Or(inner) => kept.extend(inner),
-            other => kept.push(other),
-        }
-    }
-    join(kept, BoolExpr::False, BoolExpr::Or)
+    join(operands, BoolExpr::False, BoolExpr::Or)
 }
 
 /// Joins expressions with `&&`.
 pub fn all(operands: impl IntoIterator<Item = BoolExpr>) -> BoolExpr {
-    let mut kept = Vec::new();
-    for operand in operands {
-        match operand {
-            BoolExpr::False => return BoolExpr::False,
-            BoolExpr::True => {}
-            BoolExpr::And(inner) => kept.extend(inner),
-            other => kept.push(other),
-        }
-    }
-    join(kept, BoolExpr::True, BoolExpr::And)
+    join(operands, BoolExpr::True, BoolExpr::And)
 }
 
+/// Joins expressions with an operator. `identity` is the constant that makes no difference to it.
 fn join(
-    mut operands: Vec<BoolExpr>,
+    operands: impl IntoIterator<Item = BoolExpr>,
     identity: BoolExpr,
     operator: fn(Vec<BoolExpr>) -> BoolExpr,
 ) -> BoolExpr {
-    operands.dedup();
-    match operands.len() {
-        0 | 1 => operands.pop().unwrap_or(identity),
-        _ => operator(operands),
+    let mut kept = Vec::new();
+    for operand in operands {
+        match (operand, &identity) {
+            (operand, _) if operand == identity => {}
+            (decisive @ (BoolExpr::True | BoolExpr::False), _) => return decisive,
+            (BoolExpr::Or(nested), BoolExpr::False) | (BoolExpr::And(nested), BoolExpr::True) => {
+                kept.extend(nested)
+            }
+            (other, _) => kept.push(other),
+        }
+    }
+    kept.dedup();
+    match kept.len() {
+        0 | 1 => kept.pop().unwrap_or(identity),
+        _ => operator(kept),
     }
 }
 

@@ -15,7 +15,7 @@ const MAX_FIELDS_PER_MAP: usize = 200;
 const MAX_NODES: usize = 2_000;
 
 /// The parts of one value that matter.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Default, PartialEq)]
 pub enum FieldMask {
     /// No part of the value.
     #[default]
@@ -27,7 +27,7 @@ pub enum FieldMask {
 }
 
 /// The fields and items that matter in a value, which may turn out to be a map, a list or a scalar.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(PartialEq)]
 pub struct PartialMask {
     /// Whether the value itself is guarded, so that it matters even if it is a scalar.
     pub is_guarded: bool,
@@ -42,7 +42,7 @@ pub struct PartialMask {
 }
 
 /// The mask of a list: its length, and its items by position. An item that is not a map counts whole.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(PartialEq)]
 pub struct ItemMask {
     /// The mask of each item.
     pub each: Box<PartialMask>,
@@ -53,7 +53,7 @@ pub struct ItemMask {
 }
 
 /// Selects the list items that have one of several strings in a field.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(PartialEq)]
 pub struct KeyFilter {
     /// The key field.
     pub field: String,
@@ -62,7 +62,7 @@ pub struct KeyFilter {
 }
 
 /// The mask of the keys of a map that no path names literally.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(PartialEq)]
 pub struct OtherFieldsMask {
     /// A key is included if it matches one of these.
     pub include: Vec<Glob>,
@@ -73,9 +73,32 @@ pub struct OtherFieldsMask {
 }
 
 impl FieldMask {
+    /// Returns the mask of what `guarded` selects, less what `mutable` is certain to select. `pairing`
+    /// are all the paths that may decide how list items are paired.
+    pub fn new(scope: Scope, guarded: &[Path], mutable: &[Path], pairing: &[&Path]) -> FieldMask {
+        let pairing = pairing.iter().filter(|path| path.pairs_by_content());
+        let tails: Vec<PathTail<'_>> = guarded
+            .iter()
+            .map(|path| (path, PathRole::Guarded))
+            .chain(mutable.iter().map(|path| (path, PathRole::Mutable)))
+            .chain(pairing.map(|&path| (path, PathRole::Pairing)))
+            .map(|(path, role)| PathTail {
+                steps: path.steps(),
+                role,
+            })
+            .collect();
+        let root = MaskContext {
+            is_guarded: false,
+            area: Area::Top,
+            depth: 0,
+        };
+        let nodes_left = MAX_NODES;
+        MaskBuilder { scope, nodes_left }.value_mask(&tails, root)
+    }
+
     /// Returns the mask of everything that the paths select, in any part of the object.
     pub fn covering(paths: &[Path]) -> FieldMask {
-        MaskBuilder::new(Scope::Everything, []).build(paths, &[])
+        FieldMask::new(Scope::Everything, paths, &[], &[])
     }
 
     /// Returns a mask that includes all of `masks`, and follows only named fields, to at most `depth`.
@@ -87,6 +110,7 @@ impl FieldMask {
         FieldMask::covering(&paths)
     }
 
+    /// Adds the paths that cover this mask, which is under `steps`.
     fn collect_paths(&self, steps: &mut Vec<Step>, depth: usize, paths: &mut Vec<Path>) {
         match self {
             FieldMask::Nothing => {}
@@ -160,43 +184,13 @@ impl MaskContext {
 }
 
 /// Builds a [`FieldMask`] from paths.
-pub struct MaskBuilder<'p> {
+struct MaskBuilder {
     scope: Scope,
-    pairing: Vec<&'p Path>,
     nodes_left: usize,
 }
 
-impl<'p> MaskBuilder<'p> {
-    /// Creates a builder. `pairing` are all the paths that may decide how list items are paired.
-    pub fn new(scope: Scope, pairing: impl IntoIterator<Item = &'p Path>) -> Self {
-        let pairing = pairing.into_iter().filter(|path| path.pairs_by_content());
-        MaskBuilder {
-            scope,
-            pairing: pairing.collect(),
-            nodes_left: MAX_NODES,
-        }
-    }
-
-    /// Returns the mask of what `guarded` selects, less what `mutable` is certain to select.
-    pub fn build(mut self, guarded: &[Path], mutable: &[Path]) -> FieldMask {
-        let tails: Vec<PathTail<'_>> = guarded
-            .iter()
-            .map(|path| (path, PathRole::Guarded))
-            .chain(mutable.iter().map(|path| (path, PathRole::Mutable)))
-            .chain(self.pairing.iter().map(|&path| (path, PathRole::Pairing)))
-            .map(|(path, role)| PathTail {
-                steps: path.steps(),
-                role,
-            })
-            .collect();
-        let root = MaskContext {
-            is_guarded: false,
-            area: Area::Top,
-            depth: 0,
-        };
-        self.value_mask(&tails, root)
-    }
-
+impl MaskBuilder {
+    /// Returns the mask of the value that the paths have reached.
     fn value_mask(&mut self, tails: &[PathTail<'_>], mut context: MaskContext) -> FieldMask {
         let (ended, deeper): (Vec<PathTail<'_>>, Vec<PathTail<'_>>) =
             tails.iter().partition(|tail| tail.steps.is_empty());
@@ -250,6 +244,7 @@ impl<'p> MaskBuilder<'p> {
         keys
     }
 
+    /// Returns the mask of one named key of a map.
     fn field_mask(&mut self, tails: &[PathTail<'_>], map: MaskContext, key: &str) -> FieldMask {
         let matches_wildcards = match self.scope.visibility(map.area, key) {
             Visibility::Open => true,
@@ -271,6 +266,7 @@ impl<'p> MaskBuilder<'p> {
         self.value_mask(&inside, context)
     }
 
+    /// Returns the mask of the keys that no path names, if any of them matters.
     fn other_fields_mask(
         &mut self,
         tails: &[PathTail<'_>],
@@ -312,6 +308,7 @@ impl<'p> MaskBuilder<'p> {
         })
     }
 
+    /// Returns the mask of a list's items, or `None` if the whole list must be included.
     fn item_mask(&mut self, tails: &[PathTail<'_>], list: MaskContext) -> Option<ItemMask> {
         // A field step also enters a list. But any value might be a list, and following that
         // possibility everywhere would double the mask at each level.

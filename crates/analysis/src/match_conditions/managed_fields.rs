@@ -2,9 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use field_guard_policy::glob::Glob;
+use field_guard_policy::checks::KUBECTL_MANAGERS;
+use field_guard_policy::glob::{Glob, Globs};
+use field_guard_policy::managed_fields::Alias;
+use field_guard_policy::path::{Path, Step};
+use field_guard_policy::settings::{Ownership, Rule};
 
-use super::criteria::TakeoverCriteria;
 use super::expr::{BoolExpr, all, any, atom, bind, exists};
 use super::strings::{may_match, optional_select};
 use super::values::AccessorPair;
@@ -30,9 +33,14 @@ pub fn changed_and(test: BoolExpr) -> BoolExpr {
 }
 
 /// Tests whether a manager may have taken over a field, or the lists are too unusual to tell.
-pub fn may_have_takeover(takeovers: &[TakeoverCriteria]) -> BoolExpr {
-    let fields = takeovers.iter().flat_map(|takeover| &takeover.fields);
-    let mut ancestors: BTreeSet<&[String]> = fields
+pub fn may_have_takeover(rule: &Rule, entries: &[Ownership]) -> BoolExpr {
+    let fields: Vec<_> = entries
+        .iter()
+        .map(|entry| protected_fields(rule, entry))
+        .collect();
+    let mut ancestors: BTreeSet<&[&str]> = fields
+        .iter()
+        .flatten()
         .flat_map(|keys| (1..keys.len()).map(|length| &keys[..length]))
         .collect();
     ancestors.insert(&[]);
@@ -50,13 +58,50 @@ pub fn may_have_takeover(takeovers: &[TakeoverCriteria]) -> BoolExpr {
         atom!("size(before) > {MAX_ENTRIES}"),
         atom!("size(after) > {MAX_ENTRIES}"),
         exists("(before + after)", "entry", 2 * MAX_ENTRIES, is_unusual),
-        any(takeovers.iter().map(has_new_claim)),
+        any(entries
+            .iter()
+            .zip(&fields)
+            .map(|(entry, fields)| has_new_claim(entry, fields))),
     ])
+}
+
+/// Returns the keys of each field that an entry protects, as `managedFields` names them. Whatever is
+/// nested in these fields is protected too.
+fn protected_fields<'r>(rule: &Rule, entry: &'r Ownership) -> Vec<Vec<&'r str>> {
+    let literal_prefix =
+        |path: &'r Path| path.steps().iter().map_while(Step::literal_key).collect();
+    let mut fields: Vec<Vec<&str>> = entry.path.iter().map(literal_prefix).collect();
+    if rule.api_groups.matches("") && rule.kinds.matches("Secret") {
+        // A manager that writes `stringData` owns the key under that name, and not under `data`.
+        let under_string_data = |keys: &Vec<&'r str>| {
+            let (first, rest) = keys.split_first()?;
+            Some([&[Alias::STRING_DATA.written_name(first)?], rest].concat())
+        };
+        let aliases: Vec<_> = fields.iter().filter_map(under_string_data).collect();
+        fields.extend(aliases);
+    }
+    fields
+}
+
+/// Tests whether a manager may be one of `managers`, for which all of kubectl's names count as one.
+/// `None` matches any manager.
+fn may_be_manager(manager: &str, managers: &Option<Globs>) -> BoolExpr {
+    let Some(managers) = managers else {
+        return BoolExpr::True;
+    };
+    let mut globs = managers.to_vec();
+    if KUBECTL_MANAGERS.iter().any(|name| managers.matches(name)) {
+        let missing = KUBECTL_MANAGERS
+            .iter()
+            .filter(|name| !managers.matches(name));
+        globs.extend(missing.map(|name| Glob::literal_of(name)));
+    }
+    may_match(manager, &globs)
 }
 
 /// Tests whether the FieldsV1 set above a guarded field cannot be followed down to it. An empty set
 /// owns everything below it, and a set that names items belongs to a list.
-fn is_not_a_set_of_fields(keys: &[String]) -> BoolExpr {
+fn is_not_a_set_of_fields(keys: &[&str]) -> BoolExpr {
     // A comparison costs less than `startsWith`, and `;` is the character after `:`.
     let lacks_field_prefix = any([atom!("name < \"f:\""), atom!("name >= \"f;\"")]);
     let is_not_a_field = any([
@@ -77,16 +122,11 @@ fn is_not_a_set_of_fields(keys: &[String]) -> BoolExpr {
 }
 
 /// Tests whether a manager newly claims a protected field that another manager owned.
-fn has_new_claim(takeover: &TakeoverCriteria) -> BoolExpr {
-    let sets = |entry: &'static str| takeover.fields.iter().map(move |keys| set_at(entry, keys));
-    let matches = |manager: &str, globs: &Option<Vec<Glob>>| {
-        globs
-            .as_ref()
-            .map_or(BoolExpr::True, |globs| may_match(manager, globs))
-    };
-    let claims = |entry: &'static str, managers: &Option<Vec<Glob>>| {
+fn has_new_claim(ownership: &Ownership, fields: &[Vec<&str>]) -> BoolExpr {
+    let sets = |entry: &'static str| fields.iter().map(move |keys| set_at(entry, keys));
+    let claims = |entry: &'static str, managers: &Option<Globs>| {
         all([
-            matches(&format!("{entry}.?manager.orValue(\"\")"), managers),
+            may_be_manager(&format!("{entry}.?manager.orValue(\"\")"), managers),
             any(sets(entry).map(|set| atom!("{set}.hasValue()"))),
         ])
     };
@@ -98,10 +138,10 @@ fn has_new_claim(takeover: &TakeoverCriteria) -> BoolExpr {
     );
     let is_another_owner = all([
         atom!("[owner.?manager] != [taker.?manager]"),
-        claims("owner", &takeover.owners),
+        claims("owner", &ownership.owned_by),
     ]);
     let takes_a_field = all([
-        claims("taker", &takeover.takers),
+        claims("taker", &ownership.taken_by),
         exists("before", "owner", MAX_ENTRIES, is_another_owner),
         exists("before", "stored", MAX_ENTRIES, is_unchanged).negated(),
     ]);
@@ -113,11 +153,11 @@ fn has_new_claim(takeover: &TakeoverCriteria) -> BoolExpr {
         identity_list("owner", [])
     );
     let is_removed = all([
-        claims("owner", &takeover.owners),
+        claims("owner", &ownership.owned_by),
         exists("after", "kept", MAX_ENTRIES, is_kept).negated(),
     ]);
     let removes_an_owner = all([
-        matches(REQUEST_MANAGER, &takeover.takers),
+        may_be_manager(REQUEST_MANAGER, &ownership.taken_by),
         exists("before", "owner", MAX_ENTRIES, is_removed),
     ]);
     any([
@@ -137,7 +177,7 @@ fn identity_list(entry: &str, extra: impl IntoIterator<Item = String>) -> String
 }
 
 /// Returns the CEL for an entry's optional FieldsV1 set under `keys`.
-fn set_at(entry: &str, keys: &[String]) -> String {
+fn set_at(entry: &str, keys: &[&str]) -> String {
     let selections: String = keys
         .iter()
         .map(|key| optional_select(&format!("f:{key}")))

@@ -105,13 +105,6 @@ impl LimitUsage {
     }
 }
 
-/// Which changes to `managedFields` are sent for a rule that has `ownership`.
-#[derive(Clone, Copy)]
-enum OwnershipChanges {
-    OnlyTakeovers,
-    All,
-}
-
 /// Gives each rule its exact expression if there is room, and otherwise a simpler one with no loops.
 ///
 /// The flag says whether any rule got the simpler one. Returns `None` if even those do not fit.
@@ -120,7 +113,7 @@ fn per_rule_filter(all_criteria: &[MatchCriteria<'_>]) -> Option<(BoolExpr, bool
     let mut usage = LimitUsage::default();
     for criteria in all_criteria {
         let triggers = simplified(&[&criteria.triggers], DEPTHS[0]);
-        let simple = rule_filter(criteria, &triggers, OwnershipChanges::All);
+        let simple = rule_filter(criteria, &triggers);
         usage = usage.plus(LimitUsage::of(&simple));
         if !usage.fits() {
             return None;
@@ -130,11 +123,7 @@ fn per_rule_filter(all_criteria: &[MatchCriteria<'_>]) -> Option<(BoolExpr, bool
 
     let mut is_coarse = false;
     for (criteria, expr) in all_criteria.iter().zip(&mut exprs) {
-        let exact = rule_filter(
-            criteria,
-            &criteria.triggers,
-            OwnershipChanges::OnlyTakeovers,
-        );
+        let exact = rule_filter(criteria, &criteria.triggers);
         let with_exact = usage
             .minus(LimitUsage::of(expr))
             .plus(LimitUsage::of(&exact));
@@ -161,14 +150,15 @@ fn merged_filter(all_criteria: &[MatchCriteria<'_>]) -> BoolExpr {
             ternary(
                 selection::is_scale_request(),
                 AccessorPair::objects().differs_in(&triggers.scale),
-                is_triggered(&triggers, OwnershipChanges::All),
+                is_triggered(&triggers),
             )
         })
         .find(|expr| LimitUsage::of(expr).fits())
         .unwrap_or(BoolExpr::True)
 }
 
-/// Merges triggers into one set whose masks follow only named fields, to at most `depth`.
+/// Merges triggers into one set whose masks follow only named fields, to at most `depth`. Any change
+/// to `managedFields` counts, if one of them checks ownership.
 fn simplified(all_triggers: &[&Triggers], depth: usize) -> Triggers {
     let each = || all_triggers.iter();
     let updates = each().flat_map(|triggers| &triggers.update);
@@ -177,20 +167,17 @@ fn simplified(all_triggers: &[&Triggers], depth: usize) -> Triggers {
         creation: FieldMask::simplified(each().map(|triggers| &triggers.creation), depth),
         update: vec![FieldMask::simplified(updates, depth)],
         scale: FieldMask::simplified(each().map(|triggers| &triggers.scale), depth),
-        takeovers: each()
-            .flat_map(|triggers| triggers.takeovers.clone())
-            .collect(),
+        ownership: each()
+            .any(|triggers| triggers.ownership.is_some())
+            .then_some(BoolExpr::True),
     }
 }
 
-fn rule_filter(
-    criteria: &MatchCriteria<'_>,
-    triggers: &Triggers,
-    ownership: OwnershipChanges,
-) -> BoolExpr {
+/// Tests whether a rule selects the request, and the request makes one of the changes in `triggers`.
+fn rule_filter(criteria: &MatchCriteria<'_>, triggers: &Triggers) -> BoolExpr {
     let matches_kind = selection::matches_kind(criteria.rule);
     let is_in_scope = selection::is_in_scope(criteria);
-    let is_triggered = is_triggered(triggers, ownership);
+    let is_triggered = is_triggered(triggers);
     match AccessorPair::objects().differs_in(&triggers.scale) {
         BoolExpr::False => all([matches_kind, is_in_scope, is_triggered]),
         replicas_differ => {
@@ -202,15 +189,13 @@ fn rule_filter(
     }
 }
 
-fn is_triggered(triggers: &Triggers, ownership: OwnershipChanges) -> BoolExpr {
+/// Tests whether a write of the object itself makes one of the changes in `triggers`.
+fn is_triggered(triggers: &Triggers) -> BoolExpr {
     let objects = AccessorPair::objects();
-    let changes_owners = match (&triggers.takeovers[..], ownership) {
-        ([], _) => BoolExpr::False,
-        (_, OwnershipChanges::All) => managed_fields::changed_and(BoolExpr::True),
-        (takeovers, OwnershipChanges::OnlyTakeovers) => {
-            managed_fields::changed_and(managed_fields::may_have_takeover(takeovers))
-        }
-    };
+    let changes_owners = triggers
+        .ownership
+        .clone()
+        .map_or(BoolExpr::False, managed_fields::changed_and);
     let changes_fields = any(triggers.update.iter().map(|mask| objects.differs_in(mask)));
     let deletes = if triggers.deletion {
         selection::may_not_be_terminating()

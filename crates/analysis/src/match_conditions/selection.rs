@@ -1,12 +1,13 @@
 //! CEL that tests whether a rule selects a request: its kind, namespace, name, user and conditions.
 
 use field_guard_policy::glob::Glob;
-use field_guard_policy::settings::{Bypass, Rule, Side};
+use field_guard_policy::settings::{Bypass, Condition, Exception, Predicate, Rule, Side};
+use field_guard_policy::value::{Compare, ValueList};
 use serde_json::Value;
 
-use super::criteria::{ExpectedValue, FieldCondition, MatchCriteria, Requester};
+use super::criteria::MatchCriteria;
 use super::expr::{BoolExpr, all, any, atom, bind, exists, ternary};
-use super::strings::{is_one_of, may_match, string_list, string_literal};
+use super::strings::{is_one_of, may_match, string_list};
 use super::values::Accessor;
 
 // The API server omits each of these fields when it is empty.
@@ -51,15 +52,17 @@ pub fn is_scale_request() -> BoolExpr {
 /// Tests the request's namespace, name and user, and the rule's conditions.
 pub fn is_in_scope(criteria: &MatchCriteria<'_>) -> BoolExpr {
     let rule = criteria.rule;
+    // A Scale may keep its replica count in another field than its parent does.
+    let conditions = rule.when.iter().filter(|_| rule.scale.is_none());
     all([
         if_some(rule.namespaces.as_ref(), |globs| {
             matches_namespace(rule, globs)
         }),
         if_some(rule.names.as_deref(), matches_name),
-        if_some(criteria.requesters.as_ref(), |requesters| {
-            any(requesters.iter().map(matches_requester))
+        if_some(criteria.exceptions.as_deref(), |exceptions| {
+            any(exceptions.iter().copied().map(matches_client))
         }),
-        all(criteria.conditions.iter().map(may_hold)),
+        all(conditions.filter_map(may_hold)),
     ])
 }
 
@@ -71,18 +74,18 @@ pub fn may_not_be_terminating() -> BoolExpr {
 
 /// Tests whether the user is in the bypass. Unlike the other tests, this one is exact.
 pub fn is_bypassed(bypass: &Bypass) -> BoolExpr {
-    let is_in_a_group = match &bypass.groups[..] {
-        [] => BoolExpr::False,
-        groups => {
-            let is_member = atom!("group in {GROUPS}");
-            exists(
-                &string_list(groups),
-                "group",
-                groups.len() as u64,
-                is_member,
-            )
-        }
+    let groups = &bypass.groups;
+    let is_member = if groups.is_empty() {
+        BoolExpr::False
+    } else {
+        atom!("group in {GROUPS}")
     };
+    let is_in_a_group = exists(
+        &string_list(groups),
+        "group",
+        groups.len() as u64,
+        is_member,
+    );
     any([is_one_of(USER, &bypass.users), is_in_a_group])
 }
 
@@ -117,7 +120,8 @@ fn matches_name(globs: &[Glob]) -> BoolExpr {
     })
 }
 
-fn matches_requester(requester: &Requester<'_>) -> BoolExpr {
+/// Tests whether an exception's users, groups and `dryRun` may match the request.
+fn matches_client(exception: &Exception) -> BoolExpr {
     let matches_a_group = |globs| match may_match("group", globs) {
         BoolExpr::True => BoolExpr::True,
         matches => any([
@@ -126,33 +130,61 @@ fn matches_requester(requester: &Requester<'_>) -> BoolExpr {
         ]),
     };
     all([
-        if_some(requester.users, |globs| may_match(USER, globs)),
-        if_some(requester.groups, |globs| matches_a_group(globs)),
-        if_some(requester.dry_run, |expected| {
+        if_some(exception.users.as_deref(), |globs| may_match(USER, globs)),
+        if_some(exception.groups.as_deref(), matches_a_group),
+        if_some(exception.dry_run, |expected| {
             atom!("request.?dryRun.orValue(false) == {expected}")
         }),
     ])
 }
 
-fn may_hold(condition: &FieldCondition<'_>) -> BoolExpr {
-    let literal = |value: &Value| {
-        value
-            .as_str()
-            .map_or_else(|| value.to_string(), string_literal)
-    };
-    test_field(condition.from, &condition.keys, |field| {
-        let is_listed = |values: &[Value]| {
-            let literals: Vec<String> = values.iter().map(literal).collect();
-            atom!("{} in [{}]", field.value(), literals.join(", "))
-        };
-        match &condition.expected {
-            ExpectedValue::OneOf(values) => is_listed(values),
-            ExpectedValue::NoneOf(values) => is_listed(values).negated(),
-            ExpectedValue::Set => field.has_value(),
-            // Any list or map may be empty, and so count as unset.
-            ExpectedValue::Unset => all([field.is_not("string"), field.is_not("bool")]),
+/// Tests whether a condition may hold. Returns `None` for one that is too hard to restate in CEL.
+fn may_hold(condition: &Condition) -> Option<BoolExpr> {
+    if condition.object.is_some() {
+        return None;
+    }
+    let (from, keys) = (
+        condition.subject.source(),
+        condition.subject.path.plain_keys()?,
+    );
+    let is_exact = condition.compare.unwrap_or_default() == Compare::Exact;
+    Some(match (&condition.predicate, condition.is_negated) {
+        (Predicate::In(values), is_negated) if is_exact => {
+            let list = list_literal(values)?;
+            test_field(from, &keys, |field| {
+                let is_listed = atom!("{} in {list}", field.value());
+                if is_negated {
+                    is_listed.negated()
+                } else {
+                    is_listed
+                }
+            })
         }
+        // Any list or map may be empty, and so count as unset.
+        (Predicate::Exists, true) => test_field(from, &keys, |field| {
+            all([field.is_not("string"), field.is_not("bool")])
+        }),
+        (Predicate::In(_) | Predicate::Changed, _) | (_, true) => return None,
+        // None of these can hold without a value.
+        (
+            Predicate::Exists
+            | Predicate::Matches(_)
+            | Predicate::SameAs(_)
+            | Predicate::Ordered(..),
+            false,
+        ) => test_field(from, &keys, Accessor::has_value),
     })
+}
+
+/// Returns some values as a CEL list, if they are all strings or all booleans.
+fn list_literal(values: &ValueList) -> Option<String> {
+    let values = values.iter().map(|value| serde_json::to_value(value).ok());
+    let values: Vec<Value> = values.collect::<Option<_>>()?;
+    let strings: Option<Vec<&str>> = values.iter().map(Value::as_str).collect();
+    let booleans: Option<Vec<bool>> = values.iter().map(Value::as_bool).collect();
+    strings
+        .map(|strings| string_list(&strings))
+        .or_else(|| Some(format!("{:?}", booleans?)))
 }
 
 /// Tests a field of one object, or of the other object if the request has only that one.

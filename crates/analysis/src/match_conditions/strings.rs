@@ -13,7 +13,7 @@ const MAX_HAYSTACK_CHARS: usize = 320;
 const MAX_NEEDLE_CHARS: usize = 10;
 
 /// Returns a string literal in printable ASCII, which no YAML parser and no reviewer can misread.
-pub fn string_literal(string: &str) -> String {
+fn string_literal(string: &str) -> String {
     let mut literal = String::from('"');
     for character in string.chars() {
         let _ = match (character, u32::from(character)) {

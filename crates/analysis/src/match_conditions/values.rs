@@ -62,7 +62,7 @@ impl Accessor {
     }
 
     /// Tests whether the value has a CEL type.
-    pub fn is(&self, type_name: &str) -> BoolExpr {
+    fn is(&self, type_name: &str) -> BoolExpr {
         atom!("type({}) == {type_name}", self.value())
     }
 
@@ -279,6 +279,7 @@ impl AccessorPair {
         ])
     }
 
+    /// Tests whether two values that are not lists differ within the mask of a map.
     fn maps_differ_in(&self, mask: &PartialMask) -> BoolExpr {
         let (whole, partial): (Vec<_>, Vec<_>) = mask
             .fields
@@ -288,18 +289,14 @@ impl AccessorPair {
         let partial = partial
             .into_iter()
             .map(|(key, child)| self.field(key).differs_in(child));
-        let others = mask
-            .other_fields
-            .as_ref()
-            .map_or(BoolExpr::False, |others| {
-                let depth = self.new.depth;
-                let map = format!("map{depth}");
-                let differs =
-                    Accessor::variable(&map).any_other_field(depth, mask, others, |key| {
-                        self.member(key).differs_in(&others.mask)
-                    });
-                exists(&self.values(), &map, 2, differs)
+        let others = any(mask.other_fields.iter().map(|others| {
+            let depth = self.new.depth;
+            let map = format!("map{depth}");
+            let differs = Accessor::variable(&map).any_other_field(depth, mask, others, |key| {
+                self.member(key).differs_in(&others.mask)
             });
+            exists(&self.values(), &map, 2, differs)
+        }));
         // A large map passes without being searched, so it must first be known to differ.
         let is_known_to_differ = mask.is_guarded && self.new.is_optional;
         let others = if is_known_to_differ {
