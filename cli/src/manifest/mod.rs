@@ -2,10 +2,11 @@
 
 mod selector;
 
+use std::error::Error;
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use field_guard_analysis::lint::{Ignore, ParseIgnoreError};
+use field_guard_analysis::lint::Ignore;
 use field_guard_analysis::manifest::{self, ManifestInput, ManifestOptions, ServiceAccountName};
 use field_guard_manifests::error::Result;
 use field_guard_policy::names::{is_label, is_subdomain};
@@ -69,12 +70,14 @@ pub struct ManifestArgs {
     no_filter: Option<bool>,
 }
 
+/// The values of `--mode`.
 #[derive(Clone, Copy, ValueEnum)]
 enum ModeFlag {
     Protect,
     Monitor,
 }
 
+/// The values of `--failure-policy`.
 #[derive(Clone, Copy, ValueEnum)]
 #[value(rename_all = "PascalCase")]
 enum FailurePolicyFlag {
@@ -117,41 +120,19 @@ impl ManifestArgs {
     }
 }
 
-/// Why the value of a flag is invalid.
-#[derive(Debug, thiserror::Error)]
-enum InvalidValue {
-    #[error("the name must not be empty")]
-    BypassName,
-    #[error(transparent)]
-    Ignore(#[from] ParseIgnoreError),
-    #[error(
-        "the annotation separates its items with commas; repeat --ignore, or give the code alone"
-    )]
-    CommaInIgnore,
-    #[error("Kubewarden takes a whole number of seconds from 2 to 30")]
-    Timeout,
-    #[error("the URL must not be empty or contain white space")]
-    Module,
-    #[error(
-        "a name has up to 200 lower-case letters, digits, dots and dashes, with at most 63 between dots"
-    )]
-    Name,
-    #[error("expected NAMESPACE/NAME")]
-    ServiceAccount,
-}
-
-type Parsed<T> = std::result::Result<T, InvalidValue>;
+/// The value of a flag, or what clap reports as wrong with it.
+type Parsed<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
 
 fn parse_bypass_name(name: &str) -> Parsed<String> {
     if name.is_empty() {
-        return Err(InvalidValue::BypassName);
+        return Err("the name must not be empty".into());
     }
     Ok(name.to_owned())
 }
 
 fn parse_ignore(value: &str) -> Parsed<Ignore> {
     if value.contains(',') {
-        return Err(InvalidValue::CommaInIgnore);
+        return Err("the annotation separates its items with commas; repeat --ignore, or give the code alone".into());
     }
     Ok(value.parse()?)
 }
@@ -159,13 +140,13 @@ fn parse_ignore(value: &str) -> Parsed<Ignore> {
 fn parse_timeout(value: &str) -> Parsed<i32> {
     match value.strip_suffix('s').unwrap_or(value).parse() {
         Ok(seconds @ 2..=30) => Ok(seconds),
-        _ => Err(InvalidValue::Timeout),
+        _ => Err("Kubewarden takes a whole number of seconds from 2 to 30".into()),
     }
 }
 
 fn parse_module(url: &str) -> Parsed<String> {
     if url.is_empty() || url.contains(char::is_whitespace) || url.contains(char::is_control) {
-        return Err(InvalidValue::Module);
+        return Err("the URL must not be empty or contain white space".into());
     }
     Ok(url.to_owned())
 }
@@ -173,7 +154,7 @@ fn parse_module(url: &str) -> Parsed<String> {
 fn parse_name(name: &str) -> Parsed<String> {
     // Kubewarden builds its webhooks' names from it, and those are limited to 253 characters.
     if !is_subdomain(name) || name.len() > 200 {
-        return Err(InvalidValue::Name);
+        return Err("a name has up to 200 lower-case letters, digits, dots and dashes, with at most 63 between dots".into());
     }
     Ok(name.to_owned())
 }
@@ -186,6 +167,6 @@ fn parse_service_account(value: &str) -> Parsed<ServiceAccountName> {
                 name: name.to_owned(),
             })
         }
-        _ => Err(InvalidValue::ServiceAccount),
+        _ => Err("expected NAMESPACE/NAME".into()),
     }
 }

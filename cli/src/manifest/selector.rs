@@ -32,6 +32,7 @@ pub fn parse(text: &str) -> Result<LabelSelector, SelectorError> {
     })
 }
 
+/// Parses one term of a selector.
 fn requirement(term: &str) -> Result<LabelSelectorRequirement, SelectorError> {
     let term = term.trim();
     let (key, operator, values) =
@@ -78,6 +79,7 @@ fn split_term(term: &str) -> Option<(&str, &'static str, Option<&str>)> {
     }
 }
 
+/// Returns whether a string is valid as the name in a label's key, or as its value.
 fn is_label_name(text: &str) -> bool {
     let is_alphanumeric = |character: char| character.is_ascii_alphanumeric();
     text.len() <= 63

@@ -109,6 +109,7 @@ pub fn fields_lost(from: Schema<'_>, to: Schema<'_>) -> Vec<Path> {
     lost
 }
 
+/// Adds what [`fields_lost`] finds in two schemas that are under `steps`.
 fn collect_lost_fields(
     from: Schema<'_>,
     to: Schema<'_>,
@@ -176,6 +177,7 @@ fn versions_with_same_fields(versions: &[Schema<'_>], path: &Path) -> VersionSet
         .collect()
 }
 
+/// Returns whether two schemas declare the same fields, to at most `depth`.
 fn have_same_fields(a: Schema<'_>, b: Schema<'_>, depth: usize) -> bool {
     if depth == 0 {
         return true;

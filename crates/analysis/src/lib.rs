@@ -6,8 +6,8 @@
 //! | find rules that can be bypassed, or that can never work | [`lint`] |
 //! | generate the policy documents for some settings | [`manifest`] |
 //! | turn a CRD's validation rules into settings | [`derive`](mod@derive) |
-//! | learn which requests a rule has to be sent | [`webhook_rules`] and [`match_conditions`] |
-//! | learn whether a rule may deny, revert or look objects up | [`rule_facts`] |
+//! | learn which requests a rule has to be sent | [`webhook_rules`] |
+//! | learn whether a rule may deny or revert, and on which operations | [`rule_facts`] |
 //! | list the paths that each field manager owns | [`owned_paths`] |
 //!
 //! This crate never restates what a rule does. It reads the facts that the policy crate acts on, or
@@ -45,7 +45,7 @@ mod crd_translation;
 pub mod derive;
 pub mod lint;
 pub mod manifest;
-pub mod match_conditions;
+mod match_conditions;
 pub mod owned_paths;
 pub mod policy;
 pub mod rule_facts;

@@ -96,6 +96,7 @@ impl OwnedPath {
 /// What one owner has at and under a field.
 type OwnedSubtree<'o> = (&'o Owner, &'o FieldSet);
 
+/// The owners of one field.
 type OwnerSet<'o> = BTreeSet<&'o Owner>;
 
 /// Where a field is in an object.
@@ -236,6 +237,7 @@ impl<'o> PathFolder<'o> {
 }
 
 impl FieldPosition {
+    /// Returns the position of a field or item in this one.
     fn child(&self, element: &PathElement) -> FieldPosition {
         let keys = element.keys();
         let step = |shows_keys: bool| match element {

@@ -52,11 +52,11 @@ pub fn checks_updates_of(rule: &Rule, field: &Path) -> bool {
 }
 
 /// Returns the kinds that the rule looks up, each with its location in the rule.
-pub fn lookup_targets(rule: &Rule) -> Vec<(Location, &Target)> {
+pub(crate) fn lookup_targets(rule: &Rule) -> Vec<(Location, &Target)> {
     let mut targets = condition_lookup_targets(rule);
     for check in rule.checks() {
-        for (entry, facts) in check.entries().enumerate() {
-            for (index, target) in facts.targets.iter().enumerate() {
+        for (entry, info) in check.entries().enumerate() {
+            for (index, target) in info.targets.iter().enumerate() {
                 targets.push((check.location(entry).key("targets").index(index), target));
             }
         }
@@ -65,7 +65,7 @@ pub fn lookup_targets(rule: &Rule) -> Vec<(Location, &Target)> {
 }
 
 /// Returns the kinds that the rule's conditions look up. A policy that only reverts needs no others.
-pub fn condition_lookup_targets(rule: &Rule) -> Vec<(Location, &Target)> {
+pub(crate) fn condition_lookup_targets(rule: &Rule) -> Vec<(Location, &Target)> {
     let mut targets = Vec::new();
     for when in rule.when_clauses() {
         for (index, condition) in when.conditions.iter().enumerate() {
@@ -75,6 +75,15 @@ pub fn condition_lookup_targets(rule: &Rule) -> Vec<(Location, &Target)> {
         }
     }
     targets
+}
+
+/// Returns the kinds that `targets_of` finds in any of the rules.
+pub(crate) fn distinct_targets(
+    settings: &Settings,
+    targets_of: fn(&Rule) -> Vec<(Location, &Target)>,
+) -> BTreeSet<&Target> {
+    let targets = settings.rules.iter().flat_map(targets_of);
+    targets.map(|(_, target)| target).collect()
 }
 
 /// Returns whether some request can make `rule`, which belongs to `settings`, revert a value.

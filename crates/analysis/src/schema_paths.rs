@@ -76,6 +76,7 @@ pub fn holds_only_strings(schema: Schema<'_>) -> bool {
     level.is_empty()
 }
 
+/// What one step selects under a value.
 fn take_step<'s>(from: SelectedSchema<'s>, step: &Step) -> Vec<SelectedSchema<'s>> {
     let enter_map = |key: &Glob| {
         let map = through_lists(from.schema);
@@ -110,6 +111,7 @@ fn take_step<'s>(from: SelectedSchema<'s>, step: &Step) -> Vec<SelectedSchema<'s
     }
 }
 
+/// The schemas of the keys of a map that a glob may match.
 fn fields_matching<'s>(map: Schema<'s>, key: &Glob) -> Vec<Schema<'s>> {
     if let Some(name) = key.literal() {
         return map

@@ -13,7 +13,7 @@ use field_guard_policy::settings::Operation;
 use kube_core::Version;
 
 use super::resources::{MatchedResources, ResourceMatch, ResourceName};
-use crate::webhook_rules::ANY_VERSION;
+use crate::webhook_rules::{ANY_VERSION, ApiVersions};
 
 /// Why a policy cannot be audited.
 #[derive(Debug, thiserror::Error)]
@@ -78,22 +78,20 @@ impl<'c> AuditVersions<'c> {
         }
         let mut split = Vec::new();
         for (name, matched) in resources.iter() {
-            split.extend(
-                self.split(name, matched)
-                    .into_iter()
-                    .map(|part| (name.clone(), part)),
-            );
+            let parts = self.split(name, matched).into_iter();
+            split.extend(parts.map(|part| (name.clone(), part)));
         }
         Ok(split)
     }
 
+    /// Splits the requests for one resource, so that only one part is for the scanner.
     fn split(&self, name: &ResourceName, matched: &ResourceMatch) -> Vec<ResourceMatch> {
         let in_version = |version: &str| {
             let mut matched = matched.clone();
             matched.versions.listed = [version.to_owned()].into();
             matched
         };
-        if !matched.operations.contains(&Operation::Create) {
+        if !matched.has_create() {
             return vec![matched.clone()];
         }
         let Some(version) = self.versions.get(name) else {
@@ -125,34 +123,31 @@ fn scannable<'r>(
     resources: &'r MatchedResources,
     catalog: &Catalog,
 ) -> Result<Vec<(&'r ResourceName, BTreeSet<String>)>, NotAudited> {
-    resources
-        .iter()
-        .filter(|(name, matched)| {
-            name.subresource.is_empty() && matched.operations.contains(&Operation::Create)
-        })
-        .map(
-            |(name, matched)| match served_versions(name, matched, catalog) {
-                Some(versions) => Ok((name, versions)),
-                None => Err(NotAudited::UnknownVersions(name.resource.clone())),
-            },
-        )
-        .collect()
+    let mut scannable = Vec::new();
+    for (name, matched) in resources {
+        if name.subresource.is_empty() && matched.has_create() {
+            let unknown = || NotAudited::UnknownVersions(name.resource.clone());
+            let versions = served_versions(name, &matched.versions, catalog).ok_or_else(unknown)?;
+            scannable.push((name, versions));
+        }
+    }
+    Ok(scannable)
 }
 
+/// Returns those of `versions` that every cluster serves, or `None` if none is known to be.
 fn served_versions(
     name: &ResourceName,
-    matched: &ResourceMatch,
+    versions: &ApiVersions,
     catalog: &Catalog,
 ) -> Option<BTreeSet<String>> {
-    let versions = &matched.versions;
     let mut kinds = catalog
         .all()
         .filter(|kind| kind.group == name.group && kind.plural == name.resource)
         .peekable();
     if kinds.peek().is_none() {
         // Without a schema, a single version that the user has named is trusted to exist.
-        let is_named = name.is_literal() && !versions.is_any() && versions.listed.len() == 1;
-        return is_named.then(|| versions.listed.clone());
+        let has_wildcard = name.group == "*" || name.resource == "*" || versions.is_any();
+        return (!has_wildcard && versions.listed.len() == 1).then(|| versions.listed.clone());
     }
     let served: BTreeSet<String> = kinds
         .filter(|kind| versions.known.contains(&kind.version) && kind.is_always_served())

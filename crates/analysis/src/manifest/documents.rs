@@ -5,7 +5,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use k8s_openapi::api::rbac::v1::{ClusterRole, ClusterRoleBinding};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use kubewarden_policy_sdk::crd::policies::common::{
     ContextAwareResource, FailurePolicy, MatchPolicy, PolicyMode,
@@ -13,18 +12,6 @@ use kubewarden_policy_sdk::crd::policies::common::{
 use serde::Serialize;
 
 use super::yaml::{InSourceOrder, literal_block};
-
-/// One document of the output.
-#[derive(Serialize)]
-#[serde(untagged)]
-pub enum OutputDocument {
-    /// A ClusterAdmissionPolicy.
-    Policy(Box<PolicyDocument>),
-    /// The role that allows the lookups.
-    Role(Box<ClusterRole>),
-    /// The binding of that role to policy-server's service account.
-    Binding(Box<ClusterRoleBinding>),
-}
 
 /// A ClusterAdmissionPolicy. Here and below, each field is the key of the same name.
 #[derive(Serialize)]

@@ -20,7 +20,6 @@ mod yaml;
 use std::path::Path;
 
 use audit::AuditVersions;
-use documents::OutputDocument;
 use field_guard_apiserver::kinds::Catalog;
 use field_guard_manifests::error::Result;
 use field_guard_manifests::input::{self, Document};
@@ -62,9 +61,7 @@ pub fn generate(
     catalog: &Catalog,
     notes: &mut Notes,
 ) -> Result<String> {
-    let Policy {
-        settings, source, ..
-    } = &input.merged;
+    let (settings, source) = (&input.merged.settings, &input.merged.source);
     let installed: Vec<&Installation> = input
         .policies
         .iter()
@@ -92,7 +89,7 @@ pub fn generate(
         };
         let renderer = PolicyRenderer {
             planned,
-            policy: &Policy::bare(settings::subset(source, &planned.rules, keys)?)?,
+            policy: &settings::subset(source, &planned.rules, keys)?,
             options: &options,
             audit: &audit,
             previous: installed
@@ -103,27 +100,24 @@ pub fn generate(
         policies.push(renderer.render(notes));
     }
     size::check(&policies, notes).map_err(|cause| source.origin.error(cause))?;
-    let with_bypass = with_bypass(&input.merged, &options)?;
-    notes::about_lint_errors(with_bypass, &options, catalog, notes);
-
-    let documents: Vec<OutputDocument> = policies
-        .into_iter()
-        .map(|policy| OutputDocument::Policy(Box::new(policy)))
-        .chain(rbac::for_lookups(settings, &options, catalog, notes))
-        .collect();
-    yaml::to_stream(&documents).map_err(|cause| source.origin.error(cause))
-}
-
-/// Returns all the rules under the bypass from the options, which can make their exceptions unreachable.
-fn with_bypass(merged: &Policy, options: &ResolvedOptions) -> Result<Policy> {
+    // The bypass from the options can make the rules' exceptions unreachable, so lint must see it.
     let keys = GeneratedKeys {
         role: None,
         is_trial: false,
         bypass: &options.bypass,
         redactions: Vec::new(),
     };
-    let all_rules = (0..merged.settings.rules.len()).collect();
-    Policy::bare(settings::subset(&merged.source, &all_rules, keys)?)
+    let with_bypass = settings::subset(source, &(0..settings.rules.len()).collect(), keys)?;
+    notes::about_lint_errors(with_bypass, &options, catalog, notes);
+
+    let mut documents: Vec<_> = policies.iter().map(yaml::print).collect();
+    if let Some((role, binding)) = rbac::for_lookups(settings, &options, catalog, notes) {
+        documents.extend([yaml::print(&role), yaml::print(&binding)]);
+    }
+    let printed = documents
+        .into_iter()
+        .map(|yaml| yaml.map_err(|cause| source.origin.error(cause)));
+    Ok(printed.collect::<Result<Vec<_>>>()?.join("---\n"))
 }
 
 #[cfg(test)]

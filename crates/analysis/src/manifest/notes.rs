@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use field_guard_apiserver::kinds::{Catalog, Plural};
 use field_guard_manifests::notes::Notes;
 use field_guard_policy::glob::Glob;
-use field_guard_policy::settings::{Bypass, Settings};
+use field_guard_policy::settings::{Bypass, Rule, Settings};
 use serde_json::{Value, json};
 
 use super::documents::OPTION_KEYS;
@@ -48,6 +48,7 @@ pub fn about_guessed_plural(plural: &Plural, kind: &str, notes: &mut Notes) {
     }
 }
 
+/// Notes a glob that a webhook rule can only express as `*`.
 fn about_widened_glob(glob: &Glob, notes: &mut Notes) {
     if glob.literal().is_none() && !glob.matches_everything() {
         notes.note(format!(
@@ -127,6 +128,7 @@ fn about_dropped_options(installed: &Installation, notes: &mut Notes) {
     }
 }
 
+/// Notes a generated policy whose options give way to those of the last one.
 fn about_differing_options(installed: &Installation, last: &Installation, notes: &mut Notes) {
     let options = |policy: &Installation| {
         let added: Value = added_keys(policy)
@@ -180,15 +182,12 @@ fn about_moved_rules(
         .iter()
         .map(|&index| settings.rules[index].name.as_str())
         .collect();
-    let rules = previous
-        .settings
-        .rules
-        .iter()
-        .map(|rule| rule.name.as_str());
-    for rule in rules.filter(|rule| !kept.contains(rule)) {
-        notes.note(format!(
-            "rule {rule} needs different API versions than before and leaves {}, so it is not enforced until policy-server has restarted; to avoid that, first install the new form as a second rule",
-            planned.name
-        ));
+    for Rule { name: rule, .. } in &previous.settings.rules {
+        if !kept.contains(rule.as_str()) {
+            notes.note(format!(
+                "rule {rule} needs different API versions than before and leaves {}, so it is not enforced until policy-server has restarted; to avoid that, first install the new form as a second rule",
+                planned.name
+            ));
+        }
     }
 }

@@ -15,7 +15,7 @@ use super::documents::{GENERATED_KEYS, OPTION_KEYS};
 use super::names;
 use crate::lint::Ignore;
 use crate::match_conditions::{BYPASS, FILTER};
-use crate::policy::user_options::DEFAULT_TIMEOUT;
+use crate::policy::user_options::{DEFAULT_TIMEOUT, UserOptions};
 use crate::policy::{INSTALLATION_LABEL, Installation};
 
 const DEFAULT_NAME: &str = "field-guard";
@@ -70,6 +70,7 @@ impl Default for ServiceAccountName {
     }
 }
 
+/// A `timeoutEvalSeconds` that Kubewarden would refuse. Both limits are in seconds.
 #[derive(Debug, thiserror::Error)]
 #[error(
     "timeoutEvalSeconds is {evaluation}, and Kubewarden refuses one above the policy's timeout of {webhook} seconds; lower it, or give --timeout {evaluation}"
@@ -91,14 +92,9 @@ pub struct ResolvedOptions {
     pub ignored: BTreeSet<Ignore>,
     pub policy_server: Option<String>,
     pub mode: Option<PolicyMode>,
-    pub failure_policy: Option<FailurePolicy>,
-    pub timeout_seconds: Option<i32>,
-    pub namespace_selector: Option<LabelSelector>,
-    /// The `timeoutEvalSeconds` that the user has added to earlier output.
-    pub timeout_eval_seconds: Option<i32>,
-    /// The `objectSelector` that the user has added.
-    pub object_selector: Option<LabelSelector>,
-    /// The `matchConditions` that the user has added.
+    /// The options that are adapted to each policy.
+    pub chosen: UserOptions,
+    /// The `matchConditions` that the user has added to earlier output.
     pub added_conditions: Vec<MatchCondition>,
     /// The other keys that the user has added to `spec`.
     pub added_keys: Vec<Member>,
@@ -119,20 +115,31 @@ impl ResolvedOptions {
         }
 
         let previous = last_generated(installed.iter().copied());
-        let chosen = previous.map(|policy| &policy.chosen);
-        let timeout_seconds = given.timeout_seconds.or_else(|| chosen?.timeout_seconds);
-        if let Some(previous) = previous {
-            check_timeouts(previous, timeout_seconds.unwrap_or(DEFAULT_TIMEOUT))?;
+        let mut chosen = previous
+            .map(|policy| policy.chosen.clone())
+            .unwrap_or_default();
+        chosen.failure_policy = given.failure_policy.or(chosen.failure_policy);
+        chosen.timeout_seconds = given.timeout_seconds.or(chosen.timeout_seconds);
+        if let Some(selector) = given.namespace_selector {
+            let is_empty = selector.match_expressions.iter().all(Vec::is_empty);
+            chosen.namespace_selector = (!is_empty).then_some(selector);
         }
+        let webhook = chosen.timeout_seconds.unwrap_or(DEFAULT_TIMEOUT);
+        if let Some((previous, evaluation)) = previous.zip(chosen.timeout_eval_seconds)
+            && evaluation > webhook
+        {
+            let cause = EvaluationOutlastsTimeout {
+                evaluation,
+                webhook,
+            };
+            return Err(previous.origin_of("timeoutEvalSeconds").error(cause));
+        }
+
         let had_filter = previous.is_none_or(|policy| policy.condition(FILTER).is_some());
         let previous_server = previous
             .map(|policy| policy.spec.policy_server.clone())
             .filter(|name| !name.is_empty());
-        let namespace_selector = match given.namespace_selector {
-            Some(selector) if selector.match_expressions.iter().all(Vec::is_empty) => None,
-            Some(selector) => Some(selector),
-            None => chosen.and_then(|chosen| chosen.namespace_selector.clone()),
-        };
+
         Ok(ResolvedOptions {
             name: given
                 .name
@@ -152,13 +159,7 @@ impl ResolvedOptions {
             ignored,
             policy_server: given.policy_server.or(previous_server),
             mode: given.mode.or_else(|| previous?.spec.mode.clone()),
-            failure_policy: given
-                .failure_policy
-                .or_else(|| chosen?.failure_policy.clone()),
-            timeout_seconds,
-            namespace_selector,
-            timeout_eval_seconds: chosen.and_then(|chosen| chosen.timeout_eval_seconds),
-            object_selector: chosen.and_then(|chosen| chosen.object_selector.clone()),
+            chosen,
             added_conditions: previous.map(added_conditions).unwrap_or_default(),
             added_keys: previous.map(added_keys).unwrap_or_default(),
         })
@@ -172,7 +173,7 @@ impl ResolvedOptions {
     /// Returns whether the policies fail open although the user did not ask for that. A policy that is
     /// only being tried must not refuse a write because policy-server is down, or the object is too large.
     pub fn fails_open_by_default(&self) -> bool {
-        self.failure_policy.is_none() && (self.is_trial || self.is_monitor_mode())
+        self.chosen.failure_policy.is_none() && (self.is_trial || self.is_monitor_mode())
     }
 
     /// Returns the `timeoutEvalSeconds` for policies that fail open, unless the user has chosen one.
@@ -181,10 +182,11 @@ impl ResolvedOptions {
     /// policy is. Raising that limit to `timeoutSeconds`, the most that Kubewarden allows, lets a slow
     /// request get its verdict, or be admitted when the API server stops waiting.
     pub fn default_timeout_eval_seconds(&self) -> Option<i32> {
+        let chosen = &self.chosen;
         let fails_open =
-            self.fails_open_by_default() || self.failure_policy == Some(FailurePolicy::Ignore);
-        (fails_open && self.timeout_eval_seconds.is_none())
-            .then_some(self.timeout_seconds.unwrap_or(DEFAULT_TIMEOUT))
+            self.fails_open_by_default() || chosen.failure_policy == Some(FailurePolicy::Ignore);
+        (fails_open && chosen.timeout_eval_seconds.is_none())
+            .then_some(chosen.timeout_seconds.unwrap_or(DEFAULT_TIMEOUT))
     }
 }
 
@@ -208,19 +210,6 @@ pub fn added_keys(policy: &Installation) -> Vec<Member> {
     let mut members = policy.members_at(&["spec"]);
     members.retain(|member| !is_known(&member.key) && !member.value.is_null());
     members
-}
-
-fn check_timeouts(previous: &Installation, webhook: i32) -> Result<()> {
-    match previous.chosen.timeout_eval_seconds {
-        Some(evaluation) if evaluation > webhook => {
-            let cause = EvaluationOutlastsTimeout {
-                evaluation,
-                webhook,
-            };
-            Err(previous.origin_of("timeoutEvalSeconds").error(cause))
-        }
-        _ => Ok(()),
-    }
 }
 
 fn ordered_union(first: &[String], second: &[String]) -> Vec<String> {

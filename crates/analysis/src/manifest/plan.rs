@@ -7,7 +7,7 @@ use field_guard_policy::settings::{Operation, PolicyRole, Rule, Settings};
 
 use super::names::{self, KindScope};
 use super::options::ResolvedOptions;
-use super::resources::{MatchedResources, add_request};
+use super::resources::{MatchedResources, ResourceMatch, add_request};
 use crate::rule_facts::{may_deny, may_revert};
 use crate::webhook_rules::{
     ApiVersions, RequiredRequest, required_requests, required_requests_for_kind,
@@ -73,15 +73,11 @@ pub fn policies(
             });
         }
         // The audit scanner replays objects as CREATE requests, and reports only denials.
-        let wants_audit = !options.is_trial
-            && group
-                .rules
-                .iter()
-                .any(|&index| denies(index, Operation::Create))
-            && group
-                .resources
-                .values()
-                .any(|matched| matched.operations.contains(&Operation::Create));
+        let denies_creation = group
+            .rules
+            .iter()
+            .any(|&index| denies(index, Operation::Create));
+        let receives_creation = group.resources.values().any(ResourceMatch::has_create);
         let must_not_mutate = group.rules.iter().any(|&index| reverts(index));
         validating.push(PlannedPolicy {
             name: name(PolicyRole::Validate),
@@ -89,7 +85,7 @@ pub fn policies(
             scope,
             rules: group.rules,
             resources: group.resources,
-            wants_audit,
+            wants_audit: !options.is_trial && denies_creation && receives_creation,
         });
     }
     mutating.extend(validating);
@@ -124,12 +120,13 @@ fn group_rules(
     groups
 }
 
+/// Returns the requests that must be sent for a rule under these options.
 fn requests_of(rule: &Rule, options: &ResolvedOptions, catalog: &Catalog) -> Vec<RequiredRequest> {
     let mut requests = required_requests(rule, catalog);
     let names_namespaces = requests
         .iter()
         .any(|request| scope_of(request) == KindScope::Namespaces);
-    if options.namespace_selector.is_some() && !names_namespaces {
+    if options.chosen.namespace_selector.is_some() && !names_namespaces {
         // A glob may select Namespaces too.
         let for_namespaces = required_requests_for_kind(rule, "", "Namespace", catalog).into_iter();
         requests.extend(for_namespaces.filter(|request| request.operation == Operation::Update));
@@ -138,11 +135,10 @@ fn requests_of(rule: &Rule, options: &ResolvedOptions, catalog: &Catalog) -> Vec
 }
 
 fn scope_of(request: &RequiredRequest) -> KindScope {
-    let plural = request.plural.as_ref().map(|plural| plural.text.as_str());
-    match (request.group.literal(), plural) {
-        (Some(""), Some("namespaces")) => KindScope::Namespaces,
-        (Some(""), Some("events")) => KindScope::CoreEvents,
-        (Some("events.k8s.io"), Some("events")) => KindScope::Events,
+    match (request.group.literal(), request.plural_or_wildcard()) {
+        (Some(""), "namespaces") => KindScope::Namespaces,
+        (Some(""), "events") => KindScope::CoreEvents,
+        (Some("events.k8s.io"), "events") => KindScope::Events,
         _ => KindScope::OtherKinds,
     }
 }

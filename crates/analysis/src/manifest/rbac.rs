@@ -10,12 +10,11 @@ use k8s_openapi::api::core::v1::ServiceAccount;
 use k8s_openapi::api::rbac::v1::{ClusterRole, ClusterRoleBinding, PolicyRule, RoleRef, Subject};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 
-use super::documents::OutputDocument;
 use super::names;
 use super::notes::about_guessed_plural;
 use super::options::ResolvedOptions;
 use crate::policy::INSTALLATION_LABEL;
-use crate::rule_facts::lookup_targets;
+use crate::rule_facts::{distinct_targets, lookup_targets};
 
 /// Returns a ClusterRole and its binding, or nothing if the settings look nothing up.
 pub fn for_lookups(
@@ -23,15 +22,10 @@ pub fn for_lookups(
     options: &ResolvedOptions,
     catalog: &Catalog,
     notes: &mut Notes,
-) -> Vec<OutputDocument> {
-    let targets: BTreeSet<_> = settings
-        .rules
-        .iter()
-        .flat_map(lookup_targets)
-        .map(|(_, target)| target)
-        .collect();
+) -> Option<(ClusterRole, ClusterRoleBinding)> {
+    let targets = distinct_targets(settings, lookup_targets);
     if targets.is_empty() {
-        return Vec::new();
+        return None;
     }
     let mut resources_by_group: BTreeMap<&str, BTreeSet<String>> = BTreeMap::new();
     for target in targets {
@@ -75,8 +69,5 @@ pub fn for_lookups(
         },
         subjects: Some(vec![account]),
     };
-    vec![
-        OutputDocument::Role(role.into()),
-        OutputDocument::Binding(binding.into()),
-    ]
+    Some((role, binding))
 }

@@ -40,20 +40,19 @@ fn versions_sent_to(rule: usize, plan: &[PlannedPolicy]) -> Option<BTreeSet<&str
     (!versions.is_empty() && !versions.contains(ANY_VERSION)).then_some(versions)
 }
 
+/// Writes a redaction as an entry of the settings. `versions` replace its own `apiVersions`.
 fn as_json(redaction: &Redaction, versions: Option<BTreeSet<&str>>) -> Value {
     let to_json = |globs: &[Glob]| globs.iter().map(Glob::to_string).collect::<Value>();
     let paths: BTreeSet<String> = redaction.paths.iter().map(ToString::to_string).collect();
     let written_versions = || redaction.api_versions.as_deref().map(to_json);
+    let versions = versions
+        .map(|versions| json!(versions))
+        .or_else(written_versions);
     let members = [
         ("rule", Some(json!(redaction.rule))),
         ("apiGroups", Some(to_json(&redaction.api_groups))),
         ("kinds", Some(to_json(&redaction.kinds))),
-        (
-            "apiVersions",
-            versions
-                .map(|versions| json!(versions))
-                .or_else(written_versions),
-        ),
+        ("apiVersions", versions),
         ("namespaces", redaction.namespaces.as_deref().map(to_json)),
         ("names", redaction.names.as_deref().map(to_json)),
         ("paths", Some(json!(paths))),

@@ -1,6 +1,6 @@
 //! Turns a planned policy into a ClusterAdmissionPolicy document.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use field_guard_manifests::notes::Notes;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
@@ -21,7 +21,7 @@ use crate::policy::user_options::{
     EVALUATES_UNTIL_TIMEOUT, FAILS_OPEN_UNTIL_ENFORCED, NAMESPACE_SELECTOR, requirements_of,
 };
 use crate::policy::{IGNORE, INSTALLATION_LABEL, Installation, Policy};
-use crate::rule_facts::{condition_lookup_targets, lookup_targets};
+use crate::rule_facts::{condition_lookup_targets, distinct_targets, lookup_targets};
 
 /// The annotation that kubectl rewrites on each apply.
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
@@ -43,7 +43,7 @@ pub struct PolicyRenderer<'a> {
 impl PolicyRenderer<'_> {
     /// Returns the document.
     pub fn render(&self, notes: &mut Notes) -> PolicyDocument {
-        let (planned, options) = (self.planned, self.options);
+        let (planned, options, chosen) = (self.planned, self.options, &self.options.chosen);
         let audited = self.audited_resources(notes);
         let background_audit = audited.is_some();
         let resources = audited.unwrap_or_else(|| planned.resources.clone().into_iter().collect());
@@ -61,9 +61,9 @@ impl PolicyRenderer<'_> {
                 mode: options.mode.clone(),
                 mutating: planned.is_mutating(),
                 background_audit,
-                failure_policy: options.failure_policy.clone().or(default_failure_policy),
-                timeout_seconds: options.timeout_seconds,
-                timeout_eval_seconds: options
+                failure_policy: chosen.failure_policy.clone().or(default_failure_policy),
+                timeout_seconds: chosen.timeout_seconds,
+                timeout_eval_seconds: chosen
                     .timeout_eval_seconds
                     .or(options.default_timeout_eval_seconds()),
                 match_policy: MatchPolicy::Equivalent,
@@ -72,8 +72,7 @@ impl PolicyRenderer<'_> {
                 added_keys: options
                     .added_keys
                     .iter()
-                    .cloned()
-                    .map(|member| (member.key, InSourceOrder(member.value)))
+                    .map(|member| (member.key.clone(), InSourceOrder(member.value.clone())))
                     .collect(),
                 rules: webhook_rules(&resources),
                 context_aware_resources: self.context_aware_resources(),
@@ -101,15 +100,18 @@ impl PolicyRenderer<'_> {
 
     /// Returns the installation's `namespaceSelector`, if this policy applies it as an `objectSelector`.
     fn moved_selector(&self) -> Option<&LabelSelector> {
-        let selector = self.options.namespace_selector.as_ref();
+        let selector = self.options.chosen.namespace_selector.as_ref();
         selector.filter(|_| self.planned.scope == KindScope::Namespaces)
     }
 
     /// Returns the policy's `namespaceSelector` and its `objectSelector`.
     fn selectors(&self) -> (Option<LabelSelector>, Option<LabelSelector>) {
-        let object_selector = self.options.object_selector.clone();
+        let object_selector = self.options.chosen.object_selector.clone();
         let Some(moved) = self.moved_selector() else {
-            return (self.options.namespace_selector.clone(), object_selector);
+            return (
+                self.options.chosen.namespace_selector.clone(),
+                object_selector,
+            );
         };
         let mut combined = object_selector.unwrap_or_default();
         let expressions = combined.match_expressions.get_or_insert_default();
@@ -166,15 +168,7 @@ impl PolicyRenderer<'_> {
         } else {
             lookup_targets
         };
-        let targets: BTreeSet<_> = self
-            .policy
-            .settings
-            .rules
-            .iter()
-            .flat_map(targets_of)
-            .map(|(_, target)| target)
-            .collect();
-        targets
+        distinct_targets(&self.policy.settings, targets_of)
             .into_iter()
             .map(|target| ContextAwareResource {
                 api_version: target.api_version.clone(),
@@ -183,6 +177,7 @@ impl PolicyRenderer<'_> {
             .collect()
     }
 
+    /// Returns the conditions that the user has added, the bypass and the filter.
     fn match_conditions(&self, notes: &mut Notes) -> Vec<MatchConditionDocument> {
         let mut conditions = self.options.added_conditions.clone();
         conditions.extend(match_conditions::bypass(&self.policy.settings));

@@ -6,7 +6,7 @@ use field_guard_policy::settings::Operation;
 
 use super::documents::WebhookRuleDocument;
 use crate::policy::webhook::operation_name;
-use crate::webhook_rules::{ApiVersions, RequiredRequest};
+use crate::webhook_rules::{ApiVersions, RequiredRequest, with_subresource};
 
 /// A resource or a subresource, as a webhook rule names it.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -19,13 +19,6 @@ pub struct ResourceName {
     pub subresource: &'static str,
 }
 
-impl ResourceName {
-    /// Returns whether it has no wildcard.
-    pub fn is_literal(&self) -> bool {
-        self.group != "*" && self.resource != "*"
-    }
-}
-
 /// The requests that a policy receives for one resource.
 #[derive(Clone)]
 pub struct ResourceMatch {
@@ -35,6 +28,13 @@ pub struct ResourceMatch {
     pub operations: BTreeSet<Operation>,
 }
 
+impl ResourceMatch {
+    /// Returns whether CREATE is one of the operations.
+    pub fn has_create(&self) -> bool {
+        self.operations.contains(&Operation::Create)
+    }
+}
+
 /// All the requests that a policy receives, by resource.
 pub type MatchedResources = BTreeMap<ResourceName, ResourceMatch>;
 
@@ -42,11 +42,7 @@ pub type MatchedResources = BTreeMap<ResourceName, ResourceMatch>;
 pub fn add_request(resources: &mut MatchedResources, request: &RequiredRequest) {
     let name = ResourceName {
         group: request.group.literal().unwrap_or("*").to_owned(),
-        resource: request
-            .plural
-            .as_ref()
-            .map_or("*", |plural| &plural.text)
-            .to_owned(),
+        resource: request.plural_or_wildcard().to_owned(),
         subresource: request.subresource,
     };
     let matched = resources.entry(name).or_insert_with(|| ResourceMatch {
@@ -62,35 +58,27 @@ pub fn webhook_rules(matches: &[(ResourceName, ResourceMatch)]) -> Vec<WebhookRu
     let mut grouped: BTreeMap<_, Vec<String>> = BTreeMap::new();
     for (name, matched) in matches {
         let key = (&name.group, &matched.versions.listed, &matched.operations);
-        grouped
-            .entry(key)
-            .or_default()
-            .push(match name.subresource {
-                "" => name.resource.clone(),
-                subresource => format!("{}/{subresource}", name.resource),
-            });
+        let resource = with_subresource(&name.resource, name.subresource);
+        grouped.entry(key).or_default().push(resource);
     }
-    grouped
-        .into_iter()
-        .map(
-            |((group, versions, operations), resources)| WebhookRuleDocument {
-                api_groups: [group.clone()],
-                api_versions: versions.clone(),
-                resources: without_overlap(&resources),
-                operations: operations.iter().copied().map(operation_name).collect(),
-            },
-        )
-        .collect()
+    let mut rules = Vec::new();
+    for ((group, versions, operations), resources) in grouped {
+        rules.push(WebhookRuleDocument {
+            api_groups: [group.clone()],
+            api_versions: versions.clone(),
+            resources: without_overlap(&resources),
+            operations: operations.iter().copied().map(operation_name).collect(),
+        });
+    }
+    rules
 }
 
 /// Drops the resources that a wildcard in the list covers. The API server rejects a list that has both
 /// `*` and `pods`, or both `*/status` and `pods/status`.
 fn without_overlap(resources: &[String]) -> Vec<String> {
     let is_kept = |resource: &&String| {
-        let wildcard = match resource.split_once('/') {
-            Some((_, subresource)) => format!("*/{subresource}"),
-            None => "*".to_owned(),
-        };
+        let (_, subresource) = resource.split_once('/').unwrap_or_default();
+        let wildcard = with_subresource("*", subresource);
         **resource == wildcard || !resources.contains(&wildcard)
     };
     resources.iter().filter(is_kept).cloned().collect()

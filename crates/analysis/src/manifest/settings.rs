@@ -18,6 +18,7 @@ const TRIAL: &str = "trial";
 const BYPASS: &str = "bypass";
 const REDACTIONS: &str = "redactions";
 
+/// Some settings disagree with those at this origin.
 #[derive(Debug, thiserror::Error)]
 #[error("these settings differ from those at {0}; give one set")]
 struct ConflictingSettings(Origin);
@@ -68,11 +69,7 @@ pub fn merge(policies: &[Policy]) -> Result<Document> {
 }
 
 /// Returns one policy's settings: the rules at these indices, with the generated keys first.
-pub fn subset(
-    all: &Document,
-    rules: &BTreeSet<usize>,
-    keys: GeneratedKeys<'_>,
-) -> Result<Document> {
+pub fn subset(all: &Document, rules: &BTreeSet<usize>, keys: GeneratedKeys<'_>) -> Result<Policy> {
     let written = all.items_of(RULES);
     let kept = rules.iter().map(|&index| written[index].tree.clone());
     let settings = with_list(all, RULES, kept.collect())?;
@@ -91,31 +88,27 @@ pub fn subset(
         PolicyRole::Revert => json!("revert"),
         PolicyRole::Validate => json!("validate"),
     });
-    let bypass: Value = [
-        ("groups", &keys.bypass.groups),
-        ("users", &keys.bypass.users),
-    ]
-    .into_iter()
-    .filter(|(_, names)| !names.is_empty())
-    .map(|(key, names)| (key, json!(names)))
-    .collect();
-    let generated = [
+    let Bypass { groups, users } = keys.bypass;
+    let bypass: Value = [("groups", groups), ("users", users)]
+        .into_iter()
+        .filter(|(_, names)| !names.is_empty())
+        .map(|(key, names)| (key, json!(names)))
+        .collect();
+    let mut members = Vec::new();
+    for (key, value) in [
         (ROLE, role),
         (TRIAL, keys.is_trial.then_some(json!(true))),
         (BYPASS, (bypass != json!({})).then_some(bypass)),
-    ];
-
-    let mut members = Vec::new();
-    for (key, value) in &generated {
+    ] {
         if let Some(value) = value {
-            let (key, value) = (key.to_string(), to_tree(value)?);
+            let (key, value) = (key.to_owned(), to_tree(&value)?);
             members.push(Member { key, line, value });
         }
     }
-    let is_generated = |member: &Member| generated.iter().any(|(key, _)| member.key == *key);
+    let is_generated = |member: &Member| [ROLE, TRIAL, BYPASS].contains(&member.key.as_str());
     let written = settings.tree.members().into_iter().flatten();
     members.extend(written.filter(|member| !is_generated(member)).cloned());
-    all.with_content(Content::Map(members))
+    Policy::bare(all.with_content(Content::Map(members))?)
 }
 
 /// Drops the redactions that name a rule. They are generated again for the policies that need them.

@@ -21,10 +21,9 @@ pub enum PrintError {
     ReadBack(#[from] ScanError),
 }
 
-/// Serializes documents as one YAML stream.
-pub fn to_stream(documents: &[impl Serialize]) -> Result<String, PrintError> {
-    let printed: Vec<String> = documents.iter().map(to_string).collect::<Result<_, _>>()?;
-    escape_invisible(printed.join("---\n"))
+/// Serializes one document.
+pub fn print(document: &impl Serialize) -> Result<String, PrintError> {
+    escape_invisible(to_string(document)?)
 }
 
 fn to_string(value: &impl Serialize) -> Result<String, serde_saphyr::ser::Error> {
@@ -86,7 +85,7 @@ mod tests {
     fn invisible_characters_are_escaped_in_keys_and_values() {
         let document = json!({"a\u{200b}": ["\u{202e}b", "é"], "yes": "1:20"});
         assert_eq!(
-            to_stream(&[document]).unwrap(),
+            print(&document).unwrap(),
             "\"a\\u200B\":\n- \"\\u202Eb\"\n- é\n\"yes\": \"1:20\"\n"
         );
     }

@@ -11,6 +11,7 @@ const VARIABLES: [&str; 3] = ["object", "oldObject", "request"];
 /// A policy's `matchConditions`, parsed once so that they can be evaluated for many requests.
 pub struct Conditions(Vec<CompiledCondition>);
 
+/// One named condition, or why it does not parse.
 struct CompiledCondition {
     name: String,
     expression: Result<Expression, Unparsed>,

@@ -11,7 +11,7 @@ use kubewarden_policy_sdk::crd::policies::common::{MatchPolicy, PolicyMode};
 use serde_json::{Value, json};
 
 use super::error::BadPolicy;
-use super::user_options::UserOptions;
+use super::user_options::{UserOptions, spec_key};
 use super::webhook::lists;
 
 /// The label that `manifest` puts on everything it prints, so that leftovers can be pruned.
@@ -19,7 +19,6 @@ pub(crate) const INSTALLATION_LABEL: &str = "field-guard/installation";
 /// The annotation that lists the accepted lint findings, in the form of `--ignore`, separated by commas.
 pub const IGNORE: &str = "field-guard/ignore";
 
-const POLICY: &str = "policy";
 /// A key of Kubewarden 1.36 that the SDK's type does not have.
 const ALLOW_INSIDE: &str = "allowInsideAdmissionControllerNamespace";
 
@@ -33,7 +32,7 @@ pub struct Installation {
     /// Its `spec`. An AdmissionPolicy's `spec` has a subset of the same keys.
     pub spec: ClusterAdmissionPolicySpec,
     /// The options as the user chose them, before `manifest` adapted them.
-    pub chosen: UserOptions,
+    pub(crate) chosen: UserOptions,
     /// Its `objectSelector`.
     pub object_selector: Option<Selector>,
     /// Its `namespaceSelector`, as Kubewarden passes it to the API server.
@@ -49,17 +48,14 @@ impl Installation {
     /// Reads a policy's document. `written_spec` is its `spec`.
     pub(super) fn read(document: Document, written_spec: &Document) -> Result<Installation> {
         let spec: ClusterAdmissionPolicySpec =
-            written_spec.read_value_as(known_keys_of(written_spec), POLICY)?;
-        let is_allowed_inside: Option<bool> = match written_spec.get(ALLOW_INSIDE) {
-            Some(value) => value.read_as(POLICY)?,
-            None => None,
-        };
+            written_spec.read_value_as(known_keys_of(written_spec), "policy")?;
+        let is_allowed_inside = spec_key(&document, ALLOW_INSIDE)? == Some(true);
 
         // Kubewarden adds an expression for its own namespace, and in 1.36 copies only expressions.
         let mut namespace_selector = spec.namespace_selector.clone();
         let dropped_labels = namespace_selector
             .as_mut()
-            .filter(|_| is_allowed_inside != Some(true))
+            .filter(|_| !is_allowed_inside)
             .and_then(|selector| selector.match_labels.take());
 
         let selector = |key: &str, written: Option<LabelSelector>| {
@@ -71,12 +67,7 @@ impl Installation {
                     origin.error(BadPolicy::Selector(key.to_owned(), error.0))
                 })
         };
-        let metadata = |key| {
-            let value = document.at(&["metadata", key]);
-            value
-                .and_then(|value| value.tree.text().map(str::to_owned))
-                .unwrap_or_default()
-        };
+        let metadata = |key| text_at(&document, &["metadata", key]).unwrap_or_default();
         let is_namespaced = document.text("kind") == Some("AdmissionPolicy");
         Ok(Installation {
             name: metadata("name"),
@@ -84,7 +75,7 @@ impl Installation {
             object_selector: selector("objectSelector", spec.object_selector.clone())?,
             namespace_selector: selector("namespaceSelector", namespace_selector)?,
             drops_match_labels: dropped_labels.is_some_and(|labels| !labels.is_empty()),
-            is_allowed_inside: is_allowed_inside == Some(true),
+            is_allowed_inside,
             chosen: UserOptions::read(&document, &spec)?,
             spec,
             document,
@@ -92,23 +83,20 @@ impl Installation {
     }
 
     /// Returns the file and line of a key of `spec`.
-    pub fn origin_of(&self, key: &str) -> Origin {
+    pub(crate) fn origin_of(&self, key: &str) -> Origin {
         self.document
             .origin_of(&Location::default().key("spec").key(key))
     }
 
     /// Returns an annotation's file and line, and its value.
-    pub fn annotation(&self, key: &str) -> Option<(Origin, String)> {
+    pub(crate) fn annotation(&self, key: &str) -> Option<(Origin, String)> {
         let value = self.document.at(&["metadata", "annotations", key])?;
         Some((value.origin.clone(), value.tree.text()?.to_owned()))
     }
 
     /// Returns the label value that it shares with the other policies from one run of `manifest`.
-    pub fn label(&self) -> Option<String> {
-        let value = self
-            .document
-            .at(&["metadata", "labels", INSTALLATION_LABEL])?;
-        value.tree.text().map(str::to_owned)
+    pub(crate) fn label(&self) -> Option<String> {
+        text_at(&self.document, &["metadata", "labels", INSTALLATION_LABEL])
     }
 
     /// Returns `spec.rules`.
@@ -122,7 +110,7 @@ impl Installation {
     }
 
     /// Returns `spec.backgroundAudit`, which Kubewarden defaults to true.
-    pub fn asks_for_audit(&self) -> bool {
+    pub(crate) fn asks_for_audit(&self) -> bool {
         json!(self.spec.background_audit) != false
     }
 
@@ -153,7 +141,7 @@ impl Installation {
     }
 
     /// Returns the entry of `spec.matchConditions` that has this name.
-    pub fn condition(&self, name: &str) -> Option<&MatchCondition> {
+    pub(crate) fn condition(&self, name: &str) -> Option<&MatchCondition> {
         let mut conditions = self.spec.match_conditions.iter().flatten();
         conditions.find(|condition| condition.name == name)
     }
@@ -171,6 +159,11 @@ impl Installation {
         self.namespace.is_none()
             && granted.any(|grant| grant.api_version == api_version && grant.kind == kind)
     }
+}
+
+/// Returns the string under a sequence of keys.
+pub(super) fn text_at(document: &Document, keys: &[&str]) -> Option<String> {
+    document.at(keys)?.tree.text().map(str::to_owned)
 }
 
 /// Returns the keys of `spec` that the SDK's type knows, with its defaults for the missing ones. That

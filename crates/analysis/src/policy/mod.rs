@@ -7,14 +7,16 @@ pub(crate) mod user_options;
 pub mod webhook;
 
 use std::path::Path;
+use std::rc::Rc;
 
 pub use error::{BadPolicy, BadRequest};
 use field_guard_apiserver::secrets;
 use field_guard_manifests::error::Result;
-use field_guard_manifests::input::{self, Document, SourceTexts};
+use field_guard_manifests::input::{self, Document, SourceTexts, Tree};
 use field_guard_policy::settings::{Redaction, Settings};
-pub(crate) use installation::INSTALLATION_LABEL;
-pub use installation::{IGNORE, Installation};
+pub use installation::Installation;
+use installation::text_at;
+pub(crate) use installation::{IGNORE, INSTALLATION_LABEL};
 
 /// Valid settings, with where they were read and how they are installed.
 pub struct Policy {
@@ -122,19 +124,10 @@ pub(crate) fn from_documents(documents: &[Document], path: &Path) -> Result<Vec<
 /// Returns whether a Kubewarden policy runs field-guard. The module can be published under any name,
 /// so the keys of the settings count too.
 fn is_field_guard(policy: &Document) -> bool {
-    let has_module_name = policy.at(&["spec", "module"]).is_some_and(|module| {
-        module
-            .tree
-            .text()
-            .is_some_and(|url| url.contains("field-guard"))
-    });
-    let has_rules =
-        policy
-            .at(&["spec", "settings", "rules"])
-            .is_some_and(|rules| {
-                rules.tree.items().iter().any(|rule| {
-                    rule.member("kinds").is_some() || rule.member("apiGroups").is_some()
-                })
-            });
-    has_module_name || has_rules
+    let module = text_at(policy, &["spec", "module"]);
+    let rules = policy.at(&["spec", "settings", "rules"]);
+    let selects_kinds =
+        |rule: &Rc<Tree>| rule.member("kinds").or(rule.member("apiGroups")).is_some();
+    module.is_some_and(|url| url.contains("field-guard"))
+        || rules.is_some_and(|rules| rules.tree.items().iter().any(selects_kinds))
 }

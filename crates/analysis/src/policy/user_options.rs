@@ -5,6 +5,7 @@ use field_guard_manifests::input::Document;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, LabelSelectorRequirement};
 use kubewarden_policy_sdk::crd::policies::cluster_admission_policy::ClusterAdmissionPolicySpec;
 use kubewarden_policy_sdk::crd::policies::common::FailurePolicy;
+use serde::de::DeserializeOwned;
 
 use super::error::BadPolicy;
 
@@ -20,7 +21,7 @@ pub(crate) const NAMESPACE_SELECTOR: &str = "field-guard/namespace-selector";
 pub(crate) const DEFAULT_TIMEOUT: i32 = 10;
 
 /// The options of a policy, without the defaults and adaptations that `manifest` adds.
-#[derive(PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 pub struct UserOptions {
     /// The `failurePolicy`, unless it is only the default of a trial or of monitor mode.
     pub failure_policy: Option<FailurePolicy>,
@@ -38,14 +39,11 @@ impl UserOptions {
     /// Reads the options from a policy's document and its parsed `spec`.
     pub(super) fn read(policy: &Document, spec: &ClusterAdmissionPolicySpec) -> Result<Self> {
         let annotation = |key| policy.at(&["metadata", "annotations", key]);
-        let seconds = |key| match policy.at(&["spec", key]) {
-            Some(written) => written.read_as::<Option<i32>>("policy"),
-            None => Ok(None),
-        };
+
         let mut options = UserOptions {
             failure_policy: spec.failure_policy.clone(),
-            timeout_seconds: seconds("timeoutSeconds")?,
-            timeout_eval_seconds: seconds("timeoutEvalSeconds")?,
+            timeout_seconds: spec_key(policy, "timeoutSeconds")?,
+            timeout_eval_seconds: spec_key(policy, "timeoutEvalSeconds")?,
             namespace_selector: spec.namespace_selector.clone(),
             object_selector: spec.object_selector.clone(),
         };
@@ -74,6 +72,13 @@ impl UserOptions {
         }
         Ok(options)
     }
+}
+
+/// Reads an optional key of a policy's `spec`, which the SDK's type lacks or gives a default.
+pub(super) fn spec_key<T: DeserializeOwned>(policy: &Document, key: &str) -> Result<Option<T>> {
+    policy
+        .at(&["spec", key])
+        .map_or(Ok(None), |written| written.read_as("policy"))
 }
 
 /// Returns everything that a selector requires, as `matchExpressions`.

@@ -18,7 +18,7 @@ pub fn lists(list: &Option<Vec<String>>, value: &str) -> bool {
 }
 
 /// Returns whether one of a webhook rule's lists contains `*` or a value that passes a test.
-pub fn lists_any(list: &Option<Vec<String>>, test: impl Fn(&str) -> bool) -> bool {
+pub(crate) fn lists_any(list: &Option<Vec<String>>, test: impl Fn(&str) -> bool) -> bool {
     list.iter()
         .flatten()
         .any(|listed| listed == "*" || test(listed))

@@ -10,8 +10,9 @@ use field_guard_apiserver::kinds::{Catalog, Kind, Plural};
 use field_guard_policy::glob::Glob;
 use field_guard_policy::settings::{Operation, Rule};
 use subresources::{SubresourceOperation, required_operations};
+pub(crate) use versions::ANY_VERSION;
+pub use versions::ApiVersions;
 use versions::required_versions;
-pub use versions::{ANY_VERSION, ApiVersions};
 
 /// An operation on a resource or subresource that the API server must send to the policy.
 pub struct RequiredRequest {
@@ -43,11 +44,20 @@ impl RequiredRequest {
 
     /// Returns the resource as a webhook rule lists it, such as `pods/status`.
     pub fn resource(&self) -> String {
-        let plural = self.plural.as_ref().map_or("*", |plural| &plural.text);
-        match self.subresource {
-            "" => plural.to_owned(),
-            subresource => format!("{plural}/{subresource}"),
-        }
+        with_subresource(self.plural_or_wildcard(), self.subresource)
+    }
+
+    /// Returns the resource's name, or `*` if it can be any.
+    pub(crate) fn plural_or_wildcard(&self) -> &str {
+        self.plural.as_ref().map_or("*", |plural| &plural.text)
+    }
+}
+
+/// Joins a resource and a subresource, which may be `""`, as a webhook rule does.
+pub(crate) fn with_subresource(resource: &str, subresource: &str) -> String {
+    match subresource {
+        "" => resource.to_owned(),
+        _ => format!("{resource}/{subresource}"),
     }
 }
 
@@ -143,6 +153,7 @@ struct SelectedResource<'a> {
 }
 
 impl SelectedResource<'_> {
+    /// Returns a request for each operation, in each set of versions that the rule needs.
     fn requests(
         &self,
         rule: &Rule,
@@ -200,11 +211,8 @@ fn group_name_pairs<'r>(
             };
             // Every kind of a built-in group is known, so a glob can be expanded instead of becoming `*`.
             if is_built_in(group) && !in_group.is_empty() && !name.matches_everything() {
-                pairs.extend(
-                    in_group
-                        .iter()
-                        .map(|kind| (group, Glob::literal_of(name_of(kind)))),
-                );
+                let names = in_group.iter().map(|kind| Glob::literal_of(name_of(kind)));
+                pairs.extend(names.map(|name| (group, name)));
             } else if !is_meant_for_another_group {
                 pairs.push((group, name.clone()));
             }
