@@ -6,7 +6,7 @@ use field_guard_policy::settings::{Condition, Location, Rule};
 use super::edit::{ARBITRARY, Edit, example_of, holds_when_unset};
 use super::guarded_paths::keys_named_in;
 use super::paths;
-use super::scenario::{Scenario, any_check, entry_that_may_refuse, may_hold};
+use super::scenario::{Scenario, any_check, entry_that_may_refuse};
 
 /// The fix for a rule that a binding bypasses.
 pub fn fix(code: &str) -> String {
@@ -17,22 +17,16 @@ pub fn fix(code: &str) -> String {
 
 /// The entry that may refuse an edit of a Pod that is not yet bound.
 pub fn entry_refusing(rule: &Rule, edit: &Edit<'_>) -> Option<Location> {
-    let known = |condition: &Condition| {
-        edit.decides(condition)
-            .or_else(|| holds_while_unbound(condition))
-    };
-    entry_that_may_refuse(rule, edit, any_check, &known)
+    entry_that_may_refuse(rule, edit, any_check, &edit.decides_or(holds_while_unbound))
 }
 
 /// The entry that may refuse to let some key of a map of strings be set or overwritten, in a Pod that
 /// is not yet bound.
 pub fn entry_refusing_key_in(rule: &Rule, map: &Path) -> Option<Location> {
-    let reserved = rule
-        .escape_hatches
-        .iter()
-        .flat_map(|entry| entry.reserved.iter());
     let mut keys = keys_named_in(rule, map);
-    keys.extend(reserved.map(example_of));
+    for entry in &rule.escape_hatches {
+        keys.extend(entry.reserved.iter().map(example_of));
+    }
     keys.push(ARBITRARY.to_owned());
 
     let (one, another) = (Some(r#""a""#), Some(r#""b""#));
@@ -44,12 +38,9 @@ pub fn entry_refusing_key_in(rule: &Rule, map: &Path) -> Option<Location> {
     })
 }
 
+/// The `ownership` entry that may refuse to let a binding take a field from its owner.
 fn entry_refusing_takeover(rule: &Rule, field: &Path) -> Option<Location> {
-    if !may_hold(&rule.when, &holds_while_unbound) {
-        return None;
-    }
-    Scenario::all(rule, &[field], &holds_while_unbound)
-        .iter()
+    Scenario::possible(rule, field, &holds_while_unbound)
         .find_map(|scenario| scenario.entry_refusing_takeover(field, ARBITRARY))
 }
 

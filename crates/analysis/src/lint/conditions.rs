@@ -2,9 +2,10 @@
 
 use field_guard_policy::json::JsonRef;
 use field_guard_policy::names::is_its_own_namespace;
+use field_guard_policy::path::Path;
 use field_guard_policy::settings::{
-    Check, Condition, LiteralOrOperand, Location, Operand, OperandStart, OtherObject, Predicate,
-    Rule, Side, WhenClause,
+    Check, Condition, LiteralOrOperand, Operand, OperandStart, OtherObject, Predicate, Rule, Side,
+    WhenClause,
 };
 
 /// Whether one of `others` is [equivalent](are_equivalent) to a condition.
@@ -14,11 +15,9 @@ pub fn is_among(condition: &Condition, others: &[Condition]) -> bool {
 
 /// Whether two conditions apply the same test to the same field of the same object.
 pub fn are_equivalent(first: &Condition, second: &Condition) -> bool {
-    both_none_or(
-        first.object.as_deref(),
-        second.object.as_deref(),
-        are_same_object,
-    ) && read_same_field(&first.subject, &second.subject)
+    let (object, other) = (first.object.as_deref(), second.object.as_deref());
+    both_none_or(object, other, are_same_object)
+        && read_same_field(&first.subject, &second.subject)
         && have_same_test(first, second)
 }
 
@@ -29,6 +28,12 @@ pub fn is_lookup_of(lookup: &Condition, direct: &Condition) -> bool {
         && lookup.operand().is_none()
         && read_same_field(&lookup.subject, &direct.subject)
         && have_same_test(lookup, direct)
+}
+
+/// Whether a condition is equivalent to `other`, or tests the same by looking up the rule's own object.
+pub fn tests_same_as(condition: &Condition, other: &Condition, rule: &Rule) -> bool {
+    are_equivalent(condition, other)
+        || (looks_up_own_object(condition, rule) && is_lookup_of(condition, other))
 }
 
 /// Whether two conditions have the same operator, values and `compare`.
@@ -59,12 +64,21 @@ pub fn literals(condition: &Condition) -> impl Iterator<Item = JsonRef<'_>> {
         .chain(bound)
 }
 
+/// Whether each operand with which a condition reads the request's own object passes a test.
+pub fn reads_only(condition: &Condition, test: impl Fn(&Operand) -> bool) -> bool {
+    let mut operands = condition.own_object_operands();
+    operands.all(|(_, operand)| test(operand))
+}
+
 /// Whether a condition reads nothing of the incoming object, so that a request cannot influence it.
 pub fn reads_only_stored(condition: &Condition) -> bool {
     !matches!(condition.predicate, Predicate::Changed)
-        && condition
-            .own_object_operands()
-            .all(|(_, operand)| operand.source() == Side::Stored)
+        && reads_only(condition, |operand| operand.source() == Side::Stored)
+}
+
+/// Whether an operand reads exactly this field, from the top of the object.
+pub fn reads_field(operand: &Operand, field: &Path) -> bool {
+    operand.start == OperandStart::Root && operand.path == *field
 }
 
 /// Whether a condition looks up the Namespace that the request's object is in.
@@ -103,10 +117,7 @@ pub fn reads_only_incoming_items(when: &WhenClause<'_>) -> bool {
 /// Whether an operand reads exactly this field of the object's `metadata`.
 pub fn reads_metadata_field(operand: &Operand, field: &str) -> bool {
     operand.start == OperandStart::Root
-        && operand
-            .path
-            .plain_keys()
-            .is_some_and(|keys| keys == ["metadata", field])
+        && operand.path.plain_keys() == Some(vec!["metadata", field])
 }
 
 /// Whether an operand reads the object's name or namespace, which no update changes.
@@ -114,45 +125,10 @@ pub fn reads_name_or_namespace(operand: &Operand) -> bool {
     reads_metadata_field(operand, "name") || reads_metadata_field(operand, "namespace")
 }
 
-/// The location of an operand, given that of its condition and the keys that lead on from there.
-pub fn operand_location(condition: Location, keys: &[&str]) -> Location {
-    keys.iter()
-        .fold(condition, |location, key| location.key(key))
-}
-
-/// A condition that takes the name of the object to look up from a field of the request's object.
-pub struct DynamicLookup<'r> {
-    /// The condition.
-    pub condition: &'r Condition,
-    /// The object that it looks up.
-    pub object: &'r OtherObject,
-    /// The field that holds the object's name.
-    pub name: &'r Operand,
-    /// The location of that name in the rule.
-    pub location: Location,
-}
-
-/// The conditions of a `when` that take an object's name from a field.
-pub fn dynamic_lookups<'r>(when: &WhenClause<'r>) -> impl Iterator<Item = DynamicLookup<'r>> {
-    when.conditions
-        .iter()
-        .enumerate()
-        .filter_map(|(index, condition)| {
-            let object = condition.object.as_ref()?;
-            Some(DynamicLookup {
-                condition,
-                object,
-                name: object.name.operand()?,
-                location: when.location(index).key("object").key("name"),
-            })
-        })
-}
-
-fn is_named_by(object: &OtherObject, metadata_field: &str) -> bool {
-    object
-        .name
-        .operand()
-        .is_some_and(|name| reads_metadata_field(name, metadata_field))
+/// Whether a looked-up object's name is taken from this field of the request's `metadata`.
+pub fn is_named_by(object: &OtherObject, metadata_field: &str) -> bool {
+    let name = object.name.operand();
+    name.is_some_and(|name| reads_metadata_field(name, metadata_field))
 }
 
 fn are_same_object(first: &OtherObject, second: &OtherObject) -> bool {

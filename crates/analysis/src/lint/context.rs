@@ -1,27 +1,58 @@
 //! What a lint's check is given. Analysis that several lints need is done here, once.
 
+use std::cell::RefCell;
+
 use field_guard_apiserver::Schema;
 use field_guard_apiserver::kinds::{Catalog, Kind};
 use field_guard_policy::path::Path;
-use field_guard_policy::settings::{Condition, EntryInfo, Location, Rule, Settings, WhenClause};
+use field_guard_policy::settings::{Condition, Location, Operand, Rule, Settings, WhenClause};
 
 use super::crd_rules::CrdRuleCache;
-use super::names::{self, NameResolution};
+use super::diagnostic::{Diagnostic, Lint, Report};
+use super::names;
+use super::names::NameResolution;
 use super::policy_set::PolicySet;
-use super::types::TypeMismatch;
 use crate::policy::{Installation, Policy};
+use crate::rule_facts::may_revert;
 use crate::webhook_rules::{RequiredRequest, required_requests};
+
+/// One policy, for the lints that concern no rule in particular.
+pub struct PolicyContext<'a> {
+    /// The policy to check.
+    pub policy: &'a Policy,
+    /// The policies that are in force together with it.
+    pub policy_set: PolicySet<'a>,
+    /// The known kinds.
+    pub catalog: &'a Catalog,
+    /// What the lints have reported so far.
+    pub diagnostics: &'a RefCell<Vec<Diagnostic>>,
+}
+
+impl PolicyContext<'_> {
+    /// Starts a report about the policy as a whole.
+    pub fn report(&self, lint: Lint) -> Report<'_> {
+        Report {
+            lint,
+            policy: self.policy,
+            policy_position: self.policy_set.position,
+            rule_index: None,
+            diagnostics: self.diagnostics,
+        }
+    }
+}
 
 /// One rule, and what is known about it.
 pub struct RuleContext<'a> {
     /// The rule to check.
     pub rule: &'a Rule,
+    /// The rule's own `when` and each entry's, without those that are empty.
+    pub when_clauses: Vec<WhenClause<'a>>,
     /// The settings that hold the rule.
     pub settings: &'a Settings,
     /// The policy document that holds the settings. `None` for bare settings.
     pub installation: Option<&'a Installation>,
     /// The policies that are in force together with the rule's own.
-    pub policy_set: &'a PolicySet<'a>,
+    pub policy_set: PolicySet<'a>,
     /// The known kinds, [narrowed](Catalog::narrowed_to) to the rule.
     pub catalog: &'a Catalog,
     /// Each version of each known kind that the rule selects.
@@ -34,29 +65,54 @@ pub struct RuleContext<'a> {
     pub required_requests: Vec<RequiredRequest>,
     /// What the CRDs' own validation rules refuse.
     pub crd_rules: &'a CrdRuleCache,
+    parent: &'a PolicyContext<'a>,
+    /// The rule's position in the settings.
+    index: usize,
 }
 
 impl<'a> RuleContext<'a> {
-    /// Analyses one rule of the set's own policy.
+    /// Analyses the rule at this index in a policy's settings.
     pub fn new(
-        policy_set: &'a PolicySet<'a>,
-        rule: &'a Rule,
+        parent: &'a PolicyContext<'a>,
+        index: usize,
         catalog: &'a Catalog,
         crd_rules: &'a CrdRuleCache,
     ) -> Self {
+        let rule = &parent.policy.settings.rules[index];
         let kinds = catalog.selected_by(rule);
         RuleContext {
             rule,
-            settings: &policy_set.own.settings,
-            installation: policy_set.own.installation.as_ref(),
-            policy_set,
+            when_clauses: rule.when_clauses(),
+            settings: &parent.policy.settings,
+            installation: parent.policy.installation.as_ref(),
+            policy_set: parent.policy_set,
             catalog,
-            schemas: kinds.iter().map(|kind| kind.schema()).collect(),
+            schemas: schemas_of(&kinds),
             names: names::resolve(rule, &kinds, catalog),
             kinds,
             required_requests: required_requests(rule, catalog),
             crd_rules,
+            parent,
+            index,
         }
+    }
+
+    /// Starts a report about the rule.
+    pub fn report(&self, lint: Lint) -> Report<'_> {
+        Report {
+            rule_index: Some(self.index),
+            ..self.parent.report(lint)
+        }
+    }
+
+    /// The conditions of the rule, and then those of its entries.
+    pub fn conditions(&self) -> impl Iterator<Item = ConditionContext<'_>> {
+        self.when_clauses.iter().flat_map(ConditionContext::all_in)
+    }
+
+    /// Whether some request can make the rule revert a value.
+    pub fn may_revert(&self) -> bool {
+        may_revert(self.settings, self.rule)
     }
 
     /// The versions of each kind that the rule's groups and kinds match, whatever its `apiVersions`.
@@ -66,70 +122,58 @@ impl<'a> RuleContext<'a> {
             rule.api_groups.matches(&kind.group) && rule.kinds.matches(&kind.name)
         })
     }
+
+    /// The known versions of the kind that a request is for. Empty if it has no schema.
+    pub fn versions_for(&self, request: &RequiredRequest) -> Vec<&'a Kind> {
+        let known = self.catalog.all();
+        known.filter(|kind| request.is_for(kind)).collect()
+    }
 }
 
 /// One condition, in the `when` of a rule or of an entry.
+#[derive(Clone, Copy)]
 pub struct ConditionContext<'a> {
     /// The condition to check.
     pub condition: &'a Condition,
-    /// Its location in the rule.
-    pub location: Location,
     /// The `when` that holds it.
     pub when: &'a WhenClause<'a>,
-    /// Whether it is the last condition of that `when`.
-    pub is_last: bool,
-    /// The schemas at which the path that it tests starts. Empty if they are not known.
-    pub start_schemas: Vec<Schema<'a>>,
-    /// Set if a field that it reads never has the type that it needs.
-    pub type_mismatch: Option<TypeMismatch>,
+    index: usize,
 }
 
-impl ConditionContext<'_> {
-    /// The paths of the condition's entry. Empty for a condition of the rule itself.
-    pub fn entry_paths(&self) -> &[Path] {
+impl<'a> ConditionContext<'a> {
+    /// Each condition of a `when`.
+    pub fn all_in<'r: 'a>(when: &'a WhenClause<'r>) -> impl Iterator<Item = Self> {
+        let conditions = when.conditions.iter().enumerate();
+        conditions.map(move |(index, condition)| ConditionContext {
+            condition,
+            when,
+            index,
+        })
+    }
+
+    /// Its location in the rule.
+    pub fn location(self) -> Location {
+        self.when.location(self.index)
+    }
+
+    /// The paths of its entry. Empty for a condition of the rule itself.
+    pub fn entry_paths(self) -> &'a [Path] {
         self.when.paths.unwrap_or_default()
     }
-}
 
-/// One entry of a check, at least one of whose paths is in the schemas of the rule's kinds.
-pub struct EntryContext<'a> {
-    /// The entry to check.
-    pub entry: EntryInfo<'a>,
-    /// Its location in the rule.
-    pub location: Location,
-    /// The schemas of the values that its paths select.
-    pub schemas: Vec<Schema<'a>>,
-    /// The schemas of the maps that hold those values.
-    pub parent_schemas: Vec<Schema<'a>>,
-}
-
-/// One path of an entry that allows `increase` or `decrease`, and cannot order strings.
-pub struct OrderedPath<'a> {
-    /// The path to check.
-    pub path: &'a Path,
-    /// The location of its entry in the rule.
-    pub location: Location,
-    /// The schemas of the values that it selects.
-    pub schemas: Vec<Schema<'a>>,
-}
-
-/// One policy document, for the lints that concern no rule in particular.
-pub struct PolicyContext<'a> {
-    /// The policy to check.
-    pub policy: &'a Policy,
-    /// How its document installs the settings.
-    pub installation: &'a Installation,
-    /// The policies that are in force together with it.
-    pub policy_set: &'a PolicySet<'a>,
-    /// The known kinds.
-    pub catalog: &'a Catalog,
-}
-
-impl PolicyContext<'_> {
-    /// The policy's first rule by which no policy denies or warns.
-    pub fn first_unvalidated_rule(&self) -> Option<&Rule> {
-        self.policy_set
-            .index
-            .first_unvalidated_rule(&self.policy.settings)
+    /// Its operands that read the request's own object, each with its location in the rule.
+    pub fn own_object_operands(self) -> impl Iterator<Item = (Location, &'a Operand)> {
+        let operands = self.condition.own_object_operands();
+        operands.map(move |(keys, operand)| {
+            (
+                keys.into_iter().fold(self.location(), Location::key),
+                operand,
+            )
+        })
     }
+}
+
+/// The schema of each kind.
+pub fn schemas_of<'k>(kinds: &[&'k Kind]) -> Vec<Schema<'k>> {
+    kinds.iter().map(|kind| kind.schema()).collect()
 }

@@ -1,7 +1,7 @@
 //! Lints, and the diagnostics that they report.
 
+use std::cell::RefCell;
 use std::collections::HashMap;
-use std::collections::hash_map::Entry;
 use std::fmt;
 
 use field_guard_manifests::error::Origin;
@@ -10,7 +10,7 @@ use field_guard_policy::settings::Location;
 use crate::policy::{Installation, Policy};
 
 /// How serious a lint's diagnostics are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Severity {
     /// A rule can be bypassed, or can never do what it says. It makes `field-guard lint` fail.
     Error,
@@ -18,30 +18,9 @@ pub enum Severity {
     Warning,
 }
 
-/// The topic of a lint. Each is a section of the manual's page of lint codes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) enum Topic {
-    Paths,
-    Conditions,
-    Actions,
-    OtherObjects,
-    Names,
-    ReplicaCounts,
-    Deletion,
-    ApiServer,
-    ApiVersions,
-    Installation,
-    WholePolicies,
-}
-
 /// A kind of problem that the linter finds.
-///
-/// Lints sort by topic, and then by their number within it. That is their order in the manual, and
-/// in the `field-guard/ignore` annotation that `manifest` prints.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Lint {
-    pub(super) topic: Topic,
-    pub(super) number: u8,
     /// The name of the lint, such as `unknown-path`. Scripts and annotations rely on it, so it never
     /// changes its meaning.
     pub code: &'static str,
@@ -50,21 +29,17 @@ pub struct Lint {
 }
 
 impl Lint {
-    /// A lint that reports errors. `number` is its position within the topic.
-    pub(super) const fn error(code: &'static str, topic: Topic, number: u8) -> Lint {
+    /// A lint that reports errors.
+    pub(super) const fn error(code: &'static str) -> Lint {
         Lint {
-            topic,
-            number,
             code,
             severity: Severity::Error,
         }
     }
 
-    /// A lint that reports warnings. `number` is its position within the topic.
-    pub(super) const fn warning(code: &'static str, topic: Topic, number: u8) -> Lint {
+    /// A lint that reports warnings.
+    pub(super) const fn warning(code: &'static str) -> Lint {
         Lint {
-            topic,
-            number,
             code,
             severity: Severity::Warning,
         }
@@ -110,42 +85,28 @@ impl fmt::Display for Diagnostic {
     }
 }
 
-/// Collects the diagnostics of one lint for one rule, or for one policy as a whole.
+/// Reports the diagnostics of one lint for one rule, or for one policy as a whole.
 pub(super) struct Report<'a> {
-    lint: Lint,
-    policy: &'a Policy,
-    policy_position: usize,
-    rule_index: Option<usize>,
-    diagnostics: &'a mut Vec<Diagnostic>,
+    pub lint: Lint,
+    pub policy: &'a Policy,
+    /// The position of the policy in the input.
+    pub policy_position: usize,
+    /// `None` for the policy as a whole.
+    pub rule_index: Option<usize>,
+    /// The list to append to.
+    pub diagnostics: &'a RefCell<Vec<Diagnostic>>,
 }
 
-impl<'a> Report<'a> {
-    /// A report that appends to `diagnostics`. `rule_index` is `None` for the policy as a whole.
-    pub fn new(
-        lint: Lint,
-        policy: &'a Policy,
-        policy_position: usize,
-        rule_index: Option<usize>,
-        diagnostics: &'a mut Vec<Diagnostic>,
-    ) -> Self {
-        Report {
-            lint,
-            policy,
-            policy_position,
-            rule_index,
-            diagnostics,
-        }
-    }
-
+impl Report<'_> {
     /// Reports a problem at a location within the rule, or within the settings if there is no rule.
-    pub fn at(&mut self, location: Location, message: impl Into<String>, fix: impl Into<String>) {
+    pub fn at(&self, location: Location, message: impl Into<String>, fix: impl Into<String>) {
         let location_in_rule = location.to_string();
         let location = match self.rule_index {
             Some(index) => key("rules").index(index).join(location),
             None => location,
         };
         let origin = self.policy.source.origin_of(&location);
-        self.diagnostics.push(Diagnostic {
+        self.diagnostics.borrow_mut().push(Diagnostic {
             location: Some(location),
             location_in_rule: Some(location_in_rule),
             ..self.diagnostic(origin, message.into(), fix.into())
@@ -153,13 +114,13 @@ impl<'a> Report<'a> {
     }
 
     /// Reports a problem at a key of the policy document's `spec`.
-    pub fn at_spec(&mut self, key: &str, message: impl Into<String>, fix: impl Into<String>) {
+    pub fn at_spec(&self, key: &str, message: impl Into<String>, fix: impl Into<String>) {
         let origin = match &self.policy.installation {
             Some(installation) => installation.origin_of(key),
             None => self.policy.source.origin.clone(),
         };
-        self.diagnostics
-            .push(self.diagnostic(origin, message.into(), fix.into()));
+        let diagnostic = self.diagnostic(origin, message.into(), fix.into());
+        self.diagnostics.borrow_mut().push(diagnostic);
     }
 
     fn diagnostic(&self, origin: Origin, message: String, fix: String) -> Diagnostic {
@@ -199,17 +160,11 @@ pub(super) fn deduplicate(diagnostics: Vec<Diagnostic>, policies: &[Policy]) -> 
             diagnostic.lint,
             diagnostic.message.clone(),
         );
-        match positions.entry(identity) {
-            Entry::Vacant(position) => {
-                position.insert(kept.len());
-                kept.push(diagnostic);
-            }
-            Entry::Occupied(position) => {
-                let earlier = &mut kept[*position.get()];
-                if earlier.is_ignored && !diagnostic.is_ignored {
-                    *earlier = diagnostic;
-                }
-            }
+        let position = *positions.entry(identity).or_insert(kept.len());
+        if position == kept.len() {
+            kept.push(diagnostic);
+        } else if kept[position].is_ignored && !diagnostic.is_ignored {
+            kept[position] = diagnostic;
         }
     }
     kept

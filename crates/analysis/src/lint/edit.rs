@@ -7,10 +7,10 @@ use field_guard_policy::glob::Glob;
 use field_guard_policy::lookup::{LookupCache, LookupError, ObjectRef, ObjectSource};
 use field_guard_policy::path::Path;
 use field_guard_policy::request::Request;
-use field_guard_policy::settings::{Condition, OperandStart};
+use field_guard_policy::settings::{Condition, Operand};
 use field_guard_policy::walk::{OldNew, Truth};
 
-use super::conditions::reads_only_stored;
+use super::conditions::{reads_field, reads_only, reads_only_stored};
 
 /// A key, a value or a field manager that no settings name by chance.
 pub const ARBITRARY: &str = "field-guard-any-other";
@@ -39,24 +39,17 @@ impl<'a> Edit<'a> {
     /// Calls `evaluate` with the UPDATE request that makes this edit.
     pub fn with_request<T>(&self, evaluate: impl FnOnce(&Request<'_>) -> Option<T>) -> Option<T> {
         let keys = self.field.plain_keys()?;
-        let (old, new) = (
-            SyntheticObject::new(&keys, self.old),
-            SyntheticObject::new(&keys, self.new),
-        );
+        let [old, new] = [self.old, self.new].map(|value| SyntheticObject::new(&keys, value));
         let (old, new) = (old.tokens().ok()?, new.tokens().ok()?);
-        evaluate(&Request::update(OldNew::of(
-            Some(old.root()),
-            Some(new.root()),
-        )))
+        let objects = OldNew::of(Some(old.root()), Some(new.root()));
+        evaluate(&Request::update(objects))
     }
 
     /// Whether a condition holds during this edit. `None` if it reads anything but the edited field,
     /// or is undecided.
     pub fn decides(&self, condition: &Condition) -> Option<bool> {
-        let reads_only_this_field = condition
-            .own_object_operands()
-            .all(|(_, operand)| operand.start == OperandStart::Root && operand.path == *self.field);
-        if condition.object.is_some() || !reads_only_this_field {
+        let reads_this_field = |operand: &Operand| reads_field(operand, self.field);
+        if condition.object.is_some() || !reads_only(condition, reads_this_field) {
             return None;
         }
         self.with_request(|request| {
@@ -68,6 +61,14 @@ impl<'a> Edit<'a> {
                 truth => Some(truth == Truth::Holds),
             }
         })
+    }
+
+    /// Like [`Edit::decides`], but asks `known` about the conditions that the edit does not decide.
+    pub fn decides_or(
+        &self,
+        known: impl Fn(&Condition) -> Option<bool>,
+    ) -> impl Fn(&Condition) -> Option<bool> {
+        move |condition| self.decides(condition).or_else(|| known(condition))
     }
 }
 

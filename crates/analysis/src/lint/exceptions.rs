@@ -28,11 +28,10 @@ pub fn admitting_controller<'s>(
 ) -> Option<&'s Exception> {
     let username = format!("system:serviceaccount:kube-system:{controller}");
     let is_for_controller = |exception: &Exception| {
+        let matches_group = |group: &&str| matches_or_unset(&exception.groups, group);
         is_for_real_writes(exception)
             && matches_or_unset(&exception.users, &username)
-            && CONTROLLER_GROUPS
-                .iter()
-                .any(|group| matches_or_unset(&exception.groups, group))
+            && CONTROLLER_GROUPS.iter().any(matches_group)
     };
     admitting(settings, rule, is_for_controller)
         .into_iter()
@@ -44,9 +43,8 @@ pub fn admitting_controller<'s>(
 pub fn requires_no_more_than(exception: &Exception, other: &Exception) -> bool {
     let is_implied = |required: &BTreeMap<String, Glob>, given: &BTreeMap<String, Glob>| {
         required.iter().all(|(key, glob)| {
-            given
-                .get(key)
-                .is_some_and(|value| glob.matches(&value.to_string()))
+            let value = given.get(key);
+            value.is_some_and(|value| glob.matches(&value.to_string()))
         })
     };
     is_implied(&exception.labels, &other.labels)
@@ -61,12 +59,8 @@ fn admitting<'s>(
 ) -> Vec<&'s Exception> {
     let mut reachable: Vec<&Exception> = Vec::new();
     for exception in settings.exceptions_of(rule) {
-        let is_shadowed = || {
-            reachable
-                .iter()
-                .any(|earlier| requires_no_more_than(earlier, exception))
-        };
-        if matches_user(exception) && !is_shadowed() {
+        let shadows = |earlier: &&Exception| requires_no_more_than(earlier, exception);
+        if matches_user(exception) && !reachable.iter().any(shadows) {
             reachable.push(exception);
         }
     }

@@ -1,22 +1,24 @@
 //! Accepting diagnostics, with `--ignore` or with a policy's `field-guard/ignore` annotation.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::fmt;
 use std::str::FromStr;
 
-use field_guard_manifests::error::{self, Origin};
+use field_guard_manifests::error;
+use field_guard_manifests::error::Origin;
 use field_guard_manifests::notes::Notes;
 use field_guard_policy::quote::{nearest, quoted};
 
-use super::diagnostic::{Diagnostic, Lint};
+use super::diagnostic::Diagnostic;
 use super::policy_index::PolicyIndex;
-use super::rules::all_lints;
+use super::rules::LINTS;
 use crate::policy::{IGNORE, Installation};
 
 /// Accepts the diagnostics of one lint, in every rule (`CODE`) or in one rule (`CODE:RULE`).
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Ignore {
-    lint: Lint,
+    /// The position of the lint in [`LINTS`], so that items sort as in the manual.
+    lint: usize,
     rule: Option<String>,
 }
 
@@ -40,6 +42,7 @@ fn did_you_mean(suggestion: Option<&str>) -> String {
     suggestion.map_or_else(String::new, |code| format!("; did you mean {code}?"))
 }
 
+/// An invalid item in a `field-guard/ignore` annotation.
 #[derive(Debug, thiserror::Error)]
 #[error("in the annotation {IGNORE}: {0}")]
 struct InvalidIgnoreAnnotation(ParseIgnoreError);
@@ -47,8 +50,9 @@ struct InvalidIgnoreAnnotation(ParseIgnoreError);
 impl Ignore {
     /// The narrowest `Ignore` that matches a diagnostic.
     pub fn for_diagnostic(diagnostic: &Diagnostic) -> Ignore {
+        let position = LINTS.iter().position(|lint| *lint == diagnostic.lint);
         Ignore {
-            lint: diagnostic.lint,
+            lint: position.expect("every lint is in LINTS"),
             rule: diagnostic.rule.clone(),
         }
     }
@@ -70,7 +74,7 @@ impl Ignore {
 
     /// Whether it accepts a diagnostic.
     pub fn matches(&self, diagnostic: &Diagnostic) -> bool {
-        self.lint == diagnostic.lint && (self.rule.is_none() || self.rule == diagnostic.rule)
+        LINTS[self.lint] == diagnostic.lint && (self.rule.is_none() || self.rule == diagnostic.rule)
     }
 }
 
@@ -83,28 +87,25 @@ impl FromStr for Ignore {
             Some((code, rule)) => (code, Some(rule)),
             None => (item, None),
         };
-        let lints = all_lints();
-        let Some(&lint) = lints.iter().find(|lint| lint.code == code) else {
+        let Some(lint) = LINTS.iter().position(|lint| lint.code == code) else {
             return Err(ParseIgnoreError::UnknownCode {
                 code: code.to_owned(),
-                suggestion: nearest(code, lints.iter().map(|lint| lint.code)),
+                suggestion: nearest(code, LINTS.iter().map(|lint| lint.code)),
             });
         };
         if rule == Some("") {
-            return Err(ParseIgnoreError::MissingRule(lint.code));
+            return Err(ParseIgnoreError::MissingRule(LINTS[lint].code));
         }
-        Ok(Ignore {
-            lint,
-            rule: rule.map(str::to_owned),
-        })
+        let rule = rule.map(str::to_owned);
+        Ok(Ignore { lint, rule })
     }
 }
 
 impl fmt::Display for Ignore {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.rule {
-            Some(rule) => write!(f, "{}:{rule}", self.lint.code),
-            None => f.write_str(self.lint.code),
+            Some(rule) => write!(f, "{}:{rule}", LINTS[self.lint].code),
+            None => f.write_str(LINTS[self.lint].code),
         }
     }
 }
@@ -117,49 +118,41 @@ pub(super) fn mark_ignored(
     index: &PolicyIndex<'_>,
     notes: &mut Notes,
 ) -> error::Result<()> {
-    // The diagnostics that each possible item would accept: everywhere, and in each installation.
-    let mut accepted: BTreeMap<(Option<usize>, Ignore), Vec<usize>> = BTreeMap::new();
-    for (position, diagnostic) in diagnostics.iter().enumerate() {
+    // The items that would accept a diagnostic, each with its installation. A flag has none.
+    let items_accepting = |diagnostic: &Diagnostic| {
         let narrowest = Ignore::for_diagnostic(diagnostic);
         let widest = Ignore {
             rule: None,
             ..narrowest
         };
-        for group in [None, Some(index.group_id(diagnostic.policy))] {
-            for ignore in [&narrowest, &widest] {
-                accepted
-                    .entry((group, ignore.clone()))
-                    .or_default()
-                    .push(position);
-            }
-        }
-    }
-    // Returns whether the item accepts anything. Every policy of an installation repeats the
-    // annotation, so each list is emptied once it has been marked.
-    let mut mark = |group: Option<usize>, ignore: &Ignore| {
-        let Some(positions) = accepted.get_mut(&(group, ignore.clone())) else {
-            return false;
-        };
-        for position in positions.drain(..) {
-            diagnostics[position].is_ignored = true;
-        }
-        true
+        let group = Some(index.group_ids[diagnostic.policy]);
+        [narrowest, widest]
+            .into_iter()
+            .flat_map(move |item| [(None, item.clone()), (group, item)])
     };
-
+    let useful: BTreeSet<_> = diagnostics.iter().flat_map(items_accepting).collect();
+    let mut given = BTreeSet::new();
     for ignore in flags {
-        if !mark(None, ignore) {
+        if let Some(item) = useful.get(&(None, ignore.clone())) {
+            given.insert(item);
+        } else {
             notes.note(format!("--ignore {ignore} matches no finding"));
         }
     }
-    for (position, policy) in index.policies.iter().enumerate() {
+    for (policy, group) in index.policies.iter().zip(&index.group_ids) {
         let Some(installation) = &policy.installation else {
             continue;
         };
         for (origin, ignore) in Ignore::from_annotation(installation)? {
-            if !mark(Some(index.group_id(position)), &ignore) {
+            if let Some(item) = useful.get(&(Some(*group), ignore.clone())) {
+                given.insert(item);
+            } else {
                 notes.note(format!("{origin}: {ignore} in {IGNORE} matches no finding"));
             }
         }
+    }
+    for diagnostic in diagnostics {
+        diagnostic.is_ignored = items_accepting(diagnostic).any(|item| given.contains(&item));
     }
     Ok(())
 }

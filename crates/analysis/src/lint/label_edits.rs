@@ -10,44 +10,24 @@ use field_guard_policy::settings::{
     Condition, LiteralOrOperand, Operand, Predicate, Relation, Rule,
 };
 use field_guard_policy::value::{Compare, Equivalence};
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
-use kube_core::{Expression, Selector};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, LabelSelectorRequirement};
 
 use super::conditions::compares_field_with_itself;
 use super::edit::{ARBITRARY, Edit};
 use super::label_values::{extremes, values_named_by_rules, values_tested_by, values_to_try};
 use super::scenario::{KnownConditions, always_refuses, any_check, surely_holds};
 
-/// What a label selector requires of one label.
-pub struct LabelRequirement {
-    /// The label's key.
-    pub key: String,
-    /// The values that it lists. `None` if it only tests whether the label exists.
-    values: Option<Vec<String>>,
-    /// Whether the operator is `NotIn` or `DoesNotExist`.
-    is_negated: bool,
-}
-
-impl LabelRequirement {
-    /// The requirements of a selector. An invalid selector has none, but was rejected when it was read.
-    pub fn all_in(selector: Option<&LabelSelector>) -> impl Iterator<Item = LabelRequirement> {
-        let selector = selector.and_then(|selector| Selector::try_from(selector.clone()).ok());
-        selector.into_iter().flatten().map(|expression| {
-            let (key, values, is_negated) = match expression {
-                Expression::In(key, values) => (key, Some(values.into_iter().collect()), false),
-                Expression::NotIn(key, values) => (key, Some(values.into_iter().collect()), true),
-                Expression::Equal(key, value) => (key, Some(vec![value]), false),
-                Expression::NotEqual(key, value) => (key, Some(vec![value]), true),
-                Expression::Exists(key) => (key, None, false),
-                Expression::DoesNotExist(key) => (key, None, true),
-            };
-            LabelRequirement {
-                key,
-                values,
-                is_negated,
-            }
-        })
-    }
+/// What a selector requires: its `matchLabels` as expressions, and then its `matchExpressions`.
+pub fn requirements_of(selector: Option<&LabelSelector>) -> Vec<LabelSelectorRequirement> {
+    let selector = selector.cloned().unwrap_or_default();
+    let equals = |(key, value)| LabelSelectorRequirement {
+        key,
+        operator: "In".to_owned(),
+        values: Some(vec![value]),
+    };
+    let labels = selector.match_labels.into_iter().flatten().map(equals);
+    let expressions = selector.match_expressions.into_iter().flatten();
+    labels.chain(expressions).collect()
 }
 
 /// Every edit of a label from one of some values to one of some others. The values are JSON, and
@@ -71,13 +51,12 @@ impl LabelEdits {
             return None;
         }
         let is_left_side = ptr::eq(operand, &condition.subject);
-        let is_right_side = condition
-            .operand()
-            .is_some_and(|right| ptr::eq(right, operand));
+        let right_side = condition.operand();
+        let is_right_side = right_side.is_some_and(|right| ptr::eq(right, operand));
         if !is_left_side && !is_right_side {
             // The label names the object to look up, and without a name every field is unset. To make
             // a negative test fail would take another object, which may not exist.
-            let edits = LabelEdits::failing_test([ARBITRARY.to_owned()].into(), |_| Some(true));
+            let edits = Self::failing_test([ARBITRARY.to_owned()].into(), |_| Some(true));
             return (!condition.is_negated).then(|| edits.or_to_another_value());
         }
 
@@ -86,20 +65,19 @@ impl LabelEdits {
         let values = values_to_try(label, values_tested_by(condition), compare, rules);
         let edits = match &condition.predicate {
             Predicate::Changed => return None,
-            Predicate::Exists => LabelEdits::failing_test(values, |_| Some(true)),
+            Predicate::Exists => Self::failing_test(values, |_| Some(true)),
             Predicate::Matches(globs) => {
-                LabelEdits::failing_test(values, |value| Some(globs.matches(value)))
+                Self::failing_test(values, |value| Some(globs.matches(value)))
             }
-            Predicate::In(listed) => LabelEdits::failing_test(values, |value| {
+            Predicate::In(listed) => Self::failing_test(values, |value| {
                 with_json_string(value, |value| Some(listed.membership(equivalence)(value)))
             }),
             // The other field may hold anything, so any one value will do for it.
             Predicate::SameAs(_) => {
-                LabelEdits::failing_test(values, |value| Some(value == ARBITRARY))
-                    .or_to_another_value()
+                Self::failing_test(values, |value| Some(value == ARBITRARY)).or_to_another_value()
             }
             Predicate::Ordered(relation, bound) => match &**bound {
-                LiteralOrOperand::Literal(bound) => LabelEdits::failing_test(values, |value| {
+                LiteralOrOperand::Literal(bound) => Self::failing_test(values, |value| {
                     let order =
                         with_json_string(value, |value| equivalence.order(value, bound.root()))?;
                     Some(relation.holds_for(order))
@@ -124,39 +102,38 @@ impl LabelEdits {
 
     /// The edits that make a selector's requirement fail. `rules` are those that may guard the label.
     pub fn failing_requirement(
-        requirement: &LabelRequirement,
+        requirement: &LabelSelectorRequirement,
         label: &Path,
         rules: &[&Rule],
     ) -> LabelEdits {
-        let edits = match &requirement.values {
-            Some(listed) => {
-                let values = values_to_try(label, listed.clone(), Compare::Exact, rules);
-                LabelEdits::failing_test(values, |value| {
-                    Some(listed.iter().any(|item| item == value))
-                })
-            }
-            None => LabelEdits::failing_test(values_named_by_rules(label, rules), |_| Some(true)),
+        let operator = requirement.operator.as_str();
+        let edits = if matches!(operator, "In" | "NotIn") {
+            let listed = requirement.values.as_deref().unwrap_or_default();
+            let values = values_to_try(label, listed.to_vec(), Compare::Exact, rules);
+            Self::failing_test(values, |value| {
+                Some(listed.iter().any(|item| item == value))
+            })
+        } else {
+            Self::failing_test(values_named_by_rules(label, rules), |_| Some(true))
         };
-        edits.reversed_if(requirement.is_negated)
+        edits.reversed_if(matches!(operator, "NotIn" | "DoesNotExist"))
     }
 
     /// The edits that make a test fail, for a test that an unset label fails. Values for which it is
     /// undecided are left out.
     fn failing_test(values: BTreeSet<String>, passes: impl Fn(&str) -> Option<bool>) -> LabelEdits {
-        let mut edits = LabelEdits {
-            before: Vec::new(),
-            after: vec![None],
-        };
+        let (mut before, mut after) = (Vec::new(), vec![None]);
         for value in values {
             match passes(&value) {
-                Some(true) => edits.before.push(Some(quoted(&value))),
-                Some(false) => edits.after.push(Some(quoted(&value))),
+                Some(true) => before.push(Some(quoted(&value))),
+                Some(false) => after.push(Some(quoted(&value))),
                 None => {}
             }
         }
-        edits
+        LabelEdits { before, after }
     }
 
+    /// Adds the edits that change the label to some other value.
     fn or_to_another_value(mut self) -> LabelEdits {
         self.after.push(Some(quoted(&format!("{ARBITRARY}-2"))));
         self
@@ -184,20 +161,14 @@ impl LabelEdits {
 
     /// Whether a rule's own `when` holds during each of the edits.
     pub fn all_reach(&self, rule: &Rule, label: &Path, known: &KnownConditions<'_>) -> bool {
-        self.edits(label).all(|edit| {
-            surely_holds(&rule.when, &|condition| {
-                edit.decides(condition).or_else(|| known(condition))
-            })
-        })
+        self.edits(label)
+            .all(|edit| surely_holds(&rule.when, &edit.decides_or(known)))
     }
 
     /// Whether a rule refuses each of the edits, provided that its own `when` holds.
     pub fn all_refused_by(&self, rule: &Rule, label: &Path, known: &KnownConditions<'_>) -> bool {
-        self.edits(label).all(|edit| {
-            let known =
-                |condition: &Condition| edit.decides(condition).or_else(|| known(condition));
-            always_refuses(rule, &edit, any_check, &known)
-        })
+        self.edits(label)
+            .all(|edit| always_refuses(rule, &edit, any_check, &edit.decides_or(known)))
     }
 
     /// Whether a rule's own `when` holds during each of the edits, and the rule refuses each.
@@ -207,9 +178,8 @@ impl LabelEdits {
 
     fn edits<'a>(&'a self, label: &'a Path) -> impl Iterator<Item = Edit<'a>> {
         self.before.iter().flat_map(move |old| {
-            self.after
-                .iter()
-                .map(move |new| Edit::new(label, old.as_deref(), new.as_deref()))
+            let after = self.after.iter();
+            after.map(move |new| Edit::new(label, old.as_deref(), new.as_deref()))
         })
     }
 }

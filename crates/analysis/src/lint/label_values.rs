@@ -6,11 +6,12 @@ use std::collections::BTreeSet;
 
 use field_guard_policy::glob::Glob;
 use field_guard_policy::path::Path;
-use field_guard_policy::settings::{Condition, Predicate, Rule};
+use field_guard_policy::settings::{Condition, CreateOnly, Predicate, Rule};
 use field_guard_policy::value::{Compare, Equivalence, scalar_text};
 
 use super::conditions::literals;
 use super::edit::{ARBITRARY, example_of};
+use super::paths::paths_overlapping;
 
 /// The values to try for a label that is tested against `tested` under `compare`.
 ///
@@ -28,20 +29,15 @@ pub fn values_to_try(
 
     let other_comparisons: BTreeSet<Equivalence> = rules
         .iter()
-        .flat_map(|rule| rule.paths())
-        .filter(|entry| entry.path.overlaps(label))
+        .flat_map(|rule| paths_overlapping(rule, label))
         .map(|entry| entry.equivalence)
         .filter(|other| other.compare != compare || other.precision.is_some())
         .collect();
-    let mut spellings = Vec::new();
-    for comparison in other_comparisons {
-        spellings.extend(
-            values
-                .iter()
-                .flat_map(|value| other_spellings(value, comparison)),
-        );
+    for value in values.clone() {
+        for comparison in &other_comparisons {
+            values.extend(other_spellings(&value, *comparison));
+        }
     }
-    values.extend(spellings);
     values.extend(higher_and_lower(label, &values, rules));
     values
 }
@@ -50,10 +46,7 @@ pub fn values_to_try(
 pub fn values_named_by_rules(label: &Path, rules: &[&Rule]) -> BTreeSet<String> {
     let mut values = BTreeSet::from([ARBITRARY.to_owned()]);
     for rule in rules {
-        let in_transitions = rule
-            .create_only
-            .iter()
-            .filter(|entry| entry.path.iter().any(|path| path.overlaps(label)))
+        let in_transitions = create_only_entries(rule, label)
             .flat_map(|entry| entry.transitions.iter().flatten())
             .flat_map(|transition| transition.from.iter().chain(transition.to.iter()))
             .filter_map(scalar_text)
@@ -99,14 +92,18 @@ pub fn extremes(compare: Compare) -> Option<[&'static str; 2]> {
     }
 }
 
+/// A rule's `createOnly` entries that cover a label.
+fn create_only_entries<'r>(rule: &'r Rule, label: &Path) -> impl Iterator<Item = &'r CreateOnly> {
+    let entries = rule.create_only.iter();
+    entries.filter(|entry| entry.path.iter().any(|path| path.overlaps(label)))
+}
+
 /// Higher and lower values than these, if an entry lets the label increase or decrease.
 fn higher_and_lower(label: &Path, values: &BTreeSet<String>, rules: &[&Rule]) -> Vec<String> {
     let far: BTreeSet<&str> = rules
         .iter()
-        .flat_map(|rule| &rule.create_only)
-        .filter(|entry| {
-            entry.info().needs_order && entry.path.iter().any(|path| path.overlaps(label))
-        })
+        .flat_map(|rule| create_only_entries(rule, label))
+        .filter(|entry| entry.info().needs_order)
         .filter_map(|entry| extremes(entry.compare))
         .flatten()
         .collect();
@@ -156,11 +153,9 @@ fn step_each_number(value: &str) -> Vec<String> {
     let mut stepped = Vec::new();
     for end_of_number in (1..=value.len()).filter(|end| is_digit(end - 1) && !is_digit(*end)) {
         let (start, rest) = value.split_at(end_of_number);
-        stepped.extend(
-            step_last_number(start)
-                .into_iter()
-                .map(|start| start + rest),
-        );
+        for start in step_last_number(start) {
+            stepped.push(start + rest);
+        }
     }
     stepped
 }

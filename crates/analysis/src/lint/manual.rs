@@ -7,8 +7,8 @@ use std::fmt::Write;
 use field_guard_testkit::files;
 use serde_json::json;
 
-use super::diagnostic::{Lint, Severity, Topic};
-use super::rules::all_lints;
+use super::diagnostic::{Lint, Severity};
+use super::rules::LINTS;
 use super::tests::codes_in;
 
 const PAGE: &str = "docs/commands/lint-codes.md";
@@ -26,34 +26,35 @@ The examples show the keys of one rule that gets the finding. Where a fix adds a
 has to [meet some conditions](lint.md#when-another-rule-closes-the-gap) to count.
 ";
 
-/// The heading of a topic's section, and any text that comes before its lints.
-fn section(topic: Topic) -> &'static str {
-    match topic {
-        Topic::Paths => {
+/// If a lint is the first of a section: the section's heading, and any text that comes before its lints.
+fn section_starting_at(lint: &Lint) -> Option<&'static str> {
+    Some(match lint.code {
+        "unknown-path" => {
             "Paths\n\nThese lints check every path: those of entries, conditions, operands, an object's \
              `name` and `defaultFrom`. An `item` is followed from the list item or map value that the entry \
              selects. A condition on another object is compared with that object's schema, if its kind \
              and version are known."
         }
-        Topic::Conditions => "Conditions\n\nThese lints check a rule's `when`, and each entry's.",
-        Topic::Actions => "Actions and exceptions",
-        Topic::OtherObjects => "Other objects",
-        Topic::Names => "Names",
-        Topic::ReplicaCounts => "Replica counts",
-        Topic::Deletion => "Deletion",
-        Topic::ApiServer => "The API server and Kubewarden",
-        Topic::ApiVersions => "API versions",
-        Topic::Installation => {
+        "unquoted-value" => "Conditions\n\nThese lints check a rule's `when`, and each entry's.",
+        "revert-by-position" => "Actions and exceptions",
+        "no-namespace" => "Other objects",
+        "unknown-group" => "Names",
+        "open-scale" => "Replica counts",
+        "open-eviction" => "Deletion",
+        "open-binding" => "The API server and Kubewarden",
+        "open-version" => "API versions",
+        "never-sent" => {
             "What a rule needs from its policy\n\nThese lints need a policy document, and do not run on bare settings."
         }
-        Topic::WholePolicies => {
+        "stale-filter" => {
             "Whole policies\n\nThese findings belong to no rule, so accept them by their code alone."
         }
-    }
+        _ => return None,
+    })
 }
 
 /// The doc comment at the top of a lint's file, which is named after its code.
-fn documentation(lint: Lint) -> String {
+fn documentation(lint: &Lint) -> String {
     let file = format!(
         "crates/analysis/src/lint/rules/{}.rs",
         lint.code.replace('-', "_")
@@ -67,10 +68,10 @@ fn documentation(lint: Lint) -> String {
 
 fn generate_page() -> String {
     let mut page = INTRODUCTION.to_owned();
-    let mut topic = None;
-    for lint in all_lints() {
-        if topic.replace(lint.topic) != Some(lint.topic) {
-            writeln!(page, "\n## {}", section(lint.topic)).unwrap();
+
+    for lint in LINTS {
+        if let Some(section) = section_starting_at(lint) {
+            writeln!(page, "\n## {section}").unwrap();
         }
         let severity = match lint.severity {
             Severity::Error => "Error",
@@ -107,11 +108,11 @@ fn every_file_is_a_listed_lint_with_a_fix() {
         .filter(|name| name != "mod")
         .collect();
     in_folder.sort();
-    let mut listed: Vec<&str> = all_lints().iter().map(|lint| lint.code).collect();
+    let mut listed: Vec<&str> = LINTS.iter().map(|lint| lint.code).collect();
     listed.sort();
     assert_eq!(in_folder, listed);
 
-    for lint in all_lints() {
+    for lint in LINTS {
         assert!(
             documentation(lint).contains("**Fix:**"),
             "{} documents no fix",
@@ -123,7 +124,7 @@ fn every_file_is_a_listed_lint_with_a_fix() {
 #[test]
 fn each_example_gets_its_finding() {
     let mut examples = 0;
-    for lint in all_lints() {
+    for lint in LINTS {
         for block in documentation(lint).split("```yaml\n").skip(1) {
             let mut rule = files::yaml(block.split("```").next().unwrap());
             rule["name"] = "example".into();

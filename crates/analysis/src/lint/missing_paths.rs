@@ -20,16 +20,10 @@ const MAX_FIELDS_LISTED: usize = 12;
 pub struct MissingPath {
     /// The path as it is written.
     pub path: Path,
-    /// What the path starts from.
-    pub start: PathStart,
-    /// How many of its steps do select something.
-    valid_steps: usize,
-    /// Whether those steps lead to a list.
-    ends_at_list: bool,
-    /// The fields that exist there.
-    fields: Vec<String>,
-    /// The path with typos corrected and omitted levels added, if that selects something.
-    suggestion: Option<Path>,
+    /// What the schemas lack, such as "spec has no field selecter".
+    pub reason: String,
+    /// What to write instead.
+    pub fix: String,
 }
 
 /// What a path starts from.
@@ -43,29 +37,12 @@ pub enum PathStart {
 }
 
 impl MissingPath {
-    /// Follows a path from some schemas. `None` if it selects something in one of them.
-    pub fn find(starts: &[Schema<'_>], path: &Path) -> Option<MissingPath> {
-        let mut current = starts.to_vec();
-        for (valid_steps, step) in path.steps().iter().enumerate() {
-            let next = schemas_at(&current, slice::from_ref(step));
-            if next.is_empty() {
-                return Some(MissingPath {
-                    path: path.clone(),
-                    start: PathStart::TopLevel,
-                    valid_steps,
-                    ends_at_list: current
-                        .iter()
-                        .any(|schema| schema.possible_items().is_some()),
-                    fields: field_names(&current),
-                    suggestion: corrected(starts, path.steps()).map(Path::from_steps),
-                });
-            }
-            current = next;
-        }
-        None
+    /// Follows a path from the top of some kinds. `None` if it selects something in one of them.
+    pub fn find(kinds: &[Schema<'_>], path: &Path) -> Option<MissingPath> {
+        MissingPath::find_from(PathStart::TopLevel, kinds, path)
     }
 
-    /// Like [`MissingPath::find`], for an operand of an entry with these paths, in some kinds.
+    /// Like [`MissingPath::find`], for an operand of an entry with these paths.
     pub fn find_operand(
         operand: &Operand,
         entry_paths: &[Path],
@@ -76,74 +53,74 @@ impl MissingPath {
         if starts.is_empty() {
             return None;
         }
-        let mut missing = MissingPath::find(&starts, &operand.path)?;
-        if operand.start == OperandStart::Item
-            && let Some(items) = entry_paths.iter().find_map(Path::steps_to_item)
+        let start = match (
+            operand.start,
+            entry_paths.iter().find_map(Path::steps_to_item),
+        ) {
+            (OperandStart::Item, Some(items)) => PathStart::Items(Path::from_steps(items.to_vec())),
+            _ => PathStart::TopLevel,
+        };
+        MissingPath::find_from(start, &starts, &operand.path)
+    }
+
+    /// Like [`MissingPath::find`], from any start, which has these schemas.
+    pub fn find_from(start: PathStart, starts: &[Schema<'_>], path: &Path) -> Option<MissingPath> {
+        let steps = path.steps();
+        let (mut reached, mut valid) = (starts.to_vec(), 0);
+        while let next = schemas_at(&reached, slice::from_ref(steps.get(valid)?))
+            && !next.is_empty()
         {
-            missing.start = PathStart::Items(Path::from_steps(items.to_vec()));
+            (reached, valid) = (next, valid + 1);
         }
-        Some(missing)
-    }
-
-    /// What the schemas lack, such as "spec has no field selecter".
-    pub fn reason(&self) -> String {
-        let parent = self.parent();
-        match self.failed_step() {
-            Step::Field(name) => format!("{parent} has no field {name}"),
-            Step::Keyed(keys) if self.ends_at_list => {
-                format!(
-                    "the items of {parent} have no key {}",
-                    keys.fields.join(",")
-                )
-            }
-            Step::Scalars(_) if self.ends_at_list => {
-                format!("the items of {parent} are maps, and [=text] selects only scalars")
-            }
-            Step::Every => format!("{parent} has no members"),
-            Step::Keyed(_) | Step::Position(_) | Step::Set | Step::Scalars(_) => {
-                format!("{parent} is not a list")
-            }
-        }
-    }
-
-    /// What to write instead.
-    pub fn fix(&self) -> String {
-        let parent = self.parent();
-        if self.ends_at_list && matches!(self.failed_step(), Step::Scalars(_)) {
+        let parent = match (valid, &start) {
+            (0, PathStart::Items(items)) => items.to_string(),
+            (0, PathStart::TopLevel) => "the top level".to_owned(),
+            (0, PathStart::EscapeHatchParent) => "the escape hatch's parent".to_owned(),
+            _ => Path::from_steps(steps[..valid].to_vec()).to_string(),
+        };
+        let is_list = reached
+            .iter()
+            .any(|schema| schema.possible_items().is_some());
+        let fields = field_names(&reached);
+        let fix = if is_list && matches!(steps[valid], Step::Scalars(_)) {
             format!("select an item by one of its fields, as in {parent}[KEY=text]")
-        } else if let Some(suggestion) = &self.suggestion {
-            format!("did you mean {suggestion}?")
-        } else if self.fields.is_empty()
-            && self.valid_steps == 0
-            && matches!(self.start, PathStart::Items(_))
-        {
+        } else if let Some(suggestion) = corrected(starts, steps) {
+            format!("did you mean {}?", Path::from_steps(suggestion))
+        } else if fields.len() > MAX_FIELDS_LISTED {
+            let listed = fields[..MAX_FIELDS_LISTED].join(", ");
+            format!("use one of the fields there: {listed}, …")
+        } else if !fields.is_empty() {
+            format!("use one of the fields there: {}", fields.join(", "))
+        } else if valid == 0 && matches!(start, PathStart::Items(_)) {
             "these members have no fields: select them in the entry's path, as in [=GLOB]"
                 .to_owned()
-        } else if self.fields.is_empty() {
-            format!("end the path at {parent}")
-        } else if self.fields.len() > MAX_FIELDS_LISTED {
-            format!(
-                "use one of the fields there: {}, …",
-                self.fields[..MAX_FIELDS_LISTED].join(", ")
-            )
         } else {
-            format!("use one of the fields there: {}", self.fields.join(", "))
-        }
+            format!("end the path at {parent}")
+        };
+        let (path, reason) = (path.clone(), reason(&parent, is_list, &steps[valid]));
+        Some(MissingPath { path, reason, fix })
     }
+}
 
-    fn failed_step(&self) -> &Step {
-        &self.path.steps()[self.valid_steps]
-    }
-
-    /// Names the last value that the path reaches.
-    fn parent(&self) -> String {
-        match (&self.path.steps()[..self.valid_steps], &self.start) {
-            ([], PathStart::Items(items)) => items.to_string(),
-            ([], PathStart::TopLevel) => "the top level".to_owned(),
-            ([], PathStart::EscapeHatchParent) => "the escape hatch's parent".to_owned(),
-            (steps, _) => Path::from_steps(steps.to_vec()).to_string(),
+/// Why a step selects nothing in the value that `parent` names.
+fn reason(parent: &str, is_list: bool, step: &Step) -> String {
+    match step {
+        Step::Field(name) => format!("{parent} has no field {name}"),
+        Step::Keyed(keys) if is_list => {
+            let keys = keys.fields.join(",");
+            format!("the items of {parent} have no key {keys}")
         }
+        Step::Scalars(_) if is_list => {
+            format!("the items of {parent} are maps, and [=text] selects only scalars")
+        }
+        Step::Every => format!("{parent} has no members"),
+        _ => format!("{parent} is not a list"),
     }
+}
+
+/// Whether a path selects something in one of some schemas.
+pub fn exists_in(schemas: &[Schema<'_>], path: &Path) -> bool {
+    !schemas_at(schemas, path.steps()).is_empty()
 }
 
 /// The schemas at which an operand's path starts: the kinds themselves, or for an `item` the items
@@ -185,22 +162,18 @@ fn corrected(starts: &[Schema<'_>], steps: &[Step]) -> Option<Vec<Step>> {
     // A breadth-first search. Each candidate is some steps to add, and the schemas that they lead to.
     let mut candidates = vec![(Vec::new(), starts.to_vec())];
     for _ in 0..=MAX_STEPS_ADDED {
+        let mut longer = Vec::new();
         for (added, schemas) in &candidates {
             // A path may have a typo or omit levels here, but not both.
             if let Some(rest) = correct_first_step(schemas, steps, added.is_empty()) {
                 return Some([added.clone(), rest].concat());
             }
         }
-        let mut longer = Vec::new();
         for (added, schemas) in &candidates {
-            for (name, schema) in schemas
-                .iter()
-                .flat_map(|schema| through_lists(*schema).fields())
-            {
-                longer.push((
-                    [added.clone(), vec![Step::field(name)]].concat(),
-                    vec![schema],
-                ));
+            for schema in schemas {
+                for (name, field) in through_lists(*schema).fields() {
+                    longer.push(([&added[..], &[Step::field(name)]].concat(), vec![field]));
+                }
             }
         }
         candidates = longer;
@@ -222,12 +195,9 @@ fn correct_first_step(
     };
     let first = match first {
         Step::Keyed(keys) if may_have_typo => {
-            let fields = keys
-                .fields
-                .iter()
-                .map(|field| correct(field).map(str::to_owned));
+            let owned = |field: &String| correct(field).map(str::to_owned);
             Step::Keyed(KeySelector {
-                fields: fields.collect::<Option<_>>()?,
+                fields: keys.fields.iter().map(owned).collect::<Option<_>>()?,
                 wanted: keys.wanted.clone(),
             })
         }

@@ -1,8 +1,8 @@
 //! The linter: finds valid settings that can be bypassed, or that can never do what they say.
 //!
 //! Each lint is one file in `rules/`, with its check, its message and its documentation.
-//! `rules/mod.rs` lists them in the order in which they run. The modules beside `rules/` hold the
-//! analysis that several lints share.
+//! `rules/mod.rs` runs them, and says how to add one. The modules beside `rules/` hold the analysis
+//! that several lints share.
 //!
 //! No lint restates what a rule does. It reads the facts that the policy itself acts on, or runs the
 //! policy's checks on a small made-up request (see `scenario.rs`).
@@ -23,10 +23,11 @@ mod label_values;
 mod manual;
 mod missing_paths;
 mod names;
-mod pass;
+
 mod paths;
 mod policy_index;
 mod policy_set;
+mod prelude;
 mod replica_counts;
 mod rule_index;
 mod rules;
@@ -39,9 +40,10 @@ mod webhook_gaps;
 mod webhook_index;
 mod wording;
 
+use std::cell::RefCell;
+
 use context::{PolicyContext, RuleContext};
 use crd_rules::CrdRuleCache;
-use diagnostic::Report;
 pub use diagnostic::{Diagnostic, Lint, Severity};
 use field_guard_apiserver::kinds::Catalog;
 use field_guard_manifests::error::Result;
@@ -76,44 +78,24 @@ pub fn check_with_ignores(
     Ok(diagnostic::deduplicate(diagnostics, policies))
 }
 
+/// The diagnostics of each policy in turn, with repeats.
 fn run_lints(index: &PolicyIndex<'_>, catalog: &Catalog) -> Vec<Diagnostic> {
-    let mut diagnostics = Vec::new();
+    let diagnostics = RefCell::default();
     let crd_rules = CrdRuleCache::default();
     for (position, policy) in index.policies.iter().enumerate() {
-        let policy_set = &PolicySet::new(index, position);
-        let mut report = |lint, rule_index, run: &dyn Fn(&mut Report<'_>)| {
-            run(&mut Report::new(
-                lint,
-                policy,
-                position,
-                rule_index,
-                &mut diagnostics,
-            ));
+        let context = PolicyContext {
+            policy,
+            policy_set: PolicySet { index, position },
+            catalog,
+            diagnostics: &diagnostics,
         };
-
         for (rule_index, rule) in policy.settings.rules.iter().enumerate() {
             let catalog = catalog.narrowed_to(rule);
-            let context = RuleContext::new(policy_set, rule, &catalog, &crd_rules);
-            for pass in rules::RULE_PASSES {
-                pass.run(&context, &mut |lint, run| {
-                    report(lint, Some(rule_index), run)
-                });
-            }
+            rules::check_rule(&RuleContext::new(
+                &context, rule_index, &catalog, &crd_rules,
+            ));
         }
-        for (lint, check) in rules::SETTINGS_CHECKS {
-            report(*lint, None, &|report| check(&policy.settings, report));
-        }
-        if let Some(installation) = &policy.installation {
-            let context = PolicyContext {
-                policy,
-                installation,
-                policy_set,
-                catalog,
-            };
-            for (lint, check) in rules::POLICY_CHECKS {
-                report(*lint, None, &|report| check(&context, report));
-            }
-        }
+        rules::check_policy(&context);
     }
-    diagnostics
+    diagnostics.into_inner()
 }

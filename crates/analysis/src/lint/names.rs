@@ -9,10 +9,16 @@ use field_guard_policy::names::is_label;
 use field_guard_policy::quote::nearest;
 use field_guard_policy::settings::Rule;
 
+use super::wording::{join, served_versions_hint};
+
 /// The result of looking up a rule's groups and kinds.
 pub struct NameResolution {
-    /// The groups and kinds that were not found.
-    pub unresolved: Vec<UnresolvedName>,
+    /// The groups that are not known.
+    pub unknown_groups: Vec<UnknownName>,
+    /// The known kinds that are served in none of the rule's `apiVersions`.
+    pub unserved_kinds: Vec<UnservedKind>,
+    /// The kinds that are not known, unless one of the above explains why.
+    pub unknown_kinds: Vec<UnknownName>,
     /// Whether every kind that the rule may select has a schema.
     pub all_have_schemas: bool,
     /// `Some` if the rule selects kinds that the API server sends to no webhook. It holds those that
@@ -20,58 +26,52 @@ pub struct NameResolution {
     pub exempt_kinds: Option<BTreeSet<String>>,
 }
 
-/// An item of a rule's `apiGroups` or `kinds` that was not found. `index` is its position in that list.
-pub enum UnresolvedName {
-    /// A group that is not known. It has a suggestion if it looks like a mistake.
-    Group {
-        index: usize,
-        group: String,
-        suggestion: Option<String>,
-    },
-    /// A known kind that is served in none of the rule's `apiVersions`, but in those of `served`.
-    UnservedKind {
-        index: usize,
-        kind: String,
-        is_built_in: bool,
-        served: BTreeSet<String>,
-    },
-    /// A kind that is not known. It has a fix if it looks like a mistake.
-    Kind {
-        index: usize,
-        kind: String,
-        fix: Option<String>,
-    },
+/// An item of a rule's `apiGroups` or `kinds` that is not known.
+pub struct UnknownName {
+    /// Its position in the list.
+    pub index: usize,
+    /// The item as it is written.
+    pub name: String,
+    /// What to write instead, if it looks like a mistake.
+    pub fix: Option<String>,
+}
+
+/// An item of a rule's `kinds` that is known, but served in none of the rule's `apiVersions`.
+pub struct UnservedKind {
+    /// Its position in the list.
+    pub index: usize,
+    /// Whether Kubernetes itself defines it.
+    pub is_built_in: bool,
+    /// What is wrong.
+    pub message: String,
+    /// The versions to use instead.
+    pub fix: String,
 }
 
 /// Looks up a rule's groups and kinds. `selected` are the known kinds that the rule selects.
 pub fn resolve(rule: &Rule, selected: &[&Kind], catalog: &Catalog) -> NameResolution {
-    let mut unresolved = unknown_groups(rule, catalog);
-    let has_unknown_group = !unresolved.is_empty();
-    unresolved.extend(unserved_kinds(rule, catalog));
-
-    let has_group_glob = rule
-        .api_groups
-        .iter()
-        .any(|group| group.literal().is_none());
-    let mut all_have_schemas = !has_unknown_group;
+    let unknown_groups = unknown_groups(rule, catalog);
+    let unserved_kinds = unserved_kinds(rule, catalog);
+    let is_glob = |name: &Glob| name.literal().is_none();
+    let has_group_glob = rule.api_groups.iter().any(is_glob);
+    let mut all_have_schemas = unknown_groups.is_empty();
+    let mut unknown_kinds = Vec::new();
     for (index, kind) in rule.kinds.iter().enumerate() {
-        let is_open_ended = has_group_glob && kind.literal().is_none();
+        let is_open_ended = has_group_glob && is_glob(kind);
         if !is_open_ended && selected.iter().any(|known| kind.matches(&known.name)) {
             continue;
         }
         all_have_schemas = false;
-        let is_unserved = unresolved.iter().any(|name| {
-            matches!(name, UnresolvedName::UnservedKind { index: other, .. } if *other == index)
-        });
-        // Either of those already explains why the kind was not found.
-        if !has_unknown_group && !is_unserved {
-            let kind = kind.to_string();
-            let fix = fix_for_kind(catalog, &rule.api_groups, &kind);
-            unresolved.push(UnresolvedName::Kind { index, kind, fix });
+        if unknown_groups.is_empty() && unserved_kinds.iter().all(|kind| kind.index != index) {
+            let name = kind.to_string();
+            let fix = fix_for_kind(catalog, &rule.api_groups, &name);
+            unknown_kinds.push(UnknownName { index, name, fix });
         }
     }
     NameResolution {
-        unresolved,
+        unknown_groups,
+        unserved_kinds,
+        unknown_kinds,
         all_have_schemas,
         exempt_kinds: exempt_kinds(rule, selected, catalog),
     }
@@ -84,11 +84,10 @@ pub fn fix_for_kind(catalog: &Catalog, groups: &[Glob], name: &str) -> Option<St
     if in_groups.iter().any(|kind| kind.name == name) {
         return None;
     }
-    let are_all_built_in = groups.iter().all(|group| {
-        group
-            .literal()
-            .is_some_and(|group| catalog.is_built_in_group(group))
-    });
+    let is_built_in = |group| catalog.is_built_in_group(group);
+    let are_all_built_in = groups
+        .iter()
+        .all(|group| group.literal().is_some_and(is_built_in));
     if are_all_built_in {
         let in_any_group = catalog.matching(&[Glob::from("*")], &[Glob::literal_of(name)]);
         if let Some(kind) = in_any_group.first().filter(|kind| kind.name == name) {
@@ -119,37 +118,33 @@ pub fn served_versions(kinds: &[&Kind]) -> BTreeSet<String> {
     served.map(|kind| kind.version.clone()).collect()
 }
 
-fn unknown_groups(rule: &Rule, catalog: &Catalog) -> Vec<UnresolvedName> {
+/// The exact names in a rule's `apiGroups` that the catalog lacks.
+fn unknown_groups(rule: &Rule, catalog: &Catalog) -> Vec<UnknownName> {
     let mut unknown = Vec::new();
     for (index, group) in rule.api_groups.iter().enumerate() {
         let Some(group) = group.literal().filter(|group| !catalog.has_group(group)) else {
             continue;
         };
         // A custom group's name has a dot, so a name without one is always a mistake.
-        let suggestion = catalog
+        let fix = catalog
             .matching(&[Glob::from("*")], &rule.kinds)
             .into_iter()
             .filter(|kind| rule.kinds.matches(&kind.name))
             .find(|kind| !group.contains('.') || is_near_miss(&kind.group, group))
-            .map(|kind| kind.group.clone());
-        unknown.push(UnresolvedName::Group {
-            index,
-            group: group.to_owned(),
-            suggestion,
-        });
+            .map(|kind| format!("did you mean \"{}\"?", kind.group));
+        let name = group.to_owned();
+        unknown.push(UnknownName { index, name, fix });
     }
     unknown
 }
 
-fn unserved_kinds(rule: &Rule, catalog: &Catalog) -> Vec<UnresolvedName> {
+/// Each of a rule's kinds, once for each group that serves it in none of the rule's versions.
+fn unserved_kinds(rule: &Rule, catalog: &Catalog) -> Vec<UnservedKind> {
     let mut unserved = Vec::new();
     // `impossible-name` reports a glob that no version can match.
     let is_possible = |version: &Glob| is_label(&version.to_string().replace('*', "a"));
-    let Some(versions) = rule
-        .api_versions
-        .as_ref()
-        .filter(|globs| globs.iter().all(is_possible))
-    else {
+    let versions = rule.api_versions.as_ref();
+    let Some(versions) = versions.filter(|globs| globs.iter().all(is_possible)) else {
         return unserved;
     };
     for (index, name) in rule.kinds.iter().enumerate() {
@@ -163,30 +158,28 @@ fn unserved_kinds(rule: &Rule, catalog: &Catalog) -> Vec<UnresolvedName> {
             if known.is_empty() || known.iter().any(is_selected) || may_mean_another {
                 continue;
             }
-            unserved.push(UnresolvedName::UnservedKind {
+            unserved.push(UnservedKind {
                 index,
-                kind: name.to_string(),
                 is_built_in: known.iter().all(|kind| kind.is_built_in()),
-                served: served_versions(&known),
+                message: format!("{name} is not served in {}", join(versions.iter(), " or ")),
+                fix: served_versions_hint(&served_versions(&known)),
             });
         }
     }
     unserved
 }
 
+/// See [`NameResolution::exempt_kinds`].
 fn exempt_kinds(rule: &Rule, selected: &[&Kind], catalog: &Catalog) -> Option<BTreeSet<String>> {
     let is_exempt = |kind: &&&Kind| kind.group == builtin::EXEMPT_GROUP;
     selected.iter().find(is_exempt)?;
     let all = catalog.matching(&[Glob::from("*")], &[Glob::from("*")]);
     // A glob that matches only exempt kinds is as good as a name.
     let is_named = |kind: &Kind, globs: &[Glob], name_of: fn(&Kind) -> &str| {
-        globs
-            .iter()
-            .filter(|glob| glob.matches(name_of(kind)))
-            .any(|glob| {
-                all.iter()
-                    .all(|other| is_exempt(&other) || !glob.matches(name_of(other)))
-            })
+        let others = || all.iter().filter(|other| !is_exempt(other));
+        globs.iter().any(|glob| {
+            glob.matches(name_of(kind)) && !others().any(|other| glob.matches(name_of(other)))
+        })
     };
     let named = selected.iter().filter(is_exempt).filter(|kind| {
         is_named(kind, &rule.api_groups, |kind| &kind.group)

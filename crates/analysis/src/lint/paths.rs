@@ -2,6 +2,7 @@
 
 use field_guard_policy::glob::Glob;
 use field_guard_policy::path::{Path, Step};
+use field_guard_policy::settings::{Rule, RulePath};
 use field_guard_policy::value::is_label_map;
 use field_guard_policy::walk::{Area, Scope, Visibility};
 
@@ -49,10 +50,8 @@ pub fn child(map: &Path, key: &str) -> Path {
 
 /// How many maps a path enters. Steps into a list do not count, because a path may omit them.
 pub fn depth(path: &Path) -> usize {
-    path.steps()
-        .iter()
-        .filter(|step| matches!(step, Step::Field(_)))
-        .count()
+    let steps = path.steps().iter();
+    steps.filter(|step| matches!(step, Step::Field(_))).count()
 }
 
 /// Whether a path starts with all the steps of `parent`.
@@ -106,4 +105,10 @@ pub fn may_hold_patterns(path: &Path) -> bool {
     let last_key = path.steps().iter().rev().find_map(Step::literal_key);
     let field = last_key.unwrap_or_default().to_lowercase();
     PATTERN_FIELD_WORDS.iter().any(|word| field.contains(word))
+}
+
+/// The paths of a rule's checks and `mutable` entries that overlap a field.
+pub fn paths_overlapping<'r>(rule: &'r Rule, field: &Path) -> impl Iterator<Item = RulePath<'r>> {
+    let paths = rule.paths().into_iter();
+    paths.filter(|entry| entry.path.overlaps(field))
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use field_guard_policy::settings::{PolicyRole, Rule, Settings};
+use field_guard_policy::settings::{PolicyRole, Rule};
 
 use super::rule_index::RuleIndex;
 use super::webhook_index::WebhookIndex;
@@ -10,115 +10,61 @@ use crate::policy::{Installation, Policy};
 use crate::rule_facts::may_revert;
 
 /// All the policies that are linted together. Each is identified by its position in the input.
+#[derive(Default)]
 pub struct PolicyIndex<'p> {
     /// The policies.
     pub policies: &'p [Policy],
     /// The policies that enforce a rule on Namespaces, and are sent the edits of their labels.
     pub namespace_guards: Vec<&'p Policy>,
-    groups: Vec<PolicyGroup<'p>>,
+    /// The rules of each group: the policies that share a `field-guard/installation` label, or one
+    /// policy that has none.
+    pub groups: Vec<RuleIndex<'p>>,
     /// For each policy, the position of its group in `groups`.
-    group_ids: Vec<usize>,
+    pub group_ids: Vec<usize>,
     /// For each policy, its webhook rules. `None` for bare settings.
-    webhooks: Vec<Option<WebhookIndex<'p>>>,
+    pub webhooks: Vec<Option<WebhookIndex<'p>>>,
     /// The names of the rules by which some policy denies or warns.
-    validated_rules: BTreeSet<&'p str>,
+    pub validated_rules: BTreeSet<&'p str>,
     /// The names of the rules by which some mutating policy reverts.
-    reverted_rules: BTreeSet<&'p str>,
-}
-
-/// The policies that share a `field-guard/installation` label, or one policy that has none.
-pub struct PolicyGroup<'p> {
-    /// The positions of the policies in the input, in the order in which `rules` numbers them.
-    pub members: Vec<usize>,
-    /// The rules of those policies.
-    pub rules: RuleIndex<'p>,
+    pub reverted_rules: BTreeSet<&'p str>,
 }
 
 impl<'p> PolicyIndex<'p> {
     /// Builds the indexes.
     pub fn new(policies: &'p [Policy]) -> Self {
-        let mut groups: Vec<Vec<usize>> = Vec::new();
-        let mut group_ids = Vec::new();
+        let mut index = PolicyIndex {
+            policies,
+            ..PolicyIndex::default()
+        };
         let mut ids_by_label = BTreeMap::new();
         for (position, policy) in policies.iter().enumerate() {
-            let id = match policy.installation.as_ref().and_then(Installation::label) {
-                Some(label) => *ids_by_label.entry(label).or_insert(groups.len()),
-                None => groups.len(),
+            let (settings, installation) = (&policy.settings, policy.installation.as_ref());
+            let id = match installation.and_then(Installation::label) {
+                Some(label) => *ids_by_label.entry(label).or_insert(index.groups.len()),
+                None => index.groups.len(),
             };
-            if id == groups.len() {
-                groups.push(Vec::new());
+            if id == index.groups.len() {
+                index.groups.push(RuleIndex::default());
             }
-            groups[id].push(position);
-            group_ids.push(id);
-        }
-        let index_group = |members: Vec<usize>| PolicyGroup {
-            rules: RuleIndex::new(members.iter().map(|member| &policies[*member].settings)),
-            members,
-        };
-        PolicyIndex {
-            policies,
-            namespace_guards: policies
-                .iter()
-                .filter(|policy| guards_namespaces(policy))
-                .collect(),
-            groups: groups.into_iter().map(index_group).collect(),
-            group_ids,
-            webhooks: policies
-                .iter()
-                .map(|policy| policy.installation.as_ref().map(WebhookIndex::new))
-                .collect(),
-            validated_rules: rule_names(policies, |policy, _| {
-                policy.settings.role != Some(PolicyRole::Revert)
-            }),
+            index.groups[id].add(position, settings);
+            index.group_ids.push(id);
+            index.webhooks.push(installation.map(WebhookIndex::new));
+            if guards_namespaces(policy) {
+                index.namespace_guards.push(policy);
+            }
             // A policy with `role: validate` is meant to deny what its mutating twin did not revert.
-            reverted_rules: rule_names(policies, |policy, rule| {
-                policy.is_mutating()
-                    && policy.settings.role != Some(PolicyRole::Validate)
-                    && may_revert(&policy.settings, rule)
-            }),
+            let can_revert = policy.is_mutating() && settings.role != Some(PolicyRole::Validate);
+            for rule in &settings.rules {
+                if settings.role != Some(PolicyRole::Revert) {
+                    index.validated_rules.insert(&rule.name);
+                }
+                if can_revert && may_revert(settings, rule) {
+                    index.reverted_rules.insert(&rule.name);
+                }
+            }
         }
+        index
     }
-
-    /// A number that all the policies of one installation share.
-    pub fn group_id(&self, policy: usize) -> usize {
-        self.group_ids[policy]
-    }
-
-    /// The group that a policy is in.
-    pub fn group(&self, policy: usize) -> &PolicyGroup<'p> {
-        &self.groups[self.group_id(policy)]
-    }
-
-    /// A policy's webhook rules. `None` for bare settings.
-    pub fn webhooks(&self, policy: usize) -> Option<&WebhookIndex<'p>> {
-        self.webhooks[policy].as_ref()
-    }
-
-    /// The first rule of some settings by which no policy denies or warns.
-    pub fn first_unvalidated_rule<'s>(&self, settings: &'s Settings) -> Option<&'s Rule> {
-        settings
-            .rules
-            .iter()
-            .find(|rule| !self.validated_rules.contains(rule.name.as_str()))
-    }
-
-    /// Whether some mutating policy reverts by a rule of this name.
-    pub fn is_reverted(&self, rule: &Rule) -> bool {
-        self.reverted_rules.contains(rule.name.as_str())
-    }
-}
-
-fn rule_names(policies: &[Policy], is_wanted: fn(&Policy, &Rule) -> bool) -> BTreeSet<&str> {
-    let mut names = BTreeSet::new();
-    for policy in policies {
-        let wanted = policy
-            .settings
-            .rules
-            .iter()
-            .filter(|rule| is_wanted(policy, rule));
-        names.extend(wanted.map(|rule| rule.name.as_str()));
-    }
-    names
 }
 
 /// Whether a policy enforces a rule on Namespaces, and is sent the edits of their labels.
@@ -133,10 +79,7 @@ fn guards_namespaces(policy: &Policy) -> bool {
             && installation.chosen.object_selector.is_none()
             && !installation.only_monitors()
     };
+    let is_for_namespaces = |rule: &Rule| rule.selects_kind("", "v1", "Namespace");
     policy.installation.as_ref().is_some_and(sees_label_edits)
-        && policy
-            .settings
-            .rules
-            .iter()
-            .any(|rule| rule.selects_kind("", "v1", "Namespace"))
+        && policy.settings.rules.iter().any(is_for_namespaces)
 }

@@ -12,6 +12,7 @@ const MAX_RULES_PER_LEAF: usize = 4;
 /// The rules of the policies that are installed together.
 ///
 /// A search returns every rule that may match, and perhaps a few more, so callers test each result.
+#[derive(Default)]
 pub struct RuleIndex<'s> {
     rules: Vec<InstalledRule<'s>>,
     by_name: BTreeMap<&'s str, Vec<usize>>,
@@ -22,7 +23,7 @@ pub struct RuleIndex<'s> {
 /// A rule, with the policy that it is in.
 #[derive(Clone, Copy)]
 pub struct InstalledRule<'s> {
-    /// The position of the policy among those that were indexed.
+    /// The position of the policy in the input.
     pub policy: usize,
     /// The policy's settings, whose top-level exceptions apply to the rule.
     pub settings: &'s Settings,
@@ -53,6 +54,9 @@ pub struct RuleQuery {
 /// Reads one of a rule's lists of globs. `None` selects everything.
 type GlobsOf = fn(&Rule) -> Option<&Globs>;
 
+/// One level of a search: the list of globs that it compares, and the values that they have to match.
+type Level<'q> = (GlobsOf, &'q [String]);
+
 /// A tree of rules, with one level each for groups, kinds, namespaces and names.
 ///
 /// A node is split when a search first reaches it. The size of the whole tree would be the product of
@@ -74,30 +78,21 @@ struct IndexLevel {
 }
 
 impl<'s> RuleIndex<'s> {
-    /// Indexes the rules of each policy's settings.
-    pub fn new(policies: impl IntoIterator<Item = &'s Settings>) -> Self {
-        let mut index = RuleIndex {
-            rules: Vec::new(),
-            by_name: BTreeMap::new(),
-            by_kind: IndexNode::default(),
-            by_scaled_resource: IndexNode::default(),
-        };
-        for (policy, settings) in policies.into_iter().enumerate() {
-            for rule in &settings.rules {
-                let position = index.rules.len();
-                index.by_name.entry(&rule.name).or_default().push(position);
-                index.by_kind.rules.push(position);
-                if rule.scale.is_some() {
-                    index.by_scaled_resource.rules.push(position);
-                }
-                index.rules.push(InstalledRule {
-                    policy,
-                    settings,
-                    rule,
-                });
+    /// Adds the rules of the policy at this position in the input.
+    pub fn add(&mut self, policy: usize, settings: &'s Settings) {
+        for rule in &settings.rules {
+            let position = self.rules.len();
+            self.by_name.entry(&rule.name).or_default().push(position);
+            self.by_kind.rules.push(position);
+            if rule.scale.is_some() {
+                self.by_scaled_resource.rules.push(position);
             }
+            self.rules.push(InstalledRule {
+                policy,
+                settings,
+                rule,
+            });
         }
-        index
     }
 
     /// The rule at a position that a search has returned.
@@ -121,7 +116,7 @@ impl<'s> RuleIndex<'s> {
     }
 
     fn search(&self, root: &IndexNode, kinds: GlobsOf, query: &RuleQuery) -> BTreeSet<usize> {
-        let levels: [(GlobsOf, &[String]); 4] = [
+        let levels: [Level<'_>; 4] = [
             (|rule| Some(&rule.api_groups), &query.groups),
             (kinds, &query.kinds),
             (|rule| rule.namespaces.as_ref(), &query.namespaces),
@@ -132,12 +127,8 @@ impl<'s> RuleIndex<'s> {
         found
     }
 
-    fn collect(
-        &self,
-        node: &IndexNode,
-        levels: &[(GlobsOf, &[String])],
-        found: &mut BTreeSet<usize>,
-    ) {
+    /// Adds the rules under a node that may match at each of the remaining levels.
+    fn collect(&self, node: &IndexNode, levels: &[Level<'_>], found: &mut BTreeSet<usize>) {
         if levels.is_empty() || node.rules.len() <= MAX_RULES_PER_LEAF {
             found.extend(&node.rules);
             return;
@@ -154,6 +145,7 @@ impl<'s> RuleIndex<'s> {
         }
     }
 
+    /// Files the rules of a node under the literal parts of their globs.
     fn split(&self, node: &IndexNode, globs_of: GlobsOf) -> IndexLevel {
         let everything = [Glob::from("*")];
         let mut globs: Vec<(usize, &Glob)> = Vec::new();
@@ -262,7 +254,8 @@ mod tests {
             |n| json!({"kinds": format!("Kind{}", n % 20), "namespaces": format!("grid-{}", n / 20)}),
         ];
         let settings = settings((0..500).flat_map(|n| patterns.map(|pattern| pattern(n))));
-        let index = RuleIndex::new([&settings]);
+        let mut index = RuleIndex::default();
+        index.add(0, &settings);
         for rule in &settings.rules {
             let compared = index.selecting(&RuleQuery::objects_of(rule)).len();
             assert!(compared <= 16, "{} has {compared}", rule.name);
@@ -289,7 +282,8 @@ mod tests {
         #[test]
         fn a_search_finds_every_rule_that_is_as_wide(rules in prop::collection::vec(selectors(), 1..80)) {
             let settings = settings(rules);
-            let index = RuleIndex::new([&settings]);
+            let mut index = RuleIndex::default();
+            index.add(0, &settings);
             for rule in &settings.rules {
                 let found = index.selecting(&RuleQuery::objects_of(rule));
                 for (position, other) in settings.rules.iter().enumerate() {

@@ -4,7 +4,7 @@
 //! them. Instead the checks are run once for each [`Scenario`], in which every `when` is assumed to
 //! hold or to fail.
 
-use std::ptr;
+use std::{ptr, vec};
 
 use field_guard_policy::checks::{CheckContext, Enforcement, LookupMode};
 use field_guard_policy::json::Tokens;
@@ -22,6 +22,7 @@ use serde_json::json;
 use super::conditions::is_among;
 use super::edit::{Edit, EveryObjectExists, example_of};
 use super::paths;
+use super::paths::paths_overlapping;
 
 /// Says whether a condition is known to hold or to fail. `None` if it could do either.
 pub type KnownConditions<'a> = dyn Fn(&Condition) -> Option<bool> + 'a;
@@ -56,12 +57,8 @@ pub fn entry_that_may_refuse(
     filter: CheckFilter,
     known: &KnownConditions<'_>,
 ) -> Option<Location> {
-    if !may_hold(&rule.when, known) {
-        return None;
-    }
-    Scenario::all(rule, &[edit.field], known)
-        .iter()
-        .find_map(|scenario| scenario.entry_for(scenario.refusing_check(edit, filter)?, edit.field))
+    Scenario::possible(rule, edit.field, known)
+        .find_map(|scenario| scenario.refusing_entry(edit, filter))
 }
 
 /// Whether a rule refuses an edit in every scenario. The rule's own `when` is assumed to hold.
@@ -71,9 +68,7 @@ pub fn always_refuses(
     filter: CheckFilter,
     known: &KnownConditions<'_>,
 ) -> bool {
-    Scenario::all(rule, &[edit.field], known)
-        .iter()
-        .all(|scenario| scenario.refuses(edit, filter))
+    Scenario::all(rule, &[edit.field], known).all(|scenario| scenario.refuses(edit, filter))
 }
 
 /// A rule in which each entry either applies or does not, whatever the objects hold.
@@ -95,70 +90,65 @@ impl<'r> Scenario<'r> {
     ///
     /// One entry decides each field. So it is enough to assume that no unknown `when` holds, and then
     /// that each one holds on its own.
-    pub fn all(rule: &'r Rule, fields: &[&Path], known: &KnownConditions<'_>) -> Vec<Self> {
+    pub fn all(
+        rule: &'r Rule,
+        fields: &[&Path],
+        known: &KnownConditions<'_>,
+    ) -> vec::IntoIter<Self> {
         let is_relevant = |path: &Path| fields.iter().any(|field| field.overlaps(path));
-        let unknown: Vec<&[Condition]> = rule
-            .when_clauses()
-            .into_iter()
-            .filter(|when| {
-                when.paths
-                    .is_some_and(|paths| paths.iter().any(is_relevant))
-            })
-            .map(|when| when.conditions)
-            .filter(|when| may_hold(when, known) && !surely_holds(when, known))
-            .collect();
-        let nothing: &[Condition] = &[];
-        std::iter::once(nothing)
-            .chain(unknown.iter().copied())
-            .map(|assumed| Scenario::new(rule, assumed, &unknown, known))
-            .collect()
+        let (mut entry_whens, mut unknown) = (Vec::new(), Vec::new());
+        for clause in rule.when_clauses() {
+            let (Some(paths), when) = (clause.paths, clause.conditions) else {
+                continue;
+            };
+            entry_whens.push(when);
+            if paths.iter().any(is_relevant) && may_hold(when, known) && !surely_holds(when, known)
+            {
+                unknown.push(when);
+            }
+        }
+        let mut scenarios = Vec::new();
+        for &assumed in [&[][..]].iter().chain(&unknown) {
+            let holds =
+                |condition| known(condition).unwrap_or_else(|| is_among(condition, assumed));
+            let fails = |when: &&'r [Condition]| !when.iter().all(holds);
+            let mut scenario = Scenario {
+                rule,
+                assumed,
+                failing: entry_whens.iter().copied().filter(fails).collect(),
+                assumed_to_fail: unknown.iter().copied().filter(fails).collect(),
+                with_constant_whens: None,
+            };
+            if !entry_whens.is_empty() {
+                scenario.with_constant_whens = scenario.replace_whens();
+            }
+            scenarios.push(scenario);
+        }
+        scenarios.into_iter()
     }
 
-    fn new(
+    /// Like [`Scenario::all`] for one field, but there are none if the rule's own `when` is known to fail.
+    pub fn possible(
         rule: &'r Rule,
-        assumed: &'r [Condition],
-        unknown: &[&'r [Condition]],
+        field: &Path,
         known: &KnownConditions<'_>,
-    ) -> Self {
-        let holds = |condition: &Condition| {
-            known(condition).unwrap_or_else(|| is_among(condition, assumed))
-        };
-        let fails = |when: &&[Condition]| !when.iter().all(holds);
-        let mut entry_whens = rule.when_clauses();
-        entry_whens.retain(|when| when.paths.is_some());
-        let mut scenario = Scenario {
-            rule,
-            assumed,
-            failing: entry_whens
-                .iter()
-                .map(|when| when.conditions)
-                .filter(fails)
-                .collect(),
-            assumed_to_fail: unknown.iter().copied().filter(fails).collect(),
-            with_constant_whens: None,
-        };
-        if !entry_whens.is_empty() {
-            scenario.with_constant_whens = scenario.replace_whens();
+    ) -> vec::IntoIter<Self> {
+        if !may_hold(&rule.when, known) {
+            return vec::IntoIter::default();
         }
-        scenario
+        Scenario::all(rule, &[field], known)
     }
 
     /// Whether a condition, perhaps of another rule, holds in this scenario. `is_equivalent` says
     /// whether it tests the same as a condition of this rule.
     pub fn decides(&self, is_equivalent: impl Fn(&Condition) -> bool) -> Option<bool> {
-        if self
-            .rule
-            .when
-            .iter()
-            .chain(self.assumed)
-            .any(&is_equivalent)
-        {
+        let mut holding = self.rule.when.iter().chain(self.assumed);
+        if holding.any(&is_equivalent) {
             return Some(true);
         }
-        let is_only_condition = |when: &&[Condition]| matches!(when, [only] if is_equivalent(only));
-        self.assumed_to_fail
-            .iter()
-            .any(is_only_condition)
+        let mut failing = self.assumed_to_fail.iter();
+        failing
+            .any(|when| matches!(when, [only] if is_equivalent(only)))
             .then_some(false)
     }
 
@@ -169,27 +159,27 @@ impl<'r> Scenario<'r> {
 
     /// The first of the chosen checks that refuses an edit.
     pub fn refusing_check(&self, edit: &Edit<'_>, filter: CheckFilter) -> Option<Check<'r>> {
-        edit.with_request(|request| self.first_violated_check(request, filter))
+        edit.with_request(|request| self.first_violated(request, filter))
+    }
+
+    /// The location of the entry by which one of the chosen checks refuses an edit.
+    pub fn refusing_entry(&self, edit: &Edit<'_>, filter: CheckFilter) -> Option<Location> {
+        self.entry_for(self.refusing_check(edit, filter)?, edit.field)
     }
 
     /// The `ownership` entry that refuses to let `manager` change a field that another manager owns.
     pub fn entry_refusing_takeover(&self, field: &Path, manager: &str) -> Option<Location> {
         let keys = field.plain_keys()?;
-        let listed = self
-            .rule
-            .ownership
-            .iter()
-            .filter_map(|entry| entry.owned_by.as_ref());
-        let owners = listed.flat_map(|globs| globs.iter()).map(example_of);
-        let check = owners.chain(["owner".to_owned()]).find_map(|owner| {
-            let (old, new) = (
-                owned_object(&keys, 1, &owner),
-                owned_object(&keys, 2, manager),
-            );
+        let entries = self.rule.ownership.iter();
+        let listed = entries.flat_map(|entry| entry.owned_by.as_deref().unwrap_or_default());
+        let mut owners = listed.map(example_of).chain(["owner".to_owned()]);
+        let check = owners.find_map(|owner| {
+            let old = owned_object(&keys, 1, &owner);
+            let new = owned_object(&keys, 2, manager);
             let old = Tokens::parse_with(&OBJECT_LAYOUT, &old).ok()?;
             let new = Tokens::parse_with(&OBJECT_LAYOUT, &new).ok()?;
             let request = Request::update(OldNew::of(Some(old.root()), Some(new.root())));
-            self.first_violated_check(&request, |check| matches!(check, Check::Ownership(_)))
+            self.first_violated(&request, |check| matches!(check, Check::Ownership(_)))
         })?;
         self.entry_for(check, field)
     }
@@ -197,58 +187,49 @@ impl<'r> Scenario<'r> {
     /// Whether a `createOnly` check treats an unset replica count differently from a count of 0.
     pub fn distinguishes_unset_from_zero(&self, check: Check<'r>, count: &Path) -> bool {
         let answer = Edit::new(count, Some("1"), Some("1")).with_request(|request| {
-            let mut objects = EveryObjectExists;
-            let lookups = LookupCache::new(&mut objects, &[]);
-            let task = CheckContext::new(
-                request,
-                self.rule_to_walk(),
-                check,
-                &lookups,
-                LookupMode::Deferred,
-            );
-            Some(task.distinguishes_unset_from_zero(count.steps().len()))
+            self.with_context(request, check, |context| {
+                Some(context.distinguishes_unset_from_zero(count.steps().len()))
+            })
         });
         answer == Some(true)
     }
 
     /// The location of the entry of a check that applies, and whose path is closest to a field.
     pub fn entry_for(&self, check: Check<'_>, field: &Path) -> Option<Location> {
-        self.rule
-            .paths()
-            .into_iter()
-            .filter(|entry| entry.check.is_some_and(|own| own.is(check)))
-            .filter(|entry| self.applies(entry.when) && entry.path.overlaps(field))
+        paths_overlapping(self.rule, field)
+            .filter(|entry| {
+                entry.check.is_some_and(|own| own.is(check)) && self.applies(entry.when)
+            })
             .max_by_key(|entry| (entry.path.steps().len(), !entry.when.is_empty()))
             .map(|entry| entry.location())
     }
 
-    fn first_violated_check(
-        &self,
-        request: &Request<'_>,
-        filter: CheckFilter,
-    ) -> Option<Check<'r>> {
-        let mut objects = EveryObjectExists;
-        let lookups = &LookupCache::new(&mut objects, &[]);
+    /// The first of the chosen checks that an UPDATE request violates.
+    fn first_violated(&self, request: &Request<'_>, filter: CheckFilter) -> Option<Check<'r>> {
+        let is_violated = |context: CheckContext<'_, '_>| {
+            let mut is_violated = false;
+            context.run(Enforcement::RuleAction, &mut |_| is_violated = true);
+            is_violated
+        };
         self.rule
             .checks()
             .filter(|check| check.runs_for(Operation::Update) && filter(check))
-            .find(|check| {
-                let mut is_violated = false;
-                let task = CheckContext::new(
-                    request,
-                    self.rule_to_walk(),
-                    *check,
-                    lookups,
-                    LookupMode::Deferred,
-                );
-                task.run(Enforcement::RuleAction, &mut |_| is_violated = true);
-                is_violated
-            })
+            .find(|check| self.with_context(request, *check, is_violated))
     }
 
-    /// The rule from which a check takes its paths and their conditions.
-    fn rule_to_walk(&self) -> &Rule {
-        self.with_constant_whens.as_ref().unwrap_or(self.rule)
+    /// Calls `evaluate` with the context in which a check runs on a request in this scenario.
+    fn with_context<T>(
+        &self,
+        request: &Request<'_>,
+        check: Check<'r>,
+        evaluate: impl FnOnce(CheckContext<'_, '_>) -> T,
+    ) -> T {
+        let mut objects = EveryObjectExists;
+        let lookups = LookupCache::new(&mut objects, &[]);
+        // A check takes its paths and their conditions from this rule.
+        let rule = self.with_constant_whens.as_ref().unwrap_or(self.rule);
+        let context = CheckContext::new(request, rule, check, &lookups, LookupMode::Deferred);
+        evaluate(context)
     }
 
     /// Whether the entry with this `when` applies.

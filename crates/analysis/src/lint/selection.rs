@@ -31,6 +31,11 @@ pub fn selects_namespace_objects(rule: &Rule, names: Option<&Globs>) -> bool {
         && covers(rule.names.as_ref(), names)
 }
 
+/// Whether an item of a rule's `kinds` is exactly `Namespace`.
+pub fn is_namespace_kind(kind: &Glob) -> bool {
+    kind.literal() == Some("Namespace")
+}
+
 /// Whether `wider` matches all that `narrower` does. `None` matches everything.
 fn covers(wider: Option<&Globs>, narrower: Option<&Globs>) -> bool {
     match (wider, narrower) {

@@ -54,6 +54,7 @@ impl TypeMismatch {
 
 /// The types that a field has in some schemas.
 pub struct FieldTypes {
+    path: Path,
     /// There is at least one.
     types: Vec<JsonType>,
     /// Its own fields, or those of its items.
@@ -64,11 +65,10 @@ impl FieldTypes {
     /// The types at a path. `None` if it selects nothing, or a value that may have several types.
     fn at(starts: &[Schema<'_>], path: &Path) -> Option<FieldTypes> {
         let schemas = schemas_at(starts, path.steps());
-        let types: Vec<JsonType> = schemas
-            .iter()
-            .map(|schema| schema.json_type())
-            .collect::<Option<_>>()?;
+        let types = schemas.iter().map(|schema| schema.json_type());
+        let types: Vec<JsonType> = types.collect::<Option<_>>()?;
         (!types.is_empty()).then(|| FieldTypes {
+            path: path.clone(),
             types,
             fields: field_names(&schemas),
         })
@@ -77,6 +77,7 @@ impl FieldTypes {
     /// The type of a label or an annotation, which is a string in any kind. `None` for other paths.
     pub fn of_label(path: &Path) -> Option<FieldTypes> {
         split_label(path).map(|_| FieldTypes {
+            path: path.clone(),
             types: vec![JsonType::String],
             fields: Vec::new(),
         })
@@ -87,78 +88,49 @@ impl FieldTypes {
         FieldTypes::at(kinds, path).filter(|_| split_label(path).is_none())
     }
 
+    /// The mismatch of a condition that tests this field against literals, globs or a bound.
     fn check_condition(&self, condition: &Condition) -> Option<TypeMismatch> {
-        let path = &condition.subject.path;
         let compare = condition.compare.unwrap_or_default();
         match &condition.predicate {
-            Predicate::In(listed) => listed
-                .iter()
-                .find_map(|value| self.check_value(path, value, compare)),
-            Predicate::Matches(_) => self.check_glob(path),
-            Predicate::Ordered(..) => self.check_order(path, compare),
+            Predicate::In(list) => list.iter().find_map(|item| self.check_value(item, compare)),
+            Predicate::Matches(_) => self.check_glob(),
+            Predicate::Ordered(..) => self.check_order(compare),
             Predicate::SameAs(_) | Predicate::Exists | Predicate::Changed => None,
         }
     }
 
-    fn check_transition(
-        &self,
-        path: &Path,
-        value: JsonRef<'_>,
-        compare: Compare,
-    ) -> Option<TypeMismatch> {
+    /// The mismatch of one value in a transition, where a string may be a glob.
+    fn check_transition(&self, value: JsonRef<'_>, compare: Compare) -> Option<TypeMismatch> {
         match value.as_str() {
             Some("*") if !self.types.iter().all(is_collection) => None,
-            Some(glob) if glob.contains('*') => self.check_glob(path),
-            _ => self.check_value(path, value, compare),
+            Some(glob) if glob.contains('*') => self.check_glob(),
+            _ => self.check_value(value, compare),
         }
     }
 
-    fn check_value(
-        &self,
-        path: &Path,
-        value: JsonRef<'_>,
-        compare: Compare,
-    ) -> Option<TypeMismatch> {
-        let value_type = type_of(value)?;
-        if self.may_equal(value_type, compare) {
-            return None;
-        }
+    fn check_value(&self, value: JsonRef<'_>, compare: Compare) -> Option<TypeMismatch> {
+        let value_type = type_of(value).filter(|found| !self.may_equal(*found, compare))?;
         let json = serde_json::to_string(&value).ok()?;
-        Some(self.mismatch(path, NeededType::EqualTo(value_type, json)))
+        Some(self.mismatch(NeededType::EqualTo(value_type, json)))
     }
 
-    fn check_glob(&self, path: &Path) -> Option<TypeMismatch> {
-        (!self.types.contains(&JsonType::String)).then(|| self.mismatch(path, NeededType::String))
+    fn check_glob(&self) -> Option<TypeMismatch> {
+        (!self.types.contains(&JsonType::String)).then(|| self.mismatch(NeededType::String))
     }
 
-    fn check_order(&self, path: &Path, compare: Compare) -> Option<TypeMismatch> {
-        let is_always_string = self
-            .types
-            .iter()
-            .all(|json_type| *json_type == JsonType::String);
-        let has_order = if is_always_string {
+    fn check_order(&self, compare: Compare) -> Option<TypeMismatch> {
+        let has_order = if self.types.iter().all(|found| *found == JsonType::String) {
             compare.orders_strings()
         } else {
             self.types.iter().any(is_string_or_number)
         };
-        (!has_order).then(|| self.mismatch(path, NeededType::Ordered))
+        (!has_order).then(|| self.mismatch(NeededType::Ordered))
     }
 
-    fn check_same_as(
-        &self,
-        path: &Path,
-        other: &FieldTypes,
-        other_path: &Path,
-        compare: Compare,
-    ) -> Option<TypeMismatch> {
-        if other
-            .types
-            .iter()
-            .any(|json_type| self.may_equal(*json_type, compare))
-        {
-            return None;
-        }
-        Some(self.mismatch(path, NeededType::SameAs(other.types[0], other_path.clone())))
+    fn check_same_as(&self, other: FieldTypes, compare: Compare) -> Option<TypeMismatch> {
+        let FieldTypes { path, types, .. } = other;
+        let may_equal = types.iter().any(|found| self.may_equal(*found, compare));
+        (!may_equal).then(|| self.mismatch(NeededType::SameAs(types[0], path)))
     }
 
     fn may_equal(&self, other: JsonType, compare: Compare) -> bool {
@@ -167,9 +139,9 @@ impl FieldTypes {
         self.types.contains(&other) || (is_quantity && self.types.iter().any(is_string_or_number))
     }
 
-    fn mismatch(&self, path: &Path, needed: NeededType) -> TypeMismatch {
+    fn mismatch(&self, needed: NeededType) -> TypeMismatch {
         TypeMismatch {
-            path: path.clone(),
+            path: self.path.clone(),
             actual: self.types[0],
             needed,
             fields: self.fields.clone(),
@@ -211,14 +183,14 @@ pub fn operand_mismatch(
     let compare = condition.compare.unwrap_or_default();
     let right = FieldTypes::at(&start_schemas(operand, entry_paths, kinds), &operand.path)?;
     if matches!(condition.predicate, Predicate::Ordered(..)) {
-        return right.check_order(&operand.path, compare);
+        return right.check_order(compare);
     }
     let left = FieldTypes::at(subject_starts, &condition.subject.path)?;
     // Blame the side that is a list or a map, since its path is probably too short.
     if is_collection(&right.types[0]) {
-        right.check_same_as(&operand.path, &left, &condition.subject.path, compare)
+        right.check_same_as(left, compare)
     } else {
-        left.check_same_as(&condition.subject.path, &right, &operand.path, compare)
+        left.check_same_as(right, compare)
     }
 }
 
@@ -232,8 +204,7 @@ pub fn transition_mismatches(
         // An entry's paths share its transitions, so a value has to fit only one of them.
         let mismatch_at_every_path = |value| {
             let paths = entry.path.iter();
-            let each =
-                paths.map(|path| types_at(path)?.check_transition(path, value, entry.compare));
+            let each = paths.map(|path| types_at(path)?.check_transition(value, entry.compare));
             each.collect::<Option<Vec<_>>>()?.into_iter().next()
         };
         for (index, transition) in entry.transitions.iter().flatten().enumerate() {
@@ -266,10 +237,8 @@ pub fn negated_list_path(condition: &Condition, starts: &[Schema<'_>]) -> Option
     let mut current = starts.to_vec();
     let (mut list, mut first_item, mut every_item) = (None, Vec::new(), Vec::new());
     for step in condition.subject.path.steps() {
-        let is_list = current
-            .iter()
-            .any(|schema| schema.json_type() == Some(JsonType::Array));
-        if is_list && matches!(step, Step::Field(_)) {
+        let is_list = |schema: &Schema<'_>| schema.json_type() == Some(JsonType::Array);
+        if current.iter().any(is_list) && matches!(step, Step::Field(_)) {
             list.get_or_insert_with(|| Path::from_steps(first_item.clone()));
             first_item.push(Step::Position(0));
             every_item.push(Step::Every);

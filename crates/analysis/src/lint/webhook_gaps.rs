@@ -1,23 +1,22 @@
 //! Finds the requests that a rule needs, and that its policies are not sent in a suitable version.
 
-use field_guard_apiserver::Schema;
 use field_guard_apiserver::kinds::Kind;
 use field_guard_policy::glob::Glob;
 use field_guard_policy::settings::{Operation, PolicyRole, Rule};
 use k8s_openapi::api::admissionregistration::v1::RuleWithOperations;
 use kubewarden_policy_sdk::crd::policies::common::MatchPolicy;
 
-use super::context::RuleContext;
+use super::context::{RuleContext, schemas_of};
 use super::webhook_index::WebhookIndex;
 use crate::api_versions::sees_writes_in;
+use crate::policy::Installation;
 use crate::policy::webhook::{has_scope, lists, lists_any, operation_name};
-use crate::rule_facts::may_revert;
 use crate::webhook_rules::{ANY_VERSION, RequiredRequest};
 
 /// A request that a rule needs, and would miss in whole or in part.
 pub struct MissedRequest<'a> {
-    /// The name of the rule's policy.
-    pub policy_name: &'a str,
+    /// The rule.
+    pub rule: &'a Rule,
     /// The request.
     pub request: &'a RequiredRequest,
     /// How it is missed.
@@ -39,14 +38,14 @@ pub enum WebhookGap {
 
 impl MissedRequest<'_> {
     /// The message for a request that no webhook rule asks for.
-    pub fn never_sent_message(&self, rule: &Rule) -> String {
+    pub fn never_sent_message(&self, installation: &Installation) -> String {
         format!(
             "{} is never sent {} of {} ({}), which rule {} needs",
-            self.policy_name,
+            installation.name,
             operation_name(self.request.operation),
             self.request.resource(),
             self.request.subject,
-            rule.name
+            self.rule.name
         )
     }
 
@@ -63,47 +62,39 @@ impl MissedRequest<'_> {
     }
 
     /// The versions in which the rule has to be sent the request.
-    pub fn needed_versions(&self, rule: &Rule) -> Vec<String> {
+    pub fn needed_versions(&self) -> Vec<String> {
         let known = &self.request.versions.known;
-        match &rule.api_versions {
+        match &self.rule.api_versions {
             Some(globs) if known.is_empty() => globs.iter().map(Glob::to_string).collect(),
             _ => known.iter().cloned().collect(),
         }
     }
 }
 
-/// The requests that a rule would miss. There are none for bare settings, which have no webhook rules.
+/// The requests that a rule of a policy document would miss.
 pub fn missed_requests<'a>(context: &'a RuleContext<'a>) -> Vec<MissedRequest<'a>> {
-    let Some(installation) = context.installation else {
-        return Vec::new();
-    };
+    let rule = context.rule;
+    let policies = &context.policy_set.webhooks_for(rule);
     let only_reverts = context.settings.role == Some(PolicyRole::Revert);
-    if only_reverts && !may_revert(context.settings, context.rule) {
-        return Vec::new();
+    let may_revert = context.may_revert();
+    let mut missed = Vec::new();
+    for request in &context.required_requests {
+        if only_reverts && !(may_revert && request.operation == Operation::Update) {
+            continue;
+        }
+        let search = GapSearch {
+            context,
+            request,
+            versions: context.versions_for(request),
+            policies,
+        };
+        missed.extend(
+            search
+                .find()
+                .map(|gap| MissedRequest { rule, request, gap }),
+        );
     }
-    let policies = context.policy_set.webhooks_for(context.rule);
-    context
-        .required_requests
-        .iter()
-        .filter(|request| !only_reverts || request.operation == Operation::Update)
-        .filter_map(|request| {
-            let search = GapSearch {
-                context,
-                request,
-                versions: context
-                    .catalog
-                    .all()
-                    .filter(|kind| request.is_for(kind))
-                    .collect(),
-                policies: &policies,
-            };
-            Some(MissedRequest {
-                policy_name: &installation.name,
-                request,
-                gap: search.find()?,
-            })
-        })
-        .collect()
+    missed
 }
 
 /// Compares one required request with the webhook rules of the policies that have the rule.
@@ -116,6 +107,7 @@ struct GapSearch<'a> {
 }
 
 impl GapSearch<'_> {
+    /// How the rule misses the request, if it does.
     fn find(&self) -> Option<WebhookGap> {
         if !self.policies.iter().any(|policy| self.is_sent_to(policy)) {
             return Some(WebhookGap::NotSent);
@@ -138,25 +130,21 @@ impl GapSearch<'_> {
         } else {
             std::slice::from_ref(&request.group)
         };
+        let literal = |form: &String| Glob::literal_of(form);
         let resources: Vec<Glob> = match &request.plural {
-            Some(plural) => plural
-                .forms()
-                .iter()
-                .map(|form| Glob::literal_of(form))
-                .collect(),
+            Some(plural) => plural.forms().iter().map(literal).collect(),
             None => vec![Glob::from("*")],
         };
         let mut rules = policy.rules_for(groups, &resources, request.subresource);
         rules.retain(|webhook| {
+            let is_in_scope = |kind: &&Kind| has_scope(webhook, kind.is_namespaced);
             lists(&webhook.operations, operation_name(request.operation))
-                && self
-                    .versions
-                    .iter()
-                    .all(|kind| has_scope(webhook, kind.is_namespaced))
+                && self.versions.iter().all(is_in_scope)
         });
         rules
     }
 
+    /// Whether a policy is sent the request in some version that the rule selects.
     fn is_sent_to(&self, policy: &WebhookIndex<'_>) -> bool {
         self.webhook_rules(policy).iter().any(|webhook| {
             let is_listed = |kind: &&Kind| lists(&webhook.api_versions, &kind.version);
@@ -180,10 +168,8 @@ impl GapSearch<'_> {
                 version => version.to_owned(),
             })
         };
-        let receiving = self
-            .policies
-            .iter()
-            .filter(|policy| self.is_sent_to(policy));
+        let policies = self.policies.iter();
+        let receiving = policies.filter(|policy| self.is_sent_to(policy));
         let unselected: Vec<String> = receiving.map(unselected_version).collect::<Option<_>>()?;
         unselected.into_iter().next().map(WebhookGap::NotConverted)
     }
@@ -191,16 +177,11 @@ impl GapSearch<'_> {
     /// The gap if a write in some served version reaches no policy in a version that suits the rule.
     fn version_gap(&self) -> Option<WebhookGap> {
         let (subresource, suitable) = (self.request.subresource, &self.request.versions.known);
-        let targets = self
-            .context
-            .catalog
-            .conversion_order(|kind| self.request.is_for(kind), subresource);
+        let catalog = self.context.catalog;
+        let targets = catalog.conversion_order(|kind| self.request.is_for(kind), subresource);
         // If no suitable version has the subresource, no webhook rule can help. That is reported separately.
-        if !targets
-            .iter()
-            .flatten()
-            .any(|target| suitable.contains(*target))
-        {
+        let mut reachable = targets.iter().flatten();
+        if !reachable.any(|target| suitable.contains(*target)) {
             return None;
         }
 
@@ -210,20 +191,16 @@ impl GapSearch<'_> {
                 continue;
             }
             let version_sent_to = |policy: &&WebhookIndex<'_>| {
-                let rules = self.webhook_rules(policy);
-                policy
-                    .installation
-                    .version_sent(&rules, &written.version, targets.as_deref())
+                let (installation, rules) = (policy.installation, self.webhook_rules(policy));
+                installation.version_sent(&rules, &written.version, targets.as_deref())
             };
             let sent: Vec<String> = self.policies.iter().filter_map(version_sent_to).collect();
             if sent.iter().any(|version| suitable.contains(version)) {
                 continue;
             }
             // A built-in kind is known to carry the fields that a version lacks in annotations.
-            let Some(crd) = written
-                .custom()
-                .filter(|_| self.sees_all_fields(written, &sent))
-            else {
+            let crd = written.custom();
+            let Some(crd) = crd.filter(|_| self.sees_all_fields(written, &sent)) else {
                 return Some(WebhookGap::NotConverted(written.version.clone()));
             };
             // Without a webhook the other fields are pruned, which `pruned-field` reports.
@@ -237,41 +214,29 @@ impl GapSearch<'_> {
     /// Whether the rule sees every guarded field of a write, when it is sent the write in these versions.
     fn sees_all_fields(&self, written: &Kind, sent: &[String]) -> bool {
         let rule = self.context.rule;
-        let selected = self
-            .versions
-            .iter()
-            .filter(|kind| rule.selects_version(&kind.version));
-        let all: Vec<Schema<'_>> = selected.clone().map(|kind| kind.schema()).collect();
-        let sent: Vec<Schema<'_>> = selected
-            .filter(|kind| sent.contains(&kind.version))
-            .map(|kind| kind.schema())
-            .collect();
-        sees_writes_in(rule, written.schema(), &sent, &all)
+        let mut selected = self.versions.clone();
+        selected.retain(|kind| rule.selects_version(&kind.version));
+        let all = schemas_of(&selected);
+        selected.retain(|kind| sent.contains(&kind.version));
+        sees_writes_in(rule, written.schema(), &schemas_of(&selected), &all)
     }
 
     /// The gap for Events, which can be written in two API groups. The API server converts one only
     /// for a policy whose webhook rules do not list the group that it is written in.
     fn event_group_gap(&self) -> Option<WebhookGap> {
-        let other_group = match (
-            self.request.group.literal()?,
-            self.request.resource().as_str(),
-        ) {
-            ("", "events") => "events.k8s.io",
-            ("events.k8s.io", "events") => "",
+        let other_group = match self.request.group.literal()? {
+            _ if self.request.resource() != "events" => return None,
+            "" => "events.k8s.io",
+            "events.k8s.io" => "",
             _ => return None,
         };
+        let (groups, events) = ([Glob::literal_of(other_group)], [Glob::from("events")]);
+        let operation = operation_name(self.request.operation);
         let gets_converted_events = |policy: &&WebhookIndex<'_>| {
-            let rules = policy.rules_for(
-                &[Glob::literal_of(other_group)],
-                &[Glob::literal_of("events")],
-                "",
-            );
-            let operation = operation_name(self.request.operation);
+            let mut rules = policy.rules_for(&groups, &events, "").into_iter();
             self.is_sent_to(policy)
                 && policy.installation.spec.match_policy != Some(MatchPolicy::Exact)
-                && !rules
-                    .iter()
-                    .any(|webhook| lists(&webhook.operations, operation))
+                && !rules.any(|webhook| lists(&webhook.operations, operation))
         };
         let is_checked = self.context.rule.selects_kind(other_group, "v1", "Event")
             || self.policies.iter().any(gets_converted_events);

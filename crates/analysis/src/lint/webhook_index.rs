@@ -27,10 +27,8 @@ impl<'p> WebhookIndex<'p> {
                 let by_resource = by_group.entry(group).or_default();
                 for listed in rule.resources.iter().flatten() {
                     let (resource, subresource) = listed.split_once('/').unwrap_or((listed, ""));
-                    by_resource
-                        .entry(resource)
-                        .or_default()
-                        .push((subresource, position));
+                    let subresources = by_resource.entry(resource).or_default();
+                    subresources.push((subresource, position));
                 }
             }
         }

@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use field_guard_policy::quote::quoted;
-use field_guard_policy::settings::Rule;
 
 /// Strings as a YAML list, such as `["v1", "v2"]`.
 pub fn quoted_list<'a>(strings: impl IntoIterator<Item = &'a String>) -> String {
@@ -24,12 +23,6 @@ pub fn served_versions_hint(served: &BTreeSet<String>) -> String {
         Some(only) if served.len() == 1 => format!("its version is {only}"),
         Some(_) => format!("its versions are {}", quoted_list(served)),
     }
-}
-
-/// The message for a kind that is served in none of a rule's `apiVersions`.
-pub fn not_served_message(kind: &str, rule: &Rule) -> String {
-    let versions = rule.api_versions.iter().flat_map(|globs| globs.iter());
-    format!("{kind} is not served in {}", join(versions, " or "))
 }
 
 /// The fix for a rule that has to be sent every write in one of these versions.

@@ -3,18 +3,17 @@
 //!
 //! **Fix:** The same as for [`open-binding`](#open-binding).
 
-use crate::lint::context::RuleContext;
-use crate::lint::diagnostic::{Lint, Report, Topic};
+use crate::lint::prelude::*;
 use crate::lint::{bindings, paths};
 
-pub(super) const LINT: Lint = Lint::warning("binding-labels", Topic::ApiServer, 2);
+pub(super) const LINT: Lint = Lint::warning("binding-labels");
 
-pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
+pub(super) fn check(context: &RuleContext<'_>) {
     if context.rule.selects_kind("", "v1", "Pod")
         && let Some(location) =
             bindings::entry_refusing_key_in(context.rule, &paths::dotted("metadata.labels"))
     {
-        report.at(
+        context.report(LINT).at(
             location,
             "from Kubernetes 1.35 on, pods/binding copies a Binding's labels to the Pod, unseen by this rule",
             bindings::fix(LINT.code),

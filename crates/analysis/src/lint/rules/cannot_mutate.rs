@@ -2,21 +2,16 @@
 //!
 //! **Fix:** Add a mutating policy, and keep the validating one.
 
-use crate::lint::context::RuleContext;
-use crate::lint::diagnostic::{Lint, Report, Topic};
-use crate::rule_facts::may_revert;
+use crate::lint::prelude::*;
 
-pub(super) const LINT: Lint = Lint::error("cannot-mutate", Topic::Installation, 4);
+pub(super) const LINT: Lint = Lint::error("cannot-mutate");
 
-pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
-    let rule = context.rule;
-    if let Some(installation) = context.installation
-        && may_revert(context.settings, rule)
-        && !context.policy_set.index.is_reverted(rule)
-    {
-        report.at_spec(
+pub(super) fn check(context: &RuleContext<'_>, installation: &Installation) {
+    let rule = context.rule.name.as_str();
+    if context.may_revert() && !context.policy_set.index.reverted_rules.contains(rule) {
+        context.report(LINT).at_spec(
             "mutating",
-            format!("rule {} reverts, but {} may not mutate, so each revert becomes a rejection", rule.name, installation.name),
+            format!("rule {rule} reverts, but {} may not mutate, so each revert becomes a rejection", installation.name),
             "let field-guard manifest print both policies, or set mutating: true and keep a second policy with mutating: false",
         );
     }

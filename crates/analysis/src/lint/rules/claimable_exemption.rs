@@ -4,34 +4,29 @@
 //!
 //! **Fix:** Remove `from: incoming`, so that the stored item is tested.
 
-use field_guard_policy::path::Path;
-use field_guard_policy::settings::{Condition, OperandStart, Predicate, Side};
+use field_guard_policy::settings::{OperandStart, Side};
 
 use crate::lint::conditions::is_among;
-use crate::lint::context::RuleContext;
-use crate::lint::diagnostic::{Lint, Report, Topic};
 use crate::lint::guarded_paths::surely_guards;
-use crate::lint::paths;
+use crate::lint::paths::is_within;
+use crate::lint::prelude::*;
 use crate::lint::scenario::surely_holds;
 
-pub(super) const LINT: Lint = Lint::warning("claimable-exemption", Topic::Conditions, 8);
+pub(super) const LINT: Lint = Lint::warning("claimable-exemption");
 
-pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
-    for when in context.rule.when_clauses() {
+pub(super) fn check(context: &RuleContext<'_>) {
+    for when in &context.when_clauses {
         let (None, Some(mutable_paths)) = (when.check, when.paths) else {
             continue;
         };
-        let tested: Option<Vec<Path>> = when
-            .conditions
-            .iter()
-            .map(|condition| freely_settable_field(context, condition, mutable_paths))
-            .collect();
+        let settable = |condition| freely_settable_field(context, condition, mutable_paths);
+        let tested: Option<Vec<Path>> = when.conditions.iter().map(settable).collect();
         // An entry that exempts only the fields that it tests just says which new values they may take.
         if let Some(tested) = tested
             && mutable_paths.iter().any(|path| !tested.contains(path))
             && let Some(field) = tested.first()
         {
-            report.at(
+            context.report(LINT).at(
                 when.location(0),
                 format!("the entry makes {field} mutable and tests only its new value, so one request can set it and claim the exemption"),
                 "remove from: incoming, so that the stored item is tested",
@@ -54,25 +49,16 @@ fn freely_settable_field(
     if !tests_incoming_item {
         return None;
     }
-    condition
-        .subject
-        .paths_from_root(mutable_paths)
-        .into_iter()
-        .find(|field| {
-            mutable_paths
-                .iter()
-                .any(|path| paths::is_within(field, path))
-                && !is_guarded(context, field)
-        })
+    let is_mutable = |field: &Path| mutable_paths.iter().any(|path| is_within(field, path));
+    let mut fields = condition.subject.paths_from_root(mutable_paths).into_iter();
+    fields.find(|field| is_mutable(field) && !is_guarded(context, field))
 }
 
+/// Whether some rule is sure to guard a field whenever this rule applies.
 fn is_guarded(context: &RuleContext<'_>, field: &Path) -> bool {
     let known = |condition: &Condition| is_among(condition, &context.rule.when).then_some(true);
-    context
-        .policy_set
-        .covering(context.rule)
-        .iter()
-        .any(|other| {
-            surely_holds(&other.rule.when, &known) && surely_guards(other.rule, field, &known)
-        })
+    let guards = context.policy_set.covering(context.rule);
+    guards.iter().any(|other| {
+        surely_holds(&other.rule.when, &known) && surely_guards(other.rule, field, &known)
+    })
 }

@@ -10,25 +10,19 @@
 //!
 //! **Fix:** Add `""` to `namespaces`.
 
-use crate::lint::context::RuleContext;
-use crate::lint::diagnostic::{Lint, Report, Topic, key};
+use crate::lint::prelude::*;
 
-pub(super) const LINT: Lint = Lint::error("cluster-scoped", Topic::Names, 7);
+pub(super) const LINT: Lint = Lint::error("cluster-scoped");
 
-pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
+pub(super) fn check(context: &RuleContext<'_>) {
     let rule = context.rule;
     for kind in context.kinds.iter().filter(|kind| !kind.is_namespaced) {
-        let is_named = rule
-            .kinds
-            .iter()
-            .any(|name| name.literal() == Some(&kind.name));
-        if is_named && !rule.selects_cluster_scoped(&kind.group, &kind.name) {
-            report.at(
+        let name = &kind.name;
+        let is_named = rule.kinds.iter().any(|glob| glob.literal() == Some(name));
+        if is_named && !rule.selects_cluster_scoped(&kind.group, name) {
+            context.report(LINT).at(
                 key("namespaces"),
-                format!(
-                    "{} is cluster-scoped, so it is in none of these namespaces",
-                    kind.name
-                ),
+                format!("{name} is cluster-scoped, so it is in none of these namespaces"),
                 "add \"\" to namespaces",
             );
         }

@@ -12,39 +12,32 @@
 use std::collections::BTreeSet;
 
 use field_guard_apiserver::kinds::Plural;
-use field_guard_policy::glob::Glob;
 
-use crate::lint::context::RuleContext;
-use crate::lint::diagnostic::{Lint, Report, Topic, key};
+use crate::lint::prelude::*;
 use crate::lint::rule_index::RuleQuery;
 use crate::lint::selection::checks_deletion;
 use crate::lint::wording::quoted_list;
 
-pub(super) const LINT: Lint = Lint::warning("crd-deletion", Topic::Deletion, 2);
+pub(super) const LINT: Lint = Lint::warning("crd-deletion");
 
-pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
+pub(super) fn check(context: &RuleContext<'_>) {
     if !checks_deletion(context.rule) {
         return;
     }
     let mut unprotected = BTreeSet::new();
     for (plural, group) in selected_crds(context) {
         // If the plural is a guess, a rule for any of its likely forms counts.
-        if !plural
-            .forms()
-            .iter()
-            .any(|form| is_protected(context, &format!("{form}.{group}")))
-        {
+        let is_guarded = |form| is_protected(context, &format!("{form}.{group}"));
+        if !plural.forms().into_iter().any(is_guarded) {
             unprotected.insert(format!("{}.{group}", plural.text));
         }
     }
     if !unprotected.is_empty() {
-        report.at(
+        let names = quoted_list(&unprotected);
+        context.report(LINT).at(
             key("denyDelete"),
             "deleting a CustomResourceDefinition deletes its objects, and no policy is asked about them",
-            format!(
-                "add a rule with apiGroups: [apiextensions.k8s.io], kinds: [CustomResourceDefinition], names: {} and denyDelete: true",
-                quoted_list(&unprotected)
-            ),
+            format!("add a rule with apiGroups: [apiextensions.k8s.io], kinds: [CustomResourceDefinition], names: {names} and denyDelete: true"),
         );
     }
 }
@@ -52,11 +45,8 @@ pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
 /// The plural and the group of each custom kind that the rule may select. Either may be a glob.
 fn selected_crds(context: &RuleContext<'_>) -> Vec<(Plural, String)> {
     // A custom group's name has a dot.
-    let may_be_custom = |group: &&Glob| {
-        group
-            .literal()
-            .is_none_or(|group| group.contains('.') && !context.catalog.is_built_in_group(group))
-    };
+    let is_custom = |group: &str| group.contains('.') && !context.catalog.is_built_in_group(group);
+    let may_be_custom = |group: &&Glob| group.literal().is_none_or(is_custom);
     let mut crds = Vec::new();
     for group in context.rule.api_groups.iter().filter(may_be_custom) {
         for name in context.rule.kinds.iter() {
@@ -76,12 +66,13 @@ fn selected_crds(context: &RuleContext<'_>) -> Vec<(Plural, String)> {
     crds
 }
 
+/// Whether some rule always refuses the deletion of a CRD.
 fn is_protected(context: &RuleContext<'_>, crd_name: &str) -> bool {
-    let guards = context
-        .policy_set
-        .deletion_guards(context.rule, &RuleQuery::crd(crd_name));
+    let query = RuleQuery::crd(crd_name);
+    let guards = context.policy_set.strict_candidates(context.rule, &query);
     guards.iter().any(|guard| {
-        guard.when.is_empty()
+        checks_deletion(guard)
+            && guard.when.is_empty()
             && guard.selects_kind("apiextensions.k8s.io", "v1", "CustomResourceDefinition")
             && guard.selects_namespace("")
             && guard.selects_name(crd_name)

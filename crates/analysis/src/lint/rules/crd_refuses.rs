@@ -11,49 +11,29 @@
 use std::collections::BTreeSet;
 
 use field_guard_apiserver::truncate;
-use field_guard_policy::path::Path;
-use field_guard_policy::quote::quoted;
-use field_guard_policy::settings::{Allow, Check, Location, Rule, RulePath};
+use field_guard_policy::settings::{Allow, RulePath};
 
-use crate::lint::context::RuleContext;
 use crate::lint::crd_rules::CrdRefusal;
-use crate::lint::diagnostic::{Lint, Report, Topic};
-use crate::lint::guarded_paths::entries_guarding;
-use crate::lint::paths;
+use crate::lint::guarded_paths::{entries_guarding, is_directed, refuses};
+use crate::lint::paths::depth;
+use crate::lint::prelude::*;
 
-pub(super) const LINT: Lint = Lint::warning("crd-refuses", Topic::ApiServer, 8);
+pub(super) const LINT: Lint = Lint::warning("crd-refuses");
 
 /// How much of a CEL expression the message quotes.
 const MAX_EXPRESSION_BYTES: usize = 160;
 
-/// What a CRD refuses under one entry. An entry such as `spec` may cover many of the CRD's rules, and
-/// gets one diagnostic.
-struct EntryOverlap<'a> {
-    location: Location,
-    first: &'a CrdRefusal,
-    fields: BTreeSet<&'a Path>,
-}
-
-pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
+pub(super) fn check(context: &RuleContext<'_>) {
     let rule = context.rule;
-    if !rule.action.can_deny() {
-        return;
-    }
-    let Some(exception) = context
-        .settings
-        .exceptions_of(rule)
-        .find(|exception| !exception.action.can_deny())
-    else {
+    let mut exceptions = context.settings.exceptions_of(rule);
+    let admitting = exceptions.find(|exception| !exception.action.can_deny());
+    let Some(exception) = admitting.filter(|_| rule.action.can_deny()) else {
         return;
     };
     for kind in context.kinds.iter().filter(|kind| kind.is_served) {
         let refusals = context.crd_rules.refusals(kind);
-        for EntryOverlap {
-            location,
-            first,
-            fields,
-        } in overlaps_by_entry(rule, &refusals)
-        {
+        for (location, refusals) in group_by_entry(rule, &refusals) {
+            let fields: BTreeSet<&Path> = refusals.iter().map(|refusal| &refusal.field).collect();
             let others = match fields.len() - 1 {
                 0 => String::new(),
                 1 => "; the same goes for 1 other field".to_owned(),
@@ -62,61 +42,45 @@ pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
             let message = format!(
                 "the exception {} admits changes of {} that the CRD of {} still refuses, by its rule {}{others}",
                 quoted(&exception.name),
-                first.field,
+                refusals[0].field,
                 kind.name,
-                quoted(&truncate(&first.expression, MAX_EXPRESSION_BYTES)),
+                quoted(&truncate(&refusals[0].expression, MAX_EXPRESSION_BYTES)),
             );
-            report.at(
-                location,
-                message,
-                "take that rule out of the CRD, so that the policy alone decides",
-            );
+            let fix = "take that rule out of the CRD, so that the policy alone decides";
+            context.report(LINT).at(location, message, fix);
         }
     }
 }
 
-fn overlaps_by_entry<'a>(rule: &Rule, refusals: &'a [CrdRefusal]) -> Vec<EntryOverlap<'a>> {
-    let mut overlaps: Vec<EntryOverlap<'_>> = Vec::new();
-    for refusal in refusals {
-        let Some(location) = entry_refusing(rule, &refusal.field, refusal.change) else {
-            continue;
-        };
-        match overlaps
-            .iter_mut()
-            .find(|overlap| overlap.location == location)
-        {
-            Some(overlap) => {
-                overlap.fields.insert(&refusal.field);
+/// What a CRD refuses under each entry. An entry such as `spec` may cover many of the CRD's rules, and
+/// gets one diagnostic.
+fn group_by_entry<'a>(rule: &Rule, all: &'a [CrdRefusal]) -> Vec<(Location, Vec<&'a CrdRefusal>)> {
+    let mut groups: Vec<(Location, Vec<&CrdRefusal>)> = Vec::new();
+    for refusal in all {
+        if let Some(location) = entry_refusing(rule, &refusal.field, refusal.change) {
+            match groups.iter_mut().find(|(entry, _)| *entry == location) {
+                Some((_, refusals)) => refusals.push(refusal),
+                None => groups.push((location, vec![refusal])),
             }
-            None => overlaps.push(EntryOverlap {
-                location,
-                first: refusal,
-                fields: [&refusal.field].into(),
-            }),
         }
     }
-    overlaps
+    groups
 }
 
 /// An entry that may refuse a change of a field. The change is given as the word that would allow it.
 fn entry_refusing(rule: &Rule, field: &Path, change: Allow) -> Option<Location> {
-    let field_depth = paths::depth(field);
+    let field_depth = depth(field);
     let (above, below): (Vec<_>, Vec<_>) = entries_guarding(rule, field)
         .into_iter()
-        .partition(|entry| paths::depth(entry.path) <= field_depth);
+        .partition(|entry| depth(entry.path) <= field_depth);
 
     // The deepest entry with no `when` takes precedence over all that are above it.
     let unconditional = above.iter().filter(|entry| entry.when.is_empty());
-    let deciding_depth = unconditional
-        .map(|entry| paths::depth(entry.path))
-        .max()
-        .unwrap_or(0);
-    for entry in above
-        .iter()
-        .filter(|entry| paths::depth(entry.path) >= deciding_depth)
-    {
+    let deciding_depth = unconditional.map(|entry| depth(entry.path)).max();
+    let is_deciding = |entry: &&RulePath<'_>| depth(entry.path) >= deciding_depth.unwrap_or(0);
+    for entry in above.iter().filter(is_deciding) {
         // For an entry above the field, setting or removing the field is a change of its own value.
-        let is_at_field = paths::depth(entry.path) == field_depth;
+        let is_at_field = depth(entry.path) == field_depth;
         let seen_as = if is_at_field || is_directed(change) {
             change
         } else {
@@ -135,20 +99,4 @@ fn entry_refusing(rule: &Rule, field: &Path, change: Allow) -> Option<Location> 
         .iter()
         .find(|entry| refuses(entry, Allow::Change) || refuses(entry, Allow::Unset))
         .map(RulePath::location)
-}
-
-fn refuses(entry: &RulePath<'_>, change: Allow) -> bool {
-    match entry.check {
-        Some(Check::CreateOnly(entries)) => {
-            let allowed = &entries[entry.entry].allow;
-            !(allowed.contains(&change)
-                || (is_directed(change) && allowed.contains(&Allow::Change)))
-        }
-        Some(Check::Forbidden(_)) => !matches!(change, Allow::Unset | Allow::Remove),
-        _ => false,
-    }
-}
-
-fn is_directed(change: Allow) -> bool {
-    matches!(change, Allow::Increase | Allow::Decrease)
 }

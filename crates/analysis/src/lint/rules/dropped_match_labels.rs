@@ -3,15 +3,13 @@
 //!
 //! **Fix:** Use `matchExpressions`.
 
-use crate::lint::context::PolicyContext;
-use crate::lint::diagnostic::{Lint, Report, Topic};
+use crate::lint::prelude::*;
 
-pub(super) const LINT: Lint = Lint::warning("dropped-match-labels", Topic::WholePolicies, 7);
+pub(super) const LINT: Lint = Lint::warning("dropped-match-labels");
 
-pub(super) fn check(context: &PolicyContext<'_>, report: &mut Report<'_>) {
-    let installation = context.installation;
+pub(super) fn check(context: &PolicyContext<'_>, installation: &Installation) {
     if installation.drops_match_labels {
-        report.at_spec(
+        context.report(LINT).at_spec(
             "namespaceSelector",
             format!("Kubewarden 1.36 drops matchLabels from the namespaceSelector of {}, which then applies more widely", installation.name),
             "use matchExpressions",

@@ -14,39 +14,39 @@
 //! also skips `status`, the fields that the API server writes, and a few immutable fields such as a
 //! Secret's `type`.
 
-use field_guard_apiserver::kinds::{Kind, builtin};
-use field_guard_policy::path::{Path, Step};
-use field_guard_policy::settings::{Condition, Operand, Predicate};
+use field_guard_apiserver::kinds::builtin;
+use field_guard_policy::settings::Operand;
 use field_guard_policy::value::is_label_map;
 
-use crate::lint::conditions::{
-    is_among, operand_location, reads_name_or_namespace, reads_only_stored,
-};
-use crate::lint::context::RuleContext;
-use crate::lint::diagnostic::{Lint, Report, Topic, key};
+use crate::lint::conditions::{is_among, reads_name_or_namespace, reads_only_stored};
 use crate::lint::guarded_paths::surely_guards;
 use crate::lint::paths;
+use crate::lint::paths::is_within;
+use crate::lint::prelude::*;
 use crate::lint::scenario::surely_holds;
 use crate::lint::selection::checks_deletion;
 
-pub(super) const LINT: Lint = Lint::warning("edit-then-delete", Topic::Deletion, 5);
+pub(super) const LINT: Lint = Lint::warning("edit-then-delete");
 
-pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
+pub(super) fn check(context: &RuleContext<'_>) {
     if !checks_deletion(context.rule) {
         return;
     }
-    for (index, condition) in context.rule.when.iter().enumerate() {
-        if matches!(condition.predicate, Predicate::Changed) {
+    for site in context
+        .conditions()
+        .filter(|site| site.when.paths.is_none())
+    {
+        if matches!(site.condition.predicate, Predicate::Changed) {
             continue;
         }
-        for (keys, operand) in condition.own_object_operands() {
+        for (location, operand) in site.own_object_operands() {
             let field = &operand.path;
             if is_ordinary_field(operand)
                 && !is_guarded(context, field)
                 && !is_immutable(field, &context.kinds)
             {
-                report.at(
-                    operand_location(key("when").index(index), &keys),
+                context.report(LINT).at(
+                    location,
                     format!("no rule guards {field}, so one request can change it and the next delete the object"),
                     format!("add {field} to createOnly, in a rule whose when reads only stored values, or use --ignore edit-then-delete if two steps are meant"),
                 );
@@ -64,10 +64,9 @@ fn is_ordinary_field(operand: &Operand) -> bool {
         && !is_label_map(key_at(0), key_at(1))
 }
 
+/// Whether some rule with no loophole is sure to guard a field of the objects that this rule protects.
 fn is_guarded(context: &RuleContext<'_>, field: &Path) -> bool {
-    let RuleContext {
-        rule, policy_set, ..
-    } = *context;
+    let (rule, policy_set) = (context.rule, context.policy_set);
     let known = |condition: &Condition| {
         (reads_only_stored(condition) && is_among(condition, &rule.when)).then_some(true)
     };
@@ -80,13 +79,7 @@ fn is_guarded(context: &RuleContext<'_>, field: &Path) -> bool {
 
 /// Whether the API server itself refuses to change a field, in all of these kinds.
 fn is_immutable(field: &Path, kinds: &[&Kind]) -> bool {
-    let contains_field = |immutable: &&str| {
-        immutable
-            .parse()
-            .is_ok_and(|parent| paths::is_within(field, &parent))
-    };
-    !kinds.is_empty()
-        && kinds
-            .iter()
-            .all(|kind| builtin::immutable_fields(kind).iter().any(contains_field))
+    let contains_field = |parent: &&str| parent.parse().is_ok_and(|path| is_within(field, &path));
+    let is_immutable_in = |kind: &&Kind| builtin::immutable_fields(kind).iter().any(contains_field);
+    !kinds.is_empty() && kinds.iter().all(is_immutable_in)
 }

@@ -3,28 +3,20 @@
 //!
 //! **Fix:** Protect them with RBAC.
 
-use std::collections::BTreeSet;
+use field_guard_apiserver::kinds::builtin::EXEMPT_GROUP;
 
-use field_guard_apiserver::kinds::builtin;
+use crate::lint::prelude::*;
 
-use crate::lint::context::RuleContext;
-use crate::lint::diagnostic::{Lint, Report, Topic, key};
+pub(super) const LINT: Lint = Lint::warning("exempt-by-wildcard");
 
-pub(super) const LINT: Lint = Lint::warning("exempt-by-wildcard", Topic::ApiServer, 4);
-
-pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
-    if context
-        .names
-        .exempt_kinds
-        .as_ref()
-        .is_some_and(BTreeSet::is_empty)
+pub(super) fn check(context: &RuleContext<'_>) {
+    if let Some(named) = &context.names.exempt_kinds
+        && named.is_empty()
     {
-        report.at(
+        context.report(LINT).at(
             key("kinds"),
             format!(
-                "the rule's globs also match kinds of {}, which the API server sends to no webhook",
-                builtin::EXEMPT_GROUP
-            ),
+                "the rule's globs also match kinds of {EXEMPT_GROUP}, which the API server sends to no webhook"),
             "limit who may write them in RBAC",
         );
     }

@@ -9,22 +9,19 @@
 //!
 //! **Fix:** Take them out of the rule, and protect them with RBAC.
 
-use crate::lint::context::RuleContext;
-use crate::lint::diagnostic::{Lint, Report, Topic, key};
+use crate::lint::prelude::*;
 use crate::lint::wording::join;
 
-pub(super) const LINT: Lint = Lint::error("exempt-kind", Topic::ApiServer, 3);
+pub(super) const LINT: Lint = Lint::error("exempt-kind");
 
-pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
+pub(super) fn check(context: &RuleContext<'_>) {
     if let Some(kinds) = &context.names.exempt_kinds
         && !kinds.is_empty()
     {
-        report.at(
+        let kinds = join(kinds, ", ");
+        context.report(LINT).at(
             key("kinds"),
-            format!(
-                "the API server sends no webhook a request for {}",
-                join(kinds, ", ")
-            ),
+            format!("the API server sends no webhook a request for {kinds}"),
             "take them out of the rule, and limit who may write them in RBAC",
         );
     }

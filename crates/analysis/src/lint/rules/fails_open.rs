@@ -5,22 +5,18 @@
 
 use kubewarden_policy_sdk::crd::policies::common::FailurePolicy;
 
-use crate::lint::context::PolicyContext;
-use crate::lint::diagnostic::{Lint, Report, Topic};
+use crate::lint::prelude::*;
 
-pub(super) const LINT: Lint = Lint::warning("fails-open", Topic::WholePolicies, 8);
+pub(super) const LINT: Lint = Lint::warning("fails-open");
 
-pub(super) fn check(context: &PolicyContext<'_>, report: &mut Report<'_>) {
-    let installation = context.installation;
+pub(super) fn check(context: &PolicyContext<'_>, installation: &Installation) {
     // A policy that is only being tried admits every write anyway, and should refuse none in an outage.
     let is_enforced = !context.policy.settings.is_trial && !installation.only_monitors();
     if is_enforced && installation.spec.failure_policy == Some(FailurePolicy::Ignore) {
-        report.at_spec(
+        let policy = &installation.name;
+        context.report(LINT).at_spec(
             "failurePolicy",
-            format!(
-                "{} admits every write while policy-server cannot be reached",
-                installation.name
-            ),
+            format!("{policy} admits every write while policy-server cannot be reached"),
             "set failurePolicy: Fail if the rules must hold in an outage",
         );
     }

@@ -15,17 +15,14 @@
 //! and `schedule`.
 
 use field_guard_policy::json::JsonRef;
-use field_guard_policy::path::Path;
-use field_guard_policy::quote::quoted;
 
 use crate::lint::conditions::literals;
-use crate::lint::context::{ConditionContext, RuleContext};
-use crate::lint::diagnostic::{Lint, Report, Topic};
 use crate::lint::paths;
+use crate::lint::prelude::*;
 
-pub(super) const LINT: Lint = Lint::error("glob-value", Topic::Conditions, 3);
+pub(super) const LINT: Lint = Lint::error("glob-value");
 
-pub(super) fn check(_: &RuleContext<'_>, site: &ConditionContext<'_>, report: &mut Report<'_>) {
+pub(super) fn check(context: &RuleContext<'_>, site: ConditionContext<'_>) {
     let path = &site.condition.subject.path;
     let mut values = literals(site.condition).filter_map(JsonRef::as_str);
     let Some(value) = values.find(|value| looks_like_glob(value, path)) else {
@@ -36,13 +33,12 @@ pub(super) fn check(_: &RuleContext<'_>, site: &ConditionContext<'_>, report: &m
     } else {
         "write matches in place of in"
     };
-    let message = format!(
-        "in and notIn have no globs, so {path} would have to be {} itself",
-        quoted(value)
-    );
-    report.at(site.location.clone(), message, fix);
+    let value = quoted(value);
+    let message = format!("in and notIn have no globs, so {path} would have to be {value} itself");
+    context.report(LINT).at(site.location(), message, fix);
 }
 
+/// Whether the `*` in a value is more likely meant as a wildcard than as part of the field's value.
 fn looks_like_glob(value: &str, path: &Path) -> bool {
     // As in an RBAC rule, a wildcard host name or a cron schedule.
     let may_be_literal = value == "*"

@@ -6,15 +6,13 @@
 //! This lint skips an exception that is for anyone, such as `users: ["*"]`. It knows which groups a
 //! service account is in, but not which groups a person is in.
 
-use field_guard_policy::glob::Glob;
-use field_guard_policy::quote::quoted;
 use field_guard_policy::settings::{Exception, Settings};
 
-use crate::lint::context::RuleContext;
-use crate::lint::diagnostic::{Lint, Report, Topic, key};
+use crate::lint::diagnostic::Report;
 use crate::lint::exceptions::EVERYONE;
+use crate::lint::prelude::*;
 
-pub(super) const LINT: Lint = Lint::error("hidden-exception", Topic::Actions, 2);
+pub(super) const LINT: Lint = Lint::error("hidden-exception");
 
 const SERVICE_ACCOUNTS: &str = "system:serviceaccounts";
 
@@ -26,41 +24,35 @@ enum Bypassed<'a> {
 }
 
 /// Checks a rule's own exceptions.
-pub(super) fn check_rule(context: &RuleContext<'_>, report: &mut Report<'_>) {
-    check_exceptions(context.settings, &context.rule.exceptions, report);
+pub(super) fn check_rule(context: &RuleContext<'_>) {
+    check_exceptions(
+        context.settings,
+        &context.rule.exceptions,
+        context.report(LINT),
+    );
 }
 
 /// Checks the top-level exceptions, which all rules share.
-pub(super) fn check_settings(settings: &Settings, report: &mut Report<'_>) {
-    check_exceptions(settings, &settings.exceptions, report);
+pub(super) fn check_settings(context: &PolicyContext<'_>) {
+    let settings = &context.policy.settings;
+    check_exceptions(settings, &settings.exceptions, context.report(LINT));
 }
 
-fn check_exceptions(settings: &Settings, exceptions: &[Exception], report: &mut Report<'_>) {
+/// Reports each of some exceptions once for each item of the settings' `bypass` that hides it.
+fn check_exceptions(settings: &Settings, exceptions: &[Exception], report: Report<'_>) {
+    let bypass = &settings.bypass;
+    let users = bypass.users.iter().map(|user| Bypassed::User(user));
+    let all = users.chain(bypass.groups.iter().map(|group| Bypassed::Group(group)));
     for (index, exception) in exceptions.iter().enumerate() {
-        let users = settings
-            .bypass
-            .users
-            .iter()
-            .map(|user| Bypassed::User(user));
-        let groups = settings
-            .bypass
-            .groups
-            .iter()
-            .map(|group| Bypassed::Group(group));
-        for bypassed in users
-            .chain(groups)
-            .filter(|bypassed| bypassed.hides(exception))
-        {
+        for bypassed in all.clone().filter(|bypassed| bypassed.hides(exception)) {
             let who = match bypassed {
                 Bypassed::User(user) => format!("the user {}", quoted(user)),
                 Bypassed::Group(group) => format!("the group {}", quoted(group)),
             };
+            let name = quoted(&exception.name);
             report.at(
                 key("exceptions").index(index),
-                format!(
-                    "the bypass for {who} hides the exception {}: those requests are admitted before any exception is tried, with no warning and no audit annotation",
-                    quoted(&exception.name)
-                ),
+                format!("the bypass for {who} hides the exception {name}: those requests are admitted before any exception is tried, with no warning and no audit annotation"),
                 format!("take {who} out of bypass in the settings and out of manifest's flags, and bypass only a group that people join in an outage; or take it out of the exception"),
             );
         }
@@ -74,19 +66,14 @@ impl Bypassed<'_> {
         if matches!(self, Bypassed::Group(EVERYONE)) {
             return true;
         }
-        let users = exception
-            .users
-            .as_ref()
-            .filter(|users| !users.iter().any(Glob::matches_everything));
+        let users = exception.users.as_ref();
+        let users = users.filter(|users| !users.iter().any(Glob::matches_everything));
         if let Some((users, usernames)) = users.zip(self.usernames()) {
             return users.iter().any(|user| user.overlaps(&usernames));
         }
+        let known = self.known_groups();
         exception.groups.as_ref().is_some_and(|groups| {
-            !groups.matches(EVERYONE)
-                && self
-                    .known_groups()
-                    .iter()
-                    .any(|group| groups.matches(group))
+            !groups.matches(EVERYONE) && known.iter().any(|group| groups.matches(group))
         })
     }
 

@@ -10,22 +10,20 @@
 //!
 //! **Fix:** Add the count to `createOnly`, or correct `replicasPath`.
 
-use crate::lint::context::RuleContext;
-use crate::lint::diagnostic::{Lint, Report, Topic, key};
+use crate::lint::prelude::*;
 use crate::lint::replica_counts::{replicas_path, sample_changes, scale_check};
 use crate::lint::scenario::Scenario;
 
-pub(super) const LINT: Lint = Lint::error("idle-scale", Topic::ReplicaCounts, 2);
+pub(super) const LINT: Lint = Lint::error("idle-scale");
 
-pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
+pub(super) fn check(context: &RuleContext<'_>) {
     let Some(count) = replicas_path(context.rule) else {
         return;
     };
     let can_refuse = Scenario::all(context.rule, &[&count], &|_| None)
-        .iter()
         .any(|scenario| sample_changes(&count).any(|edit| scenario.refuses(&edit, scale_check)));
     if !can_refuse {
-        report.at(
+        context.report(LINT).at(
             key("scale"),
             format!(
                 "scale requests are checked as a change of {count}, which createOnly lets through"

@@ -14,18 +14,13 @@
 //! RBAC objects and a few other built-in kinds may have almost any name. For them, only `/` and `%` are
 //! impossible in `names`.
 
-use field_guard_apiserver::kinds::Kind;
-use field_guard_policy::glob::Glob;
 use field_guard_policy::names::is_label;
-use field_guard_policy::quote::quoted;
-use field_guard_policy::settings::Rule;
 
-use crate::lint::context::RuleContext;
-use crate::lint::diagnostic::{Lint, Report, Topic, key};
-use crate::lint::paths;
+use crate::lint::paths::NAMESPACE_NAME_LABEL;
+use crate::lint::prelude::*;
 use crate::lint::wording::quoted_list;
 
-pub(super) const LINT: Lint = Lint::error("impossible-name", Topic::Names, 6);
+pub(super) const LINT: Lint = Lint::error("impossible-name");
 
 const RBAC_GROUP: &str = "rbac.authorization.k8s.io";
 
@@ -65,48 +60,37 @@ enum NameFormat {
     FreeObjectName,
 }
 
-pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
+pub(super) fn check(context: &RuleContext<'_>) {
     let rule = context.rule;
-    let lists = [
-        ("apiGroups", Some(&rule.api_groups), NameFormat::Group),
-        (
-            "apiVersions",
-            rule.api_versions.as_ref(),
-            NameFormat::Version,
-        ),
-        ("kinds", Some(&rule.kinds), NameFormat::Kind),
-        (
-            "namespaces",
-            rule.namespaces.as_ref(),
-            NameFormat::Namespace,
-        ),
-        ("names", rule.names.as_ref(), object_name_format(context)),
-    ];
-    for (list, globs, format) in lists {
-        let globs = globs.into_iter().flat_map(|globs| globs.iter());
-        for (index, glob) in globs.map(Glob::to_string).enumerate() {
+    let check_list = |list: &str, globs: Option<&[Glob]>, format: NameFormat| {
+        for (index, glob) in globs.unwrap_or_default().iter().enumerate() {
+            let glob = glob.to_string();
             if !format.can_match(&glob) {
-                let message = format!(
-                    "no {} can match {}, in which only * is special",
-                    format.noun(),
-                    quoted(&glob)
-                );
-                report.at(key(list).index(index), message, fix(&glob, format, rule));
+                let (noun, written) = (format.noun(), quoted(&glob));
+                let message = format!("no {noun} can match {written}, in which only * is special");
+                let fix = fix(&glob, format, rule);
+                context
+                    .report(LINT)
+                    .at(key(list).index(index), message, fix);
             }
         }
-    }
+    };
+    let (versions, namespaces) = (rule.api_versions.as_deref(), rule.namespaces.as_deref());
+    check_list("apiGroups", Some(&rule.api_groups), NameFormat::Group);
+    check_list("apiVersions", versions, NameFormat::Version);
+    check_list("kinds", Some(&rule.kinds), NameFormat::Kind);
+    check_list("namespaces", namespaces, NameFormat::Namespace);
+    check_list("names", rule.names.as_deref(), object_name_format(context));
 }
 
+/// The format of the names of the rule's objects.
 fn object_name_format(context: &RuleContext<'_>) -> NameFormat {
     let has_free_names = |kind: &&Kind| {
         kind.group == RBAC_GROUP
             || (kind.is_built_in() && KINDS_WITH_FREE_NAMES.contains(&kind.name.as_str()))
     };
-    let is_known = |group: &Glob| {
-        group
-            .literal()
-            .is_some_and(|group| context.catalog.has_group(group))
-    };
+    let has_group = |group: &str| context.catalog.has_group(group);
+    let is_known = |group: &Glob| group.literal().is_some_and(has_group);
     if context.kinds.iter().any(has_free_names) {
         NameFormat::FreeObjectName
     } else if context.rule.api_groups.iter().all(is_known) {
@@ -160,6 +144,7 @@ fn is_dns_name(name: &str) -> bool {
     })
 }
 
+/// The plain globs that a pattern probably means, or else general advice.
 fn fix(glob: &str, format: NameFormat, rule: &Rule) -> String {
     if glob.starts_with('!') {
         return fix_for_negation(format, rule);
@@ -173,42 +158,30 @@ fn fix(glob: &str, format: NameFormat, rule: &Rule) -> String {
         plain = plain.to_lowercase();
     }
     let globs = expand_alternatives(&plain);
-    if globs
-        .iter()
-        .all(|glob| !glob.is_empty() && format.can_match(glob))
-    {
+    let is_valid = |glob: &String| !glob.is_empty() && format.can_match(glob);
+    if globs.iter().all(is_valid) {
         format!("write {}", quoted_list(&globs))
     } else {
-        format!(
-            "list each {} that is meant, with * for any run of characters",
-            format.noun()
-        )
+        let noun = format.noun();
+        format!("list each {noun} that is meant, with * for any run of characters")
     }
 }
 
+/// How to leave some names out, which a glob cannot do.
 fn fix_for_negation(format: NameFormat, rule: &Rule) -> String {
     let condition = |field| format!("when: [{{path: metadata.{field}, notMatches: [A, B-*]}}]");
+    let (by_name, by_namespace, noun) = (condition("name"), condition("namespace"), format.noun());
     match format {
         NameFormat::Namespace if rule.selects_kind("", "v1", "Namespace") => {
-            format!(
-                "leave Namespaces out with {}, in a rule for that kind alone",
-                condition("name")
-            )
+            format!("leave Namespaces out with {by_name}, in a rule for that kind alone")
         }
         NameFormat::Namespace => format!(
-            "leave namespaces out with {}, or with manifest --namespace-selector '{} notin (A,B)'",
-            condition("namespace"),
-            paths::NAMESPACE_NAME_LABEL
+            "leave namespaces out with {by_namespace}, or with manifest --namespace-selector '{NAMESPACE_NAME_LABEL} notin (A,B)'"
         ),
-        NameFormat::DnsObjectName | NameFormat::UnknownObjectName | NameFormat::FreeObjectName => {
-            format!("leave objects out with {}", condition("name"))
-        }
         NameFormat::Group | NameFormat::Version | NameFormat::Kind => {
-            format!(
-                "nothing can be left out here: list each {} that is meant",
-                format.noun()
-            )
+            format!("nothing can be left out here: list each {noun} that is meant")
         }
+        _ => format!("leave objects out with {by_name}"),
     }
 }
 

@@ -3,20 +3,17 @@
 //!
 //! **Fix:** If the field holds quantities, add `compare: quantity`.
 
-use crate::lint::context::OrderedPath;
-use crate::lint::diagnostic::{Lint, Report, Topic};
+use crate::lint::prelude::*;
+use crate::schema_paths::schemas_at;
 
-pub(super) const LINT: Lint = Lint::warning("int-or-string-order", Topic::Paths, 6);
+pub(super) const LINT: Lint = Lint::warning("int-or-string-order");
 
-pub(super) fn check(site: &OrderedPath<'_>, report: &mut Report<'_>) {
-    if site
-        .schemas
-        .iter()
-        .any(|schema| schema.is_int_or_string() && !schema.is_quantity())
-    {
-        report.at(
-            site.location.clone(),
-            format!("{} may be a string such as \"10Gi\", which without compare can neither increase nor decrease", site.path),
+pub(super) fn check(context: &RuleContext<'_>, location: &Location, path: &Path) {
+    let mut schemas = schemas_at(&context.schemas, path.steps()).into_iter();
+    if schemas.any(|schema| schema.is_int_or_string() && !schema.is_quantity()) {
+        context.report(LINT).at(
+            location.clone(),
+            format!("{path} may be a string such as \"10Gi\", which without compare can neither increase nor decrease"),
             "if it holds quantities, add compare: quantity, which orders plain numbers too",
         );
     }

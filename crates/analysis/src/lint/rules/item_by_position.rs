@@ -9,45 +9,32 @@
 //!
 //! **Fix:** Pair the items by a key, here `spec.volumes[name=*]`.
 
-use field_guard_apiserver::{JsonType, Schema};
-use field_guard_policy::path::{Path, Step};
-use field_guard_policy::settings::Condition;
+use field_guard_apiserver::JsonType;
+use field_guard_policy::settings::WhenClause;
 
 use crate::lint::conditions::reads_only_incoming_items;
-use crate::lint::context::{ConditionContext, RuleContext};
-use crate::lint::diagnostic::{Lint, Report, Topic};
 use crate::lint::missing_paths::field_names;
-use crate::lint::paths;
+use crate::lint::paths::USUAL_LIST_KEYS;
+use crate::lint::prelude::*;
 use crate::schema_paths::schemas_at;
 
-pub(super) const LINT: Lint = Lint::warning("item-by-position", Topic::Conditions, 9);
+pub(super) const LINT: Lint = Lint::warning("item-by-position");
 
-/// Checks a whole `when`, once the pass has reached its last condition.
-pub(super) fn check(
-    context: &RuleContext<'_>,
-    site: &ConditionContext<'_>,
-    report: &mut Report<'_>,
-) {
+pub(super) fn check(context: &RuleContext<'_>, when: &WhenClause<'_>) {
+    let mut entry_paths = when.paths.unwrap_or_default().iter();
     // If only the incoming item is read, it does not matter which stored item it is paired with.
-    if !site.is_last || reads_only_incoming_items(site.when) {
-        return;
-    }
-    let Some(index) = site.when.conditions.iter().position(Condition::reads_item) else {
-        return;
-    };
-    let mut entry_paths = site.entry_paths().iter();
-    let Some((list, fields)) = entry_paths.find_map(|path| positional_list(path, &context.schemas))
-    else {
-        return;
-    };
-    let usual_key = paths::USUAL_LIST_KEYS
-        .into_iter()
-        .find(|key| fields.iter().any(|field| field == key));
-    report.at(
-        site.when.location(index),
+    if !reads_only_incoming_items(when)
+        && let Some(index) = when.conditions.iter().position(Condition::reads_item)
+        && let Some((list, fields)) =
+            entry_paths.find_map(|path| positional_list(path, &context.schemas))
+    {
+        let is_field = |key: &&str| fields.iter().any(|field| field == key);
+        let usual_key = USUAL_LIST_KEYS.into_iter().find(is_field);
+        context.report(LINT).at( when.location(index),
         format!("{list} is paired by position, so removing an item shifts the rest, and item then reads another"),
         format!("pair the items by a key, as in {list}[{}=*]", usual_key.unwrap_or("KEY")),
-    );
+);
+    }
 }
 
 /// The list whose items a path selects with `*`, and their fields. Only a schema says whether a `*`

@@ -6,19 +6,16 @@
 
 use field_guard_policy::settings::PolicyRole;
 
-use crate::lint::context::PolicyContext;
-use crate::lint::diagnostic::{Lint, Report, Topic};
+use crate::lint::prelude::*;
 
-pub(super) const LINT: Lint = Lint::warning("judges-too-early", Topic::WholePolicies, 3);
+pub(super) const LINT: Lint = Lint::warning("judges-too-early");
 
-pub(super) fn check(context: &PolicyContext<'_>, report: &mut Report<'_>) {
+pub(super) fn check(context: &PolicyContext<'_>, installation: &Installation) {
     if context.policy.is_mutating() && context.policy.settings.role != Some(PolicyRole::Revert) {
-        report.at_spec(
+        let policy = &installation.name;
+        context.report(LINT).at_spec(
             "mutating",
-            format!(
-                "{} mutates, so it checks objects before the API server has filled them in, and may deny harmless writes",
-                context.installation.name
-            ),
+            format!("{policy} mutates, so it checks objects before the API server has filled them in, and may deny harmless writes"),
             "let field-guard manifest print a policy that only reverts, beside one that validates",
         );
     }

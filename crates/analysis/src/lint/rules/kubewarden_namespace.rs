@@ -5,28 +5,21 @@
 
 use field_guard_apiserver::kinds::builtin;
 
-use crate::lint::context::RuleContext;
-use crate::lint::diagnostic::{Lint, Report, Topic, key};
+use crate::lint::prelude::*;
 
-pub(super) const LINT: Lint = Lint::warning("kubewarden-namespace", Topic::ApiServer, 5);
+pub(super) const LINT: Lint = Lint::warning("kubewarden-namespace");
 
-pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
-    if context
-        .installation
-        .is_some_and(|installation| installation.is_allowed_inside)
-    {
+pub(super) fn check(context: &RuleContext<'_>) {
+    let installation = context.installation;
+    if installation.is_some_and(|installation| installation.is_allowed_inside) {
         return;
     }
-    let namespaces = context
-        .rule
-        .namespaces
-        .iter()
-        .flat_map(|globs| globs.iter());
-    for (index, glob) in namespaces.enumerate() {
+    let namespaces = context.rule.namespaces.as_deref().unwrap_or_default();
+    for (index, glob) in namespaces.iter().enumerate() {
         if let Some(namespace) = glob.literal()
             && builtin::KUBEWARDEN_NAMESPACES.contains(&namespace)
         {
-            report.at(
+            context.report(LINT).at(
                 key("namespaces").index(index),
                 format!("Kubewarden usually runs in {namespace}, and by default no policy is sent what happens in its namespace"),
                 "set allowInsideAdmissionControllerNamespace: true in the policy, or limit who may write there in RBAC",

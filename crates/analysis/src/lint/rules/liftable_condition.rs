@@ -29,21 +29,15 @@
 use std::cell::LazyCell;
 use std::ptr;
 
-use field_guard_policy::path::Path;
-use field_guard_policy::settings::{
-    Condition, Operand, OperandStart, Predicate, Rule, Side, WhenClause,
-};
+use field_guard_policy::settings::{Operand, OperandStart, Side, WhenClause};
 
-use crate::lint::conditions::{
-    compares_field_with_itself, looks_up_own_object, operand_location, reads_only_stored,
-};
-use crate::lint::context::RuleContext;
-use crate::lint::diagnostic::{Lint, Report, Topic};
+use crate::lint::conditions::{compares_field_with_itself, looks_up_own_object, reads_only_stored};
 use crate::lint::editable_labels::{EditableLabel, LabelDependency};
 use crate::lint::label_edits::LabelEdits;
+use crate::lint::prelude::*;
 use crate::lint::selection::checks_deletion;
 
-pub(super) const LINT: Lint = Lint::error("liftable-condition", Topic::Conditions, 7);
+pub(super) const LINT: Lint = Lint::error("liftable-condition");
 
 /// What a user gains by changing the outcome of a `when`.
 #[derive(Clone, Copy, PartialEq)]
@@ -53,11 +47,11 @@ enum Gain {
     MutableOn,
 }
 
-pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
+pub(super) fn check(context: &RuleContext<'_>) {
     let rule = context.rule;
     let guards = LazyCell::new(|| context.policy_set.covering(rule));
-    for when in rule.when_clauses() {
-        let Some(gain) = gain_from(rule, &when) else {
+    for when in &context.when_clauses {
+        let Some(gain) = gain_from(rule, when) else {
             continue;
         };
         let mut true_conditions: Vec<&Condition> = rule.when.iter().collect();
@@ -66,43 +60,42 @@ pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
         }
         true_conditions.retain(|condition| reads_only_stored(condition) && !condition.reads_item());
 
-        for (index, condition) in when.conditions.iter().enumerate() {
-            for (keys, operand) in operands_in_own_object(rule, condition) {
-                if operand.start == OperandStart::Item
-                    || restricts_new_value(rule, &when, condition, operand)
-                {
+        let consequence = match gain {
+            Gain::RuleOff => "turn the rule off",
+            Gain::EntryOff => "turn the entry off",
+            Gain::MutableOn => "make these paths mutable",
+        };
+        for site in ConditionContext::all_in(when) {
+            let condition = site.condition;
+            // Comparing a field with itself tests what a request does to it.
+            let is_looked_up =
+                looks_up_own_object(condition, rule) && !compares_field_with_itself(condition);
+            let looked_up = is_looked_up.then(|| (site.location(), &condition.subject));
+            for (location, operand) in site.own_object_operands().chain(looked_up) {
+                if operand.start == OperandStart::Item || restricts_new_value(rule, site, operand) {
                     continue;
                 }
                 let dependency = LabelDependency {
                     rule,
+                    whose: "this rule's",
                     path: &operand.path,
                     guards: &guards,
-                    can_guard_itself: can_guard_itself(rule, &when, condition, operand),
+                    can_guard_itself: can_guard_itself(rule, site, operand),
                     true_conditions: &true_conditions,
                 };
                 let editable = dependency.find_editable(context.policy_set, |label, rules| {
                     let edits = LabelEdits::failing_condition(condition, operand, label, rules)?;
                     Some(edits.reversed_if(gain == Gain::MutableOn))
                 });
-                if let Some(label) = editable {
-                    let location = operand_location(when.location(index), &keys);
-                    report.at(location, message(&label, gain), label.fix("this rule's"));
+                if let Some(EditableLabel { edit, fix }) = editable {
+                    let message = format!(
+                        "anyone who may update the object can {edit}, and so {consequence}"
+                    );
+                    context.report(LINT).at(location, message, fix);
                 }
             }
         }
     }
-}
-
-fn message(label: &EditableLabel, gain: Gain) -> String {
-    let consequence = match gain {
-        Gain::RuleOff => "turn the rule off",
-        Gain::EntryOff => "turn the entry off",
-        Gain::MutableOn => "make these paths mutable",
-    };
-    format!(
-        "anyone who may update the object can {}, and so {consequence}",
-        label.edit()
-    )
 }
 
 /// What a user is sure to gain by changing the outcome of a `when`. If an entry stops applying, an
@@ -116,42 +109,22 @@ fn gain_from(rule: &Rule, when: &WhenClause<'_>) -> Option<Gain> {
     let overlaps_another = |path: &Path| others.iter().any(|other| other.path.overlaps(path));
     match (when.check, when.conditions) {
         (Some(_), _) => (!paths.iter().all(overlaps_another)).then_some(Gain::EntryOff),
-        (None, [_]) => paths
-            .iter()
-            .any(overlaps_another)
-            .then_some(Gain::MutableOn),
+        (None, [_]) if paths.iter().any(overlaps_another) => Some(Gain::MutableOn),
         // The user would have to satisfy the `mutable` entry's other conditions too.
         (None, _) => None,
     }
 }
 
-/// All that a condition reads of the rule's own object, directly or by looking it up, each with the
-/// keys that lead to it in the condition.
-fn operands_in_own_object<'c>(
-    rule: &Rule,
-    condition: &'c Condition,
-) -> Vec<(Vec<&'static str>, &'c Operand)> {
-    let mut operands: Vec<_> = condition.own_object_operands().collect();
-    // Comparing a field with itself tests what a request does to it.
-    if looks_up_own_object(condition, rule) && !compares_field_with_itself(condition) {
-        operands.push((Vec::new(), &condition.subject));
-    }
-    operands
-}
-
 /// Whether a condition only says which new values the one guarded field may take.
-fn restricts_new_value(
-    rule: &Rule,
-    when: &WhenClause<'_>,
-    condition: &Condition,
-    operand: &Operand,
-) -> bool {
-    let is_only_guarded_field = match when.paths {
+fn restricts_new_value(rule: &Rule, site: ConditionContext<'_>, operand: &Operand) -> bool {
+    let is_only_guarded_field = match site.when.paths {
         Some(paths) => paths.iter().all(|path| *path == operand.path),
         // In a rule's own `when`, `in` and `exists` select objects, so they are still reported.
         None => {
-            !matches!(condition.predicate, Predicate::In(_) | Predicate::Exists)
-                && !checks_deletion(rule)
+            !matches!(
+                site.condition.predicate,
+                Predicate::In(_) | Predicate::Exists
+            ) && !checks_deletion(rule)
                 && rule.paths().iter().all(|entry| *entry.path == operand.path)
         }
     };
@@ -159,17 +132,12 @@ fn restricts_new_value(
 }
 
 /// Whether the rule still runs during an edit of the label that an operand reads.
-fn can_guard_itself(
-    rule: &Rule,
-    when: &WhenClause<'_>,
-    condition: &Condition,
-    operand: &Operand,
-) -> bool {
-    let is_looked_up = condition.object.is_some() && ptr::eq(operand, &condition.subject);
+fn can_guard_itself(rule: &Rule, site: ConditionContext<'_>, operand: &Operand) -> bool {
+    let is_looked_up = site.condition.object.is_some() && ptr::eq(operand, &site.condition.subject);
     if is_looked_up {
         // A rule that tests for a new replica count does not run when only a label is edited.
         rule.when.iter().all(reads_only_stored)
     } else {
-        operand.source() == Side::Stored || when.paths.is_some()
+        operand.source() == Side::Stored || site.when.paths.is_some()
     }
 }

@@ -5,20 +5,20 @@
 //! again. That rule counts in any of the linted policies that has no selector, or that `manifest`
 //! printed for Namespaces under the same selector.
 
-use field_guard_policy::settings::{Rule, Settings};
+use field_guard_policy::settings::Settings;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelectorRequirement;
 
-use crate::lint::context::PolicyContext;
-use crate::lint::diagnostic::{Lint, Report, Topic};
 use crate::lint::exceptions::open_to_anyone;
-use crate::lint::label_edits::{LabelEdits, LabelRequirement};
+use crate::lint::label_edits::{LabelEdits, requirements_of};
 use crate::lint::paths;
+use crate::lint::paths::NAMESPACE_NAME_LABEL;
+use crate::lint::prelude::*;
 use crate::lint::selection::selects_namespace_objects;
 use crate::policy::Policy;
 
-pub(super) const LINT: Lint = Lint::warning("liftable-namespace-selector", Topic::WholePolicies, 6);
+pub(super) const LINT: Lint = Lint::warning("liftable-namespace-selector");
 
-pub(super) fn check(context: &PolicyContext<'_>, report: &mut Report<'_>) {
-    let installation = context.installation;
+pub(super) fn check(context: &PolicyContext<'_>, installation: &Installation) {
     let selector = &installation.chosen.namespace_selector;
     let covers_these_namespaces = |guard: &&&Policy| {
         guard.installation.as_ref().is_some_and(|other| {
@@ -31,30 +31,23 @@ pub(super) fn check(context: &PolicyContext<'_>, report: &mut Report<'_>) {
         Some(_) => "namespaceSelector",
         None => "objectSelector",
     };
-    for requirement in LabelRequirement::all_in(selector.as_ref()) {
-        let mut guards = context
-            .policy_set
-            .index
-            .namespace_guards
-            .iter()
-            .filter(covers_these_namespaces);
-        if requirement.key != paths::NAMESPACE_NAME_LABEL
+    let all_guards = &context.policy_set.index.namespace_guards;
+    for requirement in requirements_of(selector.as_ref()) {
+        let mut guards = all_guards.iter().filter(covers_these_namespaces);
+        if requirement.key != NAMESPACE_NAME_LABEL
             && !guards.any(|guard| freezes_label(&guard.settings, &requirement))
         {
-            report.at_spec(
+            context.report(LINT).at_spec(
                 spec_key,
                 format!("anyone who may update a Namespace can edit its label {}, and so turn {} off there", requirement.key, installation.name),
-                format!(
-                    "select by {}, or freeze the label in a rule for Namespaces and run field-guard manifest again",
-                    paths::NAMESPACE_NAME_LABEL
-                ),
+                format!("select by {NAMESPACE_NAME_LABEL}, or freeze the label in a rule for Namespaces and run field-guard manifest again"),
             );
         }
     }
 }
 
 /// Whether some rule refuses every edit that would make a Namespace fail a requirement.
-fn freezes_label(settings: &Settings, requirement: &LabelRequirement) -> bool {
+fn freezes_label(settings: &Settings, requirement: &LabelSelectorRequirement) -> bool {
     let label = paths::label(&requirement.key);
     let rules: Vec<&Rule> = settings.rules.iter().collect();
     let edits = LabelEdits::failing_requirement(requirement, &label, &rules);

@@ -3,47 +3,42 @@
 //!
 //! **Fix:** Add the label to `createOnly`.
 
-use field_guard_policy::settings::{Condition, Rule};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelectorRequirement;
 
 use crate::lint::conditions::reads_only_stored;
-use crate::lint::context::PolicyContext;
-use crate::lint::diagnostic::{Lint, Report, Topic};
 use crate::lint::editable_labels::{EditableLabel, LabelDependency};
-use crate::lint::label_edits::{LabelEdits, LabelRequirement};
+use crate::lint::label_edits::{LabelEdits, requirements_of};
 use crate::lint::paths;
 use crate::lint::policy_set::PolicySet;
+use crate::lint::prelude::*;
 
-pub(super) const LINT: Lint = Lint::error("liftable-object-selector", Topic::WholePolicies, 5);
+pub(super) const LINT: Lint = Lint::error("liftable-object-selector");
 
-pub(super) fn check(context: &PolicyContext<'_>, report: &mut Report<'_>) {
-    let installation = context.installation;
-    for requirement in LabelRequirement::all_in(installation.chosen.object_selector.as_ref()) {
-        for rule in &context.policy.settings.rules {
-            if let Some(label) = find_editable(context.policy_set, rule, &requirement) {
-                report.at_spec(
-                    "objectSelector",
-                    format!("anyone who may update an object can {}, and then it is no longer sent to {}", label.edit(), installation.name),
-                    label.fix(&format!("rule {}'s", rule.name)),
-                );
-                break;
-            }
+pub(super) fn check(context: &PolicyContext<'_>, installation: &Installation) {
+    for requirement in requirements_of(installation.chosen.object_selector.as_ref()) {
+        let mut rules = context.policy.settings.rules.iter();
+        let editable = rules.find_map(|rule| find_editable(context.policy_set, rule, &requirement));
+        if let Some(EditableLabel { edit, fix }) = editable {
+            context.report(LINT).at_spec(
+                "objectSelector",
+                format!("anyone who may update an object can {edit}, and then it is no longer sent to {}", installation.name),
+                fix,
+            );
         }
     }
 }
 
 /// The requirement's label, if a user can edit it on one of the rule's objects so that it fails.
 fn find_editable(
-    policy_set: &PolicySet<'_>,
+    policy_set: PolicySet<'_>,
     rule: &Rule,
-    requirement: &LabelRequirement,
+    requirement: &LabelSelectorRequirement,
 ) -> Option<EditableLabel> {
-    let true_conditions: Vec<&Condition> = rule
-        .when
-        .iter()
-        .filter(|condition| reads_only_stored(condition))
-        .collect();
+    let mut true_conditions: Vec<&Condition> = rule.when.iter().collect();
+    true_conditions.retain(|condition| reads_only_stored(condition));
     let dependency = LabelDependency {
         rule,
+        whose: &format!("rule {}'s", rule.name),
         path: &paths::label(&requirement.key),
         guards: &policy_set.covering(rule),
         // The edit itself is sent to the policy, since the stored object matches the selector.

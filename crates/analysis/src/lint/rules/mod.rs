@@ -1,8 +1,14 @@
-//! The lints. Each is one file that is named after its code.
+//! The lints, and the order in which they run.
 //!
-//! The doc comment at the top of a lint's file is its entry in `docs/commands/lint-codes.md`.
-//! To add a lint, copy `open_eviction.rs`, declare its module here, and add its check to one of the
-//! three lists below. The order of the checks is the order of their diagnostics.
+//! To add a lint:
+//!
+//! 1. Copy `open_eviction.rs` to a file that is named after the new code, and declare its module here.
+//!    The file holds all of the lint: its code and severity, its check, its message and its fix. The
+//!    doc comment at its top is its entry in the manual, and its YAML example runs as a test.
+//! 2. Add its `LINT` to [`LINTS`], in the section of the manual where it belongs.
+//! 3. Call its `check` from [`check_rule`] or [`check_policy`], or from a function that they call. The
+//!    order of the calls is the order of the diagnostics.
+//! 4. Run `make lint-codes`, which generates `docs/commands/lint-codes.md`.
 
 mod any_item;
 mod binding_labels;
@@ -72,181 +78,288 @@ mod unset_count;
 mod untouched_kind;
 mod wrong_type;
 
-use std::collections::BTreeSet;
+use field_guard_policy::names::split_api_version;
+use field_guard_policy::settings::{EntryInfo, OtherObject};
 
-use field_guard_policy::settings::Settings;
+use super::missing_paths::start_schemas;
+use super::prelude::*;
+use super::types::{FieldTypes, TypeMismatch};
+use super::{types, webhook_gaps};
+use crate::schema_paths::follow;
 
-use super::context::PolicyContext;
-use super::diagnostic::{Lint, Report};
-use super::pass::{Pass, TypeSource};
-
-/// The checks that run on each rule. Most lints belong in a [`Pass::Rule`].
-pub const RULE_PASSES: &[Pass] = &[
-    // Mistakes that are visible without a schema.
-    Pass::Rule(&[
-        (impossible_name::LINT, impossible_name::check),
-        (server_written::LINT, server_written::check),
-        (image_version::LINT, image_version::check_entry_paths),
-    ]),
-    Pass::Conditions(
-        TypeSource::NoSchema,
-        &[
-            (unquoted_value::LINT, unquoted_value::check_condition),
-            (wrong_type::LINT, wrong_type::check_condition),
-            (no_order::LINT, no_order::check_condition),
-            (glob_value::LINT, glob_value::check),
-            (image_version::LINT, image_version::check_condition),
-            (regex_glob::LINT, regex_glob::check),
-            (never_changed::LINT, never_changed::check),
-            (no_namespace::LINT, no_namespace::check),
-        ],
-    ),
-    Pass::Transitions(
-        TypeSource::NoSchema,
-        &[
-            (unquoted_value::LINT, unquoted_value::check_mismatch),
-            (wrong_type::LINT, wrong_type::check_mismatch),
-        ],
-    ),
-    // Groups, kinds, versions and resources.
-    Pass::Rule(&[
-        (string_data::LINT, string_data::check),
-        (cluster_scoped::LINT, cluster_scoped::check),
-        (unknown_resource::LINT, unknown_resource::check),
-        (unknown_target::LINT, unknown_target::check),
-    ]),
-    Pass::UnresolvedNames(&[
-        (unknown_group::LINT, unknown_group::check),
-        (unknown_kind::LINT, unknown_kind::check),
-        (unknown_version::LINT, unknown_version::check_kind),
-        (no_schema::LINT, no_schema::check),
-    ]),
-    Pass::Rule(&[(unknown_version::LINT, unknown_version::check_versions)]),
-    // Paths and values that do not fit the schemas.
-    Pass::Rule(&[(unknown_path::LINT, unknown_path::check_entry_paths)]),
-    Pass::Conditions(
-        TypeSource::RuleKinds,
-        &[
-            (unknown_path::LINT, unknown_path::check_condition),
-            (unquoted_value::LINT, unquoted_value::check_condition),
-            (wrong_type::LINT, wrong_type::check_condition),
-            (no_order::LINT, no_order::check_condition),
-            (any_item::LINT, any_item::check),
-            (item_by_position::LINT, item_by_position::check),
-        ],
-    ),
-    Pass::Entries(
-        &[
-            (unknown_key_field::LINT, unknown_key_field::check),
-            (unknown_path::LINT, unknown_path::check_options),
-        ],
-        &[
-            (no_order::LINT, no_order::check_path),
-            (int_or_string_order::LINT, int_or_string_order::check),
-        ],
-    ),
-    Pass::Transitions(
-        TypeSource::RuleKinds,
-        &[
-            (unquoted_value::LINT, unquoted_value::check_mismatch),
-            (wrong_type::LINT, wrong_type::check_mismatch),
-        ],
-    ),
-    Pass::Conditions(
-        TypeSource::LookedUpKind,
-        &[
-            (unknown_path::LINT, unknown_path::check_lookup),
-            (unquoted_value::LINT, unquoted_value::check_condition),
-            (wrong_type::LINT, wrong_type::check_condition),
-            (no_order::LINT, no_order::check_condition),
-            (any_item::LINT, any_item::check),
-        ],
-    ),
-    Pass::Rule(&[(untouched_kind::LINT, untouched_kind::check)]),
-    // Ways to bypass the rule, and side effects that it has.
-    Pass::Rule(&[
-        (idle_scale::LINT, idle_scale::check),
-        (open_scale::LINT, open_scale::check),
-        (unset_count::LINT, unset_count::check),
-        (liftable_condition::LINT, liftable_condition::check),
-        (claimable_exemption::LINT, claimable_exemption::check),
-        (revert_by_position::LINT, revert_by_position::check),
-        (hidden_exception::LINT, hidden_exception::check_rule),
-        (
-            liftable_namespace_label::LINT,
-            liftable_namespace_label::check,
-        ),
-        (stored_name::LINT, stored_name::check),
-        (open_lookup::LINT, open_lookup::check),
-        (stuck_finalizer::LINT, stuck_finalizer::check),
-        (open_eviction::LINT, open_eviction::check),
-        (crd_deletion::LINT, crd_deletion::check),
-        (namespace_deletion::LINT, namespace_deletion::check),
-        (owner_deletion::LINT, owner_deletion::check),
-        (edit_then_delete::LINT, edit_then_delete::check),
-        (open_binding::LINT, open_binding::check),
-        (binding_labels::LINT, binding_labels::check),
-        (exempt_kind::LINT, exempt_kind::check),
-        (exempt_by_wildcard::LINT, exempt_by_wildcard::check),
-        (kubewarden_namespace::LINT, kubewarden_namespace::check),
-        (service_account_alias::LINT, service_account_alias::check),
-        (service_type_defaults::LINT, service_type_defaults::check),
-        (crd_refuses::LINT, crd_refuses::check),
-        (open_version::LINT, open_version::check_subresources),
-        (pruned_field::LINT, pruned_field::check),
-        (
-            ownership_across_versions::LINT,
-            ownership_across_versions::check,
-        ),
-    ]),
-    // What the rule needs from its policy document.
-    Pass::MissedRequests(&[
-        (never_sent::LINT, never_sent::check),
-        (open_subresource::LINT, open_subresource::check),
-        (open_version::LINT, open_version::check_request),
-        (unconverted_version::LINT, unconverted_version::check),
-    ]),
-    Pass::Rule(&[
-        (outside_namespace::LINT, outside_namespace::check),
-        (cannot_mutate::LINT, cannot_mutate::check),
-        (not_granted::LINT, not_granted::check),
-    ]),
+/// Every lint, in the order of the manual and of the `field-guard/ignore` annotation.
+pub const LINTS: &[Lint] = &[
+    // Paths
+    unknown_path::LINT,
+    unknown_key_field::LINT,
+    server_written::LINT,
+    string_data::LINT,
+    no_order::LINT,
+    int_or_string_order::LINT,
+    image_version::LINT,
+    untouched_kind::LINT,
+    // Conditions
+    unquoted_value::LINT,
+    wrong_type::LINT,
+    glob_value::LINT,
+    regex_glob::LINT,
+    never_changed::LINT,
+    any_item::LINT,
+    liftable_condition::LINT,
+    claimable_exemption::LINT,
+    item_by_position::LINT,
+    // Actions and exceptions
+    revert_by_position::LINT,
+    hidden_exception::LINT,
+    // Other objects
+    no_namespace::LINT,
+    liftable_namespace_label::LINT,
+    stored_name::LINT,
+    open_lookup::LINT,
+    // Names
+    unknown_group::LINT,
+    unknown_kind::LINT,
+    unknown_version::LINT,
+    unknown_resource::LINT,
+    unknown_target::LINT,
+    impossible_name::LINT,
+    cluster_scoped::LINT,
+    no_schema::LINT,
+    // Replica counts
+    open_scale::LINT,
+    idle_scale::LINT,
+    unset_count::LINT,
+    // Deletion
+    open_eviction::LINT,
+    crd_deletion::LINT,
+    namespace_deletion::LINT,
+    owner_deletion::LINT,
+    edit_then_delete::LINT,
+    stuck_finalizer::LINT,
+    // The API server and Kubewarden
+    open_binding::LINT,
+    binding_labels::LINT,
+    exempt_kind::LINT,
+    exempt_by_wildcard::LINT,
+    kubewarden_namespace::LINT,
+    service_account_alias::LINT,
+    service_type_defaults::LINT,
+    crd_refuses::LINT,
+    // API versions
+    open_version::LINT,
+    unconverted_version::LINT,
+    pruned_field::LINT,
+    ownership_across_versions::LINT,
+    // What a rule needs from its policy
+    never_sent::LINT,
+    open_subresource::LINT,
+    outside_namespace::LINT,
+    cannot_mutate::LINT,
+    not_granted::LINT,
+    // Whole policies
+    stale_filter::LINT,
+    no_validator::LINT,
+    judges_too_early::LINT,
+    not_audited::LINT,
+    liftable_object_selector::LINT,
+    liftable_namespace_selector::LINT,
+    dropped_match_labels::LINT,
+    fails_open::LINT,
+    monitor_mode::LINT,
+    trial::LINT,
 ];
 
-/// A lint, and its function that checks what the settings hold besides their rules.
-type SettingsCheck = (Lint, fn(&Settings, &mut Report<'_>));
+/// Runs the lints on one rule.
+pub fn check_rule(context: &RuleContext<'_>) {
+    check_without_schemas(context);
+    check_names(context);
+    // If one of the rule's kinds has no schema, any path may be meant for that kind.
+    if context.names.all_have_schemas {
+        check_with_schemas(context);
+    }
+    check_lookups(context);
+    untouched_kind::check(context);
+    check_bypasses(context);
+    if let Some(installation) = context.installation {
+        check_installation(context, installation);
+    }
+}
 
-/// The checks that run once on each policy's settings.
-pub const SETTINGS_CHECKS: &[SettingsCheck] =
-    &[(hidden_exception::LINT, hidden_exception::check_settings)];
+/// Runs the lints that concern no rule in particular.
+pub fn check_policy(context: &PolicyContext<'_>) {
+    hidden_exception::check_settings(context);
+    if let Some(installation) = &context.policy.installation {
+        liftable_object_selector::check(context, installation);
+        liftable_namespace_selector::check(context, installation);
+        dropped_match_labels::check(context, installation);
+        fails_open::check(context, installation);
+        monitor_mode::check(context, installation);
+        stale_filter::check(context, installation);
+        no_validator::check(context, installation);
+        judges_too_early::check(context, installation);
+        trial::check(context, installation);
+        not_audited::check(context, installation);
+    }
+}
 
-/// A lint, and its function that checks a policy document as a whole.
-type PolicyCheck = (Lint, fn(&PolicyContext<'_>, &mut Report<'_>));
+/// Finds mistakes that are visible without a schema. Labels and annotations are strings in any kind.
+fn check_without_schemas(context: &RuleContext<'_>) {
+    impossible_name::check(context);
+    server_written::check(context);
+    image_version::check_entry_paths(context);
+    for site in context.conditions() {
+        if let Some(mismatch) = types::label_mismatch(site.condition) {
+            check_mismatch(context, &site.location(), &mismatch);
+        }
+        glob_value::check(context, site);
+        image_version::check_condition(context, site);
+        regex_glob::check(context, site);
+        never_changed::check(context, site);
+        no_namespace::check(context, site);
+    }
+    check_transitions(context, FieldTypes::of_label);
+}
 
-/// The checks that run once on each policy document, and not on bare settings.
-pub const POLICY_CHECKS: &[PolicyCheck] = &[
-    (
-        liftable_object_selector::LINT,
-        liftable_object_selector::check,
-    ),
-    (
-        liftable_namespace_selector::LINT,
-        liftable_namespace_selector::check,
-    ),
-    (dropped_match_labels::LINT, dropped_match_labels::check),
-    (fails_open::LINT, fails_open::check),
-    (monitor_mode::LINT, monitor_mode::check),
-    (stale_filter::LINT, stale_filter::check),
-    (no_validator::LINT, no_validator::check),
-    (judges_too_early::LINT, judges_too_early::check),
-    (trial::LINT, trial::check),
-    (not_audited::LINT, not_audited::check),
-];
+/// Finds mistakes in the rule's groups, kinds, versions and resources.
+fn check_names(context: &RuleContext<'_>) {
+    string_data::check(context);
+    cluster_scoped::check(context);
+    unknown_resource::check(context);
+    unknown_target::check(context);
+    for group in &context.names.unknown_groups {
+        unknown_group::check(context, group);
+        no_schema::check_group(context, group);
+    }
+    for kind in &context.names.unserved_kinds {
+        unknown_kind::check_unserved(context, kind);
+        unknown_version::check_unserved(context, kind);
+    }
+    for kind in &context.names.unknown_kinds {
+        unknown_kind::check(context, kind);
+        no_schema::check_kind(context, kind);
+    }
+    unknown_version::check_versions(context);
+}
 
-/// Every lint, in the order of the manual.
-pub fn all_lints() -> BTreeSet<Lint> {
-    let mut lints: BTreeSet<Lint> = RULE_PASSES.iter().flat_map(Pass::lints).collect();
-    lints.extend(SETTINGS_CHECKS.iter().map(|(lint, _)| lint));
-    lints.extend(POLICY_CHECKS.iter().map(|(lint, _)| lint));
-    lints
+/// Finds paths and values that do not fit the schemas of the rule's kinds.
+fn check_with_schemas(context: &RuleContext<'_>) {
+    let kinds = &context.schemas;
+    unknown_path::check_entry_paths(context);
+    for when in &context.when_clauses {
+        for site in ConditionContext::all_in(when) {
+            let (condition, entry_paths) = (site.condition, site.entry_paths());
+            let starts = match condition.object {
+                Some(_) => Vec::new(),
+                None => start_schemas(&condition.subject, entry_paths, kinds),
+            };
+            unknown_path::check_condition(context, site);
+            let mismatch = types::subject_mismatch(condition, &starts)
+                .or_else(|| types::operand_mismatch(condition, &starts, entry_paths, kinds));
+            if let Some(mismatch) = mismatch {
+                check_mismatch(context, &site.location(), &mismatch);
+            }
+            any_item::check(context, site, &starts);
+        }
+        item_by_position::check(context, when);
+    }
+    for check in context.rule.checks() {
+        for (index, entry) in check.entries().enumerate() {
+            check_options(context, &check.location(index), &entry);
+        }
+    }
+    check_transitions(context, |path| FieldTypes::unless_label(kinds, path));
+}
+
+/// Finds options of an entry that do not fit the values which its paths select.
+fn check_options(context: &RuleContext<'_>, location: &Location, entry: &EntryInfo<'_>) {
+    let select = |path: &Path| follow(&context.schemas, path.steps());
+    let selected: Vec<_> = entry.paths.iter().flat_map(select).collect();
+    // `unknown-path` has reported all of its paths then.
+    if selected.is_empty() {
+        return;
+    }
+    unknown_key_field::check(context, location, entry, &selected);
+    unknown_path::check_options(context, location, entry, &selected);
+    if entry.needs_order && !entry.equivalence.compare.orders_strings() {
+        for path in entry.paths {
+            no_order::check_path(context, location, path);
+            int_or_string_order::check(context, location, path);
+        }
+    }
+}
+
+/// Finds conditions that do not fit the schema of the object which they look up.
+fn check_lookups(context: &RuleContext<'_>) {
+    for site in context.conditions() {
+        if let Some(OtherObject { target, .. }) = site.condition.object.as_deref()
+            && let (group, version) = split_api_version(&target.api_version)
+            && let Some(kind) = context.catalog.version(group, version, &target.kind)
+        {
+            let starts = [kind.schema()];
+            unknown_path::check_lookup(context, site, kind);
+            if let Some(mismatch) = types::subject_mismatch(site.condition, &starts) {
+                check_mismatch(context, &site.location(), &mismatch);
+            }
+            any_item::check(context, site, &starts);
+        }
+    }
+}
+
+/// Finds values in `transitions` that do not have the type of their field.
+fn check_transitions(context: &RuleContext<'_>, types_at: impl Fn(&Path) -> Option<FieldTypes>) {
+    for (location, mismatch) in types::transition_mismatches(context.rule, types_at) {
+        check_mismatch(context, &location, &mismatch);
+    }
+}
+
+/// Reports a type mismatch under the lint that explains it best.
+fn check_mismatch(context: &RuleContext<'_>, location: &Location, mismatch: &TypeMismatch) {
+    unquoted_value::check(context, location, mismatch);
+    wrong_type::check(context, location, mismatch);
+    no_order::check_mismatch(context, location, mismatch);
+}
+
+/// Finds ways to bypass the rule, and side effects that it has.
+fn check_bypasses(context: &RuleContext<'_>) {
+    idle_scale::check(context);
+    open_scale::check(context);
+    unset_count::check(context);
+    liftable_condition::check(context);
+    claimable_exemption::check(context);
+    revert_by_position::check(context);
+    hidden_exception::check_rule(context);
+    liftable_namespace_label::check(context);
+    stored_name::check(context);
+    open_lookup::check(context);
+    stuck_finalizer::check(context);
+
+    open_eviction::check(context);
+    crd_deletion::check(context);
+    namespace_deletion::check(context);
+    owner_deletion::check(context);
+    edit_then_delete::check(context);
+    open_binding::check(context);
+    binding_labels::check(context);
+    exempt_kind::check(context);
+    exempt_by_wildcard::check(context);
+    kubewarden_namespace::check(context);
+    service_account_alias::check(context);
+    service_type_defaults::check(context);
+    crd_refuses::check(context);
+    open_version::check_subresources(context);
+    pruned_field::check(context);
+    ownership_across_versions::check(context);
+}
+
+/// Finds what the rule needs from its policy document, and does not get.
+fn check_installation(context: &RuleContext<'_>, installation: &Installation) {
+    for missed in webhook_gaps::missed_requests(context) {
+        never_sent::check(context, installation, &missed);
+        open_subresource::check(context, installation, &missed);
+        open_version::check_request(context, &missed);
+        unconverted_version::check(context, &missed);
+    }
+    outside_namespace::check(context, installation);
+    cannot_mutate::check(context, installation);
+    not_granted::check(context, installation);
 }

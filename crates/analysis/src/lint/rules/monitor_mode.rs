@@ -2,19 +2,16 @@
 //!
 //! **Fix:** Use `mode: protect`.
 
-use crate::lint::context::PolicyContext;
-use crate::lint::diagnostic::{Lint, Report, Topic};
+use crate::lint::prelude::*;
 
-pub(super) const LINT: Lint = Lint::warning("monitor-mode", Topic::WholePolicies, 9);
+pub(super) const LINT: Lint = Lint::warning("monitor-mode");
 
-pub(super) fn check(context: &PolicyContext<'_>, report: &mut Report<'_>) {
-    if context.installation.only_monitors() {
-        report.at_spec(
+pub(super) fn check(context: &PolicyContext<'_>, installation: &Installation) {
+    if installation.only_monitors() {
+        let policy = &installation.name;
+        context.report(LINT).at_spec(
             "mode",
-            format!(
-                "{} only monitors, so it admits every write",
-                context.installation.name
-            ),
+            format!("{policy} only monitors, so it admits every write"),
             "set mode: protect to enforce the rules",
         );
     }

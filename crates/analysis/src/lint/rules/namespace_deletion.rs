@@ -3,20 +3,16 @@
 //!
 //! **Fix:** Add a rule with `denyDelete` for those Namespaces.
 
-use field_guard_policy::settings::Condition;
-
 use crate::lint::conditions::{
     have_same_test, is_lookup_of, looks_up_own_namespace, reads_metadata_field,
 };
-use crate::lint::context::RuleContext;
-use crate::lint::diagnostic::{Lint, Report, Topic, key};
 use crate::lint::exceptions::admitting_controller;
-use crate::lint::rule_index::RuleQuery;
-use crate::lint::selection::{checks_deletion, selects_namespace_objects};
+use crate::lint::prelude::*;
+use crate::lint::selection::checks_deletion;
 
-pub(super) const LINT: Lint = Lint::warning("namespace-deletion", Topic::Deletion, 3);
+pub(super) const LINT: Lint = Lint::warning("namespace-deletion");
 
-pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
+pub(super) fn check(context: &RuleContext<'_>) {
     let may_be_namespaced =
         context.kinds.is_empty() || context.kinds.iter().any(|kind| kind.is_namespaced);
     if checks_deletion(context.rule)
@@ -25,7 +21,7 @@ pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
             admitting_controller(context.settings, context.rule, "namespace-controller")
         && !are_namespaces_protected(context)
     {
-        report.at(
+        context.report(LINT).at(
             key("denyDelete"),
             format!("the exception {} admits the namespace controller, so deleting a Namespace deletes the objects in it", exception.name),
             "add a rule with apiGroups: [\"\"], kinds: [Namespace] and denyDelete: true for those namespaces",
@@ -36,16 +32,9 @@ pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
 /// Whether some rule protects all the Namespaces in which this rule protects objects.
 fn are_namespaces_protected(context: &RuleContext<'_>) -> bool {
     let rule = context.rule;
-    let guards = context
-        .policy_set
-        .deletion_guards(rule, &RuleQuery::namespaces_of(rule));
-    guards.iter().any(|guard| {
-        selects_namespace_objects(guard, rule.namespaces.as_ref())
-            && guard
-                .when
-                .iter()
-                .all(|theirs| rule.when.iter().any(|own| implies(own, theirs)))
-    })
+    let is_implied = |theirs| rule.when.iter().any(|own| implies(own, theirs));
+    let mut guards = context.policy_set.namespace_guards(rule).into_iter();
+    guards.any(|guard| checks_deletion(guard) && guard.when.iter().all(is_implied))
 }
 
 /// Whether a condition on a Namespace holds whenever a condition on an object in it does.

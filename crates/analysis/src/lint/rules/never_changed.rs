@@ -10,29 +10,20 @@
 //!
 //! **Fix:** Remove the condition. To refuse a change, use `createOnly`.
 
-use field_guard_policy::settings::{Operation, Predicate};
+use field_guard_policy::settings::Operation;
 
-use crate::lint::context::{ConditionContext, RuleContext};
-use crate::lint::diagnostic::{Lint, Report, Topic};
+use crate::lint::prelude::*;
 
-pub(super) const LINT: Lint = Lint::error("never-changed", Topic::Conditions, 5);
+pub(super) const LINT: Lint = Lint::error("never-changed");
 
-pub(super) fn check(
-    context: &RuleContext<'_>,
-    site: &ConditionContext<'_>,
-    report: &mut Report<'_>,
-) {
+pub(super) fn check(context: &RuleContext<'_>, site: ConditionContext<'_>) {
     let condition = site.condition;
     let needs_change = matches!(condition.predicate, Predicate::Changed) && !condition.is_negated;
-    if needs_change
-        && !context
-            .rule
-            .checks()
-            .any(|check| check.runs_for(Operation::Update))
-    {
+    let mut checks = context.rule.checks();
+    if needs_change && !checks.any(|check| check.runs_for(Operation::Update)) {
         let path = &condition.subject.path;
-        report.at(
-            site.location.clone(),
+        context.report(LINT).at(
+            site.location(),
             format!("the rule checks only deletions, in which {path} never counts as changed"),
             format!("remove the condition; to refuse a change, add {path} to createOnly"),
         );

@@ -3,21 +3,20 @@
 //!
 //! **Fix:** Add the webhook rule that the finding prints.
 
-use crate::lint::context::RuleContext;
-use crate::lint::diagnostic::{Lint, Report, Topic};
+use crate::lint::prelude::*;
 use crate::lint::webhook_gaps::{MissedRequest, WebhookGap};
 
-pub(super) const LINT: Lint = Lint::error("never-sent", Topic::Installation, 1);
+pub(super) const LINT: Lint = Lint::error("never-sent");
 
 pub(super) fn check(
     context: &RuleContext<'_>,
+    installation: &Installation,
     missed: &MissedRequest<'_>,
-    report: &mut Report<'_>,
 ) {
     if matches!(missed.gap, WebhookGap::NotSent) && missed.request.is_essential {
-        report.at_spec(
+        context.report(LINT).at_spec(
             "rules",
-            missed.never_sent_message(context.rule),
+            missed.never_sent_message(installation),
             missed.add_webhook_rule_fix(),
         );
     }

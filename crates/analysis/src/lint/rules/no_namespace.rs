@@ -4,30 +4,21 @@
 //! **Fix:** Give Namespaces a rule of their own. Read their labels directly, and name any other object
 //! by `metadata.name`.
 
-use field_guard_policy::glob::Glob;
 use field_guard_policy::names::is_its_own_namespace;
-use field_guard_policy::settings::{Rule, WhenClause};
+use field_guard_policy::settings::WhenClause;
 
-use crate::lint::conditions::reads_metadata_field;
-use crate::lint::context::{ConditionContext, RuleContext};
-use crate::lint::diagnostic::{Lint, Report, Topic};
-use crate::lint::paths;
+use crate::lint::conditions::is_named_by;
+use crate::lint::paths::starts_with_field;
+use crate::lint::prelude::*;
+use crate::lint::selection::is_namespace_kind;
 
-pub(super) const LINT: Lint = Lint::error("no-namespace", Topic::OtherObjects, 1);
+pub(super) const LINT: Lint = Lint::error("no-namespace");
 
-pub(super) fn check(
-    context: &RuleContext<'_>,
-    site: &ConditionContext<'_>,
-    report: &mut Report<'_>,
-) {
+pub(super) fn check(context: &RuleContext<'_>, site: ConditionContext<'_>) {
     let Some(object) = &site.condition.object else {
         return;
     };
-    let is_named_by_namespace = object
-        .name
-        .operand()
-        .is_some_and(|name| reads_metadata_field(name, "namespace"));
-    if !is_named_by_namespace || !applies_to_namespaces(context.rule, site.when) {
+    if !is_named_by(object, "namespace") || !applies_to_namespaces(context.rule, site.when) {
         return;
     }
     let fix = if is_its_own_namespace(object.target.group(), &object.target.kind) {
@@ -35,22 +26,21 @@ pub(super) fn check(
     } else {
         "give Namespaces a rule of their own, with name: {path: metadata.name}"
     };
-    report.at(
-        site.location.clone(),
+    context.report(LINT).at(
+        site.location(),
         "a Namespace has no metadata.namespace, so for that kind nothing is looked up, and the path is always unset",
         fix,
     );
 }
 
+/// Whether a `when` of a rule is meant for the kind Namespace.
 fn applies_to_namespaces(rule: &Rule, when: &WhenClause<'_>) -> bool {
-    let is_namespace = |kind: &Glob| kind.literal() == Some("Namespace");
+    let is_in_metadata = |path| starts_with_field(path, "metadata");
     // In a rule with several kinds, an entry outside `metadata` may be meant for the other kinds alone.
-    let is_for_any_kind = when.paths.is_none_or(|entry| {
-        entry
-            .iter()
-            .any(|path| paths::starts_with_field(path, "metadata"))
-    });
+    let is_for_any_kind = when
+        .paths
+        .is_none_or(|paths| paths.iter().any(is_in_metadata));
     rule.api_groups.matches("")
-        && rule.kinds.iter().any(is_namespace)
-        && (is_for_any_kind || rule.kinds.iter().all(is_namespace))
+        && rule.kinds.iter().any(is_namespace_kind)
+        && (is_for_any_kind || rule.kinds.iter().all(is_namespace_kind))
 }

@@ -9,37 +9,33 @@
 //!
 //! **Fix:** Add `compare`, here `compare: quantity`.
 
-use crate::lint::context::{ConditionContext, OrderedPath, RuleContext};
-use crate::lint::diagnostic::{Lint, Report, Topic};
-use crate::schema_paths::holds_only_strings;
+use crate::lint::prelude::*;
+use crate::lint::types::TypeMismatch;
+use crate::schema_paths::{holds_only_strings, schemas_at};
 
-pub(super) const LINT: Lint = Lint::error("no-order", Topic::Paths, 5);
+pub(super) const LINT: Lint = Lint::error("no-order");
 
-/// Checks a path of an entry that allows `increase` or `decrease`.
-pub(super) fn check_path(site: &OrderedPath<'_>, report: &mut Report<'_>) {
-    if !site.schemas.is_empty() && site.schemas.iter().copied().all(holds_only_strings) {
-        report.at(
-            site.location.clone(),
-            format!(
-                "{} is a string, so without compare it can neither increase nor decrease",
-                site.path
-            ),
+/// Checks a path of an entry that allows `increase` or `decrease`, and cannot order strings.
+pub(super) fn check_path(context: &RuleContext<'_>, location: &Location, path: &Path) {
+    let schemas = schemas_at(&context.schemas, path.steps());
+    if !schemas.is_empty() && schemas.into_iter().all(holds_only_strings) {
+        context.report(LINT).at(
+            location.clone(),
+            format!("{path} is a string, so without compare it can neither increase nor decrease"),
             "add compare: quantity, duration or version",
         );
     }
 }
 
 /// Checks a condition with an order operator.
-pub(super) fn check_condition(
-    _: &RuleContext<'_>,
-    site: &ConditionContext<'_>,
-    report: &mut Report<'_>,
+pub(super) fn check_mismatch(
+    context: &RuleContext<'_>,
+    location: &Location,
+    mismatch: &TypeMismatch,
 ) {
-    if let Some(mismatch) = &site.type_mismatch
-        && mismatch.lacks_compare()
-    {
-        report.at(
-            site.location.clone(),
+    if mismatch.lacks_compare() {
+        context.report(LINT).at(
+            location.clone(),
             format!("{} is a string, so without compare it has no order, and the condition is undecided", mismatch.path),
             "add compare: quantity, duration, version or imageVersion",
         );

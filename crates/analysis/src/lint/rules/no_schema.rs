@@ -2,32 +2,33 @@
 //!
 //! **Fix:** Give the kind's CRD with `--crd`.
 
-use crate::lint::context::RuleContext;
-use crate::lint::diagnostic::{Lint, Report, Topic, key};
-use crate::lint::names::UnresolvedName;
+use crate::lint::names::UnknownName;
+use crate::lint::prelude::*;
 use crate::lint::wording::join;
 
-pub(super) const LINT: Lint = Lint::warning("no-schema", Topic::Names, 8);
+pub(super) const LINT: Lint = Lint::warning("no-schema");
 
-pub(super) fn check(context: &RuleContext<'_>, name: &UnresolvedName, report: &mut Report<'_>) {
-    let rule = context.rule;
-    let kinds = match name {
-        UnresolvedName::Group {
-            group,
-            suggestion: None,
-            ..
-        } => format!("{} in {group}", join(rule.kinds.iter(), ", ")),
-        UnresolvedName::Kind {
-            kind, fix: None, ..
-        } if rule.api_versions.is_some() => format!("{kind} in these versions"),
-        UnresolvedName::Kind {
-            kind, fix: None, ..
-        } => kind.clone(),
-        _ => return,
-    };
-    let message = format!(
-        "no schema for {kinds}, so the paths of rule {} are not checked",
-        rule.name
-    );
-    report.at(key("kinds"), message, "--crd adds schemas");
+/// Checks an unknown group that does not look like a mistake.
+pub(super) fn check_group(context: &RuleContext<'_>, group: &UnknownName) {
+    if group.fix.is_none() {
+        let kinds = join(context.rule.kinds.iter(), ", ");
+        report(context, &format!("{kinds} in {}", group.name));
+    }
+}
+
+/// Checks an unknown kind that does not look like a mistake.
+pub(super) fn check_kind(context: &RuleContext<'_>, kind: &UnknownName) {
+    match (&kind.fix, &context.rule.api_versions) {
+        (None, Some(_)) => report(context, &format!("{} in these versions", kind.name)),
+        (None, None) => report(context, &kind.name),
+        (Some(_), _) => {}
+    }
+}
+
+fn report(context: &RuleContext<'_>, kinds: &str) {
+    let rule = &context.rule.name;
+    let message = format!("no schema for {kinds}, so the paths of rule {rule} are not checked");
+    context
+        .report(LINT)
+        .at(key("kinds"), message, "--crd adds schemas");
 }

@@ -3,18 +3,17 @@
 //!
 //! **Fix:** Lint and apply the reverting policy and its validating policy together.
 
-use crate::lint::context::PolicyContext;
-use crate::lint::diagnostic::{Lint, Report, Topic};
+use crate::lint::prelude::*;
 
-pub(super) const LINT: Lint = Lint::error("no-validator", Topic::WholePolicies, 2);
+pub(super) const LINT: Lint = Lint::error("no-validator");
 
-pub(super) fn check(context: &PolicyContext<'_>, report: &mut Report<'_>) {
-    if let Some(rule) = context.first_unvalidated_rule() {
-        report.at_spec(
+pub(super) fn check(context: &PolicyContext<'_>, installation: &Installation) {
+    if let Some(rule) = context.policy_set.first_unvalidated_rule() {
+        context.report(LINT).at_spec(
             "settings",
             format!(
                 "{} only reverts, and no policy here denies or warns by rule {}",
-                context.installation.name, rule.name
+                installation.name, rule.name
             ),
             "lint and apply it together with its validating policy",
         );

@@ -4,57 +4,41 @@
 //! **Fix:** Name versions and resources that exist.
 
 use field_guard_apiserver::kinds::Catalog;
-use field_guard_policy::glob::Glob;
 use field_guard_policy::settings::Operation;
 use k8s_openapi::api::admissionregistration::v1::RuleWithOperations;
 
-use crate::lint::context::PolicyContext;
-use crate::lint::diagnostic::{Lint, Report, Topic};
+use crate::lint::prelude::*;
 use crate::rule_facts::may_deny;
 
-pub(super) const LINT: Lint = Lint::warning("not-audited", Topic::WholePolicies, 4);
+pub(super) const LINT: Lint = Lint::warning("not-audited");
 
-pub(super) fn check(context: &PolicyContext<'_>, report: &mut Report<'_>) {
-    let (settings, installation) = (&context.policy.settings, context.installation);
+pub(super) fn check(context: &PolicyContext<'_>, installation: &Installation) {
+    let settings = &context.policy.settings;
     let may_deny_create = |rule| may_deny(settings, rule, Operation::Create);
     if !installation.asks_for_audit() || !settings.rules.iter().any(may_deny_create) {
         return;
     }
-    let scanned: Vec<_> = installation
-        .webhook_rules()
-        .iter()
-        .filter(|rule| is_scanned(rule))
-        .collect();
-    let reason = match scanned
-        .iter()
-        .find_map(|rule| first_unlistable(rule, context.catalog))
-    {
+    let mut scanned: Vec<_> = installation.webhook_rules().iter().collect();
+    scanned.retain(|rule| is_scanned(rule));
+    let unlistable = |rule: &&RuleWithOperations| first_unlistable(rule, context.catalog);
+    let reason = match scanned.iter().find_map(unlistable) {
         Some(resource) => format!("it cannot list {resource}"),
         None if scanned.is_empty() => "no webhook rule names CREATE without a *".to_owned(),
         None => return,
     };
-    report.at_spec(
+    let policy = &installation.name;
+    context.report(LINT).at_spec(
         "backgroundAudit",
-        format!(
-            "the audit scanner skips {}, since {reason}",
-            installation.name
-        ),
+        format!("the audit scanner skips {policy}, since {reason}"),
         "list only versions and resources that exist together, or set backgroundAudit: false",
     );
 }
 
 /// Whether the audit scanner reads a webhook rule. It has to name CREATE, and have no `*`.
 fn is_scanned(rule: &RuleWithOperations) -> bool {
+    let has = |list: &Option<Vec<String>>, name| list.iter().flatten().any(|item| item == name);
     let names = [&rule.api_groups, &rule.api_versions, &rule.resources];
-    rule.operations
-        .iter()
-        .flatten()
-        .any(|operation| operation == "CREATE")
-        && !names
-            .into_iter()
-            .flatten()
-            .flatten()
-            .any(|name| name == "*")
+    has(&rule.operations, "CREATE") && !names.into_iter().any(|list| has(list, "*"))
 }
 
 /// The first subresource, or resource in a version that is known not to exist, in a webhook rule.
@@ -65,10 +49,8 @@ fn first_unlistable(rule: &RuleWithOperations, catalog: &Catalog) -> Option<Stri
                 catalog.matching(&[Glob::literal_of(group)], &[Glob::literal_of(resource)]);
             known.retain(|kind| kind.plural == *resource);
             for version in rule.api_versions.iter().flatten() {
-                let is_served = known
-                    .iter()
-                    .any(|kind| kind.is_served && kind.version == *version);
-                if resource.contains('/') || (!known.is_empty() && !is_served) {
+                let is_served = |kind: &&Kind| kind.is_served && kind.version == *version;
+                if resource.contains('/') || (!known.is_empty() && !known.iter().any(is_served)) {
                     return Some(format!("{resource} in {version}"));
                 }
             }

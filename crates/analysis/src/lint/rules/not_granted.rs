@@ -5,16 +5,13 @@
 
 use field_guard_policy::settings::{PolicyRole, Target};
 
-use crate::lint::context::RuleContext;
-use crate::lint::diagnostic::{Lint, Report, Topic};
+use crate::lint::prelude::*;
 use crate::rule_facts::{condition_lookup_targets, lookup_targets};
 
-pub(super) const LINT: Lint = Lint::error("not-granted", Topic::Installation, 5);
+pub(super) const LINT: Lint = Lint::error("not-granted");
 
-pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
-    let Some(installation) = context.installation else {
-        return;
-    };
+pub(super) fn check(context: &RuleContext<'_>, installation: &Installation) {
+    let policy = &installation.name;
     let targets = match context.settings.role {
         Some(PolicyRole::Revert) => condition_lookup_targets(context.rule),
         Some(PolicyRole::Validate) | None => lookup_targets(context.rule),
@@ -30,10 +27,10 @@ pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
             ),
             None => format!("add {resource} to spec.contextAwareResources"),
         };
-        let message = format!(
-            "{} may not look up {api_version} {kind}, so every such look-up fails",
-            installation.name
-        );
-        report.at_spec("contextAwareResources", message, fix);
+        let message =
+            format!("{policy} may not look up {api_version} {kind}, so every such look-up fails");
+        context
+            .report(LINT)
+            .at_spec("contextAwareResources", message, fix);
     }
 }

@@ -11,12 +11,11 @@
 //! **Fix:** Let only schedulers create `pods/binding` and `bindings`, and accept the finding. Or guard
 //! only bound Pods, with a `when` that `spec.nodeName` exists.
 
-use crate::lint::context::RuleContext;
-use crate::lint::diagnostic::{Lint, Report, Topic};
 use crate::lint::edit::Edit;
+use crate::lint::prelude::*;
 use crate::lint::{bindings, paths};
 
-pub(super) const LINT: Lint = Lint::error("open-binding", Topic::ApiServer, 1);
+pub(super) const LINT: Lint = Lint::error("open-binding");
 
 const SCHEDULED: &str =
     r#"[{"type": "PodScheduled", "status": "True", "lastTransitionTime": "b"}]"#;
@@ -31,13 +30,13 @@ const BINDING_WRITES: [(&str, Option<&str>, Option<&str>); 4] = [
     ("status.nominatedNodeName", Some(r#""node""#), None),
 ];
 
-pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
+pub(super) fn check(context: &RuleContext<'_>) {
     let rule = context.rule;
     if !rule.selects_kind("", "v1", "Pod") {
         return;
     }
-    let mut report_field = |location, field| {
-        report.at(
+    let report_field = |location, field| {
+        context.report(LINT).at(
             location,
             format!("pods/binding writes a Pod's {field}, and its request carries a Binding, not the Pod"),
             bindings::fix(LINT.code),

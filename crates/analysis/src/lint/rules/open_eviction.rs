@@ -9,15 +9,14 @@
 //!
 //! **Fix:** Add a PodDisruptionBudget that allows no disruption, and accept the finding.
 
-use crate::lint::context::RuleContext;
-use crate::lint::diagnostic::{Lint, Report, Topic, key};
+use crate::lint::prelude::*;
 use crate::lint::selection::checks_deletion;
 
-pub(super) const LINT: Lint = Lint::error("open-eviction", Topic::Deletion, 1);
+pub(super) const LINT: Lint = Lint::error("open-eviction");
 
-pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
+pub(super) fn check(context: &RuleContext<'_>) {
     if checks_deletion(context.rule) && context.rule.selects_kind("", "v1", "Pod") {
-        report.at(
+        context.report(LINT).at(
             key("denyDelete"),
             "an eviction, as by kubectl drain, deletes a Pod with no DELETE for a policy to check",
             "cover the Pods with a PodDisruptionBudget that allows no disruption, and then use --ignore open-eviction",

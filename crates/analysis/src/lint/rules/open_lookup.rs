@@ -6,43 +6,36 @@
 
 use field_guard_policy::settings::OtherObject;
 
-use crate::lint::conditions::{dynamic_lookups, looks_up_own_namespace, looks_up_own_object};
-use crate::lint::context::RuleContext;
-use crate::lint::diagnostic::{Lint, Report, Topic};
+use crate::lint::conditions::{looks_up_own_namespace, looks_up_own_object};
+use crate::lint::prelude::*;
 
-pub(super) const LINT: Lint = Lint::warning("open-lookup", Topic::OtherObjects, 4);
+pub(super) const LINT: Lint = Lint::warning("open-lookup");
 
-pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
-    for when in context.rule.when_clauses() {
-        for lookup in dynamic_lookups(&when) {
-            if is_outside_namespace(context, lookup.object)
-                && !looks_up_own_namespace(lookup.condition)
-                && !looks_up_own_object(lookup.condition, context.rule)
-            {
-                report.at(
-                    lookup.location,
-                    format!(
-                        "a requester picks the {} that is tested, outside the request's namespace, and can tell from the answer whether it passes",
-                        lookup.object.target.kind
-                    ),
-                    "write the name out, or use --ignore open-lookup if the answer is no secret",
-                );
-            }
+pub(super) fn check(context: &RuleContext<'_>) {
+    for site in context.conditions() {
+        if let Some(object) = &site.condition.object
+            && object.name.operand().is_some()
+            && is_outside_namespace(context, object)
+            && !looks_up_own_namespace(site.condition)
+            && !looks_up_own_object(site.condition, context.rule)
+        {
+            context.report(LINT).at(
+                site.location().key("object").key("name"),
+                format!("a requester picks the {} that is tested, outside the request's namespace, and can tell from the answer whether it passes", object.target.kind),
+                "write the name out, or use --ignore open-lookup if the answer is no secret",
+            );
         }
     }
 }
 
+/// Whether a looked-up object is cluster-scoped, or may be in another namespace than the request's.
 fn is_outside_namespace(context: &RuleContext<'_>, object: &OtherObject) -> bool {
     let is_only_selected_namespace = |namespace: &str| {
         let selected = context.rule.namespaces.as_ref();
         selected.is_some_and(|globs| globs.iter().all(|glob| glob.literal() == Some(namespace)))
     };
-    let kind = context
-        .catalog
-        .find(object.target.group(), &object.target.kind);
+    let (target, namespace) = (&object.target, object.namespace.as_deref());
+    let kind = context.catalog.find(target.group(), &target.kind);
     kind.is_some_and(|kind| !kind.is_namespaced)
-        || object
-            .namespace
-            .as_deref()
-            .is_some_and(|namespace| !is_only_selected_namespace(namespace))
+        || !namespace.is_none_or(is_only_selected_namespace)
 }

@@ -14,24 +14,20 @@
 //! [look up the parent](../settings/checks.md#conditions-on-a-scale-request).
 
 use field_guard_apiserver::kinds::{Plural, builtin};
-use field_guard_policy::glob::Glob;
-use field_guard_policy::path::Path;
-use field_guard_policy::settings::{Condition, Exception, Location, Operand, OperandStart, Rule};
+use field_guard_policy::settings::{Exception, Operand};
 
 use crate::lint::conditions::{
-    are_equivalent, is_among, is_lookup_of, looks_up_own_object, reads_name_or_namespace,
-    reads_only_stored,
+    is_among, reads_field, reads_name_or_namespace, reads_only, reads_only_stored, tests_same_as,
 };
-use crate::lint::context::RuleContext;
-use crate::lint::diagnostic::{Lint, Report, Topic};
 use crate::lint::edit::Edit;
+use crate::lint::prelude::*;
 use crate::lint::replica_counts::{checks_scale_of, replicas_path, sample_changes, scale_check};
 use crate::lint::rule_index::InstalledRule;
 use crate::lint::scenario::{Scenario, always_refuses, any_check, surely_holds};
 use crate::lint::selection::is_as_wide_and_strict;
 use crate::lint::wording::join;
 
-pub(super) const LINT: Lint = Lint::error("open-scale", Topic::ReplicaCounts, 1);
+pub(super) const LINT: Lint = Lint::error("open-scale");
 
 /// The field manager of `kubectl scale`.
 const SCALE_MANAGER: &str = "kubectl";
@@ -46,55 +42,13 @@ struct ScalableKind {
     count: Path,
 }
 
-/// An entry that would refuse a change of the count, and that a scale request bypasses.
-struct BypassedEntry {
-    location: Location,
-    /// Whether its check would run on scale requests, if the rule had `scale`.
-    supports_scale: bool,
-    /// Whether it refuses every change, and not only some.
-    is_frozen: bool,
-}
-
-pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
+pub(super) fn check(context: &RuleContext<'_>) {
     for kind in scalable_kinds(context) {
-        let Some(entry) = find_bypassed_entry(context, &kind) else {
-            continue;
-        };
-        let ScalableKind { name, count, .. } = &kind;
-        if entry.supports_scale {
-            let state = if entry.is_frozen {
-                "frozen"
-            } else {
-                "restricted"
-            };
-            report.at(
-                entry.location,
-                format!("{count} of {name} is {state}, but kubectl scale can still change it"),
-                format!(
-                    "{}, or make {count} mutable",
-                    how_to_add_scale(context.rule, &kind, entry.is_frozen)
-                ),
-            );
-        } else {
-            report.at(
-                entry.location,
-                format!("kubectl scale can still change {count} of {name}, since only createOnly checks scale requests"),
-                format!("add a rule with createOnly: [{count}] and {}, and an exception for those who may scale", kind.scale_key()),
-            );
-        }
+        check_kind(context, &kind);
     }
 }
 
-impl ScalableKind {
-    /// The `scale` key of a rule for this kind, in YAML.
-    fn scale_key(&self) -> String {
-        format!(
-            "scale: {{resources: [{}], replicasPath: {}}}",
-            self.plural.text, self.count
-        )
-    }
-}
-
+/// The rule's kinds that have a `scale` subresource, or that seem to.
 fn scalable_kinds(context: &RuleContext<'_>) -> Vec<ScalableKind> {
     let mut scalable = Vec::new();
     for kind in &context.kinds {
@@ -128,9 +82,9 @@ fn scalable_kinds(context: &RuleContext<'_>) -> Vec<ScalableKind> {
     scalable
 }
 
-/// The first entry that refuses a change of the count which no rule refuses in a scale request.
-fn find_bypassed_entry(context: &RuleContext<'_>, kind: &ScalableKind) -> Option<BypassedEntry> {
-    let (rule, count) = (context.rule, &kind.count);
+/// Reports the first entry that refuses a change of the count which no rule refuses in a scale request.
+fn check_kind(context: &RuleContext<'_>, kind: &ScalableKind) {
+    let (rule, name, count) = (context.rule, &kind.name, &kind.count);
     let guards = scale_guards(context, kind);
     let known = |condition: &Condition| is_among(condition, &rule.when).then_some(true);
     for scenario in Scenario::all(rule, &[count], &known) {
@@ -140,42 +94,50 @@ fn find_bypassed_entry(context: &RuleContext<'_>, kind: &ScalableKind) -> Option
                 Some(check) => scenario.entry_for(check, count),
                 None => scenario.entry_refusing_takeover(count, SCALE_MANAGER),
             };
-            if let Some(location) = location
-                && !guards
-                    .iter()
-                    .any(|guard| refuses_scale(*guard, &scenario, &edit))
-            {
-                return Some(BypassedEntry {
+            let refuses = |guard: &InstalledRule<'_>| refuses_scale(*guard, &scenario, &edit);
+            let Some(location) = location.filter(|_| !guards.iter().any(refuses)) else {
+                continue;
+            };
+            if !check.as_ref().is_some_and(scale_check) {
+                return context.report(LINT).at(
                     location,
-                    supports_scale: check.as_ref().is_some_and(scale_check),
-                    is_frozen: sample_changes(count).all(|edit| scenario.refuses(&edit, any_check)),
-                });
+                    format!("kubectl scale can still change {count} of {name}, since only createOnly checks scale requests"),
+                    format!("add a rule with createOnly: [{count}] and {}, and an exception for those who may scale", scale_key(kind)),
+                );
             }
+            let is_frozen = sample_changes(count).all(|edit| scenario.refuses(&edit, any_check));
+            let state = if is_frozen { "frozen" } else { "restricted" };
+            let add_scale = how_to_add_scale(rule, kind, is_frozen);
+            return context.report(LINT).at(
+                location,
+                format!("{count} of {name} is {state}, but kubectl scale can still change it"),
+                format!("{add_scale}, or make {count} mutable"),
+            );
         }
     }
-    None
+}
+
+/// The `scale` key of a rule for a kind, in YAML.
+fn scale_key(kind: &ScalableKind) -> String {
+    let (resource, count) = (&kind.plural.text, &kind.count);
+    format!("scale: {{resources: [{resource}], replicasPath: {count}}}")
 }
 
 /// The rules that check the scale requests for all of the rule's objects of a kind.
 fn scale_guards<'a>(context: &RuleContext<'a>, kind: &ScalableKind) -> Vec<InstalledRule<'a>> {
-    let RuleContext {
-        rule, policy_set, ..
-    } = *context;
+    let (rule, policy_set) = (context.rule, context.policy_set);
     let resources = kind.plural.forms();
     // A Scale has no labels or annotations, so it cannot match an exception that requires some.
     let applies_to_scale =
         |exception: &&Exception| exception.labels.is_empty() && exception.annotations.is_empty();
     let mut guards = policy_set.scale_candidates(rule, &resources);
     guards.retain(|guard| {
+        let is_checked = |resource: &String| checks_scale_of(guard.rule, resource);
+        let loopholes = || policy_set.loopholes(*guard, rule);
         (guard.is_copy_of(rule) || is_as_wide_and_strict(guard.rule, rule))
             && replicas_path(guard.rule).as_ref() == Some(&kind.count)
-            && resources
-                .iter()
-                .any(|resource| checks_scale_of(guard.rule, resource))
-            && !policy_set
-                .loopholes(*guard, rule)
-                .iter()
-                .any(applies_to_scale)
+            && resources.iter().any(is_checked)
+            && !loopholes().iter().any(applies_to_scale)
     });
     guards
 }
@@ -186,17 +148,14 @@ fn refuses_scale(guard: InstalledRule<'_>, scenario: &Scenario<'_>, edit: &Edit<
         return scenario.refuses(edit, scale_check);
     }
     // In a scale request, a condition reads the parent's fields by looking the parent up.
-    let known = |theirs: &Condition| {
-        scenario.decides(|own| {
-            are_equivalent(theirs, own)
-                || (looks_up_own_object(theirs, scenario.rule) && is_lookup_of(theirs, own))
-        })
-    };
+    let known =
+        |theirs: &Condition| scenario.decides(|own| tests_same_as(theirs, own, scenario.rule));
     surely_holds(&guard.rule.when, &known) && always_refuses(guard.rule, edit, scale_check, &known)
 }
 
+/// How to have scale requests checked too. `is_frozen` says whether the rule refuses every change.
 fn how_to_add_scale(rule: &Rule, kind: &ScalableKind, is_frozen: bool) -> String {
-    let (count, scale) = (&kind.count, kind.scale_key());
+    let (count, scale) = (&kind.count, scale_key(kind));
     if reads_only_scale_fields(rule, count) {
         return format!("write {scale}");
     }
@@ -220,37 +179,23 @@ fn how_to_add_scale(rule: &Rule, kind: &ScalableKind, is_frozen: bool) -> String
 
 /// Whether all that a rule reads is in a scale request, so that the rule itself can have `scale`.
 fn reads_only_scale_fields(rule: &Rule, count: &Path) -> bool {
-    let conditions = rule
-        .when_clauses()
-        .into_iter()
-        .flat_map(|when| when.conditions);
-    let read = conditions
-        .flat_map(|condition| condition.own_object_operands().map(|(_, operand)| operand));
-    let defaults = rule
-        .create_only
-        .iter()
-        .filter_map(|entry| entry.default_from.as_deref());
-    read.chain(defaults)
-        .all(|operand| is_in_scale_request(operand, count))
+    let is_in_request = |operand: &Operand| is_in_scale_request(operand, count);
+    let whens = rule.when_clauses();
+    let mut conditions = whens.iter().flat_map(|when| when.conditions);
+    let mut entries = rule.create_only.iter();
+    conditions.all(|condition| reads_only(condition, is_in_request))
+        && entries.all(|entry| entry.default_from.as_deref().is_none_or(is_in_request))
 }
 
 /// The fields that a rule's conditions read and a scale request lacks. `None` unless there are some,
 /// and each could be read by looking the parent up.
 fn fields_to_look_up<'r>(rule: &'r Rule, count: &Path) -> Option<Vec<&'r Path>> {
-    let conditions = rule
-        .when_clauses()
-        .into_iter()
-        .filter(|when| {
-            when.paths
-                .is_none_or(|paths| paths.iter().any(|path| path.overlaps(count)))
-        })
-        .flat_map(|when| when.conditions);
+    let covers_count = |paths: &[Path]| paths.iter().any(|path| path.overlaps(count));
+    let mut whens = rule.when_clauses();
+    whens.retain(|when| when.paths.is_none_or(covers_count));
     let mut fields = Vec::new();
-    for condition in conditions {
-        if condition
-            .own_object_operands()
-            .all(|(_, operand)| is_in_scale_request(operand, count))
-        {
+    for condition in whens.iter().flat_map(|when| when.conditions) {
+        if reads_only(condition, |operand| is_in_scale_request(operand, count)) {
             continue;
         }
         let can_be_looked_up = condition.object.is_none()
@@ -269,6 +214,5 @@ fn fields_to_look_up<'r>(rule: &'r Rule, count: &Path) -> Option<Vec<&'r Path>> 
 
 /// Whether an operand reads the name, the namespace or the count, which is all that a scale request has.
 fn is_in_scale_request(operand: &Operand, count: &Path) -> bool {
-    reads_name_or_namespace(operand)
-        || (operand.start == OperandStart::Root && operand.path == *count)
+    reads_name_or_namespace(operand) || reads_field(operand, count)
 }

@@ -3,24 +3,25 @@
 //!
 //! **Fix:** Add the webhook rule that the finding prints.
 
-use crate::lint::context::RuleContext;
-use crate::lint::diagnostic::{Lint, Report, Topic};
+use crate::lint::prelude::*;
 use crate::lint::webhook_gaps::{MissedRequest, WebhookGap};
 
-pub(super) const LINT: Lint = Lint::error("open-subresource", Topic::Installation, 2);
+pub(super) const LINT: Lint = Lint::error("open-subresource");
 
 pub(super) fn check(
     context: &RuleContext<'_>,
+    installation: &Installation,
     missed: &MissedRequest<'_>,
-    report: &mut Report<'_>,
 ) {
     // With no schema, a write of the resource itself is needed only if there turns out to be no subresource.
     let is_subresource = !missed.request.subresource.is_empty();
     if matches!(missed.gap, WebhookGap::NotSent) && !missed.request.is_essential && is_subresource {
         let message = format!(
             "{} to stop those who may write that subresource",
-            missed.never_sent_message(context.rule)
+            missed.never_sent_message(installation)
         );
-        report.at_spec("rules", message, missed.add_webhook_rule_fix());
+        context
+            .report(LINT)
+            .at_spec("rules", message, missed.add_webhook_rule_fix());
     }
 }

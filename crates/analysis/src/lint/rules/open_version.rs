@@ -5,34 +5,26 @@
 //!
 //! **Fix:** Let `manifest --crd` print the policies. For a subresource, add a rule for that version.
 
-use field_guard_apiserver::kinds::Kind;
-
-use crate::lint::context::RuleContext;
-use crate::lint::diagnostic::{Lint, Report, Topic, key};
+use crate::lint::prelude::*;
 use crate::lint::webhook_gaps::{MissedRequest, WebhookGap};
 use crate::lint::wording::list_only_versions_fix;
 
-pub(super) const LINT: Lint = Lint::error("open-version", Topic::ApiVersions, 1);
+pub(super) const LINT: Lint = Lint::error("open-version");
 
 /// Checks the rule's subresources, however the rule is installed. The API server can convert a write
 /// to a subresource only to a version that has that subresource too.
-pub(super) fn check_subresources(context: &RuleContext<'_>, report: &mut Report<'_>) {
+pub(super) fn check_subresources(context: &RuleContext<'_>) {
     for request in &context.required_requests {
         let suitable = &request.versions.known;
         if suitable.is_empty() {
             continue;
         }
-        let with_subresource: Vec<&Kind> = context
-            .catalog
-            .all()
-            .filter(|kind| request.is_for(kind) && kind.has_subresource(request.subresource))
-            .collect();
-        if !with_subresource
-            .iter()
-            .any(|kind| suitable.contains(&kind.version))
-            && let Some(Kind { version, .. }) = with_subresource.iter().find(|kind| kind.is_served)
+        let mut versions = context.versions_for(request);
+        versions.retain(|kind| kind.has_subresource(request.subresource));
+        if !versions.iter().any(|kind| suitable.contains(&kind.version))
+            && let Some(Kind { version, .. }) = versions.iter().find(|kind| kind.is_served)
         {
-            report.at(
+            context.report(LINT).at(
                 key("apiVersions"),
                 format!("a write of {} in {version} bypasses the rule, since none of the rule's versions has that subresource", request.resource()),
                 format!("add a rule for {version}, or give the rule's version that subresource in the CRD"),
@@ -42,23 +34,19 @@ pub(super) fn check_subresources(context: &RuleContext<'_>, report: &mut Report<
 }
 
 /// Checks a request that the policy's webhook rules ask for in the wrong version or group.
-pub(super) fn check_request(
-    context: &RuleContext<'_>,
-    missed: &MissedRequest<'_>,
-    report: &mut Report<'_>,
-) {
+pub(super) fn check_request(context: &RuleContext<'_>, missed: &MissedRequest<'_>) {
     let rule = &context.rule.name;
     match &missed.gap {
         WebhookGap::NotConverted(written) => {
-            let needed = missed.needed_versions(context.rule);
+            let needed = missed.needed_versions();
             let message = format!(
                 "a write of {} in {written} bypasses rule {rule}, which has to see it as {}",
                 missed.request.resource(),
                 needed.join(" or ")
             );
-            report.at_spec("rules", message, list_only_versions_fix(&needed));
+            context.report(LINT).at_spec("rules", message, list_only_versions_fix(&needed));
         }
-        WebhookGap::OtherEventGroup(group) => report.at_spec(
+        WebhookGap::OtherEventGroup(group) => context.report(LINT).at_spec(
             "rules",
             format!("an Event that is written in the API group \"{group}\" bypasses rule {rule}, since it is not converted to the rule's group"),
             format!("let field-guard manifest print the policies, or give the rule one with matchPolicy: Equivalent whose webhook rules do not match events in \"{group}\""),

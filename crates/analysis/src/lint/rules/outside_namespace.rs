@@ -3,19 +3,12 @@
 //!
 //! **Fix:** Use a ClusterAdmissionPolicy.
 
-use crate::lint::context::RuleContext;
-use crate::lint::diagnostic::{Lint, Report, Topic};
-use crate::policy::Installation;
+use crate::lint::prelude::*;
 
-pub(super) const LINT: Lint = Lint::error("outside-namespace", Topic::Installation, 3);
+pub(super) const LINT: Lint = Lint::error("outside-namespace");
 
-pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
-    let Some(Installation {
-        name: policy,
-        namespace: Some(namespace),
-        ..
-    }) = context.installation
-    else {
+pub(super) fn check(context: &RuleContext<'_>, installation: &Installation) {
+    let (policy, Some(namespace)) = (&installation.name, &installation.namespace) else {
         return;
     };
     let is_cluster_scoped =
@@ -23,7 +16,7 @@ pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
     let is_for_other_namespaces =
         !namespace.is_empty() && !context.rule.selects_namespace(namespace);
     if is_cluster_scoped || is_for_other_namespaces {
-        report.at_spec(
+        context.report(LINT).at_spec(
             "settings",
             format!("{policy} is sent only its own namespace's objects, and rule {} selects none of them", context.rule.name),
             "make it a ClusterAdmissionPolicy",

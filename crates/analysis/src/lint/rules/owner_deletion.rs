@@ -3,19 +3,18 @@
 //!
 //! **Fix:** Leave the garbage collector out of the exception.
 
-use crate::lint::context::RuleContext;
-use crate::lint::diagnostic::{Lint, Report, Topic, key};
 use crate::lint::exceptions::admitting_controller;
+use crate::lint::prelude::*;
 use crate::lint::selection::checks_deletion;
 
-pub(super) const LINT: Lint = Lint::warning("owner-deletion", Topic::Deletion, 4);
+pub(super) const LINT: Lint = Lint::warning("owner-deletion");
 
-pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
+pub(super) fn check(context: &RuleContext<'_>) {
     if checks_deletion(context.rule)
         && let Some(exception) =
             admitting_controller(context.settings, context.rule, "generic-garbage-collector")
     {
-        report.at(
+        context.report(LINT).at(
             key("denyDelete"),
             format!("the exception {} admits the garbage collector, so deleting an object's owner deletes it", exception.name),
             "leave the garbage collector out of the exception, since whoever may update the object can give it an owner",

@@ -5,21 +5,19 @@
 //! **Fix:** Use `createOnly` with an exception for the owner. Or have all writers use one version, and
 //! accept the finding.
 
-use field_guard_apiserver::Schema;
-
 use crate::api_versions::ownership_path_that_differs;
-use crate::lint::context::RuleContext;
-use crate::lint::diagnostic::{Lint, Report, Topic};
+use crate::lint::context::schemas_of;
+use crate::lint::prelude::*;
 use crate::lint::wording::join;
 
-pub(super) const LINT: Lint = Lint::error("ownership-across-versions", Topic::ApiVersions, 4);
+pub(super) const LINT: Lint = Lint::error("ownership-across-versions");
 
-pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
+pub(super) fn check(context: &RuleContext<'_>) {
     for mut versions in context.all_versions_by_kind() {
         versions.retain(|kind| kind.is_always_served());
-        let schemas: Vec<Schema<'_>> = versions.iter().map(|kind| kind.schema()).collect();
+        let schemas = schemas_of(&versions);
         if let Some((location, path)) = ownership_path_that_differs(context.rule, &schemas) {
-            report.at(
+            context.report(LINT).at(
                 location,
                 format!(
                     "{path} is not the same in each version of {} ({}), so a manager that wrote it in another version is not seen to own it",

@@ -7,51 +7,37 @@
 //! CRD is from Kubebuilder's `config/crd/bases`, give `--crd` the output of `kustomize build config/crd`
 //! instead.
 
-use field_guard_apiserver::Schema;
-use field_guard_policy::path::Path;
-use field_guard_policy::settings::{Location, Predicate, Rule};
-
 use crate::api_versions::fields_lost;
-use crate::lint::conditions::operand_location;
-use crate::lint::context::RuleContext;
-use crate::lint::diagnostic::{Lint, Report, Topic};
 use crate::lint::guarded_paths::entries_guarding;
-use crate::lint::paths;
+use crate::lint::missing_paths::exists_in;
+use crate::lint::paths::depth;
+use crate::lint::prelude::*;
 use crate::lint::scenario::revertible_check;
-use crate::schema_paths::schemas_at;
 
-pub(super) const LINT: Lint = Lint::error("pruned-field", Topic::ApiVersions, 3);
+pub(super) const LINT: Lint = Lint::error("pruned-field");
 
-pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
+pub(super) fn check(context: &RuleContext<'_>) {
     let rule = context.rule;
     for versions in context.all_versions_by_kind() {
         // The API server prunes both objects to the client's version before it converts them for a
         // policy. So every served version matters, as long as the rule selects any.
-        if !versions
-            .iter()
-            .any(|kind| rule.selects_version(&kind.version))
-        {
+        let is_selected = |kind: &&Kind| rule.selects_version(&kind.version);
+        if !versions.iter().any(is_selected) {
             continue;
         }
-        let schemas: Vec<Schema<'_>> = versions
-            .iter()
-            .filter_map(|kind| kind.pruning_schema())
-            .collect();
-        for (kind, schema) in versions
-            .iter()
-            .zip(&schemas)
-            .filter(|(kind, _)| kind.is_served)
-        {
+        let schemas = versions.iter().filter_map(|kind| kind.pruning_schema());
+        let schemas: Vec<Schema<'_>> = schemas.collect();
+        let with_schemas = versions.iter().zip(&schemas);
+        for (kind, schema) in with_schemas.filter(|(kind, _)| kind.is_served) {
             let pruning = Pruning {
                 written: *schema,
                 versions: &schemas,
                 lost: fields_lost(schemas[0], *schema),
             };
             let version = &kind.version;
-            for (location, field) in
-                [pruning.guarded_fields(rule), pruning.tested_fields(rule)].concat()
-            {
-                report.at(
+            let dropped = [pruning.guarded_fields(rule), pruning.tested_fields(context)];
+            for (location, field) in dropped.concat() {
+                context.report(LINT).at(
                     location,
                     format!("{version} of {} lacks {field}, and no webhook converts it, so a write or delete through {version} drops the field before any policy sees it", kind.name),
                     format!("add {field} to {version}, use a conversion webhook, or stop serving and storing {version}; if the CRD is from Kubebuilder's config/crd/bases, Kustomize may add the webhook later, so give --crd the output of kustomize build config/crd, or use --live"),
@@ -75,15 +61,12 @@ impl Pruning<'_> {
     fn guarded_fields(&self, rule: &Rule) -> Vec<(Location, Path)> {
         let mut dropped = Vec::new();
         // The checks that can revert are those that preserve stored values. The others accept a removal.
-        for entry in rule
-            .paths()
-            .iter()
-            .filter(|entry| entry.check.as_ref().is_some_and(revertible_check))
-        {
+        let mut entries = rule.paths();
+        entries.retain(|entry| entry.check.as_ref().is_some_and(revertible_check));
+        for entry in entries {
             let is_guarded = |field: &&Path| {
-                entries_guarding(rule, field)
-                    .iter()
-                    .any(|other| other.path == entry.path)
+                let guarding = entries_guarding(rule, field);
+                guarding.iter().any(|other| other.path == entry.path)
             };
             let field = if self.drops(entry.path) {
                 Some(entry.path)
@@ -96,22 +79,23 @@ impl Pruning<'_> {
     }
 
     /// At most one dropped field for each path that a condition reads, with its location in the rule.
-    fn tested_fields(&self, rule: &Rule) -> Vec<(Location, Path)> {
+    fn tested_fields(&self, context: &RuleContext<'_>) -> Vec<(Location, Path)> {
         let mut dropped = Vec::new();
-        for when in rule.when_clauses() {
-            for (index, condition) in when.conditions.iter().enumerate() {
-                let dropped_at = |path: &Path| match condition.predicate {
-                    _ if self.drops(path) => Some(path.clone()),
-                    // It does not read the fields under its path.
-                    Predicate::Exists => None,
-                    _ => self.lost_under(path).next().cloned(),
-                };
-                for (keys, operand) in condition.own_object_operands() {
-                    let paths = operand.paths_from_root(when.paths.unwrap_or_default());
-                    if let Some(field) = paths.iter().find_map(dropped_at) {
-                        dropped.push((operand_location(when.location(index), &keys), field));
-                    }
-                }
+        for site in context.conditions() {
+            let dropped_at = |path: &Path| match site.condition.predicate {
+                _ if self.drops(path) => Some(path.clone()),
+                // It does not read the fields under its path.
+                Predicate::Exists => None,
+                _ => self.lost_under(path).next().cloned(),
+            };
+            for (location, operand) in site.own_object_operands() {
+                let paths = operand.paths_from_root(site.entry_paths());
+                dropped.extend(
+                    paths
+                        .iter()
+                        .find_map(dropped_at)
+                        .map(|path| (location, path)),
+                );
             }
         }
         dropped
@@ -119,13 +103,12 @@ impl Pruning<'_> {
 
     /// Whether some version has the path itself, and the written one does not.
     fn drops(&self, path: &Path) -> bool {
-        let exists_in = |versions: &[Schema<'_>]| !schemas_at(versions, path.steps()).is_empty();
-        exists_in(self.versions) && !exists_in(&[self.written])
+        exists_in(self.versions, path) && !exists_in(&[self.written], path)
     }
 
+    /// The lost fields that are at or under a path.
     fn lost_under(&self, path: &Path) -> impl Iterator<Item = &Path> {
-        self.lost
-            .iter()
-            .filter(|field| paths::depth(field) >= paths::depth(path) && field.overlaps(path))
+        let lost = self.lost.iter();
+        lost.filter(|field| depth(field) >= depth(path) && field.overlaps(path))
     }
 }

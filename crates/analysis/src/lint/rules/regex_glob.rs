@@ -14,35 +14,27 @@
 //! skips a version range such as `^1.2`, and fields with names like `host`, `path` and `schedule`. For
 //! a label or a namespace, any of the characters `^$|?+([{` is an error.
 
-use field_guard_policy::glob::Glob;
-use field_guard_policy::path::Path;
-use field_guard_policy::quote::quoted;
-use field_guard_policy::settings::Predicate;
-
-use crate::lint::context::{ConditionContext, RuleContext};
-use crate::lint::diagnostic::{Lint, Report, Topic};
 use crate::lint::paths;
+use crate::lint::prelude::*;
 
-pub(super) const LINT: Lint = Lint::error("regex-glob", Topic::Conditions, 4);
+pub(super) const LINT: Lint = Lint::error("regex-glob");
 
-pub(super) fn check(_: &RuleContext<'_>, site: &ConditionContext<'_>, report: &mut Report<'_>) {
+pub(super) fn check(context: &RuleContext<'_>, site: ConditionContext<'_>) {
     let Predicate::Matches(globs) = &site.condition.predicate else {
         return;
     };
     let path = &site.condition.subject.path;
-    if let Some(glob) = globs
-        .iter()
-        .map(Glob::to_string)
-        .find(|glob| looks_like_regex(glob, path))
-    {
-        report.at(
-            site.location.clone(),
+    let mut globs = globs.iter().map(Glob::to_string);
+    if let Some(glob) = globs.find(|glob| looks_like_regex(glob, path)) {
+        context.report(LINT).at(
+            site.location(),
             format!("{} is read as a glob, in which only * is special, so it does not match {path} as a regular expression would", quoted(&glob)),
             "write a glob for the whole value, as in \"pg:*\" for ^pg:.*$, and list each alternative",
         );
     }
 }
 
+/// Whether a glob for a field is more likely meant as a regular expression.
 fn looks_like_regex(glob: &str, path: &Path) -> bool {
     if paths::holds_only_names(path) {
         return glob.contains(['^', '$', '|', '?', '+', '(', '[', '{']);

@@ -16,24 +16,21 @@
 //!
 //! This lint needs the kind's schema to tell a list from a map, except for a step such as `[0]`.
 
-use field_guard_apiserver::kinds::Kind;
-use field_guard_apiserver::{JsonType, Schema, list_keys};
-use field_guard_policy::glob::Glob;
+use field_guard_apiserver::{JsonType, list_keys};
 use field_guard_policy::path::print::is_plain_key;
-use field_guard_policy::path::{KeySelector, Pairing, Path, Specificity, Step};
+use field_guard_policy::path::{KeySelector, Specificity};
 use field_guard_policy::settings::{Check, RulePath};
 
-use crate::lint::context::RuleContext;
-use crate::lint::diagnostic::{Lint, Report, Topic};
-use crate::lint::paths;
+use crate::lint::diagnostic::Report;
+use crate::lint::paths::USUAL_LIST_KEYS;
+use crate::lint::prelude::*;
 use crate::lint::scenario::revertible_check;
-use crate::rule_facts::may_revert;
-use crate::schema_paths::{has_key, schemas_at};
+use crate::schema_paths::has_key;
 
-pub(super) const LINT: Lint = Lint::warning("revert-by-position", Topic::Actions, 1);
+pub(super) const LINT: Lint = Lint::warning("revert-by-position");
 
-pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
-    if !may_revert(context.settings, context.rule) {
+pub(super) fn check(context: &RuleContext<'_>) {
+    if !context.may_revert() {
         return;
     }
     let mut kinds: Vec<Option<&Kind>> = context.kinds.iter().copied().map(Some).collect();
@@ -41,21 +38,18 @@ pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
         kinds.push(None);
     }
     let entries = context.rule.paths();
-    let pairing_paths: Vec<&Path> = entries
-        .iter()
-        .map(|entry| entry.path)
-        .filter(|path| path.pairs_by_content())
-        .collect();
+    let mut pairing_paths: Vec<&Path> = entries.iter().map(|entry| entry.path).collect();
+    pairing_paths.retain(|path| path.pairs_by_content());
     for kind in kinds {
         for entry in &entries {
             if entry.check.is_some_and(|check| !revertible_check(&check)) {
                 continue;
             }
-            let mut search = ListSearch {
+            let search = ListSearch {
                 entry,
                 kind,
                 pairing_paths: &pairing_paths,
-                report,
+                report: context.report(LINT),
             };
             search.follow(kind.map(Kind::schema), entry.path.steps(), Trail::default());
         }
@@ -63,12 +57,12 @@ pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
 }
 
 /// Follows one entry's path through a schema, and reports each way in which it enters a list by position.
-struct ListSearch<'a, 'r> {
+struct ListSearch<'a> {
     entry: &'a RulePath<'a>,
     kind: Option<&'a Kind>,
     /// The rule's paths that pair some list by key or by value.
     pairing_paths: &'a [&'a Path],
-    report: &'a mut Report<'r>,
+    report: Report<'a>,
 }
 
 /// The steps that a search has taken so far.
@@ -87,12 +81,14 @@ struct Trail {
 }
 
 impl Trail {
+    /// The trail after one more step.
     fn then(mut self, explicit: &Step, suggested: &Step) -> Trail {
         self.explicit.push(explicit.clone());
         self.suggested.push(suggested.clone());
         self
     }
 
+    /// The fix for a path that has been followed to its end.
     fn fix(self) -> String {
         let suggested = Path::from_steps(self.suggested);
         let mut fix = if self.has_guessed_key {
@@ -109,9 +105,9 @@ impl Trail {
     }
 }
 
-impl ListSearch<'_, '_> {
+impl ListSearch<'_> {
     /// Takes the remaining steps. `schema` is `None` where nothing says what the value is.
-    fn follow(&mut self, schema: Option<Schema<'_>>, steps: &[Step], trail: Trail) {
+    fn follow(&self, schema: Option<Schema<'_>>, steps: &[Step], trail: Trail) {
         let Some((step, rest)) = steps.split_first() else {
             if let Some(list) = &trail.first_list {
                 let message = format!(
@@ -129,8 +125,7 @@ impl ListSearch<'_, '_> {
             (Step::Field(_), Some(_)) => {
                 self.follow(item, steps, self.enter_list(item, step, rest, trail))
             }
-            (Step::Field(key), None) => self.enter_map(schema, step, key, rest, trail),
-            (Step::Every, None) => self.enter_map(schema, step, &Glob::from("*"), rest, trail),
+            (Step::Field(_) | Step::Every, None) => self.enter_map(schema, step, rest, trail),
             // The path does not fit the schema, which `unknown-path` reports.
             (_, None) if schema.is_some() => {}
             (Step::Every | Step::Position(_), _) => {
@@ -142,37 +137,32 @@ impl ListSearch<'_, '_> {
         }
     }
 
-    /// Takes a step into a map. `key` matches the keys that the step selects.
-    fn enter_map(
-        &mut self,
-        map: Option<Schema<'_>>,
-        step: &Step,
-        key: &Glob,
-        rest: &[Step],
-        trail: Trail,
-    ) {
+    /// Takes a field step or a `*` into a map.
+    fn enter_map(&self, map: Option<Schema<'_>>, step: &Step, rest: &[Step], trail: Trail) {
+        let key = match step {
+            Step::Field(key) => key.clone(),
+            _ => Glob::from("*"),
+        };
         let field_step = Step::Field(key.clone());
         let Some(map) = map else {
             return self.follow(None, rest, trail.then(&field_step, step));
         };
-        if key.literal().is_some() {
-            for field in schemas_at(&[map], std::slice::from_ref(&field_step)) {
-                self.follow(
-                    Some(field),
-                    rest,
-                    trail.clone().then(&field_step, &field_step),
-                );
+        let value = match key.literal() {
+            Some(name) => map.field(name).or_else(|| map.other_fields()),
+            None => {
+                for (name, field) in map
+                    .fields()
+                    .into_iter()
+                    .filter(|(name, _)| key.matches(name))
+                {
+                    let named = Step::field(name);
+                    self.follow(Some(field), rest, trail.clone().then(&named, &named));
+                }
+                map.other_fields()
             }
-            return;
-        }
-        for (name, field) in map.fields() {
-            if key.matches(name) {
-                let named = Step::field(name);
-                self.follow(Some(field), rest, trail.clone().then(&named, &named));
-            }
-        }
-        if let Some(field) = map.other_fields() {
-            self.follow(Some(field), rest, trail.then(&field_step, step));
+        };
+        if value.is_some() {
+            self.follow(value, rest, trail.then(&field_step, step));
         }
     }
 
@@ -188,33 +178,26 @@ impl ListSearch<'_, '_> {
         let declared_keys = self.declared_keys(&trail);
         // `ownership` follows `managedFields`, which names items by their declared keys.
         let is_ownership = matches!(self.entry.check, Some(Check::Ownership(_)));
+        let pairs_this_list = |path: &&Path| pairs_list_at(path.steps(), &trail.explicit);
         let is_paired_otherwise = (is_ownership && declared_keys.is_some())
-            || self
-                .pairing_paths
-                .iter()
-                .any(|path| pairs_list_at(path.steps(), &trail.explicit));
+            || self.pairing_paths.iter().any(pairs_this_list);
         let is_whole_list =
             *step == Step::Every && rest.is_empty() && self.treats_all_changes_alike();
 
-        trail.explicit.push(if is_implicit {
-            Step::Every
-        } else {
-            step.clone()
-        });
+        let explicit = if is_implicit { &Step::Every } else { step };
+        trail.explicit.push(explicit.clone());
         if is_paired_otherwise || is_whole_list {
             if !is_implicit {
                 trail.suggested.push(step.clone());
             }
             return trail;
         }
-        trail
-            .first_list
-            .get_or_insert_with(|| Path::from_steps(trail.suggested.clone()));
+        let this_list = || Path::from_steps(trail.suggested.clone());
+        trail.first_list.get_or_insert_with(this_list);
         trail.names_position |= matches!(step, Step::Position(_));
         trail.has_guessed_key |= declared_keys.is_none();
-        trail.suggested.push(step_keyed_by(
-            declared_keys.unwrap_or_else(|| guess_keys(item)),
-        ));
+        let keys = declared_keys.unwrap_or_else(|| guess_keys(item));
+        trail.suggested.push(step_keyed_by(keys));
         trail
     }
 
@@ -253,10 +236,7 @@ fn pairs_list_at(path: &[Step], to_list: &[Step]) -> bool {
         return false;
     };
     let Some((taken, to_list_rest)) = to_list.split_first() else {
-        return matches!(
-            step.pairing(),
-            Some(Pairing::Value | Pairing::KeySelector(_))
-        );
+        return matches!(step, Step::Set | Step::Scalars(_) | Step::Keyed(_));
     };
     let covers_step = match (step, taken) {
         (Step::Field(glob), Step::Field(key)) => glob.matches(&key.to_string()),
@@ -269,17 +249,13 @@ fn pairs_list_at(path: &[Step], to_list: &[Step]) -> bool {
 
 /// A likely key for items of this schema, or the placeholder `KEY`. Scalars have no key.
 fn guess_keys(item: Option<Schema<'_>>) -> Vec<String> {
-    let item = item.filter(|item| !item.is_untyped());
-    if item.is_some_and(|item| {
-        item.other_fields().is_none() && item.json_type() != Some(JsonType::Object)
-    }) {
+    let Some(item) = item.filter(|item| !item.is_untyped()) else {
+        return vec!["KEY".to_owned()];
+    };
+    if item.other_fields().is_none() && item.json_type() != Some(JsonType::Object) {
         return Vec::new();
     }
-    let usual = item.and_then(|item| {
-        paths::USUAL_LIST_KEYS
-            .into_iter()
-            .find(|key| has_key(item, key))
-    });
+    let usual = USUAL_LIST_KEYS.into_iter().find(|key| has_key(item, key));
     vec![usual.unwrap_or("KEY").to_owned()]
 }
 

@@ -3,20 +3,19 @@
 //!
 //! **Fix:** Remove the path.
 
-use crate::lint::context::RuleContext;
-use crate::lint::diagnostic::{Lint, Report, Topic};
 use crate::lint::paths;
+use crate::lint::prelude::*;
 
-pub(super) const LINT: Lint = Lint::error("server-written", Topic::Paths, 3);
+pub(super) const LINT: Lint = Lint::error("server-written");
 
-pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
+pub(super) fn check(context: &RuleContext<'_>) {
     for entry in context.rule.paths() {
         if paths::is_server_written(entry.path) {
-            let message = format!(
-                "the API server writes {}, so it is never checked",
-                entry.path
-            );
-            report.at(entry.location(), message, "remove the path");
+            let path = entry.path;
+            let message = format!("the API server writes {path}, so it is never checked");
+            context
+                .report(LINT)
+                .at(entry.location(), message, "remove the path");
         }
     }
 }

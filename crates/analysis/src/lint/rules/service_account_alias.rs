@@ -13,17 +13,13 @@
 
 use std::collections::BTreeSet;
 
-use field_guard_policy::path::Path;
-use field_guard_policy::settings::{Location, Rule};
-
-use crate::lint::context::RuleContext;
-use crate::lint::diagnostic::{Lint, Report, Topic};
 use crate::lint::edit::Edit;
+use crate::lint::guarded_paths::entry_naming;
 use crate::lint::paths;
+use crate::lint::prelude::*;
 use crate::lint::scenario::{Scenario, revertible_check};
-use crate::rule_facts::may_revert;
 
-pub(super) const LINT: Lint = Lint::error("service-account-alias", Topic::ApiServer, 6);
+pub(super) const LINT: Lint = Lint::error("service-account-alias");
 
 /// The edits to try, as JSON before and after: set, change and unset.
 const EDITS: [(Option<&str>, Option<&str>); 3] = [
@@ -32,7 +28,7 @@ const EDITS: [(Option<&str>, Option<&str>); 3] = [
     (Some(r#""a""#), None),
 ];
 
-pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
+pub(super) fn check(context: &RuleContext<'_>) {
     let built_in = context.kinds.iter().filter(|kind| kind.is_built_in());
     let pod_specs: BTreeSet<&str> = built_in
         .filter_map(|kind| pod_template_spec(&kind.name))
@@ -40,7 +36,7 @@ pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
     for spec in pod_specs {
         let field = paths::dotted(&format!("{spec}.serviceAccountName"));
         let alias = paths::dotted(&format!("{spec}.serviceAccount"));
-        check_pair(context, &field, &alias, report);
+        check_pair(context, &field, &alias);
     }
 }
 
@@ -60,18 +56,12 @@ fn pod_template_spec(kind: &str) -> Option<&'static str> {
 }
 
 /// Reports the first edit that the rule refuses for only one of a field and its alias, and that does harm.
-fn check_pair(context: &RuleContext<'_>, field: &Path, alias: &Path, report: &mut Report<'_>) {
-    let RuleContext {
-        rule,
-        settings,
-        policy_set,
-        ..
-    } = *context;
+fn check_pair(context: &RuleContext<'_>, field: &Path, alias: &Path) {
+    let (rule, policy_set) = (context.rule, context.policy_set);
     // Two entries may each have a `when` of their own that comes to the same thing.
     let has_when = |path: &Path| {
-        rule.paths()
-            .iter()
-            .any(|entry| entry.path == path && !entry.when.is_empty())
+        let mut entries = rule.paths().into_iter();
+        entries.any(|entry| entry.path == path && !entry.when.is_empty())
     };
     if has_when(field) && has_when(alias) {
         return;
@@ -79,18 +69,17 @@ fn check_pair(context: &RuleContext<'_>, field: &Path, alias: &Path, report: &mu
     for scenario in Scenario::all(rule, &[field, alias], &|_| None) {
         for (old, new) in EDITS {
             for (guarded, other) in [(field, alias), (alias, field)] {
-                let Some(check) =
-                    scenario.refusing_check(&Edit::new(guarded, old, new), revertible_check)
-                else {
+                let edit = Edit::new(guarded, old, new);
+                let Some(check) = scenario.refusing_check(&edit, revertible_check) else {
                     continue;
                 };
                 let other_edit = Edit::new(other, old, new);
                 if scenario.refuses(&other_edit, revertible_check) {
                     continue;
                 }
-                if let Some(location) = entry_exempting(rule, other) {
-                    return report.at(
-                        location,
+                if let Some(entry) = entry_naming(rule, other) {
+                    return context.report(LINT).at(
+                        entry.location(),
                         format!("{other} cannot change, since the API server keeps it equal to {guarded}, which is guarded"),
                         format!("allow the same changes of {guarded}"),
                     );
@@ -99,11 +88,11 @@ fn check_pair(context: &RuleContext<'_>, field: &Path, alias: &Path, report: &mu
                 // field only while that is unset.
                 let is_overwritten = guarded == alias || old.is_none();
                 if is_overwritten
-                    && may_revert(settings, rule)
+                    && context.may_revert()
                     && !policy_set.another_rule_reverts(&scenario, &other_edit)
                     && let Some(location) = scenario.entry_for(check, guarded)
                 {
-                    return report.at(
+                    return context.report(LINT).at(
                         location,
                         format!("after a revert the API server fills {guarded} again from {other}, so the write is denied"),
                         format!("add {other} to the same entry"),
@@ -112,17 +101,4 @@ fn check_pair(context: &RuleContext<'_>, field: &Path, alias: &Path, report: &mu
             }
         }
     }
-}
-
-/// The `mutable` path, or the entry, that takes exactly this field out of a wider entry.
-fn entry_exempting(rule: &Rule, field: &Path) -> Option<Location> {
-    rule.paths()
-        .into_iter()
-        .find(|entry| {
-            entry.path == field
-                && entry
-                    .check
-                    .is_none_or(|check| check.info().has_one_entry_per_path)
-        })
-        .map(|entry| entry.location())
 }

@@ -7,38 +7,27 @@
 use field_guard_apiserver::cel::parse::parse;
 use k8s_openapi::api::admissionregistration::v1::MatchCondition;
 
-use crate::lint::context::PolicyContext;
-use crate::lint::diagnostic::{Lint, Report, Topic};
-use crate::match_conditions;
+use crate::lint::prelude::*;
+use crate::match_conditions::{BYPASS, FILTER, bypass, filter};
 
-pub(super) const LINT: Lint = Lint::error("stale-filter", Topic::WholePolicies, 1);
+pub(super) const LINT: Lint = Lint::error("stale-filter");
 
-pub(super) fn check(context: &PolicyContext<'_>, report: &mut Report<'_>) {
-    let (settings, installation) = (&context.policy.settings, context.installation);
+pub(super) fn check(context: &PolicyContext<'_>, installation: &Installation) {
+    let settings = &context.policy.settings;
     // A policy need not have a filter, but it needs the bypass exactly if its settings have one.
     let is_filter_stale = installation
-        .condition(match_conditions::FILTER)
-        .is_some_and(|written| {
-            !are_same_cel(written, &match_conditions::filter(settings).condition)
-        });
-    let is_bypass_stale = match (
-        installation.condition(match_conditions::BYPASS),
-        match_conditions::bypass(settings),
-    ) {
+        .condition(FILTER)
+        .is_some_and(|written| !are_same_cel(written, &filter(settings).condition));
+    let is_bypass_stale = match (installation.condition(BYPASS), bypass(settings)) {
         (Some(written), Some(expected)) => !are_same_cel(written, &expected),
         (written, expected) => written.is_some() != expected.is_some(),
     };
-    for (name, is_stale) in [
-        (match_conditions::FILTER, is_filter_stale),
-        (match_conditions::BYPASS, is_bypass_stale),
-    ] {
+    for (name, is_stale) in [(FILTER, is_filter_stale), (BYPASS, is_bypass_stale)] {
         if is_stale {
-            report.at_spec(
+            let policy = &installation.name;
+            context.report(LINT).at_spec(
                 "matchConditions",
-                format!(
-                    "the matchCondition {name} of {} is stale: it is not the one for these settings, so the wrong requests may reach the policy",
-                    installation.name
-                ),
+                format!("the matchCondition {name} of {policy} is stale: it is not the one for these settings, so the wrong requests may reach the policy"),
                 "run field-guard manifest again, on your settings or on this file",
             );
         }

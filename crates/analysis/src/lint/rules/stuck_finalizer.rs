@@ -12,26 +12,24 @@
 //! This lint assumes that a `when` on anything but names, labels and annotations lets the finalizer go
 //! in the end.
 
-use field_guard_policy::path::Step;
-use field_guard_policy::quote::quoted;
-use field_guard_policy::settings::{
-    Condition, Exception, Location, Operand, OperandStart, Rule, Settings,
-};
+use field_guard_policy::settings::{Exception, Operand, OperandStart, Settings};
 
-use crate::lint::conditions::{looks_up_own_namespace, reads_name_or_namespace, reads_only_stored};
-use crate::lint::context::RuleContext;
-use crate::lint::diagnostic::{Lint, Report, Topic};
+use crate::lint::conditions::{
+    looks_up_own_namespace, reads_name_or_namespace, reads_only, reads_only_stored,
+};
 use crate::lint::edit::{ARBITRARY, Edit, example_of};
 use crate::lint::paths;
+use crate::lint::paths::paths_overlapping;
+use crate::lint::prelude::*;
 use crate::lint::scenario::{always_refuses, any_check, entry_that_may_refuse, surely_holds};
 
-pub(super) const LINT: Lint = Lint::error("stuck-finalizer", Topic::Deletion, 6);
+pub(super) const LINT: Lint = Lint::error("stuck-finalizer");
 
-pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
+pub(super) fn check(context: &RuleContext<'_>) {
     if !admits_someone_while_terminating(context.settings, context.rule)
         && let Some(location) = entry_keeping_finalizer(context.rule)
     {
-        report.at(
+        context.report(LINT).at(
             location,
             "nobody may remove a finalizer that this entry guards, so a deleted object never goes away",
             "add an exception with action: allow for the user or group of the finalizer's controller",
@@ -56,20 +54,14 @@ fn entry_keeping_finalizer(rule: &Rule) -> Option<Location> {
     let timestamp = paths::dotted("metadata.deletionTimestamp");
     let since = Some(r#""2000-01-01T00:00:00Z""#);
     let terminating = Edit::new(&timestamp, since, since);
-    let known = |condition: &Condition| {
-        terminating
-            .decides(condition)
-            .or_else(|| only_selects_objects(condition).then_some(true))
-    };
+    let known = terminating.decides_or(|condition| only_selects_objects(condition).then_some(true));
     if !surely_holds(&rule.when, &known) {
         return None;
     }
 
-    let named = rule
-        .paths()
-        .into_iter()
-        .filter_map(|entry| match entry.path.steps().last() {
-            Some(Step::Scalars(glob)) if entry.path.overlaps(&finalizers) => Some(example_of(glob)),
+    let named =
+        paths_overlapping(rule, &finalizers).filter_map(|entry| match entry.path.steps().last() {
+            Some(Step::Scalars(glob)) => Some(example_of(glob)),
             _ => None,
         });
     named.chain([ARBITRARY.to_owned()]).find_map(|finalizer| {
@@ -91,7 +83,5 @@ fn only_selects_objects(condition: &Condition) -> bool {
     };
     (condition.object.is_none() || looks_up_own_namespace(condition))
         && reads_only_stored(condition)
-        && condition
-            .own_object_operands()
-            .all(|(_, operand)| is_name_or_label(operand))
+        && reads_only(condition, is_name_or_label)
 }

@@ -2,23 +2,20 @@
 //!
 //! **Fix:** Run `manifest --trial=false`.
 
-use crate::lint::context::PolicyContext;
-use crate::lint::diagnostic::{Lint, Report, Topic};
+use crate::lint::prelude::*;
 
-pub(super) const LINT: Lint = Lint::warning("trial", Topic::WholePolicies, 10);
+pub(super) const LINT: Lint = Lint::warning("trial");
 
-pub(super) fn check(context: &PolicyContext<'_>, report: &mut Report<'_>) {
+pub(super) fn check(context: &PolicyContext<'_>, installation: &Installation) {
     // A policy with an unvalidated rule does not even warn, which `no-validator` reports.
     if context.policy.settings.is_trial
         && !context.policy.is_mutating()
-        && context.first_unvalidated_rule().is_none()
+        && context.policy_set.first_unvalidated_rule().is_none()
     {
-        report.at_spec(
+        let policy = &installation.name;
+        context.report(LINT).at_spec(
             "settings",
-            format!(
-                "{} is on trial, so it only warns",
-                context.installation.name
-            ),
+            format!("{policy} is on trial, so it only warns"),
             "run field-guard manifest --trial=false to enforce the rules",
         );
     }

@@ -4,26 +4,23 @@
 //!
 //! **Fix:** Let `manifest --crd` print the policies.
 
-use crate::lint::context::RuleContext;
-use crate::lint::diagnostic::{Lint, Report, Topic};
+use crate::lint::prelude::*;
 use crate::lint::webhook_gaps::{MissedRequest, WebhookGap};
 use crate::lint::wording::list_only_versions_fix;
 
-pub(super) const LINT: Lint = Lint::warning("unconverted-version", Topic::ApiVersions, 2);
+pub(super) const LINT: Lint = Lint::warning("unconverted-version");
 
-pub(super) fn check(
-    context: &RuleContext<'_>,
-    missed: &MissedRequest<'_>,
-    report: &mut Report<'_>,
-) {
+pub(super) fn check(context: &RuleContext<'_>, missed: &MissedRequest<'_>) {
     if let WebhookGap::OtherFields(written) = &missed.gap {
-        let needed = missed.needed_versions(context.rule);
+        let needed = missed.needed_versions();
         let message = format!(
             "rule {} checks a write of {} in {written} without the fields that only {} has, which the conversion webhook may let such a write change, for example through an annotation",
             context.rule.name,
             missed.request.resource(),
             needed.join(" or ")
         );
-        report.at_spec("rules", message, list_only_versions_fix(&needed));
+        context
+            .report(LINT)
+            .at_spec("rules", message, list_only_versions_fix(&needed));
     }
 }

@@ -8,23 +8,15 @@
 //!
 //! **Fix:** Correct the group, here to `apps`.
 
-use crate::lint::context::RuleContext;
-use crate::lint::diagnostic::{Lint, Report, Topic, key};
-use crate::lint::names::UnresolvedName;
+use crate::lint::names::UnknownName;
+use crate::lint::prelude::*;
 
-pub(super) const LINT: Lint = Lint::error("unknown-group", Topic::Names, 1);
+pub(super) const LINT: Lint = Lint::error("unknown-group");
 
-pub(super) fn check(_: &RuleContext<'_>, name: &UnresolvedName, report: &mut Report<'_>) {
-    if let UnresolvedName::Group {
-        index,
-        group,
-        suggestion: Some(suggestion),
-    } = name
-    {
-        report.at(
-            key("apiGroups").index(*index),
-            format!("there is no group {group}"),
-            format!("did you mean \"{suggestion}\"?"),
-        );
+pub(super) fn check(context: &RuleContext<'_>, group: &UnknownName) {
+    if let Some(fix) = &group.fix {
+        let location = key("apiGroups").index(group.index);
+        let message = format!("there is no group {}", group.name);
+        context.report(LINT).at(location, message, fix);
     }
 }

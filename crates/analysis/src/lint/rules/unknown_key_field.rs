@@ -10,32 +10,35 @@
 //! **Fix:** Use one of the items' fields, here `name`.
 
 use field_guard_policy::quote::nearest;
+use field_guard_policy::settings::EntryInfo;
 
-use crate::lint::context::{EntryContext, RuleContext};
-use crate::lint::diagnostic::{Lint, Report, Topic};
 use crate::lint::missing_paths::field_names;
-use crate::schema_paths::{has_key, through_lists};
+use crate::lint::prelude::*;
+use crate::schema_paths::{SelectedSchema, has_key, through_lists};
 
-pub(super) const LINT: Lint = Lint::error("unknown-key-field", Topic::Paths, 2);
+pub(super) const LINT: Lint = Lint::error("unknown-key-field");
 
-pub(super) fn check(_: &RuleContext<'_>, site: &EntryContext<'_>, report: &mut Report<'_>) {
-    let Some(field) = site.entry.key_field else {
+pub(super) fn check(
+    context: &RuleContext<'_>,
+    location: &Location,
+    entry: &EntryInfo<'_>,
+    selected: &[SelectedSchema<'_>],
+) {
+    let Some(field) = entry.key_field else {
         return;
     };
-    if site
-        .schemas
-        .iter()
-        .any(|schema| has_key(through_lists(*schema), field))
-    {
+    let schemas: Vec<_> = selected.iter().map(|value| value.schema).collect();
+    let has_field = |schema: &Schema<'_>| has_key(through_lists(*schema), field);
+    if schemas.iter().any(has_field) {
         return;
     }
-    let fields = field_names(&site.schemas);
+    let fields = field_names(&schemas);
     let fix = match nearest(field, fields.iter().map(String::as_str)) {
         Some(suggestion) => format!("did you mean {suggestion}?"),
         None => format!("use one of their fields: {}", fields.join(", ")),
     };
-    report.at(
-        site.location.clone().key("keyField"),
+    context.report(LINT).at(
+        location.clone().key("keyField"),
         format!("the escape hatch's items have no field {field}"),
         fix,
     );

@@ -9,36 +9,24 @@
 //!
 //! **Fix:** Correct the kind, the group or the version. Here the kind is `Deployment`.
 
-use crate::lint::context::RuleContext;
-use crate::lint::diagnostic::{Lint, Report, Topic, key};
-use crate::lint::names::UnresolvedName;
-use crate::lint::wording::{not_served_message, served_versions_hint};
+use crate::lint::names::{UnknownName, UnservedKind};
+use crate::lint::prelude::*;
 
-pub(super) const LINT: Lint = Lint::error("unknown-kind", Topic::Names, 2);
+pub(super) const LINT: Lint = Lint::error("unknown-kind");
 
-pub(super) fn check(context: &RuleContext<'_>, name: &UnresolvedName, report: &mut Report<'_>) {
-    match name {
-        UnresolvedName::Kind {
-            index,
-            kind,
-            fix: Some(fix),
-        } => {
-            let message = format!("the rule's groups and versions have no kind {kind}");
-            report.at(key("kinds").index(*index), message, fix);
-        }
-        UnresolvedName::UnservedKind {
-            index,
-            kind,
-            is_built_in: true,
-            served,
-        } => {
-            let message = not_served_message(kind, context.rule);
-            report.at(
-                key("kinds").index(*index),
-                message,
-                served_versions_hint(served),
-            );
-        }
-        _ => {}
+/// Checks a kind that is not known.
+pub(super) fn check(context: &RuleContext<'_>, kind: &UnknownName) {
+    if let Some(fix) = &kind.fix {
+        let location = key("kinds").index(kind.index);
+        let message = format!("the rule's groups and versions have no kind {}", kind.name);
+        context.report(LINT).at(location, message, fix);
+    }
+}
+
+/// Checks a kind that is served in none of the rule's versions.
+pub(super) fn check_unserved(context: &RuleContext<'_>, kind: &UnservedKind) {
+    if kind.is_built_in {
+        let location = key("kinds").index(kind.index);
+        context.report(LINT).at(location, &kind.message, &kind.fix);
     }
 }

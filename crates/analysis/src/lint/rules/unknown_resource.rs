@@ -10,15 +10,12 @@
 //!
 //! **Fix:** Correct the resource, here to `deployments`.
 
-use field_guard_policy::glob::Glob;
-
-use crate::lint::context::RuleContext;
-use crate::lint::diagnostic::{Lint, Report, Topic, key};
 use crate::lint::names::is_near_miss;
+use crate::lint::prelude::*;
 
-pub(super) const LINT: Lint = Lint::error("unknown-resource", Topic::Names, 4);
+pub(super) const LINT: Lint = Lint::error("unknown-resource");
 
-pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
+pub(super) fn check(context: &RuleContext<'_>) {
     let RuleContext { rule, catalog, .. } = *context;
     let Some(resources) = rule.scaled_resources() else {
         return;
@@ -32,14 +29,12 @@ pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
             continue;
         }
         let in_groups = catalog.matching(&rule.api_groups, &[Glob::from("*")]);
-        if let Some(kind) = in_groups
-            .iter()
-            .find(|kind| is_near_miss(&kind.plural, name))
-        {
-            report.at(
+        let mut plurals = in_groups.iter().map(|kind| &kind.plural);
+        if let Some(plural) = plurals.find(|plural| is_near_miss(plural, name)) {
+            context.report(LINT).at(
                 key("scale").key("resources").index(index),
                 format!("there is no resource {resource}"),
-                format!("did you mean {}?", kind.plural),
+                format!("did you mean {plural}?"),
             );
         }
     }

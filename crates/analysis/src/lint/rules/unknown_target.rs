@@ -3,19 +3,17 @@
 //!
 //! **Fix:** Correct the `apiVersion` or the `kind`.
 
-use field_guard_policy::glob::Glob;
 use field_guard_policy::names::split_api_version;
 use field_guard_policy::settings::Target;
 
-use crate::lint::context::RuleContext;
-use crate::lint::diagnostic::{Lint, Report, Topic};
 use crate::lint::names::{fix_for_kind, served_versions};
+use crate::lint::prelude::*;
 use crate::lint::wording::served_versions_hint;
 use crate::rule_facts::lookup_targets;
 
-pub(super) const LINT: Lint = Lint::error("unknown-target", Topic::Names, 5);
+pub(super) const LINT: Lint = Lint::error("unknown-target");
 
-pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
+pub(super) fn check(context: &RuleContext<'_>) {
     let catalog = context.catalog;
     let targets = lookup_targets(context.rule);
     for (location, target) in &targets {
@@ -23,7 +21,9 @@ pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
             && let Some(fix) =
                 fix_for_kind(catalog, &[Glob::literal_of(target.group())], &target.kind)
         {
-            report.at(location.clone(), message(target), fix);
+            context
+                .report(LINT)
+                .at(location.clone(), message(target), fix);
         }
     }
     for (location, target) in targets {
@@ -31,7 +31,9 @@ pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
         let known = catalog.versions(group, &target.kind);
         let served = served_versions(&known);
         if !known.is_empty() && !served.contains(version) {
-            report.at(location, message(target), served_versions_hint(&served));
+            context
+                .report(LINT)
+                .at(location, message(target), served_versions_hint(&served));
         }
     }
 }

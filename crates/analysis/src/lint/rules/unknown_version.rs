@@ -5,48 +5,28 @@
 
 use field_guard_policy::names::is_label;
 
-use crate::lint::context::RuleContext;
-use crate::lint::diagnostic::{Lint, Report, Topic, key};
-use crate::lint::names::{UnresolvedName, served_versions};
-use crate::lint::wording::{not_served_message, quoted_list, served_versions_hint};
+use crate::lint::names::{UnservedKind, served_versions};
+use crate::lint::prelude::*;
+use crate::lint::wording::quoted_list;
 
-pub(super) const LINT: Lint = Lint::error("unknown-version", Topic::Names, 3);
+pub(super) const LINT: Lint = Lint::error("unknown-version");
 
 /// Checks a kind that was not found. A CRD's versions differ between an operator's releases, so this
 /// is not left to `unknown-kind`, and can be accepted separately.
-pub(super) fn check_kind(
-    context: &RuleContext<'_>,
-    name: &UnresolvedName,
-    report: &mut Report<'_>,
-) {
-    if let UnresolvedName::UnservedKind {
-        index,
-        kind,
-        is_built_in: false,
-        served,
-    } = name
-    {
-        let message = not_served_message(kind, context.rule);
-        report.at(
-            key("kinds").index(*index),
-            message,
-            served_versions_hint(served),
-        );
+pub(super) fn check_unserved(context: &RuleContext<'_>, kind: &UnservedKind) {
+    if !kind.is_built_in {
+        let location = key("kinds").index(kind.index);
+        context.report(LINT).at(location, &kind.message, &kind.fix);
     }
 }
 
 /// Checks each exact version in `apiVersions`. A glob is how a rule covers later releases.
-pub(super) fn check_versions(context: &RuleContext<'_>, report: &mut Report<'_>) {
-    let RuleContext {
-        rule,
-        catalog,
-        names,
-        ..
-    } = context;
+pub(super) fn check_versions(context: &RuleContext<'_>) {
+    let (rule, catalog, names) = (context.rule, context.catalog, &context.names);
     let Some(versions) = &rule.api_versions else {
         return;
     };
-    if !names.all_have_schemas || !names.unresolved.is_empty() {
+    if !names.all_have_schemas || !names.unserved_kinds.is_empty() {
         return;
     }
     let mut known = catalog.matching(&rule.api_groups, &rule.kinds);
@@ -59,7 +39,7 @@ pub(super) fn check_versions(context: &RuleContext<'_>, report: &mut Report<'_>)
             && is_label(version)
             && !served.contains(version)
         {
-            report.at(
+            context.report(LINT).at(
                 key("apiVersions").index(index),
                 format!("none of the rule's kinds is served in {version}"),
                 format!("remove it, or use one of {}", quoted_list(&served)),

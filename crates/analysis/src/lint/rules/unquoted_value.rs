@@ -11,31 +11,14 @@
 //! **Fix:** Put the value in quotes, here `"true"`.
 
 use field_guard_apiserver::JsonType;
-use field_guard_policy::settings::Location;
 
-use crate::lint::context::{ConditionContext, RuleContext};
-use crate::lint::diagnostic::{Lint, Report, Topic};
+use crate::lint::prelude::*;
 use crate::lint::types::{NeededType, TypeMismatch};
 
-pub(super) const LINT: Lint = Lint::error("unquoted-value", Topic::Conditions, 1);
-
-/// Checks the values that a condition lists.
-pub(super) fn check_condition(
-    _: &RuleContext<'_>,
-    site: &ConditionContext<'_>,
-    report: &mut Report<'_>,
-) {
-    if let Some(mismatch) = &site.type_mismatch {
-        check_mismatch(&site.location, mismatch, report);
-    }
-}
+pub(super) const LINT: Lint = Lint::error("unquoted-value");
 
 /// Reports a type mismatch if quotes would correct it.
-pub(super) fn check_mismatch(
-    location: &Location,
-    mismatch: &TypeMismatch,
-    report: &mut Report<'_>,
-) {
+pub(super) fn check(context: &RuleContext<'_>, location: &Location, mismatch: &TypeMismatch) {
     if !mismatch.lacks_quotes() {
         return;
     }
@@ -47,9 +30,7 @@ pub(super) fn check_mismatch(
         // YAML has already turned True and yes into true, and 1.30 into 1.3, so the spelling is lost.
         _ => "put the values in quotes, spelt as the object has them, as in \"True\" or \"1.30\"",
     };
-    let message = format!(
-        "{} is always a string, and never equals {value}",
-        mismatch.path
-    );
-    report.at(location.clone(), message, fix);
+    let path = &mismatch.path;
+    let message = format!("{path} is always a string, and never equals {value}");
+    context.report(LINT).at(location.clone(), message, fix);
 }

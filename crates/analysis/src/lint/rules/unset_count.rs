@@ -5,20 +5,15 @@
 //!
 //! **Fix:** Give the count a default in the CRD, or make it required.
 
-use field_guard_apiserver::Schema;
-use field_guard_policy::path::Path;
-use field_guard_policy::settings::{Location, Rule};
-
-use crate::lint::context::RuleContext;
-use crate::lint::diagnostic::{Lint, Report, Topic};
 use crate::lint::edit::Edit;
+use crate::lint::prelude::*;
 use crate::lint::replica_counts::{SAMPLE_COUNTS, checks_scale_of, replicas_path, scale_check};
 use crate::lint::scenario::Scenario;
 use crate::schema_paths::schemas_at;
 
-pub(super) const LINT: Lint = Lint::error("unset-count", Topic::ReplicaCounts, 3);
+pub(super) const LINT: Lint = Lint::error("unset-count");
 
-pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
+pub(super) fn check(context: &RuleContext<'_>) {
     let rule = context.rule;
     let Some(count) = replicas_path(rule) else {
         return;
@@ -32,7 +27,7 @@ pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
             && may_be_unset(&count, kind.schema())
             && let Some(location) = entry_misled_by_zero(rule, &count)
         {
-            report.at(
+            context.report(LINT).at(
                 location,
                 format!("{count} of {} may be unset, and a validating policy is then told 0, so default and set do not apply to a first scale", kind.name),
                 format!("give {count} a default in the CRD, or make it required"),
@@ -41,21 +36,20 @@ pub(super) fn check(context: &RuleContext<'_>, report: &mut Report<'_>) {
     }
 }
 
+/// Whether a kind's schema lets the count be absent.
 fn may_be_unset(count: &Path, kind: Schema<'_>) -> bool {
     let Some((last, to_parent)) = count.steps().split_last() else {
         return false;
     };
-    last.literal_key().is_some_and(|field| {
-        !schemas_at(&[kind], to_parent)
-            .iter()
-            .any(|parent| parent.always_has(field))
-    })
+    let parents = schemas_at(&[kind], to_parent);
+    last.literal_key()
+        .is_some_and(|field| !parents.iter().any(|parent| parent.always_has(field)))
 }
 
 /// The entry whose verdict on some first count depends on whether the old count was unset or 0.
 fn entry_misled_by_zero(rule: &Rule, count: &Path) -> Option<Location> {
     let check = rule.checks().find(scale_check)?;
-    let is_misled = |scenario: &&Scenario<'_>| {
+    let is_misled = |scenario: &Scenario<'_>| {
         let refuses = |old, new| scenario.refuses(&Edit::new(count, old, Some(new)), scale_check);
         scenario.distinguishes_unset_from_zero(check, count)
             && SAMPLE_COUNTS
@@ -63,7 +57,6 @@ fn entry_misled_by_zero(rule: &Rule, count: &Path) -> Option<Location> {
                 .any(|new| refuses(None, new) != refuses(Some("0"), new))
     };
     Scenario::all(rule, &[count], &|_| None)
-        .iter()
         .find(is_misled)?
         .entry_for(check, count)
 }

@@ -14,31 +14,14 @@
 //! `spec.accessModes[*]` for its items.
 
 use field_guard_apiserver::JsonType;
-use field_guard_policy::settings::Location;
 
-use crate::lint::context::{ConditionContext, RuleContext};
-use crate::lint::diagnostic::{Lint, Report, Topic};
+use crate::lint::prelude::*;
 use crate::lint::types::{NeededType, TypeMismatch};
 
-pub(super) const LINT: Lint = Lint::error("wrong-type", Topic::Conditions, 2);
-
-/// Checks the fields that a condition reads.
-pub(super) fn check_condition(
-    _: &RuleContext<'_>,
-    site: &ConditionContext<'_>,
-    report: &mut Report<'_>,
-) {
-    if let Some(mismatch) = &site.type_mismatch {
-        check_mismatch(&site.location, mismatch, report);
-    }
-}
+pub(super) const LINT: Lint = Lint::error("wrong-type");
 
 /// Reports a type mismatch, unless `unquoted-value` or `no-order` does.
-pub(super) fn check_mismatch(
-    location: &Location,
-    mismatch: &TypeMismatch,
-    report: &mut Report<'_>,
-) {
+pub(super) fn check(context: &RuleContext<'_>, location: &Location, mismatch: &TypeMismatch) {
     if mismatch.lacks_quotes() || mismatch.lacks_compare() {
         return;
     }
@@ -50,22 +33,17 @@ pub(super) fn check_mismatch(
             format!("never equals {other}, which is {}", noun(*other_type))
         }
     };
-    let message = format!(
-        "{} is always {}, and {consequence}",
-        mismatch.path,
-        noun(mismatch.actual)
-    );
-    report.at(location.clone(), message, fix(mismatch));
+    let (path, actual) = (&mismatch.path, noun(mismatch.actual));
+    let message = format!("{path} is always {actual}, and {consequence}");
+    context
+        .report(LINT)
+        .at(location.clone(), message, fix(mismatch));
 }
 
+/// What to write instead.
 fn fix(mismatch: &TypeMismatch) -> String {
-    let TypeMismatch {
-        path,
-        actual,
-        needed,
-        fields,
-    } = mismatch;
-    match (actual, needed, fields.first()) {
+    let (path, actual) = (&mismatch.path, &mismatch.actual);
+    match (actual, &mismatch.needed, mismatch.fields.first()) {
         (_, NeededType::EqualTo(JsonType::Null, _), _) => "for an unset field, use exists".to_owned(),
         (JsonType::Array, _, Some(field)) => format!("extend the path to a field of its items, as in {path}[*].{field}"),
         (JsonType::Array, _, None) => format!("a list is one value: write {path}[*] for its items"),
