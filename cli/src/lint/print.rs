@@ -17,9 +17,7 @@ pub fn text(diagnostics: &[Diagnostic], sources: &SourceTexts, output: &mut Outp
     // Two rules that need the same thing from their policy may have errors that read alike.
     let mut printed_errors = BTreeSet::new();
     for diagnostic in diagnostics {
-        let Diagnostic {
-            lint, fix, origin, ..
-        } = diagnostic;
+        let (lint, fix) = (diagnostic.lint, &diagnostic.fix);
         match (lint.severity, diagnostic.is_ignored) {
             (Severity::Error, false) => {
                 let headline = format!("{diagnostic} [{}]", lint.code);
@@ -32,10 +30,8 @@ pub fn text(diagnostics: &[Diagnostic], sources: &SourceTexts, output: &mut Outp
                 }
             }
             (Severity::Error, true) => {
-                output.note(format!(
-                    "{origin}: ignored {}",
-                    Ignore::for_diagnostic(diagnostic)
-                ));
+                let ignore = Ignore::for_diagnostic(diagnostic);
+                output.note(format!("{}: ignored {ignore}", diagnostic.origin));
             }
             (Severity::Warning, false) => {
                 let note = format!("{diagnostic}; {fix} [{}]", lint.code);
@@ -73,9 +69,7 @@ pub fn json(diagnostics: &[Diagnostic], passed: bool, sources: &SourceTexts, out
 /// An annotation for each diagnostic that is not accepted.
 pub fn annotations(diagnostics: &[Diagnostic]) -> Vec<Annotation> {
     let to_annotation = |diagnostic: &Diagnostic| {
-        let Diagnostic {
-            lint, message, fix, ..
-        } = diagnostic;
+        let (lint, message, fix) = (diagnostic.lint, &diagnostic.message, &diagnostic.fix);
         Annotation {
             level: match lint.severity {
                 Severity::Error => Level::Error,
@@ -99,12 +93,11 @@ pub fn annotations(diagnostics: &[Diagnostic]) -> Vec<Annotation> {
 /// The source line with its number.
 fn excerpt(diagnostic: &Diagnostic, sources: &SourceTexts) -> Option<String> {
     let number = diagnostic.origin.line?;
-    Some(format!(
-        "{number:>7} | {}",
-        source_line(diagnostic, sources)?
-    ))
+    let line = source_line(diagnostic, sources)?;
+    Some(format!("{number:>7} | {line}"))
 }
 
+/// The line that a diagnostic is about, shortened if it is long.
 fn source_line(diagnostic: &Diagnostic, sources: &SourceTexts) -> Option<String> {
     let line = sources.line(&diagnostic.origin)?.trim_end();
     Some(match line.char_indices().nth(MAX_SOURCE_LINE_CHARS) {

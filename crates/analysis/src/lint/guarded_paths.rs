@@ -6,7 +6,8 @@ use field_guard_policy::path::{Path, Step};
 use field_guard_policy::settings::{Allow, Check, Rule, RulePath};
 
 use super::edit::example_of;
-use super::paths::{depth, paths_overlapping};
+use super::paths;
+use super::paths::depth;
 use super::scenario::{KnownConditions, may_hold, surely_holds};
 
 /// The paths of a rule's checks that may guard a field, unless `mutable` surely exempts it from them.
@@ -48,7 +49,7 @@ pub fn entry_naming<'r>(rule: &'r Rule, field: &Path) -> Option<RulePath<'r>> {
 
 /// An example key for each of a rule's paths that names a key of a map.
 pub fn keys_named_in(rule: &Rule, map: &Path) -> Vec<String> {
-    paths_overlapping(rule, map)
+    paths::overlapping(rule, map)
         .filter_map(|entry| match entry.path.steps().get(map.steps().len()) {
             Some(Step::Field(key)) => Some(example_of(key)),
             _ => None,
@@ -64,7 +65,7 @@ fn entries_not_exempted<'r>(
     applies: impl Fn(&RulePath<'_>) -> bool,
 ) -> Vec<RulePath<'r>> {
     let (mut guarding, mutable): (Vec<_>, Vec<_>) =
-        paths_overlapping(rule, field).partition(|entry| entry.check.is_some());
+        paths::overlapping(rule, field).partition(|entry| entry.check.is_some());
     let exempted_depth = mutable
         .iter()
         .filter(|entry| applies(entry) && depth(entry.path) <= depth(field))

@@ -11,6 +11,7 @@ use field_guard_policy::settings::{
 };
 use field_guard_policy::value::{Compare, Equivalence};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, LabelSelectorRequirement};
+use kube_core::Selector;
 
 use super::conditions::compares_field_with_itself;
 use super::edit::{ARBITRARY, Edit};
@@ -18,8 +19,10 @@ use super::label_values::{extremes, values_named_by_rules, values_tested_by, val
 use super::scenario::{KnownConditions, always_refuses, any_check, surely_holds};
 
 /// What a selector requires: its `matchLabels` as expressions, and then its `matchExpressions`.
+/// An invalid selector requires nothing.
 pub fn requirements_of(selector: Option<&LabelSelector>) -> Vec<LabelSelectorRequirement> {
-    let selector = selector.cloned().unwrap_or_default();
+    let valid = selector.filter(|&selector| Selector::try_from(selector.clone()).is_ok());
+    let selector = valid.cloned().unwrap_or_default();
     let equals = |(key, value)| LabelSelectorRequirement {
         key,
         operator: "In".to_owned(),

@@ -11,7 +11,7 @@ use field_guard_policy::value::{Compare, Equivalence, scalar_text};
 
 use super::conditions::literals;
 use super::edit::{ARBITRARY, example_of};
-use super::paths::paths_overlapping;
+use super::paths;
 
 /// The values to try for a label that is tested against `tested` under `compare`.
 ///
@@ -29,7 +29,7 @@ pub fn values_to_try(
 
     let other_comparisons: BTreeSet<Equivalence> = rules
         .iter()
-        .flat_map(|rule| paths_overlapping(rule, label))
+        .flat_map(|rule| paths::overlapping(rule, label))
         .map(|entry| entry.equivalence)
         .filter(|other| other.compare != compare || other.precision.is_some())
         .collect();

@@ -4,7 +4,7 @@
 //! `rules/mod.rs` runs them, and says how to add one. The modules beside `rules/` hold the analysis
 //! that several lints share.
 //!
-//! No lint restates what a rule does. It reads the facts that the policy itself acts on, or runs the
+//! No lint restates what a rule does. It reads what the checks declare about themselves, or runs the
 //! policy's checks on a small made-up request (see `scenario.rs`).
 
 mod bindings;

@@ -1,4 +1,4 @@
-//! Small facts about paths that need no schema.
+//! Builds and inspects paths, without a schema.
 
 use field_guard_policy::glob::Glob;
 use field_guard_policy::path::{Path, Step};
@@ -108,7 +108,7 @@ pub fn may_hold_patterns(path: &Path) -> bool {
 }
 
 /// The paths of a rule's checks and `mutable` entries that overlap a field.
-pub fn paths_overlapping<'r>(rule: &'r Rule, field: &Path) -> impl Iterator<Item = RulePath<'r>> {
+pub fn overlapping<'r>(rule: &'r Rule, field: &Path) -> impl Iterator<Item = RulePath<'r>> {
     let paths = rule.paths().into_iter();
     paths.filter(|entry| entry.path.overlaps(field))
 }

@@ -15,7 +15,7 @@ pub struct PolicyIndex<'p> {
     /// The policies.
     pub policies: &'p [Policy],
     /// The policies that enforce a rule on Namespaces, and are sent the edits of their labels.
-    pub namespace_guards: Vec<&'p Policy>,
+    pub namespace_policies: Vec<&'p Policy>,
     /// The rules of each group: the policies that share a `field-guard/installation` label, or one
     /// policy that has none.
     pub groups: Vec<RuleIndex<'p>>,
@@ -50,7 +50,7 @@ impl<'p> PolicyIndex<'p> {
             index.group_ids.push(id);
             index.webhooks.push(installation.map(WebhookIndex::new));
             if guards_namespaces(policy) {
-                index.namespace_guards.push(policy);
+                index.namespace_policies.push(policy);
             }
             // A policy with `role: validate` is meant to deny what its mutating twin did not revert.
             let can_revert = policy.is_mutating() && settings.role != Some(PolicyRole::Validate);

@@ -121,12 +121,9 @@ impl<'p> PolicySet<'p> {
 
     /// Those of some indexed rules that are in force, with the own policy's rules first.
     fn in_force(&self, positions: BTreeSet<usize>) -> Vec<InstalledRule<'p>> {
-        let found = positions
-            .into_iter()
-            .map(|position| self.rules().get(position));
-        let mut rules: Vec<_> = found
-            .filter(|other| self.is_in_force(other.policy))
-            .collect();
+        let get = |position| self.rules().get(position);
+        let mut rules: Vec<_> = positions.into_iter().map(get).collect();
+        rules.retain(|other| self.is_in_force(other.policy));
         rules.sort_by_key(|other| other.policy != self.position);
         rules
     }

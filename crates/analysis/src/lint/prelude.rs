@@ -5,8 +5,12 @@ pub use field_guard_apiserver::kinds::Kind;
 pub use field_guard_policy::glob::Glob;
 pub use field_guard_policy::path::{Path, Step};
 pub use field_guard_policy::quote::quoted;
-pub use field_guard_policy::settings::{Condition, Location, Predicate, Rule};
+pub use field_guard_policy::settings::{
+    Condition, Location, Operand, OperandStart, Operation, Predicate, Rule, Settings, WhenClause,
+};
 
 pub(super) use super::context::{ConditionContext, PolicyContext, RuleContext};
 pub(super) use super::diagnostic::{Lint, key};
+pub(super) use super::paths;
+pub(super) use super::wording::{join, quoted_list};
 pub use crate::policy::Installation;

@@ -22,7 +22,6 @@ use serde_json::json;
 use super::conditions::is_among;
 use super::edit::{Edit, EveryObjectExists, example_of};
 use super::paths;
-use super::paths::paths_overlapping;
 
 /// Says whether a condition is known to hold or to fail. `None` if it could do either.
 pub type KnownConditions<'a> = dyn Fn(&Condition) -> Option<bool> + 'a;
@@ -108,7 +107,8 @@ impl<'r> Scenario<'r> {
             }
         }
         let mut scenarios = Vec::new();
-        for &assumed in [&[][..]].iter().chain(&unknown) {
+        let nothing: &[Condition] = &[];
+        for &assumed in [nothing].iter().chain(&unknown) {
             let holds =
                 |condition| known(condition).unwrap_or_else(|| is_among(condition, assumed));
             let fails = |when: &&'r [Condition]| !when.iter().all(holds);
@@ -146,10 +146,9 @@ impl<'r> Scenario<'r> {
         if holding.any(&is_equivalent) {
             return Some(true);
         }
-        let mut failing = self.assumed_to_fail.iter();
-        failing
-            .any(|when| matches!(when, [only] if is_equivalent(only)))
-            .then_some(false)
+        let is_only_condition = |when: &&[Condition]| matches!(when, [only] if is_equivalent(only));
+        let fails = self.assumed_to_fail.iter().any(is_only_condition);
+        fails.then_some(false)
     }
 
     /// Whether one of the chosen checks refuses an edit.
@@ -196,10 +195,9 @@ impl<'r> Scenario<'r> {
 
     /// The location of the entry of a check that applies, and whose path is closest to a field.
     pub fn entry_for(&self, check: Check<'_>, field: &Path) -> Option<Location> {
-        paths_overlapping(self.rule, field)
-            .filter(|entry| {
-                entry.check.is_some_and(|own| own.is(check)) && self.applies(entry.when)
-            })
+        paths::overlapping(self.rule, field)
+            .filter(|entry| entry.check.is_some_and(|own| own.is(check)))
+            .filter(|entry| self.applies(entry.when))
             .max_by_key(|entry| (entry.path.steps().len(), !entry.when.is_empty()))
             .map(|entry| entry.location())
     }

@@ -15,8 +15,10 @@ use crate::webhook_rules::{ANY_VERSION, RequiredRequest};
 
 /// A request that a rule needs, and would miss in whole or in part.
 pub struct MissedRequest<'a> {
+    /// The rule's policy document.
+    installation: &'a Installation,
     /// The rule.
-    pub rule: &'a Rule,
+    rule: &'a Rule,
     /// The request.
     pub request: &'a RequiredRequest,
     /// How it is missed.
@@ -38,10 +40,10 @@ pub enum WebhookGap {
 
 impl MissedRequest<'_> {
     /// The message for a request that no webhook rule asks for.
-    pub fn never_sent_message(&self, installation: &Installation) -> String {
+    pub fn never_sent_message(&self) -> String {
         format!(
             "{} is never sent {} of {} ({}), which rule {} needs",
-            installation.name,
+            self.installation.name,
             operation_name(self.request.operation),
             self.request.resource(),
             self.request.subject,
@@ -72,7 +74,10 @@ impl MissedRequest<'_> {
 }
 
 /// The requests that a rule of a policy document would miss.
-pub fn missed_requests<'a>(context: &'a RuleContext<'a>) -> Vec<MissedRequest<'a>> {
+pub fn missed_requests<'a>(
+    context: &'a RuleContext<'a>,
+    installation: &'a Installation,
+) -> Vec<MissedRequest<'a>> {
     let rule = context.rule;
     let policies = &context.policy_set.webhooks_for(rule);
     let only_reverts = context.settings.role == Some(PolicyRole::Revert);
@@ -88,11 +93,14 @@ pub fn missed_requests<'a>(context: &'a RuleContext<'a>) -> Vec<MissedRequest<'a
             versions: context.versions_for(request),
             policies,
         };
-        missed.extend(
-            search
-                .find()
-                .map(|gap| MissedRequest { rule, request, gap }),
-        );
+        if let Some(gap) = search.find() {
+            missed.push(MissedRequest {
+                installation,
+                rule,
+                request,
+                gap,
+            });
+        }
     }
     missed
 }

@@ -3,8 +3,8 @@
 //!
 //! **Fix:** The same as for [`open-binding`](#open-binding).
 
+use crate::lint::bindings;
 use crate::lint::prelude::*;
-use crate::lint::{bindings, paths};
 
 pub(super) const LINT: Lint = Lint::warning("binding-labels");
 

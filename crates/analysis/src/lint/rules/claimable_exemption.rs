@@ -4,11 +4,10 @@
 //!
 //! **Fix:** Remove `from: incoming`, so that the stored item is tested.
 
-use field_guard_policy::settings::{OperandStart, Side};
+use field_guard_policy::settings::Side;
 
 use crate::lint::conditions::is_among;
 use crate::lint::guarded_paths::surely_guards;
-use crate::lint::paths::is_within;
 use crate::lint::prelude::*;
 use crate::lint::scenario::surely_holds;
 
@@ -49,7 +48,11 @@ fn freely_settable_field(
     if !tests_incoming_item {
         return None;
     }
-    let is_mutable = |field: &Path| mutable_paths.iter().any(|path| is_within(field, path));
+    let is_mutable = |field: &Path| {
+        mutable_paths
+            .iter()
+            .any(|path| paths::is_within(field, path))
+    };
     let mut fields = condition.subject.paths_from_root(mutable_paths).into_iter();
     fields.find(|field| is_mutable(field) && !is_guarded(context, field))
 }

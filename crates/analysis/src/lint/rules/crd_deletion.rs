@@ -16,7 +16,6 @@ use field_guard_apiserver::kinds::Plural;
 use crate::lint::prelude::*;
 use crate::lint::rule_index::RuleQuery;
 use crate::lint::selection::checks_deletion;
-use crate::lint::wording::quoted_list;
 
 pub(super) const LINT: Lint = Lint::warning("crd-deletion");
 

@@ -15,13 +15,10 @@
 //! Secret's `type`.
 
 use field_guard_apiserver::kinds::builtin;
-use field_guard_policy::settings::Operand;
 use field_guard_policy::value::is_label_map;
 
 use crate::lint::conditions::{is_among, reads_name_or_namespace, reads_only_stored};
 use crate::lint::guarded_paths::surely_guards;
-use crate::lint::paths;
-use crate::lint::paths::is_within;
 use crate::lint::prelude::*;
 use crate::lint::scenario::surely_holds;
 use crate::lint::selection::checks_deletion;
@@ -32,11 +29,8 @@ pub(super) fn check(context: &RuleContext<'_>) {
     if !checks_deletion(context.rule) {
         return;
     }
-    for site in context
-        .conditions()
-        .filter(|site| site.when.paths.is_none())
-    {
-        if matches!(site.condition.predicate, Predicate::Changed) {
+    for site in context.conditions() {
+        if site.when.paths.is_some() || matches!(site.condition.predicate, Predicate::Changed) {
             continue;
         }
         for (location, operand) in site.own_object_operands() {
@@ -79,7 +73,11 @@ fn is_guarded(context: &RuleContext<'_>, field: &Path) -> bool {
 
 /// Whether the API server itself refuses to change a field, in all of these kinds.
 fn is_immutable(field: &Path, kinds: &[&Kind]) -> bool {
-    let contains_field = |parent: &&str| parent.parse().is_ok_and(|path| is_within(field, &path));
+    let contains_field = |parent: &&str| {
+        parent
+            .parse()
+            .is_ok_and(|path| paths::is_within(field, &path))
+    };
     let is_immutable_in = |kind: &&Kind| builtin::immutable_fields(kind).iter().any(contains_field);
     !kinds.is_empty() && kinds.iter().all(is_immutable_in)
 }

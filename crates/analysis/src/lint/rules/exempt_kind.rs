@@ -10,7 +10,6 @@
 //! **Fix:** Take them out of the rule, and protect them with RBAC.
 
 use crate::lint::prelude::*;
-use crate::lint::wording::join;
 
 pub(super) const LINT: Lint = Lint::error("exempt-kind");
 

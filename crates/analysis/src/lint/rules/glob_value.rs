@@ -17,7 +17,6 @@
 use field_guard_policy::json::JsonRef;
 
 use crate::lint::conditions::literals;
-use crate::lint::paths;
 use crate::lint::prelude::*;
 
 pub(super) const LINT: Lint = Lint::error("glob-value");

@@ -6,7 +6,8 @@
 //! This lint skips an exception that is for anyone, such as `users: ["*"]`. It knows which groups a
 //! service account is in, but not which groups a person is in.
 
-use field_guard_policy::settings::{Exception, Settings};
+use field_guard_policy::glob::Globs;
+use field_guard_policy::settings::Exception;
 
 use crate::lint::diagnostic::Report;
 use crate::lint::exceptions::EVERYONE;
@@ -25,11 +26,8 @@ enum Bypassed<'a> {
 
 /// Checks a rule's own exceptions.
 pub(super) fn check_rule(context: &RuleContext<'_>) {
-    check_exceptions(
-        context.settings,
-        &context.rule.exceptions,
-        context.report(LINT),
-    );
+    let exceptions = &context.rule.exceptions;
+    check_exceptions(context.settings, exceptions, context.report(LINT));
 }
 
 /// Checks the top-level exceptions, which all rules share.
@@ -71,10 +69,10 @@ impl Bypassed<'_> {
         if let Some((users, usernames)) = users.zip(self.usernames()) {
             return users.iter().any(|user| user.overlaps(&usernames));
         }
-        let known = self.known_groups();
-        exception.groups.as_ref().is_some_and(|groups| {
-            !groups.matches(EVERYONE) && known.iter().any(|group| groups.matches(group))
-        })
+        let matches_them =
+            |globs: &Globs| self.known_groups().iter().any(|group| globs.matches(group));
+        let groups = exception.groups.as_ref();
+        groups.is_some_and(|globs| !globs.matches(EVERYONE) && matches_them(globs))
     }
 
     /// A glob for their usernames. Only for the service accounts' groups are the members known.

@@ -14,7 +14,6 @@ use field_guard_policy::json::JsonRef;
 use field_guard_policy::value::{Compare, Equivalence};
 
 use crate::lint::conditions::literals;
-use crate::lint::paths;
 use crate::lint::prelude::*;
 
 pub(super) const LINT: Lint = Lint::error("image-version");

@@ -18,7 +18,6 @@ use field_guard_policy::names::is_label;
 
 use crate::lint::paths::NAMESPACE_NAME_LABEL;
 use crate::lint::prelude::*;
-use crate::lint::wording::quoted_list;
 
 pub(super) const LINT: Lint = Lint::error("impossible-name");
 
@@ -68,10 +67,8 @@ pub(super) fn check(context: &RuleContext<'_>) {
             if !format.can_match(&glob) {
                 let (noun, written) = (format.noun(), quoted(&glob));
                 let message = format!("no {noun} can match {written}, in which only * is special");
-                let fix = fix(&glob, format, rule);
-                context
-                    .report(LINT)
-                    .at(key(list).index(index), message, fix);
+                let (location, fix) = (key(list).index(index), fix(&glob, format, rule));
+                context.report(LINT).at(location, message, fix);
             }
         }
     };

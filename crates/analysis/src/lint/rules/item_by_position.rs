@@ -10,11 +10,9 @@
 //! **Fix:** Pair the items by a key, here `spec.volumes[name=*]`.
 
 use field_guard_apiserver::JsonType;
-use field_guard_policy::settings::WhenClause;
 
 use crate::lint::conditions::reads_only_incoming_items;
 use crate::lint::missing_paths::field_names;
-use crate::lint::paths::USUAL_LIST_KEYS;
 use crate::lint::prelude::*;
 use crate::schema_paths::schemas_at;
 
@@ -29,11 +27,12 @@ pub(super) fn check(context: &RuleContext<'_>, when: &WhenClause<'_>) {
             entry_paths.find_map(|path| positional_list(path, &context.schemas))
     {
         let is_field = |key: &&str| fields.iter().any(|field| field == key);
-        let usual_key = USUAL_LIST_KEYS.into_iter().find(is_field);
-        context.report(LINT).at( when.location(index),
-        format!("{list} is paired by position, so removing an item shifts the rest, and item then reads another"),
-        format!("pair the items by a key, as in {list}[{}=*]", usual_key.unwrap_or("KEY")),
-);
+        let usual_key = paths::USUAL_LIST_KEYS.into_iter().find(is_field);
+        context.report(LINT).at(
+            when.location(index),
+            format!("{list} is paired by position, so removing an item shifts the rest, and item then reads another"),
+            format!("pair the items by a key, as in {list}[{}=*]", usual_key.unwrap_or("KEY")),
+        );
     }
 }
 

@@ -29,7 +29,7 @@
 use std::cell::LazyCell;
 use std::ptr;
 
-use field_guard_policy::settings::{Operand, OperandStart, Side, WhenClause};
+use field_guard_policy::settings::Side;
 
 use crate::lint::conditions::{compares_field_with_itself, looks_up_own_object, reads_only_stored};
 use crate::lint::editable_labels::{EditableLabel, LabelDependency};
@@ -117,14 +117,16 @@ fn gain_from(rule: &Rule, when: &WhenClause<'_>) -> Option<Gain> {
 
 /// Whether a condition only says which new values the one guarded field may take.
 fn restricts_new_value(rule: &Rule, site: ConditionContext<'_>, operand: &Operand) -> bool {
+    let selects_objects = matches!(
+        site.condition.predicate,
+        Predicate::In(_) | Predicate::Exists
+    );
     let is_only_guarded_field = match site.when.paths {
         Some(paths) => paths.iter().all(|path| *path == operand.path),
         // In a rule's own `when`, `in` and `exists` select objects, so they are still reported.
         None => {
-            !matches!(
-                site.condition.predicate,
-                Predicate::In(_) | Predicate::Exists
-            ) && !checks_deletion(rule)
+            !selects_objects
+                && !checks_deletion(rule)
                 && rule.paths().iter().all(|entry| *entry.path == operand.path)
         }
     };

@@ -18,8 +18,6 @@ use std::cell::LazyCell;
 use crate::lint::conditions::{is_lookup_of, looks_up_own_namespace};
 use crate::lint::editable_labels::example_labels;
 use crate::lint::label_edits::LabelEdits;
-use crate::lint::paths;
-use crate::lint::paths::NAMESPACE_NAME_LABEL;
 use crate::lint::prelude::*;
 
 pub(super) const LINT: Lint = Lint::warning("liftable-namespace-label");
@@ -30,7 +28,7 @@ pub(super) fn check(context: &RuleContext<'_>) {
         let is_mutable_entry = site.when.paths.is_some() && site.when.check.is_none();
         let path = &site.condition.subject.path;
         if looks_up_own_namespace(site.condition)
-            && *path != paths::label(NAMESPACE_NAME_LABEL)
+            && *path != paths::label(paths::NAMESPACE_NAME_LABEL)
             && is_editable(site.condition, is_mutable_entry, &guards)
         {
             context.report(LINT).at(

@@ -5,12 +5,10 @@
 //! again. That rule counts in any of the linted policies that has no selector, or that `manifest`
 //! printed for Namespaces under the same selector.
 
-use field_guard_policy::settings::Settings;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelectorRequirement;
 
 use crate::lint::exceptions::open_to_anyone;
 use crate::lint::label_edits::{LabelEdits, requirements_of};
-use crate::lint::paths;
 use crate::lint::paths::NAMESPACE_NAME_LABEL;
 use crate::lint::prelude::*;
 use crate::lint::selection::selects_namespace_objects;
@@ -31,7 +29,7 @@ pub(super) fn check(context: &PolicyContext<'_>, installation: &Installation) {
         Some(_) => "namespaceSelector",
         None => "objectSelector",
     };
-    let all_guards = &context.policy_set.index.namespace_guards;
+    let all_guards = &context.policy_set.index.namespace_policies;
     for requirement in requirements_of(selector.as_ref()) {
         let mut guards = all_guards.iter().filter(covers_these_namespaces);
         if requirement.key != NAMESPACE_NAME_LABEL

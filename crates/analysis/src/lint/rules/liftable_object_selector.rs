@@ -8,7 +8,6 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelectorRequirement;
 use crate::lint::conditions::reads_only_stored;
 use crate::lint::editable_labels::{EditableLabel, LabelDependency};
 use crate::lint::label_edits::{LabelEdits, requirements_of};
-use crate::lint::paths;
 use crate::lint::policy_set::PolicySet;
 use crate::lint::prelude::*;
 

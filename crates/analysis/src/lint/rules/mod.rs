@@ -353,9 +353,9 @@ fn check_bypasses(context: &RuleContext<'_>) {
 
 /// Finds what the rule needs from its policy document, and does not get.
 fn check_installation(context: &RuleContext<'_>, installation: &Installation) {
-    for missed in webhook_gaps::missed_requests(context) {
-        never_sent::check(context, installation, &missed);
-        open_subresource::check(context, installation, &missed);
+    for missed in webhook_gaps::missed_requests(context, installation) {
+        never_sent::check(context, &missed);
+        open_subresource::check(context, &missed);
         open_version::check_request(context, &missed);
         unconverted_version::check(context, &missed);
     }

@@ -10,8 +10,6 @@
 //!
 //! **Fix:** Remove the condition. To refuse a change, use `createOnly`.
 
-use field_guard_policy::settings::Operation;
-
 use crate::lint::prelude::*;
 
 pub(super) const LINT: Lint = Lint::error("never-changed");

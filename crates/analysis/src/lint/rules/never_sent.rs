@@ -8,16 +8,9 @@ use crate::lint::webhook_gaps::{MissedRequest, WebhookGap};
 
 pub(super) const LINT: Lint = Lint::error("never-sent");
 
-pub(super) fn check(
-    context: &RuleContext<'_>,
-    installation: &Installation,
-    missed: &MissedRequest<'_>,
-) {
+pub(super) fn check(context: &RuleContext<'_>, missed: &MissedRequest<'_>) {
     if matches!(missed.gap, WebhookGap::NotSent) && missed.request.is_essential {
-        context.report(LINT).at_spec(
-            "rules",
-            missed.never_sent_message(installation),
-            missed.add_webhook_rule_fix(),
-        );
+        let (message, fix) = (missed.never_sent_message(), missed.add_webhook_rule_fix());
+        context.report(LINT).at_spec("rules", message, fix);
     }
 }

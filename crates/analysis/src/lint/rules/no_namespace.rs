@@ -5,10 +5,8 @@
 //! by `metadata.name`.
 
 use field_guard_policy::names::is_its_own_namespace;
-use field_guard_policy::settings::WhenClause;
 
 use crate::lint::conditions::is_named_by;
-use crate::lint::paths::starts_with_field;
 use crate::lint::prelude::*;
 use crate::lint::selection::is_namespace_kind;
 
@@ -35,7 +33,7 @@ pub(super) fn check(context: &RuleContext<'_>, site: ConditionContext<'_>) {
 
 /// Whether a `when` of a rule is meant for the kind Namespace.
 fn applies_to_namespaces(rule: &Rule, when: &WhenClause<'_>) -> bool {
-    let is_in_metadata = |path| starts_with_field(path, "metadata");
+    let is_in_metadata = |path| paths::starts_with_field(path, "metadata");
     // In a rule with several kinds, an entry outside `metadata` may be meant for the other kinds alone.
     let is_for_any_kind = when
         .paths

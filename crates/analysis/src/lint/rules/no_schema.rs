@@ -4,7 +4,6 @@
 
 use crate::lint::names::UnknownName;
 use crate::lint::prelude::*;
-use crate::lint::wording::join;
 
 pub(super) const LINT: Lint = Lint::warning("no-schema");
 
@@ -28,7 +27,6 @@ pub(super) fn check_kind(context: &RuleContext<'_>, kind: &UnknownName) {
 fn report(context: &RuleContext<'_>, kinds: &str) {
     let rule = &context.rule.name;
     let message = format!("no schema for {kinds}, so the paths of rule {rule} are not checked");
-    context
-        .report(LINT)
-        .at(key("kinds"), message, "--crd adds schemas");
+    let fix = "--crd adds schemas";
+    context.report(LINT).at(key("kinds"), message, fix);
 }

@@ -4,7 +4,6 @@
 //! **Fix:** Name versions and resources that exist.
 
 use field_guard_apiserver::kinds::Catalog;
-use field_guard_policy::settings::Operation;
 use k8s_openapi::api::admissionregistration::v1::RuleWithOperations;
 
 use crate::lint::prelude::*;

@@ -27,10 +27,10 @@ pub(super) fn check(context: &RuleContext<'_>, installation: &Installation) {
             ),
             None => format!("add {resource} to spec.contextAwareResources"),
         };
-        let message =
-            format!("{policy} may not look up {api_version} {kind}, so every such look-up fails");
-        context
-            .report(LINT)
-            .at_spec("contextAwareResources", message, fix);
+        context.report(LINT).at_spec(
+            "contextAwareResources",
+            format!("{policy} may not look up {api_version} {kind}, so every such look-up fails"),
+            fix,
+        );
     }
 }

@@ -11,9 +11,9 @@
 //! **Fix:** Let only schedulers create `pods/binding` and `bindings`, and accept the finding. Or guard
 //! only bound Pods, with a `when` that `spec.nodeName` exists.
 
+use crate::lint::bindings;
 use crate::lint::edit::Edit;
 use crate::lint::prelude::*;
-use crate::lint::{bindings, paths};
 
 pub(super) const LINT: Lint = Lint::error("open-binding");
 
@@ -43,9 +43,8 @@ pub(super) fn check(context: &RuleContext<'_>) {
         );
     };
     for (field, old, new) in BINDING_WRITES {
-        if let Some(location) =
-            bindings::entry_refusing(rule, &Edit::new(&paths::dotted(field), old, new))
-        {
+        let path = paths::dotted(field);
+        if let Some(location) = bindings::entry_refusing(rule, &Edit::new(&path, old, new)) {
             report_field(location, field);
         }
     }

@@ -14,7 +14,7 @@
 //! [look up the parent](../settings/checks.md#conditions-on-a-scale-request).
 
 use field_guard_apiserver::kinds::{Plural, builtin};
-use field_guard_policy::settings::{Exception, Operand};
+use field_guard_policy::settings::Exception;
 
 use crate::lint::conditions::{
     is_among, reads_field, reads_name_or_namespace, reads_only, reads_only_stored, tests_same_as,
@@ -25,7 +25,6 @@ use crate::lint::replica_counts::{checks_scale_of, replicas_path, sample_changes
 use crate::lint::rule_index::InstalledRule;
 use crate::lint::scenario::{Scenario, always_refuses, any_check, surely_holds};
 use crate::lint::selection::is_as_wide_and_strict;
-use crate::lint::wording::join;
 
 pub(super) const LINT: Lint = Lint::error("open-scale");
 

@@ -8,20 +8,15 @@ use crate::lint::webhook_gaps::{MissedRequest, WebhookGap};
 
 pub(super) const LINT: Lint = Lint::error("open-subresource");
 
-pub(super) fn check(
-    context: &RuleContext<'_>,
-    installation: &Installation,
-    missed: &MissedRequest<'_>,
-) {
+pub(super) fn check(context: &RuleContext<'_>, missed: &MissedRequest<'_>) {
     // With no schema, a write of the resource itself is needed only if there turns out to be no subresource.
     let is_subresource = !missed.request.subresource.is_empty();
     if matches!(missed.gap, WebhookGap::NotSent) && !missed.request.is_essential && is_subresource {
-        let message = format!(
-            "{} to stop those who may write that subresource",
-            missed.never_sent_message(installation)
+        let never_sent = missed.never_sent_message();
+        context.report(LINT).at_spec(
+            "rules",
+            format!("{never_sent} to stop those who may write that subresource"),
+            missed.add_webhook_rule_fix(),
         );
-        context
-            .report(LINT)
-            .at_spec("rules", message, missed.add_webhook_rule_fix());
     }
 }

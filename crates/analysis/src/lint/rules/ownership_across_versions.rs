@@ -8,7 +8,6 @@
 use crate::api_versions::ownership_path_that_differs;
 use crate::lint::context::schemas_of;
 use crate::lint::prelude::*;
-use crate::lint::wording::join;
 
 pub(super) const LINT: Lint = Lint::error("ownership-across-versions");
 

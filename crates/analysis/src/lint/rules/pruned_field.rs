@@ -90,12 +90,8 @@ impl Pruning<'_> {
             };
             for (location, operand) in site.own_object_operands() {
                 let paths = operand.paths_from_root(site.entry_paths());
-                dropped.extend(
-                    paths
-                        .iter()
-                        .find_map(dropped_at)
-                        .map(|path| (location, path)),
-                );
+                let field = paths.iter().find_map(dropped_at);
+                dropped.extend(field.map(|field| (location, field)));
             }
         }
         dropped

@@ -14,7 +14,6 @@
 //! skips a version range such as `^1.2`, and fields with names like `host`, `path` and `schedule`. For
 //! a label or a namespace, any of the characters `^$|?+([{` is an error.
 
-use crate::lint::paths;
 use crate::lint::prelude::*;
 
 pub(super) const LINT: Lint = Lint::error("regex-glob");

@@ -22,7 +22,6 @@ use field_guard_policy::path::{KeySelector, Specificity};
 use field_guard_policy::settings::{Check, RulePath};
 
 use crate::lint::diagnostic::Report;
-use crate::lint::paths::USUAL_LIST_KEYS;
 use crate::lint::prelude::*;
 use crate::lint::scenario::revertible_check;
 use crate::schema_paths::has_key;
@@ -150,11 +149,8 @@ impl ListSearch<'_> {
         let value = match key.literal() {
             Some(name) => map.field(name).or_else(|| map.other_fields()),
             None => {
-                for (name, field) in map
-                    .fields()
-                    .into_iter()
-                    .filter(|(name, _)| key.matches(name))
-                {
+                let fields = map.fields().into_iter();
+                for (name, field) in fields.filter(|(name, _)| key.matches(name)) {
                     let named = Step::field(name);
                     self.follow(Some(field), rest, trail.clone().then(&named, &named));
                 }
@@ -255,7 +251,9 @@ fn guess_keys(item: Option<Schema<'_>>) -> Vec<String> {
     if item.other_fields().is_none() && item.json_type() != Some(JsonType::Object) {
         return Vec::new();
     }
-    let usual = USUAL_LIST_KEYS.into_iter().find(|key| has_key(item, key));
+    let usual = paths::USUAL_LIST_KEYS
+        .into_iter()
+        .find(|key| has_key(item, key));
     vec![usual.unwrap_or("KEY").to_owned()]
 }
 

@@ -3,7 +3,6 @@
 //!
 //! **Fix:** Remove the path.
 
-use crate::lint::paths;
 use crate::lint::prelude::*;
 
 pub(super) const LINT: Lint = Lint::error("server-written");
@@ -11,11 +10,9 @@ pub(super) const LINT: Lint = Lint::error("server-written");
 pub(super) fn check(context: &RuleContext<'_>) {
     for entry in context.rule.paths() {
         if paths::is_server_written(entry.path) {
-            let path = entry.path;
+            let (path, fix) = (entry.path, "remove the path");
             let message = format!("the API server writes {path}, so it is never checked");
-            context
-                .report(LINT)
-                .at(entry.location(), message, "remove the path");
+            context.report(LINT).at(entry.location(), message, fix);
         }
     }
 }

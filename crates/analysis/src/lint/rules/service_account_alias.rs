@@ -15,7 +15,6 @@ use std::collections::BTreeSet;
 
 use crate::lint::edit::Edit;
 use crate::lint::guarded_paths::entry_naming;
-use crate::lint::paths;
 use crate::lint::prelude::*;
 use crate::lint::scenario::{Scenario, revertible_check};
 

@@ -14,10 +14,8 @@
 use std::collections::BTreeSet;
 
 use crate::lint::edit::{Edit, holds_when_unset};
-use crate::lint::paths;
 use crate::lint::prelude::*;
 use crate::lint::scenario::{Scenario, entry_that_may_refuse, revertible_check};
-use crate::lint::wording::join;
 
 pub(super) const LINT: Lint = Lint::error("service-type-defaults");
 

@@ -3,7 +3,7 @@
 //!
 //! **Fix:** Write `from: incoming`, or `from: stored` if that is what you mean.
 
-use field_guard_policy::settings::{Check, OperandStart, Operation};
+use field_guard_policy::settings::Check;
 
 use crate::lint::conditions::{reads_name_or_namespace, reads_only_incoming_items};
 use crate::lint::guarded_paths::entries_guarding;
@@ -23,10 +23,8 @@ pub(super) fn check(context: &RuleContext<'_>) {
             && name.from.is_none()
             && !(name.start == OperandStart::Item && reads_only_incoming_items(site.when))
             && !reads_name_or_namespace(name)
-            && name
-                .paths_from_root(site.entry_paths())
-                .iter()
-                .any(is_guarded)
+            && let fields = name.paths_from_root(site.entry_paths())
+            && fields.iter().any(is_guarded)
         {
             context.report(LINT).at(
                 site.location().key("object").key("name"),

@@ -9,7 +9,6 @@
 //!
 //! **Fix:** Write `data` instead, here `data.password`.
 
-use crate::lint::paths;
 use crate::lint::prelude::*;
 
 pub(super) const LINT: Lint = Lint::error("string-data");

@@ -12,14 +12,12 @@
 //! This lint assumes that a `when` on anything but names, labels and annotations lets the finalizer go
 //! in the end.
 
-use field_guard_policy::settings::{Exception, Operand, OperandStart, Settings};
+use field_guard_policy::settings::Exception;
 
 use crate::lint::conditions::{
     looks_up_own_namespace, reads_name_or_namespace, reads_only, reads_only_stored,
 };
 use crate::lint::edit::{ARBITRARY, Edit, example_of};
-use crate::lint::paths;
-use crate::lint::paths::paths_overlapping;
 use crate::lint::prelude::*;
 use crate::lint::scenario::{always_refuses, any_check, entry_that_may_refuse, surely_holds};
 
@@ -60,7 +58,7 @@ fn entry_keeping_finalizer(rule: &Rule) -> Option<Location> {
     }
 
     let named =
-        paths_overlapping(rule, &finalizers).filter_map(|entry| match entry.path.steps().last() {
+        paths::overlapping(rule, &finalizers).filter_map(|entry| match entry.path.steps().last() {
             Some(Step::Scalars(glob)) => Some(example_of(glob)),
             _ => None,
         });

@@ -19,8 +19,7 @@ pub(super) fn check(context: &RuleContext<'_>, missed: &MissedRequest<'_>) {
             missed.request.resource(),
             needed.join(" or ")
         );
-        context
-            .report(LINT)
-            .at_spec("rules", message, list_only_versions_fix(&needed));
+        let fix = list_only_versions_fix(&needed);
+        context.report(LINT).at_spec("rules", message, fix);
     }
 }

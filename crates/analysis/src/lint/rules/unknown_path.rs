@@ -13,7 +13,6 @@ use field_guard_policy::settings::EntryInfo;
 
 use crate::lint::missing_paths::{MissingPath, PathStart};
 use crate::lint::prelude::*;
-use crate::lint::wording::join;
 use crate::schema_paths::SelectedSchema;
 
 pub(super) const LINT: Lint = Lint::error("unknown-path");

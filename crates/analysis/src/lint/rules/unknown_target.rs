@@ -15,29 +15,25 @@ pub(super) const LINT: Lint = Lint::error("unknown-target");
 
 pub(super) fn check(context: &RuleContext<'_>) {
     let catalog = context.catalog;
+    let report = |location: &Location, target: &Target, fix: String| {
+        let message = format!("{} has no kind {}", target.api_version, target.kind);
+        context.report(LINT).at(location.clone(), message, fix);
+    };
     let targets = lookup_targets(context.rule);
     for (location, target) in &targets {
-        if catalog.find(target.group(), &target.kind).is_none()
-            && let Some(fix) =
-                fix_for_kind(catalog, &[Glob::literal_of(target.group())], &target.kind)
+        let (group, kind) = (target.group(), &target.kind);
+        if catalog.find(group, kind).is_none()
+            && let Some(fix) = fix_for_kind(catalog, &[Glob::literal_of(group)], kind)
         {
-            context
-                .report(LINT)
-                .at(location.clone(), message(target), fix);
+            report(location, target, fix);
         }
     }
-    for (location, target) in targets {
+    for (location, target) in &targets {
         let (group, version) = split_api_version(&target.api_version);
         let known = catalog.versions(group, &target.kind);
         let served = served_versions(&known);
         if !known.is_empty() && !served.contains(version) {
-            context
-                .report(LINT)
-                .at(location, message(target), served_versions_hint(&served));
+            report(location, target, served_versions_hint(&served));
         }
     }
-}
-
-fn message(target: &Target) -> String {
-    format!("{} has no kind {}", target.api_version, target.kind)
 }

@@ -7,12 +7,11 @@ use field_guard_policy::names::is_label;
 
 use crate::lint::names::{UnservedKind, served_versions};
 use crate::lint::prelude::*;
-use crate::lint::wording::quoted_list;
 
 pub(super) const LINT: Lint = Lint::error("unknown-version");
 
-/// Checks a kind that was not found. A CRD's versions differ between an operator's releases, so this
-/// is not left to `unknown-kind`, and can be accepted separately.
+/// Checks a kind that is served in none of the rule's versions. A CRD's versions differ between an
+/// operator's releases, so this is not left to `unknown-kind`, and can be accepted separately.
 pub(super) fn check_unserved(context: &RuleContext<'_>, kind: &UnservedKind) {
     if !kind.is_built_in {
         let location = key("kinds").index(kind.index);

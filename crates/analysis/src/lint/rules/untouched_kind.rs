@@ -32,9 +32,8 @@ pub(super) fn check(context: &RuleContext<'_>) {
         if let Some(missing) = checked.find_map(|entry| MissingPath::find(&schemas, entry.path)) {
             let MissingPath { path, fix, .. } = missing;
             let message = format!("{name} has none of the rule's paths, such as {path}");
-            context
-                .report(LINT)
-                .at(key("kinds").index(index), message, fix);
+            let location = key("kinds").index(index);
+            context.report(LINT).at(location, message, fix);
         }
     }
 }

@@ -35,9 +35,8 @@ pub(super) fn check(context: &RuleContext<'_>, location: &Location, mismatch: &T
     };
     let (path, actual) = (&mismatch.path, noun(mismatch.actual));
     let message = format!("{path} is always {actual}, and {consequence}");
-    context
-        .report(LINT)
-        .at(location.clone(), message, fix(mismatch));
+    let fix = fix(mismatch);
+    context.report(LINT).at(location.clone(), message, fix);
 }
 
 /// What to write instead.
