@@ -6,7 +6,7 @@ use std::rc::Rc;
 use crate::budget::{self, MemoryReservation, Work};
 use crate::json::Tokens;
 use crate::path::Step;
-use crate::settings::Rule;
+use crate::settings::{Rule, Target};
 use crate::sorted::sorted_by_string;
 
 /// The most lookups per request. Each is a round trip to the API server, within the policy's
@@ -25,6 +25,18 @@ pub struct ObjectRef {
     pub namespace: Option<String>,
     /// The object's `metadata.name`.
     pub name: String,
+}
+
+impl ObjectRef {
+    /// The object of a target's kind that has this namespace and name.
+    pub(crate) fn new(target: &Target, namespace: Option<&str>, name: String) -> Self {
+        ObjectRef {
+            api_version: target.api_version.clone(),
+            kind: target.kind.clone(),
+            namespace: namespace.map(str::to_owned),
+            name,
+        }
+    }
 }
 
 /// A source of the objects that references and conditions name, with typed errors.
@@ -152,7 +164,7 @@ impl<'o> LookupCache<'o> {
     /// serves all rules.
     fn fields_read_of(&self, object: &ObjectRef) -> Vec<String> {
         let conditions = budget::until_exhausted(self.rules).flat_map(|rule| {
-            budget::spend(Work::Read(rule.size()));
+            budget::spend(Work::Read(rule.size));
             rule.conditions_on_other_objects()
         });
         let on_its_kind = conditions.filter(|condition| {

@@ -6,6 +6,9 @@ pub(crate) const MAX_NAME_BYTES: usize = 253;
 /// The annotation that kubectl rewrites on every client-side apply, and prunes by.
 pub(crate) const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
+/// The path to [`LAST_APPLIED`].
+pub(crate) const LAST_APPLIED_KEYS: [&str; 3] = ["metadata", "annotations", LAST_APPLIED];
+
 /// Whether objects of this kind count as being in the namespace of their own name, as a Namespace
 /// does. Any other cluster-scoped object is in `""`.
 pub fn is_its_own_namespace(group: &str, kind: &str) -> bool {
@@ -19,13 +22,17 @@ pub fn split_api_version(api_version: &str) -> (&str, &str) {
 
 /// Whether a string is a Kubernetes version such as `v1` or `v2beta1`.
 pub(crate) fn is_version(text: &str) -> bool {
-    let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
     text.strip_prefix('v').is_some_and(|rest| {
         match rest.split_once("alpha").or_else(|| rest.split_once("beta")) {
             Some((major, minor)) => is_number(major) && is_number(minor),
             None => is_number(rest),
         }
     })
+}
+
+/// Whether a string is one or more decimal digits.
+pub(crate) fn is_number(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 /// Whether a string is an RFC 1123 label, as a namespace's name must be.

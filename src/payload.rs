@@ -3,12 +3,12 @@
 use crate::json::{ScanLayout, Tokens};
 use crate::lookup::ObjectSource;
 use crate::report::Detail;
-use crate::request::{PayloadError, REQUEST, Request};
+use crate::request::{PayloadError, REQUEST_LAYOUT, Request};
 use crate::response::{BAD_REQUEST, INTERNAL_ERROR, Response};
 use crate::settings::Settings;
 use crate::verdict::{self, Verdict};
 
-const PAYLOAD: ScanLayout = ScanLayout::Map(&[("request", REQUEST)]);
+const PAYLOAD_LAYOUT: ScanLayout = ScanLayout::Map(&[("request", REQUEST_LAYOUT)]);
 
 /// Judges `{"request": …, "settings": …}`.
 pub fn answer(payload: &[u8], objects: &mut dyn ObjectSource) -> Response {
@@ -17,7 +17,7 @@ pub fn answer(payload: &[u8], objects: &mut dyn ObjectSource) -> Response {
 
 fn judge_payload(payload: &[u8], objects: &mut dyn ObjectSource) -> Result<Response, PayloadError> {
     let text = str::from_utf8(payload).or(Err(PayloadError::NotText))?;
-    let tokens = Tokens::parse_with(&PAYLOAD, text)?;
+    let tokens = Tokens::parse_with(&PAYLOAD_LAYOUT, text)?;
     let settings = tokens.root().get("settings");
     let request = match Request::read(tokens.root().get("request")) {
         Ok(Some(request)) => request,
@@ -27,14 +27,13 @@ fn judge_payload(payload: &[u8], objects: &mut dyn ObjectSource) -> Result<Respo
         }
         Err(error) => return Err(error),
     };
-    Ok(
-        match Settings::read(settings, Some(request.requested_type())) {
-            Ok(settings) => verdict::judge(&request, &settings, objects, Detail::Shown).response,
-            Err(error) => {
-                Response::unjudged(INTERNAL_ERROR, &format_args!("invalid settings: {error}"))
-            }
-        },
-    )
+    let response = match Settings::read(settings, Some(request.requested_type())) {
+        Ok(settings) => verdict::judge(&request, &settings, objects, Detail::Shown).response,
+        Err(error) => {
+            Response::unjudged(INTERNAL_ERROR, &format_args!("invalid settings: {error}"))
+        }
+    };
+    Ok(response)
 }
 
 impl Settings {
@@ -45,7 +44,7 @@ impl Settings {
         request: &str,
         objects: &mut dyn ObjectSource,
     ) -> Result<Verdict, PayloadError> {
-        let tokens = Tokens::parse_with(&REQUEST, request)?;
+        let tokens = Tokens::parse_with(&REQUEST_LAYOUT, request)?;
         Ok(match Request::read(Some(tokens.root()))? {
             Some(request) => verdict::judge(&request, self, objects, Detail::All),
             None => Response::admit(Vec::new(), None).into(),

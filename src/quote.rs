@@ -12,10 +12,15 @@ pub fn quoted(text: &str) -> String {
 /// Like [`quoted`], with at most `limit` bytes between the quotes.
 pub(crate) fn quoted_within(text: &str, limit: usize) -> String {
     // Escaping only lengthens, so nothing past the limit can be shown.
-    let shown = text
-        .get(..text.ceil_char_boundary(limit + 1))
-        .unwrap_or(text);
-    format!("\"{}\"", shortened(escaped(shown), limit))
+    let shown = escaped(just_over(text, limit));
+    format!("\"{}\"", shortened(shown, limit))
+}
+
+/// The shortest start of a string that is longer than `limit` bytes, or else all of it. That is as
+/// much as [`shortened`] needs to see.
+pub(crate) fn just_over(text: &str, limit: usize) -> &str {
+    let end = text.ceil_char_boundary(limit.saturating_add(1));
+    text.get(..end).unwrap_or(text)
 }
 
 /// Escapes a string for use between double quotes.

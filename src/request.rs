@@ -36,7 +36,7 @@ pub enum PayloadError {
 const SCALE: &str = "scale";
 
 /// The scan layout of a request, which keeps both objects' `managedFields` as raw JSON.
-pub(crate) const REQUEST: ScanLayout =
+pub(crate) const REQUEST_LAYOUT: ScanLayout =
     ScanLayout::Map(&[("object", OBJECT_LAYOUT), ("oldObject", OBJECT_LAYOUT)]);
 
 /// An admission request, borrowed from the payload's tokens.
@@ -77,12 +77,8 @@ impl<'a> Request<'a> {
             "CONNECT" => return Ok(None),
             _ => return Err(PayloadError::UnknownOperation),
         };
-        let old = fields.typed(&["oldObject"], "a map", |value| {
-            value.is_map().then_some(value)
-        })?;
-        let new = fields.typed(&["object"], "a map", |value| {
-            value.is_map().then_some(value)
-        })?;
+        let map = |keys| fields.typed(keys, "a map", |value| value.is_map().then_some(value));
+        let (old, new) = (map(&["oldObject"])?, map(&["object"])?);
         let objects = match (operation, old, new) {
             (Operation::Delete, ..) => OldNew::of(old, None),
             (_, _, None) => return Err(PayloadError::Missing("object")),
@@ -101,7 +97,7 @@ impl<'a> Request<'a> {
         let subresource = fields.string(&["subResource"])?;
         let is_a_count =
             |object: JsonRef<'a>| object.at(Scale::REPLICAS).is_none_or(JsonRef::is_scalar);
-        if subresource == SCALE && !objects.old.into_iter().chain(objects.new).all(is_a_count) {
+        if subresource == SCALE && !objects.into_iter().all(is_a_count) {
             return Err(PayloadError::NotACount);
         }
         let dry_run = fields.typed(&["dryRun"], "true or false", |value| match value.token() {
@@ -135,11 +131,6 @@ impl<'a> Request<'a> {
     /// An UPDATE of an object of no particular kind, for finding out what a rule's checks would
     /// report.
     pub fn update(objects: OldNew<JsonRef<'a>>) -> Self {
-        let unnamed = TypeName {
-            group: "",
-            version: "",
-            name: "",
-        };
         Request {
             operation: Operation::Update,
             dry_run: false,
@@ -147,8 +138,8 @@ impl<'a> Request<'a> {
             field_manager: None,
             objects,
             memory: 0,
-            kind: unnamed,
-            resource: unnamed,
+            kind: TypeName::default(),
+            resource: TypeName::default(),
             groups: None,
             subresource: "",
             name: "",
@@ -157,12 +148,12 @@ impl<'a> Request<'a> {
     }
 
     /// The same request with other objects.
-    pub fn with_objects(self, objects: OldNew<JsonRef<'a>>) -> Self {
+    pub(crate) fn with_objects(self, objects: OldNew<JsonRef<'a>>) -> Self {
         Request { objects, ..self }
     }
 
     /// The user's groups.
-    pub fn groups(&self) -> impl Iterator<Item = &'a str> {
+    pub(crate) fn groups(&self) -> impl Iterator<Item = &'a str> {
         self.groups
             .into_iter()
             .flat_map(JsonRef::items)
@@ -170,7 +161,7 @@ impl<'a> Request<'a> {
     }
 
     /// A field of the incoming object's metadata, or of the stored object's on DELETE.
-    pub fn metadata(&self, key: &str) -> Option<JsonRef<'a>> {
+    pub(crate) fn metadata(&self, key: &str) -> Option<JsonRef<'a>> {
         self.objects.new_or_old()?.at(["metadata", key])
     }
 
@@ -192,27 +183,27 @@ impl<'a> Request<'a> {
     }
 
     /// Whether the object is cluster-scoped.
-    pub fn is_cluster_scoped(&self) -> bool {
+    pub(crate) fn is_cluster_scoped(&self) -> bool {
         self.namespace.is_empty() || is_its_own_namespace(self.kind.group, self.kind.name)
     }
 
     /// Whether the object is a core Secret.
-    pub fn is_secret(&self) -> bool {
+    pub(crate) fn is_secret(&self) -> bool {
         self.kind.group.is_empty() && self.kind.name == "Secret"
     }
 
     /// The field of this kind that `managedFields` may record under another name, if there is one.
-    pub fn alias(&self) -> Option<Alias> {
+    pub(crate) fn alias(&self) -> Option<Alias> {
         self.is_secret().then_some(Alias::STRING_DATA)
     }
 
     /// Whether the request is for the `scale` subresource.
-    pub fn is_scale(&self) -> bool {
+    pub(crate) fn is_scale(&self) -> bool {
         self.subresource == SCALE
     }
 
     /// The kind or resource that rules are selected by.
-    pub fn requested_type(&self) -> RequestedType<'a> {
+    pub(crate) fn requested_type(&self) -> RequestedType<'a> {
         if self.is_scale() {
             RequestedType::Scale(self.resource)
         } else {
@@ -222,12 +213,12 @@ impl<'a> Request<'a> {
 
     /// Whether the request is an UPDATE with two identical objects. Objects that are equal but
     /// written differently give `false`.
-    pub fn changes_nothing(&self) -> bool {
+    pub(crate) fn changes_nothing(&self) -> bool {
         self.operation == Operation::Update && self.objects.are_identical()
     }
 
     /// The parts of the objects that this request can change.
-    pub fn scope(&self) -> Scope {
+    pub(crate) fn scope(&self) -> Scope {
         // Only an UPDATE is limited to the status: a write to a Service's status creates the whole
         // Service if there is none.
         if self.subresource == "status" && self.operation == Operation::Update {
@@ -238,7 +229,7 @@ impl<'a> Request<'a> {
     }
 
     /// Whether the stored object has a `deletionTimestamp`.
-    pub fn is_terminating(&self) -> bool {
+    pub(crate) fn is_terminating(&self) -> bool {
         let timestamp = self
             .objects
             .old
@@ -247,7 +238,7 @@ impl<'a> Request<'a> {
     }
 
     /// Whether the client's `resourceVersion` is no longer the stored one.
-    pub fn is_stale(&self) -> bool {
+    pub(crate) fn is_stale(&self) -> bool {
         let versions = self
             .objects
             .and_then(|object| object.at(["metadata", "resourceVersion"])?.as_str());

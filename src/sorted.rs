@@ -78,12 +78,12 @@ pub fn heap_sorted<T: Ord>(items: Vec<T>) -> Vec<T> {
 
 /// Returns the items sorted by a string key. The sort is stable.
 pub fn sorted_by_string<T: Copy>(items: &[T], text_of: impl Fn(&T) -> &str) -> Vec<T> {
-    let mut texts = StringPool::default();
+    let mut pool = StringPool::default();
     for item in items {
-        texts.push(|out| out.push_str(text_of(item)));
+        pool.push(|out| out.push_str(text_of(item)));
     }
-    let texts = texts.sorted();
-    let in_order = texts.iter().filter_map(|(_, index)| items.get(index));
+    let pool = pool.sorted();
+    let in_order = pool.iter().filter_map(|(_, index)| items.get(index));
     in_order.copied().collect()
 }
 
@@ -101,12 +101,12 @@ pub struct StringPool {
 impl StringPool {
     /// An empty pool with room for `count` strings.
     pub fn with_capacity(count: usize) -> StringPool {
-        let mut texts = StringPool::default();
+        let mut pool = StringPool::default();
         // If this exhausts the budget, later pushes do nothing.
-        let _ = texts
+        let _ = pool
             .memory
-            .try_reserve(&mut texts.ends, count, size_of::<u32>());
-        texts
+            .try_reserve(&mut pool.ends, count, size_of::<u32>());
+        pool
     }
 
     /// Adds the string that `write` writes, and returns its index.
@@ -169,7 +169,7 @@ impl StringPool {
                 start += tie.len();
             }
         }
-        SortedStrings { texts: self, order }
+        SortedStrings { pool: self, order }
     }
 }
 
@@ -203,7 +203,7 @@ impl SortKey {
 
 /// A [`StringPool`] in sorted order.
 pub struct SortedStrings {
-    texts: StringPool,
+    pool: StringPool,
     order: Vec<SortKey>,
 }
 
@@ -212,7 +212,7 @@ impl SortedStrings {
     pub fn iter(&self) -> impl Iterator<Item = (&[u8], usize)> {
         let indices = self.order.iter().map(|key| key.index());
         indices.map_while(|index| {
-            let text = self.texts.get(index);
+            let text = self.pool.get(index);
             budget::try_spend(Work::Read(8 + text.len())).then_some((text, index))
         })
     }
@@ -221,7 +221,7 @@ impl SortedStrings {
     pub fn find(&self, text: &str) -> Option<usize> {
         let (among, bytes) = (self.order.len(), text.len());
         budget::spend(Work::Search { among, bytes });
-        let order = |key: &SortKey| compare_bytes(self.texts.get(key.index()), text.as_bytes());
+        let order = |key: &SortKey| compare_bytes(self.pool.get(key.index()), text.as_bytes());
         let first = self.order.partition_point(|key| order(key).is_lt());
         let found = self.order.get(first).filter(|key| order(key).is_eq());
         found.map(|key| key.index())
@@ -262,20 +262,20 @@ mod tests {
 
         #[test]
         fn pooled_strings_sort_like_strings_and_equal_ones_keep_their_order(words in words()) {
-            let mut texts = StringPool::default();
+            let mut pool = StringPool::default();
             for word in &words {
-                texts.push(|out| out.push_str(word));
+                pool.push(|out| out.push_str(word));
             }
-            let texts = texts.sorted();
+            let pool = pool.sorted();
             let mut expected: Vec<_> = words.iter().map(String::as_bytes).zip(0..).collect();
             expected.sort();
-            prop_assert_eq!(texts.iter().collect::<Vec<_>>(), expected);
-            for (word, first) in words.iter().zip(texts.first_indices()) {
+            prop_assert_eq!(pool.iter().collect::<Vec<_>>(), expected);
+            for (word, first) in words.iter().zip(pool.first_indices()) {
                 let expected = words.iter().position(|other| other == word);
-                prop_assert_eq!(texts.find(word), expected);
+                prop_assert_eq!(pool.find(word), expected);
                 prop_assert_eq!(Some(first as usize), expected);
             }
-            prop_assert_eq!(texts.find("ac"), None);
+            prop_assert_eq!(pool.find("ac"), None);
         }
 
         #[test]

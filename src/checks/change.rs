@@ -84,31 +84,34 @@ impl ValueChange {
 /// What one entry allows.
 #[derive(Clone, Copy)]
 pub struct Permissions {
-    allowed: AllowSet,
+    /// The `allow` values, with a bit for each.
+    allowed: u8,
     has_transitions: bool,
 }
 
 impl Permissions {
     /// The permissions of an entry.
     pub fn of(entry: &CreateOnly) -> Self {
+        let bits = entry.allow.iter().map(|allow| 1 << *allow as u8);
         Permissions {
-            allowed: entry.allow.iter().copied().collect(),
+            allowed: bits.fold(0, |all, bit| all | bit),
             has_transitions: entry.transitions.is_some(),
         }
     }
 
     /// Checks a change against the entry's `allow`.
     pub fn permits(self, change: ValueChange) -> Result<(), DeniedChange> {
-        let mut words = change.permitted_by().iter();
-        if words.any(|word| self.allowed.contains(*word)) {
-            Ok(())
-        } else {
-            let permissions = self;
-            Err(DeniedChange {
-                change,
-                permissions,
-            })
+        if change.permitted_by().iter().any(|allow| self.has(*allow)) {
+            return Ok(());
         }
+        Err(DeniedChange {
+            change,
+            permissions: self,
+        })
+    }
+
+    fn has(self, allow: Allow) -> bool {
+        self.allowed & 1 << allow as u8 != 0
     }
 }
 
@@ -121,42 +124,16 @@ pub struct DeniedChange {
 }
 
 impl DeniedChange {
-    /// What the entry does allow. Empty if it freezes its field.
+    /// What the entry does allow, in the order in which messages list it. Empty if it freezes its
+    /// field.
     pub fn allowed(self) -> impl Iterator<Item = Allow> {
-        let words = AllowSet::ALL.into_iter();
-        words.filter(move |word| self.permissions.allowed.contains(*word))
+        use Allow::{Add, Change, Decrease, Increase, Remove, Set, Unset};
+        let all = [Increase, Decrease, Change, Set, Unset, Add, Remove].into_iter();
+        all.filter(move |allow| self.permissions.has(*allow))
     }
 
     /// Whether the entry allows no change at all.
     pub fn is_frozen(self) -> bool {
         self.allowed().next().is_none() && !self.permissions.has_transitions
-    }
-}
-
-/// A set of `allow` values, with a bit for each.
-#[derive(Clone, Copy)]
-struct AllowSet(u8);
-
-impl AllowSet {
-    /// All values, in the order in which messages list them.
-    const ALL: [Allow; 7] = [
-        Allow::Increase,
-        Allow::Decrease,
-        Allow::Change,
-        Allow::Set,
-        Allow::Unset,
-        Allow::Add,
-        Allow::Remove,
-    ];
-
-    fn contains(self, word: Allow) -> bool {
-        self.0 & 1 << word as u8 != 0
-    }
-}
-
-impl FromIterator<Allow> for AllowSet {
-    fn from_iter<I: IntoIterator<Item = Allow>>(words: I) -> Self {
-        let bits = words.into_iter().map(|word| 1 << word as u8);
-        AllowSet(bits.fold(0, |all, bit| all | bit))
     }
 }

@@ -34,6 +34,7 @@ impl Enforcement {
 /// Everything that one check of one rule needs to run on one request.
 pub struct CheckContext<'a, 'l> {
     pub(super) request: Request<'a>,
+    pub(crate) rule: &'a Rule,
     pub(super) check: Check<'a>,
     paths: WalkPaths<'a>,
     pub(super) lookups: &'l dyn Lookup,
@@ -62,13 +63,14 @@ impl<'a, 'l> CheckContext<'a, 'l> {
             };
             let mut options = PathOptions::plain(purpose, rule_path.equivalence);
             if purpose != PathPurpose::PairingOnly {
-                (options.condition_id, options.checks_unset) =
-                    (conditions.register(rule_path.when), rule_path.checks_unset);
+                options.condition_id = conditions.register(rule_path.when);
+                options.checks_unset = rule_path.checks_unset;
             }
             paths.add(rule_path.path, options);
         });
         CheckContext {
             request: *request,
+            rule,
             check,
             paths: paths.build(),
             lookups,
@@ -83,18 +85,14 @@ impl<'a, 'l> CheckContext<'a, 'l> {
 
     /// The root of a walk over the incoming object alone.
     pub(super) fn incoming(&self) -> WalkNode<'a, '_> {
-        self.root_of(
-            OldNew::of(None, self.request.objects.new),
-            WalkMode::FindViolations,
-        )
+        let objects = OldNew::of(None, self.request.objects.new);
+        self.root_of(objects, WalkMode::FindViolations)
     }
 
     /// The root of a walk over the stored object, as if it were the incoming one.
     pub(super) fn stored(&self) -> WalkNode<'a, '_> {
-        self.root_of(
-            OldNew::of(None, self.request.objects.old),
-            WalkMode::FindExisting,
-        )
+        let objects = OldNew::of(None, self.request.objects.old);
+        self.root_of(objects, WalkMode::FindExisting)
     }
 
     fn root_of(&self, objects: OldNew<JsonRef<'a>>, mode: WalkMode) -> WalkNode<'a, '_> {

@@ -3,7 +3,7 @@
 use super::{CheckContext, OnViolation, Violation, ViolationKind};
 use crate::json::JsonRef;
 use crate::value::Equivalence;
-use crate::walk::{OldNew, Undecided, Visibility, WalkNode};
+use crate::walk::{Undecided, Visibility, WalkNode};
 
 /// Reports each forbidden field that the request sets or changes.
 pub fn check<'a>(context: &CheckContext<'a, '_>, on_violation: &mut OnViolation<'_, 'a>) {
@@ -37,8 +37,7 @@ fn report<'a>(
     let mut report_at = |node: &WalkNode<'a, '_>| {
         on_violation(Violation::new(&node.field, ViolationKind::Forbidden).depending_on(undecided));
     };
-    let OldNew { old, new } = node.field.values();
-    let mut members = old.into_iter().chain(new).flat_map(JsonRef::members);
+    let mut members = node.field.values().into_iter().flat_map(JsonRef::members);
     if members.all(|(key, _)| node.visibility_of(key) == Visibility::Open) {
         report_at(node);
     } else {

@@ -36,11 +36,8 @@ impl<'e> Migration<'e> {
         let annotation = ["fieldsV1", "f:metadata", "f:annotations", &last_applied];
         let is_dropped = entries.iter().map(|entry| {
             let is_removed = writer.is_some() && !entry.is_apply && entry.written.new.is_none();
-            is_removed
-                && entry
-                    .written
-                    .old
-                    .is_some_and(|stored| stored.at(annotation).is_some())
+            let stored = entry.written.old;
+            is_removed && stored.is_some_and(|stored| stored.at(annotation).is_some())
         });
         Migration {
             entries,

@@ -23,9 +23,8 @@ pub(crate) use condition::{UndecidedCondition, UndecidedReason};
 pub use context::{CheckContext, Enforcement};
 pub use ownership::{KUBECTL_MANAGERS, PLACEHOLDER_MANAGERS};
 pub(crate) use violation::{
-    Clash, ClashingKey, UncheckedReason, UnresolvedReference, ViolationKind,
+    Clash, ClashingKey, OnViolation, RawReference, UncheckedReason, Violation, ViolationKind,
 };
-pub use violation::{OnViolation, Violation};
 
 use crate::settings::Check;
 

@@ -78,11 +78,7 @@ pub fn with_managed_fields_parsed(
         budget::spend(Work::Read(2 * text.len()));
         format!("{{\"raw\":{text}}}")
     });
-    let tokens = OldNew::of(wrapped.old.as_deref(), wrapped.new.as_deref())
-        .and_then(|json| Tokens::parse(json).ok());
-    let roots = OldNew::of(tokens.old.as_ref(), tokens.new.as_ref()).map(Tokens::root);
-    read(
-        roots,
-        &Path::from_steps([&[Step::field("raw")], rest].concat()),
-    );
+    let tokens = wrapped.as_ref().and_then(|json| Tokens::parse(json).ok());
+    let path = Path::from_steps([&[Step::field("raw")], rest].concat());
+    read(tokens.as_ref().map(Tokens::root), &path);
 }

@@ -49,10 +49,10 @@ pub fn check<'a>(
         // A request is never denied for a `managedFields` that it does not change, however odd that
         // is.
         Err(MalformedManagedFields) if is_only_reformatted() => {}
-        Err(MalformedManagedFields) => on_violation(Violation::new(
-            &field,
-            ViolationKind::ManagedFieldsMalformed,
-        )),
+        Err(MalformedManagedFields) => {
+            let kind = ViolationKind::ManagedFieldsMalformed;
+            on_violation(Violation::new(&field, kind));
+        }
     }
 }
 

@@ -1,8 +1,7 @@
 //! `references`: fields that name other objects.
 
 use super::{
-    CheckContext, Enforcement, OnViolation, UncheckedReason, UnresolvedReference, Violation,
-    ViolationKind,
+    CheckContext, Enforcement, OnViolation, RawReference, UncheckedReason, Violation, ViolationKind,
 };
 use crate::budget::{self, Work};
 use crate::json::JsonRef;
@@ -40,41 +39,32 @@ pub fn check<'a>(
         reference.push_identity(&mut identity);
         let existing = existing.get_or_insert_with(stored_references);
         if existing.find(&identity).is_none() {
-            judge(reference, context.lookups, on_violation);
+            check_reference(reference, context.lookups, on_violation);
         }
     });
 }
 
-fn judge<'a>(
+fn check_reference<'a>(
     reference: &FoundReference<'_, 'a>,
     lookups: &dyn Lookup,
     on_violation: &mut OnViolation<'_, 'a>,
 ) {
-    let mut report = |unresolved: UnresolvedReference<'_>| {
+    let mut report = |kind: ViolationKind<'_>| {
         let field = reference.parent.of_incoming(reference.item);
-        on_violation(
-            Violation::new(&field, ViolationKind::Reference(unresolved))
-                .depending_on(reference.undecided),
-        );
+        on_violation(Violation::new(&field, kind).depending_on(reference.undecided));
     };
     match reference.resolution {
-        Resolution::Unchecked(written, reason) => report(written.unchecked(reason)),
-        Resolution::NotAReference => {
-            report(RawReference::default().unchecked(UncheckedReason::NotAReference))
+        Resolution::Unchecked(written, reason) => {
+            report(ViolationKind::UncheckedReference(written, reason))
         }
         Resolution::Object {
             target,
             namespace,
             name,
         } => {
-            let object = ObjectRef {
-                api_version: target.api_version.clone(),
-                kind: target.kind.clone(),
-                namespace: namespace.map(str::to_owned),
-                name: name.to_owned(),
-            };
+            let object = ObjectRef::new(target, namespace, name.to_owned());
             if let Err(error) = lookups.find(&object) {
-                report(UnresolvedReference::Lookup(&object, error));
+                report(ViolationKind::UnresolvedReference(&object, error));
             }
         }
     }
@@ -133,7 +123,6 @@ enum Resolution<'a> {
         name: &'a str,
     },
     Unchecked(RawReference<'a>, UncheckedReason),
-    NotAReference,
 }
 
 impl FoundReference<'_, '_> {
@@ -153,45 +142,22 @@ impl FoundReference<'_, '_> {
                     out.extend([" ", part]);
                 }
             }
-            Resolution::Unchecked(written, reason) => {
-                out.extend(["?", itoa::Buffer::new().format(reason as u8)]);
-                for part in [
-                    Some(written.name),
-                    written.kind,
-                    written.group,
-                    written.namespace,
-                ] {
-                    write_quoted(part.unwrap_or_default(), out);
-                }
-            }
-            Resolution::NotAReference => {
+            Resolution::Unchecked(_, UncheckedReason::NotAReference) => {
                 out.push('!');
                 Equivalence::default().write_canonical_form(self.item.value, out);
             }
+            Resolution::Unchecked(written, reason) => {
+                out.extend(["?", itoa::Buffer::new().format(reason as u8)]);
+                let name = Some(written.name);
+                for part in [name, written.kind, written.group, written.namespace] {
+                    write_quoted(part.unwrap_or_default(), out);
+                }
+            }
         }
     }
-}
-
-/// A reference as it is written in the object.
-#[derive(Clone, Copy, Default)]
-struct RawReference<'a> {
-    name: &'a str,
-    kind: Option<&'a str>,
-    group: Option<&'a str>,
-    namespace: Option<&'a str>,
 }
 
 impl<'a> RawReference<'a> {
-    /// Reports that this reference was not looked up.
-    fn unchecked(self, reason: UncheckedReason) -> UnresolvedReference<'a> {
-        UnresolvedReference::Unchecked {
-            name: self.name,
-            kind: self.kind,
-            group: self.group,
-            reason,
-        }
-    }
-
     /// Reads a reference. `None` if the value is neither a string nor a map of strings.
     fn read(value: JsonRef<'a>) -> Option<Self> {
         if !value.is_map() {
@@ -230,7 +196,8 @@ fn resolve<'a>(
     value: JsonRef<'a>,
 ) -> Option<Resolution<'a>> {
     let Some(written) = RawReference::read(value) else {
-        return Some(Resolution::NotAReference);
+        let reason = UncheckedReason::NotAReference;
+        return Some(Resolution::Unchecked(RawReference::default(), reason));
     };
     let name = Some(written.name).filter(|name| !name.is_empty())?;
     budget::spend(Work::Read(80 + 2 * name.len().min(256)));

@@ -41,8 +41,10 @@ pub enum ViolationKind<'p> {
     Deleted,
     /// A `forbidden` field is set or changed.
     Forbidden,
-    /// A reference is not found, or cannot be checked.
-    Reference(UnresolvedReference<'p>),
+    /// The lookup of a referenced object did not find it.
+    UnresolvedReference(&'p ObjectRef, LookupError),
+    /// A reference is not looked up.
+    UncheckedReference(RawReference<'p>, UncheckedReason),
     /// An escape hatch has a key that it may not have.
     Clash {
         /// The key.
@@ -65,21 +67,17 @@ pub enum ViolationKind<'p> {
     ManagedFieldsMalformed,
 }
 
-/// A reference that was not found.
-pub enum UnresolvedReference<'p> {
-    /// The object was looked up without success.
-    Lookup(&'p ObjectRef, LookupError),
-    /// The reference was not looked up.
-    Unchecked {
-        /// The name, as the reference gives it.
-        name: &'p str,
-        /// The kind, if the reference gives one.
-        kind: Option<&'p str>,
-        /// The API group, if the reference gives one.
-        group: Option<&'p str>,
-        /// Why it was not looked up.
-        reason: UncheckedReason,
-    },
+/// A reference as it is written in the object.
+#[derive(Clone, Copy, Default)]
+pub struct RawReference<'a> {
+    /// The name. Empty if it gives none.
+    pub name: &'a str,
+    /// The kind, if it gives one.
+    pub kind: Option<&'a str>,
+    /// The API group, if it gives one.
+    pub group: Option<&'a str>,
+    /// The namespace, if it gives one.
+    pub namespace: Option<&'a str>,
 }
 
 /// Why a reference is not looked up.
@@ -164,7 +162,7 @@ impl<'a, 'p> Violation<'a, 'p> {
             .is_some_and(|undecided| undecided.is_failed_lookup)
             || matches!(
                 self.kind,
-                ViolationKind::Reference(UnresolvedReference::Lookup(_, LookupError::Failed(_)))
+                ViolationKind::UnresolvedReference(_, LookupError::Failed(_))
             )
     }
 }

@@ -96,7 +96,7 @@ impl<'a> JsonRef<'a> {
     }
 
     /// The approximate size of the value as compact JSON, whatever white space it was written with.
-    pub fn size(self) -> usize {
+    pub(crate) fn size(self) -> usize {
         let size = |token: &Token<'_>| match token {
             Token::Text(text) => 3 + text.len(),
             _ => 3,
@@ -105,12 +105,12 @@ impl<'a> JsonRef<'a> {
     }
 
     /// How many bytes this value's tokens take.
-    pub fn memory(self) -> usize {
+    pub(crate) fn memory(self) -> usize {
         self.0.len() * BYTES_PER_TOKEN
     }
 
     /// Whether the value consists only of `null` and lists, at any depth.
-    pub fn has_only_nulls_and_lists(self) -> bool {
+    pub(crate) fn has_only_nulls_and_lists(self) -> bool {
         let is_nothing = |token: &&Token<'_>| matches!(token, Token::Null | Token::List(_));
         let passed = self.0.iter().take_while(is_nothing).count();
         budget::spend(Work::Read(passed));
@@ -119,7 +119,7 @@ impl<'a> JsonRef<'a> {
 
     /// Whether the two values are written identically. Equal values, such as `1` and `1.0`, may not
     /// be.
-    pub fn is_identical_to(self, other: JsonRef<'_>) -> bool {
+    pub(crate) fn is_identical_to(self, other: JsonRef<'_>) -> bool {
         match (self.token(), other.token()) {
             (Token::Null, Token::Null) => true,
             (Token::Bool(a), Token::Bool(b)) => a == b,
@@ -134,27 +134,27 @@ impl<'a> JsonRef<'a> {
     }
 
     /// A number that identifies this value among all values in memory.
-    pub fn id(self) -> usize {
+    pub(crate) fn id(self) -> usize {
         self.0.as_ptr().addr()
     }
 
     /// The ids of this value and of everything in it.
-    pub fn ids(self) -> Range<usize> {
+    pub(crate) fn ids(self) -> Range<usize> {
         self.id()..self.0.as_ptr_range().end.addr()
     }
 
     /// The number of tokens in the value.
-    pub fn token_count(self) -> usize {
+    pub(crate) fn token_count(self) -> usize {
         self.0.len()
     }
 
     /// Each of its tokens as a separate value. Maps and lists appear empty.
-    pub fn tokens(self) -> impl Iterator<Item = JsonRef<'a>> {
+    pub(crate) fn tokens(self) -> impl Iterator<Item = JsonRef<'a>> {
         self.0.chunks(1).map(JsonRef)
     }
 
     /// The index of this value's first token among the tokens of `container`, if it is inside that.
-    pub fn index_in(self, container: JsonRef<'_>) -> Option<usize> {
+    pub(crate) fn index_in(self, container: JsonRef<'_>) -> Option<usize> {
         let is_inside = container.ids().contains(&self.id());
         is_inside.then(|| (self.id() - container.id()) / size_of::<Token<'_>>())
     }
@@ -185,7 +185,7 @@ impl<'a> JsonRef<'a> {
     }
 
     /// Whether both are maps, both lists or both scalars.
-    pub fn has_shape_of(self, other: JsonRef<'_>) -> bool {
+    pub(crate) fn has_shape_of(self, other: JsonRef<'_>) -> bool {
         self.is_map() == other.is_map() && self.is_list() == other.is_list()
     }
 
@@ -198,7 +198,7 @@ impl<'a> JsonRef<'a> {
     }
 
     /// The value's text, if it was kept as raw JSON.
-    pub fn as_raw(self) -> Option<&'a str> {
+    pub(crate) fn as_raw(self) -> Option<&'a str> {
         match self.token() {
             Token::Raw(text) => Some(text),
             _ => None,
@@ -219,7 +219,7 @@ impl<'a> JsonRef<'a> {
 
     /// The keys and values of a map, sorted by key. If a key is repeated the last one wins, as in
     /// the API server.
-    pub fn sorted_members(self) -> Vec<(&'a str, JsonRef<'a>)> {
+    pub(crate) fn sorted_members(self) -> Vec<(&'a str, JsonRef<'a>)> {
         let mut members: Vec<_> = self.members().collect();
         budget::spend(Work::Allocation);
         budget::spend(Work::Read(

@@ -107,10 +107,8 @@ impl<'a> Scanner<'a> {
         // Enough for a typical object. `push` makes room for a denser one.
         self.tokens.reserve_exact(self.text.len() / 8 + 4);
         let Some(end) = self.value::<true>(0, layout) else {
-            return Err(self
-                .error
-                .take()
-                .unwrap_or(error(SyntaxErrorKind::Character, 0)));
+            let fallback = error(SyntaxErrorKind::Character, 0);
+            return Err(self.error.take().unwrap_or(fallback));
         };
         match skip_spaces(self.text.as_bytes(), end) {
             (_, None) => Ok(()),

@@ -12,7 +12,7 @@ use crate::walk::pair::{Item, SortedItems};
 const MAX_PAIRINGS_PER_LIST: usize = 8;
 
 /// An index of one map or list, for looking up many member names without scanning it for each.
-pub struct ValueFinder<'a> {
+pub(crate) struct ValueFinder<'a> {
     container: Option<JsonRef<'a>>,
     fields: Vec<(&'a str, JsonRef<'a>)>,
     positions: Option<Vec<JsonRef<'a>>>,

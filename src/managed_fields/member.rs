@@ -57,7 +57,7 @@ impl Alias {
 }
 
 /// One member of a FieldsV1 set, with every entry that mentions it.
-pub struct Member<'a> {
+pub(crate) struct Member<'a> {
     /// The parsed name.
     pub name: MemberName<'a>,
     /// The name as it is written in FieldsV1.
@@ -97,12 +97,8 @@ impl<'a> MemberName<'a> {
             _ => return None,
         };
         let mut key = String::new();
-        push_key(
-            value,
-            &pairing_by(&fields),
-            Equivalence::default(),
-            &mut key,
-        );
+        let pairing = pairing_by(&fields);
+        push_key(value, &pairing, Equivalence::default(), &mut key);
         Some(MemberName::Item(fields, key))
     }
 
@@ -116,7 +112,7 @@ impl<'a> MemberName<'a> {
 
     /// Whether this names a list item, and `field` is one of its key fields.
     pub fn is_key_field(&self, field: &str) -> bool {
-        matches!(self, MemberName::Item(Some(fields), _) if fields.iter().any(|key_field| key_field == field))
+        matches!(self, MemberName::Item(Some(keys), _) if keys.iter().any(|key| key == field))
     }
 }
 
@@ -139,26 +135,20 @@ pub fn is_empty_set(set: JsonRef<'_>) -> bool {
 struct Occurrence<'a> {
     name: MemberName<'a>,
     spelling: &'a str,
-    entry: usize,
-    fields: OldNew<JsonRef<'a>>,
+    claim: Claim<'a>,
 }
 
 impl Occurrence<'_> {
     /// Orders by member and then by entry. If a set repeats a name, the last one wins.
     fn order(&self, other: &Self) -> Ordering {
-        let written = |occurrence: &Self| {
-            (
-                occurrence.entry,
-                occurrence.fields.new_or_old().map(JsonRef::id),
-            )
-        };
+        let written = |claim: Claim<'_>| (claim.entry, claim.fields.new_or_old().map(JsonRef::id));
         let by_name = self.name.cmp(&other.name);
-        by_name.then_with(|| written(self).cmp(&written(other)))
+        by_name.then_with(|| written(self.claim).cmp(&written(other.claim)))
     }
 }
 
 /// The members directly under one container in any entry, sorted by name.
-pub struct Members<'a> {
+pub(crate) struct Members<'a> {
     all: Vec<Member<'a>>,
     _memory: MemoryReservation,
 }
@@ -177,20 +167,13 @@ impl<'a> Members<'a> {
         occurrences.sort_unstable_by(Occurrence::order);
 
         let mut all: Vec<Member<'a>> = Vec::with_capacity(occurrences.len());
-        for Occurrence {
-            name,
-            spelling,
-            entry,
-            fields,
-        } in occurrences
-        {
-            let claim = Claim { entry, fields };
+        for occurrence in occurrences {
             match all.last_mut() {
-                Some(member) if member.name == name => member.add(claim),
+                Some(member) if member.name == occurrence.name => member.add(occurrence.claim),
                 _ => all.push(Member {
-                    name,
-                    spelling,
-                    claims: vec![claim],
+                    name: occurrence.name,
+                    spelling: occurrence.spelling,
+                    claims: vec![occurrence.claim],
                 }),
             }
         }
@@ -226,10 +209,7 @@ impl<'a> Member<'a> {
     /// Adds a claim. An entry's stored and incoming claims are adjacent, and are merged into one.
     fn add(&mut self, claim: Claim<'a>) {
         match self.claims.last_mut() {
-            Some(Claim { entry, fields }) if *entry == claim.entry => {
-                fields.old = claim.fields.old.or(fields.old);
-                fields.new = claim.fields.new.or(fields.new);
-            }
+            Some(last) if last.entry == claim.entry => last.fields = claim.fields.or(last.fields),
             _ => self.claims.push(claim),
         }
     }
@@ -239,19 +219,15 @@ fn occurrences<'a>(
     claims: &[Claim<'a>],
     memory: &mut MemoryReservation,
 ) -> Result<Vec<Occurrence<'a>>, MalformedManagedFields> {
-    type InObject<'a> = fn(JsonRef<'a>) -> OldNew<JsonRef<'a>>;
-    let stored: InObject<'a> = |set| OldNew::of(Some(set), None);
-    let incoming: InObject<'a> = |set| OldNew::of(None, Some(set));
-
-    let sets = claims
-        .iter()
-        .flat_map(|claim| [claim.fields.old, claim.fields.new]);
-    let count = sets.flatten().flat_map(JsonRef::members).count();
+    let sets = claims.iter().flat_map(|claim| claim.fields);
+    let count = sets.flat_map(JsonRef::members).count();
     memory.grow(count * BYTES_PER_OCCURRENCE);
     let mut occurrences = Vec::with_capacity(if budget::is_exhausted() { 0 } else { count });
     let mut last_fields = None;
     for claim in claims {
-        for (set, in_object) in [(claim.fields.old, stored), (claim.fields.new, incoming)] {
+        let OldNew { old, new } = claim.fields;
+        for one_side in [OldNew::of(old, None), OldNew::of(None, new)] {
+            let set = one_side.new_or_old();
             if set.is_some_and(|set| !set.is_map()) {
                 return Err(MalformedManagedFields);
             }
@@ -263,11 +239,11 @@ fn occurrences<'a>(
                 if !inner.is_map() && !matches!(name, MemberName::Unknown(_)) {
                     return Err(MalformedManagedFields);
                 }
+                let fields = one_side.map(|_| inner);
                 occurrences.push(Occurrence {
                     name,
                     spelling,
-                    entry: claim.entry,
-                    fields: in_object(inner),
+                    claim: Claim { fields, ..*claim },
                 });
             }
         }

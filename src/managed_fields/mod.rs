@@ -7,8 +7,8 @@ mod member;
 use std::collections::BTreeMap;
 
 pub(crate) use finder::ValueFinder;
-pub(crate) use member::is_empty_set;
-pub use member::{Alias, MemberName, Members};
+pub use member::Alias;
+pub(crate) use member::{MemberName, Members, is_empty_set};
 
 use crate::budget::{self, MemoryReservation, Work};
 use crate::json::{JsonRef, ScanLayout, Tokens};
@@ -27,16 +27,16 @@ const BYTES_PER_ENTRY: usize = 160;
 
 /// The error for a `managedFields` that the API server would not have written.
 #[derive(Debug)]
-pub struct MalformedManagedFields;
+pub(crate) struct MalformedManagedFields;
 
 /// The tokenized `managedFields` of both objects.
-pub struct ManagedFields<'a> {
+pub(crate) struct ManagedFields<'a> {
     tokens: OldNew<Tokens<'a>>,
     _memory_of_entries: MemoryReservation,
 }
 
 /// One manager's entry for one operation, in either or both objects.
-pub struct Entry<'a> {
+pub(crate) struct Entry<'a> {
     /// The field manager's name.
     pub manager: &'a str,
     /// Whether its operation is a server-side apply.
@@ -47,7 +47,7 @@ pub struct Entry<'a> {
 
 /// The fields that one entry owns at and under one member, in each object.
 #[derive(Clone, Copy)]
-pub struct Claim<'a> {
+pub(crate) struct Claim<'a> {
     /// The entry's index in [`ManagedFields::entries`].
     pub entry: usize,
     /// The FieldsV1 set under the member. `None` where the entry does not mention the member.
@@ -69,7 +69,7 @@ impl<'a> ManagedFields<'a> {
                 .or(Err(MalformedManagedFields))
         };
         let tokens = OldNew::of(parse(texts.old)?, parse(texts.new)?);
-        let lists = tokens.old.iter().chain(&tokens.new);
+        let lists = tokens.as_ref().into_iter();
         let entries = lists.flat_map(|tokens| tokens.root().items()).count();
         Ok(ManagedFields {
             tokens,
@@ -79,7 +79,7 @@ impl<'a> ManagedFields<'a> {
 
     /// Each object's list of entries.
     pub fn lists(&self) -> OldNew<JsonRef<'_>> {
-        OldNew::of(self.tokens.old.as_ref(), self.tokens.new.as_ref()).map(Tokens::root)
+        self.tokens.as_ref().map(Tokens::root)
     }
 
     /// The stored entries in their order, then those that only the incoming object has.
@@ -89,20 +89,14 @@ impl<'a> ManagedFields<'a> {
         for entry in listed(self.lists().old)? {
             let identity = EntryIdentity::of(entry, unpaired.len())?;
             unpaired.insert(identity, entries.len());
-            let written = OldNew::of(Some(entry), None);
-            entries.push(identity.entry(written));
+            entries.push(identity.entry(OldNew::of(Some(entry), None)));
         }
         for entry in listed(self.lists().new)? {
             let identity = EntryIdentity::of(entry, unpaired.len())?;
-            match unpaired
-                .remove(&identity)
-                .and_then(|index| entries.get_mut(index))
-            {
+            let index = unpaired.remove(&identity);
+            match index.and_then(|index| entries.get_mut(index)) {
                 Some(stored) => stored.written.new = Some(entry),
-                None => {
-                    let written = OldNew::of(None, Some(entry));
-                    entries.push(identity.entry(written));
-                }
+                None => entries.push(identity.entry(OldNew::of(None, Some(entry)))),
             }
         }
         Ok(entries)
@@ -110,7 +104,7 @@ impl<'a> ManagedFields<'a> {
 }
 
 /// Every entry's claim on the object as a whole.
-pub fn root_claims<'a>(entries: &[Entry<'a>]) -> Vec<Claim<'a>> {
+pub(crate) fn root_claims<'a>(entries: &[Entry<'a>]) -> Vec<Claim<'a>> {
     let claim = |(entry, paired): (usize, &Entry<'a>)| {
         let fields = paired
             .written
@@ -121,11 +115,8 @@ pub fn root_claims<'a>(entries: &[Entry<'a>]) -> Vec<Claim<'a>> {
 }
 
 /// Whether no entry lists anything under the member, so that its owners own all of it.
-pub fn is_atomic(claims: &[Claim<'_>]) -> bool {
-    let mut sets = claims
-        .iter()
-        .flat_map(|claim| [claim.fields.old, claim.fields.new])
-        .flatten();
+pub(crate) fn is_atomic(claims: &[Claim<'_>]) -> bool {
+    let mut sets = claims.iter().flat_map(|claim| claim.fields);
     sets.all(is_empty_set)
 }
 

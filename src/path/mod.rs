@@ -86,6 +86,11 @@ impl Path {
         Path(steps)
     }
 
+    /// The path that selects exactly these map keys.
+    pub(crate) fn from_keys(keys: &[&str]) -> Path {
+        Path(keys.iter().copied().map(Step::field).collect())
+    }
+
     /// Whether any step is a wildcard.
     pub(crate) fn has_wildcard(&self) -> bool {
         self.0.iter().any(Step::is_wildcard)
@@ -121,6 +126,14 @@ impl Step {
     pub fn literal_key(&self) -> Option<&str> {
         match self {
             Step::Field(glob) => glob.literal(),
+            _ => None,
+        }
+    }
+
+    /// The glob, if this is a field step or `[=text]`.
+    fn glob(&self) -> Option<&Glob> {
+        match self {
+            Step::Field(glob) | Step::Scalars(glob) => Some(glob),
             _ => None,
         }
     }

@@ -162,10 +162,7 @@ impl<'p, 't, T> SharedPrefix<'p, 't, T> {
             }
             Step::Keyed(keys) if !my_step.is_wildcard() => {
                 let key_text = |field: &str| {
-                    let index = keys
-                        .fields
-                        .iter()
-                        .position(|key_field| key_field == field)?;
+                    let index = keys.fields.iter().position(|name| name == field)?;
                     keys.wanted.get(index)?.as_deref().map(Cow::Borrowed)
                 };
                 for (pairing, subtree) in self.theirs.before_items() {

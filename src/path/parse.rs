@@ -150,6 +150,11 @@ fn key_step(key: Glob) -> Step {
     }
 }
 
+/// Whether a value in brackets is only valid in quotes.
+fn needs_quotes(value: &str) -> bool {
+    value.is_empty() || value.starts_with('=') || value.contains(['"', '\'', '['])
+}
+
 /// The input that is still to be read.
 struct PathParser<'a>(&'a str);
 
@@ -266,7 +271,7 @@ impl<'a> PathParser<'a> {
             return Ok(glob);
         }
         let mut text = PathParser(self.take_until(&[']']));
-        if text.0.is_empty() || text.0.starts_with('=') || text.0.contains(['"', '\'', '[']) {
+        if needs_quotes(text.0) {
             return Err(PathErrorKind::Brackets);
         }
         let mut glob = Glob::default();
@@ -315,9 +320,7 @@ impl<'a> PathParser<'a> {
         match self.take_until(&[',', ']']) {
             "*" => Ok(None),
             text if text.contains('*') => Err(PathErrorKind::KeyGlob),
-            text if text.is_empty() || text.starts_with('=') || text.contains(['"', '\'', '[']) => {
-                Err(PathErrorKind::Brackets)
-            }
+            text if needs_quotes(text) => Err(PathErrorKind::Brackets),
             text => Ok(Some(text.to_owned())),
         }
     }

@@ -25,10 +25,10 @@ fn is_plain_glob(glob: &Glob) -> bool {
 }
 
 fn quoted_glob(glob: &Glob) -> String {
-    let runs = glob
+    let parts = glob
         .literal_parts()
         .map(|part| escaped(part).replace('*', "\\*"));
-    format!("\"{}\"", runs.collect::<Vec<_>>().join("*"))
+    format!("\"{}\"", parts.collect::<Vec<_>>().join("*"))
 }
 
 impl fmt::Display for Path {

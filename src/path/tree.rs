@@ -127,28 +127,12 @@ impl<'t, T> Subtree<'t, T> {
 
     /// Visits the edges whose step matches a map key.
     pub fn edges_for_key(self, key: &str, visit: &mut dyn FnMut(Edge<'t, T>)) {
-        let prefix = |path: &TaggedPath<'t, T>| -> &'t [u8] {
-            match self.next(path) {
-                Some(Step::Field(glob)) => glob.prefix().as_bytes(),
-                _ => &[],
-            }
-        };
-        let fields = self
-            .before_fields()
-            .map_or(&[][..], |subtree| subtree.paths);
-        prefixes_of(key.as_bytes(), fields, prefix, |paths| {
-            for edge in (Subtree { paths, ..self }).edges() {
-                if matches!(edge.step, Step::Field(glob) if glob.matches(key)) {
-                    visit(edge);
-                }
-            }
-        });
+        if let Some(fields) = self.before_fields() {
+            fields.edges_for_text(key, visit);
+        }
         // Field steps sort first, so if the last path has one next, no path has a `*` next.
-        if !self
-            .paths
-            .last()
-            .is_some_and(|path| self.is_before_field(path))
-        {
+        let last = self.paths.last();
+        if !last.is_some_and(|path| self.is_before_field(path)) {
             self.edge_at(&Step::Every).into_iter().for_each(visit);
         }
     }
@@ -182,19 +166,23 @@ impl<'t, T> Subtree<'t, T> {
     /// Visits the matching `[=text]` edges, for paths whose next steps pair by value. Among those,
     /// `[=*]` sorts first.
     fn edges_for_scalar(self, own_text: &OwnText<'_, '_>, visit: &mut dyn FnMut(Edge<'t, T>)) {
+        let (_, paths) = split_while(self.paths, |path| self.next(path) == Some(&Step::Set));
+        if let Some(text) = (!paths.is_empty()).then(own_text).flatten() {
+            Subtree { paths, ..self }.edges_for_text(&text, visit);
+        }
+    }
+
+    /// Visits the edges whose glob matches a string, for paths whose next steps are all fields or
+    /// all `[=text]`.
+    #[inline(always)]
+    fn edges_for_text(self, text: &str, visit: &mut dyn FnMut(Edge<'t, T>)) {
         let prefix = |path: &TaggedPath<'t, T>| -> &'t [u8] {
-            match self.next(path) {
-                Some(Step::Scalars(glob)) => glob.prefix().as_bytes(),
-                _ => &[],
-            }
+            let glob = self.next(path).and_then(Step::glob);
+            glob.map_or(&[], |glob| glob.prefix().as_bytes())
         };
-        let (_, with_text) = split_while(self.paths, |path| self.next(path) == Some(&Step::Set));
-        let Some(text) = (!with_text.is_empty()).then(own_text).flatten() else {
-            return;
-        };
-        prefixes_of(text.as_bytes(), with_text, prefix, |paths| {
+        prefixes_of(text.as_bytes(), self.paths, prefix, |paths| {
             for edge in (Subtree { paths, ..self }).edges() {
-                if matches!(edge.step, Step::Scalars(glob) if glob.matches(&text)) {
+                if edge.step.glob().is_some_and(|glob| glob.matches(text)) {
                     visit(edge);
                 }
             }
@@ -226,11 +214,10 @@ impl<'t, T> Subtree<'t, T> {
             budget::spend(Work::Search { among, bytes });
             equal_range(literals, |path| wanted(path).cmp(&Some(&text)))
         });
-        for subtree in [stars, equal]
-            .into_iter()
-            .filter_map(|paths| self.part(paths))
-        {
-            if budget::try_spend(Work::Match) {
+        for paths in [stars, equal] {
+            if let Some(subtree) = self.part(paths)
+                && budget::try_spend(Work::Match)
+            {
                 subtree.edges_for_keys(later_fields, key_text, visit);
             }
         }

@@ -179,7 +179,7 @@ fn denied_transition(
     let goes = (!targets.is_empty()).then(|| format!("go to {}", one_of(targets.into_iter())));
     let moves = reason
         .allowed()
-        .filter(|word| matches!(word, Allow::Increase | Allow::Decrease));
+        .filter(|allow| matches!(allow, Allow::Increase | Allow::Decrease));
     let ways: Vec<String> = goes
         .into_iter()
         .chain(permitted(moves, entry, style))
@@ -193,17 +193,17 @@ fn denied_transition(
 
 /// The phrase for each `allow` value: `increase`, `be set` and so on.
 fn permitted(
-    words: impl Iterator<Item = Allow>,
+    allowed: impl Iterator<Item = Allow>,
     entry: &CreateOnly,
     style: &MessageStyle<'_>,
 ) -> impl Iterator<Item = String> {
     let can_start_again = entry
         .allow
         .iter()
-        .any(|word| matches!(word, Allow::Unset | Allow::Change))
+        .any(|allow| matches!(allow, Allow::Unset | Allow::Change))
         || entry.transitions.is_some();
-    words.map(move |word| {
-        let phrase = match (word, &entry.max_step) {
+    allowed.map(move |allow| {
+        let phrase = match (allow, &entry.max_step) {
             (Allow::Increase, Some(step)) => return limited_increase(step.root(), entry, style),
             (Allow::Increase, None) => "increase",
             (Allow::Decrease, _) => "decrease",
@@ -229,7 +229,7 @@ fn limited_increase(step: JsonRef<'_>, entry: &CreateOnly, style: &MessageStyle<
 /// Whether to point out that the values have no order, since they may look as if they had moved the
 /// allowed way.
 fn has_no_order(field: &ObjectField<'_>, reason: DeniedChange) -> bool {
-    let is_ordered = |word| matches!(word, Allow::Increase | Allow::Decrease);
+    let is_ordered = |allow| matches!(allow, Allow::Increase | Allow::Decrease);
     let is_unordered = matches!(
         reason.change,
         ValueChange::Modified(Modification::Other | Modification::FromEmptyString)

@@ -13,7 +13,7 @@ use style::MessageStyle;
 
 use crate::budget::{self, BudgetExceeded, Work};
 use crate::checks::{UndecidedCondition, Violation};
-use crate::quote::{printable, quoted_within, shortened};
+use crate::quote::{just_over, printable, quoted_within, shortened};
 use crate::revert::{RiskyContainer, revert_unit};
 use crate::settings::{Action, Exception, Rule};
 use crate::walk::ObjectField;
@@ -241,7 +241,7 @@ impl<'s> ViolationReport<'s> {
                 .chain(self.warnings.lines)
                 .collect(),
         };
-        let reported = |line: Line<'_>| ViolationMessage {
+        let message = |line: Line<'_>| ViolationMessage {
             rule: line.decision.rule.name.clone(),
             effect: line.decision.effect,
             path: line.path,
@@ -249,7 +249,7 @@ impl<'s> ViolationReport<'s> {
             remedy: remedy(line.decision.rule, usize::MAX),
             restores: line.restores,
         };
-        lines.into_iter().map(reported).collect()
+        lines.into_iter().map(message).collect()
     }
 
     /// The denial's message: a sentence per rule, each followed by the rule's own `message`.
@@ -318,7 +318,7 @@ fn warning(line: &Line<'_>) -> String {
         effect,
         rule,
         exception,
-        action_without_trial: outside_the_trial,
+        action_without_trial,
     } = line.decision;
     let opening = format!("{}: ", rule_name(rule));
     let mut closing = String::from(match effect {
@@ -326,7 +326,7 @@ fn warning(line: &Line<'_>) -> String {
         Effect::Warn | Effect::Deny => " (admitted).",
     });
     closing.push_str(line.extent);
-    closing.push_str(match outside_the_trial {
+    closing.push_str(match action_without_trial {
         Some(Action::Deny) => " Outside the trial, this is denied.",
         Some(Action::Revert) => " Outside the trial, this is reverted.",
         Some(Action::Warn | Action::Allow) | None => "",
@@ -346,14 +346,14 @@ fn warning(line: &Line<'_>) -> String {
 }
 
 /// Explains why a request that ran out of budget is denied, and what to do about it.
-pub(crate) fn overrun(overrun: BudgetExceeded, rule: Option<&Rule>) -> String {
-    let resource = match overrun {
+pub(crate) fn why_over_budget(exceeded: BudgetExceeded, rule: Option<&Rule>) -> String {
+    let cause = match exceeded {
         BudgetExceeded::Work => OVER_BUDGET,
         BudgetExceeded::Memory => "it is over the memory limit of the work budget for one request",
     };
     let location = rule.map(|rule| format!(", which ran out in the rule {}", rule_name(rule)));
     format!(
-        "{resource}{}. Make the object smaller, give the rules for its kind fewer wildcards and globs, or spread them over several policies.",
+        "{cause}{}. Make the object smaller, give the rules for its kind fewer wildcards and globs, or spread them over several policies.",
         location.unwrap_or_default()
     )
 }
@@ -384,8 +384,7 @@ fn one_line(text: &str, limit: usize) -> String {
             break;
         }
         joined.extend((!joined.is_empty()).then_some(' '));
-        let end = line.ceil_char_boundary(limit.saturating_add(1));
-        joined.push_str(line.get(..end).unwrap_or(line));
+        joined.push_str(just_over(line, limit));
     }
     shortened(printable(&joined), limit)
 }

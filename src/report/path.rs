@@ -3,18 +3,13 @@
 use super::redaction::HiddenValues;
 use crate::path::print::is_plain_key;
 use crate::path::{KeyFields, KeySelector, Pairing, Path, Step};
-use crate::quote::shortened;
+use crate::quote::{just_over, shortened};
 use crate::value::scalar_text;
 use crate::walk::{ObjectField, Segment};
 
 /// The path of a field. Keys longer than `key_limit` bytes are shortened.
 pub fn path_of(field: &ObjectField<'_>, key_limit: usize, hidden: HiddenValues<'_>) -> Path {
-    let cut = |key: &str| {
-        let start = key
-            .get(..key.ceil_char_boundary(key_limit + 1))
-            .unwrap_or(key);
-        shortened(start.to_owned(), key_limit)
-    };
+    let cut = |key: &str| shortened(just_over(key, key_limit).to_owned(), key_limit);
     let mut steps: Vec<Step> = field
         .ancestors()
         .filter_map(|field| step_to(field, &cut, hidden))
@@ -53,10 +48,10 @@ fn keys_of(
     hidden: HiddenValues<'_>,
 ) -> Option<KeySelector> {
     let item = field.values().new_or_old().filter(|_| !fields.is_empty())?;
-    let wanted = fields.iter().map(|field| {
+    let wanted = fields.iter().map(|name| {
         let value = item
-            .at(field.split('.'))
-            .filter(|_| field.split('.').all(is_plain_key))
+            .at(name.split('.'))
+            .filter(|_| name.split('.').all(is_plain_key))
             .filter(|key| hidden.covers(item) || !hidden.covers(*key))?;
         Some(Some(cut(&scalar_text(value)?)))
     });

@@ -7,8 +7,8 @@ use serde::{Serialize, Serializer};
 use crate::budget::{self, Work};
 use crate::json::JsonRef;
 use crate::managed_fields;
-use crate::names::LAST_APPLIED;
-use crate::path::{Path, Step};
+use crate::names::LAST_APPLIED_KEYS;
+use crate::path::Path;
 use crate::request::Request;
 use crate::settings::{Redaction, Rule};
 use crate::value::{Equivalence, scalar_text};
@@ -64,10 +64,7 @@ impl<'a> Redactor<'a> {
             }
             // Both values are hidden if one is, since a path may select a list item in only one
             // object.
-            None => {
-                let OldNew { old, new } = field.values();
-                old.into_iter().chain(new).any(|value| hidden.covers(value))
-            }
+            None => field.values().into_iter().any(|value| hidden.covers(value)),
         };
         HiddenValues { all, values }
     }
@@ -75,33 +72,28 @@ impl<'a> Redactor<'a> {
     fn paths(&self) -> &[&'a Path] {
         self.paths.get_or_init(|| {
             let request = &self.request;
-            let (subject, namespace, name) = (
-                request.requested_type(),
-                request.namespace(),
-                request.name(),
-            );
+            let requested = request.requested_type();
+            let (namespace, name) = (request.namespace(), request.name());
             let redactions = budget::until_exhausted(self.redactions);
             redactions
-                .flat_map(|redaction| redaction.paths_in(subject, namespace, name))
+                .flat_map(|redaction| redaction.paths_in(requested, namespace, name))
                 .collect()
         })
     }
 
     fn find_values(&self) -> ValueSet<'a> {
-        let copies = paths_of_copies();
+        // An object holds copies of its own values in these fields.
+        let copies = [&LAST_APPLIED_KEYS[..], &managed_fields::KEYS].map(Path::from_keys);
+        let options = PathOptions::plain(PathPurpose::Entry(0), Equivalence::default());
         let mut paths = WalkPathsBuilder::default();
         for path in self.paths().iter().copied().chain(&copies) {
             budget::spend(Work::Values(2 + path.steps().len()));
-            paths.add(
-                path,
-                PathOptions::plain(PathPurpose::Entry(0), Equivalence::default()),
-            );
+            paths.add(path, options);
         }
         let paths = paths.build();
 
         let mut values = ValueSet::new(self.request.objects);
-        let OldNew { old, new } = self.request.objects;
-        for object in old.into_iter().chain(new) {
+        for object in self.request.objects {
             let root = WalkNode::root(OldNew::of(None, Some(object)), Scope::Everything, &paths);
             root.select(&mut |node| {
                 if let Some(value) = node.field.values().new {
@@ -111,15 +103,6 @@ impl<'a> Redactor<'a> {
         }
         values
     }
-}
-
-/// The fields in which an object holds copies of its own values.
-fn paths_of_copies() -> [Path; 2] {
-    let path = |keys: &[&str]| Path::from_steps(keys.iter().copied().map(Step::field).collect());
-    [
-        path(&["metadata", "annotations", LAST_APPLIED]),
-        path(&managed_fields::KEYS),
-    ]
 }
 
 impl HiddenValues<'_> {

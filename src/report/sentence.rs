@@ -3,7 +3,7 @@
 use super::change::{Phrasing, VerbPhrase, denied_change, origin_of_value};
 use super::style::{MessageStyle, escape_recreate_phrases};
 use crate::checks::{
-    Clash, ClashingKey, UncheckedReason, UndecidedCondition, UndecidedReason, UnresolvedReference,
+    Clash, ClashingKey, RawReference, UncheckedReason, UndecidedCondition, UndecidedReason,
     Violation, ViolationKind,
 };
 use crate::lookup::{LookupError, LookupFailure, MAX_LOOKUPS, ObjectRef};
@@ -83,20 +83,15 @@ fn what_happened(
             let phrase = VerbPhrase::at(field, style).of_the_request(phrasing);
             format!("{path} is forbidden: {phrase}")
         }
-        ViolationKind::Reference(UnresolvedReference::Lookup(object, error)) => {
+        ViolationKind::UnresolvedReference(object, error) => {
             format!("{path}: {}", lookup_error(object, error, style))
         }
-        ViolationKind::Reference(UnresolvedReference::Unchecked {
-            name,
-            kind,
-            group,
-            reason,
-        }) => {
-            let name = match name {
+        ViolationKind::UncheckedReference(reference, reason) => {
+            let name = match reference.name {
                 "" => "reference".to_owned(),
                 name => style.secret(name),
             };
-            let why = unchecked(reason, kind, group, style);
+            let why = why_unchecked(reference, reason, style);
             format!("{path}: {name} not checked: {why}")
         }
         ViolationKind::Clash { key, clash } => format!("{path}: {}", clashing(key, clash, style)),
@@ -212,15 +207,15 @@ fn lookup_error(object: &ObjectRef, error: LookupError, style: &MessageStyle<'_>
     }
 }
 
-fn unchecked(
+fn why_unchecked(
+    reference: RawReference<'_>,
     reason: UncheckedReason,
-    kind: Option<&str>,
-    group: Option<&str>,
-    style: &MessageStyle,
+    style: &MessageStyle<'_>,
 ) -> String {
     let why = match reason {
         UncheckedReason::NotAReference => "it is neither a name nor a map with a name",
         UncheckedReason::NotATarget => {
+            let RawReference { kind, group, .. } = reference;
             let kind = kind.map_or_else(String::new, |kind| format!(" {}", style.secret(kind)));
             let group = group.map_or_else(String::new, |group| {
                 format!(" in the group {}", style.secret(group))

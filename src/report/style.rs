@@ -27,21 +27,17 @@ pub struct MessageStyle<'a> {
 impl<'a> MessageStyle<'a> {
     /// The style for a violation with this effect.
     pub fn new(effect: Effect, hidden: HiddenValues<'a>) -> Self {
-        match effect {
+        let (key_bytes, path_bytes, value_bytes) = match effect {
             // A denial has room for the longest label key.
-            Effect::Deny => MessageStyle {
-                hidden,
-                key_bytes: 320,
-                path_bytes: 360,
-                value_bytes: 100,
-            },
+            Effect::Deny => (320, 360, 100),
             // A warning has 256 bytes in all.
-            Effect::Warn | Effect::Revert => MessageStyle {
-                hidden,
-                key_bytes: 100,
-                path_bytes: 140,
-                value_bytes: 48,
-            },
+            Effect::Warn | Effect::Revert => (100, 140, 48),
+        };
+        MessageStyle {
+            hidden,
+            key_bytes,
+            path_bytes,
+            value_bytes,
         }
     }
 

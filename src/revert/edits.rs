@@ -38,10 +38,10 @@ enum EditedValue<'a> {
 }
 
 impl<'a> EditedValue<'a> {
-    fn node(self) -> JsonRef<'a> {
-        let (EditedValue::Incoming(node) | EditedValue::Whole(node) | EditedValue::Part(node)) =
+    fn value(self) -> JsonRef<'a> {
+        let (EditedValue::Incoming(value) | EditedValue::Whole(value) | EditedValue::Part(value)) =
             self;
-        node
+        value
     }
 }
 
@@ -139,7 +139,7 @@ impl<'a> Edits<'a> {
             .parent()
             .and_then(|parent| parent.values().new_or_old());
         if let (Some(parent), Some(slot), Some(content)) = (parent, slot, content) {
-            let ids = (parent.id(), content.node().id());
+            let ids = (parent.id(), content.value().id());
             if !(is_part && self.inserted.contains_key(&ids)) {
                 self.inserted.insert(ids, (slot, content));
             }
@@ -161,11 +161,8 @@ impl<'a> Edits<'a> {
     pub fn touches(&self, value: JsonRef<'_>) -> bool {
         self.spend_on_search();
         let ids = value.ids();
-        self.inserted
-            .range((ids.start, 0)..(ids.end, 0))
-            .next()
-            .is_some()
-            || self.replaced.range(ids).next().is_some()
+        let mut inserted = self.inserted.range((ids.start, 0)..(ids.end, 0));
+        inserted.next().is_some() || self.replaced.range(ids).next().is_some()
     }
 
     /// Serializes an incoming value with the edits applied.
@@ -185,7 +182,11 @@ impl<'a> Edits<'a> {
             let mut contents = container
                 .items()
                 .chain(container.members().map(|(_, value)| value));
-            if contents.all(|value| self.kept(value).map(EditedValue::node).is_none_or(is_unset)) {
+            if contents.all(|value| {
+                self.kept(value)
+                    .map(EditedValue::value)
+                    .is_none_or(is_unset)
+            }) {
                 self.replaced.insert(id, stored.map(EditedValue::Whole));
             }
         }

@@ -52,9 +52,7 @@ fn with_managed_fields(object: JsonRef<'_>, managed: &str) -> Result<String, Rev
     let managed = Tokens::parse(managed)?;
     let field = ObjectField::root(OldNew::of(None, Some(object))).at(&managed_fields::KEYS);
     let mut edits = Edits::default();
-    edits.put(
-        &field,
-        Some(managed.root()).filter(|list| list.items().next().is_some()),
-    );
+    let unless_empty = Some(managed.root()).filter(|list| list.items().next().is_some());
+    edits.put(&field, unless_empty);
     Ok(edits.write(Some(object))?)
 }

@@ -33,12 +33,8 @@ pub fn managed_fields<'a>(
         incoming: objects.new,
         reverted: Some(reverted),
     };
-    let sets = merge_members(
-        &fields::root_claims(&entries),
-        values,
-        request.alias(),
-        edits,
-    )?;
+    let claims = fields::root_claims(&entries);
+    let sets = merge_members(&claims, values, request.alias(), edits)?;
 
     // A new timestamp in an entry would by itself make the API server write an unchanged object
     // again.
@@ -149,10 +145,8 @@ fn merge_members<'a>(
             _ => owners_after_revert(&member.claims, values, edits)?,
         };
         for (entry, set) in sets {
-            by_entry
-                .entry(entry)
-                .or_default()
-                .push((member.spelling, set));
+            let members = by_entry.entry(entry).or_default();
+            members.push((member.spelling, set));
         }
     }
     Ok(by_entry

@@ -142,8 +142,7 @@ impl<'a> RevertPlan<'a> {
     }
 
     fn note_restored(&mut self, field: &ObjectField<'_>) {
-        let OldNew { old, new } = field.values();
-        for value in old.into_iter().chain(new) {
+        for value in field.values() {
             self.restored.insert(value);
         }
     }
@@ -173,8 +172,8 @@ impl<'a> RevertPlan<'a> {
 
     fn is_restored(&self, values: OldNew<JsonRef<'_>>) -> bool {
         values
-            .filter(|value| !self.restored.contains(*value))
-            .is_empty()
+            .into_iter()
+            .all(|value| self.restored.contains(value))
     }
 
     /// Whether every change between two lists is a violation.
@@ -229,10 +228,8 @@ fn all_items<'a>(
     lists: OldNew<JsonRef<'a>>,
     holds: &mut dyn FnMut(OldNew<JsonRef<'a>>) -> bool,
 ) -> bool {
-    let (mut old, mut new) = (
-        lists.old.into_iter().flat_map(JsonRef::items),
-        lists.new.into_iter().flat_map(JsonRef::items),
-    );
+    let mut old = lists.old.into_iter().flat_map(JsonRef::items);
+    let mut new = lists.new.into_iter().flat_map(JsonRef::items);
     loop {
         let items = OldNew::of(old.next(), new.next());
         if items.is_empty() {

@@ -88,52 +88,20 @@ impl<'r> Check<'r> {
         use Operation::{Create, Delete, Update};
         match self {
             Check::CreateOnly(_) => CheckInfo {
-                key: "createOnly",
-                operations: &[Update],
                 checks_scale: true,
                 can_be_reverted: true,
                 respects_mutable: true,
                 has_one_entry_per_path: true,
+                ..CheckInfo::of("createOnly", &[Update])
             },
-            Check::DenyDelete => CheckInfo {
-                key: "denyDelete",
-                operations: &[Delete],
-                checks_scale: false,
-                can_be_reverted: false,
-                respects_mutable: false,
-                has_one_entry_per_path: false,
-            },
-            Check::References(_) => CheckInfo {
-                key: "references",
-                operations: &[Create, Update],
-                checks_scale: false,
-                can_be_reverted: false,
-                respects_mutable: false,
-                has_one_entry_per_path: false,
-            },
-            Check::EscapeHatches(_) => CheckInfo {
-                key: "escapeHatches",
-                operations: &[Create, Update],
-                checks_scale: false,
-                can_be_reverted: false,
-                respects_mutable: false,
-                has_one_entry_per_path: false,
-            },
-            Check::Forbidden(_) => CheckInfo {
-                key: "forbidden",
-                operations: &[Create, Update],
-                checks_scale: false,
-                can_be_reverted: false,
-                respects_mutable: false,
-                has_one_entry_per_path: false,
-            },
+            Check::DenyDelete => CheckInfo::of("denyDelete", &[Delete]),
+            Check::References(_) => CheckInfo::of("references", &[Create, Update]),
+            Check::EscapeHatches(_) => CheckInfo::of("escapeHatches", &[Create, Update]),
+            Check::Forbidden(_) => CheckInfo::of("forbidden", &[Create, Update]),
             Check::Ownership(_) => CheckInfo {
-                key: "ownership",
-                operations: &[Update],
-                checks_scale: false,
                 can_be_reverted: true,
                 respects_mutable: true,
-                has_one_entry_per_path: false,
+                ..CheckInfo::of("ownership", &[Update])
             },
         }
     }
@@ -169,6 +137,20 @@ impl<'r> Check<'r> {
     /// The location of one of its entries, relative to the rule.
     pub fn location(self, entry: usize) -> Location {
         Location::default().key(self.info().key).index(entry)
+    }
+}
+
+impl CheckInfo {
+    /// The declaration of a check that has none of the optional abilities.
+    fn of(key: &'static str, operations: &'static [Operation]) -> Self {
+        CheckInfo {
+            key,
+            operations,
+            checks_scale: false,
+            can_be_reverted: false,
+            respects_mutable: false,
+            has_one_entry_per_path: false,
+        }
     }
 }
 
@@ -208,7 +190,7 @@ impl CreateOnly {
             transitions: _,
             max_step: _,
         } = self;
-        let is_about_order = |word: &Allow| match word {
+        let is_about_order = |allow: &Allow| match allow {
             Allow::Increase | Allow::Decrease => true,
             Allow::Set | Allow::Unset | Allow::Change | Allow::Add | Allow::Remove => false,
         };
@@ -414,10 +396,10 @@ impl Rule {
 
     /// The rule's own `when` and then each entry's, skipping those that are empty.
     pub fn when_clauses<'r>(&'r self) -> Vec<WhenClause<'r>> {
-        let mut whens = Vec::new();
+        let mut clauses = Vec::new();
         let mut add = |conditions: &'r [Condition], paths, check, entry| {
             if !conditions.is_empty() {
-                whens.push(WhenClause {
+                clauses.push(WhenClause {
                     conditions,
                     paths,
                     check,
@@ -434,18 +416,15 @@ impl Rule {
         for (entry, mutable) in self.mutable.iter().enumerate() {
             add(&mutable.when, Some(&mutable.path), None, entry);
         }
-        whens
+        clauses
     }
 
     /// The paths that the rule's conditions read in the request's own object, from its top.
     pub fn condition_paths(&self) -> Vec<Path> {
         let mut paths = Vec::new();
         for when in self.when_clauses() {
-            for (_, operand) in when
-                .conditions
-                .iter()
-                .flat_map(Condition::own_object_operands)
-            {
+            let conditions = when.conditions.iter();
+            for (_, operand) in conditions.flat_map(Condition::own_object_operands) {
                 paths.extend(operand.paths_from_root(when.paths.unwrap_or_default()));
             }
         }
@@ -454,11 +433,9 @@ impl Rule {
 
     /// The rule's conditions that read other objects.
     pub(crate) fn conditions_on_other_objects(&self) -> impl Iterator<Item = &Condition> {
-        let all = self
-            .when_clauses()
-            .into_iter()
-            .flat_map(|when| when.conditions);
-        all.filter(|condition| condition.object.is_some())
+        let clauses = self.when_clauses().into_iter();
+        let conditions = clauses.flat_map(|when| when.conditions);
+        conditions.filter(|condition| condition.object.is_some())
     }
 
     /// Every path of every check, and then the `mutable` paths.

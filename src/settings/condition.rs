@@ -190,62 +190,31 @@ pub struct RawCondition {
 impl TryFrom<RawCondition> for Condition {
     type Error = Invalid;
 
-    fn try_from(written: RawCondition) -> Result<Self, Self::Error> {
-        let RawCondition {
-            path,
-            item,
-            one_of,
-            not_in,
-            matches,
-            not_matches,
-            same_as,
-            not_same_as,
-            exists,
-            changed,
-            below,
-            at_most,
-            at_least,
-            above,
-            from,
-            compare,
-            object,
-        } = written;
-        let subject = Operand::of(path, item, from)?;
+    fn try_from(raw: RawCondition) -> Result<Self, Self::Error> {
+        let subject = Operand::of(raw.path, raw.item, raw.from)?;
+        let (exists, changed) = (raw.exists, raw.changed);
+        let ordered = |relation| move |bound| Predicate::Ordered(relation, bound);
         let mut given = Operators::default();
-        given.add(one_of.map(Predicate::In), false);
-        given.add(not_in.map(Predicate::In), true);
-        given.add(matches.map(Predicate::Matches), false);
-        given.add(not_matches.map(Predicate::Matches), true);
-        given.add(same_as.map(Predicate::SameAs), false);
-        given.add(not_same_as.map(Predicate::SameAs), true);
+        given.add(raw.one_of.map(Predicate::In), false);
+        given.add(raw.not_in.map(Predicate::In), true);
+        given.add(raw.matches.map(Predicate::Matches), false);
+        given.add(raw.not_matches.map(Predicate::Matches), true);
+        given.add(raw.same_as.map(Predicate::SameAs), false);
+        given.add(raw.not_same_as.map(Predicate::SameAs), true);
         given.add(exists.map(|_| Predicate::Exists), exists == Some(false));
         given.add(changed.map(|_| Predicate::Changed), changed == Some(false));
-        given.add(
-            below.map(|bound| Predicate::Ordered(Relation::Below, bound)),
-            false,
-        );
-        given.add(
-            at_most.map(|bound| Predicate::Ordered(Relation::AtMost, bound)),
-            false,
-        );
-        given.add(
-            at_least.map(|bound| Predicate::Ordered(Relation::AtLeast, bound)),
-            false,
-        );
-        given.add(
-            above.map(|bound| Predicate::Ordered(Relation::Above, bound)),
-            false,
-        );
-        let (predicate, is_negated) = given
-            .last
-            .filter(|_| given.count == 1)
-            .ok_or(Invalid::NotOneOperator)?;
+        given.add(raw.below.map(ordered(Relation::Below)), false);
+        given.add(raw.at_most.map(ordered(Relation::AtMost)), false);
+        given.add(raw.at_least.map(ordered(Relation::AtLeast)), false);
+        given.add(raw.above.map(ordered(Relation::Above)), false);
+        let only = given.last.filter(|_| given.count == 1);
+        let (predicate, is_negated) = only.ok_or(Invalid::NotOneOperator)?;
         Ok(Condition {
             subject,
-            object,
+            object: raw.object,
             predicate,
             is_negated,
-            compare,
+            compare: raw.compare,
         })
     }
 }
@@ -287,17 +256,14 @@ pub struct RawOtherObject {
 }
 
 impl From<RawOtherObject> for OtherObject {
-    fn from(written: RawOtherObject) -> Self {
-        let RawOtherObject {
-            api_version,
-            kind,
-            name,
-            namespace,
-        } = written;
+    fn from(raw: RawOtherObject) -> Self {
         OtherObject {
-            target: Target { api_version, kind },
-            name,
-            namespace,
+            target: Target {
+                api_version: raw.api_version,
+                kind: raw.kind,
+            },
+            name: raw.name,
+            namespace: raw.namespace,
         }
     }
 }

@@ -69,9 +69,9 @@ pub struct Mutable {
 }
 
 impl CreateOnly {
-    /// Whether `allow` may contain `word`, given the entry's other options.
-    pub(crate) fn could_allow(&self, word: Allow) -> bool {
-        match word {
+    /// Whether `allow` may contain a value, given the entry's other options.
+    pub(crate) fn could_allow(&self, allow: Allow) -> bool {
+        match allow {
             Allow::Set | Allow::Unset => self.default.is_none(),
             Allow::Increase | Allow::Decrease => self.compare != Compare::IgnoreCase,
             Allow::Change => self.transitions.is_none() && self.max_step.is_none(),

@@ -32,7 +32,8 @@ pub use installation::{Bypass, PolicyRole};
 pub use operand::{LiteralOrOperand, Operand, OperandStart, Side};
 use reader::SettingsReader;
 pub use redaction::Redaction;
-pub use rule::{Action, Exception, RequestedType, Rule, Scale, TypeName};
+pub use rule::{Action, Exception, Rule, Scale};
+pub use selection::{RequestedType, TypeName};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 pub use target::Target;
@@ -107,12 +108,12 @@ impl Settings {
         Ok(settings)
     }
 
-    /// Reads the settings without validating them, and keeps the rules that select `subject`, or
-    /// all rules if that is `None`. Every rule is parsed, so that a misspelled one never goes
-    /// unnoticed.
+    /// Reads the settings without validating them, and keeps the rules that select the requested
+    /// type, or all rules if there is none. Every rule is parsed, so that a misspelled one never
+    /// goes unnoticed.
     pub fn read(
         settings: Option<JsonRef<'_>>,
-        subject: Option<RequestedType<'_>>,
+        requested: Option<RequestedType<'_>>,
     ) -> Result<Settings, SettingsError> {
         let settings = settings
             .filter(|settings| !settings.is_null())
@@ -129,21 +130,18 @@ impl Settings {
         let (mut rules, mut redactions) = (Vec::new(), top_level.redactions);
         let size_of = |key| settings.get(key).map_or(0, JsonRef::size);
         let mut shared_size = size_of("exceptions") + size_of("redactions");
-        let written = settings.get("rules").map(SettingsReader);
-        for (index, written) in written
-            .into_iter()
-            .flat_map(SettingsReader::items)
-            .enumerate()
-        {
+        let list = settings.get("rules").map(SettingsReader);
+        let written_rules = list.into_iter().flat_map(SettingsReader::items);
+        for (index, written) in written_rules.enumerate() {
             let mut rule = Rule::deserialize(SettingsReader(written))
                 .map_err(|error| error.in_index(index).in_key("rules"))?;
             let is_for_the_kind =
-                |subject: RequestedType<'_>| subject.may_match(&rule.api_groups, &rule.kinds);
-            if rule.redacts() && subject.is_none_or(is_for_the_kind) {
+                |requested: RequestedType<'_>| requested.may_match(&rule.api_groups, &rule.kinds);
+            if rule.redacts() && requested.is_none_or(is_for_the_kind) {
                 redactions.extend(rule.redaction());
                 shared_size += written.size();
             }
-            if subject.is_none_or(|subject| rule.selects(subject)) {
+            if requested.is_none_or(|requested| rule.selects(requested)) {
                 rule.size = written.size();
                 rules.push(rule);
             }

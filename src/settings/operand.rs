@@ -104,8 +104,8 @@ pub struct RawOperand {
 impl TryFrom<RawOperand> for Operand {
     type Error = Invalid;
 
-    fn try_from(written: RawOperand) -> Result<Self, Self::Error> {
-        Operand::of(written.path, written.item, written.from)
+    fn try_from(raw: RawOperand) -> Result<Self, Self::Error> {
+        Operand::of(raw.path, raw.item, raw.from)
     }
 }
 

@@ -31,9 +31,9 @@ static WHOLE_OBJECT: [Path; 1] = [Path::ROOT];
 
 impl Redaction {
     /// The paths that it hides in the object with this type, namespace and name.
-    pub fn paths_in(&self, subject: RequestedType<'_>, namespace: &str, name: &str) -> &[Path] {
-        let (RequestedType::Object(type_name) | RequestedType::Scale(type_name)) = subject;
-        let is_selected = subject.may_match(&self.api_groups, &self.kinds)
+    pub fn paths_in(&self, requested: RequestedType<'_>, namespace: &str, name: &str) -> &[Path] {
+        let (RequestedType::Object(type_name) | RequestedType::Scale(type_name)) = requested;
+        let is_selected = requested.may_match(&self.api_groups, &self.kinds)
             && matches_or_unset(&self.namespaces, namespace)
             && matches_or_unset(&self.names, name);
         if !is_selected {
@@ -43,16 +43,6 @@ impl Redaction {
         } else {
             // Another version may keep the same value under any path.
             &WHOLE_OBJECT
-        }
-    }
-}
-
-impl RequestedType<'_> {
-    /// Whether the object may be of one of these kinds. A Scale does not name its parent's kind.
-    pub(super) fn may_match(self, groups: &Globs, kinds: &Globs) -> bool {
-        match self {
-            RequestedType::Object(kind) => kinds.matches(kind.name) && groups.matches(kind.group),
-            RequestedType::Scale(resource) => groups.matches(resource.group),
         }
     }
 }

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::{Condition, CreateOnly, EscapeHatch, Forbidden, Mutable, Ownership, Reference};
-use crate::glob::{Glob, Globs, matches_or_unset};
-use crate::path::{Path, Step};
+use crate::glob::{Glob, Globs};
+use crate::path::Path;
 
 /// A rule, which selects requests and checks them. It needs at least one check.
 #[derive(Debug, Deserialize)]
@@ -67,48 +67,10 @@ pub struct Rule {
     pub redact_paths: Vec<Path>,
     /// The approximate size of the rule as JSON.
     #[serde(skip)]
-    pub(super) size: usize,
-}
-
-/// A group and version, with a kind or a resource.
-#[derive(Clone, Copy)]
-pub struct TypeName<'a> {
-    /// The API group. Empty for the core group.
-    pub group: &'a str,
-    /// The version.
-    pub version: &'a str,
-    /// The kind or the plural resource name.
-    pub name: &'a str,
-}
-
-/// The type of object that a request is for, which a rule's groups, versions and kinds are matched
-/// against.
-#[derive(Clone, Copy)]
-pub enum RequestedType<'a> {
-    /// An object of this kind.
-    Object(TypeName<'a>),
-    /// The `scale` subresource of this resource. A Scale does not name its parent's kind.
-    Scale(TypeName<'a>),
+    pub(crate) size: usize,
 }
 
 impl Rule {
-    /// The approximate size of the rule as JSON.
-    pub fn size(&self) -> usize {
-        self.size
-    }
-
-    /// Whether the rule's groups, versions and kinds (or scale resources) match.
-    pub fn selects(&self, subject: RequestedType<'_>) -> bool {
-        let (names, subject) = match (subject, &self.scale) {
-            (RequestedType::Object(kind), _) => (&self.kinds, kind),
-            (RequestedType::Scale(resource), Some(scale)) => (&scale.resources, resource),
-            (RequestedType::Scale(_), None) => return false,
-        };
-        names.matches(subject.name)
-            && self.api_groups.matches(subject.group)
-            && matches_or_unset(&self.api_versions, subject.version)
-    }
-
     /// The action for a violation that cannot be reverted, given the action for the request.
     pub(crate) fn action_if_not_revertible(&self, action: Action) -> Action {
         match (action, self.action) {
@@ -187,7 +149,7 @@ impl Scale {
 
     /// The path of the replica count in the parent object.
     pub fn replicas_path(&self) -> Path {
-        let usual = || Path::from_steps(Scale::REPLICAS.map(Step::field).into());
+        let usual = || Path::from_keys(&Scale::REPLICAS);
         self.replicas_path.clone().unwrap_or_else(usual)
     }
 }

@@ -6,6 +6,7 @@ use std::fmt::Write;
 use super::{Compare, Equivalence, OrderedValue, fold_case, is_unset, is_unset_at, is_zero_scalar};
 use crate::budget::{self, Work};
 use crate::json::{JsonRef, Token};
+use crate::sorted::SortedStrings;
 
 impl Equivalence {
     /// The canonical form of a value. Empty if the value counts as unset.
@@ -19,6 +20,16 @@ impl Equivalence {
     pub(crate) fn write_canonical_form(self, value: JsonRef<'_>, out: &mut String) {
         if !is_unset(value) {
             self.write_value(value, None, self.zero_is_unset, out);
+        }
+    }
+
+    /// Returns a test for whether a value has one of these canonical forms.
+    pub(crate) fn membership(self, forms: SortedStrings) -> impl FnMut(JsonRef<'_>) -> bool {
+        let mut form = String::new();
+        move |value| {
+            form.clear();
+            self.write_canonical_form(value, &mut form);
+            forms.find(&form).is_some()
         }
     }
 

@@ -50,12 +50,6 @@ impl ValueList {
         for value in self.iter() {
             listed.push(|out| equivalence.write_canonical_form(value, out));
         }
-        let listed = listed.sorted();
-        let mut canonical_form = String::new();
-        move |value| {
-            canonical_form.clear();
-            equivalence.write_canonical_form(value, &mut canonical_form);
-            listed.find(&canonical_form).is_some()
-        }
+        equivalence.membership(listed.sorted())
     }
 }

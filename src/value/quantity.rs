@@ -8,20 +8,12 @@ const MAX_EXPONENT: u64 = 64;
 pub fn parse(text: &str) -> Option<Decimal> {
     let (number, suffix) = Decimal::parse_prefix(text)?;
     let binary = ["Ki", "Mi", "Gi", "Ti", "Pi", "Ei"];
-    if let Some((_, steps)) = binary
-        .into_iter()
-        .zip(1..)
-        .find(|(unit, _)| *unit == suffix)
-    {
+    if let Some((steps, _)) = (1..).zip(binary).find(|(_, unit)| *unit == suffix) {
         return Some(number.times_two_to(10 * steps));
     }
     let decimal = ["n", "u", "m", "", "k", "M", "G", "T", "P", "E"];
-    let power = match decimal
-        .into_iter()
-        .zip(-3..)
-        .find(|(unit, _)| *unit == suffix)
-    {
-        Some((_, steps)) => 3 * steps,
+    let power = match (-3..).zip(decimal).find(|(_, unit)| *unit == suffix) {
+        Some((steps, _)) => 3 * steps,
         None => suffix.strip_prefix(['e', 'E'])?.parse().ok()?,
     };
     (i64::unsigned_abs(power) <= MAX_EXPONENT).then(|| number.times_ten_to(power))

@@ -8,6 +8,7 @@ use std::fmt;
 
 use super::Precision;
 use crate::budget::{self, Work};
+use crate::names::is_number;
 
 /// A version, stored without leading zeros so that equal versions print the same.
 #[derive(Clone, PartialEq, Eq)]
@@ -57,10 +58,6 @@ fn without_leading_zeros(text: &str) -> &str {
         "" => "0",
         trimmed => trimmed,
     }
-}
-
-fn is_number(text: &str) -> bool {
-    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 /// Splits `rke2r10` into `rke`, `2`, `r` and `10`.

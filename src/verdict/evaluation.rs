@@ -58,39 +58,40 @@ impl<'a, 's: 'a> Evaluation<'a, 's> {
         request: &Request<'a>,
         revert_mode: RevertMode,
     ) -> EvaluationResult<'a, 's> {
-        let first = Evaluation::run_once(context, request, revert_mode, Unrevertible::default());
-        let (mut evaluation, mut edits) = first.finish_plan();
-        if let Err(unrevertible) = edits {
-            drop(evaluation);
-            let second = Evaluation::run_once(context, request, revert_mode, unrevertible);
-            (evaluation, edits) = second.finish_plan();
-        }
+        let (first, failure) =
+            Self::run_once(context, request, revert_mode, Unrevertible::default());
+        let Some(unrevertible) = failure else {
+            return first;
+        };
+        drop(first);
         // If the plan fails again, the second evaluation has denied the request and needs no edits.
-        let edits = edits.unwrap_or_default();
-        let applies_edits = revert_mode == RevertMode::Apply && !evaluation.is_trial;
-        EvaluationResult {
-            report: evaluation.report,
-            edits: if applies_edits {
-                edits
-            } else {
-                Edits::default()
-            },
-            exceptions: evaluation.exceptions,
-            _memory_of_exceptions: evaluation.memory_of_exceptions,
-        }
+        Self::run_once(context, request, revert_mode, unrevertible).0
     }
 
-    fn finish_plan(mut self) -> (Self, Result<Edits<'a>, Unrevertible>) {
-        let plan = std::mem::replace(&mut self.plan, RevertPlan::new(self.request.objects));
-        (self, plan.finish())
+    /// Ends the evaluation. If its reverts would lose other changes, the result has no edits, and
+    /// comes with the containers that prevent them.
+    fn finish(self) -> (EvaluationResult<'a, 's>, Option<Unrevertible>) {
+        let applies_edits = self.revert_mode == RevertMode::Apply && !self.is_trial;
+        let (edits, unrevertible) = match self.plan.finish() {
+            Ok(edits) if applies_edits => (edits, None),
+            other => (Edits::default(), other.err()),
+        };
+        let result = EvaluationResult {
+            report: self.report,
+            edits,
+            exceptions: self.exceptions,
+            _memory_of_exceptions: self.memory_of_exceptions,
+        };
+        (result, unrevertible)
     }
 
+    /// Runs every rule once, denying the violations that are in `unrevertible` containers.
     fn run_once(
         context: &mut EvalContext<'s, '_>,
         request: &Request<'a>,
         revert_mode: RevertMode,
         unrevertible: Unrevertible,
-    ) -> Self {
+    ) -> (EvaluationResult<'a, 's>, Option<Unrevertible>) {
         let mut evaluation = Evaluation {
             report: ViolationReport::new(context.detail),
             redactor: Redactor::new(request, &context.settings.redactions),
@@ -122,7 +123,7 @@ impl<'a, 's: 'a> Evaluation<'a, 's> {
         for check in postponed {
             evaluation.run_check(check, context);
         }
-        evaluation
+        evaluation.finish()
     }
 
     fn matched_rules(&mut self, context: &mut EvalContext<'s, '_>) -> Vec<MatchedRule<'s>> {

@@ -11,12 +11,11 @@ mod scale;
 use evaluation::{Evaluation, RevertMode};
 
 use crate::budget::{self, MemoryReservation};
-use crate::json::JsonRef;
 use crate::lookup::{LookupCache, ObjectSource};
 use crate::report::{self, Detail, ViolationMessage, ViolationReport};
 use crate::request::Request;
 use crate::response::{CONFLICT, FORBIDDEN, INTERNAL_ERROR, Response};
-use crate::revert::reverted;
+use crate::revert::{Edits, RevertError, reverted};
 use crate::settings::{PolicyRole, Rule, Settings};
 use crate::walk::OldNew;
 
@@ -31,10 +30,9 @@ pub struct Verdict {
 
 impl From<Response> for Verdict {
     fn from(response: Response) -> Self {
-        let objections = Vec::new();
         Verdict {
             response,
-            violations: objections,
+            violations: Vec::new(),
         }
     }
 }
@@ -82,7 +80,7 @@ pub(crate) fn judge(
             context.verdict(request)
         }
     });
-    verdict.unwrap_or_else(|overrun| {
+    verdict.unwrap_or_else(|exceeded| {
         // An update that changes nothing cannot violate a rule, and denying it could lock an object
         // forever. And whatever the mutating policy does not revert still has to pass the
         // validating policy.
@@ -92,7 +90,7 @@ pub(crate) fn judge(
         if settings.is_trial {
             return Response::unjudged_in_trial(&report::OVER_BUDGET).into();
         }
-        let cause = report::overrun(overrun, context.current_rule);
+        let cause = report::why_over_budget(exceeded, context.current_rule);
         Response::unjudged(INTERNAL_ERROR, &cause).into()
     })
 }
@@ -106,9 +104,7 @@ impl<'s> EvalContext<'s, '_> {
         } else if edits.is_empty() {
             admission(report, None)
         } else {
-            match reverted(request, edits, |result| {
-                self.evaluate_reverted(request, result)
-            }) {
+            match self.revert(request, edits) {
                 Ok((_, recheck)) if recheck.denies() => denial(request, recheck),
                 Ok((object, recheck)) => admission(report.with_warnings_of(recheck), Some(object)),
                 Err(error) => Response::unjudged(INTERNAL_ERROR, &error).into(),
@@ -127,9 +123,7 @@ impl<'s> EvalContext<'s, '_> {
         if edits.is_empty() {
             return admit_silently();
         }
-        match reverted(request, edits, |result| {
-            self.evaluate_reverted(request, result)
-        }) {
+        match self.revert(request, edits) {
             // A denial wins over a revert, so a revert must not hide one from the validating
             // policy.
             Ok((object, recheck)) if recheck.denials() >= report.denials() => {
@@ -150,15 +144,18 @@ impl<'s> EvalContext<'s, '_> {
         }
     }
 
-    /// Evaluates the reverted object, since restoring one value can break another rule. It reverts
-    /// nothing more, since a second revert might undo the first.
-    fn evaluate_reverted(
+    /// Applies the edits, and returns the reverted object with the report of evaluating it, since
+    /// restoring one value can break another rule. That evaluation reverts nothing more, since a
+    /// second revert might undo the first.
+    fn revert<'a>(
         &mut self,
-        request: &Request<'_>,
-        result: JsonRef<'_>,
-    ) -> ViolationReport<'s> {
-        let request = request.with_objects(OldNew::of(request.objects.old, Some(result)));
-        Evaluation::run(self, &request, RevertMode::Deny).report
+        request: &Request<'a>,
+        edits: Edits<'a>,
+    ) -> Result<(String, ViolationReport<'s>), RevertError> {
+        reverted(request, edits, |object| {
+            let request = request.with_objects(OldNew::of(request.objects.old, Some(object)));
+            Evaluation::run(self, &request, RevertMode::Deny).report
+        })
     }
 }
 

@@ -5,7 +5,7 @@ use super::scale;
 use crate::checks::{CheckContext, Enforcement, LookupMode, UndecidedCondition, Violation};
 use crate::lookup::Lookup;
 use crate::request::Request;
-use crate::settings::{Action, Check, Rule};
+use crate::settings::{Action, Check};
 use crate::walk::{ObjectField, Truth};
 
 /// Receives a violation, the fields that a revert would restore to fix it, and the undecided
@@ -63,46 +63,35 @@ impl<'s> RuleCheck<'s> {
         let rule = self.matched.rule;
         if !request.is_scale() {
             let context = CheckContext::new(request, rule, self.check, lookups, lookup_mode);
-            return self.run_in(&context, rule, &mut |violation, condition| {
+            return self.run_in(&context, &mut |violation, condition| {
                 record(violation, violation.revert_at, condition)
             });
         }
         let (revert_at, mut when_holds) = ([scale::count_in(request)], true);
-        scale::on_parent(
-            request,
-            rule,
-            self.check,
-            lookups,
-            lookup_mode,
-            |context, rule| {
-                when_holds = self.run_in(context, rule, &mut |violation, condition| {
-                    record(violation, &revert_at, condition)
-                });
-            },
-        );
+        scale::on_parent(request, rule, self.check, lookups, lookup_mode, |context| {
+            when_holds = self.run_in(context, &mut |violation, condition| {
+                record(violation, &revert_at, condition)
+            });
+        });
         when_holds
     }
 
     fn run_in<'t>(
         &self,
         context: &CheckContext<'t, '_>,
-        rule: &'t Rule,
+
         record: &mut dyn FnMut(&Violation<'t, '_>, Option<UndecidedCondition<'_>>),
     ) -> bool {
         let truth = if self.matched.is_when_known {
             Truth::Holds
         } else {
-            context.conditions.evaluate_all(&rule.when)
+            context.conditions.evaluate_all(&context.rule.when)
         };
         if truth != Truth::Fails {
             context.run(self.enforcement, &mut |violation| {
                 let violation = violation.depending_on(truth.undecided());
-                record(
-                    &violation,
-                    violation
-                        .undecided
-                        .and_then(|undecided| context.conditions.explain(undecided)),
-                );
+                let explain = |undecided| context.conditions.explain(undecided);
+                record(&violation, violation.undecided.and_then(explain));
             });
         }
         truth != Truth::Fails
@@ -110,10 +99,8 @@ impl<'s> RuleCheck<'s> {
 
     /// The action for this check's violations.
     pub fn action(&self) -> Action {
-        let action = self
-            .matched
-            .rule
-            .action_for(self.check, self.matched.action());
+        let matched = self.matched;
+        let action = matched.rule.action_for(self.check, matched.action());
         match self.enforcement {
             Enforcement::WarnOnly if action != Action::Allow => Action::Warn,
             Enforcement::WarnOnly | Enforcement::RuleAction => action,
@@ -127,11 +114,8 @@ impl<'s> RuleCheck<'s> {
 
     /// Whether any condition of the rule reads another object.
     pub fn reads_other_objects(&self) -> bool {
-        self.matched
-            .rule
-            .conditions_on_other_objects()
-            .next()
-            .is_some()
+        let mut conditions = self.matched.rule.conditions_on_other_objects();
+        conditions.next().is_some()
     }
 
     /// Whether the check looks up references.

@@ -8,7 +8,7 @@ use crate::request::Request;
 use crate::settings::{Check, Rule, Scale};
 use crate::walk::{ObjectField, OldNew};
 
-/// Calls `judge` with the check's context for a synthetic parent, which has only a name, a
+/// Calls `run` with the check's context for a synthetic parent, which has only a name, a
 /// namespace and the replica count.
 pub fn on_parent(
     request: &Request<'_>,
@@ -16,7 +16,7 @@ pub fn on_parent(
     check: Check<'_>,
     lookups: &dyn Lookup,
     lookup_mode: LookupMode,
-    judge: impl for<'p> FnOnce(&CheckContext<'p, '_>, &'p Rule),
+    run: impl FnOnce(&CheckContext<'_, '_>),
 ) {
     let counts = count_in(request).values();
     let Some(path) = rule.scale.as_ref().map(Scale::replicas_path) else {
@@ -26,32 +26,24 @@ pub fn on_parent(
     let parent = |count: Option<&str>| {
         SyntheticObject::new(&keys, count).with_name(request.name(), request.namespace())
     };
-    let (old, new, unset) = (
-        parent(Some(&count_as_json(counts.old))),
-        parent(Some(&count_as_json(counts.new))),
-        parent(None),
-    );
+    let old = parent(Some(&count_as_json(counts.old)));
+    let new = parent(Some(&count_as_json(counts.new)));
+    let unset = parent(None);
     // A count is a scalar, so these fail only once the budget is exhausted.
     let (Ok(old), Ok(new), Ok(unset)) = (old.tokens(), new.tokens(), unset.tokens()) else {
         return;
     };
     let context_from = |old| {
-        let objects = OldNew::of(Some(old), Some(new.root()));
-        CheckContext::new(
-            &request.with_objects(objects),
-            rule,
-            check,
-            lookups,
-            lookup_mode,
-        )
+        let request = request.with_objects(OldNew::of(Some(old), Some(new.root())));
+        CheckContext::new(&request, rule, check, lookups, lookup_mode)
     };
 
     let from_count = context_from(old.root());
     let gets_first_count = is_unset(counts.old) && !is_unset(counts.new);
     if gets_first_count && from_count.distinguishes_unset_from_zero(keys.len()) {
-        judge(&context_from(unset.root()), rule);
+        run(&context_from(unset.root()));
     } else {
-        judge(&from_count, rule);
+        run(&from_count);
     }
 }
 
@@ -69,9 +61,7 @@ pub fn has_no_stored_count(request: &Request<'_>) -> bool {
 /// Whether a Scale's count means "unset". The API server gives a negative count for a parent that
 /// has none.
 fn is_unset(count: Option<JsonRef<'_>>) -> bool {
-    count.is_some_and(
-        |count| matches!(count.token(), Token::Number(number) if number.as_f64() < 0.0),
-    )
+    matches!(count.map(JsonRef::token), Some(Token::Number(number)) if number.as_f64() < 0.0)
 }
 
 /// The count as JSON. Go omits a 0, and most entries treat an unset count as 0 too.

@@ -101,35 +101,27 @@ impl<'a, 'p> WalkNode<'a, 'p> {
                 && pairing == Pairing::Value
                 && *equivalence != Equivalence::default()
             {
-                self.partial_matches
-                    .iter()
-                    .for_each(|partial| partial.push_globs_for(item, out));
+                for partial in &self.partial_matches {
+                    partial.push_globs_for(item, out);
+                }
             }
         };
         let mut for_all = None;
-        pair::items(
-            lists,
-            &pairing,
-            &push_key,
-            |ItemPair { item, duplicate_of }| {
-                if unchanged.skips(item.map(|item| item.value)) {
-                    return ControlFlow::Continue(());
-                }
-                let for_this = || self.matches_for_item(descend, item);
-                let partial_matches = if is_same_for_all {
-                    for_all.get_or_insert_with(for_this).clone()
-                } else {
-                    for_this()
-                };
-                let pair = ItemPair { item, duplicate_of };
-                match partial_matches
-                    .map(|partial_matches| self.item_with(partial_matches, pair, &pairing))
-                {
-                    Some(child) if child.is_to_be_visited(unchanged) => visit(&child),
-                    _ => ControlFlow::Continue(()),
-                }
-            },
-        )
+        pair::items(lists, &pairing, &push_key, |pair| {
+            if unchanged.skips(pair.item.map(|item| item.value)) {
+                return ControlFlow::Continue(());
+            }
+            let for_this = || self.matches_for_item(descend, pair.item);
+            let partial_matches = if is_same_for_all {
+                for_all.get_or_insert_with(for_this).clone()
+            } else {
+                for_this()
+            };
+            match partial_matches.map(|matches| self.item_with(matches, pair, &pairing)) {
+                Some(child) if child.is_to_be_visited(unchanged) => visit(&child),
+                _ => ControlFlow::Continue(()),
+            }
+        })
     }
 
     fn is_to_be_visited(&self, unchanged: Unchanged) -> bool {
@@ -234,13 +226,11 @@ impl<'a, 'p> WalkNode<'a, 'p> {
         enter: impl Fn(&PartialMatch<'p>, &mut Vec<PartialMatch<'p>>),
     ) -> Option<Vec<PartialMatch<'p>>> {
         let mut partial_matches = Vec::new();
-        for partial in self
-            .partial_matches
-            .iter()
-            .filter(|partial| partial.has_more_steps())
-        {
-            budget::spend(Work::Match);
-            enter(partial, &mut partial_matches);
+        for partial in &self.partial_matches {
+            if partial.has_more_steps() {
+                budget::spend(Work::Match);
+                enter(partial, &mut partial_matches);
+            }
         }
         budget::spend(Work::Values(1 + self.partial_matches.len()));
         (descend == Descend::Everywhere || partial_matches.iter().any(PartialMatch::is_checked))

@@ -155,13 +155,8 @@ impl<'a, 'p> ConditionState<'a, 'p> {
             matches: Vec::new(),
             ..*self
         };
-        let path_matches = heap_sorted(
-            partial_matches
-                .iter()
-                .flat_map(PartialMatch::path_matches)
-                .collect(),
-        );
-        for path_match in budget::until_exhausted(path_matches) {
+        let path_matches = partial_matches.iter().flat_map(PartialMatch::path_matches);
+        for path_match in budget::until_exhausted(heap_sorted(path_matches.collect())) {
             budget::spend(Work::Match);
             match child.evaluate_at(field, path_match) {
                 Truth::Fails => {}
@@ -187,11 +182,9 @@ impl<'a, 'p> ConditionState<'a, 'p> {
         match item.zip(self.duplicate) {
             Some((item, duplicate)) if item.depth() == duplicate.depth => {
                 let [own, duplicate_of] = duplicate.items.map(|values| {
-                    self.conditions.evaluate(
-                        condition_id,
-                        Some(&item.with_values(values)),
-                        self.mode,
-                    )
+                    let item = item.with_values(values);
+                    self.conditions
+                        .evaluate(condition_id, Some(&item), self.mode)
                 });
                 // Use whichever result guards more.
                 match path_match.entry() {
@@ -206,14 +199,11 @@ impl<'a, 'p> ConditionState<'a, 'p> {
     /// Whether any path that continues below a node can apply.
     pub fn has_path_below(&self, partial_matches: &[PartialMatch<'p>]) -> Truth {
         let mut truth = Truth::Fails;
-        for condition_id in budget::until_exhausted(
-            partial_matches
-                .iter()
-                .flat_map(PartialMatch::conditions_below),
-        ) {
-            truth = truth.or(condition_id.map_or(Truth::Holds, |condition_id| {
-                self.conditions.can_hold(condition_id)
-            }));
+        let condition_ids = partial_matches
+            .iter()
+            .flat_map(PartialMatch::conditions_below);
+        for id in budget::until_exhausted(condition_ids) {
+            truth = truth.or(id.map_or(Truth::Holds, |id| self.conditions.can_hold(id)));
             if truth == Truth::Holds {
                 break;
             }
@@ -223,11 +213,13 @@ impl<'a, 'p> ConditionState<'a, 'p> {
 
     /// The most specific path whose condition holds.
     pub fn best_match(&self) -> Option<PathMatch> {
-        let certain = self
-            .matches
-            .iter()
-            .find(|(_, truth)| *truth == Truth::Holds);
-        certain.map(|(path_match, _)| *path_match)
+        self.certain_matches().next()
+    }
+
+    /// The paths whose conditions hold, most specific first.
+    pub fn certain_matches(&self) -> impl Iterator<Item = PathMatch> {
+        let matches = self.matches.iter();
+        matches.filter_map(|(path_match, truth)| (*truth == Truth::Holds).then_some(*path_match))
     }
 
     /// The paths that would win over the best match, if their undecided conditions held.

@@ -127,12 +127,12 @@ impl<'v, 'a> DiffWalk<'v, 'a> {
         if node.field.values().are_identical() {
             return ControlFlow::Continue(());
         }
-        let mut comparison = DiffWalk {
+        let mut walk = DiffWalk {
             equivalence,
             visit,
             found: 0,
         };
-        comparison.compare(node, comparison.usual_zero())
+        walk.compare(node, walk.usual_zero())
     }
 
     fn usual_zero(&self) -> Zero {

@@ -6,7 +6,7 @@ use super::OldNew;
 use crate::budget::{self, Work};
 use crate::json::JsonRef;
 use crate::path::Pairing;
-use crate::value::{is_label_map, is_unset_at};
+use crate::value::{is_label_map, is_unset, is_unset_at};
 
 /// The last step of the path to a field.
 #[derive(Clone)]
@@ -95,7 +95,7 @@ impl<'a> ObjectField<'a> {
         });
         itself
             .into_iter()
-            .chain(items.filter(|item| !is_unset_at(None, None, item.value)))
+            .chain(items.filter(|item| !is_unset(item.value)))
     }
 
     /// The field for one of [`ObjectField::incoming_items`].

@@ -59,14 +59,14 @@ struct PathTag {
 pub struct WalkPathsBuilder<'p> {
     checked: Vec<TaggedPath<'p, PathTag>>,
     pairing_only: Vec<TaggedPath<'p, PathTag>>,
-    judges_unset: bool,
+    checks_unset: bool,
 }
 
 impl<'p> WalkPathsBuilder<'p> {
     /// Adds a path.
     pub fn add(&mut self, path: &'p Path, options: PathOptions) {
         let purpose = options.purpose;
-        self.judges_unset |= options.checks_unset;
+        self.checks_unset |= options.checks_unset;
         let order = self.checked.len() + self.pairing_only.len();
         let paths = match purpose {
             PathPurpose::Entry(_) | PathPurpose::Mutable => &mut self.checked,
@@ -88,7 +88,7 @@ impl<'p> WalkPathsBuilder<'p> {
         WalkPaths {
             checked: PathTree::new(self.checked),
             pairing_only: PathTree::new(self.pairing_only),
-            judges_unset: self.judges_unset,
+            checks_unset: self.checks_unset,
         }
     }
 }
@@ -98,7 +98,7 @@ pub struct WalkPaths<'p> {
     checked: PathTree<'p, PathTag>,
     pairing_only: PathTree<'p, PathTag>,
     /// Whether any of the paths is checked where neither object has a value.
-    judges_unset: bool,
+    checks_unset: bool,
 }
 
 impl<'p> WalkPaths<'p> {
@@ -120,7 +120,7 @@ impl<'p> WalkPaths<'p> {
             Some(PartialMatch {
                 subtree: tree.root()?,
                 is_checked,
-                may_judge_unset: is_checked && self.judges_unset,
+                may_check_unset: is_checked && self.checks_unset,
                 rank: SpecificityRank(0),
                 wildcard_depth: None,
             })
@@ -149,7 +149,7 @@ pub(super) struct PartialMatch<'p> {
     /// False for paths that only say how lists are paired.
     is_checked: bool,
     /// If this is false, the paths need not be examined one by one.
-    may_judge_unset: bool,
+    may_check_unset: bool,
     rank: SpecificityRank,
     wildcard_depth: Option<usize>,
 }
@@ -194,7 +194,7 @@ impl<'p> PartialMatch<'p> {
 
     /// Whether a path of the running check or of `mutable` has more steps.
     pub fn has_paths_below(&self) -> bool {
-        self.is_checked && self.subtree.has_more_steps()
+        self.is_checked && self.has_more_steps()
     }
 
     /// Whether one of the paths is checked even where neither object has a value.
@@ -203,7 +203,7 @@ impl<'p> PartialMatch<'p> {
             .subtree
             .tags()
             .inspect(|_| budget::spend(Work::Values(1)));
-        self.may_judge_unset && tags.any(|tag| tag.options.checks_unset)
+        self.may_check_unset && tags.any(|tag| tag.options.checks_unset)
     }
 
     /// Whether a next step selects only some of a list's items.
@@ -243,7 +243,7 @@ impl<'p> PartialMatch<'p> {
             out.push(self.advanced(waiting, &Step::Every, depth));
         }
         let start = out.len();
-        for Item { position, value } in item.old.into_iter().chain(item.new) {
+        for Item { position, value } in item {
             let key_text = |field: &str| value.at(field.split('.')).and_then(scalar_text);
             let found_by_old = out.len() - start;
             self.subtree.edges_for_item(

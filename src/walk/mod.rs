@@ -114,12 +114,15 @@ impl<'a, 'p> WalkNode<'a, 'p> {
     /// entries apply together, unless a `mutable` path sorts between them.
     pub fn most_specific_entries(&self) -> Vec<usize> {
         let best = self.best_match();
-        let matches = self.condition_state.iter().flat_map(|state| &state.matches);
-        let mut certain = matches.filter(|(_, truth)| *truth == Truth::Holds);
-        let first_mutable = certain.find(|(path_match, _)| path_match.entry().is_none());
+        let state = self.condition_state.as_ref();
+        let first_mutable = state.and_then(|state| {
+            state
+                .certain_matches()
+                .find(|found| found.entry().is_none())
+        });
         self.entries_of(|path_match| {
             best.is_none_or(|best| *path_match <= best || path_match.is_as_specific_as(&best))
-                && first_mutable.is_none_or(|(mutable, _)| path_match < mutable)
+                && first_mutable.is_none_or(|mutable| *path_match < mutable)
         })
     }
 
@@ -147,11 +150,11 @@ impl<'a, 'p> WalkNode<'a, 'p> {
     pub fn best_match(&self) -> Option<PathMatch> {
         match &self.condition_state {
             Some(condition_state) => condition_state.best_match(),
-            None => (self
+            None => self
                 .partial_matches
                 .iter()
-                .filter_map(|partial| partial.path_matches().next()))
-            .min(),
+                .filter_map(|partial| partial.path_matches().next())
+                .min(),
         }
     }
 

@@ -1,5 +1,7 @@
 //! A pair of values: one for the stored object, and one for the incoming object.
 
+use std::{iter, option};
+
 use crate::json::JsonRef;
 
 /// Something that the stored object, the incoming object, or both may have.
@@ -21,6 +23,11 @@ impl<T> OldNew<T> {
     /// Creates a pair.
     pub fn of(old: Option<T>, new: Option<T>) -> Self {
         OldNew { old, new }
+    }
+
+    /// Applies [`Option::as_ref`] to both.
+    pub(crate) fn as_ref(&self) -> OldNew<&T> {
+        OldNew::of(self.old.as_ref(), self.new.as_ref())
     }
 
     /// Applies [`Option::and_then`] to both.
@@ -61,6 +68,16 @@ impl<T> OldNew<T> {
     /// Whether exactly one of the two is present.
     pub fn has_only_one(&self) -> bool {
         self.old.is_some() != self.new.is_some()
+    }
+}
+
+/// Yields those of the two that are present, the stored one first.
+impl<T> IntoIterator for OldNew<T> {
+    type Item = T;
+    type IntoIter = iter::Chain<option::IntoIter<T>, option::IntoIter<T>>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.old.into_iter().chain(self.new)
     }
 }
 

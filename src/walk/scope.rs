@@ -23,9 +23,9 @@ pub enum Scope {
     /// Like `Content`, but finalizers and kubectl's last-applied annotation must be named by a
     /// path. The checks use this.
     Checked,
-    /// Like `Judged`, but only `status` and `metadata`.
+    /// Like `Checked`, but only `status` and `metadata`.
     Status,
-    /// Like `Judged`, plus the metadata that the server writes. The `changed` condition uses this.
+    /// Like `Checked`, plus the metadata that the server writes. The `changed` condition uses this.
     Changes,
     /// Like `Changes`, but only `status` and `metadata`.
     ChangesOfStatus,

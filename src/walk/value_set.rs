@@ -30,8 +30,7 @@ impl<'a> ValueSet<'a> {
             return;
         };
         if self.flags.is_empty() {
-            let OldNew { old, new } = self.objects.map(JsonRef::token_count);
-            let count = old.unwrap_or(0) + new.unwrap_or(0);
+            let count = self.objects.into_iter().map(JsonRef::token_count).sum();
             self.memory.grow(count);
             self.flags = vec![false; count];
         }
@@ -50,9 +49,9 @@ impl<'a> ValueSet<'a> {
     /// The scalars in the set, including the keys of its maps.
     pub fn scalars(&self) -> impl Iterator<Item = JsonRef<'a>> {
         budget::spend(Work::Read(self.flags.len()));
-        let objects = self.objects.old.into_iter().chain(self.objects.new);
-        let flagged = objects.flat_map(JsonRef::tokens).zip(&self.flags);
-        flagged
+        let tokens = self.objects.into_iter().flat_map(JsonRef::tokens);
+        tokens
+            .zip(&self.flags)
             .filter_map(|(token, is_included)| (*is_included && token.is_scalar()).then_some(token))
     }
 

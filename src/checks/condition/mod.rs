@@ -62,12 +62,12 @@ pub struct ConditionEvaluator<'a, 'l> {
     request: Request<'a>,
     lookups: &'l dyn Lookup,
     lookup_mode: LookupMode,
-    registered: Vec<EntryCondition<'a>>,
+    registered: Vec<RegisteredWhen<'a>>,
     undecided_conditions: RefCell<(Vec<UndecidedCondition<'a>>, MemoryReservation)>,
 }
 
 /// The `when` of one entry.
-struct EntryCondition<'a> {
+struct RegisteredWhen<'a> {
     conditions: &'a [Condition],
     /// The cached result of each condition.
     cached: Vec<CachedTruth>,
@@ -92,14 +92,11 @@ impl<'a, 'l> ConditionEvaluator<'a, 'l> {
     pub fn register(&mut self, conditions: &'a [Condition]) -> Option<usize> {
         conditions.first()?;
         // The paths of one entry come one after another.
-        if !self
-            .registered
-            .last()
-            .is_some_and(|last| std::ptr::eq(last.conditions, conditions))
-        {
+        let last = self.registered.last();
+        if !last.is_some_and(|last| std::ptr::eq(last.conditions, conditions)) {
             budget::spend(Work::Values(10 + conditions.len()));
             let cached = vec![Cell::new(None); conditions.len()];
-            self.registered.push(EntryCondition { conditions, cached });
+            self.registered.push(RegisteredWhen { conditions, cached });
         }
         Some(self.registered.len() - 1)
     }
@@ -118,11 +115,8 @@ impl<'a, 'l> ConditionEvaluator<'a, 'l> {
 
     /// The details of an undecided condition.
     pub(crate) fn explain(&self, undecided: Undecided) -> Option<UndecidedCondition<'a>> {
-        self.undecided_conditions
-            .borrow()
-            .0
-            .get(undecided.index)
-            .cloned()
+        let (conditions, _) = &*self.undecided_conditions.borrow();
+        conditions.get(undecided.index).cloned()
     }
 
     fn evaluate_each(
@@ -204,10 +198,8 @@ impl<'a, 'l> ConditionEvaluator<'a, 'l> {
                     Segment::Item { positions, .. } => value?.items().nth(positions.new_or_old()?),
                 }
             });
-        are_equal(
-            OldNew::of(item.values().new_or_old(), incoming),
-            Scope::Everything,
-        )
+        let values = OldNew::of(item.values().new_or_old(), incoming);
+        are_equal(values, Scope::Everything)
     }
 }
 

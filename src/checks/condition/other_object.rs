@@ -17,24 +17,16 @@ impl<'a> ConditionEvaluator<'a, '_> {
         let Some(name) = name_of(object, reader)? else {
             return in_missing_object();
         };
-        let namespace = match object
-            .namespace
-            .as_deref()
-            .unwrap_or(self.request.namespace())
-        {
+        let namespace = object.namespace.as_deref();
+        let namespace = match namespace.unwrap_or(self.request.namespace()) {
             "" => None,
-            namespace if is_label(namespace) => Some(namespace.to_owned()),
+            namespace if is_label(namespace) => Some(namespace),
             _ => return Err(UndecidedReason::InvalidNamespace),
         };
         if self.lookup_mode == LookupMode::Deferred {
             return Err(UndecidedReason::LookupDeferred);
         }
-        let object = ObjectRef {
-            api_version: object.target.api_version.clone(),
-            kind: object.target.kind.clone(),
-            namespace,
-            name,
-        };
+        let object = ObjectRef::new(&object.target, namespace, name);
         match self.lookups.read(&object) {
             Ok(content) => predicate::holds(condition, Some(content.root()), reader),
             Err(LookupError::NoSuchObject) => in_missing_object(),

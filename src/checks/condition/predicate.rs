@@ -9,9 +9,7 @@ use crate::checks::operand::{OperandReader, select, with_managed_fields_parsed};
 use crate::json::JsonRef;
 use crate::path::{Path, Step};
 use crate::request::Request;
-use crate::settings::{
-    Condition, LiteralOrOperand, Operand, OperandStart, Operation, Predicate, Relation,
-};
+use crate::settings::{Condition, LiteralOrOperand, OperandStart, Operation, Predicate, Relation};
 use crate::sorted::{SortedStrings, StringPool};
 use crate::value::{Equivalence, OrderedValue};
 use crate::walk::Scope;
@@ -62,7 +60,10 @@ pub fn holds(
         Predicate::Exists => subject.has_any(|_| true),
         // Only the request's own object can change.
         Predicate::Changed => false,
-        Predicate::SameAs(operand) => is_same(&subject, &subject_of(operand, reader), equivalence),
+        Predicate::SameAs(operand) => {
+            let (start, path) = (reader.start_of(operand), &operand.path);
+            is_same(&subject, &SelectedValues { start, path }, equivalence)
+        }
         Predicate::Ordered(relation, bound) => {
             let mut bounds = Bounds::default();
             let mut add = |value: JsonRef<'_>| bounds.add(equivalence.parse_ordered(value));
@@ -75,13 +76,6 @@ pub fn holds(
     })
 }
 
-fn subject_of<'s>(operand: &'s Operand, reader: &OperandReader<'s>) -> SelectedValues<'s> {
-    SelectedValues {
-        start: reader.start_of(operand),
-        path: &operand.path,
-    }
-}
-
 fn is_same(
     subject: &SelectedValues<'_>,
     other: &SelectedValues<'_>,
@@ -92,12 +86,7 @@ fn is_same(
         let own = subject.canonical_forms(equivalence);
         return deduplicated(&own).eq(deduplicated(&others));
     }
-    let mut canonical_form = String::new();
-    subject.has_any(|value| {
-        canonical_form.clear();
-        equivalence.write_canonical_form(value, &mut canonical_form);
-        others.find(&canonical_form).is_some()
-    })
+    subject.has_any(equivalence.membership(others))
 }
 
 fn deduplicated(texts: &SortedStrings) -> impl Iterator<Item = &[u8]> {
@@ -170,6 +159,9 @@ pub fn has_changed(
     reader: &OperandReader<'_>,
     request: &Request<'_>,
 ) -> bool {
+    if request.operation != Operation::Update {
+        return false;
+    }
     let subject = &condition.subject;
     let scope = match (subject.start, request.scope()) {
         (OperandStart::Item, _) => Scope::Everything,
@@ -178,20 +170,15 @@ pub fn has_changed(
     };
     let compare = condition.compare.unwrap_or_default();
     let mut has_changed = false;
-    if request.operation == Operation::Update {
-        with_managed_fields_parsed(
-            reader.roots_of(subject),
-            &subject.path,
-            &mut |values, path| {
-                // A parsed `managedFields` is under a synthetic key, to which no scope applies.
-                let scope = if std::ptr::eq(path, &subject.path) {
-                    scope
-                } else {
-                    Scope::Everything
-                };
-                has_changed |= create_only::finds_a_change(values, scope, path, compare);
-            },
-        );
-    }
+    let roots = reader.roots_of(subject);
+    with_managed_fields_parsed(roots, &subject.path, &mut |values, path| {
+        // A parsed `managedFields` is under a synthetic key, to which no scope applies.
+        let scope = if std::ptr::eq(path, &subject.path) {
+            scope
+        } else {
+            Scope::Everything
+        };
+        has_changed |= create_only::finds_a_change(values, scope, path, compare);
+    });
     has_changed
 }

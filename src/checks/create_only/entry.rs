@@ -6,6 +6,7 @@ use std::slice;
 
 use crate::checks::change::{DeniedChange, ItemRelation, Modification, Permissions, ValueChange};
 use crate::checks::operand::OperandReader;
+use crate::checks::violation::{OnViolation, Violation, ViolationKind};
 use crate::json::JsonRef;
 use crate::settings::{CreateOnly, Operand};
 use crate::value::{Equivalence, MaxStep, is_unset};
@@ -14,17 +15,40 @@ use crate::walk::{ObjectField, OldNew, PathMatch, Truth, Undecided, WalkNode, se
 /// A `createOnly` entry, prepared for checking fields.
 #[derive(Clone, Copy)]
 pub struct EntryChecker<'a> {
-    /// The entry.
-    pub entry: &'a CreateOnly,
-    /// What it allows.
-    pub permissions: Permissions,
+    entry: &'a CreateOnly,
+    permissions: Permissions,
     equivalence: Equivalence,
 }
 
-/// Receives a field with a denied change, the change, any undecided condition, and the fields that
-/// a revert would restore.
-pub type OnDenied<'r, 'a> =
-    dyn FnMut(&ObjectField<'a>, DeniedChange, Option<Undecided>, &[ObjectField<'a>]) + 'r;
+/// A denied change, with the entry that denies it.
+#[derive(Clone, Copy)]
+pub struct Denial<'a> {
+    entry: &'a CreateOnly,
+    reason: DeniedChange,
+    undecided: Option<Undecided>,
+}
+
+impl<'a> Denial<'a> {
+    /// The violation at `field`. `guarded` is where the entry's path ends, at or above that field.
+    pub fn violation<'p>(
+        self,
+        field: &ObjectField<'a>,
+        guarded: &ObjectField<'a>,
+        revert_at: &'p [ObjectField<'a>],
+    ) -> Violation<'a, 'p> {
+        let kind = ViolationKind::Changed {
+            entry: self.entry,
+            reason: self.reason,
+            guarded_depth: guarded.depth(),
+        };
+        Violation {
+            field: field.clone(),
+            kind,
+            revert_at,
+            undecided: self.undecided,
+        }
+    }
+}
 
 /// The two values at a path, after applying the entry's options.
 struct Compared<'a> {
@@ -52,7 +76,7 @@ impl<'a> EntryChecker<'a> {
         &self,
         node: &WalkNode<'a, '_>,
         path_match: PathMatch,
-        on_denied: &mut OnDenied<'_, 'a>,
+        on_violation: &mut OnViolation<'_, 'a>,
     ) {
         let with_truths = node
             .field
@@ -78,37 +102,40 @@ impl<'a> EntryChecker<'a> {
             (Some(old), Some(new)) if old != new => 4,
             _ => 2,
         };
+        let undecided = Undecided::more_severe(undecided_values.old, undecided_values.new);
         let mut is_denied = false;
         for own in outcomes.into_iter().take(possible) {
             let compared = self.compared(node, path_match, own);
-            self.judge_values(
-                node,
-                compared,
-                &mut |field, reason, undecided, revert_at| {
-                    is_denied = true;
-                    let undecided = Undecided::more_severe(
-                        undecided,
-                        Undecided::more_severe(undecided_values.old, undecided_values.new),
-                    );
-                    on_denied(field, reason, undecided, revert_at);
-                },
-            );
+            self.check_values(node, compared, &mut |violation| {
+                is_denied = true;
+                on_violation(violation.depending_on(undecided));
+            });
             if is_denied {
                 break;
             }
         }
     }
 
-    fn judge_values(
+    /// The denial of a change at a node, unless the entry allows the change.
+    pub fn denial(&self, node: &WalkNode<'a, '_>, change: ValueChange) -> Option<Denial<'a>> {
+        Some(Denial {
+            entry: self.entry,
+            reason: self.permissions.permits(change).err()?,
+            undecided: node.undecided(),
+        })
+    }
+
+    /// Reports each difference between the compared values that the entry does not allow.
+    fn check_values(
         &self,
         node: &WalkNode<'a, '_>,
         compared: Compared<'a>,
-        on_denied: &mut OnDenied<'_, 'a>,
+        on_violation: &mut OnViolation<'_, 'a>,
     ) {
         let Some(change) = self.change_in(&compared) else {
             return;
         };
-        let Err(reason) = self.permissions.permits(change) else {
+        let Some(denial) = self.denial(node, change) else {
             return;
         };
         let OldNew { old, new } = compared.values;
@@ -119,12 +146,8 @@ impl<'a> EntryChecker<'a> {
         let whole = supplied.as_ref().unwrap_or(node);
         if compared.values.has_only_one() && compared.values.new_or_old().is_some_and(is_unset) {
             // A comparison would find no difference between an empty list and nothing.
-            return on_denied(
-                &whole.field,
-                reason,
-                whole.undecided(),
-                slice::from_ref(&node.field),
-            );
+            let revert_at = slice::from_ref(&node.field);
+            return on_violation(denial.violation(&whole.field, &node.field, revert_at));
         }
         let own_parts = LazyCell::new(|| self.own_parts(node));
         whole.differences(self.equivalence, |part, order| {
@@ -134,14 +157,14 @@ impl<'a> EntryChecker<'a> {
                 }
                 _ => change,
             };
-            if let Err(reason) = self.permissions.permits(difference) {
+            if let Some(denial) = self.denial(part, difference) {
                 // A field inside a default is in neither object.
                 let revert_at = if compared.is_supplied {
                     &own_parts[..]
                 } else {
                     slice::from_ref(&part.field)
                 };
-                on_denied(&part.field, reason, part.undecided(), revert_at);
+                on_violation(denial.violation(&part.field, &node.field, revert_at));
             }
         });
     }
@@ -200,11 +223,11 @@ impl<'a> EntryChecker<'a> {
             }
             _ => values,
         };
-        let count = |values: OldNew<JsonRef<'a>>| values.old.into_iter().chain(values.new).count();
+
         Compared {
             values,
             relation,
-            is_supplied: count(values) > count(own),
+            is_supplied: values.into_iter().count() > own.into_iter().count(),
         }
     }
 
@@ -215,11 +238,9 @@ impl<'a> EntryChecker<'a> {
         item: Option<&ObjectField<'a>>,
         operand: &Operand,
     ) -> OldNew<JsonRef<'a>> {
+        let root = node.field.at_depth(0);
         let reader = OperandReader {
-            objects: node
-                .field
-                .at_depth(0)
-                .map_or(OldNew::EMPTY, ObjectField::values),
+            objects: root.map_or(OldNew::EMPTY, ObjectField::values),
             item: item.map(ObjectField::values),
         };
         reader.roots_of(operand).and_then(|start| {
@@ -236,14 +257,11 @@ impl<'a> EntryChecker<'a> {
     fn change_in(&self, compared: &Compared<'a>) -> Option<ValueChange> {
         let is_empty_string =
             |old: JsonRef<'a>| old.as_str() == Some("") && !self.entry.empty_is_value;
+        let relation = compared.relation;
         Some(match (compared.values.old, compared.values.new) {
             (None, None) => return None,
-            (None, Some(_)) => compared
-                .relation
-                .map_or(ValueChange::Set, ValueChange::Added),
-            (Some(_), None) => compared
-                .relation
-                .map_or(ValueChange::Unset, ValueChange::Removed),
+            (None, Some(_)) => relation.map_or(ValueChange::Set, ValueChange::Added),
+            (Some(_), None) => relation.map_or(ValueChange::Unset, ValueChange::Removed),
             (Some(old), Some(_)) if is_empty_string(old) => {
                 ValueChange::Modified(Modification::FromEmptyString)
             }

@@ -7,16 +7,16 @@ mod entry;
 
 use std::slice;
 
-use entry::EntryChecker;
+use entry::{Denial, EntryChecker};
 
-use super::change::{DeniedChange, Modification, Permissions, ValueChange};
-use super::violation::{OnViolation, Violation, ViolationKind};
+use super::change::{Modification, Permissions, ValueChange};
+use super::violation::OnViolation;
 use crate::json::JsonRef;
 use crate::path::{Path, Step};
 use crate::settings::CreateOnly;
 use crate::sorted::sorted_by_string;
 use crate::value::{Compare, Equivalence};
-use crate::walk::{ObjectField, OldNew, PathMatch, Scope, Undecided, WalkNode, WalkPaths};
+use crate::walk::{OldNew, PathMatch, Scope, WalkNode, WalkPaths};
 
 /// Reports each change under `root` that its most specific entry does not allow.
 pub fn check<'a>(
@@ -93,14 +93,6 @@ struct CheckedDuplicate<'a> {
     denial: Option<Denial<'a>>,
 }
 
-/// A denied change, with the entry that denies it.
-#[derive(Clone, Copy)]
-struct Denial<'a> {
-    entry: &'a CreateOnly,
-    reason: DeniedChange,
-    undecided: Option<Undecided>,
-}
-
 impl<'w, 'f, 'a> CreateOnlyWalk<'w, 'f, 'a> {
     fn new(entries: &'a [CreateOnly], on_violation: &'w mut OnViolation<'f, 'a>) -> Self {
         let entries_for_unset = entries.iter().filter(|entry| entry.checks_unset());
@@ -135,10 +127,12 @@ impl<'w, 'f, 'a> CreateOnlyWalk<'w, 'f, 'a> {
             return;
         }
         if let Some(duplicate_of) = node.duplicate_of {
-            return self.judge_duplicate(node, duplicate_of, is_covered);
+            return self.check_duplicate(node, duplicate_of, is_covered);
         }
         for path_match in node.candidates() {
-            self.judge(node, path_match);
+            if let Some(checker) = self.checker_for(path_match) {
+                checker.check(node, path_match, self.on_violation);
+            }
         }
         if node.is_unpaired_item && is_covered {
             return;
@@ -166,28 +160,10 @@ impl<'w, 'f, 'a> CreateOnlyWalk<'w, 'f, 'a> {
         self.checkers.get(path_match.entry()?).copied()
     }
 
-    fn judge(&mut self, node: &WalkNode<'a, '_>, path_match: PathMatch) {
-        let Some(checker) = self.checker_for(path_match) else {
-            return;
-        };
-        checker.check(
-            node,
-            path_match,
-            &mut |field, reason, undecided, revert_at| {
-                let denial = Denial {
-                    entry: checker.entry,
-                    reason,
-                    undecided,
-                };
-                self.report(field, &node.field, denial, revert_at);
-            },
-        );
-    }
-
     /// Checks an item that repeats a list key. It can override the item that it duplicates, so a
     /// guarded value in either is at stake.
     #[inline(never)]
-    fn judge_duplicate(
+    fn check_duplicate(
         &mut self,
         node: &WalkNode<'a, '_>,
         duplicate_of: JsonRef<'a>,
@@ -200,12 +176,8 @@ impl<'w, 'f, 'a> CreateOnlyWalk<'w, 'f, 'a> {
                 .or_else(|| self.denial_within_duplicated(node, duplicate_of));
         }
         if let Some(denial) = denial {
-            self.report(
-                &node.field,
-                &node.field,
-                denial,
-                slice::from_ref(&node.field),
-            );
+            let field = &node.field;
+            (self.on_violation)(denial.violation(field, field, slice::from_ref(field)));
         }
     }
 
@@ -235,34 +207,8 @@ impl<'w, 'f, 'a> CreateOnlyWalk<'w, 'f, 'a> {
     }
 
     fn denial_of_duplicate(&self, node: &WalkNode<'a, '_>) -> Option<Denial<'a>> {
+        let duplicate = ValueChange::Modified(Modification::DuplicateKey);
         node.candidates()
-            .filter_map(|path_match| self.checker_for(path_match))
-            .find_map(|checker| {
-                let duplicate = ValueChange::Modified(Modification::DuplicateKey);
-                Some(Denial {
-                    entry: checker.entry,
-                    reason: checker.permissions.permits(duplicate).err()?,
-                    undecided: node.undecided(),
-                })
-            })
-    }
-
-    fn report(
-        &mut self,
-        field: &ObjectField<'a>,
-        guarded: &ObjectField<'a>,
-        denial: Denial<'a>,
-        revert_at: &[ObjectField<'a>],
-    ) {
-        let kind = ViolationKind::Changed {
-            entry: denial.entry,
-            reason: denial.reason,
-            guarded_depth: guarded.depth(),
-        };
-        let violation = Violation {
-            revert_at,
-            ..Violation::new(field, kind)
-        };
-        (self.on_violation)(violation.depending_on(denial.undecided));
+            .find_map(|path_match| self.checker_for(path_match)?.denial(node, duplicate))
     }
 }

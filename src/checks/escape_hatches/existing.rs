@@ -101,11 +101,6 @@ pub struct StoredUse {
 }
 
 impl ExistingClashes {
-    /// Starts collecting clashes.
-    pub fn builder() -> ExistingClashesBuilder {
-        ExistingClashesBuilder::default()
-    }
-
     /// Finds a use of a key in the stored object. `identity` writes what identifies it.
     pub fn find(&mut self, identity: impl FnOnce(&mut String)) -> Option<StoredUse> {
         if self.stored.is_empty() {

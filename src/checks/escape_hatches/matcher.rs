@@ -141,12 +141,8 @@ impl<'a: 'g, 'g> Matcher<'a, 'g> {
         }
         let first_indices = keys.sorted().first_indices();
         let mut is_repeated = vec![false; first_indices.len()];
-        for (position, first) in first_indices
-            .iter()
-            .map(|first| *first as usize)
-            .enumerate()
-        {
-            if let Ok(both) = is_repeated.get_disjoint_mut([first, position]) {
+        for (position, &first) in first_indices.iter().enumerate() {
+            if let Ok(both) = is_repeated.get_disjoint_mut([first as usize, position]) {
                 both.into_iter().for_each(|flag| *flag = true);
             }
         }

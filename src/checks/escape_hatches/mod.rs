@@ -4,7 +4,7 @@ mod existing;
 mod key;
 mod matcher;
 
-use existing::ExistingClashes;
+use existing::{ExistingClashes, ExistingClashesBuilder};
 use key::{ItemKey, item_key};
 use matcher::{FoldedGlobs, Matcher, MatcherCache};
 
@@ -27,7 +27,7 @@ pub fn check<'a>(
     // Most objects have no clash, and then the stored one is never read.
     let mut existing: Option<ExistingClashes> = None;
     let stored_clashes = || {
-        let mut stored = ExistingClashes::builder();
+        let mut stored = ExistingClashesBuilder::default();
         ClashSearch::new(&matchers).run(&context.stored(), &mut |key_use, clashes| {
             stored.add(|out| key_use.push_identity(out), clashes);
         });
@@ -184,12 +184,12 @@ fn clash_of<'a>(
     match child {
         HatchChild::OfMap { key, .. } => {
             let clash = matcher.clash(cache, &hatch.field, key)?;
-            let is_judged = match hatch.visibility_of(key) {
+            let is_in_scope = match hatch.visibility_of(key) {
                 Visibility::Open => true,
                 Visibility::IfNamed => matcher.names_literally(key),
                 Visibility::Hidden => false,
             };
-            is_judged.then_some((ClashingKey::name(key.into()), clash))
+            is_in_scope.then_some((ClashingKey::name(key.into()), clash))
         }
         HatchChild::OfList(item) => match item_key(matcher.entry, item) {
             ItemKey::Absent => None,

@@ -2,9 +2,9 @@
 
 use super::{ValidationResult, each, namespace, not_empty, reject_if, target};
 use crate::json::JsonRef;
-use crate::names::{LAST_APPLIED, is_object_name};
+use crate::names::{LAST_APPLIED_KEYS, is_object_name};
 use crate::path::{Path, Step};
-use crate::settings::error::{Invalid, SettingsError};
+use crate::settings::error::Invalid;
 use crate::settings::{
     Check, Condition, LiteralOrOperand, Location, Operand, OperandStart, OtherObject, Predicate,
     Rule, Scale, WhenClause,
@@ -31,9 +31,7 @@ fn validate_condition(
     }
     operator(condition)?;
     for (keys, operand) in condition.own_object_operands() {
-        let location = keys
-            .iter()
-            .fold(Location::default(), |location, key| location.key(key));
+        let location = keys.into_iter().fold(Location::default(), Location::key);
         let checked = own_operand(rule, when.paths, operand)
             .and_then(|()| item_in_one_object(when, condition, operand));
         checked.map_err(|error| error.within(location))?;
@@ -173,17 +171,16 @@ fn is_surely_a_path(name: &str, object: &OtherObject) -> bool {
 }
 
 /// Rejects an operand that could select several values.
-pub fn single_value(operand: &Operand) -> Result<(), SettingsError> {
+pub fn single_value(operand: &Operand) -> ValidationResult {
     reject_if(operand.path.has_wildcard(), || {
         Invalid::WildcardInOperand(operand.path.clone()).at(operand.key())
     })
 }
 
 fn may_reach_secret_data(path: &Path) -> bool {
-    let last_applied = ["metadata", "annotations", LAST_APPLIED].map(Step::field);
     match path.steps().first().and_then(Step::literal_key) {
         Some("type" | "immutable") => false,
-        Some("metadata") => path.overlaps(&Path::from_steps(last_applied.into())),
+        Some("metadata") => path.overlaps(&Path::from_keys(&LAST_APPLIED_KEYS)),
         _ => true,
     }
 }

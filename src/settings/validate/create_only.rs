@@ -10,7 +10,7 @@ use crate::value::{MaxStep, Precision, ValueList, is_zero_scalar};
 /// Rejects options that contradict each other.
 pub fn entry(rule: &Rule, entry: &CreateOnly) -> ValidationResult {
     not_empty("path", &entry.path)?;
-    each("allow", &entry.allow, |word| allowed(entry, *word))?;
+    each("allow", &entry.allow, |allow| allowed(entry, *allow))?;
     reject_if(entry.default.is_some() && entry.zero_is_unset, || {
         Invalid::DefaultWith("zeroIsUnset").at("default")
     })?;
@@ -36,15 +36,15 @@ pub fn entry(rule: &Rule, entry: &CreateOnly) -> ValidationResult {
     Ok(())
 }
 
-fn allowed(entry: &CreateOnly, word: Allow) -> ValidationResult {
+fn allowed(entry: &CreateOnly, allow: Allow) -> ValidationResult {
     let without_wildcard = entry.path.iter().find(|path| !path.has_wildcard());
-    let cause = match (word, without_wildcard) {
+    let cause = match (allow, without_wildcard) {
         (Allow::Add | Allow::Remove, Some(path)) => Invalid::NoWildcard(path.clone()),
-        _ if entry.could_allow(word) => return Ok(()),
+        _ if entry.could_allow(allow) => return Ok(()),
         (Allow::Increase | Allow::Decrease, _) => Invalid::NoOrder,
         (Allow::Change, _) if entry.max_step.is_some() => Invalid::ChangeWith("maxStep"),
         (Allow::Change, _) => Invalid::ChangeWith("transitions"),
-        _ => Invalid::DefaultWith(word.as_str()),
+        _ => Invalid::DefaultWith(allow.as_str()),
     };
     Err(cause.into())
 }

@@ -97,15 +97,12 @@ fn selectors(rule: &Rule) -> ValidationResult {
     not_empty_if_present("names", &rule.names)?;
     each("apiGroups", &rule.api_groups, group)?;
     each("kinds", &rule.kinds, |glob| kind(&glob.to_string()))?;
-    each(
-        "apiVersions",
-        rule.api_versions.as_deref().unwrap_or_default(),
-        |glob| {
-            reject_if(has_slash(glob), || {
-                Invalid::GroupInVersion(glob.to_string()).into()
-            })
-        },
-    )?;
+    let versions = rule.api_versions.as_deref().unwrap_or_default();
+    each("apiVersions", versions, |glob| {
+        reject_if(has_slash(glob), || {
+            Invalid::GroupInVersion(glob.to_string()).into()
+        })
+    })?;
     match &rule.scale {
         Some(settings) => scale(settings).map_err(|error| error.in_key("scale")),
         None => Ok(()),
@@ -113,29 +110,27 @@ fn selectors(rule: &Rule) -> ValidationResult {
 }
 
 fn has_slash(glob: &Glob) -> bool {
-    glob.literal_parts().any(|run| run.contains('/'))
+    glob.literal_parts().any(|part| part.contains('/'))
 }
 
 fn group(group: &Glob) -> ValidationResult {
     reject_if(group.literal() == Some("core"), || {
         Invalid::CoreGroup.into()
     })?;
-    reject_if(
-        has_slash(group) || group.literal().is_some_and(is_version),
-        || {
-            let written = group.to_string();
-            let alone = split_api_version(&written).0.to_owned();
-            Invalid::VersionInGroup(written, alone).into()
-        },
-    )
+    let has_version = has_slash(group) || group.literal().is_some_and(is_version);
+    reject_if(has_version, || {
+        let written = group.to_string();
+        let alone = split_api_version(&written).0.to_owned();
+        Invalid::VersionInGroup(written, alone).into()
+    })
 }
 
 fn kind(kind: &str) -> ValidationResult {
     reject_if(kind.is_empty(), || Invalid::Empty.into())?;
-    reject_if(
-        kind.starts_with(|first: char| first.is_ascii_lowercase()),
-        || Invalid::LowerCaseKind(kind.to_owned()).into(),
-    )
+    let is_lower_case = kind.starts_with(|first: char| first.is_ascii_lowercase());
+    reject_if(is_lower_case, || {
+        Invalid::LowerCaseKind(kind.to_owned()).into()
+    })
 }
 
 fn scale(scale: &Scale) -> ValidationResult {
@@ -194,11 +189,8 @@ fn target(target: &Target) -> ValidationResult {
         None => is_version(&target.api_version),
     };
     reject_if(!is_api_version, || {
-        Invalid::NotA(
-            target.api_version.clone(),
-            "an API version such as v1 or apps/v1",
-        )
-        .at("apiVersion")
+        let expected = "an API version such as v1 or apps/v1";
+        Invalid::NotA(target.api_version.clone(), expected).at("apiVersion")
     })?;
     kind(&target.kind).map_err(|error| error.in_key("kind"))?;
     reject_if(!is_label(&target.kind.to_ascii_lowercase()), || {
