@@ -54,6 +54,7 @@ pub enum Work {
 }
 
 impl Work {
+    /// The cost, in the units of [`WORK`].
     #[inline(always)]
     fn units(self) -> i64 {
         let log2 = |count: usize| i64::from(usize::BITS - count.leading_zeros());

@@ -103,6 +103,7 @@ pub struct LookupCache<'o> {
     state: RefCell<CacheState<'o>>,
 }
 
+/// The part of a [`LookupCache`] that lookups change.
 struct CacheState<'o> {
     objects: &'o mut dyn ObjectSource,
     results: Vec<(ObjectRef, CachedResult)>,
@@ -136,6 +137,7 @@ impl<'o> LookupCache<'o> {
         LookupCache { rules, state }
     }
 
+    /// The cached result for an object. It is looked up first, if necessary and within the limits.
     fn fetch(&self, object: &ObjectRef) -> CachedResult {
         let state = &mut *self.state.borrow_mut();
         let compared = state.results.len() * (1 + object.name.len() / 4);
@@ -181,6 +183,7 @@ impl<'o> LookupCache<'o> {
 }
 
 impl CacheState<'_> {
+    /// Fetches and tokenizes the fields of an object that are in these masks.
     fn content_of(
         &mut self,
         object: &ObjectRef,

@@ -8,6 +8,7 @@ use crate::response::{BAD_REQUEST, INTERNAL_ERROR, Response};
 use crate::settings::Settings;
 use crate::verdict::{self, Verdict};
 
+/// The scan layout of a payload.
 const PAYLOAD_LAYOUT: ScanLayout = ScanLayout::Map(&[("request", REQUEST_LAYOUT)]);
 
 /// Judges `{"request": …, "settings": …}`.
@@ -15,6 +16,7 @@ pub fn answer(payload: &[u8], objects: &mut dyn ObjectSource) -> Response {
     judge_payload(payload, objects).unwrap_or_else(|error| Response::unjudged(BAD_REQUEST, &error))
 }
 
+/// Like [`answer`], but returns an error if the request cannot be parsed.
 fn judge_payload(payload: &[u8], objects: &mut dyn ObjectSource) -> Result<Response, PayloadError> {
     let text = str::from_utf8(payload).or(Err(PayloadError::NotText))?;
     let tokens = Tokens::parse_with(&PAYLOAD_LAYOUT, text)?;

@@ -253,6 +253,7 @@ impl<'a> Request<'a> {
 struct RequestFields<'a>(JsonRef<'a>);
 
 impl<'a> RequestFields<'a> {
+    /// Reads the field at `keys`. If `read` rejects its value, the error says what was `expected`.
     fn typed<T>(
         &self,
         keys: &'static [&'static str],

@@ -116,6 +116,7 @@ impl StringPool {
         self.push_scratch()
     }
 
+    /// Adds the string in `scratch`, unless the budget is exhausted, and returns its index.
     fn push_scratch(&mut self) -> usize {
         let index = self.ends.len();
         self.memory.grow(size_of::<SortKey>());

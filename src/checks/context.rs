@@ -95,6 +95,7 @@ impl<'a, 'l> CheckContext<'a, 'l> {
         self.root_of(objects, WalkMode::FindExisting)
     }
 
+    /// The root of a walk over `objects`, along the check's paths.
     fn root_of(&self, objects: OldNew<JsonRef<'a>>, mode: WalkMode) -> WalkNode<'a, '_> {
         let root = WalkNode::root(objects, self.request.scope(), &self.paths);
         if self.conditions.has_conditions() {

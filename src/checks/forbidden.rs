@@ -10,6 +10,7 @@ pub fn check<'a>(context: &CheckContext<'a, '_>, on_violation: &mut OnViolation<
     visit(&context.root(), on_violation);
 }
 
+/// Reports the violations at and under a node.
 fn visit<'a>(node: &WalkNode<'a, '_>, on_violation: &mut OnViolation<'_, 'a>) {
     let Some(incoming) = node.field.values().new else {
         return;

@@ -63,6 +63,7 @@ enum Orphans {
     Some(Option<Undecided>),
 }
 
+/// Reports the takeovers. `texts` is the raw JSON of each object's `managedFields`.
 fn takeovers<'a>(
     root: &WalkNode<'a, '_>,
     texts: OldNew<&'a str>,
@@ -332,6 +333,7 @@ fn canonical_manager(name: &str) -> &str {
     }
 }
 
+/// The first manager that the globs match, under any of its names.
 fn first_selected<'n>(globs: &Option<Globs>, managers: &[&'n str]) -> Option<&'n str> {
     let is_selected = |name: &&str| {
         if KUBECTL_MANAGERS.contains(name) {

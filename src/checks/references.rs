@@ -44,6 +44,7 @@ pub fn check<'a>(
     });
 }
 
+/// Looks up one reference, and reports it unless its object is found.
 fn check_reference<'a>(
     reference: &FoundReference<'_, 'a>,
     lookups: &dyn Lookup,
@@ -216,6 +217,7 @@ fn resolve<'a>(
     Some(object().unwrap_or_else(|reason| Resolution::Unchecked(written, reason)))
 }
 
+/// The one of the entry's targets that a reference means.
 fn target<'a>(
     entry: &'a Reference,
     written: &RawReference<'_>,
@@ -238,6 +240,7 @@ fn target<'a>(
         .ok_or(UncheckedReason::AmbiguousKind)
 }
 
+/// The namespace in which to look up a reference.
 fn namespace<'a>(
     request: &Request<'a>,
     entry: &'a Reference,

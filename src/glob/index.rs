@@ -19,6 +19,7 @@ pub struct GlobIndex<'g> {
     entries: Vec<IndexEntry<'g>>,
 }
 
+/// A glob's position in the list, with the literal part that it is indexed by.
 #[derive(Clone, Copy)]
 struct IndexEntry<'g> {
     part: &'g str,
@@ -64,6 +65,7 @@ impl<'g> GlobIndex<'g> {
     }
 }
 
+/// One entry for each glob, sorted by the part that the fewest other globs share.
 fn index_by_rarest_part(globs: &[Glob]) -> Vec<IndexEntry<'_>> {
     let mut parts = StringPool::default();
     for part in globs.iter().flat_map(Glob::literal_parts) {

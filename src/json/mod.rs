@@ -255,6 +255,7 @@ impl<'a> JsonRef<'a> {
         keys.into_iter().try_fold(self, JsonRef::get)
     }
 
+    /// The values directly inside a list or map, including a map's keys, or none unless `wanted`.
     fn contents(self, wanted: bool) -> impl Iterator<Item = JsonRef<'a>> + Clone {
         let mut rest = self.inside(wanted);
         std::iter::from_fn(move || {

@@ -18,6 +18,7 @@ pub enum Number {
 }
 
 impl Number {
+    /// Parses a JSON number. `None` if it is invalid or too large for an `f64`.
     pub(super) fn parse(text: &str) -> Option<Number> {
         budget::spend(Work::Read(40 + 2 * text.len()));
         let number: serde_json::Number = text.parse().ok()?;

@@ -22,6 +22,7 @@ pub struct SyntaxError {
     at: usize,
 }
 
+/// What is wrong with the text.
 #[derive(Clone, Copy, Debug, thiserror::Error)]
 enum SyntaxErrorKind {
     #[error("unexpected end")]
@@ -50,6 +51,7 @@ pub enum ScanLayout {
 }
 
 impl ScanLayout {
+    /// The layout of the value under a map's key.
     #[inline(always)]
     fn under(&self, key: Option<&Token<'_>>) -> &ScanLayout {
         let (ScanLayout::Map(members), Some(Token::Text(key))) = (self, key) else {
@@ -97,6 +99,7 @@ struct Scanner<'a> {
 }
 
 impl<'a> Scanner<'a> {
+    /// Scans one value, and checks that nothing follows it.
     fn whole_text(&mut self, layout: &ScanLayout) -> Result<(), SyntaxError> {
         let error = |kind, at| SyntaxError { kind, at };
         // The densest text has a token for every two bytes.
@@ -116,6 +119,7 @@ impl<'a> Scanner<'a> {
         }
     }
 
+    /// Scans any value.
     #[inline(always)]
     fn value<const KEEP: bool>(&mut self, at: usize, layout: &ScanLayout) -> Option<usize> {
         let bytes = self.text.as_bytes();
@@ -133,6 +137,7 @@ impl<'a> Scanner<'a> {
         }
     }
 
+    /// Scans a list or a map.
     fn container<const KEEP: bool, const IS_MAP: bool>(
         &mut self,
         start: usize,
@@ -177,6 +182,7 @@ impl<'a> Scanner<'a> {
         Some(at + 1)
     }
 
+    /// Scans a map's key and its value.
     #[inline(always)]
     fn member<const KEEP: bool>(&mut self, at: usize, layout: &ScanLayout) -> Option<usize> {
         let bytes = self.text.as_bytes();
@@ -200,6 +206,7 @@ impl<'a> Scanner<'a> {
         Some(end)
     }
 
+    /// Scans a string, from its opening quote.
     #[inline(always)]
     fn string<const KEEP: bool>(&mut self, start: usize) -> Option<usize> {
         let bytes = self.text.as_bytes();
@@ -225,6 +232,7 @@ impl<'a> Scanner<'a> {
         Some(at + 1)
     }
 
+    /// Checks the syntax of an escape, from its backslash.
     fn escape(&mut self, at: usize) -> Option<usize> {
         match self.text.as_bytes().get(at + 1..)? {
             [b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't', ..] => Some(at + 2),
@@ -270,6 +278,7 @@ impl<'a> Scanner<'a> {
         Some(start + length)
     }
 
+    /// Appends a token. `at` is the position that the scanner has reached.
     #[inline(always)]
     fn push(&mut self, token: Token<'a>, at: usize) {
         if self.tokens.len() == self.tokens.capacity() {
@@ -281,6 +290,7 @@ impl<'a> Scanner<'a> {
         self.tokens.push(token);
     }
 
+    /// Sets `error`, and returns `None`.
     #[cold]
     fn fail<T>(&mut self, kind: SyntaxErrorKind, at: usize) -> Option<T> {
         let kind = if at < self.text.len() {

@@ -39,6 +39,7 @@ impl<'a> ValueFinder<'a> {
         self.field(field).map(|(key, _)| key)
     }
 
+    /// The map's key and value for a field name.
     fn field(&self, field: &str) -> Option<(&'a str, JsonRef<'a>)> {
         let (among, bytes) = (self.fields.len(), field.len());
         budget::spend(Work::Search { among, bytes });
@@ -49,6 +50,7 @@ impl<'a> ValueFinder<'a> {
         self.fields.get(index).copied()
     }
 
+    /// The list's items, which are collected on first use.
     fn items_by_position(&mut self) -> &[JsonRef<'a>] {
         self.positions.get_or_insert_with(|| {
             let items = self.container.into_iter().flat_map(JsonRef::items);

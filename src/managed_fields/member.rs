@@ -215,6 +215,7 @@ impl<'a> Member<'a> {
     }
 }
 
+/// Parses the members directly under each claim, in both objects.
 fn occurrences<'a>(
     claims: &[Claim<'a>],
     memory: &mut MemoryReservation,

@@ -120,6 +120,7 @@ pub(crate) fn is_atomic(claims: &[Claim<'_>]) -> bool {
     sets.all(is_empty_set)
 }
 
+/// The entries of one object's `managedFields`, which must be a list if it is set.
 fn listed(
     list: Option<JsonRef<'_>>,
 ) -> Result<impl Iterator<Item = JsonRef<'_>>, MalformedManagedFields> {

@@ -43,6 +43,7 @@ impl Path {
 /// that is paired in two ways.
 pub struct PairingIndex<'p>(Vec<NamedPairing<'p>>);
 
+/// How one path pairs one list.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct NamedPairing<'p> {
     /// The list's name. `None` if a wildcard or another list's step leads to the list.
@@ -75,6 +76,7 @@ impl<'p> PairingIndex<'p> {
     }
 }
 
+/// How a path pairs each list that it enters.
 fn pairings_in(path: &Path) -> impl Iterator<Item = NamedPairing<'_>> {
     let names = [None]
         .into_iter()
@@ -124,6 +126,7 @@ fn shared_prefixes<'p, 't, T>(
 }
 
 impl<'p, 't, T> SharedPrefix<'p, 't, T> {
+    /// Visits the shared prefixes that are one step longer.
     fn visit_next(&self, star: Star, visit: &mut dyn FnMut(&'p [Step], Subtree<'t, T>)) {
         let Some((my_step, my_rest)) = self.my_steps.split_first() else {
             return;
@@ -179,6 +182,7 @@ impl<'p, 't, T> SharedPrefix<'p, 't, T> {
     }
 }
 
+/// Whether two steps may select the same child of a map or list.
 fn may_select_same(a: &Step, b: &Step) -> bool {
     match (a, b) {
         (Step::Every, _) | (_, Step::Every) => true,

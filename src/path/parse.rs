@@ -18,6 +18,7 @@ pub struct PathError {
     kind: PathErrorKind,
 }
 
+/// What is wrong with a path.
 #[derive(Debug, PartialEq, thiserror::Error)]
 enum PathErrorKind {
     #[error("it is empty")]
@@ -69,6 +70,7 @@ impl TryFrom<&str> for Path {
     }
 }
 
+/// Parses a path, which may be wrapped as JSONPath is.
 fn parse(text: &str) -> Result<Path, PathErrorKind> {
     if text.len() > MAX_BYTES {
         return Err(PathErrorKind::TooLong);
@@ -108,6 +110,7 @@ fn parse(text: &str) -> Result<Path, PathErrorKind> {
     Ok(path)
 }
 
+/// Strips the braces and the `$` of `{$.spec}`.
 fn without_jsonpath_wrapping(text: &str) -> &str {
     let braced = text
         .strip_prefix('{')
@@ -119,6 +122,7 @@ fn without_jsonpath_wrapping(text: &str) -> &str {
         .unwrap_or(text)
 }
 
+/// Converts a JSON Pointer without its first slash, to suggest in an error.
 fn from_pointer(pointer: &str) -> Path {
     let step = |token: &str| match token.parse() {
         Ok(position) => Step::Position(position),
@@ -182,6 +186,7 @@ impl<'a> PathParser<'a> {
         self.eat(prefix)
     }
 
+    /// Reads up to one of `ends`, or else to the end, and trims the result.
     fn take_until(&mut self, ends: &[char]) -> &'a str {
         let split = self
             .0
@@ -208,6 +213,7 @@ impl<'a> PathParser<'a> {
         })
     }
 
+    /// Reads a key that is not in brackets. A label's key takes the rest of the path.
     fn bare_key(&mut self, is_label: bool) -> Result<Step, PathErrorKind> {
         if is_label && self.0.contains("..") {
             return Err(PathErrorKind::Descent);
@@ -292,6 +298,7 @@ impl<'a> PathParser<'a> {
         Some(position)
     }
 
+    /// Reads the terms of a keyed step, such as `port=*,protocol=TCP`.
     fn keys(&mut self) -> Result<KeySelector, PathErrorKind> {
         let mut terms: Vec<(String, Option<String>)> = Vec::new();
         loop {
@@ -313,6 +320,7 @@ impl<'a> PathParser<'a> {
         }
     }
 
+    /// Reads the value of one term. `None` is `*`.
     fn key_value(&mut self) -> Result<Option<String>, PathErrorKind> {
         if let Some(text) = self.quoted(|text| text.push('*'))? {
             return Ok(Some(text.to_string()));
@@ -345,6 +353,7 @@ impl<'a> PathParser<'a> {
         }
     }
 
+    /// Reads what follows a backslash.
     fn escape(&mut self) -> Option<char> {
         match self.next()? {
             'n' => Some('\n'),

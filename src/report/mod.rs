@@ -18,6 +18,7 @@ use crate::revert::{RiskyContainer, revert_unit};
 use crate::settings::{Action, Exception, Rule};
 use crate::walk::ObjectField;
 
+/// The most violations that a response shows.
 const MAX_SHOWN: usize = 10;
 /// The length limit of a denial. It leaves room under 8 kB for the API server's prefix.
 const MAX_DENIAL_BYTES: usize = 7_800;
@@ -358,6 +359,7 @@ pub(crate) fn why_over_budget(exceeded: BudgetExceeded, rule: Option<&Rule>) -> 
     )
 }
 
+/// The sentence that counts the violations which are not shown.
 fn omitted(count: usize) -> Option<String> {
     match count.saturating_sub(MAX_SHOWN) {
         0 => None,
@@ -370,6 +372,7 @@ fn rule_name(rule: &Rule) -> String {
     one_line(&rule.name, MAX_RULE_NAME_BYTES)
 }
 
+/// The rule's `message` on one line, unless it is empty.
 fn remedy(rule: &Rule, limit: usize) -> Option<String> {
     let remedy = one_line(rule.message.as_deref()?, limit);
     Some(remedy).filter(|remedy| !remedy.is_empty())

@@ -18,6 +18,7 @@ pub fn path_of(field: &ObjectField<'_>, key_limit: usize, hidden: HiddenValues<'
     Path::from_steps(steps)
 }
 
+/// The last step of a field's path. `cut` shortens a key.
 fn step_to(
     field: &ObjectField<'_>,
     cut: &dyn Fn(&str) -> String,

@@ -69,6 +69,7 @@ impl<'a> Redactor<'a> {
         HiddenValues { all, values }
     }
 
+    /// The paths that are redacted in this request's object.
     fn paths(&self) -> &[&'a Path] {
         self.paths.get_or_init(|| {
             let request = &self.request;
@@ -81,6 +82,7 @@ impl<'a> Redactor<'a> {
         })
     }
 
+    /// The values that the redacted paths select in either object.
     fn find_values(&self) -> ValueSet<'a> {
         // An object holds copies of its own values in these fields.
         let copies = [&LAST_APPLIED_KEYS[..], &managed_fields::KEYS].map(Path::from_keys);

@@ -57,6 +57,7 @@ fn why_undecided(reason: &UndecidedReason, style: &MessageStyle<'_>) -> String {
     why.to_owned()
 }
 
+/// The sentence for a violation, without any undecided condition.
 fn what_happened(
     violation: &Violation<'_, '_>,
     style: &MessageStyle<'_>,
@@ -116,6 +117,7 @@ fn what_happened(
     }
 }
 
+/// The words for a takeover, which follow the owner's name.
 fn takeover(
     field: &ObjectField<'_>,
     taker: Option<&str>,
@@ -139,6 +141,7 @@ fn takeover(
     }
 }
 
+/// The words for a clashing key of an escape hatch.
 fn clashing(key: &ClashingKey<'_>, clash: Clash<'_>, style: &MessageStyle<'_>) -> String {
     let key = match clash {
         _ if key.is_a_name => style.name(&key.text),
@@ -161,6 +164,7 @@ fn clashing(key: &ClashingKey<'_>, clash: Clash<'_>, style: &MessageStyle<'_>) -
     }
 }
 
+/// Why a lookup did not return its object, and how to fix a failure.
 fn lookup_error(object: &ObjectRef, error: LookupError, style: &MessageStyle<'_>) -> String {
     let ObjectRef {
         api_version,
@@ -207,6 +211,7 @@ fn lookup_error(object: &ObjectRef, error: LookupError, style: &MessageStyle<'_>
     }
 }
 
+/// Why a reference was not looked up.
 fn why_unchecked(
     reference: RawReference<'_>,
     reason: UncheckedReason,

@@ -91,6 +91,8 @@ impl<'a> Edits<'a> {
             .grow(BYTES_PER_EDIT * (self.count() - count_before));
     }
 
+    /// Restores the containers above a field that the request removed, without their other
+    /// contents.
     fn restore_removed_parents(&mut self, field: &ObjectField<'a>) {
         for parent in field.ancestors().skip(1) {
             let (Some(container), None) = (parent.values().old, parent.values().new) else {
@@ -101,6 +103,8 @@ impl<'a> Edits<'a> {
         }
     }
 
+    /// Records the containers above a field that the request created, since the revert may empty
+    /// them.
     fn note_created_parents(&mut self, field: &ObjectField<'a>) {
         for parent in field.ancestors().skip(1) {
             let (None, Some(container)) = (parent.values().old, parent.values().new) else {
@@ -192,6 +196,7 @@ impl<'a> Edits<'a> {
         }
     }
 
+    /// An incoming value after the edits. `None` if it is removed.
     fn kept(&self, value: JsonRef<'a>) -> Option<EditedValue<'a>> {
         self.spend_on_search();
         self.replaced
@@ -213,6 +218,7 @@ impl<'a> Edits<'a> {
     }
 }
 
+/// Serializes a value with the edits applied.
 struct Edited<'e, 'a> {
     content: EditedValue<'a>,
     edits: &'e Edits<'a>,

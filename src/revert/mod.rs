@@ -48,6 +48,7 @@ pub fn reverted<'a, T>(
     Ok((text, inspected))
 }
 
+/// The object as JSON, with its `managedFields` replaced. An empty list removes the field.
 fn with_managed_fields(object: JsonRef<'_>, managed: &str) -> Result<String, RevertError> {
     let managed = Tokens::parse(managed)?;
     let field = ObjectField::root(OldNew::of(None, Some(object))).at(&managed_fields::KEYS);

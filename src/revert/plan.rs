@@ -186,6 +186,7 @@ impl<'a> RevertPlan<'a> {
         })
     }
 
+    /// Whether both lists have the item, and everything that differs in it is restored.
     fn has_only_restored_differences(&self, items: OldNew<JsonRef<'a>>) -> bool {
         let mut all_are_restored = !items.has_only_one();
         let paths = WalkPaths::empty();

@@ -111,6 +111,7 @@ impl<'r> Check<'r> {
         (0..).map_while(move |index| self.entry(index))
     }
 
+    /// What the entry with this index declares, if there is one.
     // Otherwise every loop over entries would hold a copy of this function.
     #[inline(never)]
     fn entry(self, index: usize) -> Option<EntryInfo<'r>> {
@@ -225,6 +226,7 @@ impl Reference {
 }
 
 impl EscapeHatch {
+    /// What the entry declares about itself.
     fn info(&self) -> EntryInfo<'_> {
         let EscapeHatch {
             path,
@@ -244,6 +246,7 @@ impl EscapeHatch {
 }
 
 impl Forbidden {
+    /// What the entry declares about itself.
     fn info(&self) -> EntryInfo<'_> {
         let Forbidden { path, when } = self;
         EntryInfo::of(path, when)
@@ -251,6 +254,7 @@ impl Forbidden {
 }
 
 impl Ownership {
+    /// What the entry declares about itself.
     fn info(&self) -> EntryInfo<'_> {
         let Ownership {
             path,

@@ -75,11 +75,13 @@ impl SettingsError {
         self
     }
 
+    /// Prefixes the error's location with a key.
     #[cold]
     pub(super) fn in_key(self, key: &str) -> Self {
         self.within(Location::default().key(key))
     }
 
+    /// Prefixes the error's location with a list index.
     #[cold]
     pub(super) fn in_index(self, index: usize) -> Self {
         self.within(Location::default().index(index))
@@ -226,6 +228,7 @@ pub enum Invalid {
 }
 
 impl Invalid {
+    /// The error for this cause, located at a key.
     #[cold]
     pub(super) fn at(self, key: &str) -> SettingsError {
         SettingsError::from(self).in_key(key)
@@ -273,6 +276,7 @@ fn quote(text: &str) -> String {
     quoted_within(text, MAX_QUOTED_BYTES)
 }
 
+/// Suggests the likely spelling of a word, or else lists the known ones.
 fn choices(word: &str, known: &[&str]) -> String {
     match nearest(word, known.iter().copied()) {
         Some(meant) => format!("did you mean \"{meant}\"?"),
@@ -280,6 +284,7 @@ fn choices(word: &str, known: &[&str]) -> String {
     }
 }
 
+/// Describes the values that have an order under a comparison.
 fn example_of_ordered_value(compare: Compare) -> &'static str {
     match compare {
         Compare::Exact | Compare::IgnoreCase => {
@@ -292,6 +297,7 @@ fn example_of_ordered_value(compare: Compare) -> &'static str {
     }
 }
 
+/// Describes the values of `maxStep` that suit a comparison.
 fn example_of_step(compare: Compare) -> &'static str {
     match compare {
         Compare::Exact | Compare::IgnoreCase => {

@@ -44,6 +44,7 @@ pub enum Side {
 }
 
 impl Operand {
+    /// Builds an operand from its keys, which must include exactly one of `path` and `item`.
     pub(super) fn of(
         path: Option<Path>,
         item: Option<Path>,
@@ -139,7 +140,7 @@ impl<T> LiteralOrOperand<T> {
 /// By convention with `SettingsReader`, a newtype struct is passed a map as a map, and any other
 /// value as a `T`.
 impl<'de, T: Deserialize<'de>> Deserialize<'de> for LiteralOrOperand<T> {
-    fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         struct Either<T>(PhantomData<T>);
 
         impl<'de, T: Deserialize<'de>> Visitor<'de> for Either<T> {
@@ -161,6 +162,6 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for LiteralOrOperand<T> {
             }
         }
 
-        source.deserialize_newtype_struct("OrOperand", Either(PhantomData))
+        deserializer.deserialize_newtype_struct("OrOperand", Either(PhantomData))
     }
 }

@@ -17,7 +17,9 @@ use crate::json::{JsonRef, Token, Tokens};
 use crate::sorted::{compare_bytes, sorted_by_string};
 use crate::value::ValueList;
 
+/// The result of reading a part of the settings.
 type Result<T> = std::result::Result<T, SettingsError>;
+/// A map's key and value.
 type Member<'a> = (&'a str, JsonRef<'a>);
 
 /// A serde deserializer for one JSON value of the settings.
@@ -30,6 +32,7 @@ impl<'a> SettingsReader<'a> {
         Invalid::WrongType { expected, found }.into()
     }
 
+    /// The value's type, as an error names it.
     fn type_name(self) -> &'static str {
         match self.0.token() {
             Token::Null | Token::Raw(_) => "null",
@@ -68,6 +71,7 @@ impl<'a> SettingsReader<'a> {
         ))
     }
 
+    /// A map's members in key order. A repeated key is an error.
     fn members_sorted(self) -> Result<Vec<Member<'a>>> {
         let members: Vec<_> = self.0.members().collect();
         let members = sorted_by_string(&members, |(key, _)| key);
@@ -216,6 +220,7 @@ impl<'de> Deserialize<'de> for JsonText {
     }
 }
 
+/// The items of a list, each with its index for an error's location.
 struct ListItems<I>(I);
 
 impl<'de, I: Iterator<Item = (usize, JsonRef<'de>)> + Clone> SeqAccess<'de> for ListItems<I> {

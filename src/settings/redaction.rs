@@ -48,6 +48,7 @@ impl Redaction {
 }
 
 impl Rule {
+    /// Whether the rule has `redact` or `redactPaths`.
     pub(super) fn redacts(&self) -> bool {
         self.redact || !self.redact_paths.is_empty()
     }

@@ -57,6 +57,7 @@ fn add_short_forms(schema: &mut Schema) {
     }
 }
 
+/// Gives a type a hand-written schema.
 macro_rules! described_as {
     ($type:ty, $name:literal, $schema:tt) => {
         impl JsonSchema for $type {
@@ -83,6 +84,7 @@ described_as!(Glob, "Glob", {
 });
 described_as!(Tokens<'static>, "Value", {"description": "Any value."});
 
+/// Gives a type the schema of the type that it is deserialized from.
 macro_rules! written_as {
     ($type:ty, $written:ty) => {
         impl JsonSchema for $type {

@@ -33,6 +33,7 @@ impl Equivalence {
         }
     }
 
+    /// Appends a value that is under `key`. With `drop_zero`, a zero value appends nothing.
     fn write_value(self, value: JsonRef<'_>, key: Option<&str>, drop_zero: bool, out: &mut String) {
         budget::spend(Work::Values(5));
         match value.token() {
@@ -43,6 +44,7 @@ impl Equivalence {
         }
     }
 
+    /// Appends the members that are set, each as its value followed by its key.
     fn write_map(self, map: JsonRef<'_>, parent: Option<&str>, drop_zero: bool, out: &mut String) {
         let start = out.len();
         out.push('{');
@@ -62,6 +64,7 @@ impl Equivalence {
         }
     }
 
+    /// Appends a list's items, in order.
     fn write_list(self, list: JsonRef<'_>, out: &mut String) {
         out.push('[');
         let mut end = out.len();
@@ -77,6 +80,7 @@ impl Equivalence {
         out.push(']');
     }
 
+    /// Appends a scalar, with a prefix that says how it was parsed.
     fn write_scalar(self, scalar: JsonRef<'_>, out: &mut String) {
         if let Token::Number(number) = scalar.token()
             && let Some(integer) = number.as_i64()

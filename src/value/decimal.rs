@@ -80,6 +80,7 @@ impl Decimal {
         carry > 0 || (carry == 0 && has_a_digit)
     }
 
+    /// Normalizes the number, by removing the zeros at both ends of its digits.
     fn trimmed(mut self) -> Decimal {
         let Some(last) = self.digits.iter().rposition(|digit| *digit != 0) else {
             return Decimal::default();

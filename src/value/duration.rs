@@ -41,6 +41,7 @@ fn fraction_of(unit: u64, digits: &str) -> u64 {
     (numerator as f64 * (unit as f64 / denominator)) as u64
 }
 
+/// The length of a unit such as `ms`.
 fn nanoseconds_in(unit: &str) -> Option<u64> {
     Some(match unit {
         "ns" => 1,

@@ -65,9 +65,9 @@ fn digit_groups(mut rest: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         let is_digits = rest.chars().next()?.is_ascii_digit();
         let end = rest.find(|character: char| character.is_ascii_digit() != is_digits);
-        let (run, after) = rest.split_at_checked(end.unwrap_or(rest.len()))?;
+        let (group, after) = rest.split_at_checked(end.unwrap_or(rest.len()))?;
         rest = after;
-        Some(run)
+        Some(group)
     })
 }
 
@@ -105,6 +105,7 @@ impl Version {
         Version(semver::Version::new(self.0.major, minor, patch))
     }
 
+    /// The pieces of the build tag, by which two tags are ordered.
     fn build_pieces(&self) -> impl Iterator<Item = Piece<'_>> {
         let piece = |text| {
             if is_number(text) {

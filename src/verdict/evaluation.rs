@@ -126,6 +126,7 @@ impl<'a, 's: 'a> Evaluation<'a, 's> {
         evaluation.finish()
     }
 
+    /// The rules that match the request. Their exceptions are recorded for the audit annotation.
     fn matched_rules(&mut self, context: &mut EvalContext<'s, '_>) -> Vec<MatchedRule<'s>> {
         let request = self.request;
         let matcher = RuleMatcher::new(&request, &context.settings.exceptions);
@@ -143,6 +144,7 @@ impl<'a, 's: 'a> Evaluation<'a, 's> {
         matched_rules
     }
 
+    /// Runs one check, and records its violations.
     fn run_check(&mut self, check: RuleCheck<'s>, context: &mut EvalContext<'s, '_>) {
         if budget::is_exhausted() {
             return;
@@ -224,6 +226,7 @@ impl<'a, 's: 'a> Evaluation<'a, 's> {
     }
 }
 
+/// The `rule/exception` pair for the audit annotation, if an exception matched.
 fn audit_name(matched: MatchedRule<'_>) -> Option<String> {
     Some(format!("{}/{}", matched.rule.name, matched.exception?.name))
 }

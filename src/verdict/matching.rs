@@ -96,6 +96,7 @@ pub fn is_bypassed(bypass: &Bypass, request: &Request<'_>) -> bool {
                 .any(|group| is_among(&bypass.groups, group)))
 }
 
+/// Whether a request matches every key of an exception.
 fn matches(exception: &Exception, request: &Request<'_>) -> bool {
     let Exception {
         dry_run,

@@ -96,6 +96,7 @@ pub(crate) fn judge(
 }
 
 impl<'s> EvalContext<'s, '_> {
+    /// The verdict of a policy that may deny.
     fn verdict(&mut self, request: &Request<'_>) -> Verdict {
         let evaluation = Evaluation::run(self, request, self.revert_mode(request));
         let (report, edits) = (evaluation.report, evaluation.edits);
@@ -135,6 +136,7 @@ impl<'s> EvalContext<'s, '_> {
         }
     }
 
+    /// Whether this policy can revert this request, or has to deny it instead.
     fn revert_mode(&self, request: &Request<'_>) -> RevertMode {
         let may_not_mutate = self.settings.role == Some(PolicyRole::Validate);
         if may_not_mutate || scale::has_no_stored_count(request) {
@@ -170,6 +172,7 @@ fn admission(report: ViolationReport<'_>, mutated_object: Option<String>) -> Ver
     }
 }
 
+/// Denies a request, with the HTTP status that tells the client whether to retry.
 fn denial(request: &Request<'_>, report: ViolationReport<'_>) -> Verdict {
     let code = if report.depends_on_failed_lookups() {
         INTERNAL_ERROR

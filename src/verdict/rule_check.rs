@@ -76,6 +76,7 @@ impl<'s> RuleCheck<'s> {
         when_holds
     }
 
+    /// Runs the check in a context, if the rule's `when` may hold there. Returns whether it may.
     fn run_in<'t>(
         &self,
         context: &CheckContext<'t, '_>,

@@ -35,6 +35,7 @@ impl Unchanged {
     }
 }
 
+/// Receives each child of a node, and may stop the walk.
 type Visit<'v, 'a, 'p> = dyn FnMut(&WalkNode<'a, 'p>) -> ControlFlow<()> + 'v;
 
 impl<'a, 'p> WalkNode<'a, 'p> {
@@ -138,6 +139,8 @@ impl<'a, 'p> WalkNode<'a, 'p> {
         Some(self.field_with(self.matches_for_field(descend, key)?, key, values))
     }
 
+    /// The partial matches under a map key, unless it is out of scope or `descend` does not enter
+    /// it.
     fn matches_for_field(&self, descend: Descend, key: &str) -> Option<Vec<PartialMatch<'p>>> {
         let must_be_named = match self.visibility_of(key) {
             Visibility::Open => false,
@@ -150,6 +153,7 @@ impl<'a, 'p> WalkNode<'a, 'p> {
         })
     }
 
+    /// The child under a map key, given its partial matches.
     fn field_with(
         &self,
         partial_matches: Vec<PartialMatch<'p>>,
@@ -183,6 +187,7 @@ impl<'a, 'p> WalkNode<'a, 'p> {
         Some(self.item_with(partial_matches, ItemPair { item, duplicate_of }, pairing))
     }
 
+    /// The partial matches of a list item, unless `descend` does not enter it.
     fn matches_for_item(
         &self,
         descend: Descend,
@@ -192,6 +197,7 @@ impl<'a, 'p> WalkNode<'a, 'p> {
         self.matches_for_child(descend, |partial, out| partial.enter_item(item, depth, out))
     }
 
+    /// The child for a list item, given its partial matches.
     fn item_with(
         &self,
         partial_matches: Vec<PartialMatch<'p>>,

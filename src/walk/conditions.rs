@@ -172,6 +172,7 @@ impl<'a, 'p> ConditionState<'a, 'p> {
         Rc::new(child)
     }
 
+    /// Evaluates the condition of a path that ends at a field.
     fn evaluate_at(&self, field: &ObjectField<'a>, path_match: PathMatch) -> Truth {
         let Some(condition_id) = path_match.condition_id else {
             return Truth::Holds;

@@ -119,6 +119,7 @@ enum Zero {
 }
 
 impl<'v, 'a> DiffWalk<'v, 'a> {
+    /// Visits the differences at and under a node.
     fn run(
         node: &WalkNode<'a, '_>,
         equivalence: Equivalence,
@@ -143,6 +144,7 @@ impl<'v, 'a> DiffWalk<'v, 'a> {
         }
     }
 
+    /// Compares the two values of one node.
     fn compare(&mut self, node: &WalkNode<'a, '_>, zero: Zero) -> ControlFlow<()> {
         let is_a_value = |value: &JsonRef<'a>| zero == Zero::IsAValue || !is_zero_scalar(*value);
         let OldNew { old, new } = node.field.values().filter(is_a_value);
@@ -182,6 +184,7 @@ impl<'v, 'a> DiffWalk<'v, 'a> {
         self.report_if(is_a_value, node, None)
     }
 
+    /// Compares the children that no more specific path matches.
     fn compare_children(&mut self, node: &WalkNode<'a, '_>) -> ControlFlow<()> {
         node.children(Descend::Everywhere, Unchanged::Skip, &mut |child| {
             if child.best_match().is_some() {
@@ -201,6 +204,7 @@ impl<'v, 'a> DiffWalk<'v, 'a> {
         holds_a_position || node.counts_as_set(value, self.equivalence)
     }
 
+    /// Counts and visits a node, if it differs.
     fn report_if(
         &mut self,
         differs: bool,

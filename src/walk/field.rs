@@ -30,6 +30,7 @@ pub enum Segment<'a> {
 #[derive(Clone)]
 pub struct ObjectField<'a>(Rc<FieldData<'a>>);
 
+/// The data that the clones of an [`ObjectField`] share.
 #[derive(Clone)]
 struct FieldData<'a> {
     parent: Option<ObjectField<'a>>,

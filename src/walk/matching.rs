@@ -114,6 +114,7 @@ impl<'p> WalkPaths<'p> {
         paths.build()
     }
 
+    /// The partial matches at the top of the objects.
     pub(super) fn partial_matches(&self) -> Vec<PartialMatch<'_>> {
         let trees = [(&self.checked, true), (&self.pairing_only, false)];
         let partial_matches = trees.into_iter().filter_map(|(tree, is_checked)| {
@@ -285,6 +286,7 @@ impl<'p> PartialMatch<'p> {
         ahead.map(|tag| tag.options.condition_id)
     }
 
+    /// The partial match after a step to a field at `depth`.
     fn advanced(&self, subtree: Subtree<'p, PathTag>, step: &Step, depth: usize) -> Self {
         budget::spend(Work::Match);
         PartialMatch {

@@ -126,6 +126,7 @@ impl<'a, 'p> WalkNode<'a, 'p> {
         })
     }
 
+    /// The sorted indices of the entries that have a wanted path which ends here and may apply.
     fn entries_of(&self, is_wanted: impl FnMut(&PathMatch) -> bool) -> Vec<usize> {
         budget::spend(Work::Allocation);
         let conditional = self
@@ -252,6 +253,7 @@ impl<'a, 'p> WalkNode<'a, 'p> {
         nodes.filter(WalkNode::leads_to_unset).collect()
     }
 
+    /// Visits the children that a path leads into. `unchanged` says whether to skip identical ones.
     fn follow(&self, unchanged: Unchanged, visit: &mut dyn FnMut(&WalkNode<'a, 'p>)) {
         if self.has_paths_below() {
             let _ = self.children(Descend::AlongPaths, unchanged, &mut |child| {

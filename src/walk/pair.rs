@@ -102,6 +102,7 @@ fn merged<T>(
     })
 }
 
+/// A list item with its key.
 #[derive(Clone, Copy)]
 struct Keyed<'k, 'a> {
     key: &'k [u8],
@@ -121,6 +122,7 @@ impl<'a> SortedItems<'a> {
         SortedItems::by(list, &|item, out| push_key(item, pairing, equivalence, out))
     }
 
+    /// Sorts a list's items by what `push_key` writes for each.
     fn by(list: Option<JsonRef<'a>>, push_key: &dyn Fn(JsonRef<'a>, &mut String)) -> Self {
         let all = list.into_iter().flat_map(JsonRef::items);
         let count = all.clone().count();

@@ -119,6 +119,7 @@ impl<'a, 'l> ConditionEvaluator<'a, 'l> {
         conditions.get(undecided.index).cloned()
     }
 
+    /// Evaluates the conjunction of a registered `when`, with `evaluate_one` for each condition.
     fn evaluate_each(
         &self,
         id: usize,
@@ -141,6 +142,7 @@ impl<'a, 'l> ConditionEvaluator<'a, 'l> {
         truth
     }
 
+    /// Evaluates one condition. `item` is where its `item` paths start.
     fn evaluate_one(&self, condition: &'a Condition, item: Option<OldNew<JsonRef<'a>>>) -> Truth {
         budget::spend(Work::Visit);
         let reader = OperandReader {
@@ -163,6 +165,7 @@ impl<'a, 'l> ConditionEvaluator<'a, 'l> {
         }
     }
 
+    /// Stores why a condition is undecided, and returns the handle to that.
     fn record_undecided(&self, path: &'a Path, reason: UndecidedReason) -> Undecided {
         let is_failed_lookup = matches!(reason, UndecidedReason::Lookup(_, LookupError::Failed(_)));
         let condition = UndecidedCondition { path, reason };

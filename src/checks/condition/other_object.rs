@@ -7,6 +7,7 @@ use crate::names::{is_label, is_object_name};
 use crate::settings::{Condition, LiteralOrOperand, OtherObject};
 
 impl<'a> ConditionEvaluator<'a, '_> {
+    /// Whether a condition's predicate holds in the object that it looks up.
     pub(super) fn in_other_object(
         &self,
         condition: &Condition,

@@ -76,6 +76,7 @@ pub fn holds(
     })
 }
 
+/// Evaluates `sameAs`: whether two sets are equal, or else whether the two share a value.
 fn is_same(
     subject: &SelectedValues<'_>,
     other: &SelectedValues<'_>,
@@ -106,6 +107,7 @@ struct Bounds {
 }
 
 impl Bounds {
+    /// Adds a bound. `None` is one that has no order.
     fn add(&mut self, ordered: Option<OrderedValue>) {
         budget::spend(Work::Visit);
         let Some(ordered) = ordered else {
@@ -128,6 +130,8 @@ impl Bounds {
         }
     }
 
+    /// Whether some value is in `relation` to some bound. If none is, and some pair has no order,
+    /// the condition is undecided.
     fn are_met_by(
         &self,
         subject: &SelectedValues<'_>,

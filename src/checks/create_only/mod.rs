@@ -94,6 +94,7 @@ struct CheckedDuplicate<'a> {
 }
 
 impl<'w, 'f, 'a> CreateOnlyWalk<'w, 'f, 'a> {
+    /// Prepares a walk for these entries.
     fn new(entries: &'a [CreateOnly], on_violation: &'w mut OnViolation<'f, 'a>) -> Self {
         let entries_for_unset = entries.iter().filter(|entry| entry.checks_unset());
         let steps = entries_for_unset
@@ -149,6 +150,8 @@ impl<'w, 'f, 'a> CreateOnlyWalk<'w, 'f, 'a> {
         }
     }
 
+    /// Visits a node's changed children, and those that lead to a field which is checked even if it
+    /// is unset.
     #[inline(never)]
     fn visit_even_unset(&mut self, node: &WalkNode<'a, '_>, above: Above) {
         let absent = node.absent_fields(&self.keys_to_unset);
@@ -181,6 +184,7 @@ impl<'w, 'f, 'a> CreateOnlyWalk<'w, 'f, 'a> {
         }
     }
 
+    /// Like [`Self::denial_within`] for the item that a node duplicates, but cached.
     fn denial_within_duplicated(
         &mut self,
         node: &WalkNode<'a, '_>,
@@ -206,6 +210,7 @@ impl<'w, 'f, 'a> CreateOnlyWalk<'w, 'f, 'a> {
         denial
     }
 
+    /// The first entry that may apply at a node and does not allow a duplicate key.
     fn denial_of_duplicate(&self, node: &WalkNode<'a, '_>) -> Option<Denial<'a>> {
         let duplicate = ValueChange::Modified(Modification::DuplicateKey);
         node.candidates()

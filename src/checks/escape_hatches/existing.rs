@@ -20,6 +20,7 @@ impl StoredClash {
     /// Set while no incoming clash has been matched with it. Free clashes sort last.
     const FREE: u64 = 1;
 
+    /// Packs a clash that has not been matched yet. `used` is the index of the key's use.
     fn free(used: usize, clash: &EntryClash<'_>) -> StoredClash {
         let kind = match clash.clash {
             Clash::Reserved(_) => 0,

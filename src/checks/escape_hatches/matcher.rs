@@ -156,6 +156,7 @@ fn parent_map<'a>(hatch: &ObjectField<'a>) -> Option<JsonRef<'a>> {
     above.find_map(|field| field.values().new.filter(|value| value.is_map()))
 }
 
+/// A key in lower case, if the entry has `ignoreCase`.
 fn fold<'t>(entry: &EscapeHatch, text: &'t str) -> Cow<'t, str> {
     let is_folded_already = || {
         budget::spend(Work::Read(text.len() / 2));

@@ -62,6 +62,7 @@ enum HatchChild<'a> {
 }
 
 impl<'a> KeyUse<'_, 'a> {
+    /// The field that holds the key's value.
     fn field(&self) -> ObjectField<'a> {
         match self.child {
             HatchChild::OfMap { key, value } => {
@@ -116,6 +117,7 @@ impl<'s, 'a> ClashSearch<'s, 'a> {
         }
     }
 
+    /// Visits the clashing keys of every hatch in one object.
     fn run(&mut self, object: &WalkNode<'a, '_>, visit: &mut Visit<'_, 'a>) {
         object.select(&mut |hatch| {
             let Some(value) = hatch.field.values().new else {
@@ -144,6 +146,7 @@ impl<'s, 'a> ClashSearch<'s, 'a> {
         });
     }
 
+    /// Checks one child of a hatch against the entries with these indices.
     fn check_child(
         &mut self,
         hatch: &WalkNode<'a, '_>,
@@ -175,6 +178,7 @@ impl<'s, 'a> ClashSearch<'s, 'a> {
     }
 }
 
+/// A child's key and how it clashes with one entry, if it does.
 fn clash_of<'a>(
     matcher: &Matcher<'a, '_>,
     cache: &mut MatcherCache<'a>,

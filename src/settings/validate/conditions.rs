@@ -21,6 +21,7 @@ pub fn of_rule(rule: &Rule) -> ValidationResult {
     })
 }
 
+/// Validates one condition of a `when`.
 fn validate_condition(
     rule: &Rule,
     when: &WhenClause<'_>,
@@ -39,6 +40,7 @@ fn validate_condition(
     Ok(())
 }
 
+/// Validates a condition's operator against its argument and the other keys.
 fn operator(condition: &Condition) -> ValidationResult {
     let (key, compare) = (condition.operator(), condition.compare.unwrap_or_default());
     let compares_nothing = || {
@@ -131,6 +133,7 @@ fn item_in_one_object(
     })
 }
 
+/// Validates a condition that reads another object.
 fn with_object(condition: &Condition, object: &OtherObject) -> ValidationResult {
     let subject = &condition.subject;
     let error = |key: &'static str| Invalid::ObjectWith(key).at(key);
@@ -146,6 +149,7 @@ fn with_object(condition: &Condition, object: &OtherObject) -> ValidationResult 
     })
 }
 
+/// Validates a condition's `object`.
 fn other_object(object: &OtherObject) -> ValidationResult {
     target(&object.target)?;
     namespace(&object.namespace)?;

@@ -36,6 +36,7 @@ pub fn entry(rule: &Rule, entry: &CreateOnly) -> ValidationResult {
     Ok(())
 }
 
+/// Rejects an `allow` value that the entry's other options rule out.
 fn allowed(entry: &CreateOnly, allow: Allow) -> ValidationResult {
     let without_wildcard = entry.path.iter().find(|path| !path.has_wildcard());
     let cause = match (allow, without_wildcard) {
@@ -49,6 +50,7 @@ fn allowed(entry: &CreateOnly, allow: Allow) -> ValidationResult {
     Err(cause.into())
 }
 
+/// Validates `maxStep` against the entry's other options.
 fn max_step(entry: &CreateOnly, written: JsonRef<'_>) -> ValidationResult {
     reject_if(!entry.allow.contains(&Allow::Increase), || {
         Invalid::StepWithoutIncrease.into()
@@ -62,6 +64,7 @@ fn max_step(entry: &CreateOnly, written: JsonRef<'_>) -> ValidationResult {
     }
 }
 
+/// Validates `defaultFrom` against the entry's other options.
 fn default_from(rule: &Rule, entry: &CreateOnly, operand: &Operand) -> ValidationResult {
     reject_if(entry.default.is_some(), || {
         Invalid::DefaultWith("defaultFrom").into()
@@ -71,6 +74,7 @@ fn default_from(rule: &Rule, entry: &CreateOnly, operand: &Operand) -> Validatio
     own_operand(rule, Some(&entry.path), operand)
 }
 
+/// Rejects a transition with a value that nothing could match.
 fn validate_transition(entry: &CreateOnly, transition: &Transition) -> ValidationResult {
     let validate_values = |key: &str, values: &ValueList| {
         reject_if(values.iter().next().is_none(), || Invalid::Empty.at(key))?;

@@ -20,6 +20,7 @@ const MAX_PATHS_PER_RULE: usize = 1000;
 /// A size limit, since the names also go into a CEL expression, whose size the API server limits.
 const MAX_BYPASS_BYTES: usize = 4096;
 
+/// The first error that a validation finds, if any.
 type ValidationResult = Result<(), SettingsError>;
 
 /// Validates settings that have been read with all their rules.
@@ -67,6 +68,7 @@ fn not_empty_if_present(key: &str, list: &Option<Globs>) -> ValidationResult {
     list.as_ref().map_or(Ok(()), |list| not_empty(key, list))
 }
 
+/// Rejects empty names in the bypass, and too many bytes of them.
 fn bypass(bypass: &Bypass) -> ValidationResult {
     let Bypass { users, groups } = bypass;
     let named = |name: &String| reject_if(name.is_empty(), || Invalid::Empty.into());
@@ -78,6 +80,7 @@ fn bypass(bypass: &Bypass) -> ValidationResult {
     })
 }
 
+/// Validates one of the top-level `redactions`.
 fn redaction(redaction: &Redaction) -> ValidationResult {
     not_empty("apiGroups", &redaction.api_groups)?;
     not_empty("kinds", &redaction.kinds)?;
@@ -88,6 +91,7 @@ fn redaction(redaction: &Redaction) -> ValidationResult {
     each("kinds", &redaction.kinds, |glob| kind(&glob.to_string()))
 }
 
+/// Validates a rule's name, and the keys that select its requests.
 fn selectors(rule: &Rule) -> ValidationResult {
     not_empty("name", rule.name.trim().as_bytes())?;
     not_empty("apiGroups", &rule.api_groups)?;
@@ -113,6 +117,7 @@ fn has_slash(glob: &Glob) -> bool {
     glob.literal_parts().any(|part| part.contains('/'))
 }
 
+/// Rejects a glob that is not written as an API group is.
 fn group(group: &Glob) -> ValidationResult {
     reject_if(group.literal() == Some("core"), || {
         Invalid::CoreGroup.into()
@@ -133,6 +138,7 @@ fn kind(kind: &str) -> ValidationResult {
     })
 }
 
+/// Validates a rule's `scale`.
 fn scale(scale: &Scale) -> ValidationResult {
     not_empty("resources", &scale.resources)?;
     each("resources", &scale.resources, |glob| {
@@ -147,6 +153,7 @@ fn scale(scale: &Scale) -> ValidationResult {
     })
 }
 
+/// Validates each entry of a rule by itself.
 fn entries(rule: &Rule) -> ValidationResult {
     reject_if(rule.checks().next().is_none(), || Invalid::NoCheck.into())?;
     each("mutable", &rule.mutable, |entry| {
@@ -174,6 +181,7 @@ fn reference(entry: &Reference) -> ValidationResult {
     namespace(&entry.namespace)
 }
 
+/// Rejects a `namespace` that is not a valid name.
 fn namespace(namespace: &Option<String>) -> ValidationResult {
     match namespace {
         Some(name) if !is_label(name) => {
@@ -183,6 +191,7 @@ fn namespace(namespace: &Option<String>) -> ValidationResult {
     }
 }
 
+/// Rejects a target that is not one exact API version and kind.
 fn target(target: &Target) -> ValidationResult {
     let is_api_version = match target.api_version.split_once('/') {
         Some((group, version)) => is_subdomain(group) && group != "core" && is_label(version),
@@ -198,6 +207,7 @@ fn target(target: &Target) -> ValidationResult {
     })
 }
 
+/// Validates an `escapeHatches` entry.
 fn escape_hatch(entry: &EscapeHatch) -> ValidationResult {
     not_empty("path", &entry.path)?;
     reject_if(entry.key_field.as_deref() == Some(""), || {
@@ -208,6 +218,7 @@ fn escape_hatch(entry: &EscapeHatch) -> ValidationResult {
     reject_if(checks_nothing, || Invalid::EmptyEscapeHatch.into())
 }
 
+/// Validates an `ownership` entry.
 fn ownership(entry: &Ownership) -> ValidationResult {
     not_empty("path", &entry.path)?;
     not_empty_if_present("ownedBy", &entry.owned_by)?;
@@ -271,6 +282,7 @@ fn paths(rule: &Rule) -> ValidationResult {
     Ok(())
 }
 
+/// Validates a rule's exceptions, and rejects actions that would have no effect.
 fn actions(settings: &Settings, rule: &Rule) -> ValidationResult {
     let revertible = |action: Action| {
         let has_no_effect = action == Action::Revert && !rule.can_be_reverted();
@@ -287,6 +299,7 @@ fn actions(settings: &Settings, rule: &Rule) -> ValidationResult {
     reject_if(always_allows, || Invalid::AlwaysAllows.at("action"))
 }
 
+/// Rejects an exception with an empty key, or one that any client could claim.
 fn validate_exception(exception: &Exception) -> ValidationResult {
     not_empty("name", exception.name.trim().as_bytes())?;
     not_empty_if_present("users", &exception.users)?;
