@@ -80,7 +80,6 @@ impl<'s> RuleCheck<'s> {
     fn run_in<'t>(
         &self,
         context: &CheckContext<'t, '_>,
-
         record: &mut dyn FnMut(&Violation<'t, '_>, Option<UndecidedCondition<'_>>),
     ) -> bool {
         let truth = if self.matched.is_when_known {

@@ -223,7 +223,6 @@ impl<'a> EntryChecker<'a> {
             }
             _ => values,
         };
-
         Compared {
             values,
             relation,
