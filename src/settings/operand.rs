@@ -33,7 +33,11 @@ pub enum OperandStart {
 
 /// One of an update's two objects.
 #[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(
+    feature = "schema",
+    derive(schemars::JsonSchema),
+    schemars(rename = "Source")
+)]
 #[serde(rename_all = "camelCase")]
 pub enum Side {
     /// The object as it is stored (oldObject), so that one request cannot both turn a condition off and make the guarded change.
