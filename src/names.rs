@@ -4,10 +4,10 @@
 pub(crate) const MAX_NAME_BYTES: usize = 253;
 
 /// The annotation that kubectl rewrites on every client-side apply, and prunes by.
-pub(crate) const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 /// The path to [`LAST_APPLIED`].
-pub(crate) const LAST_APPLIED_KEYS: [&str; 3] = ["metadata", "annotations", LAST_APPLIED];
+pub const LAST_APPLIED_KEYS: [&str; 3] = ["metadata", "annotations", LAST_APPLIED];
 
 /// Whether objects of this kind count as being in the namespace of their own name, as a Namespace
 /// does. Any other cluster-scoped object is in `""`.

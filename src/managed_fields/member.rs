@@ -117,7 +117,7 @@ impl<'a> MemberName<'a> {
 }
 
 fn pairing_by(fields: &Option<KeyFields>) -> Pairing {
-    fields.clone().map_or(Pairing::Value, Pairing::KeySelector)
+    fields.clone().map_or(Pairing::Value, Pairing::Keys)
 }
 
 /// Whether a name has an unknown type prefix. A prefix is one byte and a colon.

@@ -58,7 +58,7 @@ pub enum Pairing {
     /// By the whole value, as in a set.
     Value,
     /// By the values of these key fields.
-    KeySelector(KeyFields),
+    Keys(KeyFields),
 }
 
 /// How narrowly a step selects. The most specific variant comes first.
@@ -178,7 +178,7 @@ impl Step {
             Step::Field(_) => None,
             Step::Every | Step::Position(_) => Some(Pairing::Position),
             Step::Set | Step::Scalars(_) => Some(Pairing::Value),
-            Step::Keyed(keys) => Some(Pairing::KeySelector(keys.fields.clone())),
+            Step::Keyed(keys) => Some(Pairing::Keys(keys.fields.clone())),
         }
     }
 }

@@ -170,7 +170,7 @@ impl<'p, 't, T> SharedPrefix<'p, 't, T> {
                 };
                 for (pairing, subtree) in self.theirs.before_items() {
                     match pairing {
-                        Pairing::KeySelector(fields) if fields == keys.fields => {
+                        Pairing::Keys(fields) if fields == keys.fields => {
                             subtree.edges_for_keys(&fields, &key_text, visit);
                         }
                         _ => visit_alike(subtree, visit),

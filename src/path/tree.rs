@@ -153,7 +153,7 @@ impl<'t, T> Subtree<'t, T> {
                     subtree.edges_for_scalar(own_text, visit);
                     &[Step::Set]
                 }
-                Pairing::KeySelector(fields) => {
+                Pairing::Keys(fields) => {
                     subtree.edges_for_keys(&fields, key_text, visit);
                     continue;
                 }

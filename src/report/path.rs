@@ -29,7 +29,7 @@ fn step_to(
         Segment::Key(key) => Some(Step::field(&cut(key))),
         Segment::Item { positions, pairing } => {
             let by_key = match pairing {
-                Pairing::KeySelector(fields) => keys_of(field, fields, cut, hidden),
+                Pairing::Keys(fields) => keys_of(field, fields, cut, hidden),
                 // A set's items are values, which may have to be redacted.
                 Pairing::Position | Pairing::Value => None,
             };

@@ -32,7 +32,7 @@ pub enum OperandStart {
 }
 
 /// One of an update's two objects.
-#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
 #[cfg_attr(
     feature = "schema",
     derive(schemars::JsonSchema),

@@ -159,7 +159,7 @@ impl<'a> SortedItems<'a> {
 
 /// Appends the key that identifies an item under a pairing.
 pub fn push_key(item: JsonRef<'_>, pairing: &Pairing, equivalence: Equivalence, out: &mut String) {
-    let Pairing::KeySelector(fields) = pairing else {
+    let Pairing::Keys(fields) = pairing else {
         return equivalence.write_canonical_form(item, out);
     };
     // `[port=80]` selects both 80 and "80", so they are one key.

@@ -105,7 +105,7 @@ fn a_policy_document_must_give_its_rules_what_they_need() {
     assert_snapshot!(lint_policy(reference, json!({})), @r#"
     exit_code: 1
     ----- stdout -----
-    finding: p.yaml:1: p may not look up v1 Secret, so every such look-up fails [not-granted]
+    finding: p.yaml:1: p may not look up v1 Secret, so every such lookup fails [not-granted]
           1 | {"apiVersion":"policies.kubewarden.io/v1","kind":"ClusterAdmissionPolicy","metadata":{"name":"p"},"spec":{"module":"registry://registry.example.com/renamed:v1",…
         fix: add {apiVersion: v1, kind: Secret} to spec.contextAwareResources
     1 finding.

@@ -1,9 +1,10 @@
 //! The kinds of change that an update can make at one path, and the denial of such a change.
 
+use field_guard_policy::settings::Side;
 use field_guard_policy::value::Compare;
 
 use super::conjunction::Conjunction;
-use super::fact::{Fact, UpdateSide};
+use super::fact::{Fact, FieldRef};
 use super::ignored_differences::IgnoredDifferences;
 use super::path::{PathPattern, PatternStep};
 
@@ -35,14 +36,15 @@ impl ChangeType {
     /// Describes the updates that make this change at a path. Returns `None` if it cannot happen there.
     pub fn at(self, path: &PathPattern) -> Option<Conjunction> {
         let member = path.member();
-        let only_in = |side: UpdateSide, other_has_member: bool| {
+        let only_in = |side: Side, other_has_member: bool| {
             let member_in_other = member.iter().map(|member| {
-                side.other()
-                    .at(member)
+                FieldRef::new(side, member)
+                    .counterpart()
                     .present()
                     .with_outcome(other_has_member)
             });
-            let values = [side.at(path).present(), side.other().at(path).absent()];
+            let field = FieldRef::new(side, path);
+            let values = [field.present(), field.counterpart().absent()];
             Some(Conjunction::of(member_in_other.chain(values)))
         };
         let is_correlatable = path.steps().iter().all(PatternStep::is_correlatable);
@@ -51,10 +53,10 @@ impl ChangeType {
             ChangeType::Modified if is_correlatable => {
                 Some(Conjunction::of([Fact::Changed(path.clone()).holds()]))
             }
-            ChangeType::Unset if is_field => only_in(UpdateSide::Stored, true),
-            ChangeType::Set if is_field => only_in(UpdateSide::Incoming, true),
-            ChangeType::Removed if member.is_some() => only_in(UpdateSide::Stored, false),
-            ChangeType::Added if member.is_some() => only_in(UpdateSide::Incoming, false),
+            ChangeType::Unset if is_field => only_in(Side::Stored, true),
+            ChangeType::Set if is_field => only_in(Side::Incoming, true),
+            ChangeType::Removed if member.is_some() => only_in(Side::Stored, false),
+            ChangeType::Added if member.is_some() => only_in(Side::Incoming, false),
             _ => None,
         }
     }

@@ -3,14 +3,13 @@
 use std::cmp::Reverse;
 
 use field_guard_apiserver::Schema;
+use field_guard_policy::settings::Side;
 use field_guard_policy::value::Compare;
 
 use super::budget::WorkBudget;
 use super::change::{ChangeDirection, ChangeType, DeniedUpdate};
 use super::conjunction::Conjunction;
-use super::fact::{
-    Assertion, Fact, FieldRef, RelationKind, RelationOperand, UpdateSide, ValueTest,
-};
+use super::fact::{Assertion, Fact, FieldRef, RelationKind, RelationOperand, ValueTest};
 use super::gap::TranslationGap;
 use super::ignored_differences::IgnoredDifferences;
 use super::path::{PathPattern, PatternStep};
@@ -176,8 +175,8 @@ impl DenialTarget<'_> {
                 (RelationKind::LessOrEqual, ..) if *compare != Compare::Exact => return None,
                 (RelationKind::Equal, false, _) => ChangeDirection::Any,
                 (RelationKind::Equal, ..) | (_, false, _) => return None,
-                (_, _, UpdateSide::Incoming) => ChangeDirection::Down,
-                (_, _, UpdateSide::Stored) => ChangeDirection::Up,
+                (_, _, Side::Incoming) => ChangeDirection::Down,
+                (_, _, Side::Stored) => ChangeDirection::Up,
             };
             Some((denial.when.without(assertion), direction, *compare))
         });
@@ -226,11 +225,11 @@ impl DenialTarget<'_> {
         let mut path = field.path.clone();
         while let Some(parent) = path.parent() {
             let is_guaranteed = match field.side {
-                UpdateSide::Stored if path != PathPattern::spec() => is_defaulted(self.root, &path),
+                Side::Stored if path != PathPattern::spec() => is_defaulted(self.root, &path),
                 _ => is_present_with_parent(self.root, &path),
             };
             // An assertion that the parent is present may be dropped too, but only if it is guaranteed.
-            if !is_guaranteed || rest.implies(&field.side.at(&parent).present()) {
+            if !is_guaranteed || rest.implies(&FieldRef::new(field.side, &parent).present()) {
                 return is_guaranteed;
             }
             path = parent;
@@ -260,7 +259,7 @@ impl DenialTarget<'_> {
                     && self.path.is_child_of(&field.path)
                     && denial.change != ChangeType::Modified;
                 if !assertion.holds {
-                    (is_never_empty && field.side == UpdateSide::Incoming)
+                    (is_never_empty && field.side == Side::Incoming)
                         .then(|| field.is_not(ValueTest::NonEmpty))
                         .ok_or(TranslationGap::EmptyOrAbsent)
                 } else if is_never_empty {

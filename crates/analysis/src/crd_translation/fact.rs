@@ -2,37 +2,11 @@
 
 use std::rc::Rc;
 
+use field_guard_policy::settings::Side;
 use field_guard_policy::value::Compare;
 
 use super::gap::TranslationGap;
 use super::path::PathPattern;
-
-/// One of the two objects of an update.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum UpdateSide {
-    /// `oldObject`.
-    Stored,
-    /// `object`.
-    Incoming,
-}
-
-impl UpdateSide {
-    /// Returns the opposite side.
-    pub fn other(self) -> UpdateSide {
-        match self {
-            UpdateSide::Stored => UpdateSide::Incoming,
-            UpdateSide::Incoming => UpdateSide::Stored,
-        }
-    }
-
-    /// Refers to the field at a path in this object.
-    pub fn at(self, path: &PathPattern) -> FieldRef {
-        FieldRef {
-            path: path.clone(),
-            side: self,
-        }
-    }
-}
 
 /// A field in one of the two objects.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -40,13 +14,22 @@ pub struct FieldRef {
     /// The path of the field.
     pub path: PathPattern,
     /// The object that it is read from.
-    pub side: UpdateSide,
+    pub side: Side,
 }
 
 impl FieldRef {
+    /// The field at a path in one of the objects.
+    pub fn new(side: Side, path: &PathPattern) -> FieldRef {
+        let path = path.clone();
+        FieldRef { path, side }
+    }
+
     /// Refers to the field at a path in the stored object, and in the incoming one.
     pub fn both(path: &PathPattern) -> [FieldRef; 2] {
-        [UpdateSide::Stored.at(path), UpdateSide::Incoming.at(path)]
+        [
+            FieldRef::new(Side::Stored, path),
+            FieldRef::new(Side::Incoming, path),
+        ]
     }
 
     /// Returns whether it is `other`, or below it in the same object.
@@ -56,7 +39,11 @@ impl FieldRef {
 
     /// Returns the same field in the other object.
     pub fn counterpart(&self) -> FieldRef {
-        self.side.other().at(&self.path)
+        let side = match self.side {
+            Side::Stored => Side::Incoming,
+            Side::Incoming => Side::Stored,
+        };
+        FieldRef::new(side, &self.path)
     }
 
     /// Asserts that the field is present.

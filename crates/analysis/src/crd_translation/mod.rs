@@ -26,9 +26,7 @@ use cel::Program;
 pub use change::{ChangeDirection, ChangeType, DeniedUpdate};
 pub use conjunction::Conjunction;
 pub use denial::Denials;
-pub use fact::{
-    Assertion, Constant, Fact, FieldRef, RelationKind, RelationOperand, UpdateSide, ValueTest,
-};
+pub use fact::{Assertion, Constant, Fact, FieldRef, RelationKind, RelationOperand, ValueTest};
 use field_guard_apiserver::Schema;
 use field_guard_apiserver::cel::parse::parse;
 use field_guard_apiserver::kinds::Kind;

@@ -3,11 +3,12 @@
 use field_guard_apiserver::Schema;
 use field_guard_apiserver::kinds::Kind;
 use field_guard_policy::path::Path;
+use field_guard_policy::settings::Side;
 
 use super::entry::DerivedEntry;
 use crate::crd_translation::schema::is_present_with_parent;
 use crate::crd_translation::{
-    ChangeDirection, ChangeType, Constant, PathPattern, Translation, TranslationGap, UpdateSide,
+    ChangeDirection, ChangeType, Constant, FieldRef, PathPattern, Translation, TranslationGap,
     ValueTest,
 };
 
@@ -59,7 +60,7 @@ impl<'k> ReplicasField<'k> {
                 && self.is_at(&denial.path)
                 && !is_present_with_parent(root, &denial.path)
             {
-                let stored = UpdateSide::Stored.at(&denial.path);
+                let stored = FieldRef::new(Side::Stored, &denial.path);
                 let is_not_zero = stored.is_not(ValueTest::Equal(Constant::Integer(0)));
                 denial.when = denial.when.with(is_not_zero);
                 translation.gap.get_or_insert(TranslationGap::UnsetReplicas);

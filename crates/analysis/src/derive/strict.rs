@@ -1,10 +1,11 @@
 //! `--strict`: a guarded field cannot be removed, and then set to anything by the next request.
 
 use field_guard_apiserver::Schema;
+use field_guard_policy::settings::Side;
 
 use crate::crd_translation::schema::is_always_present;
 use crate::crd_translation::{
-    Assertion, ChangeType, Conjunction, DeniedUpdate, PathPattern, UpdateSide, ValueTest,
+    Assertion, ChangeType, Conjunction, DeniedUpdate, PathPattern, ValueTest,
 };
 
 /// Widens a denial so that it cannot be bypassed, and returns the removal that must be denied too, if
@@ -16,7 +17,7 @@ pub fn tighten(denial: &mut DeniedUpdate, root: Schema<'_>) -> Option<DeniedUpda
     match denial.change {
         ChangeType::Modified => {
             let when = when.without_any(|assertion| {
-                sides_read(assertion, path).any(|side| side == UpdateSide::Incoming)
+                sides_read(assertion, path).any(|side| side == Side::Incoming)
                     || exempts_stored_values(assertion, path)
             });
             removal_of(path, when)
@@ -24,7 +25,7 @@ pub fn tighten(denial: &mut DeniedUpdate, root: Schema<'_>) -> Option<DeniedUpda
         // The CRD lets the field disappear together with its parent.
         ChangeType::Unset | ChangeType::Removed => {
             denial.when = when.without_any(|assertion| {
-                required_ancestor(assertion, UpdateSide::Incoming, path).is_some()
+                required_ancestor(assertion, Side::Incoming, path).is_some()
             });
             None
         }
@@ -32,7 +33,7 @@ pub fn tighten(denial: &mut DeniedUpdate, root: Schema<'_>) -> Option<DeniedUpda
         ChangeType::Set | ChangeType::Added => {
             let parent = when
                 .iter()
-                .filter_map(|assertion| required_ancestor(assertion, UpdateSide::Stored, path))
+                .filter_map(|assertion| required_ancestor(assertion, Side::Stored, path))
                 .max()
                 .filter(|parent| !is_always_present(root, parent))?;
             let reads_parent =
@@ -51,7 +52,7 @@ fn removal_of(path: &PathPattern, when: Conjunction) -> Option<DeniedUpdate> {
 /// Returns the ancestor of a path that an assertion requires one of the objects to have.
 fn required_ancestor<'a>(
     assertion: &'a Assertion,
-    side: UpdateSide,
+    side: Side,
     path: &PathPattern,
 ) -> Option<&'a PathPattern> {
     let (field, ValueTest::Present | ValueTest::NonEmpty) = assertion.as_test()? else {
@@ -61,7 +62,7 @@ fn required_ancestor<'a>(
 }
 
 /// Returns the objects in which an assertion reads a field that overlaps a path.
-fn sides_read(assertion: &Assertion, path: &PathPattern) -> impl Iterator<Item = UpdateSide> {
+fn sides_read(assertion: &Assertion, path: &PathPattern) -> impl Iterator<Item = Side> {
     let fields = assertion.fact.fields().into_iter();
     fields.filter_map(|field| field.path.overlaps(path).then_some(field.side))
 }

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use field_guard_policy::settings::Side;
+
 use super::entry::{AllowedTransition, DeniedModifications, DerivedEntry};
-use crate::crd_translation::{Assertion, Constant, PathPattern, UpdateSide, ValueTest};
+use crate::crd_translation::{Assertion, Constant, PathPattern, ValueTest};
 
 /// Entries that name more values than this are left as they are.
 const MAX_VALUES: usize = 50;
@@ -43,10 +45,7 @@ pub fn fold(mut entries: Vec<DerivedEntry>) -> Vec<DerivedEntry> {
 }
 
 /// Returns the value that an assertion compares a path with, and the object that it reads.
-fn tested_value<'a>(
-    assertion: &'a Assertion,
-    path: &PathPattern,
-) -> Option<(UpdateSide, &'a Constant)> {
+fn tested_value<'a>(assertion: &'a Assertion, path: &PathPattern) -> Option<(Side, &'a Constant)> {
     match assertion.as_test()? {
         (field, ValueTest::Equal(value)) if field.path == *path => Some((field.side, value)),
         _ => None,
@@ -77,8 +76,8 @@ fn allowed_transitions(
     // `None` represents any value that is not named.
     let is_allowed = |old: Option<&Constant>, new: Option<&Constant>| {
         let holds = |assertion: &Assertion| match tested_value(assertion, path) {
-            Some((UpdateSide::Stored, value)) => (old == Some(value)) == assertion.holds,
-            Some((UpdateSide::Incoming, value)) => (new == Some(value)) == assertion.holds,
+            Some((Side::Stored, value)) => (old == Some(value)) == assertion.holds,
+            Some((Side::Incoming, value)) => (new == Some(value)) == assertion.holds,
             None => true,
         };
         let can_happen = !is_boolean || (old.is_some() && new.is_some());

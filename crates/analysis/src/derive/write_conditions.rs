@@ -6,13 +6,14 @@ use std::rc::Rc;
 
 use field_guard_policy::path::print::is_plain_key;
 use field_guard_policy::quote::quoted;
+use field_guard_policy::settings::Side;
 use field_guard_policy::value::Compare;
 
 use super::entry::DerivedEntry;
 use super::yaml;
 use crate::crd_translation::{
     Assertion, Conjunction, Constant, Fact, FieldRef, PathPattern, RelationKind, RelationOperand,
-    UpdateSide, ValueTest,
+    ValueTest,
 };
 
 /// One condition, which prints as a YAML flow mapping.
@@ -107,7 +108,7 @@ fn for_assertion(assertion: &Assertion, all: &Conjunction) -> Vec<WrittenConditi
             ]
         }
         Fact::Unchanged(path) => {
-            let old = &UpdateSide::Stored.at(path);
+            let old = &FieldRef::new(Side::Stored, path);
             vec![
                 condition(old, "exists", true),
                 condition(old, "changed", false),
@@ -230,7 +231,7 @@ fn subject(field: &FieldRef, suffix: &str) -> String {
     let relative = PathPattern::new(&field.path.steps()[start..]);
     let path = yaml::string(format!("{relative}{suffix}"));
     match field.side {
-        UpdateSide::Stored => format!("{key}: {path}"),
-        UpdateSide::Incoming => format!("{key}: {path}, from: incoming"),
+        Side::Stored => format!("{key}: {path}"),
+        Side::Incoming => format!("{key}: {path}, from: incoming"),
     }
 }

@@ -83,7 +83,7 @@ pub fn holds_when_unset(condition: &Condition, unset: &[Path]) -> Option<bool> {
         .find_map(|field| Edit::new(field, None, None).decides(condition))
 }
 
-/// A cluster in which every look-up succeeds, because a user could create whatever a reference needs.
+/// A cluster in which every lookup succeeds, because a user could create whatever a reference needs.
 pub struct EveryObjectExists;
 
 impl ObjectSource for EveryObjectExists {

@@ -17,20 +17,12 @@ use super::conditions::compares_field_with_itself;
 use super::edit::{ARBITRARY, Edit};
 use super::label_values::{extremes, values_named_by_rules, values_tested_by, values_to_try};
 use super::scenario::{KnownConditions, always_refuses, any_check, surely_holds};
+use crate::policy::user_options::requirements_of;
 
-/// What a selector requires: its `matchLabels` as expressions, and then its `matchExpressions`.
-/// An invalid selector requires nothing.
-pub fn requirements_of(selector: Option<&LabelSelector>) -> Vec<LabelSelectorRequirement> {
+/// What a selector requires, as expressions. An invalid selector requires nothing.
+pub fn valid_requirements(selector: Option<&LabelSelector>) -> Vec<LabelSelectorRequirement> {
     let valid = selector.filter(|&selector| Selector::try_from(selector.clone()).is_ok());
-    let selector = valid.cloned().unwrap_or_default();
-    let equals = |(key, value)| LabelSelectorRequirement {
-        key,
-        operator: "In".to_owned(),
-        values: Some(vec![value]),
-    };
-    let labels = selector.match_labels.into_iter().flatten().map(equals);
-    let expressions = selector.match_expressions.into_iter().flatten();
-    labels.chain(expressions).collect()
+    valid.map(requirements_of).unwrap_or_default()
 }
 
 /// Every edit of a label from one of some values to one of some others. The values are JSON, and

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use field_guard_manifests::notes::Notes;
+use field_guard_policy::names::LAST_APPLIED;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use kubewarden_policy_sdk::crd::policies::common::{
     ContextAwareResource, FailurePolicy, MatchPolicy,
@@ -22,9 +23,6 @@ use crate::policy::user_options::{
 };
 use crate::policy::{IGNORE, INSTALLATION_LABEL, Installation, Policy};
 use crate::rule_facts::{condition_lookup_targets, distinct_targets, lookup_targets};
-
-/// The annotation that kubectl rewrites on each apply.
-const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 /// Everything that one policy's document is made from.
 pub struct PolicyRenderer<'a> {

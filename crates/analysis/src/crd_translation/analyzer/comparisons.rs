@@ -200,7 +200,7 @@ impl RuleAnalyzer<'_> {
                 (CelType::List, Ok(0)) => field.is(ValueTest::NonEmpty),
                 (CelType::List, Ok(index)) => {
                     let item = field.path.join(PatternStep::Index(index));
-                    field.side.at(&item).present()
+                    FieldRef::new(field.side, &item).present()
                 }
                 _ => return TranslationGap::Comparison.into(),
             };
@@ -235,7 +235,7 @@ impl RuleAnalyzer<'_> {
         let mut updates = Disjunction::default();
         for (longer, is_included) in [(left, orderings.greater), (right, orderings.less)] {
             if is_included {
-                let item = longer.side.at(&item_path);
+                let item = FieldRef::new(longer.side, &item_path);
                 let is_extra = Conjunction::of([item.present(), item.counterpart().absent()]);
                 updates = updates.or(is_extra.into());
             }

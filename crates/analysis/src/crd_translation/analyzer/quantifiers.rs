@@ -153,7 +153,7 @@ impl<'a> RuleAnalyzer<'a> {
             _ if join_fields.is_empty() => PatternStep::ByValue,
             _ => PatternStep::ByFields(join_fields.into()),
         };
-        let member = range.side.at(&range.path.join(step));
+        let member = FieldRef::new(range.side, &range.path.join(step));
         // A conjunction can refer to only one member of a list, and an outer quantifier may do so already.
         let is_bound = self.variables.iter().any(|(_, value)| match value {
             SymbolicValue::Field(field) => field.path == member.path,

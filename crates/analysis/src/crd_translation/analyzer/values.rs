@@ -256,7 +256,7 @@ impl<'a> RuleAnalyzer<'a> {
             parent.path.field(&unescape(name))
         };
         match schema_at(self.root, &path) {
-            Some(_) => Ok(parent.side.at(&path)),
+            Some(_) => Ok(FieldRef::new(parent.side, &path)),
             None => Err(TranslationGap::UndeclaredField(path.to_string().into())),
         }
     }
@@ -270,7 +270,9 @@ impl<'a> RuleAnalyzer<'a> {
         match key {
             _ if !self.is_map(map) => Err(TranslationGap::Items),
             SymbolicValue::Constant(Constant::String(key)) => self.field_of(map, key),
-            SymbolicValue::MapKey(path) if path.is_child_of(&map.path) => Ok(map.side.at(path)),
+            SymbolicValue::MapKey(path) if path.is_child_of(&map.path) => {
+                Ok(FieldRef::new(map.side, path))
+            }
             _ => Err(TranslationGap::Items),
         }
     }

@@ -8,7 +8,7 @@
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelectorRequirement;
 
 use crate::lint::exceptions::open_to_anyone;
-use crate::lint::label_edits::{LabelEdits, requirements_of};
+use crate::lint::label_edits::{LabelEdits, valid_requirements};
 use crate::lint::paths::NAMESPACE_NAME_LABEL;
 use crate::lint::prelude::*;
 use crate::lint::selection::selects_namespace_objects;
@@ -30,7 +30,7 @@ pub(super) fn check(context: &PolicyContext<'_>, installation: &Installation) {
         None => "objectSelector",
     };
     let all_guards = &context.policy_set.index.namespace_policies;
-    for requirement in requirements_of(selector.as_ref()) {
+    for requirement in valid_requirements(selector.as_ref()) {
         let mut guards = all_guards.iter().filter(covers_these_namespaces);
         if requirement.key != NAMESPACE_NAME_LABEL
             && !guards.any(|guard| freezes_label(&guard.settings, &requirement))

@@ -7,14 +7,14 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelectorRequirement;
 
 use crate::lint::conditions::reads_only_stored;
 use crate::lint::editable_labels::{EditableLabel, LabelDependency};
-use crate::lint::label_edits::{LabelEdits, requirements_of};
+use crate::lint::label_edits::{LabelEdits, valid_requirements};
 use crate::lint::policy_set::PolicySet;
 use crate::lint::prelude::*;
 
 pub(super) const LINT: Lint = Lint::error("liftable-object-selector");
 
 pub(super) fn check(context: &PolicyContext<'_>, installation: &Installation) {
-    for requirement in requirements_of(installation.chosen.object_selector.as_ref()) {
+    for requirement in valid_requirements(installation.chosen.object_selector.as_ref()) {
         let mut rules = context.policy.settings.rules.iter();
         let editable = rules.find_map(|rule| find_editable(context.policy_set, rule, &requirement));
         if let Some(EditableLabel { edit, fix }) = editable {

@@ -1,14 +1,10 @@
 //! The lints, and the order in which they run.
 //!
-//! To add a lint:
+//! Each file here holds all of one lint: its code and severity, its check, its message and its fix.
+//! The doc comment at its top is its entry in the manual, and its YAML example runs as a test.
 //!
-//! 1. Copy `open_eviction.rs` to a file that is named after the new code, and declare its module here.
-//!    The file holds all of the lint: its code and severity, its check, its message and its fix. The
-//!    doc comment at its top is its entry in the manual, and its YAML example runs as a test.
-//! 2. Add its `LINT` to [`LINTS`], in the section of the manual where it belongs.
-//! 3. Call its `check` from [`check_rule`] or [`check_policy`], or from a function that they call. The
-//!    order of the calls is the order of the diagnostics.
-//! 4. Run `make lint-codes`, which generates `docs/commands/lint-codes.md`.
+//! A new lint goes into [`LINTS`], and is called from [`check_rule`] or [`check_policy`]. The order
+//! of the calls is the order of the diagnostics. `CONTRIBUTING.md` has the steps.
 
 mod any_item;
 mod binding_labels;

@@ -1,5 +1,5 @@
 //! Finds a reference's target, or a condition's `object`, whose kind is not in the policy's
-//! `contextAwareResources`. Every look-up of it fails.
+//! `contextAwareResources`. Every lookup of it fails.
 //!
 //! **Fix:** Add the kind to `contextAwareResources`.
 
@@ -29,7 +29,7 @@ pub(super) fn check(context: &RuleContext<'_>, installation: &Installation) {
         };
         context.report(LINT).at_spec(
             "contextAwareResources",
-            format!("{policy} may not look up {api_version} {kind}, so every such look-up fails"),
+            format!("{policy} may not look up {api_version} {kind}, so every such lookup fails"),
             fix,
         );
     }
