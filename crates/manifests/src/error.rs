@@ -5,11 +5,13 @@
 use std::fmt;
 use std::rc::Rc;
 
-/// The result of reading or judging users' input.
-pub type Result<T> = std::result::Result<T, Error>;
+use serde::{Serialize, Serializer};
+
+/// The result of reading or checking users' input.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Where some input comes from: a file, and a line in it.
-#[derive(Clone, Debug, serde::Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Origin {
     /// The file's name, or a description of another source, such as `standard input`.
     #[serde(serialize_with = "serialize_file")]
@@ -18,10 +20,7 @@ pub struct Origin {
     pub line: Option<usize>,
 }
 
-fn serialize_file<S: serde::Serializer>(
-    file: &Rc<str>,
-    serializer: S,
-) -> std::result::Result<S::Ok, S::Error> {
+fn serialize_file<S: Serializer>(file: &Rc<str>, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.serialize_str(file)
 }
 
@@ -42,7 +41,7 @@ impl Origin {
         }
     }
 
-    /// An error at this place.
+    /// An error at this file and line.
     pub fn error(&self, cause: impl std::error::Error + 'static) -> Error {
         Error {
             origin: self.clone(),

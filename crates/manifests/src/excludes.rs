@@ -1,4 +1,4 @@
-//! `--exclude`: the parts of a folder that hold no objects to judge.
+//! `--exclude`: the parts of a folder that hold no objects to check.
 
 use std::path::Path;
 use std::str::FromStr;
@@ -36,14 +36,13 @@ impl Excludes<'_> {
     /// A glob may also start with the folder's own path, and then applies to that folder only.
     pub(super) fn matches(&self, folder: &Path, relative: &Path) -> bool {
         let folder = (folder.strip_prefix(".").or(folder.strip_prefix("/"))).unwrap_or(folder);
-        let mut paths = relative
-            .ancestors()
-            .filter(|ancestor| ancestor.file_name().is_some());
-        paths.any(|path| {
+        relative.ancestors().any(|path| {
+            let Some(name) = path.file_name() else {
+                return false;
+            };
             self.0.iter().any(|exclude| {
                 if exclude.matches_names {
-                    path.file_name()
-                        .is_some_and(|name| exclude.glob.is_match(name))
+                    exclude.glob.is_match(name)
                 } else {
                     exclude.glob.is_match(path) || exclude.glob.is_match(folder.join(path))
                 }

@@ -26,6 +26,7 @@ const HARMLESS_KEYS: [&str; 9] = [
     "validators",
 ];
 
+/// Why a kustomization's files cannot be read as objects.
 #[derive(Debug, thiserror::Error)]
 enum KustomizationError {
     #[error(
@@ -96,12 +97,11 @@ impl Kustomization {
             return Ok(());
         };
         let (key, folder) = (quoted(&member.key), shell_quote(&self.folder));
-        Err(origin
-            .at(member.line)
-            .error(match self.document.text("kind") {
-                Some("Component") => KustomizationError::ChangesOverlays(key),
-                _ => KustomizationError::ChangesObjects { key, folder },
-            }))
+        let cause = match self.document.text("kind") {
+            Some("Component") => KustomizationError::ChangesOverlays(key),
+            _ => KustomizationError::ChangesObjects { key, folder },
+        };
+        Err(origin.at(member.line).error(cause))
     }
 
     /// The files and folders that it lists. A remote resource gets a note instead.
@@ -115,10 +115,10 @@ impl Kustomization {
         paths
     }
 
+    /// Whether it lists any file or folder.
     pub fn has_resources(&self) -> bool {
-        let mut lists = RESOURCE_KEYS
-            .iter()
-            .filter_map(|key| self.document.get(key));
+        let list = |key: &&str| self.document.get(key);
+        let mut lists = RESOURCE_KEYS.iter().filter_map(list);
         lists.any(|list| !is_empty(&list.tree))
     }
 
@@ -133,6 +133,7 @@ impl Kustomization {
         patches.filter_map(path_of).collect()
     }
 
+    /// The path of one item of the list under `key`. `None` if it is null or remote.
     fn path_of(
         &self,
         key: &str,

@@ -8,6 +8,7 @@ use crate::excludes::Excludes;
 use crate::input::folder::{self, PathSet};
 use crate::input::{self, origin};
 
+/// The error for a Helm chart that is passed as a folder of manifests.
 #[derive(Debug, thiserror::Error)]
 #[error("a Helm chart holds templates, not objects; pass <(helm template NAME {0}) instead")]
 struct UnrenderedChart(String);
@@ -45,6 +46,7 @@ pub fn manifests(path: &Path, excludes: &Excludes<'_>, errors: &mut Errors) -> S
     search.finish()
 }
 
+/// The state of searching one folder.
 struct Search<'a> {
     root: &'a Path,
     excludes: &'a Excludes<'a>,
@@ -54,11 +56,15 @@ struct Search<'a> {
     /// The paths that kustomizations list. They are followed last, so that a file under the root is
     /// reported by its simplest path.
     to_follow: Vec<PathBuf>,
+    /// The folders that have been entered.
     folders: PathSet,
+    /// The files that a kustomization lists.
     listed: PathSet,
+    /// The files that a kustomization uses as patches.
     patches: PathSet,
 }
 
+/// A file that is a manifest, unless a kustomization says otherwise.
 struct Candidate {
     file: PathBuf,
     /// Whether it is next to a kustomization, and so is applied only if one lists it.
@@ -66,6 +72,7 @@ struct Candidate {
 }
 
 impl Search<'_> {
+    /// Searches a folder and its subfolders, unless it has been searched.
     fn enter(&mut self, path: &Path) {
         if !self.folders.insert(path) {
             return;
@@ -96,9 +103,8 @@ impl Search<'_> {
     fn skip_chart(&mut self, path: &Path) {
         let quoted_path = shell_quote(path);
         if path == self.root {
-            return self
-                .errors
-                .push(origin(path).error(UnrenderedChart(quoted_path)));
+            let error = origin(path).error(UnrenderedChart(quoted_path));
+            return self.errors.push(error);
         }
         let reason = format!(
             "it is a Helm chart, which is not rendered; to judge it, pass <(helm template NAME {quoted_path})"
@@ -126,11 +132,11 @@ impl Search<'_> {
         selects_files
     }
 
+    /// Records a kustomization's errors, patches and resources. Returns whether only the listed
+    /// files count.
     fn apply_kustomization(&mut self, kustomization: &Kustomization) -> bool {
-        let changes_objects = self
-            .errors
-            .ok_or_collect(kustomization.check_changes_nothing())
-            .is_none();
+        let checked = kustomization.check_changes_nothing();
+        let changes_objects = self.errors.ok_or_collect(checked).is_none();
         for file in kustomization.patch_files() {
             self.patches.insert(&file);
         }
@@ -140,6 +146,7 @@ impl Search<'_> {
         changes_objects || kustomization.has_resources()
     }
 
+    /// Adds a file or folder that a kustomization lists.
     fn follow(&mut self, listed: PathBuf) {
         if self.is_excluded(&listed) {
             return;
@@ -168,11 +175,8 @@ impl Search<'_> {
         let as_written = path.strip_prefix(self.root).ok();
         let stays_inside =
             |path: &&Path| path.components().all(|step| step != Component::ParentDir);
-        let mut paths = as_written
-            .filter(stays_inside)
-            .into_iter()
-            .chain([link_target]);
-        paths.any(|path| self.excludes.matches(self.root, path))
+        let is_match = |path| self.excludes.matches(self.root, path);
+        as_written.filter(stays_inside).is_some_and(is_match) || is_match(link_target)
     }
 
     fn skip(&mut self, path: &Path, reason: &str) {
@@ -180,14 +184,12 @@ impl Search<'_> {
             .push(format!("{}: skipped, since {reason}", origin(path)));
     }
 
+    /// Chooses among the candidates, now that all kustomizations are known.
     fn finish(mut self) -> SearchResult {
         let (mut files, mut seen) = (Vec::new(), PathSet::default());
-        for Candidate {
-            file,
-            must_be_listed,
-        } in std::mem::take(&mut self.candidates)
-        {
-            if must_be_listed && !self.listed.contains(&file) {
+        for candidate in std::mem::take(&mut self.candidates) {
+            let file = candidate.file;
+            if candidate.must_be_listed && !self.listed.contains(&file) {
                 self.skip(&file, "no kustomization lists it");
             } else if !self.patches.contains(&file) && seen.insert(&file) {
                 files.push(file);

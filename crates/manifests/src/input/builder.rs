@@ -30,11 +30,15 @@ pub struct Builder<'r, 'k> {
     notes: Vec<String>,
     /// The lists and maps that have been started and not finished, outermost first.
     open: Vec<OpenContainer>,
+    /// The current document's anchored values, by anchor ID.
     anchors: HashMap<usize, Rc<Tree>>,
     /// The approximate JSON size of the current document, without the finished items of a `List`.
     size: usize,
+    /// How many values of the current document are written out.
     written_values: usize,
+    /// How many of its values come from aliases.
     aliased_values: usize,
+    /// How many bytes the file's aliases have expanded to.
     aliased_size: usize,
 }
 
@@ -42,10 +46,12 @@ pub struct Builder<'r, 'k> {
 struct OpenContainer {
     line: usize,
     anchor: usize,
+    /// The document's size when this container was opened.
     size_before: usize,
     content: PartialContent,
 }
 
+/// What an [`OpenContainer`] holds so far.
 enum PartialContent {
     List(Vec<Rc<Tree>>),
     /// A map, with the key whose value comes next and that key's line.
@@ -56,16 +62,19 @@ enum PartialContent {
 pub enum Key {
     /// The merge key, `<<`.
     Merge,
+    /// Any other key.
     Named(String),
 }
 
 impl OpenContainer {
+    /// Whether this is a map whose next value goes under that key.
     fn is_at_key(&self, wanted: &str) -> bool {
         matches!(&self.content, PartialContent::Map(_, Some((Key::Named(key), _))) if key == wanted)
     }
 }
 
 impl<'r, 'k> Builder<'r, 'k> {
+    /// Starts on a text of this file.
     pub fn new(file: &'r mut FileContext<'k>) -> Self {
         Builder {
             aliased_size: file.aliased_size,
@@ -89,14 +98,15 @@ impl<'r, 'k> Builder<'r, 'k> {
         self.documents
     }
 
+    /// An error at the current line.
     pub fn error(&self, cause: ReadError) -> Error {
         self.file.origin.at(self.line).error(cause)
     }
 
+    /// Whether the next scalar is a key.
     pub fn expects_key(&self) -> bool {
-        self.open
-            .last()
-            .is_some_and(|container| matches!(container.content, PartialContent::Map(_, None)))
+        let content = self.open.last().map(|container| &container.content);
+        matches!(content, Some(PartialContent::Map(_, None)))
     }
 
     /// Counts a value towards the size limit. Call this before copying a string, which may be as
@@ -106,14 +116,15 @@ impl<'r, 'k> Builder<'r, 'k> {
         self.grow(text.len().max(1) + VALUE_OVERHEAD_BYTES)
     }
 
+    /// Sets the key of the next value.
     pub fn key(&mut self, key: Key) {
-        if let Some(PartialContent::Map(_, next)) =
-            self.open.last_mut().map(|container| &mut container.content)
-        {
+        let content = self.open.last_mut().map(|container| &mut container.content);
+        if let Some(PartialContent::Map(_, next)) = content {
             *next = Some((key, self.line));
         }
     }
 
+    /// Adds a scalar. Where a key is expected, it becomes the key.
     pub fn scalar(&mut self, value: Value, anchor: usize) -> Result<()> {
         let tree =
             Tree::new(self.line, Content::Scalar(value)).map_err(|cause| self.error(cause))?;
@@ -121,14 +132,18 @@ impl<'r, 'k> Builder<'r, 'k> {
         self.add(tree)
     }
 
+    /// Starts a list.
     pub fn open_list(&mut self, anchor: usize) -> Result<()> {
         self.open(anchor, PartialContent::List(Vec::new()))
     }
 
+    /// Starts a map.
     pub fn open_map(&mut self, anchor: usize) -> Result<()> {
         self.open(anchor, PartialContent::Map(MapBuilder::default(), None))
     }
 
+    /// Ends the innermost list or map. An item of a `List` is packed, and stops counting towards
+    /// the size limit.
     pub fn close(&mut self) -> Result<()> {
         let Some(open) = self.open.pop() else {
             return Ok(());
@@ -147,6 +162,7 @@ impl<'r, 'k> Builder<'r, 'k> {
         self.add(tree)
     }
 
+    /// Adds the value of an anchor, within the limits on aliases.
     pub fn alias(&mut self, anchor: usize) -> Result<()> {
         let tree = self.anchors.get(&anchor).cloned();
         let tree = tree.ok_or_else(|| self.error(ReadError::RecursiveAlias))?;
@@ -225,6 +241,7 @@ impl<'r, 'k> Builder<'r, 'k> {
         }
     }
 
+    /// Puts a finished value into the innermost container, or else makes it a document.
     fn add(&mut self, tree: Rc<Tree>) -> Result<()> {
         let value = if self.next_is_schema() {
             tree.to_json_string()
@@ -249,16 +266,16 @@ impl<'r, 'k> Builder<'r, 'k> {
                 return self.report_duplicate(line, cause);
             }
             // Of several maps, the first wins.
-            Some((Key::Merge, _)) if value.is_list() => value
-                .items()
-                .iter()
-                .rev()
-                .try_for_each(|item| map.merge(item)),
+            Some((Key::Merge, _)) if value.is_list() => {
+                let mut maps = value.items().iter().rev();
+                maps.try_for_each(|item| map.merge(item))
+            }
             Some((Key::Merge, _)) => map.merge(&value),
         };
         added.map_err(|cause| self.error(cause))
     }
 
+    /// Reports a duplicate key: as an error in settings, and as a note elsewhere.
     fn report_duplicate(&mut self, line: usize, cause: ReadError) -> Result<()> {
         let error = self.file.origin.at(line).error(cause);
         if self.file.purpose.is_strict() {
@@ -269,6 +286,7 @@ impl<'r, 'k> Builder<'r, 'k> {
         Ok(())
     }
 
+    /// Adds a top-level value, or its items if it is a `List`, and resets the limits.
     fn add_document(&mut self, tree: Rc<Tree>) -> Result<()> {
         let whole = Document {
             origin: self.file.origin.at(tree.line),
@@ -289,7 +307,7 @@ impl<'r, 'k> Builder<'r, 'k> {
 }
 
 /// The string for a key that comes from an alias, or that has a tag.
-fn key_text(key: &Tree) -> std::result::Result<String, ReadError> {
+fn key_text(key: &Tree) -> Result<String, ReadError> {
     match key.scalar() {
         Some(Value::String(text)) => Ok(text.clone()),
         Some(Value::Null) | None => Err(ReadError::InvalidKey),

@@ -36,9 +36,13 @@ impl Purpose<'_> {
 
 /// The file that is being read, and what has been found in it so far.
 pub struct FileContext<'k> {
+    /// The name of the file.
     pub origin: Origin,
+    /// What it is read for.
     pub purpose: Purpose<'k>,
+    /// Whether it was found in a folder, and not named by the user.
     pub is_from_folder: bool,
+    /// What kubectl accepts in it, but is probably a mistake.
     pub notes: Vec<String>,
     /// How many bytes its aliases have expanded to.
     pub aliased_size: usize,
@@ -47,6 +51,7 @@ pub struct FileContext<'k> {
 }
 
 impl<'k> FileContext<'k> {
+    /// The state before anything is read.
     pub fn new(origin: Origin, purpose: Purpose<'k>, is_from_folder: bool) -> Self {
         FileContext {
             origin,

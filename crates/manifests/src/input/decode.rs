@@ -34,6 +34,7 @@ fn first_line_with(character: char, text: &str, file: &Origin) -> Origin {
     file.at(index.unwrap_or_default() + 1)
 }
 
+/// Replaces lone CRs, drops byte order marks at the start of a line, and ends the last line.
 fn normalize_lines(mut text: Cow<'_, str>) -> Cow<'_, str> {
     // YAML also ends a line at a lone CR. As an LF, it is counted alike in YAML and JSON.
     if text.split('\r').skip(1).any(|rest| !rest.starts_with('\n')) {

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use field_guard_policy::settings::{Location, LocationSegment};
+use serde::de::DeserializeOwned;
 use serde_path_to_error::Segment;
 
 use super::error::ReadError;
@@ -21,6 +22,7 @@ pub struct Document {
 }
 
 impl Document {
+    /// Another value of the same file.
     pub(super) fn with_tree(&self, tree: &Rc<Tree>) -> Document {
         Document {
             origin: self.origin.at(tree.line),
@@ -37,9 +39,7 @@ impl Document {
 
     /// The value under a key.
     pub fn get(&self, key: &str) -> Option<Document> {
-        self.tree
-            .member(key)
-            .map(|member| self.with_tree(&member.value))
+        Some(self.with_tree(&self.tree.member(key)?.value))
     }
 
     /// The value under a sequence of keys.
@@ -48,15 +48,15 @@ impl Document {
             .try_fold(self.clone(), |document, key| document.get(key))
     }
 
+    /// The items of a list. Any other value has none.
+    pub(super) fn items(&self) -> impl Iterator<Item = Document> {
+        self.tree.items().iter().map(|item| self.with_tree(item))
+    }
+
     /// The items of the list under a key. Any other value is treated as a list of one.
     pub fn items_of(&self, key: &str) -> Vec<Document> {
         match self.get(key) {
-            Some(list) if list.tree.is_list() => list
-                .tree
-                .items()
-                .iter()
-                .map(|item| list.with_tree(item))
-                .collect(),
+            Some(list) if list.tree.is_list() => list.items().collect(),
             other => other.into_iter().collect(),
         }
     }
@@ -91,27 +91,23 @@ impl Document {
     }
 
     /// Deserializes the document. An error says that it is not a valid `what`, and names the line.
-    pub fn read_as<T: serde::de::DeserializeOwned>(&self, what: &'static str) -> Result<T> {
+    pub fn read_as<T: DeserializeOwned>(&self, what: &'static str) -> Result<T> {
         self.read_value_as(self.tree.to_json(), what)
     }
 
     /// Like [`Document::read_as`], for a value that was made from this document.
-    pub fn read_value_as<T: serde::de::DeserializeOwned>(
+    pub fn read_value_as<T: DeserializeOwned>(
         &self,
         value: serde_json::Value,
         what: &'static str,
     ) -> Result<T> {
         serde_path_to_error::deserialize(value).map_err(|error| {
-            let location =
-                error
-                    .path()
-                    .iter()
-                    .fold(Location::default(), |location, step| match step {
-                        Segment::Seq { index } => location.index(*index),
-                        other => location.key(&other.to_string()),
-                    });
-            self.origin_of(&location)
-                .error(ReadError::Malformed(what, error.to_string()))
+            let segments = error.path().iter().map(|segment| match segment {
+                Segment::Seq { index } => LocationSegment::Index(*index),
+                other => LocationSegment::Key(other.to_string()),
+            });
+            let origin = self.origin_of(&Location(segments.collect()));
+            origin.error(ReadError::Malformed(what, error.to_string()))
         })
     }
 }

@@ -26,9 +26,8 @@ pub fn entries(folder: &Path, errors: &mut Errors) -> Vec<PathBuf> {
 /// Whether a path ends in `.yaml`, `.yml` or `.json`.
 pub fn has_manifest_extension(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
-    ["yaml", "yml", "json"]
-        .iter()
-        .any(|wanted| extension.eq_ignore_ascii_case(wanted))
+    let mut known = ["yaml", "yml", "json"].iter();
+    known.any(|wanted| extension.eq_ignore_ascii_case(wanted))
 }
 
 /// Whether a path leads to a file. This is also true if permission is denied, so that reading it

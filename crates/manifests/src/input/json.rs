@@ -83,6 +83,7 @@ struct JsonVisitor<'r, 'k> {
 }
 
 impl<'r, 'k> JsonVisitor<'r, 'k> {
+    /// Runs one step of the builder at the current line, and keeps its error.
     fn build<E: de::Error>(
         &mut self,
         step: impl FnOnce(&mut Builder<'r, 'k>) -> error::Result<()>,

@@ -13,13 +13,12 @@ pub fn flatten_into(document: Document, documents: &mut Vec<Document>) -> Result
         documents.extend((!list.tree.is_null()).then_some(document));
         return Ok(());
     }
-    let item_kind = unpacked
-        .text("kind")
-        .and_then(|kind| kind.strip_suffix("List"));
-    let item_type = unpacked
-        .text("apiVersion")
-        .zip(item_kind.filter(|kind| !kind.is_empty()));
-    for item in list.tree.items().iter().map(|item| list.with_tree(item)) {
+    let list_kind = unpacked.text("kind").unwrap_or_default();
+    let item_kind = list_kind
+        .strip_suffix("List")
+        .filter(|kind| !kind.is_empty());
+    let item_type = unpacked.text("apiVersion").zip(item_kind);
+    for item in list.items() {
         let item = match item_type {
             Some((api_version, kind)) => with_item_type(item, api_version, kind)?,
             None => item,

@@ -38,6 +38,7 @@ impl MapBuilder {
         Ok(())
     }
 
+    /// Sets a key's value, and returns its position.
     fn put(&mut self, member: Member) -> usize {
         let mut searched = self.members.iter().take(MAX_UNINDEXED_KEYS);
         let found = searched.position(|other| other.key == member.key);
@@ -54,6 +55,7 @@ impl MapBuilder {
         position
     }
 
+    /// The finished map.
     pub fn finish(mut self) -> Content {
         self.members.shrink_to_fit();
         Content::Map(self.members)

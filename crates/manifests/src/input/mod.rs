@@ -5,7 +5,7 @@ mod context;
 mod decode;
 mod document;
 mod error;
-pub mod folder;
+pub(crate) mod folder;
 mod json;
 mod lenient;
 mod lists;
@@ -97,10 +97,8 @@ pub fn read_objects(file: &Path, is_from_folder: bool) -> Result<(Vec<Document>,
 
 /// Parses a text that is not in a file.
 pub fn read_text(text: &str, origin: &Origin) -> Result<Vec<Document>> {
-    parse(
-        text,
-        &mut FileContext::new(origin.clone(), Purpose::Settings, false),
-    )
+    let mut context = FileContext::new(origin.clone(), Purpose::Settings, false);
+    parse(text, &mut context)
 }
 
 /// How a path is named in messages. `-` is standard input.
@@ -113,7 +111,7 @@ pub fn origin(path: &Path) -> Origin {
 }
 
 /// Whether a path is a folder, and not a file or `-`.
-pub fn is_folder(path: &Path) -> bool {
+pub(crate) fn is_folder(path: &Path) -> bool {
     path.is_dir() && path != "-"
 }
 
@@ -141,6 +139,7 @@ fn read_each(
     errors.into_result()
 }
 
+/// Parses a text as JSON if it looks like that, and otherwise as YAML.
 fn parse(text: &str, context: &mut FileContext<'_>) -> Result<Vec<Document>> {
     if !text.trim_start().starts_with(['{', '[']) {
         return yaml::parse(text, context);
@@ -150,16 +149,14 @@ fn parse(text: &str, context: &mut FileContext<'_>) -> Result<Vec<Document>> {
         Err(json::JsonError::Invalid(error)) => Err(error),
         // YAML's flow style also starts with a bracket.
         Err(json::JsonError::NotJson(as_json)) => yaml::parse(text, context).map_err(|as_yaml| {
-            if context.origin.file.ends_with(".json") {
-                as_json
-            } else {
-                as_yaml
-            }
+            let is_named_json = context.origin.file.ends_with(".json");
+            if is_named_json { as_json } else { as_yaml }
         }),
     }
 }
 
-fn read_bytes(path: &Path) -> std::result::Result<Vec<u8>, ReadError> {
+/// Reads a file or standard input, up to the size limit.
+fn read_bytes(path: &Path) -> Result<Vec<u8>, ReadError> {
     static STDIN_IS_READ: AtomicBool = AtomicBool::new(false);
     let source: Box<dyn Read> = if path != "-" {
         Box::new(File::open(path).map_err(ReadError::Io)?)

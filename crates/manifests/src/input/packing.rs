@@ -33,6 +33,7 @@ thread_local! {
 }
 
 impl KeyInterner {
+    /// The number of a key, or [`NOT_INTERNED`] if there is no room for it.
     fn intern(&mut self, key: &str) -> usize {
         match self.numbers.get(key) {
             Some(number) => *number,
@@ -58,6 +59,7 @@ pub fn unpack(bytes: &[u8]) -> Rc<Tree> {
     Unpacker { bytes, line: 0 }.tree()
 }
 
+/// Writes a tree. `line` is the last line that it wrote.
 #[derive(Default)]
 struct Packer {
     bytes: Vec<u8>,
@@ -121,6 +123,7 @@ impl Packer {
     }
 }
 
+/// Reads what [`Packer`] wrote, with a method for each of its methods.
 struct Unpacker<'b> {
     bytes: &'b [u8],
     line: usize,

@@ -35,6 +35,7 @@ pub fn resolve_key(text: &str) -> Result<String, ReadError> {
     }
 }
 
+/// A float in Go's `%g` format.
 fn float_key(float: f32) -> String {
     let scientific = format!("{float:e}");
     let parts = scientific.split_once('e');
@@ -51,6 +52,7 @@ pub fn from_unsigned(number: u64) -> Value {
     i64::try_from(number).map_or((number as f64).into(), Value::from)
 }
 
+/// A number in lower case, without the underscores that YAML 1.1 allows.
 fn normalized_number(text: &str) -> String {
     text.replace('_', "").to_ascii_lowercase()
 }
@@ -59,6 +61,7 @@ fn without_sign(text: &str) -> &str {
     text.strip_prefix(['+', '-']).unwrap_or(text)
 }
 
+/// Parses a number. A whole float becomes an integer, as it does in JSON.
 fn number(text: &str) -> Option<Value> {
     if !text.starts_with(|first: char| first.is_ascii_digit() || "+-.".contains(first))
         || text.starts_with("._")
@@ -78,6 +81,7 @@ fn number(text: &str) -> Option<Value> {
     })
 }
 
+/// Parses a normalized integer, in the base that its prefix gives.
 fn integer(text: &str) -> Option<Value> {
     let digits = without_sign(text);
     let prefixes = [("0x", 16), ("0o", 8), ("0b", 2), ("0", 8), ("", 10)];

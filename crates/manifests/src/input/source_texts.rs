@@ -10,6 +10,7 @@ use crate::error::Origin;
 #[derive(Default)]
 pub struct SourceTexts(BTreeMap<Rc<str>, SourceText>);
 
+/// The text of one file.
 struct SourceText {
     whole: String,
     /// The lines, split when the first is quoted. A large file can have thousands of diagnostics.
@@ -17,6 +18,7 @@ struct SourceText {
 }
 
 impl SourceTexts {
+    /// Keeps a file's text.
     pub(super) fn insert(&mut self, origin: &Origin, text: &str) {
         let (whole, lines) = (text.to_owned(), OnceCell::new());
         self.0

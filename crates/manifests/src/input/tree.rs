@@ -21,10 +21,12 @@ pub struct Tree {
     pub(super) size: usize,
     /// The number of values in it, itself included, with every alias expanded.
     pub(super) values: usize,
+    /// How many levels of lists and maps it has.
     depth: usize,
     storage: Storage,
 }
 
+/// How a [`Tree`] keeps its content.
 enum Storage {
     Unpacked(Content),
     /// The packed bytes, and the unpacked tree once it has been read.
@@ -124,10 +126,12 @@ impl Tree {
         }
     }
 
+    /// Whether the value is kept in the form of [`Tree::packed`].
     pub(super) fn is_packed(&self) -> bool {
         matches!(self.storage, Storage::Packed(..))
     }
 
+    /// The same value, unpacked. This tree stays packed.
     pub(super) fn unpacked(self: &Rc<Tree>) -> Rc<Tree> {
         match &self.storage {
             Storage::Packed(bytes, _) => packing::unpack(bytes),

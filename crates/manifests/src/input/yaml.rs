@@ -30,16 +30,13 @@ pub fn parse(text: &str, file: &mut FileContext<'_>) -> Result<Vec<Document>> {
                 break;
             };
             reparsed_bytes += text.len();
-            let is_within_limit = reparsed_bytes <= MAX_REPARSED_BYTES;
-            match is_within_limit
-                .then(|| lenient::repaired(&text, &error))
-                .flatten()
+            if reparsed_bytes <= MAX_REPARSED_BYTES
+                && let Some(repaired) = lenient::repaired(&text, &error)
             {
-                Some(repaired) => text = Cow::Owned(repaired),
-                None => {
-                    builder.line = lines_before + error.marker().line();
-                    return Err(builder.error(read_error(&error)));
-                }
+                text = Cow::Owned(repaired);
+            } else {
+                builder.line = lines_before + error.marker().line();
+                return Err(builder.error(read_error(&error)));
             }
         }
     }
@@ -121,16 +118,11 @@ fn build(
                 builder.count_value(&value)?;
                 let scalar_type = ScalarType::of(style, tag.as_deref());
                 if builder.expects_key() && anchor_id == NO_ANCHOR {
-                    builder.key(
-                        scalar_type
-                            .key(&value)
-                            .map_err(|cause| builder.error(cause))?,
-                    );
+                    let key = scalar_type.key(&value);
+                    builder.key(key.map_err(|cause| builder.error(cause))?);
                 } else {
-                    let value = scalar_type
-                        .value(&value)
-                        .map_err(|cause| builder.error(cause))?;
-                    builder.scalar(value, anchor_id)?;
+                    let value = scalar_type.value(&value);
+                    builder.scalar(value.map_err(|cause| builder.error(cause))?, anchor_id)?;
                 }
             }
             _ => {}
@@ -161,7 +153,7 @@ impl ScalarType {
         }
     }
 
-    fn value(self, text: &str) -> std::result::Result<Value, ReadError> {
+    fn value(self, text: &str) -> Result<Value, ReadError> {
         match self {
             ScalarType::Inferred => scalar::resolve(text),
             ScalarType::String => Ok(text.into()),
@@ -169,7 +161,7 @@ impl ScalarType {
         }
     }
 
-    fn key(self, text: &str) -> std::result::Result<Key, ReadError> {
+    fn key(self, text: &str) -> Result<Key, ReadError> {
         match self {
             ScalarType::Inferred if text == "<<" => Ok(Key::Merge),
             ScalarType::Inferred => scalar::resolve_key(text).map(Key::Named),
@@ -180,7 +172,7 @@ impl ScalarType {
 }
 
 /// Decodes a `!!binary` scalar. As in Go's JSON, each byte that is not UTF-8 becomes U+FFFD.
-fn decode_binary(base64: &str) -> std::result::Result<String, ReadError> {
+fn decode_binary(base64: &str) -> Result<String, ReadError> {
     let bytes = BASE64_STANDARD.decode(base64.replace(['\r', '\n'], ""));
     let mut text = String::new();
     for chunk in bytes.map_err(|_| ReadError::NotBase64)?.utf8_chunks() {
