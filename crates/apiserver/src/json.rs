@@ -18,9 +18,15 @@ pub(crate) trait ValueExt {
     /// Removes the value at a path.
     fn unset(&mut self, path: &str) -> Option<Value>;
 
+    /// The items of this value, or none if it is not a list.
+    fn as_items(&self) -> &[Value];
+
+    /// The entries of this value, or none if it is not a map.
+    fn members(&self) -> impl Iterator<Item = (&String, &Value)>;
+
     /// The items of the list at a path, or none.
     fn items(&self, path: &str) -> &[Value] {
-        self.at(path).as_array().map_or(&[], Vec::as_slice)
+        self.at(path).as_items()
     }
 
     /// The items of the list at a path, or none.
@@ -28,6 +34,21 @@ pub(crate) trait ValueExt {
         match self.at_mut(path) {
             Some(Value::Array(items)) => items,
             _ => &mut [],
+        }
+    }
+
+    /// Takes the matching items out of the list at a path.
+    fn remove_items(&mut self, path: &str, matches: impl Fn(&Value) -> bool) -> Vec<Value> {
+        match self.at_mut(path) {
+            Some(Value::Array(items)) => items.extract_if(.., |item| matches(item)).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Removes the matching keys from the map at a path.
+    fn remove_keys(&mut self, path: &str, matches: impl Fn(&str) -> bool) {
+        if let Some(Value::Object(map)) = self.at_mut(path) {
+            map.retain(|key, _| !matches(key));
         }
     }
 
@@ -93,6 +114,14 @@ pub(crate) trait ValueExt {
 }
 
 impl ValueExt for Value {
+    fn as_items(&self) -> &[Value] {
+        self.as_array().map_or(&[], Vec::as_slice)
+    }
+
+    fn members(&self) -> impl Iterator<Item = (&String, &Value)> {
+        self.as_object().into_iter().flatten()
+    }
+
     fn at(&self, path: &str) -> &Value {
         path.split('.').fold(self, |value, key| &value[key])
     }

@@ -8,30 +8,37 @@ use cel::common::ast::{CallExpr, ComprehensionExpr, Expr, ListExpr, LiteralValue
 /// The accumulator variable of the `cel` crate's macros.
 pub const RESULT: &str = "@result";
 
+/// An expression without an ID.
 pub fn node(expr: Expr) -> IdedExpr {
     IdedExpr { id: 0, expr }
 }
 
+/// `name`.
 pub fn variable(name: &str) -> IdedExpr {
     node(Expr::Ident(name.to_owned()))
 }
 
+/// A boolean literal.
 pub fn boolean(value: bool) -> IdedExpr {
     node(Expr::Literal(LiteralValue::Boolean(value.into())))
 }
 
+/// An integer literal.
 pub fn integer(value: usize) -> IdedExpr {
     node(Expr::Literal(LiteralValue::Int((value as i64).into())))
 }
 
+/// A string literal.
 pub fn text(value: &str) -> IdedExpr {
     node(Expr::Literal(LiteralValue::String(value.to_owned().into())))
 }
 
+/// `[items]`.
 pub fn list(items: Vec<IdedExpr>) -> IdedExpr {
     node(Expr::List(ListExpr::new(items)))
 }
 
+/// `function(args)`, or an operator.
 pub fn call(function: &str, args: impl Into<Vec<IdedExpr>>) -> IdedExpr {
     node(Expr::Call(CallExpr {
         func_name: function.to_owned(),
@@ -40,6 +47,7 @@ pub fn call(function: &str, args: impl Into<Vec<IdedExpr>>) -> IdedExpr {
     }))
 }
 
+/// `target.function(args)`.
 pub fn method(target: IdedExpr, function: &str, args: impl Into<Vec<IdedExpr>>) -> IdedExpr {
     node(Expr::Call(CallExpr {
         func_name: function.to_owned(),
@@ -48,6 +56,7 @@ pub fn method(target: IdedExpr, function: &str, args: impl Into<Vec<IdedExpr>>) 
     }))
 }
 
+/// `container[key]`.
 pub fn index(container: IdedExpr, key: IdedExpr) -> IdedExpr {
     call(operators::INDEX, [container, key])
 }

@@ -8,7 +8,7 @@ use cel::ExecutionError;
 
 /// The budget of one request. The API server allows a tenth of this to one rule, in steps of about
 /// the same size.
-pub const MAX_STEPS: usize = 10_000_000;
+pub(super) const MAX_STEPS: usize = 10_000_000;
 const BYTES_PER_STEP: usize = 16;
 
 thread_local! {
@@ -28,19 +28,19 @@ impl From<Exhausted> for ExecutionError {
 }
 
 /// Starts a new budget.
-pub fn reset() {
+pub(super) fn reset() {
     STEPS_LEFT.set(Some(MAX_STEPS));
 }
 
 /// Takes steps from the budget. After one failure every call fails, so a rule gains nothing by
 /// ignoring the error.
-pub fn spend(steps: usize) -> Result<(), Exhausted> {
+pub(crate) fn spend(steps: usize) -> Result<(), Exhausted> {
     let left = STEPS_LEFT.get().and_then(|left| left.checked_sub(steps));
     STEPS_LEFT.set(left);
     left.map(drop).ok_or(Exhausted)
 }
 
 /// Takes the steps for reading or copying this many bytes.
-pub fn spend_on_bytes(bytes: usize) -> Result<(), Exhausted> {
+pub(super) fn spend_on_bytes(bytes: usize) -> Result<(), Exhausted> {
     spend(bytes / BYTES_PER_STEP)
 }

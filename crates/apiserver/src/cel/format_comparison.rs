@@ -22,10 +22,8 @@ pub fn take_values(comparison: &mut CallExpr) -> Option<[IdedExpr; 2]> {
         return None;
     };
     let (left, right) = (printed_value(left)?, printed_value(right)?);
-    Some([
-        replace(left, variable(NAMES[0])),
-        replace(right, variable(NAMES[1])),
-    ])
+    let [left_name, right_name] = NAMES.map(variable);
+    Some([replace(left, left_name), replace(right, right_name)])
 }
 
 /// Wraps the comparison, so that it is false at once if the two values are identical.
@@ -50,6 +48,7 @@ fn printed_value(operand: &mut IdedExpr) -> Option<&mut IdedExpr> {
     }
 }
 
+/// The `item` in `[item]`.
 fn only_item(list: &mut IdedExpr) -> Option<&mut IdedExpr> {
     match &mut list.expr {
         Expr::List(list) if list.elements.len() == 1 && list.optional_indices.is_empty() => {

@@ -5,7 +5,7 @@ use cel::common::value::CowVal;
 use cel::{DeclarationError, Env, ExecutionError};
 
 use super::budget;
-use super::values::{self, ValueRef, value_ref};
+use super::values::{self, Content, STEPS_PER_ITEM, ValueRef, value_ref};
 
 /// `@meter(value)` spends the cost of reading the value, and makes a new list or map cheap to copy.
 pub const METER: &str = "@meter";
@@ -29,18 +29,8 @@ pub fn declare(environment: &mut Env) -> Result<(), DeclarationError> {
 
 /// Whether one of the `cel` crate's functions can cost far more than the size of its operands.
 pub fn needs_prepayment(function: &str) -> bool {
-    matches!(
-        function,
-        "distinct"
-            | "format"
-            | "indexOf"
-            | "join"
-            | "lastIndexOf"
-            | "lists.range"
-            | "replace"
-            | "sort"
-            | "split"
-    )
+    let names = "distinct format indexOf join lastIndexOf lists.range replace sort split";
+    names.split(' ').any(|name| name == function)
 }
 
 fn meter<'b, 'v>(mut operands: Vec<CowVal<'b, 'v>>) -> CallResult<'b, 'v> {
@@ -73,27 +63,23 @@ fn prepay<'b, 'v>(mut arguments: Vec<CowVal<'b, 'v>>) -> CallResult<'b, 'v> {
         value_ref(arguments[0].as_ref()),
         operands.downcast_ref::<CelList>(),
     ) {
-        pay_for(
-            function,
-            &operands
-                .iter()
-                .map(|operand| value_ref(operand.as_ref()))
-                .collect::<Vec<_>>(),
-        )?;
+        let operands: Vec<_> = operands.iter().map(Box::as_ref).map(value_ref).collect();
+        pay_for(function, &operands)?;
     }
     Ok(operands)
 }
 
+/// Spends what a call can cost at worst.
 fn pay_for(function: &str, operands: &[ValueRef]) -> Result<(), budget::Exhausted> {
     use ValueRef::{Int, List, Text};
     let times = usize::saturating_mul;
     match (function, operands) {
         ("distinct", [List(list)]) => budget::spend(times(list.len(), list.steps_to_read())),
         ("format", [_, List(list)]) => values::spend_on_printing(*list, 0),
-        ("sort", [List(list)]) => budget::spend(times(
-            list.steps_to_read(),
-            list.len().max(1).ilog2() as usize,
-        )),
+        ("sort", [List(list)]) => {
+            let passes = list.len().max(1).ilog2() as usize;
+            budget::spend(times(list.steps_to_read(), passes))
+        }
         ("join", [List(list), Text(separator)]) => {
             budget::spend_on_bytes(times(list.len(), separator.len()))
         }
@@ -103,12 +89,11 @@ fn pay_for(function: &str, operands: &[ValueRef]) -> Result<(), budget::Exhauste
         ("replace", [Text(text), Text(old), Text(new), ..]) => {
             budget::spend_on_bytes(times(text.matches(old).count(), new.len() + 4))
         }
-        ("split", [Text(text), Text(separator), ..]) => budget::spend(times(
-            text.matches(separator).count(),
-            values::STEPS_PER_ITEM,
-        )),
+        ("split", [Text(text), Text(separator), ..]) => {
+            budget::spend(times(text.matches(separator).count(), STEPS_PER_ITEM))
+        }
         ("lists.range", [Int(count)]) => {
-            budget::spend(times((*count).max(0) as usize, values::STEPS_PER_ITEM))
+            budget::spend(times((*count).max(0) as usize, STEPS_PER_ITEM))
         }
         _ => Ok(()),
     }

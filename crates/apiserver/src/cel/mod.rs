@@ -6,6 +6,7 @@
 
 mod ast;
 pub mod budget;
+mod cidr;
 mod format_comparison;
 mod library;
 mod metering;
@@ -13,12 +14,13 @@ pub mod names;
 pub mod parse;
 mod rewrite;
 mod two_variable_macros;
+mod url;
 mod values;
 
 use std::sync::{Arc, LazyLock};
 
 use budget::Exhausted;
-use cel::common::types::{CelBool, CelOptional, CelString};
+use cel::common::types::{CelBool, CelString};
 use cel::common::value::Val;
 use cel::{Context, Env, ExecutionError, IdedExpr, Program};
 use rewrite::Rewriter;
@@ -28,10 +30,11 @@ use values::Converted;
 use crate::Schema;
 
 /// The variable for the incoming value in a CRD's rule.
-pub const SELF: &str = "self";
+pub(crate) const SELF: &str = "self";
 /// The variable for the stored value in a CRD's rule.
-pub const OLD_SELF: &str = "oldSelf";
+pub(crate) const OLD_SELF: &str = "oldSelf";
 
+/// The functions and types that a rewritten expression can use.
 static ENVIRONMENT: LazyLock<Arc<Env>> = LazyLock::new(|| {
     let mut environment = parse::environment();
     let added =
@@ -83,7 +86,7 @@ pub struct Variables {
 
 impl Variables {
     /// `self` and `oldSelf` for the rules at one field of an object.
-    pub fn new(incoming: &Value, stored: Option<&Value>, schema: Schema) -> Self {
+    pub(crate) fn new(incoming: &Value, stored: Option<&Value>, schema: Schema) -> Self {
         let mut context = Context::with_env(ENVIRONMENT.clone());
         context.add_variable_as_val(SELF, values::from_json(incoming, Some(schema)));
         let stored = stored.map(|stored| values::from_json(stored, Some(schema)));
@@ -141,29 +144,20 @@ impl Expression {
 
     /// Evaluates an expression that returns a boolean.
     pub fn holds(&self, variables: &Variables, old_self: OldSelf) -> Result<bool, Failure> {
-        let as_bool = |value: &dyn Val| {
-            value
-                .downcast_ref::<CelBool>()
-                .map(|boolean| *boolean.inner())
-        };
+        let as_bool = |value: &dyn Val| Some(*value.downcast_ref::<CelBool>()?.inner());
         let result = self.evaluate(variables, old_self, as_bool)?;
         result.ok_or(Failure::NotABoolean)
     }
 
     /// Evaluates a `messageExpression`. Returns `None` if the result is not a string.
-    pub fn text(
-        &self,
-        variables: &Variables,
-        old_self: OldSelf,
-    ) -> Result<Option<String>, Failure> {
-        let as_string = |value: &dyn Val| {
-            value
-                .downcast_ref::<CelString>()
-                .map(|string| string.inner().to_owned())
-        };
-        self.evaluate(variables, old_self, as_string)
+    ///
+    /// The API server passes it the stored value itself, even where the rule gets an optional.
+    pub(crate) fn text(&self, variables: &Variables) -> Result<Option<String>, Failure> {
+        let as_text = |value: &dyn Val| Some(value.downcast_ref::<CelString>()?.inner().to_owned());
+        self.evaluate(variables, OldSelf::Plain, as_text)
     }
 
+    /// Evaluates the expression, and passes its result to `read`.
     fn evaluate<T>(
         &self,
         variables: &Variables,
@@ -175,12 +169,12 @@ impl Expression {
             values::spend_on(stored.as_ref())?;
         }
         let mut context = variables.context.new_inner_scope();
-        match (old_self, variables.stored.clone()) {
-            (OldSelf::Optional, stored) => {
-                context.add_variable_as_val(OLD_SELF, Box::new(CelOptional::from(stored)))
-            }
-            (OldSelf::Plain, Some(stored)) => context.add_variable_as_val(OLD_SELF, stored),
-            (OldSelf::Plain, None) => {}
+        let stored = match old_self {
+            OldSelf::Optional => Some(values::optional(variables.stored.clone())),
+            OldSelf::Plain => variables.stored.clone(),
+        };
+        if let Some(stored) = stored {
+            context.add_variable_as_val(OLD_SELF, stored);
         }
         let result = cel::Value::resolve_val(&self.rewritten, &context);
         let unsupported = library::take_unsupported();
@@ -197,6 +191,7 @@ impl Expression {
     }
 }
 
+/// Sorts the `cel` crate's errors by whether the API server would have them too.
 fn classify(error: ExecutionError) -> Failure {
     let fails = |cause: &str| Failure::Fails(cause.to_owned());
     match error {

@@ -35,10 +35,10 @@ const ESCAPES: [(&str, &str); 4] = [
 /// The property that `self.NAME` selects. The keys of a map with `additionalProperties` are not
 /// escaped, so this is only for an object with `properties`.
 pub fn unescape(name: &str) -> String {
-    let word = name
-        .strip_prefix("__")
-        .and_then(|rest| rest.strip_suffix("__"));
-    if let Some(word) = word.filter(|word| RESERVED_WORDS.contains(word)) {
+    if let Some(rest) = name.strip_prefix("__")
+        && let Some(word) = rest.strip_suffix("__")
+        && RESERVED_WORDS.contains(&word)
+    {
         return word.to_owned();
     }
     let mut property = String::new();
@@ -59,9 +59,7 @@ pub fn unescape(name: &str) -> String {
 }
 
 /// Whether a rule has to escape this property's name.
-pub fn needs_escape(property: &str) -> bool {
-    RESERVED_WORDS.contains(&property)
-        || ESCAPES
-            .iter()
-            .any(|(_, unescaped)| property.contains(unescaped))
+pub(super) fn needs_escape(property: &str) -> bool {
+    let mut unescaped = ESCAPES.iter().map(|(_, unescaped)| unescaped);
+    RESERVED_WORDS.contains(&property) || unescaped.any(|part| property.contains(part))
 }

@@ -26,13 +26,6 @@ pub enum Unparsed {
     Syntax(String),
 }
 
-impl Unparsed {
-    /// Whether the expression was refused for its size, and may well be valid.
-    pub fn is_over_a_limit(&self) -> bool {
-        !matches!(self, Unparsed::Syntax(_))
-    }
-}
-
 /// An environment with those of the API server's macros and functions that the `cel` crate has.
 pub(super) fn environment() -> Env {
     let mut environment = Env::stdlib();
@@ -68,10 +61,8 @@ pub fn parse(text: &str) -> Result<Program, Unparsed> {
 }
 
 fn is_deeper_than(levels: usize, expression: &IdedExpr) -> bool {
-    levels == 0
-        || parts_of(expression)
-            .into_iter()
-            .any(|child| is_deeper_than(levels - 1, child))
+    let is_too_deep = |child| is_deeper_than(levels - 1, child);
+    levels == 0 || parts_of(expression).into_iter().any(is_too_deep)
 }
 
 /// The direct subexpressions of an expression.
@@ -84,12 +75,10 @@ pub fn parts_of(parent: &IdedExpr) -> Vec<&IdedExpr> {
     }
     match &parent.expr {
         Expr::Select(select) => vec![&select.operand],
-        Expr::Call(call) => call
-            .target
-            .as_deref()
-            .into_iter()
-            .chain(&call.args)
-            .collect(),
+        Expr::Call(call) => {
+            let target = call.target.as_deref();
+            target.into_iter().chain(&call.args).collect()
+        }
         Expr::List(list) => list.elements.iter().collect(),
         Expr::Map(map) => map.entries.iter().flat_map(entry_children).collect(),
         Expr::Struct(literal) => literal.entries.iter().flat_map(entry_children).collect(),

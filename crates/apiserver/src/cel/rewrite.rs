@@ -22,6 +22,7 @@ const CEL_CRATE_FUNCTIONS: &str = "bool bytes charAt contains distinct double du
 /// The prefixes of qualified function names, such as `sets` in `sets.contains`.
 const NAMESPACES: [&str; 6] = ["format", "ip", "lists", "optional", "sets", "strings"];
 
+/// The types that an expression can name.
 const TYPE_NAMES: &str = "bool bytes double int list map null_type optional_type string type uint \
     google.protobuf.Duration google.protobuf.Timestamp net.CIDR net.IP";
 
@@ -37,6 +38,7 @@ pub struct Rewriter {
 }
 
 impl Rewriter {
+    /// Starts on an expression that may use these variables.
     pub fn new(variables: &[&str]) -> Self {
         Rewriter {
             scope: variables.iter().map(|name| name.to_string()).collect(),
@@ -63,9 +65,7 @@ impl Rewriter {
             Expr::List(list) => {
                 // The crate searches the optional items' positions for each item.
                 self.steps += list.elements.len() * list.optional_indices.len() / 16;
-                list.elements
-                    .iter_mut()
-                    .for_each(|element| self.meter(element))
+                self.meter_all(&mut list.elements);
             }
             Expr::Map(map) => {
                 for entry in &mut map.entries {
@@ -89,6 +89,11 @@ impl Rewriter {
         *part = self.metered(take(part));
     }
 
+    fn meter_all(&mut self, parts: &mut [IdedExpr]) {
+        parts.iter_mut().for_each(|part| self.meter(part));
+    }
+
+    /// Rewrites a call of a macro, a function or an operator.
     fn call(&mut self, mut expr: CallExpr) -> IdedExpr {
         if let Some(expansion) = two_variable_macros::expand(&expr) {
             return self.metered(expansion);
@@ -96,23 +101,17 @@ impl Rewriter {
         if let Some(values) = format_comparison::take_values(&mut expr) {
             return self.format_comparison(values, expr.args);
         }
-        let namespace = expr
-            .target
-            .as_ref()
-            .and_then(|target| self.global_name(target));
-        if let Some(namespace) =
-            namespace.filter(|namespace| NAMESPACES.contains(&namespace.as_str()))
+        if let Some(target) = &expr.target
+            && let Some(namespace) = self.global_name(target)
+            && NAMESPACES.contains(&namespace.as_str())
         {
             (expr.func_name, expr.target) = (format!("{namespace}.{}", expr.func_name), None);
         }
         let name = expr.func_name;
         let is_method = expr.target.is_some();
-        let operands = expr
-            .target
-            .map(|target| *target)
-            .into_iter()
-            .chain(expr.args);
-        let mut operands: Vec<_> = operands.map(|operand| self.metered(operand)).collect();
+        let mut operands = expr.args;
+        operands.splice(..0, expr.target.map(|target| *target));
+        self.meter_all(&mut operands);
         if is_method && operands.len() == 2 && matches!(name.as_str(), "or" | "orValue") {
             return lazy_alternative(&name, operands.remove(0), operands.remove(0));
         }
@@ -136,21 +135,18 @@ impl Rewriter {
         let paid =
             (0..operands.len()).map(|position| index(variable("@operands"), integer(position)));
         let body = call_with(paid.collect());
-        bind(
-            "@operands",
-            call(PREPAY, [text(&name), list(operands)]),
-            body,
-        )
+        let prepaid = call(PREPAY, [text(&name), list(operands)]);
+        bind("@operands", prepaid, body)
     }
 
     /// Rewrites a comparison of formatted values. `sides` are the operands of `!=`, from which the
     /// `values` have been taken.
-    fn format_comparison(&mut self, values: [IdedExpr; 2], sides: Vec<IdedExpr>) -> IdedExpr {
+    fn format_comparison(&mut self, values: [IdedExpr; 2], mut sides: Vec<IdedExpr>) -> IdedExpr {
         let values = values.map(|value| self.metered(value));
         let outside = self.scope.len();
         self.scope
             .extend(format_comparison::NAMES.map(str::to_owned));
-        let sides: Vec<IdedExpr> = sides.into_iter().map(|side| self.metered(side)).collect();
+        self.meter_all(&mut sides);
         self.scope.truncate(outside);
         format_comparison::unless_identical(values, call(operators::NOT_EQUALS, sides))
     }
@@ -176,6 +172,7 @@ impl Rewriter {
         expr.iter_range = call(LOOP, [range, integer(steps_per_iteration)]);
     }
 
+    /// Meters the parts of a loop's step that do not touch its accumulator.
     fn loop_step(&mut self, part: &mut IdedExpr) {
         let is_result =
             |operand: &IdedExpr| matches!(&operand.expr, Expr::Ident(name) if name == RESULT);
@@ -185,10 +182,7 @@ impl Rewriter {
                 let appends = accumulation.func_name == operators::ADD;
                 for operand in &mut accumulation.args {
                     match &mut operand.expr {
-                        Expr::List(new) if appends => new
-                            .elements
-                            .iter_mut()
-                            .for_each(|element| self.meter(element)),
+                        Expr::List(new) if appends => self.meter_all(&mut new.elements),
                         _ => self.loop_step(operand),
                     }
                 }
@@ -202,24 +196,22 @@ impl Rewriter {
     fn global_name(&self, part: &IdedExpr) -> Option<String> {
         match &part.expr {
             Expr::Ident(name) if !self.scope.contains(name) => Some(name.clone()),
-            Expr::Select(select) if !select.test => Some(format!(
-                "{}.{}",
-                self.global_name(&select.operand)?,
-                select.field
-            )),
+            Expr::Select(select) if !select.test => {
+                let parent = self.global_name(&select.operand)?;
+                Some(format!("{parent}.{}", select.field))
+            }
             _ => None,
         }
     }
 
+    /// Adds the cost of looking up a name.
     fn count_name(&mut self, name: &str) {
         self.steps += name.len() / NAME_BYTES_PER_STEP;
     }
 
+    /// Records a name as unknown, unless it is one of the words in `known`.
     fn check_known(&mut self, known: &str, name: &str) {
-        if !known
-            .split_whitespace()
-            .any(|known_name| known_name == name)
-        {
+        if !known.split_whitespace().any(|word| word == name) {
             self.note_unknown(name);
         }
     }

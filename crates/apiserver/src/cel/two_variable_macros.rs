@@ -11,6 +11,7 @@ use cel::common::ast::{
 use super::ast::{RESULT, bind, boolean, call, index, integer, list, node, variable};
 use super::library::{KEYS, MERGE};
 
+/// The variable that the list or map is bound to.
 const RANGE: &str = "@range";
 
 /// Expands a call such as `list.all(index, item, test)`. Returns `None` if the call is not such a
@@ -26,12 +27,10 @@ pub fn expand(macro_call: &CallExpr) -> Option<IdedExpr> {
     let name = macro_call.func_name.as_str();
     let expansion = match (name, rest) {
         ("all", [test]) => range_loop.fold(true, LOGICAL_AND, variable(RESULT), test),
-        ("exists", [test]) => range_loop.fold(
-            false,
-            LOGICAL_OR,
-            call(LOGICAL_NOT, [variable(RESULT)]),
-            test,
-        ),
+        ("exists", [test]) => {
+            let none_yet = call(LOGICAL_NOT, [variable(RESULT)]);
+            range_loop.fold(false, LOGICAL_OR, none_yet, test)
+        }
         ("exists_one" | "existsOne", [test]) => {
             let count = call("size", [range_loop.collect(Some(test), &boolean(true))]);
             call(EQUALS, [count, integer(1)])
@@ -47,11 +46,8 @@ pub fn expand(macro_call: &CallExpr) -> Option<IdedExpr> {
         }
         _ => return None,
     };
-    Some(bind(
-        RANGE,
-        macro_call.target.as_deref()?.clone(),
-        expansion,
-    ))
+    let range = macro_call.target.as_deref()?.clone();
+    Some(bind(RANGE, range, expansion))
 }
 
 /// A loop over the keys of a map, or the positions of a list.
@@ -61,29 +57,29 @@ struct Loop<'a> {
 }
 
 impl Loop<'_> {
+    /// A loop that joins the results of `test` with an operator, while `condition` holds.
     fn fold(&self, start: bool, operator: &str, condition: IdedExpr, test: &IdedExpr) -> IdedExpr {
         let step = call(operator, [variable(RESULT), self.with_value(test)]);
         self.run(boolean(start), call(NOT_STRICTLY_FALSE, [condition]), step)
     }
 
+    /// A loop that lists `item` for each entry that passes the filter.
     fn collect(&self, filter: Option<&IdedExpr>, item: &IdedExpr) -> IdedExpr {
         let append = call(ADD, [variable(RESULT), list(vec![self.with_value(item)])]);
         let step = match filter {
-            Some(filter) => call(
-                CONDITIONAL,
-                [self.with_value(filter), append, variable(RESULT)],
-            ),
+            Some(filter) => {
+                let branches = [self.with_value(filter), append, variable(RESULT)];
+                call(CONDITIONAL, branches)
+            }
             None => append,
         };
         self.run(list(Vec::new()), boolean(true), step)
     }
 
+    /// `body`, with the second variable bound.
     fn with_value(&self, body: &IdedExpr) -> IdedExpr {
-        bind(
-            self.value,
-            index(variable(RANGE), variable(self.key)),
-            body.clone(),
-        )
+        let value = index(variable(RANGE), variable(self.key));
+        bind(self.value, value, body.clone())
     }
 
     fn run(&self, accu_init: IdedExpr, loop_cond: IdedExpr, loop_step: IdedExpr) -> IdedExpr {
@@ -100,6 +96,7 @@ impl Loop<'_> {
     }
 }
 
+/// `{key: value}`.
 fn entry(key: &str, value: &IdedExpr) -> IdedExpr {
     let expr = EntryExpr::MapEntry(MapEntryExpr {
         key: variable(key),

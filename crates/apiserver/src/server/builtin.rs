@@ -6,11 +6,10 @@ use field_guard_policy::lookup::ObjectSource;
 use field_guard_policy::quote::quoted;
 use field_guard_policy::report::ViolationMessage;
 use field_guard_policy::settings::{Redaction, Settings};
-use field_guard_policy::verdict::Verdict;
 use serde_json::{Value, json};
 
 use super::feature_gates::without_gated_fields;
-use super::{InputHints, ServerVerdict};
+use super::verdict::{InputHints, ServerVerdict};
 use crate::request::{AdmissionRequest, RequestExt};
 
 /// The release whose validation the rules describe.
@@ -27,6 +26,7 @@ pub struct RuleFile {
     pub text: &'static str,
 }
 
+/// Embeds these files of the `rules` folder.
 macro_rules! rule_files {
     ($($name:literal),+ $(,)?) => {
         &[$(RuleFile { name: $name, text: include_str!(concat!("../../rules/", $name)) }),+]
@@ -53,9 +53,7 @@ impl RuleFile {
     /// The file's settings, as written.
     pub fn document(&self) -> Result<Document> {
         let mut documents = input::read_text(self.text, &Origin::of(self.name))?;
-        Ok(documents
-            .pop()
-            .expect("every built-in rule file has a document"))
+        Ok(documents.pop().expect("every rule file has a document"))
     }
 }
 
@@ -101,7 +99,7 @@ impl BuiltInRules {
         request: &AdmissionRequest,
         objects: &mut dyn ObjectSource,
         hints: InputHints,
-    ) -> std::result::Result<ServerVerdict, UnreadableRequest> {
+    ) -> Result<ServerVerdict, UnreadableRequest> {
         if !request.subresource().is_empty() {
             let subresource = quoted(request.subresource());
             return Ok(ServerVerdict::unchecked(&format!(
@@ -132,7 +130,7 @@ impl BuiltInRules {
         &self,
         request: &AdmissionRequest,
         objects: &mut dyn ObjectSource,
-    ) -> std::result::Result<Vec<ViolationMessage>, UnreadableRequest> {
+    ) -> Result<Vec<ViolationMessage>, UnreadableRequest> {
         if request.object()["metadata"] == request.old_object()["metadata"] {
             return Ok(Vec::new());
         }
@@ -140,31 +138,22 @@ impl BuiltInRules {
     }
 }
 
+/// What some built-in rules find in a request, which is given as JSON.
 fn violations(
     settings: &Settings,
     request: &str,
     objects: &mut dyn ObjectSource,
-) -> std::result::Result<Vec<ViolationMessage>, UnreadableRequest> {
-    let Verdict {
-        response,
-        violations: objections,
-    } = settings
-        .judge(request, objects)
-        .map_err(UnreadableRequest::because)?;
-    match response.message {
+) -> Result<Vec<ViolationMessage>, UnreadableRequest> {
+    let verdict = settings.judge(request, objects);
+    let verdict = verdict.map_err(|error| UnreadableRequest(error.to_string()))?;
+    match verdict.response.message {
         // A denial without a violation means that the request could not be evaluated.
-        Some(message) if objections.is_empty() => Err(UnreadableRequest::because(message)),
-        _ => Ok(objections),
+        Some(message) if verdict.violations.is_empty() => Err(UnreadableRequest(message)),
+        _ => Ok(verdict.violations),
     }
 }
 
-/// Why the built-in rules could not judge a request.
+/// Why the built-in rules could not check a request.
 #[derive(Debug, thiserror::Error)]
 #[error("cannot judge this request: {0}")]
 pub(super) struct UnreadableRequest(String);
-
-impl UnreadableRequest {
-    fn because(cause: impl std::fmt::Display) -> Self {
-        UnreadableRequest(cause.to_string())
-    }
-}

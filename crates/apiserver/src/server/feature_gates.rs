@@ -5,7 +5,9 @@
 
 use serde_json::{Map, Value};
 
+use crate::json::ValueExt;
 use crate::request::{AdmissionRequest, RequestExt};
+use crate::storage::builtin::defaults::CONTAINER_LISTS;
 
 /// A feature gate's name, and the paths of its fields. `*` means every item of a list.
 type FeatureGate = (&'static str, &'static [&'static str]);
@@ -13,6 +15,7 @@ type FeatureGate = (&'static str, &'static [&'static str]);
 /// The gate that drops whole volumes, with their mounts.
 const IMAGE_VOLUME: &str = "ImageVolume";
 
+/// The gates of the fields in a Pod's spec.
 const POD_GATES: &[FeatureGate] = &[
     (
         "ClusterTrustBundleProjection",
@@ -49,6 +52,7 @@ const POD_GATES: &[FeatureGate] = &[
     ),
 ];
 
+/// The gates of the fields in a claim's `devices`.
 const DEVICE_CLAIM_GATES: &[FeatureGate] = &[(
     "DRAConsumableCapacity",
     &[
@@ -79,9 +83,9 @@ pub fn without_gated_fields(
     for (gate, paths) in gates {
         let remove_gated = |part: &mut Value| {
             let mut removed = Vec::new();
-            paths
-                .iter()
-                .for_each(|path| remove_path(part, path, &mut removed));
+            for path in *paths {
+                remove_path(part, path, &mut removed);
+            }
             if *gate == IMAGE_VOLUME {
                 remove_image_volumes(part, &mut removed);
             }
@@ -99,21 +103,19 @@ pub fn without_gated_fields(
         return None;
     }
     let mut request = request.clone();
-    *request
-        .old_object
-        .as_mut()?
-        .json_mut()
-        .pointer_mut(pointer)? = old;
-    *request.object.as_mut()?.json_mut().pointer_mut(pointer)? = new;
+    for (object, part) in [(&mut request.old_object, old), (&mut request.object, new)] {
+        *object.as_mut()?.json_mut().pointer_mut(pointer)? = part;
+    }
     Some((request, assumed))
 }
 
+/// Moves the values at a path to `removed`, and drops the maps that this leaves empty.
 fn remove_path(value: &mut Value, path: &str, removed: &mut Vec<Value>) {
     match (path.split_once('.'), value) {
         (Some(("*", rest)), Value::Array(items)) => {
-            items
-                .iter_mut()
-                .for_each(|item| remove_path(item, rest, removed));
+            for item in items {
+                remove_path(item, rest, removed);
+            }
         }
         (Some((key, rest)), Value::Object(members)) => {
             let Some(member) = members.get_mut(key) else {
@@ -134,26 +136,15 @@ fn remove_path(value: &mut Value, path: &str, removed: &mut Vec<Value>) {
     }
 }
 
+/// Moves a Pod's image volumes and their mounts to `removed`.
 fn remove_image_volumes(pod: &mut Value, removed: &mut Vec<Value>) {
-    let volumes = remove_items(pod, "volumes", |volume| volume["image"].is_object());
+    let volumes = pod.remove_items("volumes", |volume| volume["image"].is_object());
     let mounts_image_volume =
         |mount: &Value| volumes.iter().any(|volume| volume["name"] == mount["name"]);
-    for list in ["containers", "initContainers"] {
-        let containers = pod.get_mut(list).and_then(Value::as_array_mut);
-        for container in containers.into_iter().flatten() {
-            removed.extend(remove_items(container, "volumeMounts", mounts_image_volume));
+    for list in CONTAINER_LISTS {
+        for container in pod.items_mut(list) {
+            removed.extend(container.remove_items("volumeMounts", mounts_image_volume));
         }
     }
     removed.extend(volumes);
-}
-
-fn remove_items(
-    parent: &mut Value,
-    list: &str,
-    should_remove: impl Fn(&Value) -> bool,
-) -> Vec<Value> {
-    let items = parent.get_mut(list).and_then(Value::as_array_mut);
-    items.map_or_else(Vec::new, |items| {
-        items.extract_if(.., |item| should_remove(item)).collect()
-    })
 }

@@ -3,6 +3,7 @@
 pub mod builtin;
 mod feature_gates;
 mod transitions;
+mod verdict;
 
 use builtin::BuiltInRules;
 use field_guard_manifests::error::{Origin, Result};
@@ -10,47 +11,11 @@ use field_guard_policy::lookup::ObjectSource;
 use field_guard_policy::report::ViolationMessage;
 use field_guard_policy::settings::Redaction;
 use transitions::TransitionRules;
+pub use verdict::{InputHints, ServerVerdict};
 
 use crate::kinds::Catalog;
-use crate::request::{AdmissionRequest, GroupVersionKind, Operation, RequestExt};
+use crate::request::{AdmissionRequest, Operation, RequestExt};
 use crate::secrets::Secrets;
-
-/// The API server's own verdict on one request.
-#[derive(Default)]
-pub struct ServerVerdict {
-    /// Why it would refuse the request. This is empty if it would not.
-    pub refusals: Vec<ViolationMessage>,
-    /// What had to be assumed, or could not be checked.
-    pub notes: Vec<String>,
-}
-
-impl ServerVerdict {
-    fn unchecked(reason: &str) -> ServerVerdict {
-        ServerVerdict {
-            refusals: Vec::new(),
-            notes: vec![format!(
-                "the API server's own rules were not checked: {reason}"
-            )],
-        }
-    }
-}
-
-/// How a note tells the user to supply a missing input. Each phrase completes "pass it …".
-#[derive(Clone, Copy)]
-pub struct InputHints {
-    /// How to supply an object for lookups.
-    pub objects: &'static str,
-    /// How to supply a CRD.
-    pub crds: &'static str,
-}
-
-impl InputHints {
-    /// The hints for a user of the command line.
-    pub const FLAGS: InputHints = InputHints {
-        objects: "with --objects",
-        crds: "with --crd",
-    };
-}
 
 /// The API server's validation of updates: Kubernetes' built-in rules, and CRDs' transition rules.
 pub struct ServerRules<'c> {
@@ -86,48 +51,40 @@ impl<'c> ServerRules<'c> {
         origin: &Origin,
         objects: &mut dyn ObjectSource,
     ) -> Result<ServerVerdict> {
-        let GroupVersionKind {
-            group,
-            version,
-            kind: name,
-        } = &request.kind;
+        let (group, name) = (&request.kind.group, &request.kind.kind);
         let is_update = request.operation == Operation::Update;
-        let mut answer = match self.catalog.version(group, version, name) {
+        let unreadable = |cause| origin.error(cause);
+        let mut verdict = match self.catalog.version(group, &request.kind.version, name) {
             Some(kind) if !kind.is_built_in() => {
-                let answer = self.transitions.validate(kind, request)?;
-                self.redact_secrets(answer, request)
+                let mut verdict = self.transitions.validate(kind, request)?;
+                self.redact_secrets(&mut verdict.refusals, request);
+                verdict
             }
             _ if !is_update => ServerVerdict::default(),
             Some(_) => self
                 .built_in
                 .validate(request, objects, self.hints)
-                .map_err(|cause| origin.error(cause))?,
+                .map_err(unreadable)?,
             None => self.unknown_kind(request, group, name),
         };
         if is_update && request.subresource().is_empty() {
             let refusals = self.built_in.validate_metadata(request, objects);
-            answer
-                .refusals
-                .extend(refusals.map_err(|cause| origin.error(cause))?);
+            verdict.refusals.extend(refusals.map_err(unreadable)?);
         }
-        Ok(answer)
+        Ok(verdict)
     }
 
     /// Redacts the finished messages, since a CRD's `messageExpression` can quote any value.
-    fn redact_secrets(
-        &self,
-        mut answer: ServerVerdict,
-        request: &AdmissionRequest,
-    ) -> ServerVerdict {
-        if !answer.refusals.is_empty() {
+    fn redact_secrets(&self, refusals: &mut [ViolationMessage], request: &AdmissionRequest) {
+        if !refusals.is_empty() {
             let secrets = Secrets::of([request.old_object(), request.object()], self.redactions);
-            for refusal in &mut answer.refusals {
+            for refusal in refusals {
                 refusal.text = secrets.redact(&refusal.text);
             }
         }
-        answer
     }
 
+    /// The verdict on an update of a kind or version that is not in the catalog.
     fn unknown_kind(&self, request: &AdmissionRequest, group: &str, name: &str) -> ServerVerdict {
         let reason = match self.catalog.find(group, name) {
             Some(_) => "this version of the kind is not known",

@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 
 use cel::ExecutionError;
 use cel::common::types::CelOptional;
-use cel::common::value::Val;
+use cel::common::value::{CowVal, Val};
 
 use super::{CallError, CallResult, FunctionGroup, evaluation_error};
 use crate::cel::budget;
 use crate::cel::values::{
-    BoxedVal, List, Map, STEPS_PER_ITEM, ValueRef, are_equal, boolean, check_well_formed, integer,
-    item, spend_on, value_ref,
+    Content, List, STEPS_PER_ITEM, ValueRef, are_equal, boolean, check_well_formed, copy_to_list,
+    integer, item, list_of, map_of, optional, spend_on, value_ref,
 };
 
 /// `@keys(range)` returns the keys of a map, or the indexes of a list.
@@ -19,6 +19,7 @@ pub const KEYS: &str = "@keys";
 /// `@merge(maps)` returns one map with the entries of a list of maps.
 pub const MERGE: &str = "@merge";
 
+/// The functions on lists, sets and maps.
 pub const FUNCTIONS: FunctionGroup = FunctionGroup {
     names: "@keys @merge first isSorted last max min optional.unwrap sets.contains \
         sets.equivalent sets.intersects sum unwrapOpt",
@@ -27,7 +28,7 @@ pub const FUNCTIONS: FunctionGroup = FunctionGroup {
 
 fn call(function: &str, operands: &[ValueRef]) -> CallResult {
     Ok(match (function, operands) {
-        (KEYS, [ValueRef::Map(map)]) => list_of(map.entries().keys().map(|key| key.inner()))?,
+        (KEYS, [ValueRef::Map(map)]) => copy_to_list(map.elements())?,
         (_, [ValueRef::List(list)]) => {
             budget::spend(list.steps_to_read())?;
             call_on_list(function, list)?
@@ -43,20 +44,16 @@ fn call(function: &str, operands: &[ValueRef]) -> CallResult {
     })
 }
 
+/// Evaluates a function whose only operand is a list.
 fn call_on_list(function: &str, list: &List) -> CallResult {
-    let optional = |found: Option<&dyn Val>| -> CallResult {
-        Ok(Box::new(CelOptional::from(found.map(item).transpose()?)))
-    };
     match function {
         KEYS => {
             budget::spend(list.len() * STEPS_PER_ITEM)?;
-            Ok(Box::new(List::of(
-                (0..list.len() as i64).map(integer).collect(),
-            )))
+            Ok(list_of((0..list.len() as i64).map(integer).collect()))
         }
         MERGE => merge(list),
-        "first" => optional(list.items().next()),
-        "last" => optional(list.items().next_back()),
+        "first" => Ok(optional(list.items().next().map(item).transpose()?)),
+        "last" => Ok(optional(list.items().next_back().map(item).transpose()?)),
         "isSorted" => {
             for (earlier, later) in list.items().zip(list.items().skip(1)) {
                 if order(earlier, later)? == Ordering::Greater {
@@ -68,35 +65,29 @@ fn call_on_list(function: &str, list: &List) -> CallResult {
         "min" => min_or_max(list, Ordering::Less),
         "max" => min_or_max(list, Ordering::Greater),
         "sum" => sum(list),
-        "optional.unwrap" | "unwrapOpt" => list_of(
-            list.items()
-                .filter_map(|element| element.downcast_ref::<CelOptional>()?.inner()),
-        ),
+        "optional.unwrap" | "unwrapOpt" => {
+            let optionals = list
+                .items()
+                .filter_map(|element| element.downcast_ref::<CelOptional>());
+            Ok(copy_to_list(optionals.filter_map(CelOptional::inner))?)
+        }
         _ => Err(CallError::WrongTypes),
     }
 }
 
-/// The index of a value in a list, or -1. `choose` picks the first or the last match.
-pub fn index_of(
-    list: &dyn Val,
-    value: &dyn Val,
+/// Evaluates `list.indexOf(value)` or its like: an index, or -1. `choose` picks among the matches.
+pub fn index_of<'b, 'v>(
+    operands: &[CowVal],
     choose: fn(std::vec::IntoIter<i64>) -> Option<i64>,
-) -> BoxedVal {
-    let items = list
-        .downcast_ref::<List>()
-        .into_iter()
-        .flat_map(List::items);
+) -> Result<CowVal<'b, 'v>, ExecutionError> {
+    let list = operands[0].downcast_ref::<List>();
+    let items = list.into_iter().flat_map(|list| list.items());
     let found = (0..)
         .zip(items)
-        .filter(|(_, element)| are_equal(*element, value));
+        .filter(|(_, element)| are_equal(*element, operands[1].as_ref()));
     let positions: Vec<_> = found.map(|(position, _)| position).collect();
-    integer(choose(positions.into_iter()).unwrap_or(-1))
-}
-
-fn list_of<'a>(items: impl Iterator<Item = &'a (dyn Val + 'static)>) -> CallResult {
-    Ok(Box::new(List::of(
-        items.map(item).collect::<Result<_, _>>()?,
-    )))
+    let position = choose(positions.into_iter()).unwrap_or(-1);
+    Ok(CowVal::Owned(integer(position)))
 }
 
 fn has_all(list: &List, values: &List) -> Result<bool, ExecutionError> {
@@ -107,7 +98,7 @@ fn has_all(list: &List, values: &List) -> Result<bool, ExecutionError> {
 fn has_any(list: &List, values: &List, is_present: bool) -> Result<bool, ExecutionError> {
     for value in values.items() {
         budget::spend(1)?;
-        if list.contains_value(value)? == is_present {
+        if list.has(value)? == is_present {
             return Ok(true);
         }
     }
@@ -116,12 +107,11 @@ fn has_any(list: &List, values: &List, is_present: bool) -> Result<bool, Executi
 
 fn order(left: &dyn Val, right: &dyn Val) -> Result<Ordering, CallError> {
     check_well_formed(left).and_then(|()| check_well_formed(right))?;
-    Ok(left
-        .as_comparer()
-        .ok_or(CallError::WrongTypes)?
-        .compare(right)?)
+    let comparer = left.as_comparer().ok_or(CallError::WrongTypes)?;
+    Ok(comparer.compare(right)?)
 }
 
+/// The first item that no other item beats, by comparing as `preferred` to it.
 fn min_or_max(list: &List, preferred: Ordering) -> CallResult {
     let mut items = list.items();
     let mut best = items
@@ -146,18 +136,19 @@ fn sum(list: &List) -> CallResult {
     Ok(total)
 }
 
+/// Evaluates [`MERGE`]. A key that is given twice is an error.
 fn merge(maps: &List) -> CallResult {
     let mut merged = BTreeMap::new();
     for map in maps.items() {
         let ValueRef::Map(map) = value_ref(map) else {
             return Err(CallError::WrongTypes);
         };
-        for (key, value) in map.entries() {
+        for (key, value) in &map.visible {
             spend_on(key.inner())?;
             if merged.insert(key.clone(), item(value.as_ref())?).is_some() {
                 return Err(evaluation_error("two entries have the same key"));
             }
         }
     }
-    Ok(Box::new(Map::of(merged)))
+    Ok(map_of(merged))
 }

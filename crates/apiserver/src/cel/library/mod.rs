@@ -15,10 +15,7 @@ use cel::common::types::{CelList, DYN_TYPE, LIST_TYPE, STRING_TYPE, Type};
 use cel::common::value::CowVal;
 use cel::{DeclarationError, Env, ExecutionError};
 pub use collections::{KEYS, MERGE};
-pub use named_format::NamedFormat;
-pub use network::Cidr;
 pub use pattern::clear_pattern_cache;
-pub use url::Url;
 
 use super::values::{
     self, BoxedVal, CIDR_TYPE, IP_TYPE, Opaque, ValueRef, boolean, integer, value_ref,
@@ -28,10 +25,12 @@ use super::values::{
 /// receiver is its first operand.
 pub const CALL: &str = "@library";
 
+/// The result of one of these functions.
 type CallResult = Result<BoxedVal, CallError>;
 
 /// Why a function has no result.
 enum CallError {
+    /// No overload takes these operands.
     WrongTypes,
     Error(ExecutionError),
 }
@@ -86,18 +85,10 @@ pub fn declare(environment: &mut Env) -> Result<(), DeclarationError> {
     // The crate has functions of these names for other types.
     let item = || vec![DYN_TYPE];
     environment.add_member_overload("indexOf", "@first", LIST_TYPE, item(), |args| {
-        Ok(CowVal::Owned(collections::index_of(
-            args[0].as_ref(),
-            args[1].as_ref(),
-            Iterator::min,
-        )))
+        collections::index_of(&args, Iterator::min)
     })?;
     environment.add_member_overload("lastIndexOf", "@last", LIST_TYPE, item(), |args| {
-        Ok(CowVal::Owned(collections::index_of(
-            args[0].as_ref(),
-            args[1].as_ref(),
-            Iterator::max,
-        )))
+        collections::index_of(&args, Iterator::max)
     })?;
     for name in [IP_TYPE, CIDR_TYPE] {
         environment.add_type(Type::new_opaque_type(name))?;
@@ -117,6 +108,7 @@ fn group_of(function: &str) -> Option<FunctionGroup> {
         .find(|group| group.names.split(' ').any(|name| name == function))
 }
 
+/// Evaluates [`CALL`].
 fn dispatch<'b, 'v>(arguments: Vec<CowVal<'b, 'v>>) -> Result<CowVal<'b, 'v>, ExecutionError> {
     let (ValueRef::Text(function), Some(operands)) = (
         value_ref(arguments[0].as_ref()),
@@ -125,26 +117,23 @@ fn dispatch<'b, 'v>(arguments: Vec<CowVal<'b, 'v>>) -> Result<CowVal<'b, 'v>, Ex
         return Err(ExecutionError::MissingArgumentOrTarget);
     };
     let operands = || operands.iter().map(Box::as_ref);
+    let values: Vec<_> = operands().map(value_ref).collect();
     let group = group_of(function).ok_or(CallError::WrongTypes);
-    match group
-        .and_then(|group| (group.call)(function, &operands().map(value_ref).collect::<Vec<_>>()))
-    {
+    match group.and_then(|group| (group.call)(function, &values)) {
         Ok(value) => Ok(CowVal::Owned(value)),
         Err(CallError::WrongTypes) => Err(values::wrong_types(function, operands())),
         Err(CallError::Error(error)) => Err(error),
     }
 }
 
+/// Compares two quantities, or two versions.
 fn compare(function: &str, operands: &[ValueRef]) -> CallResult {
-    let order = match operands {
-        [
-            ValueRef::Opaque(Opaque::Quantity(a)),
-            ValueRef::Opaque(Opaque::Quantity(b)),
-        ] => a.cmp(b),
-        [
-            ValueRef::Opaque(Opaque::Semver(a)),
-            ValueRef::Opaque(Opaque::Semver(b)),
-        ] => a.cmp(b),
+    let [ValueRef::Opaque(left), ValueRef::Opaque(right)] = operands else {
+        return Err(CallError::WrongTypes);
+    };
+    let order = match (left, right) {
+        (Opaque::Quantity(a), Opaque::Quantity(b)) => a.cmp(b),
+        (Opaque::Semver(a), Opaque::Semver(b)) => a.cmp(b),
         _ => return Err(CallError::WrongTypes),
     };
     Ok(match function {
@@ -154,6 +143,7 @@ fn compare(function: &str, operands: &[ValueRef]) -> CallResult {
     })
 }
 
+/// An opaque value as the result of a call.
 fn opaque(value: Opaque) -> CallResult {
     Ok(Box::new(value))
 }
@@ -163,6 +153,7 @@ fn evaluation_error(cause: impl ToString) -> CallError {
     ExecutionError::function_error(CALL, cause).into()
 }
 
+/// An error for a feature that only the API server has.
 fn unsupported(what: &str) -> CallError {
     UNSUPPORTED.set(Some(what.to_owned()));
     evaluation_error(what)

@@ -1,12 +1,13 @@
 //! The named formats that a rule can validate a string against, such as `format.dns1123Label()`.
 
-use base64::Engine;
-use cel::common::types::CelOptional;
+use base64::prelude::{BASE64_STANDARD, Engine};
 use field_guard_policy::names::{is_label, is_subdomain};
 
-use super::{CallError, CallResult, FunctionGroup, opaque, url};
-use crate::cel::values::{BoxedVal, List, Opaque, StringFormat, ValueRef, text};
+use super::{CallError, CallResult, FunctionGroup};
+use crate::cel::url::{has_only, is_url};
+use crate::cel::values::{BoxedVal, Opaque, ValueRef, date, list_of, optional, text};
 
+/// The functions on named formats.
 pub const FUNCTIONS: FunctionGroup = FunctionGroup {
     names: "format.byte format.date format.datetime format.dns1035Label format.dns1035LabelPrefix \
         format.dns1123Label format.dns1123LabelPrefix format.dns1123Subdomain \
@@ -15,11 +16,13 @@ pub const FUNCTIONS: FunctionGroup = FunctionGroup {
     call,
 };
 
+/// Whether a string is in one format.
 type Validator = fn(&str) -> bool;
 
+/// The formats, by name.
 const FORMATS: [(&str, Validator); 13] = [
     ("byte", is_base64),
-    ("date", |value| StringFormat::Date.parse(value).is_some()),
+    ("date", |value| date(value).is_some()),
     ("datetime", is_date_time),
     ("dns1035Label", is_1035_label),
     ("dns1035LabelPrefix", |value| {
@@ -35,45 +38,31 @@ const FORMATS: [(&str, Validator); 13] = [
     }),
     ("labelValue", |value| value.is_empty() || is_name(value)),
     ("qualifiedName", is_qualified_name),
-    ("uri", url::is_url),
+    ("uri", is_url),
     ("uuid", is_uuid),
 ];
 
-/// One of the formats, as its index in [`FORMATS`].
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct NamedFormat(usize);
-
 fn call(function: &str, operands: &[ValueRef]) -> CallResult {
-    let named = |name: &str| {
-        let position = FORMATS.iter().position(|(known, _)| *known == name)?;
-        Some(Opaque::Format(NamedFormat(position)))
-    };
-    let found: Option<BoxedVal> = match (function, operands) {
-        ("format.named", [ValueRef::Text(name)]) => {
-            named(name).map(|format| Box::new(format) as BoxedVal)
-        }
-        (
-            "validate",
-            [
-                ValueRef::Opaque(Opaque::Format(format)),
-                ValueRef::Text(value),
-            ],
-        ) => {
-            let (name, is_valid) = FORMATS[format.0];
-            let errors = || List::of(vec![text(format!("not a valid {name}"))]);
-            (!is_valid(value)).then(|| Box::new(errors()) as BoxedVal)
+    use ValueRef::Text;
+    match (function, operands) {
+        ("format.named", [Text(name)]) => Ok(optional(named(name))),
+        ("validate", [ValueRef::Opaque(Opaque::Format(index)), Text(value)]) => {
+            let (name, is_valid) = FORMATS[*index];
+            let errors = || list_of(vec![text(format!("not a valid {name}"))]);
+            Ok(optional((!is_valid(value)).then(errors)))
         }
         (_, []) => {
-            return opaque(
-                function
-                    .strip_prefix("format.")
-                    .and_then(named)
-                    .ok_or(CallError::WrongTypes)?,
-            );
+            let format = function.strip_prefix("format.").and_then(named);
+            format.ok_or(CallError::WrongTypes)
         }
-        _ => return Err(CallError::WrongTypes),
-    };
-    Ok(Box::new(CelOptional::from(found)))
+        _ => Err(CallError::WrongTypes),
+    }
+}
+
+/// The format of this name, as a CEL value.
+fn named(name: &str) -> Option<BoxedVal> {
+    let index = FORMATS.iter().position(|(known, _)| *known == name)?;
+    Some(Box::new(Opaque::Format(index)))
 }
 
 /// Turns a prefix into a whole name. A prefix may end in a dash, since something will follow it.
@@ -88,14 +77,13 @@ fn is_1035_label(text: &str) -> bool {
     is_label(text) && text.starts_with(|c: char| c.is_ascii_lowercase())
 }
 
+/// Whether a string is a label's value, or its key without the prefix.
 fn is_name(text: &str) -> bool {
     let is_alphanumeric = |c: char| c.is_ascii_alphanumeric();
     text.len() <= 63
         && text.starts_with(is_alphanumeric)
         && text.ends_with(is_alphanumeric)
-        && text
-            .chars()
-            .all(|c| is_alphanumeric(c) || "-_.".contains(c))
+        && has_only(text, "-_.")
 }
 
 fn is_qualified_name(text: &str) -> bool {
@@ -106,10 +94,7 @@ fn is_qualified_name(text: &str) -> bool {
 }
 
 fn is_base64(text: &str) -> bool {
-    !text.is_empty()
-        && base64::engine::general_purpose::STANDARD
-            .decode(text)
-            .is_ok()
+    !text.is_empty() && BASE64_STANDARD.decode(text).is_ok()
 }
 
 fn is_date_time(text: &str) -> bool {
@@ -120,14 +105,12 @@ fn is_date_time(text: &str) -> bool {
 fn is_uuid(text: &str) -> bool {
     let mut rest = text;
     for (position, length) in [8, 4, 4, 4, 12].into_iter().enumerate() {
-        let start = rest
-            .strip_prefix('-')
-            .filter(|_| position > 0)
-            .unwrap_or(rest);
-        match start.split_at_checked(length) {
-            Some((group, after)) if group.bytes().all(|byte| byte.is_ascii_hexdigit()) => {
-                rest = after
-            }
+        if position > 0 {
+            rest = rest.strip_prefix('-').unwrap_or(rest);
+        }
+        let is_hex = |group: &str| group.bytes().all(|byte| byte.is_ascii_hexdigit());
+        match rest.split_at_checked(length) {
+            Some((group, after)) if is_hex(group) => rest = after,
             _ => return false,
         }
     }

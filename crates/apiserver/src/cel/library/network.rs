@@ -1,23 +1,17 @@
 //! CEL functions on IP addresses and CIDR ranges.
 
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+use std::net::{IpAddr, Ipv4Addr};
 
 use super::{CallError, CallResult, FunctionGroup, evaluation_error, opaque};
+use crate::cel::cidr::{Cidr, parse_address};
 use crate::cel::values::{Opaque, ValueRef, boolean, integer};
 
+/// The functions on addresses and ranges.
 pub const FUNCTIONS: FunctionGroup = FunctionGroup {
     names: "cidr containsCIDR containsIP family ip ip.isCanonical isCIDR isGlobalUnicast isIP \
         isLinkLocalMulticast isLinkLocalUnicast isLoopback isUnspecified masked prefixLength",
     call,
 };
-
-/// A CIDR range.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Cidr {
-    /// The address as written, which may have bits set beyond the prefix.
-    address: IpAddr,
-    prefix: u32,
-}
 
 /// The result of `string(value)` for an address or a range.
 pub fn to_string(value: ValueRef) -> Option<String> {
@@ -40,11 +34,14 @@ fn call(function: &str, operands: &[ValueRef]) -> CallResult {
             Ok(boolean(address(operand)?.to_string() == *text))
         }
         (_, [ValueRef::Opaque(Opaque::Ip(address))]) => call_on_address(function, *address),
-        (_, [ValueRef::Opaque(Opaque::Cidr(range)), rest @ ..]) => range.call(function, rest),
+        (_, [ValueRef::Opaque(Opaque::Cidr(range)), rest @ ..]) => {
+            call_on_range(function, *range, rest)
+        }
         _ => Err(CallError::WrongTypes),
     }
 }
 
+/// An operand that is an IP address, or a string with one.
 fn address(operand: &ValueRef) -> Result<IpAddr, CallError> {
     match operand {
         ValueRef::Opaque(Opaque::Ip(address)) => Ok(*address),
@@ -55,6 +52,7 @@ fn address(operand: &ValueRef) -> Result<IpAddr, CallError> {
     }
 }
 
+/// An operand that is a CIDR range, or a string with one.
 fn cidr(operand: &ValueRef) -> Result<Cidr, CallError> {
     match operand {
         ValueRef::Opaque(Opaque::Cidr(range)) => Ok(*range),
@@ -63,13 +61,6 @@ fn cidr(operand: &ValueRef) -> Result<Cidr, CallError> {
         }
         _ => Err(CallError::WrongTypes),
     }
-}
-
-/// Parses an IP address. The API server refuses an IPv4 address in IPv6 form.
-fn parse_address(text: &str) -> Option<IpAddr> {
-    text.parse()
-        .ok()
-        .filter(|address: &IpAddr| address.to_canonical() == *address)
 }
 
 fn call_on_address(function: &str, address: IpAddr) -> CallResult {
@@ -95,43 +86,19 @@ fn call_on_address(function: &str, address: IpAddr) -> CallResult {
     })
 }
 
-impl Cidr {
-    fn parse(text: &str) -> Option<Cidr> {
-        let (address, length) = text.split_once('/')?;
-        let (address, prefix) = (parse_address(address)?, length.parse::<u32>().ok()?);
-        let bits = if address.is_ipv4() { 32 } else { 128 };
-        (prefix <= bits && prefix.to_string() == length).then_some(Cidr { address, prefix })
-    }
-
-    fn call(self, function: &str, operands: &[ValueRef]) -> CallResult {
-        match (function, operands) {
-            ("ip", []) => opaque(Opaque::Ip(self.address)),
-            ("prefixLength", []) => Ok(integer(self.prefix.into())),
-            ("masked", []) => opaque(Opaque::Cidr(Cidr {
-                address: self.mask(self.address),
-                ..self
-            })),
-            ("containsIP", [other]) => Ok(boolean(self.contains(address(other)?))),
-            ("containsCIDR", [other]) => {
-                let other = cidr(other)?;
-                Ok(boolean(
-                    self.prefix <= other.prefix && self.contains(other.address),
-                ))
-            }
-            _ => Err(CallError::WrongTypes),
+fn call_on_range(function: &str, range: Cidr, operands: &[ValueRef]) -> CallResult {
+    match (function, operands) {
+        ("ip", []) => opaque(Opaque::Ip(range.address)),
+        ("prefixLength", []) => Ok(integer(range.prefix.into())),
+        ("masked", []) => {
+            let address = range.mask(range.address);
+            opaque(Opaque::Cidr(Cidr { address, ..range }))
         }
-    }
-
-    fn contains(self, address: IpAddr) -> bool {
-        self.mask(address) == self.mask(self.address)
-    }
-
-    /// The address without its bits beyond the prefix.
-    fn mask(self, address: IpAddr) -> IpAddr {
-        let mask = !u128::MAX.checked_shr(self.prefix).unwrap_or(0);
-        match address {
-            IpAddr::V4(v4) => (v4 & Ipv4Addr::from_bits((mask >> 96) as u32)).into(),
-            IpAddr::V6(v6) => (v6 & Ipv6Addr::from_bits(mask)).into(),
+        ("containsIP", [other]) => Ok(boolean(range.contains(address(other)?))),
+        ("containsCIDR", [other]) => {
+            let Cidr { address, prefix } = cidr(other)?;
+            Ok(boolean(range.prefix <= prefix && range.contains(address)))
         }
+        _ => Err(CallError::WrongTypes),
     }
 }

@@ -8,7 +8,7 @@ use regex_automata::meta::Regex;
 
 use super::{CallError, CallResult, FunctionGroup, unsupported};
 use crate::cel::budget::{self, MAX_STEPS};
-use crate::cel::values::{List, STEPS_PER_ITEM, ValueRef, boolean, text};
+use crate::cel::values::{STEPS_PER_ITEM, ValueRef, boolean, list_of, text};
 
 /// The cost of compiling one Unicode class, which takes only four bytes to write.
 const STEPS_PER_UNICODE_CLASS: usize = 20_000;
@@ -18,6 +18,7 @@ const MAX_COMPILED_BYTES: usize = 8 << 20;
 /// compiled pattern.
 const COMPILED_BYTES_PER_STEP: usize = 1024;
 
+/// The functions on regular expressions.
 pub const FUNCTIONS: FunctionGroup = FunctionGroup {
     names: "find findAll matches",
     call,
@@ -38,19 +39,13 @@ fn call(function: &str, operands: &[ValueRef]) -> CallResult {
         return Err(CallError::WrongTypes);
     };
     let pattern = compiled(pattern)?;
-    budget::spend(
-        haystack
-            .len()
-            .saturating_mul(1 + pattern.memory_usage() / COMPILED_BYTES_PER_STEP),
-    )?;
+    let steps_per_byte = 1 + pattern.memory_usage() / COMPILED_BYTES_PER_STEP;
+    budget::spend(haystack.len().saturating_mul(steps_per_byte))?;
     let limit = match (function, rest) {
         ("matches", []) => return Ok(boolean(pattern.is_match(haystack))),
         ("find", []) => {
-            return Ok(text(
-                pattern
-                    .find(haystack)
-                    .map_or("", |found| &haystack[found.range()]),
-            ));
+            let found = pattern.find(haystack);
+            return Ok(text(found.map_or("", |found| &haystack[found.range()])));
         }
         ("findAll", []) => usize::MAX,
         ("findAll", [ValueRef::Int(limit)]) => usize::try_from(*limit).unwrap_or(usize::MAX),
@@ -63,9 +58,10 @@ fn call(function: &str, operands: &[ValueRef]) -> CallResult {
         budget::spend_on_bytes(haystack.len() - found.start())?;
         all.push(text(&haystack[found.range()]));
     }
-    Ok(Box::new(List::of(all)))
+    Ok(list_of(all))
 }
 
+/// Compiles a pattern, and spends the cost, unless this request has done so before.
 fn compiled(pattern: &str) -> Result<Rc<Regex>, CallError> {
     if let Some(known) = COMPILED.with_borrow(|cache| cache.get(pattern).cloned()) {
         return Ok(known);
@@ -77,27 +73,21 @@ fn compiled(pattern: &str) -> Result<Rc<Regex>, CallError> {
     } else {
         0
     };
-    budget::spend(
-        1000 + pattern.len() * STEPS_PER_PATTERN_BYTE
-            + (classes + folded / 4) * STEPS_PER_UNICODE_CLASS,
-    )?;
+    let class_steps = (classes + folded / 4) * STEPS_PER_UNICODE_CLASS;
+    budget::spend(1000 + pattern.len() * STEPS_PER_PATTERN_BYTE + class_steps)?;
     let limits = Regex::config()
         .nfa_size_limit(Some(MAX_COMPILED_BYTES))
         .hybrid_cache_capacity(1 << 16);
-    let regex = match Regex::builder()
+    let built = Regex::builder()
         .configure(limits)
-        .build(&to_rust_syntax(pattern))
+        .build(&to_rust_syntax(pattern));
+    if built
+        .as_ref()
+        .is_err_and(|error| error.size_limit().is_some())
     {
-        Ok(regex) => Rc::new(regex),
-        Err(error) => {
-            budget::spend(if error.size_limit().is_some() {
-                MAX_STEPS
-            } else {
-                0
-            })?;
-            return Err(unsupported("its regular expression"));
-        }
-    };
+        budget::spend(MAX_STEPS)?;
+    }
+    let regex = Rc::new(built.map_err(|_| unsupported("its regular expression"))?);
     budget::spend(regex.memory_usage() / 4)?;
     COMPILED.with_borrow_mut(|cache| cache.insert(pattern.to_owned(), regex.clone()));
     Ok(regex)
@@ -120,9 +110,8 @@ fn to_rust_syntax(pattern: &str) -> String {
             '[' => {
                 is_in_class = true;
                 // A bracket that comes first does not close the class.
-                ["[^]", "[]", "[^", "["]
-                    .into_iter()
-                    .find(|opening| rest.starts_with(opening))
+                let mut openings = ["[^]", "[]", "[^", "["].into_iter();
+                openings.find(|opening| rest.starts_with(opening))
             }
             ']' if is_in_class => {
                 is_in_class = false;
@@ -145,9 +134,8 @@ fn to_rust_syntax(pattern: &str) -> String {
 /// Whether a dash in a class is a literal, and not a range.
 fn is_literal_dash(before: &str, after: &str) -> bool {
     let is_after = |end: &str| {
-        before
-            .strip_suffix(end)
-            .is_some_and(|before| !before.ends_with('\\'))
+        let start = before.strip_suffix(end);
+        start.is_some_and(|start| !start.ends_with('\\'))
     };
     ["[", "[^", "]", "-"].into_iter().any(is_after) || after.starts_with(']')
 }
@@ -171,9 +159,7 @@ fn escape<'p>(escaped: &'p str, rust: &mut String) -> &'p str {
         'B' => rust.push_str(r"(?-u:\B)"),
         'Q' => {
             let (quoted, rest) = rest.split_once(r"\E").unwrap_or((rest, ""));
-            quoted
-                .chars()
-                .for_each(|character| push_literal(character, rust));
+            quoted.chars().for_each(|c| push_literal(c, rust));
             return rest;
         }
         'p' | 'P' | 'x' if rest.starts_with('{') => {
@@ -187,6 +173,7 @@ fn escape<'p>(escaped: &'p str, rust: &mut String) -> &'p str {
     rest
 }
 
+/// Appends a character as an escape, which has no special meaning anywhere.
 fn push_literal(character: char, rust: &mut String) {
     rust.push_str(&format!("\\x{{{:x}}}", u32::from(character)));
 }

@@ -1,11 +1,10 @@
 //! CEL functions on quantities, such as `500m` and `2Gi`.
 
-use cel::common::types::CelDouble;
-
 use super::{CallError, CallResult, FunctionGroup, evaluation_error, opaque, unsupported};
-use crate::cel::values::{Opaque, ValueRef, boolean, integer};
+use crate::cel::values::{Opaque, ValueRef, boolean, double, integer};
 use crate::quantity::{Quantity, QuantityError};
 
+/// The functions on quantities.
 pub const FUNCTIONS: FunctionGroup = FunctionGroup {
     names: "add asApproximateFloat asInteger isInteger isQuantity quantity sign sub",
     call,
@@ -37,13 +36,14 @@ fn call_method(quantity: Quantity, function: &str, operands: &[ValueRef]) -> Cal
             .as_integer()
             .map(integer)
             .ok_or_else(|| evaluation_error("a quantity is not an integer")),
-        ("asApproximateFloat", []) => Ok(Box::new(CelDouble::from(quantity.as_f64()))),
+        ("asApproximateFloat", []) => Ok(double(quantity.as_f64())),
         ("add", [other]) => checked(quantity.checked_add(as_quantity(other)?)),
         ("sub", [other]) => checked(quantity.checked_sub(as_quantity(other)?)),
         _ => Err(CallError::WrongTypes),
     }
 }
 
+/// An operand that is a quantity or an integer.
 fn as_quantity(operand: &ValueRef) -> Result<Quantity, CallError> {
     match operand {
         ValueRef::Opaque(Opaque::Quantity(quantity)) => Ok(*quantity),
@@ -52,6 +52,7 @@ fn as_quantity(operand: &ValueRef) -> Result<Quantity, CallError> {
     }
 }
 
+/// The result of a sum or a difference, which is `None` if it has overflowed.
 fn checked(result: Option<Quantity>) -> CallResult {
     opaque(Opaque::Quantity(result.ok_or_else(too_large)?))
 }

@@ -5,6 +5,7 @@ use semver::{BuildMetadata, Version};
 use super::{CallError, CallResult, FunctionGroup, evaluation_error, opaque};
 use crate::cel::values::{Opaque, ValueRef, boolean, integer};
 
+/// The functions on versions.
 pub const FUNCTIONS: FunctionGroup = FunctionGroup {
     names: "isSemver major minor patch semver",
     call,
@@ -12,14 +13,13 @@ pub const FUNCTIONS: FunctionGroup = FunctionGroup {
 
 fn call(function: &str, operands: &[ValueRef]) -> CallResult {
     let version = match (function, operands) {
-        ("major", [ValueRef::Opaque(Opaque::Semver(version))]) => {
-            return Ok(integer(version.major as i64));
-        }
-        ("minor", [ValueRef::Opaque(Opaque::Semver(version))]) => {
-            return Ok(integer(version.minor as i64));
-        }
-        ("patch", [ValueRef::Opaque(Opaque::Semver(version))]) => {
-            return Ok(integer(version.patch as i64));
+        (_, [ValueRef::Opaque(Opaque::Semver(version))]) => {
+            return match function {
+                "major" => Ok(integer(version.major as i64)),
+                "minor" => Ok(integer(version.minor as i64)),
+                "patch" => Ok(integer(version.patch as i64)),
+                _ => Err(CallError::WrongTypes),
+            };
         }
         (_, [ValueRef::Text(text)] | [ValueRef::Text(text), ValueRef::Bool(false)]) => {
             text.parse().ok()

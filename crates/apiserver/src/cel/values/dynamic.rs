@@ -1,11 +1,10 @@
 //! Converts JSON without a schema, as a `matchCondition` sees it.
 
-use cel::common::types::{CelDouble, CelNull, CelUInt};
+use cel::common::types::{CelNull, CelUInt};
 use cel::common::value::Val;
 use serde_json::Value;
 
-use super::map::MapEntries;
-use super::{BoxedVal, List, Map, ValueRef, boolean, integer, text, value_ref};
+use super::{BoxedVal, List, ListItems, Map, MapEntries, boolean, double, integer, text};
 
 /// A JSON value, with the CEL value that was made from it.
 #[derive(Clone, Copy)]
@@ -16,18 +15,14 @@ pub struct Converted<'a> {
 
 impl<'a> Converted<'a> {
     fn member(self, key: &str) -> Option<Self> {
-        let ValueRef::Map(map) = value_ref(self.value) else {
-            return None;
-        };
-        let (json, value) = (self.json.get(key)?, map.field(key)?);
+        let value = self.value.downcast_ref::<Map>()?.field(key)?;
+        let json = self.json.get(key)?;
         Some(Converted { json, value })
     }
 
     fn item(self, position: usize) -> Option<Self> {
-        let ValueRef::List(list) = value_ref(self.value) else {
-            return None;
-        };
-        let (json, value) = (self.json.get(position)?, list.item(position)?);
+        let value = self.value.downcast_ref::<List>()?.item(position)?;
+        let json = self.json.get(position)?;
         Some(Converted { json, value })
     }
 }
@@ -47,27 +42,23 @@ pub fn dynamic(json: &Value, previous: Option<Converted>) -> BoxedVal {
         Value::Number(number) => match (number.as_i64(), number.as_u64()) {
             (Some(whole), _) => integer(whole),
             (None, Some(huge)) => Box::new(CelUInt::from(huge)),
-            (None, None) => Box::new(CelDouble::from(number.as_f64().unwrap_or_default())),
+            (None, None) => double(number.as_f64().unwrap_or_default()),
         },
         Value::String(string) => text(string),
         Value::Array(items) => {
-            let item = |(position, item)| {
+            let items = items.iter().enumerate().map(|(position, item)| {
                 dynamic(item, previous.and_then(|previous| previous.item(position)))
-            };
-            Box::new(List::from_schemaless_json(
-                items.iter().enumerate().map(item).collect(),
-            ))
+            });
+            Box::new(List::of_schemaless_json(ListItems::atomic(items.collect())))
         }
         Value::Object(members) => {
             let entries = members.iter().map(|(key, member)| {
                 let previous = previous.and_then(|previous| previous.member(key));
                 (key.clone().into(), dynamic(member, previous))
             });
-            Box::new(Map::from(MapEntries {
-                visible: entries.collect(),
-                equals_itself: true,
-                ..MapEntries::default()
-            }))
+            Box::new(Map::of_schemaless_json(MapEntries::plain(
+                entries.collect(),
+            )))
         }
     }
 }

@@ -4,9 +4,8 @@ use base64::Engine;
 use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
 use cel::common::types::{CelBytes, CelDuration, CelTimestamp};
 use chrono::{DateTime, FixedOffset, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta};
-use serde_json::Value;
 
-use super::BoxedVal;
+use super::{BoxedVal, text};
 use crate::duration;
 
 /// URL-safe base64. The API server validates bytes in the standard alphabet, but decodes them for a
@@ -16,54 +15,28 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
     GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true),
 );
 
-/// A schema's `format` that changes a string's CEL type.
-#[derive(Clone, Copy)]
-pub enum StringFormat {
-    Duration,
-    Date,
-    DateTime,
-    Bytes,
+/// Converts a string with this `format`. The error completes "a value is not …".
+pub fn from_string(string: &str, format: &str) -> Result<BoxedVal, &'static str> {
+    Ok(match format {
+        "duration" => {
+            let nanos = duration::parse_go(string).or_else(|| duration::parse_words(string));
+            let delta = TimeDelta::nanoseconds(nanos.ok_or("a duration")?);
+            Box::new(CelDuration::from(delta))
+        }
+        "date" => Box::new(CelTimestamp::from(date(string).ok_or("a date")?)),
+        "date-time" => Box::new(CelTimestamp::from(
+            date_time(string).ok_or("a date and time")?,
+        )),
+        "byte" => {
+            let bytes = BASE64.decode(string.replace(['\r', '\n'], ""));
+            Box::new(CelBytes::from(bytes.or(Err("URL-safe base64"))?))
+        }
+        _ => text(string),
+    })
 }
 
-impl StringFormat {
-    pub fn from_keyword(name: &Value) -> Option<StringFormat> {
-        match name.as_str()? {
-            "duration" => Some(StringFormat::Duration),
-            "date" => Some(StringFormat::Date),
-            "date-time" => Some(StringFormat::DateTime),
-            "byte" => Some(StringFormat::Bytes),
-            _ => None,
-        }
-    }
-
-    /// The words that complete "a value is not …".
-    pub fn description(self) -> &'static str {
-        match self {
-            StringFormat::Duration => "a duration",
-            StringFormat::Date => "a date",
-            StringFormat::DateTime => "a date and time",
-            StringFormat::Bytes => "URL-safe base64",
-        }
-    }
-
-    /// Converts a string, or returns `None` if it is not in this format.
-    pub fn parse(self, text: &str) -> Option<BoxedVal> {
-        Some(match self {
-            StringFormat::Duration => {
-                let nanoseconds =
-                    duration::parse_go(text).or_else(|| duration::parse_words(text))?;
-                Box::new(CelDuration::from(TimeDelta::nanoseconds(nanoseconds)))
-            }
-            StringFormat::Date => Box::new(CelTimestamp::from(date(text)?)),
-            StringFormat::DateTime => Box::new(CelTimestamp::from(date_time(text)?)),
-            StringFormat::Bytes => Box::new(CelBytes::from(
-                BASE64.decode(text.replace(['\r', '\n'], "")).ok()?,
-            )),
-        })
-    }
-}
-
-fn date(text: &str) -> Option<DateTime<FixedOffset>> {
+/// Parses a `date`, as midnight in UTC.
+pub fn date(text: &str) -> Option<DateTime<FixedOffset>> {
     let date = NaiveDate::parse_from_str(text, "%Y-%m-%d").ok();
     let date = date.filter(|_| text.len() == "2006-01-02".len())?;
     Some(date.and_time(NaiveTime::MIN).and_utc().fixed_offset())

@@ -14,9 +14,11 @@ use super::{ValueRef, budget, spend_on, value_ref};
 pub struct ListIndex {
     /// The fields that identify an item of a list of type map. `None` for a set.
     pub keys: Option<Arc<[String]>>,
+    /// The position of the item with each key.
     pub positions: HashMap<ItemKey, usize>,
 }
 
+/// What identifies an item: its value in a set, or the values of its key fields.
 type ItemKey = Vec<KeyValue>;
 
 /// A hashable form of a set's item, or of one key field.
@@ -33,6 +35,7 @@ pub enum KeyValue {
 }
 
 impl KeyValue {
+    /// The key for a value that a rule looks up.
     fn of(value: &dyn Val) -> KeyValue {
         match (value_ref(value), value.downcast_ref::<CelDouble>()) {
             (ValueRef::Bool(boolean), _) => KeyValue::Bool(boolean),

@@ -2,11 +2,12 @@
 
 use std::sync::LazyLock;
 
-use cel::common::types::{CelDouble, CelNull};
+use cel::common::types::CelNull;
 use serde_json::{Number, Value, json};
 
-use super::map::MapEntries;
-use super::{BoxedVal, List, Map, Opaque, StringFormat, boolean, integer, text};
+use super::{
+    BoxedVal, List, ListItems, Map, MapEntries, Opaque, boolean, double, formats, integer, text,
+};
 use crate::cel::names::needs_escape;
 use crate::{ListType, OwnedSchema, Schema, SchemaType};
 
@@ -41,26 +42,21 @@ pub fn from_json(value: &Value, schema: Option<Schema>) -> BoxedVal {
         (SchemaType::Object, Value::Object(members)) => Box::new(map(members, schema)),
         (SchemaType::Array, Value::Array(items)) => Box::new(list(items, schema)),
         (SchemaType::Boolean, Value::Bool(value)) => boolean(*value),
-        (SchemaType::Number, Value::Number(number)) => {
-            Box::new(CelDouble::from(number.as_f64().unwrap_or_default()))
-        }
+        (SchemaType::Number, Value::Number(number)) => double(number.as_f64().unwrap_or_default()),
         (SchemaType::Integer | SchemaType::IntOrString, Value::Number(number)) => {
             as_integer(number).map_or_else(|| malformed("an integer"), integer)
         }
         (SchemaType::IntOrString, Value::String(string)) => text(string),
         (SchemaType::String, Value::String(string)) => {
-            match StringFormat::from_keyword(schema.keyword("format")) {
-                Some(format) => format
-                    .parse(string)
-                    .unwrap_or_else(|| malformed(format.description())),
-                None => text(string),
-            }
+            let format = schema.keyword("format").as_str().unwrap_or_default();
+            formats::from_string(string, format).unwrap_or_else(malformed)
         }
         (SchemaType::Unspecified, _) => untyped(value),
         _ => malformed("of the type in the schema"),
     }
 }
 
+/// A value that the schema does not describe, which a rule can only compare.
 fn untyped(value: &Value) -> BoxedVal {
     Box::new(Opaque::Untyped(value.to_string().into()))
 }
@@ -73,22 +69,22 @@ fn as_integer(number: &Number) -> Option<i64> {
         .or_else(|| number.as_f64().filter(is_whole).map(|float| float as i64))
 }
 
+/// Converts a list, and indexes it as its list type says.
 fn list(written: &[Value], schema: Schema) -> List {
-    let items = written
-        .iter()
-        .map(|item| from_json(item, schema.items()))
-        .collect();
-    match schema.list_type() {
-        ListType::Atomic => List::of(items),
-        ListType::Set => List::set(items, written),
+    let convert = |item| from_json(item, schema.items());
+    let items = written.iter().map(convert).collect();
+    List::new(match schema.list_type() {
+        ListType::Atomic => ListItems::atomic(items),
+        ListType::Set => ListItems::set(items, written),
         ListType::Map(keys) => {
             // The API server looks for a key under its escaped name, and so never finds such a one.
             let found = keys.iter().filter(|key| !needs_escape(key));
-            List::keyed(items, found.cloned().collect())
+            ListItems::keyed(items, found.cloned().collect())
         }
-    }
+    })
 }
 
+/// Converts a map, or an object with declared fields.
 fn map(written: &serde_json::Map<String, Value>, schema: Schema) -> Map {
     let mut members = MapEntries {
         is_object: schema.additional_properties().is_none(),
@@ -115,7 +111,7 @@ fn map(written: &serde_json::Map<String, Value>, schema: Schema) -> Map {
         };
         members.visible.insert(key, converted);
     }
-    members.into()
+    Map::new(members)
 }
 
 /// Converts a resource's `metadata`. Its declared schema is used only if it declares everything

@@ -3,6 +3,7 @@
 //! Lists and maps have types of their own here, so that a copy shares its items and iterating
 //! spends the budget.
 
+mod collection;
 mod dynamic;
 mod formats;
 mod index;
@@ -14,17 +15,18 @@ mod opaque;
 use std::cell::Cell;
 
 use cel::ExecutionError;
-use cel::common::traits;
 use cel::common::types::{
     CelBool, CelBytes, CelDouble, CelDuration, CelInt, CelList, CelMap, CelNull, CelOptional,
     CelString, CelTimestamp, CelType, CelUInt,
 };
 use cel::common::value::Val;
+pub use collection::Content;
 pub use dynamic::{Converted, dynamic};
-pub use formats::StringFormat;
+pub use formats::date;
 pub use json::from_json;
 pub use list::List;
-pub use map::Map;
+use list::ListItems;
+use map::{Entries, Map, MapEntries};
 pub use opaque::{CIDR_TYPE, IP_TYPE, Opaque};
 
 use super::budget::{self, Exhausted};
@@ -32,6 +34,7 @@ use super::budget::{self, Exhausted};
 /// The cost of making a list item. That takes memory, so it costs more than reading one.
 pub const STEPS_PER_ITEM: usize = 4;
 
+/// An owned CEL value.
 pub type BoxedVal = Box<dyn Val>;
 
 thread_local! {
@@ -63,33 +66,60 @@ pub fn value_ref<'a>(value: &'a (dyn Val + '_)) -> ValueRef<'a> {
         .unwrap_or(ValueRef::Other)
 }
 
+/// A CEL string.
 pub fn text(text: impl Into<String>) -> BoxedVal {
     Box::new(CelString::from(text.into()))
 }
 
+/// A CEL boolean.
 pub fn boolean(value: bool) -> BoxedVal {
     Box::new(CelBool::from(value))
 }
 
+/// A CEL integer.
 pub fn integer(value: i64) -> BoxedVal {
     Box::new(CelInt::from(value))
+}
+
+/// A CEL double.
+pub fn double(value: f64) -> BoxedVal {
+    Box::new(CelDouble::from(value))
+}
+
+/// A CEL optional.
+pub fn optional(value: Option<BoxedVal>) -> BoxedVal {
+    Box::new(CelOptional::from(value))
+}
+
+/// An atomic list.
+pub fn list_of(items: Vec<BoxedVal>) -> BoxedVal {
+    Box::new(List::new(ListItems::atomic(items)))
+}
+
+/// A map without a schema.
+pub fn map_of(entries: Entries) -> BoxedVal {
+    Box::new(Map::new(MapEntries::plain(entries)))
+}
+
+/// An atomic list of copies of these values.
+pub fn copy_to_list<'a, 'v: 'a>(
+    values: impl Iterator<Item = &'a (dyn Val + 'v)>,
+) -> Result<BoxedVal, ExecutionError> {
+    Ok(list_of(values.map(item).collect::<Result<_, _>>()?))
 }
 
 /// How many bytes a copy of the value takes. Lists and maps share their content, and so take none.
 fn shallow_size(value: &dyn Val) -> usize {
     if let Some(optional) = value.downcast_ref::<CelOptional>() {
-        return optional
-            .inner()
-            .map_or(0, |inner| size_of::<BoxedVal>() + shallow_size(inner));
+        let boxed_size = |inner| size_of::<BoxedVal>() + shallow_size(inner);
+        optional.inner().map_or(0, boxed_size)
+    } else if let Some(string) = value.downcast_ref::<CelString>() {
+        string.len()
+    } else if let Some(bytes) = value.downcast_ref::<CelBytes>() {
+        bytes.inner().len()
+    } else {
+        value.downcast_ref().map_or(0, Opaque::bytes)
     }
-    let text = value.downcast_ref::<CelString>().map(|string| string.len());
-    text.or_else(|| {
-        value
-            .downcast_ref::<CelBytes>()
-            .map(|bytes| bytes.inner().len())
-    })
-    .or_else(|| value.downcast_ref().map(Opaque::bytes))
-    .unwrap_or(0)
 }
 
 /// Spends the cost of reading or copying a value once.
@@ -106,8 +136,8 @@ pub fn spend_on_printing(value: &dyn Val, depth: usize) -> Result<(), Exhausted>
     match value_ref(value) {
         ValueRef::List(list) => list
             .items()
-            .try_for_each(|child| spend_on_printing(child, depth + 1)),
-        ValueRef::Map(map) => map.entries().iter().try_for_each(|(key, child)| {
+            .try_for_each(|item| spend_on_printing(item, depth + 1)),
+        ValueRef::Map(map) => map.visible.iter().try_for_each(|(key, child)| {
             spend_on_child(key.inner()).and_then(|()| spend_on_child(child.as_ref()))
         }),
         _ => Ok(()),
@@ -116,19 +146,16 @@ pub fn spend_on_printing(value: &dyn Val, depth: usize) -> Result<(), Exhausted>
 
 /// Fails if the value, or one that was compared to get it, does not fit its schema.
 pub fn check_well_formed(value: &dyn Val) -> Result<(), ExecutionError> {
-    match COMPARED_MALFORMED
-        .take()
-        .or_else(|| expected_type_if_malformed(value))
-    {
-        Some(expected) => Err(ExecutionError::function_error(
-            "",
-            format!("a value is not {expected}"),
-        )),
-        None => Ok(()),
-    }
+    let compared = COMPARED_MALFORMED.take();
+    let Some(expected) = compared.or_else(|| expected_type(value)) else {
+        return Ok(());
+    };
+    let message = format!("a value is not {expected}");
+    Err(ExecutionError::function_error("", message))
 }
 
-fn expected_type_if_malformed(value: &dyn Val) -> Option<&'static str> {
+/// What a value should have been, if it does not fit its schema.
+fn expected_type(value: &dyn Val) -> Option<&'static str> {
     match value.downcast_ref() {
         Some(Opaque::Malformed { expected }) => Some(expected),
         _ => None,
@@ -138,9 +165,7 @@ fn expected_type_if_malformed(value: &dyn Val) -> Option<&'static str> {
 /// Compares two values, and spends the cost. Once the budget is exceeded nothing is equal, which
 /// ends every comparison.
 pub fn are_equal(left: &dyn Val, right: &dyn Val) -> bool {
-    if let Some(expected) =
-        expected_type_if_malformed(left).or_else(|| expected_type_if_malformed(right))
-    {
+    if let Some(expected) = expected_type(left).or_else(|| expected_type(right)) {
         COMPARED_MALFORMED.set(Some(expected));
         return false;
     }
@@ -164,18 +189,16 @@ pub fn are_identical(left: &dyn Val, right: &dyn Val) -> bool {
 /// for any other value.
 pub fn shared(value: &dyn Val) -> Result<Option<BoxedVal>, ExecutionError> {
     if let Some(list) = value.downcast_ref::<CelList>() {
-        let items = list.iter().map(|child| item(child.as_ref()));
-        return Ok(Some(Box::new(List::of(items.collect::<Result<_, _>>()?))));
+        return copy_to_list(list.iter().map(Box::as_ref)).map(Some);
     }
     let Some(map) = value.downcast_ref::<CelMap>() else {
         return Ok(None);
     };
-    let entries = map
-        .iter()
-        .map(|(key, child)| Ok((key.clone().into_static(), item(child.as_ref())?)));
-    Ok(Some(Box::new(Map::of(
-        entries.collect::<Result<_, ExecutionError>>()?,
-    ))))
+    let mut entries = Entries::new();
+    for (key, child) in map.iter() {
+        entries.insert(key.clone().into_static(), item(child.as_ref())?);
+    }
+    Ok(Some(map_of(entries)))
 }
 
 /// An owned copy of a value, for a new list or map.
@@ -184,7 +207,8 @@ pub fn item(value: &(dyn Val + '_)) -> Result<BoxedVal, ExecutionError> {
     spend_on(value)?;
     macro_rules! copy_if_one_of {
         ($($kind:ty),+) => {$(
-            if let Some(typed) = value.downcast_ref::<$kind>() { return Ok(Box::new(<$kind>::clone(typed)));
+            if let Some(typed) = value.downcast_ref::<$kind>() {
+                return Ok(Box::new(<$kind>::clone(typed)));
             }
         )+};
     }
@@ -196,28 +220,12 @@ pub fn item(value: &(dyn Val + '_)) -> Result<BoxedVal, ExecutionError> {
     if let Some(bytes) = value.downcast_ref::<CelBytes>() {
         return Ok(Box::new(CelBytes::from(bytes.inner().to_vec())));
     }
-    if let Some(optional) = value.downcast_ref::<CelOptional>() {
-        return Ok(Box::new(CelOptional::from(
-            optional.inner().map(item).transpose()?,
-        )));
+    if let Some(wrapper) = value.downcast_ref::<CelOptional>() {
+        return Ok(optional(wrapper.inner().map(item).transpose()?));
     }
     let unknown =
         || ExecutionError::InternalError(format!("a {} in a list", value.get_type().name()));
     shared(value)?.ok_or_else(unknown)
-}
-
-/// An iterator that spends the cost of each value, and ends when the budget does.
-struct MeteredIter<I>(I);
-
-impl<'b, 'v, I> traits::Iterator<'b, 'v> for MeteredIter<I>
-where
-    I: Iterator<Item = &'b (dyn Val + 'static)>,
-{
-    fn next(&mut self) -> Option<&'b (dyn Val + 'v)> {
-        let value = self.0.next()?;
-        budget::spend(2).and_then(|()| spend_on(value)).ok()?;
-        Some(value)
-    }
 }
 
 /// The error for a function that has no overload for these operands.

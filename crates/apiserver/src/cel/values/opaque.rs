@@ -8,10 +8,13 @@ use cel::common::types::{Type, UNKNOWN_TYPE};
 use cel::common::value::{StaticVal, Val};
 
 use super::COMPARED_MALFORMED;
-use crate::cel::library::{Cidr, NamedFormat, Url};
+use crate::cel::cidr::Cidr;
+use crate::cel::url::Url;
 use crate::quantity::Quantity;
 
+/// The CEL type of an IP address.
 pub const IP_TYPE: &str = "net.IP";
+/// The CEL type of a CIDR range.
 pub const CIDR_TYPE: &str = "net.CIDR";
 
 /// A value that has no fields or items that a rule could select.
@@ -23,7 +26,8 @@ pub enum Opaque {
     Url(Arc<Url>),
     /// A version without its build metadata, which does not affect comparisons.
     Semver(Arc<semver::Version>),
-    Format(NamedFormat),
+    /// A named format, as its index in the library's table.
+    Format(usize),
     /// The JSON of a value that has no type in the schema.
     Untyped(Arc<str>),
     /// A value that does not fit its schema. Reading it is an error.

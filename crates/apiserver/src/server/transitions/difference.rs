@@ -5,12 +5,15 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use serde_json::Value;
 
 use super::fields_read::FieldChain;
+use crate::json::ValueExt;
 use crate::{FieldPath, ListType, PathSegment, Schema};
 
 /// How many differences a message lists. The rest are counted.
 const MAX_LISTED: usize = 4;
 /// A list of scalars up to this length is shown whole, which is clearer than item by item.
 const MAX_SHORT_LIST_ITEMS: usize = 4;
+/// The chains of a rule that reads all of a value.
+const WHOLE_VALUE: &[&[String]] = &[&[]];
 
 /// The stored and the incoming value of one field, and its schema.
 #[derive(Clone, Copy)]
@@ -42,8 +45,11 @@ pub struct Difference<'v> {
 /// The first few differences, and the number of the others.
 #[derive(Default)]
 pub struct Differences<'v> {
+    /// The differences that a message lists.
     pub first: Vec<Difference<'v>>,
+    /// How many others there are.
     pub more: usize,
+    /// The path of the values that are being compared.
     path: FieldPath,
 }
 
@@ -54,15 +60,14 @@ impl<'v> Differences<'v> {
             path: path.clone(),
             ..Differences::default()
         };
-        differences.compare(
-            values,
-            &chains.iter().map(Vec::as_slice).collect::<Vec<_>>(),
-        );
+        let chains: Vec<_> = chains.iter().map(Vec::as_slice).collect();
+        differences.compare(values, &chains);
         differences
     }
 
+    /// Records the differences in the parts of two values that `chains` lead to.
     fn compare(&mut self, values: ValuePair<'v>, chains: &[&[String]]) {
-        if values.stored == values.incoming || chains.is_empty() {
+        if chains.is_empty() || values.stored == values.incoming {
             return;
         }
         let is_read_whole = chains.iter().any(|chain| chain.is_empty());
@@ -76,32 +81,29 @@ impl<'v> Differences<'v> {
         }
     }
 
+    /// Compares two maps, key by key.
     fn members(&mut self, values: ValuePair<'v>, chains: &[&[String]]) {
         let mut by_key: HashMap<&str, Vec<&[String]>> = HashMap::new();
         for (key, rest) in chains.iter().filter_map(|chain| chain.split_first()) {
             by_key.entry(key).or_default().push(rest);
         }
         let is_read_whole = chains.iter().any(|chain| chain.is_empty());
-        let objects = [values.stored, values.incoming]
-            .into_iter()
-            .flatten()
-            .filter_map(Value::as_object);
-        for key in objects
-            .flat_map(|object| object.keys())
-            .collect::<BTreeSet<_>>()
-        {
-            match by_key.get(key.as_str()) {
-                _ if is_read_whole => {
-                    self.compare_child(PathSegment::Field(key.clone()), values.at(key), WHOLE_VALUE)
-                }
-                Some(chains) => {
-                    self.compare_child(PathSegment::Field(key.clone()), values.at(key), chains)
-                }
-                None => {}
-            }
+        let objects = values.stored.into_iter().chain(values.incoming);
+        let keys: BTreeSet<_> = objects
+            .flat_map(Value::members)
+            .map(|(key, _)| key)
+            .collect();
+        for key in keys {
+            let chains = match by_key.get(key.as_str()) {
+                _ if is_read_whole => WHOLE_VALUE,
+                Some(chains) => chains,
+                None => continue,
+            };
+            self.compare_child(PathSegment::Field(key.clone()), values.at(key), chains);
         }
     }
 
+    /// Compares two lists, and pairs their items as the list type says.
     fn items(&mut self, list: ValuePair<'v>, stored: &'v [Value], incoming: &'v [Value]) {
         let schema = list.schema.and_then(Schema::items);
         let pair = |stored, incoming| ValuePair {
@@ -116,23 +118,17 @@ impl<'v> Differences<'v> {
         match list.schema.map_or(&ListType::Atomic, Schema::list_type) {
             ListType::Map(keys) => {
                 let keyed = |items: &'v [Value]| {
-                    let segment = |(position, item)| {
-                        (
-                            PathSegment::keyed(item, keys).unwrap_or(PathSegment::Index(position)),
-                            item,
-                        )
-                    };
-                    items.iter().enumerate().map(segment).collect::<Vec<_>>()
+                    items.iter().enumerate().map(|(position, item)| {
+                        let segment = PathSegment::keyed(item, keys);
+                        (segment.unwrap_or(PathSegment::Index(position)), item)
+                    })
                 };
-                let mut unpaired: HashMap<_, _> = keyed(stored).into_iter().collect();
+                let mut unpaired: HashMap<_, _> = keyed(stored).collect();
                 for (segment, item) in keyed(incoming) {
                     let stored_item = unpaired.remove(&segment);
                     self.compare_child(segment, pair(stored_item, Some(item)), WHOLE_VALUE);
                 }
-                for (segment, item) in keyed(stored)
-                    .into_iter()
-                    .filter(|(segment, _)| unpaired.contains_key(segment))
-                {
+                for (segment, item) in keyed(stored).filter(|(key, _)| unpaired.contains_key(key)) {
                     self.compare_child(segment, pair(Some(item), None), WHOLE_VALUE);
                 }
             }
@@ -145,12 +141,8 @@ impl<'v> Differences<'v> {
             ListType::Atomic if is_short(stored) && is_short(incoming) => self.record(list, false),
             ListType::Atomic => {
                 // With their common suffix removed, one inserted or deleted item is one difference.
-                let shared = stored
-                    .iter()
-                    .rev()
-                    .zip(incoming.iter().rev())
-                    .take_while(|(a, b)| a == b)
-                    .count();
+                let from_end = stored.iter().rev().zip(incoming.iter().rev());
+                let shared = from_end.take_while(|(a, b)| a == b).count();
                 let [stored, incoming] =
                     [stored, incoming].map(|items| &items[..items.len() - shared]);
                 for position in 0..stored.len().max(incoming.len()) {
@@ -167,6 +159,7 @@ impl<'v> Differences<'v> {
         self.path.pop();
     }
 
+    /// Adds a difference at the current path.
     fn record(&mut self, values: ValuePair<'v>, is_in_set: bool) {
         if self.first.len() == MAX_LISTED {
             self.more += 1;
@@ -181,8 +174,7 @@ impl<'v> Differences<'v> {
     }
 }
 
-const WHOLE_VALUE: &[&[String]] = &[&[]];
-
+/// The items that `others` lacks.
 fn only_in<'v>(items: &'v [Value], others: &'v [Value]) -> impl Iterator<Item = &'v Value> {
     let others: HashSet<&Value> = others.iter().collect();
     items.iter().filter(move |item| !others.contains(item))

@@ -13,13 +13,16 @@ pub type FieldChain = Vec<String>;
 /// What a rule reads.
 #[derive(Default)]
 pub struct FieldsRead {
+    /// The values that it uses, each once.
     pub chains: Vec<FieldChain>,
+    /// Whether it uses `oldSelf`, and so is a transition rule.
     pub has_old_self: bool,
     /// Whether it uses `dyn`, which turns off the API server's type check for a value.
     pub has_dyn: bool,
 }
 
 impl FieldsRead {
+    /// Finds what a rule reads.
     pub fn by_rule(rule: &IdedExpr) -> FieldsRead {
         let mut reads = FieldsRead::default();
         reads.visit(rule);
@@ -35,20 +38,16 @@ impl FieldsRead {
         if let Expr::Call(call) = &expression.expr {
             self.has_dyn |= call.func_name == "dyn";
             // Asking whether there is a stored value reads none of its fields.
-            let optional = call
-                .target
-                .as_ref()
-                .filter(|_| call.func_name == "hasValue");
-            if optional
-                .and_then(|target| self.chain(target))
-                .is_some_and(|chain| chain.is_empty())
+            if call.func_name == "hasValue"
+                && let Some(optional) = &call.target
+                && self.chain(optional).is_some_and(|chain| chain.is_empty())
             {
                 return;
             }
         }
-        parts_of(expression)
-            .into_iter()
-            .for_each(|child| self.visit(child));
+        for child in parts_of(expression) {
+            self.visit(child);
+        }
     }
 
     /// The chain of an expression that only selects fields of `self` or `oldSelf`.
@@ -76,6 +75,7 @@ impl FieldsRead {
     }
 }
 
+/// The value of a string literal.
 fn literal(expression: &IdedExpr) -> Option<&str> {
     match &expression.expr {
         Expr::Literal(LiteralValue::String(text)) => Some(text.inner()),

@@ -28,11 +28,13 @@ pub struct RuleFailure<'a> {
     pub rule: &'a TransitionRule,
     /// The field that the rule is declared on.
     pub path: &'a FieldPath,
+    /// That field's values.
     pub values: ValuePair<'a>,
     pub reason: FailureReason,
 }
 
 impl RuleFailure<'_> {
+    /// Words the refusal, in the form of a policy's denial.
     pub fn to_violation(&self) -> ViolationMessage {
         let RuleFailure { kind, rule, .. } = self;
         let (mut field, mut at_field) = (self.path.clone(), self.values);
@@ -65,6 +67,7 @@ impl RuleFailure<'_> {
         }
     }
 
+    /// What the rule requires, in the CRD's words if it has any.
     fn explanation(&self) -> String {
         let rule = rule_text(&self.rule.text);
         let says = |message: &String| format!("the CRD says: {}", printable_message(message));
@@ -73,18 +76,17 @@ impl RuleFailure<'_> {
             | (FailureReason::IsFalse(None), Some(message)) => says(message),
             (FailureReason::IsFalse(None), None) => format!("the CRD requires {rule}"),
             (FailureReason::Fails(cause), message) => {
-                let message = message
-                    .as_ref()
-                    .map(|message| format!("; {}", says(message)))
-                    .unwrap_or_default();
-                format!(
-                    "the rule {rule} failed with an error: {}{message}",
-                    printable_message(cause)
-                )
+                let cause = printable_message(cause);
+                let failure = format!("the rule {rule} failed with an error: {cause}");
+                match message {
+                    Some(message) => format!("{failure}; {}", says(message)),
+                    None => failure,
+                }
             }
         }
     }
 
+    /// What the user can do. `is_changed` says whether a field that the rule reads has changed.
     fn remedy(&self, is_changed: bool) -> String {
         let kind = printable(&self.kind.name);
         match self.reason {
@@ -102,20 +104,18 @@ impl RuleFailure<'_> {
 
 /// Names a rule, such as `the rule "self == oldSelf" at spec.size`.
 pub fn rule_at(text: &str, path: &FieldPath) -> String {
-    let path = if path.is_root() {
-        "the root".to_owned()
+    let text = rule_text(text);
+    if path.is_root() {
+        format!("the rule {text} at the root")
     } else {
-        path.to_string()
-    };
-    format!("the rule {} at {path}", rule_text(text))
+        format!("the rule {text} at {path}")
+    }
 }
 
+/// The note for a rule that could not be evaluated.
 pub fn not_checked(rule: &TransitionRule, path: &FieldPath, cause: &str) -> String {
-    format!(
-        "{} was not checked: {}",
-        rule_at(&rule.text, path),
-        printable_message(cause)
-    )
+    let (rule, cause) = (rule_at(&rule.text, path), printable_message(cause));
+    format!("{rule} was not checked: {cause}")
 }
 
 /// A rule's text on one line, since a long rule is often written on several.
@@ -128,6 +128,7 @@ fn printable_message(text: &str) -> String {
     printable(&truncate(text, MAX_MESSAGE_BYTES))
 }
 
+/// A value as a message shows it: escaped, and cut short if it is long.
 fn display_value(value: &Value) -> String {
     match value {
         Value::String(text) => quoted(&truncate(text, MAX_VALUE_BYTES)),
@@ -138,39 +139,31 @@ fn display_value(value: &Value) -> String {
 /// Describes differences, such as `change spec.a from 1 to 2, set spec.b to 3`. The message has
 /// already named `subject`, so that is not repeated.
 fn describe_all(differences: &Differences, subject: &FieldPath) -> Option<String> {
-    let changes = differences
-        .first
-        .iter()
-        .map(|difference| describe(difference, subject))
-        .collect::<Vec<_>>()
-        .join(", ");
+    let listed = differences.first.iter();
+    let changes: Vec<_> = listed.map(|change| describe(change, subject)).collect();
+    let changes = changes.join(", ");
     match differences.more {
         0 => Some(changes).filter(|list| !list.is_empty()),
         more => Some(format!("{changes}, and {more} more")),
     }
 }
 
+/// Describes one difference, such as `change 1 to 2`.
 fn describe(difference: &Difference, subject: &FieldPath) -> String {
-    let Difference {
-        path,
-        values,
-        is_in_set,
-    } = difference;
+    let Difference { path, values, .. } = difference;
     let is_subject = path == subject;
     let name = if is_subject {
         "it".to_owned()
     } else {
         path.name()
     };
-    match (
-        values.stored.map(display_value),
-        values.incoming.map(display_value),
-    ) {
+    let [old, new] = [values.stored, values.incoming].map(|value| value.map(display_value));
+    match (old, new) {
         (Some(old), Some(new)) if is_subject => format!("change {old} to {new}"),
         (Some(old), Some(new)) => format!("change {name} from {old} to {new}"),
-        (None, Some(new)) if *is_in_set => format!("add {new} to {name}"),
+        (None, Some(new)) if difference.is_in_set => format!("add {new} to {name}"),
         (None, Some(new)) => format!("set {name} to {new}"),
-        (Some(old), None) if *is_in_set => format!("remove {old} from {name}"),
+        (Some(old), None) if difference.is_in_set => format!("remove {old} from {name}"),
         (old, None) => format!("remove {name}, which is {}", old.unwrap_or_default()),
     }
 }

@@ -6,12 +6,14 @@ use std::collections::{HashMap, HashSet};
 use serde_json::Value;
 
 use super::difference::ValuePair;
+use super::limits::{LimitExceeded, RuleLimitExceeded};
 use super::messages::{self, FailureReason, RuleFailure};
 use super::rules::{RuleTree, TransitionRule};
-use super::{LimitExceeded, RuleLimitExceeded, ServerVerdict};
 use crate::cel::budget::{self, Exhausted};
-use crate::cel::{Failure, OldSelf, Variables};
+use crate::cel::{Failure, OldSelf, Variables, begin_request};
+use crate::json::ValueExt;
 use crate::kinds::Kind;
+use crate::server::verdict::ServerVerdict;
 use crate::{FieldPath, ListType, PathSegment, Schema};
 
 const MAX_REFUSALS: usize = 100;
@@ -19,42 +21,50 @@ const MAX_NOTES: usize = 20;
 /// The longest result of a `messageExpression` that the API server shows.
 const MAX_MESSAGE_BYTES: usize = 5 * 1024;
 
+/// Evaluates a kind's rules for the objects of one request.
+pub fn evaluate(
+    kind: &Kind,
+    is_update: bool,
+    rules: &RuleTree,
+    incoming: &Value,
+    stored: Option<&Value>,
+) -> Result<ServerVerdict, LimitExceeded> {
+    begin_request();
+    let mut evaluator = RuleEvaluator {
+        kind,
+        is_update,
+        path: FieldPath::default(),
+        verdict: ServerVerdict::default(),
+        unevaluated: HashSet::new(),
+        has_more_refusals: false,
+    };
+    evaluator.visit(rules, kind.schema(), incoming, stored)?;
+    let notes = &mut evaluator.verdict.notes;
+    if let more @ 1.. = evaluator.unevaluated.len().saturating_sub(MAX_NOTES) {
+        notes.push(format!("{more} more of the CRD's rules were not checked"));
+    }
+    if evaluator.has_more_refusals {
+        notes.push(format!("only the first {MAX_REFUSALS} refusals are listed"));
+    }
+    Ok(evaluator.verdict)
+}
+
 /// The evaluation of one request against a kind's rules.
-pub struct RuleEvaluator<'k> {
+struct RuleEvaluator<'k> {
     kind: &'k Kind,
     is_update: bool,
+    /// The path of the value that is being visited.
     path: FieldPath,
-    answer: ServerVerdict,
+    verdict: ServerVerdict,
     /// The rules that could not be evaluated. Each gets one note, however many items it is for.
     unevaluated: HashSet<*const TransitionRule>,
+    /// Whether the walk was cut short at [`MAX_REFUSALS`].
     has_more_refusals: bool,
 }
 
-impl<'k> RuleEvaluator<'k> {
-    pub fn new(kind: &'k Kind, is_update: bool) -> Self {
-        RuleEvaluator {
-            kind,
-            is_update,
-            path: FieldPath::default(),
-            answer: ServerVerdict::default(),
-            unevaluated: HashSet::new(),
-            has_more_refusals: false,
-        }
-    }
-
-    pub fn finish(mut self) -> ServerVerdict {
-        let notes = &mut self.answer.notes;
-        if let more @ 1.. = self.unevaluated.len().saturating_sub(MAX_NOTES) {
-            notes.push(format!("{more} more of the CRD's rules were not checked"));
-        }
-        if self.has_more_refusals {
-            notes.push(format!("only the first {MAX_REFUSALS} refusals are listed"));
-        }
-        self.answer
-    }
-
+impl RuleEvaluator<'_> {
     /// Evaluates the rules of a value and of its descendants. A null value counts as absent.
-    pub fn visit(
+    fn visit(
         &mut self,
         rules: &RuleTree,
         schema: Schema,
@@ -66,26 +76,19 @@ impl<'k> RuleEvaluator<'k> {
         }
         let stored = stored.filter(|stored| !stored.is_null());
         self.evaluate_rules(rules, schema, incoming, stored)?;
-        match incoming {
-            Value::Object(members) => {
-                for (key, member) in members {
-                    let inner = rules.properties.get(key).or(rules.members.as_deref());
-                    if let (Some(rules), Some(schema)) = (inner, schema.child(key)) {
-                        self.path.push(PathSegment::Field(key.clone()));
-                        self.visit(
-                            rules,
-                            schema,
-                            member,
-                            stored.and_then(|stored| stored.get(key)),
-                        )?;
-                        self.path.pop();
-                    }
-                }
-                Ok(())
-            }
-            Value::Array(items) => self.visit_items(rules, schema, items, stored),
-            _ => Ok(()),
+        if let Value::Array(items) = incoming {
+            return self.visit_items(rules, schema, items, stored);
         }
+        for (key, member) in incoming.members() {
+            let inner = rules.properties.get(key).or(rules.members.as_deref());
+            if let (Some(rules), Some(schema)) = (inner, schema.child(key)) {
+                let stored = stored.and_then(|stored| stored.get(key));
+                self.path.push(PathSegment::Field(key.clone()));
+                self.visit(rules, schema, member, stored)?;
+                self.path.pop();
+            }
+        }
+        Ok(())
     }
 
     /// Evaluates the rules of a list's items. An item is paired with a stored one only in a list of
@@ -100,13 +103,13 @@ impl<'k> RuleEvaluator<'k> {
         let (Some(rules), Some(schema)) = (&rules.members, list.items()) else {
             return Ok(());
         };
-        let list_type = list.list_type();
-        let key_of = |item: &Value| match &list_type {
+
+        let key_of = |item: &Value| match list.list_type() {
             ListType::Map(keys) => PathSegment::keyed(item, keys),
             ListType::Atomic | ListType::Set => None,
         };
         // If two stored items have the same key, the first is used.
-        let stored = stored.and_then(Value::as_array).into_iter().flatten().rev();
+        let stored = stored.into_iter().flat_map(Value::as_items).rev();
         let stored_items: HashMap<_, _> = stored
             .filter_map(|item| Some((key_of(item)?, item)))
             .collect();
@@ -120,6 +123,7 @@ impl<'k> RuleEvaluator<'k> {
         Ok(())
     }
 
+    /// Evaluates the rules that are declared at one value, and records their refusals.
     fn evaluate_rules(
         &mut self,
         rules: &RuleTree,
@@ -141,7 +145,7 @@ impl<'k> RuleEvaluator<'k> {
             let Some(reason) = result.map_err(over_limit)? else {
                 continue;
             };
-            if self.answer.refusals.len() == MAX_REFUSALS {
+            if self.verdict.refusals.len() == MAX_REFUSALS {
                 self.has_more_refusals = true;
                 break;
             }
@@ -157,7 +161,7 @@ impl<'k> RuleEvaluator<'k> {
                 },
                 reason,
             };
-            self.answer.refusals.push(failure.to_violation());
+            self.verdict.refusals.push(failure.to_violation());
         }
         Ok(())
     }
@@ -184,11 +188,8 @@ impl<'k> RuleEvaluator<'k> {
             Err(Failure::Exhausted(cause)) => return Err(cause),
             Err(cause) => {
                 if self.unevaluated.insert(rule) && self.unevaluated.len() <= MAX_NOTES {
-                    self.answer.notes.push(messages::not_checked(
-                        rule,
-                        &self.path,
-                        &cause.to_string(),
-                    ));
+                    let note = messages::not_checked(rule, &self.path, &cause.to_string());
+                    self.verdict.notes.push(note);
                 }
                 None
             }
@@ -201,15 +202,11 @@ fn evaluate_message(
     rule: &TransitionRule,
     variables: &Variables,
 ) -> Result<Option<String>, Exhausted> {
-    let Some(Ok(expression)) = rule
-        .message_expression
-        .as_ref()
-        .map(|message| &message.expression)
-    else {
+    let compiled = rule.message_expression.as_ref();
+    let Some(Ok(expression)) = compiled.map(|message| &message.expression) else {
         return Ok(None);
     };
-    // The API server passes it the stored value itself, even where the rule gets an optional.
-    let message = match expression.text(variables, OldSelf::Plain) {
+    let message = match expression.text(variables) {
         Err(Failure::Exhausted(cause)) => return Err(cause),
         outcome => outcome.ok().flatten().unwrap_or_default(),
     };

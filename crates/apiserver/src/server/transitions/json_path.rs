@@ -1,4 +1,4 @@
-//! Parses a rule's `fieldPath`, such as `.limits['example.com/gpu']`.
+//! Parses the JSON path in a rule's `fieldPath`, such as `.limits['example.com/gpu']`.
 
 use field_guard_manifests::input::MAX_NESTING;
 
