@@ -112,16 +112,10 @@ impl KindName<'_> {
 
     /// The resources that match most closely, in their given order.
     pub fn best_among<'r>(&self, resources: &'r [Resource]) -> Vec<&'r Resource> {
-        let matches = resources
-            .iter()
-            .filter_map(|resource| self.match_resource(resource));
-        let Some(best) = matches.min() else {
-            return Vec::new();
-        };
-        resources
-            .iter()
-            .filter(|resource| self.match_resource(resource) == Some(best))
-            .collect()
+        let match_of = |resource| self.match_resource(resource);
+        let best = resources.iter().filter_map(match_of).min();
+        let is_best = |resource: &&'r Resource| best.is_some() && match_of(resource) == best;
+        resources.iter().filter(is_best).collect()
     }
 
     /// How the group matches, and then how the name does.
@@ -139,13 +133,14 @@ impl KindName<'_> {
         Some((self.match_group(&resource.api_version)?, name_match))
     }
 
+    /// How the written group and version match. A group may be cut short.
     fn match_group(&self, api_version: &str) -> Option<NameMatch> {
         let (group, version) = split_api_version(api_version);
         let written = self.0.split_once('.').unwrap_or_default().1.to_lowercase();
         let is_group = |text: &str| text == group || (group.is_empty() && text == CORE_GROUP);
-        let is_version_and_group = written
-            .split_once('.')
-            .is_some_and(|(first, rest)| first == version && is_group(rest));
+        let parts = written.split_once('.');
+        let is_version_and_group =
+            parts.is_some_and(|(first, rest)| first == version && is_group(rest));
         if written.is_empty() || is_group(&written) || is_version_and_group {
             Some(NameMatch::Exact)
         } else {

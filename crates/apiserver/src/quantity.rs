@@ -15,13 +15,11 @@ const DECIMAL_SUFFIXES: [&str; 10] = ["n", "u", "m", "", "k", "M", "G", "T", "P"
 const BINARY_SUFFIXES: [&str; 7] = ["", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"];
 
 /// Why a string cannot be read as a [`Quantity`].
-#[derive(Debug, PartialEq, thiserror::Error)]
+#[derive(Debug, PartialEq)]
 pub(crate) enum QuantityError {
     /// The API server would refuse it too.
-    #[error("not a quantity")]
     Invalid,
     /// It is valid, but far beyond what Kubernetes can count.
-    #[error("the quantity has too many digits")]
     TooLarge,
 }
 
@@ -36,6 +34,7 @@ pub(crate) struct Quantity {
     is_integer: bool,
 }
 
+/// The multiplier at the end of a quantity, such as `k`, `e3` or `Ki`.
 #[derive(Clone, Copy, Debug)]
 enum Suffix {
     Decimal { power_of_ten: i32 },

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 /// An admission request whose objects are kept exactly as they were written.
 ///
-/// [`RequestExt`] has its accessors. Use [`RequestExt::to_json`] instead of serializing it, since
+/// [`RequestExt`] has its accessors. Use [`RequestExt::to_json_string`] to serialize it, since
 /// kube-core adds a private field to each resource and writes absent fields as `null`.
 pub type AdmissionRequest = kube_core::admission::AdmissionRequest<RawObject>;
 
@@ -107,12 +107,7 @@ pub trait RequestExt: Sized {
     fn namespace(&self) -> &str;
 
     /// The request as a webhook receives it.
-    fn to_json(&self) -> impl Serialize;
-
-    /// [`RequestExt::to_json`] as a string.
-    fn to_json_string(&self) -> String {
-        serde_json::to_string(&self.to_json()).expect("JSON values always serialize")
-    }
+    fn to_json_string(&self) -> String;
 
     /// The request without its two objects, as the variable `request` of a matchCondition has it.
     fn attributes(&self) -> Value;
@@ -184,7 +179,7 @@ impl RequestExt for AdmissionRequest {
         self.namespace.as_deref().unwrap_or_default()
     }
 
-    fn to_json(&self) -> impl Serialize {
+    fn to_json_string(&self) -> String {
         #[derive(Serialize)]
         #[serde(rename_all = "camelCase")]
         struct Body<'a> {
@@ -194,11 +189,12 @@ impl RequestExt for AdmissionRequest {
             old_object: &'a Value,
         }
 
-        Body {
+        let body = Body {
             attributes: Attributes::of(self),
             object: self.object(),
             old_object: self.old_object(),
-        }
+        };
+        serde_json::to_string(&body).expect("JSON values always serialize")
     }
 
     fn attributes(&self) -> Value {
@@ -311,7 +307,7 @@ mod tests {
             "object": {"metadata": "invalid", "ratio": 0.1, "empty": null},
         });
         let request = AdmissionRequest::from_json(written.clone()).unwrap();
-        assert_eq!(json!(request.to_json()), written);
+        assert_eq!(request.to_json_string().parse::<Value>().unwrap(), written);
     }
 
     #[test]

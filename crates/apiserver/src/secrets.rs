@@ -5,10 +5,12 @@ use std::collections::HashMap;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use field_guard_policy::names::{is_its_own_namespace, split_api_version};
 use field_guard_policy::path::Path;
-use field_guard_policy::settings::{Location, LocationSegment, Redaction, RequestedType, TypeName};
+use field_guard_policy::settings::LocationSegment::{self, Index, Key};
+use field_guard_policy::settings::{Location, Redaction, RequestedType, TypeName};
 use serde_json::{Value, json};
 
 use crate::apply::last_applied::LAST_APPLIED;
+use crate::json::ValueExt;
 use crate::locate;
 
 /// What is shown in place of a secret value.
@@ -49,11 +51,10 @@ pub fn secret_fields<'v>(
         let top_level = |key: &str| Some((Location::default().key(key), object.get(key)?));
         fields.extend(["data", "stringData"].into_iter().filter_map(top_level));
     }
-    for path in redactions
-        .iter()
-        .flat_map(|redaction| redacted_paths(redaction, object))
-    {
-        fields.extend(locate::all(path, object));
+    for redaction in redactions {
+        for path in redacted_paths(redaction, object) {
+            fields.extend(locate::all(path, object));
+        }
     }
     find_environment_values(object, &mut Vec::new(), &mut fields);
     let copy = object["metadata"]["annotations"].get(LAST_APPLIED);
@@ -74,16 +75,13 @@ fn redacted_paths<'r>(redaction: &'r Redaction, object: &Value) -> &'r [Path] {
     } else {
         text("/metadata/namespace")
     };
-    let subject = RequestedType::Object(TypeName {
+    let type_name = TypeName {
         group,
         version,
         name: kind,
-    });
-    redaction.paths_in(
-        subject,
-        namespace.unwrap_or_default(),
-        name.unwrap_or_default(),
-    )
+    };
+    let [namespace, name] = [namespace, name].map(Option::unwrap_or_default);
+    redaction.paths_in(RequestedType::Object(type_name), namespace, name)
 }
 
 fn last_applied_location() -> Location {
@@ -98,26 +96,18 @@ fn find_environment_values<'v>(
     at: &mut Vec<LocationSegment>,
     fields: &mut Vec<(Location, &'v Value)>,
 ) {
-    if let [
-        ..,
-        LocationSegment::Key(list),
-        LocationSegment::Index(_),
-        LocationSegment::Key(env),
-        LocationSegment::Index(_),
-        LocationSegment::Key(key),
-    ] = &at[..]
+    if let [.., Key(list), Index(_), Key(env), Index(_), Key(key)] = &at[..]
         && CONTAINERS.contains(&list.as_str())
         && (env.as_str(), key.as_str()) == ("env", "value")
     {
         return fields.push((Location(at.clone()), value));
     }
-    let members = value.as_object().into_iter().flatten();
-    let members = members.map(|(key, member)| (LocationSegment::Key(key.clone()), member));
-    let items = value.as_array().into_iter().flatten().enumerate();
-    for (crumb, child) in
-        members.chain(items.map(|(index, item)| (LocationSegment::Index(index), item)))
-    {
-        at.push(crumb);
+    let members = value
+        .members()
+        .map(|(key, member)| (Key(key.clone()), member));
+    let items = (0..).map(Index).zip(value.as_items());
+    for (segment, child) in members.chain(items) {
+        at.push(segment);
         find_environment_values(child, at, fields);
         at.pop();
     }
@@ -151,7 +141,7 @@ impl Secrets {
 
     /// Adds the values of a whole object, except those that say which object it is.
     fn add_content_of(&mut self, object: &Value) {
-        for (key, value) in object.as_object().into_iter().flatten() {
+        for (key, value) in object.members() {
             if !["apiVersion", "kind", "metadata"].contains(&key.as_str()) {
                 self.add(value);
             }
@@ -194,6 +184,7 @@ impl Secrets {
         masked
     }
 
+    /// For each byte of a text, whether it is part of a secret value.
     fn hidden_bytes(&self, text: &str) -> Vec<bool> {
         let mut is_hidden = vec![false; text.len()];
         let mut fragment_starts: HashMap<&[u8], Vec<usize>> = HashMap::new();

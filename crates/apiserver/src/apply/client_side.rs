@@ -11,6 +11,7 @@ use serde_json::{Map, Value, json};
 
 use super::server_side::{self, ItemSource};
 use super::typed;
+use crate::json::ValueExt;
 use crate::managed_fields::PathElement;
 use crate::schema::{Schema, SchemaType};
 
@@ -42,12 +43,15 @@ pub(crate) fn merge(
     merged
 }
 
+/// The settings of one merge.
 struct ThreeWayMerge {
     client: Client,
+    /// Whether lists can be merged, as in a strategic merge patch.
     is_strategic: bool,
 }
 
 impl ThreeWayMerge {
+    /// Changes `live` as the step from `previous` to `manifest` asks.
     fn merge_value(&self, live: &mut Value, previous: &Value, manifest: &Value, schema: Schema) {
         match (&mut *live, manifest, self.merge_keys(schema)) {
             (Value::Object(fields), Value::Object(named), _) => {
@@ -77,6 +81,7 @@ impl ThreeWayMerge {
         }
     }
 
+    /// Merges a struct or a map.
     fn merge_fields(
         &self,
         live: &mut Map<String, Value>,
@@ -176,6 +181,7 @@ impl ThreeWayMerge {
         }
     }
 
+    /// Merges a list whose items are identified by `keys`, or by their values if there are none.
     fn merge_items(
         &self,
         mut live: Vec<Value>,
@@ -184,7 +190,7 @@ impl ThreeWayMerge {
         keys: &[String],
         list: Schema,
     ) -> Vec<Value> {
-        let previous = items_of(previous);
+        let previous = previous.as_items();
         if self.client == Client::Kubectl
             && keys.is_empty()
             && looks_unchanged(&live, previous, manifest)
@@ -202,9 +208,8 @@ impl ThreeWayMerge {
         let order = match self.client {
             Client::Unknown => server_side::merged_order(&live_ids, &manifest_ids),
             Client::Kubectl => {
-                let positions = manifest_ids
-                    .iter()
-                    .map(|id| live_positions.get(id).copied());
+                let position_of = |id| live_positions.get(id).copied();
+                let positions = manifest_ids.iter().map(position_of);
                 patch_order(live.len(), positions.collect(), |position| {
                     !keys.is_empty() && was_applied(position)
                 })
@@ -239,16 +244,12 @@ impl ThreeWayMerge {
                 continue;
             };
             let kept: HashSet<_> = items.iter().map(|item| &item[key]).collect();
-            let earlier = items_of(&previous[name]).iter().map(|item| &item[key]);
+            let earlier = previous[name].as_items().iter().map(|item| &item[key]);
             let mut deleted: Vec<_> = earlier.filter(|value| !kept.contains(value)).collect();
             deleted.sort_by_cached_key(ToString::to_string);
             items.extend(deleted.into_iter().map(|value| json!({key: value})));
         }
     }
-}
-
-fn items_of(list: &Value) -> &[Value] {
-    list.as_array().map_or(&[], Vec::as_slice)
 }
 
 /// Whether kubectl sends no patch for a set. It sorts the live items before it compares their order.

@@ -1,4 +1,4 @@
-//! A stand-in schema for a kind whose CRD is not given, from what its `managedFields` show.
+//! Infers a schema for a kind whose CRD is not given, from what its `managedFields` show.
 
 use serde_json::{Map, Value, json};
 
@@ -12,6 +12,7 @@ pub(super) fn infer(live: &Value) -> OwnedSchema {
     OwnedSchema::new(describe_object(&owned, live))
 }
 
+/// The OpenAPI schema of a value, given the fields that are owned in it.
 fn describe(owned: &FieldSet, value: &Value) -> Value {
     match owned.children().next() {
         // Whoever owns an empty map may not own what is later put in it.

@@ -18,9 +18,7 @@ pub(crate) fn read(object: &Value) -> Option<Value> {
 /// Sets an object's annotation to a manifest, encoded as Go does.
 pub(super) fn write(object: &mut Value, manifest: &Value) {
     let mut manifest = manifest.clone();
-    if let Some(Value::Object(annotations)) = manifest.at_mut(ANNOTATIONS) {
-        annotations.remove(LAST_APPLIED);
-    }
+    manifest.remove_keys(ANNOTATIONS, |key| key == LAST_APPLIED);
     let json = escape_like_go(&format!("{manifest}\n"));
     object.set_key(ANNOTATIONS, LAST_APPLIED, json);
 }

@@ -26,6 +26,7 @@ pub fn ownable_fields(object: &Value, kind: Option<&Kind>) -> Vec<OwnableField> 
     found
 }
 
+/// Adds the ownable fields in `value`, which is the field `parent`, to `found`.
 fn collect(value: &Value, schema: Schema, parent: &OwnableField, found: &mut Vec<OwnableField>) {
     for (index, (element, part)) in Parts::of(value, schema).iter(schema).enumerate() {
         let mut field = parent.clone();

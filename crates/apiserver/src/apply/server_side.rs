@@ -35,6 +35,7 @@ pub(crate) fn merge(
     prune(&merged, &prior.applier, &owned, schema)
 }
 
+/// Sets all that a manifest names, and removes nothing.
 fn merge_value(live: &mut Value, manifest: &Value, schema: Schema) {
     let has_parts = !Parts::of(live, schema).is_empty();
     match (&mut *live, Parts::of(manifest, schema)) {
@@ -53,21 +54,16 @@ fn merge_value(live: &mut Value, manifest: &Value, schema: Schema) {
     }
 }
 
+/// Merges a set, or a list of type `map`.
 fn merge_items(mut live: Vec<Value>, applied: &[Value], list: Schema) -> Vec<Value> {
-    let keys_of = |items: &[Value]| -> Vec<_> {
-        items
-            .iter()
-            .map(|item| typed::item_key(item, list))
-            .collect()
-    };
-    let (live_keys, applied_keys) = (keys_of(&live), keys_of(applied));
+    let key_of = |item| typed::item_key(item, list);
+    let live_keys: Vec<_> = live.iter().map(key_of).collect();
+    let applied_keys: Vec<_> = applied.iter().map(key_of).collect();
     // Live items with duplicate keys have no position: an applied item replaces them all.
     let mut positions = HashMap::new();
     for (position, key) in live_keys.iter().enumerate() {
-        let entry = positions.entry(key);
-        entry
-            .and_modify(|found| *found = None)
-            .or_insert(Some(position));
+        let is_first = !positions.contains_key(key);
+        positions.insert(key, is_first.then_some(position));
     }
     let merge_item = |source| match source {
         ItemSource::Live(position) => live[position].take(),
@@ -97,10 +93,8 @@ pub(super) enum ItemSource {
 pub(super) fn merged_order<K: Eq + Hash>(live: &[K], manifest: &[K]) -> Vec<ItemSource> {
     let in_live: HashSet<_> = live.iter().collect();
     let in_manifest: HashSet<_> = manifest.iter().collect();
-    let mut shared = manifest
-        .iter()
-        .filter(|key| in_live.contains(key))
-        .peekable();
+    let shared = manifest.iter().filter(|key| in_live.contains(key));
+    let mut shared = shared.peekable();
     let mut live = live.iter().enumerate().peekable();
     let mut order = Vec::new();
     for (index, key) in manifest.iter().enumerate() {

@@ -82,10 +82,8 @@ pub(crate) fn item_key_by(keys: &[String], item: &Value, list: Schema) -> PathEl
     let is_unset = |value: &Value| value.is_null() || (schema.is_go_struct() && value == "");
     let key_field = |key: &String| {
         let written = item.get(key).filter(|value| !is_unset(value));
-        Some((
-            key.clone(),
-            written.or_else(|| schema.default_of(key))?.clone(),
-        ))
+        let value = written.or_else(|| schema.default_of(key))?;
+        Some((key.clone(), value.clone()))
     };
     PathElement::Key(Value::Object(keys.iter().filter_map(key_field).collect()).to_string())
 }
@@ -129,6 +127,7 @@ pub(crate) fn with_struct_fields(set: &FieldSet, schema: Schema) -> FieldSet {
     extended
 }
 
+/// Whether an element is a declared field, and not a map key or a list item.
 fn is_struct_field(schema: Schema, element: &PathElement) -> bool {
     matches!(element, PathElement::Field(name) if schema.field(name).is_some())
 }

@@ -108,13 +108,12 @@ impl<'a> Updater<'a> {
         live: &Value,
         manifest: &Value,
         on_conflict: OnConflict,
-    ) -> std::result::Result<WriteResult, ApplyError> {
+    ) -> Result<WriteResult, ApplyError> {
         let schema = self.schema(live);
         let schema = schema.root();
         if let Some(path) = typed::find_duplicate_key(manifest, schema) {
-            return Err(ApplyError::DuplicateKey(
-                path.iter().map(Into::into).collect(),
-            ));
+            let path = path.iter().map(Into::into).collect();
+            return Err(ApplyError::DuplicateKey(path));
         }
         let empty = empty_object(schema);
         let old = if live.is_null() { &empty } else { live };
@@ -147,9 +146,8 @@ impl<'a> Updater<'a> {
         if self.manager == KUBECTL && last_applied::read(&merged).is_some() {
             last_applied::write(&mut merged, manifest);
         }
-        Ok(self.store(live, merged, |object| {
-            write_managers(&managers, live, object)
-        })?)
+        let set_managers = |object: &mut Value| write_managers(&managers, live, object);
+        Ok(self.store(live, merged, set_managers)?)
     }
 
     /// A client-side `kubectl apply`, which creates the object if there is none.
@@ -173,13 +171,9 @@ impl<'a> Updater<'a> {
     }
 
     /// A write of a whole object to the `status` subresource. Only its status may differ from `live`.
-    pub fn replace_status(self, live: &Value, object: Value) -> Result<WriteResult> {
-        let subresource = "status";
-        Updater {
-            subresource,
-            ..self
-        }
-        .replace(live, object)
+    pub fn replace_status(mut self, live: &Value, object: Value) -> Result<WriteResult> {
+        self.subresource = "status";
+        self.replace(live, object)
     }
 
     /// Updates the `managedFields` of `object`, which replaces `live` and has its defaults.
@@ -277,7 +271,7 @@ impl<'a> Updater<'a> {
         mut object: Value,
         set_managers: impl FnOnce(&mut Value),
     ) -> Result<WriteResult> {
-        let (mut storing, mut notes) = (AfterMutation::default(), Vec::new());
+        let (mut after_mutation, mut notes) = (AfterMutation::default(), Vec::new());
         storage::copy_system_metadata(live, &mut object);
         if self.ignores_status() {
             object.copy_from(live, "status");
@@ -297,17 +291,18 @@ impl<'a> Updater<'a> {
                 notes.extend(storage::decode(&mut object, kind)?.note());
                 object.set(MANAGED_FIELDS, given_managers);
                 set_managers(&mut object);
-                storing = AfterMutation::of_decoded(&object, kind);
+                after_mutation = AfterMutation::of_decoded(&object, kind);
                 storage::prepare_for_update(&mut object, live, kind);
             }
         }
         Ok(WriteResult {
             object,
-            storing,
+            storing: after_mutation,
             notes,
         })
     }
 
+    /// The kind's schema, or one that is inferred from the live object.
     fn schema(self, live: &Value) -> Rc<OwnedSchema> {
         match self.kind {
             Some(kind) => Rc::clone(kind.owned_schema()),
@@ -349,7 +344,7 @@ mod tests {
         json!({"apiVersion": "v1", "kind": "Service", "metadata": {"name": "web"}, "spec": spec})
     }
 
-    fn apply(manager: &str, live: &Value, spec: Value) -> std::result::Result<Value, ApplyError> {
+    fn apply(manager: &str, live: &Value, spec: Value) -> Result<Value, ApplyError> {
         let catalog = Catalog::built_in();
         let updater = Updater::new(catalog.find("", "Service"), manager);
         Ok(updater

@@ -47,6 +47,7 @@ pub fn usual_replicas_path() -> Option<Path> {
     "spec.replicas".parse().ok()
 }
 
+/// Lists the [`Kind`] of each type in these modules of k8s-openapi.
 macro_rules! kinds {
     ($($($module:ident)::+ => $names:tt,)*) => {
         [$(kinds!(@in [$($module)::+] $names)),*].into_iter().flatten().collect()
@@ -106,6 +107,7 @@ pub(super) fn all() -> Vec<Kind> {
     }
 }
 
+/// The [`Kind`] of a k8s-openapi type. Its schema is built on first use.
 fn kind<T: Resource<Scope: 'static> + JsonSchema>() -> Kind {
     Kind {
         group: T::GROUP.to_owned(),

@@ -17,6 +17,7 @@ use super::kind::Kind;
 use super::plural::Plural;
 use super::{builtin, crd};
 
+/// The error for a `--crd` path that holds none.
 #[derive(Debug, thiserror::Error)]
 #[error("no CustomResourceDefinition found")]
 struct NoCrd;
@@ -66,8 +67,7 @@ impl Catalog {
     }
 
     fn add(&mut self, kinds: Vec<impl Into<Rc<Kind>>>) {
-        for kind in kinds {
-            let kind = kind.into();
+        for kind in kinds.into_iter().map(Into::into) {
             Rc::make_mut(&mut self.index).add(Rc::clone(&kind));
             self.kinds.push(kind);
         }

@@ -12,15 +12,18 @@ use super::kind::{CustomVersion, Definition, Kind};
 /// The key of a version's schema. Its value is kept as a string of JSON when a file is read.
 pub(super) const SCHEMA_KEY: &str = "openAPIV3Schema";
 
+/// The error for a CRD that lacks a required field, or has one of the wrong type.
 #[derive(Debug, thiserror::Error)]
 #[error("not a valid CustomResourceDefinition: {0}")]
 struct InvalidCrd(serde_json::Error);
 
+/// The parts of a CustomResourceDefinition that are read.
 #[derive(Deserialize)]
 struct Crd {
     spec: CrdSpec,
 }
 
+/// A CRD's `spec`.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct CrdSpec {
@@ -33,6 +36,7 @@ struct CrdSpec {
     preserve_unknown_fields: Option<bool>,
 }
 
+/// A CRD's `spec.names`.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct CrdNames {
@@ -42,6 +46,7 @@ struct CrdNames {
     short_names: Option<Vec<String>>,
 }
 
+/// One of a CRD's `spec.versions`.
 #[derive(Deserialize)]
 struct CrdSpecVersion {
     name: String,
@@ -71,6 +76,7 @@ pub(super) fn from_json(crd: &Value, origin: &Origin) -> Result<Vec<Kind>> {
     Ok(kinds_of(&spec, origin))
 }
 
+/// A [`Kind`] for each version of a CRD.
 fn kinds_of(spec: &CrdSpec, origin: &Origin) -> Vec<Kind> {
     let kind = |version: &CrdSpecVersion| Kind {
         group: spec.group.clone(),
@@ -83,7 +89,7 @@ fn kinds_of(spec: &CrdSpec, origin: &Origin) -> Vec<Kind> {
             .and_then(|path| path.parse().ok()),
         is_served: version.served != Some(false),
         is_storage_version: version.storage == Some(true),
-        definition: Definition::CustomVersion(CustomVersion {
+        definition: Definition::Custom(CustomVersion {
             origin: origin.clone(),
             has_status: version.subresources["status"].is_object(),
             is_converted_by_webhook: spec.conversion["strategy"] == "Webhook",

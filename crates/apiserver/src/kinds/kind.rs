@@ -33,7 +33,7 @@ pub struct Kind {
 /// Where a kind's schema comes from.
 pub(super) enum Definition {
     BuiltIn(LazyCell<Rc<OwnedSchema>>),
-    CustomVersion(CustomVersion),
+    Custom(CustomVersion),
 }
 
 /// What a CRD says about one of its versions.
@@ -41,7 +41,7 @@ pub struct CustomVersion {
     /// The file and line of the CRD.
     pub origin: Origin,
     /// Whether the version has a `status` subresource.
-    pub has_status: bool,
+    pub(crate) has_status: bool,
     /// Whether the CRD has a conversion webhook.
     pub is_converted_by_webhook: bool,
     /// The CRD's deprecated `spec.preserveUnknownFields`, which turns pruning off.
@@ -55,7 +55,7 @@ pub struct CustomVersion {
 
 impl CustomVersion {
     /// Whether the version has an `openAPIV3Schema`.
-    pub fn has_schema(&self) -> bool {
+    pub(crate) fn has_schema(&self) -> bool {
         self.owned_schema().root().is_declared()
     }
 
@@ -113,7 +113,7 @@ impl Kind {
     pub fn custom(&self) -> Option<&CustomVersion> {
         match &self.definition {
             Definition::BuiltIn(_) => None,
-            Definition::CustomVersion(custom) => Some(custom),
+            Definition::Custom(custom) => Some(custom),
         }
     }
 
@@ -128,7 +128,7 @@ impl Kind {
     pub(crate) fn owned_schema(&self) -> &Rc<OwnedSchema> {
         match &self.definition {
             Definition::BuiltIn(schema) => schema,
-            Definition::CustomVersion(custom) => custom.owned_schema(),
+            Definition::Custom(custom) => custom.owned_schema(),
         }
     }
 }

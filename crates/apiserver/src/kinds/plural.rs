@@ -60,11 +60,9 @@ impl Plural {
     }
 
     fn irregular_forms(&self) -> impl Iterator<Item = String> {
-        IRREGULAR_ENDINGS
-            .into_iter()
-            .filter_map(|(singular, plural)| {
-                let stem = self.guessed_from.as_ref()?.strip_suffix(singular)?;
-                Some(format!("{stem}{plural}"))
-            })
+        IRREGULAR_ENDINGS.iter().filter_map(|(singular, plural)| {
+            let stem = self.guessed_from.as_ref()?.strip_suffix(singular)?;
+            Some(format!("{stem}{plural}"))
+        })
     }
 }

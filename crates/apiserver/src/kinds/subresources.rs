@@ -1,6 +1,6 @@
 //! The subresources of built-in kinds that can change fields of their parent object.
 //!
-//! These facts are from the storage strategies in the API server's `pkg/registry`. The cluster tests
+//! These are from the storage strategies in the API server's `pkg/registry`. The cluster tests
 //! check them against every subresource of the common kinds.
 
 use super::kind::Kind;
@@ -27,6 +27,7 @@ const STATUS_KEEPS_METADATA: [&str; 7] = [
     "VolumeAttachment",
 ];
 
+/// What a write to a Deployment's status can change besides the status.
 const METADATA_EXCEPT_LABELS: [&str; 4] = [
     "metadata.annotations",
     "metadata.finalizers",
@@ -34,6 +35,7 @@ const METADATA_EXCEPT_LABELS: [&str; 4] = [
     "metadata.ownerReferences",
 ];
 
+/// What a write to a Pod's `resize` can change.
 const RESIZABLE_FIELDS: [&str; 5] = [
     "spec.containers[name=*].resources",
     "spec.containers[name=*].resizePolicy",
@@ -44,8 +46,8 @@ const RESIZABLE_FIELDS: [&str; 5] = [
 
 /// The subresources through which an object of a built-in kind can be changed.
 pub fn of(kind: &Kind) -> Vec<Subresource> {
-    let writable = |subresource, changes: &'static [&'static str]| Subresource {
-        name: subresource,
+    let writable = |name, changes: &'static [&'static str]| Subresource {
+        name,
         changes,
         creates: false,
     };

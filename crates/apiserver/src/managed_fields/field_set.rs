@@ -250,16 +250,14 @@ impl FieldSet {
 
     /// The members that both sets have.
     pub(crate) fn intersection(&self, other: &FieldSet) -> FieldSet {
-        let mut shared = FieldSet {
+        let shared = self.children().filter_map(|(element, child)| {
+            let shared = child.intersection(other.child(element)?);
+            (!shared.is_empty()).then(|| (element.clone(), shared))
+        });
+        FieldSet {
             is_member: self.is_member && other.is_member,
-            children: BTreeMap::new(),
-        };
-        for (element, child) in &self.children {
-            if let Some(theirs) = other.child(element) {
-                shared.set_child(element.clone(), child.intersection(theirs));
-            }
+            children: shared.collect(),
         }
-        shared
     }
 }
 

@@ -77,10 +77,8 @@ impl ManagedFields {
 
     /// The entry of the same manager as `writer`, which is added if there is none.
     pub(crate) fn entry_mut(&mut self, writer: &ManagedFieldsEntry) -> &mut ManagedFieldsEntry {
-        let found = self
-            .0
-            .iter()
-            .position(|entry| entry.is_same_manager(writer));
+        let mut entries = self.0.iter();
+        let found = entries.position(|entry| entry.is_same_manager(writer));
         let index = found.unwrap_or_else(|| {
             self.0.push(writer.clone());
             self.0.len() - 1

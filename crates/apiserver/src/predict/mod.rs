@@ -13,4 +13,4 @@ pub use update::{Update, created, updated};
 
 pub use crate::apply::last_applied::LAST_APPLIED;
 pub use crate::storage::builtin::{convert_built_in, unknown_fields};
-pub use crate::storage::{AfterMutation, SYSTEM_METADATA, is_live, with_status_of};
+pub use crate::storage::{AfterMutation, SYSTEM_METADATA, is_live};

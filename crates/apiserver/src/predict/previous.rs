@@ -72,10 +72,8 @@ pub(super) fn recorded(live: &Value, manifest: &Value, kind: &Kind) -> Option<Pr
     // A tool that moves to server-side apply first takes over its own client-side fields.
     let is_other = |entry: &&ManagedFieldsEntry| {
         let annotation = entry.fields.get(&["metadata", "annotations", LAST_APPLIED]);
-        annotation.is_none()
-            && !appliers
-                .iter()
-                .any(|applier| applier.is_same_manager(entry))
+        let is_same = |applier: &&ManagedFieldsEntry| applier.is_same_manager(entry);
+        annotation.is_none() && !appliers.iter().any(is_same)
     };
     let others = managers.entries().iter().filter(is_other);
     Some(PreviousApply::ServerSide(PriorOwnership {
@@ -109,10 +107,8 @@ fn likely_appliers<'e>(
         return candidates;
     }
     let named = typed::to_field_set(manifest, kind.schema());
-    let counts: Vec<_> = candidates
-        .iter()
-        .map(|entry| count_owned_values(&entry.fields, &named))
-        .collect();
+    let count = |entry: &&ManagedFieldsEntry| count_owned_values(&entry.fields, &named);
+    let counts: Vec<_> = candidates.iter().map(count).collect();
     let most = counts.iter().copied().max().unwrap_or_default();
     let counted = candidates.into_iter().zip(counts);
     counted

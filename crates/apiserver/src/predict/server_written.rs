@@ -74,10 +74,12 @@ const SPEC_FIELDS: &[(&str, &[&str])] = &[
     ),
 ];
 
+/// The annotation which shows that a LimitRange has set resources.
 const LIMIT_RANGER: &str = "kubernetes.io/limit-ranger";
+/// The labels without a prefix that the API server gives a Job and its Pods.
 const JOB_LABELS: &[&str] = &["controller-uid", "job-name"];
 const TOKEN_VOLUME_PREFIX: &str = "kube-api-access-";
-const TOKEN_MOUNT_PATH: &str = "/var/run/secrets/kubernetes.io/serviceaccount";
+const TOKEN_MOUNT: &str = "/var/run/secrets/kubernetes.io/serviceaccount";
 
 /// Removes the values that equal their defaults, where the default might not be set again.
 ///
@@ -230,35 +232,26 @@ fn remove_service_account(previous: &mut Value, pod: &Value) {
     let Some(token_volume) = names.find(|name| name.starts_with(TOKEN_VOLUME_PREFIX)) else {
         return;
     };
-    remove_items(previous, "spec.volumes", "name", token_volume);
+    previous.remove_items("spec.volumes", |volume| volume["name"] == token_volume);
     for list in CONTAINER_LISTS {
         for container in previous.items_mut(&format!("spec.{list}")) {
-            remove_items(container, "volumeMounts", "mountPath", TOKEN_MOUNT_PATH);
+            container.remove_items("volumeMounts", |mount| mount["mountPath"] == TOKEN_MOUNT);
         }
     }
 }
 
 fn remove_fields(value: &mut Value, path: &str, names: &[&str]) {
-    if let Some(Value::Object(fields)) = value.at_mut(path) {
-        fields.retain(|name, _| !names.contains(&name.as_str()));
-    }
-}
-
-fn remove_items(value: &mut Value, path: &str, key: &str, key_value: &str) {
-    if let Some(Value::Array(items)) = value.at_mut(path) {
-        items.retain(|item| item[key] != key_value);
-    }
+    value.remove_keys(path, |name| names.contains(&name));
 }
 
 /// Removes labels and annotations from the ObjectMeta at a path.
 fn remove_keys_with_prefix(value: &mut Value, metadata: &str, prefixes: &[&str]) {
-    for map in ["annotations", "labels"] {
-        if let Some(Value::Object(map)) = value.at_mut(&format!("{metadata}.{map}")) {
-            map.retain(|key, _| !prefixes.iter().any(|prefix| key.starts_with(prefix)));
-        }
-    }
+    let has_prefix = |key: &str| prefixes.iter().any(|prefix| key.starts_with(prefix));
+    value.remove_keys(&format!("{metadata}.annotations"), has_prefix);
+    value.remove_keys(&format!("{metadata}.labels"), has_prefix);
 }
 
+/// Where a built-in kind has its Pod's spec, if it has one.
 fn pod_spec_path(kind: &Kind) -> &'static str {
     match kind.name.as_str() {
         "CronJob" => "spec.jobTemplate.spec.template.spec",

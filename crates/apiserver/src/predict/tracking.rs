@@ -17,6 +17,7 @@ pub const ANNOTATIONS: &[&str] = &[
     "argocd.argoproj.io/tracking-id",
 ];
 
+/// The labels by which kubectl, Argo CD and Flux track an object.
 const LABELS: &[&str] = &[
     "applyset.kubernetes.io/part-of",
     "argocd.argoproj.io/instance",
@@ -33,7 +34,8 @@ pub fn labels_of(live: &Value) -> Vec<&'static str> {
     LABELS.iter().copied().chain(managed_by).collect()
 }
 
-/// Adds a live object's tracking labels and annotations, and kubectl's annotation, to a manifest that lacks them.
+/// Adds a live object's tracking labels and annotations, and kubectl's annotation, to a manifest
+/// that lacks them.
 pub(super) fn copy(live: &Value, manifest: &mut Value) {
     let annotations = [ANNOTATIONS, &[LAST_APPLIED]].concat();
     for (path, keys) in [

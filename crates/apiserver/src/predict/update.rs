@@ -78,6 +78,7 @@ enum Stage {
     Prepared,
 }
 
+/// Takes the two inputs of an update of a known kind as far as `stage`.
 fn predict(written: Update, kind: &Kind, stage: Stage, notes: &mut Vec<String>) -> Result<Update> {
     let Update {
         stored: mut old,
@@ -97,14 +98,10 @@ fn predict(written: Update, kind: &Kind, stage: Stage, notes: &mut Vec<String>) 
     if predictor.keeps_status {
         new.unset("status");
     }
-    // Manifests that began as exports keep their `creationTimestamp` from one revision to the next.
-    let is_old_live = is_live(&old) || (was_exported(&old) && !was_exported(&new));
     if is_live(&new) {
         predictor.replace(old, new, notes)
-    } else if is_old_live {
-        predictor.apply_to_live(old, new, notes)
     } else {
-        predictor.apply_after_manifest(old, &new, notes)
+        predictor.apply_manifest(old, new, notes)
     }
 }
 
@@ -161,6 +158,7 @@ fn convert(old: &mut Value, api_version: &Value, kind: &Kind, notes: &mut Vec<St
     true
 }
 
+/// What the steps of one prediction share.
 struct Predictor<'k> {
     kind: &'k Kind,
     stage: Stage,
@@ -171,54 +169,39 @@ struct Predictor<'k> {
 }
 
 impl Predictor<'_> {
-    /// Creates one manifest, and applies the next.
-    fn apply_after_manifest(
+    /// Applies a manifest to a live object, or to what an earlier manifest has created.
+    fn apply_manifest(
         &self,
         old: Value,
-        manifest: &Value,
-        notes: &mut Vec<String>,
-    ) -> Result<Update> {
-        let mut stored = old.clone();
-        make_stored(&mut stored, self.kind)?;
-        let previous = PreviousApply::Manifest(old);
-        let mut incoming = self.apply(&stored, &previous, manifest, notes)?;
-        notes.extend(rolling_update::resolve(
-            &stored,
-            &mut incoming,
-            &previous,
-            self.kind,
-        ));
-        Ok(Update { stored, incoming })
-    }
-
-    /// Applies a manifest to a live object.
-    fn apply_to_live(
-        &self,
-        mut stored: Value,
         mut manifest: Value,
         notes: &mut Vec<String>,
     ) -> Result<Update> {
-        make_stored(&mut stored, self.kind)?;
-        // A record names fields in the version that was applied, so it is no use across versions.
-        let previous = previous::recorded(&stored, &manifest, self.kind)
-            .filter(|_| self.is_converted)
-            .unwrap_or_else(|| previous::guessed(&stored, self.kind));
-        tracking::copy(&stored, &mut manifest);
+        let kind = self.kind;
+        // Manifests that began as exports keep their `creationTimestamp` in each revision.
+        let is_old_live = is_live(&old) || (was_exported(&old) && !was_exported(&manifest));
+        let old_manifest = (!is_old_live).then(|| old.clone());
+        let mut stored = old;
+        make_stored(&mut stored, kind)?;
+        let previous = if let Some(old_manifest) = old_manifest {
+            PreviousApply::Manifest(old_manifest)
+        } else {
+            // A record names fields in the applied version, so it is no use across versions.
+            let recorded =
+                previous::recorded(&stored, &manifest, kind).filter(|_| self.is_converted);
+            tracking::copy(&stored, &mut manifest);
+            recorded.unwrap_or_else(|| previous::guessed(&stored, kind))
+        };
         let mut incoming = self.apply(&stored, &previous, &manifest, notes)?;
 
-        if matches!(previous, PreviousApply::Guessed(_)) && self.is_converted && incoming != stored
-        {
+        let is_guessed = matches!(previous, PreviousApply::Guessed(_));
+        if is_guessed && self.is_converted && incoming != stored {
             let nothing = PreviousApply::Manifest(Value::Null);
             if incoming != self.apply(&stored, &nothing, &manifest, &mut Vec::new())? {
                 notes.push(NO_RECORD.to_owned());
             }
         }
-        notes.extend(rolling_update::resolve(
-            &stored,
-            &mut incoming,
-            &previous,
-            self.kind,
-        ));
+        let note = rolling_update::resolve(&stored, &mut incoming, &previous, kind);
+        notes.extend(note);
         Ok(Update { stored, incoming })
     }
 
@@ -237,13 +220,11 @@ impl Predictor<'_> {
             old.set("status", status);
             storage::create(&mut old, self.kind)?;
         }
-        let incoming = self.receive(live, &old, notes)?;
-        Ok(Update {
-            stored: old,
-            incoming,
-        })
+        let (incoming, stored) = (self.receive(live, &old, notes)?, old);
+        Ok(Update { stored, incoming })
     }
 
+    /// Merges a manifest in the way of the previous apply, and receives the result.
     fn apply(
         &self,
         stored: &Value,

@@ -7,6 +7,8 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::node::{Encoding, GoField, ListType, Node, SchemaType, Struct};
+use crate::json::ValueExt;
+use crate::quantity::{MILLI, NANO};
 
 /// One entry of `go_types.yaml`, whose header explains the keys.
 #[derive(Default, Deserialize)]
@@ -23,6 +25,7 @@ struct GoTags {
     atomic: Vec<String>,
 }
 
+/// The entries of `go_types.yaml`, by the end of their type's name.
 static GO_TAGS: LazyLock<BTreeMap<String, GoTags>> = LazyLock::new(|| {
     serde_saphyr::from_str(include_str!("go_types.yaml")).expect("a test parses go_types.yaml")
 });
@@ -45,6 +48,7 @@ fn tags_of(type_name: &str) -> Vec<&'static GoTags> {
         .collect()
 }
 
+/// The state of parsing one JSON schema and the definitions that it refers to.
 struct Parser<'j> {
     definitions: &'j Value,
     structs: Vec<Struct>,
@@ -53,6 +57,7 @@ struct Parser<'j> {
 }
 
 impl Parser<'_> {
+    /// Parses the schema of one value, following a `$ref`.
     fn parse(&mut self, schema: &Value) -> Node {
         if let Some(reference) = schema["$ref"].as_str() {
             let name = reference.trim_start_matches("#/$defs/");
@@ -78,16 +83,13 @@ impl Parser<'_> {
         }
     }
 
+    /// Parses the definition of a Go type.
     fn parse_named(&mut self, name: &str, definition: &Value) -> Node {
         let (package, short_name) = name.rsplit_once('.').unwrap_or_default();
         let mut node = self.parse(definition);
         let field = node.go_field.get_or_insert_default();
         match short_name {
-            "Quantity" => {
-                field.encoding = Encoding::Quantity {
-                    is_in_resource_list: false,
-                }
-            }
+            "Quantity" => field.encoding = Encoding::Quantity(NANO),
             "Time" => field.encoding = Encoding::Time,
             "MicroTime" => field.encoding = Encoding::MicroTime,
             // The other alternative is left alone, like any value of a wrong type.
@@ -119,14 +121,14 @@ impl Parser<'_> {
         self.structs.push(Struct::default());
 
         let tags = tags_of(name);
-        let required = definition["required"].as_array();
+        let required = definition["required"].as_items();
         let mut parsed = Struct {
             name: name.to_owned(),
             ..Struct::default()
         };
-        for (key, property) in definition["properties"].as_object().into_iter().flatten() {
+        for (key, property) in definition["properties"].members() {
             let mut node = self.parse(property);
-            let is_required = required.is_some_and(|names| names.iter().any(|name| name == key));
+            let is_required = required.iter().any(|name| name == key);
             apply_tags(&mut node, key, is_required, &tags);
             if name.contains(".core.") {
                 mark_resource_list(&mut node);
@@ -170,15 +172,13 @@ fn apply_tags(node: &mut Node, key: &String, is_required: bool, tags: &[&GoTags]
     value.go_field.get_or_insert_default().has_retain_keys = is_listed(|tags| &tags.retain_keys);
 }
 
-/// In the core group, every map of quantities is a `ResourceList`.
+/// In the core group, every map of quantities is a `ResourceList`, which keeps only thousandths.
 fn mark_resource_list(node: &mut Node) {
     if let Some(values) = &mut node.additional_properties
         && let Some(field) = &mut values.go_field
-        && let Encoding::Quantity {
-            is_in_resource_list,
-        } = &mut field.encoding
+        && let Encoding::Quantity(precision) = &mut field.encoding
     {
-        *is_in_resource_list = true;
+        *precision = MILLI;
     }
 }
 

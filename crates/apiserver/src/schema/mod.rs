@@ -12,6 +12,8 @@ pub use node::{ListType, SchemaType};
 use schemars::JsonSchema;
 use serde_json::Value;
 
+use crate::json::ValueExt;
+
 /// The schema of any object's `metadata`, which CRDs leave out.
 static OBJECT_META: LazyLock<OwnedSchema> = LazyLock::new(OwnedSchema::of_go_type::<ObjectMeta>);
 
@@ -154,8 +156,8 @@ impl<'s> Schema<'s> {
 
     /// Whether a field is listed under `required`.
     pub fn requires(self, field: &str) -> bool {
-        let required = self.keyword("required").as_array();
-        required.is_some_and(|names| names.iter().any(|name| name == field))
+        let required = self.keyword("required").as_items();
+        required.iter().any(|name| name == field)
     }
 
     /// Whether it has `x-kubernetes-preserve-unknown-fields`.
@@ -191,15 +193,17 @@ impl<'s> Schema<'s> {
         };
         let encoding = self.go_field().map(|field| field.encoding);
         self.is_int_or_string()
-            && (matches!(encoding, Some(Encoding::Quantity { .. }))
+            && (matches!(encoding, Some(Encoding::Quantity(_)))
                 || mentions("description", "Quantity is a")
                 || mentions("pattern", "KMGTPE"))
     }
 
+    /// The declared `properties`, if there are any.
     fn as_struct(self) -> Option<&'s Struct> {
         self.structs.get(self.node.properties?)
     }
 
+    /// The schema of a value inside this one.
     fn nested(self, node: &'s Node) -> Self {
         Schema {
             node,
@@ -321,6 +325,7 @@ impl<'s> Schema<'s> {
         self.nested(&UNTYPED)
     }
 
+    /// The schema of `apiVersion`, `kind` or `metadata`, if this is a resource.
     fn resource_field(self, name: &str) -> Option<Self> {
         match name {
             _ if !self.is_resource() => None,

@@ -41,16 +41,23 @@ pub enum ListType {
 /// The schema of one value.
 #[derive(Default)]
 pub(super) struct Node {
+    /// The `type`, or `x-kubernetes-int-or-string`.
     pub declared_type: SchemaType,
     /// The keywords that hold no nested schema.
     pub keywords: Value,
     /// The index of its [`Struct`], if it has `properties`.
     pub properties: Option<usize>,
+    /// The schema of the values, if it is a map.
     pub additional_properties: Option<Box<Node>>,
+    /// The schema of the items, if it is a list.
     pub items: Option<Box<Node>>,
+    /// The `x-kubernetes-list-type`, with its keys.
     pub list_type: ListType,
+    /// Whether it has `x-kubernetes-map-type: atomic`.
     pub is_atomic_map: bool,
+    /// Whether it has `x-kubernetes-embedded-resource`.
     pub is_embedded_resource: bool,
+    /// How Go holds the value. `None` in a CRD.
     pub go_field: Option<GoField>,
 }
 
@@ -72,6 +79,7 @@ pub(super) static UNTYPED: Node = Node {
 pub(super) struct Struct {
     /// The name of its Go type, such as `io.k8s.api.core.v1.PodSpec`. Empty in a CRD.
     pub name: String,
+    /// The schema of each field.
     pub properties: BTreeMap<String, Node>,
     /// The values that Go gives to unset fields.
     pub defaults: Vec<(String, Value)>,
@@ -108,11 +116,8 @@ pub(crate) enum Encoding {
     Time,
     /// A time in UTC, in microseconds.
     MicroTime,
-    /// A resource quantity.
-    Quantity {
-        /// Whether it is in a `ResourceList`, whose defaulting rounds up to thousandths.
-        is_in_resource_list: bool,
-    },
+    /// A resource quantity, which is rounded away from zero to this power of ten.
+    Quantity(i32),
 }
 
 impl SchemaType {
@@ -141,6 +146,7 @@ impl ListType {
         }
     }
 
+    /// Reads the list type from a schema's keywords.
     fn of(schema: &Value) -> Self {
         let keys = schema["x-kubernetes-list-map-keys"].as_array();
         match (schema["x-kubernetes-list-type"].as_str(), keys) {
@@ -189,7 +195,7 @@ impl Node {
         };
         match (self.declared_type, field.encoding) {
             (_, Encoding::Time | Encoding::MicroTime) => Value::Null,
-            (_, Encoding::Quantity { .. }) => "0".into(),
+            (_, Encoding::Quantity(_)) => "0".into(),
             (SchemaType::String, _) => "".into(),
             (SchemaType::Integer | SchemaType::Number | SchemaType::IntOrString, _) => 0.into(),
             (SchemaType::Boolean, _) => false.into(),

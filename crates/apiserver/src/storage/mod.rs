@@ -39,12 +39,6 @@ pub(crate) fn has_metadata(object: &Value, field: &str) -> bool {
     !value.is_null() && value != ""
 }
 
-/// `object` with the status of `source`, or with none if that has none.
-pub fn with_status_of(source: &Value, mut object: Value) -> Value {
-    object.copy_from(source, "status");
-    object
-}
-
 /// Gives an object each field of [`SYSTEM_METADATA`] that it lacks and the stored object has.
 pub(crate) fn copy_system_metadata(stored: &Value, object: &mut Value) {
     for field in SYSTEM_METADATA {

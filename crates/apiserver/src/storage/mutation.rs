@@ -5,7 +5,7 @@
 //! mutation that step is undone, and repeated on the result.
 
 use field_guard_manifests::error::Result;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use super::custom::apply_defaults;
 use super::{builtin, steps};
@@ -56,15 +56,12 @@ fn with_changes(base: &Value, before: &Value, after: &Value) -> Value {
     match (base, before, after) {
         _ if before == after => base.clone(),
         (Value::Object(in_base), Value::Object(_), Value::Object(in_after)) => {
-            let mut merged = Map::new();
-            for key in in_base.keys().chain(in_after.keys()) {
-                if !merged.contains_key(key) {
-                    let value = with_changes(&base[key], &before[key], &after[key]);
-                    merged.insert(key.clone(), value);
-                }
-            }
-            merged.retain(|_, value| !value.is_null());
-            merged.into()
+            let added = in_after.keys().filter(|key| !in_base.contains_key(*key));
+            let entry = |key: &String| {
+                let value = with_changes(&base[key], &before[key], &after[key]);
+                (!value.is_null()).then(|| (key.clone(), value))
+            };
+            in_base.keys().chain(added).filter_map(entry).collect()
         }
         (Value::Array(base), Value::Array(before), Value::Array(after))
             if base.len() == before.len() && before.len() == after.len() =>

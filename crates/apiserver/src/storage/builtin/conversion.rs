@@ -20,10 +20,8 @@ pub fn convert_built_in(object: &mut Value, api_version: &Value) -> bool {
         (from, to) if from == to => return true,
         (Some("autoscaling/v1"), Some("autoscaling/v2")) => {
             let annotations = object.at("metadata.annotations");
-            if ROUND_TRIP_ANNOTATIONS
-                .iter()
-                .any(|key| annotations.get(key).is_some())
-            {
+            let is_annotated = |key: &&str| annotations.get(key).is_some();
+            if ROUND_TRIP_ANNOTATIONS.iter().any(is_annotated) {
                 return false;
             }
             if let Some(percentage) = object.unset(CPU_TARGET).filter(|value| !value.is_null()) {
@@ -46,6 +44,7 @@ pub fn convert_built_in(object: &mut Value, api_version: &Value) -> bool {
     true
 }
 
+/// The `metrics` of `autoscaling/v2` for a CPU target.
 fn cpu_metrics(percentage: &Value) -> Value {
     let target = json!({"type": "Utilization", "averageUtilization": percentage});
     json!([{"type": "Resource", "resource": {"name": "cpu", "target": target}}])

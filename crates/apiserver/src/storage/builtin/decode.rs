@@ -4,12 +4,12 @@ use base64::alphabet::STANDARD;
 use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
 use base64::prelude::Engine;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{MicroTime, Time};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::defaults;
-use crate::quantity::{self, MILLI, NANO};
+use crate::quantity;
 use crate::schema::{Encoding, Schema, SchemaType};
 
 /// Base64 as Go reads it, which ignores spare bits in the last character.
@@ -33,6 +33,7 @@ pub(crate) fn decode(value: &mut Value, schema: Schema) {
     }
 }
 
+/// Decodes a list's items or a map's values. Null becomes the zero value.
 fn decode_each<'v>(values: impl Iterator<Item = &'v mut Value>, schema: Option<Schema>) {
     let Some(schema) = schema else {
         return;
@@ -45,6 +46,7 @@ fn decode_each<'v>(values: impl Iterator<Item = &'v mut Value>, schema: Option<S
     }
 }
 
+/// Drops a struct's empty fields, decodes the others, and sets its defaults.
 fn decode_struct(value: &mut Value, schema: Schema) {
     let Some(fields) = value.as_object_mut() else {
         return;
@@ -88,6 +90,7 @@ fn is_empty(value: &Value, field: Schema) -> bool {
     }
 }
 
+/// A scalar as Go encodes it. `None` if it stays as it is written.
 fn canonical_scalar(value: &Value, schema: Schema) -> Option<Value> {
     match schema.go_field()?.encoding {
         Encoding::Plain => None,
@@ -95,17 +98,12 @@ fn canonical_scalar(value: &Value, schema: Schema) -> Option<Value> {
             let bytes = BASE64.decode(value.as_str()?.replace(['\r', '\n'], ""));
             Some(BASE64.encode(bytes.ok()?).into())
         }
-        Encoding::Quantity {
-            is_in_resource_list,
-        } => {
-            let precision = if is_in_resource_list { MILLI } else { NANO };
-            quantity::canonical(value, precision).map(Value::from)
-        }
+        Encoding::Quantity(precision) => quantity::canonical(value, precision).map(Value::from),
         Encoding::Time => round_trip::<Time>(value),
         Encoding::MicroTime => round_trip::<MicroTime>(value),
     }
 }
 
 fn round_trip<T: DeserializeOwned + Serialize>(value: &Value) -> Option<Value> {
-    serde_json::to_value(<T as Deserialize>::deserialize(value).ok()?).ok()
+    serde_json::to_value(T::deserialize(value).ok()?).ok()
 }

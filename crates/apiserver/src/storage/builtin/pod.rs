@@ -58,6 +58,7 @@ fn add_default_tolerations(pod: &mut Value, stored: &Value) {
     }
 }
 
+/// Gives each container the profile of its annotation, unless that is the Pod's own profile.
 fn copy_apparmor_annotations(pod: &mut Value) {
     const PROFILE: &str = "securityContext.appArmorProfile";
     let annotations = pod.at("metadata.annotations").clone();

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use crate::json::ValueExt;
 
+/// The fields that only a Service with a cluster IP has.
 const ADDRESS_FIELDS: [&str; 4] = ["clusterIP", "clusterIPs", "ipFamilies", "ipFamilyPolicy"];
 
 fn has_cluster_ip(spec: &Value) -> bool {
@@ -108,6 +109,7 @@ pub(super) fn update(spec: &mut Value, stored: &Value) {
     create(spec);
 }
 
+/// Keeps the stored addresses and families, except a second one that the update gives up.
 fn keep_addresses(spec: &mut Value, stored: &Value) {
     for field in ADDRESS_FIELDS {
         spec.default_from(stored, field);
@@ -127,9 +129,8 @@ fn keep_addresses(spec: &mut Value, stored: &Value) {
 fn keep_node_ports(spec: &mut Value, stored: &Value) {
     let requested = node_ports(spec);
     let is_free = |port: &&Value| {
-        port["nodePort"]
-            .as_u64()
-            .is_some_and(|number| !requested.contains(&number))
+        let number = port["nodePort"].as_u64();
+        number.is_some_and(|number| !requested.contains(&number))
     };
     let free = stored.items("ports").iter().filter(is_free);
     let by_name: BTreeMap<_, _> = free.map(|port| (port["name"].as_str(), port)).collect();

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use crate::field_path::{FieldPath, PathSegment};
+use crate::json::ValueExt;
 use crate::kinds::Kind;
 use crate::schema::Schema;
 
@@ -13,19 +14,16 @@ pub fn unknown_fields(object: &Value, kind: &Kind) -> Vec<String> {
     found
 }
 
+/// Adds the unknown fields in `value`, which is at `path`, to `found`.
 fn search(value: &Value, schema: Schema, path: &FieldPath, found: &mut Vec<String>) {
     let schema = schema.go_variant();
     if let (Value::Array(items), Some(item_schema)) = (value, schema.items()) {
         for (index, item) in items.iter().enumerate() {
-            search(
-                item,
-                item_schema,
-                &path.join(PathSegment::Index(index)),
-                found,
-            );
+            let path = path.join(PathSegment::Index(index));
+            search(item, item_schema, &path, found);
         }
     }
-    for (key, value) in value.as_object().into_iter().flatten() {
+    for (key, value) in value.members() {
         let path = path.join(PathSegment::Field(key.clone()));
         match schema.child(key) {
             _ if schema.is_root() && key == "status" => {}

@@ -1,6 +1,6 @@
 //! Sets a CRD's defaults, from the outside in, so that a default gets defaults of its own.
 
-use field_guard_manifests::error;
+use field_guard_manifests::error::Result;
 use serde_json::Value;
 
 use crate::kinds::CustomVersion;
@@ -15,15 +15,17 @@ const STEPS_PER_VALUE: usize = 16;
 #[error(
     "the CRD is too costly to check: its defaults take over the limit of {MAX_STEPS} steps to fill in"
 )]
+/// The error for defaults that exceed [`MAX_STEPS`].
 struct TooManyDefaults;
 
 /// Sets the defaults of a custom resource. Fails if they would make it far too large to store.
-pub(crate) fn apply_defaults(object: &mut Value, custom: &CustomVersion) -> error::Result<()> {
+pub(crate) fn apply_defaults(object: &mut Value, custom: &CustomVersion) -> Result<()> {
     let mut budget = DefaultsBudget(MAX_STEPS);
     let result = default_value(object, custom.owned_schema().root(), &mut budget);
     result.map_err(|cause| custom.origin.error(cause))
 }
 
+/// Sets the defaults of a value, and of the values in it.
 fn default_value(
     value: &mut Value,
     schema: Schema,
@@ -77,6 +79,7 @@ impl DefaultsBudget {
     }
 }
 
+/// The cost of adding a value to an object.
 fn steps_to_copy(value: &Value) -> usize {
     let content = match value {
         Value::String(string) => string.len(),

@@ -53,6 +53,7 @@ pub(crate) fn prune(object: &mut Value, custom: &CustomVersion) -> PrunedFields 
     pruner.pruned
 }
 
+/// The state of pruning one object.
 #[derive(Default)]
 struct Pruner {
     path: FieldPath,
@@ -60,7 +61,7 @@ struct Pruner {
 }
 
 impl Pruner {
-    /// `list_preserves` says that the value is an item of a list that preserves unknown fields.
+    /// Prunes a value. `list_preserves` says that it is in a list that preserves unknown fields.
     fn prune_value(&mut self, value: &mut Value, schema: Option<Schema>, list_preserves: bool) {
         let preserves = list_preserves || schema.is_some_and(Schema::preserves_unknown_fields);
         match value {
@@ -76,6 +77,7 @@ impl Pruner {
         }
     }
 
+    /// Drops the fields of a map that are not kept, and prunes the others.
     fn prune_fields(
         &mut self,
         fields: &mut Map<String, Value>,

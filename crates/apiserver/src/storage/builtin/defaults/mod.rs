@@ -64,10 +64,8 @@ fn custom_resource_names(names: &mut Value) {
 
 /// Defaults a request for devices. One without a class only holds subrequests.
 fn device_request(request: &mut Value) {
-    if request["deviceClassName"]
-        .as_str()
-        .is_some_and(|name| !name.is_empty())
-    {
+    let class = request["deviceClassName"].as_str();
+    if class.is_some_and(|name| !name.is_empty()) {
         request.set_default("allocationMode", "ExactCount");
     }
     if request["allocationMode"] == "ExactCount" {
@@ -75,6 +73,7 @@ fn device_request(request: &mut Value) {
     }
 }
 
+/// Defaults the limits and requests of a LimitRange to one another.
 fn limit_range_item(item: &mut Value) {
     if item["type"] == "Container" {
         item.set_default_keys("default", item["max"].clone());
@@ -118,6 +117,7 @@ fn persistent_volume(volume: &mut Value) {
     volume.set_default("spec.volumeMode", "Filesystem");
 }
 
+/// Moves a Secret's `stringData` into its `data`.
 fn secret(secret: &mut Value) {
     let is_map = |value: &Value| value.is_object() || value.is_null();
     if !is_map(&secret["data"]) || !is_map(&secret["stringData"]) {
@@ -125,10 +125,8 @@ fn secret(secret: &mut Value) {
     }
     if let Some(Value::Object(strings)) = secret.unset("stringData") {
         for (key, value) in strings {
-            let encoded = value
-                .as_str()
-                .map(|plain| BASE64_STANDARD.encode(plain).into());
-            secret["data"][key] = encoded.unwrap_or(value);
+            let encoded = value.as_str().map(|plain| BASE64_STANDARD.encode(plain));
+            secret["data"][key] = encoded.map_or(value, Value::from);
         }
     }
 }

@@ -35,17 +35,12 @@ pub(crate) fn pull_policy(image: &Value) -> &'static str {
 
 /// Defaults a volume. One without a source is an `emptyDir`.
 pub(super) fn volume(volume: &mut Value) {
-    if volume
-        .as_object()
-        .is_some_and(|fields| fields.keys().eq(["name"]))
-    {
+    if volume.members().map(|(key, _)| key).eq(["name"]) {
         volume.set("emptyDir", json!({}));
     }
     if volume["image"].is_object() {
-        volume.set_default(
-            "image.pullPolicy",
-            pull_policy(volume.at("image.reference")),
-        );
+        let policy = pull_policy(volume.at("image.reference"));
+        volume.set_default("image.pullPolicy", policy);
     }
 }
 

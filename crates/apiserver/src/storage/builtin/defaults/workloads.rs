@@ -47,10 +47,8 @@ pub(super) fn replication_controller(controller: &mut Value) {
 
 /// Defaults a Job. A CronJob's template gets none of these.
 pub(super) fn job(job: &mut Value) {
-    job.set_default(
-        "metadata.labels",
-        job.at("spec.template.metadata.labels").clone(),
-    );
+    let labels = job.at("spec.template.metadata.labels").clone();
+    job.set_default("metadata.labels", labels);
     let Some(spec) = job.get_mut("spec") else {
         return;
     };
