@@ -28,7 +28,7 @@ impl<'a> OperandReader<'a> {
     /// whatever `from` says.
     pub fn start_of(&self, operand: &Operand) -> Option<JsonRef<'a>> {
         let values = self.roots_of(operand);
-        match operand.source() {
+        match operand.side() {
             Side::Stored => values.old.or(values.new),
             Side::Incoming => values.new_or_old(),
         }

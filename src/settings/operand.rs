@@ -63,7 +63,7 @@ impl Operand {
     }
 
     /// Which object it is read in.
-    pub fn source(&self) -> Side {
+    pub fn side(&self) -> Side {
         self.from.unwrap_or_default()
     }
 

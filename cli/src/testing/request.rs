@@ -229,7 +229,7 @@ impl<'a> RequestBuilder<'a> {
 
     /// Keeps a write's notes and remaining steps, and returns its two objects.
     fn finish(&mut self, stored: Value, written: WriteResult) -> Update {
-        self.after_mutation = written.storing;
+        self.after_mutation = written.after_mutation;
         self.notes.extend(written.notes);
         let incoming = written.object;
         Update { stored, incoming }

@@ -3,13 +3,12 @@
 use std::collections::HashMap;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use field_guard_policy::names::{is_its_own_namespace, split_api_version};
+use field_guard_policy::names::{LAST_APPLIED, is_its_own_namespace, split_api_version};
 use field_guard_policy::path::Path;
 use field_guard_policy::settings::LocationSegment::{self, Index, Key};
 use field_guard_policy::settings::{Location, Redaction, RequestedType, TypeName};
 use serde_json::{Value, json};
 
-use crate::apply::last_applied::LAST_APPLIED;
 use crate::json::ValueExt;
 use crate::locate;
 

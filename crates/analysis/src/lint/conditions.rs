@@ -73,7 +73,7 @@ pub fn reads_only(condition: &Condition, test: impl Fn(&Operand) -> bool) -> boo
 /// Whether a condition reads nothing of the incoming object, so that a request cannot influence it.
 pub fn reads_only_stored(condition: &Condition) -> bool {
     !matches!(condition.predicate, Predicate::Changed)
-        && reads_only(condition, |operand| operand.source() == Side::Stored)
+        && reads_only(condition, |operand| operand.side() == Side::Stored)
 }
 
 /// Whether an operand reads exactly this field, from the top of the object.
@@ -143,7 +143,7 @@ fn are_same_object(first: &OtherObject, second: &OtherObject) -> bool {
 }
 
 fn read_same_field(first: &Operand, second: &Operand) -> bool {
-    (first.start, &first.path, first.source()) == (second.start, &second.path, second.source())
+    (first.start, &first.path, first.side()) == (second.start, &second.path, second.side())
 }
 
 fn both_none_or<T>(first: Option<&T>, second: Option<&T>, are_same: fn(&T, &T) -> bool) -> bool {

@@ -144,7 +144,7 @@ fn may_hold(condition: &Condition) -> Option<BoolExpr> {
         return None;
     }
     let (from, keys) = (
-        condition.subject.source(),
+        condition.subject.side(),
         condition.subject.path.plain_keys()?,
     );
     let is_exact = condition.compare.unwrap_or_default() == Compare::Exact;

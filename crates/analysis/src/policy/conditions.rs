@@ -1,8 +1,10 @@
 //! Evaluates a policy's `matchConditions`, as the API server would.
 
 use field_guard_apiserver::cel::budget::Exhausted;
-use field_guard_apiserver::cel::parse::{Unparsed, parse};
-use field_guard_apiserver::cel::{self as evaluator, Expression, Failure, OldSelf, Variables};
+use field_guard_apiserver::cel::parse::{CelParseError, parse};
+use field_guard_apiserver::cel::{
+    self as evaluator, EvaluationError, Expression, OldSelf, Variables,
+};
 use field_guard_apiserver::request::{AdmissionRequest, RequestExt};
 use k8s_openapi::api::admissionregistration::v1::MatchCondition;
 
@@ -14,7 +16,7 @@ pub struct Conditions(Vec<CompiledCondition>);
 /// One named condition, or why it does not parse.
 struct CompiledCondition {
     name: String,
-    expression: Result<Expression, Unparsed>,
+    expression: Result<Expression, CelParseError>,
 }
 
 /// The result of evaluating one condition for a request.
@@ -81,18 +83,18 @@ impl CompiledCondition {
         match expression.holds(variables, OldSelf::Plain) {
             Ok(true) => Answer::Holds,
             Ok(false) => Answer::DoesNotHold,
-            Err(cause @ (Failure::Fails(_) | Failure::NotABoolean)) => {
+            Err(cause @ (EvaluationError::Fails(_) | EvaluationError::NotABoolean)) => {
                 Answer::Fails(cause.to_string())
             }
-            Err(Failure::InFunction(_)) => {
+            Err(EvaluationError::InFunction(_)) => {
                 Answer::Fails("a function cannot take the value that it is given".to_owned())
             }
-            Err(cause @ Failure::Needs(_)) => Answer::Unknown(cause.to_string()),
+            Err(cause @ EvaluationError::Needs(_)) => Answer::Unknown(cause.to_string()),
             // Kubernetes has more overloads than this evaluator.
-            Err(Failure::WrongType(_) | Failure::Unsupported(_)) => {
+            Err(EvaluationError::WrongType(_) | EvaluationError::Unsupported(_)) => {
                 Answer::Unknown("it cannot be evaluated offline".to_owned())
             }
-            Err(Failure::Exhausted(cause)) => Answer::TooCostly(cause),
+            Err(EvaluationError::Exhausted(cause)) => Answer::TooCostly(cause),
         }
     }
 }

@@ -1,11 +1,9 @@
 //! The annotation in which kubectl keeps the manifest that it last applied.
 
+use field_guard_policy::names::LAST_APPLIED;
 use serde_json::Value;
 
 use crate::json::{ValueExt, escape_like_go};
-
-/// The annotation in which `kubectl apply` keeps the manifest.
-pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 const ANNOTATIONS: &str = "metadata.annotations";
 

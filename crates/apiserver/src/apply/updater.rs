@@ -73,7 +73,7 @@ pub struct WriteResult {
     /// The object as it would be stored, with its defaults and its `managedFields`.
     pub object: Value,
     /// What to redo if a mutating policy changes the object.
-    pub storing: AfterMutation,
+    pub after_mutation: AfterMutation,
     /// Notes for the user, such as the fields that a CRD prunes.
     pub notes: Vec<String>,
 }
@@ -297,7 +297,7 @@ impl<'a> Updater<'a> {
         }
         Ok(WriteResult {
             object,
-            storing: after_mutation,
+            after_mutation,
             notes,
         })
     }

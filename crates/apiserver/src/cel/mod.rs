@@ -45,7 +45,7 @@ static ENVIRONMENT: LazyLock<Arc<Env>> = LazyLock::new(|| {
 
 /// Why an expression has no value.
 #[derive(Debug, thiserror::Error)]
-pub enum Failure {
+pub enum EvaluationError {
     /// An error that the API server would have too.
     #[error("{0}")]
     Fails(String),
@@ -143,16 +143,16 @@ impl Expression {
     }
 
     /// Evaluates an expression that returns a boolean.
-    pub fn holds(&self, variables: &Variables, old_self: OldSelf) -> Result<bool, Failure> {
+    pub fn holds(&self, variables: &Variables, old_self: OldSelf) -> Result<bool, EvaluationError> {
         let as_bool = |value: &dyn Val| Some(*value.downcast_ref::<CelBool>()?.inner());
         let result = self.evaluate(variables, old_self, as_bool)?;
-        result.ok_or(Failure::NotABoolean)
+        result.ok_or(EvaluationError::NotABoolean)
     }
 
     /// Evaluates a `messageExpression`. Returns `None` if the result is not a string.
     ///
     /// The API server passes it the stored value itself, even where the rule gets an optional.
-    pub(crate) fn text(&self, variables: &Variables) -> Result<Option<String>, Failure> {
+    pub(crate) fn text(&self, variables: &Variables) -> Result<Option<String>, EvaluationError> {
         let as_text = |value: &dyn Val| Some(value.downcast_ref::<CelString>()?.inner().to_owned());
         self.evaluate(variables, OldSelf::Plain, as_text)
     }
@@ -163,7 +163,7 @@ impl Expression {
         variables: &Variables,
         old_self: OldSelf,
         read: impl Fn(&dyn Val) -> T,
-    ) -> Result<T, Failure> {
+    ) -> Result<T, EvaluationError> {
         budget::spend(self.steps)?;
         if let Some(stored) = &variables.stored {
             values::spend_on(stored.as_ref())?;
@@ -184,7 +184,7 @@ impl Expression {
         // the others irrelevant.
         result.map(|value| read(value.as_ref())).map_err(|error| {
             match self.unknown.clone().or(unsupported) {
-                Some(what) => Failure::Needs(what),
+                Some(what) => EvaluationError::Needs(what),
                 None => classify(error),
             }
         })
@@ -192,22 +192,22 @@ impl Expression {
 }
 
 /// Sorts the `cel` crate's errors by whether the API server would have them too.
-fn classify(error: ExecutionError) -> Failure {
-    let fails = |cause: &str| Failure::Fails(cause.to_owned());
+fn classify(error: ExecutionError) -> EvaluationError {
+    let fails = |cause: &str| EvaluationError::Fails(cause.to_owned());
     match error {
-        ExecutionError::NoSuchKey(key) => Failure::Fails(format!("no such key: {key}")),
+        ExecutionError::NoSuchKey(key) => EvaluationError::Fails(format!("no such key: {key}")),
         ExecutionError::IndexOutOfBounds(_) => fails("index out of bounds"),
         ExecutionError::DivisionByZero(_) | ExecutionError::RemainderByZero(_) => {
             fails("division by zero")
         }
         ExecutionError::Overflow(..) => fails("overflow"),
-        ExecutionError::FunctionError { message, .. } => Failure::InFunction(message),
-        ExecutionError::NoSuchOverload(cause) => Failure::WrongType(cause.to_string()),
+        ExecutionError::FunctionError { message, .. } => EvaluationError::InFunction(message),
+        ExecutionError::NoSuchOverload(cause) => EvaluationError::WrongType(cause.to_string()),
         ExecutionError::UnsupportedBinaryOperator(..)
         | ExecutionError::ValuesNotComparable(..)
         | ExecutionError::UnexpectedType { .. } => {
-            Failure::WrongType("an operator does not take values of these types".to_owned())
+            EvaluationError::WrongType("an operator does not take values of these types".to_owned())
         }
-        other => Failure::Unsupported(other.to_string()),
+        other => EvaluationError::Unsupported(other.to_string()),
     }
 }

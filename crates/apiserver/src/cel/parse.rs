@@ -14,7 +14,7 @@ static ENVIRONMENT: LazyLock<Env> = LazyLock::new(environment);
 
 /// Why an expression could not be parsed.
 #[derive(Debug, thiserror::Error)]
-pub enum Unparsed {
+pub enum CelParseError {
     /// It is over the length limit.
     #[error("it is longer than the limit of {MAX_BYTES} bytes")]
     TooLong,
@@ -39,22 +39,22 @@ pub(super) fn environment() -> Env {
 
 /// Parses an expression. Macros such as `has` and `all` are expanded, except those with two
 /// variables.
-pub fn parse(text: &str) -> Result<Program, Unparsed> {
+pub fn parse(text: &str) -> Result<Program, CelParseError> {
     if text.len() > MAX_BYTES {
-        return Err(Unparsed::TooLong);
+        return Err(CelParseError::TooLong);
     }
     let program = ENVIRONMENT.compile(text).map_err(|errors| {
         let mut causes = errors.errors.into_iter().map(|error| error.msg);
         let first = causes.next().unwrap_or_default();
         let is_depth_error = |cause: &str| cause.contains("Recursion limit");
         if is_depth_error(&first) || causes.any(|cause| is_depth_error(&cause)) {
-            Unparsed::TooDeep
+            CelParseError::TooDeep
         } else {
-            Unparsed::Syntax(first)
+            CelParseError::Syntax(first)
         }
     })?;
     if is_deeper_than(MAX_DEPTH, program.expression()) {
-        Err(Unparsed::TooDeep)
+        Err(CelParseError::TooDeep)
     } else {
         Ok(program)
     }

@@ -11,6 +11,5 @@ mod update;
 
 pub use update::{Update, created, updated};
 
-pub use crate::apply::last_applied::LAST_APPLIED;
 pub use crate::storage::builtin::{convert_built_in, unknown_fields};
 pub use crate::storage::{AfterMutation, SYSTEM_METADATA, is_live};

@@ -1,11 +1,11 @@
 //! Works out from a live object what was last applied to it, and how.
 
+use field_guard_policy::names::LAST_APPLIED;
 use serde_json::Value;
 
 use super::server_written;
-use crate::apply::last_applied::{self, LAST_APPLIED};
 use crate::apply::server_side::PriorOwnership;
-use crate::apply::typed;
+use crate::apply::{last_applied, typed};
 use crate::json::ValueExt;
 use crate::kinds::Kind;
 use crate::managed_fields::{FieldSet, ManagedFields, ManagedFieldsEntry, PathElement};

@@ -2,9 +2,9 @@
 //!
 //! They are recorded as applied, but no rendered manifest has them, and the next apply adds them again.
 
+use field_guard_policy::names::LAST_APPLIED;
 use serde_json::{Map, Value};
 
-use crate::apply::last_applied::LAST_APPLIED;
 use crate::json::ValueExt;
 
 const HELM_RELEASE: &str = "meta.helm.sh/release-name";

@@ -10,7 +10,6 @@ mod json;
 mod lenient;
 mod lists;
 mod map;
-mod packing;
 mod scalar;
 mod source_texts;
 mod tree;

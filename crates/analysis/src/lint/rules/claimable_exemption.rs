@@ -41,7 +41,7 @@ fn freely_settable_field(
     mutable_paths: &[Path],
 ) -> Option<Path> {
     let tests_incoming_item = condition.subject.start == OperandStart::Item
-        && condition.subject.source() == Side::Incoming
+        && condition.subject.side() == Side::Incoming
         && condition.object.is_none()
         && condition.operand().is_none()
         && !matches!(condition.predicate, Predicate::Changed);

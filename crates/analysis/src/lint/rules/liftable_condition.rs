@@ -130,7 +130,7 @@ fn restricts_new_value(rule: &Rule, site: ConditionContext<'_>, operand: &Operan
                 && rule.paths().iter().all(|entry| *entry.path == operand.path)
         }
     };
-    operand.source() == Side::Incoming && is_only_guarded_field
+    operand.side() == Side::Incoming && is_only_guarded_field
 }
 
 /// Whether the rule still runs during an edit of the label that an operand reads.
@@ -140,6 +140,6 @@ fn can_guard_itself(rule: &Rule, site: ConditionContext<'_>, operand: &Operand) 
         // A rule that tests for a new replica count does not run when only a label is edited.
         rule.when.iter().all(reads_only_stored)
     } else {
-        operand.source() == Side::Stored || site.when.paths.is_some()
+        operand.side() == Side::Stored || site.when.paths.is_some()
     }
 }

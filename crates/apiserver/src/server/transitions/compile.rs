@@ -9,7 +9,7 @@ use super::fields_read::FieldsRead;
 use super::json_path;
 use super::limits::{LimitExceeded, MAX_LIST_KEYS, MAX_RULE_BYTES, RuleLimitExceeded};
 use super::rules::{CompiledExpression, RuleTree, TransitionRule};
-use crate::cel::parse::{Unparsed, parse};
+use crate::cel::parse::{CelParseError, parse};
 use crate::cel::{Expression, OLD_SELF, OldSelf, SELF};
 use crate::json::ValueExt;
 use crate::kinds::Kind;
@@ -145,7 +145,7 @@ impl<'s> SchemaVisitor<'_, 's> {
                 expression: Ok(Expression::new(&program, &[SELF, OLD_SELF])),
                 reads: FieldsRead::by_rule(program.expression()),
             },
-            Err(cause @ Unparsed::Syntax(_)) => CompiledExpression {
+            Err(cause @ CelParseError::Syntax(_)) => CompiledExpression {
                 expression: Err(cause.to_string()),
                 reads: FieldsRead::default(),
             },

@@ -3,7 +3,7 @@
 use super::messages::rule_at;
 use crate::FieldPath;
 use crate::cel::budget::Exhausted;
-use crate::cel::parse::Unparsed;
+use crate::cel::parse::CelParseError;
 
 /// The limit on the total length of one version's distinct rules.
 pub const MAX_RULE_BYTES: usize = 200_000;
@@ -31,7 +31,7 @@ pub enum LimitExceeded {
 #[derive(Debug, thiserror::Error)]
 pub enum RuleLimitExceeded {
     #[error(transparent)]
-    Parsing(#[from] Unparsed),
+    Parsing(#[from] CelParseError),
     #[error("with it, the transition rules exceed the limit of {MAX_RULE_BYTES} bytes in total")]
     Total,
     #[error(transparent)]

@@ -10,7 +10,7 @@ use super::limits::{LimitExceeded, RuleLimitExceeded};
 use super::messages::{self, FailureReason, RuleFailure};
 use super::rules::{RuleTree, TransitionRule};
 use crate::cel::budget::{self, Exhausted};
-use crate::cel::{Failure, OldSelf, Variables, begin_request};
+use crate::cel::{EvaluationError, OldSelf, Variables, begin_request};
 use crate::json::ValueExt;
 use crate::kinds::Kind;
 use crate::server::verdict::ServerVerdict;
@@ -175,17 +175,19 @@ impl RuleEvaluator<'_> {
     ) -> Result<Option<FailureReason>, Exhausted> {
         let outcome = match &rule.compiled.expression {
             Ok(expression) => expression.holds(variables, rule.old_self),
-            Err(cause) => Err(Failure::Unsupported(cause.clone())),
+            Err(cause) => Err(EvaluationError::Unsupported(cause.clone())),
         };
         let types_may_vary = has_int_or_string || rule.compiled.reads.has_dyn;
         Ok(match outcome {
             Ok(true) => None,
             Ok(false) => Some(FailureReason::IsFalse(evaluate_message(rule, variables)?)),
-            Err(Failure::Fails(cause) | Failure::InFunction(cause)) => {
+            Err(EvaluationError::Fails(cause) | EvaluationError::InFunction(cause)) => {
                 Some(FailureReason::Fails(cause))
             }
-            Err(Failure::WrongType(cause)) if types_may_vary => Some(FailureReason::Fails(cause)),
-            Err(Failure::Exhausted(cause)) => return Err(cause),
+            Err(EvaluationError::WrongType(cause)) if types_may_vary => {
+                Some(FailureReason::Fails(cause))
+            }
+            Err(EvaluationError::Exhausted(cause)) => return Err(cause),
             Err(cause) => {
                 if self.unevaluated.insert(rule) && self.unevaluated.len() <= MAX_NOTES {
                     let note = messages::not_checked(rule, &self.path, &cause.to_string());
@@ -207,7 +209,7 @@ fn evaluate_message(
         return Ok(None);
     };
     let message = match expression.text(variables) {
-        Err(Failure::Exhausted(cause)) => return Err(cause),
+        Err(EvaluationError::Exhausted(cause)) => return Err(cause),
         outcome => outcome.ok().flatten().unwrap_or_default(),
     };
     let message = message.trim();

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use field_guard_apiserver::predict::{LAST_APPLIED, tracking};
+use field_guard_apiserver::predict::tracking;
 use field_guard_apiserver::{ManagedFields, ManagedFieldsEntry};
+use field_guard_policy::names::LAST_APPLIED;
 use serde_json::Value;
 
 use crate::tools::{self, kubectl};

@@ -1,13 +1,15 @@
 //! A JSON value that remembers its lines and the order of its keys.
 
+mod packing;
+
 use std::cell::OnceCell;
 use std::rc::Rc;
 
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
+use super::MAX_NESTING;
 use super::error::ReadError;
-use super::{MAX_NESTING, packing};
 
 /// What each value or key adds to [`Tree::size`] besides its text: two quotes and a comma.
 pub(super) const VALUE_OVERHEAD_BYTES: usize = 3;

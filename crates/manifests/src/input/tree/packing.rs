@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-use super::tree::{Content, Member, Tree};
+use super::{Content, Member, Tree};
 
 const STRING: u8 = 0;
 const OTHER_SCALAR: u8 = 1;
