@@ -7,8 +7,8 @@
 version: 0.1.0
 name: field-guard
 displayName: Field Guard
-createdAt: 2026-12-25T16:37:21.36551643Z
-description: Guards how the fields of any Kubernetes object may change, and tolerates the dry-runs, restores and controllers that it should.
+createdAt: 2026-12-31T05:33:24.864509767Z
+description: Controls how the fields of any Kubernetes object may change, without breaking dry-runs, restores or controllers.
 license: Apache-2.0
 homeURL: https://example.com/field-guard
 containersImages:
@@ -43,11 +43,11 @@ recommendations:
 annotations:
   kubewarden/mutation: 'true'
   kubewarden/questions-ui: |
-    # The form covers the usual rule. Other checks, entry options, conditions and exceptions are edited as YAML.
+    # This form covers simple rules. Other checks, entry options, conditions and exceptions are edited as YAML.
     questions:
       - variable: rules
         label: Rules
-        description: Each rule selects kinds and says which of their fields are guarded. Edit as YAML for set-once and grow-only fields, transitions, version steps, defaults, conditions (also on another object), references, escape hatches and exceptions. docs/guide.md in the policy's source has the lines for each.
+        description: Each rule selects kinds and says which of their fields to guard. Edit as YAML for set-once and grow-only fields, transitions, version steps, defaults, conditions, references, escape hatches and exceptions. docs/how-to.md in the policy's repository has an example of each.
         group: Settings
         type: sequence[
         required: true
@@ -56,40 +56,40 @@ annotations:
         sequence_questions:
           - variable: name
             label: Name
-            tooltip: Unique, and shown in every message.
+            tooltip: A unique name, which every message from the rule starts with.
             group: Settings
             type: string
             required: true
             default: ""
           - variable: apiGroups
             label: API groups
-            tooltip: Globs. The empty string is the core group.
+            tooltip: API groups or globs, such as apps. Use an empty string for the core group.
             group: Settings
             type: array[
             required: true
             default: []
           - variable: kinds
             label: Kinds
-            tooltip: Globs, such as Deployment.
+            tooltip: Kinds or globs, such as Deployment.
             group: Settings
             type: array[
             required: true
             default: []
           - variable: createOnly
             label: Create-only fields
-            tooltip: Paths that an update may not change, such as spec.containers[name=*].image, or spec.zones[=eu-*] for some items of a set. To permit some changes (allow, transitions, maxStep), edit as YAML.
+            tooltip: Paths that an update may not change, such as spec.containers[name=*].image, or spec.zones[=eu-*] for some items of a set. To allow some changes (allow, transitions, maxStep), edit as YAML.
             group: Settings
             type: array[
             default: []
           - variable: ownership
             label: Owned fields
-            tooltip: Paths that one field manager may not take from another.
+            tooltip: Paths that one field manager may not take over from another.
             group: Settings
             type: array[
             default: []
           - variable: mutable
             label: Mutable fields
-            tooltip: Paths taken out of the create-only and owned ones, such as spec.features[=beta-*]. To free one only under a condition (when), edit as YAML.
+            tooltip: Paths to exclude from the create-only and owned fields, such as spec.features[=beta-*]. To exclude one only under a condition (when), edit as YAML.
             group: Settings
             type: array[
             default: []
@@ -101,20 +101,20 @@ annotations:
             default: []
           - variable: denyDelete
             label: Deny deletion
-            tooltip: This stops controllers too. To protect only some objects, such as those in labelled namespaces, add a condition (when) as YAML.
+            tooltip: This also applies to controllers. To protect only some objects, such as those in labelled namespaces, add a condition (when) as YAML.
             group: Settings
             type: boolean
             default: false
           - variable: action
             label: Action
-            tooltip: What a violation leads to. Revert needs a mutating policy.
+            tooltip: What happens when a request violates the rule. Revert needs a mutating policy.
             group: Settings
             type: enum
             options: [deny, warn, revert]
             default: deny
           - variable: message
             label: Message
-            tooltip: The remedy, added to the policy's own text.
+            tooltip: Your advice to the user, shown after the description of the violation.
             group: Settings
             type: string
             default: ""
@@ -130,3 +130,4 @@ annotations:
       - CREATE
       - UPDATE
       - DELETE
+

@@ -1,10 +1,12 @@
-# Once the HorizontalPodAutoscaler has scaled a workload, a client-side or forced apply of a manifest
-# that still has spec.replicas leaves the count alone.
+# Once the HorizontalPodAutoscaler has scaled a workload, a manifest that still has spec.replicas
+# cannot reset the replica count with a client-side or forced apply.
 #
-# A server-side apply without force, as Helm 4 makes by default, fails on the conflict before any
-# policy is asked. kubectl scale still works, and owns the count until the autoscaler next acts; lint
-# calls that open-scale. Keep the revert: under deny, to take spec.replicas out of the manifest is
-# denied too, since client-side apply then resets it to 1.
+# A server-side apply without force, which is Helm 4's default, fails on the conflict before any
+# policy is called. kubectl scale still works, and owns the count until the autoscaler next changes
+# it. lint reports that as open-scale.
+#
+# Keep the action revert. With deny, removing spec.replicas from the manifest would be denied too,
+# because a client-side apply then resets the count to 1.
 #
 # Generated. To change it, edit the settings and run this with your own module's address:
 #   field-guard manifest settings/autoscaled-replicas.yaml \

@@ -1,5 +1,5 @@
 # A small state machine. A ChangeRequest starts as a Draft, and goes through Review and Approved to
-# Done. Only a draft can be edited, and only the group approvers can approve.
+# Done. Only a draft can be edited, and only members of the group approvers can approve.
 #
 # Generated. To change it, edit the settings and run this with your own module's address:
 #   field-guard manifest settings/change-requests.yaml \

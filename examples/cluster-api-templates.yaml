@@ -1,8 +1,8 @@
-# Machine templates never change, but Cluster API finds out whether to replace one by dry-running the
-# change on it. That dry-run passes. Every other dry-run, and every real write, gets the real answer.
+# Machine templates are immutable. To find out whether one needs replacing, Cluster API dry-runs the
+# change on it, so that dry-run is admitted. All other dry-runs, and all real writes, are checked.
 #
-# A typed Go client writes {} for some structs that it has not set, and drops a stored false or "". So
-# each spec has zeroIsUnset, and the fields in which a zero means something are listed again without it.
+# A typed Go client writes {} for some structs that it has not set, and drops a stored false or "".
+# So each spec has zeroIsUnset. Fields whose zero value matters are listed again without it.
 #
 # Generated. To change it, edit the settings and run this with your own module's address:
 #   field-guard manifest settings/cluster-api-templates.yaml \

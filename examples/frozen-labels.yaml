@@ -1,5 +1,5 @@
-# A Namespace's owner and cost centre can be labelled once, and then stay. Members of the group sre
-# can break the glass with an annotation, which the audit log records.
+# A Namespace's owner and cost-centre labels can be set once, and then cannot change. Members of the
+# group sre can override that with a break-glass annotation, which the audit log records.
 #
 # Generated. To change it, edit the settings and run this with your own module's address:
 #   field-guard manifest settings/frozen-labels.yaml \

@@ -1,5 +1,5 @@
-# A claim's storage request can only grow. This also blocks a rollback to a manifest with a smaller
-# one, and the retry of a failed expansion at a smaller size.
+# A claim's storage request can only grow. This also blocks rolling back to a manifest with a
+# smaller request, and retrying a failed expansion at a smaller size.
 #
 # Generated. To change it, edit the settings and run this with your own module's address:
 #   field-guard manifest settings/grow-only-storage.yaml \

@@ -1,5 +1,5 @@
-# For a release of the OpenStack provider that accepts valueSpecs but never sends them:
-# whoever sets them is told so.
+# Some releases of the OpenStack provider accept valueSpecs, but never send them to Neutron. These
+# settings warn anyone who sets the field.
 #
 # Generated. To change it, edit the settings and run this with your own module's address:
 #   field-guard manifest settings/openstack-value-specs-ignored.yaml \

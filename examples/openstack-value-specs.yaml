@@ -1,8 +1,8 @@
-# A port's valueSpecs pass any key to Neutron. Keys that the provider always sends, that gophercloud
-# bans, or that fight a field which is set, are refused. A clash that an object already has may stay,
-# and controllers and restores may copy it to new objects, with a warning.
+# A port's valueSpecs pass any key to Neutron. These settings deny keys that the provider always
+# sends, that gophercloud bans, or that conflict with a field that is set. An existing conflict may
+# stay, and controllers and restores may copy it to new objects, with a warning.
 #
-# To audit the objects that exist, let the audit scanner's account list these kinds.
+# To audit existing objects, let the audit scanner's service account list these kinds.
 #
 # Generated. To change it, edit the settings and run this with your own module's address:
 #   field-guard manifest settings/openstack-value-specs.yaml \

@@ -1,15 +1,15 @@
-# In a namespace with the label env=production, databases and claims cannot be deleted, their storage
-# only grows, and a database's version only rises, by one major at most. Their finalizers are for their
-# controllers to remove. The claims' PersistentVolumes, the namespace, its label and the databases' CRD
-# stay too. In other namespaces, databases, claims and volumes can be changed and deleted as usual.
+# In a namespace with the label env=production, databases and claims cannot be deleted, and their
+# storage can only grow. A database's version can only increase, by at most one major version. Only
+# their controllers can remove their finalizers. The claims' PersistentVolumes, the namespace, its
+# label and the databases' CRD are protected too. Other namespaces are not affected.
 #
-# In a Helm chart, give databases and claims the annotation helm.sh/resource-policy: keep. Without it,
-# helm uninstall is denied half-way, and leaves the release in the state "uninstalling".
+# In a Helm chart, give databases and claims the annotation helm.sh/resource-policy: keep. Without
+# it, helm uninstall is denied halfway, and leaves the release in the state "uninstalling".
 #
-# Members of the group sre can break the glass with an annotation. To retire a namespace, break the
-# glass to take its label off, and then delete it.
+# Members of the group sre can override these rules with a break-glass annotation. To retire a
+# namespace, use that annotation to remove its label, and then delete it.
 #
-# Database stands for your operator's kind: change its group, fields, finalizers, account and CRD.
+# Database is a placeholder. Use your operator's group, kind, fields, finalizers, account and CRD.
 #
 # Generated. To change it, edit the settings and run this with your own module's address:
 #   field-guard manifest settings/protect-production.yaml \

@@ -1,6 +1,6 @@
-# Pulumi can copy live values into its apply, and so come to own fields that it was told to ignore.
-# The takeover is undone and the intended patch goes through. To refuse it instead, delete the
-# "action: revert" lines from the settings, and run manifest again.
+# Pulumi can copy live values into its apply, and so become the owner of fields that it was told to
+# ignore. These settings revert that takeover, and admit the intended patch. To deny the patch
+# instead, delete the "action: revert" lines, and run manifest again.
 #
 # Generated. To change it, edit the settings and run this with your own module's address:
 #   field-guard manifest settings/pulumi-ownership.yaml \

@@ -1,7 +1,7 @@
-# A ClusterBootstrap's references must exist, except during a Velero restore.
-# Apply this or tanzu-bootstrap.yaml, not both.
+# The objects that a ClusterBootstrap refers to must exist, except during a Velero restore. Apply
+# either this or tanzu-bootstrap.yaml.
 #
-# The role lets policy-server read every Secret. field-guard only asks whether one exists.
+# The generated role lets policy-server read every Secret. field-guard only checks that one exists.
 #
 # Generated. To change it, edit the settings and run this with your own module's address:
 #   field-guard manifest settings/tanzu-bootstrap-required.yaml \

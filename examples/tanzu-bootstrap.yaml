@@ -1,7 +1,8 @@
-# A ClusterBootstrap may refer to any kind, so no restore order can be right. A missing reference is
-# only a warning here. Apply this or tanzu-bootstrap-required.yaml, not both.
+# A ClusterBootstrap can refer to any kind, so a restore cannot always create the referenced objects
+# first. Here a missing one only causes a warning. Apply either this or
+# tanzu-bootstrap-required.yaml.
 #
-# The role lets policy-server read every Secret. field-guard only asks whether one exists.
+# The generated role lets policy-server read every Secret. field-guard only checks that one exists.
 #
 # Generated. To change it, edit the settings and run this with your own module's address:
 #   field-guard manifest settings/tanzu-bootstrap.yaml \

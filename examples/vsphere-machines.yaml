@@ -1,9 +1,11 @@
-# vm-operator resolves a VirtualMachine's image at creation, and older releases of Cluster API's vSphere
-# provider keep patching the friendly name back. The provider's patches go through without the frozen
-# fields, and people are denied. Keep vm-operator's own webhooks: these rules work in front of them.
+# vm-operator resolves a VirtualMachine's image name when it is created, and older releases of
+# Cluster API's vSphere provider keep patching the friendly name back. These settings admit the
+# provider's patches and revert the immutable fields. Everyone else is denied. Keep vm-operator's
+# own webhooks, because these rules rely on them.
 #
-# No API version has all of the fields, so every write is judged twice: as v1alpha1, and as a newer one.
-# Both operators compare Go values, in which "", 0 and an absent field are the same: hence zeroIsUnset.
+# No API version has all the fields, so every write is checked both as v1alpha1 and as a newer
+# version. The rules use zeroIsUnset because both operators treat "", 0 and an absent field as
+# equal.
 #
 # Generated. To change it, edit the settings and run this with your own module's address:
 #   field-guard manifest settings/vsphere-machines.yaml \

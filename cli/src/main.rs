@@ -17,8 +17,9 @@ use std::process::ExitCode;
 use std::thread;
 
 use clap::{CommandFactory, Parser};
-use command_line::{Cli, Command};
 use field_guard_manifests::error::Result;
+
+use command_line::{Cli, Command};
 use output::Output;
 
 /// The exit code for a denial, a lint error or a failed test.

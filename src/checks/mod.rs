@@ -17,6 +17,8 @@ mod references;
 pub mod synthetic_object;
 mod violation;
 
+use crate::settings::Check;
+
 pub(crate) use change::{DeniedChange, ItemRelation, Modification, ValueChange};
 pub use condition::LookupMode;
 pub(crate) use condition::{UndecidedCondition, UndecidedReason};
@@ -25,8 +27,6 @@ pub use ownership::{KUBECTL_MANAGERS, PLACEHOLDER_MANAGERS};
 pub(crate) use violation::{
     Clash, ClashingKey, OnViolation, RawReference, UncheckedReason, Violation, ViolationKind,
 };
-
-use crate::settings::Check;
 
 impl<'a> CheckContext<'a, '_> {
     /// Runs those entries of the check that have this enforcement.

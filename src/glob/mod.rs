@@ -6,10 +6,11 @@ use std::fmt;
 use std::ops::Deref;
 
 use compact_str::CompactString;
-pub(crate) use index::GlobIndex;
 use serde::Deserialize;
 
 use crate::budget::{self, Work};
+
+pub(crate) use index::GlobIndex;
 
 /// A glob, stored as the literal parts around its stars.
 ///

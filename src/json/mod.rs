@@ -9,13 +9,14 @@ mod scan;
 use std::borrow::Cow;
 use std::ops::Range;
 
-pub use number::Number;
-pub use scan::{ScanLayout, SyntaxError};
 use serde::{Serialize, Serializer, ser};
 use serde_json::value::RawValue;
 
 use crate::budget::{self, MemoryReservation, Work};
 use crate::sorted::{compare_bytes, sorted_by_string};
+
+pub use number::Number;
+pub use scan::{ScanLayout, SyntaxError};
 
 /// A scalar, a map's key, or the start of a list or map.
 #[derive(Clone, Debug)]

@@ -6,13 +6,13 @@ mod member;
 
 use std::collections::BTreeMap;
 
-pub(crate) use finder::ValueFinder;
-pub use member::Alias;
-pub(crate) use member::{MemberName, Members, is_empty_set};
-
 use crate::budget::{self, MemoryReservation, Work};
 use crate::json::{JsonRef, ScanLayout, Tokens};
 use crate::walk::OldNew;
+
+pub(crate) use finder::ValueFinder;
+pub use member::Alias;
+pub(crate) use member::{MemberName, Members, is_empty_set};
 
 /// The path to `managedFields`.
 pub(crate) const KEYS: [&str; 2] = ["metadata", "managedFields"];

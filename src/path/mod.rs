@@ -7,11 +7,12 @@ mod tree;
 
 use std::sync::Arc;
 
-pub(crate) use overlap::PairingIndex;
 use serde::Deserialize;
-pub(crate) use tree::{Edge, PathTree, Subtree, TaggedPath};
 
 use crate::glob::Glob;
+
+pub(crate) use overlap::PairingIndex;
+pub(crate) use tree::{Edge, PathTree, Subtree, TaggedPath};
 
 /// A parsed path. Different ways of writing one path give equal values.
 #[derive(Clone, Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord)]

@@ -6,17 +6,17 @@ mod redaction;
 mod sentence;
 mod style;
 
-use change::Phrasing;
-use redaction::HiddenValues;
-pub(crate) use redaction::Redactor;
-use style::MessageStyle;
-
 use crate::budget::{self, BudgetExceeded, Work};
 use crate::checks::{UndecidedCondition, Violation};
 use crate::quote::{just_over, printable, quoted_within, shortened};
 use crate::revert::{RiskyContainer, revert_unit};
 use crate::settings::{Action, Exception, Rule};
 use crate::walk::ObjectField;
+use change::Phrasing;
+use redaction::HiddenValues;
+use style::MessageStyle;
+
+pub(crate) use redaction::Redactor;
 
 /// The most violations that a response shows.
 const MAX_SHOWN: usize = 10;

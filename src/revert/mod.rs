@@ -4,14 +4,14 @@ mod edits;
 mod owners;
 mod plan;
 
-pub use edits::Edits;
-pub use plan::{Hazard, RevertPlan, RiskyContainer, Unrevertible, revert_unit};
-
 use crate::budget::MemoryReservation;
 use crate::json::{JsonRef, SyntaxError, Tokens};
 use crate::managed_fields::{self, OBJECT_LAYOUT};
 use crate::request::Request;
 use crate::walk::{ObjectField, OldNew};
+
+pub use edits::Edits;
+pub use plan::{Hazard, RevertPlan, RiskyContainer, Unrevertible, revert_unit};
 
 /// A failure to build the reverted object.
 #[derive(Debug, thiserror::Error)]

@@ -21,24 +21,25 @@ mod selection;
 mod target;
 mod validate;
 
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use crate::json::{JsonRef, Tokens};
+use error::Invalid;
+use reader::SettingsReader;
+
 pub use check::{Check, EntryInfo, Operation, RulePath, WhenClause};
 pub use condition::{Condition, OtherObject, Predicate, Relation};
 pub use entries::{
     Allow, CreateOnly, EscapeHatch, Forbidden, Mutable, Ownership, Reference, Transition,
 };
-use error::Invalid;
 pub use error::{Location, LocationSegment, SettingsError};
 pub use installation::{Bypass, PolicyRole};
 pub use operand::{LiteralOrOperand, Operand, OperandStart, Side};
-use reader::SettingsReader;
 pub use redaction::Redaction;
 pub use rule::{Action, Exception, Rule, Scale};
 pub use selection::{RequestedType, TypeName};
-use serde::Deserialize;
-use serde::de::IgnoredAny;
 pub use target::Target;
-
-use crate::json::{JsonRef, Tokens};
 
 /// The size limit of the settings. policy-server gets all policies' settings from one ConfigMap,
 /// which holds no more.

@@ -12,14 +12,15 @@ mod version;
 use std::borrow::Cow;
 use std::cmp::Ordering;
 
-pub(crate) use canonical::write_quoted;
-use decimal::Decimal;
-pub use list::ValueList;
-pub(crate) use max_step::MaxStep;
 use serde::Deserialize;
 
 use crate::budget::{self, Work};
 use crate::json::{JsonRef, Token};
+use decimal::Decimal;
+
+pub(crate) use canonical::write_quoted;
+pub use list::ValueList;
+pub(crate) use max_step::MaxStep;
 
 /// Longer strings are not parsed as quantities, durations or versions.
 const MAX_PARSED_BYTES: usize = 128;

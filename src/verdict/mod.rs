@@ -8,8 +8,6 @@ mod matching;
 mod rule_check;
 mod scale;
 
-use evaluation::{Evaluation, RevertMode};
-
 use crate::budget::{self, MemoryReservation};
 use crate::lookup::{LookupCache, ObjectSource};
 use crate::report::{self, Detail, ViolationMessage, ViolationReport};
@@ -18,6 +16,7 @@ use crate::response::{CONFLICT, FORBIDDEN, INTERNAL_ERROR, Response};
 use crate::revert::{Edits, RevertError, reverted};
 use crate::settings::{PolicyRole, Rule, Settings};
 use crate::walk::OldNew;
+use evaluation::{Evaluation, RevertMode};
 
 /// The answer to a request, and the violations behind it.
 #[derive(Debug)]

@@ -16,24 +16,24 @@ mod value_set;
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
-pub(crate) use children::Descend;
-use children::Unchanged;
-use conditions::ConditionState;
-pub use conditions::Truth;
-pub(crate) use conditions::{EntryConditions, Undecided, WalkMode};
-pub(crate) use difference::are_equal;
-pub(crate) use field::{IncomingItem, ObjectField, Segment};
-use matching::PartialMatch;
-pub(crate) use matching::{PathMatch, PathOptions, PathPurpose, WalkPaths, WalkPathsBuilder};
-pub use old_new::OldNew;
-pub use scope::{Area, Scope, Visibility};
-pub(crate) use value_set::ValueSet;
-
 use crate::budget::{self, Work};
 use crate::json::JsonRef;
 use crate::path::{Pairing, Path};
 use crate::sorted::heap_sorted;
 use crate::value::Equivalence;
+use children::Unchanged;
+use conditions::ConditionState;
+use matching::PartialMatch;
+
+pub(crate) use children::Descend;
+pub use conditions::Truth;
+pub(crate) use conditions::{EntryConditions, Undecided, WalkMode};
+pub(crate) use difference::are_equal;
+pub(crate) use field::{IncomingItem, ObjectField, Segment};
+pub(crate) use matching::{PathMatch, PathOptions, PathPurpose, WalkPaths, WalkPathsBuilder};
+pub use old_new::OldNew;
+pub use scope::{Area, Scope, Visibility};
+pub(crate) use value_set::ValueSet;
 
 /// One node of a walk: a field of both objects, and the paths that have matched the way to it.
 ///

@@ -8,10 +8,10 @@ use field_guard_testkit::cluster::FakeCluster;
 use field_guard_testkit::engine::{Engine, Native, payload};
 use field_guard_testkit::files;
 use field_guard_testkit::request::update;
-use page::{Block, Page};
 use serde_json::json;
 
 use crate::assert_valid;
+use page::{Block, Page};
 
 // Lower bounds that fail the tests if a change to the parser or the format makes it skip things.
 const MIN_SNIPPETS: usize = 90;

@@ -5,14 +5,15 @@ mod args;
 mod print;
 mod report;
 
-pub use args::CheckArgs;
 use field_guard_analysis::policy;
 use field_guard_client::{Cluster, Impersonation};
 use field_guard_deploy::{AdmissionResult, ChangeLocation, DeploymentCheck};
 use field_guard_manifests::error::{Origin, Result};
-use report::CheckReport;
 
 use crate::output::Output;
+use report::CheckReport;
+
+pub use args::CheckArgs;
 
 /// An `--as-group` without `--as`.
 #[derive(Debug, thiserror::Error)]

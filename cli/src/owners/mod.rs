@@ -6,15 +6,16 @@ mod print;
 mod selection;
 mod tally;
 
-pub use args::OwnersArgs;
-use args::OwnersFormat;
 use field_guard_apiserver::discovery::KindName;
 use field_guard_client::Cluster;
 use field_guard_manifests::error::{Origin, Result};
+
+use crate::output::{Output, counted};
+use args::OwnersFormat;
 use selection::{ObjectSelection, SelectionError};
 use tally::Tally;
 
-use crate::output::{Output, counted};
+pub use args::OwnersArgs;
 
 /// Runs the subcommand.
 pub fn run(args: &OwnersArgs, output: &mut Output) -> Result<()> {

@@ -17,14 +17,15 @@ mod runner;
 mod sources;
 mod suite;
 
-pub use args::TestArgs;
-use coverage::Coverage;
 use field_guard_manifests::error::{Origin, Result};
 use field_guard_policy::quote::quoted;
+
+use crate::output::Output;
+use coverage::Coverage;
 use report::TestReport;
 use suite::Suite;
 
-use crate::output::Output;
+pub use args::TestArgs;
 
 /// A `--case` that selects nothing.
 #[derive(Debug, thiserror::Error)]

@@ -1,8 +1,9 @@
 //! Builds the request that the API server would send for each kind of change.
 
 use field_guard_apiserver::kinds::{Catalog, Kind};
-use field_guard_apiserver::predict::{self, AfterMutation, Update, is_live};
+use field_guard_apiserver::predict::{self, Update};
 use field_guard_apiserver::request::AdmissionRequest;
+use field_guard_apiserver::storage::{self, AfterMutation, is_live};
 use field_guard_apiserver::{ApplyError, OnConflict, Updater, WriteResult, locate};
 use field_guard_deploy::objects::Object;
 use field_guard_deploy::request;
@@ -263,8 +264,8 @@ impl<'a> RequestBuilder<'a> {
         let Some(kind) = self.kind.filter(|kind| kind.is_built_in()) else {
             return;
         };
-        let already_stored = predict::unknown_fields(stored, kind);
-        for field in predict::unknown_fields(incoming, kind) {
+        let already_stored = storage::unknown_fields(stored, kind);
+        for field in storage::unknown_fields(incoming, kind) {
             if !already_stored.contains(&field) {
                 let note = format!("a {} has no field {field}; is it misspelt?", kind.name);
                 self.notes.push(note);

@@ -57,7 +57,7 @@ pub mod request;
 mod schema;
 pub mod secrets;
 pub mod server;
-mod storage;
+pub mod storage;
 
 pub use apply::{
     ApplyError, Conflict, OnConflict, OwnableField, Updater, WriteResult, ownable_fields,

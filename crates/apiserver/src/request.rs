@@ -5,11 +5,12 @@ use std::cell::OnceCell;
 
 use k8s_openapi::api::authentication::v1::UserInfo;
 use k8s_openapi::apimachinery::pkg::runtime::RawExtension;
-pub use kube_core::admission::Operation;
 use kube_core::{ApiResource, DynamicObject, DynamicResourceScope, ObjectMeta, Resource, TypeMeta};
-pub use kube_core::{GroupVersionKind, GroupVersionResource};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+
+pub use kube_core::admission::Operation;
+pub use kube_core::{GroupVersionKind, GroupVersionResource};
 
 /// An admission request whose objects are kept exactly as they were written.
 ///

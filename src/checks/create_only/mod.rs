@@ -7,8 +7,6 @@ mod entry;
 
 use std::slice;
 
-use entry::{Denial, EntryChecker};
-
 use super::change::{Modification, Permissions, ValueChange};
 use super::violation::OnViolation;
 use crate::json::JsonRef;
@@ -17,6 +15,7 @@ use crate::settings::CreateOnly;
 use crate::sorted::sorted_by_string;
 use crate::value::{Compare, Equivalence};
 use crate::walk::{OldNew, PathMatch, Scope, WalkNode, WalkPaths};
+use entry::{Denial, EntryChecker};
 
 /// Reports each change under `root` that its most specific entry does not allow.
 pub fn check<'a>(

@@ -4,16 +4,15 @@ mod existing;
 mod key;
 mod matcher;
 
-use existing::{ExistingClashes, ExistingClashesBuilder};
-use key::{ItemKey, item_key};
-use matcher::{FoldedGlobs, Matcher, MatcherCache};
-
 use super::{CheckContext, Clash, ClashingKey, OnViolation, Violation, ViolationKind};
 use crate::budget;
 use crate::json::JsonRef;
 use crate::settings::EscapeHatch;
 use crate::value::{Equivalence, scalar_text};
 use crate::walk::{IncomingItem, ObjectField, OldNew, Segment, Undecided, Visibility, WalkNode};
+use existing::{ExistingClashes, ExistingClashesBuilder};
+use key::{ItemKey, item_key};
+use matcher::{FoldedGlobs, Matcher, MatcherCache};
 
 /// Reports each clashing key that the stored object does not already have.
 pub fn check<'a>(

@@ -120,7 +120,7 @@ fn a_name_that_fits_no_kind_or_several_is_bad_input() {
     assert_snapshot!(dir.run("derive Widget"), @r#"
     exit_code: 2
     ----- stderr -----
-    error: "Widget": there is no such kind; short names are not known, and a custom kind needs its CRD, with --crd or --live
+    error: "Widget": there is no such kind; a custom kind needs its CRD, with --crd or --live
     "#);
     assert_snapshot!(dir.run("derive Event"), @r#"
     exit_code: 2

@@ -35,7 +35,7 @@ fn the_manuals_example_is_what_is_printed() {
         "",
     )
     .run;
-    assert_snapshot!(printed.stderr, @"note: 1 rule of the CRDs could not be translated, or only in part; comments list each");
+    assert_snapshot!(printed.stderr, @"note: 1 rule of the CRDs could not be fully translated; see the comments in the output");
     let printed = printed.exits_with(0).stdout;
     assert!(
         manual.contains(&format!("```yaml\n{printed}```")),
@@ -78,7 +78,7 @@ fn the_rest_of_a_rule_is_kept_where_a_part_is_left_out() {
     ----- stdout -----
     rules:
       # From the CRD samples.example.com.
-      # Translated in part, at spec: the settings have nothing like its startsWith().
+      # Translated in part, at spec: the settings have no equivalent of its startsWith().
       #   self.?a == oldSelf.?a && self.b.startsWith(oldSelf.b)
       - name: sample
         apiGroups: [example.com]
@@ -86,7 +86,7 @@ fn the_rest_of_a_rule_is_kept_where_a_part_is_left_out() {
         createOnly:
           - spec.a
     ----- stderr -----
-    note: 1 rule of the CRDs could not be translated, or only in part; comments list each
+    note: 1 rule of the CRDs could not be fully translated; see the comments in the output
     ");
 }
 
@@ -104,8 +104,8 @@ fn a_rule_that_fails_without_a_spec_guards_only_its_own_field() {
     ----- stdout -----
     rules:
       # From the CRD samples.example.com.
-      # Translated in part, at the top of the object: it also refuses some updates in which one of the
-      # objects has no spec.
+      # Translated in part, at the top level: it also refuses some updates in which one of the objects
+      # has no spec.
       #   !has(oldSelf.status) || !oldSelf.status.?done.orValue(false) || self.spec.?a == oldSelf.spec.?a
       - name: sample
         apiGroups: [example.com]
@@ -114,7 +114,7 @@ fn a_rule_that_fails_without_a_spec_guards_only_its_own_field() {
           - path: spec.a
             when: [{path: status.done, in: [true]}]
     ----- stderr -----
-    note: 1 rule of the CRDs could not be translated, or only in part; comments list each
+    note: 1 rule of the CRDs could not be fully translated; see the comments in the output
     ");
 }
 

@@ -131,9 +131,9 @@ fn a_crd_with_too_many_versions_is_listed() {
     assert_snapshot!(Derived::from(&crd, "").run, @"
     exit_code: 1
     ----- stdout -----
-      # Not translated: all of Sample.example.com, which has over the limit of 64 versions.
+      # Not translated: all of Sample.example.com, which has more than 64 versions.
     ----- stderr -----
-    note: 1 rule of the CRDs could not be translated, or only in part; comments list each
+    note: 1 rule of the CRDs could not be fully translated; see the comments in the output
     note: there is no rule to print, so the output is not settings
     ");
 }

@@ -67,13 +67,13 @@ fn only_what_every_version_refuses_is_refused() {
     rules:
       # From the CRD samples.example.com.
       # Not translated, at spec.freed: it is a rule of v1, and v2 may admit what it refuses; a policy
-      # judges the writes of every version.
+      # checks writes in every version.
       #   self == oldSelf
       # Not translated, at spec.relaxed: it is a rule of v1, and v2 may admit what it refuses; a policy
-      # judges the writes of every version.
+      # checks writes in every version.
       #   self == oldSelf
       # Not translated, at spec.later: it is a rule of v2, and v1 may admit what it refuses; a policy
-      # judges the writes of every version.
+      # checks writes in every version.
       #   self == oldSelf
       - name: sample
         apiGroups: [example.com]
@@ -82,8 +82,8 @@ fn only_what_every_version_refuses_is_refused() {
           - path: spec.same
             allow: [set, unset]
 
-      # These overlap paths above, or could not share their rule. Within a rule, only one entry decides
-      # each place.
+      # These paths overlap those above, or could not share their rule. Only one entry of a rule applies
+      # to each field.
       - name: sample-2
         apiGroups: [example.com]
         kinds: [Sample]
@@ -91,7 +91,7 @@ fn only_what_every_version_refuses_is_refused() {
           - path: spec.relaxed
             allow: [set, unset, increase]
     ----- stderr -----
-    note: 3 rules of the CRDs could not be translated, or only in part; comments list each
+    note: 3 rules of the CRDs could not be fully translated; see the comments in the output
     ");
 }
 
@@ -138,10 +138,10 @@ fn a_field_that_a_version_lacks_stays_guarded_unless_a_webhook_converts_it() {
     ----- stdout -----
       # From the CRD samples.example.com.
       # Not translated, at spec.new: it is a rule of v2, and v1 may admit what it refuses; a policy
-      # judges the writes of every version.
+      # checks writes in every version.
       #   self == oldSelf
     ----- stderr -----
-    note: 1 rule of the CRDs could not be translated, or only in part; comments list each
+    note: 1 rule of the CRDs could not be fully translated; see the comments in the output
     note: there is no rule to print, so the output is not settings
     ");
     crd["spec"]["versions"][0]["served"] = false.into();
@@ -213,12 +213,12 @@ fn undeclared_fields_are_compared_as_the_api_server_compares_them() {
     rules:
       # From the CRD samples.example.com.
       # Translated in part, at spec: the API server compares an undeclared field only if both objects
-      # have it, so the settings let the fields of that object come and go.
+      # have it, so the settings allow adding and removing the fields of that object.
       #   self == oldSelf
       - name: sample
         apiGroups: [example.com]
         kinds: [Sample]
-        # Unlike the CRD, this takes an empty list within a value for none.
+        # Unlike the CRD, this treats a nested empty list as unset.
         createOnly:
           - path: spec
             allow: [set, unset]
@@ -228,7 +228,7 @@ fn undeclared_fields_are_compared_as_the_api_server_compares_them() {
               - "spec.resource.metadata.*"
             allow: [add, remove]
     ----- stderr -----
-    note: 1 rule of the CRDs could not be translated, or only in part; comments list each
+    note: 1 rule of the CRDs could not be fully translated; see the comments in the output
     "#);
 }
 

@@ -64,7 +64,7 @@ fn a_path_that_the_schema_lacks_gets_the_nearest_real_one() {
     finding: policy.yaml:1: rules[0].escapeHatches[0].keyField: the escape hatch's items have no field idd [unknown-key-field]
           1 | {"rules":[{"apiGroups":["example.com"],"escapeHatches":[{"keyField":"idd","path":"spec.parts","shadows":{"d":"disc"}}],"kinds":["Widget"],"name":"r"}]}
         fix: did you mean id?
-    finding: policy.yaml:1: rules[0].escapeHatches[0].shadows.d: disc is not in the schema of Widget: the top level has no field disc [unknown-path]
+    finding: policy.yaml:1: rules[0].escapeHatches[0].shadows.d: disc is not in the schema of Widget: the escape hatch's parent has no field disc [unknown-path]
           1 | {"rules":[{"apiGroups":["example.com"],"escapeHatches":[{"keyField":"idd","path":"spec.parts","shadows":{"d":"disc"}}],"kinds":["Widget"],"name":"r"}]}
         fix: did you mean disk?
     2 findings.

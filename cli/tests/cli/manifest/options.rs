@@ -141,7 +141,7 @@ fn options_that_only_one_input_policy_has_get_a_note() {
     assert_snapshot!(regenerate(&edited, "").exits_with(0).stderr, @"note: guessed the plural widgets for Widget; give its CRD with --crd to be sure of that, and of its versions");
     edited[0]["spec"]["timeoutEvalSeconds"] = 3.into();
     assert_snapshot!(regenerate(&edited, "").exits_with(0).stderr, @"
-    note: the policy field-guard-revert-any has other options than field-guard-validate-any; every policy gets those of field-guard-validate-any, which comes last
+    note: the policy field-guard-revert-any has different options from field-guard-validate-any; every policy gets those of field-guard-validate-any, which comes last
     note: guessed the plural widgets for Widget; give its CRD with --crd to be sure of that, and of its versions
     ");
 }

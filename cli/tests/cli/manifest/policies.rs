@@ -105,7 +105,7 @@ fn a_rule_is_sent_the_versions_that_have_its_paths() {
             "v2: a <- horizontalpodautoscalers v2 UPDATE"
         ]
     );
-    assert_snapshot!(manifest(metrics("*"), "").exits_with(0).stderr, @"note: rule a judges every write of HorizontalPodAutoscaler as v2, since not all versions have its fields; the cluster must have that version");
+    assert_snapshot!(manifest(metrics("*"), "").exits_with(0).stderr, @"note: rule a checks every write of HorizontalPodAutoscaler as v2, since not all versions have its fields; the cluster must have that version");
 }
 
 #[test]
@@ -339,7 +339,7 @@ fn a_resource_is_audited_in_one_version_and_judged_in_all() {
     let in_each = json!([forbidden(json!("v1beta1")), forbidden(json!("v1"))]);
     assert_eq!(scanned(in_each.clone(), CRD), ["widgets v1"]);
     assert_snapshot!(manifest(in_each, CRD).exits_with(0).stderr, @"
-    note: to audit field-guard-validate-v1, the audit scanner's account needs list on its resources
+    note: to audit field-guard-validate-v1, the audit scanner's account needs permission to list its resources
     note: field-guard-validate-v1beta1 is not audited, since another policy has widgets audited as v1, and a scan in a second version would overwrite its reports
     note: s.yaml:1: rules[1].forbidden[0]: kubectl scale can still change spec.size of Widget, since only createOnly checks scale requests; fix: add a rule with createOnly: [spec.size] and scale: {resources: [widgets], replicasPath: spec.size}, and an exception for those who may scale [open-scale]
     ");

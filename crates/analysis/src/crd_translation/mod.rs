@@ -19,23 +19,25 @@ pub mod schema;
 
 use std::collections::HashMap;
 
-use analyzer::failing_updates;
-use budget::{MAX_STEPS_PER_RULE, STEPS_PER_PARSED_BYTE};
-pub use budget::{STEPS_PER_DENIAL, WorkBudget};
 use cel::Program;
-pub use change::{ChangeDirection, ChangeType, DeniedUpdate};
-pub use conjunction::Conjunction;
-pub use denial::Denials;
-pub use fact::{Assertion, Constant, Fact, FieldRef, RelationKind, RelationOperand, ValueTest};
 use field_guard_apiserver::Schema;
 use field_guard_apiserver::cel::parse::parse;
 use field_guard_apiserver::kinds::Kind;
 use field_guard_policy::path::Path;
 use field_guard_policy::settings::Allow;
+use serde_json::Value;
+
+use analyzer::failing_updates;
+use budget::{MAX_STEPS_PER_RULE, STEPS_PER_PARSED_BYTE};
+
+pub use budget::{STEPS_PER_DENIAL, WorkBudget};
+pub use change::{ChangeDirection, ChangeType, DeniedUpdate};
+pub use conjunction::Conjunction;
+pub use denial::Denials;
+pub use fact::{Assertion, Constant, Fact, FieldRef, RelationKind, RelationOperand, ValueTest};
 pub use gap::TranslationGap;
 pub use ignored_differences::IgnoredDifferences;
 pub use path::{PathPattern, PatternStep};
-use serde_json::Value;
 
 /// A change that one of a CRD's rules refuses, at least under some conditions.
 pub struct RefusedChange<'k> {

@@ -21,16 +21,17 @@ mod write_conditions;
 mod write_options;
 mod yaml;
 
-pub use custom::DeriveOptions;
 use field_guard_apiserver::kinds::{Catalog, Kind};
 use field_guard_manifests::error::Result;
 use field_guard_manifests::notes::Notes;
-use section::{RuleNames, RulesSection};
-pub use selection::KindSelection;
-use selection::full_name;
 
 use crate::crd_translation::Translator;
 use crate::lint;
+use section::{RuleNames, RulesSection};
+use selection::full_name;
+
+pub use custom::DeriveOptions;
+pub use selection::KindSelection;
 
 /// A note names at most this many kinds, unless the user named them.
 const MAX_KINDS_LISTED: usize = 10;

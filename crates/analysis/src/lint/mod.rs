@@ -42,18 +42,19 @@ mod wording;
 
 use std::cell::RefCell;
 
-use context::{PolicyContext, RuleContext};
-use crd_rules::CrdRuleCache;
-pub use diagnostic::{Diagnostic, Lint, Severity};
 use field_guard_apiserver::kinds::Catalog;
 use field_guard_manifests::error::Result;
 use field_guard_manifests::notes::Notes;
-pub use ignore::{Ignore, ParseIgnoreError};
-pub use paths::NAMESPACE_NAME_LABEL;
+
+use crate::policy::Policy;
+use context::{PolicyContext, RuleContext};
+use crd_rules::CrdRuleCache;
 use policy_index::PolicyIndex;
 use policy_set::PolicySet;
 
-use crate::policy::Policy;
+pub use diagnostic::{Diagnostic, Lint, Severity};
+pub use ignore::{Ignore, ParseIgnoreError};
+pub use paths::NAMESPACE_NAME_LABEL;
 
 /// Runs every lint on some policies. Their `field-guard/ignore` annotations are not read.
 ///

@@ -19,17 +19,18 @@ mod yaml;
 
 use std::path::Path;
 
-use audit::AuditVersions;
 use field_guard_apiserver::kinds::Catalog;
 use field_guard_manifests::error::Result;
 use field_guard_manifests::input::{self, Document};
 use field_guard_manifests::notes::Notes;
+
+use crate::policy::{self, Installation, Policy};
+use audit::AuditVersions;
 use options::ResolvedOptions;
-pub use options::{ManifestOptions, ServiceAccountName};
 use render::PolicyRenderer;
 use settings::GeneratedKeys;
 
-use crate::policy::{self, Installation, Policy};
+pub use options::{ManifestOptions, ServiceAccountName};
 
 /// The settings to install: bare settings, a Kubewarden policy, or the earlier output of [`generate`].
 pub struct ManifestInput {

@@ -15,11 +15,12 @@ mod strings;
 mod tests;
 mod values;
 
+use field_guard_policy::settings::Settings;
+use k8s_openapi::api::admissionregistration::v1::MatchCondition;
+
 use criteria::{MatchCriteria, Triggers, match_criteria};
 use expr::{BoolExpr, all, any, ternary};
-use field_guard_policy::settings::Settings;
 use field_mask::FieldMask;
-use k8s_openapi::api::admissionregistration::v1::MatchCondition;
 use strings::is_one_of;
 use values::AccessorPair;
 

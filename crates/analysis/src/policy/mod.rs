@@ -9,13 +9,15 @@ pub mod webhook;
 use std::path::Path;
 use std::rc::Rc;
 
-pub use error::{BadPolicy, BadRequest};
 use field_guard_apiserver::secrets;
 use field_guard_manifests::error::Result;
 use field_guard_manifests::input::{self, Document, SourceTexts, Tree};
 use field_guard_policy::settings::{Redaction, Settings};
-pub use installation::Installation;
+
 use installation::text_at;
+
+pub use error::{BadPolicy, BadRequest};
+pub use installation::Installation;
 pub(crate) use installation::{IGNORE, INSTALLATION_LABEL};
 
 /// Valid settings, with where they were read and how they are installed.

@@ -9,10 +9,12 @@ mod versions;
 use field_guard_apiserver::kinds::{Catalog, Kind, Plural};
 use field_guard_policy::glob::Glob;
 use field_guard_policy::settings::{Operation, Rule};
+
 use subresources::{SubresourceOperation, required_operations};
+use versions::required_versions;
+
 pub(crate) use versions::ANY_VERSION;
 pub use versions::ApiVersions;
-use versions::required_versions;
 
 /// An operation on a resource or subresource that the API server must send to the policy.
 pub struct RequiredRequest {

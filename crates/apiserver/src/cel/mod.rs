@@ -19,15 +19,15 @@ mod values;
 
 use std::sync::{Arc, LazyLock};
 
-use budget::Exhausted;
 use cel::common::types::{CelBool, CelString};
 use cel::common::value::Val;
 use cel::{Context, Env, ExecutionError, IdedExpr, Program};
-use rewrite::Rewriter;
 use serde_json::Value;
-use values::Converted;
 
 use crate::Schema;
+use budget::Exhausted;
+use rewrite::Rewriter;
+use values::Converted;
 
 /// The variable for the incoming value in a CRD's rule.
 pub(crate) const SELF: &str = "self";

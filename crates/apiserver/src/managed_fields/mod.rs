@@ -2,10 +2,11 @@
 
 mod field_set;
 
-pub use field_set::{FieldSet, InvalidManagedFields, PathElement};
 use serde_json::{Value, json};
 
 use crate::json::ValueExt;
+
+pub use field_set::{FieldSet, InvalidManagedFields, PathElement};
 
 /// Where an object has its entries.
 pub(crate) const MANAGED_FIELDS: &str = "metadata.managedFields";

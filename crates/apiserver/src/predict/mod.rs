@@ -10,6 +10,3 @@ pub mod tracking;
 mod update;
 
 pub use update::{Update, created, updated};
-
-pub use crate::storage::builtin::{convert_built_in, unknown_fields};
-pub use crate::storage::{AfterMutation, SYSTEM_METADATA, is_live};

@@ -6,13 +6,14 @@ mod node;
 use std::sync::LazyLock;
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
-pub(crate) use node::Encoding;
-use node::{GoField, Node, Struct, UNTYPED};
-pub use node::{ListType, SchemaType};
 use schemars::JsonSchema;
 use serde_json::Value;
 
 use crate::json::ValueExt;
+use node::{GoField, Node, Struct, UNTYPED};
+
+pub(crate) use node::Encoding;
+pub use node::{ListType, SchemaType};
 
 /// The schema of any object's `metadata`, which CRDs leave out.
 static OBJECT_META: LazyLock<OwnedSchema> = LazyLock::new(OwnedSchema::of_go_type::<ObjectMeta>);

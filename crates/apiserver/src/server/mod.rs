@@ -5,17 +5,18 @@ mod feature_gates;
 mod transitions;
 mod verdict;
 
-use builtin::BuiltInRules;
 use field_guard_manifests::error::{Origin, Result};
 use field_guard_policy::lookup::ObjectSource;
 use field_guard_policy::report::ViolationMessage;
 use field_guard_policy::settings::Redaction;
-use transitions::TransitionRules;
-pub use verdict::{InputHints, ServerVerdict};
 
 use crate::kinds::Catalog;
 use crate::request::{AdmissionRequest, Operation, RequestExt};
 use crate::secrets::Secrets;
+use builtin::BuiltInRules;
+use transitions::TransitionRules;
+
+pub use verdict::{InputHints, ServerVerdict};
 
 /// The API server's validation of updates: Kubernetes' built-in rules, and CRDs' transition rules.
 pub struct ServerRules<'c> {

@@ -8,12 +8,14 @@ mod custom;
 mod mutation;
 mod steps;
 
-pub(crate) use custom::{PrunedFields, apply_defaults, prune};
-pub use mutation::AfterMutation;
 use serde_json::Value;
-pub(crate) use steps::{create, decode, prepare_for_update};
 
 use crate::json::ValueExt;
+
+pub use builtin::{convert_built_in, unknown_fields};
+pub(crate) use custom::{PrunedFields, apply_defaults, prune};
+pub use mutation::AfterMutation;
+pub(crate) use steps::{create, decode, prepare_for_update};
 
 /// The fields of any object's metadata that the API server writes, and keeps in an update.
 pub const SYSTEM_METADATA: &[&str] = &[

@@ -2,9 +2,9 @@
 
 use field_guard_analysis::policy::{BadRequest, Installation, Policy};
 use field_guard_analysis::rule_facts;
-use field_guard_apiserver::predict::AfterMutation;
 use field_guard_apiserver::request::{AdmissionRequest, RawObject, RequestExt};
 use field_guard_apiserver::secrets::Secrets;
+use field_guard_apiserver::storage::AfterMutation;
 use field_guard_manifests::error::{Error, Origin, Result};
 use field_guard_policy::report::Effect;
 use field_guard_policy::response::{FORBIDDEN, INTERNAL_ERROR, Response};

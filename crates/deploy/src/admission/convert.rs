@@ -1,9 +1,9 @@
 //! Converts a request to another API version, as far as that is possible without a cluster.
 
 use field_guard_apiserver::kinds::{Catalog, Kind};
-use field_guard_apiserver::predict;
 use field_guard_apiserver::request::{AdmissionRequest, RequestExt};
 use field_guard_apiserver::server::InputHints;
+use field_guard_apiserver::storage;
 use field_guard_policy::names::split_api_version;
 use serde_json::Value;
 
@@ -51,7 +51,7 @@ pub(super) fn object(
         None => Err(ConversionError::NoCrd),
         Some(Some(custom)) if custom.is_converted_by_webhook => Err(ConversionError::Webhook),
         Some(Some(_)) => Ok(()),
-        Some(None) if predict::convert_built_in(object, &api_version.into()) => Ok(()),
+        Some(None) if storage::convert_built_in(object, &api_version.into()) => Ok(()),
         Some(None) => Err(ConversionError::BuiltIn),
     };
     object["apiVersion"] = api_version.into();

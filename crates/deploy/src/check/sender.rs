@@ -1,8 +1,9 @@
 //! Works out the request for one write to an object, and sends it through admission.
 
 use field_guard_apiserver::kinds::Catalog;
-use field_guard_apiserver::predict::{self, AfterMutation, Update};
+use field_guard_apiserver::predict::{self, Update};
 use field_guard_apiserver::request::{AdmissionRequest, GroupVersionResource};
+use field_guard_apiserver::storage::AfterMutation;
 use field_guard_manifests::error::Result;
 use field_guard_policy::report::{Effect, ViolationMessage};
 use k8s_openapi::api::authentication::v1::UserInfo;

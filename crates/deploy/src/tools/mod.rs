@@ -8,7 +8,9 @@ pub(crate) mod kubectl;
 mod strategy;
 
 use serde_json::Value;
+
 use strategy::UpdateStrategy;
+
 pub(crate) use strategy::{Replacement, Trigger};
 
 /// How a tool would delete and recreate a stored object, if its annotations or labels ask for that.

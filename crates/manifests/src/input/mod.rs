@@ -20,14 +20,14 @@ use std::io::{self, BufRead, Read};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use crate::error::{Errors, Origin, Result};
 use context::{FileContext, Purpose};
 use decode::decode;
-pub use document::Document;
 use error::ReadError;
+
+pub use document::Document;
 pub use source_texts::SourceTexts;
 pub use tree::{Content, Member, Tree};
-
-use crate::error::{Errors, Origin, Result};
 
 /// The size limit of one file.
 const MAX_FILE_MIB: usize = 128;

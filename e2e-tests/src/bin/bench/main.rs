@@ -12,8 +12,9 @@ mod workload;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use baselines::Baselines;
 use field_guard_e2e::module::POLICY_WASM;
+
+use baselines::Baselines;
 
 fn main() -> Result<()> {
     let argument = std::env::args().nth(1);

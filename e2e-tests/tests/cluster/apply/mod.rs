@@ -13,11 +13,11 @@ use std::ops::Range;
 use field_guard_apiserver::kinds::{Catalog, Kind};
 use field_guard_testkit::files;
 use serde_json::{Value, json};
-use template::Random;
-use write::{RandomWrite, WriteOutcome};
 
 use crate::harness::Scenario;
 use crate::test_cluster::TestCluster;
+use template::Random;
+use write::{RandomWrite, WriteOutcome};
 
 pub const SCENARIOS: &[Scenario] = &[
     Scenario::new("random writes to a Deployment", deployment),

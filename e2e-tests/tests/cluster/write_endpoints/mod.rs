@@ -4,15 +4,15 @@
 mod discovery;
 mod frozen_fields;
 
-use discovery::Endpoint;
 use field_guard_e2e::cluster::{Client, Webhook};
 use field_guard_e2e::command::{has_finding, lint, manifest};
 use field_guard_e2e::programs::wait_until;
-use frozen_fields::FrozenField;
 use serde_json::{Value, json};
 
 use crate::harness::Scenario;
 use crate::test_cluster::TestCluster;
+use discovery::Endpoint;
+use frozen_fields::FrozenField;
 
 /// The scenarios of this module.
 pub const SCENARIOS: &[Scenario] = &[Scenario::new(

@@ -5,15 +5,16 @@ mod conditions;
 mod objects;
 mod rules;
 
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+use serde_json::Value;
+
 pub use conditions::{
     OTHER_KINDS, cluster, condition, conditional_rule, contested_rule, every_contest,
     other_objects, portable_condition, unreachable,
 };
 pub use objects::{Change, change, look_alike_update, object, owned_update, update, value};
-use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 pub use rules::{create_only_entry, create_only_rule, is_valid, path, revertible_rule};
-use serde_json::Value;
 
 /// A proptest configuration that gives the same cases on every run. `PROPTEST_CASES` and
 /// `PROPTEST_RNG_SEED` choose others.

@@ -7,10 +7,11 @@ pub mod large_requests;
 pub mod large_settings;
 pub mod over_budget;
 
-pub use case::{HostileCase, OVER_BUDGET};
 use serde_json::Value;
 
 use crate::engine::{outcome, words};
+
+pub use case::{HostileCase, OVER_BUDGET};
 
 /// Every hostile case.
 pub fn all() -> Vec<HostileCase> {

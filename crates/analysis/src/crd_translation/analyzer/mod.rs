@@ -12,7 +12,6 @@ use std::cell::Cell;
 
 use cel::common::ast::{CallExpr, Expr, IdedExpr, operators};
 use field_guard_apiserver::Schema;
-use values::SymbolicValue;
 
 use super::budget::WorkBudget;
 use super::conjunction::Conjunction;
@@ -21,6 +20,7 @@ use super::fact::{Constant, FieldRef, ValueTest};
 use super::gap::TranslationGap;
 use super::path::PathPattern;
 use super::schema::CelType;
+use values::SymbolicValue;
 
 const MAX_DEPTH: usize = 48;
 

@@ -16,7 +16,6 @@ use field_guard_testkit::case::all_cases;
 use field_guard_testkit::engine::{Engine, Native, outcome, payload};
 use field_guard_testkit::generate::{self, seeded};
 use field_guard_testkit::request::{one_rule, request, widget_rule};
-use go_values::REPRESENTATIONS;
 use k8s_openapi::api::admissionregistration::v1::MatchCondition;
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -26,6 +25,7 @@ use serde_json::{Value, json};
 use super::criteria::match_criteria;
 use super::{DEPTHS, FILTER, condition, merged_filter};
 use crate::policy::conditions::{Answer, Conditions};
+use go_values::REPRESENTATIONS;
 
 fn parsed(settings: &Value) -> Settings {
     Settings::parse(settings.to_string().as_bytes()).unwrap()

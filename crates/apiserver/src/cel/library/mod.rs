@@ -14,12 +14,13 @@ use std::cmp::Ordering;
 use cel::common::types::{CelList, DYN_TYPE, LIST_TYPE, STRING_TYPE, Type};
 use cel::common::value::CowVal;
 use cel::{DeclarationError, Env, ExecutionError};
-pub use collections::{KEYS, MERGE};
-pub use pattern::clear_pattern_cache;
 
 use super::values::{
     self, BoxedVal, CIDR_TYPE, IP_TYPE, Opaque, ValueRef, boolean, integer, value_ref,
 };
+
+pub use collections::{KEYS, MERGE};
+pub use pattern::clear_pattern_cache;
 
 /// `@library(function, operands)` replaces each call of a function in this module. A method's
 /// receiver is its first operand.

@@ -20,16 +20,17 @@ use cel::common::types::{
     CelString, CelTimestamp, CelType, CelUInt,
 };
 use cel::common::value::Val;
+
+use super::budget::{self, Exhausted};
+use list::ListItems;
+use map::{Entries, Map, MapEntries};
+
 pub use collection::Content;
 pub use dynamic::{Converted, dynamic};
 pub use formats::date;
 pub use json::from_json;
 pub use list::List;
-use list::ListItems;
-use map::{Entries, Map, MapEntries};
 pub use opaque::{CIDR_TYPE, IP_TYPE, Opaque};
-
-use super::budget::{self, Exhausted};
 
 /// The cost of making a list item. That takes memory, so it costs more than reading one.
 pub const STEPS_PER_ITEM: usize = 4;

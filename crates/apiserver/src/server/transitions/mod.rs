@@ -11,10 +11,8 @@ mod walk;
 
 use std::cell::RefCell;
 
-use compile::Compiler;
 use field_guard_manifests::error::Result;
 use field_guard_policy::quote::printable;
-use limits::CostlyCrd;
 use serde_json::Value;
 
 use super::verdict::ServerVerdict;
@@ -22,6 +20,8 @@ use crate::json::ValueExt;
 use crate::kinds::{CustomVersion, Kind};
 use crate::request::{AdmissionRequest, Operation, RequestExt};
 use crate::storage;
+use compile::Compiler;
+use limits::CostlyCrd;
 
 /// The transition rules of all custom kinds, each compiled on first use.
 #[derive(Default)]

@@ -3,6 +3,7 @@
 use field_guard_apiserver::discovery::Resource;
 use field_guard_apiserver::kinds::{Catalog, Kind};
 use field_guard_apiserver::predict::{self, Update};
+use field_guard_apiserver::storage::SYSTEM_METADATA;
 use field_guard_client::{Cluster, DryRunResponse, DryRunWrite};
 use field_guard_manifests::error::Result;
 use kube_core::GroupVersion;
@@ -168,7 +169,7 @@ async fn apply(
 fn without_system_metadata(object: &Value) -> Value {
     let mut object = object.clone();
     if let Some(metadata) = object["metadata"].as_object_mut() {
-        metadata.retain(|key, _| !predict::SYSTEM_METADATA.contains(&key.as_str()));
+        metadata.retain(|key, _| !SYSTEM_METADATA.contains(&key.as_str()));
     }
     object
 }

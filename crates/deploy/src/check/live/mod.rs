@@ -12,8 +12,6 @@ mod response;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use checker::LiveChecker;
-use dry_run::DryRun;
 use field_guard_analysis::policy;
 use field_guard_apiserver::request::read_user_info;
 use field_guard_apiserver::server::{InputHints, ServerRules};
@@ -21,8 +19,6 @@ use field_guard_client::Cluster;
 use field_guard_manifests::error::Result;
 use field_guard_manifests::notes::Notes;
 use k8s_openapi::api::authentication::v1::UserInfo;
-use lookup::LiveObjects;
-use pending::PendingDependencies;
 
 use super::change::{self, ChangeLocation};
 use super::inputs::Inputs;
@@ -33,6 +29,10 @@ use crate::objects::Inventory;
 use crate::request;
 use crate::result::AdmissionResult;
 use crate::tools::kubectl;
+use checker::LiveChecker;
+use dry_run::DryRun;
+use lookup::LiveObjects;
+use pending::PendingDependencies;
 
 impl DeploymentCheck {
     /// Checks `files.new` against the objects in a cluster, by dry runs. Nothing is written.

@@ -6,12 +6,13 @@ mod pod;
 mod workloads;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-pub(crate) use pod::{CONTAINER_LISTS, pull_policy};
 use serde_json::{Value, json};
 
 use super::service;
 use crate::json::ValueExt;
 use crate::schema::Schema;
+
+pub(crate) use pod::{CONTAINER_LISTS, pull_policy};
 
 /// A function that sets the defaults of one Go struct.
 type Defaulter = fn(&mut Value);
