@@ -17,7 +17,7 @@ pub use args::CheckArgs;
 
 /// An `--as-group` without `--as`.
 #[derive(Debug, thiserror::Error)]
-#[error("with --live it needs --as, since the cluster impersonates no group without a user")]
+#[error("with --live it needs --as, since the cluster cannot impersonate a group without a user")]
 struct GroupsWithoutUser;
 
 /// Runs the subcommand, and returns whether every request is admitted.

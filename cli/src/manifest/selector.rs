@@ -13,7 +13,7 @@ pub enum SelectorError {
     #[error("{0:?} is not a label's key")]
     Key(String),
     /// A label value is invalid.
-    #[error("{0:?} is not a label's value, and a selector has no globs")]
+    #[error("{0:?} is not a valid label value; a selector cannot have globs")]
     Value(String),
 }
 

@@ -31,7 +31,7 @@ pub fn run(args: &OwnersArgs, output: &mut Output) -> Result<()> {
         let objects = counted(tally.without_owners, "object");
         let mut note = format!("no managedFields in {objects}");
         if !args.files.is_empty() {
-            note += "; kubectl get leaves them out unless it is given --show-managed-fields";
+            note += "; kubectl get shows them only with --show-managed-fields";
         }
         output.note(note);
     }

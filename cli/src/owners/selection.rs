@@ -13,7 +13,7 @@ pub enum SelectionError {
     #[error("write KIND, KIND NAME or KIND/NAME")]
     Malformed,
     /// A name is combined with `-A`.
-    #[error("a name cannot be looked for in all namespaces; give -n instead of -A")]
+    #[error("an object cannot be found by name across all namespaces; give -n instead of -A")]
     NameInAllNamespaces,
     /// Nothing matches this description.
     #[error("there is no {0}")]

@@ -61,7 +61,7 @@ pub enum BadWrite {
     #[error("operation {0} of the patch fails at {1}: {2}")]
     Patch(usize, String, json_patch::PatchErrorKind),
     /// A JSON patch exceeds the API server's limit on copied data.
-    #[error("the patch copies over the limit of {0} MiB")]
+    #[error("the patch copies more than {0} MiB")]
     CopiesTooMuch(usize),
     /// The change alters a field that identifies the object.
     #[error("the change has a different {0} from the stored object")]
@@ -83,10 +83,10 @@ pub enum BadWrite {
     NothingToOwn(String),
     /// A path under `owners` leads into an atomic list or map.
     #[error(
-        "{0} is inside {1}, which is owned as a whole; name that, or give a CRD under crds that keys it"
+        "{0} is inside {1}, which is owned as a whole; use that path, or give a CRD under crds that declares its list keys"
     )]
     InsideAtomic(String, String),
     /// The case has `owners`, and its stored object has `managedFields` too.
-    #[error("the stored object has managedFields of its own, so leave owners out")]
+    #[error("the stored object already has managedFields, so remove owners")]
     OwnersTwice,
 }

@@ -221,12 +221,13 @@ fn compare_reverted_value(
 ) -> Option<Mismatch> {
     let reverted = outcome.admitted.object();
     let objects = [outcome.sent.old_object(), outcome.sent.object(), reverted];
-    // A misspelt path has no value either, so its absence alone would prove nothing.
+    // A misspelled path has no value either, so its absence alone would prove nothing.
     let lacks_path = |object: &&Value| locate::all(path, object).is_empty();
     if expected.is_null() && objects.iter().all(lacks_path) {
         return Some(Mismatch {
             expected: format!("the revert to leave nothing at {path}"),
-            got: "neither the stored nor the incoming object has that path; is it misspelt?".into(),
+            got: "neither the stored nor the incoming object has that path; is it misspelled?"
+                .into(),
         });
     }
     let fields = locate::all(path, reverted).into_iter();

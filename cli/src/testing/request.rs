@@ -222,7 +222,7 @@ impl<'a> RequestBuilder<'a> {
             && incoming.get("status").is_some()
             && incoming.get("status") != stored.get("status")
         {
-            let note = "the API server drops a status from this write; change it with status";
+            let note = "the API server ignores the status in this write; to change the status, use the key status";
             self.notes.push(note.to_owned());
         }
         Ok(())
@@ -259,7 +259,7 @@ impl<'a> RequestBuilder<'a> {
     }
 
     /// Adds a note for each unknown field that the change adds to a built-in kind, since no rule
-    /// matches a misspelt field. A custom kind gets its note when the field is pruned.
+    /// matches a misspelled field. A custom kind gets its note when the field is pruned.
     fn note_unknown_fields(&mut self, stored: &Value, incoming: &Value) {
         let Some(kind) = self.kind.filter(|kind| kind.is_built_in()) else {
             return;
@@ -267,7 +267,7 @@ impl<'a> RequestBuilder<'a> {
         let already_stored = storage::unknown_fields(stored, kind);
         for field in storage::unknown_fields(incoming, kind) {
             if !already_stored.contains(&field) {
-                let note = format!("a {} has no field {field}; is it misspelt?", kind.name);
+                let note = format!("a {} has no field {field}; is it misspelled?", kind.name);
                 self.notes.push(note);
             }
         }

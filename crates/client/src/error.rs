@@ -17,7 +17,7 @@ pub enum ConfigError {
     Unreadable(std::io::Error),
     #[error("not a valid kubeconfig")]
     Malformed,
-    #[error("no context is current; give one with --context")]
+    #[error("the kubeconfig has no current context; give one with --context")]
     NoCurrentContext,
     #[error("there is no context {}", quoted(.0))]
     NoSuchContext(String),

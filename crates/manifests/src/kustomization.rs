@@ -43,7 +43,7 @@ enum KustomizationError {
     RemoteComponent(String, String),
     #[error("it lists {0}, which does not exist")]
     Missing(String),
-    #[error("a kustomization is a map, whose resources are a list of paths")]
+    #[error("a kustomization must be a map, and its resources must be a list of paths")]
     Malformed,
     #[error("a kustomization is not an object; pass its folder, or <(kubectl kustomize {0})")]
     GivenAsObjects(String),
@@ -152,7 +152,7 @@ impl Kustomization {
             }
             Some(_) => {
                 notes.push(format!(
-                    "{}: a remote resource is not fetched, so its objects are not judged; to judge them, pass <(kubectl kustomize {})",
+                    "{}: a remote resource is not fetched, so its objects are not checked; to check them, pass <(kubectl kustomize {})",
                     item.origin,
                     shell_quote(&self.folder)
                 ));

@@ -107,7 +107,7 @@ impl Search<'_> {
             return self.errors.push(error);
         }
         let reason = format!(
-            "it is a Helm chart, which is not rendered; to judge it, pass <(helm template NAME {quoted_path})"
+            "it is a Helm chart, which is not rendered; to check it, pass <(helm template NAME {quoted_path})"
         );
         self.skip(path, &reason);
     }

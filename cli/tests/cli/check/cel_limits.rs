@@ -225,7 +225,7 @@ fn a_list_with_thousands_of_keys_is_refused() {
     assert_snapshot!(run, @"
     exit_code: 2
     ----- stderr -----
-    error: crd.json:1: the CRD of Sample is too costly to check: the list at spec has more than the limit of 64 keys
+    error: crd.json:1: the CRD of Sample is too costly to check: the list at spec has more than 64 keys
     ");
 }
 

@@ -223,7 +223,7 @@ fn a_helm_hook_is_not_judged_as_an_update() {
     exit_code: 0
     ----- stdout -----
     admitted CREATE Job default/x (new.yaml:1)
-      note: it is a Helm hook, which that tool deletes and creates again, so it is not judged as an update
+      note: it is a Helm hook, which that tool deletes and creates again, so it is not checked as an update
     1 request: 1 admitted
     ");
     assert_snapshot!(check_frozen(&job("a:1"), &job("a:2")), @r#"
@@ -282,7 +282,7 @@ fn an_applied_field_that_the_manifest_omits_is_removed() {
     ----- stdout -----
     denied   UPDATE Deployment shop/web (new.yaml:1)
       deny: ours: spec.minReadySeconds is create-only: cannot remove 5
-      note: the stored object does not say which fields were applied, so those that the manifest lacks are taken as removed; export it with --show-managed-fields
+      note: the stored object does not say which fields were applied, so those that the manifest omits are treated as removed; export it with --show-managed-fields
     1 request: 1 denied
     ");
 }
@@ -329,7 +329,7 @@ fn a_feature_gate_is_assumed_off_until_a_live_object_has_its_field() {
     exit_code: 0
     ----- stdout -----
     admitted UPDATE Job default/x (new.yaml:1)
-      note: the feature gate HostnameOverride is assumed to be off, as in Kubernetes 1.34, so that its fields are dropped; with it on, they cannot change
+      note: the feature gate HostnameOverride is assumed to be off, as in Kubernetes 1.34, so its fields are dropped; if it is on, they cannot change
     1 request: 1 admitted
     ");
     assert_snapshot!(check_frozen(&named("a"), &named("b")), @r#"
@@ -337,7 +337,7 @@ fn a_feature_gate_is_assumed_off_until_a_live_object_has_its_field() {
     ----- stdout -----
     denied   UPDATE Job default/x (new.yaml:1)
       deny: ours: spec.template.spec.hostnameOverride is create-only: cannot change "a" to "b"
-      note: the feature gate HostnameOverride is assumed to be off, as in Kubernetes 1.34, so that its fields are dropped; with it on, they cannot change
+      note: the feature gate HostnameOverride is assumed to be off, as in Kubernetes 1.34, so its fields are dropped; if it is on, they cannot change
     1 request: 1 denied
     "#);
     let live = merged(&named("a"), json!({"metadata": {"uid": "u"}}));
@@ -355,7 +355,7 @@ fn a_feature_gate_is_assumed_off_until_a_live_object_has_its_field() {
     exit_code: 0
     ----- stdout -----
     admitted UPDATE Job default/x (new.yaml:1)
-      note: the feature gate ImageVolume is assumed to be off, as in Kubernetes 1.34, so that its fields are dropped; with it on, they cannot change
+      note: the feature gate ImageVolume is assumed to be off, as in Kubernetes 1.34, so its fields are dropped; if it is on, they cannot change
     1 request: 1 admitted
     ");
 }
@@ -381,7 +381,7 @@ fn a_default_that_an_apply_keeps_can_cause_a_denial() {
     exit_code: 0
     ----- stdout -----
     admitted UPDATE StatefulSet default/x (new.yaml:1)
-      note: unless a manifest has named the stored rollingUpdate, a server-side apply, as by Flux or Helm 4, keeps it and is refused; apply it by name first, and then the new type without it
+      note: unless an earlier manifest set rollingUpdate, a server-side apply (Flux, Helm 4) keeps its default and is refused; first apply a manifest that sets it, and then the new type without it
     1 request: 1 admitted
     ");
 }
@@ -401,7 +401,7 @@ fn only_a_server_side_apply_is_refused_for_recreate() {
     exit_code: 0
     ----- stdout -----
     admitted UPDATE Deployment default/x (new.yaml:1)
-      note: unless a manifest has named the stored rollingUpdate, a server-side apply, as by Flux or Helm 4, keeps it and is refused; apply it by name first, and then the new type without it
+      note: unless an earlier manifest set rollingUpdate, a server-side apply (Flux, Helm 4) keeps its default and is refused; first apply a manifest that sets it, and then the new type without it
     1 request: 1 admitted
     ");
 

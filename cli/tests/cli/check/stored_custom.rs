@@ -137,7 +137,7 @@ fn an_edited_export_replaces_the_stored_object() {
 fn without_managed_fields_a_note_says_that_removals_are_a_guess() {
     let plain = merged(&live(), json!({"metadata": {"managedFields": null}}));
     let report = check_frozen(&plain, &manifest()).exits_with(1).json();
-    assert_snapshot!(report["results"][0]["notes"], @r#"["the stored object does not say which fields were applied, so those that the manifest lacks are taken as removed; export it with --show-managed-fields"]"#);
+    assert_snapshot!(report["results"][0]["notes"], @r#"["the stored object does not say which fields were applied, so those that the manifest omits are treated as removed; export it with --show-managed-fields"]"#);
     let paths = changed_paths(&plain, &manifest());
     assert!(
         paths.iter().all(|path| path.starts_with("spec.")),

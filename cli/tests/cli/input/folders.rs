@@ -24,7 +24,7 @@ fn a_chart_and_its_subcharts_are_skipped_with_a_note() {
       deny: r: spec is create-only: cannot change 1 to 2
     1 request: 1 denied
     ----- stderr -----
-    note: new/my chart: skipped, since it is a Helm chart, which is not rendered; to judge it, pass <(helm template NAME 'new/my chart')
+    note: new/my chart: skipped, since it is a Helm chart, which is not rendered; to check it, pass <(helm template NAME 'new/my chart')
     ");
 
     let run = dir.write("new/Chart.yaml", "name: c\n").run(FOLDERS);

@@ -119,7 +119,7 @@ fn a_kustomization_that_only_lists_decides_what_is_applied() {
     admitted DELETE Widget dev/dropped (old/dropped.yaml:1)
     2 requests: 1 admitted, 1 denied
     ----- stderr -----
-    note: new/kustomization.yaml:4: a remote resource is not fetched, so its objects are not judged; to judge them, pass <(kubectl kustomize new)
+    note: new/kustomization.yaml:4: a remote resource is not fetched, so its objects are not checked; to check them, pass <(kubectl kustomize new)
     note: new/dropped.yaml: skipped, since no kustomization lists it
     ");
     let run = dir
@@ -171,9 +171,9 @@ fn a_flux_repository_is_checked_without_rendering() {
     admitted UPDATE Kustomization apps (new/cluster/kustomization.yaml:1)
     4 requests: 3 admitted, 1 denied
     ----- stderr -----
-    note: old/apps/web/ks.yaml:1: this Kustomization has Flux change the objects that it applies, which are judged as written; `flux build kustomization` renders them
-    note: old/apps/web/app/db.yaml:1: this object is judged, but not those that Flux or Argo CD renders from it
-    note: new/apps/web/ks.yaml:1: this Kustomization has Flux change the objects that it applies, which are judged as written; `flux build kustomization` renders them
-    note: new/apps/web/app/db.yaml:1: this object is judged, but not those that Flux or Argo CD renders from it
+    note: old/apps/web/ks.yaml:1: Flux modifies the objects of this Kustomization before it applies them, but they are checked as written; `flux build kustomization` renders them
+    note: old/apps/web/app/db.yaml:1: this object is checked, but not those that Flux or Argo CD renders from it
+    note: new/apps/web/ks.yaml:1: Flux modifies the objects of this Kustomization before it applies them, but they are checked as written; `flux build kustomization` renders them
+    note: new/apps/web/app/db.yaml:1: this object is checked, but not those that Flux or Argo CD renders from it
     ");
 }

@@ -238,14 +238,14 @@ fn ownership_says_when_it_has_no_owners_to_judge() {
     let dir = TestDir::with_rule(json!({"ownership": "spec"}));
     let live = json!({"metadata": {"uid": "1"}});
     let notes = |dir: &TestDir| dir.check("-o json").json()["results"][0]["notes"].to_string();
-    assert_snapshot!(notes(dir.write_update(live.clone(), json!({}))), @r#"["the stored object has no managedFields, so ownership finds nothing; kubectl leaves them out unless it is given --show-managed-fields"]"#);
+    assert_snapshot!(notes(dir.write_update(live.clone(), json!({}))), @r#"["the stored object has no managedFields, so ownership finds nothing; kubectl get shows them only with --show-managed-fields"]"#);
     assert_snapshot!(dir.write_update(json!({}), json!({})).check(""), @"
     exit_code: 0
     ----- stdout -----
     admitted UPDATE Widget dev/w (new.yaml:1)
     1 request: 1 admitted
     ----- stderr -----
-    note: the stored objects have no managedFields, so ownership finds nothing; kubectl leaves them out unless it is given --show-managed-fields
+    note: the stored objects have no managedFields, so ownership finds nothing; kubectl get shows them only with --show-managed-fields
     ");
 
     let owners = [managed_by("helm", json!({"f:spec": {}}))];

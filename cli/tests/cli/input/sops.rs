@@ -73,7 +73,7 @@ fn an_encrypted_value_cannot_be_compared_but_its_key_can() {
     ----- stdout -----
     denied   UPDATE Secret dev/w (new.yaml:1)
       deny: cannot be judged: rule r guards data.a, which is encrypted with SOPS and may have changed; give the decrypted files
-      note: values that are encrypted with SOPS cannot be compared, so these may have changed and are not judged: data.a
+      note: values that are encrypted with SOPS cannot be compared, so these may have changed, and are not checked: data.a
     1 request: 1 denied
     ----- stderr -----
     note: new.yaml:1: values that are encrypted with SOPS cannot be compared or tested
@@ -84,7 +84,7 @@ fn an_encrypted_value_cannot_be_compared_but_its_key_can() {
     ----- stdout -----
     denied   UPDATE Secret dev/w (new.yaml:1)
       deny: cannot be judged: rule r guards data.a, which is encrypted with SOPS and may have changed; give the decrypted files
-      note: values that are encrypted with SOPS cannot be compared, so these may have changed and are not judged: data.a
+      note: values that are encrypted with SOPS cannot be compared, so these may have changed, and are not checked: data.a
     1 request: 1 denied
     ----- stderr -----
     note: old.yaml:1: values that are encrypted with SOPS cannot be compared or tested
@@ -117,7 +117,7 @@ fn list_items_pair_by_name_and_encrypted_comments_are_dropped() {
     exit_code: 0
     ----- stdout -----
     admitted UPDATE Widget dev/w (new.yaml:1)
-      note: values that are encrypted with SOPS cannot be compared, so these may have changed and are not judged: spec.env[0].value
+      note: values that are encrypted with SOPS cannot be compared, so these may have changed, and are not checked: spec.env[0].value
     1 request: 1 admitted
     ----- stderr -----
     note: old.yaml:1: values that are encrypted with SOPS cannot be compared or tested

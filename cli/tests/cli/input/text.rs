@@ -262,7 +262,7 @@ fn an_endless_file_is_refused() {
     assert_snapshot!(run, @"
     exit_code: 2
     ----- stderr -----
-    error: /dev/zero: over the limit of 128 MiB a file
+    error: /dev/zero: the file is over the limit of 128 MiB
     ");
 }
 

@@ -83,9 +83,9 @@ fn some_kinds_are_never_sent() {
     assert_snapshot!(run, @r#"
     exit_code: 1
     ----- stdout -----
-    finding: p.yaml:1: rules[0].kinds: the API server sends no webhook a request for ValidatingWebhookConfiguration [exempt-kind]
+    finding: p.yaml:1: rules[0].kinds: the API server never calls a webhook for ValidatingWebhookConfiguration [exempt-kind]
           1 | {"rules":[{"apiGroups":"admissionregistration.k8s.io","createOnly":"metadata.labels.a","kinds":"ValidatingWebhookConfiguration","name":"r"}]}
-        fix: take them out of the rule, and limit who may write them in RBAC
+        fix: remove them from the rule, and use RBAC to limit who may write them
     1 finding.
     "#);
     assert_lints(frozen(group, "*"), 1, &["exempt-kind"]);

@@ -27,7 +27,7 @@ fn a_condition_on_a_label_needs_the_label_frozen() {
     ----- stdout -----
     finding: policy.yaml:1: rules[0].when[0]: metadata.labels.tier is always a string, and never equals true [unquoted-value]
           1 | {"rules":[{"apiGroups":["example.com"],"createOnly":"metadata.labels.tier","kinds":["Widget"],"name":"r","when":[{"in":[true],"path":"metadata.labels.tier"}]}]}
-        fix: put the values in quotes, spelt as the object has them, as in "True" or "1.30"
+        fix: put the values in quotes, spelled as they are in the object, as in "True" or "1.30"
     1 finding.
     "#);
     assert_snapshot!(lint(rule("incoming", json!(tier))), @r#"
@@ -95,7 +95,7 @@ fn only_a_rule_as_wide_and_as_strict_prevents_a_bypass() {
     ----- stdout -----
     finding: s.yaml:1: rules[0].when[0]: anyone who may update the object can set or change metadata.labels.tier, and so turn the rule off [liftable-condition]
           1 | {"rules":[{"apiGroups":["example.com"],"createOnly":"spec.a","kinds":["Widget"],"name":"r","when":[{"notIn":"dev","path":"metadata.labels.tier"}]},{"apiGroups":…
-        fix: in rule b, have metadata.labels.tier in createOnly with no default or allow, no compare, precision, transitions or when, and not in mutable
+        fix: in rule b, have metadata.labels.tier in createOnly without default, allow, compare, precision, transitions or when, and remove it from mutable
     1 finding.
     ----- stderr -----
     note: s.yaml:1: rules[0].kinds: no schema for Widget in example.com, so the paths of rule r are not checked; --crd adds schemas [no-schema]
@@ -114,7 +114,7 @@ fn a_label_that_is_frozen_with_its_listed_value_as_default_can_be_removed() {
     ----- stdout -----
     finding: policy.yaml:1: rules[0].when[0]: anyone who may update the object can remove or change metadata.labels.tier, and so turn the rule off [liftable-condition]
           1 | {"rules":[{"apiGroups":["example.com"],"createOnly":[{"default":"prod","path":"metadata.labels.tier"}],"kinds":["Widget"],"name":"r","when":[{"in":"prod","path"…
-        fix: in rule r, have metadata.labels.tier in createOnly with no default or allow, no compare, precision, transitions or when, and not in mutable
+        fix: in rule r, have metadata.labels.tier in createOnly without default, allow, compare, precision, transitions or when, and remove it from mutable
     1 finding.
     "#);
     lint(rule("dev")).exits_with(0);
@@ -176,7 +176,7 @@ fn a_value_of_another_type_gets_the_right_spelling() {
     ----- stdout -----
     finding: p.yaml:1: rules[0].when[0]: status.conditions[type=Ready].status is always a string, and never equals true [unquoted-value]
           1 | {"rules":[{"apiGroups":"","createOnly":"metadata","kinds":"Node","name":"r","when":[{"in":true,"path":"status.conditions[type=Ready].status"}]}]}
-        fix: put the values in quotes, spelt as the object has them, as in "True" or "1.30"
+        fix: put the values in quotes, spelled as they are in the object, as in "True" or "1.30"
     1 finding.
     "#);
 }
@@ -335,7 +335,7 @@ fn the_fix_does_not_add_a_label_that_already_has_an_entry() {
     ----- stdout -----
     finding: p.yaml:1: rules[0].when[0]: anyone who may update the object can remove or change metadata.labels.tier, and so turn the rule off [liftable-condition]
           1 | {"rules":[{"apiGroups":["example.com"],"createOnly":[{"default":"prod","path":"metadata.labels.tier"}],"kinds":["Widget"],"name":"r","when":[{"in":"prod","path"…
-        fix: in rule r, have metadata.labels.tier in createOnly with no default or allow, no compare, precision, transitions or when, and not in mutable
+        fix: in rule r, have metadata.labels.tier in createOnly without default, allow, compare, precision, transitions or when, and remove it from mutable
     1 finding.
     "#);
 }
@@ -405,7 +405,7 @@ fn a_condition_orders_images_by_their_tags() {
     assert_snapshot!(assert_lints(since("version", "1.2"), 1, &["image-version"]), @r#"
     exit_code: 1
     ----- stdout -----
-    finding: p.yaml:1: rules[0].when[0]: spec.template.spec.containers[name=app].image is an image reference, not a version, so no two values of it have an order [image-version]
+    finding: p.yaml:1: rules[0].when[0]: spec.template.spec.containers[name=app].image is an image reference, not a version, so its values cannot be ordered [image-version]
           1 | {"rules":[{"apiGroups":"apps","createOnly":"metadata","kinds":"Deployment","name":"r","when":[{"atLeast":"1.2","compare":"version","path":"spec.template.spec.co…
         fix: write compare: imageVersion, and each version as an image, as in "app:1.2"
     1 finding.

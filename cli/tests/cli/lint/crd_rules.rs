@@ -49,7 +49,7 @@ fn the_finding_names_the_entry_the_exception_and_the_crds_rule() {
     ----- stdout -----
     No findings.
     ----- stderr -----
-    note: p.yaml:1: rules[0].createOnly[1]: the exception "admin" admits changes of spec.zone that the CRD of Sample still refuses, by its rule "self == oldSelf"; take that rule out of the CRD, so that the policy alone decides [crd-refuses]
+    note: p.yaml:1: rules[0].createOnly[1]: the exception "admin" admits changes of spec.zone that the CRD of Sample still refuses, by its rule "self == oldSelf"; remove that rule from the CRD, so that only the policy decides [crd-refuses]
           1 | {"exceptions":[{"action":"allow","name":"admin","users":["kim"]}],"rules":[{"apiGroups":"example.com","createOnly":["spec.free","spec.zone"],"kinds":"Sample","n…
     "#);
 }
@@ -66,7 +66,7 @@ fn a_wide_entry_gets_one_finding() {
     ----- stdout -----
     No findings.
     ----- stderr -----
-    note: p.yaml:1: rules[0].createOnly[0]: the exception "admin" admits changes of spec.disks[name=*].class that the CRD of Sample still refuses, by its rule "self == oldSelf"; the same goes for 3 other fields; take that rule out of the CRD, so that the policy alone decides [crd-refuses]
+    note: p.yaml:1: rules[0].createOnly[0]: the exception "admin" admits changes of spec.disks[name=*].class that the CRD of Sample still refuses, by its rule "self == oldSelf"; the same goes for 3 other fields; remove that rule from the CRD, so that only the policy decides [crd-refuses]
           1 | {"exceptions":[{"action":"allow","name":"admin","users":["kim"]}],"rules":[{"apiGroups":"example.com","createOnly":"spec","kinds":"Sample","name":"r"}]}
     "#);
 }

@@ -24,7 +24,7 @@ fn an_eviction_deletes_a_pod() {
     assert_snapshot!(assert_lints(protecting("", "Pod", json!({})), 1, &["open-eviction"]), @r#"
     exit_code: 1
     ----- stdout -----
-    finding: p.yaml:1: rules[0].denyDelete: an eviction, as by kubectl drain, deletes a Pod with no DELETE for a policy to check [open-eviction]
+    finding: p.yaml:1: rules[0].denyDelete: an eviction, as in kubectl drain, deletes a Pod without a DELETE request that a policy could check [open-eviction]
           1 | {"rules":[{"apiGroups":"","denyDelete":true,"kinds":"Pod","name":"Pod"}]}
         fix: cover the Pods with a PodDisruptionBudget that allows no disruption, and then use --ignore open-eviction
     1 finding.
@@ -43,7 +43,7 @@ fn a_custom_object_is_deleted_with_its_crd() {
     ----- stdout -----
     No findings.
     ----- stderr -----
-    note: p.yaml:1: rules[0].denyDelete: deleting a CustomResourceDefinition deletes its objects, and no policy is asked about them; add a rule with apiGroups: [apiextensions.k8s.io], kinds: [CustomResourceDefinition], names: ["widgets.example.com"] and denyDelete: true [crd-deletion]
+    note: p.yaml:1: rules[0].denyDelete: deleting a CustomResourceDefinition deletes its objects, and those deletions are not sent to any policy; add a rule with apiGroups: [apiextensions.k8s.io], kinds: [CustomResourceDefinition], names: ["widgets.example.com"] and denyDelete: true [crd-deletion]
           1 | {"rules":[{"apiGroups":"example.com","denyDelete":true,"kinds":"Widget","name":"Widget"}]}
     "#);
     assert_snapshot!(assert_lints(gadgets(), 0, &["no-schema", "crd-deletion"]), @r#"
@@ -53,7 +53,7 @@ fn a_custom_object_is_deleted_with_its_crd() {
     ----- stderr -----
     note: p.yaml:1: rules[0].kinds: no schema for Gadget in example.org, so the paths of rule Gadget are not checked; --crd adds schemas [no-schema]
           1 | {"rules":[{"apiGroups":"example.org","denyDelete":true,"kinds":"Gadget","name":"Gadget"}]}
-    note: p.yaml:1: rules[0].denyDelete: deleting a CustomResourceDefinition deletes its objects, and no policy is asked about them; add a rule with apiGroups: [apiextensions.k8s.io], kinds: [CustomResourceDefinition], names: ["gadgets.example.org"] and denyDelete: true [crd-deletion]
+    note: p.yaml:1: rules[0].denyDelete: deleting a CustomResourceDefinition deletes its objects, and those deletions are not sent to any policy; add a rule with apiGroups: [apiextensions.k8s.io], kinds: [CustomResourceDefinition], names: ["gadgets.example.org"] and denyDelete: true [crd-deletion]
           1 | {"rules":[{"apiGroups":"example.org","denyDelete":true,"kinds":"Gadget","name":"Gadget"}]}
     "#);
     assert_policy_lints(
@@ -82,7 +82,7 @@ fn a_custom_object_is_deleted_with_its_crd() {
     ----- stdout -----
     No findings.
     ----- stderr -----
-    note: p.yaml:1: rules[0].denyDelete: deleting a CustomResourceDefinition deletes its objects, and no policy is asked about them; add a rule with apiGroups: [apiextensions.k8s.io], kinds: [CustomResourceDefinition], names: ["*.example.com"] and denyDelete: true [crd-deletion]
+    note: p.yaml:1: rules[0].denyDelete: deleting a CustomResourceDefinition deletes its objects, and those deletions are not sent to any policy; add a rule with apiGroups: [apiextensions.k8s.io], kinds: [CustomResourceDefinition], names: ["*.example.com"] and denyDelete: true [crd-deletion]
           1 | {"rules":[{"apiGroups":"example.com","denyDelete":true,"kinds":"*","name":"*"}]}
     "#);
     assert_policy_lints(
@@ -172,7 +172,7 @@ fn a_field_that_turns_protection_off_needs_a_guard() {
     ----- stdout -----
     No findings.
     ----- stderr -----
-    note: p.yaml:1: rules[0].when[0]: no rule guards spec.loadBalancerClass, so one request can change it and the next delete the object; add spec.loadBalancerClass to createOnly, in a rule whose when reads only stored values, or use --ignore edit-then-delete if two steps are meant [edit-then-delete]
+    note: p.yaml:1: rules[0].when[0]: no rule guards spec.loadBalancerClass, so a user can change it, and then delete the object in a second request; add spec.loadBalancerClass to createOnly, in a rule whose when reads only stored values, or use --ignore edit-then-delete if that is intended [edit-then-delete]
           1 | {"rules":[{"apiGroups":"","denyDelete":true,"kinds":"Service","name":"r","when":[{"exists":true,"path":"spec.loadBalancerClass"}]}]}
     "#);
     for (key, value, codes) in [

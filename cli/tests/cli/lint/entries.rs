@@ -97,7 +97,7 @@ fn item_needs_a_list_that_is_paired_by_key() {
     ----- stdout -----
     No findings.
     ----- stderr -----
-    note: p.yaml:1: rules[0].createOnly[0].when[0]: spec.parts is paired by position, so removing an item shifts the rest, and item then reads another; pair the items by a key, as in spec.parts[id=*] [item-by-position]
+    note: p.yaml:1: rules[0].createOnly[0].when[0]: spec.parts is paired by position, so removing an item shifts the others, and item then refers to the wrong one; pair the items by a key, as in spec.parts[id=*] [item-by-position]
           1 | {"rules":[{"apiGroups":["example.com"],"createOnly":[{"path":"spec.parts[*]","when":[{"in":"red","item":"colour"}]}],"kinds":["Widget"],"name":"r"}]}
     "#);
     assert_lints(entry_when(PARTS, red), 0, &[]);

@@ -28,7 +28,7 @@ fn an_ignored_error_passes_with_a_note() {
     assert_snapshot!(lint(&policy, "--ignore open-eviction:team:a"), @r#"
     exit_code: 1
     ----- stdout -----
-    finding: p.yaml:1: rules[1].denyDelete: an eviction, as by kubectl drain, deletes a Pod with no DELETE for a policy to check [open-eviction]
+    finding: p.yaml:1: rules[1].denyDelete: an eviction, as in kubectl drain, deletes a Pod without a DELETE request that a policy could check [open-eviction]
           1 | {"rules":[{"apiGroups":"","denyDelete":true,"kinds":"Pod","name":"team:a"},{"apiGroups":"","denyDelete":true,"kinds":"Pod","name":"b"}]}
         fix: cover the Pods with a PodDisruptionBudget that allows no disruption, and then use --ignore open-eviction
     1 finding.
@@ -85,7 +85,7 @@ fn an_invalid_or_unused_flag_is_reported() {
     assert_snapshot!(lint(&policy, "--ignore open-eviction:b"), @r#"
     exit_code: 1
     ----- stdout -----
-    finding: p.yaml:1: rules[0].denyDelete: an eviction, as by kubectl drain, deletes a Pod with no DELETE for a policy to check [open-eviction]
+    finding: p.yaml:1: rules[0].denyDelete: an eviction, as in kubectl drain, deletes a Pod without a DELETE request that a policy could check [open-eviction]
           1 | {"rules":[{"apiGroups":"","denyDelete":true,"kinds":"Pod","name":"a"}]}
         fix: cover the Pods with a PodDisruptionBudget that allows no disruption, and then use --ignore open-eviction
     1 finding.
@@ -113,7 +113,7 @@ fn an_annotation_lists_what_the_flag_takes() {
     assert_snapshot!(lint(&policy("open-eviction:a"), ""), @r#"
     exit_code: 1
     ----- stdout -----
-    finding: p.yaml:1: rules[1].denyDelete: an eviction, as by kubectl drain, deletes a Pod with no DELETE for a policy to check [open-eviction]
+    finding: p.yaml:1: rules[1].denyDelete: an eviction, as in kubectl drain, deletes a Pod without a DELETE request that a policy could check [open-eviction]
           1 | {"apiVersion":"policies.kubewarden.io/v1","kind":"ClusterAdmissionPolicy","metadata":{"annotations":{"field-guard/ignore":"open-eviction:a"},"labels":{"field-gu…
         fix: cover the Pods with a PodDisruptionBudget that allows no disruption, and then use --ignore open-eviction
     1 finding.

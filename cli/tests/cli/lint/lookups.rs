@@ -70,7 +70,7 @@ fn a_lookup_by_a_guarded_field_probably_means_its_incoming_value() {
     ----- stdout -----
     No findings.
     ----- stderr -----
-    note: p.yaml:1: rules[0].when[0].object.name: the rule guards spec.disk, but tests the object that its stored value names, not the one that an update asks for; add from: incoming to the name, or from: stored if that is meant [stored-name]
+    note: p.yaml:1: rules[0].when[0].object.name: the rule guards spec.disk, but tests the object that its stored value names, and not the one that the new value names; add from: incoming to the name, or from: stored if that is intended [stored-name]
           1 | {"rules":[{"apiGroups":["example.com"],"createOnly":"spec.disk","kinds":["Widget"],"name":"r","when":[{"in":"prod","object":{"apiVersion":"v1","kind":"ConfigMap…
     "#);
     for name in [

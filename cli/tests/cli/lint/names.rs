@@ -7,7 +7,7 @@ use super::{assert_lints, for_kind, lint, lint_deployment, lint_kind};
 use crate::support::Table;
 
 #[test]
-fn misspelt_names_are_found() {
+fn misspelled_names_are_found() {
     let target = |kind: &str| json!({"references": [{"path": "spec.disk", "targets": [{"apiVersion": "v1", "kind": kind}]}]});
     assert_snapshot!(lint(json!({"kinds": "Widgit", "denyDelete": true})), @r#"
     exit_code: 1
@@ -17,7 +17,7 @@ fn misspelt_names_are_found() {
         fix: did you mean Widget?
     1 finding.
     ----- stderr -----
-    note: policy.yaml:1: rules[0].denyDelete: deleting a CustomResourceDefinition deletes its objects, and no policy is asked about them; add a rule with apiGroups: [apiextensions.k8s.io], kinds: [CustomResourceDefinition], names: ["widgits.example.com"] and denyDelete: true [crd-deletion]
+    note: policy.yaml:1: rules[0].denyDelete: deleting a CustomResourceDefinition deletes its objects, and those deletions are not sent to any policy; add a rule with apiGroups: [apiextensions.k8s.io], kinds: [CustomResourceDefinition], names: ["widgits.example.com"] and denyDelete: true [crd-deletion]
           1 | {"rules":[{"apiGroups":["example.com"],"denyDelete":true,"kinds":"Widgit","name":"r"}]}
     "#);
     assert_snapshot!(lint(json!({"apiGroups": "exmaple.com", "denyDelete": true})), @r#"
@@ -28,7 +28,7 @@ fn misspelt_names_are_found() {
         fix: did you mean "example.com"?
     1 finding.
     ----- stderr -----
-    note: policy.yaml:1: rules[0].denyDelete: deleting a CustomResourceDefinition deletes its objects, and no policy is asked about them; add a rule with apiGroups: [apiextensions.k8s.io], kinds: [CustomResourceDefinition], names: ["widgets.exmaple.com"] and denyDelete: true [crd-deletion]
+    note: policy.yaml:1: rules[0].denyDelete: deleting a CustomResourceDefinition deletes its objects, and those deletions are not sent to any policy; add a rule with apiGroups: [apiextensions.k8s.io], kinds: [CustomResourceDefinition], names: ["widgets.exmaple.com"] and denyDelete: true [crd-deletion]
           1 | {"rules":[{"apiGroups":"exmaple.com","denyDelete":true,"kinds":["Widget"],"name":"r"}]}
     "#);
     let run = lint_kind("networking", "Ingress".into(), json!({"denyDelete": true}));
@@ -202,7 +202,7 @@ fn a_namespace_is_left_out_by_its_name() {
     assert_snapshot!(run, @r#"
     exit_code: 1
     ----- stdout -----
-    finding: p.yaml:1: rules[0].namespaces[0]: no namespace can match "!dev-*", in which only * is special [impossible-name]
+    finding: p.yaml:1: rules[0].namespaces[0]: no namespace can match "!dev-*", because only * is special in a glob [impossible-name]
           1 | {"rules":[{"apiGroups":"","denyDelete":true,"kinds":"Namespace","name":"r","namespaces":"!dev-*"}]}
         fix: leave Namespaces out with when: [{path: metadata.name, notMatches: [A, B-*]}], in a rule for that kind alone
     1 finding.

@@ -99,7 +99,7 @@ fn a_namespace_is_in_no_namespace_to_look_up() {
     ----- stdout -----
     finding: p.yaml:1: rules[0].when[0]: a Namespace has no metadata.namespace, so for that kind nothing is looked up, and the path is always unset [no-namespace]
           1 | {"rules":[{"apiGroups":"","createOnly":"metadata.labels","kinds":"Namespace","name":"r","when":[{"in":"Active","object":{"apiVersion":"v1","kind":"Namespace","n…
-        fix: give Namespaces a rule of their own, whose condition has no object
+        fix: write a separate rule for Namespaces, whose condition has no object
     1 finding.
     "#);
     assert_lints(rule("ConfigMap"), 0, &[]);

@@ -29,7 +29,7 @@ fn a_finding_shows_its_line_in_any_encoding() {
         fix: did you mean spec.selector?
     1 finding.
     ----- stderr -----
-    note: p.yaml:5: rules[0].namespaces[0]: Kubewarden usually runs in kubewarden, and by default no policy is sent what happens in its namespace; set allowInsideAdmissionControllerNamespace: true in the policy, or limit who may write there in RBAC [kubewarden-namespace]
+    note: p.yaml:5: rules[0].namespaces[0]: Kubewarden usually runs in kubewarden, and by default the writes in that namespace are not sent to any policy; set allowInsideAdmissionControllerNamespace: true in the policy, or use RBAC to limit who may write there [kubewarden-namespace]
           5 |     namespaces: [kubewarden]
     ");
     for bytes in [
@@ -67,9 +67,9 @@ fn each_file_of_a_folder_gives_its_own_line() {
         fix: did you mean spec.paused?
     2 findings.
     ----- stderr -----
-    note: all/a.yaml:5: rules[0].namespaces[0]: Kubewarden usually runs in kubewarden, and by default no policy is sent what happens in its namespace; set allowInsideAdmissionControllerNamespace: true in the policy, or limit who may write there in RBAC [kubewarden-namespace]
+    note: all/a.yaml:5: rules[0].namespaces[0]: Kubewarden usually runs in kubewarden, and by default the writes in that namespace are not sent to any policy; set allowInsideAdmissionControllerNamespace: true in the policy, or use RBAC to limit who may write there [kubewarden-namespace]
           5 |     namespaces: [kubewarden]
-    note: all/b.yaml:5: rules[0].namespaces[0]: Kubewarden usually runs in kubewarden, and by default no policy is sent what happens in its namespace; set allowInsideAdmissionControllerNamespace: true in the policy, or limit who may write there in RBAC [kubewarden-namespace]
+    note: all/b.yaml:5: rules[0].namespaces[0]: Kubewarden usually runs in kubewarden, and by default the writes in that namespace are not sent to any policy; set allowInsideAdmissionControllerNamespace: true in the policy, or use RBAC to limit who may write there [kubewarden-namespace]
           5 |     namespaces: [kubewarden]
     ");
 }
@@ -89,7 +89,7 @@ fn a_source_line_is_escaped_and_truncated() {
         fix: did you mean spec.selector?
     1 finding.
     ----- stderr -----
-    note: standard input:5: rules[0].namespaces[0]: Kubewarden usually runs in kubewarden, and by default no policy is sent what happens in its namespace; set allowInsideAdmissionControllerNamespace: true in the policy, or limit who may write there in RBAC [kubewarden-namespace]
+    note: standard input:5: rules[0].namespaces[0]: Kubewarden usually runs in kubewarden, and by default the writes in that namespace are not sent to any policy; set allowInsideAdmissionControllerNamespace: true in the policy, or use RBAC to limit who may write there [kubewarden-namespace]
           5 |     namespaces: [kubewarden] # \u202e
     ");
 }
@@ -119,9 +119,9 @@ fn json_is_one_document() {
         },
         {
           "code": "kubewarden-namespace",
-          "fix": "set allowInsideAdmissionControllerNamespace: true in the policy, or limit who may write there in RBAC",
+          "fix": "set allowInsideAdmissionControllerNamespace: true in the policy, or use RBAC to limit who may write there",
           "ignored": false,
-          "message": "Kubewarden usually runs in kubewarden, and by default no policy is sent what happens in its namespace",
+          "message": "Kubewarden usually runs in kubewarden, and by default the writes in that namespace are not sent to any policy",
           "place": "rules[0].namespaces[0]",
           "rule": "r",
           "severity": "advice",

@@ -52,7 +52,7 @@ fn a_path_that_the_schema_lacks_gets_the_nearest_real_one() {
         fix: did you mean status.phase?
     1 finding.
     ----- stderr -----
-    note: policy.yaml:1: rules[0].denyDelete: deleting a CustomResourceDefinition deletes its objects, and no policy is asked about them; add a rule with apiGroups: [apiextensions.k8s.io], kinds: [CustomResourceDefinition], names: ["widgets.example.com"] and denyDelete: true [crd-deletion]
+    note: policy.yaml:1: rules[0].denyDelete: deleting a CustomResourceDefinition deletes its objects, and those deletions are not sent to any policy; add a rule with apiGroups: [apiextensions.k8s.io], kinds: [CustomResourceDefinition], names: ["widgets.example.com"] and denyDelete: true [crd-deletion]
           1 | {"rules":[{"apiGroups":["example.com"],"denyDelete":true,"kinds":["Widget"],"name":"r","when":[{"exists":true,"path":"status.phas"}]}]}
     "#);
     let run = lint(
@@ -162,7 +162,7 @@ fn an_order_on_strings_needs_compare() {
     assert_snapshot!(lint(grows("spec.disk", "exact")), @r#"
     exit_code: 1
     ----- stdout -----
-    finding: policy.yaml:1: rules[0].createOnly[0]: spec.disk is a string, so without compare it can neither increase nor decrease [no-order]
+    finding: policy.yaml:1: rules[0].createOnly[0]: spec.disk is a string, so it cannot increase or decrease without compare [no-order]
           1 | {"rules":[{"apiGroups":["example.com"],"createOnly":[{"allow":"increase","compare":"exact","path":"spec.disk"}],"kinds":["Widget"],"name":"r"}]}
         fix: add compare: quantity, duration or version
     1 finding.
@@ -172,7 +172,7 @@ fn an_order_on_strings_needs_compare() {
     assert_snapshot!(claim(grows("spec.resources.requests.storage", "exact")), @r#"
     exit_code: 1
     ----- stdout -----
-    finding: policy.yaml:1: rules[0].createOnly[0]: spec.resources.requests.storage is a string, so without compare it can neither increase nor decrease [no-order]
+    finding: policy.yaml:1: rules[0].createOnly[0]: spec.resources.requests.storage is a string, so it cannot increase or decrease without compare [no-order]
           1 | {"rules":[{"apiGroups":"","createOnly":[{"allow":"increase","compare":"exact","path":"spec.resources.requests.storage"}],"kinds":"PersistentVolumeClaim","name":…
         fix: add compare: quantity, duration or version
     1 finding.
@@ -180,7 +180,7 @@ fn an_order_on_strings_needs_compare() {
     assert_snapshot!(claim(grows("spec.resources", "exact")), @r#"
     exit_code: 1
     ----- stdout -----
-    finding: policy.yaml:1: rules[0].createOnly[0]: spec.resources is a string, so without compare it can neither increase nor decrease [no-order]
+    finding: policy.yaml:1: rules[0].createOnly[0]: spec.resources is a string, so it cannot increase or decrease without compare [no-order]
           1 | {"rules":[{"apiGroups":"","createOnly":[{"allow":"increase","compare":"exact","path":"spec.resources"}],"kinds":"PersistentVolumeClaim","name":"r"}]}
         fix: add compare: quantity, duration or version
     1 finding.

@@ -31,7 +31,7 @@ fn a_policy_document_must_give_its_rules_what_they_need() {
         fix: add to spec.rules: {apiGroups: ["example.com"], apiVersions: ["*"], resources: ["widgets"], operations: [DELETE]}
     1 finding.
     ----- stderr -----
-    note: p.yaml:1: rules[0].denyDelete: deleting a CustomResourceDefinition deletes its objects, and no policy is asked about them; add a rule with apiGroups: [apiextensions.k8s.io], kinds: [CustomResourceDefinition], names: ["widgets.example.com"] and denyDelete: true [crd-deletion]
+    note: p.yaml:1: rules[0].denyDelete: deleting a CustomResourceDefinition deletes its objects, and those deletions are not sent to any policy; add a rule with apiGroups: [apiextensions.k8s.io], kinds: [CustomResourceDefinition], names: ["widgets.example.com"] and denyDelete: true [crd-deletion]
           1 | {"apiVersion":"policies.kubewarden.io/v1","kind":"ClusterAdmissionPolicy","metadata":{"name":"p"},"spec":{"module":"registry://registry.example.com/renamed:v1",…
     "#);
     let run = lint_policy(
@@ -46,7 +46,7 @@ fn a_policy_document_must_give_its_rules_what_they_need() {
         fix: add to spec.rules: {apiGroups: ["example.com"], apiVersions: ["*"], resources: ["widgets"], operations: [CREATE]}
     1 finding.
     ----- stderr -----
-    note: p.yaml:1: the audit scanner skips p, since no webhook rule names CREATE without a *; list only versions and resources that exist together, or set backgroundAudit: false [not-audited]
+    note: p.yaml:1: the audit scanner skips p, since it has no webhook rule that lists CREATE and is free of wildcards; list only versions and resources that exist together, or set backgroundAudit: false [not-audited]
           1 | {"apiVersion":"policies.kubewarden.io/v1","kind":"ClusterAdmissionPolicy","metadata":{"name":"p"},"spec":{"module":"registry://registry.example.com/renamed:v1",…
     "#);
     assert_snapshot!(lint_policy(json!({"createOnly": "status.phase"}), json!({})), @r#"
@@ -96,9 +96,9 @@ fn a_policy_document_must_give_its_rules_what_they_need() {
     assert_snapshot!(run, @r#"
     exit_code: 1
     ----- stdout -----
-    finding: p.yaml:1: rule r reverts, but p may not mutate, so each revert becomes a rejection [cannot-mutate]
+    finding: p.yaml:1: rule r reverts, but p may not mutate, so each revert becomes a denial [cannot-mutate]
           1 | {"apiVersion":"policies.kubewarden.io/v1","kind":"ClusterAdmissionPolicy","metadata":{"name":"p"},"spec":{"module":"registry://registry.example.com/renamed:v1",…
-        fix: let field-guard manifest print both policies, or set mutating: true and keep a second policy with mutating: false
+        fix: generate both policies with field-guard manifest, or set mutating: true and keep a second policy with mutating: false
     1 finding.
     "#);
     let reference = json!({"references": [{"path": "spec.disk", "targets": [{"apiVersion": "v1", "kind": "Secret"}]}]});
@@ -350,10 +350,10 @@ fn a_rule_in_another_policy_of_the_installation_prevents_a_bypass() {
 
 #[test]
 fn a_rule_in_several_policies_gives_each_finding_once() {
-    let misspelt = json!({"createOnly": "spec.disc"});
+    let misspelled = json!({"createOnly": "spec.disc"});
     let other = json!({"name": "other", "createOnly": "spec.disk"});
-    let one = policy_in_installation("one", Some("ours"), std::slice::from_ref(&misspelt));
-    let two = policy_in_installation("two", Some("ours"), &[other, misspelt.clone()]);
+    let one = policy_in_installation("one", Some("ours"), std::slice::from_ref(&misspelled));
+    let two = policy_in_installation("two", Some("ours"), &[other, misspelled.clone()]);
     assert_policy_lints(json!([one, two]), 1, &["unknown-path"]);
     let (one, two) = (one.to_string(), two.to_string());
     let run = TestDir::empty()
@@ -370,7 +370,7 @@ fn a_rule_in_several_policies_gives_each_finding_once() {
     "#);
     let again = json!({"name": "again", "createOnly": "spec.disc"});
     assert_policy_lints(
-        settings(&[misspelt, again]),
+        settings(&[misspelled, again]),
         1,
         &["unknown-path", "unknown-path"],
     );

@@ -38,7 +38,7 @@ fn frozen_replicas_need_scale() {
     assert_snapshot!(run, @r#"
     exit_code: 1
     ----- stdout -----
-    finding: policy.yaml:1: rules[0].scale: scale requests are checked as a change of spec.replicas, which createOnly lets through [idle-scale]
+    finding: policy.yaml:1: rules[0].scale: scale requests are checked as a change of spec.replicas, which createOnly does not guard [idle-scale]
           1 | {"rules":[{"apiGroups":"apps","createOnly":"spec.selector","kinds":"Deployment","name":"r","scale":{"resources":"deployments"}}]}
         fix: add spec.replicas to createOnly, or correct replicasPath
     1 finding.
@@ -75,7 +75,7 @@ fn only_what_judges_scale_requests_counts_as_guarding_them() {
     assert_snapshot!(lint_deployment(rule), @r#"
     exit_code: 1
     ----- stdout -----
-    finding: policy.yaml:1: rules[0].scale: scale requests are checked as a change of spec.replicas, which createOnly lets through [idle-scale]
+    finding: policy.yaml:1: rules[0].scale: scale requests are checked as a change of spec.replicas, which createOnly does not guard [idle-scale]
           1 | {"rules":[{"apiGroups":"apps","createOnly":[{"allow":"change","path":"spec.replicas"}],"forbidden":"spec.replicas","kinds":"Deployment","name":"r","scale":{"res…
         fix: add spec.replicas to createOnly, or correct replicasPath
     finding: policy.yaml:1: rules[0].forbidden[0]: kubectl scale can still change spec.replicas of Deployment, since only createOnly checks scale requests [open-scale]
@@ -224,7 +224,7 @@ fn another_rule_guards_scale_only_where_it_is_sure_to_apply() {
     ----- stdout -----
     finding: p.yaml:1: rules[0].createOnly[0]: spec.replicas of Deployment is frozen, but kubectl scale can still change it [open-scale]
           1 | {"rules":[{"apiGroups":"apps","createOnly":"spec.replicas","kinds":"Deployment","name":"r","when":[{"in":true,"path":"spec.paused"}]}]}
-        fix: add a rule with createOnly: [spec.replicas] and scale: {resources: [deployments], replicasPath: spec.replicas}, and the same conditions, giving each on spec.paused object: {apiVersion: apps/v1, kind: Deployment, name: {path: metadata.name}} and no from, or make spec.replicas mutable
+        fix: add a rule with createOnly: [spec.replicas] and scale: {resources: [deployments], replicasPath: spec.replicas}, and the same conditions; in each condition on spec.paused object: {apiVersion: apps/v1, kind: Deployment, name: {path: metadata.name}} and no from, or make spec.replicas mutable
     1 finding.
     "#);
 
@@ -304,7 +304,7 @@ fn the_fix_for_a_labelled_count_looks_the_parent_up() {
     ----- stdout -----
     finding: p.yaml:1: rules[0].createOnly[0]: spec.replicas of Deployment is restricted, but kubectl scale can still change it [open-scale]
           1 | {"rules":[{"apiGroups":"apps","createOnly":[{"allow":"increase","path":"spec.replicas"},"metadata.labels.tier"],"kinds":"Deployment","name":"r","when":[{"in":"g…
-        fix: add a rule with the same createOnly entry for spec.replicas and scale: {resources: [deployments], replicasPath: spec.replicas}, and the same conditions, giving each on metadata.labels.tier object: {apiVersion: apps/v1, kind: Deployment, name: {path: metadata.name}} and no from, or make spec.replicas mutable
+        fix: add a rule with the same createOnly entry for spec.replicas and scale: {resources: [deployments], replicasPath: spec.replicas}, and the same conditions; in each condition on metadata.labels.tier object: {apiVersion: apps/v1, kind: Deployment, name: {path: metadata.name}} and no from, or make spec.replicas mutable
     1 finding.
     "#);
     let mut guard = scaled(grows);
@@ -319,7 +319,7 @@ fn the_fix_for_a_labelled_count_looks_the_parent_up() {
     ----- stdout -----
     finding: p.yaml:1: rules[0].createOnly[0]: spec.replicas of Deployment is frozen, but kubectl scale can still change it [open-scale]
           1 | {"rules":[{"apiGroups":"apps","createOnly":"spec.replicas","kinds":"Deployment","name":"r","when":[{"changed":true,"path":"spec.paused"}]}]}
-        fix: add a rule with createOnly: [spec.replicas] and scale: {resources: [deployments], replicasPath: spec.replicas}, leaving out what a scale request cannot tell, which guards more than this rule does, or make spec.replicas mutable
+        fix: add a rule with createOnly: [spec.replicas] and scale: {resources: [deployments], replicasPath: spec.replicas}; omit the conditions that a scale request cannot decide, which makes it stricter than this rule, or make spec.replicas mutable
     1 finding.
     "#);
 }

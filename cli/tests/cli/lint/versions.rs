@@ -186,7 +186,7 @@ fn an_event_in_the_other_group_passes_unless_it_is_converted() {
     ----- stdout -----
     finding: p.yaml:1: an Event that is written in the API group "events.k8s.io" bypasses rule r, since it is not converted to the rule's group [open-version]
           1 | {"apiVersion":"policies.kubewarden.io/v1","kind":"ClusterAdmissionPolicy","metadata":{"name":"p"},"spec":{"module":"registry://registry.example.com/renamed:v1",…
-        fix: let field-guard manifest print the policies, or give the rule one with matchPolicy: Equivalent whose webhook rules do not match events in "events.k8s.io"
+        fix: generate the policies with field-guard manifest, or put the rule in a policy with matchPolicy: Equivalent whose webhook rules do not match events in "events.k8s.io"
     1 finding.
     "#);
     assert_lints_with_crd(

@@ -138,11 +138,11 @@ fn manual_edits_of_the_output_are_kept() {
 #[test]
 fn options_that_only_one_input_policy_has_get_a_note() {
     let mut edited = manifest_documents(json!([{"createOnly": "spec", "action": "revert"}]), "");
-    assert_snapshot!(regenerate(&edited, "").exits_with(0).stderr, @"note: guessed the plural widgets for Widget; give its CRD with --crd to be sure of that, and of its versions");
+    assert_snapshot!(regenerate(&edited, "").exits_with(0).stderr, @"note: guessed the plural widgets for Widget; give its CRD with --crd to get its real plural and versions");
     edited[0]["spec"]["timeoutEvalSeconds"] = 3.into();
     assert_snapshot!(regenerate(&edited, "").exits_with(0).stderr, @"
     note: the policy field-guard-revert-any has different options from field-guard-validate-any; every policy gets those of field-guard-validate-any, which comes last
-    note: guessed the plural widgets for Widget; give its CRD with --crd to be sure of that, and of its versions
+    note: guessed the plural widgets for Widget; give its CRD with --crd to get its real plural and versions
     ");
 }
 
@@ -158,13 +158,13 @@ fn options_that_kubewarden_would_reject_get_an_error_or_a_note() {
     regenerate(&installed, "--timeout 8").exits_with(0);
     assert_snapshot!(regenerate(&installed, "--policy-server other").exits_with(0).stderr, @"
     note: Kubewarden does not let an installed policy change its --policy-server; install these under another --name, and delete the old policies once the new ones are active
-    note: guessed the plural widgets for Widget; give its CRD with --crd to be sure of that, and of its versions
+    note: guessed the plural widgets for Widget; give its CRD with --crd to get its real plural and versions
     ");
     assert_snapshot!(regenerate(&installed, "--mode monitor").exits_with(0).stderr, @"
     note: Kubewarden does not let an installed policy go from protect to monitor; use --trial, or install these under another --name, and delete the old policies once the new ones are active
-    note: guessed the plural widgets for Widget; give its CRD with --crd to be sure of that, and of its versions
+    note: guessed the plural widgets for Widget; give its CRD with --crd to get its real plural and versions
     ");
-    assert_snapshot!(regenerate(&installed, "--policy-server default").exits_with(0).stderr, @"note: guessed the plural widgets for Widget; give its CRD with --crd to be sure of that, and of its versions");
+    assert_snapshot!(regenerate(&installed, "--policy-server default").exits_with(0).stderr, @"note: guessed the plural widgets for Widget; give its CRD with --crd to get its real plural and versions");
 
     installed[0]["spec"]["timeoutEvalSeconds"] = 11.into();
     assert_snapshot!(regenerate(&installed, ""), @"
@@ -183,9 +183,9 @@ fn the_limits_on_size_are_stated() {
             "",
         )
     };
-    assert_snapshot!(of_size(200, "deny").exits_with(0).stderr, @"note: guessed the plural widgets for Widget; give its CRD with --crd to be sure of that, and of its versions");
+    assert_snapshot!(of_size(200, "deny").exits_with(0).stderr, @"note: guessed the plural widgets for Widget; give its CRD with --crd to get its real plural and versions");
     assert_snapshot!(of_size(260, "deny").exits_with(0).stderr, @"
-    note: guessed the plural widgets for Widget; give its CRD with --crd to be sure of that, and of its versions
+    note: guessed the plural widgets for Widget; give its CRD with --crd to get its real plural and versions
     note: field-guard-validate-any has 260 KiB, and a client-side kubectl apply fails above 256 KiB; use kubectl apply --server-side
     note: these policies take 260 KiB of the 1 MiB ConfigMap that all policies of their policy-server share
     ");
@@ -256,7 +256,7 @@ fn a_bypass_flag_that_hides_an_exception_gets_a_note() {
     let exception = json!({"name": "break-glass", "groups": "sre", "action": "warn"});
     let rules = json!([{"createOnly": "spec.size", "exceptions": [exception]}]);
     assert_snapshot!(manifest(rules, "--bypass-group sre").exits_with(0).stderr, @r#"
-    note: guessed the plural widgets for Widget; give its CRD with --crd to be sure of that, and of its versions
+    note: guessed the plural widgets for Widget; give its CRD with --crd to get its real plural and versions
     note: s.yaml:1: rules[0].exceptions[0]: the bypass for the group "sre" hides the exception "break-glass": those requests are admitted before any exception is tried, with no warning and no audit annotation; fix: take the group "sre" out of bypass in the settings and out of manifest's flags, and bypass only a group that people join in an outage; or take it out of the exception [hidden-exception]
     "#);
 }

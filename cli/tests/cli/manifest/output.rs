@@ -254,7 +254,7 @@ fn bad_arguments_are_refused() {
     assert_snapshot!(dir.run("manifest @/examples --module m"), @"
     exit_code: 2
     ----- stderr -----
-    error: [ROOT]/examples/change-requests.yaml:29: these settings differ from those at [ROOT]/examples/autoscaled-replicas.yaml:153; give one set
+    error: [ROOT]/examples/change-requests.yaml:29: these settings differ from those at [ROOT]/examples/autoscaled-replicas.yaml:153; give only one of them
     ");
 }
 
@@ -294,8 +294,8 @@ fn dropped_options_of_a_policy_document_get_a_note() {
         .run("manifest p.yaml --module m")
         .exits_with(0);
     assert_snapshot!(run.stderr, @"
-    note: only the policy's settings are carried over; add its objectSelector again
-    note: guessed the plural widgets for Widget; give its CRD with --crd to be sure of that, and of its versions
+    note: only the policy's settings are copied; add its objectSelector again
+    note: guessed the plural widgets for Widget; give its CRD with --crd to get its real plural and versions
     ");
 }
 

@@ -256,7 +256,7 @@ fn a_rule_that_was_edited_in_one_policy_alone_is_refused() {
     assert_snapshot!(run, @"
     exit_code: 2
     ----- stderr -----
-    error: standard input:183: these settings differ from those at standard input:24; give one set
+    error: standard input:183: these settings differ from those at standard input:24; give only one of them
     ");
 }
 
@@ -319,7 +319,7 @@ fn background_audit_needs_webhook_rules_that_the_scanner_can_use() {
         assert_eq!(scanned(json!([forbidden(versions)]), flags), [""; 0]);
     }
     assert_snapshot!(manifest(json!([forbidden(Value::Null)]), "").exits_with(0).stderr, @"
-    note: guessed the plural widgets for Widget; give its CRD with --crd to be sure of that, and of its versions
+    note: guessed the plural widgets for Widget; give its CRD with --crd to get its real plural and versions
     note: field-guard-validate-any is not audited, since it is not known in which versions widgets exist; name the kinds, and give --crd or one of apiVersions
     ");
 }

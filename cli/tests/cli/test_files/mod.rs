@@ -362,7 +362,7 @@ fn no_test_file_is_skipped_silently() {
 }
 
 #[test]
-fn a_misspelt_field_of_a_built_in_kind_gets_a_note() {
+fn a_misspelled_field_of_a_built_in_kind_gets_a_note() {
     let dir =
         TestDir::with_rule(json!({"apiGroups": "", "kinds": "Pod", "createOnly": "spec.hostname"}));
     let pod = "{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {newer: 1}}";
@@ -374,7 +374,7 @@ fn a_misspelt_field_of_a_built_in_kind_gets_a_note() {
     ----- stdout -----
     a.guard-test.yaml
       passed  a
-        note: a Pod has no field spec.hostnmae; is it misspelt?
+        note: a Pod has no field spec.hostnmae; is it misspelled?
     not reached: rule r (policy.yaml:1): no case violates it
     1 case: 1 passed; 1 note; 1 rule not reached
     ");

@@ -11,7 +11,7 @@ use super::scenario::{Scenario, any_check, entry_that_may_refuse};
 /// The fix for a rule that a binding bypasses.
 pub fn fix(code: &str) -> String {
     format!(
-        "let only schedulers create pods/binding and bindings in RBAC, and then use --ignore {code}"
+        "use RBAC to let only schedulers create pods/binding and bindings, and then use --ignore {code}"
     )
 }
 

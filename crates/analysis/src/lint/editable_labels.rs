@@ -88,11 +88,11 @@ impl LabelDependency<'_> {
                 // If this rule has no loophole, the label is safe.
                 let exception = &policy_set.loopholes(*guard, self.rule).first()?.name;
                 fix = format!(
-                    "anyone can match the exception {exception} of rule {rule}, which guards it: narrow that to some users or groups"
+                    "anyone can match the exception {exception} of rule {rule}, which guards it; limit that exception to some users or groups"
                 );
             } else if has_entry_for(path) || has_entry_for(label) {
                 fix = format!(
-                    "in rule {rule}, have {path} in createOnly with no default or allow, no compare, precision, transitions or when, and not in mutable"
+                    "in rule {rule}, list {path} in createOnly without default, allow, compare, precision, transitions or when, and remove it from mutable"
                 );
             }
         }

@@ -28,7 +28,7 @@ pub fn served_versions_hint(served: &BTreeSet<String>) -> String {
 /// The fix for a rule that has to be sent every write in one of these versions.
 pub fn list_only_versions_fix(versions: &[String]) -> String {
     format!(
-        "let field-guard manifest --crd print the policies, or give the rule one whose webhook rules list only {} with matchPolicy: Equivalent",
+        "generate the policies with field-guard manifest --crd, or put the rule in a policy whose webhook rules list only {} with matchPolicy: Equivalent",
         quoted_list(versions)
     )
 }

@@ -42,7 +42,7 @@ pub fn about_webhook_rules(settings: &Settings, catalog: &Catalog, notes: &mut N
 pub fn about_guessed_plural(plural: &Plural, kind: &str, notes: &mut Notes) {
     if plural.is_guess() {
         notes.note(format!(
-            "guessed the plural {} for {kind}; give its CRD with --crd to be sure of that, and of its versions",
+            "guessed the plural {} for {kind}; give its CRD with --crd to get its real plural and versions",
             plural.text
         ));
     }
@@ -122,7 +122,7 @@ fn about_dropped_options(installed: &Installation, notes: &mut Notes) {
     let options = written.filter(|member| OPTION_KEYS.contains(&member.key.as_str()));
     for member in options.chain(added_keys(installed)) {
         notes.note(format!(
-            "only the policy's settings are carried over; add its {} again",
+            "only the policy's settings are copied; add its {} again",
             member.key
         ));
     }

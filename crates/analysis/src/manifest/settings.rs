@@ -20,7 +20,7 @@ const REDACTIONS: &str = "redactions";
 
 /// Some settings disagree with those at this origin.
 #[derive(Debug, thiserror::Error)]
-#[error("these settings differ from those at {0}; give one set")]
+#[error("these settings differ from those at {0}; give only one of them")]
 struct ConflictingSettings(Origin);
 
 /// The top-level keys that `manifest` generates in one policy's settings.

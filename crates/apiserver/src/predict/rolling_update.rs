@@ -9,8 +9,8 @@ use super::previous::PreviousApply;
 use crate::json::ValueExt;
 use crate::kinds::Kind;
 
-const DEPENDS_ON_TOOL: &str = "unless a manifest has named the stored rollingUpdate, a server-side \
-    apply, as by Flux or Helm 4, keeps it and is refused; apply it by name first, and then the new \
+const DEPENDS_ON_TOOL: &str = "unless an earlier manifest set rollingUpdate, a server-side \
+    apply (Flux, Helm 4) keeps its default and is refused; first apply a manifest that sets it, and then the new \
     type without it";
 
 /// Removes a leftover `rollingUpdate` if only some tools would keep it, and returns a note about that.

@@ -14,7 +14,7 @@ use crate::kinds::Kind;
 use crate::storage::{self, AfterMutation, PrunedFields, builtin, is_live};
 
 const NO_RECORD: &str = "the stored object does not say which fields were applied, so those that \
-    the manifest lacks are taken as removed; export it with --show-managed-fields";
+    the manifest omits are treated as removed; export it with --show-managed-fields";
 const NOT_CONVERTED: &str =
     "the stored object is in another API version, and was compared without being converted";
 

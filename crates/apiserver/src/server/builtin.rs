@@ -119,7 +119,7 @@ impl BuiltInRules {
         notes.dedup();
         notes.extend(gates.iter().map(|gate| {
             format!(
-                "the feature gate {gate} is assumed to be off, as in Kubernetes {KUBERNETES_VERSION}, so that its fields are dropped; with it on, they cannot change"
+                "the feature gate {gate} is assumed to be off, as in Kubernetes {KUBERNETES_VERSION}, so its fields are dropped; if it is on, they cannot change"
             )
         }));
         Ok(ServerVerdict { refusals, notes })

@@ -126,7 +126,7 @@ impl Admission<'_> {
                     && webhook.unfiltered_requests(request).iter().any(is_affected)
                 {
                     return Some(format!(
-                        "it changes a field whose ownership rule {} guards, and only a dry-run on the cluster, as by --live, shows who would own it",
+                        "it changes a field whose ownership rule {} guards, and only a dry-run with --live can show who would own it",
                         rule.name
                     ));
                 }

@@ -1,4 +1,4 @@
-//! Detects misspelt kinds. No rule would match such an object, so it would be admitted.
+//! Detects misspelled kinds. No rule would match such an object, so it would be admitted.
 
 use std::collections::BTreeMap;
 
@@ -13,7 +13,7 @@ use crate::objects::{Object, qualified_kind};
 /// An unknown kind, and the same kind in another case.
 #[derive(Debug, thiserror::Error)]
 #[error(
-    "the kind {} differs only in case from {}, which {found_in} has; to Kubernetes they are not the same",
+    "the kind {} differs only in case from {}, which {found_in} has; Kubernetes treats them as different kinds",
     quoted(.written), quoted(.other)
 )]
 struct WrongCase {

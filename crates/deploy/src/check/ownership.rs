@@ -28,7 +28,8 @@ pub(super) fn note_missing_owners(
     if metadata("managedFields").is_some_and(|entries| !entries.tree.items().is_empty()) {
         return;
     }
-    let consequence = "so ownership finds nothing; kubectl leaves them out unless it is given --show-managed-fields";
+    let consequence =
+        "so ownership finds nothing; kubectl get shows them only with --show-managed-fields";
     let is_export = metadata("uid").is_some() || metadata("resourceVersion").is_some();
     if is_export {
         result.add_note(format!(

@@ -83,11 +83,11 @@ impl PartlyChecked {
             ),
             (
                 self.transforming,
-                "this Kustomization has Flux change the objects that it applies, which are judged as written; `flux build kustomization` renders them",
+                "Flux modifies the objects of this Kustomization before it applies them, but they are checked as written; `flux build kustomization` renders them",
             ),
             (
                 self.rendering,
-                "this object is judged, but not those that Flux or Argo CD renders from it",
+                "this object is checked, but not those that Flux or Argo CD renders from it",
             ),
         ];
         for (origins, message) in causes {

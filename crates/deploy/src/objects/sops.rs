@@ -79,7 +79,7 @@ pub(crate) fn assume_unchanged(update: &mut Update) -> Option<String> {
         }
     };
     Some(format!(
-        "values that are encrypted with SOPS cannot be compared, so these may have changed and are not judged: {listed}"
+        "values that are encrypted with SOPS cannot be compared, so these may have changed, and are not checked: {listed}"
     ))
 }
 

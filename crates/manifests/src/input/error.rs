@@ -9,7 +9,7 @@ pub enum ReadError {
     Io(std::io::Error),
     #[error("only one argument can read it")]
     StdinTwice,
-    #[error("over the limit of {MAX_FILE_MIB} MiB a file")]
+    #[error("the file is over the limit of {MAX_FILE_MIB} MiB")]
     TooLarge,
     #[error(
         "the document is over the limit of {0} MiB by this line, which is more than an API server accepts"
@@ -35,9 +35,9 @@ pub enum ReadError {
         "a key must be a string, a number or a boolean; if this is a template, render it first"
     )]
     InvalidKey,
-    #[error("<< merges a map, or a list of maps")]
+    #[error("the value of << must be a map, or a list of maps")]
     InvalidMerge,
-    #[error("JSON has no form for this value; put it in quotes")]
+    #[error("JSON cannot represent this value; put it in quotes")]
     NoJsonForm,
     #[error("not a valid {0}: {1}")]
     Malformed(&'static str, String),

@@ -9,7 +9,7 @@ use super::helpers::{apply, check, policy, with};
 use crate::objects::{deployment, team_label, widget};
 use crate::test_cluster::{TestCluster, WITH_CRDS};
 
-const CLIENT_SIDE: &str = "it was written client-side";
+const CLIENT_SIDE: &str = "it was applied client-side";
 
 /// A field that `kubectl apply` wrote is removed if the manifest omits it, and others' fields stay.
 pub fn client_side(cluster: &TestCluster) {
@@ -49,8 +49,8 @@ pub fn another_handler(cluster: &TestCluster) {
     };
     let by_http = probed(json!({"httpGet": {"port": 80}}));
     cluster.admin.send("apply", &by_http).succeeds();
-    let misspelt = probed(json!({"tcpSocket": {"port": 80, "hots": "a"}}));
-    check(cluster, &[misspelt], "", 1, &["hots: field not declared"]);
+    let misspelled = probed(json!({"tcpSocket": {"port": 80, "hots": "a"}}));
+    check(cluster, &[misspelled], "", 1, &["hots: field not declared"]);
     let invalid = probed(json!({"tcpSocket": {"port": 99_999}}));
     check(cluster, &[invalid], "", 1, &["must be between 1 and 65535"]);
     let by_tcp = probed(json!({"tcpSocket": {"port": 80}}));

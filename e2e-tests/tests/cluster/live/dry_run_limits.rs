@@ -59,10 +59,7 @@ pub fn missing_role(cluster: &TestCluster) {
     let reference =
         json!({"apiGroup": "rbac.authorization.k8s.io", "kind": "Role", "name": "reader"});
     let binding = with(rbac("RoleBinding"), json!({"roleRef": reference}));
-    let texts = [
-        "denied",
-        "what the cluster does not find is the Role dev/reader",
-    ];
+    let texts = ["denied", "the missing object is the Role dev/reader"];
     check(
         cluster,
         std::slice::from_ref(&binding),
@@ -101,11 +98,15 @@ pub fn changed_crd(cluster: &TestCluster) {
         json!({"name": "v2", "storage": false}),
     ));
     for (change, code, text) in [
-        (json!({}), 0, "tried under the one that the cluster has now"),
+        (
+            json!({}),
+            0,
+            "the dry-run used the CRD that the cluster has now",
+        ),
         (
             json!({"spec": {"colour": "red"}}),
             0,
-            "judged offline, since its CRD changes",
+            "checked offline, since its CRD changes",
         ),
         (
             json!({"spec": {"colour": "red", "disk": "b"}}),

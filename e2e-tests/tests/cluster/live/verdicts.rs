@@ -90,10 +90,10 @@ pub fn refusals(cluster: &TestCluster) {
         1,
         &texts,
     );
-    let misspelt = with(stored, json!({"spec": {"replica": 1}}));
+    let misspelled = with(stored, json!({"spec": {"replica": 1}}));
     check(
         cluster,
-        &[misspelt],
+        &[misspelled],
         "",
         1,
         &["deny: cluster: spec.replica: field not declared"],
@@ -156,7 +156,7 @@ pub fn installed_revert(cluster: &TestCluster) {
         let texts = [
             "1 reverted",
             "revert: cluster: r: spec.disk",
-            "a policy that is installed reverts",
+            "an installed policy reverts",
         ];
         check(cluster, &incoming, "policy.yaml", 0, &texts);
     });

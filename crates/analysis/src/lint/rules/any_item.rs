@@ -22,7 +22,7 @@ pub(super) fn check(context: &RuleContext<'_>, site: ConditionContext<'_>, start
         context.report(LINT).at(
             site.location(),
             format!("{} is a list, so any one item of it can make the condition fail", path.list),
-            format!("name one item, by a key or as in {}; test each on its own, with item in an entry's when; or write {} if this is meant", path.first_item, path.every_item),
+            format!("select one item by its key or position, as in {}; or test each item separately, with item in an entry's when; or write {} if this is intended", path.first_item, path.every_item),
         );
     }
 }

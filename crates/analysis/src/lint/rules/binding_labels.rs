@@ -15,7 +15,7 @@ pub(super) fn check(context: &RuleContext<'_>) {
     {
         context.report(LINT).at(
             location,
-            "from Kubernetes 1.35 on, pods/binding copies a Binding's labels to the Pod, unseen by this rule",
+            "from Kubernetes 1.35 on, pods/binding copies a Binding's labels to the Pod, and this rule does not see that change",
             bindings::fix(LINT.code),
         );
     }

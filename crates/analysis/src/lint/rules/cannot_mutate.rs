@@ -11,8 +11,8 @@ pub(super) fn check(context: &RuleContext<'_>, installation: &Installation) {
     if context.may_revert() && !context.policy_set.index.reverted_rules.contains(rule) {
         context.report(LINT).at_spec(
             "mutating",
-            format!("rule {rule} reverts, but {} may not mutate, so each revert becomes a rejection", installation.name),
-            "let field-guard manifest print both policies, or set mutating: true and keep a second policy with mutating: false",
+            format!("rule {rule} reverts, but {} may not mutate, so each revert becomes a denial", installation.name),
+            "generate both policies with field-guard manifest, or set mutating: true and keep a second policy with mutating: false",
         );
     }
 }

@@ -27,7 +27,7 @@ pub(super) fn check(context: &RuleContext<'_>) {
         {
             context.report(LINT).at(
                 when.location(0),
-                format!("the entry makes {field} mutable and tests only its new value, so one request can set it and claim the exemption"),
+                format!("the entry makes {field} mutable and tests only its new value, so one request can both set that value and make the change"),
                 "remove from: incoming, so that the stored item is tested",
             );
         }

@@ -1,5 +1,5 @@
 //! Finds `denyDelete` on a custom kind whose CRD is not protected. Deleting the CRD deletes its objects,
-//! and no policy is asked about them.
+//! and those deletions are not sent to any policy.
 //!
 //! ```yaml
 //! apiGroups: [example.com]
@@ -35,7 +35,7 @@ pub(super) fn check(context: &RuleContext<'_>) {
         let names = quoted_list(&unprotected);
         context.report(LINT).at(
             key("denyDelete"),
-            "deleting a CustomResourceDefinition deletes its objects, and no policy is asked about them",
+            "deleting a CustomResourceDefinition deletes its objects, and those deletions are not sent to any policy",
             format!("add a rule with apiGroups: [apiextensions.k8s.io], kinds: [CustomResourceDefinition], names: {names} and denyDelete: true"),
         );
     }

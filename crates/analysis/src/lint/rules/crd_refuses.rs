@@ -46,7 +46,7 @@ pub(super) fn check(context: &RuleContext<'_>) {
                 kind.name,
                 quoted(&truncate(&refusals[0].expression, MAX_EXPRESSION_BYTES)),
             );
-            let fix = "take that rule out of the CRD, so that the policy alone decides";
+            let fix = "remove that rule from the CRD, so that only the policy decides";
             context.report(LINT).at(location, message, fix);
         }
     }

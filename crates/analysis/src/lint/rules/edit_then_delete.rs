@@ -41,8 +41,8 @@ pub(super) fn check(context: &RuleContext<'_>) {
             {
                 context.report(LINT).at(
                     location,
-                    format!("no rule guards {field}, so one request can change it and the next delete the object"),
-                    format!("add {field} to createOnly, in a rule whose when reads only stored values, or use --ignore edit-then-delete if two steps are meant"),
+                    format!("no rule guards {field}, so a user can change it, and then delete the object in a second request"),
+                    format!("add {field} to createOnly, in a rule whose when reads only stored values, or use --ignore edit-then-delete if that is intended"),
                 );
             }
         }

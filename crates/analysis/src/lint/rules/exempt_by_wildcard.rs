@@ -15,8 +15,8 @@ pub(super) fn check(context: &RuleContext<'_>) {
     {
         context.report(LINT).at(
             key("kinds"),
-            format!("the rule's globs also match kinds of {EXEMPT_GROUP}, which the API server sends to no webhook"),
-            "limit who may write them in RBAC",
+            format!("the rule's globs also match kinds of {EXEMPT_GROUP}, which the API server never sends to a webhook"),
+            "use RBAC to limit who may write them",
         );
     }
 }

@@ -20,8 +20,8 @@ pub(super) fn check(context: &RuleContext<'_>) {
         let kinds = join(kinds, ", ");
         context.report(LINT).at(
             key("kinds"),
-            format!("the API server sends no webhook a request for {kinds}"),
-            "take them out of the rule, and limit who may write them in RBAC",
+            format!("the API server never calls a webhook for {kinds}"),
+            "remove them from the rule, and use RBAC to limit who may write them",
         );
     }
 }

@@ -28,12 +28,13 @@ pub(super) fn check(context: &RuleContext<'_>, site: ConditionContext<'_>) {
         return;
     };
     let fix = if site.condition.is_negated {
-        "write notMatches in place of notIn"
+        "write notMatches instead of notIn"
     } else {
-        "write matches in place of in"
+        "write matches instead of in"
     };
     let value = quoted(value);
-    let message = format!("in and notIn have no globs, so {path} would have to be {value} itself");
+    let message =
+        format!("in and notIn do not expand globs, so {path} would have to be {value} itself");
     context.report(LINT).at(site.location(), message, fix);
 }
 

@@ -51,7 +51,7 @@ fn check_exceptions(settings: &Settings, exceptions: &[Exception], report: Repor
             report.at(
                 key("exceptions").index(index),
                 format!("the bypass for {who} hides the exception {name}: those requests are admitted before any exception is tried, with no warning and no audit annotation"),
-                format!("take {who} out of bypass in the settings and out of manifest's flags, and bypass only a group that people join in an outage; or take it out of the exception"),
+                format!("remove {who} from bypass in the settings and from manifest's flags, and bypass only a group that people join in an outage; or remove it from the exception"),
             );
         }
     }

@@ -26,7 +26,7 @@ pub(super) fn check(context: &RuleContext<'_>) {
         context.report(LINT).at(
             key("scale"),
             format!(
-                "scale requests are checked as a change of {count}, which createOnly lets through"
+                "scale requests are checked as a change of {count}, which createOnly does not guard"
             ),
             format!("add {count} to createOnly, or correct replicasPath"),
         );

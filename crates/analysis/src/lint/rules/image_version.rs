@@ -77,9 +77,7 @@ fn check_literals(context: &RuleContext<'_>, site: ConditionContext<'_>) {
 fn report_image(context: &RuleContext<'_>, location: Location, path: &Path, more: &str) {
     context.report(LINT).at(
         location,
-        format!(
-            "{path} is an image reference, not a version, so no two values of it have an order"
-        ),
+        format!("{path} is an image reference, not a version, so its values cannot be ordered"),
         format!("write compare: imageVersion{more}"),
     );
 }

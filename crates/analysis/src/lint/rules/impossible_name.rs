@@ -66,7 +66,8 @@ pub(super) fn check(context: &RuleContext<'_>) {
             let glob = glob.to_string();
             if !format.can_match(&glob) {
                 let (noun, written) = (format.noun(), quoted(&glob));
-                let message = format!("no {noun} can match {written}, in which only * is special");
+                let message =
+                    format!("no {noun} can match {written}, because only * is special in a glob");
                 let (location, fix) = (key(list).index(index), fix(&glob, format, rule));
                 context.report(LINT).at(location, message, fix);
             }
@@ -160,7 +161,7 @@ fn fix(glob: &str, format: NameFormat, rule: &Rule) -> String {
         format!("write {}", quoted_list(&globs))
     } else {
         let noun = format.noun();
-        format!("list each {noun} that is meant, with * for any run of characters")
+        format!("list each {noun} separately, and use * for any sequence of characters")
     }
 }
 
@@ -176,7 +177,7 @@ fn fix_for_negation(format: NameFormat, rule: &Rule) -> String {
             "leave namespaces out with {by_namespace}, or with manifest --namespace-selector '{NAMESPACE_NAME_LABEL} notin (A,B)'"
         ),
         NameFormat::Group | NameFormat::Version | NameFormat::Kind => {
-            format!("nothing can be left out here: list each {noun} that is meant")
+            format!("this list has no negation, so list each {noun} that you want")
         }
         _ => format!("leave objects out with {by_name}"),
     }

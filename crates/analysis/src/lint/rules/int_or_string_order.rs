@@ -13,7 +13,7 @@ pub(super) fn check(context: &RuleContext<'_>, location: &Location, path: &Path)
     if schemas.any(|schema| schema.is_int_or_string() && !schema.is_quantity()) {
         context.report(LINT).at(
             location.clone(),
-            format!("{path} may be a string such as \"10Gi\", which without compare can neither increase nor decrease"),
+            format!("{path} may be a string such as \"10Gi\", which cannot increase or decrease without compare"),
             "if it holds quantities, add compare: quantity, which orders plain numbers too",
         );
     }

@@ -30,7 +30,7 @@ pub(super) fn check(context: &RuleContext<'_>, when: &WhenClause<'_>) {
         let usual_key = paths::USUAL_LIST_KEYS.into_iter().find(is_field);
         context.report(LINT).at(
             when.location(index),
-            format!("{list} is paired by position, so removing an item shifts the rest, and item then reads another"),
+            format!("{list} is paired by position, so removing an item shifts the others, and item then refers to the wrong one"),
             format!("pair the items by a key, as in {list}[{}=*]", usual_key.unwrap_or("KEY")),
         );
     }

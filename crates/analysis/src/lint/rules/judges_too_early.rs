@@ -16,7 +16,7 @@ pub(super) fn check(context: &PolicyContext<'_>, installation: &Installation) {
         context.report(LINT).at_spec(
             "mutating",
             format!("{policy} mutates, so it checks objects before the API server has filled them in, and may deny harmless writes"),
-            "let field-guard manifest print a policy that only reverts, beside one that validates",
+            "use field-guard manifest to generate two policies: one that only reverts, and one that validates",
         );
     }
 }

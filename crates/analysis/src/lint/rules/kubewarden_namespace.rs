@@ -21,8 +21,8 @@ pub(super) fn check(context: &RuleContext<'_>) {
         {
             context.report(LINT).at(
                 key("namespaces").index(index),
-                format!("Kubewarden usually runs in {namespace}, and by default no policy is sent what happens in its namespace"),
-                "set allowInsideAdmissionControllerNamespace: true in the policy, or limit who may write there in RBAC",
+                format!("Kubewarden usually runs in {namespace}, and by default the writes in that namespace are not sent to any policy"),
+                "set allowInsideAdmissionControllerNamespace: true in the policy, or use RBAC to limit who may write there",
             );
         }
     }

@@ -20,9 +20,9 @@ pub(super) fn check(context: &RuleContext<'_>, site: ConditionContext<'_>) {
         return;
     }
     let fix = if is_its_own_namespace(object.target.group(), &object.target.kind) {
-        "give Namespaces a rule of their own, whose condition has no object"
+        "write a separate rule for Namespaces, whose condition has no object"
     } else {
-        "give Namespaces a rule of their own, with name: {path: metadata.name}"
+        "write a separate rule for Namespaces, with name: {path: metadata.name}"
     };
     context.report(LINT).at(
         site.location(),

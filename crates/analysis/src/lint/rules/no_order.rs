@@ -21,7 +21,7 @@ pub(super) fn check_path(context: &RuleContext<'_>, location: &Location, path: &
     if !schemas.is_empty() && schemas.into_iter().all(holds_only_strings) {
         context.report(LINT).at(
             location.clone(),
-            format!("{path} is a string, so without compare it can neither increase nor decrease"),
+            format!("{path} is a string, so it cannot increase or decrease without compare"),
             "add compare: quantity, duration or version",
         );
     }

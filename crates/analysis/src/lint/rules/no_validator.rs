@@ -12,7 +12,7 @@ pub(super) fn check(context: &PolicyContext<'_>, installation: &Installation) {
         context.report(LINT).at_spec(
             "settings",
             format!(
-                "{} only reverts, and no policy here denies or warns by rule {}",
+                "{} only reverts, and no other policy here enforces rule {}",
                 installation.name, rule.name
             ),
             "lint and apply it together with its validating policy",

@@ -22,7 +22,9 @@ pub(super) fn check(context: &PolicyContext<'_>, installation: &Installation) {
     let unlistable = |rule: &&RuleWithOperations| first_unlistable(rule, context.catalog);
     let reason = match scanned.iter().find_map(unlistable) {
         Some(resource) => format!("it cannot list {resource}"),
-        None if scanned.is_empty() => "no webhook rule names CREATE without a *".to_owned(),
+        None if scanned.is_empty() => {
+            "it has no webhook rule that lists CREATE and is free of wildcards".to_owned()
+        }
         None => return,
     };
     let policy = &installation.name;

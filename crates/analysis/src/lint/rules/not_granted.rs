@@ -23,7 +23,7 @@ pub(super) fn check(context: &RuleContext<'_>, installation: &Installation) {
         let resource = format!("{{apiVersion: {api_version}, kind: {kind}}}");
         let fix = match installation.namespace {
             Some(_) => format!(
-                "an AdmissionPolicy can look nothing up: make it a ClusterAdmissionPolicy with {resource} in contextAwareResources"
+                "an AdmissionPolicy cannot look up objects, so make it a ClusterAdmissionPolicy with {resource} in contextAwareResources"
             ),
             None => format!("add {resource} to spec.contextAwareResources"),
         };

@@ -38,7 +38,7 @@ pub(super) fn check(context: &RuleContext<'_>) {
     let report_field = |location, field| {
         context.report(LINT).at(
             location,
-            format!("pods/binding writes a Pod's {field}, and its request carries a Binding, not the Pod"),
+            format!("pods/binding writes a Pod's {field}, but its request contains a Binding and not the Pod"),
             bindings::fix(LINT.code),
         );
     };

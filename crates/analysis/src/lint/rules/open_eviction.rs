@@ -18,7 +18,7 @@ pub(super) fn check(context: &RuleContext<'_>) {
     if checks_deletion(context.rule) && context.rule.selects_kind("", "v1", "Pod") {
         context.report(LINT).at(
             key("denyDelete"),
-            "an eviction, as by kubectl drain, deletes a Pod with no DELETE for a policy to check",
+            "an eviction, as in kubectl drain, deletes a Pod without a DELETE request that a policy could check",
             "cover the Pods with a PodDisruptionBudget that allows no disruption, and then use --ignore open-eviction",
         );
     }

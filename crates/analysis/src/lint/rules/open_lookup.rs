@@ -21,8 +21,8 @@ pub(super) fn check(context: &RuleContext<'_>) {
         {
             context.report(LINT).at(
                 site.location().key("object").key("name"),
-                format!("a requester picks the {} that is tested, outside the request's namespace, and can tell from the answer whether it passes", object.target.kind),
-                "write the name out, or use --ignore open-lookup if the answer is no secret",
+                format!("the user chooses the {} that is tested, outside the request's namespace, and can tell from the verdict whether it meets the condition", object.target.kind),
+                "write a fixed name, or use --ignore open-lookup if that is not a secret",
             );
         }
     }

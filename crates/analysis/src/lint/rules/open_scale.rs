@@ -165,13 +165,13 @@ fn how_to_add_scale(rule: &Rule, kind: &ScalableKind, is_frozen: bool) -> String
     };
     match fields_to_look_up(rule, count) {
         Some(fields) => format!(
-            "add a rule with {entry} and {scale}, and the same conditions, giving each on {} object: {{apiVersion: {}, kind: {}, name: {{path: metadata.name}}}} and no from",
+            "add a rule with {entry} and {scale}, and the same conditions; in each condition on {}, add object: {{apiVersion: {}, kind: {}, name: {{path: metadata.name}}}} and remove from",
             join(fields, " or "),
             kind.api_version.as_deref().unwrap_or("GROUP/VERSION"),
             kind.name,
         ),
         None => format!(
-            "add a rule with {entry} and {scale}, leaving out what a scale request cannot tell, which guards more than this rule does"
+            "add a rule with {entry} and {scale}; omit the conditions that a scale request cannot decide, which makes it stricter than this rule"
         ),
     }
 }

@@ -15,7 +15,7 @@ pub(super) fn check(context: &RuleContext<'_>, missed: &MissedRequest<'_>) {
         let never_sent = missed.never_sent_message();
         context.report(LINT).at_spec(
             "rules",
-            format!("{never_sent} to stop those who may write that subresource"),
+            format!("{never_sent} in order to stop users who may write that subresource"),
             missed.add_webhook_rule_fix(),
         );
     }

@@ -49,7 +49,7 @@ pub(super) fn check_request(context: &RuleContext<'_>, missed: &MissedRequest<'_
         WebhookGap::OtherEventGroup(group) => context.report(LINT).at_spec(
             "rules",
             format!("an Event that is written in the API group \"{group}\" bypasses rule {rule}, since it is not converted to the rule's group"),
-            format!("let field-guard manifest print the policies, or give the rule one with matchPolicy: Equivalent whose webhook rules do not match events in \"{group}\""),
+            format!("generate the policies with field-guard manifest, or put the rule in a policy with matchPolicy: Equivalent whose webhook rules do not match events in \"{group}\""),
         ),
         WebhookGap::NotSent | WebhookGap::OtherFields(_) => {}
     }

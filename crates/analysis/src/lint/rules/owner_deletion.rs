@@ -17,7 +17,7 @@ pub(super) fn check(context: &RuleContext<'_>) {
         context.report(LINT).at(
             key("denyDelete"),
             format!("the exception {} admits the garbage collector, so deleting an object's owner deletes it", exception.name),
-            "leave the garbage collector out of the exception, since whoever may update the object can give it an owner",
+            "remove the garbage collector from the exception, since anyone who may update the object can give it an owner",
         );
     }
 }

@@ -19,7 +19,7 @@ pub(super) fn check(context: &RuleContext<'_>) {
             context.report(LINT).at(
                 location,
                 format!(
-                    "{path} is not the same in each version of {} ({}), so a manager that wrote it in another version is not seen to own it",
+                    "{path} is not the same in each version of {} ({}), so a manager that wrote it in another version does not count as its owner",
                     versions[0].name,
                     join(versions.iter().map(|kind| &kind.version), ", ")
                 ),

@@ -98,7 +98,7 @@ impl Trail {
             format!("pair them as the schema does, and write {suggested}")
         };
         if self.names_position {
-            fix.push_str(", with the one item's value in place of the *");
+            fix.push_str(", with that item's value instead of the *");
         }
         fix
     }

@@ -27,7 +27,7 @@ pub(super) fn check(context: &PolicyContext<'_>, installation: &Installation) {
             let policy = &installation.name;
             context.report(LINT).at_spec(
                 "matchConditions",
-                format!("the matchCondition {name} of {policy} is stale: it is not the one for these settings, so the wrong requests may reach the policy"),
+                format!("the matchCondition {name} of {policy} is stale: it was not generated from these settings, so the wrong requests may reach the policy"),
                 "run field-guard manifest again, on your settings or on this file",
             );
         }

@@ -28,8 +28,8 @@ pub(super) fn check(context: &RuleContext<'_>) {
         {
             context.report(LINT).at(
                 site.location().key("object").key("name"),
-                format!("the rule guards {}, but tests the object that its stored value names, not the one that an update asks for", name.path),
-                "add from: incoming to the name, or from: stored if that is meant",
+                format!("the rule guards {}, but tests the object that its stored value names, and not the one that the new value names", name.path),
+                "add from: incoming to the name, or from: stored if that is intended",
             );
         }
     }

@@ -28,7 +28,9 @@ pub(super) fn check(context: &RuleContext<'_>, location: &Location, mismatch: &T
     let fix = match value_type {
         JsonType::Null => "put it in quotes if it is a string; for an unset field, use exists",
         // YAML has already turned True and yes into true, and 1.30 into 1.3, so the spelling is lost.
-        _ => "put the values in quotes, spelt as the object has them, as in \"True\" or \"1.30\"",
+        _ => {
+            "put the values in quotes, spelled as they are in the object, as in \"True\" or \"1.30\""
+        }
     };
     let path = &mismatch.path;
     let message = format!("{path} is always a string, and never equals {value}");

@@ -29,7 +29,7 @@ pub(super) fn check(context: &RuleContext<'_>) {
         {
             context.report(LINT).at(
                 location,
-                format!("{count} of {} may be unset, and a validating policy is then told 0, so default and set do not apply to a first scale", kind.name),
+                format!("{count} of {} may be unset, and a validating policy then sees 0, so default and allow: [set] do not apply to the first scale request", kind.name),
                 format!("give {count} a default in the CRD, or make it required"),
             );
         }

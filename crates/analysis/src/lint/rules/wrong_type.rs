@@ -43,17 +43,26 @@ pub(super) fn check(context: &RuleContext<'_>, location: &Location, mismatch: &T
 fn fix(mismatch: &TypeMismatch) -> String {
     let (path, actual) = (&mismatch.path, &mismatch.actual);
     match (actual, &mismatch.needed, mismatch.fields.first()) {
-        (_, NeededType::EqualTo(JsonType::Null, _), _) => "for an unset field, use exists".to_owned(),
-        (JsonType::Array, _, Some(field)) => format!("extend the path to a field of its items, as in {path}[*].{field}"),
+        (_, NeededType::EqualTo(JsonType::Null, _), _) => {
+            "for an unset field, use exists".to_owned()
+        }
+        (JsonType::Array, _, Some(field)) => {
+            format!("extend the path to a field of its items, as in {path}[*].{field}")
+        }
         (JsonType::Array, _, None) => format!("a list is one value: write {path}[*] for its items"),
-        (JsonType::Object, _, Some(field)) => format!("extend the path to one of its fields, as in {path}.{field}"),
-        (JsonType::Object, _, None) => format!("extend the path to one of its keys, as in {path}[\"KEY\"]"),
+        (JsonType::Object, _, Some(field)) => {
+            format!("extend the path to one of its fields, as in {path}.{field}")
+        }
+        (JsonType::Object, _, None) => {
+            format!("extend the path to one of its keys, as in {path}[\"KEY\"]")
+        }
         (_, NeededType::EqualTo(_, value), _) => match without_quotes(value, *actual) {
             Some(bare) => format!("write {bare} without quotes"),
             None => format!("list {} in its place", noun(*actual)),
         },
         (_, NeededType::String | NeededType::Ordered, _) => {
-            "list each value that is meant, without quotes, and with in or notIn if this is a condition".to_owned()
+            "list each value, without quotes, and with in or notIn if this is a condition"
+                .to_owned()
         }
         (_, NeededType::SameAs(..), _) => "compare two fields of the same type".to_owned(),
     }

@@ -23,7 +23,7 @@ pub struct CostlyCrd {
 pub enum LimitExceeded {
     #[error("{0}: {1}")]
     Rule(String, RuleLimitExceeded),
-    #[error("the list at {0} has more than the limit of {MAX_LIST_KEYS} keys")]
+    #[error("the list at {0} has more than {MAX_LIST_KEYS} keys")]
     ListKeys(String),
 }
 

@@ -65,7 +65,7 @@ impl LiveChecker<'_> {
         add_warnings(&mut result, &response.warnings);
         if run.was_patched && result.decision != AdmissionDecision::Allow {
             result.add_note(
-                "it was written client-side, so fields that were applied before and are now left out are treated as removed",
+                "it was applied client-side, so the fields that the previous manifest had and this one omits are treated as removed",
             );
         }
         Ok(result)
@@ -78,13 +78,13 @@ impl LiveChecker<'_> {
         let mut result = self.send(run, stored, applied.clone())?;
         if !conflicting.is_empty() {
             result.add_note(format!(
-                "it takes fields from {}, so without --force-conflicts the apply fails before any policy is asked",
+                "it takes fields from {}, so without --force-conflicts the apply fails before any policy is called",
                 conflicting.join(" and ")
             ));
         }
         if self.pending.changes_crd_of(&run.object) {
             result.add_note(
-                "its CRD changes too, but it was tried under the one that the cluster has now",
+                "its CRD changes too, but the dry-run used the CRD that the cluster has now",
             );
         }
         if run.had_concurrent_write() {
@@ -131,11 +131,11 @@ impl LiveChecker<'_> {
             None => add_refusal(&mut result, refusal),
         }
         if let Some(role) = missing_role(refusal, &run.object) {
-            result.add_note(format!("what the cluster does not find is the {role}"));
+            result.add_note(format!("the missing object is the {role}"));
         }
         if self.has_policies && run.stored.is_some() {
             result.add_note(
-                "POLICY judged the manifest merged into the stored object, which shows no removed field and no takeover",
+                "POLICY was checked against the manifest merged into the stored object, so it cannot see removed fields or takeovers",
             );
         }
         Ok(result)
@@ -241,5 +241,5 @@ fn target(run: &DryRun) -> WriteTarget<'_> {
 }
 
 fn offline_note(reason: &str) -> String {
-    format!("judged offline, since {reason}")
+    format!("checked offline, since {reason}")
 }

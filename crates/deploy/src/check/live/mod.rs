@@ -107,7 +107,7 @@ fn current_user(cluster: &Cluster, options: &CheckOptions, notes: &mut Notes) ->
         return Ok(read_user_info(&user));
     }
     notes.note(
-        "the cluster does not say who the user is, so POLICY sees one with no name; give --as"
+        "the cluster does not say who the user is, so POLICY sees a user with no name; give --as"
             .into(),
     );
     Ok(request::user_info("", &[]))
@@ -135,6 +135,6 @@ fn note_unknown_manager(dry_runs: &[DryRun], manager: &str, notes: &mut Notes) {
         format!("try --field-manager {}", appliers.join(" or "))
     };
     notes.note(format!(
-        "{manager} has made no server-side apply to {objects}, so a field that is left out stays, and is no change; {remedy}"
+        "{manager} has made no server-side apply to {objects}, so a field that the manifest omits is kept, and does not count as a change; {remedy}"
     ));
 }

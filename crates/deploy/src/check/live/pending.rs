@@ -36,14 +36,14 @@ impl<'a> PendingDependencies<'a> {
     }
 
     /// Why the cluster's refusal of `object` may not apply once the rest is deployed. This completes
-    /// the sentence "judged offline, since …".
+    /// the sentence "checked offline, since …".
     pub fn explain(&self, refusal: &Refusal, object: &Object) -> Option<String> {
         if let Some(missing) = self.missing_object(refusal, object) {
             return Some(format!("the cluster does not have the {missing} yet"));
         }
         (self.changes_crd_of(object) && !refusal.is_from_admission).then(|| {
             format!(
-                "its CRD changes too; under the one that it has now, the cluster says: {}",
+                "its CRD changes too; with the current CRD, the cluster says: {}",
                 refusal.message
             )
         })

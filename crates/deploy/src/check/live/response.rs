@@ -46,7 +46,7 @@ pub(super) fn add_warnings(result: &mut AdmissionResult, warnings: &[Warning]) {
     }
     if warnings.iter().any(|warning| warning.reports_revert) {
         result.add_note(
-            "a policy that is installed reverts part of this, and only what it leaves was judged",
+            "an installed policy reverts part of this change, and only the rest was checked",
         );
     }
 }
