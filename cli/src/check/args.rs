@@ -13,9 +13,9 @@ A PATH is a file, a folder, or - for standard input. Old and new objects are pai
 namespace and name. An object that is only in --new is a CREATE, and one only in --old is a DELETE.
 
 Examples:
-  field-guard check --old <(helm get manifest shop) --new <(helm template shop ./chart)
+  field-guard check --old <(helm get manifest shop) --new <(helm template shop ./chart --skip-tests --is-upgrade)
   field-guard check policy.yaml --old base/ --new pull-request/
-  kubectl get deployment web -o yaml | field-guard check policy.yaml --old - --new web.yaml --as alice
+  kubectl get deployment web -o yaml --show-managed-fields | field-guard check policy.yaml --old - --new web.yaml
   field-guard check policy.yaml --live --new manifests/ --field-manager argocd-controller
   field-guard check policy.yaml --request review.json -o json";
 

@@ -15,7 +15,7 @@ Examples:
   field-guard derive widgets.example.com --live
   field-guard derive --crd crds/ --strict --from-descriptions
 
-Exit codes: 0 if settings were printed; 1 if there are no rules, or too many; 2 for bad input.")]
+Exit codes: 0 if settings were printed; 1 if there are no rules, or they exceed the size limit; 2 for bad input.")]
 pub struct DeriveArgs {
     /// A kind as kubectl takes it, such as Deployment, deploy or deployments.v1.apps [default: the
     /// kinds of the CRDs, or all built-in kinds if there is no --crd or --live]

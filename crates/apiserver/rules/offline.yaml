@@ -56,8 +56,8 @@ rules:
       - {path: spec.updateStrategy.rollingUpdate, from: incoming, exists: true}
     createOnly: [spec.updateStrategy.type]
     message: &two-steps >-
-      The stored rollingUpdate stays, and the new type allows none. First apply a manifest that names it,
-      and then the new type without it.
+      The stored rollingUpdate stays, and the new type allows none. First deploy with rollingUpdate
+      written out, and then deploy the new type without it.
 
   - name: deployment-strategy
     apiGroups: [apps]

@@ -40,7 +40,7 @@ fn the_dry_run_result_is_checked_and_reported_at_the_files_lines() {
     ::error file=new.yaml,line=5,title=field-guard%3A r::UPDATE Widget dev/w: denied: spec.a is create-only: cannot change 1 to 2 (new.yaml:5)
     1 request: 1 denied
     ----- stderr -----
-    note: kubectl has made no server-side apply to 1 stored object, so a field that the manifest omits is kept, and does not count as a change; give the --field-manager that writes them
+    note: kubectl has never applied 1 stored object, so fields that the manifest omits are kept, and their removal is not checked; give the --field-manager that writes them
     ");
 
     let apply = cluster.requests().pop().unwrap();
@@ -63,7 +63,7 @@ fn the_user_is_the_clusters_unless_another_is_impersonated() {
       exception: r/e
     1 request: 1 admitted
     ----- stderr -----
-    note: kubectl has made no server-side apply to 1 stored object, so a field that the manifest omits is kept, and does not count as a change; give the --field-manager that writes them
+    note: kubectl has never applied 1 stored object, so fields that the manifest omits are kept, and their removal is not checked; give the --field-manager that writes them
     ");
     dir.run(&format!("{LIVE} --as bob")).exits_with(1);
     dir.run(&format!("{LIVE} --as eve --as-group mine"))
@@ -85,7 +85,7 @@ fn the_user_is_the_clusters_unless_another_is_impersonated() {
     1 request: 1 denied
     ----- stderr -----
     note: the cluster does not say who the user is, so POLICY sees a user with no name; give --as
-    note: kubectl has made no server-side apply to 1 stored object, so a field that the manifest omits is kept, and does not count as a change; give the --field-manager that writes them
+    note: kubectl has never applied 1 stored object, so fields that the manifest omits are kept, and their removal is not checked; give the --field-manager that writes them
     ");
 }
 
@@ -246,7 +246,7 @@ fn a_concurrent_write_is_not_taken_for_ours() {
     admitted UPDATE Widget dev/w (new.yaml:1)
     1 request: 1 admitted
     ----- stderr -----
-    note: kubectl has made no server-side apply to 1 stored object, so a field that the manifest omits is kept, and does not count as a change; give the --field-manager that writes them
+    note: kubectl has never applied 1 stored object, so fields that the manifest omits are kept, and their removal is not checked; give the --field-manager that writes them
     ");
 }
 

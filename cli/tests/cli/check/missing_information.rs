@@ -262,7 +262,7 @@ fn with_a_rule_for_each_version_the_others_read_the_fields_as_written() {
     exit_code: 0
     ----- stdout -----
     admitted UPDATE Widget dev/w (new.yaml:1)
-      note: the cluster would convert the object to v1beta1 for rule old; its fields were judged as written
+      note: the cluster would convert the object to v1beta1 for rule old; its fields were checked as written
     1 request: 1 admitted
     ");
     let run = dir
@@ -273,7 +273,7 @@ fn with_a_rule_for_each_version_the_others_read_the_fields_as_written() {
     ----- stdout -----
     denied   UPDATE Widget dev/w (new.yaml:1)
       deny: old: spec.id is create-only: cannot set it to 1
-      note: the cluster would convert the object to v1beta1 for rule old; its fields were judged as written
+      note: the cluster would convert the object to v1beta1 for rule old; its fields were checked as written
     1 request: 1 denied
     ");
 }

@@ -85,9 +85,9 @@ fn a_policy_still_judges_the_deletion_and_the_creation() {
     ----- stdout -----
     denied   DELETE Job default/x (old.yaml:1)
       deny: ours: this object is protected: cannot delete it
-      note: it is a Helm hook, which that tool deletes and creates again, so it is not checked as an update
+      note: it is a Helm hook, so it is deleted and created again instead of being updated
     admitted CREATE Job default/x (new.yaml:1)
-      note: it is a Helm hook, which that tool deletes and creates again, so it is not checked as an update
+      note: it is a Helm hook, so it is deleted and created again instead of being updated
     2 requests: 1 admitted, 1 denied
     ");
     policy_for_jobs(&dir, json!({"forbidden": "spec.backoffLimit"}));
@@ -96,7 +96,7 @@ fn a_policy_still_judges_the_deletion_and_the_creation() {
     ----- stdout -----
     denied   CREATE Job default/x (new.yaml:1)
       deny: ours: spec.backoffLimit is forbidden: cannot set it to 9
-      note: it is a Helm hook, which that tool deletes and creates again, so it is not checked as an update
+      note: it is a Helm hook, so it is deleted and created again instead of being updated
     1 request: 1 denied
     ");
 }
@@ -121,7 +121,7 @@ fn flux_force_recreates_only_if_the_denial_says_immutable() {
     exit_code: 0
     ----- stdout -----
     admitted CREATE Job default/x (new.yaml:1)
-      note: it is marked for Flux's forced replacement, which that tool deletes and creates again, so it is not checked as an update
+      note: it is marked for Flux's forced replacement, so it is deleted and created again instead of being updated
     1 request: 1 admitted
     ");
 }

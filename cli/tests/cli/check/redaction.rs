@@ -214,10 +214,10 @@ fn the_clusters_refusal_is_masked() {
     ----- stdout -----
     denied   UPDATE Widget dev/w (new.yaml:1)
       deny: cluster: it is invalid: <redacted> <redacted> <redacted> "<redacted>…
-      note: POLICY was checked against the manifest merged into the stored object, so it cannot see removed fields or takeovers
+      note: the cluster refused the dry-run, so POLICY could not be checked for removed fields or changes of ownership
     1 request: 1 denied
     ----- stderr -----
-    note: kubectl has made no server-side apply to 1 stored object, so a field that the manifest omits is kept, and does not count as a change; give the --field-manager that writes them
+    note: kubectl has never applied 1 stored object, so fields that the manifest omits are kept, and their removal is not checked; give the --field-manager that writes them
     "#);
 }
 

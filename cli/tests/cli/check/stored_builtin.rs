@@ -223,7 +223,7 @@ fn a_helm_hook_is_not_judged_as_an_update() {
     exit_code: 0
     ----- stdout -----
     admitted CREATE Job default/x (new.yaml:1)
-      note: it is a Helm hook, which that tool deletes and creates again, so it is not checked as an update
+      note: it is a Helm hook, so it is deleted and created again instead of being updated
     1 request: 1 admitted
     ");
     assert_snapshot!(check_frozen(&job("a:1"), &job("a:2")), @r#"
@@ -373,7 +373,7 @@ fn a_default_that_an_apply_keeps_can_cause_a_denial() {
     ----- stdout -----
     denied   UPDATE StatefulSet default/x (new.yaml:1)
       deny: statefulset-strategy: spec.updateStrategy.type is create-only: cannot change "RollingUpdate" to "OnDelete"
-      remedy: The stored rollingUpdate stays, and the new type allows none. First apply a manifest that names it, and then the new type without it.
+      remedy: The stored rollingUpdate stays, and the new type allows none. First deploy with rollingUpdate written out, and then deploy the new type without it.
     1 request: 1 denied
     "#);
     manual["spec"]["updateStrategy"]["rollingUpdate"] = Value::Null;
@@ -381,7 +381,7 @@ fn a_default_that_an_apply_keeps_can_cause_a_denial() {
     exit_code: 0
     ----- stdout -----
     admitted UPDATE StatefulSet default/x (new.yaml:1)
-      note: unless an earlier manifest set rollingUpdate, a server-side apply (Flux, Helm 4) keeps its default and is refused; first apply a manifest that sets it, and then the new type without it
+      note: unless an earlier manifest set rollingUpdate, a server-side apply (Flux, Helm 4) keeps its default and is refused; first deploy with rollingUpdate written out, and then deploy the new type without it
     1 request: 1 admitted
     ");
 }
@@ -401,7 +401,7 @@ fn only_a_server_side_apply_is_refused_for_recreate() {
     exit_code: 0
     ----- stdout -----
     admitted UPDATE Deployment default/x (new.yaml:1)
-      note: unless an earlier manifest set rollingUpdate, a server-side apply (Flux, Helm 4) keeps its default and is refused; first apply a manifest that sets it, and then the new type without it
+      note: unless an earlier manifest set rollingUpdate, a server-side apply (Flux, Helm 4) keeps its default and is refused; first deploy with rollingUpdate written out, and then deploy the new type without it
     1 request: 1 admitted
     ");
 
@@ -423,7 +423,7 @@ fn only_a_server_side_apply_is_refused_for_recreate() {
     ----- stdout -----
     denied   UPDATE Deployment default/x (new.yaml:1)
       deny: deployment-strategy: spec.strategy.type is create-only: cannot change "RollingUpdate" to "Recreate"
-      remedy: The stored rollingUpdate stays, and the new type allows none. First apply a manifest that names it, and then the new type without it.
+      remedy: The stored rollingUpdate stays, and the new type allows none. First deploy with rollingUpdate written out, and then deploy the new type without it.
     1 request: 1 denied
     "#);
 }

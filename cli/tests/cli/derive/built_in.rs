@@ -136,7 +136,7 @@ fn a_kind_with_no_rules_is_named() {
     exit_code: 1
     ----- stderr -----
     note: nothing to derive for Role.rbac.authorization.k8s.io: no rule limits an update
-    note: there is no rule to print, so the output is not settings
+    note: found no rules to print; name a built-in kind, or give CRDs that have transition rules
     ");
     let with_job = dir.run("derive Role Job").exits_with(0);
     assert_snapshot!(with_job.stderr, @"note: nothing to derive for Role.rbac.authorization.k8s.io: no rule limits an update");

@@ -128,7 +128,7 @@ fn a_crd_with_no_transition_rule_gets_a_hint() {
     exit_code: 1
     ----- stderr -----
     note: nothing to derive for Sample.example.com: no rule limits an update; --from-descriptions may find fields that are only described as immutable
-    note: there is no rule to print, so the output is not settings
+    note: found no rules to print; name a built-in kind, or give CRDs that have transition rules
     ");
 }
 

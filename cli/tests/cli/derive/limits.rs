@@ -134,6 +134,6 @@ fn a_crd_with_too_many_versions_is_listed() {
       # Not translated: all of Sample.example.com, which has more than 64 versions.
     ----- stderr -----
     note: 1 rule of the CRDs could not be fully translated; see the comments in the output
-    note: there is no rule to print, so the output is not settings
+    note: found no rules to print; name a built-in kind, or give CRDs that have transition rules
     ");
 }

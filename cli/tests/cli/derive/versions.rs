@@ -142,7 +142,7 @@ fn a_field_that_a_version_lacks_stays_guarded_unless_a_webhook_converts_it() {
       #   self == oldSelf
     ----- stderr -----
     note: 1 rule of the CRDs could not be fully translated; see the comments in the output
-    note: there is no rule to print, so the output is not settings
+    note: found no rules to print; name a built-in kind, or give CRDs that have transition rules
     ");
     crd["spec"]["versions"][0]["served"] = false.into();
     assert_snapshot!(Derived::from(&crd, "").run, @"

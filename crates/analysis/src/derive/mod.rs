@@ -183,7 +183,7 @@ impl Derivation<'_> {
             ));
         }
         let is_valid = if rules.rule_count == 0 {
-            notes.note("there is no rule to print, so the output is not settings".into());
+            notes.note("found no rules to print; name a built-in kind, or give CRDs that have transition rules".into());
             false
         } else if let Err(error) = rules.parse() {
             // Each kind's rules are valid by themselves, so there can only be too many of them.

@@ -10,7 +10,7 @@ use crate::json::ValueExt;
 use crate::kinds::Kind;
 
 const DEPENDS_ON_TOOL: &str = "unless an earlier manifest set rollingUpdate, a server-side \
-    apply (Flux, Helm 4) keeps its default and is refused; first apply a manifest that sets it, and then the new \
+    apply (Flux, Helm 4) keeps its default and is refused; first deploy with rollingUpdate written out, and then deploy the new \
     type without it";
 
 /// Removes a leftover `rollingUpdate` if only some tools would keep it, and returns a note about that.

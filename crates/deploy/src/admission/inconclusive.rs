@@ -56,7 +56,7 @@ impl Admission<'_> {
             );
             let is_covered = has_own_rule && !rule.selects_version(&original_version);
             if is_covered || !can_block(policy, rule, request) {
-                result.add_note(format!("{conversion}; its fields were judged as written"));
+                result.add_note(format!("{conversion}; its fields were checked as written"));
             } else {
                 let remedy = error.remedy(hints, format!("write the object in {version}"));
                 result.add_inconclusive(format!("{conversion}, and {error}; {remedy}"));

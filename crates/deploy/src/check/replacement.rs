@@ -46,7 +46,7 @@ pub(super) fn run(
     };
     for result in &mut results {
         let note = format!(
-            "it is {reason}, which that tool deletes and creates again, so it is not checked as an update"
+            "it is {reason}, so it is deleted and created again instead of being updated"
         );
         result.notes.insert(0, note);
     }

@@ -95,7 +95,7 @@ pub fn tool_metadata(cluster: &TestCluster) {
 
 /// A conflict gets a note, unless the tool always forces its applies.
 pub fn conflicts(cluster: &TestCluster) {
-    let note = "it takes fields from kubectl-set, so without --force-conflicts";
+    let note = "it conflicts with the field manager kubectl-set, so without --force-conflicts";
     for (manager, always_forces) in [("helm", false), ("kustomize-controller", true)] {
         let with_image = |image| deployment(manager, image);
         apply(cluster, manager, &with_image("app:1"));

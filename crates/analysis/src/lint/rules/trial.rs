@@ -15,7 +15,7 @@ pub(super) fn check(context: &PolicyContext<'_>, installation: &Installation) {
         let policy = &installation.name;
         context.report(LINT).at_spec(
             "settings",
-            format!("{policy} is a trial, so it only warns"),
+            format!("{policy} is in trial mode, so it only warns"),
             "run field-guard manifest --trial=false to enforce the rules",
         );
     }

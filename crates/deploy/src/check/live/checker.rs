@@ -78,7 +78,7 @@ impl LiveChecker<'_> {
         let mut result = self.send(run, stored, applied.clone())?;
         if !conflicting.is_empty() {
             result.add_note(format!(
-                "it takes fields from {}, so without --force-conflicts the apply fails before any policy is called",
+                "it conflicts with the field manager {}, so without --force-conflicts the apply fails before any policy is called",
                 conflicting.join(" and ")
             ));
         }
@@ -135,7 +135,7 @@ impl LiveChecker<'_> {
         }
         if self.has_policies && run.stored.is_some() {
             result.add_note(
-                "POLICY was checked against the manifest merged into the stored object, so it cannot see removed fields or takeovers",
+                "the cluster refused the dry-run, so POLICY could not be checked for removed fields or changes of ownership",
             );
         }
         Ok(result)

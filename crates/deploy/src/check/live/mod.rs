@@ -135,6 +135,6 @@ fn note_unknown_manager(dry_runs: &[DryRun], manager: &str, notes: &mut Notes) {
         format!("try --field-manager {}", appliers.join(" or "))
     };
     notes.note(format!(
-        "{manager} has made no server-side apply to {objects}, so a field that the manifest omits is kept, and does not count as a change; {remedy}"
+        "{manager} has never applied {objects}, so fields that the manifest omits are kept, and their removal is not checked; {remedy}"
     ));
 }
