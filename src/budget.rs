@@ -28,12 +28,12 @@ thread_local! {
 pub enum Work {
     /// Skipping over JSON values, or similarly cheap steps.
     Values(usize),
-    /// Comparing bytes, sixteen at a time.
+    /// Comparing bytes, which goes at about twelve in a nanosecond.
     Compare(usize),
     /// Reading bytes one by one.
     Read(usize),
-    /// Case-folding bytes.
-    FoldCase(usize),
+    /// Case-folding, escaping or parsing bytes.
+    ProcessText(usize),
     /// Sorting integers.
     Sort(usize),
     /// A binary search for a string.
@@ -62,7 +62,7 @@ impl Work {
             Work::Values(count) => 5 * count as i64,
             Work::Compare(bytes) => bytes as i64 / 12,
             Work::Read(bytes) => 2 * bytes as i64,
-            Work::FoldCase(bytes) => 14 * bytes as i64,
+            Work::ProcessText(bytes) => 14 * bytes as i64,
             Work::Sort(count) => count as i64 * log2(count),
             Work::Search { among, bytes } => log2(among) * (4 + bytes as i64),
             Work::Match => 25,

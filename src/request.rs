@@ -222,9 +222,9 @@ impl<'a> Request<'a> {
         // Only an UPDATE is limited to the status: a write to a Service's status creates the whole
         // Service if there is none.
         if self.subresource == "status" && self.operation == Operation::Update {
-            Scope::Status
+            Scope::StatusChecks
         } else {
-            Scope::Checked
+            Scope::Checks
         }
     }
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use field_guard_apiserver::kinds::Catalog;
-use field_guard_client::Cluster;
+use field_guard_client::ClusterClient;
 use field_guard_manifests::error::Result;
 
 use crate::cluster_flags::ClusterArgs;
@@ -48,7 +48,7 @@ impl Crds {
     pub fn catalog(&self) -> Result<Catalog> {
         let mut catalog = Catalog::load(&self.paths)?;
         if self.live {
-            Cluster::connect(&self.cluster.options(), None)?.add_all_crds(&mut catalog)?;
+            ClusterClient::connect(&self.cluster.options(), None)?.add_all_crds(&mut catalog)?;
         }
         Ok(catalog)
     }

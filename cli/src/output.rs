@@ -54,12 +54,12 @@ impl Output {
 
     /// Adds a note. One that is repeated is printed once.
     pub fn note(&mut self, note: String) {
-        self.note_above(note, None);
+        self.note_with_excerpt(note, None);
     }
 
     /// Adds a note, with the line of a file to show under it.
-    pub fn note_above(&mut self, text: String, excerpt: Option<String>) {
-        self.notes.note_above(text, excerpt);
+    pub fn note_with_excerpt(&mut self, text: String, excerpt: Option<String>) {
+        self.notes.note_with_excerpt(text, excerpt);
     }
 
     /// Prints the notes to standard error, and the rest to standard output.

@@ -64,7 +64,7 @@ impl<'a, 'l> CheckContext<'a, 'l> {
             let mut options = PathOptions::plain(purpose, rule_path.equivalence);
             if purpose != PathPurpose::PairingOnly {
                 options.condition_id = conditions.register(rule_path.when);
-                options.checks_unset = rule_path.checks_unset;
+                options.runs_when_unset = rule_path.runs_when_unset;
             }
             paths.add(rule_path.path, options);
         });

@@ -43,14 +43,18 @@ impl<'a> CheckContext<'a, '_> {
         }
     }
 
-    /// Whether an entry that may apply to the one value of a synthetic object distinguishes an
-    /// unset value from 0. `depth` is the depth of that value.
+    /// Whether an entry treats an unset replica count differently from 0. The context must be for a
+    /// synthetic object that holds only the count, at this `depth`.
     pub fn distinguishes_unset_from_zero(&self, depth: usize) -> bool {
         match self.check {
             Check::CreateOnly(entries) => {
                 create_only::distinguishes_unset_from_zero(&self.incoming(), entries, depth)
             }
-            _ => false,
+            Check::DenyDelete
+            | Check::References(_)
+            | Check::EscapeHatches(_)
+            | Check::Forbidden(_)
+            | Check::Ownership(_) => false,
         }
     }
 }

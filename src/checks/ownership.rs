@@ -315,7 +315,7 @@ impl<'w, 'a> OwnershipWalk<'w, '_, 'a> {
     fn revert_of_migration(&self, change: &OwnerChange<'_, 'a>) -> ObjectField<'a> {
         let changes_only_owners = self
             .changes_only_owners
-            .get_or_init(|| are_equal(self.root.values(), Scope::Checked));
+            .get_or_init(|| are_equal(self.root.values(), Scope::Checks));
         if *changes_only_owners {
             self.root.at(&fields::KEYS)
         } else {

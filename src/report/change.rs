@@ -219,7 +219,7 @@ fn permitted(
 }
 
 fn limited_increase(step: JsonRef<'_>, entry: &CreateOnly, style: &MessageStyle<'_>) -> String {
-    match MaxStep::read(step, entry.compare) {
+    match MaxStep::parse(step, entry.compare) {
         Some(MaxStep::Major) => "increase as far as the next major version".to_owned(),
         Some(MaxStep::Minor) => "increase as far as the next minor version".to_owned(),
         _ => format!("increase by at most {} at a time", style.literal(step)),

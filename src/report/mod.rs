@@ -100,7 +100,7 @@ struct Line<'s> {
     decision: Decision<'s>,
     text: String,
     /// An extra sentence, for a revert that restores more than the violation's own value.
-    extent: &'static str,
+    revert_note: &'static str,
     /// Only filled in with [`Detail::All`].
     path: String,
     restores: Option<Restored>,
@@ -179,7 +179,7 @@ impl<'s> ViolationReport<'s> {
             Line {
                 decision,
                 text,
-                extent: restored().map_or("", |unit| extent(unit, &violation.field)),
+                revert_note: restored().map_or("", |unit| revert_note(unit, &violation.field)),
                 path: String::new(),
                 restores: None,
             }
@@ -301,7 +301,7 @@ fn phrasing(decision: Decision<'_>, violation: &Violation<'_, '_>) -> Phrasing {
 
 /// The sentence for a revert that restores a whole list item, when the violation names only a value
 /// in it.
-fn extent(unit: &ObjectField<'_>, violation: &ObjectField<'_>) -> &'static str {
+fn revert_note(unit: &ObjectField<'_>, violation: &ObjectField<'_>) -> &'static str {
     if !unit.is_item() || unit.depth() >= violation.depth() {
         ""
     } else if unit.values().old.is_none() {
@@ -326,7 +326,7 @@ fn warning(line: &Line<'_>) -> String {
         Effect::Revert => " (reverted).",
         Effect::Warn | Effect::Deny => " (admitted).",
     });
-    closing.push_str(line.extent);
+    closing.push_str(line.revert_note);
     closing.push_str(match action_without_trial {
         Some(Action::Deny) => " Outside the trial, this is denied.",
         Some(Action::Revert) => " Outside the trial, this is reverted.",

@@ -38,7 +38,7 @@ pub fn managed_fields<'a>(
 
     // A new timestamp in an entry would by itself make the API server write an unchanged object
     // again.
-    let is_unchanged = are_equal(result, Scope::Content);
+    let is_unchanged = are_equal(result, Scope::WithoutServerMetadata);
     let entries = sets.into_iter().filter_map(|(entry, fields)| {
         let written = entries.get(entry)?.written;
         let entry = written

@@ -79,7 +79,7 @@ pub struct EntryInfo<'r> {
     /// The field that it reads in place of an unset value.
     pub default_from: Option<&'r Operand>,
     /// Whether it can find a violation where neither object has a value.
-    pub checks_unset: bool,
+    pub runs_when_unset: bool,
 }
 
 impl<'r> Check<'r> {
@@ -168,7 +168,7 @@ impl<'r> EntryInfo<'r> {
             only_warns: false,
             when,
             default_from: None,
-            checks_unset: false,
+            runs_when_unset: false,
         }
     }
 }
@@ -198,7 +198,7 @@ impl CreateOnly {
         EntryInfo {
             equivalence: self.equivalence(),
             default_from: default_from.as_deref(),
-            checks_unset: self.checks_unset(),
+            runs_when_unset: self.runs_when_unset(),
             needs_order: allow.iter().any(is_about_order),
             ..EntryInfo::of(path, when)
         }
@@ -280,8 +280,8 @@ pub struct RulePath<'r> {
     pub equivalence: Equivalence,
     /// See [`EntryInfo::when`].
     pub when: &'r [Condition],
-    /// See [`EntryInfo::checks_unset`].
-    pub checks_unset: bool,
+    /// See [`EntryInfo::runs_when_unset`].
+    pub runs_when_unset: bool,
 }
 
 impl RulePath<'_> {
@@ -379,7 +379,7 @@ impl Rule {
                         entry,
                         equivalence: info.equivalence,
                         when: info.when,
-                        checks_unset: info.checks_unset,
+                        runs_when_unset: info.runs_when_unset,
                     });
                 }
             }
@@ -392,7 +392,7 @@ impl Rule {
                     entry,
                     equivalence: Equivalence::default(),
                     when: &mutable.when,
-                    checks_unset: false,
+                    runs_when_unset: false,
                 });
             }
         }

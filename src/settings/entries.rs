@@ -89,7 +89,7 @@ impl CreateOnly {
     }
 
     /// Whether the entry can find a change in a field that is unset in both objects.
-    pub fn checks_unset(&self) -> bool {
+    pub fn runs_when_unset(&self) -> bool {
         self.empty_is_value || self.default_from.is_some()
     }
 

@@ -59,7 +59,7 @@ pub struct Rule {
     pub exceptions: Vec<Exception>,
     /// What the user should do instead. It is appended to the policy's own message.
     pub message: Option<String>,
-    /// Hide the values that this rule reads, in the messages of every rule. Always on for core Secrets.
+    /// No rule's message shows the values that this rule reads. Always on for core Secrets.
     #[serde(default)]
     pub redact: bool,
     /// Fields whose values are hidden in messages, where redact would hide too much.

@@ -111,7 +111,7 @@ pub fn write_quoted(text: &str, out: &mut String) {
     }
     out.push('"');
     if text.bytes().any(|byte| matches!(byte, b'"' | b'\\')) {
-        budget::spend(Work::FoldCase(text.len()));
+        budget::spend(Work::ProcessText(text.len()));
         out.push_str(&text.replace('\\', "\\\\").replace('"', "\\\""));
     } else {
         out.push_str(text);

@@ -31,7 +31,7 @@ impl ValueList {
             match listed.as_str().filter(|text| text.contains('*')) {
                 Some("*") => true,
                 Some(glob) => {
-                    budget::spend(Work::FoldCase(8 + glob.len()));
+                    budget::spend(Work::ProcessText(8 + glob.len()));
                     value
                         .as_str()
                         .is_some_and(|text| Glob::from(glob).matches(text))

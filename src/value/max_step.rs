@@ -18,7 +18,7 @@ pub enum MaxStep {
 
 impl MaxStep {
     /// Parses a step. `None` if the value is not a positive step under that `compare`.
-    pub fn read(written: JsonRef<'_>, compare: Compare) -> Option<MaxStep> {
+    pub fn parse(written: JsonRef<'_>, compare: Compare) -> Option<MaxStep> {
         if compare.is_for_versions() {
             return match written.as_str()? {
                 "major" => Some(MaxStep::Major),

@@ -144,18 +144,18 @@ impl Equivalence {
             Token::Text(text) if self.compare.orders_strings() => text,
             _ => return None,
         };
-        let short = || {
+        let bounded_text = || {
             let text = Some(&**text).filter(|text| text.len() <= MAX_PARSED_BYTES)?;
-            budget::spend(Work::FoldCase(16 + 2 * text.len()));
+            budget::spend(Work::ProcessText(16 + 2 * text.len()));
             Some(text)
         };
-        let cut =
+        let at_precision =
             |version: version::Version| OrderedValue::Version(version.truncated_to(self.precision));
         match self.compare {
-            Compare::Quantity => quantity::parse(short()?).map(OrderedValue::Amount),
-            Compare::Duration => duration::parse(short()?).map(OrderedValue::Nanoseconds),
-            Compare::Version => version::parse(short()?).map(cut),
-            Compare::ImageVersion => image::parse(text).map(cut),
+            Compare::Quantity => quantity::parse(bounded_text()?).map(OrderedValue::Amount),
+            Compare::Duration => duration::parse(bounded_text()?).map(OrderedValue::Nanoseconds),
+            Compare::Version => version::parse(bounded_text()?).map(at_precision),
+            Compare::ImageVersion => image::parse(text).map(at_precision),
             Compare::Exact | Compare::IgnoreCase => None,
         }
     }
@@ -163,7 +163,7 @@ impl Equivalence {
 
 /// The characters of a string in lower case.
 pub(crate) fn fold_case(text: &str) -> impl Iterator<Item = char> {
-    let is_in_budget = budget::try_spend(Work::FoldCase(4 + text.len()));
+    let is_in_budget = budget::try_spend(Work::ProcessText(4 + text.len()));
     let text = if is_in_budget { text } else { "" };
     text.chars().flat_map(char::to_lowercase)
 }

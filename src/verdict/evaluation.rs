@@ -151,8 +151,8 @@ impl<'a, 's: 'a> Evaluation<'a, 's> {
         }
         context.current_rule = Some(check.matched.rule);
         let (request, lookups) = (self.request, &context.lookups);
-        // A guard with an undecided condition applies. So if there is no violation without lookups,
-        // no lookup could matter.
+        // A rule or entry with an undecided condition applies. So if there is no violation without
+        // lookups, no lookup could matter.
         if check.reads_other_objects() {
             let mut may_be_violated = false;
             check.run(&request, lookups, LookupMode::Deferred, &mut |_, _, _| {
@@ -162,7 +162,7 @@ impl<'a, 's: 'a> Evaluation<'a, 's> {
                 return;
             }
         }
-        let when_holds = check.run(
+        let when_may_hold = check.run(
             &request,
             lookups,
             LookupMode::Enabled,
@@ -170,7 +170,7 @@ impl<'a, 's: 'a> Evaluation<'a, 's> {
                 self.record(check, violation, revert_at, condition);
             },
         );
-        if let Some(pair) = audit_name(check.matched).filter(|_| !when_holds) {
+        if let Some(pair) = audit_name(check.matched).filter(|_| !when_may_hold) {
             budget::spend(Work::Values(self.exceptions.len()));
             self.exceptions.retain(|name| *name != pair);
         }

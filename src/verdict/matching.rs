@@ -21,7 +21,7 @@ pub struct MatchedRule<'s> {
     pub exception: Option<&'s Exception>,
     /// Whether its `when` is known to hold. If not, the `when` is evaluated again with each of its
     /// checks.
-    pub is_when_known: bool,
+    pub when_certainly_holds: bool,
 }
 
 impl MatchedRule<'_> {
@@ -65,7 +65,7 @@ impl<'r, 's> RuleMatcher<'r, 's> {
         let truth = match &rule.when[..] {
             _ if !is_selected => Some(Truth::Fails),
             [] => Some(Truth::Holds),
-            // Its conditions are about the parent, which only a check's context has.
+            // Its conditions are about the scaled object, which only a check's context has.
             _ if request.is_scale() => None,
             when => Some(
                 ConditionEvaluator::new(request, lookups, LookupMode::Deferred).evaluate_all(when),
@@ -76,7 +76,7 @@ impl<'r, 's> RuleMatcher<'r, 's> {
         let shared = || *self.first_shared.get_or_init(|| first_of(self.shared));
         (truth != Some(Truth::Fails)).then(|| MatchedRule {
             rule,
-            is_when_known: truth == Some(Truth::Holds),
+            when_certainly_holds: truth == Some(Truth::Holds),
             exception: first_of(&rule.exceptions).or_else(shared),
         })
     }

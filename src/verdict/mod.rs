@@ -124,8 +124,7 @@ impl<'s> EvalContext<'s, '_> {
             return admit_silently();
         }
         match self.revert(request, edits) {
-            // A denial wins over a revert, so a revert must not hide one from the validating
-            // policy.
+            // Revert only if that removes no denial, so that the validating policy still denies.
             Ok((object, recheck)) if recheck.denials() >= report.denials() => {
                 let mut verdict = admission(report.with_reverts_alone(), Some(object));
                 verdict.response.exceptions = evaluation.exceptions;

@@ -67,13 +67,13 @@ impl<'s> RuleCheck<'s> {
                 record(violation, violation.revert_at, condition)
             });
         }
-        let (revert_at, mut when_holds) = ([scale::count_in(request)], true);
+        let (revert_at, mut when_may_hold) = ([scale::count_in(request)], true);
         scale::on_parent(request, rule, self.check, lookups, lookup_mode, |context| {
-            when_holds = self.run_in(context, &mut |violation, condition| {
+            when_may_hold = self.run_in(context, &mut |violation, condition| {
                 record(violation, &revert_at, condition)
             });
         });
-        when_holds
+        when_may_hold
     }
 
     /// Runs the check in a context, if the rule's `when` may hold there. Returns whether it may.
@@ -82,7 +82,7 @@ impl<'s> RuleCheck<'s> {
         context: &CheckContext<'t, '_>,
         record: &mut dyn FnMut(&Violation<'t, '_>, Option<UndecidedCondition<'_>>),
     ) -> bool {
-        let truth = if self.matched.is_when_known {
+        let truth = if self.matched.when_certainly_holds {
             Truth::Holds
         } else {
             context.conditions.evaluate_all(&context.rule.when)

@@ -29,7 +29,7 @@ pub struct PathOptions {
     /// The id of the entry's `when`, if it has one. The path applies only where that holds.
     pub condition_id: Option<usize>,
     /// Whether its entry can find a violation where neither object has a value.
-    pub checks_unset: bool,
+    pub runs_when_unset: bool,
 }
 
 impl PathOptions {
@@ -39,7 +39,7 @@ impl PathOptions {
             purpose,
             equivalence,
             condition_id: None,
-            checks_unset: false,
+            runs_when_unset: false,
         }
     }
 }
@@ -59,14 +59,14 @@ struct PathTag {
 pub struct WalkPathsBuilder<'p> {
     checked: Vec<TaggedPath<'p, PathTag>>,
     pairing_only: Vec<TaggedPath<'p, PathTag>>,
-    checks_unset: bool,
+    runs_when_unset: bool,
 }
 
 impl<'p> WalkPathsBuilder<'p> {
     /// Adds a path.
     pub fn add(&mut self, path: &'p Path, options: PathOptions) {
         let purpose = options.purpose;
-        self.checks_unset |= options.checks_unset;
+        self.runs_when_unset |= options.runs_when_unset;
         let order = self.checked.len() + self.pairing_only.len();
         let paths = match purpose {
             PathPurpose::Entry(_) | PathPurpose::Mutable => &mut self.checked,
@@ -88,7 +88,7 @@ impl<'p> WalkPathsBuilder<'p> {
         WalkPaths {
             checked: PathTree::new(self.checked),
             pairing_only: PathTree::new(self.pairing_only),
-            checks_unset: self.checks_unset,
+            runs_when_unset: self.runs_when_unset,
         }
     }
 }
@@ -98,7 +98,7 @@ pub struct WalkPaths<'p> {
     checked: PathTree<'p, PathTag>,
     pairing_only: PathTree<'p, PathTag>,
     /// Whether any of the paths is checked where neither object has a value.
-    checks_unset: bool,
+    runs_when_unset: bool,
 }
 
 impl<'p> WalkPaths<'p> {
@@ -121,7 +121,7 @@ impl<'p> WalkPaths<'p> {
             Some(PartialMatch {
                 subtree: tree.root()?,
                 is_checked,
-                may_check_unset: is_checked && self.checks_unset,
+                may_check_unset: is_checked && self.runs_when_unset,
                 rank: SpecificityRank(0),
                 wildcard_depth: None,
             })
@@ -199,12 +199,12 @@ impl<'p> PartialMatch<'p> {
     }
 
     /// Whether one of the paths is checked even where neither object has a value.
-    pub fn checks_unset(&self) -> bool {
+    pub fn runs_when_unset(&self) -> bool {
         let mut tags = self
             .subtree
             .tags()
             .inspect(|_| budget::spend(Work::Values(1)));
-        self.may_check_unset && tags.any(|tag| tag.options.checks_unset)
+        self.may_check_unset && tags.any(|tag| tag.options.runs_when_unset)
     }
 
     /// Whether a next step selects only some of a list's items.

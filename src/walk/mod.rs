@@ -110,8 +110,10 @@ impl<'a, 'p> WalkNode<'a, 'p> {
         self.entries_of(|_| true)
     }
 
-    /// Those of [`WalkNode::entries`] that no other path certainly overrides. Equally specific
-    /// entries apply together, unless a `mutable` path sorts between them.
+    /// Those of [`WalkNode::entries`] that no other path certainly overrides.
+    ///
+    /// Two entries for `spec.a` both apply, and override one for `spec.*`. A `mutable` path overrides
+    /// every entry that comes after it in the order of [`PathMatch`].
     pub fn most_specific_entries(&self) -> Vec<usize> {
         let best = self.best_match();
         let state = self.condition_state.as_ref();
@@ -168,8 +170,8 @@ impl<'a, 'p> WalkNode<'a, 'p> {
             .chain(self.best_match())
     }
 
-    /// The undecided condition, if any, that makes it uncertain which path applies here or, if none
-    /// does, above.
+    /// The undecided condition, if any, that makes it uncertain which path applies. It belongs to a
+    /// path that ends here, or else to the nearest path above.
     pub fn undecided(&self) -> Option<Undecided> {
         self.condition_state.as_ref()?.undecided
     }
@@ -225,22 +227,24 @@ impl<'a, 'p> WalkNode<'a, 'p> {
     }
 
     /// Whether a path ends at or below this node that is checked even where both objects are unset.
-    pub fn leads_to_unset(&self) -> bool {
-        self.partial_matches.iter().any(PartialMatch::checks_unset)
+    pub fn has_path_checked_when_unset(&self) -> bool {
+        self.partial_matches
+            .iter()
+            .any(PartialMatch::runs_when_unset)
     }
 
     /// Like [`WalkNode::follow_changes`], but also visits every child that [leads to an unset
-    /// field](WalkNode::leads_to_unset).
+    /// field](WalkNode::has_path_checked_when_unset).
     pub fn follow_changes_and_unset(&self, visit: &mut dyn FnMut(&WalkNode<'a, 'p>)) {
         self.follow(Unchanged::VisitEvenUnset, &mut |child| {
-            if child.leads_to_unset() || !child.field.values().are_identical() {
+            if child.has_path_checked_when_unset() || !child.field.values().are_identical() {
                 visit(child);
             }
         });
     }
 
     /// The children under those of `keys` that neither object has, and that [lead to an unset
-    /// field](WalkNode::leads_to_unset).
+    /// field](WalkNode::has_path_checked_when_unset).
     pub fn absent_fields(&self, keys: &[&'a str]) -> Vec<WalkNode<'a, 'p>> {
         let values = self.field.values();
         if !self.has_paths_below() || values.filter(|value| value.is_list()).has_any() {
@@ -250,7 +254,9 @@ impl<'a, 'p> WalkNode<'a, 'p> {
         let absent = budget::until_exhausted(keys).copied().filter(is_absent);
         let nodes =
             absent.filter_map(|key| self.child_field(Descend::AlongPaths, key, OldNew::EMPTY));
-        nodes.filter(WalkNode::leads_to_unset).collect()
+        nodes
+            .filter(WalkNode::has_path_checked_when_unset)
+            .collect()
     }
 
     /// Visits the children that a path leads into. `unchanged` says whether to skip identical ones.

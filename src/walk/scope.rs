@@ -14,21 +14,29 @@ const SERVER_WRITTEN: [&str; 7] = [
 ];
 
 /// The parts of an object that a walk can see.
+///
+/// | scope | top-level fields | metadata that the server writes | finalizers and kubectl's annotation |
+/// |---|---|---|---|
+/// | `Everything` | all | visible | visible |
+/// | `WithoutServerMetadata` | all | hidden | visible |
+/// | `Checks` | all | hidden | only if a path names them |
+/// | `StatusChecks` | `status` and `metadata` | hidden | only if a path names them |
+/// | `Changed` | all | visible | only if a path names them |
+/// | `StatusChanged` | `status` and `metadata` | visible | only if a path names them |
 #[derive(Clone, Copy, PartialEq)]
 pub enum Scope {
     /// The whole object.
     Everything,
-    /// Everything but the metadata that the server writes.
-    Content,
-    /// Like `Content`, but finalizers and kubectl's last-applied annotation must be named by a
-    /// path. The checks use this.
-    Checked,
-    /// Like `Checked`, but only `status` and `metadata`.
-    Status,
-    /// Like `Checked`, plus the metadata that the server writes. The `changed` condition uses this.
-    Changes,
-    /// Like `Changes`, but only `status` and `metadata`.
-    ChangesOfStatus,
+    /// What a client can write.
+    WithoutServerMetadata,
+    /// What the checks see.
+    Checks,
+    /// What the checks see in a write to the `status` subresource.
+    StatusChecks,
+    /// What the `changed` condition sees.
+    Changed,
+    /// What the `changed` condition sees in a write to the `status` subresource.
+    StatusChanged,
 }
 
 /// Whether a walk can see a map key.
@@ -81,15 +89,15 @@ impl Scope {
     pub fn visibility(self, map: Area, key: &str) -> Visibility {
         match (self, map, key) {
             (Scope::Everything, ..) | (_, Area::Elsewhere, _) => Visibility::Open,
-            (Scope::Status | Scope::ChangesOfStatus, Area::Top, "status" | "metadata") => {
+            (Scope::StatusChecks | Scope::StatusChanged, Area::Top, "status" | "metadata") => {
                 Visibility::Open
             }
-            (Scope::Status | Scope::ChangesOfStatus, Area::Top, _) => Visibility::Hidden,
-            (Scope::Changes | Scope::ChangesOfStatus, Area::Metadata, _) if key != "finalizers" => {
+            (Scope::StatusChecks | Scope::StatusChanged, Area::Top, _) => Visibility::Hidden,
+            (Scope::Changed | Scope::StatusChanged, Area::Metadata, _) if key != "finalizers" => {
                 Visibility::Open
             }
             (_, Area::Metadata, _) if SERVER_WRITTEN.contains(&key) => Visibility::Hidden,
-            (Scope::Content, ..) => Visibility::Open,
+            (Scope::WithoutServerMetadata, ..) => Visibility::Open,
             (_, Area::Metadata, "finalizers") | (_, Area::Annotations, LAST_APPLIED) => {
                 Visibility::IfNamed
             }

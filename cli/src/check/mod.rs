@@ -6,7 +6,7 @@ mod print;
 mod report;
 
 use field_guard_analysis::policy;
-use field_guard_client::{Cluster, Impersonation};
+use field_guard_client::{ClusterClient, Impersonation};
 use field_guard_deploy::{AdmissionResult, ChangeLocation, DeploymentCheck};
 use field_guard_manifests::error::{Origin, Result};
 
@@ -34,7 +34,7 @@ pub fn run(args: &CheckArgs, output: &mut Output) -> Result<bool> {
     let on_result =
         |result: AdmissionResult, location: &ChangeLocation| report.add(&result, location, output);
     if args.crds.live {
-        let cluster = Cluster::connect(&args.crds.cluster.options(), impersonation(args)?)?;
+        let cluster = ClusterClient::connect(&args.crds.cluster.options(), impersonation(args)?)?;
         check.run_live(cluster, &mut notes, on_result)?;
     } else if let Some(reviews) = &args.request {
         check.run_recorded(reviews, &mut notes, on_result)?;

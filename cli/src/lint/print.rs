@@ -35,7 +35,7 @@ pub fn text(diagnostics: &[Diagnostic], sources: &SourceTexts, output: &mut Outp
             }
             (Severity::Warning, false) => {
                 let note = format!("{diagnostic}; {fix} [{}]", lint.code);
-                output.note_above(note, excerpt(diagnostic, sources));
+                output.note_with_excerpt(note, excerpt(diagnostic, sources));
             }
             (Severity::Warning, true) => {}
         }

@@ -7,7 +7,7 @@ mod selection;
 mod tally;
 
 use field_guard_apiserver::discovery::KindName;
-use field_guard_client::Cluster;
+use field_guard_client::ClusterClient;
 use field_guard_manifests::error::{Origin, Result};
 
 use crate::output::{Output, counted};
@@ -51,7 +51,7 @@ fn add_from_cluster(
     tally: &mut Tally,
     output: &mut Output,
 ) -> Result<()> {
-    let cluster = Cluster::connect(&args.cluster.options(), None)?;
+    let cluster = ClusterClient::connect(&args.cluster.options(), None)?;
     let resource = cluster.resource_called(kind, &mut output.notes)?;
     let (namespace, in_namespace) = match selection.namespace.unwrap_or(&cluster.namespace) {
         _ if args.all_namespaces || !resource.is_namespaced => ("", String::new()),

@@ -3,7 +3,7 @@
 use field_guard_apiserver::kinds::{Catalog, Kind};
 use field_guard_apiserver::predict::{self, Update};
 use field_guard_apiserver::request::AdmissionRequest;
-use field_guard_apiserver::storage::{self, AfterMutation, is_live};
+use field_guard_apiserver::storage::{self, PostMutationSteps, is_live};
 use field_guard_apiserver::{ApplyError, OnConflict, Updater, WriteResult, locate};
 use field_guard_deploy::objects::Object;
 use field_guard_deploy::request;
@@ -28,7 +28,7 @@ pub struct RequestBuilder<'a> {
     /// Assumptions, and likely mistakes in the case.
     pub notes: Vec<String>,
     /// What the API server does to the object after a revert.
-    pub after_mutation: AfterMutation,
+    pub post_mutation: PostMutationSteps,
 }
 
 impl<'a> RequestBuilder<'a> {
@@ -40,7 +40,7 @@ impl<'a> RequestBuilder<'a> {
             kind: target.kind_in(catalog),
             catalog,
             notes: Vec::new(),
-            after_mutation: AfterMutation::default(),
+            post_mutation: PostMutationSteps::default(),
         }
     }
 
@@ -174,9 +174,9 @@ impl<'a> RequestBuilder<'a> {
             .catalog
             .version(&identity.group, version, &identity.kind);
         let written = Update { stored, incoming };
-        self.after_mutation = AfterMutation::of(&written, kind);
+        self.post_mutation = PostMutationSteps::of(&written, kind);
         let mut update = predict::updated(written, kind, &mut self.notes)?;
-        Updater::new(kind, manager).update(&update.stored, &mut update.incoming);
+        Updater::new(kind, manager).update_managed_fields(&update.stored, &mut update.incoming);
         Ok(update)
     }
 
@@ -230,7 +230,7 @@ impl<'a> RequestBuilder<'a> {
 
     /// Keeps a write's notes and remaining steps, and returns its two objects.
     fn finish(&mut self, stored: Value, written: WriteResult) -> Update {
-        self.after_mutation = written.after_mutation;
+        self.post_mutation = written.post_mutation;
         self.notes.extend(written.notes);
         let incoming = written.object;
         Update { stored, incoming }
@@ -248,7 +248,7 @@ impl<'a> RequestBuilder<'a> {
         // An apply may use another version than the one that the stored object is written in.
         let version = version_of(&incoming).to_owned();
         let mut request = self.request(stored, incoming);
-        request::set_resource_version(&mut request, &version);
+        request::set_version_of_resource(&mut request, &version);
         request.kind.version = version;
         request::set_field_manager(&mut request, manager);
         request

@@ -77,8 +77,8 @@ impl Runner<'_> {
         let inventory = Inventory::new(others.iter().chain([&target]), HINTS);
         let admission = Admission::new(self.policies, &self.server, self.catalog, &inventory);
         let admit = |request: &mut AdmissionRequest, validation| {
-            let after_mutation = Some(builder.after_mutation.clone());
-            admission.admit(request, after_mutation, origin, validation)
+            let post_mutation = Some(builder.post_mutation.clone());
+            admission.admit(request, post_mutation, origin, validation)
         };
 
         let exceptions = admission.used_exceptions(&sent, origin)?;

@@ -32,7 +32,7 @@
 //!     createOnly: [spec.selecter]
 //! ";
 //! let document = input::read_text(settings, &Origin::of("settings.yaml"))?.remove(0);
-//! let diagnostics = lint::check(&[Policy::bare(document)?], &Catalog::built_in());
+//! let diagnostics = lint::check(&[Policy::from_settings(document)?], &Catalog::built_in());
 //!
 //! assert_eq!(diagnostics.len(), 1);
 //! assert_eq!(diagnostics[0].lint.code, "unknown-path");

@@ -156,7 +156,7 @@ impl<'o> PathFolder<'o> {
         for (element, subtrees) in children {
             let visibility = match &element {
                 PathElement::Field(name) if item_keys.contains_key(name) => Visibility::Hidden,
-                PathElement::Field(name) => Scope::Checked.visibility(position.area, name),
+                PathElement::Field(name) => Scope::Checks.visibility(position.area, name),
                 _ => Visibility::Open,
             };
             if visibility == Visibility::Hidden {

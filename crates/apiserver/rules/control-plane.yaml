@@ -9,7 +9,7 @@ rules:
       - spec.names.plural
       - path: [spec.scope, spec.names.kind]
         when: [{path: "status.conditions[type=Established].status", notIn: ["False"]}]
-    message: Define another kind, and move the objects to it. To delete a CRD deletes all of its objects.
+    message: Define another kind, and move the objects to it. Deleting a CRD deletes all of its objects.
 
   # A version must stay for as long as objects may be stored in it.
   - name: crd-stored-versions

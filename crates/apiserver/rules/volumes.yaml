@@ -16,7 +16,7 @@ rules:
         when: [{path: spec.storageClassName, changed: false}]
     mutable: [spec.resources.requests.storage, spec.volumeAttributesClassName]
     message: >-
-      Create another claim, and copy the data. To delete this one may delete its volume too, by the
+      Create another claim, and copy the data. Deleting this one may delete its volume too, by the
       volume's reclaim policy.
 
   # Only a bound claim can grow. A request that was never met may be lowered, to above the real size.

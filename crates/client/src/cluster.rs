@@ -21,7 +21,7 @@ use crate::response::ApiResponse;
 const MAX_CONCURRENT_REQUESTS: usize = 8;
 
 /// A connection to a cluster, which can only read and make dry-run writes.
-pub struct Cluster {
+pub struct ClusterClient {
     /// The async runtime. It is never dropped, since that would wait for a DNS lookup that has
     /// already timed out.
     runtime: ManuallyDrop<Runtime>,
@@ -37,17 +37,20 @@ pub struct Cluster {
     pub(crate) discovered: RefCell<BTreeMap<String, Rc<[Resource]>>>,
 }
 
-impl Cluster {
+impl ClusterClient {
     /// Loads the kubeconfig and its credentials. Dry-runs impersonate `writer`, if there is one;
     /// reads are made as the kubeconfig's user.
-    pub fn connect(options: &ConnectOptions, writer: Option<Impersonation>) -> Result<Cluster> {
+    pub fn connect(
+        options: &ConnectOptions,
+        writer: Option<Impersonation>,
+    ) -> Result<ClusterClient> {
         let config = config::load(options)?;
         let (origin, namespace) = (config::origin(&config), config.default_namespace.clone());
         let runtime = Builder::new_current_thread().enable_all().build();
         let runtime = runtime.map_err(|cause| origin.error(cause))?;
         let connection =
             runtime.block_on(async { Connection::new(config, options.timeout(), writer) });
-        Ok(Cluster {
+        Ok(ClusterClient {
             runtime: ManuallyDrop::new(runtime),
             connection: connection.map_err(|cause| origin.error(cause))?,
             origin,

@@ -8,7 +8,7 @@ use field_guard_manifests::notes::Notes;
 use field_guard_policy::quote::{nearest, quoted};
 use serde_json::Value;
 
-use crate::cluster::Cluster;
+use crate::cluster::ClusterClient;
 use crate::request::{ApiCall, ApiPath};
 use crate::response::{ApiResponse, NOT_FOUND};
 
@@ -37,7 +37,7 @@ fn items(list: &Value) -> impl Iterator<Item = &Value> {
     list.as_array().into_iter().flatten()
 }
 
-impl Cluster {
+impl ClusterClient {
     /// Finds a kind in one API version. No other version is asked for, so a broken aggregated API
     /// cannot get in the way.
     pub async fn resource(&self, api_version: &str, kind: &str) -> Result<Option<Resource>> {

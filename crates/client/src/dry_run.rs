@@ -6,7 +6,7 @@ use field_guard_manifests::error::Result;
 use field_guard_policy::settings::Redaction;
 use serde_json::{Value, json};
 
-use crate::cluster::{Cluster, describe};
+use crate::cluster::{ClusterClient, describe};
 use crate::error::RequestError;
 use crate::refusal::Refusal;
 use crate::request::{ApiCall, ApiPath};
@@ -98,7 +98,7 @@ impl DryRunWrite<'_> {
     }
 }
 
-impl Cluster {
+impl ClusterClient {
     /// Dry-runs a forced server-side apply.
     pub async fn dry_run_apply(&self, write: &DryRunWrite<'_>) -> Result<DryRunResponse> {
         let path = write.collection().join(write.metadata("name"));

@@ -4,9 +4,9 @@
 //! credentials as kubectl does, and keeps secret values out of the server's messages.
 //!
 //! ```no_run
-//! use field_guard_client::{Cluster, ConnectOptions};
+//! use field_guard_client::{ClusterClient, ConnectOptions};
 //!
-//! let cluster = Cluster::connect(&ConnectOptions::default(), None)?;
+//! let cluster = ClusterClient::connect(&ConnectOptions::default(), None)?;
 //! let deployments = cluster.wait_for(cluster.resource("apps/v1", "Deployment"))?.unwrap();
 //! let web = cluster.wait_for(cluster.get(&deployments, "shop", "web"))?;
 //! println!("{:?}", web.map(|object| object["spec"]["replicas"].clone()));
@@ -25,7 +25,7 @@ mod refusal;
 mod request;
 mod response;
 
-pub use cluster::Cluster;
+pub use cluster::ClusterClient;
 pub use config::ConnectOptions;
 pub use dry_run::{DryRunResponse, DryRunWrite, Warning};
 pub use refusal::Refusal;

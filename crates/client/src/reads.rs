@@ -5,7 +5,7 @@ use field_guard_apiserver::kinds::Catalog;
 use field_guard_manifests::error::{Origin, Result};
 use serde_json::Value;
 
-use crate::cluster::{Cluster, describe};
+use crate::cluster::{ClusterClient, describe};
 use crate::progress;
 use crate::request::{ApiCall, ApiPath};
 use crate::response::{ApiResponse, NOT_FOUND};
@@ -25,7 +25,7 @@ fn crds() -> Resource {
     }
 }
 
-impl Cluster {
+impl ClusterClient {
     /// Reads an object. Returns `None` if it does not exist.
     pub async fn get(
         &self,
@@ -70,7 +70,7 @@ impl Cluster {
         let path = ApiPath::collection(&crds(), "");
         let path = path.with("limit", &CRD_PAGE_SIZE.to_string());
         self.list(&crds(), &path, ApiCall::Read, |crd| {
-            catalog.add_unless_known(crd, &Cluster::origin_of_crd(crd))
+            catalog.add_unless_known(crd, &ClusterClient::origin_of_crd(crd))
         })
     }
 

@@ -26,7 +26,7 @@ pub struct Refusal {
     /// Whether a webhook or a ValidatingAdmissionPolicy denied the write.
     pub is_from_admission: bool,
     /// Whether the object does not fit its schema, in which case no webhook has seen it.
-    pub is_against_the_schema: bool,
+    pub violates_schema: bool,
     /// The unredacted message. It is only for matching, since it may quote a Secret.
     raw_message: String,
 }
@@ -49,14 +49,14 @@ impl Refusal {
             message: secrets.redact(message),
             causes: causes.into_iter().flatten().map(masked).collect(),
             is_from_admission,
-            is_against_the_schema: response.is_schema_error(),
+            violates_schema: response.is_schema_error(),
             raw_message: message.to_owned(),
         })
     }
 
     /// Whether the refusal is because this other object is missing. The admission plugins say that
     /// in several ways.
-    pub fn is_for_lack_of(&self, group: &str, kind: &str, plural: &str, name: &str) -> bool {
+    pub fn is_due_to_missing(&self, group: &str, kind: &str, plural: &str, name: &str) -> bool {
         let wordings = [
             format!("{plural} \"{name}\" not found"),
             format!("{plural}.{group} \"{name}\" not found"),

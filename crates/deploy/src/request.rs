@@ -163,7 +163,7 @@ pub fn set_field_manager(request: &mut AdmissionRequest, manager: &str) {
 }
 
 /// Changes the version of the request's resource. Its group and plural stay.
-pub fn set_resource_version(request: &mut AdmissionRequest, version: &str) {
+pub fn set_version_of_resource(request: &mut AdmissionRequest, version: &str) {
     let resource = &request.resource;
     request.resource = GroupVersionResource::gvr(&resource.group, version, &resource.resource);
 }

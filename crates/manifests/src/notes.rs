@@ -15,11 +15,11 @@ pub struct Notes(Vec<Note>);
 impl Notes {
     /// Adds a note.
     pub fn note(&mut self, text: String) {
-        self.note_above(text, None);
+        self.note_with_excerpt(text, None);
     }
 
     /// Adds a note, and under it the line of a file that it is about.
-    pub fn note_above(&mut self, text: String, excerpt: Option<String>) {
+    pub fn note_with_excerpt(&mut self, text: String, excerpt: Option<String>) {
         self.0.push(Note { text, excerpt });
     }
 

@@ -169,8 +169,8 @@ pub fn has_changed(
     let subject = &condition.subject;
     let scope = match (subject.start, request.scope()) {
         (OperandStart::Item, _) => Scope::Everything,
-        (OperandStart::Root, Scope::Status) => Scope::ChangesOfStatus,
-        (OperandStart::Root, _) => Scope::Changes,
+        (OperandStart::Root, Scope::StatusChecks) => Scope::StatusChanged,
+        (OperandStart::Root, _) => Scope::Changed,
     };
     let compare = condition.compare.unwrap_or_default();
     let mut has_changed = false;

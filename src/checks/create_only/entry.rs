@@ -283,7 +283,7 @@ impl<'a> EntryChecker<'a> {
     ) -> ValueChange {
         let is_within = |step: JsonRef<'_>| {
             let ordered = values.and_then(|value| self.equivalence.parse_ordered(value));
-            let step = MaxStep::read(step, self.equivalence.compare)?;
+            let step = MaxStep::parse(step, self.equivalence.compare)?;
             Some(step.allows(&ordered.old?, &ordered.new?))
         };
         let step = self.entry.max_step.as_ref();

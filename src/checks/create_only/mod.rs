@@ -78,7 +78,7 @@ enum Above {
 struct CreateOnlyWalk<'w, 'f, 'a> {
     checkers: Vec<EntryChecker<'a>>,
     /// The keys in the paths of the entries that are checked even where both objects are unset.
-    keys_to_unset: Vec<&'a str>,
+    keys_checked_when_unset: Vec<&'a str>,
     /// A cache. Thousands of items may repeat one key, and the item that they duplicate is searched
     /// once for them all.
     last_duplicate: Option<CheckedDuplicate<'a>>,
@@ -95,16 +95,16 @@ struct CheckedDuplicate<'a> {
 impl<'w, 'f, 'a> CreateOnlyWalk<'w, 'f, 'a> {
     /// Prepares a walk for these entries.
     fn new(entries: &'a [CreateOnly], on_violation: &'w mut OnViolation<'f, 'a>) -> Self {
-        let entries_for_unset = entries.iter().filter(|entry| entry.checks_unset());
+        let entries_for_unset = entries.iter().filter(|entry| entry.runs_when_unset());
         let steps = entries_for_unset
             .flat_map(|entry| &entry.path)
             .flat_map(Path::steps);
         let keys: Vec<&str> = steps.filter_map(Step::literal_key).collect();
-        let mut keys_to_unset = sorted_by_string(&keys, |key| key);
-        keys_to_unset.dedup();
+        let mut keys_checked_when_unset = sorted_by_string(&keys, |key| key);
+        keys_checked_when_unset.dedup();
         CreateOnlyWalk {
             checkers: entries.iter().map(EntryChecker::of).collect(),
-            keys_to_unset,
+            keys_checked_when_unset,
             last_duplicate: None,
             on_violation,
         }
@@ -142,7 +142,7 @@ impl<'w, 'f, 'a> CreateOnlyWalk<'w, 'f, 'a> {
         } else {
             Above::Nothing
         };
-        if node.leads_to_unset() {
+        if node.has_path_checked_when_unset() {
             self.visit_even_unset(node, above);
         } else {
             node.follow_changes(&mut |child| self.visit(child, above));
@@ -153,7 +153,7 @@ impl<'w, 'f, 'a> CreateOnlyWalk<'w, 'f, 'a> {
     /// is unset.
     #[inline(never)]
     fn visit_even_unset(&mut self, node: &WalkNode<'a, '_>, above: Above) {
-        let absent = node.absent_fields(&self.keys_to_unset);
+        let absent = node.absent_fields(&self.keys_checked_when_unset);
         node.follow_changes_and_unset(&mut |child| self.visit(child, above));
         absent.iter().for_each(|child| self.visit(child, above));
     }

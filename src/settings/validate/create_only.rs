@@ -55,7 +55,7 @@ fn max_step(entry: &CreateOnly, written: JsonRef<'_>) -> ValidationResult {
     reject_if(!entry.allow.contains(&Allow::Increase), || {
         Invalid::StepWithoutIncrease.into()
     })?;
-    match (MaxStep::read(written, entry.compare), entry.precision) {
+    match (MaxStep::parse(written, entry.compare), entry.precision) {
         (None, _) => Err(Invalid::NotAStep(entry.compare).into()),
         (Some(MaxStep::Minor), Some(Precision::Major)) => {
             Err(Invalid::StepFinerThanPrecision.into())

@@ -37,7 +37,7 @@ fn run_case(dir: &TestDir, mut file: Value, mut case: Value) -> Run {
         .run("test a.guard-test.yaml")
 }
 
-/// The rule as bare settings, and as the policies that `manifest` generates.
+/// The rule as plain settings, and as the policies that `manifest` generates.
 fn bare_and_installed(rule: &Value) -> [(&'static str, String); 2] {
     [
         ("settings", one_rule(rule.clone()).to_string()),
@@ -418,7 +418,7 @@ fn a_request_that_policy_server_would_refuse_for_its_size_fails() {
     exit_code: 1
     ----- stdout -----
     denied   UPDATE Widget dev/w (new.yaml:1)
-      deny: the request is over policy-server's limit of 2 MiB, so it fails there
+      deny: the request is over policy-server's limit of 2 MiB, so policy-server rejects it
     1 request: 1 denied
     ");
     let mut table = Table::default();

@@ -116,7 +116,7 @@ fn a_bypass_works_with_and_without_its_match_condition() {
     }
 }
 
-/// The mutating and validating policies together must agree with the bare settings.
+/// The mutating and validating policies together must agree with the plain settings.
 #[test]
 fn the_generated_policies_give_each_reverting_case_its_verdict() {
     let (dir, mut count) = (TestDir::empty(), 0);

@@ -12,7 +12,7 @@ fn service(mut spec: Value) -> Value {
     json!({"apiVersion": "v1", "kind": "Service", "spec": spec})
 }
 
-/// Two directories: one with the rules as bare settings, and one with them as policies.
+/// Two directories: one with the rules as plain settings, and one with them as policies.
 fn dirs(kind: &str, mut rules: Value) -> [(&'static str, TestDir); 2] {
     for (index, rule) in rules.as_array_mut().unwrap().iter_mut().enumerate() {
         rule["name"] = format!("r{index}").into();

@@ -324,7 +324,7 @@ fn a_recorded_subresource_request_skips_the_objects_rules() {
     exit_code: 0
     ----- stdout -----
     admitted UPDATE Job x (review.json:1)
-      note: the API server's own rules were not checked: those of the subresource "status" are not known
+      note: the API server's own rules were not checked: the rules for the subresource "status" are not known
     1 request: 1 admitted
     "#);
 }

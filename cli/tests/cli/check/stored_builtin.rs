@@ -310,7 +310,7 @@ fn a_live_object_as_the_new_one_replaces_the_stored_one() {
     ----- stdout -----
     denied   UPDATE PersistentVolumeClaim shop/data (new.yaml:1)
       deny: claim-spec: spec.volumeName is restricted: cannot remove "disk" (it may only be set once)
-      remedy: Create another claim, and copy the data. To delete this one may delete its volume too, by the volume's reclaim policy.
+      remedy: Create another claim, and copy the data. Deleting this one may delete its volume too, by the volume's reclaim policy.
       deny: ours: spec.volumeName is create-only: cannot remove "disk"
     1 request: 1 denied
     "#);

@@ -19,7 +19,7 @@ pub fn section<'c>(
     let mut section = RulesSection::default();
     let mut without_rules = kinds.to_vec();
     for file in FILES {
-        let policy = Policy::bare(file.document()?)?;
+        let policy = Policy::from_settings(file.document()?)?;
         // In these files, a blank line separates each rule from the next.
         let (_, body) = file.text.split_once("\nrules:\n").unwrap_or_default();
         for (text, rule) in body.trim_end().split("\n\n").zip(&policy.settings.rules) {

@@ -56,7 +56,7 @@ impl RulesSection {
     pub fn parse(&self) -> Result<Policy> {
         let origin = Origin::of("the output");
         let document = input::read_text(&self.to_yaml(), &origin)?.pop();
-        Policy::bare(document.ok_or_else(|| origin.error(BadPolicy::NotFound))?)
+        Policy::from_settings(document.ok_or_else(|| origin.error(BadPolicy::NotFound))?)
     }
 }
 

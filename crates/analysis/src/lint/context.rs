@@ -49,7 +49,7 @@ pub struct RuleContext<'a> {
     pub when_clauses: Vec<WhenClause<'a>>,
     /// The settings that hold the rule.
     pub settings: &'a Settings,
-    /// The policy document that holds the settings. `None` for bare settings.
+    /// The policy document that holds the settings. `None` for plain settings.
     pub installation: Option<&'a Installation>,
     /// The policies that are in force together with the rule's own.
     pub policy_set: PolicySet<'a>,

@@ -1,6 +1,7 @@
 //! Which of a rule's entries guard a field, found by comparing paths.
 //!
 //! This is for fields whose paths have lists or wildcards, for which no request can be made up.
+//! For any other field, `scenario` runs the real check instead.
 
 use field_guard_policy::path::{Path, Step};
 use field_guard_policy::settings::{Allow, Check, Rule, RulePath};
@@ -31,7 +32,13 @@ pub fn refuses(entry: &RulePath<'_>, change: Allow) -> bool {
                 || (is_directed(change) && allowed.contains(&Allow::Change)))
         }
         Some(Check::Forbidden(_)) => !matches!(change, Allow::Unset | Allow::Remove),
-        _ => false,
+        Some(
+            Check::DenyDelete
+            | Check::References(_)
+            | Check::EscapeHatches(_)
+            | Check::Ownership(_),
+        )
+        | None => false,
     }
 }
 

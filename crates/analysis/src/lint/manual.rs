@@ -44,7 +44,7 @@ fn section_starting_at(lint: &Lint) -> Option<&'static str> {
         "open-binding" => "The API server and Kubewarden",
         "open-version" => "API versions",
         "never-sent" => {
-            "What a rule needs from its policy\n\nThese lints need a policy document, and do not run on bare settings."
+            "What a rule needs from its policy\n\nThese lints need a policy document, and do not run on plain settings."
         }
         "stale-filter" => {
             "Whole policies\n\nThese findings belong to no rule, so accept them by their code alone."

@@ -83,7 +83,7 @@ pub fn split_label(path: &Path) -> Option<(Path, Glob)> {
 pub fn is_server_written(path: &Path) -> bool {
     let mut area = Area::Top;
     for key in path.steps().iter().map_while(Step::literal_key) {
-        if Scope::Checked.visibility(area, key) == Visibility::Hidden {
+        if Scope::Checks.visibility(area, key) == Visibility::Hidden {
             return true;
         }
         area = area.under(key);

@@ -21,7 +21,7 @@ pub struct PolicyIndex<'p> {
     pub groups: Vec<RuleIndex<'p>>,
     /// For each policy, the position of its group in `groups`.
     pub group_ids: Vec<usize>,
-    /// For each policy, its webhook rules. `None` for bare settings.
+    /// For each policy, its webhook rules. `None` for plain settings.
     pub webhooks: Vec<Option<WebhookIndex<'p>>>,
     /// The names of the rules by which some policy denies or warns.
     pub validated_rules: BTreeSet<&'p str>,

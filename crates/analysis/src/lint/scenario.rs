@@ -261,45 +261,58 @@ impl<'r> Scenario<'r> {
             br#"{"rules": [{"name": "r", "apiGroups": "", "kinds": "*", "denyDelete": true}]}"#;
         let mut copy = Settings::parse(blank).ok()?.rules.pop()?;
         let rule = self.rule;
-        copy.create_only
-            .extend(rule.create_only.iter().map(|entry| CreateOnly {
-                path: entry.path.clone(),
-                when: self.constant_when(&entry.when),
-                compare: entry.compare,
-                precision: entry.precision,
-                zero_is_unset: entry.zero_is_unset,
-                empty_is_value: entry.checks_unset(),
-                ..CreateOnly::default()
-            }));
-        copy.references
-            .extend(rule.references.iter().map(|entry| Reference {
-                path: entry.path.clone(),
-                when: self.constant_when(&entry.when),
-                targets: Vec::new(),
-                namespace: None,
-                ..*entry
-            }));
-        copy.escape_hatches
-            .extend(rule.escape_hatches.iter().map(|entry| EscapeHatch {
-                path: entry.path.clone(),
-                when: self.constant_when(&entry.when),
-                key_field: None,
-                reserved: Default::default(),
-                shadows: Default::default(),
-                ..*entry
-            }));
-        copy.forbidden
-            .extend(rule.forbidden.iter().map(|entry| Forbidden {
-                path: entry.path.clone(),
-                when: self.constant_when(&entry.when),
-            }));
-        copy.ownership
-            .extend(rule.ownership.iter().map(|entry| Ownership {
-                path: entry.path.clone(),
-                when: self.constant_when(&entry.when),
-                owned_by: None,
-                taken_by: None,
-            }));
+        for check in rule.checks() {
+            match check {
+                Check::CreateOnly(entries) => {
+                    copy.create_only
+                        .extend(entries.iter().map(|entry| CreateOnly {
+                            path: entry.path.clone(),
+                            when: self.constant_when(&entry.when),
+                            compare: entry.compare,
+                            precision: entry.precision,
+                            zero_is_unset: entry.zero_is_unset,
+                            empty_is_value: entry.runs_when_unset(),
+                            ..CreateOnly::default()
+                        }))
+                }
+                Check::References(entries) => {
+                    copy.references
+                        .extend(entries.iter().map(|entry| Reference {
+                            path: entry.path.clone(),
+                            when: self.constant_when(&entry.when),
+                            targets: Vec::new(),
+                            namespace: None,
+                            ..*entry
+                        }))
+                }
+                Check::EscapeHatches(entries) => {
+                    copy.escape_hatches
+                        .extend(entries.iter().map(|entry| EscapeHatch {
+                            path: entry.path.clone(),
+                            when: self.constant_when(&entry.when),
+                            key_field: None,
+                            reserved: Default::default(),
+                            shadows: Default::default(),
+                            ..*entry
+                        }))
+                }
+                Check::Forbidden(entries) => {
+                    copy.forbidden.extend(entries.iter().map(|entry| Forbidden {
+                        path: entry.path.clone(),
+                        when: self.constant_when(&entry.when),
+                    }))
+                }
+                Check::Ownership(entries) => {
+                    copy.ownership.extend(entries.iter().map(|entry| Ownership {
+                        path: entry.path.clone(),
+                        when: self.constant_when(&entry.when),
+                        owned_by: None,
+                        taken_by: None,
+                    }))
+                }
+                Check::DenyDelete => {}
+            }
+        }
         copy.mutable
             .extend(rule.mutable.iter().map(|entry| Mutable {
                 path: entry.path.clone(),

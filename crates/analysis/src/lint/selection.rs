@@ -8,7 +8,7 @@ pub fn checks_deletion(rule: &Rule) -> bool {
     rule.checks().any(|check| check.runs_for(Operation::Delete))
 }
 
-/// Whether a rule's action denies or reverts, or else is the same as the other rule's.
+/// Whether `rule` can deny, or has the same action as `other`.
 pub fn is_as_strict(rule: &Rule, other: &Rule) -> bool {
     rule.action == other.action || rule.action.can_deny()
 }

@@ -22,7 +22,7 @@ use crate::schema_paths::follow;
 fn read_policies(settings: &Value) -> Vec<Policy> {
     let mut documents =
         input::read_text(&settings.to_string(), &Origin::of("settings.json")).unwrap();
-    vec![Policy::bare(documents.remove(0)).unwrap()]
+    vec![Policy::from_settings(documents.remove(0)).unwrap()]
 }
 
 /// The codes of the diagnostics for some settings, with only the built-in kinds known.

@@ -32,7 +32,7 @@ use settings::GeneratedKeys;
 
 pub use options::{ManifestOptions, ServiceAccountName};
 
-/// The settings to install: bare settings, a Kubewarden policy, or the earlier output of [`generate`].
+/// The settings to install: plain settings, a Kubewarden policy, or the earlier output of [`generate`].
 pub struct ManifestInput {
     documents: Vec<Document>,
     /// The policies among the documents.
@@ -46,7 +46,7 @@ impl ManifestInput {
     pub fn read(path: &Path) -> Result<ManifestInput> {
         let documents = input::read(path)?;
         let policies = policy::from_documents(&documents, path)?;
-        let merged = Policy::bare(settings::merge(&policies)?)?;
+        let merged = Policy::from_settings(settings::merge(&policies)?)?;
         Ok(ManifestInput {
             documents,
             policies,

@@ -108,7 +108,7 @@ pub fn subset(all: &Document, rules: &BTreeSet<usize>, keys: GeneratedKeys<'_>) 
     let is_generated = |member: &Member| [ROLE, TRIAL, BYPASS].contains(&member.key.as_str());
     let written = settings.tree.members().into_iter().flatten();
     members.extend(written.filter(|member| !is_generated(member)).cloned());
-    Policy::bare(all.with_content(Content::Map(members))?)
+    Policy::from_settings(all.with_content(Content::Map(members))?)
 }
 
 /// Drops the redactions that name a rule. They are generated again for the policies that need them.

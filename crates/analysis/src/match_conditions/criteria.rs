@@ -82,7 +82,7 @@ fn triggers<'r>(rule: &'r Rule, checks: impl Iterator<Item = Check<'r>>) -> Trig
                     .filter(|entry| entry.when.is_empty())
                     .flat_map(|entry| entry.path.clone())
                     .collect();
-                let mask = FieldMask::new(Scope::Checked, &paths, &always_mutable, &pairing);
+                let mask = FieldMask::new(Scope::Checks, &paths, &always_mutable, &pairing);
                 triggers.update.push(mask);
                 for entry in check.entries() {
                     if let Some(operand) = entry.default_from {

@@ -32,7 +32,7 @@ pub struct Policy {
 
 impl Policy {
     /// Parses settings that are not inside a Kubewarden policy.
-    pub fn bare(settings: Document) -> Result<Policy> {
+    pub fn from_settings(settings: Document) -> Result<Policy> {
         Policy::new(settings, None)
     }
 
@@ -112,7 +112,7 @@ pub(crate) fn from_documents(documents: &[Document], path: &Path) -> Result<Vec<
                 policies.push(Policy::installed(document.clone())?);
             }
             None if !document.is_from_folder || document.get("rules").is_some() => {
-                policies.push(Policy::bare(document.clone())?);
+                policies.push(Policy::from_settings(document.clone())?);
             }
             _ => {}
         }

@@ -18,7 +18,7 @@ use crate::managed_fields::{
     APPLY, FieldSet, MANAGED_FIELDS, ManagedFields, ManagedFieldsEntry, PathElement, UPDATE,
 };
 use crate::schema::{OwnedSchema, Schema};
-use crate::storage::{self, AfterMutation, SYSTEM_METADATA};
+use crate::storage::{self, PostMutationSteps, SYSTEM_METADATA};
 
 /// The manager that gets all fields of an object without `managedFields` when it is first applied.
 const BEFORE_FIRST_APPLY: &str = "before-first-apply";
@@ -73,7 +73,7 @@ pub struct WriteResult {
     /// The object as it would be stored, with its defaults and its `managedFields`.
     pub object: Value,
     /// What to redo if a mutating policy changes the object.
-    pub after_mutation: AfterMutation,
+    pub post_mutation: PostMutationSteps,
     /// Notes for the user, such as the fields that a CRD prunes.
     pub notes: Vec<String>,
 }
@@ -167,7 +167,9 @@ impl<'a> Updater<'a> {
 
     /// A write of a whole object: a create, a PUT, or a patch that results in `object`.
     pub fn replace(self, live: &Value, object: Value) -> Result<WriteResult> {
-        self.store(live, object, |object| self.update(live, object))
+        self.store(live, object, |object| {
+            self.update_managed_fields(live, object)
+        })
     }
 
     /// A write of a whole object to the `status` subresource. Only its status may differ from `live`.
@@ -179,7 +181,7 @@ impl<'a> Updater<'a> {
     /// Updates the `managedFields` of `object`, which replaces `live` and has its defaults.
     ///
     /// The manager takes each field that it adds or changes, and a removed field loses its owners.
-    pub fn update(self, live: &Value, object: &mut Value) {
+    pub fn update_managed_fields(self, live: &Value, object: &mut Value) {
         let given = object.at(MANAGED_FIELDS);
         let is_reset = *given == json!([]) || *given == json!([{}]);
         let mut managers = match ManagedFields::parse(given) {
@@ -271,7 +273,7 @@ impl<'a> Updater<'a> {
         mut object: Value,
         set_managers: impl FnOnce(&mut Value),
     ) -> Result<WriteResult> {
-        let (mut after_mutation, mut notes) = (AfterMutation::default(), Vec::new());
+        let (mut post_mutation, mut notes) = (PostMutationSteps::default(), Vec::new());
         storage::copy_system_metadata(live, &mut object);
         if self.ignores_status() {
             object.copy_from(live, "status");
@@ -291,13 +293,13 @@ impl<'a> Updater<'a> {
                 notes.extend(storage::decode(&mut object, kind)?.note());
                 object.set(MANAGED_FIELDS, given_managers);
                 set_managers(&mut object);
-                after_mutation = AfterMutation::of_decoded(&object, kind);
+                post_mutation = PostMutationSteps::of_decoded(&object, kind);
                 storage::prepare_for_update(&mut object, live, kind);
             }
         }
         Ok(WriteResult {
             object,
-            after_mutation,
+            post_mutation,
             notes,
         })
     }
@@ -416,7 +418,7 @@ mod tests {
             json!({"metadata": {"managedFields": [entry]}, "disks": [{"name": "a", "size": 1}]});
         let mut resized = live.clone();
         resized["disks"][0]["size"] = 2.into();
-        Updater::new(None, "editor").update(&live, &mut resized);
+        Updater::new(None, "editor").update_managed_fields(&live, &mut resized);
         let managers = ManagedFields::of(&resized).unwrap();
         let [editor] = managers.entries() else {
             panic!("{managers:?}");

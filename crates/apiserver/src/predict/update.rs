@@ -11,14 +11,14 @@ use crate::apply::client_side::{self, Client};
 use crate::apply::server_side;
 use crate::json::ValueExt;
 use crate::kinds::Kind;
-use crate::storage::{self, AfterMutation, PrunedFields, builtin, is_live};
+use crate::storage::{self, PostMutationSteps, PrunedFields, builtin, is_live};
 
 const NO_RECORD: &str = "the stored object does not say which fields were applied, so those that \
     the manifest omits are treated as removed; export it with --show-managed-fields";
 const NOT_CONVERTED: &str =
     "the stored object is in another API version, and was compared without being converted";
 
-/// The two objects of an update.
+/// The two objects of an update: as the user gave them, or as admission would see them.
 #[derive(Clone)]
 pub struct Update {
     /// The object before the update, which admission calls `oldObject`.
@@ -30,42 +30,42 @@ pub struct Update {
 /// The object that the API server stores when it creates a manifest.
 ///
 /// A live object is only decoded. An object of an unknown kind or version stays as it is.
-pub fn created(mut written: Value, kind: Option<&Kind>, notes: &mut Vec<String>) -> Result<Value> {
+pub fn created(mut inputs: Value, kind: Option<&Kind>, notes: &mut Vec<String>) -> Result<Value> {
     let Some(kind) = kind else {
-        return Ok(written);
+        return Ok(inputs);
     };
-    notes.extend(make_stored(&mut written, kind)?.note());
-    if kind.custom().is_some_and(|custom| custom.has_status) && !is_live(&written) {
-        written.unset("status");
+    notes.extend(make_stored(&mut inputs, kind)?.note());
+    if kind.custom().is_some_and(|custom| custom.has_status) && !is_live(&inputs) {
+        inputs.unset("status");
     }
-    Ok(written)
+    Ok(inputs)
 }
 
-/// The two objects that admission sees when `written.incoming` is deployed over `written.stored`.
+/// The two objects that admission sees when `inputs.incoming` is deployed over `inputs.stored`.
 ///
 /// Each may be a manifest or a live object. A manifest is applied, and a live object replaces the
 /// stored one. Objects of an unknown kind or version stay as they are.
-pub fn updated(written: Update, kind: Option<&Kind>, notes: &mut Vec<String>) -> Result<Update> {
+pub fn updated(inputs: Update, kind: Option<&Kind>, notes: &mut Vec<String>) -> Result<Update> {
     let mut update = match kind {
-        Some(kind) => predict(written, kind, Stage::Prepared, notes)?,
-        None => with_stored_status(written, None),
+        Some(kind) => predict(inputs, kind, Stage::Prepared, notes)?,
+        None => with_stored_status(inputs, None),
     };
     // This comes last, because these fields distinguish a live object from a manifest.
     storage::copy_system_metadata(&update.stored, &mut update.incoming);
     Ok(update)
 }
 
-impl AfterMutation {
+impl PostMutationSteps {
     /// The remaining steps for the update that [`updated`] predicts from the same arguments.
-    pub fn of(written: &Update, kind: Option<&Kind>) -> AfterMutation {
+    pub fn of(inputs: &Update, kind: Option<&Kind>) -> PostMutationSteps {
         if let Some(kind) = kind
-            && AfterMutation::is_needed_for(kind)
-            && written.stored != written.incoming
-            && let Ok(update) = predict(written.clone(), kind, Stage::Decoded, &mut Vec::new())
+            && PostMutationSteps::is_needed_for(kind)
+            && inputs.stored != inputs.incoming
+            && let Ok(update) = predict(inputs.clone(), kind, Stage::Decoded, &mut Vec::new())
         {
-            return AfterMutation::of_decoded(&update.incoming, kind);
+            return PostMutationSteps::of_decoded(&update.incoming, kind);
         }
-        AfterMutation::default()
+        PostMutationSteps::default()
     }
 }
 
@@ -79,11 +79,11 @@ enum Stage {
 }
 
 /// Takes the two inputs of an update of a known kind as far as `stage`.
-fn predict(written: Update, kind: &Kind, stage: Stage, notes: &mut Vec<String>) -> Result<Update> {
+fn predict(inputs: Update, kind: &Kind, stage: Stage, notes: &mut Vec<String>) -> Result<Update> {
     let Update {
         stored: mut old,
         incoming: mut new,
-    } = with_stored_status(written, Some(kind));
+    } = with_stored_status(inputs, Some(kind));
     if old == new && kind.is_built_in() {
         make_stored(&mut old, kind)?;
         let (stored, incoming) = (old.clone(), old);
@@ -106,16 +106,16 @@ fn predict(written: Update, kind: &Kind, stage: Stage, notes: &mut Vec<String>) 
 }
 
 /// Gives the incoming object the stored status, unless it has one that it is able to write.
-fn with_stored_status(mut written: Update, kind: Option<&Kind>) -> Update {
+fn with_stored_status(mut inputs: Update, kind: Option<&Kind>) -> Update {
     let has_subresource = kind.is_some_and(|kind| kind.has_subresource("status"));
-    if has_subresource || written.incoming.get("status").is_none() {
-        written.incoming.copy_from(&written.stored, "status");
+    if has_subresource || inputs.incoming.get("status").is_none() {
+        inputs.incoming.copy_from(&inputs.stored, "status");
     }
-    written
+    inputs
 }
 
 /// Whether an object came from a cluster, even if its `uid` and `resourceVersion` were taken out.
-fn was_exported(object: &Value) -> bool {
+fn has_server_metadata(object: &Value) -> bool {
     is_live(object)
         || storage::has_metadata(object, "creationTimestamp")
         || storage::has_metadata(object, "managedFields")
@@ -123,7 +123,7 @@ fn was_exported(object: &Value) -> bool {
 
 /// Decodes an exported object, or creates a manifest.
 fn make_stored(object: &mut Value, kind: &Kind) -> Result<PrunedFields> {
-    if was_exported(object) {
+    if has_server_metadata(object) {
         storage::decode(object, kind)
     } else {
         storage::create(object, kind)
@@ -178,7 +178,8 @@ impl Predictor<'_> {
     ) -> Result<Update> {
         let kind = self.kind;
         // Manifests that began as exports keep their `creationTimestamp` in each revision.
-        let is_old_live = is_live(&old) || (was_exported(&old) && !was_exported(&manifest));
+        let is_old_live =
+            is_live(&old) || (has_server_metadata(&old) && !has_server_metadata(&manifest));
         let old_manifest = (!is_old_live).then(|| old.clone());
         let mut stored = old;
         make_stored(&mut stored, kind)?;
@@ -209,7 +210,7 @@ impl Predictor<'_> {
     ///
     /// If `old` is a manifest, what the cluster added to `live` is assumed to be in the stored object too.
     fn replace(&self, mut old: Value, mut live: Value, notes: &mut Vec<String>) -> Result<Update> {
-        if was_exported(&old) {
+        if has_server_metadata(&old) {
             storage::decode(&mut old, self.kind)?;
         } else {
             notes.extend(storage::decode(&mut live, self.kind)?.note());
@@ -281,7 +282,7 @@ mod tests {
             json!({"manager": manager, "operation": operation, "fieldsV1": {"f:data": fields}})
         };
         let entries: Value = owners.iter().map(entry).collect();
-        let written = Update {
+        let inputs = Update {
             stored: json!({"metadata": {"managedFields": entries}, "data": data("abcd")}),
             incoming: json!({"metadata": {}, "data": data(applied_keys)}),
         };
@@ -298,7 +299,7 @@ mod tests {
         catalog.add_unless_known(&crd, &Origin::of("crd")).unwrap();
         let [built_in, custom] =
             [("", "ConfigMap"), ("example.com", "Widget")].map(|(group, name)| {
-                let update = updated(written.clone(), catalog.find(group, name), &mut Vec::new());
+                let update = updated(inputs.clone(), catalog.find(group, name), &mut Vec::new());
                 update.unwrap().incoming["data"].take()
             });
         assert_eq!(built_in, custom);

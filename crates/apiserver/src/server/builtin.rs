@@ -103,7 +103,7 @@ impl BuiltInRules {
         if !request.subresource().is_empty() {
             let subresource = quoted(request.subresource());
             return Ok(ServerVerdict::unchecked(&format!(
-                "those of the subresource {subresource} are not known"
+                "the rules for the subresource {subresource} are not known"
             )));
         }
         let (text, gates) = match without_gated_fields(request) {

@@ -61,8 +61,8 @@ const DEVICE_CLAIM_GATES: &[FeatureGate] = &[(
     ],
 )];
 
-/// Removes the gated fields from a request. Also returns the gates whose fields it would have
-/// changed, or `None` if it changes no gated field.
+/// The request without its gated fields, and the gates whose fields it changes. `None` if it changes
+/// no gated field.
 pub fn without_gated_fields(
     request: &AdmissionRequest,
 ) -> Option<(AdmissionRequest, Vec<&'static str>)> {

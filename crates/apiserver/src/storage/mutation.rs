@@ -13,21 +13,21 @@ use crate::kinds::Kind;
 
 /// The steps of an update that come after the mutating policies, ready to be repeated.
 #[derive(Clone, Default)]
-pub struct AfterMutation {
+pub struct PostMutationSteps {
     /// The incoming object as mutating policies receive it, if the registry derives fields from others.
     decoded: Option<Value>,
 }
 
-impl AfterMutation {
+impl PostMutationSteps {
     /// Whether the registry sets or drops fields of this kind because an update changes others.
     pub(crate) fn is_needed_for(kind: &Kind) -> bool {
         kind.is_built_in() && matches!(kind.name.as_str(), "Service" | "PersistentVolumeClaim")
     }
 
     /// The remaining steps for an object that is decoded, and not yet prepared by the registry.
-    pub(crate) fn of_decoded(decoded: &Value, kind: &Kind) -> AfterMutation {
-        AfterMutation {
-            decoded: AfterMutation::is_needed_for(kind).then(|| decoded.clone()),
+    pub(crate) fn of_decoded(decoded: &Value, kind: &Kind) -> PostMutationSteps {
+        PostMutationSteps {
+            decoded: PostMutationSteps::is_needed_for(kind).then(|| decoded.clone()),
         }
     }
 

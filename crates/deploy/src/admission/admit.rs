@@ -4,11 +4,11 @@ use field_guard_analysis::policy::{BadRequest, Installation, Policy};
 use field_guard_analysis::rule_facts;
 use field_guard_apiserver::request::{AdmissionRequest, RawObject, RequestExt};
 use field_guard_apiserver::secrets::Secrets;
-use field_guard_apiserver::storage::AfterMutation;
+use field_guard_apiserver::storage::PostMutationSteps;
 use field_guard_manifests::error::{Error, Origin, Result};
 use field_guard_policy::report::Effect;
 use field_guard_policy::response::{FORBIDDEN, INTERNAL_ERROR, Response};
-use field_guard_policy::settings::Settings;
+use field_guard_policy::settings::{PolicyRole, Settings};
 use field_guard_policy::verdict::Verdict;
 use kubewarden_policy_sdk::crd::policies::common::FailurePolicy;
 use serde_json::Value;
@@ -37,12 +37,12 @@ pub enum Validation {
 impl Admission<'_> {
     /// Sends a request through the chain, and leaves the mutating policies' changes in it.
     ///
-    /// `after_mutation` repeats the API server's defaulting after a revert. Without it, the reverted
+    /// `post_mutation` repeats the API server's defaulting after a revert. Without it, the reverted
     /// object is used as it is.
     pub fn admit(
         &self,
         request: &mut AdmissionRequest,
-        after_mutation: Option<AfterMutation>,
+        post_mutation: Option<PostMutationSteps>,
         origin: &Origin,
         validation: Validation,
     ) -> Result<AdmissionResult> {
@@ -51,7 +51,7 @@ impl Admission<'_> {
             admission: self,
             result: AdmissionResult::new(request, origin),
             request,
-            after_mutation,
+            post_mutation,
         };
         for webhook in &self.webhooks {
             in_flight.call(webhook)?;
@@ -74,7 +74,7 @@ struct InFlightRequest<'a> {
     /// The request, with the changes of the policies called so far.
     request: &'a mut AdmissionRequest,
     /// What the API server does to the object after a mutation, if that is to be simulated.
-    after_mutation: Option<AfterMutation>,
+    post_mutation: Option<PostMutationSteps>,
     /// What the policies called so far have answered.
     result: AdmissionResult,
 }
@@ -107,19 +107,22 @@ impl InFlightRequest<'_> {
         let rules_by_version = webhook.versions.rules_by_version(self.request, catalog);
         if rules_by_version.is_empty() {
             let verdict = self.evaluate_plain(policy, &policy.settings, None)?;
+            let has_derived_changes = self.apply_verdict(verdict)?;
             // What the API server derives from the reverted fields must pass the rules too.
-            if self.record(verdict)? {
+            if has_derived_changes {
                 let all_rules: Vec<_> = (0..policy.settings.rules.len()).collect();
-                let validating = webhook.versions.subset(&all_rules, "validate")?;
+                let validating = webhook.versions.subset(&all_rules, PolicyRole::Validate)?;
                 let verdict = self.evaluate_plain(policy, &validating, None)?;
-                self.record(verdict)?;
+                self.apply_verdict(verdict)?;
             }
             return Ok(());
         }
-        for role in ["revert", "validate"] {
+        for role in [PolicyRole::Revert, PolicyRole::Validate] {
             for (version, rules) in &rules_by_version {
                 let settings = webhook.versions.subset(rules, role)?;
-                if role == "revert" && (policy.settings.role.is_some() || !can_revert(&settings)) {
+                if role == PolicyRole::Revert
+                    && (policy.settings.role.is_some() || !can_revert(&settings))
+                {
                     continue;
                 }
                 let (converted, error) = convert::request(self.request, version, catalog);
@@ -129,7 +132,7 @@ impl InFlightRequest<'_> {
                         .record_failed_conversion(policy, &settings, &converted, error, result);
                 }
                 let verdict = self.evaluate_plain(policy, &settings, Some(&converted))?;
-                self.record(verdict)?;
+                self.apply_verdict(verdict)?;
             }
         }
         Ok(())
@@ -146,11 +149,11 @@ impl InFlightRequest<'_> {
         let (verdict, size) = self.evaluate(policy, settings, converted)?;
         if size > MAX_REQUEST_BYTES {
             if verdict.response.accepted && !verdict.violations.is_empty() && !settings.is_trial {
-                let message = format!("{TOO_LARGE}, so it fails there");
+                let message = format!("{TOO_LARGE}, so policy-server rejects it");
                 return Ok(Response::deny(INTERNAL_ERROR, message).into());
             }
             self.result
-                .add_note(format!("{TOO_LARGE}, and would fail there"));
+                .add_note(format!("{TOO_LARGE}, so policy-server would reject it"));
         }
         Ok(verdict)
     }
@@ -204,7 +207,7 @@ impl InFlightRequest<'_> {
                 Response::deny(FORBIDDEN, secrets.redact(&message)).into()
             }
         };
-        self.record(verdict)?;
+        self.apply_verdict(verdict)?;
         Ok(())
     }
 
@@ -259,7 +262,7 @@ impl InFlightRequest<'_> {
 
     /// Adds a verdict to the result, and its mutation to the request. Returns whether the API server
     /// then changes the mutated object further.
-    fn record(&mut self, mut verdict: Verdict) -> Result<bool> {
+    fn apply_verdict(&mut self, mut verdict: Verdict) -> Result<bool> {
         let mutated = verdict.response.mutated_object.take();
         self.result.add_policy_verdict(verdict);
         let Some(mutated) = mutated else {
@@ -274,10 +277,10 @@ impl InFlightRequest<'_> {
         }
         let gvk = &request.kind;
         let kind = catalog.version(&gvk.group, &gvk.version, &gvk.kind);
-        let finished = match (&mut self.after_mutation, kind) {
-            (Some(after_mutation), Some(kind)) if request.sub_resource.is_none() => {
+        let finished = match (&mut self.post_mutation, kind) {
+            (Some(post_mutation), Some(kind)) if request.sub_resource.is_none() => {
                 let objects = (request.old_object(), request.object());
-                after_mutation.finish(mutated.clone(), objects, kind)?
+                post_mutation.finish(mutated.clone(), objects, kind)?
             }
             _ => mutated.clone(),
         };

@@ -7,7 +7,7 @@ use field_guard_apiserver::storage;
 use field_guard_policy::names::split_api_version;
 use serde_json::Value;
 
-use crate::request::set_resource_version;
+use crate::request::set_version_of_resource;
 
 /// Why an object cannot be converted offline.
 #[derive(Clone, Copy, Debug, thiserror::Error)]
@@ -70,7 +70,7 @@ pub(super) fn request(
     if original.resource.version == version {
         return (request, None);
     }
-    set_resource_version(&mut request, version);
+    set_version_of_resource(&mut request, version);
     // A Scale has one version, whatever its parent's is.
     if original.subresource() == "scale" {
         return (request, None);

@@ -9,7 +9,7 @@ use field_guard_analysis::webhook_rules::{RequiredRequest, required_requests};
 use field_guard_apiserver::kinds::{Catalog, Kind};
 use field_guard_apiserver::request::{AdmissionRequest, RequestExt, operation_name};
 use field_guard_manifests::error::Result;
-use field_guard_policy::settings::Settings;
+use field_guard_policy::settings::{PolicyRole, Settings};
 
 /// Some of a policy's rules, by index.
 type RuleIndices = Vec<usize>;
@@ -20,7 +20,7 @@ pub(super) struct RuleVersions<'p> {
     /// The requests that rules need in particular versions, each with its rule's index.
     requirements: Vec<(usize, RequiredRequest)>,
     /// The results of [`RuleVersions::subset`] so far.
-    subsets: RefCell<BTreeMap<(RuleIndices, &'static str), Rc<Settings>>>,
+    subsets: RefCell<BTreeMap<(RuleIndices, PolicyRole), Rc<Settings>>>,
 }
 
 impl<'p> RuleVersions<'p> {
@@ -79,7 +79,7 @@ impl<'p> RuleVersions<'p> {
     }
 
     /// The policy's settings with only these rules, and with this `role` unless they set one.
-    pub fn subset(&self, rules: &[usize], role: &'static str) -> Result<Rc<Settings>> {
+    pub fn subset(&self, rules: &[usize], role: PolicyRole) -> Result<Rc<Settings>> {
         let key = (rules.to_vec(), role);
         if let Some(cached) = self.subsets.borrow().get(&key) {
             return Ok(cached.clone());
@@ -91,7 +91,10 @@ impl<'p> RuleVersions<'p> {
             .map(|index| json["rules"][index].clone())
             .collect();
         if json["role"].is_null() {
-            json["role"] = role.into();
+            json["role"] = match role {
+                PolicyRole::Revert => "revert".into(),
+                PolicyRole::Validate => "validate".into(),
+            };
         }
         let mut settings = Settings::parse(json.to_string().as_bytes())
             .map_err(|error| source.origin.error(BadPolicy::Settings(error)))?;

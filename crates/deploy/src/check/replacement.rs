@@ -45,9 +45,8 @@ pub(super) fn run(
         vec![delete, create]
     };
     for result in &mut results {
-        let note = format!(
-            "it is {reason}, so it is deleted and created again instead of being updated"
-        );
+        let note =
+            format!("it is {reason}, so it is deleted and created again instead of being updated");
         result.notes.insert(0, note);
     }
     Ok(results)

@@ -3,7 +3,7 @@
 use field_guard_apiserver::kinds::Catalog;
 use field_guard_apiserver::predict::{self, Update};
 use field_guard_apiserver::request::{AdmissionRequest, GroupVersionResource};
-use field_guard_apiserver::storage::AfterMutation;
+use field_guard_apiserver::storage::PostMutationSteps;
 use field_guard_manifests::error::Result;
 use field_guard_policy::report::{Effect, ViolationMessage};
 use k8s_openapi::api::authentication::v1::UserInfo;
@@ -69,8 +69,8 @@ impl Sender<'_> {
     ) -> Result<Sent> {
         let mut request = self.request(target, stored, incoming);
         let (admission, origin) = (&self.admission, &target.object.document.origin);
-        let after_mutation = Some(AfterMutation::default());
-        let result = admission.admit(&mut request, after_mutation, origin, validation)?;
+        let post_mutation = Some(PostMutationSteps::default());
+        let result = admission.admit(&mut request, post_mutation, origin, validation)?;
         Ok(Sent { result, request })
     }
 
@@ -113,12 +113,12 @@ impl Sender<'_> {
 
         let kind = target.object.kind_in(self.catalog);
         let predict_request = |written: Update, notes: &mut Vec<String>| -> Result<_> {
-            let after_mutation = AfterMutation::of(&written, kind);
+            let post_mutation = PostMutationSteps::of(&written, kind);
             let Update { stored, incoming } = predict::updated(written, kind, notes)?;
-            Ok((self.request(target, stored, incoming), Some(after_mutation)))
+            Ok((self.request(target, stored, incoming), Some(post_mutation)))
         };
         let (admission, origin) = (&self.admission, &target.object.document.origin);
-        let (mut request, after_mutation) = predict_request(written, &mut notes)?;
+        let (mut request, post_mutation) = predict_request(written, &mut notes)?;
         let mut inconclusive = Vec::new();
         if let Some(stored) = stored_in_other_version {
             inconclusive.extend(admission.check_stored_version(&request, stored));
@@ -126,10 +126,10 @@ impl Sender<'_> {
         if !are_owners_known {
             inconclusive.extend(admission.check_unknown_owners(&request));
         }
-        let mut result = admission.admit(&mut request, after_mutation, origin, validation)?;
+        let mut result = admission.admit(&mut request, post_mutation, origin, validation)?;
         if let Some(original) = with_changed_ciphertexts {
-            let (mut request, after_mutation) = predict_request(original, &mut Vec::new())?;
-            let if_changed = admission.admit(&mut request, after_mutation, origin, validation)?;
+            let (mut request, post_mutation) = predict_request(original, &mut Vec::new())?;
+            let if_changed = admission.admit(&mut request, post_mutation, origin, validation)?;
             inconclusive.extend(guarded_ciphertext(&result, &if_changed));
         }
         result.inconclusive.extend(inconclusive);

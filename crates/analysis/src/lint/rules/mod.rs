@@ -84,6 +84,9 @@ use super::{types, webhook_gaps};
 use crate::schema_paths::follow;
 
 /// Every lint, in the order of the manual and of the `field-guard/ignore` annotation.
+///
+/// The manual starts a section at the first lint of each group (see `manual.rs`), so put a new lint
+/// after that one.
 pub const LINTS: &[Lint] = &[
     // Paths
     unknown_path::LINT,
@@ -175,7 +178,7 @@ pub fn check_rule(context: &RuleContext<'_>) {
     }
     check_lookups(context);
     untouched_kind::check(context);
-    check_bypasses(context);
+    check_gaps_and_side_effects(context);
     if let Some(installation) = context.installation {
         check_installation(context, installation);
     }
@@ -316,7 +319,7 @@ fn check_mismatch(context: &RuleContext<'_>, location: &Location, mismatch: &Typ
 }
 
 /// Finds ways to bypass the rule, and side effects that it has.
-fn check_bypasses(context: &RuleContext<'_>) {
+fn check_gaps_and_side_effects(context: &RuleContext<'_>) {
     idle_scale::check(context);
     open_scale::check(context);
     unset_count::check(context);

@@ -3,7 +3,7 @@
 use field_guard_apiserver::kinds::Kind;
 use field_guard_apiserver::predict::Update;
 use field_guard_apiserver::request::{AdmissionRequest, RequestExt};
-use field_guard_client::{Cluster, DryRunResponse, DryRunWrite, Refusal};
+use field_guard_client::{ClusterClient, DryRunResponse, DryRunWrite, Refusal};
 use field_guard_manifests::error::Result;
 use serde_json::Value;
 
@@ -24,7 +24,7 @@ pub(super) struct LiveChecker<'a> {
     /// Whether there are any policies.
     pub has_policies: bool,
     /// The cluster, for a further dry run after a revert.
-    pub cluster: &'a Cluster,
+    pub cluster: &'a ClusterClient,
     /// The field manager of the writes.
     pub manager: &'a str,
     /// What the rest of the deployment would provide.
@@ -113,12 +113,11 @@ impl LiveChecker<'_> {
             mut result,
             request,
         } = self.predict(run, merged, validation)?;
-        let retry =
-            if result.decision == AdmissionDecision::Revert && !refusal.is_against_the_schema {
-                self.retry_after_revert(run, &request)?
-            } else {
-                None
-            };
+        let retry = if result.decision == AdmissionDecision::Revert && !refusal.violates_schema {
+            self.retry_after_revert(run, &request)?
+        } else {
+            None
+        };
         match retry.map(|response| response.outcome) {
             Some(Ok(_)) => {
                 result.add_note(

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use field_guard_apiserver::discovery::Resource;
 use field_guard_apiserver::kinds::Catalog;
-use field_guard_client::Cluster;
+use field_guard_client::ClusterClient;
 use field_guard_manifests::error::Result;
 
 use crate::check::inputs::Inputs;
@@ -19,14 +19,17 @@ struct NotServed {
 }
 
 /// The resource that serves an object's kind in its version, if the cluster has one.
-pub(super) async fn resource_of(object: &Object, cluster: &Cluster) -> Result<Option<Resource>> {
+pub(super) async fn resource_of(
+    object: &Object,
+    cluster: &ClusterClient,
+) -> Result<Option<Resource>> {
     let api_version = object.api_version();
     cluster.resource(&api_version, &object.identity.kind).await
 }
 
 /// Adds the CRDs of the new objects' kinds to the catalog, and clears the namespace of every
 /// object whose kind turns out to be cluster-scoped.
-pub(super) fn discover_kinds(cluster: &Cluster, inputs: &mut Inputs) -> Result<()> {
+pub(super) fn discover_kinds(cluster: &ClusterClient, inputs: &mut Inputs) -> Result<()> {
     let (catalog, new) = (&mut inputs.catalog, &mut inputs.new);
     for crd in new.iter().filter(|object| object.identity.is_crd()) {
         // If the CRD is malformed, its dry run gives a better message than this error would.
@@ -67,7 +70,7 @@ pub(super) fn discover_kinds(cluster: &Cluster, inputs: &mut Inputs) -> Result<(
         cluster.crd_of(resource).await
     })?;
     for crd in crds.iter().flatten() {
-        catalog.add_unless_known(crd, &Cluster::origin_of_crd(crd))?;
+        catalog.add_unless_known(crd, &ClusterClient::origin_of_crd(crd))?;
     }
     Ok(())
 }

@@ -4,7 +4,7 @@ use field_guard_apiserver::discovery::Resource;
 use field_guard_apiserver::kinds::{Catalog, Kind};
 use field_guard_apiserver::predict::{self, Update};
 use field_guard_apiserver::storage::SYSTEM_METADATA;
-use field_guard_client::{Cluster, DryRunResponse, DryRunWrite};
+use field_guard_client::{ClusterClient, DryRunResponse, DryRunWrite};
 use field_guard_manifests::error::Result;
 use kube_core::GroupVersion;
 use serde_json::Value;
@@ -40,7 +40,7 @@ impl DryRun {
     /// Reads the stored object and tries the writes that deploying `object` could involve.
     pub async fn run(
         object: Object,
-        cluster: &Cluster,
+        cluster: &ClusterClient,
         catalog: &Catalog,
         field_manager: &str,
     ) -> Result<DryRun> {
@@ -135,7 +135,7 @@ impl DryRun {
 async fn apply(
     write: DryRunWrite<'_>,
     kind: Option<&Kind>,
-    cluster: &Cluster,
+    cluster: &ClusterClient,
 ) -> Result<(DryRunResponse, bool)> {
     let Some(stored) = write.stored else {
         return Ok((cluster.dry_run_apply(&write).await?, false));
@@ -146,7 +146,7 @@ async fn apply(
         .await?;
     let before_removals = match &applied.outcome {
         Ok(result) => result,
-        Err(refusal) if refusal.is_against_the_schema => return Ok((applied, false)),
+        Err(refusal) if refusal.violates_schema => return Ok((applied, false)),
         // The cause may be a field that the apply leaves behind, such as a probe's previous handler.
         Err(_) => stored,
     };
@@ -178,7 +178,7 @@ fn without_system_metadata(object: &Value) -> Value {
 /// have objects in its other versions.
 async fn get_in_any_version(
     object: &Identity,
-    cluster: &Cluster,
+    cluster: &ClusterClient,
     catalog: &Catalog,
 ) -> Result<Option<Value>> {
     for kind in catalog.versions(&object.group, &object.kind) {

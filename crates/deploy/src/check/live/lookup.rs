@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use field_guard_client::Cluster;
+use field_guard_client::ClusterClient;
 use field_guard_manifests::error::{Error, Result};
 use field_guard_policy::lookup::{LookupError, LookupFailure};
 use serde_json::Value;
@@ -17,7 +17,7 @@ type LookupResult = std::result::Result<Rc<Value>, LookupError>;
 
 /// The cluster's objects as they would be after the deployment. Each is read at most once.
 pub(super) struct LiveObjects {
-    cluster: Rc<Cluster>,
+    cluster: Rc<ClusterClient>,
     /// The results of the dry runs. Unlike the manifests, they include what others have written.
     applied: BTreeMap<Identity, Rc<Value>>,
     /// The objects read so far, by API version too, since the cluster converts them.
@@ -28,7 +28,7 @@ pub(super) struct LiveObjects {
 
 impl LiveObjects {
     /// Collects the results of the accepted dry runs.
-    pub fn new(cluster: Rc<Cluster>, dry_runs: &[DryRun]) -> Self {
+    pub fn new(cluster: Rc<ClusterClient>, dry_runs: &[DryRun]) -> Self {
         let applied = dry_runs.iter().filter_map(|dry_run| {
             let object = dry_run.applied_object()?.clone();
             Some((dry_run.object.identity.clone(), Rc::new(object)))

@@ -15,7 +15,7 @@ use std::rc::Rc;
 use field_guard_analysis::policy;
 use field_guard_apiserver::request::read_user_info;
 use field_guard_apiserver::server::{InputHints, ServerRules};
-use field_guard_client::Cluster;
+use field_guard_client::ClusterClient;
 use field_guard_manifests::error::Result;
 use field_guard_manifests::notes::Notes;
 use k8s_openapi::api::authentication::v1::UserInfo;
@@ -38,7 +38,7 @@ impl DeploymentCheck {
     /// Checks `files.new` against the objects in a cluster, by dry runs. Nothing is written.
     pub fn run_live(
         &self,
-        mut cluster: Cluster,
+        mut cluster: ClusterClient,
         notes: &mut Notes,
         mut on_result: impl FnMut(AdmissionResult, &ChangeLocation),
     ) -> Result<()> {
@@ -99,7 +99,11 @@ impl DeploymentCheck {
 }
 
 /// The `userInfo` of the requests.
-fn current_user(cluster: &Cluster, options: &CheckOptions, notes: &mut Notes) -> Result<UserInfo> {
+fn current_user(
+    cluster: &ClusterClient,
+    options: &CheckOptions,
+    notes: &mut Notes,
+) -> Result<UserInfo> {
     if let Some(user) = &options.user {
         return Ok(request::user_info(user, &options.groups));
     }

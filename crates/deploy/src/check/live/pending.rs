@@ -67,7 +67,7 @@ impl<'a> PendingDependencies<'a> {
             *other != refused
                 && (other.namespace.is_empty() || other.namespace == refused.namespace)
                 && refusal.mentions(&other.name)
-                && refusal.is_for_lack_of(&other.group, &other.kind, &plural(), &other.name)
+                && refusal.is_due_to_missing(&other.group, &other.kind, &plural(), &other.name)
         })
     }
 }
@@ -82,7 +82,7 @@ pub(super) fn missing_role(refusal: &Refusal, binding: &Object) -> Option<Identi
     let role_ref = &binding.to_json()["roleRef"];
     let (kind, name) = (role_ref["kind"].as_str()?, role_ref["name"].as_str()?);
     let plural = format!("{}s", identity.kind.to_lowercase());
-    let is_missing = refusal.is_for_lack_of(RBAC_GROUP, &identity.kind, &plural, name);
+    let is_missing = refusal.is_due_to_missing(RBAC_GROUP, &identity.kind, &plural, name);
     is_missing.then(|| Identity {
         group: RBAC_GROUP.to_owned(),
         kind: kind.to_owned(),
