@@ -75,7 +75,7 @@ impl Catalog {
 
     /// A catalog that lists only the built-in kinds and the custom kinds that a rule names.
     ///
-    /// Iterating over it does not slow down with the number of CRDs. Look-ups by name still find
+    /// Iterating over it does not slow down with the number of CRDs. Lookups by name still find
     /// every kind.
     pub fn narrowed_to(&self, rule: &Rule) -> Catalog {
         let names = rule.scaled_resources().into_iter().chain([&rule.kinds]);
