@@ -29,6 +29,13 @@
         metadata: {name: a, typo: 1, labels: {}, namespace: "", creationTimestamp: null, annotations: {a: b}}
         other: 1
       stored: {apiVersion: v1, kind: A, metadata: {name: a, annotations: {a: b}}}
+    - written: {apiVersion: v1, kind: A, metadata: null}
+      stored: {apiVersion: v1, kind: A, metadata: {}}
+
+- schema: {type: object, x-kubernetes-embedded-resource: true, properties: {metadata: {type: object}}}
+  rows:
+    - written: {apiVersion: v1, kind: A, metadata: null}
+      stored: {apiVersion: v1, kind: A}
 
 - schema:
     type: object

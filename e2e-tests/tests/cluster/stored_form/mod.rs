@@ -18,10 +18,16 @@ use crate::samples::{self, Sample};
 use crate::test_cluster::TestCluster;
 
 /// The scenarios of this module.
-pub const SCENARIOS: &[Scenario] = &[Scenario::new(
-    "manifests are compared as the API server stores them",
-    manifests_are_compared_as_the_api_server_stores_them,
-)];
+pub const SCENARIOS: &[Scenario] = &[
+    Scenario::new(
+        "manifests are compared as the API server stores them",
+        manifests_are_compared_as_the_api_server_stores_them,
+    ),
+    Scenario::new(
+        "a Job's empty selector cannot be applied twice",
+        empty_job_selector,
+    ),
+];
 
 /// The `--old` and `--new` of one comparison.
 struct ObjectPair {
@@ -64,6 +70,36 @@ fn manifests_are_compared_as_the_api_server_stores_them(cluster: &TestCluster) {
         accepted.len(),
     );
     assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+/// A selector is atomic, so the second server-side apply of `selector: {}` would remove what the API
+/// server has generated in it.
+fn empty_job_selector(cluster: &TestCluster) {
+    let client = &cluster.api.client();
+    let pod = json!({"restartPolicy": "Never", "containers": [{"name": "c", "image": "i"}]});
+    let job = Sample::new(
+        client,
+        json!({
+            "apiVersion": "batch/v1",
+            "kind": "Job",
+            "metadata": {"name": "empty-selector"},
+            "spec": {"selector": {}, "template": {"spec": pod}},
+        }),
+    );
+    let live = job.apply(client).succeeds();
+
+    let refusal = job.dry_run(client);
+    assert!(
+        refusal.code == 422 && refusal.text.contains("spec.selector"),
+        "{}",
+        refusal.text
+    );
+    let predicted = &check_pairs([(live, job.manifest)], &[])[0];
+    let path = predicted["violations"][0]["path"].as_str();
+    assert!(
+        path.is_some_and(|path| path.starts_with("spec.selector")),
+        "{predicted}"
+    );
 }
 
 fn describe(sample: &Sample, Mutation { edit, pointer, .. }: &Mutation) -> String {
@@ -112,6 +148,13 @@ fn creations(client: &Client, sample: &Sample, mutations: &[Mutation]) -> Vec<Ob
             ("bare", &bare, manifest),
             ("as --new", manifest, &bare),
         ] {
+            // Applying this manifest again is a change, as `empty_job_selector` shows.
+            if form == "managed"
+                && sample.kind() == "Job"
+                && manifest["spec"]["selector"] == json!({})
+            {
+                continue;
+            }
             pairs.push(ObjectPair {
                 description: format!("{}, {form}", describe(sample, mutation)),
                 old: old.clone(),

@@ -91,6 +91,11 @@ impl Pruner {
             self.path.push(PathSegment::Field(key.clone()));
             let is_kept = match (key.as_str(), schema.and_then(|schema| schema.child(key))) {
                 ("apiVersion" | "kind", _) if is_resource => true,
+                ("metadata", declared) if is_resource && value.is_null() => {
+                    // A null that is not pruned is decoded as an empty ObjectMeta.
+                    *value = Map::new().into();
+                    declared.is_none_or(Schema::is_nullable)
+                }
                 ("metadata", _) if is_resource => {
                     for unknown in metadata::normalise(value) {
                         self.pruned
