@@ -222,7 +222,7 @@ impl<'a> RequestBuilder<'a> {
             && incoming.get("status").is_some()
             && incoming.get("status") != stored.get("status")
         {
-            let note = "the API server ignores the status in this write; to change the status, use the key status";
+            let note = "the API server drops a status from this write; to change the status, use the key status";
             self.notes.push(note.to_owned());
         }
         Ok(())

@@ -95,7 +95,7 @@ fn only_a_rule_as_wide_and_as_strict_prevents_a_bypass() {
     ----- stdout -----
     finding: s.yaml:1: rules[0].when[0]: anyone who may update the object can set or change metadata.labels.tier, and so turn the rule off [liftable-condition]
           1 | {"rules":[{"apiGroups":["example.com"],"createOnly":"spec.a","kinds":["Widget"],"name":"r","when":[{"notIn":"dev","path":"metadata.labels.tier"}]},{"apiGroups":…
-        fix: in rule b, have metadata.labels.tier in createOnly without default, allow, compare, precision, transitions or when, and remove it from mutable
+        fix: in rule b, list metadata.labels.tier in createOnly without default, allow, compare, precision, transitions or when, and remove it from mutable
     1 finding.
     ----- stderr -----
     note: s.yaml:1: rules[0].kinds: no schema for Widget in example.com, so the paths of rule r are not checked; --crd adds schemas [no-schema]
@@ -114,7 +114,7 @@ fn a_label_that_is_frozen_with_its_listed_value_as_default_can_be_removed() {
     ----- stdout -----
     finding: policy.yaml:1: rules[0].when[0]: anyone who may update the object can remove or change metadata.labels.tier, and so turn the rule off [liftable-condition]
           1 | {"rules":[{"apiGroups":["example.com"],"createOnly":[{"default":"prod","path":"metadata.labels.tier"}],"kinds":["Widget"],"name":"r","when":[{"in":"prod","path"…
-        fix: in rule r, have metadata.labels.tier in createOnly without default, allow, compare, precision, transitions or when, and remove it from mutable
+        fix: in rule r, list metadata.labels.tier in createOnly without default, allow, compare, precision, transitions or when, and remove it from mutable
     1 finding.
     "#);
     lint(rule("dev")).exits_with(0);
@@ -335,7 +335,7 @@ fn the_fix_does_not_add_a_label_that_already_has_an_entry() {
     ----- stdout -----
     finding: p.yaml:1: rules[0].when[0]: anyone who may update the object can remove or change metadata.labels.tier, and so turn the rule off [liftable-condition]
           1 | {"rules":[{"apiGroups":["example.com"],"createOnly":[{"default":"prod","path":"metadata.labels.tier"}],"kinds":["Widget"],"name":"r","when":[{"in":"prod","path"…
-        fix: in rule r, have metadata.labels.tier in createOnly without default, allow, compare, precision, transitions or when, and remove it from mutable
+        fix: in rule r, list metadata.labels.tier in createOnly without default, allow, compare, precision, transitions or when, and remove it from mutable
     1 finding.
     "#);
 }

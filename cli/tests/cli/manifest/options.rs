@@ -257,6 +257,6 @@ fn a_bypass_flag_that_hides_an_exception_gets_a_note() {
     let rules = json!([{"createOnly": "spec.size", "exceptions": [exception]}]);
     assert_snapshot!(manifest(rules, "--bypass-group sre").exits_with(0).stderr, @r#"
     note: guessed the plural widgets for Widget; give its CRD with --crd to get its real plural and versions
-    note: s.yaml:1: rules[0].exceptions[0]: the bypass for the group "sre" hides the exception "break-glass": those requests are admitted before any exception is tried, with no warning and no audit annotation; fix: take the group "sre" out of bypass in the settings and out of manifest's flags, and bypass only a group that people join in an outage; or take it out of the exception [hidden-exception]
+    note: s.yaml:1: rules[0].exceptions[0]: the bypass for the group "sre" hides the exception "break-glass": those requests are admitted before any exception is tried, with no warning and no audit annotation; fix: remove the group "sre" from bypass in the settings and from manifest's flags, and bypass only a group that people join in an outage; or remove it from the exception [hidden-exception]
     "#);
 }

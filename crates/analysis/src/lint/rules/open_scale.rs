@@ -165,7 +165,7 @@ fn how_to_add_scale(rule: &Rule, kind: &ScalableKind, is_frozen: bool) -> String
     };
     match fields_to_look_up(rule, count) {
         Some(fields) => format!(
-            "add a rule with {entry} and {scale}, and the same conditions; in each condition on {}, add object: {{apiVersion: {}, kind: {}, name: {{path: metadata.name}}}} and remove from",
+            "add a rule with {entry} and {scale}, and the same conditions; in each condition on {}, add object: {{apiVersion: {}, kind: {}, name: {{path: metadata.name}}}} and remove any from: stored or from: incoming",
             join(fields, " or "),
             kind.api_version.as_deref().unwrap_or("GROUP/VERSION"),
             kind.name,
