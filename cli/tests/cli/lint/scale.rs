@@ -224,7 +224,7 @@ fn another_rule_guards_scale_only_where_it_is_sure_to_apply() {
     ----- stdout -----
     finding: p.yaml:1: rules[0].createOnly[0]: spec.replicas of Deployment is frozen, but kubectl scale can still change it [open-scale]
           1 | {"rules":[{"apiGroups":"apps","createOnly":"spec.replicas","kinds":"Deployment","name":"r","when":[{"in":true,"path":"spec.paused"}]}]}
-        fix: add a rule with createOnly: [spec.replicas] and scale: {resources: [deployments], replicasPath: spec.replicas}, and the same conditions; in each condition on spec.paused, add object: {apiVersion: apps/v1, kind: Deployment, name: {path: metadata.name}} and remove from, or make spec.replicas mutable
+        fix: add a rule with createOnly: [spec.replicas] and scale: {resources: [deployments], replicasPath: spec.replicas}, and the same conditions; in each condition on spec.paused, add object: {apiVersion: apps/v1, kind: Deployment, name: {path: metadata.name}} and remove any from: stored or from: incoming, or make spec.replicas mutable
     1 finding.
     "#);
 
@@ -304,7 +304,7 @@ fn the_fix_for_a_labelled_count_looks_the_parent_up() {
     ----- stdout -----
     finding: p.yaml:1: rules[0].createOnly[0]: spec.replicas of Deployment is restricted, but kubectl scale can still change it [open-scale]
           1 | {"rules":[{"apiGroups":"apps","createOnly":[{"allow":"increase","path":"spec.replicas"},"metadata.labels.tier"],"kinds":"Deployment","name":"r","when":[{"in":"g…
-        fix: add a rule with the same createOnly entry for spec.replicas and scale: {resources: [deployments], replicasPath: spec.replicas}, and the same conditions; in each condition on metadata.labels.tier, add object: {apiVersion: apps/v1, kind: Deployment, name: {path: metadata.name}} and remove from, or make spec.replicas mutable
+        fix: add a rule with the same createOnly entry for spec.replicas and scale: {resources: [deployments], replicasPath: spec.replicas}, and the same conditions; in each condition on metadata.labels.tier, add object: {apiVersion: apps/v1, kind: Deployment, name: {path: metadata.name}} and remove any from: stored or from: incoming, or make spec.replicas mutable
     1 finding.
     "#);
     let mut guard = scaled(grows);
