@@ -17,7 +17,7 @@ pub const ANY_VERSION: &str = "*";
 /// The versions in which a request may be sent to the policy.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ApiVersions {
-    /// What the webhook rule lists. It may be just [`ANY_VERSION`].
+    /// What the webhook rule lists. It may be just `*`.
     pub listed: BTreeSet<String>,
     /// The acceptable versions that are known to exist. It is empty for a kind with no schema.
     pub known: BTreeSet<String>,
