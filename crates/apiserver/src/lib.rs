@@ -4,6 +4,7 @@
 //! |---|---|
 //! | look up a built-in kind, or load CRDs | [`kinds::Catalog`], and a kind's [`Schema`] |
 //! | write an object as a known field manager | [`Updater`] |
+//! | predict a known client's update of an object from a file | [`predict::written`] |
 //! | predict an update when the manager and its tool are not known | [`predict::updated`] |
 //! | read who owns which fields | [`ManagedFields`] and [`FieldSet`] |
 //! | learn what the API server itself refuses | [`server`] |
@@ -58,6 +59,7 @@ mod schema;
 pub mod secrets;
 pub mod server;
 pub mod storage;
+mod version;
 
 pub use apply::{
     ApplyError, Conflict, OnConflict, OwnableField, Updater, WriteResult, ownable_fields,
@@ -68,3 +70,4 @@ pub use managed_fields::{
     FieldSet, InvalidManagedFields, ManagedFields, ManagedFieldsEntry, PathElement,
 };
 pub use schema::{JsonType, ListType, OwnedSchema, Schema, SchemaType};
+pub use version::{KubeVersion, UnsupportedVersion};

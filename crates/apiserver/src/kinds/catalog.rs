@@ -1,7 +1,8 @@
 //! The set of kinds that a run knows.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::mem;
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -64,6 +65,26 @@ impl Catalog {
         kinds.retain(|kind| self.find(&kind.group, &kind.name).is_none());
         self.add(kinds);
         Ok(())
+    }
+
+    /// Replaces the known versions of some CRDs' kinds, as installing those CRDs would. A CRD that
+    /// cannot be read is skipped, since the API server would not install it.
+    pub fn install(&mut self, crds: impl IntoIterator<Item = (Value, Origin)>) {
+        let read = |(crd, origin)| crd::from_json(&crd, &origin).ok();
+        let mut added: Vec<Kind> = crds.into_iter().filter_map(read).flatten().collect();
+        added.retain(|kind| {
+            !self
+                .find(&kind.group, &kind.name)
+                .is_some_and(Kind::is_built_in)
+        });
+        if added.is_empty() {
+            return;
+        }
+        let names: BTreeSet<_> = added.iter().map(|kind| (&kind.group, &kind.name)).collect();
+        let mut kept = mem::take(self).kinds;
+        kept.retain(|kind| !names.contains(&(&kind.group, &kind.name)));
+        self.add(kept);
+        self.add(added);
     }
 
     fn add(&mut self, kinds: Vec<impl Into<Rc<Kind>>>) {

@@ -8,5 +8,8 @@ mod rolling_update;
 mod server_written;
 pub mod tracking;
 mod update;
+mod write;
 
+pub use previous::likely_deployer;
 pub use update::{Update, created, updated};
+pub use write::{Migration, Prediction, Write, WriteMethod, written};

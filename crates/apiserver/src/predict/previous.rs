@@ -9,6 +9,7 @@ use crate::apply::{last_applied, typed};
 use crate::json::ValueExt;
 use crate::kinds::Kind;
 use crate::managed_fields::{FieldSet, ManagedFields, ManagedFieldsEntry, PathElement};
+use crate::schema::Schema;
 
 /// The managers that apply no manifests, although they may own a field that one names.
 const NEVER_APPLIERS: [&str; 9] = [
@@ -37,7 +38,7 @@ pub(super) enum PreviousApply {
 pub(super) fn recorded(live: &Value, manifest: &Value, kind: &Kind) -> Option<PreviousApply> {
     let schema = kind.schema();
     let managers = ManagedFields::of(live).unwrap_or_default();
-    let appliers = likely_appliers(managers.entries(), manifest, kind);
+    let appliers = likely_appliers(managers.entries(), manifest, schema);
     let (server_side, client_side): (Vec<&ManagedFieldsEntry>, Vec<_>) =
         appliers.iter().partition(|entry| entry.is_apply());
 
@@ -90,6 +91,25 @@ pub(super) fn guessed(live: &Value, kind: &Kind) -> PreviousApply {
     PreviousApply::Guessed(previous)
 }
 
+/// The field manager that most likely deploys a live object: the one that owns the most of the
+/// manifest's values. `None` if its `managedFields` show none.
+pub fn likely_deployer(
+    live: &Value,
+    manifest: &Value,
+    kind: Option<&Kind>,
+) -> Option<ManagedFieldsEntry> {
+    let managers = ManagedFields::of(live).ok()?;
+    let schema = kind.map_or(Schema::of_unknown_kind(), Kind::schema);
+    let appliers = likely_appliers(managers.entries(), manifest, schema);
+    let [_, _, ..] = appliers[..] else {
+        return appliers.first().copied().cloned();
+    };
+    let named = typed::to_field_set(manifest, schema);
+    let rank =
+        |entry: &&ManagedFieldsEntry| (entry.is_apply(), count_owned_values(&entry.fields, &named));
+    appliers.into_iter().rev().max_by_key(rank).cloned()
+}
+
 /// The managers under whose name the manifest may be applied.
 ///
 /// Those are the server-side appliers that own any of its values, and whichever manager owns the most
@@ -97,7 +117,7 @@ pub(super) fn guessed(live: &Value, kind: &Kind) -> PreviousApply {
 fn likely_appliers<'e>(
     entries: &'e [ManagedFieldsEntry],
     manifest: &Value,
-    kind: &Kind,
+    schema: Schema,
 ) -> Vec<&'e ManagedFieldsEntry> {
     let may_apply = |entry: &&ManagedFieldsEntry| {
         entry.subresource.is_empty() && !NEVER_APPLIERS.contains(&entry.manager.as_str())
@@ -106,7 +126,7 @@ fn likely_appliers<'e>(
     if candidates.len() <= 1 {
         return candidates;
     }
-    let named = typed::to_field_set(manifest, kind.schema());
+    let named = typed::to_field_set(manifest, schema);
     let count = |entry: &&ManagedFieldsEntry| count_owned_values(&entry.fields, &named);
     let counts: Vec<_> = candidates.iter().map(count).collect();
     let most = counts.iter().copied().max().unwrap_or_default();

@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use super::feature_gates::without_gated_fields;
 use super::verdict::{InputHints, ServerVerdict};
 use crate::request::{AdmissionRequest, RequestExt};
+use crate::version::KubeVersion;
 
 /// The release whose validation the rules describe.
 pub const KUBERNETES_VERSION: &str = "1.34";
@@ -69,7 +70,7 @@ pub(super) struct BuiltInRules {
 
 impl BuiltInRules {
     /// Parses the rule files. Their messages also hide `redactions`.
-    pub fn load(redactions: &[Redaction]) -> Result<Self> {
+    pub fn load(_version: KubeVersion, redactions: &[Redaction]) -> Result<Self> {
         let mut rules = Vec::new();
         for file in FILES.iter().chain(OFFLINE_FILES) {
             let written = file.document()?.items_of("rules");
@@ -122,7 +123,11 @@ impl BuiltInRules {
                 "the feature gate {gate} is assumed to be off, as in Kubernetes {KUBERNETES_VERSION}, so its fields are dropped; if it is on, they cannot change"
             )
         }));
-        Ok(ServerVerdict { refusals, notes })
+        Ok(ServerVerdict {
+            refusals,
+            notes,
+            ..ServerVerdict::default()
+        })
     }
 
     /// Checks an update of any kind against the rules for `metadata`.

@@ -1,26 +1,34 @@
 //! What the API server itself refuses, with no policy installed.
 
 pub mod builtin;
+mod decoding;
 mod feature_gates;
+mod served;
 mod transitions;
+mod validation;
 mod verdict;
 
 use field_guard_manifests::error::{Origin, Result};
 use field_guard_policy::lookup::ObjectSource;
+use field_guard_policy::names::split_api_version;
 use field_guard_policy::report::ViolationMessage;
 use field_guard_policy::settings::Redaction;
+use serde_json::Value;
 
 use crate::kinds::Catalog;
 use crate::request::{AdmissionRequest, Operation, RequestExt};
 use crate::secrets::Secrets;
+use crate::version::KubeVersion;
 use builtin::BuiltInRules;
 use transitions::TransitionRules;
 
-pub use verdict::{InputHints, ServerVerdict};
+pub use decoding::Decoding;
+pub use verdict::{InputHints, ServerVerdict, refusal, warning};
 
-/// The API server's validation of updates: Kubernetes' built-in rules, and CRDs' transition rules.
+/// The API server's validation: that of Kubernetes' own kinds, and the schemas and rules of CRDs.
 pub struct ServerRules<'c> {
     catalog: &'c Catalog,
+    version: KubeVersion,
     built_in: BuiltInRules,
     transitions: TransitionRules,
     redactions: &'c [Redaction],
@@ -30,10 +38,15 @@ pub struct ServerRules<'c> {
 impl<'c> ServerRules<'c> {
     /// Loads the rules. `redactions` are those of the user's policies, which apply to these rules'
     /// messages too.
-    pub fn new(catalog: &'c Catalog, redactions: &'c [Redaction]) -> Result<Self> {
+    pub fn new(
+        catalog: &'c Catalog,
+        version: KubeVersion,
+        redactions: &'c [Redaction],
+    ) -> Result<Self> {
         Ok(ServerRules {
             catalog,
-            built_in: BuiltInRules::load(redactions)?,
+            version,
+            built_in: BuiltInRules::load(version, redactions)?,
             redactions,
             transitions: TransitionRules::default(),
             hints: InputHints::FLAGS,
@@ -43,6 +56,29 @@ impl<'c> ServerRules<'c> {
     /// Words the notes with other hints than [`InputHints::FLAGS`].
     pub fn with_hints(self, hints: InputHints) -> Self {
         ServerRules { hints, ..self }
+    }
+
+    /// Whether the API server is known not to serve a manifest's kind in its API version.
+    pub fn is_unserved(&self, manifest: &Value) -> bool {
+        let verdict = served::validate(manifest, self.catalog, self.version);
+        !verdict.refusals.is_empty()
+    }
+
+    /// Checks a manifest as it is written, which the API server does before it calls any policy.
+    pub fn validate_manifest(&self, manifest: &Value, decoding: Decoding) -> Result<ServerVerdict> {
+        let mut verdict = served::validate(manifest, self.catalog, self.version);
+        let text = |key| manifest[key].as_str().unwrap_or_default();
+        let (group, version) = split_api_version(text("apiVersion"));
+        if verdict.refusals.is_empty()
+            && let Some(kind) = self.catalog.version(group, version, text("kind"))
+        {
+            let decoded = decoding::validate(manifest, kind, decoding, self.version)?;
+            verdict.refusals = decoded.refusals;
+            verdict.warnings.extend(decoded.warnings);
+            verdict.notes.extend(decoded.notes);
+            self.redact_secrets(&mut verdict.refusals, [manifest]);
+        }
+        Ok(verdict)
     }
 
     /// Validates a request. `origin` is where its object is written, and `objects` answers lookups.
@@ -55,10 +91,12 @@ impl<'c> ServerRules<'c> {
         let (group, name) = (&request.kind.group, &request.kind.kind);
         let is_update = request.operation == Operation::Update;
         let unreadable = |cause| origin.error(cause);
-        let mut verdict = match self.catalog.version(group, &request.kind.version, name) {
+        let kind = self.catalog.version(group, &request.kind.version, name);
+        let both_objects = [request.old_object(), request.object()];
+        let mut verdict = match kind {
             Some(kind) if !kind.is_built_in() => {
                 let mut verdict = self.transitions.validate(kind, request)?;
-                self.redact_secrets(&mut verdict.refusals, request);
+                self.redact_secrets(&mut verdict.refusals, both_objects);
                 verdict
             }
             _ if !is_update => ServerVerdict::default(),
@@ -68,6 +106,11 @@ impl<'c> ServerRules<'c> {
                 .map_err(unreadable)?,
             None => self.unknown_kind(request, group, name),
         };
+        if request.object().is_object() && request.subresource().is_empty() {
+            let mut refusals = validation::validate(request, kind, self.version);
+            self.redact_secrets(&mut refusals, both_objects);
+            verdict.refusals.extend(refusals);
+        }
         if is_update && request.subresource().is_empty() {
             let refusals = self.built_in.validate_metadata(request, objects);
             verdict.refusals.extend(refusals.map_err(unreadable)?);
@@ -76,9 +119,13 @@ impl<'c> ServerRules<'c> {
     }
 
     /// Redacts the finished messages, since a CRD's `messageExpression` can quote any value.
-    fn redact_secrets(&self, refusals: &mut [ViolationMessage], request: &AdmissionRequest) {
+    fn redact_secrets<const N: usize>(
+        &self,
+        refusals: &mut [ViolationMessage],
+        objects: [&Value; N],
+    ) {
         if !refusals.is_empty() {
-            let secrets = Secrets::of([request.old_object(), request.object()], self.redactions);
+            let secrets = Secrets::of(objects, self.redactions);
             for refusal in refusals {
                 refusal.text = secrets.redact(&refusal.text);
             }

@@ -58,7 +58,7 @@ impl DeploymentCheck {
         mut on_result: impl FnMut(AdmissionResult, &ChangeLocation),
     ) -> Result<()> {
         let (policies, options) = (&self.policies, &self.options);
-        let server = ServerRules::new(catalog, policy::redactions(policies))?;
+        let server = ServerRules::new(catalog, Default::default(), policy::redactions(policies))?;
         let username = options.user.as_deref().unwrap_or_default();
         let checker = OfflineChecker {
             sender: Sender {

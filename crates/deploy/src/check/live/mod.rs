@@ -71,7 +71,7 @@ impl DeploymentCheck {
         let mut inventory = Inventory::new(from_files, InputHints::FLAGS);
         inventory.cluster = Some(live_objects.clone());
 
-        let server = ServerRules::new(catalog, redactions)?;
+        let server = ServerRules::new(catalog, Default::default(), redactions)?;
         let checker = LiveChecker {
             sender: Sender {
                 admission: Admission::new(policies, &server, catalog, &inventory),
