@@ -32,7 +32,7 @@ pub struct Cli {
 #[derive(Subcommand)]
 pub enum Command {
     /// Predict whether the cluster would admit a change
-    Check(CheckArgs),
+    Check(Box<CheckArgs>),
     /// Print the immutability rules of Kubernetes or of CRDs as settings
     Derive(DeriveArgs),
     /// Validate settings, and find rules that can be bypassed or that never apply

@@ -2,21 +2,25 @@
 
 use std::path::PathBuf;
 
-use clap::{ArgGroup, Args, ValueEnum};
-use field_guard_deploy::{CheckOptions, InputFiles};
+use clap::builder::{
+    NonEmptyStringValueParser, PossibleValue, PossibleValuesParser, TypedValueParser,
+};
+use clap::{ArgGroup, Args};
+use field_guard_deploy::{CheckOptions, InputFiles, TOOLS, Tool, ToolOptions};
 use field_guard_manifests::excludes::Exclude;
 
-use crate::flags::{Crds, Format};
+use super::verdict_flags::VerdictFlags;
+use crate::flags::Crds;
 
 const AFTER_HELP: &str = "\
 A PATH is a file, a folder, or - for standard input. Old and new objects are paired by group, kind,
 namespace and name. An object that is only in --new is a CREATE, and one only in --old is a DELETE.
 
 Examples:
-  field-guard check --old <(helm get manifest shop) --new <(helm template shop ./chart --skip-tests --is-upgrade)
+  field-guard check --tool flux --old <(kubectl kustomize base/prod) --new <(kubectl kustomize head/prod)
   field-guard check policy.yaml --old base/ --new pull-request/
   kubectl get deployment web -o yaml --show-managed-fields | field-guard check policy.yaml --old - --new web.yaml
-  field-guard check policy.yaml --live --new manifests/ --field-manager argocd-controller
+  field-guard check policy.yaml --live --tool argocd --old base/ --new manifests/
   field-guard check policy.yaml --request review.json -o json";
 
 const LIVE_HELP: &str =
@@ -27,8 +31,8 @@ const LIVE_HELP: &str =
 #[command(
     after_help = AFTER_HELP,
     group(ArgGroup::new("change").required(true).multiple(true).args(["old", "new", "request"])),
-    mut_arg("live", |live| live.requires("new").conflicts_with_all(["old", "request"]).help(LIVE_HELP)),
-    mut_group("cluster", |cluster| cluster.conflicts_with_all(["old", "request"]))
+    mut_arg("live", |live| live.requires("new").conflicts_with("request").help(LIVE_HELP)),
+    mut_group("cluster", |cluster| cluster.conflicts_with("request"))
 )]
 pub struct CheckArgs {
     /// Settings, or ClusterAdmissionPolicy or AdmissionPolicy documents, in YAML or JSON. Without a
@@ -46,62 +50,48 @@ pub struct CheckArgs {
     /// An AdmissionReview, instead of --old and --new
     #[arg(long, value_name = "FILE", conflicts_with_all = ["old", "new"])]
     pub request: Option<PathBuf>,
-    /// The user who makes the change
-    #[arg(long = "as", value_name = "USER")]
-    pub user: Option<String>,
-    /// A group of that user; may be repeated
-    #[arg(long = "as-group", value_name = "GROUP")]
-    pub groups: Vec<String>,
-    /// Check the change as if it were a server-side dry-run
-    #[arg(long, value_name = "MODE", num_args = 0..=1, require_equals = true, default_missing_value = "server")]
-    pub dry_run: Option<DryRunMode>,
-    /// Other objects that references and conditions can look up, besides those in --new; may be
-    /// repeated
-    #[arg(long, value_name = "PATH")]
-    pub objects: Vec<PathBuf>,
+    /// The tool that deploys the objects [default: the one that each stored object shows]
+    #[arg(long, value_name = "NAME", conflicts_with = "request", value_parser = tool_parser())]
+    pub tool: Option<&'static Tool>,
+    /// The field manager that applies the change [default: the tool's]
+    #[arg(long, value_name = "NAME", conflicts_with = "request", value_parser = NonEmptyStringValueParser::new())]
+    pub field_manager: Option<String>,
+    /// The server-side apply takes over the fields that other managers own, instead of failing
+    #[arg(long, conflicts_with = "request")]
+    pub force_conflicts: bool,
     /// Skip the matching files and folders inside a folder of objects; may be repeated
     #[arg(long = "exclude", value_name = "GLOB")]
     pub excludes: Vec<Exclude>,
     /// Accept a --new that has no objects, which deletes everything in --old
     #[arg(long)]
     pub allow_empty: bool,
-    /// Admit a request with a note, instead of denying it, if the files are not enough to decide it
-    #[arg(long)]
-    pub allow_unjudged: bool,
     /// The namespace for objects that have none [default: "default", for kinds known to be namespaced]
     #[arg(short, long)]
     pub namespace: Option<String>,
     /// Where the CRDs come from, and which cluster `--live` uses.
     #[command(flatten)]
     pub crds: Crds,
-    /// With --live, the field manager that applies the change [default: kubectl]
-    #[arg(long, value_name = "NAME", requires = "live", conflicts_with_all = ["old", "request"],
-        value_parser = clap::builder::NonEmptyStringValueParser::new())]
-    pub field_manager: Option<String>,
-    /// Show only the requests that are denied, or have a warning or a note
-    #[arg(short, long)]
-    pub quiet: bool,
-    /// The output format
-    #[arg(short, long, value_name = "FORMAT", default_value = "text")]
-    pub output: Format,
+    /// The flags that `helm` has too.
+    #[command(flatten)]
+    pub verdict: VerdictFlags,
 }
 
-/// The values of `--dry-run`, as in kubectl.
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum DryRunMode {
-    /// The requests are dry-runs
-    Server,
-    /// The requests are real, even if --request recorded a dry-run
-    None,
+/// Parses `--tool`, and lists the tools in the help.
+fn tool_parser() -> impl TypedValueParser<Value = &'static Tool> {
+    let values = TOOLS.map(|tool| PossibleValue::new(tool.name).help(tool.description));
+    PossibleValuesParser::new(values).map(|name| {
+        let tool = TOOLS.into_iter().find(|tool| tool.name == name);
+        tool.expect("clap accepts only the listed names")
+    })
 }
 
 impl CheckArgs {
     /// The inputs that the flags name.
     pub fn files(&self) -> InputFiles {
         InputFiles {
-            old: self.old.clone(),
-            new: self.new.clone(),
-            objects: self.objects.clone(),
+            old: self.old.clone().map(Into::into),
+            new: self.new.clone().map(Into::into),
+            objects: self.verdict.objects.clone(),
             crds: self.crds.paths.clone(),
             excludes: self.excludes.clone(),
             namespace: self.namespace.clone(),
@@ -113,11 +103,13 @@ impl CheckArgs {
     pub fn options(&self) -> CheckOptions {
         CheckOptions {
             server_rules: self.server_rules,
-            user: self.user.clone(),
-            groups: self.groups.clone(),
-            dry_run: self.dry_run.map(|mode| mode == DryRunMode::Server),
-            field_manager: self.field_manager.clone(),
-            allow_inconclusive: self.allow_unjudged,
+            tool: ToolOptions {
+                tool: self.tool,
+                field_manager: self.field_manager.clone(),
+                force_conflicts: self.force_conflicts,
+                release: None,
+            },
+            ..self.verdict.options()
         }
     }
 }

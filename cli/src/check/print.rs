@@ -11,7 +11,10 @@ pub fn result(result: &AdmissionResult, output: &mut Output) {
     let label = format!("{:<9}", past_tense(result.decision));
     let heading = format!("{} ({})", result.title(), result.source);
     output.line(style(result.decision), &label, &heading);
-    for of_one_rule in result.violations.chunk_by(|a, b| a.rule == b.rule) {
+    for of_one_rule in result
+        .violations
+        .chunk_by(|a, b| a.rule == b.rule && a.remedy == b.remedy)
+    {
         for violation in of_one_rule {
             print_violation(violation, output);
         }

@@ -66,9 +66,15 @@ impl CheckReport {
         }
     }
 
-    /// Writes the rest of the output, and returns whether every request is admitted.
-    pub fn finish(self, output: &mut Output) -> bool {
-        let allowed = !self.counts.contains_key(&AdmissionDecision::Deny);
+    /// Writes the rest of the output, and returns the most severe decision.
+    pub fn finish(self, output: &mut Output) -> AdmissionDecision {
+        let worst = self
+            .counts
+            .keys()
+            .max()
+            .copied()
+            .unwrap_or(AdmissionDecision::Allow);
+        let allowed = worst != AdmissionDecision::Deny;
         match self.format {
             Format::Text => output.line(PLAIN, "", &self.summary()),
             Format::Json => output.verbatim_owned(json_document(self.json_results, allowed)),
@@ -78,7 +84,7 @@ impl CheckReport {
             }
             Format::Sarif => sarif::print(&self.annotations, output),
         }
-        allowed
+        worst
     }
 
     /// The last line, such as `3 requests: 2 admitted, 1 denied`.

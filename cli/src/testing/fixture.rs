@@ -52,7 +52,7 @@ fn apply_stored_with(object: Object, case: &TestCase) -> Result<Object> {
     let tree = Tree::of(object.document.tree.line, &patched);
     let document = Document {
         tree: tree.map_err(|cause| case.origin.error(cause))?,
-        ..object.document
+        ..object.document.clone()
     };
-    Ok(Object { document, ..object })
+    Ok(object.with_document(document))
 }

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use field_guard_apiserver::KubeVersion;
 use field_guard_apiserver::discovery::{KindName, Resource};
 use field_guard_manifests::error::{Error, Result};
 use field_guard_manifests::notes::Notes;
@@ -10,7 +11,7 @@ use serde_json::Value;
 
 use crate::cluster::ClusterClient;
 use crate::request::{ApiCall, ApiPath};
-use crate::response::{ApiResponse, NOT_FOUND};
+use crate::response::{ApiResponse, FORBIDDEN, NOT_FOUND};
 
 /// A KIND argument that matches no resource.
 #[derive(Debug, thiserror::Error)]
@@ -38,6 +39,21 @@ fn items(list: &Value) -> impl Iterator<Item = &Value> {
 }
 
 impl ClusterClient {
+    /// The API server's version, or the one that it emulates. `None` if it does not say.
+    pub fn version(&self) -> Result<Option<KubeVersion>> {
+        let read = |response: ApiResponse| match response.code {
+            FORBIDDEN | NOT_FOUND => Ok(Value::Null),
+            _ => response.into_object(),
+        };
+        let (purpose, path) = ("read the version".to_owned(), ApiPath::at("version"));
+        let info = self.wait_for(self.call(purpose, ApiCall::Read, &path, read))?;
+        // Some providers end the number in a plus sign.
+        let minor = |key: &str| info[key].as_str()?.trim_end_matches('+').parse().ok();
+        Ok(minor("emulationMinor")
+            .or_else(|| minor("minor"))
+            .map(KubeVersion::v1))
+    }
+
     /// Finds a kind in one API version. No other version is asked for, so a broken aggregated API
     /// cannot get in the way.
     pub async fn resource(&self, api_version: &str, kind: &str) -> Result<Option<Resource>> {

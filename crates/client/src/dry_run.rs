@@ -1,5 +1,6 @@
 //! Dry-run writes, with which the API server works out what it would store.
 
+use field_guard_apiserver::OnConflict;
 use field_guard_apiserver::discovery::Resource;
 use field_guard_apiserver::secrets::Secrets;
 use field_guard_manifests::error::Result;
@@ -12,14 +13,6 @@ use crate::refusal::Refusal;
 use crate::request::{ApiCall, ApiPath};
 use crate::response::{ApiResponse, FORBIDDEN, NOT_FOUND};
 
-/// The `metadata` fields of an exported object that an apply would refuse, or treat as a
-/// precondition.
-const UNSENT_METADATA: [&str; 4] = [
-    "managedFields",
-    "resourceVersion",
-    "uid",
-    "creationTimestamp",
-];
 /// How an installed field-guard policy marks a warning about a value that it has reverted.
 const REVERTED: &str = "(reverted)";
 
@@ -34,6 +27,8 @@ pub struct DryRunWrite<'a> {
     pub stored: Option<&'a Value>,
     /// The name to record in `managedFields`.
     pub field_manager: &'a str,
+    /// Whether an unknown field is an error, and not a warning.
+    pub is_strict: bool,
 }
 
 /// The API server's response to a dry-run.
@@ -61,16 +56,10 @@ impl DryRunWrite<'_> {
     fn collection(&self) -> ApiPath {
         ApiPath::collection(self.resource, self.metadata("namespace"))
             .with("fieldManager", self.field_manager)
-            .with("fieldValidation", "Strict")
-    }
-
-    /// The object as it is sent.
-    fn body(&self) -> Value {
-        let mut body = self.object.clone();
-        if let Some(metadata) = body["metadata"].as_object_mut() {
-            metadata.retain(|key, _| !UNSENT_METADATA.contains(&key.as_str()));
-        }
-        body
+            .with(
+                "fieldValidation",
+                if self.is_strict { "Strict" } else { "Warn" },
+            )
     }
 
     /// Reads the outcome and the warnings, with all secret values redacted.
@@ -99,19 +88,44 @@ impl DryRunWrite<'_> {
 }
 
 impl ClusterClient {
-    /// Dry-runs a forced server-side apply.
-    pub async fn dry_run_apply(&self, write: &DryRunWrite<'_>) -> Result<DryRunResponse> {
+    /// Dry-runs a server-side apply.
+    pub async fn dry_run_apply(
+        &self,
+        write: &DryRunWrite<'_>,
+        on_conflict: OnConflict,
+    ) -> Result<DryRunResponse> {
+        let is_forced = on_conflict == OnConflict::Force;
         let path = write.collection().join(write.metadata("name"));
-        let (path, body) = (path.with("force", "true"), write.body());
-        self.dry_run(write, ApiCall::DryRunApply(&body), &path)
+        let path = path.with("force", &is_forced.to_string());
+        self.dry_run(write, ApiCall::DryRunApply(write.object), &path)
             .await
     }
 
     /// Dry-runs the creation of the object.
     pub async fn dry_run_create(&self, write: &DryRunWrite<'_>) -> Result<DryRunResponse> {
-        let (path, body) = (write.collection(), write.body());
-        self.dry_run(write, ApiCall::DryRunCreate(&body), &path)
+        let call = ApiCall::DryRunCreate(write.object);
+        self.dry_run(write, call, &write.collection()).await
+    }
+
+    /// Dry-runs a PUT. Like kubectl, it sends the stored `resourceVersion` if the object has none.
+    pub async fn dry_run_replace(&self, write: &DryRunWrite<'_>) -> Result<DryRunResponse> {
+        let mut object = write.object.clone();
+        if let Some(stored) = write
+            .stored
+            .filter(|_| write.metadata("resourceVersion").is_empty())
+        {
+            object["metadata"]["resourceVersion"] = stored["metadata"]["resourceVersion"].clone();
+        }
+        let path = write.collection().join(write.metadata("name"));
+        self.dry_run(write, ApiCall::DryRunReplace(&object), &path)
             .await
+    }
+
+    /// Dry-runs the deletion of the object.
+    pub async fn dry_run_delete(&self, write: &DryRunWrite<'_>) -> Result<DryRunResponse> {
+        let collection = ApiPath::collection(write.resource, write.metadata("namespace"));
+        let path = collection.join(write.metadata("name"));
+        self.dry_run(write, ApiCall::DryRunDelete, &path).await
     }
 
     /// Dry-runs a JSON merge patch of the stored object.

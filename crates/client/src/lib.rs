@@ -28,5 +28,5 @@ mod response;
 pub use cluster::ClusterClient;
 pub use config::ConnectOptions;
 pub use dry_run::{DryRunResponse, DryRunWrite, Warning};
-pub use refusal::Refusal;
+pub use refusal::{FieldConflict, Refusal};
 pub use request::Impersonation;

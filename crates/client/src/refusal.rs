@@ -23,12 +23,22 @@ pub struct Refusal {
     pub message: String,
     /// The fields that the server names, each with what is wrong with it.
     pub causes: Vec<(String, String)>,
+    /// The conflicts of a server-side apply that is not forced.
+    pub conflicts: Vec<FieldConflict>,
     /// Whether a webhook or a ValidatingAdmissionPolicy denied the write.
     pub is_from_admission: bool,
     /// Whether the object does not fit its schema, in which case no webhook has seen it.
     pub violates_schema: bool,
     /// The unredacted message. It is only for matching, since it may quote a Secret.
     raw_message: String,
+}
+
+/// A field that a server-side apply would change, and that another manager owns.
+pub struct FieldConflict {
+    /// The field.
+    pub field: String,
+    /// Its manager.
+    pub manager: String,
 }
 
 impl Refusal {
@@ -48,6 +58,7 @@ impl Refusal {
             code: response.code,
             message: secrets.redact(message),
             causes: causes.into_iter().flatten().map(masked).collect(),
+            conflicts: conflicts(&response.body, secrets),
             is_from_admission,
             violates_schema: response.is_schema_error(),
             raw_message: message.to_owned(),
@@ -67,6 +78,16 @@ impl Refusal {
         wordings
             .iter()
             .any(|wording| self.raw_message.contains(wording))
+    }
+
+    /// Whether the write was refused because the object has changed since it was read.
+    pub fn is_stale(&self) -> bool {
+        !self.is_from_admission && self.raw_message.contains("the object has been modified")
+    }
+
+    /// Whether the server found no such object.
+    pub fn is_not_found(&self) -> bool {
+        !self.is_from_admission && self.code == NOT_FOUND
     }
 
     /// Whether the server's message contains this name.
@@ -91,14 +112,33 @@ fn is_refusal(response: &ApiResponse, message: &str) -> bool {
         return false;
     }
     match response.code {
-        400 | 413 | 422 => true,
+        400 | 409 | 413 | 422 => true,
         // Older servers give no cause where RBAC lets an apply patch but not create.
         FORBIDDEN => !message.trim_end().ends_with("is forbidden:"),
         // It names what the object needs, such as its namespace.
         NOT_FOUND => response.body["details"]["name"].is_string(),
-        409 => response.body["reason"] == "AlreadyExists",
         _ => false,
     }
+}
+
+/// The conflicts in a `Status`. Each cause's message is `conflict with "MANAGER"`, and perhaps more.
+fn conflicts(status: &Value, secrets: &Secrets) -> Vec<FieldConflict> {
+    let conflict = |cause: &Value| {
+        let rest = cause["message"].as_str()?.strip_prefix("conflict with ")?;
+        let manager = serde_json::Deserializer::from_str(rest)
+            .into_iter::<String>()
+            .next();
+        let field = cause["field"].as_str()?.trim_start_matches('.');
+        Some(FieldConflict {
+            field: secrets.redact(field),
+            manager: manager?.unwrap_or_else(|_| rest.to_owned()),
+        })
+    };
+    let causes = status["details"]["causes"].as_array().into_iter().flatten();
+    causes
+        .filter(|cause| cause["reason"] == "FieldManagerConflict")
+        .filter_map(conflict)
+        .collect()
 }
 
 /// The fields and messages in a `Status`. Returns `None` unless every cause names a field.

@@ -11,6 +11,7 @@ use crate::error::RequestError;
 const JSON: &str = "application/json";
 const APPLY_PATCH: &str = "application/apply-patch+yaml";
 const MERGE_PATCH: &str = "application/merge-patch+json";
+const DRY_RUN_DELETE_OPTIONS: &str = r#"{"apiVersion":"v1","kind":"DeleteOptions","dryRun":["All"],"propagationPolicy":"Background"}"#;
 const AGENT: &str = concat!("field-guard/", env!("CARGO_PKG_VERSION"));
 /// The characters that are escaped in a URL.
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
@@ -30,6 +31,10 @@ pub enum ApiCall<'a> {
     DryRunCreate(&'a Value),
     /// Applies a JSON merge patch.
     DryRunPatch(&'a Value),
+    /// Replaces an object.
+    DryRunReplace(&'a Value),
+    /// Deletes an object.
+    DryRunDelete,
 }
 
 /// A user to impersonate, as with kubectl's `--as`.
@@ -118,6 +123,10 @@ impl ApiCall<'_> {
             Self::DryRunApply(object) => (Method::PATCH, APPLY_PATCH, as_yaml(object)),
             Self::DryRunCreate(object) => (Method::POST, JSON, object.to_string()),
             Self::DryRunPatch(patch) => (Method::PATCH, MERGE_PATCH, patch.to_string()),
+            Self::DryRunReplace(object) => (Method::PUT, JSON, object.to_string()),
+            // The API server ignores a deletion's query if it has a body, and a proxy may drop the
+            // body, so both ask for a dry run.
+            Self::DryRunDelete => (Method::DELETE, JSON, DRY_RUN_DELETE_OPTIONS.to_owned()),
         };
         let path = match method {
             Method::GET => path.escaped()?,

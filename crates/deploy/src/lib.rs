@@ -15,7 +15,7 @@
 //! std::fs::write(&new, secret.replace("Opaque", "example.com/token"))?;
 //!
 //! let check = DeploymentCheck {
-//!     files: InputFiles { old: Some(old), new: Some(new), ..InputFiles::default() },
+//!     files: InputFiles { old: Some(old.into()), new: Some(new.into()), ..InputFiles::default() },
 //!     ..DeploymentCheck::default()
 //! };
 //! let mut results = Vec::new();
@@ -37,5 +37,6 @@ pub mod request;
 mod result;
 mod tools;
 
-pub use check::{ChangeLocation, CheckOptions, DeploymentCheck, InputFiles};
+pub use check::{ChangeLocation, CheckOptions, DeploymentCheck, InputFiles, Manifests};
 pub use result::{AdmissionDecision, AdmissionResult};
+pub use tools::{HelmRelease, TOOLS, Tool, ToolOptions};

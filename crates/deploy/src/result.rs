@@ -12,6 +12,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::request::object_namespace;
 
+/// The status of a request whose body the API server cannot decode or merge.
+pub(crate) const BAD_REQUEST: u16 = 400;
 /// The status of an object that fails the API server's validation. No policy answers with it.
 const UNPROCESSABLE_ENTITY: u16 = 422;
 
@@ -152,6 +154,11 @@ impl AdmissionResult {
         self.code == Some(UNPROCESSABLE_ENTITY)
     }
 
+    /// Whether the API server refuses the request by itself, at any of its steps.
+    pub(crate) fn is_refused_by_server(&self) -> bool {
+        matches!(self.code, Some(BAD_REQUEST | UNPROCESSABLE_ENTITY))
+    }
+
     /// Adds a note, unless it is already there.
     pub(crate) fn add_note(&mut self, note: impl Into<String>) {
         append_new(&mut self.notes, vec![note.into()]);
@@ -188,14 +195,40 @@ impl AdmissionResult {
     /// Adds the API server's own validation. It runs before the validating policies, so its message
     /// is the one that the client sees.
     pub(crate) fn add_server_answer(&mut self, answer: server::ServerVerdict) {
+        self.add_server_answer_with_code(UNPROCESSABLE_ENTITY, answer);
+    }
+
+    /// Like [`Self::add_server_answer`], for an earlier step that has another status.
+    pub(crate) fn add_server_answer_with_code(&mut self, code: u16, answer: server::ServerVerdict) {
         self.notes.extend(answer.notes);
-        if answer.refusals.is_empty() {
+        for warning in answer.warnings {
+            self.add_violation(warning);
+        }
+        self.add_server_refusals(code, answer.refusals);
+    }
+
+    /// Denies the request with the API server's refusals, if there are any. They go before those that
+    /// the result has, so add the refusals of the earliest step last.
+    pub(crate) fn add_server_refusals(&mut self, code: u16, refusals: Vec<ViolationMessage>) {
+        if refusals.is_empty() {
             return;
         }
-        let texts: Vec<&str> = answer.refusals.iter().map(|error| &*error.text).collect();
+        let texts: Vec<&str> = refusals.iter().map(|error| &*error.text).collect();
         let message = format!("the API server refuses this: {}", texts.join("; "));
-        self.deny(Some(UNPROCESSABLE_ENTITY), Some(message));
-        self.violations.splice(..0, answer.refusals);
+        self.deny(Some(code), Some(message));
+        self.violations.splice(..0, refusals);
+    }
+
+    /// Adds a denial or a warning that comes from neither a policy nor the API server, such as a
+    /// tool's failure or a loss of data.
+    pub(crate) fn add_violation(&mut self, violation: ViolationMessage) {
+        match violation.effect {
+            Effect::Deny if self.allowed => self.deny(None, Some(violation.text.clone())),
+            Effect::Deny => {}
+            Effect::Warn | Effect::Revert => self.warnings.push(violation.text.clone()),
+        }
+        self.decision = self.decision.max(violation.effect.into());
+        self.violations.push(violation);
     }
 
     /// Adds one policy's verdict. The same rules are often installed as both a mutating and a

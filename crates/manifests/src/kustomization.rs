@@ -8,6 +8,9 @@ use serde_json::Value;
 use crate::error::{Error, Origin, Result};
 use crate::input::{self, Document, Tree};
 
+/// The annotation of an object that is only for Kustomize itself to read.
+pub const LOCAL_CONFIG: &str = "config.kubernetes.io/local-config";
+
 const GROUP: &str = "kustomize.config.k8s.io";
 const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
@@ -63,6 +66,11 @@ pub fn is_kustomization(document: &Document) -> bool {
     }
 }
 
+/// Whether Kustomize drops an object whose [`LOCAL_CONFIG`] annotation has this value.
+pub fn is_local_config(annotation: Option<&str>) -> bool {
+    annotation.is_some_and(|value| value != "false")
+}
+
 /// The error for a kustomization that is passed as if it were a manifest.
 pub fn given_as_objects(origin: &Origin) -> Error {
     let folder = Path::new(&*origin.file).parent().unwrap_or(Path::new(""));
@@ -78,7 +86,7 @@ pub(crate) struct Kustomization {
 impl Kustomization {
     /// Reads a kustomization. Returns `None` if the file is empty or holds something else.
     pub fn read(folder: &Path, file: &Path) -> Result<Option<Kustomization>> {
-        let (documents, _) = input::read_objects(file, true)?;
+        let documents = input::read_objects(file, true)?.documents;
         let document = documents.into_iter().next().filter(is_kustomization);
         let folder = folder.to_owned();
         Ok(document.map(|document| Kustomization { folder, document }))

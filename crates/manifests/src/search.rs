@@ -1,5 +1,6 @@
 //! Finds the manifests in a folder, skipping Helm charts and the files that Kustomize leaves out.
 
+use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 
 use super::kustomization::{self, Kustomization, shell_quote};
@@ -18,6 +19,8 @@ struct UnrenderedChart(String);
 pub struct SearchResult {
     /// The manifest files, each once.
     pub files: Vec<PathBuf>,
+    /// Those of them that a kustomization lists.
+    pub kustomized: BTreeSet<PathBuf>,
     /// What was skipped, and why.
     pub notes: Vec<String>,
 }
@@ -25,8 +28,10 @@ pub struct SearchResult {
 /// Finds the manifests under a folder. Any other path is returned as it is.
 pub fn manifests(path: &Path, excludes: &Excludes<'_>, errors: &mut Errors) -> SearchResult {
     if !input::is_folder(path) {
-        let (files, notes) = (vec![path.to_owned()], Vec::new());
-        return SearchResult { files, notes };
+        return SearchResult {
+            files: vec![path.to_owned()],
+            ..SearchResult::default()
+        };
     }
     let mut search = Search {
         root: path,
@@ -195,7 +200,11 @@ impl Search<'_> {
                 files.push(file);
             }
         }
-        let notes = self.notes;
-        SearchResult { files, notes }
+        let listed = files.iter().filter(|file| self.listed.contains(file));
+        SearchResult {
+            kustomized: listed.cloned().collect(),
+            files,
+            notes: self.notes,
+        }
     }
 }

@@ -12,4 +12,4 @@ mod write;
 
 pub use previous::likely_deployer;
 pub use update::{Update, created, updated};
-pub use write::{Migration, Prediction, Write, WriteMethod, written};
+pub use write::{Migration, Prediction, Write, WriteMethod, edited, written};

@@ -11,6 +11,7 @@ use crate::apply::client_side::{self, Client};
 use crate::apply::server_side;
 use crate::json::ValueExt;
 use crate::kinds::Kind;
+use crate::managed_fields::MANAGED_FIELDS;
 use crate::storage::{self, PostMutationSteps, PrunedFields, builtin, is_live};
 
 const NO_RECORD: &str = "the stored object does not say which fields were applied, so those that \
@@ -25,6 +26,13 @@ pub struct Update {
     pub stored: Value,
     /// The object after the update, which admission calls `object`.
     pub incoming: Value,
+}
+
+impl Update {
+    /// Gives the incoming object the `managedFields` of the stored one.
+    pub fn keep_stored_owners(&mut self) {
+        self.incoming.copy_from(&self.stored, MANAGED_FIELDS);
+    }
 }
 
 /// The object that the API server stores when it creates a manifest.

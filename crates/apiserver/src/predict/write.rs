@@ -4,7 +4,7 @@ use field_guard_manifests::error::Result;
 use field_guard_policy::report::ViolationMessage;
 use serde_json::Value;
 
-use super::update::{Update, updated};
+use super::update::{Update, created, updated};
 use crate::apply::OnConflict;
 use crate::kinds::Kind;
 use crate::managed_fields::ManagedFieldsEntry;
@@ -54,7 +54,8 @@ pub struct Prediction {
     /// one are updated. If the write fails, these are the objects of the nearest write that does
     /// not, such as a forced apply, so that policies can still be checked.
     pub update: Update,
-    /// The stored object with the manifest merged into it, before it is decoded.
+    /// The stored object with the manifest merged into it, before it is decoded. For a creation, it
+    /// is the object that the client sends.
     pub merged: Value,
     /// What to redo if a mutating policy changes the object.
     pub post_mutation: PostMutationSteps,
@@ -65,17 +66,30 @@ pub struct Prediction {
 }
 
 /// Predicts the write of the manifest `inputs.incoming`. `inputs.stored` is a live object, or the
-/// manifest that the same client created the object from.
+/// manifest that the same client created the object from, or null for a creation.
 pub fn written(
     inputs: Update,
     _write: &Write<'_>,
     kind: Option<&Kind>,
     notes: &mut Vec<String>,
 ) -> Result<Prediction> {
-    let post_mutation = PostMutationSteps::of(&inputs, kind);
-    let update = updated(inputs, kind, notes)?;
+    let manifest = inputs.stored.is_null().then(|| inputs.incoming.clone());
+    let mut prediction = edited(inputs, kind, notes)?;
+    prediction.merged = manifest.unwrap_or_else(|| prediction.update.incoming.clone());
+    Ok(prediction)
+}
+
+/// Predicts the write of `inputs.incoming`, which is a live object that someone has edited.
+pub fn edited(inputs: Update, kind: Option<&Kind>, notes: &mut Vec<String>) -> Result<Prediction> {
+    let (update, post_mutation) = if inputs.stored.is_null() {
+        let incoming = created(inputs.incoming, kind, notes)?;
+        (Update { incoming, ..inputs }, PostMutationSteps::default())
+    } else {
+        let post_mutation = PostMutationSteps::of(&inputs, kind);
+        (updated(inputs, kind, notes)?, post_mutation)
+    };
     Ok(Prediction {
-        merged: update.incoming.clone(),
+        merged: Value::Null,
         update,
         post_mutation,
         conflicts: Vec::new(),

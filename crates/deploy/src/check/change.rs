@@ -35,6 +35,22 @@ impl ChangeLocation {
             manifest: Some(manifest.document.clone()),
         }
     }
+
+    /// The location of a change that removes this old object.
+    pub(super) fn of_deletion(old: &Object) -> Self {
+        ChangeLocation {
+            origin: Origin::of(&old.document.origin.file),
+            manifest: None,
+        }
+    }
+
+    /// The location of the `request` of a recorded AdmissionReview.
+    pub(super) fn of_recorded(request: &Document) -> Self {
+        ChangeLocation {
+            origin: request.origin.clone(),
+            manifest: request.get("object"),
+        }
+    }
 }
 
 /// What a deployment does to one object.
@@ -50,8 +66,6 @@ pub(super) enum ObjectChange {
     },
     /// The object is only among the old ones.
     Delete(Object),
-    /// The `request` of a recorded AdmissionReview.
-    Recorded(Document),
 }
 
 impl ObjectChange {
@@ -59,14 +73,24 @@ impl ObjectChange {
     pub fn location(&self) -> ChangeLocation {
         match self {
             Self::Create(new) | Self::Update { new, .. } => ChangeLocation::of_manifest(new),
-            Self::Delete(old) => ChangeLocation {
-                origin: Origin::of(&old.document.origin.file),
-                manifest: None,
-            },
-            Self::Recorded(request) => ChangeLocation {
-                origin: request.origin.clone(),
-                manifest: request.get("object"),
-            },
+            Self::Delete(old) => ChangeLocation::of_deletion(old),
+        }
+    }
+
+    /// The object before the change.
+    pub fn old_object(&self) -> Option<&Object> {
+        match self {
+            Self::Create(_) => None,
+            Self::Update { old, .. } => Some(old),
+            Self::Delete(old) => Some(old),
+        }
+    }
+
+    /// The object after the change.
+    pub fn new_object(&self) -> Option<&Object> {
+        match self {
+            Self::Create(new) | Self::Update { new, .. } => Some(new),
+            Self::Delete(_) => None,
         }
     }
 
@@ -79,7 +103,6 @@ impl ObjectChange {
                 new: new.unpacked(),
             },
             Self::Delete(old) => Self::Delete(old.unpacked()),
-            Self::Recorded(request) => Self::Recorded(request.unpacked()),
         }
     }
 }
@@ -95,12 +118,16 @@ pub(super) fn between(
     let new = errors.ok_or_collect(deduplicate(new)).unwrap_or_default();
     errors.into_result()?;
 
-    let mut unpaired: BTreeMap<Identity, Document> = old
+    let mut unpaired: BTreeMap<Identity, _> = old
         .into_iter()
         .filter(|object| !object.identity.name.is_empty())
-        .map(|object| (object.identity, object.document))
+        .map(|object| (object.identity, (object.document, object.chart_folder)))
         .collect();
-    let to_object = |(identity, document)| Object { identity, document };
+    let to_object = |(identity, (document, chart_folder))| Object {
+        identity,
+        document,
+        chart_folder,
+    };
     let mut changes = Vec::with_capacity(new.len());
     for new in new {
         let old = unpaired.remove_entry(&new.identity).map(to_object);
@@ -152,7 +179,7 @@ fn note_missing_namespaces(changes: &[ObjectChange], notes: &mut Notes) {
 
 /// Removes repeated objects, since applying an equal copy changes nothing. Copies that differ are an
 /// error, because tools disagree on which one wins.
-pub(super) fn deduplicate(mut objects: Vec<Object>) -> Result<Vec<Object>> {
+fn deduplicate(mut objects: Vec<Object>) -> Result<Vec<Object>> {
     let mut errors = Errors::default();
     let mut first_by_identity: BTreeMap<&Identity, &Object> = BTreeMap::new();
     let mut keep = Vec::with_capacity(objects.len());

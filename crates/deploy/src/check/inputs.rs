@@ -1,15 +1,15 @@
 //! Loads the objects of a check.
 
-use std::path::PathBuf;
+use std::collections::BTreeSet;
+use std::slice;
 
 use field_guard_apiserver::kinds::Catalog;
 use field_guard_apiserver::server::InputHints;
 use field_guard_manifests::error::{Errors, Result};
-use field_guard_manifests::input;
 use field_guard_manifests::notes::Notes;
 
-use super::kind_names;
-use super::options::DeploymentCheck;
+use super::options::{DeploymentCheck, Manifests};
+use super::{crds, kind_names};
 use crate::objects::{self, Inventory, Loader, Object};
 
 /// An input with no objects. That is an error because a shell hides a failure inside `<(…)`, and
@@ -28,8 +28,11 @@ enum EmptyInput {
 
 /// The kinds and objects in the files of a check.
 pub(super) struct Inputs {
-    /// The built-in kinds, and those of the given CRDs.
+    /// The built-in kinds, and those of all CRDs in the files. If several define a kind, the one that
+    /// is installed before the change counts.
     pub catalog: Catalog,
+    /// The groups and kinds that `--crd` and `--objects` define.
+    pub given_kinds: BTreeSet<(String, String)>,
     /// The objects before the change.
     pub old: Vec<Object>,
     /// The objects after the change.
@@ -47,37 +50,54 @@ impl Inputs {
         notes: &mut Notes,
     ) -> Result<Inputs> {
         let files = &check.files;
-        let catalog = Catalog::load(&files.crds)?;
+        let mut catalog = Catalog::load(&files.crds)?;
+        let namespace = files.namespace.as_deref().or(default_namespace);
         let mut loader = Loader {
             catalog: &catalog,
-            namespace: files.namespace.as_deref().or(default_namespace),
+            namespace,
             notes,
         };
         let mut errors = Errors::default();
-        let mut load = |paths: &[PathBuf]| {
-            let loaded = loader.load(paths, &files.excludes);
+        let [mut old, mut new] = [&files.old, &files.new].map(|manifests| {
+            let loaded = match manifests {
+                Some(Manifests::Path(path)) => loader.load(slice::from_ref(path), &files.excludes),
+                Some(named @ Manifests::Text { text, .. }) => {
+                    loader.load_text(text, &named.origin())
+                }
+                None => Ok(Vec::new()),
+            };
             errors.ok_or_collect(loaded).unwrap_or_default()
-        };
-        let mut old = load(files.old.as_slice());
-        let mut new = load(files.new.as_slice());
-        let mut others = load(&files.objects);
+        });
+        let others = loader.load(&files.objects, &files.excludes);
+        let mut others = errors.ok_or_collect(others).unwrap_or_default();
+
+        crds::add_unknown(&mut catalog, others.iter());
+        let given = catalog.all().filter(|kind| !kind.is_built_in());
+        let given_kinds = given
+            .map(|kind| (kind.group.clone(), kind.name.clone()))
+            .collect();
+        crds::add_unknown(&mut catalog, old.iter().chain(&new));
         let all = old.iter().chain(&new).chain(&others);
         errors.ok_or_collect(kind_names::check(all, &check.policies, &catalog, notes));
         errors.into_result()?;
 
         if new.is_empty() && !files.allow_empty {
-            if let Some(path) = files.new.as_ref().or(files.old.as_ref())
+            if let Some(manifests) = files.new.as_ref().or(files.old.as_ref())
                 && old.is_empty()
             {
-                return Err(input::origin(path).error(EmptyInput::Both));
+                return Err(manifests.origin().error(EmptyInput::Both));
             }
-            if let Some(path) = &files.new {
-                return Err(input::origin(path).error(EmptyInput::New));
+            if let Some(manifests) = &files.new {
+                return Err(manifests.origin().error(EmptyInput::New));
             }
+        }
+        for object in old.iter_mut().chain(&mut new).chain(&mut others) {
+            objects::apply_scope(&mut object.identity, &catalog, namespace);
         }
         objects::infer_namespaces(old.iter_mut().chain(&mut new).chain(&mut others));
         Ok(Inputs {
             catalog,
+            given_kinds,
             old,
             new,
             others,

@@ -31,7 +31,10 @@ pub(super) fn check<'o>(
     notes: &mut Notes,
 ) -> Result<()> {
     let mut unknown_kinds = BTreeMap::new();
-    for Object { identity, document } in objects {
+    for Object {
+        identity, document, ..
+    } in objects
+    {
         let (group, kind) = (identity.group.as_str(), identity.kind.as_str());
         if catalog.find(group, kind).is_none() {
             let origin = &document.origin;

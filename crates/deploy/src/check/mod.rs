@@ -3,6 +3,10 @@
 //! The `run` methods of [`DeploymentCheck`] are in `offline` and `live`.
 
 mod change;
+mod conflict;
+mod crds;
+mod data_loss;
+mod either_side;
 mod inputs;
 mod kind_names;
 mod live;
@@ -10,10 +14,12 @@ mod offline;
 mod options;
 mod ownership;
 mod recorded;
+mod removal;
 mod replacement;
 mod sender;
 #[cfg(test)]
 mod tests;
+mod unpaired;
 
 pub use change::ChangeLocation;
-pub use options::{CheckOptions, DeploymentCheck, InputFiles};
+pub use options::{CheckOptions, DeploymentCheck, InputFiles, Manifests};

@@ -1,79 +1,61 @@
 //! Checks changes without a cluster.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use field_guard_analysis::{policy, rule_facts};
 use field_guard_apiserver::kinds::{Catalog, Kind};
-use field_guard_apiserver::predict::Update;
 use field_guard_apiserver::request::{AdmissionRequest, Operation, RequestExt};
 use field_guard_apiserver::server::ServerRules;
+use field_guard_apiserver::storage::is_live;
 use field_guard_manifests::error::Result;
 use field_guard_manifests::notes::Notes;
 use serde_json::Value;
 
 use super::change::{self, ChangeLocation, ObjectChange};
+use super::crds::{self, NewKinds};
+use super::data_loss::DataLossCheck;
 use super::inputs::Inputs;
 use super::options::DeploymentCheck;
 use super::ownership::note_missing_owners;
-use super::recorded;
 use super::replacement::{self, ReplaceStep};
-use super::sender::{Sender, WriteTarget};
+use super::sender::{PlannedWrite, Sender, WriteTarget};
+use super::unpaired::ForgottenNamespace;
+use super::{either_side, recorded, removal};
 use crate::admission::{Admission, Validation};
 use crate::objects::{Inventory, Object};
+use crate::request;
 use crate::result::AdmissionResult;
-use crate::{request, tools};
+use crate::tools::{Deployer, Deployment, ObjectState, Plan, Tools, WritePlan};
 
 impl DeploymentCheck {
     /// Checks the change from `files.old` to `files.new`, without a cluster.
     pub fn run_offline(
         &self,
         notes: &mut Notes,
-        on_result: impl FnMut(AdmissionResult, &ChangeLocation),
-    ) -> Result<()> {
-        let inputs = Inputs::load(self, None, notes)?;
-        let inventory = inputs.inventory();
-        let changes = change::between(inputs.old, inputs.new, notes)?;
-        self.run_changes(changes, &inputs.catalog, &inventory, notes, on_result)
-    }
-
-    /// Checks the recorded AdmissionReviews in a file, without a cluster.
-    pub fn run_recorded(
-        &self,
-        reviews: &Path,
-        notes: &mut Notes,
-        on_result: impl FnMut(AdmissionResult, &ChangeLocation),
-    ) -> Result<()> {
-        let inputs = Inputs::load(self, None, notes)?;
-        let (changes, inventory) = (recorded::read(reviews)?, inputs.inventory());
-        self.run_changes(changes, &inputs.catalog, &inventory, notes, on_result)
-    }
-
-    /// Sends the requests for each change, and reports their results in order.
-    fn run_changes(
-        &self,
-        changes: Vec<ObjectChange>,
-        catalog: &Catalog,
-        inventory: &Inventory,
-        notes: &mut Notes,
         mut on_result: impl FnMut(AdmissionResult, &ChangeLocation),
     ) -> Result<()> {
         let (policies, options) = (&self.policies, &self.options);
-        let server = ServerRules::new(catalog, Default::default(), policy::redactions(policies))?;
-        let username = options.user.as_deref().unwrap_or_default();
+        let mut inputs = Inputs::load(self, None, notes)?;
+        let inventory = inputs.inventory();
+        let data_loss = self
+            .checks_server_rules()
+            .then(|| DataLossCheck::new(&inputs, None, options.allow_data_loss));
+        let is_first = inputs.old.is_empty();
+        let changes = change::between(inputs.old, inputs.new, notes)?;
+        let tools = self.tools_for(&changes, is_first);
+        let new_kinds = install_crds(&changes, &tools, &mut inputs.catalog, &inputs.given_kinds);
+        let mut forgotten_namespace = ForgottenNamespace::find(&changes);
+
+        let server = self.server_rules(&inputs.catalog)?;
         let checker = OfflineChecker {
             sender: Sender {
-                admission: Admission::new(policies, &server, catalog, inventory),
-                catalog,
-                user: request::user_info(username, &options.groups),
-                dry_run: options.dry_run == Some(true),
-                field_manager: None,
+                data_loss,
+                ..self.offline_sender(&server, &inputs.catalog, &inventory)
             },
-            validation: if options.server_rules || policies.is_empty() {
-                Validation::PoliciesAndServer
-            } else {
-                Validation::Policies
-            },
-            check: self,
+            validation: self.validation(),
+            tools: &tools,
+            new_kinds,
         };
         let ownership_rules: Vec<_> = policies
             .iter()
@@ -81,9 +63,12 @@ impl DeploymentCheck {
             .collect();
         for change in changes {
             let change = change.unpacked();
-            for mut result in checker.check(&change)? {
+            for mut result in checker.check(&change, notes)? {
                 if let ObjectChange::Update { old, new } = &change {
                     note_missing_owners(&ownership_rules, old, new, &mut result, notes);
+                }
+                if let Some(forgotten) = forgotten_namespace.take() {
+                    result.add_violation(forgotten.warning());
                 }
                 result.resolve_inconclusive(options.allow_inconclusive);
                 on_result(result, &change.location());
@@ -91,85 +76,256 @@ impl DeploymentCheck {
         }
         Ok(())
     }
+
+    /// Checks the recorded AdmissionReviews in a file, without a cluster.
+    pub fn run_recorded(
+        &self,
+        reviews: &Path,
+        notes: &mut Notes,
+        mut on_result: impl FnMut(AdmissionResult, &ChangeLocation),
+    ) -> Result<()> {
+        let inputs = Inputs::load(self, None, notes)?;
+        let (catalog, inventory) = (&inputs.catalog, inputs.inventory());
+        let server = self.server_rules(catalog)?;
+        let admission = Admission::new(&self.policies, &server, catalog, &inventory);
+        let is_evaluated =
+            |request: &_| !self.policies.is_empty() || has_built_in_rules(request, catalog);
+        for document in recorded::read(reviews)? {
+            let document = document.unpacked();
+            let mut request = recorded::parse(&document, &self.options, is_evaluated)?;
+            let mut result =
+                admission.admit(&mut request, None, &document.origin, self.validation())?;
+            result.resolve_inconclusive(self.options.allow_inconclusive);
+            on_result(result, &ChangeLocation::of_recorded(&document));
+        }
+        Ok(())
+    }
+
+    /// Whether the check includes what the API server and the tool refuse, and data loss.
+    fn checks_server_rules(&self) -> bool {
+        self.options.server_rules || self.policies.is_empty()
+    }
+
+    fn validation(&self) -> Validation {
+        if self.checks_server_rules() {
+            Validation::PoliciesAndServer
+        } else {
+            Validation::Policies
+        }
+    }
+
+    fn server_rules<'a>(&'a self, catalog: &'a Catalog) -> Result<ServerRules<'a>> {
+        let version = self.options.kube_version.unwrap_or_default();
+        ServerRules::new(catalog, version, policy::redactions(&self.policies))
+    }
+
+    fn offline_sender<'a>(
+        &'a self,
+        server: &'a ServerRules<'a>,
+        catalog: &'a Catalog,
+        inventory: &'a Inventory,
+    ) -> Sender<'a> {
+        let username = self.options.user.as_deref().unwrap_or_default();
+        Sender {
+            admission: Admission::new(&self.policies, server, catalog, inventory),
+            server,
+            catalog,
+            user: request::user_info(username, &self.options.groups),
+            dry_run: self.options.dry_run == Some(true),
+            tool_options: &self.options.tool,
+            data_loss: None,
+        }
+    }
+
+    /// The tools that may deploy these changes.
+    fn tools_for(&self, changes: &[ObjectChange], is_first: bool) -> Tools<'_> {
+        let objects: Vec<_> = changes
+            .iter()
+            .filter_map(ObjectChange::new_object)
+            .collect();
+        let stored_metadata = || {
+            let metadata = |change: &ObjectChange| match change {
+                ObjectChange::Update { old, .. } => old.document.unpacked().get("metadata"),
+                _ => None,
+            };
+            let all = changes.iter().filter_map(metadata);
+            all.map(|metadata| metadata.tree.to_json()).collect()
+        };
+        let deployment = Deployment {
+            options: &self.options.tool,
+            namespace: self.files.namespace.as_deref(),
+            objects: &objects,
+            stored_metadata: &stored_metadata,
+            is_first,
+        };
+        Tools::new(&self.options.tool, &deployment)
+    }
+}
+
+/// Whether Kubernetes' own rules, which are settings too, apply to a request.
+fn has_built_in_rules(request: &AdmissionRequest, catalog: &Catalog) -> bool {
+    let gvk = &request.kind;
+    let kind = catalog.version(&gvk.group, &gvk.version, &gvk.kind);
+    request.operation == Operation::Update
+        && request.subresource().is_empty()
+        && kind.is_some_and(Kind::is_built_in)
+}
+
+/// Makes the incoming CRDs that the tool writes define their kinds. Returns the kinds that are new,
+/// which are those that neither `--old` nor the `given_kinds` have.
+fn install_crds(
+    changes: &[ObjectChange],
+    tools: &Tools<'_>,
+    catalog: &mut Catalog,
+    given_kinds: &BTreeSet<(String, String)>,
+) -> NewKinds {
+    let (mut written, mut new_kinds) = (Vec::new(), NewKinds::default());
+    for change in changes {
+        let Some(crd) = change.new_object().filter(|new| new.identity.is_crd()) else {
+            continue;
+        };
+        let change = change.unpacked();
+        let is_written = change.new_object().is_some_and(|new| {
+            let inputs = WriteInputs::of(new, change.old_object());
+            let deployer = tools.choose(&inputs.state(), crd.kind_in(catalog)).deployer;
+            matches!(deployer.plan(&inputs.state()), Plan::Write(_))
+        });
+        written.extend(is_written.then_some(crd));
+        let is_given = crds::defined_kind(crd).is_some_and(|kind| given_kinds.contains(&kind));
+        if change.old_object().is_none() && !is_given {
+            new_kinds.add(crd, is_written);
+        }
+    }
+    crds::install(catalog, &written);
+    new_kinds
+}
+
+/// An incoming object and the old one, each with its content.
+struct WriteInputs<'a> {
+    new: &'a Object,
+    manifest: Value,
+    old: Option<(&'a Object, Value)>,
+}
+
+impl<'a> WriteInputs<'a> {
+    fn of(new: &'a Object, old: Option<&'a Object>) -> Self {
+        WriteInputs {
+            new,
+            manifest: new.to_json(),
+            old: old.map(|old| (old, old.to_json())),
+        }
+    }
+
+    fn state(&self) -> ObjectState<'_> {
+        let old = self.old.as_ref();
+        ObjectState {
+            object: self.new,
+            manifest: &self.manifest,
+            stored: old.map(|(_, stored)| stored),
+            previous: old
+                .filter(|(_, stored)| !is_live(stored))
+                .map(|(old, _)| *old),
+            manager: "",
+        }
+    }
 }
 
 /// Works out the requests for a change from the files alone.
 struct OfflineChecker<'a> {
     sender: Sender<'a>,
     validation: Validation,
-    check: &'a DeploymentCheck,
+    tools: &'a Tools<'a>,
+    new_kinds: NewKinds,
 }
 
 impl OfflineChecker<'_> {
     /// The results of the requests that one change would make.
-    fn check(&self, change: &ObjectChange) -> Result<Vec<AdmissionResult>> {
-        let result = match change {
-            ObjectChange::Create(new) => self.create(new),
-            ObjectChange::Update { old, new } => return self.update_or_replace(old, new),
-            ObjectChange::Delete(old) => self.delete(old),
-            ObjectChange::Recorded(document) => {
-                let is_evaluated = |request: &_| {
-                    !self.check.policies.is_empty() || self.has_built_in_rules(request)
-                };
-                let mut request = recorded::parse(document, &self.check.options, is_evaluated)?;
-                let admission = &self.sender.admission;
-                admission.admit(&mut request, None, &document.origin, self.validation)
+    fn check(&self, change: &ObjectChange, notes: &mut Notes) -> Result<Vec<AdmissionResult>> {
+        let Some(new) = change.new_object() else {
+            return self.remove(change.old_object(), notes);
+        };
+        let inputs = WriteInputs::of(new, change.old_object());
+        let choice = self
+            .tools
+            .choose(&inputs.state(), new.kind_in(self.sender.catalog));
+        let results = self.deploy(&inputs, &choice.deployer, notes)?;
+        let Some(client_side) = &choice.client_side else {
+            return Ok(results);
+        };
+        let client_side = self.deploy(&inputs, client_side, &mut Notes::default())?;
+        Ok(either_side::worse(results, client_side))
+    }
+
+    /// The results of the requests that one tool makes for an incoming object.
+    fn deploy(
+        &self,
+        inputs: &WriteInputs<'_>,
+        deployer: &Deployer<'_>,
+        notes: &mut Notes,
+    ) -> Result<Vec<AdmissionResult>> {
+        let (state, sender) = (inputs.state(), &self.sender);
+        let old = inputs.old.as_ref().map(|(old, _)| *old);
+        let mut target = WriteTarget::of(inputs.new);
+        target.is_encrypted |= old.is_some_and(Object::is_encrypted);
+        let checks_tool = self.validation == Validation::PoliciesAndServer;
+        let plan = match deployer.plan(&state) {
+            Plan::Write(plan) => plan,
+            // The policies alone are checked as if the tool got as far as writing.
+            Plan::Fail(_) if !checks_tool => WritePlan::server_side(true),
+            Plan::Fail(failure) => return Ok(vec![sender.failed(target, state.stored, failure)]),
+            Plan::Skip(reason) => {
+                removal::note_not_applied(inputs.new, old, reason, notes);
+                return Ok(Vec::new());
+            }
+            Plan::Omit(reason) => {
+                removal::note_not_applied(inputs.new, old, reason, notes);
+                return self.remove(old, notes);
             }
         };
-        Ok(vec![result?])
-    }
-
-    /// Whether Kubernetes' own rules, which are settings too, apply to a request.
-    fn has_built_in_rules(&self, request: &AdmissionRequest) -> bool {
-        let (gvk, catalog) = (&request.kind, self.sender.catalog);
-        let kind = catalog.version(&gvk.group, &gvk.version, &gvk.kind);
-        request.operation == Operation::Update
-            && request.subresource().is_empty()
-            && kind.is_some_and(Kind::is_built_in)
-    }
-
-    /// The result of an update, or the results of a replacement if the object's annotations ask for one.
-    fn update_or_replace(&self, old: &Object, new: &Object) -> Result<Vec<AdmissionResult>> {
-        let metadata = |object: &Object| match object.document.get("metadata") {
-            Some(metadata) => metadata.tree.to_json(),
-            None => Value::Null,
+        let write = PlannedWrite {
+            plan,
+            deployer,
+            previous: None,
         };
-        let Some(replacement) = tools::replacement(&metadata(new), &metadata(old)) else {
-            return Ok(vec![self.update(old, new, self.validation)?]);
+        let send = |stored: Option<&Value>, validation| {
+            let (stored, manifest) = (stored.cloned(), inputs.manifest.clone());
+            Ok(sender
+                .write(target, stored, manifest, &write, validation)?
+                .result)
         };
-        replacement::run(replacement, |step| match step {
-            ReplaceStep::ProbeUpdate => self.update(old, new, Validation::PoliciesAndServer),
-            ReplaceStep::Update => self.update(old, new, self.validation),
-            ReplaceStep::Delete => self.delete(old),
-            ReplaceStep::Create => self.create(new),
-        })
+        let mut results = match (plan.replacement, old) {
+            (Some(replacement), Some(old)) => replacement::run(replacement, |step| match step {
+                ReplaceStep::ProbeUpdate => send(state.stored, Validation::PoliciesAndServer),
+                ReplaceStep::Update => send(state.stored, self.validation),
+                ReplaceStep::Delete => self.delete(old),
+                ReplaceStep::Create => send(None, self.validation),
+            })?,
+            _ => vec![send(state.stored, self.validation)?],
+        };
+        if checks_tool && let Some(result) = results.last_mut() {
+            let missing_crd = self
+                .new_kinds
+                .failure(&inputs.new.identity, deployer, false);
+            let failures = missing_crd
+                .into_iter()
+                .chain(sender.unreadable_previous(&state, deployer));
+            failures.for_each(|failure| result.add_violation(failure));
+        }
+        Ok(results)
     }
 
-    fn create(&self, new: &Object) -> Result<AdmissionResult> {
-        let (target, manifest) = (WriteTarget::of(new), new.to_json());
-        let sent = self.sender.create(target, manifest, self.validation)?;
-        Ok(sent.result)
+    /// The result of deleting an object that is no longer deployed, unless the tool keeps it.
+    fn remove(&self, old: Option<&Object>, notes: &mut Notes) -> Result<Vec<AdmissionResult>> {
+        let catalog = self.sender.catalog;
+        let deleted =
+            old.filter(|old| removal::is_deleted(self.tools, old, &old.to_json(), catalog, notes));
+        deleted.map(|old| self.delete(old)).into_iter().collect()
     }
 
     fn delete(&self, old: &Object) -> Result<AdmissionResult> {
         let (sender, target) = (&self.sender, WriteTarget::of(old));
         let stored = old.as_stored(sender.catalog, &mut Vec::new())?;
-        let sent = sender.send(target, stored, Value::Null, self.validation)?;
+        let sent = sender.send(target, stored, Value::Null, None, self.validation)?;
         Ok(sent.result)
-    }
-
-    fn update(
-        &self,
-        old: &Object,
-        new: &Object,
-        validation: Validation,
-    ) -> Result<AdmissionResult> {
-        let mut target = WriteTarget::of(new);
-        target.is_encrypted |= old.is_encrypted();
-        let written = Update {
-            stored: old.to_json(),
-            incoming: new.to_json(),
-        };
-        Ok(self.sender.update(target, written, validation)?.result)
     }
 }

@@ -3,7 +3,12 @@
 use std::path::PathBuf;
 
 use field_guard_analysis::policy::Policy;
+use field_guard_apiserver::KubeVersion;
+use field_guard_manifests::error::Origin;
 use field_guard_manifests::excludes::Exclude;
+use field_guard_manifests::input;
+
+use crate::tools::ToolOptions;
 
 /// A deployment to check, and the policies to check it against.
 ///
@@ -25,9 +30,9 @@ pub struct DeploymentCheck {
 #[derive(Default)]
 pub struct InputFiles {
     /// The objects before the change.
-    pub old: Option<PathBuf>,
+    pub old: Option<Manifests>,
     /// The objects after the change.
-    pub new: Option<PathBuf>,
+    pub new: Option<Manifests>,
     /// Other objects, which references and conditions can look up.
     pub objects: Vec<PathBuf>,
     /// The CustomResourceDefinitions that are installed.
@@ -38,6 +43,35 @@ pub struct InputFiles {
     pub namespace: Option<String>,
     /// Accept that `new` has no objects, so that everything in `old` is deleted.
     pub allow_empty: bool,
+}
+
+/// Where the objects on one side of a change are.
+pub enum Manifests {
+    /// In a file, a folder or standard input.
+    Path(PathBuf),
+    /// In a program's output.
+    Text {
+        /// What messages call it.
+        name: String,
+        /// The YAML.
+        text: String,
+    },
+}
+
+impl Manifests {
+    /// How they are named in messages.
+    pub(super) fn origin(&self) -> Origin {
+        match self {
+            Manifests::Path(path) => input::origin(path),
+            Manifests::Text { name, .. } => Origin::of(name),
+        }
+    }
+}
+
+impl From<PathBuf> for Manifests {
+    fn from(path: PathBuf) -> Self {
+        Manifests::Path(path)
+    }
 }
 
 /// How the requests of a check are sent and evaluated.
@@ -52,8 +86,12 @@ pub struct CheckOptions {
     pub groups: Vec<String>,
     /// Whether the requests are dry runs. By default they are not, unless they were recorded as such.
     pub dry_run: Option<bool>,
-    /// The field manager that applies the objects in a live check. The default is `kubectl`.
-    pub field_manager: Option<String>,
+    /// How the objects are deployed.
+    pub tool: ToolOptions,
+    /// The version of Kubernetes. The default is the cluster's in a live check, and otherwise the newest.
+    pub kube_version: Option<KubeVersion>,
+    /// Warn of data loss, instead of denying it.
+    pub allow_data_loss: bool,
     /// Admit a request with a note, instead of denying it, if the inputs are not enough to decide it.
     pub allow_inconclusive: bool,
 }

@@ -9,7 +9,6 @@ use field_guard_manifests::input::{self, Document};
 use field_guard_policy::request::PayloadError;
 use serde_json::Value;
 
-use super::change::ObjectChange;
 use super::options::CheckOptions;
 use crate::request;
 
@@ -33,7 +32,7 @@ const STRING_FIELDS: [&[&str]; 10] = [
 struct NotAReview;
 
 /// Reads a file in which each document is an AdmissionReview, or only its request, as kwctl takes it.
-pub(super) fn read(path: &Path) -> Result<Vec<ObjectChange>> {
+pub(super) fn read(path: &Path) -> Result<Vec<Document>> {
     let documents = input::read(path)?;
     if documents.is_empty() {
         return Err(input::origin(path).error(NotAReview));
@@ -41,7 +40,7 @@ pub(super) fn read(path: &Path) -> Result<Vec<ObjectChange>> {
     let to_change = |review: Document| {
         let request = review.get("request").unwrap_or(review);
         match request.get("operation") {
-            Some(_) => Ok(ObjectChange::Recorded(request)),
+            Some(_) => Ok(request),
             None => Err(request.origin.error(NotAReview)),
         }
     };

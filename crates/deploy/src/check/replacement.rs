@@ -38,13 +38,14 @@ pub(super) fn run(
     }
     let delete = send(ReplaceStep::Delete)?;
     let create = send(ReplaceStep::Create)?;
+    let is_expected = replacement.trigger == Trigger::HookRuns && delete.is_clean();
     // The deletion is reported only if it is denied, or has a warning or a note.
     let mut results = if delete.is_clean() {
         vec![create]
     } else {
         vec![delete, create]
     };
-    for result in &mut results {
+    for result in results.iter_mut().filter(|_| !is_expected) {
         let note =
             format!("it is {reason}, so it is deleted and created again instead of being updated");
         result.notes.insert(0, note);

@@ -1,31 +1,68 @@
 //! Works out the request for one write to an object, and sends it through admission.
 
 use field_guard_apiserver::kinds::Catalog;
-use field_guard_apiserver::predict::{self, Update};
+use field_guard_apiserver::predict::{self, Prediction, Update, Write};
 use field_guard_apiserver::request::{AdmissionRequest, GroupVersionResource};
-use field_guard_apiserver::storage::PostMutationSteps;
+use field_guard_apiserver::server::{ServerRules, ServerVerdict, refusal};
+use field_guard_apiserver::storage::{PostMutationSteps, is_live};
 use field_guard_manifests::error::Result;
 use field_guard_policy::report::{Effect, ViolationMessage};
 use k8s_openapi::api::authentication::v1::UserInfo;
 use serde_json::Value;
 
+use super::conflict;
+use super::data_loss::DataLossCheck;
 use crate::admission::{Admission, Validation};
 use crate::objects::{Object, sops};
 use crate::request;
-use crate::result::AdmissionResult;
+use crate::result::{AdmissionResult, BAD_REQUEST};
+use crate::tools::{Deployer, ObjectState, ToolOptions, WritePlan};
 
 /// The client that makes a deployment's requests.
 pub(super) struct Sender<'a> {
     /// The admission chain that it sends them through.
     pub admission: Admission<'a>,
+    /// The API server's own validation.
+    pub server: &'a ServerRules<'a>,
     /// The cluster's kinds.
     pub catalog: &'a Catalog,
     /// The user in each request.
     pub user: UserInfo,
     /// Whether each request is a dry run.
     pub dry_run: bool,
-    /// The field manager in each request's options, if it is known.
-    pub field_manager: Option<&'a str>,
+    /// What the user has said about the tool.
+    pub tool_options: &'a ToolOptions,
+    /// The check for data loss, unless only policies are checked.
+    pub data_loss: Option<DataLossCheck>,
+}
+
+/// A tool's write of one object.
+pub(super) struct PlannedWrite<'a> {
+    /// How it is written.
+    pub plan: WritePlan,
+    /// The tool.
+    pub deployer: &'a Deployer<'a>,
+    /// The object in `--old`, if the stored one comes from a cluster.
+    pub previous: Option<&'a Object>,
+}
+
+impl PlannedWrite<'_> {
+    /// The previous manifest as the tool sent it.
+    pub fn previous_manifest(&self) -> Option<Value> {
+        let mut manifest = self.previous?.unpacked().to_json();
+        self.deployer.planner.add_metadata(&mut manifest);
+        (!is_live(&manifest)).then_some(manifest)
+    }
+
+    /// The write as the offline API server takes it. `previous` is [`Self::previous_manifest`].
+    pub fn as_write<'w>(&'w self, previous: Option<&'w Value>) -> Write<'w> {
+        Write {
+            method: self.plan.method,
+            manager: &self.deployer.manager,
+            migration: self.plan.migration,
+            previous,
+        }
+    }
 }
 
 /// The object that a request is for.
@@ -65,84 +102,192 @@ impl Sender<'_> {
         target: WriteTarget<'_>,
         stored: Value,
         incoming: Value,
+        manager: Option<&str>,
         validation: Validation,
     ) -> Result<Sent> {
-        let mut request = self.request(target, stored, incoming);
+        let mut request = self.request(target, Update { stored, incoming }, manager);
         let (admission, origin) = (&self.admission, &target.object.document.origin);
         let post_mutation = Some(PostMutationSteps::default());
         let result = admission.admit(&mut request, post_mutation, origin, validation)?;
-        Ok(Sent { result, request })
+        self.with_data_loss(Sent { result, request })
     }
 
-    /// Predicts what the API server makes of a manifest that is created, and sends the creation.
-    pub fn create(
+    /// Predicts what the API server makes of a tool's write of a manifest, and sends the request.
+    /// `stored` is a live object, or the manifest that the tool created it from.
+    pub fn write(
         &self,
         target: WriteTarget<'_>,
+        stored: Option<Value>,
         manifest: Value,
-        validation: Validation,
+        write: &PlannedWrite<'_>,
+        mut validation: Validation,
     ) -> Result<Sent> {
-        let mut notes = Vec::new();
-        let incoming = predict::created(manifest, target.object.kind_in(self.catalog), &mut notes)?;
-        let mut sent = self.send(target, Value::Null, incoming, validation)?;
-        sent.result.notes.splice(..0, notes);
-        Ok(sent)
-    }
+        let mut inputs = Update {
+            stored: stored.unwrap_or_default(),
+            incoming: manifest,
+        };
+        write.deployer.planner.add_metadata(&mut inputs.incoming);
+        if inputs.stored.is_object() && !is_live(&inputs.stored) {
+            write.deployer.planner.add_metadata(&mut inputs.stored);
+        }
+        let checks_server = validation == Validation::PoliciesAndServer;
+        let mut decoded = ServerVerdict::default();
+        // Ciphertexts are neither valid base64 nor of the right type.
+        if checks_server && !target.is_encrypted {
+            decoded = self
+                .server
+                .validate_manifest(&inputs.incoming, write.plan.decoding)?;
+        }
+        // The API server validates no object that it cannot decode.
+        if !decoded.refusals.is_empty() {
+            validation = Validation::Policies;
+        }
 
-    /// Predicts what the API server makes of a manifest that is applied to a stored object, and sends
-    /// the update.
-    pub fn update(
-        &self,
-        target: WriteTarget<'_>,
-        mut written: Update,
-        validation: Validation,
-    ) -> Result<Sent> {
-        let are_owners_known =
-            has_managed_fields(&written.stored) && has_managed_fields(&written.incoming);
-        let stored_in_other_version = (written.stored["apiVersion"]
-            != written.incoming["apiVersion"])
-            .then(|| written.stored.clone());
         let mut notes = Vec::new();
         let mut with_changed_ciphertexts = None;
-        if target.is_encrypted {
-            let original = written.clone();
-            if let Some(note) = sops::assume_unchanged(&mut written) {
+        if target.is_encrypted && inputs.stored.is_object() {
+            let original = inputs.clone();
+            if let Some(note) = sops::assume_unchanged(&mut inputs) {
                 notes.push(note);
                 with_changed_ciphertexts = Some(original);
             }
         }
+        let mut sent = self.predict_and_admit(target, inputs, write, validation)?;
+        let result = &mut sent.result;
+        if let Some(original) = with_changed_ciphertexts {
+            let if_changed = self.predict_and_admit(target, original, write, validation)?;
+            result
+                .inconclusive
+                .extend(guarded_ciphertext(result, &if_changed.result));
+        }
+        result.notes.splice(..0, notes);
+        result.add_server_answer_with_code(BAD_REQUEST, decoded);
+        self.with_data_loss(sent)
+    }
 
-        let kind = target.object.kind_in(self.catalog);
-        let predict_request = |written: Update, notes: &mut Vec<String>| -> Result<_> {
-            let post_mutation = PostMutationSteps::of(&written, kind);
-            let Update { stored, incoming } = predict::updated(written, kind, notes)?;
-            Ok((self.request(target, stored, incoming), Some(post_mutation)))
+    /// The result of a write that the tool fails on before it sends anything.
+    pub fn failed(
+        &self,
+        target: WriteTarget<'_>,
+        stored: Option<&Value>,
+        failure: ViolationMessage,
+    ) -> AdmissionResult {
+        let objects = Update {
+            stored: stored.cloned().unwrap_or_default(),
+            incoming: target.object.to_json(),
         };
+        let request = self.request(target, objects, None);
+        let mut result = AdmissionResult::new(&request, &target.object.document.origin);
+        result.add_violation(failure);
+        result
+    }
+
+    /// The failure of a tool that cannot read the previous manifest, because its version is removed.
+    pub fn unreadable_previous(
+        &self,
+        object: &ObjectState<'_>,
+        deployer: &Deployer<'_>,
+    ) -> Option<ViolationMessage> {
+        let previous = object.previous?;
+        let is_unreadable = deployer.planner.reads_previous_manifests()
+            && previous.api_version() != object.object.api_version()
+            && self.catalog.is_built_in_group(&previous.identity.group)
+            && self.server.is_unserved(&previous.to_json());
+        is_unreadable.then(|| {
+            refusal(
+                "api-version",
+                "apiVersion",
+                format!(
+                    "apiVersion: the deployed release has this object in {}, which is not served, so Helm cannot read the release",
+                    previous.api_version()
+                ),
+                "Rewrite the stored release first, with the Helm plugin mapkubeapis.",
+            )
+        })
+    }
+
+    /// Predicts the objects that admission sees, and sends the request for them.
+    fn predict_and_admit(
+        &self,
+        target: WriteTarget<'_>,
+        inputs: Update,
+        write: &PlannedWrite<'_>,
+        validation: Validation,
+    ) -> Result<Sent> {
+        // An inferred manager is good enough for a merge, but not for saying who takes a field.
+        let options = self.tool_options;
+        let is_manager_given = options.tool.is_some() || options.field_manager.is_some();
+        let are_owners_known = has_managed_fields(&inputs.stored)
+            && (is_manager_given || has_managed_fields(&inputs.incoming));
+        let is_update = inputs.stored.is_object();
+        let stored_in_other_version = (is_update
+            && inputs.stored["apiVersion"] != inputs.incoming["apiVersion"])
+            .then(|| inputs.stored.clone());
+
+        let mut notes = Vec::new();
+        let mut prediction = self.predict(target, inputs, write, &mut notes)?;
+        if is_update && !are_owners_known {
+            prediction.update.keep_stored_owners();
+        }
+        let manager = is_manager_given.then_some(write.deployer.manager.as_str());
+        let mut request = self.request(target, prediction.update, manager);
         let (admission, origin) = (&self.admission, &target.object.document.origin);
-        let (mut request, post_mutation) = predict_request(written, &mut notes)?;
         let mut inconclusive = Vec::new();
         if let Some(stored) = stored_in_other_version {
             inconclusive.extend(admission.check_stored_version(&request, stored));
         }
-        if !are_owners_known {
+        if is_update && !are_owners_known {
             inconclusive.extend(admission.check_unknown_owners(&request));
         }
+        let post_mutation = Some(prediction.post_mutation);
         let mut result = admission.admit(&mut request, post_mutation, origin, validation)?;
-        if let Some(original) = with_changed_ciphertexts {
-            let (mut request, post_mutation) = predict_request(original, &mut Vec::new())?;
-            let if_changed = admission.admit(&mut request, post_mutation, origin, validation)?;
-            inconclusive.extend(guarded_ciphertext(&result, &if_changed));
+        if validation == Validation::PoliciesAndServer {
+            result.add_server_refusals(BAD_REQUEST, prediction.refusals);
+            let conflicts = prediction.conflicts.into_iter();
+            let conflicts = conflicts.map(|conflict| (conflict.path.to_string(), conflict.manager));
+            conflict::add(&mut result, conflicts);
         }
         result.inconclusive.extend(inconclusive);
         result.notes.splice(..0, notes);
         Ok(Sent { result, request })
     }
 
+    /// What the API server makes of a write. Unless a tool is named, an incoming object that was
+    /// exported from a cluster is an edit of the stored one, and not a manifest.
+    fn predict(
+        &self,
+        target: WriteTarget<'_>,
+        inputs: Update,
+        write: &PlannedWrite<'_>,
+        notes: &mut Vec<String>,
+    ) -> Result<Prediction> {
+        let kind = target.object.kind_in(self.catalog);
+        if self.tool_options.tool.is_none() && is_live(&inputs.incoming) {
+            return predict::edited(inputs, kind, notes);
+        }
+        let previous = write.previous_manifest();
+        predict::written(inputs, &write.as_write(previous.as_ref()), kind, notes)
+    }
+
+    fn with_data_loss(&self, mut sent: Sent) -> Result<Sent> {
+        if let Some(data_loss) = &self.data_loss {
+            data_loss.check(&sent.request, &mut sent.result)?;
+        }
+        Ok(sent)
+    }
+
     /// The request for a write, as this client makes it.
-    fn request(&self, target: WriteTarget<'_>, stored: Value, incoming: Value) -> AdmissionRequest {
+    fn request(
+        &self,
+        target: WriteTarget<'_>,
+        objects: Update,
+        manager: Option<&str>,
+    ) -> AdmissionRequest {
+        let Update { stored, incoming } = objects;
         let mut request = request::for_write(target.object, stored, incoming, self.catalog);
         request.user_info = self.user.clone();
         request.dry_run = self.dry_run;
-        if let Some(manager) = self.field_manager {
+        if let Some(manager) = manager {
             request::set_field_manager(&mut request, manager);
         }
         if let Some(plural) = target.plural {

@@ -41,8 +41,8 @@ impl Harness {
     }
 
     fn deploy(&mut self, old: &[Value], new: &[Value]) -> Result<Vec<AdmissionResult>> {
-        self.check.files.old = Some(self.write("old.json", old));
-        self.check.files.new = Some(self.write("new.json", new));
+        self.check.files.old = Some(self.write("old.json", old).into());
+        self.check.files.new = Some(self.write("new.json", new).into());
         let mut results = Vec::new();
         self.check
             .run_offline(&mut Notes::default(), |result, _| results.push(result))?;

@@ -44,7 +44,10 @@ impl Inventory {
     /// Indexes the objects. If two have the same identity, the later one wins.
     pub fn new<'o>(objects: impl Iterator<Item = &'o Object>, hints: InputHints) -> Self {
         let mut collections: BTreeMap<Collection, BTreeMap<_, _>> = BTreeMap::new();
-        for Object { identity, document } in objects {
+        for Object {
+            identity, document, ..
+        } in objects
+        {
             let key = [&identity.group, &identity.kind, &identity.namespace].map(String::clone);
             let by_name = collections.entry(key).or_default();
             by_name.insert(identity.name.as_str().into(), document.clone());
@@ -118,6 +121,10 @@ impl Inventory {
             namespace,
             name: name.to_owned(),
         };
-        Some(Object { identity, document })
+        Some(Object {
+            identity,
+            document,
+            chart_folder: None,
+        })
     }
 }

@@ -1,17 +1,18 @@
 //! Reads the objects in files and folders, and works out each one's identity.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use field_guard_apiserver::kinds::Catalog;
-use field_guard_manifests::error::{Errors, Result};
+use field_guard_manifests::error::{Errors, Origin, Result};
 use field_guard_manifests::excludes::{Exclude, Excludes};
-use field_guard_manifests::input::{self, Document};
+use field_guard_manifests::input::{self, Document, ObjectFile};
 use field_guard_manifests::notes::Notes;
-use field_guard_manifests::search;
+use field_guard_manifests::{kustomization, search};
 use field_guard_policy::names::split_api_version;
 use field_guard_policy::quote::quoted;
 
+use super::chart::ChartFolder;
 use super::filter::{self, PartlyChecked};
 use super::object::{Identity, Object};
 
@@ -55,7 +56,13 @@ impl Loader<'_> {
             }
             for file in found.files {
                 let in_folder = file != *path;
-                let loaded = self.load_file(&file, in_folder, &mut partly_checked, &mut objects);
+                let is_kustomized = found.kustomized.contains(&file);
+                let loaded = input::read_objects(&file, in_folder).and_then(|mut file| {
+                    if is_kustomized {
+                        file.documents.retain(|document| !is_local_config(document));
+                    }
+                    self.load_file(file, &mut partly_checked, &mut objects)
+                });
                 errors.ok_or_collect(loaded);
             }
             partly_checked.report(self.notes);
@@ -69,15 +76,27 @@ impl Loader<'_> {
         Ok(objects)
     }
 
+    /// Loads the objects in a text, such as a program's output. They are packed too.
+    pub(crate) fn load_text(&mut self, text: &str, origin: &Origin) -> Result<Vec<Object>> {
+        let (mut objects, mut partly_checked) = (Vec::new(), PartlyChecked::default());
+        let file = input::parse_objects(text, origin)?;
+        self.load_file(file, &mut partly_checked, &mut objects)?;
+        partly_checked.report(self.notes);
+        Ok(objects)
+    }
+
     /// Appends the objects of one file, with a note for each run of documents that is skipped.
     fn load_file(
         &mut self,
-        file: &Path,
-        in_folder: bool,
+        file: ObjectFile,
         partly_checked: &mut PartlyChecked,
         objects: &mut Vec<Object>,
     ) -> Result<()> {
-        let (documents, notes) = input::read_objects(file, in_folder)?;
+        let ObjectFile {
+            documents,
+            notes,
+            source_comments,
+        } = file;
         for note in notes {
             self.notes.note(note);
         }
@@ -97,7 +116,14 @@ impl Loader<'_> {
                 None => {
                     let identity = self.identify(&unpacked)?;
                     partly_checked.add(&identity, &unpacked);
-                    objects.push(Object { identity, document });
+                    let Origin { file, line } = &document.origin;
+                    let chart_folder =
+                        ChartFolder::of(file, line.unwrap_or_default(), &source_comments);
+                    objects.push(Object {
+                        identity,
+                        document,
+                        chart_folder,
+                    });
                 }
             }
             previous_reason = skip_reason;
@@ -108,7 +134,11 @@ impl Loader<'_> {
     /// Makes an object of a document that is embedded in another file.
     pub fn object(&self, document: Document) -> Result<Object> {
         let identity = self.identify(&document)?;
-        Ok(Object { identity, document })
+        Ok(Object {
+            identity,
+            document,
+            chart_folder: None,
+        })
     }
 
     /// Validates an object's type and name, and works out its namespace.
@@ -121,21 +151,34 @@ impl Loader<'_> {
         validate(&api_version, &kind, has_name).map_err(|error| document.origin.error(error))?;
 
         let group = split_api_version(&api_version).0.to_owned();
-        let written_namespace = string_at(document, &["metadata", "namespace"])?;
-        let known = self.catalog.find(&group, &kind);
-        let namespace = match known.map(|kind| kind.is_namespaced) {
-            Some(false) => String::new(),
-            _ if !written_namespace.is_empty() => written_namespace,
-            Some(true) => self.namespace.unwrap_or(DEFAULT_NAMESPACE).to_owned(),
-            None => self.namespace.unwrap_or_default().to_owned(),
-        };
-        Ok(Identity {
+        let mut identity = Identity {
             group,
             kind,
-            namespace,
+            namespace: string_at(document, &["metadata", "namespace"])?,
             name,
-        })
+        };
+        apply_scope(&mut identity, self.catalog, self.namespace);
+        Ok(identity)
     }
+}
+
+/// Clears the namespace of a cluster-scoped object, and gives any other one that has none the
+/// namespace `default`. Without that, only a kind that is known to be namespaced gets one.
+pub(crate) fn apply_scope(identity: &mut Identity, catalog: &Catalog, default: Option<&str>) {
+    let known = catalog.find(&identity.group, &identity.kind);
+    identity.namespace = match known.map(|kind| kind.is_namespaced) {
+        Some(false) => String::new(),
+        _ if !identity.namespace.is_empty() => return,
+        Some(true) => default.unwrap_or(DEFAULT_NAMESPACE).to_owned(),
+        None => default.unwrap_or_default().to_owned(),
+    };
+}
+
+/// Whether Kustomize leaves a document out of its output.
+fn is_local_config(document: &Document) -> bool {
+    let path = ["metadata", "annotations", kustomization::LOCAL_CONFIG];
+    let annotation = document.unpacked().at(&path);
+    kustomization::is_local_config(annotation.as_ref().and_then(|value| value.tree.text()))
 }
 
 /// The string at a path, which is empty if the field is missing or null.

@@ -10,6 +10,7 @@ use field_guard_policy::names::{is_its_own_namespace, split_api_version};
 use kube_core::GroupVersion;
 use serde_json::Value;
 
+use super::chart::ChartFolder;
 use super::sops;
 
 /// What makes two documents the same object, whatever their API versions.
@@ -26,6 +27,12 @@ pub struct Identity {
 }
 
 impl Identity {
+    /// Whether the object has a name, and can be put in a URL with it. If it cannot, it is invalid.
+    pub(crate) fn is_addressable(&self) -> bool {
+        let is_segment = |name: &str| !matches!(name, "." | "..") && !name.contains(['/', '%']);
+        !self.name.is_empty() && is_segment(&self.name) && is_segment(&self.namespace)
+    }
+
     /// Whether the object is a Namespace.
     pub(crate) fn is_namespace(&self) -> bool {
         is_its_own_namespace(&self.group, &self.kind)
@@ -59,6 +66,8 @@ pub struct Object {
     pub identity: Identity,
     /// Its content as written, with line numbers.
     pub document: Document,
+    /// The folder of the Helm chart that it was rendered from, if its file says so.
+    pub(crate) chart_folder: Option<ChartFolder>,
 }
 
 impl Object {
@@ -68,7 +77,13 @@ impl Object {
         Object {
             identity: self.identity.clone(),
             document: self.document.unpacked(),
+            chart_folder: self.chart_folder,
         }
+    }
+
+    /// The same object with other content.
+    pub fn with_document(self, document: Document) -> Object {
+        Object { document, ..self }
     }
 
     /// The object as written, but with its identity's namespace and without SOPS's metadata.

@@ -11,6 +11,7 @@ mod lenient;
 mod lists;
 mod map;
 mod scalar;
+mod source_comments;
 mod source_texts;
 mod tree;
 mod yaml;
@@ -26,6 +27,7 @@ use decode::decode;
 use error::ReadError;
 
 pub use document::Document;
+pub use source_comments::SourceComment;
 pub use source_texts::SourceTexts;
 pub use tree::{Content, Member, Tree};
 
@@ -76,13 +78,35 @@ pub fn read_with_texts(path: &Path) -> Result<(Vec<Document>, SourceTexts)> {
     Ok((all, texts))
 }
 
-/// Reads the documents of one file, packed. Also returns notes on what kubectl accepts but is
-/// probably a mistake.
-pub fn read_objects(file: &Path, is_from_folder: bool) -> Result<(Vec<Document>, Vec<String>)> {
+/// The content of a file of objects.
+pub struct ObjectFile {
+    /// Its documents, packed.
+    pub documents: Vec<Document>,
+    /// Notes on what kubectl accepts but is probably a mistake.
+    pub notes: Vec<String>,
+    /// The comments in which Helm names the template of the documents that follow.
+    pub source_comments: Vec<SourceComment>,
+}
+
+/// Reads a file of objects.
+pub fn read_objects(file: &Path, is_from_folder: bool) -> Result<ObjectFile> {
     let mut context = FileContext::new(origin(file), Purpose::Objects, is_from_folder);
     let bytes = read_bytes(file).map_err(|cause| context.origin.error(cause))?;
     let text = decode(&bytes, &mut context)?;
-    let documents = match parse(&text, &mut context) {
+    object_file(&text, context)
+}
+
+/// Like [`read_objects`], for a text that is not in a file.
+pub fn parse_objects(text: &str, origin: &Origin) -> Result<ObjectFile> {
+    object_file(
+        text,
+        FileContext::new(origin.clone(), Purpose::Objects, false),
+    )
+}
+
+fn object_file(text: &str, mut context: FileContext<'_>) -> Result<ObjectFile> {
+    let is_from_folder = context.is_from_folder;
+    let documents = match parse(text, &mut context) {
         // A folder of manifests may also hold a large dashboard or lock file.
         Err(_) if is_from_folder && context.is_too_large && !text.contains("apiVersion") => {
             let note = "skipped, since it is not a Kubernetes object";
@@ -91,7 +115,11 @@ pub fn read_objects(file: &Path, is_from_folder: bool) -> Result<(Vec<Document>,
         }
         other => other?,
     };
-    Ok((documents, context.notes))
+    Ok(ObjectFile {
+        documents,
+        notes: context.notes,
+        source_comments: source_comments::find(text),
+    })
 }
 
 /// Parses a text that is not in a file.

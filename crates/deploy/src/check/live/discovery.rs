@@ -3,20 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use field_guard_apiserver::discovery::Resource;
-use field_guard_apiserver::kinds::Catalog;
 use field_guard_client::ClusterClient;
 use field_guard_manifests::error::Result;
 
 use crate::check::inputs::Inputs;
 use crate::objects::{Identity, Object};
-
-/// A kind that neither the cluster nor the deployment defines.
-#[derive(Debug, thiserror::Error)]
-#[error("the cluster serves no {kind} in {api_version}, and no CRD that was given defines one")]
-struct NotServed {
-    api_version: String,
-    kind: String,
-}
 
 /// The resource that serves an object's kind in its version, if the cluster has one.
 pub(super) async fn resource_of(
@@ -27,63 +18,52 @@ pub(super) async fn resource_of(
     cluster.resource(&api_version, &object.identity.kind).await
 }
 
-/// Adds the CRDs of the new objects' kinds to the catalog, and clears the namespace of every
-/// object whose kind turns out to be cluster-scoped.
+/// Adds the cluster's CRDs for the objects' kinds to the catalog, unless `--crd` has them. Clears
+/// the namespace of every object whose kind turns out to be cluster-scoped.
 pub(super) fn discover_kinds(cluster: &ClusterClient, inputs: &mut Inputs) -> Result<()> {
-    let (catalog, new) = (&mut inputs.catalog, &mut inputs.new);
-    for crd in new.iter().filter(|object| object.identity.is_crd()) {
-        // If the CRD is malformed, its dry run gives a better message than this error would.
-        let _ = catalog.add_unless_known(&crd.to_json(), &crd.document.origin);
-    }
     // This fills the client's cache concurrently, so the loops below do not wait.
-    let api_versions: BTreeSet<_> = new.iter().map(Object::api_version).collect();
+    let deployed = inputs.new.iter().chain(&inputs.old);
+    let api_versions: BTreeSet<_> = deployed.map(Object::api_version).collect();
     cluster.for_each("Finding the kinds", &api_versions, async |api_version| {
         cluster.resources(api_version).await
     })?;
 
     let mut missing_crds = BTreeMap::new();
-    for object in new {
-        let resource = cluster.wait_for(resource_of(object, cluster))?;
-        let kind = object.kind_in(catalog);
-        let has_crd = kind.is_some_and(|kind| !kind.is_built_in() && kind.is_served);
-        if resource.is_none() && !has_crd {
-            return Err(object.document.origin.error(NotServed {
-                api_version: object.api_version(),
-                kind: object.identity.kind.clone(),
-            }));
-        }
-        set_scope(object, resource.as_ref(), catalog);
+    for object in inputs.new.iter_mut().chain(&mut inputs.old) {
+        let Some(resource) = set_scope(object, cluster)? else {
+            continue;
+        };
         let Identity { group, kind, .. } = &object.identity;
-        if let Some(resource) = resource
-            && catalog.find(group, kind).is_none()
-            && !catalog.is_built_in_group(group)
-        {
-            missing_crds.insert((group.clone(), kind.clone()), resource);
+        let name = (group.clone(), kind.clone());
+        if !inputs.given_kinds.contains(&name) && !inputs.catalog.is_built_in_group(group) {
+            missing_crds.insert(name, resource);
         }
     }
     for object in &mut inputs.others {
-        let resource = cluster.wait_for(resource_of(object, cluster))?;
-        set_scope(object, resource.as_ref(), catalog);
+        set_scope(object, cluster)?;
     }
 
     let crds = cluster.for_each("Reading CRDs", missing_crds.values(), async |resource| {
         cluster.crd_of(resource).await
     })?;
-    for crd in crds.iter().flatten() {
-        catalog.add_unless_known(crd, &ClusterClient::origin_of_crd(crd))?;
-    }
+    let with_origin = |crd| {
+        let origin = ClusterClient::origin_of_crd(&crd);
+        (crd, origin)
+    };
+    inputs
+        .catalog
+        .install(crds.into_iter().flatten().map(with_origin));
     Ok(())
 }
 
-/// Clears an object's namespace if its kind is cluster-scoped.
-fn set_scope(object: &mut Object, resource: Option<&Resource>, catalog: &Catalog) {
-    let is_namespaced = match resource {
-        Some(resource) => resource.is_namespaced,
-        None => object
-            .kind_in(catalog)
-            .is_none_or(|kind| kind.is_namespaced),
-    };
-    if !is_namespaced {
+/// Clears an object's namespace if the cluster has its kind as cluster-scoped. Returns its resource.
+fn set_scope(object: &mut Object, cluster: &ClusterClient) -> Result<Option<Resource>> {
+    let resource = cluster.wait_for(resource_of(object, cluster))?;
+    if resource
+        .as_ref()
+        .is_some_and(|resource| !resource.is_namespaced)
+    {
         object.identity.namespace.clear();
     }
+    Ok(resource)
 }

@@ -28,10 +28,10 @@ pub(super) struct LiveObjects {
 
 impl LiveObjects {
     /// Collects the results of the accepted dry runs.
-    pub fn new(cluster: Rc<ClusterClient>, dry_runs: &[DryRun]) -> Self {
+    pub fn new(cluster: Rc<ClusterClient>, dry_runs: &[DryRun<'_>]) -> Self {
         let applied = dry_runs.iter().filter_map(|dry_run| {
             let object = dry_run.applied_object()?.clone();
-            Some((dry_run.object.identity.clone(), Rc::new(object)))
+            Some((dry_run.object().identity.clone(), Rc::new(object)))
         });
         LiveObjects {
             cluster,

@@ -1,13 +1,9 @@
 //! Reads from a stored object's `managedFields` how it is deployed.
 
-use std::collections::BTreeSet;
-
 use field_guard_apiserver::predict::tracking;
 use field_guard_apiserver::{ManagedFields, ManagedFieldsEntry};
 use field_guard_policy::names::LAST_APPLIED;
 use serde_json::Value;
-
-use crate::tools::{self, kubectl};
 
 /// An object's `managedFields`, which count as empty if they are malformed.
 fn managed_fields(object: &Value) -> ManagedFields {
@@ -39,12 +35,6 @@ pub(super) fn has_written(stored: &Value, manager: &str) -> bool {
         || main_entries(&managed_fields(stored)).any(|entry| entry.manager == manager)
 }
 
-/// Whether the object has so far only been written client-side. The tool then works out itself what
-/// to remove, or takes those fields over before it applies.
-pub(super) fn writes_client_side(stored: &Value, manager: &str) -> bool {
-    has_written(stored, manager) && apply_entry(&managed_fields(stored), manager).is_none()
-}
-
 /// Copies into a manifest the labels and annotations that the tool adds when it deploys. No rendered
 /// manifest has them, so an apply without them would remove them.
 pub(super) fn with_tool_metadata(mut manifest: Value, stored: &Value, manager: &str) -> Value {
@@ -66,28 +56,4 @@ pub(super) fn with_tool_metadata(mut manifest: Value, stored: &Value, manager: &
         }
     }
     manifest
-}
-
-/// The managers that the apply would conflict with if it were not forced. There are none if the tool
-/// always forces, or if `manager` is not known to apply this object server-side.
-pub(super) fn conflicting(stored: &Value, applied: &Value, manager: &str) -> Vec<String> {
-    let before = managed_fields(stored);
-    if tools::always_forces_conflicts(manager) || apply_entry(&before, manager).is_none() {
-        return Vec::new();
-    }
-    let after = managed_fields(applied);
-    let loses_fields = |entry: &&ManagedFieldsEntry| {
-        let mut entries = after.entries().iter();
-        let kept = entries.find(|other| other.is_same_manager(entry));
-        kept.is_none_or(|kept| !entry.fields.is_subset(&kept.fields))
-    };
-    let owners: BTreeSet<_> = before
-        .entries()
-        .iter()
-        .filter(|entry| !(entry.manager == manager && entry.is_apply()))
-        .filter(|entry| !kubectl::migrates_fields(manager, &entry.manager))
-        .filter(loses_fields)
-        .map(|entry| entry.manager.clone())
-        .collect();
-    owners.into_iter().collect()
 }

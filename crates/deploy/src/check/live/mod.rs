@@ -8,11 +8,13 @@ mod lookup;
 mod managers;
 mod pending;
 mod response;
+mod stored;
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use field_guard_analysis::policy;
+use field_guard_apiserver::kinds::Catalog;
 use field_guard_apiserver::request::read_user_info;
 use field_guard_apiserver::server::{InputHints, ServerRules};
 use field_guard_client::ClusterClient;
@@ -20,22 +22,29 @@ use field_guard_manifests::error::Result;
 use field_guard_manifests::notes::Notes;
 use k8s_openapi::api::authentication::v1::UserInfo;
 
-use super::change::{self, ChangeLocation};
+use super::change::{self, ChangeLocation, ObjectChange};
+use super::crds::{self, NewKinds};
+use super::data_loss::DataLossCheck;
+use super::either_side;
 use super::inputs::Inputs;
 use super::options::{CheckOptions, DeploymentCheck};
 use super::sender::Sender;
+use super::unpaired::ForgottenNamespace;
 use crate::admission::Admission;
 use crate::objects::Inventory;
 use crate::request;
 use crate::result::AdmissionResult;
-use crate::tools::kubectl;
+use crate::tools::{Choice, Deployment, Plan, Tools};
 use checker::LiveChecker;
-use dry_run::DryRun;
+use dry_run::{DryRun, Incoming};
 use lookup::LiveObjects;
 use pending::PendingDependencies;
+use stored::LiveObject;
 
 impl DeploymentCheck {
     /// Checks `files.new` against the objects in a cluster, by dry runs. Nothing is written.
+    ///
+    /// `files.old` is what was deployed before. An object that is only there is deleted.
     pub fn run_live(
         &self,
         mut cluster: ClusterClient,
@@ -48,54 +57,169 @@ impl DeploymentCheck {
         cluster.redactions = redactions.to_vec();
         let cluster = Rc::new(cluster);
         discovery::discover_kinds(&cluster, &mut inputs)?;
-        let catalog = &inputs.catalog;
-        let new = change::deduplicate(inputs.new)?;
-
+        let version = match options.kube_version {
+            Some(version) => version,
+            None => cluster.version()?.unwrap_or_default().nearest_supported(),
+        };
         // Only policies read the user, so without any the cluster is not asked.
         let user = if policies.is_empty() {
             request::user_info("", &[])
         } else {
             current_user(&cluster, options, notes)?
         };
-        let manager = options.field_manager.as_deref();
-        let manager = manager.unwrap_or(kubectl::FIELD_MANAGER);
-        let dry_runs = cluster.for_each("Trying the change", new, async |object| {
-            DryRun::run(object, &cluster, catalog, manager).await
+        let data_loss = DataLossCheck::new(&inputs, Some(cluster.clone()), options.allow_data_loss);
+
+        let changes = change::between(inputs.old, inputs.new, notes)?;
+        let mut forgotten_namespace = ForgottenNamespace::find(&changes);
+        let (incoming, removed) = self.read_stored(changes, &cluster, &inputs.catalog)?;
+        let tools = self.live_tools_for(&incoming, &removed);
+        let new_kinds = install_crds(&incoming, &tools, &mut inputs.catalog);
+        let catalog = &inputs.catalog;
+        let tried = cluster.for_each("Trying the change", incoming, async |incoming| {
+            let kind = incoming.live.object.kind_in(catalog);
+            let choice = tools.choose(&incoming.state(), kind);
+            try_choice(incoming, choice, &cluster, catalog).await
         })?;
-        note_unknown_manager(&dry_runs, manager, notes);
+        let (dry_runs, client_side_runs): (Vec<_>, Vec<_>) = tried.into_iter().unzip();
+        note_unknown_manager(&dry_runs, notes);
 
         let live_objects = Rc::new(LiveObjects::new(cluster.clone(), &dry_runs));
-        let deployed = dry_runs.iter().map(|dry_run| &dry_run.object);
-        let from_files = inputs.others.iter().chain(deployed);
+        let written = dry_runs
+            .iter()
+            .filter(|run| matches!(run.plan, Plan::Write(_)));
+        let from_files = inputs.others.iter().chain(written.map(DryRun::object));
         let from_files = from_files.filter(|object| !live_objects.has_dry_run(&object.identity));
         let mut inventory = Inventory::new(from_files, InputHints::FLAGS);
         inventory.cluster = Some(live_objects.clone());
 
-        let server = ServerRules::new(catalog, Default::default(), redactions)?;
+        let server = ServerRules::new(catalog, version, redactions)?;
         let checker = LiveChecker {
             sender: Sender {
                 admission: Admission::new(policies, &server, catalog, &inventory),
+                server: &server,
                 catalog,
                 user,
                 dry_run: options.dry_run == Some(true),
-                field_manager: Some(manager),
+                tool_options: &options.tool,
+                data_loss: Some(data_loss),
             },
-            has_policies: !policies.is_empty(),
             cluster: &cluster,
-            manager,
+            tools: &tools,
             pending: PendingDependencies::new(&dry_runs, &inputs.others, catalog),
+            new_kinds,
+            given_kinds: &inputs.given_kinds,
         };
-        for dry_run in &dry_runs {
-            let results = checker.check(dry_run)?;
+        let mut report = |results: Vec<AdmissionResult>, location| {
             live_objects.take_error()?;
-            let location = ChangeLocation::of_manifest(&dry_run.object);
             for mut result in results {
+                if let Some(forgotten) = forgotten_namespace.take() {
+                    result.add_violation(forgotten.warning());
+                }
                 result.resolve_inconclusive(options.allow_inconclusive);
                 on_result(result, &location);
             }
+            Ok(())
+        };
+        for (dry_run, client_side) in dry_runs.iter().zip(&client_side_runs) {
+            let mut results = checker.check(dry_run, notes)?;
+            if let Some(client_side) = client_side {
+                let client_side = checker.check(client_side, &mut Notes::default())?;
+                results = either_side::worse(results, client_side);
+            }
+            report(results, ChangeLocation::of_manifest(dry_run.object()))?;
+        }
+        for old in &removed {
+            let location = ChangeLocation::of_deletion(&old.object);
+            report(checker.remove(old, notes)?, location)?;
         }
         Ok(())
     }
+
+    /// Reads the stored objects: those of the incoming ones, and those that are only in `--old`.
+    fn read_stored(
+        &self,
+        changes: Vec<ObjectChange>,
+        cluster: &ClusterClient,
+        catalog: &Catalog,
+    ) -> Result<(Vec<Incoming>, Vec<LiveObject>)> {
+        let (mut pairs, mut removed) = (Vec::new(), Vec::new());
+        for change in changes {
+            match change {
+                ObjectChange::Create(new) => pairs.push((new, None)),
+                ObjectChange::Update { old, new } => pairs.push((new, Some(*old))),
+                ObjectChange::Delete(old) => removed.push(old),
+            }
+        }
+        let is_tool_named = self.options.tool.tool.is_some();
+        let incoming = cluster.for_each("Reading the objects", pairs, async |(new, old)| {
+            let live = LiveObject::read(new, cluster, catalog).await?;
+            Ok(Incoming::new(live, old, is_tool_named))
+        })?;
+        let removed = cluster.for_each("Reading the old objects", removed, async |old| {
+            LiveObject::read(old, cluster, catalog).await
+        })?;
+        Ok((incoming, removed))
+    }
+
+    /// The tools that may deploy these objects.
+    fn live_tools_for(&self, incoming: &[Incoming], removed: &[LiveObject]) -> Tools<'_> {
+        let objects: Vec<_> = incoming.iter().map(|new| &new.live.object).collect();
+        let stored = || incoming.iter().filter_map(|new| new.live.stored.as_ref());
+        let is_first = match &self.files.old {
+            Some(_) => removed.is_empty() && incoming.iter().all(|new| new.previous.is_none()),
+            // Those two kinds are often made before an application is first deployed.
+            None => incoming.iter().all(|new| {
+                let identity = &new.live.object.identity;
+                new.live.stored.is_none() || identity.is_crd() || identity.is_namespace()
+            }),
+        };
+        let deployment = Deployment {
+            options: &self.options.tool,
+            namespace: self.files.namespace.as_deref(),
+            objects: &objects,
+            stored_metadata: &|| stored().map(|object| object["metadata"].clone()).collect(),
+            is_first,
+        };
+        Tools::new(&self.options.tool, &deployment)
+    }
+}
+
+/// Makes the incoming CRDs that the tool writes define their kinds. Returns the kinds that are new.
+fn install_crds(incoming: &[Incoming], tools: &Tools<'_>, catalog: &mut Catalog) -> NewKinds {
+    let (mut written, mut new_kinds) = (Vec::new(), NewKinds::default());
+    for crd in incoming
+        .iter()
+        .filter(|new| new.live.object.identity.is_crd())
+    {
+        let (object, state) = (&crd.live.object, crd.state());
+        let deployer = tools.choose(&state, object.kind_in(catalog)).deployer;
+        let is_written = matches!(deployer.plan(&state), Plan::Write(_));
+        written.extend(is_written.then_some(object));
+        if crd.live.stored.is_none() {
+            new_kinds.add(object, is_written);
+        }
+    }
+    crds::install(catalog, &written);
+    new_kinds
+}
+
+/// Tries an object with its deployer, and with the client-side one if that could end differently.
+async fn try_choice<'t>(
+    incoming: Incoming,
+    choice: Choice<'t>,
+    cluster: &ClusterClient,
+    catalog: &Catalog,
+) -> Result<(DryRun<'t>, Option<DryRun<'t>>)> {
+    let run = DryRun::run(incoming, choice.deployer, cluster, catalog).await?;
+    // An object that a server-side apply can create can be created client-side too.
+    let is_settled = run.stored().is_none() && run.applied_object().is_some();
+    let client_side = match choice.client_side.filter(|_| !is_settled) {
+        Some(deployer) => {
+            Some(DryRun::run(run.incoming.clone(), deployer, cluster, catalog).await?)
+        }
+        None => None,
+    };
+    Ok((run, client_side))
 }
 
 /// The `userInfo` of the requests.
@@ -117,24 +241,29 @@ fn current_user(
     Ok(request::user_info("", &[]))
 }
 
-/// Adds a note if `manager` has never written some of the stored objects. An apply removes only
-/// what the same manager applied before, so a wrong name would hide every removal.
-fn note_unknown_manager(dry_runs: &[DryRun], manager: &str, notes: &mut Notes) {
+/// Adds a note if a server-side apply's manager has never written some of the stored objects. An
+/// apply removes only what the same manager applied before, so a wrong name would hide every removal.
+fn note_unknown_manager(dry_runs: &[DryRun<'_>], notes: &mut Notes) {
     let written_by_others: Vec<_> = dry_runs
         .iter()
-        .filter(|dry_run| dry_run.is_update())
-        .filter_map(|dry_run| dry_run.stored.as_ref())
-        .filter(|stored| !managers::has_written(stored, manager))
+        .filter(|run| run.write.is_some() && run.plan.is_server_side())
+        .filter_map(|run| Some((run.stored()?, &run.deployer.manager)))
+        .filter(|(stored, manager)| !managers::has_written(stored, manager))
         .collect();
-    let objects = match written_by_others.len() {
-        0 => return,
-        1 => "1 stored object".to_owned(),
-        count => format!("{count} stored objects"),
+    let (objects, manager) = match written_by_others[..] {
+        [] => return,
+        [(_, manager)] => ("1 stored object".to_owned(), manager),
+        [(_, manager), ..] => (
+            format!("{} stored objects", written_by_others.len()),
+            manager,
+        ),
     };
-    let appliers = written_by_others.into_iter().flat_map(managers::appliers);
+    let appliers = written_by_others
+        .iter()
+        .flat_map(|(stored, _)| managers::appliers(stored));
     let appliers: Vec<_> = appliers.collect::<BTreeSet<_>>().into_iter().collect();
     let remedy = if appliers.is_empty() {
-        "give the --field-manager that writes them".to_owned()
+        "give the --tool or the --field-manager that writes them".to_owned()
     } else {
         format!("try --field-manager {}", appliers.join(" or "))
     };

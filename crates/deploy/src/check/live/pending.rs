@@ -7,6 +7,7 @@ use field_guard_client::Refusal;
 
 use super::dry_run::DryRun;
 use crate::objects::{Identity, Object};
+use crate::tools::Plan;
 
 const RBAC_GROUP: &str = "rbac.authorization.k8s.io";
 
@@ -21,11 +22,11 @@ pub(super) struct PendingDependencies<'a> {
 
 impl<'a> PendingDependencies<'a> {
     /// Collects them from the deployment's dry runs, and from the `others` that were given for lookups.
-    pub fn new(dry_runs: &'a [DryRun], others: &'a [Object], catalog: &'a Catalog) -> Self {
+    pub fn new(dry_runs: &'a [DryRun<'_>], others: &'a [Object], catalog: &'a Catalog) -> Self {
         let to_be_created = dry_runs
             .iter()
-            .filter(|dry_run| dry_run.stored.is_none())
-            .map(|dry_run| &dry_run.object)
+            .filter(|dry_run| dry_run.stored().is_none() && matches!(dry_run.plan, Plan::Write(_)))
+            .map(DryRun::object)
             .chain(others)
             .map(|object| &object.identity);
         PendingDependencies {

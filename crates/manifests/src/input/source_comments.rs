@@ -1,0 +1,23 @@
+//! The `# Source:` comments in Helm's output.
+
+const PREFIX: &str = "# Source: ";
+
+/// A comment that names the file of a chart from which the documents below it are rendered.
+pub struct SourceComment {
+    /// The comment's line.
+    pub line: usize,
+    /// The file's path, which starts with the chart's name.
+    pub path: String,
+}
+
+/// The comments of a text, in order. One that is indented may be part of a string, and is ignored.
+pub(super) fn find(text: &str) -> Vec<SourceComment> {
+    if !text.contains(PREFIX) {
+        return Vec::new();
+    }
+    let comment = |(text, line): (&str, usize)| {
+        let path = text.strip_prefix(PREFIX)?.trim_end().to_owned();
+        Some(SourceComment { line, path })
+    };
+    text.lines().zip(1..).filter_map(comment).collect()
+}
