@@ -1,7 +1,6 @@
 //! Runs the cases of one test file.
 
 use field_guard_analysis::policy::{self, Policy};
-use field_guard_apiserver::KubeVersion;
 use field_guard_apiserver::kinds::Catalog;
 use field_guard_apiserver::request::{AdmissionRequest, Operation, RequestExt};
 use field_guard_apiserver::server::{InputHints, ServerRules};
@@ -39,7 +38,7 @@ pub fn run(
     let mut runner = Runner {
         policies,
         catalog,
-        server: ServerRules::new(catalog, KubeVersion::default(), redactions)?.with_hints(HINTS),
+        server: ServerRules::new(catalog, None, redactions)?.with_hints(HINTS),
         loader: SourceLoader::new(catalog, notes),
         coverage: coverage.for_policy(&suite.policy, policies),
     };

@@ -29,6 +29,8 @@ pub use verdict::{InputHints, ServerVerdict, refusal, warning};
 pub struct ServerRules<'c> {
     catalog: &'c Catalog,
     version: KubeVersion,
+    /// Whether the version was given, and is not just the default.
+    is_version_given: bool,
     built_in: BuiltInRules,
     transitions: TransitionRules,
     redactions: &'c [Redaction],
@@ -40,12 +42,14 @@ impl<'c> ServerRules<'c> {
     /// messages too.
     pub fn new(
         catalog: &'c Catalog,
-        version: KubeVersion,
+        given_version: Option<KubeVersion>,
         redactions: &'c [Redaction],
     ) -> Result<Self> {
+        let version = given_version.unwrap_or_default();
         Ok(ServerRules {
             catalog,
             version,
+            is_version_given: given_version.is_some(),
             built_in: BuiltInRules::load(version, redactions)?,
             redactions,
             transitions: TransitionRules::default(),
@@ -60,19 +64,20 @@ impl<'c> ServerRules<'c> {
 
     /// Whether the API server is known not to serve a manifest's kind in its API version.
     pub fn is_unserved(&self, manifest: &Value) -> bool {
-        let verdict = served::validate(manifest, self.catalog, self.version);
+        let verdict = served::validate(manifest, self.catalog, Decoding::Warn, self.version);
         !verdict.refusals.is_empty()
     }
 
     /// Checks a manifest as it is written, which the API server does before it calls any policy.
     pub fn validate_manifest(&self, manifest: &Value, decoding: Decoding) -> Result<ServerVerdict> {
-        let mut verdict = served::validate(manifest, self.catalog, self.version);
+        let mut verdict = served::validate(manifest, self.catalog, decoding, self.version);
         let text = |key| manifest[key].as_str().unwrap_or_default();
         let (group, version) = split_api_version(text("apiVersion"));
         if verdict.refusals.is_empty()
             && let Some(kind) = self.catalog.version(group, version, text("kind"))
         {
-            let decoded = decoding::validate(manifest, kind, decoding, self.version)?;
+            let given_version = self.is_version_given.then_some(self.version);
+            let decoded = decoding::validate(manifest, kind, decoding, given_version)?;
             verdict.refusals = decoded.refusals;
             verdict.warnings.extend(decoded.warnings);
             verdict.notes.extend(decoded.notes);

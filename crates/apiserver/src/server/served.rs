@@ -3,6 +3,7 @@
 use field_guard_policy::names::split_api_version;
 use serde_json::Value;
 
+use super::decoding::Decoding;
 use super::verdict::{ServerVerdict, refusal};
 use crate::kinds::Catalog;
 use crate::version::KubeVersion;
@@ -11,6 +12,7 @@ use crate::version::KubeVersion;
 pub(super) fn validate(
     manifest: &Value,
     catalog: &Catalog,
+    _decoding: Decoding,
     _version: KubeVersion,
 ) -> ServerVerdict {
     let api_version = manifest["apiVersion"].as_str().unwrap_or_default();

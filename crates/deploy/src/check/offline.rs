@@ -115,7 +115,7 @@ impl DeploymentCheck {
     }
 
     fn server_rules<'a>(&'a self, catalog: &'a Catalog) -> Result<ServerRules<'a>> {
-        let version = self.options.kube_version.unwrap_or_default();
+        let version = self.options.kube_version;
         ServerRules::new(catalog, version, policy::redactions(&self.policies))
     }
 

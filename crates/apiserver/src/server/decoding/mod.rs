@@ -23,7 +23,7 @@ pub(super) fn validate(
     _manifest: &Value,
     _kind: &Kind,
     _decoding: Decoding,
-    _version: KubeVersion,
+    _given_version: Option<KubeVersion>,
 ) -> Result<ServerVerdict> {
     Ok(ServerVerdict::default())
 }

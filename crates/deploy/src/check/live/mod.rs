@@ -14,6 +14,7 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use field_guard_analysis::policy;
+use field_guard_apiserver::KubeVersion;
 use field_guard_apiserver::kinds::Catalog;
 use field_guard_apiserver::request::read_user_info;
 use field_guard_apiserver::server::{InputHints, ServerRules};
@@ -58,8 +59,8 @@ impl DeploymentCheck {
         let cluster = Rc::new(cluster);
         discovery::discover_kinds(&cluster, &mut inputs)?;
         let version = match options.kube_version {
-            Some(version) => version,
-            None => cluster.version()?.unwrap_or_default().nearest_supported(),
+            Some(version) => Some(version),
+            None => cluster.version()?.map(KubeVersion::nearest_supported),
         };
         // Only policies read the user, so without any the cluster is not asked.
         let user = if policies.is_empty() {
