@@ -29,6 +29,7 @@ impl ClusterArgs {
             kubeconfig: self.kubeconfig.clone(),
             context: self.context.clone(),
             request_timeout: self.request_timeout,
+            ..ConnectOptions::default()
         }
     }
 }

@@ -143,6 +143,8 @@ fn command(subcommand: &str) -> Command {
     let nowhere = files::root().join("target/no-home");
     command.env("KUBECONFIG", nowhere.join("kubeconfig"));
     command.env("HOME", nowhere);
+    command.env_remove("KUBERNETES_SERVICE_HOST");
+    command.env_remove("KUBERNETES_SERVICE_PORT");
     command
 }
 

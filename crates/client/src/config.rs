@@ -24,6 +24,20 @@ pub struct ConnectOptions {
     pub context: Option<String>,
     /// How long to wait for each response. The default is 30 seconds, and zero means no limit.
     pub request_timeout: Option<Duration>,
+    /// The API server's address, in place of the context's.
+    pub server: Option<String>,
+    /// A bearer token, in place of the user's.
+    pub token: Option<String>,
+    /// A file of CA certificates, in place of the cluster's.
+    pub certificate_authority: Option<PathBuf>,
+    /// The name that the server's certificate must have, if it is not the server's host.
+    pub tls_server_name: Option<String>,
+    /// Whether to accept any certificate from the server.
+    pub insecure_skip_tls_verify: bool,
+    /// The user to impersonate in every request, as with `--as`.
+    pub as_user: Option<String>,
+    /// The groups to impersonate in every request, as with `--as-group`.
+    pub as_groups: Vec<String>,
 }
 
 impl ConnectOptions {
@@ -59,9 +73,18 @@ pub fn load(options: &ConnectOptions) -> Result<Config> {
     if let Some(user) = undefined_user(&merged) {
         return Err(origin.error(ConfigError::NoSuchUser(user.to_owned())));
     }
+    apply_overrides(&mut merged, options);
     let has_proxy_url = proxy_url(&merged).is_some_and(|url| !url.is_empty());
 
     let mut config = Config::try_from(merged).map_err(config_error)?;
+    let user = &mut config.auth_info;
+    if let Some(token) = &options.token {
+        user.token = Some(token.clone().into());
+    }
+    user.impersonate = options.as_user.clone().or(user.impersonate.take());
+    if !options.as_groups.is_empty() {
+        user.impersonate_groups = Some(options.as_groups.clone());
+    }
     if !matches!(config.cluster_url.scheme_str(), Some("https" | "http")) {
         return Err(origin.error(ConfigError::NotAUrl));
     }
@@ -73,6 +96,26 @@ pub fn load(options: &ConnectOptions) -> Result<Config> {
         config.default_namespace = "default".into();
     }
     Ok(config)
+}
+
+/// Puts the options for the server in place of the kubeconfig's.
+fn apply_overrides(config: &mut Kubeconfig, options: &ConnectOptions) {
+    for cluster in config
+        .clusters
+        .iter_mut()
+        .flat_map(|named| &mut named.cluster)
+    {
+        if options.server.is_some() || options.tls_server_name.is_some() {
+            cluster.tls_server_name = options.tls_server_name.clone();
+        }
+        cluster.server = options.server.clone().or(cluster.server.take());
+        let authority = options.certificate_authority.as_ref();
+        if options.insecure_skip_tls_verify || authority.is_some() {
+            cluster.insecure_skip_tls_verify = Some(options.insecure_skip_tls_verify);
+            cluster.certificate_authority = authority.map(|file| file.display().to_string());
+            cluster.certificate_authority_data = None;
+        }
+    }
 }
 
 /// The files to merge, which need not exist.

@@ -65,6 +65,8 @@ impl TestDir {
             .env("HOME", self.path())
             .env("USERPROFILE", self.path())
             .env("KUBECONFIG", "kubeconfig")
+            .env_remove("KUBERNETES_SERVICE_HOST")
+            .env_remove("KUBERNETES_SERVICE_PORT")
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
