@@ -173,9 +173,9 @@ impl<'a> RequestBuilder<'a> {
         let kind = self
             .catalog
             .version(&identity.group, version, &identity.kind);
-        let written = Update { stored, incoming };
-        self.post_mutation = PostMutationSteps::of(&written, kind);
-        let mut update = predict::updated(written, kind, &mut self.notes)?;
+        let prediction = predict::updated(Update { stored, incoming }, kind, &mut self.notes)?;
+        self.post_mutation = prediction.post_mutation;
+        let mut update = prediction.update;
         Updater::new(kind, manager).update_managed_fields(&update.stored, &mut update.incoming);
         Ok(update)
     }

@@ -1,7 +1,7 @@
 //! The annotation in which kubectl keeps the manifest that it last applied.
 
 use field_guard_policy::names::LAST_APPLIED;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::json::{ValueExt, escape_like_go};
 
@@ -13,10 +13,22 @@ pub(crate) fn read(object: &Value) -> Option<Value> {
     manifest.ok().filter(Value::is_object)
 }
 
-/// Sets an object's annotation to a manifest, encoded as Go does.
+/// Gives a manifest the annotation that records it, as a client-side `kubectl apply` does.
+pub(crate) fn annotate(manifest: &mut Value) {
+    manifest.set_default(ANNOTATIONS, Map::new());
+    manifest.remove_keys(ANNOTATIONS, |key| key == LAST_APPLIED);
+    let json = encode(manifest);
+    manifest.set_key(ANNOTATIONS, LAST_APPLIED, json);
+}
+
+/// Sets an object's annotation to a manifest.
 pub(super) fn write(object: &mut Value, manifest: &Value) {
     let mut manifest = manifest.clone();
     manifest.remove_keys(ANNOTATIONS, |key| key == LAST_APPLIED);
-    let json = escape_like_go(&format!("{manifest}\n"));
-    object.set_key(ANNOTATIONS, LAST_APPLIED, json);
+    object.set_key(ANNOTATIONS, LAST_APPLIED, encode(&manifest));
+}
+
+/// A manifest as Go encodes it.
+fn encode(manifest: &Value) -> String {
+    escape_like_go(&format!("{manifest}\n"))
 }

@@ -35,6 +35,49 @@ pub(crate) fn merge(
     prune(&merged, &prior.applier, &owned, schema)
 }
 
+/// Like [`merge`], for an object whose only owner has applied the manifest `previous`.
+pub(crate) fn merge_after(
+    live: &Value,
+    previous: &Value,
+    manifest: &Value,
+    schema: Schema,
+) -> Value {
+    let mut merged = live.clone();
+    merge_value(&mut merged, manifest, schema);
+    // Most changes drop no field, and field sets cost far more than the merge.
+    if !may_drop_fields(previous, manifest, schema) {
+        return merged;
+    }
+    let [last_applied, owned] =
+        [previous, manifest].map(|value| typed::to_field_set(value, schema));
+    prune(&merged, &last_applied, &owned, schema)
+}
+
+/// Whether `previous` may name a field that `manifest` does not.
+fn may_drop_fields(previous: &Value, manifest: &Value, schema: Schema) -> bool {
+    match (Parts::of(previous, schema), Parts::of(manifest, schema)) {
+        (Parts::Atomic, Parts::Atomic) => false,
+        (Parts::Fields(before), Parts::Fields(now)) if before.is_empty() => !now.is_empty(),
+        (Parts::Fields(before), Parts::Fields(now)) => before.iter().any(|(name, before)| {
+            let schema = schema.field_or_untyped(name);
+            now.get(name)
+                .is_none_or(|now| may_drop_fields(before, now, schema))
+        }),
+        (Parts::Items(before), Parts::Items(now)) => {
+            if now.starts_with(before) {
+                return false;
+            }
+            let key_of = |item| typed::item_key(item, schema);
+            let now: HashMap<_, _> = now.iter().map(|item| (key_of(item), item)).collect();
+            before.iter().any(|before| {
+                now.get(&key_of(before))
+                    .is_none_or(|now| may_drop_fields(before, now, schema.items_or_untyped()))
+            })
+        }
+        _ => true,
+    }
+}
+
 /// Sets all that a manifest names, and removes nothing.
 fn merge_value(live: &mut Value, manifest: &Value, schema: Schema) {
     let has_parts = !Parts::of(live, schema).is_empty();
@@ -45,6 +88,7 @@ fn merge_value(live: &mut Value, manifest: &Value, schema: Schema) {
                 merge_value(field, value, schema.field_or_untyped(name));
             }
         }
+        (Value::Array(items), Parts::Items(applied)) if items == applied => {}
         (Value::Array(items), Parts::Items(applied)) => {
             *items = merge_items(mem::take(items), applied, schema);
         }

@@ -1,6 +1,6 @@
 //! Converts between values and field sets, as the `typed` package of structured-merge-diff does.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 use serde_json::{Map, Value};
 
@@ -68,21 +68,31 @@ pub(crate) fn schema_of_part<'s>(schema: Schema<'s>, element: &PathElement) -> S
 }
 
 /// What identifies an item in a set or a list of type `map`.
+///
+/// An omitted key field counts as its default. One that is written as null or `""` does not, although
+/// it gets that default when it is stored.
 pub(crate) fn item_key(item: &Value, list: Schema) -> PathElement {
-    item_key_by(list.list_type().keys().unwrap_or_default(), item, list)
+    key_of(item, list, |value, default| {
+        value == "" && default.is_none()
+    })
 }
 
-/// What identifies an item by these fields, or by its value if there are none. An unset key field
-/// counts as its default.
-pub(crate) fn item_key_by(keys: &[String], item: &Value, list: Schema) -> PathElement {
+/// What identifies an item once it is stored.
+pub(crate) fn stored_item_key(item: &Value, list: Schema) -> PathElement {
+    key_of(item, list, |value, _| value.is_null() || value == "")
+}
+
+/// An item's key. `is_unset` is asked about each key field of a Go struct, and given its default.
+fn key_of(item: &Value, list: Schema, is_unset: fn(&Value, Option<&Value>) -> bool) -> PathElement {
+    let keys = list.list_type().keys().unwrap_or_default();
     if keys.is_empty() {
         return PathElement::Value(item.to_string());
     }
     let schema = list.items_or_untyped();
-    let is_unset = |value: &Value| value.is_null() || (schema.is_go_struct() && value == "");
     let key_field = |key: &String| {
-        let written = item.get(key).filter(|value| !is_unset(value));
-        let value = written.or_else(|| schema.default_of(key))?;
+        let default = schema.default_of(key);
+        let is_set = |value: &&Value| !(schema.is_go_struct() && is_unset(value, default));
+        let value = item.get(key).filter(is_set).or(default)?;
         Some((key.clone(), value.clone()))
     };
     PathElement::Key(Value::Object(keys.iter().filter_map(key_field).collect()).to_string())
@@ -130,21 +140,6 @@ pub(crate) fn with_struct_fields(set: &FieldSet, schema: Schema) -> FieldSet {
 /// Whether an element is a declared field, and not a map key or a list item.
 fn is_struct_field(schema: Schema, element: &PathElement) -> bool {
     matches!(element, PathElement::Field(name) if schema.field(name).is_some())
-}
-
-/// The path to the first list item that repeats the key of an earlier one.
-pub(crate) fn find_duplicate_key(value: &Value, schema: Schema) -> Option<Vec<PathElement>> {
-    let mut seen = HashSet::new();
-    for (element, part) in Parts::of(value, schema).iter(schema) {
-        if value.is_array() && !seen.insert(element.clone()) {
-            return Some(vec![element]);
-        }
-        if let Some(mut path) = find_duplicate_key(part, schema_of_part(schema, &element)) {
-            path.insert(0, element);
-            return Some(path);
-        }
-    }
-    None
 }
 
 /// A value without the members of a set. A map or a list that this leaves empty becomes null.

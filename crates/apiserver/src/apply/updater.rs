@@ -4,10 +4,11 @@ use std::rc::Rc;
 use std::{fmt, mem};
 
 use field_guard_manifests::error::{Error, Result};
+use field_guard_policy::names::LAST_APPLIED;
 use field_guard_policy::quote::quoted;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
-use super::client_side::{self, Client};
+use super::list_items::{self, RefusedItem};
 use super::server_side::{self, PriorOwnership};
 use super::typed::{self, Comparison};
 use super::{inferred_schema, last_applied};
@@ -18,7 +19,7 @@ use crate::managed_fields::{
     APPLY, FieldSet, MANAGED_FIELDS, ManagedFields, ManagedFieldsEntry, PathElement, UPDATE,
 };
 use crate::schema::{OwnedSchema, Schema};
-use crate::storage::{self, PostMutationSteps, SYSTEM_METADATA};
+use crate::storage::{self, Nulls, PostMutationSteps, SYSTEM_METADATA};
 
 /// The manager that gets all fields of an object without `managedFields` when it is first applied.
 const BEFORE_FIRST_APPLY: &str = "before-first-apply";
@@ -58,6 +59,9 @@ pub enum ApplyError {
     /// The API server refuses it, because this list item repeats the key of an earlier one.
     #[error("the manifest has {0} twice, which a server-side apply refuses")]
     DuplicateKey(FieldPath),
+    /// The API server refuses it, because this list has keys and one of its items is null.
+    #[error("the manifest has a null item in {0}, which a server-side apply refuses")]
+    NullItem(FieldPath),
     /// The kind's CRD cannot be used.
     #[error(transparent)]
     Crd(#[from] Error),
@@ -76,6 +80,14 @@ pub struct WriteResult {
     pub post_mutation: PostMutationSteps,
     /// Notes for the user, such as the fields that a CRD prunes.
     pub notes: Vec<String>,
+}
+
+/// The merge of a server-side apply, as it is if conflicts are forced.
+pub(crate) struct Applied {
+    /// The merged object with its `managedFields`, which has yet to be decoded.
+    pub object: Value,
+    /// The fields that it takes from other managers, unless the apply is forced.
+    pub conflicts: Vec<Conflict>,
 }
 
 /// Writes objects of one kind as one field manager, and gives what the API server would store.
@@ -109,12 +121,23 @@ impl<'a> Updater<'a> {
         manifest: &Value,
         on_conflict: OnConflict,
     ) -> Result<WriteResult, ApplyError> {
+        let refused = list_items::refused_by_apply(manifest, self.schema(live).root());
+        match refused.into_iter().next() {
+            Some(RefusedItem::Duplicate(path)) => return Err(ApplyError::DuplicateKey(path)),
+            Some(RefusedItem::Null(list)) => return Err(ApplyError::NullItem(list)),
+            None => {}
+        }
+        let applied = self.merge(live, manifest, on_conflict);
+        if !applied.conflicts.is_empty() {
+            return Err(ApplyError::Conflicts(applied.conflicts));
+        }
+        Ok(self.store_applied(live, applied.object)?)
+    }
+
+    /// Merges the manifest of a server-side apply, and moves its fields to this manager.
+    pub(crate) fn merge(self, live: &Value, manifest: &Value, on_conflict: OnConflict) -> Applied {
         let schema = self.schema(live);
         let schema = schema.root();
-        if let Some(path) = typed::find_duplicate_key(manifest, schema) {
-            let path = path.iter().map(Into::into).collect();
-            return Err(ApplyError::DuplicateKey(path));
-        }
         let empty = empty_object(schema);
         let old = if live.is_null() { &empty } else { live };
         let mut managers = ManagedFields::of(live).unwrap_or_default();
@@ -130,12 +153,10 @@ impl<'a> Updater<'a> {
         let mut merged = server_side::merge(old, manifest, &prior, schema);
         let comparison = Comparison::of(Some(old), Some(&merged), schema);
         let changed = self.ownable(comparison.changed);
-        if on_conflict == OnConflict::Fail {
-            let conflicts = self.conflicts(&managers, changed.clone(), live, schema);
-            if !conflicts.is_empty() {
-                return Err(ApplyError::Conflicts(conflicts));
-            }
-        }
+        let conflicts = match on_conflict {
+            OnConflict::Fail => self.conflicts(&managers, changed.clone(), live, schema),
+            OnConflict::Force => Vec::new(),
+        };
         managers.release(&changed);
         managers.release(&self.ownable(comparison.removed));
         let entry = managers.entry_mut(&applier);
@@ -146,28 +167,53 @@ impl<'a> Updater<'a> {
         if self.manager == KUBECTL && last_applied::read(&merged).is_some() {
             last_applied::write(&mut merged, manifest);
         }
-        let set_managers = |object: &mut Value| write_managers(&managers, live, object);
-        Ok(self.store(live, merged, set_managers)?)
+        write_managers(&managers, live, &mut merged);
+        Applied {
+            object: merged,
+            conflicts,
+        }
     }
 
-    /// A client-side `kubectl apply`, which creates the object if there is none.
-    ///
-    /// The previous manifest is the one in kubectl's annotation, which is updated too.
-    pub fn client_side_apply(self, live: &Value, manifest: &Value) -> Result<WriteResult> {
-        let mut manifest = manifest.clone();
-        manifest.set_default("metadata.annotations", Map::new());
-        let mut annotated = manifest.clone();
-        last_applied::write(&mut annotated, &manifest);
-        let previous = last_applied::read(live).unwrap_or_default();
-        let schema = self.schema(live);
-        let merged =
-            client_side::merge(live, &previous, &annotated, schema.root(), Client::Kubectl);
-        self.replace(live, merged)
+    /// Stores the merged object of a server-side apply.
+    pub(crate) fn store_applied(self, live: &Value, merged: Value) -> Result<WriteResult> {
+        self.store(live, merged, Nulls::Kept, |_| {})
+    }
+
+    /// Stores a whole object, and leaves the `managedFields` as they are.
+    pub(crate) fn store_untracked(self, live: &Value, object: Value) -> Result<WriteResult> {
+        self.store(live, object, Nulls::Pruned, |_| {})
+    }
+
+    /// Moves the fields of the matching entries in `live` to this manager's `Apply` entry, as a
+    /// client does when it starts to apply server-side. Returns whether any entry matched.
+    pub(crate) fn take_over(
+        self,
+        live: &mut Value,
+        matches: fn(&ManagedFieldsEntry) -> bool,
+    ) -> bool {
+        let applier = ManagedFieldsEntry::new(self.manager, APPLY, live);
+        let mut managers = ManagedFields::of(live).unwrap_or_default();
+        let mut taken = managers.take_fields(|entry| {
+            entry.subresource.is_empty() && !entry.is_same_manager(&applier) && matches(entry)
+        });
+        if taken.is_empty() {
+            return false;
+        }
+        // kubectl keeps its annotation, under a manager of its own.
+        taken.remove_subtree(&["metadata", "annotations", LAST_APPLIED]);
+        if last_applied::read(live).is_some() {
+            let mut annotations = FieldSet::default();
+            annotations.insert(&["metadata", "annotations"].map(PathElement::field));
+            taken.subtract(&annotations);
+        }
+        managers.entry_mut(&applier).fields.add(&taken);
+        managers.write_to(live);
+        true
     }
 
     /// A write of a whole object: a create, a PUT, or a patch that results in `object`.
     pub fn replace(self, live: &Value, object: Value) -> Result<WriteResult> {
-        self.store(live, object, |object| {
+        self.store(live, object, Nulls::Pruned, |object| {
             self.update_managed_fields(live, object)
         })
     }
@@ -221,10 +267,12 @@ impl<'a> Updater<'a> {
         live: &Value,
         schema: Schema,
     ) -> Vec<Conflict> {
-        // kubectl may change what it applied client-side, if nobody has changed that since.
+        // kubectl may change what it applied client-side, if nobody has changed that since. The API
+        // server cannot work that out for an object with duplicate keys.
         if self.manager == KUBECTL
             && let Some(previous) = last_applied::read(live)
             && previous["apiVersion"] == live["apiVersion"]
+            && list_items::refused_by_apply(live, schema).is_empty()
         {
             let drift = Comparison::of(Some(&previous), Some(live), schema);
             let mut untouched = typed::to_field_set(&previous, schema);
@@ -271,6 +319,7 @@ impl<'a> Updater<'a> {
         self,
         live: &Value,
         mut object: Value,
+        nulls: Nulls,
         set_managers: impl FnOnce(&mut Value),
     ) -> Result<WriteResult> {
         let (mut post_mutation, mut notes) = (PostMutationSteps::default(), Vec::new());
@@ -282,15 +331,15 @@ impl<'a> Updater<'a> {
             None => set_managers(&mut object),
             Some(kind) if live.is_null() => {
                 let mut decoded = object.clone();
-                storage::decode(&mut decoded, kind)?;
+                storage::decode(&mut decoded, kind, nulls)?;
                 set_managers(&mut decoded);
-                notes.extend(storage::create(&mut object, kind)?.note());
+                notes.extend(storage::create(&mut object, kind, nulls)?.note());
                 object.copy_from(&decoded, MANAGED_FIELDS);
             }
             Some(kind) => {
                 // Decoding would drop the empty list by which a client resets the managers.
                 let given_managers = object.unset(MANAGED_FIELDS);
-                notes.extend(storage::decode(&mut object, kind)?.note());
+                notes.extend(storage::decode(&mut object, kind, nulls)?.note());
                 object.set(MANAGED_FIELDS, given_managers);
                 set_managers(&mut object);
                 post_mutation = PostMutationSteps::of_decoded(&object, kind);
@@ -305,7 +354,7 @@ impl<'a> Updater<'a> {
     }
 
     /// The kind's schema, or one that is inferred from the live object.
-    fn schema(self, live: &Value) -> Rc<OwnedSchema> {
+    pub(crate) fn schema(self, live: &Value) -> Rc<OwnedSchema> {
         match self.kind {
             Some(kind) => Rc::clone(kind.owned_schema()),
             None => Rc::new(inferred_schema::infer(live)),
@@ -391,23 +440,6 @@ mod tests {
             panic!("both ports have the same key");
         };
         assert_eq!(path.to_string(), "spec.ports[port=80,protocol=TCP]");
-    }
-
-    #[test]
-    fn a_client_side_apply_removes_only_what_it_applied() {
-        let catalog = Catalog::built_in();
-        let kubectl = Updater::new(catalog.find("", "Service"), "kubectl-client-side-apply");
-        let manifest = |port| service(json!({"ports": [{"port": port}]}));
-        let live = kubectl
-            .client_side_apply(&Value::Null, &manifest(80))
-            .unwrap()
-            .object;
-        let live = apply("mesh", &live, json!({"ports": [{"port": 443}]})).unwrap();
-        let live = kubectl
-            .client_side_apply(&live, &manifest(8080))
-            .unwrap()
-            .object;
-        assert_eq!(port_numbers(&live), json!([443, 8080]));
     }
 
     #[test]

@@ -87,6 +87,15 @@ impl ManagedFields {
         &mut self.0[index]
     }
 
+    /// Removes the matching entries, and returns the fields that they owned.
+    pub(crate) fn take_fields(
+        &mut self,
+        matches: impl Fn(&ManagedFieldsEntry) -> bool,
+    ) -> FieldSet {
+        let taken: Vec<_> = self.0.extract_if(.., |entry| matches(entry)).collect();
+        taken.iter().map(|entry| &entry.fields).collect()
+    }
+
     /// Takes these fields from all their owners.
     pub(crate) fn release(&mut self, fields: &FieldSet) {
         for entry in &mut self.0 {

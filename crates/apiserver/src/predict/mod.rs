@@ -1,15 +1,21 @@
-//! Predicts what the API server stores for a manifest, when nothing says who applies it or how.
+//! Predicts what the API server makes of a manifest, from what the files show of the stored object.
 //!
-//! [`Updater`](crate::Updater) needs a field manager and a kind of write. Here both are inferred from
-//! the stored object, and the same merges are then run.
+//! [`Updater`](crate::Updater) needs a whole live object. Here the stored object may lack its
+//! `managedFields`, or be only the previous manifest. What is missing is inferred, and the same merges
+//! are then run. [`written`] is for a known client, and [`updated`] infers the client too.
 
+mod assigned;
+mod ports;
+mod preconditions;
 mod previous;
-mod rolling_update;
+mod refusals;
 mod server_written;
+mod stored;
 pub mod tracking;
 mod update;
 mod write;
+mod writer;
 
 pub use previous::likely_deployer;
-pub use update::{Update, created, updated};
-pub use write::{Migration, Prediction, Write, WriteMethod, edited, written};
+pub use update::{Update, created, edited, updated};
+pub use write::{Migration, Prediction, Write, WriteMethod, written};

@@ -3,9 +3,9 @@
 use field_guard_policy::names::LAST_APPLIED;
 use serde_json::Value;
 
-use super::server_written;
+use super::{server_written, tracking};
 use crate::apply::server_side::PriorOwnership;
-use crate::apply::{last_applied, typed};
+use crate::apply::{last_applied, list_items, typed};
 use crate::json::ValueExt;
 use crate::kinds::Kind;
 use crate::managed_fields::{FieldSet, ManagedFields, ManagedFieldsEntry, PathElement};
@@ -24,14 +24,16 @@ const NEVER_APPLIERS: [&str; 9] = [
     "kubelet",
 ];
 
+/// The note for a prediction that depends on [`guessed`].
+pub(super) const NO_RECORD: &str = "the stored object does not say which fields were applied, so \
+    those that the manifest omits are treated as removed; export it with --show-managed-fields";
+
 /// What is known about the apply before this one. It decides which fields this one removes.
 pub(super) enum PreviousApply {
     /// `managedFields` show a server-side apply, so the next one is assumed to be server-side too.
     ServerSide(PriorOwnership),
     /// The previous manifest is known, but the tool is not.
     Manifest(Value),
-    /// Nothing is recorded, so the previous manifest is a guess.
-    Guessed(Value),
 }
 
 /// What kubectl's annotation and `managedFields` record. `None` if the object has neither.
@@ -44,14 +46,9 @@ pub(super) fn recorded(live: &Value, manifest: &Value, kind: &Kind) -> Option<Pr
 
     // The annotation is exact. A client-side manager also owns the defaults that its writes got.
     let mut previous = last_applied::read(live).or_else(|| {
-        let owned: FieldSet = client_side.iter().map(|entry| &entry.fields).collect();
-        let mut previous =
-            (!client_side.is_empty()).then(|| typed::extract(live, &owned, schema))?;
-        server_written::remove_defaults(&mut previous, live, kind);
-        Some(previous)
+        (!client_side.is_empty()).then(|| owned_by(&client_side, live, Some(kind), schema))
     });
-    // Whoever wrote a Job's empty selector owns all that the API server put in it.
-    let has_generated_selector = server_written::has_generated_selector(live, kind);
+    let has_generated_selector = server_written::has_generated_selector(live, Some(kind));
     if has_generated_selector && let Some(previous) = &mut previous {
         previous.unset("spec.selector");
     }
@@ -66,7 +63,7 @@ pub(super) fn recorded(live: &Value, manifest: &Value, kind: &Kind) -> Option<Pr
         applied.remove_subtree(&["spec", "selector"]);
     }
     // A server-side apply refuses duplicate keys, so such a manifest is applied in some other way.
-    if typed::find_duplicate_key(manifest, schema).is_some() {
+    if !list_items::refused_by_apply(manifest, schema).is_empty() {
         let previous = typed::extract(live, &applied, schema);
         return Some(PreviousApply::Manifest(previous));
     }
@@ -83,12 +80,53 @@ pub(super) fn recorded(live: &Value, manifest: &Value, kind: &Kind) -> Option<Pr
     }))
 }
 
-/// A guess for an object with no record: the manifest had all that the cluster is not known to write.
-pub(super) fn guessed(live: &Value, kind: &Kind) -> PreviousApply {
+/// The manifest that Helm deployed last, as far as `managedFields` show it. `None` if they show no
+/// write by Helm, whose field manager is `manager` or the name of a program that embeds it.
+pub(super) fn of_helm(
+    live: &Value,
+    manager: &str,
+    kind: Option<&Kind>,
+    schema: Schema,
+) -> Option<Value> {
+    let managers = ManagedFields::of(live).unwrap_or_default();
+    let is_helm = |entry: &&ManagedFieldsEntry| {
+        let release = entry
+            .fields
+            .get(&["metadata", "annotations", tracking::HELM_RELEASE]);
+        let embeds_helm = release.is_some() && !entry.manager.starts_with("kubectl");
+        entry.subresource.is_empty() && (entry.manager == manager || embeds_helm)
+    };
+    let entries: Vec<_> = managers.entries().iter().filter(is_helm).collect();
+    (!entries.is_empty()).then(|| owned_by(&entries, live, kind, schema))
+}
+
+/// The manifest that some managers wrote, which is what they own except for the defaults.
+fn owned_by(
+    entries: &[&ManagedFieldsEntry],
+    live: &Value,
+    kind: Option<&Kind>,
+    schema: Schema,
+) -> Value {
+    let owned: FieldSet = entries.iter().map(|entry| &entry.fields).collect();
+    let mut previous = typed::extract(live, &owned, schema);
+    server_written::remove_defaults(&mut previous, live, kind);
+    // Whoever wrote a Job's empty selector owns all that the API server put in it.
+    if server_written::has_generated_selector(live, kind) {
+        previous.unset("spec.selector");
+    }
+    server_written::remove_go_defaults(&mut previous, schema);
+    previous
+}
+
+/// A guess at the previous manifest of an object with no record: it had all that the cluster is not
+/// known to write.
+pub(super) fn guessed(live: &Value, kind: Option<&Kind>) -> Value {
     let mut previous = live.clone();
     server_written::remove_defaults(&mut previous, live, kind);
     server_written::remove_additions(&mut previous, live, kind);
-    PreviousApply::Guessed(previous)
+    let schema = kind.map_or(Schema::of_unknown_kind(), Kind::schema);
+    server_written::remove_go_defaults(&mut previous, schema);
+    previous
 }
 
 /// The field manager that most likely deploys a live object: the one that owns the most of the

@@ -85,12 +85,19 @@ const TOKEN_MOUNT: &str = "/var/run/secrets/kubernetes.io/serviceaccount";
 ///
 /// Most defaults come back as they were. One that is derived from another field does not, once that
 /// field changes. Neither does one that came with the default of its parent.
-pub(super) fn remove_defaults(previous: &mut Value, live: &Value, kind: &Kind) {
+pub(super) fn remove_defaults(previous: &mut Value, live: &Value, kind: Option<&Kind>) {
+    let Some(kind) = kind else {
+        return;
+    };
     if !kind.is_built_in() {
         return remove_crd_defaults(previous, kind.schema(), &Value::Null);
     }
     let pod_labels = live.at("spec.template.metadata.labels").clone();
     let defaults = match kind.name.as_str() {
+        "Deployment" => {
+            let limits = json!({"maxSurge": "25%", "maxUnavailable": "25%"});
+            vec![("spec.strategy.rollingUpdate", limits)]
+        }
         "Job" => vec![
             ("metadata.labels", pod_labels),
             ("spec.completions", 1.into()),
@@ -123,6 +130,39 @@ pub(super) fn remove_defaults(previous: &mut Value, live: &Value, kind: &Kind) {
     }
 }
 
+/// Removes the fields of Go structs that have their fixed defaults, or have been left empty.
+///
+/// A patch takes each as a field to delete. It would delete a whole map, or the protocol of the wrong
+/// one of two ports with the same number.
+pub(super) fn remove_go_defaults(value: &mut Value, schema: Schema) {
+    if schema.is_go_type("ServicePort") && value["targetPort"] == value["port"] {
+        value.unset("targetPort");
+    }
+    match value {
+        Value::Object(fields) if schema.is_go_struct() || schema.is_root() => {
+            fields.retain(|name, field| {
+                let field_schema = schema.field_or_untyped(name);
+                if field_schema.go_field().is_none() {
+                    return true;
+                }
+                remove_go_defaults(field, field_schema);
+                let is_empty = match &*field {
+                    Value::Object(map) => map.is_empty() && !field_schema.is_go_struct(),
+                    Value::Array(items) => items.is_empty(),
+                    _ => false,
+                };
+                !is_empty && schema.default_of(name) != Some(field)
+            });
+        }
+        Value::Array(items) => {
+            for item in items {
+                remove_go_defaults(item, schema.items_or_untyped());
+            }
+        }
+        _ => {}
+    }
+}
+
 /// Removes the fields of a custom resource that hold only defaults. `default` is that of `value`.
 fn remove_crd_defaults(value: &mut Value, schema: Schema, default: &Value) {
     let Value::Object(fields) = value else {
@@ -147,18 +187,19 @@ fn remove_crd_defaults(value: &mut Value, schema: Schema, default: &Value) {
 }
 
 /// Whether the object is a Job whose selector the API server has generated.
-pub(super) fn has_generated_selector(live: &Value, kind: &Kind) -> bool {
-    kind.is_built_in() && kind.name == "Job" && live.at("spec.manualSelector") != true
+pub(super) fn has_generated_selector(live: &Value, kind: Option<&Kind>) -> bool {
+    kind.is_some_and(|kind| kind.is_built_in() && kind.name == "Job")
+        && live.at("spec.manualSelector") != true
 }
 
 /// Removes what is added after a manifest is decoded, and so never belongs to its applier.
-pub(super) fn remove_additions(previous: &mut Value, live: &Value, kind: &Kind) {
+pub(super) fn remove_additions(previous: &mut Value, live: &Value, kind: Option<&Kind>) {
     remove_fields(previous, "metadata", SYSTEM_METADATA);
     remove_fields(previous, "metadata", &["finalizers", "ownerReferences"]);
     remove_keys_with_prefix(previous, "metadata", KEY_PREFIXES);
-    if !kind.is_built_in() {
+    let Some(kind) = kind.filter(|kind| kind.is_built_in()) else {
         return;
-    }
+    };
     remove_keys_with_prefix(previous, "spec.template.metadata", KEY_PREFIXES);
     if kind.replicas_path.is_some() {
         // A manifest usually leaves the count to an autoscaler.
@@ -171,7 +212,7 @@ pub(super) fn remove_additions(previous: &mut Value, live: &Value, kind: &Kind) 
         "ClusterRole" if live["aggregationRule"].is_object() => {
             previous.unset("rules");
         }
-        "Job" if has_generated_selector(live, kind) => {
+        "Job" if has_generated_selector(live, Some(kind)) => {
             previous.unset("spec.selector");
             remove_fields(previous, "metadata.labels", JOB_LABELS);
             remove_fields(previous, "spec.template.metadata.labels", JOB_LABELS);
@@ -252,7 +293,7 @@ fn remove_keys_with_prefix(value: &mut Value, metadata: &str, prefixes: &[&str])
 }
 
 /// Where a built-in kind has its Pod's spec, if it has one.
-fn pod_spec_path(kind: &Kind) -> &'static str {
+pub(super) fn pod_spec_path(kind: &Kind) -> &'static str {
     match kind.name.as_str() {
         "CronJob" => "spec.jobTemplate.spec.template.spec",
         "Pod" => "spec",

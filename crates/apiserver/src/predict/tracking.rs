@@ -2,12 +2,12 @@
 //!
 //! They are recorded as applied, but no rendered manifest has them, and the next apply adds them again.
 
-use field_guard_policy::names::LAST_APPLIED;
 use serde_json::{Map, Value};
 
 use crate::json::ValueExt;
 
-const HELM_RELEASE: &str = "meta.helm.sh/release-name";
+/// The annotation that names an object's Helm release.
+pub(super) const HELM_RELEASE: &str = "meta.helm.sh/release-name";
 
 /// The annotations by which Helm and Argo CD track an object.
 pub const ANNOTATIONS: &[&str] = &[
@@ -34,12 +34,10 @@ pub fn labels_of(live: &Value) -> Vec<&'static str> {
     LABELS.iter().copied().chain(managed_by).collect()
 }
 
-/// Adds a live object's tracking labels and annotations, and kubectl's annotation, to a manifest
-/// that lacks them.
+/// Adds a live object's tracking labels and annotations to a manifest that lacks them.
 pub(super) fn copy(live: &Value, manifest: &mut Value) {
-    let annotations = [ANNOTATIONS, &[LAST_APPLIED]].concat();
     for (path, keys) in [
-        ("metadata.annotations", annotations),
+        ("metadata.annotations", ANNOTATIONS.to_vec()),
         ("metadata.labels", labels_of(live)),
     ] {
         let entry = |key: &str| Some((key.to_owned(), live.at(path).get(key)?.clone()));

@@ -4,8 +4,10 @@ use field_guard_manifests::error::Result;
 use field_guard_policy::report::ViolationMessage;
 use serde_json::Value;
 
-use super::update::{Update, created, updated};
-use crate::apply::OnConflict;
+use super::stored;
+use super::update::Update;
+use super::writer::Writer;
+use crate::apply::{Conflict, OnConflict, WriteResult};
 use crate::kinds::Kind;
 use crate::managed_fields::ManagedFieldsEntry;
 use crate::storage::PostMutationSteps;
@@ -55,44 +57,69 @@ pub struct Prediction {
     /// not, such as a forced apply, so that policies can still be checked.
     pub update: Update,
     /// The stored object with the manifest merged into it, before it is decoded. For a creation, it
-    /// is the object that the client sends.
+    /// is the object that the client sends. It is null if the stored object is only a manifest.
     pub merged: Value,
+    /// The incoming object of the apply that has to succeed before a [`Migration`], if that is another
+    /// object than the one in `update`.
+    pub before_migration: Option<Value>,
     /// What to redo if a mutating policy changes the object.
     pub post_mutation: PostMutationSteps,
     /// The fields that a server-side apply without force would take from other managers.
-    pub conflicts: Vec<crate::apply::Conflict>,
+    pub conflicts: Vec<Conflict>,
     /// Other reasons why the write fails, or loses part of the manifest, before admission.
     pub refusals: Vec<ViolationMessage>,
+}
+
+impl Prediction {
+    /// The prediction that admission sees these objects, and that nothing fails before that.
+    pub(super) fn of(update: Update) -> Self {
+        Prediction {
+            update,
+            merged: Value::Null,
+            before_migration: None,
+            post_mutation: PostMutationSteps::default(),
+            conflicts: Vec::new(),
+            refusals: Vec::new(),
+        }
+    }
+
+    /// The prediction for a write that changes nothing.
+    pub(super) fn unchanged(stored: Value) -> Self {
+        let incoming = stored.clone();
+        Prediction::of(Update { stored, incoming })
+    }
+
+    /// The prediction for a write with this result, whose notes are added to `notes`.
+    pub(super) fn of_result(stored: Value, result: WriteResult, notes: &mut Vec<String>) -> Self {
+        notes.extend(result.notes);
+        let incoming = result.object;
+        Prediction {
+            post_mutation: result.post_mutation,
+            ..Prediction::of(Update { stored, incoming })
+        }
+    }
 }
 
 /// Predicts the write of the manifest `inputs.incoming`. `inputs.stored` is a live object, or the
 /// manifest that the same client created the object from, or null for a creation.
 pub fn written(
     inputs: Update,
-    _write: &Write<'_>,
+    write: &Write<'_>,
     kind: Option<&Kind>,
     notes: &mut Vec<String>,
 ) -> Result<Prediction> {
-    let manifest = inputs.stored.is_null().then(|| inputs.incoming.clone());
-    let mut prediction = edited(inputs, kind, notes)?;
-    prediction.merged = manifest.unwrap_or_else(|| prediction.update.incoming.clone());
-    Ok(prediction)
-}
-
-/// Predicts the write of `inputs.incoming`, which is a live object that someone has edited.
-pub fn edited(inputs: Update, kind: Option<&Kind>, notes: &mut Vec<String>) -> Result<Prediction> {
-    let (update, post_mutation) = if inputs.stored.is_null() {
-        let incoming = created(inputs.incoming, kind, notes)?;
-        (Update { incoming, ..inputs }, PostMutationSteps::default())
+    let Update {
+        stored: mut old,
+        incoming: manifest,
+    } = inputs;
+    let writer = Writer { write, kind };
+    if old.is_null() {
+        return writer.create(manifest, notes);
+    }
+    let is_converted = stored::convert(&mut old, &manifest["apiVersion"], kind, notes);
+    if stored::is_exported(&old, &manifest) {
+        writer.update_live(old, manifest, is_converted, notes)
     } else {
-        let post_mutation = PostMutationSteps::of(&inputs, kind);
-        (updated(inputs, kind, notes)?, post_mutation)
-    };
-    Ok(Prediction {
-        merged: Value::Null,
-        update,
-        post_mutation,
-        conflicts: Vec::new(),
-        refusals: Vec::new(),
-    })
+        writer.update_after(old, manifest, notes)
+    }
 }

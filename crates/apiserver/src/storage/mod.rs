@@ -15,7 +15,7 @@ use crate::json::ValueExt;
 pub use builtin::{convert_built_in, unknown_fields};
 pub(crate) use custom::{PrunedFields, apply_defaults, prune};
 pub use mutation::PostMutationSteps;
-pub(crate) use steps::{create, decode, prepare_for_update};
+pub(crate) use steps::{Nulls, create, decode, prepare_for_update};
 
 /// The fields of any object's metadata that the API server writes, and keeps in an update.
 pub const SYSTEM_METADATA: &[&str] = &[

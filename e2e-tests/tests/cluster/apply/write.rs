@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use field_guard_apiserver::kinds::Kind;
+use field_guard_apiserver::predict::{self, Update, Write, WriteMethod};
 use field_guard_apiserver::{ApplyError, OnConflict, Updater};
 use field_guard_e2e::cluster::{Client, Reply};
 use serde_json::{Value, json};
@@ -115,7 +116,20 @@ impl RandomWrite {
                 Err(ApplyError::DuplicateKey(_)) => return WriteOutcome::DuplicateKey,
                 other => Ok(other.unwrap()),
             },
-            Verb::ClientSideApply => updater.client_side_apply(live, &body),
+            Verb::ClientSideApply => {
+                let write = Write {
+                    method: WriteMethod::ClientSideApply,
+                    manager: self.manager,
+                    migration: None,
+                    previous: None,
+                };
+                let inputs = Update {
+                    stored: live.clone(),
+                    incoming: body,
+                };
+                let prediction = predict::written(inputs, &write, Some(kind), &mut Vec::new());
+                updater.replace(live, prediction.unwrap().merged)
+            }
             Verb::Replace | Verb::Edit => updater.replace(live, body),
             Verb::MergePatch => {
                 let mut patched = live.clone();

@@ -9,5 +9,5 @@ mod service;
 mod unknown_fields;
 
 pub use conversion::convert_built_in;
-pub(super) use decode::decode;
+pub(crate) use decode::decode;
 pub use unknown_fields::unknown_fields;

@@ -5,4 +5,4 @@ mod metadata;
 mod prune;
 
 pub(crate) use defaults::apply_defaults;
-pub(crate) use prune::{PrunedFields, prune};
+pub(crate) use prune::{PrunedFields, prune, prune_with};

@@ -6,6 +6,7 @@ use super::metadata;
 use crate::field_path::{FieldPath, PathSegment};
 use crate::kinds::CustomVersion;
 use crate::schema::Schema;
+use crate::storage::Nulls;
 
 /// How many pruned fields a message names.
 const MAX_LISTED: usize = 5;
@@ -46,7 +47,15 @@ impl PrunedFields {
 
 /// Prunes a custom resource, and returns the undeclared fields that it had.
 pub(crate) fn prune(object: &mut Value, custom: &CustomVersion) -> PrunedFields {
-    let mut pruner = Pruner::default();
+    prune_with(object, custom, Nulls::Pruned)
+}
+
+/// Like [`prune`], with a choice about nulls.
+pub(crate) fn prune_with(object: &mut Value, custom: &CustomVersion, nulls: Nulls) -> PrunedFields {
+    let mut pruner = Pruner {
+        keeps_nulls: nulls == Nulls::Kept,
+        ..Pruner::default()
+    };
     if !custom.keeps_unknown_fields && custom.has_schema() {
         pruner.prune_value(object, Some(custom.owned_schema().root()), false);
     }
@@ -56,6 +65,7 @@ pub(crate) fn prune(object: &mut Value, custom: &CustomVersion) -> PrunedFields 
 /// The state of pruning one object.
 #[derive(Default)]
 struct Pruner {
+    keeps_nulls: bool,
     path: FieldPath,
     pruned: PrunedFields,
 }
@@ -104,7 +114,7 @@ impl Pruner {
                     true
                 }
                 (_, Some(child)) if value.is_null() => {
-                    child.is_nullable() || child.default().is_some()
+                    self.keeps_nulls || child.is_nullable() || child.default().is_some()
                 }
                 (_, child) if child.is_some() || keeps_any_key => {
                     self.prune_value(value, child, false);
