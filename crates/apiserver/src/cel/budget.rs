@@ -1,4 +1,4 @@
-//! Limits the work that one request's CEL rules or conditions take.
+//! Limits the work that one request's CEL rules, conditions or schema validation take.
 //!
 //! The `cel` crate calls plain functions and passes them no state, so the count is thread-local.
 
@@ -41,6 +41,6 @@ pub(crate) fn spend(steps: usize) -> Result<(), Exhausted> {
 }
 
 /// Takes the steps for reading or copying this many bytes.
-pub(super) fn spend_on_bytes(bytes: usize) -> Result<(), Exhausted> {
+pub(crate) fn spend_on_bytes(bytes: usize) -> Result<(), Exhausted> {
     spend(bytes / BYTES_PER_STEP)
 }

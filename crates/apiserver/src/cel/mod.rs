@@ -12,6 +12,7 @@ mod library;
 mod metering;
 pub mod names;
 pub mod parse;
+pub(crate) mod regex;
 mod rewrite;
 mod two_variable_macros;
 mod url;
@@ -28,6 +29,9 @@ use crate::Schema;
 use budget::Exhausted;
 use rewrite::Rewriter;
 use values::Converted;
+
+pub(crate) use url::is_url;
+pub(crate) use values::{as_integer, date};
 
 /// The variable for the incoming value in a CRD's rule.
 pub(crate) const SELF: &str = "self";
@@ -75,7 +79,7 @@ pub enum EvaluationError {
 /// Resets the budget. Call this before evaluating anything for a new request.
 pub fn begin_request() {
     budget::reset();
-    library::clear_pattern_cache();
+    regex::begin_request();
 }
 
 /// The values of an expression's variables.

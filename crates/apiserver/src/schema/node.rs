@@ -122,7 +122,7 @@ pub(crate) enum Encoding {
 
 impl SchemaType {
     /// Reads the type from a schema's keywords.
-    pub(super) fn of(schema: &Value) -> Self {
+    pub(crate) fn of(schema: &Value) -> Self {
         match schema["type"].as_str() {
             _ if schema["x-kubernetes-int-or-string"] == true => SchemaType::IntOrString,
             Some("object") => SchemaType::Object,

@@ -1,10 +1,10 @@
 //! What the API server itself refuses, with no policy installed.
 
 pub mod builtin;
+mod custom;
 mod decoding;
 mod feature_gates;
 mod served;
-mod transitions;
 mod validation;
 mod verdict;
 
@@ -20,7 +20,7 @@ use crate::request::{AdmissionRequest, Operation, RequestExt};
 use crate::secrets::Secrets;
 use crate::version::KubeVersion;
 use builtin::BuiltInRules;
-use transitions::TransitionRules;
+use custom::CustomRules;
 
 pub use decoding::Decoding;
 pub use verdict::{InputHints, ServerVerdict, refusal, warning};
@@ -32,7 +32,7 @@ pub struct ServerRules<'c> {
     /// Whether the version was given, and is not just the default.
     is_version_given: bool,
     built_in: BuiltInRules,
-    transitions: TransitionRules,
+    custom: CustomRules,
     redactions: &'c [Redaction],
     hints: InputHints,
 }
@@ -52,7 +52,7 @@ impl<'c> ServerRules<'c> {
             is_version_given: given_version.is_some(),
             built_in: BuiltInRules::load(version, redactions)?,
             redactions,
-            transitions: TransitionRules::default(),
+            custom: CustomRules::new(version),
             hints: InputHints::FLAGS,
         })
     }
@@ -77,10 +77,8 @@ impl<'c> ServerRules<'c> {
             && let Some(kind) = self.catalog.version(group, version, text("kind"))
         {
             let given_version = self.is_version_given.then_some(self.version);
-            let decoded = decoding::validate(manifest, kind, decoding, given_version)?;
-            verdict.refusals = decoded.refusals;
-            verdict.warnings.extend(decoded.warnings);
-            verdict.notes.extend(decoded.notes);
+            verdict.extend(decoding::validate(manifest, kind, decoding, given_version)?);
+            verdict.extend(self.custom.validate_manifest(manifest, kind, decoding)?);
             self.redact_secrets(&mut verdict.refusals, [manifest]);
         }
         Ok(verdict)
@@ -100,7 +98,8 @@ impl<'c> ServerRules<'c> {
         let both_objects = [request.old_object(), request.object()];
         let mut verdict = match kind {
             Some(kind) if !kind.is_built_in() => {
-                let mut verdict = self.transitions.validate(kind, request)?;
+                let mut verdict = self.custom.validate(kind, request)?;
+                self.redact_secrets(&mut verdict.warnings, both_objects);
                 self.redact_secrets(&mut verdict.refusals, both_objects);
                 verdict
             }

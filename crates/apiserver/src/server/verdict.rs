@@ -22,6 +22,13 @@ impl ServerVerdict {
             ..ServerVerdict::default()
         }
     }
+
+    /// Adds the verdict of another step.
+    pub(super) fn extend(&mut self, other: ServerVerdict) {
+        self.refusals.extend(other.refusals);
+        self.warnings.extend(other.warnings);
+        self.notes.extend(other.notes);
+    }
 }
 
 /// A reason why a deployment fails, which no policy gives.

@@ -20,7 +20,6 @@ use super::values::{
 };
 
 pub use collections::{KEYS, MERGE};
-pub use pattern::clear_pattern_cache;
 
 /// `@library(function, operands)` replaces each call of a function in this module. A method's
 /// receiver is its first operand.

@@ -62,7 +62,7 @@ fn untyped(value: &Value) -> BoxedVal {
 }
 
 /// A number as an integer, if it is whole. kubectl sends `1.0` as `1`.
-fn as_integer(number: &Number) -> Option<i64> {
+pub fn as_integer(number: &Number) -> Option<i64> {
     let is_whole = |float: &f64| float.fract() == 0.0 && float.abs() < 2f64.powi(63);
     number
         .as_i64()

@@ -28,7 +28,7 @@ use map::{Entries, Map, MapEntries};
 pub use collection::Content;
 pub use dynamic::{Converted, dynamic};
 pub use formats::date;
-pub use json::from_json;
+pub use json::{as_integer, from_json};
 pub use list::List;
 pub use opaque::{CIDR_TYPE, IP_TYPE, Opaque};
 

@@ -1,0 +1,65 @@
+//! Validates the objects that a CRD marks with `x-kubernetes-embedded-resource`.
+
+use field_guard_policy::names::is_label;
+use serde_json::Value;
+
+use super::findings::{Findings, Stop};
+use super::objects::has_ciphertext;
+use super::position::{Position, walk};
+use super::wording::display_value;
+use crate::Schema;
+
+/// A field that says what an object is: its name, its test, and what the test requires.
+type TypeField = (&'static str, fn(&str) -> bool, &'static str);
+
+const TYPE_FIELDS: [TypeField; 2] = [
+    (
+        "apiVersion",
+        is_api_version,
+        "a version, or a group and a version, such as apps/v1",
+    ),
+    (
+        "kind",
+        is_kind,
+        "at most 63 letters, digits and dashes, such as Deployment",
+    ),
+];
+
+/// Checks the `apiVersion`, `kind` and `metadata` of each embedded resource, even an unchanged one.
+pub fn validate(object: &Value, schema: Schema, findings: &mut Findings) -> Result<(), Stop> {
+    walk(object, schema, &Position::ROOT, &mut |value, schema, at| {
+        if schema.is_embedded_resource() && !schema.is_root() && value.is_object() {
+            validate_resource(value, at, findings)?;
+        }
+        Ok(())
+    })
+}
+
+fn validate_resource(resource: &Value, at: &Position, findings: &mut Findings) -> Result<(), Stop> {
+    for (key, is_valid, requirement) in TYPE_FIELDS {
+        let complaint = match resource.get(key) {
+            Some(value) if value.as_str().is_some_and(is_valid) || has_ciphertext(value) => {
+                continue;
+            }
+            Some(value) => format!(
+                "cannot be {} (it must be {requirement})",
+                display_value(value)
+            ),
+            None => {
+                findings.blocks_rules = true;
+                "is missing (the CRD embeds a whole object here)".to_owned()
+            }
+        };
+        let remedy = format!("Give the embedded object its {key}.");
+        findings.refuse(&at.field(key).path(), &complaint, &remedy)?;
+    }
+    Ok(())
+}
+
+fn is_api_version(text: &str) -> bool {
+    !text.is_empty() && text.matches('/').count() <= 1
+}
+
+fn is_kind(text: &str) -> bool {
+    text.starts_with(|c: char| c.is_ascii_alphabetic()) && is_label(&text.to_ascii_lowercase())
+}
