@@ -39,4 +39,4 @@ mod tools;
 
 pub use check::{ChangeLocation, CheckOptions, DeploymentCheck, InputFiles, Manifests};
 pub use result::{AdmissionDecision, AdmissionResult};
-pub use tools::{HelmRelease, TOOLS, Tool, ToolOptions};
+pub use tools::{HelmMethod, HelmRelease, TOOLS, Tool, ToolOptions};

@@ -13,6 +13,7 @@ mod tool;
 mod unknown;
 
 pub(crate) use choice::{Choice, Deployer, Tools};
+pub use helm::HelmMethod;
 pub(crate) use plan::{Kept, ObjectState, Plan, RemovedObject, Replacement, Trigger, WritePlan};
 pub(crate) use tool::Deployment;
 pub use tool::{HelmRelease, Tool, ToolOptions};

@@ -1,6 +1,9 @@
 //! Helm, with server-side apply and with its client-side patch.
 
-use std::collections::BTreeMap;
+mod hooks;
+mod method;
+
+use std::collections::{BTreeMap, BTreeSet};
 
 use field_guard_apiserver::predict::{Migration, WriteMethod};
 use field_guard_apiserver::server::{Decoding, refusal};
@@ -10,28 +13,26 @@ use field_guard_policy::quote::quoted;
 use field_guard_policy::report::ViolationMessage;
 use serde_json::Value;
 
-use super::annotations::{annotation, listed};
-use super::plan::{
-    Kept, ObjectState, Plan, Planner, RemovedObject, Replacement, Trigger, WritePlan,
-};
+use super::annotations::annotation;
+use super::plan::{Kept, ObjectState, Plan, Planner, RemovedObject, WritePlan};
 use super::tool::{Deployment, HelmRelease, Tool};
 use crate::objects::{ChartFolder, Object};
+use hooks::{Step, is_deleted_on_success, is_hook};
+
+pub(super) use hooks::{HOOK, HOOK_DELETE_POLICY};
+pub use method::HelmMethod;
+
+/// The rule name of a failure in Helm itself.
+const RULE: &str = "helm";
 
 const FIELD_MANAGER: &str = "helm";
 /// The field manager of Flux's helm-controller, which runs Helm and forces conflicts.
 const FLUX_FIELD_MANAGER: &str = "helm-controller";
 
-/// The annotation that lists the events on which a hook runs.
-pub(super) const HOOK: &str = "helm.sh/hook";
-/// The annotation that lists when a hook is deleted.
-pub(super) const HOOK_DELETE_POLICY: &str = "helm.sh/hook-delete-policy";
 const RESOURCE_POLICY: &str = "helm.sh/resource-policy";
 const RELEASE_NAME: &str = "meta.helm.sh/release-name";
 const RELEASE_NAMESPACE: &str = "meta.helm.sh/release-namespace";
 const MANAGED_BY: &str = "app.kubernetes.io/managed-by";
-
-const INSTALL_HOOKS: [&str; 2] = ["pre-install", "post-install"];
-const UPGRADE_HOOKS: [&str; 2] = ["pre-upgrade", "post-upgrade"];
 
 /// The lines that Helm prints on standard output when it pulls or verifies a chart.
 const PREAMBLE_KEYS: [&str; 5] = [
@@ -48,7 +49,7 @@ pub(super) const SERVER_SIDE: Tool = Tool {
     field_manager: FIELD_MANAGER,
     is_manager: |manager, is_server_side| is_helm(manager) && is_server_side,
     deploys_alone: true,
-    planner: |deployment| Box::new(Helm::new(deployment, true)),
+    planner: |deployment| Box::new(Helm::new(deployment, HelmMethod::ServerSideWithMigration)),
 };
 
 pub(super) const CLIENT_SIDE: Tool = Tool {
@@ -57,7 +58,7 @@ pub(super) const CLIENT_SIDE: Tool = Tool {
     field_manager: FIELD_MANAGER,
     is_manager: |manager, is_server_side| is_helm(manager) && !is_server_side,
     deploys_alone: true,
-    planner: |deployment| Box::new(Helm::new(deployment, false)),
+    planner: |deployment| Box::new(Helm::new(deployment, HelmMethod::ClientSide)),
 };
 
 fn is_helm(manager: &str) -> bool {
@@ -66,45 +67,106 @@ fn is_helm(manager: &str) -> bool {
 
 /// The installation or upgrade of one release.
 struct Helm {
-    is_server_side: bool,
+    method: HelmMethod,
     force_conflicts: bool,
     /// The release. Its name and namespace are empty if the inputs do not show them.
     release: HelmRelease,
     /// Whether the user has said that Helm deploys the objects. If that is only inferred, the
     /// stored objects are assumed to be in the release.
     is_named: bool,
+    /// Whether the flags are those of a real `helm upgrade`, and not only `check`'s.
+    has_own_flags: bool,
+    /// The kinds and names of the objects in `crds/`, to which Helm adds no metadata.
+    in_crds_folder: BTreeSet<(String, String)>,
+    /// When Helm first looks up each group and kind. It is empty unless a template is a CRD.
+    first_lookups: BTreeMap<(String, String), Step>,
 }
 
 impl Helm {
-    fn new(deployment: &Deployment<'_>, is_server_side: bool) -> Self {
+    fn new(deployment: &Deployment<'_>, method: HelmMethod) -> Self {
         let given = deployment.options.release.clone();
-        Helm {
-            is_server_side,
+        let objects = || deployment.objects.iter();
+        let mut helm = Helm {
+            method,
             force_conflicts: deployment.options.force_conflicts,
+            has_own_flags: given.is_some(),
             release: given.unwrap_or_else(|| infer_release(deployment)),
             is_named: deployment.is_tool_named(),
+            in_crds_folder: objects()
+                .filter(|object| is_in_crds_folder(object))
+                .map(|object| (object.identity.kind.clone(), object.identity.name.clone()))
+                .collect(),
+            first_lookups: BTreeMap::new(),
+        };
+        if helm.is_named
+            && objects().any(|object| object.identity.is_crd() && !is_in_crds_folder(object))
+        {
+            helm.first_lookups = helm.first_lookups(deployment.objects);
         }
+        helm
     }
 
-    /// The write of an object that is in the release's manifest.
-    fn write(&self, object: &ObjectState<'_>) -> WritePlan {
-        if self.release.force_replace && object.stored.is_some() {
-            return WritePlan::new(WriteMethod::Replace);
+    /// What happens to an object that is in the release's manifest.
+    fn plan_template(&self, object: &ObjectState<'_>) -> Plan {
+        let is_stored = object.stored.is_some();
+        let failure = self.adoption_failure(object);
+        if let Some(failure) = failure.or_else(|| self.flag_conflict().filter(|_| is_stored)) {
+            return Plan::Fail(failure);
+        }
+        if self.release.force_replace && is_stored {
+            let mut write = WritePlan::new(WriteMethod::Replace);
+            if self.method == HelmMethod::Helm3 {
+                write.decoding = Decoding::Warn;
+            }
+            return Plan::Write(write);
         }
         let force = self.force_conflicts || object.manager == FLUX_FIELD_MANAGER;
         let mut write = self.plain_write(force);
-        if self.is_server_side {
+        if self.method == HelmMethod::ServerSideWithMigration {
             write.migration = Some(Migration {
                 takes_over: |entry| is_helm(&entry.manager) && !entry.is_apply(),
                 is_before_apply: true,
             });
         }
-        write
+        Plan::Write(write)
+    }
+
+    /// What happens to an object in `crds/`. An install creates it, and server-side it does so with
+    /// an apply, which also updates one that exists.
+    fn plan_crds_folder(&self, object: &ObjectState<'_>) -> Plan {
+        let is_server_side = self.method.is_server_side();
+        if !self.release.is_install {
+            Plan::Omit(Some("Helm does not upgrade a chart's crds/ folder"))
+        } else if let Some(conflict) = self.flag_conflict().filter(|_| !is_server_side) {
+            Plan::Fail(conflict)
+        } else if is_server_side || object.stored.is_none() {
+            let force = self.force_conflicts || object.manager == FLUX_FIELD_MANAGER;
+            Plan::Write(self.plain_write(force))
+        } else {
+            Plan::Omit(Some(
+                "it exists, and a client-side install leaves it as it is",
+            ))
+        }
+    }
+
+    fn flag_conflict(&self) -> Option<ViolationMessage> {
+        let (method, force_replace) = (self.method, self.release.force_replace);
+        let conflict = || method.flag_conflict(self.force_conflicts, force_replace);
+        self.has_own_flags.then(conflict).flatten()
+    }
+
+    /// The label and annotations that mark an object as the release's, each with the map it is in.
+    fn release_metadata(&self) -> [(&'static str, &'static str, &str); 3] {
+        [
+            ("labels", MANAGED_BY, "Helm"),
+            ("annotations", RELEASE_NAME, &self.release.name),
+            ("annotations", RELEASE_NAMESPACE, &self.release.namespace),
+        ]
     }
 
     /// Helm's apply or patch. Only the apply has the API server refuse unknown fields.
     fn plain_write(&self, force_conflicts: bool) -> WritePlan {
-        if self.is_server_side {
+        if self.method.is_server_side() {
             return WritePlan::server_side(force_conflicts);
         }
         WritePlan {
@@ -113,46 +175,23 @@ impl Helm {
         }
     }
 
-    /// What happens to a hook. Helm only ever creates one, but server-side it does so with an apply.
-    fn plan_hook(&self, hook: &ObjectState<'_>) -> Plan {
-        let events = if self.release.is_install {
-            INSTALL_HOOKS
-        } else {
-            UPGRADE_HOOKS
-        };
-        if !lists_any(hook.manifest, HOOK, &events) {
-            return Plan::Omit(None);
-        }
-        let mut write = self.plain_write(false);
-        if is_hook_deleted(hook) {
-            write.replacement = Some(Replacement {
-                reason: "a Helm hook",
-                trigger: Trigger::HookRuns,
-            });
-        } else if hook.stored.is_some() && !self.is_server_side {
-            return Plan::Fail(hook_already_exists(hook.object));
-        }
-        Plan::Write(write)
-    }
-
     /// Why Helm refuses to take a stored object into the release, if it does.
     fn adoption_failure(&self, object: &ObjectState<'_>) -> Option<ViolationMessage> {
         let stored = object.stored?;
-        let was_in_release = object.previous.is_some_and(is_in_manifest);
+        // Helm takes an object in another API version for a new one, and so checks its metadata.
+        let was_in_release = object.previous.is_some_and(|previous| {
+            is_in_manifest(previous)
+                && (previous.version() == object.object.version() || !is_live(stored))
+        });
         if was_in_release || self.release.take_ownership || !self.is_named {
             return None;
         }
         // A hook's manifest does not show that the hook is still there.
-        if !is_live(stored) && lists_any(stored, HOOK_DELETE_POLICY, &["hook-succeeded"]) {
+        if !is_live(stored) && is_deleted_on_success(stored) && !object.object.identity.is_crd() {
             return None;
         }
-        let required = [
-            ("labels", MANAGED_BY, "Helm"),
-            ("annotations", RELEASE_NAME, &self.release.name),
-            ("annotations", RELEASE_NAMESPACE, &self.release.namespace),
-        ];
         let mut faults = Vec::new();
-        for (map, key, wanted) in required {
+        for (map, key, wanted) in self.release_metadata() {
             match stored["metadata"][map][key].as_str() {
                 None => faults.push((map, key, format!("it lacks {key}"))),
                 Some(value) if !wanted.is_empty() && value != wanted => {
@@ -165,7 +204,7 @@ impl Helm {
         let (map, key, _) = faults.first()?;
         let texts: Vec<_> = faults.iter().map(|(_, _, text)| text.as_str()).collect();
         Some(refusal(
-            SERVER_SIDE.name,
+            RULE,
             format!("metadata.{map}[\"{key}\"]"),
             format!(
                 "metadata: the object exists and is not in the release, so Helm refuses to adopt it: {}",
@@ -178,19 +217,12 @@ impl Helm {
 
 impl Planner for Helm {
     fn plan(&self, object: &ObjectState<'_>) -> Plan {
-        if object.object.chart_folder == Some(ChartFolder::Crds) {
-            return if self.release.is_install && object.stored.is_none() {
-                Plan::Write(self.plain_write(self.force_conflicts))
-            } else {
-                Plan::Omit(Some("Helm does not upgrade a chart's crds/ folder"))
-            };
-        }
-        if is_hook(object.manifest) {
-            return self.plan_hook(object);
-        }
-        match self.adoption_failure(object) {
-            Some(failure) => Plan::Fail(failure),
-            None => Plan::Write(self.write(object)),
+        if is_in_crds_folder(object.object) {
+            self.plan_crds_folder(object)
+        } else if is_hook(object.manifest) {
+            self.plan_hook(object)
+        } else {
+            self.plan_template(object)
         }
     }
 
@@ -206,20 +238,18 @@ impl Planner for Helm {
         if !is_in_manifest(object) || is_outside_release {
             return Some(Kept::Untracked);
         }
-        (annotation(stored, RESOURCE_POLICY) == Some("keep"))
-            .then_some(Kept::ByAnnotation("helm.sh/resource-policy: keep"))
+        is_kept(stored).then_some(Kept::ByAnnotation("helm.sh/resource-policy: keep"))
     }
 
     fn add_metadata(&self, manifest: &mut Value) {
-        if !self.is_named || is_hook(manifest) {
+        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+        let key = || (text(&manifest["kind"]), text(&manifest["metadata"]["name"]));
+        let is_in_crds_folder =
+            !self.in_crds_folder.is_empty() && self.in_crds_folder.contains(&key());
+        if !self.is_named || is_hook(manifest) || is_in_crds_folder {
             return;
         }
-        let added = [
-            ("labels", MANAGED_BY, "Helm"),
-            ("annotations", RELEASE_NAME, &self.release.name),
-            ("annotations", RELEASE_NAMESPACE, &self.release.namespace),
-        ];
-        for (map, key, value) in added {
+        for (map, key, value) in self.release_metadata() {
             let map = &mut manifest["metadata"][map];
             if !value.is_empty() && (map.is_null() || map.is_object()) {
                 map[key] = value.into();
@@ -229,10 +259,11 @@ impl Planner for Helm {
 
     /// Helm looks up the kind of every template before it writes any, but after it installs `crds/`.
     fn waits_for_crd(&self, crd: &Object) -> bool {
-        match crd.chart_folder {
+        let may_be_in_crds_folder = match crd.chart_folder {
             Some(folder) => folder == ChartFolder::Crds,
             None => self.release.is_install || !self.is_named,
-        }
+        };
+        may_be_in_crds_folder || self.has_only_later_hooks(crd)
     }
 
     fn fails_on_foreign_crd(&self, crd: &Object) -> bool {
@@ -265,49 +296,19 @@ fn infer_release(deployment: &Deployment<'_>) -> HelmRelease {
     }
 }
 
-fn is_hook(object: &Value) -> bool {
-    annotation(object, HOOK).is_some()
+fn is_in_crds_folder(object: &Object) -> bool {
+    object.chart_folder == Some(ChartFolder::Crds)
+}
+
+/// Whether Helm leaves an object in the cluster when it is no longer in the release.
+fn is_kept(object: &Value) -> bool {
+    annotation(object, RESOURCE_POLICY) == Some("keep")
 }
 
 /// Whether an object is in a release's manifest, which has neither hooks nor the `crds/` folder.
 fn is_in_manifest(object: &Object) -> bool {
     let hook = object.document.at(&["metadata", "annotations", HOOK]);
-    hook.is_none() && object.chart_folder != Some(ChartFolder::Crds)
-}
-
-/// Whether a comma-separated annotation has one of these items, in any case.
-fn lists_any(object: &Value, key: &str, items: &[&str]) -> bool {
-    listed(object, key).any(|listed| items.iter().any(|item| item.eq_ignore_ascii_case(listed)))
-}
-
-/// Whether the stored hook is deleted before the incoming one is created. A CRD never is.
-fn is_hook_deleted(hook: &ObjectState<'_>) -> bool {
-    let has_policy = |object, policy| lists_any(object, HOOK_DELETE_POLICY, &[policy]);
-    !hook.object.identity.is_crd()
-        && (annotation(hook.manifest, HOOK_DELETE_POLICY).is_none()
-            || has_policy(hook.manifest, "before-hook-creation")
-            || (!hook.is_stored_live() && has_policy(hook.stored_or_null(), "hook-succeeded")))
-}
-
-/// The failure of a client-side Helm that creates a hook which is still there.
-fn hook_already_exists(hook: &Object) -> ViolationMessage {
-    let (key, remedy) = if hook.identity.is_crd() {
-        (
-            HOOK,
-            "Helm never deletes a CRD hook, so make the CRD an ordinary template.",
-        )
-    } else {
-        (
-            HOOK_DELETE_POLICY,
-            "Add before-hook-creation to the policy, or delete the object first.",
-        )
-    };
-    refusal(
-        SERVER_SIDE.name,
-        format!("metadata.annotations[\"{key}\"]"),
-        format!("{key}: the hook already exists, and Helm creates it again without deleting it"),
-        remedy,
-    )
+    hook.is_none() && !is_in_crds_folder(object)
 }
 
 /// Whether a document is the status output that `helm template` prints before the manifests.
