@@ -15,7 +15,7 @@ jobs:
       - uses: actions/checkout@9c091bb21b7c1c1d1991bb908d89e4e9dddfe3e0 # v7.0.0
         with: {persist-credentials: false}
       - run: rustup toolchain install 1.95.0 --profile minimal --component clippy,rustfmt && rustup default 1.95.0
-      # The Makefile gets etcd and kube-apiserver with it.
+      # The Makefile gets etcd, kube-apiserver and Helm with it.
       - uses: mamba-org/setup-micromamba@d7c9bd84e824b79d2af72a2d4196c7f4300d3476 # v3.0.0
       # The installer's default version was signed under its repository's former name, and fails its check.
       - uses: kubewarden/github-actions/kwctl-installer@143b9e4b11ddc47370482267383586e6f1bc7efe # v7.0.1
@@ -122,7 +122,10 @@ jobs:
       - name: Pack
         run: |
           cp "target/$TARGET/release/$PROGRAM" .
-          tar --create --gzip --file "field-guard-$TARGET.tar.gz" "$PROGRAM" LICENSE
+          # Unpacked, the archive is also a Helm plugin, which runs the command in its own folder.
+          sed -e "s|^command: field-guard|command: \$HELM_PLUGIN_DIR/$PROGRAM|" plugin.yaml > packed.yaml
+          mv packed.yaml plugin.yaml
+          tar --create --gzip --file "field-guard-$TARGET.tar.gz" "$PROGRAM" plugin.yaml LICENSE
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: command-${{ matrix.target }}

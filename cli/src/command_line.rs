@@ -4,6 +4,7 @@ use clap::{Parser, Subcommand};
 
 use crate::check::CheckArgs;
 use crate::derive::DeriveArgs;
+use crate::helm::HelmArgs;
 use crate::lint::LintArgs;
 use crate::manifest::ManifestArgs;
 use crate::owners::OwnersArgs;
@@ -18,6 +19,7 @@ use crate::testing::TestArgs;
 Examples:
   field-guard check --old release-1.yaml --new release-2.yaml
   field-guard check policy.yaml --old live.yaml --new edited.yaml
+  field-guard helm upgrade shop ./chart -n prod
   field-guard lint policy.yaml --crd crds/
   field-guard manifest settings.yaml --module registry://registry.example.com/field-guard:v0.1.0
 
@@ -35,10 +37,12 @@ pub enum Command {
     Check(Box<CheckArgs>),
     /// Print the immutability rules of Kubernetes or of CRDs as settings
     Derive(DeriveArgs),
+    /// Predict whether a `helm upgrade` would succeed and lose no data; nothing is changed
+    Helm(Box<HelmArgs>),
     /// Validate settings, and find rules that can be bypassed or that never apply
     Lint(LintArgs),
     /// Print the policies and RBAC that install your settings
-    Manifest(ManifestArgs),
+    Manifest(Box<ManifestArgs>),
     /// Show which field manager owns which fields, in a cluster or in saved objects
     Owners(OwnersArgs),
     /// Run test files, which list the verdicts that you expect of your settings

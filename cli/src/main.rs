@@ -6,6 +6,7 @@ mod cluster_flags;
 mod command_line;
 mod derive;
 mod flags;
+mod helm;
 mod lint;
 mod manifest;
 mod output;
@@ -60,6 +61,7 @@ fn run(command: Command, output: &mut Output) -> Result<bool> {
     match command {
         Command::Check(args) => check::run(&args, output),
         Command::Derive(args) => derive::run(&args, output),
+        Command::Helm(args) => helm::run(&args, output),
         Command::Lint(args) => lint::run(&args, output),
         Command::Manifest(args) => manifest::run(&args, output).map(|()| true),
         Command::Owners(args) => owners::run(&args, output).map(|()| true),

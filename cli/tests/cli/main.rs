@@ -8,6 +8,7 @@ mod check;
 mod cluster_access;
 mod derive;
 mod examples;
+mod helm;
 mod input;
 mod lint;
 mod manifest;

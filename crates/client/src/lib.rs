@@ -24,6 +24,7 @@ mod reads;
 mod refusal;
 mod request;
 mod response;
+mod served;
 
 pub use cluster::ClusterClient;
 pub use config::ConnectOptions;
