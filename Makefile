@@ -4,9 +4,9 @@ SHELL := bash
 .DELETE_ON_ERROR:
 .NOTPARALLEL:
 
-# What this file installs goes here: a toolchain that wins over PATH, and programs that do not.
+# What this file installs goes here: a toolchain and a Helm that win over PATH, and programs that do not.
 TOOLS := $(CURDIR)/.tools
-export PATH := $(TOOLS)/rust/bin:$(PATH):$(TOOLS)/cluster/bin:$(TOOLS)/helm/bin
+export PATH := $(TOOLS)/rust/bin:$(TOOLS)/helm/bin:$(PATH):$(TOOLS)/cluster/bin
 
 WASM := wasm32-unknown-unknown
 FOR_WASM := --locked --target $(WASM) --profile module
@@ -114,7 +114,9 @@ wasm-target:
 		|| { echo "Cannot install Rust's $(WASM) target. Install rustup or micromamba, and run make again." >&2; exit 1; }
 
 # If this cannot install them, the tests say what is missing: they are ignored, or in CI they fail.
+# With Helm 3, the tests of Helm would leave out every server-side apply.
 cluster-programs:
 	@{ command -v etcd && command -v kube-apiserver && command -v kubectl; } >/dev/null \
 		|| $(call conda-forge,cluster,etcd "kubernetes-server=1.34" "kubernetes-client=1.34") || true
-	@command -v helm >/dev/null || $(call conda-forge,helm,kubernetes-helm) || true
+	@helm version --short 2>/dev/null | grep '^v4\.' >/dev/null || $(call conda-forge,helm,"kubernetes-helm=4") \
+		|| test -z "$${CI:-}" || { echo "Cannot install Helm 4, which the cluster tests need in CI." >&2; exit 1; }

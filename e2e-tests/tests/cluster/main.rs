@@ -17,6 +17,7 @@ mod crd_rules;
 mod derived_settings;
 mod examples;
 mod filter;
+mod helm_upgrades;
 mod implicit_changes;
 mod known_bypasses;
 mod kubewarden_crd;
@@ -60,6 +61,7 @@ const CLUSTERS: &[ClusterPlan] = &[
         ("lookups", lookups::SCENARIOS),
         ("ownership_migration", ownership_migration::SCENARIOS),
     ]),
+    ClusterPlan::empty(&[("helm_upgrades", helm_upgrades::SCENARIOS)]),
     ClusterPlan::empty(&[("apply", apply::SCENARIOS)]),
     ClusterPlan::empty(&[("server_rules", server_rules::SCENARIOS)]),
     ClusterPlan::with_crds(&[
