@@ -45,6 +45,7 @@
 
 mod apply;
 pub mod cel;
+pub mod crd_changes;
 pub mod discovery;
 pub mod duration;
 mod field_path;

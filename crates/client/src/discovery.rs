@@ -22,7 +22,7 @@ struct UnknownKind {
 }
 
 /// Reads one entry of an `APIResourceList`. Returns `None` for a subresource.
-fn parse_resource(entry: &Value, api_version: &str) -> Option<Resource> {
+pub(crate) fn parse_resource(entry: &Value, api_version: &str) -> Option<Resource> {
     let string = |value: &Value| value.as_str().map(str::to_owned);
     Some(Resource {
         api_version: api_version.to_owned(),
@@ -34,7 +34,7 @@ fn parse_resource(entry: &Value, api_version: &str) -> Option<Resource> {
     })
 }
 
-fn items(list: &Value) -> impl Iterator<Item = &Value> {
+pub(crate) fn items(list: &Value) -> impl Iterator<Item = &Value> {
     list.as_array().into_iter().flatten()
 }
 
@@ -113,7 +113,7 @@ impl ClusterClient {
     }
 
     /// Every API version that is served, in the server's order of priority.
-    fn api_versions(&self) -> Result<Vec<String>> {
+    pub(crate) fn api_versions(&self) -> Result<Vec<String>> {
         let (purpose, path) = ("list the API groups".to_owned(), ApiPath::at("apis"));
         let list =
             self.wait_for(self.call(purpose, ApiCall::Read, &path, ApiResponse::into_object))?;

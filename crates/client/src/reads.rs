@@ -1,8 +1,10 @@
 //! Reads objects, lists and CRDs.
 
+use std::cell::RefCell;
+
 use field_guard_apiserver::discovery::Resource;
 use field_guard_apiserver::kinds::Catalog;
-use field_guard_manifests::error::{Origin, Result};
+use field_guard_manifests::error::{Error, Origin, Result};
 use serde_json::Value;
 
 use crate::cluster::{ClusterClient, describe};
@@ -54,9 +56,44 @@ impl ClusterClient {
         namespace: &str,
         visit: impl FnMut(&Value) -> Result<()>,
     ) -> Result<()> {
-        let path = ApiPath::collection(resource, namespace);
-        let path = path.with("limit", &OBJECT_PAGE_SIZE.to_string());
+        let path = first_page(resource, namespace);
         self.list(resource, &path, ApiCall::ListMetadata, visit)
+    }
+
+    /// Like [`Self::list_metadata`], for several resources at a time. A list that fails does not stop
+    /// the others, and the first error is returned.
+    pub fn list_metadata_of_each<'r>(
+        &self,
+        resources: impl IntoIterator<Item = &'r Resource>,
+        namespace: &str,
+        visit: impl FnMut(&Resource, &Value),
+    ) -> Option<Error> {
+        let visit = RefCell::new(visit);
+        let list = async |resource: &Resource| {
+            let path = first_page(resource, namespace);
+            let visit = |item: &Value| {
+                visit.borrow_mut()(resource, item);
+                Ok(())
+            };
+            Ok(self
+                .list_pages(resource, &path, ApiCall::ListMetadata, visit)
+                .await)
+        };
+        let results = self.for_each("Listing the objects", resources, list);
+        results
+            .and_then(|all| all.into_iter().collect::<Result<()>>())
+            .err()
+    }
+
+    /// Calls `visit` with each whole object. An empty `namespace` means all namespaces.
+    pub fn list_objects(
+        &self,
+        resource: &Resource,
+        namespace: &str,
+        visit: impl FnMut(&Value) -> Result<()>,
+    ) -> Result<()> {
+        let path = first_page(resource, namespace);
+        self.list(resource, &path, ApiCall::Read, visit)
     }
 
     /// Reads a resource's CRD. Returns `None` if no CRD defines it, as for an aggregated API.
@@ -97,7 +134,7 @@ impl ClusterClient {
         self.call(purpose, call, &path, read).await
     }
 
-    /// Lists objects page by page, so that only one page is in memory.
+    /// Lists objects under a progress indicator.
     fn list(
         &self,
         resource: &Resource,
@@ -106,13 +143,26 @@ impl ClusterClient {
         mut visit: impl FnMut(&Value) -> Result<()>,
     ) -> Result<()> {
         let progress = progress::start("Reading from the cluster", None);
+        let visit = |item: &Value| visit(item).inspect(|()| progress.inc(1));
+        self.wait_for(self.list_pages(resource, first_page, call, visit))
+    }
+
+    /// Lists objects page by page, so that only one page is in memory.
+    async fn list_pages(
+        &self,
+        resource: &Resource,
+        first_page: &ApiPath,
+        call: ApiCall<'_>,
+        mut visit: impl FnMut(&Value) -> Result<()>,
+    ) -> Result<()> {
         let mut path = first_page.clone();
         loop {
             let purpose = format!("list {}", resource.plural);
-            let page = self.wait_for(self.call(purpose, call, &path, ApiResponse::into_object))?;
+            let page = self
+                .call(purpose, call, &path, ApiResponse::into_object)
+                .await?;
             for item in page["items"].as_array().into_iter().flatten() {
                 visit(item)?;
-                progress.inc(1);
             }
             match page["metadata"]["continue"].as_str() {
                 None | Some("") => return Ok(()),
@@ -120,4 +170,9 @@ impl ClusterClient {
             }
         }
     }
+}
+
+/// The path of the first page of a resource's objects.
+fn first_page(resource: &Resource, namespace: &str) -> ApiPath {
+    ApiPath::collection(resource, namespace).with("limit", &OBJECT_PAGE_SIZE.to_string())
 }

@@ -65,7 +65,7 @@ pub(super) fn from_document(document: &Document) -> Result<Vec<Kind>> {
 }
 
 /// The versions of a CRD that is plain JSON.
-pub(super) fn from_json(crd: &Value, origin: &Origin) -> Result<Vec<Kind>> {
+pub(crate) fn from_json(crd: &Value, origin: &Origin) -> Result<Vec<Kind>> {
     let Crd { mut spec } =
         Crd::deserialize(crd).map_err(|error| origin.error(InvalidCrd(error)))?;
     for version in &mut spec.versions {

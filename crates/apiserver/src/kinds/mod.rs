@@ -9,5 +9,6 @@ mod plural;
 pub mod subresources;
 
 pub use catalog::Catalog;
+pub(crate) use crd::from_json as kinds_of_crd;
 pub use kind::{CustomVersion, Kind, list_keys};
 pub use plural::Plural;

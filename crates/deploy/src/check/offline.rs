@@ -14,7 +14,7 @@ use serde_json::Value;
 
 use super::change::{self, ChangeLocation, ObjectChange};
 use super::crds::{self, NewKinds};
-use super::data_loss::DataLossCheck;
+use super::data_loss::{DataLossCheck, KnownObjects};
 use super::inputs::Inputs;
 use super::options::DeploymentCheck;
 use super::ownership::note_missing_owners;
@@ -38,9 +38,9 @@ impl DeploymentCheck {
         let (policies, options) = (&self.policies, &self.options);
         let mut inputs = Inputs::load(self, None, notes)?;
         let inventory = inputs.inventory();
-        let data_loss = self
+        let known = self
             .checks_server_rules()
-            .then(|| DataLossCheck::new(&inputs, None, options.allow_data_loss));
+            .then(|| KnownObjects::offline(&inputs));
         let is_first = inputs.old.is_empty();
         let changes = change::between(inputs.old, inputs.new, notes)?;
         let tools = self.tools_for(&changes, is_first);
@@ -50,7 +50,15 @@ impl DeploymentCheck {
         let server = self.server_rules(&inputs.catalog)?;
         let checker = OfflineChecker {
             sender: Sender {
-                data_loss,
+                data_loss: known.map(|known| {
+                    DataLossCheck::new(
+                        known,
+                        &tools,
+                        &inputs.catalog,
+                        None,
+                        options.allow_data_loss,
+                    )
+                }),
                 ..self.offline_sender(&server, &inputs.catalog, &inventory)
             },
             validation: self.validation(),

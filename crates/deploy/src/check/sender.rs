@@ -33,7 +33,7 @@ pub(super) struct Sender<'a> {
     /// What the user has said about the tool.
     pub tool_options: &'a ToolOptions,
     /// The check for data loss, unless only policies are checked.
-    pub data_loss: Option<DataLossCheck>,
+    pub data_loss: Option<DataLossCheck<'a>>,
 }
 
 /// A tool's write of one object.
@@ -109,7 +109,7 @@ impl Sender<'_> {
         let (admission, origin) = (&self.admission, &target.object.document.origin);
         let post_mutation = Some(PostMutationSteps::default());
         let result = admission.admit(&mut request, post_mutation, origin, validation)?;
-        self.with_data_loss(Sent { result, request })
+        Ok(self.with_data_loss(Sent { result, request }))
     }
 
     /// Predicts what the API server makes of a tool's write of a manifest, and sends the request.
@@ -162,7 +162,7 @@ impl Sender<'_> {
         }
         result.notes.splice(..0, notes);
         result.add_server_answer_with_code(BAD_REQUEST, decoded);
-        self.with_data_loss(sent)
+        Ok(self.with_data_loss(sent))
     }
 
     /// The result of a write that the tool fails on before it sends anything.
@@ -269,11 +269,11 @@ impl Sender<'_> {
         predict::written(inputs, &write.as_write(previous.as_ref()), kind, notes)
     }
 
-    fn with_data_loss(&self, mut sent: Sent) -> Result<Sent> {
+    fn with_data_loss(&self, mut sent: Sent) -> Sent {
         if let Some(data_loss) = &self.data_loss {
-            data_loss.check(&sent.request, &mut sent.result)?;
+            data_loss.check(&sent.request, &mut sent.result);
         }
-        Ok(sent)
+        sent
     }
 
     /// The request for a write, as this client makes it.

@@ -25,7 +25,7 @@ use k8s_openapi::api::authentication::v1::UserInfo;
 
 use super::change::{self, ChangeLocation, ObjectChange};
 use super::crds::{self, NewKinds};
-use super::data_loss::DataLossCheck;
+use super::data_loss::{DataLossCheck, KnownObjects};
 use super::either_side;
 use super::inputs::Inputs;
 use super::options::{CheckOptions, DeploymentCheck};
@@ -68,7 +68,7 @@ impl DeploymentCheck {
         } else {
             current_user(&cluster, options, notes)?
         };
-        let data_loss = DataLossCheck::new(&inputs, Some(cluster.clone()), options.allow_data_loss);
+        let known = KnownObjects::live(&inputs);
 
         let changes = change::between(inputs.old, inputs.new, notes)?;
         let mut forgotten_namespace = ForgottenNamespace::find(&changes);
@@ -102,7 +102,13 @@ impl DeploymentCheck {
                 user,
                 dry_run: options.dry_run == Some(true),
                 tool_options: &options.tool,
-                data_loss: Some(data_loss),
+                data_loss: Some(DataLossCheck::new(
+                    known,
+                    &tools,
+                    catalog,
+                    Some(&cluster),
+                    options.allow_data_loss,
+                )),
             },
             cluster: &cluster,
             tools: &tools,
