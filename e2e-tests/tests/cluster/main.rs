@@ -14,6 +14,7 @@ mod test_cluster;
 mod apply;
 mod budget;
 mod crd_rules;
+mod data_loss;
 mod derived_settings;
 mod examples;
 mod filter;
@@ -71,6 +72,7 @@ const CLUSTERS: &[ClusterPlan] = &[
     ClusterPlan::with_generated_examples(&[("generated_examples", examples::SCENARIOS)]),
     ClusterPlan::empty(&[
         ("crd_rules", crd_rules::SCENARIOS),
+        ("data_loss", data_loss::SCENARIOS),
         ("derived_settings", derived_settings::SCENARIOS),
         ("kubewarden_crd", kubewarden_crd::SCENARIOS),
     ]),

@@ -3,6 +3,8 @@
 mod apply;
 mod cel_limits;
 mod crd_rules;
+mod crd_upgrades;
+mod data_loss;
 mod live;
 mod missing_information;
 mod output_formats;
