@@ -2,6 +2,9 @@
 
 use clap::Args;
 use field_guard_analysis::derive::{self, DeriveOptions, KindSelection};
+use field_guard_apiserver::KubeVersion;
+use field_guard_apiserver::kinds::Catalog;
+use field_guard_client::ClusterClient;
 use field_guard_manifests::error::Result;
 
 use crate::flags::Crds;
@@ -23,6 +26,10 @@ pub struct DeriveArgs {
     kinds: Vec<String>,
     #[command(flatten)]
     crds: Crds,
+    /// The version of Kubernetes whose rules are printed for built-in kinds, from 1.30 to 1.37
+    /// [default: a live cluster's own, or else the newest]
+    #[arg(long, value_name = "VERSION")]
+    kube_version: Option<KubeVersion>,
     /// Also deny removing a field that a CRD guards, since a second request could then set it to anything
     #[arg(long)]
     strict: bool,
@@ -33,7 +40,16 @@ pub struct DeriveArgs {
 
 /// Runs the subcommand, and returns whether it printed valid settings.
 pub fn run(args: &DeriveArgs, output: &mut Output) -> Result<bool> {
-    let catalog = args.crds.catalog()?;
+    let mut catalog = Catalog::load(&args.crds.paths)?;
+    let mut kube_version = args.kube_version;
+    if args.crds.live {
+        let cluster = ClusterClient::connect(&args.crds.cluster.options(), None)?;
+        cluster.add_all_crds(&mut catalog)?;
+        // Unless kinds are named, all are custom, and their rules do not depend on the version.
+        if kube_version.is_none() && !args.kinds.is_empty() {
+            kube_version = cluster.version()?.map(KubeVersion::nearest_supported);
+        }
+    }
     let kinds = if !args.kinds.is_empty() {
         KindSelection::named(&args.kinds, &catalog)?
     } else if args.crds.are_given() {
@@ -42,6 +58,7 @@ pub fn run(args: &DeriveArgs, output: &mut Output) -> Result<bool> {
         KindSelection::AllBuiltIn
     };
     let options = DeriveOptions {
+        kube_version: kube_version.unwrap_or_default(),
         is_strict: args.strict,
         from_descriptions: args.from_descriptions,
     };

@@ -45,28 +45,28 @@ rules:
             path: provisioner
             exists: true
           - {object: *class, path: allowVolumeExpansion, notIn: [true]}
-    message: A claim grows only if it has a StorageClass with allowVolumeExpansion. Set that first, if the driver can do it.
-
-  # An apply can keep the default that came with the old type, and the two do not go together.
-  - name: statefulset-strategy
-    apiGroups: [apps]
-    kinds: [StatefulSet]
-    when:
-      - {path: spec.updateStrategy.type, from: incoming, in: [OnDelete]}
-      - {path: spec.updateStrategy.rollingUpdate, from: incoming, exists: true}
-    createOnly: [spec.updateStrategy.type]
-    message: &two-steps >-
-      The stored rollingUpdate stays, and the new type allows none. First deploy with rollingUpdate
-      written out, and then deploy the new type without it.
-
-  - name: deployment-strategy
-    apiGroups: [apps]
-    kinds: [Deployment]
-    when:
-      - {path: spec.strategy.type, from: incoming, in: [Recreate]}
-      - {path: spec.strategy.rollingUpdate, from: incoming, exists: true}
-    createOnly: [spec.strategy.type]
-    message: *two-steps
+      - path: spec.resources.requests.storage
+        compare: quantity
+        allow: [decrease]
+        when:
+          - object: &annotated-class
+              apiVersion: storage.k8s.io/v1
+              kind: StorageClass
+              name: {path: &class-annotation 'metadata.annotations["volume.beta.kubernetes.io/storage-class"]'}
+            path: provisioner
+            exists: true
+          - {object: *annotated-class, path: allowVolumeExpansion, notIn: [true]}
+      # A manifest that names no class gets the default one, but a bound claim would show that.
+      - path: spec.resources.requests.storage
+        compare: quantity
+        allow: [decrease]
+        when:
+          - {path: status.phase, in: [Bound]}
+          - {path: spec.storageClassName, exists: false}
+          - {path: *class-annotation, exists: false}
+    message: >-
+      A claim grows only if it has a StorageClass with allowVolumeExpansion. Set that first, if the driver
+      can do it. Otherwise create another claim, and copy the data.
 
   # The API server restores "None", and these types need an address.
   - name: headless-service-type
@@ -98,8 +98,17 @@ rules:
   - name: class-can-expand
     apiGroups: [""]
     kinds: [PersistentVolumeClaim]
-    when: [{path: spec.storageClassName, notIn: [""]}, {object: *class, path: provisioner, exists: false}]
+    when:
+      - {path: spec.storageClassName, notIn: [""]}
+      - {object: *class, path: provisioner, exists: false}
+      - {object: *annotated-class, path: provisioner, exists: false}
     createOnly: [{path: spec.resources.requests.storage, compare: quantity, allow: [decrease]}]
+    mutable:
+      - path: spec.resources.requests.storage
+        when:
+          - {path: status.phase, in: [Bound]}
+          - {path: spec.storageClassName, exists: false}
+          - {path: *class-annotation, exists: false}
     action: warn
     message: the claim's StorageClass is assumed to allow expansion; to be sure, pass it {objects}
 
@@ -131,7 +140,7 @@ rules:
       the address or health check port that the Service now names is assumed to be the one that it was
       allocated; any other is refused
 
-  - name: job-has-not-started
+  - name: job-has-not-started  # until 1.35
     apiGroups: [batch]
     kinds: [Job]
     when: [{path: spec.suspend, in: [true]}, {path: metadata.uid, exists: false}]
@@ -144,6 +153,21 @@ rules:
       - spec.template.spec.schedulingGates
     action: warn
     message: the suspended Job is assumed never to have started; otherwise its template cannot change
+
+  - name: job-is-suspended  # since 1.36
+    apiGroups: [batch]
+    kinds: [Job]
+    when: [{path: spec.suspend, in: [true]}, {path: metadata.uid, exists: false}, {path: status.active, exists: false}]
+    createOnly:
+      - spec.template.metadata.labels
+      - spec.template.metadata.annotations
+      - spec.template.spec.nodeSelector
+      - spec.template.spec.affinity.nodeAffinity
+      - spec.template.spec.tolerations
+      - spec.template.spec.schedulingGates
+      - {path: ["spec.template.spec.containers[*].resources", "spec.template.spec.initContainers[*].resources"], compare: quantity}
+    action: warn
+    message: the Job is assumed to be still suspended, with no active Pod; otherwise its template cannot change
 
   - name: crd-is-established
     apiGroups: [apiextensions.k8s.io]

@@ -10,7 +10,15 @@ rules:
       - {path: spec.activeDeadlineSeconds, allow: [set, decrease]}
       - {path: "spec.tolerations[key=*,operator=*,value=*,effect=*]", allow: [add, change]}
       - {path: "spec.schedulingGates[name=*]", allow: [remove]}
-      - {path: "spec.volumes[*].emptyDir.sizeLimit", compare: quantity}
+      - path:
+          - spec.containers[name=*].env[*].valueFrom.resourceFieldRef.divisor
+          - spec.initContainers[name=*].env[*].valueFrom.resourceFieldRef.divisor
+          - spec.overhead
+          - spec.volumes[*].downwardAPI.items[*].resourceFieldRef.divisor
+          - spec.volumes[*].emptyDir.sizeLimit
+          - spec.volumes[*].ephemeral.volumeClaimTemplate.spec.resources
+          - spec.volumes[*].projected.sources[*].downwardAPI.items[*].resourceFieldRef.divisor
+        compare: quantity
       # While a Pod has a scheduling gate, its choice of nodes may be narrowed.
       - path:
           - spec.nodeSelector.*

@@ -26,8 +26,27 @@ rules:
   # Devices are allocated for a claim's original request.
   - name: resource-claim
     apiGroups: [resource.k8s.io]
-    kinds: [ResourceClaim, ResourceClaimTemplate]
-    createOnly: [spec]
+    kinds: [ResourceClaim]
+    createOnly:
+      - spec
+      - path:
+          - spec.devices.requests[*].capacity
+          - spec.devices.requests[*].exactly.capacity
+          - spec.devices.requests[*].firstAvailable[*].capacity
+        compare: quantity
+    message: Give the new one another name, or delete this one and apply it again.
+
+  # All claims from a template make the same request.
+  - name: resource-claim-template
+    apiGroups: [resource.k8s.io]
+    kinds: [ResourceClaimTemplate]
+    createOnly:
+      - spec
+      - path:
+          - spec.spec.devices.requests[*].capacity
+          - spec.spec.devices.requests[*].exactly.capacity
+          - spec.spec.devices.requests[*].firstAvailable[*].capacity
+        compare: quantity
     message: Give the new one another name, or delete this one and apply it again.
 
   # A ResourceSlice stays in one driver's pool, on one node.

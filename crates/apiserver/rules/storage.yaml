@@ -21,11 +21,12 @@ rules:
     createOnly: [spec.attachRequired, spec.volumeLifecycleModes]
     message: Delete the CSIDriver and apply it again. Its volumes stay.
 
-  # A node's drivers can be added and removed, but not changed.
+  # A node's drivers can be added and removed, but each keeps its node ID and topology.
   - name: csi-node-drivers
     apiGroups: [storage.k8s.io]
     kinds: [CSINode]
     createOnly: [{path: "spec.drivers[name=*]", allow: [add, remove]}]
+    mutable: ["spec.drivers[name=*].allocatable"]  # since 1.35
     message: Remove the driver from the CSINode, and then add it again.
 
   # Only the figures of a capacity report change.
@@ -39,5 +40,7 @@ rules:
   - name: volume-attachment
     apiGroups: [storage.k8s.io]
     kinds: [VolumeAttachment]
-    createOnly: [spec]
+    createOnly:
+      - spec
+      - {path: spec.source.inlineVolumeSpec.capacity, compare: quantity}
     message: Create another VolumeAttachment.

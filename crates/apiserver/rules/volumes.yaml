@@ -30,6 +30,8 @@ rules:
       - path: spec.resources.requests.storage
         when:
           - {path: spec.resources.requests.storage, from: incoming, compare: quantity, above: {path: status.capacity.storage}}
+          # The feature gate RecoverVolumeExpansionFailure is off, unless the claim shows otherwise.
+          - {path: status.allocatedResources, exists: true}  # until 1.31
     message: Only a bound claim can be resized, and no volume shrinks. Create another claim, and copy the data.
 
   # Only a bound claim can get other attributes, and once it has some it cannot go back to none.
@@ -39,7 +41,7 @@ rules:
     createOnly:
       - {path: spec.volumeAttributesClassName, allow: [set, change], zeroIsUnset: true}
       - {path: spec.volumeAttributesClassName, when: [{path: status.phase, in: [Pending, Lost]}]}
-    mutable:
+    mutable:  # since 1.34
       - path: spec.volumeAttributesClassName
         when:
           - {path: status.phase, in: [Bound]}

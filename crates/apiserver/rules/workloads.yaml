@@ -17,13 +17,24 @@ rules:
       Delete the StatefulSet with --cascade=orphan, and apply it again. It adopts the Pods that its
       selector matches, so relabel or delete the others.
 
+  # The limit can change from Kubernetes 1.33 on.
+  - name: statefulset-history  # until 1.32
+    apiGroups: [apps]
+    kinds: [StatefulSet]
+    createOnly: [spec.revisionHistoryLimit]
+    message: Keep the stored limit. Or delete the StatefulSet with --cascade=orphan, and apply it again.
+
   # Even the labels of a claim template are immutable.
   - name: statefulset-claim-templates
     apiGroups: [apps]
     kinds: [StatefulSet]
     createOnly:
       - spec.volumeClaimTemplates
-      - {path: "spec.volumeClaimTemplates[*].spec.resources", compare: quantity}
+      - path:
+          - spec.volumeClaimTemplates[*].spec.resources
+          - spec.volumeClaimTemplates[*].status.capacity
+          - spec.volumeClaimTemplates[*].status.allocatedResources
+        compare: quantity
     message: >-
       Delete the StatefulSet with --cascade=orphan, and apply it again. Its Pods and claims stay as
       they are, so change each claim too.

@@ -42,6 +42,48 @@ impl KubeVersion {
     }
 }
 
+/// A range of releases, such as those that have some field.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Releases {
+    /// The first release in the range.
+    pub first: KubeVersion,
+    /// The last release in the range.
+    pub last: KubeVersion,
+}
+
+impl Releases {
+    /// Every release.
+    pub const ALL: Releases = Releases::between(0, u16::MAX);
+
+    /// The releases from 1.`first` to 1.`last`, including both.
+    pub const fn between(first: u16, last: u16) -> Releases {
+        Releases {
+            first: KubeVersion::v1(first),
+            last: KubeVersion::v1(last),
+        }
+    }
+
+    /// The release 1.`first`, and all later ones.
+    pub const fn since(first: u16) -> Releases {
+        Releases::between(first, u16::MAX)
+    }
+
+    /// The release 1.`last`, and all earlier ones.
+    pub const fn until(last: u16) -> Releases {
+        Releases::between(0, last)
+    }
+
+    /// Whether a release is in the range.
+    pub fn contains(self, version: KubeVersion) -> bool {
+        (self.first..=self.last).contains(&version)
+    }
+
+    /// The first release after the range.
+    pub fn end(self) -> KubeVersion {
+        KubeVersion::v1(self.last.minor.saturating_add(1))
+    }
+}
+
 impl Default for KubeVersion {
     fn default() -> Self {
         KubeVersion::NEWEST

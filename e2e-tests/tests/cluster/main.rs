@@ -21,6 +21,7 @@ mod filter;
 mod helm_upgrades;
 mod implicit_changes;
 mod known_bypasses;
+mod kube_versions;
 mod kubewarden_crd;
 mod live;
 mod lookups;
@@ -74,6 +75,7 @@ const CLUSTERS: &[ClusterPlan] = &[
         ("crd_rules", crd_rules::SCENARIOS),
         ("data_loss", data_loss::SCENARIOS),
         ("derived_settings", derived_settings::SCENARIOS),
+        ("kube_versions", kube_versions::SCENARIOS),
         ("kubewarden_crd", kubewarden_crd::SCENARIOS),
     ]),
     ClusterPlan::with_crds(&[("live", live::SCENARIOS)]),

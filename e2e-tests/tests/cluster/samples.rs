@@ -15,7 +15,8 @@ pub struct Sample {
     collection: String,
 }
 
-/// The samples in `samples/`, or in the folder that the variable `SAMPLES` names.
+/// The samples in `samples/`, or in the folder that the variable `SAMPLES` names, without those whose
+/// kind the server is too old for.
 pub fn all(client: &Client) -> Vec<Sample> {
     let folder = std::env::var("SAMPLES");
     let folder = folder
@@ -24,8 +25,35 @@ pub fn all(client: &Client) -> Vec<Sample> {
     let manifests = files::list(folder, "yaml").into_iter();
     manifests
         .flat_map(|file| files::yaml_documents(&files::read(file)))
+        .filter(|manifest| {
+            let is_served = discover(client, manifest).is_some();
+            if !is_served {
+                eprintln!("samples: skipped {}, which is not served", manifest["kind"]);
+            }
+            is_served
+        })
         .map(|manifest| Sample::new(client, manifest))
         .collect()
+}
+
+/// The entry for a manifest's kind in API discovery, if the server serves it.
+pub fn discover(client: &Client, manifest: &Value) -> Option<Value> {
+    let reply = client.get(&format!("/{}", group_path(manifest)));
+    let discovery = reply.is_success().then(|| reply.json())?;
+    let is_of_kind = |resource: &&Value| {
+        resource["kind"] == manifest["kind"] && !resource["name"].as_str().unwrap().contains('/')
+    };
+    discovery["resources"]
+        .as_array()?
+        .iter()
+        .find(is_of_kind)
+        .cloned()
+}
+
+/// The flag that tells `check` the server's version.
+pub fn kube_version_flag(client: &Client) -> String {
+    let info = client.get("/version").succeeds();
+    format!("--kube-version={}", info["gitVersion"].as_str().unwrap())
 }
 
 /// The URL path of a manifest's group and version, such as `api/v1` or `apis/apps/v1`.
@@ -40,13 +68,7 @@ impl Sample {
     /// Looks the manifest's kind up in API discovery.
     pub fn new(client: &Client, mut manifest: Value) -> Sample {
         let group = group_path(&manifest);
-        let discovery = client.get(&format!("/{group}")).succeeds();
-        let mut resources = discovery["resources"].as_array().unwrap().iter();
-        let is_of_kind = |resource: &&Value| {
-            resource["kind"] == manifest["kind"]
-                && !resource["name"].as_str().unwrap().contains('/')
-        };
-        let resource = resources.find(is_of_kind).expect("the kind is served");
+        let resource = discover(client, &manifest).expect("the kind is served");
         let plural = resource["name"].as_str().unwrap();
         let collection = if resource["namespaced"] == true {
             manifest["metadata"]["namespace"] = NAMESPACE.into();

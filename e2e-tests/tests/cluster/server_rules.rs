@@ -38,7 +38,9 @@ fn the_built_in_rules_are_the_api_servers(cluster: &TestCluster) {
     let pairs = updates
         .iter()
         .map(|update| (update.old.manifest.clone(), update.new.manifest.clone()));
-    let results = check_pairs(pairs, &[]);
+    let version = samples::kube_version_flag(client);
+    let flags = [&version, "--tool=kubectl-server-side", "--force-conflicts"];
+    let results = check_pairs(pairs, &flags);
 
     let (mut false_denials, mut missed, mut refusing_rules) =
         (Vec::new(), Vec::new(), BTreeSet::new());
@@ -63,7 +65,7 @@ fn the_built_in_rules_are_the_api_servers(cluster: &TestCluster) {
         .count();
 
     eprintln!(
-        "server_rules: {} updates, of which the server refused {refused}: {} missed, {} false denials, by {} rules",
+        "server_rules: with {version}, {} updates, of which the server refused {refused}: {} missed, {} false denials, by {} rules",
         updates.len(),
         missed.len(),
         false_denials.len(),

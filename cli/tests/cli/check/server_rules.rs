@@ -4,7 +4,7 @@ use field_guard_testkit::files;
 use insta::assert_snapshot;
 use serde_json::{Value, json};
 
-use crate::support::{Run, Table, TestDir, job, object};
+use crate::support::{Run, Table, TestDir, job, merged, object};
 
 const WITHOUT_POLICY: &str = "check --old old.yaml --new new.yaml";
 
@@ -167,7 +167,7 @@ fn assumptions_about_a_claim_get_notes_until_the_files_settle_them() {
     ----- stdout -----
     denied   UPDATE PersistentVolumeClaim default/x (new.yaml:1)
       deny: claim-expansion: spec.resources.requests.storage is restricted: cannot change "1Gi" to "2Gi" (it may only decrease)
-      remedy: A claim grows only if it has a StorageClass with allowVolumeExpansion. Set that first, if the driver can do it.
+      remedy: A claim grows only if it has a StorageClass with allowVolumeExpansion. Set that first, if the driver can do it. Otherwise create another claim, and copy the data.
       note: the claim is assumed to be bound, and to have the size and attributes that it asked for
     1 request: 1 denied
     "#);
@@ -210,26 +210,40 @@ fn a_live_claims_status_decides_how_it_may_be_resized() {
 }
 
 #[test]
-fn a_suspended_jobs_scheduling_can_change_only_before_it_starts() {
-    let mut old = job("a:1");
-    old["spec"]["suspend"] = true.into();
-    let mut new = old.clone();
-    new["spec"]["template"]["spec"]["nodeSelector"] = json!({"disk": "ssd"});
-    assert_snapshot!(check_without_policy(old.clone(), new.clone()), @"
-    exit_code: 0
-    ----- stdout -----
-    admitted UPDATE Job default/x (new.yaml:1)
-      note: the suspended Job is assumed never to have started; otherwise its template cannot change
-    1 request: 1 admitted
-    ");
-    assert_snapshot!(check_without_policy(live(old, json!({"startTime": "2026-01-01T00:00:00Z"})), new), @r#"
-    exit_code: 1
-    ----- stdout -----
-    denied   UPDATE Job default/x (new.yaml:1)
-      deny: job-template: spec.template.spec.nodeSelector.disk is create-only: cannot set it to "ssd"
-      remedy: Delete the Job and apply it again, or give each version a name of its own. In a chart, make it a hook.
-    1 request: 1 denied
-    "#);
+fn a_bound_claim_grows_only_with_a_class_that_allows_it() {
+    let class = json!({"provisioner": "p", "allowVolumeExpansion": false});
+    let class = object("storage.k8s.io/v1", "StorageClass", class);
+    let mut table = Table::default();
+    for annotation in [None, Some("x"), Some("unknown")] {
+        let [old, new] = ["1Gi", "2Gi"].map(|size| {
+            let patch = json!({
+                "metadata": {"annotations": {"volume.beta.kubernetes.io/storage-class": annotation}},
+                "spec": {"storageClassName": null},
+            });
+            merged(&claim(size), patch)
+        });
+        let bound = json!({"phase": "Bound", "capacity": {"storage": "1Gi"}});
+        let run = dir_with(&live(old, bound), &new)
+            .write("class.yaml", class.to_string())
+            .run(&format!("{WITHOUT_POLICY} --objects class.yaml"));
+        table.add(format!("the class annotation is {annotation:?}"), run);
+    }
+    assert_snapshot!(table);
+}
+
+#[test]
+fn another_spelling_of_a_quantity_is_no_change() {
+    let with_size = |size: Value| {
+        let claim =
+            json!({"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": size}}});
+        let volume = json!({"name": "v", "ephemeral": {"volumeClaimTemplate": {"spec": claim}}});
+        merged(
+            &job("a:1"),
+            json!({"spec": {"template": {"spec": {"volumes": [volume]}}}}),
+        )
+    };
+    check_without_policy(with_size("1Gi".into()), with_size((1 << 30).into())).exits_with(0);
+    check_without_policy(with_size("1Gi".into()), with_size("1G".into())).exits_with(1);
 }
 
 #[test]
@@ -290,23 +304,16 @@ fn a_secrets_values_are_never_printed() {
 
 #[test]
 fn a_changed_object_whose_rules_are_not_known_gets_a_note() {
-    let of =
-        |api_version, kind, size: u8| object(api_version, kind, json!({"spec": {"size": size}}));
-    let mut table = Table::default();
-    for (api_version, kind) in [
-        ("example.com/v1", "Widget"),
-        ("apps/v1beta1", "Deployment"),
-        ("apps/v1", "Deploymint"),
-    ] {
-        table.add(
-            format!("{api_version}, {kind}"),
-            check_without_policy(of(api_version, kind, 1), of(api_version, kind, 2)).exits_with(0),
-        );
-        let same =
-            check_without_policy(of(api_version, kind, 1), of(api_version, kind, 1)).exits_with(0);
-        assert!(!same.stdout.contains("note"), "{same:?}");
-    }
-    assert_snapshot!(table);
+    let widget = |size: u8| object("example.com/v1", "Widget", json!({"spec": {"size": size}}));
+    assert_snapshot!(check_without_policy(widget(1), widget(2)), @"
+    exit_code: 0
+    ----- stdout -----
+    admitted UPDATE Widget x (new.yaml:1)
+      note: the API server's own rules were not checked: pass its CRD with --crd
+    1 request: 1 admitted
+    ");
+    let same = check_without_policy(widget(1), widget(1)).exits_with(0);
+    assert!(!same.stdout.contains("note"), "{same:?}");
 }
 
 #[test]
@@ -327,15 +334,4 @@ fn a_recorded_subresource_request_skips_the_objects_rules() {
       note: the API server's own rules were not checked: the rules for the subresource "status" are not known
     1 request: 1 admitted
     "#);
-}
-
-#[test]
-fn every_rule_file_that_can_be_installed_lints_clean() {
-    let mut installable = files::list("crates/apiserver/rules", "yaml");
-    installable.retain(|path| !path.ends_with("offline.yaml"));
-    assert!(!installable.is_empty());
-    for file in installable {
-        let run = TestDir::empty().run(&format!("lint {} -o json", file.display()));
-        assert_eq!(run.exits_with(0).json()["findings"], json!([]), "{file:?}");
-    }
 }

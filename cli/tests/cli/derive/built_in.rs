@@ -2,23 +2,22 @@
 
 use std::collections::BTreeSet;
 
+use field_guard_apiserver::KubeVersion;
+use field_guard_apiserver::server::rule_files::INSTALLABLE;
 use field_guard_testkit::files;
 use insta::assert_snapshot;
 use serde_json::{Value, json};
 
-use crate::support::TestDir;
+use crate::support::mock_cluster::{MockCluster, Response};
+use crate::support::{Table, TestDir};
 
 fn rules_in(text: &str) -> Vec<Value> {
     serde_json::from_value(files::yaml(text)["rules"].take()).unwrap()
 }
 
-fn shipped_rules() -> Vec<Value> {
-    let mut paths = files::list("crates/apiserver/rules", "yaml");
-    paths.retain(|path| files::stem(path) != "offline");
-    paths
-        .iter()
-        .flat_map(|path| rules_in(&files::read(path)))
-        .collect()
+fn shipped_rules_of(version: KubeVersion) -> Vec<Value> {
+    let texts = INSTALLABLE.iter().map(|file| file.text(version));
+    texts.flat_map(|text| rules_in(&text)).collect()
 }
 
 #[track_caller]
@@ -37,12 +36,60 @@ fn as_set(rules: impl IntoIterator<Item = Value>) -> BTreeSet<String> {
 
 #[test]
 fn with_no_kind_all_shipped_rules_are_printed() {
-    assert_eq!(as_set(lint_clean_rules("")), as_set(shipped_rules()));
+    let rule_files = files::list("crates/apiserver/rules", "yaml");
+    assert_eq!(
+        INSTALLABLE.len() + 1,
+        rule_files.len(),
+        "all but offline.yaml"
+    );
+    for version in (30..=37).map(KubeVersion::v1) {
+        let printed = lint_clean_rules(&format!("--kube-version {version}"));
+        assert_eq!(
+            as_set(printed),
+            as_set(shipped_rules_of(version)),
+            "{version}"
+        );
+    }
+}
+
+#[test]
+fn the_rules_are_those_of_the_chosen_version() {
+    let mut table = Table::default();
+    for flag in [
+        "--kube-version 1.34",
+        "--kube-version v1.35.2",
+        "--kube-version 1.29",
+    ] {
+        table.add(
+            flag.into(),
+            TestDir::empty().run(&format!("derive CSINode {flag}")),
+        );
+    }
+    assert_snapshot!(table);
+}
+
+#[test]
+fn a_live_clusters_version_is_the_default() {
+    let dir = TestDir::empty();
+    let _cluster = MockCluster::start(&dir, &[], |request| {
+        Some(Response::ok(match request.path.as_str() {
+            "/version" => json!({"major": "1", "minor": "32+"}),
+            _ => json!({"items": []}),
+        }))
+    });
+    for (flags, version) in [("--live", "1.32"), ("--live --kube-version 1.36", "1.36")] {
+        let run = dir.run(&format!("derive Job {flags}")).exits_with(0);
+        assert_eq!(
+            run.stdout,
+            dir.run(&format!("derive Job --kube-version {version}"))
+                .stdout
+        );
+    }
 }
 
 #[test]
 fn each_kind_gets_its_own_rules_and_no_others() {
-    let shipped = shipped_rules();
+    let shipped = shipped_rules_of(KubeVersion::NEWEST);
     let selected_by = |rule: &Value| {
         let group = rule["apiGroups"][0].as_str().unwrap().to_owned();
         let kinds = rule["kinds"].as_array().unwrap().iter();
@@ -79,7 +126,7 @@ fn a_kind_has_several_spellings_and_keeps_its_comments() {
     exit_code: 0
     ----- stdout -----
     rules:
-      # What the API server of Kubernetes 1.34 refuses to change.
+      # What the API server of Kubernetes 1.37 refuses to change.
 
       # The selector says which Pods belong to the workload.
       - name: workload-selector

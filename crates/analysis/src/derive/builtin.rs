@@ -1,7 +1,8 @@
 //! Copies the rules for built-in kinds, with their comments, from the files that ship with the command.
 
+use field_guard_apiserver::KubeVersion;
 use field_guard_apiserver::kinds::Kind;
-use field_guard_apiserver::server::builtin::{FILES, KUBERNETES_VERSION};
+use field_guard_apiserver::server::rule_files::INSTALLABLE;
 use field_guard_manifests::error::Result;
 use field_guard_policy::settings::Rule;
 
@@ -11,17 +12,19 @@ use crate::policy::Policy;
 
 const KINDS_PREFIX: &str = "    kinds: ";
 
-/// Returns the rules for some kinds, and those of the kinds that have no rule.
+/// Returns the rules of one release for some kinds, and those of the kinds that have no rule.
 pub fn section<'c>(
     kinds: &[&'c Kind],
+    version: KubeVersion,
     names: &mut RuleNames,
 ) -> Result<(RulesSection, Vec<&'c Kind>)> {
     let mut section = RulesSection::default();
     let mut without_rules = kinds.to_vec();
-    for file in FILES {
-        let policy = Policy::from_settings(file.document()?)?;
+    for file in INSTALLABLE {
+        let policy = Policy::from_settings(file.document(version)?)?;
+        let written = file.text(version);
         // In these files, a blank line separates each rule from the next.
-        let (_, body) = file.text.split_once("\nrules:\n").unwrap_or_default();
+        let (_, body) = written.split_once("\nrules:\n").unwrap_or_default();
         for (text, rule) in body.trim_end().split("\n\n").zip(&policy.settings.rules) {
             if let Some(text) = restrict_to_kinds(text, rule, kinds) {
                 without_rules.retain(|kind| !selects(rule, kind));
@@ -32,8 +35,7 @@ pub fn section<'c>(
         }
     }
     if section.rule_count > 0 {
-        let heading =
-            format!("What the API server of Kubernetes {KUBERNETES_VERSION} refuses to change.");
+        let heading = format!("What the API server of Kubernetes {version} refuses to change.");
         section.text = format!("\n{}{}", yaml::comment("  ", &heading), section.text);
     }
     Ok((section, without_rules))

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use field_guard_apiserver::KubeVersion;
 use field_guard_apiserver::Schema;
 use field_guard_apiserver::kinds::{Kind, builtin};
 
@@ -19,9 +20,11 @@ const DESCRIBED_COMMENT: &str =
 const DESCRIPTIONS_SKIPPED_COMMENT: &str =
     "Not translated: some descriptions, because the CRD exceeds the work limit.";
 
-/// What to derive from a CRD besides the plain translation of its rules.
+/// The choices that affect the derived settings.
 #[derive(Clone, Copy, Default)]
 pub struct DeriveOptions {
+    /// The release whose rules are printed for built-in kinds.
+    pub kube_version: KubeVersion,
     /// Whether to also deny removing a guarded field, which a second request could set to anything.
     pub is_strict: bool,
     /// Whether to also warn about changes to the fields that a CRD only describes as immutable.

@@ -91,7 +91,8 @@ impl Derivation<'_> {
             let note = "--strict and --from-descriptions are for CRDs; Kubernetes' own rules are printed as they are";
             self.notes.note(note.into());
         }
-        let (section, without_rules) = builtin::section(&kinds, &mut self.names)?;
+        let (section, without_rules) =
+            builtin::section(&kinds, self.options.kube_version, &mut self.names)?;
         self.rules.append(section);
         if self.selection.is_named() {
             let names: Vec<String> = without_rules.into_iter().map(full_name).collect();

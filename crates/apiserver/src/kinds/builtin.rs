@@ -60,6 +60,27 @@ macro_rules! kinds {
 
 /// Every version of every built-in kind.
 pub(super) fn all() -> Vec<Kind> {
+    let mut kinds = in_k8s_openapi();
+    kinds.extend(newly_stable());
+    kinds
+}
+
+/// The kinds that get a `v1` in Kubernetes 1.37, which k8s-openapi does not have yet. Each has the
+/// schema of its last beta.
+fn newly_stable() -> impl Iterator<Item = Kind> {
+    let betas: Vec<Kind> = kinds! {
+        api::certificates::v1beta1 => [ClusterTrustBundle, PodCertificateRequest],
+        api::resource::v1beta2 => [DeviceTaintRule],
+        api::storagemigration::v1beta1 => [StorageVersionMigration],
+    };
+    betas.into_iter().map(|beta| Kind {
+        version: "v1".to_owned(),
+        ..beta
+    })
+}
+
+/// The kinds of Kubernetes 1.36.
+fn in_k8s_openapi() -> Vec<Kind> {
     kinds! {
         api::admissionregistration::v1 => [MutatingAdmissionPolicy,
             MutatingAdmissionPolicyBinding, MutatingWebhookConfiguration, ValidatingAdmissionPolicy,

@@ -1,7 +1,6 @@
 //! Kubernetes' own rules, which are ordinary settings in `crates/apiserver/rules`.
 
 use field_guard_manifests::error::{Origin, Result};
-use field_guard_manifests::input::{self, Document};
 use field_guard_policy::lookup::ObjectSource;
 use field_guard_policy::quote::quoted;
 use field_guard_policy::report::ViolationMessage;
@@ -9,57 +8,15 @@ use field_guard_policy::settings::{Redaction, Settings};
 use serde_json::{Value, json};
 
 use super::feature_gates::without_gated_fields;
+use super::rule_files::{INSTALLABLE, OFFLINE};
 use super::verdict::{InputHints, ServerVerdict};
 use crate::request::{AdmissionRequest, RequestExt};
 use crate::version::KubeVersion;
 
-/// The release whose validation the rules describe.
-pub const KUBERNETES_VERSION: &str = "1.34";
-
-/// One file of built-in rules.
-///
-/// `derive` prints parts of the text, so each rule must start with `  - name:` under its own
-/// comment, and a blank line must separate two rules.
-pub struct RuleFile {
-    /// The file's name.
-    pub name: &'static str,
-    /// Its content, comments included.
-    pub text: &'static str,
-}
-
-/// Embeds these files of the `rules` folder.
-macro_rules! rule_files {
-    ($($name:literal),+ $(,)?) => {
-        &[$(RuleFile { name: $name, text: include_str!(concat!("../../rules/", $name)) }),+]
-    };
-}
-
-/// The rules that can also be installed as a policy, and that `derive` prints.
-pub const FILES: &[RuleFile] = rule_files![
-    "workloads.yaml",
-    "jobs.yaml",
-    "pods.yaml",
-    "network.yaml",
-    "volumes.yaml",
-    "storage.yaml",
-    "configuration.yaml",
-    "scheduling.yaml",
-    "control-plane.yaml",
-];
-
-/// The rules that must not be installed, and the assumptions.
-const OFFLINE_FILES: &[RuleFile] = rule_files!["offline.yaml"];
-
-impl RuleFile {
-    /// The file's settings, as written.
-    pub fn document(&self) -> Result<Document> {
-        let mut documents = input::read_text(self.text, &Origin::of(self.name))?;
-        Ok(documents.pop().expect("every rule file has a document"))
-    }
-}
-
 /// All the built-in rules, loaded.
 pub(super) struct BuiltInRules {
+    /// The release that the rules describe.
+    version: KubeVersion,
     /// The rules for particular built-in kinds.
     refusals: Settings,
     /// The rules for the `metadata` of every kind, custom ones included.
@@ -69,11 +26,11 @@ pub(super) struct BuiltInRules {
 }
 
 impl BuiltInRules {
-    /// Parses the rule files. Their messages also hide `redactions`.
-    pub fn load(_version: KubeVersion, redactions: &[Redaction]) -> Result<Self> {
+    /// Parses the rules of one release. Their messages also hide `redactions`.
+    pub fn load(version: KubeVersion, redactions: &[Redaction]) -> Result<Self> {
         let mut rules = Vec::new();
-        for file in FILES.iter().chain(OFFLINE_FILES) {
-            let written = file.document()?.items_of("rules");
+        for file in INSTALLABLE.iter().chain(OFFLINE) {
+            let written = file.document(version)?.items_of("rules");
             rules.extend(written.iter().map(|rule| rule.tree.to_json()));
         }
         let (assumptions, rules): (Vec<_>, Vec<_>) =
@@ -88,6 +45,7 @@ impl BuiltInRules {
             Ok(settings)
         };
         Ok(BuiltInRules {
+            version,
             refusals: settings(refusals)?,
             metadata: settings(metadata)?,
             assumptions: settings(assumptions)?,
@@ -107,7 +65,7 @@ impl BuiltInRules {
                 "the rules for the subresource {subresource} are not known"
             )));
         }
-        let (text, gates) = match without_gated_fields(request) {
+        let (text, gates) = match without_gated_fields(request, self.version) {
             Some((request, gates)) => (request.to_json_string(), gates),
             None => (request.to_json_string(), Vec::new()),
         };
@@ -120,7 +78,8 @@ impl BuiltInRules {
         notes.dedup();
         notes.extend(gates.iter().map(|gate| {
             format!(
-                "the feature gate {gate} is assumed to be off, as in Kubernetes {KUBERNETES_VERSION}, so its fields are dropped; if it is on, they cannot change"
+                "the feature gate {gate} is assumed to be off, as in Kubernetes {}, so its fields are dropped; if it is on, the verdict may differ",
+                self.version
             )
         }));
         Ok(ServerVerdict {
@@ -162,3 +121,81 @@ fn violations(
 #[derive(Debug, thiserror::Error)]
 #[error("cannot judge this request: {0}")]
 pub(super) struct UnreadableRequest(String);
+
+#[cfg(test)]
+mod tests {
+    use field_guard_policy::lookup::{LookupError, ObjectRef};
+
+    use super::*;
+    use crate::kinds::Catalog;
+    use crate::schema::Schema;
+
+    struct NoObjects;
+
+    impl ObjectSource for NoObjects {
+        fn find(&mut self, _: &ObjectRef) -> Result<(), LookupError> {
+            Err(LookupError::NoSuchObject)
+        }
+
+        fn read(&mut self, _: &ObjectRef, _: &[String]) -> Result<String, LookupError> {
+            Err(LookupError::NoSuchObject)
+        }
+    }
+
+    /// For each quantity under a schema, a value in which only that quantity is set.
+    fn with_each_quantity(schema: Schema, quantity: &str) -> Vec<Value> {
+        if schema.is_quantity() {
+            return vec![quantity.into()];
+        }
+        if let Some(items) = schema.items() {
+            let items = with_each_quantity(items, quantity).into_iter();
+            return items.map(|item| json!([item])).collect();
+        }
+        let map_values = schema.additional_properties().map(|map| ("storage", map));
+        let is_written = |name: &str| {
+            // Only a subresource writes the status and the ephemeral containers.
+            !(schema.is_root() && name == "status") && name != "ephemeralContainers"
+        };
+        let fields = schema.properties().chain(map_values);
+        let fields = fields.filter(|(name, _)| is_written(name));
+        fields
+            .flat_map(|(name, field)| {
+                let values = with_each_quantity(field, quantity).into_iter();
+                values.map(move |value| json!({name: value}))
+            })
+            .collect()
+    }
+
+    #[test]
+    fn no_rule_refuses_another_spelling_of_a_quantity() {
+        let rules = BuiltInRules::load(KubeVersion::NEWEST, &[]).unwrap();
+        let catalog = Catalog::built_in();
+        // A CRD's schema is recursive, and has no quantity.
+        let kinds = catalog
+            .all()
+            .filter(|kind| kind.name != "CustomResourceDefinition");
+        let (mut count, mut refused) = (0, Vec::new());
+        for kind in kinds {
+            let [stored, incoming] =
+                ["1Gi", "1073741824"].map(|quantity| with_each_quantity(kind.schema(), quantity));
+            for (stored, incoming) in stored.iter().zip(&incoming) {
+                let request = json!({
+                    "operation": "UPDATE",
+                    "kind": {"group": kind.group, "version": kind.version, "kind": kind.name},
+                    "oldObject": stored,
+                    "object": incoming,
+                });
+                let found = violations(&rules.refusals, &request.to_string(), &mut NoObjects);
+                refused.extend(
+                    found
+                        .unwrap()
+                        .into_iter()
+                        .map(|found| (found.rule, found.path)),
+                );
+                count += 1;
+            }
+        }
+        assert!(count > 100, "{count}");
+        assert_eq!(refused, []);
+    }
+}

@@ -1,10 +1,14 @@
 //! What the API server itself refuses, with no policy installed.
 
-pub mod builtin;
+mod api_lifecycle;
+mod builtin;
 mod custom;
 mod decoding;
 mod feature_gates;
+mod field_lifecycle;
+pub mod rule_files;
 mod served;
+mod strategy;
 mod validation;
 mod verdict;
 
@@ -23,6 +27,7 @@ use builtin::BuiltInRules;
 use custom::CustomRules;
 
 pub use decoding::Decoding;
+pub use served::KnownApis;
 pub use verdict::{InputHints, ServerVerdict, refusal, warning};
 
 /// The API server's validation: that of Kubernetes' own kinds, and the schemas and rules of CRDs.
@@ -31,6 +36,7 @@ pub struct ServerRules<'c> {
     version: KubeVersion,
     /// Whether the version was given, and is not just the default.
     is_version_given: bool,
+    known_apis: KnownApis,
     built_in: BuiltInRules,
     custom: CustomRules,
     redactions: &'c [Redaction],
@@ -50,6 +56,7 @@ impl<'c> ServerRules<'c> {
             catalog,
             version,
             is_version_given: given_version.is_some(),
+            known_apis: KnownApis::default(),
             built_in: BuiltInRules::load(version, redactions)?,
             redactions,
             custom: CustomRules::new(version),
@@ -62,15 +69,20 @@ impl<'c> ServerRules<'c> {
         ServerRules { hints, ..self }
     }
 
+    /// Takes into account what the cluster is known to serve.
+    pub fn with_known_apis(self, known_apis: KnownApis) -> Self {
+        ServerRules { known_apis, ..self }
+    }
+
     /// Whether the API server is known not to serve a manifest's kind in its API version.
     pub fn is_unserved(&self, manifest: &Value) -> bool {
-        let verdict = served::validate(manifest, self.catalog, Decoding::Warn, self.version);
+        let verdict = served::validate(manifest, self.catalog, &self.known_apis, self.version);
         !verdict.refusals.is_empty()
     }
 
     /// Checks a manifest as it is written, which the API server does before it calls any policy.
     pub fn validate_manifest(&self, manifest: &Value, decoding: Decoding) -> Result<ServerVerdict> {
-        let mut verdict = served::validate(manifest, self.catalog, decoding, self.version);
+        let mut verdict = served::validate(manifest, self.catalog, &self.known_apis, self.version);
         let text = |key| manifest[key].as_str().unwrap_or_default();
         let (group, version) = split_api_version(text("apiVersion"));
         if verdict.refusals.is_empty()
@@ -79,6 +91,7 @@ impl<'c> ServerRules<'c> {
             let given_version = self.is_version_given.then_some(self.version);
             verdict.extend(decoding::validate(manifest, kind, decoding, given_version)?);
             verdict.extend(self.custom.validate_manifest(manifest, kind, decoding)?);
+            field_lifecycle::validate(manifest, kind, decoding, self.version, &mut verdict);
             self.redact_secrets(&mut verdict.refusals, [manifest]);
         }
         Ok(verdict)
@@ -114,6 +127,7 @@ impl<'c> ServerRules<'c> {
             let mut refusals = validation::validate(request, kind, self.version);
             self.redact_secrets(&mut refusals, both_objects);
             verdict.refusals.extend(refusals);
+            strategy::validate(request, self.version, &mut verdict);
         }
         if is_update && request.subresource().is_empty() {
             let refusals = self.built_in.validate_metadata(request, objects);

@@ -6,7 +6,7 @@ use std::path::Path;
 use field_guard_analysis::{policy, rule_facts};
 use field_guard_apiserver::kinds::{Catalog, Kind};
 use field_guard_apiserver::request::{AdmissionRequest, Operation, RequestExt};
-use field_guard_apiserver::server::ServerRules;
+use field_guard_apiserver::server::{KnownApis, ServerRules};
 use field_guard_apiserver::storage::is_live;
 use field_guard_manifests::error::Result;
 use field_guard_manifests::notes::Notes;
@@ -42,12 +42,16 @@ impl DeploymentCheck {
             .checks_server_rules()
             .then(|| KnownObjects::offline(&inputs));
         let is_first = inputs.old.is_empty();
+        let existing = inputs.old.iter().chain(&inputs.others);
+        let known_apis = KnownApis::in_use(existing.map(Object::api));
         let changes = change::between(inputs.old, inputs.new, notes)?;
         let tools = self.tools_for(&changes, is_first);
         let new_kinds = install_crds(&changes, &tools, &mut inputs.catalog, &inputs.given_kinds);
         let mut forgotten_namespace = ForgottenNamespace::find(&changes);
 
-        let server = self.server_rules(&inputs.catalog)?;
+        let server = self
+            .server_rules(&inputs.catalog)?
+            .with_known_apis(known_apis);
         let checker = OfflineChecker {
             sender: Sender {
                 data_loss: known.map(|known| {

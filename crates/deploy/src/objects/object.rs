@@ -116,6 +116,12 @@ impl Object {
         sops::is_encrypted(&self.document)
     }
 
+    /// The object's `apiVersion` and `kind`.
+    pub(crate) fn api(&self) -> (&str, &str) {
+        let api_version = self.document.text("apiVersion").unwrap_or_default();
+        (api_version, &self.identity.kind)
+    }
+
     /// Its kind, if the catalog knows it in this version.
     pub fn kind_in<'c>(&self, catalog: &'c Catalog) -> Option<&'c Kind> {
         catalog.version(&self.identity.group, self.version(), &self.identity.kind)

@@ -17,7 +17,7 @@ use field_guard_analysis::policy;
 use field_guard_apiserver::KubeVersion;
 use field_guard_apiserver::kinds::Catalog;
 use field_guard_apiserver::request::read_user_info;
-use field_guard_apiserver::server::{InputHints, ServerRules};
+use field_guard_apiserver::server::{InputHints, KnownApis, ServerRules};
 use field_guard_client::ClusterClient;
 use field_guard_manifests::error::Result;
 use field_guard_manifests::notes::Notes;
@@ -93,7 +93,11 @@ impl DeploymentCheck {
         let mut inventory = Inventory::new(from_files, InputHints::FLAGS);
         inventory.cluster = Some(live_objects.clone());
 
-        let server = ServerRules::new(catalog, version, redactions)?;
+        let served = dry_runs
+            .iter()
+            .filter(|run| run.incoming.live.resource.is_some());
+        let known_apis = KnownApis::discovered(served.map(|run| run.object().api()));
+        let server = ServerRules::new(catalog, version, redactions)?.with_known_apis(known_apis);
         let checker = LiveChecker {
             sender: Sender {
                 admission: Admission::new(policies, &server, catalog, &inventory),
