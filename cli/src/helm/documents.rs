@@ -17,6 +17,8 @@ pub struct ChartDocument {
     pub text: String,
     /// Its object, unless it has none, or is a list.
     pub object: Option<ObjectName>,
+    /// Its type, as in `apps/v1/Deployment`. It is empty unless the document has one object.
+    pub api_version_and_kind: String,
     /// The events on which it runs, if it is a hook.
     pub hook: Option<String>,
 }
@@ -37,6 +39,7 @@ impl ChartDocument {
             source,
             text,
             object: None,
+            api_version_and_kind: String::new(),
             hook: None,
         };
         let origin = Origin::of(document.source.as_deref().unwrap_or("the rendered chart"));
@@ -45,10 +48,12 @@ impl ChartDocument {
             let text = |path: &[&str]| Some(only.at(path)?.tree.text()?.to_owned());
             let api_version = only.text("apiVersion").unwrap_or_default();
             let written = text(&["metadata", "namespace"]).filter(|name| !name.is_empty());
+            let kind = only.text("kind").unwrap_or_default();
+            document.api_version_and_kind = format!("{api_version}/{kind}");
             document.hook = text(&["metadata", "annotations", "helm.sh/hook"]);
             document.object = text(&["metadata", "name"]).map(|name| ObjectName {
                 group: split_api_version(api_version).0.to_owned(),
-                kind: text(&["kind"]).unwrap_or_default(),
+                kind: kind.to_owned(),
                 namespace: written.unwrap_or_else(|| namespace.to_owned()),
                 name,
             });

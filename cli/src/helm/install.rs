@@ -9,26 +9,50 @@ use field_guard_manifests::error::Result;
 use field_guard_manifests::notes::Notes;
 use serde_json::json;
 
+use super::capabilities::Capabilities;
 use super::documents::{self, ChartDocument};
 use super::program::Helm;
 use super::render::NewRevision;
 
-/// Adds the CRDs to a revision whose dry run has succeeded with these `extra` flags.
+/// Adds to a revision what its dry run leaves out: the CRDs, and the objects of their kinds that the
+/// chart renders only if `.Capabilities` has the kind.
 pub fn add_crds(
     helm: &Helm,
-    extra: &[&str],
+    cluster: &ClusterClient,
     namespace: &str,
     revision: &mut NewRevision,
 ) -> Result<()> {
     if helm.upgrade.is_on(&["skip-crds"]) {
         return Ok(());
     }
-    // The templates are rendered too, and may fail without the cluster's objects and capabilities.
-    let mut flags = vec!["--dry-run=server".to_owned()];
-    flags.extend(revision.is_helm_3.then(|| "--validate".to_owned()));
-    flags.extend(extra.iter().map(|flag| flag.to_string()));
-    let leading = leading_crds(helm, &flags, namespace)?;
+    let mut capabilities = Capabilities::of(cluster)?;
+    let flags = capabilities.template_flags(revision.is_helm_3);
+    let leading = match leading_crds(helm, &flags, namespace) {
+        Ok(leading) => leading,
+        Err(error) if revision.is_helm_3 => return Err(error),
+        // The templates are rendered too, and may need `lookup`. With the cluster, Helm takes the
+        // CRDs for part of the release, and would refuse to adopt those that exist.
+        Err(_) => {
+            let flags = ["--dry-run=server", "--take-ownership"].map(String::from);
+            let leading = leading_crds(helm, &flags, namespace)?;
+            revision.crds = from_crds_folders(leading, &revision.templates);
+            return Ok(());
+        }
+    };
     revision.crds = from_crds_folders(leading, &revision.templates);
+
+    let new_kinds = capabilities.add_crds(&revision.crds);
+    if !new_kinds.is_empty() {
+        let flags = capabilities.template_flags(revision.is_helm_3);
+        let mut templates = documents::split(&helm.template(|_| true, &flags)?, namespace)?;
+        // The dry run would have failed on any other object of such a kind, unless it is a hook.
+        templates.retain(|template| {
+            let is_known = |known: &ChartDocument| known.object == template.object;
+            new_kinds.contains(&template.api_version_and_kind)
+                && (template.hook.is_none() || !revision.templates.iter().any(is_known))
+        });
+        revision.templates.extend(templates);
+    }
     Ok(())
 }
 
@@ -44,14 +68,13 @@ pub fn render_with_own_crds(
         return Ok(None);
     }
     let is_helm_3 = helm.is_version_3()?;
-    let mut flags = capability_flags(cluster)?;
-    // Helm 3 can look up objects without checking the kinds. Helm 4 does both or neither.
-    flags.extend(is_helm_3.then(|| "--dry-run=server".to_owned()));
-    let leading = leading_crds(helm, &flags, namespace)?;
+    let mut capabilities = Capabilities::of(cluster)?;
+    let leading = leading_crds(helm, &capabilities.template_flags(is_helm_3), namespace)?;
     if leading.is_empty() {
         return Ok(None);
     }
-    flags.extend(leading.iter().flat_map(flags_for_crd));
+    capabilities.add_crds(&leading);
+    let flags = capabilities.template_flags(is_helm_3);
     let templates = documents::split(&helm.template(|_| true, &flags)?, namespace)?;
     if !is_helm_3 {
         notes.note(
@@ -121,42 +144,4 @@ fn from_crds_folders(
         crds.push(document);
     }
     crds
-}
-
-/// The flags that give `helm template` the cluster's `.Capabilities`.
-fn capability_flags(cluster: &ClusterClient) -> Result<Vec<String>> {
-    let version = cluster.version()?;
-    let mut flags: Vec<_> = version
-        .map(|version| format!("--kube-version={version}.0"))
-        .into_iter()
-        .collect();
-    for (api_version, resources) in cluster.served()? {
-        let kinds = resources.iter().map(|resource| &*resource.kind);
-        flags.push(api_versions_flag(&api_version, kinds));
-    }
-    Ok(flags)
-}
-
-/// The flags that add what a CRD serves to `.Capabilities`.
-fn flags_for_crd(document: &ChartDocument) -> Vec<String> {
-    let spec = &document.to_json()["spec"];
-    let versions = spec["versions"].as_array().into_iter().flatten();
-    versions
-        .filter(|version| version["served"] == true)
-        .filter_map(|version| {
-            let api_version = format!("{}/{}", spec["group"].as_str()?, version["name"].as_str()?);
-            Some(api_versions_flag(
-                &api_version,
-                spec["names"]["kind"].as_str(),
-            ))
-        })
-        .collect()
-}
-
-fn api_versions_flag<'k>(api_version: &str, kinds: impl IntoIterator<Item = &'k str>) -> String {
-    let mut flag = format!("--api-versions={api_version}");
-    for kind in kinds {
-        flag.extend([",", api_version, "/", kind]);
-    }
-    flag
 }

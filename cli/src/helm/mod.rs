@@ -4,6 +4,7 @@
 //! same check as `check --live --old`. They stay in memory, since they have Secrets in them.
 
 mod args;
+mod capabilities;
 mod deployed;
 mod documents;
 mod failure;

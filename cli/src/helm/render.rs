@@ -11,8 +11,6 @@ use super::failure::{self, Failure};
 use super::install;
 use super::program::{self, Helm, parse_json};
 
-const TAKE_OWNERSHIP: &str = "--take-ownership";
-
 /// What Helm makes of an upgrade.
 pub struct Rendering {
     /// Whether there is no release yet, so that Helm installs one.
@@ -65,7 +63,7 @@ pub fn render(
     notes: &mut Notes,
 ) -> Result<Rendering> {
     let message = match helm.dry_run(&[])? {
-        Ok(output) => return read_release(helm, &output, &[], namespace),
+        Ok(output) => return read_release(helm, &output, cluster, namespace),
         Err(message) => message,
     };
     let failures = failure::shown_by(&message);
@@ -76,9 +74,9 @@ pub fn render(
     // whatever else is wrong. Before 3.17, Helm lacks the flag.
     if failure::is_refused_adoption(&message)
         && helm.can_render_again()
-        && let Ok(output) = helm.dry_run(&[TAKE_OWNERSHIP])?
+        && let Ok(output) = helm.dry_run(&["--take-ownership"])?
     {
-        let rendering = read_release(helm, &output, &[TAKE_OWNERSHIP], namespace)?;
+        let rendering = read_release(helm, &output, cluster, namespace)?;
         return Ok(Rendering {
             failures,
             ..rendering
@@ -103,8 +101,13 @@ pub fn render(
     })
 }
 
-/// Reads the output of a dry run, which succeeded with these `extra` flags.
-fn read_release(helm: &Helm, output: &str, extra: &[&str], namespace: &str) -> Result<Rendering> {
+/// Reads the output of a dry run that has succeeded.
+fn read_release(
+    helm: &Helm,
+    output: &str,
+    cluster: &ClusterClient,
+    namespace: &str,
+) -> Result<Rendering> {
     let release: Release = parse_json("upgrade", output)?;
     let mut templates = documents::split(&release.manifest, namespace)?;
     for Hook { path, manifest } in release.hooks {
@@ -119,7 +122,7 @@ fn read_release(helm: &Helm, output: &str, extra: &[&str], namespace: &str) -> R
     };
     let is_install = release.info.status == "pending-install";
     if is_install {
-        install::add_crds(helm, extra, namespace, &mut revision)?;
+        install::add_crds(helm, cluster, namespace, &mut revision)?;
     }
     Ok(Rendering {
         is_install,

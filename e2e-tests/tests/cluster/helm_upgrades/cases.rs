@@ -5,7 +5,7 @@ use serde_json::json;
 use super::case::Outcome::{self, Fails, Loses, Succeeds};
 use super::case::{Case, Old};
 use super::charts::{
-    ChartFile, claim, config, crd, dns, frozen, job, web, web_with_container,
+    ChartFile, claim, config, crd, dns, frozen, job, subchart, web, web_with_container,
     web_with_other_selector, widget,
 };
 use super::release::Release;
@@ -135,15 +135,10 @@ pub fn updates() -> Vec<Case> {
             .with_flags("--server-side=true")
             .old(Old::NeedsHelm)
             .only_client_side(),
-        upgrade(
-            "to-server-side-recreate",
-            plain,
-            recreate,
-            Fails("rollingUpdate"),
-        )
-        .with_flags("--server-side true")
-        .old(Old::NeedsHelm)
-        .only_client_side(),
+        upgrade("to-server-side-recreate", plain, recreate, Succeeds)
+            .with_flags("--server-side true")
+            .old(Old::NeedsHelm)
+            .only_client_side(),
         upgrade(
             "two-protocols",
             &[dns(&["TCP"])],
@@ -330,15 +325,33 @@ pub fn crds() -> Vec<Case> {
     );
     let in_subchart = [
         small().at("charts/operator/crds/widgets.yaml"),
-        ChartFile {
-            path: "charts/operator/Chart.yaml".into(),
-            object: json!({"apiVersion": "v2", "name": "operator", "version": "1.0.0"}),
-        },
+        subchart("operator"),
         sized(),
     ];
+    let if_served = "{{ if .Capabilities.APIVersions.Has `GROUP/v1/Widget` }}";
+    let conditional = widget(json!({"size": 1})).under(if_served);
+    let needs_lookup = config(
+        "copy",
+        "{{ (lookup `v1` `Namespace` `` .Release.Namespace).metadata.name }}",
+    );
     let create_crd = |release: &Release<'_>| release.create("crds", &crd(&["size"]));
     vec![
         install("crds-install", &[small().in_crds(), sized()], Succeeds),
+        install(
+            "crds-capability",
+            &[small().in_crds(), conditional],
+            Fails("spec.size"),
+        )
+        .old(Old::NeedsHelm)
+        .only_server_side(),
+        install(
+            "crds-lookup",
+            &[large().in_crds(), needs_lookup],
+            Fails("spec.versions"),
+        )
+        .after_step(create_crd)
+        .old(Old::NeedsHelm)
+        .only_server_side(),
         install("crds-subchart", &in_subchart, Succeeds)
             .old(Old::NeedsHelm)
             .only_server_side(),

@@ -12,6 +12,8 @@ pub struct ChartFile {
     pub path: String,
     /// The object. Its strings may have template actions.
     pub object: Value,
+    /// The `if` action that the whole object is under, if there is one.
+    pub condition: Option<&'static str>,
 }
 
 impl ChartFile {
@@ -19,7 +21,12 @@ impl ChartFile {
     fn new(api_version: &str, kind: &str, name: &str, fields: Value) -> Self {
         let path = format!("templates/{name}.yaml");
         let object = json!({"apiVersion": api_version, "kind": kind, "metadata": {"name": name}});
-        ChartFile { path, object }.with(fields)
+        ChartFile {
+            path,
+            object,
+            condition: None,
+        }
+        .with(fields)
     }
 
     /// Merges fields into the object.
@@ -44,6 +51,21 @@ impl ChartFile {
             .annotated("hook-delete-policy", "hook-failed")
     }
 
+    /// Renders it only under an `if` action.
+    pub fn under(mut self, condition: &'static str) -> Self {
+        self.condition = Some(condition);
+        self
+    }
+
+    /// Its content.
+    pub fn text(&self) -> String {
+        let document = format!("---\n{:#}\n", self.object);
+        match self.condition {
+            Some(condition) => format!("{condition}\n{document}{{{{ end }}}}\n"),
+            None => document,
+        }
+    }
+
     /// Moves it to another path.
     pub fn at(mut self, path: &str) -> Self {
         self.path = path.to_owned();
@@ -53,6 +75,15 @@ impl ChartFile {
     /// Moves it to `crds/`.
     pub fn in_crds(self) -> Self {
         self.at("crds/widgets.yaml")
+    }
+}
+
+/// The `Chart.yaml` of a subchart.
+pub fn subchart(name: &str) -> ChartFile {
+    ChartFile {
+        path: format!("charts/{name}/Chart.yaml"),
+        object: json!({"apiVersion": "v2", "name": name, "version": "1.0.0"}),
+        condition: None,
     }
 }
 

@@ -59,8 +59,8 @@ impl<'a> Release<'a> {
         let metadata = json!({"apiVersion": "v2", "name": "shop", "version": "1.0.0"});
         self.write(&format!("{name}/Chart.yaml"), &metadata.to_string());
         let mut rendered = String::new();
-        for ChartFile { path, object } in files {
-            self.write(&format!("{name}/{path}"), &format!("---\n{object:#}\n"));
+        for file @ ChartFile { path, object, .. } in files {
+            self.write(&format!("{name}/{path}"), &file.text());
             rendered += &format!("---\n# Source: shop/{path}\n{object}\n");
         }
         self.write(&format!("{name}.yaml"), &rendered);
