@@ -3,7 +3,8 @@
 use field_guard_apiserver::kinds::{Catalog, Kind};
 use field_guard_apiserver::predict::{self, Update};
 use field_guard_apiserver::request::AdmissionRequest;
-use field_guard_apiserver::storage::{self, PostMutationSteps, is_live};
+use field_guard_apiserver::server;
+use field_guard_apiserver::storage::{PostMutationSteps, is_live};
 use field_guard_apiserver::{ApplyError, OnConflict, Updater, WriteResult, locate};
 use field_guard_deploy::objects::Object;
 use field_guard_deploy::request;
@@ -264,8 +265,8 @@ impl<'a> RequestBuilder<'a> {
         let Some(kind) = self.kind.filter(|kind| kind.is_built_in()) else {
             return;
         };
-        let already_stored = storage::unknown_fields(stored, kind);
-        for field in storage::unknown_fields(incoming, kind) {
+        let already_stored = server::unknown_fields(stored, kind);
+        for field in server::unknown_fields(incoming, kind) {
             if !already_stored.contains(&field) {
                 let note = format!("a {} has no field {field}; is it misspelled?", kind.name);
                 self.notes.push(note);

@@ -192,12 +192,15 @@ impl<'t> Literal<'t> {
         };
         let (whole, rest) = split_digits(string.strip_prefix(['+', '-']).unwrap_or(string));
         let (fraction, suffix) = rest.strip_prefix('.').map_or(("", rest), split_digits);
-        (!string.is_empty()).then_some(Literal {
+        let has_digits = !whole.is_empty() || !fraction.is_empty();
+        let literal = Literal {
             is_negative: string.starts_with('-'),
             whole: whole.trim_start_matches('0'),
             fraction,
             suffix: Suffix::parse(suffix)?,
-        })
+        };
+        // Go reads a suffix alone as zero, unless it needs a big decimal for it.
+        (has_digits || (!string.is_empty() && literal.fits_int64())).then_some(literal)
     }
 
     /// All the digits as one number, without the point.

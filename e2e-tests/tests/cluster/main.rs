@@ -20,6 +20,7 @@ mod examples;
 mod filter;
 mod helm_upgrades;
 mod implicit_changes;
+mod invalid_objects;
 mod known_bypasses;
 mod kube_versions;
 mod kubewarden_crd;
@@ -77,6 +78,7 @@ const CLUSTERS: &[ClusterPlan] = &[
         ("derived_settings", derived_settings::SCENARIOS),
         ("kube_versions", kube_versions::SCENARIOS),
         ("kubewarden_crd", kubewarden_crd::SCENARIOS),
+        ("invalid_objects", invalid_objects::SCENARIOS),
     ]),
     ClusterPlan::with_crds(&[("live", live::SCENARIOS)]),
     ClusterPlan::empty(&[("write_endpoints", write_endpoints::SCENARIOS)]),

@@ -12,7 +12,7 @@ pub struct Sample {
     /// The manifest, with a namespace if its kind has one.
     pub manifest: Value,
     /// The path of its kind's objects, such as `/apis/apps/v1/namespaces/dev/deployments`.
-    collection: String,
+    pub collection: String,
 }
 
 /// The samples in `samples/`, or in the folder that the variable `SAMPLES` names, without those whose

@@ -5,6 +5,7 @@ mod cel_limits;
 mod crd_rules;
 mod crd_upgrades;
 mod data_loss;
+mod invalid_objects;
 mod kube_versions;
 mod live;
 mod missing_information;

@@ -77,6 +77,7 @@ impl Parser<'_> {
             additional_properties: parse_nested("additionalProperties"),
             go_field: Some(GoField {
                 encoding,
+                is_int32: schema["format"] == "int32",
                 ..GoField::default()
             }),
             ..Node::default()

@@ -92,6 +92,8 @@ pub(crate) struct GoField {
     pub encoding: Encoding,
     /// Whether `false`, `0` and `""` differ from no value.
     pub is_pointer: bool,
+    /// Whether the value is an integer of 32 bits, rather than 64.
+    pub is_int32: bool,
     /// Whether the field is encoded even when it is unset.
     pub is_always_encoded: bool,
     /// Whether a strategic merge patch merges this list, rather than replacing it.

@@ -5,6 +5,7 @@ mod builtin;
 mod custom;
 mod decoding;
 mod feature_gates;
+mod field_errors;
 mod field_lifecycle;
 pub mod rule_files;
 mod served;
@@ -26,7 +27,7 @@ use crate::version::KubeVersion;
 use builtin::BuiltInRules;
 use custom::CustomRules;
 
-pub use decoding::Decoding;
+pub use decoding::{Decoding, unknown_fields};
 pub use served::KnownApis;
 pub use verdict::{InputHints, ServerVerdict, refusal, warning};
 
@@ -85,14 +86,18 @@ impl<'c> ServerRules<'c> {
         let mut verdict = served::validate(manifest, self.catalog, &self.known_apis, self.version);
         let text = |key| manifest[key].as_str().unwrap_or_default();
         let (group, version) = split_api_version(text("apiVersion"));
-        if verdict.refusals.is_empty()
-            && let Some(kind) = self.catalog.version(group, version, text("kind"))
-        {
+        if verdict.refusals.is_empty() {
+            let kind = self.catalog.version(group, version, text("kind"));
             let given_version = self.is_version_given.then_some(self.version);
-            verdict.extend(decoding::validate(manifest, kind, decoding, given_version)?);
-            verdict.extend(self.custom.validate_manifest(manifest, kind, decoding)?);
-            field_lifecycle::validate(manifest, kind, decoding, self.version, &mut verdict);
-            self.redact_secrets(&mut verdict.refusals, [manifest]);
+            let decoded =
+                decoding::validate(manifest, kind, decoding, given_version, self.redactions);
+            verdict.extend(decoded);
+            if let Some(kind) = kind {
+                let mut custom = self.custom.validate_manifest(manifest, kind, decoding)?;
+                self.redact_secrets(&mut custom.refusals, [manifest]);
+                verdict.extend(custom);
+                field_lifecycle::validate(manifest, kind, decoding, self.version, &mut verdict);
+            }
         }
         Ok(verdict)
     }
@@ -124,9 +129,12 @@ impl<'c> ServerRules<'c> {
             None => self.unknown_kind(request, group, name),
         };
         if request.object().is_object() && request.subresource().is_empty() {
-            let mut refusals = validation::validate(request, kind, self.version);
-            self.redact_secrets(&mut refusals, both_objects);
-            verdict.refusals.extend(refusals);
+            verdict.extend(validation::validate(
+                request,
+                kind,
+                self.version,
+                self.redactions,
+            ));
             strategy::validate(request, self.version, &mut verdict);
         }
         if is_update && request.subresource().is_empty() {

@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use crate::json::ValueExt;
 
-pub use builtin::{convert_built_in, unknown_fields};
+pub use builtin::convert_built_in;
 pub(crate) use custom::{PrunedFields, apply_defaults, prune};
 pub use mutation::PostMutationSteps;
 pub(crate) use steps::{Nulls, create, decode, prepare_for_update};

@@ -6,8 +6,6 @@ pub(crate) mod defaults;
 pub(crate) mod pod;
 pub(crate) mod registry;
 mod service;
-mod unknown_fields;
 
 pub use conversion::convert_built_in;
 pub(crate) use decode::decode;
-pub use unknown_fields::unknown_fields;
