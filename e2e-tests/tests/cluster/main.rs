@@ -73,8 +73,8 @@ const CLUSTERS: &[ClusterPlan] = &[
     ]),
     ClusterPlan::with_generated_examples(&[("generated_examples", examples::SCENARIOS)]),
     ClusterPlan::empty(&[
-        ("crd_rules", crd_rules::SCENARIOS),
         ("data_loss", data_loss::SCENARIOS),
+        ("crd_rules", crd_rules::SCENARIOS),
         ("derived_settings", derived_settings::SCENARIOS),
         ("kube_versions", kube_versions::SCENARIOS),
         ("kubewarden_crd", kubewarden_crd::SCENARIOS),

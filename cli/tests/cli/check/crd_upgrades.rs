@@ -131,7 +131,7 @@ fn an_object_in_several_files_counts_once() {
     );
     assert_eq!(
         findings(&json!([old, before]), &json!([new, after]), &[before]),
-        "deny: data-loss: spec.a is dropped by the new CRD, and its value is lost in 1 object: dev/w"
+        "deny: data-loss: spec.a is dropped by the new CRD (in v1), and its value is lost in 1 object: dev/w"
     );
 }
 
@@ -267,6 +267,30 @@ fn a_manifests_status_is_not_stored_if_it_is_a_subresource() {
     let live = merged(&manifest, json!({"metadata": {"uid": "1"}}));
     upgrade(&old, &new, &[manifest], "").exits_with(0);
     upgrade(&old, &new, &[live], "").exits_with(1);
+}
+
+#[test]
+fn a_changed_default_in_the_status_is_silent() {
+    let [old, new] = ["Waiting", "Pending"].map(|phase| {
+        let status = fields(json!({"phase": {"type": "string", "default": phase}}));
+        let schema = json!({"openAPIV3Schema": {"properties": {"status": status}}});
+        crd_with(&[merged(
+            &version("v1", true, &typed("object")),
+            json!({"schema": schema}),
+        )])
+    });
+    upgrade(&old, &new, &[], "--strict").exits_with(0);
+}
+
+#[test]
+fn turning_on_pruning_for_a_whole_crd_loses_the_undeclared_fields() {
+    let new = crd_with_a(&typed("string"));
+    let old = merged(&new, json!({"spec": {"preserveUnknownFields": true}}));
+    let found = findings(&old, &new, &[widget("w", json!({"a": "x", "b": "x"}))]);
+    assert!(
+        found.starts_with("deny: data-loss: spec.b is dropped"),
+        "{found}"
+    );
 }
 
 #[test]
@@ -452,6 +476,12 @@ fn each_narrowing_is_a_warning_that_names_the_objects_it_breaks() {
         (&text, json!({"default": "a"}), json!({}), json!("a")),
         (
             &text,
+            json!({"default": "é".repeat(90) + "a"}),
+            json!({"default": "é".repeat(90) + "b"}),
+            json!("a"),
+        ),
+        (
+            &text,
             json!({}),
             with_rule(&json!({}), "self == oldSelf"),
             json!("a"),
@@ -501,7 +531,7 @@ fn widenings_and_additions_are_silent() {
         (
             &text,
             json!({"enum": ["a"]}),
-            json!({"enum": ["a"], "maxLength": 5}),
+            json!({"enum": ["a"], "maxLength": 5, "pattern": "^[a-z]$"}),
         ),
         (
             &text,
@@ -582,7 +612,10 @@ fn a_rule_that_needs_a_new_field_is_a_warning() {
         ),
     ] {
         let found = findings(&crd(&old), &crd(&new), &[]);
-        assert!(found.contains("spec has the new rule"), "{new}: {found}");
+        assert!(
+            found.contains("spec has the new or changed rule"),
+            "{new}: {found}"
+        );
     }
 }
 

@@ -174,6 +174,21 @@ pub(super) fn shown(text: &str) -> String {
     printable(&truncate(text, MAX_SHOWN_BYTES))
 }
 
+/// The words `from OLD to NEW`. Long texts are shown from just before their first difference.
+pub(super) fn from_to(old: &str, new: &str) -> String {
+    let pairs = old.bytes().zip(new.bytes());
+    let common = pairs.take_while(|(old, new)| old == new).count();
+    if common < MAX_SHOWN_BYTES / 2 || old.len().max(new.len()) <= MAX_SHOWN_BYTES {
+        return format!("from {} to {}", shown(old), shown(new));
+    }
+    let start = old.floor_char_boundary(common - MAX_SHOWN_BYTES / 4);
+    format!(
+        "from …{} to …{}",
+        shown(&old[start..]),
+        shown(&new[start..])
+    )
+}
+
 /// The first few of some items, and the number of the others: `a, b, c and 4 more`.
 pub fn first_few(items: impl ExactSizeIterator<Item = impl Display>) -> String {
     let more = items.len().saturating_sub(MAX_LISTED);

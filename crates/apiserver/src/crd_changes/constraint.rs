@@ -6,11 +6,11 @@ use std::collections::HashSet;
 use regex_automata::meta::Regex;
 use serde_json::Value;
 
-use super::change::{first_few, shown};
+use super::change::{first_few, from_to, shown};
 use crate::json::ValueExt;
 
 /// The memory that a pattern may take when it is compiled.
-const MAX_PATTERN_BYTES: usize = 1 << 20;
+const MAX_PATTERN_BYTES: usize = 1 << 18;
 /// The most values of an enum that are tested against a new constraint.
 const MAX_TESTED_VALUES: usize = 1000;
 /// The keywords that limit the size of a string, a list and a map.
@@ -78,11 +78,23 @@ impl Constraint<'_> {
             Self::MultipleOf(factor) => number.is_some_and(|number| !is_multiple(number, *factor)),
             Self::MinSize(limit) => size(value).is_some_and(|size| size < *limit),
             Self::MaxSize(limit) => size(value).is_some_and(|size| size > *limit),
-            Self::Pattern(pattern, compiled) => value.as_str().is_some_and(|text| {
-                let regex = compiled.get_or_init(|| compile(pattern));
-                regex.as_ref().is_some_and(|regex| !regex.is_match(text))
-            }),
+            Self::Pattern(..) => value
+                .as_str()
+                .is_some_and(|text| self.regex().is_some_and(|regex| !regex.is_match(text))),
         }
+    }
+
+    /// Whether a value that it does not reject is known to meet it.
+    fn is_testable(&self) -> bool {
+        !matches!(self, Self::Pattern(..)) || self.regex().is_some()
+    }
+
+    /// The compiled pattern, unless it is invalid or too large.
+    fn regex(&self) -> Option<&Regex> {
+        let Self::Pattern(pattern, compiled) = self else {
+            return None;
+        };
+        compiled.get_or_init(|| compile(pattern)).as_ref()
     }
 }
 
@@ -173,15 +185,14 @@ fn describe(keyword: &str, old: &Value, new: &Value) -> String {
         } else {
             ""
         };
-        shown(&canonical(&schema[keyword])) + suffix
+        canonical(&schema[keyword]) + suffix
     };
     if old[keyword].is_null() {
-        format!("now has the {keyword} {}", value(new))
+        format!("now has the {keyword} {}", shown(&value(new)))
     } else {
         format!(
-            "changes its {keyword} from {} to {}",
-            value(old),
-            value(new)
+            "changes its {keyword} {}",
+            from_to(&value(old), &value(new))
         )
     }
 }
@@ -213,9 +224,8 @@ fn narrower_bound(old: &Value, new: &Value, keyword: &str, sign: f64) -> Option<
 /// Whether every value of the old schema's enum meets a new constraint.
 fn is_implied_by_enum(old: &Value, constraint: &Constraint) -> bool {
     let values = old["enum"].as_items();
-    // A pattern that cannot be compiled rejects nothing, and compiling each would be slow.
-    !matches!(constraint, Constraint::Pattern(..))
-        && (1..=MAX_TESTED_VALUES).contains(&values.len())
+    (1..=MAX_TESTED_VALUES).contains(&values.len())
+        && constraint.is_testable()
         && !values.iter().any(|value| constraint.rejects(value))
 }
 

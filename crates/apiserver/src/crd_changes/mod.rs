@@ -29,16 +29,25 @@ pub struct CrdComparison<'a> {
     /// The changes, the most serious first, each with the objects that it breaks.
     changes: Vec<(Change<'a>, BTreeSet<String>)>,
     pruning: Pruning<'a>,
-    /// The objects that lose each field.
-    dropped_fields: BTreeMap<String, BTreeSet<String>>,
+    /// The fields that the objects so far lose, by path.
+    dropped_fields: BTreeMap<String, DroppedField>,
 }
 
 /// What a change to a CRD would do.
 pub struct CrdFindings {
-    /// The paths of the fields that are dropped, each with the names of the objects that have it.
-    pub dropped_fields: BTreeMap<String, BTreeSet<String>>,
+    /// The fields that objects lose, by path.
+    pub dropped_fields: BTreeMap<String, DroppedField>,
     /// The other changes that could break something, the most serious first.
     pub breaking_changes: Vec<BreakingChange>,
+}
+
+/// A field that the old CRD kept, and the new one prunes.
+#[derive(Default)]
+pub struct DroppedField {
+    /// The versions of the new CRD that prune it.
+    pub versions: BTreeSet<String>,
+    /// The names of the objects that have it.
+    pub objects: BTreeSet<String>,
 }
 
 /// A change that could break stored objects or clients.
@@ -75,7 +84,13 @@ impl<'a> CrdComparison<'a> {
     /// The path of a field at or under which an object could lose something, if there is one.
     pub fn endangered_field(&self) -> Option<&str> {
         let mut changes = self.changes.iter().map(|(change, _)| change);
-        Some(&changes.find(|change| change.may_prune)?.path)
+        let can_lose = |change: &&Change| {
+            let mut versions = change.versions.iter();
+            let is_in_all_versions = change.versions.is_empty();
+            change.may_prune
+                && (is_in_all_versions || versions.any(|&pair| self.pruning.can_lose_between(pair)))
+        };
+        Some(&changes.find(can_lose)?.path)
     }
 
     /// Whether [`Self::inspect`] could find anything.
@@ -88,9 +103,10 @@ impl<'a> CrdComparison<'a> {
     /// of one object count once, if they have the same `name`.
     pub fn inspect(&mut self, name: &str, object: Value) {
         let object = self.pruning.stored(object);
-        for path in self.pruning.dropped_fields(&object) {
-            let objects = self.dropped_fields.entry(path).or_default();
-            objects.insert(name.to_owned());
+        for (path, version) in self.pruning.dropped_fields(&object) {
+            let field = self.dropped_fields.entry(path).or_default();
+            field.versions.insert(version);
+            field.objects.insert(name.to_owned());
         }
         for (change, objects) in self.changes.iter_mut().take(MAX_TESTED_CHANGES) {
             if change.breaks(&object) {

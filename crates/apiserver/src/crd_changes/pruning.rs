@@ -92,9 +92,17 @@ impl<'a> Pruning<'a> {
         }
     }
 
-    /// The paths of the fields that an object loses.
-    pub fn dropped_fields(&self, object: &StoredObject) -> BTreeSet<String> {
-        let mut dropped = BTreeSet::new();
+    /// Whether stored objects can lose what an old version kept and a new one prunes.
+    pub fn can_lose_between(&self, (from, to): (&str, &str)) -> bool {
+        let storage = self.old.storage;
+        (from, to) == (storage, storage)
+            || (!self.new.has_webhook()
+                && (to == self.new.storage || (from == to && !self.old.has_webhook())))
+    }
+
+    /// The paths of the fields that an object loses, each with a new version that prunes it.
+    pub fn dropped_fields(&self, object: &StoredObject) -> Vec<(String, String)> {
+        let mut dropped = Vec::new();
         let storage = self.old.storage;
         // Only the webhook knows what such an object looks like in etcd.
         if !object.is_used_in(storage) {
@@ -118,7 +126,9 @@ impl<'a> Pruning<'a> {
             let mut after = before.clone();
             prune_as(&mut after, self.new_kinds.get(to));
             let schema = old_kind.map(Kind::schema);
-            find_missing(&before, &after, schema, &mut Vec::new(), &mut dropped);
+            let mut paths = BTreeSet::new();
+            find_missing(&before, &after, schema, &mut Vec::new(), &mut paths);
+            dropped.extend(paths.into_iter().map(|path| (path, to.to_owned())));
         }
         dropped
     }

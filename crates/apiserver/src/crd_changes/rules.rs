@@ -70,10 +70,13 @@ impl<'a> RuleComparison<'a> {
         let (category, description) = if rule.contains(OLD_SELF) {
             (
                 Category::TransitionRule,
-                format!("may now be immutable, by the new rule `{text}`"),
+                format!("may now be immutable, by the new or changed rule `{text}`"),
             )
         } else {
-            (Category::Validation, format!("has the new rule `{text}`"))
+            (
+                Category::Validation,
+                format!("has the new or changed rule `{text}`"),
+            )
         };
         Some(Change::new(category, path_name(steps), description))
     }

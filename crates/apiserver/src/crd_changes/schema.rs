@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::change::{Category, Change, ObjectTest, Step, first_few, path_name, shown};
+use super::change::{Category, Change, ObjectTest, Step, first_few, from_to, path_name, shown};
 use super::constraint::{self, Constraint, canonical};
 use super::rules::RuleComparison;
 use crate::json::ValueExt;
@@ -148,14 +148,18 @@ impl<'a> SchemaComparison<'a, '_> {
 
     fn compare_defaults(&mut self, old: &Value, new: &Value) {
         let (old, new) = (&old["default"], &new["default"]);
-        if old.is_null() || old == new || canonical(old) == canonical(new) {
+        // A default in the status only stands in until a controller writes it.
+        if old.is_null() || matches!(self.steps.first(), Some(Step::Field("status"))) {
             return;
         }
-        let [from, to] = [old, new].map(|default| shown(&canonical(default)));
+        let [from, to] = [old, new].map(canonical);
+        if from == to {
+            return;
+        }
         let description = if new.is_null() {
-            format!("no longer has the default {from}")
+            format!("no longer has the default {}", shown(&from))
         } else {
-            format!("changes its default from {from} to {to}")
+            format!("changes its default {}", from_to(&from, &to))
         };
         self.add(Category::Default, description);
     }

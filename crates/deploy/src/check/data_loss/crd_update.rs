@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use field_guard_apiserver::crd_changes::{BreakingChange, CrdComparison, first_few};
+use field_guard_apiserver::crd_changes::{BreakingChange, CrdComparison, DroppedField, first_few};
 use field_guard_apiserver::server::warning;
 use field_guard_policy::report::ViolationMessage;
 use serde_json::Value;
@@ -74,11 +74,12 @@ impl DataLossCheck<'_> {
     }
 
     /// The denials for the fields that objects lose.
-    fn losses(&self, fields: &BTreeMap<String, BTreeSet<String>>) -> Vec<ViolationMessage> {
-        let loss = |(path, objects): (&String, _)| {
+    fn losses(&self, fields: &BTreeMap<String, DroppedField>) -> Vec<ViolationMessage> {
+        let loss = |(path, field): (&String, &DroppedField)| {
+            let versions = first_few(field.versions.iter().map(|version| shown(version)));
             let text = format!(
-                "{path} is dropped by the new CRD, and its value is lost in {}",
-                listed(objects)
+                "{path} is dropped by the new CRD (in {versions}), and its value is lost in {}",
+                listed(&field.objects)
             );
             self.loss(path, text, KEEP_FIELD)
         };

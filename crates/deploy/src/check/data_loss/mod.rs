@@ -117,10 +117,24 @@ impl<'a> DataLossCheck<'a> {
         match outcome {
             Outcome::Harmless => None,
             Outcome::Detached { text, remedy } => Some(warning(RULE, "", text, remedy)),
-            Outcome::Lost(text) if self.known.incoming(&identity).is_some() => {
-                Some(self.loss("", text, KEEP_REPLACED))
+            Outcome::Lost(text) => {
+                let is_replaced = self.known.incoming(&identity).is_some();
+                let keep = if is_replaced {
+                    KEEP_REPLACED
+                } else {
+                    KEEP_DELETED
+                };
+                let retain = match kind {
+                    DataKind::Claim | DataKind::Volume => {
+                        " To keep only the data, first set the volume's spec.persistentVolumeReclaimPolicy to Retain."
+                    }
+                    DataKind::StatefulSet => {
+                        " To keep only the claims, first set whenDeleted to Retain."
+                    }
+                    DataKind::Namespace | DataKind::Crd => "",
+                };
+                Some(self.loss("", text, &format!("{keep}{retain}")))
             }
-            Outcome::Lost(text) => Some(self.loss("", text, KEEP_DELETED)),
         }
     }
 
