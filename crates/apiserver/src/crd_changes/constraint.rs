@@ -7,6 +7,7 @@ use regex_automata::meta::Regex;
 use serde_json::Value;
 
 use super::change::{first_few, from_to, shown};
+use super::node::INT_OR_STRING;
 use crate::json::ValueExt;
 
 /// The memory that a pattern may take when it is compiled.
@@ -297,7 +298,7 @@ fn has_type(value: &Value, name: &str) -> bool {
         "boolean" => value.is_boolean(),
         "number" => value.is_number(),
         "integer" => is_integer,
-        super::schema::INT_OR_STRING => is_integer || value.is_string(),
+        INT_OR_STRING => is_integer || value.is_string(),
         _ => true,
     }
 }

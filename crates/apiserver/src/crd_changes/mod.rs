@@ -6,6 +6,7 @@
 mod change;
 mod constraint;
 mod crd;
+mod node;
 mod pruning;
 mod rules;
 mod schema;

@@ -1,6 +1,4 @@
 //! Compares an old schema with a new one, visiting each of their nodes at most once.
-//!
-//! It reads the schemas as JSON, in which a missing schema and an empty one are the same.
 
 use std::collections::BTreeSet;
 
@@ -8,14 +6,11 @@ use serde_json::Value;
 
 use super::change::{Category, Change, ObjectTest, Step, first_few, from_to, path_name, shown};
 use super::constraint::{self, Constraint, canonical};
+use super::node::{ANY, INT_OR_STRING, Node, PRESERVE_UNKNOWN_FIELDS};
 use super::rules::RuleComparison;
 use crate::json::ValueExt;
 
-/// The name of the type that `x-kubernetes-int-or-string` declares.
-pub(super) const INT_OR_STRING: &str = "int-or-string";
-/// The name of the type of a schema that declares none.
-const ANY: &str = "any";
-const PRESERVE_UNKNOWN_FIELDS: &str = "x-kubernetes-preserve-unknown-fields";
+/// The keyword that makes an object a resource, with its own metadata.
 const EMBEDDED_RESOURCE: &str = "x-kubernetes-embedded-resource";
 /// The fields that a resource keeps, whether or not its schema declares them.
 const RESOURCE_FIELDS: [&str; 3] = ["apiVersion", "kind", "metadata"];
@@ -35,72 +30,6 @@ pub(super) fn changes<'a>(
     let root = |json: &'a Value| Node::new(json, json.is_null());
     comparison.compare(root(old), root(new));
     comparison.changes
-}
-
-/// One node of a schema.
-#[derive(Clone, Copy)]
-struct Node<'a> {
-    json: &'a Value,
-    /// Whether it keeps the fields that it does not declare.
-    preserves_unknown: bool,
-}
-
-impl<'a> Node<'a> {
-    fn new(json: &'a Value, inherits_preservation: bool) -> Self {
-        Node {
-            json,
-            preserves_unknown: inherits_preservation || json[PRESERVE_UNKNOWN_FIELDS] == true,
-        }
-    }
-
-    /// The items' schema. A list that preserves unknown fields preserves those of its items.
-    fn items(self) -> Self {
-        Node::new(&self.json["items"], self.preserves_unknown)
-    }
-
-    /// The schema of a map's values. `additionalProperties: true` counts as an empty one.
-    fn values(self) -> Option<Self> {
-        let values = &self.json["additionalProperties"];
-        (values.is_object() || values == true).then(|| Node::new(values, false))
-    }
-
-    fn property(self, name: &str) -> Option<Self> {
-        Some(Node::new(self.json["properties"].get(name)?, false))
-    }
-
-    fn properties(self) -> impl Iterator<Item = (&'a str, Node<'a>)> {
-        let properties = self.json["properties"].members();
-        properties.map(|(name, json)| (name.as_str(), Node::new(json, false)))
-    }
-
-    fn type_name(self) -> &'a str {
-        if self.json["x-kubernetes-int-or-string"] == true {
-            return INT_OR_STRING;
-        }
-        let name = self.json["type"].as_str();
-        name.filter(|name| !name.is_empty()).unwrap_or(ANY)
-    }
-
-    /// Whether its value may have fields, at any depth.
-    fn may_have_fields(self) -> bool {
-        match self.type_name() {
-            "array" => self.items().may_have_fields(),
-            name => name == "object" || name == ANY,
-        }
-    }
-
-    /// Whether it allows and keeps any value.
-    fn is_free_form(self) -> bool {
-        let is_neutral = |(keyword, _): (&String, &Value)| {
-            [PRESERVE_UNKNOWN_FIELDS, "description", "nullable"].contains(&keyword.as_str())
-        };
-        self.preserves_unknown && self.json.members().all(is_neutral)
-    }
-
-    fn required(self) -> BTreeSet<&'a str> {
-        let names = self.json["required"].as_items().iter();
-        names.filter_map(Value::as_str).collect()
-    }
 }
 
 /// The state of comparing two schemas.
