@@ -17,4 +17,5 @@ mod reverts;
 mod server_rules;
 mod stored_builtin;
 mod stored_custom;
+mod tools;
 mod verdicts;

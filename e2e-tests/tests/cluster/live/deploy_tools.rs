@@ -1,15 +1,14 @@
 //! `check --live` removes what the deployment tool would remove, and nothing else.
 
+use std::fs;
 use std::slice::from_ref;
 
-use field_guard_e2e::command::manifest;
+use field_guard_e2e::command::{as_stream, manifest};
 use serde_json::{Value, json};
 
 use super::helpers::{apply, check, policy, with};
 use crate::objects::{deployment, team_label, widget};
 use crate::test_cluster::{TestCluster, WITH_CRDS};
-
-const CLIENT_SIDE: &str = "it was applied client-side";
 
 /// A field that `kubectl apply` wrote is removed if the manifest omits it, and others' fields stay.
 pub fn client_side(cluster: &TestCluster) {
@@ -26,7 +25,7 @@ pub fn client_side(cluster: &TestCluster) {
 
         let same = check(cluster, from_ref(&labelled), "policy.yaml", 0, &[]);
         assert!(!same.contains("note"), "{same}");
-        let texts = ["deny: r: metadata.labels.team", CLIENT_SIDE];
+        let texts = ["deny: r: metadata.labels.team"];
         let removed = check(cluster, from_ref(&bare), "policy.yaml", 1, &texts);
         assert!(!removed.contains("theirs"), "{removed}");
         cluster.with_policies(&manifest("live", &settings, WITH_CRDS), || {
@@ -50,7 +49,7 @@ pub fn another_handler(cluster: &TestCluster) {
     let by_http = probed(json!({"httpGet": {"port": 80}}));
     cluster.admin.send("apply", &by_http).succeeds();
     let misspelled = probed(json!({"tcpSocket": {"port": 80, "hots": "a"}}));
-    check(cluster, &[misspelled], "", 1, &["hots: field not declared"]);
+    check(cluster, &[misspelled], "", 1, &["hots"]);
     let invalid = probed(json!({"tcpSocket": {"port": 99_999}}));
     check(cluster, &[invalid], "", 1, &["must be between 1 and 65535"]);
     let by_tcp = probed(json!({"tcpSocket": {"port": 80}}));
@@ -58,7 +57,7 @@ pub fn another_handler(cluster: &TestCluster) {
     cluster.admin.send("apply", &by_tcp).succeeds();
 }
 
-/// Helm 3's fields are found by `--field-manager`, since it keeps no record in the object.
+/// Helm 3 keeps no record in the object, so its fields are found through `managedFields`.
 pub fn helm_client_side(cluster: &TestCluster) {
     let bare = deployment("patched", "app:1");
     let labelled = with(bare.clone(), team_label("a"));
@@ -70,10 +69,11 @@ pub fn helm_client_side(cluster: &TestCluster) {
     policy(cluster, "apps", "Deployment", rule);
     let flags = "policy.yaml --field-manager helm";
     check(cluster, &[labelled], flags, 0, &["admitted UPDATE"]);
-    let texts = ["deny: r: metadata.labels.team", CLIENT_SIDE];
+    let texts = ["deny: r: metadata.labels.team"];
     check(cluster, from_ref(&bare), flags, 1, &texts);
-    let hint = ["give the --field-manager that writes them"];
-    check(cluster, &[bare], "policy.yaml", 0, &hint);
+    check(cluster, from_ref(&bare), "policy.yaml", 1, &texts);
+    let hint = ["give the --tool or the --field-manager that writes them"];
+    check(cluster, &[bare], "policy.yaml --field-manager other", 0, &hint);
 }
 
 /// The labels and annotations that Helm adds by itself do not count as removed.
@@ -93,26 +93,79 @@ pub fn tool_metadata(cluster: &TestCluster) {
     assert!(!removed.contains("managed-by"), "{removed}");
 }
 
-/// A conflict gets a note, unless the tool always forces its applies.
+/// A conflict is a denial, unless the apply is forced.
 pub fn conflicts(cluster: &TestCluster) {
-    let note = "it conflicts with the field manager kubectl-set, so without --force-conflicts";
+    let conflict = [r#".image is owned by the field manager "kubectl-set""#, "--force-conflicts"];
     for (manager, always_forces) in [("helm", false), ("kustomize-controller", true)] {
-        let with_image = |image| deployment(manager, image);
-        apply(cluster, manager, &with_image("app:1"));
+        let with_image = |image| [deployment(manager, image)];
+        apply(cluster, manager, &with_image("app:1")[0]);
         let set = format!("set image deployment/{manager} app=app:2");
         cluster.admin.run(&set).succeeds();
-        let is_noted = |incoming: Value| {
-            let flags = format!("--field-manager {manager}");
-            check(cluster, &[incoming], &flags, 0, &[]).contains(note)
-        };
-        assert!(!is_noted(with_image("app:2")));
-        assert_eq!(is_noted(with_image("app:3")), !always_forces);
+        for flags in [format!("--field-manager {manager}"), String::new()] {
+            check(cluster, &with_image("app:2"), &flags, 0, &[]);
+            if always_forces {
+                check(cluster, &with_image("app:3"), &flags, 0, &[]);
+            } else {
+                check(cluster, &with_image("app:3"), &flags, 1, &conflict);
+            }
+        }
+        check(cluster, &with_image("app:3"), "--force-conflicts", 0, &[]);
         let unforced = format!("apply --server-side --field-manager={manager}");
-        assert!(
-            !cluster
-                .admin
-                .send(&unforced, &with_image("app:3"))
-                .succeeded
-        );
+        assert!(!cluster.admin.send(&unforced, &with_image("app:3")[0]).succeeded);
+    }
+}
+
+/// The apply fails on a conflict before an installed policy could revert the field.
+pub fn conflict_under_a_revert(cluster: &TestCluster) {
+    apply(cluster, "helm", &deployment("contested", "app:1"));
+    cluster.admin.run("set image deployment/contested app=app:2").succeeds();
+    let rule = json!({"createOnly": ["spec.template"], "action": "revert"});
+    let settings = policy(cluster, "apps", "Deployment", rule);
+    cluster.with_policies(&manifest("live", &settings, WITH_CRDS), || {
+        let incoming = [deployment("contested", "app:3")];
+        check(cluster, &incoming, "", 1, &["kubectl-set"]);
+        check(cluster, &incoming, "--force-conflicts", 0, &["reverted"]);
+    });
+}
+
+/// An object that is only in `--old` is deleted, in a dry-run that installed policies see too.
+pub fn deletions(cluster: &TestCluster) {
+    let (staying, dropped) = (widget("staying"), widget("dropped"));
+    apply(cluster, "helm", &dropped);
+    let old = as_stream(&[dropped, widget("already-gone")]);
+    fs::write(cluster.api.folder().join("old.yaml"), old).unwrap();
+    let incoming = from_ref(&staying);
+    let output = check(cluster, incoming, "--old old.yaml", 0, &["admitted DELETE Widget"]);
+    assert!(!output.contains("already-gone"), "{output}");
+    cluster.admin.run("get widget dropped").succeeds();
+
+    let settings = policy(cluster, "example.com", "Widget", json!({"denyDelete": true}));
+    check(cluster, incoming, "policy.yaml --old old.yaml", 1, &["deny: r:"]);
+    cluster.with_policies(&manifest("live", &settings, WITH_CRDS), || {
+        check(cluster, incoming, "--old old.yaml", 1, &["deny: cluster:"]);
+        // The annotation counts on the stored object, although the old manifest lacks it.
+        let keep = "annotate widget dropped helm.sh/resource-policy=keep";
+        cluster.admin.run(keep).succeeds();
+        check(cluster, incoming, "--old old.yaml", 0, &["stays in the cluster"]);
+    });
+}
+
+/// Argo CD's `Replace=true` is a PUT, as `kubectl replace` sends it, which a Job refuses.
+pub fn replacement_by_put(cluster: &TestCluster) {
+    let pod = json!({"restartPolicy": "Never", "containers": [{"name": "c", "image": "a:1"}]});
+    let job = json!({
+        "apiVersion": "batch/v1",
+        "kind": "Job",
+        "metadata": {"name": "put", "namespace": widget("any")["metadata"]["namespace"]},
+        "spec": {"template": {"spec": pod}},
+    });
+    let options = json!({"argocd.argoproj.io/sync-options": "Replace=true"});
+    for (object, is_replaceable) in [(job, false), (deployment("put", "app:1"), true)] {
+        let object = with(object, json!({"metadata": {"annotations": options}}));
+        cluster.admin.send("create", &object).succeeds();
+        let code = i32::from(!is_replaceable);
+        check(cluster, from_ref(&object), "--tool argocd", code, &[]);
+        check(cluster, from_ref(&object), "--tool kubectl", 0, &[]);
+        assert_eq!(cluster.admin.send("replace", &object).succeeded, is_replaceable);
     }
 }

@@ -1,0 +1,351 @@
+//! `--tool`: what each tool does with an object, and how the tool is inferred without the flag.
+
+use insta::assert_snapshot;
+use serde_json::{Value, json};
+
+use crate::support::{Table, TestDir, job, merged, object};
+
+const SYNC_OPTIONS: &str = "argocd.argoproj.io/sync-options";
+const ARGO_HOOK: &str = "argocd.argoproj.io/hook";
+const HELM_HOOK: &str = "helm.sh/hook";
+const LOCAL_CONFIG: &str = "config.kubernetes.io/local-config";
+
+/// Checks a change against the API server's rules.
+fn check(old: &[Value], new: &[Value], flags: &str) -> crate::support::Run {
+    let dir = TestDir::empty();
+    dir.write("old.yaml", Value::from(old).to_string())
+        .write("new.yaml", Value::from(new).to_string());
+    dir.run(&format!(
+        "check --old old.yaml --new new.yaml --allow-empty {flags}"
+    ))
+}
+
+fn annotated(object: Value, key: &str, value: &str) -> Value {
+    merged(&object, json!({"metadata": {"annotations": {key: value}}}))
+}
+
+fn flux(option: &str) -> String {
+    format!("kustomize.toolkit.fluxcd.io/{option}")
+}
+
+fn claim() -> Value {
+    let spec =
+        json!({"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}});
+    object("v1", "PersistentVolumeClaim", json!({"spec": spec}))
+}
+
+fn deployment(more: Value) -> Value {
+    let labels = json!({"app": "a"});
+    let pod = json!({"containers": [{"name": "c", "image": "a:1"}]});
+    let spec = json!({
+        "selector": {"matchLabels": labels},
+        "template": {"metadata": {"labels": labels}, "spec": pod},
+    });
+    let spec = merged(&spec, more);
+    object("apps/v1", "Deployment", json!({"spec": spec}))
+}
+
+fn config_map(data: Value) -> Value {
+    object("v1", "ConfigMap", json!({"data": data}))
+}
+
+/// A live ConfigMap whose key `a` has this manager, and whose key `b` was edited by hand.
+fn live_config_map(manager: &str, operation: &str) -> Value {
+    let entry = |manager, operation, key| {
+        json!({
+            "manager": manager,
+            "operation": operation,
+            "apiVersion": "v1",
+            "fieldsV1": {"f:data": {format!("f:{key}"): {}}},
+        })
+    };
+    let mut deployer = entry(manager, operation, "a");
+    deployer["fieldsV1"]["f:data"]["f:c"] = json!({});
+    let metadata =
+        json!({"uid": "1", "managedFields": [deployer, entry("kubectl-edit", "Update", "b")]});
+    let data = json!({"a": "1", "b": "edited", "c": "1"});
+    merged(&config_map(data), json!({"metadata": metadata}))
+}
+
+fn crd() -> Value {
+    let schema = json!({"type": "object", "properties": {"size": {"type": "integer"}}});
+    let version =
+        json!({"name": "v1", "served": true, "storage": true, "schema": {"openAPIV3Schema": schema}});
+    json!({
+        "apiVersion": "apiextensions.k8s.io/v1",
+        "kind": "CustomResourceDefinition",
+        "metadata": {"name": "pools.example.com"},
+        "spec": {
+            "group": "example.com",
+            "scope": "Namespaced",
+            "names": {"kind": "Pool", "plural": "pools"},
+            "versions": [version],
+        },
+    })
+}
+
+#[test]
+fn a_default_that_is_kept_fails_only_a_server_side_apply() {
+    let recreate = json!({"strategy": {"type": "Recreate"}});
+    let mut table = Table::default();
+    for (flags, code) in [
+        ("--tool helm", 1),
+        ("--tool kubectl-server-side", 1),
+        ("--tool flux", 1),
+        ("--field-manager kustomize-controller", 1),
+        ("--force-conflicts", 1),
+        ("--tool helm-client-side", 0),
+        ("--tool kubectl", 0),
+        ("--tool argocd", 0),
+        ("--field-manager argocd-controller", 0),
+        ("--field-manager helm", 1),
+        ("", 1),
+    ] {
+        let (old, new) = (deployment(json!({})), deployment(recreate.clone()));
+        table.add(flags.into(), check(&[old], &[new], flags).exits_with(code));
+    }
+    assert_snapshot!(table);
+}
+
+#[test]
+fn a_conflict_fails_an_apply_that_is_not_forced() {
+    let new = [config_map(json!({"a": "1", "b": "2", "c": "1"}))];
+    let mut table = Table::default();
+    for (manager, operation, flags, code) in [
+        ("helm", "Apply", "", 1),
+        ("kubectl", "Apply", "", 1),
+        ("operator", "Apply", "", 1),
+        ("helm", "Update", "--tool kubectl-server-side", 1),
+        ("helm", "Apply", "--force-conflicts", 0),
+        ("helm", "Update", "", 0),
+        ("kubectl", "Apply", "--tool kubectl", 0),
+        ("argocd-controller", "Apply", "", 0),
+        ("kustomize-controller", "Apply", "", 0),
+        ("helm-controller", "Apply", "", 0),
+    ] {
+        let run = check(&[live_config_map(manager, operation)], &new, flags);
+        table.add(format!("{manager} {operation} {flags}"), run.exits_with(code));
+    }
+    assert_snapshot!(table);
+}
+
+#[test]
+fn only_the_tools_own_annotation_prevents_a_deletion() {
+    let mut table = Table::default();
+    for (key, value, keeping_tool, other_tool) in [
+        ("helm.sh/resource-policy", "keep", "helm", "argocd"),
+        (HELM_HOOK, "pre-install", "helm-client-side", "flux"),
+        (SYNC_OPTIONS, "Validate=false, Prune=false", "argocd", "helm"),
+        (ARGO_HOOK, "PreSync", "argocd", "kubectl"),
+        (&flux("prune"), "disabled", "flux", "argocd"),
+        (&flux("reconcile"), "Disabled", "flux", "helm"),
+        (&flux("ssa"), "Ignore", "flux", "helm"),
+        (LOCAL_CONFIG, "true", "flux", "helm"),
+    ] {
+        let old = [annotated(claim(), key, value)];
+        let new = [config_map(json!({}))];
+        for flags in [format!("--tool {keeping_tool}"), String::new()] {
+            let run = check(&old, &new, &flags).exits_with(0);
+            table.add(format!("{key}: {value} {flags}"), run);
+        }
+        let run = check(&old, &new, &format!("--tool {other_tool}")).exits_with(1);
+        assert!(run.stdout.contains("DELETE PersistentVolumeClaim"), "{run}");
+    }
+    assert_snapshot!(table);
+
+    let lower_case = [annotated(claim(), SYNC_OPTIONS, "prune=false")];
+    check(&lower_case, &[], "--tool argocd").exits_with(1);
+}
+
+#[test]
+fn a_manager_that_shows_the_tool_hides_other_tools_annotations() {
+    let entry = |manager| json!({"manager": manager, "operation": "Update", "fieldsV1": {"f:spec": {}}});
+    for (manager, code) in [("helm", 0), ("kubectl-create", 0), ("argocd-controller", 1)] {
+        let metadata = json!({"uid": "1", "managedFields": [entry(manager)]});
+        let live = merged(&claim(), json!({"metadata": metadata, "status": {"phase": "Bound"}}));
+        check(&[annotated(live, "helm.sh/resource-policy", "keep")], &[], "").exits_with(code);
+    }
+}
+
+#[test]
+fn only_the_tools_own_annotation_prevents_an_update() {
+    let mut table = Table::default();
+    for (key, value, skipping_tool) in [
+        (ARGO_HOOK, "Skip", "argocd"),
+        (ARGO_HOOK, "SyncFail", "argocd"),
+        (HELM_HOOK, "test", "argocd"),
+        (HELM_HOOK, "pre-install", "helm"),
+        (&flux("ssa"), "IfNotPresent", "flux"),
+        (&flux("ssa"), "Ignore", "flux"),
+        (&flux("reconcile"), "disabled", "flux"),
+        (LOCAL_CONFIG, "true", "flux"),
+    ] {
+        let [old, new] = ["a:1", "a:2"].map(|image| [annotated(job(image), key, value)]);
+        for flags in [format!("--tool {skipping_tool}"), String::new()] {
+            let run = check(&old, &new, &flags).exits_with(0);
+            table.add(format!("{key}: {value} {flags}"), run);
+        }
+        check(&old, &new, "--tool kubectl").exits_with(1);
+    }
+    assert_snapshot!(table);
+}
+
+#[test]
+fn argo_cd_and_flux_read_some_options_from_the_stored_object() {
+    for (key, value, tool, code) in [
+        (SYNC_OPTIONS, "Force=true", "argocd", 0),
+        (ARGO_HOOK, "Skip", "argocd", 1),
+        (&flux("force"), "enabled", "flux", 0),
+        (&flux("reconcile"), "disabled", "flux", 0),
+        (&flux("ssa"), "IfNotPresent", "flux", 1),
+    ] {
+        let old = annotated(job("a:1"), key, value);
+        check(&[old], &[job("a:2")], &format!("--tool {tool}")).exits_with(code);
+    }
+}
+
+#[test]
+fn argo_cds_sync_options_choose_the_write() {
+    let namespace = object("v1", "Namespace", json!({}));
+    let mut table = Table::default();
+    for (object, options, code) in [
+        (job("a:1"), "Replace=true", 1),
+        (claim(), "Replace=true", 1),
+        (claim(), "replace=true", 0),
+        (claim(), "Force=true,Replace=true", 1),
+        (namespace, "Force=true,Replace=true", 0),
+        (crd(), "Force=true,Replace=true", 0),
+        (job("a:1"), "Force=true,ServerSideApply=true", 1),
+        (job("a:1"), "Force=true,Replace=true,ServerSideApply=true", 0),
+    ] {
+        let old = annotated(object, SYNC_OPTIONS, options);
+        let new = merged(&old, json!({"metadata": {"labels": {"rev": "2"}}}));
+        let label = format!("{}: {options}", old["kind"]);
+        table.add(label, check(&[old], &[new], "--tool argocd").exits_with(code));
+    }
+    assert_snapshot!(table);
+}
+
+#[test]
+fn an_unknown_field_is_a_warning_if_the_tool_does_not_validate() {
+    let misspelt = deployment(json!({"replica": 3}));
+    let unvalidated = annotated(misspelt.clone(), SYNC_OPTIONS, "Validate=false");
+    for (new, tool, code) in [
+        (&misspelt, "argocd", 1),
+        (&unvalidated, "argocd", 0),
+        (&unvalidated, "kubectl", 1),
+    ] {
+        let run = check(&[], std::slice::from_ref(new), &format!("--tool {tool}")).exits_with(code);
+        assert!(run.stdout.contains("spec.replica"), "{run}");
+    }
+}
+
+#[test]
+fn the_only_kustomization_or_application_applies_to_the_other_objects() {
+    let group = "kustomize.toolkit.fluxcd.io/v1";
+    let forcing = object(group, "Kustomization", json!({"spec": {"force": true}}));
+    let second = merged(&forcing, json!({"metadata": {"name": "y"}}));
+    for (others, flags, code) in [
+        (vec![forcing.clone()], "--tool flux", 0),
+        (vec![forcing.clone(), second], "--tool flux", 1),
+        (vec![forcing], "", 1),
+    ] {
+        let [old, new] = ["a:1", "a:2"].map(|image| [others.clone(), vec![job(image)]].concat());
+        check(&old, &new, flags).exits_with(code);
+    }
+
+    for (options, code) in [(json!(["ServerSideApply=true"]), 1), (json!([]), 0)] {
+        let spec = json!({"spec": {"syncPolicy": {"syncOptions": options}}});
+        let application = object("argoproj.io/v1alpha1", "Application", spec);
+        let old = [application.clone(), deployment(json!({}))];
+        let new = [application, deployment(json!({"strategy": {"type": "Recreate"}}))];
+        check(&old, &new, "--tool argocd").exits_with(code);
+    }
+}
+
+#[test]
+fn a_kustomization_drops_local_config_whatever_the_tool() {
+    let dir = TestDir::empty();
+    for (folder, image) in [("old", "a:1"), ("new", "a:2")] {
+        let objects = json!([annotated(job(image), LOCAL_CONFIG, "true"), claim()]);
+        dir.write(&format!("{folder}/objects.yaml"), objects.to_string())
+            .write(&format!("{folder}/kustomization.yaml"), "resources: [objects.yaml]");
+    }
+    dir.run("check --tool kubectl --old old --new new").exits_with(0);
+    dir.run("check --tool kubectl --old old/objects.yaml --new new/objects.yaml")
+        .exits_with(1);
+}
+
+#[test]
+fn a_crd_judges_the_objects_beside_it_only_if_the_tool_writes_it() {
+    let mut changed = crd();
+    changed["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["zone"] =
+        json!({"type": "string"});
+    let pool = |rest| object("example.com/v1", "Pool", rest);
+    for (folder, tool, code) in [
+        ("templates", "helm", 0),
+        ("crds", "helm", 1),
+        ("crds", "flux", 0),
+    ] {
+        let render = |crd: &Value, pool: Value| {
+            format!(
+                "---\n# Source: app/{folder}/crd.yaml\n{crd}\n---\n# Source: app/templates/pool.yaml\n{pool}\n"
+            )
+        };
+        let dir = TestDir::empty();
+        dir.write("old.yaml", render(&crd(), pool(json!({}))))
+            .write("new.yaml", render(&changed, pool(json!({"zone": "a"}))));
+        dir.run(&format!("check --tool {tool} --old old.yaml --new new.yaml"))
+            .exits_with(code);
+    }
+}
+
+#[test]
+fn only_argo_cd_and_flux_wait_for_a_new_crd() {
+    let old = [config_map(json!({}))];
+    let new = [old[0].clone(), crd(), object("example.com/v1", "Pool", json!({}))];
+    let mut table = Table::default();
+    for (flags, code) in [
+        ("--tool helm", 1),
+        ("--tool kubectl", 0),
+        ("--tool argocd", 0),
+        ("--tool flux", 0),
+        ("", 0),
+    ] {
+        let run = check(&old, &new, &format!("--quiet {flags}"));
+        table.add(flags.into(), run.exits_with(code));
+    }
+    assert_snapshot!(table);
+}
+
+#[test]
+fn helm_cannot_read_a_release_with_a_removed_api_version() {
+    let [old, new] = ["policy/v1beta1", "policy/v1"]
+        .map(|version| [object(version, "PodDisruptionBudget", json!({}))]);
+    assert_snapshot!(check(&old, &new, "--tool helm").exits_with(1));
+    check(&old, &new, "--tool flux").exits_with(0);
+}
+
+#[test]
+fn nothing_pairs_if_a_namespace_is_forgotten() {
+    let in_namespace = |name| merged(&job("a:1"), json!({"metadata": {"namespace": name}}));
+    let (old, new) = ([in_namespace("shop")], [in_namespace("default")]);
+    assert_snapshot!(check(&old, &new, "--quiet").exits_with(0));
+    check(&old, &new, "--strict").exits_with(1);
+
+    let paired = config_map(json!({}));
+    let [old, new] = [old, new].map(|[moved]| [moved, paired.clone()]);
+    check(&old, &new, "--strict").exits_with(0);
+}
+
+#[test]
+fn a_named_field_manager_lets_ownership_be_judged_offline() {
+    let rule = json!({"apiGroups": [""], "kinds": ["ConfigMap"], "ownership": [{"path": "data.a", "ownedBy": ["helm"]}]});
+    let dir = TestDir::with_rule(rule);
+    dir.write("old.yaml", live_config_map("helm", "Apply").to_string())
+        .write("new.yaml", config_map(json!({"a": "2"})).to_string());
+    dir.check("--field-manager helm").exits_with(0);
+    let taken = dir.check("--field-manager other --force-conflicts").exits_with(1);
+    assert!(!taken.stdout.contains("cannot be judged"), "{taken}");
+    assert!(dir.check("").stdout.contains("cannot be judged"));
+}
