@@ -154,9 +154,14 @@ impl AdmissionResult {
         self.code == Some(UNPROCESSABLE_ENTITY)
     }
 
+    /// Whether the API server cannot decode or merge the request's body.
+    pub(crate) fn is_undecodable(&self) -> bool {
+        self.code == Some(BAD_REQUEST)
+    }
+
     /// Whether the API server refuses the request by itself, at any of its steps.
     pub(crate) fn is_refused_by_server(&self) -> bool {
-        matches!(self.code, Some(BAD_REQUEST | UNPROCESSABLE_ENTITY))
+        self.is_undecodable() || self.is_invalid()
     }
 
     /// Adds a note, unless it is already there.

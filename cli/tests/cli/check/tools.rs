@@ -349,3 +349,35 @@ fn a_named_field_manager_lets_ownership_be_judged_offline() {
     assert!(!taken.stdout.contains("cannot be judged"), "{taken}");
     assert!(dir.check("").stdout.contains("cannot be judged"));
 }
+
+#[test]
+fn an_unquoted_letter_is_only_a_warning_if_the_tool_may_read_it_as_text() {
+    let mut table = Table::default();
+    for (value, flags, code) in [("y", "", 0), ("y", "--tool kubectl", 1), ("true", "", 1)] {
+        let dir = TestDir::empty();
+        let manifest = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: x}\nimmutable: true\n";
+        dir.write("new.yaml", format!("{manifest}data: {{answer: {value}}}\n"));
+        let run = dir.run(&format!("check --new new.yaml {flags}"));
+        table.add(format!("{value} {flags}"), run.exits_with(code));
+    }
+    assert_snapshot!(table);
+}
+
+#[test]
+fn the_first_server_side_apply_after_client_side_ones_must_be_valid_by_itself() {
+    let old = deployment(json!({"strategy": {"rollingUpdate": {"maxSurge": 1}}}));
+    let last_applied = "kubectl.kubernetes.io/last-applied-configuration";
+    let fields = json!({
+        "f:metadata": {"f:annotations": {format!("f:{last_applied}"): {}}},
+        "f:spec": {"f:strategy": {"f:rollingUpdate": {".": {}, "f:maxSurge": {}, "f:maxUnavailable": {}}}},
+    });
+    let entry = json!({"manager": "kubectl-client-side-apply", "operation": "Update", "fieldsV1": fields});
+    let live = annotated(old.clone(), last_applied, &old.to_string());
+    let live = [merged(&live, json!({"metadata": {"uid": "1", "managedFields": [entry]}}))];
+    let new = deployment(json!({"strategy": {"type": "Recreate"}}));
+    let new = [annotated(new, SYNC_OPTIONS, "ServerSideApply=true")];
+    check(&live, &new, "--tool kubectl-server-side").exits_with(1);
+    check(&live, &new, "--tool flux").exits_with(1);
+    // Argo CD takes the fields over before it applies.
+    check(&live, &new, "--tool argocd").exits_with(0);
+}

@@ -10,6 +10,7 @@ use field_guard_apiserver::server::{KnownApis, ServerRules};
 use field_guard_apiserver::storage::is_live;
 use field_guard_manifests::error::Result;
 use field_guard_manifests::notes::Notes;
+use field_guard_policy::report::ViolationMessage;
 use serde_json::Value;
 
 use super::change::{self, ChangeLocation, ObjectChange};
@@ -212,6 +213,17 @@ fn install_crds(
     new_kinds
 }
 
+/// The warning that replaces the refusal of a `y` or `n` that is meant as text.
+fn letter_warning(refusal: Option<&ViolationMessage>) -> ViolationMessage {
+    let path = refusal.map_or("", |refusal| &refusal.path);
+    warning(
+        "tool",
+        path,
+        format!("{path}: Kustomize reads an unquoted y or n as text, but kubectl and Helm read it as a boolean, and fail"),
+        "Put the letter in quotes.",
+    )
+}
+
 /// An incoming object and the old one, each with its content.
 struct WriteInputs<'a> {
     new: &'a Object,
@@ -256,7 +268,33 @@ impl OfflineChecker<'_> {
         let Some(new) = change.new_object() else {
             return self.remove(change.old_object(), notes);
         };
-        let inputs = WriteInputs::of(new, change.old_object());
+        let results = self.deploy_either_way(new, change.old_object(), notes)?;
+        let is_admitted = |results: &[AdmissionResult]| results.iter().all(|result| result.allowed);
+        // With no tool named, it is not known how a one-letter boolean is read.
+        if self.sender.tool_options.tool.is_none()
+            && results.iter().any(AdmissionResult::is_undecodable)
+            && let Some(new) = new.with_letters_as_text()
+        {
+            let old = change.old_object();
+            let old = old.map(|old| old.with_letters_as_text().unwrap_or_else(|| old.clone()));
+            let mut as_text = self.deploy_either_way(&new, old.as_ref(), &mut Notes::default())?;
+            if is_admitted(&as_text) && let Some(result) = as_text.last_mut() {
+                let mut refusals = results.iter().flat_map(|result| &result.violations);
+                result.add_violation(letter_warning(refusals.next()));
+                return Ok(as_text);
+            }
+        }
+        Ok(results)
+    }
+
+    /// The results of deploying an incoming object, server-side and client-side if it may be either.
+    fn deploy_either_way(
+        &self,
+        new: &Object,
+        old: Option<&Object>,
+        notes: &mut Notes,
+    ) -> Result<Vec<AdmissionResult>> {
+        let inputs = WriteInputs::of(new, old);
         let choice = self
             .tools
             .choose(&inputs.state(), new.kind_in(self.sender.catalog));

@@ -230,6 +230,14 @@ impl Sender<'_> {
             prediction.update.keep_stored_owners();
         }
         let manager = is_manager_given.then_some(write.deployer.manager.as_str());
+        let first_apply = prediction.before_migration.map(|incoming| {
+            let stored = prediction.update.stored.clone();
+            let mut objects = Update { stored, incoming };
+            if !are_owners_known {
+                objects.keep_stored_owners();
+            }
+            self.request(target, objects, manager)
+        });
         let mut request = self.request(target, prediction.update, manager);
         let (admission, origin) = (&self.admission, &target.object.document.origin);
         let mut inconclusive = Vec::new();
@@ -241,6 +249,13 @@ impl Sender<'_> {
         }
         let post_mutation = Some(prediction.post_mutation);
         let mut result = admission.admit(&mut request, post_mutation, origin, validation)?;
+        if let Some(mut first_apply) = first_apply.filter(|_| result.allowed) {
+            let post_mutation = Some(PostMutationSteps::default());
+            let first = admission.admit(&mut first_apply, post_mutation, origin, validation)?;
+            if !first.allowed {
+                result = first;
+            }
+        }
         if validation == Validation::PoliciesAndServer {
             result.add_server_refusals(BAD_REQUEST, prediction.refusals);
             let conflicts = prediction.conflicts.into_iter();

@@ -86,6 +86,12 @@ impl Object {
         Object { document, ..self }
     }
 
+    /// See [`Document::with_letters_as_text`].
+    pub(crate) fn with_letters_as_text(&self) -> Option<Object> {
+        let document = self.document.with_letters_as_text()?;
+        Some(self.clone().with_document(document))
+    }
+
     /// The object as written, but with its identity's namespace and without SOPS's metadata.
     pub fn to_json(&self) -> Value {
         let mut object = self.document.tree.to_json();

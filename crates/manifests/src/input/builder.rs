@@ -132,6 +132,13 @@ impl<'r, 'k> Builder<'r, 'k> {
         self.add(tree)
     }
 
+    /// Adds a boolean that is written as one letter.
+    pub fn letter(&mut self, letter: u8, anchor: usize) -> Result<()> {
+        let tree = Tree::of_letter(self.line, letter);
+        self.define_anchor(anchor, &tree);
+        self.add(tree)
+    }
+
     /// Starts a list.
     pub fn open_list(&mut self, anchor: usize) -> Result<()> {
         self.open(anchor, PartialContent::List(Vec::new()))

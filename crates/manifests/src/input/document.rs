@@ -37,6 +37,12 @@ impl Document {
         self.with_tree(&self.tree.unpacked())
     }
 
+    /// A copy in which each unquoted `y` and `n` is a string, as Kustomize reads it, and not a
+    /// boolean, as kubectl and Helm do. `None` if it has none.
+    pub fn with_letters_as_text(&self) -> Option<Document> {
+        Some(self.with_tree(&self.tree.with_letters_as_text()?))
+    }
+
     /// The value under a key.
     pub fn get(&self, key: &str) -> Option<Document> {
         Some(self.with_tree(&self.tree.member(key)?.value))

@@ -120,6 +120,10 @@ fn build(
                 if builder.expects_key() && anchor_id == NO_ANCHOR {
                     let key = scalar_type.key(&value);
                     builder.key(key.map_err(|cause| builder.error(cause))?);
+                } else if let (ScalarType::Inferred, [letter @ (b'y' | b'Y' | b'n' | b'N')]) =
+                    (scalar_type, value.as_bytes())
+                {
+                    builder.letter(*letter, anchor_id)?;
                 } else {
                     let value = scalar_type.value(&value);
                     builder.scalar(value.map_err(|cause| builder.error(cause))?, anchor_id)?;

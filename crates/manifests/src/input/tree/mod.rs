@@ -25,6 +25,8 @@ pub struct Tree {
     pub(super) values: usize,
     /// How many levels of lists and maps it has.
     depth: usize,
+    /// The spelling of a boolean that is written as one letter, such as `y`.
+    letter: Option<u8>,
     storage: Storage,
 }
 
@@ -83,8 +85,50 @@ impl Tree {
             size,
             values,
             depth,
+            letter: None,
             storage: Storage::Unpacked(content),
         }))
+    }
+
+    /// Makes the tree of a boolean that is written as `y`, `n`, `Y` or `N`.
+    pub(super) fn of_letter(line: usize, letter: u8) -> Rc<Tree> {
+        let value = letter.eq_ignore_ascii_case(&b'y');
+        Rc::new(Tree {
+            line,
+            size: VALUE_OVERHEAD_BYTES + 1,
+            values: 1,
+            depth: 0,
+            letter: Some(letter),
+            storage: Storage::Unpacked(Content::Scalar(value.into())),
+        })
+    }
+
+    /// The same value with each one-letter boolean as a string, which is how Kustomize and most YAML
+    /// libraries read it. `None` if it has none.
+    pub(super) fn with_letters_as_text(&self) -> Option<Rc<Tree>> {
+        let mut is_changed = false;
+        let mut convert = |tree: &mut Rc<Tree>| {
+            if let Some(converted) = tree.with_letters_as_text() {
+                (*tree, is_changed) = (converted, true);
+            }
+        };
+        let content = match self.content() {
+            Content::Scalar(_) => {
+                let text = char::from(self.letter?).to_string();
+                return Tree::new(self.line, Content::Scalar(text.into())).ok();
+            }
+            Content::List(items) => {
+                let mut items = items.clone();
+                items.iter_mut().for_each(convert);
+                Content::List(items)
+            }
+            Content::Map(members) => {
+                let mut members = members.clone();
+                members.iter_mut().for_each(|member| convert(&mut member.value));
+                Content::Map(members)
+            }
+        };
+        is_changed.then(|| Tree::new(self.line, content).ok())?
     }
 
     /// Makes a tree of a value that is not in a file, with all of it on one line.

@@ -15,6 +15,7 @@ const STRING: u8 = 0;
 const OTHER_SCALAR: u8 = 1;
 const LIST: u8 = 2;
 const MAP: u8 = 3;
+const LETTER: u8 = 4;
 
 /// The key number which means that the key itself follows.
 const NOT_INTERNED: usize = 0;
@@ -69,6 +70,9 @@ struct Packer {
 impl Packer {
     fn tree(&mut self, tree: &Tree) {
         self.line(tree.line);
+        if let Some(letter) = tree.letter {
+            return self.bytes.extend([LETTER, letter]);
+        }
         match tree.content() {
             Content::Scalar(Value::String(text)) => {
                 self.bytes.push(STRING);
@@ -133,6 +137,7 @@ impl<'b> Unpacker<'b> {
     fn tree(&mut self) -> Rc<Tree> {
         let line = self.line();
         let content = match self.byte() {
+            LETTER => return Tree::of_letter(line, self.byte()),
             STRING => Content::Scalar(self.text().into()),
             OTHER_SCALAR => Content::Scalar(self.text().parse().expect("it was written as JSON")),
             LIST => Content::List((0..self.number()).map(|_| self.tree()).collect()),
