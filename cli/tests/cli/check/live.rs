@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use crate::support::mock_cluster::{MockCluster, Response, WIDGETS};
 use crate::support::{Table, TestDir, policy_document};
 
-const LIVE: &str = "check policy.yaml --live --new new.yaml";
+const LIVE: &str = "check policy.yaml --live --new new.yaml --field-manager kubectl";
 const W: &str = "/apis/example.com/v1/namespaces/dev/widgets/w";
 
 fn dir_with(rule: Value, incoming: &[Value]) -> TestDir {
@@ -44,7 +44,7 @@ fn the_dry_run_result_is_checked_and_reported_at_the_files_lines() {
     ");
 
     let apply = cluster.requests().pop().unwrap();
-    assert!(apply.has("force=true") && apply.has("fieldManager=kubectl"));
+    assert!(apply.has("force=false") && apply.has("fieldManager=kubectl"));
     assert_eq!(apply.body, with_a(2));
 }
 

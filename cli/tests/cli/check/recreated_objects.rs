@@ -56,7 +56,6 @@ fn other_annotations_leave_it_an_update() {
     let mut table = Table::default();
     for (key, value) in [
         ("helm.sh/hook-weight", "1"),
-        ("helm.sh/hook", ""),
         (SYNC_OPTIONS, "Replace=true"),
         (SYNC_OPTIONS, "Force=false"),
         (FLUX_FORCE, "disabled"),

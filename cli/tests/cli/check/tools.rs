@@ -69,8 +69,7 @@ fn live_config_map(manager: &str, operation: &str) -> Value {
 
 fn crd() -> Value {
     let schema = json!({"type": "object", "properties": {"size": {"type": "integer"}}});
-    let version =
-        json!({"name": "v1", "served": true, "storage": true, "schema": {"openAPIV3Schema": schema}});
+    let version = json!({"name": "v1", "served": true, "storage": true, "schema": {"openAPIV3Schema": schema}});
     json!({
         "apiVersion": "apiextensions.k8s.io/v1",
         "kind": "CustomResourceDefinition",
@@ -124,7 +123,10 @@ fn a_conflict_fails_an_apply_that_is_not_forced() {
         ("helm-controller", "Apply", "", 0),
     ] {
         let run = check(&[live_config_map(manager, operation)], &new, flags);
-        table.add(format!("{manager} {operation} {flags}"), run.exits_with(code));
+        table.add(
+            format!("{manager} {operation} {flags}"),
+            run.exits_with(code),
+        );
     }
     assert_snapshot!(table);
 }
@@ -135,7 +137,12 @@ fn only_the_tools_own_annotation_prevents_a_deletion() {
     for (key, value, keeping_tool, other_tool) in [
         ("helm.sh/resource-policy", "keep", "helm", "argocd"),
         (HELM_HOOK, "pre-install", "helm-client-side", "flux"),
-        (SYNC_OPTIONS, "Validate=false, Prune=false", "argocd", "helm"),
+        (
+            SYNC_OPTIONS,
+            "Validate=false, Prune=false",
+            "argocd",
+            "helm",
+        ),
         (ARGO_HOOK, "PreSync", "argocd", "kubectl"),
         (&flux("prune"), "disabled", "flux", "argocd"),
         (&flux("reconcile"), "Disabled", "flux", "helm"),
@@ -159,11 +166,20 @@ fn only_the_tools_own_annotation_prevents_a_deletion() {
 
 #[test]
 fn a_manager_that_shows_the_tool_hides_other_tools_annotations() {
-    let entry = |manager| json!({"manager": manager, "operation": "Update", "fieldsV1": {"f:spec": {}}});
+    let entry =
+        |manager| json!({"manager": manager, "operation": "Update", "fieldsV1": {"f:spec": {}}});
     for (manager, code) in [("helm", 0), ("kubectl-create", 0), ("argocd-controller", 1)] {
         let metadata = json!({"uid": "1", "managedFields": [entry(manager)]});
-        let live = merged(&claim(), json!({"metadata": metadata, "status": {"phase": "Bound"}}));
-        check(&[annotated(live, "helm.sh/resource-policy", "keep")], &[], "").exits_with(code);
+        let live = merged(
+            &claim(),
+            json!({"metadata": metadata, "status": {"phase": "Bound"}}),
+        );
+        check(
+            &[annotated(live, "helm.sh/resource-policy", "keep")],
+            &[],
+            "",
+        )
+        .exits_with(code);
     }
 }
 
@@ -216,12 +232,19 @@ fn argo_cds_sync_options_choose_the_write() {
         (namespace, "Force=true,Replace=true", 0),
         (crd(), "Force=true,Replace=true", 0),
         (job("a:1"), "Force=true,ServerSideApply=true", 1),
-        (job("a:1"), "Force=true,Replace=true,ServerSideApply=true", 0),
+        (
+            job("a:1"),
+            "Force=true,Replace=true,ServerSideApply=true",
+            0,
+        ),
     ] {
         let old = annotated(object, SYNC_OPTIONS, options);
         let new = merged(&old, json!({"metadata": {"labels": {"rev": "2"}}}));
         let label = format!("{}: {options}", old["kind"]);
-        table.add(label, check(&[old], &[new], "--tool argocd").exits_with(code));
+        table.add(
+            label,
+            check(&[old], &[new], "--tool argocd").exits_with(code),
+        );
     }
     assert_snapshot!(table);
 }
@@ -258,7 +281,10 @@ fn the_only_kustomization_or_application_applies_to_the_other_objects() {
         let spec = json!({"spec": {"syncPolicy": {"syncOptions": options}}});
         let application = object("argoproj.io/v1alpha1", "Application", spec);
         let old = [application.clone(), deployment(json!({}))];
-        let new = [application, deployment(json!({"strategy": {"type": "Recreate"}}))];
+        let new = [
+            application,
+            deployment(json!({"strategy": {"type": "Recreate"}})),
+        ];
         check(&old, &new, "--tool argocd").exits_with(code);
     }
 }
@@ -269,9 +295,13 @@ fn a_kustomization_drops_local_config_whatever_the_tool() {
     for (folder, image) in [("old", "a:1"), ("new", "a:2")] {
         let objects = json!([annotated(job(image), LOCAL_CONFIG, "true"), claim()]);
         dir.write(&format!("{folder}/objects.yaml"), objects.to_string())
-            .write(&format!("{folder}/kustomization.yaml"), "resources: [objects.yaml]");
+            .write(
+                &format!("{folder}/kustomization.yaml"),
+                "resources: [objects.yaml]",
+            );
     }
-    dir.run("check --tool kubectl --old old --new new").exits_with(0);
+    dir.run("check --tool kubectl --old old --new new")
+        .exits_with(0);
     dir.run("check --tool kubectl --old old/objects.yaml --new new/objects.yaml")
         .exits_with(1);
 }
@@ -295,15 +325,21 @@ fn a_crd_judges_the_objects_beside_it_only_if_the_tool_writes_it() {
         let dir = TestDir::empty();
         dir.write("old.yaml", render(&crd(), pool(json!({}))))
             .write("new.yaml", render(&changed, pool(json!({"zone": "a"}))));
-        dir.run(&format!("check --tool {tool} --old old.yaml --new new.yaml"))
-            .exits_with(code);
+        dir.run(&format!(
+            "check --tool {tool} --old old.yaml --new new.yaml"
+        ))
+        .exits_with(code);
     }
 }
 
 #[test]
 fn only_argo_cd_and_flux_wait_for_a_new_crd() {
     let old = [config_map(json!({}))];
-    let new = [old[0].clone(), crd(), object("example.com/v1", "Pool", json!({}))];
+    let new = [
+        old[0].clone(),
+        crd(),
+        object("example.com/v1", "Pool", json!({})),
+    ];
     let mut table = Table::default();
     for (flags, code) in [
         ("--tool helm", 1),
@@ -345,7 +381,9 @@ fn a_named_field_manager_lets_ownership_be_judged_offline() {
     dir.write("old.yaml", live_config_map("helm", "Apply").to_string())
         .write("new.yaml", config_map(json!({"a": "2"})).to_string());
     dir.check("--field-manager helm").exits_with(0);
-    let taken = dir.check("--field-manager other --force-conflicts").exits_with(1);
+    let taken = dir
+        .check("--field-manager other --force-conflicts")
+        .exits_with(1);
     assert!(!taken.stdout.contains("cannot be judged"), "{taken}");
     assert!(dir.check("").stdout.contains("cannot be judged"));
 }
@@ -371,9 +409,13 @@ fn the_first_server_side_apply_after_client_side_ones_must_be_valid_by_itself() 
         "f:metadata": {"f:annotations": {format!("f:{last_applied}"): {}}},
         "f:spec": {"f:strategy": {"f:rollingUpdate": {".": {}, "f:maxSurge": {}, "f:maxUnavailable": {}}}},
     });
-    let entry = json!({"manager": "kubectl-client-side-apply", "operation": "Update", "fieldsV1": fields});
+    let entry =
+        json!({"manager": "kubectl-client-side-apply", "operation": "Update", "fieldsV1": fields});
     let live = annotated(old.clone(), last_applied, &old.to_string());
-    let live = [merged(&live, json!({"metadata": {"uid": "1", "managedFields": [entry]}}))];
+    let live = [merged(
+        &live,
+        json!({"metadata": {"uid": "1", "managedFields": [entry]}}),
+    )];
     let new = deployment(json!({"strategy": {"type": "Recreate"}}));
     let new = [annotated(new, SYNC_OPTIONS, "ServerSideApply=true")];
     check(&live, &new, "--tool kubectl-server-side").exits_with(1);

@@ -47,6 +47,9 @@ pub(crate) struct Choice<'t> {
     pub client_side: Option<Deployer<'t>>,
 }
 
+/// A tool, and its behaviour in this deployment.
+type Candidate<'t> = (&'static Tool, &'t dyn Planner);
+
 /// A field manager, and whether it applies server-side.
 type Manager = (String, bool);
 
@@ -78,10 +81,12 @@ impl<'a> Tools<'a> {
             return only(self.deployer(object, (name, is_server_side)));
         }
         let [server_side, client_side] = [true, false].map(|is_server_side| {
-            let annotated = || Some(self.annotated(object, is_server_side)?.0.field_manager);
-            let name = manager.as_ref().map(|(name, _)| name.as_str());
-            let name = name.or_else(annotated).unwrap_or(unknown::FIELD_MANAGER);
-            self.deployer(object, (name.to_owned(), is_server_side))
+            if let Some((name, _)) = &manager {
+                return self.deployer(object, (name.clone(), is_server_side));
+            }
+            let tool = self.annotated(object, is_server_side);
+            let name = tool.map_or(unknown::FIELD_MANAGER, |(tool, _)| tool.field_manager);
+            self.with_tool(tool, (name.to_owned(), is_server_side))
         });
         let is_one_tool = !server_side.name.is_empty() && server_side.name == client_side.name;
         Choice {
@@ -158,23 +163,28 @@ impl<'a> Tools<'a> {
                 let is_kubectl = has_last_applied && !is_server_side;
                 self.of_manager(&kubectl).filter(|_| is_kubectl)
             });
-        let planner = tool.map_or(self.unknown(is_server_side), |(_, planner)| planner);
-        let name = tool.map_or("", |(tool, _)| tool.name);
-        Deployer {
-            name,
-            planner,
-            manager,
-        }
+        self.with_tool(tool, (manager, is_server_side))
     }
 
-    fn all(&self) -> impl Iterator<Item = (&'static Tool, &dyn Planner)> {
+    /// The deployer that is this tool, or else an unknown one.
+    fn with_tool<'t>(&'t self, tool: Option<Candidate<'t>>, manager: Manager) -> Deployer<'t> {
+        let (manager, is_server_side) = manager;
+        let (name, planner): (_, &dyn Planner) = match tool {
+            Some((tool, planner)) => (tool.name, planner),
+            None if is_server_side => ("", &self.unknown_server_side),
+            None => ("", &self.unknown_client_side),
+        };
+        Deployer { name, planner, manager }
+    }
+
+    fn all(&self) -> impl Iterator<Item = Candidate<'_>> {
         self.known.iter().map(|(tool, planner)| (*tool, &**planner))
     }
 
     fn of_manager(
         &self,
         (name, is_server_side): &Manager,
-    ) -> Option<(&'static Tool, &dyn Planner)> {
+    ) -> Option<Candidate<'_>> {
         self.all()
             .find(|(tool, _)| (tool.is_manager)(name, *is_server_side))
     }
@@ -184,17 +194,9 @@ impl<'a> Tools<'a> {
         &self,
         object: &ObjectState<'_>,
         is_server_side: bool,
-    ) -> Option<(&'static Tool, &dyn Planner)> {
+    ) -> Option<Candidate<'_>> {
         self.all().find(|(tool, planner)| {
             (tool.is_manager)(tool.field_manager, is_server_side) && planner.is_annotated(object)
         })
-    }
-
-    fn unknown(&self, is_server_side: bool) -> &dyn Planner {
-        if is_server_side {
-            &self.unknown_server_side
-        } else {
-            &self.unknown_client_side
-        }
     }
 }

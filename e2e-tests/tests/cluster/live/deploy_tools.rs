@@ -73,7 +73,13 @@ pub fn helm_client_side(cluster: &TestCluster) {
     check(cluster, from_ref(&bare), flags, 1, &texts);
     check(cluster, from_ref(&bare), "policy.yaml", 1, &texts);
     let hint = ["give the --tool or the --field-manager that writes them"];
-    check(cluster, &[bare], "policy.yaml --field-manager other", 0, &hint);
+    check(
+        cluster,
+        &[bare],
+        "policy.yaml --field-manager other",
+        0,
+        &hint,
+    );
 }
 
 /// The labels and annotations that Helm adds by itself do not count as removed.
@@ -95,7 +101,10 @@ pub fn tool_metadata(cluster: &TestCluster) {
 
 /// A conflict is a denial, unless the apply is forced.
 pub fn conflicts(cluster: &TestCluster) {
-    let conflict = [r#".image is owned by the field manager "kubectl-set""#, "--force-conflicts"];
+    let conflict = [
+        r#".image is owned by the field manager "kubectl-set""#,
+        "--force-conflicts",
+    ];
     for (manager, always_forces) in [("helm", false), ("kustomize-controller", true)] {
         let with_image = |image| [deployment(manager, image)];
         apply(cluster, manager, &with_image("app:1")[0]);
@@ -111,14 +120,22 @@ pub fn conflicts(cluster: &TestCluster) {
         }
         check(cluster, &with_image("app:3"), "--force-conflicts", 0, &[]);
         let unforced = format!("apply --server-side --field-manager={manager}");
-        assert!(!cluster.admin.send(&unforced, &with_image("app:3")[0]).succeeded);
+        assert!(
+            !cluster
+                .admin
+                .send(&unforced, &with_image("app:3")[0])
+                .succeeded
+        );
     }
 }
 
 /// The apply fails on a conflict before an installed policy could revert the field.
 pub fn conflict_under_a_revert(cluster: &TestCluster) {
     apply(cluster, "helm", &deployment("contested", "app:1"));
-    cluster.admin.run("set image deployment/contested app=app:2").succeeds();
+    cluster
+        .admin
+        .run("set image deployment/contested app=app:2")
+        .succeeds();
     let rule = json!({"createOnly": ["spec.template"], "action": "revert"});
     let settings = policy(cluster, "apps", "Deployment", rule);
     cluster.with_policies(&manifest("live", &settings, WITH_CRDS), || {
@@ -135,18 +152,41 @@ pub fn deletions(cluster: &TestCluster) {
     let old = as_stream(&[dropped, widget("already-gone")]);
     fs::write(cluster.api.folder().join("old.yaml"), old).unwrap();
     let incoming = from_ref(&staying);
-    let output = check(cluster, incoming, "--old old.yaml", 0, &["admitted DELETE Widget"]);
+    let output = check(
+        cluster,
+        incoming,
+        "--old old.yaml",
+        0,
+        &["admitted DELETE Widget"],
+    );
     assert!(!output.contains("already-gone"), "{output}");
     cluster.admin.run("get widget dropped").succeeds();
 
-    let settings = policy(cluster, "example.com", "Widget", json!({"denyDelete": true}));
-    check(cluster, incoming, "policy.yaml --old old.yaml", 1, &["deny: r:"]);
+    let settings = policy(
+        cluster,
+        "example.com",
+        "Widget",
+        json!({"denyDelete": true}),
+    );
+    check(
+        cluster,
+        incoming,
+        "policy.yaml --old old.yaml",
+        1,
+        &["deny: r:"],
+    );
     cluster.with_policies(&manifest("live", &settings, WITH_CRDS), || {
         check(cluster, incoming, "--old old.yaml", 1, &["deny: cluster:"]);
         // The annotation counts on the stored object, although the old manifest lacks it.
         let keep = "annotate widget dropped helm.sh/resource-policy=keep";
         cluster.admin.run(keep).succeeds();
-        check(cluster, incoming, "--old old.yaml", 0, &["stays in the cluster"]);
+        check(
+            cluster,
+            incoming,
+            "--old old.yaml",
+            0,
+            &["stays in the cluster"],
+        );
     });
 }
 
@@ -166,6 +206,9 @@ pub fn replacement_by_put(cluster: &TestCluster) {
         let code = i32::from(!is_replaceable);
         check(cluster, from_ref(&object), "--tool argocd", code, &[]);
         check(cluster, from_ref(&object), "--tool kubectl", 0, &[]);
-        assert_eq!(cluster.admin.send("replace", &object).succeeded, is_replaceable);
+        assert_eq!(
+            cluster.admin.send("replace", &object).succeeded,
+            is_replaceable
+        );
     }
 }

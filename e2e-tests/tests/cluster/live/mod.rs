@@ -49,7 +49,10 @@ pub const SCENARIOS: &[Scenario] = &[
         deploy_tools::another_handler,
     ),
     Scenario::new("conflicts", deploy_tools::conflicts),
-    Scenario::new("a conflict under a revert", deploy_tools::conflict_under_a_revert),
+    Scenario::new(
+        "a conflict under a revert",
+        deploy_tools::conflict_under_a_revert,
+    ),
     Scenario::new("deletions", deploy_tools::deletions),
     Scenario::new("a PUT", deploy_tools::replacement_by_put),
     Scenario::new("a Secret's values", verdicts::secrets),

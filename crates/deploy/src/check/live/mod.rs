@@ -1,5 +1,6 @@
 //! Checks a deployment against a cluster, which supplies the stored objects and dry-runs each write.
 
+mod checked_write;
 mod checker;
 mod diff;
 mod discovery;
@@ -9,6 +10,7 @@ mod managers;
 mod pending;
 mod response;
 mod stored;
+mod writer;
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -37,10 +39,10 @@ use crate::request;
 use crate::result::AdmissionResult;
 use crate::tools::{Choice, Deployment, Plan, Tools};
 use checker::LiveChecker;
-use dry_run::{DryRun, Incoming};
+use dry_run::DryRun;
 use lookup::LiveObjects;
 use pending::PendingDependencies;
-use stored::LiveObject;
+use stored::{Incoming, LiveObject};
 
 impl DeploymentCheck {
     /// Checks `files.new` against the objects in a cluster, by dry runs. Nothing is written.

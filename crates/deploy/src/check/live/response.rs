@@ -8,6 +8,10 @@ use crate::result::AdmissionResult;
 /// The rule name of a violation that the cluster reports.
 const CLUSTER: &str = "cluster";
 
+/// What to do about a refusal of which only the cluster knows the cause.
+const REMEDY: &str =
+    "Change the manifest as the cluster's message asks, or provide what it lacks first.";
+
 /// How many characters are kept at each end of a long cause.
 const KEPT_AT_EACH_END: usize = 200;
 
@@ -22,6 +26,13 @@ pub(super) fn add_refusal(result: &mut AdmissionResult, refusal: &Refusal) {
     }
     if violations.is_empty() {
         violations.push(violation(Effect::Deny, "", refusal.message.clone()));
+    }
+    // A webhook gives its own advice, and a built-in rule's is more exact.
+    let has_remedy = result.violations.iter().any(|known| known.remedy.is_some());
+    if !refusal.is_from_admission && !has_remedy {
+        for violation in &mut violations {
+            violation.remedy = Some(REMEDY.to_owned());
+        }
     }
     result.violations.splice(..0, violations);
     result.deny(Some(refusal.code), Some(refusal.message.clone()));

@@ -8,7 +8,9 @@ use kube_core::GroupVersion;
 use serde_json::Value;
 
 use super::discovery::resource_of;
+use crate::check::sender::WriteTarget;
 use crate::objects::{Identity, Object};
+use crate::tools::ObjectState;
 
 /// An object from the files, and what the cluster has under its name.
 #[derive(Clone)]
@@ -40,6 +42,59 @@ impl LiveObject {
             resource,
             stored,
         })
+    }
+
+    /// The object as the target of a request, with the plural that the cluster has confirmed.
+    pub fn target(&self) -> WriteTarget<'_> {
+        WriteTarget {
+            plural: self.resource.as_ref().map(|resource| &*resource.plural),
+            ..WriteTarget::of(&self.object)
+        }
+    }
+}
+
+/// The `metadata` of an exported object that a write would refuse, or treat as a precondition.
+const EXPORTED_METADATA: [&str; 4] = [
+    "managedFields",
+    "resourceVersion",
+    "uid",
+    "creationTimestamp",
+];
+
+/// An incoming object, with all that the inputs and the cluster say about its past.
+#[derive(Clone)]
+pub(super) struct Incoming {
+    /// The manifest, and the stored object.
+    pub live: LiveObject,
+    /// The manifest's content.
+    pub manifest: Value,
+    /// The object in `--old`.
+    pub previous: Option<Object>,
+}
+
+impl Incoming {
+    /// Combines the two. Unless `is_sent_as_written`, an exported object is made a plain manifest.
+    pub fn new(live: LiveObject, previous: Option<Object>, is_sent_as_written: bool) -> Self {
+        let mut manifest = live.object.unpacked().to_json();
+        if !is_sent_as_written && let Some(metadata) = manifest["metadata"].as_object_mut() {
+            metadata.retain(|key, _| !EXPORTED_METADATA.contains(&key.as_str()));
+        }
+        Incoming {
+            live,
+            manifest,
+            previous,
+        }
+    }
+
+    /// The object as a tool sees it.
+    pub fn state(&self) -> ObjectState<'_> {
+        ObjectState {
+            object: &self.live.object,
+            manifest: &self.manifest,
+            stored: self.live.stored.as_ref(),
+            previous: self.previous.as_ref(),
+            manager: "",
+        }
     }
 }
 

@@ -124,7 +124,9 @@ impl Tree {
             }
             Content::Map(members) => {
                 let mut members = members.clone();
-                members.iter_mut().for_each(|member| convert(&mut member.value));
+                members
+                    .iter_mut()
+                    .for_each(|member| convert(&mut member.value));
                 Content::Map(members)
             }
         };
