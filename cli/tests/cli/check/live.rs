@@ -40,7 +40,7 @@ fn the_dry_run_result_is_checked_and_reported_at_the_files_lines() {
     ::error file=new.yaml,line=5,title=field-guard%3A r::UPDATE Widget dev/w: denied: spec.a is create-only: cannot change 1 to 2 (new.yaml:5)
     1 request: 1 denied
     ----- stderr -----
-    note: kubectl has never applied 1 stored object, so fields that the manifest omits are kept, and their removal is not checked; give the --field-manager that writes them
+    note: kubectl has never applied 1 stored object, so fields that the manifest omits are kept, and their removal is not checked; give the --tool or the --field-manager that writes them
     ");
 
     let apply = cluster.requests().pop().unwrap();
@@ -63,7 +63,7 @@ fn the_user_is_the_clusters_unless_another_is_impersonated() {
       exception: r/e
     1 request: 1 admitted
     ----- stderr -----
-    note: kubectl has never applied 1 stored object, so fields that the manifest omits are kept, and their removal is not checked; give the --field-manager that writes them
+    note: kubectl has never applied 1 stored object, so fields that the manifest omits are kept, and their removal is not checked; give the --tool or the --field-manager that writes them
     ");
     dir.run(&format!("{LIVE} --as bob")).exits_with(1);
     dir.run(&format!("{LIVE} --as eve --as-group mine"))
@@ -85,7 +85,7 @@ fn the_user_is_the_clusters_unless_another_is_impersonated() {
     1 request: 1 denied
     ----- stderr -----
     note: the cluster does not say who the user is, so POLICY sees a user with no name; give --as
-    note: kubectl has never applied 1 stored object, so fields that the manifest omits are kept, and their removal is not checked; give the --field-manager that writes them
+    note: kubectl has never applied 1 stored object, so fields that the manifest omits are kept, and their removal is not checked; give the --tool or the --field-manager that writes them
     ");
 }
 
@@ -99,7 +99,10 @@ fn a_cluster_denial_is_reported_with_the_policys_own() {
         (500, "admission webhook \"other\" denied the request: no"),
     ] {
         let dir = dir_with(json!({"createOnly": "spec"}), &[with_a(2)]);
-        let stored = widget(json!({"spec": {"a": 1, "fromAnother": 1}}));
+        let fields = json!({"f:spec": {"f:a": {}}});
+        let applied = json!({"manager": "kubectl", "operation": "Apply", "fieldsV1": fields});
+        let metadata = json!({"uid": "1", "managedFields": [applied]});
+        let stored = widget(json!({"metadata": metadata, "spec": {"a": 1, "fromAnother": 1}}));
         let _cluster = MockCluster::start(&dir, &[(W, stored)], move |request| {
             let answer =
                 Response::failure(code, message).with_header(r#"Warning: 299 - "it is \"old\"""#);
@@ -241,12 +244,15 @@ fn a_concurrent_write_is_not_taken_for_ours() {
         is_first.then(|| Response::ok(at("1", 1)))
     });
     assert_snapshot!(dir.run(LIVE), @"
-    exit_code: 0
+    exit_code: 1
     ----- stdout -----
-    admitted UPDATE Widget dev/w (new.yaml:1)
-    1 request: 1 admitted
+    denied   UPDATE Widget dev/w (new.yaml:1)
+      deny: r: spec.a is create-only: cannot remove 2
+      deny: tool: this fails with a client-side apply, as by Helm 3, Argo CD or kubectl apply; it passes with a server-side apply, as by Helm 4, Flux or kubectl apply --server-side
+      remedy: Say with --tool how the objects are deployed.
+    1 request: 1 denied
     ----- stderr -----
-    note: kubectl has never applied 1 stored object, so fields that the manifest omits are kept, and their removal is not checked; give the --field-manager that writes them
+    note: kubectl has never applied 1 stored object, so fields that the manifest omits are kept, and their removal is not checked; give the --tool or the --field-manager that writes them
     ");
 }
 

@@ -95,7 +95,6 @@ fn a_policy_still_judges_the_deletion_and_the_creation() {
     ----- stdout -----
     denied   CREATE Job default/x (new.yaml:1)
       deny: ours: spec.backoffLimit is forbidden: cannot set it to 9
-      note: it is a Helm hook, so it is deleted and created again instead of being updated
     1 request: 1 denied
     ");
 }
@@ -107,9 +106,8 @@ fn flux_force_recreates_only_if_the_denial_says_immutable() {
     assert_snapshot!(dir.check(""), @"
     exit_code: 1
     ----- stdout -----
-    denied   UPDATE Job default/x (new.yaml:1)
-      deny: ours: spec.backoffLimit is create-only: cannot change 6 to 9
-      note: it is marked for Flux's forced replacement, but a policy's denial does not trigger that
+    denied   CREATE Job default/x (new.yaml:1)
+      deny: ours: spec.backoffLimit is forbidden: cannot set it to 9
     1 request: 1 denied
     ");
     policy_for_jobs(

@@ -174,27 +174,24 @@ impl<'a> Tools<'a> {
             None if is_server_side => ("", &self.unknown_server_side),
             None => ("", &self.unknown_client_side),
         };
-        Deployer { name, planner, manager }
+        Deployer {
+            name,
+            planner,
+            manager,
+        }
     }
 
     fn all(&self) -> impl Iterator<Item = Candidate<'_>> {
         self.known.iter().map(|(tool, planner)| (*tool, &**planner))
     }
 
-    fn of_manager(
-        &self,
-        (name, is_server_side): &Manager,
-    ) -> Option<Candidate<'_>> {
+    fn of_manager(&self, (name, is_server_side): &Manager) -> Option<Candidate<'_>> {
         self.all()
             .find(|(tool, _)| (tool.is_manager)(name, *is_server_side))
     }
 
     /// The first tool that has annotations on an object, and can write in this way.
-    fn annotated(
-        &self,
-        object: &ObjectState<'_>,
-        is_server_side: bool,
-    ) -> Option<Candidate<'_>> {
+    fn annotated(&self, object: &ObjectState<'_>, is_server_side: bool) -> Option<Candidate<'_>> {
         self.all().find(|(tool, planner)| {
             (tool.is_manager)(tool.field_manager, is_server_side) && planner.is_annotated(object)
         })
