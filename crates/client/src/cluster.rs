@@ -11,7 +11,7 @@ use field_guard_policy::settings::Redaction;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use tokio::runtime::{Builder, Runtime};
 
-use crate::config::{self, ConnectOptions};
+use crate::config::{Config, ConnectOptions};
 use crate::connection::Connection;
 use crate::error::{FailedRequest, RequestError};
 use crate::progress;
@@ -28,7 +28,7 @@ pub struct ClusterClient {
     connection: Connection,
     /// The server's address, which errors start with.
     pub origin: Origin,
-    /// The default namespace of the kubeconfig's context.
+    /// The default namespace of the kubeconfig's context, or else of the Pod that this runs in.
     pub namespace: String,
     /// The values to redact from the server's messages, in addition to those that are always
     /// secret.
@@ -44,12 +44,12 @@ impl ClusterClient {
         options: &ConnectOptions,
         writer: Option<Impersonation>,
     ) -> Result<ClusterClient> {
-        let config = config::load(options)?;
-        let (origin, namespace) = (config::origin(&config), config.default_namespace.clone());
+        let config = Config::load(options)?;
+        let (origin, namespace) = (config.origin(), config.namespace.clone());
         let runtime = Builder::new_current_thread().enable_all().build();
         let runtime = runtime.map_err(|cause| origin.error(cause))?;
         let connection =
-            runtime.block_on(async { Connection::new(config, options.timeout(), writer) });
+            runtime.block_on(async { Connection::new(&config, options.timeout(), writer) });
         Ok(ClusterClient {
             runtime: ManuallyDrop::new(runtime),
             connection: connection.map_err(|cause| origin.error(cause))?,

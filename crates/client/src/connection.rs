@@ -2,14 +2,18 @@
 
 use std::time::Duration;
 
-use http::Request;
+use http::header::AUTHORIZATION;
+use http::{HeaderMap, Request};
+use kube::Client;
 use kube::client::Body;
-use kube::{Client, Config};
 use tokio::time::{Instant, sleep, timeout};
 
-use crate::error::RequestError;
+use crate::config::Config;
+use crate::credentials::{Credentials, impersonation_headers};
+use crate::error::{ConfigError, RequestError};
 use crate::request::{ApiCall, ApiPath, Impersonation};
 use crate::response::ApiResponse;
+use crate::transport;
 
 /// The delay before each retry, unless the server sends `Retry-After`.
 const RETRY_DELAYS: [Duration; 4] = [
@@ -23,35 +27,28 @@ const RETRY_DELAYS: [Duration; 4] = [
 pub struct Connection {
     client: Client,
     timeout: Duration,
-    /// Whom to impersonate in reads: the kubeconfig's own `as`, if it has one.
-    read_as: Option<Impersonation>,
-    /// Whom to impersonate in dry-runs.
+    credentials: Credentials,
+    /// The headers for the kubeconfig's own `as`, if it has one.
+    impersonation: HeaderMap,
+    /// Whom to impersonate in dry-runs instead.
     write_as: Option<Impersonation>,
 }
 
 impl Connection {
     /// Prepares the client. This runs the credential plugin, if there is one, but sends nothing.
     pub fn new(
-        mut config: Config,
+        config: &Config,
         timeout: Duration,
         write_as: Option<Impersonation>,
-    ) -> Result<Connection, RequestError> {
-        let groups = config.auth_info.impersonate_groups.take();
-        let user = config.auth_info.impersonate.take();
-        let read_as = user
-            .filter(|user| !user.is_empty())
-            .map(|user| Impersonation {
-                user,
-                groups: groups.unwrap_or_default(),
-            });
-        // kube's own retries go on for minutes, and its time-outs do not cover a whole request.
-        config.default_retry = false;
-        (config.connect_timeout, config.write_timeout) = (None, None);
+    ) -> Result<Connection, ConfigError> {
+        let impersonation = impersonation_headers(&config.user.impersonation)?;
+        let credentials = Credentials::load(&config.user, &config.cluster)?;
         Ok(Connection {
-            client: Client::try_from(config)?,
+            client: transport::client(config, &credentials)?,
             timeout,
-            write_as: write_as.or_else(|| read_as.clone()),
-            read_as,
+            credentials,
+            impersonation,
+            write_as,
         })
     }
 
@@ -62,10 +59,16 @@ impl Connection {
         path: &ApiPath,
     ) -> Result<ApiResponse, RequestError> {
         let acting_as = match call {
-            ApiCall::Read | ApiCall::ReadMetadata | ApiCall::ListMetadata => &self.read_as,
-            _ => &self.write_as,
+            ApiCall::Read | ApiCall::ReadMetadata | ApiCall::ListMetadata => None,
+            _ => self.write_as.as_ref(),
         };
-        let request = call.request(path, acting_as.as_ref())?;
+        let mut request = call.request(path, acting_as)?;
+        if acting_as.is_none() {
+            request.headers_mut().extend(self.impersonation.clone());
+        }
+        if let Some(header) = self.credentials.authorization()? {
+            request.headers_mut().insert(AUTHORIZATION, header);
+        }
         let result = timeout(self.timeout, self.send_with_retries(&request)).await;
         result.unwrap_or(Err(RequestError::TimedOut(self.timeout)))
     }

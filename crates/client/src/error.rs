@@ -1,12 +1,16 @@
 //! Why the cluster could not be asked. No message here can contain a credential.
 
 use std::error::Error;
+use std::io;
 use std::iter::successors;
+use std::process::ExitStatus;
 use std::time::Duration;
 
 use field_guard_policy::quote::quoted;
 use kube::client::AuthError;
-use kube::config::{KubeconfigError, LoadDataError};
+use rustls::CertificateError;
+
+use crate::tls;
 
 /// Why a kubeconfig cannot be used.
 #[derive(Debug, thiserror::Error)]
@@ -14,33 +18,87 @@ pub enum ConfigError {
     #[error("there is no kubeconfig; give one with --kubeconfig or KUBECONFIG")]
     Missing,
     #[error("cannot be read: {0}")]
-    Unreadable(std::io::Error),
+    Unreadable(io::Error),
     #[error("not a valid kubeconfig")]
     Malformed,
     #[error("the kubeconfig has no current context; give one with --context")]
     NoCurrentContext,
     #[error("there is no context {}", quoted(.0))]
     NoSuchContext(String),
+    #[error("the context names the cluster {}, which is not defined", quoted(.0))]
+    NoSuchCluster(String),
     #[error("the context names the user {}, which is not defined", quoted(.0))]
     NoSuchUser(String),
+    #[error("the context has no cluster with a server")]
+    NoServer,
     #[error("the context's server must be a URL that starts with https:// or http://")]
     NotAUrl,
-    #[error("{0}")]
-    Other(String),
+    #[error("the cluster cannot be reached: a proxy's URL must start with http, https or socks5")]
+    InvalidProxy,
+    #[error("the kubeconfig's tls-server-name must be a DNS name or an IP address")]
+    InvalidServerName,
+    #[error("the kubeconfig's certificate-authority holds no PEM certificate")]
+    NoAuthority,
+    #[error("the kubeconfig cannot be used: {0}")]
+    Field(#[from] FieldError),
+    #[error("TLS cannot be set up: {0}")]
+    Tls(rustls::Error),
+    #[error("the kubeconfig's credentials cannot be used: {0}")]
+    NoCredentials(#[from] CredentialError),
+    #[error("groups, a UID or extra fields cannot be impersonated without a user; set as")]
+    NoImpersonatedUser,
+    #[error("the impersonated user has a character that is not allowed in an HTTP request")]
+    InvalidImpersonation,
 }
 
-impl From<KubeconfigError> for ConfigError {
-    fn from(error: KubeconfigError) -> Self {
-        match error {
-            KubeconfigError::ReadConfig(cause, _) => ConfigError::Unreadable(cause),
-            // The parser's own message quotes the lines around the error, which may hold
-            // credentials.
-            KubeconfigError::Parse(_) => ConfigError::Malformed,
-            KubeconfigError::CurrentContextNotSet => ConfigError::NoCurrentContext,
-            KubeconfigError::LoadContext(name) => ConfigError::NoSuchContext(name),
-            other => ConfigError::Other(without_key(&other)),
-        }
+/// Why the file or the data under a kubeconfig's field cannot be read. The file is not named, since
+/// a credential may have been written in place of its path.
+#[derive(Debug, thiserror::Error)]
+pub enum FieldError {
+    #[error("{0}-data is not base64")]
+    NotBase64(&'static str),
+    #[error("the file under {0} cannot be read: {1}")]
+    Unreadable(&'static str, io::Error),
+}
+
+/// Why a user's credentials cannot be used.
+#[derive(Debug, thiserror::Error)]
+pub enum CredentialError {
+    #[error(transparent)]
+    Field(#[from] FieldError),
+    #[error("the file under tokenFile is empty")]
+    EmptyTokenFile,
+    #[error("the token has a character that is not allowed in an HTTP request")]
+    InvalidToken,
+    #[error("the client certificate is not a PEM certificate")]
+    InvalidCertificate,
+    #[error("the client certificate needs a client-key that is an unencrypted PEM private key")]
+    NoKey,
+    #[error("the client key must be RSA of 2048 to 4096 bits, ECDSA P-256 or P-384, or Ed25519")]
+    UnsupportedKey,
+    #[error("the client key does not belong to the client certificate")]
+    KeyMismatch,
+    #[error("the plugin under exec.command cannot be started: {cause}{}", hint(.install_hint))]
+    PluginNotStarted {
+        cause: io::Error,
+        install_hint: String,
+    },
+    #[error("its plugin failed ({0})")]
+    PluginFailed(ExitStatus),
+    #[error("its plugin printed no ExecCredential")]
+    NoExecCredential,
+    /// An error of kube's, whose own message may quote a token.
+    #[error("its auth-provider is not supported, or its token is invalid and cannot be refreshed")]
+    AuthProvider,
+}
+
+/// A plugin's `installHint` on one line, as the end of a message.
+fn hint(text: &str) -> String {
+    let words: Vec<_> = text.split_whitespace().collect();
+    if words.is_empty() {
+        return String::new();
     }
+    format!("; its installHint says {}", quoted(&words.join(" ")))
 }
 
 /// Why a request got no usable response.
@@ -51,7 +109,17 @@ pub enum RequestError {
     #[error("the cluster did not respond within {0:?}; raise --request-timeout to wait longer")]
     TimedOut(Duration),
     #[error("the kubeconfig's credentials cannot be used: {0}")]
-    NoCredentials(String),
+    NoCredentials(#[from] CredentialError),
+    #[error(
+        "the server's certificate is not signed by a trusted CA; check the kubeconfig's certificate-authority"
+    )]
+    UntrustedServer,
+    #[error(
+        "the server's certificate is marked as a CA; add that very certificate to the kubeconfig's certificate-authority, or reissue it with CA:FALSE"
+    )]
+    AuthorityAsServer,
+    #[error("the server's certificate is refused: {0}")]
+    InvalidServerCertificate(CertificateError),
     #[error("the cluster does not accept the kubeconfig's credentials (401); log in again")]
     Unauthorized,
     #[error("the cluster responded with {code}: {message}")]
@@ -68,51 +136,31 @@ pub enum RequestError {
 
 impl From<kube::Error> for RequestError {
     fn from(error: kube::Error) -> Self {
-        let causes = || {
-            successors(Some(&error as &(dyn Error + 'static)), |cause| {
-                (*cause).source()
-            })
-        };
-        if let Some(auth) = causes().find_map(|cause| cause.downcast_ref()) {
-            return RequestError::NoCredentials(without_secrets(auth));
+        let causes = || successors(Some(&error as &dyn Error), |error| cause_of(*error));
+        if causes().any(|cause| cause.is::<AuthError>()) {
+            return CredentialError::AuthProvider.into();
         }
-        let root_cause = causes().last().map(ToString::to_string).unwrap_or_default();
-        match &error {
-            kube::Error::ProxyProtocolUnsupported { .. }
-            | kube::Error::ProxyProtocolDisabled { .. } => RequestError::Unreachable(
-                "a proxy's URL must start with http, https or socks5".into(),
-            ),
-            kube::Error::InferKubeconfig(cause) => RequestError::NoCredentials(without_key(cause)),
-            kube::Error::RustlsTls(cause) => RequestError::NoCredentials(cause.to_string()),
-            _ => RequestError::Unreachable(root_cause),
+        match causes().find_map(|cause| cause.downcast_ref()) {
+            Some(rustls::Error::InvalidCertificate(cause)) => match cause {
+                CertificateError::UnknownIssuer | CertificateError::BadSignature => {
+                    RequestError::UntrustedServer
+                }
+                _ if tls::is_authority_as_server(cause) => RequestError::AuthorityAsServer,
+                _ => RequestError::InvalidServerCertificate(cause.clone()),
+            },
+            _ => {
+                let root_cause = causes().last().map(ToString::to_string);
+                RequestError::Unreachable(root_cause.unwrap_or_default())
+            }
         }
     }
 }
 
-/// Describes a kubeconfig error. kube's own message would quote a byte of a malformed private key.
-fn without_key(error: &KubeconfigError) -> String {
-    match error {
-        KubeconfigError::LoadClientKey(LoadDataError::DecodeBase64(_)) => {
-            "client-key-data is not base64".into()
-        }
-        other => other.to_string(),
-    }
-}
-
-/// Describes an authentication error. kube's own messages quote a plugin's arguments, environment
-/// or output.
-fn without_secrets(error: &AuthError) -> String {
-    match error {
-        AuthError::AuthExecStart(cause) => {
-            format!("the plugin under exec.command cannot be started: {cause}")
-        }
-        AuthError::AuthExecRun { status, .. } => format!("its plugin failed ({status})"),
-        AuthError::AuthExecParse(_) | AuthError::ExecPluginFailed => {
-            "its plugin printed no ExecCredential".into()
-        }
-        AuthError::ReadTokenFile(cause, file) => format!("{}: {cause}", file.display()),
-        AuthError::Oidc(_) => "its OIDC token is invalid, or cannot be refreshed".into(),
-        _ => "they are malformed, or of a type that is not supported".into(),
+/// The error that another wraps. An I/O error's own `source` skips it.
+fn cause_of<'e>(error: &'e (dyn Error + 'static)) -> Option<&'e (dyn Error + 'static)> {
+    match error.downcast_ref::<io::Error>() {
+        Some(error) => Some(error.get_ref()?),
+        None => error.source(),
     }
 }
 

@@ -16,16 +16,23 @@
 mod cluster;
 mod config;
 mod connection;
+mod credentials;
 mod discovery;
 mod dry_run;
 mod error;
 mod namespaced;
+mod exec_plugin;
+mod kubeconfig;
 mod progress;
+mod proxy;
 mod reads;
 mod refusal;
 mod request;
 mod response;
 mod served;
+mod service_account;
+mod tls;
+mod transport;
 
 pub use cluster::ClusterClient;
 pub use config::ConnectOptions;
