@@ -1,7 +1,10 @@
 //! The benchmark that `make bench` runs. It prints Markdown tables. With `--cluster`, it prints
-//! only the latencies through the API server, and with `--lint` only the times of `lint`.
+//! only the latencies through the API server, with `--lint` only the times of `lint`, and with
+//! `--check` only those of `check`. A number after `--check` replaces its 1,000 Deployments.
 
 mod baselines;
+mod chart;
+mod check;
 mod cluster;
 mod lint;
 mod module;
@@ -18,13 +21,18 @@ use baselines::Baselines;
 
 fn main() -> Result<()> {
     let argument = std::env::args().nth(1);
-    let argument =
-        argument.context("usage: bench BASELINES_FOLDER, bench --cluster, or bench --lint")?;
+    let argument = argument
+        .context("usage: bench BASELINES_FOLDER, bench --cluster, --lint, or --check [COUNT]")?;
     if argument == "--cluster" {
         return cluster::report();
     }
     if argument == "--lint" {
         return lint::report();
+    }
+    if argument == "--check" {
+        let count = std::env::args().nth(2).map(|count| count.parse());
+        let count = count.transpose().context("COUNT must be a number")?;
+        return check::report(count.unwrap_or(check::DEPLOYMENTS));
     }
     let baselines = Baselines::read(Path::new(&argument))?;
     println!("The module is {} kB.", POLICY_WASM.len() / 1000);
@@ -32,5 +40,6 @@ fn main() -> Result<()> {
     server::report(&baselines)?;
     cluster::report()?;
     module::report_hostile_cases()?;
-    lint::report()
+    lint::report()?;
+    check::report(check::DEPLOYMENTS)
 }
