@@ -38,9 +38,7 @@ fn no_cluster_is_contacted_unless_asked_for() {
     for arguments in [
         "lint policy.yaml --context test",
         "check --new new.yaml --kubeconfig kubeconfig",
-        "check --new new.yaml --field-manager x",
         "check --old new.yaml --context test",
-        "check --live --old new.yaml --new new.yaml",
         "check --live --new new.yaml --as-group g",
         "check --live --new new.yaml --request-timeout soon",
         "owners -f new.yaml --context test",
@@ -157,8 +155,32 @@ fn errors_show_no_credentials() {
         ),
         (proxied.to_string(), "an FTP proxy"),
         (
-            kubeconfig(&cluster.url["http://".len()..], json!({})).to_string(),
-            "a server with no scheme",
+            format!("users:\n- name: a\n  user:\n    token: *{PASSWORD}\n"),
+            "a token that YAML reads as an alias",
+        ),
+        (
+            format!("users:\n- name: a\n  user:\n    token: {PASSWORD}: a\n"),
+            "a token that is not YAML",
+        ),
+        (
+            with_user(json!({"token": format!("{PASSWORD}\n{PASSWORD}")})),
+            "a token of two lines",
+        ),
+        (
+            with_user(json!({"tokenFile": PASSWORD})),
+            "a token in place of its file",
+        ),
+        (
+            with_user(json!({"client-certificate-data": "AAAA", "client-key": PASSWORD})),
+            "a key in place of its file",
+        ),
+        (
+            with_user(json!({"client-certificate-data": "AAAA", "client-key-data": PASSWORD})),
+            "a key that is not base64",
+        ),
+        (
+            with_user(json!({"auth-provider": {"name": "oidc", "config": {"id-token": PASSWORD}}})),
+            "a malformed OIDC token",
         ),
     ] {
         let run = dir.write("kubeconfig", config).run(LIVE).exits_with(2);
@@ -214,7 +236,7 @@ fn a_request_to_a_busy_server_is_retried() {
 }
 
 #[test]
-fn an_unknown_kind_or_an_unsafe_name_is_an_error() {
+fn an_unknown_kind_or_an_unsafe_name_is_denied() {
     let dir = dir();
     let cluster = MockCluster::start(&dir, &[], |_| None);
     let mut table = Table::default();
@@ -227,9 +249,7 @@ fn an_unknown_kind_or_an_unsafe_name_is_an_error() {
     ] {
         table.add(
             object.to_string(),
-            dir.write("new.yaml", widget(object).to_string())
-                .run(LIVE)
-                .exits_with(2),
+            dir.write("new.yaml", widget(object).to_string()).run(LIVE),
         );
     }
     assert_snapshot!(table);

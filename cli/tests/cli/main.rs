@@ -10,6 +10,7 @@ mod derive;
 mod examples;
 mod helm;
 mod input;
+mod kubeconfig;
 mod lint;
 mod manifest;
 mod owners;

@@ -45,7 +45,9 @@ pub enum ConfigError {
     Tls(rustls::Error),
     #[error("the kubeconfig's credentials cannot be used: {0}")]
     NoCredentials(#[from] CredentialError),
-    #[error("groups, a UID or extra fields cannot be impersonated without a user; set as")]
+    #[error(
+        "groups, a UID or extra fields cannot be impersonated without a user; name one under \"as\""
+    )]
     NoImpersonatedUser,
     #[error("the impersonated user has a character that is not allowed in an HTTP request")]
     InvalidImpersonation,

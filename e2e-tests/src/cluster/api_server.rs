@@ -34,7 +34,7 @@ pub struct ApiServer {
     _etcd: Daemon,
     url: String,
     /// The server's certificates, which the webhook uses too.
-    pub(super) certificates: Certificates,
+    pub certificates: Certificates,
     folder: TempDir,
 }
 
@@ -86,12 +86,18 @@ impl ApiServer {
                 "--service-cluster-ip-range=10.0.0.0/24",
                 "--authorization-mode=RBAC",
                 "--token-auth-file=tokens.csv",
+                "--client-ca-file=ca.crt",
                 "--tls-cert-file=server.crt",
                 "--tls-private-key-file=server.key",
                 "--service-account-key-file=server.crt",
                 "--service-account-signing-key-file=server.key",
                 "--service-account-issuer=https://127.0.0.1",
             ]);
+        // A client gets one of these by asking for its name, and can find it in `NAME.crt`.
+        for (name, certificate) in certificates.marked_as_authority()? {
+            fs::write(home.join(format!("{name}.crt")), certificate)?;
+            server.arg(format!("--tls-sni-cert-key={name}.crt,server.key:{name}"));
+        }
         let admin = Client::new(&url, &certificates, ADMIN_TOKEN);
         let is_ready = || {
             admin
@@ -130,6 +136,11 @@ impl ApiServer {
         Client::new(&self.url, &self.certificates, POLICY_SERVER_TOKEN)
     }
 
+    /// The server's address.
+    pub fn url(&self) -> &str {
+        &self.url
+    }
+
     /// The cluster's temporary folder, which tests may write files to.
     pub fn folder(&self) -> &Path {
         self.folder.path()
@@ -152,6 +163,7 @@ impl ApiServer {
 }
 
 fn write_credentials(home: &Path, url: &str, certificates: &Certificates) -> Result<()> {
+    fs::write(home.join("ca.crt"), certificates.authority.pem())?;
     fs::write(home.join("server.crt"), certificates.server.pem())?;
     fs::write(
         home.join("server.key"),

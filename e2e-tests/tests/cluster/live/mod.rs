@@ -5,6 +5,7 @@ mod deploy_tools;
 mod dry_run_limits;
 mod getting_started;
 mod helpers;
+mod kubeconfigs;
 mod verdicts;
 
 use crate::harness::Scenario;
@@ -57,6 +58,8 @@ pub const SCENARIOS: &[Scenario] = &[
     Scenario::new("a PUT", deploy_tools::replacement_by_put),
     Scenario::new("a Secret's values", verdicts::secrets),
     Scenario::new("users and their rights", access::users),
+    Scenario::new("kubeconfigs: credentials", kubeconfigs::credentials),
+    Scenario::new("kubeconfigs: servers", kubeconfigs::servers),
     Scenario::new("CRDs, short names and long lists", access::kinds),
     Scenario::new(
         "the manual's way to enforcement",
