@@ -15,6 +15,7 @@ pub mod bad_input;
 pub mod case;
 pub mod cluster;
 pub mod crd_cases;
+pub mod crd_validation;
 pub mod engine;
 pub mod files;
 pub mod fuzz;

@@ -5,6 +5,7 @@ use insta::assert_snapshot;
 use serde_json::{Map, Value, json};
 
 use super::crd_rules::{CHECK, check_under_rule, with_rules, with_spec_update};
+use super::crd_schemas::create;
 use crate::support::{Run, Table, TestDir, policy_document};
 
 const STEP_LIMIT: &str = "10000000 steps";
@@ -208,13 +209,13 @@ fn thousands_of_rules_are_refused() {
     assert_snapshot!(under(distinct.collect(), 1), @r#"
     exit_code: 2
     ----- stderr -----
-    error: crd.json:1: the CRD of Sample is too costly to check: the rule "oldSelf != '0000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000…" at spec[*]: with it, the transition rules exceed the limit of 200000 bytes in total
+    error: crd.json:1: the CRD of Sample is too costly to check: the rule "oldSelf != '0000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000…" at spec[*]: with it, the rules exceed the limit of 200000 bytes in total
     "#);
     let padded = format!("self == oldSelf || {}", ["false"; 500].join(" || "));
     assert_snapshot!(under(vec![padded; 2_000], 100), @r#"
     exit_code: 2
     ----- stderr -----
-    error: crd.json:1: the CRD of Sample is too costly to check: the rule "self == oldSelf || false || false || false || false || false || false || false || false || false || false || false || false || false || false || false || false …" at spec.k12: evaluating it exceeds the limit of 10000000 steps for one request
+    error: crd.json:1: the CRD of Sample is too costly to check: the rule "self == oldSelf || false || false || false || false || false || false || false || false || false || false || false || false || false || false || false || false …" at spec.k11: evaluating it exceeds the limit of 10000000 steps for one request
     "#);
 }
 
@@ -270,4 +271,134 @@ fn the_rules_of_a_kind_that_is_not_used_are_not_read() {
       remedy: Keep the stored value, or delete the Sample and create it again.
     1 request: 1 denied
     "#);
+}
+
+#[test]
+fn a_costly_schema_is_refused() {
+    let list_of = |mut item: Value| {
+        item["type"] = "string".into();
+        json!({"type": "array", "items": item})
+    };
+    let strings = json!(vec!["a"; 2_000]);
+    let wide = |keyword: &str, schema: Value| {
+        let schemas = [vec![schema; 5_000], vec![json!({})]].concat();
+        list_of(json!({keyword: schemas}))
+    };
+    let mut tree = json!({"minLength": 1});
+    for _ in 0..12 {
+        tree = json!({"oneOf": [{"not": tree}, tree]});
+    }
+    let options: Vec<_> = (0..50_000)
+        .map(|n| n.to_string())
+        .chain(["a".into()])
+        .collect();
+    let patterns: Vec<_> = (0..5_000)
+        .map(|n| json!({"pattern": format!("a|{n}")}))
+        .collect();
+    let pattern = |pattern: &str| json!({"type": "string", "pattern": pattern});
+    let required = json!({"type": "object", "properties": {"a": {"type": "string"}}, "required": vec!["a"; 20_000]});
+    let mut table = Table::default();
+    for (name, schema, value) in [
+        (
+            "a wide allOf",
+            wide("allOf", json!({"minLength": 1})),
+            &strings,
+        ),
+        (
+            "a wide oneOf",
+            wide("oneOf", json!({"maxLength": 0})),
+            &strings,
+        ),
+        ("a deep oneOf", list_of(tree), &strings),
+        ("a giant enum", list_of(json!({"enum": options})), &strings),
+        (
+            "thousands of patterns",
+            json!({"type": "string", "allOf": patterns}),
+            &json!("a"),
+        ),
+        (
+            "a counted repetition",
+            pattern("((a{1000}){1000}){1000}"),
+            &json!("a"),
+        ),
+        (
+            "thousands of classes",
+            pattern(&r"\pL".repeat(5_000)),
+            &json!("a"),
+        ),
+        (
+            "a long search",
+            pattern("[ab]*a[ab]{1000}[ab]{1000}c"),
+            &json!("ab".repeat(400_000)),
+        ),
+        (
+            "thousands of required fields",
+            json!({"type": "array", "items": required}),
+            &json!(vec![json!({"a": "a"}); 2_000]),
+        ),
+    ] {
+        let run = create(schema, value.clone(), "--tool kubectl-server-side").exits_with(2);
+        table.add(name.to_owned(), run.stderr);
+    }
+    assert_snapshot!(table);
+}
+
+#[test]
+fn a_schema_that_is_nested_too_deeply_is_refused() {
+    let nested = format!("{}{{}}{}", r#"{"not":"#.repeat(5_000), "}".repeat(5_000));
+    let crd = crd_with_spec(json!("SCHEMA")).to_string();
+    let dir = with_spec_update(json!({}), json!(1), json!(2));
+    let run = dir
+        .write("crd.json", crd.replace(r#""SCHEMA""#, &nested))
+        .run(CHECK);
+    assert_snapshot!(run.exits_with(2).stderr, @"
+    error: crd.json:1: nested over the limit of 120 levels
+    ");
+}
+
+#[test]
+fn only_the_first_hundred_refusals_are_listed() {
+    let numbers = json!({"type": "array", "items": {"type": "integer", "minimum": 1}});
+    let set =
+        json!({"type": "array", "items": {"type": "integer"}, "x-kubernetes-list-type": "set"});
+    let ruled =
+        json!({"type": "array", "items": with_rules(json!({"type": "integer"}), ["self > 0"])});
+    let empty = json!({"type": "object", "properties": {"a": {"type": "string"}}});
+    let zeros = json!(vec![0; 20_000]);
+    let unknown: Value = (0..20_000).map(|n| (format!("k{n}"), 0)).collect();
+    for (schema, value) in [
+        (numbers, &zeros),
+        (set, &zeros),
+        (ruled, &zeros),
+        (empty, &unknown),
+    ] {
+        let run = create(schema, value.clone(), "--tool kubectl").exits_with(1);
+        assert_eq!(run.stdout.matches("deny: samples").count(), 100);
+        assert!(
+            run.stdout
+                .contains("only the first 100 refusals are listed")
+        );
+    }
+}
+
+#[test]
+fn a_long_set_or_map_is_within_the_limits() {
+    let name = json!({"type": "string", "pattern": "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"});
+    let item = json!({"type": "object", "required": ["name"], "properties": {"name": name}});
+    let map = json!({"type": "array", "items": item, "x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["name"]});
+    let set = json!({"type": "array", "items": name, "x-kubernetes-list-type": "set"});
+    let names = || (0..10_000).map(|n| format!("n{n}"));
+    let items = names().map(|name| json!({"name": name})).collect();
+    for (schema, value) in [(map, items), (set, names().collect())] {
+        create(schema, value, "--tool kubectl-server-side").exits_with(0);
+    }
+}
+
+#[test]
+fn the_rules_and_patterns_of_an_absent_field_are_not_compiled() {
+    let costly = json!({"type": "string", "pattern": "((a{1000}){1000}){1000}"});
+    let costly = with_rules(costly, [format!("self{}", ".a".repeat(200))]);
+    let schema = json!({"type": "object", "properties": {"a": costly, "b": {"type": "string"}}});
+    create(schema.clone(), json!({"b": "b"}), "").exits_with(0);
+    create(schema, json!({"a": "a"}), "").exits_with(2);
 }

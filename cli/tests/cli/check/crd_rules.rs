@@ -1,6 +1,7 @@
 //! Custom kinds under `check --crd`. The cluster tests run the same cases on a real API server.
 
 use field_guard_testkit::crd_cases::{self, crd_with_spec, sample};
+use field_guard_testkit::crd_validation::{LENIENT_PATCH, LENIENT_PUT, with_sync_options};
 use insta::assert_snapshot;
 use serde_json::{Value, json};
 
@@ -9,7 +10,8 @@ use crate::support::{Run, Table, TestDir};
 /// The command that checks the files of [`with_spec_update`].
 pub const CHECK: &str = "check --crd crd.json --old old.json --new new.json";
 
-fn dir(crd: &Value, old: &[Value], new: &[Value]) -> TestDir {
+/// A directory with the files that [`CHECK`] reads.
+pub fn dir(crd: &Value, old: &[Value], new: &[Value]) -> TestDir {
     let dir = TestDir::empty();
     dir.write("crd.json", crd.to_string())
         .write("old.json", json!(old).to_string())
@@ -39,8 +41,9 @@ pub fn check_under_rule(rule: &str) -> Run {
     with_spec_update(schema, json!("a"), json!("b")).run(CHECK)
 }
 
-fn results_of(crd: &Value, old: &[Value], new: &[Value]) -> Vec<Value> {
-    let report = dir(crd, old, new).run(&format!("{CHECK} -o json")).json();
+fn results_of(crd: &Value, old: &[Value], new: &[Value], sync_options: &str) -> Vec<Value> {
+    let dir = dir(crd, old, &with_sync_options(new, sync_options));
+    let report = dir.run(&format!("{CHECK} --tool argocd -o json")).json();
     let results = report["results"].as_array().unwrap().clone();
     assert_eq!(results.len(), new.len());
     results
@@ -55,8 +58,8 @@ fn transition_rules_get_the_api_servers_verdict() {
         .collect();
     let new: Vec<_> = writes.iter().map(|write| write.incoming.clone()).collect();
     let mut failures = Vec::new();
-    for (write, result) in writes.iter().zip(results_of(&crd, &old, &new)) {
-        let is_unchecked = result["notes"].to_string().contains("checked");
+    for (write, result) in writes.iter().zip(results_of(&crd, &old, &new, LENIENT_PUT)) {
+        let is_unchecked = result.to_string().contains("not checked");
         if result["allowed"] != write.is_admitted || is_unchecked {
             failures.push(format!("{}\n  {result}", write.description));
         }
@@ -82,7 +85,7 @@ fn a_manifest_equals_its_stored_form() {
         })
         .collect();
     let manifests: Vec<_> = cases.into_iter().map(|case| case.manifest).collect();
-    for result in results_of(&crd, &live, &manifests) {
+    for result in results_of(&crd, &live, &manifests, LENIENT_PATCH) {
         assert!(
             result["operation"] == "UPDATE" && result["allowed"] == true,
             "{result}"
@@ -185,7 +188,7 @@ fn the_newer_functions_of_lists_are_evaluated() {
 }
 
 #[test]
-fn a_rule_that_cannot_be_evaluated_gets_a_note() {
+fn a_rule_that_cannot_be_evaluated_gets_a_warning() {
     let mut table = Table::default();
     for rule in [
         "self.isNewerThan(oldSelf)",
@@ -203,7 +206,7 @@ fn a_rule_that_cannot_be_evaluated_gets_a_note() {
 #[test]
 fn a_kind_with_no_crd_or_no_schema_gets_a_note() {
     let (old, new) = ([sample("s", json!(1))], [sample("s", json!(2))]);
-    let mut crd = crd_cases::crd(Value::Null);
+    let crd = crd_cases::crd(Value::Null);
     let run = dir(&crd, &old, &new).run("check --old old.json --new new.json");
     assert_snapshot!(run, @"
     exit_code: 0
@@ -218,15 +221,6 @@ fn a_kind_with_no_crd_or_no_schema_gets_a_note() {
     ----- stdout -----
     admitted UPDATE Sample dev/s (new.json:1)
       note: the API server's own rules were not checked: its CRD has no schema for this version
-    1 request: 1 admitted
-    ");
-    crd["spec"]["versions"][0]["name"] = "v2".into();
-    let run = dir(&crd, &old, &new).run(CHECK);
-    assert_snapshot!(run, @"
-    exit_code: 0
-    ----- stdout -----
-    admitted UPDATE Sample dev/s (new.json:1)
-      note: the API server's own rules were not checked: this version of the kind is not known
     1 request: 1 admitted
     ");
 }

@@ -3,6 +3,7 @@
 mod apply;
 mod cel_limits;
 mod crd_rules;
+mod crd_schemas;
 mod crd_upgrades;
 mod data_loss;
 mod invalid_objects;

@@ -16,7 +16,6 @@ mod verdict;
 use field_guard_manifests::error::{Origin, Result};
 use field_guard_policy::lookup::ObjectSource;
 use field_guard_policy::names::split_api_version;
-use field_guard_policy::report::ViolationMessage;
 use field_guard_policy::settings::Redaction;
 use serde_json::Value;
 
@@ -82,7 +81,13 @@ impl<'c> ServerRules<'c> {
     }
 
     /// Checks a manifest as it is written, which the API server does before it calls any policy.
-    pub fn validate_manifest(&self, manifest: &Value, decoding: Decoding) -> Result<ServerVerdict> {
+    /// `stored` is the object that it updates.
+    pub fn validate_manifest(
+        &self,
+        manifest: &Value,
+        stored: Option<&Value>,
+        decoding: Decoding,
+    ) -> Result<ServerVerdict> {
         let mut verdict = served::validate(manifest, self.catalog, &self.known_apis, self.version);
         let text = |key| manifest[key].as_str().unwrap_or_default();
         let (group, version) = split_api_version(text("apiVersion"));
@@ -93,8 +98,10 @@ impl<'c> ServerRules<'c> {
                 decoding::validate(manifest, kind, decoding, given_version, self.redactions);
             verdict.extend(decoded);
             if let Some(kind) = kind {
-                let mut custom = self.custom.validate_manifest(manifest, kind, decoding)?;
-                self.redact_secrets(&mut custom.refusals, [manifest]);
+                let mut custom = self
+                    .custom
+                    .validate_manifest(manifest, stored, kind, decoding)?;
+                self.redact_secrets(&mut custom, [manifest]);
                 verdict.extend(custom);
                 field_lifecycle::validate(manifest, kind, decoding, self.version, &mut verdict);
             }
@@ -113,12 +120,10 @@ impl<'c> ServerRules<'c> {
         let is_update = request.operation == Operation::Update;
         let unreadable = |cause| origin.error(cause);
         let kind = self.catalog.version(group, &request.kind.version, name);
-        let both_objects = [request.old_object(), request.object()];
         let mut verdict = match kind {
             Some(kind) if !kind.is_built_in() => {
                 let mut verdict = self.custom.validate(kind, request)?;
-                self.redact_secrets(&mut verdict.warnings, both_objects);
-                self.redact_secrets(&mut verdict.refusals, both_objects);
+                self.redact_secrets(&mut verdict, [request.old_object(), request.object()]);
                 verdict
             }
             _ if !is_update => ServerVerdict::default(),
@@ -145,15 +150,11 @@ impl<'c> ServerRules<'c> {
     }
 
     /// Redacts the finished messages, since a CRD's `messageExpression` can quote any value.
-    fn redact_secrets<const N: usize>(
-        &self,
-        refusals: &mut [ViolationMessage],
-        objects: [&Value; N],
-    ) {
-        if !refusals.is_empty() {
+    fn redact_secrets<const N: usize>(&self, verdict: &mut ServerVerdict, objects: [&Value; N]) {
+        if !verdict.refusals.is_empty() || !verdict.warnings.is_empty() {
             let secrets = Secrets::of(objects, self.redactions);
-            for refusal in refusals {
-                refusal.text = secrets.redact(&refusal.text);
+            for message in verdict.refusals.iter_mut().chain(&mut verdict.warnings) {
+                message.text = secrets.redact(&message.text);
             }
         }
     }

@@ -134,9 +134,11 @@ impl Sender<'_> {
         let mut decoded = ServerVerdict::default();
         // Ciphertexts are neither valid base64 nor of the right type.
         if checks_server && !target.is_encrypted {
-            decoded = self
-                .server
-                .validate_manifest(&inputs.incoming, write.plan.decoding)?;
+            decoded = self.server.validate_manifest(
+                &inputs.incoming,
+                Some(&inputs.stored),
+                write.plan.decoding,
+            )?;
         }
         // The API server validates no object that it cannot decode.
         if !decoded.refusals.is_empty() {

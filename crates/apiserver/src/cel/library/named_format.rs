@@ -1,7 +1,7 @@
 //! The named formats that a rule can validate a string against, such as `format.dns1123Label()`.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use field_guard_policy::names::{is_label, is_subdomain};
+use field_guard_policy::names::is_label;
 
 use super::{CallError, CallResult, FunctionGroup};
 use crate::cel::url::{has_only, is_url};
@@ -71,6 +71,15 @@ fn complete_prefix(prefix: &str) -> String {
         Some(start) if !start.is_empty() => format!("{start}a"),
         _ => prefix.to_owned(),
     }
+}
+
+/// Whether a string is a DNS subdomain as Kubernetes defines it, with no limit on a part's length.
+fn is_subdomain(text: &str) -> bool {
+    let is_part = |part: &str| !part.is_empty() && part.trim_matches('-') == part;
+    text.len() <= 253
+        && has_only(text, "-.")
+        && !text.contains(|c: char| c.is_ascii_uppercase())
+        && text.split('.').all(is_part)
 }
 
 fn is_1035_label(text: &str) -> bool {

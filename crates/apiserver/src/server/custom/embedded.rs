@@ -8,6 +8,8 @@ use super::objects::has_ciphertext;
 use super::position::{Position, walk};
 use super::wording::display_value;
 use crate::Schema;
+use crate::server::{Decoding, decoding, validation};
+use crate::version::KubeVersion;
 
 /// A field that says what an object is: its name, its test, and what the test requires.
 type TypeField = (&'static str, fn(&str) -> bool, &'static str);
@@ -25,17 +27,51 @@ const TYPE_FIELDS: [TypeField; 2] = [
     ),
 ];
 
+/// Checks the `metadata` of each embedded resource in a manifest, which is decoded like the
+/// manifest's own.
+pub fn decode(
+    manifest: &Value,
+    schema: Schema,
+    decoding: Decoding,
+    findings: &mut Findings,
+) -> Result<(), Stop> {
+    for_each_resource(manifest, schema, |resource, at| {
+        let mut verdict = decoding::validate(resource, None, decoding, None, &[]);
+        // A server-side apply refuses only the `managedFields` of the whole object.
+        verdict
+            .refusals
+            .retain(|refusal| refusal.path != "metadata.managedFields");
+        findings.add_embedded(verdict, at)
+    })
+}
+
 /// Checks the `apiVersion`, `kind` and `metadata` of each embedded resource, even an unchanged one.
-pub fn validate(object: &Value, schema: Schema, findings: &mut Findings) -> Result<(), Stop> {
+pub fn validate(
+    object: &Value,
+    schema: Schema,
+    version: KubeVersion,
+    findings: &mut Findings,
+) -> Result<(), Stop> {
+    for_each_resource(object, schema, |resource, at| {
+        validate_type(resource, at, findings)?;
+        findings.add_embedded(validation::embedded::validate(resource, version), at)
+    })
+}
+
+fn for_each_resource(
+    object: &Value,
+    schema: Schema,
+    mut visit: impl FnMut(&Value, &Position) -> Result<(), Stop>,
+) -> Result<(), Stop> {
     walk(object, schema, &Position::ROOT, &mut |value, schema, at| {
         if schema.is_embedded_resource() && !schema.is_root() && value.is_object() {
-            validate_resource(value, at, findings)?;
+            visit(value, at)?;
         }
         Ok(())
     })
 }
 
-fn validate_resource(resource: &Value, at: &Position, findings: &mut Findings) -> Result<(), Stop> {
+fn validate_type(resource: &Value, at: &Position, findings: &mut Findings) -> Result<(), Stop> {
     for (key, is_valid, requirement) in TYPE_FIELDS {
         let complaint = match resource.get(key) {
             Some(value) if value.as_str().is_some_and(is_valid) || has_ciphertext(value) => {
@@ -50,7 +86,7 @@ fn validate_resource(resource: &Value, at: &Position, findings: &mut Findings) -
                 "is missing (the CRD embeds a whole object here)".to_owned()
             }
         };
-        let remedy = format!("Give the embedded object its {key}.");
+        let remedy = format!("Give the embedded object a valid {key}.");
         findings.refuse(&at.field(key).path(), &complaint, &remedy)?;
     }
     Ok(())

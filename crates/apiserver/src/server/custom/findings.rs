@@ -1,8 +1,10 @@
 //! Collects what the validation of one object finds.
 
 use field_guard_policy::quote::printable;
+use field_guard_policy::report::Effect;
 
 use super::limits::{CostlyCrd, LimitExceeded};
+use super::position::Position;
 use crate::FieldPath;
 use crate::kinds::Kind;
 use crate::server::verdict::{ServerVerdict, refusal, warning};
@@ -79,6 +81,28 @@ impl<'k> Findings<'k> {
         let text = format!("{}: {complaint}", path.name());
         let warning = warning(&self.crd_name(), path.to_string(), text, remedy);
         self.verdict.warnings.push(warning);
+    }
+
+    /// Adds the verdict on a resource that is embedded at a position. Its messages start with their
+    /// paths in that resource.
+    pub fn add_embedded(&mut self, verdict: ServerVerdict, at: &Position) -> Result<(), Stop> {
+        for mut message in verdict.warnings.into_iter().chain(verdict.refusals) {
+            let (messages, limit) = match message.effect {
+                Effect::Deny => (&mut self.verdict.refusals, MAX_REFUSALS),
+                _ => (&mut self.verdict.warnings, MAX_WARNINGS),
+            };
+            if messages.len() < limit {
+                let prefix = format!("{}.", at.path());
+                message.path.insert_str(0, &prefix);
+                message.text.insert_str(0, &prefix);
+                messages.push(message);
+            } else if message.effect == Effect::Deny {
+                return Err(Stop::Enough);
+            } else {
+                self.unlisted_warnings += 1;
+            }
+        }
+        Ok(())
     }
 
     /// Records that a value cannot be judged, because SOPS has encrypted it or a part of it.

@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use super::findings::{Findings, Stop};
 use super::limits::spend;
 use super::openapi::Problem;
-use super::position::Position;
+use super::position::{Position, walk};
 use super::wording::display_value;
 use crate::kinds::CustomVersion;
 use crate::server::Decoding;
@@ -19,7 +19,7 @@ use crate::{ListType, Schema, SchemaType, truncate};
 const COMPARISONS_PER_STEP: usize = 64;
 const MAX_NAME_BYTES: usize = 128;
 
-/// Checks a manifest, except for its own `metadata`.
+/// Checks a manifest, except for its `metadata` and that of embedded resources.
 pub fn validate(
     manifest: &Value,
     custom: &CustomVersion,
@@ -33,6 +33,26 @@ pub fn validate(
     };
     let schema = custom.owned_schema().root();
     decoder.visit(manifest, Some(schema), Ancestry::default(), &Position::ROOT)
+}
+
+/// Checks that a server-side apply can read the stored object, whose CRD may have changed a type.
+pub fn validate_stored(
+    stored: &Value,
+    schema: Schema,
+    findings: &mut Findings,
+) -> Result<(), Stop> {
+    walk(stored, schema, &Position::ROOT, &mut |value, schema, at| {
+        if fits_typed_value(value, schema) {
+            return Ok(());
+        }
+        let complaint = format!(
+            "is stored as {} (the CRD requires {}, so a server-side apply cannot read the object)",
+            display_value(value),
+            Problem::Type(schema.declared_type()).requirement()
+        );
+        let remedy = "Correct the stored value first, with kubectl patch or kubectl edit.";
+        findings.refuse(&at.path(), &complaint, remedy)
+    })
 }
 
 /// The check of one manifest.

@@ -37,6 +37,7 @@ use super::verdict::ServerVerdict;
 use crate::cel::begin_request;
 use crate::kinds::{CustomVersion, Kind};
 use crate::request::{AdmissionRequest, Operation, RequestExt};
+use crate::storage::is_live;
 use crate::version::KubeVersion;
 use findings::{Findings, Stop};
 use limits::SchemaSummary;
@@ -70,14 +71,28 @@ impl CustomRules {
     pub fn validate_manifest(
         &self,
         manifest: &Value,
+        stored: Option<&Value>,
         kind: &Kind,
         decoding: Decoding,
     ) -> Result<ServerVerdict> {
         let Some(custom) = kind.custom().filter(|custom| custom.has_schema()) else {
             return Ok(ServerVerdict::default());
         };
-        self.run(kind, custom, |_, findings| {
-            manifest::validate(manifest, custom, decoding, findings)
+        // An earlier manifest may never have been deployed, so only a live object shows what is stored.
+        let applied_to = stored.filter(|stored| {
+            decoding == Decoding::ServerSideApply
+                && is_live(stored)
+                && stored["apiVersion"] == manifest["apiVersion"]
+        });
+        self.run(kind, custom, |summary, findings| {
+            manifest::validate(manifest, custom, decoding, findings)?;
+            if summary.has_embedded_resources {
+                embedded::decode(manifest, kind.schema(), decoding, findings)?;
+            }
+            match applied_to {
+                Some(stored) => manifest::validate_stored(stored, kind.schema(), findings),
+                None => Ok(()),
+            }
         })
     }
 
@@ -115,7 +130,7 @@ impl CustomRules {
             openapi::validate(incoming, excusing, schema, &root, self.version, findings)?;
             scale::validate(incoming, kind, findings)?;
             if summary.has_embedded_resources {
-                embedded::validate(incoming, schema, findings)?;
+                embedded::validate(incoming, schema, self.version, findings)?;
             }
         } else if let Some((status, schema)) = incoming.get("status").zip(schema.child("status")) {
             let stored = excusing.and_then(|stored| stored.get("status"));

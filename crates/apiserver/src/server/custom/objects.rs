@@ -3,7 +3,7 @@
 use field_guard_manifests::error::Result;
 use serde_json::Value;
 
-use crate::cel::as_integer;
+use crate::cel::{as_integer, budget};
 use crate::json::ValueExt;
 use crate::kinds::CustomVersion;
 use crate::request::{AdmissionRequest, Operation, RequestExt};
@@ -55,9 +55,11 @@ impl Objects {
     }
 }
 
-/// Whether a value is, or has in it, a value that SOPS has encrypted.
+/// Whether a value is, or has in it, a value that SOPS has encrypted. The search ends with the
+/// request's budget.
 pub fn has_ciphertext(value: &Value) -> bool {
     match value {
+        _ if budget::spend(1).is_err() => false,
         Value::String(text) => text.starts_with("ENC[") && text.ends_with(']'),
         Value::Array(items) => items.iter().any(has_ciphertext),
         Value::Object(fields) => fields.values().any(has_ciphertext),
@@ -65,11 +67,12 @@ pub fn has_ciphertext(value: &Value) -> bool {
     }
 }
 
-/// An object with its CRD's pruning and defaults applied. The request may have been written by
-/// hand, or changed by a policy.
+/// An object with its CRD's defaults, which a request that was written by hand may lack.
+///
+/// It is not pruned. Most writes are pruned before admission, and the result of a server-side apply
+/// is validated with its nulls.
 fn as_decoded(object: &Value, custom: &CustomVersion) -> Result<Value> {
     let mut object = object.clone();
-    storage::prune(&mut object, custom);
     storage::apply_defaults(&mut object, custom)?;
     normalise_numbers(&mut object);
     Ok(object)

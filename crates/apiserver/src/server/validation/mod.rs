@@ -5,6 +5,7 @@
 //! can be checked.
 
 mod config_data;
+pub(super) mod embedded;
 mod formats;
 mod kinds;
 mod metadata;

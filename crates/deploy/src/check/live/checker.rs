@@ -163,10 +163,10 @@ impl LiveChecker<'_> {
                 .filter(|_| !is_given);
         }
         // For a removed version, the offline rules know what replaces it.
-        let offline = self
-            .sender
-            .server
-            .validate_manifest(&run.incoming.manifest, Decoding::Warn);
+        let offline =
+            self.sender
+                .server
+                .validate_manifest(&run.incoming.manifest, None, Decoding::Warn);
         let mut refusals = offline.unwrap_or_default().refusals.into_iter();
         refusals.find(|refusal| refusal.path == "apiVersion").or_else(|| {
             Some(refusal(

@@ -120,7 +120,7 @@ impl Problem<'_> {
                 "cannot be {shown} (for a whole number, the API server rounds down the CRD's multipleOf of {factor})"
             ),
             Problem::KeywordOutOfRange(keyword, format) => format!(
-                "cannot be {shown}, or any other number (the CRD's {keyword} does not fit in its format, {format})"
+                "cannot be {shown}, or any other number (the CRD's {keyword} does not fit in the format {format}, which Kubernetes enforces from 1.36)"
             ),
             _ => format!("cannot be {shown} (the CRD requires {required})"),
         }
@@ -145,7 +145,9 @@ impl Problem<'_> {
             Problem::NotAMultiple(factor) | Problem::RoundedFactor(factor) => {
                 format!("a multiple of {factor}")
             }
-            Problem::OutOfRange(format) => format!("a number that fits in the format {format}"),
+            Problem::OutOfRange(format) => {
+                format!("the format {format}, which Kubernetes enforces from 1.36")
+            }
             Problem::Size { unit, limit, .. } => match limit {
                 Limit::AtLeast(size) => format!("at least {}", unit.count(*size)),
                 Limit::AtMost(size) => format!("at most {}", unit.count(*size)),
@@ -165,6 +167,9 @@ impl Problem<'_> {
     /// What the user can do about a value that has this problem.
     pub fn remedy(&self, value: &Value) -> &'static str {
         match (self, value) {
+            (Problem::Type(SchemaType::Object | SchemaType::Array), Value::Null) => {
+                "Give it some content, or leave it out. A server-side apply also leaves a null where it empties a map or a list."
+            }
             (Problem::Type(_) | Problem::NotInEnum(_), Value::Null) => {
                 "Give it a value, or leave it out."
             }
@@ -178,7 +183,13 @@ impl Problem<'_> {
             (Problem::Missing, _) => "Set the field.",
             (Problem::Forbidden, _) => "Remove the field.",
             (Problem::NotInEnum(_), _) => "Use one of the allowed values.",
-            (Problem::RoundedFactor(_) | Problem::KeywordOutOfRange(..), _) => {
+            (Problem::OutOfRange(_), _) => {
+                "Use a smaller number, or give your cluster's version with --kube-version."
+            }
+            (Problem::KeywordOutOfRange(..), _) => {
+                "Use a release of the CRD in which that is corrected, or give your cluster's version with --kube-version."
+            }
+            (Problem::RoundedFactor(_), _) => {
                 "Use a release of the CRD in which that is corrected, or leave the field out."
             }
             (Problem::Size { limit, .. }, _) => match (limit, value) {
