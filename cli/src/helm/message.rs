@@ -11,12 +11,17 @@ const REDACTED: &str = "<redacted>";
 const MAX_SHOWN: usize = 2000;
 
 /// Phrases after which Helm quotes a rendered object, or a part of a value.
-const BEFORE_CONTENT: [&str; 4] = [
+const BEFORE_CONTENT: [&str; 6] = [
     "' is missing in ",
     "invalid map key: ",
     "cannot unmarshal !!",
+    "cannot decode !!",
+    "unknown anchor ",
     "failed parsing --set-json data ",
 ];
+
+/// Phrases before which Helm 4 quotes a value that breaks the chart's schema.
+const AFTER_VALUE: [&str; 2] = ["' does not match pattern ", "' is not valid "];
 
 /// What Helm said when it failed, on one line.
 #[derive(Debug, thiserror::Error)]
@@ -37,7 +42,8 @@ impl HelmMessage {
         let lines = || stderr.lines();
         let start = lines().position(|line| line.starts_with("Error: "));
         let lines = lines().skip(start.unwrap_or_default()).map(str::trim);
-        let lines: Vec<_> = lines.filter(|line| !line.is_empty()).collect();
+        let lines = lines.filter(|line| !line.is_empty());
+        let lines: Vec<_> = lines.map(without_schema_value).collect();
         let joined = lines.join(" ");
         let mut text = joined.trim_start_matches("Error: ").to_owned();
         for phrase in BEFORE_CONTENT {
@@ -71,6 +77,16 @@ impl HelmMessage {
         }
         text
     }
+}
+
+/// Redacts the value in a line such as `- at '/password': 'secret' does not match pattern '.{8}'`.
+fn without_schema_value(line: &str) -> String {
+    let redact = |phrase: &&str| {
+        let (place, rest) = line.split_once("': '")?;
+        let cause = &rest[rest.rfind(phrase)? + 1..];
+        Some(format!("{place}': {REDACTED}{cause}"))
+    };
+    AFTER_VALUE.iter().find_map(redact).unwrap_or_else(|| line.to_owned())
 }
 
 /// The values of `--set` and its relatives. Helm splits them at commas, and quotes the pieces.

@@ -281,6 +281,8 @@ ensure CRDs are installed first"#;
         r#"UPGRADE FAILED: unable to decode "": Object 'Kind' is missing in '{"stringData":{"a":"hunter2"}}'"#,
         "UPGRADE FAILED: execution error at (shop/templates/db.yaml:1:3): kind not set",
         "UPGRADE FAILED: values don't meet the specifications of the schema(s):\nshop:\n- at '/password': 'hunter2' does not match pattern '^.{8}'",
+        "UPGRADE FAILED: YAML parse error on shop/templates/db.yaml: yaml: unknown anchor 'hunter2' referenced",
+        r#"failed parsing --set data: key "swordfish" has no value"#,
         "found in Chart.yaml, but missing in charts/ directory: redis",
         "kubernetes cluster unreachable: connection refused",
     ] {
@@ -288,7 +290,7 @@ ensure CRDs are installed first"#;
             "upgrade.err",
             format!("level=WARN msg=hunter2\nError: {message}\n"),
         );
-        let run = setup.run("upgrade shop chart --set password=hunter2");
+        let run = setup.run("upgrade shop chart --set password=a,swordfish");
         table.add(message.lines().next().unwrap().into(), run);
     }
     assert_snapshot!(table);
