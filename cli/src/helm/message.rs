@@ -86,7 +86,10 @@ fn without_schema_value(line: &str) -> String {
         let cause = &rest[rest.rfind(phrase)? + 1..];
         Some(format!("{place}': {REDACTED}{cause}"))
     };
-    AFTER_VALUE.iter().find_map(redact).unwrap_or_else(|| line.to_owned())
+    AFTER_VALUE
+        .iter()
+        .find_map(redact)
+        .unwrap_or_else(|| line.to_owned())
 }
 
 /// The values of `--set` and its relatives. Helm splits them at commas, and quotes the pieces.

@@ -8,6 +8,9 @@ use serde_json::Value;
 use super::charts::ChartFile;
 use super::release::{Release, Stored};
 
+/// How often Helm is run again if it may have been faster than the API server's discovery.
+const RETRIES: usize = 3;
+
 /// What becomes of an upgrade. The text is what every prediction must say.
 #[derive(Clone, Copy, Debug)]
 pub enum Outcome {
@@ -46,6 +49,8 @@ pub struct Case {
     pub flags: &'static str,
     /// Whether the namespace exists beforehand.
     pub has_namespace: bool,
+    /// Whether Helm creates a CRD and at once looks for its kind, which a busy server may not list yet.
+    pub races_discovery: bool,
     /// What `check` needs to predict it.
     pub old: Old,
     /// The outcome if the release is applied server-side, unless that is not tried.
@@ -112,19 +117,35 @@ impl Case {
             fault("a prediction changed the cluster".into());
         }
 
-        let real = release.helm(&upgrade);
-        let is_lost = real.succeeded && self.has_lost(&stored, &release.stored());
-        let is_as_expected = match expected {
-            Outcome::Succeeds => real.succeeded && !is_lost,
-            Outcome::Fails(_) => !real.succeeded,
-            Outcome::Loses(_) => is_lost,
-        };
-        if !is_as_expected {
-            fault(format!(
-                "expected {expected:?} of Helm (is_lost: {is_lost}): {real:#?}"
-            ));
+        let mut real = self.upgrade(&release, &upgrade, &stored, expected);
+        for _ in 0..if self.races_discovery { RETRIES } else { 0 } {
+            real = real.or_else(|_| {
+                wait_for_crd(&release);
+                self.upgrade(&release, &upgrade, &stored, expected)
+            });
         }
+        real.unwrap_or_else(fault);
         faults
+    }
+
+    /// Makes the upgrade. An error describes an outcome that is not the expected one.
+    fn upgrade(
+        &self,
+        release: &Release<'_>,
+        arguments: &str,
+        before: &Stored,
+        expected: Outcome,
+    ) -> Result<(), String> {
+        let real = release.helm(arguments);
+        let is_lost = real.succeeded && self.has_lost(before, &release.stored());
+        match (expected, real.succeeded, is_lost) {
+            (Outcome::Succeeds, true, false)
+            | (Outcome::Fails(_), false, _)
+            | (Outcome::Loses(_), _, true) => Ok(()),
+            _ => Err(format!(
+                "expected {expected:?} of Helm (is_lost: {is_lost}): {real:#?}"
+            )),
+        }
     }
 
     /// Brings the cluster to the state before the upgrade.

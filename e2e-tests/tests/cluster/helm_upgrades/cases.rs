@@ -28,6 +28,7 @@ fn upgrade(
         after: with_other(after),
         flags: "",
         has_namespace: true,
+        races_discovery: false,
         old: Old::Manifests,
         server_side: Some(outcome),
         client_side: Some(outcome),
@@ -71,6 +72,13 @@ impl Case {
 
     fn after_step(self, then: fn(&Release<'_>)) -> Case {
         Case { then, ..self }
+    }
+
+    fn racing_discovery(self) -> Case {
+        Case {
+            races_discovery: true,
+            ..self
+        }
     }
 
     fn old(self, old: Old) -> Case {
@@ -336,12 +344,13 @@ pub fn crds() -> Vec<Case> {
     );
     let create_crd = |release: &Release<'_>| release.create("crds", &crd(&["size"]));
     vec![
-        install("crds-install", &[small().in_crds(), sized()], Succeeds),
+        install("crds-install", &[small().in_crds(), sized()], Succeeds).racing_discovery(),
         install(
             "crds-capability",
             &[small().in_crds(), conditional],
             Fails("spec.size"),
         )
+        .racing_discovery()
         .old(Old::NeedsHelm)
         .only_server_side(),
         install(
@@ -353,6 +362,7 @@ pub fn crds() -> Vec<Case> {
         .old(Old::NeedsHelm)
         .only_server_side(),
         install("crds-subchart", &in_subchart, Succeeds)
+            .racing_discovery()
             .old(Old::NeedsHelm)
             .only_server_side(),
         install(
@@ -400,6 +410,7 @@ pub fn crds() -> Vec<Case> {
             &[small(), sized().hook("post-upgrade")],
             Succeeds,
         )
+        .racing_discovery()
         .only_server_side(),
         upgrade("changed-crd", &[small()], &[large(), coloured()], Succeeds).only_client_side(),
     ]
