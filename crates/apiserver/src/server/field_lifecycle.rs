@@ -123,7 +123,12 @@ pub(super) fn validate(
         found: Vec::new(),
     };
     search.visit(manifest, kind.schema());
-    for (reversed_path, releases) in search.found {
+    for MissingField {
+        reversed_path,
+        releases,
+        is_null,
+    } in search.found
+    {
         let path = reversed_path
             .into_iter()
             .rev()
@@ -143,7 +148,8 @@ pub(super) fn validate(
         };
         let text =
             format!("{path}: Kubernetes {release} does not have this field, which {history}");
-        if decoding == Decoding::Warn {
+        // kubectl leaves a null out of what it creates, and in a patch a null removes the field.
+        if decoding == Decoding::Warn || (decoding == Decoding::Strict && is_null) {
             let text = format!("{text}, and drops it");
             verdict
                 .warnings
@@ -159,8 +165,16 @@ pub(super) fn validate(
 /// A search of one manifest for the fields that a release lacks.
 struct Search {
     missing: Vec<&'static Fields>,
-    /// Each field's releases, and its path from the field up, which grows as the search returns.
-    found: Vec<(Vec<PathSegment>, Releases)>,
+    found: Vec<MissingField>,
+}
+
+/// A field of a manifest that the release lacks.
+struct MissingField {
+    /// The path from the field up, which grows as the search returns.
+    reversed_path: Vec<PathSegment>,
+    /// The releases that do have it.
+    releases: Releases,
+    is_null: bool,
 }
 
 impl Search {
@@ -185,7 +199,11 @@ impl Search {
             self.under(
                 || PathSegment::Field(name.clone()),
                 |search| match missing {
-                    Some(fields) => search.found.push((Vec::new(), fields.releases)),
+                    Some(fields) => search.found.push(MissingField {
+                        reversed_path: Vec::new(),
+                        releases: fields.releases,
+                        is_null: member.is_null(),
+                    }),
                     None => search.visit(member, child),
                 },
             );
@@ -197,8 +215,8 @@ impl Search {
         let count = self.found.len();
         if count < MAX_REPORTED {
             search(self);
-            for (path, _) in &mut self.found[count..] {
-                path.push(segment());
+            for field in &mut self.found[count..] {
+                field.reversed_path.push(segment());
             }
         }
     }
