@@ -18,6 +18,8 @@ rules:
           - spec.template.spec.volumes[*].ephemeral.volumeClaimTemplate.spec.resources
           - spec.template.spec.volumes[*].projected.sources[*].downwardAPI.items[*].resourceFieldRef.divisor
         compare: quantity
+      # The labels that the API server generates must stay. An apply that drops all labels drops them too.
+      - {path: 'spec.template.metadata.labels["job-name"]', when: [{path: spec.manualSelector, notIn: [true]}]}
     mutable:
       - path:
           - spec.template.metadata.labels

@@ -55,7 +55,7 @@ rules:
     createOnly:
       - spec
       - {path: spec.csi.controllerExpandSecretRef, allow: [set]}
-      - {path: spec.volumeAttributesClassName, allow: [set, change]}
+      - {path: spec.volumeAttributesClassName, allow: [set, change]}  # since 1.31
     mutable:
       - spec.accessModes
       - spec.capacity

@@ -143,10 +143,24 @@ fn create(client: &Client, sample: &Sample) -> bool {
     if reply.is_success() && sample.kind() == "PersistentVolumeClaim" {
         bind_claim(client, sample, &reply);
     }
+    if reply.is_success() && sample.kind() == "Pod" {
+        schedule(client, sample);
+    }
     if reply.is_success() && sample.kind() == "CustomResourceDefinition" {
         wait_until_established(client, sample);
     }
     reply.is_success()
+}
+
+/// Binds a Pod to a node, as the scheduler would.
+fn schedule(client: &Client, pod: &Sample) {
+    let spec = &pod.manifest["spec"];
+    if spec["nodeName"].is_null() && spec["schedulingGates"][0].is_null() {
+        let binding = json!({"metadata": {"name": pod.name()}, "target": {"name": "scheduled"}});
+        client
+            .post(&format!("{}/binding", pod.path()), &binding)
+            .succeeds();
+    }
 }
 
 /// Binds a claim, as the volume controller would.

@@ -193,6 +193,10 @@ fn storage_rules_differ_between_releases() {
         json!({"phase": "Bound", "capacity": {"storage": "1Gi"}}),
     );
     let pending = live(&claim("1Gi", None), json!({"phase": "Pending"}));
+    let volume = |class| {
+        let spec = json!({"csi": {"driver": "d", "volumeHandle": "h"}, "volumeAttributesClassName": class});
+        object("v1", "PersistentVolume", json!({"spec": spec}))
+    };
     let history = |limit| workload("StatefulSet", json!({"revisionHistoryLimit": limit}));
     #[rustfmt::skip]
     assert_admitted_in(&[
@@ -200,6 +204,7 @@ fn storage_rules_differ_between_releases() {
         ("node-id", node("a", 1), node("b", 1), |_| false),
         ("recover", never_grew, claim("2Gi", None), |minor| minor >= 32),
         ("attributes", pending, claim("1Gi", Some("gold")), |minor| minor <= 33),
+        ("volume-attributes", volume("gold"), volume("silver"), |minor| minor >= 31),
         ("history", history(1), history(2), |minor| minor >= 33),
     ]);
 }
@@ -220,8 +225,14 @@ fn the_kinds_that_become_stable_in_1_37_have_schemas_and_rules() {
         json!({"spec": {"trustBundle": "pem"}}),
     );
     let signed = merged(&bundle, json!({"spec": {"signerName": "example.com/a"}}));
+    let request = json!({"spec": {"signerName": "example.com/a", "stubPKCS10Request": "AA=="}});
+    let request = object("certificates.k8s.io/v1", "PodCertificateRequest", request);
+    let with_key = merged(&request, json!({"spec": {"pkixPublicKey": "AA=="}}));
     #[rustfmt::skip]
     assert_admitted_in(&[
+        ("request", Value::Null, request, |minor| minor == 37),
+        ("beta-field", Value::Null, with_key, |_| false),
+        ("misspelt", Value::Null, migration(json!({"resourse": {}})), |_| false),
         ("same", of("secrets"), of("secrets"), |minor| minor == 37),
         ("other", of("secrets"), of("pods"), |_| false),
         ("bundle", Value::Null, bundle.clone(), |minor| minor == 37),

@@ -13,7 +13,7 @@ use crate::version::{KubeVersion, Releases};
 /// A feature gate, and what the API server drops while it is off.
 struct FeatureGate {
     name: &'static str,
-    /// The releases in which it is off by default, or which do not have its fields.
+    /// The releases that drop its fields: those in which it is off by default, or does not exist yet.
     off_in: Releases,
     fields: GatedFields,
 }
@@ -105,9 +105,16 @@ const JOB_GATES: &[FeatureGate] = &[
     gate("JobSuccessPolicy", Releases::until(30), At(&["successPolicy"])),
 ];
 
-/// The gates of the fields in the spec of a PersistentVolume or its claim.
+/// The gates of the fields in a PersistentVolume's spec.
 #[rustfmt::skip]
 const VOLUME_GATES: &[FeatureGate] = &[
+    // Kubernetes 1.30 stores the field although the gate is off, and refuses to change it.
+    gate("VolumeAttributesClass", Releases::between(31, 33), At(&["volumeAttributesClassName"])),
+];
+
+/// The gates of the fields in a PersistentVolumeClaim's spec.
+#[rustfmt::skip]
+const CLAIM_GATES: &[FeatureGate] = &[
     gate("CrossNamespaceVolumeDataSource", Releases::ALL, RemovedBy(remove_foreign_data_source)),
     gate("VolumeAttributesClass", Releases::until(33), At(&["volumeAttributesClassName"])),
 ];
@@ -121,7 +128,8 @@ const DEVICE_GATES: &[FeatureGate] = &[
         "requests.*.exactly.capacity",
         "requests.*.firstAvailable.*.capacity",
     ])),
-    gate("DRADeviceTaints", Releases::until(35), At(&[
+    // Kubernetes 1.34 stores these fields although the gate is off.
+    gate("DRADeviceTaints", Releases::between(35, 35), At(&[
         "requests.*.tolerations",
         "requests.*.exactly.tolerations",
         "requests.*.firstAvailable.*.tolerations",
@@ -132,7 +140,8 @@ const DEVICE_GATES: &[FeatureGate] = &[
 fn gated_parts(kind: &str) -> &'static [(&'static str, &'static [FeatureGate])] {
     match kind {
         "Job" => &[("spec", JOB_GATES), ("spec.template.spec", POD_GATES)],
-        "PersistentVolume" | "PersistentVolumeClaim" => &[("spec", VOLUME_GATES)],
+        "PersistentVolume" => &[("spec", VOLUME_GATES)],
+        "PersistentVolumeClaim" => &[("spec", CLAIM_GATES)],
         "Pod" => &[("spec", POD_GATES)],
         "ResourceClaim" => &[("spec.devices", DEVICE_GATES)],
         "ResourceClaimTemplate" => &[("spec.spec.devices", DEVICE_GATES)],
