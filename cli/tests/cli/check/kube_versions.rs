@@ -16,7 +16,7 @@ fn assert_admitted_in(cases: &[Case]) {
     let stream = |side: fn(&Case) -> &Value| {
         let objects = cases.iter().filter(|case| !side(case).is_null());
         let named = objects.map(|case| merged(side(case), json!({"metadata": {"name": case.0}})));
-        Value::from_iter(named).to_string()
+        named.collect::<Value>().to_string()
     };
     let dir = TestDir::empty();
     dir.write("old.json", stream(|case| &case.1))
