@@ -53,10 +53,15 @@ impl Refusal {
         } else {
             listed_causes(&response.body).or_else(|| schema_error_causes(response))
         };
-        let masked = |(field, text): (&str, &str)| (field.to_owned(), secrets.redact(text));
+        let is_about_patch = message.contains("patch: Invalid value: \"{");
+        let redact = |text: &str| {
+            let cause = without_patched_object(text).filter(|_| is_about_patch);
+            secrets.redact(cause.as_deref().unwrap_or(text))
+        };
+        let masked = |(field, text): (&str, &str)| (field.to_owned(), redact(text));
         Some(Refusal {
             code: response.code,
-            message: secrets.redact(message),
+            message: redact(message),
             causes: causes.into_iter().flatten().map(masked).collect(),
             conflicts: conflicts(&response.body, secrets),
             is_from_admission,
@@ -119,6 +124,15 @@ fn is_refusal(response: &ApiResponse, message: &str) -> bool {
         NOT_FOUND => response.body["details"]["name"].is_string(),
         _ => false,
     }
+}
+
+/// Removes the whole object that the API server quotes when it cannot decode the result of a patch.
+/// That hides the cause, and may hold secrets in a spelling that redaction does not know.
+fn without_patched_object(text: &str) -> Option<String> {
+    let (before, rest) = text.split_once("Invalid value: \"{")?;
+    // Every quote inside the object is escaped, so it ends at the first one that is not.
+    let (_, cause) = rest.split_once("}\": ")?;
+    Some(format!("{before}{cause}"))
 }
 
 /// The conflicts in a `Status`. Each cause's message is `conflict with "MANAGER"`, and perhaps more.

@@ -16,7 +16,7 @@ use crate::admission::{Admission, Validation};
 use crate::objects::{Object, sops};
 use crate::request;
 use crate::result::{AdmissionResult, BAD_REQUEST};
-use crate::tools::{Deployer, ObjectState, ToolOptions, WritePlan};
+use crate::tools::{Deployer, ObjectState, WritePlan};
 
 /// The client that makes a deployment's requests.
 pub(super) struct Sender<'a> {
@@ -30,8 +30,11 @@ pub(super) struct Sender<'a> {
     pub user: UserInfo,
     /// Whether each request is a dry run.
     pub dry_run: bool,
-    /// What the user has said about the tool.
-    pub tool_options: &'a ToolOptions,
+    /// Whether the user has named the tool.
+    pub is_tool_named: bool,
+    /// Whether the writes' field managers are to be relied on for who takes a field. One that is only
+    /// inferred from files is good enough for a merge, but not for that.
+    pub is_manager_known: bool,
     /// The check for data loss, unless only policies are checked.
     pub data_loss: Option<DataLossCheck<'a>>,
 }
@@ -216,11 +219,8 @@ impl Sender<'_> {
         write: &PlannedWrite<'_>,
         validation: Validation,
     ) -> Result<Sent> {
-        // An inferred manager is good enough for a merge, but not for saying who takes a field.
-        let options = self.tool_options;
-        let is_manager_given = options.tool.is_some() || options.field_manager.is_some();
         let are_owners_known = has_managed_fields(&inputs.stored)
-            && (is_manager_given || has_managed_fields(&inputs.incoming));
+            && (self.is_manager_known || has_managed_fields(&inputs.incoming));
         let is_update = inputs.stored.is_object();
         let stored_in_other_version = (is_update
             && inputs.stored["apiVersion"] != inputs.incoming["apiVersion"])
@@ -231,7 +231,9 @@ impl Sender<'_> {
         if is_update && !are_owners_known {
             prediction.update.keep_stored_owners();
         }
-        let manager = is_manager_given.then_some(write.deployer.manager.as_str());
+        let manager = self
+            .is_manager_known
+            .then_some(write.deployer.manager.as_str());
         let first_apply = prediction.before_migration.map(|incoming| {
             let stored = prediction.update.stored.clone();
             let mut objects = Update { stored, incoming };
@@ -279,7 +281,7 @@ impl Sender<'_> {
         notes: &mut Vec<String>,
     ) -> Result<Prediction> {
         let kind = target.object.kind_in(self.catalog);
-        if self.tool_options.tool.is_none() && is_live(&inputs.incoming) {
+        if !self.is_tool_named && is_live(&inputs.incoming) {
             return predict::edited(inputs, kind, notes);
         }
         let previous = write.previous_manifest();

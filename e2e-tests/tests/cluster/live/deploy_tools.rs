@@ -16,6 +16,8 @@ pub fn client_side(cluster: &TestCluster) {
         ("apps", "Deployment", deployment("plain", "app:1")),
         ("example.com", "Widget", widget("plain")),
     ] {
+        // kubectl removes the whole map, with others' labels, if the manifest has no label left.
+        let bare = with(bare, json!({"metadata": {"labels": {"ours": "kept"}}}));
         let labelled = with(bare.clone(), team_label("a"));
         cluster.admin.send("apply", &labelled).succeeds();
         let theirs = format!("label {kind} plain theirs=kept");

@@ -98,11 +98,8 @@ pub fn changed_crd(cluster: &TestCluster) {
         json!({"name": "v2", "storage": false}),
     ));
     for (change, code, text) in [
-        (
-            json!({}),
-            0,
-            "the dry-run used the CRD that the cluster has now",
-        ),
+        (json!({}), 0, "admitted UPDATE Widget"),
+        (json!({"spec": {"colour": 1}}), 1, "spec.colour"),
         (
             json!({"spec": {"colour": "red"}}),
             0,

@@ -39,8 +39,10 @@ pub fn every_step(cluster: &TestCluster) {
     run(cluster, page.arguments("field-guard test"), 0, &[]);
 
     save("rendered.yaml", &rendered("app:2").to_string());
-    let verdict = ["revert: autoscaled: spec.replicas", "--force-conflicts"];
-    run(cluster, page.arguments("field-guard check"), 0, &verdict);
+    let forced = page.arguments("field-guard check");
+    run(cluster, forced, 0, &["revert: autoscaled: spec.replicas"]);
+    let unforced = forced.replace("--force-conflicts", "");
+    run(cluster, &unforced, 1, &["deny: conflict: spec.replicas"]);
 
     let install = page.arguments("field-guard manifest");
     cluster.with_policies(&policies(cluster, install), || trial(cluster));
@@ -76,7 +78,11 @@ fn protection(cluster: &TestCluster) {
 
 fn rendered(image: &str) -> Value {
     let metadata = json!({"metadata": {"namespace": "shop", "labels": {"team": "shop"}}});
-    with(deployment("web", image), metadata)
+    let release = json!({"metadata": {
+        "labels": {"app.kubernetes.io/managed-by": "Helm"},
+        "annotations": {"meta.helm.sh/release-name": "shop", "meta.helm.sh/release-namespace": "shop"},
+    }});
+    with(with(deployment("web", image), metadata), release)
 }
 
 /// Writes as `helm upgrade --force-conflicts` does.

@@ -43,7 +43,7 @@ pub fn ownership(cluster: &TestCluster) {
         check(
             cluster,
             std::slice::from_ref(&harmless),
-            "policy.yaml",
+            "policy.yaml --field-manager labeller",
             0,
             &["admitted UPDATE"],
         );
@@ -118,7 +118,8 @@ pub fn refusals(cluster: &TestCluster) {
         &["warned", "warn: cluster: v1 Endpoints is deprecated"],
     );
     let unknown = object("example.com/v1", "Gizmo", "g", json!({}));
-    check(cluster, &[unknown], "", 2, &["serves no Gizmo"]);
+    let texts = ["serves no Gizmo", "admitted CREATE Widget"];
+    check(cluster, &[unknown, widget("known")], "", 1, &texts);
 }
 
 /// Control characters and line separators reach the API server unchanged.
@@ -219,7 +220,10 @@ pub fn secrets(cluster: &TestCluster) {
             &[secret(998_877.into())],
             "policy.yaml",
             1,
-            &["stringData.key: expected string"],
+            &[
+                "deny: cluster: patch: json: cannot unmarshal",
+                "stringData.key must be a string",
+            ],
         ),
         run(
             cluster,

@@ -107,7 +107,8 @@ impl DeploymentCheck {
                 catalog,
                 user,
                 dry_run: options.dry_run == Some(true),
-                tool_options: &options.tool,
+                is_tool_named: options.tool.tool.is_some(),
+                is_manager_known: true,
                 data_loss: Some(DataLossCheck::new(
                     known,
                     &tools,

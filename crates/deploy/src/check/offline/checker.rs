@@ -70,7 +70,7 @@ impl OfflineChecker<'_> {
         let results = self.deploy_either_way(new, change.old_object(), notes)?;
         let is_admitted = |results: &[AdmissionResult]| results.iter().all(|result| result.allowed);
         // With no tool named, it is not known how a one-letter boolean is read.
-        if self.sender.tool_options.tool.is_none()
+        if !self.sender.is_tool_named
             && results.iter().any(AdmissionResult::is_undecodable)
             && let Some(new) = new.with_letters_as_text()
         {

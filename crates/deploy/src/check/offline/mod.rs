@@ -137,6 +137,7 @@ impl DeploymentCheck {
         catalog: &'a Catalog,
         inventory: &'a Inventory,
     ) -> Sender<'a> {
+        let tool = &self.options.tool;
         let username = self.options.user.as_deref().unwrap_or_default();
         Sender {
             admission: Admission::new(&self.policies, server, catalog, inventory),
@@ -144,7 +145,8 @@ impl DeploymentCheck {
             catalog,
             user: request::user_info(username, &self.options.groups),
             dry_run: self.options.dry_run == Some(true),
-            tool_options: &self.options.tool,
+            is_tool_named: tool.tool.is_some(),
+            is_manager_known: tool.tool.is_some() || tool.field_manager.is_some(),
             data_loss: None,
         }
     }
