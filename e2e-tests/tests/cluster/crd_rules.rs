@@ -225,12 +225,7 @@ fn replace(client: &Client, stored: &Value, manifest: &Value) -> Reply {
     client.put(&format!("{}?dryRun=All", url_path(stored)), &object)
 }
 
-fn results_of(
-    cluster: &TestCluster,
-    crd: &Value,
-    old: &[Value],
-    new: &[Value],
-) -> Vec<Value> {
+fn results_of(cluster: &TestCluster, crd: &Value, old: &[Value], new: &[Value]) -> Vec<Value> {
     let crd = write_file(cluster, "crd", std::slice::from_ref(crd));
     let (old, new) = (
         write_file(cluster, "old", old),

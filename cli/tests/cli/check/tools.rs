@@ -423,3 +423,21 @@ fn the_first_server_side_apply_after_client_side_ones_must_be_valid_by_itself() 
     // Argo CD takes the fields over before it applies.
     check(&live, &new, "--tool argocd").exits_with(0);
 }
+
+#[test]
+fn a_variable_that_flux_may_replace_is_only_a_warning() {
+    let labelled = json!({"metadata": {"labels": {"cluster": "${CLUSTER}"}}});
+    let templated = merged(&deployment(json!({"replicas": "${REPLICAS}"})), labelled);
+    let group = "kustomize.toolkit.fluxcd.io/v1";
+    let substituting = object(group, "Kustomization", json!({"spec": {"postBuild": {}}}));
+    let alone = [templated.clone()];
+    assert_snapshot!(check(&[], &alone, "--tool flux").exits_with(0));
+    check(&[], &[templated, substituting], "").exits_with(0);
+    check(&[], &alone, "").exits_with(1);
+    check(
+        &[],
+        &[deployment(json!({"replicas": "two"}))],
+        "--tool flux",
+    )
+    .exits_with(1);
+}

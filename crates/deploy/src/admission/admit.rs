@@ -17,7 +17,7 @@ use super::chain::Admission;
 use super::lookup::ObjectLookup;
 use super::routing::{self, WebhookRoute};
 use super::webhook::Webhook;
-use super::{convert, inconclusive};
+use super::{convert, inconclusive, variables};
 use crate::request;
 use crate::result::AdmissionResult;
 
@@ -62,7 +62,11 @@ impl Admission<'_> {
         let mut result = in_flight.result;
         if validation == Validation::PoliciesAndServer {
             let mut lookup = ObjectLookup::for_server_rules(request, self.state);
-            result.add_server_answer(self.server.validate(request, origin, &mut lookup)?);
+            let mut verdict = self.server.validate(request, origin, &mut lookup)?;
+            if self.has_variables {
+                variables::warn_instead(&mut verdict, request.object());
+            }
+            result.add_server_answer(verdict);
         }
         Ok(result)
     }

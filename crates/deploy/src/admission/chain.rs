@@ -16,6 +16,8 @@ pub struct Admission<'a> {
     pub(super) server: &'a ServerRules<'a>,
     /// The cluster's kinds and objects.
     pub(super) state: ClusterState<'a>,
+    /// Whether the objects may have variables that the tool replaces.
+    pub(crate) has_variables: bool,
 }
 
 impl<'a> Admission<'a> {
@@ -39,6 +41,7 @@ impl<'a> Admission<'a> {
             webhooks,
             server,
             state,
+            has_variables: false,
         }
     }
 }

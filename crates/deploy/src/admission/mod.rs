@@ -9,6 +9,7 @@ mod exceptions;
 mod inconclusive;
 mod lookup;
 mod routing;
+pub(crate) mod variables;
 mod versions;
 mod webhook;
 

@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use super::conflict;
 use super::data_loss::DataLossCheck;
-use crate::admission::{Admission, Validation};
+use crate::admission::{Admission, Validation, variables};
 use crate::objects::{Object, sops};
 use crate::request;
 use crate::result::{AdmissionResult, BAD_REQUEST};
@@ -142,6 +142,9 @@ impl Sender<'_> {
                 Some(&inputs.stored),
                 write.plan.decoding,
             )?;
+        }
+        if self.admission.has_variables {
+            variables::warn_instead(&mut decoded, &inputs.incoming);
         }
         // The API server validates no object that it cannot decode.
         if !decoded.refusals.is_empty() {

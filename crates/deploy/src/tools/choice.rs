@@ -107,6 +107,12 @@ impl<'a> Tools<'a> {
         }
     }
 
+    /// Whether any of the tools may replace variables in the manifests.
+    pub fn substitute_variables(&self) -> bool {
+        self.all()
+            .any(|(_, planner)| planner.substitutes_variables())
+    }
+
     /// The tool that the user has named.
     fn named(&self) -> Option<Deployer<'_>> {
         let (tool, planner) = self.all().next().filter(|_| self.options.tool.is_some())?;

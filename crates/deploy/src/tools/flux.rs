@@ -13,6 +13,7 @@ use super::plan::{
     Kept, ObjectState, Plan, Planner, RemovedObject, Replacement, Trigger, WritePlan,
 };
 use super::tool::{Deployment, Tool};
+use crate::objects::Object;
 
 const FIELD_MANAGER: &str = "kustomize-controller";
 const GROUP: &str = "kustomize.toolkit.fluxcd.io";
@@ -52,12 +53,24 @@ const TRANSFORMING_FIELDS: [&str; 10] = [
 struct Flux {
     /// Whether the Kustomization has `force: true`.
     forces_all: bool,
+    /// Whether it may have a `postBuild`: Flux is the named tool, or some Kustomization has one.
+    may_substitute: bool,
 }
 
 impl Flux {
     fn new(deployment: &Deployment<'_>) -> Self {
         let kustomization = deployment.only_object_of(GROUP, "Kustomization");
+        let has_post_build = |object: &&Object| {
+            object.identity.group == GROUP
+                && object
+                    .document
+                    .unpacked()
+                    .at(&["spec", "postBuild"])
+                    .is_some()
+        };
         Flux {
+            may_substitute: deployment.is_tool_named()
+                || deployment.objects.iter().any(has_post_build),
             forces_all: kustomization.is_some_and(|object| object["spec"]["force"] == true),
         }
     }
@@ -90,6 +103,10 @@ impl Planner for Flux {
             }),
             ..WritePlan::server_side(true)
         })
+    }
+
+    fn substitutes_variables(&self) -> bool {
+        self.may_substitute
     }
 
     fn is_annotated(&self, object: &ObjectState<'_>) -> bool {

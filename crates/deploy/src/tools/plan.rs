@@ -27,6 +27,11 @@ pub(crate) trait Planner {
     /// Adds the labels and annotations that the tool puts on a manifest before it sends it.
     fn add_metadata(&self, _manifest: &mut Value) {}
 
+    /// Whether the tool may replace variables such as `${HOST}` in the manifests.
+    fn substitutes_variables(&self) -> bool {
+        false
+    }
+
     /// Whether the tool can create a CRD and objects of its kind in one deployment.
     fn waits_for_crd(&self, _crd: &Object) -> bool {
         true

@@ -52,7 +52,7 @@ impl DeploymentCheck {
         let server = self
             .server_rules(&inputs.catalog)?
             .with_known_apis(known_apis);
-        let checker = OfflineChecker {
+        let mut checker = OfflineChecker {
             sender: Sender {
                 data_loss: known.map(|known| {
                     DataLossCheck::new(
@@ -69,6 +69,7 @@ impl DeploymentCheck {
             tools: &tools,
             new_kinds,
         };
+        checker.sender.admission.has_variables = tools.substitute_variables();
         let ownership_rules: Vec<_> = policies
             .iter()
             .flat_map(|policy| rule_facts::ownership_rules(&policy.settings))
