@@ -88,6 +88,8 @@ fn crd(property: Value) -> Value {
 
 #[test]
 fn an_unknown_field_is_denied_with_the_field_that_may_be_meant() {
+    let mut with_status = crd(json!({"type": "string"}));
+    with_status["spec"]["versions"][0]["subresources"] = json!({"status": {"enabled": true}});
     let pod_field = json!({"securityContext": {"fsGroup": 1}});
     assert_snapshot!(creations(
         SERVER_SIDE,
@@ -118,6 +120,7 @@ fn an_unknown_field_is_denied_with_the_field_that_may_be_meant() {
                 "in an unknown kind's metadata",
                 with_metadata("example.com/v1", "Gizmo", json!({"label": {}}))
             ),
+            ("in a CRD's status subresource", with_status),
             (
                 "in a CRD's schema",
                 crd(json!({"type": "string", "descripton": "a"}))

@@ -114,7 +114,7 @@ impl<'a> Decoder<'a> {
             return self.decode_schema_union(value, variant, name);
         }
         match (value, schema.items(), schema.additional_properties()) {
-            (Value::Object(fields), ..) if schema.is_go_struct() => {
+            (Value::Object(fields), ..) if schema.is_go_struct() || self.is_empty_struct(name) => {
                 self.decode_struct(fields, schema, name);
             }
             (Value::Object(map), _, Some(values)) => {
@@ -155,6 +155,13 @@ impl<'a> Decoder<'a> {
             }
         }
         self.ancestors.pop();
+    }
+
+    /// Whether a field is a CRD's `subresources.status`. It has no fields, so its schema looks
+    /// like that of free-form JSON.
+    fn is_empty_struct(&self, name: &str) -> bool {
+        let parent = self.ancestors.last().filter(|_| name == "status");
+        parent.is_some_and(|parent| parent.schema.is_go_type("CustomResourceSubresources"))
     }
 
     /// Checks a CRD's `items` or `additionalProperties`, which is a schema or something else.
