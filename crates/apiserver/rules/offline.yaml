@@ -79,6 +79,20 @@ rules:
     createOnly: [spec.type]
     message: A headless Service stays headless. Delete it and apply it again, or add a second Service.
 
+  # Without a selector, it is stored with both IP families. With one, the cluster must have both.
+  - name: headless-service-selector
+    apiGroups: [""]
+    kinds: [Service]
+    when:
+      - {path: spec.clusterIP, in: [None]}
+      - {path: spec.selector, exists: false}
+      - {path: spec.ipFamilyPolicy, in: [RequireDualStack]}
+      - {path: spec.ipFamilyPolicy, from: incoming, in: [RequireDualStack]}
+    createOnly: [spec.selector]
+    message: >-
+      A headless Service without a selector has the ipFamilyPolicy RequireDualStack, which stays, and which
+      only a dual-stack cluster allows beside a selector. Set ipFamilyPolicy to SingleStack too.
+
   # No finalizer can be added to an object that is being deleted.
   - name: finalizers-while-terminating
     apiGroups: ["*"]

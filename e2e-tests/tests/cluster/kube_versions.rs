@@ -119,7 +119,15 @@ fn updates() -> Vec<(Value, Value, Value)> {
     stateful_set["kind"] = "StatefulSet".into();
     let driver =
         |count| json!({"drivers": [{"name": "d", "nodeID": "a", "allocatable": {"count": count}}]});
+    let headless = object("v1", "Service", "x", json!({"clusterIP": "None"}));
+    let selector = json!({"app": "x"});
     updates.extend([
+        (headless.clone(), Value::Null, json!({"selector": selector})),
+        (
+            headless,
+            Value::Null,
+            json!({"selector": selector, "ipFamilyPolicy": "SingleStack"}),
+        ),
         (claim.clone(), bound.clone(), size("10Gi")),
         (claim.clone(), bound, size("2Gi")),
         (claim, Value::Null, attributes),
