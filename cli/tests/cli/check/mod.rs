@@ -20,3 +20,4 @@ mod stored_builtin;
 mod stored_custom;
 mod tools;
 mod verdicts;
+mod write_methods;

@@ -223,7 +223,6 @@ fn a_helm_hook_is_not_judged_as_an_update() {
     exit_code: 0
     ----- stdout -----
     admitted CREATE Job default/x (new.yaml:1)
-      note: it is a Helm hook, so it is deleted and created again instead of being updated
     1 request: 1 admitted
     ");
     assert_snapshot!(check_frozen(&job("a:1"), &job("a:2")), @r#"
@@ -324,24 +323,27 @@ fn a_live_object_as_the_new_one_replaces_the_stored_one() {
 #[test]
 fn a_feature_gate_is_assumed_off_until_a_live_object_has_its_field() {
     let named = |name| with_pod(&job("a:1"), json!({"hostnameOverride": name}));
+    let on_1_34 = |rule, old: &Value, new: &Value| {
+        dir_with(rule, old, new).check("--server-rules --kube-version 1.34")
+    };
     let other_field = || json!({"createOnly": "spec.backoffLimit"});
-    assert_snapshot!(check_under(other_field(), &named("a"), &named("b")), @"
+    assert_snapshot!(on_1_34(other_field(), &named("a"), &named("b")), @"
     exit_code: 0
     ----- stdout -----
     admitted UPDATE Job default/x (new.yaml:1)
-      note: the feature gate HostnameOverride is assumed to be off, as in Kubernetes 1.34, so its fields are dropped; if it is on, they cannot change
+      note: the feature gate HostnameOverride is assumed to be off, as in Kubernetes 1.34, so its fields are dropped; if it is on, the verdict may differ
     1 request: 1 admitted
     ");
-    assert_snapshot!(check_frozen(&named("a"), &named("b")), @r#"
+    assert_snapshot!(on_1_34(freezing_all(), &named("a"), &named("b")), @r#"
     exit_code: 1
     ----- stdout -----
     denied   UPDATE Job default/x (new.yaml:1)
       deny: ours: spec.template.spec.hostnameOverride is create-only: cannot change "a" to "b"
-      note: the feature gate HostnameOverride is assumed to be off, as in Kubernetes 1.34, so its fields are dropped; if it is on, they cannot change
+      note: the feature gate HostnameOverride is assumed to be off, as in Kubernetes 1.34, so its fields are dropped; if it is on, the verdict may differ
     1 request: 1 denied
     "#);
     let live = merged(&named("a"), json!({"metadata": {"uid": "u"}}));
-    assert_snapshot!(check_under(other_field(), &live, &named("b")), @r#"
+    assert_snapshot!(on_1_34(other_field(), &live, &named("b")), @r#"
     exit_code: 1
     ----- stdout -----
     denied   UPDATE Job default/x (new.yaml:1)
@@ -351,11 +353,11 @@ fn a_feature_gate_is_assumed_off_until_a_live_object_has_its_field() {
     "#);
 
     let volumes = json!({"volumes": [{"name": "v", "image": {"reference": "b:1"}}]});
-    assert_snapshot!(check_under(other_field(), &job("a:1"), &with_pod(&job("a:1"), volumes)), @"
+    assert_snapshot!(on_1_34(other_field(), &job("a:1"), &with_pod(&job("a:1"), volumes)), @"
     exit_code: 0
     ----- stdout -----
     admitted UPDATE Job default/x (new.yaml:1)
-      note: the feature gate ImageVolume is assumed to be off, as in Kubernetes 1.34, so its fields are dropped; if it is on, they cannot change
+      note: the feature gate ImageVolume is assumed to be off, as in Kubernetes 1.34, so its fields are dropped; if it is on, the verdict may differ
     1 request: 1 admitted
     ");
 }
@@ -372,18 +374,21 @@ fn a_default_that_an_apply_keeps_can_cause_a_denial() {
     exit_code: 1
     ----- stdout -----
     denied   UPDATE StatefulSet default/x (new.yaml:1)
-      deny: statefulset-strategy: spec.updateStrategy.type is create-only: cannot change "RollingUpdate" to "OnDelete"
-      remedy: The stored rollingUpdate stays, and the new type allows none. First deploy with rollingUpdate written out, and then deploy the new type without it.
+      deny: update-strategy: spec.updateStrategy.rollingUpdate may not be set when the type is OnDelete
+      remedy: Remove rollingUpdate from the manifest. If it is not there, the apply has kept the stored one, which a server-side apply does even for null. Then switch the type before you deploy, with kubectl patch statefulset NAME --type=merge -p '{"spec":{"updateStrategy":{"rollingUpdate":null,"type":"OnDelete"}}}'.
     1 request: 1 denied
     "#);
     manual["spec"]["updateStrategy"]["rollingUpdate"] = Value::Null;
-    assert_snapshot!(check_under(other_field(), &plain, &manual), @"
-    exit_code: 0
+    assert_snapshot!(check_under(other_field(), &plain, &manual), @r#"
+    exit_code: 1
     ----- stdout -----
-    admitted UPDATE StatefulSet default/x (new.yaml:1)
-      note: unless an earlier manifest set rollingUpdate, a server-side apply (Flux, Helm 4) keeps its default and is refused; first deploy with rollingUpdate written out, and then deploy the new type without it
-    1 request: 1 admitted
-    ");
+    denied   UPDATE StatefulSet default/x (new.yaml:1)
+      deny: update-strategy: spec.updateStrategy.rollingUpdate may not be set when the type is OnDelete
+      remedy: Remove rollingUpdate from the manifest. If it is not there, the apply has kept the stored one, which a server-side apply does even for null. Then switch the type before you deploy, with kubectl patch statefulset NAME --type=merge -p '{"spec":{"updateStrategy":{"rollingUpdate":null,"type":"OnDelete"}}}'.
+      deny: tool: this fails with a server-side apply, as by Helm 4, Flux or kubectl apply --server-side; it passes with a client-side apply, as by Helm 3, Argo CD or kubectl apply
+      remedy: Say with --tool how the objects are deployed.
+    1 request: 1 denied
+    "#);
 }
 
 #[test]
@@ -397,13 +402,16 @@ fn only_a_server_side_apply_is_refused_for_recreate() {
         with_strategy(Value::Null),
         with_strategy(json!({"type": "Recreate"})),
     );
-    assert_snapshot!(check_under(other_field(), &plain, &recreate), @"
-    exit_code: 0
+    assert_snapshot!(check_under(other_field(), &plain, &recreate), @r#"
+    exit_code: 1
     ----- stdout -----
-    admitted UPDATE Deployment default/x (new.yaml:1)
-      note: unless an earlier manifest set rollingUpdate, a server-side apply (Flux, Helm 4) keeps its default and is refused; first deploy with rollingUpdate written out, and then deploy the new type without it
-    1 request: 1 admitted
-    ");
+    denied   UPDATE Deployment default/x (new.yaml:1)
+      deny: update-strategy: spec.strategy.rollingUpdate may not be set when the type is Recreate
+      remedy: Remove rollingUpdate from the manifest. If it is not there, the apply has kept the stored one, which a server-side apply does even for null. Then switch the type before you deploy, with kubectl patch deployment NAME --type=merge -p '{"spec":{"strategy":{"rollingUpdate":null,"type":"Recreate"}}}'.
+      deny: tool: this fails with a server-side apply, as by Helm 4, Flux or kubectl apply --server-side; it passes with a client-side apply, as by Helm 3, Argo CD or kubectl apply
+      remedy: Say with --tool how the objects are deployed.
+    1 request: 1 denied
+    "#);
 
     let named = with_strategy(json!({"rollingUpdate": {"maxSurge": 1}}));
     assert_snapshot!(check_under(other_field(), &named, &recreate), @"
@@ -422,8 +430,8 @@ fn only_a_server_side_apply_is_refused_for_recreate() {
     exit_code: 1
     ----- stdout -----
     denied   UPDATE Deployment default/x (new.yaml:1)
-      deny: deployment-strategy: spec.strategy.type is create-only: cannot change "RollingUpdate" to "Recreate"
-      remedy: The stored rollingUpdate stays, and the new type allows none. First deploy with rollingUpdate written out, and then deploy the new type without it.
+      deny: update-strategy: spec.strategy.rollingUpdate may not be set when the type is Recreate
+      remedy: Remove rollingUpdate from the manifest. If it is not there, the apply has kept the stored one, which a server-side apply does even for null. Then switch the type before you deploy, with kubectl patch deployment NAME --type=merge -p '{"spec":{"strategy":{"rollingUpdate":null,"type":"Recreate"}}}'.
     1 request: 1 denied
     "#);
 }

@@ -72,28 +72,29 @@ pub(crate) fn schema_of_part<'s>(schema: Schema<'s>, element: &PathElement) -> S
 /// An omitted key field counts as its default. One that is written as null or `""` does not, although
 /// it gets that default when it is stored.
 pub(crate) fn item_key(item: &Value, list: Schema) -> PathElement {
-    key_of(item, list, |value, default| {
-        value == "" && default.is_none()
-    })
+    key_of(item, list, |_| false)
 }
 
-/// What identifies an item once it is stored.
+/// What identifies an item of a built-in kind once it is stored.
 pub(crate) fn stored_item_key(item: &Value, list: Schema) -> PathElement {
-    key_of(item, list, |value, _| value.is_null() || value == "")
+    key_of(item, list, |value| value.is_null() || value == "")
 }
 
-/// An item's key. `is_unset` is asked about each key field of a Go struct, and given its default.
-fn key_of(item: &Value, list: Schema, is_unset: fn(&Value, Option<&Value>) -> bool) -> PathElement {
+/// An item's key, with the default for each key field that is omitted or `is_unset`.
+fn key_of(item: &Value, list: Schema, is_unset: fn(&Value) -> bool) -> PathElement {
     let keys = list.list_type().keys().unwrap_or_default();
     if keys.is_empty() {
         return PathElement::Value(item.to_string());
     }
     let schema = list.items_or_untyped();
     let key_field = |key: &String| {
-        let default = schema.default_of(key);
-        let is_set = |value: &&Value| !(schema.is_go_struct() && is_unset(value, default));
-        let value = item.get(key).filter(is_set).or(default)?;
-        Some((key.clone(), value.clone()))
+        let written = item.get(key).filter(|value| !is_unset(value));
+        let zero = || Some(schema.property(key)?.go_zero()).filter(|zero| !zero.is_null());
+        let value = written
+            .or_else(|| schema.default_of(key))
+            .cloned()
+            .or_else(zero)?;
+        Some((key.clone(), value))
     };
     PathElement::Key(Value::Object(keys.iter().filter_map(key_field).collect()).to_string())
 }

@@ -87,7 +87,7 @@ impl Assigned {
                 "this write removes that, because it empties or drops spec.selector or spec.template.metadata"
             }
             _ => &format!(
-                "an empty {} removes that, and so does a patch after a manifest that had one",
+                "an empty {} removes that, so leave the field out; if the previous manifest had it, a patch needs the assigned value instead",
                 self.path()
             ),
         };

@@ -5,6 +5,8 @@
 //! are then run. [`written`] is for a known client, and [`updated`] infers the client too.
 
 mod assigned;
+mod over_live;
+mod over_manifest;
 mod ports;
 mod preconditions;
 mod previous;

@@ -34,7 +34,7 @@ pub(super) fn clashes(
             format!(
                 "{path} clashes with another port once the manifest is merged with the stored ports: each needs a name and a number of its own"
             ),
-            "Give the port the number and the protocol that it has in the stored object, or remove the stored port first.",
+            "Give the port the number and the protocol that it has in the stored object, or remove the stored port first. Do not leave protocol null or empty.",
         )
     };
     paths.into_iter().map(word).collect()

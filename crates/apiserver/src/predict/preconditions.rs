@@ -21,8 +21,8 @@ const NEED_RESOURCE_VERSION: &[&str] = &[
     "CSIDriver",
     "CSINode",
     "CSIStorageCapacity",
+    "ControllerRevision",
     "CustomResourceDefinition",
-    "IngressClass",
     "Lease",
     "MutatingWebhookConfiguration",
     "PodDisruptionBudget",
@@ -48,8 +48,8 @@ pub(super) fn check_creation(manifest: &Value) -> Option<ViolationMessage> {
     has_metadata(manifest, "uid").then(|| must_be_removed(UID, problem))
 }
 
-/// Gives an object that is known only from its manifest a `resourceVersion`, if the next manifest
-/// has one. Returns whether it did.
+/// Gives an object that is known only from its manifest a `resourceVersion`, if the previous or
+/// the new manifest has that field. Returns whether it did.
 pub(super) fn assume_version(stored: &mut Value, manifests: [&Value; 2]) -> bool {
     let has_version = |manifest: &Value| manifest["metadata"].get("resourceVersion").is_some();
     let is_needed = manifests.into_iter().any(has_version);

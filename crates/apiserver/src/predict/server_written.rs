@@ -94,6 +94,10 @@ pub(super) fn remove_defaults(previous: &mut Value, live: &Value, kind: Option<&
     }
     let pod_labels = live.at("spec.template.metadata.labels").clone();
     let defaults = match kind.name.as_str() {
+        "DaemonSet" => {
+            let limits = json!({"maxSurge": 0, "maxUnavailable": 1});
+            vec![("spec.updateStrategy.rollingUpdate", limits)]
+        }
         "Deployment" => {
             let limits = json!({"maxSurge": "25%", "maxUnavailable": "25%"});
             vec![("spec.strategy.rollingUpdate", limits)]
@@ -115,6 +119,8 @@ pub(super) fn remove_defaults(previous: &mut Value, live: &Value, kind: Option<&
             previous.unset(path);
         }
     }
+    // This alias is filled in from `serviceAccountName`.
+    remove_fields(previous, pod_spec_path(kind), &["serviceAccount"]);
     for list in CONTAINER_LISTS.map(|list| format!("{}.{list}", pod_spec_path(kind))) {
         let with_default_policy: BTreeSet<_> = live
             .items(&list)
@@ -160,6 +166,17 @@ pub(super) fn remove_go_defaults(value: &mut Value, schema: Schema) {
             }
         }
         _ => {}
+    }
+}
+
+/// Removes a Secret's `data` if the manifest has only `stringData`, as the previous one then probably
+/// had. No apply removes a key that was written in that way.
+pub(super) fn remove_string_data(previous: &mut Value, manifest: &Value, schema: Schema) {
+    if schema.is_go_type("Secret")
+        && manifest["stringData"].is_object()
+        && manifest["data"].is_null()
+    {
+        previous.unset("data");
     }
 }
 

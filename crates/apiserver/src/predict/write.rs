@@ -34,6 +34,8 @@ pub struct Migration {
     pub takes_over: fn(&ManagedFieldsEntry) -> bool,
     /// Whether that happens first. Otherwise an apply without it has to succeed first.
     pub is_before_apply: bool,
+    /// Whether the client only warns if the API server refuses the apply that follows the first one.
+    pub may_fail: bool,
 }
 
 /// One client's write of a manifest.
@@ -62,6 +64,8 @@ pub struct Prediction {
     /// The incoming object of the apply that has to succeed before a [`Migration`], if that is another
     /// object than the one in `update`.
     pub before_migration: Option<Value>,
+    /// Notes on the fields that a CRD prunes, for a caller that does not validate the manifest.
+    pub pruning_notes: Vec<String>,
     /// What to redo if a mutating policy changes the object.
     pub post_mutation: PostMutationSteps,
     /// The fields that a server-side apply without force would take from other managers.
@@ -77,6 +81,7 @@ impl Prediction {
             update,
             merged: Value::Null,
             before_migration: None,
+            pruning_notes: Vec::new(),
             post_mutation: PostMutationSteps::default(),
             conflicts: Vec::new(),
             refusals: Vec::new(),
@@ -114,7 +119,7 @@ pub fn written(
     } = inputs;
     let writer = Writer { write, kind };
     if old.is_null() {
-        return writer.create(manifest, notes);
+        return writer.create(manifest);
     }
     let is_converted = stored::convert(&mut old, &manifest["apiVersion"], kind, notes);
     if stored::is_exported(&old, &manifest) {

@@ -231,6 +231,9 @@ impl Sender<'_> {
 
         let mut notes = Vec::new();
         let mut prediction = self.predict(target, inputs, write, &mut notes)?;
+        if validation != Validation::PoliciesAndServer {
+            notes.append(&mut prediction.pruning_notes);
+        }
         if is_update && !are_owners_known {
             prediction.update.keep_stored_owners();
         }
@@ -256,11 +259,16 @@ impl Sender<'_> {
         }
         let post_mutation = Some(prediction.post_mutation);
         let mut result = admission.admit(&mut request, post_mutation, origin, validation)?;
-        if let Some(mut first_apply) = first_apply.filter(|_| result.allowed) {
+        let is_abandoned = result.is_invalid()
+            && write
+                .plan
+                .migration
+                .is_some_and(|migration| migration.may_fail);
+        if let Some(mut first_apply) = first_apply.filter(|_| result.allowed || is_abandoned) {
             let post_mutation = Some(PostMutationSteps::default());
             let first = admission.admit(&mut first_apply, post_mutation, origin, validation)?;
-            if !first.allowed {
-                result = first;
+            if !first.allowed || is_abandoned {
+                (result, request) = (first, first_apply);
             }
         }
         if validation == Validation::PoliciesAndServer {

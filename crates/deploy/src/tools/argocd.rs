@@ -122,6 +122,7 @@ impl ArgoCd {
                         entry.manager == kubectl::CLIENT_SIDE_MANAGER && !entry.is_apply()
                     },
                     is_before_apply: true,
+                    may_fail: false,
                 }),
                 ..WritePlan::server_side(true)
             }

@@ -94,6 +94,7 @@ impl Planner for Flux {
             migration: (!either_has(MERGE)).then_some(Migration {
                 takes_over: is_cleaned_up,
                 is_before_apply: false,
+                may_fail: false,
             }),
             replacement: is_forced.then_some(Replacement {
                 reason: "marked for Flux's forced replacement",

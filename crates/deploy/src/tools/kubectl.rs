@@ -33,6 +33,7 @@ pub(super) const SERVER_SIDE: Tool = Tool {
             migration: Some(Migration {
                 takes_over: has_applied_client_side,
                 is_before_apply: false,
+                may_fail: true,
             }),
             ..WritePlan::server_side(deployment.options.force_conflicts)
         }))

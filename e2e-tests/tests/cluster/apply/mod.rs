@@ -3,6 +3,7 @@
 //! After each write, both must have the same object and `managedFields`, or the same conflicts.
 //! `APPLY_SEEDS=100..400` runs other sequences, and more of them.
 
+mod clients;
 mod template;
 mod write;
 
@@ -14,7 +15,7 @@ use field_guard_apiserver::kinds::{Catalog, Kind};
 use field_guard_testkit::files;
 use serde_json::{Value, json};
 
-use crate::harness::Scenario;
+use crate::harness::{Prerequisite, Scenario};
 use crate::test_cluster::TestCluster;
 use template::Random;
 use write::{RandomWrite, WriteOutcome};
@@ -22,6 +23,8 @@ use write::{RandomWrite, WriteOutcome};
 pub const SCENARIOS: &[Scenario] = &[
     Scenario::new("random writes to a Deployment", deployment),
     Scenario::new("random writes to a custom resource", custom_resource),
+    Scenario::new("edits deployed by kubectl", clients::kubectl),
+    Scenario::new("edits deployed by Helm", clients::helm).needs(Prerequisite::Program("helm")),
 ];
 
 const DEFAULT_SEEDS: Range<u64> = 0..20;

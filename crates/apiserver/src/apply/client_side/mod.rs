@@ -55,7 +55,7 @@ pub(crate) struct PatchError {
 
 /// Why a strategic merge patch fails.
 pub(crate) enum PatchFault {
-    /// The patch has an item twice, and the manifest has changed items between the two.
+    /// The patch has two items with one key, and the manifest has another changed item between them.
     Order,
     /// An item of a list lacks this merge key.
     NoMergeKey(String),
@@ -129,6 +129,18 @@ pub(crate) fn patch(
         mistakes = mistakes::find(&object, [live, previous, manifest], schema);
     }
     Ok(Patched { object, mistakes })
+}
+
+/// Removes the fields that are null, as kubectl does when a client-side apply creates an object.
+pub(crate) fn remove_nulls(value: &mut Value) {
+    match value {
+        Value::Object(fields) => {
+            fields.retain(|_, field| !field.is_null());
+            fields.values_mut().for_each(remove_nulls);
+        }
+        Value::Array(items) => items.iter_mut().for_each(remove_nulls),
+        _ => {}
+    }
 }
 
 /// How a strategic merge patch tells the items of a list apart.

@@ -95,6 +95,8 @@ impl Pruner {
         preserves_unknown: bool,
     ) {
         let is_resource = schema.is_some_and(Schema::is_resource);
+        // The result of a server-side apply is validated before an embedded ObjectMeta is decoded.
+        let keeps_metadata = self.keeps_nulls && is_resource && !self.path.is_root();
         let keeps_any_key =
             schema.is_some_and(|schema| schema.keyword("additionalProperties").is_boolean());
         fields.retain(|key, value| {
@@ -106,6 +108,7 @@ impl Pruner {
                     *value = Map::new().into();
                     declared.is_none_or(Schema::is_nullable)
                 }
+                ("metadata", _) if keeps_metadata => true,
                 ("metadata", _) if is_resource => {
                     for unknown in metadata::normalise(value) {
                         self.pruned

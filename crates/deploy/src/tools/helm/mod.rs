@@ -126,6 +126,7 @@ impl Helm {
             write.migration = Some(Migration {
                 takes_over: |entry| is_helm(&entry.manager) && !entry.is_apply(),
                 is_before_apply: true,
+                may_fail: false,
             });
         }
         Plan::Write(write)
