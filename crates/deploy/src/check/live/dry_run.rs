@@ -107,10 +107,14 @@ impl<'t> DryRun<'t> {
 
     /// The tool's write, for an offline prediction.
     pub fn planned_write(&self, plan: WritePlan) -> PlannedWrite<'_> {
+        // Unlike an export, an object from the cluster has no managers only if it really has none.
+        // Nothing then shows an earlier manifest, so nothing is removed.
+        let is_untracked = |stored: &Value| stored["metadata"]["managedFields"].is_null();
+        let unchanged = self.stored().is_some_and(is_untracked).then(|| self.object());
         PlannedWrite {
             plan,
             deployer: &self.deployer,
-            previous: self.incoming.previous.as_ref(),
+            previous: self.incoming.previous.as_ref().or(unchanged),
         }
     }
 

@@ -126,7 +126,10 @@ impl Writer<'_> {
             &without_system_metadata(before_removals),
             &prediction.update.incoming,
         ) {
-            tried.response = self.patch(stored, prediction).await?.response;
+            let patched = self.patch(stored, prediction).await?.response;
+            if patched.outcome.is_ok() || !migration.may_fail {
+                tried.response = patched;
+            }
         }
         Ok(tried)
     }
