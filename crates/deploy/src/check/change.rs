@@ -118,25 +118,27 @@ pub(super) fn between(
     let new = errors.ok_or_collect(deduplicate(new)).unwrap_or_default();
     errors.into_result()?;
 
-    let mut unpaired: BTreeMap<Identity, _> = old
+    let mut unpaired: Vec<_> = old
         .into_iter()
         .filter(|object| !object.identity.name.is_empty())
-        .map(|object| (object.identity, (object.document, object.chart_folder)))
         .collect();
-    let to_object = |(identity, (document, chart_folder))| Object {
-        identity,
-        document,
-        chart_folder,
+    unpaired.sort_unstable_by(|a, b| a.identity.cmp(&b.identity));
+    let position_of = |new: &Object| {
+        unpaired
+            .binary_search_by(|old| old.identity.cmp(&new.identity))
+            .ok()
     };
+    let positions: Vec<_> = new.iter().map(position_of).collect();
+    let mut unpaired: Vec<_> = unpaired.into_iter().map(Some).collect();
     let mut changes = Vec::with_capacity(new.len());
-    for new in new {
-        let old = unpaired.remove_entry(&new.identity).map(to_object);
+    for (new, position) in new.into_iter().zip(positions) {
+        let old = position.and_then(|position| unpaired[position].take());
         changes.push(match old.map(Box::new) {
             Some(old) => ObjectChange::Update { old, new },
             None => ObjectChange::Create(new),
         });
     }
-    let deleted = unpaired.into_iter().map(to_object);
+    let deleted = unpaired.into_iter().flatten();
     changes.extend(deleted.map(ObjectChange::Delete));
     note_missing_namespaces(&changes, notes);
     Ok(changes)

@@ -28,7 +28,7 @@ pub(crate) trait ClusterReader {
 /// The objects that exist once the deployment is complete.
 pub struct Inventory {
     /// The objects by collection and name, so that each name does not repeat its collection.
-    collections: BTreeMap<Collection, BTreeMap<Box<str>, Document>>,
+    collections: BTreeMap<Collection, BTreeMap<Box<str>, Content>>,
     /// Where to look for any other object.
     pub(crate) cluster: Option<Rc<dyn ClusterReader>>,
     /// How notes tell the user to supply a missing object or CRD.
@@ -40,17 +40,26 @@ pub struct Inventory {
 /// A group, a kind and a namespace.
 type Collection = [String; 3];
 
+/// An object's `apiVersion`, and its document.
+type Content = (Rc<str>, Document);
+
 impl Inventory {
     /// Indexes the objects. If two have the same identity, the later one wins.
     pub fn new<'o>(objects: impl Iterator<Item = &'o Object>, hints: InputHints) -> Self {
         let mut collections: BTreeMap<Collection, BTreeMap<_, _>> = BTreeMap::new();
         for Object {
-            identity, document, ..
+            identity,
+            api_version,
+            document,
+            ..
         } in objects
         {
             let key = [&identity.group, &identity.kind, &identity.namespace].map(String::clone);
             let by_name = collections.entry(key).or_default();
-            by_name.insert(identity.name.as_str().into(), document.clone());
+            by_name.insert(
+                identity.name.as_str().into(),
+                (api_version.clone(), document.clone()),
+            );
         }
         Inventory {
             collections,
@@ -113,7 +122,7 @@ impl Inventory {
     /// The object with this identity. It stays packed, since most lookups only ask whether it exists.
     fn get(&self, group: &str, kind: &str, namespace: &str, name: &str) -> Option<Object> {
         let key = [group, kind, namespace].map(str::to_owned);
-        let document = self.collections.get(&key)?.get(name)?.clone();
+        let (api_version, document) = self.collections.get(&key)?.get(name)?.clone();
         let [group, kind, namespace] = key;
         let identity = Identity {
             group,
@@ -123,6 +132,7 @@ impl Inventory {
         };
         Some(Object {
             identity,
+            api_version,
             document,
             chart_folder: None,
         })

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::rc::Rc;
 
 use field_guard_apiserver::kinds::Catalog;
 use field_guard_manifests::error::{Errors, Origin, Result};
@@ -120,6 +121,7 @@ impl Loader<'_> {
                     let chart_folder =
                         ChartFolder::of(file, line.unwrap_or_default(), &source_comments);
                     objects.push(Object {
+                        api_version: api_version(&unpacked),
                         identity,
                         document,
                         chart_folder,
@@ -135,6 +137,7 @@ impl Loader<'_> {
     pub fn object(&self, document: Document) -> Result<Object> {
         let identity = self.identify(&document)?;
         Ok(Object {
+            api_version: api_version(&document),
             identity,
             document,
             chart_folder: None,
@@ -172,6 +175,10 @@ pub(crate) fn apply_scope(identity: &mut Identity, catalog: &Catalog, default: O
         Some(true) => default.unwrap_or(DEFAULT_NAMESPACE).to_owned(),
         None => default.unwrap_or_default().to_owned(),
     };
+}
+
+fn api_version(document: &Document) -> Rc<str> {
+    document.text("apiVersion").unwrap_or_default().into()
 }
 
 /// Whether Kustomize leaves a document out of its output.

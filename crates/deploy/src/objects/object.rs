@@ -1,6 +1,7 @@
 //! One object, and what identifies it.
 
 use std::fmt;
+use std::rc::Rc;
 
 use field_guard_apiserver::kinds::{Catalog, Kind};
 use field_guard_apiserver::predict;
@@ -64,6 +65,8 @@ pub fn qualified_kind(group: &str, kind: &str) -> String {
 pub struct Object {
     /// Its identity, with the namespace that it would be created in.
     pub identity: Identity,
+    /// Its `apiVersion`, which is kept apart so that reading it does not unpack the document.
+    pub(crate) api_version: Rc<str>,
     /// Its content as written, with line numbers.
     pub document: Document,
     /// The folder of the Helm chart that it was rendered from, if its file says so.
@@ -76,6 +79,7 @@ impl Object {
     pub fn unpacked(&self) -> Object {
         Object {
             identity: self.identity.clone(),
+            api_version: self.api_version.clone(),
             document: self.document.unpacked(),
             chart_folder: self.chart_folder,
         }
@@ -109,7 +113,7 @@ impl Object {
 
     /// The version in its `apiVersion`, such as `v1`.
     pub fn version(&self) -> &str {
-        split_api_version(self.document.text("apiVersion").unwrap_or_default()).1
+        split_api_version(&self.api_version).1
     }
 
     /// Its group and version, such as `apps/v1`.
@@ -124,8 +128,7 @@ impl Object {
 
     /// The object's `apiVersion` and `kind`.
     pub(crate) fn api(&self) -> (&str, &str) {
-        let api_version = self.document.text("apiVersion").unwrap_or_default();
-        (api_version, &self.identity.kind)
+        (&self.api_version, &self.identity.kind)
     }
 
     /// Its kind, if the catalog knows it in this version.

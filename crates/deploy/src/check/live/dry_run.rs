@@ -110,7 +110,10 @@ impl<'t> DryRun<'t> {
         // Unlike an export, an object from the cluster has no managers only if it really has none.
         // Nothing then shows an earlier manifest, so nothing is removed.
         let is_untracked = |stored: &Value| stored["metadata"]["managedFields"].is_null();
-        let unchanged = self.stored().is_some_and(is_untracked).then(|| self.object());
+        let unchanged = self
+            .stored()
+            .is_some_and(is_untracked)
+            .then(|| self.object());
         PlannedWrite {
             plan,
             deployer: &self.deployer,
