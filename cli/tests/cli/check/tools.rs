@@ -1,9 +1,11 @@
 //! `--tool`: what each tool does with an object, and how the tool is inferred without the flag.
 
+use std::slice::from_ref;
+
 use insta::assert_snapshot;
 use serde_json::{Value, json};
 
-use crate::support::{Table, TestDir, job, merged, object};
+use crate::support::{Run, Table, TestDir, job, merged, object};
 
 const SYNC_OPTIONS: &str = "argocd.argoproj.io/sync-options";
 const ARGO_HOOK: &str = "argocd.argoproj.io/hook";
@@ -11,7 +13,7 @@ const HELM_HOOK: &str = "helm.sh/hook";
 const LOCAL_CONFIG: &str = "config.kubernetes.io/local-config";
 
 /// Checks a change against the API server's rules.
-fn check(old: &[Value], new: &[Value], flags: &str) -> crate::support::Run {
+fn check(old: &[Value], new: &[Value], flags: &str) -> Run {
     let dir = TestDir::empty();
     dir.write("old.yaml", Value::from(old).to_string())
         .write("new.yaml", Value::from(new).to_string());
@@ -258,7 +260,7 @@ fn an_unknown_field_is_a_warning_if_the_tool_does_not_validate() {
         (&unvalidated, "argocd", 0),
         (&unvalidated, "kubectl", 1),
     ] {
-        let run = check(&[], std::slice::from_ref(new), &format!("--tool {tool}")).exits_with(code);
+        let run = check(&[], from_ref(new), &format!("--tool {tool}")).exits_with(code);
         assert!(run.stdout.contains("spec.replica"), "{run}");
     }
 }
@@ -440,4 +442,21 @@ fn a_variable_that_flux_may_replace_is_only_a_warning() {
         "--tool flux",
     )
     .exits_with(1);
+}
+
+#[test]
+fn kubectl_may_run_under_the_name_that_has_applied_the_object() {
+    let live = merged(&live_config_map("ci", "Apply"), json!({"immutable": true}));
+    let without_c = config_map(json!({"a": "1"}));
+    let mut table = Table::default();
+    for (flags, code) in [
+        ("--tool kubectl-server-side", 1),
+        ("--tool kubectl-server-side --field-manager ci", 1),
+        ("--tool kubectl-server-side --field-manager kubectl", 0),
+        ("--tool flux", 0),
+    ] {
+        let run = check(from_ref(&live), from_ref(&without_c), flags);
+        table.add(flags.into(), run.exits_with(code));
+    }
+    assert_snapshot!(table);
 }

@@ -1,7 +1,7 @@
 //! Works out which tool deploys each object.
 
 use field_guard_apiserver::kinds::Kind;
-use field_guard_apiserver::{ManagedFields, predict};
+use field_guard_apiserver::{ManagedFields, ManagedFieldsEntry, predict};
 use field_guard_policy::names::LAST_APPLIED;
 use serde_json::Value;
 
@@ -93,6 +93,35 @@ impl<'a> Tools<'a> {
             deployer: server_side,
             client_side: (!is_one_tool && !self.options.force_conflicts).then_some(client_side),
         }
+    }
+
+    /// The named tool under the name of the manager that has applied an object so far, if the tool's
+    /// default manager has never written it. kubectl is often given a `--field-manager`, and the user
+    /// may have forgotten to say so.
+    pub fn under_stored_manager(
+        &self,
+        object: &ObjectState<'_>,
+        kind: Option<&Kind>,
+    ) -> Option<Deployer<'_>> {
+        let (options, stored) = (self.options, object.stored?);
+        let tool = options.tool.filter(|tool| !tool.deploys_alone)?;
+        if options.field_manager.is_some() || annotation(stored, LAST_APPLIED).is_some() {
+            return None;
+        }
+        let managers = ManagedFields::of(stored).ok()?;
+        let is_a_tool = |entry: &ManagedFieldsEntry| {
+            TOOLS
+                .iter()
+                .any(|tool| (tool.is_manager)(&entry.manager, entry.is_apply()))
+        };
+        if managers.entries().iter().any(is_a_tool) {
+            return None;
+        }
+        let applier = predict::likely_deployer(stored, object.manifest, kind)?;
+        let is_server_side = tool.field_manager == kubectl::SERVER_SIDE_MANAGER;
+        applier
+            .is_apply()
+            .then(|| self.with_tool(None, (applier.manager, is_server_side)))
     }
 
     /// Why an object that is no longer deployed stays in the cluster. `None` if it is deleted.

@@ -4,6 +4,7 @@ use field_guard_apiserver::server::warning;
 use field_guard_apiserver::storage::is_live;
 use field_guard_manifests::error::Result;
 use field_guard_manifests::notes::Notes;
+use field_guard_policy::quote::quoted;
 use field_guard_policy::report::ViolationMessage;
 use serde_json::Value;
 
@@ -99,12 +100,36 @@ impl OfflineChecker<'_> {
         let choice = self
             .tools
             .choose(&inputs.state(), new.kind_in(self.sender.catalog));
-        let results = self.deploy(&inputs, &choice.deployer, notes)?;
+        let mut results = self.deploy(&inputs, &choice.deployer, notes)?;
+        if let [result] = &mut results[..]
+            && result.allowed
+        {
+            result
+                .inconclusive
+                .extend(self.failure_under_stored_manager(&inputs)?);
+        }
         let Some(client_side) = &choice.client_side else {
             return Ok(results);
         };
         let client_side = self.deploy(&inputs, client_side, &mut Notes::default())?;
         Ok(either_side::worse(results, client_side))
+    }
+
+    /// Why the verdict is not known, if the write would be denied under the field manager that has
+    /// applied the object so far. Only that manager's apply removes the fields that the manifest omits.
+    fn failure_under_stored_manager(&self, inputs: &WriteInputs<'_>) -> Result<Option<String>> {
+        let kind = inputs.new.kind_in(self.sender.catalog);
+        let Some(deployer) = self.tools.under_stored_manager(&inputs.state(), kind) else {
+            return Ok(None);
+        };
+        let results = self.deploy(inputs, &deployer, &mut Notes::default())?;
+        let denial = results.into_iter().find_map(|result| result.message);
+        Ok(denial.map(|denial| {
+            format!(
+                "only the field manager {} has applied the object, and under that name the write is denied ({denial}); say with --field-manager which name deploys it",
+                quoted(&deployer.manager)
+            )
+        }))
     }
 
     /// The results of the requests that one tool makes for an incoming object.
