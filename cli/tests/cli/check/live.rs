@@ -244,13 +244,10 @@ fn a_concurrent_write_is_not_taken_for_ours() {
         is_first.then(|| Response::ok(at("1", 1)))
     });
     assert_snapshot!(dir.run(LIVE), @"
-    exit_code: 1
+    exit_code: 0
     ----- stdout -----
-    denied   UPDATE Widget dev/w (new.yaml:1)
-      deny: r: spec.a is create-only: cannot remove 2
-      deny: tool: this fails with a client-side apply, as by Helm 3, Argo CD or kubectl apply; it passes with a server-side apply, as by Helm 4, Flux or kubectl apply --server-side
-      remedy: Say with --tool how the objects are deployed.
-    1 request: 1 denied
+    admitted UPDATE Widget dev/w (new.yaml:1)
+    1 request: 1 admitted
     ----- stderr -----
     note: kubectl has never applied 1 stored object, so fields that the manifest omits are kept, and their removal is not checked; give the --tool or the --field-manager that writes them
     ");

@@ -106,8 +106,9 @@ fn flux_force_recreates_only_if_the_denial_says_immutable() {
     assert_snapshot!(dir.check(""), @"
     exit_code: 1
     ----- stdout -----
-    denied   CREATE Job default/x (new.yaml:1)
-      deny: ours: spec.backoffLimit is forbidden: cannot set it to 9
+    denied   UPDATE Job default/x (new.yaml:1)
+      deny: ours: spec.backoffLimit is create-only: cannot change 6 to 9
+      note: it is marked for Flux's forced replacement, but a policy's denial does not trigger that
     1 request: 1 denied
     ");
     policy_for_jobs(

@@ -214,10 +214,10 @@ fn the_clusters_refusal_is_masked() {
     ----- stdout -----
     denied   UPDATE Widget dev/w (new.yaml:1)
       deny: cluster: it is invalid: <redacted> <redacted> <redacted> "<redacted>…
-      note: the cluster refused the dry-run, so POLICY could not be checked for removed fields or changes of ownership
+      remedy: Change the manifest as the cluster's message asks, or provide what it lacks first.
     1 request: 1 denied
     ----- stderr -----
-    note: kubectl has never applied 1 stored object, so fields that the manifest omits are kept, and their removal is not checked; give the --field-manager that writes them
+    note: kubectl has never applied 1 stored object, so fields that the manifest omits are kept, and their removal is not checked; give the --tool or the --field-manager that writes them
     "#);
 }
 

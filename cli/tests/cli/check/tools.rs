@@ -447,7 +447,7 @@ fn a_variable_that_flux_may_replace_is_only_a_warning() {
 #[test]
 fn kubectl_may_run_under_the_name_that_has_applied_the_object() {
     let live = merged(&live_config_map("ci", "Apply"), json!({"immutable": true}));
-    let without_c = config_map(json!({"a": "1"}));
+    let without_c = config_map(json!({"a": "1", "b": "edited"}));
     let mut table = Table::default();
     for (flags, code) in [
         ("--tool kubectl-server-side", 1),

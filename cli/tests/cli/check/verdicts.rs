@@ -224,9 +224,11 @@ fn objects_pair_across_versions_but_not_across_namespaces() {
     assert_snapshot!(run, @"
     exit_code: 0
     ----- stdout -----
-    admitted CREATE Widget prod/w (new.yaml:1)
+    warned   CREATE Widget prod/w (new.yaml:1)
+      warn: namespace: metadata.namespace: no update was checked, because --old and --new are in different namespaces; for example, the old Widget prod/w is in dev
+      remedy: If they are the same objects, give their namespace with -n, here and when you render them.
     admitted DELETE Widget dev/w (old.yaml:1)
-    2 requests: 2 admitted
+    2 requests: 1 admitted, 1 warned
     ");
 }
 
@@ -585,9 +587,11 @@ fn objects_are_compared_as_the_api_server_would_store_them() {
     assert_snapshot!(dir.check(""), @"
     exit_code: 0
     ----- stdout -----
-    admitted CREATE Widget default/w (new.yaml:1)
+    warned   CREATE Widget default/w (new.yaml:1)
+      warn: namespace: metadata.namespace: no update was checked, because --old and --new are in different namespaces; for example, the old Widget default/w is in dev
+      remedy: If they are the same objects, give their namespace with -n, here and when you render them.
     admitted DELETE Widget dev/w (old.yaml:1)
-    2 requests: 2 admitted
+    2 requests: 1 admitted, 1 warned
     ----- stderr -----
     note: new.yaml:1: Widget default/w is not paired with any object; if it is the one in dev, give -n dev
     ");

@@ -42,8 +42,10 @@ fn compare(crd: &Value, updates: usize, random: &mut Random) -> Tally {
     dir.write("old.json", json!(old).to_string())
         .write("new.json", json!(new).to_string());
     let results = |policy: &str| {
-        let arguments =
-            format!("check {policy} --old old.json --new new.json --crd crd.json -o json");
+        // This tool lets the API server drop the `status` of a CRD that declares none.
+        let arguments = format!(
+            "check {policy} --old old.json --new new.json --crd crd.json --tool helm-client-side -o json"
+        );
         dir.run(&arguments).json()["results"].take()
     };
     let theirs = results("");
@@ -156,7 +158,14 @@ fn random_crd(random: &mut Random) -> Value {
         }
         required.extend((random.below(3) == 0).then(|| name.clone()));
     }
-    let rule = |random: &mut Random| json!({"rule": format!("{}{}", random.pick(&["", "", "self == oldSelf || "]), random_expression(2, random))});
+    // `derive` translates only transition rules, which are those that read `oldSelf`.
+    let rule = |random: &mut Random| loop {
+        let guard = random.pick(&["", "", "self == oldSelf || "]);
+        let rule = format!("{guard}{}", random_expression(2, random));
+        if rule.contains("oldSelf") {
+            break json!({"rule": rule});
+        }
+    };
     let rules: Vec<_> = (0..=random.below(2)).map(|_| rule(random)).collect();
     crd(
         &json!({"spec": {"properties": fields, "required": required, "x-kubernetes-validations": rules}}),
