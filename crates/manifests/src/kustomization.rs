@@ -57,6 +57,11 @@ pub(crate) fn has_kustomization_name(file: &Path) -> bool {
     FILE_NAMES.iter().any(|name| file.ends_with(name))
 }
 
+/// Whether a folder has a kustomization.
+pub fn is_in(folder: &Path) -> bool {
+    FILE_NAMES.iter().any(|name| folder.join(name).is_file())
+}
+
 /// Whether a document is Kustomize's kustomization, which needs no `apiVersion`. Flux's kind of the
 /// same name is an ordinary object.
 pub fn is_kustomization(document: &Document) -> bool {

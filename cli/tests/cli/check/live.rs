@@ -39,8 +39,6 @@ fn the_dry_run_result_is_checked_and_reported_at_the_files_lines() {
     ----- stdout -----
     ::error file=new.yaml,line=5,title=field-guard%3A r::UPDATE Widget dev/w: denied: spec.a is create-only: cannot change 1 to 2 (new.yaml:5)
     1 request: 1 denied
-    ----- stderr -----
-    note: kubectl has never applied 1 stored object, so fields that the manifest omits are kept, and their removal is not checked; give the --tool or the --field-manager that writes them
     ");
 
     let apply = cluster.requests().pop().unwrap();
@@ -62,8 +60,6 @@ fn the_user_is_the_clusters_unless_another_is_impersonated() {
     admitted UPDATE Widget dev/w (new.yaml:1)
       exception: r/e
     1 request: 1 admitted
-    ----- stderr -----
-    note: kubectl has never applied 1 stored object, so fields that the manifest omits are kept, and their removal is not checked; give the --tool or the --field-manager that writes them
     ");
     dir.run(&format!("{LIVE} --as bob")).exits_with(1);
     dir.run(&format!("{LIVE} --as eve --as-group mine"))
@@ -85,7 +81,6 @@ fn the_user_is_the_clusters_unless_another_is_impersonated() {
     1 request: 1 denied
     ----- stderr -----
     note: the cluster does not say who the user is, so POLICY sees a user with no name; give --as
-    note: kubectl has never applied 1 stored object, so fields that the manifest omits are kept, and their removal is not checked; give the --tool or the --field-manager that writes them
     ");
 }
 
@@ -248,8 +243,6 @@ fn a_concurrent_write_is_not_taken_for_ours() {
     ----- stdout -----
     admitted UPDATE Widget dev/w (new.yaml:1)
     1 request: 1 admitted
-    ----- stderr -----
-    note: kubectl has never applied 1 stored object, so fields that the manifest omits are kept, and their removal is not checked; give the --tool or the --field-manager that writes them
     ");
 }
 

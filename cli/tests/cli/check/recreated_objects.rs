@@ -82,11 +82,11 @@ fn a_policy_still_judges_the_deletion_and_the_creation() {
     assert_snapshot!(dir.check(""), @"
     exit_code: 1
     ----- stdout -----
+    admitted CREATE Job default/x (new.yaml:1)
     denied   DELETE Job default/x (old.yaml:1)
       deny: ours: this object is protected: cannot delete it
-      note: it is a Helm hook, so it is deleted and created again instead of being updated
-    admitted CREATE Job default/x (new.yaml:1)
-      note: it is a Helm hook, so it is deleted and created again instead of being updated
+      warn: helm: it has become a hook, so after the hook has run, Helm deletes it with the rest of what has left the release
+      remedy: To keep it, add helm.sh/resource-policy: keep to the hook.
     2 requests: 1 admitted, 1 denied
     ");
     policy_for_jobs(&dir, json!({"forbidden": "spec.backoffLimit"}));
@@ -95,7 +95,10 @@ fn a_policy_still_judges_the_deletion_and_the_creation() {
     ----- stdout -----
     denied   CREATE Job default/x (new.yaml:1)
       deny: ours: spec.backoffLimit is forbidden: cannot set it to 9
-    1 request: 1 denied
+    warned   DELETE Job default/x (old.yaml:1)
+      warn: helm: it has become a hook, so after the hook has run, Helm deletes it with the rest of what has left the release
+      remedy: To keep it, add helm.sh/resource-policy: keep to the hook.
+    2 requests: 1 warned, 1 denied
     ");
 }
 

@@ -216,8 +216,6 @@ fn the_clusters_refusal_is_masked() {
       deny: cluster: it is invalid: <redacted> <redacted> <redacted> "<redacted>…
       remedy: Change the manifest as the cluster's message asks, or provide what it lacks first.
     1 request: 1 denied
-    ----- stderr -----
-    note: kubectl has never applied 1 stored object, so fields that the manifest omits are kept, and their removal is not checked; give the --tool or the --field-manager that writes them
     "#);
 }
 

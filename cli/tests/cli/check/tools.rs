@@ -460,3 +460,131 @@ fn kubectl_may_run_under_the_name_that_has_applied_the_object() {
     }
     assert_snapshot!(table);
 }
+
+#[test]
+fn kubectl_writes_in_the_order_of_the_files() {
+    let mut changed = crd();
+    changed["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["zone"] =
+        json!({"type": "string"});
+    let old = [crd()];
+    let pool = object("example.com/v1", "Pool", json!({"zone": "a"}));
+    let namespace = object("v1", "Namespace", json!({}));
+    let inside = merged(
+        &config_map(json!({})),
+        json!({"metadata": {"namespace": "x"}}),
+    );
+    let early = [
+        pool.clone(),
+        inside.clone(),
+        changed.clone(),
+        namespace.clone(),
+    ];
+    assert_snapshot!(check(&old, &early, "--tool kubectl --quiet").exits_with(1));
+    check(&old, &early, "--tool flux --strict").exits_with(0);
+    check(
+        &old,
+        &[changed, namespace, pool, inside],
+        "--tool kubectl --strict",
+    )
+    .exits_with(0);
+}
+
+#[test]
+fn only_argo_cd_and_flux_wait_for_a_new_version_of_a_crd() {
+    let mut changed = crd();
+    let v1 = changed["spec"]["versions"][0].clone();
+    changed["spec"]["versions"] = json!([v1, merged(&v1, json!({"name": "v2", "storage": false}))]);
+    let new = [changed, object("example.com/v2", "Pool", json!({}))];
+    for (tool, code) in [("kubectl", 1), ("helm", 1), ("argocd", 0), ("flux", 0)] {
+        let run = check(&[crd()], &new, &format!("--tool {tool}")).exits_with(code);
+        assert_eq!(
+            run.stdout.contains("does not serve v2 yet"),
+            code == 1,
+            "{run}"
+        );
+    }
+}
+
+#[test]
+fn a_crd_among_the_other_objects_is_the_stored_one() {
+    let mut changed = crd();
+    changed["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"] = json!({});
+    let stored = json!([crd(), object("example.com/v1", "Pool", json!({"size": 1}))]);
+    let dir = TestDir::empty();
+    dir.write("objects.yaml", stored.to_string())
+        .write("new.yaml", changed.to_string());
+    let run = dir
+        .run("check --new new.yaml --objects objects.yaml")
+        .exits_with(1);
+    assert!(run.stdout.contains("--allow-data-loss"), "{run}");
+}
+
+#[test]
+fn a_manifest_that_is_too_large_for_kubectls_annotation_depends_on_the_tool() {
+    let large = [config_map(json!({"a": "x".repeat(270_000)}))];
+    for (flags, code) in [
+        ("--tool kubectl", 1),
+        ("--tool helm-client-side", 0),
+        ("", 1),
+    ] {
+        let run = check(&[], &large, flags).exits_with(code);
+        assert_eq!(run.stdout.contains("--tool"), flags.is_empty(), "{run}");
+    }
+}
+
+#[test]
+fn helm_deletes_only_what_may_be_in_the_release() {
+    let live = |object: Value, manager| {
+        let entry = json!({"manager": manager, "operation": "Apply", "fieldsV1": {"f:spec": {}}});
+        let metadata = json!({"uid": "1", "managedFields": [entry]});
+        [merged(
+            &object,
+            json!({"metadata": metadata, "status": {"phase": "Bound"}}),
+        )]
+    };
+    check(&live(claim(), "helm"), &[], "--tool helm").exits_with(1);
+    let foreign = check(&live(claim(), "other"), &[], "--tool helm").exits_with(0);
+    assert!(
+        foreign.stderr.contains("not in the Helm release"),
+        "{foreign}"
+    );
+    // Only a CRD from crds/ lacks the release's annotations.
+    check(&live(crd(), "helm"), &[], "").exits_with(0);
+    // Helm does not adopt it either, even if only the field manager names Helm.
+    check(&live(claim(), "other"), &[claim()], "--field-manager helm").exits_with(1);
+
+    let dir = TestDir::empty();
+    let in_crds = format!("# Source: app/crds/pool.yaml\n{}\n---\n", crd());
+    dir.write("plain.yaml", json!([crd(), job("a:1")]).to_string())
+        .write("same.yaml", format!("{in_crds}{}", job("a:1")))
+        .write("changed.yaml", format!("{in_crds}{}", job("a:2")))
+        .write("dropped.yaml", job("a:1").to_string());
+    for (arguments, code) in [
+        ("--tool helm --old plain.yaml --new same.yaml", 0),
+        ("--tool helm --old same.yaml --new changed.yaml", 1),
+        ("--tool helm --old same.yaml --new dropped.yaml", 0),
+        ("--old same.yaml --new dropped.yaml", 1),
+    ] {
+        dir.run(&format!("check {arguments}")).exits_with(code);
+    }
+}
+
+#[test]
+fn a_template_that_becomes_a_hook_is_deleted_after_it_has_run() {
+    let old = config_map(json!({}));
+    let hook = annotated(old.clone(), HELM_HOOK, "pre-upgrade");
+    assert_snapshot!(check(from_ref(&old), from_ref(&hook), "--tool helm").exits_with(0));
+    let kept = annotated(hook, "helm.sh/resource-policy", "keep");
+    check(&[old], &[kept], "--tool helm --strict").exits_with(0);
+}
+
+#[test]
+fn an_upgrade_hook_is_validated_unless_helm_is_known_to_install() {
+    let hook = [annotated(
+        deployment(json!({"replica": 1})),
+        HELM_HOOK,
+        "pre-upgrade",
+    )];
+    check(&[], &hook, "").exits_with(1);
+    check(&[], &hook, "--tool helm").exits_with(0);
+}

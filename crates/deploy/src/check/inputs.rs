@@ -104,6 +104,19 @@ impl Inputs {
         })
     }
 
+    /// Takes each CRD in `--objects` as an old object, if `--new` has it and `--old` does not.
+    pub fn pair_given_crds(&mut self) {
+        fn crds(objects: &[Object]) -> impl Iterator<Item = &Object> {
+            objects.iter().filter(|object| object.identity.is_crd())
+        }
+        let mut unpaired: BTreeSet<_> = crds(&self.new).map(|crd| &crd.identity).collect();
+        for old in crds(&self.old) {
+            unpaired.remove(&old.identity);
+        }
+        let given = crds(&self.others).filter(|crd| unpaired.remove(&crd.identity));
+        self.old.extend(given.cloned());
+    }
+
     /// The objects that lookups find offline. A Namespace that the change deletes is among them,
     /// since it exists until everything in it is gone.
     pub fn inventory(&self) -> Inventory {

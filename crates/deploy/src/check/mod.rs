@@ -12,6 +12,7 @@ mod kind_names;
 mod live;
 mod offline;
 mod options;
+mod order;
 mod ownership;
 mod recorded;
 mod removal;

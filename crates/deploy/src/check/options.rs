@@ -6,7 +6,7 @@ use field_guard_analysis::policy::Policy;
 use field_guard_apiserver::KubeVersion;
 use field_guard_manifests::error::Origin;
 use field_guard_manifests::excludes::Exclude;
-use field_guard_manifests::input;
+use field_guard_manifests::{input, kustomization};
 
 use crate::tools::ToolOptions;
 
@@ -43,6 +43,14 @@ pub struct InputFiles {
     pub namespace: Option<String>,
     /// Accept that `new` has no objects, so that everything in `old` is deleted.
     pub allow_empty: bool,
+}
+
+impl InputFiles {
+    /// Whether the new objects are written in the order of their files, if the tool does not sort
+    /// them. Kustomize puts Namespaces and CRDs first.
+    pub(super) fn keeps_order(&self) -> bool {
+        !matches!(&self.new, Some(Manifests::Path(path)) if kustomization::is_in(path))
+    }
 }
 
 /// Where the objects on one side of a change are.

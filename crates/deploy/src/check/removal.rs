@@ -7,8 +7,8 @@ use serde_json::Value;
 use crate::objects::Object;
 use crate::tools::{Kept, RemovedObject, Tools};
 
-/// Whether the tool deletes `old`, which is no longer deployed. If an annotation prevents that, a
-/// note says so.
+/// Whether the tool deletes `old`, which is no longer deployed. If it does not, a note says
+/// why, unless the object is one that the tool never deletes.
 pub(super) fn is_deleted(
     tools: &Tools<'_>,
     old: &Object,
@@ -21,13 +21,17 @@ pub(super) fn is_deleted(
         stored,
     };
     let kept = tools.reason_to_keep(&removed, old.kind_in(catalog));
-    if let Some(Kept::ByAnnotation(annotation)) = kept {
-        let (origin, identity) = (&old.document.origin, &old.identity);
-        notes.note(format!(
-            "{origin}: {identity} stays in the cluster, since it has {annotation}"
-        ));
-    }
-    kept.is_none()
+    let reason = match kept {
+        None => return true,
+        Some(Kept::Untracked) => return false,
+        Some(Kept::ByAnnotation(annotation)) => format!("it has {annotation}"),
+        Some(Kept::Since(reason)) => reason.to_owned(),
+    };
+    let (origin, identity) = (&old.document.origin, &old.identity);
+    notes.note(format!(
+        "{origin}: {identity} stays in the cluster, since {reason}"
+    ));
+    false
 }
 
 /// Adds a note that a manifest is not applied, unless it is the same as the previous one.

@@ -1,5 +1,6 @@
 //! The requests of a tool that may delete and recreate an object instead of updating it.
 
+use field_guard_apiserver::server::warning;
 use field_guard_manifests::error::Result;
 
 use crate::result::AdmissionResult;
@@ -36,8 +37,17 @@ pub(super) fn run(
             return Ok(vec![update]);
         }
     }
-    let delete = send(ReplaceStep::Delete)?;
+    let mut delete = send(ReplaceStep::Delete)?;
     let create = send(ReplaceStep::Create)?;
+    if replacement.trigger == Trigger::HookLeavesRelease {
+        delete.add_violation(warning(
+            "helm",
+            "",
+            "it has become a hook, so after the hook has run, Helm deletes it with the rest of what has left the release",
+            "To keep it, add helm.sh/resource-policy: keep to the hook.",
+        ));
+        return Ok(vec![create, delete]);
+    }
     let is_expected = replacement.trigger == Trigger::HookRuns && delete.is_clean();
     // The deletion is reported only if it is denied, or has a warning or a note.
     let mut results = if delete.is_clean() {

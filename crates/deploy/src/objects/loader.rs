@@ -1,6 +1,7 @@
 //! Reads the objects in files and folders, and works out each one's identity.
 
 use std::collections::BTreeSet;
+use std::mem;
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -102,7 +103,7 @@ impl Loader<'_> {
             self.notes.note(note);
         }
         objects.reserve(documents.len());
-        let mut previous_reason = None;
+        let (mut previous_reason, mut comments_seen) = (None, 0);
         for document in documents {
             let unpacked = document.unpacked();
             let skip_reason = filter::reason_to_skip(&unpacked, self.catalog)?;
@@ -118,8 +119,18 @@ impl Loader<'_> {
                     let identity = self.identify(&unpacked)?;
                     partly_checked.add(&identity, &unpacked);
                     let Origin { file, line } = &document.origin;
+                    let comments_above =
+                        source_comments.partition_point(|comment| Some(comment.line) <= *line);
+                    let is_under_comment =
+                        mem::replace(&mut comments_seen, comments_above) < comments_above;
                     let chart_folder =
-                        ChartFolder::of(file, line.unwrap_or_default(), &source_comments);
+                        ChartFolder::of(file, line.unwrap_or_default(), &source_comments)
+                            // A comment also covers later documents, which need not be from the chart.
+                            .filter(|folder| {
+                                *folder != ChartFolder::Crds
+                                    || identity.is_crd()
+                                    || is_under_comment
+                            });
                     objects.push(Object {
                         api_version: api_version(&unpacked),
                         identity,

@@ -60,7 +60,7 @@ struct Flux {
 impl Flux {
     fn new(deployment: &Deployment<'_>) -> Self {
         let kustomization = deployment.only_object_of(GROUP, "Kustomization");
-        let has_post_build = |object: &&Object| {
+        let has_post_build = |object: &Object| {
             object.identity.group == GROUP
                 && object
                     .document
@@ -70,7 +70,7 @@ impl Flux {
         };
         Flux {
             may_substitute: deployment.is_tool_named()
-                || deployment.objects.iter().any(has_post_build),
+                || deployment.all_objects().any(has_post_build),
             forces_all: kustomization.is_some_and(|object| object["spec"]["force"] == true),
         }
     }

@@ -48,6 +48,10 @@ impl Planner for Kubectl {
         Plan::Write(self.0)
     }
 
+    fn writes_in_order(&self) -> bool {
+        true
+    }
+
     /// kubectl looks up every object's kind before it writes the first.
     fn waits_for_crd(&self, _: &Object) -> bool {
         false

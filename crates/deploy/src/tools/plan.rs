@@ -37,6 +37,11 @@ pub(crate) trait Planner {
         true
     }
 
+    /// Whether the tool writes the objects in the order of their files, without sorting them.
+    fn writes_in_order(&self) -> bool {
+        false
+    }
+
     /// Whether the tool fails to write a CRD that someone else has installed.
     fn fails_on_foreign_crd(&self, _crd: &Object) -> bool {
         false
@@ -87,6 +92,8 @@ pub(crate) struct RemovedObject<'a> {
 pub(crate) enum Kept {
     /// The object has this annotation or label, written as `key: value`.
     ByAnnotation(&'static str),
+    /// This completes the sentence "it stays in the cluster, since …".
+    Since(&'static str),
     /// The tool never tracked the object, as is the case with a hook.
     Untracked,
 }
@@ -163,6 +170,8 @@ pub(crate) struct Replacement {
 pub(crate) enum Trigger {
     /// Whenever a hook runs. That is expected, so it gets no note by itself.
     HookRuns,
+    /// When a hook runs that was an ordinary object before. The tool then deletes it for good.
+    HookLeavesRelease,
     /// On every deployment.
     Always,
     /// After the API server has rejected the update as invalid.

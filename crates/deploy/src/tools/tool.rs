@@ -57,6 +57,8 @@ pub(crate) struct Deployment<'a> {
     pub namespace: Option<&'a str>,
     /// The incoming objects.
     pub objects: &'a [&'a Object],
+    /// The other objects that the user says the cluster has.
+    pub others: &'a [Object],
     /// Reads the `metadata` of each incoming object's stored one. That is slow for many objects.
     pub stored_metadata: &'a dyn Fn() -> Vec<serde_json::Value>,
     /// Whether nothing was deployed before.
@@ -69,14 +71,18 @@ impl Deployment<'_> {
         self.options.tool.is_some()
     }
 
-    /// The incoming object of a kind, if the tool is named and there is exactly one.
+    /// The incoming objects, and then the others.
+    pub fn all_objects(&self) -> impl Iterator<Item = &Object> {
+        self.objects.iter().copied().chain(self.others)
+    }
+
+    /// The object of a kind, if the tool is named and the inputs have exactly one.
     pub fn only_object_of(&self, group: &str, kind: &str) -> Option<serde_json::Value> {
         let is_of_kind =
-            |object: &&&Object| object.identity.group == group && object.identity.kind == kind;
-        let mut objects = self.objects.iter().filter(is_of_kind);
-        match (objects.next(), objects.next()) {
-            (Some(only), None) if self.is_tool_named() => Some(only.unpacked().to_json()),
-            _ => None,
-        }
+            |object: &&Object| object.identity.group == group && object.identity.kind == kind;
+        let mut objects = self.all_objects().filter(is_of_kind);
+        let first = objects.next().filter(|_| self.is_tool_named())?;
+        let is_only = objects.all(|other| other.identity == first.identity);
+        is_only.then(|| first.unpacked().to_json())
     }
 }

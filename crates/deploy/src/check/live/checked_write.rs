@@ -132,7 +132,7 @@ impl CheckedWrite<'_> {
         let run = self.run;
         // Unlike the API server, the built-in rules name the exact field and a remedy.
         let kind = run.object().kind_in(self.sender.catalog);
-        let validation = if kind.is_some_and(Kind::is_built_in) && !refusal.causes.is_empty() {
+        let validation = if kind.is_some_and(Kind::is_built_in) && !refusal.is_from_admission {
             Validation::PoliciesAndServer
         } else {
             Validation::Policies

@@ -15,7 +15,8 @@ use super::pending::PendingDependencies;
 use super::response::{add_refusal, add_warnings};
 use super::stored::LiveObject;
 use crate::admission::Validation;
-use crate::check::crds::NewKinds;
+use crate::check::crds::IncomingCrds;
+use crate::check::order::EarlyObjects;
 use crate::check::removal;
 use crate::check::replacement::{self, ReplaceStep};
 use crate::check::sender::Sender;
@@ -32,8 +33,10 @@ pub(super) struct LiveChecker<'a> {
     pub tools: &'a Tools<'a>,
     /// What the rest of the deployment would provide.
     pub pending: PendingDependencies<'a>,
-    /// The kinds whose CRDs the deployment has, and the cluster does not.
-    pub new_kinds: NewKinds,
+    /// The CRDs among the incoming objects.
+    pub incoming_crds: IncomingCrds,
+    /// The objects that come before something that they need.
+    pub early: EarlyObjects,
     /// The kinds that the user says are installed.
     pub given_kinds: &'a BTreeSet<(String, String)>,
 }
@@ -86,7 +89,9 @@ impl LiveChecker<'_> {
             plan,
         };
         let Some(replacement) = plan.replacement.filter(|_| live.stored.is_some()) else {
-            return Ok(vec![write.result()?]);
+            let mut result = write.result()?;
+            self.add_missing_dependencies(run, &mut result);
+            return Ok(vec![result]);
         };
         let [deletion, creation] =
             [0, 1].map(|step| run.replacement.as_ref().map(|both| &both[step]));
@@ -146,21 +151,29 @@ impl LiveChecker<'_> {
         Ok(result)
     }
 
+    /// Denies a write for which the tool creates the CRD or the Namespace too late, or not at all.
+    fn add_missing_dependencies(&self, run: &DryRun<'_>, result: &mut AdmissionResult) {
+        let (object, deployer) = (run.object(), &run.deployer);
+        let kind = (object.identity.group.clone(), object.identity.kind.clone());
+        if run.incoming.live.resource.is_none()
+            && !self.given_kinds.contains(&kind)
+            && let Some(failure) = self.incoming_crds.failure(object, deployer, true)
+        {
+            result.add_violation(failure);
+        }
+        self.early.report(&object.identity, deployer, true, result);
+    }
+
     /// The failure of a write whose kind the cluster does not serve, and will not by then.
     fn unserved(&self, run: &DryRun<'_>) -> Option<ViolationMessage> {
         if run.incoming.live.resource.is_some() {
             return None;
         }
         let (object, identity) = (run.object(), &run.object().identity);
+        // An object whose CRD is yet to be installed is checked offline.
         let kind = object.kind_in(self.sender.catalog);
         if kind.is_some_and(|kind| !kind.is_built_in() && kind.is_served) {
-            let is_given = self
-                .given_kinds
-                .contains(&(identity.group.clone(), identity.kind.clone()));
-            return self
-                .new_kinds
-                .failure(identity, &run.deployer, true)
-                .filter(|_| !is_given);
+            return None;
         }
         // For a removed version, the offline rules know what replaces it.
         let offline =

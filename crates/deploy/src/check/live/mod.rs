@@ -26,15 +26,16 @@ use field_guard_manifests::notes::Notes;
 use k8s_openapi::api::authentication::v1::UserInfo;
 
 use super::change::{self, ChangeLocation, ObjectChange};
-use super::crds::{self, NewKinds};
+use super::crds::{self, IncomingCrds};
 use super::data_loss::{DataLossCheck, KnownObjects};
 use super::either_side;
 use super::inputs::Inputs;
 use super::options::{CheckOptions, DeploymentCheck};
+use super::order::EarlyObjects;
 use super::sender::Sender;
 use super::unpaired::ForgottenNamespace;
 use crate::admission::Admission;
-use crate::objects::Inventory;
+use crate::objects::{Inventory, Object};
 use crate::request;
 use crate::result::AdmissionResult;
 use crate::tools::{Choice, Deployment, Plan, Tools};
@@ -75,8 +76,12 @@ impl DeploymentCheck {
         let changes = change::between(inputs.old, inputs.new, notes)?;
         let mut forgotten_namespace = ForgottenNamespace::find(&changes);
         let (incoming, removed) = self.read_stored(changes, &cluster, &inputs.catalog)?;
-        let tools = self.live_tools_for(&incoming, &removed);
-        let new_kinds = install_crds(&incoming, &tools, &mut inputs.catalog);
+        let tools = self.live_tools_for(&incoming, &removed, &inputs.others);
+        let keeps_order = self.files.keeps_order();
+        let ordered = incoming.iter().filter(|_| keeps_order);
+        let early =
+            EarlyObjects::find(ordered.map(|new| (&new.live.object, new.live.stored.is_none())));
+        let incoming_crds = install_crds(&incoming, &tools, &early, &mut inputs.catalog);
         let catalog = &inputs.catalog;
         let tried = cluster.for_each("Trying the change", incoming, async |incoming| {
             let kind = incoming.live.object.kind_in(catalog);
@@ -120,7 +125,8 @@ impl DeploymentCheck {
             cluster: &cluster,
             tools: &tools,
             pending: PendingDependencies::new(&dry_runs, &inputs.others, catalog),
-            new_kinds,
+            incoming_crds,
+            early,
             given_kinds: &inputs.given_kinds,
         };
         let mut report = |results: Vec<AdmissionResult>, location| {
@@ -176,7 +182,12 @@ impl DeploymentCheck {
     }
 
     /// The tools that may deploy these objects.
-    fn live_tools_for(&self, incoming: &[Incoming], removed: &[LiveObject]) -> Tools<'_> {
+    fn live_tools_for(
+        &self,
+        incoming: &[Incoming],
+        removed: &[LiveObject],
+        others: &[Object],
+    ) -> Tools<'_> {
         let objects: Vec<_> = incoming.iter().map(|new| &new.live.object).collect();
         let stored = || incoming.iter().filter_map(|new| new.live.stored.as_ref());
         let is_first = match &self.files.old {
@@ -191,6 +202,7 @@ impl DeploymentCheck {
             options: &self.options.tool,
             namespace: self.files.namespace.as_deref(),
             objects: &objects,
+            others,
             stored_metadata: &|| stored().map(|object| object["metadata"].clone()).collect(),
             is_first,
         };
@@ -198,9 +210,14 @@ impl DeploymentCheck {
     }
 }
 
-/// Makes the incoming CRDs that the tool writes define their kinds. Returns the kinds that are new.
-fn install_crds(incoming: &[Incoming], tools: &Tools<'_>, catalog: &mut Catalog) -> NewKinds {
-    let (mut written, mut new_kinds) = (Vec::new(), NewKinds::default());
+/// Makes the incoming CRDs that the tool writes define their kinds.
+fn install_crds(
+    incoming: &[Incoming],
+    tools: &Tools<'_>,
+    early: &EarlyObjects,
+    catalog: &mut Catalog,
+) -> IncomingCrds {
+    let (mut written, mut incoming_crds) = (Vec::new(), IncomingCrds::default());
     for crd in incoming
         .iter()
         .filter(|new| new.live.object.identity.is_crd())
@@ -208,13 +225,14 @@ fn install_crds(incoming: &[Incoming], tools: &Tools<'_>, catalog: &mut Catalog)
         let (object, state) = (&crd.live.object, crd.state());
         let deployer = tools.choose(&state, object.kind_in(catalog)).deployer;
         let is_written = matches!(deployer.plan(&state), Plan::Write(_));
-        written.extend(is_written.then_some(object));
-        if crd.live.stored.is_none() {
-            new_kinds.add(object, is_written);
+        let is_installed = crd.live.stored.is_some();
+        incoming_crds.add(object, is_written, is_installed, catalog);
+        if is_written && !(is_installed && early.precede(object, &deployer)) {
+            written.push(object);
         }
     }
     crds::install(catalog, &written);
-    new_kinds
+    incoming_crds
 }
 
 /// Tries an object with its deployer, and with the client-side one if that could end differently.
@@ -262,6 +280,7 @@ fn note_unknown_manager(dry_runs: &[DryRun<'_>], notes: &mut Notes) {
         .iter()
         .filter(|run| run.write.is_some() && run.plan.is_server_side())
         .filter_map(|run| Some((run.stored()?, &run.deployer.manager)))
+        .filter(|(stored, _)| stored["metadata"]["managedFields"].is_array())
         .filter(|(stored, manager)| !managers::has_written(stored, manager))
         .collect();
     let (objects, manager) = match written_by_others[..] {

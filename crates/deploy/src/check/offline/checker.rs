@@ -10,7 +10,8 @@ use serde_json::Value;
 
 use crate::admission::Validation;
 use crate::check::change::ObjectChange;
-use crate::check::crds::NewKinds;
+use crate::check::crds::IncomingCrds;
+use crate::check::order::EarlyObjects;
 use crate::check::replacement::{self, ReplaceStep};
 use crate::check::sender::{PlannedWrite, Sender, WriteTarget};
 use crate::check::{either_side, removal};
@@ -58,8 +59,10 @@ pub(super) struct OfflineChecker<'a> {
     pub validation: Validation,
     /// The tools that may deploy the objects.
     pub tools: &'a Tools<'a>,
-    /// The kinds whose CRDs only the incoming objects have.
-    pub new_kinds: NewKinds,
+    /// The CRDs among the incoming objects.
+    pub incoming_crds: IncomingCrds,
+    /// The objects that come before something that they need.
+    pub early: EarlyObjects,
 }
 
 impl OfflineChecker<'_> {
@@ -179,13 +182,13 @@ impl OfflineChecker<'_> {
             _ => vec![send(state.stored, self.validation)?],
         };
         if checks_tool && let Some(result) = results.last_mut() {
-            let missing_crd = self
-                .new_kinds
-                .failure(&inputs.new.identity, deployer, false);
+            let missing_crd = self.incoming_crds.failure(inputs.new, deployer, false);
             let failures = missing_crd
                 .into_iter()
                 .chain(sender.unreadable_previous(&state, deployer));
             failures.for_each(|failure| result.add_violation(failure));
+            self.early
+                .report(&inputs.new.identity, deployer, false, result);
         }
         Ok(results)
     }

@@ -13,10 +13,11 @@ use field_guard_manifests::error::Result;
 use field_guard_manifests::notes::Notes;
 
 use super::change::{self, ChangeLocation, ObjectChange};
-use super::crds::{self, NewKinds};
+use super::crds::{self, IncomingCrds};
 use super::data_loss::{DataLossCheck, KnownObjects};
 use super::inputs::Inputs;
 use super::options::DeploymentCheck;
+use super::order::EarlyObjects;
 use super::ownership::note_missing_owners;
 use super::recorded;
 use super::sender::Sender;
@@ -37,16 +38,29 @@ impl DeploymentCheck {
     ) -> Result<()> {
         let (policies, options) = (&self.policies, &self.options);
         let mut inputs = Inputs::load(self, None, notes)?;
+        let is_first = inputs.old.is_empty();
+        inputs.pair_given_crds();
         let inventory = inputs.inventory();
         let known = self
             .checks_server_rules()
             .then(|| KnownObjects::offline(&inputs));
-        let is_first = inputs.old.is_empty();
         let existing = inputs.old.iter().chain(&inputs.others);
         let known_apis = KnownApis::in_use(existing.map(Object::api));
         let changes = change::between(inputs.old, inputs.new, notes)?;
-        let tools = self.tools_for(&changes, is_first);
-        let new_kinds = install_crds(&changes, &tools, &mut inputs.catalog, &inputs.given_kinds);
+        let tools = self.tools_for(&changes, &inputs.others, is_first);
+        let keeps_order = self.files.keeps_order();
+        let ordered = changes.iter().filter(|_| keeps_order);
+        let early = EarlyObjects::find(
+            ordered
+                .filter_map(|change| Some((change.new_object()?, change.old_object().is_none()))),
+        );
+        let incoming_crds = install_crds(
+            &changes,
+            &tools,
+            &early,
+            &mut inputs.catalog,
+            &inputs.given_kinds,
+        );
         let mut forgotten_namespace = ForgottenNamespace::find(&changes);
 
         let server = self
@@ -67,7 +81,8 @@ impl DeploymentCheck {
             },
             validation: self.validation(),
             tools: &tools,
-            new_kinds,
+            incoming_crds,
+            early,
         };
         checker.sender.admission.has_variables = tools.substitute_variables();
         let ownership_rules: Vec<_> = policies
@@ -153,7 +168,7 @@ impl DeploymentCheck {
     }
 
     /// The tools that may deploy these changes.
-    fn tools_for(&self, changes: &[ObjectChange], is_first: bool) -> Tools<'_> {
+    fn tools_for(&self, changes: &[ObjectChange], others: &[Object], is_first: bool) -> Tools<'_> {
         let objects: Vec<_> = changes
             .iter()
             .filter_map(ObjectChange::new_object)
@@ -170,6 +185,7 @@ impl DeploymentCheck {
             options: &self.options.tool,
             namespace: self.files.namespace.as_deref(),
             objects: &objects,
+            others,
             stored_metadata: &stored_metadata,
             is_first,
         };
@@ -186,31 +202,31 @@ fn has_built_in_rules(request: &AdmissionRequest, catalog: &Catalog) -> bool {
         && kind.is_some_and(Kind::is_built_in)
 }
 
-/// Makes the incoming CRDs that the tool writes define their kinds. Returns the kinds that are new,
-/// which are those that neither `--old` nor the `given_kinds` have.
+/// Makes the incoming CRDs that the tool writes define their kinds. A CRD is new if neither `--old`
+/// nor the `given_kinds` have it.
 fn install_crds(
     changes: &[ObjectChange],
     tools: &Tools<'_>,
+    early: &EarlyObjects,
     catalog: &mut Catalog,
     given_kinds: &BTreeSet<(String, String)>,
-) -> NewKinds {
-    let (mut written, mut new_kinds) = (Vec::new(), NewKinds::default());
+) -> IncomingCrds {
+    let (mut written, mut incoming_crds) = (Vec::new(), IncomingCrds::default());
     for change in changes {
         let Some(crd) = change.new_object().filter(|new| new.identity.is_crd()) else {
             continue;
         };
-        let change = change.unpacked();
-        let is_written = change.new_object().is_some_and(|new| {
-            let inputs = WriteInputs::of(new, change.old_object());
-            let deployer = tools.choose(&inputs.state(), crd.kind_in(catalog)).deployer;
-            matches!(deployer.plan(&inputs.state()), Plan::Write(_))
-        });
-        written.extend(is_written.then_some(crd));
+        let (new, old) = (crd.unpacked(), change.old_object().map(Object::unpacked));
+        let inputs = WriteInputs::of(&new, old.as_ref());
+        let deployer = tools.choose(&inputs.state(), new.kind_in(catalog)).deployer;
+        let is_written = matches!(deployer.plan(&inputs.state()), Plan::Write(_));
         let is_given = crds::defined_kind(crd).is_some_and(|kind| given_kinds.contains(&kind));
-        if change.old_object().is_none() && !is_given {
-            new_kinds.add(crd, is_written);
+        let is_installed = old.is_some() || is_given;
+        incoming_crds.add(crd, is_written, is_installed, catalog);
+        if is_written && !(is_installed && early.precede(crd, &deployer)) {
+            written.push(crd);
         }
     }
     crds::install(catalog, &written);
-    new_kinds
+    incoming_crds
 }

@@ -16,27 +16,37 @@ pub(in crate::tools) const HOOK: &str = "helm.sh/hook";
 /// The annotation that lists when a hook is deleted.
 pub(in crate::tools) const HOOK_DELETE_POLICY: &str = "helm.sh/hook-delete-policy";
 
+const UPGRADE_EVENTS: [&str; 2] = ["pre-upgrade", "post-upgrade"];
+
 impl Helm {
     /// What happens to a hook. Server-side, Helm creates it with an apply, so it may exist already.
     pub(super) fn plan_hook(&self, hook: &ObjectState<'_>) -> Plan {
-        let [runs_before, runs_after] =
-            self.events().map(|event| lists(hook.manifest, HOOK, event));
+        let runs_on = |event| lists(hook.manifest, HOOK, event);
+        let [mut runs_before, runs_after] = self.events().map(runs_on);
+        // Manifests that are checked by themselves may be for an upgrade as well as for an install.
+        if self.release.is_install && !self.is_named {
+            runs_before |= !runs_after && UPGRADE_EVENTS.into_iter().any(runs_on);
+        }
         if !runs_before && !runs_after {
             return Plan::Omit(None);
-        }
-        let is_crd = hook.object.identity.is_crd();
-        let mut write = self.plain_write(false);
-        if !is_crd && is_deleted_first(hook) {
-            write.replacement = Some(Replacement {
-                reason: "a Helm hook",
-                trigger: Trigger::HookRuns,
-            });
-            return Plan::Write(write);
         }
         // The upgrade deletes what has left the release, between the two rounds of hooks.
         let leaves_release = hook.previous.is_some_and(is_in_manifest)
             && !is_kept(hook.stored_or_null())
             && !(runs_before && is_kept(hook.manifest));
+        let is_crd = hook.object.identity.is_crd();
+        let mut write = self.plain_write(false);
+        if !is_crd && is_deleted_first(hook) {
+            write.replacement = Some(Replacement {
+                reason: "a Helm hook",
+                trigger: if leaves_release && !runs_after {
+                    Trigger::HookLeavesRelease
+                } else {
+                    Trigger::HookRuns
+                },
+            });
+            return Plan::Write(write);
+        }
         let is_stored_then = hook.stored.is_some() && (runs_before || !leaves_release);
         let is_created_twice =
             runs_before && runs_after && (is_crd || !is_deleted_on_success(hook.manifest));
@@ -109,7 +119,7 @@ impl Helm {
         if self.release.is_install {
             ["pre-install", "post-install"]
         } else {
-            ["pre-upgrade", "post-upgrade"]
+            UPGRADE_EVENTS
         }
     }
 }

@@ -72,7 +72,7 @@ struct Helm {
     /// The release. Its name and namespace are empty if the inputs do not show them.
     release: HelmRelease,
     /// Whether the user has said that Helm deploys the objects. If that is only inferred, the
-    /// stored objects are assumed to be in the release.
+    /// stored objects that Helm has written are assumed to be in the release.
     is_named: bool,
     /// Whether the flags are those of a real `helm upgrade`, and not only `check`'s.
     has_own_flags: bool,
@@ -137,14 +137,22 @@ impl Helm {
     fn plan_crds_folder(&self, object: &ObjectState<'_>) -> Plan {
         let is_server_side = self.method.is_server_side();
         if !self.release.is_install {
-            Plan::Omit(Some("Helm does not upgrade a chart's crds/ folder"))
+            let reason = Some("Helm does not upgrade a chart's crds/ folder");
+            let old_folder = object.previous.and_then(|previous| previous.chart_folder);
+            let was_template = old_folder == Some(ChartFolder::Templates)
+                || annotation(object.stored_or_null(), RELEASE_NAME).is_some();
+            if was_template {
+                Plan::Omit(reason)
+            } else {
+                Plan::Skip(reason)
+            }
         } else if let Some(conflict) = self.flag_conflict().filter(|_| !is_server_side) {
             Plan::Fail(conflict)
         } else if is_server_side || object.stored.is_none() {
             let force = self.force_conflicts || object.manager == FLUX_FIELD_MANAGER;
             Plan::Write(self.plain_write(force))
         } else {
-            Plan::Omit(Some(
+            Plan::Skip(Some(
                 "it exists, and a client-side install leaves it as it is",
             ))
         }
@@ -184,7 +192,8 @@ impl Helm {
             is_in_manifest(previous)
                 && (previous.version() == object.object.version() || !is_live(stored))
         });
-        if was_in_release || self.release.take_ownership || !self.is_named {
+        let may_be_foreign = self.is_named || is_written_only_by_others(stored);
+        if was_in_release || self.release.take_ownership || !may_be_foreign {
             return None;
         }
         // A hook's manifest does not show that the hook is still there.
@@ -233,11 +242,18 @@ impl Planner for Helm {
 
     fn reason_to_keep(&self, removed: &RemovedObject<'_>) -> Option<Kept> {
         let RemovedObject { object, stored } = removed;
-        let is_outside_release = self.is_named
-            && is_live(&object.to_json())
-            && annotation(stored, RELEASE_NAME).is_none();
-        if !is_in_manifest(object) || is_outside_release {
+        // Argo CD deploys the output of `helm template` too, and prunes what was in `crds/`.
+        let is_surely_helm = self.is_named || is_written_by_helm(stored);
+        if is_hook(&object.to_json()) || (is_surely_helm && is_in_crds_folder(object)) {
             return Some(Kept::Untracked);
+        }
+        // An export may have objects that were never in the release, such as those from `crds/`.
+        let is_outside_release = is_live(&object.to_json())
+            && annotation(stored, RELEASE_NAME).is_none()
+            && ((is_surely_helm && object.identity.is_crd())
+                || (self.is_named && is_written_only_by_others(stored)));
+        if is_outside_release {
+            return Some(Kept::Since("it is not in the Helm release"));
         }
         is_kept(stored).then_some(Kept::ByAnnotation("helm.sh/resource-policy: keep"))
     }
@@ -295,6 +311,20 @@ fn infer_release(deployment: &Deployment<'_>) -> HelmRelease {
         is_install: deployment.is_first,
         ..HelmRelease::default()
     }
+}
+
+/// Whether a stored object's `managedFields` show Helm.
+fn is_written_by_helm(stored: &Value) -> bool {
+    let mut entries = stored["metadata"]["managedFields"]
+        .as_array()
+        .into_iter()
+        .flatten();
+    entries.any(|entry| entry["manager"].as_str().is_some_and(is_helm))
+}
+
+/// Whether a stored object has `managedFields`, and they do not show Helm.
+fn is_written_only_by_others(stored: &Value) -> bool {
+    stored["metadata"]["managedFields"].is_array() && !is_written_by_helm(stored)
 }
 
 fn is_in_crds_folder(object: &Object) -> bool {

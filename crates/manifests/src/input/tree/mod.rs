@@ -20,7 +20,7 @@ pub struct Tree {
     /// The line on which the value starts.
     pub line: usize,
     /// The approximate size of its JSON in bytes, with every alias expanded.
-    pub(super) size: usize,
+    pub size: usize,
     /// The number of values in it, itself included, with every alias expanded.
     pub(super) values: usize,
     /// How many levels of lists and maps it has.
