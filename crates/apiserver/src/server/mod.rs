@@ -9,6 +9,7 @@ mod field_errors;
 mod field_lifecycle;
 pub mod rule_files;
 mod served;
+mod sops;
 mod strategy;
 mod validation;
 mod verdict;

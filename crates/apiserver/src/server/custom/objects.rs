@@ -7,6 +7,7 @@ use crate::cel::{as_integer, budget};
 use crate::json::ValueExt;
 use crate::kinds::CustomVersion;
 use crate::request::{AdmissionRequest, Operation, RequestExt};
+use crate::server::sops::is_encrypted;
 use crate::storage;
 
 /// A stand-in for the random characters that the API server adds to a `generateName`.
@@ -60,10 +61,9 @@ impl Objects {
 pub fn has_ciphertext(value: &Value) -> bool {
     match value {
         _ if budget::spend(1).is_err() => false,
-        Value::String(text) => text.starts_with("ENC[") && text.ends_with(']'),
         Value::Array(items) => items.iter().any(has_ciphertext),
         Value::Object(fields) => fields.values().any(has_ciphertext),
-        _ => false,
+        _ => is_encrypted(value),
     }
 }
 

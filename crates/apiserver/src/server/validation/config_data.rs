@@ -3,10 +3,11 @@
 use serde_json::Value;
 
 use super::formats::CONFIG_KEY;
-use super::validator::{VALUE, Validator, is_encrypted};
+use super::validator::{VALUE, Validator};
 use crate::json::ValueExt;
 use crate::server::decoding::base64_length;
 use crate::server::field_errors::FieldError;
+use crate::server::sops::is_encrypted;
 
 /// The most that the values may add up to.
 const MAX_BYTES: usize = 1 << 20;

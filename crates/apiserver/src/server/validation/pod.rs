@@ -6,10 +6,11 @@ use serde_json::Value;
 
 use super::formats::DNS_LABEL;
 use super::unions::{at_most_one, not_with_type, one_volume_source};
-use super::validator::{Ratcheting, VALUE, Validator, is_encrypted, non_empty};
+use super::validator::{Ratcheting, VALUE, Validator, non_empty};
 use super::{metadata, ports, selectors};
 use crate::json::ValueExt;
 use crate::quantity::Quantity;
+use crate::server::sops::is_encrypted;
 
 /// The sources that a Pod's volume has, and a PersistentVolume does not.
 const VOLUME_SOURCES: [&str; 9] = [

@@ -3,8 +3,9 @@
 use serde_json::Value;
 
 use super::formats::{LABEL_VALUE, QUALIFIED_NAME};
-use super::validator::{Ratcheting, SELECTOR, Validator, is_encrypted, non_empty};
+use super::validator::{Ratcheting, SELECTOR, Validator, non_empty};
 use crate::json::ValueExt;
+use crate::server::sops::is_encrypted;
 
 /// Validates a selector that is a plain map of labels, such as a Service's.
 pub(super) fn label_map<'v>(validator: &mut Validator<'v>, labels: &'v Value) {

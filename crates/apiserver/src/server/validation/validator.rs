@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::formats::Format;
 use crate::server::field_errors::FieldError;
+use crate::server::sops::is_encrypted;
 use crate::version::KubeVersion;
 
 /// The rule that an error in `metadata`, or in a template's, breaks.
@@ -152,9 +153,4 @@ impl<'v> Validator<'v> {
 /// The text of a string that is not empty. Go holds a missing string as an empty one.
 pub(super) fn non_empty(value: &Value) -> Option<&str> {
     value.as_str().filter(|text| !text.is_empty())
-}
-
-/// Whether a value is SOPS' ciphertext, which says nothing about the real one.
-pub(super) fn is_encrypted(value: &Value) -> bool {
-    value.as_str().is_some_and(|text| text.starts_with("ENC["))
 }
