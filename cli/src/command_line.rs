@@ -33,7 +33,7 @@ pub struct Cli {
 /// A subcommand, with its flags.
 #[derive(Subcommand)]
 pub enum Command {
-    /// Predict whether the cluster would admit a change
+    /// Predict whether a deployment will succeed and lose no data
     Check(Box<CheckArgs>),
     /// Print the immutability rules of Kubernetes or of CRDs as settings
     Derive(DeriveArgs),

@@ -59,6 +59,9 @@ fn describe(violation: &ViolationMessage) -> (Level, String) {
     };
     let text = &violation.text;
     match &violation.remedy {
+        Some(remedy) if text.ends_with(['.', '?', '!', '…', ':', ';', ',']) => {
+            (level, format!("{outcome}: {text} {remedy}"))
+        }
         Some(remedy) => (level, format!("{outcome}: {text}. {remedy}")),
         None => (level, format!("{outcome}: {text}")),
     }

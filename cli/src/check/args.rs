@@ -36,9 +36,10 @@ const LIVE_HELP: &str =
 )]
 pub struct CheckArgs {
     /// Settings, or ClusterAdmissionPolicy or AdmissionPolicy documents, in YAML or JSON. Without a
-    /// policy, only the API server's own rules are checked
+    /// policy, --server-rules is implied
     pub policy: Option<PathBuf>,
-    /// Check the API server's own rules as well as POLICY
+    /// Also check what the API server or the tool would refuse, and data loss; with POLICY alone, only
+    /// its rules are checked
     #[arg(long)]
     pub server_rules: bool,
     /// The objects before the change

@@ -1,4 +1,4 @@
-//! `field-guard check`: predicts whether the cluster would admit a change.
+//! `field-guard check`: predicts whether a deployment will succeed and lose no data.
 
 mod annotate;
 mod args;

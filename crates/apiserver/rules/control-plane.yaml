@@ -19,8 +19,8 @@ rules:
       - {path: "spec.versions[name=*].name", allow: [add], when: [{item: storage, in: [true]}]}
       - {path: "spec.versions[name=*].name", allow: [add], when: [{item: name, sameAs: {path: "status.storedVersions[*]"}}]}
     message: >-
-      Keep the version, with served: false if you like. It can go once every object has been written in
-      another, and it is out of status.storedVersions.
+      A version cannot be removed while objects may be stored in it. Keep it, with served: false if you
+      like. It can go once every object has been written in another, and it is out of status.storedVersions.
 
   # Only an Event's series can change. The core group's Events can change in any way.
   - name: event-facts

@@ -65,8 +65,8 @@ rules:
           - {path: spec.storageClassName, exists: false}
           - {path: *class-annotation, exists: false}
     message: >-
-      A claim grows only if it has a StorageClass with allowVolumeExpansion. Set that first, if the driver
-      can do it. Otherwise create another claim, and copy the data.
+      Its StorageClass does not allow expansion, or it has none. Set allowVolumeExpansion on the class first,
+      if the driver can do it. Otherwise create another claim, and copy the data.
 
   # The API server restores "None", and these types need an address.
   - name: headless-service-type

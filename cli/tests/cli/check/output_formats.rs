@@ -216,3 +216,13 @@ fn lint_annotates_the_findings_that_are_not_accepted() {
     let run = dir.run("lint policy.yaml -o sarif --ignore unknown-path");
     assert_eq!(results(&run.exits_with(0).json()).len(), 0);
 }
+
+#[test]
+fn an_annotation_adds_no_full_stop_after_a_question() {
+    let manifest = "{apiVersion: v1, kind: ConfigMap, metadata: {name: x}, dat: {}}";
+    let run = TestDir::empty()
+        .write("new.yaml", manifest)
+        .run("check --new new.yaml -o github");
+    let output = run.to_string();
+    assert!(output.contains("did you mean data? Correct"), "{output}");
+}

@@ -375,7 +375,7 @@ fn a_default_that_an_apply_keeps_can_cause_a_denial() {
     ----- stdout -----
     denied   UPDATE StatefulSet default/x (new.yaml:1)
       deny: update-strategy: spec.updateStrategy.rollingUpdate may not be set when the type is OnDelete
-      remedy: Remove rollingUpdate from the manifest. If it is not there, the apply has kept the stored one, which a server-side apply does even for null. Then switch the type before you deploy, with kubectl patch statefulset NAME --type=merge -p '{"spec":{"updateStrategy":{"rollingUpdate":null,"type":"OnDelete"}}}'.
+      remedy: Remove rollingUpdate from the manifest. A server-side apply keeps the stored rollingUpdate, even if you set it to null. In that case, run this first: kubectl patch statefulset NAME --type=merge -p '{"spec":{"updateStrategy":{"rollingUpdate":null,"type":"OnDelete"}}}'.
     1 request: 1 denied
     "#);
     manual["spec"]["updateStrategy"]["rollingUpdate"] = Value::Null;
@@ -384,7 +384,7 @@ fn a_default_that_an_apply_keeps_can_cause_a_denial() {
     ----- stdout -----
     denied   UPDATE StatefulSet default/x (new.yaml:1)
       deny: update-strategy: spec.updateStrategy.rollingUpdate may not be set when the type is OnDelete
-      remedy: Remove rollingUpdate from the manifest. If it is not there, the apply has kept the stored one, which a server-side apply does even for null. Then switch the type before you deploy, with kubectl patch statefulset NAME --type=merge -p '{"spec":{"updateStrategy":{"rollingUpdate":null,"type":"OnDelete"}}}'.
+      remedy: Remove rollingUpdate from the manifest. A server-side apply keeps the stored rollingUpdate, even if you set it to null. In that case, run this first: kubectl patch statefulset NAME --type=merge -p '{"spec":{"updateStrategy":{"rollingUpdate":null,"type":"OnDelete"}}}'.
       deny: tool: this fails with a server-side apply, as by Helm 4, Flux or kubectl apply --server-side; it passes with a client-side apply, as by Helm 3, Argo CD or kubectl apply
       remedy: Say with --tool how the objects are deployed.
     1 request: 1 denied
@@ -407,7 +407,7 @@ fn only_a_server_side_apply_is_refused_for_recreate() {
     ----- stdout -----
     denied   UPDATE Deployment default/x (new.yaml:1)
       deny: update-strategy: spec.strategy.rollingUpdate may not be set when the type is Recreate
-      remedy: Remove rollingUpdate from the manifest. If it is not there, the apply has kept the stored one, which a server-side apply does even for null. Then switch the type before you deploy, with kubectl patch deployment NAME --type=merge -p '{"spec":{"strategy":{"rollingUpdate":null,"type":"Recreate"}}}'.
+      remedy: Remove rollingUpdate from the manifest. A server-side apply keeps the stored rollingUpdate, even if you set it to null. In that case, run this first: kubectl patch deployment NAME --type=merge -p '{"spec":{"strategy":{"rollingUpdate":null,"type":"Recreate"}}}'.
       deny: tool: this fails with a server-side apply, as by Helm 4, Flux or kubectl apply --server-side; it passes with a client-side apply, as by Helm 3, Argo CD or kubectl apply
       remedy: Say with --tool how the objects are deployed.
     1 request: 1 denied
@@ -431,7 +431,7 @@ fn only_a_server_side_apply_is_refused_for_recreate() {
     ----- stdout -----
     denied   UPDATE Deployment default/x (new.yaml:1)
       deny: update-strategy: spec.strategy.rollingUpdate may not be set when the type is Recreate
-      remedy: Remove rollingUpdate from the manifest. If it is not there, the apply has kept the stored one, which a server-side apply does even for null. Then switch the type before you deploy, with kubectl patch deployment NAME --type=merge -p '{"spec":{"strategy":{"rollingUpdate":null,"type":"Recreate"}}}'.
+      remedy: Remove rollingUpdate from the manifest. A server-side apply keeps the stored rollingUpdate, even if you set it to null. In that case, run this first: kubectl patch deployment NAME --type=merge -p '{"spec":{"strategy":{"rollingUpdate":null,"type":"Recreate"}}}'.
     1 request: 1 denied
     "#);
 }

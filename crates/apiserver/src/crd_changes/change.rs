@@ -34,6 +34,11 @@ pub(super) enum Category {
 }
 
 impl Category {
+    /// Whether such a change makes the API server drop values.
+    pub fn drops_values(self) -> bool {
+        matches!(self, Self::RemovedField | Self::Pruning)
+    }
+
     /// What the user can do about such a change.
     pub fn remedy(self) -> &'static str {
         match self {
@@ -44,7 +49,7 @@ impl Category {
                 "Keep the webhook until all objects are stored in one version, and no client uses another."
             }
             Self::RemovedField | Self::Pruning => {
-                "The API server drops what the schema does not keep. Make sure that no object or client uses it; --live or --objects checks the stored objects."
+                "The API server drops what the schema does not keep. Make sure that no object or client uses it."
             }
             Self::Type => {
                 "Stored objects keep the old type, which clients may fail to read. Add a field with another name, or a version with a conversion webhook."
@@ -115,7 +120,7 @@ impl Change<'_> {
             path,
             description: description.into(),
             versions: Vec::new(),
-            may_prune: matches!(category, Category::RemovedField | Category::Pruning),
+            may_prune: category.drops_values(),
             test: None,
         }
     }

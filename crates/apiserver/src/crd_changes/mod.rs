@@ -59,6 +59,8 @@ pub struct BreakingChange {
     pub text: String,
     /// What to do about it.
     pub remedy: &'static str,
+    /// Whether it makes the API server drop values.
+    pub drops_values: bool,
     /// The names of the objects that it is known to break.
     pub objects: BTreeSet<String>,
 }
@@ -128,6 +130,7 @@ impl<'a> CrdComparison<'a> {
             .map(|(change, objects)| BreakingChange {
                 text: change.text(),
                 remedy: change.category.remedy(),
+                drops_values: change.category.drops_values(),
                 path: change.path,
                 objects,
             })

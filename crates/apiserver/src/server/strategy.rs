@@ -4,6 +4,7 @@ use field_guard_policy::quote::quoted;
 use field_guard_policy::report::ViolationMessage;
 use serde_json::{Value, json};
 
+use super::sops::is_encrypted;
 use super::verdict::{ServerVerdict, refusal, warning};
 use crate::field_path::truncate;
 use crate::json::ValueExt;
@@ -37,7 +38,7 @@ pub(super) fn validate(
         return;
     };
     // What SOPS has encrypted may be any type.
-    if matches!(chosen, "RollingUpdate" | "") || chosen.starts_with("ENC[") {
+    if matches!(chosen, "RollingUpdate" | "") || is_encrypted(&incoming["type"]) {
         return;
     }
     let type_path = format!("spec.{field}.type");
@@ -78,8 +79,8 @@ fn rolling_update_refusal(
     let remedy = if stored.at("rollingUpdate").is_object() {
         let patch = json!({"spec": {field: {"type": chosen, "rollingUpdate": null}}});
         format!(
-            "Remove rollingUpdate from the manifest. If it is not there, the apply has kept the stored one, which a server-side apply does even for null. \
-             Then switch the type before you deploy, with kubectl patch {} NAME --type=merge -p '{patch}'.",
+            "Remove rollingUpdate from the manifest. A server-side apply keeps the stored rollingUpdate, even if you set it to null. \
+             In that case, run this first: kubectl patch {} NAME --type=merge -p '{patch}'.",
             kind.to_ascii_lowercase()
         )
     } else {

@@ -218,12 +218,13 @@ impl Decoder<'_, '_> {
         if is_refused {
             let remedy = remedy_for_unknown(key, parent, at);
             spend(0, "the schema", at)?;
-            let complaint = "is unknown (the CRD does not declare it)";
+            let complaint = "this field is unknown, because the CRD does not declare it";
             return self.findings.refuse(&at.path(), complaint, &remedy);
         }
         if !value.is_null() {
             self.findings.warn(|| {
-                let complaint = "is dropped by the API server (the CRD does not declare it)";
+                let complaint =
+                    "the API server drops this field, because the CRD does not declare it";
                 let remedy = remedy_for_unknown(key, parent, at);
                 (at.path(), complaint.to_owned(), remedy)
             });
@@ -256,7 +257,7 @@ fn remedy_for_unknown(key: &str, parent: Option<Schema>, at: &Position) -> Strin
         let comparisons = name.len() * key.len().min(MAX_NAME_BYTES);
         spend(1 + comparisons / COMPARISONS_PER_STEP, "the schema", at).is_ok()
     });
-    let general = "Remove the field, or use a release of the CRD that has it.";
+    let general = "Remove the field, or first apply a CRD that has it. Helm does not upgrade the CRDs in crds/.";
     match nearest(key, affordable) {
         Some(name) => format!("Did you mean {}?", quoted(&truncate(name, MAX_NAME_BYTES))),
         None => general.to_owned(),

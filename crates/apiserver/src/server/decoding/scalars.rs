@@ -171,7 +171,10 @@ fn wrong_type<'v>(value: &'v Value, schema: Schema) -> FieldError<'v> {
             format!("Write {expected}, without quotes.")
         }
         (SchemaType::Array, _) => "Write a list, with a dash before each item.".to_owned(),
-        (SchemaType::Object, _) => "Write keys and values, with no dash before them.".to_owned(),
+        (SchemaType::Object, _) => {
+            "Write keys and values, with no dash before them and a space after each colon."
+                .to_owned()
+        }
         _ => format!("Write {expected}."),
     };
     // A value in the wrong shape may be a secret that no redaction finds, as in `env: [KEY=value]`.

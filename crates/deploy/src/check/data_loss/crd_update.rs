@@ -47,7 +47,7 @@ impl DataLossCheck<'_> {
         }
         let findings = comparison.finish();
         violations.extend(self.losses(&findings.dropped_fields));
-        violations.extend(warnings(findings.breaking_changes));
+        violations.extend(warnings(findings.breaking_changes, self.cluster.is_some()));
         violations
     }
 
@@ -95,7 +95,7 @@ impl DataLossCheck<'_> {
 }
 
 /// The warnings for some changes. If there are too many, those that break an object are preferred.
-fn warnings(changes: Vec<BreakingChange>) -> Vec<ViolationMessage> {
+fn warnings(changes: Vec<BreakingChange>, is_live: bool) -> Vec<ViolationMessage> {
     let mut ranked: Vec<_> = changes.into_iter().enumerate().collect();
     ranked.sort_by_key(|(_, change)| change.objects.is_empty());
     let others = ranked.split_off(ranked.len().min(MAX_SHOWN));
@@ -105,7 +105,11 @@ fn warnings(changes: Vec<BreakingChange>) -> Vec<ViolationMessage> {
         if !change.objects.is_empty() {
             change.text += &format!(", which affects {}", listed(&change.objects));
         }
-        warning(RULE, change.path, change.text, change.remedy)
+        let mut remedy = change.remedy.to_owned();
+        if change.drops_values && !is_live {
+            remedy += " To check the stored objects, give --live or --objects.";
+        }
+        warning(RULE, change.path, change.text, remedy)
     };
     let mut warnings: Vec<_> = ranked.into_iter().map(as_warning).collect();
     if !others.is_empty() {

@@ -27,7 +27,7 @@ use crate::tools::Tools;
 pub(super) use known::KnownObjects;
 
 const RULE: &str = "data-loss";
-const KEEP_DELETED: &str = "To keep it, put it back in the manifests, or first deploy it with your tool's annotation: \"helm.sh/resource-policy: keep\", \"argocd.argoproj.io/sync-options: Prune=false\" or \"kustomize.toolkit.fluxcd.io/prune: disabled\".";
+const KEEP_DELETED: &str = "To keep it, put it back in the manifests, or first deploy it with your tool's annotation: \"helm.sh/resource-policy: keep\", \"argocd.argoproj.io/sync-options: Prune=false\" or \"kustomize.toolkit.fluxcd.io/prune: disabled\". kubectl has none, but deletes it only if you prune; if you do not, leave it out of --old.";
 const KEEP_REPLACED: &str = "To keep it, remove the annotation or option that makes the tool replace it, and make only changes that it allows in place.";
 
 /// The check of a deployment's requests for data loss.
