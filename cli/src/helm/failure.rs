@@ -106,17 +106,9 @@ impl Failure {
             notes: Vec::new(),
             inconclusive: Vec::new(),
         };
-        deny(&mut result, self.violation);
+        result.add_violation(self.violation);
         result
     }
-}
-
-/// Denies a request on which Helm itself fails.
-pub fn deny(result: &mut AdmissionResult, violation: ViolationMessage) {
-    result.allowed = false;
-    result.decision = AdmissionDecision::Deny;
-    result.message.get_or_insert_with(|| violation.text.clone());
-    result.violations.push(violation);
 }
 
 /// Whether a dry run failed on a kind that the cluster does not serve.

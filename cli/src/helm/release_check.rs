@@ -202,7 +202,7 @@ impl ReleaseCheck<'_> {
                 && result.operation == Operation::Create
                 && document.is_some_and(|new| new.hook.is_none() && !new.is_from_crds_folder())
             {
-                failure::deny(&mut result, failure::created_twice());
+                result.add_violation(failure::created_twice());
             }
             let traced = new_map
                 .trace(&result.source)

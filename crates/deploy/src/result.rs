@@ -226,7 +226,7 @@ impl AdmissionResult {
 
     /// Adds a denial or a warning that comes from neither a policy nor the API server, such as a
     /// tool's failure or a loss of data.
-    pub(crate) fn add_violation(&mut self, violation: ViolationMessage) {
+    pub fn add_violation(&mut self, violation: ViolationMessage) {
         match violation.effect {
             Effect::Deny if self.allowed => self.deny(None, Some(violation.text.clone())),
             Effect::Deny => {}

@@ -59,6 +59,9 @@ impl Writer<'_> {
         }
         let mut guess = previous::guessed(stored, self.kind);
         server_written::remove_string_data(&mut guess, manifest, schema);
+        let mut defaulted = manifest.clone();
+        make_stored(&mut defaulted, self.kind)?;
+        previous::keep_empty_maps(&mut guess, manifest, &defaulted, stored);
         let prediction = write_after(&guess, notes)?;
         let incoming = &prediction.update.incoming;
         let depends_on_guess = is_converted

@@ -129,6 +129,23 @@ pub(super) fn guessed(live: &Value, kind: Option<&Kind>) -> Value {
     previous
 }
 
+/// Corrects a guess where the manifest has an empty map, and the live object has only its defaults.
+/// The previous manifest then most likely had that empty map too. `defaulted` is the manifest with
+/// its defaults.
+pub(super) fn keep_empty_maps(guess: &mut Value, manifest: &Value, defaulted: &Value, live: &Value) {
+    for (name, written) in manifest.members().filter(|(_, written)| written.is_object()) {
+        let Some(guessed) = guess.get_mut(name) else {
+            continue;
+        };
+        let (defaulted, live) = (&defaulted[name], &live[name]);
+        if written.members().next().is_none() && defaulted == live {
+            guessed.clone_from(written);
+        } else {
+            keep_empty_maps(guessed, written, defaulted, live);
+        }
+    }
+}
+
 /// The field manager that most likely deploys a live object: the one that owns the most of the
 /// manifest's values. `None` if its `managedFields` show none.
 pub fn likely_deployer(

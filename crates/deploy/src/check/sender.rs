@@ -231,7 +231,8 @@ impl Sender<'_> {
 
         let mut notes = Vec::new();
         let mut prediction = self.predict(target, inputs, write, &mut notes)?;
-        if validation != Validation::PoliciesAndServer {
+        // The API server's rules report these fields themselves.
+        if !self.checks_deployment() {
             notes.append(&mut prediction.pruning_notes);
         }
         if is_update && !are_owners_known {
@@ -297,6 +298,11 @@ impl Sender<'_> {
         }
         let previous = write.previous_manifest();
         predict::written(inputs, &write.as_write(previous.as_ref()), kind, notes)
+    }
+
+    /// Whether the whole deployment is checked, and not only the policies.
+    fn checks_deployment(&self) -> bool {
+        self.data_loss.is_some()
     }
 
     fn with_data_loss(&self, mut sent: Sent) -> Sent {

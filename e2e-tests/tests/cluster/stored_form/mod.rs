@@ -149,7 +149,7 @@ fn creations(client: &Client, sample: &Sample, mutations: &[Mutation]) -> Vec<Ob
             ("as --new", manifest, &bare),
         ] {
             // Applying this manifest again is a change, as `empty_job_selector` shows.
-            if form == "managed"
+            if form != "as --new"
                 && sample.kind() == "Job"
                 && manifest["spec"]["selector"] == json!({})
             {
@@ -169,6 +169,9 @@ fn updates(client: &Client, sample: &Sample, mutations: Vec<Mutation>) -> Vec<Ac
     sample.apply(client).succeeds();
     let before = client.get(&sample.path()).succeeds();
     let try_it = |mutation: Mutation| {
+        if clears_an_assignment(&mutation) {
+            return None;
+        }
         let after = sample.with(mutation.manifest.clone()).try_dry_run(client)?;
         if loses_an_emptied_parent(&mutation, &after) {
             return None;
@@ -180,6 +183,13 @@ fn updates(client: &Client, sample: &Sample, mutations: Vec<Mutation>) -> Vec<Ac
         })
     };
     mutations.into_iter().filter_map(try_it).collect()
+}
+
+/// Whether an edit empties a Pod's node or a claim's volume. The command assumes that a scheduler and
+/// a volume controller have set those, and this server runs neither.
+fn clears_an_assignment(mutation: &Mutation) -> bool {
+    ["/spec/nodeName", "/spec/volumeName"].contains(&&*mutation.pointer)
+        && mutation.edit == MutationEdit::Add("".into())
 }
 
 /// Whether the server removed a map together with its last member, although the manifest still has
