@@ -132,8 +132,16 @@ pub(super) fn guessed(live: &Value, kind: Option<&Kind>) -> Value {
 /// Corrects a guess where the manifest has an empty map, and the live object has only its defaults.
 /// The previous manifest then most likely had that empty map too. `defaulted` is the manifest with
 /// its defaults.
-pub(super) fn keep_empty_maps(guess: &mut Value, manifest: &Value, defaulted: &Value, live: &Value) {
-    for (name, written) in manifest.members().filter(|(_, written)| written.is_object()) {
+pub(super) fn keep_empty_maps(
+    guess: &mut Value,
+    manifest: &Value,
+    defaulted: &Value,
+    live: &Value,
+) {
+    for (name, written) in manifest
+        .members()
+        .filter(|(_, written)| written.is_object())
+    {
         let Some(guessed) = guess.get_mut(name) else {
             continue;
         };
