@@ -120,6 +120,25 @@ fn a_removed_field_is_a_denial_if_an_object_has_it_and_otherwise_a_warning() {
 }
 
 #[test]
+fn a_crd_in_the_crd_flag_is_the_stored_one_if_it_changes() {
+    let dir = TestDir::empty();
+    dir.write("installed.yaml", crd_with_a(&typed("string")).to_string())
+        .write("new.yaml", crd(&fields(json!({}))).to_string())
+        .write("objects.yaml", widget("w", json!({"a": "x"})).to_string())
+        .write("old.yaml", "");
+    let dropped = dir
+        .run(&format!("{CHECK} --crd installed.yaml"))
+        .exits_with(1);
+    let loss = "spec.a is dropped by the new CRD (in v1), and its value is lost in 1 object: dev/w";
+    assert!(dropped.stdout.contains(loss), "{dropped}");
+
+    let same = dir
+        .run("check --old old.yaml --new new.yaml --crd new.yaml")
+        .exits_with(0);
+    assert!(same.stdout.contains("admitted CREATE"), "{same}");
+}
+
+#[test]
 fn an_object_in_several_files_counts_once() {
     let (old, new) = (
         crd_with_a(&typed("string")),

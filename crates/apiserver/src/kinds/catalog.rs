@@ -13,6 +13,7 @@ use field_guard_policy::settings::Rule;
 use kube_core::Version;
 use serde_json::Value;
 
+use super::crd::PackedCrd;
 use super::index::KindIndex;
 use super::kind::Kind;
 use super::plural::Plural;
@@ -42,6 +43,14 @@ impl Catalog {
 
     /// The built-in kinds, and those of the CRDs in these files and folders.
     pub fn load(crd_paths: &[PathBuf]) -> Result<Catalog> {
+        Catalog::load_and_visit(crd_paths, drop)
+    }
+
+    /// Like [`Catalog::load`], but also hands over each CRD. A pipe could not be read a second time.
+    pub fn load_and_visit(
+        crd_paths: &[PathBuf],
+        mut visit: impl FnMut(PackedCrd),
+    ) -> Result<Catalog> {
         let mut catalog = Catalog::built_in();
         for path in crd_paths {
             let mut has_crd = false;
@@ -49,6 +58,7 @@ impl Catalog {
                 if document.text("kind") == Some("CustomResourceDefinition") {
                     has_crd = true;
                     catalog.add(crd::from_document(&document)?);
+                    visit(PackedCrd(document));
                 }
                 Ok(())
             })?;

@@ -58,6 +58,33 @@ struct CrdSpecVersion {
     subresources: Value,
 }
 
+/// A CRD from a file. Its schemas are strings of JSON, which take far less memory than trees.
+pub struct PackedCrd(pub(super) Document);
+
+impl PackedCrd {
+    /// Its `metadata.name`.
+    pub fn name(&self) -> Option<String> {
+        Some(self.0.get("metadata")?.text("name")?.to_owned())
+    }
+
+    /// Where it was read.
+    pub fn origin(&self) -> &Origin {
+        &self.0.origin
+    }
+
+    /// The CRD as it was written.
+    pub fn to_json(&self) -> Value {
+        let mut crd = self.0.tree.to_json();
+        let versions = crd["spec"]["versions"].as_array_mut().into_iter().flatten();
+        for schema in versions.filter_map(|version| version.get_mut("schema")?.get_mut(SCHEMA_KEY))
+        {
+            let parsed = schema.as_str().map(serde_json::from_str);
+            *schema = parsed.and_then(|parsed| parsed.ok()).unwrap_or_default();
+        }
+        crd
+    }
+}
+
 /// The versions of a CRD from a file, whose schemas are already strings.
 pub(super) fn from_document(document: &Document) -> Result<Vec<Kind>> {
     let Crd { spec } = document.read_as("CustomResourceDefinition")?;

@@ -9,6 +9,7 @@ mod plural;
 pub mod subresources;
 
 pub use catalog::Catalog;
+pub use crd::PackedCrd;
 pub(crate) use crd::from_json as kinds_of_crd;
 pub use kind::{CustomVersion, Kind, list_keys};
 pub use plural::Plural;

@@ -1,9 +1,9 @@
 //! Loads the objects of a check.
 
-use std::collections::BTreeSet;
-use std::slice;
+use std::collections::{BTreeMap, BTreeSet};
+use std::{mem, slice};
 
-use field_guard_apiserver::kinds::Catalog;
+use field_guard_apiserver::kinds::{Catalog, PackedCrd};
 use field_guard_apiserver::server::InputHints;
 use field_guard_manifests::error::{Errors, Result};
 use field_guard_manifests::notes::Notes;
@@ -39,6 +39,8 @@ pub(super) struct Inputs {
     pub new: Vec<Object>,
     /// The objects that are only there to be looked up.
     pub others: Vec<Object>,
+    /// The CRDs in `--crd`, by name.
+    installed_crds: BTreeMap<String, PackedCrd>,
 }
 
 impl Inputs {
@@ -50,7 +52,12 @@ impl Inputs {
         notes: &mut Notes,
     ) -> Result<Inputs> {
         let files = &check.files;
-        let mut catalog = Catalog::load(&files.crds)?;
+        let mut installed_crds = BTreeMap::new();
+        let mut catalog = Catalog::load_and_visit(&files.crds, |crd| {
+            if let Some(name) = crd.name() {
+                installed_crds.entry(name).or_insert(crd);
+            }
+        })?;
         let namespace = files.namespace.as_deref().or(default_namespace);
         let mut loader = Loader {
             catalog: &catalog,
@@ -101,6 +108,7 @@ impl Inputs {
             old,
             new,
             others,
+            installed_crds,
         })
     }
 
@@ -115,6 +123,31 @@ impl Inputs {
         }
         let given = crds(&self.others).filter(|crd| unpaired.remove(&crd.identity));
         self.old.extend(given.cloned());
+    }
+
+    /// Takes each CRD in `--crd` as an old object, if `--new` changes it and `--old` does not have
+    /// it. One that is unchanged says nothing about the past, since it is often the very same file.
+    pub fn pair_installed_crds(&mut self) -> Result<()> {
+        let mut installed = mem::take(&mut self.installed_crds);
+        for old in self.old.iter().filter(|old| old.identity.is_crd()) {
+            installed.remove(&old.identity.name);
+        }
+        let mut loader = Loader {
+            catalog: &self.catalog,
+            namespace: None,
+            notes: &mut Notes::default(),
+        };
+        for new in self.new.iter().filter(|new| new.identity.is_crd()) {
+            let Some(crd) = installed.remove(&new.identity.name) else {
+                continue;
+            };
+            let old = crd.to_json();
+            if old["spec"] != new.unpacked().to_json()["spec"] {
+                self.old
+                    .extend(loader.load_text(&old.to_string(), crd.origin())?);
+            }
+        }
+        Ok(())
     }
 
     /// The objects that lookups find offline. A Namespace that the change deletes is among them,

@@ -40,6 +40,9 @@ impl DeploymentCheck {
         let mut inputs = Inputs::load(self, None, notes)?;
         let is_first = inputs.old.is_empty();
         inputs.pair_given_crds();
+        if self.checks_server_rules() {
+            inputs.pair_installed_crds()?;
+        }
         let inventory = inputs.inventory();
         let known = self
             .checks_server_rules()
