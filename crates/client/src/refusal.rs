@@ -1,6 +1,7 @@
 //! Distinguishes the API server's refusal of an object from its failure to judge it.
 
 use field_guard_apiserver::secrets::Secrets;
+use http::StatusCode;
 use serde_json::Value;
 
 use crate::response::{ApiResponse, FORBIDDEN, NOT_FOUND};
@@ -93,6 +94,11 @@ impl Refusal {
     /// Whether the server found no such object.
     pub fn is_not_found(&self) -> bool {
         !self.is_from_admission && self.code == NOT_FOUND
+    }
+
+    /// Whether the API server's own validation finds the object invalid.
+    pub fn is_invalid(&self) -> bool {
+        !self.is_from_admission && self.code == StatusCode::UNPROCESSABLE_ENTITY
     }
 
     /// Whether the server's message contains this name.

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::helpers::{apply, check, policy, with};
-use crate::objects::{object, pod, schemaless_crd, widget};
+use crate::objects::{object, pod, schemaless_crd, service, widget};
 use crate::test_cluster::TestCluster;
 
 /// Objects may depend on a Namespace, a ServiceAccount or a CRD that the same deployment creates.
@@ -44,6 +44,74 @@ pub fn first_deployment(cluster: &TestCluster) {
         &["6 admitted, 1 denied"],
     );
     assert!(!cluster.admin.run("get namespace fresh").succeeded);
+}
+
+/// An object in a new namespace gets the API server's validation, but not another namespace's rules.
+pub fn new_namespace(cluster: &TestCluster) {
+    let namespace = json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "fresh"}});
+    let in_namespace = |object| {
+        let object = with(object, json!({"metadata": {"namespace": "fresh"}}));
+        [namespace.clone(), object]
+    };
+    let invalid = in_namespace(with(service("web"), json!({"spec": {"type": "Nodeport"}})));
+    check(cluster, &invalid, "", 1, &["spec.type: Unsupported value"]);
+
+    let valid = in_namespace(service("web"));
+    let offline = ["2 admitted", "does not have the Namespace fresh yet"];
+    check(cluster, &valid, "", 0, &offline);
+    let namesake = with(
+        service("web"),
+        json!({"metadata": {"namespace": "default"}}),
+    );
+    cluster
+        .admin
+        .send("create -n default", &namesake)
+        .succeeds();
+    check(cluster, &valid, "", 0, &offline);
+
+    // This user may create the Namespace, and nothing in any other.
+    for arguments in [
+        "create clusterrole founder --verb=create,patch --resource=namespaces",
+        "create clusterrole patcher --verb=patch --resource=services",
+        "create clusterrolebinding founder --clusterrole=founder --user=ann",
+        "create clusterrolebinding patcher --clusterrole=patcher --user=ann",
+    ] {
+        cluster.admin.run(arguments).succeeds();
+    }
+    check(
+        cluster,
+        &valid,
+        "--as ann --tool kubectl-server-side",
+        0,
+        &offline,
+    );
+}
+
+/// A dry run allocates nothing, so the cluster does not see that two Services ask for one value.
+pub fn shared_allocations(cluster: &TestCluster) {
+    let port =
+        |name, protocol| json!({"name": name, "port": 53, "protocol": protocol, "nodePort": 30053});
+    let on_node_port =
+        json!({"type": "NodePort", "ports": [port("tcp", "TCP"), port("udp", "UDP")]});
+    let pair = |spec: &Value| ["a", "b"].map(|name| with(service(name), json!({"spec": spec})));
+    for (spec, text) in [
+        (
+            on_node_port,
+            "nodePort: the Service dev/a asks for the node port 30053 too",
+        ),
+        (
+            json!({"clusterIP": "10.0.0.53"}),
+            "spec.clusterIP: the Service dev/a asks for the address 10.0.0.53 too",
+        ),
+    ] {
+        let services = pair(&spec);
+        check(cluster, &services, "", 1, &[text, "1 admitted, 1 denied"]);
+        apply(cluster, "kubectl", &services[0]);
+        assert!(!cluster.admin.send("create", &services[1]).succeeded);
+        cluster.admin.run("delete service a").succeeds();
+    }
+    let headless = pair(&json!({"clusterIP": "None"}));
+    check(cluster, &headless, "", 0, &["2 admitted"]);
 }
 
 /// A binding may refer to a Role that the same deployment creates. The server looks for the role

@@ -21,6 +21,11 @@ pub const SCENARIOS: &[Scenario] = &[
         "dependencies that the deployment creates",
         dry_run_limits::first_deployment,
     ),
+    Scenario::new("a new namespace", dry_run_limits::new_namespace),
+    Scenario::new(
+        "Services that ask for the same value",
+        dry_run_limits::shared_allocations,
+    ),
     Scenario::new("a CRD that changes", dry_run_limits::changed_crd),
     Scenario::new(
         "hooks, forced objects and generated names",

@@ -10,6 +10,7 @@ use serde_json::Value;
 
 use super::diff::merge_patch;
 use super::dry_run::DryRun;
+use super::new_namespace;
 use super::pending::{PendingDependencies, missing_role};
 use super::response::{add_refusal, add_warnings};
 use super::writer::TriedWrite;
@@ -55,7 +56,7 @@ impl CheckedWrite<'_> {
             Ok(applied) => self.accepted(applied)?,
             Err(refusal) => match self.pending.explain(refusal, object) {
                 // The offline prediction has its own conflicts and patch failures.
-                Some(reason) => return self.offline(&reason),
+                Some(reason) => return self.before_dependency(refusal, &reason),
                 None => self.refused(refusal)?,
             },
         };
@@ -177,6 +178,24 @@ impl CheckedWrite<'_> {
         cluster
             .wait_for(cluster.dry_run_patch(&write, &patch))
             .map(Some)
+    }
+
+    /// The result of a write that the cluster refuses only because it lacks the rest of the deployment.
+    fn before_dependency(&self, refusal: &Refusal, reason: &str) -> Result<AdmissionResult> {
+        let mut result = self.offline(reason)?;
+        let object = self.run.object();
+        // The offline validation of a custom kind is complete.
+        let is_built_in = object
+            .kind_in(self.sender.catalog)
+            .is_some_and(Kind::is_built_in);
+        if is_built_in
+            && !result.is_refused_by_server()
+            && refusal.is_due_to_missing("", "Namespace", "namespaces", &object.identity.namespace)
+            && let Some(invalid) = new_namespace::validate_elsewhere(self.run, self.cluster)
+        {
+            add_refusal(&mut result, &invalid);
+        }
+        Ok(result)
     }
 
     /// The result of a write that the cluster cannot try yet, for the given reason.

@@ -9,6 +9,7 @@ use field_guard_manifests::notes::Notes;
 use field_guard_policy::report::ViolationMessage;
 use serde_json::Value;
 
+use super::allocations::AllocationConflicts;
 use super::checked_write::CheckedWrite;
 use super::dry_run::DryRun;
 use super::pending::PendingDependencies;
@@ -37,6 +38,8 @@ pub(super) struct LiveChecker<'a> {
     pub incoming_crds: IncomingCrds,
     /// The objects that come before something that they need.
     pub early: EarlyObjects,
+    /// The Services that ask for the same node port or address as another.
+    pub allocation_conflicts: AllocationConflicts,
     /// The kinds that the user says are installed.
     pub given_kinds: &'a BTreeSet<(String, String)>,
 }
@@ -91,6 +94,9 @@ impl LiveChecker<'_> {
         let Some(replacement) = plan.replacement.filter(|_| live.stored.is_some()) else {
             let mut result = write.result()?;
             self.add_missing_dependencies(run, &mut result);
+            for conflict in self.allocation_conflicts.of(&live.object.identity) {
+                result.add_violation(conflict.clone());
+            }
             return Ok(vec![result]);
         };
         let [deletion, creation] =

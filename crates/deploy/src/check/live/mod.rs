@@ -1,5 +1,6 @@
 //! Checks a deployment against a cluster, which supplies the stored objects and dry-runs each write.
 
+mod allocations;
 mod checked_write;
 mod checker;
 mod diff;
@@ -7,6 +8,7 @@ mod discovery;
 mod dry_run;
 mod lookup;
 mod managers;
+mod new_namespace;
 mod pending;
 mod response;
 mod stored;
@@ -39,6 +41,7 @@ use crate::objects::{Inventory, Object};
 use crate::request;
 use crate::result::AdmissionResult;
 use crate::tools::{Choice, Deployment, Plan, Tools};
+use allocations::AllocationConflicts;
 use checker::LiveChecker;
 use dry_run::DryRun;
 use lookup::LiveObjects;
@@ -127,6 +130,7 @@ impl DeploymentCheck {
             pending: PendingDependencies::new(&dry_runs, &inputs.others, catalog),
             incoming_crds,
             early,
+            allocation_conflicts: AllocationConflicts::find(&dry_runs),
             given_kinds: &inputs.given_kinds,
         };
         let mut report = |results: Vec<AdmissionResult>, location| {
