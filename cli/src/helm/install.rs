@@ -87,6 +87,7 @@ pub fn render_with_own_crds(
         templates,
         is_server_side: !is_helm_3 && helm.upgrade.values("server-side").last() != Some("false"),
         is_helm_3,
+        size_violation: None,
     }))
 }
 

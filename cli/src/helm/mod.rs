@@ -14,6 +14,7 @@ mod message;
 mod piped_values;
 mod program;
 mod release_check;
+mod release_size;
 mod render;
 mod stream;
 mod upgrade;

@@ -126,12 +126,16 @@ pub fn error(command: &str, cause: impl std::error::Error + 'static) -> Error {
     Origin::of(&format!("helm {command}")).error(cause)
 }
 
-/// Reads the JSON in a command's output. Helm may print lines before it when it pulls a chart.
-pub fn parse_json<T: DeserializeOwned>(command: &str, output: &str) -> Result<T> {
+/// The JSON in a command's output. Helm may print lines before it when it pulls a chart.
+pub fn json_in(output: &str) -> &str {
     let lines = output.split_inclusive('\n');
     let preamble = lines.take_while(|line| !line.starts_with(['{', '[']));
-    let json = &output[preamble.map(str::len).sum()..];
-    serde_json::from_str(json).map_err(|_| error(command, RunError::UnexpectedOutput))
+    &output[preamble.map(str::len).sum()..]
+}
+
+/// Reads the JSON in a command's output.
+pub fn parse_json<T: DeserializeOwned>(command: &str, output: &str) -> Result<T> {
+    serde_json::from_str(json_in(output)).map_err(|_| error(command, RunError::UnexpectedOutput))
 }
 
 fn output_with_input(mut command: Command, input: &[u8]) -> io::Result<Output> {

@@ -61,6 +61,9 @@ pub fn run(
             Deployed::read(helm, &check.namespace)?
         };
         check.check_revision(&deployed, revision, policies, cluster, notes)?;
+        if let Some(violation) = revision.size_violation.clone() {
+            check.report_failure(violation.into());
+        }
     } else {
         notes.note("Helm stops before it shows the objects, so nothing else is checked".into());
     }

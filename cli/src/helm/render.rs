@@ -3,13 +3,14 @@
 use field_guard_client::ClusterClient;
 use field_guard_manifests::error::Result;
 use field_guard_manifests::notes::Notes;
+use field_guard_policy::report::ViolationMessage;
 use serde::Deserialize;
 
 use super::deployed::SERVER_SIDE_APPLY;
 use super::documents::{self, ChartDocument};
 use super::failure::{self, Failure};
-use super::install;
-use super::program::{self, Helm, parse_json};
+use super::program::{self, Helm, json_in, parse_json};
+use super::{install, release_size};
 
 /// What Helm makes of an upgrade.
 pub struct Rendering {
@@ -31,6 +32,8 @@ pub struct NewRevision {
     pub is_server_side: bool,
     /// Whether Helm 3 applies it.
     pub is_helm_3: bool,
+    /// The denial or the warning, if it is too large to be stored, or nearly so.
+    pub size_violation: Option<ViolationMessage>,
 }
 
 /// A release, as `helm upgrade --output=json` prints it.
@@ -119,6 +122,7 @@ fn read_release(
         templates,
         is_server_side: release.apply_method.as_deref() == Some(SERVER_SIDE_APPLY),
         is_helm_3: release.apply_method.is_none(),
+        size_violation: release_size::check(json_in(output)),
     };
     let is_install = release.info.status == "pending-install";
     if is_install {

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::case::Outcome::{self, Fails, Loses, Succeeds};
 use super::case::{Case, Old};
 use super::charts::{
-    ChartFile, claim, config, crd, dns, frozen, job, subchart, web, web_with_container,
+    ChartFile, ballast, claim, config, crd, dns, frozen, job, subchart, web, web_with_container,
     web_with_other_selector, widget,
 };
 use super::release::Release;
@@ -209,6 +209,15 @@ pub fn releases() -> Vec<Case> {
         config("twice", "1"),
         config("twice", "1").at("templates/again.yaml"),
     ];
+    let no_image = &[web(
+        json!({"template": {"spec": {"containers": [{"name": "web"}]}}}),
+    )];
+    let on_node_port = |name: &str| {
+        let spec = json!({"type": "NodePort", "ports": [{"port": 53, "nodePort": 30053}]});
+        let service = dns(&[]).at(&format!("templates/{name}.yaml"));
+        service.with(json!({"metadata": {"name": name}, "spec": spec}))
+    };
+    let same_node_port = &["dns", "dns-2"].map(on_node_port);
     vec![
         upgrade("adopt", &[], taken, Fails("meta.helm.sh/release-name"))
             .after_step(create_config)
@@ -255,6 +264,21 @@ pub fn releases() -> Vec<Case> {
             .only_client_side(),
         without_namespace(install("create-namespace", &[], Succeeds))
             .with_flags("--install --create-namespace --dry-run=none")
+            .only_client_side(),
+        without_namespace(install(
+            "invalid-in-new",
+            no_image,
+            Fails("image: Required"),
+        ))
+        .with_flags("--install --create-namespace"),
+        upgrade("large", &[], &[ballast(520)], Succeeds)
+            .old(Old::NeedsHelm)
+            .only_server_side(),
+        upgrade("too-large", &[], &[ballast(640)], Fails(".helmignore"))
+            .old(Old::NeedsHelm)
+            .only_server_side(),
+        upgrade("node-port", &[], same_node_port, Fails("node port 30053"))
+            .old(Old::NeedsCluster)
             .only_client_side(),
     ]
 }

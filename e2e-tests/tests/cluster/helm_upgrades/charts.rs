@@ -1,5 +1,7 @@
 //! The files of the cases' charts.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use serde_json::{Value, json};
 
 /// Stands for the API group of a case's own CRD.
@@ -83,6 +85,17 @@ pub fn subchart(name: &str) -> ChartFile {
     ChartFile {
         path: format!("charts/{name}/Chart.yaml"),
         object: json!({"apiVersion": "v2", "name": name, "version": "1.0.0"}),
+        condition: None,
+    }
+}
+
+/// A file that is not a template, with this many KiB of numbers that no compression can shorten.
+pub fn ballast(kib: u64) -> ChartFile {
+    let hasher = BuildHasherDefault::<DefaultHasher>::default();
+    let numbers = (0..kib * 128).map(|number| format!("{:016x}", hasher.hash_one(number)));
+    ChartFile {
+        path: "ballast.json".into(),
+        object: numbers.collect::<String>().into(),
         condition: None,
     }
 }
