@@ -86,6 +86,11 @@ impl ChartDocument {
         object.is_some_and(|object| object.kind == "CustomResourceDefinition")
     }
 
+    /// Whether it is a Namespace.
+    pub fn is_namespace(&self) -> bool {
+        self.api_version_and_kind == "v1/Namespace"
+    }
+
     /// Its content. That is null if it does not have exactly one object.
     pub fn to_json(&self) -> Value {
         let file = input::parse_objects(&self.text, &Origin::of(""));

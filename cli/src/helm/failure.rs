@@ -7,6 +7,7 @@ use field_guard_manifests::error::Origin;
 use field_guard_policy::quote::quoted;
 use field_guard_policy::report::ViolationMessage;
 
+use super::documents::ChartDocument;
 use super::message::HelmMessage;
 
 /// The rule name of a failure in Helm itself.
@@ -194,7 +195,7 @@ fn refused_adoption(text: &str) -> Option<Failure> {
             format!(
                 "metadata: the object exists and is not in the release, so Helm refuses to adopt it: {cause}"
             ),
-            "Upgrade with --take-ownership, or give the stored object the release's label and annotations.",
+            "Give Helm --take-ownership, or give the stored object the release's label and annotations.",
         ),
     })
 }
@@ -215,11 +216,16 @@ pub fn missing_namespace(namespace: &str) -> Failure {
 }
 
 /// The failure of a client-side install that creates one object twice.
-pub fn created_twice() -> ViolationMessage {
+pub fn created_twice(object: &ChartDocument) -> ViolationMessage {
+    let remedy = if object.is_namespace() {
+        "Remove the Namespace from the chart, and leave its creation to --create-namespace."
+    } else {
+        "Remove one of the two from the chart, or give it another name."
+    };
     refusal(
         RULE,
         "metadata.name",
         "metadata.name: the install creates this object twice, so the second time it already exists",
-        "Remove one of the two from the chart, or give it another name.",
+        remedy,
     )
 }

@@ -4,7 +4,10 @@
 
 use std::collections::BTreeSet;
 
-use field_guard_client::ClusterClient;
+use field_guard_apiserver::OnConflict;
+use field_guard_apiserver::discovery::Resource;
+use field_guard_client::{ClusterClient, DryRunWrite};
+use field_guard_deploy::HelmMethod;
 use field_guard_manifests::error::Result;
 use field_guard_manifests::notes::Notes;
 use serde_json::json;
@@ -104,6 +107,30 @@ pub fn created_namespace(name: &str) -> Result<ChartDocument> {
     let object = json!({"apiVersion": "v1", "kind": "Namespace", "metadata": metadata});
     let source = Some("--create-namespace".to_owned());
     ChartDocument::new(source, format!("# Helm's own.\n{object}"), name)
+}
+
+/// Fails if the user may not write a Namespace that exists. `--create-namespace` writes it anyway.
+pub fn check_permission(
+    cluster: &ClusterClient,
+    namespace: &ChartDocument,
+    method: HelmMethod,
+) -> Result<()> {
+    let write = DryRunWrite {
+        resource: &Resource {
+            is_namespaced: false,
+            ..Resource::offline("", "v1", "Namespace", "namespaces")
+        },
+        object: &namespace.to_json(),
+        stored: None,
+        field_manager: "helm",
+        is_strict: false,
+    };
+    if method.is_server_side() {
+        cluster.wait_for(cluster.dry_run_apply(&write, OnConflict::Fail))?;
+    } else {
+        cluster.wait_for(cluster.dry_run_create(&write))?;
+    }
+    Ok(())
 }
 
 /// The documents of the `crds/` folders, which `helm template` prints first, and perhaps some CRDs

@@ -118,12 +118,18 @@ impl ReleaseCheck<'_> {
             release: Some(release),
         };
         let mut namespace = None;
-        if self.is_install && install::is_namespace_missing(&cluster, &self.namespace)? {
-            if !self.upgrade.is_on(&["create-namespace"]) {
-                self.report_failure(failure::missing_namespace(&self.namespace));
-                return Ok(());
+        if self.is_install {
+            let is_missing = install::is_namespace_missing(&cluster, &self.namespace)?;
+            let created = install::created_namespace(&self.namespace)?;
+            match (self.upgrade.is_on(&["create-namespace"]), is_missing) {
+                (true, true) => namespace = Some(created),
+                (true, false) => install::check_permission(&cluster, &created, method)?,
+                (false, true) => {
+                    self.report_failure(failure::missing_namespace(&self.namespace));
+                    return Ok(());
+                }
+                (false, false) => {}
             }
-            namespace = Some(install::created_namespace(&self.namespace)?);
         }
 
         let action = if self.is_install {
@@ -143,13 +149,21 @@ impl ReleaseCheck<'_> {
             old: &old,
             revision: deployed.revision,
             new: &batches.next().unwrap_or_default(),
+            already_reported: 0,
             fails_to_create: false,
         };
         self.check_batch(&mut check, &first, cluster, notes)?;
-        for new in batches {
+        for repeated in batches {
+            // The repeated objects may be in a Namespace that the first batch creates.
+            let is_needed = |document: &&ChartDocument| {
+                document.is_namespace()
+                    && repeated.iter().all(|other| other.object != document.object)
+            };
+            let namespaces: Vec<_> = first.new.iter().copied().filter(is_needed).collect();
             let repeats = Batch {
                 old: &[],
-                new: &new,
+                new: &[namespaces.as_slice(), &repeated].concat(),
+                already_reported: namespaces.len(),
                 fails_to_create: self.is_install && !method.is_server_side(),
                 ..first
             };
@@ -198,14 +212,17 @@ impl ReleaseCheck<'_> {
         let trace_in = |message: &str| old_map.trace_in(&new_map.trace_in(message));
         let mut own_notes = Notes::default();
         check.run_live(cluster, &mut own_notes, |mut result, _| {
-            let document = new_map
-                .index_of(&result.source)
-                .map(|index| batch.new[index]);
+            let index = new_map.index_of(&result.source);
+            if index.is_some_and(|index| index < batch.already_reported) {
+                return;
+            }
             if batch.fails_to_create
                 && result.operation == Operation::Create
-                && document.is_some_and(|new| new.hook.is_none() && !new.is_from_crds_folder())
+                && let Some(new) = index.map(|index| batch.new[index])
+                && new.hook.is_none()
+                && !new.is_from_crds_folder()
             {
-                result.add_violation(failure::created_twice());
+                result.add_violation(failure::created_twice(new));
             }
             let traced = new_map
                 .trace(&result.source)
@@ -252,6 +269,8 @@ struct Batch<'a> {
     revision: u64,
     /// The rendered documents.
     new: &'a [&'a ChartDocument],
+    /// How many of them, at the start, an earlier batch has reported.
+    already_reported: usize,
     /// Whether Helm creates the release's objects outright, although an earlier batch has them too.
     fails_to_create: bool,
 }

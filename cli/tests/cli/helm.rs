@@ -338,7 +338,7 @@ fn a_refused_adoption_is_rendered_again_with_the_same_piped_values() {
             admitted UPDATE Secret dev/db (chart/templates/db.yaml)
             denied   UPDATE Secret dev/foreign (shop/templates/foreign.yaml)
               deny: helm: metadata: the object exists and is not in the release, so Helm refuses to adopt it: it lacks app.kubernetes.io/managed-by; it lacks meta.helm.sh/release-name; it lacks meta.helm.sh/release-namespace
-              remedy: Upgrade with --take-ownership, or give the stored object the release's label and annotations.
+              remedy: Give Helm --take-ownership, or give the stored object the release's label and annotations.
             admitted DELETE Secret dev/old (shop/templates/old.yaml in revision 2)
             3 requests: 2 admitted, 1 denied
             ");

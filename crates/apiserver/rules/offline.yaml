@@ -32,14 +32,14 @@ rules:
   - name: claim-expansion
     apiGroups: [""]
     kinds: [PersistentVolumeClaim]
+    when:
+      - {path: spec.resources.requests.storage, from: incoming, compare: quantity, above: {path: spec.resources.requests.storage}}
     createOnly:
       - path: spec.resources.requests.storage
         compare: quantity
-        allow: [decrease]
         when: [{path: spec.storageClassName, in: [""]}]
       - path: spec.resources.requests.storage
         compare: quantity
-        allow: [decrease]
         when:
           - object: &class {apiVersion: storage.k8s.io/v1, kind: StorageClass, name: {path: spec.storageClassName}}
             path: provisioner
@@ -47,7 +47,6 @@ rules:
           - {object: *class, path: allowVolumeExpansion, notIn: [true]}
       - path: spec.resources.requests.storage
         compare: quantity
-        allow: [decrease]
         when:
           - object: &annotated-class
               apiVersion: storage.k8s.io/v1
@@ -59,7 +58,6 @@ rules:
       # A manifest that names no class gets the default one, but a bound claim would show that.
       - path: spec.resources.requests.storage
         compare: quantity
-        allow: [decrease]
         when:
           - {path: status.phase, in: [Bound]}
           - {path: spec.storageClassName, exists: false}

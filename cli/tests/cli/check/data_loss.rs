@@ -280,3 +280,52 @@ fn a_namespace_that_cannot_be_listed_in_full_is_not_known_to_be_empty() {
     }
     assert_snapshot!(table);
 }
+
+#[test]
+fn a_hook_that_is_deleted_after_it_has_run_loses_the_stored_claim() {
+    for (tool, hook, policy) in [
+        (
+            "helm",
+            ("helm.sh/hook", "pre-upgrade"),
+            ("helm.sh/hook-delete-policy", "hook-succeeded"),
+        ),
+        (
+            "argocd",
+            ("argocd.argoproj.io/hook", "PreSync"),
+            ("argocd.argoproj.io/hook-delete-policy", "HookSucceeded"),
+        ),
+    ] {
+        let hook = annotated(&annotated(&claim(), hook.0, hook.1), policy.0, policy.1);
+        let files = [bound_claim(), hook, bound_volume("Delete")];
+        let run = check(files, &format!("--tool {tool}")).exits_with(1);
+        assert!(findings(&run).contains("deleting the claim"), "{run}");
+        assert!(run.stdout.contains("deleted once it has run"), "{run}");
+    }
+}
+
+#[test]
+fn a_released_volume_must_stay_retained() {
+    let claimed = json!({
+        "metadata": {"annotations": {"pv.kubernetes.io/bound-by-controller": "yes"}},
+        "spec": {"claimRef": {"namespace": "dev", "name": "x", "uid": "2"}},
+    });
+    for (phase, policy, code) in [
+        ("Released", "Delete", 1),
+        ("Released", "Retain", 0),
+        ("Bound", "Delete", 0),
+    ] {
+        let stored = live(&merged(&volume("Retain"), claimed.clone()), phase);
+        let run = check([stored, volume(policy), json!([])], "").exits_with(code);
+        assert_eq!(findings(&run).contains("claim is gone"), code == 1, "{run}");
+    }
+}
+
+#[test]
+fn the_remedy_has_only_the_named_tools_annotation() {
+    let mut table = Table::default();
+    for tool in ["helm", "kubectl", "argocd", "flux"] {
+        let run = delete(namespace(), &format!("--tool {tool}")).exits_with(1);
+        table.add(tool.to_owned(), run);
+    }
+    assert_snapshot!(table);
+}

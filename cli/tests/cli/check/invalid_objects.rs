@@ -232,7 +232,7 @@ fn each_kind_has_its_own_rule_for_names() {
     let generated =
         json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"generateName": "Web-"}});
     assert_snapshot!(creations(
-        "--tool kubectl",
+        "--tool argocd",
         [
             ("a ConfigMap", named("v1", "ConfigMap", "my_settings")),
             ("a long part", named("v1", "ConfigMap", &long(100))),

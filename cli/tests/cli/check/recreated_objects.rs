@@ -86,7 +86,7 @@ fn a_policy_still_judges_the_deletion_and_the_creation() {
     denied   DELETE Job default/x (old.yaml:1)
       deny: ours: this object is protected: cannot delete it
       warn: helm: it has become a hook, so after the hook has run, Helm deletes it with the rest of what has left the release
-      remedy: To keep it, add helm.sh/resource-policy: keep to the hook.
+      remedy: To have it exist afterwards, add helm.sh/resource-policy: keep to the hook. Helm will still delete it and create it again.
     2 requests: 1 admitted, 1 denied
     ");
     policy_for_jobs(&dir, json!({"forbidden": "spec.backoffLimit"}));
@@ -97,7 +97,7 @@ fn a_policy_still_judges_the_deletion_and_the_creation() {
       deny: ours: spec.backoffLimit is forbidden: cannot set it to 9
     warned   DELETE Job default/x (old.yaml:1)
       warn: helm: it has become a hook, so after the hook has run, Helm deletes it with the rest of what has left the release
-      remedy: To keep it, add helm.sh/resource-policy: keep to the hook.
+      remedy: To have it exist afterwards, add helm.sh/resource-policy: keep to the hook. Helm will still delete it and create it again.
     2 requests: 1 warned, 1 denied
     ");
 }

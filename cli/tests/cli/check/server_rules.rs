@@ -166,7 +166,7 @@ fn assumptions_about_a_claim_get_notes_until_the_files_settle_them() {
     exit_code: 1
     ----- stdout -----
     denied   UPDATE PersistentVolumeClaim default/x (new.yaml:1)
-      deny: claim-expansion: spec.resources.requests.storage is restricted: cannot change "1Gi" to "2Gi" (it may only decrease)
+      deny: claim-expansion: spec.resources.requests.storage is create-only: cannot change "1Gi" to "2Gi"
       remedy: Its StorageClass does not allow expansion, or it has none. Set allowVolumeExpansion on the class first, if the driver can do it. Otherwise create another claim, and copy the data.
       note: the claim is assumed to be bound, and to have the size and attributes that it asked for
     1 request: 1 denied

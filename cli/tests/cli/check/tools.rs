@@ -588,3 +588,80 @@ fn an_upgrade_hook_is_validated_unless_helm_is_known_to_install() {
     check(&[], &hook, "").exits_with(1);
     check(&[], &hook, "--tool helm").exits_with(0);
 }
+
+#[test]
+fn kubectl_cannot_apply_an_object_without_a_name() {
+    let nameless =
+        [json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"generateName": "a-"}})];
+    for (flags, code) in [
+        ("--tool kubectl", 1),
+        ("--tool kubectl-server-side", 1),
+        ("--tool argocd", 0),
+        ("", 0),
+    ] {
+        let run = check(&[], &nameless, flags).exits_with(code);
+        assert_eq!(run.stdout.contains("kubectl create"), code == 1, "{run}");
+    }
+}
+
+#[test]
+fn a_helm_hook_must_not_come_before_its_service_account() {
+    let pod = json!({"serviceAccountName": "x", "restartPolicy": "Never", "containers": [{"name": "c", "image": "a:1"}]});
+    let job = object(
+        "batch/v1",
+        "Job",
+        json!({"spec": {"template": {"spec": pod}}}),
+    );
+    let hook = |object: &Value, event| annotated(object.clone(), HELM_HOOK, event);
+    let account = object("v1", "ServiceAccount", json!({}));
+    let other = config_map(json!({}));
+    for (job, account, is_stored, code) in [
+        (hook(&job, "pre-upgrade"), account.clone(), false, 1),
+        (
+            hook(&job, "pre-upgrade"),
+            hook(&account, "post-upgrade"),
+            false,
+            1,
+        ),
+        (hook(&job, "pre-upgrade"), account.clone(), true, 0),
+        (
+            hook(&job, "pre-upgrade"),
+            hook(&account, "pre-upgrade"),
+            false,
+            0,
+        ),
+        (hook(&job, "post-upgrade"), account.clone(), false, 0),
+        (job.clone(), hook(&account, "post-upgrade"), false, 0),
+    ] {
+        let mut old = vec![other.clone()];
+        old.extend(is_stored.then(|| account.clone()));
+        let new = [other.clone(), account, job];
+        let run = check(&old, &new, "--tool helm --strict").exits_with(code);
+        assert_eq!(
+            run.stdout.contains("is created only later"),
+            code == 1,
+            "{run}"
+        );
+    }
+}
+
+#[test]
+fn a_new_node_port_outside_the_default_range_is_a_warning() {
+    let service = |port: u16| {
+        let spec = json!({"type": "NodePort", "ports": [{"port": 80, "nodePort": port}]});
+        [object("v1", "Service", json!({"spec": spec}))]
+    };
+    for (old, new, is_warned) in [
+        (30000, 8080, true),
+        (30000, 32768, true),
+        (8080, 8080, false),
+        (30000, 32767, false),
+    ] {
+        let run = check(&service(old), &service(new), "").exits_with(0);
+        assert_eq!(
+            run.stdout.contains("outside 30000-32767"),
+            is_warned,
+            "{run}"
+        );
+    }
+}

@@ -2,10 +2,12 @@
 //!
 //! The `run` methods of [`DeploymentCheck`] are in `offline` and `live`.
 
+mod allocations;
 mod change;
 mod conflict;
 mod crds;
 mod data_loss;
+mod dependencies;
 mod either_side;
 mod inputs;
 mod kind_names;

@@ -38,13 +38,24 @@ pub(super) fn run(
         }
     }
     let mut delete = send(ReplaceStep::Delete)?;
+    if replacement.trigger == Trigger::HookSucceeds {
+        let update = send(ReplaceStep::Update)?;
+        if delete.is_clean() {
+            return Ok(vec![update]);
+        }
+        delete.notes.insert(
+            0,
+            format!("it is {reason}, so it is deleted once it has run"),
+        );
+        return Ok(vec![update, delete]);
+    }
     let create = send(ReplaceStep::Create)?;
     if replacement.trigger == Trigger::HookLeavesRelease {
         delete.add_violation(warning(
             "helm",
             "",
             "it has become a hook, so after the hook has run, Helm deletes it with the rest of what has left the release",
-            "To keep it, add helm.sh/resource-policy: keep to the hook.",
+            "To have it exist afterwards, add helm.sh/resource-policy: keep to the hook. Helm will still delete it and create it again.",
         ));
         return Ok(vec![create, delete]);
     }

@@ -1,7 +1,7 @@
 //! Works out the request for one write to an object, and sends it through admission.
 
 use field_guard_apiserver::kinds::Catalog;
-use field_guard_apiserver::predict::{self, Prediction, Update, Write};
+use field_guard_apiserver::predict::{self, Prediction, Update, Write, WriteMethod};
 use field_guard_apiserver::request::{AdmissionRequest, GroupVersionResource};
 use field_guard_apiserver::server::{ServerRules, ServerVerdict, refusal};
 use field_guard_apiserver::storage::{PostMutationSteps, is_live};
@@ -133,6 +133,8 @@ impl Sender<'_> {
         if inputs.stored.is_object() && !is_live(&inputs.stored) {
             write.deployer.planner.add_metadata(&mut inputs.stored);
         }
+        // For a stored manifest, the prediction has a note of its own.
+        let replaces_live = write.plan.method == WriteMethod::Replace && is_live(&inputs.stored);
         let checks_server = validation == Validation::PoliciesAndServer;
         let mut decoded = ServerVerdict::default();
         // Ciphertexts are neither valid base64 nor of the right type.
@@ -169,6 +171,11 @@ impl Sender<'_> {
                 .extend(guarded_ciphertext(result, &if_changed.result));
         }
         result.notes.splice(..0, notes);
+        if replaces_live && result.is_invalid() {
+            result.add_note(
+                "the tool is told to replace it, which also removes what the cluster has added; an apply would keep that",
+            );
+        }
         result.add_server_answer_with_code(BAD_REQUEST, decoded);
         Ok(self.with_data_loss(sent))
     }

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::rc::Rc;
 
+use field_guard_apiserver::discovery::Resource;
 use field_guard_apiserver::kinds::{Catalog, Kind};
 use field_guard_apiserver::predict;
 use field_guard_manifests::error::Result;
@@ -28,6 +29,22 @@ pub struct Identity {
 }
 
 impl Identity {
+    /// The identity of an object in a list, where it may have no `kind` of its own.
+    pub(crate) fn of_listed(resource: &Resource, object: &Value) -> Identity {
+        let text = |key: &str| {
+            object["metadata"][key]
+                .as_str()
+                .unwrap_or_default()
+                .to_owned()
+        };
+        Identity {
+            group: resource.group().to_owned(),
+            kind: resource.kind.clone(),
+            namespace: text("namespace"),
+            name: text("name"),
+        }
+    }
+
     /// Whether the object has a name, and can be put in a URL with it. If it cannot, it is invalid.
     pub(crate) fn is_addressable(&self) -> bool {
         let is_segment = |name: &str| !matches!(name, "." | "..") && !name.contains(['/', '%']);
@@ -37,6 +54,11 @@ impl Identity {
     /// Whether the object is a Namespace.
     pub(crate) fn is_namespace(&self) -> bool {
         is_its_own_namespace(&self.group, &self.kind)
+    }
+
+    /// Whether the object is a Service.
+    pub(crate) fn is_service(&self) -> bool {
+        self.group.is_empty() && self.kind == "Service"
     }
 
     /// Whether the object is a CustomResourceDefinition.

@@ -19,6 +19,7 @@ const FIELD_MANAGER: &str = "argocd-controller";
 const GROUP: &str = "argoproj.io";
 
 const SYNC_OPTIONS: &str = "argocd.argoproj.io/sync-options";
+const NO_PRUNE: &str = "argocd.argoproj.io/sync-options: Prune=false";
 const HOOK: &str = "argocd.argoproj.io/hook";
 const HOOK_DELETE_POLICY: &str = "argocd.argoproj.io/hook-delete-policy";
 
@@ -29,12 +30,18 @@ const OTHER_HOOKS: [&str; 2] = ["SyncFail", "Skip"];
 /// The Helm hooks that Argo CD runs in every sync.
 const HELM_SYNC_HOOKS: [&str; 4] = ["pre-install", "pre-upgrade", "post-install", "post-upgrade"];
 
+// The delete policies of a hook, each by Argo CD's name and by Helm's.
+const BEFORE_CREATION: (&str, &str) = ("BeforeHookCreation", "before-hook-creation");
+const AFTER_SUCCESS: (&str, &str) = ("HookSucceeded", "hook-succeeded");
+const AFTER_FAILURE: (&str, &str) = ("HookFailed", "hook-failed");
+
 pub(super) const TOOL: Tool = Tool {
     name: "argocd",
     description: "Argo CD: a client-side apply, unless the sync options say otherwise",
     field_manager: FIELD_MANAGER,
     is_manager: |manager, _| manager == FIELD_MANAGER || manager == "argocd-application-controller",
     deploys_alone: true,
+    keep_annotation: Some(NO_PRUNE),
     planner: |deployment| Box::new(ArgoCd::new(deployment)),
 };
 
@@ -145,12 +152,20 @@ impl Planner for ArgoCd {
         if !runs_in_sync(object.manifest) {
             return Plan::Skip(None);
         }
+        let replacement = if is_hook_deleted(object) {
+            Some(Replacement {
+                reason: "an Argo CD hook",
+                trigger: Trigger::HookRuns,
+            })
+        } else {
+            has_delete_policy(object.manifest, AFTER_SUCCESS).then_some(Replacement {
+                reason: "an Argo CD hook with the delete policy HookSucceeded",
+                trigger: Trigger::HookSucceeds,
+            })
+        };
         match self.write(object) {
-            Plan::Write(write) if is_hook_deleted(object) => Plan::Write(WritePlan {
-                replacement: Some(Replacement {
-                    reason: "an Argo CD hook",
-                    trigger: Trigger::HookRuns,
-                }),
+            Plan::Write(write) => Plan::Write(WritePlan {
+                replacement: replacement.or(write.replacement),
                 ..write
             }),
             plan => plan,
@@ -173,9 +188,7 @@ impl Planner for ArgoCd {
         if is_hook(object.stored) || is_skipped(object.stored) {
             return Some(Kept::Untracked);
         }
-        lists(object.stored, SYNC_OPTIONS, "Prune=false").then_some(Kept::ByAnnotation(
-            "argocd.argoproj.io/sync-options: Prune=false",
-        ))
+        lists(object.stored, SYNC_OPTIONS, "Prune=false").then_some(Kept::ByAnnotation(NO_PRUNE))
     }
 }
 
@@ -200,17 +213,15 @@ fn runs_in_sync(hook: &Value) -> bool {
 
 /// Whether the stored hook is deleted before the incoming one is created.
 fn is_hook_deleted(hook: &ObjectState<'_>) -> bool {
-    let has_policy = |object, (own, helms)| {
-        lists(object, HOOK_DELETE_POLICY, own) || lists(object, helm::HOOK_DELETE_POLICY, helms)
-    };
-    let before_creation = ("BeforeHookCreation", "before-hook-creation");
-    let after_success = ("HookSucceeded", "hook-succeeded");
-    let after_failure = ("HookFailed", "hook-failed");
-    let has_default_policy =
-        !has_policy(hook.manifest, after_success) && !has_policy(hook.manifest, after_failure);
+    let has_policy = |policy| has_delete_policy(hook.manifest, policy);
+    let has_default_policy = !has_policy(AFTER_SUCCESS) && !has_policy(AFTER_FAILURE);
     has_default_policy
-        || has_policy(hook.manifest, before_creation)
-        || (!hook.is_stored_live() && has_policy(hook.stored_or_null(), after_success))
+        || has_policy(BEFORE_CREATION)
+        || (!hook.is_stored_live() && has_delete_policy(hook.stored_or_null(), AFTER_SUCCESS))
+}
+
+fn has_delete_policy(hook: &Value, (own, helms): (&str, &str)) -> bool {
+    lists(hook, HOOK_DELETE_POLICY, own) || lists(hook, helm::HOOK_DELETE_POLICY, helms)
 }
 
 /// Whether Argo CD renders further objects from an object of this kind.

@@ -136,6 +136,16 @@ impl<'a> Tools<'a> {
         }
     }
 
+    /// The annotations that stop the tools from deleting an object.
+    pub fn keep_annotations(&self) -> Vec<&'static str> {
+        let mut annotations: Vec<_> = self
+            .all()
+            .filter_map(|(tool, _)| tool.keep_annotation)
+            .collect();
+        annotations.dedup();
+        annotations
+    }
+
     /// Whether any of the tools may replace variables in the manifests.
     pub fn substitute_variables(&self) -> bool {
         self.all()

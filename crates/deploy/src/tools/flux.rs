@@ -24,6 +24,7 @@ pub(super) const TOOL: Tool = Tool {
     field_manager: FIELD_MANAGER,
     is_manager: |manager, _| manager == FIELD_MANAGER,
     deploys_alone: true,
+    keep_annotation: Some(NO_PRUNE),
     planner: |deployment| Box::new(Flux::new(deployment)),
 };
 

@@ -42,6 +42,15 @@ pub(crate) trait Planner {
         false
     }
 
+    /// What to do about it, if the tool creates a `dependency` only after an object that needs it.
+    fn creates_too_late(
+        &self,
+        _dependency: &Object,
+        _object: &ObjectState<'_>,
+    ) -> Option<&'static str> {
+        None
+    }
+
     /// Whether the tool fails to write a CRD that someone else has installed.
     fn fails_on_foreign_crd(&self, _crd: &Object) -> bool {
         false
@@ -146,6 +155,15 @@ impl WritePlan {
         }
     }
 
+    /// Whether the object is a hook that the tool deletes, before or after it runs.
+    pub fn is_hook(&self) -> bool {
+        let trigger = self.replacement.map(|replacement| replacement.trigger);
+        matches!(
+            trigger,
+            Some(Trigger::HookRuns | Trigger::HookLeavesRelease | Trigger::HookSucceeds)
+        )
+    }
+
     /// A plain server-side apply.
     pub fn server_side(force_conflicts: bool) -> Self {
         WritePlan::new(WriteMethod::ServerSideApply(if force_conflicts {
@@ -172,6 +190,8 @@ pub(crate) enum Trigger {
     HookRuns,
     /// When a hook runs that was an ordinary object before. The tool then deletes it for good.
     HookLeavesRelease,
+    /// When a hook has succeeded. The tool writes the hook first, and then deletes it for good.
+    HookSucceeds,
     /// On every deployment.
     Always,
     /// After the API server has rejected the update as invalid.

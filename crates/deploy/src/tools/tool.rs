@@ -16,6 +16,8 @@ pub struct Tool {
     /// Whether other tools' annotations can be ignored once a field manager shows this tool.
     /// kubectl's managers do not show that, because people and other tools use kubectl too.
     pub(super) deploys_alone: bool,
+    /// The annotation that stops it from deleting an object, written as `key: value`.
+    pub(super) keep_annotation: Option<&'static str>,
     /// Its behaviour in a deployment.
     pub(super) planner: fn(&Deployment<'_>) -> Box<dyn Planner>,
 }

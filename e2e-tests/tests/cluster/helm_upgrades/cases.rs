@@ -5,8 +5,8 @@ use serde_json::json;
 use super::case::Outcome::{self, Fails, Loses, Succeeds};
 use super::case::{Case, Old};
 use super::charts::{
-    ChartFile, ballast, claim, config, crd, dns, frozen, job, subchart, web, web_with_container,
-    web_with_other_selector, widget,
+    ChartFile, account_and_pod, ballast, claim, config, crd, dns, frozen, job, on_node_port,
+    subchart, web, web_with_container, web_with_other_selector, widget,
 };
 use super::release::Release;
 
@@ -212,12 +212,8 @@ pub fn releases() -> Vec<Case> {
     let no_image = &[web(
         json!({"template": {"spec": {"containers": [{"name": "web"}]}}}),
     )];
-    let on_node_port = |name: &str| {
-        let spec = json!({"type": "NodePort", "ports": [{"port": 53, "nodePort": 30053}]});
-        let service = dns(&[]).at(&format!("templates/{name}.yaml"));
-        service.with(json!({"metadata": {"name": name}, "spec": spec}))
-    };
-    let same_node_port = &["dns", "dns-2"].map(on_node_port);
+    let node_ports =
+        |[first, second]: [u16; 2]| [on_node_port("dns", first), on_node_port("second", second)];
     vec![
         upgrade("adopt", &[], taken, Fails("meta.helm.sh/release-name"))
             .after_step(create_config)
@@ -271,15 +267,38 @@ pub fn releases() -> Vec<Case> {
             Fails("image: Required"),
         ))
         .with_flags("--install --create-namespace"),
+        without_namespace(install("twice-in-new", twice, Succeeds))
+            .with_flags("--install --create-namespace")
+            .only_server_side(),
+        upgrade(
+            "port-freed",
+            &node_ports([30061, 30062]),
+            &node_ports([30063, 30061]),
+            Succeeds,
+        )
+        .only_server_side(),
+        upgrade(
+            "port-not-freed",
+            &node_ports([30071, 30072]),
+            &node_ports([30072, 30073]),
+            Fails("already allocated"),
+        )
+        .old(Old::NeedsCluster)
+        .only_server_side(),
         upgrade("large", &[], &[ballast(520)], Succeeds)
             .old(Old::NeedsHelm)
             .only_server_side(),
         upgrade("too-large", &[], &[ballast(640)], Fails(".helmignore"))
             .old(Old::NeedsHelm)
             .only_server_side(),
-        upgrade("node-port", &[], same_node_port, Fails("node port 30053"))
-            .old(Old::NeedsCluster)
-            .only_client_side(),
+        upgrade(
+            "node-port",
+            &[],
+            &node_ports([30053, 30053]),
+            Fails("node port 30053"),
+        )
+        .old(Old::NeedsCluster)
+        .only_client_side(),
     ]
 }
 
@@ -298,7 +317,27 @@ pub fn hooks() -> Vec<Case> {
     let lasting = &[config("hook", "1").lasting_hook(BOTH)];
     let crd_hook = &[crd(&["size"]).hook(BOTH)];
     let template = &[config("hook", "1")];
+    let short_lived_claim = claim()
+        .hook(BOTH)
+        .annotated("hook-delete-policy", "hook-succeeded");
+    let [account, pod] = account_and_pod();
     vec![
+        upgrade(
+            "hook-succeeded",
+            &[claim().annotated("resource-policy", "keep")],
+            &[short_lived_claim],
+            DATA_LOSS,
+        )
+        .after_step(bind_claim)
+        .only_server_side(),
+        upgrade(
+            "hook-too-early",
+            &[],
+            &[account, pod.hook(BOTH)],
+            Fails("hook-weight"),
+        )
+        .old(Old::NeedsCluster)
+        .only_client_side(),
         changed("hook-replaced", |file| file.hook(BOTH), Succeeds).only_client_side(),
         changed(
             "hook-pre-install",

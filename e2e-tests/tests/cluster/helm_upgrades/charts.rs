@@ -157,6 +157,22 @@ pub fn job() -> ChartFile {
     )
 }
 
+/// The ServiceAccount `runner`, and a Pod that runs as it.
+pub fn account_and_pod() -> [ChartFile; 2] {
+    let spec =
+        json!({"serviceAccountName": "runner", "containers": [{"name": "a", "image": "a:1"}]});
+    [
+        ChartFile::new("v1", "ServiceAccount", "runner", json!({})),
+        ChartFile::new("v1", "Pod", "pod", json!({"spec": spec})),
+    ]
+}
+
+/// A Service with one node port.
+pub fn on_node_port(name: &str, port: u16) -> ChartFile {
+    let spec = json!({"type": "NodePort", "ports": [{"port": 53, "nodePort": port}]});
+    ChartFile::new("v1", "Service", name, json!({"spec": spec}))
+}
+
 /// The CRD of Widgets, whose `spec` has these string fields.
 pub fn crd(fields: &[&str]) -> ChartFile {
     let field = |name: &&str| (name.to_string(), json!({"type": "string"}));

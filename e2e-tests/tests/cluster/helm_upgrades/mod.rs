@@ -26,6 +26,7 @@ pub const SCENARIOS: &[Scenario] = &[
     Scenario::new("releases", |cluster| run(cluster, &cases::releases())).needs(HELM),
     Scenario::new("hooks", |cluster| run(cluster, &cases::hooks())).needs(HELM),
     Scenario::new("crds", |cluster| run(cluster, &cases::crds())).needs(HELM),
+    Scenario::new("a user who may not create namespaces", limited_user).needs(HELM),
     Scenario::new("plugin", plugin).needs(HELM),
 ];
 
@@ -54,6 +55,25 @@ fn run(cluster: &TestCluster, cases: &[Case]) {
     });
     let faults = faults.into_inner().unwrap();
     assert!(faults.is_empty(), "{}", faults.join("\n\n"));
+}
+
+/// `--create-namespace` writes the Namespace even if it exists.
+fn limited_user(cluster: &TestCluster) {
+    let release = Release::new(&cluster.api, "limited");
+    cluster.api.create_namespace(&release.namespace);
+    for arguments in [
+        "create role deployer -n limited --verb=* --resource=deployments,secrets",
+        "create rolebinding ann -n limited --role=deployer --user=ann",
+    ] {
+        cluster.admin.run(arguments).succeeds();
+    }
+    release.write_chart("v1", &[web(json!({}))]);
+    for (flags, code) in [("--create-namespace", 2), ("", 0)] {
+        let install = format!("upgrade shop v1 --install --kube-as-user ann {flags}");
+        let predicted = release.field_guard(&format!("helm {install}"));
+        assert_eq!(predicted.status.code(), Some(code), "{predicted:#?}");
+        assert_eq!(release.helm(&install).succeeded, code == 0);
+    }
 }
 
 /// Helm installs the plugin from the repository, and gives it its own flags as variables.

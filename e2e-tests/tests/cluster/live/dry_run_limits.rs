@@ -56,6 +56,38 @@ pub fn new_namespace(cluster: &TestCluster) {
     let invalid = in_namespace(with(service("web"), json!({"spec": {"type": "Nodeport"}})));
     check(cluster, &invalid, "", 1, &["spec.type: Unsupported value"]);
 
+    cluster
+        .admin
+        .run("create serviceaccount default -n default")
+        .succeeds();
+    let never = with(
+        pod("p"),
+        json!({"spec": {"restartPolicy": "never", "serviceAccountName": "a"}}),
+    );
+    check(
+        cluster,
+        &in_namespace(never),
+        "",
+        1,
+        &["spec.restartPolicy: Unsupported value"],
+    );
+    for (secret_type, data, code) in [
+        ("tls", json!({"tls.crt": "a", "tls.key": "b"}), 0),
+        ("tls", json!({"tls.crt": "a"}), 1),
+        (
+            "dockerconfigjson",
+            json!({".dockerconfigjson": "{\"auths\": {}}"}),
+            0,
+        ),
+        ("dockerconfigjson", json!({".dockerconfigjson": "auths"}), 1),
+    ] {
+        let secret_type = format!("kubernetes.io/{secret_type}");
+        let secret = json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "s"}, "type": secret_type, "stringData": data});
+        let real = cluster.admin.send("create --dry-run=server", &secret);
+        assert_eq!(real.succeeded, code == 0, "{real:#?}");
+        check(cluster, &in_namespace(secret), "", code, &[]);
+    }
+
     let valid = in_namespace(service("web"));
     let offline = ["2 admitted", "does not have the Namespace fresh yet"];
     check(cluster, &valid, "", 0, &offline);
@@ -97,16 +129,24 @@ pub fn shared_allocations(cluster: &TestCluster) {
     for (spec, text) in [
         (
             on_node_port,
-            "nodePort: the Service dev/a asks for the node port 30053 too",
+            "nodePort: the node port 30053 is taken by the Service dev/a",
         ),
         (
             json!({"clusterIP": "10.0.0.53"}),
-            "spec.clusterIP: the Service dev/a asks for the address 10.0.0.53 too",
+            "spec.clusterIP: the address 10.0.0.53 is taken by the Service dev/a",
         ),
     ] {
         let services = pair(&spec);
         check(cluster, &services, "", 1, &[text, "1 admitted, 1 denied"]);
         apply(cluster, "kubectl", &services[0]);
+        check(cluster, &services, "", 1, &["1 admitted, 1 denied"]);
+        check(
+            cluster,
+            &services[1..],
+            "",
+            1,
+            &["denied   CREATE Service dev/b"],
+        );
         assert!(!cluster.admin.send("create", &services[1]).succeeded);
         cluster.admin.run("delete service a").succeeds();
     }

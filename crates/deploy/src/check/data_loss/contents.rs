@@ -102,16 +102,6 @@ pub(super) fn resource_of(crd: &Value) -> Result<Resource, NoServedVersion> {
     })
 }
 
-/// The identity of an object in a list, where it may have no `kind` of its own.
-pub(super) fn identity_of(resource: &Resource, object: &Value) -> Identity {
-    Identity {
-        group: resource.group().to_owned(),
-        kind: resource.kind.clone(),
-        namespace: text(&object["metadata"]["namespace"]).to_owned(),
-        name: text(&object["metadata"]["name"]).to_owned(),
-    }
-}
-
 /// A name from an object, made short and safe for a message.
 pub(super) fn shown(name: &str) -> String {
     printable(&truncate(name, MAX_NAME_BYTES))
@@ -137,7 +127,7 @@ impl<'c> Contents<'c> {
 
     /// Adds an object that the cluster has. Only its metadata is read.
     fn add_stored(&mut self, resource: &Resource, object: &Value) {
-        let identity = identity_of(resource, object);
+        let identity = Identity::of_listed(resource, object);
         if is_terminating(object) || self.check.is_pruned(&identity, Some(object)) {
             self.deleted.insert(identity);
         } else if !is_in_every_namespace(&identity) {

@@ -7,7 +7,7 @@ use field_guard_apiserver::server::warning;
 use field_guard_policy::report::ViolationMessage;
 use serde_json::Value;
 
-use super::contents::{defined_kind, identity_of, resource_of, shown};
+use super::contents::{defined_kind, resource_of, shown};
 use super::{DataLossCheck, counted};
 use crate::objects::Identity;
 
@@ -67,7 +67,10 @@ impl DataLossCheck<'_> {
         };
         let resource = resource_of(crd).map_err(|error| error.to_string())?;
         let listed = cluster.list_objects(&resource, "", |object| {
-            comparison.inspect(&name_of(&identity_of(&resource, object)), object.clone());
+            comparison.inspect(
+                &name_of(&Identity::of_listed(&resource, object)),
+                object.clone(),
+            );
             Ok(())
         });
         listed.map_err(|error| error.to_string())

@@ -27,8 +27,7 @@ use crate::tools::Tools;
 pub(super) use known::KnownObjects;
 
 const RULE: &str = "data-loss";
-const KEEP_DELETED: &str = "To keep it, put it back in the manifests, or first deploy it with your tool's annotation: \"helm.sh/resource-policy: keep\", \"argocd.argoproj.io/sync-options: Prune=false\" or \"kustomize.toolkit.fluxcd.io/prune: disabled\". kubectl has none, but deletes it only if you prune; if you do not, leave it out of --old.";
-const KEEP_REPLACED: &str = "To keep it, remove the annotation or option that makes the tool replace it, and make only changes that it allows in place.";
+const KEEP_REPLACED: &str = "To keep it, remove what makes the tool delete it, such as helm.sh/hook or a force option, and make only changes that it allows in place.";
 
 /// The check of a deployment's requests for data loss.
 pub(super) struct DataLossCheck<'a> {
@@ -85,6 +84,10 @@ impl<'a> DataLossCheck<'a> {
             (Operation::Update, DataKind::Crd) => {
                 self.crd_update(request.old_object(), request.object())
             }
+            (Operation::Update, DataKind::Volume) => self
+                .volume_update(request.old_object(), request.object())
+                .into_iter()
+                .collect(),
             _ => Vec::new(),
         };
         for violation in violations {
@@ -120,9 +123,9 @@ impl<'a> DataLossCheck<'a> {
             Outcome::Lost(text) => {
                 let is_replaced = self.known.incoming(&identity).is_some();
                 let keep = if is_replaced {
-                    KEEP_REPLACED
+                    KEEP_REPLACED.to_owned()
                 } else {
-                    KEEP_DELETED
+                    self.how_to_keep()
                 };
                 let retain = match kind {
                     DataKind::Claim | DataKind::Volume => {
@@ -136,6 +139,20 @@ impl<'a> DataLossCheck<'a> {
                 Some(self.loss("", text, &format!("{keep}{retain}")))
             }
         }
+    }
+
+    /// How to keep an object that is no longer in the manifests.
+    fn how_to_keep(&self) -> String {
+        const NO_PRUNING: &str = "If you do not prune, leave it out of --old.";
+        let other_way = match &self.tools.keep_annotations()[..] {
+            [] => format!(". {NO_PRUNING}"),
+            [only] => format!(", or first deploy it with the annotation \"{only}\"."),
+            all => format!(
+                ", or first deploy it with your tool's annotation: \"{}\". {NO_PRUNING}",
+                all.join("\" or \"")
+            ),
+        };
+        format!("To keep it, put it back in the manifests{other_way}")
     }
 
     /// The denial for a loss, or the warning if the user accepts losses.

@@ -1,10 +1,12 @@
-//! What happens to the data when a claim, a volume or a StatefulSet is deleted.
+//! What happens to the data when a claim, a volume or a StatefulSet is deleted, or a volume is
+//! reclaimed.
 
 use field_guard_apiserver::crd_changes::first_few;
 use field_guard_apiserver::discovery::Resource;
 use field_guard_apiserver::storage::is_live;
 use field_guard_apiserver::truncate;
 use field_guard_policy::quote::quoted;
+use field_guard_policy::report::ViolationMessage;
 use serde_json::Value;
 
 use super::{DataLossCheck, Outcome, counted, is_terminating, items, text};
@@ -44,6 +46,21 @@ pub(super) fn volume_deletion(volume: &Value) -> Outcome {
 }
 
 impl DataLossCheck<'_> {
+    /// The denial of an update that has the cluster reclaim a retained volume whose claim is gone.
+    pub(super) fn volume_update(&self, old: &Value, new: &Value) -> Option<ViolationMessage> {
+        const PATH: &str = "spec.persistentVolumeReclaimPolicy";
+        let is_reclaimed = old["status"]["phase"] == "Released"
+            && reclaim_policy(old) == RETAIN
+            && reclaim_policy(new) != RETAIN
+            && !new["spec"]["claimRef"]["uid"].is_null();
+        is_reclaimed.then(|| {
+            let text = format!(
+                "{PATH}: the volume's claim is gone, so without Retain its data is deleted"
+            );
+            self.loss(PATH, text, "Keep the policy Retain.")
+        })
+    }
+
     /// The outcome of deleting a PersistentVolumeClaim.
     pub(super) fn claim_deletion(&self, identity: &Identity, claim: &Value) -> Outcome {
         let phase = if is_live(claim) {

@@ -9,14 +9,16 @@ use field_guard_manifests::notes::Notes;
 use field_guard_policy::report::ViolationMessage;
 use serde_json::Value;
 
-use super::allocations::AllocationConflicts;
+use super::allocator::Allocator;
 use super::checked_write::CheckedWrite;
 use super::dry_run::DryRun;
 use super::pending::PendingDependencies;
 use super::response::{add_refusal, add_warnings};
 use super::stored::LiveObject;
 use crate::admission::Validation;
+use crate::check::allocations;
 use crate::check::crds::IncomingCrds;
+use crate::check::dependencies::NewDependencies;
 use crate::check::order::EarlyObjects;
 use crate::check::removal;
 use crate::check::replacement::{self, ReplaceStep};
@@ -38,8 +40,10 @@ pub(super) struct LiveChecker<'a> {
     pub incoming_crds: IncomingCrds,
     /// The objects that come before something that they need.
     pub early: EarlyObjects,
-    /// The Services that ask for the same node port or address as another.
-    pub allocation_conflicts: AllocationConflicts,
+    /// The Namespaces and ServiceAccounts that are created.
+    pub new_dependencies: NewDependencies,
+    /// What becomes of the node ports and addresses that the Services ask for.
+    pub allocator: &'a Allocator,
     /// The kinds that the user says are installed.
     pub given_kinds: &'a BTreeSet<(String, String)>,
 }
@@ -91,22 +95,31 @@ impl LiveChecker<'_> {
             run,
             plan,
         };
-        let Some(replacement) = plan.replacement.filter(|_| live.stored.is_some()) else {
-            let mut result = write.result()?;
-            self.add_missing_dependencies(run, &mut result);
-            for conflict in self.allocation_conflicts.of(&live.object.identity) {
-                result.add_violation(conflict.clone());
+        let mut results = match plan.replacement.filter(|_| live.stored.is_some()) {
+            None => vec![write.result()?],
+            Some(replacement) => {
+                let [deletion, creation] =
+                    [0, 1].map(|step| run.replacement.as_ref().map(|both| &both[step]));
+                replacement::run(replacement, |step| match step {
+                    // A dry run always includes the API server's own validation.
+                    ReplaceStep::ProbeUpdate | ReplaceStep::Update => write.result(),
+                    ReplaceStep::Delete => self.deleted(live, deletion),
+                    ReplaceStep::Create => write.recreate(creation),
+                })?
             }
-            return Ok(vec![result]);
         };
-        let [deletion, creation] =
-            [0, 1].map(|step| run.replacement.as_ref().map(|both| &both[step]));
-        replacement::run(replacement, |step| match step {
-            // A dry run always includes the API server's own validation.
-            ReplaceStep::ProbeUpdate | ReplaceStep::Update => write.result(),
-            ReplaceStep::Delete => self.deleted(live, deletion),
-            ReplaceStep::Create => write.recreate(creation),
-        })
+        if let Some(result) = results.last_mut() {
+            self.add_missing_dependencies(run, result);
+            let conflicts = self
+                .allocator
+                .conflicts_of(&live.object.identity)
+                .iter()
+                .cloned();
+            for violation in conflicts.chain(allocations::range_warnings(&state)) {
+                result.add_violation(violation);
+            }
+        }
+        Ok(results)
     }
 
     /// The result of deleting an object that is no longer deployed, unless it is gone or is kept.
@@ -157,7 +170,7 @@ impl LiveChecker<'_> {
         Ok(result)
     }
 
-    /// Denies a write for which the tool creates the CRD or the Namespace too late, or not at all.
+    /// Denies a write for which the tool creates something that it needs too late, or not at all.
     fn add_missing_dependencies(&self, run: &DryRun<'_>, result: &mut AdmissionResult) {
         let (object, deployer) = (run.object(), &run.deployer);
         let kind = (object.identity.group.clone(), object.identity.kind.clone());
@@ -168,6 +181,8 @@ impl LiveChecker<'_> {
             result.add_violation(failure);
         }
         self.early.report(&object.identity, deployer, true, result);
+        self.new_dependencies
+            .report(&run.incoming.state(), deployer, true, result);
     }
 
     /// The failure of a write whose kind the cluster does not serve, and will not by then.

@@ -87,8 +87,11 @@ impl<'t> DryRun<'t> {
             },
         };
         let replacement = plan.replacement.filter(|_| live.stored.is_some());
-        let may_update = replacement
-            .is_none_or(|replacement| matches!(replacement.trigger, Trigger::InvalidUpdate { .. }));
+        let trigger = replacement.map(|replacement| replacement.trigger);
+        let may_update = matches!(
+            trigger,
+            None | Some(Trigger::InvalidUpdate { .. } | Trigger::HookSucceeds)
+        );
         let write = if may_update {
             Some(writer.write().await?)
         } else {
@@ -97,7 +100,7 @@ impl<'t> DryRun<'t> {
         let is_refused = write
             .as_ref()
             .is_none_or(|write| write.response.outcome.is_err());
-        if replacement.is_some() && is_refused {
+        if trigger.is_some_and(|trigger| is_refused || trigger == Trigger::HookSucceeds) {
             let deletion = cluster.dry_run_delete(&writer.request).await?;
             run.replacement = Some([deletion, writer.create().await?]);
         }

@@ -1,6 +1,6 @@
 //! Checks a deployment against a cluster, which supplies the stored objects and dry-runs each write.
 
-mod allocations;
+mod allocator;
 mod checked_write;
 mod checker;
 mod diff;
@@ -8,10 +8,10 @@ mod discovery;
 mod dry_run;
 mod lookup;
 mod managers;
-mod new_namespace;
 mod pending;
 mod response;
 mod stored;
+mod substitute;
 mod writer;
 
 use std::collections::BTreeSet;
@@ -30,6 +30,7 @@ use k8s_openapi::api::authentication::v1::UserInfo;
 use super::change::{self, ChangeLocation, ObjectChange};
 use super::crds::{self, IncomingCrds};
 use super::data_loss::{DataLossCheck, KnownObjects};
+use super::dependencies::NewDependencies;
 use super::either_side;
 use super::inputs::Inputs;
 use super::options::{CheckOptions, DeploymentCheck};
@@ -41,7 +42,7 @@ use crate::objects::{Inventory, Object};
 use crate::request;
 use crate::result::AdmissionResult;
 use crate::tools::{Choice, Deployment, Plan, Tools};
-use allocations::AllocationConflicts;
+use allocator::Allocator;
 use checker::LiveChecker;
 use dry_run::DryRun;
 use lookup::LiveObjects;
@@ -92,7 +93,10 @@ impl DeploymentCheck {
             try_choice(incoming, choice, &cluster, catalog).await
         })?;
         let (dry_runs, client_side_runs): (Vec<_>, Vec<_>) = tried.into_iter().unzip();
-        note_unknown_manager(&dry_runs, notes);
+        // For a real Helm release, the manager is not in doubt.
+        if options.tool.release.is_none() {
+            note_unknown_manager(&dry_runs, notes);
+        }
 
         let live_objects = Rc::new(LiveObjects::new(cluster.clone(), &dry_runs));
         let written = dry_runs
@@ -108,6 +112,8 @@ impl DeploymentCheck {
             .filter(|run| run.incoming.live.resource.is_some());
         let known_apis = KnownApis::discovered(served.map(|run| run.object().api()));
         let server = ServerRules::new(catalog, version, redactions)?.with_known_apis(known_apis);
+        let allocator = Allocator::run(&dry_runs, &cluster, notes);
+        let created = dry_runs.iter().filter(|run| run.stored().is_none());
         let checker = LiveChecker {
             sender: Sender {
                 admission: Admission::new(policies, &server, catalog, &inventory),
@@ -127,10 +133,11 @@ impl DeploymentCheck {
             },
             cluster: &cluster,
             tools: &tools,
-            pending: PendingDependencies::new(&dry_runs, &inputs.others, catalog),
+            pending: PendingDependencies::new(&dry_runs, &inputs.others, catalog, &allocator),
             incoming_crds,
             early,
-            allocation_conflicts: AllocationConflicts::find(&dry_runs),
+            allocator: &allocator,
+            new_dependencies: NewDependencies::among(created.map(DryRun::object)),
             given_kinds: &inputs.given_kinds,
         };
         let mut report = |results: Vec<AdmissionResult>, location| {

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use field_guard_apiserver::kinds::Catalog;
 use field_guard_client::Refusal;
 
+use super::allocator::Allocator;
 use super::dry_run::DryRun;
 use crate::objects::{Identity, Object};
 use crate::tools::Plan;
@@ -14,6 +15,7 @@ const RBAC_GROUP: &str = "rbac.authorization.k8s.io";
 /// What the deployment would create or change, and other objects may depend on.
 pub(super) struct PendingDependencies<'a> {
     catalog: &'a Catalog,
+    allocator: &'a Allocator,
     /// The objects that were given, and that the cluster may not have yet.
     to_be_created: Vec<&'a Identity>,
     /// The groups and kinds whose CRDs change.
@@ -22,7 +24,12 @@ pub(super) struct PendingDependencies<'a> {
 
 impl<'a> PendingDependencies<'a> {
     /// Collects them from the deployment's dry runs, and from the `others` that were given for lookups.
-    pub fn new(dry_runs: &'a [DryRun<'_>], others: &'a [Object], catalog: &'a Catalog) -> Self {
+    pub fn new(
+        dry_runs: &'a [DryRun<'_>],
+        others: &'a [Object],
+        catalog: &'a Catalog,
+        allocator: &'a Allocator,
+    ) -> Self {
         let to_be_created = dry_runs
             .iter()
             .filter(|dry_run| dry_run.stored().is_none() && matches!(dry_run.plan, Plan::Write(_)))
@@ -31,6 +38,7 @@ impl<'a> PendingDependencies<'a> {
             .map(|object| &object.identity);
         PendingDependencies {
             catalog,
+            allocator,
             to_be_created: to_be_created.collect(),
             changed_crds: dry_runs.iter().filter_map(DryRun::changed_crd).collect(),
         }
@@ -41,6 +49,9 @@ impl<'a> PendingDependencies<'a> {
     pub fn explain(&self, refusal: &Refusal, object: &Object) -> Option<String> {
         if let Some(missing) = self.missing_object(refusal, object) {
             return Some(format!("the cluster does not have the {missing} yet"));
+        }
+        if self.allocator.is_successor(&object.identity) && refusal.mentions("already allocated") {
+            return Some("another Service has yet to give up its node port".to_owned());
         }
         (self.changes_crd_of(object) && !refusal.is_from_admission).then(|| {
             format!(

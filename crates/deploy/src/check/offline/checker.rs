@@ -11,10 +11,11 @@ use serde_json::Value;
 use crate::admission::Validation;
 use crate::check::change::ObjectChange;
 use crate::check::crds::IncomingCrds;
+use crate::check::dependencies::NewDependencies;
 use crate::check::order::EarlyObjects;
 use crate::check::replacement::{self, ReplaceStep};
 use crate::check::sender::{PlannedWrite, Sender, WriteTarget};
-use crate::check::{either_side, removal};
+use crate::check::{allocations, either_side, removal};
 use crate::objects::Object;
 use crate::result::AdmissionResult;
 use crate::tools::{Deployer, ObjectState, Plan, Tools, WritePlan};
@@ -63,6 +64,8 @@ pub(super) struct OfflineChecker<'a> {
     pub incoming_crds: IncomingCrds,
     /// The objects that come before something that they need.
     pub early: EarlyObjects,
+    /// The Namespaces and ServiceAccounts that are created.
+    pub new_dependencies: NewDependencies,
 }
 
 impl OfflineChecker<'_> {
@@ -185,10 +188,13 @@ impl OfflineChecker<'_> {
             let missing_crd = self.incoming_crds.failure(inputs.new, deployer, false);
             let failures = missing_crd
                 .into_iter()
-                .chain(sender.unreadable_previous(&state, deployer));
+                .chain(sender.unreadable_previous(&state, deployer))
+                .chain(allocations::range_warnings(&state));
             failures.for_each(|failure| result.add_violation(failure));
             self.early
                 .report(&inputs.new.identity, deployer, false, result);
+            self.new_dependencies
+                .report(&state, deployer, false, result);
         }
         Ok(results)
     }

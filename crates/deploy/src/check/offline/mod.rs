@@ -15,6 +15,7 @@ use field_guard_manifests::notes::Notes;
 use super::change::{self, ChangeLocation, ObjectChange};
 use super::crds::{self, IncomingCrds};
 use super::data_loss::{DataLossCheck, KnownObjects};
+use super::dependencies::NewDependencies;
 use super::inputs::Inputs;
 use super::options::DeploymentCheck;
 use super::order::EarlyObjects;
@@ -69,6 +70,9 @@ impl DeploymentCheck {
         let server = self
             .server_rules(&inputs.catalog)?
             .with_known_apis(known_apis);
+        let created = changes
+            .iter()
+            .filter(|change| change.old_object().is_none());
         let mut checker = OfflineChecker {
             sender: Sender {
                 data_loss: known.map(|known| {
@@ -86,6 +90,7 @@ impl DeploymentCheck {
             tools: &tools,
             incoming_crds,
             early,
+            new_dependencies: NewDependencies::among(created.filter_map(ObjectChange::new_object)),
         };
         checker.sender.admission.has_variables = tools.substitute_variables();
         let ownership_rules: Vec<_> = policies

@@ -54,6 +54,12 @@ impl Helm {
             return Plan::Fail(already_exists(hook.object));
         }
         match (leaves_release, runs_after) {
+            (false, _) if !is_crd && is_deleted_on_success(hook.manifest) => {
+                write.replacement = Some(Replacement {
+                    reason: "a Helm hook with the delete policy hook-succeeded",
+                    trigger: Trigger::HookSucceeds,
+                });
+            }
             (false, _) => {}
             (true, false) => {
                 return Plan::Omit(Some(
@@ -104,7 +110,7 @@ impl Helm {
     }
 
     /// When Helm writes an object.
-    fn step_of(&self, object: &Value) -> Step {
+    pub(super) fn step_of(&self, object: &Value) -> Step {
         let weight = annotation(object, "helm.sh/hook-weight").and_then(|text| text.parse().ok());
         match self.events().map(|event| lists(object, HOOK, event)) {
             [true, _] => Step::HookBefore(weight.unwrap_or(0)),

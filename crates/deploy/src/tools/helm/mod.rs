@@ -30,6 +30,7 @@ const FIELD_MANAGER: &str = "helm";
 const FLUX_FIELD_MANAGER: &str = "helm-controller";
 
 const RESOURCE_POLICY: &str = "helm.sh/resource-policy";
+const KEEP: &str = "helm.sh/resource-policy: keep";
 const RELEASE_NAME: &str = "meta.helm.sh/release-name";
 const RELEASE_NAMESPACE: &str = "meta.helm.sh/release-namespace";
 const MANAGED_BY: &str = "app.kubernetes.io/managed-by";
@@ -49,6 +50,7 @@ pub(super) const SERVER_SIDE: Tool = Tool {
     field_manager: FIELD_MANAGER,
     is_manager: |manager, is_server_side| is_helm(manager) && is_server_side,
     deploys_alone: true,
+    keep_annotation: Some(KEEP),
     planner: |deployment| Box::new(Helm::new(deployment, HelmMethod::ServerSideWithMigration)),
 };
 
@@ -58,6 +60,7 @@ pub(super) const CLIENT_SIDE: Tool = Tool {
     field_manager: FIELD_MANAGER,
     is_manager: |manager, is_server_side| is_helm(manager) && !is_server_side,
     deploys_alone: true,
+    keep_annotation: Some(KEEP),
     planner: |deployment| Box::new(Helm::new(deployment, HelmMethod::ClientSide)),
 };
 
@@ -220,7 +223,7 @@ impl Helm {
                 "metadata: the object exists and is not in the release, so Helm refuses to adopt it: {}",
                 texts.join("; ")
             ),
-            "Upgrade with --take-ownership, or give the stored object the release's label and annotations.",
+            "Give Helm --take-ownership, or give the stored object the release's label and annotations.",
         ))
     }
 }
@@ -255,7 +258,7 @@ impl Planner for Helm {
         if is_outside_release {
             return Some(Kept::Since("it is not in the Helm release"));
         }
-        is_kept(stored).then_some(Kept::ByAnnotation("helm.sh/resource-policy: keep"))
+        is_kept(stored).then_some(Kept::ByAnnotation(KEEP))
     }
 
     fn add_metadata(&self, manifest: &mut Value) {
@@ -281,6 +284,28 @@ impl Planner for Helm {
             None => self.release.is_install || !self.is_named,
         };
         may_be_in_crds_folder || self.has_only_later_hooks(crd)
+    }
+
+    fn creates_too_late(
+        &self,
+        dependency: &Object,
+        object: &ObjectState<'_>,
+    ) -> Option<&'static str> {
+        // The release's own namespace is there before anything else.
+        let may_be_own_namespace = dependency.identity.is_namespace()
+            && ["", &dependency.identity.name].contains(&self.release.namespace.as_str());
+        // Helm waits only for the Jobs that are hooks. Any other gets its Pods once it can.
+        let can_wait = object.object.identity.kind == "Job"
+            && !is_hook(object.manifest)
+            && !dependency.identity.is_namespace();
+        if !self.is_named || may_be_own_namespace || can_wait || is_in_crds_folder(dependency) {
+            return None;
+        }
+        let [created, needed] = [&dependency.unpacked().to_json(), object.manifest]
+            .map(|manifest| self.step_of(manifest));
+        (needed < created && created != Step::Never).then_some(
+            "Make that a hook too, which runs before this object: use an earlier event, or a lower helm.sh/hook-weight.",
+        )
     }
 
     fn fails_on_foreign_crd(&self, crd: &Object) -> bool {

@@ -1,0 +1,82 @@
+//! Objects that need a new Namespace or ServiceAccount which the tool creates only after them, as
+//! happens to a Helm hook that runs before the release is written.
+
+use std::collections::BTreeMap;
+
+use field_guard_apiserver::server::{refusal, warning};
+use serde_json::Value;
+
+use crate::objects::{Identity, Object};
+use crate::result::AdmissionResult;
+use crate::tools::{Deployer, ObjectState};
+
+const SERVICE_ACCOUNT: &str = "ServiceAccount";
+
+/// The Namespaces and ServiceAccounts that a deployment creates.
+pub(super) struct NewDependencies(BTreeMap<Identity, Object>);
+
+impl NewDependencies {
+    /// Finds them among the objects that are created.
+    pub fn among<'o>(created: impl Iterator<Item = &'o Object>) -> Self {
+        let is_dependency = |object: &&Object| {
+            let identity = &object.identity;
+            identity.is_namespace()
+                || (identity.group.is_empty() && identity.kind == SERVICE_ACCOUNT)
+        };
+        let entry = |object: &Object| (object.identity.clone(), object.clone());
+        NewDependencies(created.filter(is_dependency).map(entry).collect())
+    }
+
+    /// Adds to an object's result what it needs too early. Unless a cluster `is_confirming` that the
+    /// dependency is missing, that is only a warning.
+    pub fn report(
+        &self,
+        object: &ObjectState<'_>,
+        deployer: &Deployer<'_>,
+        is_confirming: bool,
+        result: &mut AdmissionResult,
+    ) {
+        for (path, needed) in needed_by(&object.object.identity, object.manifest) {
+            let Some(remedy) = (self.0.get(&needed))
+                .and_then(|dependency| deployer.planner.creates_too_late(dependency, object))
+            else {
+                continue;
+            };
+            let violation = if is_confirming { refusal } else { warning };
+            let text =
+                format!("{path}: this object needs the {needed}, which is created only later");
+            result.add_violation(violation("order", path, text, remedy));
+        }
+    }
+}
+
+/// What an object needs, each with the field that names it. A Job is admitted without its
+/// ServiceAccount, but gets no Pod, so a tool that waits for it never goes on.
+fn needed_by(object: &Identity, manifest: &Value) -> Vec<(&'static str, Identity)> {
+    let core = |kind: &str, namespace: &str, name: &str| Identity {
+        group: String::new(),
+        kind: kind.to_owned(),
+        namespace: namespace.to_owned(),
+        name: name.to_owned(),
+    };
+    let mut needed = vec![(
+        "metadata.namespace",
+        core("Namespace", "", &object.namespace),
+    )];
+    let (path, pod) = match (object.group.as_str(), object.kind.as_str()) {
+        ("", "Pod") => ("spec.serviceAccountName", &manifest["spec"]),
+        ("batch", "Job") => (
+            "spec.template.spec.serviceAccountName",
+            &manifest["spec"]["template"]["spec"],
+        ),
+        _ => return needed,
+    };
+    // The cluster itself creates the account "default".
+    if let Some(name) = pod["serviceAccountName"]
+        .as_str()
+        .filter(|name| *name != "default")
+    {
+        needed.push((path, core(SERVICE_ACCOUNT, &object.namespace, name)));
+    }
+    needed
+}
