@@ -206,7 +206,8 @@ pub fn replacement_by_put(cluster: &TestCluster) {
         let object = with(object, json!({"metadata": {"annotations": options}}));
         cluster.admin.send("create", &object).succeeds();
         let code = i32::from(!is_replaceable);
-        check(cluster, from_ref(&object), "--tool argocd", code, &[]);
+        let output = check(cluster, from_ref(&object), "--tool argocd", code, &[]);
+        assert_eq!(output.contains("told to replace it"), !is_replaceable);
         check(cluster, from_ref(&object), "--tool kubectl", 0, &[]);
         assert_eq!(
             cluster.admin.send("replace", &object).succeeded,
