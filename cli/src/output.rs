@@ -102,8 +102,3 @@ fn print_to_stderr(style: Style, label: &str, text: &str) {
         printable(text)
     );
 }
-
-/// A count with its noun, such as `1 rule` or `2 rules`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use field_guard_apiserver::wording::counted;
 use field_guard_deploy::{AdmissionDecision, AdmissionResult, ChangeLocation};
 use field_guard_policy::quote::printable;
 use serde_json::json;
@@ -9,7 +10,7 @@ use serde_json::json;
 use super::{annotate, print};
 use crate::annotations::{Annotation, github, sarif};
 use crate::flags::Format;
-use crate::output::{Output, PLAIN, counted};
+use crate::output::{Output, PLAIN};
 
 /// The output of `check`, built one result at a time.
 pub struct CheckReport {

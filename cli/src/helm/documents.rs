@@ -1,12 +1,9 @@
 //! The YAML documents that Helm renders, each with the file of the chart that it comes from.
 
 use field_guard_manifests::error::{Origin, Result};
-use field_guard_manifests::input;
+use field_guard_manifests::input::{self, SourceComment};
 use field_guard_policy::names::split_api_version;
 use serde_json::Value;
-
-/// The start of the comment in which Helm names a document's file.
-pub const SOURCE_COMMENT: &str = "# Source: ";
 
 /// One rendered document.
 #[derive(Clone)]
@@ -111,7 +108,7 @@ pub fn split(output: &str, namespace: &str) -> Result<Vec<ChartDocument>> {
             if source.is_some() || !text.trim().is_empty() {
                 documents.push(ChartDocument::new(source, text, namespace)?);
             }
-        } else if let Some(path) = line.strip_prefix(SOURCE_COMMENT) {
+        } else if let Some(path) = line.strip_prefix(SourceComment::PREFIX) {
             // Helm's comment is the first. A file that was itself rendered has another.
             source.get_or_insert_with(|| path.trim_end().to_owned());
         } else {

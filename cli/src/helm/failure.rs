@@ -2,7 +2,7 @@
 
 use field_guard_apiserver::request::Operation;
 use field_guard_apiserver::server::refusal;
-use field_guard_deploy::{AdmissionDecision, AdmissionResult};
+use field_guard_deploy::AdmissionResult;
 use field_guard_manifests::error::Origin;
 use field_guard_policy::quote::quoted;
 use field_guard_policy::report::ViolationMessage;
@@ -11,7 +11,7 @@ use super::documents::ChartDocument;
 use super::message::HelmMessage;
 
 /// The rule name of a failure in Helm itself.
-const RULE: &str = "helm";
+pub const RULE: &str = "helm";
 
 /// How Helm starts to report an object whose kind is not served.
 const NOT_SERVED: &str = "resource mapping not found for name: ";
@@ -86,27 +86,19 @@ impl Failure {
     /// The failure as a denied request for its object, or else for the `release`.
     pub fn into_result(self, release: FailedObject, source: Origin) -> AdmissionResult {
         let object = self.object.unwrap_or(release);
-        let mut result = AdmissionResult {
-            operation: if object.exists {
-                Operation::Update
-            } else {
-                Operation::Create
-            },
-            api_version: object.api_version,
-            kind: object.kind,
-            namespace: Some(object.namespace).filter(|name| !name.is_empty()),
-            name: object.name,
-            source,
-            allowed: true,
-            decision: AdmissionDecision::Allow,
-            code: None,
-            message: None,
-            warnings: Vec::new(),
-            violations: Vec::new(),
-            exceptions: Vec::new(),
-            notes: Vec::new(),
-            inconclusive: Vec::new(),
+        let operation = if object.exists {
+            Operation::Update
+        } else {
+            Operation::Create
         };
+        let mut result = AdmissionResult::admitted(
+            operation,
+            &object.api_version,
+            &object.kind,
+            &object.namespace,
+            &object.name,
+            &source,
+        );
         result.add_violation(self.violation);
         result
     }

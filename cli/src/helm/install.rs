@@ -116,10 +116,7 @@ pub fn check_permission(
     method: HelmMethod,
 ) -> Result<()> {
     let write = DryRunWrite {
-        resource: &Resource {
-            is_namespaced: false,
-            ..Resource::offline("", "v1", "Namespace", "namespaces")
-        },
+        resource: &Resource::core("Namespace", "namespaces", false),
         object: &namespace.to_json(),
         stored: None,
         field_manager: "helm",

@@ -6,6 +6,8 @@ use field_guard_apiserver::server::{refusal, warning};
 use field_guard_policy::report::ViolationMessage;
 use miniz_oxide::deflate::{CompressionLevel, compress_to_vec};
 
+use super::failure::RULE;
+
 /// The most data that a Secret or a ConfigMap can hold.
 const LIMIT: usize = 1 << 20;
 /// How far the size may be from Helm's, which has another implementation of gzip.
@@ -27,10 +29,10 @@ pub fn check(release: &str) -> Option<ViolationMessage> {
     );
     if size > LIMIT + TOLERANCE {
         let text = format!("Helm cannot store the release: {sizes}");
-        Some(refusal("helm", "", text, REMEDY))
+        Some(refusal(RULE, "", text, REMEDY))
     } else if size > LIMIT - TOLERANCE {
         let text = format!("Helm may not be able to store the release: {sizes}");
-        Some(warning("helm", "", text, REMEDY))
+        Some(warning(RULE, "", text, REMEDY))
     } else {
         None
     }

@@ -2,6 +2,7 @@
 
 use field_guard_client::ClusterClient;
 use field_guard_manifests::error::Result;
+use field_guard_manifests::input::SourceComment;
 use field_guard_manifests::notes::Notes;
 use field_guard_policy::report::ViolationMessage;
 use serde::Deserialize;
@@ -114,7 +115,7 @@ fn read_release(
     let release: Release = parse_json("upgrade", output)?;
     let mut templates = documents::split(&release.manifest, namespace)?;
     for Hook { path, manifest } in release.hooks {
-        let hook = format!("{}{path}\n{manifest}", documents::SOURCE_COMMENT);
+        let hook = format!("{}{path}\n{manifest}", SourceComment::PREFIX);
         templates.extend(documents::split(&hook, namespace)?);
     }
     let mut revision = NewRevision {

@@ -5,8 +5,9 @@ use std::fmt::Write;
 
 use field_guard_deploy::Manifests;
 use field_guard_manifests::error::Origin;
+use field_guard_manifests::input::SourceComment;
 
-use super::documents::{ChartDocument, SOURCE_COMMENT};
+use super::documents::ChartDocument;
 
 /// Where the documents of a joined text come from.
 pub struct SourceMap {
@@ -29,7 +30,12 @@ pub fn join(
         let start = text.len();
         // Without a comment of its own, a document would count as part of the file before it.
         let source = source.unwrap_or("templates/");
-        let _ = write!(text, "---\n{SOURCE_COMMENT}{source}\n{}", document.text);
+        let _ = write!(
+            text,
+            "---\n{}{source}\n{}",
+            SourceComment::PREFIX,
+            document.text
+        );
         if !text.ends_with('\n') {
             text.push('\n');
         }

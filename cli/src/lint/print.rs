@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 
 use field_guard_analysis::lint::{Diagnostic, Ignore, Severity};
+use field_guard_apiserver::wording::counted;
 use field_guard_manifests::input::SourceTexts;
 use serde_json::{Value, json};
 
 use crate::annotations::{Annotation, Level};
-use crate::output::{BAD, GOOD, Output, PLAIN, counted};
+use crate::output::{BAD, GOOD, Output, PLAIN};
 
 /// How much of a source line is shown. Generated JSON may have a whole policy on one line.
 const MAX_SOURCE_LINE_CHARS: usize = 160;

@@ -7,10 +7,11 @@ mod selection;
 mod tally;
 
 use field_guard_apiserver::discovery::KindName;
+use field_guard_apiserver::wording::counted;
 use field_guard_client::ClusterClient;
 use field_guard_manifests::error::{Origin, Result};
 
-use crate::output::{Output, counted};
+use crate::output::Output;
 use args::OwnersFormat;
 use selection::{ObjectSelection, SelectionError};
 use tally::Tally;

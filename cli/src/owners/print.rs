@@ -1,11 +1,12 @@
 //! Prints owners as text.
 
 use anstyle::Style;
+use field_guard_apiserver::wording::counted;
 use field_guard_deploy::objects::qualified_kind;
 use field_guard_policy::quote::printable;
 
 use super::tally::{FieldSummary, KindSummary, ManagerSummary};
-use crate::output::{GOOD, Output, PLAIN, counted};
+use crate::output::{GOOD, Output, PLAIN};
 
 const HEADING: Style = Style::new().bold();
 

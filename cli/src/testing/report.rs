@@ -1,12 +1,13 @@
 //! The results of a run, and their text output.
 
+use field_guard_apiserver::wording::counted;
 use field_guard_deploy::AdmissionDecision;
 use field_guard_manifests::error::Origin;
 
 use super::coverage::CoverageItem;
 use super::expectation::{Mismatch, Outcome};
 use super::suite::TestCase;
-use crate::output::{BAD, GOOD, NOTABLE, Output, PLAIN, counted};
+use crate::output::{BAD, GOOD, NOTABLE, Output, PLAIN};
 
 /// The label of a note among a case's details.
 const NOTE: &str = "note";

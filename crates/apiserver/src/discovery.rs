@@ -77,6 +77,14 @@ impl Resource {
         }
     }
 
+    /// A resource of the core group, which every cluster serves.
+    pub fn core(kind: &str, plural: &str, is_namespaced: bool) -> Resource {
+        Resource {
+            is_namespaced,
+            ..Resource::offline("", "v1", kind, plural)
+        }
+    }
+
     /// The API group, which is empty for the core group.
     pub fn group(&self) -> &str {
         split_api_version(&self.api_version).0

@@ -53,6 +53,7 @@ mod json;
 pub mod kinds;
 pub mod locate;
 mod managed_fields;
+mod name_formats;
 pub mod predict;
 mod quantity;
 pub mod request;
@@ -61,6 +62,7 @@ pub mod secrets;
 pub mod server;
 pub mod storage;
 mod version;
+pub mod wording;
 
 pub use apply::{
     ApplyError, Conflict, OnConflict, OwnableField, Updater, WriteResult, ownable_fields,

@@ -105,14 +105,33 @@ impl AdmissionResult {
             request.object()["metadata"]["generateName"].as_str(),
         ];
         let name = names.into_iter().flatten().find(|name| !name.is_empty());
-        let namespace = object_namespace(request);
-        AdmissionResult {
-            operation: request.operation.clone(),
+        AdmissionResult::admitted(
+            request.operation.clone(),
             // A request that is written by hand may have a group and no version.
-            api_version: request.kind.api_version().trim_end_matches('/').to_owned(),
-            kind: request.kind.kind.clone(),
+            request.kind.api_version().trim_end_matches('/'),
+            &request.kind.kind,
+            object_namespace(request),
+            name.unwrap_or_default(),
+            source,
+        )
+    }
+
+    /// The result for a write that nothing has denied yet. A cluster-scoped object has an empty
+    /// `namespace`.
+    pub fn admitted(
+        operation: Operation,
+        api_version: &str,
+        kind: &str,
+        namespace: &str,
+        name: &str,
+        source: &Origin,
+    ) -> Self {
+        AdmissionResult {
+            operation,
+            api_version: api_version.to_owned(),
+            kind: kind.to_owned(),
             namespace: (!namespace.is_empty()).then(|| namespace.to_owned()),
-            name: name.unwrap_or_default().to_owned(),
+            name: name.to_owned(),
             source: source.clone(),
             allowed: true,
             decision: AdmissionDecision::Allow,

@@ -20,7 +20,7 @@ pub struct OwnableField {
 
 /// The fields of an object that can have an owner. A list item comes before the fields in it.
 pub fn ownable_fields(object: &Value, kind: Option<&Kind>) -> Vec<OwnableField> {
-    let schema = kind.map_or(Schema::of_unknown_kind(), Kind::schema);
+    let schema = Kind::schema_of(kind);
     let mut found = Vec::new();
     collect(object, schema, &OwnableField::default(), &mut found);
     found

@@ -89,7 +89,7 @@ impl Url {
 }
 
 /// Whether a string has only ASCII letters, digits and this punctuation.
-pub fn has_only(text: &str, punctuation: &str) -> bool {
+fn has_only(text: &str, punctuation: &str) -> bool {
     text.chars()
         .all(|c| c.is_ascii_alphanumeric() || punctuation.contains(c))
 }

@@ -1,17 +1,14 @@
 //! One change to a CRD, and its wording.
 
-use std::fmt::Display;
-
 use field_guard_policy::quote::printable;
 use serde_json::Value;
 
 use super::constraint::Constraint;
 use super::pruning::StoredObject;
 use crate::json::ValueExt;
+use crate::wording::first_few;
 use crate::{FieldPath, PathSegment, truncate};
 
-/// How many items of a list a message names.
-const MAX_LISTED: usize = 3;
 /// The longest value or rule that a message shows in full.
 const MAX_SHOWN_BYTES: usize = 160;
 /// More than a [`FieldPath`] prints of one key.
@@ -192,17 +189,4 @@ pub(super) fn from_to(old: &str, new: &str) -> String {
         shown(&old[start..]),
         shown(&new[start..])
     )
-}
-
-/// The first few of some items, and the number of the others: `a, b, c and 4 more`.
-pub fn first_few(items: impl ExactSizeIterator<Item = impl Display>) -> String {
-    let more = items.len().saturating_sub(MAX_LISTED);
-    let listed: Vec<_> = items
-        .take(MAX_LISTED)
-        .map(|item| item.to_string())
-        .collect();
-    match more {
-        0 => listed.join(", "),
-        _ => format!("{} and {more} more", listed.join(", ")),
-    }
 }

@@ -6,9 +6,10 @@ use std::collections::HashSet;
 use regex_automata::meta::Regex;
 use serde_json::Value;
 
-use super::change::{first_few, from_to, shown};
+use super::change::{from_to, shown};
 use super::node::INT_OR_STRING;
 use crate::json::ValueExt;
+use crate::wording::first_few;
 
 /// The memory that a pattern may take when it is compiled.
 const MAX_PATTERN_BYTES: usize = 1 << 18;

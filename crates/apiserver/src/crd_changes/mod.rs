@@ -20,8 +20,6 @@ use change::{Category, Change};
 use crd::Crd;
 use pruning::Pruning;
 
-pub use change::first_few;
-
 /// How many changes each object is tested against, which keeps the work linear.
 const MAX_TESTED_CHANGES: usize = 100;
 

@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::change::{Category, Change, ObjectTest, Step, first_few, from_to, path_name, shown};
+use super::change::{Category, Change, ObjectTest, Step, from_to, path_name, shown};
 use super::constraint::{self, Constraint, canonical};
 use super::node::{ANY, INT_OR_STRING, Node, PRESERVE_UNKNOWN_FIELDS};
 use super::rules::RuleComparison;
 use crate::json::ValueExt;
+use crate::wording::first_few;
 
 /// The keyword that makes an object a resource, with its own metadata.
 const EMBEDDED_RESOURCE: &str = "x-kubernetes-embedded-resource";

@@ -104,6 +104,11 @@ impl Kind {
         resource
     }
 
+    /// The schema of a kind, or one that declares only `metadata` if the kind is not known.
+    pub(crate) fn schema_of(kind: Option<&Kind>) -> Schema<'_> {
+        kind.map_or(Schema::of_unknown_kind(), Kind::schema)
+    }
+
     /// The schema of its objects.
     pub fn schema(&self) -> Schema<'_> {
         self.owned_schema().root()
@@ -136,7 +141,7 @@ impl Kind {
 /// The key fields of the list at a path, which are none for a set. `None` if the list is atomic or
 /// not declared. `fields` leads from the root, and leaves out the steps into lists.
 pub fn list_keys(kind: Option<&Kind>, fields: &[&str]) -> Option<Vec<String>> {
-    let root = kind.map_or(Schema::of_unknown_kind(), Kind::schema);
+    let root = Kind::schema_of(kind);
     let list = fields.iter().fold(root, |schema, name| {
         schema.items().unwrap_or(schema).field_or_untyped(name)
     });

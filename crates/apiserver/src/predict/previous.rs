@@ -124,7 +124,7 @@ pub(super) fn guessed(live: &Value, kind: Option<&Kind>) -> Value {
     let mut previous = live.clone();
     server_written::remove_defaults(&mut previous, live, kind);
     server_written::remove_additions(&mut previous, live, kind);
-    let schema = kind.map_or(Schema::of_unknown_kind(), Kind::schema);
+    let schema = Kind::schema_of(kind);
     server_written::remove_go_defaults(&mut previous, schema);
     previous
 }
@@ -162,7 +162,7 @@ pub fn likely_deployer(
     kind: Option<&Kind>,
 ) -> Option<ManagedFieldsEntry> {
     let managers = ManagedFields::of(live).ok()?;
-    let schema = kind.map_or(Schema::of_unknown_kind(), Kind::schema);
+    let schema = Kind::schema_of(kind);
     let appliers = likely_appliers(managers.entries(), manifest, schema);
     let [_, _, ..] = appliers[..] else {
         return appliers.first().copied().cloned();

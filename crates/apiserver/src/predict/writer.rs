@@ -188,6 +188,6 @@ impl Writer<'_> {
 
     /// The kind's schema, or that of any object.
     pub fn schema(&self) -> Schema<'_> {
-        self.kind.map_or(Schema::of_unknown_kind(), Kind::schema)
+        Kind::schema_of(self.kind)
     }
 }

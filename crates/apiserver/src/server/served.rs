@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use field_guard_policy::names::split_api_version;
 use field_guard_policy::quote::{nearest, quoted};
-use kube_core::Version;
+use kube_core::{GroupVersion, Version};
 use serde_json::Value;
 
 use super::api_lifecycle::{self, APIS, Api};
@@ -237,10 +237,7 @@ impl BuiltInApis<'_> {
 }
 
 fn api_version_of(kind: &Kind) -> String {
-    match kind.group.as_str() {
-        "" => kind.version.clone(),
-        group => format!("{group}/{}", kind.version),
-    }
+    GroupVersion::gv(&kind.group, &kind.version).api_version()
 }
 
 /// A name from a manifest, in quotes unless it is an ordinary one.

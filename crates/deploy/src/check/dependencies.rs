@@ -53,15 +53,9 @@ impl NewDependencies {
 /// What an object needs, each with the field that names it. A Job is admitted without its
 /// ServiceAccount, but gets no Pod, so a tool that waits for it never goes on.
 fn needed_by(object: &Identity, manifest: &Value) -> Vec<(&'static str, Identity)> {
-    let core = |kind: &str, namespace: &str, name: &str| Identity {
-        group: String::new(),
-        kind: kind.to_owned(),
-        namespace: namespace.to_owned(),
-        name: name.to_owned(),
-    };
     let mut needed = vec![(
         "metadata.namespace",
-        core("Namespace", "", &object.namespace),
+        Identity::core("Namespace", "", &object.namespace),
     )];
     let (path, pod) = match (object.group.as_str(), object.kind.as_str()) {
         ("", "Pod") => ("spec.serviceAccountName", &manifest["spec"]),
@@ -76,7 +70,10 @@ fn needed_by(object: &Identity, manifest: &Value) -> Vec<(&'static str, Identity
         .as_str()
         .filter(|name| *name != "default")
     {
-        needed.push((path, core(SERVICE_ACCOUNT, &object.namespace, name)));
+        needed.push((
+            path,
+            Identity::core(SERVICE_ACCOUNT, &object.namespace, name),
+        ));
     }
     needed
 }

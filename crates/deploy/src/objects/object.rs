@@ -29,6 +29,16 @@ pub struct Identity {
 }
 
 impl Identity {
+    /// The identity of an object in the core group.
+    pub(crate) fn core(kind: &str, namespace: &str, name: &str) -> Identity {
+        Identity {
+            group: String::new(),
+            kind: kind.to_owned(),
+            namespace: namespace.to_owned(),
+            name: name.to_owned(),
+        }
+    }
+
     /// The identity of an object in a list, where it may have no `kind` of its own.
     pub(crate) fn of_listed(resource: &Resource, object: &Value) -> Identity {
         let text = |key: &str| {

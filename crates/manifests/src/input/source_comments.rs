@@ -1,7 +1,5 @@
 //! The `# Source:` comments in Helm's output.
 
-const PREFIX: &str = "# Source: ";
-
 /// A comment that names the file of a chart from which the documents below it are rendered.
 pub struct SourceComment {
     /// The comment's line.
@@ -10,13 +8,21 @@ pub struct SourceComment {
     pub path: String,
 }
 
+impl SourceComment {
+    /// The start of such a comment.
+    pub const PREFIX: &str = "# Source: ";
+}
+
 /// The comments of a text, in order. One that is indented may be part of a string, and is ignored.
 pub(super) fn find(text: &str) -> Vec<SourceComment> {
-    if !text.contains(PREFIX) {
+    if !text.contains(SourceComment::PREFIX) {
         return Vec::new();
     }
     let comment = |(text, line): (&str, usize)| {
-        let path = text.strip_prefix(PREFIX)?.trim_end().to_owned();
+        let path = text
+            .strip_prefix(SourceComment::PREFIX)?
+            .trim_end()
+            .to_owned();
         Some(SourceComment { line, path })
     };
     text.lines().zip(1..).filter_map(comment).collect()

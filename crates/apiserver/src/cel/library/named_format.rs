@@ -1,11 +1,11 @@
 //! The named formats that a rule can validate a string against, such as `format.dns1123Label()`.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use field_guard_policy::names::is_label;
 
 use super::{CallError, CallResult, FunctionGroup};
-use crate::cel::url::{has_only, is_url};
+use crate::cel::url::is_url;
 use crate::cel::values::{BoxedVal, Opaque, ValueRef, date, list_of, optional, text};
+use crate::name_formats::{DNS_1035_LABEL, DNS_LABEL, DNS_SUBDOMAIN, LABEL_VALUE, QUALIFIED_NAME};
 
 /// The functions on named formats.
 pub const FUNCTIONS: FunctionGroup = FunctionGroup {
@@ -24,20 +24,22 @@ const FORMATS: [(&str, Validator); 13] = [
     ("byte", is_base64),
     ("date", |value| date(value).is_some()),
     ("datetime", is_date_time),
-    ("dns1035Label", is_1035_label),
+    ("dns1035Label", |value| DNS_1035_LABEL.allows(value)),
     ("dns1035LabelPrefix", |value| {
-        is_1035_label(&complete_prefix(value))
+        DNS_1035_LABEL.allows(&complete_prefix(value))
     }),
-    ("dns1123Label", is_label),
+    ("dns1123Label", |value| DNS_LABEL.allows(value)),
     ("dns1123LabelPrefix", |value| {
-        is_label(&complete_prefix(value))
+        DNS_LABEL.allows(&complete_prefix(value))
     }),
-    ("dns1123Subdomain", is_subdomain),
+    ("dns1123Subdomain", |value| DNS_SUBDOMAIN.allows(value)),
     ("dns1123SubdomainPrefix", |value| {
-        is_subdomain(&complete_prefix(value))
+        DNS_SUBDOMAIN.allows(&complete_prefix(value))
     }),
-    ("labelValue", |value| value.is_empty() || is_name(value)),
-    ("qualifiedName", is_qualified_name),
+    ("labelValue", |value| {
+        value.is_empty() || LABEL_VALUE.allows(value)
+    }),
+    ("qualifiedName", |value| QUALIFIED_NAME.allows(value)),
     ("uri", is_url),
     ("uuid", is_uuid),
 ];
@@ -70,35 +72,6 @@ fn complete_prefix(prefix: &str) -> String {
     match prefix.strip_suffix('-') {
         Some(start) if !start.is_empty() => format!("{start}a"),
         _ => prefix.to_owned(),
-    }
-}
-
-/// Whether a string is a DNS subdomain as Kubernetes defines it, with no limit on a part's length.
-fn is_subdomain(text: &str) -> bool {
-    let is_part = |part: &str| !part.is_empty() && part.trim_matches('-') == part;
-    text.len() <= 253
-        && has_only(text, "-.")
-        && !text.contains(|c: char| c.is_ascii_uppercase())
-        && text.split('.').all(is_part)
-}
-
-fn is_1035_label(text: &str) -> bool {
-    is_label(text) && text.starts_with(|c: char| c.is_ascii_lowercase())
-}
-
-/// Whether a string is a label's value, or its key without the prefix.
-fn is_name(text: &str) -> bool {
-    let is_alphanumeric = |c: char| c.is_ascii_alphanumeric();
-    text.len() <= 63
-        && text.starts_with(is_alphanumeric)
-        && text.ends_with(is_alphanumeric)
-        && has_only(text, "-_.")
-}
-
-fn is_qualified_name(text: &str) -> bool {
-    match text.split_once('/') {
-        Some((prefix, name)) => is_subdomain(prefix) && is_name(name),
-        None => is_name(text),
     }
 }
 

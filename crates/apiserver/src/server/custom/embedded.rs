@@ -1,6 +1,5 @@
 //! Validates the objects that a CRD marks with `x-kubernetes-embedded-resource`.
 
-use field_guard_policy::names::is_label;
 use serde_json::Value;
 
 use super::findings::{Findings, Stop};
@@ -8,6 +7,7 @@ use super::objects::has_ciphertext;
 use super::position::{Position, walk};
 use super::wording::display_value;
 use crate::Schema;
+use crate::name_formats::DNS_1035_LABEL;
 use crate::server::{Decoding, decoding, validation};
 use crate::version::KubeVersion;
 
@@ -97,5 +97,5 @@ fn is_api_version(text: &str) -> bool {
 }
 
 fn is_kind(text: &str) -> bool {
-    text.starts_with(|c: char| c.is_ascii_alphabetic()) && is_label(&text.to_ascii_lowercase())
+    DNS_1035_LABEL.allows(&text.to_ascii_lowercase())
 }

@@ -6,13 +6,10 @@ use serde_json::Value;
 use crate::cel::{as_integer, budget};
 use crate::json::ValueExt;
 use crate::kinds::CustomVersion;
+use crate::name_formats::generated_name;
 use crate::request::{AdmissionRequest, Operation, RequestExt};
 use crate::server::sops::is_encrypted;
 use crate::storage;
-
-/// A stand-in for the random characters that the API server adds to a `generateName`.
-const GENERATED_SUFFIX: &str = "xxxxx";
-const MAX_GENERATED_NAME_BYTES: usize = 63;
 
 /// The objects of a creation or an update.
 pub struct Objects {
@@ -44,8 +41,7 @@ impl Objects {
             stored => incoming.copy_from(stored.as_ref().unwrap_or(&Value::Null), "status"),
         }
         if let Some(prefix) = incoming.at("metadata.generateName").as_str() {
-            let end = prefix.floor_char_boundary(MAX_GENERATED_NAME_BYTES - GENERATED_SUFFIX.len());
-            let name = format!("{}{GENERATED_SUFFIX}", &prefix[..end]);
+            let name = generated_name(prefix);
             incoming.set_default("metadata.name", name);
         }
         Ok(Objects {

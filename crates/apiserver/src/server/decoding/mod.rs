@@ -54,7 +54,7 @@ pub(super) fn validate(
     redactions: &[Redaction],
 ) -> ServerVerdict {
     let errors = decode(manifest, kind, decoding, given_version);
-    let schema = kind.map_or(Schema::of_unknown_kind(), Kind::schema);
+    let schema = Kind::schema_of(kind);
     let values = errors.iter().map(|error| error.value);
     let places = field_errors::locate(values, manifest, schema, redactions);
     let located = errors.into_iter().zip(&places);

@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
-use super::formats::CONFIG_KEY;
 use super::validator::{VALUE, Validator};
 use crate::json::ValueExt;
+use crate::name_formats::CONFIG_KEY;
 use crate::server::decoding::base64_length;
 use crate::server::field_errors::FieldError;
 use crate::server::sops::is_encrypted;

@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
-use super::formats::{DNS_LABEL, PATH_SEGMENT};
 use super::validator::{METADATA, Validator};
 use super::{located, metadata};
+use crate::name_formats::{DNS_LABEL, PATH_SEGMENT};
 use crate::server::field_errors;
 use crate::server::verdict::ServerVerdict;
 use crate::version::KubeVersion;

@@ -3,10 +3,10 @@
 use field_guard_policy::names::LAST_APPLIED;
 use serde_json::Value;
 
-use super::formats::{ANNOTATION_KEY, LABEL_VALUE, QUALIFIED_NAME};
 use super::validator::{METADATA, Ratcheting, Validator, non_empty};
 use crate::json::ValueExt;
 use crate::kinds::Kind;
+use crate::name_formats::{ANNOTATION_KEY, LABEL_VALUE, QUALIFIED_NAME};
 
 /// The most that the keys and values of an object's annotations may add up to.
 const MAX_ANNOTATION_BYTES: usize = 256 << 10;

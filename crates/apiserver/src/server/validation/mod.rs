@@ -6,7 +6,6 @@
 
 mod config_data;
 pub(super) mod embedded;
-mod formats;
 mod kinds;
 mod metadata;
 mod names;
@@ -28,7 +27,6 @@ use super::verdict::ServerVerdict;
 use crate::field_path::FieldPath;
 use crate::kinds::Kind;
 use crate::request::{AdmissionRequest, RequestExt};
-use crate::schema::Schema;
 use crate::storage::is_live;
 use crate::version::KubeVersion;
 use validator::{Invalid, Ratcheting, Validator};
@@ -99,7 +97,7 @@ fn located<'v>(
     if errors.is_empty() {
         return Vec::new();
     }
-    let schema = kind.map_or(Schema::of_unknown_kind(), Kind::schema);
+    let schema = Kind::schema_of(kind);
     let values = errors.iter().map(|invalid| invalid.error.value);
     let places = field_errors::locate(values, object, schema, redactions);
     errors.into_iter().zip(places).collect()

@@ -5,17 +5,17 @@ use std::net::IpAddr;
 use field_guard_policy::quote::quoted;
 use serde_json::Value;
 
-use super::formats::{DNS_1035_LABEL, DNS_LABEL, DNS_SUBDOMAIN, Format, PATH_SEGMENT};
 use super::validator::{METADATA, Validator, non_empty};
 use crate::field_path::truncate;
 use crate::json::ValueExt;
 use crate::kinds::Kind;
+use crate::name_formats::{
+    DNS_1035_LABEL, DNS_LABEL, DNS_SUBDOMAIN, Format, PATH_SEGMENT, generated_name,
+};
 
 /// The API groups whose names only have to fit in a URL.
 const GROUPS_WITH_ANY_NAME: [&str; 2] = ["certificates.k8s.io", "rbac.authorization.k8s.io"];
 
-/// How much of a `generateName` the API server keeps, before it adds five characters.
-const MAX_PREFIX_BYTES: usize = 58;
 /// A CronJob adds eleven characters to name its Jobs.
 const MAX_CRON_JOB_NAME: usize = 52;
 /// A Job's name is the value of a label on its Pods.
@@ -36,8 +36,7 @@ pub(super) fn validate(validator: &mut Validator, group: &str, kind: Option<&Kin
 
     let mut generated = None;
     if let Some(text) = non_empty(prefix) {
-        let start = &text[..text.floor_char_boundary(MAX_PREFIX_BYTES)];
-        generated = non_empty(name).is_none().then(|| format!("{start}xxxxx"));
+        generated = non_empty(name).is_none().then(|| generated_name(text));
         if !is_valid_prefix(text, format) || generated.iter().any(|name| !format.allows(name)) {
             let problem = "is not the start of a valid name";
             return validator.refuse(METADATA, prefix, problem, format.remedy);

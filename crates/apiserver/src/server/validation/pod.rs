@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::formats::DNS_LABEL;
 use super::unions::{at_most_one, not_with_type, one_volume_source};
 use super::validator::{Ratcheting, VALUE, Validator, non_empty};
 use super::{metadata, ports, selectors};
 use crate::json::ValueExt;
+use crate::name_formats::DNS_LABEL;
 use crate::quantity::Quantity;
 use crate::server::sops::is_encrypted;
 

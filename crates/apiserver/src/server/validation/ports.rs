@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::formats::{DNS_LABEL, PORT_NAME};
 use super::validator::{VALUE, Validator, non_empty};
 use crate::json::ValueExt;
+use crate::name_formats::{DNS_LABEL, PORT_NAME};
 
 /// Validates a container's `ports`.
 pub(super) fn of_container<'v>(validator: &mut Validator<'v>, ports: &'v [Value]) {

@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
-use super::formats::{LABEL_VALUE, QUALIFIED_NAME};
 use super::validator::{Ratcheting, SELECTOR, Validator, non_empty};
 use crate::json::ValueExt;
+use crate::name_formats::{LABEL_VALUE, QUALIFIED_NAME};
 use crate::server::sops::is_encrypted;
 
 /// Validates a selector that is a plain map of labels, such as a Service's.

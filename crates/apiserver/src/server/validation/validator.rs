@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::formats::Format;
+use crate::name_formats::Format;
 use crate::server::field_errors::FieldError;
 use crate::server::sops::is_encrypted;
 use crate::version::KubeVersion;

@@ -2,12 +2,12 @@
 
 use serde_json::Value;
 
-use super::formats::DNS_LABEL;
 use super::metadata::{self, JOB_NAME_LABELS};
 use super::pod;
 use super::selectors::{self, unmet_labels, unmet_requirements};
 use super::validator::{Ratcheting, SELECTOR, VALUE, Validator};
 use crate::json::ValueExt;
+use crate::name_formats::DNS_LABEL;
 
 /// Validates a Pod template.
 pub(super) fn template<'v>(validator: &mut Validator<'v>, template: &'v Value) {

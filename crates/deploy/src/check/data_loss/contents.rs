@@ -2,15 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use field_guard_apiserver::crd_changes::first_few;
 use field_guard_apiserver::discovery::Resource;
 use field_guard_apiserver::truncate;
+use field_guard_apiserver::wording::{counted, first_few};
 use field_guard_policy::names::split_api_version;
 use field_guard_policy::quote::printable;
 use serde_json::Value;
 
 use super::volumes::CLAIM;
-use super::{DataLossCheck, Outcome, counted, is_terminating, items, text};
+use super::{DataLossCheck, Outcome, is_terminating, items, text};
 use crate::objects::{Identity, Object};
 
 /// The longest chain of owners that is followed. A Deployment's Pod has a chain of two.

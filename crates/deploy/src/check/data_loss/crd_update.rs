@@ -2,13 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use field_guard_apiserver::crd_changes::{BreakingChange, CrdComparison, DroppedField, first_few};
+use field_guard_apiserver::crd_changes::{BreakingChange, CrdComparison, DroppedField};
 use field_guard_apiserver::server::warning;
+use field_guard_apiserver::wording::{counted, first_few};
 use field_guard_policy::report::ViolationMessage;
 use serde_json::Value;
 
+use super::DataLossCheck;
 use super::contents::{defined_kind, resource_of, shown};
-use super::{DataLossCheck, counted};
 use crate::objects::Identity;
 
 const RULE: &str = "crd-change";

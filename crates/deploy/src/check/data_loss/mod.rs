@@ -213,8 +213,3 @@ fn text(value: &Value) -> &str {
 fn items(list: &Value) -> &[Value] {
     list.as_array().map_or(&[], Vec::as_slice)
 }
-
-/// A count with its noun, such as `1 object` or `2 objects`.
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}

@@ -1,15 +1,15 @@
 //! What happens to the data when a claim, a volume or a StatefulSet is deleted, or a volume is
 //! reclaimed.
 
-use field_guard_apiserver::crd_changes::first_few;
 use field_guard_apiserver::discovery::Resource;
 use field_guard_apiserver::storage::is_live;
 use field_guard_apiserver::truncate;
+use field_guard_apiserver::wording::{counted, first_few};
 use field_guard_policy::quote::quoted;
 use field_guard_policy::report::ViolationMessage;
 use serde_json::Value;
 
-use super::{DataLossCheck, Outcome, counted, is_terminating, items, text};
+use super::{DataLossCheck, Outcome, is_terminating, items, text};
 use crate::objects::Identity;
 
 /// The kind of a claim.
@@ -81,12 +81,7 @@ impl DataLossCheck<'_> {
                 "deleting the claim loses the data in the volume {name}{reason}"
             ))
         };
-        let volume_identity = Identity {
-            group: String::new(),
-            kind: VOLUME.to_owned(),
-            namespace: String::new(),
-            name: name.to_owned(),
-        };
+        let volume_identity = Identity::core(VOLUME, "", name);
         let volume = match self.live_volume(&volume_identity) {
             Ok(Some(volume)) => volume,
             Ok(None) if phase == "Pending" => return Outcome::Harmless,
@@ -139,7 +134,7 @@ impl DataLossCheck<'_> {
         };
         let mut owned = Vec::new();
         let is_set = |owner: &Value| owner["uid"] == set["metadata"]["uid"];
-        let claims = resource(CLAIM, "persistentvolumeclaims", true);
+        let claims = Resource::core(CLAIM, "persistentvolumeclaims", true);
         let listed = cluster.list_objects(&claims, &identity.namespace, |claim| {
             if items(&claim["metadata"]["ownerReferences"])
                 .iter()
@@ -154,12 +149,8 @@ impl DataLossCheck<'_> {
             return lost(&format!("its claims, if it has any; {error}"));
         }
         let names = owned.iter().filter_map(|claim| {
-            let claim_identity = Identity {
-                group: String::new(),
-                kind: CLAIM.to_owned(),
-                namespace: identity.namespace.clone(),
-                name: text(&claim["metadata"]["name"]).to_owned(),
-            };
+            let name = text(&claim["metadata"]["name"]);
+            let claim_identity = Identity::core(CLAIM, &identity.namespace, name);
             let outcome = self.claim_deletion(&claim_identity, claim);
             matches!(outcome, Outcome::Lost(_)).then(|| shown(&claim_identity.name))
         });
@@ -179,7 +170,7 @@ impl DataLossCheck<'_> {
                 "--live, or the exported volume in --objects, would show that".to_owned()
             });
         };
-        let volumes = resource(VOLUME, "persistentvolumes", false);
+        let volumes = Resource::core(VOLUME, "persistentvolumes", false);
         let read = cluster.wait_for(cluster.get(&volumes, "", &volume.name));
         read.map_err(|error| error.to_string())
     }
@@ -187,14 +178,6 @@ impl DataLossCheck<'_> {
 
 fn reclaim_policy(volume: &Value) -> &str {
     text(&volume["spec"]["persistentVolumeReclaimPolicy"])
-}
-
-/// A resource of the core group.
-fn resource(kind: &str, plural: &str, is_namespaced: bool) -> Resource {
-    Resource {
-        is_namespaced,
-        ..Resource::offline("", "v1", kind, plural)
-    }
 }
 
 fn shown(name: &str) -> String {

@@ -96,10 +96,7 @@ fn add_stored_addresses(
     owners: &mut BTreeMap<Allocation, Identity>,
     cluster: &ClusterClient,
 ) -> Result<()> {
-    let services = Resource {
-        is_namespaced: true,
-        ..Resource::offline("", "v1", "Service", "services")
-    };
+    let services = Resource::core("Service", "services", true);
     cluster.list_objects(&services, "", |service| {
         let addresses = allocations::of_service(service)
             .into_keys()

@@ -6,6 +6,7 @@ use super::formats::Format;
 use crate::SchemaType;
 use crate::server::custom::position::Position;
 use crate::server::custom::wording::{display_value, enumerate, pattern_text};
+use crate::wording::counted;
 
 const MAX_LISTED_OPTIONS: usize = 12;
 const MAX_LISTED_FIELDS: usize = 4;
@@ -80,7 +81,7 @@ impl Unit {
             Unit::Item => "item",
             Unit::Field => "field",
         };
-        format!("{size} {noun}{}", if size == 1 { "" } else { "s" })
+        counted(size as usize, noun)
     }
 }
 

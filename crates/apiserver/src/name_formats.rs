@@ -3,7 +3,7 @@
 use field_guard_policy::names::is_label;
 
 /// A format that a string must have.
-pub(super) struct Format {
+pub(crate) struct Format {
     /// What a string in this format is, such as "a valid label value".
     noun: &'static str,
     max_length: usize,
@@ -30,7 +30,7 @@ impl Format {
 }
 
 /// The name of most objects.
-pub(super) const DNS_SUBDOMAIN: Format = Format {
+pub(crate) const DNS_SUBDOMAIN: Format = Format {
     noun: "a valid name",
     max_length: 253,
     has_syntax: is_subdomain,
@@ -38,7 +38,7 @@ pub(super) const DNS_SUBDOMAIN: Format = Format {
 };
 
 /// An RFC 1123 label, such as the name of a namespace or a container.
-pub(super) const DNS_LABEL: Format = Format {
+pub(crate) const DNS_LABEL: Format = Format {
     noun: "a valid name",
     max_length: 63,
     has_syntax: is_label,
@@ -46,14 +46,14 @@ pub(super) const DNS_LABEL: Format = Format {
 };
 
 /// An RFC 1035 label, which starts with a letter.
-pub(super) const DNS_1035_LABEL: Format = Format {
+pub(crate) const DNS_1035_LABEL: Format = Format {
     has_syntax: |text| is_label(text) && text.starts_with(|c: char| c.is_ascii_lowercase()),
     remedy: "Use at most 63 lower-case letters, digits and dashes. Start with a letter, and end with a letter or digit.",
     ..DNS_LABEL
 };
 
 /// What the name of any object must be, since it is part of a URL.
-pub(super) const PATH_SEGMENT: Format = Format {
+pub(crate) const PATH_SEGMENT: Format = Format {
     noun: "a valid name",
     max_length: usize::MAX,
     has_syntax: |text| !matches!(text, "." | "..") && !text.contains(['/', '%']),
@@ -61,7 +61,7 @@ pub(super) const PATH_SEGMENT: Format = Format {
 };
 
 /// A label's key or a finalizer.
-pub(super) const QUALIFIED_NAME: Format = Format {
+pub(crate) const QUALIFIED_NAME: Format = Format {
     noun: "valid",
     max_length: usize::MAX,
     has_syntax: is_qualified_name,
@@ -69,13 +69,13 @@ pub(super) const QUALIFIED_NAME: Format = Format {
 };
 
 /// An annotation's key, whose prefix may have capitals.
-pub(super) const ANNOTATION_KEY: Format = Format {
+pub(crate) const ANNOTATION_KEY: Format = Format {
     has_syntax: |text| is_qualified_name(text) || is_qualified_name(&text.to_lowercase()),
     ..QUALIFIED_NAME
 };
 
 /// A label's value, if it is not empty.
-pub(super) const LABEL_VALUE: Format = Format {
+pub(crate) const LABEL_VALUE: Format = Format {
     noun: "a valid label value",
     max_length: 63,
     has_syntax: is_label_value,
@@ -83,7 +83,7 @@ pub(super) const LABEL_VALUE: Format = Format {
 };
 
 /// A key of a ConfigMap or a Secret.
-pub(super) const CONFIG_KEY: Format = Format {
+pub(crate) const CONFIG_KEY: Format = Format {
     noun: "valid",
     max_length: 253,
     has_syntax: |text| is_word(text) && text != "." && !text.starts_with(".."),
@@ -91,7 +91,7 @@ pub(super) const CONFIG_KEY: Format = Format {
 };
 
 /// The name of a container's port, which is an IANA service name.
-pub(super) const PORT_NAME: Format = Format {
+pub(crate) const PORT_NAME: Format = Format {
     noun: "a valid port name",
     max_length: 15,
     has_syntax: |text| {
@@ -99,6 +99,12 @@ pub(super) const PORT_NAME: Format = Format {
     },
     remedy: "Use at most 15 lower-case letters, digits and single dashes between them, with at least one letter. Write a port's number without quotes.",
 };
+
+/// A name that the API server could make of a `generateName`. It keeps 58 bytes of that, and adds
+/// five random characters.
+pub(crate) fn generated_name(prefix: &str) -> String {
+    format!("{}xxxxx", &prefix[..prefix.floor_char_boundary(58)])
+}
 
 /// Whether a string is a DNS subdomain as Kubernetes defines it, with no limit on a part's length.
 fn is_subdomain(text: &str) -> bool {
