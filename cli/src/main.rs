@@ -32,8 +32,8 @@ const EXIT_BAD_INPUT: u8 = 2;
 /// value 50,000 deep. Only the part that is used takes memory.
 const STACK_BYTES: usize = 256 << 20;
 
-/// The allocator. `check` makes many small JSON values, which glibc's serves ever more slowly as the
-/// input grows.
+/// The allocator. `check` makes many small JSON values, and with glibc's allocator its time per
+/// object grows with the size of the input.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

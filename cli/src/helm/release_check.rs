@@ -269,7 +269,8 @@ struct Batch<'a> {
     revision: u64,
     /// The rendered documents.
     new: &'a [&'a ChartDocument],
-    /// How many of them, at the start, an earlier batch has reported.
+    /// How many documents at the start of `new` get no result, because an earlier batch has reported
+    /// them. They are the Namespaces that the other documents may need.
     already_reported: usize,
     /// Whether Helm creates the release's objects outright, although an earlier batch has them too.
     fails_to_create: bool,

@@ -61,13 +61,13 @@ impl IncomingCrds {
 
     /// Why the tool cannot write an object whose CRD, or whose version of it, is not installed yet.
     ///
-    /// Unless a cluster `is_confirming` that, someone else may have installed a new CRD. If the tool
+    /// In an offline check, someone else may have installed a new CRD. If the tool
     /// would succeed then, this is only a warning.
     pub fn failure(
         &self,
         object: &Object,
         deployer: &Deployer<'_>,
-        is_confirming: bool,
+        is_live_check: bool,
     ) -> Option<ViolationMessage> {
         if self.0.is_empty() {
             return None;
@@ -98,7 +98,7 @@ impl IncomingCrds {
             )
         };
         let is_certain =
-            is_confirming || !is_new || deployer.planner.fails_on_foreign_crd(&crd.object);
+            is_live_check || !is_new || deployer.planner.fails_on_foreign_crd(&crd.object);
         let violation = if is_certain { refusal } else { warning };
         let remedy = "Apply the CRD first, in a step of its own. If an earlier step does that, pass the CRD with --crd.";
         Some(violation("missing-crd", path, text, remedy))

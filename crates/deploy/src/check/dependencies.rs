@@ -27,22 +27,24 @@ impl NewDependencies {
         NewDependencies(created.filter(is_dependency).map(entry).collect())
     }
 
-    /// Adds to an object's result what it needs too early. Unless a cluster `is_confirming` that the
-    /// dependency is missing, that is only a warning.
+    /// Reports each dependency that the tool creates only after this object. That is a denial in a live
+    /// check. Offline it is a warning, since the cluster may have the dependency already.
     pub fn report(
         &self,
         object: &ObjectState<'_>,
         deployer: &Deployer<'_>,
-        is_confirming: bool,
+        is_live_check: bool,
         result: &mut AdmissionResult,
     ) {
         for (path, needed) in needed_by(&object.object.identity, object.manifest) {
-            let Some(remedy) = (self.0.get(&needed))
-                .and_then(|dependency| deployer.planner.creates_too_late(dependency, object))
-            else {
+            let Some(remedy) = (self.0.get(&needed)).and_then(|dependency| {
+                deployer
+                    .planner
+                    .remedy_for_late_dependency(dependency, object)
+            }) else {
                 continue;
             };
-            let violation = if is_confirming { refusal } else { warning };
+            let violation = if is_live_check { refusal } else { warning };
             let text =
                 format!("{path}: this object needs the {needed}, which is created only later");
             result.add_violation(violation("order", path, text, remedy));

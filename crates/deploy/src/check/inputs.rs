@@ -113,7 +113,7 @@ impl Inputs {
     }
 
     /// Takes each CRD in `--objects` as an old object, if `--new` has it and `--old` does not.
-    pub fn pair_given_crds(&mut self) {
+    pub fn pair_crds_from_objects_flag(&mut self) {
         fn crds(objects: &[Object]) -> impl Iterator<Item = &Object> {
             objects.iter().filter(|object| object.identity.is_crd())
         }
@@ -127,7 +127,7 @@ impl Inputs {
 
     /// Takes each CRD in `--crd` as an old object, if `--new` changes it and `--old` does not have
     /// it. One that is unchanged says nothing about the past, since it is often the very same file.
-    pub fn pair_installed_crds(&mut self) -> Result<()> {
+    pub fn pair_crds_from_crd_flag(&mut self) -> Result<()> {
         let mut installed = mem::take(&mut self.installed_crds);
         for old in self.old.iter().filter(|old| old.identity.is_crd()) {
             installed.remove(&old.identity.name);

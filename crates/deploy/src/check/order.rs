@@ -48,13 +48,13 @@ impl EarlyObjects {
             && defined_kind(crd).is_some_and(|kind| self.before_crd.contains(&kind))
     }
 
-    /// Adds to an object's result what its place means. Unless a cluster `is_confirming` that a
-    /// Namespace is missing, someone else may have created it, so that is only a warning.
+    /// Reports an object that comes before its Namespace or its CRD. A missing Namespace is a denial
+    /// in a live check. Offline it is a warning, since someone else may have created it.
     pub fn report(
         &self,
         object: &Identity,
         deployer: &Deployer<'_>,
-        is_confirming: bool,
+        is_live_check: bool,
         result: &mut AdmissionResult,
     ) {
         if !deployer.planner.writes_in_order() {
@@ -70,7 +70,7 @@ impl EarlyObjects {
             );
         }
         if self.before_namespace.contains(object) {
-            let violation = if is_confirming { refusal } else { warning };
+            let violation = if is_live_check { refusal } else { warning };
             let text = format!(
                 "metadata.namespace: kubectl writes this object before it creates the Namespace {}",
                 object.namespace

@@ -42,8 +42,9 @@ pub(crate) trait Planner {
         false
     }
 
-    /// What to do about it, if the tool creates a `dependency` only after an object that needs it.
-    fn creates_too_late(
+    /// What the user can do if the tool creates a `dependency` only after an object that needs it.
+    /// `None` if the tool creates it in time.
+    fn remedy_for_late_dependency(
         &self,
         _dependency: &Object,
         _object: &ObjectState<'_>,

@@ -21,7 +21,7 @@ pub(super) struct Allocator {
     /// The denials of the Services that ask for what another one has by then.
     conflicts: BTreeMap<Identity, Vec<ViolationMessage>>,
     /// The Services that ask for what an earlier one gives up.
-    successors: BTreeSet<Identity>,
+    takers_of_freed_values: BTreeSet<Identity>,
 }
 
 impl Allocator {
@@ -53,7 +53,7 @@ impl Allocator {
                 }
                 owners.insert(allocation, service.clone());
                 if freed.contains(&allocation) {
-                    allocator.successors.insert(service.clone());
+                    allocator.takers_of_freed_values.insert(service.clone());
                 }
             }
             for allocation in given_up(run) {
@@ -70,8 +70,8 @@ impl Allocator {
     }
 
     /// Whether a Service asks for something that an earlier one in the deployment gives up.
-    pub fn is_successor(&self, service: &Identity) -> bool {
-        self.successors.contains(service)
+    pub fn takes_freed_value(&self, service: &Identity) -> bool {
+        self.takers_of_freed_values.contains(service)
     }
 }
 

@@ -10,9 +10,9 @@ use serde_json::Value;
 
 use super::diff::merge_patch;
 use super::dry_run::DryRun;
+use super::early_validation;
 use super::pending::{PendingDependencies, missing_role};
 use super::response::{add_refusal, add_warnings};
-use super::substitute;
 use super::writer::TriedWrite;
 use crate::admission::Validation;
 use crate::check::conflict;
@@ -190,7 +190,7 @@ impl CheckedWrite<'_> {
             .is_some_and(Kind::is_built_in);
         if is_built_in
             && !result.is_refused_by_server()
-            && let Some(invalid) = substitute::validate(self.run, refusal, self.cluster)
+            && let Some(invalid) = early_validation::validate_copy(self.run, refusal, self.cluster)
         {
             result.notes.retain(|note| *note != offline_note(reason));
             add_refusal(&mut result, &invalid);

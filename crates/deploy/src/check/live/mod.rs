@@ -6,12 +6,12 @@ mod checker;
 mod diff;
 mod discovery;
 mod dry_run;
+mod early_validation;
 mod lookup;
 mod managers;
 mod pending;
 mod response;
 mod stored;
-mod substitute;
 mod writer;
 
 use std::collections::BTreeSet;

@@ -50,7 +50,9 @@ impl<'a> PendingDependencies<'a> {
         if let Some(missing) = self.missing_object(refusal, object) {
             return Some(format!("the cluster does not have the {missing} yet"));
         }
-        if self.allocator.is_successor(&object.identity) && refusal.mentions("already allocated") {
+        if self.allocator.takes_freed_value(&object.identity)
+            && refusal.mentions("already allocated")
+        {
             return Some("another Service has yet to give up its node port".to_owned());
         }
         (self.changes_crd_of(object) && !refusal.is_from_admission).then(|| {

@@ -40,9 +40,9 @@ impl DeploymentCheck {
         let (policies, options) = (&self.policies, &self.options);
         let mut inputs = Inputs::load(self, None, notes)?;
         let is_first = inputs.old.is_empty();
-        inputs.pair_given_crds();
+        inputs.pair_crds_from_objects_flag();
         if self.checks_server_rules() {
-            inputs.pair_installed_crds()?;
+            inputs.pair_crds_from_crd_flag()?;
         }
         let inventory = inputs.inventory();
         let known = self

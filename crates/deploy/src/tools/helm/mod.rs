@@ -286,7 +286,7 @@ impl Planner for Helm {
         may_be_in_crds_folder || self.has_only_later_hooks(crd)
     }
 
-    fn creates_too_late(
+    fn remedy_for_late_dependency(
         &self,
         dependency: &Object,
         object: &ObjectState<'_>,
@@ -294,11 +294,16 @@ impl Planner for Helm {
         // The release's own namespace is there before anything else.
         let may_be_own_namespace = dependency.identity.is_namespace()
             && ["", &dependency.identity.name].contains(&self.release.namespace.as_str());
-        // Helm waits only for the Jobs that are hooks. Any other gets its Pods once it can.
-        let can_wait = object.object.identity.kind == "Job"
+        // Helm waits only for the Jobs that are hooks. Any other Job gets its Pods as soon as its
+        // ServiceAccount exists.
+        let is_job_not_awaited = object.object.identity.kind == "Job"
             && !is_hook(object.manifest)
             && !dependency.identity.is_namespace();
-        if !self.is_named || may_be_own_namespace || can_wait || is_in_crds_folder(dependency) {
+        if !self.is_named
+            || may_be_own_namespace
+            || is_job_not_awaited
+            || is_in_crds_folder(dependency)
+        {
             return None;
         }
         let [created, needed] = [&dependency.unpacked().to_json(), object.manifest]

@@ -12,19 +12,19 @@ use super::dry_run::DryRun;
 
 const EXISTING_NAMESPACE: &str = "default";
 
-/// The API server's refusal of a new built-in object, if it is invalid. `first` is its refusal of
-/// the object itself.
+/// The API server's refusal of a new built-in object, if it is invalid. `original_refusal` is its
+/// answer to the object itself, and says which dependency is missing.
 ///
 /// Any other answer is ignored, including an error: a policy, a quota or a missing permission in the
 /// other namespace says nothing about the object's own.
-pub(super) fn validate(
+pub(super) fn validate_copy(
     run: &DryRun<'_>,
-    first: &Refusal,
+    original_refusal: &Refusal,
     cluster: &ClusterClient,
 ) -> Option<Refusal> {
     let identity = &run.object().identity;
     let mut copy = run.incoming.manifest.clone();
-    if first.is_due_to_missing("", "Namespace", "namespaces", &identity.namespace) {
+    if original_refusal.is_due_to_missing("", "Namespace", "namespaces", &identity.namespace) {
         copy["metadata"]["namespace"] = EXISTING_NAMESPACE.into();
     } else if identity.kind != "Pod" {
         return None;
