@@ -6,8 +6,9 @@ use kubewarden_policy_sdk::host_capabilities::kubernetes::{GetResourceRequest, g
 use kubewarden_policy_sdk::settings::SettingsValidationResponse;
 use kubewarden_policy_sdk::{Error, protocol_version_guest};
 use serde_json::value::RawValue;
-use wapc_guest::{CallResult, register_function};
+use wapc_guest::{CallResult, host_call, register_function};
 
+use crate::record::{LOG_KEY, RECORD_NAME};
 use crate::{Cluster, ObjectRef};
 
 /// Registers the functions that Kubewarden calls.
@@ -20,7 +21,20 @@ pub extern "C" fn wapc_init() {
 }
 
 fn validate(payload: &[u8]) -> CallResult {
-    Ok(serde_json::to_vec(&crate::validate(payload, &mut Host))?)
+    let response = crate::validate(payload, &mut Host);
+    if let Some(record) = &response.record {
+        log(record);
+    }
+    Ok(serde_json::to_vec(&response)?)
+}
+
+/// Writes a record's JSON to policy-server's log. The SDK's logger would add `slog` to the module, and
+/// cannot write nested values.
+fn log(record: &str) {
+    // A warning is kept even if policy-server runs with `--log-level warn`.
+    let entry = format!(r#"{{"level":"warning","message":"{RECORD_NAME}","{LOG_KEY}":{record}}}"#);
+    // A host that cannot log must still get the verdict.
+    let _ = host_call("kubewarden", "tracing", "log", entry.as_bytes());
 }
 
 fn validate_settings(settings: &[u8]) -> CallResult {

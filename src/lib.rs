@@ -63,6 +63,8 @@ mod payload;
 #[doc(hidden)]
 pub mod quote;
 #[doc(hidden)]
+pub mod record;
+#[doc(hidden)]
 pub mod report;
 #[doc(hidden)]
 pub mod request;

@@ -2,6 +2,7 @@
 
 use crate::json::{ScanLayout, Tokens};
 use crate::lookup::ObjectSource;
+use crate::record::{Failure, Record};
 use crate::report::Detail;
 use crate::request::{PayloadError, REQUEST_LAYOUT, Request};
 use crate::response::{BAD_REQUEST, INTERNAL_ERROR, Response};
@@ -13,7 +14,10 @@ const PAYLOAD_LAYOUT: ScanLayout = ScanLayout::Map(&[("request", REQUEST_LAYOUT)
 
 /// Judges `{"request": …, "settings": …}`.
 pub fn answer(payload: &[u8], objects: &mut dyn ObjectSource) -> Response {
-    judge_payload(payload, objects).unwrap_or_else(|error| Response::unjudged(BAD_REQUEST, &error))
+    judge_payload(payload, objects).unwrap_or_else(|error| {
+        let record = Record::of_failure(None, false, Failure::InvalidRequest);
+        Response::unjudged(BAD_REQUEST, &error).with_record(Some(record))
+    })
 }
 
 /// Like [`answer`], but returns an error if the request cannot be parsed.
@@ -25,14 +29,17 @@ fn judge_payload(payload: &[u8], objects: &mut dyn ObjectSource) -> Result<Respo
         Ok(Some(request)) => request,
         Ok(None) => return Ok(Response::admit(Vec::new(), None)),
         Err(error) if Settings::read(settings, None).is_ok_and(|settings| settings.is_trial) => {
-            return Ok(Response::unjudged_in_trial(&error));
+            let record = Record::of_failure(None, true, Failure::InvalidRequest);
+            return Ok(Response::unjudged_in_trial(&error).with_record(Some(record)));
         }
         Err(error) => return Err(error),
     };
     let response = match Settings::read(settings, Some(request.requested_type())) {
         Ok(settings) => verdict::judge(&request, &settings, objects, Detail::Shown).response,
         Err(error) => {
+            let record = Record::of_failure(Some(&request), false, Failure::InvalidSettings);
             Response::unjudged(INTERNAL_ERROR, &format_args!("invalid settings: {error}"))
+                .with_record(Some(record))
         }
     };
     Ok(response)

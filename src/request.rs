@@ -54,10 +54,11 @@ pub struct Request<'a> {
     pub objects: OldNew<JsonRef<'a>>,
     /// How many bytes the request's tokens take.
     pub memory: usize,
-    kind: TypeName<'a>,
-    resource: TypeName<'a>,
+    pub(crate) uid: &'a str,
+    pub(crate) kind: TypeName<'a>,
+    pub(crate) resource: TypeName<'a>,
+    pub(crate) subresource: &'a str,
     groups: Option<JsonRef<'a>>,
-    subresource: &'a str,
     name: &'a str,
     namespace: &'a str,
 }
@@ -106,6 +107,7 @@ impl<'a> Request<'a> {
         })?;
         Ok(Some(Request {
             operation,
+            uid: request.get("uid").and_then(JsonRef::as_str).unwrap_or(""),
             kind,
             resource: TypeName {
                 group: fields.type_name(&["resource", "group"])?,
@@ -138,6 +140,7 @@ impl<'a> Request<'a> {
             field_manager: None,
             objects,
             memory: 0,
+            uid: "",
             kind: TypeName::default(),
             resource: TypeName::default(),
             groups: None,

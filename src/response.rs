@@ -6,6 +6,7 @@ use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
 use crate::json::RawJson;
+use crate::record::{RECORD_NAME, Record};
 
 /// The HTTP status for a payload that cannot be parsed.
 pub(crate) const BAD_REQUEST: u16 = 400;
@@ -34,6 +35,8 @@ pub struct Response {
     pub mutated_object: Option<String>,
     /// The `rule/exception` pairs that matched, for the audit log.
     pub exceptions: Vec<String>,
+    /// The violation record as JSON, for the logs. `None` if the request is admitted silently.
+    pub record: Option<String>,
 }
 
 impl Response {
@@ -72,15 +75,32 @@ impl Response {
         );
         Response::admit(vec![warning], None)
     }
+
+    /// Attaches a violation record.
+    pub(crate) fn with_record(self, record: Option<Record>) -> Self {
+        let record = record.and_then(|record| serde_json::to_string(&record).ok());
+        Response { record, ..self }
+    }
+}
+
+/// A response's audit annotations. The API server puts the webhook's name before each key.
+struct AuditAnnotations<'r>(&'r Response);
+
+impl Serialize for AuditAnnotations<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        if !self.0.exceptions.is_empty() {
+            map.serialize_entry("exceptions", &self.0.exceptions.join(","))?;
+        }
+        if let Some(record) = &self.0.record {
+            map.serialize_entry(RECORD_NAME, record)?;
+        }
+        map.end()
+    }
 }
 
 impl Serialize for Response {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        #[derive(Serialize)]
-        struct AuditAnnotations {
-            exceptions: String,
-        }
-
         let mut map = serializer.serialize_map(None)?;
         map.serialize_entry("accepted", &self.accepted)?;
         if let (Some(message), Some(code)) = (&self.message, self.code) {
@@ -93,9 +113,8 @@ impl Serialize for Response {
         if let Some(object) = &self.mutated_object {
             map.serialize_entry("mutated_object", &RawJson(object))?;
         }
-        if !self.exceptions.is_empty() {
-            let exceptions = self.exceptions.join(",");
-            map.serialize_entry("audit_annotations", &AuditAnnotations { exceptions })?;
+        if !self.exceptions.is_empty() || self.record.is_some() {
+            map.serialize_entry("audit_annotations", &AuditAnnotations(self))?;
         }
         map.end()
     }

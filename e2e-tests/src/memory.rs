@@ -41,7 +41,7 @@ impl MemoryGauge {
         let mut store = Store::new(self.0.engine(), call);
         let mut linker = Linker::new(self.0.engine());
         linker.func_wrap("wapc", "__guest_request", write_request)?;
-        linker.func_wrap("wapc", "__host_call", lookup)?;
+        linker.func_wrap("wapc", "__host_call", host_call)?;
         for function in ["__host_response", "__host_error"] {
             linker.func_wrap("wapc", function, write_answer)?;
             linker.func_wrap("wapc", &format!("{function}_len"), answer_length)?;
@@ -77,20 +77,22 @@ fn write_request(mut caller: Caller<'_, Call>, function_at: u32, payload_at: u32
     Ok(memory.write(&mut caller, payload_at as usize, &payload)?)
 }
 
-/// Answers a host call. The module makes no other call than `get_resource`, so only the body
-/// matters.
+/// Answers a host call, which is either `log` or `get_resource`.
 #[expect(clippy::too_many_arguments, reason = "waPC gives the signature")]
-fn lookup(
+fn host_call(
     mut caller: Caller<'_, Call>,
     _binding_at: u32,
     _binding_length: u32,
     _namespace_at: u32,
     _namespace_length: u32,
     _operation_at: u32,
-    _operation_length: u32,
+    operation_length: u32,
     body_at: u32,
     body_length: u32,
 ) -> Result<u32> {
+    if operation_length as usize == "log".len() {
+        return Ok(true.into());
+    }
     let mut body = vec![0; body_length as usize];
     memory_of(&mut caller).read(&caller, body_at as usize, &mut body)?;
     let answer = caller.data().cluster.get(serde_json::from_slice(&body)?);

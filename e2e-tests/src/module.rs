@@ -1,12 +1,13 @@
 //! A policy module under the waPC host that Kubewarden uses.
 
 use std::sync::LazyLock;
+use std::sync::mpsc::channel;
 
 use anyhow::{Result, anyhow};
 use field_guard_testkit::cluster::{FakeCluster, Lookup};
-use field_guard_testkit::engine::Engine;
+use field_guard_testkit::engine::{Engine, record_in};
 use field_guard_testkit::files;
-use serde_json::Value;
+use serde_json::{Value, json};
 use wapc::WapcHost;
 use wasmtime_provider::{EpochDeadlines, WasmtimeEngineProviderBuilder, WasmtimeEngineProviderPre};
 
@@ -51,7 +52,22 @@ impl Module {
         payload: &[u8],
         get_resource: impl Fn(Lookup) -> Result<String, String> + Send + Sync + 'static,
     ) -> Result<Vec<u8>> {
+        Ok(self.call_with_log(function, payload, get_resource)?.0)
+    }
+
+    /// Like [`Self::call`], but also returns the entries that the policy has logged.
+    pub fn call_with_log(
+        &self,
+        function: &str,
+        payload: &[u8],
+        get_resource: impl Fn(Lookup) -> Result<String, String> + Send + Sync + 'static,
+    ) -> Result<(Vec<u8>, Vec<Value>)> {
+        let (log, entries) = channel();
         let callback = move |_, binding: &str, namespace: &str, operation: &str, body: &[u8]| {
+            if (binding, namespace, operation) == ("kubewarden", "tracing", "log") {
+                log.send(serde_json::from_slice(body)?)?;
+                return Ok(Vec::new());
+            }
             if (binding, namespace, operation) != ("kubewarden", "kubernetes", "get_resource") {
                 return Err(
                     format!("unexpected host call {binding}/{namespace}/{operation}").into(),
@@ -65,15 +81,22 @@ impl Module {
             Box::new(self.0.rehydrate(Some(DEADLINES))?),
             Some(Box::new(callback)),
         )?;
-        host.call(function, payload)
-            .map_err(|error| anyhow!("{function} trapped or failed: {error}"))
+        let answer = host
+            .call(function, payload)
+            .map_err(|error| anyhow!("{function} trapped or failed: {error}"))?;
+        Ok((answer, entries.try_iter().collect()))
     }
 
+    /// Returns a function's answer. Panics unless the policy has logged the record in that answer,
+    /// and nothing else.
     fn answer(&self, function: &str, payload: &[u8], cluster: FakeCluster) -> Value {
-        let answer = self
-            .call(function, payload, move |lookup| cluster.get(lookup))
+        let (answer, log) = self
+            .call_with_log(function, payload, move |lookup| cluster.get(lookup))
             .unwrap();
-        serde_json::from_slice(&answer).expect("the answer is JSON")
+        let answer = serde_json::from_slice(&answer).expect("the answer is JSON");
+        let entry = |record| json!({"level": "warning", "message": "field-guard-violation", "fieldGuard": record});
+        assert_eq!(log, record_in(&answer).map(entry).as_slice());
+        answer
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use field_guard_e2e::memory::MemoryGauge;
 use field_guard_e2e::module::{POLICY, POLICY_WASM};
 use field_guard_testkit::cluster::FakeCluster;
-use field_guard_testkit::engine::{Engine, Native, payload, words};
+use field_guard_testkit::engine::{Engine, Native, payload, record_in, words};
 use field_guard_testkit::hostile::{self, HostileCase};
 use field_guard_testkit::request::{one_rule, update};
 use field_guard_testkit::{bad_input, generate, runner};
@@ -69,6 +69,8 @@ fn answer_is_right_short_and_fits_in_memory(case: &HostileCase) {
     let text = words(&response);
     assert_eq!(hostile::answer_to(&response), case.expect, "{text}");
     assert!(text.len() < 8000, "{} bytes", text.len());
+    let record = record_in(&response).unwrap_or_default().to_string();
+    assert!(record.len() <= 8000, "{} bytes", record.len());
     assert_fits_in_memory(&cluster, &payload);
 }
 

@@ -11,7 +11,7 @@ use serde::Deserialize;
 
 use crate::glob::Glob;
 
-pub(crate) use overlap::PairingIndex;
+pub use overlap::PairingIndex;
 pub(crate) use tree::{Edge, PathTree, Subtree, TaggedPath};
 
 /// A parsed path. Different ways of writing one path give equal values.

@@ -5,16 +5,20 @@ mod path;
 mod redaction;
 mod sentence;
 mod style;
+mod tally;
 
 use crate::budget::{self, BudgetExceeded, Work};
 use crate::checks::{UndecidedCondition, Violation};
 use crate::quote::{just_over, printable, quoted_within, shortened};
+use crate::record::Record;
+use crate::request::Request;
 use crate::revert::{RiskyContainer, revert_unit};
 use crate::settings::{Action, Exception, Rule};
 use crate::walk::ObjectField;
 use change::Phrasing;
 use redaction::HiddenValues;
 use style::MessageStyle;
+use tally::Tally;
 
 pub(crate) use redaction::Redactor;
 
@@ -95,6 +99,17 @@ pub(crate) struct Decision<'s> {
     pub action_without_trial: Option<Action>,
 }
 
+impl Decision<'_> {
+    /// The action that the violation has when the rules are enforced.
+    fn action(self) -> Action {
+        self.action_without_trial.unwrap_or(match self.effect {
+            Effect::Deny => Action::Deny,
+            Effect::Warn => Action::Warn,
+            Effect::Revert => Action::Revert,
+        })
+    }
+}
+
 /// One violation's part of a message.
 struct Line<'s> {
     decision: Decision<'s>,
@@ -111,6 +126,7 @@ struct Line<'s> {
 struct EffectGroup<'s> {
     count: usize,
     lines: Vec<Line<'s>>,
+    tally: Tally<'s>,
 }
 
 /// The violations of one evaluation, in words.
@@ -155,6 +171,7 @@ impl<'s> ViolationReport<'s> {
             Effect::Warn => &mut self.warnings,
         };
         group.count += 1;
+        group.tally.add(decision, violation);
         if decision.effect == Effect::Deny && violation.depends_on_failed_lookup() {
             self.failed_lookups += 1;
         }
@@ -251,6 +268,27 @@ impl<'s> ViolationReport<'s> {
             restores: line.restores,
         };
         lines.into_iter().map(message).collect()
+    }
+
+    /// The violation record, unless there is no violation. Like the response, it has only the
+    /// denials if there are any.
+    pub fn record(&self, request: &Request<'_>, is_trial: bool) -> Option<Record> {
+        let tallies: &[&Tally<'_>] = if self.denies() {
+            &[&self.denials.tally]
+        } else if self.reverts.count + self.warnings.count > 0 {
+            &[&self.reverts.tally, &self.warnings.tally]
+        } else {
+            return None;
+        };
+        // In a trial, the warnings have all three actions. The gravest get their room first.
+        let mut violations = Vec::new();
+        for action in [Action::Deny, Action::Revert, Action::Warn] {
+            for tally in tallies {
+                violations.extend(tally.recorded(action));
+            }
+        }
+        let omitted = tallies.iter().map(|tally| tally.omitted).sum();
+        Some(Record::new(request, is_trial, violations, omitted))
     }
 
     /// The denial's message: a sentence per rule, each followed by the rule's own `message`.

@@ -9,13 +9,41 @@ use crate::walk::{ObjectField, Segment};
 
 /// The path of a field. Keys longer than `key_limit` bytes are shortened.
 pub fn path_of(field: &ObjectField<'_>, key_limit: usize, hidden: HiddenValues<'_>) -> Path {
-    let cut = |key: &str| shortened(just_over(key, key_limit).to_owned(), key_limit);
-    let mut steps: Vec<Step> = field
-        .ancestors()
-        .filter_map(|field| step_to(field, &cut, hidden))
-        .collect();
+    let cut = |key: &str| shortened_key(key, key_limit);
+    from_root(field, &|field| step_to(field, &cut, hidden))
+}
+
+/// The path of a field, with a wildcard wherever a list item would be named by a value in it.
+pub fn path_without_values(field: &ObjectField<'_>, key_limit: usize) -> Path {
+    from_root(field, &|field| match field.segment() {
+        Segment::Root => None,
+        Segment::Key(key) => Some(Step::field(&shortened_key(key, key_limit))),
+        Segment::Item { positions, pairing } => match pairing {
+            Pairing::Keys(fields) if is_writable(fields) => Some(Step::Keyed(KeySelector {
+                fields: fields.clone(),
+                wanted: vec![None; fields.len()],
+            })),
+            Pairing::Value => Some(Step::Set),
+            Pairing::Keys(_) | Pairing::Position => positions.new_or_old().map(Step::Position),
+        },
+    })
+}
+
+/// The path that consists of the steps to a field's ancestors, and to the field itself.
+fn from_root(field: &ObjectField<'_>, step_to: &dyn Fn(&ObjectField<'_>) -> Option<Step>) -> Path {
+    let mut steps: Vec<Step> = field.ancestors().filter_map(step_to).collect();
     steps.reverse();
     Path::from_steps(steps)
+}
+
+fn shortened_key(key: &str, limit: usize) -> String {
+    shortened(just_over(key, limit).to_owned(), limit)
+}
+
+/// Whether a path can name these key fields. Those from `managedFields` may be any text.
+fn is_writable(fields: &KeyFields) -> bool {
+    let mut keys = fields.iter().flat_map(|name| name.split('.'));
+    !fields.is_empty() && keys.all(is_plain_key)
 }
 
 /// The last step of a field's path. `cut` shortens a key.
@@ -48,11 +76,13 @@ fn keys_of(
     cut: &dyn Fn(&str) -> String,
     hidden: HiddenValues<'_>,
 ) -> Option<KeySelector> {
-    let item = field.values().new_or_old().filter(|_| !fields.is_empty())?;
+    let item = field
+        .values()
+        .new_or_old()
+        .filter(|_| is_writable(fields))?;
     let wanted = fields.iter().map(|name| {
         let value = item
             .at(name.split('.'))
-            .filter(|_| name.split('.').all(is_plain_key))
             .filter(|key| hidden.covers(item) || !hidden.covers(*key))?;
         Some(Some(cut(&scalar_text(value)?)))
     });

@@ -10,6 +10,7 @@ mod scale;
 
 use crate::budget::{self, MemoryReservation};
 use crate::lookup::{LookupCache, ObjectSource};
+use crate::record::{Failure, Record};
 use crate::report::{self, Detail, ViolationMessage, ViolationReport};
 use crate::request::Request;
 use crate::response::{CONFLICT, FORBIDDEN, INTERNAL_ERROR, Response};
@@ -86,11 +87,13 @@ pub(crate) fn judge(
         if request.changes_nothing() || only_reverts {
             return admit_silently();
         }
-        if settings.is_trial {
-            return Response::unjudged_in_trial(&report::OVER_BUDGET).into();
-        }
-        let cause = report::why_over_budget(exceeded, context.current_rule);
-        Response::unjudged(INTERNAL_ERROR, &cause).into()
+        let response = if settings.is_trial {
+            Response::unjudged_in_trial(&report::OVER_BUDGET)
+        } else {
+            let cause = report::why_over_budget(exceeded, context.current_rule);
+            Response::unjudged(INTERNAL_ERROR, &cause)
+        };
+        context.failure(request, response, Failure::OverBudget)
     })
 }
 
@@ -100,14 +103,19 @@ impl<'s> EvalContext<'s, '_> {
         let evaluation = Evaluation::run(self, request, self.revert_mode(request));
         let (report, edits) = (evaluation.report, evaluation.edits);
         let mut verdict = if report.denies() {
-            denial(request, report)
+            self.denial(request, report)
         } else if edits.is_empty() {
-            admission(report, None)
+            self.admission(request, report, None)
         } else {
             match self.revert(request, edits) {
-                Ok((_, recheck)) if recheck.denies() => denial(request, recheck),
-                Ok((object, recheck)) => admission(report.with_warnings_of(recheck), Some(object)),
-                Err(error) => Response::unjudged(INTERNAL_ERROR, &error).into(),
+                Ok((_, recheck)) if recheck.denies() => self.denial(request, recheck),
+                Ok((object, recheck)) => {
+                    self.admission(request, report.with_warnings_of(recheck), Some(object))
+                }
+                Err(error) => {
+                    let response = Response::unjudged(INTERNAL_ERROR, &error);
+                    self.failure(request, response, Failure::Revert)
+                }
             }
         };
         verdict.response.exceptions = evaluation.exceptions;
@@ -126,7 +134,8 @@ impl<'s> EvalContext<'s, '_> {
         match self.revert(request, edits) {
             // Revert only if that removes no denial, so that the validating policy still denies.
             Ok((object, recheck)) if recheck.denials() >= report.denials() => {
-                let mut verdict = admission(report.with_reverts_alone(), Some(object));
+                let mut verdict =
+                    self.admission(request, report.with_reverts_alone(), Some(object));
                 verdict.response.exceptions = evaluation.exceptions;
                 verdict
             }
@@ -157,30 +166,51 @@ impl<'s> EvalContext<'s, '_> {
             Evaluation::run(self, &request, RevertMode::Deny).report
         })
     }
+
+    /// Admits a request, with the report's warnings.
+    fn admission(
+        &self,
+        request: &Request<'_>,
+        report: ViolationReport<'_>,
+        mutated_object: Option<String>,
+    ) -> Verdict {
+        let response = Response::admit(report.warnings(), mutated_object);
+        self.with_violations(request, response, report)
+    }
+
+    /// Denies a request, with the HTTP status that tells the client whether to retry.
+    fn denial(&self, request: &Request<'_>, report: ViolationReport<'_>) -> Verdict {
+        let code = if report.depends_on_failed_lookups() {
+            INTERNAL_ERROR
+        } else if request.is_stale() {
+            CONFLICT
+        } else {
+            FORBIDDEN
+        };
+        self.with_violations(request, Response::deny(code, report.denial()), report)
+    }
+
+    /// Completes a response with the violations behind it, and with their record.
+    fn with_violations(
+        &self,
+        request: &Request<'_>,
+        response: Response,
+        report: ViolationReport<'_>,
+    ) -> Verdict {
+        let record = budget::unmetered(|| report.record(request, self.settings.is_trial));
+        Verdict {
+            response: response.with_record(record),
+            violations: report.into_violations(),
+        }
+    }
+
+    /// Completes the response to a request that could not be judged, with a record of the failure.
+    fn failure(&self, request: &Request<'_>, response: Response, failure: Failure) -> Verdict {
+        let record = Record::of_failure(Some(request), self.settings.is_trial, failure);
+        response.with_record(Some(record)).into()
+    }
 }
 
 fn admit_silently() -> Verdict {
     Response::admit(Vec::new(), None).into()
-}
-
-fn admission(report: ViolationReport<'_>, mutated_object: Option<String>) -> Verdict {
-    Verdict {
-        response: Response::admit(report.warnings(), mutated_object),
-        violations: report.into_violations(),
-    }
-}
-
-/// Denies a request, with the HTTP status that tells the client whether to retry.
-fn denial(request: &Request<'_>, report: ViolationReport<'_>) -> Verdict {
-    let code = if report.depends_on_failed_lookups() {
-        INTERNAL_ERROR
-    } else if request.is_stale() {
-        CONFLICT
-    } else {
-        FORBIDDEN
-    };
-    Verdict {
-        response: Response::deny(code, report.denial()),
-        violations: report.into_violations(),
-    }
 }

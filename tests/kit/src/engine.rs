@@ -48,6 +48,12 @@ pub fn outcome(response: &Value) -> &'static str {
     }
 }
 
+/// The violation record in a response's audit annotations.
+pub fn record_in(response: &Value) -> Option<Value> {
+    let json = response["audit_annotations"]["field-guard-violation"].as_str()?;
+    Some(serde_json::from_str(json).expect("a record is JSON"))
+}
+
 /// The library, called directly.
 pub struct Native;
 
