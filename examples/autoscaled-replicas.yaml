@@ -56,75 +56,46 @@ spec:
       request.kind.kind in ["Deployment", "StatefulSet"]
       && request.kind.group == "apps"
       && request.operation == "UPDATE"
-      && (
-        type(oldObject.?metadata.orValue(null)) == list
-        || type(object.?metadata.orValue(null)) == list
-        || (
-          [oldObject.?metadata.?managedFields.orValue(null)] != [object.?metadata.?managedFields.orValue(null)]
-          && [oldObject.?metadata.?managedFields.orValue(null)].exists(before,
-            [object.?metadata.?managedFields.orValue(null)].exists(after,
-              type(before) != list
-              || type(after) != list
-              || size(after) == 0
-              || size(before) > 16
-              || size(after) > 16
-              || (before + after).exists(entry,
-                type(entry) != map
-                || [entry.?manager, entry.?operation, entry.?subresource, entry.?apiVersion].exists(it,
-                  type(it.orValue("")) != string
-                )
-                || !has(entry.fieldsV1)
-                || (
-                  entry.?fieldsV1.hasValue()
-                  && [dyn(entry.?fieldsV1.value())].exists(set,
-                    type(set) != map
-                    || size(set) == 0
-                    || size(set) > 32
-                    || set.exists(name,
-                      type(set[name]) != map
-                      || (name != "." && (name < "f:" || name >= "f;"))
-                    )
-                  )
-                )
-                || (
-                  entry.?fieldsV1[?"f:spec"].hasValue()
-                  && [dyn(entry.?fieldsV1[?"f:spec"].value())].exists(set,
-                    type(set) != map
-                    || size(set) == 0
-                    || size(set) > 32
-                    || set.exists(name,
-                      type(set[name]) != map
-                      || (name != "." && (name < "f:" || name >= "f;"))
-                    )
-                  )
-                )
-              )
-              || after.exists(taker,
-                taker.?fieldsV1[?"f:spec"][?"f:replicas"].hasValue()
-                && before.exists(owner,
-                  [owner.?manager] != [taker.?manager]
-                  && owner.?manager.orValue("") in ["kube-controller-manager", "k3s"]
-                  && owner.?fieldsV1[?"f:spec"][?"f:replicas"].hasValue()
-                )
-                && !(
-                  before.exists(stored,
-                    [stored.?manager, stored.?operation, stored.?subresource, stored.?apiVersion, stored.?fieldsV1[?"f:spec"][?"f:replicas"]] == [taker.?manager, taker.?operation, taker.?subresource, taker.?apiVersion, taker.?fieldsV1[?"f:spec"][?"f:replicas"]]
-                  )
-                )
-              )
-              || before.exists(owner,
-                owner.?manager.orValue("") in ["kube-controller-manager", "k3s"]
-                && owner.?fieldsV1[?"f:spec"][?"f:replicas"].hasValue()
-                && !(
-                  after.exists(kept,
-                    [kept.?manager, kept.?operation, kept.?subresource, kept.?apiVersion] == [owner.?manager, owner.?operation, owner.?subresource, owner.?apiVersion]
-                  )
+      && [oldObject.?metadata.?managedFields.orValue([])].exists(before,
+      [object.?metadata.?managedFields.orValue([])].exists(after,
+        [before] != [after]
+        && (
+          [before, after].exists(entries, entries == null || size(entries) == 0 || size(entries) > 16)
+          || (before + after).exists(entry,
+            entry.?fieldsV1.orValue(null) == null
+            || type(entry.?fieldsV1.orValue(null)) == list
+            || [entry.?fieldsV1.orValue(null), dyn(entry.?fieldsV1[?"f:spec"].orValue(null))].exists(set,
+              set != null
+              && (
+                type(set) != map
+                || size(set) == 0
+                || size(set) > 32
+                || set.exists(key,
+                  type(set[key]) != map || (key != "." && (key < "f:" || key >= "f;"))
                 )
               )
             )
           )
+          || after.exists(taker,
+            taker.?fieldsV1[?"f:spec"][?"f:replicas"].hasValue()
+            && before.exists(owner,
+              [owner.?manager] != [taker.?manager]
+              && owner.?manager.orValue("") in ["kube-controller-manager", "k3s"]
+              && owner.?fieldsV1[?"f:spec"][?"f:replicas"].hasValue()
+            )
+            && !before.exists(stored,
+              [stored.?manager, stored.?operation, stored.?subresource, stored.?apiVersion, stored.?fieldsV1[?"f:spec"][?"f:replicas"]] == [taker.?manager, taker.?operation, taker.?subresource, taker.?apiVersion, taker.?fieldsV1[?"f:spec"][?"f:replicas"]]
+            )
+          )
+          || before.exists(owner,
+            owner.?manager.orValue("") in ["kube-controller-manager", "k3s"]
+            && owner.?fieldsV1[?"f:spec"][?"f:replicas"].hasValue()
+            && !after.exists(kept,
+              [kept.?manager, kept.?operation, kept.?subresource, kept.?apiVersion] == [owner.?manager, owner.?operation, owner.?subresource, owner.?apiVersion]
+            )
+          )
         )
-      )
+      ))
 ---
 apiVersion: policies.kubewarden.io/v1
 kind: ClusterAdmissionPolicy
@@ -171,72 +142,43 @@ spec:
       request.kind.kind in ["Deployment", "StatefulSet"]
       && request.kind.group == "apps"
       && request.operation == "UPDATE"
-      && (
-        type(oldObject.?metadata.orValue(null)) == list
-        || type(object.?metadata.orValue(null)) == list
-        || (
-          [oldObject.?metadata.?managedFields.orValue(null)] != [object.?metadata.?managedFields.orValue(null)]
-          && [oldObject.?metadata.?managedFields.orValue(null)].exists(before,
-            [object.?metadata.?managedFields.orValue(null)].exists(after,
-              type(before) != list
-              || type(after) != list
-              || size(after) == 0
-              || size(before) > 16
-              || size(after) > 16
-              || (before + after).exists(entry,
-                type(entry) != map
-                || [entry.?manager, entry.?operation, entry.?subresource, entry.?apiVersion].exists(it,
-                  type(it.orValue("")) != string
-                )
-                || !has(entry.fieldsV1)
-                || (
-                  entry.?fieldsV1.hasValue()
-                  && [dyn(entry.?fieldsV1.value())].exists(set,
-                    type(set) != map
-                    || size(set) == 0
-                    || size(set) > 32
-                    || set.exists(name,
-                      type(set[name]) != map
-                      || (name != "." && (name < "f:" || name >= "f;"))
-                    )
-                  )
-                )
-                || (
-                  entry.?fieldsV1[?"f:spec"].hasValue()
-                  && [dyn(entry.?fieldsV1[?"f:spec"].value())].exists(set,
-                    type(set) != map
-                    || size(set) == 0
-                    || size(set) > 32
-                    || set.exists(name,
-                      type(set[name]) != map
-                      || (name != "." && (name < "f:" || name >= "f;"))
-                    )
-                  )
-                )
-              )
-              || after.exists(taker,
-                taker.?fieldsV1[?"f:spec"][?"f:replicas"].hasValue()
-                && before.exists(owner,
-                  [owner.?manager] != [taker.?manager]
-                  && owner.?manager.orValue("") in ["kube-controller-manager", "k3s"]
-                  && owner.?fieldsV1[?"f:spec"][?"f:replicas"].hasValue()
-                )
-                && !(
-                  before.exists(stored,
-                    [stored.?manager, stored.?operation, stored.?subresource, stored.?apiVersion, stored.?fieldsV1[?"f:spec"][?"f:replicas"]] == [taker.?manager, taker.?operation, taker.?subresource, taker.?apiVersion, taker.?fieldsV1[?"f:spec"][?"f:replicas"]]
-                  )
-                )
-              )
-              || before.exists(owner,
-                owner.?manager.orValue("") in ["kube-controller-manager", "k3s"]
-                && owner.?fieldsV1[?"f:spec"][?"f:replicas"].hasValue()
-                && !(
-                  after.exists(kept,
-                    [kept.?manager, kept.?operation, kept.?subresource, kept.?apiVersion] == [owner.?manager, owner.?operation, owner.?subresource, owner.?apiVersion]
-                  )
+      && [oldObject.?metadata.?managedFields.orValue([])].exists(before,
+      [object.?metadata.?managedFields.orValue([])].exists(after,
+        [before] != [after]
+        && (
+          [before, after].exists(entries, entries == null || size(entries) == 0 || size(entries) > 16)
+          || (before + after).exists(entry,
+            entry.?fieldsV1.orValue(null) == null
+            || type(entry.?fieldsV1.orValue(null)) == list
+            || [entry.?fieldsV1.orValue(null), dyn(entry.?fieldsV1[?"f:spec"].orValue(null))].exists(set,
+              set != null
+              && (
+                type(set) != map
+                || size(set) == 0
+                || size(set) > 32
+                || set.exists(key,
+                  type(set[key]) != map || (key != "." && (key < "f:" || key >= "f;"))
                 )
               )
             )
           )
+          || after.exists(taker,
+            taker.?fieldsV1[?"f:spec"][?"f:replicas"].hasValue()
+            && before.exists(owner,
+              [owner.?manager] != [taker.?manager]
+              && owner.?manager.orValue("") in ["kube-controller-manager", "k3s"]
+              && owner.?fieldsV1[?"f:spec"][?"f:replicas"].hasValue()
+            )
+            && !before.exists(stored,
+              [stored.?manager, stored.?operation, stored.?subresource, stored.?apiVersion, stored.?fieldsV1[?"f:spec"][?"f:replicas"]] == [taker.?manager, taker.?operation, taker.?subresource, taker.?apiVersion, taker.?fieldsV1[?"f:spec"][?"f:replicas"]]
+            )
+          )
+          || before.exists(owner,
+            owner.?manager.orValue("") in ["kube-controller-manager", "k3s"]
+            && owner.?fieldsV1[?"f:spec"][?"f:replicas"].hasValue()
+            && !after.exists(kept,
+              [kept.?manager, kept.?operation, kept.?subresource, kept.?apiVersion] == [owner.?manager, owner.?operation, owner.?subresource, owner.?apiVersion]
+            )
+          )
         )
-      )
+      ))

@@ -98,68 +98,49 @@ spec:
   matchConditions:
   - name: field-guard/filter
     expression: |-
-      (
-        request.kind.kind == "ChangeRequest"
-        && request.kind.group == "example.com"
-        && request.operation == "UPDATE"
-        && [[oldObject.?spec.orValue(null), object.?spec.orValue(null)]].exists(both,
-          [both[0]] != [both[1]] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-        )
-      )
-      || (
-        request.kind.kind == "ChangeRequest"
-        && request.kind.group == "example.com"
-        && [oldObject == null ? object : oldObject].exists(it,
-          it == null
-          || type(it.?spec.orValue(null)) == list
-          || !(it.?spec.?phase.orValue(null) in ["Draft"])
-        )
-        && (
-          (
-            request.operation == "CREATE"
-            && (
-              type(object.?spec.orValue(null)) == list
-              || object.?spec.?phase.orValue(null) != null
-            )
+      request.kind.kind == "ChangeRequest"
+      && request.kind.group == "example.com"
+      && (
+        (
+          request.operation == "UPDATE"
+          && [[oldObject, object].map(it, [it.?spec.orValue(null)])].exists(both,
+            both[0] != both[1] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
           )
-          || (
-            request.operation == "UPDATE"
-            && (
-              (
-                type(oldObject.?spec.orValue(null)) == list
-                || type(object.?spec.orValue(null)) == list
-              )
-              ? [[oldObject.?spec.orValue(null), object.?spec.orValue(null)]].exists(both,
-                [both[0]] != [both[1]]
-                || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-              )
-              : [[oldObject.?spec.?phase.orValue(null), object.?spec.?phase.orValue(null)]].exists(both,
-                [both[0]] != [both[1]]
-                || ["%s".format([both[0]])] != ["%s".format([both[1]])]
+        )
+        || (
+          [oldObject == null ? object : oldObject].exists(it,
+            it == null
+            || type(it.?spec.orValue(null)) == list
+            || !(it.?spec.?phase.orValue(null) in ["Draft"])
+          )
+          && (
+            (
+              request.operation == "CREATE"
+              && (type(object.?spec.orValue(null)) == list || object.?spec.?phase.orValue(null) != null)
+            )
+            || (
+              request.operation == "UPDATE"
+              && [[oldObject, object].map(it,
+                type(it.?spec.orValue(null)) == list ? dyn({"spec": it.?spec.orValue(null)})
+                : [it.?spec.?phase.orValue(null)]
+              )].exists(both,
+                both[0] != both[1] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
               )
             )
           )
         )
-      )
-      || (
-        request.kind.kind == "ChangeRequest"
-        && request.kind.group == "example.com"
-        && [object == null ? oldObject : object].exists(it,
-          it == null
-          || type(it.?spec.orValue(null)) == list
-          || it.?spec.?phase.orValue(null) in ["Approved"]
-        )
-        && request.operation == "UPDATE"
-        && (
-          (
-            type(oldObject.?spec.orValue(null)) == list
-            || type(object.?spec.orValue(null)) == list
+        || (
+          [object == null ? oldObject : object].exists(it,
+            it == null
+            || type(it.?spec.orValue(null)) == list
+            || it.?spec.?phase.orValue(null) in ["Approved"]
           )
-          ? [[oldObject.?spec.orValue(null), object.?spec.orValue(null)]].exists(both,
-            [both[0]] != [both[1]] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-          )
-          : [[oldObject.?spec.?phase.orValue(null), object.?spec.?phase.orValue(null)]].exists(both,
-            [both[0]] != [both[1]] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
+          && request.operation == "UPDATE"
+          && [[oldObject, object].map(it,
+            type(it.?spec.orValue(null)) == list ? dyn({"spec": it.?spec.orValue(null)})
+            : [it.?spec.?phase.orValue(null)]
+          )].exists(both,
+            both[0] != both[1] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
           )
         )
       )

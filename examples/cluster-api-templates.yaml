@@ -167,26 +167,13 @@ spec:
         request.kind.kind == "CloudscaleMachineTemplate"
         && request.kind.group == "infrastructure.cluster.x-k8s.io"
         && request.operation == "UPDATE"
-        && (
-          (
-            type(oldObject.?spec.orValue(null)) == list
-            || type(object.?spec.orValue(null)) == list
-          )
-          ? [[oldObject.?spec.orValue(null), object.?spec.orValue(null)]].exists(both,
-            [both[0]] != [both[1]] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-          )
-          : (
-            (
-              type(oldObject.?spec.?template.orValue(null)) == list
-              || type(object.?spec.?template.orValue(null)) == list
-            )
-            ? [[oldObject.?spec.?template.orValue(null), object.?spec.?template.orValue(null)]].exists(both,
-              [both[0]] != [both[1]] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-            )
-            : [[oldObject.?spec.?template.?spec.orValue(null), object.?spec.?template.?spec.orValue(null)]].exists(both,
-              [both[0]] != [both[1]] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-            )
-          )
+        && [[oldObject, object].map(it,
+          type(it.?spec.orValue(null)) == list ? dyn({"spec": it.?spec.orValue(null)})
+          : type(it.?spec.?template.orValue(null)) == list
+          ? dyn({"spec.template": it.?spec.?template.orValue(null)})
+          : [it.?spec.?template.?spec.orValue(null)]
+        )].exists(both,
+          both[0] != both[1] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
         )
       )
       || (
@@ -195,22 +182,67 @@ spec:
         && request.operation == "UPDATE"
         && (
           (
-            type(oldObject.?spec.orValue(null)) == list
-            || type(object.?spec.orValue(null)) == list
-          )
-          ? [[oldObject.?spec.orValue(null), object.?spec.orValue(null)]].exists(both,
-            [both[0]] != [both[1]] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-          )
-          : (
-            (
-              type(oldObject.?spec.?template.orValue(null)) == list
-              || type(object.?spec.?template.orValue(null)) == list
+            [oldObject, object].exists(it,
+              type(it.?spec.orValue(null)) == list || type(it.?spec.?template.orValue(null)) == list
             )
-            ? [[oldObject.?spec.?template.orValue(null), object.?spec.?template.orValue(null)]].exists(both,
-              [both[0]] != [both[1]] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
+            ? [[oldObject, object].map(it,
+              type(it.?spec.orValue(null)) == list ? dyn({"spec": it.?spec.orValue(null)})
+              : type(it.?spec.?template.orValue(null)) == list
+              ? dyn({"spec.template": it.?spec.?template.orValue(null)})
+              : [it.?spec.?template.?spec.orValue(null)]
+            )].exists(both,
+              both[0] != both[1] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
             )
-            : [[oldObject.?spec.?template.?spec.orValue(null), object.?spec.?template.?spec.orValue(null)]].exists(both,
-              [both[0]] != [both[1]] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
+            : [oldObject.?spec.?template.?spec.orValue(null)].exists(old,
+            [object.?spec.?template.?spec.orValue(null)].exists(new,
+              ([old] != [new] || ["%s".format([old])] != ["%s".format([new])])
+              && (
+                ![old, new].all(side, side == null || (type(side) == map && size(side) <= 64))
+                || [[old, new].map(it,
+                  [
+                    it.?additionalTags.orValue(null), it.?publicIP.orValue(null),
+                    it.?spotMarketOptions.orValue(null), it.?sshKeyName.orValue(null)
+                  ]
+                )].exists(both,
+                  both[0] != both[1] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
+                )
+                || [old, new].exists(side,
+                  side != null
+                  && side.exists(key,
+                    !(
+                      key in ["additionalTags", "instanceMetadataOptions", "publicIP", "spotMarketOptions", "sshKeyName"]
+                    )
+                    && [dyn(old[?key].orValue(null))].exists(old,
+                    [dyn(new[?key].orValue(null))].exists(new,
+                      [old] != [new] || ["%s".format([old])] != ["%s".format([new])]
+                    ))
+                  )
+                )
+              )
+            ))
+          )
+          || (
+            [[oldObject, object].map(it,
+              type(it.?spec.orValue(null)) == list ? dyn({"spec": it.?spec.orValue(null)})
+              : type(it.?spec.?template.orValue(null)) == list
+              ? dyn({"spec.template": it.?spec.?template.orValue(null)})
+              : type(it.?spec.?template.?spec.orValue(null)) == list
+              ? dyn({"spec.template.spec": it.?spec.?template.?spec.orValue(null)})
+              : [it.?spec.?template.?spec.?instanceMetadataOptions.orValue(null)]
+            )].exists(both,
+              both[0] != both[1] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
+            )
+            && !(
+              ![oldObject, object].exists(it,
+                type(it.?spec.orValue(null)) == list
+                || type(it.?spec.?template.orValue(null)) == list
+                || type(it.?spec.?template.?spec.orValue(null)) == list
+              )
+              && [oldObject.?spec.?template.?spec.?instanceMetadataOptions.orValue(null)].exists(old,
+              [object.?spec.?template.?spec.?instanceMetadataOptions.orValue(null)].exists(new,
+                old in [dyn(null), dyn([]), dyn(""), dyn(0), dyn(false)]
+                || ("" == old && type(new) == string)
+              ))
             )
           )
         )
@@ -220,92 +252,46 @@ spec:
         && request.kind.group == "infrastructure.cluster.x-k8s.io"
         && request.operation == "UPDATE"
         && (
-          (
-            (
-              type(oldObject.?spec.orValue(null)) == list
-              || type(object.?spec.orValue(null)) == list
-            )
-            ? [[oldObject.?spec.orValue(null), object.?spec.orValue(null)]].exists(both,
-              [both[0]] != [both[1]] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-            )
-            : (
-              (
-                type(oldObject.?spec.?template.orValue(null)) == list
-                || type(object.?spec.?template.orValue(null)) == list
-              )
-              ? [[oldObject.?spec.?template.orValue(null), object.?spec.?template.orValue(null)]].exists(both,
-                [both[0]] != [both[1]]
-                || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-              )
-              : [[oldObject.?spec.?template.?spec.orValue(null), object.?spec.?template.?spec.orValue(null)]].exists(both,
-                [both[0]] != [both[1]]
-                || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-              )
-            )
+          [[oldObject, object].map(it,
+            type(it.?spec.orValue(null)) == list ? dyn({"spec": it.?spec.orValue(null)})
+            : type(it.?spec.?template.orValue(null)) == list
+            ? dyn({"spec.template": it.?spec.?template.orValue(null)})
+            : [it.?spec.?template.?spec.orValue(null)]
+          )].exists(both,
+            both[0] != both[1] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
           )
           || (
-            (
-              type(oldObject.?spec.orValue(null)) == list
-              || type(object.?spec.orValue(null)) == list
+            [oldObject, object].exists(it,
+              type(it.?spec.orValue(null)) == list
+              || type(it.?spec.?template.orValue(null)) == list
+              || type(it.?spec.?template.?spec.orValue(null)) == list
             )
-            ? [[oldObject.?spec.orValue(null), object.?spec.orValue(null)]].exists(both,
-              [both[0]] != [both[1]] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
+            ? [[oldObject, object].map(it,
+              type(it.?spec.orValue(null)) == list ? dyn({"spec": it.?spec.orValue(null)})
+              : type(it.?spec.?template.orValue(null)) == list
+              ? dyn({"spec.template": it.?spec.?template.orValue(null)})
+              : type(it.?spec.?template.?spec.orValue(null)) == list
+              ? dyn({"spec.template.spec": it.?spec.?template.?spec.orValue(null)})
+              : [it.?spec.?template.?spec.?networkInterfaces.orValue(null)]
+            )].exists(both,
+              both[0] != both[1] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
             )
-            : (
-              (
-                type(oldObject.?spec.?template.orValue(null)) == list
-                || type(object.?spec.?template.orValue(null)) == list
+            : [oldObject.?spec.?template.?spec.?networkInterfaces.orValue(null)].exists(old,
+            [object.?spec.?template.?spec.?networkInterfaces.orValue(null)].exists(new,
+              (type(old) == list && type(new) == list && size(old) == size(new) && size(new) <= 16)
+              ? [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].exists(i,
+                i < size(new)
+                && [old[i]].exists(old,
+                [new[i]].exists(new,
+                [[old, new].map(it,
+                  type(it) == list ? dyn({"": it})
+                  : [it.?acceleratedNetworking.orValue(null), it.?subnetName.orValue(null)]
+                )].exists(both,
+                  both[0] != both[1] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
+                )))
               )
-              ? [[oldObject.?spec.?template.orValue(null), object.?spec.?template.orValue(null)]].exists(both,
-                [both[0]] != [both[1]]
-                || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-              )
-              : (
-                (
-                  type(oldObject.?spec.?template.?spec.orValue(null)) == list
-                  || type(object.?spec.?template.?spec.orValue(null)) == list
-                )
-                ? [[oldObject.?spec.?template.?spec.orValue(null), object.?spec.?template.?spec.orValue(null)]].exists(both,
-                  [both[0]] != [both[1]]
-                  || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-                )
-                : (
-                  (
-                    type(oldObject.?spec.?template.?spec.?networkInterfaces.orValue(null)) == list
-                    || type(object.?spec.?template.?spec.?networkInterfaces.orValue(null)) == list
-                  )
-                  && [[oldObject.?spec.?template.?spec.?networkInterfaces.orValue(null), object.?spec.?template.?spec.?networkInterfaces.orValue(null)]].exists(both,
-                    [both[0]] != [both[1]]
-                    || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-                  )
-                  && (
-                    type(oldObject.?spec.?template.?spec.?networkInterfaces.orValue(null)) != list
-                    || type(object.?spec.?template.?spec.?networkInterfaces.orValue(null)) != list
-                    || [size(object.?spec.?template.?spec.?networkInterfaces.orValue(null))].exists(length4,
-                      length4 != size(oldObject.?spec.?template.?spec.?networkInterfaces.orValue(null))
-                      || length4 > 16
-                      || [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].exists(i4,
-                        i4 < length4
-                        && [[dyn(oldObject.?spec.?template.?spec.?networkInterfaces[?i4].orValue(null)), dyn(object.?spec.?template.?spec.?networkInterfaces[?i4].orValue(null))]].exists(both,
-                          [both[0]] != [both[1]]
-                          || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-                        )
-                        && (
-                          type(dyn(oldObject.?spec.?template.?spec.?networkInterfaces[?i4].orValue(null))) != map
-                          || type(dyn(object.?spec.?template.?spec.?networkInterfaces[?i4].orValue(null))) != map
-                          || ["acceleratedNetworking", "subnetName"].exists(key5,
-                            [[dyn(oldObject.?spec.?template.?spec.?networkInterfaces[?i4][?key5].orValue(null)), dyn(object.?spec.?template.?spec.?networkInterfaces[?i4][?key5].orValue(null))]].exists(both,
-                              [both[0]] != [both[1]]
-                              || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-                            )
-                          )
-                        )
-                      )
-                    )
-                  )
-                )
-              )
-            )
+              : ([old] != [new] || ["%s".format([old])] != ["%s".format([new])])
+            ))
           )
         )
       )
@@ -313,26 +299,13 @@ spec:
         request.kind.kind == "OpenStackMachineTemplate"
         && request.kind.group == "infrastructure.cluster.x-k8s.io"
         && request.operation == "UPDATE"
-        && (
-          (
-            type(oldObject.?spec.orValue(null)) == list
-            || type(object.?spec.orValue(null)) == list
-          )
-          ? [[oldObject.?spec.orValue(null), object.?spec.orValue(null)]].exists(both,
-            [both[0]] != [both[1]] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-          )
-          : (
-            (
-              type(oldObject.?spec.?template.orValue(null)) == list
-              || type(object.?spec.?template.orValue(null)) == list
-            )
-            ? [[oldObject.?spec.?template.orValue(null), object.?spec.?template.orValue(null)]].exists(both,
-              [both[0]] != [both[1]] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-            )
-            : [[oldObject.?spec.?template.?spec.orValue(null), object.?spec.?template.?spec.orValue(null)]].exists(both,
-              [both[0]] != [both[1]] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-            )
-          )
+        && [[oldObject, object].map(it,
+          type(it.?spec.orValue(null)) == list ? dyn({"spec": it.?spec.orValue(null)})
+          : type(it.?spec.?template.orValue(null)) == list
+          ? dyn({"spec.template": it.?spec.?template.orValue(null)})
+          : [it.?spec.?template.?spec.orValue(null)]
+        )].exists(both,
+          both[0] != both[1] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
         )
       )
       || (
@@ -340,16 +313,29 @@ spec:
         && request.kind.group == "infrastructure.cluster.x-k8s.io"
         && request.operation == "UPDATE"
         && (
-          (
-            type(oldObject.?spec.orValue(null)) == list
-            || type(object.?spec.orValue(null)) == list
+          [[oldObject, object].map(it,
+            type(it.?spec.orValue(null)) == list ? dyn({"spec": it.?spec.orValue(null)})
+            : [
+              it.?spec.?flavor.orValue(null), it.?spec.?image.orValue(null),
+              it.?spec.?interfaces.orValue(null), it.?spec.?rootVolumeSize.orValue(null),
+              it.?spec.?serverGroup.orValue(null)
+            ]
+          )].exists(both,
+            both[0] != both[1] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
           )
-          ? [[oldObject.?spec.orValue(null), object.?spec.orValue(null)]].exists(both,
-            [both[0]] != [both[1]] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-          )
-          : ["flavor", "image", "interfaces", "providerID", "rootVolumeSize", "serverGroup"].exists(key1,
-            [[dyn(oldObject.?spec[?key1].orValue(null)), dyn(object.?spec[?key1].orValue(null))]].exists(both,
-              [both[0]] != [both[1]] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
+          || (
+            [[oldObject, object].map(it,
+              type(it.?spec.orValue(null)) == list ? dyn({"spec": it.?spec.orValue(null)})
+              : [it.?spec.?providerID.orValue(null)]
+            )].exists(both,
+              both[0] != both[1] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
+            )
+            && !(
+              ![oldObject, object].exists(it, type(it.?spec.orValue(null)) == list)
+              && [oldObject.?spec.?providerID.orValue(null)].exists(old,
+              [object.?spec.?providerID.orValue(null)].exists(new,
+                old in [dyn(null), dyn([])] || ("" == old && type(new) == string)
+              ))
             )
           )
         )

@@ -55,24 +55,17 @@ spec:
       && request.operation == "UPDATE"
       && (
         (
-          type(oldObject.?metadata.orValue(null)) == list
-          || type(object.?metadata.orValue(null)) == list
+          [oldObject.?metadata.?labels[?"example.com/owner"]] != [object.?metadata.?labels[?"example.com/owner"]]
+          && ![dyn(oldObject.?metadata.?labels[?"example.com/owner"].orValue(null))].exists(old,
+          [dyn(object.?metadata.?labels[?"example.com/owner"].orValue(null))].exists(new,
+            old == null || ("" == old && new != null)
+          ))
         )
-        ? [[oldObject.?metadata.orValue(null), object.?metadata.orValue(null)]].exists(both,
-          [both[0]] != [both[1]] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-        )
-        : (
-          (
-            type(oldObject.?metadata.?labels.orValue(null)) == list
-            || type(object.?metadata.?labels.orValue(null)) == list
-          )
-          ? [[oldObject.?metadata.?labels.orValue(null), object.?metadata.?labels.orValue(null)]].exists(both,
-            [both[0]] != [both[1]] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-          )
-          : ["example.com/cost-centre", "example.com/owner"].exists(key2,
-            [[dyn(oldObject.?metadata.?labels[?key2].orValue(null)), dyn(object.?metadata.?labels[?key2].orValue(null))]].exists(both,
-              [both[0]] != [both[1]] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-            )
-          )
+        || (
+          [oldObject.?metadata.?labels[?"example.com/cost-centre"]] != [object.?metadata.?labels[?"example.com/cost-centre"]]
+          && ![dyn(oldObject.?metadata.?labels[?"example.com/cost-centre"].orValue(null))].exists(old,
+          [dyn(object.?metadata.?labels[?"example.com/cost-centre"].orValue(null))].exists(new,
+            old == null || ("" == old && new != null)
+          ))
         )
       )

@@ -43,33 +43,13 @@ spec:
       request.kind.kind == "PersistentVolumeClaim"
       && request.kind.group == ""
       && request.operation == "UPDATE"
-      && (
-        (
-          type(oldObject.?spec.orValue(null)) == list
-          || type(object.?spec.orValue(null)) == list
+      && [oldObject.?spec.?resources.?requests.?storage] != [object.?spec.?resources.?requests.?storage]
+      && ![oldObject.?spec.?resources.?requests.?storage.orValue(null)].exists(old,
+      [object.?spec.?resources.?requests.?storage.orValue(null)].exists(new,
+        [old, new].all(side,
+          side != null
+          && size(side) <= 18
+          && side.matches("^([0-9]{1,18}|[0-9]{1,6}([.][0-9]{1,6})?([mkMGTP]|[KMGT]i)?)$")
         )
-        ? [[oldObject.?spec.orValue(null), object.?spec.orValue(null)]].exists(both,
-          [both[0]] != [both[1]] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-        )
-        : (
-          (
-            type(oldObject.?spec.?resources.orValue(null)) == list
-            || type(object.?spec.?resources.orValue(null)) == list
-          )
-          ? [[oldObject.?spec.?resources.orValue(null), object.?spec.?resources.orValue(null)]].exists(both,
-            [both[0]] != [both[1]] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-          )
-          : (
-            (
-              type(oldObject.?spec.?resources.?requests.orValue(null)) == list
-              || type(object.?spec.?resources.?requests.orValue(null)) == list
-            )
-            ? [[oldObject.?spec.?resources.?requests.orValue(null), object.?spec.?resources.?requests.orValue(null)]].exists(both,
-              [both[0]] != [both[1]] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-            )
-            : [[oldObject.?spec.?resources.?requests.?storage.orValue(null), object.?spec.?resources.?requests.?storage.orValue(null)]].exists(both,
-              [both[0]] != [both[1]] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-            )
-          )
-        )
-      )
+        && quantity(new).compareTo(quantity(old)) >= 0
+      ))

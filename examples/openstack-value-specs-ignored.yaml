@@ -59,82 +59,28 @@ spec:
             type(object.?spec.orValue(null)) == list
             || type(object.?spec.?bastion.orValue(null)) == list
             || type(object.?spec.?bastion.?spec.orValue(null)) == list
-            || (
-              type(object.?spec.?bastion.?spec.?ports.orValue(null)) == list
-              ? (
-                size(object.?spec.?bastion.?spec.?ports.orValue(null)) > 64
-                || object.?spec.?bastion.?spec.?ports.orValue(null).exists(item4,
-                  type(item4) == list || item4.?valueSpecs.orValue(null) != null
-                )
-              )
-              : (
-                type(object.?spec.?bastion.?spec.?ports.orValue(null)) == map
-                && (
-                  size(object.?spec.?bastion.?spec.?ports.orValue(null)) > 64
-                  || object.?spec.?bastion.?spec.?ports.orValue(null).exists(key4,
-                    type(dyn(object.?spec.?bastion.?spec.?ports[?key4].orValue(null))) == list
-                    || dyn(object.?spec.?bastion.?spec.?ports[?key4].?valueSpecs.orValue(null)) != null
-                  )
-                )
-              )
-            )
-            || (
-              type(object.?spec.?ports.orValue(null)) == list
-              ? (
-                size(object.?spec.?ports.orValue(null)) > 64
-                || object.?spec.?ports.orValue(null).exists(item2,
-                  type(item2) == list || item2.?valueSpecs.orValue(null) != null
-                )
-              )
-              : (
-                type(object.?spec.?ports.orValue(null)) == map
-                && (
-                  size(object.?spec.?ports.orValue(null)) > 64
-                  || object.?spec.?ports.orValue(null).exists(key2,
-                    type(dyn(object.?spec.?ports[?key2].orValue(null))) == list
-                    || dyn(object.?spec.?ports[?key2].?valueSpecs.orValue(null)) != null
-                  )
-                )
-              )
-            )
             || type(object.?spec.?template.orValue(null)) == list
             || type(object.?spec.?template.?spec.orValue(null)) == list
             || type(object.?spec.?template.?spec.?bastion.orValue(null)) == list
             || type(object.?spec.?template.?spec.?bastion.?spec.orValue(null)) == list
-            || (
-              type(object.?spec.?template.?spec.?bastion.?spec.?ports.orValue(null)) == list
+            || [
+              object.?spec.?bastion.?spec.?ports.orValue(null), object.?spec.?ports.orValue(null),
+              object.?spec.?template.?spec.?bastion.?spec.?ports.orValue(null),
+              object.?spec.?template.?spec.?ports.orValue(null)
+            ].exists(it,
+              type(it) == list
               ? (
-                size(object.?spec.?template.?spec.?bastion.?spec.?ports.orValue(null)) > 64
-                || object.?spec.?template.?spec.?bastion.?spec.?ports.orValue(null).exists(item6,
-                  type(item6) == list || item6.?valueSpecs.orValue(null) != null
-                )
+                size(it) > 64
+                || it.exists(item, type(item) == list || item.?valueSpecs.orValue(null) != null)
               )
               : (
-                type(object.?spec.?template.?spec.?bastion.?spec.?ports.orValue(null)) == map
+                type(it) == map
                 && (
-                  size(object.?spec.?template.?spec.?bastion.?spec.?ports.orValue(null)) > 64
-                  || object.?spec.?template.?spec.?bastion.?spec.?ports.orValue(null).exists(key6,
-                    type(dyn(object.?spec.?template.?spec.?bastion.?spec.?ports[?key6].orValue(null))) == list
-                    || dyn(object.?spec.?template.?spec.?bastion.?spec.?ports[?key6].?valueSpecs.orValue(null)) != null
-                  )
-                )
-              )
-            )
-            || (
-              type(object.?spec.?template.?spec.?ports.orValue(null)) == list
-              ? (
-                size(object.?spec.?template.?spec.?ports.orValue(null)) > 64
-                || object.?spec.?template.?spec.?ports.orValue(null).exists(item4,
-                  type(item4) == list || item4.?valueSpecs.orValue(null) != null
-                )
-              )
-              : (
-                type(object.?spec.?template.?spec.?ports.orValue(null)) == map
-                && (
-                  size(object.?spec.?template.?spec.?ports.orValue(null)) > 64
-                  || object.?spec.?template.?spec.?ports.orValue(null).exists(key4,
-                    type(dyn(object.?spec.?template.?spec.?ports[?key4].orValue(null))) == list
-                    || dyn(object.?spec.?template.?spec.?ports[?key4].?valueSpecs.orValue(null)) != null
+                  size(it) > 64
+                  || it.exists(key,
+                    [it[key]].exists(item,
+                      type(item) == list || item.?valueSpecs.orValue(null) != null
+                    )
                   )
                 )
               )
@@ -144,320 +90,72 @@ spec:
         || (
           request.operation == "UPDATE"
           && (
-            (
-              type(oldObject.?spec.orValue(null)) == list
-              || type(object.?spec.orValue(null)) == list
+            [oldObject, object].exists(it,
+              type(it.?spec.orValue(null)) == list
+              || type(it.?spec.?bastion.orValue(null)) == list
+              || type(it.?spec.?bastion.?spec.orValue(null)) == list
+              || type(it.?spec.?template.orValue(null)) == list
+              || type(it.?spec.?template.?spec.orValue(null)) == list
+              || type(it.?spec.?template.?spec.?bastion.orValue(null)) == list
+              || type(it.?spec.?template.?spec.?bastion.?spec.orValue(null)) == list
             )
-            ? [[oldObject.?spec.orValue(null), object.?spec.orValue(null)]].exists(both,
-              [both[0]] != [both[1]] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
+            ? [[oldObject, object].map(it,
+              type(it.?spec.orValue(null)) == list ? dyn({"spec": it.?spec.orValue(null)})
+              : [
+                type(it.?spec.?bastion.orValue(null)) == list
+                ? dyn({"spec.bastion": it.?spec.?bastion.orValue(null)})
+                : type(it.?spec.?bastion.?spec.orValue(null)) == list
+                ? dyn({"spec.bastion.spec": it.?spec.?bastion.?spec.orValue(null)})
+                : [it.?spec.?bastion.?spec.?ports.orValue(null)],
+                it.?spec.?ports.orValue(null),
+                type(it.?spec.?template.orValue(null)) == list
+                ? dyn({"spec.template": it.?spec.?template.orValue(null)})
+                : type(it.?spec.?template.?spec.orValue(null)) == list
+                ? dyn({"spec.template.spec": it.?spec.?template.?spec.orValue(null)})
+                : [
+                  type(it.?spec.?template.?spec.?bastion.orValue(null)) == list
+                  ? dyn({"spec.template.spec.bastion": it.?spec.?template.?spec.?bastion.orValue(null)})
+                  : type(it.?spec.?template.?spec.?bastion.?spec.orValue(null)) == list
+                  ? dyn({"spec.template.spec.bastion.spec": it.?spec.?template.?spec.?bastion.?spec.orValue(null)})
+                  : [it.?spec.?template.?spec.?bastion.?spec.?ports.orValue(null)],
+                  it.?spec.?template.?spec.?ports.orValue(null)
+                ]
+              ]
+            )].exists(both,
+              both[0] != both[1] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
             )
-            : (
-              (
-                (
-                  type(oldObject.?spec.?bastion.orValue(null)) == list
-                  || type(object.?spec.?bastion.orValue(null)) == list
+            : [
+              [oldObject, object].map(it, it.?spec.?bastion.?spec.?ports.orValue(null)),
+              [oldObject, object].map(it, it.?spec.?ports.orValue(null)),
+              [oldObject, object].map(it, it.?spec.?template.?spec.?bastion.?spec.?ports.orValue(null)),
+              [oldObject, object].map(it, it.?spec.?template.?spec.?ports.orValue(null))
+            ].exists(both,
+              [both[0]].exists(old,
+              [both[1]].exists(new,
+                (type(old) == list && type(new) == list && size(old) == size(new) && size(new) <= 16)
+                ? [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].exists(i,
+                  i < size(new)
+                  && [old[i]].exists(old,
+                  [new[i]].exists(new,
+                  [[old, new].map(it, type(it) == list ? dyn({"": it}) : [it.?valueSpecs.orValue(null)])].exists(both,
+                    both[0] != both[1] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
+                  )))
                 )
-                ? [[oldObject.?spec.?bastion.orValue(null), object.?spec.?bastion.orValue(null)]].exists(both,
-                  [both[0]] != [both[1]]
-                  || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-                )
-                : (
-                  (
-                    type(oldObject.?spec.?bastion.?spec.orValue(null)) == list
-                    || type(object.?spec.?bastion.?spec.orValue(null)) == list
-                  )
-                  ? [[oldObject.?spec.?bastion.?spec.orValue(null), object.?spec.?bastion.?spec.orValue(null)]].exists(both,
-                    [both[0]] != [both[1]]
-                    || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-                  )
-                  : (
-                    (
-                      type(oldObject.?spec.?bastion.?spec.?ports.orValue(null)) == list
-                      || type(object.?spec.?bastion.?spec.?ports.orValue(null)) == list
-                    )
-                    ? (
-                      [[oldObject.?spec.?bastion.?spec.?ports.orValue(null), object.?spec.?bastion.?spec.?ports.orValue(null)]].exists(both,
-                        [both[0]] != [both[1]]
-                        || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-                      )
-                      && (
-                        type(oldObject.?spec.?bastion.?spec.?ports.orValue(null)) != list
-                        || type(object.?spec.?bastion.?spec.?ports.orValue(null)) != list
-                        || [size(object.?spec.?bastion.?spec.?ports.orValue(null))].exists(length4,
-                          length4 != size(oldObject.?spec.?bastion.?spec.?ports.orValue(null))
-                          || length4 > 16
-                          || [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].exists(i4,
-                            i4 < length4
-                            && [[dyn(oldObject.?spec.?bastion.?spec.?ports[?i4].orValue(null)), dyn(object.?spec.?bastion.?spec.?ports[?i4].orValue(null))]].exists(both,
-                              [both[0]] != [both[1]]
-                              || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-                            )
-                            && (
-                              type(dyn(oldObject.?spec.?bastion.?spec.?ports[?i4].orValue(null))) != map
-                              || type(dyn(object.?spec.?bastion.?spec.?ports[?i4].orValue(null))) != map
-                              || [[dyn(oldObject.?spec.?bastion.?spec.?ports[?i4].?valueSpecs.orValue(null)), dyn(object.?spec.?bastion.?spec.?ports[?i4].?valueSpecs.orValue(null))]].exists(both,
-                                [both[0]] != [both[1]]
-                                || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-                              )
-                            )
-                          )
-                        )
-                      )
-                    )
-                    : (
-                      [[oldObject.?spec.?bastion.?spec.?ports.orValue(null), object.?spec.?bastion.?spec.?ports.orValue(null)]].exists(both,
-                        [both[0]] != [both[1]]
-                        || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-                      )
-                      && [oldObject.?spec.?bastion.?spec.?ports.orValue(null), object.?spec.?bastion.?spec.?ports.orValue(null)].exists(map4,
-                        type(map4) == map
-                        && (
-                          size(map4) > 64
-                          || map4.exists(key4,
-                            (
-                              type(dyn(oldObject.?spec.?bastion.?spec.?ports[?key4].orValue(null))) == list
-                              || type(dyn(object.?spec.?bastion.?spec.?ports[?key4].orValue(null))) == list
-                            )
-                            ? [[dyn(oldObject.?spec.?bastion.?spec.?ports[?key4].orValue(null)), dyn(object.?spec.?bastion.?spec.?ports[?key4].orValue(null))]].exists(both,
-                              [both[0]] != [both[1]]
-                              || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-                            )
-                            : [[dyn(oldObject.?spec.?bastion.?spec.?ports[?key4].?valueSpecs.orValue(null)), dyn(object.?spec.?bastion.?spec.?ports[?key4].?valueSpecs.orValue(null))]].exists(both,
-                              [both[0]] != [both[1]]
-                              || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-                            )
-                          )
-                        )
-                      )
-                    )
+                : [old, new].all(side, side == null || (type(side) == map && size(side) <= 64))
+                ? [old, new].exists(side,
+                  side != null
+                  && side.exists(key,
+                    [dyn(old[?key].orValue(null))].exists(old,
+                    [dyn(new[?key].orValue(null))].exists(new,
+                    [[old, new].map(it,
+                      type(it) == list ? dyn({"": it}) : [it.?valueSpecs.orValue(null)]
+                    )].exists(both,
+                      both[0] != both[1] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
+                    )))
                   )
                 )
-              )
-              || (
-                (
-                  type(oldObject.?spec.?ports.orValue(null)) == list
-                  || type(object.?spec.?ports.orValue(null)) == list
-                )
-                ? (
-                  [[oldObject.?spec.?ports.orValue(null), object.?spec.?ports.orValue(null)]].exists(both,
-                    [both[0]] != [both[1]]
-                    || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-                  )
-                  && (
-                    type(oldObject.?spec.?ports.orValue(null)) != list
-                    || type(object.?spec.?ports.orValue(null)) != list
-                    || [size(object.?spec.?ports.orValue(null))].exists(length2,
-                      length2 != size(oldObject.?spec.?ports.orValue(null))
-                      || length2 > 16
-                      || [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].exists(i2,
-                        i2 < length2
-                        && [[dyn(oldObject.?spec.?ports[?i2].orValue(null)), dyn(object.?spec.?ports[?i2].orValue(null))]].exists(both,
-                          [both[0]] != [both[1]]
-                          || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-                        )
-                        && (
-                          type(dyn(oldObject.?spec.?ports[?i2].orValue(null))) != map
-                          || type(dyn(object.?spec.?ports[?i2].orValue(null))) != map
-                          || [[dyn(oldObject.?spec.?ports[?i2].?valueSpecs.orValue(null)), dyn(object.?spec.?ports[?i2].?valueSpecs.orValue(null))]].exists(both,
-                            [both[0]] != [both[1]]
-                            || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-                          )
-                        )
-                      )
-                    )
-                  )
-                )
-                : (
-                  [[oldObject.?spec.?ports.orValue(null), object.?spec.?ports.orValue(null)]].exists(both,
-                    [both[0]] != [both[1]]
-                    || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-                  )
-                  && [oldObject.?spec.?ports.orValue(null), object.?spec.?ports.orValue(null)].exists(map2,
-                    type(map2) == map
-                    && (
-                      size(map2) > 64
-                      || map2.exists(key2,
-                        (
-                          type(dyn(oldObject.?spec.?ports[?key2].orValue(null))) == list
-                          || type(dyn(object.?spec.?ports[?key2].orValue(null))) == list
-                        )
-                        ? [[dyn(oldObject.?spec.?ports[?key2].orValue(null)), dyn(object.?spec.?ports[?key2].orValue(null))]].exists(both,
-                          [both[0]] != [both[1]]
-                          || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-                        )
-                        : [[dyn(oldObject.?spec.?ports[?key2].?valueSpecs.orValue(null)), dyn(object.?spec.?ports[?key2].?valueSpecs.orValue(null))]].exists(both,
-                          [both[0]] != [both[1]]
-                          || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-                        )
-                      )
-                    )
-                  )
-                )
-              )
-              || (
-                (
-                  type(oldObject.?spec.?template.orValue(null)) == list
-                  || type(object.?spec.?template.orValue(null)) == list
-                )
-                ? [[oldObject.?spec.?template.orValue(null), object.?spec.?template.orValue(null)]].exists(both,
-                  [both[0]] != [both[1]]
-                  || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-                )
-                : (
-                  (
-                    type(oldObject.?spec.?template.?spec.orValue(null)) == list
-                    || type(object.?spec.?template.?spec.orValue(null)) == list
-                  )
-                  ? [[oldObject.?spec.?template.?spec.orValue(null), object.?spec.?template.?spec.orValue(null)]].exists(both,
-                    [both[0]] != [both[1]]
-                    || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-                  )
-                  : (
-                    (
-                      (
-                        type(oldObject.?spec.?template.?spec.?bastion.orValue(null)) == list
-                        || type(object.?spec.?template.?spec.?bastion.orValue(null)) == list
-                      )
-                      ? [[oldObject.?spec.?template.?spec.?bastion.orValue(null), object.?spec.?template.?spec.?bastion.orValue(null)]].exists(both,
-                        [both[0]] != [both[1]]
-                        || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-                      )
-                      : (
-                        (
-                          type(oldObject.?spec.?template.?spec.?bastion.?spec.orValue(null)) == list
-                          || type(object.?spec.?template.?spec.?bastion.?spec.orValue(null)) == list
-                        )
-                        ? [[oldObject.?spec.?template.?spec.?bastion.?spec.orValue(null), object.?spec.?template.?spec.?bastion.?spec.orValue(null)]].exists(both,
-                          [both[0]] != [both[1]]
-                          || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-                        )
-                        : (
-                          (
-                            type(oldObject.?spec.?template.?spec.?bastion.?spec.?ports.orValue(null)) == list
-                            || type(object.?spec.?template.?spec.?bastion.?spec.?ports.orValue(null)) == list
-                          )
-                          ? (
-                            [[oldObject.?spec.?template.?spec.?bastion.?spec.?ports.orValue(null), object.?spec.?template.?spec.?bastion.?spec.?ports.orValue(null)]].exists(both,
-                              [both[0]] != [both[1]]
-                              || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-                            )
-                            && (
-                              type(oldObject.?spec.?template.?spec.?bastion.?spec.?ports.orValue(null)) != list
-                              || type(object.?spec.?template.?spec.?bastion.?spec.?ports.orValue(null)) != list
-                              || [size(object.?spec.?template.?spec.?bastion.?spec.?ports.orValue(null))].exists(length6,
-                                length6 != size(oldObject.?spec.?template.?spec.?bastion.?spec.?ports.orValue(null))
-                                || length6 > 16
-                                || [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].exists(i6,
-                                  i6 < length6
-                                  && [[dyn(oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6].orValue(null)), dyn(object.?spec.?template.?spec.?bastion.?spec.?ports[?i6].orValue(null))]].exists(both,
-                                    [both[0]] != [both[1]]
-                                    || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-                                  )
-                                  && (
-                                    type(dyn(oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6].orValue(null))) != map
-                                    || type(dyn(object.?spec.?template.?spec.?bastion.?spec.?ports[?i6].orValue(null))) != map
-                                    || [[dyn(oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?valueSpecs.orValue(null)), dyn(object.?spec.?template.?spec.?bastion.?spec.?ports[?i6].?valueSpecs.orValue(null))]].exists(both,
-                                      [both[0]] != [both[1]]
-                                      || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-                                    )
-                                  )
-                                )
-                              )
-                            )
-                          )
-                          : (
-                            [[oldObject.?spec.?template.?spec.?bastion.?spec.?ports.orValue(null), object.?spec.?template.?spec.?bastion.?spec.?ports.orValue(null)]].exists(both,
-                              [both[0]] != [both[1]]
-                              || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-                            )
-                            && [oldObject.?spec.?template.?spec.?bastion.?spec.?ports.orValue(null), object.?spec.?template.?spec.?bastion.?spec.?ports.orValue(null)].exists(map6,
-                              type(map6) == map
-                              && (
-                                size(map6) > 64
-                                || map6.exists(key6,
-                                  (
-                                    type(dyn(oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?key6].orValue(null))) == list
-                                    || type(dyn(object.?spec.?template.?spec.?bastion.?spec.?ports[?key6].orValue(null))) == list
-                                  )
-                                  ? [[dyn(oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?key6].orValue(null)), dyn(object.?spec.?template.?spec.?bastion.?spec.?ports[?key6].orValue(null))]].exists(both,
-                                    [both[0]] != [both[1]]
-                                    || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-                                  )
-                                  : [[dyn(oldObject.?spec.?template.?spec.?bastion.?spec.?ports[?key6].?valueSpecs.orValue(null)), dyn(object.?spec.?template.?spec.?bastion.?spec.?ports[?key6].?valueSpecs.orValue(null))]].exists(both,
-                                    [both[0]] != [both[1]]
-                                    || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-                                  )
-                                )
-                              )
-                            )
-                          )
-                        )
-                      )
-                    )
-                    || (
-                      (
-                        type(oldObject.?spec.?template.?spec.?ports.orValue(null)) == list
-                        || type(object.?spec.?template.?spec.?ports.orValue(null)) == list
-                      )
-                      ? (
-                        [[oldObject.?spec.?template.?spec.?ports.orValue(null), object.?spec.?template.?spec.?ports.orValue(null)]].exists(both,
-                          [both[0]] != [both[1]]
-                          || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-                        )
-                        && (
-                          type(oldObject.?spec.?template.?spec.?ports.orValue(null)) != list
-                          || type(object.?spec.?template.?spec.?ports.orValue(null)) != list
-                          || [size(object.?spec.?template.?spec.?ports.orValue(null))].exists(length4,
-                            length4 != size(oldObject.?spec.?template.?spec.?ports.orValue(null))
-                            || length4 > 16
-                            || [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].exists(i4,
-                              i4 < length4
-                              && [[dyn(oldObject.?spec.?template.?spec.?ports[?i4].orValue(null)), dyn(object.?spec.?template.?spec.?ports[?i4].orValue(null))]].exists(both,
-                                [both[0]] != [both[1]]
-                                || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-                              )
-                              && (
-                                type(dyn(oldObject.?spec.?template.?spec.?ports[?i4].orValue(null))) != map
-                                || type(dyn(object.?spec.?template.?spec.?ports[?i4].orValue(null))) != map
-                                || [[dyn(oldObject.?spec.?template.?spec.?ports[?i4].?valueSpecs.orValue(null)), dyn(object.?spec.?template.?spec.?ports[?i4].?valueSpecs.orValue(null))]].exists(both,
-                                  [both[0]] != [both[1]]
-                                  || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-                                )
-                              )
-                            )
-                          )
-                        )
-                      )
-                      : (
-                        [[oldObject.?spec.?template.?spec.?ports.orValue(null), object.?spec.?template.?spec.?ports.orValue(null)]].exists(both,
-                          [both[0]] != [both[1]]
-                          || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-                        )
-                        && [oldObject.?spec.?template.?spec.?ports.orValue(null), object.?spec.?template.?spec.?ports.orValue(null)].exists(map4,
-                          type(map4) == map
-                          && (
-                            size(map4) > 64
-                            || map4.exists(key4,
-                              (
-                                type(dyn(oldObject.?spec.?template.?spec.?ports[?key4].orValue(null))) == list
-                                || type(dyn(object.?spec.?template.?spec.?ports[?key4].orValue(null))) == list
-                              )
-                              ? [[dyn(oldObject.?spec.?template.?spec.?ports[?key4].orValue(null)), dyn(object.?spec.?template.?spec.?ports[?key4].orValue(null))]].exists(both,
-                                [both[0]] != [both[1]]
-                                || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-                              )
-                              : [[dyn(oldObject.?spec.?template.?spec.?ports[?key4].?valueSpecs.orValue(null)), dyn(object.?spec.?template.?spec.?ports[?key4].?valueSpecs.orValue(null))]].exists(both,
-                                [both[0]] != [both[1]]
-                                || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-                              )
-                            )
-                          )
-                        )
-                      )
-                    )
-                  )
-                )
-              )
+                : ([old] != [new] || ["%s".format([old])] != ["%s".format([new])])
+              ))
             )
           )
         )

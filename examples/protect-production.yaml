@@ -74,45 +74,14 @@ spec:
       request.kind.kind == "Namespace"
       && request.kind.group == ""
       && [oldObject == null ? object : oldObject].exists(it,
-        it == null
-        || type(it.?metadata.orValue(null)) == list
-        || type(it.?metadata.?labels.orValue(null)) == list
-        || it.?metadata.?labels.?env.orValue(null) in ["production"]
+        it == null || it.?metadata.?labels.?env.orValue(null) in ["production"]
       )
       && (
         (
           request.operation == "UPDATE"
-          && (
-            (
-              type(oldObject.?metadata.orValue(null)) == list
-              || type(object.?metadata.orValue(null)) == list
-            )
-            ? [[oldObject.?metadata.orValue(null), object.?metadata.orValue(null)]].exists(both,
-              [both[0]] != [both[1]] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-            )
-            : (
-              (
-                type(oldObject.?metadata.?labels.orValue(null)) == list
-                || type(object.?metadata.?labels.orValue(null)) == list
-              )
-              ? [[oldObject.?metadata.?labels.orValue(null), object.?metadata.?labels.orValue(null)]].exists(both,
-                [both[0]] != [both[1]]
-                || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-              )
-              : [[oldObject.?metadata.?labels.?env.orValue(null), object.?metadata.?labels.?env.orValue(null)]].exists(both,
-                [both[0]] != [both[1]]
-                || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-              )
-            )
-          )
+          && [oldObject.?metadata.?labels.?env] != [object.?metadata.?labels.?env]
         )
-        || (
-          request.operation == "DELETE"
-          && (
-            type(oldObject.?metadata.orValue(null)) == list
-            || type(oldObject.?metadata.?deletionTimestamp.orValue(null)) != string
-          )
-        )
+        || (request.operation == "DELETE" && oldObject.?metadata.?deletionTimestamp.orValue(null) == null)
       )
 ---
 apiVersion: policies.kubewarden.io/v1
@@ -134,15 +103,6 @@ spec:
     apiVersions:
     - "*"
     resources:
-    - persistentvolumeclaims/status
-    operations:
-    - UPDATE
-  - apiGroups:
-    - ""
-    apiVersions:
-    - "*"
-    resources:
-    - persistentvolumeclaims
     - persistentvolumes
     operations:
     - UPDATE
@@ -155,67 +115,11 @@ spec:
     - customresourcedefinitions
     operations:
     - DELETE
-  - apiGroups:
-    - example.com
-    apiVersions:
-    - "*"
-    resources:
-    - databases
-    operations:
-    - UPDATE
-    - DELETE
   contextAwareResources:
   - apiVersion: v1
     kind: Namespace
   settings:
     rules:
-    - name: production-databases
-      apiGroups:
-      - example.com
-      kinds:
-      - Database
-      when:
-      - object:
-          apiVersion: v1
-          kind: Namespace
-          name:
-            path: metadata.namespace
-        path: metadata.labels.env
-        in:
-        - production
-      denyDelete: true
-      createOnly:
-      - path: spec.storage
-        compare: quantity
-        allow:
-        - increase
-      - path: spec.image
-        compare: imageVersion
-        allow:
-        - increase
-        maxStep: major
-      message: In production, only sre may do this, by breaking the glass.
-    - name: production-claims
-      apiGroups:
-      - ""
-      kinds:
-      - PersistentVolumeClaim
-      when:
-      - object:
-          apiVersion: v1
-          kind: Namespace
-          name:
-            path: metadata.namespace
-        path: metadata.labels.env
-        in:
-        - production
-      denyDelete: true
-      createOnly:
-      - path: spec.resources.requests.storage
-        compare: quantity
-        allow:
-        - increase
-      message: In production, only sre may do this, by breaking the glass.
     - name: production-volumes
       apiGroups:
       - ""
@@ -288,6 +192,184 @@ spec:
         - system:serviceaccount:velero:velero
         - system:serviceaccount:velero:velero-server
         action: warn
+    - name: database-crd
+      apiGroups:
+      - apiextensions.k8s.io
+      kinds:
+      - CustomResourceDefinition
+      names:
+      - databases.example.com
+      denyDelete: true
+      message: Every database would go with it, also those in production.
+    exceptions:
+    - name: break-glass
+      groups:
+      - sre
+      annotations:
+        example.com/break-glass: "*"
+      action: warn
+  matchConditions:
+  - name: field-guard/filter
+    expression: |-
+      [(object == null ? oldObject : object).?metadata.?name.orValue("")].exists(name,
+        name == null
+        || (
+          request.kind.kind == "PersistentVolume"
+          && request.kind.group == ""
+          && (
+            (
+              [oldObject == null ? object : oldObject].exists(it,
+                it == null || !(it.?status.?phase.orValue(null) in ["Released", "Failed"])
+              )
+              && (
+                (
+                  request.operation == "UPDATE"
+                  && (
+                    [oldObject.?spec.?claimRef.?name] != [object.?spec.?claimRef.?name]
+                    || [oldObject.?spec.?claimRef[?"namespace"]] != [object.?spec.?claimRef[?"namespace"]]
+                    || (
+                      [oldObject.?spec.?claimRef.?uid] != [object.?spec.?claimRef.?uid]
+                      && ![oldObject.?spec.?claimRef.?uid.orValue(null)].exists(old,
+                      [object.?spec.?claimRef.?uid.orValue(null)].exists(new,
+                        old == null || ("" == old && new != null)
+                      ))
+                    )
+                  )
+                )
+                || (
+                  request.operation == "DELETE"
+                  && oldObject.?metadata.?deletionTimestamp.orValue(null) == null
+                )
+              )
+            )
+            || (
+              [oldObject == null ? object : oldObject].exists(it,
+                it == null || it.?spec.?persistentVolumeReclaimPolicy.orValue(null) in ["Retain"]
+              )
+              && (
+                (
+                  request.operation == "UPDATE"
+                  && (
+                    [oldObject.?spec.?claimRef[?"namespace"]] != [object.?spec.?claimRef[?"namespace"]]
+                    || [oldObject.?spec.?persistentVolumeReclaimPolicy] != [object.?spec.?persistentVolumeReclaimPolicy]
+                  )
+                )
+                || (
+                  request.operation == "DELETE"
+                  && oldObject.?metadata.?deletionTimestamp.orValue(null) == null
+                )
+              )
+            )
+          )
+        )
+        || (
+          request.kind.kind == "CustomResourceDefinition"
+          && request.kind.group == "apiextensions.k8s.io"
+          && name in ["", "databases.example.com"]
+          && request.operation == "DELETE"
+          && oldObject.?metadata.?deletionTimestamp.orValue(null) == null
+        )
+      )
+---
+apiVersion: policies.kubewarden.io/v1
+kind: ClusterAdmissionPolicy
+metadata:
+  name: protect-production-validate-any-ns-a12644f5
+  labels:
+    field-guard/installation: protect-production
+  annotations:
+    field-guard/ignore: open-lookup
+    field-guard/selector-from-rules: "[{\"key\":\"env\",\"operator\":\"In\",\"values\":[\"production\"]}]"
+spec:
+  module: registry://registry.example.com/field-guard:v0.1.0
+  mutating: false
+  backgroundAudit: false
+  matchPolicy: Equivalent
+  namespaceSelector:
+    matchExpressions:
+    - key: env
+      operator: In
+      values:
+      - production
+  rules:
+  - apiGroups:
+    - ""
+    apiVersions:
+    - "*"
+    resources:
+    - persistentvolumeclaims/status
+    operations:
+    - UPDATE
+  - apiGroups:
+    - ""
+    apiVersions:
+    - "*"
+    resources:
+    - persistentvolumeclaims
+    operations:
+    - UPDATE
+    - DELETE
+  - apiGroups:
+    - example.com
+    apiVersions:
+    - "*"
+    resources:
+    - databases
+    operations:
+    - UPDATE
+    - DELETE
+  contextAwareResources:
+  - apiVersion: v1
+    kind: Namespace
+  settings:
+    rules:
+    - name: production-databases
+      apiGroups:
+      - example.com
+      kinds:
+      - Database
+      when:
+      - object:
+          apiVersion: v1
+          kind: Namespace
+          name:
+            path: metadata.namespace
+        path: metadata.labels.env
+        in:
+        - production
+      denyDelete: true
+      createOnly:
+      - path: spec.storage
+        compare: quantity
+        allow:
+        - increase
+      - path: spec.image
+        compare: imageVersion
+        allow:
+        - increase
+        maxStep: major
+      message: In production, only sre may do this, by breaking the glass.
+    - name: production-claims
+      apiGroups:
+      - ""
+      kinds:
+      - PersistentVolumeClaim
+      when:
+      - object:
+          apiVersion: v1
+          kind: Namespace
+          name:
+            path: metadata.namespace
+        path: metadata.labels.env
+        in:
+        - production
+      denyDelete: true
+      createOnly:
+      - path: spec.resources.requests.storage
+        compare: quantity
+        allow:
+        - increase
+      message: In production, only sre may do this, by breaking the glass.
     - name: database-finalizers
       apiGroups:
       - example.com
@@ -337,15 +419,6 @@ spec:
         - system:serviceaccount:kube-system:pvc-protection-controller
         - system:kube-controller-manager
         action: allow
-    - name: database-crd
-      apiGroups:
-      - apiextensions.k8s.io
-      kinds:
-      - CustomResourceDefinition
-      names:
-      - databases.example.com
-      denyDelete: true
-      message: Every database would go with it, also those in production.
     exceptions:
     - name: break-glass
       groups:
@@ -363,28 +436,61 @@ spec:
           (
             request.operation == "UPDATE"
             && (
-              (
-                type(oldObject.?spec.orValue(null)) == list
-                || type(object.?spec.orValue(null)) == list
+              [[oldObject, object].map(it,
+                type(it.?spec.orValue(null)) == list ? dyn({"spec": it.?spec.orValue(null)})
+                : [it.?spec.?image.orValue(null)]
+              )].exists(both,
+                both[0] != both[1] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
               )
-              ? [[oldObject.?spec.orValue(null), object.?spec.orValue(null)]].exists(both,
-                [both[0]] != [both[1]]
-                || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-              )
-              : ["image", "storage"].exists(key1,
-                [[dyn(oldObject.?spec[?key1].orValue(null)), dyn(object.?spec[?key1].orValue(null))]].exists(both,
-                  [both[0]] != [both[1]]
-                  || ["%s".format([both[0]])] != ["%s".format([both[1]])]
+              || (
+                [[oldObject, object].map(it,
+                  type(it.?spec.orValue(null)) == list ? dyn({"spec": it.?spec.orValue(null)})
+                  : [it.?spec.?storage.orValue(null)]
+                )].exists(both,
+                  both[0] != both[1] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
+                )
+                && !(
+                  ![oldObject, object].exists(it, type(it.?spec.orValue(null)) == list)
+                  && [oldObject.?spec.?storage.orValue(null)].exists(old,
+                  [object.?spec.?storage.orValue(null)].exists(new,
+                    (
+                      (
+                        type(old) == map
+                        && type(new) == map
+                        && size(old) == size(new)
+                        && size(old) <= 64
+                      )
+                      ? old.map(key, [old[key], dyn(new[?key].orValue(null))])
+                      : [[old, new]]
+                    ).all(both,
+                      both.all(side,
+                        (type(side) == string || type(side) == int)
+                        && size(string(side)) <= 18
+                        && string(side).matches("^([0-9]{1,18}|[0-9]{1,6}([.][0-9]{1,6})?([mkMGTP]|[KMGT]i)?)$")
+                      )
+                      && quantity(string(both[1])).compareTo(quantity(string(both[0]))) >= 0
+                    )
+                  ))
                 )
               )
             )
           )
           || (
             request.operation == "DELETE"
-            && (
-              type(oldObject.?metadata.orValue(null)) == list
-              || type(oldObject.?metadata.?deletionTimestamp.orValue(null)) != string
-            )
+            && oldObject.?metadata.?deletionTimestamp.orValue(null) == null
+          )
+          || (
+            request.operation == "UPDATE"
+            && [oldObject.?metadata.?finalizers.orValue(null)] != [object.?metadata.?finalizers.orValue(null)]
+            && ![oldObject.?metadata.?finalizers.orValue([])].exists(old,
+            [object.?metadata.?finalizers.orValue([])].exists(new,
+              [old, new].all(side, side != null && size(side) <= 128)
+              && [old.filter(item, size(item) > 320 || item.startsWith("example.com/"))].exists(old,
+              [new.filter(item, size(item) > 320 || item.startsWith("example.com/"))].exists(new,
+              [new.filter(item, item in old)].exists(new,
+                [old] == [new]
+              )))
+            ))
           )
         )
       )
@@ -394,208 +500,34 @@ spec:
         && (
           (
             request.operation == "UPDATE"
-            && (
-              (
-                type(oldObject.?spec.orValue(null)) == list
-                || type(object.?spec.orValue(null)) == list
+            && [oldObject.?spec.?resources.?requests.?storage] != [object.?spec.?resources.?requests.?storage]
+            && ![oldObject.?spec.?resources.?requests.?storage.orValue(null)].exists(old,
+            [object.?spec.?resources.?requests.?storage.orValue(null)].exists(new,
+              [old, new].all(side,
+                side != null
+                && size(side) <= 18
+                && side.matches("^([0-9]{1,18}|[0-9]{1,6}([.][0-9]{1,6})?([mkMGTP]|[KMGT]i)?)$")
               )
-              ? [[oldObject.?spec.orValue(null), object.?spec.orValue(null)]].exists(both,
-                [both[0]] != [both[1]]
-                || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-              )
-              : (
-                (
-                  type(oldObject.?spec.?resources.orValue(null)) == list
-                  || type(object.?spec.?resources.orValue(null)) == list
-                )
-                ? [[oldObject.?spec.?resources.orValue(null), object.?spec.?resources.orValue(null)]].exists(both,
-                  [both[0]] != [both[1]]
-                  || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-                )
-                : (
-                  (
-                    type(oldObject.?spec.?resources.?requests.orValue(null)) == list
-                    || type(object.?spec.?resources.?requests.orValue(null)) == list
-                  )
-                  ? [[oldObject.?spec.?resources.?requests.orValue(null), object.?spec.?resources.?requests.orValue(null)]].exists(both,
-                    [both[0]] != [both[1]]
-                    || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-                  )
-                  : [[oldObject.?spec.?resources.?requests.?storage.orValue(null), object.?spec.?resources.?requests.?storage.orValue(null)]].exists(both,
-                    [both[0]] != [both[1]]
-                    || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-                  )
-                )
-              )
-            )
+              && quantity(new).compareTo(quantity(old)) >= 0
+            ))
           )
           || (
             request.operation == "DELETE"
-            && (
-              type(oldObject.?metadata.orValue(null)) == list
-              || type(oldObject.?metadata.?deletionTimestamp.orValue(null)) != string
-            )
+            && oldObject.?metadata.?deletionTimestamp.orValue(null) == null
           )
-        )
-      )
-      || (
-        request.kind.kind == "PersistentVolume"
-        && request.kind.group == ""
-        && [oldObject == null ? object : oldObject].exists(it,
-          it == null
-          || type(it.?status.orValue(null)) == list
-          || !(it.?status.?phase.orValue(null) in ["Released", "Failed"])
-        )
-        && (
-          (
+          || (
             request.operation == "UPDATE"
-            && (
-              (
-                type(oldObject.?spec.orValue(null)) == list
-                || type(object.?spec.orValue(null)) == list
-              )
-              ? [[oldObject.?spec.orValue(null), object.?spec.orValue(null)]].exists(both,
-                [both[0]] != [both[1]]
-                || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-              )
-              : (
-                (
-                  type(oldObject.?spec.?claimRef.orValue(null)) == list
-                  || type(object.?spec.?claimRef.orValue(null)) == list
-                )
-                ? [[oldObject.?spec.?claimRef.orValue(null), object.?spec.?claimRef.orValue(null)]].exists(both,
-                  [both[0]] != [both[1]]
-                  || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-                )
-                : ["name", "namespace", "uid"].exists(key2,
-                  [[dyn(oldObject.?spec.?claimRef[?key2].orValue(null)), dyn(object.?spec.?claimRef[?key2].orValue(null))]].exists(both,
-                    [both[0]] != [both[1]]
-                    || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-                  )
-                )
-              )
-            )
+            && [oldObject.?metadata.?finalizers.orValue(null)] != [object.?metadata.?finalizers.orValue(null)]
+            && ![oldObject.?metadata.?finalizers.orValue([])].exists(old,
+            [object.?metadata.?finalizers.orValue([])].exists(new,
+              [old, new].all(side, side != null && size(side) <= 128)
+              && [old.filter(item, item == "kubernetes.io/pvc-protection")].exists(old,
+              [new.filter(item, item == "kubernetes.io/pvc-protection")].exists(new,
+              [new.filter(item, item in old)].exists(new,
+                [old] == [new]
+              )))
+            ))
           )
-          || (
-            request.operation == "DELETE"
-            && (
-              type(oldObject.?metadata.orValue(null)) == list
-              || type(oldObject.?metadata.?deletionTimestamp.orValue(null)) != string
-            )
-          )
-        )
-      )
-      || (
-        request.kind.kind == "PersistentVolume"
-        && request.kind.group == ""
-        && [oldObject == null ? object : oldObject].exists(it,
-          it == null
-          || type(it.?spec.orValue(null)) == list
-          || it.?spec.?persistentVolumeReclaimPolicy.orValue(null) in ["Retain"]
-        )
-        && (
-          (
-            request.operation == "UPDATE"
-            && (
-              (
-                type(oldObject.?spec.orValue(null)) == list
-                || type(object.?spec.orValue(null)) == list
-              )
-              ? [[oldObject.?spec.orValue(null), object.?spec.orValue(null)]].exists(both,
-                [both[0]] != [both[1]]
-                || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-              )
-              : (
-                [[oldObject.?spec.?persistentVolumeReclaimPolicy.orValue(null), object.?spec.?persistentVolumeReclaimPolicy.orValue(null)]].exists(both,
-                  [both[0]] != [both[1]]
-                  || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-                )
-                || (
-                  (
-                    type(oldObject.?spec.?claimRef.orValue(null)) == list
-                    || type(object.?spec.?claimRef.orValue(null)) == list
-                  )
-                  ? [[oldObject.?spec.?claimRef.orValue(null), object.?spec.?claimRef.orValue(null)]].exists(both,
-                    [both[0]] != [both[1]]
-                    || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-                  )
-                  : [[dyn(oldObject.?spec.?claimRef[?"namespace"].orValue(null)), dyn(object.?spec.?claimRef[?"namespace"].orValue(null))]].exists(both,
-                    [both[0]] != [both[1]]
-                    || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-                  )
-                )
-              )
-            )
-          )
-          || (
-            request.operation == "DELETE"
-            && (
-              type(oldObject.?metadata.orValue(null)) == list
-              || type(oldObject.?metadata.?deletionTimestamp.orValue(null)) != string
-            )
-          )
-        )
-      )
-      || (
-        request.kind.kind == "Database"
-        && request.kind.group == "example.com"
-        && request.operation == "UPDATE"
-        && (
-          (
-            type(oldObject.?metadata.orValue(null)) == list
-            || type(object.?metadata.orValue(null)) == list
-          )
-          ? [[oldObject.?metadata.orValue(null), object.?metadata.orValue(null)]].exists(both,
-            [both[0]] != [both[1]] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-          )
-          : (
-            (
-              type(oldObject.?metadata.?finalizers.orValue(null)) == list
-              || type(object.?metadata.?finalizers.orValue(null)) == list
-            )
-            && [[oldObject.?metadata.?finalizers.orValue(null), object.?metadata.?finalizers.orValue(null)]].exists(both,
-              [both[0]] != [both[1]] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-            )
-          )
-        )
-      )
-      || (
-        request.kind.kind == "PersistentVolumeClaim"
-        && request.kind.group == ""
-        && request.operation == "UPDATE"
-        && (
-          (
-            type(oldObject.?metadata.orValue(null)) == list
-            || type(object.?metadata.orValue(null)) == list
-          )
-          ? [[oldObject.?metadata.orValue(null), object.?metadata.orValue(null)]].exists(both,
-            [both[0]] != [both[1]] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-          )
-          : (
-            (
-              type(oldObject.?metadata.?finalizers.orValue(null)) == list
-              || type(object.?metadata.?finalizers.orValue(null)) == list
-            )
-            && [[oldObject.?metadata.?finalizers.orValue(null), object.?metadata.?finalizers.orValue(null)]].exists(both,
-              [both[0]] != [both[1]] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-            )
-          )
-        )
-      )
-      || (
-        request.kind.kind == "CustomResourceDefinition"
-        && request.kind.group == "apiextensions.k8s.io"
-        && [object == null ? oldObject : object].exists(it,
-          it == null
-          || type(it.?metadata.orValue(null)) == list
-          || [it.?metadata.?name.orValue(null)].exists(name,
-            type(name) != string || name == "" || name == "databases.example.com"
-          )
-        )
-        && request.operation == "DELETE"
-        && (
-          type(oldObject.?metadata.orValue(null)) == list
-          || type(oldObject.?metadata.?deletionTimestamp.orValue(null)) != string
         )
       )
 ---

@@ -67,194 +67,129 @@ spec:
   matchConditions:
   - name: field-guard/filter
     expression: |-
-      (
-        request.kind.kind == "DaemonSet"
-        && request.kind.group == "apps"
-        && request.?namespace.orValue("") == "kube-system"
-        && [object == null ? oldObject : object].exists(it,
-          it == null
-          || type(it.?metadata.orValue(null)) == list
-          || [it.?metadata.?name.orValue(null)].exists(name,
-            type(name) != string || name == "" || name == "kube-proxy"
-          )
-        )
-        && request.operation == "UPDATE"
-        && (
-          type(oldObject.?metadata.orValue(null)) == list
-          || type(object.?metadata.orValue(null)) == list
-          || (
-            [oldObject.?metadata.?managedFields.orValue(null)] != [object.?metadata.?managedFields.orValue(null)]
-            && [oldObject.?metadata.?managedFields.orValue(null)].exists(before,
-              [object.?metadata.?managedFields.orValue(null)].exists(after,
-                type(before) != list
-                || type(after) != list
-                || size(after) == 0
-                || size(before) > 16
-                || size(after) > 16
-                || (before + after).exists(entry,
-                  type(entry) != map
-                  || [entry.?manager, entry.?operation, entry.?subresource, entry.?apiVersion].exists(it,
-                    type(it.orValue("")) != string
-                  )
-                  || !has(entry.fieldsV1)
-                  || (
-                    entry.?fieldsV1.hasValue()
-                    && [dyn(entry.?fieldsV1.value())].exists(set,
-                      type(set) != map
-                      || size(set) == 0
-                      || size(set) > 32
-                      || set.exists(name,
-                        type(set[name]) != map
-                        || (name != "." && (name < "f:" || name >= "f;"))
-                      )
-                    )
-                  )
-                )
-                || after.exists(taker,
-                  (
-                    size(taker.?manager.orValue("")) > 320
-                    || taker.?manager.orValue("").startsWith("pulumi-kubernetes")
-                    || taker.?manager.orValue("").startsWith("pulumi-resource-kubernetes")
-                  )
-                  && taker.?fieldsV1[?"f:spec"].hasValue()
-                  && before.exists(owner,
-                    [owner.?manager] != [taker.?manager]
-                    && owner.?fieldsV1[?"f:spec"].hasValue()
-                  )
-                  && !(
-                    before.exists(stored,
-                      [stored.?manager, stored.?operation, stored.?subresource, stored.?apiVersion, stored.?fieldsV1[?"f:spec"]] == [taker.?manager, taker.?operation, taker.?subresource, taker.?apiVersion, taker.?fieldsV1[?"f:spec"]]
-                    )
-                  )
-                )
-                || (
-                  (
-                    size(request.?options.?fieldManager.orValue("")) > 320
-                    || request.?options.?fieldManager.orValue("").startsWith("pulumi-kubernetes")
-                    || request.?options.?fieldManager.orValue("").startsWith("pulumi-resource-kubernetes")
-                  )
-                  && before.exists(owner,
-                    owner.?fieldsV1[?"f:spec"].hasValue()
-                    && !(
-                      after.exists(kept,
-                        [kept.?manager, kept.?operation, kept.?subresource, kept.?apiVersion] == [owner.?manager, owner.?operation, owner.?subresource, owner.?apiVersion]
-                      )
+      [(object == null ? oldObject : object).?metadata.?name.orValue("")].exists(name,
+        name == null
+        || (
+          request.kind.kind == "DaemonSet"
+          && request.kind.group == "apps"
+          && request.?namespace.orValue("") == "kube-system"
+          && name in ["", "kube-proxy"]
+          && request.operation == "UPDATE"
+          && [oldObject.?metadata.?managedFields.orValue([])].exists(before,
+          [object.?metadata.?managedFields.orValue([])].exists(after,
+            [before] != [after]
+            && (
+              [before, after].exists(entries,
+                entries == null || size(entries) == 0 || size(entries) > 16
+              )
+              || (before + after).exists(entry,
+                entry.?fieldsV1.orValue(null) == null
+                || [entry.?fieldsV1.orValue(null)].exists(set,
+                  set != null
+                  && (
+                    type(set) != map
+                    || size(set) == 0
+                    || size(set) > 32
+                    || set.exists(key,
+                      type(set[key]) != map || (key != "." && (key < "f:" || key >= "f;"))
                     )
                   )
                 )
               )
-            )
-          )
-        )
-      )
-      || (
-        request.kind.kind in ["DaemonSet", "Deployment", "StatefulSet"]
-        && request.kind.group == "apps"
-        && request.operation == "UPDATE"
-        && (
-          type(oldObject.?metadata.orValue(null)) == list
-          || type(object.?metadata.orValue(null)) == list
-          || (
-            [oldObject.?metadata.?managedFields.orValue(null)] != [object.?metadata.?managedFields.orValue(null)]
-            && [oldObject.?metadata.?managedFields.orValue(null)].exists(before,
-              [object.?metadata.?managedFields.orValue(null)].exists(after,
-                type(before) != list
-                || type(after) != list
-                || size(after) == 0
-                || size(before) > 16
-                || size(after) > 16
-                || (before + after).exists(entry,
-                  type(entry) != map
-                  || [entry.?manager, entry.?operation, entry.?subresource, entry.?apiVersion].exists(it,
-                    type(it.orValue("")) != string
-                  )
-                  || !has(entry.fieldsV1)
-                  || (
-                    entry.?fieldsV1.hasValue()
-                    && [dyn(entry.?fieldsV1.value())].exists(set,
-                      type(set) != map
-                      || size(set) == 0
-                      || size(set) > 32
-                      || set.exists(name,
-                        type(set[name]) != map
-                        || (name != "." && (name < "f:" || name >= "f;"))
-                      )
-                    )
-                  )
-                  || (
-                    entry.?fieldsV1[?"f:spec"].hasValue()
-                    && [dyn(entry.?fieldsV1[?"f:spec"].value())].exists(set,
-                      type(set) != map
-                      || size(set) == 0
-                      || size(set) > 32
-                      || set.exists(name,
-                        type(set[name]) != map
-                        || (name != "." && (name < "f:" || name >= "f;"))
-                      )
-                    )
-                  )
-                  || (
-                    entry.?fieldsV1[?"f:spec"][?"f:template"].hasValue()
-                    && [dyn(entry.?fieldsV1[?"f:spec"][?"f:template"].value())].exists(set,
-                      type(set) != map
-                      || size(set) == 0
-                      || size(set) > 32
-                      || set.exists(name,
-                        type(set[name]) != map
-                        || (name != "." && (name < "f:" || name >= "f;"))
-                      )
-                    )
-                  )
-                  || (
-                    entry.?fieldsV1[?"f:spec"][?"f:template"][?"f:spec"].hasValue()
-                    && [dyn(entry.?fieldsV1[?"f:spec"][?"f:template"][?"f:spec"].value())].exists(set,
-                      type(set) != map
-                      || size(set) == 0
-                      || size(set) > 32
-                      || set.exists(name,
-                        type(set[name]) != map
-                        || (name != "." && (name < "f:" || name >= "f;"))
-                      )
-                    )
-                  )
+              || after.exists(taker,
+                (
+                  size(taker.?manager.orValue("")) > 320
+                  || taker.?manager.orValue("").startsWith("pulumi-kubernetes")
+                  || taker.?manager.orValue("").startsWith("pulumi-resource-kubernetes")
                 )
-                || after.exists(taker,
-                  (
-                    size(taker.?manager.orValue("")) > 320
-                    || taker.?manager.orValue("").startsWith("pulumi-kubernetes")
-                    || taker.?manager.orValue("").startsWith("pulumi-resource-kubernetes")
-                  )
-                  && taker.?fieldsV1[?"f:spec"][?"f:template"][?"f:spec"][?"f:containers"].hasValue()
-                  && before.exists(owner,
-                    [owner.?manager] != [taker.?manager]
-                    && owner.?manager.orValue("") == "release-pipeline"
-                    && owner.?fieldsV1[?"f:spec"][?"f:template"][?"f:spec"][?"f:containers"].hasValue()
-                  )
-                  && !(
-                    before.exists(stored,
-                      [stored.?manager, stored.?operation, stored.?subresource, stored.?apiVersion, stored.?fieldsV1[?"f:spec"][?"f:template"][?"f:spec"][?"f:containers"]] == [taker.?manager, taker.?operation, taker.?subresource, taker.?apiVersion, taker.?fieldsV1[?"f:spec"][?"f:template"][?"f:spec"][?"f:containers"]]
-                    )
-                  )
+                && taker.?fieldsV1[?"f:spec"].hasValue()
+                && before.exists(owner,
+                  [owner.?manager] != [taker.?manager] && owner.?fieldsV1[?"f:spec"].hasValue()
                 )
-                || (
-                  (
-                    size(request.?options.?fieldManager.orValue("")) > 320
-                    || request.?options.?fieldManager.orValue("").startsWith("pulumi-kubernetes")
-                    || request.?options.?fieldManager.orValue("").startsWith("pulumi-resource-kubernetes")
-                  )
-                  && before.exists(owner,
-                    owner.?manager.orValue("") == "release-pipeline"
-                    && owner.?fieldsV1[?"f:spec"][?"f:template"][?"f:spec"][?"f:containers"].hasValue()
-                    && !(
-                      after.exists(kept,
-                        [kept.?manager, kept.?operation, kept.?subresource, kept.?apiVersion] == [owner.?manager, owner.?operation, owner.?subresource, owner.?apiVersion]
-                      )
-                    )
+                && !before.exists(stored,
+                  [stored.?manager, stored.?operation, stored.?subresource, stored.?apiVersion, stored.?fieldsV1[?"f:spec"]] == [taker.?manager, taker.?operation, taker.?subresource, taker.?apiVersion, taker.?fieldsV1[?"f:spec"]]
+                )
+              )
+              || (
+                (
+                  size(request.?options.?fieldManager.orValue("")) > 320
+                  || request.?options.?fieldManager.orValue("").startsWith("pulumi-kubernetes")
+                  || request.?options.?fieldManager.orValue("").startsWith("pulumi-resource-kubernetes")
+                )
+                && before.exists(owner,
+                  owner.?fieldsV1[?"f:spec"].hasValue()
+                  && !after.exists(kept,
+                    [kept.?manager, kept.?operation, kept.?subresource, kept.?apiVersion] == [owner.?manager, owner.?operation, owner.?subresource, owner.?apiVersion]
                   )
                 )
               )
             )
-          )
+          ))
+        )
+        || (
+          request.kind.kind in ["DaemonSet", "Deployment", "StatefulSet"]
+          && request.kind.group == "apps"
+          && request.operation == "UPDATE"
+          && [oldObject.?metadata.?managedFields.orValue([])].exists(before,
+          [object.?metadata.?managedFields.orValue([])].exists(after,
+            [before] != [after]
+            && (
+              [before, after].exists(entries,
+                entries == null || size(entries) == 0 || size(entries) > 16
+              )
+              || (before + after).exists(entry,
+                entry.?fieldsV1.orValue(null) == null
+                || type(entry.?fieldsV1.orValue(null)) == list
+                || type(dyn(entry.?fieldsV1[?"f:spec"].orValue(null))) == list
+                || type(dyn(entry.?fieldsV1[?"f:spec"][?"f:template"].orValue(null))) == list
+                || [
+                  entry.?fieldsV1.orValue(null), dyn(entry.?fieldsV1[?"f:spec"].orValue(null)),
+                  dyn(entry.?fieldsV1[?"f:spec"][?"f:template"].orValue(null)),
+                  dyn(entry.?fieldsV1[?"f:spec"][?"f:template"][?"f:spec"].orValue(null))
+                ].exists(set,
+                  set != null
+                  && (
+                    type(set) != map
+                    || size(set) == 0
+                    || size(set) > 32
+                    || set.exists(key,
+                      type(set[key]) != map || (key != "." && (key < "f:" || key >= "f;"))
+                    )
+                  )
+                )
+              )
+              || after.exists(taker,
+                (
+                  size(taker.?manager.orValue("")) > 320
+                  || taker.?manager.orValue("").startsWith("pulumi-kubernetes")
+                  || taker.?manager.orValue("").startsWith("pulumi-resource-kubernetes")
+                )
+                && taker.?fieldsV1[?"f:spec"][?"f:template"][?"f:spec"][?"f:containers"].hasValue()
+                && before.exists(owner,
+                  [owner.?manager] != [taker.?manager]
+                  && owner.?manager.orValue("") == "release-pipeline"
+                  && owner.?fieldsV1[?"f:spec"][?"f:template"][?"f:spec"][?"f:containers"].hasValue()
+                )
+                && !before.exists(stored,
+                  [stored.?manager, stored.?operation, stored.?subresource, stored.?apiVersion, stored.?fieldsV1[?"f:spec"][?"f:template"][?"f:spec"][?"f:containers"]] == [taker.?manager, taker.?operation, taker.?subresource, taker.?apiVersion, taker.?fieldsV1[?"f:spec"][?"f:template"][?"f:spec"][?"f:containers"]]
+                )
+              )
+              || (
+                (
+                  size(request.?options.?fieldManager.orValue("")) > 320
+                  || request.?options.?fieldManager.orValue("").startsWith("pulumi-kubernetes")
+                  || request.?options.?fieldManager.orValue("").startsWith("pulumi-resource-kubernetes")
+                )
+                && before.exists(owner,
+                  owner.?manager.orValue("") == "release-pipeline"
+                  && owner.?fieldsV1[?"f:spec"][?"f:template"][?"f:spec"][?"f:containers"].hasValue()
+                  && !after.exists(kept,
+                    [kept.?manager, kept.?operation, kept.?subresource, kept.?apiVersion] == [owner.?manager, owner.?operation, owner.?subresource, owner.?apiVersion]
+                  )
+                )
+              )
+            )
+          ))
         )
       )
 ---
@@ -320,193 +255,128 @@ spec:
   matchConditions:
   - name: field-guard/filter
     expression: |-
-      (
-        request.kind.kind == "DaemonSet"
-        && request.kind.group == "apps"
-        && request.?namespace.orValue("") == "kube-system"
-        && [object == null ? oldObject : object].exists(it,
-          it == null
-          || type(it.?metadata.orValue(null)) == list
-          || [it.?metadata.?name.orValue(null)].exists(name,
-            type(name) != string || name == "" || name == "kube-proxy"
-          )
-        )
-        && request.operation == "UPDATE"
-        && (
-          type(oldObject.?metadata.orValue(null)) == list
-          || type(object.?metadata.orValue(null)) == list
-          || (
-            [oldObject.?metadata.?managedFields.orValue(null)] != [object.?metadata.?managedFields.orValue(null)]
-            && [oldObject.?metadata.?managedFields.orValue(null)].exists(before,
-              [object.?metadata.?managedFields.orValue(null)].exists(after,
-                type(before) != list
-                || type(after) != list
-                || size(after) == 0
-                || size(before) > 16
-                || size(after) > 16
-                || (before + after).exists(entry,
-                  type(entry) != map
-                  || [entry.?manager, entry.?operation, entry.?subresource, entry.?apiVersion].exists(it,
-                    type(it.orValue("")) != string
-                  )
-                  || !has(entry.fieldsV1)
-                  || (
-                    entry.?fieldsV1.hasValue()
-                    && [dyn(entry.?fieldsV1.value())].exists(set,
-                      type(set) != map
-                      || size(set) == 0
-                      || size(set) > 32
-                      || set.exists(name,
-                        type(set[name]) != map
-                        || (name != "." && (name < "f:" || name >= "f;"))
-                      )
-                    )
-                  )
-                )
-                || after.exists(taker,
-                  (
-                    size(taker.?manager.orValue("")) > 320
-                    || taker.?manager.orValue("").startsWith("pulumi-kubernetes")
-                    || taker.?manager.orValue("").startsWith("pulumi-resource-kubernetes")
-                  )
-                  && taker.?fieldsV1[?"f:spec"].hasValue()
-                  && before.exists(owner,
-                    [owner.?manager] != [taker.?manager]
-                    && owner.?fieldsV1[?"f:spec"].hasValue()
-                  )
-                  && !(
-                    before.exists(stored,
-                      [stored.?manager, stored.?operation, stored.?subresource, stored.?apiVersion, stored.?fieldsV1[?"f:spec"]] == [taker.?manager, taker.?operation, taker.?subresource, taker.?apiVersion, taker.?fieldsV1[?"f:spec"]]
-                    )
-                  )
-                )
-                || (
-                  (
-                    size(request.?options.?fieldManager.orValue("")) > 320
-                    || request.?options.?fieldManager.orValue("").startsWith("pulumi-kubernetes")
-                    || request.?options.?fieldManager.orValue("").startsWith("pulumi-resource-kubernetes")
-                  )
-                  && before.exists(owner,
-                    owner.?fieldsV1[?"f:spec"].hasValue()
-                    && !(
-                      after.exists(kept,
-                        [kept.?manager, kept.?operation, kept.?subresource, kept.?apiVersion] == [owner.?manager, owner.?operation, owner.?subresource, owner.?apiVersion]
-                      )
+      [(object == null ? oldObject : object).?metadata.?name.orValue("")].exists(name,
+        name == null
+        || (
+          request.kind.kind == "DaemonSet"
+          && request.kind.group == "apps"
+          && request.?namespace.orValue("") == "kube-system"
+          && name in ["", "kube-proxy"]
+          && request.operation == "UPDATE"
+          && [oldObject.?metadata.?managedFields.orValue([])].exists(before,
+          [object.?metadata.?managedFields.orValue([])].exists(after,
+            [before] != [after]
+            && (
+              [before, after].exists(entries,
+                entries == null || size(entries) == 0 || size(entries) > 16
+              )
+              || (before + after).exists(entry,
+                entry.?fieldsV1.orValue(null) == null
+                || [entry.?fieldsV1.orValue(null)].exists(set,
+                  set != null
+                  && (
+                    type(set) != map
+                    || size(set) == 0
+                    || size(set) > 32
+                    || set.exists(key,
+                      type(set[key]) != map || (key != "." && (key < "f:" || key >= "f;"))
                     )
                   )
                 )
               )
-            )
-          )
-        )
-      )
-      || (
-        request.kind.kind in ["DaemonSet", "Deployment", "StatefulSet"]
-        && request.kind.group == "apps"
-        && request.operation == "UPDATE"
-        && (
-          type(oldObject.?metadata.orValue(null)) == list
-          || type(object.?metadata.orValue(null)) == list
-          || (
-            [oldObject.?metadata.?managedFields.orValue(null)] != [object.?metadata.?managedFields.orValue(null)]
-            && [oldObject.?metadata.?managedFields.orValue(null)].exists(before,
-              [object.?metadata.?managedFields.orValue(null)].exists(after,
-                type(before) != list
-                || type(after) != list
-                || size(after) == 0
-                || size(before) > 16
-                || size(after) > 16
-                || (before + after).exists(entry,
-                  type(entry) != map
-                  || [entry.?manager, entry.?operation, entry.?subresource, entry.?apiVersion].exists(it,
-                    type(it.orValue("")) != string
-                  )
-                  || !has(entry.fieldsV1)
-                  || (
-                    entry.?fieldsV1.hasValue()
-                    && [dyn(entry.?fieldsV1.value())].exists(set,
-                      type(set) != map
-                      || size(set) == 0
-                      || size(set) > 32
-                      || set.exists(name,
-                        type(set[name]) != map
-                        || (name != "." && (name < "f:" || name >= "f;"))
-                      )
-                    )
-                  )
-                  || (
-                    entry.?fieldsV1[?"f:spec"].hasValue()
-                    && [dyn(entry.?fieldsV1[?"f:spec"].value())].exists(set,
-                      type(set) != map
-                      || size(set) == 0
-                      || size(set) > 32
-                      || set.exists(name,
-                        type(set[name]) != map
-                        || (name != "." && (name < "f:" || name >= "f;"))
-                      )
-                    )
-                  )
-                  || (
-                    entry.?fieldsV1[?"f:spec"][?"f:template"].hasValue()
-                    && [dyn(entry.?fieldsV1[?"f:spec"][?"f:template"].value())].exists(set,
-                      type(set) != map
-                      || size(set) == 0
-                      || size(set) > 32
-                      || set.exists(name,
-                        type(set[name]) != map
-                        || (name != "." && (name < "f:" || name >= "f;"))
-                      )
-                    )
-                  )
-                  || (
-                    entry.?fieldsV1[?"f:spec"][?"f:template"][?"f:spec"].hasValue()
-                    && [dyn(entry.?fieldsV1[?"f:spec"][?"f:template"][?"f:spec"].value())].exists(set,
-                      type(set) != map
-                      || size(set) == 0
-                      || size(set) > 32
-                      || set.exists(name,
-                        type(set[name]) != map
-                        || (name != "." && (name < "f:" || name >= "f;"))
-                      )
-                    )
-                  )
+              || after.exists(taker,
+                (
+                  size(taker.?manager.orValue("")) > 320
+                  || taker.?manager.orValue("").startsWith("pulumi-kubernetes")
+                  || taker.?manager.orValue("").startsWith("pulumi-resource-kubernetes")
                 )
-                || after.exists(taker,
-                  (
-                    size(taker.?manager.orValue("")) > 320
-                    || taker.?manager.orValue("").startsWith("pulumi-kubernetes")
-                    || taker.?manager.orValue("").startsWith("pulumi-resource-kubernetes")
-                  )
-                  && taker.?fieldsV1[?"f:spec"][?"f:template"][?"f:spec"][?"f:containers"].hasValue()
-                  && before.exists(owner,
-                    [owner.?manager] != [taker.?manager]
-                    && owner.?manager.orValue("") == "release-pipeline"
-                    && owner.?fieldsV1[?"f:spec"][?"f:template"][?"f:spec"][?"f:containers"].hasValue()
-                  )
-                  && !(
-                    before.exists(stored,
-                      [stored.?manager, stored.?operation, stored.?subresource, stored.?apiVersion, stored.?fieldsV1[?"f:spec"][?"f:template"][?"f:spec"][?"f:containers"]] == [taker.?manager, taker.?operation, taker.?subresource, taker.?apiVersion, taker.?fieldsV1[?"f:spec"][?"f:template"][?"f:spec"][?"f:containers"]]
-                    )
-                  )
+                && taker.?fieldsV1[?"f:spec"].hasValue()
+                && before.exists(owner,
+                  [owner.?manager] != [taker.?manager] && owner.?fieldsV1[?"f:spec"].hasValue()
                 )
-                || (
-                  (
-                    size(request.?options.?fieldManager.orValue("")) > 320
-                    || request.?options.?fieldManager.orValue("").startsWith("pulumi-kubernetes")
-                    || request.?options.?fieldManager.orValue("").startsWith("pulumi-resource-kubernetes")
-                  )
-                  && before.exists(owner,
-                    owner.?manager.orValue("") == "release-pipeline"
-                    && owner.?fieldsV1[?"f:spec"][?"f:template"][?"f:spec"][?"f:containers"].hasValue()
-                    && !(
-                      after.exists(kept,
-                        [kept.?manager, kept.?operation, kept.?subresource, kept.?apiVersion] == [owner.?manager, owner.?operation, owner.?subresource, owner.?apiVersion]
-                      )
-                    )
+                && !before.exists(stored,
+                  [stored.?manager, stored.?operation, stored.?subresource, stored.?apiVersion, stored.?fieldsV1[?"f:spec"]] == [taker.?manager, taker.?operation, taker.?subresource, taker.?apiVersion, taker.?fieldsV1[?"f:spec"]]
+                )
+              )
+              || (
+                (
+                  size(request.?options.?fieldManager.orValue("")) > 320
+                  || request.?options.?fieldManager.orValue("").startsWith("pulumi-kubernetes")
+                  || request.?options.?fieldManager.orValue("").startsWith("pulumi-resource-kubernetes")
+                )
+                && before.exists(owner,
+                  owner.?fieldsV1[?"f:spec"].hasValue()
+                  && !after.exists(kept,
+                    [kept.?manager, kept.?operation, kept.?subresource, kept.?apiVersion] == [owner.?manager, owner.?operation, owner.?subresource, owner.?apiVersion]
                   )
                 )
               )
             )
-          )
+          ))
+        )
+        || (
+          request.kind.kind in ["DaemonSet", "Deployment", "StatefulSet"]
+          && request.kind.group == "apps"
+          && request.operation == "UPDATE"
+          && [oldObject.?metadata.?managedFields.orValue([])].exists(before,
+          [object.?metadata.?managedFields.orValue([])].exists(after,
+            [before] != [after]
+            && (
+              [before, after].exists(entries,
+                entries == null || size(entries) == 0 || size(entries) > 16
+              )
+              || (before + after).exists(entry,
+                entry.?fieldsV1.orValue(null) == null
+                || type(entry.?fieldsV1.orValue(null)) == list
+                || type(dyn(entry.?fieldsV1[?"f:spec"].orValue(null))) == list
+                || type(dyn(entry.?fieldsV1[?"f:spec"][?"f:template"].orValue(null))) == list
+                || [
+                  entry.?fieldsV1.orValue(null), dyn(entry.?fieldsV1[?"f:spec"].orValue(null)),
+                  dyn(entry.?fieldsV1[?"f:spec"][?"f:template"].orValue(null)),
+                  dyn(entry.?fieldsV1[?"f:spec"][?"f:template"][?"f:spec"].orValue(null))
+                ].exists(set,
+                  set != null
+                  && (
+                    type(set) != map
+                    || size(set) == 0
+                    || size(set) > 32
+                    || set.exists(key,
+                      type(set[key]) != map || (key != "." && (key < "f:" || key >= "f;"))
+                    )
+                  )
+                )
+              )
+              || after.exists(taker,
+                (
+                  size(taker.?manager.orValue("")) > 320
+                  || taker.?manager.orValue("").startsWith("pulumi-kubernetes")
+                  || taker.?manager.orValue("").startsWith("pulumi-resource-kubernetes")
+                )
+                && taker.?fieldsV1[?"f:spec"][?"f:template"][?"f:spec"][?"f:containers"].hasValue()
+                && before.exists(owner,
+                  [owner.?manager] != [taker.?manager]
+                  && owner.?manager.orValue("") == "release-pipeline"
+                  && owner.?fieldsV1[?"f:spec"][?"f:template"][?"f:spec"][?"f:containers"].hasValue()
+                )
+                && !before.exists(stored,
+                  [stored.?manager, stored.?operation, stored.?subresource, stored.?apiVersion, stored.?fieldsV1[?"f:spec"][?"f:template"][?"f:spec"][?"f:containers"]] == [taker.?manager, taker.?operation, taker.?subresource, taker.?apiVersion, taker.?fieldsV1[?"f:spec"][?"f:template"][?"f:spec"][?"f:containers"]]
+                )
+              )
+              || (
+                (
+                  size(request.?options.?fieldManager.orValue("")) > 320
+                  || request.?options.?fieldManager.orValue("").startsWith("pulumi-kubernetes")
+                  || request.?options.?fieldManager.orValue("").startsWith("pulumi-resource-kubernetes")
+                )
+                && before.exists(owner,
+                  owner.?manager.orValue("") == "release-pipeline"
+                  && owner.?fieldsV1[?"f:spec"][?"f:template"][?"f:spec"][?"f:containers"].hasValue()
+                  && !after.exists(kept,
+                    [kept.?manager, kept.?operation, kept.?subresource, kept.?apiVersion] == [owner.?manager, owner.?operation, owner.?subresource, owner.?apiVersion]
+                  )
+                )
+              )
+            )
+          ))
         )
       )

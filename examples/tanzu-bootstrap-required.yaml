@@ -170,108 +170,111 @@ spec:
   matchConditions:
   - name: field-guard/filter
     expression: |-
-      (
-        request.kind.kind == "ClusterBootstrap"
-        && request.kind.group == "run.tanzu.vmware.com"
-        && request.kind.version == "v1alpha3"
-        && (
-          (
-            request.operation == "CREATE"
-            && (
-              type(object.?spec.orValue(null)) == list
-              ? (
-                size(object.?spec.orValue(null)) > 64
-                || object.?spec.orValue(null).exists(item1,
-                  type(item1) == list
-                  || item1.?refName.orValue(null) != null
-                  || type(item1.?valuesFrom.orValue(null)) == list
-                  || item1.?valuesFrom.?secretRef.orValue(null) != null
+      request.kind.kind == "ClusterBootstrap"
+      && request.kind.group == "run.tanzu.vmware.com"
+      && request.kind.version == "v1alpha3"
+      && (
+        (
+          request.operation == "CREATE"
+          && [object.?spec.orValue(null)].exists(it,
+            type(it) == list
+            ? (
+              size(it) > 64
+              || it.exists(item,
+                type(item) == list
+                || item.?refName.orValue(null) != null
+                || [item.?valuesFrom.orValue(null)].exists(it,
+                  type(it) == list
+                  || it.?secretRef.orValue(null) != null
                   || (
-                    type(item1.?valuesFrom.orValue(null)) == map
+                    type(it) == map
                     && (
-                      size(item1.?valuesFrom.orValue(null)) > 64
-                      || item1.?valuesFrom.orValue(null).exists(key3,
-                        !(key3 == "secretRef")
-                        && (size(key3) > 320 || key3.startsWith("providerRef"))
-                        && dyn(item1.?valuesFrom[?key3].orValue(null)) != null
-                      )
-                    )
-                  )
-                )
-              )
-              : (
-                type(object.?spec.orValue(null)) == map
-                && (
-                  size(object.?spec.orValue(null)) > 64
-                  || object.?spec.orValue(null).exists(key1,
-                    type(dyn(object.?spec[?key1].orValue(null))) == list
-                    || dyn(object.?spec[?key1].?refName.orValue(null)) != null
-                    || type(dyn(object.?spec[?key1].?valuesFrom.orValue(null))) == list
-                    || dyn(object.?spec[?key1].?valuesFrom.?secretRef.orValue(null)) != null
-                    || (
-                      type(dyn(object.?spec[?key1].?valuesFrom.orValue(null))) == map
-                      && (
-                        size(dyn(object.?spec[?key1].?valuesFrom.orValue(null))) > 64
-                        || dyn(object.?spec[?key1].?valuesFrom.orValue(null)).exists(key3,
-                          !(key3 == "secretRef")
-                          && (size(key3) > 320 || key3.startsWith("providerRef"))
-                          && dyn(object.?spec[?key1].?valuesFrom[?key3].orValue(null)) != null
-                        )
+                      size(it) > 64
+                      || it.exists(key,
+                        key != "secretRef"
+                        && (size(key) > 320 || key.startsWith("providerRef"))
+                        && [it[key]].exists(item, item != null)
                       )
                     )
                   )
                 )
               )
             )
-          )
-          || (
-            request.operation == "UPDATE"
-            && [[oldObject.?spec.orValue(null), object.?spec.orValue(null)]].exists(both,
-              [both[0]] != [both[1]] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
+            : (
+              type(it) == map
+              && (
+                size(it) > 64
+                || it.exists(key,
+                  [it[key]].exists(item,
+                    type(item) == list
+                    || item.?refName.orValue(null) != null
+                    || [item.?valuesFrom.orValue(null)].exists(it,
+                      type(it) == list
+                      || it.?secretRef.orValue(null) != null
+                      || (
+                        type(it) == map
+                        && (
+                          size(it) > 64
+                          || it.exists(key,
+                            key != "secretRef"
+                            && (size(key) > 320 || key.startsWith("providerRef"))
+                            && [it[key]].exists(item, item != null)
+                          )
+                        )
+                      )
+                    )
+                  )
+                )
+              )
             )
           )
         )
-      )
-      || (
-        request.kind.kind == "ClusterBootstrap"
-        && request.kind.group == "run.tanzu.vmware.com"
-        && request.kind.version == "v1alpha3"
-        && (
-          (
-            request.operation == "CREATE"
-            && (
-              type(object.?spec.orValue(null)) == list
-              ? (
-                size(object.?spec.orValue(null)) > 64
-                || object.?spec.orValue(null).exists(item1,
-                  type(item1) == list
-                  || type(item1.?valuesFrom.orValue(null)) == list
+        || (
+          request.operation == "UPDATE"
+          && [[oldObject, object].map(it, [it.?spec.orValue(null)])].exists(both,
+            both[0] != both[1] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
+          )
+        )
+        || (
+          request.operation == "CREATE"
+          && [object.?spec.orValue(null)].exists(it,
+            type(it) == list
+            ? (
+              size(it) > 64
+              || it.exists(item,
+                type(item) == list
+                || [item.?valuesFrom.orValue(null)].exists(it,
+                  type(it) == list
                   || (
-                    type(item1.?valuesFrom.orValue(null)) == map
+                    type(it) == map
                     && (
-                      size(item1.?valuesFrom.orValue(null)) > 64
-                      || item1.?valuesFrom.orValue(null).exists(key3,
-                        (size(key3) > 320 || key3.startsWith("providerRef"))
-                        && dyn(item1.?valuesFrom[?key3].orValue(null)) != null
+                      size(it) > 64
+                      || it.exists(key,
+                        (size(key) > 320 || key.startsWith("providerRef"))
+                        && [it[key]].exists(item, item != null)
                       )
                     )
                   )
                 )
               )
-              : (
-                type(object.?spec.orValue(null)) == map
-                && (
-                  size(object.?spec.orValue(null)) > 64
-                  || object.?spec.orValue(null).exists(key1,
-                    type(dyn(object.?spec[?key1].orValue(null))) == list
-                    || type(dyn(object.?spec[?key1].?valuesFrom.orValue(null))) == list
-                    || (
-                      type(dyn(object.?spec[?key1].?valuesFrom.orValue(null))) == map
-                      && (
-                        size(dyn(object.?spec[?key1].?valuesFrom.orValue(null))) > 64
-                        || dyn(object.?spec[?key1].?valuesFrom.orValue(null)).exists(key3,
-                          (size(key3) > 320 || key3.startsWith("providerRef"))
-                          && dyn(object.?spec[?key1].?valuesFrom[?key3].orValue(null)) != null
+            )
+            : (
+              type(it) == map
+              && (
+                size(it) > 64
+                || it.exists(key,
+                  [it[key]].exists(item,
+                    type(item) == list
+                    || [item.?valuesFrom.orValue(null)].exists(it,
+                      type(it) == list
+                      || (
+                        type(it) == map
+                        && (
+                          size(it) > 64
+                          || it.exists(key,
+                            (size(key) > 320 || key.startsWith("providerRef"))
+                            && [it[key]].exists(item, item != null)
+                          )
                         )
                       )
                     )
@@ -280,11 +283,11 @@ spec:
               )
             )
           )
-          || (
-            request.operation == "UPDATE"
-            && [[oldObject.?spec.orValue(null), object.?spec.orValue(null)]].exists(both,
-              [both[0]] != [both[1]] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-            )
+        )
+        || (
+          request.operation == "UPDATE"
+          && [[oldObject, object].map(it, [it.?spec.orValue(null)])].exists(both,
+            both[0] != both[1] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
           )
         )
       )

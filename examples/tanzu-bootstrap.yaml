@@ -103,28 +103,30 @@ spec:
       && (
         (
           request.operation == "CREATE"
-          && (
-            type(object.?spec.orValue(null)) == list
+          && [object.?spec.orValue(null)].exists(it,
+            type(it) == list
             ? (
-              size(object.?spec.orValue(null)) > 64
-              || object.?spec.orValue(null).exists(item1,
-                type(item1) == list
-                || item1.?refName.orValue(null) != null
-                || type(item1.?valuesFrom.orValue(null)) == list
-                || item1.?valuesFrom.?providerRef.orValue(null) != null
-                || item1.?valuesFrom.?secretRef.orValue(null) != null
+              size(it) > 64
+              || it.exists(item,
+                type(item) == list
+                || type(item.?valuesFrom.orValue(null)) == list
+                || item.?refName.orValue(null) != null
+                || item.?valuesFrom.?providerRef.orValue(null) != null
+                || item.?valuesFrom.?secretRef.orValue(null) != null
               )
             )
             : (
-              type(object.?spec.orValue(null)) == map
+              type(it) == map
               && (
-                size(object.?spec.orValue(null)) > 64
-                || object.?spec.orValue(null).exists(key1,
-                  type(dyn(object.?spec[?key1].orValue(null))) == list
-                  || dyn(object.?spec[?key1].?refName.orValue(null)) != null
-                  || type(dyn(object.?spec[?key1].?valuesFrom.orValue(null))) == list
-                  || dyn(object.?spec[?key1].?valuesFrom.?providerRef.orValue(null)) != null
-                  || dyn(object.?spec[?key1].?valuesFrom.?secretRef.orValue(null)) != null
+                size(it) > 64
+                || it.exists(key,
+                  [it[key]].exists(item,
+                    type(item) == list
+                    || type(item.?valuesFrom.orValue(null)) == list
+                    || item.?refName.orValue(null) != null
+                    || item.?valuesFrom.?providerRef.orValue(null) != null
+                    || item.?valuesFrom.?secretRef.orValue(null) != null
+                  )
                 )
               )
             )
@@ -132,101 +134,46 @@ spec:
         )
         || (
           request.operation == "UPDATE"
-          && (
-            (
-              type(oldObject.?spec.orValue(null)) == list
-              || type(object.?spec.orValue(null)) == list
+          && [oldObject.?spec.orValue(null)].exists(old,
+          [object.?spec.orValue(null)].exists(new,
+            (type(old) == list && type(new) == list && size(old) == size(new) && size(new) <= 16)
+            ? [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].exists(i,
+              i < size(new)
+              && [old[i]].exists(old,
+              [new[i]].exists(new,
+              [[old, new].map(it,
+                type(it) == list ? dyn({"": it})
+                : [
+                  it.?refName.orValue(null),
+                  type(it.?valuesFrom.orValue(null)) == list
+                  ? dyn({"valuesFrom": it.?valuesFrom.orValue(null)})
+                  : [it.?valuesFrom.?providerRef.orValue(null), it.?valuesFrom.?secretRef.orValue(null)]
+                ]
+              )].exists(both,
+                both[0] != both[1] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
+              )))
             )
-            ? (
-              [[oldObject.?spec.orValue(null), object.?spec.orValue(null)]].exists(both,
-                [both[0]] != [both[1]]
-                || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-              )
-              && (
-                type(oldObject.?spec.orValue(null)) != list
-                || type(object.?spec.orValue(null)) != list
-                || [size(object.?spec.orValue(null))].exists(length1,
-                  length1 != size(oldObject.?spec.orValue(null))
-                  || length1 > 16
-                  || [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].exists(i1,
-                    i1 < length1
-                    && [[dyn(oldObject.?spec[?i1].orValue(null)), dyn(object.?spec[?i1].orValue(null))]].exists(both,
-                      [both[0]] != [both[1]]
-                      || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-                    )
-                    && (
-                      type(dyn(oldObject.?spec[?i1].orValue(null))) != map
-                      || type(dyn(object.?spec[?i1].orValue(null))) != map
-                      || [[dyn(oldObject.?spec[?i1].?refName.orValue(null)), dyn(object.?spec[?i1].?refName.orValue(null))]].exists(both,
-                        [both[0]] != [both[1]]
-                        || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-                      )
-                      || (
-                        (
-                          type(dyn(oldObject.?spec[?i1].?valuesFrom.orValue(null))) == list
-                          || type(dyn(object.?spec[?i1].?valuesFrom.orValue(null))) == list
-                        )
-                        ? [[dyn(oldObject.?spec[?i1].?valuesFrom.orValue(null)), dyn(object.?spec[?i1].?valuesFrom.orValue(null))]].exists(both,
-                          [both[0]] != [both[1]]
-                          || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-                        )
-                        : ["providerRef", "secretRef"].exists(key3,
-                          [[dyn(oldObject.?spec[?i1].?valuesFrom[?key3].orValue(null)), dyn(object.?spec[?i1].?valuesFrom[?key3].orValue(null))]].exists(both,
-                            [both[0]] != [both[1]]
-                            || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-                          )
-                        )
-                      )
-                    )
-                  )
-                )
+            : [old, new].all(side, side == null || (type(side) == map && size(side) <= 64))
+            ? [old, new].exists(side,
+              side != null
+              && side.exists(key,
+                [dyn(old[?key].orValue(null))].exists(old,
+                [dyn(new[?key].orValue(null))].exists(new,
+                [[old, new].map(it,
+                  type(it) == list ? dyn({"": it})
+                  : [
+                    it.?refName.orValue(null),
+                    type(it.?valuesFrom.orValue(null)) == list
+                    ? dyn({"valuesFrom": it.?valuesFrom.orValue(null)})
+                    : [it.?valuesFrom.?providerRef.orValue(null), it.?valuesFrom.?secretRef.orValue(null)]
+                  ]
+                )].exists(both,
+                  both[0] != both[1] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
+                )))
               )
             )
-            : (
-              [[oldObject.?spec.orValue(null), object.?spec.orValue(null)]].exists(both,
-                [both[0]] != [both[1]]
-                || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-              )
-              && [oldObject.?spec.orValue(null), object.?spec.orValue(null)].exists(map1,
-                type(map1) == map
-                && (
-                  size(map1) > 64
-                  || map1.exists(key1,
-                    (
-                      type(dyn(oldObject.?spec[?key1].orValue(null))) == list
-                      || type(dyn(object.?spec[?key1].orValue(null))) == list
-                    )
-                    ? [[dyn(oldObject.?spec[?key1].orValue(null)), dyn(object.?spec[?key1].orValue(null))]].exists(both,
-                      [both[0]] != [both[1]]
-                      || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-                    )
-                    : (
-                      [[dyn(oldObject.?spec[?key1].?refName.orValue(null)), dyn(object.?spec[?key1].?refName.orValue(null))]].exists(both,
-                        [both[0]] != [both[1]]
-                        || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-                      )
-                      || (
-                        (
-                          type(dyn(oldObject.?spec[?key1].?valuesFrom.orValue(null))) == list
-                          || type(dyn(object.?spec[?key1].?valuesFrom.orValue(null))) == list
-                        )
-                        ? [[dyn(oldObject.?spec[?key1].?valuesFrom.orValue(null)), dyn(object.?spec[?key1].?valuesFrom.orValue(null))]].exists(both,
-                          [both[0]] != [both[1]]
-                          || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-                        )
-                        : ["providerRef", "secretRef"].exists(key3,
-                          [[dyn(oldObject.?spec[?key1].?valuesFrom[?key3].orValue(null)), dyn(object.?spec[?key1].?valuesFrom[?key3].orValue(null))]].exists(both,
-                            [both[0]] != [both[1]]
-                            || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-                          )
-                        )
-                      )
-                    )
-                  )
-                )
-              )
-            )
-          )
+            : ([old] != [new] || ["%s".format([old])] != ["%s".format([new])])
+          ))
         )
       )
 ---

@@ -67,33 +67,18 @@ spec:
         || request.?userInfo.?username.orValue("").startsWith("system:serviceaccount:capv-system:")
       )
       && request.operation == "UPDATE"
-      && (
-        (
-          type(oldObject.?spec.orValue(null)) == list
-          || type(object.?spec.orValue(null)) == list
-        )
-        ? [[oldObject.?spec.orValue(null), object.?spec.orValue(null)]].exists(both,
-          [both[0]] != [both[1]] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-        )
-        : (
-          ["className", "imageName", "minHardwareVersion", "storageClass"].exists(key1,
-            [[dyn(oldObject.?spec[?key1].orValue(null)), dyn(object.?spec[?key1].orValue(null))]].exists(both,
-              [both[0]] != [both[1]] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-            )
-          )
-          || (
-            (
-              type(oldObject.?spec.?network.orValue(null)) == list
-              || type(object.?spec.?network.orValue(null)) == list
-            )
-            ? [[oldObject.?spec.?network.orValue(null), object.?spec.?network.orValue(null)]].exists(both,
-              [both[0]] != [both[1]] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-            )
-            : [[oldObject.?spec.?network.?interfaces.orValue(null), object.?spec.?network.?interfaces.orValue(null)]].exists(both,
-              [both[0]] != [both[1]] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-            )
-          )
-        )
+      && [[oldObject, object].map(it,
+        type(it.?spec.orValue(null)) == list ? dyn({"spec": it.?spec.orValue(null)})
+        : [
+          it.?spec.?className.orValue(null), it.?spec.?imageName.orValue(null),
+          it.?spec.?minHardwareVersion.orValue(null),
+          type(it.?spec.?network.orValue(null)) == list
+          ? dyn({"spec.network": it.?spec.?network.orValue(null)})
+          : [it.?spec.?network.?interfaces.orValue(null)],
+          it.?spec.?storageClass.orValue(null)
+        ]
+      )].exists(both,
+        both[0] != both[1] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
       )
 ---
 apiVersion: policies.kubewarden.io/v1
@@ -181,67 +166,55 @@ spec:
   matchConditions:
   - name: field-guard/filter
     expression: |-
-      (
-        request.kind.kind == "VirtualMachine"
-        && request.kind.group == "vmoperator.vmware.com"
-        && request.kind.version == "v1alpha1"
-        && (
-          size(request.?userInfo.?username.orValue("")) > 320
-          || (
-            request.?userInfo.?username.orValue("").startsWith("system:serviceaccount:svc-tkg-domain-")
-            && request.?userInfo.?username.orValue("").endsWith(":default")
-          )
-          || request.?userInfo.?username.orValue("").startsWith("system:serviceaccount:capv-system:")
-        )
-        && request.operation == "UPDATE"
-        && (
+      request.kind.kind == "VirtualMachine"
+      && request.kind.group == "vmoperator.vmware.com"
+      && request.kind.version == "v1alpha1"
+      && (
+        (
           (
-            type(oldObject.?spec.orValue(null)) == list
-            || type(object.?spec.orValue(null)) == list
-          )
-          ? [[oldObject.?spec.orValue(null), object.?spec.orValue(null)]].exists(both,
-            [both[0]] != [both[1]] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-          )
-          : ["className", "imageName", "resourcePolicyName", "storageClass"].exists(key1,
-            [[dyn(oldObject.?spec[?key1].orValue(null)), dyn(object.?spec[?key1].orValue(null))]].exists(both,
-              [both[0]] != [both[1]] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
+            size(request.?userInfo.?username.orValue("")) > 320
+            || (
+              request.?userInfo.?username.orValue("").startsWith("system:serviceaccount:svc-tkg-domain-")
+              && request.?userInfo.?username.orValue("").endsWith(":default")
             )
+            || request.?userInfo.?username.orValue("").startsWith("system:serviceaccount:capv-system:")
+          )
+          && request.operation == "UPDATE"
+          && [[oldObject, object].map(it,
+            type(it.?spec.orValue(null)) == list ? dyn({"spec": it.?spec.orValue(null)})
+            : [
+              it.?spec.?className.orValue(null), it.?spec.?imageName.orValue(null),
+              it.?spec.?resourcePolicyName.orValue(null), it.?spec.?storageClass.orValue(null)
+            ]
+          )].exists(both,
+            both[0] != both[1] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
           )
         )
-      )
-      || (
-        request.kind.kind == "VirtualMachine"
-        && request.kind.group == "vmoperator.vmware.com"
-        && request.kind.version == "v1alpha1"
-        && (
-          size(request.?userInfo.?username.orValue("")) > 320
-          || (
-            request.?userInfo.?username.orValue("").startsWith("system:serviceaccount:svc-tkg-domain-")
-            && request.?userInfo.?username.orValue("").endsWith(":default")
-          )
-          || request.?userInfo.?username.orValue("").startsWith("system:serviceaccount:capv-system:")
-        )
-        && [oldObject == null ? object : oldObject].exists(it,
-          it == null
-          || type(it.?spec.orValue(null)) == list
-          || !(it.?spec.?powerState.orValue(null) in ["poweredOff", "PoweredOff"])
-        )
-        && [object == null ? oldObject : object].exists(it,
-          it == null
-          || type(it.?spec.orValue(null)) == list
-          || !(it.?spec.?powerState.orValue(null) in ["poweredOff", "PoweredOff"])
-        )
-        && request.operation == "UPDATE"
-        && (
+        || (
           (
-            type(oldObject.?spec.orValue(null)) == list
-            || type(object.?spec.orValue(null)) == list
+            size(request.?userInfo.?username.orValue("")) > 320
+            || (
+              request.?userInfo.?username.orValue("").startsWith("system:serviceaccount:svc-tkg-domain-")
+              && request.?userInfo.?username.orValue("").endsWith(":default")
+            )
+            || request.?userInfo.?username.orValue("").startsWith("system:serviceaccount:capv-system:")
           )
-          ? [[oldObject.?spec.orValue(null), object.?spec.orValue(null)]].exists(both,
-            [both[0]] != [both[1]] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
+          && [oldObject == null ? object : oldObject].exists(it,
+            it == null
+            || type(it.?spec.orValue(null)) == list
+            || !(it.?spec.?powerState.orValue(null) in ["poweredOff", "PoweredOff"])
           )
-          : [[oldObject.?spec.?minHardwareVersion.orValue(null), object.?spec.?minHardwareVersion.orValue(null)]].exists(both,
-            [both[0]] != [both[1]] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
+          && [object == null ? oldObject : object].exists(it,
+            it == null
+            || type(it.?spec.orValue(null)) == list
+            || !(it.?spec.?powerState.orValue(null) in ["poweredOff", "PoweredOff"])
+          )
+          && request.operation == "UPDATE"
+          && [[oldObject, object].map(it,
+            type(it.?spec.orValue(null)) == list ? dyn({"spec": it.?spec.orValue(null)})
+            : [it.?spec.?minHardwareVersion.orValue(null)]
+          )].exists(both,
+            both[0] != both[1] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
           )
         )
       )
@@ -359,74 +332,73 @@ spec:
   matchConditions:
   - name: field-guard/filter
     expression: |-
-      (
-        request.kind.kind == "VirtualMachine"
-        && request.kind.group == "vmoperator.vmware.com"
-        && request.kind.version in ["v1alpha3", "v1alpha4", "v1alpha5", "v1alpha6"]
-        && (
-          size(request.?userInfo.?username.orValue("")) > 320
-          || (
-            request.?userInfo.?username.orValue("").startsWith("system:serviceaccount:svc-tkg-domain-")
-            && request.?userInfo.?username.orValue("").endsWith(":default")
-          )
-          || request.?userInfo.?username.orValue("").startsWith("system:serviceaccount:capv-system:")
-        )
-        && request.operation == "UPDATE"
-        && (
+      request.kind.kind == "VirtualMachine"
+      && request.kind.group == "vmoperator.vmware.com"
+      && request.kind.version in ["v1alpha3", "v1alpha4", "v1alpha5", "v1alpha6"]
+      && (
+        (
           (
-            type(oldObject.?spec.orValue(null)) == list
-            || type(object.?spec.orValue(null)) == list
+            size(request.?userInfo.?username.orValue("")) > 320
+            || (
+              request.?userInfo.?username.orValue("").startsWith("system:serviceaccount:svc-tkg-domain-")
+              && request.?userInfo.?username.orValue("").endsWith(":default")
+            )
+            || request.?userInfo.?username.orValue("").startsWith("system:serviceaccount:capv-system:")
           )
-          ? [[oldObject.?spec.orValue(null), object.?spec.orValue(null)]].exists(both,
-            [both[0]] != [both[1]] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-          )
-          : (
-            ["affinity", "biosUUID", "className", "image", "imageName", "instanceUUID", "storageClass"].exists(key1,
-              [[dyn(oldObject.?spec[?key1].orValue(null)), dyn(object.?spec[?key1].orValue(null))]].exists(both,
-                [both[0]] != [both[1]]
-                || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-              )
+          && request.operation == "UPDATE"
+          && (
+            [[oldObject, object].map(it,
+              type(it.?spec.orValue(null)) == list ? dyn({"spec": it.?spec.orValue(null)})
+              : [
+                it.?spec.?affinity.orValue(null), it.?spec.?className.orValue(null),
+                it.?spec.?image.orValue(null), it.?spec.?imageName.orValue(null),
+                type(it.?spec.?reserved.orValue(null)) == list
+                ? dyn({"spec.reserved": it.?spec.?reserved.orValue(null)})
+                : [it.?spec.?reserved.?resourcePolicyName.orValue(null)],
+                it.?spec.?storageClass.orValue(null)
+              ]
+            )].exists(both,
+              both[0] != both[1] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
             )
             || (
-              (
-                type(oldObject.?spec.?reserved.orValue(null)) == list
-                || type(object.?spec.?reserved.orValue(null)) == list
+              [[oldObject, object].map(it,
+                type(it.?spec.orValue(null)) == list ? dyn({"spec": it.?spec.orValue(null)})
+                : [it.?spec.?biosUUID.orValue(null), it.?spec.?instanceUUID.orValue(null)]
+              )].exists(both,
+                both[0] != both[1] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
               )
-              ? [[oldObject.?spec.?reserved.orValue(null), object.?spec.?reserved.orValue(null)]].exists(both,
-                [both[0]] != [both[1]]
-                || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-              )
-              : [[oldObject.?spec.?reserved.?resourcePolicyName.orValue(null), object.?spec.?reserved.?resourcePolicyName.orValue(null)]].exists(both,
-                [both[0]] != [both[1]]
-                || ["%s".format([both[0]])] != ["%s".format([both[1]])]
+              && !(
+                ![oldObject, object].exists(it, type(it.?spec.orValue(null)) == list)
+                && [
+                  [oldObject, object].map(it, it.?spec.?biosUUID.orValue(null)),
+                  [oldObject, object].map(it, it.?spec.?instanceUUID.orValue(null))
+                ].all(both,
+                  [both[0]].exists(old,
+                  [both[1]].exists(new,
+                    old in [dyn(null), dyn([]), dyn(""), dyn(0), dyn(false)]
+                    || ("" == old && type(new) == string)
+                    || !([old] != [new] || ["%s".format([old])] != ["%s".format([new])])
+                  ))
+                )
               )
             )
           )
         )
-      )
-      || (
-        request.kind.kind == "VirtualMachine"
-        && request.kind.group == "vmoperator.vmware.com"
-        && request.kind.version in ["v1alpha3", "v1alpha4", "v1alpha5", "v1alpha6"]
-        && (
-          size(request.?userInfo.?username.orValue("")) > 320
-          || (
-            request.?userInfo.?username.orValue("").startsWith("system:serviceaccount:svc-tkg-domain-")
-            && request.?userInfo.?username.orValue("").endsWith(":default")
-          )
-          || request.?userInfo.?username.orValue("").startsWith("system:serviceaccount:capv-system:")
-        )
-        && request.operation == "UPDATE"
-        && (
+        || (
           (
-            type(oldObject.?spec.orValue(null)) == list
-            || type(object.?spec.orValue(null)) == list
+            size(request.?userInfo.?username.orValue("")) > 320
+            || (
+              request.?userInfo.?username.orValue("").startsWith("system:serviceaccount:svc-tkg-domain-")
+              && request.?userInfo.?username.orValue("").endsWith(":default")
+            )
+            || request.?userInfo.?username.orValue("").startsWith("system:serviceaccount:capv-system:")
           )
-          ? [[oldObject.?spec.orValue(null), object.?spec.orValue(null)]].exists(both,
-            [both[0]] != [both[1]] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-          )
-          : [[oldObject.?spec.?minHardwareVersion.orValue(null), object.?spec.?minHardwareVersion.orValue(null)]].exists(both,
-            [both[0]] != [both[1]] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
+          && request.operation == "UPDATE"
+          && [[oldObject, object].map(it,
+            type(it.?spec.orValue(null)) == list ? dyn({"spec": it.?spec.orValue(null)})
+            : [it.?spec.?minHardwareVersion.orValue(null)]
+          )].exists(both,
+            both[0] != both[1] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
           )
         )
       )
@@ -480,33 +452,18 @@ spec:
       request.kind.kind == "VSphereMachine"
       && request.kind.group == "vmware.infrastructure.cluster.x-k8s.io"
       && request.operation == "UPDATE"
-      && (
-        (
-          type(oldObject.?spec.orValue(null)) == list
-          || type(object.?spec.orValue(null)) == list
-        )
-        ? [[oldObject.?spec.orValue(null), object.?spec.orValue(null)]].exists(both,
-          [both[0]] != [both[1]] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-        )
-        : (
-          ["className", "imageName", "minHardwareVersion", "storageClass"].exists(key1,
-            [[dyn(oldObject.?spec[?key1].orValue(null)), dyn(object.?spec[?key1].orValue(null))]].exists(both,
-              [both[0]] != [both[1]] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-            )
-          )
-          || (
-            (
-              type(oldObject.?spec.?network.orValue(null)) == list
-              || type(object.?spec.?network.orValue(null)) == list
-            )
-            ? [[oldObject.?spec.?network.orValue(null), object.?spec.?network.orValue(null)]].exists(both,
-              [both[0]] != [both[1]] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-            )
-            : [[oldObject.?spec.?network.?interfaces.orValue(null), object.?spec.?network.?interfaces.orValue(null)]].exists(both,
-              [both[0]] != [both[1]] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-            )
-          )
-        )
+      && [[oldObject, object].map(it,
+        type(it.?spec.orValue(null)) == list ? dyn({"spec": it.?spec.orValue(null)})
+        : [
+          it.?spec.?className.orValue(null), it.?spec.?imageName.orValue(null),
+          it.?spec.?minHardwareVersion.orValue(null),
+          type(it.?spec.?network.orValue(null)) == list
+          ? dyn({"spec.network": it.?spec.?network.orValue(null)})
+          : [it.?spec.?network.?interfaces.orValue(null)],
+          it.?spec.?storageClass.orValue(null)
+        ]
+      )].exists(both,
+        both[0] != both[1] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
       )
 ---
 apiVersion: policies.kubewarden.io/v1
@@ -594,51 +551,39 @@ spec:
   matchConditions:
   - name: field-guard/filter
     expression: |-
-      (
-        request.kind.kind == "VirtualMachine"
-        && request.kind.group == "vmoperator.vmware.com"
-        && request.kind.version == "v1alpha1"
-        && request.operation == "UPDATE"
-        && (
-          (
-            type(oldObject.?spec.orValue(null)) == list
-            || type(object.?spec.orValue(null)) == list
-          )
-          ? [[oldObject.?spec.orValue(null), object.?spec.orValue(null)]].exists(both,
-            [both[0]] != [both[1]] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-          )
-          : ["className", "imageName", "resourcePolicyName", "storageClass"].exists(key1,
-            [[dyn(oldObject.?spec[?key1].orValue(null)), dyn(object.?spec[?key1].orValue(null))]].exists(both,
-              [both[0]] != [both[1]] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-            )
+      request.kind.kind == "VirtualMachine"
+      && request.kind.group == "vmoperator.vmware.com"
+      && request.kind.version == "v1alpha1"
+      && (
+        (
+          request.operation == "UPDATE"
+          && [[oldObject, object].map(it,
+            type(it.?spec.orValue(null)) == list ? dyn({"spec": it.?spec.orValue(null)})
+            : [
+              it.?spec.?className.orValue(null), it.?spec.?imageName.orValue(null),
+              it.?spec.?resourcePolicyName.orValue(null), it.?spec.?storageClass.orValue(null)
+            ]
+          )].exists(both,
+            both[0] != both[1] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
           )
         )
-      )
-      || (
-        request.kind.kind == "VirtualMachine"
-        && request.kind.group == "vmoperator.vmware.com"
-        && request.kind.version == "v1alpha1"
-        && [oldObject == null ? object : oldObject].exists(it,
-          it == null
-          || type(it.?spec.orValue(null)) == list
-          || !(it.?spec.?powerState.orValue(null) in ["poweredOff", "PoweredOff"])
-        )
-        && [object == null ? oldObject : object].exists(it,
-          it == null
-          || type(it.?spec.orValue(null)) == list
-          || !(it.?spec.?powerState.orValue(null) in ["poweredOff", "PoweredOff"])
-        )
-        && request.operation == "UPDATE"
-        && (
-          (
-            type(oldObject.?spec.orValue(null)) == list
-            || type(object.?spec.orValue(null)) == list
+        || (
+          [oldObject == null ? object : oldObject].exists(it,
+            it == null
+            || type(it.?spec.orValue(null)) == list
+            || !(it.?spec.?powerState.orValue(null) in ["poweredOff", "PoweredOff"])
           )
-          ? [[oldObject.?spec.orValue(null), object.?spec.orValue(null)]].exists(both,
-            [both[0]] != [both[1]] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
+          && [object == null ? oldObject : object].exists(it,
+            it == null
+            || type(it.?spec.orValue(null)) == list
+            || !(it.?spec.?powerState.orValue(null) in ["poweredOff", "PoweredOff"])
           )
-          : [[oldObject.?spec.?minHardwareVersion.orValue(null), object.?spec.?minHardwareVersion.orValue(null)]].exists(both,
-            [both[0]] != [both[1]] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
+          && request.operation == "UPDATE"
+          && [[oldObject, object].map(it,
+            type(it.?spec.orValue(null)) == list ? dyn({"spec": it.?spec.orValue(null)})
+            : [it.?spec.?minHardwareVersion.orValue(null)]
+          )].exists(both,
+            both[0] != both[1] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
           )
         )
       )
@@ -756,58 +701,57 @@ spec:
   matchConditions:
   - name: field-guard/filter
     expression: |-
-      (
-        request.kind.kind == "VirtualMachine"
-        && request.kind.group == "vmoperator.vmware.com"
-        && request.kind.version in ["v1alpha3", "v1alpha4", "v1alpha5", "v1alpha6"]
-        && request.operation == "UPDATE"
-        && (
-          (
-            type(oldObject.?spec.orValue(null)) == list
-            || type(object.?spec.orValue(null)) == list
-          )
-          ? [[oldObject.?spec.orValue(null), object.?spec.orValue(null)]].exists(both,
-            [both[0]] != [both[1]] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-          )
-          : (
-            ["affinity", "biosUUID", "className", "image", "imageName", "instanceUUID", "storageClass"].exists(key1,
-              [[dyn(oldObject.?spec[?key1].orValue(null)), dyn(object.?spec[?key1].orValue(null))]].exists(both,
-                [both[0]] != [both[1]]
-                || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-              )
+      request.kind.kind == "VirtualMachine"
+      && request.kind.group == "vmoperator.vmware.com"
+      && request.kind.version in ["v1alpha3", "v1alpha4", "v1alpha5", "v1alpha6"]
+      && (
+        (
+          request.operation == "UPDATE"
+          && (
+            [[oldObject, object].map(it,
+              type(it.?spec.orValue(null)) == list ? dyn({"spec": it.?spec.orValue(null)})
+              : [
+                it.?spec.?affinity.orValue(null), it.?spec.?className.orValue(null),
+                it.?spec.?image.orValue(null), it.?spec.?imageName.orValue(null),
+                type(it.?spec.?reserved.orValue(null)) == list
+                ? dyn({"spec.reserved": it.?spec.?reserved.orValue(null)})
+                : [it.?spec.?reserved.?resourcePolicyName.orValue(null)],
+                it.?spec.?storageClass.orValue(null)
+              ]
+            )].exists(both,
+              both[0] != both[1] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
             )
             || (
-              (
-                type(oldObject.?spec.?reserved.orValue(null)) == list
-                || type(object.?spec.?reserved.orValue(null)) == list
+              [[oldObject, object].map(it,
+                type(it.?spec.orValue(null)) == list ? dyn({"spec": it.?spec.orValue(null)})
+                : [it.?spec.?biosUUID.orValue(null), it.?spec.?instanceUUID.orValue(null)]
+              )].exists(both,
+                both[0] != both[1] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
               )
-              ? [[oldObject.?spec.?reserved.orValue(null), object.?spec.?reserved.orValue(null)]].exists(both,
-                [both[0]] != [both[1]]
-                || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-              )
-              : [[oldObject.?spec.?reserved.?resourcePolicyName.orValue(null), object.?spec.?reserved.?resourcePolicyName.orValue(null)]].exists(both,
-                [both[0]] != [both[1]]
-                || ["%s".format([both[0]])] != ["%s".format([both[1]])]
+              && !(
+                ![oldObject, object].exists(it, type(it.?spec.orValue(null)) == list)
+                && [
+                  [oldObject, object].map(it, it.?spec.?biosUUID.orValue(null)),
+                  [oldObject, object].map(it, it.?spec.?instanceUUID.orValue(null))
+                ].all(both,
+                  [both[0]].exists(old,
+                  [both[1]].exists(new,
+                    old in [dyn(null), dyn([]), dyn(""), dyn(0), dyn(false)]
+                    || ("" == old && type(new) == string)
+                    || !([old] != [new] || ["%s".format([old])] != ["%s".format([new])])
+                  ))
+                )
               )
             )
           )
         )
-      )
-      || (
-        request.kind.kind == "VirtualMachine"
-        && request.kind.group == "vmoperator.vmware.com"
-        && request.kind.version in ["v1alpha3", "v1alpha4", "v1alpha5", "v1alpha6"]
-        && request.operation == "UPDATE"
-        && (
-          (
-            type(oldObject.?spec.orValue(null)) == list
-            || type(object.?spec.orValue(null)) == list
-          )
-          ? [[oldObject.?spec.orValue(null), object.?spec.orValue(null)]].exists(both,
-            [both[0]] != [both[1]] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-          )
-          : [[oldObject.?spec.?minHardwareVersion.orValue(null), object.?spec.?minHardwareVersion.orValue(null)]].exists(both,
-            [both[0]] != [both[1]] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
+        || (
+          request.operation == "UPDATE"
+          && [[oldObject, object].map(it,
+            type(it.?spec.orValue(null)) == list ? dyn({"spec": it.?spec.orValue(null)})
+            : [it.?spec.?minHardwareVersion.orValue(null)]
+          )].exists(both,
+            both[0] != both[1] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
           )
         )
       )

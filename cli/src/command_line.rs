@@ -8,6 +8,7 @@ use crate::helm::HelmArgs;
 use crate::lint::LintArgs;
 use crate::manifest::ManifestArgs;
 use crate::owners::OwnersArgs;
+use crate::report::ReportArgs;
 use crate::testing::TestArgs;
 
 /// Lint, test and install field-guard settings, and predict whether a deployment will be refused.
@@ -22,8 +23,10 @@ Examples:
   field-guard helm upgrade shop ./chart -n prod
   field-guard lint policy.yaml --crd crds/
   field-guard manifest settings.yaml --module registry://registry.example.com/field-guard:v0.1.0
+  field-guard report policy-server.log
 
-Exit codes: 0 on success; 1 for a denial, a lint error or a failed test; 2 for bad input."
+Exit codes: 0 on success; 1 for a denial, a lint error, a failed test or a violation in a trial;
+2 for bad input."
 )]
 pub struct Cli {
     #[command(subcommand)]
@@ -45,6 +48,8 @@ pub enum Command {
     Manifest(Box<ManifestArgs>),
     /// Show which field manager owns which fields, in a cluster or in saved objects
     Owners(OwnersArgs),
+    /// Sum up the violations in policy-server's logs or in audit logs, such as those of a trial
+    Report(ReportArgs),
     /// Run test files, which list the verdicts that you expect of your settings
     Test(TestArgs),
     /// Print a shell's completion script

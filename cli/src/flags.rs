@@ -22,6 +22,15 @@ pub enum Format {
     Sarif,
 }
 
+/// An output format of `owners` and `report`.
+#[derive(Clone, Copy, ValueEnum)]
+pub enum PlainFormat {
+    /// For people
+    Text,
+    /// For scripts
+    Json,
+}
+
 /// The flags that say where CRDs come from.
 #[derive(Args)]
 #[command(mut_group("cluster", |group| group.requires("live")))]

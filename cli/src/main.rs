@@ -11,6 +11,7 @@ mod lint;
 mod manifest;
 mod output;
 mod owners;
+mod report;
 mod testing;
 
 use std::panic::resume_unwind;
@@ -23,7 +24,7 @@ use field_guard_manifests::error::Result;
 use command_line::{Cli, Command};
 use output::Output;
 
-/// The exit code for a denial, a lint error or a failed test.
+/// The exit code for a denial, a lint error, a failed test or a violation in a trial.
 const EXIT_FAILED: u8 = 1;
 /// The exit code for input that cannot be read or judged.
 const EXIT_BAD_INPUT: u8 = 2;
@@ -70,6 +71,7 @@ fn run(command: Command, output: &mut Output) -> Result<bool> {
         Command::Lint(args) => lint::run(&args, output),
         Command::Manifest(args) => manifest::run(&args, output).map(|()| true),
         Command::Owners(args) => owners::run(&args, output).map(|()| true),
+        Command::Report(args) => report::run(&args, output),
         Command::Test(args) => testing::run(&args, output),
         Command::Completions { shell } => {
             let mut script = Vec::new();

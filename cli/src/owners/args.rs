@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 
 use crate::cluster_flags::ClusterArgs;
+use crate::flags::PlainFormat;
 
 /// The arguments of `field-guard owners`.
 #[derive(Args)]
@@ -41,14 +42,5 @@ pub struct OwnersArgs {
     pub cluster: ClusterArgs,
     /// The output format
     #[arg(short, long, value_name = "FORMAT", default_value = "text")]
-    pub output: OwnersFormat,
-}
-
-/// The output formats of `owners`.
-#[derive(Clone, Copy, ValueEnum)]
-pub enum OwnersFormat {
-    /// For people
-    Text,
-    /// For scripts
-    Json,
+    pub output: PlainFormat,
 }

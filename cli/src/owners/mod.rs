@@ -11,8 +11,8 @@ use field_guard_apiserver::wording::counted;
 use field_guard_client::ClusterClient;
 use field_guard_manifests::error::{Origin, Result};
 
+use crate::flags::PlainFormat;
 use crate::output::Output;
-use args::OwnersFormat;
 use selection::{ObjectSelection, SelectionError};
 use tally::Tally;
 
@@ -38,8 +38,8 @@ pub fn run(args: &OwnersArgs, output: &mut Output) -> Result<()> {
     }
     let kinds = tally.into_summaries();
     match args.output {
-        OwnersFormat::Text => kinds.iter().for_each(|kind| print::kind(kind, output)),
-        OwnersFormat::Json => output.json(&serde_json::json!({"kinds": kinds})),
+        PlainFormat::Text => kinds.iter().for_each(|kind| print::kind(kind, output)),
+        PlainFormat::Json => output.json(&serde_json::json!({"kinds": kinds})),
     }
     Ok(())
 }

@@ -14,6 +14,7 @@ mod kubeconfig;
 mod lint;
 mod manifest;
 mod owners;
+mod report;
 mod shell;
 mod support;
 mod test_files;

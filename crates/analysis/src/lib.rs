@@ -46,6 +46,7 @@ pub mod derive;
 pub mod lint;
 pub mod manifest;
 mod match_conditions;
+mod namespace_selector;
 pub mod owned_paths;
 pub mod policy;
 pub mod rule_facts;

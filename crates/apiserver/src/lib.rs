@@ -53,7 +53,7 @@ mod json;
 pub mod kinds;
 pub mod locate;
 mod managed_fields;
-mod name_formats;
+pub mod name_formats;
 pub mod predict;
 mod quantity;
 pub mod request;

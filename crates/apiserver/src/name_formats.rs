@@ -3,7 +3,7 @@
 use field_guard_policy::names::is_label;
 
 /// A format that a string must have.
-pub(crate) struct Format {
+pub struct Format {
     /// What a string in this format is, such as "a valid label value".
     noun: &'static str,
     max_length: usize,
@@ -61,7 +61,7 @@ pub(crate) const PATH_SEGMENT: Format = Format {
 };
 
 /// A label's key or a finalizer.
-pub(crate) const QUALIFIED_NAME: Format = Format {
+pub const QUALIFIED_NAME: Format = Format {
     noun: "valid",
     max_length: usize::MAX,
     has_syntax: is_qualified_name,
@@ -75,7 +75,7 @@ pub(crate) const ANNOTATION_KEY: Format = Format {
 };
 
 /// A label's value, if it is not empty.
-pub(crate) const LABEL_VALUE: Format = Format {
+pub const LABEL_VALUE: Format = Format {
     noun: "a valid label value",
     max_length: 63,
     has_syntax: is_label_value,

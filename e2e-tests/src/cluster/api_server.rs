@@ -21,6 +21,9 @@ pub(super) const POLICY_SERVER_TOKEN: &str = "policy-server";
 /// The same for the administrator.
 const ADMIN_TOKEN: &str = "admin";
 
+/// The only namespace whose requests are in the audit log.
+pub const AUDITED_NAMESPACE: &str = "audited";
+
 /// A program that the cluster needs and that is not installed.
 pub fn missing_program() -> Option<&'static str> {
     let needed = ["etcd", "kube-apiserver", "kubectl"];
@@ -73,6 +76,10 @@ impl ApiServer {
         let is_listening = || TcpStream::connect(("127.0.0.1", etcd_port)).is_ok();
         let _etcd = Daemon::start(&mut etcd, home.join("etcd.log"), is_listening)?;
 
+        let audited = json!({"level": "Request", "namespaces": [AUDITED_NAMESPACE]});
+        let policy = json!({"apiVersion": "audit.k8s.io/v1", "kind": "Policy", "rules": [audited]});
+        fs::write(home.join("audit-policy.json"), policy.to_string())?;
+
         let mut server = isolated("kube-apiserver", home)?;
         server
             .args([
@@ -85,6 +92,8 @@ impl ApiServer {
                 "--endpoint-reconciler-type=none",
                 "--service-cluster-ip-range=10.0.0.0/24",
                 "--authorization-mode=RBAC",
+                "--audit-policy-file=audit-policy.json",
+                "--audit-log-path=audit.log",
                 "--token-auth-file=tokens.csv",
                 "--client-ca-file=ca.crt",
                 "--tls-cert-file=server.crt",

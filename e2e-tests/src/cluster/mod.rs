@@ -10,7 +10,7 @@ mod registration;
 mod relay;
 mod webhook;
 
-pub use api_server::{ApiServer, missing_program};
+pub use api_server::{AUDITED_NAMESPACE, ApiServer, missing_program};
 pub use client::{Client, Reply};
 pub use kubectl::{CommandOutput, Kubectl};
 pub use relay::Relay;

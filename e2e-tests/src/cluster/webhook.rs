@@ -33,8 +33,17 @@ impl Webhook {
 
     /// Serves the policies among the documents, from policy-server if it is on PATH.
     pub fn install(api: &ApiServer, documents: &[Value]) -> Result<Webhook> {
+        Webhook::install_with_flags(api, documents, &[])
+    }
+
+    /// Like [`Self::install`], with more flags for the real policy-server.
+    pub fn install_with_flags(
+        api: &ApiServer,
+        documents: &[Value],
+        flags: &[&str],
+    ) -> Result<Webhook> {
         let policies = policies_among(documents);
-        let server = WebhookServer::start(api, &policies)?;
+        let server = WebhookServer::start(api, &policies, flags)?;
         Ok(Webhook {
             _registration: Registration::new(api, &policies, server.port())?,
             server: Some(server),
@@ -70,7 +79,7 @@ fn policies_among(documents: &[Value]) -> Vec<&Value> {
 }
 
 impl WebhookServer {
-    fn start(api: &ApiServer, policies: &[&Value]) -> Result<WebhookServer> {
+    fn start(api: &ApiServer, policies: &[&Value], flags: &[&str]) -> Result<WebhookServer> {
         let folder = api.folder();
         let module = write_annotated(&folder.join("policy.wasm"), &POLICY_WASM, "kubewarden-wapc")?;
         let entry = |policy: &&Value| {
@@ -92,6 +101,7 @@ impl WebhookServer {
             None => WebhookServer::Adapter(Adapter::start(api, entries)?),
             Some(_) => WebhookServer::Real(PolicyServer::start(folder, entries, |command| {
                 command.args(["--cert-file=server.crt", "--key-file=server.key"]);
+                command.args(flags);
                 command.env("KUBECONFIG", folder.join(POLICY_SERVER_TOKEN));
             })?),
         })

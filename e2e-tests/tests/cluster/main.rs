@@ -37,6 +37,7 @@ mod server_rules;
 mod stored_form;
 mod subresources;
 mod test_files;
+mod trial;
 mod write_endpoints;
 
 use std::process::ExitCode;
@@ -60,6 +61,7 @@ const CLUSTERS: &[ClusterPlan] = &[
         ("routing", routing::SCENARIOS),
         ("known_bypasses", known_bypasses::SCENARIOS),
         ("outage", outage::SCENARIOS),
+        ("trial", trial::SCENARIOS),
         ("manifest_flags", manifest_flags::SCENARIOS),
         ("lookups", lookups::SCENARIOS),
         ("ownership_migration", ownership_migration::SCENARIOS),

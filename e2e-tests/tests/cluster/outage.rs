@@ -4,6 +4,7 @@ use field_guard_e2e::cluster::Webhook;
 use field_guard_e2e::command::manifest;
 use field_guard_e2e::programs;
 use field_guard_testkit::files;
+use field_guard_testkit::request::widget_rule;
 use serde_json::{Value, json};
 
 use crate::harness::Scenario;
@@ -14,6 +15,9 @@ use crate::test_cluster::{TestCluster, WITH_CRDS};
 pub const SCENARIOS: &[Scenario] = &[
     Scenario::new("an outage, for Deployments and Pods", workloads),
     Scenario::new("an outage, for a custom kind and its subresources", widgets),
+    Scenario::new("an outage, for the changes that allow permits", permitted),
+    Scenario::new("an outage, with rules for labelled namespaces", labelled),
+    Scenario::new("an outage, with 100 rules", many_rules),
     Scenario::new("an outage, with --bypass-group and --bypass-user", bypass),
     Scenario::new("an outage, with --failure-policy Ignore", ignored),
     Scenario::new("an outage, with --no-filter", unfiltered),
@@ -105,6 +109,127 @@ fn widgets(cluster: &TestCluster) {
                 write.succeeds_silently();
             }
         }
+    });
+}
+
+fn permitted(cluster: &TestCluster) {
+    let (user, claim) = (&cluster.user, "pvc permitted");
+    cluster.create_bound_claim("dev", "permitted");
+    user.send("create", &deployment("growing", "app:1"))
+        .succeeds();
+    let storage = |size: &str| spec("resources", json!({"requests": {"storage": size}}));
+    let finalizers = |names: &[&str]| json!({"metadata": {"finalizers": names}});
+    let containers = |list: Value| spec("template", spec("containers", list));
+    let limited = |name: &str, memory: &str| json!({"name": name, "image": "app:1", "resources": {"limits": {"memory": memory}}});
+
+    let settings = files::yaml(include_str!("outage_permitted.yaml"));
+    let policies = manifest("permitted", &settings, &[]);
+    cluster.during_outage(&policies, || {
+        for (target, permitted, violating) in [
+            (claim, storage("10Gi"), storage("5Gi")),
+            (claim, team_label("a"), team_label("b")),
+            (
+                claim,
+                finalizers(&["a.io/x", "b.io/y"]),
+                finalizers(&["a.io/z"]),
+            ),
+            (
+                "deployment growing",
+                containers(json!([limited("app", "1Gi")])),
+                containers(json!([limited("app", "1G")])),
+            ),
+            (
+                "deployment growing",
+                containers(json!([limited("new", "1Mi"), limited("app", "2Gi")])),
+                containers(json!([limited("app", "2Gi")])),
+            ),
+        ] {
+            user.patch(target, &permitted).succeeds_silently();
+            user.patch(target, &violating).fails_to_call();
+        }
+        user.patch(claim, &spec("volumeName", "disk"))
+            .succeeds_silently();
+        user.run("scale deployment growing --replicas=5")
+            .succeeds_silently();
+        user.run("scale deployment growing --replicas=0")
+            .fails_to_call();
+    });
+}
+
+fn labelled(cluster: &TestCluster) {
+    let user = &cluster.user;
+    let in_namespaces = |name: &str, test: Value, mut rule: Value| {
+        let namespace = json!({"apiVersion": "v1", "kind": "Namespace", "name": {"path": "metadata.namespace"}});
+        rule["when"] = json!([{"object": namespace, "path": "metadata.labels.env"}]);
+        rule["when"][0]
+            .as_object_mut()
+            .unwrap()
+            .extend(test.as_object().cloned().unwrap());
+        rule["name"] = json!(name);
+        widget_rule(rule)
+    };
+    let rules = [
+        in_namespaces("kept", json!({"in": ["live"]}), json!({"denyDelete": true})),
+        in_namespaces(
+            "disk",
+            json!({"exists": true}),
+            json!({"createOnly": "spec.disk", "action": "revert"}),
+        ),
+        widget_rule(json!({"name": "size", "createOnly": "spec.size", "action": "revert"})),
+    ];
+    for namespace in ["live", "staging", "unlabelled"] {
+        cluster.api.create_namespace(namespace);
+        user.send(&format!("create -n {namespace}"), &widget("w"))
+            .succeeds();
+    }
+    user.run("label namespace live env=live").succeeds();
+    user.run("label namespace staging env=staging").succeeds();
+
+    let policies = manifest("labelled", &json!({"rules": rules}), WITH_CRDS);
+    cluster.during_outage(&policies, || {
+        let change =
+            |namespace: &str, patch| user.patch(&format!("widget w -n {namespace}"), &patch);
+        change("live", spec("disk", "b")).fails_to_call();
+        change("staging", spec("disk", "b")).fails_to_call();
+        change("unlabelled", spec("disk", "b")).succeeds_silently();
+        change("unlabelled", spec("size", 3)).fails_to_call();
+        user.run("delete widget w -n live").fails_to_call();
+        user.run("delete widget w -n staging").succeeds_silently();
+        user.run("delete widget w -n unlabelled")
+            .succeeds_silently();
+    });
+}
+
+fn many_rules(cluster: &TestCluster) {
+    let user = &cluster.user;
+    let rule = |n: usize| {
+        let (name, namespace) = (format!("many-{n}"), format!("team-{n}"));
+        let paths = ["spec.disk".to_owned(), format!("spec.options.k{n}")];
+        widget_rule(
+            json!({"name": name, "namespaces": namespace, "names": name, "createOnly": paths}),
+        )
+    };
+    let objects = [
+        ("team-99", "many-99"),
+        ("team-99", "many-98"),
+        ("dev", "many-99"),
+    ];
+    cluster.api.create_namespace("team-99");
+    for (namespace, name) in objects {
+        user.send(&format!("create -n {namespace}"), &widget(name))
+            .succeeds();
+    }
+    let settings = json!({"rules": (0..100).map(rule).collect::<Value>()});
+    cluster.during_outage(&manifest("many", &settings, WITH_CRDS), || {
+        let [named, other_name, other_namespace] =
+            objects.map(|(namespace, name)| format!("widget {name} -n {namespace}"));
+        user.patch(&named, &spec("disk", "b")).fails_to_call();
+        user.patch(&named, &spec("options", json!({"k98": "b"})))
+            .succeeds_silently();
+        user.patch(&other_name, &spec("disk", "b"))
+            .succeeds_silently();
+        user.patch(&other_namespace, &spec("disk", "b"))
+            .succeeds_silently();
     });
 }
 

@@ -7,7 +7,9 @@ use field_guard_e2e::cluster::{ApiServer, Kubectl, Webhook};
 use field_guard_e2e::command::manifest;
 use field_guard_e2e::programs::wait_until;
 use field_guard_testkit::files;
-use serde_json::Value;
+use serde_json::{Value, json};
+
+use crate::objects::object;
 
 /// The flags that give the command the CRDs of [`TestCluster::with_crds`].
 pub const WITH_CRDS: &[&str] = &[
@@ -73,6 +75,19 @@ impl TestCluster {
         self.admin
             .send("wait --for=condition=Established", &yaml)
             .succeeds();
+    }
+
+    /// Creates a claim of 1Gi that the API server lets grow, and shrink again to above that capacity.
+    pub fn create_bound_claim(&self, namespace: &str, name: &str) {
+        let class = json!({"apiVersion": "storage.k8s.io/v1", "kind": "StorageClass", "metadata": {"name": "growing"}, "provisioner": "p", "allowVolumeExpansion": true});
+        self.admin.send("apply", &class).succeeds();
+        let spec = json!({"accessModes": ["ReadWriteOnce"], "storageClassName": "growing", "resources": {"requests": {"storage": "1Gi"}}});
+        let claim = object("v1", "PersistentVolumeClaim", name, spec);
+        let create = format!("create -n {namespace}");
+        self.admin.send(&create, &claim).succeeds();
+        let bound = json!({"status": {"phase": "Bound", "capacity": {"storage": "1Gi"}}});
+        let status = format!("pvc {name} -n {namespace} --subresource=status");
+        self.admin.patch(&status, &bound).succeeds();
     }
 
     /// The documents that install an example, given by its file's name without the extension.

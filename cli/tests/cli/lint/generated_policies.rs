@@ -95,10 +95,19 @@ fn a_filter_goes_stale_when_the_settings_beside_it_change() {
     assert_lints(&policy, CRD, 0, &[]);
     let entry = "/settings/rules/0/createOnly";
     assert_lints(
-        &edited(entry, json!([{"path": "spec.zone", "allow": ["set"]}])),
+        &edited(
+            entry,
+            json!([{"path": "spec.zone", "compare": "ignoreCase"}]),
+        ),
         CRD,
         0,
         &[],
+    );
+    assert_lints(
+        &edited(entry, json!([{"path": "spec.zone", "allow": ["set"]}])),
+        CRD,
+        1,
+        &["stale-filter"],
     );
     assert_lints(
         &edited(entry, json!(["spec.zone", "metadata.labels"])),

@@ -1,5 +1,6 @@
 //! `field-guard manifest`.
 
+mod namespace_labels;
 mod options;
 mod output;
 mod policies;

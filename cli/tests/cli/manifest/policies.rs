@@ -256,7 +256,7 @@ fn a_rule_that_was_edited_in_one_policy_alone_is_refused() {
     assert_snapshot!(run, @"
     exit_code: 2
     ----- stderr -----
-    error: standard input:183: these settings differ from those at standard input:24; give only one of them
+    error: standard input:171: these settings differ from those at standard input:24; give only one of them
     ");
 }
 

@@ -141,7 +141,7 @@ fn a_rule_that_moves_to_other_versions_gets_a_note() {
         )
         .exits_with(0);
     assert_snapshot!(run.stderr, @"
-    note: rule b needs different API versions than before and leaves field-guard-validate-any, so it is not enforced until policy-server has restarted; to avoid that, first install the new form as a second rule
+    note: rule b needs different API versions or namespace labels than before and leaves field-guard-validate-any, so it is not enforced until policy-server has restarted; to avoid that, first install the new form as a second rule
     note: rule b checks every write of Widget as v1, since not all versions have its fields; the cluster must have that version
     note: standard input:25: rules[0].createOnly[0]: spec.size of Widget is frozen, but kubectl scale can still change it; fix: write scale: {resources: [widgets], replicasPath: spec.size}, or make spec.size mutable [open-scale]
     ");

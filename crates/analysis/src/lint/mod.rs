@@ -52,6 +52,7 @@ use crd_rules::CrdRuleCache;
 use policy_index::PolicyIndex;
 use policy_set::PolicySet;
 
+pub(crate) use conditions::looks_up_own_namespace;
 pub use diagnostic::{Diagnostic, Lint, Severity};
 pub use ignore::{Ignore, ParseIgnoreError};
 pub use paths::NAMESPACE_NAME_LABEL;

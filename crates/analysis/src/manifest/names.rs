@@ -1,7 +1,7 @@
 //! The names of an installation's policies, and the label that they share.
 //!
-//! A policy is named `NAME-ROLE-VERSIONS`, with one more part if it has a scope of its own. Each part
-//! depends only on what a rule requires, and never on the other rules. Kubewarden updates an existing
+//! A policy is named `NAME-ROLE-VERSIONS`, with more parts if it has a scope or a
+//! `namespaceSelector` of its own. Each part depends only on what a rule requires, and never on the other rules. Kubewarden updates an existing
 //! policy's webhook at once, but adds a new policy's webhook only after policy-server has restarted. So
 //! a rule that moved from one name to another would not be enforced in between.
 
@@ -32,7 +32,8 @@ pub enum KindScope {
     OtherKinds,
 }
 
-/// Returns the name of the policy with this role, for the rules that need these versions.
+/// Returns the name of the policy with this role, for the rules that need these versions. `selector`
+/// is the JSON of the expressions that the rules add to its `namespaceSelector`, if they add any.
 ///
 /// No name serves both roles. If a policy changed between mutating and validating, Kubewarden would
 /// leave its old webhook behind, which fails every write once the policy is gone.
@@ -41,6 +42,7 @@ pub fn policy(
     role: PolicyRole,
     versions: &BTreeSet<String>,
     scope: KindScope,
+    selector: Option<&str>,
 ) -> String {
     let role = match role {
         PolicyRole::Revert => REVERT,
@@ -51,6 +53,10 @@ pub fn policy(
         KindScope::CoreEvents => "-core-events",
         KindScope::Events => "-events",
         KindScope::OtherKinds => "",
+    };
+    let scope = match selector {
+        Some(selector) => format!("{scope}-ns-{}", stable_hash(selector)),
+        None => scope.to_owned(),
     };
     let versions: Vec<&str> = versions.iter().map(String::as_str).collect();
     let suffix = match versions[..] {

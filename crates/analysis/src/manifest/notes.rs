@@ -166,8 +166,8 @@ fn about_forbidden_changes(installed: &Installation, options: &ResolvedOptions, 
     }
 }
 
-/// Notes the rules that leave a policy. The versions that a rule needs decide its policy, so it moves
-/// when an edit or a new CRD changes those.
+/// Notes the rules that leave a policy. The versions and the namespace labels that a rule needs decide
+/// its policy, so it moves when an edit or a new CRD changes those.
 fn about_moved_rules(
     previous: &Policy,
     planned: &PlannedPolicy,
@@ -185,7 +185,7 @@ fn about_moved_rules(
     for Rule { name: rule, .. } in &previous.settings.rules {
         if !kept.contains(rule.as_str()) {
             notes.note(format!(
-                "rule {rule} needs different API versions than before and leaves {}, so it is not enforced until policy-server has restarted; to avoid that, first install the new form as a second rule",
+                "rule {rule} needs different API versions or namespace labels than before and leaves {}, so it is not enforced until policy-server has restarted; to avoid that, first install the new form as a second rule",
                 planned.name
             ));
         }

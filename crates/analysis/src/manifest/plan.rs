@@ -4,10 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use field_guard_apiserver::kinds::Catalog;
 use field_guard_policy::settings::{Operation, PolicyRole, Rule, Settings};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelectorRequirement;
+use serde_json::json;
 
 use super::names::{self, KindScope};
 use super::options::ResolvedOptions;
 use super::resources::{MatchedResources, ResourceMatch, add_request};
+use crate::namespace_selector::requirements_of_rule;
 use crate::rule_facts::{may_deny, may_revert};
 use crate::webhook_rules::{
     ApiVersions, RequiredRequest, required_requests, required_requests_for_kind,
@@ -21,6 +24,8 @@ pub struct PlannedPolicy {
     pub role: Option<PolicyRole>,
     /// The kinds that it is for.
     pub scope: KindScope,
+    /// What the conditions of the rules that it is called for require of a Namespace's labels.
+    pub rule_selector: Vec<LabelSelectorRequirement>,
     /// Its rules, as indices into the settings.
     pub rules: BTreeSet<usize>,
     /// The requests that it must receive.
@@ -36,9 +41,19 @@ impl PlannedPolicy {
     }
 }
 
-/// The rules that need the same scope and the same versions.
+/// What the rules of one webhook must have in common.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct GroupKey {
+    scope: KindScope,
+    versions: BTreeSet<String>,
+    /// The group's `rule_selector` as JSON, unless it is empty.
+    selector: Option<String>,
+}
+
+/// The rules that have the same [`GroupKey`].
 #[derive(Default)]
 struct RuleGroup {
+    rule_selector: Vec<LabelSelectorRequirement>,
     rules: BTreeSet<usize>,
     resources: MatchedResources,
     reverting_rules: BTreeSet<usize>,
@@ -59,15 +74,26 @@ pub fn policies(
         .filter(|&index| denies(index, Operation::Update) && !reverts(index))
         .collect();
 
+    // For the same reason, policies that differ only in their selector share their reverting rules.
+    // Whichever is called first then does what a single policy would.
+    let groups = group_rules(options, settings, catalog);
+    let mut reverting_rules: BTreeMap<_, BTreeSet<usize>> = BTreeMap::new();
+    for (key, group) in &groups {
+        let shared = reverting_rules.entry((key.scope, key.versions.clone()));
+        shared.or_default().extend(&group.reverting_rules);
+    }
+
     let (mut mutating, mut validating) = (Vec::new(), Vec::new());
-    for ((scope, versions), group) in group_rules(options, settings, catalog) {
-        let name = |role| names::policy(&options.name, role, &versions, scope);
+    for (key, group) in groups {
+        let (scope, selector) = (key.scope, key.selector.as_deref());
+        let name = |role| names::policy(&options.name, role, &key.versions, scope, selector);
         if !group.reverting_rules.is_empty() {
             mutating.push(PlannedPolicy {
                 name: name(PolicyRole::Revert),
                 role: Some(PolicyRole::Revert),
                 scope,
-                rules: &group.reverting_rules | &denying_rules,
+                rule_selector: group.rule_selector.clone(),
+                rules: &reverting_rules[&(scope, key.versions.clone())] | &denying_rules,
                 resources: group.reverted_resources,
                 wants_audit: false,
             });
@@ -83,6 +109,7 @@ pub fn policies(
             name: name(PolicyRole::Validate),
             role: must_not_mutate.then_some(PolicyRole::Validate),
             scope,
+            rule_selector: group.rule_selector,
             rules: group.rules,
             resources: group.resources,
             wants_audit: !options.is_trial && denies_creation && receives_creation,
@@ -92,23 +119,34 @@ pub fn policies(
     mutating
 }
 
-/// Groups the rules by scope and versions, because a webhook receives each resource in one set of
-/// versions. A rule is in several groups if its kinds or fields need different versions.
+/// Groups the rules, because a webhook has one `namespaceSelector`, and receives each resource in one
+/// set of versions. A rule is in several groups if its kinds or fields need different versions.
 fn group_rules(
     options: &ResolvedOptions,
     settings: &Settings,
     catalog: &Catalog,
-) -> BTreeMap<(KindScope, BTreeSet<String>), RuleGroup> {
+) -> BTreeMap<GroupKey, RuleGroup> {
     let mut groups: BTreeMap<_, RuleGroup> = BTreeMap::new();
     for (index, rule) in settings.rules.iter().enumerate() {
         let requests = requests_of(rule, options, catalog);
+        let rule_selector = requirements_of_rule(rule);
+        let key = |scope, versions| GroupKey {
+            scope,
+            versions,
+            selector: (!rule_selector.is_empty()).then(|| json!(rule_selector).to_string()),
+        };
+        let new_group = || RuleGroup {
+            rule_selector: rule_selector.clone(),
+            ..RuleGroup::default()
+        };
         if requests.is_empty() {
-            let key = (KindScope::OtherKinds, ApiVersions::as_written(rule).listed);
-            groups.entry(key).or_default().rules.insert(index);
+            let key = key(KindScope::OtherKinds, ApiVersions::as_written(rule).listed);
+            let group = groups.entry(key).or_insert_with(new_group);
+            group.rules.insert(index);
         }
         for request in requests {
-            let key = (scope_of(&request), request.versions.listed.clone());
-            let group = groups.entry(key).or_default();
+            let key = key(scope_of(&request), request.versions.listed.clone());
+            let group = groups.entry(key).or_insert_with(new_group);
             group.rules.insert(index);
             add_request(&mut group.resources, &request);
             if request.operation == Operation::Update && may_revert(settings, rule) {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use field_guard_manifests::notes::Notes;
 use field_guard_policy::names::LAST_APPLIED;
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, LabelSelectorRequirement};
 use kubewarden_policy_sdk::crd::policies::common::{
     ContextAwareResource, FailurePolicy, MatchPolicy,
 };
@@ -19,7 +19,8 @@ use super::resources::{ResourceMatch, ResourceName, webhook_rules};
 use super::yaml::InSourceOrder;
 use crate::match_conditions;
 use crate::policy::user_options::{
-    EVALUATES_UNTIL_TIMEOUT, FAILS_OPEN_UNTIL_ENFORCED, NAMESPACE_SELECTOR, requirements_of,
+    EVALUATES_UNTIL_TIMEOUT, FAILS_OPEN_UNTIL_ENFORCED, NAMESPACE_SELECTOR, SELECTOR_FROM_RULES,
+    requirements_of,
 };
 use crate::policy::{IGNORE, INSTALLATION_LABEL, Installation, Policy};
 use crate::rule_facts::{condition_lookup_targets, distinct_targets, lookup_targets};
@@ -102,19 +103,30 @@ impl PolicyRenderer<'_> {
         selector.filter(|_| self.planned.scope == KindScope::Namespaces)
     }
 
+    /// Returns the expressions that the rules add to the `namespaceSelector`. They are a part of the
+    /// filter, so `--no-filter` leaves them out.
+    fn rule_selector(&self) -> &[LabelSelectorRequirement] {
+        if self.options.has_filter {
+            &self.planned.rule_selector
+        } else {
+            &[]
+        }
+    }
+
     /// Returns the policy's `namespaceSelector` and its `objectSelector`.
     fn selectors(&self) -> (Option<LabelSelector>, Option<LabelSelector>) {
-        let object_selector = self.options.chosen.object_selector.clone();
-        let Some(moved) = self.moved_selector() else {
-            return (
-                self.options.chosen.namespace_selector.clone(),
-                object_selector,
-            );
+        let chosen = &self.options.chosen;
+        let (namespaces, objects) = match self.moved_selector() {
+            Some(moved) => (
+                None,
+                narrowed(chosen.object_selector.clone(), &requirements_of(moved)),
+            ),
+            None => (
+                chosen.namespace_selector.clone(),
+                chosen.object_selector.clone(),
+            ),
         };
-        let mut combined = object_selector.unwrap_or_default();
-        let expressions = combined.match_expressions.get_or_insert_default();
-        expressions.extend(requirements_of(moved));
-        (None, Some(combined))
+        (narrowed(namespaces, self.rule_selector()), objects)
     }
 
     /// Returns the metadata, which keeps the labels and annotations that the user has added.
@@ -141,6 +153,11 @@ impl PolicyRenderer<'_> {
         );
         set(EVALUATES_UNTIL_TIMEOUT, marker(has_default_timeout));
         set(NAMESPACE_SELECTOR, selector);
+        let from_rules = Some(self.rule_selector()).filter(|selector| !selector.is_empty());
+        set(
+            SELECTOR_FROM_RULES,
+            from_rules.map(|selector| json!(selector).to_string()),
+        );
         set(LAST_APPLIED, None);
 
         PolicyMetadata {
@@ -180,7 +197,7 @@ impl PolicyRenderer<'_> {
         let mut conditions = self.options.added_conditions.clone();
         conditions.extend(match_conditions::bypass(&self.policy.settings));
         if self.options.has_filter {
-            let filter = match_conditions::filter(&self.policy.settings);
+            let filter = match_conditions::filter(&self.policy.settings, self.rule_selector());
             if filter.is_coarse {
                 notes.note(format!(
                     "an exact filter for {} would exceed the API server's limits, so the filter sends extra requests; install fewer rules under each --name to avoid that",
@@ -197,4 +214,18 @@ impl PolicyRenderer<'_> {
             })
             .collect()
     }
+}
+
+/// Adds expressions to a selector, which is `None` if it selects everything.
+fn narrowed(
+    selector: Option<LabelSelector>,
+    added: &[LabelSelectorRequirement],
+) -> Option<LabelSelector> {
+    if added.is_empty() {
+        return selector;
+    }
+    let mut selector = selector.unwrap_or_default();
+    let expressions = selector.match_expressions.get_or_insert_default();
+    expressions.extend_from_slice(added);
+    Some(selector)
 }

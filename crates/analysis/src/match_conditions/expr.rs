@@ -1,66 +1,82 @@
-//! A syntax tree for boolean CEL expressions, with a pretty-printer and an upper bound on their cost.
+//! A syntax tree for CEL expressions, with an upper bound on their cost.
 
-use std::fmt::Write;
-
-/// An expression that does not fit in this many columns is broken over several lines.
-const LINE_WIDTH: usize = 90;
-
-/// A boolean CEL expression. Build one with the functions of this module, which fold constants.
-#[derive(Clone, PartialEq)]
-pub enum BoolExpr {
+/// A CEL expression. Build one with the functions of this module, which fold constants.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Expr {
     /// `true`.
     True,
     /// `false`.
     False,
-    /// The source text of a comparison or a call, which binds tighter than `&&`.
-    Atom(String),
-    /// `!a`.
-    Not(Box<BoolExpr>),
-    /// `a || b || …`.
-    Or(Vec<BoolExpr>),
-    /// `a && b && …`.
-    And(Vec<BoolExpr>),
-    /// `a ? b : c`.
-    Ternary(Box<[BoolExpr; 3]>),
-    /// `list.exists(name, body)`.
-    Exists {
-        /// The source text before the body: `list.exists(name,`.
-        opening: String,
-        /// An upper bound on the length of the list.
-        max_iterations: u64,
-        /// The predicate.
-        body: Box<BoolExpr>,
+    /// A comparison, a call or a value, which binds tighter than `&&`.
+    Atom {
+        /// The source text.
+        source: String,
+        /// An upper bound on its cost.
+        cost: u64,
     },
+    /// `!a`.
+    Not(Box<Expr>),
+    /// `a || b || …`.
+    Or(Vec<Expr>),
+    /// `a && b && …`.
+    And(Vec<Expr>),
+    /// `a ? b : c`.
+    Ternary(Box<[Expr; 3]>),
+    /// `[a, b, …]`.
+    List(Vec<Expr>),
+    /// `range.exists(variable, body)`, or another of CEL's macros.
+    Loop(Box<Loop>),
 }
 
-/// Builds a [`BoolExpr::Atom`] from a format string.
+/// A call of one of the macros that loop over a list, or over the keys of a map.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Loop {
+    /// The list or the map.
+    pub range: Range,
+    /// `exists`, `all`, `map` or `filter`.
+    pub function: &'static str,
+    /// The name of the loop variable.
+    pub variable: &'static str,
+    /// What is evaluated for each member.
+    pub body: Expr,
+}
+
+/// What a [`Loop`] iterates over.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Range {
+    /// A list or a map.
+    pub members: Expr,
+    max_size: u64,
+}
+
+/// Builds an [`Expr::Atom`] from a format string.
 macro_rules! atom {
-    ($($text:tt)*) => { $crate::match_conditions::expr::BoolExpr::Atom(format!($($text)*)) };
+    ($($text:tt)*) => { $crate::match_conditions::expr::Expr::atom(format!($($text)*)) };
 }
 pub(super) use atom;
 
 /// Joins expressions with `||`.
-pub fn any(operands: impl IntoIterator<Item = BoolExpr>) -> BoolExpr {
-    join(operands, BoolExpr::False, BoolExpr::Or)
+pub fn any(operands: impl IntoIterator<Item = Expr>) -> Expr {
+    join(operands, Expr::False, Expr::Or)
 }
 
 /// Joins expressions with `&&`.
-pub fn all(operands: impl IntoIterator<Item = BoolExpr>) -> BoolExpr {
-    join(operands, BoolExpr::True, BoolExpr::And)
+pub fn all(operands: impl IntoIterator<Item = Expr>) -> Expr {
+    join(operands, Expr::True, Expr::And)
 }
 
 /// Joins expressions with an operator. `identity` is the constant that makes no difference to it.
 fn join(
-    operands: impl IntoIterator<Item = BoolExpr>,
-    identity: BoolExpr,
-    operator: fn(Vec<BoolExpr>) -> BoolExpr,
-) -> BoolExpr {
+    operands: impl IntoIterator<Item = Expr>,
+    identity: Expr,
+    operator: fn(Vec<Expr>) -> Expr,
+) -> Expr {
     let mut kept = Vec::new();
     for operand in operands {
         match (operand, &identity) {
             (operand, _) if operand == identity => {}
-            (decisive @ (BoolExpr::True | BoolExpr::False), _) => return decisive,
-            (BoolExpr::Or(nested), BoolExpr::False) | (BoolExpr::And(nested), BoolExpr::True) => {
+            (decisive @ (Expr::True | Expr::False), _) => return decisive,
+            (Expr::Or(nested), Expr::False) | (Expr::And(nested), Expr::True) => {
                 kept.extend(nested)
             }
             (other, _) => kept.push(other),
@@ -74,174 +90,172 @@ fn join(
 }
 
 /// Builds `condition ? then : otherwise`.
-pub fn ternary(condition: BoolExpr, then: BoolExpr, otherwise: BoolExpr) -> BoolExpr {
-    match (then, otherwise) {
-        (BoolExpr::True, otherwise) => any([condition, otherwise]),
-        (then, BoolExpr::False) => all([condition, then]),
-        (then, otherwise) => BoolExpr::Ternary(Box::new([condition, then, otherwise])),
-    }
-}
-
-/// Builds `range.exists(name, body)`. The caller must ensure that `range`, a list or a map, has at
-/// most `max_iterations` members.
-pub fn exists(range: &str, name: &str, max_iterations: u64, body: BoolExpr) -> BoolExpr {
-    match body {
-        BoolExpr::False => BoolExpr::False,
-        body => BoolExpr::Exists {
-            opening: format!("{range}.exists({name},"),
-            max_iterations,
-            body: Box::new(body),
-        },
+pub fn ternary(condition: Expr, then: Expr, otherwise: Expr) -> Expr {
+    match (condition, then, otherwise) {
+        (Expr::True, then, _) => then,
+        (Expr::False, _, otherwise) => otherwise,
+        (condition, Expr::True, otherwise) => any([condition, otherwise]),
+        (condition, then, Expr::False) => all([condition, then]),
+        (condition, then, Expr::True) => any([condition.negated(), then]),
+        (condition, then, otherwise) => Expr::Ternary(Box::new([condition, then, otherwise])),
     }
 }
 
 /// Binds a variable by looping over a list of one value, since the API server's CEL has no `let`.
-pub fn bind(name: &str, value: &str, body: BoolExpr) -> BoolExpr {
+pub fn bind(variable: &'static str, value: Expr, body: Expr) -> Expr {
     match body {
-        BoolExpr::True => BoolExpr::True,
-        body => exists(&format!("[{value}]"), name, 1, body),
+        Expr::True => Expr::True,
+        body => Range::of([value]).exists(variable, body),
     }
 }
 
-impl BoolExpr {
-    /// Builds `!self`.
-    pub fn negated(self) -> BoolExpr {
-        match self {
-            BoolExpr::True => BoolExpr::False,
-            BoolExpr::False => BoolExpr::True,
-            other => BoolExpr::Not(Box::new(other)),
+impl Range {
+    /// A list literal.
+    pub fn of(items: impl IntoIterator<Item = Expr>) -> Range {
+        let items: Vec<Expr> = items.into_iter().collect();
+        Range {
+            max_size: items.len() as u64,
+            members: Expr::List(items),
         }
+    }
+
+    /// A list or a map. The caller must ensure that it has at most `max_size` members.
+    pub fn bounded(source: &str, max_size: u64) -> Range {
+        Range::of_at_most(atom!("{source}"), max_size)
+    }
+
+    /// Like [`Range::bounded`], for any expression.
+    pub fn of_at_most(members: Expr, max_size: u64) -> Range {
+        Range { members, max_size }
+    }
+
+    /// The positions of a list of this length. CEL has no other way to pair the items of two lists.
+    pub fn positions(length: u64) -> Range {
+        Range::bounded(&format!("{:?}", (0..length).collect::<Vec<_>>()), length)
+    }
+
+    /// Builds `self.exists(variable, body)`.
+    pub fn exists(self, variable: &'static str, body: Expr) -> Expr {
+        match body {
+            Expr::False => Expr::False,
+            body => self.call("exists", variable, body),
+        }
+    }
+
+    /// Builds `self.all(variable, body)`.
+    pub fn all(self, variable: &'static str, body: Expr) -> Expr {
+        match body {
+            Expr::True => Expr::True,
+            body => self.call("all", variable, body),
+        }
+    }
+
+    /// Builds `self.map(variable, body)`.
+    pub fn map(self, variable: &'static str, body: Expr) -> Expr {
+        self.call("map", variable, body)
+    }
+
+    /// Builds `self.filter(variable, body)`.
+    pub fn filter(self, variable: &'static str, body: Expr) -> Expr {
+        self.call("filter", variable, body)
+    }
+
+    fn call(self, function: &'static str, variable: &'static str, body: Expr) -> Expr {
+        Expr::Loop(Box::new(Loop {
+            range: self,
+            function,
+            variable,
+            body,
+        }))
+    }
+}
+
+impl Expr {
+    /// Builds an [`Expr::Atom`].
+    pub fn atom(source: String) -> Expr {
+        let cost = source_cost(&source);
+        Expr::Atom { source, cost }
+    }
+
+    /// Builds an [`Expr::Atom`] with a cost that its source does not show, such as that of searching a
+    /// list in a variable.
+    pub fn costly_atom(source: String, extra_cost: u64) -> Expr {
+        let cost = source_cost(&source) + extra_cost;
+        Expr::Atom { source, cost }
+    }
+
+    /// Builds `!self`.
+    pub fn negated(self) -> Expr {
+        match self {
+            Expr::True => Expr::False,
+            Expr::False => Expr::True,
+            Expr::Not(operand) => *operand,
+            other => Expr::Not(Box::new(other)),
+        }
+    }
+
+    /// Returns `self` if `condition` is true, and otherwise `false`.
+    pub fn only_if(self, condition: bool) -> Expr {
+        if condition { self } else { Expr::False }
+    }
+
+    /// Returns `self` if `is_needed` is true, and otherwise `true`.
+    pub fn required_if(self, is_needed: bool) -> Expr {
+        if is_needed { self } else { Expr::True }
     }
 
     /// Returns an upper bound on the cost of one evaluation, in the API server's units.
     pub fn cost(&self) -> u64 {
+        let sum = |operands: &[Expr], own: u64| {
+            let costs = operands.iter().map(Expr::cost);
+            costs.fold(own, u64::saturating_add)
+        };
+        match self {
+            Expr::True | Expr::False => 1,
+            Expr::Atom { cost, .. } => *cost,
+            Expr::Not(operand) => operand.cost().saturating_add(1),
+            Expr::Or(operands) | Expr::And(operands) => sum(operands, 1),
+            Expr::List(items) => sum(items, COST_PER_LIST),
+            Expr::Ternary(parts) => {
+                let [condition, then, otherwise] = &**parts;
+                let branch = then.cost().max(otherwise.cost());
+                condition.cost().saturating_add(branch)
+            }
+            Expr::Loop(call) => call.cost(),
+        }
+    }
+}
+
+const COST_PER_LIST: u64 = 10;
+
+impl Loop {
+    /// Returns whether [`bind`] has built this loop.
+    pub fn is_binding(&self) -> bool {
+        let has_one_item = matches!(&self.range.members, Expr::List(items) if items.len() == 1);
+        self.function == "exists" && has_one_item
+    }
+
+    fn cost(&self) -> u64 {
         const COST_PER_ITERATION: u64 = 6;
-        match self {
-            BoolExpr::True | BoolExpr::False => 1,
-            BoolExpr::Atom(source) => source_cost(source),
-            BoolExpr::Not(operand) => operand.cost().saturating_add(1),
-            BoolExpr::Or(operands) | BoolExpr::And(operands) => operands
-                .iter()
-                .map(BoolExpr::cost)
-                .fold(1, u64::saturating_add),
-            BoolExpr::Ternary(parts) => {
-                let [condition, then, otherwise] = &**parts;
-                condition
-                    .cost()
-                    .saturating_add(then.cost().max(otherwise.cost()))
-            }
-            BoolExpr::Exists {
-                opening,
-                max_iterations,
-                body,
-            } => {
-                let iteration = body.cost().saturating_add(COST_PER_ITERATION);
-                source_cost(opening).saturating_add(iteration.saturating_mul(*max_iterations))
-            }
-        }
+        // These two build their result by adding a list of one item at a time.
+        let building = match self.function {
+            "map" | "filter" => COST_PER_LIST,
+            _ => 0,
+        };
+        let overhead = COST_PER_ITERATION + building;
+        let iteration = self.body.cost().saturating_add(overhead);
+        let iterations = iteration.saturating_mul(self.range.max_size);
+        iterations.saturating_add(self.range.members.cost().saturating_add(overhead))
     }
-
-    /// Returns the CEL source, broken over several lines where it is long.
-    pub fn to_cel(&self) -> String {
-        let mut source = String::new();
-        self.write(Some(0), &mut source);
-        source
-    }
-
-    /// Appends the source to `out`. If `indent` is `None`, it stays on one line.
-    fn write(&self, indent: Option<usize>, out: &mut String) {
-        let (indent, inner) = self.indents(indent);
-        match self {
-            BoolExpr::True => out.push_str("true"),
-            BoolExpr::False => out.push_str("false"),
-            BoolExpr::Atom(source) => out.push_str(source),
-            BoolExpr::Not(operand) => {
-                out.push('!');
-                operand.write_parenthesized(indent, out);
-            }
-            BoolExpr::Or(operands) => write_joined(operands, "||", indent, out),
-            BoolExpr::And(operands) => write_joined(operands, "&&", indent, out),
-            BoolExpr::Ternary(parts) => {
-                let [condition, then, otherwise] = &**parts;
-                condition.write_operand(indent, out);
-                for (operator, branch) in [("? ", then), (": ", otherwise)] {
-                    write_break(indent, " ", out);
-                    out.push_str(operator);
-                    branch.write_operand(indent, out);
-                }
-            }
-            BoolExpr::Exists { opening, body, .. } => {
-                out.push_str(opening);
-                write_break(inner, " ", out);
-                body.write(inner, out);
-                write_break(indent, "", out);
-                out.push(')');
-            }
-        }
-    }
-
-    fn write_operand(&self, indent: Option<usize>, out: &mut String) {
-        match self {
-            BoolExpr::Or(_) | BoolExpr::And(_) | BoolExpr::Ternary(_) => {
-                self.write_parenthesized(indent, out);
-            }
-            _ => self.write(indent, out),
-        }
-    }
-
-    fn write_parenthesized(&self, indent: Option<usize>, out: &mut String) {
-        let (indent, inner) = self.indents(indent);
-        out.push('(');
-        write_break(inner, "", out);
-        self.write(inner, out);
-        write_break(indent, "", out);
-        out.push(')');
-    }
-
-    /// Returns the indentation of the expression and of its parts. Both are `None` if it fits on a line.
-    fn indents(&self, indent: Option<usize>) -> (Option<usize>, Option<usize>) {
-        let indent = indent.filter(|indent| indent + self.width() > LINE_WIDTH);
-        (indent, indent.map(|indent| indent + 2))
-    }
-
-    /// Returns its approximate length on one line.
-    fn width(&self) -> usize {
-        let sum = |operands: &[BoolExpr]| operands.iter().map(|operand| operand.width() + 4).sum();
-        match self {
-            BoolExpr::True | BoolExpr::False => 5,
-            BoolExpr::Atom(source) => source.len(),
-            BoolExpr::Not(operand) => operand.width() + 3,
-            BoolExpr::Or(operands) | BoolExpr::And(operands) => sum(operands),
-            BoolExpr::Ternary(parts) => sum(&**parts),
-            BoolExpr::Exists { opening, body, .. } => opening.len() + body.width() + 2,
-        }
-    }
-}
-
-fn write_joined(operands: &[BoolExpr], operator: &str, indent: Option<usize>, out: &mut String) {
-    for (index, operand) in operands.iter().enumerate() {
-        if index > 0 {
-            write_break(indent, " ", out);
-            let _ = write!(out, "{operator} ");
-        }
-        operand.write_operand(indent, out);
-    }
-}
-
-/// Starts a new line, or writes `separator` if there is no `indent`.
-fn write_break(indent: Option<usize>, separator: &str, out: &mut String) {
-    let _ = match indent {
-        Some(indent) => write!(out, "\n{:indent$}", ""),
-        None => out.write_str(separator),
-    };
 }
 
 /// Returns an upper bound on the cost of CEL source that has no loops.
 ///
-/// The API server charges 1 for a name, a field selection or an operator, 10 for a list, and a tenth
-/// of the length of the string that a comparison or a search reads. The filter compares values only
-/// inside lists, which are charged by their length alone, and it searches only short strings.
+/// The API server charges 1 for a name, a field selection or an operator, 10 for a list, 30 for a map,
+/// and a tenth of the length of the string that a comparison or a search reads. The filter compares
+/// values only inside lists, which are charged by their length alone, and it searches only short strings.
 fn source_cost(source: &str) -> u64 {
+    const COST_PER_MAP: usize = 30;
     const COST_PER_SEARCH: usize = 40;
     let words = source
         .split(|character: char| !character.is_ascii_alphanumeric())
@@ -255,6 +269,8 @@ fn source_cost(source: &str) -> u64 {
         .match_indices('[')
         .filter(|(position, _)| !is_index(&source[..*position]))
         .count();
+    let maps = source.matches('{').count();
     let searches = source.matches("With(").count() + source.matches("contains(").count();
-    (words + operators + 10 * lists + COST_PER_SEARCH * searches + source.len() / 10) as u64
+    let others = words + operators + COST_PER_MAP * maps + COST_PER_SEARCH * searches;
+    COST_PER_LIST * lists as u64 + (others + source.len() / 10) as u64
 }

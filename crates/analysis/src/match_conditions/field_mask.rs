@@ -139,9 +139,13 @@ impl PartialMask {
             && self.other_fields.as_ref().is_some_and(has_every_key)
     }
 
+    /// Returns whether anything matters under one of the keys that the paths name.
+    pub fn has_a_named_field(&self) -> bool {
+        self.fields.values().any(|mask| *mask != FieldMask::Nothing)
+    }
+
     fn has_only_named_fields(&self) -> bool {
-        let has_a_field = self.fields.values().any(|mask| *mask != FieldMask::Nothing);
-        !self.is_guarded && self.other_fields.is_none() && has_a_field
+        !self.is_guarded && self.other_fields.is_none() && self.has_a_named_field()
     }
 }
 

@@ -8,9 +8,9 @@ use field_guard_policy::managed_fields::Alias;
 use field_guard_policy::path::{Path, Step};
 use field_guard_policy::settings::{Ownership, Rule};
 
-use super::expr::{BoolExpr, all, any, atom, bind, exists};
+use super::expr::{Expr, Range, all, any, atom, bind};
+use super::fields::or_value;
 use super::strings::{may_match, optional_select};
-use super::values::AccessorPair;
 
 // Beyond these limits, any change to `managedFields` is sent.
 const MAX_ENTRIES: u64 = 16;
@@ -24,16 +24,20 @@ const IDENTITY: [&str; 4] = ["manager", "operation", "subresource", "apiVersion"
 
 /// Tests whether `managedFields` differ and `test` passes. `test` can read the two lists as `before`
 /// and `after`.
-pub fn changed_and(test: BoolExpr) -> BoolExpr {
-    let metadata = AccessorPair::objects().field("metadata");
-    let lists = metadata.field("managedFields");
-    let test = bind("after", &lists.new.value(), test);
-    let test = bind("before", &lists.old.value(), test);
-    any([metadata.either_is("list"), all([lists.is_unequal(), test])])
+pub fn changed_and(test: Expr) -> Expr {
+    let entries_of = |object| atom!("{object}.?metadata.?managedFields.orValue([])");
+    let test = all([atom!("[before] != [after]"), test]);
+    let test = bind("after", entries_of("object"), test);
+    bind("before", entries_of("oldObject"), test)
+}
+
+/// Returns the entries in the variable `before` or `after`, once their number has been tested.
+fn entries_in(variable: &str) -> Range {
+    Range::bounded(variable, MAX_ENTRIES)
 }
 
 /// Tests whether a manager may have taken over a field, or the lists are too unusual to tell.
-pub fn may_have_takeover(rule: &Rule, entries: &[Ownership]) -> BoolExpr {
+pub fn may_have_takeover(rule: &Rule, entries: &[Ownership]) -> Expr {
     let fields: Vec<_> = entries
         .iter()
         .map(|entry| protected_fields(rule, entry))
@@ -44,20 +48,18 @@ pub fn may_have_takeover(rule: &Rule, entries: &[Ownership]) -> BoolExpr {
         .flat_map(|keys| (1..keys.len()).map(|length| &keys[..length]))
         .collect();
     ancestors.insert(&[]);
-    let is_not_a_string = atom!("type(it.orValue(\"\")) != string");
+    let has_unusual_length = any([
+        atom!("entries == null"),
+        atom!("size(entries) == 0"),
+        atom!("size(entries) > {MAX_ENTRIES}"),
+    ]);
     let is_unusual = any([
-        atom!("type(entry) != map"),
-        exists(&identity_list("entry", []), "it", 4, is_not_a_string),
-        atom!("!has(entry.fieldsV1)"),
-        any(ancestors.into_iter().map(is_not_a_set_of_fields)),
+        atom!("entry.?fieldsV1.orValue(null) == null"),
+        cannot_follow(&ancestors),
     ]);
     any([
-        atom!("type(before) != list"),
-        atom!("type(after) != list"),
-        atom!("size(after) == 0"),
-        atom!("size(before) > {MAX_ENTRIES}"),
-        atom!("size(after) > {MAX_ENTRIES}"),
-        exists("(before + after)", "entry", 2 * MAX_ENTRIES, is_unusual),
+        Range::of([atom!("before"), atom!("after")]).exists("entries", has_unusual_length),
+        Range::bounded("(before + after)", 2 * MAX_ENTRIES).exists("entry", is_unusual),
         any(entries
             .iter()
             .zip(&fields)
@@ -85,9 +87,9 @@ fn protected_fields<'r>(rule: &Rule, entry: &'r Ownership) -> Vec<Vec<&'r str>> 
 
 /// Tests whether a manager may be one of `managers`, for which all of kubectl's names count as one.
 /// `None` matches any manager.
-fn may_be_manager(manager: &str, managers: &Option<Globs>) -> BoolExpr {
+fn may_be_manager(manager: &str, managers: &Option<Globs>) -> Expr {
     let Some(managers) = managers else {
-        return BoolExpr::True;
+        return Expr::True;
     };
     let mut globs = managers.to_vec();
     if KUBECTL_MANAGERS.iter().any(|name| managers.matches(name)) {
@@ -99,30 +101,38 @@ fn may_be_manager(manager: &str, managers: &Option<Globs>) -> BoolExpr {
     may_match(manager, &globs)
 }
 
-/// Tests whether the FieldsV1 set above a guarded field cannot be followed down to it. An empty set
-/// owns everything below it, and a set that names items belongs to a list.
-fn is_not_a_set_of_fields(keys: &[&str]) -> BoolExpr {
+/// Tests whether one of the FieldsV1 sets above the guarded fields cannot be followed down to them. An
+/// empty set owns everything below it, and a set that names items belongs to a list.
+fn cannot_follow(ancestors: &BTreeSet<&[&str]>) -> Expr {
+    // FieldsV1 is free-form JSON to the API server, so a mutating webhook can put a list there.
+    let set_in_entry = |keys: &[&str]| or_value(&set_at("entry", keys), "null");
+    let parents: BTreeSet<&[&str]> = ancestors
+        .iter()
+        .filter_map(|keys| Some(keys.split_last()?.1))
+        .collect();
+    let is_list = |keys| atom!("type({}) == list", set_in_entry(keys));
+
     // A comparison costs less than `startsWith`, and `;` is the character after `:`.
-    let lacks_field_prefix = any([atom!("name < \"f:\""), atom!("name >= \"f;\"")]);
+    let lacks_field_prefix = any([atom!("key < \"f:\""), atom!("key >= \"f;\"")]);
     let is_not_a_field = any([
-        atom!("type(set[name]) != map"),
-        all([atom!("name != \".\""), lacks_field_prefix]),
+        atom!("type(set[key]) != map"),
+        all([atom!("key != \".\""), lacks_field_prefix]),
     ]);
-    let cannot_be_followed = any([
+    let is_not_a_set_of_fields = any([
         atom!("type(set) != map"),
         atom!("size(set) == 0"),
         atom!("size(set) > {MAX_FIELDS_PER_SET}"),
-        exists("set", "name", MAX_FIELDS_PER_SET, is_not_a_field),
+        Range::bounded("set", MAX_FIELDS_PER_SET).exists("key", is_not_a_field),
     ]);
-    let set = set_at("entry", keys);
-    all([
-        atom!("{set}.hasValue()"),
-        bind("set", &format!("dyn({set}.value())"), cannot_be_followed),
+    let sets = Range::of(ancestors.iter().map(|keys| Expr::atom(set_in_entry(keys))));
+    any([
+        any(parents.into_iter().map(is_list)),
+        sets.exists("set", all([atom!("set != null"), is_not_a_set_of_fields])),
     ])
 }
 
 /// Tests whether a manager newly claims a protected field that another manager owned.
-fn has_new_claim(ownership: &Ownership, fields: &[Vec<&str>]) -> BoolExpr {
+fn has_new_claim(ownership: &Ownership, fields: &[Vec<&str>]) -> Expr {
     let sets = |entry: &'static str| fields.iter().map(move |keys| set_at(entry, keys));
     let claims = |entry: &'static str, managers: &Option<Globs>| {
         all([
@@ -142,8 +152,10 @@ fn has_new_claim(ownership: &Ownership, fields: &[Vec<&str>]) -> BoolExpr {
     ]);
     let takes_a_field = all([
         claims("taker", &ownership.taken_by),
-        exists("before", "owner", MAX_ENTRIES, is_another_owner),
-        exists("before", "stored", MAX_ENTRIES, is_unchanged).negated(),
+        entries_in("before").exists("owner", is_another_owner),
+        entries_in("before")
+            .exists("stored", is_unchanged)
+            .negated(),
     ]);
 
     // A manager also takes the fields of a client-side apply by removing that entry.
@@ -154,14 +166,14 @@ fn has_new_claim(ownership: &Ownership, fields: &[Vec<&str>]) -> BoolExpr {
     );
     let is_removed = all([
         claims("owner", &ownership.owned_by),
-        exists("after", "kept", MAX_ENTRIES, is_kept).negated(),
+        entries_in("after").exists("kept", is_kept).negated(),
     ]);
     let removes_an_owner = all([
         may_be_manager(REQUEST_MANAGER, &ownership.taken_by),
-        exists("before", "owner", MAX_ENTRIES, is_removed),
+        entries_in("before").exists("owner", is_removed),
     ]);
     any([
-        exists("after", "taker", MAX_ENTRIES, takes_a_field),
+        entries_in("after").exists("taker", takes_a_field),
         removes_an_owner,
     ])
 }

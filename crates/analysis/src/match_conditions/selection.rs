@@ -6,9 +6,10 @@ use field_guard_policy::value::{Compare, ValueList};
 use serde_json::Value;
 
 use super::criteria::MatchCriteria;
-use super::expr::{BoolExpr, all, any, atom, bind, exists, ternary};
-use super::strings::{is_one_of, may_match, string_list};
-use super::values::Accessor;
+use super::expr::{Expr, Range, all, any, atom, bind, ternary};
+use super::fields::{Field, has_list_in_the_way};
+use super::shape::Shape;
+use super::strings::{is_one_of, may_match, may_match_short, string_list};
 
 // The API server omits each of these fields when it is empty.
 const USER: &str = r#"request.?userInfo.?username.orValue("")"#;
@@ -20,12 +21,12 @@ const SUBRESOURCE: &str = r#"request.?subResource.orValue("")"#;
 const MAX_GROUPS: u64 = 128;
 
 /// Tests whether the request is for one of the rule's kinds.
-pub fn matches_kind(rule: &Rule) -> BoolExpr {
+pub fn matches_kind(rule: &Rule) -> Expr {
     all([
-        may_match("request.kind.kind", &rule.kinds),
-        may_match("request.kind.group", &rule.api_groups),
+        may_match_short("request.kind.kind", &rule.kinds),
+        may_match_short("request.kind.group", &rule.api_groups),
         if_some(rule.api_versions.as_ref(), |versions| {
-            may_match("request.kind.version", versions)
+            may_match_short("request.kind.version", versions)
         }),
     ])
 }
@@ -33,100 +34,92 @@ pub fn matches_kind(rule: &Rule) -> BoolExpr {
 /// Tests whether the request scales one of the rule's resources.
 ///
 /// The version is not tested, because CEL sees it before conversion and the policy sees it after.
-pub fn matches_scaled_resource(rule: &Rule) -> BoolExpr {
+pub fn matches_scaled_resource(rule: &Rule) -> Expr {
     let Some(resources) = rule.scaled_resources() else {
-        return BoolExpr::False;
+        return Expr::False;
     };
     all([
         is_scale_request(),
-        may_match("request.resource.resource", resources),
-        may_match("request.resource.group", &rule.api_groups),
+        may_match_short("request.resource.resource", resources),
+        may_match_short("request.resource.group", &rule.api_groups),
     ])
 }
 
 /// Tests whether the request is for a `scale` subresource.
-pub fn is_scale_request() -> BoolExpr {
+pub fn is_scale_request() -> Expr {
     is_one_of(SUBRESOURCE, &["scale"])
 }
 
-/// Tests the request's namespace, name and user, and the rule's conditions.
-pub fn is_in_scope(criteria: &MatchCriteria<'_>) -> BoolExpr {
+/// Tests the request's user, and the rule's conditions.
+pub fn may_apply(criteria: &MatchCriteria<'_>) -> Expr {
     let rule = criteria.rule;
     // A Scale may keep its replica count in another field than its parent does.
     let conditions = rule.when.iter().filter(|_| rule.scale.is_none());
     all([
-        if_some(rule.namespaces.as_ref(), |globs| {
-            matches_namespace(rule, globs)
-        }),
-        if_some(rule.names.as_deref(), matches_name),
         if_some(criteria.exceptions.as_deref(), |exceptions| {
             any(exceptions.iter().copied().map(matches_client))
         }),
-        all(conditions.filter_map(may_hold)),
+        all(conditions.filter_map(|condition| may_hold(condition, &criteria.shape))),
     ])
 }
 
-/// Tests whether the stored object may have no `deletionTimestamp`.
-pub fn may_not_be_terminating() -> BoolExpr {
-    let keys = ["metadata", "deletionTimestamp"];
-    Accessor::variable("oldObject").may_pass_at(&keys, |timestamp| timestamp.is_not("string"))
+/// Tests whether the stored object has no `deletionTimestamp`.
+pub fn is_not_terminating() -> Expr {
+    atom!("oldObject.?metadata.?deletionTimestamp.orValue(null) == null")
 }
 
 /// Tests whether the user is in the bypass. Unlike the other tests, this one is exact.
-pub fn is_bypassed(bypass: &Bypass) -> BoolExpr {
+pub fn is_bypassed(bypass: &Bypass) -> Expr {
     let groups = &bypass.groups;
     let is_member = if groups.is_empty() {
-        BoolExpr::False
+        Expr::False
     } else {
         atom!("group in {GROUPS}")
     };
-    let is_in_a_group = exists(
-        &string_list(groups),
-        "group",
-        groups.len() as u64,
-        is_member,
-    );
+    let listed = Range::bounded(&string_list(groups), groups.len() as u64);
+    let is_in_a_group = listed.exists("group", is_member);
     any([is_one_of(USER, &bypass.users), is_in_a_group])
 }
 
 /// Applies a test to an optional selector. A selector that is absent matches every request.
-fn if_some<T>(selector: Option<T>, test: impl FnOnce(T) -> BoolExpr) -> BoolExpr {
-    selector.map_or(BoolExpr::True, test)
+pub fn if_some<T>(selector: Option<T>, test: impl FnOnce(T) -> Expr) -> Expr {
+    selector.map_or(Expr::True, test)
 }
 
 /// Tests the request's namespace. A Namespace object is matched by its own name instead.
-fn matches_namespace(rule: &Rule, globs: &[Glob]) -> BoolExpr {
-    let is_in_namespace = may_match(NAMESPACE, globs);
-    if !(rule.api_groups.matches("") && rule.kinds.matches("Namespace")) {
-        return is_in_namespace;
-    }
+pub fn matches_namespace(globs: &[Glob], may_be_a_namespace: bool) -> Expr {
     let is_a_namespace = all([
         is_one_of("request.kind.kind", &["Namespace"]),
         is_one_of("request.kind.group", &[""]),
     ]);
-    ternary(is_a_namespace, matches_name(globs), is_in_namespace)
+    ternary(
+        is_a_namespace.only_if(may_be_a_namespace),
+        matches_name(globs),
+        may_match_short(NAMESPACE, globs),
+    )
 }
 
-/// Tests `metadata.name`. `request.name` will not do: it is empty when a collection is deleted, and it
-/// does not follow a mutation.
-fn matches_name(globs: &[Glob]) -> BoolExpr {
-    test_field(Side::Incoming, &["metadata", "name"], |name| {
-        let may_be_selected = any([
-            atom!("type(name) != string"),
-            atom!("name == \"\""),
-            may_match("name", globs),
-        ]);
-        bind("name", &name.value(), may_be_selected)
-    })
+/// Tests the object's name, in an expression that [`with_name`] completes. An object that has only a
+/// `generateName` always passes.
+pub fn matches_name(globs: &[Glob]) -> Expr {
+    may_match("name", &[&[Glob::literal_of("")], globs].concat())
+}
+
+/// Declares the variable `name`. `request.name` will not do: it is empty when a collection is deleted,
+/// and it does not follow a mutation.
+pub fn with_name(test: Expr) -> Expr {
+    let object = object_on(Side::Incoming);
+    let name = atom!(r#"({object}).?metadata.?name.orValue("")"#);
+    bind("name", name, any([atom!("name == null"), test]))
 }
 
 /// Tests whether an exception's users, groups and `dryRun` may match the request.
-fn matches_client(exception: &Exception) -> BoolExpr {
+fn matches_client(exception: &Exception) -> Expr {
     let matches_a_group = |globs| match may_match("group", globs) {
-        BoolExpr::True => BoolExpr::True,
+        Expr::True => Expr::True,
         matches => any([
             atom!("size({GROUPS}) > {MAX_GROUPS}"),
-            exists(GROUPS, "group", MAX_GROUPS, matches),
+            Range::bounded(GROUPS, MAX_GROUPS).exists("group", matches),
         ]),
     };
     all([
@@ -139,31 +132,27 @@ fn matches_client(exception: &Exception) -> BoolExpr {
 }
 
 /// Tests whether a condition may hold. Returns `None` for one that is too hard to restate in CEL.
-fn may_hold(condition: &Condition) -> Option<BoolExpr> {
+fn may_hold(condition: &Condition, shape: &Shape<'_>) -> Option<Expr> {
     if condition.object.is_some() {
         return None;
     }
-    let (from, keys) = (
-        condition.subject.side(),
-        condition.subject.path.plain_keys()?,
-    );
+    let field = Field::root(shape).at(condition.subject.path.plain_keys()?);
+    let value = field.value_in("it");
     let is_exact = condition.compare.unwrap_or_default() == Compare::Exact;
-    Some(match (&condition.predicate, condition.is_negated) {
+    let test = match (&condition.predicate, condition.is_negated) {
         (Predicate::In(values), is_negated) if is_exact => {
-            let list = list_literal(values)?;
-            test_field(from, &keys, |field| {
-                let is_listed = atom!("{} in {list}", field.value());
-                if is_negated {
-                    is_listed.negated()
-                } else {
-                    is_listed
-                }
-            })
+            let is_listed = atom!("{value} in {}", list_literal(values)?);
+            if is_negated {
+                is_listed.negated()
+            } else {
+                is_listed
+            }
         }
+        (Predicate::Exists, true) if field.shape.is_scalar() => atom!("{value} == null"),
         // Any list or map may be empty, and so count as unset.
-        (Predicate::Exists, true) => test_field(from, &keys, |field| {
-            all([field.is_not("string"), field.is_not("bool")])
-        }),
+        (Predicate::Exists, true) => {
+            all(["string", "bool"].map(|name| atom!("type({value}) != {name}")))
+        }
         (Predicate::In(_) | Predicate::Changed, _) | (_, true) => return None,
         // None of these can hold without a value.
         (
@@ -172,8 +161,15 @@ fn may_hold(condition: &Condition) -> Option<BoolExpr> {
             | Predicate::SameAs(_)
             | Predicate::Ordered(..),
             false,
-        ) => test_field(from, &keys, Accessor::has_value),
-    })
+        ) => atom!("{value} != null"),
+    };
+    let passes = any([
+        atom!("it == null"),
+        has_list_in_the_way("it", [&field]),
+        test,
+    ]);
+    let object = object_on(condition.subject.side());
+    Some(bind("it", atom!("{object}"), passes))
 }
 
 /// Returns some values as a CEL list, if they are all strings or all booleans.
@@ -187,12 +183,10 @@ fn list_literal(values: &ValueList) -> Option<String> {
         .or_else(|| Some(format!("{:?}", booleans?)))
 }
 
-/// Tests a field of one object, or of the other object if the request has only that one.
-fn test_field(from: Side, keys: &[&str], test: impl FnOnce(&Accessor) -> BoolExpr) -> BoolExpr {
-    let object = match from {
+/// Returns the source of one object, or of the other object if the request has only that one.
+fn object_on(side: Side) -> &'static str {
+    match side {
         Side::Stored => "oldObject == null ? object : oldObject",
         Side::Incoming => "object == null ? oldObject : object",
-    };
-    let passes = Accessor::variable("it").may_pass_at(keys, test);
-    bind("it", object, any([atom!("it == null"), passes]))
+    }
 }

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use field_guard_apiserver::cel::names::RESERVED_WORDS;
 use field_guard_policy::glob::Glob;
 
-use super::expr::{BoolExpr, all, any, atom};
+use super::expr::{Expr, all, any, atom};
 
 /// A longer string is not searched, because a search costs by length. A label key has at most 317.
 const MAX_HAYSTACK_CHARS: usize = 320;
@@ -13,7 +13,7 @@ const MAX_HAYSTACK_CHARS: usize = 320;
 const MAX_NEEDLE_CHARS: usize = 10;
 
 /// Returns a string literal in printable ASCII, which no YAML parser and no reviewer can misread.
-fn string_literal(string: &str) -> String {
+pub fn string_literal(string: &str) -> String {
     let mut literal = String::from('"');
     for character in string.chars() {
         let _ = match (character, u32::from(character)) {
@@ -48,27 +48,41 @@ pub fn optional_select(key: &str) -> String {
 }
 
 /// Tests whether the CEL expression `subject` equals one of the strings.
-pub fn is_one_of(subject: &str, strings: &[impl AsRef<str>]) -> BoolExpr {
+pub fn is_one_of(subject: &str, strings: &[impl AsRef<str>]) -> Expr {
     match strings {
-        [] => BoolExpr::False,
+        [] => Expr::False,
         [only] => atom!("{subject} == {}", string_literal(only.as_ref())),
         _ => atom!("{subject} in {}", string_list(strings)),
     }
 }
 
+/// Tests whether the CEL expression `subject` equals none of the strings.
+pub fn is_none_of(subject: &str, strings: &[impl AsRef<str>]) -> Expr {
+    match strings {
+        [only] => atom!("{subject} != {}", string_literal(only.as_ref())),
+        _ => is_one_of(subject, strings).negated(),
+    }
+}
+
 /// Tests whether a glob may match `subject`. The test has false positives, but no false negatives.
-pub fn may_match(subject: &str, globs: &[Glob]) -> BoolExpr {
+pub fn may_match(subject: &str, globs: &[Glob]) -> Expr {
+    let has_pattern = globs.iter().any(|glob| glob.literal().is_none());
+    any([
+        atom!("size({subject}) > {MAX_HAYSTACK_CHARS}").only_if(has_pattern),
+        may_match_short(subject, globs),
+    ])
+}
+
+/// Like [`may_match`], for a string that the API server keeps short, such as a namespace or a kind.
+pub fn may_match_short(subject: &str, globs: &[Glob]) -> Expr {
     let literals: Vec<&str> = globs.iter().filter_map(Glob::literal).collect();
     let patterns = globs.iter().filter(|glob| glob.literal().is_none());
-    let searches = match any(patterns.map(|glob| contains_parts(subject, glob))) {
-        BoolExpr::False => BoolExpr::False,
-        searches => any([atom!("size({subject}) > {MAX_HAYSTACK_CHARS}"), searches]),
-    };
-    any([is_one_of(subject, &literals), searches])
+    let searches = patterns.map(|glob| contains_parts(subject, glob));
+    any([is_one_of(subject, &literals), any(searches)])
 }
 
 /// Tests whether a glob surely matches `subject`. The test has false negatives, but no false positives.
-pub fn surely_matches(subject: &str, globs: &[Glob]) -> BoolExpr {
+pub fn surely_matches(subject: &str, globs: &[Glob]) -> Expr {
     let is_prefix_or_suffix = |glob: &&Glob| {
         let parts: Vec<&str> = glob.literal_parts().collect();
         matches!(parts[..], [_, ""] | ["", _])
@@ -82,7 +96,7 @@ pub fn surely_matches(subject: &str, globs: &[Glob]) -> BoolExpr {
 
 /// Tests whether `subject` contains each literal part of a glob that has a `*`, with the first part at
 /// its start and the last at its end.
-fn contains_parts(subject: &str, glob: &Glob) -> BoolExpr {
+fn contains_parts(subject: &str, glob: &Glob) -> Expr {
     let last = glob.literal_parts().count() - 1;
     let parts = glob
         .literal_parts()

@@ -4,14 +4,14 @@ use field_guard_manifests::error::{Origin, Result};
 use field_guard_manifests::input::{Document, Member};
 use field_guard_policy::settings::Location;
 use k8s_openapi::api::admissionregistration::v1::{MatchCondition, RuleWithOperations};
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, LabelSelectorRequirement};
 use kube_core::Selector;
 use kubewarden_policy_sdk::crd::policies::cluster_admission_policy::ClusterAdmissionPolicySpec;
 use kubewarden_policy_sdk::crd::policies::common::{MatchPolicy, PolicyMode};
 use serde_json::{Value, json};
 
 use super::error::BadPolicy;
-use super::user_options::{UserOptions, spec_key};
+use super::user_options::{SELECTOR_FROM_RULES, UserOptions, selector_annotation, spec_key};
 use super::webhook::lists;
 
 /// The label that `manifest` puts on everything it prints, so that leftovers can be pruned.
@@ -37,6 +37,8 @@ pub struct Installation {
     pub object_selector: Option<Selector>,
     /// Its `namespaceSelector`, as Kubewarden passes it to the API server.
     pub namespace_selector: Option<Selector>,
+    /// The expressions of that selector which `manifest` has made from the rules' conditions.
+    pub(crate) rule_selector: Vec<LabelSelectorRequirement>,
     /// Whether Kubewarden drops `matchLabels` from the document's `namespaceSelector`.
     pub drops_match_labels: bool,
     /// Whether it also asks for the requests in Kubewarden's own namespace.
@@ -74,12 +76,19 @@ impl Installation {
             namespace: is_namespaced.then(|| metadata("namespace")),
             object_selector: selector("objectSelector", spec.object_selector.clone())?,
             namespace_selector: selector("namespaceSelector", namespace_selector)?,
+            rule_selector: selector_annotation(&document, SELECTOR_FROM_RULES)?.unwrap_or_default(),
             drops_match_labels: dropped_labels.is_some_and(|labels| !labels.is_empty()),
             is_allowed_inside,
             chosen: UserOptions::read(&document, &spec)?,
             spec,
             document,
         })
+    }
+
+    /// Returns whether its `namespaceSelector` only repeats its rules' conditions, so that it cannot
+    /// change a verdict.
+    pub fn has_only_rule_selector(&self) -> bool {
+        !self.rule_selector.is_empty() && self.chosen.namespace_selector.is_none()
     }
 
     /// Returns the file and line of a key of `spec`.

@@ -16,6 +16,9 @@ pub(crate) const EVALUATES_UNTIL_TIMEOUT: &str = "field-guard/evaluates-until-ti
 /// The annotation that holds the installation's `namespaceSelector` as JSON, on the policy for
 /// Namespaces. That policy applies the selector as a part of its `objectSelector`.
 pub(crate) const NAMESPACE_SELECTOR: &str = "field-guard/namespace-selector";
+/// The annotation that holds, as JSON, the expressions of a `namespaceSelector` that come from the
+/// rules' conditions, and not from the user.
+pub(crate) const SELECTOR_FROM_RULES: &str = "field-guard/selector-from-rules";
 
 /// The default of `timeoutSeconds` in Kubewarden's CRD.
 pub(crate) const DEFAULT_TIMEOUT: i32 = 10;
@@ -29,7 +32,8 @@ pub struct UserOptions {
     pub timeout_seconds: Option<i32>,
     /// The `timeoutEvalSeconds`, unless it is only the default of a policy that fails open.
     pub timeout_eval_seconds: Option<i32>,
-    /// The `namespaceSelector`, even if the policy applies it through its `objectSelector`.
+    /// The `namespaceSelector`, without the part that comes from the rules, and even if the policy
+    /// applies it through its `objectSelector`.
     pub namespace_selector: Option<LabelSelector>,
     /// The `objectSelector`, without the part that comes from the `namespaceSelector`.
     pub object_selector: Option<LabelSelector>,
@@ -58,12 +62,12 @@ impl UserOptions {
                 .timeout_eval_seconds
                 .take_if(|written| *written == timeout);
         }
-        if let Some(written) = annotation(NAMESPACE_SELECTOR) {
-            let json = written.tree.text().unwrap_or_default();
-            let selector: LabelSelector = serde_json::from_str(json).map_err(|cause| {
-                let error = BadPolicy::Selector(NAMESPACE_SELECTOR.to_owned(), cause.to_string());
-                written.origin.error(error)
-            })?;
+        if let Some(from_rules) = selector_annotation::<Vec<_>>(policy, SELECTOR_FROM_RULES)? {
+            options.namespace_selector = options
+                .namespace_selector
+                .and_then(|combined| without(combined, &from_rules));
+        }
+        if let Some(selector) = selector_annotation(policy, NAMESPACE_SELECTOR)? {
             let moved = requirements_of(&selector);
             options.object_selector = options
                 .object_selector
@@ -72,6 +76,20 @@ impl UserOptions {
         }
         Ok(options)
     }
+}
+
+/// Reads an annotation that holds a selector, or its expressions, as JSON.
+pub(super) fn selector_annotation<T: DeserializeOwned>(
+    policy: &Document,
+    key: &str,
+) -> Result<Option<T>> {
+    let Some(written) = policy.at(&["metadata", "annotations", key]) else {
+        return Ok(None);
+    };
+    serde_json::from_str(written.tree.text().unwrap_or_default()).map_err(|cause| {
+        let error = BadPolicy::Selector(key.to_owned(), cause.to_string());
+        written.origin.error(error)
+    })
 }
 
 /// Reads an optional key of a policy's `spec`, which the SDK's type lacks or gives a default.

@@ -308,7 +308,7 @@ impl<'s> Schema<'s> {
     }
 
     /// The schema of an object whose kind is not known, which declares only its metadata.
-    pub(crate) fn of_unknown_kind() -> Self {
+    pub fn of_unknown_kind() -> Self {
         Schema {
             node: &UNTYPED,
             structs: &[],

@@ -162,6 +162,10 @@ impl<'a> Router<'a> {
         } else {
             self.state.inventory.namespace(name)
         };
+        if namespace.is_none() && policy.has_only_rule_selector() {
+            // The policy's own lookup reports the missing Namespace, if it matters.
+            return true;
+        }
         if namespace.is_none() && reads_other_labels(selector) {
             let hint = self.state.inventory.hints.objects;
             self.assume(format!(

@@ -60,8 +60,12 @@ pub fn canonical(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
-/// The YAML and JSON files under a folder, at any depth, each once.
-pub(super) fn files_under(folder: &Path, errors: &mut Errors) -> Vec<PathBuf> {
+/// The wanted files under a folder, at any depth, each once.
+pub fn files_under(
+    folder: &Path,
+    is_wanted: fn(&Path) -> bool,
+    errors: &mut Errors,
+) -> Vec<PathBuf> {
     let (mut files, mut seen) = (Vec::new(), PathSet::default());
     let mut pending = vec![folder.to_owned()];
     while let Some(path) = pending.pop() {
@@ -69,7 +73,7 @@ pub(super) fn files_under(folder: &Path, errors: &mut Errors) -> Vec<PathBuf> {
             if seen.insert(&path) {
                 pending.extend(entries(&path, errors).into_iter().rev());
             }
-        } else if has_manifest_extension(&path) && may_be_a_file(&path) && seen.insert(&path) {
+        } else if is_wanted(&path) && may_be_a_file(&path) && seen.insert(&path) {
             files.push(path);
         }
     }

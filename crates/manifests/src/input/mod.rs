@@ -5,7 +5,7 @@ mod context;
 mod decode;
 mod document;
 mod error;
-pub(crate) mod folder;
+pub mod folder;
 mod json;
 mod lenient;
 mod lists;
@@ -150,7 +150,7 @@ fn read_each(
 ) -> Result<()> {
     let (is_from_folder, mut errors) = (is_folder(path), Errors::default());
     let files = if is_from_folder {
-        folder::files_under(path, &mut errors)
+        folder::files_under(path, folder::has_manifest_extension, &mut errors)
     } else {
         vec![path.to_owned()]
     };

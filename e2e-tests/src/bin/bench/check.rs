@@ -7,10 +7,11 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 use field_guard_e2e::cluster::{ApiServer, missing_program};
 use field_guard_e2e::command::BINARY;
-use field_guard_e2e::programs::{find, output_of};
+use field_guard_e2e::programs::output_of;
 use tempfile::TempDir;
 
 use crate::chart;
+use crate::peak_memory::PeakMemory;
 use crate::timing::{Benchmark, TIME_PER_SET, median, median_ratio, samples};
 
 /// How many Deployments are compared with kubectl. The growth is measured up to 100 times as many.
@@ -71,8 +72,7 @@ fn report_against_kubectl(count: usize) -> Result<()> {
 }
 
 fn report_growth(count: usize) -> Result<()> {
-    let is_gnu = |time: &_| output_of(Command::new(time).args(["--format=%M", "true"])).is_ok();
-    let Some(time) = find("time").filter(is_gnu) else {
+    let Some(memory) = PeakMemory::new() else {
         println!("\nNot measuring how check grows, since GNU time is not on PATH.");
         return Ok(());
     };
@@ -82,19 +82,13 @@ fn report_growth(count: usize) -> Result<()> {
     let mut smallest = [None; TOOL_FLAGS.len()];
     for (multiple, runs) in MULTIPLES {
         let upgrade = Upgrade::of_deployments(count * multiple)?;
-        let memory_file = upgrade.folder.path().join("memory");
         for (flags, smallest) in TOOL_FLAGS.into_iter().zip(&mut smallest) {
             let (mut times, mut peaks) = (Vec::new(), Vec::new());
             for _ in 0..runs {
-                let mut command = Command::new(&time);
-                command
-                    .args(["--format=%M", "--output"])
-                    .arg(&memory_file)
-                    .arg(&*BINARY);
                 let start = Instant::now();
-                upgrade.check(command, flags)?;
+                upgrade.check(memory.command(), flags)?;
                 times.push(start.elapsed().as_secs_f64());
-                peaks.push(fs::read_to_string(&memory_file)?.trim().parse()?);
+                peaks.push(memory.kib()?);
             }
             let (seconds, kib, objects) = (median(times), median(peaks), upgrade.count as f64);
             let (micros_each, kib_each) = (seconds * 1e6 / objects, kib / objects);

@@ -1,4 +1,4 @@
-//! Benchmarks the latency of a write through a real API server, for each way to guard four fields.
+//! Benchmarks the latency of a write through a real API server, for each way to guard six fields.
 
 use std::time::Duration;
 
@@ -13,8 +13,16 @@ use crate::workload;
 
 /// How many env entries make an admission request of about 6 and 130 kB.
 const ENV_ENTRIES: [usize; 2] = [0, 490];
-const TIME_FOR_HARMLESS: Duration = Duration::from_secs(25);
+const TIME_FOR_PERMITTED: Duration = Duration::from_secs(25);
 const TIME_FOR_VIOLATIONS: Duration = Duration::from_secs(10);
+
+/// The writes that the rule permits: each one's title, and its patch for a number that keeps rising.
+const PERMITTED_WRITES: [(&str, PatchFor); 3] = [
+    ("no guarded field changed", workload::image_patch),
+    ("a grow-only number raised", workload::number_patch),
+    ("a grow-only quantity raised", workload::quantity_patch),
+];
+type PatchFor = fn(u32) -> Value;
 
 /// What enforces the rule.
 enum Mechanism {
@@ -105,20 +113,22 @@ pub fn report() -> Result<()> {
             request_size = 2 * guard.store(&client, &name, env_entries)?;
         }
         let size = format!("{} kB", request_size / 1000);
-        report_harmless(&client, &name, &size)?;
+        for (title, patch_for) in PERMITTED_WRITES {
+            report_permitted(&client, &name, &format!("{size}, {title}"), patch_for)?;
+        }
         report_violations(&client, &name, &size)?;
     }
     Ok(())
 }
 
-fn report_harmless(client: &Client, name: &str, size: &str) -> Result<()> {
+fn report_permitted(client: &Client, name: &str, title: &str, patch_for: PatchFor) -> Result<()> {
     let benchmarks = GUARDS.iter().map(|guard| {
         let path = guard.path_of(name);
-        let mut release = 0;
+        let mut step = 0;
         Box::new(move || {
             // A write that changes nothing at all would not reach etcd.
-            release += 1;
-            let reply = client.json_patch(&path, &workload::image_patch(release));
+            step += 1;
+            let reply = client.json_patch(&path, &patch_for(step));
             ensure!(
                 reply.is_success() && reply.warnings.is_empty(),
                 "{}",
@@ -127,9 +137,9 @@ fn report_harmless(client: &Client, name: &str, size: &str) -> Result<()> {
             Ok(())
         }) as Benchmark<'_>
     });
-    let times = samples(benchmarks.collect(), TIME_FOR_HARMLESS)?;
+    let times = samples(benchmarks.collect(), TIME_FOR_PERMITTED)?;
     println!(
-        "\n| {size}, no guarded field changed, {} turns | ms | against no guard | against the ValidatingAdmissionPolicy |\n|---|---|---|---|",
+        "\n| {title}, {} turns | ms | against no guard | against the ValidatingAdmissionPolicy |\n|---|---|---|---|",
         times[0].len()
     );
     for (guard, own) in GUARDS.iter().zip(&times) {
@@ -190,7 +200,7 @@ impl GuardSetup {
                 );
                 manifest(
                     self.namespace,
-                    &workload::frozen(action),
+                    &workload::frozen_and_growing(action),
                     &[flags, &[&selector]].concat(),
                 )
             }
@@ -208,6 +218,7 @@ impl GuardSetup {
     fn store(&self, client: &Client, name: &str, env_entries: usize) -> Result<usize> {
         let mut daemon_set = workload::update(env_entries)["oldObject"].take();
         daemon_set["metadata"] = json!({"name": name});
+        daemon_set["spec"]["minReadySeconds"] = json!(1);
         let path = self.path_of(name);
         let size = client
             .apply(&path, &daemon_set)

@@ -1,6 +1,6 @@
 //! The benchmark that `make bench` runs. It prints Markdown tables. With `--cluster`, it prints
-//! only the latencies through the API server, with `--lint` only the times of `lint`, and with
-//! `--check` only those of `check`. A number after `--check` replaces its 1,000 Deployments.
+//! only the latencies through the API server, and with `--lint`, `--report` or `--check` only the
+//! times of that subcommand. A number after `--check` replaces its 1,000 Deployments.
 
 mod baselines;
 mod chart;
@@ -8,6 +8,8 @@ mod check;
 mod cluster;
 mod lint;
 mod module;
+mod peak_memory;
+mod report;
 mod server;
 mod timing;
 mod workload;
@@ -21,13 +23,17 @@ use baselines::Baselines;
 
 fn main() -> Result<()> {
     let argument = std::env::args().nth(1);
-    let argument = argument
-        .context("usage: bench BASELINES_FOLDER, bench --cluster, --lint, or --check [COUNT]")?;
+    let argument = argument.context(
+        "usage: bench BASELINES_FOLDER, bench --cluster, --lint, --report, or --check [COUNT]",
+    )?;
     if argument == "--cluster" {
         return cluster::report();
     }
     if argument == "--lint" {
         return lint::report();
+    }
+    if argument == "--report" {
+        return report::report();
     }
     if argument == "--check" {
         let count = std::env::args().nth(2).map(|count| count.parse());
@@ -41,5 +47,6 @@ fn main() -> Result<()> {
     cluster::report()?;
     module::report_hostile_cases()?;
     lint::report()?;
+    report::report()?;
     check::report(check::DEPLOYMENTS)
 }

@@ -1,6 +1,5 @@
 //! `protect-production.yaml`, with a namespace that is labelled as production and one that is not.
 
-use field_guard_e2e::cluster::Kubectl;
 use field_guard_e2e::programs::wait_until;
 use serde_json::{Value, json};
 
@@ -19,20 +18,22 @@ const PROTECTED: &str = "this object is protected";
 
 /// Tries each rule of the example, up to retiring the production namespace.
 pub fn every_rule(cluster: &TestCluster) {
-    let class = json!({"apiVersion": "storage.k8s.io/v1", "kind": "StorageClass", "metadata": {"name": "growing"}, "provisioner": "p", "allowVolumeExpansion": true});
-    cluster.admin.send("create", &class).succeeds();
     for namespace in [PRODUCTION, SANDBOX] {
         cluster.api.create_namespace(namespace);
-        create_database_and_claim(&cluster.admin, namespace);
+        create_database_and_claim(cluster, namespace);
     }
     let label = format!("label namespace {PRODUCTION} env=production");
     cluster.admin.run(&label).succeeds();
 
     let documents = cluster.example("protect-production");
     cluster.with_policies(&documents, || {
-        // Until the role is there, production cannot be told from the rest, and all is guarded.
-        let deletion = format!("delete database db -n {SANDBOX} --dry-run=server");
-        cluster.user.run(&deletion).is_denied("lookup failed");
+        // Until the role is there, the module cannot read the label. The API server can.
+        let deletion = |namespace| format!("delete database db -n {namespace} --dry-run=server");
+        cluster
+            .user
+            .run(&deletion(PRODUCTION))
+            .is_denied("lookup failed");
+        cluster.user.run(&deletion(SANDBOX)).succeeds_silently();
         cluster.with_rbac(&documents, "namespaces", || {
             nothing_can_be_deleted(cluster);
             storage_and_versions_only_rise(cluster);
@@ -45,20 +46,13 @@ pub fn every_rule(cluster: &TestCluster) {
     });
 }
 
-fn create_database_and_claim(admin: &Kubectl, namespace: &str) {
+fn create_database_and_claim(cluster: &TestCluster, namespace: &str) {
     let create = format!("create -n {namespace}");
     let spec = json!({"image": "postgres:15.8", "storage": "10Gi"});
     let mut database = object("example.com/v1", "Database", "db", spec);
     database["metadata"]["finalizers"] = json!(["example.com/backup"]);
-    admin.send(&create, &database).succeeds();
-
-    let spec = json!({"accessModes": ["ReadWriteOnce"], "storageClassName": "growing", "resources": {"requests": {"storage": "1Gi"}}});
-    let claim = object("v1", "PersistentVolumeClaim", "data", spec);
-    admin.send(&create, &claim).succeeds();
-    // The API server lets only a bound claim change its size, and shrink to above its capacity.
-    let bound = json!({"status": {"phase": "Bound", "capacity": {"storage": "1Gi"}}});
-    let status = format!("pvc data -n {namespace} --subresource=status");
-    admin.patch(&status, &bound).succeeds();
+    cluster.admin.send(&create, &database).succeeds();
+    cluster.create_bound_claim(namespace, "data");
 }
 
 fn database_in(namespace: &str) -> String {

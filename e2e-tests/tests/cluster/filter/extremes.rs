@@ -161,6 +161,7 @@ pub fn extremes() -> Vec<Extreme> {
         rules: times(15, |n| json!({"names": ["*", format!("n{n}")], "createOnly": "spec.text", "when": [{"path": "spec.text", "notIn": [format!("x{n}")]}]})),
         violations: vec![changed("text")],
     });
+    extremes.extend([1, 40].map(permissive_loops));
     extremes.extend([
         full_loops("loops that run to their end, in 1 rule", 1),
         full_loops("loops that run to their end, in 6 rules", 6),
@@ -211,6 +212,40 @@ fn full_loops(name: &'static str, rules: usize) -> Extreme {
             (Value::Null, lists(64, 1)),
             (Value::Null, maps(1)),
         ],
+    }
+}
+
+/// Lists and maps as long as the filter will search for permitted changes. Each rule permits its
+/// change, so that all of their loops run, except the last rule.
+fn permissive_loops(rules: usize) -> Extreme {
+    let growing =
+        |path: &str, allow: Value| json!({"path": path, "compare": "quantity", "allow": allow});
+    let entries = json!([
+        {"path": "spec.list[=*]", "allow": ["add", "remove"]},
+        {"path": "spec.named[name=*]", "allow": ["add", "remove"]},
+        growing("spec.map.*", json!(["add", "increase"])),
+        growing("spec.items[name=*].sizes", json!(["add", "remove", "increase"])),
+    ]);
+    let mut all = times(
+        rules,
+        |n| json!({"names": ["*", format!("n{n}")], "createOnly": entries}),
+    );
+    all.push(json!({"createOnly": "spec.last"}));
+    let spec = |n: usize| {
+        let sizes = map_of(64, |key| (format!("k{key}"), json!(format!("{n}Gi"))));
+        let name = |item: usize| format!("{}{}", "x".repeat(200), item + n);
+        json!({
+            "list": times(128, name),
+            "named": times(128, |item| json!({"name": name(item)})),
+            "map": sizes,
+            "items": times(16, |item| json!({"name": item, "sizes": sizes})),
+            "last": n,
+        })
+    };
+    Extreme {
+        name: "permitted changes in the longest lists and maps",
+        rules: all,
+        violations: vec![(spec(1), spec(2))],
     }
 }
 

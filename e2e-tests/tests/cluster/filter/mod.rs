@@ -4,6 +4,7 @@ mod cases;
 mod extremes;
 mod limits;
 mod numbers;
+mod permitted;
 mod random;
 mod widgets;
 
@@ -18,6 +19,18 @@ pub const SCENARIOS: &[Scenario] = &[
     Scenario::new(
         "an integer is not its nearest float",
         numbers::an_integer_is_not_its_nearest_float,
+    ),
+    Scenario::new(
+        "it sends violations but not what allow permits",
+        permitted::only_the_violations_are_sent,
+    ),
+    Scenario::new(
+        "it sends random violations of entries with allow",
+        permitted::every_random_violation_is_sent,
+    ),
+    Scenario::new(
+        "it compiles for random rules on a built-in kind",
+        permitted::random_rules_for_pods_compile,
     ),
     Scenario::new(
         "it changes no answer to random writes",

@@ -3,6 +3,7 @@
 
 mod conditions;
 mod objects;
+mod permissive;
 mod rules;
 
 use proptest::prelude::*;
@@ -14,6 +15,7 @@ pub use conditions::{
     other_objects, portable_condition, unreachable,
 };
 pub use objects::{Change, change, look_alike_update, object, owned_update, update, value};
+pub use permissive::{near_update, permissive_rule};
 pub use rules::{create_only_entry, create_only_rule, is_valid, path, revertible_rule};
 
 /// A proptest configuration that gives the same cases on every run. `PROPTEST_CASES` and

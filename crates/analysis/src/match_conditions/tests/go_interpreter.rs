@@ -1,13 +1,21 @@
 //! Evaluates a filter on [`GoValue`]s as cel-go would. It supports only what filters use.
 
+use std::cmp::Ordering;
+use std::collections::BTreeMap;
 use std::rc::Rc;
+use std::sync::OnceLock;
 
 use cel::IdedExpr;
-use cel::common::ast::{CallExpr, ComprehensionExpr, Expr, ListExpr, LiteralValue, operators};
+use cel::common::ast::{
+    CallExpr, ComprehensionExpr, EntryExpr, Expr, ListExpr, LiteralValue, MapExpr, operators,
+};
 use field_guard_apiserver::request::{AdmissionRequest, RequestExt};
+use regex_automata::meta::Regex;
 
-use super::go_values::GoRepresentation;
-use super::go_values::GoValue::{self, Bool, Int, List, Map, Null, Optional, Str, Type};
+use super::go_values::GoValue::{
+    self, Bool, Double, Int, List, Map, Null, Optional, Quantity, Str, Type,
+};
+use super::go_values::{GoRepresentation, nanos_of};
 
 /// A value, or the reason why the evaluation failed.
 type GoResult = Result<GoValue, String>;
@@ -44,6 +52,7 @@ impl<'e> Interpreter<'e> {
             Expr::Literal(LiteralValue::Null) => Ok(Null),
             Expr::Literal(LiteralValue::Boolean(value)) => Ok(Bool(*value.inner())),
             Expr::Literal(LiteralValue::Int(value)) => Ok(Int(*value.inner())),
+            Expr::Literal(LiteralValue::Double(value)) => Ok(Double(*value.inner())),
             Expr::Literal(LiteralValue::String(text)) => Ok(Str(text.inner().into())),
             Expr::Ident(name) => self.variable(name),
             Expr::Select(select) => {
@@ -55,6 +64,7 @@ impl<'e> Interpreter<'e> {
                 found.ok_or_else(|| format!("no such key: {}", select.field))
             }
             Expr::List(list) => self.list(list),
+            Expr::Map(map) => self.map(map),
             Expr::Call(call) => self.call(call),
             Expr::Comprehension(comprehension) => self.comprehension(comprehension),
             other => panic!("the model lacks {other:?}"),
@@ -65,7 +75,7 @@ impl<'e> Interpreter<'e> {
         if let Some((_, value)) = self.0.iter().rfind(|(known, _)| *known == name) {
             return value.clone();
         }
-        let mut types = ["bool", "list", "map", "string"].into_iter();
+        let mut types = ["bool", "double", "int", "list", "map", "string"].into_iter();
         let known = types.find(|known| *known == name);
         known.map(Type).ok_or(format!("no such variable: {name}"))
     }
@@ -78,6 +88,20 @@ impl<'e> Interpreter<'e> {
             items.collect::<Result<_, _>>()?,
             GoRepresentation::Unstructured,
         ))
+    }
+
+    fn map(&mut self, map: &'e MapExpr) -> GoResult {
+        let mut members = BTreeMap::new();
+        for entry in &map.entries {
+            let EntryExpr::MapEntry(entry) = &entry.expr else {
+                panic!("a map has no struct fields");
+            };
+            let Str(key) = self.evaluate(&entry.key)? else {
+                panic!("the model has only strings as keys");
+            };
+            members.insert(key.to_string(), self.evaluate(&entry.value)?);
+        }
+        Ok(Map(members.into(), GoRepresentation::Unstructured))
     }
 
     fn call(&mut self, call: &'e CallExpr) -> GoResult {
@@ -157,11 +181,11 @@ fn apply(function: &str, operands: &[GoValue]) -> GoResult {
             Bool(items.iter().any(|item| value.equals(item) == Some(true)))
         }
         (operators::LOGICAL_NOT, [Bool(value)]) => Bool(!value),
-        (operators::LESS, [Int(a), Int(b)]) => Bool(a < b),
-        (operators::LESS, [Str(a), Str(b)]) => Bool(a < b),
-        (operators::LESS_EQUALS, [Int(a), Int(b)]) => Bool(a <= b),
-        (operators::GREATER, [Int(a), Int(b)]) => Bool(a > b),
-        (operators::GREATER_EQUALS, [Str(a), Str(b)]) => Bool(a >= b),
+        (operators::LESS, [a, b]) => Bool(order(a, b).ok_or_else(no_overload)?.is_lt()),
+        (operators::LESS_EQUALS, [a, b]) => Bool(order(a, b).ok_or_else(no_overload)?.is_le()),
+        (operators::GREATER, [a, b]) => Bool(order(a, b).ok_or_else(no_overload)?.is_gt()),
+        (operators::GREATER_EQUALS, [a, b]) => Bool(order(a, b).ok_or_else(no_overload)?.is_ge()),
+        (operators::MULTIPLY, [Double(a), Double(b)]) => Double(a * b),
         (operators::ADD, [List(a, _), List(b, _)]) => List(
             [&a[..], &b[..]].concat().into(),
             GoRepresentation::Unstructured,
@@ -181,6 +205,11 @@ fn apply(function: &str, operands: &[GoValue]) -> GoResult {
         ("startsWith", [Str(text), Str(part)]) => Bool(text.starts_with(&**part)),
         ("endsWith", [Str(text), Str(part)]) => Bool(text.ends_with(&**part)),
         ("contains", [Str(text), Str(part)]) => Bool(text.contains(&**part)),
+        ("string", [text @ Str(_)]) => text.clone(),
+        ("string", [Int(number)]) => Str(number.to_string().into()),
+        ("matches", [Str(text), Str(pattern)]) => Bool(matches(text, pattern)),
+        ("quantity", [Str(text)]) => Quantity(nanos_of(text).ok_or("not a quantity")?),
+        ("compareTo", [Quantity(a), Quantity(b)]) => Int(a.cmp(b) as i64),
         ("format", [Str(pattern), List(arguments, _)]) if &**pattern == "%s" => {
             match &arguments[..] {
                 [text @ Str(_)] => text.clone(),
@@ -190,6 +219,27 @@ fn apply(function: &str, operands: &[GoValue]) -> GoResult {
         }
         _ => return Err(no_overload()),
     })
+}
+
+/// Orders two strings or two numbers. An integer is rounded to compare it with a float.
+fn order(a: &GoValue, b: &GoValue) -> Option<Ordering> {
+    match (a, b) {
+        (Str(a), Str(b)) => Some(a.cmp(b)),
+        (Int(a), Int(b)) => Some(a.cmp(b)),
+        (Double(a), Double(b)) => a.partial_cmp(b),
+        (Int(a), Double(b)) => (*a as f64).partial_cmp(b),
+        (Double(a), Int(b)) => a.partial_cmp(&(*b as f64)),
+        _ => None,
+    }
+}
+
+/// Matches the one pattern that filters have, which is compiled only once.
+fn matches(text: &str, pattern: &str) -> bool {
+    static COMPILED: OnceLock<(String, Regex)> = OnceLock::new();
+    let compile = || (pattern.to_owned(), Regex::new(pattern).unwrap());
+    let (source, regex) = COMPILED.get_or_init(compile);
+    assert_eq!(source, pattern);
+    regex.is_match(text)
 }
 
 /// Selects a member. A scalar has none, and a key of the wrong type may be an error.

@@ -40,10 +40,12 @@ pub enum GoValue {
     List(Rc<[GoValue]>, GoRepresentation),
     Map(Rc<BTreeMap<String, GoValue>>, GoRepresentation),
     Optional(Option<Rc<GoValue>>),
+    /// A parsed quantity, in billionths.
+    Quantity(u128),
     Type(&'static str),
 }
 
-use GoValue::{Bool, Double, Int, List, Map, Null, Optional, Str, Type, Uint};
+use GoValue::{Bool, Double, Int, List, Map, Null, Optional, Quantity, Str, Type, Uint};
 
 impl GoValue {
     /// Converts JSON, giving its maps and lists a representation.
@@ -89,6 +91,7 @@ impl GoValue {
             List(..) => "list",
             Map(..) => "map",
             Optional(_) => "optional_type",
+            Quantity(_) => "kubernetes.Quantity",
             Type(_) => "type",
         }
     }
@@ -154,7 +157,8 @@ impl GoValue {
             (Map(ours, _), Map(theirs, _)) => {
                 maps_equal(ours, theirs, GoValue::semantically_equals)
             }
-            (Str(a), Str(b)) if quantity(a).is_some() => quantity(a) == quantity(b),
+            // There is no schema, so any string that looks like a quantity counts as one.
+            (Str(a), Str(b)) if nanos_of(a).is_some() => nanos_of(a) == nanos_of(b),
             _ => self.equals(other) == Some(true),
         }
     }
@@ -180,7 +184,7 @@ impl GoValue {
                 format!("{{{}}}", members?.join(", "))
             }
             Type(name) => (*name).to_owned(),
-            Optional(_) => return None,
+            Optional(_) | Quantity(_) => return None,
         })
     }
 }
@@ -201,11 +205,26 @@ fn maps_equal(
     ours.keys().eq(theirs.keys()) && ours.values().zip(theirs.values()).all(|(a, b)| equal(a, b))
 }
 
-/// Parses an integer quantity. There is no schema, so any string that looks like one counts as one.
-fn quantity(text: &str) -> Option<u128> {
-    let units = [("Gi", 30), ("Mi", 20), ("Ki", 10), ("", 0)];
-    units.into_iter().find_map(|(suffix, power)| {
-        let number: u64 = text.strip_suffix(suffix)?.parse().ok()?;
-        Some(u128::from(number) << power)
-    })
+/// Parses a quantity that is not negative, as Go does: it rounds up to a billionth, and caps a value
+/// with a binary suffix at the largest 64-bit integer.
+pub fn nanos_of(text: &str) -> Option<u128> {
+    const NANOS: u128 = 1_000_000_000;
+    let number = text.trim_end_matches(|character: char| character.is_ascii_alphabetic());
+    let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
+    let digits: u128 = format!("{whole}{fraction}").parse().ok()?;
+    let power_of = |suffixes: &[&str]| {
+        let position = suffixes
+            .iter()
+            .position(|own| *own == &text[number.len()..]);
+        position.map(|position| position as u32)
+    };
+    let (unit, cap) = match power_of(&["n", "u", "m", "", "k", "M", "G", "T", "P", "E"]) {
+        Some(power) => (1000u128.pow(power), u128::MAX),
+        None => {
+            let power = 1 + power_of(&["Ki", "Mi", "Gi", "Ti", "Pi", "Ei"])?;
+            (1024u128.pow(power) * NANOS, i64::MAX as u128 * NANOS)
+        }
+    };
+    let scale = 10u128.checked_pow(fraction.len() as u32)?;
+    Some(digits.checked_mul(unit)?.div_ceil(scale).min(cap))
 }

@@ -5,11 +5,14 @@
 
 mod go_interpreter;
 mod go_values;
+mod permitted;
+mod scope;
 
 use std::cell::Cell;
 
 use cel::Program;
 use field_guard_apiserver::cel::parse::parse;
+use field_guard_apiserver::kinds::Catalog;
 use field_guard_apiserver::request::{AdmissionRequest, RequestExt};
 use field_guard_policy::settings::Settings;
 use field_guard_testkit::case::all_cases;
@@ -22,9 +25,13 @@ use proptest::sample::select;
 use proptest::test_runner::TestRunner;
 use serde_json::{Value, json};
 
-use super::criteria::match_criteria;
+use super::criteria::MatchCriteria;
+use super::limits::MAX_CHARACTERS;
+use super::shape::Shape;
 use super::{DEPTHS, FILTER, condition, merged_filter};
+use crate::namespace_selector::requirements_of_rule;
 use crate::policy::conditions::{Answer, Conditions};
+use crate::rule_facts::active_rules;
 use go_values::REPRESENTATIONS;
 
 fn parsed(settings: &Value) -> Settings {
@@ -51,8 +58,55 @@ impl CompiledFilters {
 /// Compiles the filter for some settings, and the coarse one that far larger settings would get.
 fn filters(settings: &Value) -> CompiledFilters {
     let settings = parsed(settings);
-    let coarse = condition(FILTER, &merged_filter(&match_criteria(&settings)));
-    CompiledFilters::compile(&[super::filter(&settings).condition, coarse])
+    let built_in = Catalog::built_in();
+    let rules = active_rules(&settings);
+    let criteria: Vec<_> = rules
+        .map(|rule| MatchCriteria::of(&settings, rule, &built_in))
+        .collect();
+    let coarse = condition(FILTER, &merged_filter(&criteria));
+
+    // Rules with different selectors are in different policies, and one call is enough.
+    let mut selectors: Vec<_> = settings.rules.iter().map(requirements_of_rule).collect();
+    selectors.dedup();
+    let each = selectors.iter().map(|own| super::filter(&settings, own));
+    let each: Vec<String> = each
+        .map(|filter| format!("({})", filter.condition.expression))
+        .chain(["false".to_owned()])
+        .collect();
+    let exact = MatchCondition {
+        name: FILTER.to_owned(),
+        expression: each.join(" || "),
+    };
+    CompiledFilters::compile(&[exact, coarse])
+}
+
+/// Returns whether the API server could send a request. It decodes `metadata`, and all of a built-in
+/// object, into Go types before admission, so those never have a value of another type.
+fn is_decodable(request: &Value) -> bool {
+    fn fits(value: &Value, shape: &Shape<'_>) -> bool {
+        match value {
+            Value::Null => true,
+            Value::Array(items) => {
+                shape.may_be_list() && items.iter().all(|item| fits(item, &shape.items()))
+            }
+            Value::Object(members) => {
+                let mut members = members.iter();
+                shape.may_be_map() && members.all(|(key, value)| fits(value, &shape.field(key)))
+            }
+            _ if shape.is_string() => value.is_string(),
+            _ if shape.is_integer() => value.is_i64(),
+            _ => !shape.is_list() && !shape.is_map(),
+        }
+    }
+    let kind = &request["kind"];
+    let rule = json!({"apiGroups": kind["group"].as_str().unwrap_or(""), "kinds": kind["kind"], "denyDelete": true});
+    let (settings, built_in) = (parsed(&one_rule(rule)), Catalog::built_in());
+    let shape = Shape::of_rule(&settings.rules[0], &built_in);
+    ["oldObject", "object"].into_iter().all(|key| {
+        let count = &request[key]["spec"]["replicas"];
+        let has_valid_count = kind["kind"] != "Scale" || count.is_null() || count.is_i64();
+        has_valid_count && fits(&request[key], &shape)
+    })
 }
 
 /// Returns whether the exact filter sends a request. Panics if either filter fails, or skips a request
@@ -95,7 +149,7 @@ fn with_role(mut settings: Value, role: Option<&str>) -> Value {
 #[test]
 fn every_case_with_a_violation_is_sent() {
     const UNREADABLE: u16 = 400;
-    let (mut sent, mut skipped) = (0, 0);
+    let (mut sent, mut skipped, mut undecodable) = (0, 0, 0);
     for case in all_cases().iter().filter(|case| case.expect != "invalid") {
         for role in [None, Some("revert")] {
             let (settings, request) = (with_role(case.settings(), role), case.request());
@@ -105,6 +159,10 @@ fn every_case_with_a_violation_is_sent() {
             enforcing["trial"] = false.into();
             let enforced = Native.validate(&payload(&enforcing, &request), &case.cluster);
             if enforced["code"] == UNREADABLE {
+                continue;
+            }
+            if !is_decodable(&request) {
+                undecodable += 1;
                 continue;
             }
             let must_be_sent = outcome(&response) != "allow";
@@ -118,6 +176,7 @@ fn every_case_with_a_violation_is_sent() {
         }
     }
     assert!(sent > 400 && skipped > 400, "{sent} and {skipped}");
+    assert!(undecodable < 40, "{undecodable}");
 }
 
 /// Generates the keys by which a rule selects among the requests that [`requests`] generates.
@@ -381,9 +440,9 @@ fn the_filter_of_any_settings_is_within_the_limits() {
             rule["name"] = format!("r{number}").into();
             widget_rule(rule)
         });
-        let filter = super::filter(&parsed(&json!({"rules": rules.collect::<Value>()})));
+        let filter = super::filter(&parsed(&json!({"rules": rules.collect::<Value>()})), &[]);
         let size = filter.condition.expression.len();
-        assert!(filter.is_coarse && size <= super::MAX_CHARACTERS, "{size}");
+        assert!(filter.is_coarse && size <= MAX_CHARACTERS, "{size}");
 
         // Even then, a write that touches no rule's top-level field is not sent.
         let unrelated = request(Some(json!({})), Some(json!({"status": 1})));

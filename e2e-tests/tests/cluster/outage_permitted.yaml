@@ -1,0 +1,18 @@
+rules:
+  - name: claims
+    apiGroups: [""]
+    kinds: [PersistentVolumeClaim]
+    createOnly:
+      - {path: spec.resources.requests.storage, compare: quantity, allow: [increase]}
+      - {path: [spec.volumeName, metadata.labels.team], allow: [set]}
+      - {path: "metadata.finalizers[=a.io/*]", allow: [add]}
+  - name: deployments
+    apiGroups: [apps]
+    kinds: [Deployment]
+    createOnly:
+      - {path: spec.replicas, allow: [increase]}
+      - path: spec.template.spec.containers[name=*].resources.limits.memory
+        compare: quantity
+        allow: [add, set, increase]
+    scale: {resources: [deployments]}
+    action: revert
