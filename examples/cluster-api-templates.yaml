@@ -278,17 +278,14 @@ spec:
             )
             : [oldObject.?spec.?template.?spec.?networkInterfaces.orValue(null)].exists(old,
             [object.?spec.?template.?spec.?networkInterfaces.orValue(null)].exists(new,
-              (type(old) == list && type(new) == list && size(old) == size(new) && size(new) <= 16)
-              ? [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].exists(i,
-                i < size(new)
-                && [old[i]].exists(old,
-                [new[i]].exists(new,
-                [[old, new].map(it,
+              [old, new].all(side, type(side) == list && size(side) <= 64)
+              ? [[old, new].map(side,
+                side.map(it,
                   type(it) == list ? dyn({"": it})
                   : [it.?acceleratedNetworking.orValue(null), it.?subnetName.orValue(null)]
-                )].exists(both,
-                  both[0] != both[1] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-                )))
+                )
+              )].exists(both,
+                both[0] != both[1] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
               )
               : ([old] != [new] || ["%s".format([old])] != ["%s".format([new])])
             ))

@@ -132,14 +132,11 @@ spec:
             ].exists(both,
               [both[0]].exists(old,
               [both[1]].exists(new,
-                (type(old) == list && type(new) == list && size(old) == size(new) && size(new) <= 16)
-                ? [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].exists(i,
-                  i < size(new)
-                  && [old[i]].exists(old,
-                  [new[i]].exists(new,
-                  [[old, new].map(it, type(it) == list ? dyn({"": it}) : [it.?valueSpecs.orValue(null)])].exists(both,
-                    both[0] != both[1] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-                  )))
+                [old, new].all(side, type(side) == list && size(side) <= 64)
+                ? [[old, new].map(side,
+                  side.map(it, type(it) == list ? dyn({"": it}) : [it.?valueSpecs.orValue(null)])
+                )].exists(both,
+                  both[0] != both[1] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
                 )
                 : [old, new].all(side, side == null || (type(side) == map && size(side) <= 64))
                 ? [old, new].exists(side,

@@ -136,12 +136,9 @@ spec:
           request.operation == "UPDATE"
           && [oldObject.?spec.orValue(null)].exists(old,
           [object.?spec.orValue(null)].exists(new,
-            (type(old) == list && type(new) == list && size(old) == size(new) && size(new) <= 16)
-            ? [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].exists(i,
-              i < size(new)
-              && [old[i]].exists(old,
-              [new[i]].exists(new,
-              [[old, new].map(it,
+            [old, new].all(side, type(side) == list && size(side) <= 64)
+            ? [[old, new].map(side,
+              side.map(it,
                 type(it) == list ? dyn({"": it})
                 : [
                   it.?refName.orValue(null),
@@ -149,9 +146,9 @@ spec:
                   ? dyn({"valuesFrom": it.?valuesFrom.orValue(null)})
                   : [it.?valuesFrom.?providerRef.orValue(null), it.?valuesFrom.?secretRef.orValue(null)]
                 ]
-              )].exists(both,
-                both[0] != both[1] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-              )))
+              )
+            )].exists(both,
+              both[0] != both[1] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
             )
             : [old, new].all(side, side == null || (type(side) == map && size(side) <= 64))
             ? [old, new].exists(side,

@@ -3,8 +3,8 @@
 use super::expr::{Expr, Range, all, any, atom, bind, ternary};
 use super::field_mask::{FieldMask, ItemMask, PartialMask};
 use super::fields::{
-    Field, MAX_ITEMS_COMPARED, MAX_MEMBERS_SEARCHED, Pair, has_list_in_the_way, is_list, is_map,
-    pairs_of, value_at, with_both_bound,
+    Field, Key, MAX_ITEMS_COMPARED, MAX_MEMBERS_SEARCHED, Pair, dotted, has_list_in_the_way,
+    is_list, is_map, pairs_of, value_at, with_both_bound,
 };
 use super::masked_fields::MaskedFields;
 use super::members::{may_select_item, may_select_key};
@@ -94,13 +94,18 @@ fn differ_together(pair: Pair, fields: &[&Field<'_>]) -> Expr {
     if fields.is_empty() {
         return Expr::False;
     }
+    let values = pair.both().map("it", as_one_value(values_of(fields, 0)));
+    two_lists_differ(values, fields)
+}
+
+/// Tests whether the two items of `lists` differ. Each is a list that has the values of `fields`.
+fn two_lists_differ(lists: Expr, fields: &[&Field<'_>]) -> Expr {
     let is_inexact = !fields.iter().all(|field| field.shape.has_exact_equality());
     let differ = any([
         atom!("both[0] != both[1]"),
         print_differently("both[0]", "both[1]").only_if(is_inexact),
     ]);
-    let values = pair.both().map("it", as_one_value(values_of(fields, 0)));
-    bind("both", values, differ)
+    bind("both", lists, differ)
 }
 
 /// Tests for the differences that [CEL's equality misses](Shape::has_exact_equality). `format` shows
@@ -125,7 +130,7 @@ fn values_of(fields: &[&Field<'_>], depth: usize) -> Vec<Expr> {
     if !first.may_have_list_at(depth) {
         return values.collect();
     }
-    let path = string_literal(&keys.join("."));
+    let path = string_literal(&dotted(keys));
     vec![ternary(
         atom!("type({value}) == list"),
         atom!("dyn({{{path}: {value}}})"),
@@ -144,16 +149,9 @@ fn as_one_value(mut values: Vec<Expr>) -> Expr {
 /// Tests whether two lists or maps differ within a mask. If they are too large to search, or are not
 /// of one type, any difference counts.
 fn collections_differ(pair: Pair, mask: &PartialMask, shape: &Shape<'_>) -> Expr {
-    let Pair { old, new } = pair;
     let mut cases = Vec::new();
     if let Some(items) = mask.items.as_ref().filter(|_| shape.may_be_list()) {
-        let can_pair_items = all([
-            is_list(old, shape),
-            is_list(new, shape),
-            atom!("size({old}) == size({new})"),
-            atom!("size({new}) <= {MAX_ITEMS_COMPARED}"),
-        ]);
-        cases.push((can_pair_items, items_differ(pair, items, &shape.items())));
+        cases.push(items_differ(pair, items, shape));
     }
     let keys_differ = keys_differ(pair, mask, shape);
     if shape.may_be_map() && (mask.is_guarded || keys_differ != Expr::False) {
@@ -207,23 +205,52 @@ fn keys_differ(pair: Pair, mask: &PartialMask, shape: &Shape<'_>) -> Expr {
     any([any_differs(pair, &named), others])
 }
 
-/// Tests whether two lists of the same length differ within the mask, or in the order of their keys.
-fn items_differ(pair: Pair, mask: &ItemMask, item: &Shape<'_>) -> Expr {
-    let root = Field::root(item);
+/// Returns a test of whether both values are lists whose items can be compared, and a test of whether
+/// such lists differ within the mask, or in the order of their keys.
+fn items_differ(pair: Pair, mask: &ItemMask, list: &Shape<'_>) -> (Expr, Expr) {
+    let item = list.items();
+    let root = Field::root(&item);
     let mut fields = MaskedFields::of_partial(root.clone(), &mask.each);
     if !fields.whole.iter().any(|field| field.keys.is_empty()) {
+        let is_in_key = |field: &Field<'_>| matches!(&field.keys[0], Key::Name(name) if mask.key_fields.contains(name));
         let whole = &mut fields.whole;
-        whole.retain(|field| !mask.key_fields.contains(&field.keys[0]));
+        whole.retain(|field| !is_in_key(field));
         whole.extend(mask.key_fields.iter().map(|key| root.child(key)));
         whole.sort_by(|a, b| a.keys.cmp(&b.keys));
     }
-    let is_selected = match may_select_item("it", mask, item) {
+    let is_selected = may_select_item("it", mask, &item);
+    let are_lists_within = |max_items: u64| {
+        let is_short = all([is_list("side", list), atom!("size(side) <= {max_items}")]);
+        pair.both().all("side", is_short)
+    };
+
+    // Reducing each item to its values takes one step for each item, instead of one for each position.
+    if fields.collections.is_empty() && !fields.whole.is_empty() {
+        let whole: Vec<&Field<'_>> = fields.whole.iter().collect();
+        let mut items = Range::bounded("side", MAX_MEMBERS_SEARCHED);
+        if is_selected != Expr::True {
+            items = Range::of_at_most(items.filter("it", is_selected), MAX_MEMBERS_SEARCHED);
+        }
+        let values = items.map("it", as_one_value(values_of(&whole, 0)));
+        let differ = two_lists_differ(pair.both().map("side", values), &whole);
+        return (are_lists_within(MAX_MEMBERS_SEARCHED), differ);
+    }
+
+    let Pair { old, new } = pair;
+    let is_either_selected = match is_selected {
         Expr::True => Expr::True,
         test => Pair::BOUND.both().exists("it", test),
     };
     let item_differs = all([
-        atom!("i < size({})", pair.new),
-        pair.bind_items(all([is_selected, any_differs(Pair::BOUND, &fields)])),
+        atom!("i < size({new})"),
+        pair.bind_items(all([is_either_selected, any_differs(Pair::BOUND, &fields)])),
     ]);
-    Range::positions(MAX_ITEMS_COMPARED).exists("i", item_differs)
+    let can_pair = all([
+        are_lists_within(MAX_ITEMS_COMPARED),
+        atom!("size({old}) == size({new})"),
+    ]);
+    (
+        can_pair,
+        Range::positions(MAX_ITEMS_COMPARED).exists("i", item_differs),
+    )
 }

@@ -50,6 +50,8 @@ pub struct ItemMask {
     pub key_fields: Vec<String>,
     /// Restricts the mask to the items that have certain keys.
     pub only: Option<KeyFilter>,
+    /// The only positions that matter, if the list is paired by position and every path names one.
+    pub positions: Option<BTreeSet<usize>>,
 }
 
 /// Selects the list items that have one of several strings in a field.
@@ -332,7 +334,13 @@ impl MaskBuilder {
         };
         let only = common_key_filter(tails)
             .filter(|filter| !list.is_guarded && key_fields == [&*filter.field]);
+        let position = |tail: &PathTail<'_>| match tail.steps.first() {
+            Some(Step::Position(position)) => Some(*position),
+            _ => None,
+        };
+        let positions: Option<_> = with_role(tails, PathRole::Guarded).map(position).collect();
         Some(ItemMask {
+            positions: positions.filter(|_| !list.is_guarded && key_fields.is_empty()),
             each,
             key_fields,
             only,

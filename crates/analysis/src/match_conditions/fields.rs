@@ -14,11 +14,20 @@ pub const MAX_ITEMS_COMPARED: u64 = 16;
 /// The same limit for the keys of a map, and for the list items of a new object.
 pub const MAX_MEMBERS_SEARCHED: u64 = 64;
 
-/// A field that is reached from a variable through map keys alone.
+/// A map key, or a position in a value that is certain to be a list.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Key {
+    /// A map key.
+    Name(String),
+    /// A position.
+    Position(usize),
+}
+
+/// A field that is reached from a variable without a loop.
 #[derive(Clone)]
 pub struct Field<'c> {
     /// The keys that lead to it. With no keys, it is the variable itself.
-    pub keys: Vec<String>,
+    pub keys: Vec<Key>,
     /// Its shape.
     pub shape: Shape<'c>,
     /// For each key, whether the value that it is selected from may be a list.
@@ -48,11 +57,24 @@ impl<'c> Field<'c> {
 
     /// The field under a key of this one.
     pub fn child(&self, key: &str) -> Field<'c> {
+        self.select(Key::Name(key.to_owned()), self.shape.field(key))
+    }
+
+    /// The item at a position, if this is certain to be a list.
+    pub fn item(&self, position: usize) -> Option<Field<'c>> {
+        let item = || self.select(Key::Position(position), self.shape.items());
+        self.shape.is_list().then(item)
+    }
+
+    fn select(&self, key: Key, shape: Shape<'c>) -> Field<'c> {
         let mut child = self.clone();
-        child.keys.push(key.to_owned());
-        child.is_in_possible_list.push(self.may_be_list);
-        child.shape = self.shape.field(key);
-        child.may_be_list = child.shape.may_be_list();
+        let fails_on_list = matches!(key, Key::Name(_));
+        child
+            .is_in_possible_list
+            .push(self.may_be_list && fails_on_list);
+        child.keys.push(key);
+        child.may_be_list = shape.may_be_list();
+        child.shape = shape;
         child
     }
 
@@ -77,13 +99,26 @@ impl<'c> Field<'c> {
     }
 }
 
-fn optional_at(variable: &str, keys: &[String]) -> String {
-    let selections: String = keys.iter().map(|key| optional_select(key)).collect();
+fn optional_at(variable: &str, keys: &[Key]) -> String {
+    let select = |key: &Key| match key {
+        Key::Name(name) => optional_select(name),
+        Key::Position(position) => format!("[?{position}]"),
+    };
+    let selections: String = keys.iter().map(select).collect();
     format!("{variable}{selections}")
 }
 
+/// Joins keys for a reader, as in `spec.containers.0`.
+pub fn dotted(keys: &[Key]) -> String {
+    let text = |key: &Key| match key {
+        Key::Name(name) => name.clone(),
+        Key::Position(position) => position.to_string(),
+    };
+    keys.iter().map(text).collect::<Vec<_>>().join(".")
+}
+
 /// Returns the source of the value under some keys of a variable, or of `default` if there is none.
-pub fn value_at(variable: &str, keys: &[String], default: &str) -> String {
+pub fn value_at(variable: &str, keys: &[Key], default: &str) -> String {
     match keys {
         [] => variable.to_owned(),
         keys => or_value(&optional_at(variable, keys), default),

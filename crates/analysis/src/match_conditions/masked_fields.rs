@@ -44,6 +44,17 @@ impl<'m, 'c> MaskedFields<'m, 'c> {
     }
 
     fn add_partial(&mut self, field: Field<'c>, mask: &'m PartialMask) {
+        if let Some(items) = mask.items.as_ref().filter(|_| field.shape.is_list())
+            && let Some(positions) = &items.positions
+        {
+            for item in positions
+                .iter()
+                .filter_map(|&position| field.item(position))
+            {
+                self.add_partial(item, &items.each);
+            }
+            return;
+        }
         let (may_be_list, may_be_map) = (field.shape.may_be_list(), field.shape.may_be_map());
         let searches_items = may_be_list && mask.items.is_some();
         let searches_keys = may_be_map && (mask.is_guarded || mask.other_fields.is_some());

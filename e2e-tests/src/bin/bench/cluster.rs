@@ -8,6 +8,7 @@ use field_guard_e2e::command::manifest;
 use field_guard_e2e::programs::wait_until;
 use serde_json::{Value, json};
 
+use crate::cluster_rule::Containers;
 use crate::timing::{Benchmark, median, median_ratio, samples};
 use crate::workload;
 
@@ -94,17 +95,35 @@ pub fn report() -> Result<()> {
         println!("\nSKIPPED the waits through the API server: {missing} is not on PATH.");
         return Ok(());
     }
-    let api = ApiServer::start()?;
-    let client = api.client();
-    let policies: Vec<Value> = GUARDS
-        .iter()
-        .flat_map(|guard| guard.prepare(&api))
-        .collect();
-    let _webhook = Webhook::install(&api, &policies)?;
     println!(
         "\nA client's wait through the API server. The webhook is {}.",
         Webhook::description()
     );
+    for_each_size(Containers::First, |client, name, size| {
+        for (title, patch_for) in PERMITTED_WRITES {
+            report_permitted(client, name, &format!("{size}, {title}"), patch_for)?;
+        }
+        report_violations(client, name, size)
+    })?;
+    for_each_size(Containers::ByName, |client, name, size| {
+        let title = format!("{size}, a grow-only quantity raised in a keyed list");
+        report_permitted(client, name, &title, workload::quantity_patch)
+    })
+}
+
+/// Starts a cluster with every guard, and calls `measure` with the name of a DaemonSet of each size,
+/// and with that size.
+fn for_each_size(
+    containers: Containers,
+    measure: impl Fn(&Client, &str, &str) -> Result<()>,
+) -> Result<()> {
+    let api = ApiServer::start()?;
+    let client = api.client();
+    let policies: Vec<Value> = GUARDS
+        .iter()
+        .flat_map(|guard| guard.prepare(&api, containers))
+        .collect();
+    let _webhook = Webhook::install(&api, &policies)?;
     for env_entries in ENV_ENTRIES {
         let name = format!("env-{env_entries}");
         let mut request_size = 0;
@@ -112,11 +131,7 @@ pub fn report() -> Result<()> {
             // An admission request holds the object twice.
             request_size = 2 * guard.store(&client, &name, env_entries)?;
         }
-        let size = format!("{} kB", request_size / 1000);
-        for (title, patch_for) in PERMITTED_WRITES {
-            report_permitted(&client, &name, &format!("{size}, {title}"), patch_for)?;
-        }
-        report_violations(&client, &name, &size)?;
+        measure(&client, &name, &format!("{} kB", request_size / 1000))?;
     }
     Ok(())
 }
@@ -183,12 +198,12 @@ fn report_violations(client: &Client, name: &str, size: &str) -> Result<()> {
 
 impl GuardSetup {
     /// Sets up all but the webhooks, and returns the policies for those.
-    fn prepare(&self, api: &ApiServer) -> Vec<Value> {
+    fn prepare(&self, api: &ApiServer, containers: Containers) -> Vec<Value> {
         api.create_namespace(self.namespace);
         match self.mechanism {
             Mechanism::Nothing => Vec::new(),
             Mechanism::AdmissionPolicy => {
-                for document in workload::admission_policy(self.namespace) {
+                for document in containers.admission_policy(self.namespace) {
                     api.admin().send("create", &document).succeeds();
                 }
                 Vec::new()
@@ -200,7 +215,7 @@ impl GuardSetup {
                 );
                 manifest(
                     self.namespace,
-                    &workload::frozen_and_growing(action),
+                    &containers.settings(action),
                     &[flags, &[&selector]].concat(),
                 )
             }

@@ -6,6 +6,7 @@ mod baselines;
 mod chart;
 mod check;
 mod cluster;
+mod cluster_rule;
 mod lint;
 mod module;
 mod peak_memory;

@@ -3,7 +3,8 @@
 use field_guard_testkit::files::recorded;
 use serde_json::{Value, json};
 
-const FROZEN: [&str; 4] = [
+/// The fields that every benchmark's rule makes immutable. The last is in the first container.
+pub const FROZEN: [&str; 4] = [
     "spec.selector",
     "spec.template.metadata.labels",
     "spec.template.spec.priorityClassName",
@@ -56,7 +57,7 @@ pub fn number_patch(step: u32) -> Value {
     json!([{"op": "add", "path": "/spec/minReadySeconds", "value": 1 + step}])
 }
 
-/// A JSON patch that raises a grow-only quantity in a keyed list.
+/// A JSON patch that raises a grow-only quantity in a list.
 pub fn quantity_patch(step: u32) -> Value {
     let path = format!("{CONTAINER}/resources/requests/cpu");
     json!([{"op": "replace", "path": path, "value": format!("{}m", 100 + step)}])
@@ -76,19 +77,7 @@ pub fn frozen(action: &str) -> Value {
     json!({"rules": [rule("frozen", "DaemonSet", "createOnly", action)]})
 }
 
-/// The same settings, in which two more fields can only grow.
-pub fn frozen_and_growing(action: &str) -> Value {
-    let growing = [
-        json!({"path": "spec.minReadySeconds", "allow": ["increase"]}),
-        json!({"path": "spec.template.spec.containers[name=*].resources.requests.cpu", "compare": "quantity", "allow": ["increase"]}),
-    ];
-    let mut settings = frozen(action);
-    let entries = settings["rules"][0]["createOnly"].as_array_mut();
-    entries.expect("a list").extend(growing);
-    settings
-}
-
-/// The frozen fields' settings, after some rules for other kinds.
+/// The same settings, after some rules for other kinds.
 pub fn frozen_among_other_rules(others: usize) -> Value {
     let others = (0..others).map(|n| {
         rule(
@@ -119,38 +108,4 @@ pub fn for_baseline() -> Value {
 pub fn for_rego() -> Value {
     let step = |step: &str| step.parse::<u8>().map_or(json!(step), Value::from);
     json!({"paths": FROZEN.map(|path| steps(path).map(step).collect::<Value>())})
-}
-
-/// The grow-only fields as validations. They assume that both fields are set, which the filter cannot.
-const GROWING_VALIDATIONS: [&str; 2] = [
-    "object.spec.minReadySeconds >= oldObject.spec.minReadySeconds",
-    "size(object.spec.template.spec.containers) == size(oldObject.spec.template.spec.containers) \
-     && oldObject.spec.template.spec.containers.all(old, object.spec.template.spec.containers.exists(new, \
-     new.name == old.name \
-     && quantity(new.resources.requests.cpu).compareTo(quantity(old.resources.requests.cpu)) >= 0))",
-];
-
-/// The rule of [`frozen_and_growing`] as a ValidatingAdmissionPolicy, and its binding to one namespace.
-pub fn admission_policy(namespace: &str) -> [Value; 2] {
-    let frozen = FROZEN.map(|path| {
-        // Only the last field of each path can be missing from a valid DaemonSet.
-        let (parent, field) = path.rsplit_once('.').expect("a path below spec");
-        json!({"expression": format!("object.{parent}.?{field} == oldObject.{parent}.?{field}")})
-    });
-    let growing = GROWING_VALIDATIONS.map(|expression| json!({"expression": expression}));
-    let validations = [&frozen[..], &growing].concat();
-    let rule = json!({"apiGroups": ["apps"], "apiVersions": ["v1"], "resources": ["daemonsets"], "operations": ["UPDATE"]});
-    let selector = json!({"matchLabels": {"kubernetes.io/metadata.name": namespace}});
-    let constraints = json!({"resourceRules": [rule], "namespaceSelector": selector});
-    let document = |kind: &str, spec: Value| json!({"apiVersion": "admissionregistration.k8s.io/v1", "kind": kind, "metadata": {"name": "frozen"}, "spec": spec});
-    [
-        document(
-            "ValidatingAdmissionPolicy",
-            json!({"matchConstraints": constraints, "validations": validations}),
-        ),
-        document(
-            "ValidatingAdmissionPolicyBinding",
-            json!({"policyName": "frozen", "validationActions": ["Deny"]}),
-        ),
-    ]
 }

@@ -37,6 +37,8 @@ const PATHS: &[&str] = &[
     "spec.containers[name=*].resources.limits",
     "spec.containers[name=*].resources.limits.cpu",
     "spec.containers[name=*].resources.*.cpu",
+    "spec.initContainers[0].image",
+    "spec.initContainers[1].resources.limits.cpu",
     "spec.initContainers[*].image",
     "spec.initContainers[*].resources.limits.*",
 ];

@@ -130,11 +130,18 @@ impl Entry<'_> {
 
     /// Tests the changes at the rest of the path, which starts at `root`.
     fn permits_along(self, pair: Pair, root: Field<'_>, steps: &[Step], area: Area) -> Expr {
-        let keys: Vec<&str> = steps.iter().map_while(Step::literal_key).collect();
-        let (field, area) = (
-            root.at(keys.iter().copied()),
-            keys.iter().fold(area, |area, key| area.under(key)),
-        );
+        let (mut field, mut steps, mut area) = (root, steps, area);
+        while let [step, rest @ ..] = steps {
+            let child = match step {
+                Step::Position(position) => field.item(*position),
+                step => step.literal_key().map(|key| field.child(key)),
+            };
+            let Some(child) = child else { break };
+            area = step
+                .literal_key()
+                .map_or(Area::Elsewhere, |key| area.under(key));
+            (field, steps) = (child, rest);
+        }
         let with_default = |default: &str, test| {
             if field.keys.is_empty() {
                 test
@@ -143,7 +150,7 @@ impl Entry<'_> {
             }
         };
         let shape = &field.shape;
-        let is_permitted = match steps[keys.len()..].split_first() {
+        let is_permitted = match steps.split_first() {
             Some((step, rest)) => any([
                 with_default("[]", self.permits_in_list(step, rest, shape)),
                 with_default("{}", self.permits_in_map(step, rest, shape, area)),
