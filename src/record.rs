@@ -14,7 +14,7 @@ pub const RECORD_NAME: &str = "field-guard-violation";
 /// The key under which the log line's `data` holds the record.
 pub const LOG_KEY: &str = "fieldGuard";
 
-/// The size limit of a record as JSON. Container runtimes split longer log lines at 16 kB.
+/// The size limit of a record as JSON.
 pub const MAX_RECORD_BYTES: usize = 8_000;
 /// The length limit of each name. The longest user name of a service account has 339 bytes.
 const MAX_NAME_BYTES: usize = 340;

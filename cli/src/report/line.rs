@@ -70,21 +70,18 @@ struct PolicyLogFields {
 
 /// Returns the records in a line. `is_whole` says whether it was read up to a line break.
 pub fn records_in(line: &[u8], is_whole: bool) -> Result<Vec<LoggedRecord>, CutOff> {
-    let json = json_part(line);
-    // An audit event ends with its annotations, so a cut-off one may have lost the record's name.
-    if json.is_some_and(|json| !json.ends_with(b"}")) {
-        return Err(CutOff);
+    // Nearly every line lacks the name, and is never parsed.
+    let has_name = NAME_FINDER.find(line).is_some();
+    if has_name && let Some(record) = in_text(line)? {
+        return Ok(vec![record]);
     }
-    // Nearly every line ends here, without being parsed.
-    let records = match (NAME_FINDER.find(line), json) {
-        (None, _) => Vec::new(),
-        (Some(_), Some(json)) => in_json(json)?,
-        (Some(_), None) => in_text(line)?.into_iter().collect(),
-    };
-    if records.is_empty() && !is_whole && json.is_none_or(|json| !is_valid_json(json)) {
-        return Err(CutOff);
+    match json_part(line) {
+        Some(json) if has_name => in_json(json),
+        // An audit event ends with its annotations, so a cut-off one may have lost the name.
+        Some(json) if json.ends_with(b"}") && (is_whole || is_valid_json(json)) => Ok(Vec::new()),
+        None if is_whole => Ok(Vec::new()),
+        Some(_) | None => Err(CutOff),
     }
-    Ok(records)
 }
 
 /// Returns the JSON object that a line consists of. kubectl and container runtimes may put a Pod's

@@ -263,7 +263,10 @@ fn text_from_a_request_is_not_a_record() {
     event["requestObject"] = serde_json::from_str(&logs::audit_event(&forged)).unwrap();
     event["userAgent"] = json!(logs::text_line(&forged));
     let object = json!({" policy_log: field-guard-violation data=": data});
+    // If U+009B started a terminal's control sequence, removing colours would remove each backslash.
+    let with_controls = json!({"name": logs::text_line(&forged).replace('"', "\u{9b}\"")});
     let lines = [
+        with_controls.to_string(),
         event.to_string(),
         format!(
             "{TIME} DEBUG validation{{name={:?}}}: handlers: done",

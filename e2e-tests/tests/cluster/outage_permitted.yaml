@@ -6,6 +6,8 @@ rules:
       - {path: spec.resources.requests.storage, compare: quantity, allow: [increase]}
       - {path: [spec.volumeName, metadata.labels.team], allow: [set]}
       - {path: "metadata.finalizers[=a.io/*]", allow: [add]}
+    # Kubernetes 1.30 refuses a smaller claim itself, before it calls a validating policy.
+    action: revert
   - name: deployments
     apiGroups: [apps]
     kinds: [Deployment]
@@ -15,4 +17,3 @@ rules:
         compare: quantity
         allow: [add, set, increase]
     scale: {resources: [deployments]}
-    action: revert

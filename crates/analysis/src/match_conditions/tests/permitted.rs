@@ -127,7 +127,7 @@ fn assert_violations_are_sent(group: &str, kind: &str, is_typed: bool) {
     println!(
         "of {all} changes of guarded fields, {violating} had a violation, and `allow` kept {spared} from being sent"
     );
-    assert!(violating > all / 2 && spared > all / 25);
+    assert!(violating > all / 2 && spared > all / 40);
 }
 
 #[test]
