@@ -458,7 +458,7 @@ spec:
                         type(old) == map
                         && type(new) == map
                         && size(old) == size(new)
-                        && size(old) <= 64
+                        && size(old) <= 16
                       )
                       ? old.map(key, [old[key], dyn(new[?key].orValue(null))])
                       : [[old, new]]

@@ -11,11 +11,12 @@ use field_guard_manifests::input::origin;
 use flate2::read::MultiGzDecoder;
 use serde::Serialize;
 
-use super::line::{self, CutOff, LoggedRecord};
+use super::line::{CutOff, Line, LoggedRecord};
 
 /// A longer line counts as cut off. An audit event can hold two objects of 3 MiB, and their patches.
 const MAX_LINE_BYTES: usize = 16 << 20;
 const BUFFER_BYTES: usize = 256 << 10;
+const GZIP_SIGNATURE: [u8; 2] = [0x1f, 0x8b];
 
 /// Why some logs cannot be read.
 #[derive(Debug, thiserror::Error)]
@@ -36,6 +37,9 @@ pub struct LogSummary {
     pub lines: usize,
     /// The number of its violation records, including duplicates.
     pub records: usize,
+    /// The number of its lines that have the records' name, with or without a record.
+    #[serde(skip)]
+    pub lines_with_name: usize,
     /// The number of its lines that are cut off.
     pub cut_off_lines: usize,
     /// The line number of the first of those.
@@ -67,7 +71,9 @@ pub fn read(path: &Path, mut on_record: impl FnMut(&str, LoggedRecord)) -> Resul
     };
     let result = for_each_line(path, |text, is_whole| {
         log.lines += 1;
-        match line::records_in(text, is_whole) {
+        let line = Line::new(text, is_whole);
+        log.lines_with_name += usize::from(line.has_name);
+        match line.records() {
             Ok(records) => {
                 log.records += records.len();
                 for record in records {
@@ -104,11 +110,15 @@ fn for_each_line(path: &Path, mut visit: impl FnMut(&[u8], bool)) -> io::Result<
 
 /// Opens a file or standard input. The API server and the kubelet compress the logs that they rotate.
 fn open(path: &Path) -> io::Result<Box<dyn Read>> {
-    Ok(if path == "-" {
+    let source: Box<dyn Read> = if path == "-" {
         Box::new(io::stdin().lock())
-    } else if path.extension().is_some_and(|extension| extension == "gz") {
-        Box::new(MultiGzDecoder::new(File::open(path)?))
     } else {
         Box::new(File::open(path)?)
+    };
+    let mut source = BufReader::new(source);
+    Ok(if source.fill_buf()?.starts_with(&GZIP_SIGNATURE) {
+        Box::new(MultiGzDecoder::new(source))
+    } else {
+        Box::new(source)
     })
 }

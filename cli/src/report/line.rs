@@ -68,19 +68,40 @@ struct PolicyLogFields {
     data: String,
 }
 
-/// Returns the records in a line. `is_whole` says whether it was read up to a line break.
-pub fn records_in(line: &[u8], is_whole: bool) -> Result<Vec<LoggedRecord>, CutOff> {
-    // Nearly every line lacks the name, and is never parsed.
-    let has_name = NAME_FINDER.find(line).is_some();
-    if has_name && let Some(record) = in_text(line)? {
-        return Ok(vec![record]);
+/// One line of a log.
+pub struct Line<'t> {
+    text: &'t [u8],
+    is_whole: bool,
+    /// Whether the records' name is anywhere in it. Nearly every line lacks that, and is never parsed.
+    pub has_name: bool,
+}
+
+impl<'t> Line<'t> {
+    /// `is_whole` says whether the text was read up to a line break.
+    pub fn new(text: &'t [u8], is_whole: bool) -> Self {
+        Line {
+            text,
+            is_whole,
+            has_name: NAME_FINDER.find(text).is_some(),
+        }
     }
-    match json_part(line) {
-        Some(json) if has_name => in_json(json),
-        // An audit event ends with its annotations, so a cut-off one may have lost the name.
-        Some(json) if json.ends_with(b"}") && (is_whole || is_valid_json(json)) => Ok(Vec::new()),
-        None if is_whole => Ok(Vec::new()),
-        Some(_) | None => Err(CutOff),
+
+    /// Returns the records in the line.
+    pub fn records(&self) -> Result<Vec<LoggedRecord>, CutOff> {
+        if self.has_name
+            && let Some(record) = in_text(self.text)?
+        {
+            return Ok(vec![record]);
+        }
+        let is_complete = match json_part(self.text) {
+            Some(json) if self.has_name => return in_json(json),
+            // An audit event ends with its annotations, so a cut-off one may have lost the name.
+            Some(json) => json.ends_with(b"}") && (self.is_whole || is_valid_json(json)),
+            // A line of text starts with its time, unless it has lost its start.
+            None if self.has_name => self.is_whole && time_of(&plain_text(self.text)).is_some(),
+            None => self.is_whole,
+        };
+        is_complete.then(Vec::new).ok_or(CutOff)
     }
 }
 
@@ -99,10 +120,21 @@ fn is_valid_json(json: &[u8]) -> bool {
     serde_json::from_slice::<IgnoredAny>(json).is_ok()
 }
 
-/// Reads a line of policy-server's text form, which may have colours.
+/// Returns a line without its colours.
+fn plain_text(line: &[u8]) -> String {
+    String::from_utf8_lossy(&strip_bytes(line).into_vec()).into_owned()
+}
+
+/// Returns the time of a line of text. If kubectl has added one, policy-server's own comes second.
+fn time_of(line: &str) -> Option<DateTime<Utc>> {
+    // The spans, which quote the request, start at the first brace.
+    let before_spans = line.split('{').next()?;
+    before_spans.split_whitespace().rev().find_map(parse_time)
+}
+
+/// Reads a line of policy-server's text form.
 fn in_text(line: &[u8]) -> Result<Option<LoggedRecord>, CutOff> {
-    let plain = strip_bytes(line).into_vec();
-    let plain = String::from_utf8_lossy(&plain);
+    let plain = plain_text(line);
     let Some((before, rest)) = plain.split_once(MARKER.as_str()) else {
         let from_message = plain.rfind(MESSAGE.as_str()).map(|start| &plain[start..]);
         let ends_in_marker = from_message.is_some_and(|end| MARKER.starts_with(end));
@@ -112,11 +144,9 @@ fn in_text(line: &[u8]) -> Result<Option<LoggedRecord>, CutOff> {
             Ok(None)
         };
     };
-    // The spans, which quote the request, start at the first brace.
-    let before_spans = before.split('{').next().unwrap_or_default();
     Ok(Some(LoggedRecord {
         record: parse(rest.strip_suffix('}').ok_or(CutOff)?)?,
-        time: before_spans.split_whitespace().rev().find_map(parse_time),
+        time: time_of(before),
         source: LogSource::PolicyServer,
     }))
 }

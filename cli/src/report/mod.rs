@@ -12,6 +12,7 @@ mod summary;
 
 use field_guard_apiserver::wording::counted;
 use field_guard_manifests::error::Result;
+use field_guard_policy::record::RECORD_NAME;
 
 use crate::flags::PlainFormat;
 use crate::output::Output;
@@ -29,6 +30,8 @@ pub fn run(args: &ReportArgs, output: &mut Output) -> Result<bool> {
         logs.push(input::read(&path, |log, logged| {
             if seen.insert(&logged) {
                 summary.add(log, logged);
+            } else {
+                summary.add_duplicate(log, &logged.record);
             }
         })?);
     }
@@ -43,7 +46,13 @@ pub fn run(args: &ReportArgs, output: &mut Output) -> Result<bool> {
 /// Notes whatever may be missing from the report.
 fn add_notes(logs: &[LogSummary], summary: &Summary, seen: &SeenRecords, output: &mut Output) {
     for log in logs {
-        if log.records == 0 {
+        if log.records == 0 && log.lines_with_name > 0 {
+            output.note(format!(
+                "{}: no violation record can be read, although {RECORD_NAME} appears in {}; if a log collector has wrapped or reformatted the lines, restore their original form",
+                log.name,
+                counted(log.lines_with_name, "line"),
+            ));
+        } else if log.records == 0 {
             output.note(format!(
                 "{}: there is no violation record in {}; either no request violated a rule, or this is the wrong log",
                 log.name,

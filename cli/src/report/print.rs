@@ -22,7 +22,7 @@ pub fn text(summary: &Summary, logs: &[LogSummary], output: &mut Output) {
     let by_rule = exceptions::suggested(summary);
     if !by_rule.is_empty() {
         output.line(PLAIN, "", "");
-        let advice = "If an account should be able to make these writes, put its line first in the rule's exceptions:";
+        let advice = "To let an account make these writes, add its line below at the top of that rule's exceptions:";
         output.line(PLAIN, "", advice);
         for (rule, exceptions) in by_rule {
             output.line(PLAIN, "  # rule ", rule);
@@ -102,10 +102,10 @@ fn totals(totals: &Totals, logs: &[LogSummary]) -> String {
         .collect();
     let dry_runs = match totals.dry_runs {
         0 => String::new(),
-        count => format!(" (including {})", counted(count, "dry-run")),
+        count => format!(" ({} among them)", counted(count, "dry-run")),
     };
     let records = counted(totals.records, "record");
-    format!("{records} in {lines}: {}{dry_runs}", outcomes.join(", "))
+    format!("{records}{dry_runs} in {lines}: {}", outcomes.join(", "))
 }
 
 /// Prints everything as one JSON object.

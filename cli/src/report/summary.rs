@@ -116,13 +116,7 @@ impl Summary {
         self.totals.add(&record);
         for violation in &record.violations {
             let groups = self.groups.entry(outcome(&record, violation)).or_default();
-            let key = GroupKey {
-                rule: violation.rule.clone(),
-                user: record.user.clone(),
-                kind: kind_of(&record.object),
-                exception: violation.exception.clone(),
-                error: violation.error.clone(),
-            };
+            let key = GroupKey::of(&record, violation);
             if groups.len() == MAX_GROUPS && !groups.contains_key(&key) {
                 self.totals.not_listed += 1;
                 continue;
@@ -135,11 +129,33 @@ impl Summary {
         }
     }
 
+    /// Notes that a record which has been counted is also in the log with this name.
+    pub fn add_duplicate(&mut self, log: &str, record: &Record) {
+        for violation in &record.violations {
+            let groups = self.groups.entry(outcome(record, violation)).or_default();
+            if let Some(group) = groups.get_mut(&GroupKey::of(record, violation)) {
+                group.logs.add(log);
+            }
+        }
+    }
+
     /// The groups, in the order of their outcomes and keys.
     pub fn groups(&self) -> impl Iterator<Item = (Outcome, &GroupKey, &Group)> {
         self.groups.iter().flat_map(|(&outcome, groups)| {
             groups.iter().map(move |(key, group)| (outcome, key, group))
         })
+    }
+}
+
+impl GroupKey {
+    fn of(record: &Record, violation: &RecordedViolation) -> GroupKey {
+        GroupKey {
+            rule: violation.rule.clone(),
+            user: record.user.clone(),
+            kind: kind_of(&record.object),
+            exception: violation.exception.clone(),
+            error: violation.error.clone(),
+        }
     }
 }
 

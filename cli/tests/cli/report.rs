@@ -76,6 +76,12 @@ fn text_log() -> String {
     trial_log(logs::text_line, OTHER_TEXT_LINE)
 }
 
+fn compressed(log: &str) -> Vec<u8> {
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
+    encoder.write_all(log.as_bytes()).unwrap();
+    encoder.finish().unwrap()
+}
+
 fn report_of(log: impl AsRef<[u8]>, flags: &str) -> Run {
     let dir = TestDir::empty();
     dir.write("a.log", log)
@@ -108,7 +114,8 @@ fn every_form_of_a_log_gives_the_same_report() {
         .encode_utf16()
         .flat_map(u16::to_le_bytes)
         .collect();
-    let forms: [Vec<u8>; 10] = [
+    let forms: [Vec<u8>; 11] = [
+        compressed(&text),
         json.clone().into(),
         audit.clone().into(),
         each_line(&text, &from_kubectl),
@@ -188,8 +195,6 @@ fn only_a_trials_denials_and_reverts_fail_the_run() {
 #[test]
 fn several_clusters_are_summed_up_and_overlaps_count_once() {
     let other = logs::audit_event(&record_of(&write(OPERATOR, "c", Some("disk")), true));
-    let mut rotated = GzEncoder::new(Vec::new(), Compression::fast());
-    writeln!(rotated, "{other}").unwrap();
     let dir = TestDir::empty();
     dir.write("eu/server.log", text_log())
         .write("eu/server-again.log", text_log())
@@ -197,7 +202,7 @@ fn several_clusters_are_summed_up_and_overlaps_count_once() {
             "eu/audit.log",
             trial_log(logs::audit_event, OTHER_AUDIT_EVENT),
         )
-        .write("us/audit.log.gz", rotated.finish().unwrap());
+        .write("us/audit.log.gz", compressed(&other));
     let run = dir.run("report eu us/audit.log.gz -o json").exits_with(1);
     assert_eq!(
         run.stderr,
@@ -210,7 +215,15 @@ fn several_clusters_are_summed_up_and_overlaps_count_once() {
         (&group["user"], &group["requests"]),
         (&json!(OPERATOR), &json!(3))
     );
-    assert_eq!(group["logs"], json!(["eu/audit.log", "us/audit.log.gz"]));
+    assert_eq!(
+        group["logs"],
+        json!([
+            "eu/audit.log",
+            "eu/server-again.log",
+            "eu/server.log",
+            "us/audit.log.gz"
+        ])
+    );
 }
 
 #[test]
@@ -244,6 +257,21 @@ fn a_line_that_is_cut_off_is_counted() {
         );
         assert_eq!(run.stderr, note);
     }
+}
+
+#[test]
+fn a_line_that_has_lost_its_start_is_cut_off_too() {
+    let record = record_of(&write("alice", "a", None), true);
+    for line in [logs::json_line(&record), logs::audit_event(&record)] {
+        let report = report_of(format!("{}\n", &line[2..]), "-o json").json();
+        assert_eq!(report["logs"][0]["cutOffLines"], 1, "{line}");
+    }
+}
+
+#[test]
+fn wrapped_records_are_not_taken_for_a_log_without_any() {
+    let line = logs::text_line(&record_of(&write("alice", "a", None), true));
+    assert_snapshot!(report_of(json!({"log": line}).to_string(), "").stderr, @"note: a.log: no violation record can be read, although field-guard-violation appears in 1 line; if a log collector has wrapped or reformatted the lines, restore their original form");
 }
 
 #[test]
@@ -326,7 +354,6 @@ fn a_log_that_cannot_be_read_is_an_error() {
     ----- stderr -----
     error: missing.log: cannot read it: No such file or directory (os error [ERRNO])
     ");
-    dir.write("plain.gz", text_log())
-        .run("report plain.gz")
-        .exits_with(2);
+    dir.write("cut.gz", &compressed(&text_log())[..100]);
+    dir.run("report cut.gz").exits_with(2);
 }

@@ -11,6 +11,7 @@ use field_guard_policy::value::Compare;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelectorRequirement;
 
 use crate::lint::looks_up_own_namespace;
+use crate::rule_facts::may_select_namespaces;
 
 /// Returns what the Namespace's labels must meet for a rule to apply, in a canonical order.
 pub fn requirements_of_rule(rule: &Rule) -> Vec<LabelSelectorRequirement> {
@@ -18,8 +19,7 @@ pub fn requirements_of_rule(rule: &Rule) -> Vec<LabelSelectorRequirement> {
         rule.when.iter().filter_map(requirement).collect();
     // A selector tests a Namespace object's own labels. The conditions find no Namespace for it, so
     // they all hold if they are all negated.
-    let may_select_namespaces = rule.api_groups.matches("") && rule.kinds.matches("Namespace");
-    if may_select_namespaces && requirements.iter().all(|own| own.is_negated) {
+    if may_select_namespaces(rule) && requirements.iter().all(|own| own.is_negated) {
         return Vec::new();
     }
     requirements.into_iter().map(Requirement::into).collect()

@@ -101,6 +101,11 @@ pub fn may_deny(settings: &Settings, rule: &Rule, operation: Operation) -> bool 
         })
 }
 
+/// Returns whether a rule's groups and kinds include Namespace.
+pub(crate) fn may_select_namespaces(rule: &Rule) -> bool {
+    rule.api_groups.matches("") && rule.kinds.matches("Namespace")
+}
+
 /// Returns the rules that have an `ownership` check and can act in the settings' role.
 pub fn ownership_rules(settings: &Settings) -> impl Iterator<Item = &Rule> {
     active_rules(settings).filter(|rule| !rule.ownership.is_empty())

@@ -110,3 +110,15 @@
   violating:
     - [{tags: {a: x}}, {tags: {a: z, b: x}}]
     - [{tags: {a: x}}, {}]
+- name: add and grow in a map
+  rule: {createOnly: [{path: spec.quotas.*, allow: [add, increase]}]}
+  permitted:
+    - [{quotas: {a: 1}}, {quotas: {a: 2, b: 0}}]
+  violating:
+    - [{quotas: {a: 2}}, {quotas: {a: 1, b: 3}}]
+- name: grow in a list that is paired by position
+  rule: {createOnly: [{path: "spec.disks[*].size", allow: [increase]}]}
+  permitted:
+    - [{disks: [{size: 1}, {size: 5}]}, {disks: [{size: 2}, {size: 5}]}]
+  violating:
+    - [{disks: [{size: 1}, {size: 5}]}, {disks: [{size: 5}, {size: 1}]}]

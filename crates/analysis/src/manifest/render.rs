@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use field_guard_apiserver::wording::first_few;
 use field_guard_manifests::notes::Notes;
 use field_guard_policy::names::LAST_APPLIED;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, LabelSelectorRequirement};
@@ -198,10 +199,11 @@ impl PolicyRenderer<'_> {
         conditions.extend(match_conditions::bypass(&self.policy.settings));
         if self.options.has_filter {
             let filter = match_conditions::filter(&self.policy.settings, self.rule_selector());
-            if filter.is_coarse {
+            if !filter.coarse_rules.is_empty() {
                 notes.note(format!(
-                    "an exact filter for {} would exceed the API server's limits, so the filter sends extra requests; install fewer rules under each --name to avoid that",
-                    self.planned.name
+                    "an exact filter for {} would exceed the API server's limits, so it also sends some harmless writes under these rules: {}; to avoid that, install fewer rules under each --name, or give a rule fewer wildcards",
+                    self.planned.name,
+                    first_few(filter.coarse_rules.iter())
                 ));
             }
             conditions.push(filter.condition);

@@ -27,7 +27,7 @@ pub fn choose_tests(clauses: &[Clause<'_>]) -> Option<Vec<usize>> {
     for clause in clauses {
         // Every request may run these two tests.
         let kind = Some(&clause.kind).filter(|kind| kinds.insert(*kind));
-        for test in kind.into_iter().chain([&clause.scope()]) {
+        for test in kind.into_iter().chain([&clause.scope_test()]) {
             usage.characters += characters_of(test);
             usage.shared_cost = usage.shared_cost.saturating_add(test.cost());
         }
@@ -110,11 +110,16 @@ fn classes_of<'c>(clause: &'c Clause<'_>) -> Vec<RequestClass<'c>> {
         None => vec![None],
     };
     let kinds = each_or_all(clause.kind_names.clone());
-    let namespaces = clause.namespaces.as_ref().filter(|namespaces| {
+    let lists = clause
+        .scopes
+        .iter()
+        .map(|scope| scope.namespaces.as_deref());
+    let lists: Option<Vec<&[Glob]>> = lists.collect();
+    let namespaces: Option<Vec<&str>> =
+        lists.and_then(|lists| lists.into_iter().flatten().map(Glob::literal).collect());
+    let namespaces = each_or_all(namespaces.filter(|namespaces| {
         !clause.may_be_a_namespace && kinds.len() * namespaces.len() <= MAX_COMBINATIONS
-    });
-    let namespaces = namespaces.and_then(|globs| globs.iter().map(Glob::literal).collect());
-    let namespaces = each_or_all(namespaces);
+    }));
     let in_each_namespace = |kind| namespaces.iter().map(move |&namespace| (kind, namespace));
     kinds.into_iter().flat_map(in_each_namespace).collect()
 }

@@ -3,6 +3,7 @@
 use super::expr::Expr;
 use super::field_mask::{FieldMask, PartialMask};
 use super::fields::Field;
+use super::grouping::grouped_by;
 
 /// The fields at which the named keys of a mask end, each sorted by its keys.
 #[derive(Default)]
@@ -74,18 +75,19 @@ impl<'m, 'c> MaskedFields<'m, 'c> {
     }
 
     /// Groups the collections by the test that each needs, so that a test is written only once.
-    pub fn collections_by_test(
-        &self,
+    pub fn collections_by_test<'f>(
+        &'f self,
         test_of: impl Fn(&Field<'c>, &PartialMask) -> Expr,
-    ) -> Vec<(Expr, Vec<&Field<'c>>)> {
-        let mut groups: Vec<(Expr, Vec<&Field<'c>>)> = Vec::new();
-        for (field, mask) in &self.collections {
-            let test = test_of(field, mask);
-            match groups.iter_mut().find(|(known, _)| *known == test) {
-                Some((_, fields)) => fields.push(field),
-                None => groups.push((test, vec![field])),
-            }
-        }
-        groups
+    ) -> Vec<(Expr, Vec<&'f Field<'c>>)> {
+        let with_test =
+            |(field, mask): &'f (Field<'c>, &PartialMask)| (test_of(field, mask), field);
+        let groups = grouped_by(self.collections.iter().map(with_test), |(test, _)| {
+            test.clone()
+        });
+        let test_and_fields = |group: Vec<_>| {
+            let (mut tests, fields): (Vec<Expr>, Vec<_>) = group.into_iter().unzip();
+            (tests.swap_remove(0), fields)
+        };
+        groups.into_iter().map(test_and_fields).collect()
     }
 }

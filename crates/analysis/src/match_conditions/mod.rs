@@ -15,6 +15,7 @@ mod differences;
 mod expr;
 mod field_mask;
 mod fields;
+mod grouping;
 mod limits;
 mod managed_fields;
 mod masked_fields;
@@ -29,15 +30,16 @@ mod strings;
 mod tests;
 mod triggers;
 
+use std::collections::BTreeSet;
+
 use field_guard_apiserver::kinds::Catalog;
-use field_guard_policy::glob::Glob;
 use field_guard_policy::settings::{PolicyRole, Rule, Settings};
 use k8s_openapi::api::admissionregistration::v1::MatchCondition;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelectorRequirement;
 
 use crate::namespace_selector::requirements_of_rule;
 use crate::rule_facts::active_rules;
-use clauses::Clause;
+use clauses::{Clause, Scope};
 use criteria::{MatchCriteria, Triggers};
 use expr::{Expr, all, ternary};
 use shape::Shape;
@@ -54,8 +56,9 @@ const DEPTHS: [usize; 6] = [10, 4, 3, 2, 1, 0];
 pub struct Filter {
     /// The condition, which is named [`FILTER`].
     pub condition: MatchCondition,
-    /// Whether it matches extra requests, because an exact filter would exceed the API server's limits.
-    pub is_coarse: bool,
+    /// The rules for which it matches extra requests, because their exact tests would exceed the API
+    /// server's limits.
+    pub coarse_rules: BTreeSet<String>,
 }
 
 /// Generates the filter of a policy. `rule_selector` is the part of its `namespaceSelector` that comes
@@ -70,11 +73,13 @@ pub fn filter(settings: &Settings, rule_selector: &[LabelSelectorRequirement]) -
         .filter(is_called_for)
         .map(|rule| MatchCriteria::of(settings, rule, &built_in))
         .collect();
-    let (expr, is_coarse) =
-        per_rule_filter(&criteria).unwrap_or_else(|| (merged_filter(&criteria), true));
+    let (expr, coarse_rules) = per_rule_filter(&criteria).unwrap_or_else(|| {
+        let names = criteria.iter().map(|own| own.rule.name.as_str());
+        (merged_filter(&criteria), names.collect())
+    });
     Filter {
         condition: condition(FILTER, &expr),
-        is_coarse,
+        coarse_rules: coarse_rules.into_iter().map(str::to_owned).collect(),
     }
 }
 
@@ -94,13 +99,16 @@ fn condition(name: &str, expr: &Expr) -> MatchCondition {
 
 /// Gives each rule its most precise test if there is room, and otherwise a simpler one with no loops.
 ///
-/// The flag says whether any rule got a simpler one. Returns `None` if even those do not fit.
-fn per_rule_filter(all_criteria: &[MatchCriteria<'_>]) -> Option<(Expr, bool)> {
+/// It also returns the rules that got a simpler one. Returns `None` if even those do not fit.
+fn per_rule_filter<'s>(all_criteria: &[MatchCriteria<'s>]) -> Option<(Expr, Vec<&'s str>)> {
     let clauses = clauses::merged(all_criteria.iter().flat_map(clauses_of));
     let chosen = limits::choose_tests(&clauses)?;
-    let mut choices = clauses.iter().zip(&chosen);
-    let is_coarse = choices.any(|(clause, chosen)| chosen + 1 < clause.tests.len());
-    Some((clauses::joined(&clauses, &chosen), is_coarse))
+    let choices = clauses.iter().zip(&chosen);
+    let coarse = choices.filter(|&(clause, chosen)| chosen + 1 < clause.tests.len());
+    let coarse_rules = coarse
+        .flat_map(|(clause, _)| clause.rules.clone())
+        .collect();
+    Some((clauses::joined(&clauses, &chosen), coarse_rules))
 }
 
 /// Returns a rule's clauses for writes and for `scale` requests.
@@ -152,25 +160,22 @@ fn merged_scopes(rules: &[&Rule]) -> [Expr; 3] {
     let exact = clauses::merged(rules.iter().flat_map(|rule| {
         [Clause::for_writes, Clause::for_scaling].map(|clause| clause(rule, vec![Expr::True]))
     }));
-    let union = |globs_of: &dyn Fn(&Clause<'_>) -> Option<Vec<Glob>>| {
-        let lists: Option<Vec<Vec<Glob>>> = exact.iter().map(globs_of).collect();
-        let mut globs = lists?.concat();
-        globs.sort();
-        globs.dedup();
-        Some(globs)
-    };
-    let names = union(&|clause| clause.names.map(<[Glob]>::to_vec));
-    let in_any_namespace = |names| Clause {
+    let union = Scope::union(exact.iter().flat_map(|clause| &clause.scopes));
+    let of_any_kind = |scope| Clause {
+        rules: Vec::new(),
         kind: Expr::True,
         kind_names: None,
-        namespaces: union(&|clause| clause.namespaces.clone()),
         may_be_a_namespace: exact.iter().any(|clause| clause.may_be_a_namespace),
-        names,
+        scopes: vec![scope],
         tests: vec![Expr::True],
+    };
+    let with_any_name = Scope {
+        names: None,
+        ..union.clone()
     };
     [
         passes_any(&exact),
-        passes_any(&[in_any_namespace(names.as_deref())]),
-        passes_any(&[in_any_namespace(None)]),
+        passes_any(&[of_any_kind(union)]),
+        passes_any(&[of_any_kind(with_any_name)]),
     ]
 }

@@ -161,7 +161,7 @@ pub fn extremes() -> Vec<Extreme> {
         rules: times(15, |n| json!({"names": ["*", format!("n{n}")], "createOnly": "spec.text", "when": [{"path": "spec.text", "notIn": [format!("x{n}")]}]})),
         violations: vec![changed("text")],
     });
-    extremes.extend([1, 40].map(permissive_loops));
+    extremes.extend([5, 60].map(permissive_loops));
     extremes.extend([
         full_loops("loops that run to their end, in 1 rule", 1),
         full_loops("loops that run to their end, in 6 rules", 6),
@@ -220,16 +220,23 @@ fn full_loops(name: &'static str, rules: usize) -> Extreme {
 fn permissive_loops(rules: usize) -> Extreme {
     let growing =
         |path: &str, allow: Value| json!({"path": path, "compare": "quantity", "allow": allow});
-    let entries = json!([
-        {"path": "spec.list[=*]", "allow": ["add", "remove"]},
-        {"path": "spec.named[name=*]", "allow": ["add", "remove"]},
+    let entries = [
+        json!({"path": "spec.list[=*]", "allow": ["add", "remove"]}),
+        json!({"path": "spec.named[name=*]", "allow": ["add", "remove"]}),
         growing("spec.map.*", json!(["add", "increase"])),
-        growing("spec.items[name=*].sizes", json!(["add", "remove", "increase"])),
-    ]);
-    let mut all = times(
-        rules,
-        |n| json!({"names": ["*", format!("n{n}")], "createOnly": entries}),
-    );
+        growing(
+            "spec.items[name=*].sizes.*",
+            json!(["add", "remove", "increase"]),
+        ),
+        growing(
+            "spec.items[name=*].sizes.k0",
+            json!(["add", "remove", "increase"]),
+        ),
+    ];
+    // Rules with the same checks would share one test.
+    let rule =
+        |n: usize| json!({"createOnly": [&entries[n % entries.len()], format!("spec.k{n}")]});
+    let mut all = times(rules, rule);
     all.push(json!({"createOnly": "spec.last"}));
     let spec = |n: usize| {
         let sizes = map_of(64, |key| (format!("k{key}"), json!(format!("{n}Gi"))));

@@ -6,6 +6,7 @@ use field_guard_policy::path::{KeySelector, Step};
 use field_guard_policy::settings::Allow;
 use field_guard_policy::walk::{Area, Scope, Visibility};
 
+use super::values::Runs;
 use super::{Entry, are_same};
 use crate::match_conditions::expr::{Expr, Range, all, any, atom, bind};
 use crate::match_conditions::fields::{
@@ -37,7 +38,7 @@ impl Entry<'_> {
 
         let member = shape.any_field();
         let is_changed_as_permitted = match rest {
-            [] => self.permits_value(&member),
+            [] => self.permits_value(&member, Runs::ForEachMember),
             rest => self.permits_inside(rest, &member),
         };
         let is_permitted = any([
@@ -91,7 +92,7 @@ impl Entry<'_> {
     /// Tests two lists that are paired by position, so that only their ends can be added or removed.
     fn by_position(self, step: &Step, rest: &[Step], item: &Shape<'_>) -> Expr {
         let is_changed_as_permitted = match rest {
-            [] => self.permits_modification(item),
+            [] => self.permits_modification(item, Runs::ForEachMember),
             rest => self.permits_inside(rest, item),
         };
         let has_permitted_length =

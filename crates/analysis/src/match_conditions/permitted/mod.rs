@@ -15,6 +15,7 @@ use super::differences::differ;
 use super::expr::{Expr, all, any, atom};
 use super::fields::{Field, Pair, has_list_in_the_way, pairs_of, value_at, with_both_bound};
 use super::shape::Shape;
+use values::Runs;
 
 /// Writes the tests for the entries of one rule.
 pub struct PermittedChanges<'r, 'c> {
@@ -75,7 +76,10 @@ impl<'r, 'c> PermittedChanges<'r, 'c> {
         let field = |path: &Path| Some(Field::root(self.shape).at(path.plain_keys()?));
         let fields: Vec<Field<'_>> = paths.filter_map(field).collect();
         let untyped = Shape::default();
-        let is_permitted = any([Entry(entry).permits_value(&untyped), are_same(&untyped)]);
+        let is_permitted = any([
+            Entry(entry).permits_value(&untyped, Runs::Once),
+            are_same(&untyped),
+        ]);
         let fields: Vec<&Field<'_>> = fields.iter().collect();
         let is_unreadable = has_list_in_the_way("it", fields.iter().copied());
         all([
@@ -156,8 +160,16 @@ impl Entry<'_> {
                 with_default("{}", self.permits_in_map(step, rest, shape, area)),
             ]),
             // Outside a loop, the filter has already found that the value differs.
-            None if pair == Pair::OBJECTS => with_default("null", self.permits_value(shape)),
-            None => with_default("null", any([self.permits_value(shape), are_same(shape)])),
+            None if pair == Pair::OBJECTS => {
+                with_default("null", self.permits_value(shape, Runs::Once))
+            }
+            None => with_default(
+                "null",
+                any([
+                    self.permits_value(shape, Runs::ForEachMember),
+                    are_same(shape),
+                ]),
+            ),
         };
         let is_unreadable = pair
             .both()

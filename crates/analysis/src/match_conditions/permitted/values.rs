@@ -17,9 +17,32 @@ const COST_OF_MATCHING: u64 = 40;
 /// The scalars that `zeroIsUnset` is about.
 const ZEROS: [&str; 3] = [r#""""#, "0", "false"];
 
+/// How often a value's test can run for one request. That limits what the test may cost.
+#[derive(Clone, Copy)]
+pub enum Runs {
+    /// The value is outside any list or map that a wildcard matches.
+    Once,
+    /// The test is inside a loop.
+    ForEachMember,
+}
+
+impl Runs {
+    /// The most keys of a map whose values are tested for their order. For a value that is not known
+    /// to be a map, a loop inside a loop is not worth its cost.
+    fn max_keys(self, shape: &Shape<'_>) -> u64 {
+        match self {
+            _ if !shape.may_be_map() => 0,
+            Runs::Once if shape.is_map() => MAX_MEMBERS_SEARCHED,
+            Runs::Once => 16,
+            Runs::ForEachMember if shape.is_map() => 8,
+            Runs::ForEachMember => 0,
+        }
+    }
+}
+
 impl Entry<'_> {
     /// Tests the change of a field, whose value is null if it is absent.
-    pub(super) fn permits_value(self, shape: &Shape<'_>) -> Expr {
+    pub(super) fn permits_value(self, shape: &Shape<'_>, runs: Runs) -> Expr {
         // Go clients write "" for a string that nobody has set.
         let may_replace_empty_string = !self.0.empty_is_value && may_be_string(shape);
         // Since Kubernetes 1.37, comparing a list or a map with a string fails, but not the reverse.
@@ -32,12 +55,12 @@ impl Entry<'_> {
         any([
             is_set.only_if(self.allows(Allow::Set)),
             is_unset.only_if(self.allows(Allow::Unset)),
-            self.permits_modification(shape),
+            self.permits_modification(shape, runs),
         ])
     }
 
     /// Tests for a permitted change from one value to another.
-    pub(super) fn permits_modification(self, shape: &Shape<'_>) -> Expr {
+    pub(super) fn permits_modification(self, shape: &Shape<'_>, runs: Runs) -> Expr {
         if self.allows(Allow::Change) {
             let is_scalar = all([
                 atom!("side != null"),
@@ -48,8 +71,10 @@ impl Entry<'_> {
             let are_scalars = Pair::BOUND.both().all("side", is_scalar);
             return are_scalars.only_if(!shape.is_list() && !shape.is_map());
         }
-        if shape.is_scalar() {
-            return self.is_in_order("[old, new]", "old", "new", shape);
+        let max_keys = runs.max_keys(shape);
+        if max_keys == 0 {
+            let is_in_order = self.is_in_order("[old, new]", "old", "new", shape);
+            return is_in_order.only_if(!shape.is_list());
         }
         // `increase` applies to each scalar under the path, as in `resources.requests`.
         let members = if shape.is_map() {
@@ -58,23 +83,23 @@ impl Entry<'_> {
             Shape::default()
         };
         let is_in_order = self.is_in_order("both", "both[0]", "both[1]", &members);
-        if shape.is_list() || is_in_order == Expr::False {
+        if is_in_order == Expr::False {
             return Expr::False;
         }
         let are_small_maps = all([
             is_map("old", shape),
             is_map("new", shape),
             atom!("size(old) == size(new)"),
-            atom!("size(old) <= {MAX_MEMBERS_SEARCHED}"),
+            atom!("size(old) <= {max_keys}"),
         ]);
-        let keys = Range::bounded("old", MAX_MEMBERS_SEARCHED);
+        let keys = Range::bounded("old", max_keys);
         let member_pairs = keys.map("key", atom!("[old[key], dyn(new[?key].orValue(null))]"));
         if shape.is_map() {
-            let pairs = Range::of_at_most(member_pairs, MAX_MEMBERS_SEARCHED);
+            let pairs = Range::of_at_most(member_pairs, max_keys);
             return all([are_small_maps, pairs.all("both", is_in_order)]);
         }
         let pairs = ternary(are_small_maps, member_pairs, atom!("[[old, new]]"));
-        Range::of_at_most(pairs, MAX_MEMBERS_SEARCHED).all("both", is_in_order)
+        Range::of_at_most(pairs, max_keys).all("both", is_in_order)
     }
 
     /// Tests whether two numbers or quantities are equal, or differ in a permitted direction. `both` is

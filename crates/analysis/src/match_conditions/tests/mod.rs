@@ -442,7 +442,10 @@ fn the_filter_of_any_settings_is_within_the_limits() {
         });
         let filter = super::filter(&parsed(&json!({"rules": rules.collect::<Value>()})), &[]);
         let size = filter.condition.expression.len();
-        assert!(filter.is_coarse && size <= MAX_CHARACTERS, "{size}");
+        assert!(
+            !filter.coarse_rules.is_empty() && size <= MAX_CHARACTERS,
+            "{size}"
+        );
 
         // Even then, a write that touches no rule's top-level field is not sent.
         let unrelated = request(Some(json!({})), Some(json!({"status": 1})));

@@ -33,7 +33,7 @@ fn sends(filters: &CompiledFilters, [kind, namespace, name, field]: [&str; 4]) -
 #[test]
 fn a_hundred_rules_get_an_exact_filter() {
     let filter = filter_of(100);
-    assert!(!filter.is_coarse);
+    assert!(filter.coarse_rules.is_empty());
     let filters = CompiledFilters::compile(&[filter.condition]);
     assert!(sends(&filters, ["Kind7", "team-97", "app-97", "a97"]));
     assert!(!sends(&filters, ["Kind7", "team-97", "app-97", "a87"]));
@@ -43,7 +43,9 @@ fn a_hundred_rules_get_an_exact_filter() {
 #[test]
 fn a_coarse_filter_keeps_each_rules_scope() {
     let filter = filter_of(600);
-    assert!(filter.is_coarse && filter.condition.expression.len() <= MAX_CHARACTERS);
+    assert!(
+        filter.coarse_rules.len() == 600 && filter.condition.expression.len() <= MAX_CHARACTERS
+    );
     let filters = CompiledFilters::compile(&[filter.condition]);
     assert!(sends(&filters, ["Kind7", "team-597", "app-597", "a597"]));
     assert!(!sends(&filters, ["Kind6", "team-597", "app-597", "a597"]));
@@ -67,7 +69,50 @@ fn the_loops_of_rules_for_other_namespaces_cost_nothing() {
         )
     };
     let rules: Value = (0..80).map(rule).collect();
-    assert!(!filter(&parsed(&json!({"rules": rules})), &[]).is_coarse);
+    assert!(
+        filter(&parsed(&json!({"rules": rules})), &[])
+            .coarse_rules
+            .is_empty()
+    );
+}
+
+#[test]
+fn a_hundred_rules_with_the_same_checks_share_their_test() {
+    let entries = json!([
+        {"path": "spec.id", "allow": ["set"]},
+        {"path": "spec.disks[name=*].size", "compare": "quantity", "allow": ["add", "increase"]},
+    ]);
+    let rule = |n: usize| {
+        let name = format!("app-{n}");
+        widget_rule(json!({"name": name, "names": name, "createOnly": entries}))
+    };
+    let filter = filter(
+        &parsed(&json!({"rules": (0..100).map(rule).collect::<Value>()})),
+        &[],
+    );
+    assert!(filter.coarse_rules.is_empty());
+    let filters = CompiledFilters::compile(&[filter.condition]);
+    assert!(sends(&filters, ["Widget", "dev", "app-99", "id"]));
+    assert!(!sends(&filters, ["Widget", "dev", "app-100", "id"]));
+}
+
+#[test]
+fn eight_rules_with_a_wildcard_each_keep_their_permitted_changes() {
+    for path in ["spec.mN.*", "spec.dN[*].size", "spec.dN[name=*].size"] {
+        let rule = |n: usize| {
+            let entry = json!({"path": path.replace('N', &n.to_string()), "compare": "quantity", "allow": ["add", "increase"]});
+            widget_rule(json!({"name": format!("r{n}"), "createOnly": [entry]}))
+        };
+        let filter = filter(
+            &parsed(&json!({"rules": (0..8).map(rule).collect::<Value>()})),
+            &[],
+        );
+        assert!(
+            filter.coarse_rules.is_empty(),
+            "{path}: {:?}",
+            filter.coarse_rules
+        );
+    }
 }
 
 #[test]
