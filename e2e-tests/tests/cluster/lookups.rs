@@ -28,9 +28,11 @@ pub const SCENARIOS: &[Scenario] = &[
     ),
 ];
 
+/// The policies have no filter, whose `namespaceSelector` would decide some conditions for the module.
 fn policies(name: &str, mut rule: Value) -> Vec<Value> {
     rule["name"] = name.into();
-    manifest(name, &json!({"rules": [rule]}), WITH_CRDS)
+    let flags = [WITH_CRDS, &["--no-filter"]].concat();
+    manifest(name, &json!({"rules": [rule]}), &flags)
 }
 
 fn disk_is_frozen_when(condition: Value, action: &str) -> Value {

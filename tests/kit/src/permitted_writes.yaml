@@ -122,3 +122,9 @@
     - [{disks: [{size: 1}, {size: 5}]}, {disks: [{size: 2}, {size: 5}]}]
   violating:
     - [{disks: [{size: 1}, {size: 5}]}, {disks: [{size: 5}, {size: 1}]}]
+- name: a wildcard as the first step
+  rule: {createOnly: [{path: '["s*"].size', allow: [increase]}]}
+  permitted:
+    - [{size: 1}, {size: 2}]
+  violating:
+    - [{size: 2}, {size: 1}]

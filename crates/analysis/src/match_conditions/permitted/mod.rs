@@ -147,7 +147,7 @@ impl Entry<'_> {
             (field, steps) = (child, rest);
         }
         let with_default = |default: &str, test| {
-            if field.keys.is_empty() {
+            if field.keys.is_empty() && pair == Pair::BOUND {
                 test
             } else {
                 pair.bind(|variable| value_at(variable, &field.keys, default), test)

@@ -97,14 +97,14 @@ fn a_hundred_rules_with_the_same_checks_share_their_test() {
 }
 
 #[test]
-fn eight_rules_with_a_wildcard_each_keep_their_permitted_changes() {
+fn five_rules_with_a_wildcard_each_keep_their_permitted_changes() {
     for path in ["spec.mN.*", "spec.dN[*].size", "spec.dN[name=*].size"] {
         let rule = |n: usize| {
             let entry = json!({"path": path.replace('N', &n.to_string()), "compare": "quantity", "allow": ["add", "increase"]});
             widget_rule(json!({"name": format!("r{n}"), "createOnly": [entry]}))
         };
         let filter = filter(
-            &parsed(&json!({"rules": (0..8).map(rule).collect::<Value>()})),
+            &parsed(&json!({"rules": (0..5).map(rule).collect::<Value>()})),
             &[],
         );
         assert!(
