@@ -1,7 +1,9 @@
 //! What happens when a request's budget runs out. `e2e-tests` runs every hostile request on the module.
 
 use field_guard_testkit::cluster::FakeCluster;
-use field_guard_testkit::engine::{Engine, Native, payload, verdict_for_the_command, words};
+use field_guard_testkit::engine::{
+    Engine, Native, payload, record_in, verdict_for_the_command, words,
+};
 use field_guard_testkit::hostile::{self, OVER_BUDGET, answer_to};
 use field_guard_testkit::request::{one_rule, update};
 use serde_json::{Value, json};
@@ -36,10 +38,12 @@ fn it_is_denied_although_every_rule_only_warns_and_the_next_request_starts_afres
     let response = Native.judge(&settings, &request);
     assert_eq!(answer_to(&response), OVER_BUDGET);
     assert!(words(&response).contains("memory"), "{response}");
+    let keys: Vec<&String> = response.as_object().unwrap().keys().collect();
+    assert_eq!(keys, ["accepted", "audit_annotations", "code", "message"]);
+    assert_eq!(response["audit_annotations"].as_object().unwrap().len(), 1);
     assert_eq!(
-        response.as_object().unwrap().len(),
-        3,
-        "only accepted, code and message"
+        record_in(&response).unwrap()["violations"],
+        json!([{"rule": "", "action": "deny", "error": "over the work budget", "paths": []}])
     );
 
     let rule = one_rule(json!({"createOnly": "spec", "action": "warn"}));
