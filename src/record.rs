@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::quote::{just_over, printable, shortened};
 use crate::request::Request;
-use crate::settings::{Action, Operation};
+use crate::settings::Action;
 
 /// The message of the log line, and the key of the audit annotation.
 pub const RECORD_NAME: &str = "field-guard-violation";
@@ -156,11 +156,6 @@ impl Record {
 
     /// A record that says which request it is about, and nothing else.
     fn of_request(request: &Request<'_>) -> Record {
-        let operation = match request.operation {
-            Operation::Create => "CREATE",
-            Operation::Update => "UPDATE",
-            Operation::Delete => "DELETE",
-        };
         let group = if request.is_scale() {
             request.resource.group
         } else {
@@ -175,7 +170,7 @@ impl Record {
             uid: recorded_name(request.uid),
             trial: false,
             dry_run: request.dry_run,
-            operation: operation.to_owned(),
+            operation: request.operation.name().to_owned(),
             user: recorded_name(request.user),
             object: RecordedObject {
                 group: recorded_name(group),

@@ -25,6 +25,17 @@ pub enum Operation {
     Delete,
 }
 
+impl Operation {
+    /// Returns its name in admission requests and webhook rules.
+    pub fn name(self) -> &'static str {
+        match self {
+            Operation::Create => "CREATE",
+            Operation::Update => "UPDATE",
+            Operation::Delete => "DELETE",
+        }
+    }
+}
+
 /// One of a rule's checks, with its entries.
 #[derive(Clone, Copy)]
 pub enum Check<'r> {

@@ -29,8 +29,8 @@ struct FirstCopy {
 impl SeenRecords {
     /// Remembers a record, and returns whether it is new.
     ///
-    /// The API server gives each call a new UID, so equal records are usually copies. But a program
-    /// logs each call once, so if it has logged both at different times, someone replayed a request.
+    /// The API server gives each call a new UID, so equal records are usually copies. They are not if
+    /// the same component logged them at different times: then someone sent the same request again.
     pub fn insert(&mut self, logged: &LoggedRecord) -> bool {
         let nanoseconds = logged.time.map_or(0, |time| time.timestamp_subsec_nanos());
         let (source, has_room) = (logged.source, !self.is_full());

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use encoding_rs_io::DecodeReaderBytes;
 use field_guard_manifests::error::{Errors, Result};
 use field_guard_manifests::input::folder::files_under;
-use field_guard_manifests::input::origin;
+use field_guard_manifests::input::{is_folder, origin};
 use flate2::read::MultiGzDecoder;
 use serde::Serialize;
 
@@ -37,9 +37,9 @@ pub struct LogSummary {
     pub lines: usize,
     /// The number of its violation records, including duplicates.
     pub records: usize,
-    /// The number of its lines that have the records' name, with or without a record.
+    /// The number of its lines that contain the name under which records are logged, readable or not.
     #[serde(skip)]
-    pub lines_with_name: usize,
+    pub lines_mentioning_record: usize,
     /// The number of its lines that are cut off.
     pub cut_off_lines: usize,
     /// The line number of the first of those.
@@ -50,7 +50,7 @@ pub struct LogSummary {
 pub fn files_of(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let (mut files, mut errors) = (Vec::new(), Errors::default());
     for path in paths {
-        if path == "-" || !path.is_dir() {
+        if !is_folder(path) {
             files.push(path.clone());
             continue;
         }
@@ -72,7 +72,7 @@ pub fn read(path: &Path, mut on_record: impl FnMut(&str, LoggedRecord)) -> Resul
     let result = for_each_line(path, |text, is_whole| {
         log.lines += 1;
         let line = Line::new(text, is_whole);
-        log.lines_with_name += usize::from(line.has_name);
+        log.lines_mentioning_record += usize::from(line.mentions_record);
         match line.records() {
             Ok(records) => {
                 log.records += records.len();

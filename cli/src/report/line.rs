@@ -72,33 +72,35 @@ struct PolicyLogFields {
 pub struct Line<'t> {
     text: &'t [u8],
     is_whole: bool,
-    /// Whether the records' name is anywhere in it. Nearly every line lacks that, and is never parsed.
-    pub has_name: bool,
+    /// Whether it contains the name under which records are logged. Most lines do not, and are not parsed.
+    pub mentions_record: bool,
 }
 
 impl<'t> Line<'t> {
-    /// `is_whole` says whether the text was read up to a line break.
+    /// Wraps a line's text. `is_whole` says whether the text was read up to a line break.
     pub fn new(text: &'t [u8], is_whole: bool) -> Self {
         Line {
             text,
             is_whole,
-            has_name: NAME_FINDER.find(text).is_some(),
+            mentions_record: NAME_FINDER.find(text).is_some(),
         }
     }
 
     /// Returns the records in the line.
     pub fn records(&self) -> Result<Vec<LoggedRecord>, CutOff> {
-        if self.has_name
+        if self.mentions_record
             && let Some(record) = in_text(self.text)?
         {
             return Ok(vec![record]);
         }
         let is_complete = match json_part(self.text) {
-            Some(json) if self.has_name => return in_json(json),
+            Some(json) if self.mentions_record => return in_json(json),
             // An audit event ends with its annotations, so a cut-off one may have lost the name.
             Some(json) => json.ends_with(b"}") && (self.is_whole || is_valid_json(json)),
             // A line of text starts with its time, unless it has lost its start.
-            None if self.has_name => self.is_whole && time_of(&plain_text(self.text)).is_some(),
+            None if self.mentions_record => {
+                self.is_whole && time_of(&plain_text(self.text)).is_some()
+            }
             None => self.is_whole,
         };
         is_complete.then(Vec::new).ok_or(CutOff)

@@ -46,11 +46,11 @@ pub fn run(args: &ReportArgs, output: &mut Output) -> Result<bool> {
 /// Notes whatever may be missing from the report.
 fn add_notes(logs: &[LogSummary], summary: &Summary, seen: &SeenRecords, output: &mut Output) {
     for log in logs {
-        if log.records == 0 && log.lines_with_name > 0 {
+        if log.records == 0 && log.lines_mentioning_record > 0 {
             output.note(format!(
                 "{}: no violation record can be read, although {RECORD_NAME} appears in {}; if a log collector has wrapped or reformatted the lines, restore their original form",
                 log.name,
-                counted(log.lines_with_name, "line"),
+                counted(log.lines_mentioning_record, "line"),
             ));
         } else if log.records == 0 {
             output.note(format!(

@@ -10,7 +10,7 @@ use super::context::{RuleContext, schemas_of};
 use super::webhook_index::WebhookIndex;
 use crate::api_versions::sees_writes_in;
 use crate::policy::Installation;
-use crate::policy::webhook::{has_scope, lists, lists_any, operation_name};
+use crate::policy::webhook::{has_scope, lists, lists_any};
 use crate::webhook_rules::{ANY_VERSION, RequiredRequest};
 
 /// A request that a rule needs, and would miss in whole or in part.
@@ -44,7 +44,7 @@ impl MissedRequest<'_> {
         format!(
             "{} is never sent {} of {} ({}), which rule {} needs",
             self.installation.name,
-            operation_name(self.request.operation),
+            self.request.operation.name(),
             self.request.resource(),
             self.request.subject,
             self.rule.name
@@ -59,7 +59,7 @@ impl MissedRequest<'_> {
             request.group.literal().unwrap_or("*"),
             request.versions.listed.first().map_or("", String::as_str),
             request.resource(),
-            operation_name(request.operation)
+            request.operation.name()
         )
     }
 
@@ -146,7 +146,7 @@ impl GapSearch<'_> {
         let mut rules = policy.rules_for(groups, &resources, request.subresource);
         rules.retain(|webhook| {
             let is_in_scope = |kind: &&Kind| has_scope(webhook, kind.is_namespaced);
-            lists(&webhook.operations, operation_name(request.operation))
+            lists(&webhook.operations, request.operation.name())
                 && self.versions.iter().all(is_in_scope)
         });
         rules
@@ -239,7 +239,7 @@ impl GapSearch<'_> {
             _ => return None,
         };
         let (groups, events) = ([Glob::literal_of(other_group)], [Glob::from("events")]);
-        let operation = operation_name(self.request.operation);
+        let operation = self.request.operation.name();
         let gets_converted_events = |policy: &&WebhookIndex<'_>| {
             let mut rules = policy.rules_for(&groups, &events, "").into_iter();
             self.is_sent_to(policy)

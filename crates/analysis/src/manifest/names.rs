@@ -1,9 +1,10 @@
 //! The names of an installation's policies, and the label that they share.
 //!
 //! A policy is named `NAME-ROLE-VERSIONS`, with more parts if it has a scope or a
-//! `namespaceSelector` of its own. Each part depends only on what a rule requires, and never on the other rules. Kubewarden updates an existing
-//! policy's webhook at once, but adds a new policy's webhook only after policy-server has restarted. So
-//! a rule that moved from one name to another would not be enforced in between.
+//! `namespaceSelector` of its own. Each part depends only on what a rule requires, and never on the other
+//! rules. Kubewarden updates an existing policy's webhook at once, but adds a new policy's webhook only
+//! after policy-server has restarted. So a rule that moved from one name to another would not be enforced
+//! in between.
 
 use std::collections::BTreeSet;
 

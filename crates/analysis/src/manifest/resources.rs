@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use field_guard_policy::settings::Operation;
 
 use super::documents::WebhookRuleDocument;
-use crate::policy::webhook::operation_name;
 use crate::webhook_rules::{ApiVersions, RequiredRequest, with_subresource};
 
 /// A resource or a subresource, as a webhook rule names it.
@@ -67,7 +66,7 @@ pub fn webhook_rules(matches: &[(ResourceName, ResourceMatch)]) -> Vec<WebhookRu
             api_groups: [group.clone()],
             api_versions: versions.clone(),
             resources: without_overlap(&resources),
-            operations: operations.iter().copied().map(operation_name).collect(),
+            operations: operations.iter().copied().map(Operation::name).collect(),
         });
     }
     rules

@@ -30,7 +30,8 @@ pub fn changes(rule: &Rule, pairing: &[&Path], shape: Option<&Shape<'_>>) -> Vec
 
     let unconditional = rule.mutable.iter().filter(|entry| entry.when.is_empty());
     let mutable: Vec<Path> = unconditional.flat_map(|entry| entry.path.clone()).collect();
-    // To some paths, the fields that a more specific one always answers for are as good as mutable.
+    // A mask leaves out the mutable fields. It also leaves out those that a more specific path always
+    // guards, since that path's own mask has them.
     let mask_of = |own: &[&GuardedPath<'_>]| {
         let is_own = |other: &GuardedPath<'_>| own.iter().any(|own| std::ptr::eq(*own, other));
         let overriding = all
@@ -105,7 +106,7 @@ impl GuardedPath<'_> {
         self.is_permitted == Expr::False
     }
 
-    /// Returns the paths that this one answers for.
+    /// Returns the paths whose changes this path's test covers.
     ///
     /// If it selects every member of a list or map, its test covers that whole value. So under
     /// `[spec, "spec.disks[name=*]"]`, a new disk need not count as a change of `spec`.

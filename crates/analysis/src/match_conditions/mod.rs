@@ -133,7 +133,8 @@ fn clauses_of<'s>(criteria: &MatchCriteria<'s>) -> [Clause<'s>; 2] {
 
 /// Tests whether any rule selects the request, and separately whether any rule's fields are touched.
 ///
-/// An outage must not reach the objects that no rule names, so the first test gets its room first.
+/// An outage must not block the objects that no rule names. So if the tests do not both fit in the
+/// size limit, the first has priority.
 fn merged_filter(all_criteria: &[MatchCriteria<'_>]) -> Expr {
     let rules: Vec<&Rule> = all_criteria.iter().map(|criteria| criteria.rule).collect();
     let mut scopes = merged_scopes(&rules).into_iter();

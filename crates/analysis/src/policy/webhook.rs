@@ -1,16 +1,6 @@
 //! Matches requests against a webhook rule, as the API server does.
 
-use field_guard_policy::settings::Operation;
 use k8s_openapi::api::admissionregistration::v1::RuleWithOperations;
-
-/// Returns an operation's name in admission requests and webhook rules.
-pub fn operation_name(operation: Operation) -> &'static str {
-    match operation {
-        Operation::Create => "CREATE",
-        Operation::Update => "UPDATE",
-        Operation::Delete => "DELETE",
-    }
-}
 
 /// Returns whether one of a webhook rule's lists contains `value` or `*`.
 pub fn lists(list: &Option<Vec<String>>, value: &str) -> bool {

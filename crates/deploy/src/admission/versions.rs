@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use field_guard_analysis::policy::{BadPolicy, Policy, webhook};
+use field_guard_analysis::policy::{BadPolicy, Policy};
 use field_guard_analysis::webhook_rules::{RequiredRequest, required_requests};
 use field_guard_apiserver::kinds::{Catalog, Kind};
 use field_guard_apiserver::request::{AdmissionRequest, RequestExt, operation_name};
@@ -114,7 +114,7 @@ fn matches(required: &RequiredRequest, request: &AdmissionRequest) -> bool {
     required.group.matches(&request.resource.group)
         && required.subject.matches(kind_or_resource)
         && required.subresource == request.subresource()
-        && webhook::operation_name(required.operation) == operation_name(&request.operation)
+        && required.operation.name() == operation_name(&request.operation)
 }
 
 /// The version that the API server converts a request to, if it needs converting and can be.

@@ -138,7 +138,7 @@ pub fn origin(path: &Path) -> Origin {
 }
 
 /// Whether a path is a folder, and not a file or `-`.
-pub(crate) fn is_folder(path: &Path) -> bool {
+pub fn is_folder(path: &Path) -> bool {
     path.is_dir() && path != "-"
 }
 
