@@ -5,9 +5,12 @@ rules:
     resources: ["*"]
     operations: [CREATE, UPDATE, DELETE]
 mutating: true
-# The kinds to look up come from the settings, so each installed policy lists its own.
+# The kinds to look up or list come from the settings, so each installed policy lists its own.
 contextAwareResources: []
-hostCapabilities: [kubernetes/get_resource]
+hostCapabilities:
+  - kubernetes/get_resource
+  - kubernetes/list_resources_all
+  - kubernetes/list_resources_by_namespace
 executionMode: kubewarden-wapc
 policyType: kubernetes
 backgroundAudit: true

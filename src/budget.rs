@@ -93,6 +93,11 @@ pub fn is_exhausted() -> bool {
     WORK_LEFT.get() < 0
 }
 
+/// The bytes of memory that can still be reserved.
+pub fn memory_left() -> usize {
+    usize::try_from(MEMORY_LEFT.get().max(0)).unwrap_or(usize::MAX)
+}
+
 /// Iterates until the budget is exhausted. Use it for loops over settings, whose body may be slow
 /// without reading any JSON.
 pub fn until_exhausted<I: IntoIterator>(items: I) -> impl Iterator<Item = I::Item> {

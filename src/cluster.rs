@@ -1,9 +1,16 @@
 //! The public interface for lookups, and the only code that knows the error texts of Kubewarden's
 //! host.
 
-use crate::lookup::{LookupError, LookupFailure, ObjectRef, ObjectSource};
+use std::time::SystemTime;
 
-/// A source of the objects that references and conditions look up.
+use chrono::{DateTime, Utc};
+
+use crate::lookup::{ListRef, LookupError, LookupFailure, ObjectRef, ObjectSource};
+
+/// The error of [`Cluster::list`] for an answer that is over its `max_bytes`.
+pub(crate) const LIST_TOO_LARGE: &str = "the list is too large";
+
+/// A source of the objects that references and conditions look up, and of the time.
 pub trait Cluster {
     /// Returns `Ok` if the object exists, and otherwise the error text of Kubewarden's
     /// `get_resource`. That text is the only way to tell a missing object from a failed lookup.
@@ -14,6 +21,27 @@ pub trait Cluster {
     /// `fields` are dotted field masks, such as `metadata.labels`. Fields outside them may be
     /// omitted. If there are no masks, the whole object is required.
     fn read(&mut self, object: &ObjectRef, fields: &[String]) -> Result<String, String>;
+
+    /// Returns the JSON `{"items": […]}`, or the error text of Kubewarden's list calls. By default,
+    /// listing fails, so that `anyObject` and `noObject` are undecided.
+    ///
+    /// `fields` are as for [`Cluster::read`]. An answer of more than `max_bytes` is discarded, so it
+    /// need not be fetched.
+    fn list(
+        &mut self,
+        objects: &ListRef,
+        fields: &[String],
+        max_bytes: usize,
+    ) -> Result<String, String> {
+        let _ = (fields, max_bytes);
+        Err(format!("{} cannot be listed", objects.kind))
+    }
+
+    /// Returns the time that `during` is compared with, if it can be told. By default, that is the
+    /// system's.
+    fn now(&mut self) -> Option<SystemTime> {
+        Some(SystemTime::now())
+    }
 }
 
 /// Adapts a [`Cluster`] to [`ObjectSource`] by classifying its error texts.
@@ -28,6 +56,21 @@ impl ObjectSource for ClusterAdapter<'_> {
         self.0
             .read(object, fields)
             .map_err(|text| classify_error(&text))
+    }
+
+    fn list(
+        &mut self,
+        objects: &ListRef,
+        fields: &[String],
+        max_bytes: usize,
+    ) -> Result<String, LookupError> {
+        let answer = self.0.list(objects, fields, max_bytes);
+        answer.map_err(|text| classify_error(&text))
+    }
+
+    fn now(&mut self) -> Option<DateTime<Utc>> {
+        let elapsed = self.0.now()?.duration_since(SystemTime::UNIX_EPOCH).ok()?;
+        DateTime::from_timestamp(elapsed.as_secs().try_into().ok()?, elapsed.subsec_nanos())
     }
 }
 
@@ -53,6 +96,10 @@ fn classify_error(text: &str) -> LookupError {
         LookupError::Failed(LookupFailure::NoConnection)
     } else if line.contains("is namespaced, but no namespace was provided") {
         LookupError::NamespaceNeeded
+    } else if line.contains("is cluster wide. Cannot search for it") {
+        LookupError::ClusterScoped
+    } else if line == LIST_TOO_LARGE {
+        LookupError::Failed(LookupFailure::ListTooLarge)
     } else if after("Cannot find ").is_some_and(is_about_an_object) {
         LookupError::NoSuchObject
     } else if after("Cannot find resource ").is_some()

@@ -84,7 +84,7 @@ pub mod verdict;
 pub mod walk;
 
 pub use cluster::Cluster;
-pub use lookup::ObjectRef;
+pub use lookup::{ListRef, ObjectRef};
 pub use response::Response;
 
 /// Judges the payload that Kubewarden sends to `validate`: the JSON `{"request": …, "settings":

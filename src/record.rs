@@ -84,6 +84,7 @@ pub(crate) enum Failure {
     InvalidSettings,
     OverBudget,
     Lookup,
+    Clock,
     Revert,
 }
 
@@ -95,6 +96,7 @@ impl Failure {
             Failure::InvalidSettings => "invalid settings",
             Failure::OverBudget => "over the work budget",
             Failure::Lookup => "lookup failed",
+            Failure::Clock => "no clock",
             Failure::Revert => "revert failed",
         }
     }

@@ -3,6 +3,7 @@
 use crate::json::{JsonRef, ScanLayout, SyntaxError, Token};
 use crate::managed_fields::{Alias, OBJECT_LAYOUT};
 use crate::names::{MAX_NAME_BYTES, is_its_own_namespace};
+use crate::path::{Path, Step};
 use crate::settings::{Operation, RequestedType, Scale, TypeName};
 use crate::value::is_unset;
 use crate::walk::{OldNew, Scope};
@@ -58,6 +59,8 @@ pub struct Request<'a> {
     pub(crate) kind: TypeName<'a>,
     pub(crate) resource: TypeName<'a>,
     pub(crate) subresource: &'a str,
+    /// The whole request. `None` for one that is made up.
+    pub(crate) json: Option<JsonRef<'a>>,
     groups: Option<JsonRef<'a>>,
     name: &'a str,
     namespace: &'a str,
@@ -121,6 +124,7 @@ impl<'a> Request<'a> {
                 .and_then(JsonRef::as_str),
             objects,
             memory: request.memory(),
+            json: Some(request),
             groups: fields.typed(&["userInfo", "groups"], "a list", |value| {
                 value.is_list().then_some(value)
             })?,
@@ -143,6 +147,7 @@ impl<'a> Request<'a> {
             uid: "",
             kind: TypeName::default(),
             resource: TypeName::default(),
+            json: None,
             groups: None,
             subresource: "",
             name: "",
@@ -166,6 +171,26 @@ impl<'a> Request<'a> {
     /// A field of the incoming object's metadata, or of the stored object's on DELETE.
     pub(crate) fn metadata(&self, key: &str) -> Option<JsonRef<'a>> {
         self.objects.new_or_old()?.at(["metadata", key])
+    }
+
+    /// The value of an annotation in that metadata.
+    pub(crate) fn annotation(&self, key: &str) -> Option<&'a str> {
+        self.metadata("annotations")?.get(key)?.as_str()
+    }
+
+    /// The map in which a `request` path is read. `dryRun` is never unset there, and an empty
+    /// `subResource` is, however the request is written.
+    pub(crate) fn root_for(&self, path: &Path) -> Option<JsonRef<'a>> {
+        match path.steps().first().and_then(Step::literal_key) {
+            Some("dryRun") if !self.dry_run => Some(JsonRef::NO_DRY_RUN),
+            Some("subResource") if self.subresource.is_empty() => None,
+            _ => self.json,
+        }
+    }
+
+    /// The UID of the stored object, as the request has it.
+    pub(crate) fn stored_uid(&self) -> Option<&'a str> {
+        self.json?.at(["oldObject", "metadata", "uid"])?.as_str()
     }
 
     /// The object's name, or its `generateName` if it has none yet.

@@ -2,7 +2,10 @@
 
 use std::cmp::Ordering;
 
+use chrono::{DateTime, Utc};
+
 use crate::json::{SyntaxError, Tokens};
+use crate::lookup::{ListRef, LookupError, ObjectRef, ObjectSource};
 use crate::managed_fields::OBJECT_LAYOUT;
 #[cfg(feature = "schema")]
 pub use crate::settings::schema::settings_schema;
@@ -23,4 +26,25 @@ pub fn rewritten_object(json: &str) -> Result<serde_json::Result<String>, Syntax
 pub fn order(compare: Compare, a: &str, b: &str) -> Result<Option<Ordering>, SyntaxError> {
     Ok(crate::value::Equivalence::of(compare)
         .order(Tokens::parse(a)?.root(), Tokens::parse(b)?.root()))
+}
+
+/// A cluster that has no objects, and no clock.
+pub struct EmptyCluster;
+
+impl ObjectSource for EmptyCluster {
+    fn find(&mut self, _: &ObjectRef) -> Result<(), LookupError> {
+        Err(LookupError::NoSuchObject)
+    }
+
+    fn read(&mut self, _: &ObjectRef, _: &[String]) -> Result<String, LookupError> {
+        Err(LookupError::NoSuchObject)
+    }
+
+    fn list(&mut self, _: &ListRef, _: &[String], _: usize) -> Result<String, LookupError> {
+        Ok(r#"{"items": []}"#.to_owned())
+    }
+
+    fn now(&mut self) -> Option<DateTime<Utc>> {
+        None
+    }
 }

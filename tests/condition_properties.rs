@@ -2,7 +2,7 @@
 
 use field_guard_testkit::cluster::FakeCluster;
 use field_guard_testkit::engine::{Engine, Native, outcome, payload, words};
-use field_guard_testkit::generate::{self, OTHER_KINDS, seeded};
+use field_guard_testkit::generate::{self, OTHER_KINDS, TIMES, seeded};
 use field_guard_testkit::request::{one_rule, request, update, widget};
 use proptest::prelude::*;
 use serde_json::{Value, json};
@@ -65,12 +65,13 @@ proptest! {
         let response = judge(&rule, &update(object.clone(), object), &cluster);
         prop_assert_eq!(response, json!({"accepted": true}));
         prop_assert_eq!(cluster.take_lookups(), []);
+        prop_assert_eq!(cluster.take_clock_reads(), 0);
     }
 
     #[test]
     fn a_request_with_no_violation_either_way_looks_nothing_up(rule in generate::conditional_rule(), (old, new) in generate::owned_update()) {
         // A failure guards both ways, so what passes in spite of it passes with any answer.
-        let down = generate::unreachable(&FakeCluster::default(), &OTHER_KINDS);
+        let down = generate::unreachable(&FakeCluster::default().at(TIMES[0]), &OTHER_KINDS);
         if outcome(&judge(&rule, &update(old, new), &down)) == "allow" {
             prop_assert_eq!(down.take_lookups(), []);
         }
@@ -132,11 +133,12 @@ proptest! {
     }
 
     #[test]
-    fn no_looked_up_value_appears_in_any_output(rule in generate::conditional_rule(), (old, new) in generate::owned_update(), mut objects in generate::other_objects()) {
+    fn no_value_of_a_looked_up_or_listed_object_appears_in_any_output(rule in generate::conditional_rule(), (old, new) in generate::owned_update(), mut objects in generate::other_objects()) {
         for object in &mut objects {
             object["spec"] = marked(&object["spec"]);
+            object["metadata"]["labels"] = json!({"a": "hunter2"});
         }
-        let output = judge(&rule, &update(old, new), &FakeCluster::holding(objects)).to_string();
+        let output = judge(&rule, &update(old, new), &FakeCluster::holding(objects).at(TIMES[0])).to_string();
         prop_assert!(!output.contains("hunter2") && !output.contains("98765"), "{}", output);
     }
 
@@ -155,10 +157,61 @@ proptest! {
     }
 
     #[test]
+    fn a_where_means_what_it_does_on_each_object(conditions in prop::array::uniform2(generate::portable_condition()), (old, new) in generate::update(), cluster in generate::cluster()) {
+        let pools = json!({"apiVersion": "other.example.com/v1", "kind": "Pool"});
+        let truth_in = |name: &str| {
+            let each = conditions.clone().map(|mut condition| {
+                condition["object"] = pools.clone();
+                condition["object"]["name"] = name.into();
+                truth(&condition, &old, &new, &cluster)
+            });
+            each.into_iter().collect::<Option<Vec<bool>>>().map(|all| all == [true; 2])
+        };
+        let mut query = pools.clone();
+        query["where"] = json!(conditions);
+        if let (Some(x), Some(y)) = (truth_in("x"), truth_in("y")) {
+            // A list reads its operands even if no object has a value to compare them with.
+            let found = truth(&json!({"anyObject": query}), &old, &new, &cluster);
+            let reads_others = query["where"].to_string().contains("object");
+            prop_assert!(found == Some(x || y) || (found.is_none() && reads_others));
+        }
+    }
+
+    #[test]
+    fn no_listed_name_appears_under_redact(condition in generate::list_condition(false), mut objects in generate::other_objects(), old in generate::object()) {
+        for (number, object) in objects.iter_mut().enumerate() {
+            object["metadata"]["name"] = format!("hunter{number}").into();
+        }
+        let rule = json!({"when": [condition], "denyDelete": true, "redact": true});
+        let output = judge(&rule, &request(Some(old), None), &FakeCluster::holding(objects)).to_string();
+        prop_assert!(!output.contains("hunter"), "{}", output);
+    }
+
+    #[test]
+    fn a_window_only_switches_a_rule_or_an_exception(rule in generate::rule(), (old, new) in generate::owned_update(), objects in generate::other_objects()) {
+        prop_assume!(rule["during"].is_null());
+        let request = update(old, new);
+        let [saturday, monday] = [TIMES[0], TIMES[2]].map(|time| FakeCluster::holding(objects.clone()).at(time));
+        let verdict = |more: Value, cluster| {
+            let mut rule = rule.clone();
+            rule.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+            let response = judge(&rule, &request, cluster);
+            (outcome(&response), words(&response))
+        };
+        let (always, never) = (verdict(json!({}), &monday), ("allow", String::new()));
+        let on_the_rule = json!({"during": [{"days": "Sat"}]});
+        let on_an_exception = json!({"exceptions": [{"name": "e", "users": "*", "action": "allow", "during": [{"days": "Sat"}]}]});
+        prop_assert_eq!(&verdict(on_the_rule.clone(), &saturday), &always);
+        prop_assert_eq!(&verdict(on_the_rule, &monday), &never);
+        prop_assert_eq!(&verdict(on_an_exception.clone(), &saturday), &never);
+        prop_assert_eq!(&verdict(on_an_exception, &monday), &always);
+    }
+
+    #[test]
     fn each_negation_is_the_opposite(condition in generate::condition(false), (old, new) in generate::update(), cluster in generate::cluster()) {
         let mut opposite = condition.clone();
         let keys = opposite.as_object_mut().unwrap();
-        for (one, other) in [("in", "notIn"), ("matches", "notMatches"), ("sameAs", "notSameAs")] {
+        for (one, other) in [("in", "notIn"), ("matches", "notMatches"), ("sameAs", "notSameAs"), ("anyObject", "noObject")] {
             let (first, second) = (keys.remove(one), keys.remove(other));
             keys.extend(first.map(|operand| (other.to_owned(), operand)));
             keys.extend(second.map(|operand| (one.to_owned(), operand)));

@@ -2,10 +2,12 @@
 
 use std::path::PathBuf;
 
+use chrono::{DateTime, Utc};
 use clap::{Args, ValueEnum};
 use field_guard_apiserver::kinds::Catalog;
 use field_guard_client::ClusterClient;
 use field_guard_manifests::error::Result;
+use field_guard_policy::settings::parse_time;
 
 use crate::cluster_flags::ClusterArgs;
 
@@ -61,4 +63,14 @@ impl Crds {
         }
         Ok(catalog)
     }
+}
+
+/// Text that is not a time.
+#[derive(Debug, thiserror::Error)]
+#[error("expected an RFC 3339 time, such as 2030-12-24T18:00:00Z")]
+pub struct NotATime;
+
+/// Parses a time as the settings write one.
+pub fn time(text: &str) -> std::result::Result<DateTime<Utc>, NotATime> {
+    parse_time(text).ok_or(NotATime)
 }

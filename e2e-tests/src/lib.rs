@@ -3,7 +3,7 @@
 pub mod cluster;
 pub mod command;
 pub mod http;
-pub mod memory;
 pub mod module;
 pub mod policy_server;
 pub mod programs;
+pub mod wapc;

@@ -109,15 +109,23 @@ fn recording((lookup, answer): &Exchange) -> Value {
         field_masks,
     } = lookup;
     let field_masks = Some(field_masks).filter(|masks| !masks.is_empty());
-    let request = json!({
-        "api_version": api_version, "kind": kind, "name": name, "namespace": namespace,
-        "disable_cache": true, "field_masks": field_masks,
-    });
+    let mut request = json!({"api_version": api_version, "kind": kind, "field_masks": field_masks});
+    let call = match (lookup.is_a_list(), namespace) {
+        (false, _) => {
+            (request["name"], request["disable_cache"]) = (json!(name), json!(true));
+            "KubernetesGetResource"
+        }
+        (true, Some(_)) => "KubernetesListResourceNamespace",
+        (true, None) => "KubernetesListResourceAll",
+    };
+    if namespace.is_some() {
+        request["namespace"] = json!(namespace);
+    }
     let response = match answer {
         Ok(object) => json!({"type": "Success", "payload": object}),
         Err(message) => json!({"type": "Error", "message": message}),
     };
-    json!({"type": "Exchange", "request": format!("!KubernetesGetResource {request}"), "response": response})
+    json!({"type": "Exchange", "request": format!("!{call} {request}"), "response": response})
 }
 
 /// Compares kwctl's AdmissionResponse with the native answer, which `tests/cases.rs` checks.
@@ -149,7 +157,11 @@ fn assert_same(case: &Case, response: &Value, expected: &Value) {
 }
 
 fn each_example_gives_its_cases_answers(kwctl: &Kwctl) {
-    for case in cases_in("examples") {
+    // kwctl's clock cannot be set.
+    for case in cases_in("examples")
+        .into_iter()
+        .filter(|case| case.now.is_none())
+    {
         let policies = kwctl.write_example(case.example.as_ref().unwrap());
         // kwctl shows each policy the request as it was sent, not as an earlier policy left it.
         let answer_of = |policy: &Value| {
@@ -174,6 +186,8 @@ fn conditions_read_other_objects_through_the_real_host_call(kwctl: &Kwctl) {
     let topics = ["mask", "every field", "missing object"];
     cases.retain(|case| topics.iter().any(|topic| case.name.contains(topic)));
     assert!(cases.len() > 4);
+    let lists = cases_in("lists").into_iter();
+    cases.extend(lists.filter(|case| case.name.contains("namespace") && case.expect != "invalid"));
     for case in cases {
         let expected = Native.validate(&payload(&case.settings(), &case.request()), &case.cluster);
         let lookups = case.cluster.take_lookups();

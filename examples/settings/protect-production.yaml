@@ -6,8 +6,10 @@
 # In a Helm chart, give databases and claims the annotation helm.sh/resource-policy: keep. Without
 # it, helm uninstall is denied halfway, and leaves the release in the state "uninstalling".
 #
-# Members of the group sre can override these rules with a break-glass annotation. To retire a
-# namespace, use that annotation to remove its label, and then delete it.
+# Members of the group sre can override these rules for four hours, by breaking the glass:
+#   kubectl annotate --overwrite KIND NAME example.com/break-glass=REASON \
+#     example.com/break-glass-opened=$(date -u +%FT%TZ)
+# To retire a namespace, break the glass on it, remove its label, and then delete it.
 #
 # Database is a placeholder. Use your operator's group, kind, fields, finalizers, account and CRD.
 rules:
@@ -120,4 +122,5 @@ exceptions:
   - name: break-glass
     groups: [sre]
     annotations: {example.com/break-glass: "*"}
+    during: [{fromAnnotation: example.com/break-glass-opened, for: 4h}]
     action: warn

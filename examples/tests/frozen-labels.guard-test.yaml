@@ -28,8 +28,17 @@ cases:
     mergePatch: &breaking-the-glass
       metadata:
         labels: {example.com/owner: marketing}
-        annotations: {example.com/break-glass: INC-42}
+        annotations:
+          example.com/break-glass: INC-42
+          example.com/break-glass-opened: "2030-01-07T10:00:00Z"
+    now: "2030-01-07T10:05:00Z"
     expect: {verdict: warn, exception: break-glass}
+
+  - name: four hours later the glass has closed
+    groups: [sre]
+    mergePatch: *breaking-the-glass
+    now: "2030-01-07T14:00:00Z"
+    expect: deny
 
   - name: nobody else can
     groups: [developers]

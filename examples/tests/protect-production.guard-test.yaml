@@ -18,9 +18,27 @@ cases:
 
   - name: sre can break the glass
     groups: [sre]
-    storedWith: {metadata: {annotations: {example.com/break-glass: INC-42}}}
+    storedWith: &broken-glass
+      metadata:
+        annotations:
+          example.com/break-glass: INC-42
+          example.com/break-glass-opened: "2030-01-07T10:00:00Z"
+    now: "2030-01-07T13:59:00Z"
     delete: true
     expect: {verdict: warn, exception: break-glass}
+
+  - name: four hours later the glass has closed
+    groups: [sre]
+    storedWith: *broken-glass
+    now: "2030-01-07T14:00:00Z"
+    delete: true
+    expect: {verdict: deny, rule: production-databases}
+
+  - name: a reason without a time opens nothing
+    groups: [sre]
+    storedWith: {metadata: {annotations: {example.com/break-glass: INC-42}}}
+    delete: true
+    expect: deny
 
   - name: a database can grow, and go to the next major version
     mergePatch: {spec: {image: "postgres:16.1", storage: 200Gi}}

@@ -37,7 +37,7 @@ pub enum Modification {
     FromEmptyString,
     /// A scalar at or under the path grows.
     Increased,
-    /// It grows by more than the entry's `maxStep`.
+    /// It moves further than the entry's `maxStep` or `maxStepDown`.
     ExceededMaxStep,
     /// A scalar at or under the path shrinks.
     Decreased,

@@ -10,23 +10,21 @@ use crate::walk::{
     OldNew, PathOptions, PathPurpose, WalkMode, WalkNode, WalkPaths, WalkPathsBuilder,
 };
 
-/// Whether an entry's violations get the rule's action. The two groups of entries are run
-/// separately.
+/// Whether a violation gets the rule's action. A check is run separately for the two groups.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Enforcement {
-    /// Its violations get the action for the request.
+    /// It gets the action for the request.
     RuleAction,
-    /// Its violations are only warnings.
+    /// It is only a warning.
     WarnOnly,
 }
 
 impl Enforcement {
-    /// The enforcement of an entry.
-    pub fn of(entry: &EntryInfo<'_>) -> Enforcement {
-        if entry.only_warns {
-            Enforcement::WarnOnly
-        } else {
-            Enforcement::RuleAction
+    /// Whether some of an entry's violations have this enforcement.
+    pub fn is_used_by(self, entry: &EntryInfo<'_>) -> bool {
+        match self {
+            Enforcement::RuleAction => !entry.only_warns,
+            Enforcement::WarnOnly => entry.may_only_warn,
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::{CheckContext, OnViolation, Violation, ViolationKind};
 use crate::json::JsonRef;
 use crate::value::Equivalence;
-use crate::walk::{Undecided, Visibility, WalkNode};
+use crate::walk::{Dependencies, Visibility, WalkNode};
 
 /// Reports each forbidden field that the request sets or changes.
 pub fn check<'a>(context: &CheckContext<'a, '_>, on_violation: &mut OnViolation<'_, 'a>) {
@@ -21,7 +21,9 @@ fn visit<'a>(node: &WalkNode<'a, '_>, on_violation: &mut OnViolation<'_, 'a>) {
         && node.counts_as_set(incoming, exact)
         && node.differs(exact);
     if is_violated {
-        report(node, node.undecided().filter(|_| !is_certain), on_violation);
+        let mut dependencies = node.dependencies();
+        dependencies.undecided = dependencies.undecided.filter(|_| !is_certain);
+        report(node, dependencies, on_violation);
     }
     if !(is_violated && is_certain) {
         node.follow_changes(&mut |child| visit(child, on_violation));
@@ -32,11 +34,13 @@ fn visit<'a>(node: &WalkNode<'a, '_>, on_violation: &mut OnViolation<'_, 'a>) {
 /// are out of scope.
 fn report<'a>(
     node: &WalkNode<'a, '_>,
-    undecided: Option<Undecided>,
+    dependencies: Dependencies,
     on_violation: &mut OnViolation<'_, 'a>,
 ) {
     let mut report_at = |node: &WalkNode<'a, '_>| {
-        on_violation(Violation::new(&node.field, ViolationKind::Forbidden).depending_on(undecided));
+        on_violation(
+            Violation::new(&node.field, ViolationKind::Forbidden).depending_on(dependencies),
+        );
     };
     let mut members = node.field.values().into_iter().flat_map(JsonRef::members);
     if members.all(|(key, _)| node.visibility_of(key) == Visibility::Open) {

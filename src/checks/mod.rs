@@ -10,6 +10,7 @@ mod create_only;
 mod deletion;
 mod escape_hatches;
 mod forbidden;
+mod member_key;
 mod migration;
 mod operand;
 mod ownership;
@@ -21,7 +22,9 @@ use crate::settings::Check;
 
 pub(crate) use change::{DeniedChange, ItemRelation, Modification, ValueChange};
 pub use condition::LookupMode;
-pub(crate) use condition::{UndecidedCondition, UndecidedReason};
+pub(crate) use condition::{
+    Explain, Explanation, ListMatches, UndecidedCondition, UndecidedReason,
+};
 pub use context::{CheckContext, Enforcement};
 pub use ownership::{KUBECTL_MANAGERS, PLACEHOLDER_MANAGERS};
 pub(crate) use violation::{
@@ -29,10 +32,10 @@ pub(crate) use violation::{
 };
 
 impl<'a> CheckContext<'a, '_> {
-    /// Runs those entries of the check that have this enforcement.
+    /// Runs the check, and reports the violations that have this enforcement.
     pub fn run(&self, enforcement: Enforcement, on_violation: &mut OnViolation<'_, 'a>) {
         match self.check {
-            Check::CreateOnly(entries) => create_only::check(&self.root(), entries, on_violation),
+            Check::CreateOnly(entries) => create_only::check(self, entries, on_violation),
             Check::DenyDelete => deletion::check(self, on_violation),
             Check::References(entries) => {
                 references::check(self, entries, enforcement, on_violation)

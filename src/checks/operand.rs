@@ -1,26 +1,34 @@
 //! Reads the values that an operand selects, for conditions and `defaultFrom`.
 
+use super::member_key::MemberKey;
 use crate::budget::{self, Work};
 use crate::json::{JsonRef, Tokens};
 use crate::managed_fields;
 use crate::path::{Path, Step};
+use crate::request::Request;
 use crate::settings::{Operand, OperandStart, Side};
-use crate::walk::{OldNew, select_values};
+use crate::walk::{ObjectField, OldNew, select_values};
 
-/// What operands read: the request's own objects, and the item that is being checked.
-pub struct OperandReader<'a> {
-    /// The stored and the incoming object.
-    pub objects: OldNew<JsonRef<'a>>,
-    /// The list item or map value that `item` paths start at.
-    pub item: Option<OldNew<JsonRef<'a>>>,
+/// What operands read without a lookup: the request, its objects, and the item that is being checked.
+#[derive(Clone, Copy)]
+pub struct OperandReader<'r, 'a> {
+    /// The request, with its stored and incoming object.
+    pub request: &'r Request<'a>,
+    /// The list item or map value that `item` paths start at, and whose key `sameKey` uses.
+    pub item: Option<&'r ObjectField<'a>>,
 }
 
-impl<'a> OperandReader<'a> {
+impl<'a> OperandReader<'_, 'a> {
     /// Where an operand's path starts, in each object.
     pub fn roots_of(&self, operand: &Operand) -> OldNew<JsonRef<'a>> {
         match operand.start {
-            OperandStart::Root => self.objects,
-            OperandStart::Item => self.item.unwrap_or(OldNew::EMPTY),
+            OperandStart::Root => self.request.objects,
+            OperandStart::Item => self.item.map_or(OldNew::EMPTY, ObjectField::values),
+            OperandStart::Request => {
+                let root = self.request.root_for(&operand.path);
+                OldNew::of(root, root)
+            }
+            OperandStart::List(_) => OldNew::EMPTY,
         }
     }
 
@@ -34,9 +42,40 @@ impl<'a> OperandReader<'a> {
         }
     }
 
-    /// Visits the values that an operand selects.
-    pub fn select(&self, operand: &Operand, visit: &mut dyn FnMut(JsonRef<'_>)) {
-        select(self.start_of(operand), &operand.path, visit);
+    /// The key that `sameKey` looks for. `None` if the item has none.
+    pub fn key(&self) -> Option<MemberKey> {
+        MemberKey::of(self.item?)
+    }
+
+    /// The first value that an operand selects in each object.
+    pub fn first_values(&self, operand: &Operand) -> OldNew<JsonRef<'a>> {
+        let key = operand.same_key.as_ref().and_then(|_| self.key());
+        self.roots_of(operand).and_then(|start| {
+            let mut first = None;
+            select_values(start, operand.path_before_key(), &mut |value| {
+                narrow_to_key(value, operand, key.as_ref(), &mut |value| {
+                    first = first.or(Some(value))
+                });
+            });
+            first
+        })
+    }
+}
+
+/// Visits what an operand selects from a value at its [`Operand::path_before_key`]. Without `sameKey`,
+/// that is the value itself.
+pub fn narrow_to_key<'a>(
+    value: JsonRef<'a>,
+    operand: &Operand,
+    key: Option<&MemberKey>,
+    visit: &mut dyn FnMut(JsonRef<'a>),
+) {
+    match (&operand.same_key, key) {
+        (None, _) => visit(value),
+        (Some(path), Some(key)) => key.members_in(value, path, &mut |member| {
+            select_values(member, &path.in_member, visit)
+        }),
+        (Some(_), None) => {}
     }
 }
 

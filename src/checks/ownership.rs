@@ -44,7 +44,7 @@ pub fn check<'a>(
         Ok(Orphans::None) => {}
         Ok(Orphans::Some(undecided)) => {
             let violation = Violation::new(&field, ViolationKind::ManagedFieldsEmptied);
-            on_violation(violation.reverted_at(&field).depending_on(undecided));
+            on_violation(violation.reverted_at(&field).depending_on(undecided.into()));
         }
         // A request is never denied for a `managedFields` that it does not change, however odd that
         // is.
@@ -282,7 +282,7 @@ impl<'w, 'a> OwnershipWalk<'w, '_, 'a> {
                         changes_value,
                     };
                     let violation = Violation::new(&part.field, kind).reverted_at(revert_at);
-                    (self.on_violation)(violation.depending_on(part.undecided()));
+                    (self.on_violation)(violation.depending_on(part.dependencies()));
                 };
             if let Some(revert_at) = revert_of_migration {
                 report(node, &revert_at, false);

@@ -8,10 +8,10 @@ use crate::json::JsonRef;
 use crate::lookup::{Lookup, ObjectRef};
 use crate::names::{is_label, is_object_name, split_api_version};
 use crate::request::Request;
-use crate::settings::{Reference, Target};
+use crate::settings::{OtherKinds, Reference, Target};
 use crate::sorted::{SortedStrings, StringPool};
 use crate::value::{Equivalence, is_unset, write_quoted};
-use crate::walk::{IncomingItem, ObjectField, Undecided, WalkNode};
+use crate::walk::{Dependencies, IncomingItem, ObjectField, WalkNode};
 
 /// Reports each new or changed reference whose object is not found.
 pub fn check<'a>(
@@ -52,7 +52,7 @@ fn check_reference<'a>(
 ) {
     let mut report = |kind: ViolationKind<'_>| {
         let field = reference.parent.of_incoming(reference.item);
-        on_violation(Violation::new(&field, kind).depending_on(reference.undecided));
+        on_violation(Violation::new(&field, kind).depending_on(reference.dependencies));
     };
     match reference.resolution {
         Resolution::Unchecked(written, reason) => {
@@ -84,19 +84,20 @@ impl<'a> ReferenceSearch<'_, 'a> {
         object.select(&mut |node| {
             for index in budget::until_exhausted(node.entries()) {
                 let entry = self.entries.get(index);
-                let Some(entry) =
-                    entry.filter(|entry| Enforcement::of(&entry.info()) == self.enforcement)
+                let Some(entry) = entry.filter(|entry| self.enforcement.is_used_by(&entry.info()))
                 else {
                     continue;
                 };
                 for item in node.field.incoming_items() {
-                    if let Some(resolution) = resolve(self.request, entry, item.value) {
+                    if let Some(resolution) = resolve(self.request, entry, item.value)
+                        && resolution.enforcement_in(entry) == self.enforcement
+                    {
                         visit(&FoundReference {
                             entry: index,
                             parent: &node.field,
                             item,
                             resolution,
-                            undecided: node.undecided_for(index),
+                            dependencies: node.dependencies_of(index),
                         });
                     }
                 }
@@ -112,7 +113,7 @@ struct FoundReference<'m, 'a> {
     parent: &'m ObjectField<'a>,
     item: IncomingItem<'a>,
     resolution: Resolution<'a>,
-    undecided: Option<Undecided>,
+    dependencies: Dependencies,
 }
 
 /// What a reference points to.
@@ -124,6 +125,19 @@ enum Resolution<'a> {
         name: &'a str,
     },
     Unchecked(RawReference<'a>, UncheckedReason),
+}
+
+impl Resolution<'_> {
+    /// The enforcement that an entry gives a violation of this reference.
+    fn enforcement_in(&self, entry: &Reference) -> Enforcement {
+        let is_tolerated = entry.other_kinds == Some(OtherKinds::Warn)
+            && matches!(self, Resolution::Unchecked(_, UncheckedReason::NotATarget));
+        if entry.required && !is_tolerated {
+            Enforcement::RuleAction
+        } else {
+            Enforcement::WarnOnly
+        }
+    }
 }
 
 impl FoundReference<'_, '_> {

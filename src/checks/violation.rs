@@ -7,7 +7,7 @@ use crate::glob::Glob;
 use crate::lookup::{LookupError, ObjectRef};
 use crate::path::Path;
 use crate::settings::CreateOnly;
-use crate::walk::{ObjectField, Undecided};
+use crate::walk::{Dependencies, ObjectField, Undecided};
 
 /// The callback that a check passes its violations to.
 pub type OnViolation<'f, 'a> = dyn FnMut(Violation<'a, '_>) + 'f;
@@ -22,8 +22,8 @@ pub struct Violation<'a, 'p> {
     pub kind: ViolationKind<'p>,
     /// The fields whose stored values a revert would restore to fix it. Empty if a revert cannot.
     pub revert_at: &'p [ObjectField<'a>],
-    /// An undecided condition. If that were decided, this might not be a violation.
-    pub undecided: Option<Undecided>,
+    /// The conditions without which this might not be a violation.
+    pub dependencies: Dependencies,
 }
 
 /// What is wrong in a violation.
@@ -129,13 +129,13 @@ pub enum Clash<'p> {
 }
 
 impl<'a, 'p> Violation<'a, 'p> {
-    /// A violation that cannot be reverted, and depends on no undecided condition.
+    /// A violation that cannot be reverted, and depends on no condition.
     pub fn new(field: &ObjectField<'a>, kind: ViolationKind<'p>) -> Self {
         Violation {
             field: field.clone(),
             kind,
             revert_at: &[],
-            undecided: None,
+            dependencies: Dependencies::default(),
         }
     }
 
@@ -145,10 +145,12 @@ impl<'a, 'p> Violation<'a, 'p> {
         Violation { revert_at, ..self }
     }
 
-    /// Notes that the violation depends on an undecided condition.
-    pub fn depending_on(self, undecided: Option<Undecided>) -> Self {
-        let undecided = Undecided::more_severe(self.undecided, undecided);
-        Violation { undecided, ..self }
+    /// Notes that the violation also depends on these conditions.
+    pub fn depending_on(mut self, more: Dependencies) -> Self {
+        let own = &mut self.dependencies;
+        own.undecided = Undecided::more_severe(own.undecided, more.undecided);
+        own.holding = own.holding.or(more.holding);
+        self
     }
 
     /// Whether it is a change to a create-only field that allows no change at all.
@@ -158,7 +160,8 @@ impl<'a, 'p> Violation<'a, 'p> {
 
     /// Whether it might not be a violation if a lookup had not failed.
     pub fn depends_on_failed_lookup(&self) -> bool {
-        self.undecided
+        self.dependencies
+            .undecided
             .is_some_and(|undecided| undecided.is_failed_lookup)
             || matches!(
                 self.kind,

@@ -4,6 +4,7 @@
 //! the size of the text. Here a whole document is one allocation, and a value is a slice of it.
 
 mod number;
+mod rows;
 mod scan;
 
 use std::borrow::Cow;
@@ -16,6 +17,7 @@ use crate::budget::{self, MemoryReservation, Work};
 use crate::sorted::{compare_bytes, sorted_by_string};
 
 pub use number::Number;
+pub(crate) use rows::ValueRows;
 pub use scan::{ScanLayout, SyntaxError};
 
 /// A scalar, a map's key, or the start of a list or map.
@@ -35,6 +37,20 @@ pub enum Token<'a> {
     Map(Extent<'a>),
     /// Valid JSON that a [`ScanLayout`] keeps unparsed.
     Raw(&'a str),
+}
+
+impl Token<'_> {
+    /// Converts to a token that does not borrow the text. Raw JSON becomes `null`.
+    fn into_owned(self) -> Token<'static> {
+        match self {
+            Token::Null | Token::Raw(_) => Token::Null,
+            Token::Bool(value) => Token::Bool(value),
+            Token::Number(value) => Token::Number(value),
+            Token::Text(text) => Token::Text(Cow::Owned(text.into_owned())),
+            Token::List(Extent { tokens, .. }) => Token::List(Extent { tokens, text: None }),
+            Token::Map(Extent { tokens, .. }) => Token::Map(Extent { tokens, text: None }),
+        }
+    }
 }
 
 /// The size of a token in wasm. It matters, since a request can hold a million tokens and a revert
@@ -71,14 +87,7 @@ impl Tokens<'_> {
 
     /// Converts to tokens that do not borrow the text. Raw JSON becomes `null`.
     pub fn into_owned(self) -> Tokens<'static> {
-        let owned = self.all.into_iter().map(|token| match token {
-            Token::Null | Token::Raw(_) => Token::Null,
-            Token::Bool(value) => Token::Bool(value),
-            Token::Number(value) => Token::Number(value),
-            Token::Text(text) => Token::Text(Cow::Owned(text.into_owned())),
-            Token::List(Extent { tokens, .. }) => Token::List(Extent { tokens, text: None }),
-            Token::Map(Extent { tokens, .. }) => Token::Map(Extent { tokens, text: None }),
-        });
+        let owned = self.all.into_iter().map(Token::into_owned);
         Tokens {
             all: owned.collect(),
             memory: self.memory,
@@ -91,6 +100,16 @@ impl Tokens<'_> {
 pub struct JsonRef<'a>(&'a [Token<'a>]);
 
 impl<'a> JsonRef<'a> {
+    /// The map `{"dryRun": false}`.
+    pub(crate) const NO_DRY_RUN: JsonRef<'static> = JsonRef(&[
+        Token::Map(Extent {
+            tokens: 2,
+            text: None,
+        }),
+        Token::Text(Cow::Borrowed("dryRun")),
+        Token::Bool(false),
+    ]);
+
     /// The value's first token.
     pub fn token(self) -> &'a Token<'a> {
         self.0.first().unwrap_or(&Token::Null)

@@ -5,6 +5,7 @@ mod parse;
 pub mod print;
 mod tree;
 
+use std::cmp::Ordering;
 use std::sync::Arc;
 
 use serde::Deserialize;
@@ -17,7 +18,41 @@ pub(crate) use tree::{Edge, PathTree, Subtree, TaggedPath};
 /// A parsed path. Different ways of writing one path give equal values.
 #[derive(Clone, Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
 #[serde(try_from = "&str")]
-pub struct Path(Vec<Step>);
+pub struct Path(Vec<Step>, Spelling);
+
+/// What a path's text says beyond its steps. It never makes two paths differ.
+#[derive(Clone, Copy, Debug)]
+struct Spelling {
+    /// Whether the last wildcard is in brackets. `[*]` selects the same as `.*`, but shows that its
+    /// author means a list.
+    is_last_wildcard_bracketed: bool,
+}
+
+impl Spelling {
+    const PLAIN: Spelling = Spelling {
+        is_last_wildcard_bracketed: false,
+    };
+}
+
+impl PartialEq for Spelling {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Eq for Spelling {}
+
+impl PartialOrd for Spelling {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Ord for Spelling {
+    fn cmp(&self, _: &Self) -> Ordering {
+        Ordering::Equal
+    }
+}
 
 /// One step of a path.
 ///
@@ -75,7 +110,7 @@ pub enum Specificity {
 
 impl Path {
     /// The path to the object itself, which settings cannot write.
-    pub(crate) const ROOT: Path = Path(Vec::new());
+    pub(crate) const ROOT: Path = Path(Vec::new(), Spelling::PLAIN);
 
     /// The path's steps.
     pub fn steps(&self) -> &[Step] {
@@ -84,12 +119,12 @@ impl Path {
 
     /// The path with these steps.
     pub fn from_steps(steps: Vec<Step>) -> Path {
-        Path(steps)
+        Path(steps, Spelling::PLAIN)
     }
 
     /// The path that selects exactly these map keys.
     pub(crate) fn from_keys(keys: &[&str]) -> Path {
-        Path(keys.iter().copied().map(Step::field).collect())
+        Path::from_steps(keys.iter().copied().map(Step::field).collect())
     }
 
     /// Whether any step is a wildcard.
@@ -102,6 +137,17 @@ impl Path {
     pub fn steps_to_item(&self) -> Option<&[Step]> {
         let last_wildcard = self.0.iter().rposition(Step::is_wildcard)?;
         self.0.get(..=last_wildcard)
+    }
+
+    /// Whether the last wildcard step is `*`, `[key=*]` or `[=*]`, so that each member which it
+    /// matches has a key.
+    pub(crate) fn selects_members_by_key(&self) -> bool {
+        match self.steps_to_item().and_then(<[Step]>::last) {
+            Some(Step::Every) => !self.1.is_last_wildcard_bracketed,
+            Some(Step::Set) => true,
+            Some(Step::Keyed(keys)) => keys.fields.len() == 1,
+            _ => false,
+        }
     }
 
     /// The path's keys, if it consists only of literal field names.

@@ -34,7 +34,7 @@ impl Path {
                 .before_items()
                 .find(|(pairing, _)| *pairing != my_pairing)?;
             let list = self.0.get(..self.0.len() - my_steps.len())?;
-            Some((Path(list.to_vec()), other.tags().next()?))
+            Some((Path::from_steps(list.to_vec()), other.tags().next()?))
         })
     }
 }

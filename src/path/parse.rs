@@ -84,7 +84,7 @@ fn parse(text: &str) -> Result<Path, PathErrorKind> {
     }
     let mut parser = PathParser(text);
     let separators = text.bytes().filter(|byte| matches!(byte, b'.' | b'['));
-    let mut path = Path(Vec::with_capacity(MAX_STEPS.min(1 + separators.count())));
+    let mut path = Path::from_steps(Vec::with_capacity(MAX_STEPS.min(1 + separators.count())));
     while !parser.0.is_empty() {
         if path.0.len() == MAX_STEPS {
             return Err(PathErrorKind::TooLong);
@@ -92,6 +92,7 @@ fn parse(text: &str) -> Result<Path, PathErrorKind> {
         let dotted = parser.eat(".");
         let may_be_bare = dotted || path.0.is_empty();
         let is_label = path.is_label_key(path.0.len());
+        let is_bracketed = parser.0.starts_with('[');
         let step = if may_be_bare && let Some(name) = parser.plain_name(is_label) {
             Step::field(name)
         } else if parser.0.starts_with("[?") {
@@ -105,6 +106,9 @@ fn parse(text: &str) -> Result<Path, PathErrorKind> {
         } else {
             return Err(PathErrorKind::Unexpected(parser.peek().unwrap_or_default()));
         };
+        if step.is_wildcard() {
+            path.1.is_last_wildcard_bracketed = is_bracketed;
+        }
         path.0.push(step);
     }
     Ok(path)
@@ -128,7 +132,7 @@ fn from_pointer(pointer: &str) -> Path {
         Ok(position) => Step::Position(position),
         Err(_) => key_step(token.replace("~1", "/").replace("~0", "~").as_str().into()),
     };
-    Path(pointer.split('/').map(step).collect())
+    Path::from_steps(pointer.split('/').map(step).collect())
 }
 
 /// Rewrites the JSONPath filter `[?(@.name=="app")]rest` as a path, to suggest in an error. For

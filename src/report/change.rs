@@ -4,7 +4,7 @@ use super::style::MessageStyle;
 use crate::checks::{DeniedChange, ItemRelation, Modification, ValueChange};
 use crate::json::JsonRef;
 use crate::settings::{Allow, CreateOnly};
-use crate::value::MaxStep;
+use crate::value::{Compare, MaxStep};
 use crate::walk::ObjectField;
 
 /// Whether a sentence says "cannot change" or "changes".
@@ -115,7 +115,7 @@ pub fn denied_change(
         .iter()
         .map(|_| "make an allowed transition".to_owned());
     let permitted = one_of(follows.chain(permitted(reason.allowed(), entry, style)));
-    let remark = if has_no_order(field, reason) {
+    let remark = if entry.compare != Compare::Cidr && has_no_order(field, reason) {
         ", and these values cannot be ordered"
     } else {
         ""
@@ -202,10 +202,19 @@ fn permitted(
         .iter()
         .any(|allow| matches!(allow, Allow::Unset | Allow::Change))
         || entry.transitions.is_some();
+    let is_a_range = entry.compare == Compare::Cidr;
     allowed.map(move |allow| {
         let phrase = match (allow, &entry.max_step) {
             (Allow::Increase, Some(step)) => return limited_increase(step.root(), entry, style),
+            (Allow::Increase, None) if is_a_range => "grow to a range that contains it",
             (Allow::Increase, None) => "increase",
+            (Allow::Decrease, _) if let Some(step) = &entry.max_step_down => {
+                return format!(
+                    "decrease by at most {} at a time",
+                    style.literal(step.root())
+                );
+            }
+            (Allow::Decrease, _) if is_a_range => "shrink to a range inside it",
             (Allow::Decrease, _) => "decrease",
             (Allow::Change, _) => "change its value",
             (Allow::Set, _) if can_start_again => "be set",

@@ -1,6 +1,8 @@
 //! Turns violations into messages. This is the only module that words, shortens or redacts them.
 
 mod change;
+mod conditions;
+mod lookup;
 mod path;
 mod redaction;
 mod sentence;
@@ -8,7 +10,7 @@ mod style;
 mod tally;
 
 use crate::budget::{self, BudgetExceeded, Work};
-use crate::checks::{UndecidedCondition, Violation};
+use crate::checks::{Explain, Violation};
 use crate::quote::{just_over, printable, quoted_within, shortened};
 use crate::record::Record;
 use crate::request::Request;
@@ -37,6 +39,8 @@ const MIN_REMEDY_BYTES: usize = 8;
 
 /// The cause that is given when a request runs out of work.
 pub(crate) const OVER_BUDGET: &str = "it is over the work budget for one request";
+/// The cause that is given when a time window matters, and the host does not tell the time.
+pub(crate) const NO_CLOCK: &str = "a rule has a time window, and the clock cannot be read";
 
 /// What a violation did to the request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -159,7 +163,7 @@ impl<'s> ViolationReport<'s> {
         &mut self,
         decision: Decision<'s>,
         violation: &Violation<'_, '_>,
-        condition: Option<UndecidedCondition<'_>>,
+        explain: &Explain<'_>,
         not_revertible_in: Option<&RiskyContainer<'_>>,
         hidden: HiddenValues<'_>,
     ) {
@@ -185,7 +189,7 @@ impl<'s> ViolationReport<'s> {
         };
         let mut line = || {
             let phrasing = phrasing(decision, violation);
-            let mut text = sentence::sentence(violation, condition.as_ref(), &style, phrasing);
+            let mut text = sentence::sentence(violation, &explain(), &style, phrasing);
             if let Some(RiskyContainer { field, hazard }) = not_revertible_in {
                 let path = style.path(field);
                 if self.last_explained.as_ref() != Some(&path) {
@@ -391,10 +395,13 @@ pub(crate) fn why_over_budget(exceeded: BudgetExceeded, rule: Option<&Rule>) -> 
         BudgetExceeded::Memory => "it is over the memory limit of the work budget for one request",
     };
     let location = rule.map(|rule| format!(", which ran out in the rule {}", rule_name(rule)));
-    format!(
-        "{cause}{}. Make the object smaller, give the rules for its kind fewer wildcards and globs, or spread them over several policies.",
-        location.unwrap_or_default()
-    )
+    let mut conditions = rule.into_iter().flat_map(Rule::conditions_on_other_objects);
+    let remedy = if conditions.any(|condition| condition.subject.query().is_some()) {
+        "That rule lists other objects: have it list fewer, or read less of each."
+    } else {
+        "Make the object smaller, give the rules for its kind fewer wildcards and globs, or spread them over several policies."
+    };
+    format!("{cause}{}. {remedy}", location.unwrap_or_default())
 }
 
 /// The sentence that counts the violations which are not shown.

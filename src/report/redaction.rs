@@ -10,7 +10,7 @@ use crate::managed_fields;
 use crate::names::LAST_APPLIED_KEYS;
 use crate::path::Path;
 use crate::request::Request;
-use crate::settings::{Redaction, Rule};
+use crate::settings::{Condition, ObjectQuery, Operand, Redaction, Rule};
 use crate::value::{Equivalence, scalar_text};
 use crate::walk::{
     ObjectField, OldNew, PathOptions, PathPurpose, Scope, ValueSet, WalkNode, WalkPathsBuilder,
@@ -33,6 +33,8 @@ pub struct Redactor<'a> {
 pub struct HiddenValues<'a> {
     /// Whether all of the violation's own values are hidden.
     pub all: bool,
+    /// Whether the rule itself has `redact`.
+    is_rule_redacted: bool,
     /// The values that other rules redact, if there are any.
     values: Option<&'a ValueSet<'a>>,
 }
@@ -51,11 +53,15 @@ impl<'a> Redactor<'a> {
     /// The values to hide in a violation of `rule` at `field`.
     pub fn for_violation(&self, rule: &Rule, field: &ObjectField<'_>) -> HiddenValues<'_> {
         let all = rule.redact || self.request.is_secret();
+        let mut hidden = HiddenValues {
+            all,
+            is_rule_redacted: rule.redact,
+            values: None,
+        };
         if all || self.paths().is_empty() {
-            return HiddenValues { all, values: None };
+            return hidden;
         }
-        let values = Some(self.values.get_or_init(|| self.find_values()));
-        let hidden = HiddenValues { all, values };
+        hidden.values = Some(self.values.get_or_init(|| self.find_values()));
         let all = match rule.scale.as_ref().filter(|_| self.request.is_scale()) {
             // The replica count has a different path in the Scale than in its parent.
             Some(scale) => {
@@ -66,7 +72,7 @@ impl<'a> Redactor<'a> {
             // object.
             None => field.values().into_iter().any(|value| hidden.covers(value)),
         };
-        HiddenValues { all, values }
+        HiddenValues { all, ..hidden }
     }
 
     /// The paths that are redacted in this request's object.
@@ -111,6 +117,19 @@ impl HiddenValues<'_> {
     /// Whether a value is one that a rule redacts, or is inside one.
     pub fn covers(self, value: JsonRef<'_>) -> bool {
         self.values.is_some_and(|values| values.contains(value))
+    }
+
+    /// Whether the objects that a query has found may be named. A name could give away the hidden value
+    /// that it was matched with, but a Secret's own name is no such value.
+    pub fn may_name_matches_of(self, query: &ObjectQuery) -> bool {
+        let is_name_or_namespace = |operand: &Operand| {
+            let keys = operand.path.plain_keys().unwrap_or_default();
+            operand.starts_at_root()
+                && operand.object.is_none()
+                && matches!(keys[..], ["metadata", "name" | "namespace"])
+        };
+        let mut operands = query.conditions.iter().filter_map(Condition::operand);
+        !self.is_rule_redacted && (!self.all || operands.all(is_name_or_namespace))
     }
 
     /// Whether a string that a check took from the request, such as a name, equals a redacted

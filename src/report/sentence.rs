@@ -2,29 +2,22 @@
 
 use super::change::{Phrasing, VerbPhrase, denied_change, origin_of_value};
 use super::style::{MessageStyle, escape_recreate_phrases};
+use super::{conditions, lookup};
 use crate::checks::{
-    Clash, ClashingKey, RawReference, UncheckedReason, UndecidedCondition, UndecidedReason,
-    Violation, ViolationKind,
+    Clash, ClashingKey, Explanation, RawReference, UncheckedReason, Violation, ViolationKind,
 };
-use crate::lookup::{LookupError, LookupFailure, MAX_LOOKUPS, ObjectRef};
 use crate::revert::Hazard;
 use crate::walk::ObjectField;
 
 /// The sentence for a violation, without the rule's name or a full stop.
 pub fn sentence(
     violation: &Violation<'_, '_>,
-    condition: Option<&UndecidedCondition<'_>>,
+    explanation: &Explanation<'_>,
     style: &MessageStyle<'_>,
     phrasing: Phrasing,
 ) -> String {
     let sentence = what_happened(violation, style, phrasing);
-    escape_recreate_phrases(match condition {
-        None => sentence,
-        Some(UndecidedCondition { path, reason }) => {
-            let (path, why) = (style.setting(path), why_undecided(reason, style));
-            format!("{sentence} (the condition on {path} could not be decided: {why})")
-        }
-    })
+    escape_recreate_phrases(sentence + &conditions::remarks(explanation, style))
 }
 
 /// The explanation for a violation that is denied instead of reverted. `container` is a path.
@@ -39,25 +32,7 @@ pub fn why_not_reverted(container: &str, hazard: Hazard) -> String {
     }
 }
 
-/// Why a condition is undecided. No value is shown, since it may be from another object.
-fn why_undecided(reason: &UndecidedReason, style: &MessageStyle<'_>) -> String {
-    let why = match reason {
-        UndecidedReason::Lookup(object, error) => return lookup_error(object, *error, style),
-        UndecidedReason::NoOrder => "its values cannot be ordered",
-        UndecidedReason::LookupDeferred => "the object that it reads was not looked up",
-        UndecidedReason::SeveralNames => {
-            "the field that names the object to look up has several values"
-        }
-        UndecidedReason::InvalidName => "the object to look up has an invalid name",
-        UndecidedReason::InvalidNamespace => "the object to look up has an invalid namespace",
-        UndecidedReason::NoObject => {
-            "the request has no oldObject, which names the object to look up"
-        }
-    };
-    why.to_owned()
-}
-
-/// The sentence for a violation, without any undecided condition.
+/// The sentence for a violation, without the conditions that it depends on.
 fn what_happened(
     violation: &Violation<'_, '_>,
     style: &MessageStyle<'_>,
@@ -85,7 +60,10 @@ fn what_happened(
             format!("{path} is forbidden: {phrase}")
         }
         ViolationKind::UnresolvedReference(object, error) => {
-            format!("{path}: {}", lookup_error(object, error, style))
+            format!(
+                "{path}: {}",
+                lookup::object_error(object, error, &|text| style.secret(text))
+            )
         }
         ViolationKind::UncheckedReference(reference, reason) => {
             let name = match reference.name {
@@ -160,53 +138,6 @@ fn clashing(key: &ClashingKey<'_>, clash: Clash<'_>, style: &MessageStyle<'_>) -
         Clash::Keyless => {
             "this item's key cannot be read; a list of maps needs a keyField that holds a scalar"
                 .to_owned()
-        }
-    }
-}
-
-/// Why a lookup did not return its object, and how to fix a failure.
-fn lookup_error(object: &ObjectRef, error: LookupError, style: &MessageStyle<'_>) -> String {
-    let ObjectRef {
-        api_version,
-        kind,
-        namespace,
-        name,
-    } = object;
-    let named = format!("{kind} {}", style.secret(name));
-    match (error, namespace) {
-        (LookupError::NoSuchObject, Some(namespace)) => {
-            format!("{named} not found in namespace {}", style.secret(namespace))
-        }
-        (LookupError::NoSuchObject, None) => format!("{named} not found"),
-        (LookupError::NoSuchKind, _) => {
-            format!("{named} not found: the kind is not installed at {api_version}")
-        }
-        (LookupError::NamespaceNeeded, _) => {
-            format!("{named} not checked: the kind is namespaced, and no namespace is given")
-        }
-        (LookupError::NotGiven(how), _) => format!("{named} was not given; give it {how}"),
-        (LookupError::OtherVersion, _) => format!("{named} was not given as {api_version}"),
-        (LookupError::OverLimit, _) => {
-            format!("{named} not checked: over the limit of {MAX_LOOKUPS} lookups per request")
-        }
-        // The fix comes before the name, since a warning may be cut short.
-        (LookupError::Failed(failure), _) => {
-            let remedy = match failure {
-                LookupFailure::KindNotGranted => format!(
-                    "add {{apiVersion: {api_version}, kind: {kind}}} to the policy's contextAwareResources"
-                ),
-                LookupFailure::CapabilityNotGranted => {
-                    "grant the policy the host capability kubernetes/get_resource".to_owned()
-                }
-                LookupFailure::Rbac => format!(
-                    "policy-server's account needs the RBAC verb \"get\" on {api_version} {kind}"
-                ),
-                LookupFailure::NoConnection => {
-                    "policy-server has no connection to the API server; try again".to_owned()
-                }
-                LookupFailure::Unknown => "policy-server's log has the cause".to_owned(),
-            };
-            format!("lookup failed: {remedy} (for {named})")
         }
     }
 }

@@ -8,6 +8,7 @@ use super::redaction::{HiddenValues, REDACTED, Redacted};
 use crate::json::JsonRef;
 use crate::path::Path;
 use crate::quote::{printable, quoted_within, shortened};
+use crate::settings::ObjectQuery;
 use crate::walk::ObjectField;
 
 /// The length that keys are shortened to if a path is too long, so that its end stays visible.
@@ -91,6 +92,12 @@ impl<'a> MessageStyle<'a> {
         } else {
             self.name(text)
         }
+    }
+
+    /// Shows the name of an object that a query has found, unless it may only be counted.
+    pub fn listed_name(&self, name: &str, query: &ObjectQuery) -> Option<String> {
+        let may_be_named = self.hidden.may_name_matches_of(query) && !self.hidden.covers_text(name);
+        may_be_named.then(|| self.name(name))
     }
 
     /// Shows a key or a manager's name, which is never hidden.

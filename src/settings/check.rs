@@ -85,6 +85,8 @@ pub struct EntryInfo<'r> {
     pub targets: &'r [Target],
     /// Whether its violations are only warnings, whatever the action.
     pub only_warns: bool,
+    /// Whether at least some of its violations are.
+    pub may_only_warn: bool,
     /// The conditions under which it applies.
     pub when: &'r [Condition],
     /// The field that it reads in place of an unset value.
@@ -177,6 +179,7 @@ impl<'r> EntryInfo<'r> {
             shadows: None,
             targets: &[],
             only_warns: false,
+            may_only_warn: false,
             when,
             default_from: None,
             runs_when_unset: false,
@@ -201,6 +204,7 @@ impl CreateOnly {
             empty_is_value: _,
             transitions: _,
             max_step: _,
+            max_step_down: _,
         } = self;
         let is_about_order = |allow: &Allow| match allow {
             Allow::Increase | Allow::Decrease => true,
@@ -226,11 +230,13 @@ impl Reference {
             namespace: _,
             cross_namespace: _,
             required,
+            other_kinds,
             when,
         } = self;
         EntryInfo {
             targets,
             only_warns: !required,
+            may_only_warn: !required || other_kinds.is_some(),
             ..EntryInfo::of(path, when)
         }
     }
@@ -353,6 +359,7 @@ impl Rule {
             namespaces: _,
             names: _,
             when: _,
+            during: _,
             scale: _,
             // These narrow the checks, or say what a violation leads to.
             mutable: _,
@@ -450,7 +457,7 @@ impl Rule {
     pub(crate) fn conditions_on_other_objects(&self) -> impl Iterator<Item = &Condition> {
         let clauses = self.when_clauses().into_iter();
         let conditions = clauses.flat_map(|when| when.conditions);
-        conditions.filter(|condition| condition.object.is_some())
+        conditions.filter(|condition| condition.needs_lookup())
     }
 
     /// Every path of every check, and then the `mutable` paths.

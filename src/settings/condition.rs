@@ -4,9 +4,9 @@ use std::cmp::Ordering;
 
 use serde::Deserialize;
 
-use super::error::Invalid;
-use super::operand::{LiteralOrOperand, Operand, OperandStart, Side};
-use super::target::Target;
+use super::error::{Invalid, Location};
+use super::operand::{LiteralOrOperand, Operand, OperandStart, RawOperand, Side};
+use super::other_objects::{ObjectQuery, OtherObject};
 use crate::glob::Globs;
 use crate::json::Tokens;
 use crate::path::Path;
@@ -16,10 +16,8 @@ use crate::value::{Compare, ValueList};
 #[derive(Debug, Deserialize)]
 #[serde(try_from = "RawCondition")]
 pub struct Condition {
-    /// The field that is tested.
+    /// What is tested. `anyObject` tests whether its objects exist, and `noObject` negates that.
     pub subject: Operand,
-    /// The object that the subject is read in, if that is not the request's own.
-    pub object: Option<Box<OtherObject>>,
     /// The test.
     pub predicate: Predicate,
     /// Whether the condition holds where its predicate does not, as for `notIn`.
@@ -36,7 +34,7 @@ pub enum Predicate {
     /// `matches` and `notMatches`.
     Matches(Globs),
     /// `sameAs` and `notSameAs`.
-    SameAs(Operand),
+    SameAs(Box<Operand>),
     /// `exists`.
     Exists,
     /// `changed`.
@@ -70,18 +68,6 @@ impl Relation {
     }
 }
 
-/// An object that a condition reads instead of the request's own.
-#[derive(Debug, Deserialize)]
-#[serde(from = "RawOtherObject")]
-pub struct OtherObject {
-    /// Its API version and kind.
-    pub target: Target,
-    /// Its name, or the field of the request's object that holds the name.
-    pub name: LiteralOrOperand<String>,
-    /// Its namespace. `None` means the request's.
-    pub namespace: Option<String>,
-}
-
 impl Condition {
     /// The operator's key in the settings, such as `notIn`.
     pub fn operator(&self) -> &'static str {
@@ -92,6 +78,8 @@ impl Condition {
             (Predicate::Matches(_), true) => "notMatches",
             (Predicate::SameAs(_), false) => "sameAs",
             (Predicate::SameAs(_), true) => "notSameAs",
+            (Predicate::Exists, false) if self.subject.query().is_some() => "anyObject",
+            (Predicate::Exists, true) if self.subject.query().is_some() => "noObject",
             (Predicate::Exists, _) => "exists",
             (Predicate::Changed, _) => "changed",
             (Predicate::Ordered(Relation::Below, _), _) => "below",
@@ -112,36 +100,44 @@ impl Condition {
         }
     }
 
-    /// The operands that read the request's own object, each with the keys that lead to it in the
-    /// condition.
-    pub fn own_object_operands(&self) -> impl Iterator<Item = (Vec<&'static str>, &Operand)> {
-        let first = match &self.object {
-            Some(object) => object
-                .name
-                .operand()
-                .map(|operand| (vec!["object", "name"], operand)),
-            None => Some((Vec::new(), &self.subject)),
-        };
-        let second = self
-            .operand()
-            .map(|operand| (vec![self.operator()], operand));
-        first.into_iter().chain(second)
+    /// The other object that the subject is read in.
+    pub fn object(&self) -> Option<&OtherObject> {
+        self.subject.object.as_deref()
     }
 
-    /// Whether the condition reads `item`, so that its result can differ from one item to the next.
+    /// Every operand in the condition, starting with the subject, each with its location in the
+    /// condition. The subjects in a `where` are left out, since they read the listed objects.
+    pub fn operands(&self) -> Vec<(Location, &Operand)> {
+        let mut all = Vec::new();
+        let at_operator = || Location::default().key(self.operator());
+        self.subject.collect(Location::default(), &mut all);
+        if let Some(query) = self.subject.query() {
+            query.collect_operands(at_operator(), &mut all);
+        }
+        if let Some(operand) = self.operand() {
+            operand.collect(at_operator(), &mut all);
+        }
+        all
+    }
+
+    /// Those of its [operands](Condition::operands) that read the request's own object.
+    pub fn own_object_operands(&self) -> impl Iterator<Item = (Location, &Operand)> {
+        let all = self.operands().into_iter();
+        all.filter(|(_, operand)| operand.reads_own_object())
+    }
+
+    /// Whether it reads the cluster.
+    pub fn needs_lookup(&self) -> bool {
+        self.subject.needs_lookup() || self.operand().is_some_and(Operand::needs_lookup)
+    }
+
+    /// Whether its result can differ from one item of an entry's path to the next.
     pub fn reads_item(&self) -> bool {
-        let name = self
-            .object
-            .as_ref()
-            .and_then(|object| object.name.operand());
-        let mut operands = [Some(&self.subject), self.operand(), name]
-            .into_iter()
-            .flatten();
-        operands.any(|operand| operand.start == OperandStart::Item)
+        self.subject.reads_item() || self.operand().is_some_and(Operand::reads_item)
     }
 }
 
-/// A test of a path or an item, with exactly one operator.
+/// A test of a path, an item or the request, with exactly one operator. Or else anyObject or noObject, alone.
 #[derive(Deserialize)]
 #[cfg_attr(
     feature = "schema",
@@ -154,6 +150,12 @@ pub struct RawCondition {
     path: Option<Path>,
     /// The field, from the list item or map value that the entry's last wildcard step matches. Only in an entry's when.
     item: Option<Path>,
+    /// A field of the admission request. It starts with userInfo, options, operation, subResource or dryRun.
+    request: Option<Path>,
+    /// At least one such object exists. This is a whole condition, with no other key.
+    any_object: Option<Box<ObjectQuery>>,
+    /// No such object exists. This is a whole condition, with no other key.
+    no_object: Option<Box<ObjectQuery>>,
     /// Some value is one of these. An unset value is in no list.
     #[serde(rename = "in")]
     one_of: Option<ValueList>,
@@ -164,9 +166,9 @@ pub struct RawCondition {
     /// No value is a string that one of these globs matches.
     not_matches: Option<Globs>,
     /// Some value equals some value of this other field. Two paths that end in [=*] are compared as whole sets.
-    same_as: Option<Operand>,
+    same_as: Option<Box<Operand>>,
     /// The opposite of sameAs.
-    not_same_as: Option<Operand>,
+    not_same_as: Option<Box<Operand>>,
     /// Whether the field is set.
     exists: Option<bool>,
     /// Whether the request is an update that changes the field.
@@ -185,13 +187,23 @@ pub struct RawCondition {
     compare: Option<Compare>,
     /// Read the path in this other object.
     object: Option<Box<OtherObject>>,
+    /// The path's last wildcard step matches only the key of the member that the entry is checking. Only in an entry's when.
+    #[serde(default)]
+    same_key: bool,
 }
 
 impl TryFrom<RawCondition> for Condition {
     type Error = Invalid;
 
     fn try_from(raw: RawCondition) -> Result<Self, Self::Error> {
-        let subject = Operand::of(raw.path, raw.item, raw.from)?;
+        let subject = RawOperand {
+            path: raw.path,
+            item: raw.item,
+            request: raw.request,
+            from: raw.from,
+            object: raw.object,
+            same_key: raw.same_key,
+        };
         let (exists, changed) = (raw.exists, raw.changed);
         let ordered = |relation| move |bound| Predicate::Ordered(relation, bound);
         let mut given = Operators::default();
@@ -207,11 +219,24 @@ impl TryFrom<RawCondition> for Condition {
         given.add(raw.at_most.map(ordered(Relation::AtMost)), false);
         given.add(raw.at_least.map(ordered(Relation::AtLeast)), false);
         given.add(raw.above.map(ordered(Relation::Above)), false);
+        let has_other_keys = given.count > 0 || raw.compare.is_some() || !subject.is_empty();
+        let subject = match (raw.any_object, raw.no_object, has_other_keys) {
+            (None, None, _) => Operand::try_from(subject)?,
+            (Some(query), None, false) => {
+                given.add(Some(Predicate::Exists), false);
+                Operand::new(OperandStart::List(query), Path::ROOT)
+            }
+            (None, Some(query), false) => {
+                given.add(Some(Predicate::Exists), true);
+                Operand::new(OperandStart::List(query), Path::ROOT)
+            }
+            (Some(_), ..) => return Err(Invalid::ListWithOtherKeys("anyObject")),
+            (_, Some(_), _) => return Err(Invalid::ListWithOtherKeys("noObject")),
+        };
         let only = given.last.filter(|_| given.count == 1);
         let (predicate, is_negated) = only.ok_or(Invalid::NotOneOperator)?;
         Ok(Condition {
             subject,
-            object: raw.object,
             predicate,
             is_negated,
             compare: raw.compare,
@@ -232,38 +257,6 @@ impl Operators {
         if let Some(predicate) = predicate {
             self.count += 1;
             self.last = Some((predicate, is_negated));
-        }
-    }
-}
-
-/// Another object to read. Its kind must be in the policy's contextAwareResources. If it does not exist, every path in it is unset.
-#[derive(Deserialize)]
-#[cfg_attr(
-    feature = "schema",
-    derive(schemars::JsonSchema),
-    schemars(rename = "OtherObject")
-)]
-#[serde(deny_unknown_fields, rename_all = "camelCase")]
-pub struct RawOtherObject {
-    /// The API version, such as v1 or apps/v1.
-    api_version: String,
-    /// The kind, such as Namespace.
-    kind: String,
-    /// Its name, or the field of the request's own object that holds it.
-    name: LiteralOrOperand<String>,
-    /// Its namespace. Default: the request's. Ignored for a cluster-scoped kind.
-    namespace: Option<String>,
-}
-
-impl From<RawOtherObject> for OtherObject {
-    fn from(raw: RawOtherObject) -> Self {
-        OtherObject {
-            target: Target {
-                api_version: raw.api_version,
-                kind: raw.kind,
-            },
-            name: raw.name,
-            namespace: raw.namespace,
         }
     }
 }

@@ -38,6 +38,8 @@ pub struct CreateOnly {
     pub transitions: Option<Vec<Transition>>,
     /// The largest increase in one update: a number, quantity or duration, or for versions minor or major.
     pub max_step: Option<Box<Tokens<'static>>>,
+    /// The largest decrease in one update: a number, quantity or duration.
+    pub max_step_down: Option<Box<Tokens<'static>>>,
     /// For versions: the most precise part that is compared.
     pub precision: Option<Precision>,
     /// The entry applies only where all of these conditions hold.
@@ -74,7 +76,11 @@ impl CreateOnly {
         match allow {
             Allow::Set | Allow::Unset => self.default.is_none(),
             Allow::Increase | Allow::Decrease => self.compare != Compare::IgnoreCase,
-            Allow::Change => self.transitions.is_none() && self.max_step.is_none(),
+            Allow::Change => {
+                self.transitions.is_none()
+                    && self.max_step.is_none()
+                    && self.max_step_down.is_none()
+            }
             Allow::Add | Allow::Remove => self.path.iter().all(Path::has_wildcard),
         }
     }
@@ -114,9 +120,9 @@ pub enum Allow {
     Unset,
     /// From one value to another.
     Change,
-    /// Each scalar may grow. For numbers, or with compare: quantity, duration, version or imageVersion.
+    /// Each scalar may grow. For numbers, or with compare: quantity, duration, version, imageVersion or cidr.
     Increase,
-    /// Each scalar may shrink. For numbers, or with compare: quantity, duration, version or imageVersion.
+    /// Each scalar may shrink. For numbers, or with compare: quantity, duration, version, imageVersion or cidr.
     Decrease,
     /// A list item or map key that a wildcard step matches may be added.
     Add,
@@ -156,9 +162,20 @@ pub struct Reference {
     /// A reference that is not found gets the rule's action. By default it only gets a warning.
     #[serde(default)]
     pub required: bool,
+    /// What happens to a reference whose kind is not among the targets. Default: the same as to one that is not found.
+    pub other_kinds: Option<OtherKinds>,
     /// The entry applies only where all of these conditions hold.
     #[serde(default)]
     pub when: Vec<Condition>,
+}
+
+/// What happens to a reference whose kind is not among the targets.
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub enum OtherKinds {
+    /// It only gets a warning, even if the entry is required.
+    Warn,
 }
 
 /// A free-form field that passes keys through to another system.

@@ -161,8 +161,60 @@ pub enum Invalid {
         "a condition needs exactly one of in, notIn, matches, notMatches, sameAs, notSameAs, exists, changed, below, atMost, atLeast and above; for two tests, write two conditions"
     )]
     NotOneOperator,
-    #[error("specify exactly one of path and item")]
+    #[error("specify exactly one of path, item and request")]
     NotOneSubject,
+    #[error(
+        "{0} is a whole condition, and takes no other key beside it; move a test of the listed objects into its where, and give any other test a condition of its own"
+    )]
+    ListWithOtherKeys(&'static str),
+    #[error(
+        "a Secret cannot be listed, since policy-server would keep every Secret in memory; read one by its name with object"
+    )]
+    ListOfSecrets,
+    #[error("a condition in where tests a path of the listed object as it is stored; remove {0}")]
+    NotInWhere(&'static str),
+    #[error(
+        "a condition in where tests a path of the listed object; move {0} into the operand, or into a condition outside where"
+    )]
+    SubjectInWhere(&'static str),
+    #[error("a list cannot be inside where; give {0} a condition of its own")]
+    NestedList(&'static str),
+    #[error("policy-server removes {0} from the objects that it lists; test another field")]
+    NotListed(Path),
+    #[error(
+        "{0} is not a readable part of the request; start with userInfo, options, operation, subResource or dryRun"
+    )]
+    NotInRequest(Path),
+    #[error(
+        "request cannot be combined with {0}, which is only for a field of an object; remove {0}"
+    )]
+    RequestWith(&'static str),
+    #[error("sameKey is only for path, and not for {0}; remove sameKey")]
+    SameKeyWithoutPath(&'static str),
+    #[error("sameKey is only for an entry's when; move the condition into an entry")]
+    SameKeyOutsideEntry,
+    #[error(
+        "sameKey needs the last wildcard step of the {0} to give each member a key, and {1} has no such step; write .* for a map, or [name=*] or [=*] for a list"
+    )]
+    NoKeyIn(&'static str, Path),
+    #[error("a window needs from or until, or days, or fromAnnotation with for")]
+    EmptyWindow,
+    #[error("the window is never open; make until later than from")]
+    WindowEndsFirst,
+    #[error(
+        "this {0} is only for a weekly window; add days, or write from and until as RFC 3339 times such as 2030-12-24T18:00:00Z"
+    )]
+    NeedsDays(&'static str),
+    #[error("with days, {0} is a time of day; write one from \"00:00\" to \"23:59\"")]
+    NotATimeOfDay(&'static str),
+    #[error(
+        "fromAnnotation and for need each other, and take no other key; write {{fromAnnotation: KEY, for: 4h}}"
+    )]
+    BadAnnotationWindow,
+    #[error(
+        "fromAnnotation is only for an exception, since a request could otherwise turn the rule off; move the window into an exception"
+    )]
+    AnnotationWindowOnRule,
     #[error("item is only for an entry's when; use path here, or move the condition into an entry")]
     ItemOutsideEntry,
     #[error(
@@ -205,8 +257,10 @@ pub enum Invalid {
         "under zeroIsUnset this value is unset, which no transition matches; use set or unset in allow"
     )]
     TransitionIsZero,
-    #[error("maxStep limits increase; add increase to allow")]
-    StepWithoutIncrease,
+    #[error("{0} limits {1}; add {1} to allow")]
+    UnusedStep(&'static str, &'static str),
+    #[error("{0} is not for {1}, which have no such step; remove {0}")]
+    NoStepFor(&'static str, &'static str),
     #[error("not a valid step for this compare; write {}", example_of_step(*.0))]
     NotAStep(Compare),
     #[error(
@@ -217,6 +271,10 @@ pub enum Invalid {
     UnusedPrecision,
     #[error("defaultFrom is read in both the stored and the incoming object; remove from")]
     FromInDefault,
+    #[error(
+        "defaultFrom cannot read another object, whose values no message may show; remove object"
+    )]
+    ObjectInDefault,
     #[error("emptyIsValue and zeroIsUnset contradict each other; keep one")]
     EmptyWithZero,
     #[error("{0} must consist of plain field names")]
@@ -294,13 +352,14 @@ fn example_of_ordered_value(compare: Compare) -> &'static str {
         Compare::Duration => "a duration such as 1h30m",
         Compare::Version => "a version such as \"1.30\"",
         Compare::ImageVersion => "an image with a version in its tag, such as \"db:16.4\"",
+        Compare::Cidr => "a range such as 10.0.0.0/16",
     }
 }
 
 /// Describes the values of `maxStep` that suit a comparison.
 fn example_of_step(compare: Compare) -> &'static str {
     match compare {
-        Compare::Exact | Compare::IgnoreCase => {
+        Compare::Exact | Compare::IgnoreCase | Compare::Cidr => {
             "a positive number, or add a compare such as quantity or version"
         }
         Compare::Quantity => "a positive quantity such as 10Gi",

@@ -12,6 +12,7 @@ mod entries;
 mod error;
 mod installation;
 mod operand;
+mod other_objects;
 mod reader;
 mod redaction;
 mod rule;
@@ -20,6 +21,7 @@ pub mod schema;
 mod selection;
 mod target;
 mod validate;
+mod window;
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -29,17 +31,20 @@ use error::Invalid;
 use reader::SettingsReader;
 
 pub use check::{Check, EntryInfo, Operation, RulePath, WhenClause};
-pub use condition::{Condition, OtherObject, Predicate, Relation};
+pub use condition::{Condition, Predicate, Relation};
 pub use entries::{
-    Allow, CreateOnly, EscapeHatch, Forbidden, Mutable, Ownership, Reference, Transition,
+    Allow, CreateOnly, EscapeHatch, Forbidden, Mutable, OtherKinds, Ownership, Reference,
+    Transition,
 };
 pub use error::{Location, LocationSegment, SettingsError};
 pub use installation::{Bypass, PolicyRole};
-pub use operand::{LiteralOrOperand, Operand, OperandStart, Side};
+pub use operand::{KeyedPath, LiteralOrOperand, Operand, OperandStart, Side};
+pub use other_objects::{ObjectQuery, OtherObject};
 pub use redaction::Redaction;
 pub use rule::{Action, Exception, Rule, Scale};
 pub use selection::{RequestedType, TypeName};
 pub use target::Target;
+pub use window::{Day, Window, parse_time};
 
 /// The size limit of the settings. policy-server gets all policies' settings from one ConfigMap,
 /// which holds no more.

@@ -139,7 +139,7 @@ impl<'de> Deserializer<'de> for SettingsReader<'de> {
         match self.0.token() {
             Token::Map(_) => self.visit_members(keys, visitor),
             // A bare string would not say whether it is a path, an item or a value.
-            _ if keys.contains(&"item") => Err(self.wrong_type("a map with path or item")),
+            _ if keys.contains(&"item") => Err(self.wrong_type("a map with path, item or request")),
             _ if !keys.contains(&"path") => Err(self.wrong_type("a map")),
             Token::Text(_) => visitor.visit_map(MapMembers {
                 is_written: false,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Condition, CreateOnly, EscapeHatch, Forbidden, Mutable, Ownership, Reference};
+use super::{Condition, CreateOnly, EscapeHatch, Forbidden, Mutable, Ownership, Reference, Window};
 use crate::glob::{Glob, Globs};
 use crate::path::Path;
 
@@ -28,6 +28,8 @@ pub struct Rule {
     /// The rule applies only if all of these conditions hold.
     #[serde(default)]
     pub when: Vec<Condition>,
+    /// The rule applies only inside one of these time windows. Default: always.
+    pub during: Option<Vec<Window>>,
     /// Fields that an update may not change, or only in the ways allowed.
     #[serde(default)]
     pub create_only: Vec<CreateOnly>,
@@ -130,6 +132,8 @@ pub struct Exception {
     /// Annotations that the incoming object (the stored one on DELETE) has, with globs for their values.
     #[serde(default)]
     pub annotations: BTreeMap<String, Glob>,
+    /// The exception matches only inside one of these time windows. Default: always.
+    pub during: Option<Vec<Window>>,
 }
 
 /// The scale requests that a rule checks.

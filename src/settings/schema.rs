@@ -7,9 +7,11 @@ use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde_json::{Value, json};
 
-use super::condition::{RawCondition, RawOtherObject};
+use super::condition::RawCondition;
 use super::operand::RawOperand;
-use super::{Condition, Operand, OtherObject, TopLevel};
+use super::other_objects::{RawObjectQuery, RawOtherObject};
+use super::window::RawWindow;
+use super::{Condition, ObjectQuery, Operand, OtherObject, TopLevel, Window};
 use crate::glob::{Glob, Globs};
 use crate::json::Tokens;
 use crate::path::Path;
@@ -106,5 +108,7 @@ macro_rules! written_as {
 written_as!(Condition, RawCondition);
 written_as!(Operand, RawOperand);
 written_as!(OtherObject, RawOtherObject);
+written_as!(ObjectQuery, RawObjectQuery);
+written_as!(Window, RawWindow);
 written_as!(Globs, Vec<Glob>);
 written_as!(ValueList, Vec<Tokens<'static>>);

@@ -20,4 +20,9 @@ impl Target {
     pub fn group(&self) -> &str {
         split_api_version(&self.api_version).0
     }
+
+    /// Whether it is the core kind Secret.
+    pub(crate) fn is_secret(&self) -> bool {
+        self.group().is_empty() && self.kind == "Secret"
+    }
 }

@@ -24,7 +24,7 @@ impl Equivalence {
     }
 
     /// Returns a test for whether a value has one of these canonical forms.
-    pub(crate) fn membership(self, forms: SortedStrings) -> impl FnMut(JsonRef<'_>) -> bool {
+    pub(crate) fn membership(self, forms: &SortedStrings) -> impl FnMut(JsonRef<'_>) -> bool {
         let mut form = String::new();
         move |value| {
             form.clear();
@@ -93,6 +93,7 @@ impl Equivalence {
             (Some(OrderedValue::Amount(amount)), _) => write!(out, "#{amount};"),
             (Some(OrderedValue::Nanoseconds(count)), _) => write!(out, "d{count};"),
             (Some(OrderedValue::Version(version)), _) => write!(out, "v{version};"),
+            (Some(OrderedValue::Network(range)), _) => write!(out, "n{range};"),
             (None, Token::Bool(value)) => write!(out, "{value}"),
             (None, Token::Text(text)) if self.compare == Compare::IgnoreCase => {
                 return write_quoted(&fold_case(text).collect::<String>(), out);

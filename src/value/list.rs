@@ -6,7 +6,7 @@ use super::Equivalence;
 use crate::budget::{self, Work};
 use crate::glob::Glob;
 use crate::json::{JsonRef, Tokens};
-use crate::sorted::StringPool;
+use crate::sorted::{SortedStrings, StringPool};
 
 /// The values of `in`, `notIn`, or a transition's `from` or `to`.
 #[derive(Debug)]
@@ -44,12 +44,17 @@ impl ValueList {
         value.is_scalar() && self.iter().any(is_match)
     }
 
-    /// Returns a test for whether a value is in the list, which is fast however long the list is.
-    pub fn membership(&self, equivalence: Equivalence) -> impl FnMut(JsonRef<'_>) -> bool {
+    /// Whether a value is in the list.
+    pub fn contains(&self, value: JsonRef<'_>, equivalence: Equivalence) -> bool {
+        equivalence.membership(&self.canonical_forms(equivalence))(value)
+    }
+
+    /// The values' canonical forms, which are fast to search however long the list is.
+    pub(crate) fn canonical_forms(&self, equivalence: Equivalence) -> SortedStrings {
         let mut listed = StringPool::default();
         for value in self.iter() {
             listed.push(|out| equivalence.write_canonical_form(value, out));
         }
-        equivalence.membership(listed.sorted())
+        listed.sorted()
     }
 }

@@ -1,10 +1,10 @@
-//! `maxStep`: how much a value may increase in one update.
+//! `maxStep` and `maxStepDown`: how far a value may move in one update.
 
 use super::decimal::Decimal;
 use super::{Compare, Equivalence, OrderedValue};
 use crate::json::JsonRef;
 
-/// A `maxStep`, parsed according to its entry's `compare`.
+/// A `maxStep` or `maxStepDown`, parsed according to its entry's `compare`.
 pub enum MaxStep {
     /// At most this number or quantity.
     Amount(Decimal),

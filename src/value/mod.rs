@@ -1,6 +1,7 @@
 //! Comparing values: when a value is unset, when two are equal, and which is larger.
 
 mod canonical;
+mod cidr;
 mod decimal;
 mod duration;
 mod image;
@@ -19,10 +20,11 @@ use crate::json::{JsonRef, Token};
 use decimal::Decimal;
 
 pub(crate) use canonical::write_quoted;
+pub(crate) use duration::parse as parse_duration;
 pub use list::ValueList;
 pub(crate) use max_step::MaxStep;
 
-/// Longer strings are not parsed as quantities, durations or versions.
+/// Longer strings are not parsed as quantities, durations, versions or ranges.
 const MAX_PARSED_BYTES: usize = 128;
 
 /// How scalars are compared.
@@ -43,6 +45,8 @@ pub enum Compare {
     IgnoreCase,
     /// As the version that a container image's tag starts with: registry/db:16.4-alpine is 16.4.0.
     ImageVersion,
+    /// As IPv4 or IPv6 ranges: a range is greater than those that it contains.
+    Cidr,
 }
 
 /// The most precise part of a version that is compared.
@@ -78,15 +82,18 @@ pub enum OrderedValue {
     Nanoseconds(i64),
     /// A version, or the version in an image's tag.
     Version(version::Version),
+    /// An address range.
+    Network(cidr::Network),
 }
 
 impl OrderedValue {
-    /// Compares two values. `None` if their variants differ.
+    /// Compares two values. `None` if their variants differ, or if they are disjoint ranges.
     pub fn order(&self, other: &OrderedValue) -> Option<Ordering> {
         match (self, other) {
             (OrderedValue::Amount(a), OrderedValue::Amount(b)) => Some(a.cmp(b)),
             (OrderedValue::Nanoseconds(a), OrderedValue::Nanoseconds(b)) => Some(a.cmp(b)),
             (OrderedValue::Version(a), OrderedValue::Version(b)) => Some(a.cmp(b)),
+            (OrderedValue::Network(a), OrderedValue::Network(b)) => a.partial_cmp(b),
             _ => None,
         }
     }
@@ -97,9 +104,11 @@ impl Compare {
     pub fn orders_strings(self) -> bool {
         match self {
             Compare::Exact | Compare::IgnoreCase => false,
-            Compare::Quantity | Compare::Duration | Compare::Version | Compare::ImageVersion => {
-                true
-            }
+            Compare::Quantity
+            | Compare::Duration
+            | Compare::Version
+            | Compare::ImageVersion
+            | Compare::Cidr => true,
         }
     }
 
@@ -156,6 +165,7 @@ impl Equivalence {
             Compare::Duration => duration::parse(bounded_text()?).map(OrderedValue::Nanoseconds),
             Compare::Version => version::parse(bounded_text()?).map(at_precision),
             Compare::ImageVersion => image::parse(text).map(at_precision),
+            Compare::Cidr => cidr::Network::parse(bounded_text()?).map(OrderedValue::Network),
             Compare::Exact | Compare::IgnoreCase => None,
         }
     }

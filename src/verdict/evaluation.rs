@@ -4,7 +4,7 @@ use super::EvalContext;
 use super::matching::{MatchedRule, RuleMatcher};
 use super::rule_check::{RuleCheck, rule_checks};
 use crate::budget::{self, MemoryReservation, Work};
-use crate::checks::{LookupMode, UndecidedCondition, Violation};
+use crate::checks::{Explain, LookupMode, Violation};
 use crate::report::{Decision, Effect, Redactor, ViolationReport};
 use crate::request::Request;
 use crate::revert::{Edits, RevertPlan, Unrevertible};
@@ -151,23 +151,15 @@ impl<'a, 's: 'a> Evaluation<'a, 's> {
         }
         context.current_rule = Some(check.matched.rule);
         let (request, lookups) = (self.request, &context.lookups);
-        // A rule or entry with an undecided condition applies. So if there is no violation without
-        // lookups, no lookup could matter.
-        if check.reads_other_objects() {
-            let mut may_be_violated = false;
-            check.run(&request, lookups, LookupMode::Deferred, &mut |_, _, _| {
-                may_be_violated = true
-            });
-            if !may_be_violated {
-                return;
-            }
+        if check.reads_other_objects() && !check.may_be_violated(&request, lookups) {
+            return;
         }
         let when_may_hold = check.run(
             &request,
             lookups,
             LookupMode::Enabled,
-            &mut |violation, revert_at, condition| {
-                self.record(check, violation, revert_at, condition);
+            &mut |violation, revert_at, explain| {
+                self.record(check, violation, revert_at, explain);
             },
         );
         if let Some(pair) = audit_name(check.matched).filter(|_| !when_may_hold) {
@@ -183,7 +175,7 @@ impl<'a, 's: 'a> Evaluation<'a, 's> {
         check: RuleCheck<'s>,
         violation: &Violation<'_, '_>,
         revert_at: &[ObjectField<'a>],
-        condition: Option<UndecidedCondition<'_>>,
+        explain: &Explain<'_>,
     ) {
         let MatchedRule {
             rule, exception, ..
@@ -222,7 +214,7 @@ impl<'a, 's: 'a> Evaluation<'a, 's> {
         let hidden = self.redactor.for_violation(rule, &violation.field);
         let not_revertible_in = not_revertible_in.as_ref();
         self.report
-            .add(decision, violation, condition, not_revertible_in, hidden);
+            .add(decision, violation, explain, not_revertible_in, hidden);
     }
 }
 

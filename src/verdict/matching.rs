@@ -3,13 +3,16 @@
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
+use chrono::{DateTime, Utc};
+
+use super::rule_check::may_be_violated;
 use crate::budget::{self, Work};
 use crate::checks::LookupMode;
 use crate::checks::condition::ConditionEvaluator;
 use crate::glob::{Glob, Globs, matches_or_unset};
-use crate::lookup::Lookup;
+use crate::lookup::LookupCache;
 use crate::request::Request;
-use crate::settings::{Action, Bypass, Exception, Rule};
+use crate::settings::{Action, Bypass, Exception, Rule, Window};
 use crate::walk::Truth;
 
 /// A rule that matches a request.
@@ -36,7 +39,8 @@ impl MatchedRule<'_> {
 pub struct RuleMatcher<'r, 's> {
     request: &'r Request<'r>,
     shared: &'s [Exception],
-    /// The first shared exception that matches. It is cached, since it is the same for every rule.
+    /// The first shared exception that matches at some time. It is cached, since it is the same for
+    /// every rule.
     first_shared: OnceCell<Option<&'s Exception>>,
 }
 
@@ -50,9 +54,9 @@ impl<'r, 's> RuleMatcher<'r, 's> {
         }
     }
 
-    /// Matches the namespace, name, `when` and exceptions of a rule that selects the request's
-    /// type. `None` if the rule does not apply.
-    pub fn match_rule(&self, rule: &'s Rule, lookups: &dyn Lookup) -> Option<MatchedRule<'s>> {
+    /// Matches the namespace, name, `when`, `during` and exceptions of a rule that selects the
+    /// request's type. `None` if the rule does not apply.
+    pub fn match_rule(&self, rule: &'s Rule, lookups: &LookupCache<'_>) -> Option<MatchedRule<'s>> {
         let request = self.request;
         let is_selected = rule
             .namespaces
@@ -71,15 +75,51 @@ impl<'r, 's> RuleMatcher<'r, 's> {
                 ConditionEvaluator::new(request, lookups, LookupMode::Deferred).evaluate_all(when),
             ),
         };
-        let first_of =
-            |all: &'s [Exception]| all.iter().find(|exception| matches(exception, request));
-        let shared = || *self.first_shared.get_or_init(|| first_of(self.shared));
-        (truth != Some(Truth::Fails)).then(|| MatchedRule {
+        if truth == Some(Truth::Fails) {
+            return None;
+        }
+        let first_of = |all: &'s [Exception], now| {
+            all.iter()
+                .find(|exception| matches(exception, request, now))
+        };
+        let shared = || {
+            *self
+                .first_shared
+                .get_or_init(|| first_of(self.shared, None))
+        };
+        let matched = MatchedRule {
             rule,
             when_certainly_holds: truth == Some(Truth::Holds),
-            exception: first_of(&rule.exceptions).or_else(shared),
+            exception: first_of(&rule.exceptions, None).or_else(shared),
+        };
+        let exception_has_window = matched
+            .exception
+            .is_some_and(|first| first.during.is_some());
+        if rule.during.is_none() && !exception_has_window {
+            return Some(matched);
+        }
+
+        // The time matters only to a request that may violate the rule.
+        if !may_be_violated(matched, request) {
+            return None;
+        }
+        let now = Some(lookups.now()?);
+        is_open(rule.during.as_deref(), request, now).then(|| MatchedRule {
+            exception: first_of(&rule.exceptions, now).or_else(|| first_of(self.shared, now)),
+            ..matched
         })
     }
+}
+
+/// Whether a `during` is absent, or has a window that is open `now`. With no time, any time will do.
+fn is_open(during: Option<&[Window]>, request: &Request<'_>, now: Option<DateTime<Utc>>) -> bool {
+    let annotations = |key: &str| request.annotation(key);
+    during.is_none_or(|windows| {
+        budget::until_exhausted(windows).any(|window| match now {
+            Some(now) => window.contains(now, &annotations),
+            None => window.exists(&annotations),
+        })
+    })
 }
 
 /// Whether the request's user or one of their groups is in the bypass.
@@ -96,8 +136,8 @@ pub fn is_bypassed(bypass: &Bypass, request: &Request<'_>) -> bool {
                 .any(|group| is_among(&bypass.groups, group)))
 }
 
-/// Whether a request matches every key of an exception.
-fn matches(exception: &Exception, request: &Request<'_>) -> bool {
+/// Whether a request matches every key of an exception: at the time `now`, or else at some time.
+fn matches(exception: &Exception, request: &Request<'_>, now: Option<DateTime<Utc>>) -> bool {
     let Exception {
         dry_run,
         users,
@@ -105,6 +145,7 @@ fn matches(exception: &Exception, request: &Request<'_>) -> bool {
         terminating,
         labels,
         annotations,
+        during,
         name: _,
         action: _,
     } = exception;
@@ -122,4 +163,5 @@ fn matches(exception: &Exception, request: &Request<'_>) -> bool {
         && terminating.is_none_or(|wanted| wanted == request.is_terminating())
         && carries("labels", labels)
         && carries("annotations", annotations)
+        && is_open(during.as_deref(), request, now)
 }

@@ -80,21 +80,29 @@ pub(crate) fn judge(
             context.verdict(request)
         }
     });
-    verdict.unwrap_or_else(|exceeded| {
-        // An update that changes nothing cannot violate a rule, and denying it could lock an object
-        // forever. And whatever the mutating policy does not revert still has to pass the
-        // validating policy.
-        if request.changes_nothing() || only_reverts {
-            return admit_silently();
+    let (failure, cause) = match verdict {
+        Ok(_) if context.lookups.has_clock_failed() => {
+            (Failure::Clock, report::NO_CLOCK.to_owned())
         }
-        let response = if settings.is_trial {
-            Response::unjudged_in_trial(&report::OVER_BUDGET)
-        } else {
-            let cause = report::why_over_budget(exceeded, context.current_rule);
-            Response::unjudged(INTERNAL_ERROR, &cause)
-        };
-        context.failure(request, response, Failure::OverBudget)
-    })
+        Ok(verdict) => return verdict,
+        Err(_) if settings.is_trial => (Failure::OverBudget, report::OVER_BUDGET.to_owned()),
+        Err(exceeded) => (
+            Failure::OverBudget,
+            report::why_over_budget(exceeded, context.current_rule),
+        ),
+    };
+    // An update that changes nothing cannot violate a rule, and denying it could lock an object
+    // forever. And whatever the mutating policy does not revert still has to pass the validating
+    // policy.
+    if request.changes_nothing() || only_reverts {
+        return admit_silently();
+    }
+    let response = if settings.is_trial {
+        Response::unjudged_in_trial(&cause)
+    } else {
+        Response::unjudged(INTERNAL_ERROR, &cause)
+    };
+    context.failure(request, response, failure)
 }
 
 impl<'s> EvalContext<'s, '_> {

@@ -2,16 +2,15 @@
 
 use super::matching::MatchedRule;
 use super::scale;
-use crate::checks::{CheckContext, Enforcement, LookupMode, UndecidedCondition, Violation};
-use crate::lookup::Lookup;
+use crate::checks::{CheckContext, Enforcement, Explain, LookupMode, Violation};
+use crate::lookup::{Lookup, NoLookups};
 use crate::request::Request;
 use crate::settings::{Action, Check};
 use crate::walk::{ObjectField, Truth};
 
-/// Receives a violation, the fields that a revert would restore to fix it, and the undecided
-/// condition that it depends on.
+/// Receives a violation, the fields that a revert would restore to fix it, and a way to explain it.
 pub type RecordViolation<'f, 'a> =
-    dyn FnMut(&Violation<'_, '_>, &[ObjectField<'a>], Option<UndecidedCondition<'_>>) + 'f;
+    dyn FnMut(&Violation<'_, '_>, &[ObjectField<'a>], &Explain<'_>) + 'f;
 
 /// The entries of one check of a matched rule that have the same [`Enforcement`].
 #[derive(Clone, Copy)]
@@ -27,14 +26,25 @@ pub fn rule_checks<'s>(
     matched: MatchedRule<'s>,
     request: &Request<'_>,
 ) -> impl Iterator<Item = RuleCheck<'s>> {
+    all_rule_checks(matched, request).filter(|check| check.action() != Action::Allow)
+}
+
+/// Whether a request may violate a rule, whatever the action, and whatever is in the cluster.
+pub fn may_be_violated(matched: MatchedRule<'_>, request: &Request<'_>) -> bool {
+    all_rule_checks(matched, request).any(|check| check.may_be_violated(request, &NoLookups))
+}
+
+/// The checks that a rule has for a request.
+fn all_rule_checks<'s>(
+    matched: MatchedRule<'s>,
+    request: &Request<'_>,
+) -> impl Iterator<Item = RuleCheck<'s>> {
     let checks = matched.rule.checks().filter(|check| {
         check.runs_for(request.operation) && (check.info().checks_scale || !request.is_scale())
     });
-    let rule_checks = checks.flat_map(move |check| {
+    checks.flat_map(move |check| {
         let is_used = move |enforcement: &Enforcement| {
-            check
-                .entries()
-                .any(|entry| Enforcement::of(&entry) == *enforcement)
+            check.entries().any(|entry| enforcement.is_used_by(&entry))
         };
         let enforcements = [Enforcement::RuleAction, Enforcement::WarnOnly]
             .into_iter()
@@ -44,8 +54,7 @@ pub fn rule_checks<'s>(
             check,
             enforcement,
         })
-    });
-    rule_checks.filter(|check| check.action() != Action::Allow)
+    })
 }
 
 impl<'s> RuleCheck<'s> {
@@ -63,24 +72,34 @@ impl<'s> RuleCheck<'s> {
         let rule = self.matched.rule;
         if !request.is_scale() {
             let context = CheckContext::new(request, rule, self.check, lookups, lookup_mode);
-            return self.run_in(&context, &mut |violation, condition| {
-                record(violation, violation.revert_at, condition)
+            return self.run_in(&context, &mut |violation, explain| {
+                record(violation, violation.revert_at, explain)
             });
         }
         let (revert_at, mut when_may_hold) = ([scale::count_in(request)], true);
         scale::on_parent(request, rule, self.check, lookups, lookup_mode, |context| {
-            when_may_hold = self.run_in(context, &mut |violation, condition| {
-                record(violation, &revert_at, condition)
+            when_may_hold = self.run_in(context, &mut |violation, explain| {
+                record(violation, &revert_at, explain)
             });
         });
         when_may_hold
+    }
+
+    /// Whether the check finds a violation while the conditions that need a lookup are undecided. A
+    /// rule or entry with an undecided condition applies, so otherwise no such lookup could matter.
+    pub fn may_be_violated(&self, request: &Request<'_>, lookups: &dyn Lookup) -> bool {
+        let mut is_violated = false;
+        self.run(request, lookups, LookupMode::Deferred, &mut |_, _, _| {
+            is_violated = true
+        });
+        is_violated
     }
 
     /// Runs the check in a context, if the rule's `when` may hold there. Returns whether it may.
     fn run_in<'t>(
         &self,
         context: &CheckContext<'t, '_>,
-        record: &mut dyn FnMut(&Violation<'t, '_>, Option<UndecidedCondition<'_>>),
+        record: &mut dyn FnMut(&Violation<'t, '_>, &Explain<'_>),
     ) -> bool {
         let truth = if self.matched.when_certainly_holds {
             Truth::Holds
@@ -89,9 +108,10 @@ impl<'s> RuleCheck<'s> {
         };
         if truth != Truth::Fails {
             context.run(self.enforcement, &mut |violation| {
-                let violation = violation.depending_on(truth.undecided());
-                let explain = |undecided| context.conditions.explain(undecided);
-                record(&violation, violation.undecided.and_then(explain));
+                let violation = violation.depending_on(truth.undecided().into());
+                record(&violation, &|| {
+                    context.conditions.explain(&violation, &context.rule.when)
+                });
             });
         }
         truth != Truth::Fails

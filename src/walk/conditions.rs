@@ -20,6 +20,31 @@ pub struct Undecided {
     pub is_failed_lookup: bool,
 }
 
+/// An entry's `when` that holds at a field.
+#[derive(Clone, Copy)]
+pub struct HoldingWhen {
+    /// Its id in the walk.
+    pub condition_id: usize,
+    /// The depth of the item that it was evaluated for.
+    pub item_depth: Option<usize>,
+}
+
+/// The conditions that make an entry apply to a field, and that a message may have to explain.
+#[derive(Clone, Copy, Default)]
+pub struct Dependencies {
+    /// An undecided condition. If that were decided, the entry might not apply.
+    pub undecided: Option<Undecided>,
+    /// The entry's `when`, if it has one that holds.
+    pub holding: Option<HoldingWhen>,
+}
+
+impl From<Option<Undecided>> for Dependencies {
+    fn from(undecided: Option<Undecided>) -> Self {
+        let holding = None;
+        Dependencies { undecided, holding }
+    }
+}
+
 /// The result of a condition, in three-valued logic.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Truth {
@@ -123,6 +148,8 @@ pub(super) struct ConditionState<'a, 'p> {
     pub matches: Vec<(PathMatch, Truth)>,
     /// The undecided condition, if any, that makes it uncertain which path applies here.
     pub undecided: Option<Undecided>,
+    /// The `when` of the path that certainly applies here, or else of the nearest such path above.
+    pub holding: Option<HoldingWhen>,
 }
 
 impl<'a, 'p> ConditionState<'a, 'p> {
@@ -134,6 +161,7 @@ impl<'a, 'p> ConditionState<'a, 'p> {
             duplicate: None,
             matches: Vec::new(),
             undecided: None,
+            holding: None,
         })
     }
 
@@ -169,6 +197,7 @@ impl<'a, 'p> ConditionState<'a, 'p> {
             .undecided_matches()
             .map(|(_, undecided)| Some(undecided));
         child.undecided = Undecided::more_severe(own.fold(None, Undecided::more_severe), inherited);
+        child.holding = child.best_match().map_or(self.holding, PathMatch::when);
         Rc::new(child)
     }
 

@@ -1,6 +1,7 @@
 //! The paths of a walk, and how far they have matched on the way to a field.
 
 use super::OldNew;
+use super::conditions::HoldingWhen;
 use super::pair::Item;
 use crate::budget::{self, Work};
 use crate::json::JsonRef;
@@ -171,6 +172,15 @@ impl PathMatch {
     /// Whether the two paths are equally specific.
     pub fn is_as_specific_as(&self, other: &PathMatch) -> bool {
         self.rank == other.rank
+    }
+
+    /// Its entry's `when`, if there is one. A `mutable` path has no entry.
+    pub(super) fn when(self) -> Option<HoldingWhen> {
+        self.entry()?;
+        Some(HoldingWhen {
+            condition_id: self.condition_id?,
+            item_depth: self.wildcard_depth,
+        })
     }
 
     /// The index of its entry. `None` for a `mutable` path.

@@ -27,7 +27,7 @@ use matching::PartialMatch;
 
 pub(crate) use children::Descend;
 pub use conditions::Truth;
-pub(crate) use conditions::{EntryConditions, Undecided, WalkMode};
+pub(crate) use conditions::{Dependencies, EntryConditions, Undecided, WalkMode};
 pub(crate) use difference::are_equal;
 pub(crate) use field::{IncomingItem, ObjectField, Segment};
 pub(crate) use matching::{PathMatch, PathOptions, PathPurpose, WalkPaths, WalkPathsBuilder};
@@ -176,15 +176,29 @@ impl<'a, 'p> WalkNode<'a, 'p> {
         self.condition_state.as_ref()?.undecided
     }
 
-    /// The undecided condition, if any, that makes it uncertain whether one of
-    /// [`WalkNode::entries`] applies here.
-    pub fn undecided_for(&self, entry: usize) -> Option<Undecided> {
-        let matches = self.condition_state.as_ref()?.matches.iter();
-        let own = matches
-            .inspect(|_| budget::spend(Work::Values(1)))
-            .filter(|(path_match, _)| path_match.entry() == Some(entry));
-        own.fold(Truth::Fails, |any, (_, truth)| any.or(*truth))
-            .undecided()
+    /// The conditions that make the most specific path apply here.
+    pub fn dependencies(&self) -> Dependencies {
+        Dependencies {
+            undecided: self.undecided(),
+            holding: self
+                .condition_state
+                .as_ref()
+                .and_then(|state| state.holding),
+        }
+    }
+
+    /// The conditions that make one of [`WalkNode::entries`] apply here.
+    pub fn dependencies_of(&self, entry: usize) -> Dependencies {
+        let (mut applies, mut holding) = (Truth::Fails, None);
+        for (path_match, truth) in self.condition_state.iter().flat_map(|state| &state.matches) {
+            budget::spend(Work::Values(1));
+            if path_match.entry() == Some(entry) {
+                applies = applies.or(*truth);
+                holding = holding.or(path_match.when().filter(|_| *truth == Truth::Holds));
+            }
+        }
+        let undecided = applies.undecided();
+        Dependencies { undecided, holding }
     }
 
     /// Whether a more specific path continues below this node.

@@ -1,6 +1,7 @@
 //! Which parts of an object a walk can see.
 
 use crate::names::LAST_APPLIED;
+use crate::path::{Path, Step};
 
 /// The keys of `metadata` that the API server writes.
 const SERVER_WRITTEN: [&str; 7] = [
@@ -85,6 +86,12 @@ impl Area {
 }
 
 impl Scope {
+    /// Whether the top-level field that a path starts with may be visible in this scope.
+    pub(crate) fn may_see(self, path: &Path) -> bool {
+        let first = path.steps().first().and_then(Step::literal_key);
+        first.is_none_or(|key| self.visibility(Area::Top, key) != Visibility::Hidden)
+    }
+
     /// Whether a key of a map is visible in this scope.
     pub fn visibility(self, map: Area, key: &str) -> Visibility {
         match (self, map, key) {

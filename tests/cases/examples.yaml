@@ -359,7 +359,14 @@
   example: frozen-labels
   request: {userInfo: {username: a, groups: [sre]}}
   old: {apiVersion: v1, kind: Namespace, metadata: {labels: {example.com/owner: a}}}
-  new: {apiVersion: v1, kind: Namespace, metadata: {annotations: {example.com/break-glass: INC-1}}}
+  now: &five-minutes-later "2030-01-07T10:05:00Z"
+  new:
+    apiVersion: v1
+    kind: Namespace
+    metadata: &broken-glass
+      annotations:
+        example.com/break-glass: INC-1
+        example.com/break-glass-opened: "2030-01-07T10:00:00Z"
   expect: warn
 
 - name: a claim grows
@@ -469,7 +476,8 @@
   old:
     apiVersion: example.com/v1
     kind: Database
-    metadata: {annotations: {example.com/break-glass: INC-1}}
+    metadata: *broken-glass
+  now: *five-minutes-later
   expect: warn
   says: [break-glass]
 
@@ -479,7 +487,8 @@
   old:
     apiVersion: example.com/v1
     kind: Database
-    metadata: {annotations: {example.com/break-glass: INC-1}}
+    metadata: *broken-glass
+  now: *five-minutes-later
   expect: deny
   text: >-
     production-databases: this object is protected: cannot delete it.
@@ -645,3 +654,47 @@
   new: {apiVersion: example.com/v1, kind: ChangeRequest, spec: {phase: Approved}}
   expect: deny
   names: [spec.phase]
+
+- name: a Secret that a Deployment mounts is deleted
+  example: in-use
+  cluster: &mounting
+    objects:
+      - apiVersion: apps/v1
+        kind: Deployment
+        metadata: {name: web, namespace: dev}
+        spec: {template: {spec: {volumes: [{name: db, secret: {secretName: db-password}}]}}}
+  old: {apiVersion: v1, kind: Secret, metadata: {name: db-password}}
+  expect: deny
+  text: >-
+    secret-in-deployment-volume: this object is protected: cannot delete it
+    (because of Deployment "web"). Stop using it first.
+  lookups: 4
+
+- name: a Secret that nothing uses is deleted
+  example: in-use
+  cluster: *mounting
+  old: {apiVersion: v1, kind: Secret, metadata: {name: old-password}}
+  expect: allow
+
+- name: an image changes on a Saturday
+  example: weekend-freeze
+  now: "2030-01-05T12:00:00Z"
+  old: &before-rollout
+    apiVersion: apps/v1
+    kind: Deployment
+    metadata: {namespace: prod-shop}
+    spec: {template: {spec: {containers: [{name: app, image: "web:1"}]}}}
+  new: &after-rollout
+    apiVersion: apps/v1
+    kind: Deployment
+    metadata: {namespace: prod-shop}
+    spec: {template: {spec: {containers: [{name: app, image: "web:2"}]}}}
+  expect: deny
+  names: [spec.template.spec.containers]
+
+- name: the image changes on Monday
+  example: weekend-freeze
+  now: "2030-01-07T12:00:00Z"
+  old: *before-rollout
+  new: *after-rollout
+  expect: allow

@@ -3,7 +3,7 @@
 - name: no subject
   rule: {denyDelete: true, when: [{in: [a]}]}
   expect: invalid
-  text: "rules[0].when[0]: specify exactly one of path and item"
+  text: "rules[0].when[0]: specify exactly one of path, item and request"
 
 - name: two subjects
   rule: {createOnly: [{path: "spec.c.*", when: [{path: spec.a, item: a, in: [a]}]}]}
@@ -41,7 +41,7 @@
 - name: a literal for sameAs
   rule: {denyDelete: true, when: [{path: spec.a, sameAs: spec.b}]}
   expect: invalid
-  text: "rules[0].when[0].sameAs: expected a map with path or item, found a string"
+  text: "rules[0].when[0].sameAs: expected a map with path, item or request, found a string"
 
 - name: an operand with no subject
   rule: {denyDelete: true, when: [{path: spec.a, sameAs: {from: stored}}]}
@@ -52,14 +52,6 @@
   rule: {createOnly: [{path: "spec.c.*", when: [{item: a, sameAs: {path: spec.a, item: b}}]}]}
   expect: invalid
   says: ["rules[0].createOnly[0].when[0]", path, item]
-
-- name: an operand in another object
-  rule:
-    denyDelete: true
-    when:
-      - {path: spec.a, sameAs: {path: data.a, object: {apiVersion: v1, kind: ConfigMap, name: c}}}
-  expect: invalid
-  says: ["rules[0].when[0].sameAs", object]
 
 - name: item in a rule's when
   rule: {denyDelete: true, when: [{item: a, exists: true}]}
@@ -314,16 +306,6 @@
     when: [{object: {apiVersion: v1, kind: Pod, name: a, namespace: a/b}, path: spec, exists: true}]
   expect: invalid
   text: "rules[0].when[0].object.namespace: \"a/b\" is not a namespace's name"
-
-- name: an operand for a namespace
-  rule:
-    denyDelete: true
-    when:
-      - object: {apiVersion: v1, kind: Pod, name: a, namespace: {path: spec.n}}
-        path: spec
-        exists: true
-  expect: invalid
-  text: "rules[0].when[0].object.namespace: expected a string, found a map"
 
 - name: a wildcard in a name
   rule:

@@ -6,6 +6,7 @@
 //! | stored `a.b`, incoming `a.b` | the value at that path as YAML, "unset" or "no object" |
 //! | stored owners, incoming owners | the managers that own every field of that object's `spec` |
 //! | user, subresource | its name |
+//! | now | the time |
 //! | in the cluster | Kind `name`, optionally with `YAML`; "nothing" or "no connection" |
 //! | verdict | "admitted", "warned", "denied", "denied (500)", or reverted to `YAML` |
 //! | lookups | the number of lookups |
@@ -22,15 +23,17 @@ const STORED_OWNERS: &str = "stored owners";
 const INCOMING_OWNERS: &str = "incoming owners";
 const USER: &str = "user";
 const SUBRESOURCE: &str = "subresource";
+const NOW: &str = "now";
 const CLUSTER: &str = "in the cluster";
 const VERDICT: &str = "verdict";
 const LOOKUPS: &str = "lookups";
 const MESSAGE: &str = "message contains";
-const NAMED_COLUMNS: [&str; 9] = [
+const NAMED_COLUMNS: [&str; 10] = [
     STORED_OWNERS,
     INCOMING_OWNERS,
     USER,
     SUBRESOURCE,
+    NOW,
     CLUSTER,
     VERDICT,
     LOOKUPS,
@@ -68,7 +71,10 @@ impl<'page> Row<'page> {
         if let Some(cell) = self.cells.iter().find(|cell| !cell.has_known_column()) {
             return Err(format!("unknown column {:?}", cell.column));
         }
-        let cluster = fake_cluster(self.text(CLUSTER).unwrap_or("nothing"), settings);
+        let mut cluster = fake_cluster(self.text(CLUSTER).unwrap_or("nothing"), settings);
+        if let Some(time) = self.text(NOW) {
+            cluster = cluster.at(code_spans(time)[0]);
+        }
         let response = Native.validate(&payload(settings, &self.request()), &cluster);
 
         if !self.matches_verdict(&response) {

@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
+use chrono::{DateTime, Utc};
 use clap::{Args, ValueEnum};
 use field_guard_apiserver::KubeVersion;
 use field_guard_client::Impersonation;
 use field_guard_deploy::CheckOptions;
 use field_guard_manifests::error::{Origin, Result};
 
-use crate::flags::Format;
+use crate::flags::{self, Format};
 
 /// The flags that `check` and `helm` share.
 #[derive(Args)]
@@ -25,10 +26,13 @@ pub struct VerdictFlags {
     /// Check the change as if it were a server-side dry-run
     #[arg(long, value_name = "MODE", num_args = 0..=1, require_equals = true, default_missing_value = "server")]
     pub dry_run: Option<DryRunMode>,
-    /// Other objects in the cluster, which references and conditions can look up, and which a CRD's
+    /// Other objects in the cluster, which references and conditions can look up or list, and which a CRD's
     /// change must not break; may be repeated
     #[arg(long, value_name = "PATH")]
     pub objects: Vec<PathBuf>,
+    /// The time that rules' windows are compared with, such as 2030-12-24T18:00:00Z [default: the current time]
+    #[arg(long, value_name = "TIME", value_parser = flags::time)]
+    pub now: Option<DateTime<Utc>>,
     /// Warn of a change that loses data, instead of denying it
     #[arg(long)]
     pub allow_data_loss: bool,
@@ -70,6 +74,7 @@ impl VerdictFlags {
             dry_run: self.dry_run.map(|mode| mode == DryRunMode::Server),
             allow_data_loss: self.allow_data_loss,
             allow_inconclusive: self.allow_unjudged,
+            now: self.now,
             ..CheckOptions::default()
         }
     }

@@ -66,7 +66,7 @@ pub struct SharedSpec {
     /// The paths that each field manager owns in the stored object. If paths overlap, the most
     /// specific one wins.
     pub owners: Option<BTreeMap<String, Vec<String>>>,
-    /// Other objects that references and conditions can look up. A case's objects are added to the
+    /// Other objects that references and conditions can look up or list. A case's objects are added to the
     /// default ones.
     #[serde(rename = "objects")]
     #[schemars(schema_with = "sources")]
@@ -77,6 +77,13 @@ pub struct SharedSpec {
     pub user: Option<String>,
     /// That user's groups, besides system:authenticated.
     pub groups: Option<Vec<String>>,
+    /// What else the authenticator says about that user, for conditions on userInfo.extra.
+    pub user_extra: Option<BTreeMap<String, Vec<String>>>,
+    /// Options of the request, such as gracePeriodSeconds, for conditions on options.
+    pub options: Option<Map<String, Value>>,
+    /// The time of the request, such as "2030-12-24T18:00:00Z". A case to which a time window matters
+    /// needs one.
+    pub now: Option<String>,
     /// Whether the change is a server-side dry-run.
     pub dry_run: Option<bool>,
     /// The field manager that makes the change. The default is the one that kubectl uses for that kind

@@ -65,7 +65,9 @@ impl<'a> RequestBuilder<'a> {
             CaseChange::Status(patch) => self.status(patch)?,
         };
         request.user_info = request::user_info(&setup.user, &setup.groups);
+        request.user_info.extra = setup.user_extra.clone();
         request::set_dry_run(&mut request, setup.dry_run);
+        request::add_options(&mut request, &setup.options);
         Ok(request)
     }
 

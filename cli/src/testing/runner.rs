@@ -4,7 +4,7 @@ use field_guard_analysis::policy::{self, Policy};
 use field_guard_apiserver::kinds::Catalog;
 use field_guard_apiserver::request::{AdmissionRequest, Operation, RequestExt};
 use field_guard_apiserver::server::{InputHints, ServerRules};
-use field_guard_deploy::admission::{Admission, Validation};
+use field_guard_deploy::admission::{Admission, Clock, Validation};
 use field_guard_deploy::objects::Inventory;
 use field_guard_manifests::error::Result;
 use field_guard_manifests::notes::Notes;
@@ -75,7 +75,9 @@ impl Runner<'_> {
         let sent = builder.build(&mut self.loader, has_mutating_policy)?;
         // The target is included because a scale request's conditions may look up its parent.
         let inventory = Inventory::new(others.iter().chain([&target]), HINTS);
-        let admission = Admission::new(self.policies, &self.server, self.catalog, &inventory);
+        let clock = setup.now.map_or(Clock::Missing, Clock::Given);
+        let admission =
+            Admission::new(self.policies, &self.server, self.catalog, &inventory, clock);
         let admit = |request: &mut AdmissionRequest, validation| {
             let post_mutation = Some(builder.post_mutation.clone());
             admission.admit(request, post_mutation, origin, validation)

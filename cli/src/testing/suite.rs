@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use chrono::{DateTime, Utc};
 use field_guard_manifests::error::{Origin, Result};
 use field_guard_manifests::input::{self, Document};
 use field_guard_policy::quote::quoted;
 use field_guard_policy::settings::Location;
+use serde_json::{Map, Value};
 
 use super::change::CaseChange;
 use super::declared_owners::Claim;
@@ -14,6 +16,7 @@ use super::error::FormatError;
 use super::expectation::Expectation;
 use super::format::{CaseSpec, SharedSpec, TestFile, check_keys, keys_of, origin_of_key};
 use super::sources::{BaseFolder, ManifestSource};
+use crate::flags;
 
 /// A test file, validated and with its paths resolved.
 pub struct Suite {
@@ -36,7 +39,7 @@ pub struct TestCase {
     /// The case's own settings, merged with the file's defaults.
     pub setup: Setup,
     /// A merge patch for the stored object.
-    pub stored_with: Option<serde_json::Value>,
+    pub stored_with: Option<Value>,
     /// The change that the case makes.
     pub change: CaseChange,
     /// Where the change is written.
@@ -60,6 +63,12 @@ pub struct Setup {
     pub user: String,
     /// That user's groups.
     pub groups: Vec<String>,
+    /// That user's `extra`.
+    pub user_extra: Option<BTreeMap<String, Vec<String>>>,
+    /// Options of the request, besides those that follow from the other keys.
+    pub options: Map<String, Value>,
+    /// The time of the request.
+    pub now: Option<DateTime<Utc>>,
     /// Whether the change is a dry run.
     pub dry_run: bool,
     /// The field manager that makes the change, if it is not kubectl's.
@@ -197,7 +206,12 @@ impl Setup {
             return Err(origin_of_key(document, "acceptNotes").error(error));
         }
         self.accepted_notes.extend(accepted_notes);
+        let now = spec.now.as_deref().map(flags::time).transpose();
+        let now = now.map_err(|error| origin_of_key(document, "now").error(error))?;
         Ok(Setup {
+            user_extra: spec.user_extra.or(self.user_extra),
+            options: spec.options.unwrap_or(self.options),
+            now: now.or(self.now),
             namespace: spec.namespace.or(self.namespace),
             user: spec.user.unwrap_or(self.user),
             groups: spec.groups.unwrap_or(self.groups),

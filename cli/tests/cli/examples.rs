@@ -93,20 +93,22 @@ fn objects_of(cluster: &Value) -> Vec<Value> {
 #[test]
 fn check_gives_each_case_its_expected_verdict() {
     let as_written = files::yaml(&files::read("tests/cases/examples.yaml"));
-    // Cases with the same example and the same other objects share a run.
+    // Cases with the same example, other objects and time share a run.
     let mut batches = BTreeMap::<_, Vec<_>>::new();
     for (index, case) in cases_in("examples").into_iter().enumerate() {
         let cluster = &as_written[index]["cluster"];
         // No lookup fails offline.
         if cluster.get("fails").is_none() {
             let objects = json!({"kind": "List", "items": objects_of(cluster)});
-            let key = (case.example.clone().unwrap(), objects.to_string());
+            let time = as_written[index]["now"].as_str();
+            let flags = time.map_or(String::new(), |time| format!("--now {time}"));
+            let key = (case.example.clone().unwrap(), objects.to_string(), flags);
             batches.entry(key).or_default().push(case);
         }
     }
 
     let dir = TestDir::empty();
-    for ((example, objects), cases) in batches {
+    for ((example, objects, flags), cases) in batches {
         let reviews: Value = cases
             .iter()
             .map(|case| json!({"kind": "AdmissionReview", "request": case.request()}))
@@ -114,7 +116,7 @@ fn check_gives_each_case_its_expected_verdict() {
         dir.write("reviews.json", reviews.to_string());
         dir.write("objects.json", objects);
         let run = dir.run(&format!(
-            "check @/examples/{example}.yaml --request reviews.json --objects objects.json -o json"
+            "check @/examples/{example}.yaml --request reviews.json --objects objects.json -o json {flags}"
         ));
         let report = run.json();
         for (index, case) in cases.iter().enumerate() {

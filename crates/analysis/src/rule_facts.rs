@@ -7,8 +7,11 @@ use std::collections::BTreeSet;
 
 use field_guard_policy::path::{Path, Step};
 use field_guard_policy::settings::{
-    Action, EntryInfo, Location, Operation, PolicyRole, Rule, Settings, Target,
+    Action, Condition, EntryInfo, Location, Operation, PolicyRole, Rule, Settings, Target,
 };
+
+/// The RBAC verbs that policy-server needs for a list, which it answers from a watch.
+pub(crate) const LIST_VERBS: [&str; 2] = ["list", "watch"];
 
 /// One of the two parts of an object that the API server may accept through different requests.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,9 +54,48 @@ pub fn checks_updates_of(rule: &Rule, field: &Path) -> bool {
         .any(|entry| paths_read(&entry).iter().any(|path| path.overlaps(field)))
 }
 
-/// Returns the kinds that the rule looks up, each with its location in the rule.
+/// Returns the kinds that the rule looks up or lists, each with its location in the rule.
 pub(crate) fn lookup_targets(rule: &Rule) -> Vec<(Location, &Target)> {
-    let mut targets = condition_lookup_targets(rule);
+    [condition_lookup_targets(rule), reference_targets(rule)].concat()
+}
+
+/// Returns the kinds that the rule's conditions look up. A policy that only reverts needs no others.
+pub(crate) fn condition_lookup_targets(rule: &Rule) -> Vec<(Location, &Target)> {
+    [object_targets(rule), listed_targets(rule)].concat()
+}
+
+/// Returns the kinds of which the rule reads single objects, in conditions and references.
+pub(crate) fn read_targets(rule: &Rule) -> Vec<(Location, &Target)> {
+    [object_targets(rule), reference_targets(rule)].concat()
+}
+
+/// Returns the kinds that the rule's `anyObject` and `noObject` conditions list.
+pub(crate) fn listed_targets(rule: &Rule) -> Vec<(Location, &Target)> {
+    let listed = conditions(rule)
+        .into_iter()
+        .filter_map(|(location, condition)| {
+            let query = condition.subject.query()?;
+            Some((location.key(condition.operator()), &query.target))
+        });
+    listed.collect()
+}
+
+/// Returns the kind of each `object` in the rule's conditions.
+fn object_targets(rule: &Rule) -> Vec<(Location, &Target)> {
+    let mut targets = Vec::new();
+    for (outer, condition) in conditions(rule) {
+        for (inner, operand) in condition.operands() {
+            if let Some(object) = &operand.object {
+                targets.push((outer.clone().join(inner).key("object"), &object.target));
+            }
+        }
+    }
+    targets
+}
+
+/// Returns the `targets` of the rule's references.
+fn reference_targets(rule: &Rule) -> Vec<(Location, &Target)> {
+    let mut targets = Vec::new();
     for check in rule.checks() {
         for (entry, info) in check.entries().enumerate() {
             for (index, target) in info.targets.iter().enumerate() {
@@ -64,17 +106,14 @@ pub(crate) fn lookup_targets(rule: &Rule) -> Vec<(Location, &Target)> {
     targets
 }
 
-/// Returns the kinds that the rule's conditions look up. A policy that only reverts needs no others.
-pub(crate) fn condition_lookup_targets(rule: &Rule) -> Vec<(Location, &Target)> {
-    let mut targets = Vec::new();
+/// Returns the conditions of the rule and its entries, each with its location in the rule.
+fn conditions(rule: &Rule) -> Vec<(Location, &Condition)> {
+    let mut all = Vec::new();
     for when in rule.when_clauses() {
-        for (index, condition) in when.conditions.iter().enumerate() {
-            if let Some(object) = &condition.object {
-                targets.push((when.location(index).key("object"), &object.target));
-            }
-        }
+        let numbered = when.conditions.iter().enumerate();
+        all.extend(numbered.map(|(index, condition)| (when.location(index), condition)));
     }
-    targets
+    all
 }
 
 /// Returns the kinds that `targets_of` finds in any of the rules.

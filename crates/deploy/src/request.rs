@@ -162,6 +162,17 @@ pub fn set_field_manager(request: &mut AdmissionRequest, manager: &str) {
     }
 }
 
+/// Adds to the request's options.
+pub fn add_options(request: &mut AdmissionRequest, more: &Map<String, Value>) {
+    let options = request.options.take().or_else(|| default_options(request));
+    request.options = options.map(|RawExtension(mut options)| {
+        for (key, value) in more {
+            options[key] = value.clone();
+        }
+        RawExtension(options)
+    });
+}
+
 /// Changes the version of the request's resource. Its group and plural stay.
 pub fn set_version_of_resource(request: &mut AdmissionRequest, version: &str) {
     let resource = &request.resource;

@@ -103,7 +103,7 @@ const STORIES: [(&str, &[DemoStep]); 5] = [
 ];
 
 /// Stories whose steps are cases in `tests/cases/examples.yaml`, by their names.
-const STORIES_FROM_CASES: [(&str, &[&str]); 2] = [
+const STORIES_FROM_CASES: [(&str, &[&str]); 4] = [
     (
         "Production is protected, and the rest is not",
         &[
@@ -116,6 +116,20 @@ const STORIES_FROM_CASES: [(&str, &[&str]); 2] = [
     (
         "A change request takes its phases in order",
         &["a draft goes to review", "a draft jumps to done"],
+    ),
+    (
+        "An object cannot be deleted while it is in use",
+        &[
+            "a Secret that a Deployment mounts is deleted",
+            "a Secret that nothing uses is deleted",
+        ],
+    ),
+    (
+        "Nothing is rolled out at the weekend",
+        &[
+            "an image changes on a Saturday",
+            "the image changes on Monday",
+        ],
     ),
 ];
 

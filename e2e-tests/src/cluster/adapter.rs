@@ -14,7 +14,7 @@ use rustls::{ServerConfig, ServerConnection, StreamOwned};
 use serde_json::{Map, Value, json};
 
 use super::certificates::crypto_provider;
-use super::lookup::get_resource;
+use super::lookup::ClusterAccess;
 use super::{ApiServer, Client};
 use crate::http::{read_message, write_message};
 use crate::module::POLICY;
@@ -127,9 +127,9 @@ impl Service {
         let answer = POLICY.call(
             "validate",
             &payload(&policy["settings"], request),
-            move |lookup| get_resource(&client, &lookup, &granted),
+            ClusterAccess { client, granted },
         )?;
-        let answer: Value = serde_json::from_slice(&answer)?;
+        let answer: Value = serde_json::from_slice(&answer.answer)?;
 
         let mut response = json!({
             "uid": request["uid"],

@@ -1,12 +1,33 @@
-//! The adapter's `get_resource` host call, which fails with the same messages as policy-server's.
+//! The adapter's host calls, which fail with the same messages as policy-server's.
+
+use std::time::SystemTime;
 
 use field_guard_testkit::cluster::Lookup;
 use serde_json::{Value, json};
 
 use super::Client;
+use crate::wapc::Host;
 
-/// Reads an object for a policy. `granted` is the policy's `contextAwareResources`.
-pub fn get_resource(client: &Client, lookup: &Lookup, granted: &Value) -> Result<String, String> {
+/// What one policy can read of a real API server.
+pub struct ClusterAccess {
+    /// A client with policy-server's account.
+    pub client: Client,
+    /// The policy's `contextAwareResources`.
+    pub granted: Value,
+}
+
+impl Host for ClusterAccess {
+    fn answer(&self, lookup: Lookup) -> Result<String, String> {
+        read(&self.client, &lookup, &self.granted)
+    }
+
+    fn now(&self) -> Option<SystemTime> {
+        Some(SystemTime::now())
+    }
+}
+
+/// Reads an object or a list for a policy. Unlike policy-server, it keeps no watch.
+fn read(client: &Client, lookup: &Lookup, granted: &Value) -> Result<String, String> {
     let Lookup {
         api_version,
         kind,
@@ -48,7 +69,9 @@ pub fn get_resource(client: &Client, lookup: &Lookup, granted: &Value) -> Result
         .find(|resource| resource["kind"] == *kind);
     let resource = resource.ok_or(format!("Cannot find resource {api_version}/{kind}"))?;
     let scope = match (resource["namespaced"] == true, namespace) {
+        (false, Some(_)) if lookup.is_a_list() => return Err(lookup.cluster_wide()),
         (false, _) => String::new(),
+        (true, None) if lookup.is_a_list() => String::new(),
         (true, Some(namespace)) => format!("/namespaces/{namespace}"),
         (true, None) => {
             return Err(format!(
@@ -60,6 +83,9 @@ pub fn get_resource(client: &Client, lookup: &Lookup, granted: &Value) -> Result
         "{group}{scope}/{}/{name}",
         resource["name"].as_str().unwrap_or_default()
     ))? {
+        (200, list) if lookup.is_a_list() => {
+            Ok(lookup.listed(list["items"].as_array().into_iter().flatten()))
+        }
         (200, object) => Ok(lookup.found(&object)),
         (404, _) => Err(lookup.not_found()),
         (code, status) => Err(format!(

@@ -1,6 +1,7 @@
 //! Serves ClusterAdmissionPolicies to the API server, as Kubewarden would.
 
 use anyhow::{Result, ensure};
+use field_guard_testkit::files;
 use serde_json::{Map, Value, json};
 
 use super::ApiServer;
@@ -91,7 +92,7 @@ impl WebhookServer {
                 "allowedToMutate": spec["mutating"] == true,
                 "contextAwareResources": spec.get("contextAwareResources").unwrap_or(&json!([])),
                 "timeoutEvalSeconds": spec["timeoutEvalSeconds"],
-                "hostCapabilities": ["kubernetes/get_resource"],
+                "hostCapabilities": files::yaml(&files::read("metadata.yml"))["hostCapabilities"],
             });
             (id_of(policy), entry)
         };

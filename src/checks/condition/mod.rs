@@ -1,20 +1,25 @@
 //! Evaluates the conditions of a `when` for one request.
 
+mod changed;
+mod explanation;
+mod list;
 mod other_object;
 mod predicate;
+mod values;
 
 use std::cell::{Cell, RefCell};
 
 use super::operand::OperandReader;
 use crate::budget::{self, MemoryReservation, Work};
-use crate::json::JsonRef;
-use crate::lookup::{Lookup, LookupError, ObjectRef};
-use crate::path::Path;
+use crate::lookup::Lookup;
 use crate::request::Request;
 use crate::settings::{Condition, Predicate};
 use crate::walk::{
     EntryConditions, ObjectField, OldNew, Scope, Segment, Truth, Undecided, WalkMode, are_equal,
 };
+
+pub(crate) use explanation::{Explain, Explanation, UndecidedCondition, UndecidedReason};
+pub(crate) use list::ListMatches;
 
 /// The memory for an [`UndecidedCondition`] with the longest names.
 const BYTES_PER_UNDECIDED: usize = 900;
@@ -27,34 +32,6 @@ pub enum LookupMode {
     /// They may not, and are undecided. An undecided guard applies, so a request that passes in
     /// this mode needs no lookup.
     Deferred,
-}
-
-/// A condition that could not be decided, and why.
-#[derive(Clone, PartialEq)]
-pub(crate) struct UndecidedCondition<'a> {
-    /// The path that the condition tests.
-    pub path: &'a Path,
-    /// Why it could not be decided.
-    pub reason: UndecidedReason,
-}
-
-/// Why a condition could not be decided.
-#[derive(Clone, PartialEq)]
-pub(crate) enum UndecidedReason {
-    /// The values cannot be ordered.
-    NoOrder,
-    /// It reads another object, and lookups are deferred.
-    LookupDeferred,
-    /// The field that names the other object has several values.
-    SeveralNames,
-    /// The other object's name is not valid.
-    InvalidName,
-    /// The other object's namespace is not valid.
-    InvalidNamespace,
-    /// A DELETE has no `oldObject`, which would name the other object.
-    NoObject,
-    /// The lookup of the other object failed.
-    Lookup(ObjectRef, LookupError),
 }
 
 /// Evaluates conditions for one request, and keeps the details of those that are undecided.
@@ -113,12 +90,6 @@ impl<'a, 'l> ConditionEvaluator<'a, 'l> {
         })
     }
 
-    /// The details of an undecided condition.
-    pub(crate) fn explain(&self, undecided: Undecided) -> Option<UndecidedCondition<'a>> {
-        let (conditions, _) = &*self.undecided_conditions.borrow();
-        conditions.get(undecided.index).cloned()
-    }
-
     /// Evaluates the conjunction of a registered `when`, with `evaluate_one` for each condition.
     fn evaluate_each(
         &self,
@@ -143,42 +114,42 @@ impl<'a, 'l> ConditionEvaluator<'a, 'l> {
     }
 
     /// Evaluates one condition. `item` is where its `item` paths start.
-    fn evaluate_one(&self, condition: &'a Condition, item: Option<OldNew<JsonRef<'a>>>) -> Truth {
+    fn evaluate_one(&self, condition: &'a Condition, item: Option<&ObjectField<'a>>) -> Truth {
         budget::spend(Work::Visit);
-        let reader = OperandReader {
-            objects: self.request.objects,
-            item,
-        };
-        let answer = match (&condition.object, &condition.predicate) {
-            (Some(object), _) => self.in_other_object(condition, object, &reader),
-            (None, Predicate::Changed) => {
-                Ok(predicate::has_changed(condition, &reader, &self.request))
+        let request = &self.request;
+        let reader = OperandReader { request, item };
+        let subject = &condition.subject;
+        let answer = match (subject.query(), &condition.predicate) {
+            (Some(query), _) => self.has_any_object(query, reader),
+            (None, Predicate::Changed) if subject.reads_own_object() => {
+                self.has_changed(condition, reader)
             }
             // A DELETE may come without its object. The guard then applies, since it cannot be
             // ruled out.
-            (None, _) if reader.objects.is_empty() => return Truth::Holds,
-            (None, _) => predicate::holds(condition, reader.start_of(&condition.subject), &reader),
+            (None, _) if subject.reads_own_object() && request.objects.is_empty() => {
+                return Truth::Holds;
+            }
+            (None, _) => self.passes_predicate(condition, reader),
         };
         match answer {
             Ok(holds) => Truth::of(holds != condition.is_negated),
-            Err(reason) => Truth::Undecided(self.record_undecided(&condition.subject.path, reason)),
+            Err(reason) => Truth::Undecided(self.record_undecided(condition, reason)),
         }
     }
 
     /// Stores why a condition is undecided, and returns the handle to that.
-    fn record_undecided(&self, path: &'a Path, reason: UndecidedReason) -> Undecided {
-        let is_failed_lookup = matches!(reason, UndecidedReason::Lookup(_, LookupError::Failed(_)));
-        let condition = UndecidedCondition { path, reason };
+    fn record_undecided(&self, condition: &'a Condition, reason: UndecidedReason) -> Undecided {
+        let is_failed_lookup = reason.is_failed_lookup();
         let (undecided_conditions, memory) = &mut *self.undecided_conditions.borrow_mut();
         // Each of a million items may be undecided for the same few reasons.
         const RECENT: usize = 8;
         budget::spend(Work::Visit);
         let mut recent = undecided_conditions.iter().enumerate().rev().take(RECENT);
         let existing = recent
-            .find(|(_, other)| std::ptr::eq(other.path, path) && other.reason == condition.reason);
+            .find(|(_, other)| std::ptr::eq(other.condition, condition) && other.reason == reason);
         let index = existing.map(|(index, _)| index).unwrap_or_else(|| {
             memory.grow(BYTES_PER_UNDECIDED);
-            undecided_conditions.push(condition);
+            undecided_conditions.push(UndecidedCondition { condition, reason });
             undecided_conditions.len() - 1
         });
         Undecided {
@@ -211,7 +182,7 @@ impl<'a> EntryConditions<'a> for ConditionEvaluator<'a, '_> {
         let truth = self.evaluate_each(
             id,
             &|condition, cached| match (condition.reads_item(), mode) {
-                (true, _) => self.evaluate_one(condition, item.map(ObjectField::values)),
+                (true, _) => self.evaluate_one(condition, item),
                 // Whether the stored object already has something depends only on the item itself.
                 (false, WalkMode::FindExisting) => Truth::Holds,
                 (false, WalkMode::FindViolations) => self.evaluate_cached(condition, cached),
@@ -238,18 +209,42 @@ impl<'a> EntryConditions<'a> for ConditionEvaluator<'a, '_> {
     }
 }
 
-/// Evaluates the conjunction of conditions. Those that need a lookup come last, since any other
-/// that fails saves the lookup.
+/// What it takes to evaluate a condition, the cheapest first.
+#[derive(Clone, Copy, PartialEq)]
+enum Cost {
+    Local,
+    Lookup,
+    List,
+}
+
+impl Cost {
+    fn of(condition: &Condition) -> Cost {
+        if condition.subject.query().is_some() {
+            Cost::List
+        } else if condition.needs_lookup() {
+            Cost::Lookup
+        } else {
+            Cost::Local
+        }
+    }
+}
+
+/// Evaluates the conjunction of conditions. The cheapest come first, since one that fails saves the
+/// others' lookups.
 fn all_of<'c>(
     conditions: &'c [Condition],
     evaluate_one: &dyn Fn(usize, &'c Condition) -> Truth,
 ) -> Truth {
-    let mut truth = Truth::Holds;
-    for looks_up in [false, true] {
+    let (mut truth, mut left) = (Truth::Holds, conditions.len());
+    for cost in [Cost::Local, Cost::Lookup, Cost::List] {
         for (index, condition) in budget::until_exhausted(conditions).enumerate() {
             budget::spend(Work::Values(2));
-            if condition.object.is_some() == looks_up && truth != Truth::Fails {
+            if Cost::of(condition) == cost {
                 truth = truth.and(evaluate_one(index, condition));
+                left -= 1;
+            }
+            if truth == Truth::Fails || left == 0 {
+                return truth;
             }
         }
     }

@@ -1,64 +1,90 @@
-//! Conditions that read another object.
+//! Finds the other object that an operand reads.
 
-use super::{ConditionEvaluator, LookupMode, UndecidedReason, predicate};
+use std::rc::Rc;
+
+use super::{ConditionEvaluator, LookupMode, UndecidedReason};
 use crate::checks::operand::OperandReader;
+use crate::json::Tokens;
 use crate::lookup::{LookupError, ObjectRef};
 use crate::names::{is_label, is_object_name};
-use crate::settings::{Condition, LiteralOrOperand, OtherObject};
+use crate::settings::{LiteralOrOperand, OtherObject};
 
 impl<'a> ConditionEvaluator<'a, '_> {
-    /// Whether a condition's predicate holds in the object that it looks up.
-    pub(super) fn in_other_object(
+    /// Looks up an object. `None` if it does not exist, or if its name is unset.
+    pub(super) fn read_other_object(
         &self,
-        condition: &Condition,
-        object: &OtherObject,
-        reader: &OperandReader<'a>,
-    ) -> Result<bool, UndecidedReason> {
-        let in_missing_object = || predicate::holds(condition, None, reader);
-        let Some(name) = name_of(object, reader)? else {
-            return in_missing_object();
+        other: &'a OtherObject,
+        reader: OperandReader<'_, 'a>,
+    ) -> Result<Option<Rc<Tokens<'static>>>, UndecidedReason> {
+        let invalid = UndecidedReason::InvalidName;
+        let Some(name) = self.name_in(&other.name, reader, is_object_name, invalid)? else {
+            return Ok(None);
         };
-        let namespace = object.namespace.as_deref();
-        let namespace = match namespace.unwrap_or(self.request.namespace()) {
-            "" => None,
-            namespace if is_label(namespace) => Some(namespace),
-            _ => return Err(UndecidedReason::InvalidNamespace),
-        };
-        if self.lookup_mode == LookupMode::Deferred {
-            return Err(UndecidedReason::LookupDeferred);
-        }
-        let object = ObjectRef::new(&object.target, namespace, name);
+        let namespace = self.namespace_in(other.namespace.as_ref(), reader)?;
+        self.check_lookups_are_enabled()?;
+        let object = ObjectRef::new(&other.target, namespace.as_deref(), name);
         match self.lookups.read(&object) {
-            Ok(content) => predicate::holds(condition, Some(content.root()), reader),
-            Err(LookupError::NoSuchObject) => in_missing_object(),
+            Ok(content) => Ok(Some(content)),
+            Err(LookupError::NoSuchObject) => Ok(None),
             // A kind that is not served is undecided too. Otherwise a misspelled kind would turn
             // the guard off.
-            Err(error) => Err(UndecidedReason::Lookup(object, error)),
+            Err(error) => Err(UndecidedReason::Lookup {
+                object,
+                error,
+                is_confidential: other.operands().any(|(_, operand)| operand.needs_lookup()),
+            }),
         }
     }
-}
 
-/// The name of the object to look up. `None` if the field that holds it is unset or empty.
-fn name_of(
-    object: &OtherObject,
-    reader: &OperandReader<'_>,
-) -> Result<Option<String>, UndecidedReason> {
-    let operand = match &object.name {
-        LiteralOrOperand::Literal(name) if is_object_name(name) => return Ok(Some(name.clone())),
-        LiteralOrOperand::Literal(_) => return Err(UndecidedReason::InvalidName),
-        LiteralOrOperand::Operand(_) if reader.objects.is_empty() => {
-            return Err(UndecidedReason::NoObject);
+    /// Fails while lookups are deferred.
+    pub(super) fn check_lookups_are_enabled(&self) -> Result<(), UndecidedReason> {
+        match self.lookup_mode {
+            LookupMode::Enabled => Ok(()),
+            LookupMode::Deferred => Err(UndecidedReason::LookupDeferred),
         }
-        LiteralOrOperand::Operand(operand) => operand,
-    };
-    let mut found = None;
-    reader.select(operand, &mut |value| {
-        found = Some(match value.as_str() {
-            _ if found.is_some() => Err(UndecidedReason::SeveralNames),
-            Some("") => Ok(None),
-            Some(name) if is_object_name(name) => Ok(Some(name.to_owned())),
-            _ => Err(UndecidedReason::InvalidName),
+    }
+
+    /// The namespace that a `namespace` key gives, or else the request's. `None` if that has none.
+    pub(super) fn namespace_in(
+        &self,
+        written: Option<&'a LiteralOrOperand<String>>,
+        reader: OperandReader<'_, 'a>,
+    ) -> Result<Option<String>, UndecidedReason> {
+        let invalid = UndecidedReason::InvalidNamespace;
+        let given = match written {
+            Some(written) => self.name_in(written, reader, is_label, invalid.clone())?,
+            None => None,
+        };
+        match (given, self.request.namespace()) {
+            (Some(given), _) => Ok(Some(given)),
+            (None, "") => Ok(None),
+            (None, own) if is_label(own) => Ok(Some(own.to_owned())),
+            (None, _) => Err(invalid),
+        }
+    }
+
+    /// A name that is written out or read from a field. `None` if the field is unset or empty.
+    fn name_in(
+        &self,
+        written: &'a LiteralOrOperand<String>,
+        reader: OperandReader<'_, 'a>,
+        is_valid: fn(&str) -> bool,
+        invalid: UndecidedReason,
+    ) -> Result<Option<String>, UndecidedReason> {
+        let operand = match written {
+            LiteralOrOperand::Literal(name) if is_valid(name) => return Ok(Some(name.clone())),
+            LiteralOrOperand::Literal(_) => return Err(invalid),
+            LiteralOrOperand::Operand(operand) => operand,
+        };
+        let mut found = None;
+        self.values_of(operand, reader)?.for_each(&mut |value| {
+            found = Some(match value.as_str() {
+                _ if found.is_some() => Err(UndecidedReason::SeveralNames),
+                Some("") => Ok(None),
+                Some(name) if is_valid(name) => Ok(Some(name.to_owned())),
+                _ => Err(invalid.clone()),
+            });
         });
-    });
-    found.unwrap_or(Ok(None))
+        found.unwrap_or(Ok(None))
+    }
 }

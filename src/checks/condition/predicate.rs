@@ -2,92 +2,140 @@
 
 use std::cmp::Ordering;
 
-use super::UndecidedReason;
-use crate::budget::{self, Work};
-use crate::checks::create_only;
-use crate::checks::operand::{OperandReader, select, with_managed_fields_parsed};
+use super::values::{Values, is_a_set};
+use super::{ConditionEvaluator, UndecidedReason};
+use crate::budget::{self, MemoryReservation, Work};
+use crate::checks::operand::OperandReader;
+use crate::glob::Globs;
 use crate::json::JsonRef;
-use crate::path::{Path, Step};
-use crate::request::Request;
-use crate::settings::{Condition, LiteralOrOperand, OperandStart, Operation, Predicate, Relation};
+use crate::settings::{Condition, LiteralOrOperand, Predicate, Relation};
 use crate::sorted::{SortedStrings, StringPool};
 use crate::value::{Equivalence, OrderedValue};
-use crate::walk::Scope;
 
-/// The values that a condition tests.
-struct SelectedValues<'s> {
-    start: Option<JsonRef<'s>>,
-    path: &'s Path,
-}
+/// The memory for one range of [`Bounds`].
+const BYTES_PER_RANGE: usize = 160;
 
-impl SelectedValues<'_> {
-    fn has_any(&self, mut passes: impl FnMut(JsonRef<'_>) -> bool) -> bool {
-        let mut is_found = false;
-        select(self.start, self.path, &mut |value| {
-            is_found = is_found || passes(value);
-        });
-        is_found
-    }
-
-    fn canonical_forms(&self, equivalence: Equivalence) -> SortedStrings {
-        let mut all = StringPool::default();
-        select(self.start, self.path, &mut |value| {
-            all.push(|out| equivalence.write_canonical_form(value, out));
-        });
-        all.sorted()
-    }
-
-    fn is_a_set(&self) -> bool {
-        self.path.steps().last() == Some(&Step::Set)
-    }
-}
-
-/// Whether a condition's predicate holds. `start` is the value where the subject's path starts, if
-/// there is one.
-pub fn holds(
-    condition: &Condition,
-    start: Option<JsonRef<'_>>,
-    reader: &OperandReader<'_>,
-) -> Result<bool, UndecidedReason> {
-    let path = &condition.subject.path;
-    let subject = SelectedValues { start, path };
-    let equivalence = Equivalence::of(condition.compare.unwrap_or_default());
-    Ok(match &condition.predicate {
-        Predicate::In(listed) => subject.has_any(listed.membership(equivalence)),
-        Predicate::Matches(globs) => {
-            subject.has_any(|value| value.as_str().is_some_and(|text| globs.matches(text)))
-        }
-        Predicate::Exists => subject.has_any(|_| true),
-        // Only the request's own object can change.
-        Predicate::Changed => false,
-        Predicate::SameAs(operand) => {
-            let (start, path) = (reader.start_of(operand), &operand.path);
-            is_same(&subject, &SelectedValues { start, path }, equivalence)
-        }
-        Predicate::Ordered(relation, bound) => {
-            let mut bounds = Bounds::default();
-            let mut add = |value: JsonRef<'_>| bounds.add(equivalence.parse_ordered(value));
-            match &**bound {
-                LiteralOrOperand::Literal(literal) => add(literal.root()),
-                LiteralOrOperand::Operand(operand) => reader.select(operand, &mut add),
-            }
-            return bounds.are_met_by(&subject, *relation, equivalence);
-        }
-    })
-}
-
-/// Evaluates `sameAs`: whether two sets are equal, or else whether the two share a value.
-fn is_same(
-    subject: &SelectedValues<'_>,
-    other: &SelectedValues<'_>,
+/// A condition's predicate with its operand read, so that it can test many subjects.
+pub struct PreparedTest<'c> {
+    test: Test<'c>,
     equivalence: Equivalence,
-) -> bool {
-    let others = other.canonical_forms(equivalence);
-    if subject.is_a_set() && other.is_a_set() {
-        let own = subject.canonical_forms(equivalence);
-        return deduplicated(&own).eq(deduplicated(&others));
+}
+
+/// What a subject must do to pass.
+enum Test<'c> {
+    /// Have a value with one of these canonical forms.
+    OneOf(SortedStrings),
+    /// Have exactly the values with these canonical forms.
+    SameSet(SortedStrings),
+    Matches(&'c Globs),
+    Exists,
+    Ordered(Relation, Bounds),
+    /// Nothing passes.
+    Never,
+}
+
+impl<'a> ConditionEvaluator<'a, '_> {
+    /// Whether the subject of a condition passes its predicate.
+    pub(super) fn passes_predicate(
+        &self,
+        condition: &'a Condition,
+        reader: OperandReader<'_, 'a>,
+    ) -> Result<bool, UndecidedReason> {
+        let subject = self.values_of(&condition.subject, reader)?;
+        match condition.operand() {
+            // An unset subject fails whatever it is compared with. That saves a lookup, and the filter
+            // relies on it.
+            Some(operand)
+                if (operand.needs_lookup() || operand.same_key.is_some())
+                    && !compares_sets(condition)
+                    && !subject.has_any(|_| true) =>
+            {
+                Ok(false)
+            }
+            _ => self.prepare(condition, reader)?.is_passed_by(&subject),
+        }
     }
-    subject.has_any(equivalence.membership(others))
+
+    /// Reads what a condition compares its subject with.
+    pub(super) fn prepare(
+        &self,
+        condition: &'a Condition,
+        reader: OperandReader<'_, 'a>,
+    ) -> Result<PreparedTest<'a>, UndecidedReason> {
+        let equivalence = Equivalence::of(condition.compare.unwrap_or_default());
+        let test = match &condition.predicate {
+            Predicate::In(listed) => Test::OneOf(listed.canonical_forms(equivalence)),
+            Predicate::Matches(globs) => Test::Matches(globs),
+            Predicate::Exists => Test::Exists,
+            // Only the request's own object can change.
+            Predicate::Changed => Test::Never,
+            Predicate::SameAs(operand) => {
+                let forms = canonical_forms(&self.values_of(operand, reader)?, equivalence);
+                if compares_sets(condition) {
+                    Test::SameSet(forms)
+                } else {
+                    Test::OneOf(forms)
+                }
+            }
+            Predicate::Ordered(relation, bound) => {
+                let mut bounds = Bounds::default();
+                let mut add = |value: JsonRef<'_>| bounds.add(equivalence.parse_ordered(value));
+                match &**bound {
+                    LiteralOrOperand::Literal(literal) => add(literal.root()),
+                    LiteralOrOperand::Operand(operand) => {
+                        self.values_of(operand, reader)?.for_each(&mut add)
+                    }
+                }
+                Test::Ordered(*relation, bounds)
+            }
+        };
+        Ok(PreparedTest { test, equivalence })
+    }
+}
+
+impl PreparedTest<'_> {
+    /// Whether a subject's values pass.
+    pub fn is_passed_by(&self, subject: &Values<'_>) -> Result<bool, UndecidedReason> {
+        let equivalence = self.equivalence;
+        Ok(match &self.test {
+            Test::OneOf(forms) => subject.has_any(equivalence.membership(forms)),
+            Test::SameSet(forms) => {
+                deduplicated(&canonical_forms(subject, equivalence)).eq(deduplicated(forms))
+            }
+            Test::Matches(globs) => {
+                subject.has_any(|value| value.as_str().is_some_and(|text| globs.matches(text)))
+            }
+            Test::Exists => subject.has_any(|_| true),
+            Test::Ordered(relation, bounds) => {
+                return bounds.are_met_by(subject, *relation, equivalence);
+            }
+            Test::Never => false,
+        })
+    }
+
+    /// Whether no subject can pass, because the operand is unset.
+    pub fn always_fails(&self) -> bool {
+        match &self.test {
+            Test::OneOf(forms) => forms.iter().next().is_none(),
+            Test::Ordered(_, bounds) => bounds.ranges.is_empty() && !bounds.has_unordered,
+            Test::Never => true,
+            Test::SameSet(_) | Test::Matches(_) | Test::Exists => false,
+        }
+    }
+}
+
+/// Whether a condition is a `sameAs` of two whole sets.
+fn compares_sets(condition: &Condition) -> bool {
+    matches!(&condition.predicate, Predicate::SameAs(operand) if is_a_set(operand))
+        && is_a_set(&condition.subject)
+}
+
+fn canonical_forms(values: &Values<'_>, equivalence: Equivalence) -> SortedStrings {
+    let mut all = StringPool::default();
+    values.for_each(&mut |value| {
+        all.push(|out| equivalence.write_canonical_form(value, out));
+    });
+    all.sorted()
 }
 
 fn deduplicated(texts: &SortedStrings) -> impl Iterator<Item = &[u8]> {
@@ -99,11 +147,12 @@ fn deduplicated(texts: &SortedStrings) -> impl Iterator<Item = &[u8]> {
 }
 
 /// The bounds that a subject is compared with. For each type of value, only the least and the
-/// greatest matter.
+/// greatest matter. Address ranges are the exception, since they have no total order.
 #[derive(Default)]
 struct Bounds {
     ranges: Vec<[OrderedValue; 2]>,
     has_unordered: bool,
+    memory: MemoryReservation,
 }
 
 impl Bounds {
@@ -114,6 +163,16 @@ impl Bounds {
             self.has_unordered = true;
             return;
         };
+        if matches!(ordered, OrderedValue::Network(_)) {
+            if self
+                .memory
+                .try_reserve(&mut self.ranges, 1, BYTES_PER_RANGE)
+            {
+                self.ranges.push([ordered.clone(), ordered]);
+            }
+            return;
+        }
+        budget::spend(Work::Values(self.ranges.len()));
         let same_type = self
             .ranges
             .iter_mut()
@@ -134,13 +193,15 @@ impl Bounds {
     /// the condition is undecided.
     fn are_met_by(
         &self,
-        subject: &SelectedValues<'_>,
+        subject: &Values<'_>,
         relation: Relation,
         equivalence: Equivalence,
     ) -> Result<bool, UndecidedReason> {
         let mut has_unordered_pair = false;
         let is_met = subject.has_any(|value| {
-            budget::spend(Work::Visit);
+            if !budget::try_spend(Work::Values(16 + 8 * self.ranges.len())) {
+                return false;
+            }
             let ordered = equivalence.parse_ordered(value);
             has_unordered_pair |= self.has_unordered;
             self.ranges.iter().flatten().any(|bound| {
@@ -155,34 +216,4 @@ impl Bounds {
             Err(UndecidedReason::NoOrder)
         }
     }
-}
-
-/// Evaluates `changed`: whether a `createOnly` entry with the subject's path would find a change.
-pub fn has_changed(
-    condition: &Condition,
-    reader: &OperandReader<'_>,
-    request: &Request<'_>,
-) -> bool {
-    if request.operation != Operation::Update {
-        return false;
-    }
-    let subject = &condition.subject;
-    let scope = match (subject.start, request.scope()) {
-        (OperandStart::Item, _) => Scope::Everything,
-        (OperandStart::Root, Scope::StatusChecks) => Scope::StatusChanged,
-        (OperandStart::Root, _) => Scope::Changed,
-    };
-    let compare = condition.compare.unwrap_or_default();
-    let mut has_changed = false;
-    let roots = reader.roots_of(subject);
-    with_managed_fields_parsed(roots, &subject.path, &mut |values, path| {
-        // A parsed `managedFields` is under a synthetic key, to which no scope applies.
-        let scope = if std::ptr::eq(path, &subject.path) {
-            scope
-        } else {
-            Scope::Everything
-        };
-        has_changed |= create_only::finds_a_change(values, scope, path, compare);
-    });
-    has_changed
 }

@@ -8,9 +8,10 @@ use crate::checks::change::{DeniedChange, ItemRelation, Modification, Permission
 use crate::checks::operand::OperandReader;
 use crate::checks::violation::{OnViolation, Violation, ViolationKind};
 use crate::json::JsonRef;
-use crate::settings::{CreateOnly, Operand};
+use crate::request::Request;
+use crate::settings::CreateOnly;
 use crate::value::{Equivalence, MaxStep, is_unset};
-use crate::walk::{ObjectField, OldNew, PathMatch, Truth, Undecided, WalkNode, select_values};
+use crate::walk::{Dependencies, ObjectField, OldNew, PathMatch, Truth, Undecided, WalkNode};
 
 /// A `createOnly` entry, prepared for checking fields.
 #[derive(Clone, Copy)]
@@ -25,7 +26,7 @@ pub struct EntryChecker<'a> {
 pub struct Denial<'a> {
     entry: &'a CreateOnly,
     reason: DeniedChange,
-    undecided: Option<Undecided>,
+    dependencies: Dependencies,
 }
 
 impl<'a> Denial<'a> {
@@ -45,7 +46,7 @@ impl<'a> Denial<'a> {
             field: field.clone(),
             kind,
             revert_at,
-            undecided: self.undecided,
+            dependencies: self.dependencies,
         }
     }
 }
@@ -74,6 +75,7 @@ impl<'a> EntryChecker<'a> {
     #[inline(never)]
     pub fn check(
         &self,
+        request: &Request<'a>,
         node: &WalkNode<'a, '_>,
         path_match: PathMatch,
         on_violation: &mut OnViolation<'_, 'a>,
@@ -105,10 +107,10 @@ impl<'a> EntryChecker<'a> {
         let undecided = Undecided::more_severe(undecided_values.old, undecided_values.new);
         let mut is_denied = false;
         for own in outcomes.into_iter().take(possible) {
-            let compared = self.compared(node, path_match, own);
+            let compared = self.compared(request, node, path_match, own);
             self.check_values(node, compared, &mut |violation| {
                 is_denied = true;
-                on_violation(violation.depending_on(undecided));
+                on_violation(violation.depending_on(undecided.into()));
             });
             if is_denied {
                 break;
@@ -121,7 +123,7 @@ impl<'a> EntryChecker<'a> {
         Some(Denial {
             entry: self.entry,
             reason: self.permissions.permits(change).err()?,
-            undecided: node.undecided(),
+            dependencies: node.dependencies(),
         })
     }
 
@@ -186,6 +188,7 @@ impl<'a> EntryChecker<'a> {
     /// Applies the entry's options to `own`, the node's values that count as set.
     fn compared(
         &self,
+        request: &Request<'a>,
         node: &WalkNode<'a, '_>,
         path_match: PathMatch,
         own: OldNew<JsonRef<'a>>,
@@ -219,7 +222,8 @@ impl<'a> EntryChecker<'a> {
                 values.or(OldNew::of(Some(default.root()), Some(default.root())))
             }
             (_, Some(operand)) if is_in_both => {
-                values.or(self.default_from_values(node, item, operand))
+                let defaults = OperandReader { request, item }.first_values(operand);
+                values.or(defaults.filter(|value| node.counts_as_set(*value, self.equivalence)))
             }
             _ => values,
         };
@@ -228,27 +232,6 @@ impl<'a> EntryChecker<'a> {
             relation,
             is_supplied: values.into_iter().count() > own.into_iter().count(),
         }
-    }
-
-    /// Each object's value at a `defaultFrom`.
-    fn default_from_values(
-        &self,
-        node: &WalkNode<'a, '_>,
-        item: Option<&ObjectField<'a>>,
-        operand: &Operand,
-    ) -> OldNew<JsonRef<'a>> {
-        let root = node.field.at_depth(0);
-        let reader = OperandReader {
-            objects: root.map_or(OldNew::EMPTY, ObjectField::values),
-            item: item.map(ObjectField::values),
-        };
-        reader.roots_of(operand).and_then(|start| {
-            let mut first = None;
-            select_values(start, &operand.path, &mut |value| {
-                first = first.or(Some(value))
-            });
-            first.filter(|value| node.counts_as_set(*value, self.equivalence))
-        })
     }
 
     /// Classifies the change to the value as a whole. Two equal values count as modified, but have
@@ -275,23 +258,25 @@ impl<'a> EntryChecker<'a> {
         })
     }
 
-    /// Distinguishes an increase within the entry's `maxStep` from one beyond it.
+    /// Distinguishes a move within the entry's `maxStep` or `maxStepDown` from one beyond it.
     fn apply_max_step(
         &self,
         modification: Modification,
         values: OldNew<JsonRef<'a>>,
     ) -> ValueChange {
-        let is_within = |step: JsonRef<'_>| {
-            let ordered = values.and_then(|value| self.equivalence.parse_ordered(value));
-            let step = MaxStep::parse(step, self.equivalence.compare)?;
-            Some(step.allows(&ordered.old?, &ordered.new?))
+        let (step, lesser, greater) = match modification {
+            Modification::Increased => (&self.entry.max_step, values.old, values.new),
+            Modification::Decreased => (&self.entry.max_step_down, values.new, values.old),
+            _ => return ValueChange::Modified(modification),
         };
-        let step = self.entry.max_step.as_ref();
-        ValueChange::Modified(
-            match step.filter(|_| modification == Modification::Increased) {
-                Some(step) if is_within(step.root()) != Some(true) => Modification::ExceededMaxStep,
-                _ => modification,
-            },
-        )
+        let is_within = |step: JsonRef<'_>| {
+            let parse = |value| self.equivalence.parse_ordered(value);
+            let step = MaxStep::parse(step, self.equivalence.compare)?;
+            Some(step.allows(&parse(lesser?)?, &parse(greater?)?))
+        };
+        ValueChange::Modified(match step {
+            Some(step) if is_within(step.root()) != Some(true) => Modification::ExceededMaxStep,
+            _ => modification,
+        })
     }
 }

@@ -7,23 +7,26 @@ mod entry;
 
 use std::slice;
 
+use super::CheckContext;
 use super::change::{Modification, Permissions, ValueChange};
 use super::violation::OnViolation;
 use crate::json::JsonRef;
 use crate::path::{Path, Step};
+use crate::request::Request;
 use crate::settings::CreateOnly;
 use crate::sorted::sorted_by_string;
 use crate::value::{Compare, Equivalence};
 use crate::walk::{OldNew, PathMatch, Scope, WalkNode, WalkPaths};
 use entry::{Denial, EntryChecker};
 
-/// Reports each change under `root` that its most specific entry does not allow.
+/// Reports each change that its most specific entry does not allow.
 pub fn check<'a>(
-    root: &WalkNode<'a, '_>,
+    context: &CheckContext<'a, '_>,
     entries: &'a [CreateOnly],
     on_violation: &mut OnViolation<'_, 'a>,
 ) {
-    CreateOnlyWalk::new(entries, on_violation).visit(root, Above::Nothing);
+    CreateOnlyWalk::new(&context.request, entries, on_violation)
+        .visit(&context.root(), Above::Nothing);
 }
 
 /// Whether an entry with this path, and no option but `compare`, would find a violation.
@@ -39,7 +42,7 @@ pub fn finds_a_change(
     }];
     let paths = WalkPaths::single(path, Equivalence::of(compare));
     let mut has_found = false;
-    CreateOnlyWalk::new(&bare, &mut |_| has_found = true)
+    CreateOnlyWalk::new(&Request::update(values), &bare, &mut |_| has_found = true)
         .visit(&WalkNode::root(values, scope, &paths), Above::Nothing);
     has_found
 }
@@ -76,6 +79,7 @@ enum Above {
 
 /// A walk that finds the fields where entries apply.
 struct CreateOnlyWalk<'w, 'f, 'a> {
+    request: &'w Request<'a>,
     checkers: Vec<EntryChecker<'a>>,
     /// The keys in the paths of the entries that are checked even where both objects are unset.
     keys_checked_when_unset: Vec<&'a str>,
@@ -94,7 +98,11 @@ struct CheckedDuplicate<'a> {
 
 impl<'w, 'f, 'a> CreateOnlyWalk<'w, 'f, 'a> {
     /// Prepares a walk for these entries.
-    fn new(entries: &'a [CreateOnly], on_violation: &'w mut OnViolation<'f, 'a>) -> Self {
+    fn new(
+        request: &'w Request<'a>,
+        entries: &'a [CreateOnly],
+        on_violation: &'w mut OnViolation<'f, 'a>,
+    ) -> Self {
         let entries_for_unset = entries.iter().filter(|entry| entry.runs_when_unset());
         let steps = entries_for_unset
             .flat_map(|entry| &entry.path)
@@ -103,6 +111,7 @@ impl<'w, 'f, 'a> CreateOnlyWalk<'w, 'f, 'a> {
         let mut keys_checked_when_unset = sorted_by_string(&keys, |key| key);
         keys_checked_when_unset.dedup();
         CreateOnlyWalk {
+            request,
             checkers: entries.iter().map(EntryChecker::of).collect(),
             keys_checked_when_unset,
             last_duplicate: None,
@@ -131,7 +140,7 @@ impl<'w, 'f, 'a> CreateOnlyWalk<'w, 'f, 'a> {
         }
         for path_match in node.candidates() {
             if let Some(checker) = self.checker_for(path_match) {
-                checker.check(node, path_match, self.on_violation);
+                checker.check(self.request, node, path_match, self.on_violation);
             }
         }
         if node.is_unpaired_item && is_covered {

@@ -9,7 +9,7 @@ use crate::budget;
 use crate::json::JsonRef;
 use crate::settings::EscapeHatch;
 use crate::value::{Equivalence, scalar_text};
-use crate::walk::{IncomingItem, ObjectField, OldNew, Segment, Undecided, Visibility, WalkNode};
+use crate::walk::{Dependencies, IncomingItem, ObjectField, OldNew, Segment, Visibility, WalkNode};
 use existing::{ExistingClashes, ExistingClashesBuilder};
 use key::{ItemKey, item_key};
 use matcher::{FoldedGlobs, Matcher, MatcherCache};
@@ -41,7 +41,9 @@ pub fn check<'a>(
                     key: &clash.key,
                     clash: clash.clash,
                 };
-                on_violation(Violation::new(&key_use.field(), kind).depending_on(clash.undecided));
+                on_violation(
+                    Violation::new(&key_use.field(), kind).depending_on(clash.dependencies),
+                );
             }
         }
     });
@@ -93,7 +95,7 @@ struct EntryClash<'a> {
     entry: usize,
     key: ClashingKey<'a>,
     clash: Clash<'a>,
-    undecided: Option<Undecided>,
+    dependencies: Dependencies,
 }
 
 /// Receives each key that clashes, once, with its clashes for all entries.
@@ -161,12 +163,12 @@ impl<'s, 'a> ClashSearch<'s, 'a> {
                 continue;
             };
             if let Some((key, clash)) = clash_of(matcher, cache, hatch, child) {
-                let undecided = hatch.undecided_for(entry);
+                let dependencies = hatch.dependencies_of(entry);
                 self.clashes.push(EntryClash {
                     entry,
                     key,
                     clash,
-                    undecided,
+                    dependencies,
                 });
             }
         }

@@ -1,13 +1,14 @@
-//! Validation of conditions and operands.
+//! Validation of conditions.
 
-use super::{ValidationResult, each, namespace, not_empty, reject_if, target};
+use super::operands::{self, namespace_or_operand};
+use super::{ValidationResult, each, not_empty, reject_if, target};
 use crate::json::JsonRef;
-use crate::names::{LAST_APPLIED_KEYS, is_object_name};
-use crate::path::{Path, Step};
+use crate::managed_fields;
+use crate::names::LAST_APPLIED_KEYS;
+use crate::path::Path;
 use crate::settings::error::Invalid;
 use crate::settings::{
-    Check, Condition, LiteralOrOperand, Location, Operand, OperandStart, OtherObject, Predicate,
-    Rule, Scale, WhenClause,
+    Check, Condition, LiteralOrOperand, ObjectQuery, Operand, Predicate, Rule, WhenClause,
 };
 use crate::value::{Compare, Equivalence};
 
@@ -27,15 +28,62 @@ fn validate_condition(
     when: &WhenClause<'_>,
     condition: &Condition,
 ) -> ValidationResult {
-    if let Some(object) = &condition.object {
-        with_object(condition, object)?;
+    let subject = &condition.subject;
+    if matches!(condition.predicate, Predicate::Changed) {
+        reject_if(subject.object.is_some(), || {
+            Invalid::ObjectWith("changed").at("changed")
+        })?;
+        reject_if(subject.starts_at_request(), || {
+            Invalid::RequestWith("changed").at("changed")
+        })?;
+    }
+    if let Some(query) = subject.query() {
+        object_query(when, query).map_err(|error| error.in_key(condition.operator()))?;
     }
     operator(condition)?;
-    for (keys, operand) in condition.own_object_operands() {
-        let location = keys.into_iter().fold(Location::default(), Location::key);
-        let checked = own_operand(rule, when.paths, operand)
+    for (location, operand) in condition.operands() {
+        let checked = operands::operand(rule, when.paths, operand)
             .and_then(|()| item_in_one_object(when, condition, operand));
         checked.map_err(|error| error.within(location))?;
+    }
+    Ok(())
+}
+
+/// Validates an `anyObject` or a `noObject`, apart from its operands.
+fn object_query(when: &WhenClause<'_>, query: &ObjectQuery) -> ValidationResult {
+    target(&query.target)?;
+    reject_if(query.target.is_secret(), || {
+        Invalid::ListOfSecrets.at("kind")
+    })?;
+    if !query.is_for_all_namespaces() {
+        namespace_or_operand(query.namespace.as_ref())?;
+    }
+    each("where", &query.conditions, |condition| {
+        listed_subject(condition)?;
+        operands::same_key(when.paths, &condition.subject)?;
+        operator(condition)
+    })
+}
+
+/// Rejects a condition in `where` that does not test a stored field of the listed object.
+fn listed_subject(condition: &Condition) -> ValidationResult {
+    let (subject, operator) = (&condition.subject, condition.operator());
+    reject_if(subject.query().is_some(), || {
+        Invalid::NestedList(operator).at(operator)
+    })?;
+    let misplaced = |key: &'static str| Invalid::SubjectInWhere(key).at(key);
+    reject_if(!subject.starts_at_root(), || misplaced(subject.key()))?;
+    reject_if(subject.object.is_some(), || misplaced("object"))?;
+    let unusable = |key: &'static str| Invalid::NotInWhere(key).at(key);
+    reject_if(subject.from.is_some(), || unusable("from"))?;
+    reject_if(matches!(condition.predicate, Predicate::Changed), || {
+        unusable("changed")
+    })?;
+    for keys in [&managed_fields::KEYS[..], &LAST_APPLIED_KEYS] {
+        let removed = Path::from_keys(keys);
+        if subject.path.steps().starts_with(removed.steps()) {
+            return Err(Invalid::NotListed(removed).at("path"));
+        }
     }
     Ok(())
 }
@@ -77,7 +125,7 @@ fn operator(condition: &Condition) -> ValidationResult {
 fn ordered_literal(literal: JsonRef<'_>, compare: Compare) -> ValidationResult {
     version_as_string(literal, compare)?;
     let is_ordered = Equivalence::of(compare).parse_ordered(literal).is_some()
-        && (compare != Compare::Duration || literal.as_str().is_some());
+        && (!matches!(compare, Compare::Duration | Compare::Cidr) || literal.as_str().is_some());
     reject_if(!is_ordered, || Invalid::UnorderedLiteral(compare).into())
 }
 
@@ -86,31 +134,6 @@ pub fn version_as_string(literal: JsonRef<'_>, compare: Compare) -> ValidationRe
     reject_if(compare.is_for_versions() && literal.is_number(), || {
         Invalid::VersionAsNumber.into()
     })
-}
-
-/// Validates an operand that reads the request's own object. `paths` are those of its entry, if it
-/// has one.
-pub fn own_operand(rule: &Rule, paths: Option<&[Path]>, operand: &Operand) -> ValidationResult {
-    let reject = |cause: Invalid| Err(cause.at(operand.key()));
-    if operand.start == OperandStart::Item {
-        let Some(paths) = paths else {
-            return reject(Invalid::ItemOutsideEntry);
-        };
-        if let Some(path) = paths.iter().find(|path| !path.has_wildcard()) {
-            return reject(Invalid::ItemWithoutWildcard(path.clone()));
-        }
-    }
-    let Some(replicas_path) = rule.scale.as_ref().map(Scale::replicas_path) else {
-        return Ok(());
-    };
-    let keys = operand.path.plain_keys().unwrap_or_default();
-    let is_in_a_scale =
-        operand.path == replicas_path || matches!(keys[..], ["metadata", "name" | "namespace"]);
-    if operand.start == OperandStart::Root && is_in_a_scale {
-        Ok(())
-    } else {
-        reject(Invalid::NotInScale(operand.path.clone(), replicas_path))
-    }
 }
 
 /// Rejects `from` and `changed` on an `item` in `references` and `escapeHatches`. These checks walk
@@ -123,7 +146,7 @@ fn item_in_one_object(
     let check = when
         .check
         .filter(|check| matches!(check, Check::References(_) | Check::EscapeHatches(_)));
-    let Some(check) = check.filter(|_| operand.start == OperandStart::Item) else {
+    let Some(check) = check.filter(|_| operand.starts_at_item()) else {
         return Ok(());
     };
     let error = |key: &'static str| Invalid::ItemIsIncomingOnly(key, check.info().key).at(key);
@@ -131,60 +154,4 @@ fn item_in_one_object(
     reject_if(matches!(condition.predicate, Predicate::Changed), || {
         error("changed")
     })
-}
-
-/// Validates a condition that reads another object.
-fn with_object(condition: &Condition, object: &OtherObject) -> ValidationResult {
-    let subject = &condition.subject;
-    let error = |key: &'static str| Invalid::ObjectWith(key).at(key);
-    reject_if(subject.start == OperandStart::Item, || error("item"))?;
-    reject_if(subject.from.is_some(), || error("from"))?;
-    reject_if(matches!(condition.predicate, Predicate::Changed), || {
-        error("changed")
-    })?;
-    other_object(object).map_err(|error| error.in_key("object"))?;
-    let is_secret = object.target.group().is_empty() && object.target.kind == "Secret";
-    reject_if(is_secret && may_reach_secret_data(&subject.path), || {
-        Invalid::SecretData(subject.path.clone()).at("path")
-    })
-}
-
-/// Validates a condition's `object`.
-fn other_object(object: &OtherObject) -> ValidationResult {
-    target(&object.target)?;
-    namespace(&object.namespace)?;
-    match &object.name {
-        LiteralOrOperand::Literal(name) if is_surely_a_path(name, object) => {
-            Err(Invalid::PathAsName(name.clone()).at("name"))
-        }
-        LiteralOrOperand::Literal(name) => reject_if(!is_object_name(name), || {
-            Invalid::NotA(name.clone(), "an object's name").at("name")
-        }),
-        LiteralOrOperand::Operand(operand) => {
-            single_value(operand).map_err(|error| error.in_key("name"))
-        }
-    }
-}
-
-/// Whether a literal name was clearly meant as a path. Such an object would never be found, and the
-/// condition would silently treat it as missing.
-fn is_surely_a_path(name: &str, object: &OtherObject) -> bool {
-    let is_a_namespace = object.target.group().is_empty() && object.target.kind == "Namespace";
-    matches!(name, "metadata.name" | "metadata.namespace")
-        || (is_a_namespace && name.contains('.') && is_object_name(name))
-}
-
-/// Rejects an operand that could select several values.
-pub fn single_value(operand: &Operand) -> ValidationResult {
-    reject_if(operand.path.has_wildcard(), || {
-        Invalid::WildcardInOperand(operand.path.clone()).at(operand.key())
-    })
-}
-
-fn may_reach_secret_data(path: &Path) -> bool {
-    match path.steps().first().and_then(Step::literal_key) {
-        Some("type" | "immutable") => false,
-        Some("metadata") => path.overlaps(&Path::from_keys(&LAST_APPLIED_KEYS)),
-        _ => true,
-    }
 }

@@ -1,11 +1,12 @@
 //! Validation of `createOnly` entries.
 
-use super::conditions::{own_operand, single_value, version_as_string};
+use super::conditions::version_as_string;
+use super::operands::{self, single_value};
 use super::{ValidationResult, each, not_empty, reject_if};
 use crate::json::JsonRef;
 use crate::settings::error::Invalid;
 use crate::settings::{Allow, CreateOnly, Operand, Rule, Transition};
-use crate::value::{MaxStep, Precision, ValueList, is_zero_scalar};
+use crate::value::{Compare, MaxStep, Precision, ValueList, is_zero_scalar};
 
 /// Rejects options that contradict each other.
 pub fn entry(rule: &Rule, entry: &CreateOnly) -> ValidationResult {
@@ -23,6 +24,9 @@ pub fn entry(rule: &Rule, entry: &CreateOnly) -> ValidationResult {
     )?;
     if let Some(step) = &entry.max_step {
         max_step(entry, step.root()).map_err(|error| error.in_key("maxStep"))?;
+    }
+    if let Some(step) = &entry.max_step_down {
+        max_step_down(entry, step.root()).map_err(|error| error.in_key("maxStepDown"))?;
     }
     if let Some(operand) = &entry.default_from {
         default_from(rule, entry, operand).map_err(|error| error.in_key("defaultFrom"))?;
@@ -44,6 +48,7 @@ fn allowed(entry: &CreateOnly, allow: Allow) -> ValidationResult {
         _ if entry.could_allow(allow) => return Ok(()),
         (Allow::Increase | Allow::Decrease, _) => Invalid::NoOrder,
         (Allow::Change, _) if entry.max_step.is_some() => Invalid::ChangeWith("maxStep"),
+        (Allow::Change, _) if entry.max_step_down.is_some() => Invalid::ChangeWith("maxStepDown"),
         (Allow::Change, _) => Invalid::ChangeWith("transitions"),
         _ => Invalid::DefaultWith(allow.as_str()),
     };
@@ -53,7 +58,10 @@ fn allowed(entry: &CreateOnly, allow: Allow) -> ValidationResult {
 /// Validates `maxStep` against the entry's other options.
 fn max_step(entry: &CreateOnly, written: JsonRef<'_>) -> ValidationResult {
     reject_if(!entry.allow.contains(&Allow::Increase), || {
-        Invalid::StepWithoutIncrease.into()
+        Invalid::UnusedStep("maxStep", "increase").into()
+    })?;
+    reject_if(entry.compare == Compare::Cidr, || {
+        Invalid::NoStepFor("maxStep", "address ranges").into()
     })?;
     match (MaxStep::parse(written, entry.compare), entry.precision) {
         (None, _) => Err(Invalid::NotAStep(entry.compare).into()),
@@ -64,14 +72,31 @@ fn max_step(entry: &CreateOnly, written: JsonRef<'_>) -> ValidationResult {
     }
 }
 
+/// Validates `maxStepDown` against the entry's other options.
+fn max_step_down(entry: &CreateOnly, written: JsonRef<'_>) -> ValidationResult {
+    let cause = match entry.compare {
+        _ if !entry.allow.contains(&Allow::Decrease) => {
+            Invalid::UnusedStep("maxStepDown", "decrease")
+        }
+        Compare::Version | Compare::ImageVersion => Invalid::NoStepFor("maxStepDown", "versions"),
+        Compare::Cidr => Invalid::NoStepFor("maxStepDown", "address ranges"),
+        compare if MaxStep::parse(written, compare).is_none() => Invalid::NotAStep(compare),
+        _ => return Ok(()),
+    };
+    Err(cause.into())
+}
+
 /// Validates `defaultFrom` against the entry's other options.
 fn default_from(rule: &Rule, entry: &CreateOnly, operand: &Operand) -> ValidationResult {
     reject_if(entry.default.is_some(), || {
         Invalid::DefaultWith("defaultFrom").into()
     })?;
     reject_if(operand.from.is_some(), || Invalid::FromInDefault.at("from"))?;
+    reject_if(operand.object.is_some(), || {
+        Invalid::ObjectInDefault.at("object")
+    })?;
     single_value(operand)?;
-    own_operand(rule, Some(&entry.path), operand)
+    operands::operand(rule, Some(&entry.path), operand)
 }
 
 /// Rejects a transition with a value that nothing could match.

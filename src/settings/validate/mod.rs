@@ -4,6 +4,8 @@
 
 mod conditions;
 mod create_only;
+mod operands;
+mod windows;
 
 use std::collections::BTreeMap;
 
@@ -35,6 +37,7 @@ pub fn settings(settings: &Settings) -> ValidationResult {
         selectors(rule)?;
         entries(rule)?;
         conditions::of_rule(rule)?;
+        windows::of_rule(rule.during.as_deref())?;
         paths(rule)?;
         actions(settings, rule)
     })?;
@@ -178,14 +181,14 @@ fn reference(entry: &Reference) -> ValidationResult {
     not_empty("path", &entry.path)?;
     not_empty("targets", &entry.targets)?;
     each("targets", &entry.targets, target)?;
-    namespace(&entry.namespace)
+    namespace(entry.namespace.as_deref())
 }
 
 /// Rejects a `namespace` that is not a valid name.
-fn namespace(namespace: &Option<String>) -> ValidationResult {
+fn namespace(namespace: Option<&str>) -> ValidationResult {
     match namespace {
         Some(name) if !is_label(name) => {
-            Err(Invalid::NotA(name.clone(), "a namespace's name").at("namespace"))
+            Err(Invalid::NotA(name.to_owned(), "a namespace's name").at("namespace"))
         }
         _ => Ok(()),
     }
@@ -304,6 +307,7 @@ fn validate_exception(exception: &Exception) -> ValidationResult {
     not_empty("name", exception.name.trim().as_bytes())?;
     not_empty_if_present("users", &exception.users)?;
     not_empty_if_present("groups", &exception.groups)?;
+    windows::of_exception(exception.during.as_deref())?;
     let is_restricted = exception.dry_run == Some(true)
         || exception.terminating == Some(true)
         || exception.users.is_some()

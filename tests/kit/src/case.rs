@@ -32,6 +32,8 @@ pub struct Case {
     /// The objects that the policy can look up.
     #[serde(default)]
     pub cluster: FakeCluster,
+    /// The time of the request, if the clock can be read.
+    pub now: Option<String>,
     /// The expected verdict: `allow`, `warn`, `revert`, `deny` or `invalid`.
     pub expect: String,
     #[serde(default)]
@@ -43,6 +45,7 @@ pub struct Case {
     text: Option<String>,
     code: Option<u16>,
     lookups: Option<usize>,
+    listed: Option<Vec<String>>,
     masks: Option<BTreeSet<String>>,
     audit: Option<String>,
     #[serde(default)]
@@ -56,9 +59,14 @@ pub struct Case {
 /// The cases of one file, given without its extension.
 pub fn cases_in(file: &str) -> Vec<Case> {
     let list = files::yaml(&files::read(format!("tests/cases/{file}.yaml")));
-    let cases: Vec<Case> =
+    let mut cases: Vec<Case> =
         serde_json::from_value(list).unwrap_or_else(|error| panic!("{file}: {error}"));
     assert!(!cases.is_empty(), "{file} has no cases");
+    for case in &mut cases {
+        if let Some(time) = &case.now {
+            case.cluster = case.cluster.clone().at(time);
+        }
+    }
     cases
 }
 
@@ -164,6 +172,11 @@ impl Case {
             require(response["code"] == code, format!("expected code {code}"))?;
         }
         self.check_lookups()?;
+        let clock_reads = self.cluster.take_clock_reads();
+        require(
+            clock_reads <= 1,
+            format!("the clock is read {clock_reads} times"),
+        )?;
         let audit = response["audit_annotations"]["exceptions"]
             .as_str()
             .unwrap_or_default();
@@ -228,6 +241,16 @@ impl Case {
         require(
             addresses.iter().collect::<BTreeSet<_>>().len() == addresses.len(),
             format!("an object is looked up twice: {addresses:?}"),
+        )?;
+        let lists = lookups().filter(|lookup| lookup.is_a_list());
+        let listed: Vec<&str> = lists
+            .map(|list| list.namespace.as_deref().unwrap_or("*"))
+            .collect();
+        require(
+            self.listed
+                .as_ref()
+                .is_none_or(|expected| *expected == listed),
+            format!("these namespaces are listed: {listed:?}"),
         )?;
         let masks = lookups().flat_map(Lookup::effective_masks);
         let masks: BTreeSet<_> = masks.map(str::to_owned).collect();

@@ -1,15 +1,19 @@
 //! A fake cluster that answers lookups as Kubewarden's host does, with the same error messages.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
+use std::time::SystemTime;
 
+use field_guard_policy::names::LAST_APPLIED;
+use field_guard_policy::settings::parse_time;
 use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
 
 /// The fields that the host always sends, whatever the masks say.
 const NEVER_PRUNED: [&str; 3] = ["apiVersion", "kind", "metadata"];
 
-/// The body of a `get_resource` call.
+/// The body of a `get_resource` call, or of one of the two list calls.
 #[derive(Clone, Debug, Deserialize, PartialEq)]
 pub struct Lookup {
     /// The object's group and version.
@@ -18,7 +22,8 @@ pub struct Lookup {
     pub kind: String,
     /// The namespace to look in, if any.
     pub namespace: Option<String>,
-    /// The object's name.
+    /// The object's name. It is empty in a list call.
+    #[serde(default)]
     pub name: String,
     /// The dotted paths that the host should send. With none, it sends everything.
     #[serde(default, deserialize_with = "none_for_null")]
@@ -30,6 +35,48 @@ fn none_for_null<'de, D: Deserializer<'de>>(masks: D) -> Result<Vec<String>, D::
 }
 
 impl Lookup {
+    /// Whether it is a list call.
+    pub fn is_a_list(&self) -> bool {
+        self.name.is_empty()
+    }
+
+    /// The name of the host's operation.
+    pub fn operation(&self) -> &'static str {
+        match (self.is_a_list(), &self.namespace) {
+            (false, _) => "get_resource",
+            (true, Some(_)) => "list_resources_by_namespace",
+            (true, None) => "list_resources_all",
+        }
+    }
+
+    /// The host's error message for a list of a cluster-scoped kind in a namespace.
+    pub fn cluster_wide(&self) -> String {
+        let Lookup {
+            api_version, kind, ..
+        } = self;
+        format!(
+            "resource {api_version}/{kind} is cluster wide. Cannot search for it inside of a namespace"
+        )
+    }
+
+    /// The JSON that the host sends for a list of these objects.
+    pub fn listed<'o>(&self, objects: impl Iterator<Item = &'o Value>) -> String {
+        let as_listed = |object| {
+            let mut sent = self.masked(object);
+            if let Some(metadata) = sent["metadata"].as_object_mut() {
+                metadata.remove("managedFields");
+                if let Some(Value::Object(annotations)) = metadata.get_mut("annotations") {
+                    annotations.remove(LAST_APPLIED);
+                }
+            }
+            sent
+        };
+        let items: Value = objects.map(as_listed).collect();
+        let kind = format!("{}List", self.kind);
+        json!({"apiVersion": self.api_version, "kind": kind, "metadata": {}, "items": items})
+            .to_string()
+    }
+
     /// The host's error message for an object that does not exist.
     pub fn not_found(&self) -> String {
         let Lookup {
@@ -46,6 +93,10 @@ impl Lookup {
 
     /// The JSON that the host sends for an object that it has found.
     pub fn found(&self, object: &Value) -> String {
+        self.masked(object).to_string()
+    }
+
+    fn masked(&self, object: &Value) -> Value {
         let masks = self
             .field_masks
             .iter()
@@ -55,7 +106,7 @@ impl Lookup {
         for key in NEVER_PRUNED {
             sent[key] = object[key].clone();
         }
-        sent.to_string()
+        sent
     }
 
     /// The masks that decide what is sent. With none at all, everything is, which reads as `*`.
@@ -78,13 +129,16 @@ impl Lookup {
         )
     }
 
+    fn is_for_kind_of(&self, object: &Value) -> bool {
+        object["apiVersion"] == self.api_version && object["kind"] == self.kind
+    }
+
     /// Whether this lookup asks for the object. One with no namespace is cluster-scoped, and the
     /// host then ignores the namespace that it is given.
     fn names(&self, object: &Value) -> bool {
         let metadata = &object["metadata"];
         let namespace = metadata["namespace"].as_str();
-        object["apiVersion"] == self.api_version
-            && object["kind"] == self.kind
+        self.is_for_kind_of(object)
             && metadata["name"] == self.name
             && (namespace.is_none() || namespace == self.namespace.as_deref())
     }
@@ -124,6 +178,11 @@ pub struct FakeCluster {
     fails: BTreeMap<String, String>,
     #[serde(skip)]
     asked: Arc<Mutex<Vec<Exchange>>>,
+    /// What the clock says. With `None`, it cannot be read.
+    #[serde(skip)]
+    time: Option<SystemTime>,
+    #[serde(skip)]
+    clock_reads: Arc<AtomicUsize>,
 }
 
 impl FakeCluster {
@@ -141,6 +200,23 @@ impl FakeCluster {
         self
     }
 
+    /// The same cluster at an RFC 3339 time.
+    pub fn at(mut self, time: &str) -> FakeCluster {
+        self.time = Some(parse_time(time).expect("an RFC 3339 time").into());
+        self
+    }
+
+    /// Reads the clock, and counts that.
+    pub fn read_clock(&self) -> Option<SystemTime> {
+        self.clock_reads.fetch_add(1, Ordering::Relaxed);
+        self.time
+    }
+
+    /// How often the clock has been read since the last call.
+    pub fn take_clock_reads(&self) -> usize {
+        self.clock_reads.swap(0, Ordering::Relaxed)
+    }
+
     /// Answers a lookup with the object's JSON or the host's error, and records both.
     pub fn get(&self, lookup: Lookup) -> Result<String, String> {
         let kind = format!("{}/{}", lookup.api_version, lookup.kind);
@@ -148,6 +224,7 @@ impl FakeCluster {
         let object = self.objects.iter().find(|object| lookup.names(object));
         let answer = match (self.fails.get(&kind), object) {
             (Some(error), _) => Err(error.clone()),
+            (None, _) if lookup.is_a_list() => self.list(&lookup),
             (None, Some(object)) => Ok(lookup.found(object)),
             (None, None) if spellings.iter().any(|spelling| self.has.contains(spelling)) => {
                 let metadata = json!({"name": lookup.name});
@@ -158,6 +235,24 @@ impl FakeCluster {
         };
         self.asked.lock().unwrap().push((lookup, answer.clone()));
         answer
+    }
+
+    /// Answers a list call from the whole objects.
+    fn list(&self, lookup: &Lookup) -> Result<String, String> {
+        let of_kind = self
+            .objects
+            .iter()
+            .filter(|object| lookup.is_for_kind_of(object));
+        let Some(namespace) = &lookup.namespace else {
+            return Ok(lookup.listed(of_kind));
+        };
+        if of_kind
+            .clone()
+            .any(|object| object["metadata"]["namespace"].is_null())
+        {
+            return Err(lookup.cluster_wide());
+        }
+        Ok(lookup.listed(of_kind.filter(|object| object["metadata"]["namespace"] == *namespace)))
     }
 
     /// The lookups since the last call, with their answers.

@@ -1,9 +1,11 @@
 //! One interface to the policy, however it is run.
 
-use field_guard_policy::lookup::{LookupError, ObjectSource};
+use std::time::SystemTime;
+
 use field_guard_policy::settings::Settings;
+use field_guard_policy::testing::EmptyCluster;
 use field_guard_policy::verdict::Verdict;
-use field_guard_policy::{Cluster, ObjectRef};
+use field_guard_policy::{Cluster, ListRef, ObjectRef};
 use serde_json::{Value, json};
 
 use crate::cluster::{FakeCluster, Lookup};
@@ -74,18 +76,8 @@ impl Engine for Native {
 
 /// The structured verdict that the library gives the command, in a cluster that has no objects.
 pub fn verdict_for_the_command(settings: &Value, request: &Value) -> Verdict {
-    struct NoObjects;
-    impl ObjectSource for NoObjects {
-        fn find(&mut self, _: &ObjectRef) -> Result<(), LookupError> {
-            Err(LookupError::NoSuchObject)
-        }
-
-        fn read(&mut self, _: &ObjectRef, _: &[String]) -> Result<String, LookupError> {
-            Err(LookupError::NoSuchObject)
-        }
-    }
     let settings = Settings::parse(settings.to_string().as_bytes()).expect("valid settings");
-    let verdict = settings.judge(&request.to_string(), &mut NoObjects);
+    let verdict = settings.judge(&request.to_string(), &mut EmptyCluster);
     verdict.expect("a request that can be read")
 }
 
@@ -103,7 +95,25 @@ impl Cluster for FakeCluster {
             name: object.name.clone(),
             field_masks: fields.to_vec(),
         };
-        let answer = FakeCluster::get(self, lookup);
-        answer.map_err(|text| format!("Host error: Callback evaluation failure: {text}"))
+        FakeCluster::get(self, lookup).map_err(as_host_error)
     }
+
+    fn list(&mut self, objects: &ListRef, fields: &[String], _: usize) -> Result<String, String> {
+        let lookup = Lookup {
+            api_version: objects.api_version.clone(),
+            kind: objects.kind.clone(),
+            namespace: objects.namespace.clone(),
+            name: String::new(),
+            field_masks: fields.to_vec(),
+        };
+        FakeCluster::get(self, lookup).map_err(as_host_error)
+    }
+
+    fn now(&mut self) -> Option<SystemTime> {
+        self.read_clock()
+    }
+}
+
+fn as_host_error(text: String) -> String {
+    format!("Host error: Callback evaluation failure: {text}")
 }

@@ -4,21 +4,24 @@ use std::cmp::Ordering;
 
 use field_guard_policy::path::Path;
 use field_guard_policy::testing::{Compare, order, rewritten, rewritten_object};
+use field_guard_policy::{Cluster, ListRef, ObjectRef};
 use serde_json::{Value, json};
 
 use crate::cluster::FakeCluster;
 use crate::engine::{Engine, Native, payload, words};
-use crate::request::{managed_by, one_rule, update};
+use crate::request::{managed_by, one_rule, request, update};
 
 /// A fuzzer's name, and the function that checks one input.
 pub type FuzzTarget = (&'static str, fn(&[u8]));
 
 /// Every fuzzer in `fuzz/fuzz_targets`.
-pub const TARGETS: [FuzzTarget; 7] = [
+pub const TARGETS: [FuzzTarget; 9] = [
     ("json", json),
     ("path", path),
     ("quantity", quantity),
     ("duration", duration),
+    ("cidr", cidr),
+    ("list", list),
     ("fields_v1", fields_v1),
     ("validate", validate),
     ("validate_settings", validate_settings),
@@ -83,6 +86,54 @@ pub fn duration(data: &[u8]) {
     assert_is_an_order(Compare::Duration, data);
 }
 
+/// Asserts that address ranges are ordered consistently.
+pub fn cidr(data: &[u8]) {
+    assert_is_an_order(Compare::Cidr, data);
+}
+
+/// Takes the input as the host's answer to a list call. Asserts that a deletion is admitted only if
+/// that is a list without the matching object, and that the message shows none of its fields.
+pub fn list(data: &[u8]) {
+    struct Answering<'a>(&'a str);
+    impl Cluster for Answering<'_> {
+        fn get(&mut self, _: &ObjectRef) -> Result<(), String> {
+            unreachable!("the rule has no reference")
+        }
+
+        fn read(&mut self, _: &ObjectRef, _: &[String]) -> Result<String, String> {
+            unreachable!("the rule reads no single object")
+        }
+
+        fn list(&mut self, _: &ListRef, _: &[String], _: usize) -> Result<String, String> {
+            Ok(self.0.to_owned())
+        }
+    }
+    let text = String::from_utf8_lossy(data).replace("SECRET", &looked_up_value());
+    let clauses = json!([{"path": "spec.uses", "sameAs": {"path": "metadata.name"}}]);
+    let query = json!({"apiVersion": "v1", "kind": "Pool", "namespace": "*", "where": clauses});
+    let settings = one_rule(json!({"denyDelete": true, "when": [{"anyObject": query}]}));
+    let payload = payload(&settings, &request(Some(json!({})), None));
+    let response = field_guard_policy::validate(&payload, &mut Answering(&text));
+
+    let list = serde_json::from_str::<Value>(&text).unwrap_or_default();
+    let items = list["items"].as_array().map_or(&[][..], Vec::as_slice);
+    let is_a_match = |item: &Value| item["spec"]["uses"] == "w";
+    assert!(
+        !response.accepted || !items.iter().any(is_a_match),
+        "{text}"
+    );
+    let is_in_a_name = |item: &Value| {
+        item["metadata"]["name"]
+            .to_string()
+            .contains(&looked_up_value())
+    };
+    let answer = serde_json::to_string(&response).unwrap();
+    assert!(
+        !answer.contains(&looked_up_value()) || items.iter().any(is_in_a_name),
+        "{answer}"
+    );
+}
+
 /// Asserts that the order of up to three space-separated values is antisymmetric and transitive,
 /// and that a set pairs exactly the values that are equal.
 fn assert_is_an_order(compare: Compare, data: &[u8]) {
@@ -139,12 +190,13 @@ fn looked_up_value() -> String {
     "qz".repeat(8)
 }
 
-/// The Pool `x`, which the seeds' conditions read. Lookups of Zones fail.
+/// The Pool `x`, which the seeds' conditions read and list, on a Saturday. Lookups of Zones fail.
 fn cluster() -> FakeCluster {
     let spec =
         json!({"a": 1, "b": looked_up_value(), "c": [{"name": "x", "a": "1Gi"}], "z": [1, 2]});
     let pool = json!({"apiVersion": "v1", "kind": "Pool", "metadata": {"name": "x"}, "spec": spec});
-    FakeCluster::holding(vec![pool]).failing("v1/Zone", "ServiceError: client error (Connect)")
+    let cluster = FakeCluster::holding(vec![pool]).at("2030-01-05T03:00:00Z");
+    cluster.failing("v1/Zone", "ServiceError: client error (Connect)")
 }
 
 /// Asserts that any payload gets a short, consistent answer that shows no looked-up value, and that

@@ -21,6 +21,7 @@ pub mod files;
 pub mod fuzz;
 pub mod generate;
 pub mod hostile;
+pub mod lists;
 pub mod logs;
 pub mod permitted_writes;
 pub mod request;

@@ -4,14 +4,18 @@ use std::cell::RefCell;
 
 use field_guard_apiserver::Schema;
 use field_guard_apiserver::kinds::{Catalog, Kind};
+use field_guard_policy::names::split_api_version;
 use field_guard_policy::path::Path;
-use field_guard_policy::settings::{Condition, Location, Operand, Rule, Settings, WhenClause};
+use field_guard_policy::settings::{
+    Condition, Location, Operand, OtherObject, Rule, Settings, Target, WhenClause,
+};
 
 use super::crd_rules::CrdRuleCache;
 use super::diagnostic::{Diagnostic, Lint, Report};
 use super::names;
 use super::names::NameResolution;
 use super::policy_set::PolicySet;
+use super::request_schema::request_schema;
 use crate::policy::{Installation, Policy};
 use crate::rule_facts::may_revert;
 use crate::webhook_rules::{RequiredRequest, required_requests};
@@ -110,6 +114,27 @@ impl<'a> RuleContext<'a> {
         self.when_clauses.iter().flat_map(ConditionContext::all_in)
     }
 
+    /// Like [`Self::conditions`], but each is followed by those in its `where`.
+    pub fn nested_conditions(&self) -> impl Iterator<Item = ConditionContext<'_>> {
+        self.conditions()
+            .flat_map(|site| std::iter::once(site).chain(site.where_conditions()))
+    }
+
+    /// The name and schema of what an operand is read in, if that is the request or an `other` kind that
+    /// is known.
+    pub fn foreign_schema(
+        &self,
+        other: Option<&Target>,
+        operand: &Operand,
+    ) -> Option<(&'a str, Schema<'a>)> {
+        if operand.starts_at_request() {
+            return Some(("the request", request_schema()));
+        }
+        let (group, version) = split_api_version(&other?.api_version);
+        let kind = self.catalog.version(group, version, &other?.kind)?;
+        Some((&kind.name, kind.schema()))
+    }
+
     /// Whether some request can make the rule revert a value.
     pub fn may_revert(&self) -> bool {
         may_revert(self.settings, self.rule)
@@ -138,6 +163,8 @@ pub struct ConditionContext<'a> {
     /// The `when` that holds it.
     pub when: &'a WhenClause<'a>,
     index: usize,
+    /// For a condition in a `where`: the condition that has that `where`, and its own index there.
+    within: Option<(&'a Condition, usize)>,
 }
 
 impl<'a> ConditionContext<'a> {
@@ -148,12 +175,36 @@ impl<'a> ConditionContext<'a> {
             condition,
             when,
             index,
+            within: None,
         })
+    }
+
+    /// Each condition in its `where`.
+    fn where_conditions(self) -> impl Iterator<Item = Self> {
+        let query = self.condition.subject.query().into_iter();
+        let conditions = query.flat_map(|query| &query.conditions).enumerate();
+        conditions.map(move |(index, condition)| ConditionContext {
+            condition,
+            within: Some((self.condition, index)),
+            ..self
+        })
+    }
+
+    /// The kind of the looked-up or listed object that its subject is read in.
+    pub fn other_kind(self) -> Option<&'a Target> {
+        match self.within {
+            Some((outer, _)) => outer.subject.query().map(|query| &query.target),
+            None => self.condition.object().map(|object| &object.target),
+        }
     }
 
     /// Its location in the rule.
     pub fn location(self) -> Location {
-        self.when.location(self.index)
+        let location = self.when.location(self.index);
+        match self.within {
+            Some((outer, index)) => location.key(outer.operator()).key("where").index(index),
+            None => location,
+        }
     }
 
     /// The paths of its entry. Empty for a condition of the rule itself.
@@ -161,15 +212,22 @@ impl<'a> ConditionContext<'a> {
         self.when.paths.unwrap_or_default()
     }
 
-    /// Its operands that read the request's own object, each with its location in the rule.
+    /// All its operands, each with its location in the rule.
+    pub fn operands(self) -> impl Iterator<Item = (Location, &'a Operand)> {
+        let operands = self.condition.operands().into_iter();
+        operands.map(move |(location, operand)| (self.location().join(location), operand))
+    }
+
+    /// Those of its operands that read the request's own object.
     pub fn own_object_operands(self) -> impl Iterator<Item = (Location, &'a Operand)> {
-        let operands = self.condition.own_object_operands();
-        operands.map(move |(keys, operand)| {
-            (
-                keys.into_iter().fold(self.location(), Location::key),
-                operand,
-            )
-        })
+        self.operands()
+            .filter(|(_, operand)| operand.reads_own_object())
+    }
+
+    /// The objects that it looks up by name, each with the location of its operand.
+    pub fn other_objects(self) -> impl Iterator<Item = (Location, &'a OtherObject)> {
+        self.operands()
+            .filter_map(|(location, operand)| Some((location, operand.object.as_deref()?)))
     }
 }
 

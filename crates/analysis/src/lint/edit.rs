@@ -1,16 +1,19 @@
 //! An edit of one field, and the made-up request in which the policy's own code can evaluate it.
 
+use std::rc::Rc;
+
 use field_guard_policy::checks::LookupMode;
 use field_guard_policy::checks::condition::ConditionEvaluator;
 use field_guard_policy::checks::synthetic_object::SyntheticObject;
 use field_guard_policy::glob::Glob;
-use field_guard_policy::lookup::{LookupCache, LookupError, ObjectRef, ObjectSource};
+use field_guard_policy::json::Tokens;
+use field_guard_policy::lookup::{ListRef, Lookup, LookupError, NoLookups, ObjectList, ObjectRef};
 use field_guard_policy::path::Path;
 use field_guard_policy::request::Request;
 use field_guard_policy::settings::{Condition, Operand};
 use field_guard_policy::walk::{OldNew, Truth};
 
-use super::conditions::{reads_field, reads_only, reads_only_stored};
+use super::conditions::{reads_field, reads_only, reads_only_stored, reads_request};
 
 /// A key, a value or a field manager that no settings name by chance.
 pub const ARBITRARY: &str = "field-guard-any-other";
@@ -49,13 +52,15 @@ impl<'a> Edit<'a> {
     /// or is undecided.
     pub fn decides(&self, condition: &Condition) -> Option<bool> {
         let reads_this_field = |operand: &Operand| reads_field(operand, self.field);
-        if condition.object.is_some() || !reads_only(condition, reads_this_field) {
+        if condition.needs_lookup()
+            || condition.reads_item()
+            || reads_request(condition)
+            || !reads_only(condition, reads_this_field)
+        {
             return None;
         }
         self.with_request(|request| {
-            let mut objects = EveryObjectExists;
-            let lookups = LookupCache::new(&mut objects, &[]);
-            let conditions = ConditionEvaluator::new(request, &lookups, LookupMode::Deferred);
+            let conditions = ConditionEvaluator::new(request, &NoLookups, LookupMode::Deferred);
             match conditions.evaluate_all(std::slice::from_ref(condition)) {
                 Truth::Undecided(_) => None,
                 truth => Some(truth == Truth::Holds),
@@ -83,15 +88,23 @@ pub fn holds_when_unset(condition: &Condition, unset: &[Path]) -> Option<bool> {
         .find_map(|field| Edit::new(field, None, None).decides(condition))
 }
 
-/// A cluster in which every lookup succeeds, because a user could create whatever a reference needs.
+/// A cluster in which every reference is found, because a user could create whatever it needs.
 pub struct EveryObjectExists;
 
-impl ObjectSource for EveryObjectExists {
-    fn find(&mut self, _: &ObjectRef) -> Result<(), LookupError> {
+impl Lookup for EveryObjectExists {
+    fn find(&self, _: &ObjectRef) -> Result<(), LookupError> {
         Ok(())
     }
 
-    fn read(&mut self, _: &ObjectRef, _: &[String]) -> Result<String, LookupError> {
-        Ok("{}".to_owned())
+    fn read(&self, object: &ObjectRef) -> Result<Rc<Tokens<'static>>, LookupError> {
+        NoLookups.read(object)
+    }
+
+    fn list(
+        &self,
+        objects: &ListRef,
+        request: &Request<'_>,
+    ) -> Result<Rc<ObjectList>, LookupError> {
+        NoLookups.list(objects, request)
     }
 }

@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use field_guard_policy::glob::{Glob, matches_or_unset};
 use field_guard_policy::settings::{Exception, Rule, Settings};
 
+use super::selection::covers_in_time;
+
 /// The group that every user is in.
 pub const EVERYONE: &str = "system:authenticated";
 
@@ -39,7 +41,7 @@ pub fn admitting_controller<'s>(
 }
 
 /// Whether every object that has the labels and annotations that `other` requires also has those
-/// that `exception` requires.
+/// that `exception` requires, and `exception` has no narrower `during`.
 pub fn requires_no_more_than(exception: &Exception, other: &Exception) -> bool {
     let is_implied = |required: &BTreeMap<String, Glob>, given: &BTreeMap<String, Glob>| {
         required.iter().all(|(key, glob)| {
@@ -49,6 +51,7 @@ pub fn requires_no_more_than(exception: &Exception, other: &Exception) -> bool {
     };
     is_implied(&exception.labels, &other.labels)
         && is_implied(&exception.annotations, &other.annotations)
+        && covers_in_time(exception.during.as_deref(), other.during.as_deref())
 }
 
 /// Of the exceptions that match some user, those that admit a violation and that no earlier one shadows.

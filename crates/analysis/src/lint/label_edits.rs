@@ -42,7 +42,7 @@ impl LabelEdits {
         rules: &[&Rule],
     ) -> Option<LabelEdits> {
         // Comparing a label with its own stored value tests what a request does to it.
-        if condition.object.is_none() && compares_field_with_itself(condition) {
+        if condition.subject.reads_own_object() && compares_field_with_itself(condition) {
             return None;
         }
         let is_left_side = ptr::eq(operand, &condition.subject);
@@ -65,7 +65,7 @@ impl LabelEdits {
                 Self::failing_test(values, |value| Some(globs.matches(value)))
             }
             Predicate::In(listed) => Self::failing_test(values, |value| {
-                with_json_string(value, |value| Some(listed.membership(equivalence)(value)))
+                with_json_string(value, |value| Some(listed.contains(value, equivalence)))
             }),
             // The other field may hold anything, so any one value will do for it.
             Predicate::SameAs(_) => {

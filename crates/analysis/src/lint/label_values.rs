@@ -57,7 +57,9 @@ pub fn values_named_by_rules(label: &Path, rules: &[&Rule]) -> BTreeSet<String> 
             .when_clauses()
             .into_iter()
             .flat_map(|when| when.conditions)
-            .filter(|condition| condition.object.is_none() && condition.subject.path == *label)
+            .filter(|condition| {
+                condition.subject.reads_own_object() && condition.subject.path == *label
+            })
             .flat_map(values_tested_by);
         values.extend(in_conditions);
     }
@@ -88,6 +90,7 @@ pub fn extremes(compare: Compare) -> Option<[&'static str; 2]> {
         Compare::Duration => Some(["0s", "999999h"]),
         Compare::Version => Some(["0.0.0", "999999.0.0"]),
         Compare::ImageVersion => Some(["image:0", "image:999999"]),
+        Compare::Cidr => Some(["0.0.0.0/32", "0.0.0.0/0"]),
         Compare::Exact | Compare::IgnoreCase => None,
     }
 }
@@ -126,6 +129,7 @@ fn other_spellings(value: &str, comparison: Equivalence) -> Vec<String> {
             None => format!("v{value}"),
         }],
         Compare::ImageVersion => vec![format!("mirror/{value}")],
+        Compare::Cidr => vec![value.replace('/', "/0")],
     };
     if comparison.precision.is_some() {
         spellings.extend([format!("{value}.1"), format!("{value}-rc1")]);

@@ -8,6 +8,7 @@ use field_guard_policy::path::{KeySelector, Path, Step};
 use field_guard_policy::quote::nearest;
 use field_guard_policy::settings::{Operand, OperandStart};
 
+use super::request_schema::request_schema;
 use crate::schema_paths::{schemas_at, through_lists};
 
 /// How many omitted steps a suggestion may add, as from `spec` to a CronJob's pod spec.
@@ -54,7 +55,7 @@ impl MissingPath {
             return None;
         }
         let start = match (
-            operand.start,
+            &operand.start,
             entry_paths.iter().find_map(Path::steps_to_item),
         ) {
             (OperandStart::Item, Some(items)) => PathStart::Items(Path::from_steps(items.to_vec())),
@@ -124,13 +125,16 @@ pub fn exists_in(schemas: &[Schema<'_>], path: &Path) -> bool {
 }
 
 /// The schemas at which an operand's path starts: the kinds themselves, or for an `item` the items
-/// that the entry's paths select.
+/// that the entry's paths select. There are none for an operand that reads other objects.
 pub fn start_schemas<'s>(
     operand: &Operand,
     entry_paths: &[Path],
     kinds: &[Schema<'s>],
 ) -> Vec<Schema<'s>> {
     match operand.start {
+        OperandStart::List(_) => Vec::new(),
+        _ if operand.object.is_some() => Vec::new(),
+        OperandStart::Request => vec![request_schema()],
         OperandStart::Root => kinds.to_vec(),
         OperandStart::Item => entry_paths
             .iter()

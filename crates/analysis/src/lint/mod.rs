@@ -29,6 +29,7 @@ mod policy_index;
 mod policy_set;
 mod prelude;
 mod replica_counts;
+mod request_schema;
 mod rule_index;
 mod rules;
 mod scenario;

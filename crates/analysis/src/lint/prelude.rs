@@ -11,5 +11,5 @@ pub use field_guard_policy::glob::Glob;
 pub use field_guard_policy::path::{Path, Step};
 pub use field_guard_policy::quote::quoted;
 pub use field_guard_policy::settings::{
-    Condition, Location, Operand, OperandStart, Operation, Predicate, Rule, Settings, WhenClause,
+    Condition, Location, Operand, Operation, Predicate, Rule, Settings, WhenClause,
 };

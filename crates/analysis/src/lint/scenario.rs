@@ -8,7 +8,6 @@ use std::{ptr, vec};
 
 use field_guard_policy::checks::{CheckContext, Enforcement, LookupMode};
 use field_guard_policy::json::Tokens;
-use field_guard_policy::lookup::LookupCache;
 use field_guard_policy::managed_fields::OBJECT_LAYOUT;
 use field_guard_policy::path::Path;
 use field_guard_policy::request::Request;
@@ -222,11 +221,15 @@ impl<'r> Scenario<'r> {
         check: Check<'r>,
         evaluate: impl FnOnce(CheckContext<'_, '_>) -> T,
     ) -> T {
-        let mut objects = EveryObjectExists;
-        let lookups = LookupCache::new(&mut objects, &[]);
         // A check takes its paths and their conditions from this rule.
         let rule = self.with_constant_whens.as_ref().unwrap_or(self.rule);
-        let context = CheckContext::new(request, rule, check, &lookups, LookupMode::Deferred);
+        let context = CheckContext::new(
+            request,
+            rule,
+            check,
+            &EveryObjectExists,
+            LookupMode::Deferred,
+        );
         evaluate(context)
     }
 
@@ -242,12 +245,10 @@ impl<'r> Scenario<'r> {
             return Vec::new();
         }
         vec![Condition {
-            subject: Operand {
-                start: OperandStart::Root,
-                path: paths::from_keys(["field-guard-never-set"]),
-                from: None,
-            },
-            object: None,
+            subject: Operand::new(
+                OperandStart::Root,
+                paths::from_keys(["field-guard-never-set"]),
+            ),
             predicate: Predicate::Exists,
             is_negated: self.applies(when),
             compare: None,

@@ -1,16 +1,24 @@
 //! Which requests a rule selects, and whether one rule selects all that another does.
 
 use field_guard_policy::glob::{Glob, Globs};
-use field_guard_policy::settings::{Operation, Rule};
+use field_guard_policy::settings::{Operation, Rule, Window};
 
 /// Whether one of a rule's checks runs on DELETE.
 pub fn checks_deletion(rule: &Rule) -> bool {
     rule.checks().any(|check| check.runs_for(Operation::Delete))
 }
 
-/// Whether `rule` can deny, or has the same action as `other`.
+/// Whether `rule` can deny or has the same action as `other`, and runs whenever that does.
 pub fn is_as_strict(rule: &Rule, other: &Rule) -> bool {
-    rule.action == other.action || rule.action.can_deny()
+    (rule.action == other.action || rule.action.can_deny())
+        && covers_in_time(rule.during.as_deref(), other.during.as_deref())
+}
+
+/// Whether one `during` has all the windows of another. `None` is always.
+pub fn covers_in_time(wider: Option<&[Window]>, narrower: Option<&[Window]>) -> bool {
+    wider.is_none_or(|wider| {
+        narrower.is_some_and(|narrower| narrower.iter().all(|window| wider.contains(window)))
+    })
 }
 
 /// Whether a rule selects every request that `other` does, and is as strict. Their kinds and

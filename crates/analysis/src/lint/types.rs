@@ -151,7 +151,7 @@ impl FieldTypes {
 
 /// The mismatch of a condition that tests a label or an annotation. It needs no schema.
 pub fn label_mismatch(condition: &Condition) -> Option<TypeMismatch> {
-    if condition.subject.start != OperandStart::Root {
+    if !condition.subject.starts_at_root() {
         return None;
     }
     FieldTypes::of_label(&condition.subject.path)?.check_condition(condition)
@@ -162,7 +162,9 @@ pub fn subject_mismatch(condition: &Condition, starts: &[Schema<'_>]) -> Option<
     let path = &condition.subject.path;
     let types = match condition.subject.start {
         OperandStart::Root => FieldTypes::unless_label(starts, path),
-        OperandStart::Item => FieldTypes::at(starts, path),
+        OperandStart::Item | OperandStart::Request | OperandStart::List(_) => {
+            FieldTypes::at(starts, path)
+        }
     };
     types?.check_condition(condition)
 }

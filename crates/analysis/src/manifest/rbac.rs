@@ -14,7 +14,7 @@ use super::names;
 use super::notes::about_guessed_plural;
 use super::options::ResolvedOptions;
 use crate::policy::INSTALLATION_LABEL;
-use crate::rule_facts::{distinct_targets, lookup_targets};
+use crate::rule_facts::{LIST_VERBS, distinct_targets, listed_targets, read_targets};
 
 /// Returns a ClusterRole and its binding, or nothing if the settings look nothing up.
 pub fn for_lookups(
@@ -23,23 +23,36 @@ pub fn for_lookups(
     catalog: &Catalog,
     notes: &mut Notes,
 ) -> Option<(ClusterRole, ClusterRoleBinding)> {
-    let targets = distinct_targets(settings, lookup_targets);
-    if targets.is_empty() {
+    let mut verbs_by_resource: BTreeMap<(&str, String), BTreeSet<&str>> = BTreeMap::new();
+    let needs = [
+        (distinct_targets(settings, read_targets), &["get"][..]),
+        (distinct_targets(settings, listed_targets), &LIST_VERBS[..]),
+    ];
+    for (targets, verbs) in needs {
+        for target in targets {
+            let plural = catalog.plural(target.group(), &target.kind);
+            about_guessed_plural(&plural, &target.kind, notes);
+            let granted = verbs_by_resource.entry((target.group(), plural.text));
+            granted.or_default().extend(verbs);
+        }
+    }
+    if verbs_by_resource.is_empty() {
         return None;
     }
-    let mut resources_by_group: BTreeMap<&str, BTreeSet<String>> = BTreeMap::new();
-    for target in targets {
-        let plural = catalog.plural(target.group(), &target.kind);
-        about_guessed_plural(&plural, &target.kind, notes);
-        let resources = resources_by_group.entry(target.group()).or_default();
-        resources.insert(plural.text);
+    // Resources share a rule if they have the same group and verbs.
+    let mut resources_by_rule: BTreeMap<_, Vec<String>> = BTreeMap::new();
+    for ((group, resource), verbs) in verbs_by_resource {
+        resources_by_rule
+            .entry((group, verbs))
+            .or_default()
+            .push(resource);
     }
-    let rules = resources_by_group
+    let rules = resources_by_rule
         .into_iter()
-        .map(|(group, resources)| PolicyRule {
+        .map(|((group, verbs), resources)| PolicyRule {
             api_groups: Some(vec![group.to_owned()]),
-            resources: Some(resources.into_iter().collect()),
-            verbs: vec!["get".to_owned()],
+            resources: Some(resources),
+            verbs: verbs.into_iter().map(str::to_owned).collect(),
             ..PolicyRule::default()
         });
 

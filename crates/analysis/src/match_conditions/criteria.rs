@@ -117,8 +117,13 @@ fn triggers<'r>(
                 let changes = create_only::changes(rule, &pairing, shape);
                 triggers.update.extend(changes);
                 for entry in check.entries() {
-                    if let Some(operand) = entry.default_from {
-                        on_update.extend(operand.paths_from_root(entry.paths));
+                    match entry.default_from {
+                        // Another member may come to have the key.
+                        Some(operand) if operand.same_key.is_some() => {
+                            on_update.push(prefix_before_wildcards(&operand.path))
+                        }
+                        Some(operand) => on_update.extend(operand.paths_from_root(entry.paths)),
+                        None => {}
                     }
                 }
             }

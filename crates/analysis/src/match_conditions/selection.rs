@@ -133,7 +133,7 @@ fn matches_client(exception: &Exception) -> Expr {
 
 /// Tests whether a condition may hold. Returns `None` for one that is too hard to restate in CEL.
 fn may_hold(condition: &Condition, shape: &Shape<'_>) -> Option<Expr> {
-    if condition.object.is_some() {
+    if !condition.subject.reads_own_object() {
         return None;
     }
     let field = Field::root(shape).at(condition.subject.path.plain_keys()?);

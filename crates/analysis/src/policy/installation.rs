@@ -4,6 +4,7 @@ use field_guard_manifests::error::{Origin, Result};
 use field_guard_manifests::input::{Document, Member};
 use field_guard_policy::settings::Location;
 use k8s_openapi::api::admissionregistration::v1::{MatchCondition, RuleWithOperations};
+use k8s_openapi::api::rbac::v1::PolicyRule;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, LabelSelectorRequirement};
 use kube_core::Selector;
 use kubewarden_policy_sdk::crd::policies::cluster_admission_policy::ClusterAdmissionPolicySpec;
@@ -43,6 +44,8 @@ pub struct Installation {
     pub drops_match_labels: bool,
     /// Whether it also asks for the requests in Kubewarden's own namespace.
     pub is_allowed_inside: bool,
+    /// The rules of its installation's ClusterRoles. `None` if none was read with it.
+    pub(crate) role_rules: Option<Vec<PolicyRule>>,
     document: Document,
 }
 
@@ -79,6 +82,7 @@ impl Installation {
             rule_selector: selector_annotation(&document, SELECTOR_FROM_RULES)?.unwrap_or_default(),
             drops_match_labels: dropped_labels.is_some_and(|labels| !labels.is_empty()),
             is_allowed_inside,
+            role_rules: None,
             chosen: UserOptions::read(&document, &spec)?,
             spec,
             document,
@@ -106,6 +110,22 @@ impl Installation {
     /// Returns the label value that it shares with the other policies from one run of `manifest`.
     pub(crate) fn label(&self) -> Option<String> {
         text_at(&self.document, &["metadata", "labels", INSTALLATION_LABEL])
+    }
+
+    /// Takes the rules of those ClusterRoles that have its installation's label.
+    pub(super) fn add_roles(&mut self, roles: &[&Document]) {
+        let Some(label) = self.label() else {
+            return;
+        };
+        for role in roles {
+            if text_at(role, &["metadata", "labels", INSTALLATION_LABEL]).as_ref() == Some(&label) {
+                // A rule that the API server would refuse grants nothing.
+                let rules = role.items_of("rules").into_iter();
+                let rules =
+                    rules.filter_map(|rule| serde_json::from_value(rule.tree.to_json()).ok());
+                self.role_rules.get_or_insert_default().extend(rules);
+            }
+        }
     }
 
     /// Returns `spec.rules`.

@@ -120,6 +120,14 @@ pub(crate) fn from_documents(documents: &[Document], path: &Path) -> Result<Vec<
     if policies.is_empty() {
         return Err(input::origin(path).error(BadPolicy::NotFound));
     }
+    let is_role = |document: &&Document| document.text("kind") == Some("ClusterRole");
+    let roles: Vec<&Document> = documents.iter().filter(is_role).collect();
+    for installation in policies
+        .iter_mut()
+        .filter_map(|policy| policy.installation.as_mut())
+    {
+        installation.add_roles(&roles);
+    }
     Ok(policies)
 }
 

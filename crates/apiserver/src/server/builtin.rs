@@ -124,23 +124,11 @@ pub(super) struct UnreadableRequest(String);
 
 #[cfg(test)]
 mod tests {
-    use field_guard_policy::lookup::{LookupError, ObjectRef};
+    use field_guard_policy::testing::EmptyCluster;
 
     use super::*;
     use crate::kinds::Catalog;
     use crate::schema::Schema;
-
-    struct NoObjects;
-
-    impl ObjectSource for NoObjects {
-        fn find(&mut self, _: &ObjectRef) -> Result<(), LookupError> {
-            Err(LookupError::NoSuchObject)
-        }
-
-        fn read(&mut self, _: &ObjectRef, _: &[String]) -> Result<String, LookupError> {
-            Err(LookupError::NoSuchObject)
-        }
-    }
 
     /// For each quantity under a schema, a value in which only that quantity is set.
     fn with_each_quantity(schema: Schema, quantity: &str) -> Vec<Value> {
@@ -185,7 +173,7 @@ mod tests {
                     "oldObject": stored,
                     "object": incoming,
                 });
-                let found = violations(&rules.refusals, &request.to_string(), &mut NoObjects);
+                let found = violations(&rules.refusals, &request.to_string(), &mut EmptyCluster);
                 refused.extend(
                     found
                         .unwrap()

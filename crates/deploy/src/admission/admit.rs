@@ -2,7 +2,7 @@
 
 use field_guard_analysis::policy::{BadRequest, Installation, Policy};
 use field_guard_analysis::rule_facts;
-use field_guard_apiserver::request::{AdmissionRequest, RawObject, RequestExt};
+use field_guard_apiserver::request::{AdmissionRequest, Operation, RawObject, RequestExt};
 use field_guard_apiserver::secrets::Secrets;
 use field_guard_apiserver::storage::PostMutationSteps;
 use field_guard_manifests::error::{Error, Origin, Result};
@@ -13,8 +13,8 @@ use field_guard_policy::verdict::Verdict;
 use kubewarden_policy_sdk::crd::policies::common::FailurePolicy;
 use serde_json::Value;
 
-use super::chain::Admission;
-use super::lookup::ObjectLookup;
+use super::chain::{Admission, Clock};
+use super::lookup::{Deletions, ObjectLookup};
 use super::routing::{self, WebhookRoute};
 use super::webhook::Webhook;
 use super::{convert, inconclusive, variables};
@@ -24,6 +24,16 @@ use crate::result::AdmissionResult;
 /// The size of the largest request that policy-server accepts.
 const MAX_REQUEST_BYTES: usize = 2 << 20;
 const TOO_LARGE: &str = "the request is over policy-server's limit of 2 MiB";
+
+const CURRENT_TIME: &str =
+    "a time window matters, and was compared with the current time; use --now for another";
+
+/// A request to which a time window matters, in a test case that has no time.
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "a time window matters to this case, so it needs a time; add one such as now: \"2030-12-24T18:00:00Z\""
+)]
+struct NoTime;
 
 /// What a request is validated against.
 #[derive(Clone, Copy, PartialEq)]
@@ -217,7 +227,8 @@ impl InFlightRequest<'_> {
 
     /// Whether the policy would report anything if it received the request.
     fn violates(&mut self, policy: &Policy) -> Result<bool> {
-        let (verdict, _) = self.evaluate(policy, &policy.settings, None)?;
+        let payload = self.request.to_json_string();
+        let (verdict, _) = self.judge(policy, &policy.settings, &payload, Deletions::Pending)?;
         Ok(!verdict.response.accepted || !verdict.violations.is_empty())
     }
 
@@ -229,14 +240,51 @@ impl InFlightRequest<'_> {
         converted: Option<&AdmissionRequest>,
     ) -> Result<(Verdict, usize)> {
         let payload = converted.unwrap_or(self.request).to_json_string();
-        let installation = policy.installation.as_ref();
-        let mut lookup = ObjectLookup::for_policy(self.request, self.admission.state, installation);
-        let verdict = settings.judge(&payload, &mut lookup);
+        let (verdict, deleted_kind) = self.judge(policy, settings, &payload, Deletions::Pending)?;
+        // Tools delete after they have written, but in no order that can be relied on. So a deletion may
+        // find the deployment's other deletions done, or not.
+        let Some(kind) = deleted_kind.filter(|_| self.request.operation == Operation::Delete)
+        else {
+            return Ok((verdict, payload.len()));
+        };
+        let (if_last, _) = self.judge(policy, settings, &payload, Deletions::Done)?;
+        let (denial, admission) = match (verdict.response.accepted, if_last.response.accepted) {
+            (false, true) => (verdict, if_last),
+            (true, false) => (if_last, verdict),
+            _ => return Ok((verdict, payload.len())),
+        };
+        let message = denial.response.message.unwrap_or_default();
+        self.result.add_inconclusive(format!(
+            "the change also deletes a {kind}, and the verdict depends on which goes first; make the deletions in two steps. In one order it is denied: {message}"
+        ));
+        Ok((admission, payload.len()))
+    }
+
+    /// Runs the module on a payload, and notes what its lookups assume. Also returns the kind of a listed
+    /// object that the deployment deletes, if there is one.
+    fn judge(
+        &mut self,
+        policy: &Policy,
+        settings: &Settings,
+        payload: &str,
+        deletions: Deletions,
+    ) -> Result<(Verdict, Option<String>)> {
+        let (state, installation) = (self.admission.state, policy.installation.as_ref());
+        let mut lookup = ObjectLookup::for_policy(self.request, state, installation);
+        lookup.deletions = deletions;
+        let verdict = settings.judge(payload, &mut lookup);
+        match state.clock {
+            Clock::Missing if lookup.has_read_clock => {
+                return Err(self.result.source.error(NoTime));
+            }
+            Clock::Current(_) if lookup.has_read_clock => self.result.add_note(CURRENT_TIME),
+            Clock::Given(_) | Clock::Current(_) | Clock::Missing => {}
+        }
         for note in lookup.notes {
             self.result.add_note(note);
         }
         let verdict = verdict.map_err(|cause| self.bad_request(cause))?;
-        Ok((verdict, payload.len()))
+        Ok((verdict, lookup.listed_deleted_kind))
     }
 
     /// Applies the installed policy's `mutating` and `mode` to the module's verdict.

@@ -1,5 +1,6 @@
 //! The admission chain: mutating policies first, then validation.
 
+use chrono::{DateTime, Utc};
 use field_guard_analysis::policy::Policy;
 use field_guard_apiserver::kinds::Catalog;
 use field_guard_apiserver::server::ServerRules;
@@ -7,6 +8,17 @@ use field_guard_apiserver::server::ServerRules;
 use super::lookup::ClusterState;
 use super::webhook::Webhook;
 use crate::objects::Inventory;
+
+/// The time that the policies' `during` is compared with.
+#[derive(Clone, Copy)]
+pub enum Clock {
+    /// A time that the user has given.
+    Given(DateTime<Utc>),
+    /// The time of this run. A result that depends on it gets a note.
+    Current(DateTime<Utc>),
+    /// None. A request to which the time matters is an error.
+    Missing,
+}
 
 /// The admission chain of a cluster that has the given policies, kinds and objects.
 pub struct Admission<'a> {
@@ -27,8 +39,13 @@ impl<'a> Admission<'a> {
         server: &'a ServerRules<'a>,
         catalog: &'a Catalog,
         inventory: &'a Inventory,
+        clock: Clock,
     ) -> Self {
-        let state = ClusterState { catalog, inventory };
+        let state = ClusterState {
+            catalog,
+            inventory,
+            clock,
+        };
         let mut webhooks: Vec<_> = policies
             .iter()
             .map(|policy| Webhook::new(policy, state))

@@ -18,7 +18,7 @@ use super::webhook::Webhook;
 use crate::result::AdmissionResult;
 
 /// The keys of a rule that are not checks: they select requests, or say what a violation leads to.
-const NON_CHECK_KEYS: [&str; 9] = [
+const NON_CHECK_KEYS: [&str; 10] = [
     "name",
     "apiGroups",
     "apiVersions",
@@ -26,6 +26,7 @@ const NON_CHECK_KEYS: [&str; 9] = [
     "namespaces",
     "names",
     "when",
+    "during",
     "action",
     "exceptions",
 ];

@@ -1,15 +1,17 @@
-//! Answers a policy's lookups of other objects from the inventory.
+//! Answers a policy's lookups of other objects from the inventory, and tells it the time.
 
 use std::rc::Rc;
 
+use chrono::{DateTime, Utc};
 use field_guard_analysis::policy::Installation;
 use field_guard_apiserver::kinds::Catalog;
 use field_guard_apiserver::request::{AdmissionRequest, RequestExt};
-use field_guard_policy::ObjectRef;
 use field_guard_policy::lookup::{LookupError, LookupFailure, ObjectSource};
 use field_guard_policy::names::split_api_version;
+use field_guard_policy::{ListRef, ObjectRef};
 use serde_json::Value;
 
+use super::chain::Clock;
 use super::convert;
 use crate::objects::{Inventory, Object};
 use crate::request::object_namespace;
@@ -21,6 +23,8 @@ pub(super) struct ClusterState<'a> {
     pub catalog: &'a Catalog,
     /// Its objects.
     pub inventory: &'a Inventory,
+    /// Its time.
+    pub clock: Clock,
 }
 
 /// The lookups made while one request is evaluated.
@@ -33,6 +37,21 @@ pub(super) struct ObjectLookup<'a> {
     assume_complete: bool,
     /// The assumptions that were made.
     pub notes: Vec<String>,
+    /// Whether lists still find the objects that the deployment deletes.
+    pub deletions: Deletions,
+    /// The kind of a listed object that the deployment deletes.
+    pub listed_deleted_kind: Option<String>,
+    /// Whether the policy has asked for the time.
+    pub has_read_clock: bool,
+}
+
+/// How far a deployment has come with its deletions.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Deletions {
+    /// Every object that it deletes still exists.
+    Pending,
+    /// They are gone.
+    Done,
 }
 
 /// Where an object was found. Its content is produced only on demand, since unpacking it is slow.
@@ -56,6 +75,9 @@ impl<'a> ObjectLookup<'a> {
             installation,
             assume_complete: false,
             notes: Vec::new(),
+            deletions: Deletions::Pending,
+            listed_deleted_kind: None,
+            has_read_clock: false,
         }
     }
 
@@ -67,13 +89,37 @@ impl<'a> ObjectLookup<'a> {
         }
     }
 
+    /// Fails if the installed policy may not read a kind.
+    fn check_grant(&self, api_version: &str, kind: &str) -> Result<(), LookupError> {
+        match self.installation {
+            Some(installation) if !installation.may_look_up(api_version, kind) => {
+                Err(LookupError::Failed(LookupFailure::KindNotGranted))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Fails if nothing that was given says which objects of a kind exist.
+    fn check_is_given(&mut self, objects: &ListRef) -> Result<(), LookupError> {
+        let inventory = self.state.inventory;
+        let (group, kind) = (split_api_version(&objects.api_version).0, &objects.kind);
+        let mut deleted = inventory.deleted.keys();
+        if inventory.may_list_any_kind
+            || inventory.has_kind(group, kind)
+            || deleted.any(|identity| identity.group == group && identity.kind == *kind)
+        {
+            return Ok(());
+        }
+        let hint = inventory.hints.objects;
+        self.notes.push(format!(
+            "a condition lists {kind} objects and none was given, so the condition is undecided, and the rule applies; give them {hint}, even if the list is empty"
+        ));
+        Err(LookupError::NotGiven(hint))
+    }
+
     /// Finds an object in the request, the inventory or the cluster, in that order.
     fn locate(&self, object: &ObjectRef) -> Result<FoundObject, LookupError> {
-        if let Some(installation) = self.installation
-            && !installation.may_look_up(&object.api_version, &object.kind)
-        {
-            return Err(LookupError::Failed(LookupFailure::KindNotGranted));
-        }
+        self.check_grant(&object.api_version, &object.kind)?;
         // During admission the cluster still has the stored object, or none if it is being created.
         if self.is_being_written(object) {
             return match self.request.old_object {
@@ -143,7 +189,9 @@ impl ObjectSource for ObjectLookup<'_> {
     }
 
     fn read(&mut self, object: &ObjectRef, _fields: &[String]) -> Result<String, LookupError> {
-        let ClusterState { catalog, inventory } = self.state;
+        let ClusterState {
+            catalog, inventory, ..
+        } = self.state;
         let mut content = match self.locate(object) {
             Ok(FoundObject::Request) => self.request.old_object().clone(),
             Ok(FoundObject::Cluster(found)) => Rc::unwrap_or_clone(found),
@@ -165,5 +213,36 @@ impl ObjectSource for ObjectLookup<'_> {
             return Err(LookupError::OtherVersion);
         }
         Ok(content.to_string())
+    }
+
+    fn list(
+        &mut self,
+        objects: &ListRef,
+        fields: &[String],
+        _: usize,
+    ) -> Result<String, LookupError> {
+        self.check_grant(&objects.api_version, &objects.kind)?;
+        self.check_is_given(objects)?;
+        let listed = self.state.list(objects, fields)?;
+        let mut items = Vec::new();
+        for (identity, json) in listed.iter() {
+            let is_deleted = self.state.inventory.deleted.contains_key(identity);
+            if is_deleted {
+                self.listed_deleted_kind
+                    .get_or_insert_with(|| identity.kind.clone());
+            }
+            if !is_deleted || self.deletions == Deletions::Pending {
+                items.push(json.as_str());
+            }
+        }
+        Ok(format!(r#"{{"items":[{}]}}"#, items.join(",")))
+    }
+
+    fn now(&mut self) -> Option<DateTime<Utc>> {
+        self.has_read_clock = true;
+        match self.state.clock {
+            Clock::Given(time) | Clock::Current(time) => Some(time),
+            Clock::Missing => None,
+        }
     }
 }

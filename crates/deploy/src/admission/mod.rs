@@ -7,6 +7,7 @@ mod chain;
 mod convert;
 mod exceptions;
 mod inconclusive;
+mod lists;
 mod lookup;
 mod routing;
 pub(crate) mod variables;
@@ -14,5 +15,5 @@ mod versions;
 mod webhook;
 
 pub use admit::Validation;
-pub use chain::Admission;
+pub use chain::{Admission, Clock};
 pub use exceptions::UsedException;

@@ -39,6 +39,8 @@ pub(super) struct Inputs {
     pub new: Vec<Object>,
     /// The objects that are only there to be looked up.
     pub others: Vec<Object>,
+    /// Whether `--objects` was given, even if it has no object.
+    has_objects_flag: bool,
     /// The CRDs in `--crd`, by name.
     installed_crds: BTreeMap<String, PackedCrd>,
 }
@@ -108,6 +110,7 @@ impl Inputs {
             old,
             new,
             others,
+            has_objects_flag: !files.objects.is_empty(),
             installed_crds,
         })
     }
@@ -158,6 +161,9 @@ impl Inputs {
         let objects = old_namespaces.chain(&self.others).chain(&self.new);
         let mut inventory = Inventory::new(objects, InputHints::FLAGS);
         inventory.has_only_deployed_namespaces = !self.others.iter().any(is_namespace);
+        inventory.may_list_any_kind = self.has_objects_flag;
+        let kept: BTreeSet<_> = self.new.iter().map(|object| &object.identity).collect();
+        inventory.add_deleted(self.old.iter().filter(|old| !kept.contains(&old.identity)));
         inventory
     }
 }

@@ -1,13 +1,16 @@
 //! What to check, and how.
 
 use std::path::PathBuf;
+use std::time::SystemTime;
 
+use chrono::{DateTime, Utc};
 use field_guard_analysis::policy::Policy;
 use field_guard_apiserver::KubeVersion;
 use field_guard_manifests::error::Origin;
 use field_guard_manifests::excludes::Exclude;
 use field_guard_manifests::{input, kustomization};
 
+use crate::admission::Clock;
 use crate::tools::ToolOptions;
 
 /// A deployment to check, and the policies to check it against.
@@ -102,4 +105,14 @@ pub struct CheckOptions {
     pub allow_data_loss: bool,
     /// Admit a request with a note, instead of denying it, if the inputs are not enough to decide it.
     pub allow_inconclusive: bool,
+    /// The time that `during` is compared with. The default is the current time.
+    pub now: Option<DateTime<Utc>>,
+}
+
+impl CheckOptions {
+    /// The time at which the requests are made.
+    pub(super) fn clock(&self) -> Clock {
+        let current = || Clock::Current(SystemTime::now().into());
+        self.now.map_or_else(current, Clock::Given)
+    }
 }

@@ -1,14 +1,15 @@
 //! The objects that a policy's lookups can find.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use field_guard_apiserver::kinds::Catalog;
 use field_guard_apiserver::server::InputHints;
 use field_guard_manifests::input::Document;
-use field_guard_policy::ObjectRef;
 use field_guard_policy::lookup::LookupError;
 use field_guard_policy::names::split_api_version;
+use field_guard_policy::{ListRef, ObjectRef};
 use serde_json::Value;
 
 use super::object::{Identity, Object};
@@ -23,6 +24,13 @@ pub(crate) trait ClusterReader {
         namespace: Option<&str>,
         name: &str,
     ) -> Result<Rc<Value>, LookupError>;
+
+    /// Visits the objects of a kind, in one namespace or in all.
+    fn list(
+        &self,
+        objects: &ListRef,
+        visit: &mut dyn FnMut(&Identity, &Value),
+    ) -> Result<(), LookupError>;
 }
 
 /// The objects that exist once the deployment is complete.
@@ -35,7 +43,19 @@ pub struct Inventory {
     pub(crate) hints: InputHints,
     /// Whether its only Namespaces are those that the deployment itself writes.
     pub(crate) has_only_deployed_namespaces: bool,
+    /// Whether a kind of which it has no object is taken to have none, when it is listed.
+    pub(crate) may_list_any_kind: bool,
+    /// The objects that the deployment deletes. Lists find them until then.
+    pub(crate) deleted: BTreeMap<Identity, Object>,
+    /// The lists that have been answered, by their field masks too.
+    pub(crate) lists: RefCell<BTreeMap<(ListRef, Vec<String>), CachedList>>,
 }
+
+/// The JSON of each object in a list.
+pub(crate) type ListedObjects = Vec<(Identity, String)>;
+
+/// The answer to a list call.
+type CachedList = Result<Rc<ListedObjects>, LookupError>;
 
 /// A group, a kind and a namespace.
 type Collection = [String; 3];
@@ -66,6 +86,9 @@ impl Inventory {
             cluster: None,
             hints,
             has_only_deployed_namespaces: false,
+            may_list_any_kind: true,
+            deleted: BTreeMap::new(),
+            lists: RefCell::default(),
         }
     }
 
@@ -83,6 +106,43 @@ impl Inventory {
         namespaces
             .find_map(|namespace| self.get(group, kind, namespace, &object.name))
             .ok_or(LookupError::NoSuchObject)
+    }
+
+    /// The objects of a kind in one namespace or in all, including those that the deployment deletes.
+    /// One that has no namespace is found from every namespace.
+    pub(crate) fn list(&self, objects: &ListRef) -> Vec<Object> {
+        let (group, kind) = (split_api_version(&objects.api_version).0, &objects.kind);
+        let is_wanted = |namespace: &str| {
+            namespace.is_empty()
+                || objects
+                    .namespace
+                    .as_ref()
+                    .is_none_or(|own| own == namespace)
+        };
+        let mut found = Vec::new();
+        for namespace in self
+            .namespaces_with(group, kind)
+            .filter(|name| is_wanted(name))
+        {
+            let collection = &self.collections[&[group, kind, namespace].map(str::to_owned)];
+            let names = collection.keys();
+            found.extend(names.filter_map(|name| self.get(group, kind, namespace, name)));
+        }
+        let deleted = self.deleted.values().filter(|Object { identity, .. }| {
+            (identity.group.as_str(), &identity.kind) == (group, kind)
+                && is_wanted(&identity.namespace)
+                && self
+                    .get(group, kind, &identity.namespace, &identity.name)
+                    .is_none()
+        });
+        found.extend(deleted.cloned());
+        found
+    }
+
+    /// Notes that the deployment deletes these objects.
+    pub(crate) fn add_deleted<'o>(&mut self, objects: impl Iterator<Item = &'o Object>) {
+        let by_identity = objects.map(|object| (object.identity.clone(), object.clone()));
+        self.deleted.extend(by_identity);
     }
 
     /// Whether a kind is namespaced. An unknown kind is if any of its objects has a namespace.

@@ -8,8 +8,8 @@ mod object;
 pub(crate) mod sops;
 
 pub(crate) use chart::ChartFolder;
-pub(crate) use inventory::ClusterReader;
 pub use inventory::Inventory;
+pub(crate) use inventory::{ClusterReader, ListedObjects};
 pub(crate) use loader::apply_scope;
 pub use loader::{Loader, infer_namespaces};
 pub use object::{Identity, Object, qualified_kind};

@@ -1,8 +1,8 @@
 //! Benchmarks the module under the waPC host.
 
-use anyhow::{Context, Error, Result, ensure};
-use field_guard_e2e::memory::MemoryGauge;
-use field_guard_e2e::module::{Module, POLICY, POLICY_WASM};
+use anyhow::{Context, Result, ensure};
+use field_guard_e2e::module::{Module, POLICY};
+use field_guard_testkit::cluster::FakeCluster;
 use field_guard_testkit::engine::payload;
 use field_guard_testkit::hostile::{self, HostileCase, answer_to};
 
@@ -12,17 +12,16 @@ use crate::workload;
 
 /// Prints the time and memory that each hostile case takes.
 pub fn report_hostile_cases() -> Result<()> {
-    let gauge = MemoryGauge::new(&POLICY_WASM).map_err(Error::msg)?;
-    growth("Large requests", hostile::large_requests::all(), &gauge)?;
-    growth("Large settings", hostile::large_settings::all(), &gauge)?;
-    growth("Conditions", hostile::conditions::all(), &gauge)?;
-    overruns(&gauge)
+    growth("Large requests", hostile::large_requests::all())?;
+    growth("Large settings", hostile::large_settings::all())?;
+    growth("Conditions", hostile::conditions::all())?;
+    overruns()
 }
 
 /// A benchmark of one call. It checks the answer first, so that a wrong answer is never timed.
 fn benchmark<'a>(module: &'a Module, payload: Vec<u8>, expect: &str) -> Result<Benchmark<'a>> {
-    let call = move || module.call("validate", &payload, |lookup| Err(lookup.not_found()));
-    let response = serde_json::from_slice(&call()?)?;
+    let call = move || module.call("validate", &payload, FakeCluster::default());
+    let response = serde_json::from_slice(&call()?.answer)?;
     ensure!(
         answer_to(&response) == expect,
         "expected {expect}, got {}",
@@ -104,7 +103,7 @@ pub fn report_costs(baselines: &Baselines) -> Result<()> {
 
 /// Prints how time grows with size. The requests run in turn, so that a slow spell of the machine
 /// affects them alike.
-fn growth(title: &str, cases: Vec<HostileCase>, gauge: &MemoryGauge) -> Result<()> {
+fn growth(title: &str, cases: Vec<HostileCase>) -> Result<()> {
     println!(
         "\n{title}\n\n| request | count | kB | ms | against a tenth of it | MiB |\n|---|---|---|---|---|---|"
     );
@@ -125,14 +124,14 @@ fn growth(title: &str, cases: Vec<HostileCase>, gauge: &MemoryGauge) -> Result<(
             payload.len() / 1000,
             full / 1000.0,
             full / tenth,
-            mebibytes(gauge, &payload)?,
+            mebibytes(&payload)?,
         );
     }
     Ok(())
 }
 
 /// Prints what the requests that exceed the work budget cost.
-fn overruns(gauge: &MemoryGauge) -> Result<()> {
+fn overruns() -> Result<()> {
     println!("\nRequests over the budget\n\n| spent on | ms | MiB |\n|---|---|---|");
     let cases = hostile::over_budget::all();
     let payloads: Vec<_> = cases
@@ -145,12 +144,12 @@ fn overruns(gauge: &MemoryGauge) -> Result<()> {
         .map(|(case, payload)| benchmark(&POLICY, payload.clone(), case.expect).context(case.name));
     let times = medians(benchmarks.collect::<Result<_>>()?, TIME_PER_TABLE)?;
     for ((case, payload), time) in cases.iter().zip(&payloads).zip(times) {
-        let memory = mebibytes(gauge, payload)?;
+        let memory = mebibytes(payload)?;
         println!("| {} | {:.0} | {memory} |", case.name, time / 1000.0);
     }
     Ok(())
 }
 
-fn mebibytes(gauge: &MemoryGauge, payload: &[u8]) -> Result<usize> {
-    Ok(gauge.peak(payload).map_err(Error::msg)? >> 20)
+fn mebibytes(payload: &[u8]) -> Result<usize> {
+    Ok(POLICY.peak_memory(payload, &FakeCluster::default())? >> 20)
 }

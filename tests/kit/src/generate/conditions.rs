@@ -41,9 +41,27 @@ pub fn other_objects() -> impl Strategy<Value = Vec<Value>> {
     })
 }
 
-/// A cluster that has random objects of the other kinds.
+/// A time in each combination of the windows that rules and exceptions get. The first two are on a
+/// Saturday.
+pub const TIMES: [&str; 4] = [
+    "2030-01-05T03:00:00Z",
+    "2029-12-29T12:00:00Z",
+    "2030-01-07T12:00:00Z",
+    "2029-12-31T12:00:00Z",
+];
+
+/// A cluster that has random objects of the other kinds, at one of [`TIMES`].
 pub fn cluster() -> impl Strategy<Value = FakeCluster> {
-    other_objects().prop_map(FakeCluster::holding)
+    (other_objects(), select(&TIMES[..]))
+        .prop_map(|(objects, time)| FakeCluster::holding(objects).at(time))
+}
+
+fn during() -> impl Strategy<Value = Value> {
+    one_of(json!([
+        [{"days": ["Sat"]}],
+        [{"from": "2030-01-01T00:00:00Z"}],
+        [{"days": ["Fri"], "from": "18:00", "until": "06:00"}, {"until": "2029-12-30T00:00:00Z"}],
+    ]))
 }
 
 /// The same cluster, in which lookups of some of the other kinds fail.
@@ -78,6 +96,42 @@ fn subject(may_be_item: bool) -> impl Strategy<Value = Value> {
     })
 }
 
+/// A path with `sameKey`. It is valid only in an entry whose path gives its members keys.
+fn keyed_subject() -> impl Strategy<Value = Value> {
+    let paths = [
+        "spec.*",
+        "spec.b.*",
+        "spec.*.b",
+        "spec.a[name=*]",
+        "spec.b[name=*].a",
+        "spec.b[=*]",
+    ];
+    select(paths.to_vec()).prop_map(|path| json!({"path": path, "sameKey": true}))
+}
+
+fn request_field() -> impl Strategy<Value = Value> {
+    let paths = [
+        "userInfo.username",
+        "userInfo.groups[*]",
+        "operation",
+        "dryRun",
+        "options.a",
+    ];
+    select(paths.to_vec()).prop_map(|path| json!({"request": path}))
+}
+
+/// Any operand of an operator.
+fn operand(may_be_item: bool) -> impl Strategy<Value = Value> {
+    let in_other_object = (other_object(may_be_item), subject_path())
+        .prop_map(|(object, path)| json!({"object": object, "path": path}));
+    prop_oneof![
+        6 => subject(may_be_item),
+        2 => in_other_object,
+        1 => request_field(),
+        u32::from(may_be_item) => keyed_subject(),
+    ]
+}
+
 /// An operator with what it takes, and perhaps `compare`. All but `changed`.
 fn test(may_be_item: bool) -> impl Strategy<Value = Value> {
     let with_literal = one_of(json!([
@@ -97,7 +151,7 @@ fn test(may_be_item: bool) -> impl Strategy<Value = Value> {
         {"above": "1.2", "compare": "version"},
     ]));
     let operators = ["sameAs", "notSameAs", "below", "atMost", "atLeast", "above"];
-    let with_operand = (select(operators.to_vec()), subject(may_be_item))
+    let with_operand = (select(operators.to_vec()), operand(may_be_item))
         .prop_map(|(operator, operand)| json!({operator: operand}));
     prop_oneof![2 => with_literal, 1 => with_operand]
 }
@@ -120,20 +174,47 @@ fn other_object(may_be_item: bool) -> impl Strategy<Value = Value> {
         json!("y")
     };
     let names = json!(["x", "x", "z", by_item, {"path": "spec.name", "from": "incoming"}]);
-    (select(&OTHER_KINDS[..]), one_of(names))
-        .prop_map(|(kind, name)| json!({"apiVersion": OTHER_VERSION, "kind": kind, "name": name}))
+    (select(&OTHER_KINDS[..]), one_of(names), namespace()).prop_map(|(kind, name, namespace)| {
+        json!({"apiVersion": OTHER_VERSION, "kind": kind, "name": name, "namespace": namespace})
+    })
+}
+
+/// The `namespace` of an `object` or a list, which is mostly left out.
+fn namespace() -> impl Strategy<Value = Value> {
+    one_of(json!([null, null, null, null, "dev", {"path": "spec.name"}]))
+}
+
+/// An `anyObject` or a `noObject`.
+pub fn list_condition(may_be_item: bool) -> impl Strategy<Value = Value> {
+    let subject = prop_oneof![
+        4 => subject_path().prop_map(|path| json!({"path": path})),
+        u32::from(may_be_item) => keyed_subject(),
+    ];
+    let clause = (subject, test(may_be_item)).prop_map(|(subject, test)| merged(subject, test));
+    (
+        select(&["anyObject", "noObject"][..]),
+        select(&OTHER_KINDS[..]),
+        prop_oneof![4 => namespace(), 1 => Just(json!("*"))],
+        prop::collection::vec(clause, 0..3),
+    )
+        .prop_map(|(key, kind, namespace, clauses)| {
+            json!({key: {"apiVersion": OTHER_VERSION, "kind": kind, "namespace": namespace, "where": clauses}})
+        })
 }
 
 /// Any condition. One with `item` is valid only in an entry whose path has a wildcard step.
 pub fn condition(may_be_item: bool) -> impl Strategy<Value = Value> {
-    let own = (subject(may_be_item), test(may_be_item)).prop_map(|(a, b)| merged(a, b));
-    let changed = (subject(may_be_item), any::<bool>()).prop_map(|(mut subject, changed)| {
+    let own_subject =
+        || prop_oneof![4 => subject(may_be_item), u32::from(may_be_item) => keyed_subject()];
+    let own = (own_subject(), test(may_be_item)).prop_map(|(a, b)| merged(a, b));
+    let request = (request_field(), test(may_be_item)).prop_map(|(a, b)| merged(a, b));
+    let changed = (own_subject(), any::<bool>()).prop_map(|(mut subject, changed)| {
         subject.as_object_mut().expect("a map").remove("from");
         merged(subject, json!({"changed": changed}))
     });
     let other = (other_object(may_be_item), portable_condition())
         .prop_map(|(object, condition)| merged(json!({"object": object}), condition));
-    prop_oneof![4 => own, 1 => changed, 3 => other]
+    prop_oneof![8 => own, 2 => changed, 5 => other, 4 => list_condition(may_be_item), 1 => request]
 }
 
 fn when(may_be_item: bool) -> impl Strategy<Value = Value> {
@@ -150,15 +231,19 @@ enum Addition {
     /// A path of `createOnly` again, under this key and with a `when`, so that entries tie.
     SamePath(usize, &'static str, Value),
     DefaultFrom(usize, Value),
+    During(Value),
 }
 
 fn addition() -> impl Strategy<Value = Addition> {
     let pick = || 0..60usize;
     let same_path = (pick(), select(&["createOnly", "mutable"][..]), when(true));
-    let default_from = one_of(json!([{"path": "spec.b"}, {"path": "spec.a.name"}, {"item": "b"}]));
+    let default_from = one_of(
+        json!([{"path": "spec.b"}, {"path": "spec.a.name"}, {"item": "b"}, {"request": "userInfo.username"}, {"path": "spec.b[name=*].a", "sameKey": true}]),
+    );
     prop_oneof![
         2 => when(false).prop_map(Addition::RuleWhen),
         5 => (pick(), when(true)).prop_map(|(pick, when)| Addition::EntryWhen(pick, when)),
+        1 => during().prop_map(Addition::During),
         3 => same_path.prop_map(|(pick, key, when)| Addition::SamePath(pick, key, when)),
         1 => (pick(), default_from).prop_map(|(pick, default_from)| Addition::DefaultFrom(pick, default_from)),
     ]
@@ -187,6 +272,7 @@ impl Addition {
     fn added_to(self, mut rule: Value) -> Option<Value> {
         match self {
             Addition::RuleWhen(when) => rule["when"] = when,
+            Addition::During(windows) => rule["during"] = windows,
             Addition::EntryWhen(pick, when) => {
                 entry(&mut rule, &WITH_ENTRIES, pick)?["when"] = when
             }
@@ -262,7 +348,7 @@ pub fn every_contest() -> impl Iterator<Item = FakeCluster> {
     })
 }
 
-/// A valid rule with any checks and any action, and with a `when` or a `defaultFrom` somewhere.
+/// A valid rule with any checks and any action, and with a `when`, a `during` or a `defaultFrom` somewhere.
 pub fn conditional_rule() -> impl Strategy<Value = Value> {
     let additions = prop::collection::vec(addition(), 1..5);
     (unconditional_rule(), additions).prop_filter_map("a valid addition", |(plain, additions)| {

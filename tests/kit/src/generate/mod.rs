@@ -11,8 +11,8 @@ use proptest::test_runner::{Config, RngSeed};
 use serde_json::Value;
 
 pub use conditions::{
-    OTHER_KINDS, cluster, condition, conditional_rule, contested_rule, every_contest,
-    other_objects, portable_condition, unreachable,
+    OTHER_KINDS, TIMES, cluster, condition, conditional_rule, contested_rule, every_contest,
+    list_condition, other_objects, portable_condition, unreachable,
 };
 pub use objects::{Change, change, look_alike_update, object, owned_update, update, value};
 pub use permissive::{near_update, permissive_rule};

@@ -16,8 +16,26 @@ pub(super) fn one_of(list: Value) -> impl Strategy<Value = Value> {
 /// A small JSON value: a scalar, a map, a list, or a list of named items.
 pub fn value() -> impl Strategy<Value = Value> {
     let scalar = one_of(json!([
-        null, true, false, 0, 1, 2, 1.5, "", "x", "X", "y", "1Gi", "1024Mi", "2Gi", "1.2", "1.4.1",
-        "x:1.2", "y:2"
+        null,
+        true,
+        false,
+        0,
+        1,
+        2,
+        1.5,
+        "",
+        "x",
+        "X",
+        "y",
+        "1Gi",
+        "1024Mi",
+        "2Gi",
+        "1.2",
+        "1.4.1",
+        "x:1.2",
+        "y:2",
+        "10.0.0.0/8",
+        "10.1.0.0/16"
     ]));
     scalar.prop_recursive(3, 24, 3, |inner| {
         prop_oneof![

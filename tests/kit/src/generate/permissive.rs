@@ -59,6 +59,8 @@ pub fn permissive_rule() -> impl Strategy<Value = Value> {
         {"default": 1},
         {"defaultFrom": {"path": "spec.priority"}},
         {"maxStep": 1},
+        {"maxStepDown": 1},
+        {"compare": "cidr"},
         {"when": [{"path": "spec.hostname", "in": ["x"]}]},
     ]));
     // The first paths cover so much that most changes under them violate the rule.

@@ -36,6 +36,8 @@ pub fn create_only_entry() -> impl Strategy<Value = Value> {
             {"transitions": [{"from": ["x", 0, false], "to": "*"}]},
             {"transitions": [{"from": "*", "to": ["*Gi", 1]}], "allow": ["set"]},
             {"allow": ["increase"], "maxStep": 1},
+            {"allow": ["decrease"], "maxStepDown": 1},
+            {"allow": ["increase"], "compare": "cidr"},
             {"allow": ["increase", "unset"], "compare": "quantity", "maxStep": "1Gi"},
             {"allow": ["increase"], "compare": "version", "maxStep": "minor"},
             {"allow": ["increase"], "compare": "imageVersion", "maxStep": "major"},
@@ -73,11 +75,12 @@ pub fn revertible_rule() -> impl Strategy<Value = Value> {
 
 /// A valid rule with any checks and any action.
 pub(super) fn unconditional_rule() -> impl Strategy<Value = Value> {
-    let other_check = (path(), 0..5).prop_map(|(path, which)| match which {
+    let other_check = (path(), 0..6).prop_map(|(path, which)| match which {
         0 => ("forbidden", json!(path)),
         1 => ("escapeHatches", json!([{"path": path, "reserved": "x", "shadows": {"a": "b"}}])),
         2 => ("escapeHatches", json!([{"path": path, "keyField": "name"}])),
         3 => ("references", json!([{"path": path, "required": true, "targets": [{"apiVersion": "v1", "kind": "Secret"}]}])),
+        4 => ("references", json!([{"path": path, "required": true, "otherKinds": "warn", "targets": [{"apiVersion": "v1", "kind": "Secret"}]}])),
         _ => ("denyDelete", json!(true)),
     });
     (

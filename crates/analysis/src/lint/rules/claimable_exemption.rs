@@ -40,9 +40,9 @@ fn freely_settable_field(
     condition: &Condition,
     mutable_paths: &[Path],
 ) -> Option<Path> {
-    let tests_incoming_item = condition.subject.start == OperandStart::Item
+    let tests_incoming_item = condition.subject.starts_at_item()
         && condition.subject.side() == Side::Incoming
-        && condition.object.is_none()
+        && condition.object().is_none()
         && condition.operand().is_none()
         && !matches!(condition.predicate, Predicate::Changed);
     if !tests_incoming_item {

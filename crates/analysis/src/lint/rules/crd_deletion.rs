@@ -7,7 +7,8 @@
 //! denyDelete: true
 //! ```
 //!
-//! **Fix:** Add a rule with `denyDelete` for the CustomResourceDefinition.
+//! **Fix:** Add a rule with `denyDelete` for the CustomResourceDefinition. It may apply only
+//! [while there are such objects](../recipes.md#no-deletion-while-in-use).
 
 use std::collections::BTreeSet;
 
@@ -65,13 +66,28 @@ fn selected_crds(context: &RuleContext<'_>) -> Vec<(Plural, String)> {
     crds
 }
 
-/// Whether some rule always refuses the deletion of a CRD.
+/// Whether some rule refuses the deletion of a CRD, at least while it has objects.
 fn is_protected(context: &RuleContext<'_>, crd_name: &str) -> bool {
+    let finds_any_protected_object = |condition: &Condition| {
+        condition.subject.query().is_some_and(|query| {
+            let (group, kind) = (query.target.group(), &query.target.kind);
+            let crd = crd_name.split_once('.');
+            !condition.is_negated
+                && query.conditions.is_empty()
+                && query
+                    .namespace
+                    .as_ref()
+                    .is_none_or(|_| query.is_for_all_namespaces())
+                && crd.is_some_and(|(plural, its_group)| {
+                    its_group == group && context.catalog.plural(group, kind).may_be(plural)
+                })
+        })
+    };
     let query = RuleQuery::crd(crd_name);
     let guards = context.policy_set.strict_candidates(context.rule, &query);
     guards.iter().any(|guard| {
         checks_deletion(guard)
-            && guard.when.is_empty()
+            && guard.when.iter().all(finds_any_protected_object)
             && guard.selects_kind("apiextensions.k8s.io", "v1", "CustomResourceDefinition")
             && guard.selects_namespace("")
             && guard.selects_name(crd_name)

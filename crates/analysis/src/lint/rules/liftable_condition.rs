@@ -72,7 +72,7 @@ pub(super) fn check(context: &RuleContext<'_>) {
                 looks_up_own_object(condition, rule) && !compares_field_with_itself(condition);
             let looked_up = is_looked_up.then(|| (site.location(), &condition.subject));
             for (location, operand) in site.own_object_operands().chain(looked_up) {
-                if operand.start == OperandStart::Item || restricts_new_value(rule, site, operand) {
+                if operand.starts_at_item() || restricts_new_value(rule, site, operand) {
                     continue;
                 }
                 let dependency = LabelDependency {
@@ -135,7 +135,8 @@ fn restricts_new_value(rule: &Rule, site: ConditionContext<'_>, operand: &Operan
 
 /// Whether the rule still runs during an edit of the label that an operand reads.
 fn can_guard_itself(rule: &Rule, site: ConditionContext<'_>, operand: &Operand) -> bool {
-    let is_looked_up = site.condition.object.is_some() && ptr::eq(operand, &site.condition.subject);
+    let is_looked_up =
+        site.condition.object().is_some() && ptr::eq(operand, &site.condition.subject);
     if is_looked_up {
         // A rule that tests for a new replica count does not run when only a label is edited.
         rule.when.iter().all(reads_only_stored)

@@ -15,6 +15,7 @@ mod crd_deletion;
 mod crd_refuses;
 mod dropped_match_labels;
 mod edit_then_delete;
+mod ended_window;
 mod exempt_by_wildcard;
 mod exempt_kind;
 mod fails_open;
@@ -53,6 +54,7 @@ mod ownership_across_versions;
 mod pruned_field;
 mod regex_glob;
 mod revert_by_position;
+mod same_key_on_list;
 mod server_written;
 mod service_account_alias;
 mod service_type_defaults;
@@ -74,8 +76,7 @@ mod unset_count;
 mod untouched_kind;
 mod wrong_type;
 
-use field_guard_policy::names::split_api_version;
-use field_guard_policy::settings::{EntryInfo, OtherObject};
+use field_guard_policy::settings::EntryInfo;
 
 use super::missing_paths::start_schemas;
 use super::prelude::*;
@@ -107,9 +108,11 @@ pub const LINTS: &[Lint] = &[
     liftable_condition::LINT,
     claimable_exemption::LINT,
     item_by_position::LINT,
+    same_key_on_list::LINT,
     // Actions and exceptions
     revert_by_position::LINT,
     hidden_exception::LINT,
+    ended_window::LINT,
     // Other objects
     no_namespace::LINT,
     liftable_namespace_label::LINT,
@@ -187,6 +190,7 @@ pub fn check_rule(context: &RuleContext<'_>) {
 /// Runs the lints that concern no rule in particular.
 pub fn check_policy(context: &PolicyContext<'_>) {
     hidden_exception::check_settings(context);
+    ended_window::check_settings(context);
     if let Some(installation) = &context.policy.installation {
         liftable_object_selector::check(context, installation);
         liftable_namespace_selector::check(context, installation);
@@ -206,7 +210,7 @@ fn check_without_schemas(context: &RuleContext<'_>) {
     impossible_name::check(context);
     server_written::check(context);
     image_version::check_entry_paths(context);
-    for site in context.conditions() {
+    for site in context.nested_conditions() {
         if let Some(mismatch) = types::label_mismatch(site.condition) {
             check_mismatch(context, &site.location(), &mismatch);
         }
@@ -216,6 +220,7 @@ fn check_without_schemas(context: &RuleContext<'_>) {
         never_changed::check(context, site);
         no_namespace::check(context, site);
     }
+    ended_window::check_rule(context);
     check_transitions(context, FieldTypes::of_label);
 }
 
@@ -247,10 +252,8 @@ fn check_with_schemas(context: &RuleContext<'_>) {
     for when in &context.when_clauses {
         for site in ConditionContext::all_in(when) {
             let (condition, entry_paths) = (site.condition, site.entry_paths());
-            let starts = match condition.object {
-                Some(_) => Vec::new(),
-                None => start_schemas(&condition.subject, entry_paths, kinds),
-            };
+            let mut starts = start_schemas(&condition.subject, entry_paths, kinds);
+            starts.retain(|_| condition.subject.reads_own_object());
             unknown_path::check_condition(context, site);
             let mismatch = types::subject_mismatch(condition, &starts)
                 .or_else(|| types::operand_mismatch(condition, &starts, entry_paths, kinds));
@@ -260,6 +263,7 @@ fn check_with_schemas(context: &RuleContext<'_>) {
             any_item::check(context, site, &starts);
         }
         item_by_position::check(context, when);
+        same_key_on_list::check(context, when);
     }
     for check in context.rule.checks() {
         for (index, entry) in check.entries().enumerate() {
@@ -287,19 +291,38 @@ fn check_options(context: &RuleContext<'_>, location: &Location, entry: &EntryIn
     }
 }
 
-/// Finds conditions that do not fit the schema of the object which they look up.
+/// Finds conditions that do not fit the schema of the other object, or of the request, which they read.
 fn check_lookups(context: &RuleContext<'_>) {
-    for site in context.conditions() {
-        if let Some(OtherObject { target, .. }) = site.condition.object.as_deref()
-            && let (group, version) = split_api_version(&target.api_version)
-            && let Some(kind) = context.catalog.version(group, version, &target.kind)
+    for site in context.nested_conditions() {
+        let condition = site.condition;
+        if let Some((name, schema)) = context.foreign_schema(site.other_kind(), &condition.subject)
         {
-            let starts = [kind.schema()];
-            unknown_path::check_lookup(context, site, kind);
-            if let Some(mismatch) = types::subject_mismatch(site.condition, &starts) {
+            let starts = [schema];
+            unknown_path::check_foreign(context, site.location(), &condition.subject, name, schema);
+            let has_own_schemas = context.names.all_have_schemas;
+            let kinds = if has_own_schemas {
+                &context.schemas[..]
+            } else {
+                &[]
+            };
+            let mismatch = types::subject_mismatch(condition, &starts).or_else(|| {
+                let mismatch =
+                    types::operand_mismatch(condition, &starts, site.entry_paths(), kinds);
+                mismatch.filter(|_| condition.object().is_none())
+            });
+            if let Some(mismatch) = mismatch {
                 check_mismatch(context, &site.location(), &mismatch);
             }
             any_item::check(context, site, &starts);
+        }
+    }
+    for (location, operand) in context
+        .conditions()
+        .flat_map(|site| site.operands().skip(1))
+    {
+        let kind = operand.object.as_ref().map(|object| &object.target);
+        if let Some((name, schema)) = context.foreign_schema(kind, operand) {
+            unknown_path::check_foreign(context, location, operand, name, schema);
         }
     }
 }

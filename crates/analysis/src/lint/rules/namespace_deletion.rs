@@ -2,6 +2,9 @@
 //! then deletes the protected objects in it.
 //!
 //! **Fix:** Add a rule with `denyDelete` for those Namespaces.
+//!
+//! This lint skips a rule that applies only while `anyObject` finds something in the same namespace,
+//! since that is deleted too.
 
 use crate::lint::conditions::{
     have_same_test, is_lookup_of, looks_up_own_namespace, reads_metadata_field,
@@ -17,6 +20,11 @@ pub(super) fn check(context: &RuleContext<'_>) {
         context.kinds.is_empty() || context.kinds.iter().any(|kind| kind.is_namespaced);
     if checks_deletion(context.rule)
         && may_be_namespaced
+        && !context
+            .rule
+            .when
+            .iter()
+            .any(needs_an_object_in_own_namespace)
         && let Some(exception) =
             admitting_controller(context.settings, context.rule, "namespace-controller")
         && !are_namespaces_protected(context)
@@ -29,6 +37,11 @@ pub(super) fn check(context: &RuleContext<'_>) {
     }
 }
 
+fn needs_an_object_in_own_namespace(condition: &Condition) -> bool {
+    let query = condition.subject.query();
+    !condition.is_negated && query.is_some_and(|query| query.namespace.is_none())
+}
+
 /// Whether some rule protects all the Namespaces in which this rule protects objects.
 fn are_namespaces_protected(context: &RuleContext<'_>) -> bool {
     let rule = context.rule;
@@ -39,8 +52,8 @@ fn are_namespaces_protected(context: &RuleContext<'_>) -> bool {
 
 /// Whether a condition on a Namespace holds whenever a condition on an object in it does.
 fn implies(on_object: &Condition, on_namespace: &Condition) -> bool {
-    let both_test_the_name = on_object.object.is_none()
-        && on_namespace.object.is_none()
+    let both_test_the_name = on_object.subject.reads_own_object()
+        && on_namespace.subject.reads_own_object()
         && reads_metadata_field(&on_object.subject, "namespace")
         && reads_metadata_field(&on_namespace.subject, "name")
         && on_object.operand().is_none()

@@ -13,7 +13,7 @@ use crate::lint::selection::is_namespace_kind;
 pub(super) const LINT: Lint = Lint::error("no-namespace");
 
 pub(super) fn check(context: &RuleContext<'_>, site: ConditionContext<'_>) {
-    let Some(object) = &site.condition.object else {
+    let Some(object) = site.condition.object() else {
         return;
     };
     if !is_named_by(object, "namespace") || !applies_to_namespaces(context.rule, site.when) {

@@ -197,7 +197,7 @@ fn fields_to_look_up<'r>(rule: &'r Rule, count: &Path) -> Option<Vec<&'r Path>> 
         if reads_only(condition, |operand| is_in_scale_request(operand, count)) {
             continue;
         }
-        let can_be_looked_up = condition.object.is_none()
+        let can_be_looked_up = condition.subject.reads_own_object()
             && condition.operand().is_none()
             && reads_only_stored(condition)
             && !condition.reads_item();
@@ -213,5 +213,5 @@ fn fields_to_look_up<'r>(rule: &'r Rule, count: &Path) -> Option<Vec<&'r Path>> 
 
 /// Whether an operand reads the name, the namespace or the count, which is all that a scale request has.
 fn is_in_scale_request(operand: &Operand, count: &Path) -> bool {
-    reads_name_or_namespace(operand) || reads_field(operand, count)
+    operand.starts_at_request() || reads_name_or_namespace(operand) || reads_field(operand, count)
 }

@@ -1,4 +1,4 @@
-//! Finds an object's `name` that has no `from`, and reads a field which the rule guards. The condition
+//! Finds an object's `name` or `namespace` that has no `from`, and reads a field which the rule guards. The condition
 //! then tests the object that the stored value names, and not the one that an update asks for.
 //!
 //! **Fix:** Write `from: incoming`, or `from: stored` if that is what you mean.
@@ -18,19 +18,22 @@ pub(super) fn check(context: &RuleContext<'_>) {
         entries.any(|entry| entry.check.is_some_and(runs_for_updates))
     };
     for site in context.conditions() {
-        if let Some(object) = &site.condition.object
-            && let Some(name) = object.name.operand()
-            && name.from.is_none()
-            && !(name.start == OperandStart::Item && reads_only_incoming_items(site.when))
-            && !reads_name_or_namespace(name)
-            && let fields = name.paths_from_root(site.entry_paths())
-            && fields.iter().any(is_guarded)
-        {
-            context.report(LINT).at(
-                site.location().key("object").key("name"),
-                format!("the rule guards {}, but tests the object that its stored value names, and not the one that the new value names", name.path),
-                "add from: incoming to the name, or from: stored if that is intended",
-            );
+        for (location, object) in site.other_objects() {
+            for (key, operand) in object.operands() {
+                if operand.reads_own_object()
+                    && operand.from.is_none()
+                    && !(operand.starts_at_item() && reads_only_incoming_items(site.when))
+                    && !reads_name_or_namespace(operand)
+                    && let fields = operand.paths_from_root(site.entry_paths())
+                    && fields.iter().any(is_guarded)
+                {
+                    context.report(LINT).at(
+                        location.clone().key("object").key(key),
+                        format!("the rule guards {}, but tests the object that its stored value names, and not the one that the new value names", operand.path),
+                        format!("add from: incoming to the {key}, or from: stored if that is intended"),
+                    );
+                }
+            }
         }
     }
 }

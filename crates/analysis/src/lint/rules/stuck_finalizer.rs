@@ -10,7 +10,7 @@
 //! **Fix:** Add an exception for the finalizer's controller.
 //!
 //! This lint assumes that a `when` on anything but names, labels and annotations lets the finalizer go
-//! in the end.
+//! in the end, and that a `during` does too.
 
 use field_guard_policy::settings::Exception;
 
@@ -24,7 +24,8 @@ use crate::lint::scenario::{always_refuses, any_check, entry_that_may_refuse, su
 pub(super) const LINT: Lint = Lint::error("stuck-finalizer");
 
 pub(super) fn check(context: &RuleContext<'_>) {
-    if !admits_someone_while_terminating(context.settings, context.rule)
+    if context.rule.during.is_none()
+        && !admits_someone_while_terminating(context.settings, context.rule)
         && let Some(location) = entry_keeping_finalizer(context.rule)
     {
         context.report(LINT).at(
@@ -77,9 +78,9 @@ fn entry_keeping_finalizer(rule: &Rule) -> Option<Location> {
 fn only_selects_objects(condition: &Condition) -> bool {
     let is_name_or_label = |operand: &Operand| {
         reads_name_or_namespace(operand)
-            || (operand.start == OperandStart::Root && paths::split_label(&operand.path).is_some())
+            || (operand.starts_at_root() && paths::split_label(&operand.path).is_some())
     };
-    (condition.object.is_none() || looks_up_own_namespace(condition))
+    (!condition.needs_lookup() || looks_up_own_namespace(condition))
         && reads_only_stored(condition)
         && reads_only(condition, is_name_or_label)
 }

@@ -36,10 +36,17 @@ pub(super) fn check_condition(context: &RuleContext<'_>, site: ConditionContext<
     }
 }
 
-/// Checks the path that a condition reads in a looked-up object of this kind.
-pub(super) fn check_lookup(context: &RuleContext<'_>, site: ConditionContext<'_>, kind: &Kind) {
-    if let Some(missing) = MissingPath::find(&[kind.schema()], &site.condition.subject.path) {
-        report(context, site.location(), missing, &kind.name);
+/// Checks the path of an operand that is read in another object or in the request, which has this name
+/// and schema.
+pub(super) fn check_foreign(
+    context: &RuleContext<'_>,
+    location: Location,
+    operand: &Operand,
+    name: &str,
+    schema: Schema<'_>,
+) {
+    if let Some(missing) = MissingPath::find(&[schema], &operand.path) {
+        report(context, location, missing, name);
     }
 }
 

@@ -1,5 +1,5 @@
-//! Finds a reference's target or a condition's `object` whose kind is a near miss of a known kind or
-//! belongs to another group, or whose version is not served. Every lookup of it fails.
+//! Finds a kind to look up or to list that is a near miss of a known kind or belongs to another group,
+//! or whose version is not served. Every lookup of it fails.
 //!
 //! **Fix:** Correct the `apiVersion` or the `kind`.
 

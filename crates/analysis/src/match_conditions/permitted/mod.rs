@@ -96,10 +96,11 @@ pub fn scaling(rule: &Rule, replicas: &Path) -> Expr {
     let (mut may_increase, mut may_decrease) = (true, true);
     for entry in rule.create_only.iter().filter(may_cover) {
         let is_plain = !entry.zero_is_unset && entry.default_from.is_none();
-        let (entry, has_max_step) = (Entry(entry), entry.max_step.is_some());
-        let may_change = entry.allows(Allow::Change);
-        may_increase &= is_plain && (may_change || entry.allows(Allow::Increase)) && !has_max_step;
-        may_decrease &= is_plain && (may_change || entry.allows(Allow::Decrease));
+        let allows = |change| {
+            is_plain && (Entry(entry).allows(Allow::Change) || Entry(entry).allows(change))
+        };
+        may_increase &= allows(Allow::Increase) && entry.max_step.is_none();
+        may_decrease &= allows(Allow::Decrease) && entry.max_step_down.is_none();
     }
     // Go omits a count of 0, and a negative count means that the object has none.
     let is_permitted = any([

@@ -106,7 +106,8 @@ impl Entry<'_> {
     /// the source of a list of the two.
     fn is_in_order(self, both: &str, old: &str, new: &str, shape: &Shape<'_>) -> Expr {
         let may_increase = self.allows(Allow::Increase) && self.0.max_step.is_none();
-        let operator = match (may_increase, self.allows(Allow::Decrease)) {
+        let may_decrease = self.allows(Allow::Decrease) && self.0.max_step_down.is_none();
+        let operator = match (may_increase, may_decrease) {
             (true, true) => None,
             (true, false) => Some(">="),
             (false, true) => Some("<="),

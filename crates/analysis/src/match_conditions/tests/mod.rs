@@ -182,11 +182,14 @@ fn every_case_with_a_violation_is_sent() {
 /// Generates the keys by which a rule selects among the requests that [`requests`] generates.
 fn selectors() -> impl Strategy<Value = Value> {
     let exceptions = |action| json!([{"name": "x", "users": "dev-*", "action": action}]);
+    let on_saturdays = |action| json!([{"name": "x", "users": "*", "during": [{"days": "Sat"}], "action": action}]);
     let when = |key: &str, value: Value| json!({"when": [{"path": "spec.a.b", key: value}]});
     let selectors = [
         json!({"names": "w*", "namespaces": ["dev", "*o*"]}),
         json!({"action": "allow", "exceptions": exceptions("warn")}),
         json!({"exceptions": exceptions("revert")}),
+        json!({"exceptions": on_saturdays("allow")}),
+        json!({"action": "allow", "exceptions": on_saturdays("deny")}),
         when("in", json!(["x", "y"])),
         when("notIn", json!([true])),
         when("exists", json!(true)),
@@ -244,9 +247,13 @@ fn every_random_request_with_a_violation_is_sent() {
     let result = TestRunner::new(config).run(&cases, |(settings, cluster, requests)| {
         let filters = filters(&settings);
         let down = generate::unreachable(&cluster, &generate::OTHER_KINDS);
+        let mut clusters = vec![cluster.clone(), down.clone()];
+        if settings.to_string().contains("during") {
+            clusters.extend(generate::TIMES.map(|time| down.clone().at(time)));
+        }
         for request in requests {
-            // The filter cannot know what a lookup finds, or whether it fails.
-            let is_violating = [&cluster, &down].into_iter().any(|cluster| {
+            // The filter cannot know what a lookup finds, whether it fails, or what time it is.
+            let is_violating = clusters.iter().any(|cluster| {
                 outcome(&Native.validate(&payload(&settings, &request), cluster)) != "allow"
             });
             let describe = || format!("{settings}\n{request}");

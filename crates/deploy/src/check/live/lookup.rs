@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use field_guard_client::ClusterClient;
 use field_guard_manifests::error::{Error, Result};
-use field_guard_policy::lookup::{LookupError, LookupFailure};
+use field_guard_policy::lookup::{ListRef, LookupError, LookupFailure};
 use serde_json::Value;
 
 use super::dry_run::DryRun;
@@ -86,6 +86,64 @@ impl LiveObjects {
         self.cache.borrow_mut().insert(key, result.clone());
         Ok(result)
     }
+
+    /// Answers a list. The outer error means that the cluster could not be asked.
+    fn read_list(
+        &self,
+        objects: &ListRef,
+        visit: &mut dyn FnMut(&Identity, &Value),
+    ) -> Result<std::result::Result<(), LookupError>> {
+        let cluster = &self.cluster;
+        let discovered = cluster.resource(&objects.api_version, &objects.kind);
+        let Some(resource) = cluster.wait_for(discovered)? else {
+            return Ok(Err(LookupError::NoSuchKind));
+        };
+        let namespace = objects
+            .namespace
+            .as_deref()
+            .filter(|_| resource.is_namespaced);
+        cluster.list_objects(&resource, namespace.unwrap_or_default(), |object| {
+            let text = |key: &str| {
+                object["metadata"][key]
+                    .as_str()
+                    .unwrap_or_default()
+                    .to_owned()
+            };
+            let identity = Identity {
+                group: resource.group().to_owned(),
+                kind: objects.kind.clone(),
+                namespace: text("namespace"),
+                name: text("name"),
+            };
+            if !self.has_dry_run(&identity) {
+                visit(&identity, object);
+            }
+            Ok(())
+        })?;
+        for (identity, object) in &self.applied {
+            if (identity.group.as_str(), &identity.kind) == (resource.group(), &objects.kind)
+                && namespace.is_none_or(|namespace| namespace == identity.namespace)
+            {
+                visit(identity, object);
+            }
+        }
+        Ok(Ok(()))
+    }
+
+    /// Asks the cluster, and keeps the error if that fails. After one timeout, the run should not wait
+    /// for more.
+    fn unless_failed<T>(
+        &self,
+        ask: impl FnOnce() -> Result<std::result::Result<T, LookupError>>,
+    ) -> std::result::Result<T, LookupError> {
+        if self.error.borrow().is_none() {
+            match ask() {
+                Ok(result) => return result,
+                Err(error) => *self.error.borrow_mut() = Some(error),
+            }
+        }
+        Err(LookupError::Failed(LookupFailure::Unknown))
+    }
 }
 
 impl ClusterReader for LiveObjects {
@@ -96,13 +154,14 @@ impl ClusterReader for LiveObjects {
         namespace: Option<&str>,
         name: &str,
     ) -> LookupResult {
-        // After one timeout, the run should not wait for more.
-        if self.error.borrow().is_none() {
-            match self.read(api_version, kind, namespace, name) {
-                Ok(result) => return result,
-                Err(error) => *self.error.borrow_mut() = Some(error),
-            }
-        }
-        Err(LookupError::Failed(LookupFailure::Unknown))
+        self.unless_failed(|| self.read(api_version, kind, namespace, name))
+    }
+
+    fn list(
+        &self,
+        objects: &ListRef,
+        visit: &mut dyn FnMut(&Identity, &Value),
+    ) -> std::result::Result<(), LookupError> {
+        self.unless_failed(|| self.read_list(objects, visit))
     }
 }

@@ -106,6 +106,8 @@ impl DeploymentCheck {
         let from_files = from_files.filter(|object| !live_objects.has_dry_run(&object.identity));
         let mut inventory = Inventory::new(from_files, InputHints::FLAGS);
         inventory.cluster = Some(live_objects.clone());
+        let existing = removed.iter().filter(|old| old.stored.is_some());
+        inventory.add_deleted(existing.map(|old| &old.object));
 
         let served = dry_runs
             .iter()
@@ -116,7 +118,7 @@ impl DeploymentCheck {
         let created = dry_runs.iter().filter(|run| run.stored().is_none());
         let checker = LiveChecker {
             sender: Sender {
-                admission: Admission::new(policies, &server, catalog, &inventory),
+                admission: Admission::new(policies, &server, catalog, &inventory, options.clock()),
                 server: &server,
                 catalog,
                 user,

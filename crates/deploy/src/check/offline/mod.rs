@@ -123,7 +123,13 @@ impl DeploymentCheck {
         let inputs = Inputs::load(self, None, notes)?;
         let (catalog, inventory) = (&inputs.catalog, inputs.inventory());
         let server = self.server_rules(catalog)?;
-        let admission = Admission::new(&self.policies, &server, catalog, &inventory);
+        let admission = Admission::new(
+            &self.policies,
+            &server,
+            catalog,
+            &inventory,
+            self.options.clock(),
+        );
         let is_evaluated =
             |request: &_| !self.policies.is_empty() || has_built_in_rules(request, catalog);
         for document in recorded::read(reviews)? {
@@ -164,7 +170,13 @@ impl DeploymentCheck {
         let tool = &self.options.tool;
         let username = self.options.user.as_deref().unwrap_or_default();
         Sender {
-            admission: Admission::new(&self.policies, server, catalog, inventory),
+            admission: Admission::new(
+                &self.policies,
+                server,
+                catalog,
+                inventory,
+                self.options.clock(),
+            ),
             server,
             catalog,
             user: request::user_info(username, &self.options.groups),

@@ -1,15 +1,22 @@
 //! The waPC entry points and host calls: the only code that uses Kubewarden's runtime.
 
-use std::collections::BTreeSet;
+mod imports;
 
-use kubewarden_policy_sdk::host_capabilities::kubernetes::{GetResourceRequest, get_resource};
+use std::collections::BTreeSet;
+use std::time::SystemTime;
+
+use kubewarden_policy_sdk::host_capabilities::kubernetes::{
+    GetResourceRequest, ListAllResourcesRequest, ListResourcesByNamespaceRequest, get_resource,
+};
 use kubewarden_policy_sdk::settings::SettingsValidationResponse;
 use kubewarden_policy_sdk::{Error, protocol_version_guest};
 use serde_json::value::RawValue;
 use wapc_guest::{CallResult, host_call, register_function};
 
+use crate::cluster::LIST_TOO_LARGE;
 use crate::record::{LOG_KEY, RECORD_NAME};
-use crate::{Cluster, ObjectRef};
+use crate::{Cluster, ListRef, ObjectRef};
+use imports::CallError;
 
 /// Registers the functions that Kubewarden calls.
 #[expect(unsafe_code, reason = "the waPC host finds this function by its name")]
@@ -57,9 +64,6 @@ impl Cluster for Host {
     }
 
     fn read(&mut self, object: &ObjectRef, fields: &[String]) -> Result<String, String> {
-        // `collect` would link a whole sorting algorithm into the module.
-        let mut masks = BTreeSet::new();
-        masks.extend(fields.iter().cloned());
         let request = GetResourceRequest {
             api_version: object.api_version.clone(),
             kind: object.kind.clone(),
@@ -68,7 +72,7 @@ impl Cluster for Host {
             // policy-server's cache is up to 5 seconds old, and would miss a label that was just
             // set.
             disable_cache: true,
-            field_masks: (!masks.is_empty()).then_some(masks),
+            field_masks: field_masks(fields),
         };
         match get_resource::<Box<RawValue>>(&request) {
             Ok(json) => Ok(Box::<str>::from(json).into()),
@@ -76,4 +80,59 @@ impl Cluster for Host {
             Err(other) => Err(other.to_string()),
         }
     }
+
+    /// There are no selectors, since policy-server keeps a watch for each one that it has seen.
+    fn list(
+        &mut self,
+        objects: &ListRef,
+        fields: &[String],
+        max_bytes: usize,
+    ) -> Result<String, String> {
+        let ListRef {
+            api_version,
+            kind,
+            namespace,
+        } = objects.clone();
+        let field_masks = field_masks(fields);
+        let (operation, request) = match namespace {
+            Some(namespace) => {
+                let request = ListResourcesByNamespaceRequest {
+                    api_version,
+                    kind,
+                    namespace,
+                    label_selector: None,
+                    field_selector: None,
+                    field_masks,
+                };
+                ("list_resources_by_namespace", serde_json::to_vec(&request))
+            }
+            None => {
+                let request = ListAllResourcesRequest {
+                    api_version,
+                    kind,
+                    label_selector: None,
+                    field_selector: None,
+                    field_masks,
+                };
+                ("list_resources_all", serde_json::to_vec(&request))
+            }
+        };
+        let request = request.map_err(|error| error.to_string())?;
+        imports::call_kubernetes(operation, &request, max_bytes).map_err(|error| match error {
+            CallError::TooLarge => LIST_TOO_LARGE.to_owned(),
+            CallError::Host(text) => text,
+        })
+    }
+
+    fn now(&mut self) -> Option<SystemTime> {
+        SystemTime::UNIX_EPOCH.checked_add(imports::time_since_epoch()?)
+    }
+}
+
+/// The masks as the SDK takes them. With `None`, the host sends whole objects.
+fn field_masks(fields: &[String]) -> Option<BTreeSet<String>> {
+    // `collect` would link a whole sorting algorithm into the module.
+    let mut masks = BTreeSet::new();
+    masks.extend(fields.iter().cloned());
+    (!masks.is_empty()).then_some(masks)
 }
