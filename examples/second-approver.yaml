@@ -3,17 +3,20 @@
 #   kubectl annotate pvc data example.com/deletion-approved-by=$(
 #     kubectl auth whoami -o jsonpath='{.status.userInfo.username}')
 #
-# Anyone who may update the object can withdraw the approval, by removing the annotation.
+# Anyone who may update the object can withdraw the approval, by removing the annotation. That
+# the annotation can be edited is the point here, so lint's liftable-condition does not apply.
 #
 # Generated. To change it, edit the settings and run this with your own module's address:
 #   field-guard manifest settings/second-approver.yaml \
-#     --name second-approver --module registry://registry.example.com/field-guard:v0.1.0
+#     --name second-approver --ignore liftable-condition --module registry://registry.example.com/field-guard:v0.1.0
 apiVersion: policies.kubewarden.io/v1
 kind: ClusterAdmissionPolicy
 metadata:
   name: second-approver-validate-any-namespaces
   labels:
     field-guard/installation: second-approver
+  annotations:
+    field-guard/ignore: liftable-condition
 spec:
   module: registry://registry.example.com/field-guard:v0.1.0
   mutating: false
@@ -192,6 +195,8 @@ metadata:
   name: second-approver-validate-any
   labels:
     field-guard/installation: second-approver
+  annotations:
+    field-guard/ignore: liftable-condition
 spec:
   module: registry://registry.example.com/field-guard:v0.1.0
   mutating: false

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use field_guard_policy::path::Path;
 use field_guard_testkit::cluster::FakeCluster;
 use field_guard_testkit::engine::{
-    Engine, Native, outcome, payload, verdict_for_the_command, words,
+    Engine, Native, empty_cluster, outcome, payload, verdict_for_the_command, words,
 };
 use field_guard_testkit::generate::{self, seeded};
 use field_guard_testkit::request::{one_rule, update, widget};
@@ -155,7 +155,7 @@ proptest! {
     fn key_order_and_white_space_never_change_a_verdict(rule in generate::rule(), (old, new) in generate::owned_update()) {
         let (settings, request) = (one_rule(rule), update(old, new));
         let payload = reformatted(&json!({"request": request, "settings": settings}));
-        prop_assert_eq!(Native.validate(payload.as_bytes(), &FakeCluster::default()), Native.judge(&settings, &request));
+        prop_assert_eq!(Native.validate(payload.as_bytes(), &empty_cluster()), Native.judge(&settings, &request));
     }
 
     #[test]

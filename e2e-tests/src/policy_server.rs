@@ -48,6 +48,11 @@ impl PolicyServer {
         Ok(PolicyServer { port, daemon })
     }
 
+    /// The server's process ID.
+    pub fn id(&self) -> u32 {
+        self.daemon.id()
+    }
+
     /// What the server has logged so far.
     pub fn log(&self) -> String {
         self.daemon.log()

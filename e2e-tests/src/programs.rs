@@ -105,6 +105,11 @@ impl Daemon {
         Ok(daemon)
     }
 
+    /// The server's process ID.
+    pub fn id(&self) -> u32 {
+        self.child.id()
+    }
+
     /// What the server has printed so far.
     pub fn log(&self) -> String {
         fs::read_to_string(&self.log).unwrap_or_default()

@@ -3,7 +3,8 @@
 #   kubectl annotate pvc data example.com/deletion-approved-by=$(
 #     kubectl auth whoami -o jsonpath='{.status.userInfo.username}')
 #
-# Anyone who may update the object can withdraw the approval, by removing the annotation.
+# Anyone who may update the object can withdraw the approval, by removing the annotation. That
+# the annotation can be edited is the point here, so lint's liftable-condition does not apply.
 rules:
   - name: needs-approval
     apiGroups: [""]

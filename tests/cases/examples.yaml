@@ -698,3 +698,58 @@
   old: *before-rollout
   new: *after-rollout
   expect: allow
+
+- name: the creator changes a notebook
+  example: creator-only
+  request: {userInfo: {username: ann}}
+  old: &anns-notebook
+    apiVersion: example.com/v1
+    kind: Notebook
+    metadata: {annotations: {example.com/creator: ann}}
+    spec: {image: "notebook:1"}
+  new: &changed-notebook {<<: *anns-notebook, spec: {image: "notebook:2"}}
+  expect: allow
+
+- name: somebody else changes the notebook
+  example: creator-only
+  request: {userInfo: {username: bob}}
+  old: *anns-notebook
+  new: *changed-notebook
+  expect: deny
+  names: [spec.image]
+
+- name: a second person deletes an approved claim
+  example: second-approver
+  request: {userInfo: {username: bob}}
+  old: &approved-claim
+    apiVersion: v1
+    kind: PersistentVolumeClaim
+    metadata: {namespace: prod-shop, annotations: {example.com/deletion-approved-by: ann}}
+  expect: allow
+
+- name: the approver deletes the claim
+  example: second-approver
+  request: {userInfo: {username: ann}}
+  old: *approved-claim
+  expect: deny
+  text: >-
+    second-person: this object is protected: cannot delete it. You have approved this deletion, so
+    somebody else has to make it.
+
+- name: the controller sets an AWSCluster's endpoint
+  example: aws-cluster
+  old: &new-aws-cluster
+    apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
+    kind: AWSCluster
+    spec: {region: eu-north-1, controlPlaneEndpoint: {host: "", port: 0}}
+  new:
+    <<: *new-aws-cluster
+    spec: {region: eu-north-1, controlPlaneEndpoint: {host: shop.example.com, port: 6443}}
+  expect: allow
+
+- name: an AWSCluster moves to another region
+  example: aws-cluster
+  old: *new-aws-cluster
+  new: {<<: *new-aws-cluster, spec: {region: eu-west-1}}
+  expect: deny
+  names: [spec.region]

@@ -20,7 +20,8 @@
   expect: invalid
   text: >-
     rules[0].createOnly[0].frozen: unknown key "frozen"; expected one of path, allow, compare,
-    default, zeroIsUnset, emptyIsValue, defaultFrom, transitions, maxStep, precision, when
+    default, zeroIsUnset, emptyIsValue, defaultFrom, transitions, maxStep, maxStepDown,
+    precision, when
 
 - name: an unknown key with no value
   rule: {createOnly: spec, mutabel: null}

@@ -560,14 +560,10 @@
   rule: {denyDelete: true, when: [{anyObject: {apiVersion: example.com/v1, kind: Machine}}]}
   cluster:
     objects:
-      - {apiVersion: example.com/v1, kind: Machine, metadata: {name: 'a"
-  text: >-
-    r: this object is protected: cannot delete it (because of Machine "a\"\nb").
-
-      b', namespace: dev}}
+      - {apiVersion: example.com/v1, kind: Machine, metadata: {name: "a\"\nb", namespace: dev}}
   old: {spec: {}}
   expect: deny
-  says: [Machine "a\"\nb"]
+  text: 'r: this object is protected: cannot delete it (because of Machine "a\"\nb").'
 
 - name: an entry names what uses each item
   rule:

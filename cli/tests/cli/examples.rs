@@ -16,6 +16,7 @@ const MODULE: &str = concat!(
 fn generated(name: &str) -> String {
     let accepted = match name {
         "autoscaled-replicas" => " --ignore open-scale",
+        "second-approver" => " --ignore liftable-condition",
         "protect-production" => " --ignore open-lookup",
         _ => "",
     };

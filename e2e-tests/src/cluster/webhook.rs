@@ -68,6 +68,14 @@ impl Webhook {
         }
     }
 
+    /// The real policy-server's process ID.
+    pub fn process_id(&self) -> Option<u32> {
+        match self.server.as_ref()? {
+            WebhookServer::Real(server) => Some(server.id()),
+            WebhookServer::Adapter(_) => None,
+        }
+    }
+
     /// Begins an outage: the policies stay registered, and every call to them fails.
     pub fn stop(&mut self) {
         drop(self.server.take());

@@ -24,11 +24,13 @@ mod invalid_objects;
 mod known_bypasses;
 mod kube_versions;
 mod kubewarden_crd;
+mod lists;
 mod live;
 mod lookups;
 mod manifest_flags;
 mod outage;
 mod ownership_migration;
+mod recipes;
 mod request_fields;
 mod reverts;
 mod rollout;
@@ -83,6 +85,7 @@ const CLUSTERS: &[ClusterPlan] = &[
         ("invalid_objects", invalid_objects::SCENARIOS),
     ]),
     ClusterPlan::with_crds(&[("live", live::SCENARIOS)]),
+    ClusterPlan::with_crds(&[("lists", lists::SCENARIOS), ("recipes", recipes::SCENARIOS)]),
     ClusterPlan::empty(&[("write_endpoints", write_endpoints::SCENARIOS)]),
 ];
 

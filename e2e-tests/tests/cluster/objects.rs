@@ -1,6 +1,9 @@
 //! The smallest objects that the API server accepts.
 
+use std::time::SystemTime;
+
 use base64::prelude::{BASE64_STANDARD, Engine};
+use chrono::{DateTime, SecondsFormat, TimeDelta, Utc};
 use serde_json::{Value, json};
 
 /// An object with a name and a `spec`.
@@ -76,4 +79,13 @@ pub fn schemaless_crd(kind: &str) -> Value {
 /// A merge patch that sets the label `team`.
 pub fn team_label(team: &str) -> Value {
     json!({"metadata": {"labels": {"team": team}}})
+}
+
+/// The annotations that break the glass, as they were set some hours ago.
+pub fn broken_glass(hours_ago: i64) -> Value {
+    let opened = DateTime::<Utc>::from(SystemTime::now()) - TimeDelta::hours(hours_ago);
+    json!({
+        "example.com/break-glass": "INC-1",
+        "example.com/break-glass-opened": opened.to_rfc3339_opts(SecondsFormat::Secs, true),
+    })
 }

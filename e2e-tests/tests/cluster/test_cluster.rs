@@ -119,14 +119,28 @@ impl TestCluster {
 
     /// Runs `test` while the RBAC objects among the documents let policy-server read `resource`.
     pub fn with_rbac(&self, documents: &[Value], resource: &str, test: impl FnOnce()) {
-        let change_rbac = |verb: &str, may_get: bool| {
+        self.with_permission(documents, &format!("get {resource}"), test);
+    }
+
+    /// Runs `test` while the documents are installed, and let policy-server list `resource`.
+    pub fn with_lists(&self, documents: &[Value], resource: &str, test: impl FnOnce()) {
+        let permission = format!("watch {resource}");
+        self.with_permission(documents, &permission, || {
+            self.with_policies(documents, test)
+        });
+    }
+
+    /// Runs `test` while the RBAC objects among the documents give policy-server a permission, which is
+    /// a verb and a resource.
+    fn with_permission(&self, documents: &[Value], permission: &str, test: impl FnOnce()) {
+        let change_rbac = |verb: &str, is_granted: bool| {
             let is_rbac = |document: &&Value| document["kind"] != "ClusterAdmissionPolicy";
             for document in documents.iter().filter(is_rbac) {
                 self.admin.send(verb, document).succeeds();
             }
             let account = self.api.policy_server_account();
-            let question = format!("auth can-i get {resource}");
-            let is_in_force = || Ok(account.run(&question).succeeded == may_get);
+            let question = format!("auth can-i {permission}");
+            let is_in_force = || Ok(account.run(&question).succeeded == is_granted);
             wait_until("RBAC is in force", is_in_force).unwrap();
         };
         change_rbac("create", true);

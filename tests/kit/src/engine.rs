@@ -17,10 +17,15 @@ pub trait Engine {
     /// The JSON answer of the waPC function `validate_settings`.
     fn validate_settings(&self, settings: &[u8]) -> Value;
 
-    /// Judges a request in a cluster that has no objects.
+    /// Judges a request in an [`empty_cluster`].
     fn judge(&self, settings: &Value, request: &Value) -> Value {
-        self.validate(&payload(settings, request), &FakeCluster::default())
+        self.validate(&payload(settings, request), &empty_cluster())
     }
+}
+
+/// A cluster that has no objects, at a time when the windows of all random rules are open.
+pub fn empty_cluster() -> FakeCluster {
+    FakeCluster::default().at(crate::generate::TIMES[0])
 }
 
 /// The payload of `validate`, as policy-server writes it: compact, with sorted keys.

@@ -9,6 +9,7 @@ mod entries;
 mod generated_policies;
 mod ignore;
 mod label_conditions;
+mod lists;
 mod lookups;
 mod many_rules;
 mod names;
@@ -20,6 +21,7 @@ mod pruning;
 mod reverts;
 mod scale;
 mod versions;
+mod windows;
 
 use field_guard_testkit::request::widget_rule;
 use serde_json::{Value, json};

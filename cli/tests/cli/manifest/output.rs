@@ -147,24 +147,23 @@ fn every_valid_rule_gets_a_policy_that_can_enforce_it() {
             rule["name"] = format!("r{index}").into();
             rule
         });
-    dir.write(
-        "all.json",
-        json!({"rules": renamed.collect::<Value>()}).to_string(),
-    );
-    let run = dir.run_with_input(
-        "lint - -o json",
-        &dir.run("manifest all.json --module m").exits_with(0).stdout,
-    );
-    let report = run.json();
-    let codes = lint_codes(&report);
-    for code in [
-        "never-sent",
-        "open-subresource",
-        "cannot-mutate",
-        "not-granted",
-        "stale-filter",
-    ] {
-        assert!(!codes.contains(&code), "{code}: {run}");
+    let renamed: Vec<Value> = renamed.collect();
+    // All of them together would not fit in policy-server's ConfigMap.
+    for rules in renamed.chunks(1000) {
+        dir.write("all.json", json!({"rules": rules}).to_string());
+        let policies = dir.run("manifest all.json --module m").exits_with(0).stdout;
+        let run = dir.run_with_input("lint - -o json", &policies);
+        let report = run.json();
+        let codes = lint_codes(&report);
+        for code in [
+            "never-sent",
+            "open-subresource",
+            "cannot-mutate",
+            "not-granted",
+            "stale-filter",
+        ] {
+            assert!(!codes.contains(&code), "{code}: {run}");
+        }
     }
 }
 

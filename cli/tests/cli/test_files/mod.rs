@@ -379,3 +379,37 @@ fn a_misspelled_field_of_a_built_in_kind_gets_a_note() {
     1 case: 1 passed; 1 note; 1 rule not reached
     ");
 }
+
+#[test]
+fn a_case_to_which_a_window_matters_needs_a_time() {
+    let dir = TestDir::with_rule(json!({"createOnly": "spec.size", "during": [{"days": "Sat"}]}));
+    dir.cases(&[
+        &format!("name: Saturday, now: '2030-01-05T12:00:00Z', {RESIZE}, expect: deny"),
+        &format!("name: Monday, now: '2030-01-07T12:00:00Z', {RESIZE}, expect: allow"),
+        "name: any day, mergePatch: {spec: {zone: b}}, expect: allow",
+    ]);
+    dir.test("").exits_with(0);
+
+    dir.cases(&[&format!("name: today, {RESIZE}, expect: allow")]);
+    assert_snapshot!(dir.test("").exits_with(2).stderr, @r#"error: a.guard-test.yaml:4: a time window matters to this case, so it needs a time; add one such as now: "2030-12-24T18:00:00Z""#);
+    dir.cases(&[&format!(
+        "name: soon, now: tomorrow, {RESIZE}, expect: allow"
+    )]);
+    assert_snapshot!(dir.test("").exits_with(2).stderr, @"error: a.guard-test.yaml:4: expected an RFC 3339 time, such as 2030-12-24T18:00:00Z");
+}
+
+#[test]
+fn a_case_can_give_the_requests_options_and_the_users_extra() {
+    let when = json!([
+        {"request": "options.gracePeriodSeconds", "in": [0]},
+        {"request": "userInfo.extra.role[*]", "notIn": ["node"]},
+    ]);
+    let dir = TestDir::with_rule(json!({"denyDelete": true, "when": when}));
+    let forced = "delete: true, options: {gracePeriodSeconds: 0}";
+    dir.cases(&[
+        "name: ordinary, delete: true, expect: allow",
+        &format!("name: forced, {forced}, expect: deny"),
+        &format!("name: by a node, {forced}, userExtra: {{role: [node]}}, expect: allow"),
+    ]);
+    dir.test("--strict").exits_with(0);
+}

@@ -62,14 +62,15 @@ impl Admission<'_> {
             result: AdmissionResult::new(request, origin),
             request,
             post_mutation,
+            unsent: Vec::new(),
         };
         for webhook in &self.webhooks {
             in_flight.call(webhook)?;
             if webhook.policy.is_mutating() && !in_flight.result.allowed {
-                return Ok(in_flight.result);
+                return Ok(in_flight.into_result());
             }
         }
-        let mut result = in_flight.result;
+        let mut result = in_flight.into_result();
         if validation == Validation::PoliciesAndServer {
             let mut lookup = ObjectLookup::for_server_rules(request, self.state);
             let mut verdict = self.server.validate(request, origin, &mut lookup)?;
@@ -91,9 +92,31 @@ struct InFlightRequest<'a> {
     post_mutation: Option<PostMutationSteps>,
     /// What the policies called so far have answered.
     result: AdmissionResult,
+    /// The policies that the request violates, but is not sent to.
+    unsent: Vec<UnsentPolicy>,
+}
+
+/// A policy that would report a violation if it were sent the request.
+struct UnsentPolicy {
+    violated_rules: Vec<String>,
+    /// The note that tells the user so.
+    note: String,
 }
 
 impl InFlightRequest<'_> {
+    /// The policies' answers, with a note for each violation that no policy has reported. `manifest` can
+    /// put a rule in several policies, of which only one needs to get the request.
+    fn into_result(mut self) -> AdmissionResult {
+        for unsent in self.unsent {
+            let violations = &self.result.violations;
+            let is_reported = |rule| violations.iter().any(|violation| &violation.rule == rule);
+            if !unsent.violated_rules.iter().all(is_reported) {
+                self.result.add_note(unsent.note);
+            }
+        }
+        self.result
+    }
+
     /// Calls one policy, if the API server would, and records its answer.
     fn call(&mut self, webhook: &Webhook<'_>) -> Result<()> {
         let policy = webhook.policy;
@@ -101,7 +124,7 @@ impl InFlightRequest<'_> {
             self.result.add_inconclusive(reason);
         }
         if routing::is_exempt(self.request) {
-            if self.violates(policy)? {
+            if !self.violated_rules(policy)?.is_empty() {
                 self.result.add_note(
                     "the request violates a rule, but the API server never sends this kind to a webhook",
                 );
@@ -206,11 +229,14 @@ impl InFlightRequest<'_> {
                 }
             }
             WebhookRoute::NotSent(field) => {
-                if self.violates(policy)? {
-                    self.result.add_note(format!(
-                        "{name} would report a violation, but is not sent this request: see its {field}"
-                    ));
-                }
+                let violated_rules = self.violated_rules(policy)?;
+                let note = format!(
+                    "{name} would report a violation, but is not sent this request: see its {field}"
+                );
+                self.unsent.push(UnsentPolicy {
+                    violated_rules,
+                    note,
+                });
                 return Ok(());
             }
             WebhookRoute::TooCostly(error) => return Err(self.result.source.error(error)),
@@ -225,11 +251,15 @@ impl InFlightRequest<'_> {
         Ok(())
     }
 
-    /// Whether the policy would report anything if it received the request.
-    fn violates(&mut self, policy: &Policy) -> Result<bool> {
+    /// The rules that the policy would report if it received the request.
+    fn violated_rules(&mut self, policy: &Policy) -> Result<Vec<String>> {
         let payload = self.request.to_json_string();
         let (verdict, _) = self.judge(policy, &policy.settings, &payload, Deletions::Pending)?;
-        Ok(!verdict.response.accepted || !verdict.violations.is_empty())
+        Ok(verdict
+            .violations
+            .into_iter()
+            .map(|violation| violation.rule)
+            .collect())
     }
 
     /// The module's verdict on the request or a converted copy of it, and that request's size in bytes.

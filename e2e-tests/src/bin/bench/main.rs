@@ -1,6 +1,7 @@
-//! The benchmark that `make bench` runs. It prints Markdown tables. With `--cluster`, it prints
-//! only the latencies through the API server, and with `--lint`, `--report` or `--check` only the
-//! times of that subcommand. A number after `--check` replaces its 1,000 Deployments.
+//! The benchmark that `make bench` runs. It prints Markdown tables. With `--cluster`, it prints only
+//! the latencies through the API server, with `--lists` only the cost of lists, and with `--lint`,
+//! `--report` or `--check` only the times of that subcommand. A number after `--check` replaces its
+//! 1,000 Deployments.
 
 mod baselines;
 mod chart;
@@ -8,6 +9,7 @@ mod check;
 mod cluster;
 mod cluster_rule;
 mod lint;
+mod lists;
 mod module;
 mod peak_memory;
 mod report;
@@ -25,10 +27,13 @@ use baselines::Baselines;
 fn main() -> Result<()> {
     let argument = std::env::args().nth(1);
     let argument = argument.context(
-        "usage: bench BASELINES_FOLDER, bench --cluster, --lint, --report, or --check [COUNT]",
+        "usage: bench BASELINES_FOLDER, bench --cluster, --lists, --lint, --report, or --check [COUNT]",
     )?;
     if argument == "--cluster" {
         return cluster::report();
+    }
+    if argument == "--lists" {
+        return lists::report();
     }
     if argument == "--lint" {
         return lint::report();
@@ -46,6 +51,7 @@ fn main() -> Result<()> {
     module::report_costs(&baselines)?;
     server::report(&baselines)?;
     cluster::report()?;
+    lists::report()?;
     module::report_hostile_cases()?;
     lint::report()?;
     report::report()?;

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::objects::{deployment, object};
+use crate::objects::{broken_glass, deployment, object};
 use crate::test_cluster::TestCluster;
 
 /// An owner label can be set once. Changing it takes the SRE group and a break-glass annotation.
@@ -22,7 +22,7 @@ pub fn frozen_labels(cluster: &TestCluster) {
             .patch("namespace dev --subresource=status", &owner("b"))
             .is_denied("example.com/owner");
         let mut break_glass = owner("b");
-        break_glass["metadata"]["annotations"] = json!({"example.com/break-glass": "INC-1"});
+        break_glass["metadata"]["annotations"] = broken_glass(0);
         cluster
             .user
             .patch("namespace dev", &break_glass)

@@ -3,7 +3,7 @@
 use field_guard_e2e::programs::wait_until;
 use serde_json::{Value, json};
 
-use crate::objects::object;
+use crate::objects::{broken_glass, object};
 use crate::test_cluster::TestCluster;
 
 const PRODUCTION: &str = "shop";
@@ -72,8 +72,8 @@ fn no_finalizers() -> Value {
     json!({"metadata": {"finalizers": null}})
 }
 
-fn break_glass_annotation() -> Value {
-    json!({"metadata": {"annotations": {"example.com/break-glass": "INC-1"}}})
+fn break_glass_patch(hours_ago: i64) -> Value {
+    json!({"metadata": {"annotations": broken_glass(hours_ago)}})
 }
 
 fn nothing_can_be_deleted(cluster: &TestCluster) {
@@ -189,7 +189,13 @@ fn sre_deletes_a_database(cluster: &TestCluster) {
     let (user, database) = (&cluster.user, database_in(PRODUCTION));
     let by_sre = deletion_of(&format!("{database} {AS_SRE}"));
     user.run(&by_sre).is_denied(PROTECTED);
-    user.patch(&database, &break_glass_annotation())
+    // It has closed, or is not open yet.
+    for hours_ago in [4, -1] {
+        user.patch(&database, &break_glass_patch(hours_ago))
+            .succeeds_silently();
+        user.run(&by_sre).is_denied(PROTECTED);
+    }
+    user.patch(&database, &break_glass_patch(3))
         .succeeds_silently();
     user.run(&deletion_of(&database)).is_denied(PROTECTED);
     user.run(&by_sre).warns("break-glass");
@@ -204,7 +210,7 @@ fn sre_deletes_a_database(cluster: &TestCluster) {
 
 fn sre_retires_the_namespace(cluster: &TestCluster) {
     let (user, namespace) = (&cluster.user, format!("namespace {PRODUCTION}"));
-    let mut patch = break_glass_annotation();
+    let mut patch = break_glass_patch(0);
     patch["metadata"]["labels"] = json!({"env": null});
     let outcome = user.patch(&format!("{namespace} {AS_SRE}"), &patch);
     outcome.warns("break-glass");

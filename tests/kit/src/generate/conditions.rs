@@ -130,6 +130,7 @@ fn operand(may_be_item: bool) -> impl Strategy<Value = Value> {
         1 => request_field(),
         u32::from(may_be_item) => keyed_subject(),
     ]
+    .boxed()
 }
 
 /// An operator with what it takes, and perhaps `compare`. All but `changed`.
@@ -153,7 +154,7 @@ fn test(may_be_item: bool) -> impl Strategy<Value = Value> {
     let operators = ["sameAs", "notSameAs", "below", "atMost", "atLeast", "above"];
     let with_operand = (select(operators.to_vec()), operand(may_be_item))
         .prop_map(|(operator, operand)| json!({operator: operand}));
-    prop_oneof![2 => with_literal, 1 => with_operand]
+    prop_oneof![2 => with_literal, 1 => with_operand].boxed()
 }
 
 fn merged(mut first: Value, second: Value) -> Value {
@@ -203,6 +204,8 @@ pub fn list_condition(may_be_item: bool) -> impl Strategy<Value = Value> {
 }
 
 /// Any condition. One with `item` is valid only in an entry whose path has a wildcard step.
+///
+/// This and its parts are boxed, since their values would otherwise overflow a test's stack.
 pub fn condition(may_be_item: bool) -> impl Strategy<Value = Value> {
     let own_subject =
         || prop_oneof![4 => subject(may_be_item), u32::from(may_be_item) => keyed_subject()];
@@ -215,6 +218,7 @@ pub fn condition(may_be_item: bool) -> impl Strategy<Value = Value> {
     let other = (other_object(may_be_item), portable_condition())
         .prop_map(|(object, condition)| merged(json!({"object": object}), condition));
     prop_oneof![8 => own, 2 => changed, 5 => other, 4 => list_condition(may_be_item), 1 => request]
+        .boxed()
 }
 
 fn when(may_be_item: bool) -> impl Strategy<Value = Value> {
