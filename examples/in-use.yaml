@@ -17,10 +17,13 @@ metadata:
   name: in-use-validate-any-namespaces
   labels:
     field-guard/installation: in-use
+  annotations:
+    field-guard/evaluates-until-timeout: "true"
 spec:
   module: registry://registry.example.com/field-guard:v0.1.0
   mutating: false
   backgroundAudit: false
+  timeoutEvalSeconds: 10
   matchPolicy: Equivalent
   rules:
   - apiGroups:
@@ -66,10 +69,13 @@ metadata:
   name: in-use-validate-any
   labels:
     field-guard/installation: in-use
+  annotations:
+    field-guard/evaluates-until-timeout: "true"
 spec:
   module: registry://registry.example.com/field-guard:v0.1.0
   mutating: false
   backgroundAudit: false
+  timeoutEvalSeconds: 10
   matchPolicy: Equivalent
   rules:
   - apiGroups:

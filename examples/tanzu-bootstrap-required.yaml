@@ -62,24 +62,9 @@ spec:
       kinds:
       - ClusterBootstrap
       references:
-      - path: spec.*.valuesFrom["providerRef*"]
-        when:
-        - item: apiGroup
-          matches:
-          - "*.tanzu.vmware.com"
-        - item: kind
-          in:
-          - AntreaConfig
-          - CalicoConfig
-          - KubevipCPIConfig
-          - OracleCPIConfig
-          - VSphereCPIConfig
-          - AwsEbsCSIConfig
-          - AzureDiskCSIConfig
-          - AzureFileCSIConfig
-          - VSphereCSIConfig
-          - KappControllerConfig
+      - path: spec.*.valuesFrom.providerRef
         required: true
+        otherKinds: warn
         targets:
         - apiVersion: cni.tanzu.vmware.com/v1alpha1
           kind: AntreaConfig
@@ -124,49 +109,6 @@ spec:
       - name: terminating
         terminating: true
         action: allow
-    - name: other-providers
-      apiGroups:
-      - run.tanzu.vmware.com
-      apiVersions:
-      - v1alpha3
-      kinds:
-      - ClusterBootstrap
-      references:
-      - path: spec.*.valuesFrom["providerRef*"]
-        when:
-        - item: kind
-          notIn:
-          - AntreaConfig
-          - CalicoConfig
-          - KubevipCPIConfig
-          - OracleCPIConfig
-          - VSphereCPIConfig
-          - AwsEbsCSIConfig
-          - AzureDiskCSIConfig
-          - AzureFileCSIConfig
-          - VSphereCSIConfig
-          - KappControllerConfig
-        targets:
-        - apiVersion: cni.tanzu.vmware.com/v1alpha1
-          kind: AntreaConfig
-        - apiVersion: cni.tanzu.vmware.com/v1alpha1
-          kind: CalicoConfig
-        - apiVersion: cpi.tanzu.vmware.com/v1alpha1
-          kind: KubevipCPIConfig
-        - apiVersion: cpi.tanzu.vmware.com/v1alpha1
-          kind: OracleCPIConfig
-        - apiVersion: cpi.tanzu.vmware.com/v1alpha1
-          kind: VSphereCPIConfig
-        - apiVersion: csi.tanzu.vmware.com/v1alpha1
-          kind: AwsEbsCSIConfig
-        - apiVersion: csi.tanzu.vmware.com/v1alpha1
-          kind: AzureDiskCSIConfig
-        - apiVersion: csi.tanzu.vmware.com/v1alpha1
-          kind: AzureFileCSIConfig
-        - apiVersion: csi.tanzu.vmware.com/v1alpha1
-          kind: VSphereCSIConfig
-        - apiVersion: run.tanzu.vmware.com/v1alpha3
-          kind: KappControllerConfig
   matchConditions:
   - name: field-guard/filter
     expression: |-
@@ -182,22 +124,10 @@ spec:
               size(it) > 64
               || it.exists(item,
                 type(item) == list
+                || type(item.?valuesFrom.orValue(null)) == list
                 || item.?refName.orValue(null) != null
-                || [item.?valuesFrom.orValue(null)].exists(it,
-                  type(it) == list
-                  || it.?secretRef.orValue(null) != null
-                  || (
-                    type(it) == map
-                    && (
-                      size(it) > 64
-                      || it.exists(key,
-                        key != "secretRef"
-                        && (size(key) > 320 || key.startsWith("providerRef"))
-                        && [it[key]].exists(item, item != null)
-                      )
-                    )
-                  )
-                )
+                || item.?valuesFrom.?providerRef.orValue(null) != null
+                || item.?valuesFrom.?secretRef.orValue(null) != null
               )
             )
             : (
@@ -207,22 +137,10 @@ spec:
                 || it.exists(key,
                   [it[key]].exists(item,
                     type(item) == list
+                    || type(item.?valuesFrom.orValue(null)) == list
                     || item.?refName.orValue(null) != null
-                    || [item.?valuesFrom.orValue(null)].exists(it,
-                      type(it) == list
-                      || it.?secretRef.orValue(null) != null
-                      || (
-                        type(it) == map
-                        && (
-                          size(it) > 64
-                          || it.exists(key,
-                            key != "secretRef"
-                            && (size(key) > 320 || key.startsWith("providerRef"))
-                            && [it[key]].exists(item, item != null)
-                          )
-                        )
-                      )
-                    )
+                    || item.?valuesFrom.?providerRef.orValue(null) != null
+                    || item.?valuesFrom.?secretRef.orValue(null) != null
                   )
                 )
               )
@@ -231,64 +149,43 @@ spec:
         )
         || (
           request.operation == "UPDATE"
-          && [[oldObject, object].map(it, [it.?spec.orValue(null)])].exists(both,
-            both[0] != both[1] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-          )
-        )
-        || (
-          request.operation == "CREATE"
-          && [object.?spec.orValue(null)].exists(it,
-            type(it) == list
-            ? (
-              size(it) > 64
-              || it.exists(item,
-                type(item) == list
-                || [item.?valuesFrom.orValue(null)].exists(it,
-                  type(it) == list
-                  || (
-                    type(it) == map
-                    && (
-                      size(it) > 64
-                      || it.exists(key,
-                        (size(key) > 320 || key.startsWith("providerRef"))
-                        && [it[key]].exists(item, item != null)
-                      )
-                    )
-                  )
-                )
+          && [oldObject.?spec.orValue(null)].exists(old,
+          [object.?spec.orValue(null)].exists(new,
+            [old, new].all(side, type(side) == list && size(side) <= 64)
+            ? [[old, new].map(side,
+              side.map(it,
+                type(it) == list ? dyn({"": it})
+                : [
+                  it.?refName.orValue(null),
+                  type(it.?valuesFrom.orValue(null)) == list
+                  ? dyn({"valuesFrom": it.?valuesFrom.orValue(null)})
+                  : [it.?valuesFrom.?providerRef.orValue(null), it.?valuesFrom.?secretRef.orValue(null)]
+                ]
+              )
+            )].exists(both,
+              both[0] != both[1] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
+            )
+            : [old, new].all(side, side == null || (type(side) == map && size(side) <= 64))
+            ? [old, new].exists(side,
+              side != null
+              && side.exists(key,
+                [dyn(old[?key].orValue(null))].exists(old,
+                [dyn(new[?key].orValue(null))].exists(new,
+                [[old, new].map(it,
+                  type(it) == list ? dyn({"": it})
+                  : [
+                    it.?refName.orValue(null),
+                    type(it.?valuesFrom.orValue(null)) == list
+                    ? dyn({"valuesFrom": it.?valuesFrom.orValue(null)})
+                    : [it.?valuesFrom.?providerRef.orValue(null), it.?valuesFrom.?secretRef.orValue(null)]
+                  ]
+                )].exists(both,
+                  both[0] != both[1] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
+                )))
               )
             )
-            : (
-              type(it) == map
-              && (
-                size(it) > 64
-                || it.exists(key,
-                  [it[key]].exists(item,
-                    type(item) == list
-                    || [item.?valuesFrom.orValue(null)].exists(it,
-                      type(it) == list
-                      || (
-                        type(it) == map
-                        && (
-                          size(it) > 64
-                          || it.exists(key,
-                            (size(key) > 320 || key.startsWith("providerRef"))
-                            && [it[key]].exists(item, item != null)
-                          )
-                        )
-                      )
-                    )
-                  )
-                )
-              )
-            )
-          )
-        )
-        || (
-          request.operation == "UPDATE"
-          && [[oldObject, object].map(it, [it.?spec.orValue(null)])].exists(both,
-            both[0] != both[1] || ["%s".format([both[0]])] != ["%s".format([both[1]])]
-          )
+            : ([old] != [new] || ["%s".format([old])] != ["%s".format([new])])
+          ))
         )
       )
 ---

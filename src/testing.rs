@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use chrono::{DateTime, Utc};
 
+pub use crate::cluster::ClusterAdapter;
 use crate::json::{SyntaxError, Tokens};
 use crate::lookup::{ListRef, LookupError, ObjectRef, ObjectSource};
 use crate::managed_fields::OBJECT_LAYOUT;

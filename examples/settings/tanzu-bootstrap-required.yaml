@@ -9,24 +9,11 @@ rules:
     kinds: [ClusterBootstrap]
     # spec.* covers cni, kapp, cpi, csi and every item of additionalPackages.
     references:
-      # The final star makes each providerRef the item that the conditions test.
-      - path: spec.*.valuesFrom["providerRef*"]
-        when:
-          - {item: apiGroup, matches: ["*.tanzu.vmware.com"]}
-          - item: kind
-            in: &known-kinds
-              - AntreaConfig
-              - CalicoConfig
-              - KubevipCPIConfig
-              - OracleCPIConfig
-              - VSphereCPIConfig
-              - AwsEbsCSIConfig
-              - AzureDiskCSIConfig
-              - AzureFileCSIConfig
-              - VSphereCSIConfig
-              - KappControllerConfig
+      - path: spec.*.valuesFrom.providerRef
         required: true
-        targets: &providers
+        # Tanzu accepts a provider of any kind, but a policy can look up only the kinds that it lists.
+        otherKinds: warn
+        targets:
           - {apiVersion: cni.tanzu.vmware.com/v1alpha1, kind: AntreaConfig}
           - {apiVersion: cni.tanzu.vmware.com/v1alpha1, kind: CalicoConfig}
           - {apiVersion: cpi.tanzu.vmware.com/v1alpha1, kind: KubevipCPIConfig}
@@ -56,12 +43,3 @@ rules:
         action: warn
       # Tanzu's own webhook does not check a ClusterBootstrap that is being deleted.
       - {name: terminating, terminating: true, action: allow}
-  # Tanzu accepts a provider of any kind, but a policy can look up only the kinds that it lists.
-  - name: other-providers
-    apiGroups: [run.tanzu.vmware.com]
-    apiVersions: [v1alpha3]
-    kinds: [ClusterBootstrap]
-    references:
-      - path: spec.*.valuesFrom["providerRef*"]
-        when: [{item: kind, notIn: *known-kinds}]
-        targets: *providers

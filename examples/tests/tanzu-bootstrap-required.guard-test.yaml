@@ -45,7 +45,7 @@ cases:
               providerRef: {apiGroup: cni.tanzu.vmware.com, kind: CalicoConfig, name: dev}
           - valuesFrom:
               providerRef: {apiGroup: example.com, kind: BackupConfig, name: dev}
-    expect: {verdict: warn, rule: other-providers, message: its kind "BackupConfig"}
+    expect: {verdict: warn, rule: bootstrap, message: its kind "BackupConfig"}
 
   - name: inline values refer to nothing
     stored: objects/bootstrap.yaml

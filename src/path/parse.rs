@@ -83,8 +83,8 @@ fn parse(text: &str) -> Result<Path, PathErrorKind> {
         return Err(PathErrorKind::Empty);
     }
     let mut parser = PathParser(text);
-    let separators = text.bytes().filter(|byte| matches!(byte, b'.' | b'['));
-    let mut path = Path::from_steps(Vec::with_capacity(MAX_STEPS.min(1 + separators.count())));
+    // A guess saves a pass over the text, and few steps are shorter than this.
+    let mut path = Path::from_steps(Vec::with_capacity(MAX_STEPS.min(1 + text.len() / 5)));
     while !parser.0.is_empty() {
         if path.0.len() == MAX_STEPS {
             return Err(PathErrorKind::TooLong);
@@ -92,10 +92,12 @@ fn parse(text: &str) -> Result<Path, PathErrorKind> {
         let dotted = parser.eat(".");
         let may_be_bare = dotted || path.0.is_empty();
         let is_label = path.is_label_key(path.0.len());
+        if may_be_bare && let Some(name) = parser.plain_name(is_label) {
+            path.0.push(Step::field(name));
+            continue;
+        }
         let is_bracketed = parser.0.starts_with('[');
-        let step = if may_be_bare && let Some(name) = parser.plain_name(is_label) {
-            Step::field(name)
-        } else if parser.0.starts_with("[?") {
+        let step = if parser.0.starts_with("[?") {
             return Err(PathErrorKind::Filter(without_filter(&path, parser.0)));
         } else if parser.eat("[") {
             parser.bracketed()?

@@ -207,6 +207,9 @@ fn fake_cluster(description: &str, settings: &Value) -> FakeCluster {
             object["apiVersion"] = json!(target.api_version);
             object["kind"] = json!(kind);
             object["metadata"]["name"] = json!(spans[0]);
+            if !["Namespace", "StorageClass"].contains(&kind) {
+                object["metadata"]["namespace"] = json!("dev");
+            }
             FakeCluster::holding(vec![object])
         }
     }

@@ -124,7 +124,7 @@ impl Client {
         Ok(Reply {
             code: response.status().as_u16(),
             warnings,
-            text: response.body_mut().read_to_string()?,
+            text: response.body_mut().with_config().read_to_string()?,
         })
     }
 }

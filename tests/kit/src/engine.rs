@@ -3,7 +3,7 @@
 use std::time::SystemTime;
 
 use field_guard_policy::settings::Settings;
-use field_guard_policy::testing::EmptyCluster;
+use field_guard_policy::testing::ClusterAdapter;
 use field_guard_policy::verdict::Verdict;
 use field_guard_policy::{Cluster, ListRef, ObjectRef};
 use serde_json::{Value, json};
@@ -79,10 +79,13 @@ impl Engine for Native {
     }
 }
 
-/// The structured verdict that the library gives the command, in a cluster that has no objects.
+/// The structured verdict that the library gives the command, in an [`empty_cluster`].
 pub fn verdict_for_the_command(settings: &Value, request: &Value) -> Verdict {
     let settings = Settings::parse(settings.to_string().as_bytes()).expect("valid settings");
-    let verdict = settings.judge(&request.to_string(), &mut EmptyCluster);
+    let verdict = settings.judge(
+        &request.to_string(),
+        &mut ClusterAdapter(&mut empty_cluster()),
+    );
     verdict.expect("a request that can be read")
 }
 

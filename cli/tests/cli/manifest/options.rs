@@ -85,6 +85,16 @@ fn a_policy_that_fails_open_may_evaluate_until_the_timeout() {
 }
 
 #[test]
+fn a_policy_that_lists_objects_is_evaluated_until_the_timeout() {
+    let in_use = json!({"anyObject": {"apiVersion": "v1", "kind": "Pod"}});
+    let documents = manifest_documents(json!([{"denyDelete": true, "when": [in_use]}]), "");
+    assert_eq!(documents[0]["spec"]["timeoutEvalSeconds"], 10);
+    assert_eq!(regenerated(&documents, ""), documents);
+    let shorter = regenerated(&documents, "--timeout 5");
+    assert_eq!(shorter[0]["spec"]["timeoutEvalSeconds"], 5);
+}
+
+#[test]
 fn a_chosen_evaluation_timeout_outlasts_the_trial() {
     for (flags, chosen) in [("", 10), ("", 3), ("--trial", 3)] {
         let mut edited = manifest_documents(freezing_size(), flags);

@@ -17,6 +17,7 @@ use crate::lint::Ignore;
 use crate::match_conditions::{BYPASS, FILTER};
 use crate::policy::user_options::{DEFAULT_TIMEOUT, UserOptions};
 use crate::policy::{INSTALLATION_LABEL, Installation};
+use crate::rule_facts::{active_rules, listed_targets};
 
 const DEFAULT_NAME: &str = "field-guard";
 
@@ -176,16 +177,19 @@ impl ResolvedOptions {
         self.chosen.failure_policy.is_none() && (self.is_trial || self.is_monitor_mode())
     }
 
-    /// Returns the `timeoutEvalSeconds` for policies that fail open, unless the user has chosen one.
+    /// Returns the `timeoutEvalSeconds` for a policy that fails open or lists objects, unless the user
+    /// has chosen one.
     ///
     /// By default, policy-server denies a request after one or two seconds, whatever the failure
     /// policy is. Raising that limit to `timeoutSeconds`, the most that Kubewarden allows, lets a slow
-    /// request get its verdict, or be admitted when the API server stops waiting.
-    pub fn default_timeout_eval_seconds(&self) -> Option<i32> {
+    /// request get its verdict, or be admitted when the API server stops waiting. A list is slow the
+    /// first time, when policy-server has to fetch all of it.
+    pub fn default_timeout_eval_seconds(&self, settings: &Settings) -> Option<i32> {
         let chosen = &self.chosen;
         let fails_open =
             self.fails_open_by_default() || chosen.failure_policy == Some(FailurePolicy::Ignore);
-        (fails_open && chosen.timeout_eval_seconds.is_none())
+        let lists_objects = active_rules(settings).any(|rule| !listed_targets(rule).is_empty());
+        ((fails_open || lists_objects) && chosen.timeout_eval_seconds.is_none())
             .then_some(chosen.timeout_seconds.unwrap_or(DEFAULT_TIMEOUT))
     }
 }

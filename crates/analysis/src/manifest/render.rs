@@ -65,7 +65,7 @@ impl PolicyRenderer<'_> {
                 timeout_seconds: chosen.timeout_seconds,
                 timeout_eval_seconds: chosen
                     .timeout_eval_seconds
-                    .or(options.default_timeout_eval_seconds()),
+                    .or(options.default_timeout_eval_seconds(&self.policy.settings)),
                 match_policy: MatchPolicy::Equivalent,
                 namespace_selector,
                 object_selector,
@@ -143,7 +143,9 @@ impl PolicyRenderer<'_> {
         };
         let marker = |is_set: bool| is_set.then(|| "true".to_owned());
         let ignored: Vec<String> = options.ignored.iter().map(ToString::to_string).collect();
-        let has_default_timeout = options.default_timeout_eval_seconds().is_some();
+        let has_default_timeout = options
+            .default_timeout_eval_seconds(&self.policy.settings)
+            .is_some();
         let selector = self
             .moved_selector()
             .map(|selector| json!(selector).to_string());

@@ -11,7 +11,7 @@ use super::error::BadPolicy;
 
 /// The annotation that marks `failurePolicy: Ignore` as only the default of a trial or of monitor mode.
 pub(crate) const FAILS_OPEN_UNTIL_ENFORCED: &str = "field-guard/fails-open-until-enforced";
-/// The annotation that marks `timeoutEvalSeconds` as only the default of a policy that fails open.
+/// The annotation that marks `timeoutEvalSeconds` as only a default of `manifest`.
 pub(crate) const EVALUATES_UNTIL_TIMEOUT: &str = "field-guard/evaluates-until-timeout";
 /// The annotation that holds the installation's `namespaceSelector` as JSON, on the policy for
 /// Namespaces. That policy applies the selector as a part of its `objectSelector`.
@@ -30,7 +30,7 @@ pub struct UserOptions {
     pub failure_policy: Option<FailurePolicy>,
     /// The `timeoutSeconds`, if the document sets it.
     pub timeout_seconds: Option<i32>,
-    /// The `timeoutEvalSeconds`, unless it is only the default of a policy that fails open.
+    /// The `timeoutEvalSeconds`, unless it is only a default of `manifest`.
     pub timeout_eval_seconds: Option<i32>,
     /// The `namespaceSelector`, without the part that comes from the rules, and even if the policy
     /// applies it through its `objectSelector`.

@@ -118,9 +118,14 @@ fn measure(api: &ApiServer, settings: &Value) -> Result<Vec<String>> {
     let large = median_time(api, (0..TIMED_REQUESTS).map(|_| LARGE.to_owned()))?;
     let memory_for_one = resident_mebibytes(server)? - idle_memory;
 
-    median_time(api, small_namespaces())?;
+    median_time(api, small_namespaces()).with_context(|| {
+        let log = webhook.log().unwrap_or_default();
+        format!(
+            "policy-server's last line: {}",
+            log.lines().last().unwrap_or_default()
+        )
+    })?;
     let small = median_time(api, small_namespaces().take(TIMED_REQUESTS))?;
-    thread::sleep(Duration::from_secs(1));
     Ok(vec![
         first,
         format!("{large:.0}"),
@@ -168,8 +173,9 @@ fn watches(api: &ApiServer) -> usize {
         .sum()
 }
 
-/// A process's resident memory, as Linux reports it.
+/// A process's resident memory, as Linux reports it once the allocator has given back what is free.
 fn resident_mebibytes(process: u32) -> Result<f64> {
+    thread::sleep(Duration::from_secs(15));
     let status = fs::read_to_string(format!("/proc/{process}/status"))?;
     let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:"));
     let kibibytes = line.and_then(|line| line.split_whitespace().next());
