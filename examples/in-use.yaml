@@ -136,6 +136,8 @@ spec:
           - path: spec.template.spec.volumes.secret.secretName
             sameAs:
               path: metadata.name
+          - path: metadata.deletionTimestamp
+            exists: false
     - apiGroups:
       - ""
       kinds:
@@ -151,6 +153,8 @@ spec:
           - path: spec.template.spec.volumes.projected.sources.secret.name
             sameAs:
               path: metadata.name
+          - path: metadata.deletionTimestamp
+            exists: false
     - apiGroups:
       - ""
       kinds:
@@ -166,6 +170,8 @@ spec:
           - path: spec.template.spec.containers.env.valueFrom.secretKeyRef.name
             sameAs:
               path: metadata.name
+          - path: metadata.deletionTimestamp
+            exists: false
     - apiGroups:
       - ""
       kinds:
@@ -181,6 +187,8 @@ spec:
           - path: spec.template.spec.containers.envFrom.secretRef.name
             sameAs:
               path: metadata.name
+          - path: metadata.deletionTimestamp
+            exists: false
     - apiGroups:
       - ""
       kinds:
@@ -196,6 +204,8 @@ spec:
           - path: spec.template.spec.initContainers.env.valueFrom.secretKeyRef.name
             sameAs:
               path: metadata.name
+          - path: metadata.deletionTimestamp
+            exists: false
     - apiGroups:
       - ""
       kinds:
@@ -211,6 +221,8 @@ spec:
           - path: spec.template.spec.initContainers.envFrom.secretRef.name
             sameAs:
               path: metadata.name
+          - path: metadata.deletionTimestamp
+            exists: false
     - apiGroups:
       - ""
       kinds:
@@ -226,6 +238,8 @@ spec:
           - path: spec.template.spec.imagePullSecrets.name
             sameAs:
               path: metadata.name
+          - path: metadata.deletionTimestamp
+            exists: false
     - apiGroups:
       - ""
       kinds:
@@ -241,6 +255,8 @@ spec:
           - path: spec.template.spec.volumes.secret.secretName
             sameAs:
               path: metadata.name
+          - path: metadata.deletionTimestamp
+            exists: false
     - apiGroups:
       - ""
       kinds:
@@ -256,6 +272,8 @@ spec:
           - path: spec.template.spec.volumes.projected.sources.secret.name
             sameAs:
               path: metadata.name
+          - path: metadata.deletionTimestamp
+            exists: false
     - apiGroups:
       - ""
       kinds:
@@ -271,6 +289,8 @@ spec:
           - path: spec.template.spec.containers.env.valueFrom.secretKeyRef.name
             sameAs:
               path: metadata.name
+          - path: metadata.deletionTimestamp
+            exists: false
     - apiGroups:
       - ""
       kinds:
@@ -286,6 +306,8 @@ spec:
           - path: spec.template.spec.containers.envFrom.secretRef.name
             sameAs:
               path: metadata.name
+          - path: metadata.deletionTimestamp
+            exists: false
     - apiGroups:
       - ""
       kinds:
@@ -301,6 +323,8 @@ spec:
           - path: spec.template.spec.initContainers.env.valueFrom.secretKeyRef.name
             sameAs:
               path: metadata.name
+          - path: metadata.deletionTimestamp
+            exists: false
     - apiGroups:
       - ""
       kinds:
@@ -316,6 +340,8 @@ spec:
           - path: spec.template.spec.initContainers.envFrom.secretRef.name
             sameAs:
               path: metadata.name
+          - path: metadata.deletionTimestamp
+            exists: false
     - apiGroups:
       - ""
       kinds:
@@ -331,6 +357,8 @@ spec:
           - path: spec.template.spec.imagePullSecrets.name
             sameAs:
               path: metadata.name
+          - path: metadata.deletionTimestamp
+            exists: false
     - apiGroups:
       - ""
       kinds:
@@ -346,6 +374,8 @@ spec:
           - path: spec.template.spec.volumes.secret.secretName
             sameAs:
               path: metadata.name
+          - path: metadata.deletionTimestamp
+            exists: false
     - apiGroups:
       - ""
       kinds:
@@ -361,6 +391,8 @@ spec:
           - path: spec.template.spec.volumes.projected.sources.secret.name
             sameAs:
               path: metadata.name
+          - path: metadata.deletionTimestamp
+            exists: false
     - apiGroups:
       - ""
       kinds:
@@ -376,6 +408,8 @@ spec:
           - path: spec.template.spec.containers.env.valueFrom.secretKeyRef.name
             sameAs:
               path: metadata.name
+          - path: metadata.deletionTimestamp
+            exists: false
     - apiGroups:
       - ""
       kinds:
@@ -391,6 +425,8 @@ spec:
           - path: spec.template.spec.containers.envFrom.secretRef.name
             sameAs:
               path: metadata.name
+          - path: metadata.deletionTimestamp
+            exists: false
     - apiGroups:
       - ""
       kinds:
@@ -406,6 +442,8 @@ spec:
           - path: spec.template.spec.initContainers.env.valueFrom.secretKeyRef.name
             sameAs:
               path: metadata.name
+          - path: metadata.deletionTimestamp
+            exists: false
     - apiGroups:
       - ""
       kinds:
@@ -421,6 +459,8 @@ spec:
           - path: spec.template.spec.initContainers.envFrom.secretRef.name
             sameAs:
               path: metadata.name
+          - path: metadata.deletionTimestamp
+            exists: false
     - apiGroups:
       - ""
       kinds:
@@ -436,6 +476,8 @@ spec:
           - path: spec.template.spec.imagePullSecrets.name
             sameAs:
               path: metadata.name
+          - path: metadata.deletionTimestamp
+            exists: false
     - apiGroups:
       - ""
       kinds:
@@ -451,6 +493,8 @@ spec:
           - path: spec.jobTemplate.spec.template.spec.volumes.secret.secretName
             sameAs:
               path: metadata.name
+          - path: metadata.deletionTimestamp
+            exists: false
     - apiGroups:
       - ""
       kinds:
@@ -466,6 +510,8 @@ spec:
           - path: spec.jobTemplate.spec.template.spec.volumes.projected.sources.secret.name
             sameAs:
               path: metadata.name
+          - path: metadata.deletionTimestamp
+            exists: false
     - apiGroups:
       - ""
       kinds:
@@ -481,6 +527,8 @@ spec:
           - path: spec.jobTemplate.spec.template.spec.containers.env.valueFrom.secretKeyRef.name
             sameAs:
               path: metadata.name
+          - path: metadata.deletionTimestamp
+            exists: false
     - apiGroups:
       - ""
       kinds:
@@ -496,6 +544,8 @@ spec:
           - path: spec.jobTemplate.spec.template.spec.containers.envFrom.secretRef.name
             sameAs:
               path: metadata.name
+          - path: metadata.deletionTimestamp
+            exists: false
     - apiGroups:
       - ""
       kinds:
@@ -511,6 +561,8 @@ spec:
           - path: spec.jobTemplate.spec.template.spec.initContainers.env.valueFrom.secretKeyRef.name
             sameAs:
               path: metadata.name
+          - path: metadata.deletionTimestamp
+            exists: false
     - apiGroups:
       - ""
       kinds:
@@ -526,6 +578,8 @@ spec:
           - path: spec.jobTemplate.spec.template.spec.initContainers.envFrom.secretRef.name
             sameAs:
               path: metadata.name
+          - path: metadata.deletionTimestamp
+            exists: false
     - apiGroups:
       - ""
       kinds:
@@ -541,6 +595,8 @@ spec:
           - path: spec.jobTemplate.spec.template.spec.imagePullSecrets.name
             sameAs:
               path: metadata.name
+          - path: metadata.deletionTimestamp
+            exists: false
     - apiGroups:
       - ""
       kinds:
@@ -556,6 +612,8 @@ spec:
           - path: spec.template.spec.volumes.configMap.name
             sameAs:
               path: metadata.name
+          - path: metadata.deletionTimestamp
+            exists: false
     - apiGroups:
       - ""
       kinds:
@@ -571,6 +629,8 @@ spec:
           - path: spec.template.spec.volumes.projected.sources.configMap.name
             sameAs:
               path: metadata.name
+          - path: metadata.deletionTimestamp
+            exists: false
     - apiGroups:
       - ""
       kinds:
@@ -586,6 +646,8 @@ spec:
           - path: spec.template.spec.containers.env.valueFrom.configMapKeyRef.name
             sameAs:
               path: metadata.name
+          - path: metadata.deletionTimestamp
+            exists: false
     - apiGroups:
       - ""
       kinds:
@@ -601,6 +663,8 @@ spec:
           - path: spec.template.spec.containers.envFrom.configMapRef.name
             sameAs:
               path: metadata.name
+          - path: metadata.deletionTimestamp
+            exists: false
     - apiGroups:
       - ""
       kinds:
@@ -616,6 +680,8 @@ spec:
           - path: spec.template.spec.initContainers.env.valueFrom.configMapKeyRef.name
             sameAs:
               path: metadata.name
+          - path: metadata.deletionTimestamp
+            exists: false
     - apiGroups:
       - ""
       kinds:
@@ -631,6 +697,8 @@ spec:
           - path: spec.template.spec.initContainers.envFrom.configMapRef.name
             sameAs:
               path: metadata.name
+          - path: metadata.deletionTimestamp
+            exists: false
     - apiGroups:
       - ""
       kinds:
@@ -646,6 +714,8 @@ spec:
           - path: spec.template.spec.volumes.configMap.name
             sameAs:
               path: metadata.name
+          - path: metadata.deletionTimestamp
+            exists: false
     - apiGroups:
       - ""
       kinds:
@@ -661,6 +731,8 @@ spec:
           - path: spec.template.spec.volumes.projected.sources.configMap.name
             sameAs:
               path: metadata.name
+          - path: metadata.deletionTimestamp
+            exists: false
     - apiGroups:
       - ""
       kinds:
@@ -676,6 +748,8 @@ spec:
           - path: spec.template.spec.containers.env.valueFrom.configMapKeyRef.name
             sameAs:
               path: metadata.name
+          - path: metadata.deletionTimestamp
+            exists: false
     - apiGroups:
       - ""
       kinds:
@@ -691,6 +765,8 @@ spec:
           - path: spec.template.spec.containers.envFrom.configMapRef.name
             sameAs:
               path: metadata.name
+          - path: metadata.deletionTimestamp
+            exists: false
     - apiGroups:
       - ""
       kinds:
@@ -706,6 +782,8 @@ spec:
           - path: spec.template.spec.initContainers.env.valueFrom.configMapKeyRef.name
             sameAs:
               path: metadata.name
+          - path: metadata.deletionTimestamp
+            exists: false
     - apiGroups:
       - ""
       kinds:
@@ -721,6 +799,8 @@ spec:
           - path: spec.template.spec.initContainers.envFrom.configMapRef.name
             sameAs:
               path: metadata.name
+          - path: metadata.deletionTimestamp
+            exists: false
     - apiGroups:
       - ""
       kinds:
@@ -736,6 +816,8 @@ spec:
           - path: spec.template.spec.volumes.configMap.name
             sameAs:
               path: metadata.name
+          - path: metadata.deletionTimestamp
+            exists: false
     - apiGroups:
       - ""
       kinds:
@@ -751,6 +833,8 @@ spec:
           - path: spec.template.spec.volumes.projected.sources.configMap.name
             sameAs:
               path: metadata.name
+          - path: metadata.deletionTimestamp
+            exists: false
     - apiGroups:
       - ""
       kinds:
@@ -766,6 +850,8 @@ spec:
           - path: spec.template.spec.containers.env.valueFrom.configMapKeyRef.name
             sameAs:
               path: metadata.name
+          - path: metadata.deletionTimestamp
+            exists: false
     - apiGroups:
       - ""
       kinds:
@@ -781,6 +867,8 @@ spec:
           - path: spec.template.spec.containers.envFrom.configMapRef.name
             sameAs:
               path: metadata.name
+          - path: metadata.deletionTimestamp
+            exists: false
     - apiGroups:
       - ""
       kinds:
@@ -796,6 +884,8 @@ spec:
           - path: spec.template.spec.initContainers.env.valueFrom.configMapKeyRef.name
             sameAs:
               path: metadata.name
+          - path: metadata.deletionTimestamp
+            exists: false
     - apiGroups:
       - ""
       kinds:
@@ -811,6 +901,8 @@ spec:
           - path: spec.template.spec.initContainers.envFrom.configMapRef.name
             sameAs:
               path: metadata.name
+          - path: metadata.deletionTimestamp
+            exists: false
     - apiGroups:
       - ""
       kinds:
@@ -826,6 +918,8 @@ spec:
           - path: spec.jobTemplate.spec.template.spec.volumes.configMap.name
             sameAs:
               path: metadata.name
+          - path: metadata.deletionTimestamp
+            exists: false
     - apiGroups:
       - ""
       kinds:
@@ -841,6 +935,8 @@ spec:
           - path: spec.jobTemplate.spec.template.spec.volumes.projected.sources.configMap.name
             sameAs:
               path: metadata.name
+          - path: metadata.deletionTimestamp
+            exists: false
     - apiGroups:
       - ""
       kinds:
@@ -856,6 +952,8 @@ spec:
           - path: spec.jobTemplate.spec.template.spec.containers.env.valueFrom.configMapKeyRef.name
             sameAs:
               path: metadata.name
+          - path: metadata.deletionTimestamp
+            exists: false
     - apiGroups:
       - ""
       kinds:
@@ -871,6 +969,8 @@ spec:
           - path: spec.jobTemplate.spec.template.spec.containers.envFrom.configMapRef.name
             sameAs:
               path: metadata.name
+          - path: metadata.deletionTimestamp
+            exists: false
     - apiGroups:
       - ""
       kinds:
@@ -886,6 +986,8 @@ spec:
           - path: spec.jobTemplate.spec.template.spec.initContainers.env.valueFrom.configMapKeyRef.name
             sameAs:
               path: metadata.name
+          - path: metadata.deletionTimestamp
+            exists: false
     - apiGroups:
       - ""
       kinds:
@@ -901,6 +1003,8 @@ spec:
           - path: spec.jobTemplate.spec.template.spec.initContainers.envFrom.configMapRef.name
             sameAs:
               path: metadata.name
+          - path: metadata.deletionTimestamp
+            exists: false
     exceptions:
     - name: namespace-controller
       users:

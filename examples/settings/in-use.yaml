@@ -28,43 +28,58 @@ rules:
     when:
       - anyObject:
           <<: &deployment {apiVersion: apps/v1, kind: Deployment}
-          where: &secret-volume [{path: spec.template.spec.volumes.secret.secretName, sameAs: &own-name {path: metadata.name}}]
+          where: &secret-volume
+            - {path: spec.template.spec.volumes.secret.secretName, sameAs: &own-name {path: metadata.name}}
+            # With a foreground deletion, the workload stays until its Pods are gone.
+            - &not-terminating {path: metadata.deletionTimestamp, exists: false}
   - <<: *secret
     name: secret-in-deployment-projected
     when:
       - anyObject:
           <<: *deployment
-          where: &secret-projected [{path: spec.template.spec.volumes.projected.sources.secret.name, sameAs: *own-name}]
+          where: &secret-projected
+            - {path: spec.template.spec.volumes.projected.sources.secret.name, sameAs: *own-name}
+            - *not-terminating
   - <<: *secret
     name: secret-in-deployment-env
     when:
       - anyObject:
           <<: *deployment
-          where: &secret-env [{path: spec.template.spec.containers.env.valueFrom.secretKeyRef.name, sameAs: *own-name}]
+          where: &secret-env
+            - {path: spec.template.spec.containers.env.valueFrom.secretKeyRef.name, sameAs: *own-name}
+            - *not-terminating
   - <<: *secret
     name: secret-in-deployment-env-from
     when:
       - anyObject:
           <<: *deployment
-          where: &secret-env-from [{path: spec.template.spec.containers.envFrom.secretRef.name, sameAs: *own-name}]
+          where: &secret-env-from
+            - {path: spec.template.spec.containers.envFrom.secretRef.name, sameAs: *own-name}
+            - *not-terminating
   - <<: *secret
     name: secret-in-deployment-init-env
     when:
       - anyObject:
           <<: *deployment
-          where: &secret-init-env [{path: spec.template.spec.initContainers.env.valueFrom.secretKeyRef.name, sameAs: *own-name}]
+          where: &secret-init-env
+            - {path: spec.template.spec.initContainers.env.valueFrom.secretKeyRef.name, sameAs: *own-name}
+            - *not-terminating
   - <<: *secret
     name: secret-in-deployment-init-env-from
     when:
       - anyObject:
           <<: *deployment
-          where: &secret-init-env-from [{path: spec.template.spec.initContainers.envFrom.secretRef.name, sameAs: *own-name}]
+          where: &secret-init-env-from
+            - {path: spec.template.spec.initContainers.envFrom.secretRef.name, sameAs: *own-name}
+            - *not-terminating
   - <<: *secret
     name: secret-in-deployment-image-pull
     when:
       - anyObject:
           <<: *deployment
-          where: &secret-image-pull [{path: spec.template.spec.imagePullSecrets.name, sameAs: *own-name}]
+          where: &secret-image-pull
+            - {path: spec.template.spec.imagePullSecrets.name, sameAs: *own-name}
+            - *not-terminating
 
   # Secrets that StatefulSets use.
   - <<: *secret
@@ -100,43 +115,57 @@ rules:
     when:
       - anyObject:
           <<: &cronjob {apiVersion: batch/v1, kind: CronJob}
-          where: [{path: spec.jobTemplate.spec.template.spec.volumes.secret.secretName, sameAs: *own-name}]
+          where:
+            - {path: spec.jobTemplate.spec.template.spec.volumes.secret.secretName, sameAs: *own-name}
+            - *not-terminating
   - <<: *secret
     name: secret-in-cronjob-projected
     when:
       - anyObject:
           <<: *cronjob
-          where: [{path: spec.jobTemplate.spec.template.spec.volumes.projected.sources.secret.name, sameAs: *own-name}]
+          where:
+            - {path: spec.jobTemplate.spec.template.spec.volumes.projected.sources.secret.name, sameAs: *own-name}
+            - *not-terminating
   - <<: *secret
     name: secret-in-cronjob-env
     when:
       - anyObject:
           <<: *cronjob
-          where: [{path: spec.jobTemplate.spec.template.spec.containers.env.valueFrom.secretKeyRef.name, sameAs: *own-name}]
+          where:
+            - {path: spec.jobTemplate.spec.template.spec.containers.env.valueFrom.secretKeyRef.name, sameAs: *own-name}
+            - *not-terminating
   - <<: *secret
     name: secret-in-cronjob-env-from
     when:
       - anyObject:
           <<: *cronjob
-          where: [{path: spec.jobTemplate.spec.template.spec.containers.envFrom.secretRef.name, sameAs: *own-name}]
+          where:
+            - {path: spec.jobTemplate.spec.template.spec.containers.envFrom.secretRef.name, sameAs: *own-name}
+            - *not-terminating
   - <<: *secret
     name: secret-in-cronjob-init-env
     when:
       - anyObject:
           <<: *cronjob
-          where: [{path: spec.jobTemplate.spec.template.spec.initContainers.env.valueFrom.secretKeyRef.name, sameAs: *own-name}]
+          where:
+            - {path: spec.jobTemplate.spec.template.spec.initContainers.env.valueFrom.secretKeyRef.name, sameAs: *own-name}
+            - *not-terminating
   - <<: *secret
     name: secret-in-cronjob-init-env-from
     when:
       - anyObject:
           <<: *cronjob
-          where: [{path: spec.jobTemplate.spec.template.spec.initContainers.envFrom.secretRef.name, sameAs: *own-name}]
+          where:
+            - {path: spec.jobTemplate.spec.template.spec.initContainers.envFrom.secretRef.name, sameAs: *own-name}
+            - *not-terminating
   - <<: *secret
     name: secret-in-cronjob-image-pull
     when:
       - anyObject:
           <<: *cronjob
-          where: [{path: spec.jobTemplate.spec.template.spec.imagePullSecrets.name, sameAs: *own-name}]
+          where:
+            - {path: spec.jobTemplate.spec.template.spec.imagePullSecrets.name, sameAs: *own-name}
+            - *not-terminating
 
   # ConfigMaps that Deployments use.
   - <<: &config {apiGroups: [""], kinds: [ConfigMap], denyDelete: true, message: Stop using it first.}
@@ -144,37 +173,49 @@ rules:
     when:
       - anyObject:
           <<: *deployment
-          where: &config-volume [{path: spec.template.spec.volumes.configMap.name, sameAs: *own-name}]
+          where: &config-volume
+            - {path: spec.template.spec.volumes.configMap.name, sameAs: *own-name}
+            - *not-terminating
   - <<: *config
     name: config-in-deployment-projected
     when:
       - anyObject:
           <<: *deployment
-          where: &config-projected [{path: spec.template.spec.volumes.projected.sources.configMap.name, sameAs: *own-name}]
+          where: &config-projected
+            - {path: spec.template.spec.volumes.projected.sources.configMap.name, sameAs: *own-name}
+            - *not-terminating
   - <<: *config
     name: config-in-deployment-env
     when:
       - anyObject:
           <<: *deployment
-          where: &config-env [{path: spec.template.spec.containers.env.valueFrom.configMapKeyRef.name, sameAs: *own-name}]
+          where: &config-env
+            - {path: spec.template.spec.containers.env.valueFrom.configMapKeyRef.name, sameAs: *own-name}
+            - *not-terminating
   - <<: *config
     name: config-in-deployment-env-from
     when:
       - anyObject:
           <<: *deployment
-          where: &config-env-from [{path: spec.template.spec.containers.envFrom.configMapRef.name, sameAs: *own-name}]
+          where: &config-env-from
+            - {path: spec.template.spec.containers.envFrom.configMapRef.name, sameAs: *own-name}
+            - *not-terminating
   - <<: *config
     name: config-in-deployment-init-env
     when:
       - anyObject:
           <<: *deployment
-          where: &config-init-env [{path: spec.template.spec.initContainers.env.valueFrom.configMapKeyRef.name, sameAs: *own-name}]
+          where: &config-init-env
+            - {path: spec.template.spec.initContainers.env.valueFrom.configMapKeyRef.name, sameAs: *own-name}
+            - *not-terminating
   - <<: *config
     name: config-in-deployment-init-env-from
     when:
       - anyObject:
           <<: *deployment
-          where: &config-init-env-from [{path: spec.template.spec.initContainers.envFrom.configMapRef.name, sameAs: *own-name}]
+          where: &config-init-env-from
+            - {path: spec.template.spec.initContainers.envFrom.configMapRef.name, sameAs: *own-name}
+            - *not-terminating
 
   # ConfigMaps that StatefulSets use.
   - {<<: *config, name: config-in-statefulset-volume, when: [{anyObject: {<<: *statefulset, where: *config-volume}}]}
@@ -198,37 +239,49 @@ rules:
     when:
       - anyObject:
           <<: *cronjob
-          where: [{path: spec.jobTemplate.spec.template.spec.volumes.configMap.name, sameAs: *own-name}]
+          where:
+            - {path: spec.jobTemplate.spec.template.spec.volumes.configMap.name, sameAs: *own-name}
+            - *not-terminating
   - <<: *config
     name: config-in-cronjob-projected
     when:
       - anyObject:
           <<: *cronjob
-          where: [{path: spec.jobTemplate.spec.template.spec.volumes.projected.sources.configMap.name, sameAs: *own-name}]
+          where:
+            - {path: spec.jobTemplate.spec.template.spec.volumes.projected.sources.configMap.name, sameAs: *own-name}
+            - *not-terminating
   - <<: *config
     name: config-in-cronjob-env
     when:
       - anyObject:
           <<: *cronjob
-          where: [{path: spec.jobTemplate.spec.template.spec.containers.env.valueFrom.configMapKeyRef.name, sameAs: *own-name}]
+          where:
+            - {path: spec.jobTemplate.spec.template.spec.containers.env.valueFrom.configMapKeyRef.name, sameAs: *own-name}
+            - *not-terminating
   - <<: *config
     name: config-in-cronjob-env-from
     when:
       - anyObject:
           <<: *cronjob
-          where: [{path: spec.jobTemplate.spec.template.spec.containers.envFrom.configMapRef.name, sameAs: *own-name}]
+          where:
+            - {path: spec.jobTemplate.spec.template.spec.containers.envFrom.configMapRef.name, sameAs: *own-name}
+            - *not-terminating
   - <<: *config
     name: config-in-cronjob-init-env
     when:
       - anyObject:
           <<: *cronjob
-          where: [{path: spec.jobTemplate.spec.template.spec.initContainers.env.valueFrom.configMapKeyRef.name, sameAs: *own-name}]
+          where:
+            - {path: spec.jobTemplate.spec.template.spec.initContainers.env.valueFrom.configMapKeyRef.name, sameAs: *own-name}
+            - *not-terminating
   - <<: *config
     name: config-in-cronjob-init-env-from
     when:
       - anyObject:
           <<: *cronjob
-          where: [{path: spec.jobTemplate.spec.template.spec.initContainers.envFrom.configMapRef.name, sameAs: *own-name}]
+          where:
+            - {path: spec.jobTemplate.spec.template.spec.initContainers.envFrom.configMapRef.name, sameAs: *own-name}
+            - *not-terminating
 exceptions:
   # It deletes the workloads too. Without this exception it would succeed only on a later try, and each
   # deleted namespace would leave watches open in policy-server.

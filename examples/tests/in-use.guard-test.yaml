@@ -48,6 +48,15 @@ cases:
     delete: true
     expect: {verdict: deny, rule: config-in-cronjob-init-env}
 
+  - name: a workload that is being deleted no longer counts
+    objects:
+      - apiVersion: apps/v1
+        kind: Deployment
+        metadata: {name: web, namespace: shop, deletionTimestamp: "2030-01-07T10:00:00Z", finalizers: [foregroundDeletion]}
+        spec: {template: {spec: {volumes: [{name: db, secret: {secretName: db}}]}}}
+    delete: true
+    expect: allow
+
   - name: a Secret that nothing uses can go
     stored: {apiVersion: v1, kind: Secret, metadata: {name: settings, namespace: shop}}
     objects: &all [objects/workloads.yaml]

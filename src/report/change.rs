@@ -207,6 +207,7 @@ fn permitted(
         let phrase = match (allow, &entry.max_step) {
             (Allow::Increase, Some(step)) => return limited_increase(step.root(), entry, style),
             (Allow::Increase, None) if is_a_range => "grow to a range that contains it",
+            (Allow::Increase, None) if entry.max_step_down.is_some() => "increase by any amount",
             (Allow::Increase, None) => "increase",
             (Allow::Decrease, _) if let Some(step) = &entry.max_step_down => {
                 return format!(

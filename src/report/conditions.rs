@@ -39,6 +39,18 @@ fn found_objects(matches: &ListMatches<'_>, style: &MessageStyle<'_>) -> String 
     }
 }
 
+/// Whether a message says that it depends on a list of this kind. The command uses it to read the
+/// denials of an installed policy.
+pub fn blames_listed_kind(message: &str, kind: &str) -> bool {
+    let remarks = [
+        format!("(because of {kind} \""),
+        format!("(because of 1 {kind})"),
+        format!(" objects of the kind {kind})"),
+        format!("(because there is no matching {kind})"),
+    ];
+    remarks.iter().any(|remark| message.contains(remark))
+}
+
 /// Which condition is undecided, and why. No value is shown, since it may be from another object.
 fn undecided_condition(undecided: &UndecidedCondition<'_>, style: &MessageStyle<'_>) -> String {
     let subject = &undecided.condition.subject;

@@ -18,6 +18,7 @@ use crate::revert::{RiskyContainer, revert_unit};
 use crate::settings::{Action, Exception, Rule};
 use crate::walk::ObjectField;
 use change::Phrasing;
+pub use conditions::blames_listed_kind;
 use redaction::HiddenValues;
 use style::MessageStyle;
 use tally::Tally;

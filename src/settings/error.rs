@@ -202,7 +202,7 @@ pub enum Invalid {
     #[error("the window is never open; make until later than from")]
     WindowEndsFirst,
     #[error(
-        "this {0} is only for a weekly window; add days, or write from and until as RFC 3339 times such as 2030-12-24T18:00:00Z"
+        "{0} is written as in a weekly window, but days is missing; add days, or write from and until as RFC 3339 times such as 2030-12-24T18:00:00Z"
     )]
     NeedsDays(&'static str),
     #[error("with days, {0} is a time of day; write one from \"00:00\" to \"23:59\"")]
@@ -338,6 +338,10 @@ fn quote(text: &str) -> String {
 fn choices(word: &str, known: &[&str]) -> String {
     match nearest(word, known.iter().copied()) {
         Some(meant) => format!("did you mean \"{meant}\"?"),
+        None if let [only] = known => format!("expected {only}"),
+        None if word == "where" && known.contains(&"anyObject") => {
+            "it belongs inside anyObject or noObject".to_owned()
+        }
         None => format!("expected one of {}", known.join(", ")),
     }
 }
@@ -360,7 +364,7 @@ fn example_of_ordered_value(compare: Compare) -> &'static str {
 fn example_of_step(compare: Compare) -> &'static str {
     match compare {
         Compare::Exact | Compare::IgnoreCase | Compare::Cidr => {
-            "a positive number, or add a compare such as quantity or version"
+            "a positive number, or add a compare such as quantity"
         }
         Compare::Quantity => "a positive quantity such as 10Gi",
         Compare::Duration => "a positive duration such as 1h",

@@ -208,7 +208,7 @@ impl TryFrom<&str> for Bound {
 
     fn try_from(text: &str) -> Result<Self, Self::Error> {
         let expected =
-            "an RFC 3339 time such as 2030-12-24T18:00:00Z, or a time of day such as \"18:00\"";
+            "an RFC 3339 time such as 2030-12-24T18:00:00Z, or a time of day such as \"09:00\"";
         (text == "24:00")
             .then_some(Bound::EndOfDay)
             .or_else(|| parse_time_of_day(text).map(Bound::TimeOfDay))

@@ -1052,3 +1052,8 @@
           where: [{path: a, sameAs: {path: spec.a}}]
   expect: invalid
   says: ['where[0].sameAs.path: a scale request does not carry spec.a']
+
+- name: a where that is not indented
+  rule: {denyDelete: true, when: [{anyObject: {apiVersion: v1, kind: Pod}, where: []}]}
+  expect: invalid
+  says: [it belongs inside anyObject or noObject]

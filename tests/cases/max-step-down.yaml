@@ -123,3 +123,11 @@
   rule: {createOnly: [{path: spec.a, allow: [decrease], maxStepDown: 1, compare: cidr}]}
   expect: invalid
   says: [maxStepDown is not for address ranges]
+
+- name: the message does not limit an increase that is free
+  rule: {createOnly: [{path: spec.a, allow: [increase, decrease], maxStepDown: 1}]}
+  old: {spec: {a: 5}}
+  new: {spec: {a: 3}}
+  expect: deny
+  names: [spec.a]
+  says: [it may only increase by any amount or decrease by at most 1 at a time]

@@ -449,12 +449,12 @@
 - name: a time of day without days
   rule: {createOnly: [spec.a], during: [{from: '18:00'}]}
   expect: invalid
-  says: ['during[0]: this from is only for a weekly window; add days']
+  says: ['during[0]: from is written as in a weekly window, but days is missing']
 
 - name: an offset without days
   rule: {createOnly: [spec.a], during: [{from: '2030-01-02T00:00:00Z', utcOffset: '+01:00'}]}
   expect: invalid
-  says: [this utcOffset is only for a weekly window]
+  says: [utcOffset is written as in a weekly window]
 
 - name: a date with days
   rule: {createOnly: [spec.a], during: [{days: [Sat], until: '2030-01-02T00:00:00Z'}]}

@@ -185,17 +185,20 @@ fn live_check(cluster: &TestCluster) {
         "lists.yaml",
         undeletable_when(is_in_use(Value::Null)).to_string(),
     );
-    let check = |old: &[Value], new: &[Value]| {
+    let check_with = |policy: &str, old: &[Value], new: &[Value]| {
         write("old.yaml", as_stream(old));
         write("new.yaml", as_stream(new));
-        let arguments = "check lists.yaml --live -n checked --old old.yaml --new new.yaml --allow-empty \
-            --force-conflicts --field-manager deployer";
-        let output = in_cluster(&cluster.api, arguments);
+        let arguments = format!(
+            "check {policy} --live -n checked --old old.yaml --new new.yaml --allow-empty \
+            --force-conflicts --field-manager deployer"
+        );
+        let output = in_cluster(&cluster.api, &arguments);
         (
             output.status.code(),
             String::from_utf8(output.stdout).unwrap(),
         )
     };
+    let check = |old: &[Value], new: &[Value]| check_with("lists.yaml", old, new);
 
     let (code, printed) = check(&[widget("used")], &[]);
     assert!(
@@ -209,6 +212,32 @@ fn live_check(cluster: &TestCluster) {
         code == Some(1) && printed.contains("depends on which goes first"),
         "{printed}"
     );
+
+    // Once the policy is installed, it denies the dry run because of the Deployment as it is now.
+    let installed = manifest(
+        "checked",
+        &undeletable_when(is_in_use(Value::Null)),
+        WITH_CRDS,
+    );
+    cluster.with_lists(&installed, "deployments", || {
+        let (old, moved) = ([widget("used")], [deployment("user", "another")]);
+        let (code, printed) = check(&old, &moved);
+        assert!(
+            code == Some(0) && printed.contains("as it is now"),
+            "{printed}"
+        );
+        assert_eq!(check(&old, &[deployment("user", "used")]).0, Some(1));
+        let (code, printed) = check_with("", &old, &moved);
+        assert!(
+            code == Some(1) && printed.contains("cannot be judged"),
+            "{printed}"
+        );
+        let (code, printed) = check_with("", &old, &[]);
+        assert!(
+            code == Some(1) && printed.contains("deny: cluster:"),
+            "{printed}"
+        );
+    });
 }
 
 /// policy-server waits for a watch that it cannot start, so the API server's time-out decides.

@@ -185,3 +185,19 @@ fn manifest_grants_each_kind_what_it_needs_and_lint_finds_what_is_missing() {
     });
     assert_eq!(lint_codes(&without_kinds), ["not-granted"; 2]);
 }
+
+#[test]
+fn an_operation_that_no_request_has_is_an_error() {
+    let forbidden_when = |condition: Value| json!({"forbidden": "spec.disk", "when": [condition]});
+    for wrong in ["create", "PATCH"] {
+        let condition = json!({"request": "operation", "notIn": ["UPDATE", wrong]});
+        assert_lints(forbidden_when(condition), 1, &["unknown-operation"]);
+    }
+    for right in [
+        json!({"request": "operation", "in": ["CREATE"]}),
+        json!({"request": "operation", "in": ["create"], "compare": "ignoreCase"}),
+        json!({"request": "userInfo.username", "in": ["create"]}),
+    ] {
+        assert_lints(forbidden_when(right), 0, &[]);
+    }
+}

@@ -89,6 +89,21 @@ pub fn all() -> Vec<HostileCase> {
             let (old, new) = (|_| json!("1-a.b+c1d2.e3"), |_| json!("1-a.b+c1d2.e4"));
             (frozen("spec.x", "version"), changing_list(count, old, new))
         }),
+        case("address ranges", 30_000, |count| {
+            let (old, new) = (
+                |_| json!("2001:db8:1:2:3:4:5:6/64"),
+                |_| json!("2001:db8:1:2:3:4:5:7/64"),
+            );
+            (frozen("spec.x", "cidr"), changing_list(count, old, new))
+        }),
+        case("items with the same key", 35_000, |count| {
+            let when = json!([{"path": "spec.x[name=*].v", "sameKey": true, "in": [1]}]);
+            let all = |value| list(count, |n| named(scattered(n, count), value));
+            (
+                copies(json!({"createOnly": [{"path": "spec.x[name=*].v", "when": when}]})),
+                changing(all(0), all(1)),
+            )
+        }),
         case("letter case", 500_000, |count| {
             let (old, new) = (json!("Ж".repeat(count)), json!("ж".repeat(count)));
             (frozen("spec.x", "ignoreCase"), changing(old, new))

@@ -67,6 +67,7 @@ mod unconverted_version;
 mod unknown_group;
 mod unknown_key_field;
 mod unknown_kind;
+mod unknown_operation;
 mod unknown_path;
 mod unknown_resource;
 mod unknown_target;
@@ -102,6 +103,7 @@ pub const LINTS: &[Lint] = &[
     unquoted_value::LINT,
     wrong_type::LINT,
     glob_value::LINT,
+    unknown_operation::LINT,
     regex_glob::LINT,
     never_changed::LINT,
     any_item::LINT,
@@ -215,6 +217,7 @@ fn check_without_schemas(context: &RuleContext<'_>) {
             check_mismatch(context, &site.location(), &mismatch);
         }
         glob_value::check(context, site);
+        unknown_operation::check(context, site);
         image_version::check_condition(context, site);
         regex_glob::check(context, site);
         never_changed::check(context, site);

@@ -12,8 +12,9 @@ use serde_json::Value;
 use super::allocator::Allocator;
 use super::checked_write::CheckedWrite;
 use super::dry_run::DryRun;
+use super::in_use::DeletionRefusals;
 use super::pending::PendingDependencies;
-use super::response::{add_refusal, add_warnings};
+use super::response::add_warnings;
 use super::stored::LiveObject;
 use crate::admission::Validation;
 use crate::check::allocations;
@@ -46,6 +47,8 @@ pub(super) struct LiveChecker<'a> {
     pub allocator: &'a Allocator,
     /// The kinds that the user says are installed.
     pub given_kinds: &'a BTreeSet<(String, String)>,
+    /// Which of the cluster's refusals of a deletion still hold after the writes.
+    pub deletion_refusals: DeletionRefusals<'a>,
 }
 
 impl LiveChecker<'_> {
@@ -163,7 +166,7 @@ impl LiveChecker<'_> {
             if let Err(refusal) = &response.outcome
                 && !refusal.is_not_found()
             {
-                add_refusal(&mut result, refusal);
+                self.deletion_refusals.add(&mut result, refusal);
             }
             add_warnings(&mut result, &response.warnings);
         }

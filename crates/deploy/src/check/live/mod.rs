@@ -7,6 +7,7 @@ mod diff;
 mod discovery;
 mod dry_run;
 mod early_validation;
+mod in_use;
 mod lookup;
 mod managers;
 mod pending;
@@ -45,6 +46,7 @@ use crate::tools::{Choice, Deployment, Plan, Tools};
 use allocator::Allocator;
 use checker::LiveChecker;
 use dry_run::DryRun;
+use in_use::DeletionRefusals;
 use lookup::LiveObjects;
 use pending::PendingDependencies;
 use stored::{Incoming, LiveObject};
@@ -116,6 +118,10 @@ impl DeploymentCheck {
         let server = ServerRules::new(catalog, version, redactions)?.with_known_apis(known_apis);
         let allocator = Allocator::run(&dry_runs, &cluster, notes);
         let created = dry_runs.iter().filter(|run| run.stored().is_none());
+        let changed = dry_runs
+            .iter()
+            .map(DryRun::object)
+            .chain(removed.iter().map(|old| &old.object));
         let checker = LiveChecker {
             sender: Sender {
                 admission: Admission::new(policies, &server, catalog, &inventory, options.clock()),
@@ -141,6 +147,12 @@ impl DeploymentCheck {
             allocator: &allocator,
             new_dependencies: NewDependencies::among(created.map(DryRun::object)),
             given_kinds: &inputs.given_kinds,
+            deletion_refusals: DeletionRefusals {
+                policies,
+                changed_kinds: changed
+                    .map(|object| object.identity.kind.as_str())
+                    .collect(),
+            },
         };
         let mut report = |results: Vec<AdmissionResult>, location| {
             live_objects.take_error()?;
