@@ -7,7 +7,7 @@
 version: 0.1.0
 name: field-guard
 displayName: Field Guard
-createdAt: 2026-12-31T17:07:59.060298426Z
+createdAt: 2026-12-31T17:34:30.308199389Z
 description: Controls how the fields of any Kubernetes object may change, without breaking dry-runs, restores or controllers.
 license: Apache-2.0
 homeURL: https://example.com/field-guard

@@ -101,7 +101,7 @@ impl ObjectList {
         }
         let walk_paths = walk_paths.build();
 
-        for item in allowance.take(json)? {
+        for item in budget::until_exhausted(allowance.take(json)?) {
             let tokens = Tokens::parse(item.get()).or(Err(MALFORMED))?;
             let object = tokens.root();
             let metadata = object.get("metadata").ok_or(MALFORMED)?;

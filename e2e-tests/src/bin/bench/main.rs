@@ -1,7 +1,8 @@
-//! The benchmark that `make bench` runs. It prints Markdown tables. With `--cluster`, it prints only
-//! the latencies through the API server, with `--lists` only the cost of lists, and with `--lint`,
-//! `--report` or `--check` only the times of that subcommand. A number after `--check` replaces its
-//! 1,000 Deployments.
+//! The benchmark that `make bench` runs. It prints Markdown tables.
+//!
+//! An argument selects one part: `--cluster` the latencies through the API server, `--lists` the cost
+//! of lists, `--hostile` the requests that are built to be expensive, and `--lint`, `--report` or
+//! `--check` the times of that subcommand. A number after `--check` replaces its 1,000 Deployments.
 
 mod baselines;
 mod chart;
@@ -27,13 +28,16 @@ use baselines::Baselines;
 fn main() -> Result<()> {
     let argument = std::env::args().nth(1);
     let argument = argument.context(
-        "usage: bench BASELINES_FOLDER, bench --cluster, --lists, --lint, --report, or --check [COUNT]",
+        "usage: bench BASELINES_FOLDER, bench --cluster, --lists, --hostile, --lint, --report, or --check [COUNT]",
     )?;
     if argument == "--cluster" {
         return cluster::report();
     }
     if argument == "--lists" {
         return lists::report();
+    }
+    if argument == "--hostile" {
+        return module::report_hostile_cases();
     }
     if argument == "--lint" {
         return lint::report();

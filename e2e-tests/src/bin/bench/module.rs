@@ -1,10 +1,15 @@
 //! Benchmarks the module under the waPC host.
 
+use std::sync::LazyLock;
+use std::time::Instant;
+
 use anyhow::{Context, Result, ensure};
 use field_guard_e2e::module::{Module, POLICY};
 use field_guard_testkit::cluster::FakeCluster;
-use field_guard_testkit::engine::payload;
+use field_guard_testkit::engine::{Engine, payload};
 use field_guard_testkit::hostile::{self, HostileCase, answer_to};
+use field_guard_testkit::lists;
+use serde_json::{Value, json};
 
 use crate::baselines::Baselines;
 use crate::timing::{Benchmark, TIME_PER_SET, TIME_PER_TABLE, medians, medians_over_first};
@@ -12,6 +17,7 @@ use crate::workload;
 
 /// Prints the time and memory that each hostile case takes.
 pub fn report_hostile_cases() -> Result<()> {
+    list_overruns()?;
     growth("Large requests", hostile::large_requests::all())?;
     growth("Large settings", hostile::large_settings::all())?;
     growth("Conditions", hostile::conditions::all())?;
@@ -152,4 +158,45 @@ fn overruns() -> Result<()> {
 
 fn mebibytes(payload: &[u8]) -> Result<usize> {
     Ok(POLICY.peak_memory(payload, &FakeCluster::default())? >> 20)
+}
+
+/// Prints how long rules on 10,000 listed objects take to use the budget up. The times include the
+/// test host's, which builds the list.
+fn list_overruns() -> Result<()> {
+    println!("\nLists over the budget\n\n| spent on | ms |\n|---|---|");
+    // Compiling the module is not to be timed.
+    LazyLock::force(&POLICY);
+    type ConditionOfRule = fn(usize) -> Value;
+    let cluster = FakeCluster::holding(lists::deployments(10_000, 0, false));
+    let conditions: [(&str, ConditionOfRule); 3] = [
+        (
+            "one path",
+            |_| json!({"path": "metadata.name", "in": ["x"]}),
+        ),
+        (
+            "a path for each rule",
+            |n| json!({"path": format!("metadata.labels.example.com/a{n}"), "exists": true}),
+        ),
+        (
+            "wildcards",
+            |_| json!({"path": "spec.*.*.*", "sameAs": {"path": "metadata.name"}}),
+        ),
+    ];
+    for (name, condition) in conditions {
+        let rule = |n| {
+            let query =
+                json!({"apiVersion": "apps/v1", "kind": "Deployment", "where": [condition(n)]});
+            json!({"name": format!("r{n}"), "apiGroups": "", "kinds": "Secret", "denyDelete": true, "when": [{"anyObject": query}]})
+        };
+        let settings = json!({"rules": (0..3_000).map(rule).collect::<Value>()});
+        let payload = payload(&settings, &lists::deletion());
+        let start = Instant::now();
+        let response = POLICY.validate(&payload, &cluster);
+        ensure!(
+            answer_to(&response) == hostile::OVER_BUDGET,
+            "{name}: {response}"
+        );
+        println!("| {name} | {} |", start.elapsed().as_millis());
+    }
+    Ok(())
 }
