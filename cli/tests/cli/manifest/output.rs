@@ -253,7 +253,7 @@ fn bad_arguments_are_refused() {
     assert_snapshot!(dir.run("manifest @/examples --module m"), @"
     exit_code: 2
     ----- stderr -----
-    error: [ROOT]/examples/change-requests.yaml:29: these settings differ from those at [ROOT]/examples/autoscaled-replicas.yaml:124; give only one of them
+    error: [ROOT]/examples/aws-cluster.yaml:29: these settings differ from those at [ROOT]/examples/autoscaled-replicas.yaml:124; give only one of them
     ");
 }
 
