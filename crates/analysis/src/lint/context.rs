@@ -120,9 +120,9 @@ impl<'a> RuleContext<'a> {
             .flat_map(|site| std::iter::once(site).chain(site.where_conditions()))
     }
 
-    /// The name and schema of what an operand is read in, if that is the request or an `other` kind that
-    /// is known.
-    pub fn foreign_schema(
+    /// The name and schema of what an operand reads, if that is not the request's own object: the
+    /// admission request, or the kind `other`. `None` if that kind is unknown.
+    pub fn schema_outside_object(
         &self,
         other: Option<&Target>,
         operand: &Operand,

@@ -16,7 +16,7 @@ pub enum Clock {
     Given(DateTime<Utc>),
     /// The time of this run. A result that depends on it gets a note.
     Current(DateTime<Utc>),
-    /// None. A request to which the time matters is an error.
+    /// No time was given. A request whose verdict depends on a time window is then an error.
     Missing,
 }
 

@@ -104,7 +104,7 @@ impl<'a> ObjectLookup<'a> {
         let inventory = self.state.inventory;
         let (group, kind) = (split_api_version(&objects.api_version).0, &objects.kind);
         let mut deleted = inventory.deleted.keys();
-        if inventory.may_list_any_kind
+        if inventory.assumes_lists_are_complete
             || inventory.has_kind(group, kind)
             || deleted.any(|identity| identity.group == group && identity.kind == *kind)
         {

@@ -161,7 +161,7 @@ impl Inputs {
         let objects = old_namespaces.chain(&self.others).chain(&self.new);
         let mut inventory = Inventory::new(objects, InputHints::FLAGS);
         inventory.has_only_deployed_namespaces = !self.others.iter().any(is_namespace);
-        inventory.may_list_any_kind = self.has_objects_flag;
+        inventory.assumes_lists_are_complete = self.has_objects_flag;
         let kept: BTreeSet<_> = self.new.iter().map(|object| &object.identity).collect();
         inventory.add_deleted(self.old.iter().filter(|old| !kept.contains(&old.identity)));
         inventory

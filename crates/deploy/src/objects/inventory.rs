@@ -43,11 +43,11 @@ pub struct Inventory {
     pub(crate) hints: InputHints,
     /// Whether its only Namespaces are those that the deployment itself writes.
     pub(crate) has_only_deployed_namespaces: bool,
-    /// Whether a kind of which it has no object is taken to have none, when it is listed.
-    pub(crate) may_list_any_kind: bool,
+    /// Whether listing a kind that was not given finds nothing. Otherwise such a list is undecided.
+    pub(crate) assumes_lists_are_complete: bool,
     /// The objects that the deployment deletes. Lists find them until then.
     pub(crate) deleted: BTreeMap<Identity, Object>,
-    /// The lists that have been answered, by their field masks too.
+    /// The cached answer to each list call, by what was listed and by its field masks.
     pub(crate) lists: RefCell<BTreeMap<(ListRef, Vec<String>), CachedList>>,
 }
 
@@ -86,7 +86,7 @@ impl Inventory {
             cluster: None,
             hints,
             has_only_deployed_namespaces: false,
-            may_list_any_kind: true,
+            assumes_lists_are_complete: true,
             deleted: BTreeMap::new(),
             lists: RefCell::default(),
         }

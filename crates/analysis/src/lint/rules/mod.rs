@@ -298,10 +298,17 @@ fn check_options(context: &RuleContext<'_>, location: &Location, entry: &EntryIn
 fn check_lookups(context: &RuleContext<'_>) {
     for site in context.nested_conditions() {
         let condition = site.condition;
-        if let Some((name, schema)) = context.foreign_schema(site.other_kind(), &condition.subject)
+        if let Some((name, schema)) =
+            context.schema_outside_object(site.other_kind(), &condition.subject)
         {
             let starts = [schema];
-            unknown_path::check_foreign(context, site.location(), &condition.subject, name, schema);
+            unknown_path::check_outside_object(
+                context,
+                site.location(),
+                &condition.subject,
+                name,
+                schema,
+            );
             let has_own_schemas = context.names.all_have_schemas;
             let kinds = if has_own_schemas {
                 &context.schemas[..]
@@ -324,8 +331,8 @@ fn check_lookups(context: &RuleContext<'_>) {
         .flat_map(|site| site.operands().skip(1))
     {
         let kind = operand.object.as_ref().map(|object| &object.target);
-        if let Some((name, schema)) = context.foreign_schema(kind, operand) {
-            unknown_path::check_foreign(context, location, operand, name, schema);
+        if let Some((name, schema)) = context.schema_outside_object(kind, operand) {
+            unknown_path::check_outside_object(context, location, operand, name, schema);
         }
     }
 }

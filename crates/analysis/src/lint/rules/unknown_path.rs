@@ -38,7 +38,7 @@ pub(super) fn check_condition(context: &RuleContext<'_>, site: ConditionContext<
 
 /// Checks the path of an operand that is read in another object or in the request, which has this name
 /// and schema.
-pub(super) fn check_foreign(
+pub(super) fn check_outside_object(
     context: &RuleContext<'_>,
     location: Location,
     operand: &Operand,

@@ -47,7 +47,7 @@ pub(super) struct LiveChecker<'a> {
     pub allocator: &'a Allocator,
     /// The kinds that the user says are installed.
     pub given_kinds: &'a BTreeSet<(String, String)>,
-    /// Which of the cluster's refusals of a deletion still hold after the writes.
+    /// Decides whether the cluster would still refuse a deletion after the writes.
     pub deletion_refusals: DeletionRefusals<'a>,
 }
 

@@ -12,7 +12,7 @@ use field_guard_policy::report::blames_listed_kind;
 use super::response::add_refusal;
 use crate::result::AdmissionResult;
 
-/// What tells whether the refusal of a deletion would outlast the rest of the deployment.
+/// Decides whether the cluster would still refuse a deletion after the rest of the deployment.
 pub(super) struct DeletionRefusals<'a> {
     /// The policies under test, which see the objects as the deployment leaves them.
     pub policies: &'a [Policy],
